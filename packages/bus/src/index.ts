@@ -1,0 +1,2 @@
+export { createInProcessBus } from './in-process.ts';
+export * from './port.ts';

@@ -1,0 +1,125 @@
+import type { Json, JsonObject } from '@countersign/core';
+import type { Renderer } from '@countersign/expressions';
+import type { z } from 'zod';
+
+/** Where a step stands in an action, which decides the credential it runs with and what it may do. */
+export type StepUse = 'observe' | 'read' | 'write' | 'reconcile';
+
+/** A fault in configuration. `path` starts inside the step or connection, and `message` includes the fix. */
+export interface ConfigFault {
+  readonly path: readonly (string | number)[];
+  readonly message: string;
+}
+
+/** One look at a target. */
+export interface Observation {
+  /** `null` means absent. */
+  readonly value: Json;
+  /** The target's own mark for this state, such as an ETag. It is neither shown nor bound. */
+  readonly tag?: string;
+}
+
+/** An observation that was just made, with `value` already cut down to `bind`. */
+export interface BoundObservation extends Observation {
+  readonly connection: string;
+  readonly request: JsonObject;
+  readonly bind: readonly string[] | undefined;
+}
+
+export interface PrepareContext {
+  readonly use: StepUse;
+  readonly render: Renderer;
+  /** The action's observations by name: one entry each, one per item under `each`, none if skipped. */
+  readonly observations: Readonly<Record<string, readonly BoundObservation[]>>;
+}
+
+export interface Prepared<Request = JsonObject> {
+  /** The literal request, with its address and without credentials. People see it and the digest covers it. */
+  readonly request: Request;
+  /** What the target is to check as it writes. It is stored with the start and reused by a resend. */
+  readonly precondition?: Json;
+  /** The target itself refuses the write if the state has moved. */
+  readonly conditional?: boolean;
+  /** The target ignores a repeat of one key for this long. */
+  readonly idempotentForMs?: number;
+  /** Names that turned out to lead elsewhere, such as symlinks. What they lead to is scoped and held too. */
+  readonly aliases?: readonly { readonly name: string; readonly real: string }[];
+}
+
+export interface Call<Credential = JsonObject> {
+  /** The connection's `read` block, or for a write its `write` block, with `${NAME}` filled in. */
+  readonly credential: Credential | undefined;
+  /** For a write this aborts long after the time-out, so that a late answer can still be recorded. */
+  readonly signal: AbortSignal;
+}
+
+export interface Send<Credential = JsonObject> extends Call<Credential> {
+  readonly writes: boolean;
+  /** The operation's idempotency key, as the target may see it. */
+  readonly key: string;
+  readonly precondition: Json | undefined;
+}
+
+/**
+ * What a target answered. `failed` and `stale` promise that this request certainly had no effect; in any
+ * doubt the answer is `unknown`. Messages reach agents, so they quote neither addresses nor observed data.
+ */
+export type Answer = { readonly warnings?: readonly string[] } & (
+  | { readonly outcome: 'done'; readonly result: Json }
+  | { readonly outcome: 'failed'; readonly code: string; readonly message: string; readonly result?: Json }
+  | { readonly outcome: 'stale'; readonly message: string }
+  | { readonly outcome: 'unknown'; readonly message: string }
+);
+
+/** What a connector's own records say of a write. `never` promises that it did not and cannot happen. */
+export type Finding =
+  { readonly outcome: 'done'; readonly result: Json } | { readonly outcome: 'never' | 'unknown' };
+
+/**
+ * One open connection. `prepare` throws `InputError` when the arguments cannot make a safe request; the
+ * agent reads that message. Whatever else `prepare` or `observe` throws denies the proposal, and only people
+ * read it. A write whose `apply` throws is `unknown`. The caller removes credentials from all that returns.
+ */
+export interface Connector<Step = JsonObject, Request = JsonObject, Credential = JsonObject> {
+  prepare(
+    step: Step,
+    context: PrepareContext & Call<Credential>,
+  ): Prepared<Request> | Promise<Prepared<Request>>;
+  observe(request: Request, call: Call<Credential>): Promise<Observation>;
+  apply(request: Request, send: Send<Credential>): Promise<Answer>;
+  /** Settles a write whose answer was lost, for an action that has no `reconcile`. It causes no effect. */
+  confirm?(request: Request, send: Send<Credential>): Promise<Finding>;
+  close(): Promise<void>;
+}
+
+export interface OpenContext {
+  /** The configuration file's folder, which relative paths start from. */
+  readonly folder: string;
+  readonly timeoutMs: number;
+  /** What `readCode` returned when the configuration was loaded. */
+  readonly code: string | undefined;
+}
+
+/** A kind of connection. This part is light, because every service loads it; `open` imports the rest. */
+export interface ConnectorType<
+  Settings = JsonObject,
+  Step = JsonObject,
+  Request = JsonObject,
+  Credential = JsonObject,
+> {
+  /** Keys of a connection besides `type`, `environment`, `timeout`, `read` and `write`. Strings may hold `${NAME}`. */
+  readonly settings: z.ZodObject & z.ZodType<Settings>;
+  /** The shape of `read` and `write`. */
+  readonly credential: z.ZodType<Credential>;
+  /** Keys of `observe`, `apply` and `reconcile` steps, besides those that all connectors share. Strings are templates. */
+  readonly step: z.ZodObject & z.ZodType<Step>;
+  /** Finds what the schema cannot, such as a write where only reading is allowed. */
+  reviewStep(
+    step: Step,
+    place: { use: StepUse; settings: Settings; observations: readonly string[] },
+  ): ConfigFault[];
+  /** User code that the hash of an action's definition must cover. Reading it does not run it. */
+  readCode?(settings: Settings, folder: string): Promise<string>;
+  /** `settings` has `${NAME}` filled in. */
+  open(settings: Settings, context: OpenContext): Promise<Connector<Step, Request, Credential>>;
+}

@@ -1,0 +1,36 @@
+import { hash } from 'node:crypto';
+import canonicalize from 'canonicalize';
+
+export type Json = null | boolean | number | string | readonly Json[] | JsonObject;
+export interface JsonObject {
+  readonly [key: string]: Json;
+}
+
+export const isJsonObject = (value: unknown): value is JsonObject =>
+  typeof value === 'object' && value !== null && !Array.isArray(value);
+
+export const isJsonArray = (value: unknown): value is readonly Json[] => Array.isArray(value);
+
+/** The RFC 8785 form: equal values give equal text, whatever the order of their keys. */
+export const canonicalJson = (value: unknown): string => canonicalize(value) ?? 'null';
+
+export const sha256 = (bytes: string | Uint8Array): string => hash('sha256', bytes, 'hex');
+
+export const hashJson = (value: unknown): string => sha256(canonicalJson(value));
+
+export const sameJson = (left: unknown, right: unknown): boolean =>
+  canonicalJson(left) === canonicalJson(right);
+
+/** Replaces every string value at any depth, and every key if `mapKey` is given. */
+export function mapStrings(
+  value: Json,
+  mapValue: (text: string) => Json,
+  mapKey: (key: string) => string = (key) => key,
+): Json {
+  if (typeof value === 'string') return mapValue(value);
+  if (isJsonArray(value)) return value.map((item) => mapStrings(item, mapValue, mapKey));
+  if (!isJsonObject(value)) return value;
+  return Object.fromEntries(
+    Object.entries(value).map(([key, item]) => [mapKey(key), mapStrings(item, mapValue, mapKey)]),
+  );
+}

@@ -1,0 +1,2 @@
+export * from './port.ts';
+export { openSqliteStore } from './sqlite.ts';

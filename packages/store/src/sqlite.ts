@@ -1,0 +1,211 @@
+import { EventEmitter } from 'node:events';
+import { InputError, messageOf, type Payload, type SignedEvent, type StoredEvent } from '@countersign/core';
+import Database from 'better-sqlite3';
+import { StoreUnavailableError, type EventStore, type LogEntry, type Position } from './port.ts';
+
+const SCHEMA_VERSION = 1;
+const TAIL_BATCH_SIZE = 500;
+/** Another process cannot signal its commits to us, so a tail looks for them this often. */
+const TAIL_POLL_MS = 20;
+const LOCK_TIMEOUT_MS = 10_000;
+
+const SCHEMA = `
+  CREATE TABLE IF NOT EXISTS events (
+    position INTEGER PRIMARY KEY,
+    stream   TEXT    NOT NULL,
+    revision INTEGER NOT NULL,
+    event    TEXT    NOT NULL,
+    payload  TEXT,
+    UNIQUE (stream, revision)
+  ) STRICT;
+  PRAGMA user_version = ${SCHEMA_VERSION};`;
+
+interface EventRow {
+  event: string;
+  payload: string | null;
+}
+
+interface WaitingAppend {
+  readonly events: readonly StoredEvent[];
+  readonly resolve: (result: 'appended' | 'conflict') => void;
+  readonly reject: (error: Error) => void;
+}
+
+const toPosition = (rowId: number): Position => String(rowId).padStart(16, '0');
+
+const toStored = (row: EventRow): StoredEvent => ({
+  event: JSON.parse(row.event) as SignedEvent,
+  ...(row.payload !== null && { payload: JSON.parse(row.payload) as Payload }),
+});
+
+const unavailable = (cause: unknown) =>
+  new StoreUnavailableError(`The event store failed: ${messageOf(cause)}.`, { cause });
+
+/** SQLite answers at once, but the port reports failures as rejections. */
+function attempt<T>(work: () => T): Promise<T> {
+  try {
+    return Promise.resolve(work());
+  } catch (error) {
+    return Promise.reject(unavailable(error));
+  }
+}
+
+function openDatabase(file: string): Database.Database {
+  const db = new Database(file, { timeout: LOCK_TIMEOUT_MS });
+  const version = db.pragma('user_version', { simple: true }) as number;
+  if (version > SCHEMA_VERSION) throw new InputError('a newer Countersign wrote it. Upgrade to open it');
+  db.pragma('journal_mode = WAL');
+  db.pragma('synchronous = FULL');
+  db.pragma('secure_delete = ON');
+  if (version === 0) db.transaction(() => db.exec(SCHEMA)).immediate();
+  return db;
+}
+
+/** The embedded store. Any number of processes on one host may share the file. */
+export function openSqliteStore(file: string): EventStore {
+  try {
+    return new SqliteStore(openDatabase(file));
+  } catch (cause) {
+    throw new InputError(`Cannot open the log ${file}: ${messageOf(cause)}.`, { cause });
+  }
+}
+
+function prepareStatements(db: Database.Database) {
+  return {
+    insert: db.prepare('INSERT INTO events (stream, revision, event, payload) VALUES (?, ?, ?, ?)'),
+    lastRevision: db
+      .prepare<[string], number | null>('SELECT max(revision) FROM events WHERE stream = ?')
+      .pluck(),
+    idAt: db
+      .prepare<[string, number], string>(
+        "SELECT event ->> 'id' FROM events WHERE stream = ? AND revision = ?",
+      )
+      .pluck(),
+    read: db.prepare<[string, number], EventRow>(
+      'SELECT event, payload FROM events WHERE stream = ? AND revision >= ? ORDER BY revision',
+    ),
+    readLast: db.prepare<[string], EventRow>(
+      'SELECT event, payload FROM events WHERE stream = ? ORDER BY revision DESC LIMIT 1',
+    ),
+    readAll: db.prepare<[number, number], { position: number; event: string }>(
+      'SELECT position, event FROM events WHERE position > ? ORDER BY position LIMIT ?',
+    ),
+    head: db.prepare<[], number | null>('SELECT max(position) FROM events').pluck(),
+    erase: db.prepare('UPDATE events SET payload = NULL WHERE stream = ? AND revision = ?'),
+  };
+}
+
+class SqliteStore implements EventStore {
+  private readonly sql: ReturnType<typeof prepareStatements>;
+  private readonly writeAll: (batch: readonly WaitingAppend[]) => ('appended' | 'conflict')[];
+  private readonly commits = new EventEmitter().setMaxListeners(0);
+  private waiting: WaitingAppend[] = [];
+
+  constructor(private readonly db: Database.Database) {
+    this.sql = prepareStatements(db);
+    const transaction = db.transaction((batch: readonly WaitingAppend[]) =>
+      batch.map(({ events }) => this.write(events)),
+    );
+    this.writeAll = (batch) => transaction.immediate(batch);
+  }
+
+  /** Appends made in one turn of the event loop share a transaction, and so one fsync. */
+  append(events: readonly StoredEvent[]): Promise<'appended' | 'conflict'> {
+    return new Promise((resolve, reject) => {
+      if (this.waiting.push({ events, resolve, reject }) === 1) setImmediate(() => this.commit());
+    });
+  }
+
+  private commit(): void {
+    const batch = this.waiting;
+    if (batch.length === 0) return;
+    this.waiting = [];
+    try {
+      this.writeAll(batch).forEach((result, index) => batch[index]?.resolve(result));
+    } catch (error) {
+      for (const { reject } of batch) reject(unavailable(error));
+    }
+    this.commits.emit('commit');
+  }
+
+  private write(events: readonly StoredEvent[]): 'appended' | 'conflict' {
+    const first = events[0]?.event;
+    if (!first) return 'appended';
+    if ((this.sql.lastRevision.get(first.stream) ?? -1) !== first.revision - 1) {
+      const isRepeat = events.every(
+        ({ event }) => this.sql.idAt.get(event.stream, event.revision) === event.id,
+      );
+      return isRepeat ? 'appended' : 'conflict';
+    }
+    for (const { event, payload } of events) {
+      this.sql.insert.run(event.stream, event.revision, JSON.stringify(event), JSON.stringify(payload));
+    }
+    return 'appended';
+  }
+
+  read(stream: string, fromRevision = 0): Promise<StoredEvent[]> {
+    return attempt(() => this.sql.read.all(stream, fromRevision).map(toStored));
+  }
+
+  readLast(stream: string): Promise<StoredEvent | undefined> {
+    return attempt(() => this.sql.readLast.all(stream).map(toStored)[0]);
+  }
+
+  readAll(after: Position | undefined, limit: number): Promise<LogEntry[]> {
+    return attempt(() => this.entriesAfter(after, limit));
+  }
+
+  private entriesAfter(after: Position | undefined, limit: number): LogEntry[] {
+    return this.sql.readAll
+      .all(Number(after ?? 0), limit)
+      .map((row) => ({ position: toPosition(row.position), event: JSON.parse(row.event) as SignedEvent }));
+  }
+
+  async *tail(after: Position | undefined, signal: AbortSignal): AsyncIterable<LogEntry[]> {
+    while (!signal.aborted && this.db.open) {
+      const entries = this.entriesAfter(after, TAIL_BATCH_SIZE);
+      if (entries.length === 0) {
+        await this.nextCommit();
+        continue;
+      }
+      after = entries.at(-1)?.position;
+      yield entries;
+    }
+  }
+
+  private nextCommit(): Promise<void> {
+    return new Promise((resolve) => {
+      const wake = () => {
+        clearTimeout(timer);
+        this.commits.off('commit', wake);
+        resolve();
+      };
+      const timer = setTimeout(wake, TAIL_POLL_MS);
+      this.commits.on('commit', wake);
+    });
+  }
+
+  head(): Promise<Position | undefined> {
+    return attempt(() => {
+      const rowId = this.sql.head.get();
+      return rowId ? toPosition(rowId) : undefined;
+    });
+  }
+
+  erasePayloads(events: readonly SignedEvent[]): Promise<void> {
+    return attempt(() => {
+      this.db
+        .transaction(() => events.map((event) => this.sql.erase.run(event.stream, event.revision)))
+        .immediate();
+      // The write-ahead log still holds the old pages.
+      this.db.pragma('wal_checkpoint(TRUNCATE)');
+    });
+  }
+
+  close(): Promise<void> {
+    return attempt(() => {
+      this.commit();
+      this.db.close();
+    });
+  }
+}

@@ -1,0 +1,127 @@
+import { randomUUID } from 'node:crypto';
+import { describe, expect, onTestFinished, test } from 'vitest';
+
+export const newStream = () => `operation-${randomUUID().replaceAll('-', '')}`;
+
+export function storedEvent(stream, revision, value?) {
+  const event = {
+    format: 1,
+    logId: 'contract',
+    stream,
+    revision,
+    id: randomUUID(),
+    type: 'Tested',
+    timeMs: 1_700_000_000_000 + revision,
+    keyId: 'key',
+    previousHash: null,
+    data: { text: 'Zoë ☃', fraction: 0.1, nested: { list: [1, null] } },
+    payloadHash: value === undefined ? null : 'hash',
+    signature: 'signature',
+  };
+  return value === undefined ? { event } : { event, payload: { salt: 'salt', value } };
+}
+
+/** What every event store must do. `connect` gives another connection to one log, which may hold events. */
+export function describeStoreContract(name, connect) {
+  const open = async () => {
+    const store = await connect();
+    onTestFinished(() => store.close());
+    return store;
+  };
+
+  describe(`${name} keeps the store contract`, () => {
+    test('a missing stream is empty', async () => {
+      const store = await open();
+      expect(await store.read(newStream())).toEqual([]);
+      expect(await store.readLast(newStream())).toBeUndefined();
+    });
+
+    test('another connection reads an acknowledged append whole, from any revision', async () => {
+      const [writer, reader, stream] = [await open(), await open(), newStream()];
+      const events = [
+        storedEvent(stream, 0, { note: 'a' }),
+        storedEvent(stream, 1),
+        storedEvent(stream, 2, null),
+      ];
+      expect(await writer.append(events)).toBe('appended');
+      expect(await reader.read(stream)).toEqual(events);
+      expect(await reader.read(stream, 1)).toEqual(events.slice(1));
+      expect(await reader.read(stream, 3)).toEqual([]);
+      expect(await reader.readLast(stream)).toEqual(events[2]);
+    });
+
+    test('an append behind or ahead of the stream writes nothing', async () => {
+      const [store, stream] = [await open(), newStream()];
+      expect(await store.append([storedEvent(stream, 1)])).toBe('conflict');
+      const first = storedEvent(stream, 0);
+      await store.append([first]);
+      expect(await store.append([storedEvent(stream, 0), storedEvent(stream, 1)])).toBe('conflict');
+      expect(await store.append([storedEvent(stream, 2)])).toBe('conflict');
+      expect(await store.read(stream)).toEqual([first]);
+    });
+
+    test('of many contenders for one revision exactly one wins', async () => {
+      const [stores, stream] = [[await open(), await open()], newStream()];
+      const claims = Array.from({ length: 30 }, (_, index) => storedEvent(stream, 0, index));
+      const results = await Promise.all(claims.map((claim, index) => stores[index % 2].append([claim])));
+      expect(results.filter((result) => result === 'appended')).toHaveLength(1);
+      expect(await stores[0].read(stream)).toEqual([claims[results.indexOf('appended')]]);
+    });
+
+    test('repeating an append succeeds and writes nothing, even after later events', async () => {
+      const [store, stream] = [await open(), newStream()];
+      const events = [storedEvent(stream, 0, 'once'), storedEvent(stream, 1)];
+      await store.append([events[0]]);
+      await store.append([events[1]]);
+      expect(await store.append([events[0]])).toBe('appended');
+      expect(await store.read(stream)).toEqual(events);
+    });
+
+    test('a payload of several megabytes comes back whole', async () => {
+      const [store, stream] = [await open(), newStream()];
+      const large = storedEvent(stream, 0, 'é😀x'.repeat(700_000));
+      await store.append([large]);
+      expect(await store.read(stream)).toEqual([large]);
+    });
+
+    test('the whole log is paged in order, without payloads, by positions that sort', async () => {
+      const store = await open();
+      const start = await store.head();
+      const events = Array.from({ length: 5 }, (_, index) => storedEvent(newStream(), 0, index));
+      for (const event of events) await store.append([event]);
+      const first = await store.readAll(start, 3);
+      const entries = [...first, ...(await store.readAll(first[2].position, 3))];
+      expect(first).toHaveLength(3);
+      expect(entries).toEqual(events.map(({ event }) => ({ event, position: expect.any(String) })));
+      const positions = entries.map((entry) => entry.position);
+      expect([...new Set(positions)].sort()).toEqual(positions);
+      expect(await store.head()).toBe(positions[4]);
+    });
+
+    test('a tail catches up, follows another connection, and ends when aborted', async () => {
+      const [writer, reader, stream] = [await open(), await open(), newStream()];
+      const start = await writer.head();
+      await writer.append([storedEvent(stream, 0)]);
+      const [seen, following] = [[], new AbortController()];
+      const tail = (async () => {
+        for await (const entries of reader.tail(start, following.signal)) {
+          seen.push(...entries.map(({ event }) => event.revision));
+        }
+      })();
+      await expect.poll(() => seen).toEqual([0]);
+      await writer.append([storedEvent(stream, 1, 'private'), storedEvent(stream, 2)]);
+      await expect.poll(() => seen).toEqual([0, 1, 2]);
+      following.abort();
+      await tail;
+    });
+
+    test('erasing a payload keeps its event and the other payloads', async () => {
+      const [store, stream] = [await open(), newStream()];
+      const events = [storedEvent(stream, 0, 'erase me'), storedEvent(stream, 1, 'keep me')];
+      await store.append(events);
+      await store.erasePayloads([events[0].event]);
+      await store.erasePayloads([events[0].event]);
+      expect(await store.read(stream)).toEqual([{ event: events[0].event }, events[1]]);
+    });
+  });
+}
