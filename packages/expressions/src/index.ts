@@ -1,0 +1,4 @@
+export { ExpressionError, SchemaError } from './errors.ts';
+export { compileExpression } from './expression.ts';
+export { compileTemplate, createRenderer } from './template.ts';
+export type * from './types.ts';

@@ -1,0 +1,72 @@
+import { ExpressionError, quote } from './errors.ts';
+import { asInteger, asList, asNumber, exact, toText, type Value } from './values.ts';
+
+const MAX_RANGE_ITEMS = 100_000;
+const MAX_DIGITS = 20;
+const DEFAULT_FORMAT_DIGITS = 6;
+const DECIMAL = /^[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?$/i;
+
+const formatters: Intl.NumberFormat[] = [];
+
+/** Rounds the decimal as written, half away from zero. `toFixed` rounds the binary value: 1.005 to 1.00. */
+export function fixed(value: Value, digits: Value, user: string): string {
+  const count = asInteger(digits, user);
+  if (count < 0 || count > MAX_DIGITS) throw new ExpressionError(`${user} takes 0 to ${MAX_DIGITS} digits`);
+  const formatter = (formatters[count] ??= new Intl.NumberFormat('en-US', {
+    useGrouping: false,
+    signDisplay: 'negative',
+    minimumFractionDigits: count,
+    maximumFractionDigits: count,
+  }));
+  return formatter.format(asNumber(value, user));
+}
+
+export const round = (value: Value, digits: Value = 0): number => Number(fixed(value, digits, 'round()'));
+
+export const cents = (value: Value): number => exact(Number(fixed(value, 2, 'cents()').replace('.', '')));
+
+export const sum = (list: Value): number =>
+  asList(list, 'sum()').reduce<number>((total, item) => exact(total + asNumber(item, 'sum()')), 0);
+
+export function range(from: Value, to: Value): number[] {
+  const first = asInteger(from, 'range()');
+  const length = asInteger(to, 'range()') - first;
+  if (length > MAX_RANGE_ITEMS) throw new ExpressionError(`range() gives at most ${MAX_RANGE_ITEMS} numbers`);
+  return Array.from({ length }, (_, offset) => first + offset);
+}
+
+export function toDouble(value: Value): number {
+  if (typeof value !== 'string') return asNumber(value, 'double()');
+  if (!DECIMAL.test(value)) throw new ExpressionError('double() needs text that is a decimal number');
+  return exact(Number(value));
+}
+
+export function toInt(value: Value): number {
+  if (value instanceof Date) return Math.floor(value.getTime() / 1000);
+  if (typeof value !== 'string') return exact(Math.trunc(asNumber(value, 'int()')));
+  if (!/^[+-]?\d+$/.test(value)) throw new ExpressionError('int() needs text that is a whole number');
+  return exact(Number(value));
+}
+
+export function toUint(value: Value): number {
+  const number = toInt(value);
+  if (number < 0) throw new ExpressionError('uint() cannot take a negative number');
+  return number;
+}
+
+export function formatText(text: string, values: readonly Value[]): string {
+  let used = 0;
+  const result = text.replace(/%(?:\.(\d+)f|[^]?)/g, (clause, digits: string | undefined) => {
+    if (clause === '%%') return '%';
+    if (digits === undefined && !['%s', '%d', '%f'].includes(clause)) {
+      throw new ExpressionError(`format() knows %s, %d, %f, %.Nf and %%, but not ${quote(clause)}`);
+    }
+    const value = values[used++];
+    if (value === undefined) throw new ExpressionError('format() has more clauses than values');
+    if (clause === '%s') return toText(value, 'the value for %s');
+    if (clause === '%d') return String(asInteger(value, '%d'));
+    return fixed(value, Number(digits ?? DEFAULT_FORMAT_DIGITS), '%f');
+  });
+  if (used < values.length) throw new ExpressionError('format() has more values than clauses');
+  return result;
+}

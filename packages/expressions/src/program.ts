@@ -1,0 +1,212 @@
+// Turns a syntax tree into closures, once, so that evaluation does no look-ups by name.
+import type { ASTNode } from '@marcbachmann/cel-js';
+import { ExpressionError, quote } from './errors.ts';
+import { findFunction, linearPattern } from './functions.ts';
+import { operators } from './operators.ts';
+import { bindingOf, childrenOf, sourceOf, stringLiteralOf, type Binding } from './syntax.ts';
+import type { Scope } from './types.ts';
+import { asBoolean, asInteger, asKey, asNumber, exact, isList, isMap, kindOf } from './values.ts';
+import { lookUp, mismatch, type Value } from './values.ts';
+
+/** Counted across one evaluation, since nested loops over a large argument multiply. */
+const MAX_LOOP_STEPS = 1_000_000;
+
+/** The state of one evaluation. A getter in the scope may start another, with a frame of its own. */
+export interface Frame {
+  readonly scope: Scope;
+  /** The values of macro variables, by nesting depth. */
+  readonly locals: Value[];
+  loopSteps: number;
+}
+
+type Step<T = Value> = (frame: Frame) => T;
+
+export function compileNode(node: ASTNode, bound: readonly string[]): Step {
+  const compile = (child: ASTNode) => compileNode(child, bound);
+  switch (node.op) {
+    case 'value': {
+      const literal = node.args;
+      const isPlain = literal === null || typeof literal === 'string' || typeof literal === 'boolean';
+      const value = isPlain || literal instanceof Uint8Array ? literal : exact(Number(literal));
+      return () => value;
+    }
+    case 'id':
+      return compileVariable(node.args, bound);
+    case '.':
+    case '[]':
+      return compileAccess(node, bound);
+    case '.?':
+    case '[?]':
+      throw new ExpressionError('optional access is not supported: use has()');
+    case 'list': {
+      const items = node.args.map(compile);
+      return (frame) => items.map((item) => item(frame));
+    }
+    case 'map':
+      return compileMap(node.args.map(([key, value]) => [compile(key), compile(value)]));
+    case '!_': {
+      const operand = compileCondition(node.args, bound, '"!"');
+      return (frame) => !operand(frame);
+    }
+    case '-_': {
+      const operand = compile(node.args);
+      return (frame) => 0 - asNumber(operand(frame), '"-"');
+    }
+    case '?:': {
+      const condition = compileCondition(node.args[0], bound, '"?"');
+      const [whenTrue, whenFalse] = [compile(node.args[1]), compile(node.args[2])];
+      return (frame) => (condition(frame) ? whenTrue(frame) : whenFalse(frame));
+    }
+    case '&&':
+    case '||': {
+      const operands = node.args.map((operand) => compileCondition(operand, bound, `"${node.op}"`));
+      const decisive = node.op === '||';
+      return (frame) => decide(operands, decisive, frame, (operand) => operand(frame));
+    }
+    case 'call':
+    case 'rcall': {
+      const binding = bindingOf(node);
+      return binding ? compileBinding(binding, bound) : compileCall(node, bound);
+    }
+    default: {
+      const operator = operators[node.op];
+      const [left, right] = [compile(node.args[0]), compile(node.args[1])];
+      return (frame) => operator(left(frame), right(frame));
+    }
+  }
+}
+
+function compileCondition(node: ASTNode, bound: readonly string[], user: string): Step<boolean> {
+  const step = compileNode(node, bound);
+  return (frame) => asBoolean(step(frame), user);
+}
+
+/** CEL's rule for `&&`, `||`, `all` and `exists`: one decisive item settles it, even if another fails. */
+function decide<T>(
+  items: readonly T[],
+  decisive: boolean,
+  frame: Frame,
+  test: (item: T) => boolean,
+): boolean {
+  let failure: ExpressionError | undefined;
+  for (const item of items) {
+    try {
+      if (test(item) === decisive) return decisive;
+    } catch (error) {
+      if (!(error instanceof ExpressionError) || frame.loopSteps > MAX_LOOP_STEPS) throw error;
+      failure ??= error;
+    }
+  }
+  if (failure) throw failure;
+  return !decisive;
+}
+
+function compileVariable(name: string, bound: readonly string[]): Step {
+  const depth = bound.lastIndexOf(name);
+  if (depth >= 0) return (frame) => frame.locals[depth] as Value;
+  // A scope may inherit variables from another, but not `toString` and its like from every object.
+  const mustBeOwn = name in Object.prototype;
+  return ({ scope }) => {
+    const value = mustBeOwn && !Object.hasOwn(scope, name) ? undefined : scope[name];
+    if (value === undefined) throw new ExpressionError(`unknown variable "${name}"`);
+    return value;
+  };
+}
+
+type Access = Extract<ASTNode, { op: '.' | '[]' }>;
+
+function compileKey(node: Access, bound: readonly string[]): Step {
+  const key = node.args[1];
+  return typeof key === 'string' ? () => key : compileNode(key, bound);
+}
+
+function compileAccess(node: Access, bound: readonly string[]): Step {
+  const readParent = compileNode(node.args[0], bound);
+  const readKey = compileKey(node, bound);
+  const parentName = sourceOf(node.args[0]);
+  // A computed key is named by its expression: its value may be private.
+  const field = node.op === '.' ? node.args[1] : stringLiteralOf(node.args[1]);
+  const keyName = field === undefined ? `[${sourceOf(node.args[1] as ASTNode)}]` : quote(field);
+  const indexName = `an index into ${parentName}`;
+  return (frame) => {
+    const parent = readParent(frame);
+    let value: Value | undefined;
+    if (isMap(parent)) value = lookUp(parent, asKey(readKey(frame)));
+    else if (isList(parent) && field === undefined) value = parent[asInteger(readKey(frame), indexName)];
+    else throw new ExpressionError(`cannot read ${keyName} of ${parentName}, which is ${kindOf(parent)}`);
+    if (value !== undefined) return value;
+    throw new ExpressionError(`${parentName} has no ${isList(parent) ? 'item' : 'key'} ${keyName}`);
+  };
+}
+
+function compileHas(operands: readonly ASTNode[], bound: readonly string[]): Step {
+  const [access] = operands;
+  if (operands.length !== 1 || (access?.op !== '.' && access?.op !== '[]')) {
+    throw new ExpressionError('has() needs one field, as in has(args.note)');
+  }
+  const readParent = compileNode(access.args[0], bound);
+  const readKey = compileKey(access, bound);
+  return (frame) => {
+    const parent = readParent(frame);
+    if (parent === null) return false;
+    if (!isMap(parent)) throw mismatch('has()', 'a map', parent);
+    return lookUp(parent, asKey(readKey(frame))) !== undefined;
+  };
+}
+
+function compileMap(entries: readonly (readonly [Step, Step])[]): Step {
+  return (frame) => {
+    const map = Object.fromEntries(entries.map(([key, value]) => [asKey(key(frame)), value(frame)]));
+    if (Object.keys(map).length < entries.length) throw new ExpressionError('a map repeats a key');
+    return map;
+  };
+}
+
+function compileCall(node: Extract<ASTNode, { op: 'call' | 'rcall' }>, bound: readonly string[]): Step {
+  const [name] = node.args;
+  const operands = childrenOf(node);
+  if (node.op === 'call' && name === 'has') return compileHas(operands, bound);
+  const run = findFunction({ name, isMethod: node.op === 'rcall', arity: operands.length });
+  const pattern = name === 'matches' ? stringLiteralOf(operands[1]) : undefined;
+  if (pattern !== undefined) linearPattern(pattern);
+  const steps = operands.map((operand) => compileNode(operand, bound));
+  return (frame) => run(...steps.map((step) => step(frame)));
+}
+
+function compileBinding({ macro, variable, subject, filter, body }: Binding, bound: readonly string[]): Step {
+  const user = `${macro}()`;
+  const readSubject = compileNode(subject, bound);
+  const items: Step<readonly Value[]> = (frame) => {
+    const value = readSubject(frame);
+    if (isList(value)) return value;
+    if (isMap(value)) return Object.keys(value).sort();
+    throw mismatch(user, 'a list or a map', value);
+  };
+  const compileForItem = (node: ASTNode) => {
+    const step = compileNode(node, [...bound, variable]);
+    return (frame: Frame, item: Value) => {
+      if (++frame.loopSteps > MAX_LOOP_STEPS) {
+        throw new ExpressionError(`an expression can loop at most ${MAX_LOOP_STEPS} times`);
+      }
+      frame.locals[bound.length] = item;
+      return step(frame);
+    };
+  };
+  const run = compileForItem(body);
+  const predicate = filter ? compileForItem(filter) : run;
+  const holds = (frame: Frame) => (item: Value) => asBoolean(predicate(frame, item), user);
+  const matching = (frame: Frame) => items(frame).filter(holds(frame));
+  switch (macro) {
+    case 'bind':
+      return (frame) => run(frame, readSubject(frame));
+    case 'all':
+    case 'exists':
+      return (frame) => decide(items(frame), macro === 'exists', frame, holds(frame));
+    case 'exists_one':
+      return (frame) => matching(frame).length === 1;
+    case 'filter':
+      return matching;
+    case 'map':
+      return (frame) => (filter ? matching : items)(frame).map((item) => run(frame, item));
+  }
+}

@@ -1,0 +1,44 @@
+import type { ASTNode } from '@marcbachmann/cel-js';
+import { bindingOf, childrenOf, comparedPairs, stringLiteralOf } from './syntax.ts';
+import type { Expression } from './types.ts';
+
+/** The free variable and literal fields that a node consists of, if it is nothing else. */
+function referenceOf(node: ASTNode, bound: readonly string[]): string[] | undefined {
+  if (node.op === 'id') return bound.includes(node.args) ? undefined : [node.args];
+  if (node.op !== '.' && node.op !== '[]') return undefined;
+  const field = node.op === '.' ? node.args[1] : stringLiteralOf(node.args[1]);
+  const parent = referenceOf(node.args[0], bound);
+  return parent && field !== undefined ? [...parent, field] : undefined;
+}
+
+const distinct = <T>(items: T[]): T[] => [
+  ...new Map(items.map((item) => [JSON.stringify(item), item])).values(),
+];
+
+export function findReferences(root: ASTNode): Pick<Expression, 'references' | 'comparisons'> {
+  const references: string[][] = [];
+  const comparisons: Expression['comparisons'][number][] = [];
+
+  function visit(node: ASTNode, bound: readonly string[]): void {
+    const whole = referenceOf(node, bound);
+    const binding = bindingOf(node);
+    if (whole) {
+      references.push(whole);
+    } else if (binding) {
+      const inner = [...bound, binding.variable];
+      visit(binding.subject, bound);
+      if (binding.filter) visit(binding.filter, inner);
+      visit(binding.body, inner);
+    } else {
+      for (const [subject, other] of comparedPairs(node)) {
+        const reference = referenceOf(subject, bound);
+        const literal = stringLiteralOf(other);
+        if (reference && literal !== undefined) comparisons.push({ reference, literal });
+      }
+      for (const child of childrenOf(node)) visit(child, bound);
+    }
+  }
+
+  visit(root, []);
+  return { references: distinct(references), comparisons: distinct(comparisons) };
+}

@@ -1,0 +1,85 @@
+import { mapStrings, type Json } from '@countersign/core';
+import { ExpressionError, quote, shorten } from './errors.ts';
+import { compileExpression } from './expression.ts';
+import type { Expression, RenderedPart, Renderer, Scope, TemplatePart } from './types.ts';
+import { kindOf, toText } from './values.ts';
+
+/** Sources come only from trusted configuration, which bounds this. */
+const cache = new Map<string, readonly TemplatePart[]>();
+
+export function compileTemplate(source: string): readonly TemplatePart[] {
+  const parts = cache.get(source) ?? split(source);
+  cache.set(source, parts);
+  return parts;
+}
+
+function split(source: string): TemplatePart[] {
+  const parts: TemplatePart[] = [];
+  let position = 0;
+  for (let open = source.indexOf('{{'); open >= 0; open = source.indexOf('{{', position)) {
+    if (open > position) parts.push({ literal: source.slice(position, open) });
+    const close = findClose(source, open);
+    const inside = source.slice(open + 2, close).trim();
+    if (inside === '') throw new ExpressionError(`the {{ }} at character ${open + 1} is empty`);
+    parts.push({ expression: compileExpression(inside) });
+    position = close + 2;
+  }
+  if (position < source.length) parts.push({ literal: source.slice(position) });
+  return parts;
+}
+
+/** Finds the `}}` that ends an expression, passing over its strings, comments and map literals. */
+function findClose(source: string, open: number): number {
+  const tokens = /('''|"""|'|")(?:\\[^]|(?!\1)[^\\])*(?:\1|$)|\/\/(?:(?!\}\}).)*|[{}]/g;
+  tokens.lastIndex = open + 2;
+  let depth = 0;
+  for (const { 0: token, index } of source.matchAll(tokens)) {
+    if (token === '{') depth++;
+    else if (token === '}' && depth > 0) depth--;
+    else if (token === '}' && source[index + 1] === '}') return index;
+  }
+  throw new ExpressionError(
+    `the {{ at character ${open + 1} is not closed: ${quote(source.slice(open))} needs }} outside any quotes`,
+  );
+}
+
+/** A YAML block scalar ends in a newline that its author did not mean as text. */
+function loneExpression([first, second, third]: readonly TemplatePart[]): Expression | undefined {
+  const nothingFollows = !second || (!third && 'literal' in second && second.literal === '\n');
+  return first && 'expression' in first && nothingFollows ? first.expression : undefined;
+}
+
+const nameOf = (expression: Expression) => `{{ ${shorten(expression.source)} }}`;
+
+export function createRenderer(scope: Scope): Renderer {
+  function render(template: string, allowCollections: boolean): RenderedPart[] {
+    const parts = compileTemplate(template);
+    return (loneExpression(parts) ? parts.slice(0, 1) : parts).map((part) => {
+      if ('literal' in part) return { text: part.literal, fromExpression: false };
+      const result = part.expression.evaluate(scope);
+      const name = nameOf(part.expression);
+      if (!allowCollections && typeof result === 'object' && result !== null) {
+        throw new ExpressionError(
+          `${name} is ${kindOf(result)}, but only a string, number or bool fits here`,
+        );
+      }
+      return { text: toText(result, name), fromExpression: true };
+    });
+  }
+
+  const text = (template: string): string =>
+    render(template, true)
+      .map((part) => part.text)
+      .join('');
+
+  function typed(template: string): Json {
+    const lone = loneExpression(compileTemplate(template));
+    return lone ? lone.evaluate(scope) : text(template);
+  }
+
+  return {
+    value: (template) => mapStrings(template, typed),
+    text,
+    parts: (template) => render(template, false),
+  };
+}

@@ -1,0 +1,98 @@
+import type { Json } from '@countersign/core';
+import { Duration } from '@marcbachmann/cel-js/evaluator';
+import { ExpressionError } from './errors.ts';
+
+/** What an expression computes with: JSON, and three kinds that exist only inside it. */
+export type Value = null | boolean | number | string | Opaque | readonly Value[] | ValueMap;
+type Opaque = Date | Duration | Uint8Array;
+export interface ValueMap {
+  readonly [key: string]: Value;
+}
+
+export const isOpaque = (value: Value): value is Opaque =>
+  value instanceof Date || value instanceof Duration || value instanceof Uint8Array;
+
+export const isList = (value: Value): value is readonly Value[] => Array.isArray(value);
+
+export const isMap = (value: Value): value is ValueMap =>
+  typeof value === 'object' && value !== null && !isList(value) && !isOpaque(value);
+
+export function typeName(value: Value): string {
+  if (value === null) return 'null_type';
+  if (typeof value === 'string') return 'string';
+  if (typeof value === 'boolean') return 'bool';
+  if (typeof value === 'number') return Number.isInteger(value) ? 'int' : 'double';
+  if (value instanceof Date) return 'timestamp';
+  if (value instanceof Duration) return 'duration';
+  if (value instanceof Uint8Array) return 'bytes';
+  return isList(value) ? 'list' : 'map';
+}
+
+/** Names the kind of a value. Messages never hold the value itself, which may be private. */
+export function kindOf(value: Value): string {
+  if (value === null) return 'null';
+  if (typeof value === 'number') return 'a number';
+  return value instanceof Uint8Array ? 'bytes' : `a ${typeName(value)}`;
+}
+
+export const mismatch = (user: string, wanted: string, value: Value): ExpressionError =>
+  new ExpressionError(`${user} needs ${wanted}, not ${kindOf(value)}`);
+
+/** Refuses a number that may have been rounded, and turns -0 into 0. */
+export function exact(value: number): number {
+  if (Math.abs(value) <= Number.MAX_SAFE_INTEGER) return value + 0;
+  throw new ExpressionError(
+    Number.isNaN(value) ? 'the result is not a number' : 'a number of 2^53 or more cannot be held exactly',
+  );
+}
+
+export function asNumber(value: Value, user: string): number {
+  if (typeof value !== 'number') throw mismatch(user, 'a number', value);
+  return exact(value);
+}
+
+export function asInteger(value: Value, user: string): number {
+  const number = asNumber(value, user);
+  if (!Number.isInteger(number)) throw new ExpressionError(`${user} needs a whole number, not a fraction`);
+  return number;
+}
+
+export function asString(value: Value, user: string): string {
+  if (typeof value !== 'string') throw mismatch(user, 'a string', value);
+  return value;
+}
+
+export function asBoolean(value: Value, user: string): boolean {
+  if (typeof value !== 'boolean') throw mismatch(user, 'true or false', value);
+  return value;
+}
+
+export function asList(value: Value, user: string): readonly Value[] {
+  if (!isList(value)) throw mismatch(user, 'a list', value);
+  return value;
+}
+
+export function asKey(value: Value): string {
+  if (typeof value === 'object') throw mismatch('a map key', 'a string, number or bool', value);
+  return String(value);
+}
+
+/** Own keys only, so that `constructor` and `__proto__` are data like any other. */
+export const lookUp = (map: ValueMap, key: string): Value | undefined =>
+  Object.hasOwn(map, key) ? map[key] : undefined;
+
+export function toJson(value: Value): Json {
+  if (typeof value === 'number') return exact(value);
+  if (typeof value !== 'object' || value === null) return value;
+  if (isList(value)) return value.map(toJson);
+  if (value instanceof Date) return value.toISOString().replace('.000Z', 'Z');
+  if (value instanceof Duration) return `${value.valueOf() / 1000}s`;
+  if (value instanceof Uint8Array) return Buffer.from(value).toString('base64');
+  return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, toJson(item)]));
+}
+
+export function toText(value: Value, user: string): string {
+  const json = toJson(value);
+  if (json === null) throw new ExpressionError(`${user} is null, which cannot be written as text`);
+  return typeof json === 'string' ? json : JSON.stringify(json);
+}
