@@ -64,7 +64,11 @@ export interface Send<Credential = JsonObject> extends Call<Credential> {
  * What a target answered. `failed` and `stale` promise that this request certainly had no effect; in any
  * doubt the answer is `unknown`. Messages reach agents, so they quote neither addresses nor observed data.
  */
-export type Answer = { readonly warnings?: readonly string[] } & (
+export type Answer = {
+  readonly warnings?: readonly string[];
+  /** The cause in the target's own words. It may quote anything, so only people read it. */
+  readonly detail?: string;
+} & (
   | { readonly outcome: 'done'; readonly result: Json }
   | { readonly outcome: 'failed'; readonly code: string; readonly message: string; readonly result?: Json }
   | { readonly outcome: 'stale'; readonly message: string }

@@ -1,0 +1,52 @@
+import { isUtf8 } from 'node:buffer';
+import type { Dirent } from 'node:fs';
+import { lstat, opendir } from 'node:fs/promises';
+import { join } from 'node:path';
+import { InputError, type Json } from '@countersign/core';
+import { readState } from '../file-state.ts';
+import { unlessAbsent } from '../paths.ts';
+import { isDraftName } from './disk.ts';
+import type { ListRequest, ReadRequest, Workspace } from './request.ts';
+
+const MAX_ENTRIES = 10_000;
+
+function encode(content: Buffer, encoding: ReadRequest['encoding']): string | null {
+  if (encoding === 'none') return null;
+  if (encoding === 'base64') return content.toString('base64');
+  if (!isUtf8(content)) throw new InputError('The file is not UTF-8 text. It can be read as base64.');
+  return content.toString();
+}
+
+export async function readFile(
+  { path, real_path, encoding }: ReadRequest,
+  { root, maxSizeBytes, signal }: Workspace,
+): Promise<Json> {
+  const state = await readState(
+    join(root, real_path),
+    signal,
+    encoding === 'none' ? undefined : maxSizeBytes,
+  );
+  if (state === undefined) return null;
+  const { sha256, sizeBytes, content } = state;
+  return { path, real_path, sha256, size: sizeBytes, content: encode(content, encoding) };
+}
+
+function typeOf(entry: Dirent): string {
+  if (entry.isFile()) return 'file';
+  if (entry.isDirectory()) return 'folder';
+  return entry.isSymbolicLink() ? 'symlink' : 'other';
+}
+
+export async function listFolder({ path, real_path }: ListRequest, { root }: Workspace): Promise<Json> {
+  const folder = join(root, real_path);
+  const stats = await unlessAbsent(lstat(folder));
+  if (stats === undefined) return null;
+  if (!stats.isDirectory()) throw new InputError('The path is not a folder.');
+  const entries: { name: string; type: string }[] = [];
+  for await (const entry of await opendir(folder)) {
+    if (!isDraftName(entry.name)) entries.push({ name: entry.name, type: typeOf(entry) });
+    if (entries.length > MAX_ENTRIES)
+      throw new InputError(`The folder has more than ${MAX_ENTRIES} entries.`);
+  }
+  return { path, real_path, entries: entries.sort((left, right) => (left.name < right.name ? -1 : 1)) };
+}

@@ -1,0 +1,97 @@
+import { lstat } from 'node:fs/promises';
+import { join } from 'node:path';
+import { InputError } from '@countersign/core';
+import type { Renderer } from '@countersign/expressions';
+import type { Prepared } from '../connector.ts';
+import { readState, type FileState } from '../file-state.ts';
+import { aliasesOf, canonicalPath, isWellFormed, locate, unlessAbsent, type Place } from '../paths.ts';
+import type { FilesStep } from './type.ts';
+
+type Rooted = Place & { readonly root: string };
+/** `current_sha256` is null where there is no file yet. */
+type Changing = Rooted & { readonly current_sha256: string | null };
+
+export type ReadRequest = Rooted & {
+  readonly operation: 'read';
+  readonly encoding: 'text' | 'base64' | 'none';
+};
+export type ListRequest = Rooted & { readonly operation: 'list' };
+export type WriteRequest = Changing & {
+  readonly operation: 'write';
+  readonly encoding: 'text' | 'base64';
+  readonly content: string;
+};
+export type DeleteRequest = Changing & { readonly operation: 'delete' };
+export type MoveRequest = Changing & { readonly operation: 'move'; readonly to: Place };
+export type ChangeRequest = WriteRequest | DeleteRequest | MoveRequest;
+export type FilesRequest = ReadRequest | ListRequest | ChangeRequest;
+
+export interface Workspace {
+  /** The real path of the root. */
+  readonly root: string;
+  readonly maxSizeBytes: number;
+  readonly signal: AbortSignal;
+}
+
+export const bytesOf = ({ content, encoding }: Pick<WriteRequest, 'content' | 'encoding'>): Buffer =>
+  Buffer.from(content, encoding === 'text' ? 'utf8' : 'base64');
+
+/** Follows a file through a move and changes when it is replaced, which lets `confirm` recognise our work. */
+export const identityOf = (state: FileState | undefined): string | null =>
+  state ? String(state.stats.ino) : null;
+
+function renderContent(step: FilesStep, render: Renderer, maxSizeBytes: number) {
+  const encoding = step.encoding === 'base64' ? 'base64' : 'text';
+  const content = render.text(step.content ?? '');
+  const bytes = bytesOf({ content, encoding });
+  if (bytes.length > maxSizeBytes) throw new InputError(`The content is larger than ${maxSizeBytes} bytes.`);
+  if (encoding === 'base64' && bytes.toString('base64') !== content) {
+    throw new InputError('The content is not base64, with padding and on one line.');
+  }
+  if (!isWellFormed(content)) throw new InputError('The content is not valid Unicode text.');
+  return { encoding, content } as const;
+}
+
+/** Removing a symlink and removing what it leads to are different acts, and a reviewer could mean either. */
+async function requireOwnName({ root, path }: Rooted): Promise<void> {
+  if ((await lstat(join(root, path))).isSymbolicLink()) {
+    throw new InputError('The path is a symlink. Only regular files are moved or deleted.');
+  }
+}
+
+export async function prepareFiles(
+  step: FilesStep,
+  render: Renderer,
+  { root, maxSizeBytes, signal }: Workspace,
+): Promise<Prepared<FilesRequest>> {
+  const find = (template = '') => locate(root, canonicalPath(render.parts(template)));
+  const place = { root, ...(await find(step.read ?? step.list ?? step.write ?? step.delete ?? step.move)) };
+  const aliases = aliasesOf([place]);
+  if (step.list !== undefined) return { request: { operation: 'list', ...place }, aliases };
+  if (step.read !== undefined) {
+    return { request: { operation: 'read', ...place, encoding: step.encoding ?? 'text' }, aliases };
+  }
+
+  const current = await readState(join(root, place.real_path), signal);
+  const changing = { ...place, current_sha256: current?.sha256 ?? null };
+  const precondition = identityOf(current);
+  if (step.write !== undefined) {
+    const request = {
+      operation: 'write',
+      ...changing,
+      ...renderContent(step, render, maxSizeBytes),
+    } as const;
+    // A file system can refuse a name that exists, but it cannot compare content as it replaces.
+    return { request, aliases, precondition, conditional: current === undefined };
+  }
+
+  if (current === undefined) throw new InputError('There is no file at the path.');
+  await requireOwnName(place);
+  if (step.delete !== undefined) return { request: { operation: 'delete', ...changing }, aliases };
+
+  const to = await find(step.to);
+  if (await unlessAbsent(lstat(join(root, to.real_path)))) {
+    throw new InputError('Something is already at the destination, and a move never overwrites.');
+  }
+  return { request: { operation: 'move', ...changing, to }, aliases: aliasesOf([place, to]), precondition };
+}

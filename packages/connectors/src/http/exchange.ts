@@ -1,0 +1,73 @@
+import type { Dispatcher } from 'undici';
+
+export interface Reply {
+  readonly status: number;
+  readonly headers: Readonly<Record<string, string | string[] | undefined>>;
+  /** The whole body, or why it is missing. */
+  readonly body: Buffer | 'too large' | 'cut off';
+}
+
+export interface NoReply {
+  /** False only if not one byte of the request was handed to a socket. */
+  readonly mayHaveLeft: boolean;
+  readonly error: unknown;
+}
+
+export interface Bounds {
+  readonly signal: AbortSignal;
+  readonly maxReplyBytes: number;
+  /** A request that has found no socket by then is never sent, since its sender may have been replaced. */
+  readonly startWithinMs: number;
+}
+
+/**
+ * Sends one request at most once. It uses undici's lowest level because only that tells when a request is
+ * about to be written, which separates "certainly not sent" from "unknown" without guessing from error codes.
+ */
+export function exchange(
+  dispatcher: Dispatcher,
+  options: Dispatcher.DispatchOptions,
+  { signal, maxReplyBytes, startWithinMs }: Bounds,
+): Promise<Reply | NoReply> {
+  if (signal.aborted) return Promise.resolve({ mayHaveLeft: false, error: signal.reason as unknown });
+  return new Promise((resolve) => {
+    const startByMs = performance.now() + startWithinMs;
+    const chunks: Buffer[] = [];
+    let receivedBytes = 0;
+    let started: Dispatcher.DispatchController | undefined;
+    let head: Omit<Reply, 'body'> | undefined;
+
+    const settle = (body: Reply['body'], error?: unknown): void => {
+      signal.removeEventListener('abort', onAbort);
+      resolve(head ? { ...head, body } : { mayHaveLeft: started !== undefined, error });
+    };
+    const onAbort = (): void => {
+      settle('cut off', signal.reason);
+      started?.abort(new Error('The request was abandoned.'));
+    };
+    signal.addEventListener('abort', onAbort);
+
+    dispatcher.dispatch(options, {
+      onRequestStart(controller) {
+        if (started) controller.abort(new Error('The connection broke, and a request is never sent twice.'));
+        else if (signal.aborted || performance.now() > startByMs) {
+          controller.abort(new Error('No connection was ready in time.'));
+        } else started = controller;
+      },
+      onResponseStart(_controller, status, headers) {
+        if (status >= 200) head = { status, headers };
+      },
+      onResponseData(controller, chunk) {
+        receivedBytes += chunk.length;
+        if (receivedBytes <= maxReplyBytes) {
+          chunks.push(chunk);
+          return;
+        }
+        settle('too large');
+        controller.abort(new Error('The reply is too large.'));
+      },
+      onResponseEnd: () => settle(Buffer.concat(chunks)),
+      onResponseError: (_controller, error) => settle('cut off', error),
+    });
+  });
+}

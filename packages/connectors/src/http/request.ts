@@ -1,0 +1,88 @@
+import { InputError, isJsonObject, type Json, type JsonObject } from '@countersign/core';
+import type { Renderer } from '@countersign/expressions';
+import type { BoundObservation } from '../connector.ts';
+import { keysIn } from '../steps.ts';
+import { isHeaderValue, lowerCased, type Headers } from './headers.ts';
+import type { HttpStep } from './type.ts';
+import { encodeFields, encodePath, MAX_URL_LENGTH } from './url.ts';
+
+export const METHODS = ['get', 'post', 'put', 'patch', 'delete'] as const;
+
+const FORM = 'application/x-www-form-urlencoded';
+/** A weak ETag never satisfies If-Match, and `*` or a list would be satisfied by other states. */
+const USABLE_ETAG = /^("[\x21\x23-\x7e]*"|[\w.:+=-]+)$/;
+
+export type HttpRequest = {
+  readonly method: string;
+  readonly url: string;
+  readonly headers?: Headers;
+  readonly body?: Json;
+};
+
+export const isJsonType = (contentType: string): boolean => /^[^;]*[/+]json\s*(;|$)/i.test(contentType);
+
+const renderFields = (fields: JsonObject, render: Renderer): JsonObject =>
+  Object.fromEntries(Object.entries(fields).map(([name, value]) => [name, render.value(value)]));
+
+function renderHeaders(templates: Headers, render: Renderer): Headers {
+  return Object.fromEntries(
+    Object.entries(templates).map(([name, template]) => {
+      const value = render.text(template);
+      if (!isHeaderValue(value)) {
+        throw new InputError(`The ${name} header may hold only printable ASCII, on one line.`);
+      }
+      return [name.toLowerCase(), value];
+    }),
+  );
+}
+
+function renderUrl(base: string, template: string, step: HttpStep, render: Renderer): string {
+  const path = encodePath(render.parts(template));
+  const query = step.query ? encodeFields(renderFields(step.query, render)) : '';
+  const url = base + path + (query && (path.includes('?') ? '&' : '?') + query);
+  if (url.length > MAX_URL_LENGTH) {
+    throw new InputError(`The arguments make a URL of more than ${MAX_URL_LENGTH} characters.`);
+  }
+  return url;
+}
+
+export function renderRequest(
+  step: HttpStep,
+  render: Renderer,
+  connection: { base: string; headers: Headers | undefined },
+): HttpRequest {
+  const [method] = keysIn(step, METHODS);
+  if (method === undefined) throw new Error('The step names no method.');
+  const headers = {
+    ...lowerCased(connection.headers),
+    ...renderHeaders(step.headers ?? {}, render),
+    ...(step.form && { 'content-type': FORM }),
+  };
+  const request = {
+    method: method.toUpperCase(),
+    url: renderUrl(connection.base, step[method] ?? '', step, render),
+    ...(Object.keys(headers).length > 0 && { headers }),
+  };
+  if (step.form === undefined) {
+    return step.body === undefined ? request : { ...request, body: render.value(step.body) };
+  }
+  const form = renderFields(step.form, render);
+  // Reviewers read the fields unencoded, but what cannot be encoded is refused before they are asked.
+  encodeFields(form);
+  return { ...request, body: form };
+}
+
+/** The body as it is sent. Under a content type other than JSON, text goes as it is. */
+export function encodeBody({ headers, body }: HttpRequest): { type: string; text: string } | undefined {
+  if (body === undefined) return undefined;
+  const type = headers?.['content-type'] ?? 'application/json';
+  if (type === FORM && isJsonObject(body)) return { type, text: encodeFields(body) };
+  return { type, text: typeof body === 'string' && !isJsonType(type) ? body : JSON.stringify(body) };
+}
+
+/** The header that makes the target refuse a write unless its state is the observed one. */
+export function conditionFor({ value, tag }: BoundObservation): Headers {
+  if (tag === undefined && value === null) return { 'if-none-match': '*' };
+  if (tag !== undefined && USABLE_ETAG.test(tag)) return { 'if-match': tag };
+  throw new Error('if_match needs a strong ETag, and the target gave none with that observation.');
+}

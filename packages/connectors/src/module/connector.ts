@@ -1,0 +1,115 @@
+import { resolve } from 'node:path';
+import { isJsonObject, messageOf } from '@countersign/core';
+import { untilAborted } from '../abort.ts';
+import { failed, inDoubt } from '../answers.ts';
+import type { Answer, Call, Connector, OpenContext, Send } from '../connector.ts';
+import { guaranteesOf } from '../steps.ts';
+import { run } from './code.ts';
+import type { ApplyContext, ObserveContext } from './interface.ts';
+import { copyPlainJson } from './plain-json.ts';
+import type { ModuleCredential, ModuleRequest, ModuleSettings, ModuleStep } from './type.ts';
+
+type Group = 'observe' | 'apply';
+type UserFunction = (input: unknown, context: ObserveContext) => unknown;
+
+/** Only the context's own functions make one, so no error that a target causes can pass for a refusal. */
+class NoEffect extends Error {
+  constructor(readonly answer: Answer & { message: string }) {
+    super(answer.message);
+  }
+}
+
+function observeContext(
+  request: ModuleRequest,
+  { credential, signal }: Call<ModuleCredential>,
+): ObserveContext {
+  return {
+    credential: { ...credential },
+    options: structuredClone(request.options ?? {}),
+    signal,
+    refuse(code: unknown, message: unknown) {
+      const valid = typeof code === 'string' && /^[a-z][a-z\d_]{0,63}$/.test(code);
+      const text = typeof message === 'string' ? message : 'The module refused the request.';
+      throw new NoEffect(failed(valid ? code : 'target_refused', text));
+    },
+  };
+}
+
+function applyContext(request: ModuleRequest, send: Send<ModuleCredential>): ApplyContext {
+  return {
+    ...observeContext(request, send),
+    key: send.key,
+    expected: isJsonObject(send.precondition) ? structuredClone(send.precondition.expected) : undefined,
+    stale(message: unknown) {
+      const text = typeof message === 'string' ? message : 'The target changed after it was checked.';
+      throw new NoEffect({ outcome: 'stale', message: text });
+    },
+  };
+}
+
+function answerToWrite(returned: unknown): Answer {
+  try {
+    return { outcome: 'done', result: copyPlainJson(returned ?? null) };
+  } catch (error) {
+    const warnings = ['The write was made, but its result is not plain JSON and was left out.'];
+    return { outcome: 'done', result: null, warnings, detail: messageOf(error) };
+  }
+}
+
+function answerToRead(returned: unknown): Answer {
+  const result = copyPlainJson(returned);
+  return result === null ? failed('not_found', 'Nothing was found.') : { outcome: 'done', result };
+}
+
+export async function openModule(
+  { path, options }: ModuleSettings,
+  { folder, code }: OpenContext,
+): Promise<Connector<ModuleStep, ModuleRequest, ModuleCredential>> {
+  if (code === undefined) throw new Error(`The code of ${path} was not read with the configuration.`);
+  const exported = await run(code, resolve(folder, path));
+
+  function find(group: Group, name: string): UserFunction {
+    const functions = exported[group];
+    const members: [string, unknown][] = isJsonObject(functions) ? Object.entries(functions) : [];
+    const known = new Map(members.filter(([, member]) => typeof member === 'function'));
+    const found = known.get(name) as UserFunction | undefined;
+    if (found) return found.bind(functions);
+    const fix =
+      known.size > 0 ? `It has: ${[...known.keys()].join(', ')}` : `Add: export const ${group} = { ${name} }`;
+    throw new Error(`The ${group} export of ${path} has no function "${name}". ${fix}.`);
+  }
+
+  const invoke = (group: Group, request: ModuleRequest, context: ObserveContext): Promise<unknown> =>
+    untilAborted(context.signal, () => find(group, request.call)(structuredClone(request.input), context));
+
+  return {
+    prepare(step, context) {
+      find(context.use === 'write' ? 'apply' : 'observe', step.call);
+      const input = step.input === undefined ? {} : context.render.value(step.input);
+      return {
+        request: { module: path, call: step.call, input, ...(options && { options }) },
+        // Wrapped, so that "expected to be absent" is not taken for "no precondition".
+        ...guaranteesOf(step, context, ({ value }) => ({ expected: value })),
+      };
+    },
+    observe: async (request, call) => ({
+      value: copyPlainJson(await invoke('observe', request, observeContext(request, call))),
+    }),
+    async apply(request, send) {
+      if (send.signal.aborted)
+        return failed('target_unreachable', 'Time ran out before the module was called.');
+      try {
+        return send.writes
+          ? answerToWrite(await invoke('apply', request, applyContext(request, send)))
+          : answerToRead(await invoke('observe', request, observeContext(request, send)));
+      } catch (error) {
+        if (error instanceof NoEffect) return error.answer;
+        const message = `The module's function "${request.call}" failed or did not answer in time.`;
+        return { ...inDoubt(send.writes, message), detail: messageOf(error) };
+      }
+    },
+    async close() {
+      if (typeof exported.close === 'function') await (exported.close as () => unknown)();
+    },
+  };
+}
