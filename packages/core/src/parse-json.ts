@@ -29,7 +29,8 @@ export function parseJson(text: string): Json {
       if (!colon) continue;
       const key = quoted.includes('\\') ? (JSON.parse(quoted) as string) : quoted.slice(1, -1);
       const keys = keysByDepth.at(-1);
-      if (keys?.has(key)) throw new InputError(`The key ${excerpt(quoted)} appears twice in one JSON object.`);
+      if (keys?.has(key))
+        throw new InputError(`The key ${excerpt(quoted)} appears twice in one JSON object.`);
       keys?.add(key);
     } else if (token === '{' || token === '[') {
       if (keysByDepth.push(token === '{' ? new Set() : undefined) > MAX_JSON_DEPTH) {

@@ -1,0 +1,119 @@
+import { isRefusal, type Decision, type Refusal } from '../stream.ts';
+import { scopeCovers, type TargetScope } from '../target.ts';
+import type { OperationEvent } from './events.ts';
+import {
+  hadNoEffect,
+  isWaiting,
+  type Explanation,
+  type Operation,
+  type Proposal,
+  type ProposalDetails,
+  type ProposalFacts,
+} from './proposal.ts';
+
+export const MAX_PROPOSALS_PER_OPERATION = 100;
+
+/** What an agent's token may reach. */
+export interface Reach {
+  readonly originHash: string;
+  readonly actions: readonly string[];
+  readonly scope: TargetScope;
+}
+
+/** Reading, replaying, revising and cancelling need the same agent, the same context and a covering scope. */
+export function canReach(reach: Reach, { facts, details }: Proposal): boolean {
+  return (
+    facts.originHash === reach.originHash &&
+    (facts.action === null || reach.actions.includes(facts.action)) &&
+    (details?.review.targets ?? []).every((target) => scopeCovers(reach.scope, target))
+  );
+}
+
+export interface Arrival {
+  readonly reach: Reach;
+  readonly contentHash: string;
+  readonly revises: string | null;
+}
+
+export type Admission = { readonly replay: Proposal | undefined } | Refusal;
+
+const duplicateOf = ({ status }: Proposal): Refusal => ({
+  code: 'duplicate',
+  message: `This key is taken by a proposal that is ${status} and is outside your scope.`,
+  facts: { proposalStatus: status },
+});
+
+/** Decides what a key's arrival means. It runs before observing, since our own write moves the target. */
+export function admit(operation: Operation, { reach, contentHash, revises }: Arrival): Admission {
+  const latest = operation.at(-1);
+  const same = operation.filter(({ facts }) => facts.contentHash === contentHash);
+  const replay = same.find((proposal) => canReach(reach, proposal));
+  if (replay) return { replay };
+
+  // Another caller's attempt that was denied or lapsed must not use up a key that holds across agents.
+  if (latest && !canReach(reach, latest) && (revises !== null || !hadNoEffect(latest.status))) {
+    return duplicateOf(latest);
+  }
+  const rejected = same.find(({ status }) => status === 'rejected');
+  if (rejected) return duplicateOf(rejected);
+
+  const taken = operation.find(
+    ({ status }) => !hadNoEffect(status) && !(revises !== null && isWaiting(status)),
+  );
+  if (revises !== null && (latest?.id !== revises || taken)) {
+    const now = latest ? `That is ${latest.id}, which is ${latest.status}.` : 'This key has none.';
+    return {
+      code: 'revision_conflict',
+      message: `Only an operation's latest proposal can be revised, and only if it has not started. ${now}`,
+    };
+  }
+  if (taken) {
+    return {
+      code: 'key_conflict',
+      message:
+        `This key was used with other content by proposal ${taken.id}, which is ${taken.status}. ` +
+        'Use a new key for a new operation, or `revises` to replace a proposal that is waiting.',
+    };
+  }
+  if (operation.length >= MAX_PROPOSALS_PER_OPERATION) {
+    const message = `An operation holds at most ${MAX_PROPOSALS_PER_OPERATION} proposals.`;
+    return { code: 'too_many_revisions', message };
+  }
+  return { replay: undefined };
+}
+
+export interface Denial extends Explanation {
+  readonly code: string;
+  readonly message: string;
+}
+
+export interface MakeProposal {
+  readonly type: 'MakeProposal';
+  readonly reach: Reach;
+  /** How many proposals the operation held when this one was given its id. */
+  readonly earlierCount: number;
+  readonly facts: ProposalFacts;
+  readonly details: ProposalDetails;
+  readonly denial: Denial | undefined;
+}
+
+export function makeProposal(operation: Operation, command: MakeProposal): Decision<OperationEvent> {
+  const { reach, facts, details, denial } = command;
+  const admission = admit(operation, { reach, contentHash: facts.contentHash, revises: facts.revises });
+  if (isRefusal(admission)) return admission;
+  if (admission.replay || operation.length !== command.earlierCount) {
+    return { code: 'overtaken', message: 'Another proposal arrived with this key meanwhile.' };
+  }
+  const { proposalId } = facts;
+  const events: OperationEvent[] = [];
+  const latest = operation.at(-1);
+  if (latest && isWaiting(latest.status)) {
+    events.push({ type: 'ProposalSuperseded', data: { proposalId: latest.id, supersededBy: proposalId } });
+  }
+  events.push({ type: 'ProposalMade', data: facts, payload: details });
+  if (denial) {
+    const { code, ...payload } = denial;
+    events.push({ type: 'ProposalDenied', data: { proposalId, code }, payload });
+  }
+  return events;
+}

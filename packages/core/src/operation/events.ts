@@ -1,0 +1,119 @@
+import type { SignerName } from '../event.ts';
+import type { Json } from '../json.ts';
+import {
+  NO_EFFECT_STATUSES,
+  WAITING_STATUSES,
+  type Explanation,
+  type ProposalDetails,
+  type ProposalFacts,
+  type Requirement,
+  type Status,
+  type Voter,
+} from './proposal.ts';
+
+interface Event<Type extends string, Data = unknown, Payload = never> {
+  readonly type: Type;
+  readonly data: Readonly<{ proposalId: string } & Data>;
+  readonly payload?: Payload;
+}
+
+/** Which configuration decided, and by which of its rules. */
+export interface Judgement {
+  readonly configurationHash: string;
+  readonly rules: readonly string[];
+  /** What the decision would have been with shadow rules counted, when any of them matched. */
+  readonly shadow?: { readonly rules: readonly string[]; readonly decision: string };
+}
+
+interface Grant {
+  readonly digest: string;
+  readonly stopsRevision: number;
+}
+
+/** `code` says why, in a word that configuration or Countersign chose. */
+type Explained<Type extends string, Data = unknown> = Event<Type, { code?: string } & Data, Explanation>;
+
+export type OperationEvent =
+  | Event<'ProposalMade', ProposalFacts, ProposalDetails>
+  | Event<'ProposalSuperseded', { supersededBy: string }>
+  | Event<'ProposalAllowed', Judgement & Grant & { expiresAtMs: number }>
+  | Event<'ApprovalRequested', Judgement & { requirements: readonly Requirement[]; expiresAtMs: number }>
+  | Event<'VoteCast', { digest: string; voter: Voter; configurationHash: string }, { comment: string }>
+  | Event<'ProposalApproved', Grant & { by: readonly string[] }>
+  | Explained<'ProposalDenied', Partial<Judgement>>
+  | Explained<'ProposalRejected', { by: readonly string[] }>
+  | Explained<'ProposalCancelled', { by: readonly string[] }>
+  | Explained<'ProposalExpired'>
+  | Explained<'ProposalWentStale'>
+  | Explained<'ProposalStopped', { stopId: string }>
+  | Explained<'ProposalPreviewed'>
+  | Event<
+      'ExecutionStarted',
+      {
+        digest: string;
+        attempt: number;
+        leaseUntilMs: number;
+        credential: string;
+        configurationHash: string;
+      },
+      { precondition: Json }
+    >
+  | Explained<'ExecutionSucceeded'>
+  | Explained<'ExecutionFailed'>
+  | Explained<'OutcomeBecameUnknown', { listeningUntilMs: number }>
+  | Explained<'EffectConfirmed', { by: readonly string[] }>
+  | Explained<'EffectRuledOut', { by: readonly string[] }>;
+
+export type OperationEventType = OperationEvent['type'];
+
+interface Transition {
+  readonly from: readonly Status[];
+  readonly to: Status;
+  readonly signers: readonly SignerName[];
+}
+
+const STARTED = ['executing', 'unknown'] as const;
+
+/** The lifecycle. Deciding and reading back both check against it. */
+export const TRANSITIONS: Readonly<Record<OperationEventType, Transition>> = {
+  ProposalMade: { from: [], to: 'proposed', signers: ['proposer'] },
+  ProposalSuperseded: { from: WAITING_STATUSES, to: 'superseded', signers: ['proposer'] },
+  ProposalAllowed: { from: ['proposed'], to: 'approved', signers: ['policy'] },
+  ApprovalRequested: { from: ['proposed'], to: 'pending', signers: ['policy'] },
+  VoteCast: { from: ['pending'], to: 'pending', signers: ['approval'] },
+  ProposalApproved: { from: ['pending'], to: 'approved', signers: ['approval'] },
+  ProposalDenied: {
+    from: ['proposed', 'approved'],
+    to: 'denied',
+    signers: ['proposer', 'policy', 'executor'],
+  },
+  ProposalRejected: { from: ['pending'], to: 'rejected', signers: ['approval'] },
+  ProposalCancelled: { from: WAITING_STATUSES, to: 'cancelled', signers: ['proposer'] },
+  ProposalExpired: {
+    from: [...WAITING_STATUSES, 'executing'],
+    to: 'expired',
+    signers: ['policy', 'approval', 'executor'],
+  },
+  ProposalWentStale: { from: ['approved', ...STARTED], to: 'stale', signers: ['executor'] },
+  ProposalStopped: { from: ['approved', 'executing'], to: 'stopped', signers: ['executor'] },
+  ProposalPreviewed: { from: ['approved'], to: 'previewed', signers: ['executor'] },
+  ExecutionStarted: { from: ['approved', ...STARTED], to: 'executing', signers: ['executor'] },
+  // A read ends without a start, and a success that comes after "no effect" is still the truth.
+  ExecutionSucceeded: {
+    from: ['approved', ...STARTED, ...NO_EFFECT_STATUSES],
+    to: 'executed',
+    signers: ['executor'],
+  },
+  ExecutionFailed: { from: ['approved', ...STARTED], to: 'failed', signers: ['executor'] },
+  // Restoring a backup puts every open write in doubt, since it may have run after the backup was taken.
+  OutcomeBecameUnknown: {
+    from: [...WAITING_STATUSES, ...STARTED],
+    to: 'unknown',
+    signers: ['executor', 'admin'],
+  },
+  EffectConfirmed: { from: ['unknown'], to: 'executed', signers: ['approval'] },
+  EffectRuledOut: { from: ['unknown'], to: 'failed', signers: ['approval'] },
+};
+
+export const isOperationEventType = (type: string): type is OperationEventType =>
+  Object.hasOwn(TRANSITIONS, type);

@@ -1,0 +1,103 @@
+import type { Decision, Refusal } from '../stream.ts';
+import type { OperationEvent } from './events.ts';
+import { isOverdue, isWaiting, type Proposal, type Voter } from './proposal.ts';
+import { refuseUnlessApprover, refuseUnlessAsked, unmetRequirements } from './quorum.ts';
+
+export interface ApproveProposal {
+  readonly type: 'ApproveProposal';
+  readonly voter: Voter;
+  readonly digest: string;
+  readonly comment: string | undefined;
+  /** Earlier voters whose tokens still stand, with the roles that they hold now. */
+  readonly standingVoters: readonly Voter[];
+  readonly stopsRevision: number;
+  readonly configurationHash: string;
+  readonly nowMs: number;
+}
+
+export interface RejectProposal {
+  readonly type: 'RejectProposal';
+  readonly voter: Voter;
+  readonly reason: string;
+  readonly nowMs: number;
+}
+
+export interface CancelProposal {
+  readonly type: 'CancelProposal';
+  readonly by: string;
+}
+
+export interface ResolveOutcome {
+  readonly type: 'ResolveOutcome';
+  readonly by: string;
+  readonly outcome: 'done' | 'none';
+  readonly reason: string;
+  readonly reference: string | undefined;
+}
+
+function tooLate(code: string, proposal: Proposal, status = proposal.status): Refusal {
+  const { decidedBy = [], supersededBy } = proposal;
+  const who = decidedBy.length > 0 ? `, as decided by ${decidedBy.join(' and ')}` : '';
+  return {
+    code,
+    message: `This proposal is ${status}${supersededBy ? ` by ${supersededBy}` : who}.`,
+    facts: { proposalStatus: status, decidedBy, ...(supersededBy && { supersededBy }) },
+  };
+}
+
+function refuseUnlessPending(proposal: Proposal, nowMs: number): Refusal | undefined {
+  if (proposal.status !== 'pending') return tooLate('not_pending', proposal);
+  return isOverdue(proposal, nowMs) ? tooLate('not_pending', proposal, 'expired') : undefined;
+}
+
+export function approveProposal(proposal: Proposal, command: ApproveProposal): Decision<OperationEvent> {
+  const { voter, digest, comment, standingVoters, stopsRevision, configurationHash } = command;
+  if (digest !== proposal.facts.digest) {
+    return { code: 'digest_mismatch', message: 'That is not the digest of this proposal. Review it again.' };
+  }
+  const hasVoted = standingVoters.some(({ name }) => name === voter.name);
+  if (hasVoted && proposal.approval) return [];
+  const refusal = refuseUnlessPending(proposal, command.nowMs) ?? refuseUnlessApprover(voter, proposal);
+  if (refusal) return refusal;
+
+  const proposalId = proposal.id;
+  const events: OperationEvent[] = [];
+  if (!hasVoted) {
+    const data = { proposalId, digest, voter, configurationHash };
+    events.push({ type: 'VoteCast', data, ...(comment && { payload: { comment } }) });
+  }
+  const voters = hasVoted ? standingVoters : [...standingVoters, voter];
+  if (unmetRequirements(proposal.requirements, voters, proposal).length === 0) {
+    const by = voters.map(({ name }) => name);
+    events.push({ type: 'ProposalApproved', data: { proposalId, digest, stopsRevision, by } });
+  }
+  return events;
+}
+
+export function rejectProposal(proposal: Proposal, command: RejectProposal): Decision<OperationEvent> {
+  const { voter, reason, nowMs } = command;
+  if (proposal.status === 'rejected' && proposal.decidedBy?.includes(voter.name)) return [];
+  const data = { proposalId: proposal.id, code: 'rejected', by: [voter.name] };
+  return (
+    refuseUnlessPending(proposal, nowMs) ??
+    refuseUnlessAsked(voter, proposal) ?? [{ type: 'ProposalRejected', data, payload: { message: reason } }]
+  );
+}
+
+export function cancelProposal(proposal: Proposal, { by }: CancelProposal): Decision<OperationEvent> {
+  if (proposal.status === 'cancelled') return [];
+  if (!isWaiting(proposal.status)) return tooLate('not_pending', proposal);
+  return [{ type: 'ProposalCancelled', data: { proposalId: proposal.id, code: 'cancelled', by: [by] } }];
+}
+
+export function resolveOutcome(proposal: Proposal, command: ResolveOutcome): Decision<OperationEvent> {
+  const { by, outcome, reason, reference } = command;
+  if (proposal.status !== 'unknown') return tooLate('not_unknown', proposal);
+  return [
+    {
+      type: outcome === 'done' ? 'EffectConfirmed' : 'EffectRuledOut',
+      data: { proposalId: proposal.id, code: 'resolved', by: [by] },
+      payload: { message: reason, ...(reference !== undefined && { reference }) },
+    },
+  ];
+}

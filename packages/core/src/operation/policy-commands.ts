@@ -1,0 +1,61 @@
+import type { Decision } from '../stream.ts';
+import type { Denial } from './admission.ts';
+import type { Judgement, OperationEvent } from './events.ts';
+import { isOverdue, isWaiting, type Proposal, type Requirement } from './proposal.ts';
+
+/** What policy makes of a proposal. An `allow` is an `ask` with nothing to ask. */
+export type Verdict = Judgement &
+  (
+    | { readonly decision: 'deny'; readonly denial: Denial }
+    | {
+        readonly decision: 'allow' | 'ask';
+        readonly requirements: readonly Requirement[];
+        readonly expiresInMs: number;
+      }
+  );
+
+export interface RecordVerdict {
+  readonly type: 'RecordVerdict';
+  readonly verdict: Verdict;
+  readonly stopsRevision: number;
+  readonly nowMs: number;
+}
+
+export interface ExpireProposal {
+  readonly type: 'ExpireProposal';
+  readonly nowMs: number;
+}
+
+export const EXPIRY = { code: 'expired', message: 'Time ran out before this could run. Nothing was done.' };
+
+const expiryOf = ({ id }: Proposal): OperationEvent => ({
+  type: 'ProposalExpired',
+  data: { proposalId: id, code: EXPIRY.code },
+  payload: { message: EXPIRY.message },
+});
+
+export function recordVerdict(proposal: Proposal, command: RecordVerdict): Decision<OperationEvent> {
+  if (proposal.status !== 'proposed') return [];
+  const { verdict, stopsRevision, nowMs } = command;
+  const { configurationHash, rules, shadow } = verdict;
+  const judged = { proposalId: proposal.id, configurationHash, rules, ...(shadow && { shadow }) };
+  if (verdict.decision === 'deny') {
+    const { code, ...payload } = verdict.denial;
+    return [{ type: 'ProposalDenied', data: { ...judged, code }, payload }];
+  }
+  // The deadline runs from the proposal, so an outage of policy cannot revive an old one.
+  const expiresAtMs = proposal.proposedAtMs + verdict.expiresInMs;
+  if (nowMs >= expiresAtMs) return [expiryOf(proposal)];
+  return verdict.decision === 'ask'
+    ? [{ type: 'ApprovalRequested', data: { ...judged, requirements: verdict.requirements, expiresAtMs } }]
+    : [
+        {
+          type: 'ProposalAllowed',
+          data: { ...judged, digest: proposal.facts.digest, stopsRevision, expiresAtMs },
+        },
+      ];
+}
+
+export function expireProposal(proposal: Proposal, { nowMs }: ExpireProposal): Decision<OperationEvent> {
+  return isWaiting(proposal.status) && isOverdue(proposal, nowMs) ? [expiryOf(proposal)] : [];
+}

@@ -1,0 +1,151 @@
+import type { Json } from '../json.ts';
+import type { Change, Effect, PartialReview } from '../review.ts';
+import type { TargetScope } from '../target.ts';
+
+export const WAITING_STATUSES = ['proposed', 'pending', 'approved'] as const;
+export const NO_EFFECT_STATUSES = [
+  'denied',
+  'rejected',
+  'expired',
+  'cancelled',
+  'superseded',
+  'stale',
+  'stopped',
+  'previewed',
+  'failed',
+] as const;
+export const STATUSES = [
+  ...WAITING_STATUSES,
+  'executing',
+  'unknown',
+  'executed',
+  ...NO_EFFECT_STATUSES,
+] as const;
+export type Status = (typeof STATUSES)[number];
+
+const among = (statuses: readonly Status[]) => (status: Status) => statuses.includes(status);
+
+/** Nothing has been sent yet, so the proposal can still be withdrawn. */
+export const isWaiting = among(WAITING_STATUSES);
+export const hadNoEffect = among(NO_EFFECT_STATUSES);
+export const isFinal = among([...NO_EFFECT_STATUSES, 'executed']);
+
+export function outcomeOf(status: Status): 'none' | 'done' | 'unknown' {
+  if (status === 'executed') return 'done';
+  return status === 'executing' || status === 'unknown' ? 'unknown' : 'none';
+}
+
+/** What is public about a proposal: configured names, ids and hashes, and none of the caller's text. */
+export interface ProposalFacts {
+  readonly proposalId: string;
+  readonly agent: string;
+  /** These three are null when the agent named an action that it does not have. */
+  readonly action: string | null;
+  readonly effect: Effect | null;
+  readonly connection: string | null;
+  readonly digest: string;
+  readonly contentHash: string;
+  /** Covers the agent, its context and whom it acts for. */
+  readonly originHash: string;
+  readonly targetKeys: readonly string[];
+  /** The proposing token, then those that it was handed down from. */
+  readonly tokenIds: readonly string[];
+  readonly configurationHash: string;
+  readonly revises: string | null;
+  /** The agent's W3C trace context, if it sent one. */
+  readonly traceparent: string | null;
+}
+
+export interface ProposalDetails {
+  readonly nonce: string;
+  readonly review: PartialReview;
+  /** The action as the agent named it. */
+  readonly action: string;
+  readonly key: string | null;
+  readonly expectedVersion: string | null;
+  /** What the proposing token could reach, which also bounds an edit. */
+  readonly scope: TargetScope;
+}
+
+/** What one policy rule asks for. */
+export interface Requirement {
+  readonly rule: string;
+  readonly role: string | null;
+  readonly quorum: number;
+  readonly byRequester: boolean;
+}
+
+export interface Voter {
+  readonly name: string;
+  readonly roles: readonly string[];
+  readonly groups: readonly string[];
+  readonly tokenId: string;
+  /** Set for the person whom a handoff acts for, when they use the token that was minted with it. */
+  readonly handoffId: string | null;
+}
+
+export interface Vote {
+  readonly voter: Voter;
+  readonly timeMs: number;
+  readonly comment?: string;
+}
+
+/** The private account of an ending or a doubt. */
+export interface Explanation {
+  /** The agent reads this. */
+  readonly message?: string;
+  /** Only people read this, since it may quote the target. */
+  readonly detail?: string;
+  readonly drift?: readonly Change[];
+  readonly result?: Json;
+  readonly reference?: string;
+  /** The bound state as read back after the write. */
+  readonly left?: Json;
+  readonly warnings?: readonly string[];
+}
+
+export interface Execution {
+  readonly attempt: number;
+  readonly firstStartedAtMs: number;
+  /** Past this, the latest attempt may no longer be sent, and any executor may recover it. */
+  readonly leaseUntilMs: number;
+  /** Until then an executor is still listening for the latest attempt's answer. */
+  readonly listeningUntilMs: number;
+  readonly precondition?: Json;
+}
+
+export interface Proposal {
+  readonly id: string;
+  readonly status: Status;
+  readonly facts: ProposalFacts;
+  /** Missing once erased. */
+  readonly details?: ProposalDetails;
+  readonly proposedAtMs: number;
+  readonly updatedAtMs: number;
+  readonly expiresAtMs?: number;
+  readonly requirements: readonly Requirement[];
+  readonly votes: readonly Vote[];
+  /** Present once approved. `stopsRevision` is where the stream of stops ended at that moment. */
+  readonly approval?: { readonly stopsRevision: number; readonly timeMs: number };
+  readonly execution?: Execution;
+  readonly code?: string;
+  readonly explanation?: Explanation;
+  /** The people who approved, rejected, cancelled or resolved it. */
+  readonly decidedBy?: readonly string[];
+  readonly supersededBy?: string;
+}
+
+/** One intended effect. Only its last proposal can be live. */
+export type Operation = readonly Proposal[];
+
+export const findProposal = (operation: Operation, id: string): Proposal | undefined =>
+  operation.find((proposal) => proposal.id === id);
+
+/** Follows revisions to the proposal whose outcome answers for this one. */
+export function currentRevisionOf(operation: Operation, proposal: Proposal): Proposal {
+  const successor = proposal.supersededBy && findProposal(operation, proposal.supersededBy);
+  return successor ? currentRevisionOf(operation, successor) : proposal;
+}
+
+export const isOverdue = (proposal: Proposal, nowMs: number): boolean =>
+  proposal.expiresAtMs !== undefined && nowMs >= proposal.expiresAtMs;

@@ -1,0 +1,102 @@
+import { hashJson, isJsonArray, isJsonObject, sameJson, type Json, type JsonObject } from './json.ts';
+
+export const EFFECTS = ['read', 'reversible', 'irreversible'] as const;
+export type Effect = (typeof EFFECTS)[number];
+
+/** What the agent says prompted it. Nothing here is checked. */
+export interface Source {
+  readonly reference: string;
+  readonly evidence?: Json;
+}
+
+export interface ReviewedAgent {
+  readonly name: string;
+  readonly owner: string | null;
+  readonly onBehalfOf: string | null;
+}
+
+export interface ReviewedAction {
+  readonly name: string;
+  /** Covers the action's configuration, its connections' settings and any module code. */
+  readonly definitionHash: string;
+  readonly effect: Effect;
+  readonly connection: string;
+  readonly environment: string;
+}
+
+/** What was asked for, and by whom. */
+export interface Intent {
+  readonly proposalId: string;
+  readonly agent: ReviewedAgent;
+  readonly context: JsonObject;
+  readonly args: JsonObject;
+  readonly source: Source | null;
+  /** People who shaped this proposal by editing it or asking for an undo. */
+  readonly editors: readonly string[];
+  /** The proposal whose effect this one is to reverse. */
+  readonly undoes: string | null;
+}
+
+export interface Recovery {
+  /** The action that can reverse this effect. */
+  readonly undoAction: string | null;
+  readonly owner: string | null;
+  readonly instructions: string | null;
+}
+
+/** What an intent comes to, given the configuration and the world. The executor works it out again. */
+export interface Resolution {
+  readonly action: ReviewedAction;
+  readonly targets: readonly string[];
+  readonly observed: JsonObject;
+  /** The requests that made each observation. */
+  readonly observedFrom: JsonObject;
+  readonly version: Json;
+  readonly summary: string;
+  readonly diff: { readonly before: Json; readonly after: Json } | null;
+  readonly recovery: Recovery;
+  readonly request: JsonObject;
+  /** The target itself refuses the write if the state moves after the re-check. */
+  readonly conditional: boolean;
+  /** Hashes of observed content that is too large to record. */
+  readonly boundContent: readonly string[];
+}
+
+/** Everything that an approver is shown, and so everything that the digest covers. */
+export type Review = Intent & Resolution;
+
+/** A proposal that was denied on the way has only the part that was worked out by then. */
+export type PartialReview = Intent & Partial<Resolution>;
+
+export const isResolved = (review: PartialReview): review is Review => review.request !== undefined;
+
+/** The nonce is private, so a public digest cannot confirm a guess at the arguments. */
+export const digestOf = (nonce: string, review: PartialReview): string => `v1:${hashJson({ nonce, review })}`;
+
+/** One field that moved. A side is missing where the field did not exist. */
+export interface Change {
+  readonly path: string;
+  readonly before?: Json;
+  readonly after?: Json;
+}
+
+export function findChanges(before: Json | undefined, after: Json | undefined, path = ''): Change[] {
+  if (isJsonObject(before) && isJsonObject(after)) {
+    const own = (object: JsonObject, key: string) => (Object.hasOwn(object, key) ? object[key] : undefined);
+    return [...new Set([...Object.keys(before), ...Object.keys(after)])].flatMap((key) =>
+      findChanges(own(before, key), own(after, key), path ? `${path}.${key}` : key),
+    );
+  }
+  if (isJsonArray(before) && isJsonArray(after) && before.length === after.length) {
+    return before.flatMap((item, index) => findChanges(item, after[index], `${path}[${index}]`));
+  }
+  if (before !== undefined && after !== undefined && sameJson(before, after)) return [];
+  return [{ path, ...(before !== undefined && { before }), ...(after !== undefined && { after }) }];
+}
+
+/** Compares only what `now` got as far as working out. */
+export function findDrift(shown: Resolution, now: Partial<Resolution>): Change[] {
+  return (Object.keys(now) as (keyof Resolution)[]).flatMap((field) =>
+    findChanges(shown[field] as Json, now[field] as Json, field),
+  );
+}

@@ -1,0 +1,49 @@
+import { posix } from 'node:path';
+
+export const MAX_TARGET_LENGTH = 1024;
+
+/** Gives one name to each target: `src/../ci/run` is `ci/run`. */
+export const canonicalTarget = (name: string): string => posix.normalize(name).replace(/(?<=.)\/$/, '');
+
+/** Says why a canonical name cannot be a target, or nothing if it can. */
+export function findTargetFault(target: string): string | undefined {
+  if (target.length > MAX_TARGET_LENGTH) return `is longer than ${MAX_TARGET_LENGTH} characters`;
+  if (/\p{Cc}/u.test(target)) return 'holds a control character';
+  if (target === '..' || target.startsWith('../')) return 'climbs above its root';
+  return undefined;
+}
+
+// Stand for a narrower pattern's wildcards when it is matched as text. No target holds them.
+const ANY_PATH = '\u0001';
+const ANY_NAME = '\u0002';
+
+/** `*` stops at a slash and `**` does not. Agents write patterns too, so this never backtracks. */
+export function matchesPattern(pattern: string, target: string): boolean {
+  if (!pattern.includes('*')) return pattern === target;
+  let reached = [0];
+  for (const token of pattern.match(/(?<=^|\/)\*\*\/|\*\*+|\*|[^*]+/g) ?? []) {
+    if (!token.startsWith('*')) {
+      reached = reached
+        .filter((index) => target.startsWith(token, index))
+        .map((index) => index + token.length);
+      continue;
+    }
+    const starts = new Set(reached);
+    reached = [];
+    for (let index = 0, open = false; index <= target.length; index++) {
+      open ||= starts.has(index);
+      if (open && (token !== '**/' || starts.has(index) || target[index - 1] === '/')) reached.push(index);
+      if (token === '*' && (target[index] === '/' || target[index] === ANY_PATH)) open = false;
+    }
+  }
+  return reached.includes(target.length);
+}
+
+/** Lists of patterns: the agent's own, then one for each handoff. A target must match in every list. */
+export type TargetScope = readonly (readonly string[])[];
+
+export const scopeCovers = (scope: TargetScope, target: string): boolean =>
+  scope.every((patterns) => patterns.some((pattern) => matchesPattern(pattern, target)));
+
+export const scopeCoversPattern = (scope: TargetScope, pattern: string): boolean =>
+  scopeCovers(scope, pattern.replace(/\*\*+/g, ANY_PATH).replaceAll('*', ANY_NAME));
