@@ -154,6 +154,7 @@ test.each([
   ['sum(args.tags)', 'sum() needs a number, not a string'],
   ['range(100001)', 'at most 100000'],
   ['range(2000).all(a, range(2000).all(b, true)) || true', 'loop at most'],
+  ['cel.bind(many, range(100000), many.all(x, x in many))', 'loop at most'],
   ['round(1, 21)', '0 to 20 digits'],
   ["'%d'.format([1.5])", 'whole number'],
   ["'%s %s'.format([1])", 'more clauses'],

@@ -10,6 +10,9 @@ import { lookUp, mismatch, type Value } from './values.ts';
 
 /** Counted across one evaluation, since nested loops over a large argument multiply. */
 const MAX_LOOP_STEPS = 1_000_000;
+/** Roughly what these cost, next to one turn of a loop. */
+const STEPS_PER_SEARCHED_ITEM = 0.05;
+const STEPS_PER_FAILURE = 20;
 
 /** The state of one evaluation. A getter in the scope may start another, with a frame of its own. */
 export interface Frame {
@@ -20,6 +23,12 @@ export interface Frame {
 }
 
 type Step<T = Value> = (frame: Frame) => T;
+
+function spend(frame: Frame, steps: number): void {
+  frame.loopSteps += steps;
+  if (frame.loopSteps <= MAX_LOOP_STEPS) return;
+  throw new ExpressionError(`an expression can loop at most ${MAX_LOOP_STEPS} times`);
+}
 
 export function compileNode(node: ASTNode, bound: readonly string[]): Step {
   const compile = (child: ASTNode) => compileNode(child, bound);
@@ -68,6 +77,14 @@ export function compileNode(node: ASTNode, bound: readonly string[]): Step {
       const binding = bindingOf(node);
       return binding ? compileBinding(binding, bound) : compileCall(node, bound);
     }
+    case 'in': {
+      const [readItem, readCollection] = [compile(node.args[0]), compile(node.args[1])];
+      return (frame) => {
+        const [item, collection] = [readItem(frame), readCollection(frame)];
+        if (isList(collection)) spend(frame, collection.length * STEPS_PER_SEARCHED_ITEM);
+        return operators.in(item, collection);
+      };
+    }
     default: {
       const operator = operators[node.op];
       const [left, right] = [compile(node.args[0]), compile(node.args[1])];
@@ -93,7 +110,9 @@ function decide<T>(
     try {
       if (test(item) === decisive) return decisive;
     } catch (error) {
-      if (!(error instanceof ExpressionError) || frame.loopSteps > MAX_LOOP_STEPS) throw error;
+      if (!(error instanceof ExpressionError)) throw error;
+      // Throws once the bound is passed, so that passing it is never forgiven.
+      spend(frame, STEPS_PER_FAILURE);
       failure ??= error;
     }
   }
@@ -185,9 +204,7 @@ function compileBinding({ macro, variable, subject, filter, body }: Binding, bou
   const compileForItem = (node: ASTNode) => {
     const step = compileNode(node, [...bound, variable]);
     return (frame: Frame, item: Value) => {
-      if (++frame.loopSteps > MAX_LOOP_STEPS) {
-        throw new ExpressionError(`an expression can loop at most ${MAX_LOOP_STEPS} times`);
-      }
+      spend(frame, 1);
       frame.locals[bound.length] = item;
       return step(frame);
     };

@@ -1,0 +1,110 @@
+import { unescape } from 'node:querystring';
+import { isJsonArray, isJsonObject, type Json, type JsonObject } from '@countersign/core';
+import { quote, SchemaError } from '../errors.ts';
+import { pointerTo, type Path } from './validator.ts';
+
+const HOLD_SCHEMAS_BY_NAME = [
+  'properties',
+  'patternProperties',
+  'dependentSchemas',
+  'dependencies',
+  '$defs',
+  'definitions',
+];
+const HOLD_SCHEMAS = [
+  ...['allOf', 'anyOf', 'oneOf', 'not', 'if', 'then', 'else'],
+  ...['items', 'prefixItems', 'additionalItems', 'unevaluatedItems', 'contains'],
+  ...['additionalProperties', 'unevaluatedProperties', 'propertyNames'],
+];
+
+/** The keywords whose subschemas describe the same value as their parent: always, or in some cases. */
+export const ALWAYS = ['$ref', 'allOf'];
+export const POSSIBLY = [...ALWAYS, 'anyOf', 'oneOf', 'then', 'else', 'dependentSchemas', 'dependencies'];
+
+/** One subschema, with its place and its own subschemas. `true` and `false` have no keywords. */
+export class Outline {
+  readonly keywords: JsonObject;
+  /** By keyword, then by name or position. A lone subschema is at position 0. */
+  readonly #children = new Map<string, Map<string | number, Outline>>();
+
+  constructor(
+    readonly schema: JsonObject | boolean,
+    readonly path: Path = [],
+  ) {
+    this.keywords = typeof schema === 'boolean' ? {} : schema;
+    for (const [keyword, value] of Object.entries(this.keywords)) {
+      if (HOLD_SCHEMAS_BY_NAME.includes(keyword) && isJsonObject(value)) {
+        for (const [name, child] of Object.entries(value)) this.#add(keyword, name, child, [keyword, name]);
+      } else if (HOLD_SCHEMAS.includes(keyword)) {
+        if (isJsonArray(value)) value.forEach((child, at) => this.#add(keyword, at, child, [keyword, at]));
+        else this.#add(keyword, 0, value, [keyword]);
+      }
+    }
+  }
+
+  #add(keyword: string, key: string | number, schema: Json, steps: Path): void {
+    if (!isJsonObject(schema) && typeof schema !== 'boolean') return;
+    const siblings = this.#children.get(keyword) ?? new Map<string | number, Outline>();
+    this.#children.set(keyword, siblings.set(key, new Outline(schema, [...this.path, ...steps])));
+  }
+
+  child(keyword: string, key: string | number = 0): Outline | undefined {
+    return this.#children.get(keyword)?.get(key);
+  }
+
+  children(keyword: string): Outline[] {
+    return [...(this.#children.get(keyword)?.values() ?? [])];
+  }
+
+  named(keyword: string): [string, Outline][] {
+    return [...(this.#children.get(keyword) ?? [])].map(([name, child]) => [String(name), child]);
+  }
+
+  /** This and everything written inside it. */
+  all(): Outline[] {
+    const inside = [...this.#children.keys()].filter((keyword) => keyword !== '$ref');
+    return [this, ...inside.flatMap((keyword) => this.children(keyword)).flatMap((child) => child.all())];
+  }
+
+  /** This and whatever the given keywords lead to, at any remove. */
+  through(keywords: readonly string[]): Outline[] {
+    const found = new Set<Outline>([this]);
+    for (const outline of found) {
+      for (const child of keywords.flatMap((keyword) => outline.children(keyword))) found.add(child);
+    }
+    return [...found];
+  }
+
+  /** Makes the target of each `$ref` a child of the subschema that refers to it. Call it on the root. */
+  link(): void {
+    const all = this.all();
+    const targets = new Map<string, Outline>();
+    for (const outline of all) {
+      const { $anchor, $id } = outline.keywords;
+      if (typeof $anchor === 'string') targets.set(`#${$anchor}`, outline);
+      if (typeof $id === 'string') targets.set($id, outline);
+      targets.set(`#${unescape(pointerTo(outline.path))}`, outline);
+    }
+    for (const outline of all) {
+      const { $ref } = outline.keywords;
+      if (typeof $ref !== 'string') continue;
+      const target = $ref.startsWith('#') && targets.get(unescape($ref));
+      if (!target) {
+        const cause = target === false ? 'is remote: copy it under $defs' : 'points to no subschema';
+        throw new SchemaError(`the $ref ${quote($ref)} ${cause}`, [...outline.path, '$ref']);
+      }
+      outline.#children.set('$ref', new Map([[0, target]]));
+      if (target.through([...POSSIBLY, 'not', 'if']).includes(outline)) {
+        throw new SchemaError(`the $ref ${quote($ref)} leads back to itself`, [...outline.path, '$ref']);
+      }
+    }
+  }
+}
+
+export const declaredNames = (outlines: readonly Outline[]): string[] => [
+  ...new Set(outlines.flatMap((outline) => outline.named('properties').map(([name]) => name))),
+];
+
+export const allowsOtherNames = ({ keywords }: Outline): boolean =>
+  [keywords.additionalProperties, keywords.unevaluatedProperties].some((rule) => (rule ?? false) !== false) ||
+  keywords.patternProperties !== undefined;
