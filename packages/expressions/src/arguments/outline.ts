@@ -24,6 +24,8 @@ export const POSSIBLY = [...ALWAYS, 'anyOf', 'oneOf', 'then', 'else', 'dependent
 /** One subschema, with its place and its own subschemas. `true` and `false` have no keywords. */
 export class Outline {
   readonly keywords: JsonObject;
+  /** Whether other subschemas may describe the same value. */
+  readonly isComposed: boolean;
   /** By keyword, then by name or position. A lone subschema is at position 0. */
   readonly #children = new Map<string, Map<string | number, Outline>>();
 
@@ -32,6 +34,7 @@ export class Outline {
     readonly path: Path = [],
   ) {
     this.keywords = typeof schema === 'boolean' ? {} : schema;
+    this.isComposed = POSSIBLY.some((keyword) => keyword in this.keywords);
     for (const [keyword, value] of Object.entries(this.keywords)) {
       if (HOLD_SCHEMAS_BY_NAME.includes(keyword) && isJsonObject(value)) {
         for (const [name, child] of Object.entries(value)) this.#add(keyword, name, child, [keyword, name]);
@@ -56,8 +59,9 @@ export class Outline {
     return [...(this.#children.get(keyword)?.values() ?? [])];
   }
 
+  /** For the keywords that hold subschemas by name. */
   named(keyword: string): [string, Outline][] {
-    return [...(this.#children.get(keyword) ?? [])].map(([name, child]) => [String(name), child]);
+    return [...(this.#children.get(keyword) ?? [])] as [string, Outline][];
   }
 
   /** This and everything written inside it. */

@@ -58,8 +58,11 @@ function applying(guide: Guide, start: Rule, value: Json): Rule[] {
   ]);
 }
 
+const areSimple = (rules: readonly Rule[]) => rules.length === 1 && rules[0]?.outline.isComposed === false;
+
 /** Without repeats, which would double at each level of a recursive schema. */
-function allApplying(guide: Guide, starts: readonly Rule[], value: Json): Rule[] {
+function allApplying(guide: Guide, starts: readonly Rule[], value: Json): readonly Rule[] {
+  if (areSimple(starts)) return starts;
   const merged = new Map<Outline, Rule>();
   for (const rule of starts.flatMap((start) => applying(guide, start, value))) {
     const { outline, closes, fills } = merged.get(rule.outline) ?? rule;
@@ -68,12 +71,16 @@ function allApplying(guide: Guide, starts: readonly Rule[], value: Json): Rule[]
   return [...merged.values()];
 }
 
-const inside = (rules: readonly Rule[], select: (outline: Outline) => (Outline | undefined)[]): Rule[] =>
-  rules.flatMap((rule) =>
-    select(rule.outline).flatMap((outline) =>
-      outline && outline.schema !== false ? [{ ...rule, outline }] : [],
-    ),
-  );
+/** Runs for every value in the arguments, where `flatMap` took several times as long. */
+function inside(rules: readonly Rule[], select: (outline: Outline) => (Outline | undefined)[]): Rule[] {
+  const found: Rule[] = [];
+  for (const { outline: parent, closes, fills } of rules) {
+    for (const outline of select(parent)) {
+      if (outline && outline.schema !== false) found.push({ outline, closes, fills });
+    }
+  }
+  return found;
+}
 
 function rulesForProperty(rules: readonly Rule[], name: string): Rule[] {
   const found = inside(rules, (outline) => {
@@ -114,14 +121,14 @@ export function checkRepresentable(value: Json, path: Path = []): void {
 }
 
 function addDefaults(guide: Guide, rules: readonly Rule[], object: JsonObject): JsonObject {
-  const entries = new Map(Object.entries(object));
-  for (const [name, child] of rules.flatMap(({ outline, fills }) =>
-    fills ? outline.named('properties') : [],
-  )) {
-    const fallback = guide.defaults.get(child);
-    if (fallback !== undefined && !entries.has(name)) entries.set(name, fallback);
+  let filled = object;
+  for (const { outline } of rules.filter(({ fills }) => fills)) {
+    for (const [name, child] of outline.named('properties')) {
+      const fallback = guide.defaults.get(child);
+      if (fallback !== undefined && !Object.hasOwn(filled, name)) filled = { ...filled, [name]: fallback };
+    }
   }
-  return Object.fromEntries(entries);
+  return filled;
 }
 
 /** Copies a value, filling in defaults. */
@@ -134,12 +141,12 @@ export function withDefaults(guide: Guide, value: Json, starts = rootRules(guide
     return value.map((item, index) => withDefaults(guide, item, rulesForItem(rules, index), depth + 1));
   }
   // Conditions have to see the defaults that hold in every case.
-  const base = addDefaults(guide, starts.flatMap(unconditional), value);
+  const base = areSimple(starts) ? value : addDefaults(guide, starts.flatMap(unconditional), value);
   const rules = allApplying(guide, starts, base);
   return Object.fromEntries(
     Object.entries(addDefaults(guide, rules, base)).map(([name, item]) => [
       name,
-      withDefaults(guide, item, rulesForProperty(rules, name), depth + 1),
+      typeof item === 'object' ? withDefaults(guide, item, rulesForProperty(rules, name), depth + 1) : item,
     ]),
   );
 }
