@@ -1,9 +1,13 @@
+import { commandType } from './command/type.ts';
 import type { ConnectorType } from './connector.ts';
 import { filesType } from './files/type.ts';
 import { httpType } from './http/type.ts';
+import { mcpType } from './mcp/type.ts';
 import { moduleType } from './module/type.ts';
+import { postgresType } from './postgres/type.ts';
 
 export type * from './connector.ts';
+export { listMcpTools, type McpTool } from './mcp/type.ts';
 export type * from './module/interface.ts';
 
 /** Keyed by a connection's `type:`. */
@@ -11,4 +15,7 @@ export const CONNECTOR_TYPES: Readonly<Record<string, ConnectorType>> = {
   http: httpType,
   files: filesType,
   module: moduleType,
+  postgres: postgresType,
+  command: commandType,
+  mcp: mcpType,
 };

@@ -29,6 +29,12 @@ export function reviewWriteOnly<Step>(
   );
 }
 
+export function reviewReadOnly<Step>(step: Step, key: keyof Step & string, use: StepUse): ConfigFault[] {
+  return use === 'write' && step[key] !== undefined
+    ? [fault(key, `A write does not take ${key}. Remove it.`)]
+    : [];
+}
+
 /** Step keys by which configuration says what a target guarantees. */
 export const guaranteeKeys = {
   if_match: z

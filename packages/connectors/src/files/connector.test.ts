@@ -46,6 +46,7 @@ describe('a path', () => {
     'ci',
     'a.txt/x',
     'x'.repeat(300),
+    `.countersign-${'0'.repeat(36)}.tmp`,
   ])('is refused when it is not a file inside the root (%#)', async (path) => {
     await expect((await workspace()).prepare(WRITE, { path })).rejects.toThrow(InputError);
   });

@@ -5,6 +5,7 @@ import type { Renderer } from '@countersign/expressions';
 import type { Prepared } from '../connector.ts';
 import { readState, type FileState } from '../file-state.ts';
 import { aliasesOf, canonicalPath, isWellFormed, locate, unlessAbsent, type Place } from '../paths.ts';
+import { isDraftName } from './disk.ts';
 import type { FilesStep } from './type.ts';
 
 type Rooted = Place & { readonly root: string };
@@ -64,7 +65,12 @@ export async function prepareFiles(
   render: Renderer,
   { root, maxSizeBytes, signal }: Workspace,
 ): Promise<Prepared<FilesRequest>> {
-  const find = (template = '') => locate(root, canonicalPath(render.parts(template)));
+  const find = (template = ''): Promise<Place> => {
+    const path = canonicalPath(render.parts(template));
+    // Listings leave such names out, so a file could hide under one.
+    if (path.split('/').some(isDraftName)) throw new InputError('That name is kept for unfinished writes.');
+    return locate(root, path);
+  };
   const place = { root, ...(await find(step.read ?? step.list ?? step.write ?? step.delete ?? step.move)) };
   const aliases = aliasesOf([place]);
   if (step.list !== undefined) return { request: { operation: 'list', ...place }, aliases };

@@ -5,7 +5,6 @@ import type { NoReply, Reply } from './exchange.ts';
 import { isJsonType } from './request.ts';
 
 const WARNING_HEADERS = ['Warning', 'Deprecation', 'Sunset'];
-const MAX_WARNING_LENGTH = 500;
 const REFUSAL_CODES: Readonly<Record<number, string>> = {
   401: 'target_unauthorized',
   403: 'target_unauthorized',
@@ -102,7 +101,7 @@ export function answerOf(reply: Reply | NoReply, send: Send<unknown>): Answer {
   const answer = answerToStatus(reply, send);
   const notices = WARNING_HEADERS.flatMap((name) => {
     const value = reply.headers[name.toLowerCase()];
-    return value === undefined ? [] : [`${name}: ${[value].flat().join(', ')}`.slice(0, MAX_WARNING_LENGTH)];
+    return value === undefined ? [] : [`${name}: ${[value].flat().join(', ')}`];
   });
   return notices.length === 0 ? answer : { ...answer, warnings: [...(answer.warnings ?? []), ...notices] };
 }

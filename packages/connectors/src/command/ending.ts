@@ -1,0 +1,53 @@
+import { isUtf8 } from 'node:buffer';
+import { messageOf, parseJson, type Json } from '@countersign/core';
+import { failed, inDoubt } from '../answers.ts';
+import type { Answer } from '../connector.ts';
+import { lastLines } from '../processes.ts';
+import type { CommandRequest } from './request.ts';
+import type { Ending } from './run.ts';
+
+const exitedWith = ({ exitCode }: Ending, codes: readonly number[] = []): boolean =>
+  exitCode !== null && codes.includes(exitCode);
+
+function describe({ exitCode, cutShort }: Ending): string {
+  if (cutShort !== undefined) return `The program ${cutShort}.`;
+  return exitCode === null ? 'The program was killed.' : `The program exited with ${exitCode}.`;
+}
+
+/** What a program that succeeded printed. It throws unless that is whole and exact. */
+function outputOf(request: CommandRequest, ending: Ending): Json {
+  if (ending.cutShort !== undefined) throw new Error(describe(ending));
+  if (!isUtf8(ending.stdout)) throw new Error("The program's output is not UTF-8 text.");
+  const stdout = ending.stdout.toString();
+  return request.output === 'json' ? parseJson(stdout) : { stdout };
+}
+
+export function observedBy(request: CommandRequest, ending: Ending): Json {
+  if (exitedWith(ending, request.absent_exit_codes)) return null;
+  if (ending.exitCode !== 0)
+    throw new Error(`${describe(ending)} ${lastLines(ending.stderr.toString())}`.trim());
+  const value = outputOf(request, ending);
+  if (value === null) throw new Error('The program printed null. Say "absent" by one of absent_exit_codes.');
+  return value;
+}
+
+export function answerOf(request: CommandRequest, ending: Ending, writes: boolean): Answer {
+  if (ending.exitCode === 0) {
+    try {
+      return { outcome: 'done', result: outputOf(request, ending) };
+    } catch (error) {
+      const message = 'The program succeeded, but its output could not be read whole and exactly.';
+      const detail = messageOf(error);
+      if (!writes) return { ...failed('target_error', message), detail };
+      return { outcome: 'done', result: null, warnings: [message], detail };
+    }
+  }
+  if (!writes && exitedWith(ending, request.absent_exit_codes))
+    return failed('not_found', 'Nothing was found.');
+  const stderr = lastLines(ending.stderr.toString());
+  if (ending.exitCode === null || (writes && !exitedWith(ending, request.no_effect_exit_codes))) {
+    return { ...inDoubt(writes, describe(ending)), detail: stderr };
+  }
+  const result = { exit_code: ending.exitCode, stdout: lastLines(ending.stdout.toString()), stderr };
+  return { ...failed('target_refused', describe(ending)), result };
+}

@@ -1,0 +1,96 @@
+import { resolve } from 'node:path';
+import { messageOf } from '@countersign/core';
+import { Client, ProtocolError, type Tool, type Transport } from '@modelcontextprotocol/client';
+import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
+import { parseAddress } from '../address.ts';
+import { lowerCased } from '../http/headers.ts';
+import { lastLines } from '../processes.ts';
+import { parseSizeBytes } from '../size.ts';
+import { HttpTransport } from './http-transport.ts';
+import { settingsFault, type McpCredential, type McpSettings, type McpTool } from './type.ts';
+
+/** A package runner may have to fetch the server first. Callers stop waiting at their own time-out. */
+const START_TIMEOUT_MS = 60_000;
+/** The largest delay that a timer takes. It switches the SDK's own time-out off in favour of a signal. */
+export const NO_TIMEOUT_MS = 2 ** 31 - 1;
+
+async function handshake(
+  transport: Transport,
+  mode: 'legacy' | 'auto',
+  signal: AbortSignal,
+): Promise<Client> {
+  const client = new Client(
+    { name: 'countersign', version: '1' },
+    // Fulfilling a request for input would send the call a second time.
+    { versionNegotiation: { mode }, inputRequired: { autoFulfill: false }, logger: {} },
+  );
+  try {
+    await client.connect(transport, { signal, timeout: START_TIMEOUT_MS });
+    return client;
+  } catch (error) {
+    await transport.close();
+    throw error;
+  }
+}
+
+async function startProcess(
+  parameters: ConstructorParameters<typeof StdioClientTransport>[0],
+  signal: AbortSignal,
+): Promise<Client> {
+  let stderr = '';
+  const newTransport = (): Transport => {
+    // Standard error may hold anything, so it is never passed on to our log.
+    const transport = new StdioClientTransport({ ...parameters, stderr: 'pipe' });
+    transport.stderr?.on('data', (chunk: Buffer) => (stderr = lastLines(stderr + chunk.toString())));
+    return transport;
+  };
+  try {
+    // Probing for the newer protocol starts a second process, so it is kept for servers that need it.
+    return await handshake(newTransport(), 'legacy', signal).catch((error: unknown) => {
+      if (error instanceof ProtocolError) return handshake(newTransport(), 'auto', signal);
+      throw error;
+    });
+  } catch (error) {
+    throw new Error(`The MCP server did not start: ${messageOf(error)}\n${stderr}`.trim(), { cause: error });
+  }
+}
+
+export async function connectClient(
+  settings: McpSettings,
+  credential: McpCredential | undefined,
+  { folder, signal }: { folder: string; signal: AbortSignal },
+): Promise<Client> {
+  const fault = settingsFault(settings);
+  if (fault !== undefined) throw new Error(fault);
+  const { command, args, cwd = '.', env, url = '', headers } = settings;
+  const maxBufferSize = parseSizeBytes(settings.max_reply);
+  if (command === undefined) {
+    const allHeaders = { ...lowerCased(headers), ...lowerCased(credential?.headers) };
+    return handshake(new HttpTransport(parseAddress(url), allHeaders, maxBufferSize), 'auto', signal);
+  }
+  const environment = { ...env, ...credential?.env };
+  const program = command.includes('/') ? resolve(folder, command) : command;
+  return startProcess(
+    { command: program, args, cwd: resolve(folder, cwd), env: environment, maxBufferSize },
+    signal,
+  );
+}
+
+/** Every page of the list as it is now, whatever the server says about caching it. */
+export async function currentTools(client: Client, signal: AbortSignal): Promise<Tool[]> {
+  return (await client.listTools(undefined, { signal, timeout: NO_TIMEOUT_MS, cacheMode: 'bypass' })).tools;
+}
+
+export async function listOnce(
+  settings: McpSettings,
+  credential: McpCredential | undefined,
+  folder: string,
+): Promise<McpTool[]> {
+  const signal = AbortSignal.timeout(START_TIMEOUT_MS);
+  const client = await connectClient(settings, credential, { folder, signal });
+  try {
+    return (await currentTools(client, signal)) as McpTool[];
+  } finally {
+    await client.close();
+  }
+}

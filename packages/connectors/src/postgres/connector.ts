@@ -1,0 +1,86 @@
+import { InputError, mapStrings, type Json } from '@countersign/core';
+import { failed } from '../answers.ts';
+import type { Answer, Call, Connector, Observation, OpenContext } from '../connector.ts';
+import { isWellFormed } from '../paths.ts';
+import { openDatabase } from './database.ts';
+import { recheckOf, tagOf } from './recheck.ts';
+import { Records } from './records.ts';
+import { UnusableRows } from './rows.ts';
+import {
+  sqlNamed,
+  type PostgresCredential,
+  type PostgresRequest,
+  type PostgresSettings,
+  type PostgresStep,
+} from './type.ts';
+import { refusalOf, write } from './write.ts';
+
+/** How long the manual asks users to keep the records. Countersign itself never deletes one. */
+const RECORD_RETENTION_MS = 30 * 24 * 60 * 60 * 1000;
+
+const requireStorable = (value: Json): Json =>
+  mapStrings(value, (text) => {
+    if (text.includes('\0') || !isWellFormed(text)) {
+      throw new InputError('A value holds a NUL or broken Unicode, which the database cannot store.');
+    }
+    return text;
+  });
+
+export async function openPostgres(
+  settings: PostgresSettings,
+  context: OpenContext,
+): Promise<Connector<PostgresStep, PostgresRequest, PostgresCredential>> {
+  const database = await openDatabase(settings, context);
+  const records = new Records(database, settings.records_table);
+
+  const isOurs = ({ database: address, statement, sql }: Readonly<Record<string, Json>>): boolean =>
+    address === database.address && typeof statement === 'string' && sqlNamed(settings, statement) === sql;
+
+  async function observe(request: PostgresRequest, call: Call<PostgresCredential>): Promise<Observation> {
+    const { rows } = await database.transact('READ ONLY', call, (transaction) => transaction.run(request));
+    if (request.rows === 'one' && rows.length > 1) {
+      throw new UnusableRows(
+        `"${request.statement}" gave more than one row. Narrow it, or say "rows: many".`,
+      );
+    }
+    return { value: request.rows === 'many' ? rows : (rows[0] ?? null), tag: tagOf(rows) };
+  }
+
+  async function read(request: PostgresRequest, call: Call<PostgresCredential>): Promise<Answer> {
+    const { value } = await observe(request, call);
+    return value === null ? failed('not_found', 'No row was found.') : { outcome: 'done', result: value };
+  }
+
+  return {
+    prepare({ statement, params = [], rows = 'one' }, { use, render, observations }) {
+      const sql = sqlNamed(settings, statement);
+      if (sql === undefined) throw new Error(`The connection has no statement "${statement}".`);
+      const values = params.map((param) => requireStorable(render.value(param)));
+      const request = { database: database.address, statement, sql, params: values, rows };
+      if (use !== 'write') return { request };
+      const rechecks = Object.values(observations)
+        .flat()
+        .filter((observation) => isOurs(observation.request))
+        .map(recheckOf);
+      return {
+        request,
+        precondition: rechecks,
+        conditional: rechecks.length > 0,
+        idempotentForMs: RECORD_RETENTION_MS,
+      };
+    },
+    observe,
+    async apply(request, send) {
+      if (!isOurs(request))
+        return { outcome: 'stale', message: 'The connection is no longer the one that was shown.' };
+      if (!send.writes) return read(request, send).catch(refusalOf);
+      return write(request, send, { database, records, timeoutMs: context.timeoutMs });
+    },
+    async confirm(request, send) {
+      // Another database knows nothing of this write, and would wrongly say never.
+      if (request.database !== database.address) return { outcome: 'unknown' };
+      return records.settle(send).catch(() => ({ outcome: 'unknown' }));
+    },
+    close: () => database.close(),
+  };
+}

@@ -1,0 +1,116 @@
+import { readFile } from 'node:fs/promises';
+import { resolve } from 'node:path';
+import { hashJson } from '@countersign/core';
+import pg from 'pg';
+import { untilAborted } from '../abort.ts';
+import type { Call, OpenContext } from '../connector.ts';
+import { parseSizeBytes } from '../size.ts';
+import { runStatement, type Rows } from './rows.ts';
+import {
+  DATABASE_URL,
+  URL_RULE,
+  type PostgresCredential,
+  type PostgresSettings,
+  type Statement,
+} from './type.ts';
+
+const MAX_CONNECTIONS = 10;
+const DEFAULT_PORT = 5432;
+const LOOPBACK = new Set(['localhost', '127.0.0.1', '::1']);
+
+type Mode = 'READ ONLY' | 'ISOLATION LEVEL READ COMMITTED' | 'ISOLATION LEVEL SERIALIZABLE';
+
+export interface Transaction {
+  run(statement: Pick<Statement, 'sql' | 'params'>): Promise<Rows>;
+  /** For our own fixed SQL. */
+  execute(sql: string): Promise<unknown>;
+  /** Without this, the transaction is rolled back. */
+  commit(): Promise<unknown>;
+}
+
+export interface Database {
+  readonly address: string;
+  transact<Result>(
+    mode: Mode,
+    call: Call<PostgresCredential>,
+    work: (transaction: Transaction) => Promise<Result>,
+  ): Promise<Result>;
+  close(): Promise<void>;
+}
+
+/** The five-character code of an error that the server itself reported. */
+export const sqlStateOf = (error: unknown): string | undefined =>
+  error instanceof pg.DatabaseError ? error.code : undefined;
+
+async function connectionConfig(settings: PostgresSettings, { folder, timeoutMs }: OpenContext) {
+  if (!DATABASE_URL.test(settings.url) || !URL.canParse(settings.url)) {
+    throw new Error(`The connection's url cannot be used. ${URL_RULE}`);
+  }
+  const url = new URL(settings.url);
+  const host = url.hostname.replace(/^\[|\]$/g, '');
+  const ca = settings.ca_file === undefined ? undefined : await readFile(resolve(folder, settings.ca_file));
+  const tls = settings.tls ?? (ca !== undefined || !LOOPBACK.has(host));
+  return {
+    host,
+    port: Number(url.port || DEFAULT_PORT),
+    database: decodeURIComponent(url.pathname.slice(1)),
+    ssl: tls && { ca, rejectUnauthorized: true },
+    application_name: 'countersign',
+    connectionTimeoutMillis: timeoutMs,
+    max: MAX_CONNECTIONS,
+  } satisfies pg.PoolConfig;
+}
+
+export async function openDatabase(settings: PostgresSettings, context: OpenContext): Promise<Database> {
+  const config = await connectionConfig(settings, context);
+  const maxReplyBytes = parseSizeBytes(settings.max_reply);
+  const pools = new Map<string, pg.Pool>();
+  // Values read the same under every role, and a vanished executor does not keep its locks.
+  const localSettings = `
+    SET LOCAL TimeZone = 'UTC'; SET LOCAL DateStyle = 'ISO, YMD'; SET LOCAL IntervalStyle = 'iso_8601';
+    SET LOCAL extra_float_digits = 1; SET LOCAL statement_timeout = ${context.timeoutMs};
+    SET LOCAL idle_in_transaction_session_timeout = ${context.timeoutMs}`;
+
+  function poolFor(credential: PostgresCredential | undefined): pg.Pool {
+    // The driver would fall back on the service's environment, which is nobody's stated credential.
+    if (credential === undefined) throw new Error('The connection has no credential for this step.');
+    const id = hashJson(credential);
+    let pool = pools.get(id);
+    if (pool === undefined) {
+      pool = new pg.Pool({ ...config, user: credential.user, password: () => credential.password ?? '' });
+      // A broken connection also fails the query that uses it, which is where it is dealt with.
+      pool.on('error', () => undefined).on('connect', (client) => client.on('error', () => undefined));
+      pools.set(id, pool);
+    }
+    return pool;
+  }
+
+  return {
+    address: settings.url,
+    async transact(mode, { credential, signal }, work) {
+      signal.throwIfAborted();
+      const client = await poolFor(credential).connect();
+      const execute = (sql: string) => untilAborted(signal, () => client.query(sql));
+      const state = { committed: false, reusable: true };
+      try {
+        await execute(`BEGIN ${mode}; ${localSettings}`);
+        return await work({
+          execute,
+          run: (statement) => untilAborted(signal, () => runStatement(client, statement, maxReplyBytes)),
+          commit: () => execute('COMMIT').then(() => (state.committed = true)),
+        });
+      } catch (error) {
+        state.reusable = sqlStateOf(error) !== undefined;
+        throw error;
+      } finally {
+        // A connection that may still be busy is dropped instead, which rolls back too.
+        if (state.reusable && !state.committed)
+          await execute('ROLLBACK').catch(() => (state.reusable = false));
+        client.release(!state.reusable);
+      }
+    },
+    async close() {
+      await Promise.all([...pools.values()].filter((pool) => !pool.ending).map((pool) => pool.end()));
+    },
+  };
+}

@@ -1,0 +1,259 @@
+import { once } from 'node:events';
+import { connect as dial, createServer } from 'node:net';
+import { CONNECTOR_TYPES } from '@countersign/connectors';
+import { InputError } from '@countersign/core';
+import { afterAll, beforeAll, beforeEach, describe, expect, it, onTestFinished } from 'vitest';
+import { connect, faultsOf } from '../../packages/connectors/src/connection.fixture.ts';
+import { hasPostgres, startPostgres } from './postgres-server.ts';
+
+const statements = {
+  order: 'SELECT state, seen FROM orders WHERE id = $1; -- by key',
+  orders: 'SELECT id FROM orders WHERE id = ANY($1) ORDER BY id',
+  refunded: 'SELECT count(*)::int AS count FROM refunds WHERE order_id = $1',
+  refund: 'INSERT INTO refunds (order_id, cents) VALUES ($1, $2) RETURNING cents',
+  set_state: 'UPDATE orders SET state = $2 WHERE id LIKE $1',
+  types: `SELECT 9007199254740993::bigint AS big, 0.10::numeric AS price, 1.5::float8 AS ratio, true AS yes,
+    '2026-01-01 01:00:00.123456+01'::timestamptz AS at, '{"a":[1]}'::jsonb AS doc, ARRAY['a,b', null] AS list`,
+  inexact: `SELECT '9007199254740993'::jsonb AS doc`,
+  twins: 'SELECT 1 AS id, 2 AS id',
+  flood: 'SELECT generate_series(1, 100000)',
+};
+const ORDER = { statement: 'order', params: ['{{ args.id }}'] };
+const REFUND = { statement: 'refund', params: ['{{ args.id }}', '{{ args.cents }}'] };
+const READER = { user: 'reader', password: 'reader-password' };
+const WRITER = { user: 'writer', password: 'writer-password' };
+
+describe('postgres configuration', () => {
+  it.each(['SELECT 1; SELECT 2', 'COMMIT', 'SELECT {{ args.id }}'])(
+    'does not load the statement %j',
+    (sql) => {
+      const settings = { url: 'postgres://127.0.0.1/shop', statements: { sql } };
+      expect(CONNECTOR_TYPES.postgres.settings.safeParse(settings).success).toBe(false);
+    },
+  );
+
+  it('does not load an address with a password', () => {
+    const settings = { url: 'postgres://a:b@127.0.0.1/shop', statements };
+    expect(CONNECTOR_TYPES.postgres.settings.safeParse(settings).success).toBe(false);
+  });
+
+  it('checks the name of a statement and its number of parameters', () => {
+    const settings = { statements: { quoted: "SELECT $1, '$2;', $a$ $3 $a$ -- $4" } };
+    expect(faultsOf('postgres', { statement: 'toString' }, { settings })).toMatch(/Name one of: quoted/);
+    expect(faultsOf('postgres', { statement: 'quoted' }, { settings })).toMatch(/takes 1 params/);
+  });
+});
+
+describe.skipIf(!hasPostgres)('the postgres connector (needs PostgreSQL installed)', () => {
+  let server;
+  beforeAll(async () => {
+    server = await startPostgres();
+    await server.sql(`
+      CREATE TABLE orders (id text PRIMARY KEY, state text, seen int DEFAULT 0);
+      CREATE TABLE refunds (order_id text, cents int CHECK (cents > 0));
+      CREATE ROLE reader LOGIN PASSWORD '${READER.password}';
+      CREATE ROLE writer LOGIN PASSWORD '${WRITER.password}';
+      GRANT SELECT ON orders, refunds TO reader;
+      GRANT ALL ON orders, refunds TO writer;
+      GRANT CREATE ON SCHEMA public TO writer`);
+  });
+  afterAll(() => server?.stop());
+  beforeEach(() =>
+    server.sql(`TRUNCATE orders, refunds; INSERT INTO orders VALUES ('1', 'paid'), ('2', 'paid')`),
+  );
+
+  const open = (settings, options) =>
+    connect(
+      'postgres',
+      { url: server.url, statements, ...settings },
+      { read: READER, write: WRITER, ...options },
+    );
+  const refunds = async () => (await server.sql('SELECT cents FROM refunds')).map(({ cents }) => cents);
+  const waitingOnLocks = async () => (await server.sql('SELECT 1 FROM pg_locks WHERE NOT granted')).length;
+
+  async function refundOf(shop, { id = '1', cents = 5, observe = ORDER, bind = ['state'] } = {}) {
+    const order = [{ ...(await shop.observe(observe, { id })), bind }];
+    return shop.prepare(REFUND, { id, cents }, { observations: { order } });
+  }
+
+  /** Passes traffic to the server, but the first commit of a refund goes to `onCommit`. */
+  async function proxy(onCommit) {
+    let intercepted = false;
+    const listener = createServer((client) => {
+      const upstream = dial(server.port, '127.0.0.1');
+      let refunding = false;
+      for (const socket of [client, upstream]) socket.on('error', () => undefined);
+      onTestFinished(() => void upstream.destroy());
+      upstream.pipe(client);
+      client.on('data', (chunk) => {
+        refunding ||= chunk.includes('INSERT INTO refunds');
+        if (intercepted || !refunding || !chunk.includes('COMMIT\0')) return upstream.write(chunk);
+        intercepted = true;
+        onCommit({ client, upstream, pass: () => upstream.write(chunk) });
+      });
+    });
+    await once(listener.listen(0, '127.0.0.1'), 'listening');
+    onTestFinished(() => void listener.close());
+    return `postgres://127.0.0.1:${listener.address().port}/postgres`;
+  }
+
+  it('observes a row, its absence or a list, and takes arguments only as values', async () => {
+    const shop = await open();
+    expect((await shop.observe(ORDER, { id: '1' })).value).toEqual({ state: 'paid', seen: 0 });
+    expect((await shop.observe(ORDER, { id: "' OR true --" })).value).toBeNull();
+    const many = { statement: 'orders', params: [['1', '2', '3']], rows: 'many' };
+    expect((await shop.read(many)).result).toEqual([{ id: '1' }, { id: '2' }]);
+    await expect(shop.observe({ ...many, rows: 'one' })).rejects.toThrow(/more than one row/);
+    await expect(shop.observe(ORDER, { id: 'a\0' })).rejects.toThrow(InputError);
+  });
+
+  it('keeps every value exact, or refuses the rows', async () => {
+    const shop = await open({ max_reply: '1KiB' });
+    expect((await shop.observe({ statement: 'types' })).value).toEqual({
+      big: '9007199254740993',
+      price: '0.10',
+      ratio: 1.5,
+      yes: true,
+      at: '2026-01-01 00:00:00.123456+00',
+      doc: { a: [1] },
+      list: ['a,b', null],
+    });
+    await expect(shop.observe({ statement: 'inexact' })).rejects.toThrow(/exactly/);
+    await expect(shop.observe({ statement: 'twins' })).rejects.toThrow(/one name/);
+    await expect(shop.observe({ statement: 'flood', rows: 'many' })).rejects.toThrow(/max_reply/);
+    expect((await shop.read(ORDER, { id: '1' })).outcome).toBe('done');
+  });
+
+  it('cannot write while observing or reading, even as a role that may', async () => {
+    const shop = await open({}, { read: WRITER });
+    await expect(shop.observe(REFUND, { id: '1', cents: 5 })).rejects.toThrow(/read-only/);
+    expect(await shop.read(REFUND, { id: '1', cents: 5 })).toMatchObject({ outcome: 'failed' });
+    expect(await refunds()).toEqual([]);
+  });
+
+  it('writes once for one key, however many send it at once', async () => {
+    const shops = [await open(), await open()];
+    const prepared = await refundOf(shops[0], {
+      observe: { ...ORDER, statement: 'refunded' },
+      bind: ['count'],
+    });
+    expect(prepared).toMatchObject({ conditional: true, idempotentForMs: expect.any(Number) });
+    const sends = Array.from({ length: 12 }, (_, index) => shops[index % 2].send(prepared, { key: 'once' }));
+    const done = { outcome: 'done', result: { cents: 5 } };
+    expect(await Promise.all(sends)).toEqual(Array(12).fill(done));
+    expect(await shops[0].confirm(prepared, { key: 'once' })).toEqual(done);
+    expect(await refunds()).toEqual([5]);
+  });
+
+  it('lets one of several writes against one state through, even where no row can be locked', async () => {
+    const shop = await open();
+    const prepared = await refundOf(shop, { observe: { ...ORDER, statement: 'refunded' }, bind: ['count'] });
+    const answers = await Promise.all([1, 2, 3, 4].map(() => shop.send(prepared)));
+    expect(answers.map(({ outcome }) => outcome).sort()).toEqual(['done', 'stale', 'stale', 'stale']);
+  });
+
+  it('lets many writes to different rows through at once', async () => {
+    await server.sql(`INSERT INTO orders SELECT id, 'paid' FROM generate_series(10, 39) AS id`);
+    const shop = await open();
+    const ids = Array.from({ length: 30 }, (_, index) => String(10 + index));
+    const answers = await Promise.all(ids.map(async (id) => shop.send(await refundOf(shop, { id }))));
+    expect(answers.filter(({ outcome }) => outcome !== 'done')).toEqual([]);
+  });
+
+  it('is stale when a bound column moves or an absent row appears, and not for another column', async () => {
+    const shop = await open();
+    const prepared = [
+      await refundOf(shop),
+      await refundOf(shop, { id: '2' }),
+      await refundOf(shop, { id: '3' }),
+    ];
+    await server.sql(`UPDATE orders SET seen = 1; UPDATE orders SET state = 'void' WHERE id = '2';
+      INSERT INTO orders VALUES ('3', 'paid')`);
+    const answers = await Promise.all(prepared.map((refund) => shop.send(refund)));
+    expect(answers.map(({ outcome }) => outcome)).toEqual(['done', 'stale', 'stale']);
+  });
+
+  it('waits for an outside change to an observed row that is under way, and is then stale', async () => {
+    const shop = await open();
+    const prepared = await refundOf(shop);
+    const outsider = await server.session();
+    await outsider.query(`BEGIN; UPDATE orders SET state = 'void' WHERE id = '1'`);
+    const answer = shop.send(prepared);
+    await expect.poll(waitingOnLocks).toBe(1);
+    await outsider.query('COMMIT');
+    expect(await answer).toMatchObject({ outcome: 'stale' });
+    expect(await refunds()).toEqual([]);
+  });
+
+  it('rolls back a write that matches no row or too many', async () => {
+    const shop = await open();
+    const step = { statement: 'set_state', params: ['{{ args.id }}', 'void'] };
+    expect(await shop.write(step, { id: '9' })).toMatchObject({ outcome: 'failed', code: 'not_found' });
+    expect(await shop.write(step, { id: '%' })).toMatchObject({ outcome: 'failed', code: 'target_refused' });
+    expect(await server.sql(`SELECT 1 FROM orders WHERE state = 'void'`)).toEqual([]);
+    expect((await shop.write({ ...step, rows: 'many' }, { id: '%' })).result).toEqual({ count: 2, rows: [] });
+  });
+
+  it('fails on a broken constraint, a wrong or missing credential, or a server without the TLS asked for', async () => {
+    const shop = await open();
+    const args = { id: '1', cents: 5 };
+    const codes = [
+      await shop.write(REFUND, { id: '1', cents: -1 }),
+      await shop.write(REFUND, args, { credential: READER }),
+      await shop.write(REFUND, args, { credential: { ...WRITER, password: 'wrong' } }),
+      await shop.write(REFUND, args, { credential: undefined }),
+      await (await open({ tls: true })).write(REFUND, args),
+    ].map(({ code }) => code?.replace('target_', ''));
+    expect(codes).toEqual(['refused', 'unauthorized', 'unauthorized', 'unreachable', 'unreachable']);
+    expect(await refunds()).toEqual([]);
+  });
+
+  it('bars a transaction that is still in flight once it has said never', async () => {
+    const shop = await open();
+    const prepared = await refundOf(shop);
+    const outsider = await server.session();
+    await outsider.query('BEGIN; LOCK refunds');
+    const answer = shop.send(prepared, { key: 'fenced' });
+    await expect.poll(waitingOnLocks).toBe(1);
+    expect(await shop.confirm(prepared, { key: 'fenced' })).toEqual({ outcome: 'never' });
+    await outsider.query('COMMIT');
+    expect(await answer).toMatchObject({ outcome: 'failed' });
+    expect(await refunds()).toEqual([]);
+  });
+
+  it('does not say never while the commit is on its way', async () => {
+    let held;
+    const shop = await open({ url: await proxy((commit) => (held = commit)) });
+    const prepared = await refundOf(shop);
+    const answer = shop.send(prepared, { key: 'late' });
+    await expect.poll(() => held).toBeDefined();
+    const finding = shop.confirm(prepared, { key: 'late' });
+    await expect.poll(waitingOnLocks).toBe(1);
+    held.pass();
+    expect([(await finding).outcome, (await answer).outcome]).toEqual(['done', 'done']);
+  });
+
+  it.each([
+    ['the commit', 'failed', [], ({ upstream }) => upstream.destroy()],
+    ['the answer to the commit', 'done', [5], ({ pass }) => pass()],
+  ])('finds out what happened when %s is lost', async (_lost, outcome, cents, act) => {
+    const url = await proxy((commit) => {
+      act(commit);
+      commit.client.destroy();
+    });
+    const shop = await open({ url });
+    expect(await shop.send(await refundOf(shop))).toMatchObject({ outcome });
+    expect(await refunds()).toEqual(cents);
+  });
+
+  it('uses a records table that was made for it, with the right only to read and insert', async () => {
+    await server.sql(`CREATE SCHEMA audit; GRANT USAGE ON SCHEMA audit TO writer;
+      CREATE TABLE audit.writes (key text PRIMARY KEY, outcome text NOT NULL, result text);
+      GRANT SELECT, INSERT ON audit.writes TO writer`);
+    const shop = await open({ records_table: 'audit.writes' });
+    await shop.send(await refundOf(shop), { key: 'kept' });
+    expect(await server.sql('SELECT key, outcome FROM audit.writes')).toEqual([
+      { key: 'kept', outcome: 'done' },
+    ]);
+  });
+});
