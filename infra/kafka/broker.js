@@ -1,0 +1,167 @@
+import { spawn } from 'node:child_process';
+import { randomUUID } from 'node:crypto';
+import { once } from 'node:events';
+import { appendFileSync, existsSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { createServer } from 'node:net';
+import { tmpdir } from 'node:os';
+import { join, resolve } from 'node:path';
+import { findKafkaFault, resolveClasspath } from './classpath.js';
+
+export { findKafkaFault };
+
+const HOST = '127.0.0.1';
+const START_TIMEOUT_MS = 100_000;
+const STOP_TIMEOUT_MS = 20_000;
+const KEPT_OUTPUT_CHARACTERS = 4000;
+const JAVA_OPTIONS = [
+  '-Xmx384m',
+  '-XX:+UseSerialGC',
+  '-XX:TieredStopAtLevel=1',
+  '-Dorg.slf4j.simpleLogger.defaultLogLevel=warn',
+  '-Dorg.slf4j.simpleLogger.showDateTime=true',
+  // The line that says the node is ready.
+  '-Dorg.slf4j.simpleLogger.log.kafka.server.KafkaRaftServer=info',
+];
+
+/** Confirms that a loopback port is free, or picks one that is. */
+export async function findFreePort(wanted = 0) {
+  const server = createServer().listen(wanted, HOST);
+  await once(server, 'listening').catch((error) => {
+    throw new Error(`Kafka cannot listen on port ${wanted}: ${error.code}.`);
+  });
+  const { port } = server.address();
+  await once(server.close(), 'close');
+  return port;
+}
+
+function describeNode({ port, controllerPort, logDir, properties }) {
+  const { listeners: moreListeners, ...overrides } = properties;
+  const listeners = [`PLAINTEXT://${HOST}:${port}`, `CONTROLLER://${HOST}:${controllerPort}`, moreListeners]
+    .filter(Boolean)
+    .join();
+  return Object.entries({
+    'process.roles': 'broker,controller',
+    'node.id': 1,
+    'log.dirs': logDir,
+    listeners,
+    'advertised.listeners': listeners,
+    // A static quorum is not written to disk, so the controller may take another port on the next start.
+    'controller.quorum.voters': `1@${HOST}:${controllerPort}`,
+    'controller.listener.names': 'CONTROLLER',
+    'inter.broker.listener.name': 'PLAINTEXT',
+    'listener.security.protocol.map':
+      'CONTROLLER:PLAINTEXT,PLAINTEXT:PLAINTEXT,SSL:SSL,SASL_SSL:SASL_SSL,SASL_PLAINTEXT:SASL_PLAINTEXT',
+    'offsets.topic.replication.factor': 1,
+    'offsets.topic.num.partitions': 1,
+    'transaction.state.log.replication.factor': 1,
+    'transaction.state.log.min.isr': 1,
+    'transaction.state.log.num.partitions': 1,
+    'share.coordinator.state.topic.replication.factor': 1,
+    'share.coordinator.state.topic.min.isr': 1,
+    'group.initial.rebalance.delay.ms': 0,
+    'group.min.session.timeout.ms': 1000,
+    'log.cleaner.dedupe.buffer.size': 8 * 1024 * 1024,
+    // The only node has nobody to hand its partitions to.
+    'controlled.shutdown.enable': false,
+    ...overrides,
+  })
+    .map(([name, value]) => `${name}=${String(value).replaceAll('\\', '\\\\')}\n`)
+    .join('');
+}
+
+/** `ready` resolves when the program prints `readyLine`, or exits cleanly if there is none to wait for. */
+function runJava(args, logFile, readyLine) {
+  const child = spawn('java', [...JAVA_OPTIONS, ...args], { stdio: ['ignore', 'pipe', 'pipe'] });
+  const kill = () => child.kill('SIGKILL');
+  process.once('exit', kill);
+  const exited = once(child, 'close').finally(() => process.off('exit', kill));
+  const timer = setTimeout(kill, START_TIMEOUT_MS);
+  let output = '';
+  const ready = new Promise((resolve, reject) => {
+    const record = (chunk) => {
+      appendFileSync(logFile, chunk);
+      output += chunk;
+      if (readyLine && output.includes(readyLine)) resolve();
+      output = output.slice(-KEPT_OUTPUT_CHARACTERS);
+    };
+    child.stdout.on('data', record);
+    child.stderr.on('data', record);
+    exited.then(([code]) => {
+      if (code === 0 && !readyLine) resolve();
+      else reject(new Error(`Kafka did not start. Its last output was:\n${output}`));
+    }, reject);
+  }).finally(() => clearTimeout(timer));
+
+  async function end(signal) {
+    const patience = setTimeout(kill, STOP_TIMEOUT_MS);
+    child.kill(signal);
+    await exited;
+    clearTimeout(patience);
+  }
+  return { ready, exited, end };
+}
+
+/**
+ * Starts one KRaft node on loopback. Without `dataDir` its data is temporary and `stop` removes it.
+ * `properties` override the node's settings, except that `listeners` adds to the two that it needs.
+ * `formatArguments` go to Kafka's storage tool, which is where SCRAM accounts are made.
+ */
+export async function startKafka({ port: wantedPort, dataDir, properties = {}, formatArguments = [] } = {}) {
+  const fault = findKafkaFault();
+  if (fault) throw new Error(`${fault}.`);
+  const classpath = await resolveClasspath();
+  const [port, controllerPort] = await Promise.all([findFreePort(wantedPort), findFreePort()]);
+  const folder = dataDir ? resolve(dataDir) : mkdtempSync(join(tmpdir(), 'countersign-kafka-'));
+  const [logDir, config, logFile] = ['data', 'server.properties', 'kafka.log'].map((name) =>
+    join(folder, name),
+  );
+  const java = (args, readyLine) => runJava(['-cp', classpath, ...args], logFile, readyLine);
+  let node;
+
+  async function start() {
+    node = java(['kafka.Kafka', config], 'Kafka Server started');
+    await node.ready;
+  }
+
+  async function stop() {
+    await node?.end(dataDir ? 'SIGTERM' : 'SIGKILL');
+    if (!dataDir) rmSync(folder, { recursive: true, force: true });
+  }
+
+  try {
+    mkdirSync(folder, { recursive: true });
+    writeFileSync(config, describeNode({ port, controllerPort, logDir, properties }), { mode: 0o600 });
+    if (!existsSync(join(logDir, 'meta.properties'))) {
+      const clusterId = Buffer.from(randomUUID().replaceAll('-', ''), 'hex').toString('base64url');
+      await java([
+        'kafka.tools.StorageTool',
+        'format',
+        `--cluster-id=${clusterId}`,
+        '--config',
+        config,
+        ...formatArguments,
+      ]).ready;
+    }
+    await start();
+  } catch (error) {
+    await stop();
+    throw error;
+  }
+
+  return {
+    brokers: [`${HOST}:${port}`],
+    logFile,
+    stop,
+    /** Stops the node, runs `whileDown`, and starts the node again with the same port and data. */
+    async restart(whileDown) {
+      await node.end('SIGTERM');
+      try {
+        await whileDown?.();
+      } finally {
+        await start();
+      }
+    },
+    /** Resolves when the node that is running now ends, for whatever reason. */
+    exited: () => node.exited,
+  };
+}
