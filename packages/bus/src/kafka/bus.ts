@@ -1,0 +1,172 @@
+import { setMaxListeners } from 'node:events';
+import { InputError } from '@countersign/core';
+import type { Bus, Message, Subscription } from '../port.ts';
+import { createClients, describeFailure, type Clients } from './client.ts';
+import { Delivery, type DeadLetter, type Recipient } from './delivery.ts';
+import { Member } from './member.ts';
+import { loadMessageCodec, type IntakeRequest, type MessageCodec } from './messages.ts';
+import {
+  DEAD_LETTER_TOPIC,
+  INTAKE_TOPIC,
+  kafkaGroupName,
+  kafkaTopicName,
+  settle,
+  type KafkaBusOptions,
+  type Settings,
+} from './options.ts';
+import { Publisher } from './publisher.ts';
+import { Topics } from './topics.ts';
+import { endsWithin } from './waiting.ts';
+
+/** On top of the session time-out, which a join may spend waiting for a member that was killed. */
+const JOIN_TIMEOUT_MS = 30_000;
+const PROBE_TIMEOUT_MS = 3000;
+const CLOSE_TIMEOUT_MS = 5000;
+/** Event handlers return at once, so this bounds only their dead letters. */
+const MAX_DEAD_LETTERS_UNDER_WAY = 1000;
+
+export interface SubscriptionLag {
+  /** As given to `subscribe` or `consumeIntake`, without the namespace. */
+  readonly topic: string;
+  readonly group: string;
+  /** How many messages the whole group has yet to take. */
+  readonly messages: number;
+}
+
+export interface KafkaBus extends Bus {
+  /**
+   * Handles requests side by side, in no order. One that is under way in a crash, or whose handler throws,
+   * is not delivered again: its client resends. Throwing `UnreadableMessageError` makes a dead letter.
+   */
+  consumeIntake(group: string, handler: (request: IntakeRequest) => Promise<void>): Promise<void>;
+
+  lag(): Promise<SubscriptionLag[]>;
+}
+
+/** Connects and creates the topics that are missing. */
+export async function openKafkaBus(options: KafkaBusOptions): Promise<KafkaBus> {
+  const settings = settle(options);
+  const bus = new BrokerBus(settings, await createClients(settings), await loadMessageCodec());
+  try {
+    await bus.topics.ensure();
+    return bus;
+  } catch (error) {
+    await bus.close();
+    throw new InputError(`Cannot use Kafka at ${settings.brokers.join(', ')}: ${describeFailure(error)}.`);
+  }
+}
+
+interface Reader {
+  readonly topic: string;
+  readonly group: string;
+  readonly member: Member;
+  readonly delivery: Delivery;
+}
+
+class BrokerBus implements KafkaBus {
+  readonly topics: Topics;
+  private readonly publisher: Publisher;
+  private readonly readers = new Set<Reader>();
+  private readonly closing = new AbortController();
+
+  constructor(
+    private readonly settings: Settings,
+    private readonly clients: Clients,
+    private readonly codec: MessageCodec,
+  ) {
+    setMaxListeners(0, this.closing.signal);
+    this.topics = new Topics(clients, settings, this.closing.signal);
+    this.publisher = new Publisher(clients, this.topics);
+  }
+
+  async publish(messages: readonly Message[]): Promise<void> {
+    if (this.closing.signal.aborted) throw new Error('The Kafka bus is closed.');
+    await this.publisher.publish(
+      messages.map(({ topic, key, event }) => ({
+        topic: kafkaTopicName(topic, this.settings.namespace),
+        key,
+        value: this.codec.encodeEvent(event),
+      })),
+    );
+  }
+
+  subscribe({ topic, group, onMessage }: Subscription): Promise<void> {
+    return this.join(topic, group, {
+      concurrency: MAX_DEAD_LETTERS_UNDER_WAY,
+      handle: (value, key) => onMessage({ topic, key, event: this.codec.decodeEvent(value) }),
+    });
+  }
+
+  consumeIntake(group: string, handler: (request: IntakeRequest) => Promise<void>): Promise<void> {
+    return this.join(INTAKE_TOPIC, group, {
+      concurrency: this.settings.intakeConcurrency,
+      handle: (value) => handler(this.codec.decodeIntake(value)),
+    });
+  }
+
+  private async join(topic: string, group: string, recipient: Omit<Recipient, 'groupId'>): Promise<void> {
+    const { namespace, logger, sessionTimeoutMs } = this.settings;
+    const groupId = kafkaGroupName(topic, group, namespace);
+    const delivery = new Delivery(
+      { ...recipient, groupId },
+      (letter) => this.publishDeadLetter(letter),
+      logger,
+    );
+    const member = new Member(
+      { topic: kafkaTopicName(topic, namespace), groupId, onBatch: (payload) => delivery.take(payload) },
+      { clients: this.clients, topics: this.topics, logger, closing: this.closing.signal },
+    );
+    const reader = { topic, group, member, delivery };
+    this.readers.add(reader);
+    try {
+      await member.requireJoined(sessionTimeoutMs + JOIN_TIMEOUT_MS);
+    } catch (error) {
+      this.readers.delete(reader);
+      throw error;
+    }
+  }
+
+  private publishDeadLetter(letter: DeadLetter): Promise<void> {
+    const topic = kafkaTopicName(DEAD_LETTER_TOPIC, this.settings.namespace);
+    return this.publisher.publish([{ topic, key: letter.topic, value: Buffer.from(JSON.stringify(letter)) }]);
+  }
+
+  async lag(): Promise<SubscriptionLag[]> {
+    const measuring = Promise.all(
+      [...this.readers].map(async ({ topic, group, member: { membership } }) => ({
+        topic,
+        group,
+        messages: await this.topics.lag(membership.topic, membership.groupId),
+      })),
+    );
+    if (await endsWithin(PROBE_TIMEOUT_MS, measuring)) return measuring;
+    throw new Error('Kafka does not answer.');
+  }
+
+  async findFault(): Promise<string | undefined> {
+    if (this.closing.signal.aborted) return 'the bus is closed';
+    try {
+      if (!(await endsWithin(PROBE_TIMEOUT_MS, this.topics.ensure()))) return 'Kafka does not answer';
+    } catch (error) {
+      return `Kafka cannot be used: ${describeFailure(error)}`;
+    }
+    for (const { member } of this.readers) {
+      if (member.fault) return `a consumer is out of the group ${member.membership.groupId}: ${member.fault}`;
+    }
+    return undefined;
+  }
+
+  async close(): Promise<void> {
+    this.closing.abort();
+    const finishing = (async () => {
+      await Promise.all(
+        [...this.readers].map(({ member, delivery }) => member.ended.then(() => delivery.drain())),
+      );
+      await Promise.allSettled([this.publisher.close(), this.topics.close()]);
+    })();
+    if (!(await endsWithin(CLOSE_TIMEOUT_MS, finishing))) {
+      this.settings.logger.warn({ timeoutMs: CLOSE_TIMEOUT_MS }, 'Closed the Kafka bus with work under way');
+    }
+    this.clients.destroy();
+  }
+}

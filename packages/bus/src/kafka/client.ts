@@ -1,0 +1,118 @@
+import { connect, isIP, type Socket } from 'node:net';
+import { connect as connectTls } from 'node:tls';
+import { messageOf } from '@countersign/core';
+import type { Admin, Consumer, ISocketFactoryArgs, LogEntry, Producer, SASLOptions } from 'kafkajs';
+import { loadKafkaJs } from './kafkajs.ts';
+import type { Settings } from './options.ts';
+
+const CONNECT_TIMEOUT_MS = 5000;
+const REQUEST_TIMEOUT_MS = 15_000;
+const KEEP_ALIVE_MS = 30_000;
+/** How long an empty fetch waits. It delays no message, but does delay a shutdown and a rebalance. */
+const FETCH_WAIT_MS = 500;
+export const HEARTBEAT_INTERVAL_MS = 500;
+/** kafkajs retries briefly. After that we start over with a new client, which forgets what went stale. */
+const RETRY = { retries: 2, initialRetryTime: 100, maxRetryTime: 1000 };
+/** Each rebalance that interrupts a join uses one of these. */
+const CONSUMER_RETRIES = 5;
+
+export interface Clients {
+  admin(): Admin;
+  producer(): Producer;
+  consumer(groupId: string): Consumer;
+  /** Fails whatever is still under way, and every later attempt to connect. */
+  destroy(): void;
+}
+
+export async function createClients(settings: Settings): Promise<Clients> {
+  const { Kafka, logLevel, Partitioners } = await loadKafkaJs();
+  const { logger, sessionTimeoutMs, tls, sasl } = settings;
+  const sockets = new Set<Socket>();
+  let isDestroyed = false;
+
+  function socketFactory({ host, port, onConnect }: ISocketFactoryArgs): Socket {
+    if (isDestroyed) throw new Error('the bus is closed');
+    const identity = { ...(!isIP(host) && { servername: host }), ...(typeof tls === 'object' && tls) };
+    const socket = tls
+      ? connectTls({ ...identity, host, port }, onConnect)
+      : connect({ host, port }, onConnect);
+    sockets.add(socket);
+    socket.once('close', () => sockets.delete(socket));
+    return socket.setNoDelay(true).setKeepAlive(true, KEEP_ALIVE_MS);
+  }
+
+  // Only these fields pass, since others can hold whole requests and responses. The level is debug because
+  // kafkajs calls every rebalance an error; what matters reaches us as a failure, which we log.
+  function forward({ namespace, log }: LogEntry): void {
+    const text = (value: unknown) => (typeof value === 'string' ? value : undefined);
+    const fields = { kafkajs: namespace, broker: text(log.broker), cause: text(log.error) };
+    logger.debug(fields, messageOf(log.message));
+  }
+
+  const kafka = new Kafka({
+    brokers: [...settings.brokers],
+    clientId: settings.clientId,
+    sasl: sasl as SASLOptions | undefined,
+    socketFactory,
+    connectionTimeout: CONNECT_TIMEOUT_MS,
+    requestTimeout: REQUEST_TIMEOUT_MS,
+    retry: RETRY,
+    logLevel: logLevel.WARN,
+    logCreator: () => forward,
+  });
+
+  return {
+    admin: () => kafka.admin(),
+    // Not idempotent: a duplicate is harmless here, and kafkajs's sequence numbers can make the broker drop a batch.
+    producer: () =>
+      kafka.producer({ allowAutoTopicCreation: false, createPartitioner: Partitioners.DefaultPartitioner }),
+    consumer: (groupId) =>
+      kafka.consumer({
+        groupId,
+        allowAutoTopicCreation: false,
+        sessionTimeout: sessionTimeoutMs,
+        rebalanceTimeout: sessionTimeoutMs,
+        heartbeatInterval: HEARTBEAT_INTERVAL_MS,
+        maxWaitTimeInMs: FETCH_WAIT_MS,
+        retry: { retries: CONSUMER_RETRIES, restartOnFailure: () => Promise.resolve(false) },
+      }),
+    destroy() {
+      isDestroyed = true;
+      for (const socket of sockets) socket.destroy(new Error('the bus is closed'));
+    },
+  };
+}
+
+/** Connects on first use, and again after any failure. */
+export class Reconnecting<T extends Admin | Producer> {
+  private current: { client: T; connected: Promise<void> } | undefined;
+
+  constructor(private readonly create: () => T) {}
+
+  async use<Result>(work: (client: T) => Promise<Result>): Promise<Result> {
+    if (!this.current) {
+      const client = this.create();
+      this.current = { client, connected: client.connect() };
+    }
+    const used = this.current;
+    try {
+      await used.connected;
+      return await work(used.client);
+    } catch (error) {
+      if (this.current === used) this.current = undefined;
+      used.client.disconnect().catch(() => undefined);
+      throw error;
+    }
+  }
+
+  async disconnect(): Promise<void> {
+    await this.current?.client.disconnect();
+  }
+}
+
+/** kafkajs wraps the error that names the cause, sometimes in a list. */
+export function describeFailure(error: unknown): string {
+  const { cause, errors } = Object(error) as { cause?: unknown; errors?: unknown[] };
+  const inner = errors?.[0] ?? cause;
+  return inner ? describeFailure(inner) : messageOf(error).replace(/\.$/, '');
+}

@@ -1,0 +1,105 @@
+import type { EachBatchPayload } from 'kafkajs';
+import { describeFailure, type Clients } from './client.ts';
+import type { BusLogger } from './options.ts';
+import type { Topics } from './topics.ts';
+import { endsWithin, pause } from './waiting.ts';
+
+const FIRST_REJOIN_DELAY_MS = 100;
+const MAX_REJOIN_DELAY_MS = 2000;
+/** Partitions are taken side by side so that their offset commits overlap. */
+const CONCURRENT_PARTITIONS = 8;
+
+export interface Membership {
+  /** The topic and the group, as the broker names them. */
+  readonly topic: string;
+  readonly groupId: string;
+  readonly onBatch: (payload: EachBatchPayload) => Promise<void>;
+}
+
+interface Surroundings {
+  readonly clients: Clients;
+  readonly topics: Topics;
+  readonly logger: BusLogger;
+  readonly closing: AbortSignal;
+}
+
+/** One member of a group. kafkajs gives up for good after some failures, so every crash gets a new consumer. */
+export class Member {
+  /** Why the member is out of its group, or nothing while it is in. */
+  fault: string | undefined = 'it is still joining';
+  readonly ended: Promise<void>;
+  private readonly abandoned = new AbortController();
+  private readonly stopping: AbortSignal;
+  private rejoinDelayMs = FIRST_REJOIN_DELAY_MS;
+  private onJoin: (() => void) | undefined;
+
+  constructor(
+    readonly membership: Membership,
+    private readonly surroundings: Surroundings,
+  ) {
+    this.stopping = AbortSignal.any([surroundings.closing, this.abandoned.signal]);
+    this.ended = this.keepConsuming();
+  }
+
+  /** Waits for the first join. A member that does not make it in time stops trying. */
+  async requireJoined(timeoutMs: number): Promise<void> {
+    const joined = new Promise<void>((resolve) => (this.onJoin = resolve));
+    await endsWithin(timeoutMs, Promise.race([joined, this.ended]));
+    if (this.fault === undefined) return;
+    this.abandoned.abort();
+    throw new Error(`Cannot join the Kafka group ${this.membership.groupId}: ${this.fault}.`);
+  }
+
+  private async keepConsuming(): Promise<void> {
+    const { logger, topics } = this.surroundings;
+    const isStopping = () => this.stopping.aborted;
+    while (!isStopping()) {
+      try {
+        await this.consume();
+      } catch (error) {
+        if (isStopping()) return;
+        this.fault = describeFailure(error);
+        logger.warn(
+          { group: this.membership.groupId, cause: this.fault },
+          'A Kafka consumer is starting over',
+        );
+        await pause(this.rejoinDelayMs, this.stopping);
+        this.rejoinDelayMs = Math.min(this.rejoinDelayMs * 2, MAX_REJOIN_DELAY_MS);
+        // If this fails, so will the next consumer, which reports it.
+        if (!isStopping()) await topics.ensure().catch(() => undefined);
+      }
+    }
+  }
+
+  /** Resolves when told to stop, and rejects on a crash. */
+  private async consume(): Promise<void> {
+    const { topic, groupId, onBatch } = this.membership;
+    const consumer = this.surroundings.clients.consumer(groupId);
+    let stop = (): void => undefined;
+    const end = new Promise<Error | undefined>((resolve) => {
+      stop = () => resolve(undefined);
+      consumer.on(consumer.events.CRASH, ({ payload }) => resolve(payload.error));
+    });
+    this.stopping.addEventListener('abort', stop);
+    consumer.on(consumer.events.GROUP_JOIN, () => {
+      this.fault = undefined;
+      this.rejoinDelayMs = FIRST_REJOIN_DELAY_MS;
+      this.onJoin?.();
+    });
+    try {
+      await consumer.connect();
+      // Starting at the end would skip what arrives before the first commit, or on a re-created topic.
+      await consumer.subscribe({ topic, fromBeginning: true });
+      await consumer.run({
+        eachBatch: onBatch,
+        eachBatchAutoResolve: false,
+        partitionsConsumedConcurrently: CONCURRENT_PARTITIONS,
+      });
+      const crash = await end;
+      if (crash) throw crash;
+    } finally {
+      this.stopping.removeEventListener('abort', stop);
+      await consumer.disconnect().catch(() => undefined);
+    }
+  }
+}
