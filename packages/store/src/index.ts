@@ -1,2 +1,3 @@
+export { openEventStoreDb, type EventStoreDbOptions } from './eventstoredb/store.ts';
 export * from './port.ts';
 export { openSqliteStore } from './sqlite.ts';

@@ -1,0 +1,146 @@
+import { setMaxListeners } from 'node:events';
+import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
+import { InputError, IntegrityError, messageOf } from '@countersign/core';
+import type {
+  BaseOptions,
+  EventStoreDBClient,
+  RecordedEvent,
+  ResolvedEvent,
+  StreamingRead,
+} from '@eventstore/db-client';
+import { StoreUnavailableError } from '../port.ts';
+import type { Address } from './address.ts';
+
+/** The waits between one call's attempts. */
+const RETRY_DELAYS_MS = [50, 250, 1000];
+
+const REFUSALS = new Map([
+  ['access-denied', 'refused our account. Check its password and its access rights'],
+  ['maximum-append-size-exceeded', 'refused an append as too large. Set its MaxAppendSize to 1 MiB or more'],
+]);
+
+/** Parts of the client that its typings hide. It gets no more releases, so they will not move. */
+interface ClientInternals {
+  supports: () => Promise<boolean>;
+  handleError: (grpcClient: unknown, error: unknown) => Promise<void>;
+  getChannel: () => Promise<{ close(): void }>;
+}
+
+/** The client's name for a failure, such as `stream-not-found`. */
+export const kindOf = (error: unknown): string => (Object(error) as { type?: string }).type ?? '';
+
+/** Trying again cannot help with these. */
+export const isFinal = (error: unknown): boolean =>
+  error instanceof InputError || error instanceof IntegrityError;
+
+export async function connect(address: Address, timeoutMs: number): Promise<Connection> {
+  const { EventStoreDBClient } = await import('@eventstore/db-client');
+  let client: EventStoreDBClient;
+  try {
+    client = EventStoreDBClient.connectionString(address.connectionString);
+  } catch (error) {
+    throw new InputError(`The event store's URL cannot be used: ${messageOf(error)}`);
+  }
+  const internals = client as unknown as ClientInternals;
+  // This keeps appends off BatchAppend, which has no time-out and whose failures end the process.
+  internals.supports = () => Promise.resolve(false);
+  // Nothing awaits this, and it rejects when the discovery of another node fails meanwhile.
+  const { handleError } = internals;
+  internals.handleError = (grpcClient, error) => handleError(grpcClient, error).catch(() => undefined);
+  return new Connection(client, address, timeoutMs);
+}
+
+/** Gives every call a time-out, a few attempts and the leader. */
+export class Connection {
+  readonly callOptions: BaseOptions;
+  readonly closed: AbortSignal;
+  private readonly closing = new AbortController();
+
+  constructor(
+    readonly client: EventStoreDBClient,
+    private readonly address: Address,
+    readonly timeoutMs: number,
+  ) {
+    this.callOptions = { credentials: address.credentials, requiresLeader: true, deadline: timeoutMs };
+    this.closed = this.closing.signal;
+    setMaxListeners(0, this.closed);
+  }
+
+  /** Repeats the identical work, which for an append is how an unknown outcome is settled. */
+  async retrying<T>(attempt: () => Promise<T>): Promise<T> {
+    for (let failures = 0; ; failures++) {
+      if (this.closed.aborted) throw new StoreUnavailableError('The event store is closed.');
+      try {
+        return await attempt();
+      } catch (error) {
+        if (isFinal(error)) throw error;
+        const refusal = this.describeRefusal(error);
+        // After an attempt with no answer, a refusal does not prove that nothing was written.
+        if (refusal) throw failures === 0 ? new InputError(refusal) : new StoreUnavailableError(refusal);
+        const delayMs = RETRY_DELAYS_MS[failures];
+        if (delayMs === undefined) {
+          throw new StoreUnavailableError(
+            `The event store at ${this.address.hosts} failed: ${messageOf(error)}`,
+          );
+        }
+        await sleep(delayMs);
+      }
+    }
+  }
+
+  describeRefusal(error: unknown): string | undefined {
+    const refusal = REFUSALS.get(kindOf(error));
+    return refusal && `The event store at ${this.address.hosts} ${refusal}.`;
+  }
+
+  /** One attempt at a write. The client's own deadline starts only once it has found a node. */
+  async write<T>(call: () => Promise<T>): Promise<T> {
+    // Begun in the same turn as another call's failure, an append can meet a closed channel and never settle.
+    await nextTurn();
+    let timer: NodeJS.Timeout | undefined;
+    const late = new Promise<never>((_, reject) => {
+      timer = setTimeout(() => reject(this.silence()), this.timeoutMs);
+    });
+    return Promise.race([call(), late]).finally(() => clearTimeout(timer));
+  }
+
+  /**
+   * One attempt at a read, which fails when the server falls silent: the client ignores deadlines on reads.
+   * It is never ended with the client's `dispose`, which makes a cut-off read look complete.
+   */
+  async read(
+    open: () => StreamingRead<ResolvedEvent>,
+    visit: (record: RecordedEvent) => void,
+  ): Promise<void> {
+    const reading = open().on('error', () => undefined);
+    const giveUp = () => reading.destroy(this.silence());
+    const timer = setTimeout(giveUp, this.timeoutMs);
+    this.closed.addEventListener('abort', giveUp);
+    try {
+      for await (const { event } of reading) {
+        timer.refresh();
+        if (event) visit(event);
+      }
+    } catch (error) {
+      // A missing stream has ended its call already, and servers drop clients that reset many.
+      if (kindOf(error) !== 'stream-not-found') reading.cancel().catch(() => undefined);
+      throw error;
+    } finally {
+      clearTimeout(timer);
+      this.closed.removeEventListener('abort', giveUp);
+    }
+  }
+
+  silence(): Error {
+    return new Error(`no answer within ${this.timeoutMs} ms`);
+  }
+
+  close(): void {
+    if (this.closed.aborted) return;
+    this.closing.abort();
+    (this.client as unknown as ClientInternals)
+      .getChannel()
+      .then((channel) => channel.close())
+      .catch(() => undefined);
+  }
+}

@@ -1,0 +1,65 @@
+import { InputError, IntegrityError, isJsonObject, type SignedEvent } from '@countersign/core';
+import type { Position as ServerPosition, RecordedEvent } from '@eventstore/db-client';
+import type { LogEntry, Position } from '../port.ts';
+
+/** As many as the largest 64-bit number has, so that positions sort as strings. */
+const POSITION_DIGITS = 20;
+
+/** Where one log lives in a server. Neither prefix begins another, here or in any other namespace. */
+export class Layout {
+  readonly logPrefix: string;
+  private readonly payloadPrefix: string;
+
+  constructor(namespace: string) {
+    if (!/^[a-z0-9-]{0,64}$/.test(namespace)) {
+      throw new InputError('An event store namespace is at most 64 lower-case letters, digits and hyphens.');
+    }
+    const root = namespace ? `countersign.${namespace}.` : 'countersign.';
+    this.logPrefix = `${root}log:`;
+    this.payloadPrefix = `${root}payload:`;
+  }
+
+  logStream(stream: string): string {
+    return this.logPrefix + stream;
+  }
+
+  /** Contenders for one revision share it, so erasing the winner's payload erases the losers' too. */
+  payloadStream({ stream, revision }: SignedEvent): string {
+    return `${this.payloadPrefix}${stream}:${revision}`;
+  }
+
+  isInLog(record: RecordedEvent): boolean {
+    return record.streamId.startsWith(this.logPrefix);
+  }
+
+  /** Its signature is for the caller to check. */
+  toEvent({ data, isJson, streamId, revision }: RecordedEvent): SignedEvent {
+    if (isJson && isJsonObject(data) && typeof data.stream === 'string')
+      return data as unknown as SignedEvent;
+    const stream = streamId.slice(this.logPrefix.length);
+    throw new IntegrityError(stream, Number(revision), 'it is not a Countersign event');
+  }
+
+  toEntry(record: RecordedEvent): LogEntry {
+    return { position: positionOf(record), event: this.toEvent(record) };
+  }
+}
+
+export function positionOf({ position }: RecordedEvent): Position {
+  if (!position) throw new Error('The event store sent a record without its position.');
+  return [position.commit, position.prepare]
+    .map((part) => String(part).padStart(POSITION_DIGITS, '0'))
+    .join('-');
+}
+
+export const unknownPosition = (): InputError =>
+  new InputError(
+    'A saved position is not in this log. The store was reset, restored or replaced: rebuild what was read from it.',
+  );
+
+export function toServerPosition(position: Position): ServerPosition {
+  // The server's numbers are signed, so their first digit here is always zero.
+  const [, commit, prepare] = /^(0\d{19})-(0\d{19})$/.exec(position) ?? [];
+  if (!commit || !prepare) throw unknownPosition();
+  return { commit: BigInt(commit), prepare: BigInt(prepare) };
+}

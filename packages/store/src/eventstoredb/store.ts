@@ -1,0 +1,169 @@
+import { InputError, IntegrityError, type SignedEvent, type StoredEvent } from '@countersign/core';
+import type { EventData, ReadStreamOptions } from '@eventstore/db-client';
+import type { EventStore, LogEntry, Position } from '../port.ts';
+import { parseAddress } from './address.ts';
+import { connect, kindOf, type Connection } from './connection.ts';
+import { Layout } from './layout.ts';
+import { Payloads } from './payloads.ts';
+import { WholeLog } from './whole-log.ts';
+
+/** Longer than the server's own two time-outs of 2 s each. */
+const DEFAULT_TIMEOUT_MS = 5000;
+/** The public part of one append. Under this, it fits a default server, and each event fits a Kafka message. */
+const MAX_APPEND_BYTES = 900_000;
+
+export interface EventStoreDbOptions {
+  /** Prefixes our streams, so that several logs can share a server. It overrides the URL's `namespace`. */
+  readonly namespace?: string;
+  /** How long one attempt at a call waits for a silent server. */
+  readonly timeoutMs?: number;
+  /** Told of each failure that a `tail` outlives. */
+  readonly onTailOutage?: (error: unknown) => void;
+}
+
+/** Connects, and checks that the account may read the whole log. */
+export async function openEventStoreDb(url: string, options: EventStoreDbOptions = {}): Promise<EventStore> {
+  const address = parseAddress(url);
+  const layout = new Layout(options.namespace ?? address.namespace);
+  const connection = await connect(address, options.timeoutMs ?? DEFAULT_TIMEOUT_MS);
+  const log = new WholeLog(connection, layout, options.onTailOutage ?? (() => undefined));
+  try {
+    await log.serverEnd();
+  } catch (error) {
+    connection.close();
+    throw error;
+  }
+  return new EventStoreDb(connection, layout, log);
+}
+
+const deletedStream = (stream: string, revision: number) =>
+  new IntegrityError(stream, revision, 'its stream was deleted from the store');
+
+class EventStoreDb implements EventStore {
+  private readonly payloads: Payloads;
+
+  constructor(
+    private readonly connection: Connection,
+    private readonly layout: Layout,
+    private readonly log: WholeLog,
+  ) {
+    this.payloads = new Payloads(connection, layout);
+  }
+
+  async append(stored: readonly StoredEvent[]): Promise<'appended' | 'conflict'> {
+    const events = stored.map(({ event }) => event);
+    const [first] = events;
+    if (!first) return 'appended';
+    if (Buffer.byteLength(JSON.stringify(events)) > MAX_APPEND_BYTES) {
+      throw new InputError(
+        `The public part of ${first.type} is over the limit of ${MAX_APPEND_BYTES} bytes.`,
+      );
+    }
+    // Payloads go first, so that whoever sees an event can read its payload.
+    const erased = (await this.payloads.write(stored)).at(-1);
+    // An erased revision is normally taken, which makes this a repeat or a conflict.
+    if (
+      erased &&
+      (await this.readEvents(erased.stream, { fromRevision: BigInt(erased.revision), maxCount: 1 }))
+        .length === 0
+    ) {
+      throw new IntegrityError(
+        erased.stream,
+        erased.revision,
+        'its payload was erased before it was written',
+      );
+    }
+    return this.connection.retrying(() => this.appendOnce(first, events));
+  }
+
+  /** The server tells a repeat from a rival by the event ids, which are random for each contender. */
+  private async appendOnce(
+    first: SignedEvent,
+    events: readonly SignedEvent[],
+  ): Promise<'appended' | 'conflict'> {
+    const { connection } = this;
+    const { stream, revision } = first;
+    const records = events.map((event): EventData => ({
+      id: event.id,
+      type: event.type,
+      contentType: 'application/json',
+      data: { ...event },
+      metadata: undefined,
+    }));
+    const expectedRevision = revision === 0 ? 'no_stream' : BigInt(revision - 1);
+    try {
+      const { success, nextExpectedRevision } = await connection.write(() =>
+        connection.client.appendToStream(this.layout.logStream(stream), records, {
+          ...connection.callOptions,
+          expectedRevision,
+        }),
+      );
+      if (!success) return 'conflict';
+      // A soft-deleted stream lets its first revision be won again, but carries on numbering.
+      if (Number(nextExpectedRevision) !== revision + events.length - 1)
+        throw deletedStream(stream, revision);
+      return 'appended';
+    } catch (error) {
+      if (kindOf(error) === 'wrong-expected-version') return 'conflict';
+      throw kindOf(error) === 'stream-deleted' ? deletedStream(stream, revision) : error;
+    }
+  }
+
+  async read(stream: string, fromRevision = 0): Promise<StoredEvent[]> {
+    return this.payloads.attach(await this.readEvents(stream, { fromRevision: BigInt(fromRevision) }));
+  }
+
+  async readLast(stream: string): Promise<StoredEvent | undefined> {
+    const last = await this.readEvents(stream, { direction: 'backwards', fromRevision: 'end', maxCount: 1 });
+    return (await this.payloads.attach(last))[0];
+  }
+
+  private readEvents(stream: string, range: ReadStreamOptions): Promise<SignedEvent[]> {
+    const { connection, layout } = this;
+    return connection.retrying(async () => {
+      const events: SignedEvent[] = [];
+      try {
+        await connection.read(
+          () =>
+            connection.client.readStream(layout.logStream(stream), { ...connection.callOptions, ...range }),
+          (record) => {
+            const event = layout.toEvent(record);
+            if (event.revision !== Number(record.revision)) {
+              throw new IntegrityError(
+                stream,
+                event.revision,
+                `the store holds it at revision ${record.revision}`,
+              );
+            }
+            events.push(event);
+          },
+        );
+        return events;
+      } catch (error) {
+        if (kindOf(error) === 'stream-not-found') return [];
+        throw kindOf(error) === 'stream-deleted' ? deletedStream(stream, 0) : error;
+      }
+    });
+  }
+
+  readAll(after: Position | undefined, limit: number): Promise<LogEntry[]> {
+    return this.log.readAll(after, limit);
+  }
+
+  tail(after: Position | undefined, signal: AbortSignal): AsyncIterable<LogEntry[]> {
+    return this.log.tail(after, signal);
+  }
+
+  head(): Promise<Position | undefined> {
+    return this.log.head();
+  }
+
+  erasePayloads(events: readonly SignedEvent[]): Promise<void> {
+    return this.payloads.erase(events);
+  }
+
+  close(): Promise<void> {
+    this.connection.close();
+    return Promise.resolve();
+  }
+}

@@ -1,0 +1,175 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { InputError } from '@countersign/core';
+import type { AllStreamResolvedEvent, Direction, Filter, RecordedEvent } from '@eventstore/db-client';
+import { StoreUnavailableError, type LogEntry, type Position } from '../port.ts';
+import { isFinal, type Connection } from './connection.ts';
+import { positionOf, toServerPosition, unknownPosition, type Layout } from './layout.ts';
+
+const MIN_PAGE_RECORDS = 16;
+const MAX_PAGE_RECORDS = 1024;
+const TAIL_BATCH_SIZE = 500;
+const RESUBSCRIBE_DELAY_MS = 250;
+/** A quiet log and a stalled subscription look alike, so one is renewed after this many time-outs. */
+const QUIET_TIMEOUTS = 6;
+const GRPC_INVALID_ARGUMENT = 3;
+
+interface Page {
+  /** Of our log only. Payloads, system records and other applications' events are dropped as they arrive. */
+  readonly entries: LogEntry[];
+  readonly last: Position | undefined;
+  readonly isFull: boolean;
+}
+
+/** Our log's events in the order of the server's `$all`. */
+export class WholeLog {
+  constructor(
+    private readonly connection: Connection,
+    private readonly layout: Layout,
+    private readonly onOutage: (error: unknown) => void,
+  ) {}
+
+  /** The position of the server's last record, whoever wrote it. */
+  async serverEnd(): Promise<Position | undefined> {
+    return (await this.page('backwards', undefined, 1, false)).last;
+  }
+
+  async head(): Promise<Position | undefined> {
+    let from: Position | undefined;
+    for (let size = MIN_PAGE_RECORDS; ; size = Math.min(size * 4, MAX_PAGE_RECORDS)) {
+      const { entries, last, isFull } = await this.page('backwards', from, size, false);
+      if (entries.length > 0 || !isFull) return entries[0]?.position;
+      from = last;
+    }
+  }
+
+  async readAll(after: Position | undefined, limit: number): Promise<LogEntry[]> {
+    const found: LogEntry[] = [];
+    let from = after;
+    // Most events have a payload record before them.
+    for (let size = MIN_PAGE_RECORDS + 2 * limit; found.length < limit; size *= 2) {
+      const isSaved = from !== undefined && from === after;
+      const { entries, last, isFull } = await this.page(
+        'forwards',
+        from,
+        Math.min(size, MAX_PAGE_RECORDS),
+        isSaved,
+      );
+      found.push(...entries);
+      if (!isFull) break;
+      from = last;
+    }
+    return found.slice(0, limit);
+  }
+
+  /** A forward read begins with the record at `from`, which proves a saved position to be one of ours. */
+  private page(
+    direction: Direction,
+    from: Position | undefined,
+    maxCount: number,
+    isSaved: boolean,
+  ): Promise<Page> {
+    const { connection, layout } = this;
+    const edge = direction === 'forwards' ? 'start' : 'end';
+    const fromPosition = from === undefined ? edge : toServerPosition(from);
+    return connection.retrying(async () => {
+      const entries: LogEntry[] = [];
+      const seen = { count: 0, last: from, hasFrom: false };
+      const visit = (record: RecordedEvent) => {
+        seen.count++;
+        seen.last = positionOf(record);
+        if (!layout.isInLog(record)) return;
+        if (seen.last === from) seen.hasFrom = true;
+        else entries.push(layout.toEntry(record));
+      };
+      const options = { ...connection.callOptions, direction, fromPosition, maxCount } as const;
+      await connection
+        .read(() => connection.client.readAll(options), visit)
+        .catch((error: unknown) => {
+          const { code } = Object(error) as { code?: number };
+          throw isSaved && code === GRPC_INVALID_ARGUMENT ? unknownPosition() : error;
+        });
+      if (isSaved && !seen.hasFrom) throw unknownPosition();
+      return { entries, last: seen.last, isFull: seen.count === maxCount };
+    });
+  }
+
+  /** Resumes only after the last entry that it yielded. The server's checkpoints run ahead of its events. */
+  async *tail(after: Position | undefined, signal: AbortSignal): AsyncIterable<LogEntry[]> {
+    const isOver = () => signal.aborted || this.connection.closed.aborted;
+    while (!isOver()) {
+      try {
+        if (after !== undefined) await this.requireInLog(after);
+        if (isOver()) return;
+        for await (const entries of this.follow(after, signal)) {
+          after = entries.at(-1)?.position;
+          yield entries;
+        }
+      } catch (error) {
+        if (isOver()) return;
+        if (isFinal(error)) throw error;
+        const refusal = this.connection.describeRefusal(error);
+        if (refusal) throw new InputError(refusal);
+        this.onOutage(error);
+      }
+      if (!isOver()) await sleep(RESUBSCRIBE_DELAY_MS);
+    }
+  }
+
+  /** A subscription from beyond the end reports no error, and skips events until the log gets there. */
+  private async requireInLog(position: Position): Promise<void> {
+    if (position > ((await this.serverEnd()) ?? '')) throw unknownPosition();
+    await this.page('forwards', position, 1, true);
+  }
+
+  /** One subscription, until it is dropped, aborted or quiet for long. */
+  private async *follow(after: Position | undefined, signal: AbortSignal): AsyncIterable<LogEntry[]> {
+    const { connection, layout } = this;
+    const filter: Filter = {
+      filterOn: 'streamName',
+      prefixes: [layout.logPrefix],
+      checkpointInterval: 32,
+      // A sign of life while the server passes over records that are not ours.
+      checkpointReached: () => void watchdog.refresh(),
+    };
+    const fromPosition = after === undefined ? 'start' : toServerPosition(after);
+    const subscription = connection.client.subscribeToAll(
+      { ...connection.callOptions, fromPosition, filter },
+      { highWaterMark: TAIL_BATCH_SIZE },
+    );
+    const ending = new AbortController();
+    const end = () => {
+      ending.abort();
+      subscription.destroy();
+    };
+    const fail = () => subscription.destroy(new StoreUnavailableError(connection.silence().message));
+    let watchdog = setTimeout(fail, connection.timeoutMs);
+    subscription.on('error', () => undefined);
+    subscription.once('confirmation', () => {
+      clearTimeout(watchdog);
+      watchdog = setTimeout(end, connection.timeoutMs * QUIET_TIMEOUTS);
+    });
+    for (const reason of [signal, connection.closed])
+      reason.addEventListener('abort', end, { signal: ending.signal });
+
+    try {
+      for await (const first of subscription) {
+        watchdog.refresh();
+        const batch = [first];
+        while (batch.length < TAIL_BATCH_SIZE && subscription.readableLength > 0) {
+          const next = subscription.read() as AllStreamResolvedEvent | null;
+          if (!next) break;
+          batch.push(next);
+        }
+        const entries = batch.flatMap(({ event }) => (event ? [layout.toEntry(event)] : []));
+        if (entries.length > 0) yield entries;
+      }
+    } catch (error) {
+      if (!ending.signal.aborted) throw error;
+    } finally {
+      end();
+      clearTimeout(watchdog);
+      // Leaving the loop does not end the call, and a connection holds only so many.
+      subscription.unsubscribe().catch(() => undefined);
+    }
+  }
+}
