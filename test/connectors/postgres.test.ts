@@ -156,7 +156,13 @@ describe.skipIf(!hasPostgres)('the postgres connector (needs PostgreSQL installe
     await server.sql(`INSERT INTO orders SELECT id, 'paid' FROM generate_series(10, 39) AS id`);
     const shop = await open();
     const ids = Array.from({ length: 30 }, (_, index) => String(10 + index));
-    const answers = await Promise.all(ids.map(async (id) => shop.send(await refundOf(shop, { id }))));
+    const step = { statement: 'set_state', params: ['{{ args.id }}', 'void'] };
+    const answers = await Promise.all(
+      ids.map(async (id) => {
+        const observations = { order: [await shop.observe(ORDER, { id })] };
+        return shop.send(await shop.prepare(step, { id }, { observations }));
+      }),
+    );
     expect(answers.filter(({ outcome }) => outcome !== 'done')).toEqual([]);
   });
 

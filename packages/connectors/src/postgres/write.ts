@@ -9,7 +9,7 @@ import { UnusableRows } from './rows.ts';
 import type { PostgresCredential, Statement } from './type.ts';
 
 const MAX_ATTEMPTS = 20;
-const BACKOFF_STEP_MS = 10;
+const MAX_BACKOFF_MS = 1000;
 
 /** A serialization failure or a deadlock: rolled back, and worth another try. */
 const CONFLICT = /^40(001|P01)$/;
@@ -76,6 +76,7 @@ async function attemptThroughConflicts(
 ): Promise<Answer> {
   const deadlineMs = performance.now() + timeoutMs;
   for (let attempts = 1; ; attempts++) {
+    const startedAtMs = performance.now();
     try {
       const earlier = answerFrom(await records.find(send));
       if (earlier) return earlier;
@@ -88,7 +89,8 @@ async function attemptThroughConflicts(
       }
       const mayRetry = attempts < MAX_ATTEMPTS && performance.now() < deadlineMs;
       if (!mayRetry || !CONFLICT.test(sqlStateOf(error) ?? '')) return refusalOf(error);
-      await sleep(Math.random() * attempts * BACKOFF_STEP_MS);
+      // Rivals only miss each other if the pause is long next to a transaction, however slow those are.
+      await sleep(Math.random() * Math.min(attempts * (performance.now() - startedAtMs), MAX_BACKOFF_MS));
     }
   }
 }
