@@ -61,8 +61,6 @@ function describeNode({ port, controllerPort, logDir, properties }) {
     'group.initial.rebalance.delay.ms': 0,
     'group.min.session.timeout.ms': 1000,
     'log.cleaner.dedupe.buffer.size': 8 * 1024 * 1024,
-    // The only node has nobody to hand its partitions to.
-    'controlled.shutdown.enable': false,
     ...overrides,
   })
     .map(([name, value]) => `${name}=${String(value).replaceAll('\\', '\\\\')}\n`)
