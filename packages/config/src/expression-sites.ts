@@ -1,0 +1,71 @@
+import { isJsonArray, isJsonObject, type Json } from '@countersign/core';
+import type { Path } from './faults.ts';
+import { connectorPartOf, type ActionDefinition } from './schema/action.ts';
+import { stepsOf } from './steps.ts';
+
+/** A place in the file that holds an expression or a template, with what can be seen from it. */
+export interface Site {
+  readonly path: Path;
+  readonly source: string;
+  readonly isTemplate: boolean;
+  readonly variables: readonly string[];
+  /** Which observations have been made by then. All of them, if missing. */
+  readonly observations?: readonly string[];
+}
+
+const BEFORE_TARGET = ['args', 'context', 'agent', 'action'];
+export const COMMON_VARIABLES = [...BEFORE_TARGET, 'target', 'targets', 'observed'];
+export const RESERVED_VARIABLES = [...COMMON_VARIABLES, 'key', 'item', 'result', 'after'];
+
+type Visible = Pick<Site, 'variables' | 'observations'>;
+
+export const seeing = (...more: string[]): Visible => ({ variables: [...COMMON_VARIABLES, ...more] });
+
+export function expressionAt(path: Path, source: Json | undefined, visible = seeing()): Site[] {
+  return typeof source === 'string' ? [{ path, source, isTemplate: false, ...visible }] : [];
+}
+
+export function templatesAt(path: Path, value: Json | undefined, visible = seeing()): Site[] {
+  if (typeof value === 'string') return [{ path, source: value, isTemplate: true, ...visible }];
+  if (isJsonArray(value)) return value.flatMap((item, index) => templatesAt([...path, index], item, visible));
+  if (!isJsonObject(value)) return [];
+  return Object.entries(value).flatMap(([key, item]) => templatesAt([...path, key], item, visible));
+}
+
+export const letSitesOf = (name: string, value: Json): Site[] =>
+  (typeof value === 'string' ? expressionAt : templatesAt)(['let', name], value);
+
+export function sitesOf(action: ActionDefinition): Site[] {
+  const steps = stepsOf(action).flatMap(({ path, place, step, observations }) => {
+    const own = place === 'observe' ? ('each' in step ? ['item'] : []) : ['key'];
+    const visible = (...more: string[]) => ({ ...seeing(...more), observations });
+    return [
+      ...templatesAt(path, connectorPartOf(step, place), visible(...own)),
+      ...(place === 'apply'
+        ? []
+        : [
+            ...expressionAt([...path, 'when'], step.when, visible()),
+            ...expressionAt([...path, 'each'], step.each, visible()),
+            ...expressionAt([...path, 'absent_when'], step.absent_when, visible(...own, 'result')),
+          ]),
+    ];
+  });
+  return [
+    ...templatesAt(['target'], action.target, { variables: BEFORE_TARGET }),
+    ...templatesAt(['key'], action.key, { variables: [...BEFORE_TARGET, 'target', 'targets'] }),
+    ...Object.entries(action.let).flatMap(([name, value]) => letSitesOf(name, value)),
+    ...steps,
+    ...action.checks.flatMap((check, index) => [
+      ...expressionAt(['checks', index, 'require'], check.require),
+      ...templatesAt(['checks', index, 'message'], check.message),
+    ]),
+    ...templatesAt(['version'], action.version),
+    ...templatesAt(['summary'], action.summary),
+    ...templatesAt(['diff'], action.diff),
+    ...templatesAt(['recovery', 'instructions'], action.recovery?.instructions),
+    ...templatesAt(['reference'], action.reference, seeing('result', 'key')),
+    ...expressionAt(['verify'], action.verify, seeing('result', 'after')),
+    ...expressionAt(['undo', 'when'], action.undo?.when),
+    ...templatesAt(['undo', 'args'], action.undo?.args, seeing('result')),
+  ];
+}

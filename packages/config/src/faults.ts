@@ -1,0 +1,81 @@
+import type { ConfigFault } from '@countersign/connectors';
+import { closest, distance } from 'fastest-levenshtein';
+import type { z } from 'zod';
+
+export type Fault = ConfigFault;
+export type Path = Fault['path'];
+
+const MAX_LISTED = 12;
+
+/** The fix for a name that matches nothing. */
+export function suggest(wrong: string, known: readonly string[]): string {
+  if (known.length === 0) return 'None is defined.';
+  const nearest = closest(wrong, known);
+  if (distance(wrong, nearest) <= Math.max(2, wrong.length / 3)) return `Did you mean "${nearest}"?`;
+  return `Choose from: ${known.slice(0, MAX_LISTED).join(', ')}${known.length > MAX_LISTED ? ', …' : '.'}`;
+}
+
+export function unlessKnown(
+  path: Path,
+  kind: string,
+  name: string | undefined,
+  known: readonly string[],
+): Fault[] {
+  if (name === undefined || known.includes(name)) return [];
+  return [{ path, message: `there is no ${kind} "${name}". ${suggest(name, known)}` }];
+}
+
+export const faultIf = (isWrong: unknown, path: Path, message: string): Fault[] =>
+  isWrong ? [{ path, message }] : [];
+
+export const under = (path: Path, faults: readonly Fault[]): Fault[] =>
+  faults.map((fault) => ({ ...fault, path: [...path, ...fault.path] }));
+
+const TYPE_NAMES: Readonly<Record<string, string>> = {
+  object: 'a map of keys',
+  record: 'a map of keys',
+  array: 'a list, such as [a, b]',
+  string: 'text',
+  number: 'a number',
+  int: 'a whole number',
+  boolean: 'true or false',
+};
+
+function describeIssue(issue: z.core.$ZodRawIssue, sharedKeys: readonly string[]): string | undefined {
+  if (issue.code === 'unrecognized_keys') {
+    const known = [...Object.keys((issue.inst as z.ZodObject).shape), ...sharedKeys];
+    return issue.keys.map((key) => `unknown key "${key}". ${suggest(key, known)}`).join('\n');
+  }
+  if (issue.input === undefined) return 'is missing. Add it.';
+  if (issue.code === 'invalid_value') return `must be ${issue.values.map(String).join(' or ')}.`;
+  if (issue.code === 'invalid_key') return `this name ${issue.issues[0]?.message ?? 'is not allowed'}.`;
+  if (issue.code === 'invalid_union' && Array.isArray(issue.options))
+    return `must be ${issue.options.join(' or ')}.`;
+  if (issue.code === 'invalid_union')
+    return 'has a form that is not allowed here. See docs/configuration.md.';
+  if (issue.code !== 'invalid_type') return undefined;
+  const fix = issue.expected === 'string' && issue.input !== null ? ' Put it in quotes.' : '';
+  return `must be ${TYPE_NAMES[issue.expected] ?? issue.expected}.${fix}`;
+}
+
+/** Checks a value's shape, in words for whoever typed it. `sharedKeys` were taken out beforehand. */
+export function parseShape<Output>(
+  schema: z.ZodType<Output>,
+  value: unknown,
+  sharedKeys: readonly string[] = [],
+): { value: Output; faults?: undefined } | { faults: Fault[] } {
+  const parsed = schema.safeParse(value, { error: (issue) => describeIssue(issue, sharedKeys) });
+  if (parsed.success) return { value: parsed.data };
+  const faults = parsed.error.issues.flatMap((issue): Fault[] => {
+    const path = issue.path as Path;
+    if (issue.code !== 'unrecognized_keys') return [{ path, message: issue.message }];
+    return issue.message
+      .split('\n')
+      .map((message, index) => ({ path: [...path, issue.keys[index] ?? ''], message }));
+  });
+  return { faults };
+}
+
+/** Looks a user's word up without finding `constructor` and its like. */
+export const lookUp = <Value>(map: Readonly<Record<string, Value>>, name: string): Value | undefined =>
+  Object.hasOwn(map, name) ? map[name] : undefined;

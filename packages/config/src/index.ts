@@ -1,0 +1,15 @@
+export type * from './configuration.ts';
+export * from './environment.ts';
+export { lookUp, parseShape, suggest } from './faults.ts';
+export { configurationJsonSchema } from './json-schema.ts';
+export { judge, policyError } from './judge.ts';
+export { loadConfiguration } from './load.ts';
+export * from './roles.ts';
+export { connectorPartOf, type ObserveStep } from './schema/action.ts';
+export { personName, targetPattern } from './schema/common.ts';
+export { settingsOf, type ConnectionDefinition } from './schema/connection.ts';
+export type { Limit, Trigger } from './schema/containment.ts';
+export type { AgentDefinition, Document } from './schema/document.ts';
+export { connectorTypeOf } from './steps.ts';
+export * from './variables.ts';
+export { readYamlFile } from './yaml-file.ts';

@@ -1,0 +1,85 @@
+import { dirname, resolve } from 'node:path';
+import { hashJson, messageOf } from '@countersign/core';
+import { compileArguments, SchemaError } from '@countersign/expressions';
+import type { Action, Configuration } from './configuration.ts';
+import type { Fault } from './faults.ts';
+import { findWarnings, reviewDocument } from './review-document.ts';
+import { reviewExpressions } from './review-expressions.ts';
+import type { ActionDefinition } from './schema/action.ts';
+import { settingsOf } from './schema/connection.ts';
+import { documentSchema, type Document } from './schema/document.ts';
+import { connectorTypeOf, stepsOf } from './steps.ts';
+import { readYamlFile } from './yaml-file.ts';
+
+async function readCode(
+  document: Document,
+  folder: string,
+  faults: Fault[],
+): Promise<Record<string, string>> {
+  const code: Record<string, string> = {};
+  for (const [name, connection] of Object.entries(document.connections)) {
+    try {
+      const text = await connectorTypeOf(connection).readCode?.(settingsOf(connection), folder);
+      if (text !== undefined) code[name] = text;
+    } catch (error) {
+      faults.push({ path: ['connections', name], message: messageOf(error) });
+    }
+  }
+  return code;
+}
+
+/** Credentials and time-outs are left out, so that changing them does not void what is approved. */
+function hashDefinition(
+  document: Document,
+  definition: ActionDefinition,
+  code: Record<string, string>,
+): string {
+  const connections = stepsOf(definition).map(({ connection: name }) => {
+    const connection = document.connections[name];
+    return (
+      connection && [connection.type, connection.environment, settingsOf(connection), code[name] ?? null]
+    );
+  });
+  // Canonical JSON sorts keys, but the order of observations matters.
+  return hashJson([definition, Object.keys(definition.observe), connections]);
+}
+
+function buildActions(
+  document: Document,
+  code: Record<string, string>,
+  faults: Fault[],
+): Map<string, Action> {
+  const actions = new Map<string, Action>();
+  for (const [name, definition] of Object.entries(document.actions)) {
+    try {
+      actions.set(name, {
+        ...definition,
+        name,
+        environment: document.connections[definition.connection]?.environment ?? '',
+        definitionHash: hashDefinition(document, definition, code),
+        argumentSchema: compileArguments(definition.args),
+      });
+    } catch (error) {
+      if (!(error instanceof SchemaError)) throw error;
+      faults.push({ path: ['actions', name, 'args', ...error.path], message: error.message });
+    }
+  }
+  return actions;
+}
+
+/** Throws an `InputError` that names the file, line and fix of each fault. Needs no environment variable. */
+export async function loadConfiguration(file: string): Promise<Configuration> {
+  const yaml = await readYamlFile(file);
+  const document = yaml.parse(documentSchema);
+  const folder = dirname(resolve(file));
+
+  const faults = reviewDocument(document);
+  const code = await readCode(document, folder, faults);
+  const actions = buildActions(document, code, faults);
+  yaml.refuseIf(faults);
+  yaml.refuseIf(reviewExpressions(document, actions));
+
+  const warnings = findWarnings(document).map((warning) => yaml.describe(warning));
+  const hash = hashJson([document, [...actions.values()].map((action) => action.definitionHash).sort()]);
+  return { hash, folder, document, actions, code, warnings };
+}

@@ -1,0 +1,4 @@
+import type { Fault } from './faults.ts';
+import type { Document } from './schema/document.ts';
+
+export const reviewGateway: (document: Document) => Fault[] = () => [];

@@ -1,0 +1,32 @@
+import { CONNECTOR_TYPES } from '@countersign/connectors';
+import { durationSchema, type JsonObject } from '@countersign/core';
+import { z } from 'zod';
+
+export interface ConnectionDefinition {
+  readonly type: string;
+  readonly environment: string;
+  readonly timeout: string;
+  readonly read?: JsonObject;
+  readonly write?: JsonObject;
+}
+
+const variants = Object.entries(CONNECTOR_TYPES).map(([type, { settings, credential }]) =>
+  settings.extend({
+    type: z.literal(type),
+    environment: z.string().min(1).default('unspecified').describe('Shown to approvers, and seen by rules.'),
+    timeout: durationSchema.default('10s'),
+    read: credential.optional().describe('The credential for observing and reading.'),
+    write: credential.optional().describe('The credential for writing. Only the executor loads it.'),
+  }),
+);
+
+export const connectionSchema = z.discriminatedUnion(
+  'type',
+  variants as [(typeof variants)[number]],
+) as z.ZodType as z.ZodType<ConnectionDefinition>;
+
+/** The keys that the connection's connector reads. */
+export function settingsOf(connection: ConnectionDefinition): JsonObject {
+  const { type, environment, timeout, read, write, ...settings } = connection;
+  return settings;
+}

@@ -1,0 +1,51 @@
+import { durationSchema } from '@countersign/core';
+import { z } from 'zod';
+import { name, template } from './common.ts';
+
+export const limitSchema = z.strictObject({
+  name,
+  actions: z.array(name).min(1),
+  per: template.optional().describe('What to group by. Without it there is one total.'),
+  sum: template.optional().describe('What each proposal adds. Without it proposals are counted.'),
+  max: z.number().min(0),
+  window: durationSchema,
+});
+
+export type Limit = z.output<typeof limitSchema>;
+
+export const TRIGGERS = [
+  'version_mismatch',
+  'validation_failure',
+  'authorization_error',
+  'platform_warning',
+  'unknown_target',
+  'too_many_retries',
+  'missing_rollback',
+] as const;
+
+export type Trigger = (typeof TRIGGERS)[number];
+
+const scopeField = z.enum(['agent', 'action', 'connection', 'target']);
+
+export const breakerSchema = z.strictObject({
+  trigger: z.enum(TRIGGERS),
+  name: name.optional(),
+  threshold: z.int().min(1).max(1000).optional(),
+  window: durationSchema.optional(),
+  scope: z
+    .union([scopeField, z.literal('all'), z.array(scopeField)])
+    .default('agent')
+    .describe('What is counted together, and then stopped.'),
+  shadow: z.boolean().default(false).describe('Records that it would have tripped, and stops nothing.'),
+});
+
+export const retentionSchema = z.strictObject({
+  read_results: z
+    .union([durationSchema, z.literal('forever')])
+    .default('24h')
+    .describe('How long the results of reads are kept.'),
+  payloads: z
+    .union([durationSchema, z.literal('forever')])
+    .default('forever')
+    .describe('How long all other private payloads are kept once an operation has ended.'),
+});

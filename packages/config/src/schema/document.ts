@@ -1,0 +1,52 @@
+import { z } from 'zod';
+import { actionSchema } from './action.ts';
+import { name, personName, section, targetPattern } from './common.ts';
+import { connectionSchema } from './connection.ts';
+import { breakerSchema, limitSchema, retentionSchema, TRIGGERS } from './containment.ts';
+import { gatewaySchema } from './gateway.ts';
+import { notificationsSchema } from './notifications.ts';
+import { ruleSchema } from './policy.ts';
+import { signInSchema } from './sign-in.ts';
+
+const agentSchema = z.strictObject({
+  actions: z.array(name).describe('Anything else is unknown_tool.'),
+  targets: z.array(targetPattern).describe('Anything else is out_of_scope.'),
+  owner: personName
+    .optional()
+    .describe('The person who runs this agent, and so cannot approve its proposals.'),
+  handoff: z.literal('required').optional().describe("The agent's own token can then only mint handoffs."),
+});
+
+export type AgentDefinition = z.output<typeof agentSchema>;
+
+export const documentSchema = z.strictObject({
+  version: z.literal(1),
+  agents: section(z.record(name, agentSchema), {}),
+  people: section(z.record(personName, z.strictObject({ roles: z.array(name).default([]) })), {}),
+  roles: section(z.array(name), []).describe('Roles that rules may name although nobody holds them now.'),
+  connections: section(z.record(name, connectionSchema), {}),
+  actions: section(z.record(name, actionSchema), {}),
+  policy: section(z.array(ruleSchema), []).describe(
+    'Every matching rule counts: deny beats ask beats allow.',
+  ),
+  limits: section(z.array(limitSchema), []),
+  breakers: section(
+    z.array(breakerSchema),
+    TRIGGERS.map((trigger) => ({ trigger })),
+  ).describe('Replaces the default list. [] turns breakers off.'),
+  retention: section(retentionSchema, {}),
+  gateway: gatewaySchema,
+  sign_in: signInSchema,
+  notifications: notificationsSchema,
+  public_url: z
+    .string()
+    .regex(
+      /^(https?:\/\/[^/@\s?#]+|\$\{\w+\})\/?$/,
+      'must be an origin, such as https://countersign.example.com',
+    )
+    .optional()
+    .describe('Where people and agents reach Countersign, for links and origin checks.'),
+  requests_per_second: z.int().min(1).default(5000).describe('For each agent or person, on each instance.'),
+});
+
+export type Document = z.output<typeof documentSchema>;

@@ -1,0 +1,17 @@
+import { durationSchema } from '@countersign/core';
+import { z } from 'zod';
+import { expression, name } from './common.ts';
+
+export const ruleSchema = z.strictObject({
+  name,
+  when: z.union([expression, z.boolean()]).default(true),
+  then: z.enum(['allow', 'ask', 'deny']),
+  role: name.optional().describe('Who is asked. The default is approver.'),
+  quorum: z.int().min(1).optional().describe('How many people are asked. The default is 1.'),
+  by: z.literal('requester').optional().describe('Asks the person whom the agent acts for.'),
+  expires: durationSchema.optional().describe('Counted from the proposal. The default is 15m.'),
+  message: z.string().optional().describe('What the agent is told of a denial.'),
+  shadow: z.boolean().default(false).describe('Records what the rule would have done, and changes nothing.'),
+});
+
+export type Rule = z.output<typeof ruleSchema>;

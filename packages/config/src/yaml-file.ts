@@ -1,0 +1,113 @@
+import { readFile } from 'node:fs/promises';
+import { InputError, isExactNumber, messageOf } from '@countersign/core';
+import {
+  isAlias,
+  isMap,
+  isNode,
+  isScalar,
+  isSeq,
+  LineCounter,
+  parseDocument,
+  visit,
+  type Document,
+} from 'yaml';
+import type { z } from 'zod';
+import { parseShape, type Fault, type Path } from './faults.ts';
+
+const MAX_FILE_BYTES = 8 * 1024 * 1024;
+const MAX_REPORTED_FAULTS = 20;
+
+export interface YamlFile {
+  /** Throws, naming the file and line of each fault, unless the content fits. */
+  parse<Output>(schema: z.ZodType<Output>): Output;
+  /** `file:line:column: path: message` */
+  describe(fault: Fault): string;
+  refuseIf(faults: readonly Fault[]): void;
+}
+
+/** The place of the deepest part of the path that exists: its key, where it has one. */
+function offsetOf(document: Document, path: Path): number {
+  let node: unknown = document.contents;
+  let offset = 0;
+  for (const step of path) {
+    if (isAlias(node)) node = node.resolve(document);
+    const pair = isMap(node) ? node.items.find(({ key }) => String(key) === String(step)) : undefined;
+    node = isSeq(node) ? node.items[Number(step)] : pair?.value;
+    const marked = pair?.key ?? node;
+    if (!isNode(marked)) break;
+    offset = marked.range?.[0] ?? offset;
+  }
+  return offset;
+}
+
+/** Finds what YAML reads without complaint but not as the writer meant it. */
+function findMisreadings(document: Document): [offset: number, message: string][] {
+  const found: [number, string][] = [];
+  visit(document, {
+    Pair(_, { key }) {
+      if (isNode(key) && !isScalar(key)) {
+        found.push([key.range?.[0] ?? 0, 'a value that starts with {{ must be in quotes.']);
+      } else if (isScalar(key) && key.value === '__proto__') {
+        found.push([key.range?.[0] ?? 0, '__proto__ cannot be a key. Choose another name.']);
+      }
+    },
+    Scalar(_, { value, source = '', range }) {
+      if (typeof value === 'number' && (/^[-+]?0\d/.test(source) || !isExactNumber(source))) {
+        found.push([range?.[0] ?? 0, `${source} would not be kept exactly as a number. Put it in quotes.`]);
+      }
+    },
+  });
+  return found;
+}
+
+async function readText(file: string): Promise<string> {
+  try {
+    const bytes = await readFile(file);
+    if (bytes.length > MAX_FILE_BYTES) throw new Error('it is larger than 8 MiB');
+    return new TextDecoder('utf-8', { fatal: true }).decode(bytes);
+  } catch (cause) {
+    throw new InputError(`Cannot read ${file} as UTF-8 text: ${messageOf(cause)}`, { cause });
+  }
+}
+
+export async function readYamlFile(file: string): Promise<YamlFile> {
+  const lineCounter = new LineCounter();
+  const text = (await readText(file)).replace(/\r\n?/g, '\n');
+  const document = parseDocument(text, { lineCounter, merge: true, prettyErrors: false, logLevel: 'error' });
+
+  const at = (offset: number, message: string) => {
+    const { line, col } = lineCounter.linePos(offset);
+    return `${file}:${line}:${col}: ${message}`;
+  };
+  const refuseLines = (lines: string[]) => {
+    const more =
+      lines.length > MAX_REPORTED_FAULTS ? [`…and ${lines.length - MAX_REPORTED_FAULTS} more.`] : [];
+    if (lines.length > 0) throw new InputError([...lines.slice(0, MAX_REPORTED_FAULTS), ...more].join('\n'));
+  };
+  const describe = ({ path, message }: Fault) =>
+    at(offsetOf(document, path), path.length > 0 ? `${path.join('.')}: ${message}` : `the file ${message}`);
+  const refuseIf = (faults: readonly Fault[]) => refuseLines([...new Set(faults.map(describe))]);
+
+  // One slip in YAML sets off many errors, of which only the first points at it.
+  refuseLines(
+    [...document.errors, ...document.warnings].slice(0, 1).map(({ pos, message }) => at(pos[0], message)),
+  );
+  refuseLines(findMisreadings(document).map(([offset, message]) => at(offset, message)));
+  let content: unknown;
+  try {
+    // The round trip refuses an alias that contains itself, and unshares those that do not.
+    content = JSON.parse(JSON.stringify(document.toJS()));
+  } catch (cause) {
+    throw new InputError(`${file}: its aliases cannot be expanded: ${messageOf(cause)}`, { cause });
+  }
+
+  return {
+    describe,
+    refuseIf,
+    parse<Output>(schema: z.ZodType<Output>) {
+      const parsed = parseShape(schema, content);
+      refuseIf(parsed.faults ?? []);
+      return (parsed as { value: Output }).value;
+    },
+  };
+}

@@ -1,0 +1,114 @@
+import {
+  connectorTypeOf,
+  fillVariables,
+  settingsOf,
+  variablesIn,
+  type Configuration,
+  type ConnectionDefinition,
+  type Environment,
+} from '@countersign/config';
+import type { Connector } from '@countersign/connectors';
+import { parseDurationMs, type JsonObject } from '@countersign/core';
+import { createScrub, type Scrub } from './secrets.ts';
+
+/** How long an executor keeps listening for the answer to a write that has timed out. */
+export const LATE_ANSWER_MS = 10 * 60_000;
+
+export type Access = 'read' | 'write';
+
+/** One configuration's connections, each opened when it is first used. */
+export class Connections {
+  readonly scrub: Scrub;
+  private readonly opened = new Map<string, Promise<Connector>>();
+
+  /** `accesses` says which credentials this process may load. */
+  constructor(
+    private readonly configuration: Configuration,
+    private readonly environment: Environment,
+    private readonly accesses: readonly Access[],
+  ) {
+    const definitions = Object.values(configuration.document.connections);
+    this.scrub = createScrub(
+      definitions.flatMap((definition) => accesses.map((access) => definition[access])),
+      environment,
+    );
+  }
+
+  private definitionOf(name: string): ConnectionDefinition {
+    const definition = this.configuration.document.connections[name];
+    if (!definition) throw new Error(`The configuration has no connection ${name}.`);
+    return definition;
+  }
+
+  timeoutMsOf(name: string): number {
+    return parseDurationMs(this.definitionOf(name).timeout);
+  }
+
+  /** Throws `MissingVariableError` when this process was started without it. */
+  credentialOf(name: string, access: Access): JsonObject | undefined {
+    if (!this.accesses.includes(access)) throw new Error(`This service may not load ${name}.${access}.`);
+    const credential = this.definitionOf(name)[access];
+    return credential && fillVariables(credential, this.environment);
+  }
+
+  /** The variables that this process needs and was not given. */
+  missingVariables(): string[] {
+    const needed = Object.values(this.configuration.document.connections).flatMap((definition) =>
+      variablesIn([settingsOf(definition), this.accesses.map((access) => definition[access])]),
+    );
+    return [...new Set(needed)].filter((name) => !this.environment[name]);
+  }
+
+  connectorOf(name: string): Promise<Connector> {
+    let connector = this.opened.get(name);
+    if (!connector) {
+      connector = this.open(name);
+      this.opened.set(name, connector);
+      connector.catch(() => this.opened.delete(name));
+    }
+    return connector;
+  }
+
+  private async open(name: string): Promise<Connector> {
+    const definition = this.definitionOf(name);
+    const { folder, code } = this.configuration;
+    const settings = fillVariables(settingsOf(definition), this.environment);
+    return connectorTypeOf(definition).open(settings, {
+      folder,
+      timeoutMs: this.timeoutMsOf(name),
+      code: code[name],
+    });
+  }
+
+  async close(): Promise<void> {
+    await Promise.allSettled([...this.opened.values()].map(async (connector) => (await connector).close()));
+  }
+}
+
+/** Keeps a replaced configuration's connections open while answers may still arrive on them. */
+export class ConnectionPool {
+  private readonly byHash = new Map<string, { connections: Connections; usedAtMs: number }>();
+
+  constructor(
+    private readonly environment: Environment,
+    private readonly accesses: readonly Access[],
+  ) {}
+
+  for(configuration: Configuration): Connections {
+    const usedAtMs = performance.now();
+    for (const [hash, entry] of this.byHash) {
+      if (hash === configuration.hash || usedAtMs - entry.usedAtMs < 2 * LATE_ANSWER_MS) continue;
+      this.byHash.delete(hash);
+      void entry.connections.close();
+    }
+    const connections =
+      this.byHash.get(configuration.hash)?.connections ??
+      new Connections(configuration, this.environment, this.accesses);
+    this.byHash.set(configuration.hash, { connections, usedAtMs });
+    return connections;
+  }
+
+  async close(): Promise<void> {
+    await Promise.all([...this.byHash.values()].map(({ connections }) => connections.close()));
+  }
+}

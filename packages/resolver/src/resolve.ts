@@ -1,0 +1,120 @@
+import { expressionOf, variablesFor, type Action } from '@countersign/config';
+import type { Prepared } from '@countersign/connectors';
+import {
+  canonicalTarget,
+  scopeCovers,
+  type Denial,
+  type JsonObject,
+  type Resolution,
+  type ReviewedAction,
+} from '@countersign/core';
+import { createRenderer, type Scope } from '@countersign/expressions';
+import { bindLargeContent } from './bind.ts';
+import type { Call } from './call.ts';
+import { findFailedCheck } from './checks.ts';
+import type { Connections } from './connections.ts';
+import { Denied, denialFrom, evaluating } from './denied.ts';
+import { observe, prepareStep, type Sighting } from './observe.ts';
+
+/** A request with all its bytes, and the state behind it, where a resolution may hold only hashes. */
+export interface Sendable extends Prepared {
+  readonly observed?: JsonObject;
+}
+
+export type Resolved =
+  | {
+      readonly resolution: Resolution;
+      readonly prepared: Sendable;
+      readonly denial?: undefined;
+    }
+  | { readonly resolution: Partial<Resolution>; readonly denial: Denial };
+
+export function reviewedAction(action: Action): ReviewedAction {
+  const { name, definitionHash, effect, connection, environment } = action;
+  return { name, definitionHash, effect, connection, environment };
+}
+
+/** Adds the targets that symlinks and the like really lead to. They must be in scope too. */
+function withAliases({ targets, scope }: Call, aliases: Sighting['aliases']): string[] {
+  const real = aliases.flatMap((alias) =>
+    targets
+      .filter((target) => target === alias.name || target.endsWith(`/${alias.name}`))
+      .map((target) => canonicalTarget(target.slice(0, -alias.name.length) + alias.real)),
+  );
+  if (!real.every((target) => scopeCovers(scope, target))) {
+    throw new Denied({
+      code: 'out_of_scope',
+      message: 'The target is a link to something outside your scope.',
+    });
+  }
+  return [...new Set([...targets, ...real])];
+}
+
+function describe({ action, targets }: Call, variables: Scope) {
+  const render = createRenderer(variables);
+  const { version, summary, diff, undo, recovery } = action;
+  const canUndo = undo && evaluating('undo.when', () => expressionOf(undo.when ?? true).test(variables));
+  return {
+    version: evaluating('version', () => render.value(version ?? null)),
+    summary: summary
+      ? evaluating('summary', () => render.text(summary))
+      : `${action.name} on ${targets.join(', ')}`,
+    diff: evaluating('diff', () => render.value(diff ?? null)) as Resolution['diff'],
+    recovery: {
+      undoAction: canUndo ? undo.action : null,
+      owner: recovery?.owner ?? null,
+      instructions: recovery ? evaluating('recovery', () => render.text(recovery.instructions)) : null,
+    },
+  };
+}
+
+function prepareApply(connections: Connections, call: Call, sighting: Sighting, variables: Scope) {
+  const { apply, connection, effect } = call.action;
+  if (!apply) return Promise.resolve<Prepared>({ request: { manual: 'A person performs this.' } });
+  const use = effect === 'read' ? 'read' : 'write';
+  const { observations } = sighting;
+  return prepareStep(connections, { where: 'apply', connection, step: apply, variables, use, observations });
+}
+
+/**
+ * Observes the target and works out the literal request. The proposer and the executor both call this,
+ * so equal results mean that nothing which was shown has moved.
+ */
+export async function resolve(connections: Connections, call: Call, key: string): Promise<Resolved> {
+  const { action } = call;
+  let resolution: Partial<Resolution> = { action: reviewedAction(action), targets: call.targets };
+  try {
+    const sighting = await observe(connections, action, call);
+    // Before anything observed is recorded or quoted, since a link may lead out of scope.
+    withAliases(call, sighting.aliases);
+    const content = bindLargeContent(sighting.observed);
+    const observedFrom = Object.fromEntries(
+      Object.entries(sighting.observations).map(([name, looks]) => [
+        name,
+        looks.map(({ request }) => request),
+      ]),
+    );
+    const seen = { observed: content.observed as JsonObject, observedFrom, boundContent: content.hashes };
+    resolution = { ...resolution, ...seen };
+
+    const situation = { ...call, observed: sighting.observed };
+    const denial = findFailedCheck(action, situation);
+    if (denial) return { resolution, denial };
+
+    const variables = variablesFor(action, situation, { key });
+    const prepared = await prepareApply(connections, call, sighting, variables);
+    const shown = content.replaceIn({ ...describe(call, variables), request: prepared.request });
+    return {
+      prepared: { ...prepared, observed: sighting.observed },
+      resolution: {
+        ...seen,
+        ...shown,
+        action: reviewedAction(action),
+        targets: withAliases(call, [...sighting.aliases, ...(prepared.aliases ?? [])]),
+        conditional: !action.manual && prepared.conditional === true,
+      },
+    };
+  } catch (error) {
+    return { resolution, denial: denialFrom(error) };
+  }
+}

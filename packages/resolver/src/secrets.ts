@@ -1,0 +1,47 @@
+import { variablesIn, type Environment } from '@countersign/config';
+import { isJsonObject, mapStrings, type Json } from '@countersign/core';
+
+/** Removing anything shorter would mangle ordinary words. */
+const MIN_SECRET_LENGTH = 6;
+const SECRET_KEY = /auth|key|token|secret|cookie|pass/i;
+const REDACTED = '[redacted]';
+
+/** Values typed into the file under a name such as `authorization`, less any scheme such as `Bearer`. */
+function literalSecretsIn(value: Json | undefined, key = ''): string[] {
+  if (isJsonObject(value))
+    return Object.entries(value).flatMap(([name, item]) => literalSecretsIn(item, name));
+  return typeof value === 'string' && SECRET_KEY.test(key) ? [value] : [];
+}
+
+/** The forms in which a target may echo a secret. */
+function spellingsOf(secret: string): string[] {
+  const bytes = Buffer.from(secret);
+  const passwordInUrl = /^\w+:\/\/[^/:@]*:([^/@]+)@/.exec(secret)?.[1] ?? '';
+  return [
+    secret,
+    ...[secret.replace(/^(Bearer|Basic|Token) +/i, ''), passwordInUrl],
+    ...[encodeURIComponent(secret), JSON.stringify(secret).slice(1, -1)],
+    ...[bytes.toString('base64').replace(/=+$/, ''), bytes.toString('base64url'), bytes.toString('hex')],
+  ];
+}
+
+export type Scrub = <Value extends Json>(value: Value) => Value;
+
+/** Returns a function that removes these credentials' secrets from keys and values at any depth. */
+export function createScrub(credentials: readonly (Json | undefined)[], environment: Environment): Scrub {
+  const secrets = credentials
+    .flatMap((credential) => [
+      ...variablesIn(credential).map((name) => environment[name] ?? ''),
+      ...literalSecretsIn(credential).filter((text) => variablesIn(text).length === 0),
+    ])
+    .filter((secret) => secret.length >= MIN_SECRET_LENGTH)
+    .flatMap(spellingsOf)
+    .filter((spelling) => spelling.length >= MIN_SECRET_LENGTH);
+  const longestFirst = [...new Set(secrets)].sort((left, right) => right.length - left.length);
+  const clean = (text: string) =>
+    longestFirst.reduce(
+      (rest, secret) => (rest.includes(secret) ? rest.replaceAll(secret, REDACTED) : rest),
+      text,
+    );
+  return (value) => (longestFirst.length === 0 ? value : (mapStrings(value, clean, clean) as typeof value));
+}
