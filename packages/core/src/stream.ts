@@ -49,3 +49,6 @@ export const streamOf = <State, Event extends Draft>(
   kind: StreamKind<State, Event>,
   id?: string,
 ): Stream<State, Event> => ({ kind, name: id === undefined ? kind.name : `${kind.name}-${id}` });
+
+/** Enough to list kinds whose states and events differ. */
+export type AnyStreamKind = Omit<StreamKind<unknown, Draft>, 'evolve'>;

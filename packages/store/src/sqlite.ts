@@ -1,13 +1,13 @@
 import { EventEmitter } from 'node:events';
 import { InputError, messageOf, type Payload, type SignedEvent, type StoredEvent } from '@countersign/core';
-import Database from 'better-sqlite3';
+import type Database from 'better-sqlite3';
 import { StoreUnavailableError, type EventStore, type LogEntry, type Position } from './port.ts';
+import { openWalDatabase } from './wal-database.ts';
 
 const SCHEMA_VERSION = 1;
 const TAIL_BATCH_SIZE = 500;
 /** Another process cannot signal its commits to us, so a tail looks for them this often. */
 const TAIL_POLL_MS = 20;
-const LOCK_TIMEOUT_MS = 10_000;
 
 const SCHEMA = `
   CREATE TABLE IF NOT EXISTS events (
@@ -51,12 +51,10 @@ function attempt<T>(work: () => T): Promise<T> {
 }
 
 function openDatabase(file: string): Database.Database {
-  const db = new Database(file, { timeout: LOCK_TIMEOUT_MS });
+  const db = openWalDatabase(file);
   const version = db.pragma('user_version', { simple: true }) as number;
   if (version > SCHEMA_VERSION) throw new InputError('a newer Countersign wrote it. Upgrade to open it');
-  db.pragma('journal_mode = WAL');
   db.pragma('synchronous = FULL');
-  db.pragma('secure_delete = ON');
   if (version === 0) db.transaction(() => db.exec(SCHEMA)).immediate();
   return db;
 }

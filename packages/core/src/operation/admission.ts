@@ -1,6 +1,9 @@
+import type { JsonObject } from '../json.ts';
+import type { ReviewedAgent } from '../review.ts';
 import { isRefusal, type Decision, type Refusal } from '../stream.ts';
 import { scopeCovers, type TargetScope } from '../target.ts';
 import type { OperationEvent } from './events.ts';
+import { originHashOf } from './names.ts';
 import {
   hadNoEffect,
   isWaiting,
@@ -13,12 +16,27 @@ import {
 
 export const MAX_PROPOSALS_PER_OPERATION = 100;
 
-/** What an agent's token may reach. */
+/** Who proposes, and what their token lets them reach. All of it comes from credentials and configuration. */
+export interface Caller {
+  readonly agent: ReviewedAgent;
+  readonly context: JsonObject;
+  readonly actions: readonly string[];
+  /** The agent's configured targets come first. */
+  readonly scope: TargetScope;
+}
+
+/** A caller as it is compared with recorded proposals, which works after their details are erased. */
 export interface Reach {
   readonly originHash: string;
   readonly actions: readonly string[];
   readonly scope: TargetScope;
 }
+
+export const reachOf = (logId: string, { agent, context, actions, scope }: Caller): Reach => ({
+  originHash: originHashOf(logId, agent, context),
+  actions,
+  scope,
+});
 
 /** Reading, replaying, revising and cancelling need the same agent, the same context and a covering scope. */
 export function canReach(reach: Reach, { facts, details }: Proposal): boolean {

@@ -3,6 +3,7 @@ import type { Json } from '../json.ts';
 import {
   NO_EFFECT_STATUSES,
   WAITING_STATUSES,
+  type Erased,
   type Explanation,
   type ProposalDetails,
   type ProposalFacts,
@@ -28,6 +29,18 @@ export interface Judgement {
 interface Grant {
   readonly digest: string;
   readonly stopsRevision: number;
+  /** Writes that share a lane go to one executor, so that they seldom contend for their target. */
+  readonly lane: string;
+}
+
+interface Start {
+  readonly digest: string;
+  readonly attempt: number;
+  readonly leaseUntilMs: number;
+  readonly repeatableUntilMs: number;
+  /** The credential's alias, such as `shop.write`. */
+  readonly credential: string;
+  readonly configurationHash: string;
 }
 
 /** `code` says why, in a word that configuration or Countersign chose. */
@@ -47,22 +60,20 @@ export type OperationEvent =
   | Explained<'ProposalWentStale'>
   | Explained<'ProposalStopped', { stopId: string }>
   | Explained<'ProposalPreviewed'>
-  | Event<
-      'ExecutionStarted',
-      {
-        digest: string;
-        attempt: number;
-        leaseUntilMs: number;
-        credential: string;
-        configurationHash: string;
-      },
-      { precondition: Json }
-    >
+  | Event<'ExecutionStarted', Start, { precondition: Json }>
   | Explained<'ExecutionSucceeded'>
   | Explained<'ExecutionFailed'>
   | Explained<'OutcomeBecameUnknown', { listeningUntilMs: number }>
   | Explained<'EffectConfirmed', { by: readonly string[] }>
   | Explained<'EffectRuledOut', { by: readonly string[] }>;
+
+/** Records that payloads of the operation's proposals so far were removed on purpose. */
+export interface ErasureEvent {
+  readonly type: 'PayloadsErased';
+  readonly data: { readonly erased: Erased; readonly cause: 'age' | 'subject' };
+}
+
+export type OperationStreamEvent = OperationEvent | ErasureEvent;
 
 export type OperationEventType = OperationEvent['type'];
 

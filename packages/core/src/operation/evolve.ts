@@ -1,7 +1,19 @@
 import type { SignerName } from '../event.ts';
 import { streamOf, type Recorded, type Stream, type StreamKind } from '../stream.ts';
-import { TRANSITIONS, type OperationEvent, type OperationEventType } from './events.ts';
-import { findProposal, hadNoEffect, type Operation, type Proposal } from './proposal.ts';
+import {
+  TRANSITIONS,
+  type OperationEvent,
+  type OperationEventType,
+  type OperationStreamEvent,
+} from './events.ts';
+import {
+  findProposal,
+  hadNoEffect,
+  isFinal,
+  type Erased,
+  type Operation,
+  type Proposal,
+} from './proposal.ts';
 
 type Later = Exclude<Recorded<OperationEvent>, { type: 'ProposalMade' }>;
 
@@ -22,8 +34,8 @@ function changesFrom(proposal: Proposal, event: Later): Partial<Proposal> {
     case 'ProposalApproved':
       return { approval: { stopsRevision: event.data.stopsRevision, timeMs }, decidedBy: event.data.by };
     case 'ExecutionStarted': {
-      const { attempt, leaseUntilMs } = event.data;
-      const first = proposal.execution ?? { firstStartedAtMs: timeMs, ...event.payload };
+      const { attempt, leaseUntilMs, repeatableUntilMs } = event.data;
+      const first = proposal.execution ?? { firstStartedAtMs: timeMs, repeatableUntilMs, ...event.payload };
       const execution = { ...first, attempt, leaseUntilMs, listeningUntilMs: 0 };
       return { execution, code: undefined, explanation: undefined };
     }
@@ -45,7 +57,21 @@ function changesFrom(proposal: Proposal, event: Later): Partial<Proposal> {
   }
 }
 
-export function evolveOperation(operation: Operation, event: Recorded<OperationEvent>): Operation {
+function erase(proposal: Proposal, erased: Erased): Proposal {
+  if (!isFinal(proposal.status)) throw new Error('only an operation that has ended can be erased');
+  if (erased === 'result') return { ...proposal, explanation: undefined, erased: proposal.erased ?? erased };
+  return {
+    ...proposal,
+    erased,
+    details: undefined,
+    explanation: undefined,
+    votes: proposal.votes.map(({ voter, timeMs }) => ({ voter, timeMs })),
+    execution: proposal.execution && { ...proposal.execution, precondition: undefined },
+  };
+}
+
+export function evolveOperation(operation: Operation, event: Recorded<OperationStreamEvent>): Operation {
+  if (event.type === 'PayloadsErased') return operation.map((proposal) => erase(proposal, event.data.erased));
   const { proposalId } = event.data;
   const proposal = findProposal(operation, proposalId);
   if (event.type === 'ProposalMade') {
@@ -67,16 +93,18 @@ export function evolveOperation(operation: Operation, event: Recorded<OperationE
   return operation.map((other) => (other === proposal ? next : other));
 }
 
-export const OPERATIONS: StreamKind<Operation, OperationEvent> = {
+const lifecycleSigners = Object.fromEntries(
+  Object.entries(TRANSITIONS).map(([type, { signers }]) => [type, signers]),
+) as Record<OperationEventType, readonly SignerName[]>;
+
+export const OPERATIONS: StreamKind<Operation, OperationStreamEvent> = {
   name: 'operation',
-  signers: Object.fromEntries(
-    Object.entries(TRANSITIONS).map(([type, { signers }]) => [type, signers]),
-  ) as Record<OperationEventType, readonly SignerName[]>,
+  signers: { ...lifecycleSigners, PayloadsErased: ['admin', 'projector'] },
   initial: [],
   evolve: evolveOperation,
 };
 
-export const operationStream = (operationId: string): Stream<Operation, OperationEvent> =>
+export const operationStream = (operationId: string): Stream<Operation, OperationStreamEvent> =>
   streamOf(OPERATIONS, operationId);
 
 /** Nothing, if the stream is of another kind. */

@@ -14,7 +14,7 @@ interface AfterAttempt {
 export interface StartExecution extends AfterAttempt {
   readonly type: 'StartExecution';
   readonly leaseUntilMs: number;
-  /** The credential's alias, such as `shop.write`. */
+  readonly repeatableUntilMs: number;
   readonly credential: string;
   readonly configurationHash: string;
   readonly precondition: Json | undefined;
@@ -73,7 +73,8 @@ export function startExecution(
   command: StartExecution,
   operation: Operation,
 ): Decision<OperationEvent> {
-  const { attempt, leaseUntilMs, credential, configurationHash, precondition, nowMs } = command;
+  const { attempt, leaseUntilMs, repeatableUntilMs, credential, configurationHash, precondition, nowMs } =
+    command;
   if (isOverdue(proposal, nowMs)) return { code: 'expired', message: 'The approval has expired.' };
   if (operation.some((other) => other !== proposal && !hadNoEffect(other.status))) {
     return { code: 'already_done', message: 'An earlier proposal of this operation took effect after all.' };
@@ -86,6 +87,7 @@ export function startExecution(
       digest: facts.digest,
       attempt: attempt + 1,
       leaseUntilMs,
+      repeatableUntilMs,
       credential,
       configurationHash,
     },

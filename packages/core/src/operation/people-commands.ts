@@ -1,6 +1,6 @@
 import type { Decision, Refusal } from '../stream.ts';
 import type { OperationEvent } from './events.ts';
-import { isOverdue, isWaiting, type Proposal, type Voter } from './proposal.ts';
+import { isOverdue, isWaiting, laneOf, type Proposal, type Voter } from './proposal.ts';
 import { refuseUnlessApprover, refuseUnlessAsked, unmetRequirements } from './quorum.ts';
 
 export interface ApproveProposal {
@@ -69,7 +69,10 @@ export function approveProposal(proposal: Proposal, command: ApproveProposal): D
   const voters = hasVoted ? standingVoters : [...standingVoters, voter];
   if (unmetRequirements(proposal.requirements, voters, proposal).length === 0) {
     const by = voters.map(({ name }) => name);
-    events.push({ type: 'ProposalApproved', data: { proposalId, digest, stopsRevision, by } });
+    events.push({
+      type: 'ProposalApproved',
+      data: { proposalId, digest, lane: laneOf(proposal), stopsRevision, by },
+    });
   }
   return events;
 }

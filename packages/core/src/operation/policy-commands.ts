@@ -1,7 +1,7 @@
 import type { Decision } from '../stream.ts';
 import type { Denial } from './admission.ts';
 import type { Judgement, OperationEvent } from './events.ts';
-import { isOverdue, isWaiting, type Proposal, type Requirement } from './proposal.ts';
+import { isOverdue, isWaiting, laneOf, type Proposal, type Requirement } from './proposal.ts';
 
 /** What policy makes of a proposal. An `allow` is an `ask` with nothing to ask. */
 export type Verdict = Judgement &
@@ -51,7 +51,13 @@ export function recordVerdict(proposal: Proposal, command: RecordVerdict): Decis
     : [
         {
           type: 'ProposalAllowed',
-          data: { ...judged, digest: proposal.facts.digest, stopsRevision, expiresAtMs },
+          data: {
+            ...judged,
+            digest: proposal.facts.digest,
+            lane: laneOf(proposal),
+            stopsRevision,
+            expiresAtMs,
+          },
         },
       ];
 }

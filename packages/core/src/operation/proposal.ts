@@ -1,4 +1,4 @@
-import type { Json } from '../json.ts';
+import type { Json, JsonObject } from '../json.ts';
 import type { Change, Effect, PartialReview } from '../review.ts';
 import type { TargetScope } from '../target.ts';
 
@@ -52,6 +52,7 @@ export interface ProposalFacts {
   readonly tokenIds: readonly string[];
   readonly configurationHash: string;
   readonly revises: string | null;
+  readonly undoes: string | null;
   /** The agent's W3C trace context, if it sent one. */
   readonly traceparent: string | null;
 }
@@ -101,6 +102,8 @@ export interface Explanation {
   readonly reference?: string;
   /** The bound state as read back after the write. */
   readonly left?: Json;
+  /** The arguments of the action that would reverse this write. */
+  readonly undoArgs?: JsonObject;
   readonly warnings?: readonly string[];
 }
 
@@ -109,10 +112,15 @@ export interface Execution {
   readonly firstStartedAtMs: number;
   /** Past this, the latest attempt may no longer be sent, and any executor may recover it. */
   readonly leaseUntilMs: number;
+  /** Until then the target ignores a repeat of the key. 0 if it never does. */
+  readonly repeatableUntilMs: number;
   /** Until then an executor is still listening for the latest attempt's answer. */
   readonly listeningUntilMs: number;
   readonly precondition?: Json;
 }
+
+/** Which private payloads are gone: only the result of a read, or all of them. */
+export type Erased = 'result' | 'all';
 
 export interface Proposal {
   readonly id: string;
@@ -133,6 +141,7 @@ export interface Proposal {
   /** The people who approved, rejected, cancelled or resolved it. */
   readonly decidedBy?: readonly string[];
   readonly supersededBy?: string;
+  readonly erased?: Erased;
 }
 
 /** One intended effect. Only its last proposal can be live. */
@@ -146,6 +155,9 @@ export function currentRevisionOf(operation: Operation, proposal: Proposal): Pro
   const successor = proposal.supersededBy && findProposal(operation, proposal.supersededBy);
   return successor ? currentRevisionOf(operation, successor) : proposal;
 }
+
+export const laneOf = ({ id, facts }: Proposal): string =>
+  (facts.effect === 'read' ? undefined : facts.targetKeys[0]) ?? id;
 
 export const isOverdue = (proposal: Proposal, nowMs: number): boolean =>
   proposal.expiresAtMs !== undefined && nowMs >= proposal.expiresAtMs;

@@ -1,3 +1,4 @@
+import type { Proposal } from '../operation/proposal.ts';
 import { streamOf, type Decision, type StreamKind } from '../stream.ts';
 import { matchesPattern } from '../target.ts';
 
@@ -39,7 +40,7 @@ export type StopEvent =
 const KIND: StreamKind<Stops, StopEvent> = {
   name: 'stops',
   // Only a person resumes, and people act through the approval service.
-  signers: { StopSet: ['approval', 'executor', 'admin'], StopLifted: ['approval'] },
+  signers: { StopSet: ['approval', 'proposer', 'executor', 'admin'], StopLifted: ['approval'] },
   initial: { revision: -1, all: [] },
   evolve({ all }, event) {
     const { revision, timeMs } = event;
@@ -65,11 +66,19 @@ export function liftStop(stops: Stops, stopId: string, by: string): Decision<Sto
 }
 
 export interface Write {
-  readonly agent: string;
+  /** Null for an undo. An operator asks for that, so stopping an agent does not hold back its repair. */
+  readonly agent: string | null;
   readonly action: string | null;
   readonly connection: string | null;
   readonly targets: readonly string[];
 }
+
+export const writeOf = ({ facts, details }: Proposal): Write => ({
+  agent: facts.undoes === null ? facts.agent : null,
+  action: facts.action,
+  connection: facts.connection,
+  targets: details?.review.targets ?? [],
+});
 
 export function stopCovers({ agent, action, connection, target }: StopScope, write: Write): boolean {
   return (

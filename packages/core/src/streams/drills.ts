@@ -1,0 +1,3 @@
+import type { AnyStreamKind } from '../stream.ts';
+
+export const DRILL_KINDS: readonly AnyStreamKind[] = [];

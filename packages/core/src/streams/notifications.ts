@@ -1,0 +1,3 @@
+import type { AnyStreamKind } from '../stream.ts';
+
+export const NOTIFICATION_KINDS: readonly AnyStreamKind[] = [];

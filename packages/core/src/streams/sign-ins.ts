@@ -1,0 +1,3 @@
+import type { AnyStreamKind } from '../stream.ts';
+
+export const SIGN_IN_KINDS: readonly AnyStreamKind[] = [];

@@ -1,0 +1,74 @@
+import type { Configuration } from '@countersign/config';
+import { isRefusal, TOKENS, type Refusal } from '@countersign/core';
+import { NOT_ACTIVE, principalOf, TokenVerifier, unauthenticated } from '@countersign/runtime';
+import type { Principal, ServiceContext } from '@countersign/runtime';
+import type { Access } from './route.ts';
+
+export interface Admitted {
+  readonly principal: Principal;
+  readonly configuration: Configuration;
+}
+
+export const bearerTokenIn = (authorization: string | undefined): string | undefined =>
+  /^Bearer +(\S+)$/i.exec(authorization ?? '')?.[1];
+
+export function refuseAccess(access: Access, principal: Principal): Refusal | undefined {
+  const forbidden = (message: string) => ({ code: 'forbidden', message });
+  if (principal.kind === 'agent') {
+    if (access === 'starter') return undefined;
+    if (access !== 'agent' && access !== 'anyone')
+      return forbidden("This needs a person's token. Agents only propose.");
+    const message =
+      'This token can only mint handoffs. Call POST /v1/handoffs and use the token that it returns.';
+    return principal.isTaskStarter ? { code: 'handoff_required', message } : undefined;
+  }
+  if (access === 'agent' || access === 'starter') return forbidden("This needs an agent's token.");
+  if (access === 'person' || access === 'anyone') return undefined;
+  if (principal.voter.handoffId !== null)
+    return forbidden("A requester's token reaches only that task's proposals.");
+  if (access === 'staff' || principal.voter.roles.includes(access)) return undefined;
+  return { code: 'role_required', message: `This needs the role ${access}.` };
+}
+
+/** Decides who is calling and whether they may go on, before a byte of their body is read. */
+export class Gate {
+  private readonly verifier: TokenVerifier;
+  private readonly countsThisSecond = new Map<string, number>();
+  private second = 0;
+
+  constructor(private readonly context: Pick<ServiceContext, 'reader' | 'configuration' | 'world'>) {
+    this.verifier = new TokenVerifier(context.reader.keyring);
+  }
+
+  async admit(
+    token: string | undefined,
+    access: Access,
+    worksWhileInactive = false,
+  ): Promise<Admitted | Refusal> {
+    const { reader, configuration: held, world } = this.context;
+    if (!token) return unauthenticated('Send a token: `authorization: Bearer TOKEN`.');
+    const claims = await this.verifier.claimsOf(token);
+    if (!claims) return unauthenticated('This token was not issued for this Countersign.');
+
+    const [active, tokens] = await Promise.all([held.active(), reader.load(TOKENS)]);
+    const configuration = active ?? (worksWhileInactive ? held.latest : undefined);
+    if (!configuration) return { code: 'configuration_inactive', message: NOT_ACTIVE };
+    const principal = principalOf(claims, { configuration, tokens, nowMs: world.nowMs() });
+    if (isRefusal(principal)) return principal;
+    return (
+      refuseAccess(access, principal) ??
+      this.countRequest(principal, configuration) ?? { principal, configuration }
+    );
+  }
+
+  /** Counted by name, since an agent can mint as many tokens as it likes. */
+  countRequest({ kind, name }: Principal, { document }: Configuration): Refusal | undefined {
+    const second = Math.floor(this.context.world.nowMs() / 1000);
+    if (second !== this.second) this.countsThisSecond.clear();
+    this.second = second;
+    const count = (this.countsThisSecond.get(`${kind} ${name}`) ?? 0) + 1;
+    this.countsThisSecond.set(`${kind} ${name}`, count);
+    const message = `You may send at most ${document.requests_per_second} requests a second.`;
+    return count > document.requests_per_second ? { code: 'rate_limited', message } : undefined;
+  }
+}

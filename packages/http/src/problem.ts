@@ -1,0 +1,69 @@
+import { STATUS_CODES } from 'node:http';
+import { InputError, IntegrityError, type Refusal } from '@countersign/core';
+import { StoreUnavailableError } from '@countersign/store';
+import type { FastifyReply } from 'fastify';
+import { z } from 'zod';
+
+export const MAX_BODY_BYTES = 4 * 1024 * 1024;
+
+/** The one place where a refusal gets its HTTP status. Any other code is a conflict with recorded state. */
+const STATUS_BY_CODE: Readonly<Record<string, number>> = {
+  invalid_request: 400,
+  unauthenticated: 401,
+  forbidden: 403,
+  role_required: 403,
+  self_approval: 403,
+  handoff_required: 403,
+  handoff_widens: 403,
+  not_found: 404,
+  too_large: 413,
+  unsupported_media_type: 415,
+  key_conflict: 422,
+  rate_limited: 429,
+  overloaded: 429,
+  internal_error: 500,
+  untrusted_log: 500,
+  store_unavailable: 503,
+  bus_unavailable: 503,
+  configuration_inactive: 503,
+};
+
+export const problemSchema = z
+  .looseObject({
+    type: z.string(),
+    title: z.string(),
+    status: z.int(),
+    code: z.string().describe('What to branch on.'),
+    detail: z.string(),
+  })
+  .meta({ id: 'Problem', description: 'An RFC 9457 problem: the request was not taken.' });
+
+export function sendProblem(reply: FastifyReply, { code, message, facts }: Refusal): FastifyReply {
+  const status = STATUS_BY_CODE[code] ?? 409;
+  if (status === 401) reply.header('www-authenticate', 'Bearer');
+  if (status === 429 || status === 503) reply.header('retry-after', '1');
+  return reply
+    .code(status)
+    .type('application/problem+json')
+    .send({ type: 'about:blank', title: STATUS_CODES[status], status, code, detail: message, ...facts });
+}
+
+export const invalidRequest = (message: string): Refusal => ({ code: 'invalid_request', message });
+
+export function refusalForError(error: unknown): Refusal {
+  if (error instanceof InputError) return invalidRequest(error.message);
+  if (error instanceof IntegrityError) return { code: 'untrusted_log', message: error.message };
+  if (error instanceof StoreUnavailableError) {
+    const message = `${error.message} The request may or may not have been recorded. It is safe to send it again.`;
+    return { code: 'store_unavailable', message };
+  }
+  const { statusCode = 500, message = '' } = error as { statusCode?: number; message?: string };
+  if (statusCode === 413) return { code: 'too_large', message: 'A request body may be at most 4 MiB.' };
+  if (statusCode === 415)
+    return { code: 'unsupported_media_type', message: 'Send `content-type: application/json`.' };
+  if (statusCode >= 400 && statusCode < 500) return invalidRequest(message);
+  return {
+    code: 'internal_error',
+    message: "Countersign failed on this request. The service's log says where.",
+  };
+}

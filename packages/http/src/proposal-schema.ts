@@ -1,0 +1,96 @@
+import { EFFECTS, STATUSES, type Json } from '@countersign/core';
+import { z } from 'zod';
+
+export const json = z.unknown() as z.ZodType<Json>;
+export const time = z.iso.datetime();
+export const isoTime = (timeMs: number): string => new Date(timeMs).toISOString();
+
+const changes = z
+  .array(z.object({ path: z.string(), before: json.optional(), after: json.optional() }))
+  .readonly();
+const names = z.array(z.string()).readonly();
+
+const forAgents = z.object({
+  id: z.string(),
+  status: z
+    .string()
+    .describe(`Branch on final and outcome, since more may come. Today: ${STATUSES.join(', ')}.`),
+  final: z.boolean(),
+  outcome: z.enum(['none', 'done', 'unknown']),
+  code: z.string().optional(),
+  message: z.string().optional(),
+  digest: z.string(),
+  agent: z.string(),
+  action: z.string().nullable(),
+  target: z.string().nullable().describe('The first of targets.'),
+  targets: names,
+  args: z.record(z.string(), json).nullable(),
+  key: z.string().optional(),
+  proposedAt: time,
+  updatedAt: time,
+  expiresAt: time.optional(),
+  result: json.optional(),
+  reference: z.string().optional().describe("The platform's own id for what was done."),
+  revises: z.string().optional(),
+  undoes: z.string().optional(),
+  supersededBy: z.string().optional(),
+  erased: z.enum(['result', 'all']).optional(),
+  summary: z
+    .string()
+    .optional()
+    .describe('This and the next three reach agents only where the action exposes them.'),
+  observed: z.record(z.string(), json).optional(),
+  request: z.record(z.string(), json).optional(),
+  drift: changes.optional(),
+});
+
+const forPeople = z.object({
+  effect: z.enum(EFFECTS).nullable(),
+  connection: z.string().nullable(),
+  environment: z.string(),
+  definitionHash: z.string(),
+  owner: z.string().nullable(),
+  onBehalfOf: z.string().nullable(),
+  context: z.record(z.string(), json),
+  source: z
+    .object({ reference: z.string(), evidence: json.optional() })
+    .nullable()
+    .describe("The agent's claim."),
+  editors: names,
+  observedFrom: z.record(z.string(), json),
+  version: json,
+  diff: z.object({ before: json, after: json }).nullable(),
+  conditional: z
+    .boolean()
+    .describe('The target itself refuses the write if the state moves after the re-check.'),
+  recovery: z.object({
+    undoAction: z.string().nullable(),
+    owner: z.string().nullable(),
+    instructions: z.string().nullable(),
+  }),
+  requirements: z
+    .array(
+      z.object({ rule: z.string(), role: z.string().nullable(), quorum: z.int(), byRequester: z.boolean() }),
+    )
+    .readonly(),
+  votes: z.array(z.object({ by: z.string(), at: time, comment: z.string().optional() })),
+  decidedBy: names,
+  attempts: z.int(),
+  detail: z.string(),
+  warnings: names,
+  left: json.describe('The bound state as read back after the write.'),
+});
+
+const revision = forAgents.extend(forPeople.partial().shape);
+
+export const proposalSchema = revision
+  .extend({
+    replayed: z.boolean().optional(),
+    successor: revision
+      .optional()
+      .describe('Of a superseded proposal, whose final, outcome and result are then its.'),
+    changes: changes.optional().describe("How the successor's arguments differ."),
+  })
+  .meta({ id: 'Proposal' });
+
+export type ProposalView = z.output<typeof proposalSchema>;

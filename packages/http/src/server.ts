@@ -1,0 +1,145 @@
+import { Readable } from 'node:stream';
+import { parseShape } from '@countersign/config';
+import { InputError, isRefusal, parseJson, type Refusal } from '@countersign/core';
+import type { Logger } from '@countersign/runtime';
+import Fastify, { type FastifyInstance, type FastifyReply, type FastifyRequest } from 'fastify';
+import type { z } from 'zod';
+import { bearerTokenIn, type Admitted, type Gate } from './gate.ts';
+import { invalidRequest, MAX_BODY_BYTES, refusalForError, sendProblem } from './problem.ts';
+import type { Reply, Route } from './route.ts';
+
+/** Requests beyond this are refused rather than queued. Long polls count. */
+const MAX_OPEN_REQUESTS = 20_000;
+const RECEIVE_TIMEOUT_MS = 30_000;
+const MAX_REPORTED_FAULTS = 5;
+const MAX_FAULT_LENGTH = 300;
+
+function decodeUtf8(bytes: Buffer): string {
+  try {
+    return new TextDecoder('utf-8', { fatal: true }).decode(bytes);
+  } catch {
+    throw new InputError('The request body is not UTF-8.');
+  }
+}
+
+const parseBody = (bytes: Buffer) => (bytes.length === 0 ? undefined : parseJson(decodeUtf8(bytes)));
+
+/** Throws an `InputError` that names each field at fault. */
+export function parseInput<Output>(what: string, schema: z.ZodType<Output>, value: unknown): Output {
+  const parsed = parseShape(schema, value);
+  if (!parsed.faults) return parsed.value;
+  const faults = parsed.faults
+    .slice(0, MAX_REPORTED_FAULTS)
+    .map(({ path, message }) => `${[what, ...path].join('.')}: ${message}`.slice(0, MAX_FAULT_LENGTH));
+  throw new InputError(faults.join(' '));
+}
+
+async function* asJsonLines(items: AsyncIterable<object>): AsyncIterable<string> {
+  for await (const item of items) yield `${JSON.stringify(item)}\n`;
+}
+
+function send(reply: FastifyReply, answer: Reply | Refusal): FastifyReply {
+  if (isRefusal(answer)) return sendProblem(reply, answer);
+  if ('lines' in answer)
+    return reply.type('application/jsonl').send(Readable.from(asJsonLines(answer.lines)));
+  return reply.code(answer.created ? 201 : 200).send(answer.body);
+}
+
+/** The HTTP edge that services mount their routes on. */
+export class Server {
+  readonly app: FastifyInstance;
+  private readonly admitted = new WeakMap<FastifyRequest, Admitted>();
+  private readonly open = new Set<AbortController>();
+  private isClosing = false;
+
+  constructor(
+    readonly gate: Gate,
+    logger: Logger,
+  ) {
+    this.app = Fastify({
+      bodyLimit: MAX_BODY_BYTES,
+      requestTimeout: RECEIVE_TIMEOUT_MS,
+      frameworkErrors: (error, _, reply) => void sendProblem(reply, invalidRequest(error.message)),
+    });
+    this.app.removeAllContentTypeParsers();
+    this.app.addContentTypeParser('application/json', { parseAs: 'buffer' }, (_: unknown, body: Buffer) =>
+      Promise.resolve(body).then(parseBody),
+    );
+    this.app.addHook('onSend', (_, reply, payload, done) => {
+      reply.header('x-content-type-options', 'nosniff');
+      if (!reply.hasHeader('cache-control')) reply.header('cache-control', 'no-store');
+      // A kept-alive connection would hold the shutdown up.
+      if (this.isClosing) reply.header('connection', 'close');
+      done(null, payload);
+    });
+    this.app.setNotFoundHandler((_, reply) =>
+      sendProblem(reply, { code: 'not_found', message: 'There is no such route here. See /openapi.json.' }),
+    );
+    this.app.setErrorHandler((error, request, reply) => {
+      const refusal = refusalForError(error);
+      sendProblem(reply, refusal);
+      if (reply.statusCode >= 500)
+        logger.error({ route: request.routeOptions.url, err: error }, 'A request failed.');
+    });
+  }
+
+  /** Aborts when the caller hangs up or the server stops. */
+  signalFor(reply: FastifyReply): AbortSignal {
+    const controller = new AbortController();
+    if (this.isClosing) controller.abort();
+    this.open.add(controller);
+    reply.raw.once('close', () => {
+      this.open.delete(controller);
+      if (!reply.raw.writableEnded) controller.abort();
+    });
+    return controller.signal;
+  }
+
+  mount<Service>(service: Service, routes: readonly Route<Service>[]): void {
+    for (const route of routes) {
+      this.app.route({
+        method: route.method,
+        url: route.path.replace('{id}', ':id'),
+        onRequest: (request, reply) => this.admit(route, request, reply),
+        handler: async (request, reply) => send(reply, await this.handle(service, route, request, reply)),
+      });
+    }
+  }
+
+  private async admit<Service>(route: Route<Service>, request: FastifyRequest, reply: FastifyReply) {
+    if (this.open.size >= MAX_OPEN_REQUESTS && !route.worksWhileInactive) {
+      return sendProblem(reply, {
+        code: 'overloaded',
+        message: 'Too many requests are open. Try again shortly.',
+      });
+    }
+    const token = bearerTokenIn(request.headers.authorization);
+    const admitted = await this.gate.admit(token, route.access, route.worksWhileInactive);
+    if (isRefusal(admitted)) return sendProblem(reply, admitted);
+    this.admitted.set(request, admitted);
+    return undefined;
+  }
+
+  private handle<Service>(
+    service: Service,
+    route: Route<Service>,
+    request: FastifyRequest,
+    reply: FastifyReply,
+  ) {
+    return route.handle(service, {
+      ...(this.admitted.get(request) as Admitted),
+      id: (request.params as { id?: string }).id ?? '',
+      body: route.body && parseInput('body', route.body, request.body ?? {}),
+      query: route.query && parseInput('query', route.query, request.query),
+      header: (name) => request.headers[name]?.toString(),
+      signal: this.signalFor(reply),
+    });
+  }
+
+  /** Ends waits with the state as it is, and lets other requests finish. */
+  close(): Promise<void> {
+    this.isClosing = true;
+    for (const controller of this.open) controller.abort();
+    return this.app.close();
+  }
+}

@@ -1,0 +1,67 @@
+import { rmSync } from 'node:fs';
+import { openWalDatabase } from '@countersign/store';
+import Database from 'better-sqlite3';
+
+/** Raising this rebuilds the views from the log, so they never need a migration. */
+const SCHEMA_VERSION = 1;
+
+const SCHEMA = `
+  DROP TABLE IF EXISTS cursors;
+  DROP TABLE IF EXISTS proposals;
+  DROP TABLE IF EXISTS targets;
+  CREATE TABLE cursors (name TEXT PRIMARY KEY, position TEXT NOT NULL) STRICT;
+  CREATE TABLE proposals (
+    id             TEXT PRIMARY KEY,
+    revision       INTEGER NOT NULL,
+    status         TEXT NOT NULL,
+    agent          TEXT NOT NULL,
+    action         TEXT,
+    effect         TEXT,
+    lane           TEXT NOT NULL,
+    summary        TEXT,
+    erased         TEXT,
+    proposed_at_ms INTEGER NOT NULL,
+    updated_at_ms  INTEGER NOT NULL,
+    expires_at_ms  INTEGER,
+    due_at_ms      INTEGER
+  ) STRICT;
+  CREATE INDEX proposals_by_time ON proposals (proposed_at_ms, id);
+  CREATE INDEX proposals_by_status ON proposals (status, proposed_at_ms, id);
+  CREATE INDEX proposals_by_due ON proposals (due_at_ms) WHERE due_at_ms IS NOT NULL;
+  CREATE TABLE targets (
+    proposal_id TEXT NOT NULL,
+    target      TEXT NOT NULL,
+    PRIMARY KEY (proposal_id, target)
+  ) STRICT, WITHOUT ROWID;
+  CREATE INDEX targets_by_name ON targets (target);
+  PRAGMA user_version = ${SCHEMA_VERSION};`;
+
+function open(file: string): Database.Database {
+  const db = openWalDatabase(file);
+  try {
+    // A power cut may lose the last rows along with their cursor, and the log then supplies them again.
+    db.pragma('synchronous = NORMAL');
+    db.transaction(() => {
+      if (db.pragma('user_version', { simple: true }) !== SCHEMA_VERSION) db.exec(SCHEMA);
+    }).immediate();
+    return db;
+  } catch (error) {
+    db.close();
+    throw error;
+  }
+}
+
+export function deleteViews(file: string): void {
+  for (const suffix of ['', '-wal', '-shm']) rmSync(file + suffix, { force: true });
+}
+
+/** Views hold nothing that the log does not, so a damaged file is simply started again. */
+export function openViewDatabase(file: string): Database.Database {
+  try {
+    return open(file);
+  } catch (error) {
+    if (!(error instanceof Database.SqliteError) || !/^SQLITE_(CORRUPT|NOTADB)/.test(error.code)) throw error;
+    deleteViews(file);
+    return open(file);
+  }
+}

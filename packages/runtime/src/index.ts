@@ -1,0 +1,16 @@
+export * from './breakers.ts';
+export * from './event-log-lines.ts';
+export * from './held-configuration.ts';
+export * from './journal.ts';
+export * from './keys.ts';
+export * from './limits.ts';
+export { LogReader } from './log-reader.ts';
+export * from './log-watcher.ts';
+export * from './logger.ts';
+export * from './loops.ts';
+export * from './principal.ts';
+export * from './service.ts';
+export * from './stops.ts';
+export * from './tokens.ts';
+export * from './worker.ts';
+export * from './world.ts';

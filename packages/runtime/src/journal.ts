@@ -1,0 +1,105 @@
+import {
+  InputError,
+  isRefusal,
+  signEvent,
+  type Decision,
+  type Draft,
+  type Json,
+  type JsonObject,
+  type Refusal,
+  type SignedEvent,
+  type SigningKey,
+  type StoredEvent,
+  type Stream,
+} from '@countersign/core';
+import { StoreUnavailableError } from '@countersign/store';
+import { foldEvent, permittedSigners, type Folded, type LogReader } from './log-reader.ts';
+import { randomHex, type World } from './world.ts';
+
+const MAX_CONFLICTS = 100;
+/** An event must fit in one Kafka message, or it would block every event behind it. */
+const MAX_PUBLIC_LENGTH = 200_000;
+
+export type Changed<State> = { readonly state: State; readonly refusal?: Refusal };
+export type AppendListener = (event: SignedEvent, state: unknown) => void;
+
+/** The one shell around the pure core: load, decide, sign, and append at the expected revision. */
+export class Journal {
+  private readonly turns = new Map<string, Promise<unknown>>();
+
+  constructor(
+    private readonly reader: LogReader,
+    private readonly key: SigningKey,
+    private readonly world: World,
+    private readonly onAppended: AppendListener = () => undefined,
+  ) {}
+
+  /** `decide` runs again whenever another writer got there first, so whatever it does must be safe to repeat. */
+  change<State, Event extends Draft>(
+    stream: Stream<State, Event>,
+    decide: (state: State) => Decision<Event> | Promise<Decision<Event>>,
+  ): Promise<Changed<State>> {
+    // Our own writers take turns, since racing each other would only waste appends.
+    const run = () => this.changeNow(stream, decide);
+    const turn = this.turns.get(stream.name)?.then(run, run) ?? run();
+    this.turns.set(stream.name, turn);
+    const forget = () => this.turns.get(stream.name) === turn && this.turns.delete(stream.name);
+    turn.then(forget, forget);
+    return turn;
+  }
+
+  private async changeNow<State, Event extends Draft>(
+    stream: Stream<State, Event>,
+    decide: (state: State) => Decision<Event> | Promise<Decision<Event>>,
+  ): Promise<Changed<State>> {
+    // What we remember is tried first. The expected revision catches it if it is behind.
+    let remembered = this.reader.remembered(stream);
+    for (let conflicts = 0; conflicts < MAX_CONFLICTS; conflicts++, remembered = undefined) {
+      const folded = remembered ?? (await this.reader.fold(stream));
+      const decision = await decide(folded.state);
+      if (isRefusal(decision) || decision.length === 0) {
+        if (remembered) continue;
+        return { state: folded.state, ...(isRefusal(decision) && { refusal: decision }) };
+      }
+      const { events, next } = this.sign(stream, folded, decision);
+      if ((await this.reader.store.append(events)) === 'conflict') continue;
+      this.reader.remember(stream, next);
+      for (const { event } of events) this.onAppended(event, next.state);
+      return { state: next.state };
+    }
+    throw new StoreUnavailableError(
+      `Stream ${stream.name} is too contended: ${MAX_CONFLICTS} appends lost in a row.`,
+    );
+  }
+
+  /** Folds each event before it is written, so that we can never append what we would refuse to read. */
+  private sign<State, Event extends Draft>(
+    stream: Stream<State, Event>,
+    from: Folded<State>,
+    drafts: readonly Event[],
+  ) {
+    const events: StoredEvent[] = [];
+    let next = from;
+    for (const { type, data, payload } of drafts) {
+      if (!permittedSigners(stream, type)?.includes(this.key.signer)) {
+        throw new Error(`The ${this.key.signer} key may not sign ${type}.`);
+      }
+      const unsigned = {
+        logId: this.reader.keyring.logId,
+        stream: stream.name,
+        after: next.head,
+        id: this.world.randomUuid(),
+        type,
+        timeMs: this.world.nowMs(),
+        data: data as JsonObject,
+        payload: payload && { salt: randomHex(this.world), value: payload as Json },
+      };
+      const { stored, head } = signEvent(unsigned, this.key);
+      if (JSON.stringify(data).length > MAX_PUBLIC_LENGTH)
+        throw new InputError(`This ${type} is too large to record.`);
+      next = foldEvent(stream, next, stored, head.hash);
+      events.push(stored);
+    }
+    return { events, next };
+  }
+}

@@ -1,0 +1,79 @@
+import { lookUp, rolesOf, type Configuration } from '@countersign/config';
+import type { Caller, Proposal, Refusal, Tokens, Voter } from '@countersign/core';
+import type { Claims, Narrowing } from './tokens.ts';
+
+export interface AgentPrincipal {
+  readonly kind: 'agent';
+  readonly name: string;
+  readonly caller: Caller;
+  readonly tokenIds: readonly string[];
+  readonly expiresAtMs: number | null;
+  /** Missing for the agent's own token. */
+  readonly narrowing: Narrowing | undefined;
+  /** The own token of an agent with `handoff: required`. It mints handoffs and does nothing else. */
+  readonly isTaskStarter: boolean;
+}
+
+export interface PersonPrincipal {
+  readonly kind: 'person';
+  readonly name: string;
+  readonly voter: Voter;
+}
+
+export type Principal = AgentPrincipal | PersonPrincipal;
+
+export const unauthenticated = (message: string): Refusal => ({ code: 'unauthenticated', message });
+
+/** Nothing, if the configuration has no such agent. */
+export function callerOf(
+  { document }: Configuration,
+  name: string,
+  narrowing?: Narrowing,
+): Caller | undefined {
+  const definition = lookUp(document.agents, name);
+  return (
+    definition && {
+      agent: { name, owner: definition.owner ?? null, onBehalfOf: narrowing?.onBehalfOf ?? null },
+      context: narrowing?.context ?? {},
+      actions: definition.actions.filter((action) => narrowing?.actions?.includes(action) ?? true),
+      scope: [definition.targets, ...(narrowing?.scope ?? [])],
+    }
+  );
+}
+
+/** A token says only who its holder is. What they may do is read from the configuration each time. */
+export function principalOf(
+  claims: Claims,
+  { configuration, tokens, nowMs }: { configuration: Configuration; tokens: Tokens; nowMs: number },
+): Principal | Refusal {
+  const { name, tokenIds, expiresAtMs } = claims;
+  if (expiresAtMs !== null && nowMs >= expiresAtMs) return unauthenticated('This token has expired.');
+  if (tokenIds.some((id) => tokens.revoked.has(id))) return unauthenticated('This token was revoked.');
+  const gone = unauthenticated('The holder of this token is no longer in the configuration.');
+  const [tokenId] = tokenIds;
+
+  if (claims.kind === 'requester') {
+    return {
+      kind: 'person',
+      name,
+      voter: { name, roles: [], groups: [], tokenId, handoffId: claims.handoffId },
+    };
+  }
+  if (claims.kind === 'person') {
+    const { groups } = claims;
+    const roles = rolesOf(configuration.document, { name, groups });
+    return roles ? { kind: 'person', name, voter: { name, roles, groups, tokenId, handoffId: null } } : gone;
+  }
+  const narrowing = claims.kind === 'handoff' ? claims.narrowing : undefined;
+  const caller = callerOf(configuration, name, narrowing);
+  const isTaskStarter = !narrowing && lookUp(configuration.document.agents, name)?.handoff === 'required';
+  return caller ? { kind: 'agent', name, caller, tokenIds, expiresAtMs, narrowing, isTaskStarter } : gone;
+}
+
+/** Those who voted and still stand, with the roles that they hold now. */
+export function standingVoters({ votes }: Proposal, { document }: Configuration, tokens: Tokens): Voter[] {
+  return votes.flatMap(({ voter }) => {
+    const roles = voter.handoffId === null ? rolesOf(document, voter) : [];
+    return roles && !tokens.revoked.has(voter.tokenId) ? [{ ...voter, roles }] : [];
+  });
+}

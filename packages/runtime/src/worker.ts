@@ -1,0 +1,91 @@
+import type { Topic } from '@countersign/bus';
+import { operationIdOfStream } from '@countersign/core';
+import type { Logger } from './logger.ts';
+import type { RunningService, ServiceContext } from './service.ts';
+
+const MAX_RUNNING_LANES = 512;
+/** Wakes beyond this are dropped. The sweep brings their work back. */
+const MAX_QUEUED = 100_000;
+
+/** Does whatever one operation needs next, and may ask to be run again. */
+export type Step = (operationId: string) => Promise<{ readonly againInMs: number } | undefined>;
+
+/** Runs one step at a time in each lane, and many lanes at once. */
+export class WorkQueue {
+  private readonly lanes = new Map<string, Set<string>>();
+  private readonly waitingLanes = new Set<string>();
+  private readonly running = new Set<Promise<void>>();
+  private queuedCount = 0;
+  private isStopped = false;
+
+  constructor(
+    private readonly step: Step,
+    private readonly logger: Logger,
+  ) {}
+
+  add(operationId: string, laneName: string): void {
+    if (this.isStopped || this.queuedCount >= MAX_QUEUED) return;
+    let lane = this.lanes.get(laneName);
+    if (!lane) {
+      this.lanes.set(laneName, (lane = new Set()));
+      this.waitingLanes.add(laneName);
+    }
+    if (!lane.has(operationId)) this.queuedCount++;
+    lane.add(operationId);
+    this.startLanes();
+  }
+
+  private startLanes(): void {
+    for (const laneName of this.waitingLanes) {
+      if (this.running.size >= MAX_RUNNING_LANES) return;
+      this.waitingLanes.delete(laneName);
+      const run = this.runLane(laneName).then(() => {
+        this.running.delete(run);
+        this.startLanes();
+      });
+      this.running.add(run);
+    }
+  }
+
+  private async runLane(laneName: string): Promise<void> {
+    const lane = this.lanes.get(laneName) ?? new Set<string>();
+    for (const operationId of lane) {
+      if (this.isStopped) break;
+      lane.delete(operationId);
+      this.queuedCount--;
+      try {
+        const again = await this.step(operationId);
+        if (again) setTimeout(() => this.add(operationId, laneName), again.againInMs).unref();
+      } catch (error) {
+        this.logger.error(
+          { operationId, err: error },
+          'Left this operation as it is. The sweep will bring it back.',
+        );
+      }
+    }
+    this.lanes.delete(laneName);
+  }
+
+  async stop(): Promise<void> {
+    this.isStopped = true;
+    await Promise.all(this.running);
+  }
+}
+
+/** Runs `step` for each operation that a topic's messages name. Nothing else in a message is used. */
+export async function startWorker(
+  context: ServiceContext,
+  topic: Topic,
+  step: Step,
+): Promise<RunningService> {
+  const queue = new WorkQueue(step, context.logger);
+  await context.bus.subscribe({
+    topic,
+    group: context.key.signer,
+    onMessage({ key, event }) {
+      const operationId = operationIdOfStream(event.stream);
+      if (operationId) queue.add(operationId, key);
+    },
+  });
+  return queue;
+}

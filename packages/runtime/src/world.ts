@@ -1,0 +1,16 @@
+import { randomUUID } from 'node:crypto';
+
+/** Time and chance, passed in so that a test can decide both. */
+export interface World {
+  nowMs(): number;
+  randomUuid(): string;
+}
+
+export const REAL_WORLD: World = { nowMs: () => Date.now(), randomUuid: () => randomUUID() };
+
+/** For ids, nonces and salts. A UUID holds 122 random bits. */
+export const randomHex = (world: World): string => world.randomUuid().replaceAll('-', '');
+
+/** Short enough to read out. These digits of a UUID are all random. */
+export const randomId = (world: World, prefix: string): string =>
+  `${prefix}_${randomHex(world).slice(0, 12)}`;

@@ -1,0 +1,24 @@
+import Database from 'better-sqlite3';
+
+const LOCK_TIMEOUT_MS = 10_000;
+const RETRY_PAUSE_MS = 10;
+
+/** Opens a file that several processes may share, and may be creating at the same moment. */
+export function openWalDatabase(file: string): Database.Database {
+  const db = new Database(file, { timeout: LOCK_TIMEOUT_MS });
+  for (let waitedMs = 0; ; waitedMs += RETRY_PAUSE_MS) {
+    try {
+      db.pragma('journal_mode = WAL');
+      db.pragma('secure_delete = ON');
+      return db;
+    } catch (error) {
+      // Changing the journal mode is the one step for which SQLite does not wait out a lock by itself.
+      const isBusy = error instanceof Database.SqliteError && error.code.startsWith('SQLITE_BUSY');
+      if (!isBusy || waitedMs >= LOCK_TIMEOUT_MS) {
+        db.close();
+        throw error;
+      }
+      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, RETRY_PAUSE_MS);
+    }
+  }
+}

@@ -1,0 +1,4 @@
+import type { Route } from '@countersign/http';
+import type { Approval } from '../approval.ts';
+
+export const AUDIT_ROUTES: readonly Route<Approval>[] = [];

@@ -1,0 +1,62 @@
+import { MissingVariableError } from '@countersign/config';
+import type { Answer, Connector } from '@countersign/connectors';
+import { messageOf, type JsonObject } from '@countersign/core';
+import type { Job } from './executor.ts';
+
+export const accessOf = ({ action }: Job): 'read' | 'write' => (action.effect === 'read' ? 'read' : 'write');
+
+interface Line {
+  readonly connector: Connector;
+  readonly credential: JsonObject | undefined;
+}
+
+/** Gets all that a send needs, so that nothing slow stands between the last check and the request. */
+export async function openLine(job: Job): Promise<Line | Answer> {
+  const { connections, action } = job;
+  try {
+    const credential = connections.credentialOf(action.connection, accessOf(job));
+    return { credential, connector: await connections.connectorOf(action.connection) };
+  } catch (error) {
+    const detail = connections.scrub(messageOf(error));
+    return error instanceof MissingVariableError
+      ? {
+          outcome: 'failed',
+          code: 'credential_missing',
+          message: 'The executor has no credential for this.',
+          detail,
+        }
+      : {
+          outcome: 'failed',
+          code: 'target_unreachable',
+          message: 'The connection could not be opened.',
+          detail,
+        };
+  }
+}
+
+/** Never rejects: a connector that throws leaves the outcome unknown. */
+export async function apply(
+  job: Job,
+  { connector, credential }: Line,
+  request: JsonObject,
+  signal: AbortSignal,
+): Promise<Answer> {
+  const { connections, proposal, key } = job;
+  const send = {
+    credential,
+    signal,
+    key,
+    writes: accessOf(job) === 'write',
+    precondition: proposal.execution?.precondition,
+  };
+  try {
+    const answer = await connector.apply(request, send);
+    return { ...connections.scrub(answer), outcome: answer.outcome } as Answer;
+  } catch (error) {
+    return {
+      outcome: 'unknown',
+      message: 'The connector failed.',
+      detail: connections.scrub(messageOf(error)),
+    };
+  }
+}

@@ -1,0 +1,23 @@
+import { holdStream, takeTarget, targetKeyFor, type Take } from '@countersign/core';
+import { loadProposal } from '@countersign/runtime';
+import type { Job } from './executor.ts';
+
+/** Takes every target, in one order for all executors so that two moves cannot wait for each other. */
+export async function takeTargets({ executor, proposal, review }: Job): Promise<Take['outcome']> {
+  const { journal, reader, logId } = executor;
+  const taker = { proposalId: proposal.id, conditional: review.conditional };
+  for (const targetKey of review.targets.map((target) => targetKeyFor(logId, target)).sort()) {
+    const { refusal } = await journal.change(holdStream(targetKey), async (holders) => {
+      const found = await Promise.all(holders.map(({ proposalId }) => loadProposal(reader, proposalId)));
+      // A holder that cannot be found may have done anything.
+      const known = holders.map((holder, index) => ({
+        ...holder,
+        status: found[index]?.proposal.status ?? 'unknown',
+      }));
+      const take = takeTarget(known, taker);
+      return take.outcome === 'taken' ? take.events : { code: take.outcome, message: take.holder };
+    });
+    if (refusal) return refusal.code as Take['outcome'];
+  }
+  return 'taken';
+}

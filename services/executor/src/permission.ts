@@ -1,0 +1,83 @@
+import { judge, lookUp } from '@countersign/config';
+import {
+  describeRequirement,
+  EXPIRY,
+  findBarringStop,
+  isOverdue,
+  scopeCovers,
+  STOPS,
+  TOKENS,
+  unmetRequirements,
+  writeOf,
+  type Ending,
+  type Tokens,
+} from '@countersign/core';
+import { standingVoters } from '@countersign/runtime';
+import type { Job } from './executor.ts';
+
+const withdrawn = (code: string, message: string): Ending => ({ status: 'denied', code, message });
+
+function findLostAuthority(
+  { configuration, proposal, review, action }: Job,
+  tokens: Tokens,
+): Ending | undefined {
+  if (proposal.facts.tokenIds.some((id) => tokens.revoked.has(id))) {
+    return withdrawn('token_revoked', 'The token that made this proposal has been revoked.');
+  }
+  // An operator's authority stands behind an undo, so it works even once the agent is gone.
+  if (review.undoes !== null) return undefined;
+  const agent = lookUp(configuration.document.agents, review.agent.name);
+  if (!agent?.actions.includes(action.name))
+    return withdrawn('unknown_tool', 'The agent no longer has this action.');
+  if (!review.targets.every((target) => scopeCovers([agent.targets], target))) {
+    return withdrawn('out_of_scope', "The target is no longer in the agent's scope.");
+  }
+  const hasSameOwner = (agent.owner ?? null) === review.agent.owner;
+  return hasSameOwner ? undefined : withdrawn('approval_withdrawn', "The agent's owner has changed.");
+}
+
+/** The other services' word is not enough: the votes must satisfy the policy and roles that are active now. */
+function findLostApproval(
+  { configuration, proposal, review, action }: Job,
+  tokens: Tokens,
+): Ending | undefined {
+  const verdict = judge(configuration, action, review);
+  if (verdict.decision === 'deny') return { status: 'denied', ...verdict.denial };
+  const [unmet] = unmetRequirements(
+    verdict.requirements,
+    standingVoters(proposal, configuration, tokens),
+    proposal,
+  );
+  return (
+    unmet &&
+    withdrawn(
+      'approval_withdrawn',
+      `The rule ${unmet.rule} needs ${describeRequirement(unmet)}, and the votes no longer meet that. Nothing was done.`,
+    )
+  );
+}
+
+/** What must be asked again at the last moment before each send. */
+export async function findStopOrExpiry({ executor, proposal, action }: Job): Promise<Ending | undefined> {
+  if (action.effect !== 'read') {
+    const stops = await executor.reader.load(STOPS);
+    const stop = findBarringStop(stops, writeOf(proposal), proposal.approval?.stopsRevision ?? -1);
+    if (stop) {
+      const message = 'Writes were stopped, so nothing was done. Once they resume this needs a new proposal.';
+      return {
+        status: 'stopped',
+        code: 'stopped',
+        stopId: stop.stopId,
+        message,
+        detail: `${stop.stopId}: ${stop.reason ?? ''}`,
+      };
+    }
+  }
+  return isOverdue(proposal, executor.world.nowMs()) ? { status: 'expired', ...EXPIRY } : undefined;
+}
+
+/** Says why the proposal may not be sent now, or nothing if it may. */
+export async function findBar(job: Job): Promise<Ending | undefined> {
+  const [tokens, stopOrExpiry] = await Promise.all([job.executor.reader.load(TOKENS), findStopOrExpiry(job)]);
+  return stopOrExpiry ?? findLostAuthority(job, tokens) ?? findLostApproval(job, tokens);
+}

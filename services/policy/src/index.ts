@@ -1,0 +1,42 @@
+import { TOPICS } from '@countersign/bus';
+import { judge, policyError, type Configuration } from '@countersign/config';
+import {
+  isResolved,
+  operationStream,
+  STOPS,
+  type Denial,
+  type Proposal,
+  type Verdict,
+} from '@countersign/core';
+import { commandProposal, startWorker, type RunningService, type ServiceContext } from '@countersign/runtime';
+
+function verdictOn({ details }: Proposal, configuration: Configuration): Verdict {
+  const deny = (denial: Denial): Verdict => ({
+    decision: 'deny',
+    configurationHash: configuration.hash,
+    rules: [],
+    denial,
+  });
+  if (!details || !isResolved(details.review)) return deny(policyError('record', 'Its details are missing.'));
+  const action = configuration.actions.get(details.review.action.name);
+  if (!action) return deny({ code: 'unknown_tool', message: 'This action has been removed.' });
+  return judge(configuration, action, details.review);
+}
+
+/** Allows, asks or denies, from the recorded proposal alone. */
+export async function judgeOperation(context: ServiceContext, operationId: string): Promise<undefined> {
+  const { reader, world } = context;
+  const proposal = (await reader.load(operationStream(operationId))).at(-1);
+  if (proposal?.status !== 'proposed') return;
+  const [configuration, stops] = await Promise.all([context.configuration.active(), reader.load(STOPS)]);
+  if (!configuration) return;
+  await commandProposal(context, proposal.id, {
+    type: 'RecordVerdict',
+    verdict: verdictOn(proposal, configuration),
+    stopsRevision: stops.revision,
+    nowMs: world.nowMs(),
+  });
+}
+
+export const startPolicy = (context: ServiceContext): Promise<RunningService> =>
+  startWorker(context, TOPICS.proposals, (operationId) => judgeOperation(context, operationId));

@@ -1,0 +1,26 @@
+import { startLoop, type RunningService } from '@countersign/runtime';
+import type { Position } from '@countersign/store';
+import type { Projector } from './projector.ts';
+import { messageFor } from './routing.ts';
+
+const CURSOR = 'relay';
+const RETRY_PAUSE_MS = 500;
+
+/** Publishes every event at least once: the cursor moves only after the bus has taken them. */
+export async function startRelay({
+  reader,
+  bus,
+  views,
+  logger,
+  busIsDurable,
+}: Projector): Promise<RunningService> {
+  // A bus that keeps nothing has no use for the past, and the sweep finds whatever is still open.
+  let position: Position | undefined = busIsDurable ? views.cursor(CURSOR) : await reader.store.head();
+  return startLoop({ name: 'Publishing the log', pauseMs: RETRY_PAUSE_MS, logger }, async (signal) => {
+    for await (const entries of reader.store.tail(position, signal)) {
+      await bus.publish(entries.map(({ event }) => messageFor(event)));
+      position = entries.at(-1)?.position ?? position;
+      if (busIsDurable && position) views.saveCursor(CURSOR, position);
+    }
+  });
+}

@@ -1,0 +1,36 @@
+import type { Configuration } from '@countersign/config';
+import { EFFECTS, type Caller } from '@countersign/core';
+import { json, routeOf } from '@countersign/http';
+import { z } from 'zod';
+import type { Proposer } from './proposer.ts';
+
+const actionSchema = z
+  .object({
+    name: z.string(),
+    description: z.string(),
+    effect: z.enum(EFFECTS),
+    args: z.record(z.string(), json).describe('A JSON Schema.'),
+    claims: z.array(z.string()).describe('Phrases that say this effect has happened.'),
+  })
+  .meta({ id: 'Action' });
+
+/** What an agent may know of its own actions. Their rules and addresses stay with us. */
+export function describeActions({ actions }: Configuration, caller: Caller): z.output<typeof actionSchema>[] {
+  return caller.actions
+    .flatMap((name) => actions.get(name) ?? [])
+    .map(({ name, description = '', effect, argumentSchema, claims }) => ({
+      ...{ name, description, effect, claims },
+      args: argumentSchema.schema,
+    }));
+}
+
+export const actionsRoute = routeOf<Proposer>()({
+  name: 'listActions',
+  method: 'GET',
+  path: '/v1/actions',
+  summary: "The calling agent's own actions",
+  access: 'starter',
+  reply: z.object({ items: z.array(actionSchema) }),
+  handle: (_, { configuration, principal }) =>
+    Promise.resolve({ body: { items: describeActions(configuration, principal.caller) } }),
+});

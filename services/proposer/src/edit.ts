@@ -1,0 +1,52 @@
+import { lookUp, type Configuration } from '@countersign/config';
+import {
+  refuseUnlessAsked,
+  type Caller,
+  type JsonObject,
+  type Proposal,
+  type ProposalDetails,
+  type Refusal,
+} from '@countersign/core';
+import type { PersonPrincipal } from '@countersign/runtime';
+import type { Proposer } from './proposer.ts';
+import type { Submitted } from './submission.ts';
+import { submit } from './submit.ts';
+
+export interface PersonRequest {
+  readonly configuration: Configuration;
+  readonly principal: PersonPrincipal;
+}
+
+export const ERASED: Refusal = { code: 'erased', message: "This proposal's details were erased." };
+
+/** A person works within the authority that the agent had, less whatever it has lost since. */
+function callerBehind({ review, action, scope }: ProposalDetails, { document }: Configuration): Caller {
+  const { agent, context } = review;
+  const { actions = [], targets = [], owner = null } = lookUp(document.agents, agent.name) ?? {};
+  const stillHeld = actions.filter((name) => name === action);
+  return { agent: { ...agent, owner }, context, actions: stillHeld, scope: [targets, ...scope.slice(1)] };
+}
+
+/** A reviewer's edit is a new proposal, checked and decided afresh. */
+export function edit(
+  proposer: Proposer,
+  { configuration, principal }: PersonRequest,
+  proposal: Proposal,
+  args: JsonObject,
+): Promise<Submitted | Refusal> | Refusal {
+  const { details, facts } = proposal;
+  if (!details) return ERASED;
+  if (facts.undoes !== null)
+    return { code: 'not_editable', message: 'An undo cannot be edited. Reject it instead.' };
+  const { action, key, expectedVersion, review } = details;
+  return (
+    refuseUnlessAsked(principal.voter, proposal) ??
+    submit(proposer, {
+      configuration,
+      caller: callerBehind(details, configuration),
+      tokenIds: [...new Set([...facts.tokenIds, principal.voter.tokenId])],
+      ...{ action, args, key, expectedVersion, source: review.source, revises: proposal.id },
+      editors: [...new Set([...review.editors, principal.name])],
+    })
+  );
+}

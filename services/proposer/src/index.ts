@@ -1,0 +1,12 @@
+import type { Server } from '@countersign/http';
+import type { RunningService } from '@countersign/runtime';
+import { startGateway } from './mcp/index.ts';
+import type { Proposer } from './proposer.ts';
+import { PROPOSER_ROUTES } from './routes.ts';
+
+export { PROPOSER_ROUTES };
+
+export function startProposer(proposer: Proposer, server: Server): Promise<RunningService> {
+  server.mount(proposer, PROPOSER_ROUTES);
+  return startGateway(proposer, server);
+}

@@ -1,0 +1,55 @@
+import type { Configuration } from '@countersign/config';
+import { json } from '@countersign/http';
+import type { AgentPrincipal } from '@countersign/runtime';
+import { z } from 'zod';
+import type { Submission } from './submission.ts';
+
+export const MAX_KEY_LENGTH = 512;
+
+export const keySchema = z.string().min(1).max(MAX_KEY_LENGTH);
+export const argsSchema = z.record(z.string(), json);
+
+/** Parsing a record would copy it and lose a key named `__proto__`, which must be refused instead. */
+export const untouchedArgs = z
+  .unknown()
+  .refine((value) => argsSchema.safeParse(value).success, 'must be a JSON object.')
+  .meta({ type: 'object' }) as unknown as typeof argsSchema;
+
+const ignored = z.unknown().optional().describe('Ignored: an agent cannot vouch for its own proposal.');
+
+export const proposalRequestSchema = z.strictObject({
+  action: z.string().min(1).max(256),
+  args: untouchedArgs.default({}),
+  key: keySchema.optional().describe('Names the operation. A write needs one, unless its action derives it.'),
+  source: z
+    .strictObject({ reference: z.string().min(1).max(2048), evidence: json.optional() })
+    .optional()
+    .describe("What prompted this. It is shown as the agent's claim."),
+  expectedVersion: z.union([z.string().max(256), z.number()]).optional(),
+  revises: z.string().max(64).optional().describe('The id of the proposal that this one replaces.'),
+  confirmed: ignored,
+  approved: ignored,
+});
+
+export type ProposalRequest = z.output<typeof proposalRequestSchema>;
+
+export function submissionOf(
+  { principal, configuration }: { readonly principal: AgentPrincipal; readonly configuration: Configuration },
+  { action, args, key, source, expectedVersion, revises }: ProposalRequest,
+  traceparent?: string,
+): Submission {
+  return {
+    ...{
+      configuration,
+      caller: principal.caller,
+      tokenIds: principal.tokenIds,
+      action,
+      args,
+      key,
+      source,
+      revises,
+    },
+    expectedVersion: expectedVersion?.toString(),
+    traceparent: /^00-[0-9a-f]{32}-[0-9a-f]{16}-[0-9a-f]{2}$/.exec(traceparent ?? '')?.[0],
+  };
+}

@@ -1,0 +1,118 @@
+import { isRefusal, type Refusal } from '@countersign/core';
+import {
+  findVisible,
+  invalidRequest,
+  parseInput,
+  proposalSchema,
+  reasonText,
+  refuseAccess,
+  routeOf,
+  viewAfterWait,
+  viewProposal,
+  waitQuery,
+  type Reply,
+  type Route,
+  type Wait,
+} from '@countersign/http';
+import { commandProposal } from '@countersign/runtime';
+import { z } from 'zod';
+import { actionsRoute } from './actions.ts';
+import { edit } from './edit.ts';
+import { handoffRoute } from './handoff.ts';
+import { keySchema, proposalRequestSchema, submissionOf, untouchedArgs } from './proposal-request.ts';
+import type { Proposer } from './proposer.ts';
+import type { Submitted } from './submission.ts';
+import { submit } from './submit.ts';
+import { undo } from './undo.ts';
+
+const route = routeOf<Proposer>();
+const makesProposal = { method: 'POST', creates: true, query: waitQuery, reply: proposalSchema } as const;
+
+async function replyWith(
+  proposer: Proposer,
+  submitted: Submitted | Refusal,
+  request: Wait,
+): Promise<Reply | Refusal> {
+  if (isRefusal(submitted)) return submitted;
+  const { replayed } = submitted;
+  const view = await viewAfterWait(proposer, submitted, request, 'pending');
+  return { created: !replayed, body: replayed ? { ...view, replayed } : view };
+}
+
+export const PROPOSER_ROUTES: readonly Route<Proposer>[] = [
+  route({
+    ...makesProposal,
+    name: 'propose',
+    path: '/v1/proposals',
+    summary: 'Propose an action',
+    access: 'agent',
+    body: proposalRequestSchema,
+    headers: { 'Idempotency-Key': 'May carry the key, bare or in quotes.' },
+    async handle(proposer, request) {
+      const { body, header } = request;
+      const headerKey = header('idempotency-key')?.replace(/^"(.*)"$/, '$1');
+      const key = body.key ?? parseInput('Idempotency-Key', keySchema.optional(), headerKey);
+      if ((headerKey ?? key) !== key)
+        return invalidRequest('`key` and the Idempotency-Key header differ. Send one.');
+      const submission = submissionOf(request, { ...body, key }, header('traceparent'));
+      return replyWith(proposer, await submit(proposer, submission), request);
+    },
+  }),
+  route({
+    name: 'getProposal',
+    method: 'GET',
+    path: '/v1/proposals/{id}',
+    summary: 'Read a proposal, or wait for its outcome',
+    access: 'anyone',
+    query: waitQuery,
+    reply: proposalSchema,
+    async handle(proposer, request) {
+      const found = await findVisible(proposer, request.principal, request.id);
+      return isRefusal(found) ? found : { body: await viewAfterWait(proposer, found, request) };
+    },
+  }),
+  route({
+    name: 'cancel',
+    method: 'POST',
+    path: '/v1/proposals/{id}/cancel',
+    summary: 'Withdraw a proposal that has not started, as its agent or an operator',
+    access: 'anyone',
+    reply: proposalSchema,
+    async handle(proposer, request) {
+      const { principal, id } = request;
+      const refusal = principal.kind === 'person' ? refuseAccess('operator', principal) : undefined;
+      const found = refusal ?? (await findVisible(proposer, principal, id));
+      if (isRefusal(found)) return found;
+      const cancelled = await commandProposal(proposer, id, { type: 'CancelProposal', by: principal.name });
+      return isRefusal(cancelled) ? cancelled : { body: viewProposal(proposer.logId, cancelled, request) };
+    },
+  }),
+  route({
+    ...makesProposal,
+    name: 'revise',
+    path: '/v1/proposals/{id}/revise',
+    summary: 'Edit the arguments, which makes a new proposal',
+    access: 'person',
+    body: z.strictObject({ args: untouchedArgs }),
+    async handle(proposer, request) {
+      const found = await findVisible(proposer, request.principal, request.id);
+      if (isRefusal(found)) return found;
+      return replyWith(proposer, await edit(proposer, request, found.proposal, request.body.args), request);
+    },
+  }),
+  route({
+    ...makesProposal,
+    name: 'undo',
+    path: '/v1/proposals/{id}/undo',
+    summary: 'Propose the reverse of an executed write',
+    access: 'operator',
+    body: z.strictObject({ reason: reasonText }),
+    async handle(proposer, request) {
+      const found = await findVisible(proposer, request.principal, request.id);
+      if (isRefusal(found)) return found;
+      return replyWith(proposer, await undo(proposer, request, found.proposal, request.body.reason), request);
+    },
+  }),
+  handoffRoute,
+  actionsRoute,
+];

@@ -1,0 +1,25 @@
+import type { Configuration } from '@countersign/config';
+import type { Caller, JsonObject, Source } from '@countersign/core';
+import type { Found } from '@countersign/runtime';
+
+/** A request for a proposal, however it arrived. */
+export interface Submission {
+  readonly configuration: Configuration;
+  readonly caller: Caller;
+  readonly tokenIds: readonly string[];
+  readonly action: string;
+  readonly args: JsonObject;
+  readonly key?: string | null;
+  readonly source?: Source | null;
+  readonly expectedVersion?: string | null;
+  readonly revises?: string;
+  readonly traceparent?: string;
+  readonly editors?: readonly string[];
+  readonly undoes?: string | null;
+  /** Names the operation outright, in place of any key. Never taken from a caller. */
+  readonly operationId?: string;
+}
+
+export interface Submitted extends Found {
+  readonly replayed: boolean;
+}
