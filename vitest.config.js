@@ -2,9 +2,12 @@ import { defineConfig } from 'vitest/config';
 
 export default defineConfig({
   test: {
-    include: ['{packages,services,test}/**/*.test.ts'],
-    testTimeout: 60_000,
+    globalSetup: 'test/support/build.ts',
+    testTimeout: 120_000,
     hookTimeout: 120_000,
-    expect: { poll: { timeout: 30_000, interval: 25 }, requireAssertions: true },
+    // Tests mostly wait for the processes that they start.
+    maxWorkers: 2,
+    expect: { poll: { timeout: 60_000, interval: 25 }, requireAssertions: true },
+    include: ['{packages,services,test}/**/*.test.ts'],
   },
 });

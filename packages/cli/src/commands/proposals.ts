@@ -1,0 +1,119 @@
+import type { ProposalView } from '@countersign/http';
+import type { Command } from 'commander';
+import {
+  commaList,
+  readJsonObject,
+  remoteCommand,
+  waitOption,
+  wholeNumber,
+  type JsonOption,
+} from '../options.ts';
+import { call, pathTo } from '../remote.ts';
+import { reportOutcome } from '../terminal/outcome.ts';
+import { describeOutcome, describeReview, statusOf } from '../terminal/review.ts';
+import { printAs, table } from '../terminal/text.ts';
+
+const LISTED_SUMMARY_LENGTH = 70;
+
+interface ProposeOptions extends JsonOption {
+  readonly args: string;
+  readonly key?: string;
+  readonly source?: string;
+  readonly evidence?: string;
+  readonly expectedVersion?: string;
+  readonly revises?: string;
+  readonly wait: number;
+}
+
+interface HandoffOptions extends JsonOption {
+  readonly actions?: string[];
+  readonly targets?: string[];
+  readonly context?: string;
+  readonly onBehalfOf?: string;
+  readonly ttl: string;
+}
+
+async function propose(action: string, options: ProposeOptions): Promise<void> {
+  const { key, source: reference, evidence, expectedVersion, revises, wait } = options;
+  const source = (reference ?? evidence) === undefined ? undefined : { reference, evidence };
+  const body = {
+    action,
+    args: readJsonObject('--args', options.args),
+    key,
+    source,
+    expectedVersion,
+    revises,
+  };
+  reportOutcome(options, await call('/v1/proposals', { body, query: { wait } }));
+}
+
+async function list({ json, ...query }: JsonOption & Record<string, string>): Promise<void> {
+  const page = await call<{ items: ProposalView[]; next: string | null; untrusted?: string[] }>(
+    '/v1/proposals',
+    { query },
+  );
+  const rows = page.items.map((view) => {
+    const { id, agent, action, target, summary = '' } = view;
+    const brief =
+      summary.length > LISTED_SUMMARY_LENGTH ? `${summary.slice(0, LISTED_SUMMARY_LENGTH)}…` : summary;
+    return [id, statusOf(view), agent, action ?? '', target ?? '', brief];
+  });
+  printAs({ json }, page, () => [
+    ...(rows.length > 0
+      ? table(['ID', 'STATUS', 'AGENT', 'ACTION', 'TARGET', 'SUMMARY (untrusted)'], rows)
+      : ['None.']),
+    ...(page.untrusted ?? []).map((id) => `${id} does not verify, and nothing will act on it.`),
+    ...(page.next ? [`There are more: add --cursor ${page.next}`] : []),
+  ]);
+}
+
+export function registerProposalCommands(program: Command): void {
+  remoteCommand(program, 'propose <action>')
+    .description('propose an action, as an agent')
+    .option('--args <json>', 'the arguments, or @FILE', '{}')
+    .option('--key <key>', 'names the operation; a write needs one')
+    .option('--source <reference>', 'what prompted this')
+    .option('--evidence <text>', 'what that source says')
+    .option('--expected-version <version>', 'refuse unless the target is at this version')
+    .option('--revises <id>', 'replace an earlier proposal')
+    .addOption(waitOption(30))
+    .action(propose);
+
+  remoteCommand(program, 'handoff')
+    .description('mint a narrower token, as an agent')
+    .option('--actions <names>', 'with commas between', commaList)
+    .option('--targets <patterns>', 'with commas between', commaList)
+    .option('--context <json>', 'trusted facts about the task, or @FILE')
+    .option('--on-behalf-of <person>', 'whom the agent acts for')
+    .option('--ttl <duration>', 'how long it lasts', '1h')
+    .action(async ({ json, context, ...rest }: HandoffOptions) => {
+      const body = { ...rest, context: context && readJsonObject('--context', context) };
+      const handoff = await call<{ token: string }>('/v1/handoffs', { body });
+      printAs({ json }, handoff, () => [handoff.token]);
+    });
+
+  remoteCommand(program, 'list')
+    .description('list proposals, newest first')
+    .option('--status <statuses>', 'such as pending, or stale,failed')
+    .option('--agent <name>')
+    .option('--action <name>')
+    .option('--target <pattern>')
+    .option('--limit <count>', 'the size of a page', wholeNumber(500))
+    .option('--cursor <cursor>', 'where the page before ended')
+    .action(list);
+
+  remoteCommand(program, 'show <id>')
+    .description('show all of a proposal')
+    .addOption(waitOption(0))
+    .action(async (id: string, options: JsonOption & { wait: number }) => {
+      const view = await call<ProposalView>(pathTo('proposals', id), { query: { wait: options.wait } });
+      printAs(options, view, () => describeReview(view));
+    });
+
+  remoteCommand(program, 'cancel <id>')
+    .description('withdraw a proposal that has not started')
+    .action(async (id: string, options: JsonOption) => {
+      const view = await call<ProposalView>(pathTo('proposals', id, 'cancel'), { method: 'POST' });
+      printAs(options, view, () => describeOutcome(view));
+    });
+}

@@ -1,0 +1,55 @@
+import { watchFile } from 'node:fs';
+import { SERVICES, type ServiceName } from '@countersign/core';
+import { InvalidArgumentError, Option, type Command } from 'commander';
+import type { ServeOptions } from '../host/system.ts';
+import { commaList, logCommand, portOption, type LocalOptions } from '../options.ts';
+import { runUntilSignalled } from '../signals.ts';
+import { print } from '../terminal/text.ts';
+
+const WATCH_INTERVAL_MS = 500;
+
+function serviceList(text: string, earlier: ServiceName[] = []): ServiceName[] {
+  const names = commaList(text) as ServiceName[];
+  if (names.every((name) => SERVICES.includes(name))) return [...earlier, ...names];
+  throw new InvalidArgumentError(`The services are ${SERVICES.join(', ')}.`);
+}
+
+async function serve(options: ServeOptions & { watch?: boolean }): Promise<void> {
+  const { startSystem } = await import('../host/system.ts');
+  const system = await startSystem(options, process.env);
+  const reload = () => void system.reload();
+  process.on('SIGHUP', reload);
+  if (options.watch) watchFile(options.config, { interval: WATCH_INTERVAL_MS }, reload);
+  await runUntilSignalled(
+    () => print(`Countersign is listening on ${system.url}`),
+    () => system.stop(),
+  );
+}
+
+export function registerServeCommands(program: Command): void {
+  logCommand(program, 'serve')
+    .description('run every service in one process, or only some')
+    .addOption(portOption())
+    .addOption(new Option('--host <address>', 'where to listen').env('COUNTERSIGN_HOST').default('127.0.0.1'))
+    .option('--only <services>', `any of ${SERVICES.join(', ')}, with commas between`, serviceList)
+    .option('--watch', 'reload the configuration when it is saved, as on SIGHUP')
+    .addOption(
+      new Option('--log-level <level>')
+        .choices(['debug', 'info', 'warn', 'error', 'silent'])
+        .env('COUNTERSIGN_LOG_LEVEL')
+        .default('info'),
+    )
+    .action(serve);
+
+  logCommand(program, 'activate')
+    .description('make this configuration the active one, for services that run with --only')
+    .action(async (options: LocalOptions) => {
+      const [{ withLog }, { activate }] = [
+        await import('../host/log.ts'),
+        await import('@countersign/runtime'),
+      ];
+      const configuration = await (await import('@countersign/config')).loadConfiguration(options.config);
+      await withLog(options, (log) => activate(log.signer('admin').journal, configuration), 'create');
+      print(`Configuration ${configuration.hash} is active.`);
+    });
+}

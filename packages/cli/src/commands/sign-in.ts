@@ -1,0 +1,3 @@
+import type { Command } from 'commander';
+
+export const registerSignInCommands: (program: Command) => void = () => undefined;

@@ -1,0 +1,52 @@
+import type { Command } from 'commander';
+import { jsonOption, logCommand, type JsonOption, type LocalOptions } from '../options.ts';
+import { printAs, table } from '../terminal/text.ts';
+
+type Options = LocalOptions & JsonOption;
+
+const load = async () => ({ ...(await import('../host/log.ts')), ...(await import('../host/tokens.ts')) });
+
+export function registerTokenCommands(program: Command): void {
+  const token = program.command('token').description('create, list and revoke tokens, on the host');
+
+  logCommand(token, 'create <name>')
+    .description('print a new token for an agent or a person in the configuration')
+    .option('--ttl <duration>', 'such as 30d (default: until revoked)')
+    .addOption(jsonOption())
+    .action(async (name: string, options: Options & { ttl?: string }) => {
+      const { withLog, createToken } = await load();
+      const configuration = await (await import('@countersign/config')).loadConfiguration(options.config);
+      const created = await withLog(
+        options,
+        (log) => createToken(log, configuration, name, options.ttl),
+        'create',
+      );
+      printAs(options, created, () => [created.token]);
+    });
+
+  logCommand(token, 'list')
+    .description('list the tokens that were created')
+    .addOption(jsonOption())
+    .action(async (options: Options) => {
+      const { withLog, listTokens } = await load();
+      const items = await withLog(options, listTokens);
+      const rows = items.map((item) => [
+        item.id,
+        item.name,
+        item.kind,
+        item.issuedAt,
+        item.expiresAt ?? 'never',
+        item.state,
+      ]);
+      printAs(options, { items }, () => table(['ID', 'NAME', 'KIND', 'ISSUED', 'EXPIRES', 'STATE'], rows));
+    });
+
+  logCommand(token, 'revoke <token-or-id-or-name>')
+    .description('revoke one token, or all those of one name, with every handoff made from them')
+    .addOption(jsonOption())
+    .action(async (what: string, options: Options) => {
+      const { withLog, revokeTokens } = await load();
+      const revoked = await withLog(options, (log) => revokeTokens(log, what));
+      printAs(options, { revoked }, () => [`Revoked ${revoked.join(', ')}.`]);
+    });
+}

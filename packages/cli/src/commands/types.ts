@@ -1,0 +1,3 @@
+import type { Command } from 'commander';
+
+export const registerTypesCommands: (program: Command) => void = () => undefined;

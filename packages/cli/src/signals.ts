@@ -1,0 +1,16 @@
+/** Stops gracefully at the first SIGINT or SIGTERM, and at once on a second. A forced exit loses nothing recorded. */
+export async function runUntilSignalled(announce: () => void, stop: () => Promise<void>): Promise<never> {
+  await new Promise<void>((resolve) => {
+    let firstAtMs: number | undefined;
+    const onSignal = () => {
+      firstAtMs ??= performance.now();
+      // A package manager forwards the signal that the terminal has sent us too.
+      if (performance.now() - firstAtMs > 500) process.exit(1);
+      resolve();
+    };
+    process.on('SIGINT', onSignal).on('SIGTERM', onSignal);
+    announce();
+  });
+  await stop();
+  process.exit(0);
+}

@@ -1,0 +1,98 @@
+import { describeRequirement, type Change } from '@countersign/core';
+import type { ProposalView } from '@countersign/http';
+import { visible, visibleJson } from './text.ts';
+
+const LABEL_WIDTH = 14;
+
+export const field = (label: string, text: string | null | undefined): string[] =>
+  text ? [`${label.padEnd(LABEL_WIDTH)}${visible(text)}`] : [];
+
+/** Every line carries the bar, so nothing inside can pass for a field of ours. */
+function untrusted(title: string, origin: string, value: unknown): string[] {
+  const isEmpty = value === undefined || value === null || ['{}', '[]'].includes(JSON.stringify(value));
+  if (isEmpty) return [];
+  const lines = typeof value === 'string' ? value.split('\n').map(visible) : visibleJson(value).split('\n');
+  return ['', `${title} (untrusted: ${origin})`, ...lines.map((line) => `  │ ${line}`)];
+}
+
+const describeChanges = (changes: readonly Change[] = []) => {
+  const side = (value: unknown) => (value === undefined ? '(not there)' : visibleJson(value, 0));
+  return (
+    changes
+      .map(({ path, before, after }) => `${visible(path)}: ${side(before)} -> ${side(after)}`)
+      .join('\n') || null
+  );
+};
+
+function describeEffect({ effect, recovery }: ProposalView): string | undefined {
+  if (effect === 'read') return 'read: it changes nothing';
+  if (!effect || !recovery) return effect ?? undefined;
+  if (recovery.undoAction) return `reversible, by ${recovery.undoAction}`;
+  return effect === 'reversible' ? 'IRREVERSIBLE in this case' : 'IRREVERSIBLE';
+}
+
+function describeBinding({ effect, conditional, observed = {} }: ProposalView): string | undefined {
+  if (effect === 'read' || conditional === undefined) return undefined;
+  if (conditional) return 'checked again before the write, and by the target as it writes';
+  if (Object.keys(observed).length === 0) return 'no state is observed; only the request is checked again';
+  return 'checked again just before the write; the target will not notice a change after that';
+}
+
+export const statusOf = ({ status, code }: ProposalView): string =>
+  code && code !== status ? `${status} (${code})` : status;
+
+/** What came of a proposal. */
+export function describeOutcome(view: ProposalView): string[] {
+  return [
+    ...field('Proposal', `${view.id}${view.replayed ? ' (replayed)' : ''}`),
+    ...field('Status', statusOf(view)),
+    ...field('Expires', view.status === 'pending' ? view.expiresAt : undefined),
+    ...field('Replaced by', view.successor && `${view.successor.id}, ${statusOf(view.successor)}`),
+    ...field('Reference', view.reference),
+    ...field('Erased', view.erased),
+    ...untrusted('Message', 'may quote the agent or the target', view.message),
+    ...untrusted('Detail', 'may quote the target', view.detail),
+    ...untrusted('What moved', 'from the target', describeChanges(view.drift)),
+    ...untrusted('What was edited', 'from the editor', describeChanges(view.changes)),
+    ...untrusted('Warnings', 'may quote the target', view.warnings?.join('\n')),
+    ...untrusted('Result', 'from the target', view.result),
+  ];
+}
+
+/** Everything that a person needs in order to decide. Nothing is cut short. */
+export function describeReview(view: ProposalView): string[] {
+  const { owner, onBehalfOf, context = {}, requirements = [], votes = [], recovery, version = null } = view;
+  const agent = [view.agent, owner && `owned by ${owner}`, onBehalfOf && `acting for ${onBehalfOf}`];
+  return [
+    ...field('Action', view.action),
+    ...view.targets.flatMap((target) => field('Target', target)),
+    ...field('Environment', view.environment && `${view.environment}, through ${view.connection ?? ''}`),
+    ...field('Version', version === null ? undefined : visibleJson(version, 0)),
+    ...field('Effect', describeEffect(view)),
+    ...field('State', describeBinding(view)),
+    ...field('Agent', agent.filter(Boolean).join(', ')),
+    ...field('Context', Object.keys(context).length > 0 ? visibleJson(context, 0) : undefined),
+    ...field('Revises', view.revises),
+    ...field('Undoes', view.undoes),
+    ...field('Shaped by', view.editors?.join(', ')),
+    ...requirements.flatMap((needed) =>
+      field('Needs', `${describeRequirement(needed)} (rule ${needed.rule})`),
+    ),
+    ...votes.flatMap(({ by, at, comment }) =>
+      field('Vote', `${by} at ${at}${comment ? `: ${comment}` : ''}`),
+    ),
+    ...field('Decided by', view.decidedBy?.join(', ')),
+    ...field('Recovery', recovery?.instructions?.trim().replaceAll('\n', ' ')),
+    ...field('Recovery by', recovery?.owner),
+    ...field('Digest', view.digest),
+    ...untrusted('Summary', 'quotes the agent and the target', view.summary),
+    ...untrusted('Arguments', 'from the agent', view.args),
+    ...untrusted('Source', "the agent's claim", view.source),
+    ...untrusted('Observed state', 'from the target', view.observed),
+    ...untrusted('Before', 'from the target', view.diff?.before),
+    ...untrusted('After', 'from the agent', view.diff?.after),
+    ...untrusted('Exact request', "holds the agent's values", view.request),
+    '',
+    ...describeOutcome(view),
+  ];
+}

@@ -1,0 +1,30 @@
+// Bundles our own packages into dist/. Third-party packages stay outside, and are installed as usual.
+import { copyFileSync, readdirSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { build } from 'esbuild';
+
+const root = join(import.meta.dirname, '..');
+
+// npm knows nothing of the workspace when it installs from git, so packages are found by their folders.
+const alias = Object.fromEntries(
+  ['packages', 'services'].flatMap((group) =>
+    readdirSync(join(root, group)).map((name) => [`@countersign/${name}`, `./${group}/${name}/src/index.ts`]),
+  ),
+);
+
+rmSync(join(root, 'dist'), { recursive: true, force: true });
+await build({
+  absWorkingDir: root,
+  entryPoints: { countersign: 'packages/cli/src/main.ts' },
+  outdir: 'dist',
+  alias,
+  packages: 'external',
+  bundle: true,
+  // Each command then loads only what it uses.
+  splitting: true,
+  format: 'esm',
+  platform: 'node',
+  target: 'node20.19',
+  logLevel: 'warning',
+});
+copyFileSync(join(root, 'packages/connectors/src/module/interface.ts'), join(root, 'dist/module.d.ts'));

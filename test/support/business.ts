@@ -1,0 +1,54 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { afterAll, beforeAll } from 'vitest';
+import { parse, stringify } from 'yaml';
+import { deploy } from './deployment.ts';
+import { startTarget } from './target.ts';
+
+const BUSINESS = readFileSync(join(import.meta.dirname, 'business.yaml'), 'utf8');
+
+/** The configuration that most end-to-end tests share, after `edit` has changed it in place. */
+export function businessConfig(edit?) {
+  const document = JSON.parse(JSON.stringify(parse(BUSINESS, { merge: true })));
+  edit?.(document);
+  return stringify(document);
+}
+
+/** Deploys that configuration in front of a target, once for a test file. */
+export function useBusiness({ edit, ...options } = {}) {
+  const business = {
+    order: (fields?, id?) =>
+      business.target.add(
+        'orders',
+        { state: 'paid', total_cents: 9000, refunded_cents: 0, note: '', ...fields },
+        id,
+      ),
+    refund: (agent, order, cents, more?) =>
+      agent.propose('refund_order', { order_id: order.id, amount_cents: cents }, more),
+    /** A write that the target can neither deduplicate nor be asked about. */
+    setNote: (agent, order, note, more?) => agent.propose('set_note', { order_id: order.id, note }, more),
+    /** Makes the file's configuration, with `change` made to it, the active one. */
+    reconfigure: (change?) => business.system.reconfigure(business.configWith(change)),
+    configWith: (change?) =>
+      businessConfig((document) => {
+        edit?.(document);
+        change?.(document);
+      }),
+  };
+  beforeAll(async () => {
+    business.target = await startTarget();
+    business.system = await deploy({ config: business.configWith(), env: business.target.env, ...options });
+    const [bot, reviewer, lead, oncall] = await business.system.as(
+      'support-bot',
+      'reviewer',
+      'lead',
+      'oncall',
+    );
+    Object.assign(business, { bot, reviewer, lead, oncall });
+  });
+  afterAll(async () => {
+    business.target?.close();
+    await business.system?.close();
+  });
+  return business;
+}

@@ -1,0 +1,54 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+
+export const ROOT = join(import.meta.dirname, '..', '..');
+export const PROGRAM = join(ROOT, 'dist', 'countersign.js');
+
+/** A path among the third-party data beside the checkout, or undefined where that is missing. */
+export function sharedPath(...names) {
+  const path = join(ROOT, '..', 'shared', ...names);
+  return existsSync(path) ? path : undefined;
+}
+
+/** Children get only the variables that a test names, so that it can leave a credential out. */
+function launch(args, { env = {}, cwd, program = PROGRAM } = {}) {
+  const child = spawn(process.execPath, [program, ...args], { cwd, env: { PATH: process.env.PATH, ...env } });
+  const output = { stdout: '', stderr: '' };
+  child.stdout.setEncoding('utf8').on('data', (text) => (output.stdout += text));
+  child.stderr.setEncoding('utf8').on('data', (text) => (output.stderr += text));
+  return { child, output, closed: once(child, 'close') };
+}
+
+/** Runs the command line to its end. */
+export async function run(args, { input = '', ...options } = {}) {
+  const { child, output, closed } = launch(args, options);
+  child.stdin.end(input);
+  const [exitCode] = await closed;
+  return { ...output, exitCode };
+}
+
+/** Runs a command that serves, and resolves once it has said where. */
+export async function startServing(args, options) {
+  const { child, output, closed } = launch(args, options);
+  const killChild = () => child.kill('SIGKILL');
+  process.once('exit', killChild);
+  void closed.then(() => process.off('exit', killChild));
+  const url = await new Promise((resolve, reject) => {
+    child.stdout.on('data', () => {
+      const [, found] = /listening on (http:\/\/[\w.:]+)/.exec(output.stdout) ?? [];
+      if (found) resolve(found);
+    });
+    void closed.then(() => reject(new Error(`It exited before it listened:\n${output.stderr}`)));
+  });
+  return {
+    url,
+    output,
+    signal: (name) => child.kill(name),
+    async stop(signal = 'SIGTERM') {
+      child.kill(signal);
+      return (await closed)[0];
+    },
+  };
+}
