@@ -217,7 +217,26 @@ importers:
         specifier: workspace:*
         version: link:../store
 
-  packages/client: {}
+  packages/client:
+    devDependencies:
+      '@countersign/bus':
+        specifier: workspace:*
+        version: link:../bus
+      '@langchain/core':
+        specifier: ^1.5.1
+        version: 1.5.1(@opentelemetry/api@1.9.1)(openai@7.79.0(undici@7.30.5)(ws@8.23.4)(zod@4.6.7))(ws@8.23.4)
+      '@openai/agents':
+        specifier: 0.20.0
+        version: 0.20.0(undici@7.30.5)(ws@8.23.4)(zod@4.6.7)
+      ai:
+        specifier: ^6.0.347
+        version: 6.0.347(zod@4.6.7)
+      avsc:
+        specifier: ^5.7.9
+        version: 5.7.9
+      kafkajs:
+        specifier: 2.2.4
+        version: 2.2.4
 
   packages/config:
     dependencies:
