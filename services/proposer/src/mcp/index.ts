@@ -1,6 +1,91 @@
-import type { Server } from '@countersign/http';
+import { isJsonObject, isRefusal, parseDurationMs, type Refusal } from '@countersign/core';
+import { bearerTokenIn, invalidRequest, publicUrlOf, sendProblem, type Server } from '@countersign/http';
 import { allOf, type RunningService } from '@countersign/runtime';
+import type { FastifyReply, FastifyRequest } from 'fastify';
 import type { Proposer } from '../proposer.ts';
+import type { Exchange } from './exchange.ts';
 
-export const startGateway: (proposer: Proposer, server: Server) => Promise<RunningService> = () =>
-  Promise.resolve(allOf());
+/** Requests beyond this are refused rather than queued. Calls that wait count. */
+const MAX_OPEN_EXCHANGES = 10_000;
+const LOOPBACK_NAMES = ['localhost', '127.0.0.1', '[::1]'];
+
+type Admitted = Pick<Exchange, 'principal' | 'configuration' | 'answerByMs'>;
+
+const hostnameOf = (url: string): string => (URL.canParse(url) ? new URL(url).hostname : '');
+
+/** Keeps out web pages, also those that have pointed their own name at this machine. */
+function refuseStranger(
+  proposer: Proposer,
+  { headers: { origin, host = '' } }: FastifyRequest,
+): Refusal | undefined {
+  const known = [...LOOPBACK_NAMES, hostnameOf(publicUrlOf(proposer, proposer.configuration.latest))];
+  const refusal = (header: string) => ({
+    code: 'forbidden',
+    message: `The ${header} header names another site. If that is where Countersign is reached, set \`public_url\`.`,
+  });
+  if (origin !== undefined && !known.includes(hostnameOf(origin))) return refusal('Origin');
+  // On a network, proxies and neighbours reach us by names that we cannot know.
+  const listensOnLoopback = LOOPBACK_NAMES.includes(hostnameOf(proposer.ownUrl()));
+  return listensOnLoopback && !known.includes(hostnameOf(`http://${host}`)) ? refusal('Host') : undefined;
+}
+
+async function admit(
+  proposer: Proposer,
+  { gate }: Server,
+  request: FastifyRequest,
+): Promise<Admitted | Refusal> {
+  const arrivedAtMs = proposer.world.nowMs();
+  const admitted =
+    refuseStranger(proposer, request) ??
+    (await gate.admit(bearerTokenIn(request.headers.authorization), 'agent'));
+  if (isRefusal(admitted)) return admitted;
+  const answerByMs = arrivedAtMs + parseDurationMs(admitted.configuration.document.gateway.wait);
+  return { ...admitted, answerByMs } as Admitted;
+}
+
+async function relay(proposer: Proposer, server: Server, admitted: Admitted, reply: FastifyReply) {
+  const { body, headers, socket } = reply.request;
+  // A batch would be many calls for the price of one request, and MCP has dropped them.
+  if (!isJsonObject(body))
+    return sendProblem(reply, invalidRequest('Send one JSON-RPC message in each request.'));
+  const signal = server.signalFor(reply);
+  // A stream that began before a shutdown has promised to keep its connection, which would hold it up.
+  reply.raw.once('finish', () => signal.aborted && socket.end());
+  const request = new Request(`${proposer.ownUrl()}/mcp`, {
+    method: 'POST',
+    headers: Object.entries(headers).map(([name, value]) => [name, String(value)] as [string, string]),
+    // This cuts a stream off. A call instead ends its wait, and still answers.
+    signal: body.method === 'subscriptions/listen' ? signal : null,
+  });
+  const sentArguments = isJsonObject(body.params) ? body.params.arguments : undefined;
+  // The SDK is large, and many deployments never need it.
+  const { respond } = await import('./protocol.ts');
+  return reply.send(await respond({ ...admitted, proposer, sentArguments, signal }, request, body));
+}
+
+/** Serves MCP over Streamable HTTP at `/mcp`, without sessions. */
+export function startGateway(proposer: Proposer, server: Server): Promise<RunningService> {
+  const open = new Map<FastifyRequest, Admitted>();
+  server.app.route({
+    method: ['POST', 'GET', 'DELETE'],
+    url: '/mcp',
+    async onRequest(request, reply) {
+      const admitted =
+        open.size < MAX_OPEN_EXCHANGES
+          ? await admit(proposer, server, request)
+          : { code: 'overloaded', message: 'Too many MCP requests are open. Try again shortly.' };
+      if (isRefusal(admitted)) return sendProblem(reply, admitted);
+      if (request.method !== 'POST') return reply.code(405).header('allow', 'POST').send();
+      // The caller left while we checked, and no later event would say so.
+      if (reply.raw.destroyed) return reply.hijack();
+      open.set(request, admitted);
+      reply.raw.once('close', () => open.delete(request));
+      return undefined;
+    },
+    handler(request, reply) {
+      const admitted = open.get(request);
+      return admitted ? relay(proposer, server, admitted, reply) : reply.hijack();
+    },
+  });
+  return Promise.resolve(allOf());
+}

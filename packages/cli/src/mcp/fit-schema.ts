@@ -1,0 +1,69 @@
+import { isExactNumber, isJsonObject, messageOf, parseJson, type JsonObject } from '@countersign/core';
+import { compileArguments, SchemaError } from '@countersign/expressions';
+
+const MAX_REPAIRS = 100;
+const DRAFT_7 = 'http://json-schema.org/draft-07/schema#';
+const BOUND = /^(exclusiveM|m)(in|ax)imum$|^m(in|ax)(Length|Items|Properties)$/;
+
+type Node = Record<string | number, unknown>;
+
+export type Fitted = { readonly notes: string[] } & (
+  { readonly schema: JsonObject } | { readonly fault: string }
+);
+
+/** Removes or replaces what the fault points at, and says what it did. Nothing, if that would gut the schema. */
+function repair(schema: Node, { path, message }: SchemaError): string | undefined {
+  if (path[0] === '$schema') {
+    schema.$schema = DRAFT_7;
+    return `Read as draft-07: ${message}.`;
+  }
+  const [first, index] = path;
+  const missing =
+    first === 'required' && Array.isArray(schema.required) && (schema.required[Number(index)] as unknown);
+  if (typeof missing === 'string' && message.includes('is required')) {
+    schema.properties = { ...(schema.properties as Node | undefined), [missing]: {} };
+    return `Declared ${JSON.stringify(missing)}, which was required but not described.`;
+  }
+  const steps = path.slice(0, path.findLastIndex((step) => typeof step === 'string') + 1);
+  const keyword = steps.at(-1);
+  const holder = steps
+    .slice(0, -1)
+    .reduce<Node | undefined>((node, step) => node?.[step] as Node | undefined, schema);
+  if (
+    keyword === undefined ||
+    !holder ||
+    (holder === schema && ['type', 'properties'].includes(String(keyword)))
+  )
+    return undefined;
+  if (!Object.hasOwn(holder, keyword)) return undefined;
+  Reflect.deleteProperty(holder, keyword);
+  return `Dropped ${steps.join('.')}: ${message}.`;
+}
+
+/** Makes a third party's schema one that loads. The server still checks its own arguments in full. */
+export function fitSchema(original: unknown): Fitted {
+  const notes: string[] = [];
+  try {
+    const text = JSON.stringify(original ?? null, (key, value: unknown) => {
+      if (key === '__proto__') throw new Error('it has a key named __proto__');
+      // Generators write the range of a 64-bit integer, and no argument can be that large here anyway.
+      return BOUND.test(key) && typeof value === 'number' && !isExactNumber(String(value))
+        ? undefined
+        : value;
+    });
+    const schema = parseJson(text);
+    if (!isJsonObject(schema)) return { notes, fault: 'it is not an object' };
+    for (;;) {
+      try {
+        compileArguments(schema);
+        return { notes, schema };
+      } catch (error) {
+        const note = error instanceof SchemaError && notes.length < MAX_REPAIRS && repair(schema, error);
+        if (!note) throw error;
+        notes.push(note);
+      }
+    }
+  } catch (error) {
+    return { notes, fault: messageOf(error) };
+  }
+}

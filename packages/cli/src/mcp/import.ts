@@ -1,0 +1,137 @@
+import { fillVariables } from '@countersign/config';
+import { CONNECTOR_TYPES, listMcpTools, type McpTool } from '@countersign/connectors';
+import { InputError, messageOf, type JsonObject } from '@countersign/core';
+import { readFileSync } from 'node:fs';
+import { z } from 'zod';
+import type { JsonOption } from '../options.ts';
+import { print, visible, visibleJson } from '../terminal/text.ts';
+import { draftActions, type Draft } from './draft.ts';
+import { yamlOf } from './draft-yaml.ts';
+
+const MAX_TOOLS = 1000;
+
+export interface ImportOptions extends JsonOption {
+  readonly url?: string;
+  readonly tools?: string;
+  readonly name: string;
+  readonly prefix: string;
+  readonly env?: readonly string[];
+  readonly bearer?: string;
+}
+
+const savedList = z.object({
+  tools: z.array(
+    z.looseObject({ name: z.string(), title: z.string().optional(), description: z.string().optional() }),
+  ),
+});
+
+function refuseUnless(isFine: unknown, message: string): void {
+  if (!isFine) throw new InputError(message);
+}
+
+/** Secrets are named, never copied, so the output can be committed. */
+function serverOf([command, ...args]: readonly string[], { url, tools, env, bearer }: ImportOptions) {
+  refuseUnless(command ?? url ?? tools, 'Name the server: its command after --, or --url, or --tools.');
+  refuseUnless(
+    command === undefined || (url ?? bearer) === undefined,
+    '--url and --bearer do not go with a command.',
+  );
+  refuseUnless(command !== undefined || !env, '--env goes with a command. For --url, use --bearer.');
+  refuseUnless(
+    [...(env ?? []), bearer ?? 'NONE'].every((name) => /^[A-Za-z_]\w*$/.test(name)),
+    '--env and --bearer take the names of environment variables, not their values.',
+  );
+  const settings: JsonObject = command === undefined ? { url: url ?? '${MCP_URL}' } : { command, args };
+  const faults = CONNECTOR_TYPES.mcp?.settings.safeParse(settings).error?.issues;
+  refuseUnless(!faults, `The server's ${faults?.[0]?.path.join('.') ?? ''}: ${faults?.[0]?.message ?? ''}`);
+  let credential: JsonObject | undefined;
+  if (env) credential = { env: Object.fromEntries(env.map((name) => [name, `\${${name}}`])) };
+  if (bearer) credential = { headers: { authorization: `Bearer \${${bearer}}` } };
+  return { settings, credential };
+}
+
+function readSavedTools(file: string): McpTool[] {
+  try {
+    const text = new TextDecoder('utf-8', { fatal: true }).decode(readFileSync(file));
+    const parsed = savedList.safeParse(JSON.parse(text));
+    if (!parsed.success) throw new Error(`It must be {"tools": [...]}. ${z.prettifyError(parsed.error)}`);
+    return parsed.data.tools as unknown as McpTool[];
+  } catch (cause) {
+    throw new InputError(`Cannot read tools from ${file}: ${messageOf(cause)}`, { cause });
+  }
+}
+
+async function askForTools(
+  { settings, credential }: ReturnType<typeof serverOf>,
+  { env = [], bearer }: ImportOptions,
+) {
+  const filled = fillVariables({ settings, credential: credential ?? {} }, process.env);
+  try {
+    return await listMcpTools(filled.settings, filled.credential, process.cwd());
+  } catch (error) {
+    // The server's own words may echo a secret.
+    const words = [...env, ...(bearer ? [bearer] : [])].reduce(
+      (text, name) => text.replaceAll(process.env[name] ?? name, `\${${name}}`),
+      [error, (error as Error).cause instanceof Error && 'url' in settings ? (error as Error).cause : []]
+        .flat()
+        .map(messageOf)
+        .join(': '),
+    );
+    throw new InputError(`Cannot list the server's tools: ${words}`);
+  }
+}
+
+function reportOn({ actions, leftOut }: Draft) {
+  const namesOf = (reads: boolean) =>
+    actions.filter(({ claimsToRead }) => claimsToRead === reads).map(({ name }) => name);
+  return {
+    claimedReads: namesOf(true),
+    writesWithoutObserve: namesOf(false),
+    changedSchemas: actions.flatMap(({ name, notes }) => notes.map((note) => ({ action: name, note }))),
+    leftOut,
+  };
+}
+
+function summaryOf({
+  claimedReads,
+  writesWithoutObserve,
+  changedSchemas,
+  leftOut,
+}: ReturnType<typeof reportOn>) {
+  const listed = (label: string, names: readonly string[]) =>
+    names.length > 0 ? [`${label}: ${names.join(', ')}.`] : [];
+  return [
+    `Actions drafted: ${claimedReads.length + writesWithoutObserve.length}. Each waits for a person until you add a rule that allows it.`,
+    ...listed('Reads, if the server is to be believed', claimedReads),
+    ...listed('Writes with no `observe` yet', writesWithoutObserve),
+    ...changedSchemas.map(({ action, note }) => `${action}: ${note}`),
+    ...leftOut.map(({ tool, reason }) => `Left out ${JSON.stringify(tool)}. ${reason}`),
+  ];
+}
+
+export async function importMcp(command: readonly string[], options: ImportOptions): Promise<void> {
+  const { name, prefix } = options;
+  refuseUnless(
+    /^[A-Za-z0-9][\w.-]{0,63}$/.test(name),
+    '--name must be up to 64 letters, digits, `_`, `.` and `-`.',
+  );
+  const server = serverOf(command, options);
+  const tools =
+    options.tools === undefined ? await askForTools(server, options) : readSavedTools(options.tools);
+  refuseUnless(tools.length > 0, 'The server lists no tools.');
+  refuseUnless(
+    tools.length <= MAX_TOOLS,
+    `At most ${MAX_TOOLS} tools are imported at once. Pass part of the list with --tools.`,
+  );
+
+  const draft = draftActions(tools, prefix);
+  const { settings, credential } = server;
+  const yaml = yamlOf(draft, name, {
+    ...settings,
+    ...(credential && { read: credential, write: credential }),
+  });
+  const report = reportOn(draft);
+  if (options.json) return print(visibleJson({ yaml, ...report }));
+  process.stdout.write(yaml);
+  process.stderr.write(`${summaryOf(report).map(visible).join('\n')}\n`);
+}

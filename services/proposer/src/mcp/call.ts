@@ -1,0 +1,119 @@
+import {
+  currentRevisionOf,
+  findProposal,
+  isRefusal,
+  operationStream,
+  WAIT_TOOL,
+  type Operation,
+  type Refusal,
+} from '@countersign/core';
+import { findVisible, parseInput, refusalForError, viewProposal, type ProposalView } from '@countersign/http';
+import type { Found } from '@countersign/runtime';
+import {
+  ProtocolError,
+  ProtocolErrorCode,
+  type CallToolResult,
+  type ServerContext,
+} from '@modelcontextprotocol/server';
+import { declaresTasksExtension } from '@modelcontextprotocol/server/ext/tasks';
+import { z } from 'zod';
+import { proposalRequestSchema, submissionOf } from '../proposal-request.ts';
+import type { Exchange } from './exchange.ts';
+import { submitOrJoin } from './join.ts';
+import { resultOf, resultOfRefusal, standingOf, statusOf } from './results.ts';
+import { workingTaskOf } from './tasks.ts';
+
+const PROGRESS_INTERVAL_MS = 5000;
+
+const waitArguments = z.strictObject({ id: z.string() });
+
+type Report = (message: string) => Promise<void>;
+
+function progressReporter({ mcpReq }: ServerContext): Report {
+  const progressToken = mcpReq._meta?.progressToken;
+  let progress = 0;
+  return async (message) => {
+    if (progressToken === undefined) return;
+    const params = { progressToken, progress: progress++, message };
+    // A client that has left loses its progress and nothing else.
+    await mcpReq.notify({ method: 'notifications/progress', params }).catch(() => undefined);
+  };
+}
+
+/** Follows a proposal until it has ended, reaches one of `alsoUntil`, or the call must answer. */
+async function follow(
+  exchange: Exchange,
+  { operationId, operation, proposal }: Found,
+  alsoUntil: readonly string[],
+  report: Report,
+): Promise<ProposalView> {
+  const { proposer, signal, answerByMs } = exchange;
+  const ownIn = (state: Operation) => findProposal(state, proposal.id) ?? proposal;
+  for (let state = operation; ;) {
+    const view = viewProposal(
+      proposer.logId,
+      { operationId, operation: state, proposal: ownIn(state) },
+      exchange,
+    );
+    const status = statusOf(view);
+    const leftMs = answerByMs - proposer.world.nowMs();
+    if (view.final || alsoUntil.includes(status) || leftMs <= 0 || signal.aborted) return view;
+    await report(standingOf(exchange, view));
+    state = await proposer.watcher.until(
+      operationStream(operationId),
+      (next) => currentRevisionOf(next, ownIn(next)).status !== status,
+      { waitMs: Math.min(leftMs, PROGRESS_INTERVAL_MS), signal },
+    );
+  }
+}
+
+function findOrPropose(
+  exchange: Exchange,
+  name: string,
+  { mcpReq }: ServerContext,
+): Promise<(Found & { replayed?: boolean }) | Refusal> {
+  const { proposer, principal, sentArguments: args = {} } = exchange;
+  if (name === WAIT_TOOL)
+    return findVisible(proposer, principal, parseInput('arguments', waitArguments, args).id);
+  const request = parseInput('call', proposalRequestSchema, { action: name, args });
+  const traceparent = z.string().safeParse(mcpReq._meta?.traceparent).data;
+  return submitOrJoin(proposer, submissionOf(exchange, request, traceparent));
+}
+
+async function answer(exchange: Exchange, name: string, context: ServerContext): Promise<CallToolResult> {
+  const report = progressReporter(context);
+  await report('Checking the call.');
+  const found = await findOrPropose(exchange, name, context);
+  if (isRefusal(found)) return resultOfRefusal(found);
+  const { replayed = false } = found;
+  const first = viewProposal(exchange.proposer.logId, found, exchange);
+  // It is recorded, and counted by breakers, like any denial. MCP wants it told as a protocol error.
+  if (
+    name !== WAIT_TOOL &&
+    first.code === 'unknown_tool' &&
+    !exchange.principal.caller.actions.includes(name)
+  )
+    throw new ProtocolError(ProtocolErrorCode.InvalidParams, `unknown_tool: ${first.message ?? ''}`);
+
+  const takesTasks = declaresTasksExtension(context);
+  // Whoever asks to wait on an unknown outcome has been told of it already, and would otherwise spin.
+  const alsoUntil = [
+    ...(name === WAIT_TOOL && statusOf(first) === 'unknown' ? [] : ['unknown']),
+    ...(takesTasks ? ['pending'] : []),
+  ];
+  const view = await follow(exchange, found, alsoUntil, report);
+  if (takesTasks && !view.final && statusOf(view) !== 'unknown')
+    return { resultType: 'task', content: [], ...workingTaskOf(exchange, view) };
+  return resultOf(exchange, replayed ? { ...view, replayed } : view, replayed && first.final);
+}
+
+/** Whatever goes wrong becomes a result that the model can read, with no private text in it. */
+export function callTool(exchange: Exchange, name: string, context: ServerContext): Promise<CallToolResult> {
+  return answer(exchange, name, context).catch((error: unknown) => {
+    if (error instanceof ProtocolError) throw error;
+    const refusal = refusalForError(error);
+    if (refusal.code !== 'invalid_request')
+      exchange.proposer.logger.error({ err: error }, 'An MCP call failed.');
+    return resultOfRefusal(refusal);
+  });
+}

@@ -1,0 +1,17 @@
+import type { Configuration } from '@countersign/config';
+import type { Json } from '@countersign/core';
+import type { AgentPrincipal } from '@countersign/runtime';
+import type { Proposer } from '../proposer.ts';
+
+/** One authenticated MCP request. Nothing is kept between two, so any instance can take the next. */
+export interface Exchange {
+  readonly proposer: Proposer;
+  readonly principal: AgentPrincipal;
+  readonly configuration: Configuration;
+  /** A tool call's arguments as they were sent. The SDK's copy silently loses a key named `__proto__`. */
+  readonly sentArguments: Json | undefined;
+  /** When a call must answer, so that its client is still listening. */
+  readonly answerByMs: number;
+  /** Aborts when the caller hangs up or the server stops. It ends a wait, never a proposal. */
+  readonly signal: AbortSignal;
+}

@@ -1,0 +1,104 @@
+import { lookUp } from '@countersign/config';
+import { isJsonObject, WAIT_TOOL, type Json, type Refusal } from '@countersign/core';
+import { publicUrlOf, type ProposalView } from '@countersign/http';
+import { isCallToolResult, type CallToolResult, type TextContent } from '@modelcontextprotocol/server';
+import type { Exchange } from './exchange.ts';
+
+const text = (words: string): TextContent => ({ type: 'text', text: words });
+
+/** A reviewer's edit answers for the call that it replaced. */
+export const statusOf = ({ successor, status }: ProposalView): string => successor?.status ?? status;
+
+const ADVICE_BY_STATUS: Readonly<Record<string, string>> = {
+  rejected: 'A person decided this, so do not repeat the call.',
+  expired: 'Call again if it is still wanted.',
+  stale: 'Read the target again before you decide whether to call again.',
+};
+
+/** One line on where a proposal stands, for progress and tasks as well as results. */
+export function standingOf(exchange: Exchange, view: ProposalView): string {
+  const { id, code, message = '' } = view;
+  const status = statusOf(view);
+  if (view.outcome === 'done') return `Proposal ${id} was executed.`;
+  if (view.final) {
+    const why = code && code !== status ? `${status}, ${code}` : status;
+    return `Not done: proposal ${id} had no effect (${why}). ${message}`.trim();
+  }
+  if (status === 'unknown') return `The outcome of proposal ${id} is unknown. ${message}`.trim();
+  if (status === 'executing') return `Proposal ${id} is running, and its outcome is not known yet.`;
+  if (status !== 'pending') return `Proposal ${id} has no outcome yet (${status}).`;
+  const { id: reviewedId, expiresAt = '' } = view.successor ?? view;
+  const link = `${publicUrlOf(exchange.proposer, exchange.configuration)}/inbox/proposals/${reviewedId}`;
+  return `Nothing has run yet. Proposal ${id} waits until ${expiresAt} for a person to approve it at ${link}`;
+}
+
+/** An MCP server's own content passes as it came. Any other target's answer is given as text and data. */
+function answerOfTarget({ configuration }: Exchange, { action, result }: ProposalView): CallToolResult {
+  if (result === undefined || result === null) return { content: [] };
+  const { connection = '' } = configuration.actions.get(action ?? '') ?? {};
+  const answer: unknown = result;
+  if (lookUp(configuration.document.connections, connection)?.type === 'mcp' && isCallToolResult(answer))
+    return answer;
+  return {
+    content: [text(typeof result === 'string' ? result : JSON.stringify(result))],
+    ...(isJsonObject(result) && { structuredContent: result }),
+  };
+}
+
+function notesOn(view: ProposalView, isRepeat: boolean): string[] {
+  const { changes, successor, erased, reference } = view;
+  const { summary, observed, request, drift, updatedAt } = successor ?? view;
+  const labelled = (label: string, value: Json | object | undefined) =>
+    value === undefined ? [] : [`${label}: ${JSON.stringify(value)}`];
+  return [
+    ...(isRepeat ? [`This repeats a call that ended at ${updatedAt}. Nothing was run again.`] : []),
+    ...labelled('The arguments were edited in review', changes),
+    ...labelled('Reference', reference),
+    ...labelled('Summary', summary),
+    ...labelled('Observed', observed),
+    ...labelled('Request', request),
+    ...labelled('What changed meanwhile', drift),
+    ...(erased ? ['Its result is no longer kept.'] : []),
+  ];
+}
+
+/** Anything but `executed` is an error result, so that no client takes waiting for success. */
+export function resultOf(exchange: Exchange, view: ProposalView, isRepeat = false): CallToolResult {
+  const { id, status, final, outcome, code, digest, expiresAt, reference, supersededBy, replayed } = view;
+  const _meta = {
+    'countersign/proposal': {
+      id,
+      status,
+      final,
+      outcome,
+      code,
+      digest,
+      expiresAt,
+      reference,
+      supersededBy,
+      replayed,
+    },
+  };
+  const { content, structuredContent } = answerOfTarget(exchange, view);
+  const standing = standingOf(exchange, view);
+  const notes = notesOn(view, isRepeat);
+  if (outcome === 'done') {
+    const ours = notes.length > 0 || content.length === 0 ? [text([standing, ...notes].join('\n'))] : [];
+    return { content: [...content, ...ours], structuredContent, _meta };
+  }
+  const advice = final
+    ? lookUp(ADVICE_BY_STATUS, statusOf(view))
+    : `Call ${WAIT_TOOL} with ${JSON.stringify({ id })} to wait for the outcome.`;
+  const words = [standing, ...notes, ...(advice ? [advice] : [])].join('\n');
+  return { isError: true, content: [text(words), ...content], _meta };
+}
+
+const KEY_TAKEN =
+  'This action happens once for what you named, and a call with other arguments is waiting or has run.';
+
+/** The usual advice on a conflict is to change the key, which an MCP call does not have. */
+export const resultOfRefusal = ({ code, message }: Refusal): CallToolResult => ({
+  isError: true,
+  content: [text(`${code}: ${code === 'key_conflict' ? KEY_TAKEN : message}`)],
+  _meta: { 'countersign/refusal': { code } },
+});

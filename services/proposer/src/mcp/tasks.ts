@@ -1,0 +1,57 @@
+import { currentRevisionOf, isRefusal } from '@countersign/core';
+import { findVisible, refusalForError, viewProposal, type ProposalView } from '@countersign/http';
+import { commandProposal, type Found } from '@countersign/runtime';
+import { ProtocolError, ProtocolErrorCode } from '@modelcontextprotocol/server';
+import type { DetailedTask, Task, TaskStore } from '@modelcontextprotocol/server/ext/tasks';
+import type { Exchange } from './exchange.ts';
+import { resultOf, standingOf, statusOf } from './results.ts';
+
+const POLL_INTERVAL_MS = 2000;
+
+/** A task is a proposal under another name. An `unknown` one is still working, since its outcome can come. */
+export const workingTaskOf = (exchange: Exchange, view: ProposalView): Task & { status: 'working' } => ({
+  taskId: view.id,
+  status: 'working',
+  statusMessage: standingOf(exchange, view),
+  createdAt: view.proposedAt,
+  lastUpdatedAt: (view.successor ?? view).updatedAt,
+  ttlMs: null,
+  pollIntervalMs: POLL_INTERVAL_MS,
+});
+
+function detailedTaskOf(exchange: Exchange, found: Found): DetailedTask {
+  const view = viewProposal(exchange.proposer.logId, found, exchange);
+  const task = workingTaskOf(exchange, view);
+  if (!view.final) return task;
+  if (statusOf(view) === 'cancelled') return { ...task, status: 'cancelled' };
+  return { ...task, status: 'completed', result: resultOf(exchange, view) };
+}
+
+/** Reads the log on every access, as the caller may see it, so it holds nothing of its own. */
+export function taskStoreOf(exchange: Exchange): TaskStore {
+  const { proposer, principal } = exchange;
+  async function withVisible<Result>(id: string, use: (found: Found) => Result | Promise<Result>) {
+    try {
+      const found = await findVisible(proposer, principal, id);
+      return isRefusal(found) ? undefined : await use(found);
+    } catch (error) {
+      proposer.logger.error({ err: error }, 'An MCP task could not be reached.');
+      throw new ProtocolError(ProtocolErrorCode.InternalError, refusalForError(error).message);
+    }
+  }
+  async function cancel({ operation, proposal }: Found): Promise<true> {
+    const { id } = currentRevisionOf(operation, proposal);
+    // Too late is no error: the task then ends as its proposal does.
+    await withVisible(id, () =>
+      commandProposal(proposer, id, { type: 'CancelProposal', by: principal.name }),
+    );
+    return true;
+  }
+  return {
+    create: () => Promise.reject(new Error('A task is made by proposing.')),
+    get: (id) => withVisible(id, (found) => detailedTaskOf(exchange, found)),
+    // No task asks for input, and answers to what was not asked are ignored.
+    update: async (id) => (await withVisible(id, () => true)) ?? false,
+    cancel: async (id) => (await withVisible(id, cancel)) ?? false,
+  };
+}

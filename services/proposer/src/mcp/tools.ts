@@ -1,0 +1,39 @@
+import { WAIT_TOOL } from '@countersign/core';
+import type { Tool } from '@modelcontextprotocol/server';
+import { describeActions } from '../actions.ts';
+import type { Exchange } from './exchange.ts';
+
+export const INSTRUCTIONS =
+  'Calls to these tools are checked first, and some wait for a person to approve them. ' +
+  `A result that says it is waiting has not run: call ${WAIT_TOOL} with its id to learn the outcome. ` +
+  'Never report that something was done unless its result says so.';
+
+const waitTool: Tool = {
+  name: WAIT_TOOL,
+  description: 'Wait for the outcome of an earlier call that has not finished. It starts nothing new.',
+  inputSchema: {
+    type: 'object',
+    required: ['id'],
+    properties: { id: { type: 'string', description: 'The proposal id that the earlier call gave.' } },
+    additionalProperties: false,
+  },
+  annotations: { readOnlyHint: true },
+};
+
+/** That keyword has clients copy an argument into a header, where proxies would log it. */
+const withoutHeaderMirrors = (schema: object) =>
+  JSON.parse(JSON.stringify(schema), (key, value: unknown) =>
+    key === 'x-mcp-header' && typeof value === 'string' ? undefined : value,
+  ) as Tool['inputSchema'];
+
+export function toolsOf({ configuration, principal }: Exchange): Tool[] {
+  const actions = describeActions(configuration, principal.caller).map(
+    ({ name, description, effect, args }) => ({
+      name,
+      description: description || name,
+      inputSchema: withoutHeaderMirrors(args),
+      annotations: { readOnlyHint: effect === 'read', destructiveHint: effect !== 'read' },
+    }),
+  );
+  return [...actions, waitTool];
+}

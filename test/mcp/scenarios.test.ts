@@ -1,0 +1,94 @@
+import { describe, expect, it } from 'vitest';
+import { useBusiness } from '../support/business.ts';
+import { approve, connect, proposalOf, STOCK_CLIENTS, textOf } from './clients.ts';
+
+// A call is held for 200 ms instead of 45 s, so an approval that comes three calls later is a late one.
+const business = useBusiness({
+  edit: (document) => Object.assign(document, { gateway: { wait: '200ms' }, breakers: [] }),
+});
+
+const ORDERS = [
+  [0, 1, 2],
+  [0, 2, 1],
+  [1, 0, 2],
+  [1, 2, 0],
+  [2, 0, 1],
+  [2, 1, 0],
+];
+
+describe.each(STOCK_CLIENTS)('with the stock %s client', (kind) => {
+  const open = () => connect(kind, business.system.url, business.bot);
+
+  it('of three parallel calls, one approved, one rejected and one left, only the first runs (scenario 28)', async () => {
+    const { call, finish } = await open();
+    const { reviewer } = business;
+    for (const [turn, [approved, rejected, left]] of ORDERS.flatMap((order) => [order, order]).entries()) {
+      const orders = [business.order(), business.order(), business.order()];
+      const results = await Promise.all(
+        orders.map(({ id }) => call('set_note', { order_id: id, note: 'hi' })),
+      );
+      const proposals = await Promise.all(
+        results.map((result) => reviewer.until(proposalOf(result), 'pending')),
+      );
+      const decisions = [
+        () => reviewer.approve(proposals[approved]),
+        () => reviewer.reject(proposals[rejected], 'Too curt.'),
+      ];
+      for (const decide of turn % 2 ? decisions : decisions.toReversed()) await decide();
+
+      expect((await finish(results[approved])).isError).toBeFalsy();
+      expect(textOf(await finish(results[rejected]))).toMatch(/rejected.*Too curt\./);
+      expect((await reviewer.read(proposals[left])).status).toBe('pending');
+      expect([approved, rejected, left].map((index) => orders[index].effects().length)).toEqual([1, 0, 0]);
+    }
+  });
+
+  it('two different calls with the same request id are never merged (scenario 28)', async () => {
+    // Fresh clients number their requests alike.
+    const order = business.order();
+    const results = await Promise.all(
+      ['one', 'two'].map(async (note) => (await open()).call('set_note', { order_id: order.id, note })),
+    );
+    const proposals = await Promise.all(results.map((result) => business.reviewer.read(proposalOf(result))));
+    expect(proposals.map(({ args }) => args.note)).toEqual(['one', 'two']);
+  });
+
+  it('a late approval: the agent hears that nothing has run, its retries join, and there is one effect (scenario 29)', async () => {
+    const { call, finish } = await open();
+    const order = business.order();
+    const refund = () => call('refund_order', { order_id: order.id, amount_cents: 700 });
+    const { id } = proposalOf(await refund());
+    await business.reviewer.until({ id }, 'pending');
+
+    for (const waiting of [await refund(), await call('countersign_wait', { id }), await refund()]) {
+      expect(waiting.isError).toBe(true);
+      expect(proposalOf(waiting)).toMatchObject({ id, status: 'pending', final: false, outcome: 'none' });
+      expect(textOf(waiting)).toContain('Nothing has run yet.');
+      expect(textOf(waiting)).toContain(`Call countersign_wait with {"id":"${id}"}`);
+      expect(textOf(waiting)).toContain(`/inbox/proposals/${id}`);
+    }
+    expect(order.effects()).toEqual([]);
+
+    await approve(business.reviewer, { id });
+    expect((await finish(await call('countersign_wait', { id }))).structuredContent.amount_cents).toBe(700);
+    const retried = await refund();
+    expect(proposalOf(retried)).toMatchObject({ id, status: 'executed', replayed: true });
+    expect(textOf(retried)).toContain('Nothing was run again.');
+    expect(order.effects()).toHaveLength(1);
+  });
+
+  it('write A, write B, write A is three effects, also when someone else wrote B (scenario 30)', async () => {
+    const { call } = await open();
+    const write = async ({ id }, note) =>
+      approve(business.reviewer, proposalOf(await call('set_note', { order_id: id, note })));
+    const [ours, shared] = [business.order(), business.order()];
+    for (const note of ['A', 'B', 'A']) await write(ours, note);
+    expect(ours.effects().map(({ body }) => body.note)).toEqual(['A', 'B', 'A']);
+
+    await write(shared, 'A');
+    shared.change({ note: 'B' });
+    await write(shared, 'A');
+    expect(shared.effects().map(({ body }) => body.note)).toEqual(['A', 'A']);
+    expect(shared.record.note).toBe('A');
+  });
+});
