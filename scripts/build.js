@@ -1,5 +1,5 @@
 // Bundles our own packages into dist/. Third-party packages stay outside, and are installed as usual.
-import { copyFileSync, readdirSync, rmSync } from 'node:fs';
+import { copyFileSync, cpSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { build } from 'esbuild';
 
@@ -28,3 +28,9 @@ await build({
   logLevel: 'warning',
 });
 copyFileSync(join(root, 'packages/connectors/src/module/interface.ts'), join(root, 'dist/module.d.ts'));
+
+await import('../packages/client/build.js');
+cpSync(join(root, 'packages/client/dist'), join(root, 'dist/client'), {
+  recursive: true,
+  filter: (path) => !path.endsWith('.stamp'),
+});

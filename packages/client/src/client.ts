@@ -1,0 +1,136 @@
+import { randomUUID } from 'node:crypto';
+import { Http, type HttpOptions } from './http.ts';
+import type {
+  Abortable,
+  ActionDescription,
+  AnyActions,
+  Handoff,
+  HandoffRequest,
+  Proposal,
+  Source,
+} from './types.ts';
+import { pause, requireAtLeast } from './waiting.ts';
+
+/** Under the idle time-out of common proxies. */
+const MAX_HOLD_MS = 25_000;
+const DEFAULT_WAIT_MS = 15 * 60_000;
+/** Keeps a server that is shutting down, and so holds nothing, from being asked in a tight loop. */
+const POLL_PAUSE_MS = 100;
+
+export type ClientOptions = HttpOptions;
+
+export interface ProposeOptions extends Abortable {
+  /** Names the operation. Without one, each call is a new operation and only its own retries are joined. */
+  readonly key?: string;
+  readonly source?: Source;
+  readonly expectedVersion?: string | number;
+  /** The id of the proposal that this one replaces. */
+  readonly revises?: string;
+}
+
+export interface WaitOptions extends Abortable {
+  /** By default 15 minutes. */
+  readonly waitMs?: number;
+}
+
+type Named<Actions> = keyof Actions & string;
+type Reference<Action extends string> = string | Pick<Proposal<Action>, 'id' | 'action'>;
+
+const pathOf = (proposal: Reference<string>) =>
+  `/v1/proposals/${encodeURIComponent(typeof proposal === 'string' ? proposal : proposal.id)}`;
+
+/** The status that counts: a superseded proposal goes by its successor's. */
+export const currentStatus = ({ status, successor }: Pick<Proposal, 'status' | 'successor'>): string =>
+  successor?.status ?? status;
+
+/** One agent's connection to Countersign. `Actions` comes from `countersign types`. */
+export class Countersign<Actions extends object = AnyActions> {
+  readonly #options: ClientOptions;
+  readonly #http: Http;
+
+  constructor(options: ClientOptions = {}) {
+    this.#options = options;
+    this.#http = new Http(options);
+  }
+
+  /** Resolves once the proposal has ended or waits for a person, or as it stands after 25 seconds. */
+  async propose<Action extends Named<Actions>>(
+    action: Action,
+    args: Actions[Action],
+    options: ProposeOptions = {},
+  ): Promise<Proposal<Action>> {
+    const { source, expectedVersion, revises, signal } = options;
+    // `revises` names its operation already, and a new key would name another.
+    const isFirst = options.key === undefined && revises === undefined;
+    const key = isFirst ? randomUUID() : options.key;
+    const body = { action, args, key, source, expectedVersion, revises };
+    return this.#http.send({
+      ...{ method: 'POST', path: '/v1/proposals', body, holdMs: MAX_HOLD_MS, expects: 'outcome' },
+      ...{ key, isFirst, signal },
+    });
+  }
+
+  get<Action extends string = string>(
+    proposal: Reference<Action>,
+    { signal }: Abortable = {},
+  ): Promise<Proposal<Action>> {
+    return this.wait(proposal, { waitMs: 0, signal });
+  }
+
+  /** Resolves once the proposal is final or `unknown`, or as it stands when the time is up. */
+  async wait<Action extends string = string>(
+    proposal: Reference<Action>,
+    { waitMs = DEFAULT_WAIT_MS, signal }: WaitOptions = {},
+  ): Promise<Proposal<Action>> {
+    const deadlineMs = performance.now() + requireAtLeast(0, 'waitMs', waitMs);
+    const leftMs = () => Math.ceil(deadlineMs - performance.now());
+    for (;;) {
+      const latest = await this.#http.send<Proposal<Action>>({
+        ...{ method: 'GET', path: pathOf(proposal), expects: 'outcome', signal },
+        holdMs: Math.max(0, Math.min(leftMs(), MAX_HOLD_MS)),
+      });
+      if (latest.final || currentStatus(latest) === 'unknown' || leftMs() <= 0) return latest;
+      await pause(POLL_PAUSE_MS, signal);
+    }
+  }
+
+  /** Replaces a proposal that is waiting, or that ended with no effect. Its votes are void. */
+  async revise<Action extends Named<Actions>>(
+    { id, action, key }: Pick<Proposal<Action>, 'id' | 'action' | 'key'>,
+    args: Actions[NoInfer<Action>],
+    options: Omit<ProposeOptions, 'key' | 'revises'> = {},
+  ): Promise<Proposal<Action>> {
+    if (action === null) throw new TypeError(`Proposal ${id} names no action, so it cannot be revised.`);
+    return this.propose(action, args, { ...options, key, revises: id });
+  }
+
+  /** Withdraws a proposal that has not started. */
+  cancel<Action extends string = string>(
+    proposal: Reference<Action>,
+    { signal }: Abortable = {},
+  ): Promise<Proposal<Action>> {
+    return this.#http.send({
+      method: 'POST',
+      path: `${pathOf(proposal)}/cancel`,
+      expects: 'outcome',
+      signal,
+    });
+  }
+
+  /** Mints a token with less authority than this one, for one task or for another agent. */
+  handOff(body: HandoffRequest<Named<Actions>>, { signal }: Abortable = {}): Promise<Handoff> {
+    return this.#http.send({ method: 'POST', path: '/v1/handoffs', body, expects: 'token', signal });
+  }
+
+  /** A client with the same settings and another token, such as a handoff's. */
+  withToken(token: string): Countersign<Actions> {
+    // Left undefined, it would fall back on the environment's token, which is the wider one.
+    return new Countersign({ ...this.#options, token: token || '' });
+  }
+
+  /** The actions that this token may propose. */
+  async actions({ signal }: Abortable = {}): Promise<ActionDescription[]> {
+    const request = { method: 'GET', path: '/v1/actions', expects: 'items', signal } as const;
+    return (await this.#http.send<{ items: ActionDescription[] }>(request)).items;
+  }
+}

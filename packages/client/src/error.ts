@@ -1,0 +1,40 @@
+export interface Failure {
+  /** The server's code, or one of `unreachable`, `unreadable_reply` and `aborted`. */
+  readonly code: string;
+  readonly message: string;
+  /** `none` only when it is certain that nothing will come of what was asked. */
+  readonly outcome: 'none' | 'unknown';
+  readonly httpStatus?: number;
+  readonly retryAfterMs?: number;
+  /** The proposal's key. Sending the same proposal with it again is always safe. */
+  readonly key?: string;
+  readonly cause?: unknown;
+}
+
+/** A request that got no proposal back. A denial or a rejection is never one: those are proposals. */
+export class CountersignError extends Error implements Failure {
+  override readonly name = 'CountersignError';
+  readonly code: string;
+  readonly outcome: 'none' | 'unknown';
+  readonly httpStatus?: number;
+  readonly retryAfterMs?: number;
+  readonly key?: string;
+
+  constructor({ code, message, outcome, httpStatus, retryAfterMs, key, cause }: Failure) {
+    super(message, { cause });
+    this.code = code;
+    this.outcome = outcome;
+    this.httpStatus = httpStatus;
+    this.retryAfterMs = retryAfterMs;
+    this.key = key;
+  }
+}
+
+export const abortedBy = (signal: AbortSignal, key?: string): CountersignError =>
+  new CountersignError({
+    code: 'aborted',
+    message: 'The call was aborted. That withdraws no proposal.',
+    outcome: 'unknown',
+    key,
+    cause: signal.reason,
+  });

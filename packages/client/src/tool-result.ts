@@ -1,0 +1,61 @@
+import { currentStatus } from './client.ts';
+import type { CountersignError } from './error.ts';
+import type { Change, Json, Outcome, Proposal } from './types.ts';
+
+export const WAIT_TOOL = 'countersign_wait';
+
+/** What the model reads. Every ending is a value, because frameworks answer a throw by inviting a retry. */
+export interface ToolResult {
+  readonly id?: string;
+  /** The proposal's, or `error` where Countersign gave none. */
+  readonly status: string;
+  readonly final: boolean;
+  readonly outcome: Outcome;
+  /** What this means, and what to do next. */
+  readonly note: string;
+  readonly code?: string;
+  readonly message?: string;
+  readonly result?: Json;
+  readonly reference?: string;
+  /** How a reviewer changed the arguments. */
+  readonly changes?: readonly Change[];
+  /** This call was joined to an identical earlier one. */
+  readonly repeated?: true;
+  readonly summary?: string;
+  readonly observed?: Json;
+  readonly drift?: readonly Change[];
+}
+
+function explain(proposal: Proposal): string {
+  const waitAgain = `Do not say that it is done. To keep waiting, call ${WAIT_TOOL} with this id.`;
+  if (proposal.outcome === 'done') return 'Done.';
+  if (currentStatus(proposal) === 'unknown')
+    return `It is not known whether this took effect. Do not try it another way. ${waitAgain}`;
+  if (proposal.outcome === 'unknown') return `This has started, and has not finished. ${waitAgain}`;
+  if (!proposal.final) return `This has not run yet, and may still run once it is approved. ${waitAgain}`;
+  return 'This ended with no effect. Do not say that it is done.';
+}
+
+export function resultOf(proposal: Proposal, isRepeat = false): ToolResult {
+  const { id, final, outcome, code, message, result, reference, changes } = proposal;
+  const { summary, observed, drift } = proposal.successor ?? proposal;
+  const note = [
+    isRepeat && 'This repeats an earlier call, so nothing new was proposed.',
+    changes?.length && 'The arguments were edited: see `changes`.',
+    explain(proposal),
+  ]
+    .filter(Boolean)
+    .join(' ');
+  const fields = { id, status: currentStatus(proposal), final, outcome, note, code, message, result };
+  const more = { reference, changes, summary, observed, drift, repeated: isRepeat || undefined };
+  // The AI SDK accepts only JSON, which has no `undefined`.
+  return JSON.parse(JSON.stringify({ ...fields, ...more })) as ToolResult;
+}
+
+export function resultOfFailure({ code, message, outcome }: CountersignError): ToolResult {
+  const note =
+    outcome === 'none'
+      ? 'Nothing was proposed.'
+      : 'It is not known whether this took effect. Repeating this exact call is safe; do not try it another way.';
+  return { status: 'error', final: outcome === 'none', outcome, note, code, message };
+}

@@ -1,0 +1,99 @@
+export type Json = null | boolean | number | string | readonly Json[] | JsonObject;
+export interface JsonObject {
+  readonly [name: string]: Json | undefined;
+}
+
+/** Arguments by action, where `countersign types` has not narrowed them. */
+export type AnyActions = Record<string, JsonObject>;
+
+export type Outcome = 'none' | 'done' | 'unknown';
+
+export interface Change {
+  readonly path: string;
+  readonly before?: Json;
+  readonly after?: Json;
+}
+
+/** A proposal as its agent sees it. Branch on `final` and `outcome`, since more statuses may come. */
+export interface Proposal<Action extends string = string> {
+  readonly id: string;
+  readonly status: string;
+  readonly final: boolean;
+  /** `none` is "nothing so far" until the proposal is final. */
+  readonly outcome: Outcome;
+  readonly code?: string;
+  readonly message?: string;
+  readonly digest: string;
+  readonly agent: string;
+  readonly action: Action | null;
+  readonly target: string | null;
+  readonly targets: readonly string[];
+  readonly args: JsonObject | null;
+  readonly key?: string;
+  readonly proposedAt: string;
+  readonly updatedAt: string;
+  readonly expiresAt?: string;
+  readonly result?: Json;
+  /** The platform's own id for what was done. */
+  readonly reference?: string;
+  readonly replayed?: boolean;
+  readonly revises?: string;
+  readonly undoes?: string;
+  readonly erased?: 'result' | 'all';
+  readonly supersededBy?: string;
+  /** What replaced a superseded proposal. `final`, `outcome` and `result` are then the successor's. */
+  readonly successor?: Proposal<Action>;
+  readonly changes?: readonly Change[];
+  /** This and the next three come only where the action exposes them. */
+  readonly summary?: string;
+  readonly observed?: JsonObject;
+  readonly request?: JsonObject;
+  readonly drift?: readonly Change[];
+}
+
+export interface ActionDescription {
+  readonly name: string;
+  readonly description: string;
+  readonly effect: 'read' | 'reversible' | 'irreversible';
+  /** A JSON Schema. */
+  readonly args: JsonObject;
+  /** Phrases that say this effect has happened. */
+  readonly claims: readonly string[];
+}
+
+/** What prompted a proposal. Reviewers see it as the agent's claim. */
+export interface Source {
+  readonly reference: string;
+  readonly evidence?: Json;
+}
+
+export interface ProposalRequest {
+  readonly action: string;
+  readonly args: unknown;
+  readonly key?: string;
+  readonly source?: Source;
+  readonly expectedVersion?: string | number;
+  readonly revises?: string;
+}
+
+export interface HandoffRequest<Action extends string = string> {
+  /** A duration such as `15m`, or seconds. */
+  readonly ttl: string | number;
+  readonly actions?: readonly Action[];
+  readonly targets?: readonly string[];
+  readonly context?: JsonObject;
+  readonly onBehalfOf?: string;
+  /** Also mint a token with which that person can confirm. Keep it from the agent. */
+  readonly requesterToken?: boolean;
+}
+
+export interface Handoff {
+  readonly id: string;
+  readonly token: string;
+  readonly expiresAt: string;
+  readonly requesterToken?: string;
+}
+
+export interface Abortable {
+  readonly signal?: AbortSignal;
+}
