@@ -1,0 +1,50 @@
+import type { Json, NoticeType } from '@countersign/core';
+import type { Channel } from './channel.ts';
+
+export type Fields = Readonly<Record<string, Json | undefined>>;
+
+export interface Audience {
+  readonly roles: readonly string[];
+  readonly people: readonly string[];
+  /** Private, since it may be a customer whom only a handoff names. */
+  readonly requester?: string;
+}
+
+/** What one channel is to be told, in no particular format. */
+export interface Notice {
+  readonly type: NoticeType;
+  readonly aroseAtMs: number;
+  readonly notBeforeMs?: number;
+  /** One sentence that holds nothing private. */
+  readonly headline: string;
+  /** Where in the inbox it can be dealt with. */
+  readonly path: string;
+  /** Configured names, ids and times. */
+  readonly facts: Fields;
+  readonly privateFacts: Fields;
+}
+
+/** The part of an audience that a channel serves, by the names that the channel lists. Nothing, if none. */
+export function reachedBy(channel: Channel, type: NoticeType, audience: Audience) {
+  const { requester } = audience;
+  const roles = channel.roles.filter((role) => audience.roles.includes(role));
+  const people = channel.people.filter((name) => name === requester || audience.people.includes(name));
+  const isReached = roles.length + people.length > 0 || (channel.requesters && requester !== undefined);
+  return isReached && channel.events.includes(type) ? { roles, people } : undefined;
+}
+
+/** A recovery owner is a person or a role. */
+export const reachesOwner = (channel: Channel, owner: string): boolean =>
+  reachedBy(channel, 'incident.opened', { roles: [owner], people: [owner] }) !== undefined;
+
+/** A notice as it leaves. The formats see only this, so neither can leak what a channel did not ask for. */
+export interface Message extends Omit<Notice, 'path' | 'privateFacts'> {
+  readonly link: string;
+  readonly privateFacts: Fields | undefined;
+}
+
+export const messageFor = (channel: Channel, publicUrl: string, { path, ...notice }: Notice): Message => ({
+  ...notice,
+  link: `${publicUrl}${path}`,
+  privateFacts: channel.include_private ? notice.privateFacts : undefined,
+});

@@ -1,0 +1,42 @@
+export const POST_TIMEOUT_MS = 15_000;
+/** How long a request that is under way may hold up a shutdown or a reload. */
+const STOP_GRACE_MS = 2000;
+
+export interface Answer {
+  /** Null if the endpoint did not answer. */
+  readonly status: number | null;
+  /** Safe to log and record. An error's message is not, since it may quote the address. */
+  readonly word: string;
+  readonly retryAfter: string | null;
+}
+
+/** Sends once, follows no redirect and reads no body. Never rejects. */
+export async function post(
+  url: URL,
+  { body, headers }: { readonly body: string; readonly headers: Readonly<Record<string, string>> },
+  stopping: AbortSignal,
+): Promise<Answer> {
+  const request = new AbortController();
+  const timers = [setTimeout(() => request.abort('timeout'), POST_TIMEOUT_MS)];
+  const onStop = () => timers.push(setTimeout(() => request.abort('interrupted'), STOP_GRACE_MS));
+  if (stopping.aborted) onStop();
+  stopping.addEventListener('abort', onStop);
+  try {
+    const response = await fetch(url, {
+      method: 'POST',
+      redirect: 'manual',
+      headers: { 'content-type': 'application/json', 'user-agent': 'Countersign', ...headers },
+      body,
+      signal: request.signal,
+    });
+    void response.body?.cancel().catch(() => undefined);
+    const { status } = response;
+    return { status, word: String(status), retryAfter: response.headers.get('retry-after') };
+  } catch (error) {
+    const { code = 'unreachable' } = (error as { cause?: { code?: string } }).cause ?? {};
+    return { status: null, word: (request.signal.reason as string | undefined) ?? code, retryAfter: null };
+  } finally {
+    timers.forEach(clearTimeout);
+    stopping.removeEventListener('abort', onStop);
+  }
+}

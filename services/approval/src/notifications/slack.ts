@@ -1,0 +1,70 @@
+import { codePointOf, HIDDEN_CHARACTER, isJsonArray, type Json } from '@countersign/core';
+import type { Fields, Message } from './notice.ts';
+
+const MAX_TEXT_LENGTH = 3000;
+const CUT_MARK = '… (cut short: the inbox has all of it)';
+
+/** The fields that a person gains from. The rest are for programs, or are in the headline already. */
+const LABELS = {
+  environment: 'Environment',
+  effect: 'Effect',
+  roles: 'For the role',
+  people: 'For',
+  rules: 'Asked by the rule',
+  expiresAt: 'Expires',
+  code: 'Cause',
+  agent: 'Agent',
+  action: 'Action',
+  since: 'Since',
+  until: 'Until',
+  proposalId: 'Proposal',
+  incidentId: 'Incident',
+  stopId: 'Stop',
+  summary: 'Summary (untrusted)',
+  targets: 'Targets (untrusted)',
+  args: 'Arguments (untrusted)',
+  argsOmitted: 'Arguments are too long to send',
+  requester: 'Requester',
+  target: 'Targets',
+  reason: 'Reason',
+};
+
+const escapeMarkup = (text: string) =>
+  text.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;');
+
+/** On one line, so that a value cannot pose as the next field. */
+function show(value: Json): string {
+  if (isJsonArray(value)) return value.map(show).join(', ');
+  const text = typeof value === 'string' ? value : JSON.stringify(value);
+  return text.replace(HIDDEN_CHARACTER, (found) => `[${codePointOf(found)}]`);
+}
+
+const linesOf = (fields: Fields) =>
+  Object.entries(LABELS).flatMap(([name, label]) => {
+    const text = show(fields[name] ?? '');
+    return text ? [`${label}: ${text}`] : [];
+  });
+
+/** Slack finds no mention, link or formatting in plain text. */
+function plainText(whole: string) {
+  const start = whole.slice(0, MAX_TEXT_LENGTH - CUT_MARK.length).replace(/\p{Cs}$/u, '');
+  return {
+    type: 'plain_text',
+    emoji: false,
+    text: whole.length > MAX_TEXT_LENGTH ? start + CUT_MARK : whole,
+  };
+}
+
+/** A request to an incoming webhook. */
+export function slackRequest({ headline, link, facts, privateFacts = {} }: Message) {
+  const blocks = [
+    ...[headline, ...linesOf(privateFacts)].map((line) => ({ type: 'section', text: plainText(line) })),
+    { type: 'context', elements: [plainText(linesOf(facts).join('  ·  '))] },
+    {
+      type: 'section',
+      text: { type: 'mrkdwn', verbatim: true, text: `<${escapeMarkup(link)}|Open in Countersign>` },
+    },
+  ];
+  const quiet = { mrkdwn: false, unfurl_links: false, unfurl_media: false };
+  return { body: JSON.stringify({ text: escapeMarkup(headline), blocks, ...quiet }), headers: {} };
+}

@@ -1,0 +1,171 @@
+import { setImmediate as yieldToOthers } from 'node:timers/promises';
+import type { Configuration } from '@countersign/config';
+import { INCIDENTS, isOverdue, requesterOf, STOPS, TOKENS, unmetRequirements } from '@countersign/core';
+import type { Proposal, SignedEvent } from '@countersign/core';
+import { isoTime } from '@countersign/http';
+import { loadProposal, standingVoters } from '@countersign/runtime';
+import type { Approval } from '../approval.ts';
+import type { Channel } from './channel.ts';
+import { reachedBy, reachesOwner, type Audience, type Notice } from './notice.ts';
+
+const PAGE_SIZE = 500;
+/** Most doubts are cleared up by the executor within moments, and need nobody. */
+const DOUBT_GRACE_MS = 3000;
+/** For this long, a stop is news even if it has been lifted. */
+const LIFTED_STOP_NEWS_MS = 24 * 3_600_000;
+const MAX_ARGS_LENGTH = 20_000;
+
+const OPERATORS: Audience = { roles: ['operator'], people: [] };
+
+/** Something that people may have to be told about. Only its stream says whether they do. */
+export interface Subject {
+  readonly kind: 'proposal' | 'stop' | 'incident';
+  readonly id: string;
+}
+
+export interface Reading {
+  readonly approval: Approval;
+  readonly configuration: Configuration;
+  readonly channel: Channel;
+}
+
+const HINTS = new Map<string, Subject['kind']>([
+  ['ApprovalRequested', 'proposal'],
+  ['OutcomeBecameUnknown', 'proposal'],
+  ['StopSet', 'stop'],
+  ['IncidentOpened', 'incident'],
+]);
+
+export function subjectHintedBy({ type, data }: SignedEvent): Subject | undefined {
+  const kind = HINTS.get(type);
+  const id = kind && data[`${kind}Id`];
+  return kind && typeof id === 'string' ? { kind, id } : undefined;
+}
+
+/** All that could be due, found from the present state. So no cursor has to outlive the views. */
+export async function* findSubjects({ reader, views }: Approval): AsyncIterable<Subject> {
+  for (const { stopId } of (await reader.load(STOPS)).all) yield { kind: 'stop', id: stopId };
+  for (const { incidentId } of await reader.load(INCIDENTS)) yield { kind: 'incident', id: incidentId };
+  for (const status of ['unknown', 'pending'] as const) {
+    let cursor: string | undefined;
+    do {
+      const { ids, next } = await views.find({ statuses: [status], limit: PAGE_SIZE, cursor });
+      for (const id of ids) yield { kind: 'proposal', id };
+      cursor = next ?? undefined;
+      await yieldToOthers();
+    } while (cursor);
+  }
+}
+
+type Need = Pick<Notice, 'type' | 'aroseAtMs' | 'notBeforeMs' | 'headline' | 'facts'> & {
+  readonly audience: Audience;
+};
+
+async function needOf({ approval, configuration }: Reading, proposal: Proposal): Promise<Need | undefined> {
+  const { status, code, facts, proposedAtMs, updatedAtMs, expiresAtMs } = proposal;
+  const what = `${facts.action ?? 'an action'} by ${facts.agent}`;
+  if (status === 'unknown') {
+    const doubt = { audience: OPERATORS, aroseAtMs: updatedAtMs, facts: { code } };
+    return code === 'manual'
+      ? { ...doubt, type: 'action.manual', headline: `A person must perform ${what} and record the outcome.` }
+      : {
+          ...doubt,
+          type: 'outcome.unknown',
+          notBeforeMs: updatedAtMs + DOUBT_GRACE_MS,
+          headline: `The outcome of ${what} is unknown.`,
+        };
+  }
+  if (status !== 'pending' || isOverdue(proposal, approval.world.nowMs())) return undefined;
+  const voters = standingVoters(proposal, configuration, await approval.reader.load(TOKENS));
+  const unmet = unmetRequirements(proposal.requirements, voters, proposal);
+  const roles = unmet.flatMap(({ role, byRequester }) => (byRequester || role === null ? [] : [role]));
+  const requester = unmet.some(({ byRequester }) => byRequester) ? requesterOf(proposal) : null;
+  return {
+    type: 'approval.requested',
+    audience: { roles, people: [], requester: requester ?? undefined },
+    aroseAtMs: proposedAtMs,
+    headline: `Approval is needed for ${what}.`,
+    facts: { rules: unmet.map(({ rule }) => rule), expiresAt: expiresAtMs && isoTime(expiresAtMs) },
+  };
+}
+
+async function proposalNotice(reading: Reading, id: string): Promise<Notice | undefined> {
+  const proposal = (await loadProposal(reading.approval.reader, id))?.proposal;
+  const need = proposal && (await needOf(reading, proposal));
+  const to = need && reachedBy(reading.channel, need.type, need.audience);
+  if (!to) return undefined;
+  const { audience, ...notice } = need;
+  const { agent, action, effect } = proposal.facts;
+  const { summary, targets, args, action: reviewed } = proposal.details?.review ?? {};
+  const argsFit = JSON.stringify(args ?? null).length <= MAX_ARGS_LENGTH;
+  return {
+    ...notice,
+    path: `/inbox/proposals/${id}`,
+    facts: {
+      proposalId: id,
+      agent,
+      action,
+      effect,
+      environment: reviewed?.environment,
+      ...need.facts,
+      ...to,
+    },
+    privateFacts: {
+      summary,
+      targets,
+      requester: audience.requester,
+      ...(argsFit ? { args } : { argsOmitted: true }),
+    },
+  };
+}
+
+async function stopNotice({ approval, channel }: Reading, id: string): Promise<Notice | undefined> {
+  const stop = (await approval.reader.load(STOPS)).all.find(({ stopId }) => stopId === id);
+  const to = reachedBy(channel, 'stop.set', OPERATORS);
+  if (!stop || !to || stop.trigger === 'drill') return undefined;
+  const { by, trigger, lifted, setAtMs, reason } = stop;
+  if (lifted && approval.world.nowMs() > setAtMs + LIFTED_STOP_NEWS_MS) return undefined;
+  const { target, ...scope } = stop.scope;
+  const parts = Object.entries(scope).map((part) => part.join(' '));
+  const covered = [...parts, ...(target === undefined ? [] : ['some targets'])].join(', ') || 'everything';
+  const who = by ?? `Countersign (${trigger ?? 'no trigger'})`;
+  return {
+    type: 'stop.set',
+    aroseAtMs: setAtMs,
+    headline: `${who} stopped writes for ${covered}.${lifted ? ` ${lifted.by} has since lifted the stop.` : ''}`,
+    path: '/inbox/stops',
+    facts: {
+      ...{ stopId: id, by, trigger, ...scope, someTargetsOnly: target !== undefined },
+      ...{ liftedAt: lifted && isoTime(lifted.timeMs), ...to },
+    },
+    privateFacts: { target, reason },
+  };
+}
+
+async function incidentNotice({ approval, channel }: Reading, id: string): Promise<Notice | undefined> {
+  const incident = (await approval.reader.load(INCIDENTS)).find(({ incidentId }) => incidentId === id);
+  const reached = incident?.owners.filter(
+    ({ owner, channels }) => channels.includes(channel.name) && reachesOwner(channel, owner),
+  );
+  if (!incident || !reached?.length) return undefined;
+  const { by, stopId, filter, openedAtMs, reason } = incident;
+  const { agent, action, sinceMs, untilMs } = filter;
+  const owners = reached.map(({ owner }) => owner);
+  const effectCount = reached.reduce((sum, owner) => sum + owner.effectCount, 0);
+  const effects = effectCount === 1 ? 'one effect' : `${effectCount} effects`;
+  const [since = null, until = null] = [sinceMs, untilMs].map((ms) => (ms === null ? null : isoTime(ms)));
+  return {
+    type: 'incident.opened',
+    aroseAtMs: openedAtMs,
+    headline: `${by} opened an incident with ${effects} for ${owners.join(' and ')} to recover.`,
+    path: '/inbox/stops',
+    facts: { incidentId: id, by, agent, action, since, until, stopId, owners, effectCount },
+    privateFacts: { reason },
+  };
+}
+
+const NOTICES = { proposal: proposalNotice, stop: stopNotice, incident: incidentNotice };
+
+/** What this channel should hear about a subject as it stands now. Nothing, if none of its people is needed. */
+export const noticeOf = (reading: Reading, { kind, id }: Subject): Promise<Notice | undefined> =>
+  NOTICES[kind](reading, id);
