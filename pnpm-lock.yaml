@@ -234,6 +234,9 @@ importers:
       avsc:
         specifier: ^5.7.9
         version: 5.7.9
+      canonicalize:
+        specifier: ^3.0.0
+        version: 3.0.0
       kafkajs:
         specifier: 2.2.4
         version: 2.2.4
