@@ -31,7 +31,12 @@ function correctionOf({ undo, undoId, undoes }: EffectView): string {
 
 function affectedTargets({ effects }: IncidentView): string[] {
   const rows = effects.map((effect) => [
-    ...[effect.startedAt, STATUS_WORDS[effect.status], targetsOf(effect), code(effect.reference ?? 'none')],
+    ...[
+      effect.startedAt,
+      STATUS_WORDS[effect.status],
+      targetsOf(effect),
+      effect.reference ? code(effect.reference) : 'none',
+    ],
     ...[code(`${effect.action ?? ''} by ${effect.agent}`), effect.summary ? code(effect.summary) : ''],
     ...[code(effect.proposalId), correctionOf(effect)],
   ]);
@@ -68,7 +73,7 @@ function recoveryInstructions({ effects }: IncidentView): string[] {
       instructions ? codeBlock(instructions) : 'No instructions are on record.',
     ].join('\n\n');
     const items = groups.get(heading) ?? [];
-    items.push(itemFor(effect));
+    items.push(`${itemFor(effect)}${undo === 'none' ? '' : ': only if its undo fails'}`);
     groups.set(heading, items);
   }
   const sections = [...groups].flatMap(([heading, items]) => [heading, bullets(items)]);
