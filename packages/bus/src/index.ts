@@ -1,5 +1,6 @@
 export { createInProcessBus } from './in-process.ts';
-export { openKafkaBus, type KafkaBus, type SubscriptionLag } from './kafka/bus.ts';
+export { isKafkaBus, openKafkaBus, type KafkaBus, type SubscriptionLag } from './kafka/bus.ts';
+export { BusUnavailableError } from './kafka/client.ts';
 export type { DeadLetter } from './kafka/delivery.ts';
 export * from './kafka/messages.ts';
 export {

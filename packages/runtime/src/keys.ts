@@ -5,10 +5,19 @@ import {
   randomUUID,
   type KeyObject,
 } from 'node:crypto';
-import { existsSync, mkdirSync, mkdtempSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import {
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
 import { dirname, join } from 'node:path';
 import { InputError, messageOf, sha256, SIGNERS } from '@countersign/core';
-import type { Keyring, SignerName, SigningKey } from '@countersign/core';
+import type { Keyring, SignerName, SigningKey, TrustedKey } from '@countersign/core';
 import { z } from 'zod';
 
 export const KEYRING_FILE = 'keyring.json';
@@ -18,17 +27,39 @@ const keyringSchema = z.object({
   keys: z.array(z.object({ id: z.string(), signer: z.enum(SIGNERS), publicKey: z.string() })),
 });
 
+type KeyringFile = z.infer<typeof keyringSchema>;
+
 export const keyFileOf = (folder: string, signer: SignerName): string => join(folder, `${signer}.key`);
 
 const rawOf = (publicKey: KeyObject) => publicKey.export({ format: 'jwk' }).x ?? '';
 const idOf = (publicKey: KeyObject) => sha256(rawOf(publicKey)).slice(0, 16);
 
-/** Writes a new private key, and returns its entry for the keyring. */
-export function generateKey(file: string, signer: SignerName): z.infer<typeof keyringSchema>['keys'][number] {
+export const publicKeyOf = (raw: string): KeyObject =>
+  createPublicKey({ format: 'jwk', key: { kty: 'OKP', crv: 'Ed25519', x: raw } });
+
+/** The private half as PEM, and the public half in base64url. */
+export function generateKeyPair(): { id: string; privateKey: string; publicKey: string } {
   const { privateKey, publicKey } = generateKeyPairSync('ed25519');
-  writeFileSync(file, privateKey.export({ format: 'pem', type: 'pkcs8' }), { mode: 0o600, flush: true });
-  return { id: idOf(publicKey), signer, publicKey: rawOf(publicKey) };
+  const pem = privateKey.export({ format: 'pem', type: 'pkcs8' }).toString();
+  return { id: idOf(publicKey), privateKey: pem, publicKey: rawOf(publicKey) };
 }
+
+/** A reader sees the old content or the new, and only the file's owner sees either. */
+export function replaceSecretFile(file: string, content: string): void {
+  const draft = `${file}.${randomUUID()}`;
+  writeFileSync(draft, content, { mode: 0o600, flush: true });
+  renameSync(draft, file);
+}
+
+/** Writes a new private key, and returns its entry for the keyring. */
+export function generateKey(file: string, signer: SignerName): KeyringFile['keys'][number] {
+  const { id, privateKey, publicKey } = generateKeyPair();
+  replaceSecretFile(file, privateKey);
+  return { id, signer, publicKey };
+}
+
+const writeKeyring = (folder: string, keyring: KeyringFile) =>
+  replaceSecretFile(join(folder, KEYRING_FILE), `${JSON.stringify(keyring, null, 2)}\n`);
 
 /** Starts a new log's keys. The folder appears whole or not at all, so first starts may race. */
 export function createKeys(folder: string): void {
@@ -36,8 +67,7 @@ export function createKeys(folder: string): void {
   const draft = mkdtempSync(`${folder}-`);
   try {
     const keys = SIGNERS.map((signer) => generateKey(keyFileOf(draft, signer), signer));
-    const keyring = JSON.stringify({ logId: randomUUID(), keys }, null, 2);
-    writeFileSync(join(draft, KEYRING_FILE), `${keyring}\n`, { flush: true });
+    writeKeyring(draft, { logId: randomUUID(), keys });
     renameSync(draft, folder);
   } catch (error) {
     rmSync(draft, { recursive: true });
@@ -45,18 +75,54 @@ export function createKeys(folder: string): void {
   }
 }
 
-export function readKeyring(file: string): Keyring {
+function parseKeyring(file: string): KeyringFile {
   try {
-    const { logId, keys } = keyringSchema.parse(JSON.parse(readFileSync(file, 'utf8')));
-    const trusted = keys.map(({ id, signer, publicKey: x }) => {
-      const publicKey = createPublicKey({ format: 'jwk', key: { kty: 'OKP', crv: 'Ed25519', x } });
-      return [id, { signer, publicKey }] as const;
-    });
-    return { logId, keys: new Map(trusted) };
+    return keyringSchema.parse(JSON.parse(readFileSync(file, 'utf8')));
   } catch (cause) {
     const why = cause instanceof z.ZodError ? z.prettifyError(cause) : messageOf(cause);
     throw new InputError(`Cannot read the keyring ${file}: ${why}`, { cause });
   }
+}
+
+export function readKeyring(file: string): Keyring {
+  const { logId, keys } = parseKeyring(file);
+  try {
+    const trusted = keys.map(
+      ({ id, signer, publicKey }) => [id, { signer, publicKey: publicKeyOf(publicKey) }] as const,
+    );
+    return { logId, keys: new Map(trusted) };
+  } catch (cause) {
+    throw new InputError(`Cannot read the keyring ${file}: ${messageOf(cause)}`, { cause });
+  }
+}
+
+/** Looks at the file again for a key that it does not know, so a rotation needs no restart of those who verify. */
+export function followKeyring(file: string): Keyring {
+  const changeTimeMs = () => statSync(file, { throwIfNoEntry: false })?.ctimeMs;
+  let readAtMs = changeTimeMs();
+  const { logId, keys } = readKeyring(file);
+
+  class FollowedKeys extends Map<string, TrustedKey> {
+    override get(id: string): TrustedKey | undefined {
+      if (!this.has(id) && changeTimeMs() !== readAtMs) {
+        readAtMs = changeTimeMs();
+        const now = readKeyring(file);
+        if (now.logId === logId) for (const [keyId, key] of now.keys) this.set(keyId, key);
+      }
+      return super.get(id);
+    }
+  }
+  return { logId, keys: new FollowedKeys(keys) };
+}
+
+/** Replaces a private key and returns the new id. The old public key stays, so what it signed still verifies. */
+export function rotateKey(folder: string, signer: SignerName): string {
+  const { logId, keys } = parseKeyring(join(folder, KEYRING_FILE));
+  const { id, privateKey, publicKey } = generateKeyPair();
+  // In this order a crash leaves the old key in use.
+  writeKeyring(folder, { logId, keys: [...keys, { id, signer, publicKey }] });
+  replaceSecretFile(keyFileOf(folder, signer), privateKey);
+  return id;
 }
 
 export function readSigningKey(folder: string, signer: SignerName, keyring: Keyring): SigningKey {

@@ -1,5 +1,13 @@
 import { TOPICS, type Message, type Topic } from '@countersign/bus';
-import { isFinal, isOperationEventType, TRANSITIONS, type SignedEvent, type Status } from '@countersign/core';
+import {
+  isFinal,
+  isOperationEventType,
+  operationIdOf,
+  operationStream,
+  TRANSITIONS,
+  type SignedEvent,
+  type Status,
+} from '@countersign/core';
 
 /** The topic of the service that moves a proposal on from each open status. */
 export const NEXT_TOPIC: Partial<Record<Status, Topic>> = {
@@ -11,6 +19,7 @@ export const NEXT_TOPIC: Partial<Record<Status, Topic>> = {
 };
 
 function topicOf({ type }: SignedEvent): Topic {
+  if (type === 'IntakeAnswered') return TOPICS.outcomes;
   if (!isOperationEventType(type)) return TOPICS.events;
   const status = TRANSITIONS[type].to;
   if (isFinal(status) || status === 'unknown') return TOPICS.outcomes;
@@ -18,7 +27,15 @@ function topicOf({ type }: SignedEvent): Topic {
   return (status !== 'executing' && NEXT_TOPIC[status]) || TOPICS.events;
 }
 
-export function messageFor(event: SignedEvent): Message {
-  const { lane } = event.data;
-  return { topic: topicOf(event), key: typeof lane === 'string' ? lane : event.stream, event };
+function keyOf({ stream, data: { lane, proposalId } }: SignedEvent): string {
+  if (typeof lane === 'string') return lane;
+  // The answer to a request shares a partition with its proposal's outcome, so they arrive in order.
+  const operationId = typeof proposalId === 'string' ? operationIdOf(proposalId) : undefined;
+  return operationId ? operationStream(operationId).name : stream;
 }
+
+export const messageFor = (event: SignedEvent): Message => ({
+  topic: topicOf(event),
+  key: keyOf(event),
+  event,
+});

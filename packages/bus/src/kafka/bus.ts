@@ -1,7 +1,7 @@
 import { setMaxListeners } from 'node:events';
 import { InputError } from '@countersign/core';
 import type { Bus, Message, Subscription } from '../port.ts';
-import { createClients, describeFailure, type Clients } from './client.ts';
+import { BusUnavailableError, createClients, describeFailure, isOutage, type Clients } from './client.ts';
 import { Delivery, type DeadLetter, type Recipient } from './delivery.ts';
 import { Member } from './member.ts';
 import { loadMessageCodec, type IntakeRequest, type MessageCodec } from './messages.ts';
@@ -43,6 +43,8 @@ export interface KafkaBus extends Bus {
   lag(): Promise<SubscriptionLag[]>;
 }
 
+export const isKafkaBus = (bus: Bus): bus is KafkaBus => 'consumeIntake' in bus;
+
 /** Connects and creates the topics that are missing. */
 export async function openKafkaBus(options: KafkaBusOptions): Promise<KafkaBus> {
   const settings = settle(options);
@@ -52,7 +54,8 @@ export async function openKafkaBus(options: KafkaBusOptions): Promise<KafkaBus> 
     return bus;
   } catch (error) {
     await bus.close();
-    throw new InputError(`Cannot use Kafka at ${settings.brokers.join(', ')}: ${describeFailure(error)}.`);
+    const message = `Cannot use Kafka at ${settings.brokers.join(', ')}: ${describeFailure(error)}.`;
+    throw isOutage(error) ? new BusUnavailableError(message) : new InputError(message);
   }
 }
 

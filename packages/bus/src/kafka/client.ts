@@ -1,6 +1,6 @@
 import { connect, isIP, type Socket } from 'node:net';
 import { connect as connectTls } from 'node:tls';
-import { messageOf } from '@countersign/core';
+import { InputError, messageOf } from '@countersign/core';
 import type { Admin, Consumer, ISocketFactoryArgs, LogEntry, Producer, SASLOptions } from 'kafkajs';
 import { loadKafkaJs } from './kafkajs.ts';
 import type { Settings } from './options.ts';
@@ -109,6 +109,17 @@ export class Reconnecting<T extends Admin | Producer> {
     await this.current?.client.disconnect();
   }
 }
+
+/** The broker cannot be reached, as opposed to refusing us. The message is safe to show. */
+export class BusUnavailableError extends InputError {
+  override readonly name = 'BusUnavailableError';
+}
+
+/** kafkajs reports a refused certificate and an absent broker with one class, so only the text tells them apart. */
+export const isOutage = (error: unknown): boolean =>
+  /ECONNREFUSED|ENOTFOUND|EAI_AGAIN|E(HOST|NET)UNREACH|time(d ?)?out|leader|Connection error: $/i.test(
+    describeFailure(error),
+  );
 
 /** kafkajs wraps the error that names the cause, sometimes in a list. */
 export function describeFailure(error: unknown): string {

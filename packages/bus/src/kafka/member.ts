@@ -1,5 +1,5 @@
 import type { EachBatchPayload } from 'kafkajs';
-import { describeFailure, type Clients } from './client.ts';
+import { BusUnavailableError, describeFailure, type Clients } from './client.ts';
 import type { BusLogger } from './options.ts';
 import type { Topics } from './topics.ts';
 import { endsWithin, pause } from './waiting.ts';
@@ -47,7 +47,7 @@ export class Member {
     await endsWithin(timeoutMs, Promise.race([joined, this.ended]));
     if (this.fault === undefined) return;
     this.abandoned.abort();
-    throw new Error(`Cannot join the Kafka group ${this.membership.groupId}: ${this.fault}.`);
+    throw new BusUnavailableError(`Cannot join the Kafka group ${this.membership.groupId}: ${this.fault}.`);
   }
 
   private async keepConsuming(): Promise<void> {

@@ -1,6 +1,6 @@
 import { InputError } from '@countersign/core';
 import type { Producer, TopicMessages } from 'kafkajs';
-import { describeFailure, Reconnecting, type Clients } from './client.ts';
+import { BusUnavailableError, describeFailure, Reconnecting, type Clients } from './client.ts';
 import type { Topics } from './topics.ts';
 
 /** The most in one send, and so in one message. By default a broker takes 1 MiB for each partition. */
@@ -61,7 +61,9 @@ export class Publisher {
         for (const { caller } of batch) caller?.resolve();
       } catch (error) {
         // What waits behind a failed send fails too, or it would overtake that send's retry.
-        const failure = new Error(`Kafka did not take the messages: ${describeFailure(error)}.`);
+        const failure = new BusUnavailableError(
+          `Kafka did not take the messages: ${describeFailure(error)}.`,
+        );
         for (const { caller } of [...batch, ...this.waiting]) caller?.reject(failure);
         this.waiting = [];
         this.waitingBytes = 0;

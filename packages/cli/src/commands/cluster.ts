@@ -1,3 +1,81 @@
-import type { Command } from 'commander';
+import { SIGNERS, type SignerName } from '@countersign/core';
+import { Argument, type Command } from 'commander';
+import { jsonOption, localCommand, logCommand, type JsonOption, type LocalOptions } from '../options.ts';
+import { print, printAs, table, visibleJson } from '../terminal/text.ts';
 
-export const registerClusterCommands: (program: Command) => void = () => undefined;
+type Options = LocalOptions & JsonOption;
+
+const PROGRESS_EVERY = 10_000;
+
+const configurationOf = async ({ config }: LocalOptions) =>
+  (await import('@countersign/config')).loadConfiguration(config);
+
+async function createKey(agent: string, options: LocalOptions & { ttl?: string }): Promise<void> {
+  const { withLog } = await import('../host/log.ts');
+  const { createAgentKey } = await import('../host/agent-keys.ts');
+  const configuration = await configurationOf(options);
+  print(visibleJson(await withLog(options, (log) => createAgentKey(log, configuration, agent, options.ttl))));
+}
+
+async function prepare(into: string, options: Options): Promise<void> {
+  const { prepareServices } = await import('../host/prepare.ts');
+  const { document } = await configurationOf(options);
+  const items = await prepareServices(options, { into, document, environment: process.env });
+  const rows = items.map(({ folder, variables }) => [folder, variables.join(' ')]);
+  printAs(options, { items }, () => [
+    ...table(['FOLDER', 'VARIABLES'], rows),
+    ...items.flatMap(({ service, missing }) =>
+      missing.map((name) => `${name} is not set here, and the ${service} needs it.`),
+    ),
+  ]);
+}
+
+async function rotate(signer: SignerName, options: Options): Promise<void> {
+  const [{ keysFolderOf }, { rotateKey }] = [
+    await import('../host/log.ts'),
+    await import('@countersign/runtime'),
+  ];
+  const keyId = rotateKey(keysFolderOf(options), signer);
+  printAs(options, { signer, keyId }, () => [
+    `The ${signer} key is now ${keyId}. What the earlier one signed still verifies.`,
+    'For separate services, run `countersign cluster prepare` again and hand out the new keyring first.',
+    'A service signs with its new key once it is restarted.',
+  ]);
+}
+
+async function copy(options: Options): Promise<void> {
+  const { copyLog } = await import('../host/copy-log.ts');
+  const result = await copyLog(options, (step, count) => {
+    if (count % PROGRESS_EVERY === 0) process.stderr.write(`${count} events ${step}\n`);
+  });
+  printAs(options, result, () => [
+    `Copied ${result.copied} events, and verified all ${result.verified}.`,
+    `The old log is now ${result.retired}. From here on, give every command this store.`,
+  ]);
+}
+
+export function registerClusterCommands(program: Command): void {
+  const key = program.command('key').description('make the keys with which agents sign Kafka requests');
+  logCommand(key, 'create <agent>')
+    .description("register a new key and print its key file, as JSON; `token revoke` takes the key's id")
+    .option('--ttl <duration>', 'such as 30d (default: until revoked)')
+    .addOption(jsonOption())
+    .action(createKey);
+
+  const cluster = program.command('cluster').description('set up separate services, on the host');
+  logCommand(cluster, 'prepare <dir>')
+    .description('write a folder for each service, with only its own key and variables')
+    .addOption(jsonOption())
+    .action(prepare);
+
+  localCommand(cluster, 'rotate-key')
+    .description('give a service a new signing key')
+    .addArgument(new Argument('<signer>').choices(SIGNERS))
+    .addOption(jsonOption())
+    .action(rotate);
+
+  logCommand(cluster, 'copy-log')
+    .description('copy the embedded log into the EventStoreDB server that --store names, and verify the copy')
+    .addOption(jsonOption())
+    .action(copy);
+}

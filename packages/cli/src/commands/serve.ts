@@ -14,6 +14,11 @@ function serviceList(text: string, earlier: ServiceName[] = []): ServiceName[] {
   throw new InvalidArgumentError(`The services are ${SERVICES.join(', ')}.`);
 }
 
+function originOf(text: string): string {
+  if (/^https?:\/\/[^/@?#]+\/?$/.test(text) && URL.canParse(text)) return new URL(text).origin;
+  throw new InvalidArgumentError('It must be an origin, such as https://countersign.example.com.');
+}
+
 async function serve(options: ServeOptions & { watch?: boolean }): Promise<void> {
   const { startSystem } = await import('../host/system.ts');
   const system = await startSystem(options, process.env);
@@ -32,6 +37,16 @@ export function registerServeCommands(program: Command): void {
     .addOption(portOption())
     .addOption(new Option('--host <address>', 'where to listen').env('COUNTERSIGN_HOST').default('127.0.0.1'))
     .option('--only <services>', `any of ${SERVICES.join(', ')}, with commas between`, serviceList)
+    .addOption(
+      new Option('--kafka <brokers>', 'host:port, with commas between (other settings: docs/kafka.md)')
+        .env('COUNTERSIGN_KAFKA')
+        .argParser(commaList),
+    )
+    .addOption(
+      new Option('--public-url <origin>', 'the reverse proxy, if the configuration has no public_url')
+        .env('COUNTERSIGN_PUBLIC_URL')
+        .argParser(originOf),
+    )
     .option('--watch', 'reload the configuration when it is saved, as on SIGHUP')
     .addOption(
       new Option('--log-level <level>')

@@ -1,17 +1,17 @@
-import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { InputError, sha256, type SignerName, type SigningKey } from '@countersign/core';
 import {
   createKeys,
+  followKeyring,
   Journal,
   KEYRING_FILE,
   LogReader,
-  readKeyring,
   readSigningKey,
   REAL_WORLD,
 } from '@countersign/runtime';
-import type { AppendListener } from '@countersign/runtime';
-import { openSqliteStore, type EventStore } from '@countersign/store';
+import type { AppendListener, Logger } from '@countersign/runtime';
+import { openEventStoreDb, openSqliteStore, type EventStore } from '@countersign/store';
 import type { LocalOptions } from '../options.ts';
 
 /** The log as this host reaches it, with the keys that this host holds. */
@@ -27,16 +27,42 @@ export interface Log {
 export const dataFolderOf = ({ config, data }: LocalOptions): string =>
   data ?? join(dirname(config), '.countersign');
 
-export function openStore(location: string): Promise<EventStore> {
-  return Promise.resolve(openSqliteStore(location));
+export const keysFolderOf = (options: LocalOptions): string => join(dataFolderOf(options), 'keys');
+
+export const embeddedLogOf = (options: LocalOptions): string => join(dataFolderOf(options), 'log.db');
+
+export const isServerUrl = (location: string): boolean => /^esdb(\+discover)?:\/\//.test(location);
+
+const withoutAccount = (location: string) => location.replace(/:\/\/.*@/, '://');
+
+/** Where the log is. `@FILE` stands for that file's content, which keeps a password off the command line. */
+export function locationOf(options: LocalOptions): string {
+  const { store = embeddedLogOf(options) } = options;
+  if (withoutAccount(store) !== store && process.argv.some((word) => word.endsWith(store))) {
+    throw new InputError(
+      'Other users of this machine can read a command line. Put a URL with a password in COUNTERSIGN_STORE, or in a file that --store @FILE names.',
+    );
+  }
+  return options.store?.startsWith('@') ? readFileSync(store.slice(1), 'utf8').trim() : store;
+}
+
+export async function openStore(location: string, logger?: Logger): Promise<EventStore> {
+  if (isServerUrl(location)) {
+    const onTailOutage = (error: unknown) =>
+      logger?.warn({ err: error }, 'Lost the store, and will resubscribe.');
+    return openEventStoreDb(location, { onTailOutage });
+  }
+  if (location === '' || location.includes('://'))
+    throw new InputError('The store must be an esdb:// URL or the path of an SQLite file.');
+  return openSqliteStore(location);
 }
 
 /** Keys and log belong together: with only one of them, old tokens or old operations would be misjudged. */
-export async function openLog(options: LocalOptions, mode?: 'create'): Promise<Log> {
+export async function openLog(options: LocalOptions, mode?: 'create', logger?: Logger): Promise<Log> {
   const folder = dataFolderOf(options);
-  const keysFolder = join(folder, 'keys');
+  const keysFolder = keysFolderOf(options);
   const hasKeys = () => existsSync(join(keysFolder, KEYRING_FILE));
-  const location = options.store ?? join(folder, 'log.db');
+  const location = locationOf(options);
 
   if (!hasKeys()) {
     if (mode !== 'create') throw new InputError(`There is no Countersign data in ${folder}. Check --data.`);
@@ -46,16 +72,16 @@ export async function openLog(options: LocalOptions, mode?: 'create'): Promise<L
       `${folder} has keys but no log.db. Restore it, pass --store, or remove the folder to start anew.`,
     );
   }
-  const store = await openStore(location);
+  const store = await openStore(location, logger);
   if (!hasKeys() && (await store.head()) === undefined) createKeys(keysFolder);
   if (!hasKeys())
     throw new InputError(`The log holds events, but its keys are not in ${keysFolder}. Restore them.`);
 
-  const keyring = readKeyring(join(keysFolder, KEYRING_FILE));
+  const keyring = followKeyring(join(keysFolder, KEYRING_FILE));
   const reader = new LogReader(store, keyring);
   // Positions mean nothing in another store, so each store has views of its own.
   const viewsName =
-    options.store === undefined ? 'views.db' : `views-${sha256(options.store).slice(0, 8)}.db`;
+    options.store === undefined ? 'views.db' : `views-${sha256(withoutAccount(location)).slice(0, 8)}.db`;
   return {
     logId: keyring.logId,
     reader,

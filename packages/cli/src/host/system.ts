@@ -1,13 +1,8 @@
-import { startApproval } from '@countersign/approval';
-import { createInProcessBus } from '@countersign/bus';
 import { loadConfiguration, type Configuration, type Environment } from '@countersign/config';
 import { InputError, messageOf, SERVICES, type ServiceName } from '@countersign/core';
-import { startExecutor } from '@countersign/executor';
 import { Gate, Server } from '@countersign/http';
-import { startPolicy } from '@countersign/policy';
 import { Views } from '@countersign/projections';
 import { startProjector, startUpkeep } from '@countersign/projector';
-import { startProposer } from '@countersign/proposer';
 import { ConnectionPool, type Access } from '@countersign/resolver';
 import {
   activate,
@@ -20,8 +15,12 @@ import {
 } from '@countersign/runtime';
 import type { RunningService } from '@countersign/runtime';
 import type { LocalOptions } from '../options.ts';
+import { openBus } from './bus.ts';
 import { mountHealth } from './health.ts';
 import { openLog, type Log } from './log.ts';
+import { waitOutOutage } from './outage.ts';
+
+const WATCHING_SERVICES: readonly ServiceName[] = ['proposer', 'approval', 'executor'];
 
 export interface ServeOptions extends LocalOptions {
   readonly port: number;
@@ -29,6 +28,9 @@ export interface ServeOptions extends LocalOptions {
   readonly logLevel: string;
   /** Missing for the all-in-one server, which also activates its configuration. */
   readonly only?: readonly ServiceName[];
+  /** Brokers. Without them the bus is in-process. */
+  readonly kafka?: readonly string[];
+  readonly publicUrl?: string;
 }
 
 export interface System extends RunningService {
@@ -44,15 +46,23 @@ export async function startSystem(options: ServeOptions, environment: Environmen
   const runs = (name: ServiceName) => (options.only ?? SERVICES).includes(name);
   const logger = createLogger(options.logLevel);
   const first = await loadConfiguration(options.config);
-  const log = await openLog(options, 'create');
+  const { kafka } = options;
+  // One service of a cluster that made keys of its own would start a second log.
+  const mode = kafka && options.only ? undefined : 'create';
+  const log = await waitOutOutage(logger, () => openLog(options, mode, logger));
   const { logId, reader } = log;
   const configuration = new HeldConfiguration(reader, first);
-  const bus = createInProcessBus((error) => logger.error({ err: error }, 'A message could not be handled.'));
+  const bus = await waitOutOutage(logger, () => openBus(kafka, environment, logger));
   const accesses: Access[] = runs('executor') ? ['read', 'write'] : runs('proposer') ? ['read'] : [];
   const connections = new ConnectionPool(environment, accesses);
-  const views = new Views(log.viewsFile, reader, logger);
-  await views.resetIfAhead();
-  const watcher = new LogWatcher(reader, logger, await reader.store.head());
+
+  // The in-process bus reaches no other process, so there each one publishes the log to itself.
+  const publishes = !kafka || runs('projector');
+  const views = publishes || runs('approval') ? new Views(log.viewsFile, reader, logger) : undefined;
+  await waitOutOutage(logger, async () => views?.resetIfAhead());
+  const watcher = WATCHING_SERVICES.some(runs)
+    ? new LogWatcher(reader, logger, await waitOutOutage(logger, () => reader.store.head()))
+    : undefined;
 
   const shared = { logId, reader, bus, configuration, logger, world: REAL_WORLD };
   const contextOf = (service: ServiceName) => {
@@ -62,21 +72,33 @@ export async function startSystem(options: ServeOptions, environment: Environmen
   const server = new Server(new Gate(shared), logger);
   mountHealth(server, configuration, bus);
 
-  const http = { watcher, environment, ownUrl: () => server.app.listeningOrigin };
+  // A process loads the code of its own services only.
+  const http = { environment, ownUrl: () => options.publicUrl ?? server.app.listeningOrigin };
   const services: RunningService[] = [];
-  if (runs('proposer'))
-    services.push(await startProposer({ ...contextOf('proposer'), ...http, connections }, server));
-  if (runs('policy')) services.push(await startPolicy(contextOf('policy')));
-  if (runs('approval'))
-    services.push(await startApproval({ ...contextOf('approval'), ...http, views }, server));
-  if (runs('executor'))
+  if (runs('proposer') && watcher) {
+    const { startProposer } = await import('@countersign/proposer');
+    services.push(await startProposer({ ...contextOf('proposer'), ...http, watcher, connections }, server));
+  }
+  if (runs('policy')) {
+    const { startPolicy } = await import('@countersign/policy');
+    services.push(await startPolicy(contextOf('policy')));
+  }
+  if (runs('approval') && watcher && views) {
+    const { startApproval } = await import('@countersign/approval');
+    services.push(await startApproval({ ...contextOf('approval'), ...http, watcher, views }, server));
+  }
+  if (runs('executor') && watcher) {
+    const { startExecutor } = await import('@countersign/executor');
     services.push(await startExecutor({ ...contextOf('executor'), watcher, connections }));
-  if (runs('projector')) services.push(startUpkeep({ ...contextOf('projector'), views }));
+  }
+  if (runs('projector') && views) services.push(startUpkeep({ ...contextOf('projector'), views }));
 
   async function adopt(next: Configuration): Promise<void> {
     const missing = accesses.length > 0 ? connections.for(next).missingVariables() : [];
     for (const name of missing) logger.warn(`${name} is not set, so whatever needs it will be refused.`);
     for (const warning of next.warnings) logger.warn(warning);
+    // Asking makes it hold on to the one in use, even if no work has come since that was activated.
+    if (next !== first) await configuration.active();
     configuration.replace(next);
     if (!options.only) await activate(log.signer('admin', logAppends(logger)).journal, next);
     logger.info({ configurationHash: next.hash }, 'Loaded the configuration.');
@@ -89,8 +111,8 @@ export async function startSystem(options: ServeOptions, environment: Environmen
     );
   });
   await adopt(first);
-  // The in-process bus reaches no other process, so each one publishes the log to itself.
-  services.push(await startProjector({ ...shared, views, busIsDurable: false }));
+  if (publishes && views)
+    services.push(await startProjector({ ...shared, views, busIsDurable: kafka !== undefined }));
 
   let reloading = Promise.resolve();
   return {
@@ -105,7 +127,9 @@ export async function startSystem(options: ServeOptions, environment: Environmen
         )),
     async stop() {
       await Promise.all([server.close(), allOf(...services).stop()]);
-      await Promise.all([watcher.stop(), bus.close(), connections.close(), views.close()]);
+      // Requests that came by the bus may still be using the connections.
+      await bus.close();
+      await Promise.all([watcher?.stop(), connections.close(), views?.close()]);
       await log.close();
     },
   };

@@ -1,0 +1,104 @@
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { parseEnv } from 'node:util';
+import { settingsOf, variablesIn, type Document, type Environment } from '@countersign/config';
+import { InputError, SIGNERS, type SignerName } from '@countersign/core';
+import {
+  createKeys,
+  keyFileOf,
+  KEYRING_FILE,
+  readKeyring,
+  readSigningKey,
+  replaceSecretFile,
+} from '@countersign/runtime';
+import type { LocalOptions } from '../options.ts';
+import { KAFKA_VARIABLES } from './bus.ts';
+import { dataFolderOf, embeddedLogOf, isServerUrl, keysFolderOf, locationOf, withLog } from './log.ts';
+
+const ENV_FILE = 'service.env';
+const SHARED_VARIABLES = [...KAFKA_VARIABLES, 'COUNTERSIGN_KAFKA', 'COUNTERSIGN_PUBLIC_URL'];
+
+/** The variables of the configuration that one service reads. */
+export function variablesOf(signer: SignerName, document: Document): string[] {
+  const connections = Object.values(document.connections);
+  const observing = connections.map((connection) => [settingsOf(connection), connection.read]);
+  const sections: Record<SignerName, unknown> = {
+    proposer: [observing, document.gateway, document.public_url],
+    policy: [],
+    approval: [document.sign_in, document.notifications, document.public_url],
+    executor: [observing, connections.map(({ write }) => write)],
+    projector: [],
+    admin: [],
+  };
+  return [...new Set(variablesIn(sections[signer]))].sort();
+}
+
+/** In the quoting that Node, Compose and a shell all read alike. */
+function envLine(name: string, value: string): string {
+  const quote = value.includes("'") ? '"' : "'";
+  const line = `${name}=${quote}${value}${quote}\n`;
+  const isAmbiguous = quote === '"' ? /["$`\\]/.test(value) : value.endsWith('\\');
+  if (isAmbiguous || (parseEnv(line) as Environment)[name] !== value) {
+    throw new InputError(
+      `The value of ${name} cannot be quoted in an env file. Unset it here, and give it to its service directly.`,
+    );
+  }
+  return line;
+}
+
+async function ensureKeys(options: LocalOptions): Promise<void> {
+  const folder = dataFolderOf(options);
+  if (existsSync(join(keysFolderOf(options), KEYRING_FILE))) return;
+  if (options.store !== undefined || existsSync(embeddedLogOf(options)))
+    return withLog(options, () => Promise.resolve(), 'create');
+  // No log is made here, so a later command that forgets --store fails rather than writes to the wrong one.
+  createKeys(keysFolderOf(options));
+  writeFileSync(join(folder, '.gitignore'), '*\n');
+}
+
+function storeFor(options: LocalOptions): string | undefined {
+  const location = locationOf(options);
+  if (isServerUrl(location)) return location;
+  return existsSync(location) ? resolve(location) : undefined;
+}
+
+/** Writes a data folder for each service, with its own key, the public keyring and its own variables. */
+export async function prepareServices(
+  options: LocalOptions,
+  { into, document, environment }: { into: string; document: Document; environment: Environment },
+) {
+  await ensureKeys(options);
+  const source = keysFolderOf(options);
+  const keyring = readKeyring(join(source, KEYRING_FILE));
+  const values: Environment = { ...environment, COUNTERSIGN_STORE: storeFor(options) };
+
+  // Whatever can be refused is refused before a file changes.
+  const plans = SIGNERS.map((signer) => {
+    readSigningKey(source, signer, keyring);
+    const folder = join(into, signer);
+    const earlier = join(folder, 'keys', KEYRING_FILE);
+    if (existsSync(earlier) && readKeyring(earlier).logId !== keyring.logId)
+      throw new InputError(`${folder} holds the keys of another log. Choose another folder.`);
+    const needed = variablesOf(signer, document);
+    const shared = signer === 'admin' ? [] : SHARED_VARIABLES;
+    const variables = [...new Set([...needed, 'COUNTERSIGN_STORE', ...shared])].filter(
+      (name) => values[name],
+    );
+    const text = variables.map((name) => envLine(name, values[name] ?? '')).join('');
+    return { service: signer, folder, variables, missing: needed.filter((name) => !values[name]), text };
+  });
+
+  // Every service must know a new key before one signs with it.
+  for (const { folder } of plans) {
+    mkdirSync(join(folder, 'keys'), { recursive: true, mode: 0o700 });
+    replaceSecretFile(join(folder, 'keys', KEYRING_FILE), readFileSync(join(source, KEYRING_FILE), 'utf8'));
+  }
+  return plans.map(({ text, ...plan }) => {
+    const { service, folder } = plan;
+    const key = readFileSync(keyFileOf(source, service), 'utf8');
+    replaceSecretFile(keyFileOf(join(folder, 'keys'), service), key);
+    replaceSecretFile(join(folder, ENV_FILE), text);
+    writeFileSync(join(folder, '.gitignore'), '*\n');
+    return plan;
+  });
+}
