@@ -1,12 +1,14 @@
 import type { Server } from '@countersign/http';
 import type { RunningService } from '@countersign/runtime';
+import { startIntake } from './intake/index.ts';
 import { startGateway } from './mcp/index.ts';
 import type { Proposer } from './proposer.ts';
 import { PROPOSER_ROUTES } from './routes.ts';
 
 export { PROPOSER_ROUTES };
 
-export function startProposer(proposer: Proposer, server: Server): Promise<RunningService> {
+export async function startProposer(proposer: Proposer, server: Server): Promise<RunningService> {
   server.mount(proposer, PROPOSER_ROUTES);
+  await startIntake(proposer, server.gate);
   return startGateway(proposer, server);
 }
