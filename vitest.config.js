@@ -1,13 +1,36 @@
 import { defineConfig } from 'vitest/config';
+import { findKafkaFault } from './infra/kafka/classpath.js';
+
+const shared = {
+  testTimeout: 120_000,
+  hookTimeout: 120_000,
+  expect: { poll: { timeout: 60_000, interval: 25 }, requireAssertions: true },
+};
+
+// Without Kafka, the suites in test/cluster report these as skipped and say why.
+const onKafka = (pattern) => (findKafkaFault() ? [] : [pattern]);
+
+const cluster = (name, store, include) => ({
+  test: { ...shared, name, include, provide: { cluster: { store } }, globalSetup: 'test/support/kafka.ts' },
+});
 
 export default defineConfig({
   test: {
+    ...shared,
     globalSetup: 'test/support/build.ts',
-    testTimeout: 120_000,
-    hookTimeout: 120_000,
     // Tests mostly wait for the processes that they start.
     maxWorkers: 2,
-    expect: { poll: { timeout: 60_000, interval: 25 }, requireAssertions: true },
-    include: ['{packages,services,test}/**/*.test.ts'],
+    projects: [
+      {
+        test: {
+          ...shared,
+          name: 'embedded',
+          include: ['{packages,services,test}/**/*.test.ts'],
+          exclude: ['**/node_modules/**', 'test/cluster/**'],
+        },
+      },
+      cluster('cluster', 'eventstoredb', ['test/cluster/*.test.ts', ...onKafka('test/e2e/*.test.ts')]),
+      cluster('cluster-sqlite', 'sqlite', onKafka('test/e2e/faults.test.ts')),
+    ],
   },
 });

@@ -1,0 +1,62 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { inject } from 'vitest';
+import { createCluster, DEFAULT_COUNTS } from '../../infra/cluster/cluster.js';
+import { eventStoreForTests } from '../eventstoredb/index.ts';
+import { newNamespace } from '../kafka/harness.ts';
+
+/** Short, so that a killed member's partitions move on soon. */
+const SESSION_TIMEOUT_MS = 3000;
+
+/** What the launcher starts, on real Kafka, with the log in EventStoreDB or in one SQLite file. */
+export async function clusterTopology({
+  folder,
+  instances,
+  store,
+  brokers = inject('brokers'),
+  counts = {},
+}) {
+  const eventStore = store === 'sqlite' ? undefined : await eventStoreForTests();
+  const storeFile = join(folder, 'store.url');
+  if (eventStore) writeFileSync(storeFile, eventStore.url);
+  const namespace = newNamespace();
+  const lines = [];
+  const cluster = await createCluster({
+    config: join(folder, 'countersign.yaml'),
+    data: join(folder, '.countersign'),
+    store: eventStore?.url,
+    brokers,
+    counts: { ...DEFAULT_COUNTS, proposer: instances, ...counts },
+    onLine: (line) => lines.push(`${line}\n`),
+  });
+  const settings = {
+    PATH: process.env.PATH,
+    COUNTERSIGN_KAFKA_NAMESPACE: namespace,
+    COUNTERSIGN_KAFKA_PARTITIONS: '2',
+    COUNTERSIGN_KAFKA_SESSION_TIMEOUT_MS: `${SESSION_TIMEOUT_MS}`,
+  };
+  const { executor: executors } = cluster.instances;
+
+  return {
+    cluster,
+    brokers,
+    namespace,
+    eventStore,
+    localArgs: eventStore ? ['--store', `@${storeFile}`] : [],
+    /** The one origin hands each request to the next instance. */
+    urls: () => Array.from({ length: instances }, () => cluster.url),
+    logs: () => lines.join(''),
+    start: (env) => cluster.start({ ...settings, ...env }),
+    stop: cluster.stop,
+    stopExecutors: (_env, signal) => Promise.all(executors.map((executor) => executor.stop(signal))),
+    async startExecutors() {
+      await cluster.reload();
+      await Promise.all(executors.map((executor) => executor.start()));
+    },
+    reload: cluster.reload,
+    async close() {
+      await cluster.close('SIGKILL');
+      await eventStore?.stop();
+    },
+  };
+}
