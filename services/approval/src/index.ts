@@ -11,6 +11,8 @@ import { LISTING_ROUTES } from './listing-routes.ts';
 import { startNotifications } from './notifications/index.ts';
 import { STOP_ROUTES } from './stop-routes.ts';
 
+export type { DrillReport } from './drill.ts';
+export type { EffectView, IncidentView } from './incidents/index.ts';
 export type { StopView } from './stop-routes.ts';
 
 /** Queries catch up by themselves. This only keeps what they have to catch up on small. */

@@ -2,6 +2,7 @@ import { activeStops, isRefusal, STOPS, type Stop } from '@countersign/core';
 import { isoTime, reasonText, routeOf, time, type Route } from '@countersign/http';
 import { z } from 'zod';
 import type { Approval } from './approval.ts';
+import { drillRoute } from './drill.ts';
 import { resume, scopeSchema, stopWrites } from './stops.ts';
 
 const route = routeOf<Approval>();
@@ -73,4 +74,5 @@ export const STOP_ROUTES: readonly Route<Approval>[] = [
       return isRefusal(lifted) ? lifted : { body: viewStop(lifted) };
     },
   }),
+  drillRoute,
 ];

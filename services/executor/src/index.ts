@@ -1,6 +1,7 @@
 import { setMaxListeners } from 'node:events';
 import { TOPICS } from '@countersign/bus';
 import { startWorker, type RunningService } from '@countersign/runtime';
+import { joinDrills } from './drills.ts';
 import type { Executor } from './executor.ts';
 import { advanceOperation } from './step.ts';
 
@@ -11,10 +12,12 @@ export async function startExecutor(context: Omit<Executor, 'shutdown'>): Promis
   const worker = await startWorker(executor, TOPICS.executions, (operationId) =>
     advanceOperation(executor, operationId),
   );
+  const drills = await joinDrills(executor);
   return {
     async stop() {
       await worker.stop();
       shutdown.abort();
+      await drills.stop();
     },
   };
 }

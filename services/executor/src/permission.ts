@@ -10,10 +10,12 @@ import {
   unmetRequirements,
   writeOf,
   type Ending,
+  type Stop,
   type Tokens,
+  type Write,
 } from '@countersign/core';
 import { standingVoters } from '@countersign/runtime';
-import type { Job } from './executor.ts';
+import type { Executor, Job } from './executor.ts';
 
 const withdrawn = (code: string, message: string): Ending => ({ status: 'denied', code, message });
 
@@ -57,11 +59,18 @@ function findLostApproval(
   );
 }
 
+export async function findStop(
+  { reader }: Executor,
+  write: Write,
+  approvedAtRevision: number,
+): Promise<Stop | undefined> {
+  return findBarringStop(await reader.load(STOPS), write, approvedAtRevision);
+}
+
 /** What must be asked again at the last moment before each send. */
 export async function findStopOrExpiry({ executor, proposal, action }: Job): Promise<Ending | undefined> {
   if (action.effect !== 'read') {
-    const stops = await executor.reader.load(STOPS);
-    const stop = findBarringStop(stops, writeOf(proposal), proposal.approval?.stopsRevision ?? -1);
+    const stop = await findStop(executor, writeOf(proposal), proposal.approval?.stopsRevision ?? -1);
     if (stop) {
       const message = 'Writes were stopped, so nothing was done. Once they resume this needs a new proposal.';
       return {

@@ -1,9 +1,11 @@
-import type { StopView } from '@countersign/approval';
+import type { DrillReport, StopView } from '@countersign/approval';
 import { InputError, type StopScope } from '@countersign/core';
-import type { Command } from 'commander';
+import { Option, type Command } from 'commander';
 import { remoteCommand, type JsonOption } from '../options.ts';
 import { call, pathTo } from '../remote.ts';
 import { printAs, table, visible } from '../terminal/text.ts';
+
+const SCOPE_FLAGS = ['agent', 'action', 'connection', 'target'];
 
 export const describeScope = (scope: StopScope): string =>
   Object.entries(scope)
@@ -13,20 +15,41 @@ export const describeScope = (scope: StopScope): string =>
 async function listStops(options: JsonOption): Promise<void> {
   const stops = await call<{ items: StopView[] }>('/v1/stops');
   const rows = stops.items.map(({ id, scope, by, trigger, setAt, reason = '' }) => [
-    ...[id, describeScope(scope), by ?? trigger ?? '', setAt, reason],
+    id,
+    describeScope(scope),
+    by ?? trigger ?? '',
+    setAt,
+    reason,
   ]);
   printAs(options, stops, () =>
     rows.length > 0 ? table(['ID', 'SCOPE', 'BY', 'SINCE', 'REASON'], rows) : ['No stop is active.'],
   );
 }
 
-async function stop({
-  json,
-  list,
-  reason,
-  ...scope
-}: JsonOption & StopScope & { list?: boolean; reason: string }) {
+async function runDrill(options: JsonOption): Promise<void> {
+  const report = await call<DrillReport>('/v1/drills', { method: 'POST' });
+  const { executors, passed, tookMs } = report;
+  printAs(options, report, () => [
+    ...table(
+      ['EXECUTOR', 'ANSWER'],
+      executors.map(({ name, answer }) => [name, answer]),
+    ),
+    passed
+      ? `Every executor saw the stop within ${tookMs} ms. It covered no real write, and is lifted.`
+      : 'The drill failed: no executor runs, or not all answered. One that was killed is reported as silent once.',
+  ]);
+  if (!passed) process.exitCode = 1;
+}
+
+interface StopOptions extends JsonOption, StopScope {
+  readonly list?: boolean;
+  readonly drill?: boolean;
+  readonly reason: string;
+}
+
+async function stop({ json, list, drill, reason, ...scope }: StopOptions) {
   if (list) return listStops({ json });
+  if (drill) return runDrill({ json });
   const stopped = await call<{ id: string; inFlight: string[] | null }>('/v1/stops', {
     body: { scope, reason },
   });
@@ -56,7 +79,12 @@ export function registerStopCommands(program: Command): void {
     .option('--action <name>')
     .option('--connection <name>')
     .option('--target <pattern>')
-    .option('--list', 'stop nothing, and list the active stops')
+    .addOption(
+      new Option('--list', 'stop nothing, and list the active stops').conflicts([...SCOPE_FLAGS, 'drill']),
+    )
+    .addOption(
+      new Option('--drill', 'stop nothing, and test that every executor would').conflicts(SCOPE_FLAGS),
+    )
     .action(stop);
 
   remoteCommand(program, 'resume [id]').description('lift a stop, as an operator').action(resume);

@@ -1,0 +1,34 @@
+import { hostname } from 'node:os';
+import { DRILL_TRIGGER, DRILL_WRITE, ROSTER, type RosterEvent } from '@countersign/core';
+import { randomHex, type RunningService } from '@countersign/runtime';
+import type { Executor } from './executor.ts';
+import { findStop } from './permission.ts';
+
+/** Puts this executor on the roster, and answers each drill by the same check that guards a real write. */
+export async function joinDrills(executor: Executor): Promise<RunningService> {
+  const { journal, watcher, logger, world } = executor;
+  const name = `${hostname()}:${process.pid}:${randomHex(world).slice(0, 4)}`;
+  const record = (event: RosterEvent) =>
+    journal
+      .change(ROSTER, () => [event])
+      .catch((error: unknown) => logger.warn({ err: error }, `Could not record ${event.type}.`));
+
+  const answer = async (stopId: string, approvedAtRevision: number) => {
+    const barred = (await findStop(executor, DRILL_WRITE, approvedAtRevision)) !== undefined;
+    await record({ type: 'DrillAnswered', data: { executor: name, stopId, barred } });
+  };
+  const stopListening = watcher.onEvent(({ type, revision, data: { trigger, stopId } }) => {
+    if (type !== 'StopSet' || trigger !== DRILL_TRIGGER || typeof stopId !== 'string') return;
+    answer(stopId, revision - 1).catch((error: unknown) =>
+      logger.error({ err: error }, 'Could not answer a drill.'),
+    );
+  });
+  await record({ type: 'ExecutorJoined', data: { executor: name } });
+
+  return {
+    async stop() {
+      stopListening();
+      await record({ type: 'ExecutorLeft', data: { executor: name } });
+    },
+  };
+}
