@@ -3,13 +3,21 @@ import type { Operation, Voter } from '@countersign/core';
 import type { AppendListener } from './journal.ts';
 import type { Logger } from './logger.ts';
 
+/** Other events outside operations are bookkeeping. */
+const LEVELS: Readonly<Record<string, 'warn' | 'info'>> = {
+  StopSet: 'warn',
+  BreakerWouldTrip: 'warn',
+  StopLifted: 'info',
+  ConfigurationActivated: 'info',
+};
+
 /** Logs each event that this process appends. It sees only the public part, so no payload can leak. */
 export function logAppends(logger: Logger): AppendListener {
   return ({ type, stream, data }, state) => {
-    const { proposalId, code, attempt, credential, by, voter, stopId, trigger, configurationHash } = data;
+    const { proposalId, code, attempt, credential, by, voter, stopId, trigger, breaker, configurationHash } =
+      data;
     if (!isOperationEventType(type)) {
-      const level = type === 'StopSet' ? 'warn' : proposalId || type === 'TargetTaken' ? 'debug' : 'info';
-      logger[level]({ stream, stopId, trigger, by, configurationHash }, type);
+      logger[LEVELS[type] ?? 'debug']({ stream, stopId, trigger, breaker, by, configurationHash }, type);
       return;
     }
     const facts = findProposal(state as Operation, proposalId as string)?.facts;
