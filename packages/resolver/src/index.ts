@@ -1,7 +1,9 @@
+export { keepBound } from './bind.ts';
 export * from './call.ts';
+export * from './cases.ts';
+export { findFailedCheck } from './checks.ts';
 export * from './connections.ts';
 export * from './deadline.ts';
-export * from './cases.ts';
 export { look } from './observe.ts';
-export * from './resolve.ts';
 export * from './read-back.ts';
+export * from './resolve.ts';

@@ -1,4 +1,10 @@
-import { hadNoEffect, operationIdFor, operationStream, type Proposal, type Refusal } from '@countersign/core';
+import {
+  hadNoEffect,
+  undoOperationIdFor,
+  operationStream,
+  type Proposal,
+  type Refusal,
+} from '@countersign/core';
 import { findChangeSince } from '@countersign/resolver';
 import { ERASED, type PersonRequest } from './edit.ts';
 import type { Proposer } from './proposer.ts';
@@ -28,8 +34,7 @@ export async function undo(
     return cannotUndo('What an undo needs could not be recorded when this write ran.', original);
   }
 
-  // All undos of one write are one operation, which no agent's key can name.
-  const operationId = operationIdFor(proposer.logId, null, '(undo)', id);
+  const operationId = undoOperationIdFor(proposer.logId, id);
   const operation = await proposer.reader.load(operationStream(operationId));
   const latest = operation.at(-1);
   if (latest && !hadNoEffect(latest.status))

@@ -1,4 +1,4 @@
-import type { EffectView, IncidentView } from '../../../../services/approval/src/incidents/index.ts';
+import type { EffectView, IncidentView } from '@countersign/approval';
 
 export type { EffectView, IncidentView };
 

@@ -10,6 +10,10 @@ export const hashedId = (logId: string, ...parts: unknown[]): string =>
 export const operationIdFor = (logId: string, agent: string | null, action: string, key: string): string =>
   hashedId(logId, 'operation', agent, action, key);
 
+/** All undos of one write are one operation, which no agent's key can name. */
+export const undoOperationIdFor = (logId: string, proposalId: string): string =>
+  operationIdFor(logId, null, '(undo)', proposalId);
+
 export const nextProposalId = (operationId: string, operation: Operation): string =>
   `${operationId}-${operation.length + 1}`;
 

@@ -14,9 +14,12 @@ const isRequester = (voter: Voter, proposal: Proposal) =>
 /** Says how a person is too close to a proposal to vouch for it, or nothing if they are not. */
 function findInterest({ name }: Voter, { details }: Proposal): string | undefined {
   if (!details) return 'its details were erased';
-  if (name === details.review.agent.owner) return 'you own the agent that made it';
-  if (name === details.review.agent.onBehalfOf) return 'the agent acts for you';
-  return details.review.editors.includes(name) ? 'you edited it or asked for it' : undefined;
+  const { agent, editors } = details.review;
+  // `onBehalfOf` is free text, and another spelling of an address is still the same person.
+  const isThem = (other: string | null) => other?.toLowerCase() === name.toLowerCase();
+  if (isThem(agent.owner)) return 'you own the agent that made it';
+  if (isThem(agent.onBehalfOf)) return 'the agent acts for you';
+  return editors.some(isThem) ? 'you edited it or asked for it' : undefined;
 }
 
 const isAskedBy = (requirement: Requirement, voter: Voter, proposal: Proposal) =>

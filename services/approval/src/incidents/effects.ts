@@ -1,6 +1,6 @@
 import { setImmediate as yieldToOthers } from 'node:timers/promises';
 import type { Configuration } from '@countersign/config';
-import { hadNoEffect, IntegrityError, operationIdFor, operationStream, writeOf } from '@countersign/core';
+import { hadNoEffect, IntegrityError, undoOperationIdFor, operationStream, writeOf } from '@countersign/core';
 import type { IncidentFilter, Proposal } from '@countersign/core';
 import { isoTime } from '@countersign/http';
 import type { Approval } from '../approval.ts';
@@ -53,7 +53,7 @@ const NO_UNDO: Undo = { undo: 'none', undoId: null };
 async function findUndo({ reader, logId }: Approval, proposal: Proposal): Promise<Undo> {
   const { id, status, facts, details, explanation } = proposal;
   if (status !== 'executed' || facts.effect !== 'reversible') return NO_UNDO;
-  const latest = (await reader.load(operationStream(operationIdFor(logId, null, '(undo)', id)))).at(-1);
+  const latest = (await reader.load(operationStream(undoOperationIdFor(logId, id)))).at(-1);
   if (latest && !hadNoEffect(latest.status)) {
     return { undo: latest.status === 'executed' ? 'done' : 'proposed', undoId: latest.id };
   }
