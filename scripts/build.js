@@ -27,6 +27,15 @@ await build({
   target: 'node20.19',
   logLevel: 'warning',
 });
+await build({
+  absWorkingDir: root,
+  entryPoints: ['inbox.ts', 'inbox.css'].map((name) => `services/approval/src/inbox/browser/${name}`),
+  outdir: 'dist/inbox',
+  bundle: true,
+  format: 'esm',
+  target: 'es2022',
+  logLevel: 'warning',
+});
 copyFileSync(join(root, 'packages/connectors/src/module/interface.ts'), join(root, 'dist/module.d.ts'));
 
 await import('../packages/client/build.js');
