@@ -1,0 +1,207 @@
+import fc from 'fast-check';
+import { describe, expect, test } from 'vitest';
+import { admit } from './admission.ts';
+import { decide } from './decide.ts';
+import { evolveOperation } from './evolve.ts';
+import { idempotencyKeyFor } from './names.ts';
+import { hadNoEffect } from './proposal.ts';
+
+const reach = { originHash: 'me', actions: ['refund'], scope: [['order/*']] };
+const voter = (name, roles = ['finance']) => ({ name, roles, groups: [], tokenId: name, handoffId: null });
+
+/** Each step makes a command from the operation as it stands. */
+const make =
+  (contentHash, revises = null) =>
+  (operation) => ({
+    type: 'MakeProposal',
+    reach,
+    earlierCount: operation.length,
+    facts: {
+      proposalId: `p${operation.length + 1}`,
+      action: 'refund',
+      effect: 'irreversible',
+      digest: 'd',
+      originHash: 'me',
+      targetKeys: ['t'],
+      tokenIds: [],
+      contentHash,
+      revises,
+    },
+    details: {
+      review: { agent: { owner: 'olga', onBehalfOf: 'Kim' }, editors: ['ed'], targets: ['order/1'] },
+    },
+  });
+const onLatest = (command) => (operation) => ({ nowMs: 10, ...command, proposalId: operation.at(-1)?.id });
+const ask = (quorum = 1) =>
+  onLatest({
+    type: 'RecordVerdict',
+    verdict: {
+      decision: 'ask',
+      expiresInMs: 100,
+      requirements: [{ rule: 'r', role: 'finance', quorum, byRequester: false }],
+    },
+  });
+const approve = (who, more?) => (operation) =>
+  onLatest({
+    type: 'ApproveProposal',
+    voter: who,
+    digest: 'd',
+    standingVoters: operation.at(-1)?.votes.map((vote) => vote.voter),
+    ...more,
+  })(operation);
+const start = (attempt = 0, more?) =>
+  onLatest({ type: 'StartExecution', attempt, leaseUntilMs: 50, ...more });
+const end = (status, attempt) =>
+  onLatest({ type: 'EndWithoutEffect', attempt, ending: { status, code: status } });
+const doubt = onLatest({ type: 'RecordDoubt', attempt: 1, doubt: { code: 'no_answer' } });
+const succeed = (stopIsSet = false) => onLatest({ type: 'RecordEffect', explanation: {}, stopIsSet });
+const reject = onLatest({ type: 'RejectProposal', voter: voter('ann'), reason: 'No.' });
+const cancel = onLatest({ type: 'CancelProposal', by: 'bot' });
+
+const when = (operation, step) => decide(operation, step(operation));
+const fold = (operation, events) =>
+  events.reduce((state, event) => evolveOperation(state, { ...event, timeMs: 0 }), operation);
+const given = (...steps) => steps.reduce((operation, step) => fold(operation, when(operation, step)), []);
+const PENDING = [make('a'), ask()];
+const APPROVED = [...PENDING, approve(voter('ann'))];
+
+describe('a key that arrives again', () => {
+  const arriving = (steps, contentHash, revises = null, from = reach) => {
+    const admission = admit(given(...steps), { reach: from, contentHash, revises });
+    return admission.code ?? admission.replay?.id ?? 'new';
+  };
+
+  test.each([
+    [
+      'with the content of any earlier proposal is that proposal',
+      [...PENDING, make('b', 'p1')],
+      'a',
+      null,
+      'p1',
+    ],
+    ['with other content while one waits is a conflict', PENDING, 'b', null, 'key_conflict'],
+    [
+      'with other content after an effect is a conflict',
+      [...APPROVED, start(), succeed()],
+      'b',
+      null,
+      'key_conflict',
+    ],
+    ['with other content after no effect is new', [...PENDING, reject], 'b', null, 'new'],
+    ['revising an approved proposal is new', APPROVED, 'b', 'p1', 'new'],
+    ['revising one that has started is refused', [...APPROVED, start()], 'b', 'p1', 'revision_conflict'],
+    [
+      'revising one that is not the latest is refused',
+      [...PENDING, make('b', 'p1')],
+      'c',
+      'p1',
+      'revision_conflict',
+    ],
+  ])('%s', (_, steps, content, revises, expected) => {
+    expect(arriving(steps, content, revises)).toBe(expected);
+  });
+
+  test('from another context or a narrower scope learns only that it is a duplicate', () => {
+    for (const outsider of [{ originHash: 'other' }, { scope: [['order/2']] }, { actions: [] }]) {
+      expect(arriving(PENDING, 'a', null, { ...reach, ...outsider })).toBe('duplicate');
+    }
+  });
+});
+
+describe('approval', () => {
+  test.each(['olga', 'kim', 'ed'])('%s is too close to the proposal to approve it', (name) => {
+    expect(when(given(...PENDING), approve(voter(name)))).toMatchObject({ code: 'self_approval' });
+  });
+
+  test('a vote needs the role, the digest and time', () => {
+    const codes = [
+      approve(voter('ann', [])),
+      approve(voter('ann'), { digest: 'x' }),
+      approve(voter('ann'), { nowMs: 100 }),
+    ];
+    expect(codes.map((step) => when(given(...PENDING), step).code)).toEqual([
+      'role_required',
+      'digest_mismatch',
+      'not_pending',
+    ]);
+  });
+
+  test('a quorum counts each person once, and only while they still stand', () => {
+    const half = given(make('a'), ask(2), approve(voter('ann')));
+    const typesOf = (step) => when(half, step).map(({ type }) => type);
+    expect(typesOf(approve(voter('ann')))).toEqual([]);
+    expect(typesOf(approve(voter('bob'), { standingVoters: [voter('ann', [])] }))).toEqual(['VoteCast']);
+    expect(typesOf(approve(voter('bob')))).toEqual(['VoteCast', 'ProposalApproved']);
+  });
+});
+
+describe('execution', () => {
+  test('an approval is consumed once, and not after its deadline', () => {
+    expect(when(given(...APPROVED, start()), start())).toMatchObject({ code: 'overtaken' });
+    expect(when(given(...APPROVED), start(0, { nowMs: 100 }))).toMatchObject({ code: 'expired' });
+  });
+
+  test('what an executor learnt before the latest attempt cannot end the proposal', () => {
+    expect(when(given(...APPROVED, start()), end('stale', 0))).toMatchObject({ code: 'overtaken' });
+    expect(when(given(...APPROVED, start(), start(1)), end('failed', 1))).toMatchObject({
+      code: 'overtaken',
+    });
+  });
+
+  test('a success overturns a failure only under a stop', () => {
+    const failed = given(...APPROVED, start(), end('failed', 1));
+    expect(when(failed, succeed())).toMatchObject({ code: 'late_effect' });
+    expect(fold(failed, when(failed, succeed(true)))).toMatchObject([
+      { status: 'executed', code: 'late_effect' },
+    ]);
+  });
+
+  test("the target's key changes only after a certain failure", () => {
+    const keyAfter = (...steps) => idempotencyKeyFor('log', 'op', given(...steps));
+    expect([keyAfter(...PENDING, reject), keyAfter(...APPROVED, end('stale', 0))]).toEqual([
+      keyAfter(),
+      keyAfter(),
+    ]);
+    expect(keyAfter(...APPROVED, start(), end('failed', 1))).not.toBe(keyAfter());
+  });
+});
+
+test('a stream that skips a step does not fold', () => {
+  const forged = { type: 'ExecutionStarted', data: { proposalId: 'p1', digest: 'd' } };
+  expect(() => fold(given(...PENDING), [forged])).toThrow(/cannot follow the status pending/);
+  expect(() => fold(given(...APPROVED), [{ ...forged, data: { proposalId: 'p1', digest: 'x' } }])).toThrow(
+    /another digest/,
+  );
+});
+
+test('in any order of commands, at most one proposal is live or has taken effect, and only with a vote', () => {
+  const steps = [
+    make('a'),
+    make('b'),
+    make('c', 'p1'),
+    make('d', 'p2'),
+    ask(),
+    approve(voter('ann')),
+    reject,
+    cancel,
+    start(),
+    start(1),
+    doubt,
+    succeed(),
+    end('stale', 0),
+    end('failed', 1),
+  ];
+  const holds = (sequence) => {
+    let operation = [];
+    for (const step of sequence) {
+      const decision = when(operation, step);
+      if (Array.isArray(decision)) operation = fold(operation, decision);
+      expect(operation.slice(0, -1).every(({ status }) => hadNoEffect(status))).toBe(true);
+      expect(operation.filter(({ execution, votes }) => execution && votes.length === 0)).toEqual([]);
+    }
+  };
+  fc.assert(fc.property(fc.array(fc.constantFrom(...steps), { minLength: 30, maxLength: 60 }), holds), {
+    seed: 1,
+    numRuns: 300,
+  });
+});

@@ -1,0 +1,93 @@
+import { execFile } from 'node:child_process';
+import { cpSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { tmpdir } from 'node:os';
+import { dirname, join } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { promisify } from 'node:util';
+import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
+import { ROOT, run, startServing } from '../support/program.ts';
+
+const TIMEOUT_MS = 600_000;
+const folder = mkdtempSync(join(tmpdir(), 'countersign-install-'));
+const [source, prebuilds] = [join(folder, 'source'), join(folder, 'prebuilds')];
+
+// pnpm's own settings would reach npm through the environment.
+const env = {
+  ...Object.fromEntries(
+    Object.entries(process.env).filter(([name]) => !/^(npm_|pnpm_|NODE_PATH|NODE_ENV)/.test(name)),
+  ),
+  npm_config_better_sqlite3_local_prebuilds: prebuilds,
+  npm_config_prefer_offline: 'true',
+};
+const exec = (cwd, file, ...args) => promisify(execFile)(file, args, { cwd, env });
+
+/** Hands SQLite's installer the binary that this checkout uses, which saves compiling it for each install. */
+async function offerPrebuiltSqlite() {
+  const home = dirname(createRequire(import.meta.url).resolve('better-sqlite3/package.json'));
+  const { version } = JSON.parse(readFileSync(join(home, 'package.json'), 'utf8'));
+  const name = `better-sqlite3-v${version}-node-v${process.versions.modules}-${process.platform}-${process.arch}.tar.gz`;
+  mkdirSync(prebuilds);
+  await exec(home, 'tar', '-czf', join(prebuilds, name), 'build/Release/better_sqlite3.node');
+}
+
+beforeAll(async () => {
+  await offerPrebuiltSqlite();
+  const { stdout } = await exec(ROOT, 'git', 'ls-files', '-z');
+  for (const name of stdout.split('\0').filter(Boolean)) cpSync(join(ROOT, name), join(source, name));
+  await exec(source, 'git', 'init');
+  await exec(source, 'git', 'add', '.');
+  await exec(
+    source,
+    'git',
+    '-c',
+    'user.name=test',
+    '-c',
+    'user.email=test@example.com',
+    'commit',
+    '-qm',
+    'Copy',
+  );
+});
+afterAll(() => rmSync(folder, { recursive: true }), TIMEOUT_MS);
+
+async function expectWorkingInstall(name, what) {
+  const cwd = join(folder, name);
+  mkdirSync(cwd);
+  writeFileSync(join(cwd, 'package.json'), '{}');
+  await exec(cwd, 'npm', 'install', what);
+  const options = { cwd, program: join(cwd, 'node_modules', '.bin', 'countersign') };
+
+  const demo = await startServing(['demo', '--port', '0'], options);
+  onTestFinished(() => demo.stop());
+  await expect.poll(() => demo.output.stdout.match(/ pending /g)).toHaveLength(3);
+  expect(await fetch(`${demo.url}/inbox`).then((page) => page.text())).toContain('Countersign');
+
+  await run(['init'], options);
+  const server = await startServing(['serve', '--port', '0'], options);
+  onTestFinished(() => server.stop());
+  const token = (await run(['token', 'create', 'assistant'], options)).stdout;
+  const remote = { ...options, env: { COUNTERSIGN_URL: server.url, COUNTERSIGN_TOKEN: token } };
+  expect((await run(['propose', 'read_note', '--args', '{"path": "welcome.md"}'], remote)).stdout).toMatch(
+    /Status +executed/,
+  );
+  const importClient = "console.log(typeof (await import('countersign/client')).Countersign)";
+  expect((await exec(cwd, 'node', '--input-type=module', '-e', importClient)).stdout).toBe('function\n');
+}
+
+test('installed from a packed tarball, demo and serve run', { timeout: TIMEOUT_MS }, async () => {
+  // Packing the checkout itself would rebuild it under the other tests.
+  symlinkSync(join(ROOT, 'node_modules'), join(source, 'node_modules'));
+  await exec(source, 'npm', 'pack', '--pack-destination', folder);
+  await expectWorkingInstall(
+    'packed',
+    join(
+      folder,
+      readdirSync(folder).find((name) => name.endsWith('.tgz')),
+    ),
+  );
+});
+
+test('installed from a git URL, demo and serve run', { timeout: TIMEOUT_MS }, async () => {
+  await expectWorkingInstall('cloned', `git+${pathToFileURL(source).href}`);
+});
