@@ -9,11 +9,27 @@ const here = import.meta.dirname;
 const dist = join(here, 'dist');
 const manifest = JSON.parse(readFileSync(join(here, 'package.json'), 'utf8'));
 
+// The Kafka entry borrows from the bus, and the bus from the core. Only what is used may come along, or users
+// would need all that the core imports.
+const core = join(here, '../core/src');
+const onlyWhatIsUsed = {
+  name: 'only-what-is-used',
+  setup(bundler) {
+    bundler.onResolve({ filter: /./ }, ({ path, resolveDir }) => {
+      if (path === '@countersign/core') return { path: join(core, 'index.ts'), sideEffects: false };
+      if (!resolveDir.startsWith(core)) return undefined;
+      const external = !path.startsWith('.');
+      return { path: external ? path : join(resolveDir, path), external, sideEffects: false };
+    });
+  },
+};
+
 const { outputFiles } = await build({
   absWorkingDir: here,
   entryPoints: Object.values(manifest.exports).map((path) => `src/${basename(path, '.js')}.ts`),
   outdir: 'dist',
   packages: 'external',
+  plugins: [onlyWhatIsUsed],
   bundle: true,
   splitting: true,
   format: 'esm',

@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { CountersignError } from './error.ts';
 import { Http, type HttpOptions } from './http.ts';
 import type {
   Abortable,
@@ -6,7 +7,9 @@ import type {
   AnyActions,
   Handoff,
   HandoffRequest,
+  Intake,
   Proposal,
+  ProposalRequest,
   Source,
 } from './types.ts';
 import { pause, requireAtLeast } from './waiting.ts';
@@ -17,7 +20,10 @@ const DEFAULT_WAIT_MS = 15 * 60_000;
 /** Keeps a server that is shutting down, and so holds nothing, from being asked in a tight loop. */
 const POLL_PAUSE_MS = 100;
 
-export type ClientOptions = HttpOptions;
+export interface ClientOptions extends HttpOptions {
+  /** Makes proposals in place of HTTP, with its own authority and not the token's. See `connectKafka`. */
+  readonly intake?: Intake;
+}
 
 export interface ProposeOptions extends Abortable {
   /** Names the operation. Without one, each call is a new operation and only its own retries are joined. */
@@ -64,10 +70,29 @@ export class Countersign<Actions extends object = AnyActions> {
     const isFirst = options.key === undefined && revises === undefined;
     const key = isFirst ? randomUUID() : options.key;
     const body = { action, args, key, source, expectedVersion, revises };
+    if (this.#options.intake) return this.#proposeThrough(this.#options.intake, body, signal);
     return this.#http.send({
       ...{ method: 'POST', path: '/v1/proposals', body, holdMs: MAX_HOLD_MS, expects: 'outcome' },
       ...{ key, isFirst, signal },
     });
+  }
+
+  async #proposeThrough<Action extends string>(intake: Intake, request: ProposalRequest, signal?: AbortSignal) {
+    const { id, replayed } = await intake.submit(request, { signal });
+    const deadlineMs = performance.now() + MAX_HOLD_MS;
+    try {
+      for (;;) {
+        // A held read would not end at `pending`.
+        const latest = await this.get<Action>(id, { signal });
+        const isSettled = latest.final || ['pending', 'unknown'].includes(currentStatus(latest));
+        if (isSettled || performance.now() >= deadlineMs) return replayed ? { ...latest, replayed } : latest;
+        await pause(POLL_PAUSE_MS, signal);
+      }
+    } catch (cause) {
+      if (!(cause instanceof CountersignError)) throw cause;
+      const message = `Proposal ${id} was made, but could not be read: ${cause.message}`;
+      throw new CountersignError({ code: cause.code, message, outcome: 'unknown', key: request.key, cause });
+    }
   }
 
   get<Action extends string = string>(
@@ -122,10 +147,10 @@ export class Countersign<Actions extends object = AnyActions> {
     return this.#http.send({ method: 'POST', path: '/v1/handoffs', body, expects: 'token', signal });
   }
 
-  /** A client with the same settings and another token, such as a handoff's. */
+  /** A client with another token, such as a handoff's. It uses HTTP, since an intake would not be narrowed. */
   withToken(token: string): Countersign<Actions> {
     // Left undefined, it would fall back on the environment's token, which is the wider one.
-    return new Countersign({ ...this.#options, token: token || '' });
+    return new Countersign({ ...this.#options, token: token || '', intake: undefined });
   }
 
   /** The actions that this token may propose. */

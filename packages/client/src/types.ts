@@ -97,3 +97,11 @@ export interface Handoff {
 export interface Abortable {
   readonly signal?: AbortSignal;
 }
+
+/** What a topic may say of a proposal. Its result and its messages are private, and come over HTTP. */
+export type PublicProposal = Pick<Proposal, 'id' | 'status' | 'final' | 'outcome' | 'code' | 'replayed'>;
+
+/** A way to make proposals other than HTTP. */
+export interface Intake {
+  submit(request: ProposalRequest, options?: Abortable): Promise<PublicProposal>;
+}
