@@ -77,7 +77,11 @@ export class Countersign<Actions extends object = AnyActions> {
     });
   }
 
-  async #proposeThrough<Action extends string>(intake: Intake, request: ProposalRequest, signal?: AbortSignal) {
+  async #proposeThrough<Action extends string>(
+    intake: Intake,
+    request: ProposalRequest,
+    signal?: AbortSignal,
+  ) {
     const { id, replayed } = await intake.submit(request, { signal });
     const deadlineMs = performance.now() + MAX_HOLD_MS;
     try {

@@ -22,7 +22,10 @@ export interface KafkaOptions extends WireOptions {
 
 export interface KafkaIntake extends Intake {
   /** Resolves once the request is acknowledged. With `waitMs`, it follows the proposal as `wait` does. */
-  submit(request: ProposalRequest, options?: Abortable & { readonly waitMs?: number }): Promise<PublicProposal>;
+  submit(
+    request: ProposalRequest,
+    options?: Abortable & { readonly waitMs?: number },
+  ): Promise<PublicProposal>;
   /** Aborts the calls that are open, and lets the process exit. */
   close(): Promise<void>;
 }
@@ -36,14 +39,23 @@ function proposalIn(answer: Answer, key?: string): PublicProposal {
   if (answer.proposalId === null) {
     const { code } = answer;
     const message = `Countersign refused the request: ${code}.`;
-    throw new CountersignError({ code, message, key, outcome: code === 'invalid_request' ? 'none' : 'unknown' });
+    throw new CountersignError({
+      code,
+      message,
+      key,
+      outcome: code === 'invalid_request' ? 'none' : 'unknown',
+    });
   }
   const { proposalId: id, status, final, replayed, code } = answer;
   return { id, status, final, outcome: outcomeOf(status, final), replayed, code: code ?? undefined };
 }
 
 /** Joins the outcomes topic, so that proposals can be made on the intake topic. */
-export async function connectKafka({ key, timeoutMs = DEFAULT_TIMEOUT_MS, ...options }: KafkaOptions): Promise<KafkaIntake> {
+export async function connectKafka({
+  key,
+  timeoutMs = DEFAULT_TIMEOUT_MS,
+  ...options
+}: KafkaOptions): Promise<KafkaIntake> {
   requireAtLeast(1, 'timeoutMs', timeoutMs);
   const signer = signerOf(key);
   const open = new Map<Exchange, AbortController>();
@@ -58,7 +70,11 @@ export async function connectKafka({ key, timeoutMs = DEFAULT_TIMEOUT_MS, ...opt
       if (open.size >= MAX_OPEN_CALLS) throw new RangeError(`At most ${MAX_OPEN_CALLS} calls may be open.`);
       const deadlineMs = performance.now() + requireAtLeast(0, 'waitMs', waitMs);
       const closing = new AbortController();
-      const exchange = new Exchange(signer, request, AbortSignal.any([closing.signal, signal ?? closing.signal]));
+      const exchange = new Exchange(
+        signer,
+        request,
+        AbortSignal.any([closing.signal, signal ?? closing.signal]),
+      );
       open.set(exchange, closing);
       try {
         for (;;) {

@@ -58,7 +58,7 @@ export class Exchange {
     const answeredBeforeMs = this.#expiresAtMs;
     let isSending = false;
     let fault: string | undefined;
-    for (let resendAtMs = 0; ; ) {
+    for (let resendAtMs = 0; ;) {
       const nowMs = performance.now();
       if (this.#answer && this.#answer.expiresAtMs > answeredBeforeMs) return this.#answer;
       if (this.#signal.aborted) throw abortedBy(this.#signal, this.#envelope.proposal.key);
@@ -92,6 +92,11 @@ export class Exchange {
 
   #unanswered(fault = 'Check that a proposer runs with --kafka, and look in countersign.dead-letters.') {
     const message = `The request was not answered. ${fault}`;
-    return new CountersignError({ code: 'unreachable', message, outcome: 'unknown', key: this.#envelope.proposal.key });
+    return new CountersignError({
+      code: 'unreachable',
+      message,
+      outcome: 'unknown',
+      key: this.#envelope.proposal.key,
+    });
   }
 }

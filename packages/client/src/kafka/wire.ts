@@ -59,7 +59,9 @@ export async function openWire(
 
   async function listen(): Promise<Consumer> {
     // Each client needs every partition, so it is alone in its group. It keeps no offsets.
-    const consumer = clients.consumer(kafkaGroupName(TOPICS.outcomes, `${signer.agent}.${randomUUID()}`, namespace));
+    const consumer = clients.consumer(
+      kafkaGroupName(TOPICS.outcomes, `${signer.agent}.${randomUUID()}`, namespace),
+    );
     try {
       const crashes: Error[] = [];
       consumer.on(consumer.events.CRASH, ({ payload }) => {
@@ -97,7 +99,11 @@ export async function openWire(
   return {
     async send(request) {
       await (listening ??= listen()).catch(explain);
-      const value = codec.encodeIntake({ keyId: signer.keyId, request, signature: signer.sign(intakeSignedBytes(request)) });
+      const value = codec.encodeIntake({
+        keyId: signer.keyId,
+        request,
+        signature: signer.sign(intakeSignedBytes(request)),
+      });
       const record = { topic: kafkaTopicName(INTAKE_TOPIC, namespace), messages: [{ value }] };
       await producer.use((connected) => connected.send(record)).catch(explain);
     },

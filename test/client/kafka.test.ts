@@ -1,0 +1,137 @@
+import { Countersign, startRun } from '@countersign/client';
+import { connectKafka } from '@countersign/client/kafka';
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
+import { findFreePort, findKafkaFault, startKafka } from '../../infra/kafka/broker.js';
+import { titled } from '../kafka/harness.ts';
+import { businessConfig } from '../support/business.ts';
+import { deploy } from '../support/deployment.ts';
+import { latch, startTarget } from '../support/target.ts';
+import { converse } from './frameworks.ts';
+
+const fault = findKafkaFault();
+
+describe.skipIf(fault)(titled('the client on Kafka', fault), () => {
+  let kafka, target, system, bot, reviewer, key, intake;
+  const createKey = async () => (await system.local('key', 'create', 'support-bot')).stdout;
+  const order = () =>
+    target.add('orders', { customer: 'a', state: 'paid', total_cents: 9000, refunded_cents: 0 });
+  const refund = ({ id }, cents = 500) => ({
+    ...{ action: 'refund_order', args: { order_id: id, amount_cents: cents }, key: id },
+  });
+  const pendingOn = async ({ id }) => {
+    const find = async () => (await reviewer.get(`/v1/proposals?status=pending&target=order/${id}`)).items;
+    await expect.poll(find).toHaveLength(1);
+    return (await find())[0];
+  };
+  /** The token can read, and whatever else it tries to send over HTTP fails the test. */
+  const connect = () =>
+    new Countersign({
+      ...{ url: system.url, token: bot.token, intake, attempts: 1 },
+      fetch: (url, init) => (/\/v1\/proposals(\?|$)/.test(url) ? expect.unreachable() : fetch(url, init)),
+    });
+
+  beforeAll(async () => {
+    [kafka, target] = await Promise.all([startKafka(), startTarget()]);
+    system = await deploy({
+      config: businessConfig(),
+      env: { ...target.env, COUNTERSIGN_KAFKA: kafka.brokers.join() },
+    });
+    [[bot, reviewer], key] = await Promise.all([system.as('support-bot', 'reviewer'), createKey()]);
+    intake = await connectKafka({ brokers: kafka.brokers, key });
+  });
+  afterAll(async () => {
+    await intake?.close();
+    await system?.close();
+    target?.close();
+    await kafka?.stop();
+  });
+
+  test('with no token, a proposal is followed to its outcome, and its key replays', async () => {
+    const paid = order();
+    const following = intake.submit(refund(paid), { waitMs: 100_000 });
+    const { id } = await reviewer.approve(await pendingOn(paid));
+    expect(await following).toMatchObject({
+      id,
+      status: 'executed',
+      final: true,
+      outcome: 'done',
+      replayed: false,
+    });
+    expect(await intake.submit(refund(paid))).toMatchObject({ id, outcome: 'done', replayed: true });
+    await expect(intake.submit(refund(paid, 1))).rejects.toMatchObject({
+      code: 'key_conflict',
+      outcome: 'unknown',
+    });
+    expect(paid.effects()).toHaveLength(1);
+  });
+
+  test('calls side by side each get their own answer', async () => {
+    const [denied, left] = await Promise.all([
+      intake.submit(refund(order(), 500_000)),
+      intake.submit(refund(order()), { waitMs: 200 }),
+    ]);
+    expect(denied).toMatchObject({ status: 'denied', code: 'amount_blocked', final: true, outcome: 'none' });
+    expect(left).toMatchObject({ final: false, outcome: 'none' });
+  });
+
+  test('a wait follows a revision', async () => {
+    const [client, paid] = [connect(), order()];
+    const following = intake.submit(refund(paid), { waitMs: 100_000 });
+    const revised = await client.revise(await pendingOn(paid), refund(paid, 300).args);
+    expect(revised).toMatchObject({ status: 'pending', args: { amount_cents: 300 } });
+    await client.cancel(revised);
+    expect(await following).toMatchObject({ id: revised.id, status: 'cancelled', outcome: 'none' });
+  });
+
+  test("an agent's tools propose over Kafka and read results over HTTP", async () => {
+    const paid = order();
+    const run = await startRun(connect(), { onPending: (proposal) => reviewer.approve(proposal) });
+    const { results } = await converse('ai-sdk', run, [
+      [{ id: 'a', name: 'refund_order', args: refund(paid).args }],
+    ]);
+    expect(results).toMatchObject([{ outcome: 'done', result: { amount_cents: 500 } }]);
+  });
+
+  test("a handoff's client does not borrow the key's authority", async () => {
+    const client = new Countersign({ url: system.url, token: bot.token, intake });
+    const { token } = await client.handOff({ ttl: '1m', actions: ['get_order'] });
+    const proposal = await client.withToken(token).propose('refund_order', refund(order()).args);
+    expect(proposal).toMatchObject({ status: 'denied', code: 'unknown_tool' });
+  });
+
+  test('a request that is lost is sent again', async () => {
+    const paid = order();
+    const [hasArrived, never] = [latch(), latch()];
+    paid.onRead(() => (hasArrived.open(), never.opened));
+    const submitting = intake.submit(refund(paid));
+    await hasArrived.opened;
+    await system.crash();
+    expect(await submitting).toMatchObject({ id: (await pendingOn(paid)).id, final: false });
+  });
+
+  test('a request that nobody answers ends as unknown: at its time-out, on an abort, or on closing', async () => {
+    const stranger = { ...JSON.parse(key), keyId: 'key_000000000000' };
+    const unheard = await connectKafka({ brokers: kafka.brokers, key: stranger, timeoutMs: 300 });
+    onTestFinished(() => unheard.close());
+    const request = refund(order());
+    const failure = (code) => ({ code, outcome: 'unknown', key: request.key });
+    await expect(unheard.submit(request)).rejects.toMatchObject(failure('unreachable'));
+    await expect(unheard.submit(request, { signal: AbortSignal.timeout(20) })).rejects.toMatchObject(
+      failure('aborted'),
+    );
+    await Promise.all([
+      expect(unheard.submit(request)).rejects.toMatchObject(failure('aborted')),
+      unheard.close(),
+    ]);
+  });
+
+  test('a bad key, an absent broker and an oversized request are each named', async () => {
+    await expect(connectKafka({ brokers: kafka.brokers, key: key.slice(1) })).rejects.toThrow(
+      /^`key` must be/,
+    );
+    const brokers = [`127.0.0.1:${await findFreePort()}`];
+    await expect(connectKafka({ brokers, key })).rejects.toThrow(`Cannot use Kafka at ${brokers[0]}`);
+    const huge = { action: 'set_note', args: { note: 'x'.repeat(1e6) } };
+    await expect(intake.submit(huge)).rejects.toMatchObject({ code: 'too_large', outcome: 'none' });
+  });
+});
