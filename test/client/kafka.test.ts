@@ -1,3 +1,5 @@
+import { cpSync, readFileSync, symlinkSync } from 'node:fs';
+import { join } from 'node:path';
 import { Countersign, startRun } from '@countersign/client';
 import { connectKafka } from '@countersign/client/kafka';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
@@ -5,6 +7,7 @@ import { findFreePort, findKafkaFault, startKafka } from '../../infra/kafka/brok
 import { titled } from '../kafka/harness.ts';
 import { businessConfig } from '../support/business.ts';
 import { deploy } from '../support/deployment.ts';
+import { ROOT, run } from '../support/program.ts';
 import { latch, startTarget } from '../support/target.ts';
 import { converse } from './frameworks.ts';
 
@@ -85,8 +88,8 @@ describe.skipIf(fault)(titled('the client on Kafka', fault), () => {
 
   test("an agent's tools propose over Kafka and read results over HTTP", async () => {
     const paid = order();
-    const run = await startRun(connect(), { onPending: (proposal) => reviewer.approve(proposal) });
-    const { results } = await converse('ai-sdk', run, [
+    const started = await startRun(connect(), { onPending: (proposal) => reviewer.approve(proposal) });
+    const { results } = await converse('ai-sdk', started, [
       [{ id: 'a', name: 'refund_order', args: refund(paid).args }],
     ]);
     expect(results).toMatchObject([{ outcome: 'done', result: { amount_cents: 500 } }]);
@@ -97,6 +100,25 @@ describe.skipIf(fault)(titled('the client on Kafka', fault), () => {
     const { token } = await client.handOff({ ttl: '1m', actions: ['get_order'] });
     const proposal = await client.withToken(token).propose('refund_order', refund(order()).args);
     expect(proposal).toMatchObject({ status: 'denied', code: 'unknown_tool' });
+  });
+
+  test("the manual's example needs only the packages that it names, and lets its process exit", async () => {
+    const manual = readFileSync(join(ROOT, 'docs/client.md'), 'utf8');
+    const [, names, sample] = /npm install (kafkajs.*?)\n.*?```js\n(.*?)```/s.exec(manual);
+    const modules = join(system.folder, 'node_modules');
+    for (const name of ['dist', 'package.json'])
+      cpSync(join(ROOT, 'packages/client', name), join(modules, '@countersign/client', name), {
+        recursive: true,
+      });
+    for (const [name] of names.split(' ').map((wanted) => wanted.split('@')))
+      symlinkSync(join(ROOT, 'node_modules', name), join(modules, name));
+    system.write('assistant.key.json', key);
+    system.write('sample.mjs', `${sample.replace('127.0.0.1:9092', kafka.brokers[0])}console.log(status);`);
+    // This deployment has no notes.
+    expect(await run([], { program: 'sample.mjs', cwd: system.folder })).toMatchObject({
+      stdout: 'denied\n',
+      exitCode: 0,
+    });
   });
 
   test('a request that is lost is sent again', async () => {

@@ -1,5 +1,6 @@
 import { execFile } from 'node:child_process';
 import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
+import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { deploy } from '../support/deployment.ts';
@@ -109,6 +110,7 @@ describe('the packed client, with nothing else installed', () => {
       `all.revise(await all.wait(await all.propose('read_note', { path: 'a' })), { path: 'b' })`,
       `new Countersign().propose('anything', { at: ['all'] })`,
       `startRun(own)`,
+      `new Countersign({ intake: await (await import('@countersign/client/kafka')).connectKafka({ brokers: [], key: '' }) })`,
     ];
     const wrong = [
       `all.propose('read_note', { path: 1 })`,
@@ -161,6 +163,18 @@ test.each(['ai-sdk', 'openai-agents', 'langchain'])(
     expect(MANUAL).toContain(read(`examples/agents/${name}.js`));
   },
 );
+
+test('the main package has the same entries, with their declarations', () => {
+  const { resolve } = createRequire(join(ROOT, 'package.json'));
+  for (const [entry, file] of Object.entries(JSON.parse(read('packages/client/package.json')).exports)) {
+    const shipped = resolve(join('countersign/client', entry));
+    for (const ending of ['.js', '.d.ts']) {
+      expect(readFileSync(shipped.replace(/\.js$/, ending), 'utf8')).toBe(
+        read(join('packages/client', file.replace(/\.js$/, ending))),
+      );
+    }
+  }
+});
 
 test('`countersign types` names an agent that does not exist', async () => {
   expect(await run(['types', '--agent', 'nobody'], { cwd: system.folder })).toMatchObject({

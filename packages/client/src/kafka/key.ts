@@ -9,7 +9,7 @@ export interface AgentKey {
 }
 
 export interface Signer extends Omit<AgentKey, 'privateKey'> {
-  sign(bytes: Buffer): Buffer;
+  sign(bytes: Uint8Array): Uint8Array;
 }
 
 /** Takes the key file's text, or its parsed form. */

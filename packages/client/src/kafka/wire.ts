@@ -72,7 +72,10 @@ export async function openWire(
       await consumer.subscribe({ topic: kafkaTopicName(TOPICS.outcomes, namespace) });
       await consumer.run({
         autoCommit: false,
-        eachMessage: ({ message }) => Promise.resolve(take(message.value ?? Buffer.alloc(0))),
+        eachMessage: ({ message }) => {
+          if (message.value) take(message.value);
+          return Promise.resolve();
+        },
       });
       // `run` resolves even when the group refused us.
       if (crashes[0]) throw crashes[0];
@@ -102,7 +105,7 @@ export async function openWire(
       const value = codec.encodeIntake({
         keyId: signer.keyId,
         request,
-        signature: signer.sign(intakeSignedBytes(request)),
+        signature: Buffer.from(signer.sign(intakeSignedBytes(request))),
       });
       const record = { topic: kafkaTopicName(INTAKE_TOPIC, namespace), messages: [{ value }] };
       await producer.use((connected) => connected.send(record)).catch(explain);
