@@ -10,8 +10,10 @@ import {
 import { request } from '../remote.ts';
 import { linesOf } from './lines.ts';
 
-/** Past the gateway's own limit, so that it can refuse a large call under that call's id. */
-const MAX_LINE_BYTES = 16 * 1024 * 1024;
+/** The gateway's limit. It hangs up on a larger body, which would look like a lost connection. */
+const MAX_MESSAGE_BYTES = 4 * 1024 * 1024;
+/** More is read than is passed on, so that a large call can be refused under its own id. */
+const MAX_LINE_BYTES = 4 * MAX_MESSAGE_BYTES;
 const LOST =
   'The connection to Countersign was lost. A call may have been recorded; an identical one will join it.';
 
@@ -36,7 +38,7 @@ function errorFor(failure: unknown): object {
 
 /** The SDK's stdio transport would round a number before the gateway could refuse it. */
 function parseLine(line: Buffer): JsonObject {
-  if (line.length > MAX_LINE_BYTES) throw new InputError('A message may be at most 4 MiB.');
+  if (line.length > MAX_MESSAGE_BYTES) throw new InputError('A message may be at most 4 MiB.');
   const message = parseJson(new TextDecoder('utf-8', { fatal: true }).decode(line));
   if (!isJsonObject(message)) throw new InputError('Send one JSON-RPC message on each line.');
   return message;

@@ -1,7 +1,7 @@
+import { readFileSync } from 'node:fs';
 import { fillVariables } from '@countersign/config';
 import { CONNECTOR_TYPES, listMcpTools, type McpTool } from '@countersign/connectors';
 import { InputError, messageOf, type JsonObject } from '@countersign/core';
-import { readFileSync } from 'node:fs';
 import { z } from 'zod';
 import type { JsonOption } from '../options.ts';
 import { print, visible, visibleJson } from '../terminal/text.ts';
@@ -69,13 +69,12 @@ async function askForTools(
   try {
     return await listMcpTools(filled.settings, filled.credential, process.cwd());
   } catch (error) {
+    // A failed fetch says why only in its cause.
+    const cause = error instanceof TypeError && error.cause ? `: ${messageOf(error.cause)}` : '';
     // The server's own words may echo a secret.
     const words = [...env, ...(bearer ? [bearer] : [])].reduce(
       (text, name) => text.replaceAll(process.env[name] ?? name, `\${${name}}`),
-      [error, (error as Error).cause instanceof Error && 'url' in settings ? (error as Error).cause : []]
-        .flat()
-        .map(messageOf)
-        .join(': '),
+      messageOf(error) + cause,
     );
     throw new InputError(`Cannot list the server's tools: ${words}`);
   }

@@ -96,11 +96,9 @@ async function answer(exchange: Exchange, name: string, context: ServerContext):
     throw new ProtocolError(ProtocolErrorCode.InvalidParams, `unknown_tool: ${first.message ?? ''}`);
 
   const takesTasks = declaresTasksExtension(context);
+  const alsoUntil = takesTasks ? ['pending'] : [];
   // Whoever asks to wait on an unknown outcome has been told of it already, and would otherwise spin.
-  const alsoUntil = [
-    ...(name === WAIT_TOOL && statusOf(first) === 'unknown' ? [] : ['unknown']),
-    ...(takesTasks ? ['pending'] : []),
-  ];
+  if (name !== WAIT_TOOL || statusOf(first) !== 'unknown') alsoUntil.push('unknown');
   const view = await follow(exchange, found, alsoUntil, report);
   if (takesTasks && !view.final && statusOf(view) !== 'unknown')
     return { resultType: 'task', content: [], ...workingTaskOf(exchange, view) };
