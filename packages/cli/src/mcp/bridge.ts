@@ -58,15 +58,13 @@ class Bridge {
       message = parseLine(line);
     } catch (error) {
       const { id = null } = looselyParsed(line);
-      return write({
-        jsonrpc: '2.0',
-        id,
-        error: { code: ProtocolErrorCode.ParseError, message: messageOf(error) },
-      });
+      write({ jsonrpc: '2.0', id, error: { code: ProtocolErrorCode.ParseError, message: messageOf(error) } });
+      return;
     }
-    if (isJSONRPCRequest(message)) return this.forward(message);
-    // The gateway keeps no session and asks nothing, so no other message has anything to tell it.
-    if (message.method === 'notifications/cancelled' && isJsonObject(message.params)) {
+    // The gateway keeps no session and asks nothing, so only requests have anything to tell it.
+    if (isJSONRPCRequest(message)) {
+      this.forward(message);
+    } else if (message.method === 'notifications/cancelled' && isJsonObject(message.params)) {
       this.open.get(message.params.requestId)?.abandon.abort();
       this.open.delete(message.params.requestId);
     } else if ('id' in message && 'method' in message) {

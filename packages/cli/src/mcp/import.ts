@@ -61,6 +61,10 @@ function readSavedTools(file: string): McpTool[] {
   }
 }
 
+/** A failed fetch says why only in its cause. */
+const withCauses = (error: unknown): string =>
+  error instanceof Error && error.cause ? `${error.message}: ${withCauses(error.cause)}` : messageOf(error);
+
 async function askForTools(
   { settings, credential }: ReturnType<typeof serverOf>,
   { env = [], bearer }: ImportOptions,
@@ -69,12 +73,10 @@ async function askForTools(
   try {
     return await listMcpTools(filled.settings, filled.credential, process.cwd());
   } catch (error) {
-    // A failed fetch says why only in its cause.
-    const cause = error instanceof TypeError && error.cause ? `: ${messageOf(error.cause)}` : '';
     // The server's own words may echo a secret.
     const words = [...env, ...(bearer ? [bearer] : [])].reduce(
       (text, name) => text.replaceAll(process.env[name] ?? name, `\${${name}}`),
-      messageOf(error) + cause,
+      'url' in settings ? withCauses(error) : messageOf(error),
     );
     throw new InputError(`Cannot list the server's tools: ${words}`);
   }
@@ -130,7 +132,10 @@ export async function importMcp(command: readonly string[], options: ImportOptio
     ...(credential && { read: credential, write: credential }),
   });
   const report = reportOn(draft);
-  if (options.json) return print(visibleJson({ yaml, ...report }));
-  process.stdout.write(yaml);
-  process.stderr.write(`${summaryOf(report).map(visible).join('\n')}\n`);
+  if (options.json) {
+    print(visibleJson({ yaml, ...report }));
+  } else {
+    process.stdout.write(yaml);
+    process.stderr.write(`${summaryOf(report).map(visible).join('\n')}\n`);
+  }
 }
