@@ -7,9 +7,13 @@ import { intakeSignedBytes, loadMessageCodec } from '../../../bus/src/kafka/mess
 import { INTAKE_TOPIC, kafkaGroupName, kafkaTopicName, settle } from '../../../bus/src/kafka/options.ts';
 import { endsWithin } from '../../../bus/src/kafka/waiting.ts';
 import { TOPICS } from '../../../bus/src/port.ts';
+import { pause } from '../waiting.ts';
 import type { Signer } from './key.ts';
 
 const CLOSE_TIMEOUT_MS = 5000;
+/** A broker that has just started refuses groups for some seconds, which is longer than kafkajs retries. */
+const FIRST_JOIN_ATTEMPTS = 5;
+const REJOIN_PAUSE_MS = 1000;
 
 export interface WireOptions {
   /** Each is `host:port`. */
@@ -97,8 +101,11 @@ export async function openWire(
     throw new Error(`Cannot use Kafka at ${brokers.join(', ')}: ${describeFailure(error)}.`);
   };
 
-  listening = listen();
-  await listening.catch((error: unknown) => close().then(() => explain(error)));
+  for (let attempt = 1; !listening; attempt++) {
+    await (listening = listen()).catch((error: unknown) =>
+      attempt < FIRST_JOIN_ATTEMPTS ? pause(REJOIN_PAUSE_MS) : close().then(() => explain(error)),
+    );
+  }
   return {
     async send(request) {
       await (listening ??= listen()).catch(explain);
