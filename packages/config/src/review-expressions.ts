@@ -67,7 +67,7 @@ function reviewReference(
     case 'agent':
       return missing('field of agent', field, ['name', 'owner', 'onBehalfOf']);
     case 'action':
-      return missing('field of action', field, ['name', 'effect', 'connection', 'environment']);
+      return missing('field of action', field, ['name', 'effect', 'connection', 'environment', 'isUndo']);
     case 'observed':
     case 'after': {
       const observing = actions.filter((action) => field !== undefined && lookUp(action.observe, field));

@@ -12,6 +12,7 @@ export interface Situation {
   readonly args: JsonObject;
   readonly targets?: readonly string[];
   readonly observed?: JsonObject;
+  readonly undoes?: string | null;
 }
 
 /**
@@ -25,7 +26,7 @@ export function variablesFor(action: Action, situation: Situation, more?: Scope)
     args,
     context,
     agent: { ...agent },
-    action: { name, effect, connection, environment },
+    action: { name, effect, connection, environment, isUndo: Boolean(situation.undoes) },
     target: targets?.[0],
     targets,
     observed,

@@ -1,5 +1,12 @@
 import { readFile } from 'node:fs/promises';
-import { InputError, isExactNumber, messageOf } from '@countersign/core';
+import {
+  codePointOf,
+  HIDDEN_CHARACTER,
+  InputError,
+  isExactNumber,
+  isJsonObject,
+  messageOf,
+} from '@countersign/core';
 import {
   isAlias,
   isMap,
@@ -15,6 +22,8 @@ import type { z } from 'zod';
 import { parseShape, type Fault, type Path } from './faults.ts';
 
 const MAX_FILE_BYTES = 8 * 1024 * 1024;
+/** Aliases within aliases multiply. */
+const MAX_ALIAS_COUNT = 10_000;
 const MAX_REPORTED_FAULTS = 20;
 
 export interface YamlFile {
@@ -60,6 +69,21 @@ function findMisreadings(document: Document): [offset: number, message: string][
   return found;
 }
 
+/** Top-level keys that start with `x-` are a place for anchors, and mean nothing themselves. */
+const withoutAnchorSections = (content: unknown) =>
+  isJsonObject(content)
+    ? Object.fromEntries(Object.entries(content).filter(([key]) => !key.startsWith('x-')))
+    : content;
+
+/** YAML's own message is a riddle when the cause is a pasted space that only looks like one. */
+function hintAt(text: string, offset: number): string {
+  const [line = ''] = text.slice(text.lastIndexOf('\n', offset - 1) + 1).split('\n', 1);
+  const [hidden] = line.match(HIDDEN_CHARACTER) ?? [];
+  return hidden
+    ? `. This line holds the invisible character ${codePointOf(hidden)}; type a plain space instead.`
+    : '';
+}
+
 async function readText(file: string): Promise<string> {
   try {
     const bytes = await readFile(file);
@@ -90,22 +114,26 @@ export async function readYamlFile(file: string): Promise<YamlFile> {
 
   // One slip in YAML sets off many errors, of which only the first points at it.
   refuseLines(
-    [...document.errors, ...document.warnings].slice(0, 1).map(({ pos, message }) => at(pos[0], message)),
+    [...document.errors, ...document.warnings]
+      .slice(0, 1)
+      .map(({ pos, message }) => at(pos[0], message + hintAt(text, pos[0]))),
   );
   refuseLines(findMisreadings(document).map(([offset, message]) => at(offset, message)));
   let content: unknown;
   try {
     // The round trip refuses an alias that contains itself, and unshares those that do not.
-    content = JSON.parse(JSON.stringify(document.toJS()));
+    content = JSON.parse(JSON.stringify(document.toJS({ maxAliasCount: MAX_ALIAS_COUNT })));
   } catch (cause) {
-    throw new InputError(`${file}: its aliases cannot be expanded: ${messageOf(cause)}`, { cause });
+    throw new InputError(`${file}: its aliases cannot be expanded, so spell some out: ${messageOf(cause)}`, {
+      cause,
+    });
   }
 
   return {
     describe,
     refuseIf,
     parse<Output>(schema: z.ZodType<Output>) {
-      const parsed = parseShape(schema, content);
+      const parsed = parseShape(schema, withoutAnchorSections(content));
       refuseIf(parsed.faults ?? []);
       return (parsed as { value: Output }).value;
     },

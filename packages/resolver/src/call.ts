@@ -69,7 +69,7 @@ function targetsOf(action: Action, situation: Situation, scope: TargetScope): st
 export function checkCall(
   configuration: Configuration,
   caller: Caller,
-  request: { readonly action: string; readonly args: Json },
+  request: { readonly action: string; readonly args: Json; readonly undoes?: string | null },
 ): Call | { readonly denial: Denial; readonly action?: Action } {
   const action = caller.actions.includes(request.action)
     ? configuration.actions.get(request.action)
@@ -83,8 +83,8 @@ export function checkCall(
   try {
     const { agent, context, scope } = caller;
     const { args } = checked;
-    const targets = targetsOf(action, { agent, context, args }, scope);
-    const situation = { agent, context, args, targets };
+    const asked = { agent, context, args, undoes: request.undoes };
+    const situation = { ...asked, targets: targetsOf(action, asked, scope) };
     const { key } = action;
     const derivedKey =
       key && evaluating('key', () => createRenderer(variablesFor(action, situation)).text(key));

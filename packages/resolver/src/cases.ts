@@ -1,9 +1,10 @@
-import { judge, lookUp, readYamlFile, suggest, type Configuration } from '@countersign/config';
-import type { Json, JsonObject, Verdict } from '@countersign/core';
+import { judge, lookUp, readYamlFile, suggest, variablesFor, type Configuration } from '@countersign/config';
+import { isJsonArray, sameJson, type Json, type JsonObject, type Verdict } from '@countersign/core';
 import { z } from 'zod';
-import { keepBound } from './bind.ts';
-import { checkCall } from './call.ts';
+import { checkCall, type Call } from './call.ts';
 import { findFailedCheck } from './checks.ts';
+import { denialFrom } from './denied.ts';
+import { boundValueOf, planLookUps } from './observe.ts';
 
 const object = z.record(z.string(), z.unknown() as z.ZodType<Json>).default({});
 
@@ -19,6 +20,7 @@ const caseSchema = z.strictObject({
   code: z.string().optional(),
   role: z.string().optional(),
   quorum: z.int().optional(),
+  rules: z.array(z.string()).optional(),
 });
 
 const fileSchema = z.strictObject({ cases: z.array(caseSchema).min(1, 'must hold at least one case.') });
@@ -62,6 +64,22 @@ function findCaseFaults(configuration: Configuration, example: Case): { key: str
     }));
 }
 
+/** Treats what a case supplies as the target's replies: one for each observation, or a list under `each`. */
+function observeCase(call: Call, replies: JsonObject): JsonObject {
+  const { action } = call;
+  const observed: Record<string, Json> = {};
+  const situation = { ...call, observed };
+  for (const [name, step] of Object.entries(action.observe)) {
+    const [where, reply] = [`observation ${name}`, lookUp(replies, name) ?? null];
+    const each = step.each !== undefined && isJsonArray(reply) ? reply : [reply];
+    const values = planLookUps(where, step, variablesFor(action, situation))?.map((more, index) =>
+      boundValueOf(each[index] ?? null, { where, action, situation, step, more }),
+    );
+    observed[name] = (step.each === undefined ? values?.[0] : values) ?? null;
+  }
+  return observed;
+}
+
 /** The same authority test, checks and policy as a real proposal meets, with the world supplied. */
 function decideCase(configuration: Configuration, example: Case): Verdict {
   const [name = ''] = candidateAgents(configuration, example);
@@ -75,17 +93,17 @@ function decideCase(configuration: Configuration, example: Case): Verdict {
   const denied = { decision: 'deny', configurationHash: configuration.hash, rules: [] } as const;
   if ('denial' in call) return { ...denied, denial: call.denial };
 
-  const observed: JsonObject = Object.fromEntries(
-    Object.entries(call.action.observe).map(([key, { bind }]) => [
-      key,
-      keepBound(lookUp(example.observed, key) ?? null, bind),
-    ]),
-  );
-  const denial = findFailedCheck(call.action, { ...call, observed });
-  return denial ? { ...denied, denial } : judge(configuration, call.action, { ...call, observed });
+  try {
+    const situation = { ...call, observed: observeCase(call, example.observed) };
+    const denial = findFailedCheck(call.action, situation);
+    return denial ? { ...denied, denial } : judge(configuration, call.action, situation);
+  } catch (error) {
+    return { ...denied, denial: denialFrom(error) };
+  }
 }
 
-function meets(verdict: Verdict, { expect, code, role, quorum }: Case): boolean {
+function meets(verdict: Verdict, { expect, code, role, quorum, rules }: Case): boolean {
+  if (rules && !sameJson(rules.toSorted(), verdict.rules.toSorted())) return false;
   if (verdict.decision !== expect) return false;
   // A broken expression denies too, but that is never what a bare `deny` is meant to show.
   if (verdict.decision === 'deny')
@@ -120,7 +138,7 @@ export async function runCases(configuration: Configuration, file: string): Prom
     ),
   );
   return cases.map((example, index) => {
-    const { name = `case ${index + 1}`, expect, code, role, quorum } = example;
+    const { name = `case ${index + 1}`, expect, code, role, quorum, rules } = example;
     const verdict = decideCase(configuration, example);
     const result = {
       name,
@@ -128,7 +146,9 @@ export async function runCases(configuration: Configuration, file: string): Prom
       code: verdict.decision === 'deny' ? verdict.denial.code : undefined,
     };
     if (meets(verdict, example)) return { ...result, passed: true };
-    const expected = [expect, code, role, quorum].filter((part) => part !== undefined).join(' ');
+    const expected = [expect, code, role, quorum, rules && `by ${rules.join(', ')}`]
+      .filter((part) => part !== undefined)
+      .join(' ');
     const message = `"${name}" expected ${expected}, but got ${describeVerdict(verdict)}`;
     return { ...result, passed: false, fault: yaml.describe({ path: ['cases', index], message }) };
   });

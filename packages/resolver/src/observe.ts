@@ -63,7 +63,7 @@ export async function look(
   connections: Connections,
   { action, situation, step, more, ...rest }: Look,
 ): Promise<BoundObservation & Pick<Prepared, 'aliases'>> {
-  const { connection = action.connection, bind, absent_when: absentWhen } = step;
+  const { connection = action.connection, bind } = step;
   const variables = variablesFor(action, situation, more);
   const toPrepare = { ...rest, connection, step: connectorPartOf(step, 'observe'), variables };
   const { request, aliases } = await prepareStep(connections, toPrepare);
@@ -73,25 +73,30 @@ export async function look(
   }).catch((error: unknown) => {
     throw unobservable(rest.where, connections.scrub(messageOf(error)));
   });
-  const result = connections.scrub(value);
-  const isAbsent =
-    result !== null &&
-    absentWhen !== undefined &&
-    evaluating(rest.where, () =>
-      expressionOf(absentWhen).test(variablesFor(action, situation, { ...more, result })),
-    );
   return {
-    connection,
-    request,
-    aliases,
-    bind,
+    ...{ connection, request, aliases, bind },
     tag: tag && connections.scrub(tag),
-    value: isAbsent ? null : keepBound(result, bind),
+    value: boundValueOf(connections.scrub(value), { where: rest.where, action, situation, step, more }),
   };
 }
 
+/** What is kept of a target's reply. */
+export function boundValueOf(
+  result: Json,
+  { where, action, situation, step, more }: Omit<Look, 'use' | 'observations'>,
+): Json {
+  const { absent_when: absentWhen, bind } = step;
+  const isAbsent =
+    result !== null &&
+    absentWhen !== undefined &&
+    evaluating(where, () =>
+      expressionOf(absentWhen).test(variablesFor(action, situation, { ...more, result })),
+    );
+  return isAbsent ? null : keepBound(result, bind);
+}
+
 /** What a step is to look up: one set of variables for each look-up, or nothing if `when` skips it. */
-function planLookUps(where: string, step: ObserveStep, variables: Scope): Scope[] | undefined {
+export function planLookUps(where: string, step: ObserveStep, variables: Scope): Scope[] | undefined {
   const { when, each } = step;
   if (when !== undefined && !evaluating(where, () => expressionOf(when).test(variables))) return undefined;
   if (each === undefined) return [{}];

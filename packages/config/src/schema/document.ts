@@ -20,7 +20,7 @@ const agentSchema = z.strictObject({
 export type AgentDefinition = z.output<typeof agentSchema>;
 
 export const documentSchema = z.strictObject({
-  version: z.literal(1),
+  version: z.literal(1, 'must be the number 1, without quotes.'),
   agents: section(z.record(name, agentSchema), {}),
   people: section(z.record(personName, z.strictObject({ roles: z.array(name).default([]) })), {}),
   roles: section(z.array(name), []).describe('Roles that rules may name although nobody holds them now.'),
