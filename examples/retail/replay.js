@@ -25,7 +25,8 @@ function describeWaiting({ url, tokens, proposals }) {
   const forReviewer = proposals.find(({ waitsFor }) => waitsFor === 'reviewer');
   return [
     '',
-    `Countersign is listening on ${url}. To look as the reviewer, paste this into another terminal:`,
+    `Countersign is listening on ${url}`,
+    'To look as the reviewer, paste this into another terminal:',
     '',
     `  countersign() { node '${PROGRAM.replaceAll("'", `'\\''`)}' "$@"; }`,
     `  export COUNTERSIGN_URL=${url}`,

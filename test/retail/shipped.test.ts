@@ -1,0 +1,129 @@
+import { randomUUID } from 'node:crypto';
+import { join } from 'node:path';
+import { afterAll, beforeAll, beforeEach, describe, expect, test } from 'vitest';
+import { CALLS, CONFIG, handOff, startRetail } from '../../examples/retail/replay.js';
+import { startShop } from '../../examples/retail/shop.js';
+import { apiClient } from '../support/api-client.ts';
+import { ROOT, run, startServing } from '../support/program.ts';
+
+const EXAMPLE = join(ROOT, 'examples', 'retail');
+const program = join(EXAMPLE, 'replay.js');
+
+describe('the commands in the manual', () => {
+  test('every case passes, with no warning', async () => {
+    const checked = await run([
+      'check',
+      '--config',
+      CONFIG,
+      '--cases',
+      join(EXAMPLE, 'cases.yaml'),
+      '--json',
+    ]);
+    expect(checked).toMatchObject({ exitCode: 0 });
+    expect(JSON.parse(checked.stdout).warnings).toEqual([]);
+  });
+
+  test('calls sent twice are replayed, and the shop receives each approved write once', async () => {
+    const { stdout, exitCode } = await run(['--twice', '--json'], { program });
+    const summary = JSON.parse(stdout);
+    expect(exitCode).toBe(0);
+    expect(summary).toMatchObject({
+      reads: { total: 13, executed: 12, denied: 1 },
+      writes: { total: 13, executed: 8, denied: 5 },
+      asked: { customer: 8, reviewer: 3 },
+      repeatsReplayed: 13,
+      shopWrites: 8,
+      activeStops: 0,
+    });
+    expect(summary.refusedWrites.map(({ code }) => code)).toEqual([
+      'gift_card_too_low',
+      'refund_method_blocked',
+      'out_of_stock',
+      'not_pending',
+      'order_not_found',
+    ]);
+  });
+
+  test('proposals left waiting can be approved with the printed tokens', async () => {
+    const serving = await startServing(['--leave-waiting'], { program });
+    try {
+      await expect.poll(() => serving.output.stdout).toContain('Ctrl-C');
+      const printed = [...serving.output.stdout.matchAll(/TOKEN=(\S+).*?approve (\S+)/gs)];
+      expect(printed).toHaveLength(2);
+      for (const [, token, id] of printed) {
+        const person = apiClient(() => serving.url, token);
+        expect(await person.approve(await person.read({ id }))).toMatchObject({ status: 'executed' });
+      }
+    } finally {
+      await serving.stop();
+    }
+  });
+
+  test.each([
+    ['--calls', CONFIG, 'countersign.yaml:1 is not a call'],
+    ['--database', CALLS, "calls.jsonl as the shop's database"],
+  ])('a wrong file for %s is named', async (option, file, message) => {
+    const failed = await run([option, file], { program });
+    expect(failed).toMatchObject({ exitCode: 1, stderr: expect.stringContaining(message) });
+  });
+});
+
+describe('a conversation', () => {
+  let system, agent, customer;
+  const as = (token) => apiClient(() => system.url, token);
+  const cancel = (id) => agent.propose('cancel_pending_order', { order_id: id, reason: 'no longer needed' });
+
+  beforeAll(async () => void (system = await startRetail()));
+  afterAll(() => system?.stop());
+  beforeEach(async () => {
+    system.shop.records.reset();
+    const { token, requesterToken } = await handOff(system, 'customer_b');
+    [agent, customer] = [as(token), as(requesterToken)];
+  });
+
+  test("another customer's order looks like a missing one, even to the requester", async () => {
+    const [foreign, missing] = [await cancel('#W1'), await cancel('#W9')];
+    expect(foreign).toMatchObject({ code: 'order_not_found', message: missing.message.replace('W9', 'W1') });
+    expect(JSON.stringify(await customer.read(foreign))).not.toContain('customer_a');
+  });
+
+  test('another customer can be neither found, read nor changed', async () => {
+    const { address } = system.shop.records.get('users', 'customer_b');
+    const denied = [
+      await agent.propose('find_user_id_by_email', { email: 'customer_a@example.com' }),
+      await agent.propose('get_user_details', { user_id: 'customer_a' }),
+      await agent.propose('modify_user_address', { user_id: 'customer_a', ...address }),
+    ];
+    expect(denied.map(({ code }) => code)).toEqual(['not_identified', 'other_customer', 'other_customer']);
+  });
+
+  test('a large refund needs both its own customer and finance', async () => {
+    const proposal = await cancel('#W4');
+    const stranger = as((await handOff(system, 'customer_a')).requesterToken);
+    expect((await agent.vote(proposal)).http).toBe(403);
+    expect((await stranger.vote(proposal)).http).toBe(404);
+    expect(await as(system.tokens.reviewer).vote(proposal)).toMatchObject({ status: 'pending' });
+    expect(await customer.approve(proposal)).toMatchObject({ status: 'executed' });
+  });
+
+  test('the undo of a change of address proposes the old one', async () => {
+    const user = system.shop.records.get('users', 'customer_b');
+    const { address } = user;
+    const moved = await agent.propose('modify_user_address', { user_id: 'customer_b', ...address, zip: '1' });
+    await customer.approve(moved);
+    expect(user.address.zip).toBe('1');
+    const undo = await as(system.tokens.oncall).post(`/v1/proposals/${moved.id}/undo?wait=60`, {
+      reason: 'A wrong zip code.',
+    });
+    expect(undo).toMatchObject({ status: 'pending', args: { user_id: 'customer_b', ...address } });
+  });
+
+  test('the shop by itself enforces no rule', async () => {
+    const order = { ...system.shop.records.get('orders', '#W5'), status: 'delivered' };
+    const writeToken = randomUUID();
+    const shop = await startShop({ database: { orders: { W5: order }, users: {} }, writeToken });
+    const reply = await apiClient(() => shop.url, writeToken).post('/orders/W5/cancellation', { reason: '' });
+    await shop.close();
+    expect(reply).toMatchObject({ http: 200, status: 'cancelled' });
+  });
+});
