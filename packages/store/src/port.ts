@@ -32,6 +32,9 @@ export interface EventStore {
   /** At most `limit` entries after a position, or from the start. Fewer means the end was reached. */
   readAll(after: Position | undefined, limit: number): Promise<LogEntry[]>;
 
+  /** These events of the log with their payloads, where they still have them. It saves reading whole streams. */
+  attachPayloads?(events: readonly SignedEvent[]): Promise<StoredEvent[]>;
+
   /** As `readAll`, in batches, then waits for more until `signal` aborts. It outlives outages. */
   tail(after: Position | undefined, signal: AbortSignal): AsyncIterable<LogEntry[]>;
 

@@ -1,5 +1,13 @@
 import { EventEmitter } from 'node:events';
-import { InputError, messageOf, type Payload, type SignedEvent, type StoredEvent } from '@countersign/core';
+import { setTimeout as sleep } from 'node:timers/promises';
+import {
+  InputError,
+  IntegrityError,
+  messageOf,
+  type Payload,
+  type SignedEvent,
+  type StoredEvent,
+} from '@countersign/core';
 import type Database from 'better-sqlite3';
 import { StoreUnavailableError, type EventStore, type LogEntry, type Position } from './port.ts';
 import { openWalDatabase } from './wal-database.ts';
@@ -8,6 +16,8 @@ const SCHEMA_VERSION = 1;
 const TAIL_BATCH_SIZE = 500;
 /** Another process cannot signal its commits to us, so a tail looks for them this often. */
 const TAIL_POLL_MS = 20;
+const MAX_TRUNCATE_TRIES = 4;
+const TRUNCATE_PAUSE_MS = 250;
 
 const SCHEMA = `
   CREATE TABLE IF NOT EXISTS events (
@@ -37,6 +47,15 @@ const toStored = (row: EventRow): StoredEvent => ({
   event: JSON.parse(row.event) as SignedEvent,
   ...(row.payload !== null && { payload: JSON.parse(row.payload) as Payload }),
 });
+
+function withPayload(event: SignedEvent, text: string | null | undefined): StoredEvent {
+  try {
+    return typeof text === 'string' ? { event, payload: JSON.parse(text) as Payload } : { event };
+  } catch {
+    // The parser's error would quote the payload.
+    throw new IntegrityError(event.stream, event.revision, 'its private payload is damaged');
+  }
+}
 
 const unavailable = (cause: unknown) =>
   new StoreUnavailableError(`The event store failed: ${messageOf(cause)}.`, { cause });
@@ -88,6 +107,11 @@ function prepareStatements(db: Database.Database) {
     readAll: db.prepare<[number, number], { position: number; event: string }>(
       'SELECT position, event FROM events WHERE position > ? ORDER BY position LIMIT ?',
     ),
+    payloadAt: db
+      .prepare<[string, number], string | null>(
+        'SELECT payload FROM events WHERE stream = ? AND revision = ?',
+      )
+      .pluck(),
     head: db.prepare<[], number | null>('SELECT max(position) FROM events').pluck(),
     erase: db.prepare('UPDATE events SET payload = NULL WHERE stream = ? AND revision = ?'),
   };
@@ -153,6 +177,13 @@ class SqliteStore implements EventStore {
     return attempt(() => this.entriesAfter(after, limit));
   }
 
+  async attachPayloads(events: readonly SignedEvent[]): Promise<StoredEvent[]> {
+    const texts = await attempt(() =>
+      events.map(({ stream, revision }) => this.sql.payloadAt.get(stream, revision)),
+    );
+    return events.map((event, index) => withPayload(event, texts[index]));
+  }
+
   private entriesAfter(after: Position | undefined, limit: number): LogEntry[] {
     return this.sql.readAll
       .all(Number(after ?? 0), limit)
@@ -190,14 +221,22 @@ class SqliteStore implements EventStore {
     });
   }
 
-  erasePayloads(events: readonly SignedEvent[]): Promise<void> {
-    return attempt(() => {
+  async erasePayloads(events: readonly SignedEvent[]): Promise<void> {
+    await attempt(() => {
       this.db
         .transaction(() => events.map((event) => this.sql.erase.run(event.stream, event.revision)))
         .immediate();
-      // The write-ahead log still holds the old pages.
-      this.db.pragma('wal_checkpoint(TRUNCATE)');
     });
+    // The write-ahead log still holds the old pages, and cannot be emptied while another process empties it.
+    for (
+      let tries = 1;
+      await attempt(() => this.db.pragma('wal_checkpoint(TRUNCATE)', { simple: true }));
+      tries++
+    ) {
+      if (tries === MAX_TRUNCATE_TRIES)
+        throw unavailable('a reader keeps erased payloads in the write-ahead log');
+      await sleep(TRUNCATE_PAUSE_MS);
+    }
   }
 
   close(): Promise<void> {

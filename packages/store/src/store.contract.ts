@@ -121,7 +121,10 @@ export function describeStoreContract(name, connect) {
       await store.append(events);
       await store.erasePayloads([events[0].event]);
       await store.erasePayloads([events[0].event]);
-      expect(await store.read(stream)).toEqual([{ event: events[0].event }, events[1]]);
+      const left = [{ event: events[0].event }, events[1]];
+      expect(await store.read(stream)).toEqual(left);
+      if (store.attachPayloads)
+        expect(await store.attachPayloads(events.map(({ event }) => event))).toEqual(left);
     });
   });
 }
