@@ -1,5 +1,44 @@
+import { enforceRetention, signCheckpoint } from '@countersign/audit';
 import type { Views } from '@countersign/projections';
-import { allOf, type RunningService, type ServiceContext } from '@countersign/runtime';
+import { allOf, startLoop, type RunningService, type ServiceContext } from '@countersign/runtime';
 
-export const startUpkeep: (context: ServiceContext & { readonly views: Views }) => RunningService = () =>
-  allOf();
+const CHECKPOINT_PAUSE_MS = 10_000;
+const RETENTION_PAUSE_MS = 5000;
+const CHECKPOINT_CURSOR = 'checkpoints';
+
+type Upkeep = ServiceContext & { readonly views: Views };
+
+async function checkpoint(upkeep: Upkeep, signal: AbortSignal): Promise<void> {
+  const hint = upkeep.views.cursor(CHECKPOINT_CURSOR);
+  const next = await signCheckpoint(upkeep, hint, signal);
+  if (next !== undefined && next !== hint) upkeep.views.saveCursor(CHECKPOINT_CURSOR, next);
+}
+
+async function retain(upkeep: Upkeep, signal: AbortSignal): Promise<void> {
+  // Erasure cannot be taken back, so a configuration that is not the active one never orders it.
+  const configuration = await upkeep.configuration.active();
+  if (!configuration) return;
+  for await (const result of enforceRetention(
+    upkeep,
+    configuration.document.retention,
+    upkeep.world.nowMs(),
+    signal,
+  )) {
+    if (result.outcome === 'untrusted')
+      upkeep.logger.error({ operationId: result.operationId }, `Not erased. ${result.message}`);
+  }
+}
+
+/** Signs checkpoints and erases by age. Any number of projectors may do both at once. */
+export function startUpkeep(upkeep: Upkeep): RunningService {
+  const loop = (name: string, pauseMs: number, work: typeof retain) =>
+    startLoop({ name, pauseMs, logger: upkeep.logger }, (signal) =>
+      work(upkeep, signal).catch((error: unknown) => {
+        if (error !== signal.reason) throw error;
+      }),
+    );
+  return allOf(
+    loop('Signing a checkpoint', CHECKPOINT_PAUSE_MS, checkpoint),
+    loop('Retention', RETENTION_PAUSE_MS, retain),
+  );
+}

@@ -1,0 +1,40 @@
+import { EMPTY_TALLY, extendTally, hashEvent, hashJson, signEvent, type SigningKey } from '@countersign/core';
+import type { LogReader, World } from '@countersign/runtime';
+import { sourceOfLog, type Selection } from '../filter.ts';
+import { EXPORT_FORMAT, listKeys, SEAL } from './format.ts';
+
+export interface Exporter {
+  readonly reader: LogReader;
+  /** Without one, the export ends unsealed. */
+  readonly key: SigningKey | undefined;
+  readonly world: World;
+}
+
+/** The lines of an export. Events go out unchecked, since a log that was tampered with is evidence too. */
+export async function* exportLog(
+  { reader, key, world }: Exporter,
+  selection: Selection,
+): AsyncGenerator<object> {
+  const { keyring, isWhole, hasPayloads, entries } = sourceOfLog(reader, selection);
+  const { logId } = keyring;
+  const filter = isWhole ? null : selection.filter;
+  const header = {
+    countersignExport: EXPORT_FORMAT,
+    logId,
+    keys: listKeys(keyring),
+    filter,
+    payloads: hasPayloads,
+  };
+  yield header;
+
+  let tally = EMPTY_TALLY;
+  for await (const entry of entries) {
+    // A damaged payload cannot be written out, and its event then shows as missing one.
+    if ('damage' in entry) continue;
+    tally = extendTally(tally, hashEvent(entry.event));
+    yield entry;
+  }
+  const data = { ...tally, whole: isWhole, headerHash: hashJson(header) };
+  const draft = { ...SEAL, logId, data, after: undefined, id: world.randomUuid(), timeMs: world.nowMs() };
+  yield { seal: key ? signEvent(draft, key).stored.event : null };
+}

@@ -1,0 +1,102 @@
+import {
+  ACTIVATIONS,
+  canonicalTarget,
+  matchesPattern,
+  operationIdOf,
+  operationStream,
+  STOPS,
+} from '@countersign/core';
+import type { ProposalDetails, ProposalFacts, SignedEvent, StoredEvent } from '@countersign/core';
+import type { LogReader } from '@countersign/runtime';
+import type { EventStore } from '@countersign/store';
+import { z } from 'zod';
+import { ScratchMap } from './scratch.ts';
+import { readLog, type Damage, type Entry, type Reading, type Source } from './source.ts';
+
+export const instantSchema = z.union([z.iso.datetime({ offset: true }), z.iso.date()], {
+  error: 'must be a time such as 2027-01-31T09:00:00Z, or a date.',
+});
+
+export const filterSchema = z.strictObject({
+  proposal: z
+    .string()
+    .refine((id) => operationIdOf(id) !== undefined, 'must be the id of a proposal.')
+    .optional(),
+  agent: z.string().optional(),
+  action: z.string().optional(),
+  target: z.string().max(1024).optional().describe('A name or a pattern.'),
+  since: instantSchema.optional(),
+  until: instantSchema.optional(),
+});
+
+/** Chooses whole operations: those with a proposal that matches every field given. */
+export type Filter = z.output<typeof filterSchema>;
+
+/** Without these, nobody could tell whether a write started under a stop, or what was active then. */
+const ALWAYS_KEPT = [STOPS.name, ACTIVATIONS.name];
+
+export const isFiltering = (filter: Filter): boolean =>
+  Object.values<unknown>(filter).some((value) => value !== undefined);
+
+export const isProposalMade = ({ type }: SignedEvent): boolean => type === 'ProposalMade';
+
+export const factsOf = ({ event }: StoredEvent) => event.data as unknown as ProposalFacts;
+
+export const detailsOf = ({ payload }: StoredEvent) => payload?.value as ProposalDetails | undefined;
+
+export const hasTarget = (made: StoredEvent, pattern: string): boolean =>
+  (detailsOf(made)?.review.targets ?? []).some((target) => matchesPattern(canonicalTarget(pattern), target));
+
+export function matchesFilter(
+  { proposal, agent, action, target, since, until }: Filter,
+  made: StoredEvent,
+): boolean {
+  const facts = factsOf(made);
+  return (
+    (proposal === undefined || facts.proposalId === proposal) &&
+    (agent === undefined || facts.agent === agent) &&
+    (action === undefined || facts.action === action) &&
+    (target === undefined || hasTarget(made, target)) &&
+    (since === undefined || made.event.timeMs >= Date.parse(since)) &&
+    (until === undefined || made.event.timeMs <= Date.parse(until))
+  );
+}
+
+export const streamOfProposal = (proposalId: string): string =>
+  operationStream(operationIdOf(proposalId) ?? '').name;
+
+async function* readFiltered(
+  store: EventStore,
+  filter: Filter,
+  reading: Reading,
+): AsyncGenerator<Entry | Damage> {
+  const chosen = new ScratchMap<true>();
+  try {
+    // A first pass, since the proposal that matches need not be its operation's first.
+    const candidates =
+      filter.proposal === undefined
+        ? readLog(store, { ...reading, wants: isProposalMade, payloads: filter.target !== undefined })
+        : await store.read(streamOfProposal(filter.proposal));
+    for await (const made of candidates) {
+      if ('event' in made && isProposalMade(made.event) && matchesFilter(filter, made))
+        chosen.set(made.event.stream, true);
+    }
+    const wants = ({ stream }: SignedEvent) => ALWAYS_KEPT.includes(stream) || chosen.get(stream) === true;
+    yield* readLog(store, { ...reading, wants });
+  } finally {
+    chosen.close();
+  }
+}
+
+export interface Selection extends Omit<Reading, 'wants' | 'payloads'> {
+  readonly filter?: Filter;
+  readonly payloads?: boolean;
+}
+
+export function sourceOfLog({ store, keyring }: LogReader, selection: Selection = {}): Source {
+  const { filter = {}, payloads = true } = selection;
+  const reading = { ...selection, payloads };
+  const isWhole = !isFiltering(filter);
+  const entries = isWhole ? readLog(store, reading) : readFiltered(store, filter, reading);
+  return { keyring, isWhole, hasPayloads: payloads, entries };
+}

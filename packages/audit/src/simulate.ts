@@ -1,0 +1,110 @@
+import type { Configuration } from '@countersign/config';
+import { sameJson, type OperationEvent } from '@countersign/core';
+import { detailsOf, factsOf, isProposalMade, matchesFilter, type Filter } from './filter.ts';
+import { recordedOf } from './recorded.ts';
+import { asksOf, rejudge, type Rejudged, type Ruling } from './rejudge.ts';
+import { ScratchMap } from './scratch.ts';
+import type { Entry, Source } from './source.ts';
+import type { Report } from './verify/findings.ts';
+import { Verification, type VerifyOptions } from './verify/verify.ts';
+
+/** Denials that came from the request or the world of the moment, and would come under any configuration. */
+const CIRCUMSTANCES = [
+  'idempotency_key_required',
+  'version_mismatch',
+  'observation_failed',
+  'target_changed',
+];
+/** These are circumstances too when they came after the test of authority: from a connector, or from a link. */
+const LATE_CIRCUMSTANCES = ['invalid_arguments', 'out_of_scope'];
+
+interface Named {
+  readonly id: string;
+  readonly time: string;
+  readonly agent: string;
+  readonly action: string | null;
+}
+
+export type Difference = Named & { readonly was: Ruling } & (
+    { readonly would: Ruling } | { readonly unjudged: string }
+  );
+
+export interface Simulation {
+  readonly candidateHash: string;
+  readonly unchanged: number;
+  readonly changed: number;
+  readonly unjudged: number;
+  /** Judged with recorded observations, although the action has changed and might now look elsewhere. */
+  readonly assumed: number;
+  readonly verification: Report;
+}
+
+interface Waiting {
+  readonly named: Named;
+  readonly rejudged: Rejudged;
+  readonly hadAuthority: boolean;
+  readonly wasUnderCandidate: boolean;
+}
+
+function recordedRuling(entry: Entry): Ruling | undefined {
+  const { type, data } = recordedOf<OperationEvent>(entry);
+  if (type === 'ProposalAllowed') return { decision: 'allow', rules: data.rules, asks: [] };
+  if (type === 'ApprovalRequested')
+    return { decision: 'ask', rules: data.rules, asks: asksOf(data.requirements) };
+  return type === 'ProposalDenied' ? { decision: 'deny', code: data.code, rules: data.rules } : undefined;
+}
+
+/** Nothing, if the decision stands. A denial for another reason is still a denial. */
+function compare(
+  { named, rejudged, hadAuthority, wasUnderCandidate }: Waiting,
+  was: Ruling,
+): Difference | undefined {
+  const { code = '' } = was;
+  const wasProposers = was.decision === 'deny' && was.rules === undefined;
+  const isCircumstance = CIRCUMSTANCES.includes(code) || (hadAuthority && LATE_CIRCUMSTANCES.includes(code));
+  if (wasProposers && (isCircumstance || wasUnderCandidate)) return undefined;
+  if ('unjudged' in rejudged) return { ...named, was, unjudged: rejudged.unjudged };
+  const would = rejudged.ruling;
+  if (would.decision === was.decision && sameJson(would.asks, was.asks)) return undefined;
+  if (code === 'limit_exceeded')
+    return { ...named, was, unjudged: 'A limit denied it, and limits are not simulated.' };
+  return { ...named, was, would };
+}
+
+/** Each recorded decision that `candidate` would make otherwise, or cannot judge. It calls no target. */
+export async function* simulate(
+  source: Source,
+  candidate: Configuration,
+  options: VerifyOptions & { readonly filter?: Filter } = {},
+): AsyncGenerator<Difference, Simulation> {
+  const verification = new Verification(source, options);
+  const undecided = new ScratchMap<Waiting>();
+  const counts = { unchanged: 0, changed: 0, unjudged: 0, assumed: 0 };
+  try {
+    for await (const entry of verification.soundEntries()) {
+      const facts = factsOf(entry);
+      const { proposalId: id, agent, action } = facts;
+      if (isProposalMade(entry.event) && matchesFilter(options.filter ?? {}, entry)) {
+        const details = detailsOf(entry);
+        undecided.set(id, {
+          named: { id, time: new Date(entry.event.timeMs).toISOString(), agent, action },
+          rejudged: rejudge(candidate, facts, details),
+          hadAuthority: facts.targetKeys.length > 0,
+          wasUnderCandidate: facts.configurationHash === candidate.hash,
+        });
+      }
+      const was = recordedRuling(entry);
+      const waiting = was && undecided.get(id);
+      if (!waiting) continue;
+      undecided.delete(id);
+      const difference = compare(waiting, was);
+      const outcome = !difference ? 'unchanged' : 'would' in difference ? 'changed' : 'unjudged';
+      counts[outcome]++;
+      if ('ruling' in waiting.rejudged && waiting.rejudged.isAssumed) counts.assumed++;
+      if (difference) yield difference;
+    }
+    return { candidateHash: candidate.hash, ...counts, verification: verification.report() };
+  } finally {
+    undecided.close();
+  }
+}

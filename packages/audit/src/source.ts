@@ -1,0 +1,98 @@
+import { InputError, IntegrityError, messageOf } from '@countersign/core';
+import type { Keyring, SignedEvent, StoredEvent } from '@countersign/core';
+import type { EventStore, LogEntry, Position } from '@countersign/store';
+import { pace } from './pace.ts';
+
+const BATCH_SIZE = 200;
+/** Fewer than events, since one payload can take megabytes. */
+const PAYLOADS_AT_ONCE = 8;
+
+export interface Entry extends StoredEvent {
+  /** The event's place in the whole log, from 1. Unlike a store's position, it is the same in every copy. */
+  readonly number: number;
+  /** Its line, if it was read from an export. */
+  readonly line?: number;
+}
+
+/** A fault that is found in the reading, before any event is checked. */
+export interface Damage {
+  readonly damage: string;
+  readonly number?: number;
+  readonly line?: number;
+}
+
+/** Events to audit, in the log's order. None has been checked. */
+export interface Source {
+  readonly keyring: Keyring;
+  readonly isWhole: boolean;
+  readonly hasPayloads: boolean;
+  /** Set for an export. Its `seal` is known once `entries` has ended. */
+  readonly exported?: { readonly headerHash: string; seal?: SignedEvent | null };
+  readonly entries: AsyncIterable<Entry | Damage>;
+}
+
+export interface Reading {
+  readonly wants?: (event: SignedEvent) => boolean;
+  readonly payloads: boolean;
+  readonly signal?: AbortSignal;
+  /** Told of each batch of events that is passed, wanted or not. */
+  readonly onProgress?: (eventCount: number) => void;
+}
+
+async function attachPayload(store: EventStore, { event, number }: Entry): Promise<(Entry | Damage)[]> {
+  const { payloadHash, stream, revision } = event;
+  // Whatever is malformed is for the verifier to name.
+  if (payloadHash === null || typeof stream !== 'string' || !Number.isInteger(revision))
+    return [{ number, event }];
+  try {
+    const [stored] = await (store.attachPayloads?.([event]) ?? store.read(stream, revision));
+    return [{ number, event, ...(stored?.payload !== undefined && { payload: stored.payload }) }];
+  } catch (error) {
+    if (!(error instanceof IntegrityError)) throw error;
+    return [
+      { number, damage: error.message },
+      { number, event },
+    ];
+  }
+}
+
+/** One damaged record fails its whole batch, so the rest is read singly to find its place. */
+async function readBatch(store: EventStore, after: Position | undefined, count: number): Promise<LogEntry[]> {
+  try {
+    const batch = await store.readAll(after, BATCH_SIZE).catch(() => store.readAll(after, 1));
+    return batch.map((entry) => ({ ...entry, event: Object(entry.event) as SignedEvent }));
+  } catch (cause) {
+    throw new InputError(`Event ${count + 1} of the log cannot be read: ${messageOf(cause)}`, { cause });
+  }
+}
+
+/** The log up to about where it ends now. */
+export async function* readLog(store: EventStore, reading: Reading): AsyncGenerator<Entry | Damage> {
+  const { wants = () => true, payloads, signal, onProgress } = reading;
+  let end = await store.head();
+  let [position, count, missesPayloads] = [undefined as Position | undefined, 0, false];
+  while (end !== undefined && (position ?? '') < end) {
+    const batch = await readBatch(store, position, count);
+    if (batch.length === 0) return;
+    const wanted = batch.flatMap(({ event }, index) =>
+      wants(event) ? [{ number: count + index + 1, event }] : [],
+    );
+    for (let start = 0; start < wanted.length; start += PAYLOADS_AT_ONCE) {
+      const some = wanted.slice(start, start + PAYLOADS_AT_ONCE);
+      const entries = payloads
+        ? (await Promise.all(some.map((one) => attachPayload(store, one)))).flat()
+        : some;
+      missesPayloads ||= payloads && entries.some((entry) => 'event' in entry && lacksPayload(entry));
+      yield* entries;
+      await pace(signal);
+    }
+    [position, count] = [batch.at(-1)?.position, count + batch.length];
+    onProgress?.(batch.length);
+    await pace(signal);
+    // A payload may have been erased since we began, and then the event that says so lies further on.
+    if (missesPayloads && (position ?? '') >= end) [end, missesPayloads] = [await store.head(), false];
+  }
+}
+
+export const lacksPayload = ({ event, payload }: StoredEvent): boolean =>
+  event.payloadHash !== null && payload === undefined;

@@ -1,0 +1,96 @@
+import type { Entry } from '../source.ts';
+
+const MAX_LISTED_FAULTS = 100;
+
+export interface Place {
+  readonly number?: number;
+  readonly line?: number;
+  readonly stream?: string;
+  readonly revision?: number;
+}
+
+export interface Fault extends Place {
+  readonly code:
+    | 'unreadable'
+    | 'not_authentic'
+    | 'out_of_place'
+    | 'events_missing'
+    | 'payload_missing'
+    | 'checkpoint_mismatch'
+    | 'cut_off'
+    | 'seal_mismatch'
+    | 'broken_lifecycle'
+    | 'unapproved_effect'
+    | 'second_effect'
+    | 'effect_under_stop';
+  readonly message: string;
+}
+
+/** What could not be checked, with the words that follow a count of it. */
+const GAPS = {
+  filtered: 'events are a selection, so only the seal says that no stream or end of one was left out.',
+  no_payloads: 'private payloads were left out, so they were not compared with their hashes and digests.',
+  uncovered: 'events at the end are under no checkpoint yet, so their removal would not show.',
+  unsealed: 'events are in an export that nobody sealed, so it may have been shortened.',
+  voters_unknown:
+    "approvals were checked for roles and quorum, but not for who is the agent's owner or requester.",
+  roles_changed: 'approvals rest on roles that the configuration changed between the vote and the approval.',
+  targets_unknown: 'starts were not compared with a stop on a pattern, since their targets are not here.',
+  restored: 'effects were confirmed by an operator after a restore, so their start is not in the log.',
+  resend_unknown:
+    'resends began under a stop or too late and then fell silent, so it is not known if they were sent.',
+  erasure_unfinished:
+    'operations were being erased and still have payloads. If that lasts, run `audit erase` again.',
+} as const;
+
+export type Gap = keyof typeof GAPS;
+
+export interface Report {
+  readonly ok: boolean;
+  readonly logId: string;
+  readonly keysFingerprint: string;
+  readonly events: number;
+  readonly streams: number;
+  readonly checkpoints: number;
+  /** Writes that took effect. */
+  readonly effects: number;
+  readonly erasures: number;
+  readonly erasedPayloads: number;
+  readonly faultCount: number;
+  /** The first hundred. */
+  readonly faults: readonly Fault[];
+  readonly unchecked: readonly { readonly code: Gap; readonly count: number; readonly message: string }[];
+}
+
+export const placeOf = ({ number, line, event: { stream, revision } }: Entry): Place => ({
+  number,
+  line,
+  stream,
+  revision,
+});
+
+/** What a verification has found so far, in bounded memory. */
+export class Findings {
+  readonly counts = { events: 0, streams: 0, checkpoints: 0, effects: 0, erasures: 0, erasedPayloads: 0 };
+  private readonly faults: Fault[] = [];
+  private faultCount = 0;
+  private readonly gaps = new Map<Gap, number>();
+
+  fault(code: Fault['code'], place: Place, message: string): void {
+    if (this.faultCount++ < MAX_LISTED_FAULTS) this.faults.push({ code, ...place, message });
+  }
+
+  gap(code: Gap, count = 1): void {
+    if (count > 0) this.gaps.set(code, (this.gaps.get(code) ?? 0) + count);
+  }
+
+  report(logId: string, keysFingerprint: string): Report {
+    const { counts, faults, faultCount } = this;
+    const unchecked = [...this.gaps].map(([code, count]) => ({
+      code,
+      count,
+      message: `${count} ${GAPS[code]}`,
+    }));
+    return { ok: faultCount === 0, logId, keysFingerprint, ...counts, faultCount, faults, unchecked };
+  }
+}

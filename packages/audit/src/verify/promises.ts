@@ -1,0 +1,177 @@
+import {
+  ACTIVATIONS,
+  digestOf,
+  evolveOperation,
+  findBarringStop,
+  findProposal,
+  isOverdue,
+} from '@countersign/core';
+import { describeRequirement, STOPS, targetKeyFor, unmetRequirements, writeOf } from '@countersign/core';
+import type { Keyring, Operation, OperationStreamEvent, Proposal, ProposalDetails } from '@countersign/core';
+import type { Recorded, StopEvent } from '@countersign/core';
+import { recordedOf } from '../recorded.ts';
+import type { Entry } from '../source.ts';
+import { placeOf, type Fault, type Findings } from './findings.ts';
+
+interface Bar {
+  readonly code: Fault['code'];
+  readonly why: string;
+}
+
+/** What stands against a proposal. It becomes a fault only with an effect, since the executor checks after the start. */
+interface Marks {
+  activationsAtFirstVote?: number;
+  isRestored?: boolean;
+  /** Against its approval or its first start. */
+  bar?: Bar;
+  resendBar?: Bar;
+}
+
+/** Plain JSON, so that it can wait on disk for the operation's next event. */
+export interface Watched {
+  readonly operation: Operation;
+  readonly marks: Readonly<Record<string, Marks>>;
+}
+
+export const UNWATCHED: Watched = { operation: [], marks: {} };
+
+/** All that quorums and stops read. */
+const slim = ({ review: { agent, editors, targets } }: ProposalDetails) =>
+  ({ review: { agent, editors, targets } }) as ProposalDetails;
+
+const NOBODY_INVOLVED = {
+  review: { agent: { owner: null, onBehalfOf: null }, editors: [] },
+} as unknown as ProposalDetails;
+
+const unapproved = (why: string): Bar => ({ code: 'unapproved_effect', why });
+
+/** Checks, in the log's order, that each effect was approved, in time, alone, and under no stop. */
+export class Promises {
+  private stops = STOPS.kind.initial;
+  private activations = 0;
+
+  constructor(
+    private readonly keyring: Keyring,
+    private readonly findings: Findings,
+  ) {}
+
+  /** For authentic events outside operations. */
+  note(entry: Entry): void {
+    if (entry.event.stream === STOPS.name)
+      this.stops = STOPS.kind.evolve(this.stops, recordedOf<StopEvent>(entry));
+    if (entry.event.stream === ACTIVATIONS.name) this.activations++;
+  }
+
+  /** Throws if the event cannot follow what came before it. */
+  follow({ operation: before, marks: allMarks }: Watched, entry: Entry): Watched {
+    const event = recordedOf<OperationStreamEvent>(entry);
+    if (event.type === 'PayloadsErased')
+      return { operation: evolveOperation(before, event), marks: allMarks };
+    const { proposalId } = event.data;
+    const details = event.type === 'ProposalMade' ? event.payload : undefined;
+    const slimmed = { ...event, payload: details && slim(details) } as Recorded<OperationStreamEvent>;
+    const operation = evolveOperation(before, slimmed);
+    const proposal = findProposal(operation, proposalId) as Proposal;
+    const marks = { ...allMarks[proposalId] };
+
+    switch (event.type) {
+      case 'ProposalMade':
+        if (details && digestOf(details.nonce, details.review) !== event.data.digest) {
+          throw new Error('its digest is not that of what it shows');
+        }
+        break;
+      case 'VoteCast':
+        marks.activationsAtFirstVote ??= this.activations;
+        break;
+      case 'ProposalAllowed':
+      case 'ProposalApproved':
+        marks.bar = this.findApprovalBar(proposal, marks);
+        break;
+      case 'ExecutionStarted':
+        if (findProposal(before, proposalId)?.execution)
+          marks.resendBar ??= this.findStartBar(proposal, entry);
+        else marks.bar ??= this.findStartBar(proposal, entry);
+        break;
+      case 'OutcomeBecameUnknown':
+        marks.isRestored ||= this.keyring.keys.get(entry.event.keyId)?.signer === 'admin';
+        // An executor listens only for the answer to something that it has sent.
+        if (event.data.listeningUntilMs > 0) this.charge(marks.bar ?? marks.resendBar, entry, 'was sent');
+        marks.resendBar = undefined;
+        break;
+      case 'ExecutionSucceeded':
+      case 'EffectConfirmed':
+        this.checkEffect(operation, proposal, marks, entry);
+        break;
+      default:
+    }
+    return { operation, marks: { ...allMarks, [proposalId]: marks } };
+  }
+
+  private findApprovalBar(proposal: Proposal, marks: Marks): Bar | undefined {
+    const { requirements, details, votes, approval } = proposal;
+    if ((approval?.stopsRevision ?? -1) > this.stops.revision) {
+      return unapproved('its approval claims to have come after stops that were not yet recorded');
+    }
+    const voters = votes.map(({ voter }) => voter);
+    if (!details && requirements.length > 0) this.findings.gap('voters_unknown');
+    const checkable = details
+      ? requirements
+      : requirements.map((asked) => ({ ...asked, byRequester: false }));
+    const known = { ...proposal, details: details ?? NOBODY_INVOLVED };
+    const [unmet] = unmetRequirements(checkable, voters, known);
+    if (!unmet) return undefined;
+    // A vote records the roles held when it was cast, but counts with those held at the approval.
+    const rolesMayDiffer = (marks.activationsAtFirstVote ?? this.activations) < this.activations;
+    const anyRole = checkable.map((asked) => ({ ...asked, role: null }));
+    if (rolesMayDiffer && unmetRequirements(anyRole, voters, known).length === 0) {
+      this.findings.gap('roles_changed');
+      return undefined;
+    }
+    return unapproved(
+      `the rule ${unmet.rule} needs ${describeRequirement(unmet)}, and the votes do not meet that`,
+    );
+  }
+
+  private findStartBar(proposal: Proposal, { number, event }: Entry): Bar | undefined {
+    const { approval, details, facts } = proposal;
+    if (!approval) return unapproved(`it had no approval at its start, event ${number}`);
+    if (isOverdue(proposal, event.timeMs))
+      return unapproved(`its approval had expired by its start, event ${number}`);
+    const barring = (targets: readonly string[]) =>
+      findBarringStop(this.stops, { ...writeOf(proposal), targets }, approval.stopsRevision);
+    // Without the details, a stop on one exact target can still be compared by its hash.
+    const named = details ? [] : this.stops.all.flatMap(({ scope }) => scope.target ?? []);
+    const own = named.filter((target) => facts.targetKeys.includes(targetKeyFor(this.keyring.logId, target)));
+    const stop = barring(details?.review.targets ?? own);
+    if (stop)
+      return {
+        code: 'effect_under_stop',
+        why: `its start, event ${number}, is under the stop ${stop.stopId}`,
+      };
+    if (barring(named.filter((target) => target.includes('*')))) this.findings.gap('targets_unknown');
+    return undefined;
+  }
+
+  private checkEffect(operation: Operation, proposal: Proposal, marks: Marks, entry: Entry): void {
+    const { facts, approval, execution } = proposal;
+    const charge = (bar: Bar | undefined) => this.charge(bar, entry, 'took effect');
+    const other = operation.find(({ id, status }) => id !== proposal.id && status === 'executed');
+    if (other)
+      charge({ code: 'second_effect', why: `${other.id} of the same operation had done so already` });
+    if (facts.effect === 'read') return charge(approval ? marks.bar : unapproved('it had no approval'));
+    this.findings.counts.effects++;
+    if (!execution) {
+      const isExcused = marks.isRestored === true && entry.event.type === 'EffectConfirmed';
+      return isExcused ? this.findings.gap('restored') : charge(unapproved('no start consumed an approval'));
+    }
+    // Past the lease, another executor may merely have found out about the first attempt.
+    const isRecovered = entry.event.timeMs >= execution.leaseUntilMs;
+    if (!marks.bar && marks.resendBar && isRecovered) return this.findings.gap('resend_unknown');
+    charge(marks.bar ?? marks.resendBar);
+  }
+
+  private charge(bar: Bar | undefined, entry: Entry, what: string): void {
+    const proposalId = entry.event.data.proposalId as string;
+    if (bar) this.findings.fault(bar.code, placeOf(entry), `Proposal ${proposalId} ${what}, but ${bar.why}.`);
+  }
+}
