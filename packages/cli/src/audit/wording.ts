@@ -1,0 +1,133 @@
+import type {
+  Difference,
+  Fault,
+  ReplayedProposal,
+  ReplayedState,
+  Report,
+  Simulation,
+  TimelineStep,
+} from '@countersign/audit';
+import { isJsonObject, type Json } from '@countersign/core';
+import { describeScope } from '../commands/stops.ts';
+import type { Origin } from './origin.ts';
+import type { Wording } from './output.ts';
+
+export const countOf = (count: number, noun: string): string =>
+  `${count.toLocaleString('en')} ${noun}${count === 1 ? '' : 's'}`;
+
+function describeFault({ number, line, stream, revision, message }: Fault): string {
+  const parts = Object.entries({ event: number, line, stream, revision }).filter(
+    ([, value]) => value !== undefined,
+  );
+  return `FAULT at ${parts.map((part) => part.join(' ')).join(', ')}: ${message}`;
+}
+
+function describeFaults({ faults, faultCount }: Report): string[] {
+  const more = faultCount - faults.length;
+  return [...faults.map(describeFault), ...(more > 0 ? [`And ${countOf(more, 'more fault')}.`] : [])];
+}
+
+const describeKeys = ({ keysFingerprint }: Report, { keysFile }: Origin) =>
+  keysFile === null
+    ? `Trusted the keys inside the export, which prove nothing by themselves. Compare their fingerprint, ${keysFingerprint}, with the log's own, or pass --keys.`
+    : `Trusted the keys in ${keysFile}, fingerprint ${keysFingerprint}.`;
+
+export function describeReport(report: Report, origin: Origin): string[] {
+  const { ok, events, streams, checkpoints, effects, erasures, erasedPayloads, faultCount, unchecked } =
+    report;
+  const counted = `${countOf(events, 'event')} in ${countOf(streams, 'stream')}, ${countOf(checkpoints, 'checkpoint')}, ${countOf(effects, 'effect')}`;
+  return [
+    `Read ${origin.read}: ${counted}.`,
+    describeKeys(report, origin),
+    ...(erasures > 0
+      ? [`${countOf(erasures, 'recorded erasure')} removed ${countOf(erasedPayloads, 'payload')}.`]
+      : []),
+    ...unchecked.map(({ message }) => `Not checked: ${message}`),
+    ...describeFaults(report),
+    ok ? 'Verified.' : `Verification failed, with ${countOf(faultCount, 'fault')}.`,
+  ];
+}
+
+/** For commands that verify on the way to something else. */
+const describeDoubts = (report: Report, origin: Origin): string[] => [
+  ...(origin.keysFile === null ? [describeKeys(report, origin)] : []),
+  ...(report.ok ? [] : [...describeFaults(report), 'Verification failed, so the above may be incomplete.']),
+];
+
+const fieldOf = (value: Json | undefined, key: string) => (isJsonObject(value) ? value[key] : undefined);
+
+function describeStep({ number, time, type, data, payload, payloadGone }: TimelineStep): string {
+  const { proposalId, agent, action, rules, by, code, stopId, attempt, erased, cause, supersededBy } = data;
+  const named = {
+    ...{ agent, action, rules, by: by ?? fieldOf(data.voter, 'name'), code, stop: stopId, attempt },
+    ...{ erased, cause, successor: supersededBy, reference: fieldOf(payload, 'reference') },
+  };
+  const said = [
+    fieldOf(fieldOf(payload, 'review'), 'summary'),
+    fieldOf(payload, 'comment'),
+    fieldOf(payload, 'message'),
+  ];
+  const wordsOf = (value: Json) =>
+    [value].flat().map((part) => (typeof part === 'string' ? part : JSON.stringify(part)));
+  const facts = [
+    ...Object.entries(named).flatMap(([name, value]) =>
+      value ? `${name} ${wordsOf(value).join(' and ')}` : [],
+    ),
+    ...said.flatMap((text) => (text ? JSON.stringify(text) : [])),
+    ...(payloadGone ? ['private part gone'] : []),
+  ];
+  const columns = [
+    String(number).padStart(7),
+    time,
+    ...wordsOf(proposalId ?? ''),
+    type.padEnd(20),
+    facts.join(', '),
+  ];
+  return columns.join('  ').trimEnd();
+}
+
+export const timelineWording = (origin: Origin): Wording<TimelineStep, { verification: Report }> => ({
+  item: describeStep,
+  summary: ({ verification }) => describeDoubts(verification, origin),
+});
+
+export const stateWording = (origin: Origin): Wording<ReplayedProposal, ReplayedState> => ({
+  item: ({ id, status, agent, action, targets }) =>
+    [id, status.padEnd(10), agent, action ?? '-', targets?.join(', ') ?? '-'].join('  '),
+  summary: ({ asOf, configurationHash, stops, statuses, verification }) => [
+    asOf ? `As of event ${asOf.number}, ${asOf.time}:` : 'Nothing had been recorded by then.',
+    `Proposals: ${
+      Object.entries(statuses)
+        .map(([status, count]) => `${count} ${status}`)
+        .join(', ') || 'none'
+    }`,
+    `Configuration: ${configurationHash ?? 'none'}`,
+    ...stops.map(
+      ({ stopId, scope, by, trigger }) =>
+        `Stopped: ${describeScope(scope)}, by ${by ?? trigger ?? ''} (${stopId})`,
+    ),
+    ...(stops.length === 0 ? ['No stop was active.'] : []),
+    ...describeDoubts(verification, origin),
+  ],
+});
+
+const describeRuling = ({ decision, code, asks = [], rules = [] }: Difference['was']) =>
+  [decision, code, asks.join(' and '), rules.length > 0 && `[${rules.join(', ')}]`].filter(Boolean).join(' ');
+
+export const simulationWording = (origin: Origin): Wording<Difference, Simulation> => ({
+  item(difference) {
+    const { id, agent, action, was } = difference;
+    const then =
+      'would' in difference
+        ? `would ${describeRuling(difference.would)}`
+        : `cannot judge: ${difference.unjudged}`;
+    return `${id}  ${agent}  ${action ?? '-'}  was ${describeRuling(was)}; ${then}`;
+  },
+  summary: ({ changed, unchanged, unjudged, assumed, verification }) => [
+    `Of ${countOf(changed + unchanged + unjudged, 'decision')}, ${changed} would change and ${unjudged} cannot be judged. Limits and breakers are not simulated.`,
+    ...(assumed > 0
+      ? [`For ${assumed} the action has changed, and its look-ups are assumed to give what was recorded.`]
+      : []),
+    ...describeDoubts(verification, origin),
+  ],
+});

@@ -1,0 +1,204 @@
+import { randomUUID } from 'node:crypto';
+import {
+  enforceRetention,
+  eraseMatching,
+  latestCheckpoint,
+  signCheckpoint,
+  sourceOfLog,
+  verify,
+} from '@countersign/audit';
+import { LogReader } from '@countersign/runtime';
+import { openEventStoreDb } from '@countersign/store';
+import { afterAll, beforeAll, describe, expect, test, vi } from 'vitest';
+import { EVENT_STORE_NAME, eventStoreForTests } from '../eventstoredb/index.ts';
+import { codesOf, collect, filesHolding, newLog } from './fixture.ts';
+
+const DAY_MS = 86_400_000;
+const DEFAULTS = { read_results: '24h', payloads: 'forever' };
+
+let server;
+beforeAll(async () => void (server = await eventStoreForTests()));
+afterAll(() => server.stop());
+
+const STORES = {
+  SQLite: async () => newLog(),
+  [EVENT_STORE_NAME]: async () =>
+    newLog(await openEventStoreDb(server.url, { namespace: `test-${randomUUID()}` })),
+};
+
+const refund = ({ history }, options?) => history.propose(options).ask().finish();
+const payloadTypes = async ({ store }, { stream }) =>
+  (await store.read(stream)).flatMap(({ event, payload }) => (payload ? [event.type] : []));
+const erase = async (log, request) => {
+  await log.save();
+  return collect(eraseMatching(log.as('admin'), request));
+};
+
+function keeperOf(log) {
+  const cursors = new Map();
+  const views = { cursor: (name) => cursors.get(name), saveCursor: (name, at) => cursors.set(name, at) };
+  const keeper = { ...log.as('projector'), views };
+  return async (retention, laterMs) => {
+    await log.save();
+    return collect(enforceRetention(keeper, retention, Date.now() + laterMs));
+  };
+}
+
+describe.for(Object.keys(STORES))('on %s', (name) => {
+  const open = STORES[name];
+
+  test('checkpoints cover the log, across restarts, and none is written while it is idle', async () => {
+    const log = await open();
+    let hint;
+    for (let round = 0; round < 2; round++) {
+      refund(log);
+      await log.save();
+      for (let tick = 0; tick < 3; tick++) hint = await signCheckpoint(log.as('projector'), hint);
+    }
+    expect(await log.verify()).toMatchObject({ events: 16, checkpoints: 2, faults: [], unchecked: [] });
+
+    const readAll = vi.spyOn(log.store, 'readAll');
+    await signCheckpoint(log.as('projector'), hint);
+    expect(await Promise.all(readAll.mock.results.map(({ value }) => value))).toMatchObject([{ length: 2 }]);
+  });
+
+  test('two projectors that race, or that lose their place, still sign true checkpoints', async () => {
+    const log = await open();
+    const projectors = [log.as('projector'), log.as('projector')];
+    let hints = [];
+    for (let round = 0; round < 4; round++) {
+      refund(log);
+      const signing = projectors.map((projector, index) => signCheckpoint(projector, hints[index]));
+      [hints] = await Promise.all([Promise.all(signing), log.save()]);
+    }
+    refund(log);
+    await log.save();
+    await signCheckpoint(projectors[0], await log.store.head());
+    expect(await log.verify()).toMatchObject({ faults: [], unchecked: [] });
+  });
+
+  test('erasure by subject takes the operations that match, skips open ones, and shows in a log that verifies', async () => {
+    const log = await open();
+    const byTarget = refund(log, { target: 'order/eu/1' });
+    const waiting = log.history.propose({ target: 'order/eu/2' }).ask();
+    const byContext = refund(log, { context: { customer: 17 } });
+    const byPerson = refund(log, { onBehalfOf: 'kim' });
+    const other = refund(log, { context: { customer: 170 }, onBehalfOf: 'kimberly' });
+
+    const outcomes = [
+      { outcome: 'erased', proposalId: byTarget.id, payloads: 2 },
+      { outcome: 'open', proposalId: waiting.id, status: 'pending' },
+    ];
+    expect(await erase(log, { target: 'order/eu/*', dryRun: true })).toMatchObject(outcomes);
+    expect(await log.verify()).toMatchObject({ ok: true, erasures: 0 });
+    expect(await erase(log, { target: 'order/eu/*' })).toMatchObject(outcomes);
+    expect(await erase(log, { context: [['customer', '17']] })).toMatchObject([{ proposalId: byContext.id }]);
+    expect(await erase(log, { onBehalfOf: 'kim' })).toMatchObject([{ proposalId: byPerson.id }]);
+
+    const left = await Promise.all(
+      [byTarget, byContext, byPerson, waiting, other].map((one) => payloadTypes(log, one)),
+    );
+    expect(left.map(({ length }) => length)).toEqual([0, 0, 0, 1, 2]);
+    expect(await log.verify()).toMatchObject({ faults: [], erasures: 3, erasedPayloads: 6 });
+  });
+
+  test('results of reads go after a day, the rest only if configured, and ledgers never', async () => {
+    const log = await open();
+    const read = log.history.propose({ effect: 'read' }).allow().succeed();
+    const [write, ledger] = [refund(log), { stream: `limit-${'0'.repeat(24)}` }];
+    log.history.add(ledger.stream, 'LimitReserved', { proposalId: write.id }, { spent: [], reserved: [] });
+    const [keep, rival] = [keeperOf(log), keeperOf(log)];
+
+    expect(await keep(DEFAULTS, DAY_MS - 120_000)).toEqual([]);
+    await Promise.all([keep(DEFAULTS, DAY_MS), rival(DEFAULTS, DAY_MS)]);
+    expect(await payloadTypes(log, read)).toEqual(['ProposalMade']);
+    expect(await payloadTypes(log, write)).toHaveLength(2);
+    expect(await log.verify()).toMatchObject({ faults: [], erasures: 1 });
+
+    expect(await keep({ ...DEFAULTS, payloads: '30d' }, 29 * DAY_MS)).toEqual([]);
+    await keep({ ...DEFAULTS, payloads: '30d' }, 30 * DAY_MS);
+    expect(await Promise.all([read, write, ledger].map((one) => payloadTypes(log, one)))).toEqual([
+      [],
+      [],
+      ['LimitReserved'],
+    ]);
+    expect(await log.verify()).toMatchObject({ faults: [], erasures: 3, erasedPayloads: 4 });
+  });
+
+  test('an erasure that a crash interrupted is finished, and spares a proposal that came after it', async () => {
+    const log = await open();
+    const denied = log.history.propose().add('ProposalDenied', {}, { message: 'No.' });
+    log.history.add(denied.stream, 'PayloadsErased', { erased: 'all', cause: 'subject' });
+    log.history.propose({ operationId: denied.operationId, place: 2 }).ask();
+    expect(codesOf((await log.verify()).unchecked)).toContain('erasure_unfinished');
+    await keeperOf(log)(DEFAULTS, 0);
+    expect((await log.store.read(denied.stream)).map(({ payload }) => Boolean(payload))).toEqual([
+      false,
+      false,
+      false,
+      true,
+      false,
+    ]);
+    expect(await log.verify()).toMatchObject({ faults: [], erasures: 1, erasedPayloads: 2 });
+  });
+});
+
+test('a checkpoint still holds, and the next one follows it, after the log is copied to another store', async () => {
+  const log = newLog();
+  refund(log);
+  await log.save();
+  await signCheckpoint(log.as('projector'), undefined);
+  const store = await openEventStoreDb(server.url, { namespace: `test-${randomUUID()}` });
+  for (const { event, payload } of (await log.export()).slice(1, -1))
+    await store.append([{ event, payload }]);
+  refund(log);
+  await log.history.saveTo(store);
+  const reader = new LogReader(store, log.history.keyring);
+  const checkpoint = await latestCheckpoint(reader);
+  await signCheckpoint(log.as('projector', reader), undefined);
+  expect(await verify(sourceOfLog(reader), { checkpoint })).toMatchObject({
+    checkpoints: 2,
+    faults: [],
+    unchecked: [],
+  });
+  await store.close();
+});
+
+test('erasure by age leaves an operation that ended recently, however old its proposal', async () => {
+  const log = newLog();
+  const [old, slow] = [refund(log), log.history.propose().ask()];
+  const endedByMs = log.history.nowMs;
+  slow.finish();
+  expect(await erase(log, { endedByMs })).toMatchObject([{ outcome: 'erased', proposalId: old.id }]);
+});
+
+test('an erasure of a result does not excuse a missing proposal, and a forged erasure removes nothing', async () => {
+  const log = newLog();
+  const [read, write] = [log.history.propose({ effect: 'read' }).allow().succeed(), refund(log)];
+  log.history.add(read.stream, 'PayloadsErased', { erased: 'result', cause: 'age' });
+  log.history.add(write.stream, 'PayloadsErased', { erased: 'all', cause: 'age' }, undefined, 'proposer');
+  await log.save();
+  await log.store.erasePayloads((await log.store.read(read.stream)).map(({ event }) => event));
+  expect(await keeperOf(log)(DEFAULTS, 0)).toMatchObject([{ outcome: 'untrusted' }]);
+  expect(await payloadTypes(log, write)).toHaveLength(2);
+  expect((await log.verify()).faults).toMatchObject([
+    { code: 'not_authentic' },
+    { code: 'payload_missing', number: 1 },
+  ]);
+});
+
+test('erased text is gone from the files, also when earlier erasures have moved it between pages', async () => {
+  const log = newLog();
+  const GROUPS = 6;
+  for (let index = 0; index < 240; index++) {
+    const group = (index * index + (index >> 2)) % GROUPS;
+    const note = `secret-${group} `.repeat(1 + (index % 23));
+    log.history.propose({ target: `order/${group}`, note }).add('ProposalDenied', {}, { message: note });
+  }
+  for (let group = 0; group < GROUPS; group++) {
+    await log.save();
+    expect(filesHolding(log.folder, `secret-${group}`)).not.toEqual([]);
+    await erase(log, { target: `order/${group}` });
+    expect(filesHolding(log.folder, `secret-${group}`)).toEqual([]);
+  }
+});
