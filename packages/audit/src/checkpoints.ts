@@ -16,7 +16,8 @@ async function countOn(
   let [next, isNew] = [latest, false];
   let isCounting = latest === undefined;
   let [position, resumeAfter] = [from, from];
-  for (let isFull = true; isFull; await pace(signal)) {
+  for (let isFull = true; isFull;) {
+    await pace(signal);
     const batch = await store.readAll(position, BATCH_SIZE);
     isFull = batch.length === BATCH_SIZE;
     for (const { event, position: own } of batch) {

@@ -39,7 +39,10 @@ function callerFor({ document }: Configuration, { review, scope, action }: Propo
 function noticingMisses(value: Json, path: string, misses: string[]): Json {
   if (isJsonArray(value)) return value.map((item) => noticingMisses(item, path, misses));
   if (!isJsonObject(value)) return value;
-  const fields = Object.entries(value).map(([key, item]): [string, Json] => [key, noticingMisses(item, `${path}.${key}`, misses)]);
+  const fields = Object.entries(value).map(([key, item]): [string, Json] => [
+    key,
+    noticingMisses(item, `${path}.${key}`, misses),
+  ]);
   return new Proxy(Object.fromEntries(fields), {
     getOwnPropertyDescriptor(object, key) {
       if (typeof key === 'string' && !Object.hasOwn(object, key)) misses.push(`${path}.${key}`);
@@ -48,7 +51,9 @@ function noticingMisses(value: Json, path: string, misses: string[]): Json {
   });
 }
 
-const needs = (path: string): Rejudged => ({ unjudged: `The candidate needs ${path}, which was not recorded.` });
+const needs = (path: string): Rejudged => ({
+  unjudged: `The candidate needs ${path}, which was not recorded.`,
+});
 
 /** The authority test, checks and policy that a proposal would meet, in the world as it was recorded. */
 export function rejudge(
@@ -74,7 +79,9 @@ export function rejudge(
   const steps = Object.entries(action.observe);
   const [unrecorded] = steps.find(([name]) => !Object.hasOwn(recorded, name)) ?? [];
   if (unrecorded !== undefined) return needs(`observed.${unrecorded}`);
-  const bound = Object.fromEntries(steps.map(([name, { bind }]) => [name, keepBound(recorded[name] ?? null, bind)]));
+  const bound = Object.fromEntries(
+    steps.map(([name, { bind }]) => [name, keepBound(recorded[name] ?? null, bind)]),
+  );
   // Under another definition, a field may be missing only because it was not bound at the time.
   const misses: string[] = [];
   const observed = isAssumed ? (noticingMisses(bound, 'observed', misses) as JsonObject) : bound;

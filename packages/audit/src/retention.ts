@@ -121,7 +121,8 @@ export async function* enforceRetention(
   const { reader, views } = keeper;
   for (const { cursor, ageMs, order, wants } of walksFor(keeper, retention, nowMs)) {
     const isYoung = ({ timeMs }: SignedEvent) => timeMs > nowMs - ageMs && timeMs < nowMs + MAX_CLOCK_SKEW_MS;
-    for (let isFull = true; isFull; await pace(signal)) {
+    for (let isFull = true; isFull;) {
+      await pace(signal);
       const batch = await reader.store.readAll(views.cursor(cursor), EVENTS_AT_ONCE);
       const firstYoung = batch.findIndex(({ event }) => isYoung(event));
       const due = firstYoung < 0 ? batch : batch.slice(0, firstYoung);

@@ -122,21 +122,26 @@ export class Coverage {
   private checkSeal({ seal, headerHash }: NonNullable<Source['exported']>): void {
     const { findings, tally } = this;
     const end = { number: this.lastNumber };
-    if (seal === undefined)
-      return findings.fault('cut_off', end, 'The export was cut off after this: its last line is missing.');
-    if (seal === null) {
-      if (this.options.allowUnsealed) return findings.gap('unsealed', tally.count);
+    const fault = seal && this.findSignatureFault(seal);
+    if (seal === undefined) {
+      findings.fault('cut_off', end, 'The export was cut off after this: its last line is missing.');
+    } else if (seal === null && this.options.allowUnsealed) {
+      findings.gap('unsealed', tally.count);
+    } else if (seal === null) {
       const message =
         'Nobody sealed this export, so it may have been shortened. To accept that, pass --allow-unsealed.';
-      return findings.fault('seal_mismatch', end, message);
-    }
-    const [fault, sealed] = [this.findSignatureFault(seal), tallyIn(seal)];
-    if (fault) return findings.fault('seal_mismatch', end, `The seal cannot be trusted: ${fault}.`);
-    if (seal.data.headerHash !== headerHash)
-      findings.fault('seal_mismatch', { line: 1 }, 'The header was changed.');
-    if (sealed.hash !== tally.hash) {
-      const message = `The seal counted ${sealed.count} events, and ${describeDifference(sealed.count, tally.count)}.`;
       findings.fault('seal_mismatch', end, message);
+    } else if (fault) {
+      findings.fault('seal_mismatch', end, `The seal cannot be trusted: ${fault}.`);
+    } else if (seal.data.headerHash !== headerHash) {
+      findings.fault('seal_mismatch', { line: 1 }, 'The header was changed.');
+    } else if (tallyIn(seal).hash !== tally.hash) {
+      const { count } = tallyIn(seal);
+      findings.fault(
+        'seal_mismatch',
+        end,
+        `The seal counted ${count} events, and ${describeDifference(count, tally.count)}.`,
+      );
     }
   }
 

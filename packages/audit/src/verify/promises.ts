@@ -158,16 +158,18 @@ export class Promises {
     const other = operation.find(({ id, status }) => id !== proposal.id && status === 'executed');
     if (other)
       charge({ code: 'second_effect', why: `${other.id} of the same operation had done so already` });
-    if (facts.effect === 'read') return charge(approval ? marks.bar : unapproved('it had no approval'));
-    this.findings.counts.effects++;
-    if (!execution) {
-      const isExcused = marks.isRestored === true && entry.event.type === 'EffectConfirmed';
-      return isExcused ? this.findings.gap('restored') : charge(unapproved('no start consumed an approval'));
+    if (facts.effect === 'read') {
+      charge(approval ? marks.bar : unapproved('it had no approval'));
+      return;
     }
+    this.findings.counts.effects++;
     // Past the lease, another executor may merely have found out about the first attempt.
-    const isRecovered = entry.event.timeMs >= execution.leaseUntilMs;
-    if (!marks.bar && marks.resendBar && isRecovered) return this.findings.gap('resend_unknown');
-    charge(marks.bar ?? marks.resendBar);
+    const isRecovered = entry.event.timeMs >= (execution?.leaseUntilMs ?? Infinity);
+    if (!execution && marks.isRestored && entry.event.type === 'EffectConfirmed')
+      this.findings.gap('restored');
+    else if (!execution) charge(unapproved('no start consumed an approval'));
+    else if (!marks.bar && marks.resendBar && isRecovered) this.findings.gap('resend_unknown');
+    else charge(marks.bar ?? marks.resendBar);
   }
 
   private charge(bar: Bar | undefined, entry: Entry, what: string): void {
