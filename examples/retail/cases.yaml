@@ -24,11 +24,18 @@ cases:
     expect: ask
 
   - <<: *cancel
+    name: a refund of 1,000 dollars asks nobody else
+    observed: { order: { <<: *pending, items: [{ price: 1000 }] } }
+    rules: [customer-confirms]
+
+  - <<: *cancel
     name: a refund over 1,000 dollars asks finance too
     observed: { order: { <<: *pending, items: [{ price: 1000.01 }] } }
+    rules: [customer-confirms, large-refunds]
     role: finance
 
   - { <<: *cancel, name: an order that is absent, observed: {}, expect: deny, code: order_not_found }
+  - { <<: *cancel, name: another customer's order, context: { customer: customer_b }, expect: deny, code: order_not_found }
 
   - <<: *cancel
     name: only two reasons are taken
@@ -57,7 +64,7 @@ cases:
     action: modify_pending_order_items
     args: &swap-args { order_id: "#W1", item_ids: ["101"], new_item_ids: ["102"], payment_method_id: gift_card_a }
     observed: &seen
-      order: { status: pending, items: [{ name: Rain Jacket, item_id: "101", product_id: "100", price: 89.9 }] }
+      order: *pending
       method: { source: gift_card, balance: 4.6 }
       new_items: [&larger { name: Rain Jacket, item_id: "102", product_id: "100", available: true, price: 94.5 }]
     expect: ask

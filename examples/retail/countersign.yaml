@@ -39,7 +39,9 @@ connections:
 
 policy:
   - { name: reads, when: "action.effect == 'read'", then: allow }
-  - { name: customer-confirms, when: "action.effect != 'read'", then: ask, by: requester, expires: 1h }
+  - { name: customer-confirms, when: "action.effect != 'read' && !action.isUndo", then: ask, by: requester, expires: 1h }
+  # An operator's undo comes after the conversation, when the customer is no longer there to ask.
+  - { name: undos, when: action.isUndo, then: ask, role: approver, expires: 1h }
   - name: large-refunds
     when: >-
       action.name in ['cancel_pending_order', 'return_delivered_order_items', 'modify_pending_order_items',

@@ -106,7 +106,7 @@ describe('a conversation', () => {
     expect(await customer.approve(proposal)).toMatchObject({ status: 'executed' });
   });
 
-  test('the undo of a change of address proposes the old one', async () => {
+  test('staff can undo a change of address', async () => {
     const user = system.shop.records.get('users', 'customer_b');
     const { address } = user;
     const moved = await agent.propose('modify_user_address', { user_id: 'customer_b', ...address, zip: '1' });
@@ -115,7 +115,8 @@ describe('a conversation', () => {
     const undo = await as(system.tokens.oncall).post(`/v1/proposals/${moved.id}/undo?wait=60`, {
       reason: 'A wrong zip code.',
     });
-    expect(undo).toMatchObject({ status: 'pending', args: { user_id: 'customer_b', ...address } });
+    expect(await as(system.tokens.reviewer).approve(undo)).toMatchObject({ status: 'executed' });
+    expect(user.address).toEqual(address);
   });
 
   test('the shop by itself enforces no rule', async () => {
