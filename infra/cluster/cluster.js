@@ -68,17 +68,14 @@ export async function createCluster({
     url: origin.url,
     instances,
     activate: () => command('activate'),
+    prepare: () => command('cluster', 'prepare', servicesFolder),
 
     /** Each service gets its own share of `variables`. Resolves once all of them serve. */
     async start(variables) {
       environment = variables;
-      // The first activation makes the keys and the log. Later ones need not hold anything up.
-      const activated = cluster.activate();
-      const hasKeys = existsSync(join(data, 'keys'));
-      await Promise.all([
-        activated,
-        Promise.resolve(hasKeys || activated).then(() => command('cluster', 'prepare', servicesFolder)),
-      ]);
+      // The first activation makes the keys and the log, which preparing needs.
+      if (existsSync(join(data, 'keys'))) await Promise.all([cluster.activate(), cluster.prepare()]);
+      else await cluster.activate().then(cluster.prepare);
       await Promise.all(all.map((instance) => instance.start()));
     },
 
