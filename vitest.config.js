@@ -11,7 +11,16 @@ const shared = {
 const onKafka = (pattern) => (findKafkaFault() ? [] : [pattern]);
 
 const cluster = (name, store, include) => ({
-  test: { ...shared, name, include, provide: { cluster: { store } }, globalSetup: 'test/support/kafka.ts' },
+  // Starting a broker and eight processes is slow on a busy machine.
+  test: {
+    ...shared,
+    hookTimeout: 300_000,
+    testTimeout: 300_000,
+    name,
+    include,
+    provide: { cluster: { store } },
+    globalSetup: 'test/support/kafka.ts',
+  },
 });
 
 export default defineConfig({

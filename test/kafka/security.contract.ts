@@ -1,9 +1,14 @@
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import { TOPICS } from '@countersign/bus';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test } from 'vitest';
 import { findFreePort } from '../../infra/kafka/broker.js';
 import { message } from '../../packages/bus/src/bus.contract.ts';
+import { businessConfig } from '../support/business.ts';
+import { run, startServing } from '../support/program.ts';
 import { selfSigned } from './certificates.ts';
-import { openScene } from './harness.ts';
+import { newNamespace, openScene } from './harness.ts';
 
 const LOGIN = { username: 'countersign', password: 'correct-horse' };
 
@@ -49,6 +54,28 @@ export function describeSecurity(given) {
       const { mutual, ca, client } = given();
       await carryOneMessage(mutual, { tls: { ca, ...client } });
       await expect(openScene([mutual], { tls: { ca } })).rejects.toThrow('Cannot use Kafka');
+    });
+
+    test('`serve` takes TLS and a password from files, and a wrong password ends it at once', async () => {
+      const cwd = mkdtempSync(join(tmpdir(), 'countersign-test-'));
+      onTestFinished(() => rmSync(cwd, { recursive: true }));
+      const files = { 'countersign.yaml': businessConfig(), ca: given().ca, password: `${LOGIN.password}\n` };
+      for (const [name, content] of Object.entries(files)) writeFileSync(join(cwd, name), content);
+      const args = ['serve', '--port', '0', '--kafka', given().sasl];
+      const env = {
+        COUNTERSIGN_KAFKA_NAMESPACE: newNamespace(),
+        COUNTERSIGN_KAFKA_PARTITIONS: '1',
+        COUNTERSIGN_KAFKA_CA_FILE: 'ca',
+        COUNTERSIGN_KAFKA_SASL: 'scram-sha-512',
+        COUNTERSIGN_KAFKA_USERNAME: LOGIN.username,
+        COUNTERSIGN_KAFKA_PASSWORD_FILE: 'password',
+      };
+      const refused = await run(args, { cwd, env: { ...env, COUNTERSIGN_KAFKA_PASSWORD: 'wrong-horse' } });
+      expect(refused).toMatchObject({ exitCode: 1, stderr: expect.stringContaining('Cannot use Kafka') });
+      const serving = await startServing(args, { cwd, env });
+      onTestFinished(() => serving.stop());
+      expect((await fetch(`${serving.url}/readyz`)).status).toBe(200);
+      expect(refused.stderr + serving.output.stderr).not.toContain('-horse');
     });
 
     test('a broker whose certificate is not trusted is refused', async () => {

@@ -118,6 +118,10 @@ class EventStoreDb implements EventStore {
     return (await this.payloads.attach(last))[0];
   }
 
+  attachPayloads(events: readonly SignedEvent[]): Promise<StoredEvent[]> {
+    return this.payloads.attach(events);
+  }
+
   private readEvents(stream: string, range: ReadStreamOptions): Promise<SignedEvent[]> {
     const { connection, layout } = this;
     return connection.retrying(async () => {

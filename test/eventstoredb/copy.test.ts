@@ -1,0 +1,99 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { openEventStoreDb, openSqliteStore } from '@countersign/store';
+import Database from 'better-sqlite3';
+import { describe, expect, onTestFinished, test } from 'vitest';
+import { newStream, storedEvent } from '../../packages/store/src/store.contract.ts';
+import { apiClient } from '../support/api-client.ts';
+import { useBusiness } from '../support/business.ts';
+import { run, startServing } from '../support/program.ts';
+import { EVENT_STORE_NAME, eventStoreForTests } from './index.ts';
+
+describe(`copying an embedded log into ${EVENT_STORE_NAME}`, () => {
+  const business = useBusiness();
+  const logFile = () => join(business.system.folder, '.countersign/log.db');
+  const command = (args, url?) => run(args, { cwd: business.system.folder, env: { COUNTERSIGN_STORE: url } });
+  const copyTo = ({ url }) => command(['cluster', 'copy-log', '--json'], url);
+  let done, waiting, waitingOrder;
+
+  async function newServer() {
+    const server = await eventStoreForTests();
+    const store = await openEventStoreDb(server.url);
+    onTestFinished(() => store.close().then(server.stop));
+    return { ...server, store };
+  }
+
+  async function everythingIn(store) {
+    const entries = await store.readAll(undefined, 1000);
+    return Promise.all(entries.map(async ({ event }) => (await store.read(event.stream, event.revision))[0]));
+  }
+
+  async function embeddedEvents() {
+    const store = openSqliteStore(logFile());
+    return everythingIn(store).finally(() => store.close());
+  }
+
+  test('a log that is being served is not copied', async () => {
+    const { bot, reviewer, order, refund } = business;
+    done = await reviewer.approve(await refund(bot, order(), 100, { key: 'done' }));
+    waiting = await refund(bot, (waitingOrder = order()), 200);
+    expect(await copyTo(await newServer())).toMatchObject({
+      exitCode: 1,
+      stderr: expect.stringContaining('Stop every service'),
+    });
+    await business.system.topology.stop();
+  });
+
+  test('a store that holds another log is left as it is', async () => {
+    const server = await newServer();
+    await server.store.append([storedEvent(newStream(), 0)]);
+    expect(await copyTo(server)).toMatchObject({
+      exitCode: 1,
+      stderr: expect.stringContaining('empty store'),
+    });
+    expect(await everythingIn(server.store)).toHaveLength(1);
+  });
+
+  test('a copy that lacks a payload does not verify', async () => {
+    const server = await newServer();
+    for (const { event } of await embeddedEvents()) await server.store.append([{ event }]);
+    expect((await copyTo(server)).stderr).toContain('its private payload is missing from the copy');
+  });
+
+  test('an altered event does not verify, and the original is kept', async () => {
+    const replace = (from, to) => {
+      const db = new Database(logFile());
+      db.prepare('UPDATE events SET event = replace(event, ?, ?)').run(from, to);
+      db.close();
+    };
+    replace('"oncall"', '"mallory"');
+    onTestFinished(() => replace('"mallory"', '"oncall"'));
+    expect((await copyTo(await newServer())).stderr).toContain('its signature does not match');
+    expect(existsSync(logFile())).toBe(true);
+  });
+
+  test('an interrupted copy is finished in order, and tokens, keys and waiting proposals carry on there', async () => {
+    const [server, events] = [await newServer(), await embeddedEvents()];
+    for (const stored of events.slice(0, 6)) await server.store.append([stored]);
+    expect(JSON.parse((await copyTo(server)).stdout)).toMatchObject({
+      copied: events.length - 6,
+      verified: events.length,
+    });
+    expect(await everythingIn(server.store)).toEqual(events);
+    expect((await command(['serve', '--port', '0'])).stderr).toContain('has keys but no log.db');
+
+    const env = { ...business.target.env, COUNTERSIGN_STORE: server.url };
+    const serving = await startServing(['serve', '--port', '0'], { cwd: business.system.folder, env });
+    onTestFinished(() => serving.stop());
+    const [bot, reviewer] = [business.bot, business.reviewer].map(({ token }) =>
+      apiClient(() => serving.url, token),
+    );
+    expect(await bot.propose(done.action, done.args, { key: 'done' })).toMatchObject({
+      id: done.id,
+      replayed: true,
+    });
+    expect(await reviewer.get('/v1/proposals?status=pending')).toMatchObject({ items: [{ id: waiting.id }] });
+    expect(await reviewer.approve(waiting)).toMatchObject({ status: 'executed' });
+    expect(waitingOrder.effects()).toHaveLength(1);
+  });
+});
