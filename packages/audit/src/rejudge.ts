@@ -1,4 +1,4 @@
-import { judge, lookUp, type Action, type Configuration } from '@countersign/config';
+import { judge, lookUp, type Configuration } from '@countersign/config';
 import { describeRequirement, isJsonArray, isJsonObject } from '@countersign/core';
 import type {
   Caller,
