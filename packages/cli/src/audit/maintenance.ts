@@ -37,7 +37,7 @@ function requestOf({ target, context, onBehalfOf, olderThan, dryRun }: EraseOpti
 
 async function updateViews<Result>(
   log: Log,
-  progress: Progress,
+  progress: Pick<Progress, 'add'>,
   then: (views: Views) => Result,
 ): Promise<Result> {
   const views = new Views(log.viewsFile, log.reader, createLogger('warn'));
@@ -107,18 +107,20 @@ function refuseIfInUse(file: string): void {
   }
 }
 
-export async function rebuildCommand(options: LocalOptions & JsonOption): Promise<void> {
+export async function rebuildViews(log: Log, progress: Pick<Progress, 'add'> = { add: () => undefined }) {
+  refuseIfInUse(log.viewsFile);
+  deleteViews(log.viewsFile);
   let events = 0;
-  const file = await withProgress('Rebuilding', (progress) =>
-    withLog(options, (log) => {
-      refuseIfInUse(log.viewsFile);
-      deleteViews(log.viewsFile);
-      const add = (eventCount: number) => {
-        events += eventCount;
-        progress.add(eventCount);
-      };
-      return updateViews(log, { ...progress, add }, () => log.viewsFile);
-    }),
+  const add = (eventCount: number) => {
+    events += eventCount;
+    progress.add(eventCount);
+  };
+  return updateViews(log, { add }, () => ({ file: log.viewsFile, events }));
+}
+
+export async function rebuildCommand(options: LocalOptions & JsonOption): Promise<void> {
+  const rebuilt = await withProgress('Rebuilding', (progress) =>
+    withLog(options, (log) => rebuildViews(log, progress)),
   );
-  printAs(options, { file, events }, () => [`Rebuilt ${file} from ${countOf(events, 'event')}.`]);
+  printAs(options, rebuilt, () => [`Rebuilt ${rebuilt.file} from ${countOf(rebuilt.events, 'event')}.`]);
 }

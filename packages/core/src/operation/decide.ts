@@ -17,6 +17,7 @@ export type ProposalCommand =
   | execution.StartExecution
   | execution.EndWithoutEffect
   | execution.RecordDoubt
+  | execution.DoubtAfterRestore
   | execution.RecordEffect;
 
 export type OperationCommand = MakeProposal | (ProposalCommand & { readonly proposalId: string });
@@ -47,6 +48,8 @@ export function decide(operation: Operation, command: OperationCommand): Decisio
       return execution.endWithoutEffect(proposal, command);
     case 'RecordDoubt':
       return execution.recordDoubt(proposal, command);
+    case 'DoubtAfterRestore':
+      return execution.doubtAfterRestore(proposal);
     case 'RecordEffect':
       return execution.recordEffect(proposal, command);
   }

@@ -1,7 +1,14 @@
 import type { Json } from '../json.ts';
 import type { Decision, Refusal } from '../stream.ts';
 import { TRANSITIONS, type OperationEvent } from './events.ts';
-import { hadNoEffect, isOverdue, type Explanation, type Operation, type Proposal } from './proposal.ts';
+import {
+  hadNoEffect,
+  isFinal,
+  isOverdue,
+  type Explanation,
+  type Operation,
+  type Proposal,
+} from './proposal.ts';
 
 /**
  * Each command names the attempt that its sender knows of, 0 before the start. What an executor has learnt
@@ -43,6 +50,10 @@ export interface RecordEffect {
   readonly explanation: Explanation;
   /** A success may overturn a recorded "no effect" only once a stop holds back whatever relied on that. */
   readonly stopIsSet: boolean;
+}
+
+export interface DoubtAfterRestore {
+  readonly type: 'DoubtAfterRestore';
 }
 
 const ENDING_EVENTS = {
@@ -114,6 +125,19 @@ export function recordDoubt(proposal: Proposal, command: RecordDoubt): Decision<
   const { code, ...payload } = command.doubt;
   const data = { proposalId: proposal.id, code, listeningUntilMs: command.listeningUntilMs };
   return ifCurrent(proposal, command, { type: 'OutcomeBecameUnknown', data, payload });
+}
+
+export function doubtAfterRestore({ id: proposalId, status, facts }: Proposal): Decision<OperationEvent> {
+  if (facts.effect === 'read' || isFinal(status) || status === 'unknown') return [];
+  const message =
+    'The log was restored from a backup, and this may have run since. An operator must resolve it.';
+  return [
+    {
+      type: 'OutcomeBecameUnknown',
+      data: { proposalId, code: 'restored', listeningUntilMs: 0 },
+      payload: { message },
+    },
+  ];
 }
 
 export function recordEffect(proposal: Proposal, command: RecordEffect): Decision<OperationEvent> {

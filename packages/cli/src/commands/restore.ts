@@ -1,0 +1,21 @@
+import type { Command } from 'commander';
+import { jsonOption, logCommand, type JsonOption, type LocalOptions } from '../options.ts';
+import { printAs } from '../terminal/text.ts';
+
+export function registerRestoreCommand(program: Command): void {
+  logCommand(program, 'restore')
+    .description('after putting a backup of the log in place: stop all writes, and mark open ones unknown')
+    .addOption(jsonOption())
+    .action(async (options: LocalOptions & JsonOption) => {
+      const [{ withLog }, { distrustOpenWrites }] = [
+        await import('../host/log.ts'),
+        await import('../host/restore.ts'),
+      ];
+      const restored = await withLog(options, distrustOpenWrites);
+      printAs(options, restored, () => [
+        `All writes are stopped (${restored.stopId}). Open writes that are now unknown: ${restored.unknown.length}.`,
+        'Start Countersign, resolve each of `countersign list --status unknown`, and then resume.',
+        'Revocations, stops and keys used since the backup are forgotten. Repeat the first two.',
+      ]);
+    });
+}

@@ -1,0 +1,38 @@
+import { renameSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import Database from 'better-sqlite3';
+import { expect, test } from 'vitest';
+import { useBusiness } from '../support/business.ts';
+
+const business = useBusiness();
+
+test('after a restore, a write that ran since the backup does not run again', async () => {
+  const { system, bot, reviewer, oncall, order, setNote } = business;
+  const [log, backup] = [join(system.folder, '.countersign', 'log.db'), join(system.folder, 'backup.db')];
+  const [ran, waited] = [order(), order()];
+  const [first, second] = [await setNote(bot, ran, 'once'), await setNote(bot, waited, 'never')];
+  const live = new Database(log);
+  await live.backup(backup);
+  live.close();
+  await reviewer.approve(first);
+  expect(await system.local('restore')).toMatchObject({
+    exitCode: 1,
+    stderr: expect.stringContaining('running Countersign'),
+  });
+
+  await system.crash(async () => {
+    for (const suffix of ['-wal', '-shm']) rmSync(log + suffix, { force: true });
+    renameSync(backup, log);
+    const { unknown } = JSON.parse((await system.local('restore', '--json')).stdout);
+    expect(unknown).toEqual([second.id, first.id]);
+  });
+  expect(await reviewer.vote(first)).toMatchObject({ http: 409, proposalStatus: 'unknown' });
+  expect(await reviewer.approve(await setNote(bot, order(), 'new'))).toMatchObject({ status: 'stopped' });
+
+  expect(await oncall.resolve(first, 'done')).toMatchObject({ status: 'executed' });
+  expect(await oncall.resolve(second, 'none')).toMatchObject({ status: 'failed' });
+  await oncall.resume((await oncall.stops())[0]);
+  expect(await reviewer.approve(await setNote(bot, waited, 'now'))).toMatchObject({ status: 'executed' });
+  expect([ran, waited].map((paid) => paid.effects().length)).toEqual([1, 1]);
+  expect(await system.local('audit', 'verify')).toMatchObject({ exitCode: 0 });
+});
