@@ -9,16 +9,29 @@ export interface Identity {
   readonly groups: readonly string[];
 }
 
-/** The roles that a person holds now. Nothing, if the configuration does not know them. */
-export function rolesOf(document: Document, { name }: Identity): readonly string[] | undefined {
-  return lookUp(document.people, name)?.roles;
+const rolesByGroup = (document: Document) => document.sign_in?.oidc?.groups ?? {};
+
+/** Only `sub` is case-sensitive. Only ASCII is folded, since a Kelvin sign would fold into someone else's `k`. */
+export const canonicalName = (claim: string, value: string): string =>
+  claim === 'sub' ? value : value.replace(/[A-Z]/g, (letter) => letter.toLowerCase());
+
+/** The roles that a person holds now. Nothing, if the configuration knows neither them nor a group of theirs. */
+export function rolesOf(document: Document, { name, groups }: Identity): readonly string[] | undefined {
+  const grants = [
+    lookUp(document.people, name)?.roles,
+    ...groups.map((group) => lookUp(rolesByGroup(document), group)),
+  ].filter((roles) => roles !== undefined);
+  return grants.length === 0 ? undefined : [...new Set(grants.flat())];
 }
 
 export function knownRoles(document: Document): string[] {
   const held = Object.values(document.people).flatMap(({ roles }) => roles);
-  return [...new Set([...BUILT_IN_ROLES, ...document.roles, ...held])];
+  const granted = Object.values(rolesByGroup(document)).flat();
+  return [...new Set([...BUILT_IN_ROLES, ...document.roles, ...held, ...granted])];
 }
 
+/** A group may hold any number of people. */
 export function countHolders(document: Document, role: string): number {
+  if (Object.values(rolesByGroup(document)).flat().includes(role)) return Infinity;
   return Object.values(document.people).filter(({ roles }) => roles.includes(role)).length;
 }

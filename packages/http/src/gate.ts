@@ -1,7 +1,10 @@
 import type { Configuration } from '@countersign/config';
-import { isRefusal, TOKENS, type Refusal } from '@countersign/core';
+import { isRefusal, isSessionOpen, SESSION_ID_PREFIX, sha256, signInStream, TOKENS } from '@countersign/core';
+import type { Refusal } from '@countersign/core';
 import { NOT_ACTIVE, principalOf, TokenVerifier, unauthenticated } from '@countersign/runtime';
 import type { Principal, ServiceContext } from '@countersign/runtime';
+import { fastifyCookie } from '@fastify/cookie';
+import type { FastifyRequest } from 'fastify';
 import type { Access } from './route.ts';
 
 export interface Admitted {
@@ -11,6 +14,18 @@ export interface Admitted {
 
 export const bearerTokenIn = (authorization: string | undefined): string | undefined =>
   /^Bearer +(\S+)$/i.exec(authorization ?? '')?.[1];
+
+/** Browsers share cookies between ports, so the name keeps two Countersigns on one host apart. */
+export const cookieName = (logId: string, purpose: string, isSecure: boolean): string =>
+  `${isSecure ? '__Host-' : ''}countersign-${purpose}-${logId.slice(0, 8)}`;
+
+/** Only our own pages hold this, and the session cannot be worked out from it. */
+export const csrfTokenOf = (sessionToken: string): string => sha256(`csrf:${sessionToken}`);
+
+const CROSS_SITE: Refusal = {
+  code: 'forbidden',
+  message: 'This request did not come from a page of your current session. Reload the page.',
+};
 
 export function refuseAccess(access: Access, principal: Principal): Refusal | undefined {
   const forbidden = (message: string) => ({ code: 'forbidden', message });
@@ -40,6 +55,28 @@ export class Gate {
     this.verifier = new TokenVerifier(context.reader.keyring);
   }
 
+  /** Takes a bearer token, or else the inbox's session cookie with proof that one of our pages sent it. */
+  async admitRequest(
+    { method, headers }: Pick<FastifyRequest, 'method' | 'headers'>,
+    access: Access,
+    worksWhileInactive = false,
+  ): Promise<Admitted | Refusal> {
+    const session = headers.authorization === undefined ? this.sessionIn(headers.cookie) : undefined;
+    if (session !== undefined && method !== 'GET') {
+      const isSameOrigin = (headers['sec-fetch-site'] ?? 'same-origin') === 'same-origin';
+      // Comparing hashes keeps the time that this takes from saying how much of a guess was right.
+      const hasProof = sha256(String(headers['x-csrf-token'])) === sha256(csrfTokenOf(session));
+      if (!isSameOrigin || !hasProof) return CROSS_SITE;
+    }
+    return this.admit(session ?? bearerTokenIn(headers.authorization), access, worksWhileInactive);
+  }
+
+  private sessionIn(header = ''): string | undefined {
+    const cookies = fastifyCookie.parse(header);
+    const { logId } = this.context.reader.keyring;
+    return cookies[cookieName(logId, 'session', true)] ?? cookies[cookieName(logId, 'session', false)];
+  }
+
   async admit(
     token: string | undefined,
     access: Access,
@@ -55,10 +92,18 @@ export class Gate {
     if (!configuration) return { code: 'configuration_inactive', message: NOT_ACTIVE };
     const principal = principalOf(claims, { configuration, tokens, nowMs: world.nowMs() });
     if (isRefusal(principal)) return principal;
+    if (await this.hasSignedOut(principal)) return unauthenticated('This session has ended. Sign in again.');
     return (
       refuseAccess(access, principal) ??
       this.countRequest(principal, configuration) ?? { principal, configuration }
     );
+  }
+
+  private async hasSignedOut(principal: Principal): Promise<boolean> {
+    if (principal.kind !== 'person' || !principal.voter.tokenId.startsWith(SESSION_ID_PREFIX)) return false;
+    const { reader } = this.context;
+    const signIns = await reader.load(signInStream(reader.keyring.logId, principal.name));
+    return !isSessionOpen(signIns, principal.voter.tokenId);
   }
 
   /** Counted by name, since an agent can mint as many tokens as it likes. */

@@ -4,7 +4,7 @@ import { InputError, isRefusal, parseJson, type Refusal } from '@countersign/cor
 import type { Logger } from '@countersign/runtime';
 import Fastify, { type FastifyInstance, type FastifyReply, type FastifyRequest } from 'fastify';
 import type { z } from 'zod';
-import { bearerTokenIn, type Admitted, type Gate } from './gate.ts';
+import type { Admitted, Gate } from './gate.ts';
 import { invalidRequest, MAX_BODY_BYTES, refusalForError, sendProblem } from './problem.ts';
 import type { Reply, Route } from './route.ts';
 
@@ -113,8 +113,7 @@ export class Server {
         message: 'Too many requests are open. Try again shortly.',
       });
     }
-    const token = bearerTokenIn(request.headers.authorization);
-    const admitted = await this.gate.admit(token, route.access, route.worksWhileInactive);
+    const admitted = await this.gate.admitRequest(request, route.access, route.worksWhileInactive);
     if (isRefusal(admitted)) return sendProblem(reply, admitted);
     this.admitted.set(request, admitted);
     return undefined;

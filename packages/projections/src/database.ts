@@ -3,12 +3,13 @@ import { openWalDatabase } from '@countersign/store';
 import Database from 'better-sqlite3';
 
 /** Raising this rebuilds the views from the log, so they never need a migration. */
-const SCHEMA_VERSION = 1;
+const SCHEMA_VERSION = 2;
 
 const SCHEMA = `
   DROP TABLE IF EXISTS cursors;
   DROP TABLE IF EXISTS proposals;
   DROP TABLE IF EXISTS targets;
+  DROP TABLE IF EXISTS asks;
   CREATE TABLE cursors (name TEXT PRIMARY KEY, position TEXT NOT NULL) STRICT;
   CREATE TABLE proposals (
     id             TEXT PRIMARY KEY,
@@ -23,17 +24,28 @@ const SCHEMA = `
     proposed_at_ms INTEGER NOT NULL,
     updated_at_ms  INTEGER NOT NULL,
     expires_at_ms  INTEGER,
-    due_at_ms      INTEGER
+    due_at_ms      INTEGER,
+    decider        TEXT,
+    decided_at_ms  INTEGER,
+    search_text    TEXT NOT NULL
   ) STRICT;
   CREATE INDEX proposals_by_time ON proposals (proposed_at_ms, id);
   CREATE INDEX proposals_by_status ON proposals (status, proposed_at_ms, id);
   CREATE INDEX proposals_by_due ON proposals (due_at_ms) WHERE due_at_ms IS NOT NULL;
+  CREATE INDEX proposals_by_expiry ON proposals (status, expires_at_ms, id);
   CREATE TABLE targets (
     proposal_id TEXT NOT NULL,
     target      TEXT NOT NULL,
     PRIMARY KEY (proposal_id, target)
   ) STRICT, WITHOUT ROWID;
   CREATE INDEX targets_by_name ON targets (target);
+  CREATE TABLE asks (
+    proposal_id TEXT NOT NULL,
+    role        TEXT,
+    only_name   TEXT,
+    not_names   TEXT NOT NULL
+  ) STRICT;
+  CREATE INDEX asks_by_proposal ON asks (proposal_id);
   PRAGMA user_version = ${SCHEMA_VERSION};`;
 
 function open(file: string): Database.Database {

@@ -1,3 +1,5 @@
 export { deleteViews } from './database.ts';
-export { decodeCursor, encodeCursor, type Page, type ProposalQuery } from './proposal-query.ts';
+export { countProposals, decodeCursor, encodeCursor } from './proposal-query.ts';
+export type { Page, ProposalFilter, ProposalQuery } from './proposal-query.ts';
+export * from './statistics.ts';
 export * from './views.ts';

@@ -1,7 +1,7 @@
 import { InputError, matchesPattern, type Status } from '@countersign/core';
 import type Database from 'better-sqlite3';
 
-export interface ProposalQuery {
+export interface ProposalFilter {
   readonly statuses?: readonly Status[];
   readonly agent?: string;
   readonly action?: string;
@@ -9,6 +9,15 @@ export interface ProposalQuery {
   readonly target?: string;
   readonly sinceMs?: number;
   readonly untilMs?: number;
+  /** Found in the id, names, code, summary, targets or references, in either case. */
+  readonly text?: string;
+  /** Waiting proposals that could use this person's vote. */
+  readonly asking?: { readonly name: string; readonly roles: readonly string[] };
+}
+
+export interface ProposalQuery extends ProposalFilter {
+  /** The default is `newest`. `expiring` is for waiting proposals, soonest first. */
+  readonly order?: 'newest' | 'expiring';
   readonly cursor?: string;
   readonly limit: number;
 }
@@ -34,32 +43,69 @@ export function registerQueryFunctions(db: Database.Database): void {
   );
 }
 
-/** Newest first. A cursor names a row, not an offset, so new proposals do not shift later pages. */
-export function queryProposals(db: Database.Database, query: ProposalQuery): Page {
-  const { statuses, agent, action, target, sinceMs, untilMs, cursor, limit } = query;
+type Filter = [clause: string, values: readonly unknown[]];
+
+const ASKS_PERSON = `id IN (
+  SELECT proposal_id FROM asks
+  WHERE (role IS NULL OR role IN (SELECT value FROM json_each(?)))
+    AND (only_name IS NULL OR only_name = ?) AND NOT instr(not_names, ?))`;
+
+function whereOf(query: ProposalFilter, ...more: Filter[]) {
+  const { statuses, agent, action, target, sinceMs, untilMs, text, asking } = query;
   const targetClause = target?.includes('*')
     ? 'EXISTS (SELECT 1 FROM targets WHERE proposal_id = id AND matches(?, target))'
     : 'id IN (SELECT proposal_id FROM targets WHERE target = ?)';
-  const filters: [clause: string, values: readonly unknown[]][] = [
+  const person = asking && [
+    JSON.stringify(asking.roles),
+    asking.name,
+    JSON.stringify(asking.name).toLowerCase(),
+  ];
+  const filters: Filter[] = [
     [`status IN (${statuses?.map(() => '?').join() ?? '?'})`, statuses ?? [undefined]],
     ['agent = ?', [agent]],
     ['action = ?', [action]],
     [targetClause, [target]],
     ['proposed_at_ms >= ?', [sinceMs]],
     ['proposed_at_ms <= ?', [untilMs]],
-    ['(proposed_at_ms, id) < (?, ?)', cursor === undefined ? [undefined] : decodeCursor(cursor)],
+    ['instr(search_text, ?)', [text?.toLowerCase()]],
+    [ASKS_PERSON, person ?? [undefined]],
+    ...more,
   ];
   const given = filters.filter(([, values]) => !values.includes(undefined));
+  return {
+    where: ['true', ...given.map(([clause]) => clause)].join(' AND '),
+    values: given.flatMap(([, values]) => values),
+  };
+}
+
+const ORDERS = {
+  newest: { column: 'proposed_at_ms', direction: 'DESC', beyond: '<' },
+  expiring: { column: 'expires_at_ms', direction: 'ASC', beyond: '>' },
+};
+
+/** A cursor names a row, not an offset, so new proposals do not shift later pages. */
+export function queryProposals(db: Database.Database, query: ProposalQuery): Page {
+  const { cursor, limit, order = 'newest' } = query;
+  const { column, direction, beyond } = ORDERS[order];
+  const { where, values } = whereOf(query, [
+    `(${column}, id) ${beyond} (?, ?)`,
+    cursor === undefined ? [undefined] : decodeCursor(cursor),
+  ]);
   const rows = db
     .prepare<unknown[], { id: string; timeMs: number }>(
-      `SELECT id, proposed_at_ms AS timeMs FROM proposals
-       WHERE ${['true', ...given.map(([clause]) => clause)].join(' AND ')}
-       ORDER BY proposed_at_ms DESC, id DESC LIMIT ?`,
+      `SELECT id, ${column} AS timeMs FROM proposals WHERE ${where}
+       ORDER BY ${column} ${direction}, id ${direction} LIMIT ?`,
     )
-    .all(...given.flatMap(([, values]) => values), limit + 1);
+    .all(...values, limit + 1);
   const last = rows.length > limit ? rows[limit - 1] : undefined;
   return {
     ids: rows.slice(0, limit).map(({ id }) => id),
     next: last ? encodeCursor(last.timeMs, last.id) : null,
   };
+}
+
+export function countProposals(db: Database.Database, filter: ProposalFilter): number {
+  const { where, values } = whereOf(filter);
+  const count = db.prepare<unknown[], number>(`SELECT count(*) FROM proposals WHERE ${where}`);
+  return count.pluck().get(...values) ?? 0;
 }

@@ -45,7 +45,7 @@ export class Views {
     if (!furthest || furthest <= ((await this.reader.store.head()) ?? '')) return;
     this.logger.warn('The views are ahead of the log, so they are being rebuilt.');
     this.db.transaction(() =>
-      this.db.exec('DELETE FROM cursors; DELETE FROM proposals; DELETE FROM targets'),
+      this.db.exec('DELETE FROM cursors; DELETE FROM proposals; DELETE FROM targets; DELETE FROM asks'),
     )();
   }
 

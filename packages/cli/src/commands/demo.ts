@@ -32,7 +32,7 @@ const PROPOSALS = [
 const shellWord = (text: string) => (/^[\w./-]+$/.test(text) ? text : `'${text.replaceAll("'", `'\\''`)}'`);
 
 async function demo({ port }: { port: number }): Promise<void> {
-  const [{ startSystem }, { createToken }] = [
+  const [{ startSystem }, { createSignInLink, createToken }] = [
     await import('../host/system.ts'),
     await import('../host/tokens.ts'),
   ];
@@ -62,6 +62,12 @@ async function demo({ port }: { port: number }): Promise<void> {
   }
   const rows = made.map((view) => [view.id, statusOf(view), view.action ?? '', JSON.stringify(view.args)]);
   const program = `node ${shellWord(process.argv[1] ?? '')}`;
+  const link = await createSignInLink(system.log, system.configuration.latest, {
+    name: 'reviewer',
+    origin: system.url,
+    ttl: '1h',
+  });
+  const files = `--config ${shellWord(config)} --data ${shellWord(data)}`;
   const lines = [
     `Countersign is listening on ${system.url}, in front of an example shop.`,
     `Its rules are in ${config}`,
@@ -72,7 +78,11 @@ async function demo({ port }: { port: number }): Promise<void> {
       rows.map(([id = '', ...rest]) => [`  ${id}`, ...rest]),
     ),
     '',
-    'Next, paste this into another terminal to review the first one and approve it:',
+    'Next, open the inbox as reviewer. The link works once:',
+    '',
+    `  ${link.url}`,
+    '',
+    'Or paste this into another terminal to review the first one and approve it:',
     '',
     `  countersign() { ${program} "$@"; }`,
     `  export COUNTERSIGN_URL=${system.url}`,
@@ -80,9 +90,10 @@ async function demo({ port }: { port: number }): Promise<void> {
     `  countersign approve ${made[0]?.id ?? ''}`,
     '',
     'Then try `countersign list`, `show ID` and `reject ID --reason TEXT`. The large refund needs two people.',
-    'To act as someone else, set COUNTERSIGN_TOKEN to what this prints for lead, oncall or support-bot:',
+    'To act as lead, or as oncall, who can stop writes, print a link to the inbox or a COUNTERSIGN_TOKEN:',
     '',
-    `  countersign token create lead --config ${shellWord(config)} --data ${shellWord(data)}`,
+    `  countersign sign-in lead ${files}`,
+    `  countersign token create lead ${files}`,
     '',
     'Ctrl-C ends the demo and deletes its data.',
   ];

@@ -1,3 +1,36 @@
-import type { Command } from 'commander';
+import { InputError } from '@countersign/core';
+import { Option, type Command } from 'commander';
+import { DEFAULT_PORT, jsonOption, logCommand, type JsonOption, type LocalOptions } from '../options.ts';
+import { printAs } from '../terminal/text.ts';
 
-export const registerSignInCommands: (program: Command) => void = () => undefined;
+type Options = LocalOptions & JsonOption & { readonly url?: string; readonly ttl: string };
+
+async function printLink(name: string, options: Options): Promise<void> {
+  const [{ fillVariables, loadConfiguration }, { withLog }, { createSignInLink }] = await Promise.all([
+    import('@countersign/config'),
+    import('../host/log.ts'),
+    import('../host/tokens.ts'),
+  ]);
+  const configuration = await loadConfiguration(options.config);
+  const { public_url: publicUrl = `http://127.0.0.1:${DEFAULT_PORT}` } = configuration.document;
+  const origin = options.url ?? fillVariables(publicUrl, process.env);
+  if (!/^https?:\/\//.test(origin) || !URL.canParse(origin))
+    throw new InputError(`${JSON.stringify(origin)} is not an address such as http://127.0.0.1:7411.`);
+  const link = await withLog(options, (log) =>
+    createSignInLink(log, configuration, { name, origin, ttl: options.ttl }),
+  );
+  printAs(options, link, () => [link.url]);
+}
+
+export function registerSignInCommands(program: Command): void {
+  logCommand(program, 'sign-in <name>')
+    .description('print a link that signs a person in to the inbox, once')
+    .addOption(
+      new Option('--url <origin>', 'where the inbox is (default: public_url, or this host)').env(
+        'COUNTERSIGN_URL',
+      ),
+    )
+    .option('--ttl <duration>', 'how long the link works', '10m')
+    .addOption(jsonOption())
+    .action(printLink);
+}

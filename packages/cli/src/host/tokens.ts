@@ -1,5 +1,7 @@
+import { randomBytes } from 'node:crypto';
 import { lookUp, suggest, type Configuration } from '@countersign/config';
-import { InputError, parseDurationMs, TOKENS, type TokenEvent } from '@countersign/core';
+import { InputError, parseDurationMs, sha256, signInStream, TOKENS } from '@countersign/core';
+import type { SignInEvent, TokenEvent } from '@countersign/core';
 import { mintToken, randomId, REAL_WORLD, TokenVerifier } from '@countersign/runtime';
 import type { Log } from './log.ts';
 
@@ -24,6 +26,38 @@ export async function createToken(log: Log, { document }: Configuration, name: s
   return { id: tokenId, name, kind, expiresAt: isoOrNull(expiresAtMs), token };
 }
 
+/** The secret is in the fragment, which reaches no proxy's log and no link preview. */
+export async function createSignInLink(
+  log: Log,
+  { document }: Configuration,
+  { name, origin, ttl }: { readonly name: string; readonly origin: string; readonly ttl: string },
+) {
+  if (!lookUp(document.people, name)) {
+    const advice = suggest(name, Object.keys(document.people));
+    throw new InputError(`The configuration has no person ${JSON.stringify(name)}. ${advice}`);
+  }
+  const secret = randomBytes(24).toString('base64url');
+  const expiresAtMs = REAL_WORLD.nowMs() + parseDurationMs(ttl);
+  const url = new URL(`/inbox/sign-in/link?as=${encodeURIComponent(name)}#${secret}`, origin).href;
+  await log
+    .signer('admin')
+    .journal.change(signInStream(log.logId, name), (): SignInEvent[] => [
+      { type: 'SignInLinkIssued', data: { name, linkHash: sha256(secret), expiresAtMs } },
+    ]);
+  return { name, url, expiresAt: isoOrNull(expiresAtMs) };
+}
+
+/** Ends a person's sessions and unused links. Returns the sessions' ids, or nothing if they have neither. */
+async function endSignIns(log: Log, name: string): Promise<string[] | undefined> {
+  const stream = signInStream(log.logId, name);
+  const { unusedLinks, sessions } = await log.reader.load(stream);
+  if (unusedLinks.length + sessions.length === 0) return undefined;
+  const { state } = await log
+    .signer('admin')
+    .journal.change(stream, (): SignInEvent[] => [{ type: 'SignInsRevoked', data: { name } }]);
+  return state.sessions.map(({ sessionId }) => sessionId);
+}
+
 export async function listTokens({ reader }: Log) {
   const { issued, revoked } = await reader.load(TOKENS);
   return issued.map(({ tokenId: id, name, kind, issuedAtMs, expiresAtMs }) => {
@@ -40,7 +74,7 @@ export async function listTokens({ reader }: Log) {
   });
 }
 
-/** Takes a token itself, its id, or a name. Returns the ids that are now revoked. */
+/** Takes a token itself, its id, or a name, which also covers that person's sign-ins. Returns what is now revoked. */
 export async function revokeTokens(log: Log, what: string): Promise<string[]> {
   const claims = await new TokenVerifier(log.reader.keyring).claimsOf(what);
   const { issued } = await log.reader.load(TOKENS);
@@ -49,13 +83,14 @@ export async function revokeTokens(log: Log, what: string): Promise<string[]> {
     .map(({ tokenId }) => tokenId);
   // Handoffs and sign-ins are not listed, so their ids are taken on trust.
   const unlisted = claims?.tokenIds[0] ?? /^(handoff|session)_[0-9a-f]{12}$/.exec(what)?.[0];
-  const tokenIds = unlisted === undefined ? listed : [unlisted];
-  if (tokenIds.length === 0)
+  const sessionIds = await endSignIns(log, what);
+  const tokenIds = unlisted === undefined ? [...listed, ...(sessionIds ?? [])] : [unlisted];
+  if (tokenIds.length === 0 && !sessionIds)
     throw new InputError('That is no token, id or name here. See `countersign token list`.');
   await log
     .signer('admin')
     .journal.change(TOKENS, ({ revoked }): TokenEvent[] =>
       tokenIds.every((id) => revoked.has(id)) ? [] : [{ type: 'TokensRevoked', data: { tokenIds } }],
     );
-  return tokenIds;
+  return tokenIds.length > 0 ? tokenIds : ['unused sign-in links'];
 }

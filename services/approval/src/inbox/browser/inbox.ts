@@ -1,1 +1,28 @@
-export {};
+import { showTimes } from './clock.ts';
+import { all } from './dom.ts';
+import { approveAll, isBusy, onSubmit } from './forms.ts';
+import { followChanges } from './live.ts';
+import { onSelection, showSelection } from './selection.ts';
+
+const [stopDialog] = all(HTMLDialogElement, '#stop-dialog');
+
+const BUTTONS = new Map<string, () => unknown>([
+  ['approve-all', approveAll],
+  ['open-stop', () => stopDialog?.showModal()],
+  ['close-stop', () => stopDialog?.close()],
+]);
+
+function takeLinkSecret(): void {
+  for (const field of all(HTMLInputElement, '#link-secret')) field.value = location.hash.slice(1);
+}
+
+document.addEventListener('click', ({ target }) => BUTTONS.get((target as Element).id)?.());
+document.addEventListener('change', onSelection);
+document.addEventListener('submit', onSubmit);
+window.addEventListener('hashchange', takeLinkSecret);
+window.addEventListener('pageshow', showSelection);
+
+takeLinkSecret();
+showTimes();
+setInterval(showTimes, 1000);
+void followChanges(isBusy);

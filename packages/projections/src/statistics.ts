@@ -1,0 +1,29 @@
+import type { Status } from '@countersign/core';
+import type Database from 'better-sqlite3';
+
+export interface Statistics {
+  /** `slot` counts steps from the start of the period. */
+  readonly outcomes: readonly { readonly slot: number; readonly status: Status; readonly count: number }[];
+  readonly decidedByPolicy: number;
+  /** From proposal to a person's approval or rejection, shortest first. */
+  readonly decisionTimesMs: readonly number[];
+}
+
+/** Reads are left out: there are many, nobody is asked about them, and they would drown the rest. */
+const WRITES = `FROM proposals WHERE proposed_at_ms >= :sinceMs AND effect IS NOT 'read'`;
+
+export function statisticsOf(db: Database.Database, sinceMs: number, stepMs: number): Statistics {
+  const numbers = (sql: string) => db.prepare<object, number>(sql).pluck().all({ sinceMs });
+  return {
+    outcomes: db
+      .prepare<object, Statistics['outcomes'][number]>(
+        `SELECT CAST((proposed_at_ms - :sinceMs) / :stepMs AS INTEGER) AS slot, status, count(*) AS count
+         ${WRITES} GROUP BY slot, status`,
+      )
+      .all({ sinceMs, stepMs }),
+    decidedByPolicy: numbers(`SELECT count(*) ${WRITES} AND decider = 'policy'`)[0] ?? 0,
+    decisionTimesMs: numbers(
+      `SELECT decided_at_ms - proposed_at_ms ${WRITES} AND decider = 'person' ORDER BY 1`,
+    ),
+  };
+}

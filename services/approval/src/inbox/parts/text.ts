@@ -1,0 +1,57 @@
+import { codePointOf, HIDDEN_CHARACTER } from '@countersign/core';
+import { markup, type Content, type Markup } from '../markup.ts';
+
+/** Longer text is folded, with its beginning shown. */
+const MAX_OPEN_LENGTH = 1500;
+const MAX_OPEN_LINES = 30;
+const PREVIEW_LENGTH = 240;
+
+const HIDDEN_RUN = new RegExp(`((?:${HIDDEN_CHARACTER.source})+)`, 'u');
+
+export const counted = (count: number, one: string, many = `${one}s`): string =>
+  `${count.toLocaleString('en')} ${count === 1 ? one : many}`;
+
+function markHidden(run: string): Markup {
+  if (/^\t+$/.test(run)) return markup`<span class="tab" title="Tab">${run}</span>`;
+  const names = Array.from(run, codePointOf).join(' ');
+  return markup`<mark class="hidden-character" title="Not visible by itself">${names}</mark>`;
+}
+
+/** Text on one line, in which overrides, escapes and invisible characters are shown for what they are. */
+export const visible = (text: string): Markup =>
+  markup`<bdi dir="ltr">${text.split(HIDDEN_RUN).map((part, index) => (index % 2 ? markHidden(part) : part))}</bdi>`;
+
+export const visibleLines = (text: string): Markup =>
+  markup`<span class="lines">${text.split('\n').map((line, index) => [index > 0 && '\n', visible(line)])}</span>`;
+
+/** For lists, where the whole text is one link away. */
+export const beginningOf = (text: string, length = PREVIEW_LENGTH): Content =>
+  text.length > length ? [visible(text.slice(0, length)), '…'] : visible(text);
+
+export const folded = (summary: Content, content: Content): Markup =>
+  markup`<details class="fold"><summary>${summary}</summary>${content}</details>`;
+
+export const isLong = (text: string): boolean =>
+  text.length > MAX_OPEN_LENGTH || text.split('\n').length > MAX_OPEN_LINES;
+
+/** Text of any length, all of which can be read. */
+export function wholeText(text: string): Markup {
+  if (!isLong(text)) return visibleLines(text);
+  const summary = markup`<span class="preview">${beginningOf(text)}</span>
+    <span class="more">Show all ${counted(text.length, 'character')}</span>`;
+  return markup`<details class="long"><summary>${summary}</summary>${visibleLines(text)}</details>`;
+}
+
+/** The same JSON to a parser, with nothing in it that cannot be seen. */
+export const plainJson = (value: unknown): string =>
+  JSON.stringify(value, null, 2).replace(HIDDEN_CHARACTER, (found) =>
+    found === '\n' ? found : found.replace(/[^]/g, (unit) => `\\u${codePointOf(unit).slice(2)}`),
+  );
+
+/** The browser rewrites it: as a local time, as an age, or as the time that is left. */
+export function time(timeMs: number, as: 'clock' | 'age' | 'left' = 'clock'): Markup {
+  const iso = new Date(timeMs).toISOString();
+  return markup`<time datetime="${iso}" title="${iso}" data-as="${as}">${iso.slice(0, 19).replace('T', ' ')} UTC</time>`;
+}
+
+export const code = (text: string): Markup => markup`<code>${visible(text)}</code>`;

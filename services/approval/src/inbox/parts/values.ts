@@ -1,0 +1,48 @@
+import { isJsonArray, isJsonObject, type Json } from '@countersign/core';
+import { markup, type Content, type Markup } from '../markup.ts';
+import { counted, folded, isLong, plainJson, visible, wholeText } from './text.ts';
+
+/** A structure with more lines is shown as plain JSON, which costs the browser far less. */
+const MAX_TREE_LINES = 3000;
+/** Where folding is allowed, a nested structure with more lines starts folded. */
+const MAX_OPEN_LINES = 14;
+
+function entriesOf(value: Json): [string, Json][] {
+  if (isJsonArray(value)) return value.map((item, index) => [`[${index}]`, item]);
+  return isJsonObject(value) ? Object.entries(value) : [];
+}
+
+const countLines = (value: Json): number =>
+  entriesOf(value).reduce((sum, [, item]) => sum + countLines(item), 1);
+
+/** The style sheet puts quotes around a string, so that "42" and 42 differ and spaces at its ends show. */
+function leaf(value: Json): Markup {
+  if (typeof value !== 'string') return markup`<span class="literal">${JSON.stringify(value)}</span>`;
+  return markup`<div class="string${(isLong(value) || value.includes('\n')) && ' block'}">${wholeText(value)}</div>`;
+}
+
+function tree(value: Json, mayFold: boolean): Markup {
+  const entries = entriesOf(value);
+  if (entries.length === 0) return leaf(value);
+  const rows = entries.map(([key, item]) => {
+    const size = entriesOf(item).length;
+    const nested = tree(item, mayFold);
+    const startsFolded = mayFold && countLines(item) > MAX_OPEN_LINES;
+    const shown = startsFolded ? folded(counted(size, isJsonArray(item) ? 'item' : 'field'), nested) : nested;
+    return markup`<div class="${size > 0 ? 'branch' : 'field'}"><dt>${visible(key)}</dt><dd>${shown}</dd></div>`;
+  });
+  return markup`<dl class="tree">${rows}</dl>`;
+}
+
+/** Any JSON value, whole. */
+export const showValue = (value: Json, mode?: 'may fold'): Markup =>
+  markup`<div class="value">${countLines(value) > MAX_TREE_LINES ? wholeText(plainJson(value)) : tree(value, mode !== undefined)}</div>`;
+
+export const isEmpty = (value: Json | undefined): value is undefined =>
+  value === undefined || (typeof value === 'object' && entriesOf(value).length === 0);
+
+/** Terms and what they are. One with nothing to say is left out. */
+export const facts = (rows: Readonly<Record<string, Content>>): Markup =>
+  markup`<dl class="facts">${Object.entries(rows).map(
+    ([term, content]) => Boolean(content) && markup`<div><dt>${term}</dt><dd>${content}</dd></div>`,
+  )}</dl>`;

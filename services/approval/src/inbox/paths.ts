@@ -1,0 +1,10 @@
+export const QUEUE_PATH = '/inbox';
+export const STOPS_PATH = '/inbox/stops';
+export const SIGN_IN_PATH = '/inbox/sign-in';
+
+export const reviewPath = (id: string): string => `/inbox/proposals/${encodeURIComponent(id)}`;
+
+export function withQuery(path: string, query: Readonly<Record<string, string | undefined>>): string {
+  const given = Object.entries(query).filter((entry): entry is [string, string] => Boolean(entry[1]));
+  return given.length === 0 ? path : `${path}?${new URLSearchParams(given).toString()}`;
+}

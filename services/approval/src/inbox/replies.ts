@@ -1,0 +1,53 @@
+import { readFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import type { Refusal } from '@countersign/core';
+import type { FastifyInstance, FastifyReply } from 'fastify';
+import { barePage } from './layout.ts';
+import { markup } from './markup.ts';
+import { visible } from './parts/text.ts';
+import { QUEUE_PATH, STOPS_PATH } from './paths.ts';
+
+export const SECURITY_HEADERS = {
+  'content-security-policy':
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; " +
+    "form-action 'self'; base-uri 'none'; frame-ancestors 'none'",
+  'x-frame-options': 'DENY',
+  'referrer-policy': 'no-referrer',
+  'cross-origin-opener-policy': 'same-origin',
+  'cross-origin-resource-policy': 'same-origin',
+};
+
+const FAILURES: Readonly<Record<string, readonly [status: number, title: string]>> = {
+  invalid_request: [400, 'That address is not right'],
+  unauthenticated: [401, 'You are not signed in'],
+  forbidden: [403, 'You have no access'],
+  not_found: [404, 'Not found'],
+  rate_limited: [429, 'Too many requests'],
+  untrusted_log: [500, 'This record cannot be trusted'],
+  provider_unavailable: [502, 'Signing in did not work'],
+  store_unavailable: [503, 'The log cannot be reached'],
+  configuration_inactive: [503, 'This instance is not ready'],
+};
+
+const ICON = `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 20 20"><rect width="20" height="20" rx="5" fill="#2457c5"/>
+<path d="M5.5 9l3 3 6-7M5.5 15.2h9" fill="none" stroke="#fff" stroke-width="1.8" stroke-linecap="round" stroke-linejoin="round"/></svg>`;
+
+export const sendHtml = (reply: FastifyReply, html: string): FastifyReply =>
+  reply.type('text/html; charset=utf-8').send(html);
+
+export function sendFailure(reply: FastifyReply, { code, message }: Refusal): FastifyReply {
+  const [status, title] = FAILURES[code] ?? [500, 'Something went wrong'];
+  const content = markup`<p>${visible(message)}</p>
+    <p><a href="${QUEUE_PATH}">Go to the queue</a>${status >= 500 && markup` or to <a href="${STOPS_PATH}">stops</a>`}</p>`;
+  return sendHtml(reply.code(status), barePage({ title, content }));
+}
+
+/** The build puts the browser's files beside the program. */
+export function mountAssets(app: FastifyInstance): void {
+  for (const [name, type] of Object.entries({ 'inbox.js': 'text/javascript', 'inbox.css': 'text/css' })) {
+    app.get(`/inbox/assets/${name}`, async (_, reply) =>
+      reply.type(`${type}; charset=utf-8`).send(await readFile(join(import.meta.dirname, 'inbox', name))),
+    );
+  }
+  app.get('/inbox/assets/icon.svg', (_, reply) => reply.type('image/svg+xml').send(ICON));
+}

@@ -1,0 +1,82 @@
+import { digestOf, type PartialReview, type Proposal } from '@countersign/core';
+import { joined, markup, type Content } from '../markup.ts';
+import { card, untrusted, untrustedLabel } from '../parts/blocks.ts';
+import { showDiff } from '../parts/diff.ts';
+import { code, folded, visible, wholeText } from '../parts/text.ts';
+import { facts, isEmpty, showValue } from '../parts/values.ts';
+import { reviewPath } from '../paths.ts';
+
+/** What is rendered must be what a vote would name, whatever the proposer recorded. */
+export const matchesDigest = ({ details, facts: { digest } }: Proposal): boolean =>
+  details !== undefined && digestOf(details.nonce, details.review) === digest;
+
+export const summaryLabel = untrustedLabel('the summary quotes the agent and the target');
+
+export const proposalLink = (id: string): Content => markup`<a href="${reviewPath(id)}">${code(id)}</a>`;
+
+export const askedFor = ({ diff, args, request }: PartialReview): Content => [
+  diff && untrusted('What changes', 'from the target and the agent', showDiff(diff)),
+  untrusted('Arguments', 'from the agent', showValue(args)),
+  request && untrusted('Exact request', "holds the agent's values", showValue(request)),
+];
+
+function describeBinding({ action, conditional, observed }: PartialReview): string | undefined {
+  if (action?.effect === 'read' || conditional === undefined) return undefined;
+  if (conditional) return 'Checked again before the write, and by the target as it writes.';
+  if (isEmpty(observed)) return 'No state is observed. Only the request is checked again.';
+  return 'Checked again just before the write. The target will not notice a change after that.';
+}
+
+function observedState(review: PartialReview): Content {
+  const { observed, observedFrom, version = null, boundContent = [] } = review;
+  const binding = describeBinding(review);
+  const content = [
+    !isEmpty(observed) && showValue(observed, 'may fold'),
+    version !== null && facts({ Version: showValue(version) }),
+    boundContent.length > 0 && facts({ 'Bound by hash': joined(boundContent.map(code)) }),
+    !isEmpty(observedFrom) && folded('How it was read', showValue(observedFrom)),
+    binding && markup`<p class="footnote">${binding}</p>`,
+  ];
+  return content.some(Boolean) && untrusted('Observed state', 'from the target', content);
+}
+
+export const evidenceFor = (review: PartialReview): Content => [
+  observedState(review),
+  review.source &&
+    untrusted(
+      'Source',
+      review.undoes === null ? "the agent's claim" : 'from the operator',
+      facts({
+        Reference: wholeText(review.source.reference),
+        Evidence: review.source.evidence !== undefined && showValue(review.source.evidence),
+      }),
+    ),
+];
+
+export function recoveryCard({ action, recovery }: PartialReview): Content {
+  if (!recovery || action?.effect === 'read') return undefined;
+  const { undoAction, owner, instructions } = recovery;
+  return card('If this is wrong', [
+    markup`<p>${undoAction ? ['An operator can undo it with ', code(undoAction), '.'] : markup`<strong>It cannot be undone.</strong>`}</p>`,
+    facts({ Recovery: instructions && wholeText(instructions.trim()), Owner: owner && visible(owner) }),
+  ]);
+}
+
+export function aboutProposal({ facts: { digest, revises } }: Proposal, review: PartialReview): Content {
+  const { proposalId, agent, action, context, editors, undoes } = review;
+  return card('Proposal', [
+    facts({
+      Agent: visible(agent.name),
+      'Owned by': agent.owner && visible(agent.owner),
+      'Acting for': agent.onBehalfOf && visible(agent.onBehalfOf),
+      Context: !isEmpty(context) && showValue(context),
+      'Shaped by': editors.length > 0 && joined(editors.map(visible)),
+      Revises: revises && proposalLink(revises),
+      Undoes: undoes && proposalLink(undoes),
+      Connection: action?.connection,
+      Id: code(proposalId),
+      Digest: code(digest),
+    }),
+    action && folded("Hash of the action's definition", code(action.definitionHash)),
+  ]);
+}

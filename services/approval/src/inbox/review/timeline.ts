@@ -1,0 +1,64 @@
+import type { Judgement, OperationStreamEvent, StoredEvent } from '@countersign/core';
+import { joined, markup, type Content } from '../markup.ts';
+import { card } from '../parts/blocks.ts';
+import { code, time, visible } from '../parts/text.ts';
+import { reviewPath } from '../paths.ts';
+
+const WORDS: Readonly<Record<OperationStreamEvent['type'], string>> = {
+  ProposalMade: 'Proposed',
+  ProposalSuperseded: 'Replaced',
+  ProposalAllowed: 'Allowed by policy',
+  ApprovalRequested: 'Policy asked for a person',
+  VoteCast: 'Vote cast',
+  ProposalApproved: 'Approved',
+  ProposalDenied: 'Denied',
+  ProposalRejected: 'Rejected',
+  ProposalCancelled: 'Withdrawn',
+  ProposalExpired: 'Expired',
+  ProposalWentStale: 'Went stale',
+  ProposalStopped: 'Stopped',
+  ProposalPreviewed: 'Previewed, and not sent',
+  ExecutionStarted: 'Started',
+  ExecutionSucceeded: 'Took effect',
+  ExecutionFailed: 'Failed',
+  OutcomeBecameUnknown: 'Outcome became unknown',
+  EffectConfirmed: 'Recorded as done',
+  EffectRuledOut: 'Recorded as having had no effect',
+  PayloadsErased: 'Private details erased',
+};
+
+const describeShadow = ({ rules, decision }: NonNullable<Judgement['shadow']>) =>
+  markup`<div class="quiet">With the shadow rules ${joined(rules.map(code))}, the decision would have been <b>${decision}</b>.</div>`;
+
+function particulars({ type, data }: OperationStreamEvent): Content {
+  const parts = [
+    'by' in data && ['by ', joined(data.by.map(visible), ' and ')],
+    'voter' in data && [
+      'by ',
+      visible(data.voter.name),
+      data.voter.groups.length > 0 && [' of ', joined(data.voter.groups.map(code))],
+      ', using ',
+      code(data.voter.tokenId),
+    ],
+    'rules' in data && data.rules && ['under ', joined(data.rules.map(code))],
+    'attempt' in data && [`attempt ${data.attempt}, credential `, code(data.credential)],
+    'stopId' in data && ['by ', code(data.stopId)],
+    type !== 'ProposalRejected' && 'code' in data && data.code && code(data.code),
+  ];
+  return markup`<span class="quiet">${joined(parts, ' · ')}</span>${'shadow' in data && data.shadow && describeShadow(data.shadow)}`;
+}
+
+/** The whole operation, so that an edit is seen together with what it replaced. */
+export function timeline(history: readonly StoredEvent[], shownId: string): Content {
+  const items = history.map(({ event: signed }) => {
+    const event = signed as unknown as OperationStreamEvent;
+    const id = 'proposalId' in event.data ? event.data.proposalId : shownId;
+    const other = id !== shownId && markup`<a href="${reviewPath(id)}">Proposal ${id.split('-')[1]}</a>: `;
+    return markup`<li><div>${other}${WORDS[event.type]} ${particulars(event)}</div>${time(signed.timeMs)}</li>`;
+  });
+  return card(
+    'Timeline',
+    markup`<ol class="timeline">${items}</ol>`,
+    markup`<span class="quiet">Signatures verified</span>`,
+  );
+}
