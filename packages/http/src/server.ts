@@ -1,3 +1,4 @@
+import type { Socket } from 'node:net';
 import { Readable } from 'node:stream';
 import { parseShape } from '@countersign/config';
 import { InputError, isRefusal, parseJson, type Refusal } from '@countersign/core';
@@ -50,6 +51,7 @@ export class Server {
   readonly app: FastifyInstance;
   private readonly admitted = new WeakMap<FastifyRequest, Admitted>();
   private readonly open = new Set<AbortController>();
+  private readonly sockets = new Set<Socket>();
   private isClosing = false;
 
   constructor(
@@ -60,6 +62,10 @@ export class Server {
       bodyLimit: MAX_BODY_BYTES,
       requestTimeout: RECEIVE_TIMEOUT_MS,
       frameworkErrors: (error, _, reply) => void sendProblem(reply, invalidRequest(error.message)),
+    });
+    this.app.server.on('connection', (socket) => {
+      this.sockets.add(socket);
+      socket.once('close', () => this.sockets.delete(socket));
     });
     this.app.removeAllContentTypeParsers();
     this.app.addContentTypeParser('application/json', { parseAs: 'buffer' }, (_: unknown, body: Buffer) =>
@@ -139,6 +145,8 @@ export class Server {
   close(): Promise<void> {
     this.isClosing = true;
     for (const controller of this.open) controller.abort();
+    // Node does not count a connection that has sent nothing as idle, and browsers open those ahead of need.
+    for (const socket of this.sockets) if (socket.bytesRead === 0) socket.destroy();
     return this.app.close();
   }
 }

@@ -1,0 +1,144 @@
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import { connect } from 'node:net';
+import Provider from 'oidc-provider';
+import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { useBusiness } from '../support/business.ts';
+import { CHROMIUM, follow, linkFor, NEEDS_CHROMIUM, press, reviewOf, sees, useBrowser } from './browser.ts';
+
+describe.skipIf(!CHROMIUM)(`signing in by link ${NEEDS_CHROMIUM}`, () => {
+  const shop = useBusiness();
+  const { stranger } = useBrowser(() => shop.system);
+
+  async function signedIn(name, path) {
+    const page = await stranger();
+    await page.goto(shop.system.url + path);
+    await follow(page, await linkFor(shop.system, name));
+    const [session] = await page.context().cookies();
+    const headers = { cookie: `${session.name}=${session.value}` };
+    const read = async () => (await fetch(`${shop.system.url}/v1/stops`, { headers })).status;
+    return { page, session, headers, read };
+  }
+
+  test('a link survives a preview, works once, and stays used after a restart', async () => {
+    const link = new URL(await linkFor(shop.system, 'reviewer'));
+    const preview = await fetch(link);
+    expect(preview.headers.get('content-security-policy')).toMatch(
+      /default-src 'none'.*frame-ancestors 'none'/,
+    );
+    const page = await stranger();
+    await follow(page, link.href);
+    await shop.system.crash();
+    await page.goto(shop.system.url + link.href.slice(link.origin.length));
+    await press(page, 'Continue as reviewer');
+    await sees(page, 'This link has been used');
+  });
+
+  test('a link expires', async () => {
+    const page = await stranger();
+    await page.goto(await linkFor(shop.system, 'reviewer', '--ttl', '1ms'));
+    await press(page, 'Continue as reviewer');
+    await sees(page, 'has expired');
+  });
+
+  test('a cookie alone decides nothing, and signing out ends the session but keeps its vote', async () => {
+    const proposal = await shop.refund(shop.bot, shop.order(), 4500);
+    const { page, session, headers, read } = await signedIn('reviewer', reviewOf(proposal));
+    expect(session).toMatchObject({ httpOnly: true, sameSite: 'Lax' });
+    const path = `/v1/proposals/${proposal.id}/approve`;
+    expect(await shop.system.withToken().post(path, { digest: proposal.digest }, headers)).toMatchObject({
+      http: 403,
+    });
+    await press(page, 'Approve');
+    await sees(page, 'It waits for others.');
+    expect(await read()).toBe(200);
+    await press(page, 'Sign out');
+    await expect.poll(read).toBe(401);
+    expect(await shop.lead.approve(proposal)).toMatchObject({ status: 'executed' });
+  });
+
+  test('revoking a person by name ends their sessions', async () => {
+    const { read } = await signedIn('oncall', '/inbox');
+    expect(await read()).toBe(200);
+    await shop.system.local('token', 'revoke', 'oncall');
+    expect(await read()).toBe(401);
+  });
+
+  test('a connection that has sent nothing does not hold a shutdown up', async () => {
+    const socket = connect(Number(new URL(shop.system.url).port), '127.0.0.1').on('error', () => undefined);
+    await once(socket.resume(), 'connect');
+    await shop.bot.get('/healthz');
+    await shop.system.topology.stop();
+    await expect.poll(() => socket.destroyed).toBe(true);
+  });
+});
+
+describe.skipIf(!CHROMIUM)(`signing in by OpenID Connect ${NEEDS_CHROMIUM}`, () => {
+  const server = createServer();
+  const issuer = () => `http://127.0.0.1:${server.address().port}`;
+  let account;
+  beforeAll(() => once(server.listen(0, '127.0.0.1'), 'listening'));
+  const shop = useBusiness({
+    edit(document) {
+      document.people = { 'lead@example.com': { roles: ['auditor'] } };
+      document.agents['second-bot'].owner = 'lead@example.com';
+      document.actions.refund_order.recovery.owner = 'operator';
+      // The test target's write token stands in for the client secret, since every process is given it.
+      const client = { issuer: issuer(), client_id: 'inbox', client_secret: '${WRITE_TOKEN}' };
+      document.sign_in = { oidc: { ...client, groups: { payments: ['finance'] } } };
+      for (const name of ['reviewer', 'lead', 'oncall']) document.agents[name] = { actions: [], targets: [] };
+    },
+  });
+  const { stranger } = useBrowser(() => shop.system);
+  beforeAll(() => {
+    const redirect = `${shop.system.url}/inbox/sign-in/callback`;
+    const provider = new Provider(issuer(), {
+      clients: [
+        { client_id: 'inbox', client_secret: shop.target.env.WRITE_TOKEN, redirect_uris: [redirect] },
+      ],
+      claims: { email: ['email', 'email_verified'], profile: ['groups'] },
+      features: { devInteractions: { enabled: false } },
+      findAccount: (_, sub) => ({ accountId: sub, claims: () => ({ sub, ...account }) }),
+    });
+    const serve = provider.callback();
+    server.on('request', async (request, response) => {
+      if (!request.url.startsWith('/interaction/')) return serve(request, response);
+      const grant = new provider.Grant({ accountId: 'someone', clientId: 'inbox' });
+      grant.addOIDCScope('openid email profile');
+      const result = { login: { accountId: 'someone' }, consent: { grantId: await grant.save() } };
+      await provider.interactionFinished(request, response, result);
+    });
+  });
+  afterAll(() => void server.close());
+
+  async function signIn(claims, path = '/inbox') {
+    account = { email_verified: true, groups: ['payments', 'choir'], ...claims };
+    const page = await stranger();
+    await page.goto(shop.system.url + path);
+    await page.getByText('Sign in with').click();
+    return page;
+  }
+
+  test('a group gives a role, and the vote records the canonical id and the groups that count', async () => {
+    const proposal = await shop.refund(shop.bot, shop.order(), 100);
+    await press(await signIn({ email: 'Clerk@Example.com' }, reviewOf(proposal)), 'Approve');
+    expect(await shop.bot.outcome(proposal)).toMatchObject({ status: 'executed' });
+    const [auditor] = await shop.system.as('lead@example.com');
+    const vote = (await auditor.events(proposal)).find(({ type }) => type === 'VoteCast');
+    expect(vote.data.voter).toMatchObject({ name: 'clerk@example.com', groups: ['payments'] });
+  });
+
+  test('an owner cannot approve for their agent under another spelling', async () => {
+    const [owned] = await shop.system.as('second-bot');
+    const proposal = await shop.refund(owned, shop.order(), 100);
+    await sees(await signIn({ email: 'LEAD@example.com' }, reviewOf(proposal)), 'you own the agent');
+  });
+
+  test('an unverified address is no identity, and a person without a role gets no session', async () => {
+    await sees(await signIn({ email: 'lead@example.com', email_verified: false }), 'has not verified');
+    await sees(
+      await signIn({ email: 'guest@example.com', groups: ['choir'] }),
+      'in no group that has a role',
+    );
+  });
+});
