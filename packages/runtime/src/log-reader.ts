@@ -16,7 +16,7 @@ import type { EventStore } from '@countersign/store';
 import { LRUCache } from 'lru-cache';
 
 /** Roughly the bytes of events whose folded state is kept in memory. */
-const CACHE_SIZE = 16 * 1024 * 1024;
+const CACHE_SIZE = 8 * 1024 * 1024;
 const EVENT_SIZE = 400;
 
 export interface Folded<State> {
