@@ -1,4 +1,4 @@
-import { InputError, matchesPattern, type Status } from '@countersign/core';
+import { InputError, matchesPattern, type Effect, type Status } from '@countersign/core';
 import type Database from 'better-sqlite3';
 
 export interface ProposalFilter {
@@ -9,6 +9,7 @@ export interface ProposalFilter {
   readonly target?: string;
   readonly sinceMs?: number;
   readonly untilMs?: number;
+  readonly exceptEffect?: Effect;
   /** Found in the id, names, code, summary, targets or references, in either case. */
   readonly text?: string;
   /** Waiting proposals that could use this person's vote. */
@@ -64,6 +65,7 @@ function whereOf(query: ProposalFilter, ...more: Filter[]) {
     [`status IN (${statuses?.map(() => '?').join() ?? '?'})`, statuses ?? [undefined]],
     ['agent = ?', [agent]],
     ['action = ?', [action]],
+    ['effect IS NOT ?', [query.exceptEffect]],
     [targetClause, [target]],
     ['proposed_at_ms >= ?', [sinceMs]],
     ['proposed_at_ms <= ?', [untilMs]],

@@ -10,7 +10,7 @@ import { QUEUE_PATH, SIGN_IN_PATH, STOPS_PATH } from './paths.ts';
 const MAX_STOPS_IN_BANNER = 3;
 const MAX_REASON_IN_BANNER = 120;
 
-const brand = markup`<a class="brand" href="${QUEUE_PATH}"><img src="/inbox/assets/icon.svg" alt="" width="20" height="20">Countersign</a>`;
+const brand = markup`<a class="brand" href="${QUEUE_PATH}"><img src="/inbox/assets/icon.svg" alt="" width="20" height="20"><span>Countersign</span></a>`;
 
 const documentOf = (title: string, body: Content) =>
   markup`<!doctype html>

@@ -21,13 +21,13 @@ function leaf(value: Json): Markup {
   return markup`<div class="string${(isLong(value) || value.includes('\n')) && ' block'}">${wholeText(value)}</div>`;
 }
 
-function tree(value: Json, mayFold: boolean): Markup {
+function tree(value: Json, mayFold: boolean, depth = 0): Markup {
   const entries = entriesOf(value);
   if (entries.length === 0) return leaf(value);
   const rows = entries.map(([key, item]) => {
     const size = entriesOf(item).length;
-    const nested = tree(item, mayFold);
-    const startsFolded = mayFold && countLines(item) > MAX_OPEN_LINES;
+    const nested = tree(item, mayFold, depth + 1);
+    const startsFolded = mayFold && depth > 0 && countLines(item) > MAX_OPEN_LINES;
     const shown = startsFolded ? folded(counted(size, isJsonArray(item) ? 'item' : 'field'), nested) : nested;
     return markup`<div class="${size > 0 ? 'branch' : 'field'}"><dt>${visible(key)}</dt><dd>${shown}</dd></div>`;
   });

@@ -42,13 +42,13 @@ async function findNeighbours(visit: Visit, proposal: Proposal, filter: Proposal
 }
 
 function neighboursCard(proposal: Proposal, recent: readonly Proposal[]): Content {
-  const title = 'Recently on this target';
+  const title = 'Recent writes to this target';
   const links = targetsOf(proposal).map(
     (target) => markup`<a href="${withQuery('/inbox/history', { target })}">${code(target)}</a>`,
   );
   if (links.length === 0) return undefined;
   if (recent.length === 0)
-    return card(title, markup`<p class="quiet">Nothing else has been proposed for it.</p>`);
+    return card(title, markup`<p class="quiet">No other write has been proposed for it.</p>`);
   const content = markup`<ul class="rows">${recent.map(historyRow)}</ul><p class="footnote">The whole history of ${joined(links)}</p>`;
   return card(title, content, untrustedLabel('summaries quote agents and targets'));
 }
@@ -77,7 +77,7 @@ export const reviewPage: PageMaker = async (visit) => {
     approval.reader.history(operationStream(operationId)),
     approval.reader.load(STOPS),
     approval.reader.load(TOKENS),
-    findNeighbours(visit, proposal, {}),
+    findNeighbours(visit, proposal, { exceptEffect: 'read' }),
     findNeighbours(visit, proposal, { statuses: ['unknown'] }),
   ]);
   const doubt =
