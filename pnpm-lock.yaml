@@ -14,9 +14,6 @@ importers:
       '@fastify/cookie':
         specifier: ^11.1.6
         version: 11.1.6
-      '@fastify/formbody':
-        specifier: ^9.0.2
-        version: 9.0.2
       '@marcbachmann/cel-js':
         specifier: ^8.0.0
         version: 8.0.0
@@ -89,9 +86,6 @@ importers:
       snappyjs:
         specifier: ^0.7.0
         version: 0.7.0
-      standardwebhooks:
-        specifier: ^1.4.2
-        version: 1.4.2
       undici:
         specifier: ^7.30.5
         version: 7.30.5
@@ -539,6 +533,9 @@ importers:
       playwright-core:
         specifier: ^1.66.1
         version: 1.66.1
+      standardwebhooks:
+        specifier: ^1.4.2
+        version: 1.4.2
 
 packages:
 
@@ -784,9 +781,6 @@ packages:
 
   '@fastify/fast-json-stringify-compiler@5.2.0':
     resolution: {integrity: sha512-LPTVA0w4oPITWHAvox9NgI1rDSrjUnjxX6QN5MCb9FY+HqvDsUmgLucbj9eQakqC8lYwO7UgkDPHEQLJNl9vtg==}
-
-  '@fastify/formbody@9.0.2':
-    resolution: {integrity: sha512-VJdbcbFlsp7xTAY5/Qrc8SZPyuke0YymWCe11INALPTQfRh2+0y1lnaosJwWIN7GtFfcBa+RBo4VnhxjW2kDNQ==}
 
   '@fastify/forwarded@3.1.2':
     resolution: {integrity: sha512-89WiRG+hW3VQSfCwg4Hb8b43PeyEX15K5+lEfsZ4EUth/FyOjS/lv8HsVuswUNXWiSnxMGNouE/fq/0w3VumHQ==}
@@ -3181,11 +3175,6 @@ snapshots:
   '@fastify/fast-json-stringify-compiler@5.2.0':
     dependencies:
       fast-json-stringify: 7.4.2
-
-  '@fastify/formbody@9.0.2':
-    dependencies:
-      fast-querystring: 1.1.2
-      fastify-plugin: 6.0.1
 
   '@fastify/forwarded@3.1.2': {}
 

@@ -169,16 +169,14 @@ describe('breakers', () => {
     const first = await MISHAPS[trigger][0](agent);
     expect(await own()).toEqual([]);
     const second = await MISHAPS[trigger][1](agent);
-    await expect
-      .poll(own)
-      .toContainEqual(
-        expect.objectContaining({
-          trigger,
-          by: null,
-          scope: { agent: trigger },
-          evidence: [first.id, second.id],
-        }),
-      );
+    await expect.poll(own).toContainEqual(
+      expect.objectContaining({
+        trigger,
+        by: null,
+        scope: { agent: trigger },
+        evidence: [first.id, second.id],
+      }),
+    );
 
     const paid = order();
     expect(await reviewer.approve(await setNote(agent, paid, 'held'))).toMatchObject({ status: 'stopped' });
