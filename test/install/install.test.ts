@@ -1,6 +1,7 @@
-import { execFile } from 'node:child_process';
+import { execFile, spawnSync } from 'node:child_process';
 import {
   cpSync,
+  existsSync,
   mkdirSync,
   mkdtempSync,
   readdirSync,
@@ -14,7 +15,7 @@ import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { promisify } from 'node:util';
-import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { ROOT, run, startServing } from '../support/program.ts';
 
 const TIMEOUT_MS = 600_000;
@@ -40,24 +41,6 @@ async function offerPrebuiltSqlite() {
   await exec(home, 'tar', '-czf', join(prebuilds, name), 'build/Release/better_sqlite3.node');
 }
 
-beforeAll(async () => {
-  await offerPrebuiltSqlite();
-  const { stdout } = await exec(ROOT, 'git', 'ls-files', '-z');
-  for (const name of stdout.split('\0').filter(Boolean)) cpSync(join(ROOT, name), join(source, name));
-  await exec(source, 'git', 'init');
-  await exec(source, 'git', 'add', '.');
-  await exec(
-    source,
-    'git',
-    '-c',
-    'user.name=test',
-    '-c',
-    'user.email=test@example.com',
-    'commit',
-    '-qm',
-    'Copy',
-  );
-});
 afterAll(() => rmSync(folder, { recursive: true }), TIMEOUT_MS);
 
 async function expectWorkingInstall(name, what) {
@@ -84,19 +67,51 @@ async function expectWorkingInstall(name, what) {
   expect((await exec(cwd, 'node', '--input-type=module', '-e', importClient)).stdout).toBe('function\n');
 }
 
-test('installed from a packed tarball, demo and serve run', { timeout: TIMEOUT_MS }, async () => {
-  // Packing the checkout itself would rebuild it under the other tests.
-  symlinkSync(join(ROOT, 'node_modules'), join(source, 'node_modules'));
-  await exec(source, 'npm', 'pack', '--pack-destination', folder);
-  await expectWorkingInstall(
-    'packed',
-    join(
-      folder,
-      readdirSync(folder).find((name) => name.endsWith('.tgz')),
-    ),
-  );
-});
+const hasGit = spawnSync('git', ['rev-parse'], { cwd: ROOT }).status === 0;
 
-test('installed from a git URL, demo and serve run', { timeout: TIMEOUT_MS }, async () => {
-  await expectWorkingInstall('cloned', `git+${pathToFileURL(source).href}`);
+describe.skipIf(!hasGit)('outside the checkout (needs git)', () => {
+  beforeAll(async () => {
+    await offerPrebuiltSqlite();
+    const { stdout } = await exec(
+      ROOT,
+      'git',
+      'ls-files',
+      '-z',
+      '--cached',
+      '--others',
+      '--exclude-standard',
+    );
+    for (const name of stdout.split('\0').filter((path) => path && existsSync(join(ROOT, path))))
+      cpSync(join(ROOT, name), join(source, name));
+    await exec(source, 'git', 'init');
+    await exec(source, 'git', 'add', '.');
+    await exec(
+      source,
+      'git',
+      '-c',
+      'user.name=test',
+      '-c',
+      'user.email=test@example.com',
+      'commit',
+      '-qm',
+      'Copy',
+    );
+  });
+
+  test('installed from a packed tarball, demo and serve run', { timeout: TIMEOUT_MS }, async () => {
+    // Packing the checkout itself would rebuild it under the other tests.
+    symlinkSync(join(ROOT, 'node_modules'), join(source, 'node_modules'));
+    await exec(source, 'npm', 'pack', '--pack-destination', folder);
+    await expectWorkingInstall(
+      'packed',
+      join(
+        folder,
+        readdirSync(folder).find((name) => name.endsWith('.tgz')),
+      ),
+    );
+  });
+
+  test('installed from a git URL, demo and serve run', { timeout: TIMEOUT_MS }, async () => {
+    await expectWorkingInstall('cloned', `git+${pathToFileURL(source).href}`);
+  });
 });

@@ -85,7 +85,9 @@ export async function* replayOperation(
         type: event.type,
         signer: source.keyring.keys.get(event.keyId)?.signer,
       },
-      ...{ status: statusAfter(entry), data: event.data, payload: payload?.value },
+      status: statusAfter(entry),
+      data: event.data,
+      payload: payload?.value,
       ...(lacksPayload(entry) && { payloadGone: true }),
     };
   }

@@ -72,8 +72,14 @@ export class Countersign<Actions extends object = AnyActions> {
     const body = { action, args, key, source, expectedVersion, revises };
     if (this.#options.intake) return this.#proposeThrough(this.#options.intake, body, signal);
     return this.#http.send({
-      ...{ method: 'POST', path: '/v1/proposals', body, holdMs: MAX_HOLD_MS, expects: 'outcome' },
-      ...{ key, isFirst, signal },
+      method: 'POST',
+      path: '/v1/proposals',
+      body,
+      holdMs: MAX_HOLD_MS,
+      expects: 'outcome',
+      key,
+      isFirst,
+      signal,
     });
   }
 
@@ -115,7 +121,10 @@ export class Countersign<Actions extends object = AnyActions> {
     const leftMs = () => Math.ceil(deadlineMs - performance.now());
     for (;;) {
       const latest = await this.#http.send<Proposal<Action>>({
-        ...{ method: 'GET', path: pathOf(proposal), expects: 'outcome', signal },
+        method: 'GET',
+        path: pathOf(proposal),
+        expects: 'outcome',
+        signal,
         holdMs: Math.max(0, Math.min(leftMs(), MAX_HOLD_MS)),
       });
       if (latest.final || currentStatus(latest) === 'unknown' || leftMs() <= 0) return latest;

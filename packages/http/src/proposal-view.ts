@@ -64,17 +64,31 @@ function fieldsForPeople(proposal: Proposal): Partial<ProposalView> {
     details?.review ?? {};
   return {
     ...exposableFields(proposal),
-    ...{ effect: facts.effect, connection: facts.connection },
-    ...{ environment: action?.environment, definitionHash: action?.definitionHash },
-    ...{ owner: agent?.owner, onBehalfOf: agent?.onBehalfOf, context, source, editors },
-    ...{ observedFrom, version, diff, conditional, recovery, requirements, decidedBy },
+    effect: facts.effect,
+    connection: facts.connection,
+    environment: action?.environment,
+    definitionHash: action?.definitionHash,
+    owner: agent?.owner,
+    onBehalfOf: agent?.onBehalfOf,
+    context,
+    source,
+    editors,
+    observedFrom,
+    version,
+    diff,
+    conditional,
+    recovery,
+    requirements,
+    decidedBy,
     votes: proposal.votes.map(({ voter, timeMs, comment }) => ({
       by: voter.name,
       at: isoTime(timeMs),
       comment,
     })),
     attempts: attemptsOf(proposal),
-    ...{ detail: explanation?.detail, warnings: explanation?.warnings, left: explanation?.left },
+    detail: explanation?.detail,
+    warnings: explanation?.warnings,
+    left: explanation?.left,
   };
 }
 

@@ -74,7 +74,10 @@ export async function look(
     throw unobservable(rest.where, connections.scrub(messageOf(error)));
   });
   return {
-    ...{ connection, request, aliases, bind },
+    connection,
+    request,
+    aliases,
+    bind,
     tag: tag && connections.scrub(tag),
     value: boundValueOf(connections.scrub(value), { where: rest.where, action, situation, step, more }),
   };

@@ -19,9 +19,13 @@ function spellingsOf(secret: string): string[] {
   const passwordInUrl = /^\w+:\/\/[^/:@]*:([^/@]+)@/.exec(secret)?.[1] ?? '';
   return [
     secret,
-    ...[secret.replace(/^(Bearer|Basic|Token) +/i, ''), passwordInUrl],
-    ...[encodeURIComponent(secret), JSON.stringify(secret).slice(1, -1)],
-    ...[bytes.toString('base64').replace(/=+$/, ''), bytes.toString('base64url'), bytes.toString('hex')],
+    secret.replace(/^(Bearer|Basic|Token) +/i, ''),
+    passwordInUrl,
+    encodeURIComponent(secret),
+    JSON.stringify(secret).slice(1, -1),
+    bytes.toString('base64').replace(/=+$/, ''),
+    bytes.toString('base64url'),
+    bytes.toString('hex'),
   ];
 }
 

@@ -8,13 +8,21 @@ type BreakerDefinition = Document['breakers'][number];
 
 /** High enough that an agent's ordinary mistakes trip nothing. */
 const DEFAULTS: Readonly<Record<Trigger, { threshold: number; window: string; counts: string }>> = {
-  version_mismatch: { threshold: 25, window: '1m', counts: 'proposals met another state than they expected' },
-  validation_failure: { threshold: 100, window: '1m', counts: 'proposals failed validation' },
-  authorization_error: { threshold: 25, window: '1m', counts: 'proposals lacked authority' },
-  platform_warning: { threshold: 10, window: '5m', counts: 'writes drew a warning' },
-  unknown_target: { threshold: 10, window: '5m', counts: 'proposals named an unknown type of target' },
-  too_many_retries: { threshold: 50, window: '1m', counts: 'retries were made' },
-  missing_rollback: { threshold: 5, window: '5m', counts: 'writes left too little to undo or trace them' },
+  version_mismatch: {
+    threshold: 25,
+    window: '1m',
+    counts: 'proposals that met another state than they expected',
+  },
+  validation_failure: { threshold: 100, window: '1m', counts: 'proposals that failed validation' },
+  authorization_error: { threshold: 25, window: '1m', counts: 'proposals that lacked authority' },
+  platform_warning: { threshold: 10, window: '5m', counts: 'writes that drew a warning' },
+  unknown_target: { threshold: 10, window: '5m', counts: 'proposals that named an unknown type of target' },
+  too_many_retries: { threshold: 50, window: '1m', counts: 'retries' },
+  missing_rollback: {
+    threshold: 5,
+    window: '5m',
+    counts: 'writes that left too little to undo or trace them',
+  },
 };
 
 /** A field that the proposal lacks, such as the action of an `unknown_tool`, falls back to its agent. */
@@ -44,7 +52,7 @@ async function count(
       if (event?.type === 'BreakerTripped') {
         // The stop comes first, since the trip resets the count. Setting it twice is harmless.
         const evidence = event.data.hits.map(({ proposalId }) => proposalId);
-        const reason = `The breaker ${name} tripped: ${evidence.length} ${DEFAULTS[trigger].counts} within ${window}.`;
+        const reason = `The breaker ${name} tripped on ${DEFAULTS[trigger].counts}: ${evidence.length} within ${window}.`;
         await setStop(context, { scope, trigger, evidence, reason });
       }
       return event ? [event] : [];

@@ -30,7 +30,12 @@ export function jobFor(executor: Executor, configuration: Configuration, found: 
     };
   }
   return {
-    ...{ executor, configuration, proposal, details, review, action },
+    executor,
+    configuration,
+    proposal,
+    details,
+    review,
+    action,
     connections: executor.connections.for(configuration),
     key: idempotencyKeyFor(executor.logId, operationId, operation.slice(0, operation.indexOf(proposal))),
   };

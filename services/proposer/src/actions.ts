@@ -19,7 +19,10 @@ export function describeActions({ actions }: Configuration, caller: Caller): z.o
   return caller.actions
     .flatMap((name) => actions.get(name) ?? [])
     .map(({ name, description = '', effect, argumentSchema, claims }) => ({
-      ...{ name, description, effect, claims },
+      name,
+      description,
+      effect,
+      claims,
       args: argumentSchema.schema,
     }));
 }

@@ -45,7 +45,12 @@ export function edit(
       configuration,
       caller: callerBehind(details, configuration),
       tokenIds: [...new Set([...facts.tokenIds, principal.voter.tokenId])],
-      ...{ action, args, key, expectedVersion, source: review.source, revises: proposal.id },
+      action,
+      args,
+      key,
+      expectedVersion,
+      source: review.source,
+      revises: proposal.id,
       editors: [...new Set([...review.editors, principal.name])],
     })
   );

@@ -45,7 +45,11 @@ export async function undo(
     // The operator's authority stands in for the agent's, which need not include the undoing action.
     caller: { agent, context, actions: [action], scope: details.scope },
     tokenIds: [principal.voter.tokenId],
-    ...{ operationId, action, args: explanation.undoArgs, revises: latest?.id, undoes: id },
+    operationId,
+    action,
+    args: explanation.undoArgs,
+    revises: latest?.id,
+    undoes: id,
     source: { reference: `Undo of ${id}, asked for by ${principal.name}`, evidence: reason },
     editors: [principal.name],
   };

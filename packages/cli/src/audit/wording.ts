@@ -59,8 +59,17 @@ const fieldOf = (value: Json | undefined, key: string) => (isJsonObject(value) ?
 function describeStep({ number, time, type, data, payload, payloadGone }: TimelineStep): string {
   const { proposalId, agent, action, rules, by, code, stopId, attempt, erased, cause, supersededBy } = data;
   const named = {
-    ...{ agent, action, rules, by: by ?? fieldOf(data.voter, 'name'), code, stop: stopId, attempt },
-    ...{ erased, cause, successor: supersededBy, reference: fieldOf(payload, 'reference') },
+    agent,
+    action,
+    rules,
+    by: by ?? fieldOf(data.voter, 'name'),
+    code,
+    stop: stopId,
+    attempt,
+    erased,
+    cause,
+    successor: supersededBy,
+    reference: fieldOf(payload, 'reference'),
   };
   const said = [
     fieldOf(fieldOf(payload, 'review'), 'summary'),

@@ -33,8 +33,11 @@ function describeIncident(incident: IncidentView): string[] {
   const rows = effects
     .slice(0, MAX_PRINTED_EFFECTS)
     .map(({ proposalId, status, action, targets, reference, erased }) => [
-      ...[proposalId, STATUS_WORDS[status], action ?? ''],
-      ...[erased ? '(erased)' : targets.join(', '), reference ?? ''],
+      proposalId,
+      STATUS_WORDS[status],
+      action ?? '',
+      erased ? '(erased)' : targets.join(', '),
+      reference ?? '',
     ]);
   const undoable = effects.filter(({ undo }) => undo === 'available').length;
   return [

@@ -8,9 +8,19 @@ const SASL_MECHANISMS = ['plain', 'scram-sha-256', 'scram-sha-512'] as const;
 
 /** Every Kafka setting but the brokers is a variable, which keeps secrets off the command line. */
 export const KAFKA_VARIABLES = [
-  ...['NAMESPACE', 'TLS', 'CA_FILE', 'CERT_FILE', 'KEY_FILE'],
-  ...['SASL', 'USERNAME', 'PASSWORD', 'PASSWORD_FILE'],
-  ...['PARTITIONS', 'REPLICATION_FACTOR', 'SESSION_TIMEOUT_MS', 'INTAKE_CONCURRENCY'],
+  'NAMESPACE',
+  'TLS',
+  'CA_FILE',
+  'CERT_FILE',
+  'KEY_FILE',
+  'SASL',
+  'USERNAME',
+  'PASSWORD',
+  'PASSWORD_FILE',
+  'PARTITIONS',
+  'REPLICATION_FACTOR',
+  'SESSION_TIMEOUT_MS',
+  'INTAKE_CONCURRENCY',
 ].map((name) => `COUNTERSIGN_KAFKA_${name}`);
 
 /** A setting that is only half given is refused, since it would leave the connection less safe than meant. */

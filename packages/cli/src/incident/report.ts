@@ -37,8 +37,10 @@ function affectedTargets({ effects }: IncidentView): string[] {
       targetsOf(effect),
       effect.reference ? code(effect.reference) : 'none',
     ],
-    ...[code(`${effect.action ?? ''} by ${effect.agent}`), effect.summary ? code(effect.summary) : ''],
-    ...[code(effect.proposalId), correctionOf(effect)],
+    code(`${effect.action ?? ''} by ${effect.agent}`),
+    effect.summary ? code(effect.summary) : '',
+    code(effect.proposalId),
+    correctionOf(effect),
   ]);
   const header = ['Started', 'Status', 'Target', 'Reference', 'Action', 'Summary', 'Proposal', 'Correction'];
   return [

@@ -18,8 +18,19 @@ import {
 
 /** Errors by which a file system declines a call. After any other, the call may have been carried out. */
 const REFUSALS = new Set([
-  ...['EACCES', 'EPERM', 'EROFS', 'ENOSPC', 'EDQUOT', 'EXDEV', 'ENOTSUP', 'EMLINK'],
-  ...['EBUSY', 'ENOENT', 'ENOTDIR', 'EISDIR', 'ENAMETOOLONG'],
+  'EACCES',
+  'EPERM',
+  'EROFS',
+  'ENOSPC',
+  'EDQUOT',
+  'EXDEV',
+  'ENOTSUP',
+  'EMLINK',
+  'EBUSY',
+  'ENOENT',
+  'ENOTDIR',
+  'EISDIR',
+  'ENAMETOOLONG',
 ]);
 
 /** The files are not as the request says. */

@@ -14,7 +14,13 @@ import { STOPS } from './stops.ts';
 import { TOKENS } from './tokens.ts';
 
 const KINDS: readonly AnyStreamKind[] = [
-  ...[OPERATIONS, HOLDS, LIMITS, BREAKERS, STOPS.kind, TOKENS.kind, ACTIVATIONS.kind],
+  OPERATIONS,
+  HOLDS,
+  LIMITS,
+  BREAKERS,
+  STOPS.kind,
+  TOKENS.kind,
+  ACTIVATIONS.kind,
   ...[CHECKPOINT_KINDS, DRILL_KINDS, INTAKE_KINDS, INTENT_KINDS, NOTIFICATION_KINDS, SIGN_IN_KINDS].flat(),
 ];
 

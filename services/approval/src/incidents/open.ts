@@ -89,9 +89,18 @@ export async function openIncident(
   ]);
 
   return {
-    ...{ id: incidentId, by, openedAt: isoTime(openedAtMs), reason, agent, action },
+    id: incidentId,
+    by,
+    openedAt: isoTime(openedAtMs),
+    reason,
+    agent,
+    action,
     since: sinceMs === null ? null : isoTime(sinceMs),
     until: untilMs === null ? null : isoTime(untilMs),
-    ...{ stopId, effects, omitted: effectCount - effects.length, untrusted, owners },
+    stopId,
+    effects,
+    omitted: effectCount - effects.length,
+    untrusted,
+    owners,
   };
 }

@@ -135,8 +135,13 @@ async function stopNotice({ approval, channel }: Reading, id: string): Promise<N
     headline: `${who} stopped writes for ${covered}.${lifted ? ` ${lifted.by} has since lifted the stop.` : ''}`,
     path: '/inbox/stops',
     facts: {
-      ...{ stopId: id, by, trigger, ...scope, someTargetsOnly: target !== undefined },
-      ...{ liftedAt: lifted && isoTime(lifted.timeMs), ...to },
+      stopId: id,
+      by,
+      trigger,
+      ...scope,
+      someTargetsOnly: target !== undefined,
+      liftedAt: lifted && isoTime(lifted.timeMs),
+      ...to,
     },
     privateFacts: { target, reason },
   };
