@@ -58,6 +58,15 @@ test('a service that holds another configuration is unready and takes no work, b
   expect(await other.stop()).toBe(0);
 });
 
+test('a proposer by itself refuses a request with no token, or with a false session', async () => {
+  const { system, target } = business;
+  const args = ['serve', '--port', '0', '--only', 'proposer'];
+  const proposer = await startServing(args, { cwd: system.folder, env: target.env });
+  const statusWith = async (headers) => (await fetch(`${proposer.url}/v1/actions`, { headers })).status;
+  expect([await statusWith({}), await statusWith({ cookie: 'session=x' })]).toEqual([401, 401]);
+  await proposer.stop();
+});
+
 test('deleted or damaged views are rebuilt from the log, with stops and revocations intact', async () => {
   const { system, reviewer, oncall } = business;
   const revoked = await system.withNewToken('lead');
