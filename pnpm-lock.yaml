@@ -12,7 +12,7 @@ importers:
         specifier: 6.2.1
         version: 6.2.1
       '@fastify/cookie':
-        specifier: ^11.0.2
+        specifier: ~11.0.2
         version: 11.0.2
       '@marcbachmann/cel-js':
         specifier: ^8.0.0
