@@ -37,22 +37,22 @@ export async function follow(page, link) {
   await page.getByRole('button', { name: 'Sign out' }).waitFor();
 }
 
-/** One browser for a test file. Each person signs in once, and pages are closed after each test. */
+/** One browser for a test file. Each person signs in once, and their cookies outlive each test's pages. */
 export function useBrowser(systemOf) {
   let browser;
-  const contexts = new Map();
+  const cookies = new Map();
   beforeAll(async () => void (browser = await launch()));
-  afterEach(() =>
-    Promise.all(browser.contexts().flatMap((context) => context.pages().map((page) => page.close()))),
-  );
+  // Closing only a page can hang while it is navigating.
+  afterEach(() => Promise.all(browser.contexts().map((context) => context.close())));
   afterAll(() => browser?.close());
+  const stranger = async () => (await browser.newContext()).newPage();
   return {
-    stranger: async () => (await browser.newContext()).newPage(),
+    stranger,
     async open(name, path) {
-      const isNew = !contexts.has(name);
-      if (isNew) contexts.set(name, await browser.newContext());
-      const page = await contexts.get(name).newPage();
-      if (isNew) await follow(page, await linkFor(systemOf(), name));
+      const page = await stranger();
+      if (cookies.has(name)) await page.context().addCookies(cookies.get(name));
+      else await follow(page, await linkFor(systemOf(), name));
+      cookies.set(name, await page.context().cookies());
       await page.goto(systemOf().url + path);
       return page;
     },

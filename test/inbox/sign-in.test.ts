@@ -53,7 +53,8 @@ describe.skipIf(!CHROMIUM)(`signing in by link ${NEEDS_CHROMIUM}`, () => {
     await sees(page, 'It waits for others.');
     expect(await read()).toBe(200);
     await press(page, 'Sign out');
-    await expect.poll(read).toBe(401);
+    await sees(page, 'countersign sign-in NAME');
+    expect(await read()).toBe(401);
     expect(await shop.lead.approve(proposal)).toMatchObject({ status: 'executed' });
   });
 
@@ -68,8 +69,9 @@ describe.skipIf(!CHROMIUM)(`signing in by link ${NEEDS_CHROMIUM}`, () => {
     const socket = connect(Number(new URL(shop.system.url).port), '127.0.0.1').on('error', () => undefined);
     await once(socket.resume(), 'connect');
     await shop.bot.get('/healthz');
-    await shop.system.topology.stop();
+    const stopped = shop.system.topology.stop();
     await expect.poll(() => socket.destroyed).toBe(true);
+    await stopped;
   });
 });
 

@@ -12,6 +12,7 @@ import type { Reply, Route } from './route.ts';
 /** Requests beyond this are refused rather than queued. Long polls count. */
 const MAX_OPEN_REQUESTS = 20_000;
 const RECEIVE_TIMEOUT_MS = 30_000;
+const IDLE_SWEEP_MS = 25;
 const MAX_REPORTED_FAULTS = 5;
 const MAX_FAULT_LENGTH = 300;
 
@@ -83,6 +84,8 @@ export class Server {
     );
     this.app.setErrorHandler((error, request, reply) => {
       const refusal = refusalForError(error);
+      // Hanging up on a caller who is still sending would lose them this answer. The rest is discarded unread.
+      if (refusal.code === 'too_large') reply.removeHeader('connection');
       sendProblem(reply, refusal);
       if (reply.statusCode >= 500)
         logger.error({ route: request.routeOptions.url, err: error }, 'A request failed.');
@@ -145,8 +148,11 @@ export class Server {
   close(): Promise<void> {
     this.isClosing = true;
     for (const controller of this.open) controller.abort();
-    // Node does not count a connection that has sent nothing as idle, and browsers open those ahead of need.
-    for (const socket of this.sockets) if (socket.bytesRead === 0) socket.destroy();
-    return this.app.close();
+    // Node closes idle connections only once, and overlooks those that a browser opened ahead of need.
+    const sweep = setInterval(() => {
+      this.app.server.closeIdleConnections();
+      for (const socket of this.sockets) if (socket.bytesRead === 0) socket.destroy();
+    }, IDLE_SWEEP_MS);
+    return this.app.close().finally(() => clearInterval(sweep));
   }
 }
