@@ -157,7 +157,8 @@ describe('breakers', () => {
         approved(agent, 'refund_order', { amount_cents: 1 }, (paid) => paid.onWrite(() => ({ status: 200 }))),
       (agent) =>
         approved(agent, 'set_note', { note: 'x' }, (paid) =>
-          paid.onWrite((proceed) => paid.onRead(() => ({ status: 500 })) && proceed()),
+          // Every later read fails, since a second executor's re-check could use up a single fault.
+          paid.onWrite((proceed) => paid.onRead(() => ({ status: 500 }), Infinity) && proceed()),
         ),
     ],
   };

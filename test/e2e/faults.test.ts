@@ -15,7 +15,7 @@ const business = useBusiness({
       name: 'brief',
       when: "has(args.note) && args.note == 'brief'",
       then: 'ask',
-      expires: '3s',
+      expires: '6s',
     });
   },
 });
