@@ -101,7 +101,7 @@ export async function submit(
   const { scrub } = proposer.connections.for(sent.configuration);
   const typed = { action: sent.action, args: sent.args, key: sent.key, source: sent.source };
   const scrubbed = scrub(typed as JsonObject) as typeof typed;
-  if (!sameJson(typed, scrubbed)) {
+  if (scrubbed !== typed && !sameJson(typed, scrubbed)) {
     const denial = {
       code: 'invalid_arguments',
       message: 'This proposal holds a credential, which is never recorded.',

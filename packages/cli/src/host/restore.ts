@@ -1,6 +1,6 @@
-import { WAITING_STATUSES } from '@countersign/core';
+import { isRefusal, WAITING_STATUSES } from '@countersign/core';
 import { Views } from '@countersign/projections';
-import { commandProposal, createLogger, loadProposal, REAL_WORLD, setStop } from '@countersign/runtime';
+import { commandProposal, createLogger, REAL_WORLD, setStop } from '@countersign/runtime';
 import { rebuildViews } from '../audit/maintenance.ts';
 import type { Log } from './log.ts';
 
@@ -27,8 +27,8 @@ export async function distrustOpenWrites(log: Log): Promise<{ stopId: string; un
         cursor,
       });
       for (const id of page.ids) {
-        await commandProposal({ journal }, id, { type: 'DoubtAfterRestore' });
-        if ((await loadProposal(log.reader, id))?.proposal.status === 'unknown') unknown.push(id);
+        const found = await commandProposal({ journal }, id, { type: 'DoubtAfterRestore' });
+        if (!isRefusal(found) && found.proposal.status === 'unknown') unknown.push(id);
       }
       cursor = page.next ?? undefined;
     } while (cursor);
