@@ -231,6 +231,9 @@ importers:
       '@countersign/store':
         specifier: workspace:*
         version: link:../store
+      '@countersign/telemetry':
+        specifier: workspace:*
+        version: link:../telemetry
 
   packages/client:
     devDependencies:
@@ -350,6 +353,18 @@ importers:
       '@countersign/core':
         specifier: workspace:*
         version: link:../core
+
+  packages/telemetry:
+    dependencies:
+      '@countersign/config':
+        specifier: workspace:*
+        version: link:../config
+      '@countersign/core':
+        specifier: workspace:*
+        version: link:../core
+      '@countersign/runtime':
+        specifier: workspace:*
+        version: link:../runtime
 
   services/approval:
     dependencies:

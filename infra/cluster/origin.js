@@ -1,5 +1,6 @@
 import { once } from 'node:events';
 import { Agent, createServer, request } from 'node:http';
+import { unescape } from 'node:querystring';
 import { pipeline } from 'node:stream';
 
 /** As long as the services keep theirs. */
@@ -37,7 +38,10 @@ export async function startOrigin(port, urlsOf) {
 
   const server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS }, (incoming, response) => {
     const { method, url: path, headers } = incoming;
-    const service = serviceFor(method, path.split('?')[0]);
+    const [route] = path.split('?');
+    // Each process's metrics are for a scraper on the inside. Services decode a path before they route it.
+    if (unescape(route) === '/metrics') return void response.writeHead(404).end();
+    const service = serviceFor(method, route);
     const urls = urlsOf(service);
     if (urls.length === 0) return refuse(response, service);
     const outgoing = request(urls[turns[service]++ % urls.length], { method, path, headers, agent });

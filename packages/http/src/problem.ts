@@ -21,6 +21,7 @@ const STATUS_BY_CODE: Readonly<Record<string, number>> = {
   key_conflict: 422,
   rate_limited: 429,
   overloaded: 429,
+  backlog_full: 429,
   internal_error: 500,
   untrusted_log: 500,
   store_unavailable: 503,

@@ -6,11 +6,10 @@ import type { Logger } from '@countersign/runtime';
 import Fastify, { type FastifyInstance, type FastifyReply, type FastifyRequest } from 'fastify';
 import type { z } from 'zod';
 import type { Admitted, Gate } from './gate.ts';
+import { limitFor, OPEN_REQUEST_LIMITS, type OpenRequestLimits } from './open-requests.ts';
 import { invalidRequest, MAX_BODY_BYTES, refusalForError, sendProblem } from './problem.ts';
 import type { Reply, Route } from './route.ts';
 
-/** Requests beyond this are refused rather than queued. Long polls count. */
-const MAX_OPEN_REQUESTS = 20_000;
 const RECEIVE_TIMEOUT_MS = 30_000;
 const IDLE_SWEEP_MS = 25;
 const MAX_REPORTED_FAULTS = 5;
@@ -47,18 +46,27 @@ function send(reply: FastifyReply, answer: Reply | Refusal): FastifyReply {
   return reply.code(answer.created ? 201 : 200).send(answer.body);
 }
 
+export interface ServerOptions {
+  /** Told the code of each reply with the status 429. */
+  readonly onOverload?: (code: string) => void;
+  readonly limits?: OpenRequestLimits;
+}
+
 /** The HTTP edge that services mount their routes on. */
 export class Server {
   readonly app: FastifyInstance;
   private readonly admitted = new WeakMap<FastifyRequest, Admitted>();
   private readonly open = new Set<AbortController>();
   private readonly sockets = new Set<Socket>();
+  private readonly limits: OpenRequestLimits;
   private isClosing = false;
 
   constructor(
     readonly gate: Gate,
     logger: Logger,
+    { onOverload, limits = OPEN_REQUEST_LIMITS }: ServerOptions = {},
   ) {
+    this.limits = limits;
     this.app = Fastify({
       bodyLimit: MAX_BODY_BYTES,
       requestTimeout: RECEIVE_TIMEOUT_MS,
@@ -77,6 +85,7 @@ export class Server {
       if (!reply.hasHeader('cache-control')) reply.header('cache-control', 'no-store');
       // A kept-alive connection would hold the shutdown up.
       if (this.isClosing) reply.header('connection', 'close');
+      if (reply.statusCode === 429) onOverload?.((JSON.parse(payload as string) as Refusal).code);
       done(null, payload);
     });
     this.app.setNotFoundHandler((_, reply) =>
@@ -116,14 +125,17 @@ export class Server {
   }
 
   private async admit<Service>(route: Route<Service>, request: FastifyRequest, reply: FastifyReply) {
-    if (this.open.size >= MAX_OPEN_REQUESTS && !route.worksWhileInactive) {
+    const admitted = await this.gate.admitRequest(request, route.access, route.worksWhileInactive);
+    if (isRefusal(admitted)) return sendProblem(reply, admitted);
+    if (
+      !route.worksWhileInactive &&
+      this.open.size >= limitFor(this.limits, admitted.principal, request.query)
+    ) {
       return sendProblem(reply, {
         code: 'overloaded',
         message: 'Too many requests are open. Try again shortly.',
       });
     }
-    const admitted = await this.gate.admitRequest(request, route.access, route.worksWhileInactive);
-    if (isRefusal(admitted)) return sendProblem(reply, admitted);
     this.admitted.set(request, admitted);
     return undefined;
   }

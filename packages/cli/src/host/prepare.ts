@@ -16,7 +16,12 @@ import { KAFKA_VARIABLES } from './bus.ts';
 import { dataFolderOf, embeddedLogOf, isServerUrl, keysFolderOf, locationOf, withLog } from './log.ts';
 
 const ENV_FILE = 'service.env';
-const SHARED_VARIABLES = [...KAFKA_VARIABLES, 'COUNTERSIGN_KAFKA', 'COUNTERSIGN_PUBLIC_URL'];
+const SHARED_VARIABLES = [
+  ...KAFKA_VARIABLES,
+  'COUNTERSIGN_KAFKA',
+  'COUNTERSIGN_PUBLIC_URL',
+  'COUNTERSIGN_METRICS_TOKEN',
+];
 
 /** The variables of the configuration that one service reads. */
 export function variablesOf(signer: SignerName, document: Document): string[] {
@@ -72,6 +77,8 @@ export async function prepareServices(
   const keyring = readKeyring(join(source, KEYRING_FILE));
   const values: Environment = { ...environment, COUNTERSIGN_STORE: storeFor(options) };
 
+  const tracing = Object.keys(environment).filter((name) => name.startsWith('OTEL_'));
+
   // Whatever can be refused is refused before a file changes.
   const plans = SIGNERS.map((signer) => {
     readSigningKey(source, signer, keyring);
@@ -80,7 +87,7 @@ export async function prepareServices(
     if (existsSync(earlier) && readKeyring(earlier).logId !== keyring.logId)
       throw new InputError(`${folder} holds the keys of another log. Choose another folder.`);
     const needed = variablesOf(signer, document);
-    const shared = signer === 'admin' ? [] : SHARED_VARIABLES;
+    const shared = signer === 'admin' ? [] : [...SHARED_VARIABLES, ...tracing];
     const variables = [...new Set([...needed, 'COUNTERSIGN_STORE', ...shared])].filter(
       (name) => values[name],
     );

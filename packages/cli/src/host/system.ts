@@ -13,12 +13,16 @@ import {
   LogWatcher,
   REAL_WORLD,
 } from '@countersign/runtime';
-import type { RunningService } from '@countersign/runtime';
+import type { AppendListener, RunningService } from '@countersign/runtime';
+import { Metrics, startTracing } from '@countersign/telemetry';
 import type { LocalOptions } from '../options.ts';
+import { Backlog } from './backlog.ts';
 import { openBus } from './bus.ts';
 import { mountHealth } from './health.ts';
 import { openLog, type Log } from './log.ts';
+import { mountMetrics } from './metrics.ts';
 import { waitOutOutage } from './outage.ts';
+import { Readiness } from './readiness.ts';
 
 const WATCHING_SERVICES: readonly ServiceName[] = ['proposer', 'approval', 'executor'];
 
@@ -64,20 +68,44 @@ export async function startSystem(options: ServeOptions, environment: Environmen
     ? new LogWatcher(reader, logger, await waitOutOutage(logger, () => reader.store.head()))
     : undefined;
 
+  const metricsToken = environment.COUNTERSIGN_METRICS_TOKEN?.trim() || undefined;
+  // Agents reach this port too, so names are shown only behind a token.
+  const metrics = new Metrics(metricsToken !== undefined);
+  const tracing = await startTracing(environment, ['countersign', ...(options.only ?? [])].join('-'), logger);
+  const readiness = new Readiness(configuration, bus);
+  const backlog = runs('proposer') ? new Backlog((code) => metrics.countOverload(code)) : undefined;
+  if (backlog) watcher?.onEvent((event) => backlog.note(event));
+
   const shared = { logId, reader, bus, configuration, logger, world: REAL_WORLD };
   const contextOf = (service: ServiceName) => {
     const own = logger.child({ service });
-    return { ...shared, logger: own, ...log.signer(service, logAppends(own)) };
+    const logAppended = logAppends(own);
+    const onAppended: AppendListener = (event, state) => {
+      logAppended(event, state);
+      metrics.countAppended(event, state);
+      tracing?.traceAppended(service, event, state);
+    };
+    return {
+      ...shared,
+      logger: own,
+      ...log.signer(service, onAppended, (journal) => readiness.doubt(journal)),
+    };
   };
-  const server = new Server(new Gate(shared), logger);
-  mountHealth(server, configuration, bus);
+  const server = new Server(new Gate(shared), logger, {
+    // The backlog counts its own refusals, which also go out over MCP and Kafka.
+    onOverload: (code) => code !== 'backlog_full' && metrics.countOverload(code),
+  });
+  mountHealth(server, readiness);
+  const projected = runs('projector') ? views : undefined;
+  mountMetrics(server, metrics, metricsToken, { reader, bus, readiness, backlog, views: projected });
 
   // A process loads the code of its own services only.
   const http = { environment, ownUrl: () => options.publicUrl ?? server.app.listeningOrigin };
   const services: RunningService[] = [];
   if (runs('proposer') && watcher) {
     const { startProposer } = await import('@countersign/proposer');
-    services.push(await startProposer({ ...contextOf('proposer'), ...http, watcher, connections }, server));
+    const proposer = { ...contextOf('proposer'), ...http, watcher, connections, backlog };
+    services.push(await startProposer(proposer, server));
   }
   if (runs('policy')) {
     const { startPolicy } = await import('@countersign/policy');
@@ -129,7 +157,7 @@ export async function startSystem(options: ServeOptions, environment: Environmen
       await Promise.all([server.close(), allOf(...services).stop()]);
       // Requests that came by the bus may still be using the connections.
       await bus.close();
-      await Promise.all([watcher?.stop(), connections.close(), views?.close()]);
+      await Promise.all([watcher?.stop(), connections.close(), views?.close(), tracing?.stop()]);
       await log.close();
     },
   };

@@ -9,6 +9,7 @@ import { INTAKE_KINDS } from './intake.ts';
 import { INTENT_KINDS } from './intents.ts';
 import { LIMITS } from './limits.ts';
 import { NOTIFICATION_KINDS } from './notifications.ts';
+import { PROBES } from './probes.ts';
 import { SIGN_IN_KINDS } from './sign-ins.ts';
 import { STOPS } from './stops.ts';
 import { TOKENS } from './tokens.ts';
@@ -21,6 +22,7 @@ const KINDS: readonly AnyStreamKind[] = [
   STOPS.kind,
   TOKENS.kind,
   ACTIVATIONS.kind,
+  PROBES.kind,
   ...[CHECKPOINT_KINDS, DRILL_KINDS, INTAKE_KINDS, INTENT_KINDS, NOTIFICATION_KINDS, SIGN_IN_KINDS].flat(),
 ];
 

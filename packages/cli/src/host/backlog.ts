@@ -1,0 +1,56 @@
+import { isOperationEventType, TRANSITIONS } from '@countersign/core';
+import type { Effect, Refusal, SignedEvent } from '@countersign/core';
+
+/** Bounds memory. A proposal that people are asked about beyond these is not counted once they approve it. */
+const MAX_PENDING = 100_000;
+
+const BACKLOG_FULL: Refusal = {
+  code: 'backlog_full',
+  message:
+    'Too many of your earlier proposals are still waiting to run. This one was not recorded: send it again shortly.',
+};
+
+/** Reads have a queue of their own, so an agent can still look at a target that is slow to write to. */
+const queueName = (agent: string, effect: Effect | null) =>
+  `${effect === 'read' ? 'reads' : 'writes'} of ${agent}`;
+
+/** The ids of proposals. */
+type Queue = Set<string>;
+
+/**
+ * Which of each agent's proposals wait for policy or for an executor. It follows the log from where this
+ * process started, so it sees the work of every other process, and asking it costs one look-up.
+ */
+export class Backlog {
+  private readonly queues = new Map<string, Queue>();
+  private readonly queueOf = new Map<string, Queue>();
+
+  constructor(private readonly onRefusal: (code: string) => void) {}
+
+  /** The events need no verifying: a false one can only hold proposals back or let them queue. */
+  note({ type, data }: SignedEvent): void {
+    if (!isOperationEventType(type)) return;
+    const id = data.proposalId as string;
+    if (type === 'ProposalMade') {
+      const name = queueName(data.agent as string, data.effect as Effect | null);
+      const queue = this.queues.get(name) ?? new Set();
+      this.queues.set(name, queue);
+      this.queueOf.set(id, queue);
+    }
+    const queue = this.queueOf.get(id);
+    const status = TRANSITIONS[type].to;
+    if (status === 'proposed' || status === 'approved') return void queue?.add(id);
+    queue?.delete(id);
+    if (status !== 'pending' || this.queueOf.size > MAX_PENDING) this.queueOf.delete(id);
+  }
+
+  get largest(): number {
+    return Math.max(0, ...[...this.queues.values()].map(({ size }) => size));
+  }
+
+  refuseAt(maxCount: number, agent: string, effect: Effect): Refusal | undefined {
+    if ((this.queues.get(queueName(agent, effect))?.size ?? 0) < maxCount) return undefined;
+    this.onRefusal(BACKLOG_FULL.code);
+    return BACKLOG_FULL;
+  }
+}

@@ -1,0 +1,3 @@
+export * from './gauges.ts';
+export * from './metrics.ts';
+export * from './tracing.ts';
