@@ -1,4 +1,12 @@
-import { chmodSync, existsSync, readFileSync, symlinkSync, unlinkSync, writeFileSync } from 'node:fs';
+import {
+  chmodSync,
+  existsSync,
+  readdirSync,
+  readFileSync,
+  symlinkSync,
+  unlinkSync,
+  writeFileSync,
+} from 'node:fs';
 import { join } from 'node:path';
 import { InputError, sha256 } from '@countersign/core';
 import { describe, expect, it } from 'vitest';
@@ -166,3 +174,24 @@ function isRunning(pid) {
     return false;
   }
 }
+
+describe('many observations at once', () => {
+  it('take turns, so that they start a bounded number of programs', async () => {
+    const tool = await script('touch running.$$; until [ -e go ]; do sleep 0.1; done; rm running.$$', {
+      timeoutMs: 60_000,
+    });
+    const { request } = await tool.prepare({ args: [] }, {}, { use: 'observe' });
+    const observe = (signal) => tool.connector.observe(request, { signal });
+    const running = Array.from({ length: 32 }, () => observe(new AbortController().signal));
+    const givingUp = new AbortController();
+    const waiting = observe(givingUp.signal).catch((error) => error);
+    await expect
+      .poll(() => readdirSync(tool.at('work')).filter((name) => name.startsWith('running')).length)
+      .toBeGreaterThanOrEqual(32);
+
+    givingUp.abort('It never started.');
+    writeFileSync(tool.at('work/go'), '');
+    expect(await waiting).toBe('It never started.');
+    await Promise.all(running);
+  });
+});

@@ -2,6 +2,7 @@ import { setMaxListeners } from 'node:events';
 import { realpath } from 'node:fs/promises';
 import { resolve } from 'node:path';
 import { InputError, messageOf, sameJson } from '@countersign/core';
+import pLimit from 'p-limit';
 import { failed } from '../answers.ts';
 import type { Call, Connector, OpenContext } from '../connector.ts';
 import { aliasesOf } from '../paths.ts';
@@ -16,6 +17,9 @@ import type { CommandCredential, CommandSettings, CommandStep } from './type.ts'
 /** All that a program's environment holds besides what configuration gives it. */
 const BASE_ENV = { PATH: '/usr/local/bin:/usr/bin:/bin', LANG: 'C.UTF-8' };
 
+/** Each open request may observe, and each observation is a process. Writes are bounded by the executor. */
+const MAX_OBSERVING_PROGRAMS = 32;
+
 export function openCommand(
   settings: CommandSettings,
   { folder, timeoutMs }: OpenContext,
@@ -24,6 +28,7 @@ export function openCommand(
   const maxOutputBytes = parseSizeBytes(settings.max_output);
   const findProgram = programFinder(settings.program, folder, env.PATH);
   const findCwd = () => realpath(resolve(folder, settings.cwd ?? '.'));
+  const inTurn = pLimit(MAX_OBSERVING_PROGRAMS);
   const closing = new AbortController();
   // Every running program listens.
   setMaxListeners(0, closing.signal);
@@ -65,7 +70,7 @@ export function openCommand(
       };
       return { request, aliases: aliasesOf(files) };
     },
-    observe: async (request, call) => ({ value: observedBy(request, await start(request, call)) }),
+    observe: async (request, call) => ({ value: observedBy(request, await inTurn(start, request, call)) }),
     async apply(request, send) {
       let ending;
       try {

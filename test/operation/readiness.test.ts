@@ -1,0 +1,71 @@
+import { join } from 'node:path';
+import Database from 'better-sqlite3';
+import { describe, expect, onTestFinished, test } from 'vitest';
+import { startStandIn } from '../eventstoredb/index.ts';
+import { businessConfig, useBusiness } from '../support/business.ts';
+import { deploy } from '../support/deployment.ts';
+import { latch } from '../support/target.ts';
+import { scrape } from './scrape.ts';
+
+describe('on SQLite', () => {
+  const business = useBusiness();
+
+  test('a store that reads but cannot be written is unready, until it can be, with no work sent', async () => {
+    const { system, oncall } = business;
+    const db = new Database(join(system.folder, '.countersign/log.db'));
+    onTestFinished(() => db.close());
+    const probeCount = () => db.prepare("SELECT count(*) FROM events WHERE stream = 'probes'").pluck().get();
+    expect(await oncall.get('/readyz')).toMatchObject({ http: 200 });
+    expect(probeCount()).toBe(0);
+
+    db.exec("CREATE TRIGGER full BEFORE INSERT ON events BEGIN SELECT raise(FAIL, 'no room'); END");
+    expect(await oncall.stop({ action: 'categorise' })).toMatchObject({ http: 503 });
+    expect(await oncall.get('/readyz')).toMatchObject({ http: 503, code: 'store_unavailable' });
+    expect(await oncall.get('/healthz')).toMatchObject({ http: 200 });
+    expect((await scrape(system.url)).sum('ready')).toBe(0);
+
+    db.exec('DROP TRIGGER full');
+    for (let count = 0; count < 2; count++) expect(await oncall.get('/readyz')).toMatchObject({ http: 200 });
+    expect(probeCount()).toBe(1);
+    expect(await system.local('audit', 'verify')).toMatchObject({ exitCode: 0 });
+  });
+
+  test('a process that is shutting down is unready while it finishes its write', async () => {
+    const { system, bot, reviewer, order, refund } = business;
+    const [slow, answer] = [order(), latch()];
+    slow.onWrite((proceed) => answer.opened.then(proceed));
+    await reviewer.vote(await refund(bot, slow, 100));
+    await expect.poll(slow.writesReceived).toHaveLength(1);
+
+    const readyz = `${system.url}/readyz`;
+    const stopping = system.topology.stop();
+    await expect
+      .poll(() =>
+        fetch(readyz).then(
+          ({ ok }) => ok,
+          () => false,
+        ),
+      )
+      .toBe(false);
+    expect(system.logs()).not.toContain('ExecutionSucceeded');
+    answer.open();
+    await stopping;
+    expect(system.logs()).toContain('ExecutionSucceeded');
+  });
+});
+
+test('while the EventStoreDB stand-in is down a process is unready, and still serves its metrics', async () => {
+  const standIn = await startStandIn();
+  onTestFinished(() => standIn.stop());
+  const system = await deploy({ config: businessConfig(), env: { COUNTERSIGN_STORE: standIn.url } });
+  onTestFinished(() => system.close());
+  const readiness = () => system.withToken().get('/readyz');
+
+  await standIn.restart(async () => {
+    const [answer, { sum }] = await Promise.all([readiness(), scrape(system.url)]);
+    expect(answer).toMatchObject({ http: 503, code: 'store_unavailable' });
+    expect([sum('ready'), sum('stops_active')]).toEqual([0, NaN]);
+    expect(sum('unreadable_gauges')).toBeGreaterThan(0);
+  });
+  await expect.poll(readiness).toMatchObject({ http: 200 });
+});
