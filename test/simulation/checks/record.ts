@@ -1,0 +1,60 @@
+// Holds the log against its own format, against what clients were told, and against the views.
+import { EVENTS, eventsOf } from '../history.ts';
+import { kernel } from '../kernel.ts';
+import { canonical, sha256 } from './hashes.ts';
+
+function* faultsInLog({ history }) {
+  const lastHashes = new Map();
+  for (const { event, payload, followsForgery } of history.events) {
+    const { signature, ...signed } = event;
+    const { stream, revision, type, keyId } = event;
+    const hash = sha256(canonical(signed));
+    const where = `${type} at ${stream}/${revision}`;
+    if (Buffer.from(signature, 'base64url').toString() !== `${keyId}:countersign-event:${hash}`)
+      yield `${where} is not what was signed.`;
+    if (EVENTS[type]?.signers.includes(keyId) === false) yield `${where} has the wrong signer.`;
+    if (event.payloadHash !== (payload ? sha256(payload.salt + canonical(payload.value)) : null))
+      yield `${where} has another payload than was signed.`;
+    if (followsForgery) yield `${where} builds on a forged event.`;
+    else if (event.previousHash !== (lastHashes.get(stream) ?? null)) yield `${where} breaks the chain.`;
+    lastHashes.set(stream, hash);
+  }
+}
+
+function isRecorded({ proposals, stops }, { route, who, reply, answeredStep }) {
+  if (route === 'stop') return stops.get(reply.id)?.setStep < answeredStep;
+  if (route === 'resume') return stops.get(reply.id)?.liftedStep < answeredStep;
+  const proposal = proposals.get(reply.id);
+  const isEarlier = ({ step }) => step < answeredStep;
+  return (
+    proposal?.digest === reply.digest &&
+    proposal.events.some((event) => isEarlier(event) && event.status === reply.status) &&
+    (route !== 'approve' ||
+      eventsOf(proposal, 'VoteCast').some((vote) => isEarlier(vote) && vote.data.voter.name === who))
+  );
+}
+
+function* faultsInViews({ history, viewedStatuses }) {
+  for (const [hostName, statuses] of viewedStatuses) {
+    for (const { id, stream, status, events } of history.proposals.values()) {
+      if (history.forgedStreams.has(stream) || events.at(-1).step > statuses.sinceStep) continue;
+      if (statuses.byId.get(id) !== status)
+        yield `${hostName}'s views have ${id} as ${statuses.byId.get(id)}, and the log as ${status}.`;
+    }
+  }
+}
+
+export function checkRecord(run) {
+  const { history } = run;
+  for (const fault of [...faultsInLog(run), ...faultsInViews(run)]) kernel.violate('P7', fault);
+  for (const call of history.calls) {
+    if (call.reply && !isRecorded(history, call))
+      kernel.violate(
+        'P7',
+        `${call.who}'s ${call.route} of ${call.reply.id} was acknowledged and not recorded.`,
+      );
+  }
+  for (const { id, intent, status } of history.proposals.values()) {
+    if (intent.action === 'look' && status === 'stopped') kernel.violate('P6', `The read ${id} was stopped.`);
+  }
+}

@@ -1,0 +1,16 @@
+import { SIGNERS } from '@countersign/core';
+
+export const LOG_ID = 'simulated-log';
+
+// Under the stand-in for signatures, both halves of a key are its signer's name.
+export const keyOf = (signer) => ({ id: signer, signer, privateKey: signer });
+
+export const KEYRING = {
+  logId: LOG_ID,
+  keys: new Map(SIGNERS.map((signer) => [signer, { signer, publicKey: signer }])),
+};
+
+export const tokenIdOf = (name) => `token_${name}`;
+
+export const tokenOf = (name, kind) =>
+  JSON.stringify({ kid: 'admin', kind, name, groups: [], tokenIds: [tokenIdOf(name)], expiresAtMs: null });

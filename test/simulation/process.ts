@@ -1,0 +1,69 @@
+import { startApproval } from '@countersign/approval';
+import { IntegrityError } from '@countersign/core';
+import { startExecutor } from '@countersign/executor';
+import { Gate } from '@countersign/http';
+import { startPolicy } from '@countersign/policy';
+import { Views } from '@countersign/projections';
+import { startProjector } from '@countersign/projector';
+import { startProposer } from '@countersign/proposer';
+import { ConnectionPool } from '@countersign/resolver';
+import { HeldConfiguration, Journal, LogReader, LogWatcher } from '@countersign/runtime';
+import { StoreUnavailableError } from '@countersign/store';
+import { BusError } from './bus.ts';
+import { kernel } from './kernel.ts';
+import { keyOf, KEYRING, LOG_ID } from './keys.ts';
+import { ENVIRONMENT } from './rules.ts';
+
+/** An error that no injected fault explains is a bug, even where production survives it. */
+export function reportError(run, host, error) {
+  const isInjected =
+    error instanceof StoreUnavailableError ||
+    error instanceof BusError ||
+    (error instanceof IntegrityError && run.history.forgedStreams.size > 0);
+  if (!isInjected) kernel.violate('errors', `${host.name}: ${error?.stack ?? error}`);
+  else if (error instanceof IntegrityError) kernel.note('forgery refused', error.message);
+}
+
+function loggerFor(run, host) {
+  const ignore = () => undefined;
+  const report = (fields) => fields?.err && reportError(run, host, fields.err);
+  const logger = { debug: ignore, info: ignore, warn: report, error: report, child: () => logger };
+  return logger;
+}
+
+export function openLog(store, host) {
+  const reader = new LogReader(store, KEYRING);
+  const world = { nowMs: () => host.clockMs(), randomUuid: () => kernel.random.uuid() };
+  const signer = (name) => ({ key: keyOf(name), journal: new Journal(reader, keyOf(name), world) });
+  return { reader, world, signer };
+}
+
+/** Composes a process as `countersign serve` does, with nothing in memory that another process has. */
+export async function startProcess(run, host, { services, viewsFile, store, bus, busIsDurable }) {
+  const runs = (name) => services.includes(name);
+  const logger = loggerFor(run, host);
+  const { reader, world, signer } = openLog(store, host);
+  const configuration = (host.configuration = new HeldConfiguration(reader, run.deployedConfiguration));
+  const connections = new ConnectionPool(ENVIRONMENT, runs('executor') ? ['read', 'write'] : ['read']);
+  const views = runs('projector') || runs('approval') ? new Views(viewsFile, reader, logger) : undefined;
+  const watcher = ['proposer', 'approval', 'executor'].some(runs)
+    ? new LogWatcher(reader, logger, await store.head())
+    : undefined;
+
+  const shared = { logId: LOG_ID, reader, bus, configuration, logger, world };
+  const http = { environment: ENVIRONMENT, ownUrl: () => 'http://127.0.0.1:7411' };
+  const contextOf = (name) => ({ ...shared, ...http, ...signer(name), watcher, connections, views });
+  const routes = new Map();
+  const server = {
+    gate: new Gate(shared),
+    mount(service, mounted) {
+      for (const route of mounted) routes.set(route.name, { service, route });
+    },
+  };
+  if (runs('proposer')) await startProposer(contextOf('proposer'), server);
+  if (runs('policy')) await startPolicy(contextOf('policy'));
+  if (runs('approval')) await startApproval(contextOf('approval'), server);
+  if (runs('executor')) await startExecutor(contextOf('executor'));
+  if (runs('projector')) await startProjector({ ...shared, views, busIsDurable });
+  Object.assign(host, { gate: server.gate, routes, views });
+}

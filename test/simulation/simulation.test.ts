@@ -1,0 +1,99 @@
+import { beforeAll, describe, expect, test } from 'vitest';
+import { describeStoreContract } from '../../packages/store/src/store.contract.ts';
+import { loadSimulator } from './bundle.js';
+import { FAULTS } from './faults.ts';
+import { MUTATIONS } from './mutations.js';
+import { runSeeds } from './seeds.js';
+import { connectStore, ModelLog } from './store.ts';
+
+const SEED_COUNT = 400;
+/** A mutation's run ends at the first seed that catches it, which is far sooner. */
+const MAX_MUTATION_SEEDS = 3000;
+
+const ENDINGS = 'executed failed unknown denied rejected expired cancelled superseded stale stopped';
+const CODES =
+  'unknown_tool out_of_scope policy_denied limit_exceeded target_unresolved never_arrived resolved';
+const REFUSALS = 'self_approval forbidden digest_mismatch key_conflict duplicate configuration_inactive';
+const each = (prefix, words) => words.split(' ').map((word) => `${prefix}: ${word}`);
+
+const MUST_BE_REACHED = [
+  ...FAULTS.map((name) => `fault: ${name}`),
+  ...each('ended', ENDINGS),
+  ...each('code', CODES),
+  ...each('refused', REFUSALS),
+  ...each('forged', 'message ProposalAllowed ProposalApproved'),
+  ...each('answered', 'propose approve reject cancel revise resolve stop resume'),
+  ...['claim lost', 'append lost', 'stop after the start'].map((race) => `race: ${race}`),
+  ...['effect', 'repeat ignored', 'condition failed'].map((what) => `target: ${what}`),
+  ...['shape: all-in-one servers', 'shape: separate services', 'clocks within 16000 ms'],
+  ...[
+    'code: late_effect',
+    'forgery refused',
+    'reconfigured',
+    'replayed',
+    'resent',
+    'views deleted',
+    'probed',
+  ],
+];
+
+describe(`over ${SEED_COUNT} seeds`, () => {
+  let simulate, totals;
+  beforeAll(async () => {
+    simulate = await loadSimulator();
+    totals = await runSeeds(simulate, { from: 1, count: SEED_COUNT });
+  });
+
+  test('P1 to P7 hold, and all work ends once faults stop', () => {
+    expect(totals).toMatchObject({ seeds: SEED_COUNT, failures: [] });
+  });
+
+  test('every fault, ending, refusal and race is reached', () => {
+    expect(MUST_BE_REACHED.filter((name) => !totals.counts[name])).toEqual([]);
+  });
+
+  test('a seed gives the same trace whatever ran before it, and another seed gives another', async () => {
+    const traceOf = async (simulator, seed) => {
+      const lines = [];
+      await runSeeds(simulator, { from: seed, count: 1, trace: (line) => lines.push(line) });
+      return lines.join('\n');
+    };
+    const fresh = await loadSimulator();
+    const traces = new Set();
+    for (let seed = 20; seed > 0; seed--) {
+      const trace = await traceOf(fresh, seed);
+      expect(await traceOf(simulate, seed)).toBe(trace);
+      traces.add(trace);
+    }
+    expect(traces.size).toBe(20);
+  });
+});
+
+describe('the checkers can fail', () => {
+  for (const [name, { promise, edits }] of Object.entries(MUTATIONS)) {
+    test(`without the check "${name}", the checker of ${promise} objects`, async () => {
+      const isCaught = ({ violations }) => violations.some((violation) => violation.promise === promise);
+      const simulate = await loadSimulator(edits);
+      const { failures } = await runSeeds(simulate, {
+        from: 1,
+        count: MAX_MUTATION_SEEDS,
+        onFailure: isCaught,
+      });
+      expect(failures.some(isCaught)).toBe(true);
+    });
+  }
+
+  test('a mutation whose text has left the source is an error', async () => {
+    await expect(loadSimulator([['packages/core/src/event.ts', 'no such text', '']])).rejects.toThrow(
+      'it is there 0 times',
+    );
+  });
+});
+
+const log = new ModelLog();
+const faultless = {
+  read: async (work) => work(),
+  append: async (_, work) => work(),
+  notify: (wake) => wake(),
+};
+describeStoreContract('the model store', () => connectStore(log, faultless));
