@@ -1,3 +1,4 @@
+import fc from 'fast-check';
 import Reader from 'kafkajs/src/protocol/decoder.js';
 import Writer from 'kafkajs/src/protocol/encoder.js';
 import snappy from 'snappyjs';
@@ -58,4 +59,44 @@ test('a batch of too many records becomes one marker', () => {
   const body = records(Array(50_001).fill(''));
   expect(read(batch(0, 50_000, NONE, body))).toHaveLength(50_000);
   expect(read(batch(0, 50_001, NONE, body))).toMatchObject([{ offset: '50000', unreadableBatch: {} }]);
+});
+
+const SEEDED = { seed: 1, numRuns: 300 };
+const someValues = fc.array(fc.string({ unit: 'binary' }), { minLength: 1, maxLength: 4 });
+const COMPRESSORS = { [NONE]: (bytes) => bytes, [GZIP]: gzipSync, [SNAPPY]: snappy.compress };
+const compression = fc.constantFrom(NONE, GZIP, SNAPPY);
+const batchOf = (firstOffset, values, kind) =>
+  batch(
+    firstOffset,
+    values.length,
+    kind,
+    COMPRESSORS[kind](records(values.map((value) => Buffer.from(value)))),
+  );
+
+test('wherever a fetch is cut off, the whole batches before the cut are read, and nothing else', () => {
+  const readsBack = (lists, kind, cut) => {
+    const batches = lists.map((values, index) => batchOf(10 * index, values, kind));
+    const bytes = Buffer.concat(batches);
+    const kept = bytes.subarray(0, bytes.length - (cut % bytes.length));
+    const whole = lists.filter(
+      (_, index) => Buffer.concat(batches.slice(0, index + 1)).length <= kept.length,
+    );
+    expect(read(kept).map(({ offset, value }) => `${offset} ${value}`)).toEqual(
+      whole.flatMap((values, index) => values.map((value, place) => `${10 * index + place} ${value}`)),
+    );
+  };
+  fc.assert(
+    fc.property(fc.array(someValues, { minLength: 1, maxLength: 3 }), compression, fc.nat(), readsBack),
+    SEEDED,
+  );
+});
+
+test('whatever the damage to its records, a batch is read or becomes a marker that leads to the next', () => {
+  const goesOn = (values, kind, place, patch) => {
+    const damaged = batchOf(0, values, kind);
+    Buffer.from(patch).copy(damaged, 61 + (place % (damaged.length - 61)));
+    const { unreadableBatch, offset } = read(damaged, batchOf(10, ['next'], NONE)).at(-1);
+    expect(offset).toBe(unreadableBatch ? `${values.length - 1}` : '10');
+  };
+  fc.assert(fc.property(someValues, compression, fc.nat(), fc.uint8Array({ minLength: 1 }), goesOn), SEEDED);
 });

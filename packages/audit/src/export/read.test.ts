@@ -1,0 +1,37 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { readJsonLines } from './read.ts';
+
+const text = fc.string({ unit: fc.constantFrom('a', '\n', '\r', '\u2028', '\ufeff', 'é', '😀', '"') });
+const line = fc.oneof(
+  fc
+    .dictionary(text, text, { noNullPrototype: true })
+    .map((value) => ({ text: JSON.stringify(value), value })),
+  fc.constantFrom('{"cut', 'words', '{}{}').map((text) => ({ text, value: undefined })),
+  fc.constantFrom('', ' \t').map((text) => ({ text, isBlank: true })),
+);
+
+test('each line of an export is read under its number, wherever the bytes are split', async () => {
+  const readsBack = async (lines, mark, newline, isEnded, chunkBytes) => {
+    const bytes = Buffer.from(mark + lines.map(({ text }) => text).join(newline) + (isEnded ? newline : ''));
+    async function* chunks() {
+      for (let start = 0; start < bytes.length; start += chunkBytes)
+        yield bytes.subarray(start, start + chunkBytes);
+    }
+    const found = [];
+    for await (const entry of readJsonLines(chunks())) found.push(entry);
+    expect(found).toEqual(
+      lines.flatMap(({ value, isBlank }, index) => (isBlank ? [] : { line: index + 1, value })),
+    );
+  };
+  const [mark, newline] = [fc.constantFrom('', '\ufeff'), fc.constantFrom('\n', '\r\n')];
+  const property = fc.asyncProperty(
+    fc.array(line, { maxLength: 5 }),
+    mark,
+    newline,
+    fc.boolean(),
+    fc.integer({ min: 1, max: 60 }),
+    readsBack,
+  );
+  await fc.assert(property, { seed: 1, numRuns: 200 });
+});
