@@ -15,6 +15,7 @@ test('after a restore, a write that ran since the backup does not run again', as
   await live.backup(backup);
   live.close();
   await reviewer.approve(first);
+  const later = JSON.parse((await system.local('token', 'create', 'lead', '--json')).stdout);
   expect(await system.local('restore')).toMatchObject({
     exitCode: 1,
     stderr: expect.stringContaining('running Countersign'),
@@ -28,6 +29,10 @@ test('after a restore, a write that ran since the backup does not run again', as
   });
   expect(await reviewer.vote(first)).toMatchObject({ http: 409, proposalStatus: 'unknown' });
   expect(await reviewer.approve(await setNote(bot, order(), 'new'))).toMatchObject({ status: 'stopped' });
+
+  // The log has forgotten this token, which works all the same until it is revoked.
+  expect(await system.local('token', 'revoke', later.id)).toMatchObject({ exitCode: 0 });
+  expect(await system.withToken(later.token).read(first)).toMatchObject({ http: 401 });
 
   expect(await oncall.resolve(first, 'done')).toMatchObject({ status: 'executed' });
   expect(await oncall.resolve(second, 'none')).toMatchObject({ status: 'failed' });

@@ -15,7 +15,7 @@ export function registerRestoreCommand(program: Command): void {
       printAs(options, restored, () => [
         `All writes are stopped (${restored.stopId}). Open writes that are now unknown: ${restored.unknown.length}.`,
         'Start Countersign, resolve each of `countersign list --status unknown`, and then resume.',
-        'Revocations, stops and keys used since the backup are forgotten. Repeat the first two.',
+        'Repeat any revocation, stop or erasure since the backup. Keys used since then count as new.',
       ]);
     });
 }

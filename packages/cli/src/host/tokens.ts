@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { lookUp, suggest, type Configuration } from '@countersign/config';
-import { InputError, parseDurationMs, sha256, signInStream, TOKENS } from '@countersign/core';
+import { InputError, parseDurationMs, sha256, signInStream, STOPS, TOKENS } from '@countersign/core';
 import type { SignInEvent, TokenEvent } from '@countersign/core';
 import { mintToken, randomId, REAL_WORLD, TokenVerifier } from '@countersign/runtime';
 import type { Log } from './log.ts';
@@ -81,8 +81,10 @@ export async function revokeTokens(log: Log, what: string): Promise<string[]> {
   const listed = issued
     .filter(({ tokenId, name }) => tokenId === what || name === what)
     .map(({ tokenId }) => tokenId);
-  // Handoffs and sign-ins are not listed, so their ids are taken on trust.
-  const unlisted = claims?.tokenIds[0] ?? /^(handoff|session)_[0-9a-f]{12}$/.exec(what)?.[0];
+  // Handoffs, sign-ins and tokens that a restored log has forgotten are not listed, so their ids are taken on trust.
+  const wasRestored = (await log.reader.load(STOPS)).all.some(({ trigger }) => trigger === 'restore');
+  const [id, kind] = /^(handoff|session|token)_[0-9a-f]{12}$/.exec(what) ?? [];
+  const unlisted = claims?.tokenIds[0] ?? (kind !== 'token' || wasRestored ? id : undefined);
   const sessionIds = await endSignIns(log, what);
   const tokenIds = unlisted === undefined ? [...listed, ...(sessionIds ?? [])] : [unlisted];
   if (tokenIds.length === 0 && !sessionIds)
