@@ -1,0 +1,81 @@
+// The built program, as a user runs it, through its public HTTP API.
+import { once } from 'node:events';
+import { join } from 'node:path';
+import { text } from 'node:stream/consumers';
+import { send } from '../harness/http.js';
+import { HOST, PROFILE_FOLDER, ROOT } from '../harness/settings.js';
+import { keepingResults } from './results.js';
+
+export const ports = [];
+
+const PROGRAM = join(ROOT, 'dist/countersign.js');
+const LAUNCHER = join(ROOT, 'infra/cluster/start.js');
+const PLACES = ['--config', join(import.meta.dirname, 'countersign.yaml'), '--data', 'data'];
+const ONE_OF_EACH = ['policy', 'approval', 'executor'].flatMap((service) => ['--run', `${service}=1`]);
+const WAIT = '?wait=60';
+
+async function serve({ ports, run, variant }) {
+  const profiling = PROFILE_FOLDER ? ['--cpu-prof', `--cpu-prof-dir=${PROFILE_FOLDER}`] : [];
+  const command = variant === 'kafka' ? [LAUNCHER, ...ONE_OF_EACH] : [...profiling, PROGRAM, 'serve'];
+  const variables = {
+    LEDGER_URL: `http://${HOST}:${ports.ledger}`,
+    LEDGER_READ_TOKEN: 'a-token-that-reads',
+    LEDGER_WRITE_TOKEN: 'a-token-that-writes',
+  };
+  const options = { variables, stdout: 'pipe', endSignal: 'SIGTERM' };
+  const server = run(process.execPath, [...command, ...PLACES, '--port', ports.worker], options);
+  const [first] = await Promise.race([once(server.stdout, 'data'), once(server, 'exit')]);
+  if (!String(first).includes('listening')) throw new Error('Countersign did not start.');
+  return server;
+}
+
+async function bearerFor({ run }, name) {
+  const { stdout } = run(process.execPath, [PROGRAM, 'token', 'create', name, ...PLACES], { stdout: 'pipe' });
+  return { authorization: `Bearer ${(await text(stdout)).trim()}` };
+}
+
+export async function start(stage) {
+  const { ports, folder } = stage;
+  const [worker, agent, reviewer] = await Promise.all([
+    serve(stage),
+    bearerFor(stage, 'payer'),
+    bearerFor(stage, 'reviewer'),
+  ]);
+  const waiting = new Map();
+  const { keep, result } = keepingResults();
+
+  async function toEnd(orderId, request) {
+    const proposal = await request;
+    waiting.delete(orderId);
+    return proposal.status === 'executed' ? proposal.result : { status: proposal.status };
+  }
+
+  const client = {
+    worker,
+    restart: async () => void (client.worker = await serve(stage)),
+    async submit(args) {
+      const body = { action: 'pay', args, key: args.orderId };
+      const { id, digest, status, message } = await send(ports.worker, `/v1/proposals${WAIT}`, body, agent);
+      if (status !== 'pending') throw new Error(`The proposal is ${status}. ${message}`);
+      waiting.set(args.orderId, { path: `/v1/proposals/${id}`, digest });
+    },
+    approve(orderId) {
+      const { path, digest } = waiting.get(orderId);
+      return keep(
+        orderId,
+        toEnd(orderId, send(ports.worker, `${path}/approve${WAIT}`, { digest }, reviewer)),
+      );
+    },
+    resume: (orderId) =>
+      keep(orderId, toEnd(orderId, send(ports.worker, waiting.get(orderId).path + WAIT, undefined, agent))),
+    result,
+    async countEventsAndWaiting() {
+      const { default: Database } = await import('better-sqlite3');
+      const log = new Database(join(folder, 'data/log.db'), { readonly: true });
+      const events = log.prepare('SELECT max(position) FROM events').pluck().get();
+      log.close();
+      return { events, waiting: waiting.size };
+    },
+  };
+  return client;
+}
