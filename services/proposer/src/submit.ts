@@ -135,6 +135,13 @@ export async function submit(
     }
     if (admission.replay)
       return { operationId, operation: earlier, proposal: admission.replay, replayed: true };
+    // Edits and undos come from people, who may be putting right the very thing that is backed up.
+    const isFromPerson = Boolean(sent.editors?.length || sent.undoes);
+    const { max_backlog: maxBacklog } = sent.configuration.document;
+    const overload = isFromPerson
+      ? undefined
+      : proposer.backlog?.refuseAt(maxBacklog, sent.caller.agent.name, call.action.effect);
+    if (overload) return overload;
 
     const workedOut = await workOut(proposer, { submission, call, precondition }, operationId, earlier);
     const recorded = await record(proposer, submission, workedOut);

@@ -47,6 +47,12 @@ export const documentSchema = z.strictObject({
     .optional()
     .describe('Where people and agents reach Countersign, for links and origin checks.'),
   requests_per_second: z.int().min(1).default(5000).describe('For each agent or person, on each instance.'),
+  max_backlog: z
+    .int()
+    .min(1)
+    .max(50_000)
+    .default(2000)
+    .describe("How many of an agent's writes, and of its reads, may wait for policy or an executor."),
 });
 
 export type Document = z.output<typeof documentSchema>;

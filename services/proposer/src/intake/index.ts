@@ -51,14 +51,20 @@ async function admit(proposer: Proposer, gate: Gate, { key }: AuthenticRequest):
   return gate.countRequest(principal, configuration) ? undefined : { principal, configuration };
 }
 
-async function propose(proposer: Proposer, sender: Sender, content: unknown): Promise<IntakeOutcome> {
+/** Nothing, if the agent's work is backed up: an answer would be final, and silence makes it send again. */
+async function propose(
+  proposer: Proposer,
+  sender: Sender,
+  content: unknown,
+): Promise<IntakeOutcome | undefined> {
   const refusal = refuseAccess('agent', sender.principal);
   if (refusal) return refusedWith(refusal);
   const { data } = contentSchema.safeParse(content);
   if (!data) return refusedWith(invalidRequest(''));
   try {
     const submitted = await submit(proposer, submissionOf(sender, data.proposal, data.traceparent));
-    return isRefusal(submitted) ? refusedWith(submitted) : outcomeOf(submitted, submitted.replayed);
+    if (!isRefusal(submitted)) return outcomeOf(submitted, submitted.replayed);
+    return submitted.code === 'backlog_full' ? undefined : refusedWith(submitted);
   } catch (error) {
     if (error instanceof InputError) return refusedWith(invalidRequest(error.message));
     throw error;
@@ -99,7 +105,7 @@ async function take(proposer: Proposer, gate: Gate, message: IntakeRequest): Pro
     if (!sender) return [];
     if (earlier) return answered({ ...(await refresh(proposer, earlier)), expiresAtMs });
     outcome ??= await propose(proposer, sender, request.content);
-    return answered({ receipt, requestHash, expiresAtMs, ...outcome });
+    return outcome ? answered({ receipt, requestHash, expiresAtMs, ...outcome }) : [];
   });
   if (state) await correct(proposer, state);
 }

@@ -70,13 +70,15 @@ async function follow(
 function findOrPropose(
   exchange: Exchange,
   name: string,
-  { mcpReq }: ServerContext,
+  { mcpReq, http }: ServerContext,
 ): Promise<(Found & { replayed?: boolean }) | Refusal> {
   const { proposer, principal, sentArguments: args = {} } = exchange;
   if (name === WAIT_TOOL)
     return findVisible(proposer, principal, parseInput('arguments', waitArguments, args).id);
   const request = parseInput('call', proposalRequestSchema, { action: name, args });
-  const traceparent = z.string().safeParse(mcpReq._meta?.traceparent).data;
+  const traceparent = z
+    .string()
+    .safeParse(mcpReq._meta?.traceparent ?? http?.req?.headers.get('traceparent')).data;
   return submitOrJoin(proposer, submissionOf(exchange, request, traceparent));
 }
 
