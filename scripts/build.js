@@ -1,9 +1,17 @@
-// Bundles our own packages into dist/. Third-party packages stay outside, and are installed as usual.
-import { copyFileSync, cpSync, readdirSync, rmSync } from 'node:fs';
+// Bundles our own packages into dist/, with the libraries that every start needs.
+import { copyFileSync, cpSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { build } from 'esbuild';
+import manifest from '../package.json' with { type: 'json' };
+import { licencesOf } from './licences.js';
 
 const root = join(import.meta.dirname, '..');
+
+/** Finding and reading their thousand files took most of a start. Other libraries are loaded as installed. */
+const BUNDLED = [
+  ...['@fastify/cookie', '@marcbachmann/cel-js', 'ajv', 'ajv-formats', 'commander', 'diff', 'fastest-levenshtein'],
+  ...['fastify', 'jose', 'lru-cache', 'pino', 'prom-client', 're2js', 'safe-stable-stringify', 'undici', 'yaml', 'zod'],
+];
 
 // npm knows nothing of the workspace when it installs from git, so packages are found by their folders.
 const alias = Object.fromEntries(
@@ -13,12 +21,15 @@ const alias = Object.fromEntries(
 );
 
 rmSync(join(root, 'dist'), { recursive: true, force: true });
-await build({
+const { metafile } = await build({
   absWorkingDir: root,
   entryPoints: { countersign: 'packages/cli/src/main.ts' },
   outdir: 'dist',
   alias,
-  packages: 'external',
+  external: Object.keys(manifest.dependencies).filter((name) => !BUNDLED.includes(name)),
+  // CommonJS libraries reach Node's own modules through this.
+  banner: { js: "const require = process.getBuiltinModule('module').createRequire(import.meta.url);" },
+  metafile: true,
   bundle: true,
   // Each command then loads only what it uses.
   splitting: true,
@@ -27,6 +38,7 @@ await build({
   target: 'node20.19',
   logLevel: 'warning',
 });
+writeFileSync(join(root, 'dist/THIRD-PARTY-LICENCES.txt'), licencesOf(root, Object.keys(metafile.inputs)));
 await build({
   absWorkingDir: root,
   entryPoints: ['inbox.ts', 'inbox.css'].map((name) => `services/approval/src/inbox/browser/${name}`),
