@@ -68,19 +68,8 @@ export const hashPayload = (payload: Payload): string => sha256(payload.salt + c
 
 export function hashEvent(event: Omit<SignedEvent, 'signature'>): string {
   const { format, logId, stream, revision, id, type, timeMs, keyId, previousHash, data, payloadHash } = event;
-  return hashJson({
-    format,
-    logId,
-    stream,
-    revision,
-    id,
-    type,
-    timeMs,
-    keyId,
-    previousHash,
-    data,
-    payloadHash,
-  });
+  // Already in the canonical order, which saves sorting them.
+  return hashJson({ data, format, id, keyId, logId, payloadHash, previousHash, revision, stream, timeMs, type });
 }
 
 // The prefix keeps a signature on an event from passing for one on a token, or the reverse.
@@ -98,21 +87,24 @@ export interface UnsignedEvent {
 }
 
 export function signEvent(draft: UnsignedEvent, key: SigningKey): { stored: StoredEvent; head: StreamHead } {
-  const { after, payload, ...fields } = draft;
-  const unsigned = {
+  const { logId, stream, after, id, type, timeMs, data, payload } = draft;
+  const event = {
     format: FORMAT_VERSION,
-    ...fields,
+    logId,
+    stream,
+    id,
+    type,
+    timeMs,
+    data,
     revision: after ? after.revision + 1 : 0,
     keyId: key.id,
     previousHash: after?.hash ?? null,
     payloadHash: payload ? hashPayload(payload) : null,
+    signature: '',
   };
-  const hash = hashEvent(unsigned);
-  const signature = sign(null, signedBytes(hash), key.privateKey).toString('base64url');
-  return {
-    stored: { event: { ...unsigned, signature }, ...(payload && { payload }) },
-    head: { revision: unsigned.revision, hash },
-  };
+  const hash = hashEvent(event);
+  event.signature = sign(null, signedBytes(hash), key.privateKey).toString('base64url');
+  return { stored: payload ? { event, payload } : { event }, head: { revision: event.revision, hash } };
 }
 
 /** Says why an event is not authentic, or nothing if it is. `hash` is `hashEvent` of it. */

@@ -1,5 +1,5 @@
 import { hash } from 'node:crypto';
-import canonicalize from 'canonicalize';
+import { configure } from 'safe-stable-stringify';
 
 export type Json = null | boolean | number | string | readonly Json[] | JsonObject;
 export interface JsonObject {
@@ -10,6 +10,9 @@ export const isJsonObject = (value: unknown): value is JsonObject =>
   typeof value === 'object' && value !== null && !Array.isArray(value);
 
 export const isJsonArray = (value: unknown): value is readonly Json[] => Array.isArray(value);
+
+// Sorted keys and JavaScript's own numbers and strings are all that RFC 8785 asks for.
+const canonicalize = configure({ strict: true });
 
 /** The RFC 8785 form: equal values give equal text, whatever the order of their keys. */
 export const canonicalJson = (value: unknown): string => canonicalize(value) ?? 'null';
@@ -30,7 +33,12 @@ export function mapStrings(
   if (typeof value === 'string') return mapValue(value);
   if (isJsonArray(value)) return value.map((item) => mapStrings(item, mapValue, mapKey));
   if (!isJsonObject(value)) return value;
-  return Object.fromEntries(
-    Object.entries(value).map(([key, item]) => [mapKey(key), mapStrings(item, mapValue, mapKey)]),
-  );
+  const mapped: Record<string, Json> = {};
+  for (const key of Object.keys(value)) {
+    const [name, item] = [mapKey(key), mapStrings(value[key] as Json, mapValue, mapKey)];
+    // Assigning this one name would change the object's prototype instead.
+    if (name !== '__proto__') mapped[name] = item;
+    else Object.defineProperty(mapped, name, { value: item, enumerable: true, writable: true, configurable: true });
+  }
+  return mapped;
 }

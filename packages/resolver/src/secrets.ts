@@ -31,7 +31,7 @@ function spellingsOf(secret: string): string[] {
 
 export type Scrub = <Value extends Json>(value: Value) => Value;
 
-/** Returns a function that removes these credentials' secrets from keys and values at any depth. */
+/** Returns a function that removes these credentials' secrets from keys and values at any depth. A value without any is returned itself. */
 export function createScrub(credentials: readonly (Json | undefined)[], environment: Environment): Scrub {
   const secrets = credentials
     .flatMap((credential) => [
@@ -43,9 +43,12 @@ export function createScrub(credentials: readonly (Json | undefined)[], environm
     .filter((spelling) => spelling.length >= MIN_SECRET_LENGTH);
   const longestFirst = [...new Set(secrets)].sort((left, right) => right.length - left.length);
   const clean = (text: string) =>
-    longestFirst.reduce(
-      (rest, secret) => (rest.includes(secret) ? rest.replaceAll(secret, REDACTED) : rest),
-      text,
-    );
-  return (value) => (longestFirst.length === 0 ? value : (mapStrings(value, clean, clean) as typeof value));
+    longestFirst.reduce((rest, secret) => rest.replaceAll(secret, REDACTED), text);
+  const holdsSecret = (value: Json | undefined): boolean => {
+    if (typeof value === 'string')
+      return value.length >= MIN_SECRET_LENGTH && longestFirst.some((secret) => value.includes(secret));
+    if (typeof value !== 'object' || value === null) return false;
+    return Object.values(value).some(holdsSecret) || (isJsonObject(value) && Object.keys(value).some(holdsSecret));
+  };
+  return (value) => (holdsSecret(value) ? (mapStrings(value, clean, clean) as typeof value) : value);
 }

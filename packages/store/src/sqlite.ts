@@ -10,30 +10,14 @@ import {
 } from '@countersign/core';
 import type Database from 'better-sqlite3';
 import { StoreUnavailableError, type EventStore, type LogEntry, type Position } from './port.ts';
-import { openWalDatabase } from './wal-database.ts';
+import { Recent } from './sqlite-recent.ts';
+import { openLogDatabase, prepareStatements, type EventRow } from './sqlite-schema.ts';
 
-const SCHEMA_VERSION = 1;
 const TAIL_BATCH_SIZE = 500;
 /** Another process cannot signal its commits to us, so a tail looks for them this often. */
 const TAIL_POLL_MS = 20;
 const MAX_TRUNCATE_TRIES = 4;
 const TRUNCATE_PAUSE_MS = 250;
-
-const SCHEMA = `
-  CREATE TABLE IF NOT EXISTS events (
-    position INTEGER PRIMARY KEY,
-    stream   TEXT    NOT NULL,
-    revision INTEGER NOT NULL,
-    event    TEXT    NOT NULL,
-    payload  TEXT,
-    UNIQUE (stream, revision)
-  ) STRICT;
-  PRAGMA user_version = ${SCHEMA_VERSION};`;
-
-interface EventRow {
-  event: string;
-  payload: string | null;
-}
 
 interface WaitingAppend {
   readonly events: readonly StoredEvent[];
@@ -69,66 +53,50 @@ function attempt<T>(work: () => T): Promise<T> {
   }
 }
 
-function openDatabase(file: string): Database.Database {
-  const db = openWalDatabase(file);
-  const version = db.pragma('user_version', { simple: true }) as number;
-  if (version > SCHEMA_VERSION) throw new InputError('a newer Countersign wrote it. Upgrade to open it');
-  db.pragma('synchronous = FULL');
-  if (version === 0) db.transaction(() => db.exec(SCHEMA)).immediate();
-  return db;
-}
-
 /** The embedded store. Any number of processes on one host may share the file. */
 export function openSqliteStore(file: string): EventStore {
   try {
-    return new SqliteStore(openDatabase(file));
+    return new SqliteStore(openLogDatabase(file));
   } catch (cause) {
     throw new InputError(`Cannot open the log ${file}: ${messageOf(cause)}.`, { cause });
   }
-}
-
-function prepareStatements(db: Database.Database) {
-  return {
-    insert: db.prepare('INSERT INTO events (stream, revision, event, payload) VALUES (?, ?, ?, ?)'),
-    lastRevision: db
-      .prepare<[string], number | null>('SELECT max(revision) FROM events WHERE stream = ?')
-      .pluck(),
-    idAt: db
-      .prepare<[string, number], string>(
-        "SELECT event ->> 'id' FROM events WHERE stream = ? AND revision = ?",
-      )
-      .pluck(),
-    read: db.prepare<[string, number], EventRow>(
-      'SELECT event, payload FROM events WHERE stream = ? AND revision >= ? ORDER BY revision',
-    ),
-    readLast: db.prepare<[string], EventRow>(
-      'SELECT event, payload FROM events WHERE stream = ? ORDER BY revision DESC LIMIT 1',
-    ),
-    readAll: db.prepare<[number, number], { position: number; event: string }>(
-      'SELECT position, event FROM events WHERE position > ? ORDER BY position LIMIT ?',
-    ),
-    payloadAt: db
-      .prepare<[string, number], string | null>(
-        'SELECT payload FROM events WHERE stream = ? AND revision = ?',
-      )
-      .pluck(),
-    head: db.prepare<[], number | null>('SELECT max(position) FROM events').pluck(),
-    erase: db.prepare('UPDATE events SET payload = NULL WHERE stream = ? AND revision = ?'),
-  };
 }
 
 class SqliteStore implements EventStore {
   private readonly sql: ReturnType<typeof prepareStatements>;
   private readonly writeAll: (batch: readonly WaitingAppend[]) => ('appended' | 'conflict')[];
   private readonly commits = new EventEmitter().setMaxListeners(0);
+  private readonly recent = new Recent();
   private waiting: WaitingAppend[] = [];
+  private dataVersion: number | undefined;
+  private hasLookedForOthers = false;
 
   constructor(private readonly db: Database.Database) {
     this.sql = prepareStatements(db);
-    const transaction = db.transaction((batch: readonly WaitingAppend[]) =>
-      batch.map(({ events }) => this.write(events)),
-    );
+    const transaction = db.transaction((batch: readonly WaitingAppend[]) => {
+      this.lookForOthers();
+      return batch.map(({ events }) => this.write(events));
+    });
     this.writeAll = (batch) => transaction.immediate(batch);
+  }
+
+  /**
+   * One look serves until the promises now settling have all run. No input reaches this process meanwhile,
+   * so nobody can tell that from reading at once and then being paused.
+   */
+  private lookForOthers(): void {
+    const version = this.sql.dataVersion.get();
+    if (version !== this.dataVersion) this.recent.clear();
+    this.dataVersion = version;
+    if (!this.hasLookedForOthers) queueMicrotask(this.endLookAfterMicrotasks);
+    this.hasLookedForOthers = true;
+  }
+
+  private readonly endLookAfterMicrotasks = () => process.nextTick(() => (this.hasLookedForOthers = false));
+
+  private fresh(): Recent {
+    if (!this.hasLookedForOthers) this.lookForOthers();
+    return this.recent;
   }
 
   /** Appends made in one turn of the event loop share a transaction, and so one fsync. */
@@ -145,6 +113,7 @@ class SqliteStore implements EventStore {
     try {
       this.writeAll(batch).forEach((result, index) => batch[index]?.resolve(result));
     } catch (error) {
+      this.recent.clear();
       for (const { reject } of batch) reject(unavailable(error));
     }
     this.commits.emit('commit');
@@ -160,17 +129,36 @@ class SqliteStore implements EventStore {
       return isRepeat ? 'appended' : 'conflict';
     }
     for (const { event, payload } of events) {
-      this.sql.insert.run(event.stream, event.revision, JSON.stringify(event), JSON.stringify(payload));
+      const text = JSON.stringify(event);
+      const inserted = this.sql.insert.run(event.stream, event.revision, text, JSON.stringify(payload));
+      const rowId = Number(inserted.lastInsertRowid);
+      this.recent.add(rowId, { position: toPosition(rowId), event }, text.length);
     }
     return 'appended';
   }
 
   read(stream: string, fromRevision = 0): Promise<StoredEvent[]> {
-    return attempt(() => this.sql.read.all(stream, fromRevision).map(toStored));
+    return attempt(() => {
+      const { ends } = this.fresh();
+      if ((ends.get(stream)?.revision ?? Infinity) < fromRevision) return [];
+      const rows = this.sql.read.all(stream, fromRevision);
+      if (rows.length === 0) ends.set(stream, { revision: fromRevision - 1, length: 0 });
+      return rows.map(toStored);
+    });
   }
 
   readLast(stream: string): Promise<StoredEvent | undefined> {
-    return attempt(() => this.sql.readLast.all(stream).map(toStored)[0]);
+    return attempt(() => {
+      const { ends } = this.fresh();
+      const end = ends.get(stream);
+      if (end?.event) return { event: end.event };
+      const row = this.sql.readLast.get(stream);
+      if (!row) return undefined;
+      const last = toStored(row);
+      const { event } = last;
+      if (row.payload === null) ends.set(stream, { revision: event.revision, event, length: row.event.length });
+      return last;
+    });
   }
 
   readAll(after: Position | undefined, limit: number): Promise<LogEntry[]> {
@@ -185,9 +173,13 @@ class SqliteStore implements EventStore {
   }
 
   private entriesAfter(after: Position | undefined, limit: number): LogEntry[] {
-    return this.sql.readAll
-      .all(Number(after ?? 0), limit)
-      .map((row) => ({ position: toPosition(row.position), event: JSON.parse(row.event) as SignedEvent }));
+    const afterRowId = Number(after ?? 0);
+    return (
+      this.fresh().entriesAfter(afterRowId, limit) ??
+      this.sql.readAll
+        .all(afterRowId, limit)
+        .map(([rowId, text]) => ({ position: toPosition(rowId), event: JSON.parse(text) as SignedEvent }))
+    );
   }
 
   async *tail(after: Position | undefined, signal: AbortSignal): AsyncIterable<LogEntry[]> {

@@ -2,6 +2,10 @@ import Database from 'better-sqlite3';
 
 const LOCK_TIMEOUT_MS = 10_000;
 const RETRY_PAUSE_MS = 10;
+/** Ids are random, so a larger cache would gain little, and the operating system caches the file anyway. */
+const CACHE_KIB = 4096;
+/** Four times the default, so that a page which changes often is copied back less often. */
+const CHECKPOINT_PAGES = 4000;
 
 /** Opens a file that several processes may share, and may be creating at the same moment. */
 export function openWalDatabase(file: string): Database.Database {
@@ -10,6 +14,8 @@ export function openWalDatabase(file: string): Database.Database {
     try {
       db.pragma('journal_mode = WAL');
       db.pragma('secure_delete = ON');
+      db.pragma(`cache_size = -${CACHE_KIB}`);
+      db.pragma(`wal_autocheckpoint = ${CHECKPOINT_PAGES}`);
       return db;
     } catch (error) {
       // Changing the journal mode is the one step for which SQLite does not wait out a lock by itself.

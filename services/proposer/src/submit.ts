@@ -8,7 +8,6 @@ import {
   operationIdOf,
   operationStream,
   reachOf,
-  sameJson,
   type Denial,
   type Json,
   type JsonObject,
@@ -101,7 +100,7 @@ export async function submit(
   const { scrub } = proposer.connections.for(sent.configuration);
   const typed = { action: sent.action, args: sent.args, key: sent.key, source: sent.source };
   const scrubbed = scrub(typed as JsonObject) as typeof typed;
-  if (scrubbed !== typed && !sameJson(typed, scrubbed)) {
+  if (scrubbed !== typed) {
     const denial = {
       code: 'invalid_arguments',
       message: 'This proposal holds a credential, which is never recorded.',

@@ -1,0 +1,64 @@
+import { InputError } from '@countersign/core';
+import type Database from 'better-sqlite3';
+import { openWalDatabase } from './wal-database.ts';
+
+const SCHEMA_VERSION = 1;
+
+const SCHEMA = `
+  CREATE TABLE IF NOT EXISTS events (
+    position INTEGER PRIMARY KEY,
+    stream   TEXT    NOT NULL,
+    revision INTEGER NOT NULL,
+    event    TEXT    NOT NULL,
+    payload  TEXT,
+    UNIQUE (stream, revision)
+  ) STRICT;
+  PRAGMA user_version = ${SCHEMA_VERSION};`;
+
+export interface EventRow {
+  event: string;
+  payload: string | null;
+}
+
+export function openLogDatabase(file: string): Database.Database {
+  const db = openWalDatabase(file);
+  const version = db.pragma('user_version', { simple: true }) as number;
+  if (version > SCHEMA_VERSION) throw new InputError('a newer Countersign wrote it. Upgrade to open it');
+  db.pragma('synchronous = FULL');
+  if (version === 0) db.transaction(() => db.exec(SCHEMA)).immediate();
+  return db;
+}
+
+export function prepareStatements(db: Database.Database) {
+  return {
+    /** Changes whenever another connection has committed. */
+    dataVersion: db.prepare<[], number>('PRAGMA data_version').pluck(),
+    insert: db.prepare('INSERT INTO events (stream, revision, event, payload) VALUES (?, ?, ?, ?)'),
+    lastRevision: db
+      .prepare<[string], number | null>('SELECT max(revision) FROM events WHERE stream = ?')
+      .pluck(),
+    idAt: db
+      .prepare<[string, number], string>(
+        "SELECT event ->> 'id' FROM events WHERE stream = ? AND revision = ?",
+      )
+      .pluck(),
+    read: db.prepare<[string, number], EventRow>(
+      'SELECT event, payload FROM events WHERE stream = ? AND revision >= ? ORDER BY revision',
+    ),
+    readLast: db.prepare<[string], EventRow>(
+      'SELECT event, payload FROM events WHERE stream = ? ORDER BY revision DESC LIMIT 1',
+    ),
+    readAll: db
+      .prepare<[number, number], [position: number, event: string]>(
+        'SELECT position, event FROM events WHERE position > ? ORDER BY position LIMIT ?',
+      )
+      .raw(),
+    payloadAt: db
+      .prepare<[string, number], string | null>(
+        'SELECT payload FROM events WHERE stream = ? AND revision = ?',
+      )
+      .pluck(),
+    head: db.prepare<[], number | null>('SELECT max(position) FROM events').pluck(),
+    erase: db.prepare('UPDATE events SET payload = NULL WHERE stream = ? AND revision = ?'),
+  };
+}
