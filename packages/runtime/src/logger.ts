@@ -1,8 +1,11 @@
 import { InputError, IntegrityError, messageOf } from '@countersign/core';
 import { StoreUnavailableError } from '@countersign/store';
-import { destination, pino, type Logger } from 'pino';
+import { pino, type Logger } from 'pino';
+import { openLogOutput } from './log-output.ts';
 
 export type { Logger };
+
+const STANDARD_ERROR = openLogOutput(2);
 
 /** An unexpected error's message may quote a payload, so only its kind and its place are logged. */
 function describeError(error: unknown): object {
@@ -15,5 +18,5 @@ function describeError(error: unknown): object {
 
 /** JSON lines on standard error, which leaves standard output to data. */
 export function createLogger(level: string): Logger {
-  return pino({ level, base: { pid: process.pid }, serializers: { err: describeError } }, destination(2));
+  return pino({ level, base: { pid: process.pid }, serializers: { err: describeError } }, STANDARD_ERROR);
 }
