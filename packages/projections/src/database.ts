@@ -1,5 +1,5 @@
 import { rmSync } from 'node:fs';
-import { openWalDatabase } from '@countersign/store';
+import { openWalDatabase, StoreUnavailableError } from '@countersign/store';
 import Database from 'better-sqlite3';
 
 /** Raising this rebuilds the views from the log, so they never need a migration. */
@@ -76,4 +76,10 @@ export function openViewDatabase(file: string): Database.Database {
     deleteViews(file);
     return open(file);
   }
+}
+
+/** A full or failing disk is an outage, which callers are told of, and no fault in our code. */
+export function rethrowNamingOutage(cause: unknown): never {
+  if (!(cause instanceof Database.SqliteError) || !/^SQLITE_(FULL|IOERR|BUSY)/.test(cause.code)) throw cause;
+  throw new StoreUnavailableError(`The index of proposals failed: ${cause.message}.`, { cause });
 }

@@ -3,7 +3,7 @@ import { IntegrityError, operationIdOfStream, operationStream, type Status } fro
 import type { Logger, LogReader } from '@countersign/runtime';
 import type { LogEntry, Position } from '@countersign/store';
 import type Database from 'better-sqlite3';
-import { openViewDatabase } from './database.ts';
+import { openViewDatabase, rethrowNamingOutage } from './database.ts';
 import { nextDueMs } from './due.ts';
 import { queryProposals, registerQueryFunctions, type Page, type ProposalQuery } from './proposal-query.ts';
 import { prepareRowWriter } from './proposal-rows.ts';
@@ -72,7 +72,7 @@ export class Views {
         await yieldToOthers();
       }
     };
-    return (this.catchingUp = this.catchingUp.then(run, run));
+    return (this.catchingUp = this.catchingUp.then(run, run).catch(rethrowNamingOutage));
   }
 
   private async apply(entries: readonly LogEntry[]): Promise<void> {
