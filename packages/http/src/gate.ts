@@ -93,10 +93,11 @@ export class Gate {
     const principal = principalOf(claims, { configuration, tokens, nowMs: world.nowMs() });
     if (isRefusal(principal)) return principal;
     if (await this.hasSignedOut(principal)) return unauthenticated('This session has ended. Sign in again.');
-    return (
-      refuseAccess(access, principal) ??
-      this.countRequest(principal, configuration) ?? { principal, configuration }
-    );
+    // No rate may stand between an operator and a stop.
+    const isUrgent = worksWhileInactive && access === 'operator';
+    const refusal =
+      refuseAccess(access, principal) ?? (isUrgent ? undefined : this.countRequest(principal, configuration));
+    return refusal ?? { principal, configuration };
   }
 
   private async hasSignedOut(principal: Principal): Promise<boolean> {
