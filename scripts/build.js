@@ -9,8 +9,27 @@ const root = join(import.meta.dirname, '..');
 
 /** Finding and reading their thousand files took most of a start. Other libraries are loaded as installed. */
 const BUNDLED = [
-  ...['@fastify/cookie', '@marcbachmann/cel-js', 'ajv', 'ajv-formats', 'commander', 'diff', 'fastest-levenshtein'],
-  ...['fastify', 'jose', 'lru-cache', 'pino', 'prom-client', 're2js', 'safe-stable-stringify', 'undici', 'yaml', 'zod'],
+  ...[
+    '@fastify/cookie',
+    '@marcbachmann/cel-js',
+    'ajv',
+    'ajv-formats',
+    'commander',
+    'diff',
+    'fastest-levenshtein',
+  ],
+  ...[
+    'fastify',
+    'jose',
+    'lru-cache',
+    'pino',
+    'prom-client',
+    're2js',
+    'safe-stable-stringify',
+    'undici',
+    'yaml',
+    'zod',
+  ],
 ];
 
 // npm knows nothing of the workspace when it installs from git, so packages are found by their folders.

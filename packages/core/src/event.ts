@@ -69,7 +69,19 @@ export const hashPayload = (payload: Payload): string => sha256(payload.salt + c
 export function hashEvent(event: Omit<SignedEvent, 'signature'>): string {
   const { format, logId, stream, revision, id, type, timeMs, keyId, previousHash, data, payloadHash } = event;
   // Already in the canonical order, which saves sorting them.
-  return hashJson({ data, format, id, keyId, logId, payloadHash, previousHash, revision, stream, timeMs, type });
+  return hashJson({
+    data,
+    format,
+    id,
+    keyId,
+    logId,
+    payloadHash,
+    previousHash,
+    revision,
+    stream,
+    timeMs,
+    type,
+  });
 }
 
 // The prefix keeps a signature on an event from passing for one on a token, or the reverse.

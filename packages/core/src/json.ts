@@ -38,7 +38,13 @@ export function mapStrings(
     const [name, item] = [mapKey(key), mapStrings(value[key] as Json, mapValue, mapKey)];
     // Assigning this one name would change the object's prototype instead.
     if (name !== '__proto__') mapped[name] = item;
-    else Object.defineProperty(mapped, name, { value: item, enumerable: true, writable: true, configurable: true });
+    else
+      Object.defineProperty(mapped, name, {
+        value: item,
+        enumerable: true,
+        writable: true,
+        configurable: true,
+      });
   }
   return mapped;
 }

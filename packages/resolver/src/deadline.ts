@@ -1,7 +1,10 @@
+/** Its signal is made when it is first read, which on Node 20 costs more than preparing a request does. */
+export type Deadline = Pick<AbortController, 'signal'>;
+
 /** Aborts the work at the deadline, and stops waiting even for work that ignores its signal. */
 export function withDeadline<Result>(
   timeoutMs: number,
-  work: (signal: AbortSignal) => Promise<Result>,
+  work: (deadline: Deadline) => Promise<Result>,
 ): Promise<Result> {
   const controller = new AbortController();
   return new Promise((resolve, reject) => {
@@ -10,7 +13,7 @@ export function withDeadline<Result>(
       reject(error);
       controller.abort(error);
     }, timeoutMs);
-    work(controller.signal)
+    work(controller)
       .finally(() => clearTimeout(timer))
       .then(resolve, reject);
   });

@@ -5,7 +5,7 @@ import { InputError, isJsonArray, messageOf, type Json, type JsonObject } from '
 import { createRenderer, ExpressionError, type Scope } from '@countersign/expressions';
 import { keepBound } from './bind.ts';
 import type { Connections } from './connections.ts';
-import { withDeadline } from './deadline.ts';
+import { withDeadline, type Deadline } from './deadline.ts';
 import { Denied, evaluating } from './denied.ts';
 
 export const MAX_LOOK_UPS_PER_OBSERVATION = 100;
@@ -34,12 +34,20 @@ interface StepToPrepare extends Pick<PrepareContext, 'use' | 'observations'> {
 /** Turns a step into its literal request. Only read credentials are used for that. */
 export function prepareStep(connections: Connections, toPrepare: StepToPrepare): Promise<Prepared> {
   const { where, connection, step, variables, use, observations } = toPrepare;
-  const prepare = async (signal: AbortSignal) => {
+  const prepare = async (deadline: Deadline) => {
     const connector = await connections.connectorOf(connection);
     const credential = connections.credentialOf(connection, 'read');
     const render = createRenderer(variables);
     try {
-      return await connector.prepare(step, { use, render, observations, credential, signal });
+      return await connector.prepare(step, {
+        use,
+        render,
+        observations,
+        credential,
+        get signal() {
+          return deadline.signal;
+        },
+      });
     } catch (error) {
       const cause = connections.scrub(messageOf(error));
       if (error instanceof ExpressionError) throw new Denied(policyError(where, cause));
@@ -61,17 +69,24 @@ interface Look extends Omit<StepToPrepare, 'step' | 'variables' | 'connection'> 
 /** Makes one look-up, for an observation or for `reconcile`. */
 export async function look(
   connections: Connections,
-  { action, situation, step, more, ...rest }: Look,
+  { where, use, observations, action, situation, step, more }: Look,
 ): Promise<BoundObservation & Pick<Prepared, 'aliases'>> {
   const { connection = action.connection, bind } = step;
   const variables = variablesFor(action, situation, more);
-  const toPrepare = { ...rest, connection, step: connectorPartOf(step, 'observe'), variables };
+  const toPrepare = {
+    where,
+    use,
+    observations,
+    connection,
+    step: connectorPartOf(step, 'observe'),
+    variables,
+  };
   const { request, aliases } = await prepareStep(connections, toPrepare);
-  const { value, tag } = await withDeadline(connections.timeoutMsOf(connection), async (signal) => {
+  const { value, tag } = await withDeadline(connections.timeoutMsOf(connection), async ({ signal }) => {
     const credential = connections.credentialOf(connection, 'read');
     return (await connections.connectorOf(connection)).observe(request, { credential, signal });
   }).catch((error: unknown) => {
-    throw unobservable(rest.where, connections.scrub(messageOf(error)));
+    throw unobservable(where, connections.scrub(messageOf(error)));
   });
   return {
     connection,
@@ -79,7 +94,7 @@ export async function look(
     aliases,
     bind,
     tag: tag && connections.scrub(tag),
-    value: boundValueOf(connections.scrub(value), { where: rest.where, action, situation, step, more }),
+    value: boundValueOf(connections.scrub(value), { where, action, situation, step, more }),
   };
 }
 

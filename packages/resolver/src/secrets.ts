@@ -48,7 +48,9 @@ export function createScrub(credentials: readonly (Json | undefined)[], environm
     if (typeof value === 'string')
       return value.length >= MIN_SECRET_LENGTH && longestFirst.some((secret) => value.includes(secret));
     if (typeof value !== 'object' || value === null) return false;
-    return Object.values(value).some(holdsSecret) || (isJsonObject(value) && Object.keys(value).some(holdsSecret));
+    return (
+      Object.values(value).some(holdsSecret) || (isJsonObject(value) && Object.keys(value).some(holdsSecret))
+    );
   };
   return (value) => (holdsSecret(value) ? (mapStrings(value, clean, clean) as typeof value) : value);
 }

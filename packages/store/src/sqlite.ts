@@ -156,7 +156,8 @@ class SqliteStore implements EventStore {
       if (!row) return undefined;
       const last = toStored(row);
       const { event } = last;
-      if (row.payload === null) ends.set(stream, { revision: event.revision, event, length: row.event.length });
+      if (row.payload === null)
+        ends.set(stream, { revision: event.revision, event, length: row.event.length });
       return last;
     });
   }

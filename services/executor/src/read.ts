@@ -9,7 +9,7 @@ async function ask(job: Job, { request }: Prepared): Promise<Answer> {
   const line = await openLine(job);
   if ('outcome' in line) return line;
   const timeoutMs = job.connections.timeoutMsOf(job.action.connection);
-  return withDeadline(timeoutMs, (signal) => apply(job, line, request, signal)).catch(
+  return withDeadline(timeoutMs, ({ signal }) => apply(job, line, request, signal)).catch(
     (error: unknown): Answer => ({ outcome: 'unknown', message: messageOf(error) }),
   );
 }

@@ -30,7 +30,7 @@ async function askConnector(job: Job): Promise<Finding> {
     writes: true,
     precondition: proposal.execution.precondition,
   };
-  const finding = await withDeadline(connections.timeoutMsOf(action.connection), async (signal) =>
+  const finding = await withDeadline(connections.timeoutMsOf(action.connection), async ({ signal }) =>
     line.connector.confirm?.(review.request, { ...send, signal }),
   );
   return finding?.outcome === 'done'
