@@ -32,6 +32,18 @@ const BUNDLED = [
   ],
 ];
 
+/** Fastify loads these for route schemas and for `inject`, and we use neither. */
+const NEVER_LOADED = ['@fastify/ajv-compiler', '@fastify/fast-json-stringify-compiler', 'light-my-request'];
+
+const slim = {
+  name: 'slim',
+  setup({ onResolve }) {
+    const standIn = (name) => () => ({ path: join(import.meta.dirname, 'slim', name) });
+    onResolve({ filter: /^undici$/ }, standIn('undici.js'));
+    onResolve({ filter: /^\.\.\/locales\/index\.js$/ }, standIn('zod-locales.js'));
+  },
+};
+
 // npm knows nothing of the workspace when it installs from git, so packages are found by their folders.
 const alias = Object.fromEntries(
   ['packages', 'services'].flatMap((group) =>
@@ -45,7 +57,8 @@ const { metafile } = await build({
   entryPoints: { countersign: 'packages/cli/src/main.ts' },
   outdir: 'dist',
   alias,
-  external: Object.keys(manifest.dependencies).filter((name) => !BUNDLED.includes(name)),
+  external: [...Object.keys(manifest.dependencies).filter((name) => !BUNDLED.includes(name)), ...NEVER_LOADED],
+  plugins: [slim],
   // CommonJS libraries reach Node's own modules through this.
   banner: { js: "const require = process.getBuiltinModule('module').createRequire(import.meta.url);" },
   metafile: true,

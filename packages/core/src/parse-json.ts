@@ -7,11 +7,13 @@ const TOKEN = /("[^"\\]*(?:\\.[^"\\]*)*")(\s*:)?|-?\d[\d.eE+-]*|[{}[\]]/g;
 
 const excerpt = (text: string) => (text.length > 60 ? `${text.slice(0, 60)}…` : text);
 
+const digitsOf = (text: string) => /[1-9](?:\d*[1-9])?/.exec(text.replace(/[eE].*|\./g, ''))?.[0];
+
 /** Whether a JavaScript number holds this decimal literal without rounding it. */
 export function isExactNumber(literal: string): boolean {
   const value = Number(literal);
-  const digitsOf = (text: string) => /[1-9](?:\d*[1-9])?/.exec(text.replace(/[eE].*|\./g, ''))?.[0];
-  return Math.abs(value) <= Number.MAX_SAFE_INTEGER && digitsOf(literal) === digitsOf(String(value));
+  if (!(Math.abs(value) <= Number.MAX_SAFE_INTEGER)) return false;
+  return String(value) === literal || digitsOf(literal) === digitsOf(String(value));
 }
 
 /** Parses JSON, but refuses whatever another reader could take to mean something else. */
@@ -24,7 +26,10 @@ export function parseJson(text: string): Json {
     throw new InputError(`This is not valid JSON: ${messageOf(error).replace(/, (\.\.\.)?".*/s, '')}.`);
   }
   const keysByDepth: (Set<string> | undefined)[] = [];
-  for (const [token, quoted, colon] of text.matchAll(TOKEN)) {
+  // `matchAll` would compile the pattern anew for each text.
+  TOKEN.lastIndex = 0;
+  for (let match; (match = TOKEN.exec(text)); ) {
+    const { 0: token, 1: quoted, 2: colon } = match;
     if (quoted !== undefined) {
       if (!colon) continue;
       const key = quoted.includes('\\') ? (JSON.parse(quoted) as string) : quoted.slice(1, -1);

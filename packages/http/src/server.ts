@@ -15,9 +15,16 @@ const IDLE_SWEEP_MS = 25;
 const MAX_REPORTED_FAULTS = 5;
 const MAX_FAULT_LENGTH = 300;
 
+/** Routes parse their input with zod, so Fastify need not load its own schema compilers. */
+function noCompiler(): never {
+  throw new Error('A route must not have a Fastify schema.');
+}
+
+const utf8 = new TextDecoder('utf-8', { fatal: true });
+
 function decodeUtf8(bytes: Buffer): string {
   try {
-    return new TextDecoder('utf-8', { fatal: true }).decode(bytes);
+    return utf8.decode(bytes);
   } catch {
     throw new InputError('The request body is not UTF-8.');
   }
@@ -70,6 +77,7 @@ export class Server {
     this.app = Fastify({
       bodyLimit: MAX_BODY_BYTES,
       requestTimeout: RECEIVE_TIMEOUT_MS,
+      schemaController: { compilersFactory: { buildValidator: noCompiler, buildSerializer: noCompiler } },
       frameworkErrors: (error, _, reply) => void sendProblem(reply, invalidRequest(error.message)),
     });
     this.app.server.on('connection', (socket) => {
@@ -146,8 +154,10 @@ export class Server {
     request: FastifyRequest,
     reply: FastifyReply,
   ) {
+    const { principal, configuration } = this.admitted.get(request) as Admitted;
     return route.handle(service, {
-      ...(this.admitted.get(request) as Admitted),
+      principal,
+      configuration,
       id: (request.params as { id?: string }).id ?? '',
       body: route.body && parseInput('body', route.body, request.body ?? {}),
       query: route.query && parseInput('query', route.query, request.query),

@@ -1,5 +1,5 @@
 import { isJsonObject } from '@countersign/core';
-import Pool from 'undici/lib/dispatcher/pool.js';
+import { Pool } from 'undici';
 import { parseAddress } from '../address.ts';
 import type { Call, Connector, OpenContext, Send } from '../connector.ts';
 import { parseSizeBytes } from '../size.ts';
