@@ -22,7 +22,7 @@ async function countOn(
     isFull = batch.length === BATCH_SIZE;
     for (const { event, position: own } of batch) {
       if (isCounting) {
-        next = { ...extendTally(next ?? EMPTY_TALLY, hashEvent(event)), lastEventId: event.id };
+        next = { lastEventId: event.id, ...extendTally(next ?? EMPTY_TALLY, hashEvent(event)) };
         isNew ||= event.stream !== CHECKPOINTS.name;
       }
       isCounting ||= event.id === latest?.lastEventId;

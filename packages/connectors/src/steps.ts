@@ -79,5 +79,5 @@ export function guaranteesOf(
   if (observation === undefined || others.length > 0) {
     throw new Error(`if_match needs "${step.if_match}" to be observed exactly once.`);
   }
-  return { ...idempotence, conditional: true, precondition: preconditionOf(observation) };
+  return { conditional: true, precondition: preconditionOf(observation), ...idempotence };
 }

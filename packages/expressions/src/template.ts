@@ -8,8 +8,8 @@ import { kindOf, toText } from './values.ts';
 const cache = new Map<string, readonly TemplatePart[]>();
 
 export function compileTemplate(source: string): readonly TemplatePart[] {
-  const parts = cache.get(source) ?? split(source);
-  cache.set(source, parts);
+  let parts = cache.get(source);
+  if (!parts) cache.set(source, (parts = split(source)));
   return parts;
 }
 

@@ -65,6 +65,7 @@ export async function viewAfterWait(
   request: Wait,
   alsoUntil?: Status,
 ): Promise<ProposalView> {
+  const { operationId } = found;
   const latest = (operation: Operation) => findProposal(operation, found.proposal.id) ?? found.proposal;
   const isSettled = (operation: Operation) => {
     const { status } = currentRevisionOf(operation, latest(operation));
@@ -74,9 +75,9 @@ export async function viewAfterWait(
   const operation =
     waitMs === 0 || isSettled(found.operation)
       ? found.operation
-      : await watcher.until(operationStream(found.operationId), isSettled, {
+      : await watcher.until(operationStream(operationId), isSettled, {
           waitMs,
           signal: request.signal,
         });
-  return viewProposal(logId, { ...found, operation, proposal: latest(operation) }, request);
+  return viewProposal(logId, { operationId, operation, proposal: latest(operation) }, request);
 }

@@ -63,8 +63,8 @@ function fieldsForPeople(proposal: Proposal): Partial<ProposalView> {
   const { action, agent, context, source, editors, observedFrom, version, diff, conditional, recovery } =
     details?.review ?? {};
   return {
-    ...exposableFields(proposal),
     effect: facts.effect,
+    ...exposableFields(proposal),
     connection: facts.connection,
     environment: action?.environment,
     definitionHash: action?.definitionHash,
@@ -103,7 +103,7 @@ function fieldsForAgent(proposal: Proposal, configuration: Configuration): Parti
 function viewOne(proposal: Proposal, { principal, configuration }: Viewer): ProposalView {
   const more =
     principal.kind === 'person' ? fieldsForPeople(proposal) : fieldsForAgent(proposal, configuration);
-  return { ...commonFields(proposal), ...more };
+  return Object.assign(commonFields(proposal), more);
 }
 
 /** Clients branch on `final` and `outcome`, so a superseded proposal reports those of its successor. */

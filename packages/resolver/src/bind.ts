@@ -8,15 +8,20 @@ export function keepBound(value: Json, paths: readonly string[] | undefined): Js
   if (!paths) return value;
   if (isJsonArray(value)) return value.map((item) => keepBound(item, paths));
   if (!isJsonObject(value)) return value;
-  return Object.fromEntries(
-    Object.entries(value).flatMap(([key, item]) => {
-      if (paths.includes(key)) return [[key, item]];
-      const inner = paths
-        .filter((path) => path.startsWith(`${key}.`))
-        .map((path) => path.slice(key.length + 1));
-      return inner.length > 0 ? [[key, keepBound(item, inner)]] : [];
-    }),
-  );
+  const kept: [string, Json][] = [];
+  for (const [key, item] of Object.entries(value)) {
+    const inner = paths.filter((path) => path[key.length] === '.' && path.startsWith(key));
+    if (paths.includes(key)) kept.push([key, item]);
+    else if (inner.length > 0)
+      kept.push([
+        key,
+        keepBound(
+          item,
+          inner.map((path) => path.slice(key.length + 1)),
+        ),
+      ]);
+  }
+  return Object.fromEntries(kept);
 }
 
 export interface LargeContent {

@@ -84,11 +84,11 @@ export function checkCall(
     const { agent, context, scope } = caller;
     const { args } = checked;
     const asked = { agent, context, args, undoes: request.undoes };
-    const situation = { ...asked, targets: targetsOf(action, asked, scope) };
+    const situation = { targets: targetsOf(action, asked, scope), ...asked };
     const { key } = action;
     const derivedKey =
       key && evaluating('key', () => createRenderer(variablesFor(action, situation)).text(key));
-    return { ...situation, action, scope, derivedKey };
+    return { action, scope, derivedKey, ...situation };
   } catch (error) {
     return { action, denial: denialFrom(error) };
   }

@@ -19,6 +19,7 @@ export type Access = 'read' | 'write';
 /** One configuration's connections, each opened when it is first used. */
 export class Connections {
   readonly scrub: Scrub;
+  private readonly filled = new Map<JsonObject, JsonObject>();
   private readonly opened = new Map<string, Promise<Connector>>();
 
   /** `accesses` says which credentials this process may load. */
@@ -48,7 +49,10 @@ export class Connections {
   credentialOf(name: string, access: Access): JsonObject | undefined {
     if (!this.accesses.includes(access)) throw new Error(`This service may not load ${name}.${access}.`);
     const credential = this.definitionOf(name)[access];
-    return credential && fillVariables(credential, this.environment);
+    if (!credential) return undefined;
+    const filled = this.filled.get(credential) ?? fillVariables(credential, this.environment);
+    this.filled.set(credential, filled);
+    return filled;
   }
 
   /** The variables that this process needs and was not given. */

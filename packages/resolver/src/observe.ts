@@ -66,6 +66,14 @@ interface Look extends Omit<StepToPrepare, 'step' | 'variables' | 'connection'> 
   readonly more: Scope;
 }
 
+const connectorSteps = new WeakMap<ObserveStep, JsonObject>();
+
+function connectorStepOf(step: ObserveStep): JsonObject {
+  let part = connectorSteps.get(step);
+  if (!part) connectorSteps.set(step, (part = connectorPartOf(step, 'observe')));
+  return part;
+}
+
 /** Makes one look-up, for an observation or for `reconcile`. */
 export async function look(
   connections: Connections,
@@ -78,7 +86,7 @@ export async function look(
     use,
     observations,
     connection,
-    step: connectorPartOf(step, 'observe'),
+    step: connectorStepOf(step),
     variables,
   };
   const { request, aliases } = await prepareStep(connections, toPrepare);
@@ -127,12 +135,17 @@ export function planLookUps(where: string, step: ObserveStep, variables: Scope):
   return items.map((item) => ({ item }));
 }
 
+export const seeing = (
+  { agent, context, args, targets, undoes }: Situation,
+  observed: JsonObject,
+): Situation => ({ agent, context, args, targets, undoes, observed });
+
 /** Makes an action's observations in order. Each sees those before it. */
 export async function observe(connections: Connections, action: Action, call: Situation): Promise<Sighting> {
   const observed: Record<string, Json> = {};
   const observations: Record<string, BoundObservation[]> = {};
   const aliases: Sighting['aliases'][number][] = [];
-  const situation = { ...call, observed };
+  const situation = seeing(call, observed);
   for (const [name, step] of Object.entries(action.observe)) {
     const where = `observation ${name}`;
     const plan = planLookUps(where, step, variablesFor(action, situation));

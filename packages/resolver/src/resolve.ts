@@ -14,7 +14,7 @@ import type { Call } from './call.ts';
 import { findFailedCheck } from './checks.ts';
 import type { Connections } from './connections.ts';
 import { Denied, denialFrom, evaluating } from './denied.ts';
-import { observe, prepareStep, type Sighting } from './observe.ts';
+import { observe, prepareStep, seeing, type Sighting } from './observe.ts';
 
 /** A request with all its bytes, and the state behind it, where a resolution may hold only hashes. */
 export interface Sendable extends Prepared {
@@ -82,7 +82,7 @@ function prepareApply(connections: Connections, call: Call, sighting: Sighting, 
  */
 export async function resolve(connections: Connections, call: Call, key: string): Promise<Resolved> {
   const { action } = call;
-  let resolution: Partial<Resolution> = { action: reviewedAction(action), targets: call.targets };
+  const resolution: Partial<Resolution> = { action: reviewedAction(action), targets: call.targets };
   try {
     const sighting = await observe(connections, action, call);
     // Before anything observed is recorded or quoted, since a link may lead out of scope.
@@ -95,23 +95,23 @@ export async function resolve(connections: Connections, call: Call, key: string)
       ]),
     );
     const seen = { observed: content.observed as JsonObject, observedFrom, boundContent: content.hashes };
-    resolution = { ...resolution, ...seen };
+    Object.assign(resolution, seen);
 
-    const situation = { ...call, observed: sighting.observed };
+    const situation = seeing(call, sighting.observed);
     const denial = findFailedCheck(action, situation);
     if (denial) return { resolution, denial };
 
     const variables = variablesFor(action, situation, { key });
     const prepared = await prepareApply(connections, call, sighting, variables);
-    const shown = content.replaceIn({ ...describe(call, variables), request: prepared.request });
+    const shown = content.replaceIn({ request: prepared.request, ...describe(call, variables) });
     return {
-      prepared: { ...prepared, observed: sighting.observed },
+      prepared: { observed: sighting.observed, ...prepared },
       resolution: {
-        ...seen,
-        ...shown,
         action: reviewedAction(action),
         targets: withAliases(call, [...sighting.aliases, ...(prepared.aliases ?? [])]),
         conditional: !action.manual && prepared.conditional === true,
+        ...seen,
+        ...shown,
       },
     };
   } catch (error) {

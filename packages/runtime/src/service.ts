@@ -60,7 +60,7 @@ export async function commandProposal(
   const { state: operation, refusal } = await journal.change(operationStream(operationId), (state) => {
     const current = findProposal(state, proposalId);
     if (!current) return NO_SUCH_PROPOSAL;
-    return decide(state, { ...(typeof command === 'function' ? command(current) : command), proposalId });
+    return decide(state, { proposalId, ...(typeof command === 'function' ? command(current) : command) });
   });
   const proposal = findProposal(operation, proposalId);
   return refusal ?? (proposal ? { operationId, operation, proposal } : NO_SUCH_PROPOSAL);

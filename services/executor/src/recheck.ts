@@ -24,7 +24,11 @@ export async function recheck(job: Job): Promise<Sendable | Ending> {
     actions: [action.name],
     scope: details.scope,
   };
-  const call = checkCall(configuration, caller, { ...review, action: action.name });
+  const call = checkCall(configuration, caller, {
+    action: action.name,
+    args: review.args,
+    undoes: review.undoes,
+  });
   if ('denial' in call) return { status: 'denied', ...call.denial };
 
   const resolved = await resolve(connections, call, key);

@@ -49,7 +49,7 @@ async function start(job: Job, { precondition, idempotentForMs }: Sendable): Pro
 
 /** Only the first attempt's refusal proves anything: a later one may be refused because the first worked. */
 async function conclude(job: Job, write: Sendable, heard: Answer): Promise<undefined> {
-  if (heard.outcome === 'done') return succeed(job, { ...heard, observed: write.observed });
+  if (heard.outcome === 'done') return succeed(job, { observed: write.observed, ...heard });
   if (heard.outcome === 'unknown' || attemptsOf(job.proposal) > 1) {
     return recover(job, [heard.message, heard.detail].join(' ').trim());
   }

@@ -39,16 +39,14 @@ export function submissionOf(
   traceparent?: string,
 ): Submission {
   return {
-    ...{
-      configuration,
-      caller: principal.caller,
-      tokenIds: principal.tokenIds,
-      action,
-      args,
-      key,
-      source,
-      revises,
-    },
+    configuration,
+    caller: principal.caller,
+    tokenIds: principal.tokenIds,
+    action,
+    args,
+    key,
+    source,
+    revises,
     expectedVersion: expectedVersion?.toString(),
     traceparent: /^00-[0-9a-f]{32}-[0-9a-f]{16}-[0-9a-f]{2}$/.exec(traceparent ?? '')?.[0],
   };

@@ -82,7 +82,7 @@ async function workOut(
   const resolved = await resolve(proposer.connections.for(configuration), call, key);
   if (resolved.denial) return { operationId, earlier, ...resolved };
   const { resolution } = resolved;
-  const limits = demandsOf(proposer.logId, configuration, call.action, { ...call, ...resolution });
+  const limits = demandsOf(proposer.logId, configuration, call.action, Object.assign({}, call, resolution));
   const denial =
     findVersionMismatch(submission, resolution.version) ??
     (await precondition?.()) ??

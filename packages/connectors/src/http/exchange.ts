@@ -39,7 +39,7 @@ export function exchange(
 
     const settle = (body: Reply['body'], error?: unknown): void => {
       signal.removeEventListener('abort', onAbort);
-      resolve(head ? { ...head, body } : { mayHaveLeft: started !== undefined, error });
+      resolve(head ? { body, ...head } : { mayHaveLeft: started !== undefined, error });
     };
     const onAbort = (): void => {
       settle('cut off', signal.reason);

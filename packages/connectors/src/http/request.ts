@@ -64,12 +64,12 @@ export function renderRequest(
     ...(Object.keys(headers).length > 0 && { headers }),
   };
   if (step.form === undefined) {
-    return step.body === undefined ? request : { ...request, body: render.value(step.body) };
+    return step.body === undefined ? request : Object.assign(request, { body: render.value(step.body) });
   }
   const form = renderFields(step.form, render);
   // Reviewers read the fields unencoded, but what cannot be encoded is refused before they are asked.
   encodeFields(form);
-  return { ...request, body: form };
+  return Object.assign(request, { body: form });
 }
 
 /** The body as it is sent. Under a content type other than JSON, text goes as it is. */

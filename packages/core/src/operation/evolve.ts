@@ -36,7 +36,7 @@ function changesFrom(proposal: Proposal, event: Later): Partial<Proposal> {
     case 'ExecutionStarted': {
       const { attempt, leaseUntilMs, repeatableUntilMs } = event.data;
       const first = proposal.execution ?? { firstStartedAtMs: timeMs, repeatableUntilMs, ...event.payload };
-      const execution = { ...first, attempt, leaseUntilMs, listeningUntilMs: 0 };
+      const execution = Object.assign({}, first, { attempt, leaseUntilMs, listeningUntilMs: 0 });
       return { execution, code: undefined, explanation: undefined };
     }
     case 'OutcomeBecameUnknown':
@@ -80,7 +80,7 @@ export function evolveOperation(operation: Operation, event: Recorded<OperationS
     }
     const times = { proposedAtMs: event.timeMs, updatedAtMs: event.timeMs };
     const made = { id: proposalId, facts: event.data, details: event.payload, requirements: [], votes: [] };
-    return [...operation, { ...made, ...times, status: 'proposed' }];
+    return [...operation, { status: 'proposed', ...made, ...times }];
   }
   const { from, to } = TRANSITIONS[event.type];
   if (!proposal || !from.includes(proposal.status)) {
@@ -89,7 +89,10 @@ export function evolveOperation(operation: Operation, event: Recorded<OperationS
   if ('digest' in event.data && event.data.digest !== proposal.facts.digest) {
     throw new Error(`${event.type} names another digest than the proposal's`);
   }
-  const next = { ...proposal, ...changesFrom(proposal, event), status: to, updatedAtMs: event.timeMs };
+  const next = Object.assign({}, proposal, changesFrom(proposal, event), {
+    status: to,
+    updatedAtMs: event.timeMs,
+  });
   return operation.map((other) => (other === proposal ? next : other));
 }
 

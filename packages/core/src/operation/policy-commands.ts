@@ -47,16 +47,16 @@ export function recordVerdict(proposal: Proposal, command: RecordVerdict): Decis
   const expiresAtMs = proposal.proposedAtMs + verdict.expiresInMs;
   if (nowMs >= expiresAtMs) return [expiryOf(proposal)];
   return verdict.decision === 'ask'
-    ? [{ type: 'ApprovalRequested', data: { ...judged, requirements: verdict.requirements, expiresAtMs } }]
+    ? [{ type: 'ApprovalRequested', data: { requirements: verdict.requirements, expiresAtMs, ...judged } }]
     : [
         {
           type: 'ProposalAllowed',
           data: {
-            ...judged,
             digest: proposal.facts.digest,
             lane: laneOf(proposal),
             stopsRevision,
             expiresAtMs,
+            ...judged,
           },
         },
       ];
