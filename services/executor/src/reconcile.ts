@@ -13,10 +13,10 @@ async function askReconcile({ executor, connections, proposal, review, action, k
   const place = { where: 'reconcile', use: 'reconcile', observations: {} } as const;
   const { value } = await look(connections, { ...place, action, situation: review, step, more: { key } });
   if (value !== null) return { outcome: 'done', result: value };
-  // A request may leave at any time during its lease, so the wait is counted from the lease's end.
+  // A request may be handed over at the end of its lease, and then wait one time-out for a connection.
   const { leaseUntilMs = Infinity } = proposal.execution ?? {};
-  const hasSettled =
-    settlesWithin !== undefined && askedAtMs >= leaseUntilMs + parseDurationMs(settlesWithin);
+  const leftByMs = leaseUntilMs + connections.timeoutMsOf(action.connection);
+  const hasSettled = settlesWithin !== undefined && askedAtMs >= leftByMs + parseDurationMs(settlesWithin);
   return hasSettled ? { outcome: 'never' } : NO_FINDING;
 }
 

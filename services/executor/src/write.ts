@@ -28,10 +28,19 @@ const MANUAL = {
   message: 'A person is to perform this. Its outcome is unknown until they record it.',
 };
 
+/** Whether an attempt that starts now is sure to leave while the target still remembers the key. */
+function isRepeatable({ connections, proposal, action }: Job, nowMs: number): boolean {
+  const timeoutMs = connections.timeoutMsOf(action.connection);
+  // It is handed over within its lease, and may then wait one time-out for a connection.
+  return nowMs + 2 * timeoutMs + LEASE_MARGIN_MS <= (proposal.execution?.repeatableUntilMs ?? 0);
+}
+
 /** Appends the start, which consumes the approval. Of any number of executors, one gets the job back. */
 async function start(job: Job, { precondition, idempotentForMs }: Sendable): Promise<Job | undefined> {
   const { executor, configuration, connections, proposal, action } = job;
   const nowMs = executor.world.nowMs();
+  // Any amount of time may have passed since the resend was decided on.
+  if (attemptsOf(proposal) > 0 && !isRepeatable(job, nowMs)) return undefined;
   const started = await commandProposal(executor, proposal.id, {
     type: 'StartExecution',
     attempt: attemptsOf(proposal),
@@ -122,13 +131,12 @@ function listenOn(
 
 /** The same request again, if the target will ignore a repeat and nothing now stands against it. */
 async function findResend(job: Job): Promise<Sendable | undefined> {
-  const { executor, connections, proposal, review, action } = job;
+  const { executor, proposal, review } = job;
   const { execution, status } = proposal;
   if (!execution || execution.attempt >= (status === 'executing' ? MAX_PROMPT_ATTEMPTS : MAX_ATTEMPTS))
     return undefined;
   const nowMs = executor.world.nowMs();
-  const leaseMs = connections.timeoutMsOf(action.connection) + LEASE_MARGIN_MS;
-  if (nowMs < execution.listeningUntilMs || nowMs + leaseMs > execution.repeatableUntilMs) return undefined;
+  if (nowMs < execution.listeningUntilMs || !isRepeatable(job, nowMs)) return undefined;
   if (await findBar(job)) return undefined;
   if (review.conditional && review.boundContent.length === 0) return { request: review.request };
   const unchanged = await recheck(job);
