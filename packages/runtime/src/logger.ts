@@ -5,8 +5,6 @@ import { openLogOutput } from './log-output.ts';
 
 export type { Logger };
 
-const STANDARD_ERROR = openLogOutput(2);
-
 /** An unexpected error's message may quote a payload, so only its kind and its place are logged. */
 function describeError(error: unknown): object {
   const isOurs = [InputError, IntegrityError, StoreUnavailableError].some((kind) => error instanceof kind);
@@ -18,5 +16,5 @@ function describeError(error: unknown): object {
 
 /** JSON lines on standard error, which leaves standard output to data. */
 export function createLogger(level: string): Logger {
-  return pino({ level, base: { pid: process.pid }, serializers: { err: describeError } }, STANDARD_ERROR);
+  return pino({ level, base: { pid: process.pid }, serializers: { err: describeError } }, openLogOutput(2));
 }
