@@ -1,5 +1,6 @@
 import { variablesIn, type Environment } from '@countersign/config';
 import { isJsonObject, mapStrings, type Json } from '@countersign/core';
+import { patternOfSecrets } from './spellings.ts';
 
 /** Removing anything shorter would mangle ordinary words. */
 const MIN_SECRET_LENGTH = 6;
@@ -13,40 +14,18 @@ function literalSecretsIn(value: Json | undefined, key = ''): string[] {
   return typeof value === 'string' && SECRET_KEY.test(key) ? [value] : [];
 }
 
-/** The forms in which a target may echo a secret. */
-function spellingsOf(secret: string): string[] {
-  const bytes = Buffer.from(secret);
-  const passwordInUrl = /^\w+:\/\/[^/:@]*:([^/@]+)@/.exec(secret)?.[1] ?? '';
-  return [
-    secret,
-    secret.replace(/^(Bearer|Basic|Token) +/i, ''),
-    passwordInUrl,
-    encodeURIComponent(secret),
-    JSON.stringify(secret).slice(1, -1),
-    bytes.toString('base64').replace(/=+$/, ''),
-    bytes.toString('base64url'),
-    bytes.toString('hex'),
-  ];
-}
-
 export type Scrub = <Value extends Json>(value: Value) => Value;
 
 /** Returns a function that removes these credentials' secrets from keys and values at any depth. A value without any is returned itself. */
 export function createScrub(credentials: readonly (Json | undefined)[], environment: Environment): Scrub {
-  const secrets = credentials
-    .flatMap((credential) => [
-      ...variablesIn(credential).map((name) => environment[name] ?? ''),
-      ...literalSecretsIn(credential).filter((text) => variablesIn(text).length === 0),
-    ])
-    .filter((secret) => secret.length >= MIN_SECRET_LENGTH)
-    .flatMap(spellingsOf)
-    .filter((spelling) => spelling.length >= MIN_SECRET_LENGTH);
-  const longestFirst = [...new Set(secrets)].sort((left, right) => right.length - left.length);
-  const clean = (text: string) =>
-    longestFirst.reduce((rest, secret) => rest.replaceAll(secret, REDACTED), text);
+  const secrets = credentials.flatMap((credential) => [
+    ...variablesIn(credential).map((name) => environment[name] ?? ''),
+    ...literalSecretsIn(credential).filter((text) => variablesIn(text).length === 0),
+  ]);
+  const pattern = patternOfSecrets(secrets, MIN_SECRET_LENGTH);
+  const clean = (text: string) => text.replace(pattern, REDACTED);
   const holdsSecret = (value: Json | undefined): boolean => {
-    if (typeof value === 'string')
-      return value.length >= MIN_SECRET_LENGTH && longestFirst.some((secret) => value.includes(secret));
+    if (typeof value === 'string') return value.length >= MIN_SECRET_LENGTH && value.search(pattern) >= 0;
     if (typeof value !== 'object' || value === null) return false;
     return (
       Object.values(value).some(holdsSecret) || (isJsonObject(value) && Object.keys(value).some(holdsSecret))
