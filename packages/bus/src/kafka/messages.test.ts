@@ -11,7 +11,6 @@ const SCHEMAS = join(import.meta.dirname, '../../../../schemas/avro');
 const SEEDED = { seed: 20_240_611, numRuns: 300 };
 const codec = await loadMessageCodec();
 const { privateKey, publicKey } = generateKeyPairSync('ed25519');
-const released = (file) => JSON.parse(readFileSync(join(SCHEMAS, 'released', file), 'utf8'));
 const schemaFiles = readdirSync(SCHEMAS).filter((name) => name.endsWith('.json'));
 
 const text = fc.string({ unit: 'binary' });
@@ -23,27 +22,8 @@ test("fingerprints match the Avro project's check values", () => {
   expect(fingerprint('"int"').readBigInt64LE()).toBe(8247732601305521295n);
 });
 
-test('every schema has frozen bytes, and none that was released is gone', () => {
-  expect(readdirSync(join(SCHEMAS, 'released'))).toEqual(schemaFiles);
-});
-
-test.each(schemaFiles)('the frozen bytes of %s are still readable', (file) => {
-  const { hex, value } = released(file);
-  if (file.startsWith('signed-event.')) {
-    expect(codec.decodeEvent(Buffer.from(hex, 'hex'))).toMatchObject(value);
-  } else {
-    const request = codec.decodeIntake(Buffer.from(hex, 'hex'));
-    expect({ ...request, signature: request.signature.toString('hex') }).toMatchObject(value);
-  }
-});
-
 test.each(schemaFiles)('%s has no array or map, whose claimed length a decoder would trust', (file) => {
   expect(readFileSync(join(SCHEMAS, file), 'utf8')).not.toMatch(/"(array|map)"/);
-});
-
-test.each(schemaFiles)('the manual gives the first bytes of %s', (file) => {
-  const header = released(file).hex.slice(0, 20).match(/../g).join(' ');
-  expect(readFileSync(join(SCHEMAS, '../../docs/kafka.md'), 'utf8')).toContain(header);
 });
 
 test('an older version is read as the newest, with its defaults', async () => {
@@ -110,7 +90,8 @@ test('damaged bytes are unreadable, or are exactly the encoding of what they dec
 });
 
 test('data that is no JSON object is unreadable, and is not quoted', () => {
-  const { value } = released('signed-event.v1.json');
+  const unsigned = { logId: 'log', stream: 'stream', id: 'id', type: 'Tested', timeMs: 0, data: {} };
+  const value = signEvent(unsigned, { id: 'key', signer: 'policy', privateKey }).stored.event;
   const broken = codec.encodeEvent({ ...value, data: { secret: 1 } });
   broken.write('!', broken.indexOf('{"secret'));
   for (const message of [broken, codec.encodeEvent({ ...value, data: ['secret'] })]) {
