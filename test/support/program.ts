@@ -12,12 +12,17 @@ export function sharedPath(...names) {
   return existsSync(path) ? path : undefined;
 }
 
-/** Children get only the variables that a test names, so that it can leave a credential out. */
-function launch(args, { env = {}, cwd, program = PROGRAM } = {}) {
-  const child = spawn(process.execPath, [program, ...args], { cwd, env: { PATH: process.env.PATH, ...env } });
+/**
+ * Children get only the variables that a test names, so that it can leave a credential out. `prefix` is a
+ * command that becomes the program, and `stderr` may be an open file.
+ */
+function launch(args, { env = {}, cwd, program = PROGRAM, prefix = [], stderr = 'pipe' } = {}) {
+  const [command, ...words] = [...prefix, process.execPath, program, ...args];
+  const stdio = ['pipe', 'pipe', stderr];
+  const child = spawn(command, words, { cwd, stdio, env: { PATH: process.env.PATH, ...env } });
   const output = { stdout: '', stderr: '' };
   child.stdout.setEncoding('utf8').on('data', (text) => (output.stdout += text));
-  child.stderr.setEncoding('utf8').on('data', (text) => (output.stderr += text));
+  child.stderr?.setEncoding('utf8').on('data', (text) => (output.stderr += text));
   return { child, output, closed: once(child, 'close') };
 }
 
