@@ -11,15 +11,16 @@ const MAX_INTENTS = 9;
 const REASON = { reason: 'The simulation says so.' };
 
 export class Actors {
-  constructor(run) {
+  constructor(run, aim) {
     const { random } = kernel;
     this.run = run;
     const usable = Object.keys(WRITES).filter((action) => run.clocksAgree || !restsOnClocks(action));
     // Resending has the most ways to go wrong.
     this.actions = [random.pick(usable), random.pick(usable.filter((action) => WRITES[action].retentionMs))];
+    if (aim?.action) this.actions = [aim.action];
     this.items = ['a', 'b', 'c'].slice(0, random.between(1, 3));
     const sometimes = (probability, rate) => (random.chance(probability) ? rate : 0);
-    this.meddling = {
+    this.meddling = aim?.meddling ?? {
       stop: sometimes(0.3, 0.08),
       changeWorld: sometimes(0.4, 0.08),
       reconfigure: sometimes(0.25, 0.06),

@@ -14,6 +14,7 @@ const STAND_INS = new Map([
   ['better-sqlite3', standIn('sqlite')],
   ['jose', standIn('jose')],
   ['undici', standIn('undici')],
+  ['undici/lib/dispatcher/pool.js', standIn('undici')],
   ...['inbox', 'notifications', 'intake', 'mcp'].map((name) => [`./${name}/index.ts`, standIn('left-out')]),
   ...['packages', 'services'].flatMap((group) =>
     readdirSync(join(root, group)).map((name) => [

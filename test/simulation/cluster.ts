@@ -19,6 +19,8 @@ const RISKY_APPEND = { ...APPEND, weight: WRITE_WEIGHT };
 export class Cluster {
   /** The latest life of each process. */
   hosts = [];
+  activationsUnderWay = 0;
+  reloadedByMs = 0;
 
   constructor(run) {
     const { random } = kernel;
@@ -88,7 +90,8 @@ export class Cluster {
   }
 
   isReady() {
-    return this.hosts.every((host) => host.routes && host.pausedUntilMs <= kernel.nowMs);
+    if (this.activationsUnderWay > 0 || kernel.nowMs <= this.reloadedByMs) return false;
+    return this.hosts.every((host) => host.routes && host.pausedUntilMs < kernel.nowMs);
   }
 
   /** The activation and each process's reload happen at different times, in any order. */
@@ -96,7 +99,12 @@ export class Cluster {
     const { run } = this;
     const soon = () => kernel.random.between(0, withinMs);
     run.deployedConfiguration = configuration;
-    kernel.after(soon(), this.admin, () => activate(this.adminJournal, run.deployedConfiguration));
+    this.activationsUnderWay++;
+    this.reloadedByMs = Math.max(this.reloadedByMs, kernel.nowMs + withinMs);
+    kernel.after(soon(), this.admin, async () => {
+      await activate(this.adminJournal, run.deployedConfiguration);
+      this.activationsUnderWay--;
+    });
     for (const host of this.hosts)
       kernel.after(soon(), host, () => host.configuration?.replace(run.deployedConfiguration));
   }

@@ -37,15 +37,31 @@ const FOCUS = {
   '5xx after': 1.5,
 };
 
+/** Races that need several faults in a row, which chance alone meets once in thousands of seeds. */
+const AIMS = [
+  { action: 'keyed_briefly', meddling: {}, rates: { pause: 0.008, '5xx after': 0.1 } },
+  {
+    action: 'plain_settling',
+    meddling: {},
+    rates: { 'slow call': 0.04, 'connection slow': 0.12, 'request lost': 0.12 },
+  },
+  { meddling: { stop: 0.25 }, rates: { 'slow call': 0.02 } },
+];
+
+/** Of each twenty seeds, the first few aim at one such race each. */
+export const AIM_PERIOD = 20;
+export const aimOf = (seed) => AIMS[(seed - 1) % AIM_PERIOD];
+
 /** Each run has its own mix, since a fault that is always on hides what lies behind it. */
 export class Faults {
   isCalm = false;
 
-  constructor() {
+  constructor(onlyRates) {
     const { random } = kernel;
-    this.rates = Object.fromEntries(FAULTS.map((name) => [name, RATES[name] * random.pick([0, 0, 1, 2])]));
+    const rateOf = (name) => (onlyRates ? (onlyRates[name] ?? 0) : RATES[name] * random.pick([0, 0, 1, 2]));
+    this.rates = Object.fromEntries(FAULTS.map((name) => [name, rateOf(name)]));
     // Recovery is reached only where writes often go wrong and little else does.
-    this.isOnWritesOnly = random.chance(0.35);
+    this.isOnWritesOnly = onlyRates !== undefined || random.chance(0.35);
   }
 
   strikes(name, host, weight = 1) {

@@ -1,6 +1,7 @@
 /**
  * Checks to take out of production while it is bundled, each with the promise whose checker must notice.
- * An edit is a file, the text to replace and what replaces it.
+ * An edit is a file, the text to replace and what replaces it. `aimedSeed` is the first of the seeds that
+ * aim at a race which others seldom meet.
  */
 export const MUTATIONS = {
   drift: {
@@ -23,10 +24,12 @@ export const MUTATIONS = {
   },
   'stop-after-start': {
     promise: 'P6',
+    aimedSeed: 3,
     edits: [['services/executor/src/write.ts', 'await findStopOrExpiry(job)', 'undefined']],
   },
   'resume-releases': {
     promise: 'P6',
+    aimedSeed: 3,
     edits: [['packages/core/src/streams/stops.ts', 'lifted.revision > approvedAtRevision', 'false']],
   },
   expiry: {
@@ -62,6 +65,16 @@ export const MUTATIONS = {
   '5xx-is-doubt': {
     promise: 'P3',
     edits: [['packages/connectors/src/http/reply.ts', 'status < 500', 'true']],
+  },
+  'key-retention': {
+    promise: 'P3',
+    aimedSeed: 1,
+    edits: [['services/executor/src/write.ts', '> 0 && !isRepeatable(job, nowMs)', '< 0']],
+  },
+  'wait-for-connection': {
+    promise: 'P3',
+    aimedSeed: 2,
+    edits: [['services/executor/src/reconcile.ts', '>= leftByMs', '>= leaseUntilMs']],
   },
   'append-result': {
     promise: 'P7',

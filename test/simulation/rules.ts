@@ -8,19 +8,20 @@ export const ENVIRONMENT = { READ_TOKEN: 'simulated-read-token', WRITE_TOKEN: 's
 
 const DAY_MS = 86_400_000;
 
-/** What the target guarantees for each write. */
+/** What the target guarantees for each write. An unseen effect, like an email, leaves the observed state alone. */
 export const WRITES = {
   plain: {},
-  plain_found: { reconciles: true },
+  plain_found: { reconciles: true, isUnseen: true },
   plain_settling: { reconciles: true, settles: true },
   keyed: { retentionMs: DAY_MS },
-  keyed_briefly: { retentionMs: BRIEF_RETENTION_MS },
+  keyed_unseen: { retentionMs: DAY_MS, isUnseen: true },
+  keyed_briefly: { retentionMs: BRIEF_RETENTION_MS, isUnseen: true },
   keyed_settling: { retentionMs: DAY_MS, reconciles: true, settles: true },
   guarded: { isConditional: true },
   guarded_keyed: { isConditional: true, retentionMs: DAY_MS },
   guarded_settling: { isConditional: true, retentionMs: DAY_MS, reconciles: true, settles: true },
-  once_per_item: { derivesKey: true },
-  capped: { max: 1 },
+  once_per_item: { derivesKey: true, isUnseen: true },
+  capped: { max: 1, isUnseen: true },
 };
 
 /** These declare a span of time, and so rest on clocks that agree. */

@@ -9,7 +9,7 @@ import { findUnfinished } from './checks/progress.ts';
 import { checkRecord } from './checks/record.ts';
 import { checkWrites } from './checks/writes.ts';
 import { Cluster } from './cluster.ts';
-import { Faults } from './faults.ts';
+import { aimOf, Faults } from './faults.ts';
 import { History } from './history.ts';
 import { kernel, startKernel } from './kernel.ts';
 import { documentFor, RULES } from './rules.ts';
@@ -42,8 +42,8 @@ async function loadConfigurations() {
 const configurations = await loadConfigurations();
 const rulesByHash = new Map(Object.keys(RULES).map((name) => [configurations[name].hash, RULES[name]]));
 
-function setUp() {
-  const clockSpreadMs = kernel.random.pick(CLOCK_SPREADS_MS);
+function setUp(aim) {
+  const clockSpreadMs = aim ? 0 : kernel.random.pick(CLOCK_SPREADS_MS);
   kernel.note(`clocks within ${clockSpreadMs} ms`);
   const run = {
     configurations,
@@ -51,7 +51,7 @@ function setUp() {
     rulesOf: (hash) => rulesByHash.get(hash),
     clockSpreadMs,
     clocksAgree: clockSpreadMs <= AGREED_SPREAD_MS,
-    faults: new Faults(),
+    faults: new Faults(aim?.rates),
     history: new History(),
     viewedStatuses: new Map(),
     /** Plans something for an actor. Actors fall silent when the faults stop. */
@@ -59,7 +59,7 @@ function setUp() {
   };
   run.log = new ModelLog((stored, host) => run.actors.react(stored.event, run.history.add(stored, host)));
   run.target = kernel.target = new ModelTarget(run.faults, run);
-  run.actors = new Actors(run);
+  run.actors = new Actors(run, aim);
   run.cluster = new Cluster(run);
   run.cluster.deploy(configurations.usual, 0);
   return run;
@@ -76,7 +76,7 @@ function waitOut(findLeft, goOn, deadlineMs = kernel.nowMs + MAX_RECOVERY_MS) {
 }
 
 function findWorkLeft(run) {
-  if (!run.cluster.isReady()) return 'a process is not up';
+  if (!run.cluster.isReady()) return 'a process is not ready';
   if (run.target.travellingCount > 0) return 'a write is on its way';
   const [open] = findUnfinished(run);
   return open && `${open.id} is still ${open.status}`;
@@ -89,12 +89,10 @@ function probe(run, goOn) {
   const isAllowed = run.rulesOf(deployedConfiguration.hash).policy.small.quorum === 0;
   if (isBarred || !isAllowed || !clocksAgree || !kernel.random.chance(0.25)) return goOn();
   const wish = { agent: 'rival', action: 'plain', key: 'probe', item: 'probe', size: 'small' };
-  let intent;
+  const intent = run.actors.propose(wish);
   const findLeft = () => {
-    // A request or a reload that was delayed before the faults stopped may still be landing.
-    if (history.activeStops().length > 0 || intent?.proposals[0]?.status === 'stopped') return undefined;
-    if (!intent || history.calls.at(-1).refusal === 'configuration_inactive')
-      intent = run.actors.propose(wish);
+    // A stop that was delayed before the faults ended may land only now.
+    if (history.activeStops().length > 0 || intent.proposals[0]?.status === 'stopped') return undefined;
     if (!target.effects.some(({ name }) => name === 'probe')) return 'a new write does not get through';
     return findWorkLeft(run);
   };
@@ -117,7 +115,7 @@ function readViews(run, goOn) {
 /** `trace` is given a line for each thing that happens. */
 export async function simulate(seed, trace) {
   const { random } = startKernel(seed, trace);
-  const run = setUp();
+  const run = setUp(aimOf(seed));
   const finish = () => (kernel.isOver = true);
   kernel.after(BOOT_MS, undefined, () => run.actors.begin());
   kernel.after(random.between(4000, random.pick([8000, 25_000])), undefined, () => {

@@ -1,7 +1,7 @@
 import { beforeAll, describe, expect, test } from 'vitest';
 import { describeStoreContract } from '../../packages/store/src/store.contract.ts';
 import { loadSimulator } from './bundle.js';
-import { FAULTS } from './faults.ts';
+import { AIM_PERIOD, FAULTS } from './faults.ts';
 import { MUTATIONS } from './mutations.js';
 import { runSeeds } from './seeds.js';
 import { connectStore, ModelLog } from './store.ts';
@@ -70,12 +70,13 @@ describe(`over ${SEED_COUNT} seeds`, () => {
 });
 
 describe('the checkers can fail', () => {
-  for (const [name, { promise, edits }] of Object.entries(MUTATIONS)) {
+  for (const [name, { promise, edits, aimedSeed }] of Object.entries(MUTATIONS)) {
     test(`without the check "${name}", the checker of ${promise} objects`, async () => {
       const isCaught = ({ violations }) => violations.some((violation) => violation.promise === promise);
       const simulate = await loadSimulator(edits);
       const { failures } = await runSeeds(simulate, {
-        from: 1,
+        from: aimedSeed ?? 1,
+        stride: aimedSeed ? AIM_PERIOD : 1,
         count: MAX_MUTATION_SEEDS,
         onFailure: isCaught,
       });

@@ -43,7 +43,7 @@ export class ModelTarget {
 
   write(request) {
     const { kind, name, tag, headers } = request;
-    const { retentionMs, isConditional } = WRITES[kind];
+    const { retentionMs, isConditional, isUnseen } = WRITES[kind];
     const key = headers['idempotency-key'];
     const keptMs = retentionMs + this.boundedDelayMs + this.clockSpreadMs;
     const earlier = this.effects.find((effect) => effect.key === key && kernel.nowMs < effect.atMs + keptMs);
@@ -57,7 +57,7 @@ export class ModelTarget {
       return { status: 412 };
     }
     this.effects.push({ key, tag, name, before: item.value, step: kernel.step, atMs: kernel.nowMs });
-    Object.assign(item, { value: tag, version: item.version + 1 });
+    if (!isUnseen) Object.assign(item, { value: tag, version: item.version + 1 });
     kernel.note('target: effect', `${tag} on ${name}`);
     return { status: 200, body: { tag } };
   }

@@ -43,7 +43,8 @@ export function checkEffects(run) {
     if (first.tag === second.tag) kernel.violate('P3', `${first.tag} took effect twice.`);
     else if (first.isExcused || second.isExcused) continue;
     else if (first.operation === second.operation) kernel.violate('P3', `${both}, in one operation.`);
-    else if (first.shown === second.shown) kernel.violate('P4', `${both}, against one state.`);
+    else if (first.shown === second.shown && !WRITES[first.action].isUnseen)
+      kernel.violate('P4', `${both}, against one state.`);
   }
   const capped = effects.filter(({ action, isExcused }) => action === 'capped' && !isExcused);
   if (capped.length > WRITES.capped.max) kernel.violate('P1', 'More took effect than the limit allows.');

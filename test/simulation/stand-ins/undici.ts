@@ -8,3 +8,5 @@ export class Pool {
 
   async destroy() {}
 }
+
+export default Pool;
