@@ -1,4 +1,4 @@
-import { SIGNERS } from '@countersign/core';
+const SIGNERS = ['proposer', 'policy', 'approval', 'executor', 'projector', 'admin'];
 
 export const LOG_ID = 'simulated-log';
 
