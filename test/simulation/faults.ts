@@ -37,7 +37,7 @@ const FOCUS = {
   '5xx after': 1.5,
 };
 
-/** Races that need several faults in a row, which chance alone meets once in thousands of seeds. */
+/** Races that need several faults in a row, which chance alone meets too seldom. */
 const AIMS = [
   { action: 'keyed_briefly', meddling: {}, rates: { pause: 0.008, '5xx after': 0.1 } },
   {
@@ -46,6 +46,7 @@ const AIMS = [
     rates: { 'slow call': 0.04, 'connection slow': 0.12, 'request lost': 0.12 },
   },
   { meddling: { stop: 0.25 }, rates: { 'slow call': 0.02 } },
+  { meddling: { vote: 0.6, forgeProgress: 0.15 }, rates: { 'slow call': 0.02, 'message delayed': 0.5 } },
 ];
 
 /** Of each twenty seeds, the first few aim at one such race each. */

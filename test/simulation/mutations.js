@@ -41,6 +41,7 @@ export const MUTATIONS = {
   },
   signer: {
     promise: 'P5',
+    aimedSeed: 4,
     edits: [['packages/core/src/event.ts', '!permitted.includes(key.signer)', 'false']],
   },
   hold: {
@@ -53,6 +54,7 @@ export const MUTATIONS = {
   },
   'self-approval': {
     promise: 'P5',
+    aimedSeed: 4,
     edits: [['packages/core/src/operation/quorum.ts', '!findInterest(voter, proposal)', 'true']],
   },
   scope: {
