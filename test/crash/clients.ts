@@ -5,6 +5,7 @@ const MAX_TRIES = 2400;
 const RETRY_PAUSE_MS = 50;
 const CHASE_PAUSE_MS = 300;
 const REQUEST_TIMEOUT_MS = 30_000;
+const RESEND_WAIT_SECONDS = 20;
 
 const ACTIONS = ['keyed', 'keyed_findable', 'plain', 'plain_findable'];
 const PLANS = ['automatic', 'automatic', 'automatic', 'vote', 'vote', 'vote', 'reject', 'stop'];
@@ -17,10 +18,12 @@ export function startClients({ originOf, tokens, bank, pick }) {
   const unfinished = [];
   const counts = { working: 0, outcomes: 0 };
   let isFinishing = false;
+  let retryCount = 0;
 
   /** As a client should: the same request again, until it gets an answer that is not a 503. */
-  async function send(name, method, path, body?) {
-    for (let tries = 0; tries < MAX_TRIES; tries++) {
+  async function send(name, method, path, body?, waitSeconds = () => undefined) {
+    for (let tries = 0; tries < MAX_TRIES; tries++, retryCount++) {
+      const query = waitSeconds() ? `?wait=${waitSeconds()}` : '';
       const origin = originOf();
       const request = {
         method,
@@ -31,7 +34,7 @@ export function startClients({ originOf, tokens, bank, pick }) {
         body: JSON.stringify(body),
       };
       const reply = await (origin &&
-        fetch(`${origin}${path}`, { ...request, signal: AbortSignal.timeout(REQUEST_TIMEOUT_MS) })
+        fetch(`${origin}${path}${query}`, { ...request, signal: AbortSignal.timeout(REQUEST_TIMEOUT_MS) })
           .then(async (response) => ({ ...(await response.json()), http: response.status }))
           .catch(() => undefined));
       if (reply && reply.http !== 503) return reply;
@@ -48,12 +51,10 @@ export function startClients({ originOf, tokens, bank, pick }) {
   }
   const latestOf = (job) => job.told.at(-1);
   const pathOf = (job) => `/v1/proposals/${job.told[0].id}`;
-  const propose = ({ number, action, account, plan }, query = '') =>
-    send('bot', 'POST', `/v1/proposals${query}`, {
-      action,
-      key: `job-${number}`,
-      args: { account, job: number, ask: plan === 'vote' || plan === 'reject' },
-    });
+  function propose({ number, action, account, plan }, waitSeconds?) {
+    const args = { account, job: number, ask: plan === 'vote' || plan === 'reject' };
+    return send('bot', 'POST', '/v1/proposals', { action, args, key: `job-${number}` }, waitSeconds);
+  }
 
   async function decide(job) {
     const [route, body] =
@@ -69,11 +70,11 @@ export function startClients({ originOf, tokens, bank, pick }) {
   }
 
   /** Reads a job's proposal, and does what a person would do next. */
-  async function advance(job, waitSeconds) {
+  async function advance(job, waitSeconds?) {
     if (latestOf(job).status === 'pending') await decide(job);
     const { status, final } = latestOf(job);
     if (status === 'unknown' && job.action === 'plain' && bank.receipts.has(job.number)) await resolve(job);
-    else if (!final) hear(job, await send('bot', 'GET', `${pathOf(job)}?wait=${waitSeconds}`));
+    else if (!final) hear(job, await send('bot', 'GET', pathOf(job), undefined, waitSeconds));
     if (job.stopId && latestOf(job).final)
       job.isResumed = (await send('oncall', 'DELETE', `/v1/stops/${job.stopId}`)).http === 200;
   }
@@ -86,14 +87,17 @@ export function startClients({ originOf, tokens, bank, pick }) {
       const job = { number, action, plan, account, told: [], refusals: [] };
       jobs.push(job);
       counts.working++;
+      // Work that a kill cut off takes seconds to recover, and the next kill should not wait for that.
+      const retriesBefore = retryCount;
+      const waitSeconds = () => (retryCount === retriesBefore ? 1 : 0);
       if (plan === 'stop') {
         const body = { scope: { target: `account/${account}` }, reason: 'A drill.' };
         const { id, http, code } = await send('oncall', 'POST', '/v1/stops', body);
         if (http === 201) job.stopId = id;
         else job.refusals.push(`${http} ${code}`);
       }
-      if (hear(job, await propose(job, `?wait=${pick([0, 1, 1])}`))) {
-        await advance(job, 1);
+      if (hear(job, await propose(job, pick([undefined, waitSeconds, waitSeconds])))) {
+        await advance(job, waitSeconds);
         if (latestOf(job).final) counts.outcomes++;
         else unfinished.push(job);
       }
@@ -106,7 +110,7 @@ export function startClients({ originOf, tokens, bank, pick }) {
     while (!isFinishing) {
       await sleep(CHASE_PAUSE_MS);
       for (const job of unfinished.splice(0, 10)) {
-        await advance(job, 0);
+        await advance(job);
         if (!latestOf(job).final) unfinished.push(job);
       }
       const old = pick(jobs);
@@ -127,11 +131,19 @@ export function startClients({ originOf, tokens, bank, pick }) {
       await running;
       const deadlineMs = performance.now() + patienceMs;
       for (const job of unfinished) {
-        do await advance(job, 1);
+        do await advance(job, () => 1);
         while (!isSettled(latestOf(job)) && performance.now() < deadlineMs);
       }
       for (const job of jobs.filter(({ told }) => told.length > 0)) {
-        const { id, digest, status, final, http } = await send('bot', 'GET', pathOf(job));
+        // An unknown write may be in the middle of a resend.
+        const waitSeconds = () => (latestOf(job).status === 'unknown' ? RESEND_WAIT_SECONDS : 0);
+        const { id, digest, status, final, http } = await send(
+          'bot',
+          'GET',
+          pathOf(job),
+          undefined,
+          waitSeconds,
+        );
         if (http === 200) job.last = { id, digest, status, final };
       }
     },
