@@ -85,7 +85,7 @@ export function hashEvent(event: Omit<SignedEvent, 'signature'>): string {
 }
 
 // The prefix keeps a signature on an event from passing for one on a token, or the reverse.
-const signedBytes = (hash: string) => Buffer.from(`countersign-event:${hash}`);
+export const signedBytesOf = (hash: string): Buffer => Buffer.from(`countersign-event:${hash}`);
 
 export interface UnsignedEvent {
   readonly logId: string;
@@ -98,7 +98,11 @@ export interface UnsignedEvent {
   readonly payload?: Payload;
 }
 
-export function signEvent(draft: UnsignedEvent, key: SigningKey): { stored: StoredEvent; head: StreamHead } {
+/** The whole event but for its signature, which is empty. The hash does not cover that. */
+export function assembleEvent(
+  draft: UnsignedEvent,
+  keyId: string,
+): { stored: StoredEvent; head: StreamHead } {
   const { logId, stream, after, id, type, timeMs, data, payload } = draft;
   const event = {
     format: FORMAT_VERSION,
@@ -109,14 +113,25 @@ export function signEvent(draft: UnsignedEvent, key: SigningKey): { stored: Stor
     timeMs,
     data,
     revision: after ? after.revision + 1 : 0,
-    keyId: key.id,
+    keyId,
     previousHash: after?.hash ?? null,
     payloadHash: payload ? hashPayload(payload) : null,
     signature: '',
   };
-  const hash = hashEvent(event);
-  event.signature = sign(null, signedBytes(hash), key.privateKey).toString('base64url');
-  return { stored: payload ? { event, payload } : { event }, head: { revision: event.revision, hash } };
+  return {
+    stored: payload ? { event, payload } : { event },
+    head: { revision: event.revision, hash: hashEvent(event) },
+  };
+}
+
+export const withSignature = (stored: StoredEvent, signature: Buffer): StoredEvent => ({
+  ...stored,
+  event: { ...stored.event, signature: signature.toString('base64url') },
+});
+
+export function signEvent(draft: UnsignedEvent, key: SigningKey): { stored: StoredEvent; head: StreamHead } {
+  const { stored, head } = assembleEvent(draft, key.id);
+  return { stored: withSignature(stored, sign(null, signedBytesOf(head.hash), key.privateKey)), head };
 }
 
 /** Says why an event is not authentic, or nothing if it is. `hash` is `hashEvent` of it. */
@@ -130,7 +145,7 @@ export function findAuthenticityFault(
   if (event.logId !== keyring.logId) return 'it belongs to another log';
   const key = keyring.keys.get(event.keyId);
   if (!key) return 'its signing key is not in the keyring';
-  if (!verify(null, signedBytes(hash), key.publicKey, Buffer.from(event.signature, 'base64url'))) {
+  if (!verify(null, signedBytesOf(hash), key.publicKey, Buffer.from(event.signature, 'base64url'))) {
     return 'its signature does not match its content';
   }
   if (!permitted) return `${event.type} is not an event of this stream`;

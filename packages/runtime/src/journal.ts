@@ -1,7 +1,11 @@
+import { sign } from 'node:crypto';
+import { promisify } from 'node:util';
 import {
+  assembleEvent,
   InputError,
   isRefusal,
-  signEvent,
+  signedBytesOf,
+  withSignature,
   type Decision,
   type Draft,
   type Json,
@@ -19,6 +23,14 @@ import { randomHex, type World } from './world.ts';
 const MAX_CONFLICTS = 100;
 /** An event must fit in one Kafka message, or it would block every event behind it. */
 const MAX_PUBLIC_LENGTH = 200_000;
+
+const signOnThreadPool = promisify(sign);
+
+/** An event that lacks only its signature. */
+interface Assembled {
+  readonly stored: StoredEvent;
+  readonly hash: string;
+}
 
 export type Changed<State> = { readonly state: State; readonly refusal?: Refusal };
 export type AppendListener = (event: SignedEvent, state: unknown) => void;
@@ -61,7 +73,8 @@ export class Journal {
         if (remembered) continue;
         return { state: folded.state, ...(isRefusal(decision) && { refusal: decision }) };
       }
-      const { events, next } = this.sign(stream, folded, decision);
+      const { assembled, next } = this.assemble(stream, folded, decision);
+      const events = await Promise.all(assembled.map((event) => this.sign(event)));
       if ((await this.reader.store.append(events)) === 'conflict') continue;
       this.reader.remember(stream, next);
       for (const { event } of events) this.onAppended(event, next.state);
@@ -72,13 +85,23 @@ export class Journal {
     );
   }
 
+  /** Signing is the dearest step. Another thread takes it when this one has other changes to get on with. */
+  private async sign({ stored, hash }: Assembled): Promise<StoredEvent> {
+    const [bytes, { privateKey }] = [signedBytesOf(hash), this.key];
+    const isBusy = this.turns.size > 1;
+    return withSignature(
+      stored,
+      isBusy ? await signOnThreadPool(null, bytes, privateKey) : sign(null, bytes, privateKey),
+    );
+  }
+
   /** Folds each event before it is written, so that we can never append what we would refuse to read. */
-  private sign<State, Event extends Draft>(
+  private assemble<State, Event extends Draft>(
     stream: Stream<State, Event>,
     from: Folded<State>,
     drafts: readonly Event[],
   ) {
-    const events: StoredEvent[] = [];
+    const assembled: Assembled[] = [];
     let next = from;
     for (const { type, data, payload } of drafts) {
       if (!permittedSigners(stream, type)?.includes(this.key.signer)) {
@@ -94,12 +117,12 @@ export class Journal {
         data: data as JsonObject,
         payload: payload && { salt: randomHex(this.world), value: payload as Json },
       };
-      const { stored, head } = signEvent(unsigned, this.key);
+      const { stored, head } = assembleEvent(unsigned, this.key.id);
       if (JSON.stringify(data).length > MAX_PUBLIC_LENGTH)
         throw new InputError(`This ${type} is too large to record.`);
       next = foldEvent(stream, next, stored, head.hash);
-      events.push(stored);
+      assembled.push({ stored, hash: head.hash });
     }
-    return { events, next };
+    return { assembled, next };
   }
 }
