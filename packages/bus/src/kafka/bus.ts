@@ -116,7 +116,12 @@ class BrokerBus implements KafkaBus {
       logger,
     );
     const member = new Member(
-      { topic: kafkaTopicName(topic, namespace), groupId, onBatch: (payload) => delivery.take(payload) },
+      {
+        topic: kafkaTopicName(topic, namespace),
+        groupId,
+        onBatch: (payload) => delivery.take(payload),
+        repeatsAreCheap: topic !== INTAKE_TOPIC,
+      },
       { clients: this.clients, topics: this.topics, logger, closing: this.closing.signal },
     );
     const reader = { topic, group, member, delivery };

@@ -6,6 +6,7 @@ import { endsWithin, pause } from './waiting.ts';
 
 const FIRST_REJOIN_DELAY_MS = 100;
 const MAX_REJOIN_DELAY_MS = 2000;
+const LAST_COMMIT_TIMEOUT_MS = 1000;
 /** Partitions are taken side by side so that their offset commits overlap. */
 const CONCURRENT_PARTITIONS = 8;
 
@@ -14,6 +15,8 @@ export interface Membership {
   readonly topic: string;
   readonly groupId: string;
   readonly onBatch: (payload: EachBatchPayload) => Promise<void>;
+  /** Offsets are then committed at each heartbeat. A commit for each batch is one for almost every message. */
+  readonly repeatsAreCheap: boolean;
 }
 
 interface Surroundings {
@@ -73,7 +76,7 @@ export class Member {
 
   /** Resolves when told to stop, and rejects on a crash. */
   private async consume(): Promise<void> {
-    const { topic, groupId, onBatch } = this.membership;
+    const { topic, groupId, onBatch, repeatsAreCheap } = this.membership;
     const consumer = this.surroundings.clients.consumer(groupId);
     let stop = (): void => undefined;
     const end = new Promise<Error | undefined>((resolve) => {
@@ -81,6 +84,11 @@ export class Member {
       consumer.on(consumer.events.CRASH, ({ payload }) => resolve(payload.error));
     });
     this.stopping.addEventListener('abort', stop);
+    let latest: EachBatchPayload | undefined;
+    // A commit that fails is made up for by the next.
+    const commit = async () =>
+      latest?.commitOffsetsIfNecessary(latest.uncommittedOffsets()).catch(() => undefined);
+    consumer.on(consumer.events.HEARTBEAT, () => void commit());
     consumer.on(consumer.events.GROUP_JOIN, () => {
       this.fault = undefined;
       this.rejoinDelayMs = FIRST_REJOIN_DELAY_MS;
@@ -91,12 +99,17 @@ export class Member {
       // Starting at the end would skip what arrives before the first commit, or on a re-created topic.
       await consumer.subscribe({ topic, fromBeginning: true });
       await consumer.run({
-        eachBatch: onBatch,
+        eachBatch: (payload) => {
+          if (repeatsAreCheap) latest = payload;
+          return onBatch(payload);
+        },
+        autoCommit: !repeatsAreCheap,
         eachBatchAutoResolve: false,
         partitionsConsumedConcurrently: CONCURRENT_PARTITIONS,
       });
       const crash = await end;
       if (crash) throw crash;
+      await endsWithin(LAST_COMMIT_TIMEOUT_MS, commit());
     } finally {
       this.stopping.removeEventListener('abort', stop);
       await consumer.disconnect().catch(() => undefined);
