@@ -76,7 +76,7 @@ export const MUTATIONS = {
   'wait-for-connection': {
     promise: 'P3',
     aimedSeed: 2,
-    edits: [['services/executor/src/reconcile.ts', '>= leftByMs', '>= leaseUntilMs']],
+    edits: [['services/executor/src/reconcile.ts', '>= leftByMs', '>= execution?.leaseUntilMs']],
   },
   'append-result': {
     promise: 'P7',

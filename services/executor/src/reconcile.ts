@@ -3,6 +3,7 @@ import { parseDurationMs } from '@countersign/core';
 import { look, withDeadline } from '@countersign/resolver';
 import { openLine } from './apply.ts';
 import type { Job } from './executor.ts';
+import { latestDepartureMs } from './lease.ts';
 
 const NO_FINDING: Finding = { outcome: 'unknown' };
 
@@ -13,9 +14,10 @@ async function askReconcile({ executor, connections, proposal, review, action, k
   const place = { where: 'reconcile', use: 'reconcile', observations: {} } as const;
   const { value } = await look(connections, { ...place, action, situation: review, step, more: { key } });
   if (value !== null) return { outcome: 'done', result: value };
-  // A request may be handed over at the end of its lease, and then wait one time-out for a connection.
-  const { leaseUntilMs = Infinity } = proposal.execution ?? {};
-  const leftByMs = leaseUntilMs + connections.timeoutMsOf(action.connection);
+  const { execution } = proposal;
+  const leftByMs = execution
+    ? latestDepartureMs(execution, connections.timeoutMsOf(action.connection))
+    : Infinity;
   const hasSettled = settlesWithin !== undefined && askedAtMs >= leftByMs + parseDurationMs(settlesWithin);
   return hasSettled ? { outcome: 'never' } : NO_FINDING;
 }

@@ -6,13 +6,12 @@ import { commandProposal } from '@countersign/runtime';
 import { apply, openLine } from './apply.ts';
 import type { Job } from './executor.ts';
 import { STALE } from './job.ts';
+import { LEASE_MARGIN_MS } from './lease.ts';
 import { doubt, end, signal, succeed } from './outcomes.ts';
 import { findBar, findStopOrExpiry } from './permission.ts';
 import { isEnding, recheck } from './recheck.ts';
 import { findOut } from './reconcile.ts';
 
-/** A lease is the connection's time-out and this much more. */
-const LEASE_MARGIN_MS = 3000;
 /** Attempts made one after another before the status becomes `unknown`, and in all. */
 const MAX_PROMPT_ATTEMPTS = 3;
 const MAX_ATTEMPTS = 6;

@@ -36,7 +36,12 @@ function changesFrom(proposal: Proposal, event: Later): Partial<Proposal> {
     case 'ExecutionStarted': {
       const { attempt, leaseUntilMs, repeatableUntilMs } = event.data;
       const first = proposal.execution ?? { firstStartedAtMs: timeMs, repeatableUntilMs, ...event.payload };
-      const execution = Object.assign({}, first, { attempt, leaseUntilMs, listeningUntilMs: 0 });
+      const execution = Object.assign({}, first, {
+        attempt,
+        lastStartedAtMs: timeMs,
+        leaseUntilMs,
+        listeningUntilMs: 0,
+      });
       return { execution, code: undefined, explanation: undefined };
     }
     case 'OutcomeBecameUnknown':

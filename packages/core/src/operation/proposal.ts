@@ -110,6 +110,7 @@ export interface Explanation {
 export interface Execution {
   readonly attempt: number;
   readonly firstStartedAtMs: number;
+  readonly lastStartedAtMs: number;
   /** Past this, the latest attempt may no longer be sent, and any executor may recover it. */
   readonly leaseUntilMs: number;
   /** Until then the target ignores a repeat of the key. 0 if it never does. */
