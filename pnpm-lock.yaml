@@ -53,9 +53,6 @@ importers:
       better-sqlite3:
         specifier: ^12.11.1
         version: 12.11.1
-      canonicalize:
-        specifier: ^3.0.0
-        version: 3.0.0
       commander:
         specifier: ^14.0.3
         version: 14.0.3
@@ -135,6 +132,9 @@ importers:
       '@types/pg':
         specifier: ^8.23.1
         version: 8.23.1
+      canonicalize:
+        specifier: ^3.0.0
+        version: 3.0.0
       eslint:
         specifier: ^10.17.0
         version: 10.17.0
@@ -258,12 +258,12 @@ importers:
       avsc:
         specifier: ^5.7.9
         version: 5.7.9
-      canonicalize:
-        specifier: ^3.0.0
-        version: 3.0.0
       kafkajs:
         specifier: 2.2.4
         version: 2.2.4
+      safe-stable-stringify:
+        specifier: ^2.5.0
+        version: 2.5.0
 
   packages/config:
     dependencies:

@@ -1,9 +1,10 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import canonicalize from 'canonicalize';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { parseDurationMs } from './duration.ts';
-import { canonicalJson } from './json.ts';
+import { canonicalJson, mapStrings } from './json.ts';
 import { MAX_JSON_DEPTH, parseJson } from './parse-json.ts';
 
 const vectors = join(import.meta.dirname, '../../../../shared/data/rfc8785');
@@ -25,6 +26,25 @@ describe.skipIf(!existsSync(vectors))('canonical JSON is RFC 8785 (needs ../shar
       expect(canonicalJson(Buffer.from(bits.padStart(16, '0'), 'hex').readDoubleBE())).toBe(text);
     }
   });
+});
+
+test('canonical JSON agrees with the reference package for RFC 8785', () => {
+  const agrees = (value) => void expect(canonicalJson(value)).toBe(canonicalize(value));
+  const key = fc.oneof(
+    fc.string({ unit: 'binary' }),
+    fc.nat().map(String),
+    fc.constantFrom('toJSON', '__proto__', '\ud800'),
+  );
+  const wide = fc.dictionary(key, fc.jsonValue({ stringUnit: 'binary' }), { maxKeys: 300, size: 'max' });
+  fc.assert(fc.property(fc.jsonValue({ stringUnit: 'binary' }), agrees), { seed: 1, numRuns: 500 });
+  fc.assert(fc.property(wide, agrees), { seed: 1, numRuns: 20 });
+  agrees({ missing: undefined, list: [undefined], zero: -0 });
+  expect(() => canonicalJson([NaN])).toThrow();
+});
+
+test('mapping strings keeps a key named __proto__ as a key', () => {
+  const mapped = mapStrings(JSON.parse('{"__proto__": {"a": "b"}}'), (text) => text.toUpperCase());
+  expect(JSON.stringify(mapped)).toBe('{"__proto__":{"a":"B"}}');
 });
 
 describe('strict JSON', () => {

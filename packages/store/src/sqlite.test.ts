@@ -2,6 +2,7 @@ import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'n
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import Database from 'better-sqlite3';
+import fc from 'fast-check';
 import { afterAll, expect, test } from 'vitest';
 import { openSqliteStore } from './sqlite.ts';
 import { describeStoreContract, newStream, storedEvent } from './store.contract.ts';
@@ -18,6 +19,59 @@ test('an erased payload is gone from the files too', async () => {
   await store.erasePayloads([stored.event]);
   const files = readdirSync(folder).filter((name) => name.startsWith('erased.db'));
   expect(files.filter((name) => readFileSync(join(folder, name)).includes('private sentence'))).toEqual([]);
+  await store.close();
+});
+
+test('whatever two connections append, each reads what a connection that remembers nothing reads', async () => {
+  const step = fc.record({ by: fc.nat(1), stream: fc.nat(2), isPrivate: fc.boolean(), from: fc.nat(6) });
+  let runs = 0;
+  const readsAlike = async (steps) => {
+    const file = join(folder, `shared-${runs++}.db`);
+    const [stores, lengths] = [
+      [openSqliteStore(file), openSqliteStore(file)],
+      [0, 0, 0],
+    ];
+    for (const { by, stream, isPrivate, from } of steps) {
+      const name = `stream-${stream}`;
+      await stores[by].append([storedEvent(name, lengths[stream]++, isPrivate ? 'text' : undefined)]);
+      const readFrom = (store) =>
+        Promise.all([store.read(name, from), store.readLast(name), store.readAll(String(from), 3)]);
+      const newcomer = openSqliteStore(file);
+      for (const store of stores) expect(await readFrom(store)).toEqual(await readFrom(newcomer));
+      await newcomer.close();
+    }
+    await Promise.all(stores.map((store) => store.close()));
+  };
+  await fc.assert(fc.asyncProperty(fc.array(step, { minLength: 8, maxLength: 16 }), readsAlike), {
+    seed: 1,
+    numRuns: 15,
+  });
+});
+
+test('a reader far behind its own appends misses none of them', async () => {
+  const store = openSqliteStore(join(folder, 'long.db'));
+  const events = Array.from({ length: 5000 }, () => storedEvent(newStream(), 0));
+  await Promise.all(events.map((stored) => store.append([stored])));
+  const ids = [];
+  for (
+    let page = await store.readAll(undefined, 333);
+    page.length > 0;
+    page = await store.readAll(page.at(-1).position, 333)
+  )
+    ids.push(...page.map(({ event }) => event.id));
+  expect(ids).toEqual(events.map(({ event }) => event.id));
+  await store.close();
+});
+
+test('nothing of a commit that failed is read back', async () => {
+  const store = openSqliteStore(join(folder, 'failed.db'));
+  const [good, twice] = [storedEvent(newStream(), 0), storedEvent(newStream(), 0)];
+  const results = await Promise.allSettled([store.append([good]), store.append([twice, twice])]);
+  expect(results).toMatchObject([{ status: 'rejected' }, { status: 'rejected' }]);
+  expect([await store.readLast(good.event.stream), await store.readAll(undefined, 10)]).toEqual([
+    undefined,
+    [],
+  ]);
   await store.close();
 });
 

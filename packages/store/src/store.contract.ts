@@ -50,6 +50,22 @@ export function describeStoreContract(name, connect) {
       expect(await reader.readLast(stream)).toEqual(events[2]);
     });
 
+    test('a connection that has read the end of a stream sees at once what another appends to it', async () => {
+      const [reader, writer, stream] = [await open(), await open(), newStream()];
+      const events = [0, 1, 2].map((revision) => storedEvent(stream, revision));
+      await reader.append(events.slice(0, 1));
+      const position = await reader.head();
+      for (const revision of [1, 2]) {
+        expect(await reader.read(stream, revision)).toEqual([]);
+        expect(await reader.readLast(stream)).toEqual(events[revision - 1]);
+        await writer.append([events[revision]]);
+        expect(await reader.read(stream, revision)).toEqual([events[revision]]);
+        expect(await reader.readLast(stream)).toEqual(events[revision]);
+      }
+      const later = await reader.readAll(position, 100);
+      expect(later.map(({ event }) => event)).toEqual([events[1].event, events[2].event]);
+    });
+
     test('an append behind or ahead of the stream writes nothing', async () => {
       const [store, stream] = [await open(), newStream()];
       expect(await store.append([storedEvent(stream, 1)])).toBe('conflict');
