@@ -18,6 +18,18 @@ export interface DueProposal {
   readonly updatedAtMs: number;
 }
 
+const prepareStatements = (db: Database.Database) => ({
+  cursor: db.prepare<[string], string>('SELECT position FROM cursors WHERE name = ?').pluck(),
+  saveCursor: db.prepare(
+    'INSERT INTO cursors VALUES (?, ?) ON CONFLICT DO UPDATE SET position = max(position, excluded.position)',
+  ),
+  due: db.prepare<[number, number], DueProposal>(
+    `SELECT id, status, lane, updated_at_ms AS updatedAtMs FROM proposals
+     WHERE due_at_ms <= ? ORDER BY due_at_ms LIMIT ?`,
+  ),
+  putOff: db.prepare('UPDATE proposals SET due_at_ms = ? WHERE id = ? AND updated_at_ms = ? AND status = ?'),
+});
+
 /**
  * An index of proposals, for finding them. No decision rests on it: whoever finds a proposal here loads
  * its stream. Several processes may share the file.
@@ -26,6 +38,7 @@ export class Views {
   /** For queries that belong to one reader, such as the inbox. Only this class writes the tables. */
   readonly db: Database.Database;
   private readonly writeRows: ReturnType<typeof prepareRowWriter>;
+  private readonly sql: ReturnType<typeof prepareStatements>;
   private catchingUp: Promise<unknown> = Promise.resolve();
   private isClosed = false;
 
@@ -36,6 +49,7 @@ export class Views {
   ) {
     this.db = openViewDatabase(file);
     this.writeRows = prepareRowWriter(this.db);
+    this.sql = prepareStatements(this.db);
     registerQueryFunctions(this.db);
   }
 
@@ -50,15 +64,11 @@ export class Views {
   }
 
   cursor(name: string): Position | undefined {
-    return this.db.prepare<[string], string>('SELECT position FROM cursors WHERE name = ?').pluck().get(name);
+    return this.sql.cursor.get(name);
   }
 
   saveCursor(name: string, position: Position): void {
-    this.db
-      .prepare(
-        'INSERT INTO cursors VALUES (?, ?) ON CONFLICT DO UPDATE SET position = max(position, excluded.position)',
-      )
-      .run(name, position);
+    this.sql.saveCursor.run(name, position);
   }
 
   /** Resolves once the views hold every event that was acknowledged before the call. */
@@ -110,16 +120,9 @@ export class Views {
 
   /** Open proposals that need a wake by now. Each is put off until its next turn. */
   takeDue(nowMs: number, limit: number): DueProposal[] {
-    const due = this.db
-      .prepare<[number, number], DueProposal>(
-        `SELECT id, status, lane, updated_at_ms AS updatedAtMs FROM proposals
-         WHERE due_at_ms <= ? ORDER BY due_at_ms LIMIT ?`,
-      )
-      .all(nowMs, limit);
+    const due = this.sql.due.all(nowMs, limit);
     if (due.length === 0) return due;
-    const putOff = this.db.prepare(
-      'UPDATE proposals SET due_at_ms = ? WHERE id = ? AND updated_at_ms = ? AND status = ?',
-    );
+    const { putOff } = this.sql;
     this.db
       .transaction(() =>
         due.map((row) => putOff.run(nextDueMs(row, nowMs), row.id, row.updatedAtMs, row.status)),

@@ -3,6 +3,8 @@ import { write, writeSync } from 'node:fs';
 /** Lines beyond this are dropped while the output takes none. */
 const MAX_WAITING_BYTES = 4 * 1024 * 1024;
 const RETRY_PAUSE_MS = 100;
+/** Each write wakes another thread, so lines are gathered for this long first. */
+const GATHER_MS = 10;
 
 /**
  * Writes log lines in the background, and never lets that stop the process. Pino's own destination throws on
@@ -23,7 +25,7 @@ export function openLogOutput(descriptor: number): { write(line: string): void }
     write(descriptor, bytes, (error, writtenBytes) => {
       if (error) setTimeout(writeOut, RETRY_PAUSE_MS, bytes).unref();
       else if (writtenBytes < bytes.length) writeOut(bytes.subarray(writtenBytes));
-      else writeWaiting();
+      else setTimeout(writeWaiting, GATHER_MS).unref();
     });
   }
 
@@ -41,7 +43,8 @@ export function openLogOutput(descriptor: number): { write(line: string): void }
       const bytes = Buffer.from(line);
       waiting.push(bytes);
       waitingBytes += bytes.length;
-      if (!isBusy) writeWaiting();
+      if (!isBusy) setTimeout(writeWaiting, GATHER_MS).unref();
+      isBusy = true;
     },
   };
 }

@@ -1,4 +1,5 @@
 import { watchFile } from 'node:fs';
+import { setFlagsFromString } from 'node:v8';
 import { SERVICES, type ServiceName } from '@countersign/core';
 import { InvalidArgumentError, Option, type Command } from 'commander';
 import type { ServeOptions } from '../host/system.ts';
@@ -7,6 +8,8 @@ import { runUntilSignalled } from '../signals.ts';
 import { print } from '../terminal/text.ts';
 
 const WATCH_INTERVAL_MS = 500;
+/** By itself V8 lets the heap reach four times what is in use before it collects. */
+const HEAP_GROWTH_PERCENT = 35;
 
 function serviceList(text: string, earlier: ServiceName[] = []): ServiceName[] {
   const names = commaList(text) as ServiceName[];
@@ -22,6 +25,7 @@ function originOf(text: string): string {
 async function serve(options: ServeOptions & { watch?: boolean }): Promise<void> {
   const { startSystem } = await import('../host/system.ts');
   const system = await startSystem(options, process.env);
+  setFlagsFromString(`--heap-growing-percent=${HEAP_GROWTH_PERCENT}`);
   const reload = () => void system.reload();
   process.on('SIGHUP', reload);
   if (options.watch) watchFile(options.config, { interval: WATCH_INTERVAL_MS }, reload);
