@@ -1,6 +1,5 @@
 import { once } from 'node:events';
 import { Agent, createServer, request } from 'node:http';
-import { json } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { HOST } from './settings.js';
 
@@ -8,6 +7,17 @@ const RETRY_PAUSE_MS = 10;
 const MAX_RETRY_MS = 120_000;
 
 const agent = new Agent({ keepAlive: true });
+
+/** Node's own consumer costs twice as much, and the harness shares the cores with what it measures. */
+const json = (stream) =>
+  new Promise((resolve, reject) => {
+    let text = '';
+    stream
+      .setEncoding('utf8')
+      .on('data', (chunk) => (text += chunk))
+      .on('end', () => resolve(text))
+      .on('error', reject);
+  }).then(JSON.parse);
 
 /** Posts `body` to a loopback port, or gets the path if there is none, and throws unless that succeeds. */
 export async function send(port, path, body, moreHeaders) {
