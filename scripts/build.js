@@ -12,6 +12,7 @@ const BUNDLED = [
   ...[
     '@fastify/cookie',
     '@marcbachmann/cel-js',
+    '@opentelemetry/api',
     'ajv',
     'ajv-formats',
     'commander',
@@ -57,7 +58,10 @@ const { metafile } = await build({
   entryPoints: { countersign: 'packages/cli/src/main.ts' },
   outdir: 'dist',
   alias,
-  external: [...Object.keys(manifest.dependencies).filter((name) => !BUNDLED.includes(name)), ...NEVER_LOADED],
+  external: [
+    ...Object.keys(manifest.dependencies).filter((name) => !BUNDLED.includes(name)),
+    ...NEVER_LOADED,
+  ],
   plugins: [slim],
   // CommonJS libraries reach Node's own modules through this.
   banner: { js: "const require = process.getBuiltinModule('module').createRequire(import.meta.url);" },

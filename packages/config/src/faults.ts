@@ -64,6 +64,9 @@ export function parseShape<Output>(
   value: unknown,
   sharedKeys: readonly string[] = [],
 ): { value: Output; faults?: undefined } | { faults: Fault[] } {
+  // Passing options costs more than parsing a small request, and only a failure needs them.
+  const plain = schema.safeParse(value);
+  if (plain.success) return { value: plain.data };
   const parsed = schema.safeParse(value, { error: (issue) => describeIssue(issue, sharedKeys) });
   if (parsed.success) return { value: parsed.data };
   const faults = parsed.error.issues.flatMap((issue): Fault[] => {

@@ -1,5 +1,6 @@
 // The built program, as a user runs it, through its public HTTP API.
 import { once } from 'node:events';
+import { cpSync } from 'node:fs';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { send } from '../harness/http.js';
@@ -10,11 +11,13 @@ export const ports = [];
 
 const PROGRAM = join(ROOT, 'dist/countersign.js');
 const LAUNCHER = join(ROOT, 'infra/cluster/start.js');
-const PLACES = ['--config', join(import.meta.dirname, 'countersign.yaml'), '--data', 'data'];
+const CONFIGURATION = join(import.meta.dirname, 'countersign.yaml');
 const ONE_OF_EACH = ['policy', 'approval', 'executor'].flatMap((service) => ['--run', `${service}=1`]);
 const WAIT = '?wait=60';
 
-async function serve({ ports, run, variant }) {
+const places = (data = 'data') => ['--config', CONFIGURATION, '--data', data];
+
+async function serve({ ports, run, variant }, data) {
   const profiling = PROFILE_FOLDER ? ['--cpu-prof', `--cpu-prof-dir=${PROFILE_FOLDER}`] : [];
   const command = variant === 'kafka' ? [LAUNCHER, ...ONE_OF_EACH] : [...profiling, PROGRAM, 'serve'];
   const variables = {
@@ -23,14 +26,16 @@ async function serve({ ports, run, variant }) {
     LEDGER_WRITE_TOKEN: 'a-token-that-writes',
   };
   const options = { variables, stdout: 'pipe', endSignal: 'SIGTERM' };
-  const server = run(process.execPath, [...command, ...PLACES, '--port', ports.worker], options);
+  const server = run(process.execPath, [...command, ...places(data), '--port', ports.worker], options);
   const [first] = await Promise.race([once(server.stdout, 'data'), once(server, 'exit')]);
   if (!String(first).includes('listening')) throw new Error('Countersign did not start.');
   return server;
 }
 
 async function bearerFor({ run }, name) {
-  const { stdout } = run(process.execPath, [PROGRAM, 'token', 'create', name, ...PLACES], { stdout: 'pipe' });
+  const { stdout } = run(process.execPath, [PROGRAM, 'token', 'create', name, ...places()], {
+    stdout: 'pipe',
+  });
   return { authorization: `Bearer ${(await text(stdout)).trim()}` };
 }
 
@@ -52,7 +57,9 @@ export async function start(stage) {
 
   const client = {
     worker,
-    restart: async () => void (client.worker = await serve(stage)),
+    restart: async (data) => void (client.worker = await serve(stage, data)),
+    /** The copy has the same keys and tokens. The server must not be running. */
+    copyData: (from, to) => cpSync(join(folder, from), join(folder, to), { recursive: true }),
     async submit(args) {
       const body = { action: 'pay', args, key: args.orderId };
       const { id, digest, status, message } = await send(ports.worker, `/v1/proposals${WAIT}`, body, agent);

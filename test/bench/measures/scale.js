@@ -15,24 +15,42 @@ async function times(count, call) {
   await Promise.all(Array.from({ length: IN_FLIGHT }, keepCalling));
 }
 
-/** In a process that has just started, so that a small log and a large one are compared alike. */
-async function throughput({ act, startedAtMs }) {
+/** Kills the server, starts it on a data folder, and measures it from there. */
+async function afterKill({ client, act }, data) {
+  await endProcess(client.worker, 'SIGKILL');
+  const startedAtMs = performance.now();
+  await client.restart(data);
   await act();
-  const firstResultMs = performance.now() - startedAtMs;
+  const restartMs = performance.now() - startedAtMs;
   const { perSecond } = await underLoad(act, { inFlight: IN_FLIGHT, warmUpSeconds: SECONDS });
-  return { actionsPerSecond: perSecond, firstResultMs };
+  return { restartMs, perSecond };
 }
 
-async function onFullLog({ client, ledger, submit, act }) {
+/** The two logs take turns, since a machine's speed may drift in the minutes that filling one takes. */
+function compareWithEmpty(stage) {
+  let copies = 0;
+  return repeated(async () => {
+    stage.client.copyData('empty', `empty-${++copies}`);
+    const [empty, full] = [await afterKill(stage, `empty-${copies}`), await afterKill(stage, 'data')];
+    return {
+      emptyActionsPerSecond: empty.perSecond,
+      fullActionsPerSecond: full.perSecond,
+      emptyRestartMs: empty.restartMs,
+      fullRestartMs: full.restartMs,
+    };
+  });
+}
+
+/** Fills the log through the API, so that the log, its checkpoints and its views are all as use leaves them. */
+async function onFullLog(stage) {
+  const { client, ledger, submit, act } = stage;
+  await endProcess(client.worker);
+  client.copyData('data', 'empty');
+  await client.restart();
   await times(Math.ceil(SCALE_EVENTS / EVENTS_PER_ACTION), act);
   await times(WAITING, submit);
   const before = await client.countEventsAndWaiting();
-  const afterKill = await repeated(async () => {
-    await endProcess(client.worker, 'SIGKILL');
-    const startedAtMs = performance.now();
-    await client.restart();
-    return throughput({ act, startedAtMs });
-  });
+  const compared = await compareWithEmpty(stage);
   const soak = { actionsPerSecond: [], rssMb: [] };
   while (soak.rssMb.length < SOAK_SAMPLES) {
     const load = { inFlight: IN_FLIGHT, warmUpSeconds: 0, seconds: SOAK_SECONDS / SOAK_SAMPLES };
@@ -40,11 +58,7 @@ async function onFullLog({ client, ledger, submit, act }) {
     soak.rssMb.push(rounded(usage().rssMb));
   }
   if (ledger.repeats > 0) throw new Error(`${ledger.repeats} payments were made twice.`);
-  return { before, afterKill, soak, after: await client.countEventsAndWaiting() };
+  return { before, ...compared, soak, after: await client.countEventsAndWaiting() };
 }
 
-/** Fills the log through the API, so that the log, its checkpoints and its views are all as use leaves them. */
-export const measureScale = async (name) => ({
-  empty: await repeated(() => onStage(name, throughput)),
-  full: await onStage(name, onFullLog, MAX_FILL_SECONDS + SOAK_SECONDS),
-});
+export const measureScale = (name) => onStage(name, onFullLog, MAX_FILL_SECONDS + SOAK_SECONDS);
