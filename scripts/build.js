@@ -8,30 +8,9 @@ import { licencesOf } from './licences.js';
 const root = join(import.meta.dirname, '..');
 
 /** Finding and reading their thousand files took most of a start. Other libraries are loaded as installed. */
-const BUNDLED = [
-  ...[
-    '@fastify/cookie',
-    '@marcbachmann/cel-js',
-    '@opentelemetry/api',
-    'ajv',
-    'ajv-formats',
-    'commander',
-    'diff',
-    'fastest-levenshtein',
-  ],
-  ...[
-    'fastify',
-    'jose',
-    'lru-cache',
-    'pino',
-    'prom-client',
-    're2js',
-    'safe-stable-stringify',
-    'undici',
-    'yaml',
-    'zod',
-  ],
-];
+const BUNDLED = `
+  @fastify/cookie @marcbachmann/cel-js @opentelemetry/api ajv ajv-formats commander diff fastest-levenshtein
+  fastify jose lru-cache pino prom-client re2js safe-stable-stringify undici yaml zod`.split(/\s+/);
 
 /** Fastify loads these for route schemas and for `inject`, and we use neither. */
 const NEVER_LOADED = ['@fastify/ajv-compiler', '@fastify/fast-json-stringify-compiler', 'light-my-request'];
