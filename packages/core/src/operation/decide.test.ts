@@ -164,6 +164,12 @@ describe('execution', () => {
     ]);
     expect(keyAfter(...APPROVED, start(), end('failed', 1))).not.toBe(keyAfter());
   });
+
+  test('a late success does not hand its key to the proposal that followed its failure', () => {
+    const failed = given(...APPROVED, start(), end('failed', 1));
+    const overturned = fold(failed, when(failed, succeed(true)));
+    expect(idempotencyKeyFor('log', 'op', overturned)).toBe(idempotencyKeyFor('log', 'op', failed));
+  });
 });
 
 test('a stream that skips a step does not fold', () => {

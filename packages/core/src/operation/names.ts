@@ -1,6 +1,6 @@
 import { hashJson, type JsonObject } from '../json.ts';
 import type { ReviewedAgent } from '../review.ts';
-import { hadNoEffect, type Operation } from './proposal.ts';
+import type { Operation } from './proposal.ts';
 
 /** Names a stream after values that must not appear in its name. */
 export const hashedId = (logId: string, ...parts: unknown[]): string =>
@@ -40,6 +40,7 @@ export const contentHashOf = (
 
 /** The key that the target sees for the proposal after `earlier`. Only a certain failure changes it. */
 export function idempotencyKeyFor(logId: string, operationId: string, earlier: Operation): string {
-  const failures = earlier.filter((proposal) => proposal.execution && hadNoEffect(proposal.status)).length;
+  // Each that was started had failed when the next was made. A late success must not change the key afterwards.
+  const failures = earlier.filter((proposal) => proposal.execution).length;
   return hashJson([logId, 'idempotency', operationId, failures]).slice(0, 32);
 }
