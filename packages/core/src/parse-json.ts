@@ -28,7 +28,7 @@ export function parseJson(text: string): Json {
   const keysByDepth: (Set<string> | undefined)[] = [];
   // `matchAll` would compile the pattern anew for each text.
   TOKEN.lastIndex = 0;
-  for (let match; (match = TOKEN.exec(text)); ) {
+  for (let match; (match = TOKEN.exec(text));) {
     const { 0: token, 1: quoted, 2: colon } = match;
     if (quoted !== undefined) {
       if (!colon) continue;
