@@ -16,7 +16,10 @@ function literalSecretsIn(value: Json | undefined, key = ''): string[] {
 
 export type Scrub = <Value extends Json>(value: Value) => Value;
 
-/** Returns a function that removes these credentials' secrets from keys and values at any depth. A value without any is returned itself. */
+/**
+ * Returns a function that removes these credentials' secrets from keys and values at any depth.
+ * A value that holds none is returned itself.
+ */
 export function createScrub(credentials: readonly (Json | undefined)[], environment: Environment): Scrub {
   const secrets = credentials.flatMap((credential) => [
     ...variablesIn(credential).map((name) => environment[name] ?? ''),

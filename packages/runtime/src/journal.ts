@@ -1,5 +1,3 @@
-import { sign } from 'node:crypto';
-import { promisify } from 'node:util';
 import {
   assembleEvent,
   InputError,
@@ -18,13 +16,12 @@ import {
 } from '@countersign/core';
 import { StoreUnavailableError } from '@countersign/store';
 import { foldEvent, permittedSigners, type Folded, type LogReader } from './log-reader.ts';
+import { signHere, signOnThreadPool } from './signatures.ts';
 import { randomHex, type World } from './world.ts';
 
 const MAX_CONFLICTS = 100;
 /** An event must fit in one Kafka message, or it would block every event behind it. */
 const MAX_PUBLIC_LENGTH = 200_000;
-
-const signOnThreadPool = promisify(sign);
 
 /** An event that lacks only its signature. */
 interface Assembled {
@@ -87,12 +84,8 @@ export class Journal {
 
   /** Signing is the dearest step. Another thread takes it when this one has other changes to get on with. */
   private async sign({ stored, hash }: Assembled): Promise<StoredEvent> {
-    const [bytes, { privateKey }] = [signedBytesOf(hash), this.key];
-    const isBusy = this.turns.size > 1;
-    return withSignature(
-      stored,
-      isBusy ? await signOnThreadPool(null, bytes, privateKey) : sign(null, bytes, privateKey),
-    );
+    const sign = this.turns.size > 1 ? signOnThreadPool : signHere;
+    return withSignature(stored, await sign(signedBytesOf(hash), this.key.privateKey));
   }
 
   /** Folds each event before it is written, so that we can never append what we would refuse to read. */
