@@ -31,6 +31,8 @@ interface Assembled {
 
 export type Changed<State> = { readonly state: State; readonly refusal?: Refusal };
 export type AppendListener = (event: SignedEvent, state: unknown) => void;
+/** Told when the store has failed a change, whether or not the caller goes on to report that. */
+export type OutageListener = (journal: Journal) => void;
 
 /** The one shell around the pure core: load, decide, sign, and append at the expected revision. */
 export class Journal {
@@ -41,6 +43,7 @@ export class Journal {
     private readonly key: SigningKey,
     private readonly world: World,
     private readonly onAppended: AppendListener = () => undefined,
+    private readonly onOutage: OutageListener = () => undefined,
   ) {}
 
   /** `decide` runs again whenever another writer got there first, so whatever it does must be safe to repeat. */
@@ -53,7 +56,10 @@ export class Journal {
     const turn = this.turns.get(stream.name)?.then(run, run) ?? run();
     this.turns.set(stream.name, turn);
     const forget = () => this.turns.get(stream.name) === turn && this.turns.delete(stream.name);
-    turn.then(forget, forget);
+    turn.then(forget, (error: unknown) => {
+      forget();
+      if (error instanceof StoreUnavailableError) this.onOutage(this);
+    });
     return turn;
   }
 

@@ -1,7 +1,6 @@
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { InputError, sha256 } from '@countersign/core';
-import type { Decision, Draft, SignerName, SigningKey, Stream } from '@countersign/core';
+import { InputError, sha256, type SignerName, type SigningKey } from '@countersign/core';
 import {
   createKeys,
   followKeyring,
@@ -11,30 +10,9 @@ import {
   readSigningKey,
   REAL_WORLD,
 } from '@countersign/runtime';
-import type { AppendListener, Changed, Logger } from '@countersign/runtime';
-import {
-  openEventStoreDb,
-  openSqliteStore,
-  StoreUnavailableError,
-  type EventStore,
-} from '@countersign/store';
+import type { AppendListener, Logger, OutageListener } from '@countersign/runtime';
+import { openEventStoreDb, openSqliteStore, type EventStore } from '@countersign/store';
 import type { LocalOptions } from '../options.ts';
-
-type OutageListener = (journal: Journal) => void;
-
-/** Says when the store has failed one of its changes, whether or not the caller goes on to report that. */
-class ReportingJournal extends Journal {
-  onOutage: OutageListener | undefined;
-
-  override change<State, Event extends Draft>(
-    stream: Stream<State, Event>,
-    decide: (state: State) => Decision<Event> | Promise<Decision<Event>>,
-  ): Promise<Changed<State>> {
-    const changing = super.change(stream, decide);
-    changing.catch((error: unknown) => error instanceof StoreUnavailableError && this.onOutage?.(this));
-    return changing;
-  }
-}
 
 /** The log as this host reaches it, with the keys that this host holds. */
 export interface Log {
@@ -115,9 +93,7 @@ export async function openLog(options: LocalOptions, mode?: 'create', logger?: L
     viewsFile: join(folder, viewsName),
     signer(name, onAppended, onOutage) {
       const key = readSigningKey(keysFolder, name, keyring);
-      const journal = new ReportingJournal(reader, key, REAL_WORLD, onAppended);
-      journal.onOutage = onOutage;
-      return { key, journal };
+      return { key, journal: new Journal(reader, key, REAL_WORLD, onAppended, onOutage) };
     },
     close: () => store.close(),
   };
