@@ -15,6 +15,9 @@ export interface Admitted {
 export const bearerTokenIn = (authorization: string | undefined): string | undefined =>
   /^Bearer +(\S+)$/i.exec(authorization ?? '')?.[1];
 
+/** Comparing hashes keeps the time that this takes from saying how much of a guess was right. */
+export const isSameSecret = (guess: string, secret: string): boolean => sha256(guess) === sha256(secret);
+
 /** Browsers share cookies between ports, so the name keeps two Countersigns on one host apart. */
 export const cookieName = (logId: string, purpose: string, isSecure: boolean): string =>
   `${isSecure ? '__Host-' : ''}countersign-${purpose}-${logId.slice(0, 8)}`;
@@ -64,8 +67,7 @@ export class Gate {
     const session = headers.authorization === undefined ? this.sessionIn(headers.cookie) : undefined;
     if (session !== undefined && method !== 'GET') {
       const isSameOrigin = (headers['sec-fetch-site'] ?? 'same-origin') === 'same-origin';
-      // Comparing hashes keeps the time that this takes from saying how much of a guess was right.
-      const hasProof = sha256(String(headers['x-csrf-token'])) === sha256(csrfTokenOf(session));
+      const hasProof = isSameSecret(String(headers['x-csrf-token']), csrfTokenOf(session));
       if (!isSameOrigin || !hasProof) return CROSS_SITE;
     }
     return this.admit(session ?? bearerTokenIn(headers.authorization), access, worksWhileInactive);

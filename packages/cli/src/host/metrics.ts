@@ -1,6 +1,6 @@
 import { isKafkaBus, type Bus } from '@countersign/bus';
-import { activeStops, isFinal, isRefusal, sha256, STATUSES, STOPS } from '@countersign/core';
-import { bearerTokenIn, sendProblem, type Server } from '@countersign/http';
+import { activeStops, isFinal, isRefusal, STATUSES, STOPS } from '@countersign/core';
+import { bearerTokenIn, isSameSecret, sendProblem, type Server } from '@countersign/http';
 import type { Views } from '@countersign/projections';
 import { unauthenticated, type LogReader } from '@countersign/runtime';
 import { METRICS_CONTENT_TYPE, scrape, type GaugeSource, type Metrics } from '@countersign/telemetry';
@@ -90,8 +90,7 @@ export function mountMetrics(
   const gauges = gaugesOf(measured);
   let scraping: Promise<string> | undefined;
   app.get('/metrics', async ({ headers }, reply) => {
-    // Comparing hashes keeps the time that this takes from saying how much of a guess was right.
-    if (token !== undefined && sha256(bearerTokenIn(headers.authorization) ?? '') !== sha256(token))
+    if (token !== undefined && !isSameSecret(bearerTokenIn(headers.authorization) ?? '', token))
       return sendProblem(
         reply,
         unauthenticated('Send the value of COUNTERSIGN_METRICS_TOKEN as a bearer token.'),
