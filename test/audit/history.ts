@@ -9,7 +9,6 @@ import {
   signEvent,
   SIGNERS,
   streamNamed,
-  targetKeyFor,
 } from '@countersign/core';
 import { createKeys, readKeyring, readSigningKey } from '@countersign/runtime';
 
@@ -54,7 +53,7 @@ export function historyIn(dataFolder, startMs = Date.now() - 60_000) {
     };
     const nonce = randomUUID();
     const digest = digestOf(nonce, review);
-    const lane = targetKeyFor(logId, target);
+    const lane = hashedId(logId, 'target', target);
     const configurationHash = CONFIGURATION_HASH;
     const then = (type, data = {}, value?, signer?) => {
       add(stream, type, { proposalId, ...data }, value, signer);

@@ -170,7 +170,7 @@ describe('the endpoint', () => {
   it('refuses what it could not record exactly, batches, and streams that need a session', async () => {
     expect(await post(callLine('refund_order', '{"order_id":"1","amount_cents":9007199254740993}'))).toEqual({
       status: 400,
-      body: expect.stringContaining('cannot carry the number 9007199254740993'),
+      body: expect.stringContaining('cannot carry the number after'),
     });
     expect((await post(callLine('get_order', '{"order_id":"1","__proto__":{}}'))).body).toContain(
       'invalid_arguments',

@@ -1,5 +1,5 @@
 import { startApproval } from '@countersign/approval';
-import { IntegrityError } from '@countersign/core';
+import { IntegrityError, Names } from '@countersign/core';
 import { startExecutor } from '@countersign/executor';
 import { Gate } from '@countersign/http';
 import { startPolicy } from '@countersign/policy';
@@ -13,6 +13,8 @@ import { BusError } from './bus.ts';
 import { kernel } from './kernel.ts';
 import { keyOf, KEYRING, LOG_ID } from './keys.ts';
 import { ENVIRONMENT } from './rules.ts';
+
+const NAMES = new Names(LOG_ID, 'the secret of a simulated log', false);
 
 /** An error that no injected fault explains is a bug, even where production survives it. */
 export function reportError(run, host, error) {
@@ -44,13 +46,13 @@ export async function startProcess(run, host, { services, viewsFile, store, bus,
   const logger = loggerFor(run, host);
   const { reader, world, signer } = openLog(store, host);
   const configuration = (host.configuration = new HeldConfiguration(reader, run.deployedConfiguration));
-  const connections = new ConnectionPool(ENVIRONMENT, runs('executor') ? ['read', 'write'] : ['read']);
+  const connections = new ConnectionPool(ENVIRONMENT, runs('executor') ? ['read', 'write'] : ['read'], NAMES);
   const views = runs('projector') || runs('approval') ? new Views(viewsFile, reader, logger) : undefined;
   const watcher = ['proposer', 'approval', 'executor'].some(runs)
     ? new LogWatcher(reader, logger, await store.head())
     : undefined;
 
-  const shared = { logId: LOG_ID, reader, bus, configuration, logger, world };
+  const shared = { logId: LOG_ID, names: NAMES, reader, bus, configuration, logger, world };
   const http = { environment: ENVIRONMENT, ownUrl: () => 'http://127.0.0.1:7411' };
   const contextOf = (name) => ({ ...shared, ...http, ...signer(name), watcher, connections, views });
   const routes = new Map();

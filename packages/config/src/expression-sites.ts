@@ -17,6 +17,9 @@ const BEFORE_TARGET = ['args', 'context', 'agent', 'action'];
 export const COMMON_VARIABLES = [...BEFORE_TARGET, 'target', 'targets', 'observed'];
 export const RESERVED_VARIABLES = [...COMMON_VARIABLES, 'key', 'item', 'result', 'after'];
 
+/** `status` and `headers` are not reserved: a `let` of either name comes first. */
+const REPLY_VARIABLES = ['result', 'status', 'headers'];
+
 type Visible = Pick<Site, 'variables' | 'observations'>;
 
 export const seeing = (...more: string[]): Visible => ({ variables: [...COMMON_VARIABLES, ...more] });
@@ -41,12 +44,15 @@ export function sitesOf(action: ActionDefinition): Site[] {
     const visible = (...more: string[]) => ({ ...seeing(...more), observations });
     return [
       ...templatesAt(path, connectorPartOf(step, place), visible(...own)),
+      ...(['done_when', 'failed_when', 'found_when'] as const).flatMap((key) =>
+        expressionAt([...path, key], step[key], visible(...own, ...REPLY_VARIABLES)),
+      ),
       ...(place === 'apply'
         ? []
         : [
             ...expressionAt([...path, 'when'], step.when, visible()),
             ...expressionAt([...path, 'each'], step.each, visible()),
-            ...expressionAt([...path, 'absent_when'], step.absent_when, visible(...own, 'result')),
+            ...expressionAt([...path, 'absent_when'], step.absent_when, visible(...own, ...REPLY_VARIABLES)),
           ]),
     ];
   });
@@ -63,9 +69,10 @@ export function sitesOf(action: ActionDefinition): Site[] {
     ...templatesAt(['summary'], action.summary),
     ...templatesAt(['diff'], action.diff),
     ...templatesAt(['recovery', 'instructions'], action.recovery?.instructions),
-    ...templatesAt(['reference'], action.reference, seeing('result', 'key')),
-    ...expressionAt(['verify'], action.verify, seeing('result', 'after')),
+    ...templatesAt(['result'], action.result, seeing('key', ...REPLY_VARIABLES)),
+    ...templatesAt(['reference'], action.reference, seeing('key', ...REPLY_VARIABLES)),
+    ...expressionAt(['verify'], action.verify, seeing('after', ...REPLY_VARIABLES)),
     ...expressionAt(['undo', 'when'], action.undo?.when),
-    ...templatesAt(['undo', 'args'], action.undo?.args, seeing('result')),
+    ...templatesAt(['undo', 'args'], action.undo?.args, seeing(...REPLY_VARIABLES)),
   ];
 }

@@ -1,4 +1,6 @@
+export * from './conditions.ts';
 export type * from './configuration.ts';
+export * from './definition.ts';
 export * from './environment.ts';
 export { lookUp, parseShape, suggest } from './faults.ts';
 export { configurationJsonSchema } from './json-schema.ts';

@@ -1,3 +1,4 @@
+import { isJsonArray, isJsonObject, type Json } from '@countersign/core';
 import type { Answer } from './connector.ts';
 
 export const failed = (code: string, message: string): Answer & { outcome: 'failed' } => ({
@@ -14,4 +15,26 @@ export const inDoubt = (writes: boolean, message: string, code = 'target_error')
 export function codeOf(error: unknown): string | undefined {
   const code = typeof error === 'object' && error !== null && 'code' in error ? error.code : undefined;
   return typeof code === 'string' ? code : undefined;
+}
+
+/** For a request of which not one byte has left. The executor may try it again. */
+export const unsent = (message: string, code = 'target_unreachable'): Answer & { outcome: 'deferred' } => ({
+  outcome: 'deferred',
+  code,
+  message,
+});
+
+const isFilled = (value: Json | undefined) =>
+  isJsonObject(value)
+    ? Object.keys(value).length > 0
+    : isJsonArray(value)
+      ? value.length > 0
+      : Boolean(value);
+
+/** Slack's Web API, GraphQL and many others report an error inside a success. Says how, if this one does. */
+export function errorInside(value: Json | undefined): string | undefined {
+  if (!isJsonObject(value)) return undefined;
+  const flag = ['ok', 'success'].find((name) => value[name] === false);
+  if (flag) return `\`${flag}\` is false`;
+  return isFilled(value.errors) ? '`errors` is not empty' : undefined;
 }

@@ -1,4 +1,4 @@
-import type { Json, JsonObject } from '@countersign/core';
+import type { Answer, HttpFacts, Json, JsonObject } from '@countersign/core';
 import type { Renderer } from '@countersign/expressions';
 import type { z } from 'zod';
 
@@ -17,6 +17,12 @@ export interface Observation {
   readonly value: Json;
   /** The target's own mark for this state, such as an ETag. It is neither shown nor bound. */
   readonly tag?: string;
+  readonly http?: HttpFacts;
+  /**
+   * Why `value` does not look like the state that was asked for: a 202, or an error inside a success. The
+   * look-up then fails, unless the step's own conditions say what the reply means.
+   */
+  readonly doubt?: string;
 }
 
 /** An observation that was just made, with `value` already cut down to `bind`. */
@@ -58,22 +64,15 @@ export interface Send<Credential = JsonObject> extends Call<Credential> {
   /** The operation's idempotency key, as the target may see it. */
   readonly key: string;
   readonly precondition: Json | undefined;
+  /**
+   * Aborts when the write may no longer leave, as under a stop. One that is still waiting for a socket, a
+   * session, a lock or a process must then never be sent, and is answered at once as `deferred`. One that has
+   * left is not disturbed.
+   */
+  readonly holdBack?: AbortSignal;
 }
 
-/**
- * What a target answered. `failed` and `stale` promise that this request certainly had no effect; in any
- * doubt the answer is `unknown`. Messages reach agents, so they quote neither addresses nor observed data.
- */
-export type Answer = {
-  readonly warnings?: readonly string[];
-  /** The cause in the target's own words. It may quote anything, so only people read it. */
-  readonly detail?: string;
-} & (
-  | { readonly outcome: 'done'; readonly result: Json }
-  | { readonly outcome: 'failed'; readonly code: string; readonly message: string; readonly result?: Json }
-  | { readonly outcome: 'stale'; readonly message: string }
-  | { readonly outcome: 'unknown'; readonly message: string }
-);
+export type { Answer };
 
 /** What a connector's own records say of a write. `never` promises that it did not and cannot happen. */
 export type Finding =
@@ -102,6 +101,8 @@ export interface OpenContext {
   readonly timeoutMs: number;
   /** What `readCode` returned when the configuration was loaded. */
   readonly code: string | undefined;
+  /** The settings with `${NAME}` left in. A request is shown and recorded in these terms. */
+  readonly written: JsonObject;
 }
 
 /** A kind of connection. This part is light, because every service loads it; `open` imports the rest. */

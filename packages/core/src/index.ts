@@ -1,8 +1,12 @@
+export * from './authority/index.ts';
+export * from './containment/index.ts';
 export * from './duration.ts';
+export * from './execution/answer.ts';
 export * from './errors.ts';
 export * from './event.ts';
 export * from './hidden-characters.ts';
 export * from './json.ts';
+export * from './names.ts';
 export * from './operation/admission.ts';
 export * from './operation/decide.ts';
 export * from './operation/events.ts';
@@ -30,3 +34,4 @@ export * from './streams/sign-ins.ts';
 export * from './streams/stops.ts';
 export * from './streams/tokens.ts';
 export * from './target.ts';
+export * from './trust/index.ts';

@@ -26,6 +26,7 @@ export function parseJson(text: string): Json {
     throw new InputError(`This is not valid JSON: ${messageOf(error).replace(/, (\.\.\.)?".*/s, '')}.`);
   }
   const keysByDepth: (Set<string> | undefined)[] = [];
+  let lastKey = '';
   // `matchAll` would compile the pattern anew for each text.
   TOKEN.lastIndex = 0;
   for (let match; (match = TOKEN.exec(text));) {
@@ -37,6 +38,7 @@ export function parseJson(text: string): Json {
       if (keys?.has(key))
         throw new InputError(`The key ${excerpt(quoted)} appears twice in one JSON object.`);
       keys?.add(key);
+      lastKey = quoted;
     } else if (token === '{' || token === '[') {
       if (keysByDepth.push(token === '{' ? new Set() : undefined) > MAX_JSON_DEPTH) {
         throw new InputError(`JSON may be nested at most ${MAX_JSON_DEPTH} levels deep.`);
@@ -44,8 +46,19 @@ export function parseJson(text: string): Json {
     } else if (token === '}' || token === ']') {
       keysByDepth.pop();
     } else if (!isExactNumber(token)) {
-      throw new InputError(`JSON cannot carry the number ${excerpt(token)} exactly. Send it as a string.`);
+      // The digits are not quoted: the sender's own parser may have rounded them, and they would name another record.
+      throw new InputError(
+        `JSON cannot carry the number${lastKey && ` after ${excerpt(lastKey)}`} exactly, and it may have been rounded already. Send its original digits as a string.`,
+      );
     }
   }
   return value;
 }
+
+const NUMBER = /^-?(0|[1-9]\d*)(\.\d+)?([eE][+-]?\d+)?$/;
+
+/** For a target's replies. A number that JavaScript would round arrives as a string of the very same digits. */
+export const parseReplyJson = (text: string): Json =>
+  parseJson(
+    text.replace(TOKEN, (token) => (NUMBER.test(token) && !isExactNumber(token) ? `"${token}"` : token)),
+  );

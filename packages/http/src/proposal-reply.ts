@@ -50,7 +50,7 @@ export async function findVisible(
   id: string,
 ): Promise<Found | Refusal> {
   const found = await loadProposal(service.reader, id);
-  return found && canSee(service.logId, principal, found.proposal) ? found : NO_SUCH_PROPOSAL;
+  return found && canSee(service.names, principal, found.proposal) ? found : NO_SUCH_PROPOSAL;
 }
 
 export interface Wait extends Viewer {
@@ -60,7 +60,7 @@ export interface Wait extends Viewer {
 
 /** The proposal as the caller may see it, after any wait that they asked for. */
 export async function viewAfterWait(
-  { logId, watcher }: HttpService,
+  { names, watcher }: HttpService,
   found: Found,
   request: Wait,
   alsoUntil?: Status,
@@ -79,5 +79,5 @@ export async function viewAfterWait(
           waitMs,
           signal: request.signal,
         });
-  return viewProposal(logId, { operationId, operation, proposal: latest(operation) }, request);
+  return viewProposal(names, { operationId, operation, proposal: latest(operation) }, request);
 }

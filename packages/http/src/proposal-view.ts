@@ -8,6 +8,7 @@ import {
   isResolved,
   outcomeOf,
   reachOf,
+  type Names,
   type Proposal,
 } from '@countersign/core';
 import type { Found, Principal } from '@countersign/runtime';
@@ -18,8 +19,8 @@ export interface Viewer {
   readonly configuration: Configuration;
 }
 
-export function canSee(logId: string, principal: Principal, proposal: Proposal): boolean {
-  if (principal.kind === 'agent') return canReach(reachOf(logId, principal.caller), proposal);
+export function canSee(names: Names, principal: Principal, proposal: Proposal): boolean {
+  if (principal.kind === 'agent') return canReach(reachOf(names, principal.caller), proposal);
   const { handoffId } = principal.voter;
   return handoffId === null || proposal.facts.tokenIds.includes(handoffId);
 }
@@ -107,13 +108,13 @@ function viewOne(proposal: Proposal, { principal, configuration }: Viewer): Prop
 }
 
 /** Clients branch on `final` and `outcome`, so a superseded proposal reports those of its successor. */
-export function viewProposal(logId: string, { operation, proposal }: Found, viewer: Viewer): ProposalView {
+export function viewProposal(names: Names, { operation, proposal }: Found, viewer: Viewer): ProposalView {
   const view = viewOne(proposal, viewer);
   const current = currentRevisionOf(operation, proposal);
   if (current === proposal) return view;
   const successor = viewOne(current, viewer);
   const { final, outcome, code, message, result, reference } = successor;
-  if (!canSee(logId, viewer.principal, current)) return { ...view, final, outcome };
+  if (!canSee(names, viewer.principal, current)) return { ...view, final, outcome };
   const changes = findChanges(view.args, successor.args, 'args');
   return { ...view, final, outcome, code, message, result, reference, successor, changes };
 }

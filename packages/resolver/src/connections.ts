@@ -8,7 +8,7 @@ import {
   type Environment,
 } from '@countersign/config';
 import type { Connector } from '@countersign/connectors';
-import { parseDurationMs, type JsonObject } from '@countersign/core';
+import { parseDurationMs, type JsonObject, type Names } from '@countersign/core';
 import { createScrub, type Scrub } from './secrets.ts';
 
 /** How long an executor keeps listening for the answer to a write that has timed out. */
@@ -27,6 +27,7 @@ export class Connections {
     private readonly configuration: Configuration,
     private readonly environment: Environment,
     private readonly accesses: readonly Access[],
+    readonly names: Names,
   ) {
     const definitions = Object.values(configuration.document.connections);
     this.scrub = createScrub(
@@ -81,6 +82,7 @@ export class Connections {
       folder,
       timeoutMs: this.timeoutMsOf(name),
       code: code[name],
+      written: settingsOf(definition),
     });
   }
 
@@ -96,6 +98,7 @@ export class ConnectionPool {
   constructor(
     private readonly environment: Environment,
     private readonly accesses: readonly Access[],
+    readonly names: Names,
   ) {}
 
   for(configuration: Configuration): Connections {
@@ -107,7 +110,7 @@ export class ConnectionPool {
     }
     const connections =
       this.byHash.get(configuration.hash)?.connections ??
-      new Connections(configuration, this.environment, this.accesses);
+      new Connections(configuration, this.environment, this.accesses, this.names);
     this.byHash.set(configuration.hash, { connections, usedAtMs });
     return connections;
   }

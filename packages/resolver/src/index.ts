@@ -7,3 +7,4 @@ export * from './deadline.ts';
 export { look } from './observe.ts';
 export * from './read-back.ts';
 export * from './resolve.ts';
+export { REDACTED } from './secrets.ts';

@@ -1,19 +1,13 @@
 import { expressionOf, variablesFor, type Action } from '@countersign/config';
 import type { Prepared } from '@countersign/connectors';
-import {
-  canonicalTarget,
-  scopeCovers,
-  type Denial,
-  type JsonObject,
-  type Resolution,
-  type ReviewedAction,
-} from '@countersign/core';
+import { type Denial, type JsonObject, type Resolution, type ReviewedAction } from '@countersign/core';
 import { createRenderer, type Scope } from '@countersign/expressions';
+import { withAliases } from './aliases.ts';
 import { bindLargeContent } from './bind.ts';
 import type { Call } from './call.ts';
 import { findFailedCheck } from './checks.ts';
 import type { Connections } from './connections.ts';
-import { Denied, denialFrom, evaluating } from './denied.ts';
+import { denialFrom, evaluating } from './denied.ts';
 import { observe, prepareStep, seeing, type Sighting } from './observe.ts';
 
 /** A request with all its bytes, and the state behind it, where a resolution may hold only hashes. */
@@ -32,22 +26,6 @@ export type Resolved =
 export function reviewedAction(action: Action): ReviewedAction {
   const { name, definitionHash, effect, connection, environment } = action;
   return { name, definitionHash, effect, connection, environment };
-}
-
-/** Adds the targets that symlinks and the like really lead to. They must be in scope too. */
-function withAliases({ targets, scope }: Call, aliases: Sighting['aliases']): string[] {
-  const real = aliases.flatMap((alias) =>
-    targets
-      .filter((target) => target === alias.name || target.endsWith(`/${alias.name}`))
-      .map((target) => canonicalTarget(target.slice(0, -alias.name.length) + alias.real)),
-  );
-  if (!real.every((target) => scopeCovers(scope, target))) {
-    throw new Denied({
-      code: 'out_of_scope',
-      message: 'The target is a link to something outside your scope.',
-    });
-  }
-  return [...new Set([...targets, ...real])];
 }
 
 function describe({ action, targets }: Call, variables: Scope) {

@@ -5,7 +5,7 @@ import { patternOfSecrets } from './spellings.ts';
 /** Removing anything shorter would mangle ordinary words. */
 const MIN_SECRET_LENGTH = 6;
 const SECRET_KEY = /auth|key|token|secret|cookie|pass/i;
-const REDACTED = '[redacted]';
+export const REDACTED = '[redacted]';
 
 /** Values typed into the file under a name such as `authorization`, less any scheme such as `Bearer`. */
 function literalSecretsIn(value: Json | undefined, key = ''): string[] {

@@ -8,6 +8,7 @@ export { LogReader } from './log-reader.ts';
 export * from './log-watcher.ts';
 export * from './logger.ts';
 export * from './loops.ts';
+export * from './names-secret.ts';
 export * from './principal.ts';
 export * from './service.ts';
 export * from './stops.ts';

@@ -19,6 +19,7 @@ import { dirname, join } from 'node:path';
 import { InputError, messageOf, sha256, SIGNERS } from '@countersign/core';
 import type { Keyring, SignerName, SigningKey, TrustedKey } from '@countersign/core';
 import { z } from 'zod';
+import { createNamesSecret } from './names-secret.ts';
 
 export const KEYRING_FILE = 'keyring.json';
 
@@ -68,6 +69,7 @@ export function createKeys(folder: string): void {
   try {
     const keys = SIGNERS.map((signer) => generateKey(keyFileOf(draft, signer), signer));
     writeKeyring(draft, { logId: randomUUID(), keys });
+    createNamesSecret(draft, false);
     renameSync(draft, folder);
   } catch (error) {
     rmSync(draft, { recursive: true });

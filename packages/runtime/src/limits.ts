@@ -9,6 +9,7 @@ import {
 import {
   fitsLedger,
   hashedId,
+  type Names,
   limitStream,
   parseDurationMs,
   settleLedger,
@@ -25,7 +26,7 @@ export interface Demand {
   readonly amount: number;
 }
 
-function demandsOn(logId: string, limit: Limit, action: Action, situation: Situation): Demand[] {
+function demandsOn(names: Names, limit: Limit, action: Action, situation: Situation): Demand[] {
   const byGroup = new Map<string, number>();
   for (const target of situation.targets ?? []) {
     const render = createRenderer(variablesFor(action, situation, { target }));
@@ -37,15 +38,15 @@ function demandsOn(logId: string, limit: Limit, action: Action, situation: Situa
   return [...byGroup].map(([group, amount]) => ({
     limit,
     amount,
-    streamId: hashedId(logId, 'limit', limit.name, group),
+    streamId: hashedId(names.logId, 'limit', limit.name, group),
   }));
 }
 
-export function demandsOf(logId: string, { document }: Configuration, action: Action, situation: Situation) {
+export function demandsOf(names: Names, { document }: Configuration, action: Action, situation: Situation) {
   const demands: Demand[] = [];
   for (const limit of document.limits.filter(({ actions }) => actions.includes(action.name))) {
     try {
-      demands.push(...demandsOn(logId, limit, action, situation));
+      demands.push(...demandsOn(names, limit, action, situation));
     } catch (error) {
       if (!(error instanceof ExpressionError)) throw error;
       return { demands: [], denial: policyError(`limit ${limit.name}`, error) };

@@ -5,6 +5,7 @@ import {
   NO_SUCH_PROPOSAL,
   operationIdOf,
   operationStream,
+  type Names,
   type Operation,
   type Proposal,
   type ProposalCommand,
@@ -20,6 +21,7 @@ import type { World } from './world.ts';
 /** What every service is given. Services share no other state, in one process or in many. */
 export interface ServiceContext {
   readonly logId: string;
+  readonly names: Names;
   readonly reader: LogReader;
   /** Signs with `key`, the service's own. */
   readonly journal: Journal;

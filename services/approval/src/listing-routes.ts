@@ -67,7 +67,7 @@ export const LISTING_ROUTES: readonly Route<Approval>[] = [
       const { found, untrusted } = await loadListed(approval, ids);
       const items = found
         .filter(({ proposal }) => statuses?.includes(proposal.status) ?? true)
-        .map((entry) => viewProposal(approval.logId, entry, request));
+        .map((entry) => viewProposal(approval.names, entry, request));
       return { body: { items, next, ...(untrusted.length > 0 && { untrusted }) } };
     },
   }),

@@ -51,7 +51,7 @@ export async function apply(
   };
   try {
     const answer = await connector.apply(request, send);
-    return { ...connections.scrub(answer), outcome: answer.outcome } as Answer;
+    return { ...connections.scrub(answer as unknown as JsonObject), outcome: answer.outcome } as Answer;
   } catch (error) {
     return {
       outcome: 'unknown',

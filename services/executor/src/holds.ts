@@ -1,13 +1,16 @@
-import { holdStream, takeTarget, targetKeyFor, type Take } from '@countersign/core';
+import { holdStream, takeTarget, targetKeysFor, type Take } from '@countersign/core';
 import { loadProposal } from '@countersign/runtime';
 import type { Job } from './executor.ts';
 
 /** Takes every target, in one order for all executors so that two moves cannot wait for each other. */
 export async function takeTargets({ executor, proposal, review }: Job): Promise<Take['outcome']> {
-  const { journal, reader, logId } = executor;
+  const { journal, reader, names } = executor;
   const taker = { proposalId: proposal.id, conditional: review.conditional };
-  for (const targetKey of review.targets.map((target) => targetKeyFor(logId, target)).sort()) {
-    const { refusal } = await journal.change(holdStream(targetKey), async (holders) => {
+  for (const target of review.targets.toSorted()) {
+    const [targetKey, formerKey] = targetKeysFor(names, target);
+    const { refusal } = await journal.change(holdStream(targetKey), async (recorded) => {
+      const holders =
+        recorded.length === 0 && formerKey ? await reader.load(holdStream(formerKey)) : recorded;
       const found = await Promise.all(holders.map(({ proposalId }) => loadProposal(reader, proposalId)));
       // A holder that cannot be found may have done anything.
       const known = holders.map((holder, index) => ({

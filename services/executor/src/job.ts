@@ -1,4 +1,4 @@
-import type { Configuration } from '@countersign/config';
+import { isDefinedAsShown, type Configuration } from '@countersign/config';
 import { digestOf, findChanges, idempotencyKeyFor, isResolved, type Ending } from '@countersign/core';
 import { reviewedAction } from '@countersign/resolver';
 import type { Found } from '@countersign/runtime';
@@ -23,7 +23,7 @@ export function jobFor(executor: Executor, configuration: Configuration, found: 
   }
   const { review } = details;
   const action = configuration.actions.get(review.action.name);
-  if (action?.definitionHash !== review.action.definitionHash) {
+  if (!action || !isDefinedAsShown(action, review.action.definitionHash)) {
     return {
       ...STALE,
       drift: findChanges({ ...review.action }, action && { ...reviewedAction(action) }, 'action'),

@@ -18,6 +18,6 @@ async function ask(job: Job, { request }: Prepared): Promise<Answer> {
 export async function read(job: Job, prepared: Prepared): Promise<undefined> {
   const heard = await ask(job, prepared);
   if (heard.outcome === 'done') return succeed(job, heard);
-  const { outcome, warnings, ...failure } = heard;
+  const { outcome, warnings, http, ...failure } = heard;
   return end(job, { status: 'failed', code: 'target_unreachable', ...failure });
 }

@@ -32,6 +32,9 @@ export async function recheck(job: Job): Promise<Sendable | Ending> {
   if ('denial' in call) return { status: 'denied', ...call.denial };
 
   const resolved = await resolve(connections, call, key);
+  // These follow from the definition and the rest, so only a rewording can move them.
+  const { summary, diff, recovery } = review;
+  Object.assign(resolved.resolution, { action: review.action, summary, diff, recovery });
   if (
     !resolved.denial &&
     digestOf(details.nonce, { ...review, ...resolved.resolution }) === proposal.facts.digest

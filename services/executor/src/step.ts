@@ -30,7 +30,7 @@ async function reserve({
   review,
   action,
 }: Job): Promise<Ending | undefined> {
-  const { demands, denial: fault } = demandsOf(executor.logId, configuration, action, review);
+  const { demands, denial: fault } = demandsOf(executor.names, configuration, action, review);
   const denial = fault ?? (await reserveLimits(executor, proposal.id, demands));
   return denial && { status: 'denied', ...denial };
 }

@@ -58,11 +58,11 @@ async function start(job: Job, { precondition, idempotentForMs }: Sendable): Pro
 /** Only the first attempt's refusal proves anything: a later one may be refused because the first worked. */
 async function conclude(job: Job, write: Sendable, heard: Answer): Promise<undefined> {
   if (heard.outcome === 'done') return succeed(job, { observed: write.observed, ...heard });
-  if (heard.outcome === 'unknown' || attemptsOf(job.proposal) > 1) {
+  if (heard.outcome === 'unknown' || heard.outcome === 'accepted' || attemptsOf(job.proposal) > 1) {
     return recover(job, [heard.message, heard.detail].join(' ').trim());
   }
-  if (heard.outcome === 'failed') {
-    const { outcome, ...failure } = heard;
+  if (heard.outcome !== 'stale') {
+    const { outcome, http, ...failure } = heard;
     return end(job, { status: 'failed', ...failure });
   }
   const now = await recheck(job);

@@ -1,12 +1,11 @@
-import type { Trigger } from '@countersign/config';
 import {
-  contentHashOf,
+  contentHashesOf,
   decide,
   digestOf,
   nextProposalId,
   operationStream,
   reachOf,
-  targetKeyFor,
+  targetKeysFor,
   type Denial,
   type Operation,
   type PartialReview,
@@ -14,10 +13,10 @@ import {
   type Refusal,
   type Resolution,
 } from '@countersign/core';
-import { UNKNOWN_TARGET_TYPE } from '@countersign/resolver';
 import { randomHex, signalBreakers } from '@countersign/runtime';
 import type { Proposer } from './proposer.ts';
 import type { Submission, Submitted } from './submission.ts';
+import { triggersOf } from './triggers.ts';
 
 export interface WorkedOut {
   readonly operationId: string;
@@ -26,35 +25,17 @@ export interface WorkedOut {
   readonly denial: Denial | undefined;
 }
 
-export const contentHashIn = (
+export const contentHashesIn = (
+  { names }: Proposer,
   operationId: string,
   { action, args, expectedVersion, revises }: Submission,
-): string =>
-  contentHashOf(operationId, {
+) =>
+  contentHashesOf(names, operationId, {
     action,
     args,
     expectedVersion: expectedVersion ?? null,
     revises: revises ?? null,
   });
-
-function triggersOf(
-  { configuration, action, editors }: Submission,
-  { denial, earlier }: WorkedOut,
-): Trigger[] {
-  // What a person typed is not the agent's fault.
-  if (editors?.length) return [];
-  const { checks = [], effect = 'read' } = configuration.actions.get(action) ?? {};
-  const code = denial?.code;
-  const triggers: Partial<Record<Trigger, boolean>> = {
-    version_mismatch: code === 'version_mismatch',
-    validation_failure:
-      code === 'invalid_arguments' || (effect !== 'read' && checks.some((check) => check.else === code)),
-    authorization_error: code === 'unknown_tool' || code === 'out_of_scope',
-    unknown_target: denial?.detail === UNKNOWN_TARGET_TYPE,
-    too_many_retries: earlier.length > 0,
-  };
-  return (Object.keys(triggers) as Trigger[]).filter((trigger) => triggers[trigger]);
-}
 
 /** Digests a proposal and appends it, together with its denial if it has one. */
 export async function record(
@@ -62,7 +43,7 @@ export async function record(
   submission: Submission,
   workedOut: WorkedOut,
 ): Promise<Submitted | Refusal> {
-  const { logId, journal, world } = proposer;
+  const { names, journal, world } = proposer;
   const { configuration, caller, action, args, tokenIds } = submission;
   const { source = null, editors = [], undoes = null, key = null, expectedVersion = null } = submission;
   const { operationId, earlier, resolution, denial } = workedOut;
@@ -71,7 +52,7 @@ export async function record(
   const proposalId = nextProposalId(operationId, earlier);
   const review: PartialReview = { proposalId, agent, context, args, source, editors, undoes, ...resolution };
   const nonce = randomHex(world);
-  const reach = reachOf(logId, caller);
+  const reach = reachOf(names, caller);
   const facts = {
     proposalId,
     agent: agent.name,
@@ -79,9 +60,9 @@ export async function record(
     effect: resolution.action?.effect ?? null,
     connection: resolution.action?.connection ?? null,
     digest: digestOf(nonce, review),
-    contentHash: contentHashIn(operationId, submission),
-    originHash: reach.originHash,
-    targetKeys: (resolution.targets ?? []).map((target) => targetKeyFor(logId, target)).sort(),
+    contentHash: contentHashesIn(proposer, operationId, submission)[0],
+    originHash: reach.originHashes[0],
+    targetKeys: (resolution.targets ?? []).map((target) => targetKeysFor(names, target)[0]).sort(),
     tokenIds,
     configurationHash: configuration.hash,
     revises: submission.revises ?? null,

@@ -84,7 +84,7 @@ export const PROPOSER_ROUTES: readonly Route<Proposer>[] = [
       const found = refusal ?? (await findVisible(proposer, principal, id));
       if (isRefusal(found)) return found;
       const cancelled = await commandProposal(proposer, id, { type: 'CancelProposal', by: principal.name });
-      return isRefusal(cancelled) ? cancelled : { body: viewProposal(proposer.logId, cancelled, request) };
+      return isRefusal(cancelled) ? cancelled : { body: viewProposal(proposer.names, cancelled, request) };
     },
   }),
   route({
@@ -92,7 +92,7 @@ export const PROPOSER_ROUTES: readonly Route<Proposer>[] = [
     name: 'revise',
     path: '/v1/proposals/{id}/revise',
     summary: 'Edit the arguments, which makes a new proposal',
-    access: 'person',
+    access: 'staff',
     body: z.strictObject({ args: untouchedArgs }),
     async handle(proposer, request) {
       const found = await findVisible(proposer, request.principal, request.id);

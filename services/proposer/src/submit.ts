@@ -4,7 +4,6 @@ import {
   hashedId,
   idempotencyKeyFor,
   isRefusal,
-  operationIdFor,
   operationIdOf,
   operationStream,
   reachOf,
@@ -16,8 +15,9 @@ import {
 } from '@countersign/core';
 import { checkCall, resolve, reviewedAction, type Call } from '@countersign/resolver';
 import { demandsOf, findExceededLimit } from '@countersign/runtime';
+import { operationNamedBy } from './operation-keys.ts';
 import type { Proposer } from './proposer.ts';
-import { contentHashIn, record } from './record.ts';
+import { contentHashesIn, record } from './record.ts';
 import type { Submission, Submitted } from './submission.ts';
 
 /** How often a submission starts again after others took its place in the operation. */
@@ -51,13 +51,13 @@ function findMissingInput(submission: Submission, { action, derivedKey }: Call):
   return undefined;
 }
 
-function findOperationId(
+async function findOperationId(
   proposer: Proposer,
   { caller, key, revises }: Submission,
   { action, derivedKey }: Call,
-): string {
-  if (derivedKey !== undefined) return operationIdFor(proposer.logId, null, action.name, derivedKey);
-  if (typeof key === 'string') return operationIdFor(proposer.logId, caller.agent.name, action.name, key);
+): Promise<string> {
+  if (derivedKey !== undefined) return operationNamedBy(proposer, null, action.name, derivedKey);
+  if (typeof key === 'string') return operationNamedBy(proposer, caller.agent.name, action.name, key);
   return operationIdOf(revises ?? '') ?? newOperationId(proposer);
 }
 
@@ -82,7 +82,7 @@ async function workOut(
   const resolved = await resolve(proposer.connections.for(configuration), call, key);
   if (resolved.denial) return { operationId, earlier, ...resolved };
   const { resolution } = resolved;
-  const limits = demandsOf(proposer.logId, configuration, call.action, Object.assign({}, call, resolution));
+  const limits = demandsOf(proposer.names, configuration, call.action, Object.assign({}, call, resolution));
   const denial =
     findVersionMismatch(submission, resolution.version) ??
     (await precondition?.()) ??
@@ -113,11 +113,11 @@ export async function submit(
   const missing = findMissingInput(submission, call);
   if (missing) return recordApart(proposer, submission, missing, call.action);
 
-  const operationId = submission.operationId ?? findOperationId(proposer, submission, call);
-  const reach = reachOf(proposer.logId, submission.caller);
+  const operationId = submission.operationId ?? (await findOperationId(proposer, submission, call));
+  const reach = reachOf(proposer.names, submission.caller);
   const arrival = {
     reach,
-    contentHash: contentHashIn(operationId, submission),
+    contentHashes: contentHashesIn(proposer, operationId, submission),
     revises: submission.revises ?? null,
   };
   for (let round = 1; ; round++) {

@@ -6,7 +6,7 @@ import {
   findProposal,
   isOverdue,
 } from '@countersign/core';
-import { describeRequirement, STOPS, targetKeyFor, unmetRequirements, writeOf } from '@countersign/core';
+import { describeRequirement, STOPS, hashedId, unmetRequirements, writeOf } from '@countersign/core';
 import type { Keyring, Operation, OperationStreamEvent, Proposal, ProposalDetails } from '@countersign/core';
 import type { Recorded, StopEvent } from '@countersign/core';
 import { recordedOf } from '../recorded.ts';
@@ -141,7 +141,9 @@ export class Promises {
       findBarringStop(this.stops, { ...writeOf(proposal), targets }, approval.stopsRevision);
     // Without the details, a stop on one exact target can still be compared by its hash.
     const named = details ? [] : this.stops.all.flatMap(({ scope }) => scope.target ?? []);
-    const own = named.filter((target) => facts.targetKeys.includes(targetKeyFor(this.keyring.logId, target)));
+    const own = named.filter((target) =>
+      facts.targetKeys.includes(hashedId(this.keyring.logId, 'target', target)),
+    );
     const stop = barring(details?.review.targets ?? own);
     if (stop)
       return {

@@ -1,12 +1,14 @@
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { InputError, sha256, type SignerName, type SigningKey } from '@countersign/core';
+import { InputError, sha256, type Names, type SignerName, type SigningKey } from '@countersign/core';
 import {
   createKeys,
+  createNamesSecret,
   followKeyring,
   Journal,
   KEYRING_FILE,
   LogReader,
+  readNames,
   readSigningKey,
   REAL_WORLD,
 } from '@countersign/runtime';
@@ -17,6 +19,7 @@ import type { LocalOptions } from '../options.ts';
 /** The log as this host reaches it, with the keys that this host holds. */
 export interface Log {
   readonly logId: string;
+  readonly names: Names;
   readonly reader: LogReader;
   readonly folder: string;
   readonly viewsFile: string;
@@ -82,12 +85,14 @@ export async function openLog(options: LocalOptions, mode?: 'create', logger?: L
     throw new InputError(`The log holds events, but its keys are not in ${keysFolder}. Restore them.`);
 
   const keyring = followKeyring(join(keysFolder, KEYRING_FILE));
+  createNamesSecret(keysFolder, true);
   const reader = new LogReader(store, keyring);
   // Positions mean nothing in another store, so each store has views of its own.
   const viewsName =
     options.store === undefined ? 'views.db' : `views-${sha256(withoutAccount(location)).slice(0, 8)}.db`;
   return {
     logId: keyring.logId,
+    names: readNames(keysFolder, keyring.logId),
     reader,
     folder,
     viewsFile: join(folder, viewsName),

@@ -5,6 +5,8 @@ import { settingsOf, variablesIn, type Document, type Environment } from '@count
 import { InputError, SIGNERS, type SignerName } from '@countersign/core';
 import {
   createKeys,
+  createNamesSecret,
+  NAMES_FILE,
   keyFileOf,
   KEYRING_FILE,
   readKeyring,
@@ -95,10 +97,12 @@ export async function prepareServices(
     return { service: signer, folder, variables, missing: needed.filter((name) => !values[name]), text };
   });
 
+  createNamesSecret(source, true);
   // Every service must know a new key before one signs with it.
   for (const { folder } of plans) {
     mkdirSync(join(folder, 'keys'), { recursive: true, mode: 0o700 });
-    replaceSecretFile(join(folder, 'keys', KEYRING_FILE), readFileSync(join(source, KEYRING_FILE), 'utf8'));
+    for (const name of [KEYRING_FILE, NAMES_FILE])
+      replaceSecretFile(join(folder, 'keys', name), readFileSync(join(source, name), 'utf8'));
   }
   return plans.map(({ text, ...plan }) => {
     const { service, folder } = plan;

@@ -54,11 +54,11 @@ export async function startSystem(options: ServeOptions, environment: Environmen
   // One service of a cluster that made keys of its own would start a second log.
   const mode = kafka && options.only ? undefined : 'create';
   const log = await waitOutOutage(logger, () => openLog(options, mode, logger));
-  const { logId, reader } = log;
+  const { logId, names, reader } = log;
   const configuration = new HeldConfiguration(reader, first);
   const bus = await waitOutOutage(logger, () => openBus(kafka, environment, logger));
   const accesses: Access[] = runs('executor') ? ['read', 'write'] : runs('proposer') ? ['read'] : [];
-  const connections = new ConnectionPool(environment, accesses);
+  const connections = new ConnectionPool(environment, accesses, names);
 
   // The in-process bus reaches no other process, so there each one publishes the log to itself.
   const publishes = !kafka || runs('projector');
@@ -76,7 +76,7 @@ export async function startSystem(options: ServeOptions, environment: Environmen
   const backlog = runs('proposer') ? new Backlog((code) => metrics.countOverload(code)) : undefined;
   if (backlog) watcher?.onEvent((event) => backlog.note(event));
 
-  const shared = { logId, reader, bus, configuration, logger, world: REAL_WORLD };
+  const shared = { logId, names, reader, bus, configuration, logger, world: REAL_WORLD };
   const contextOf = (service: ServiceName) => {
     const own = logger.child({ service });
     const logAppended = logAppends(own);

@@ -2,20 +2,29 @@ import { durationSchema, EFFECTS, type JsonObject } from '@countersign/core';
 import { z } from 'zod';
 import { expression, json, name, personName, template, variableName } from './common.ts';
 
+const conditionKeys = {
+  done_when: expression.optional().describe('True of a reply that shows the request was carried out.'),
+  failed_when: expression.optional().describe('True of a reply that shows the request had no effect.'),
+};
+
+const lookUpKeys = {
+  ...conditionKeys,
+  connection: name.optional().describe("Another connection than the action's."),
+  absent_when: expression.optional().describe('Treats the reply, `result`, as "not there".'),
+};
+
 // The other keys of a step belong to its connector, and are checked once the connection is known.
 const stepKeys = {
-  apply: {},
+  apply: conditionKeys,
   reconcile: {
-    connection: name.optional().describe("Another connection than the action's."),
-    absent_when: expression.optional().describe('Treats the reply, `result`, as "not there".'),
+    ...lookUpKeys,
+    found_when: expression.optional().describe('True of a reply that shows the write.'),
   },
-  get observe() {
-    return {
-      ...this.reconcile,
-      bind: z.array(z.string().min(1)).min(1).optional().describe('The fields to keep, show and bind.'),
-      each: expression.optional().describe('A list. One look-up is made for each `item`.'),
-      when: expression.optional().describe('When this is false the observation is null.'),
-    };
+  observe: {
+    ...lookUpKeys,
+    bind: z.array(z.string().min(1)).min(1).optional().describe('The fields to keep, show and bind.'),
+    each: expression.optional().describe('A list. One look-up is made for each `item`.'),
+    when: expression.optional().describe('When this is false the observation is null.'),
   },
 };
 
@@ -48,6 +57,7 @@ export const actionSchema = z.strictObject({
   summary: template.optional(),
   diff: z.strictObject({ before: json, after: json }).optional(),
   apply: z.object(stepKeys.apply).catchall(json).optional(),
+  result: json.optional().describe("What is kept of the target's reply, and returned to the agent."),
   reference: template.optional().describe("The platform's own id for what was done."),
   reconcile: z.object(stepKeys.reconcile).catchall(json).optional(),
   settles_within: durationSchema

@@ -3,7 +3,8 @@ import type { ReviewedAgent } from '../review.ts';
 import { isRefusal, type Decision, type Refusal } from '../stream.ts';
 import { scopeCovers, type TargetScope } from '../target.ts';
 import type { OperationEvent } from './events.ts';
-import { originHashOf } from './names.ts';
+import type { Names } from '../names.ts';
+import { originHashesOf } from './names.ts';
 import {
   hadNoEffect,
   isWaiting,
@@ -27,13 +28,14 @@ export interface Caller {
 
 /** A caller as it is compared with recorded proposals, which works after their details are erased. */
 export interface Reach {
-  readonly originHash: string;
+  /** The first is the one to record. */
+  readonly originHashes: readonly [string, ...string[]];
   readonly actions: readonly string[];
   readonly scope: TargetScope;
 }
 
-export const reachOf = (logId: string, { agent, context, actions, scope }: Caller): Reach => ({
-  originHash: originHashOf(logId, agent, context),
+export const reachOf = (names: Names, { agent, context, actions, scope }: Caller): Reach => ({
+  originHashes: originHashesOf(names, agent, context),
   actions,
   scope,
 });
@@ -41,7 +43,7 @@ export const reachOf = (logId: string, { agent, context, actions, scope }: Calle
 /** Reading, replaying, revising and cancelling need the same agent, the same context and a covering scope. */
 export function canReach(reach: Reach, { facts, details }: Proposal): boolean {
   return (
-    facts.originHash === reach.originHash &&
+    reach.originHashes.includes(facts.originHash) &&
     (facts.action === null || reach.actions.includes(facts.action)) &&
     (details?.review.targets ?? []).every((target) => scopeCovers(reach.scope, target))
   );
@@ -49,7 +51,7 @@ export function canReach(reach: Reach, { facts, details }: Proposal): boolean {
 
 export interface Arrival {
   readonly reach: Reach;
-  readonly contentHash: string;
+  readonly contentHashes: readonly string[];
   readonly revises: string | null;
 }
 
@@ -62,9 +64,9 @@ const duplicateOf = ({ status }: Proposal): Refusal => ({
 });
 
 /** Decides what a key's arrival means. It runs before observing, since our own write moves the target. */
-export function admit(operation: Operation, { reach, contentHash, revises }: Arrival): Admission {
+export function admit(operation: Operation, { reach, contentHashes, revises }: Arrival): Admission {
   const latest = operation.at(-1);
-  const same = operation.filter(({ facts }) => facts.contentHash === contentHash);
+  const same = operation.filter(({ facts }) => contentHashes.includes(facts.contentHash));
   const replay = same.find((proposal) => canReach(reach, proposal));
   if (replay) return { replay };
 
@@ -117,7 +119,7 @@ export interface MakeProposal {
 
 export function makeProposal(operation: Operation, command: MakeProposal): Decision<OperationEvent> {
   const { reach, facts, details, denial } = command;
-  const admission = admit(operation, { reach, contentHash: facts.contentHash, revises: facts.revises });
+  const admission = admit(operation, { reach, contentHashes: [facts.contentHash], revises: facts.revises });
   if (isRefusal(admission)) return admission;
   if (admission.replay || operation.length !== command.earlierCount) {
     return { code: 'overtaken', message: 'Another proposal arrived with this key meanwhile.' };

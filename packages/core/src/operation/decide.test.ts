@@ -6,7 +6,7 @@ import { evolveOperation } from './evolve.ts';
 import { idempotencyKeyFor } from './names.ts';
 import { hadNoEffect } from './proposal.ts';
 
-const reach = { originHash: 'me', actions: ['refund'], scope: [['order/*']] };
+const reach = { originHashes: ['me'], actions: ['refund'], scope: [['order/*']] };
 const voter = (name, roles = ['finance']) => ({ name, roles, groups: [], tokenId: name, handoffId: null });
 
 /** Each step makes a command from the operation as it stands. */
@@ -67,7 +67,7 @@ const APPROVED = [...PENDING, approve(voter('ann'))];
 
 describe('a key that arrives again', () => {
   const arriving = (steps, contentHash, revises = null, from = reach) => {
-    const admission = admit(given(...steps), { reach: from, contentHash, revises });
+    const admission = admit(given(...steps), { reach: from, contentHashes: [contentHash], revises });
     return admission.code ?? admission.replay?.id ?? 'new';
   };
 
@@ -102,7 +102,7 @@ describe('a key that arrives again', () => {
   });
 
   test('from another context or a narrower scope learns only that it is a duplicate', () => {
-    for (const outsider of [{ originHash: 'other' }, { scope: [['order/2']] }, { actions: [] }]) {
+    for (const outsider of [{ originHashes: ['other'] }, { scope: [['order/2']] }, { actions: [] }]) {
       expect(arriving(PENDING, 'a', null, { ...reach, ...outsider })).toBe('duplicate');
     }
   });

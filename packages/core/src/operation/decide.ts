@@ -10,6 +10,7 @@ import { findProposal, type Operation } from './proposal.ts';
 export type ProposalCommand =
   | policy.RecordVerdict
   | policy.ExpireProposal
+  | policy.EndWaiting
   | people.ApproveProposal
   | people.RejectProposal
   | people.CancelProposal
@@ -34,6 +35,8 @@ export function decide(operation: Operation, command: OperationCommand): Decisio
       return policy.recordVerdict(proposal, command);
     case 'ExpireProposal':
       return policy.expireProposal(proposal, command);
+    case 'EndWaiting':
+      return policy.endWaiting(proposal, command);
     case 'ApproveProposal':
       return people.approveProposal(proposal, command);
     case 'RejectProposal':

@@ -105,7 +105,11 @@ export const TRANSITIONS: Readonly<Record<OperationEventType, Transition>> = {
     to: 'expired',
     signers: ['policy', 'approval', 'executor'],
   },
-  ProposalWentStale: { from: ['approved', ...STARTED], to: 'stale', signers: ['executor'] },
+  ProposalWentStale: {
+    from: [...WAITING_STATUSES, ...STARTED],
+    to: 'stale',
+    signers: ['policy', 'approval', 'executor'],
+  },
   ProposalStopped: { from: ['approved', 'executing'], to: 'stopped', signers: ['executor'] },
   ProposalPreviewed: { from: ['approved'], to: 'previewed', signers: ['executor'] },
   ExecutionStarted: { from: ['approved', ...STARTED], to: 'executing', signers: ['executor'] },

@@ -1,18 +1,18 @@
 import { hashJson, type JsonObject } from '../json.ts';
+import { hashedId, type Names } from '../names.ts';
 import type { ReviewedAgent } from '../review.ts';
 import type { Operation } from './proposal.ts';
 
-/** Names a stream after values that must not appear in its name. */
-export const hashedId = (logId: string, ...parts: unknown[]): string =>
-  hashJson([logId, ...parts]).slice(0, 24);
+/**
+ * The operation that a key names, then the one that it named in an unkeyed past. `agent` is null for a key
+ * that the action derives, which holds across agents.
+ */
+export const operationIdsFor = (names: Names, agent: string | null, action: string, key: string) =>
+  names.ids('operation', agent, action, key);
 
-/** `agent` is null for a key that the action derives, which holds across agents. */
-export const operationIdFor = (logId: string, agent: string | null, action: string, key: string): string =>
-  hashedId(logId, 'operation', agent, action, key);
-
-/** All undos of one write are one operation, which no agent's key can name. */
+/** All undos of one write are one operation, which no agent's key can name. A proposal's id is public. */
 export const undoOperationIdFor = (logId: string, proposalId: string): string =>
-  operationIdFor(logId, null, '(undo)', proposalId);
+  hashedId(logId, 'operation', null, '(undo)', proposalId);
 
 export const nextProposalId = (operationId: string, operation: Operation): string =>
   `${operationId}-${operation.length + 1}`;
@@ -21,10 +21,10 @@ export const nextProposalId = (operationId: string, operation: Operation): strin
 export const operationIdOf = (proposalId: string): string | undefined =>
   /^([0-9a-f]{24})-[1-9]\d{0,5}$/.exec(proposalId)?.[1];
 
-export const targetKeyFor = (logId: string, target: string): string => hashedId(logId, 'target', target);
+export const targetKeysFor = (names: Names, target: string) => names.ids('target', target);
 
-export const originHashOf = (logId: string, agent: ReviewedAgent, context: JsonObject): string =>
-  hashedId(logId, 'origin', agent.name, agent.onBehalfOf, context);
+export const originHashesOf = (names: Names, agent: ReviewedAgent, context: JsonObject) =>
+  names.ids('origin', agent.name, agent.onBehalfOf, context);
 
 export interface Content {
   readonly action: string;
@@ -33,10 +33,16 @@ export interface Content {
   readonly revises: string | null;
 }
 
-export const contentHashOf = (
+/** The hash to record, then the one that an unkeyed past would hold. */
+export function contentHashesOf(
+  names: Names,
   operationId: string,
   { action, args, expectedVersion, revises }: Content,
-): string => hashJson([operationId, action, args, expectedVersion, revises]);
+): [string, ...string[]] {
+  const parts = [operationId, action, args, expectedVersion, revises];
+  const keyed = names.hash('content', ...parts);
+  return names.hasUnkeyedPast ? [keyed, hashJson(parts)] : [keyed];
+}
 
 /** The key that the target sees for the proposal after `earlier`. Only a certain failure changes it. */
 export function idempotencyKeyFor(logId: string, operationId: string, earlier: Operation): string {

@@ -65,3 +65,16 @@ export function recordVerdict(proposal: Proposal, command: RecordVerdict): Decis
 export function expireProposal(proposal: Proposal, { nowMs }: ExpireProposal): Decision<OperationEvent> {
   return isWaiting(proposal.status) && isOverdue(proposal, nowMs) ? [expiryOf(proposal)] : [];
 }
+
+/** The active configuration no longer lets a waiting proposal run, so nobody should be asked about it. */
+export interface EndWaiting {
+  readonly type: 'EndWaiting';
+  readonly ending: Denial & { readonly status: 'stale' | 'expired' };
+}
+
+export function endWaiting(proposal: Proposal, { ending }: EndWaiting): Decision<OperationEvent> {
+  if (!isWaiting(proposal.status)) return [];
+  const { status, code, ...payload } = ending;
+  const type = status === 'stale' ? 'ProposalWentStale' : 'ProposalExpired';
+  return [{ type, data: { proposalId: proposal.id, code }, payload }];
+}

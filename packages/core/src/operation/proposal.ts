@@ -105,6 +105,8 @@ export interface Explanation {
   /** The arguments of the action that would reverse this write. */
   readonly undoArgs?: JsonObject;
   readonly warnings?: readonly string[];
+  /** Worth a person's attention, though nothing is wrong. */
+  readonly notices?: readonly string[];
 }
 
 export interface Execution {

@@ -1,5 +1,5 @@
 import { sha256 } from '../json.ts';
-import { hashedId } from '../operation/names.ts';
+import { hashedId } from '../names.ts';
 import type { Status } from '../operation/proposal.ts';
 import { streamOf, type AnyStreamKind, type StreamKind } from '../stream.ts';
 

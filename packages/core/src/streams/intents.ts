@@ -1,5 +1,5 @@
 import type { JsonObject } from '../json.ts';
-import { hashedId } from '../operation/names.ts';
+import { hashedId } from '../names.ts';
 import { isFinal, type Proposal } from '../operation/proposal.ts';
 import { streamOf, type AnyStreamKind, type Stream, type StreamKind } from '../stream.ts';
 

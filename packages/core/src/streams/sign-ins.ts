@@ -1,4 +1,4 @@
-import { hashedId } from '../operation/names.ts';
+import { hashedId } from '../names.ts';
 import { streamOf, type AnyStreamKind, type Decision, type Stream, type StreamKind } from '../stream.ts';
 
 /** For each person. Beyond this, the oldest link or session is forgotten, and so stops working. */

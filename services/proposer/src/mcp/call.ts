@@ -51,7 +51,7 @@ async function follow(
   const ownIn = (state: Operation) => findProposal(state, proposal.id) ?? proposal;
   for (let state = operation; ;) {
     const view = viewProposal(
-      proposer.logId,
+      proposer.names,
       { operationId, operation: state, proposal: ownIn(state) },
       exchange,
     );
@@ -88,7 +88,7 @@ async function answer(exchange: Exchange, name: string, context: ServerContext):
   const found = await findOrPropose(exchange, name, context);
   if (isRefusal(found)) return resultOfRefusal(found);
   const { replayed = false } = found;
-  const first = viewProposal(exchange.proposer.logId, found, exchange);
+  const first = viewProposal(exchange.proposer.names, found, exchange);
   // It is recorded, and counted by breakers, like any denial. MCP wants it told as a protocol error.
   if (
     name !== WAIT_TOOL &&

@@ -6,7 +6,6 @@ import {
   intentStream,
   isRefusal,
   joiningOf,
-  operationIdFor,
   operationStream,
   parseDurationMs,
   reachOf,
@@ -16,8 +15,9 @@ import {
   type Refusal,
 } from '@countersign/core';
 import { checkCall } from '@countersign/resolver';
+import { operationNamedBy } from '../operation-keys.ts';
 import type { Proposer } from '../proposer.ts';
-import { contentHashIn } from '../record.ts';
+import { contentHashesIn } from '../record.ts';
 import type { Submission, Submitted } from '../submission.ts';
 import { submit } from '../submit.ts';
 import { isOverwritten } from './overwritten.ts';
@@ -38,7 +38,7 @@ async function joins(proposer: Proposer, submission: Submission, operationId: st
 /** Of two proposers with the same retry one wins the append, and the other then finds its operation. */
 async function assignOperation(proposer: Proposer, submission: Submission): Promise<string> {
   const { logId, journal, world } = proposer;
-  const { originHash } = reachOf(logId, submission.caller);
+  const [originHash] = reachOf(proposer.names, submission.caller).originHashes;
   const { state } = await journal.change(
     intentStream(logId, { originHash, action: submission.action, args: submission.args }),
     async (assigned): Promise<IntentEvent[]> =>
@@ -58,14 +58,15 @@ async function submitUnderDerivedKey(
   submission: Submission,
   derivedKey: string,
 ): Promise<Submitted | Refusal> {
-  const operationId = operationIdFor(proposer.logId, null, submission.action, derivedKey);
+  const operationId = await operationNamedBy(proposer, null, submission.action, derivedKey);
   const operation = await proposer.reader.load(operationStream(operationId));
-  const reach = reachOf(proposer.logId, submission.caller);
-  const hashWith = (revises: string | undefined) => contentHashIn(operationId, { ...submission, revises });
+  const reach = reachOf(proposer.names, submission.caller);
+  const hashWith = (revises: string | undefined) =>
+    contentHashesIn(proposer, operationId, { ...submission, revises });
   const same = operation.findLast(
     (proposal) =>
       canReach(reach, proposal) &&
-      proposal.facts.contentHash === hashWith(proposal.facts.revises ?? undefined),
+      hashWith(proposal.facts.revises ?? undefined).includes(proposal.facts.contentHash),
   );
   if (!same) return submit(proposer, submission);
 
@@ -74,7 +75,7 @@ async function submitUnderDerivedKey(
     return { operationId, operation, proposal: same, replayed: true };
   const revises = operation.at(-1)?.id;
   // Asked as if it revised nothing, so that it never displaces another call that is waiting.
-  const admission = admit(operation, { reach, contentHash: hashWith(revises), revises: null });
+  const admission = admit(operation, { reach, contentHashes: hashWith(revises), revises: null });
   return isRefusal(admission) ? admission : submit(proposer, { ...submission, revises });
 }
 

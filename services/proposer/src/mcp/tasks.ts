@@ -20,7 +20,7 @@ export const workingTaskOf = (exchange: Exchange, view: ProposalView): Task & { 
 });
 
 function detailedTaskOf(exchange: Exchange, found: Found): DetailedTask {
-  const view = viewProposal(exchange.proposer.logId, found, exchange);
+  const view = viewProposal(exchange.proposer.names, found, exchange);
   const task = workingTaskOf(exchange, view);
   if (!view.final) return task;
   if (statusOf(view) === 'cancelled') return { ...task, status: 'cancelled' };

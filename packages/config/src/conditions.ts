@@ -1,0 +1,32 @@
+import type { Reading, TargetReply } from '@countersign/core';
+import { ExpressionError, type Scope } from '@countersign/expressions';
+import { expressionOf } from './variables.ts';
+
+export interface Conditions {
+  readonly done_when?: string;
+  readonly failed_when?: string;
+}
+
+export const replyVariables = ({ result = null, http }: TargetReply): Scope => ({ result, ...http });
+
+/**
+ * What a step's `done_when` and `failed_when` make of a reply. `variables` must hold its `replyVariables`.
+ * A condition that does not name `status` is asked about a 2xx only, so that `has(result.error)` cannot take a
+ * gateway's 502 for a refusal.
+ */
+export function readReply(step: Conditions, { result, http }: TargetReply, variables: () => Scope): Reading {
+  const holds = (source: string | undefined): boolean | undefined => {
+    if (source === undefined || result === undefined) return undefined;
+    const expression = expressionOf(source);
+    const isAsked = !http || http.status < 300 || expression.references.some(([name]) => name === 'status');
+    return isAsked ? expression.test(variables()) : undefined;
+  };
+  try {
+    if (holds(step.failed_when)) return { says: 'failed' };
+    const isDone = holds(step.done_when);
+    return { says: isDone === undefined ? 'nothing' : isDone ? 'done' : 'not_done' };
+  } catch (error) {
+    if (!(error instanceof ExpressionError)) throw error;
+    return { says: 'unreadable', cause: error.message };
+  }
+}

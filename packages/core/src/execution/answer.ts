@@ -1,0 +1,54 @@
+import type { Json } from '../json.ts';
+
+/** What `done_when` and its like see of a reply over HTTP. Names of headers are in lower case. */
+export type HttpFacts = {
+  readonly status: number;
+  readonly headers: Readonly<Record<string, string>>;
+};
+
+/** What the target said, where it said anything that can be read. */
+export interface TargetReply {
+  readonly result?: Json;
+  readonly http?: HttpFacts;
+}
+
+interface Remarks extends TargetReply {
+  /** Something is wrong with this request or its reply. Breakers count these. */
+  readonly warnings?: readonly string[];
+  /** Worth a person's attention, but nothing is wrong: a deprecation, say. Breakers ignore these. */
+  readonly notices?: readonly string[];
+  /** The cause in the words of a library or the system. It may name addresses, so only people read it. */
+  readonly detail?: string;
+}
+
+/**
+ * What came of one request. `message` and `result` reach the agent, so the target's own reason for refusing
+ * belongs in `result`, and `message` quotes neither addresses nor observed data.
+ */
+export type Answer = Remarks &
+  (
+    | { readonly outcome: 'done'; readonly result: Json }
+    /** The target has taken the request, and may or may not carry it out. It must not be sent again. */
+    | { readonly outcome: 'accepted'; readonly message: string }
+    /** The target refused. `stale` is the refusal of a conditional write. */
+    | (({ readonly outcome: 'failed'; readonly code: string } | { readonly outcome: 'stale' }) & {
+        readonly message: string;
+        /** Something on the way may have repeated the request, and an effect of the first could cause this. */
+        readonly mayFollowEffect?: true;
+      })
+    /** It certainly had no effect, and may work later: a rate limit, or a request that never left. */
+    | {
+        readonly outcome: 'deferred';
+        readonly code: string;
+        readonly message: string;
+        readonly retryAfterMs?: number;
+        /** As for a refusal. Never set for a request that did not leave. */
+        readonly mayFollowEffect?: true;
+      }
+    | { readonly outcome: 'unknown'; readonly message: string }
+  );
+
+/** What a step's own `done_when` and `failed_when` say of a reply. With `nothing`, the defaults decide. */
+export type Reading =
+  | { readonly says: 'nothing' | 'done' | 'not_done' | 'failed' }
+  | { readonly says: 'unreadable'; readonly cause: string };

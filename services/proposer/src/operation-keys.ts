@@ -1,0 +1,13 @@
+import { operationIdsFor, operationStream } from '@countersign/core';
+import type { Proposer } from './proposer.ts';
+
+/** A key that was used before the log's names were keyed goes on naming the same operation. */
+export async function operationNamedBy(
+  { names, reader }: Proposer,
+  agent: string | null,
+  action: string,
+  key: string,
+): Promise<string> {
+  const [operationId, formerId] = operationIdsFor(names, agent, action, key);
+  return formerId && (await reader.load(operationStream(formerId))).length > 0 ? formerId : operationId;
+}
