@@ -64,6 +64,8 @@ export interface Send<Credential = JsonObject> extends Call<Credential> {
   /** The operation's idempotency key, as the target may see it. */
   readonly key: string;
   readonly precondition: Json | undefined;
+  /** The step says that the target ignores a repeat of `key`. */
+  readonly idempotent?: boolean;
   /**
    * Aborts when the write may no longer leave, as under a stop. One that is still waiting for a socket, a
    * session, a lock or a process must then never be sent, and is answered at once as `deferred`. One that has

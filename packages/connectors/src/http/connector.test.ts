@@ -1,32 +1,7 @@
 import { once } from 'node:events';
-import { createServer } from 'node:http';
-import { text } from 'node:stream/consumers';
-import { describe, expect, it, onTestFinished } from 'vitest';
+import { describe, expect, it } from 'vitest';
 import { connect } from '../connection.fixture.ts';
-
-const JSON_TYPE = { 'content-type': 'application/json' };
-const answering =
-  (status, body = '', headers = {}) =>
-  (response) =>
-    response.writeHead(status, { ...JSON_TYPE, ...headers }).end(body);
-
-async function shopThat(answer, settings = {}) {
-  const received = [];
-  const server = createServer(async (request, response) => {
-    const { method, url, headers, socket } = request;
-    received.push({ method, url, headers, port: socket.remotePort, body: await text(request) });
-    answer(response, request);
-  });
-  await once(server.listen(0, '127.0.0.1'), 'listening');
-  onTestFinished(() => void server.close().closeAllConnections());
-  const url = `http://127.0.0.1:${server.address().port}`;
-  const connection = await connect(
-    'http',
-    { url, ...settings },
-    { read: { headers: { authorization: 'reader' } }, write: { headers: { 'X-Api-Key': 'writer' } } },
-  );
-  return { ...connection, received, server, url };
-}
+import { answering, JSON_TYPE, shopThat } from './shop.fixture.ts';
 
 describe('observing over http', () => {
   it('gives the JSON and its ETag, using the read credential and no key', async () => {
@@ -65,7 +40,8 @@ describe('writing over http', () => {
     expect(await shop.write(step, { id: '#W1' }, { key: 'k1' })).toEqual({
       outcome: 'done',
       result: { id: 'r1' },
-      warnings: ['Sunset: Fri, 01 Jan 2027 00:00:00 GMT'],
+      http: { status: 201, headers: expect.objectContaining(JSON_TYPE) },
+      notices: ['Sunset: Fri, 01 Jan 2027 00:00:00 GMT'],
     });
     expect(shop.received).toMatchObject([
       {
@@ -129,12 +105,13 @@ describe('writing over http', () => {
   it.each([
     ['too large', answering(200, `"${'x'.repeat(2000)}"`), null],
     ['inexact', answering(200, '9007199254740993'), '9007199254740993'],
-    ['cut off', (response) => response.writeHead(200).write('{', () => response.destroy()), null],
+    ['cut off', (response) => response.writeHead(201).write('{', () => response.destroy()), null],
   ])('is done even if the result is %s', async (_flaw, answer, result) => {
     const shop = await shopThat(answer, { max_reply: '1KiB' });
     expect(await shop.write({ post: '/o' })).toEqual({
       outcome: 'done',
       result,
+      http: expect.any(Object),
       warnings: [expect.any(String)],
     });
   });
@@ -150,12 +127,12 @@ describe('writing over http', () => {
     expect(shop.received.map(({ method }) => method)).toEqual(['GET', 'PUT', 'GET', 'DELETE', 'GET', 'POST']);
   });
 
-  it('is unknown when abandoned after it left, and failed when abandoned before', async () => {
+  it('is unknown when abandoned after it left, and deferred when abandoned before', async () => {
     const controller = new AbortController();
     const shop = await shopThat(() => controller.abort());
     const { signal } = controller;
     expect(await shop.write({ post: '/o' }, {}, { signal })).toMatchObject({ outcome: 'unknown' });
-    expect(await shop.write({ post: '/o' }, {}, { signal })).toMatchObject({ outcome: 'failed' });
+    expect(await shop.write({ post: '/o' }, {}, { signal })).toMatchObject({ outcome: 'deferred' });
     expect(shop.received).toHaveLength(1);
   });
 
@@ -164,16 +141,16 @@ describe('writing over http', () => {
     const controller = new AbortController();
     const answer = shop.send(await shop.prepare({ post: '/abandoned' }), { signal: controller.signal });
     controller.abort();
-    expect(await answer).toMatchObject({ outcome: 'failed' });
+    expect(await answer).toMatchObject({ outcome: 'deferred' });
     await shop.write({ post: '/next' });
     expect(shop.received.map(({ url }) => url)).toEqual(['/next']);
   });
 
-  it('is failed when the handshake or the connection is refused, without naming the address', async () => {
+  it('is deferred when the handshake or the connection is refused, without naming the address', async () => {
     const shop = await shopThat(answering(200));
     const overTls = await connect('http', { url: shop.url.replace('http:', 'https:') });
     const unreachable = {
-      outcome: 'failed',
+      outcome: 'deferred',
       code: 'target_unreachable',
       message: expect.not.stringContaining('127'),
     };

@@ -4,9 +4,10 @@ import { parseAddress } from '../address.ts';
 import type { Call, Connector, OpenContext, Send } from '../connector.ts';
 import { parseSizeBytes } from '../size.ts';
 import { guaranteesOf } from '../steps.ts';
+import { answerOf } from './answer.ts';
 import { exchange, type NoReply, type Reply } from './exchange.ts';
 import { lowerCased, type Headers } from './headers.ts';
-import { answerOf, observationOf } from './reply.ts';
+import { observationOf } from './reply.ts';
 import { conditionFor, encodeBody, renderRequest, type HttpRequest } from './request.ts';
 import type { HttpCredential, HttpSettings, HttpStep } from './type.ts';
 
@@ -34,7 +35,7 @@ export function openHttp(
 
   async function send(
     request: HttpRequest,
-    { credential, signal }: Call<HttpCredential>,
+    { credential, signal, holdBack }: Call<HttpCredential> & Pick<Send, 'holdBack'>,
     guards: Headers,
   ): Promise<Reply | NoReply> {
     if (!request.url.startsWith(`${base}/`)) {
@@ -55,7 +56,7 @@ export function openHttp(
     return exchange(
       pool,
       { method: request.method, path: request.url.slice(origin.length), headers, body: body?.text },
-      { signal, maxReplyBytes, startWithinMs: timeoutMs },
+      { signal, holdBack, maxReplyBytes, startWithinMs: timeoutMs },
     );
   }
 
@@ -65,7 +66,7 @@ export function openHttp(
       ...guaranteesOf(step, context, conditionFor),
     }),
     observe: async (request, call) => observationOf(await send(request, call, {})),
-    apply: async (request, call) => answerOf(await send(request, call, guardsFor(call)), call),
+    apply: async (request, call) => answerOf(request, await send(request, call, guardsFor(call)), call),
     close: () => pool.destroy(),
   };
 }

@@ -15,10 +15,15 @@ export interface NoReply {
 
 export interface Bounds {
   readonly signal: AbortSignal;
+  /** Keeps back a request that has not left, and does not disturb one that has. */
+  readonly holdBack?: AbortSignal;
   readonly maxReplyBytes: number;
   /** A request that has found no socket by then is never sent, since its sender may have been replaced. */
   readonly startWithinMs: number;
 }
+
+const HELD_BACK = 'The request was held back before it left.';
+const NOT_READY = 'No connection was ready in time.';
 
 /**
  * Sends one request at most once. It uses undici's lowest level because only that tells when a request is
@@ -27,32 +32,43 @@ export interface Bounds {
 export function exchange(
   dispatcher: Dispatcher,
   options: Dispatcher.DispatchOptions,
-  { signal, maxReplyBytes, startWithinMs }: Bounds,
+  { signal, holdBack, maxReplyBytes, startWithinMs }: Bounds,
 ): Promise<Reply | NoReply> {
   if (signal.aborted) return Promise.resolve({ mayHaveLeft: false, error: signal.reason as unknown });
+  if (holdBack?.aborted) return Promise.resolve({ mayHaveLeft: false, error: new Error(HELD_BACK) });
   return new Promise((resolve) => {
     const startByMs = performance.now() + startWithinMs;
     const chunks: Buffer[] = [];
     let receivedBytes = 0;
     let started: Dispatcher.DispatchController | undefined;
     let head: Omit<Reply, 'body'> | undefined;
+    let isSettled = false;
 
     const settle = (body: Reply['body'], error?: unknown): void => {
+      isSettled = true;
+      clearTimeout(startTimer);
       signal.removeEventListener('abort', onAbort);
+      holdBack?.removeEventListener('abort', onHoldBack);
       resolve(head ? { body, ...head } : { mayHaveLeft: started !== undefined, error });
     };
     const onAbort = (): void => {
       settle('cut off', signal.reason);
       started?.abort(new Error('The request was abandoned.'));
     };
+    const giveUpUnlessStarted = (reason: string): void => {
+      if (!started) settle('cut off', new Error(reason));
+    };
+    const onHoldBack = (): void => giveUpUnlessStarted(HELD_BACK);
+    const startTimer = setTimeout(giveUpUnlessStarted, startWithinMs, NOT_READY);
     signal.addEventListener('abort', onAbort);
+    holdBack?.addEventListener('abort', onHoldBack);
 
     dispatcher.dispatch(options, {
       onRequestStart(controller) {
         if (started) controller.abort(new Error('The connection broke, and a request is never sent twice.'));
-        else if (signal.aborted || performance.now() > startByMs) {
-          controller.abort(new Error('No connection was ready in time.'));
-        } else started = controller;
+        // The clock is read too, because a process that was paused may get here before its timer fires.
+        else if (isSettled || performance.now() > startByMs) controller.abort(new Error(NOT_READY));
+        else started = controller;
       },
       onResponseStart(_controller, status, headers) {
         if (status >= 200) head = { status, headers };
