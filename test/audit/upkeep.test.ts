@@ -102,6 +102,40 @@ describe.for(Object.keys(STORES))('on %s', (name) => {
     expect(await log.verify()).toMatchObject({ faults: [], erasures: 3, erasedPayloads: 6 });
   });
 
+  test('a subject is found in any payload of an operation, and takes its undos along', async () => {
+    const log = await open();
+    const { history } = log;
+    const inArguments = refund(log, { note: 'Asked for by c-17.' });
+    const inResult = history
+      .propose()
+      .allow()
+      .take()
+      .start()
+      .succeed({ owner: { id: 'c-17' } });
+    const inRefusal = history.propose().add('ProposalDenied', {}, { detail: 'It belongs to c-17' });
+    const byAddress = history
+      .propose()
+      .ask()
+      .add('ProposalRejected', { by: [] }, { message: 'Ask Kim@a.com' });
+    const undo = history.propose({ undoes: inResult.id }).ask();
+    const strangers = [refund(log, { note: 'c-170' }), refund(log, { note: 'jo.kim@a.com' })];
+    strangers.push(refund(log, { undoes: strangers[0].id }));
+    const names = ['c-17', 'kim@a.com'];
+
+    expect(await erase(log, { names, target: 'ticket/*' })).toEqual([]);
+    expect(await erase(log, { names })).toMatchObject([
+      ...[inArguments, inResult, inRefusal, byAddress].map(({ id }) => ({
+        outcome: 'erased',
+        proposalId: id,
+      })),
+      { outcome: 'open', proposalId: undo.id },
+    ]);
+    undo.finish();
+    expect(await erase(log, { names })).toMatchObject([{ outcome: 'erased', proposalId: undo.id }]);
+    for (const stranger of strangers) expect(await payloadTypes(log, stranger)).toHaveLength(2);
+    expect(await log.verify()).toMatchObject({ faults: [], erasures: 5 });
+  });
+
   test('results of reads go after a day, the rest only if configured, and ledgers never', async () => {
     const log = await open();
     const read = log.history.propose({ effect: 'read' }).allow().succeed();

@@ -36,6 +36,12 @@ function erasedIn(history: readonly StoredEvent[]): StoredEvent[] {
   );
 }
 
+/** A payload is gone once its erasure is recorded, even if the store has yet to remove it. */
+export function withoutErased(history: readonly StoredEvent[]): StoredEvent[] {
+  const erased = new Set(erasedIn(history));
+  return history.map((stored) => (erased.has(stored) ? { event: stored.event } : stored));
+}
+
 /** The payloads that are left for `erased` to remove, and whether a new event must announce that. */
 function workLeft(history: readonly StoredEvent[], erased: Erased | undefined) {
   const announced = new Set(erasedIn(history));

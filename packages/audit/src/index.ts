@@ -1,4 +1,5 @@
 export * from './checkpoints.ts';
+export * from './erase-matching.ts';
 export * from './erasure.ts';
 export * from './export/format.ts';
 export * from './export/read.ts';

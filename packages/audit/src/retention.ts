@@ -1,4 +1,4 @@
-import { lookUp, type Document } from '@countersign/config';
+import type { Document } from '@countersign/config';
 import {
   IntegrityError,
   isFinal,
@@ -6,72 +6,15 @@ import {
   parseDurationMs,
   TRANSITIONS,
 } from '@countersign/core';
-import type { SignedEvent, StoredEvent } from '@countersign/core';
+import type { SignedEvent } from '@countersign/core';
 import type { Views } from '@countersign/projections';
 import { eraseOperations, type Eraser, type Order, type Outcome } from './erasure.ts';
-import { detailsOf, hasTarget, isProposalMade } from './filter.ts';
+import { isProposalMade } from './filter.ts';
 import { pace } from './pace.ts';
-import { ScratchMap } from './scratch.ts';
-import { readLog, type Reading } from './source.ts';
 
-const OPERATIONS_AT_ONCE = 16;
 const EVENTS_AT_ONCE = 64;
 /** An event from further in the future than this has a wrong time, and must not hold up those behind it. */
 const MAX_CLOCK_SKEW_MS = 3_600_000;
-
-/** Chooses the operations that have a proposal which matches every field given. */
-export interface Subject {
-  readonly target?: string;
-  readonly context?: readonly (readonly [key: string, value: string])[];
-  readonly onBehalfOf?: string;
-}
-
-export interface ErasureRequest
-  extends Subject, Pick<Order, 'endedByMs' | 'dryRun'>, Pick<Reading, 'onProgress'> {}
-
-function isAbout({ target, context = [], onBehalfOf }: Subject, made: StoredEvent): boolean {
-  const review = detailsOf(made)?.review;
-  const hasValue = ([key, text]: readonly [string, string]) =>
-    [lookUp(review?.context ?? {}, key)]
-      .flat()
-      .some((value) => value === text || JSON.stringify(value) === text);
-  return (
-    (target === undefined || hasTarget(made, target)) &&
-    (onBehalfOf === undefined || review?.agent.onBehalfOf === onBehalfOf) &&
-    context.every(hasValue)
-  );
-}
-
-/** Erases all payloads of the operations that match. It searches the log itself, since no view holds a context. */
-export async function* eraseMatching(eraser: Eraser, request: ErasureRequest): AsyncGenerator<Outcome> {
-  const { target, context = [], onBehalfOf, endedByMs = Infinity, dryRun, onProgress } = request;
-  const hasSubject = target !== undefined || onBehalfOf !== undefined || context.length > 0;
-  const order: Order = { erased: 'all', cause: hasSubject ? 'subject' : 'age', endedByMs, dryRun };
-  const chosen = new ScratchMap<'matches' | 'erased before'>();
-  try {
-    const wants = (event: SignedEvent) =>
-      (isProposalMade(event) && event.timeMs <= endedByMs) || event.type === 'PayloadsErased';
-    for await (const entry of readLog(eraser.reader.store, { wants, payloads: hasSubject, onProgress })) {
-      if ('damage' in entry) continue;
-      const { stream } = entry.event;
-      if (isProposalMade(entry.event) && isAbout(request, entry)) chosen.set(stream, 'matches');
-      // One that a crash left half done may have lost the very payload that would match.
-      else if (!dryRun && entry.event.data.erased === 'all' && !chosen.get(stream))
-        chosen.set(stream, 'erased before');
-    }
-    const batch: string[] = [];
-    for (const [stream, why] of chosen.entries()) {
-      if (why === 'erased before') yield* await eraseOperations(eraser, [stream]);
-      else if (batch.push(stream) === OPERATIONS_AT_ONCE)
-        yield* await eraseOperations(eraser, batch.splice(0), order);
-    }
-    yield* await eraseOperations(eraser, batch, order);
-    // An earlier run may have removed the payloads and then failed to empty the store's write-ahead log.
-    if (!dryRun) await eraser.reader.store.erasePayloads([]);
-  } finally {
-    chosen.close();
-  }
-}
 
 export interface Keeper extends Eraser {
   readonly views: Pick<Views, 'cursor' | 'saveCursor'>;

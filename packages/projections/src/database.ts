@@ -1,16 +1,21 @@
 import { rmSync } from 'node:fs';
 import { openWalDatabase, StoreUnavailableError } from '@countersign/store';
 import Database from 'better-sqlite3';
+import { TEXTS_SCHEMA } from './private-texts.ts';
+
+export const VIEWS_CURSOR = 'views';
 
 /** Raising this rebuilds the views from the log, so they never need a migration. */
-const SCHEMA_VERSION = 2;
+const SCHEMA_VERSION = 3;
 
+/** Private text belongs in `texts` alone. The other cursors stay, or the relay would publish the whole log again. */
 const SCHEMA = `
-  DROP TABLE IF EXISTS cursors;
   DROP TABLE IF EXISTS proposals;
   DROP TABLE IF EXISTS targets;
   DROP TABLE IF EXISTS asks;
-  CREATE TABLE cursors (name TEXT PRIMARY KEY, position TEXT NOT NULL) STRICT;
+  DROP TABLE IF EXISTS texts;
+  CREATE TABLE IF NOT EXISTS cursors (name TEXT PRIMARY KEY, position TEXT NOT NULL) STRICT;
+  DELETE FROM cursors WHERE name = '${VIEWS_CURSOR}';
   CREATE TABLE proposals (
     id             TEXT PRIMARY KEY,
     revision       INTEGER NOT NULL,
@@ -19,7 +24,6 @@ const SCHEMA = `
     action         TEXT,
     effect         TEXT,
     lane           TEXT NOT NULL,
-    summary        TEXT,
     erased         TEXT,
     proposed_at_ms INTEGER NOT NULL,
     updated_at_ms  INTEGER NOT NULL,
@@ -27,25 +31,20 @@ const SCHEMA = `
     due_at_ms      INTEGER,
     decider        TEXT,
     decided_at_ms  INTEGER,
-    search_text    TEXT NOT NULL
+    public_words   TEXT NOT NULL
   ) STRICT;
   CREATE INDEX proposals_by_time ON proposals (proposed_at_ms, id);
   CREATE INDEX proposals_by_status ON proposals (status, proposed_at_ms, id);
   CREATE INDEX proposals_by_due ON proposals (due_at_ms) WHERE due_at_ms IS NOT NULL;
   CREATE INDEX proposals_by_expiry ON proposals (status, expires_at_ms, id);
-  CREATE TABLE targets (
-    proposal_id TEXT NOT NULL,
-    target      TEXT NOT NULL,
-    PRIMARY KEY (proposal_id, target)
-  ) STRICT, WITHOUT ROWID;
-  CREATE INDEX targets_by_name ON targets (target);
   CREATE TABLE asks (
-    proposal_id TEXT NOT NULL,
-    role        TEXT,
-    only_name   TEXT,
-    not_names   TEXT NOT NULL
+    proposal_id  TEXT NOT NULL,
+    role         TEXT,
+    by_requester INTEGER NOT NULL,
+    voted        TEXT NOT NULL
   ) STRICT;
   CREATE INDEX asks_by_proposal ON asks (proposal_id);
+  ${TEXTS_SCHEMA}
   PRAGMA user_version = ${SCHEMA_VERSION};`;
 
 function open(file: string): Database.Database {
@@ -60,6 +59,17 @@ function open(file: string): Database.Database {
   } catch (error) {
     db.close();
     throw error;
+  }
+}
+
+/** False if another connection is in the way. It never waits, since that would hold up the whole process. */
+export function emptyWriteAheadLog(db: Database.Database): boolean {
+  const timeoutMs = db.pragma('busy_timeout', { simple: true }) as number;
+  db.exec('PRAGMA busy_timeout = 0');
+  try {
+    return db.pragma('wal_checkpoint(TRUNCATE)', { simple: true }) === 0;
+  } finally {
+    db.exec(`PRAGMA busy_timeout = ${timeoutMs}`);
   }
 }
 

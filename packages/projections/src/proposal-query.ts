@@ -1,5 +1,6 @@
 import { InputError, matchesPattern, type Effect, type Status } from '@countersign/core';
 import type Database from 'better-sqlite3';
+import { bucketOf, type PrivateText } from './private-texts.ts';
 
 export interface ProposalFilter {
   readonly statuses?: readonly Status[];
@@ -46,31 +47,48 @@ export function registerQueryFunctions(db: Database.Database): void {
 
 type Filter = [clause: string, values: readonly unknown[]];
 
+const hasText = (kind: PrivateText['kind'], condition: string) =>
+  `EXISTS (SELECT 1 FROM texts WHERE texts.proposal_id = id AND is_live AND kind = '${kind}' AND ${condition})`;
+
+/** Finds the texts first, which is quicker where every proposal would have to be tried. */
+const amongTexts = (kind: PrivateText['kind'], condition: string) =>
+  `id IN (SELECT proposal_id FROM texts WHERE is_live AND kind = '${kind}' AND ${condition})`;
+
+const NO_FILTER: Filter = ['', [undefined]];
+
+function byTarget(target: string): Filter {
+  return target.includes('*')
+    ? [hasText('target', 'matches(?, CAST(text AS TEXT))'), [target]]
+    : [amongTexts('target', 'bucket = ? AND text = ?'), [bucketOf(target), Buffer.from(target)]];
+}
+
+const byWords = (words: string): Filter => [
+  `(instr(public_words, ?) OR ${amongTexts('words', 'instr(text, ?)')})`,
+  [words, Buffer.from(words)],
+];
+
 const ASKS_PERSON = `id IN (
-  SELECT proposal_id FROM asks
-  WHERE (role IS NULL OR role IN (SELECT value FROM json_each(?)))
-    AND (only_name IS NULL OR only_name = ?) AND NOT instr(not_names, ?))`;
+  SELECT id FROM (SELECT proposal_id AS id, role, by_requester, voted FROM asks)
+  WHERE (role IS NULL OR role IN (SELECT value FROM json_each(?))) AND NOT instr(voted, ?)
+    AND iif(by_requester, ${hasText('requester', 'text = ?')}, NOT ${hasText('interested', 'text = ?')}))`;
+
+function byPerson({ name, roles }: NonNullable<ProposalFilter['asking']>): Filter {
+  const names = [JSON.stringify(name).toLowerCase(), Buffer.from(name), Buffer.from(name.toLowerCase())];
+  return [ASKS_PERSON, [JSON.stringify(roles), ...names]];
+}
 
 function whereOf(query: ProposalFilter, ...more: Filter[]) {
   const { statuses, agent, action, target, sinceMs, untilMs, text, asking } = query;
-  const targetClause = target?.includes('*')
-    ? 'EXISTS (SELECT 1 FROM targets WHERE proposal_id = id AND matches(?, target))'
-    : 'id IN (SELECT proposal_id FROM targets WHERE target = ?)';
-  const person = asking && [
-    JSON.stringify(asking.roles),
-    asking.name,
-    JSON.stringify(asking.name).toLowerCase(),
-  ];
   const filters: Filter[] = [
     [`status IN (${statuses?.map(() => '?').join() ?? '?'})`, statuses ?? [undefined]],
     ['agent = ?', [agent]],
     ['action = ?', [action]],
     ['effect IS NOT ?', [query.exceptEffect]],
-    [targetClause, [target]],
+    target === undefined ? NO_FILTER : byTarget(target),
     ['proposed_at_ms >= ?', [sinceMs]],
     ['proposed_at_ms <= ?', [untilMs]],
-    ['instr(search_text, ?)', [text?.toLowerCase()]],
-    [ASKS_PERSON, person ?? [undefined]],
+    text === undefined ? NO_FILTER : byWords(text.toLowerCase()),
+    asking === undefined ? NO_FILTER : byPerson(asking),
     ...more,
   ];
   const given = filters.filter(([, values]) => !values.includes(undefined));

@@ -3,13 +3,12 @@ import { IntegrityError, operationIdOfStream, operationStream, type Status } fro
 import type { Logger, LogReader } from '@countersign/runtime';
 import type { LogEntry, Position } from '@countersign/store';
 import type Database from 'better-sqlite3';
-import { openViewDatabase, rethrowNamingOutage } from './database.ts';
+import { emptyWriteAheadLog, openViewDatabase, rethrowNamingOutage, VIEWS_CURSOR } from './database.ts';
 import { nextDueMs } from './due.ts';
 import { queryProposals, registerQueryFunctions, type Page, type ProposalQuery } from './proposal-query.ts';
 import { prepareRowWriter } from './proposal-rows.ts';
 
 const BATCH_SIZE = 500;
-const VIEWS_CURSOR = 'views';
 
 export interface DueProposal {
   readonly id: string;
@@ -41,6 +40,8 @@ export class Views {
   private readonly sql: ReturnType<typeof prepareStatements>;
   private catchingUp: Promise<unknown> = Promise.resolve();
   private isClosed = false;
+  /** Old pages stay in the write-ahead log until it is emptied, and an earlier process may have died before that. */
+  private mayHoldErased = true;
 
   constructor(
     file: string,
@@ -59,8 +60,9 @@ export class Views {
     if (!furthest || furthest <= ((await this.reader.store.head()) ?? '')) return;
     this.logger.warn('The views are ahead of the log, so they are being rebuilt.');
     this.db.transaction(() =>
-      this.db.exec('DELETE FROM cursors; DELETE FROM proposals; DELETE FROM targets; DELETE FROM asks'),
+      this.db.exec('DELETE FROM cursors; DELETE FROM proposals; DELETE FROM texts; DELETE FROM asks'),
     )();
+    this.mayHoldErased = true;
   }
 
   cursor(name: string): Position | undefined {
@@ -78,6 +80,7 @@ export class Views {
         const entries = await this.reader.store.readAll(this.cursor(VIEWS_CURSOR), BATCH_SIZE);
         await this.apply(entries);
         onProgress?.(entries.length);
+        this.mayHoldErased &&= !emptyWriteAheadLog(this.db);
         if (entries.length < BATCH_SIZE) return;
         await yieldToOthers();
       }
@@ -96,8 +99,15 @@ export class Views {
         this.saveCursor(VIEWS_CURSOR, last.position);
       })
       .immediate();
-    if (entries.some(({ event }) => event.type === 'PayloadsErased'))
-      this.db.pragma('wal_checkpoint(TRUNCATE)');
+    this.mayHoldErased ||= entries.some(({ event }) => event.type === 'PayloadsErased');
+  }
+
+  /** Whether the files now hold no byte of what was erased before the call. Each `catchUp` tries again. */
+  async purge(): Promise<boolean> {
+    await this.catchUp();
+    // Another process may have wiped the rows, and not yet have emptied the write-ahead log.
+    this.mayHoldErased = !emptyWriteAheadLog(this.db);
+    return !this.mayHoldErased;
   }
 
   private async foldIfTrusted(operationId: string) {

@@ -1,4 +1,5 @@
 import { existsSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { eraseMatching, type ErasureRequest, type Outcome } from '@countersign/audit';
 import { InputError, parseDurationMs } from '@countersign/core';
 import { deleteViews, Views } from '@countersign/projections';
@@ -11,6 +12,8 @@ import { printListing, withProgress, type Progress, type Wording } from './outpu
 import { countOf } from './wording.ts';
 
 export interface EraseOptions extends LocalOptions, JsonOption {
+  readonly subject?: readonly string[];
+  readonly field?: readonly string[];
   readonly target?: string;
   readonly context?: readonly string[];
   readonly onBehalfOf?: string;
@@ -20,33 +23,52 @@ export interface EraseOptions extends LocalOptions, JsonOption {
 
 type Totals = Record<Outcome['outcome'] | 'payloads', number> & { readonly dryRun: boolean };
 
-function splitPair(pair: string): [key: string, value: string] {
-  const [, key, value] = /^([^=]+)=(.*)$/s.exec(pair) ?? [];
-  if (key === undefined || value === undefined)
-    throw new InputError('--context takes KEY=VALUE, such as customer=c-17.');
-  return [key, value];
-}
+const MAX_PURGE_TRIES = 40;
+const PURGE_PAUSE_MS = 250;
 
-function requestOf({ target, context, onBehalfOf, olderThan, dryRun }: EraseOptions): ErasureRequest {
-  if ((target ?? context ?? onBehalfOf ?? olderThan) === undefined) {
-    throw new InputError('Say what to erase: --target, --context, --on-behalf-of or --older-than.');
+const pairsOf = (flag: string, pairs: readonly string[] | undefined) =>
+  pairs?.map((pair): [key: string, value: string] => {
+    const [, key, value] = /^([^=]+)=(.*)$/s.exec(pair) ?? [];
+    if (key === undefined || value === undefined)
+      throw new InputError(`${flag} takes KEY=VALUE, such as customer=c-17.`);
+    return [key, value];
+  });
+
+function requestOf(options: EraseOptions): ErasureRequest {
+  const { subject: names, field, target, context, onBehalfOf, olderThan, dryRun } = options;
+  if ((names ?? field ?? target ?? context ?? onBehalfOf ?? olderThan) === undefined) {
+    throw new InputError(
+      'Say what to erase: --subject, --field, --target, --context, --on-behalf-of or --older-than.',
+    );
   }
   const endedByMs = olderThan === undefined ? undefined : REAL_WORLD.nowMs() - parseDurationMs(olderThan);
-  return { target, context: context?.map(splitPair), onBehalfOf, endedByMs, dryRun };
+  const [fields, pairs] = [pairsOf('--field', field), pairsOf('--context', context)];
+  return { names, fields, target, context: pairs, onBehalfOf, endedByMs, dryRun };
 }
 
 async function updateViews<Result>(
   log: Log,
   progress: Pick<Progress, 'add'>,
-  then: (views: Views) => Result,
+  then: (views: Views) => Result | Promise<Result>,
 ): Promise<Result> {
   const views = new Views(log.viewsFile, log.reader, createLogger('warn'));
   try {
     await views.resetIfAhead();
     await views.catchUp(progress.add);
-    return then(views);
+    return await then(views);
   } finally {
     await views.close();
+  }
+}
+
+async function purge(views: Views): Promise<void> {
+  for (let tries = 1; !(await views.purge()); tries++) {
+    if (tries === MAX_PURGE_TRIES) {
+      throw new InputError(
+        `The payloads are erased, but a reader of ${views.db.name} keeps old pages in its write-ahead log. Close it, and run this again.`,
+      );
+    }
+    await sleep(PURGE_PAUSE_MS);
   }
 }
 
@@ -62,10 +84,7 @@ async function* erase(
     if (result.outcome === 'erased') totals.payloads += result.payloads;
     yield result;
   }
-  if (!totals.dryRun && existsSync(log.viewsFile)) {
-    // An index leaves stale copies of its entries behind as it grows, and only a vacuum clears those.
-    await updateViews(log, progress, ({ db }) => db.exec('VACUUM').pragma('wal_checkpoint(TRUNCATE)'));
-  }
+  if (!totals.dryRun && existsSync(log.viewsFile)) await updateViews(log, progress, purge);
   return totals;
 }
 

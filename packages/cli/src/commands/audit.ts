@@ -31,6 +31,8 @@ const verifyingCommand = (audit: Command, signature: string) =>
 const fromOption = () =>
   new Option('--from <file>', 'read an export instead of the log; - is standard input');
 
+const repeated = (value: string, earlier: string[] = []) => [...earlier, value];
+
 const withFilter = (command: Command) =>
   command
     .option('--proposal <id>')
@@ -83,8 +85,14 @@ export function registerAuditCommands(program: Command): void {
     .description(
       'erase for good the private payloads of ended operations that match all that you give, on the host',
     )
+    .option(
+      '--subject <name>',
+      'an id, address or name anywhere in a payload; repeat it for their others',
+      repeated,
+    )
+    .option('--field <key=value>', 'as --subject, but only as the value of a field with this key', repeated)
     .option('--target <pattern>')
-    .option('--context <key=value>', 'may be repeated', (pair, pairs?: string[]) => [...(pairs ?? []), pair])
+    .option('--context <key=value>', 'may be repeated', repeated)
     .option('--on-behalf-of <name>', 'whom the agent acted for')
     .option('--older-than <duration>', 'ended longer ago than this, such as 90d')
     .option('--dry-run', 'say what would be erased, and erase nothing')

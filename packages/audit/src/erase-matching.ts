@@ -1,0 +1,104 @@
+import { lookUp } from '@countersign/config';
+import { operationIdOfStream, type SignedEvent, type StoredEvent } from '@countersign/core';
+import { eraseOperations, type Eraser, type Order, type Outcome } from './erasure.ts';
+import { detailsOf, factsOf, hasTarget, isProposalMade, streamOfProposal } from './filter.ts';
+import { mentionTestFor, type Naming } from './mentions.ts';
+import { ScratchMap } from './scratch.ts';
+import { readLog, type Reading } from './source.ts';
+
+const OPERATIONS_AT_ONCE = 16;
+
+/** Chooses the operations that name the subject in any payload, and have a proposal that matches all the rest. */
+export interface Subject extends Naming {
+  readonly target?: string;
+  readonly context?: readonly (readonly [key: string, value: string])[];
+  readonly onBehalfOf?: string;
+}
+
+export interface ErasureRequest
+  extends Subject, Pick<Order, 'endedByMs' | 'dryRun'>, Pick<Reading, 'onProgress'> {}
+
+/** What the search has learnt of one operation. */
+interface Clues {
+  readonly hasMatch?: boolean;
+  readonly hasMention?: boolean;
+  /** The stream of the write that it reverses. */
+  readonly undoes?: string;
+  readonly wasErased?: boolean;
+  readonly wasErasedBySubject?: boolean;
+}
+
+const isNamed = ({ names = [], fields = [] }: Naming) => names.length + fields.length > 0;
+
+const isDescribed = ({ target, context = [], onBehalfOf }: Subject) =>
+  target !== undefined || onBehalfOf !== undefined || context.length > 0;
+
+function isAbout({ target, context = [], onBehalfOf }: Subject, made: StoredEvent): boolean {
+  const review = detailsOf(made)?.review;
+  const hasValue = ([key, text]: readonly [string, string]) =>
+    [lookUp(review?.context ?? {}, key)]
+      .flat()
+      .some((value) => value === text || JSON.stringify(value) === text);
+  return (
+    (target === undefined || hasTarget(made, target)) &&
+    (onBehalfOf === undefined || review?.agent.onBehalfOf === onBehalfOf) &&
+    context.every(hasValue)
+  );
+}
+
+function cluesIn(stored: StoredEvent, request: ErasureRequest): Clues {
+  const { event } = stored;
+  if (event.type === 'PayloadsErased' && event.data.erased === 'all')
+    return { wasErased: true, ...(event.data.cause === 'subject' && { wasErasedBySubject: true }) };
+  if (!isProposalMade(event) || event.timeMs > (request.endedByMs ?? Infinity)) return {};
+  const { undoes } = factsOf(stored);
+  return {
+    ...(isAbout(request, stored) && { hasMatch: true }),
+    ...(undoes && { undoes: streamOfProposal(undoes) }),
+  };
+}
+
+/** It searches the log itself, since no view holds whole payloads. */
+async function search({ reader }: Eraser, request: ErasureRequest, found: ScratchMap<Clues>): Promise<void> {
+  const [mentions, named] = [mentionTestFor(request), isNamed(request)];
+  const wants = (event: SignedEvent) =>
+    operationIdOfStream(event.stream) !== undefined &&
+    (isProposalMade(event) || event.type === 'PayloadsErased' || (named && event.payloadHash !== null));
+  const reading = { wants, payloads: named || isDescribed(request), onProgress: request.onProgress };
+  for await (const entry of readLog(reader.store, reading)) {
+    if ('damage' in entry) continue;
+    const { event, payload } = entry;
+    const hasMention = named && payload !== undefined && mentions(payload.value);
+    const clues = Object.assign(cluesIn(entry, request), hasMention && { hasMention });
+    if (Object.keys(clues).length > 0) found.set(event.stream, { ...found.get(event.stream), ...clues });
+  }
+}
+
+/** Erases all payloads of the operations that match, and of their undos. */
+export async function* eraseMatching(eraser: Eraser, request: ErasureRequest): AsyncGenerator<Outcome> {
+  const { endedByMs, dryRun } = request;
+  const hasSubject = isNamed(request) || isDescribed(request);
+  const order: Order = { erased: 'all', cause: hasSubject ? 'subject' : 'age', endedByMs, dryRun };
+  const found = new ScratchMap<Clues>();
+  const matches = ({ hasMatch, hasMention }: Clues) => hasMatch && (hasMention ?? !isNamed(request));
+  // An undo holds the state that its write replaced, and need not name whose that was.
+  const followsItsWrite = ({ undoes }: Clues) => {
+    const write = hasSubject && undoes ? found.get(undoes) : undefined;
+    return write && (write.wasErasedBySubject ?? matches(write));
+  };
+  try {
+    await search(eraser, request, found);
+    const batch: string[] = [];
+    for (const [stream, clues] of found.entries()) {
+      if (matches(clues) || followsItsWrite(clues)) batch.push(stream);
+      // One that a crash left half done may have lost the very payload that would match.
+      else if (clues.wasErased && !dryRun) yield* await eraseOperations(eraser, [stream]);
+      if (batch.length === OPERATIONS_AT_ONCE) yield* await eraseOperations(eraser, batch.splice(0), order);
+    }
+    yield* await eraseOperations(eraser, batch, order);
+    // An earlier run may have removed the payloads and then failed to empty the store's write-ahead log.
+    if (!dryRun) await eraser.reader.store.erasePayloads([]);
+  } finally {
+    found.close();
+  }
+}

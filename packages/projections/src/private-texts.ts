@@ -1,0 +1,54 @@
+import { sha256 } from '@countersign/core';
+import type Database from 'better-sqlite3';
+
+/**
+ * All that the views hold of private payloads. SQLite leaves stray copies behind whenever it moves a row or an
+ * index entry, even with `secure_delete`, and only a vacuum of the whole file would clear those. So these rows
+ * never move: they are only appended, no index holds their text, and wiping one keeps its size.
+ */
+export const TEXTS_SCHEMA = `
+  CREATE TABLE texts (
+    place       INTEGER PRIMARY KEY,
+    proposal_id TEXT NOT NULL,
+    kind        TEXT NOT NULL,
+    is_live     INTEGER NOT NULL,
+    bucket      BLOB NOT NULL,
+    text        BLOB NOT NULL
+  ) STRICT;
+  CREATE INDEX texts_by_proposal ON texts (proposal_id, kind) WHERE is_live;
+  CREATE INDEX targets_by_bucket ON texts (bucket) WHERE is_live AND kind = 'target';`;
+
+export interface PrivateText {
+  /** `words` are searched. `requester` and `interested` name people, while a proposal waits for votes. */
+  readonly kind: 'target' | 'words' | 'requester' | 'interested';
+  readonly text: string;
+}
+
+/** Narrows the search for a target. So many names share each bucket that a stray copy gives none away. */
+export const bucketOf = (target: string): Buffer => Buffer.from(sha256(target).slice(0, 4), 'hex');
+
+const NO_BUCKET = Buffer.alloc(0);
+
+/** Returns a function that makes these a proposal's texts, and wipes any others that it had. */
+export function prepareTextWriter(db: Database.Database) {
+  const select = db.prepare<[string], { place: number; kind: string; text: Buffer }>(
+    'SELECT place, kind, text FROM texts WHERE proposal_id = ? AND is_live',
+  );
+  const append = db.prepare('INSERT INTO texts VALUES (NULL, ?, ?, 1, ?, ?)');
+  // SQLite stores both 0 and 1 in no bytes at all.
+  const wipe = db.prepare(
+    `UPDATE texts SET is_live = 0, bucket = zeroblob(length(bucket)), text = zeroblob(length(text))
+     WHERE place = ?`,
+  );
+
+  return (proposalId: string, texts: readonly PrivateText[]): void => {
+    const unwanted = new Set(select.all(proposalId));
+    for (const { kind, text } of texts) {
+      const bytes = Buffer.from(text);
+      const held = [...unwanted].find((row) => row.kind === kind && row.text.equals(bytes));
+      if (held) unwanted.delete(held);
+      else append.run(proposalId, kind, kind === 'target' ? bucketOf(text) : NO_BUCKET, bytes);
+    }
+    for (const { place } of unwanted) wipe.run(place);
+  };
+}
