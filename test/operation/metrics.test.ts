@@ -1,14 +1,19 @@
 import { describe, expect, test } from 'vitest';
 import { useBusiness } from '../support/business.ts';
 import { CREDENTIALS } from '../support/target.ts';
-import { scrape } from './scrape.ts';
+import { METRICS_ENV, scrape } from './scrape.ts';
 
 describe('two instances, with no metrics token', () => {
-  const business = useBusiness({ instances: 2 });
-  const scrapeAll = () => Promise.all(business.system.topology.urls().map((url) => scrape(url)));
+  const business = useBusiness({
+    instances: 2,
+    edit: (document) => (document.people.inspector = { roles: ['auditor'] }),
+  });
+  const scrapeAll = () =>
+    Promise.all(business.system.topology.urls().map((url) => scrape(url, business.oncall.token)));
   const total = async (name, labels?) =>
     (await scrapeAll()).reduce((sum, scraped) => sum + scraped.sum(name, labels), 0);
-  const gauge = async (name, labels?) => (await scrape(business.system.url)).sum(name, labels);
+  const gauge = async (name, labels?) =>
+    (await scrape(business.system.url, business.oncall.token)).sum(name, labels);
 
   test('each decision and outcome is counted once, whichever instance recorded it', async () => {
     const { bot, reviewer, order, refund, system } = business;
@@ -48,25 +53,43 @@ describe('two instances, with no metrics token', () => {
     await expect.poll(() => gauge('projector_lag_seconds', { cursor: 'views' })).toBe(0);
   });
 
-  test('anyone may read totals and the use of the process, and they name no agent or action', async () => {
-    const scraped = await scrape(business.system.url);
+  test('only an operator or an auditor may read them', async () => {
+    const { system, bot, reviewer } = business;
+    const [desk, inspector] = await system.as('desk-bot', 'inspector');
+    const { minted } = await desk.handOff({ onBehalfOf: 'anna', requesterToken: true });
+    const tokens = [
+      null,
+      'wrong',
+      bot.token,
+      desk.token,
+      minted.token,
+      minted.requesterToken,
+      reviewer.token,
+    ];
+    const refused = await Promise.all(tokens.map((token) => scrape(system.url, token)));
+    expect(refused.map(({ http }) => http)).toEqual([401, 401, 403, 403, 403, 403, 403]);
+    for (const { text } of refused) expect(text).toContain('COUNTERSIGN_METRICS_TOKEN');
+
+    const scraped = await scrape(system.url, inspector.token);
     expect(scraped).toMatchObject({ http: 200, type: 'text/plain; version=0.0.4; charset=utf-8' });
     expect(scraped.sum('process_cpu_seconds_total')).toBeGreaterThan(0);
     expect(scraped.sum('process_resident_memory_bytes')).toBeGreaterThan(0);
     expect([scraped.sum('ready'), scraped.sum('unreadable_gauges')]).toEqual([1, 0]);
-    expect(scraped.text).not.toMatch(/support-bot|refund_order|set_note/);
   });
 });
 
 describe('with a metrics token', () => {
-  const TOKEN = 'scraper-5d1c9e';
+  const TOKEN = METRICS_ENV.COUNTERSIGN_METRICS_TOKEN;
   const business = useBusiness({
-    env: { TARGET_URL: 'http://127.0.0.1:1', ...CREDENTIALS, COUNTERSIGN_METRICS_TOKEN: TOKEN },
+    env: { TARGET_URL: 'http://127.0.0.1:1', ...CREDENTIALS, ...METRICS_ENV },
   });
 
-  test('nobody reads metrics without it, not even with a token for the API', async () => {
-    for (const token of [undefined, 'wrong', business.bot.token, business.oncall.token])
-      expect(await scrape(business.system.url, token)).toMatchObject({ http: 401 });
+  test("it opens metrics beside an operator's token, and nothing else", async () => {
+    const { system, bot, oncall } = business;
+    const tokens = [null, 'wrong', bot.token, oncall.token, TOKEN];
+    const replies = await Promise.all(tokens.map((token) => scrape(system.url, token)));
+    expect(replies.map(({ http }) => http)).toEqual([401, 401, 403, 200, 200]);
+    expect(await system.withToken(TOKEN).get('/v1/proposals')).toMatchObject({ http: 401 });
   });
 
   test("labels hold configured names, and never a caller's text", async () => {

@@ -20,7 +20,8 @@ let slow, asked;
 
 const note = (order, key) => ({ action: 'set_note', args: { order_id: order.id, note: 'Hello' }, key });
 const sendWithoutWaiting = (key) => business.bot.post('/v1/proposals', note(slow, key));
-const metric = async (name, labels?) => (await scrape(business.system.url)).sum(name, labels);
+const metric = async (name, labels?) =>
+  (await scrape(business.system.url, business.oncall.token)).sum(name, labels);
 
 beforeAll(async () => {
   const { bot, order, refund } = business;

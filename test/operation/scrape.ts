@@ -1,5 +1,7 @@
+export const METRICS_ENV = { COUNTERSIGN_METRICS_TOKEN: 'scraper-5d1c9e' };
+
 /** Reads `/metrics`. `sum` adds up the series of one name that have these labels, and is NaN if none has. */
-export async function scrape(url, token?) {
+export async function scrape(url, token = METRICS_ENV.COUNTERSIGN_METRICS_TOKEN) {
   const response = await fetch(`${url}/metrics`, {
     headers: token ? { authorization: `Bearer ${token}` } : {},
   });

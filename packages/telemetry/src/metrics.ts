@@ -67,8 +67,8 @@ export class Metrics {
     registers: [this.registry],
   });
 
-  /** `showsNames` adds the configuration's names of agents and actions as labels. */
-  constructor(private readonly showsNames: boolean) {
+  /** The argument has no effect: only those who may know the names of agents and actions can read metrics. */
+  constructor(_showsNames?: boolean) {
     registerProcessMetrics([this.registry]);
     // Prometheus sees no increase in a series that first appears at 1.
     for (const decision of Object.values(DECISIONS)) this.decisions.inc({ decision }, 0);
@@ -90,7 +90,7 @@ export class Metrics {
     const { type, status, stage, proposal } = step;
     // The facts hold configured names only. An action that the agent made up is null there.
     const { agent, action } = proposal.facts;
-    const names = this.showsNames ? { agent, action: action ?? '(unknown)' } : {};
+    const names = { agent, action: action ?? '(unknown)' };
     const decision = DECISIONS[type];
     if (type === 'ProposalMade') this.proposals.inc(names);
     if (decision) this.decisions.inc({ decision, ...names });
