@@ -59,7 +59,7 @@ export const handOff = ({ send, tokens }, customer) =>
 /** Says yes as everyone who is asked. With `leaveWaiting`, the last vote is left for a person to cast. */
 async function approve({ send, tokens }, handoff, { id, digest }, leaveWaiting) {
   const path = `/v1/proposals/${id}`;
-  const { requirements } = await send(handoff.requesterToken, path);
+  const { requirements } = await send(tokens.reviewer, path);
   const asked = requirements.some(({ byRequester }) => !byRequester)
     ? ['customer', 'reviewer']
     : ['customer'];

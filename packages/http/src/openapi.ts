@@ -5,7 +5,7 @@ import type { Access, Route } from './route.ts';
 const WHO: Readonly<Record<Access, string>> = {
   agent: "an agent's token",
   starter: "an agent's token",
-  person: "a person's or a requester's token",
+  person: "a person's token, or the token of a requester whom the proposal asks",
   staff: "a person's token",
   operator: 'the role operator',
   auditor: 'the role auditor',

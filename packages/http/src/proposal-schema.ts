@@ -10,41 +10,41 @@ const changes = z
   .readonly();
 const names = z.array(z.string()).readonly();
 
-const forAgents = z.object({
+const forEveryone = z.object({
   id: z.string(),
   status: z
     .string()
     .describe(`Branch on final and outcome, since more may come. Today: ${STATUSES.join(', ')}.`),
   final: z.boolean(),
   outcome: z.enum(['none', 'done', 'unknown']),
-  code: z.string().optional(),
-  message: z.string().optional(),
   digest: z.string(),
-  agent: z.string(),
   action: z.string().nullable(),
-  target: z.string().nullable().describe('The first of targets.'),
-  targets: names,
   args: z.record(z.string(), json).nullable(),
-  key: z.string().optional(),
   proposedAt: time,
   updatedAt: time,
   expiresAt: time.optional(),
-  result: json.optional(),
-  reference: z.string().optional().describe("The platform's own id for what was done."),
-  revises: z.string().optional(),
-  undoes: z.string().optional(),
-  supersededBy: z.string().optional(),
   erased: z.enum(['result', 'all']).optional(),
-  summary: z
-    .string()
-    .optional()
-    .describe('This and the next three reach agents only where the action exposes them.'),
-  observed: z.record(z.string(), json).optional(),
-  request: z.record(z.string(), json).optional(),
-  drift: changes.optional(),
 });
 
-const forPeople = z.object({
+const forAgents = z.object({
+  code: z.string(),
+  message: z.string(),
+  agent: z.string().describe("This and the next two are always there, except for a requester's token."),
+  target: z.string().nullable().describe('The first of targets.'),
+  targets: names,
+  key: z.string(),
+  result: json,
+  reference: z.string().describe("The platform's own id for what was done."),
+  revises: z.string(),
+  supersededBy: z.string(),
+  summary: z.string().describe('This and the next three reach agents only where the action exposes them.'),
+  observed: z.record(z.string(), json),
+  request: z.record(z.string(), json),
+  drift: changes,
+});
+
+const forStaff = z.object({
+  undoes: z.string(),
   effect: z.enum(EFFECTS).nullable(),
   connection: z.string().nullable(),
   environment: z.string(),
@@ -78,10 +78,11 @@ const forPeople = z.object({
   attempts: z.int(),
   detail: z.string(),
   warnings: names,
+  notices: names.describe('Worth knowing, though nothing is wrong: that an API is deprecated, for example.'),
   left: json.describe('The bound state as read back after the write.'),
 });
 
-const revision = forAgents.extend(forPeople.partial().shape);
+const revision = forEveryone.extend(forAgents.partial().shape).extend(forStaff.partial().shape);
 
 export const proposalSchema = revision
   .extend({

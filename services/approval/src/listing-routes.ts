@@ -1,5 +1,7 @@
+import { withoutErased } from '@countersign/audit';
 import { IntegrityError, isRefusal, operationStream, STATUSES } from '@countersign/core';
 import {
+  canSee,
   findVisible,
   isoTime,
   json,
@@ -66,6 +68,7 @@ export const LISTING_ROUTES: readonly Route<Approval>[] = [
       const { ids, next } = await approval.views.find({ ...rest, statuses, sinceMs, untilMs });
       const { found, untrusted } = await loadListed(approval, ids);
       const items = found
+        .filter(({ proposal }) => canSee(approval.names, request.principal, proposal))
         .filter(({ proposal }) => statuses?.includes(proposal.status) ?? true)
         .map((entry) => viewProposal(approval.names, entry, request));
       return { body: { items, next, ...(untrusted.length > 0 && { untrusted }) } };
@@ -94,7 +97,8 @@ export const LISTING_ROUTES: readonly Route<Approval>[] = [
       const found = await findVisible(approval, principal, id);
       if (isRefusal(found)) return found;
       const { reader } = approval;
-      const items = (await reader.history(operationStream(found.operationId))).map(({ event, payload }) => ({
+      const history = withoutErased(await reader.history(operationStream(found.operationId)));
+      const items = history.map(({ event, payload }) => ({
         ...event,
         time: isoTime(event.timeMs),
         signer: reader.keyring.keys.get(event.keyId)?.signer,

@@ -53,7 +53,7 @@ async function list({ json, ...query }: JsonOption & Record<string, string>): Pr
     { query },
   );
   const rows = page.items.map((view) => {
-    const { id, agent, action, target, summary = '' } = view;
+    const { id, agent = '', action, target, summary = '' } = view;
     const brief =
       summary.length > LISTED_SUMMARY_LENGTH ? `${summary.slice(0, LISTED_SUMMARY_LENGTH)}…` : summary;
     return [id, statusOf(view), agent, action ?? '', target ?? '', brief];

@@ -55,6 +55,7 @@ export function describeOutcome(view: ProposalView): string[] {
     ...untrusted('What moved', 'from the target', describeChanges(view.drift)),
     ...untrusted('What was edited', 'from the editor', describeChanges(view.changes)),
     ...untrusted('Warnings', 'may quote the target', view.warnings?.join('\n')),
+    ...untrusted('Notices', 'may quote the target', view.notices?.join('\n')),
     ...untrusted('Result', 'from the target', view.result),
   ];
 }
@@ -65,7 +66,7 @@ export function describeReview(view: ProposalView): string[] {
   const agent = [view.agent, owner && `owned by ${owner}`, onBehalfOf && `acting for ${onBehalfOf}`];
   return [
     ...field('Action', view.action),
-    ...view.targets.flatMap((target) => field('Target', target)),
+    ...(view.targets ?? []).flatMap((target) => field('Target', target)),
     ...field('Environment', view.environment && `${view.environment}, through ${view.connection ?? ''}`),
     ...field('Version', version === null ? undefined : visibleJson(version, 0)),
     ...field('Effect', describeEffect(view)),

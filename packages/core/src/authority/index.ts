@@ -1,1 +1,2 @@
-export {};
+export * from './sight.ts';
+export type { ShownProposal } from './shown.ts';

@@ -1,3 +1,4 @@
+import { agentOf, onlookerOfVoter, sightOf, STAFF, type Onlooker } from '../authority/sight.ts';
 import type { Decision, Refusal } from '../stream.ts';
 import type { OperationEvent } from './events.ts';
 import { isOverdue, isWaiting, laneOf, type Proposal, type Voter } from './proposal.ts';
@@ -35,19 +36,25 @@ export interface ResolveOutcome {
   readonly reference: string | undefined;
 }
 
-function tooLate(code: string, proposal: Proposal, status = proposal.status): Refusal {
-  const { decidedBy = [], supersededBy } = proposal;
-  const who = decidedBy.length > 0 ? `, as decided by ${decidedBy.join(' and ')}` : '';
+/** A refusal says no more than its caller could read. */
+function tooLate(code: string, proposal: Proposal, onlooker: Onlooker, status = proposal.status): Refusal {
+  const { decidedBy, supersededBy } = sightOf(onlooker, proposal) ?? {};
+  const who = decidedBy?.length ? `, as decided by ${decidedBy.join(' and ')}` : '';
   return {
     code,
     message: `This proposal is ${status}${supersededBy ? ` by ${supersededBy}` : who}.`,
-    facts: { proposalStatus: status, decidedBy, ...(supersededBy && { supersededBy }) },
+    facts: {
+      proposalStatus: status,
+      ...(onlooker.kind === 'staff' && { decidedBy: decidedBy ?? [] }),
+      ...(supersededBy && { supersededBy }),
+    },
   };
 }
 
-function refuseUnlessPending(proposal: Proposal, nowMs: number): Refusal | undefined {
-  if (proposal.status !== 'pending') return tooLate('not_pending', proposal);
-  return isOverdue(proposal, nowMs) ? tooLate('not_pending', proposal, 'expired') : undefined;
+function refuseUnlessPending(proposal: Proposal, voter: Voter, nowMs: number): Refusal | undefined {
+  const onlooker = onlookerOfVoter(voter);
+  if (proposal.status !== 'pending') return tooLate('not_pending', proposal, onlooker);
+  return isOverdue(proposal, nowMs) ? tooLate('not_pending', proposal, onlooker, 'expired') : undefined;
 }
 
 export function approveProposal(proposal: Proposal, command: ApproveProposal): Decision<OperationEvent> {
@@ -57,7 +64,8 @@ export function approveProposal(proposal: Proposal, command: ApproveProposal): D
   }
   const hasVoted = standingVoters.some(({ name }) => name === voter.name);
   if (hasVoted && proposal.approval) return [];
-  const refusal = refuseUnlessPending(proposal, command.nowMs) ?? refuseUnlessApprover(voter, proposal);
+  const refusal =
+    refuseUnlessPending(proposal, voter, command.nowMs) ?? refuseUnlessApprover(voter, proposal);
   if (refusal) return refusal;
 
   const proposalId = proposal.id;
@@ -82,20 +90,22 @@ export function rejectProposal(proposal: Proposal, command: RejectProposal): Dec
   if (proposal.status === 'rejected' && proposal.decidedBy?.includes(voter.name)) return [];
   const data = { proposalId: proposal.id, code: 'rejected', by: [voter.name] };
   return (
-    refuseUnlessPending(proposal, nowMs) ??
+    refuseUnlessPending(proposal, voter, nowMs) ??
     refuseUnlessAsked(voter, proposal) ?? [{ type: 'ProposalRejected', data, payload: { message: reason } }]
   );
 }
 
 export function cancelProposal(proposal: Proposal, { by }: CancelProposal): Decision<OperationEvent> {
   if (proposal.status === 'cancelled') return [];
-  if (!isWaiting(proposal.status)) return tooLate('not_pending', proposal);
+  // Only the proposal's own agent or an operator can cancel.
+  const onlooker = by === proposal.facts.agent ? agentOf(proposal) : STAFF;
+  if (!isWaiting(proposal.status)) return tooLate('not_pending', proposal, onlooker);
   return [{ type: 'ProposalCancelled', data: { proposalId: proposal.id, code: 'cancelled', by: [by] } }];
 }
 
 export function resolveOutcome(proposal: Proposal, command: ResolveOutcome): Decision<OperationEvent> {
   const { by, outcome, reason, reference } = command;
-  if (proposal.status !== 'unknown') return tooLate('not_unknown', proposal);
+  if (proposal.status !== 'unknown') return tooLate('not_unknown', proposal, STAFF);
   return [
     {
       type: outcome === 'done' ? 'EffectConfirmed' : 'EffectRuledOut',

@@ -6,10 +6,12 @@ export function requesterOf({ details }: Proposal): string | null {
   return details?.review.agent.onBehalfOf ?? details?.review.agent.owner ?? null;
 }
 
-const isRequester = (voter: Voter, proposal: Proposal) =>
-  voter.handoffId === null
-    ? voter.name === requesterOf(proposal)
-    : proposal.facts.tokenIds.includes(voter.handoffId);
+/** A customer has no roles, and answers only for what was proposed under their own handoff. */
+const isForCustomer = ({ byRequester, role }: Requirement, handoffId: string, { facts }: Proposal) =>
+  byRequester && role === null && facts.tokenIds.includes(handoffId);
+
+export const asksCustomer = (handoffId: string, proposal: Proposal): boolean =>
+  proposal.requirements.some((requirement) => isForCustomer(requirement, handoffId, proposal));
 
 /** Says how a person is too close to a proposal to vouch for it, or nothing if they are not. */
 function findInterest({ name }: Voter, { details }: Proposal): string | undefined {
@@ -22,9 +24,11 @@ function findInterest({ name }: Voter, { details }: Proposal): string | undefine
   return editors.some(isThem) ? 'you edited it or asked for it' : undefined;
 }
 
-const isAskedBy = (requirement: Requirement, voter: Voter, proposal: Proposal) =>
-  (requirement.role === null || voter.roles.includes(requirement.role)) &&
-  (!requirement.byRequester || isRequester(voter, proposal));
+function isAskedBy(requirement: Requirement, { name, roles, handoffId }: Voter, proposal: Proposal): boolean {
+  if (handoffId !== null) return isForCustomer(requirement, handoffId, proposal);
+  const { role, byRequester } = requirement;
+  return (role === null || roles.includes(role)) && (!byRequester || name === requesterOf(proposal));
+}
 
 const countsFor = (requirement: Requirement, voter: Voter, proposal: Proposal) =>
   isAskedBy(requirement, voter, proposal) && (requirement.byRequester || !findInterest(voter, proposal));

@@ -1,6 +1,14 @@
 import { setImmediate as yieldToOthers } from 'node:timers/promises';
 import type { Configuration } from '@countersign/config';
-import { hadNoEffect, IntegrityError, undoOperationIdFor, operationStream, writeOf } from '@countersign/core';
+import {
+  hadNoEffect,
+  IntegrityError,
+  undoOperationIdFor,
+  operationStream,
+  sightOf,
+  STAFF,
+  writeOf,
+} from '@countersign/core';
 import type { IncidentFilter, Proposal } from '@countersign/core';
 import { isoTime } from '@countersign/http';
 import type { Approval } from '../approval.ts';
@@ -64,8 +72,8 @@ async function findUndo({ reader, logId }: Approval, proposal: Proposal): Promis
 }
 
 function viewEffect({ actions }: Configuration, proposal: Proposal, undo: Undo): EffectView {
-  const { id, status, facts, details, explanation } = proposal;
-  const { targets = [], summary = null, recovery } = details?.review ?? {};
+  const { id, status, facts, details } = proposal;
+  const { targets = [], summary = null, reference = null, recovery } = sightOf(STAFF, proposal) ?? {};
   return {
     proposalId: id,
     status: status as EffectView['status'],
@@ -73,7 +81,7 @@ function viewEffect({ actions }: Configuration, proposal: Proposal, undo: Undo):
     agent: facts.agent,
     action: facts.action,
     targets,
-    reference: explanation?.reference ?? null,
+    reference,
     summary,
     erased: !details,
     // Whoever owns the action today is the one who can act, even if someone else did then.

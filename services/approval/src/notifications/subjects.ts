@@ -1,7 +1,16 @@
 import { setImmediate as yieldToOthers } from 'node:timers/promises';
 import type { Configuration } from '@countersign/config';
-import { INCIDENTS, isOverdue, requesterOf, STOPS, TOKENS, unmetRequirements } from '@countersign/core';
-import type { Proposal, SignedEvent } from '@countersign/core';
+import {
+  INCIDENTS,
+  isOverdue,
+  requesterOf,
+  sightOf,
+  STAFF,
+  STOPS,
+  TOKENS,
+  unmetRequirements,
+} from '@countersign/core';
+import type { Onlooker, Proposal, SignedEvent } from '@countersign/core';
 import { isoTime } from '@countersign/http';
 import { loadProposal, standingVoters } from '@countersign/runtime';
 import type { Approval } from '../approval.ts';
@@ -57,22 +66,29 @@ export async function* findSubjects({ reader, views }: Approval): AsyncIterable<
   }
 }
 
-type Need = Pick<Notice, 'type' | 'aroseAtMs' | 'notBeforeMs' | 'headline' | 'facts'> & {
+type Need = Pick<Notice, 'type' | 'aroseAtMs' | 'notBeforeMs' | 'facts'> & {
   readonly audience: Audience;
+  /** `what` names the action, and its agent for those who may know that. */
+  readonly headline: (what: string) => string;
+  /** The rules whose votes are missing. */
+  readonly rules?: readonly string[];
 };
 
 async function needOf({ approval, configuration }: Reading, proposal: Proposal): Promise<Need | undefined> {
-  const { status, code, facts, proposedAtMs, updatedAtMs, expiresAtMs } = proposal;
-  const what = `${facts.action ?? 'an action'} by ${facts.agent}`;
+  const { status, code, proposedAtMs, updatedAtMs, expiresAtMs } = proposal;
   if (status === 'unknown') {
     const doubt = { audience: OPERATORS, aroseAtMs: updatedAtMs, facts: { code } };
     return code === 'manual'
-      ? { ...doubt, type: 'action.manual', headline: `A person must perform ${what} and record the outcome.` }
+      ? {
+          ...doubt,
+          type: 'action.manual',
+          headline: (what) => `A person must perform ${what} and record the outcome.`,
+        }
       : {
           ...doubt,
           type: 'outcome.unknown',
           notBeforeMs: updatedAtMs + DOUBT_GRACE_MS,
-          headline: `The outcome of ${what} is unknown.`,
+          headline: (what) => `The outcome of ${what} is unknown.`,
         };
   }
   if (status !== 'pending' || isOverdue(proposal, approval.world.nowMs())) return undefined;
@@ -84,8 +100,9 @@ async function needOf({ approval, configuration }: Reading, proposal: Proposal):
     type: 'approval.requested',
     audience: { roles, people: [], requester: requester ?? undefined },
     aroseAtMs: proposedAtMs,
-    headline: `Approval is needed for ${what}.`,
-    facts: { rules: unmet.map(({ rule }) => rule), expiresAt: expiresAtMs && isoTime(expiresAtMs) },
+    headline: (what) => `Approval is needed for ${what}.`,
+    rules: unmet.map(({ rule }) => rule),
+    facts: { expiresAt: expiresAtMs && isoTime(expiresAtMs) },
   };
 }
 
@@ -94,19 +111,26 @@ async function proposalNotice(reading: Reading, id: string): Promise<Notice | un
   const need = proposal && (await needOf(reading, proposal));
   const to = need && reachedBy(reading.channel, need.type, need.audience);
   if (!to) return undefined;
-  const { audience, ...notice } = need;
-  const { agent, action, effect } = proposal.facts;
-  const { summary, targets, args, action: reviewed } = proposal.details?.review ?? {};
+  const { audience, headline, rules, ...notice } = need;
+  // A channel that only `requesters` reaches speaks to customers.
+  const isForStaff = to.roles.length + to.people.length > 0;
+  const onlooker: Onlooker = isForStaff
+    ? STAFF
+    : { kind: 'customer', handoffId: proposal.facts.tokenIds[0] ?? '' };
+  const { agent, action, effect, environment, requirements, summary, targets, args } =
+    sightOf(onlooker, proposal) ?? {};
   const argsFit = JSON.stringify(args ?? null).length <= MAX_ARGS_LENGTH;
   return {
     ...notice,
+    headline: headline(`${action ?? 'an action'}${agent ? ` by ${agent}` : ''}`),
     path: `/inbox/proposals/${id}`,
     facts: {
       proposalId: id,
       agent,
       action,
       effect,
-      environment: reviewed?.environment,
+      environment,
+      rules: requirements && rules,
       ...need.facts,
       ...to,
     },

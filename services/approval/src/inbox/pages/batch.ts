@@ -1,12 +1,11 @@
 import { STOPS, type Proposal, type Stops } from '@countersign/core';
 import { parseInput } from '@countersign/http';
 import { z } from 'zod';
-import { loadListed } from '../../listing-routes.ts';
 import { joined, live, markup, type Content } from '../markup.ts';
 import type { PageMaker, Visit } from '../page.ts';
 import { emptyState, heading, notice } from '../parts/blocks.ts';
 import { apiForm } from '../parts/forms.ts';
-import { PAGE_SIZE, untrustedNotice } from '../parts/listing.ts';
+import { loadVisible, PAGE_SIZE, untrustedNotice } from '../parts/listing.ts';
 import { effectBadge, statusBadge, titleOf } from '../parts/status.ts';
 import { code, counted, folded, time, wholeText } from '../parts/text.ts';
 import { QUEUE_PATH, reviewPath } from '../paths.ts';
@@ -55,10 +54,10 @@ function item(visit: Visit, stops: Stops, proposal: Proposal): Content {
 export const batchPage: PageMaker = async (visit) => {
   const { id: ids } = parseInput('selection', querySchema, visit.query);
   const [listed, stops] = await Promise.all([
-    loadListed(visit.approval, [...new Set(ids)]),
+    loadVisible(visit, [...new Set(ids)]),
     visit.approval.reader.load(STOPS),
   ]);
-  const proposals = listed.found.map(({ proposal }) => proposal);
+  const { proposals } = listed;
   const openCount = proposals.filter(
     (proposal) => matchesDigest(proposal) && !findObstacle(visit, proposal),
   ).length;

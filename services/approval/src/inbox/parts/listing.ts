@@ -1,4 +1,5 @@
 import type { Proposal } from '@countersign/core';
+import { canSee } from '@countersign/http';
 import type { ProposalQuery } from '@countersign/projections';
 import { z } from 'zod';
 import { loadListed } from '../../listing-routes.ts';
@@ -35,11 +36,16 @@ export interface Listing {
   readonly next: string | null;
 }
 
-/** The views only find proposals. What is shown comes from their verified streams. */
-export async function list({ approval }: Visit, query: ProposalQuery): Promise<Listing> {
-  const { ids, next } = await approval.views.find(query);
+export async function loadVisible({ approval, principal }: Visit, ids: readonly string[]) {
   const { found, untrusted } = await loadListed(approval, ids);
   const proposals = found.map(({ proposal }) => proposal);
+  return { untrusted, proposals: proposals.filter((one) => canSee(approval.names, principal, one)) };
+}
+
+/** The views only find proposals. What is shown comes from their verified streams. */
+export async function list(visit: Visit, query: ProposalQuery): Promise<Listing> {
+  const { ids, next } = await visit.approval.views.find(query);
+  const { proposals, untrusted } = await loadVisible(visit, ids);
   return {
     proposals: proposals.filter(({ status }) => query.statuses?.includes(status) ?? true),
     untrusted,

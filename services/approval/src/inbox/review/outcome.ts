@@ -32,13 +32,15 @@ function headline({ proposal }: Found): Content {
 /** What came of a proposal, and how it differs from the one that it replaced. */
 export function outcome(found: Found): Content {
   const { proposal, operation } = found;
-  const { message, detail, drift = [], result, reference, left, warnings = [] } = proposal.explanation ?? {};
+  const { explanation = {} } = proposal;
+  const { message, detail, drift = [], result, reference, left, warnings = [], notices = [] } = explanation;
   const account = {
     Code: proposal.code !== proposal.status && proposal.code && code(proposal.code),
     Message: message && wholeText(message),
     Detail: detail && wholeText(detail),
     Reference: reference && code(reference),
     Warnings: warnings.length > 0 && wholeText(warnings.join('\n')),
+    Notices: notices.length > 0 && wholeText(notices.join('\n')),
     Result: result !== undefined && folded("The target's answer", showValue(result)),
     Afterwards: left !== undefined && folded('The state that was read back', showValue(left)),
   };

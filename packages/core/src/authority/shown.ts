@@ -1,0 +1,92 @@
+import { attemptsOf } from '../operation/execution-commands.ts';
+import { isFinal, outcomeOf, type Proposal } from '../operation/proposal.ts';
+
+const isoTime = (timeMs: number) => new Date(timeMs).toISOString();
+
+/** Where a proposal stands, and what was asked for. */
+export function standingOf({ id, status, facts, details, ...proposal }: Proposal) {
+  return {
+    id,
+    status,
+    final: isFinal(status),
+    outcome: outcomeOf(status),
+    digest: facts.digest,
+    action: details?.action ?? facts.action,
+    args: details?.review.args ?? null,
+    proposedAt: isoTime(proposal.proposedAtMs),
+    updatedAt: isoTime(proposal.updatedAtMs),
+    expiresAt: proposal.expiresAtMs === undefined ? undefined : isoTime(proposal.expiresAtMs),
+    erased: proposal.erased,
+  };
+}
+
+/** What a person needs in order to say yes or no to their own request. */
+export const questionOf = ({ details }: Proposal) => ({
+  summary: details?.review.summary,
+  diff: details?.review.diff,
+});
+
+/** What came of the call, for whoever made it. */
+export function answerOf({ facts, details, code, explanation, supersededBy }: Proposal) {
+  const targets = details?.review.targets ?? [];
+  return {
+    code,
+    message: explanation?.message,
+    agent: facts.agent,
+    target: targets[0] ?? null,
+    targets,
+    key: details?.key ?? undefined,
+    result: explanation?.result,
+    reference: explanation?.reference,
+    revises: facts.revises ?? undefined,
+    supersededBy,
+  };
+}
+
+/** What an action may list under `expose`. */
+export function exposableOf({ details, explanation }: Proposal) {
+  const { summary, observed, request } = details?.review ?? {};
+  return { summary, observed, request, drift: explanation?.drift };
+}
+
+/** The rest of the review, and all that people said and did about it. */
+export function recordOf(proposal: Proposal) {
+  const { facts, details, explanation, requirements, decidedBy } = proposal;
+  const { action, agent, context, source, editors, observedFrom, version, diff, conditional, recovery } =
+    details?.review ?? {};
+  return {
+    effect: facts.effect,
+    connection: facts.connection,
+    undoes: facts.undoes ?? undefined,
+    environment: action?.environment,
+    definitionHash: action?.definitionHash,
+    owner: agent?.owner,
+    onBehalfOf: agent?.onBehalfOf,
+    context,
+    source,
+    editors,
+    observedFrom,
+    version,
+    diff,
+    conditional,
+    recovery,
+    requirements,
+    decidedBy,
+    votes: proposal.votes.map(({ voter, timeMs, comment }) => ({
+      by: voter.name,
+      at: isoTime(timeMs),
+      comment,
+    })),
+    attempts: attemptsOf(proposal),
+    detail: explanation?.detail,
+    warnings: explanation?.warnings,
+    notices: explanation?.notices,
+    left: explanation?.left,
+  };
+}
+
+export type Exposable = keyof ReturnType<typeof exposableOf>;
+
+/** A proposal as one caller sees it. What they may not see is missing. */
+export type ShownProposal = ReturnType<typeof standingOf> &
+  Partial<ReturnType<typeof answerOf> & ReturnType<typeof exposableOf> & ReturnType<typeof recordOf>>;
