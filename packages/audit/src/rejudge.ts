@@ -1,4 +1,4 @@
-import { judge, lookUp, type Configuration } from '@countersign/config';
+import { isDefinedAsShown, judge, lookUp, type Configuration } from '@countersign/config';
 import { describeRequirement, isJsonArray, isJsonObject } from '@countersign/core';
 import type {
   Caller,
@@ -74,7 +74,7 @@ export function rejudge(
 
   const { action } = call;
   const isAssumed =
-    action.definitionHash !== review.action?.definitionHash && Object.keys(action.observe).length > 0;
+    !isDefinedAsShown(action, review.action?.definitionHash ?? '') && Object.keys(action.observe).length > 0;
   const recorded = review.observed ?? {};
   const steps = Object.entries(action.observe);
   const [unrecorded] = steps.find(([name]) => !Object.hasOwn(recorded, name)) ?? [];

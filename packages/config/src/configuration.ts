@@ -5,7 +5,10 @@ import type { Document } from './schema/document.ts';
 export interface Action extends ActionDefinition {
   readonly name: string;
   readonly environment: string;
+  /** Leaves out wording, and what matters only after the write. */
   readonly definitionHash: string;
+  /** Leaves out nothing. Proposals that the first release recorded hold this one. */
+  readonly verbatimHash: string;
   readonly argumentSchema: ArgumentSchema;
 }
 

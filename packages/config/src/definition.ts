@@ -1,5 +1,75 @@
+import { hashJson, isJsonArray, isJsonObject, type Json } from '@countersign/core';
 import type { Action } from './configuration.ts';
+import type { ActionDefinition } from './schema/action.ts';
+import { settingsOf } from './schema/connection.ts';
+import type { Document } from './schema/document.ts';
+import { stepsOf } from './steps.ts';
+
+const ANNOTATIONS = ['title', 'description', 'examples', '$comment'];
+/** Under these a key is a name that the user chose, so an argument called `description` is no annotation. */
+const HOLD_SCHEMAS_BY_NAME = [
+  ...['properties', 'patternProperties', 'dependentSchemas', 'dependencies'],
+  ...['$defs', 'definitions'],
+];
+const HOLD_DATA = ['const', 'enum', 'default', 'dependentRequired'];
+
+function withoutAnnotations(schema: Json): Json {
+  if (isJsonArray(schema)) return schema.map(withoutAnnotations);
+  if (!isJsonObject(schema)) return schema;
+  const keywords = Object.entries(schema).filter(([keyword]) => !ANNOTATIONS.includes(keyword));
+  return Object.fromEntries(
+    keywords.map(([keyword, value]): [string, Json] => {
+      if (HOLD_DATA.includes(keyword)) return [keyword, value];
+      if (!HOLD_SCHEMAS_BY_NAME.includes(keyword) || !isJsonObject(value))
+        return [keyword, withoutAnnotations(value)];
+      const named = Object.entries(value).map(([name, child]) => [name, withoutAnnotations(child)] as const);
+      return [keyword, Object.fromEntries(named)];
+    }),
+  );
+}
+
+/** What decides whether a write is sent, and what is sent. A key that is not named here counts. */
+function substanceOf(definition: ActionDefinition): ActionDefinition {
+  const wording = { description: undefined, summary: undefined, diff: undefined, recovery: undefined };
+  const afterTheWrite = {
+    result: undefined,
+    reference: undefined,
+    verify: undefined,
+    reconcile: undefined,
+    settles_within: undefined,
+  };
+  return {
+    ...definition,
+    ...wording,
+    ...afterTheWrite,
+    claims: [],
+    expose: [],
+    args: withoutAnnotations(definition.args) as ActionDefinition['args'],
+    checks: definition.checks.map((check) => ({ ...check, message: undefined })),
+  };
+}
+
+/** Credentials and time-outs are left out, so that changing them does not void what is approved. */
+function hashOf(document: Document, definition: ActionDefinition, code: Record<string, string>): string {
+  const connections = stepsOf(definition).map(({ connection: name }) => {
+    const connection = document.connections[name];
+    return (
+      connection && [connection.type, connection.environment, settingsOf(connection), code[name] ?? null]
+    );
+  });
+  // Canonical JSON sorts keys, but the order of observations matters.
+  return hashJson([definition, Object.keys(definition.observe), connections]);
+}
+
+export const hashDefinition = (
+  document: Document,
+  definition: ActionDefinition,
+  code: Record<string, string>,
+): Pick<Action, 'definitionHash' | 'verbatimHash'> => ({
+  definitionHash: hashOf(document, substanceOf(definition), code),
+  verbatimHash: hashOf(document, definition, code),
+});
 
 /** Whether an action still does what it did when a proposal with this hash of its definition was shown. */
 export const isDefinedAsShown = (action: Action, shownHash: string): boolean =>
-  action.definitionHash === shownHash;
+  shownHash === action.definitionHash || shownHash === action.verbatimHash;

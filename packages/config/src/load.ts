@@ -1,14 +1,15 @@
 import { dirname, resolve } from 'node:path';
 import { hashJson, messageOf } from '@countersign/core';
 import { compileArguments, SchemaError } from '@countersign/expressions';
+import { z } from 'zod';
 import type { Action, Configuration } from './configuration.ts';
+import { hashDefinition } from './definition.ts';
 import type { Fault } from './faults.ts';
 import { findWarnings, reviewDocument } from './review-document.ts';
 import { reviewExpressions } from './review-expressions.ts';
-import type { ActionDefinition } from './schema/action.ts';
 import { settingsOf } from './schema/connection.ts';
 import { documentSchema, type Document } from './schema/document.ts';
-import { connectorTypeOf, stepsOf } from './steps.ts';
+import { connectorTypeOf } from './steps.ts';
 import { readYamlFile } from './yaml-file.ts';
 
 async function readCode(
@@ -28,22 +29,6 @@ async function readCode(
   return code;
 }
 
-/** Credentials and time-outs are left out, so that changing them does not void what is approved. */
-function hashDefinition(
-  document: Document,
-  definition: ActionDefinition,
-  code: Record<string, string>,
-): string {
-  const connections = stepsOf(definition).map(({ connection: name }) => {
-    const connection = document.connections[name];
-    return (
-      connection && [connection.type, connection.environment, settingsOf(connection), code[name] ?? null]
-    );
-  });
-  // Canonical JSON sorts keys, but the order of observations matters.
-  return hashJson([definition, Object.keys(definition.observe), connections]);
-}
-
 function buildActions(
   document: Document,
   code: Record<string, string>,
@@ -56,7 +41,7 @@ function buildActions(
         ...definition,
         name,
         environment: document.connections[definition.connection]?.environment ?? '',
-        definitionHash: hashDefinition(document, definition, code),
+        ...hashDefinition(document, definition, code),
         argumentSchema: compileArguments(definition.args),
       });
     } catch (error) {
@@ -65,6 +50,13 @@ function buildActions(
     }
   }
   return actions;
+}
+
+/** Without defaults, so that a release which adds or changes one leaves the active configuration active. */
+function hashAsWritten(written: unknown, { actions }: Document, code: Record<string, string>): string {
+  // Canonical JSON sorts keys, but the order of observations matters.
+  const orders = Object.entries(actions).map(([name, { observe }]) => [name, Object.keys(observe)]);
+  return hashJson([written, Object.fromEntries(orders), code]);
 }
 
 /** Throws an `InputError` that names the file, line and fix of each fault. Needs no environment variable. */
@@ -80,6 +72,6 @@ export async function loadConfiguration(file: string): Promise<Configuration> {
   yaml.refuseIf(reviewExpressions(document, actions));
 
   const warnings = findWarnings(document).map((warning) => yaml.describe(warning));
-  const hash = hashJson([document, [...actions.values()].map((action) => action.definitionHash).sort()]);
+  const hash = hashAsWritten(yaml.parse(z.unknown()), document, code);
   return { hash, folder, document, actions, code, warnings };
 }

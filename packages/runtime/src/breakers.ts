@@ -1,10 +1,21 @@
-import type { Configuration, Document, Trigger } from '@countersign/config';
-import { attemptsOf, breakerStream, countHit, hashedId, parseDurationMs } from '@countersign/core';
-import type { Proposal, StopScope } from '@countersign/core';
-import type { ServiceContext } from './service.ts';
+import { lookUp, type BreakerDefinition, type Configuration, type Trigger } from '@countersign/config';
+import {
+  activeStops,
+  attemptsOf,
+  breakerStream,
+  countedScopeOf,
+  countHit,
+  hasTripped,
+  isExcused,
+  parseDurationMs,
+  stoppedScopeOf,
+  STOPS,
+  taskOf,
+  type Proposal,
+  type Trouble,
+} from '@countersign/core';
+import { loadProposal, type ServiceContext } from './service.ts';
 import { setStop } from './stops.ts';
-
-type BreakerDefinition = Document['breakers'][number];
 
 /** High enough that an agent's ordinary mistakes trip nothing. */
 const DEFAULTS: Readonly<Record<Trigger, { threshold: number; window: string; counts: string }>> = {
@@ -25,39 +36,43 @@ const DEFAULTS: Readonly<Record<Trigger, { threshold: number; window: string; co
   },
 };
 
-/** A field that the proposal lacks, such as the action of an `unknown_tool`, falls back to its agent. */
-function scopeOf({ scope }: BreakerDefinition, { facts, details }: Proposal): StopScope {
-  const values = { ...facts, target: details?.review.targets?.[0] };
-  const fields = scope === 'all' ? [] : [scope].flat();
-  return Object.fromEntries(
-    fields.map((field) => (values[field] ? [field, values[field]] : ['agent', facts.agent])),
-  );
-}
-
 async function count(
   context: ServiceContext,
   definition: BreakerDefinition,
-  proposal: Proposal,
+  trouble: Trouble,
 ): Promise<void> {
-  const { trigger, name = trigger, shadow } = definition;
+  const { names, reader, journal, world } = context;
+  const { trigger, name = trigger, scope, shadow } = definition;
   const { threshold = DEFAULTS[trigger].threshold, window = DEFAULTS[trigger].window } = definition;
   const breaker = { name, threshold, windowMs: parseDurationMs(window), shadow };
-  const scope = scopeOf(definition, proposal);
-  const hit = { proposalId: proposal.id, attempt: attemptsOf(proposal), timeMs: context.world.nowMs() };
+  const { proposal, task } = trouble;
+  const hit = {
+    proposalId: proposal.id,
+    attempt: attemptsOf(proposal),
+    timeMs: world.nowMs(),
+    ...(task !== undefined && { task }),
+  };
+  const [id, formerId] = names.ids('breaker', name, countedScopeOf(scope, trouble));
 
-  await context.journal.change(
-    breakerStream(hashedId(context.logId, 'breaker', name, scope)),
-    async (hits) => {
-      const event = countHit(hits, hit, breaker);
-      if (event?.type === 'BreakerTripped') {
-        // The stop comes first, since the trip resets the count. Setting it twice is harmless.
-        const evidence = event.data.hits.map(({ proposalId }) => proposalId);
-        const reason = `The breaker ${name} tripped on ${DEFAULTS[trigger].counts}: ${evidence.length} within ${window}.`;
-        await setStop(context, { scope, trigger, evidence, reason });
-      }
-      return event ? [event] : [];
-    },
-  );
+  await journal.change(breakerStream(id), async (recorded) => {
+    const active = shadow ? [] : activeStops(await reader.load(STOPS));
+    if (hasTripped(scope, trouble, active)) return [];
+    const earlier = recorded ?? (formerId === undefined ? [] : await reader.load(breakerStream(formerId)));
+    const event = countHit(earlier ?? [], hit, breaker);
+    if (event?.type === 'BreakerTripped') {
+      // The stop comes first, since the trip resets the count.
+      const { hits } = event.data;
+      const evidence = hits.map(({ proposalId }) => proposalId);
+      const reason = `The breaker ${name} tripped on ${DEFAULTS[trigger].counts}: ${evidence.length} within ${window}.`;
+      await setStop(context, {
+        scope: stoppedScopeOf(scope, trouble, hits, active),
+        trigger,
+        evidence,
+        reason,
+      });
+    }
+    return event ? [event] : [];
+  });
 }
 
 /** Counts what went wrong with a proposal, and sets a stop for each breaker that this trips. */
@@ -67,7 +82,11 @@ export async function signalBreakers(
   proposal: Proposal,
   triggers: readonly Trigger[],
 ): Promise<void> {
-  for (const definition of document.breakers) {
-    if (triggers.includes(definition.trigger)) await count(context, definition, proposal);
+  const hasTrustedTasks = lookUp(document.agents, proposal.facts.agent)?.handoff === 'required';
+  const task = hasTrustedTasks ? taskOf(proposal) : undefined;
+  for (const definition of document.breakers.filter(({ trigger }) => triggers.includes(trigger))) {
+    const trouble = { trigger: definition.trigger, proposal, task };
+    const found = definition.lenient ? await loadProposal(context.reader, proposal.id) : undefined;
+    if (!found || !isExcused(trouble, found.operation)) await count(context, definition, trouble);
   }
 }

@@ -1,4 +1,5 @@
 import {
+  inputsOf,
   policyError,
   variablesFor,
   type Action,
@@ -8,45 +9,81 @@ import {
 } from '@countersign/config';
 import {
   fitsLedger,
-  hashedId,
-  type Names,
+  isBlank,
   limitStream,
   parseDurationMs,
   settleLedger,
   type Denial,
   type Ledger,
+  type LedgerBook,
+  type Names,
 } from '@countersign/core';
-import { createRenderer, ExpressionError } from '@countersign/expressions';
+import { createRenderer, ExpressionError, type Renderer } from '@countersign/expressions';
+import { readLedgerBooks, recordLedgerBooks } from './ledger-books.ts';
 import { loadProposal, type ServiceContext } from './service.ts';
 
-/** What one proposal would take from one group's share of one limit. */
+export { recordLedgerBooks };
+
+/** What one proposal would take from one limit. */
 export interface Demand {
+  readonly configuration: Configuration;
   readonly limit: Limit;
-  readonly streamId: string;
+  /** Which ledgers it comes from depends on the limit's book, and that is in the log. */
+  sharesIn(book: LedgerBook): Share[];
+}
+
+/** What one proposal would take from one group's ledger. */
+interface Share {
+  readonly limit: Limit;
+  readonly streamIds: readonly [id: string, ...formerIds: string[]];
   readonly amount: number;
 }
 
-function demandsOn(names: Names, limit: Limit, action: Action, situation: Situation): Demand[] {
-  const byGroup = new Map<string, number>();
-  for (const target of situation.targets ?? []) {
-    const render = createRenderer(variablesFor(action, situation, { target }));
-    const amount = limit.sum === undefined ? 1 : render.value(limit.sum);
-    if (typeof amount !== 'number' || amount < 0)
-      throw new ExpressionError('`sum` must give a number, 0 or more.');
-    byGroup.set(render.text(limit.per ?? ''), amount);
-  }
-  return [...byGroup].map(([group, amount]) => ({
-    limit,
-    amount,
-    streamId: hashedId(names.logId, 'limit', limit.name, group),
-  }));
+function amountOf({ sum }: Limit, render: Renderer): number {
+  const amount = sum === undefined ? 1 : render.value(sum);
+  if (typeof amount !== 'number' || amount < 0)
+    throw new ExpressionError('`sum` must give a number, 0 or more.');
+  return amount;
 }
 
-export function demandsOf(names: Names, { document }: Configuration, action: Action, situation: Situation) {
+/** A `sum` that uses `target` adds up over a group's targets. Any other is the same for all, and counts once. */
+function amountsByGroup(
+  limit: Limit,
+  per: string,
+  action: Action,
+  situation: Situation,
+): Map<string, number> {
+  const addsUp = limit.sum !== undefined && inputsOf(action, limit.sum).includes('target');
+  const amounts = new Map<string, number>();
+  for (const target of situation.targets ?? []) {
+    const render = createRenderer(variablesFor(action, situation, { target }));
+    const group = render.text(per);
+    amounts.set(group, amountOf(limit, render) + (addsUp ? (amounts.get(group) ?? 0) : 0));
+  }
+  return amounts;
+}
+
+function demandOn(names: Names, limit: Limit, action: Action, situation: Situation): Demand['sharesIn'] {
+  const { per = '' } = limit;
+  const asWritten = amountsByGroup(limit, per, action, situation);
+  return ({ id, groupTemplate }) => {
+    const amounts =
+      groupTemplate === per ? asWritten : amountsByGroup(limit, groupTemplate, action, situation);
+    return [...amounts].map(([group, amount]) => ({
+      limit,
+      amount,
+      streamIds: names.ids('limit', id, group),
+    }));
+  };
+}
+
+/** An operator asks for an undo, so it neither needs nor uses the budget that the agent may have spent. */
+export function demandsOf(names: Names, configuration: Configuration, action: Action, situation: Situation) {
   const demands: Demand[] = [];
-  for (const limit of document.limits.filter(({ actions }) => actions.includes(action.name))) {
+  const limits = situation.undoes ? [] : configuration.document.limits;
+  for (const limit of limits.filter(({ actions }) => actions.includes(action.name))) {
     try {
-      demands.push(...demandsOn(names, limit, action, situation));
+      demands.push({ configuration, limit, sharesIn: demandOn(names, limit, action, situation) });
     } catch (error) {
       if (!(error instanceof ExpressionError)) throw error;
       return { demands: [], denial: policyError(`limit ${limit.name}`, error) };
@@ -55,11 +92,30 @@ export function demandsOf(names: Names, { document }: Configuration, action: Act
   return { demands };
 }
 
+async function sharesOf(
+  context: ServiceContext,
+  demands: readonly Demand[],
+  findBooks: typeof readLedgerBooks,
+): Promise<Share[]> {
+  if (!demands[0]) return [];
+  const books = await findBooks(context, demands[0].configuration);
+  return demands.flatMap((demand) => {
+    const book = books.find(({ isInUse, terms }) => isInUse && terms.name === demand.limit.name);
+    if (!book) throw new Error(`The limit ${demand.limit.name} was given no ledger.`);
+    return demand.sharesIn(book);
+  });
+}
+
 /** It does not say how much is used, since other agents and customers may share the limit. */
 const exceeded = ({ name, max, window }: Limit): Denial => ({
   code: 'limit_exceeded',
   message: `This would pass the limit ${name}, which allows ${max} in ${window}.`,
 });
+
+/** A ledger starts from what the log's unkeyed past holds for it. */
+async function carryOn({ reader }: ServiceContext, recorded: Ledger, { streamIds: [, formerId] }: Share) {
+  return isBlank(recorded) && formerId !== undefined ? reader.load(limitStream(formerId)) : recorded;
+}
 
 async function settle({ reader, world }: ServiceContext, ledger: Ledger, { window }: Limit): Promise<Ledger> {
   const found = await Promise.all(ledger.reserved.map(({ proposalId }) => loadProposal(reader, proposalId)));
@@ -72,9 +128,10 @@ export async function findExceededLimit(
   context: ServiceContext,
   demands: readonly Demand[],
 ): Promise<Denial | undefined> {
-  for (const { limit, streamId, amount } of demands) {
-    const ledger = await settle(context, await context.reader.load(limitStream(streamId)), limit);
-    if (!fitsLedger(ledger, amount, limit.max)) return exceeded(limit);
+  for (const share of await sharesOf(context, demands, readLedgerBooks)) {
+    const { limit, streamIds, amount } = share;
+    const ledger = await carryOn(context, await context.reader.load(limitStream(streamIds[0])), share);
+    if (!fitsLedger(await settle(context, ledger, limit), amount, limit.max)) return exceeded(limit);
   }
   return undefined;
 }
@@ -85,12 +142,14 @@ export async function reserveLimits(
   proposalId: string,
   demands: readonly Demand[],
 ): Promise<Denial | undefined> {
-  for (const { limit, streamId, amount } of demands) {
-    const { refusal } = await context.journal.change(limitStream(streamId), async (recorded) => {
-      if (recorded.reserved.some((reservation) => reservation.proposalId === proposalId)) return [];
+  for (const share of await sharesOf(context, demands, recordLedgerBooks)) {
+    const { limit, streamIds, amount } = share;
+    const { refusal } = await context.journal.change(limitStream(streamIds[0]), async (recorded) => {
+      const unsettled = await carryOn(context, recorded, share);
+      if (unsettled.reserved.some((reservation) => reservation.proposalId === proposalId)) return [];
       // Another executor may have run it already, and then its share is among the spent.
       if ((await loadProposal(context.reader, proposalId))?.proposal.status !== 'approved') return [];
-      const ledger = await settle(context, recorded, limit);
+      const ledger = await settle(context, unsettled, limit);
       if (!fitsLedger(ledger, amount, limit.max)) return exceeded(limit);
       const payload = { ...ledger, reserved: [...ledger.reserved, { proposalId, amount }] };
       return [{ type: 'LimitReserved' as const, data: { limit: limit.name, proposalId }, payload }];

@@ -1,4 +1,4 @@
-import { activeStops, sameJson, STOPS, type StopEvent, type StopScope } from '@countersign/core';
+import { findStopFor, placeStop, STOPS, type StopScope } from '@countersign/core';
 import type { ServiceContext } from './service.ts';
 import { randomId } from './world.ts';
 
@@ -10,17 +10,13 @@ export interface NewStop {
   readonly evidence?: readonly string[];
 }
 
-/** Returns the stop's id. A trigger that has already stopped this scope does not pile up another. */
+/** Returns the id of the new stop, or of the one by which the trigger has stopped this scope already. */
 export async function setStop(
   { journal, world }: Pick<ServiceContext, 'journal' | 'world'>,
   { scope, reason, by, trigger, evidence = [] }: NewStop,
 ): Promise<string> {
-  const data = { stopId: randomId(world, 'stop'), scope, by: by ?? null, trigger: trigger ?? null, evidence };
-  const isSame = (stop: typeof data) =>
-    stop.stopId === data.stopId ||
-    (by === undefined && stop.trigger === trigger && sameJson(stop.scope, scope));
-  const { state } = await journal.change(STOPS, (stops): StopEvent[] =>
-    activeStops(stops).some(isSame) ? [] : [{ type: 'StopSet', data, payload: { reason } }],
-  );
-  return activeStops(state).find(isSame)?.stopId ?? data.stopId;
+  const stopId = randomId(world, 'stop');
+  const order = { stopId, scope, by: by ?? null, trigger: trigger ?? null, evidence, reason };
+  const { state } = await journal.change(STOPS, (stops) => placeStop(stops, order));
+  return findStopFor(state, order)?.stopId ?? stopId;
 }

@@ -1,5 +1,5 @@
-import type { Configuration } from '@countersign/config';
-import { isRefusal, STOPS, TOKENS, type Refusal } from '@countersign/core';
+import { prospectUnder, type Configuration } from '@countersign/config';
+import { isRefusal, STOPS, TOKENS, type Proposal, type Refusal } from '@countersign/core';
 import { findVisible } from '@countersign/http';
 import { commandProposal, standingVoters } from '@countersign/runtime';
 import type { Found, PersonPrincipal, ServiceContext } from '@countersign/runtime';
@@ -9,6 +9,13 @@ export interface Deciding {
   readonly principal: PersonPrincipal;
   readonly configuration: Configuration;
   readonly id: string;
+}
+
+/** A vote may come before the service has got round to a new configuration, and must not count then. */
+async function endIfOutdated(context: ServiceContext, configuration: Configuration, proposal: Proposal) {
+  if (proposal.status !== 'pending') return;
+  const { ending } = prospectUnder(configuration, proposal, context.world.nowMs());
+  if (ending) await commandProposal(context, proposal.id, { type: 'EndWaiting', ending });
 }
 
 export async function approve(
@@ -23,6 +30,7 @@ export async function approve(
     reader.load(TOKENS),
   ]);
   if (isRefusal(found)) return found;
+  await endIfOutdated(context, configuration, found.proposal);
   return commandProposal(context, id, (proposal) => ({
     type: 'ApproveProposal',
     voter: principal.voter,
@@ -37,11 +45,12 @@ export async function approve(
 
 export async function reject(
   context: ServiceContext,
-  { principal, id }: Deciding,
+  { principal, configuration, id }: Deciding,
   reason: string,
 ): Promise<Found | Refusal> {
   const found = await findVisible(context, principal, id);
   if (isRefusal(found)) return found;
+  await endIfOutdated(context, configuration, found.proposal);
   const { voter } = principal;
   return commandProposal(context, id, {
     type: 'RejectProposal',

@@ -1,10 +1,98 @@
-import { isOverdue, operationStream } from '@countersign/core';
-import { commandProposal, type ServiceContext } from '@countersign/runtime';
+import { TOPICS } from '@countersign/bus';
+import { prospectUnder } from '@countersign/config';
+import { ACTIVATIONS, IntegrityError, operationIdOf, operationStream, prospectOf } from '@countersign/core';
+import { allOf, commandProposal, recordLedgerBooks, startLoop, startWorker } from '@countersign/runtime';
+import type { RunningService } from '@countersign/runtime';
+import type { Approval } from './approval.ts';
+import { pagesOf } from './pages.ts';
 
-/** Records that a deadline has passed. A late vote is refused whether or not this has run yet. */
-export async function expireIfOverdue(context: ServiceContext, operationId: string): Promise<undefined> {
-  const proposal = (await context.reader.load(operationStream(operationId))).at(-1);
-  const nowMs = context.world.nowMs();
-  if (proposal?.status !== 'pending' || !isOverdue(proposal, nowMs)) return;
-  await commandProposal(context, proposal.id, { type: 'ExpireProposal', nowMs });
+const PAUSE_MS = 1000;
+
+/**
+ * Ends proposals that nobody should be asked about any more: those past their deadline, and those that an edit
+ * of the configuration made stale or late. A vote on one is refused whether or not this has run yet.
+ */
+class Expiry {
+  /** Deadlines that an edit brought forward, by operation. The sweep knows only the recorded ones. */
+  private readonly shortened = new Map<string, number>();
+  /** The activation that all pending proposals have been compared with. A start compares them again. */
+  private reviewedRevision: number | undefined;
+  private turn: Promise<void> = Promise.resolve();
+
+  constructor(private readonly approval: Approval) {}
+
+  async review(operationId: string): Promise<undefined> {
+    const { approval } = this;
+    const proposal = (await approval.reader.load(operationStream(operationId))).at(-1);
+    if (proposal?.status !== 'pending') return void this.shortened.delete(operationId);
+    // Read after the proposal, so that it is never older than the configuration that made the proposal.
+    const configuration = await approval.configuration.active();
+    const nowMs = approval.world.nowMs();
+    const prospect = configuration
+      ? prospectUnder(configuration, proposal, nowMs)
+      : prospectOf(proposal, nowMs);
+    if (prospect.ending)
+      await commandProposal(approval, proposal.id, { type: 'EndWaiting', ending: prospect.ending });
+    if (prospect.ending || prospect.deadlineMs === proposal.expiresAtMs) this.shortened.delete(operationId);
+    else this.shortened.set(operationId, prospect.deadlineMs);
+  }
+
+  /** Calls take turns. */
+  catchUp(): Promise<void> {
+    const run = async () => {
+      await this.followActivation();
+      const nowMs = this.approval.world.nowMs();
+      await this.reviewEach(
+        [...this.shortened].flatMap(([id, deadlineMs]) => (deadlineMs <= nowMs ? id : [])),
+      );
+    };
+    return (this.turn = this.turn.then(run, run));
+  }
+
+  async stop(): Promise<void> {
+    await Promise.allSettled([this.turn]);
+  }
+
+  private async followActivation(): Promise<void> {
+    const { approval } = this;
+    const revision = (await approval.reader.fold(ACTIVATIONS)).head?.revision;
+    const configuration =
+      revision === this.reviewedRevision ? undefined : await approval.configuration.active();
+    if (!configuration) return;
+    // At once, since a limit may be renamed before anything more is spent from it.
+    await recordLedgerBooks(approval, configuration);
+    for await (const ids of pagesOf(approval.views, { statuses: ['pending'] }))
+      await this.reviewEach(ids.flatMap((id) => operationIdOf(id) ?? []));
+    this.reviewedRevision = revision;
+  }
+
+  /** One damaged stream must not keep the others waiting. */
+  private async reviewEach(operationIds: readonly string[]): Promise<void> {
+    const review = (operationId: string) =>
+      this.review(operationId).catch((error: unknown) => {
+        if (!(error instanceof IntegrityError)) throw error;
+        this.shortened.delete(operationId);
+      });
+    await Promise.all(operationIds.map(review));
+  }
+}
+
+export async function startExpiry(approval: Approval): Promise<RunningService> {
+  const { watcher, logger } = approval;
+  const expiry = new Expiry(approval);
+  const stopListening = watcher.onEvent(({ stream }) => {
+    // The loop tries again, and reports what fails.
+    if (stream === ACTIVATIONS.name) expiry.catchUp().catch(() => undefined);
+  });
+  const parts = allOf(
+    await startWorker(approval, TOPICS.approvals, (operationId) => expiry.review(operationId)),
+    startLoop({ name: 'Ending outdated proposals', pauseMs: PAUSE_MS, logger }, () => expiry.catchUp()),
+  );
+  return {
+    async stop() {
+      stopListening();
+      await parts.stop();
+      await expiry.stop();
+    },
+  };
 }

@@ -1,10 +1,9 @@
-import { TOPICS } from '@countersign/bus';
 import type { Server } from '@countersign/http';
-import { allOf, startLoop, startWorker, type RunningService } from '@countersign/runtime';
+import { allOf, startLoop, type RunningService } from '@countersign/runtime';
 import type { Approval } from './approval.ts';
 import { AUDIT_ROUTES } from './audit/index.ts';
 import { DECISION_ROUTES } from './decision-routes.ts';
-import { expireIfOverdue } from './expiry.ts';
+import { startExpiry } from './expiry.ts';
 import { startInbox } from './inbox/index.ts';
 import { INCIDENT_ROUTES } from './incidents/index.ts';
 import { LISTING_ROUTES } from './listing-routes.ts';
@@ -32,7 +31,7 @@ export async function startApproval(approval: Approval, server: Server): Promise
   return allOf(
     await startInbox(approval, server),
     await startNotifications(approval),
-    await startWorker(approval, TOPICS.approvals, (operationId) => expireIfOverdue(approval, operationId)),
+    await startExpiry(approval),
     startLoop({ name: 'Updating the views', pauseMs: VIEW_PAUSE_MS, logger }, () => views.catchUp()),
   );
 }

@@ -10,7 +10,9 @@ const route = routeOf<Approval>();
 const stopSchema = z
   .object({
     id: z.string(),
-    scope: scopeSchema,
+    scope: scopeSchema.extend({
+      exact: z.literal(true).optional().describe('`target` is one name, although it holds a *.'),
+    }),
     reason: z.string().optional(),
     by: z.string().nullable().describe('Null when Countersign set it.'),
     trigger: z.string().nullable(),
@@ -53,13 +55,14 @@ export const STOP_ROUTES: readonly Route<Approval>[] = [
       inFlight: z
         .array(z.string())
         .nullable()
-        .describe('Covered writes that had started. Null if not known yet.'),
+        .describe('Covered writes that had started and not ended. Null if not known yet.'),
+      warning: z.string().optional().describe('Why the stop may cover nothing, where that is not certain.'),
     }),
     async handle(approval, { principal, configuration, body }) {
       const stopped = await stopWrites(approval, configuration, { ...body, by: principal.name });
-      return isRefusal(stopped)
-        ? stopped
-        : { created: true, body: { id: stopped.stopId, inFlight: stopped.inFlight } };
+      if (isRefusal(stopped)) return stopped;
+      const { stopId, ...report } = stopped;
+      return { created: true, body: { id: stopId, ...report } };
     },
   }),
   route({

@@ -1,62 +1,63 @@
-import { suggest, targetPattern, type Configuration } from '@countersign/config';
-import { canonicalTarget, liftStop, stopCovers, STOPS, writeOf } from '@countersign/core';
+import { targetPattern, type Configuration } from '@countersign/config';
+import { canonicalTarget, HANDOFF_ID, liftStop, STOPS } from '@countersign/core';
 import type { Refusal, Stop, StopScope } from '@countersign/core';
 import { invalidRequest } from '@countersign/http';
 import { setStop } from '@countersign/runtime';
 import { z } from 'zod';
 import type { Approval } from './approval.ts';
-import { loadListed } from './listing-routes.ts';
+import { coversEarlierWork, describeIdleness } from './idle-stops.ts';
+import { findInFlight } from './in-flight.ts';
 
-const MAX_REPORTED_IN_FLIGHT = 10_000;
-const IN_FLIGHT_TIMEOUT_MS = 5000;
+const VIEWS_TIMEOUT_MS = 5000;
 
 export const scopeSchema = z.strictObject({
   agent: z.string().optional(),
+  task: z
+    .string()
+    .regex(HANDOFF_ID, 'must be the id of a handoff, such as handoff_5ecaba7f15c1.')
+    .optional()
+    .describe('The id of a handoff. Those handed down from it are covered too.'),
   action: z.string().optional(),
   connection: z.string().optional(),
   target: targetPattern.optional(),
 });
 
-/** A stop on a misspelt name would look like protection and be none. */
-function refuseUnknownNames(scope: StopScope, { document }: Configuration): Refusal | undefined {
-  const defined = { agent: document.agents, action: document.actions, connection: document.connections };
-  for (const field of ['agent', 'action', 'connection'] as const) {
-    const [name, known] = [scope[field], Object.keys(defined[field])];
-    if (name !== undefined && !known.includes(name)) {
-      return invalidRequest(
-        `Nothing was stopped: there is no ${field} ${JSON.stringify(name)}. ${suggest(name, known)}`,
-      );
-    }
-  }
-  return undefined;
+export interface Stopped {
+  readonly stopId: string;
+  readonly inFlight: string[] | null;
+  readonly warning?: string;
 }
 
-/** Writes that started before the stop, and so may still reach their target. */
-async function findInFlight(approval: Approval, scope: StopScope): Promise<string[]> {
-  const { ids } = await approval.views.find({
-    statuses: ['executing', 'unknown'],
-    limit: MAX_REPORTED_IN_FLIGHT,
-  });
-  const { found } = await loadListed(approval, ids);
-  return found.flatMap(({ proposal }) => (stopCovers(scope, writeOf(proposal)) ? [proposal.id] : []));
+/** Views that are being rebuilt, or cannot be written, must not keep an operator waiting. */
+const unlessSlow = <Value>(work: Promise<Value>): Promise<Value | null> =>
+  Promise.race([
+    work.catch(() => null),
+    new Promise<null>((resolve) => setTimeout(resolve, VIEWS_TIMEOUT_MS, null).unref()),
+  ]);
+
+/** Null if that cannot be told. A service that lacks the active configuration does not know what exists. */
+async function coversAnythingElse(approval: Approval, configuration: Configuration, scope: StopScope) {
+  const isActive = (await approval.configuration.active())?.hash === configuration.hash;
+  return isActive ? unlessSlow(coversEarlierWork(approval, configuration, scope)) : null;
 }
 
+/** A stop that covers nothing would look like protection and be none, so it is refused where that is certain. */
 export async function stopWrites(
   approval: Approval,
   configuration: Configuration,
   request: { readonly scope: StopScope; readonly reason: string; readonly by: string },
-): Promise<{ stopId: string; inFlight: string[] | null } | Refusal> {
-  const refusal = refuseUnknownNames(request.scope, configuration);
-  if (refusal) return refusal;
+): Promise<Stopped | Refusal> {
   const { target } = request.scope;
   const scope = { ...request.scope, ...(target && { target: canonicalTarget(target) }) };
+  const idleness = describeIdleness(scope, configuration);
+  const covers = idleness === undefined || (await coversAnythingElse(approval, configuration, scope));
+  if (covers === false) return invalidRequest(`Nothing was stopped: ${idleness}`);
+
+  const after = await approval.reader.store.head();
   const stopId = await setStop(approval, { ...request, scope });
-  // The stop holds already, so views that are being rebuilt must not keep the operator waiting.
-  const inFlight = await Promise.race([
-    findInFlight(approval, scope).catch(() => null),
-    new Promise<null>((resolve) => setTimeout(resolve, IN_FLIGHT_TIMEOUT_MS, null).unref()),
-  ]);
-  return { stopId, inFlight };
+  const inFlight = await unlessSlow(findInFlight(approval, { stopId, scope, after }));
+  const warning = `This stop may cover nothing. Under this service's configuration, ${idleness}`;
+  return { stopId, inFlight, ...(covers === null && { warning }) };
 }
 
 export async function resume({ journal }: Approval, stopId: string, by: string): Promise<Stop | Refusal> {

@@ -1,5 +1,5 @@
 import { TOPICS } from '@countersign/bus';
-import { judge, policyError, type Configuration } from '@countersign/config';
+import { findRedefinition, judge, policyError, type Configuration } from '@countersign/config';
 import {
   isResolved,
   operationStream,
@@ -30,12 +30,15 @@ export async function judgeOperation(context: ServiceContext, operationId: strin
   if (proposal?.status !== 'proposed') return;
   const [configuration, stops] = await Promise.all([context.configuration.active(), reader.load(STOPS)]);
   if (!configuration) return;
-  await commandProposal(context, proposal.id, {
-    type: 'RecordVerdict',
-    verdict: verdictOn(proposal, configuration),
-    stopsRevision: stops.revision,
-    nowMs: world.nowMs(),
-  });
+  const verdict = verdictOn(proposal, configuration);
+  const ending = verdict.decision === 'deny' ? undefined : findRedefinition(configuration, proposal);
+  await commandProposal(
+    context,
+    proposal.id,
+    ending
+      ? { type: 'EndWaiting', ending }
+      : { type: 'RecordVerdict', verdict, stopsRevision: stops.revision, nowMs: world.nowMs() },
+  );
 }
 
 export const startPolicy = (context: ServiceContext): Promise<RunningService> =>

@@ -8,7 +8,7 @@ import {
 } from '@countersign/core';
 import { describeRequirement, STOPS, hashedId, unmetRequirements, writeOf } from '@countersign/core';
 import type { Keyring, Operation, OperationStreamEvent, Proposal, ProposalDetails } from '@countersign/core';
-import type { Recorded, StopEvent } from '@countersign/core';
+import type { Recorded, Stop, StopEvent } from '@countersign/core';
 import { recordedOf } from '../recorded.ts';
 import type { Entry } from '../source.ts';
 import { placeOf, type Fault, type Findings } from './findings.ts';
@@ -137,20 +137,24 @@ export class Promises {
     if (!approval) return unapproved(`it had no approval at its start, event ${number}`);
     if (isOverdue(proposal, event.timeMs))
       return unapproved(`its approval had expired by its start, event ${number}`);
-    const barring = (targets: readonly string[]) =>
-      findBarringStop(this.stops, { ...writeOf(proposal), targets }, approval.stopsRevision);
-    // Without the details, a stop on one exact target can still be compared by its hash.
-    const named = details ? [] : this.stops.all.flatMap(({ scope }) => scope.target ?? []);
-    const own = named.filter((target) =>
-      facts.targetKeys.includes(hashedId(this.keyring.logId, 'target', target)),
-    );
-    const stop = barring(details?.review.targets ?? own);
+    const write = writeOf(proposal);
+    const barring = (all: readonly Stop[], targets = write.targets) =>
+      findBarringStop({ ...this.stops, all }, { ...write, targets }, approval.stopsRevision);
+    const known = this.stops.all.filter(({ lacksTarget }) => !lacksTarget);
+    // Without the details, the first release's unkeyed hash of a target can still be compared with a stop's.
+    const hashed = (details ? [] : known)
+      .flatMap(({ scope }) => scope.target ?? [])
+      .filter((target) => facts.targetKeys.includes(hashedId(this.keyring.logId, 'target', target)));
+    const stop = barring(known, details?.review.targets ?? hashed);
     if (stop)
       return {
         code: 'effect_under_stop',
         why: `its start, event ${number}, is under the stop ${stop.stopId}`,
       };
-    if (barring(named.filter((target) => target.includes('*')))) this.findings.gap('targets_unknown');
+    const uncompared = this.stops.all
+      .filter(({ lacksTarget }) => lacksTarget ?? !details)
+      .map((other) => ({ ...other, scope: { ...other.scope, target: undefined } }));
+    if (barring(uncompared)) this.findings.gap('targets_unknown');
     return undefined;
   }
 

@@ -5,11 +5,11 @@ import { remoteCommand, type JsonOption } from '../options.ts';
 import { call, pathTo } from '../remote.ts';
 import { printAs, table, visible } from '../terminal/text.ts';
 
-const SCOPE_FLAGS = ['agent', 'action', 'connection', 'target'];
+const SCOPE_FLAGS = ['agent', 'task', 'action', 'connection', 'target'];
 
-export const describeScope = (scope: StopScope): string =>
-  Object.entries(scope)
-    .map(([field, value]) => `${field} ${String(value)}`)
+export const describeScope = ({ exact, ...scope }: StopScope): string =>
+  Object.entries<string>(scope)
+    .map(([field, value]) => `${field === 'target' && exact ? 'the one target' : field} ${value}`)
     .join(', ') || 'everything';
 
 async function listStops(options: JsonOption): Promise<void> {
@@ -50,7 +50,7 @@ interface StopOptions extends JsonOption, StopScope {
 async function stop({ json, list, drill, reason, ...scope }: StopOptions) {
   if (list) return listStops({ json });
   if (drill) return runDrill({ json });
-  const stopped = await call<{ id: string; inFlight: string[] | null }>('/v1/stops', {
+  const stopped = await call<{ id: string; inFlight: string[] | null; warning?: string }>('/v1/stops', {
     body: { scope, reason },
   });
   const started =
@@ -58,6 +58,7 @@ async function stop({ json, list, drill, reason, ...scope }: StopOptions) {
   printAs({ json }, stopped, () => [
     `Stopped writes for ${visible(describeScope(scope))}. To lift it: countersign resume ${stopped.id}`,
     `Already started, and may still arrive: ${started || 'none'}`,
+    ...(stopped.warning === undefined ? [] : [visible(stopped.warning)]),
   ]);
 }
 
@@ -76,6 +77,7 @@ export function registerStopCommands(program: Command): void {
     .description('stop writes, as an operator: all of them unless you narrow it')
     .option('--reason <text>', 'why', 'No reason was given.')
     .option('--agent <name>')
+    .option('--task <id>', 'the id of a handoff')
     .option('--action <name>')
     .option('--connection <name>')
     .option('--target <pattern>')

@@ -6,7 +6,11 @@ export const limitSchema = z.strictObject({
   name,
   actions: z.array(name).min(1),
   per: template.optional().describe('What to group by. Without it there is one total.'),
-  sum: template.optional().describe('What each proposal adds. Without it proposals are counted.'),
+  sum: template
+    .optional()
+    .describe(
+      'What each proposal adds, or each target if it uses `target`. Without it proposals are counted.',
+    ),
   max: z.number().min(0),
   window: durationSchema,
 });
@@ -25,7 +29,7 @@ export const TRIGGERS = [
 
 export type Trigger = (typeof TRIGGERS)[number];
 
-const scopeField = z.enum(['agent', 'action', 'connection', 'target']);
+const scopeField = z.enum(['agent', 'task', 'action', 'connection', 'target']);
 
 export const breakerSchema = z.strictObject({
   trigger: z.enum(TRIGGERS),
@@ -33,11 +37,23 @@ export const breakerSchema = z.strictObject({
   threshold: z.int().min(1).max(1000).optional(),
   window: durationSchema.optional(),
   scope: z
-    .union([scopeField, z.literal('all'), z.array(scopeField)])
+    .union([scopeField, z.enum(['all', 'narrowest']), z.array(scopeField)])
     .default('agent')
     .describe('What is counted together, and then stopped.'),
+  lenient: z
+    .boolean()
+    .default(false)
+    .describe('Does not count a failed check, or proposing again after a denial, a stop or an edit.'),
   shadow: z.boolean().default(false).describe('Records that it would have tripped, and stops nothing.'),
 });
+
+export type BreakerDefinition = z.output<typeof breakerSchema>;
+
+export const DEFAULT_BREAKERS = TRIGGERS.map((trigger) => ({
+  trigger,
+  scope: 'narrowest' as const,
+  lenient: true,
+}));
 
 export const retentionSchema = z.strictObject({
   read_results: z

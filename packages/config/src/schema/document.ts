@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { actionSchema } from './action.ts';
 import { name, personName, section, targetPattern } from './common.ts';
 import { connectionSchema } from './connection.ts';
-import { breakerSchema, limitSchema, retentionSchema, TRIGGERS } from './containment.ts';
+import { breakerSchema, DEFAULT_BREAKERS, limitSchema, retentionSchema } from './containment.ts';
 import { gatewaySchema } from './gateway.ts';
 import { notificationsSchema } from './notifications.ts';
 import { ruleSchema } from './policy.ts';
@@ -30,10 +30,9 @@ export const documentSchema = z.strictObject({
     'Every matching rule counts: deny beats ask beats allow.',
   ),
   limits: section(z.array(limitSchema), []),
-  breakers: section(
-    z.array(breakerSchema),
-    TRIGGERS.map((trigger) => ({ trigger })),
-  ).describe('Replaces the default list. [] turns breakers off.'),
+  breakers: section(z.array(breakerSchema), DEFAULT_BREAKERS).describe(
+    'Replaces the default list. [] turns breakers off.',
+  ),
   retention: section(retentionSchema, {}),
   gateway: gatewaySchema,
   sign_in: signInSchema,

@@ -1,1 +1,6 @@
-export {};
+export * from './breaker-scope.ts';
+export * from './ledger-assignment.ts';
+export * from './pattern-overlap.ts';
+export * from './prospect.ts';
+export * from './stop-reach.ts';
+export * from './tasks.ts';

@@ -4,6 +4,7 @@ export interface Hit {
   readonly proposalId: string;
   readonly attempt: number;
   readonly timeMs: number;
+  readonly task?: string;
 }
 
 export interface BreakerEvent {
@@ -14,16 +15,17 @@ export interface BreakerEvent {
 
 const SIGNERS = ['proposer', 'executor'] as const;
 
-/** The state is what one breaker has counted in one scope since it last tripped. */
-export const BREAKERS: StreamKind<readonly Hit[], BreakerEvent> = {
+/** The state is what one breaker has counted in one scope since it last tripped. Nothing, if it never counted. */
+export const BREAKERS: StreamKind<readonly Hit[] | undefined, BreakerEvent> = {
   name: 'breaker',
   signers: { BreakerCounted: SIGNERS, BreakerTripped: SIGNERS, BreakerWouldTrip: SIGNERS },
-  initial: [],
+  initial: undefined,
   lastEventSuffices: true,
   evolve: (_, { type, data }) => (type === 'BreakerCounted' ? data.hits : []),
 };
 
-export const breakerStream = (id: string): Stream<readonly Hit[], BreakerEvent> => streamOf(BREAKERS, id);
+export const breakerStream = (id: string): Stream<readonly Hit[] | undefined, BreakerEvent> =>
+  streamOf(BREAKERS, id);
 
 export interface Breaker {
   readonly name: string;

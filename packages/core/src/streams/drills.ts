@@ -1,10 +1,17 @@
 import { streamOf, type AnyStreamKind, type StreamKind } from '../stream.ts';
+import { LEDGER_BOOKS } from './limits.ts';
 import type { Write } from './stops.ts';
 
 export const DRILL_TRIGGER = 'drill';
 
 /** The one write that a drill's stop covers. No configured action can have this name. */
-export const DRILL_WRITE = { agent: null, action: '(drill)', connection: null, targets: [] } satisfies Write;
+export const DRILL_WRITE = {
+  agent: null,
+  handoffs: [],
+  action: '(drill)',
+  connection: null,
+  targets: [],
+} satisfies Write;
 
 export interface DrillAnswer {
   readonly stopId: string;
@@ -37,4 +44,4 @@ const KIND: StreamKind<Roster, RosterEvent> = {
 
 export const ROSTER = streamOf(KIND);
 
-export const DRILL_KINDS: readonly AnyStreamKind[] = [KIND];
+export const DRILL_KINDS: readonly AnyStreamKind[] = [KIND, LEDGER_BOOKS.kind];

@@ -1,3 +1,4 @@
+import type { LedgerBook } from '../containment/ledger-assignment.ts';
 import { hadNoEffect, type Proposal } from '../operation/proposal.ts';
 import { streamOf, type Stream, type StreamKind } from '../stream.ts';
 
@@ -35,6 +36,30 @@ export const LIMITS: StreamKind<Ledger, LimitEvent> = {
 };
 
 export const limitStream = (id: string): Stream<Ledger, LimitEvent> => streamOf(LIMITS, id);
+
+/** Every event adds a reservation, so only a ledger that has never been written holds none. */
+export const isBlank = ({ reserved }: Ledger): boolean => reserved.length === 0;
+
+export interface LedgerBooksEvent {
+  readonly type: 'LedgersAssigned';
+  readonly data: { readonly configurationHash: string };
+  /** Private, because it quotes the configuration. */
+  readonly payload: { readonly books: readonly LedgerBook[] };
+}
+
+const BOOKS: StreamKind<readonly LedgerBook[], LedgerBooksEvent> = {
+  name: 'ledgers',
+  signers: { LedgersAssigned: ['approval', 'executor'] },
+  initial: [],
+  lastEventSuffices: true,
+  evolve(_, { payload }) {
+    if (!payload) throw new Error('its list of ledgers is missing');
+    return payload.books;
+  },
+};
+
+/** Says which ledgers are whose, so that a limit keeps its spending when it is renamed or edited. */
+export const LEDGER_BOOKS = streamOf(BOOKS);
 
 /** Spends the reservations of proposals that took effect, and gives back those that certainly did not. */
 export function settleLedger(

@@ -1,3 +1,4 @@
+import { writersOf } from '@countersign/config';
 import { activeStops, STOPS, type Stop, type StopScope } from '@countersign/core';
 import { joined, live, markup, type Content } from '../markup.ts';
 import { isOperator, type PageMaker, type Visit } from '../page.ts';
@@ -9,19 +10,25 @@ import { reviewPath, STOPS_PATH, withQuery } from '../paths.ts';
 
 const MAX_LIFTED_SHOWN = 20;
 
-export function describeScope(scope: StopScope): Content {
-  const parts = Object.entries<string>({ ...scope }).map(([field, value]) => [field, ' ', code(value)]);
+export function describeScope({ exact, ...scope }: StopScope): Content {
+  const label = (field: string) => (field === 'target' && exact ? 'the one target' : field);
+  const parts = Object.entries<string>(scope).map(([field, value]) => [label(field), ' ', code(value)]);
   return parts.length === 0 ? 'All writes' : ['Writes with ', joined(parts, ' and ')];
 }
 
-export function stopDialog({ configuration: { document } }: Visit): Content {
+export function stopDialog({ configuration }: Visit): Content {
+  const writers = writersOf(configuration);
+  const choices = (field: 'agent' | 'action' | 'connection') => [
+    ...new Set(writers.flatMap((writer) => writer[field] ?? [])),
+  ];
   const fields = markup`<p>No write that this covers will start, even one that is approved. Reads and proposals go on.
       Leave the fields as they are to stop everything.</p>
     <fieldset name="scope" aria-label="What to stop">
-      ${select('agent', 'Agent', Object.keys(document.agents))}
-      ${select('action', 'Action', Object.keys(document.actions))}
-      ${select('connection', 'Connection', Object.keys(document.connections))}
+      ${select('agent', 'Agent', choices('agent'))}
+      ${select('action', 'Action', choices('action'))}
+      ${select('connection', 'Connection', choices('connection'))}
       <label>Target <input name="target" placeholder="Any, or a pattern"></label>
+      <label>Task <input name="task" placeholder="Any, or the id of a handoff"></label>
     </fieldset>
     ${reasonField('stop-reason', 'Why are you stopping?')}
     <div class="buttons"><button type="button" id="close-stop">Cancel</button><button class="danger">Stop now</button></div>`;
@@ -43,7 +50,8 @@ function describeStop(visit: Visit, stop: Stop): Content {
   const links = [...new Set(evidence)].map(
     (id) => markup`<li><a href="${reviewPath(id)}">${code(id)}</a></li>`,
   );
-  const sent = (status: string) => withQuery('/inbox/history', { ...scope, connection: undefined, status });
+  const { agent, action, target } = scope;
+  const sent = (status: string) => withQuery('/inbox/history', { agent, action, target, status });
   const details = facts({
     Covers: describeScope(scope),
     Reason: reason && wholeText(reason),

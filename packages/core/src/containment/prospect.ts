@@ -1,0 +1,29 @@
+import { EXPIRY, type EndWaiting } from '../operation/policy-commands.ts';
+import type { Proposal } from '../operation/proposal.ts';
+import type { Change } from '../review.ts';
+
+/** A waiting proposal must end now, or may wait until a deadline. */
+export type Prospect =
+  { readonly ending: EndWaiting['ending'] } | { readonly ending?: undefined; readonly deadlineMs: number };
+
+/** `drift` says how the action differs from the one that was shown. */
+export const endingOfRedefined = (drift: readonly Change[]): EndWaiting['ending'] => ({
+  status: 'stale',
+  code: 'stale',
+  message:
+    'This action has changed since it was proposed, so nothing was done. Propose again with `revises`.',
+  drift,
+});
+
+/** `expiresInMs` is what the rules allow now. An edit can shorten a proposal's life, but never lengthen it. */
+export function prospectOf(
+  { proposedAtMs, expiresAtMs = Infinity }: Proposal,
+  nowMs: number,
+  expiresInMs = Infinity,
+): Prospect {
+  const deadlineMs = Math.min(expiresAtMs, proposedAtMs + expiresInMs);
+  return nowMs >= deadlineMs ? { ending: { status: 'expired', ...EXPIRY } } : { deadlineMs };
+}
+
+export const wasEndedByEdit = ({ explanation }: Proposal): boolean =>
+  explanation?.drift?.some(({ path }) => /^action(\.|$)/.test(path)) ?? false;

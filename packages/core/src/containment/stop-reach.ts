@@ -1,0 +1,52 @@
+import type { StopScope } from '../streams/stops.ts';
+import { patternsOverlap } from './pattern-overlap.ts';
+
+/** One action as one agent may use it, or as an undo if `agent` is null. */
+export interface Writer {
+  readonly agent: string | null;
+  readonly action: string;
+  readonly connection: string;
+  /** Patterns for all that the action can name as a target. */
+  readonly targets: readonly string[];
+  /** The patterns to which the agent is held. */
+  readonly reach: readonly string[];
+}
+
+/** The first field of a stop that no write can meet along with those before it, and the values that one could. */
+export interface Miss {
+  readonly field: 'agent' | 'action' | 'connection' | 'target';
+  readonly choices: readonly string[];
+}
+
+const setOf = (items: readonly (string | null)[]) => [...new Set(items)].filter((item) => item !== null);
+
+/** Each target pattern of an action with each pattern of an agent, where they have a name in common. */
+function targetPairsOf(writers: readonly Writer[]): (readonly [string, string])[] {
+  const pairs = writers.flatMap(({ targets, reach }) =>
+    targets.flatMap((named) => reach.map((allowed) => [named, allowed] as const)),
+  );
+  return [...new Map(pairs.map((pair) => [pair.join('\n'), pair])).values()].filter(patternsOverlap);
+}
+
+/** An expression at the start of a target gives a name, so the slash after it is really there. */
+const keepingFirstSlash = (pattern: string) => pattern.replace(/^\*\*\//, '***/');
+
+const spellsOutMore = (left: string, right: string) =>
+  left.replaceAll('*', '').length >= right.replaceAll('*', '').length ? left : right;
+
+/** Nothing, if some write could meet the scope. */
+export function findMiss(scope: StopScope, all: readonly Writer[]): Miss | undefined {
+  let writers = scope.task === undefined ? all : all.filter(({ agent }) => agent !== null);
+  for (const field of ['agent', 'action', 'connection'] as const) {
+    if (scope[field] === undefined) continue;
+    const meeting = writers.filter((writer) => writer[field] === scope[field]);
+    if (meeting.length === 0) return { field, choices: setOf(writers.map((writer) => writer[field])) };
+    writers = meeting;
+  }
+  const { target } = scope;
+  if (target === undefined) return undefined;
+  const pairs = targetPairsOf(writers);
+  return pairs.some(([named, allowed]) => patternsOverlap([target, keepingFirstSlash(named), allowed]))
+    ? undefined
+    : { field: 'target', choices: setOf(pairs.map((pair) => spellsOutMore(...pair))) };
+}
