@@ -77,10 +77,9 @@ test('a requester is reached by name, or through a channel for all requesters', 
   const [forCustomer, forLead] = [await propose(task), await propose(owned)];
 
   expect(verified(await receiver.next('lead', forLead)).data).toMatchObject({ people: ['lead'], roles: [] });
-  expect(verified(await receiver.next('customers', forCustomer)).data.private).toMatchObject({
-    requester: 'customer-7',
-    args: { note: 'mine' },
-  });
+  const { data } = verified(await receiver.next('customers', forCustomer));
+  expect(data.private).toMatchObject({ requester: 'customer-7', args: { note: 'mine' } });
+  expect(JSON.stringify(data)).not.toMatch(/desk-bot|"(rules|environment|targets)"/);
   expect(channelsTold(forCustomer)).toEqual(['customers']);
 });
 

@@ -5,6 +5,7 @@ import {
   IntegrityError,
   undoOperationIdFor,
   operationStream,
+  outcomeOf,
   sightOf,
   STAFF,
   writeOf,
@@ -48,7 +49,7 @@ const startOf = (proposal: Proposal) => proposal.execution?.firstStartedAtMs ?? 
 function isCovered(proposal: Proposal, { agent, sinceMs, untilMs }: IncidentFilter): boolean {
   const endMs = proposal.status === 'executed' ? proposal.updatedAtMs : Infinity;
   return (
-    !hadNoEffect(proposal.status) &&
+    outcomeOf(proposal.status) !== 'none' &&
     (agent === null || agent === writeOf(proposal).agent) &&
     startOf(proposal) <= (untilMs ?? Infinity) &&
     endMs >= (sinceMs ?? 0)

@@ -24,6 +24,11 @@ const DOUBT_GRACE_MS = 3000;
 const LIFTED_STOP_NEWS_MS = 24 * 3_600_000;
 const MAX_ARGS_LENGTH = 20_000;
 
+const CAUSES_OF_DOUBT = new Map<string | undefined, string>([
+  ['accepted', ' The target has taken it, and has not yet said that it is done.'],
+  ['verify_failed', ' The target reported success, but did not end up as intended.'],
+]);
+
 const OPERATORS: Audience = { roles: ['operator'], people: [] };
 
 /** Something that people may have to be told about. Only its stream says whether they do. */
@@ -88,7 +93,7 @@ async function needOf({ approval, configuration }: Reading, proposal: Proposal):
           ...doubt,
           type: 'outcome.unknown',
           notBeforeMs: updatedAtMs + DOUBT_GRACE_MS,
-          headline: (what) => `The outcome of ${what} is unknown.`,
+          headline: (what) => `The outcome of ${what} is unknown.${CAUSES_OF_DOUBT.get(code) ?? ''}`,
         };
   }
   if (status !== 'pending' || isOverdue(proposal, approval.world.nowMs())) return undefined;

@@ -23,8 +23,27 @@ export const MEANINGS: Readonly<Record<Status, readonly [Tone, string]>> = {
 export const awaitsPerson = ({ status, code }: Proposal): boolean =>
   status === 'unknown' && code === 'manual';
 
+type Wording = readonly [label: string, meaning: string];
+
+const DOUBTS = new Map<string, Wording>([
+  ['manual', ['to do by hand', 'A person is to do this by hand, and then record the outcome.']],
+  ['accepted', ['unknown', 'The target has taken this, and has not yet said that it is done.']],
+  ['verify_failed', ['unknown', 'The target reported success, but did not end up as intended.']],
+]);
+
+const DEFERRED: Wording = [
+  'to be tried again',
+  'Approved, and has had no effect so far. It will be tried again while the approval lasts.',
+];
+
+/** An approved proposal has a code only once it has been put off. */
+export function wordingOf({ status, code }: Pick<Proposal, 'status' | 'code'>): Wording {
+  if (status === 'approved' && code !== undefined) return DEFERRED;
+  return (status === 'unknown' ? DOUBTS.get(code ?? '') : undefined) ?? [status, MEANINGS[status][1]];
+}
+
 export const statusBadge = (proposal: Proposal): Markup =>
-  badge(awaitsPerson(proposal) ? 'to do by hand' : proposal.status, MEANINGS[proposal.status][0]);
+  badge(wordingOf(proposal)[0], MEANINGS[proposal.status][0]);
 
 export function effectBadge({ action, recovery }: PartialReview): Content {
   if (!action) return undefined;

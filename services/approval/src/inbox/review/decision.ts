@@ -14,7 +14,7 @@ import { markup, type Content } from '../markup.ts';
 import { isOperator, type Visit } from '../page.ts';
 import { badge, card, notice } from '../parts/blocks.ts';
 import { apiForm, disclosure, reasonField } from '../parts/forms.ts';
-import { awaitsPerson, MEANINGS } from '../parts/status.ts';
+import { awaitsPerson, wordingOf } from '../parts/status.ts';
 import { code, folded, plainJson, time, visible, wholeText } from '../parts/text.ts';
 
 /** How long an edit or an undo waits for policy, so that the next page seldom says `proposed`. */
@@ -31,7 +31,7 @@ export function findObstacle(
 ): string | undefined {
   const { voter } = visit.principal;
   if (!isOpen(visit, proposal))
-    return MEANINGS[proposal.status === 'pending' ? 'expired' : proposal.status][1];
+    return wordingOf(proposal.status === 'pending' ? { status: 'expired' } : proposal)[1];
   if ((voters ?? proposal.votes.map((vote) => vote.voter)).some(({ name }) => name === voter.name))
     return 'You have approved this. It waits for others.';
   return refuseUnlessApprover(voter, proposal)?.message;

@@ -3,7 +3,7 @@ import type { Found } from '@countersign/runtime';
 import { joined, markup, type Content } from '../markup.ts';
 import { notice, untrusted } from '../parts/blocks.ts';
 import { showChanges } from '../parts/diff.ts';
-import { awaitsPerson, MEANINGS } from '../parts/status.ts';
+import { MEANINGS, wordingOf } from '../parts/status.ts';
 import { code, folded, visible, wholeText } from '../parts/text.ts';
 import { facts, showValue } from '../parts/values.ts';
 import { reviewPath } from '../paths.ts';
@@ -16,17 +16,13 @@ const ERASURES = {
 function headline({ proposal }: Found): Content {
   const { status, supersededBy, decidedBy = [], erased } = proposal;
   if (status === 'pending') return undefined;
-  const [tone, meaning] = MEANINGS[status];
+  const [tone] = MEANINGS[status];
   const more = [
     decidedBy.length > 0 && ['Decided by ', joined(decidedBy.map(visible), ' and '), '.'],
     supersededBy && markup`<a href="${reviewPath(supersededBy)}">Review the new proposal</a>`,
     erased && ERASURES[erased],
   ];
-  return notice(
-    tone,
-    awaitsPerson(proposal) ? 'A person is to do this by hand, and then record the outcome.' : meaning,
-    joined(more, ' '),
-  );
+  return notice(tone, wordingOf(proposal)[1], joined(more, ' '));
 }
 
 /** What came of a proposal, and how it differs from the one that it replaced. */

@@ -4,7 +4,7 @@ import { card } from '../parts/blocks.ts';
 import { code, time, visible } from '../parts/text.ts';
 import { reviewPath } from '../paths.ts';
 
-const WORDS: Readonly<Record<OperationStreamEvent['type'], string>> = {
+const WORDS: Readonly<Record<OperationStreamEvent['type'] | 'ExecutionDeferred', string>> = {
   ProposalMade: 'Proposed',
   ProposalSuperseded: 'Replaced',
   ProposalAllowed: 'Allowed by policy',
@@ -19,6 +19,7 @@ const WORDS: Readonly<Record<OperationStreamEvent['type'], string>> = {
   ProposalStopped: 'Stopped',
   ProposalPreviewed: 'Previewed, and not sent',
   ExecutionStarted: 'Started',
+  ExecutionDeferred: 'Put off, with no effect so far',
   ExecutionSucceeded: 'Took effect',
   ExecutionFailed: 'Failed',
   OutcomeBecameUnknown: 'Outcome became unknown',
