@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
+import { mapStrings } from '@countersign/core';
 import { createRenderer } from '@countersign/expressions';
 import { onTestFinished } from 'vitest';
 import { CONNECTOR_TYPES } from './index.ts';
@@ -27,12 +28,17 @@ export function faultsOf(typeName, step, { use = 'write', settings = {}, observa
   return faults.map((fault) => fault.message).join('\n');
 }
 
-/** Opens a connection and drives it as the proposer and the executor do. */
-export async function connect(typeName, given, { folder = tmpdir(), timeoutMs = 10_000, read, write } = {}) {
+/** Opens a connection and drives it as the proposer and the executor do. `env` fills `${NAME}` in its settings. */
+export async function connect(
+  typeName,
+  given,
+  { folder = tmpdir(), timeoutMs = 10_000, read, write, env = {} } = {},
+) {
   const type = CONNECTOR_TYPES[typeName];
-  const settings = type.settings.parse(given);
+  const written = type.settings.parse(given);
+  const settings = mapStrings(written, (text) => text.replace(/\$\{(\w+)\}/g, (_, name) => env[name]));
   const code = await type.readCode?.(settings, folder);
-  const connector = await type.open(settings, { folder, timeoutMs, code });
+  const connector = await type.open(settings, { folder, timeoutMs, code, written });
   onTestFinished(() => connector.close());
   const [reading, writing] = [read, write].map((block) => block && type.credential.parse(block));
   const call = () => ({ credential: reading, signal: AbortSignal.timeout(30_000) });

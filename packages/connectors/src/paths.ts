@@ -1,3 +1,4 @@
+import { isUtf8 } from 'node:buffer';
 import { lstat, realpath } from 'node:fs/promises';
 import { dirname, isAbsolute, join, posix, relative, sep, win32 } from 'node:path';
 import { InputError } from '@countersign/core';
@@ -58,7 +59,10 @@ export async function locate(root: string, path: string): Promise<Place> {
     for (let name = names.shift(); name !== undefined; name = names.shift()) {
       reached = join(reached, name);
       if (!(await unlessAbsent(lstat(reached)))) break;
-      const real = await unlessAbsent(realpath(reached));
+      const bytes = await unlessAbsent(realpath(reached, 'buffer'));
+      if (bytes && !isUtf8(bytes))
+        throw new InputError('The path has a symlink to a name that is not UTF-8.');
+      const real = bytes?.toString();
       if (real === undefined || isOutside(root, real)) {
         throw new InputError('The path has a symlink that leads outside the root, or nowhere.');
       }

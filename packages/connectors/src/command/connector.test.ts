@@ -125,7 +125,10 @@ describe("a command's ending", () => {
     expect([await observe('0', '{"a":1}'), await observe('4')]).toEqual([{ a: 1 }, null]);
     await expect(observe('1')).rejects.toThrow(/exited with 1. why/);
     await expect(observe('0', 'null')).rejects.toThrow(/printed null/);
-    await expect(observe('0', '9007199254740993')).rejects.toThrow(/exactly/);
+    expect(await observe('0', '[9007199254740993, 0.1234567890123456789]')).toEqual([
+      '9007199254740993',
+      '0.1234567890123456789',
+    ]);
   });
 
   it('is done for a write that succeeded with unreadable output', async () => {

@@ -1,17 +1,18 @@
 import { setMaxListeners } from 'node:events';
 import { realpath } from 'node:fs/promises';
 import { resolve } from 'node:path';
-import { InputError, messageOf, sameJson } from '@countersign/core';
+import { InputError, sameJson } from '@countersign/core';
 import pLimit from 'p-limit';
-import { failed } from '../answers.ts';
-import type { Call, Connector, OpenContext } from '../connector.ts';
+import type { Answer, Call, Connector, OpenContext, Send } from '../connector.ts';
+import { heldBack, withDeparture, type Departure } from '../departure.ts';
 import { aliasesOf } from '../paths.ts';
 import { parseSizeBytes } from '../size.ts';
-import { joinArgument } from './arguments.ts';
-import { answerOf, observedBy } from './ending.ts';
-import { programFinder } from './program.ts';
+import { concealedPath, concealingErrors, fillerOf, readsEnvironment, writtenSettings } from '../written.ts';
+import { inputOf, joinArgument } from './arguments.ts';
+import { answerOf, answerToNoStart, observedBy } from './ending.ts';
+import { programFinder, type Program } from './program.ts';
 import { bindFiles, namedFile, type CommandRequest } from './request.ts';
-import { run, type Ending } from './run.ts';
+import { run, type Ending, type Launch } from './run.ts';
 import type { CommandCredential, CommandSettings, CommandStep } from './type.ts';
 
 /** All that a program's environment holds besides what configuration gives it. */
@@ -20,78 +21,112 @@ const BASE_ENV = { PATH: '/usr/local/bin:/usr/bin:/bin', LANG: 'C.UTF-8' };
 /** Each open request may observe, and each observation is a process. Writes are bounded by the executor. */
 const MAX_OBSERVING_PROGRAMS = 32;
 
+const CHANGED = 'The program or one of its files changed after it was checked.';
+
+type Location = Pick<Launch, 'program' | 'cwd'>;
+
 export function openCommand(
   settings: CommandSettings,
-  { folder, timeoutMs }: OpenContext,
+  context: OpenContext,
 ): Connector<CommandStep, CommandRequest, CommandCredential> {
+  const { folder, timeoutMs } = context;
+  const written = writtenSettings(settings, context);
+  const fill = fillerOf(settings, context);
   const env = { ...BASE_ENV, ...settings.env };
   const maxOutputBytes = parseSizeBytes(settings.max_output);
   const findProgram = programFinder(settings.program, folder, env.PATH);
-  const findCwd = () => realpath(resolve(folder, settings.cwd ?? '.'));
+  const configuredCwd = resolve(folder, settings.cwd ?? '.');
+  const isProgramConcealed =
+    readsEnvironment(written.program) ||
+    (!settings.program.includes('/') && readsEnvironment(written.env?.PATH));
   const inTurn = pLimit(MAX_OBSERVING_PROGRAMS);
   const closing = new AbortController();
   // Every running program listens.
   setMaxListeners(0, closing.signal);
 
-  async function isAsShown(
+  const locate = async (signal: AbortSignal): Promise<Location> => ({
+    cwd: await realpath(configuredCwd),
+    program: await findProgram(signal),
+  });
+
+  const concealedProgram = ({ path, real_path, sha256 }: Program): Program => ({
+    path: written.program,
+    real_path: concealedPath(written.program, path, real_path),
+    sha256,
+  });
+
+  const shown = ({ program, cwd }: Location): Location => ({
+    program: isProgramConcealed ? concealedProgram(program) : program,
+    cwd: readsEnvironment(written.cwd) ? concealedPath(written.cwd, configuredCwd, cwd) : cwd,
+  });
+
+  /** Where the program is now. Undefined unless it and its files are as the request shows them. */
+  async function locateAsShown(
     { program, cwd, files = [] }: CommandRequest,
     signal: AbortSignal,
-  ): Promise<boolean> {
+  ): Promise<Location | undefined> {
     const paths = files.map((file) => file.path);
     try {
-      const now = [await findProgram(signal), await findCwd(), await bindFiles(cwd, paths, signal)];
-      return sameJson(now, [program, cwd, files]);
+      const location = await locate(signal);
+      const now = [shown(location), await bindFiles(location.cwd, paths, signal)];
+      return sameJson(now, [{ program, cwd }, files]) ? location : undefined;
     } catch (error) {
-      if (error instanceof InputError) return false;
+      if (error instanceof InputError) return undefined;
       throw error;
     }
   }
 
-  const start = (request: CommandRequest, { credential, signal }: Call<CommandCredential>): Promise<Ending> =>
+  const start = (
+    { program, cwd }: Location,
+    { args, stdin, env: shownEnv = {} }: CommandRequest,
+    { credential, signal }: Call<CommandCredential>,
+  ): Promise<Ending> =>
     run(
-      request,
-      { ...BASE_ENV, ...request.env, ...credential?.env },
+      { program, args, cwd, stdin, env: { ...BASE_ENV, ...fill(shownEnv), ...credential?.env } },
       { signals: [signal, closing.signal], timeoutMs, maxOutputBytes },
     );
 
-  return {
+  async function apply(
+    request: CommandRequest,
+    send: Send<CommandCredential>,
+    { signal, leave, isHeldBack }: Departure,
+  ): Promise<Answer> {
+    let ending;
+    try {
+      const location = await locateAsShown(request, signal);
+      if (location === undefined) return { outcome: 'stale', message: CHANGED };
+      leave();
+      ending = await start(location, request, send);
+    } catch (error) {
+      return isHeldBack() ? heldBack() : answerToNoStart(error, signal.aborted || closing.signal.aborted);
+    }
+    return answerOf(request, ending, send.writes);
+  }
+
+  const connector: Connector<CommandStep, CommandRequest, CommandCredential> = {
     async prepare({ args, stdin, files: fileTemplates = [], ...reading }, { render, signal }) {
-      const cwd = await findCwd();
       const paths = fileTemplates.map((template) => namedFile(render.parts(template)));
-      const files = await bindFiles(cwd, paths, signal);
+      const location = await locate(signal);
+      const files = await bindFiles(location.cwd, paths, signal);
+      const { program, cwd } = shown(location);
       const request = {
-        program: await findProgram(signal),
+        program,
         args: args.map((template) => joinArgument(render.parts(template))),
         cwd,
-        ...(settings.env && { env: settings.env }),
-        ...(stdin !== undefined && { stdin: render.text(stdin) }),
+        ...(written.env && { env: written.env }),
+        ...(stdin !== undefined && { stdin: inputOf(render.text(stdin)) }),
         ...(files.length > 0 && { files }),
         ...reading,
       };
       return { request, aliases: aliasesOf(files) };
     },
-    observe: async (request, call) => ({ value: observedBy(request, await inTurn(start, request, call)) }),
-    async apply(request, send) {
-      let ending;
-      try {
-        if (!(await isAsShown(request, send.signal))) {
-          return {
-            outcome: 'stale',
-            message: 'The program or one of its files changed after it was checked.',
-          };
-        }
-        ending = await start(request, send);
-      } catch (error) {
-        return {
-          ...failed('target_unreachable', 'The program could not be started.'),
-          detail: messageOf(error),
-        };
-      }
-      return answerOf(request, ending, send.writes);
-    },
+    observe: (request, call) =>
+      inTurn(async () => observedBy(request, await start(await locate(call.signal), request, call))),
+    apply: (request, send) => withDeparture(send, (departure) => apply(request, send, departure)),
     close() {
       closing.abort();
       return Promise.resolve();
     },
   };
+  return concealingErrors(connector, settings, context);
 }

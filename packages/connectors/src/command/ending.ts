@@ -1,8 +1,10 @@
 import { isUtf8 } from 'node:buffer';
-import { messageOf, parseJson, type Json } from '@countersign/core';
-import { failed, inDoubt } from '../answers.ts';
-import type { Answer } from '../connector.ts';
+import { messageOf, parseReplyJson, type Json } from '@countersign/core';
+import { codeOf, failed, inDoubt, unsent } from '../answers.ts';
+import type { Answer, Observation } from '../connector.ts';
 import { lastLines } from '../processes.ts';
+import { withoutAddresses } from '../reasons.ts';
+import { answerToSuccess, observationOfSuccess } from '../success.ts';
 import type { CommandRequest } from './request.ts';
 import type { Ending } from './run.ts';
 
@@ -19,22 +21,22 @@ function outputOf(request: CommandRequest, ending: Ending): Json {
   if (ending.cutShort !== undefined) throw new Error(describe(ending));
   if (!isUtf8(ending.stdout)) throw new Error("The program's output is not UTF-8 text.");
   const stdout = ending.stdout.toString();
-  return request.output === 'json' ? parseJson(stdout) : { stdout };
+  return request.output === 'json' ? parseReplyJson(stdout) : { stdout };
 }
 
-export function observedBy(request: CommandRequest, ending: Ending): Json {
-  if (exitedWith(ending, request.absent_exit_codes)) return null;
+export function observedBy(request: CommandRequest, ending: Ending): Observation {
+  if (exitedWith(ending, request.absent_exit_codes)) return { value: null };
   if (ending.exitCode !== 0)
     throw new Error(`${describe(ending)} ${lastLines(ending.stderr.toString())}`.trim());
   const value = outputOf(request, ending);
   if (value === null) throw new Error('The program printed null. Say "absent" by one of absent_exit_codes.');
-  return value;
+  return observationOfSuccess(value);
 }
 
 export function answerOf(request: CommandRequest, ending: Ending, writes: boolean): Answer {
   if (ending.exitCode === 0) {
     try {
-      return { outcome: 'done', result: outputOf(request, ending) };
+      return answerToSuccess(outputOf(request, ending), writes);
     } catch (error) {
       const message = 'The program succeeded, but its output could not be read whole and exactly.';
       const detail = messageOf(error);
@@ -45,9 +47,21 @@ export function answerOf(request: CommandRequest, ending: Ending, writes: boolea
   if (!writes && exitedWith(ending, request.absent_exit_codes))
     return failed('not_found', 'Nothing was found.');
   const stderr = lastLines(ending.stderr.toString());
-  if (ending.exitCode === null || (writes && !exitedWith(ending, request.no_effect_exit_codes))) {
-    return { ...inDoubt(writes, describe(ending)), detail: stderr };
+  const exit_code = ending.exitCode;
+  if (exit_code === null) return { ...inDoubt(writes, describe(ending)), detail: stderr };
+  const stdout = lastLines(ending.stdout.toString());
+  if (exitedWith(ending, request.no_effect_exit_codes)) {
+    return { ...failed('target_refused', describe(ending)), result: { exit_code, stdout, stderr } };
   }
-  const result = { exit_code: ending.exitCode, stdout: lastLines(ending.stdout.toString()), stderr };
-  return { ...failed('target_refused', describe(ending)), result };
+  const result = { exit_code, stdout: withoutAddresses(stdout), stderr: withoutAddresses(stderr) };
+  return { ...inDoubt(writes, describe(ending), 'target_refused'), result, detail: stderr };
+}
+
+/** The machine is short of processes, files or memory, or the program is being replaced. */
+const PASSING = new Set(['EAGAIN', 'EMFILE', 'ENFILE', 'ENOMEM', 'ETXTBSY']);
+
+export function answerToNoStart(error: unknown, isOutOfTime: boolean): Answer {
+  const message = 'The program could not be started.';
+  const mayPass = isOutOfTime || PASSING.has(codeOf(error) ?? '');
+  return { ...(mayPass ? unsent(message) : failed('target_unreachable', message)), detail: messageOf(error) };
 }

@@ -1,8 +1,9 @@
 import { lstat, rename, rm, unlink } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { InputError, messageOf, sha256, type Json } from '@countersign/core';
-import { codeOf, failed } from '../answers.ts';
+import { codeOf, failed, unsent } from '../answers.ts';
 import type { Answer, Finding } from '../connector.ts';
+import type { Departure } from '../departure.ts';
 import { readState, type FileState } from '../file-state.ts';
 import { existingPart, locate, unlessAbsent, type Place } from '../paths.ts';
 import { draftPathIn, linkWithFolders, syncFolders, writeDraft } from './disk.ts';
@@ -33,6 +34,11 @@ const REFUSALS = new Set([
   'ENAMETOOLONG',
 ]);
 
+/** Those after which the same call may work later. */
+const PASSING = new Set(['ENOSPC', 'EDQUOT', 'EBUSY', 'EAGAIN', 'EMFILE', 'ENFILE', 'ENOMEM']);
+
+type Changing = Workspace & Pick<Departure, 'leave'>;
+
 /** The files are not as the request says. */
 export class Drift extends Error {
   constructor() {
@@ -48,8 +54,8 @@ function asDrift(error: unknown): never {
   throw error instanceof InputError ? new Drift() : error;
 }
 
-export async function recheckPlaces(request: FilesRequest, { root }: Workspace): Promise<void> {
-  if (request.root !== root) throw new Drift();
+export async function recheckPlaces(request: FilesRequest, { root, shownRoot }: Workspace): Promise<void> {
+  if (request.root !== shownRoot) throw new Drift();
   const places: Place[] = request.operation === 'move' ? [request, request.to] : [request];
   for (const { path, real_path } of places) {
     if ((await locate(root, path).catch(asDrift)).real_path !== real_path) throw new Drift();
@@ -58,16 +64,17 @@ export async function recheckPlaces(request: FilesRequest, { root }: Workspace):
 
 async function recheck(request: ChangeRequest, workspace: Workspace): Promise<FileState | undefined> {
   await recheckPlaces(request, workspace);
-  const current = await readState(join(request.root, request.real_path), workspace.signal).catch(asDrift);
+  const current = await readState(join(workspace.root, request.real_path), workspace.signal).catch(asDrift);
   if ((current?.sha256 ?? null) !== request.current_sha256) throw new Drift();
   workspace.signal.throwIfAborted();
   return current;
 }
 
-/** Awaits the one call that makes the change visible. */
-async function commit<Result>(call: Promise<Result>): Promise<Result> {
+/** Makes the one call by which the change becomes visible. */
+async function commit<Result>({ leave }: Changing, call: () => Promise<Result>): Promise<Result> {
+  leave();
   try {
-    return await call;
+    return await call();
   } catch (error) {
     const code = codeOf(error) ?? '';
     if (code === 'EEXIST') throw new Drift();
@@ -75,27 +82,27 @@ async function commit<Result>(call: Promise<Result>): Promise<Result> {
   }
 }
 
-async function write(request: WriteRequest, workspace: Workspace): Promise<string[]> {
-  const file = join(request.root, request.real_path);
+async function write(request: WriteRequest, workspace: Changing): Promise<string[]> {
+  const file = join(workspace.root, request.real_path);
   const current = await recheck(request, workspace);
   // Missing folders are made at the last moment, so that a write that is refused leaves none behind.
   const draft = draftPathIn(await existingPart(dirname(file)));
   try {
     await writeDraft(draft, bytesOf(request), current?.stats);
     await recheck(request, workspace);
-    if (current === undefined) return await commit(linkWithFolders(draft, file));
-    await commit(rename(draft, file));
+    if (current === undefined) return await commit(workspace, () => linkWithFolders(draft, file));
+    await commit(workspace, () => rename(draft, file));
     return [dirname(file)];
   } finally {
     await rm(draft, { force: true }).catch(() => undefined);
   }
 }
 
-async function move(request: MoveRequest, workspace: Workspace): Promise<string[]> {
-  const from = join(request.root, request.real_path);
-  const to = join(request.root, request.to.real_path);
+async function move(request: MoveRequest, workspace: Changing): Promise<string[]> {
+  const from = join(workspace.root, request.real_path);
+  const to = join(workspace.root, request.to.real_path);
   await recheck(request, workspace);
-  const changed = await commit(linkWithFolders(from, to));
+  const changed = await commit(workspace, () => linkWithFolders(from, to));
   try {
     await unlink(from);
   } catch (error) {
@@ -105,12 +112,12 @@ async function move(request: MoveRequest, workspace: Workspace): Promise<string[
 }
 
 /** Makes the change, and returns the folders that it touched. */
-async function perform(request: ChangeRequest, workspace: Workspace): Promise<string[]> {
+async function perform(request: ChangeRequest, workspace: Changing): Promise<string[]> {
   if (request.operation === 'write') return write(request, workspace);
   if (request.operation === 'move') return move(request, workspace);
-  const file = join(request.root, request.real_path);
+  const file = join(workspace.root, request.real_path);
   await recheck(request, workspace);
-  await commit(unlink(file));
+  await commit(workspace, () => unlink(file));
   return [dirname(file)];
 }
 
@@ -121,19 +128,21 @@ function resultOf(request: ChangeRequest): Json {
   return { path, real_path, sha256: sha256(bytes), size: bytes.length };
 }
 
-export function answerToError(error: unknown): Answer {
+export function answerToError(error: unknown, { aborted }: AbortSignal): Answer {
   if (error instanceof Drift) return { outcome: 'stale', message: error.message };
   if (error instanceof InputError) return failed('target_refused', error.message);
   const detail = messageOf(error);
   if (error instanceof Unfinished) {
     return { outcome: 'unknown', message: 'The file system failed while the change was being made.', detail };
   }
-  const code = codeOf(error) ?? 'no answer in time';
+  const code = codeOf(error) ?? '';
+  const message = `The file system did not carry out the request${code && ` (${code})`}.`;
+  if (aborted || PASSING.has(code)) return { ...unsent(message), detail };
   const refusal = code === 'EACCES' || code === 'EPERM' ? 'target_unauthorized' : 'target_refused';
-  return { ...failed(refusal, `The file system did not carry out the request (${code}).`), detail };
+  return { ...failed(refusal, message), detail };
 }
 
-export async function applyChange(request: ChangeRequest, workspace: Workspace): Promise<Answer> {
+export async function applyChange(request: ChangeRequest, workspace: Changing): Promise<Answer> {
   const changedFolders = await perform(request, workspace);
   const done = { outcome: 'done', result: resultOf(request) } as const;
   try {

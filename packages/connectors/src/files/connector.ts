@@ -1,10 +1,13 @@
 import { realpath } from 'node:fs/promises';
 import { resolve } from 'node:path';
 import type { Json } from '@countersign/core';
+import { untilAborted } from '../abort.ts';
 import { failed } from '../answers.ts';
 import type { Answer, Call, Connector, OpenContext } from '../connector.ts';
+import { heldBack, withDeparture, type Departure } from '../departure.ts';
 import { unlessAbsent } from '../paths.ts';
 import { parseSizeBytes } from '../size.ts';
+import { concealedPath, concealingErrors, readsEnvironment, writtenSettings } from '../written.ts';
 import { answerToError, applyChange, confirmChange, recheckPlaces } from './change.ts';
 import { listFolder, readFile } from './look.ts';
 import { prepareFiles, type ChangeRequest, type FilesRequest, type Workspace } from './request.ts';
@@ -13,20 +16,21 @@ import type { FilesSettings, FilesStep } from './type.ts';
 const isChange = (request: FilesRequest): request is ChangeRequest =>
   request.operation !== 'read' && request.operation !== 'list';
 
-export function openFiles(
-  settings: FilesSettings,
-  { folder }: OpenContext,
-): Connector<FilesStep, FilesRequest> {
-  const configuredRoot = resolve(folder, settings.root);
+export function openFiles(settings: FilesSettings, context: OpenContext): Connector<FilesStep, FilesRequest> {
+  const written = writtenSettings(settings, context);
+  const configuredRoot = resolve(context.folder, settings.root);
   const maxSizeBytes = parseSizeBytes(settings.max_size);
   // Changes take turns, so that two actions that give one file different target names cannot race here.
   let lastChange: Promise<unknown> = Promise.resolve();
 
   /** The root is followed anew each time, since it may itself be a symlink that is repointed. */
-  async function workspaceFor({ signal }: Call): Promise<Workspace> {
+  async function workspaceFor({ signal }: Pick<Call, 'signal'>): Promise<Workspace> {
     const root = await unlessAbsent(realpath(configuredRoot));
     if (root === undefined) throw new Error(`The connection's root, ${configuredRoot}, does not exist.`);
-    return { root, maxSizeBytes, signal };
+    const shownRoot = readsEnvironment(written.root)
+      ? concealedPath(written.root, configuredRoot, root)
+      : root;
+    return { root, shownRoot, maxSizeBytes, signal };
   }
 
   async function look(request: FilesRequest, call: Call): Promise<Json> {
@@ -43,17 +47,25 @@ export function openFiles(
       : { outcome: 'done', result };
   }
 
-  function change(request: ChangeRequest, call: Call): Promise<Answer> {
-    const answer = lastChange.then(async () => applyChange(request, await workspaceFor(call)));
-    lastChange = answer.catch(() => undefined);
+  function change(request: ChangeRequest, { signal, leave }: Departure): Promise<Answer> {
+    const earlier = lastChange;
+    const answer = untilAborted(signal, () => earlier).then(async () =>
+      applyChange(request, { leave, ...(await workspaceFor({ signal })) }),
+    );
+    // One that gives up its place must not let the next overtake the change that is being made.
+    lastChange = Promise.allSettled([earlier, answer]).then(() => undefined);
     return answer;
   }
 
-  return {
-    prepare: async (step, context) => prepareFiles(step, context.render, await workspaceFor(context)),
+  const connector: Connector<FilesStep, FilesRequest> = {
+    prepare: async (step, call) => prepareFiles(step, call.render, await workspaceFor(call)),
     observe: async (request, call) => ({ value: await look(request, call) }),
     apply: (request, send) =>
-      (send.writes && isChange(request) ? change(request, send) : read(request, send)).catch(answerToError),
+      withDeparture(send, (departure) =>
+        (send.writes && isChange(request) ? change(request, departure) : read(request, send)).catch(
+          (error: unknown) => (departure.isHeldBack() ? heldBack() : answerToError(error, send.signal)),
+        ),
+      ),
     async confirm(request, send) {
       if (!isChange(request)) return { outcome: 'unknown' };
       try {
@@ -64,4 +76,5 @@ export function openFiles(
     },
     close: () => Promise.resolve(),
   };
+  return concealingErrors(connector, settings, context);
 }

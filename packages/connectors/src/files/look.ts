@@ -37,16 +37,31 @@ function typeOf(entry: Dirent): string {
   return entry.isSymbolicLink() ? 'symlink' : 'other';
 }
 
+type Entry = { readonly name: string; readonly type: string; readonly name_hex?: string };
+
+/** A name that is not UTF-8 cannot be shown exactly, so its bytes go with it. */
+function entryOf(entry: Dirent): Entry {
+  const bytes = Buffer.from(entry.name, 'latin1');
+  const [name, type] = [bytes.toString(), typeOf(entry)];
+  return isUtf8(bytes) ? { name, type } : { name, type, name_hex: bytes.toString('hex') };
+}
+
+const sortKeyOf = ({ name, name_hex = '' }: Entry): string => `${name}\0${name_hex}`;
+
 export async function listFolder({ path, real_path }: ListRequest, { root }: Workspace): Promise<Json> {
   const folder = join(root, real_path);
   const stats = await unlessAbsent(lstat(folder));
   if (stats === undefined) return null;
   if (!stats.isDirectory()) throw new InputError('The path is not a folder.');
-  const entries: { name: string; type: string }[] = [];
-  for await (const entry of await opendir(folder)) {
-    if (!isDraftName(entry.name)) entries.push({ name: entry.name, type: typeOf(entry) });
+  const entries: Entry[] = [];
+  for await (const entry of await opendir(folder, { encoding: 'latin1' })) {
+    if (!isDraftName(entry.name)) entries.push(entryOf(entry));
     if (entries.length > MAX_ENTRIES)
       throw new InputError(`The folder has more than ${MAX_ENTRIES} entries.`);
   }
-  return { path, real_path, entries: entries.sort((left, right) => (left.name < right.name ? -1 : 1)) };
+  return {
+    path,
+    real_path,
+    entries: entries.sort((left, right) => (sortKeyOf(left) < sortKeyOf(right) ? -1 : 1)),
+  };
 }

@@ -30,6 +30,8 @@ export type FilesRequest = ReadRequest | ListRequest | ChangeRequest;
 export interface Workspace {
   /** The real path of the root. */
   readonly root: string;
+  /** The root as a request shows it. */
+  readonly shownRoot: string;
   readonly maxSizeBytes: number;
   readonly signal: AbortSignal;
 }
@@ -54,7 +56,7 @@ function renderContent(step: FilesStep, render: Renderer, maxSizeBytes: number) 
 }
 
 /** Removing a symlink and removing what it leads to are different acts, and a reviewer could mean either. */
-async function requireOwnName({ root, path }: Rooted): Promise<void> {
+async function requireOwnName(root: string, { path }: Place): Promise<void> {
   if ((await lstat(join(root, path))).isSymbolicLink()) {
     throw new InputError('The path is a symlink. Only regular files are moved or deleted.');
   }
@@ -63,7 +65,7 @@ async function requireOwnName({ root, path }: Rooted): Promise<void> {
 export async function prepareFiles(
   step: FilesStep,
   render: Renderer,
-  { root, maxSizeBytes, signal }: Workspace,
+  { root, shownRoot, maxSizeBytes, signal }: Workspace,
 ): Promise<Prepared<FilesRequest>> {
   const find = (template = ''): Promise<Place> => {
     const path = canonicalPath(render.parts(template));
@@ -71,7 +73,10 @@ export async function prepareFiles(
     if (path.split('/').some(isDraftName)) throw new InputError('That name is kept for unfinished writes.');
     return locate(root, path);
   };
-  const place = { root, ...(await find(step.read ?? step.list ?? step.write ?? step.delete ?? step.move)) };
+  const place = {
+    root: shownRoot,
+    ...(await find(step.read ?? step.list ?? step.write ?? step.delete ?? step.move)),
+  };
   const aliases = aliasesOf([place]);
   if (step.list !== undefined) return { request: { operation: 'list', ...place }, aliases };
   if (step.read !== undefined) {
@@ -92,7 +97,7 @@ export async function prepareFiles(
   }
 
   if (current === undefined) throw new InputError('There is no file at the path.');
-  await requireOwnName(place);
+  await requireOwnName(root, place);
   if (step.delete !== undefined) return { request: { operation: 'delete', ...changing }, aliases };
 
   const to = await find(step.to);

@@ -63,7 +63,7 @@ describe("a module's code", () => {
     const code = await type.readCode({ path: 'main.js' }, folder);
     expect(existsSync(join(folder, 'ran'))).toBe(false);
     writeFileSync(join(folder, 'main.js'), "export const observe = { which: () => 'edited' };");
-    const connector = await type.open({ path: 'main.js' }, { folder, code });
+    const connector = await type.open({ path: 'main.js' }, { folder, code, written: { path: 'main.js' } });
     const call = { signal: new AbortController().signal };
     expect(await connector.observe({ call: 'which', input: {} }, call)).toEqual({ value: 'hashed' });
     expect(existsSync(join(folder, 'ran'))).toBe(true);

@@ -1,9 +1,12 @@
 import { resolve } from 'node:path';
-import { isJsonObject, messageOf } from '@countersign/core';
+import { isJsonObject, messageOf, type JsonObject } from '@countersign/core';
 import { untilAborted } from '../abort.ts';
-import { failed, inDoubt } from '../answers.ts';
+import { failed, inDoubt, unsent } from '../answers.ts';
 import type { Answer, Call, Connector, OpenContext, Send } from '../connector.ts';
+import { heldBack } from '../departure.ts';
 import { guaranteesOf } from '../steps.ts';
+import { answerToSuccess, observationOfSuccess } from '../success.ts';
+import { concealingErrors, fillerOf, writtenSettings } from '../written.ts';
 import { run } from './code.ts';
 import type { ApplyContext, ObserveContext } from './interface.ts';
 import { copyPlainJson } from './plain-json.ts';
@@ -19,25 +22,27 @@ class NoEffect extends Error {
   }
 }
 
-function observeContext(
-  request: ModuleRequest,
-  { credential, signal }: Call<ModuleCredential>,
-): ObserveContext {
+function observeContext(options: JsonObject, { credential, signal }: Call<ModuleCredential>): ObserveContext {
   return {
     credential: { ...credential },
-    options: structuredClone(request.options ?? {}),
+    options: structuredClone(options),
     signal,
     refuse(code: unknown, message: unknown) {
       const valid = typeof code === 'string' && /^[a-z][a-z\d_]{0,63}$/.test(code);
       const text = typeof message === 'string' ? message : 'The module refused the request.';
       throw new NoEffect(failed(valid ? code : 'target_refused', text));
     },
+    defer(message: unknown, retryAfterMs: unknown) {
+      const text = typeof message === 'string' ? message : 'The module put the request off.';
+      const isDelay = typeof retryAfterMs === 'number' && Number.isFinite(retryAfterMs) && retryAfterMs >= 0;
+      throw new NoEffect(isDelay ? { ...unsent(text, 'rate_limited'), retryAfterMs } : unsent(text));
+    },
   };
 }
 
-function applyContext(request: ModuleRequest, send: Send<ModuleCredential>): ApplyContext {
+function applyContext(options: JsonObject, send: Send<ModuleCredential>): ApplyContext {
   return {
-    ...observeContext(request, send),
+    ...observeContext(options, send),
     key: send.key,
     expected: isJsonObject(send.precondition) ? structuredClone(send.precondition.expected) : undefined,
     stale(message: unknown) {
@@ -49,7 +54,7 @@ function applyContext(request: ModuleRequest, send: Send<ModuleCredential>): App
 
 function answerToWrite(returned: unknown): Answer {
   try {
-    return { outcome: 'done', result: copyPlainJson(returned ?? null) };
+    return answerToSuccess(copyPlainJson(returned ?? null), true);
   } catch (error) {
     const warnings = ['The write was made, but its result is not plain JSON and was left out.'];
     return { outcome: 'done', result: null, warnings, detail: messageOf(error) };
@@ -58,13 +63,17 @@ function answerToWrite(returned: unknown): Answer {
 
 function answerToRead(returned: unknown): Answer {
   const result = copyPlainJson(returned);
-  return result === null ? failed('not_found', 'Nothing was found.') : { outcome: 'done', result };
+  return result === null ? failed('not_found', 'Nothing was found.') : answerToSuccess(result, false);
 }
 
 export async function openModule(
-  { path, options }: ModuleSettings,
-  { folder, code }: OpenContext,
+  settings: ModuleSettings,
+  opening: OpenContext,
 ): Promise<Connector<ModuleStep, ModuleRequest, ModuleCredential>> {
+  const { folder, code } = opening;
+  const { path, options } = writtenSettings(settings, opening);
+  const fill = fillerOf(settings, opening);
+  const optionsOf = (request: ModuleRequest) => fill(request.options ?? {});
   if (code === undefined) throw new Error(`The code of ${path} was not read with the configuration.`);
   const exported = await run(code, resolve(folder, path));
 
@@ -82,7 +91,7 @@ export async function openModule(
   const invoke = (group: Group, request: ModuleRequest, context: ObserveContext): Promise<unknown> =>
     untilAborted(context.signal, () => find(group, request.call)(structuredClone(request.input), context));
 
-  return {
+  const connector: Connector<ModuleStep, ModuleRequest, ModuleCredential> = {
     prepare(step, context) {
       find(context.use === 'write' ? 'apply' : 'observe', step.call);
       const input = step.input === undefined ? {} : context.render.value(step.input);
@@ -92,16 +101,17 @@ export async function openModule(
         ...guaranteesOf(step, context, ({ value }) => ({ expected: value })),
       };
     },
-    observe: async (request, call) => ({
-      value: copyPlainJson(await invoke('observe', request, observeContext(request, call))),
-    }),
+    async observe(request, call) {
+      const returned = await invoke('observe', request, observeContext(optionsOf(request), call));
+      return observationOfSuccess(copyPlainJson(returned));
+    },
     async apply(request, send) {
-      if (send.signal.aborted)
-        return failed('target_unreachable', 'Time ran out before the module was called.');
+      if (send.holdBack?.aborted) return heldBack();
+      if (send.signal.aborted) return unsent('Time ran out before the module was called.');
       try {
         return send.writes
-          ? answerToWrite(await invoke('apply', request, applyContext(request, send)))
-          : answerToRead(await invoke('observe', request, observeContext(request, send)));
+          ? answerToWrite(await invoke('apply', request, applyContext(optionsOf(request), send)))
+          : answerToRead(await invoke('observe', request, observeContext(optionsOf(request), send)));
       } catch (error) {
         if (error instanceof NoEffect) return error.answer;
         const message = `The module's function "${request.call}" failed or did not answer in time.`;
@@ -112,4 +122,5 @@ export async function openModule(
       if (typeof exported.close === 'function') await (exported.close as () => unknown)();
     },
   };
+  return concealingErrors(connector, settings, opening);
 }

@@ -17,6 +17,8 @@ export interface ObserveContext {
   readonly signal: AbortSignal;
   /** Ends the call as `failed`, which promises that it had no effect. The agent reads the message. */
   readonly refuse: (code: string, message: string) => never;
+  /** Promises that the call had no effect and may work later, as after a rate limit. It is then tried again. */
+  readonly defer: (message: string, retryAfterMs?: number) => never;
 }
 
 export interface ApplyContext extends ObserveContext {

@@ -8,12 +8,16 @@ function isPlain(value: unknown): boolean {
   return prototype === null || prototype === Object.prototype;
 }
 
-/** A copy of plain JSON. It throws where `JSON.stringify` would quietly turn a Map into {} or NaN into null. */
+/**
+ * A copy of plain JSON, with each bigint as a string of its digits. It throws where `JSON.stringify` would
+ * quietly turn a Map into {} or NaN into null.
+ */
 export function copyPlainJson(value: unknown): Json {
   if (value === undefined) throw new Error('The function returned nothing. Return null for absent.');
   return parseJson(
     JSON.stringify(value, function (this: Record<string, unknown>, key) {
       const item = this[key];
+      if (typeof item === 'bigint') return String(item);
       if (isPlain(item) || (item === undefined && !Array.isArray(this))) return item;
       throw new Error(`The function's result is not plain JSON${key === '' ? '' : ` at "${key}"`}.`);
     }),
