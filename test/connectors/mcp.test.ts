@@ -200,14 +200,14 @@ describe('an MCP server that we reach', () => {
     },
   );
 
-  it('that is down fails a write before it is sent', async () => {
+  it('that is down puts a write off before it is sent', async () => {
     let down = false;
     const server = await notes((folder) =>
       overHttp(folder, (_request, response) => down && response.destroy()),
     );
     const prepared = await server.prepare(ADD);
     down = true;
-    expect(await server.send(prepared)).toMatchObject({ outcome: 'failed', code: 'target_unreachable' });
+    expect(await server.send(prepared)).toMatchObject({ outcome: 'deferred', code: 'target_unreachable' });
   });
 });
 

@@ -1,12 +1,11 @@
 import { resolve } from 'node:path';
 import { messageOf } from '@countersign/core';
 import { Client, ProtocolError, type Tool, type Transport } from '@modelcontextprotocol/client';
-import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { parseAddress } from '../address.ts';
 import { lowerCased } from '../http/headers.ts';
-import { lastLines } from '../processes.ts';
 import { parseSizeBytes } from '../size.ts';
 import { HttpTransport } from './http-transport.ts';
+import { StdioTransport, type ServerProgram } from './stdio-transport.ts';
 import { settingsFault, type McpCredential, type McpSettings, type McpTool } from './type.ts';
 
 /** A package runner may have to fetch the server first. Callers stop waiting at their own time-out. */
@@ -33,25 +32,18 @@ async function handshake(
   }
 }
 
-async function startProcess(
-  parameters: ConstructorParameters<typeof StdioClientTransport>[0],
-  signal: AbortSignal,
-): Promise<Client> {
-  let stderr = '';
-  const newTransport = (): Transport => {
-    // Standard error may hold anything, so it is never passed on to our log.
-    const transport = new StdioClientTransport({ ...parameters, stderr: 'pipe' });
-    transport.stderr?.on('data', (chunk: Buffer) => (stderr = lastLines(stderr + chunk.toString())));
-    return transport;
-  };
+async function startProcess(program: ServerProgram, signal: AbortSignal): Promise<Client> {
+  let transport = new StdioTransport(program);
   try {
     // Probing for the newer protocol starts a second process, so it is kept for servers that need it.
-    return await handshake(newTransport(), 'legacy', signal).catch((error: unknown) => {
-      if (error instanceof ProtocolError) return handshake(newTransport(), 'auto', signal);
-      throw error;
+    return await handshake(transport, 'legacy', signal).catch((error: unknown) => {
+      if (!(error instanceof ProtocolError)) throw error;
+      transport = new StdioTransport(program);
+      return handshake(transport, 'auto', signal);
     });
   } catch (error) {
-    throw new Error(`The MCP server did not start: ${messageOf(error)}\n${stderr}`.trim(), { cause: error });
+    const message = `The MCP server did not start: ${messageOf(error)}\n${transport.stderr}`;
+    throw new Error(message.trim(), { cause: error });
   }
 }
 
@@ -62,16 +54,16 @@ export async function connectClient(
 ): Promise<Client> {
   const fault = settingsFault(settings);
   if (fault !== undefined) throw new Error(fault);
-  const { command, args, cwd = '.', env, url = '', headers } = settings;
-  const maxBufferSize = parseSizeBytes(settings.max_reply);
+  const { command, args = [], cwd = '.', env, url = '', headers } = settings;
+  const maxReplyBytes = parseSizeBytes(settings.max_reply);
   if (command === undefined) {
     const allHeaders = { ...lowerCased(headers), ...lowerCased(credential?.headers) };
-    return handshake(new HttpTransport(parseAddress(url), allHeaders, maxBufferSize), 'auto', signal);
+    return handshake(new HttpTransport(parseAddress(url), allHeaders, maxReplyBytes), 'auto', signal);
   }
   const environment = { ...env, ...credential?.env };
   const program = command.includes('/') ? resolve(folder, command) : command;
   return startProcess(
-    { command: program, args, cwd: resolve(folder, cwd), env: environment, maxBufferSize },
+    { command: program, args, cwd: resolve(folder, cwd), env: environment, maxReplyBytes },
     signal,
   );
 }

@@ -1,8 +1,16 @@
 import { hashJson, InputError, isJsonObject, sameJson } from '@countersign/core';
-import type { CallToolResult, Client, Tool } from '@modelcontextprotocol/client';
-import type { Answer, Call, Connector, OpenContext, Send } from '../connector.ts';
-import { currentTools, NO_TIMEOUT_MS } from './client.ts';
-import { answerToFailure, answerToResult, asErrorResult, observedIn } from './results.ts';
+import type { Client, Tool } from '@modelcontextprotocol/client';
+import { parseAddress } from '../address.ts';
+import type { Answer, Call, Connector, Observation, OpenContext, Send } from '../connector.ts';
+import { heldBack, withDeparture, type Departure } from '../departure.ts';
+import { isWellFormedJson } from '../paths.ts';
+import { concealingErrors, readsEnvironment, writtenSettings } from '../written.ts';
+import { ToolCall } from './call.ts';
+import { currentTools } from './client.ts';
+import { answerToFailure, isFromServer } from './failures.ts';
+import { observationOf } from './observation.ts';
+import type { CallReply } from './reply.ts';
+import { answerToReply } from './results.ts';
 import { Sessions, type Access } from './sessions.ts';
 import type { McpCredential, McpRequest, McpSettings, McpStep } from './type.ts';
 
@@ -10,31 +18,21 @@ import type { McpCredential, McpRequest, McpSettings, McpStep } from './type.ts'
 const hashOf = ({ name, title, description, inputSchema, outputSchema, annotations }: Tool): string =>
   hashJson({ name, title, description, inputSchema, outputSchema, annotations });
 
-function callTool(
-  client: Client,
-  tool: Tool,
-  request: McpRequest,
-  signal: AbortSignal,
-): Promise<CallToolResult> {
-  // Given a definition, the SDK never repeats the call. Without an output schema it never disowns a success.
-  const toolDefinition = { name: tool.name, inputSchema: tool.inputSchema };
-  return client
-    .callTool(
-      { name: tool.name, arguments: request.arguments },
-      { signal, timeout: NO_TIMEOUT_MS, toolDefinition },
-    )
-    .catch(asErrorResult);
+/** The server as a request shows it. Of what comes from the environment, that is only an address's origin. */
+function serverOf(settings: McpSettings, context: OpenContext): McpRequest['server'] {
+  const { command, args, cwd, env, url, headers } = writtenSettings(settings, context);
+  const origin = readsEnvironment(url) ? parseAddress(settings.url ?? '').origin : undefined;
+  return JSON.parse(
+    JSON.stringify({ command, args, cwd, env, url, origin, headers }),
+  ) as McpRequest['server'];
 }
 
 export function openMcp(
   settings: McpSettings,
-  { folder, timeoutMs }: OpenContext,
+  context: OpenContext,
 ): Connector<McpStep, McpRequest, McpCredential> {
-  const sessions = new Sessions(settings, folder);
-  const { command, args, cwd, env, url, headers } = settings;
-  const server = JSON.parse(
-    JSON.stringify({ command, args, cwd, env, url, headers }),
-  ) as McpRequest['server'];
+  const sessions = new Sessions(settings, context.folder);
+  const server = serverOf(settings, context);
 
   /**
    * Hands `work` the tool as it is defined now. Listing has no effect and shows whether the session lives,
@@ -58,7 +56,7 @@ export function openMcp(
         );
       });
     return attempt().catch((error: unknown) => {
-      if (!progress.listing || call.signal.aborted) throw error;
+      if (!progress.listing || call.signal.aborted || isFromServer(error)) throw error;
       return attempt();
     });
   }
@@ -66,46 +64,62 @@ export function openMcp(
   const isAsShown = (tool: Tool | undefined, request: McpRequest): tool is Tool =>
     tool !== undefined && hashOf(tool) === request.definition_sha256 && sameJson(server, request.server);
 
-  async function apply(request: McpRequest, send: Send<McpCredential>): Promise<Answer> {
-    const { writes, signal } = send;
-    const sendByMs = performance.now() + timeoutMs;
-    const progress = { sent: false, writes };
+  /** Undefined if the tool is no longer as it was shown. */
+  const callAsShown = (
+    request: McpRequest,
+    toolCall: ToolCall,
+    access: Access,
+    call: Call<McpCredential>,
+  ): Promise<CallReply | undefined> =>
+    withTool(request.tool, access, call, (tool, client) =>
+      isAsShown(tool, request) ? toolCall.make(client, tool) : undefined,
+    );
+
+  async function observe(
+    request: McpRequest,
+    call: Call<McpCredential>,
+    departure: Departure,
+  ): Promise<Observation> {
+    const reply = await callAsShown(request, new ToolCall(request, departure), 'read', call);
+    if (reply === undefined) throw new Error(`The definition of the tool ${request.tool} has just changed.`);
+    return observationOf(reply, request);
+  }
+
+  async function apply(
+    request: McpRequest,
+    { writes, credential }: Send<McpCredential>,
+    departure: Departure,
+  ): Promise<Answer> {
+    const toolCall = new ToolCall(request, departure);
     try {
-      return await withTool<Answer>(request.tool, writes ? 'write' : 'read', send, async (tool, client) => {
-        if (!isAsShown(tool, request)) {
-          return { outcome: 'stale', message: "The tool's definition changed after it was checked." };
-        }
-        // By now another executor may be recovering this write.
-        if (performance.now() > sendByMs)
-          return answerToFailure('The server was too slow to start.', progress);
-        progress.sent = true;
-        return answerToResult(await callTool(client, tool, request, signal), request, writes);
-      });
+      const call = { credential, signal: departure.signal };
+      const reply = await callAsShown(request, toolCall, writes ? 'write' : 'read', call);
+      if (reply === undefined)
+        return { outcome: 'stale', message: "The tool's definition changed after it was checked." };
+      return answerToReply(reply, { request, writes, isResumed: toolCall.isResumed });
     } catch (error) {
-      return answerToFailure(error, progress);
+      if (departure.isHeldBack()) return heldBack();
+      return answerToFailure(error, { writes, hasLeft: departure.hasLeft(), isResumed: toolCall.isResumed });
     }
   }
 
-  return {
-    async prepare({ tool: name, arguments: template = {}, ...patterns }, context) {
-      const given = context.render.value(template);
+  const connector: Connector<McpStep, McpRequest, McpCredential> = {
+    async prepare({ tool: name, arguments: template = {}, ...reading }, call) {
+      const given = call.render.value(template);
       if (!isJsonObject(given)) throw new InputError('The arguments of a tool must be a map.');
-      const tool = await withTool(name, 'read', context, (found) => found);
+      if (!isWellFormedJson(given)) throw new InputError('An argument holds broken Unicode.');
+      const tool = await withTool(name, 'read', call, (found) => found);
       if (tool === undefined)
         throw new Error(`The MCP server lists no tool "${name}" to the read credential.`);
       return {
-        request: { server, tool: name, definition_sha256: hashOf(tool), arguments: given, ...patterns },
+        request: { server, tool: name, definition_sha256: hashOf(tool), arguments: given, ...reading },
       };
     },
-    async observe(request, call) {
-      const result = await withTool(request.tool, 'read', call, (tool, client) =>
-        isAsShown(tool, request) ? callTool(client, tool, request, call.signal) : undefined,
-      );
-      if (result === undefined)
-        throw new Error(`The definition of the tool ${request.tool} has just changed.`);
-      return { value: observedIn(result, request) };
-    },
-    apply,
+    observe: (request, call) => withDeparture(call, (departure) => observe(request, call, departure)),
+    // After one time-out, another executor may be recovering this write.
+    apply: (request, send) =>
+      withDeparture(send, (departure) => apply(request, send, departure), context.timeoutMs),
     close: () => sessions.close(),
   };
+  return concealingErrors(connector, settings, context);
 }

@@ -1,38 +1,97 @@
-import {
-  isJSONRPCRequest,
-  StreamableHTTPClientTransport,
-  type FetchLike,
-} from '@modelcontextprotocol/client';
-import type { Headers } from '../http/headers.ts';
+import type { HttpFacts } from '@countersign/core';
+import { isJSONRPCRequest, StreamableHTTPClientTransport } from '@modelcontextprotocol/client';
+import { factsOf } from '../http/facts.ts';
+import type { Headers as HeaderMap } from '../http/headers.ts';
+import { replacingEventData } from './event-stream.ts';
+import { SealedReplies } from './sealed-replies.ts';
+import { leaveOn, TICKET_HEADER } from './tickets.ts';
 
 /** Stands in for the answer to a request whose stream ended without one. */
 export const STREAM_LOST = { code: -32000, message: 'The server ended the stream without an answer.' };
 
-function boundedFetch(maxReplyBytes: number): FetchLike {
-  return async (url, init) => {
-    const response = await fetch(url, { ...init, redirect: 'error' });
-    if (response.body === null) return response;
-    let receivedBytes = 0;
-    const bound = new TransformStream<Uint8Array, Uint8Array>({
-      transform(chunk, controller) {
-        receivedBytes += chunk.length;
-        if (receivedBytes <= maxReplyBytes) controller.enqueue(chunk);
-        else controller.error(new Error("The reply is larger than the connection's max_reply."));
-      },
-    });
-    return new Response(response.body.pipeThrough(bound), response);
+const EVENT_STREAM = /^text\/event-stream\b/i;
+
+/** A status other than 2xx. The SDK's own errors drop the headers, and their class varies with them. */
+export class HttpStatusError extends Error {
+  constructor(
+    readonly http: HttpFacts,
+    readonly body: string,
+    readonly hadSession: boolean,
+  ) {
+    super(`The MCP server answered ${http.status}. ${body.slice(0, 1000)}`.trim());
+  }
+}
+
+function boundedTo(maxReplyBytes: number): TransformStream<Uint8Array, Uint8Array> {
+  let receivedBytes = 0;
+  return new TransformStream({
+    transform(chunk, controller) {
+      receivedBytes += chunk.length;
+      if (receivedBytes <= maxReplyBytes) controller.enqueue(chunk);
+      else controller.error(new Error("The reply is larger than the connection's max_reply."));
+    },
+  });
+}
+
+/** `fetch` asks for a streamed body only once it has a socket, so until then the call has not left. */
+function departing(ticket: string, text: string, headers: Headers): RequestInit {
+  const bytes = Buffer.from(text);
+  headers.delete(TICKET_HEADER);
+  headers.set('content-length', String(bytes.length));
+  const pull = (controller: ReadableStreamDefaultController) => {
+    leaveOn(ticket);
+    controller.enqueue(bytes);
+    controller.close();
   };
+  return { body: new ReadableStream({ pull }, { highWaterMark: 0 }), duplex: 'half' };
+}
+
+/** The SDK learns from a refused request which revision of the protocol a server speaks. */
+const isNegotiation = (status: number): boolean => status < 500 && ![401, 403, 408, 429].includes(status);
+
+async function exchange(
+  url: string | URL,
+  init: RequestInit,
+  replies: SealedReplies,
+  maxReplyBytes: number,
+): Promise<Response> {
+  const headers = new Headers(init.headers);
+  const ticket = headers.get(TICKET_HEADER);
+  const call = ticket !== null && departing(ticket, init.body as string, headers);
+  const response = await fetch(url, { ...init, ...call, headers, redirect: 'error', credentials: 'omit' });
+  const { status, ok } = response;
+  // `fetch` has undone any compression, so the bound is on what we hold.
+  const body = response.body?.pipeThrough(boundedTo(maxReplyBytes)) ?? null;
+  if (ok && body && EVENT_STREAM.test(response.headers.get('content-type') ?? '')) {
+    return new Response(body.pipeThrough(replacingEventData((data) => replies.seal(data))), response);
+  }
+  if (init.method !== 'POST' || (!call && (ok || isNegotiation(status)))) return new Response(body, response);
+
+  const bytes = Buffer.from(await new Response(body).arrayBuffer());
+  const sealed = ok || status === 400 ? replies.seal(bytes) : undefined;
+  if (sealed !== undefined) return new Response(sealed, { headers: { 'content-type': 'application/json' } });
+  if (status === 202) return new Response(null, response);
+  const http = factsOf({ status, headers: Object.fromEntries(response.headers), body: bytes });
+  throw new HttpStatusError(http, bytes.toString(), headers.has('mcp-session-id'));
 }
 
 /** Follows no redirect, bounds each reply, and does not wait on for a server that died while answering. */
 export class HttpTransport extends StreamableHTTPClientTransport {
-  constructor(url: URL, headers: Headers, maxReplyBytes: number) {
-    super(url, { requestInit: { headers }, fetch: boundedFetch(maxReplyBytes) });
+  readonly #replies: SealedReplies;
+
+  constructor(url: URL, headers: HeaderMap, maxReplyBytes: number) {
+    const replies = new SealedReplies();
+    super(url, {
+      requestInit: { headers },
+      fetch: (to, init = {}) => exchange(to, init, replies, maxReplyBytes),
+    });
+    this.#replies = replies;
   }
 
   override send(...[message, options]: Parameters<StreamableHTTPClientTransport['send']>): Promise<void> {
     if (!isJSONRPCRequest(message) || !message.method.startsWith('tools/'))
       return super.send(message, options);
+    this.#replies.expect(message);
     // The client ignores this if the request already has its answer.
     const onRequestStreamEnd = () => this.onmessage?.({ jsonrpc: '2.0', id: message.id, error: STREAM_LOST });
     return super.send(message, { ...options, onRequestStreamEnd });

@@ -1,88 +1,79 @@
-import { messageOf, parseJson, type Json } from '@countersign/core';
-import { ProtocolError, SdkHttpError, type CallToolResult } from '@modelcontextprotocol/client';
+import { mapStrings, type Json, type JsonObject } from '@countersign/core';
 import { RE2JS } from 're2js';
 import { failed, inDoubt } from '../answers.ts';
 import type { Answer } from '../connector.ts';
-import { STREAM_LOST } from './http-transport.ts';
+import { withoutAddresses } from '../reasons.ts';
+import { answerToSuccess } from '../success.ts';
+import { isRefusal, isRefusalBySdk } from './refusals.ts';
+import { dataOf, textBlock, textOf, type CallReply, type ToolResult } from './reply.ts';
 import type { McpRequest } from './type.ts';
 
-const matches = (pattern: string | undefined, text: string): boolean =>
+export const matches = (pattern: string | undefined, text: string): boolean =>
   pattern !== undefined && RE2JS.compile(pattern).matcher(text).find();
 
-const textOf = ({ content }: CallToolResult): string =>
-  content.flatMap((block) => (block.type === 'text' ? [block.text] : [])).join('\n');
+export const errorResult = (words: string): JsonObject => ({ content: [textBlock(words)], isError: true });
 
-/** The SDK has already parsed the message, so this can only refuse integers that were too large for it. */
-const exactCopy = (value: unknown): Json => parseJson(JSON.stringify(value));
+const keptOf = ({ content, structured, isError }: ToolResult): JsonObject => ({
+  content,
+  ...(isError && { isError }),
+  ...(structured !== null && { structuredContent: structured }),
+});
 
-/** The message of a JSON-RPC error. Undefined if the failure was on the way. */
-export function wordsOfServer(error: unknown): string | undefined {
-  return error instanceof ProtocolError && !error.message.includes(STREAM_LOST.message)
-    ? error.message
-    : undefined;
+const INEXACT = 'Its reply cannot be carried exactly, and any structured content was left out.';
+
+function answerToResult(reply: ToolResult, writes: boolean): Answer {
+  // What a read returns as text may be a document that merely looks like an error.
+  const data = writes ? dataOf(reply) : reply.structured;
+  if (reply.flaw === undefined) return answerToSuccess(keptOf(reply), writes, data);
+  const detail = reply.flaw;
+  if (!writes) return { ...failed('target_error', "The tool's reply cannot be read exactly."), detail };
+  const result = { content: [...reply.content, textBlock(INEXACT)] };
+  return { ...answerToSuccess(result, writes, data), warnings: [INEXACT], detail };
 }
 
-/** A JSON-RPC error proves no more than `isError` does: a server may raise either after the tool has run. */
-export function asErrorResult(error: unknown): CallToolResult {
-  const text = wordsOfServer(error);
-  if (text === undefined) throw error;
-  return { isError: true, content: [{ type: 'text', text }] };
-}
-
-export function observedIn(result: CallToolResult, request: McpRequest): Json {
-  const text = textOf(result);
-  if (result.isError) {
-    if (matches(request.absent_error, text)) return null;
-    throw new Error(`The tool ${request.tool} reported an error: ${text}`);
+function answerToError(text: string, result: Json, isRefused: boolean, call: Asked): Answer {
+  const { request, writes, isResumed } = call;
+  if (matches(request.absent_error, text))
+    return { ...failed('not_found', 'The tool reported an error.'), result };
+  // A round that is refused says nothing of what the rounds before it did.
+  if (matches(request.no_effect_error, text) || (isRefused && !isResumed)) {
+    return { ...failed('target_refused', 'The tool refused the call.'), result };
   }
-  const attachments = result.content.filter((block) => block.type !== 'text');
-  return exactCopy({ text, structured: result.structuredContent ?? null, attachments });
-}
-
-function keptOf({ content, structuredContent, isError }: CallToolResult): {
-  result: Json;
-  warnings?: string[];
-} {
-  const blocks = JSON.parse(JSON.stringify({ content, isError: isError || undefined })) as Record<
-    string,
-    Json
-  >;
-  if (structuredContent === undefined) return { result: blocks };
-  try {
-    return { result: { ...blocks, structuredContent: exactCopy(structuredContent) } };
-  } catch {
-    return {
-      result: blocks,
-      warnings: ['The structured content cannot be carried exactly, and was left out.'],
-    };
-  }
-}
-
-export function answerToResult(result: CallToolResult, request: McpRequest, writes: boolean): Answer {
-  if (!result.isError) return { outcome: 'done', ...keptOf(result) };
-  const text = textOf(result);
-  if (writes && !matches(request.no_effect_error, text)) {
-    const message = 'The tool reported an error, which does not prove that it changed nothing.';
-    return { outcome: 'unknown', message, detail: text };
-  }
-  const code = matches(request.absent_error, text) ? 'not_found' : 'target_refused';
-  return { ...failed(code, 'The tool reported an error.'), ...keptOf(result) };
-}
-
-export function answerToFailure(
-  error: unknown,
-  { sent, writes }: { sent: boolean; writes: boolean },
-): Answer {
-  const detail = messageOf(error);
-  const status = error instanceof SdkHttpError ? error.status : 0;
-  if (status >= 400 && status < 500 && status !== 408) {
-    const code = status === 401 || status === 403 ? 'target_unauthorized' : 'target_refused';
-    return { ...failed(code, `The MCP server refused the request with ${status}.`), detail };
-  }
-  if (!sent)
-    return { ...failed('target_unreachable', 'The MCP server is not ready. Nothing was sent.'), detail };
+  const message = `The tool reported an error${writes ? ', which does not prove that it changed nothing' : ''}.`;
   return {
-    ...inDoubt(writes, 'The call was sent, but no usable answer came.', 'target_unreachable'),
-    detail,
+    ...inDoubt(writes, message, 'target_refused'),
+    result: mapStrings(result, withoutAddresses),
+    detail: text,
   };
+}
+
+interface Asked {
+  readonly request: McpRequest;
+  readonly writes: boolean;
+  /** The server had paused this call at least once. */
+  readonly isResumed: boolean;
+}
+
+export function answerToReply(reply: CallReply, call: Asked): Answer {
+  const { request, writes, isResumed } = call;
+  switch (reply.kind) {
+    case 'result': {
+      if (!reply.isError) return answerToResult(reply, writes);
+      const text = textOf(reply);
+      const kept = keptOf(reply.flaw === undefined ? reply : { ...reply, structured: null });
+      return answerToError(text, kept, isRefusalBySdk(text, request), call);
+    }
+    case 'error':
+      return answerToError(reply.words, errorResult(reply.words), isRefusal(reply.code, reply.words), call);
+    case 'needs input':
+      return inDoubt(
+        writes && isResumed,
+        'The tool asks for input, which Countersign cannot give.',
+        'target_refused',
+      );
+    case 'paused':
+      return inDoubt(writes, 'The tool kept putting off its answer.');
+    case 'unreadable':
+      return inDoubt(writes, 'The call was sent, but its answer is not the result of a tool.');
+  }
 }

@@ -2,8 +2,9 @@ import { hashJson } from '@countersign/core';
 import type { Client } from '@modelcontextprotocol/client';
 import { untilAborted } from '../abort.ts';
 import type { Call } from '../connector.ts';
+import { HeldBack } from '../departure.ts';
 import { connectClient } from './client.ts';
-import { wordsOfServer } from './results.ts';
+import { isFromServer } from './failures.ts';
 import type { McpCredential, McpSettings } from './type.ts';
 
 interface Session {
@@ -28,7 +29,7 @@ export class Sessions {
     this.#folder = folder;
   }
 
-  /** Unless the server itself reported the error, a failure means that the next call gets a new session. */
+  /** After a failure that neither the server reported nor a stop caused, the next call gets a new session. */
   async use<Result>(
     access: Access,
     { credential, signal }: Call<McpCredential>,
@@ -41,7 +42,7 @@ export class Sessions {
     try {
       const client = await untilAborted(signal, () => session.client);
       return await work(client).catch((error: unknown) => {
-        if (wordsOfServer(error) === undefined) this.#retire(id, session);
+        if (!isFromServer(error) && !(signal.reason instanceof HeldBack)) this.#retire(id, session);
         throw error;
       });
     } finally {

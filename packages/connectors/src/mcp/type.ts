@@ -45,6 +45,10 @@ const step = z.strictObject({
     .min(1)
     .optional()
     .describe('A regular expression (RE2) for the error texts that prove that a write changed nothing.'),
+  allow: z
+    .array(z.enum(['first_page', 'lossy_text']))
+    .optional()
+    .describe('What an observation may be all the same: one page of a list, or text with U+FFFD in it.'),
 });
 
 export type McpSettings = z.infer<typeof settings>;
@@ -57,6 +61,7 @@ export type McpRequest = {
   readonly arguments: JsonObject;
   readonly absent_error?: string;
   readonly no_effect_error?: string;
+  readonly allow?: NonNullable<McpStep['allow']>;
 };
 
 /** A tool as its server lists it. */
@@ -97,6 +102,7 @@ export const mcpType: ConnectorType<McpSettings, McpStep, McpRequest, McpCredent
       ...reviewPatterns(step),
       ...reviewWriteOnly(step, ['no_effect_error'], use),
       ...reviewReadOnly(step, 'absent_error', use),
+      ...reviewReadOnly(step, 'allow', use),
     ];
   },
   open: async (settings, context) => (await import('./connector.ts')).openMcp(settings, context),

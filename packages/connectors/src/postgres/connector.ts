@@ -2,10 +2,12 @@ import { InputError, mapStrings, type Json } from '@countersign/core';
 import { failed } from '../answers.ts';
 import type { Answer, Call, Connector, Observation, OpenContext } from '../connector.ts';
 import { isWellFormed } from '../paths.ts';
+import { concealingErrors, fillerOf, writtenSettings } from '../written.ts';
 import { openDatabase } from './database.ts';
-import { recheckOf, tagOf } from './recheck.ts';
+import { recheckOf, tagOf, type Recheck } from './recheck.ts';
 import { Records } from './records.ts';
-import { UnusableRows } from './rows.ts';
+import { refusalOf } from './refusal.ts';
+import { UnusableRows, type JsonReading } from './rows.ts';
 import {
   sqlNamed,
   type PostgresCredential,
@@ -13,18 +15,17 @@ import {
   type PostgresSettings,
   type PostgresStep,
 } from './type.ts';
-import { refusalOf, write } from './write.ts';
+import { write } from './write.ts';
 
 /** How long the manual asks users to keep the records. Countersign itself never deletes one. */
 const RECORD_RETENTION_MS = 30 * 24 * 60 * 60 * 1000;
 
-const requireStorable = (value: Json): Json =>
-  mapStrings(value, (text) => {
-    if (text.includes('\0') || !isWellFormed(text)) {
-      throw new InputError('A value holds a NUL or broken Unicode, which the database cannot store.');
-    }
-    return text;
-  });
+function storable(text: string): string {
+  if (text.includes('\0') || !isWellFormed(text)) {
+    throw new InputError('A value holds a NUL or broken Unicode, which the database cannot store.');
+  }
+  return text;
+}
 
 export async function openPostgres(
   settings: PostgresSettings,
@@ -32,12 +33,21 @@ export async function openPostgres(
 ): Promise<Connector<PostgresStep, PostgresRequest, PostgresCredential>> {
   const database = await openDatabase(settings, context);
   const records = new Records(database, settings.records_table);
+  const written = writtenSettings(settings, context);
+  const fill = fillerOf(settings, context);
+  const filled = <Shown extends { sql: string }>(shown: Shown): Shown => ({ ...shown, sql: fill(shown.sql) });
 
   const isOurs = ({ database: address, statement, sql }: Readonly<Record<string, Json>>): boolean =>
-    address === database.address && typeof statement === 'string' && sqlNamed(settings, statement) === sql;
+    address === database.address && typeof statement === 'string' && sqlNamed(written, statement) === sql;
 
-  async function observe(request: PostgresRequest, call: Call<PostgresCredential>): Promise<Observation> {
-    const { rows } = await database.transact('READ ONLY', call, (transaction) => transaction.run(request));
+  async function look(
+    request: PostgresRequest,
+    call: Call<PostgresCredential>,
+    reading: JsonReading,
+  ): Promise<Observation> {
+    const { rows } = await database.transact('READ ONLY', call, (transaction) =>
+      transaction.run(filled(request), reading),
+    );
     if (request.rows === 'one' && rows.length > 1) {
       throw new UnusableRows(
         `"${request.statement}" gave more than one row. Narrow it, or say "rows: many".`,
@@ -47,15 +57,15 @@ export async function openPostgres(
   }
 
   async function read(request: PostgresRequest, call: Call<PostgresCredential>): Promise<Answer> {
-    const { value } = await observe(request, call);
+    const { value } = await look(request, call, 'lenient');
     return value === null ? failed('not_found', 'No row was found.') : { outcome: 'done', result: value };
   }
 
-  return {
+  const connector: Connector<PostgresStep, PostgresRequest, PostgresCredential> = {
     prepare({ statement, params = [], rows = 'one' }, { use, render, observations }) {
-      const sql = sqlNamed(settings, statement);
+      const sql = sqlNamed(written, statement);
       if (sql === undefined) throw new Error(`The connection has no statement "${statement}".`);
-      const values = params.map((param) => requireStorable(render.value(param)));
+      const values = params.map((param) => mapStrings(render.value(param), storable, storable));
       const request = { database: database.address, statement, sql, params: values, rows };
       if (use !== 'write') return { request };
       const rechecks = Object.values(observations)
@@ -69,12 +79,17 @@ export async function openPostgres(
         idempotentForMs: RECORD_RETENTION_MS,
       };
     },
-    observe,
+    observe: (request, call) => look(request, call, 'exact'),
     async apply(request, send) {
       if (!isOurs(request))
         return { outcome: 'stale', message: 'The connection is no longer the one that was shown.' };
       if (!send.writes) return read(request, send).catch(refusalOf);
-      return write(request, send, { database, records, timeoutMs: context.timeoutMs });
+      const rechecks = ((send.precondition ?? []) as readonly Recheck[]).map(filled);
+      return write({ statement: filled(request), rechecks }, send, {
+        database,
+        records,
+        timeoutMs: context.timeoutMs,
+      });
     },
     async confirm(request, send) {
       // Another database knows nothing of this write, and would wrongly say never.
@@ -83,4 +98,5 @@ export async function openPostgres(
     },
     close: () => database.close(),
   };
+  return concealingErrors(connector, settings, context);
 }

@@ -5,14 +5,9 @@ import pg from 'pg';
 import { untilAborted } from '../abort.ts';
 import type { Call, OpenContext } from '../connector.ts';
 import { parseSizeBytes } from '../size.ts';
-import { runStatement, type Rows } from './rows.ts';
-import {
-  DATABASE_URL,
-  URL_RULE,
-  type PostgresCredential,
-  type PostgresSettings,
-  type Statement,
-} from './type.ts';
+import { Parameters } from './parameters.ts';
+import { runStatement, type JsonReading, type Query, type Rows } from './rows.ts';
+import { DATABASE_URL, URL_RULE, type PostgresCredential, type PostgresSettings } from './type.ts';
 
 const MAX_CONNECTIONS = 10;
 const DEFAULT_PORT = 5432;
@@ -21,8 +16,11 @@ const LOOPBACK = new Set(['localhost', '127.0.0.1', '::1']);
 type Mode = 'READ ONLY' | 'ISOLATION LEVEL READ COMMITTED' | 'ISOLATION LEVEL SERIALIZABLE';
 
 export interface Transaction {
-  run(statement: Pick<Statement, 'sql' | 'params'>): Promise<Rows>;
-  /** For our own fixed SQL. */
+  /** For configured SQL, whose parameters are sent as their types require. */
+  run(statement: Query, reading?: JsonReading): Promise<Rows>;
+  /** For our own SQL, whose parameters are text. */
+  query(statement: Query): Promise<Rows>;
+  /** For our own SQL that takes and gives nothing. */
   execute(sql: string): Promise<unknown>;
   /** Without this, the transaction is rolled back. */
   commit(): Promise<unknown>;
@@ -37,6 +35,8 @@ export interface Database {
   ): Promise<Result>;
   close(): Promise<void>;
 }
+
+export class MissingCredential extends Error {}
 
 /** The five-character code of an error that the server itself reported. */
 export const sqlStateOf = (error: unknown): string | undefined =>
@@ -61,19 +61,37 @@ async function connectionConfig(settings: PostgresSettings, { folder, timeoutMs 
   } satisfies pg.PoolConfig;
 }
 
+async function connectionFrom(pool: pg.Pool, signal: AbortSignal): Promise<pg.PoolClient> {
+  signal.throwIfAborted();
+  const connecting = pool.connect();
+  try {
+    return await untilAborted(signal, () => connecting);
+  } catch (error) {
+    // A pool cannot be told that we have stopped waiting.
+    connecting.then(
+      (client) => client.release(),
+      () => undefined,
+    );
+    throw error;
+  }
+}
+
 export async function openDatabase(settings: PostgresSettings, context: OpenContext): Promise<Database> {
   const config = await connectionConfig(settings, context);
   const maxReplyBytes = parseSizeBytes(settings.max_reply);
+  const parameters = new Parameters();
   const pools = new Map<string, pg.Pool>();
   // Values read the same under every role, and a vanished executor does not keep its locks.
   const localSettings = `
     SET LOCAL TimeZone = 'UTC'; SET LOCAL DateStyle = 'ISO, YMD'; SET LOCAL IntervalStyle = 'iso_8601';
-    SET LOCAL extra_float_digits = 1; SET LOCAL statement_timeout = ${context.timeoutMs};
+    SET LOCAL extra_float_digits = 1; SET LOCAL bytea_output = 'hex';
+    SET LOCAL statement_timeout = ${context.timeoutMs};
     SET LOCAL idle_in_transaction_session_timeout = ${context.timeoutMs}`;
 
   function poolFor(credential: PostgresCredential | undefined): pg.Pool {
     // The driver would fall back on the service's environment, which is nobody's stated credential.
-    if (credential === undefined) throw new Error('The connection has no credential for this step.');
+    if (credential === undefined)
+      throw new MissingCredential('The connection has no credential for this step.');
     const id = hashJson(credential);
     let pool = pools.get(id);
     if (pool === undefined) {
@@ -88,15 +106,19 @@ export async function openDatabase(settings: PostgresSettings, context: OpenCont
   return {
     address: settings.url,
     async transact(mode, { credential, signal }, work) {
-      signal.throwIfAborted();
-      const client = await poolFor(credential).connect();
+      const client = await connectionFrom(poolFor(credential), signal);
       const execute = (sql: string) => untilAborted(signal, () => client.query(sql));
       const state = { committed: false, reusable: true };
       try {
         await execute(`BEGIN ${mode}; ${localSettings}`);
         return await work({
           execute,
-          run: (statement) => untilAborted(signal, () => runStatement(client, statement, maxReplyBytes)),
+          query: (statement) => untilAborted(signal, () => runStatement(client, statement, maxReplyBytes)),
+          async run(statement, reading) {
+            const params = await untilAborted(signal, () => parameters.encode(client, statement));
+            const encoded = { sql: statement.sql, params };
+            return untilAborted(signal, () => runStatement(client, encoded, maxReplyBytes, reading));
+          },
           commit: () => execute('COMMIT').then(() => (state.committed = true)),
         });
       } catch (error) {

@@ -1,7 +1,8 @@
 import { hashJson, sha256, type JsonObject } from '@countersign/core';
 import type { BoundObservation } from '../connector.ts';
 import { sqlStateOf, type Transaction } from './database.ts';
-import { withoutSemicolon, type PostgresRequest } from './type.ts';
+import { withoutSemicolon } from './sql.ts';
+import type { PostgresRequest } from './type.ts';
 
 type Fingerprint = { readonly count: number; readonly columns: Readonly<Record<string, string>> };
 

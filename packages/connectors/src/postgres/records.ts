@@ -3,20 +3,21 @@ import type { Finding, Send } from '../connector.ts';
 import type { Database, Transaction } from './database.ts';
 import type { PostgresCredential } from './type.ts';
 
-type KeyedCall = Send<PostgresCredential>;
+type KeyedCall = Pick<Send<PostgresCredential>, 'key' | 'credential' | 'signal'>;
 
 /**
  * One row for each key, never changed. A write inserts `done` in its own transaction and `settle` inserts
  * `never`, so the primary key lets exactly one of them win, however late the write's commit arrives.
  */
 export class Records {
+  /** Quoted, for use in SQL. */
+  readonly table: string;
   readonly #database: Database;
-  readonly #table: string;
   #exists = false;
 
   constructor(database: Database, table: string) {
     this.#database = database;
-    this.#table = table.replace(/\w+/g, '"$&"');
+    this.table = table.replace(/\w+/g, '"$&"');
   }
 
   async find(send: KeyedCall): Promise<Finding> {
@@ -25,15 +26,15 @@ export class Records {
   }
 
   async recordDone(transaction: Transaction, key: string, result: Json): Promise<void> {
-    const sql = `INSERT INTO ${this.#table} (key, outcome, result) VALUES ($1, 'done', $2)`;
-    await transaction.run({ sql, params: [key, JSON.stringify(result)] });
+    const sql = `INSERT INTO ${this.table} (key, outcome, result) VALUES ($1, 'done', $2)`;
+    await transaction.query({ sql, params: [key, JSON.stringify(result)] });
   }
 
   async settle(send: KeyedCall): Promise<Finding> {
     await this.#create(send);
     return this.#database.transact('ISOLATION LEVEL READ COMMITTED', send, async (transaction) => {
-      const sql = `INSERT INTO ${this.#table} (key, outcome) VALUES ($1, 'never') ON CONFLICT DO NOTHING`;
-      await transaction.run({ sql, params: [send.key] });
+      const sql = `INSERT INTO ${this.table} (key, outcome) VALUES ($1, 'never') ON CONFLICT DO NOTHING`;
+      await transaction.query({ sql, params: [send.key] });
       const finding = await this.#read(transaction, send.key);
       await transaction.commit();
       return finding;
@@ -41,8 +42,8 @@ export class Records {
   }
 
   async #read(transaction: Transaction, key: string): Promise<Finding> {
-    const sql = `SELECT outcome, result FROM ${this.#table} WHERE key = $1`;
-    const [row] = (await transaction.run({ sql, params: [key] })).rows;
+    const sql = `SELECT outcome, result FROM ${this.table} WHERE key = $1`;
+    const [row] = (await transaction.query({ sql, params: [key] })).rows;
     if (row === undefined) return { outcome: 'unknown' };
     if (row.outcome !== 'done') return { outcome: 'never' };
     return {
@@ -55,12 +56,12 @@ export class Records {
     if (this.#exists) return;
     await this.#database.transact('ISOLATION LEVEL READ COMMITTED', send, async (transaction) => {
       // IF NOT EXISTS is not safe in a race, and needs the right to create even when there is nothing to do.
-      const { rows } = await transaction.run({
+      const { rows } = await transaction.query({
         sql: 'SELECT to_regclass($1) IS NOT NULL AS found, pg_advisory_xact_lock(hashtext($1))',
-        params: [this.#table],
+        params: [this.table],
       });
       if (rows[0]?.found === true) return;
-      await transaction.execute(`CREATE TABLE IF NOT EXISTS ${this.#table} (
+      await transaction.execute(`CREATE TABLE IF NOT EXISTS ${this.table} (
         key text PRIMARY KEY, outcome text NOT NULL, result text, recorded_at timestamptz NOT NULL DEFAULT now())`);
       await transaction.commit();
     });

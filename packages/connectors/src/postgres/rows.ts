@@ -1,9 +1,13 @@
-import { parseJson, type Json, type JsonObject } from '@countersign/core';
+import { isExactNumber, parseJson, parseReplyJson, type Json, type JsonObject } from '@countersign/core';
 import pg from 'pg';
-import type { Statement } from './type.ts';
 
-/** The statement ran, but what it gave cannot be used. Its message holds no data. */
+/** What a statement takes or gave cannot be used. Its message holds no data. */
 export class UnusableRows extends Error {}
+
+export interface Query {
+  readonly sql: string;
+  readonly params: readonly Json[];
+}
 
 export interface Rows {
   readonly rows: readonly JsonObject[];
@@ -11,48 +15,78 @@ export interface Rows {
   readonly count: number | null;
 }
 
+/**
+ * JSON null reads like NULL, and a long number arrives as a string. Neither can be written back as it was,
+ * so `exact` refuses both, for values that an undo may use.
+ */
+export type JsonReading = 'exact' | 'lenient';
+
 type Parser = (text: string) => Json;
 type RawRow = readonly (string | null)[];
 
 const { BOOL, INT2, INT4, FLOAT4, FLOAT8, JSON: JSON_TEXT, JSONB } = pg.types.builtins;
+const JSON_TYPES: readonly number[] = [JSON_TEXT, JSONB];
 /** Arrays of boolean, smallint, integer, text, varchar, bigint and uuid, which the driver reads exactly. */
 const EXACT_ARRAYS = [1000, 1005, 1007, 1009, 1015, 1016, 2951];
 
-const parseFloatOrName: Parser = (text) => (Number.isFinite(Number(text)) ? Number(text) : text);
+const parseFloatOrText: Parser = (text) => (isExactNumber(text) && text !== '-0' ? Number(text) : text);
 const driverParser = pg.types.getTypeParser as (type: number) => Parser;
+
+/** An array that does not start at 1 begins with its bounds, which a list cannot hold. */
+const arrayParser =
+  (type: number): Parser =>
+  (text) =>
+    text.startsWith('[') ? text : driverParser(type)(text);
 
 /** Every other type stays PostgreSQL's own text, so bigint, numeric and timestamps lose nothing. */
 const PARSERS = new Map<number, Parser>([
-  ...[BOOL, INT2, INT4, ...EXACT_ARRAYS].map((type) => [type, driverParser(type)] as const),
-  [FLOAT4, parseFloatOrName],
-  [FLOAT8, parseFloatOrName],
-  [JSON_TEXT, parseJson],
-  [JSONB, parseJson],
+  ...[BOOL, INT2, INT4].map((type) => [type, driverParser(type)] as const),
+  ...EXACT_ARRAYS.map((type) => [type, arrayParser(type)] as const),
+  [FLOAT4, parseFloatOrText],
+  [FLOAT8, parseFloatOrText],
 ]);
 
-function parseCell(text: string | null, { name, dataTypeID }: pg.FieldDef): Json {
-  const parse = PARSERS.get(dataTypeID);
+export const isJsonType = (type: number): boolean => JSON_TYPES.includes(type);
+
+function parseJsonCell(text: string, name: string, reading: JsonReading): Json {
   try {
-    return text === null || parse === undefined ? text : parse(text);
+    const value = reading === 'exact' ? parseJson(text) : parseReplyJson(text);
+    if (value !== null || reading === 'lenient') return value;
   } catch {
-    throw new UnusableRows(`The column "${name}" holds JSON that cannot be read exactly. Cast it to text.`);
+    // The parser's message may quote a key, and the agent reads ours.
   }
+  throw new UnusableRows(
+    `The column "${name}" holds JSON that cannot be read exactly, such as a long number or a bare null. Cast it to text.`,
+  );
 }
 
-function parseRows(raw: readonly RawRow[], fields: readonly pg.FieldDef[]): JsonObject[] {
+function parseCell(text: string | null, { name, dataTypeID }: pg.FieldDef, reading: JsonReading): Json {
+  if (text === null) return null;
+  if (isJsonType(dataTypeID)) return parseJsonCell(text, name, reading);
+  return PARSERS.get(dataTypeID)?.(text) ?? text;
+}
+
+function parseRows(
+  raw: readonly RawRow[],
+  fields: readonly pg.FieldDef[],
+  reading: JsonReading,
+): JsonObject[] {
   if (new Set(fields.map(({ name }) => name)).size < fields.length) {
     throw new UnusableRows('Two columns of the statement have one name. Rename one with AS.');
   }
   return raw.map((row) =>
-    Object.fromEntries(fields.map((field, index) => [field.name, parseCell(row[index] ?? null, field)])),
+    Object.fromEntries(
+      fields.map((field, index) => [field.name, parseCell(row[index] ?? null, field, reading)]),
+    ),
   );
 }
 
 /** Runs one statement, and stops keeping its rows once they pass the bound. */
 export async function runStatement(
   client: pg.ClientBase,
-  { sql, params }: Pick<Statement, 'sql' | 'params'>,
+  { sql, params }: Query,
   maxReplyBytes: number,
+  reading: JsonReading = 'exact',
 ): Promise<Rows> {
   const raw: RawRow[] = [];
   const config = {
@@ -75,5 +109,5 @@ export async function runStatement(
     query.on('end', resolve);
     client.query(query);
   });
-  return { rows: parseRows(raw, fields), count: rowCount };
+  return { rows: parseRows(raw, fields, reading), count: rowCount };
 }

@@ -3,15 +3,12 @@ import { z } from 'zod';
 import type { ConfigFault, ConnectorType } from '../connector.ts';
 import { sizeSchema } from '../size.ts';
 import { fault, jsonSchema } from '../steps.ts';
+import { bare } from './sql.ts';
 
 export const URL_RULE = 'Write postgres://HOST:PORT/DATABASE. The user and password go in read and write.';
 export const DATABASE_URL = /^postgres(ql)?:\/\/[^/@?#\s]+\/[^/@?#\s]+$/;
 
-/** Comments, quoted text and quoted names, in which `$1` and `;` mean nothing. */
-const QUOTED = /--.*|\/\*[^]*?\*\/|\bE'(?:[^'\\]|\\[^]|'')*'|'[^']*'|"[^"]*"|\$([a-z_]\w*|)\$[^]*?\$\1\$/gi;
 const ONE_DATA_STATEMENT = /^[\s(]*(select|with|values|table|insert|update|delete|merge|call)\b[^;]*;?\s*$/i;
-
-const bare = (sql: string): string => sql.replace(QUOTED, ' ');
 
 const settings = z.strictObject({
   url: z
@@ -72,10 +69,6 @@ export type PostgresRequest = Statement & { readonly database: string; readonly 
 
 export const sqlNamed = ({ statements }: PostgresSettings, name: string): string | undefined =>
   Object.hasOwn(statements, name) ? statements[name] : undefined;
-
-/** The statement without its closing semicolon, so that it can stand inside another. */
-export const withoutSemicolon = (sql: string): string =>
-  sql.replace(new RegExp(`${QUOTED.source}|;`, 'gi'), (match) => (match === ';' ? '' : match));
 
 function reviewStep(
   { statement, params = [] }: PostgresStep,
