@@ -20,15 +20,23 @@ async function imported(tools, ...flags) {
   return { ...report, ...(await loadConfiguration(join(cwd, 'countersign.yaml'))) };
 }
 
+/** A schema without the keywords that a default is moved from and to. */
+const withoutRemarks = (schema) =>
+  JSON.parse(JSON.stringify(schema), (key, value) =>
+    key === 'default' || (key === 'description' && typeof value === 'string') ? undefined : value,
+  );
+
 describe.skipIf(!REAL_LISTS)('real tool lists (needs ../shared/data/mcp-tools)', () => {
-  it('all import and load with their schemas unchanged, and nothing is allowed', async () => {
+  it('all import and load with only their defaults changed, and nothing is allowed', async () => {
     const files = readdirSync(REAL_LISTS).filter((name) => name.endsWith('.json'));
     const tools = files.flatMap((name) => JSON.parse(readFileSync(join(REAL_LISTS, name), 'utf8')).tools);
     const { actions, document, leftOut, changedSchemas, writesWithoutObserve } = await imported(tools);
     expect([actions.size, leftOut, changedSchemas, document.policy]).toEqual([92, [], [], []]);
     for (const { name, description, inputSchema } of tools) {
       expect(actions.get(name).description).toBe(description);
-      expect(actions.get(name).args).toEqual(inputSchema);
+      expect(withoutRemarks(actions.get(name).args)).toEqual(withoutRemarks(inputSchema));
+      if (!JSON.stringify(inputSchema).includes('"default":'))
+        expect(actions.get(name).args).toEqual(inputSchema);
     }
     expect(writesWithoutObserve).toEqual(
       tools.filter(({ annotations }) => !annotations?.readOnlyHint).map(({ name }) => name),
@@ -40,7 +48,6 @@ it('a schema that would not load is repaired with a note, or its tool is left ou
   const withField = (field) => ({ type: 'object', properties: { field } });
   const schemas = {
     format: withField({ type: 'string', format: 'colour' }),
-    default: withField({ type: 'integer', default: 'many' }),
     pattern: withField({ type: 'string', pattern: '^(?!x)' }),
     keyword: withField({ type: 'string', widget: 'slider' }),
     remote: withField({ $ref: 'https://schemas.example/field.json' }),
@@ -58,11 +65,39 @@ it('a schema that would not load is repaired with a note, or its tool is left ou
   const { actions, changedSchemas, leftOut, yaml } = await imported(
     Object.entries(schemas).map(([name, inputSchema]) => ({ name, inputSchema })),
   );
-  expect([...new Set(changedSchemas.map(({ action }) => action))]).toEqual(Object.keys(schemas).slice(0, 7));
+  expect([...new Set(changedSchemas.map(({ action }) => action))]).toEqual(Object.keys(schemas).slice(0, 6));
   expect(leftOut.map(({ tool }) => tool)).toEqual(['list', 'huge', 'proto', 'none']);
   expect(yaml).toContain('# Dropped properties.field.format: unknown format "colour"');
   expect(actions.get('format').argumentSchema.check({ field: 1 })).toHaveProperty('fault');
   expect(actions.get('undeclared').argumentSchema.check({ field: 1 })).toEqual({ args: { field: 1 } });
+});
+
+it("a server's defaults become hints and are never filled in, and each tool is its own target", async () => {
+  const row = { type: 'object', properties: { hidden: { $ref: '#/$defs/flag' } } };
+  const inputSchema = {
+    type: 'object',
+    $defs: { flag: { type: 'boolean', default: true } },
+    allOf: [{ properties: { mode: { type: 'integer', default: 'many' } } }],
+    properties: {
+      default: { const: { default: 1 } },
+      owner: { type: ['string', 'null'], default: null, description: 'Who has it.' },
+      limit: { type: 'integer', default: 2 ** 63 },
+      rows: { type: 'array', items: row },
+    },
+  };
+  const { actions, changedSchemas } = await imported(
+    ['update', 'label'].map((name) => ({ name, inputSchema })),
+  );
+  const { args, argumentSchema } = actions.get('update');
+  expect(changedSchemas).toEqual([]);
+  expect(argumentSchema.check({ rows: [{}] })).toEqual({ args: { rows: [{}] } });
+  expect(args.$defs.flag.description).toBe("The server's default is true.");
+  expect(args.properties).toEqual({
+    ...inputSchema.properties,
+    owner: { type: ['string', 'null'], description: "Who has it. The server's default is null." },
+    limit: { type: 'integer' },
+  });
+  expect([...actions.values()].map(({ target }) => target)).toEqual(['upstream/update', 'upstream/label']);
 });
 
 it("a server's text stays text, and none of it is hidden from the reviewer", async () => {

@@ -14,3 +14,8 @@ export async function runUntilSignalled(announce: () => void, stop: () => Promis
   await stop();
   process.exit(0);
 }
+
+/** For a command that starts programs. A signal's default ends us without the `exit` event, which ends them. */
+export function exitWhenSignalled(): void {
+  process.once('SIGINT', () => process.exit(130)).once('SIGTERM', () => process.exit(143));
+}

@@ -10,16 +10,16 @@ const HEADER = [
   "Drafted from an MCP server's tool list. As it stands, every call waits for a person.",
   'Descriptions and schemas are what the server said, and your agent will read them. Review them first.',
   '',
-  'All actions share one target, so writes take turns and an unknown outcome holds up the rest.',
+  'Each action is its own target, so its writes take turns and an unknown outcome holds up its next.',
   'Name what each one touches instead, such as file/{{ args.path }}, and narrow the targets of the agent.',
 ];
 
-const actionOf = (connection: string, { tool, description, claimsToRead, args }: DraftAction) => ({
+const actionOf = (connection: string, { name, tool, description, claimsToRead, args }: DraftAction) => ({
   description,
   effect: claimsToRead ? 'read' : 'irreversible',
   connection,
   args,
-  target: `${connection}/all`,
+  target: `${connection}/${name}`,
   apply: { tool, arguments: '{{ args }}' },
   recovery: claimsToRead
     ? undefined

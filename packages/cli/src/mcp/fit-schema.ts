@@ -1,5 +1,13 @@
-import { isExactNumber, isJsonObject, messageOf, parseJson, type JsonObject } from '@countersign/core';
+import {
+  isExactNumber,
+  isJsonObject,
+  messageOf,
+  parseJson,
+  type Json,
+  type JsonObject,
+} from '@countersign/core';
 import { compileArguments, SchemaError } from '@countersign/expressions';
+import { withDefaultsAsHints } from './defaults.ts';
 
 const MAX_REPAIRS = 100;
 const DRAFT_7 = 'http://json-schema.org/draft-07/schema#';
@@ -41,10 +49,10 @@ function repair(schema: Node, { path, message }: SchemaError): string | undefine
 }
 
 /** Makes a third party's schema one that loads. The server still checks its own arguments in full. */
-export function fitSchema(original: unknown): Fitted {
+export function fitSchema(original: Json | undefined): Fitted {
   const notes: string[] = [];
   try {
-    const text = JSON.stringify(original ?? null, (key, value: unknown) => {
+    const text = JSON.stringify(withDefaultsAsHints(original ?? null), (key, value: unknown) => {
       if (key === '__proto__') throw new Error('it has a key named __proto__');
       // Generators write the range of a 64-bit integer, and no argument can be that large here anyway.
       return BOUND.test(key) && typeof value === 'number' && !isExactNumber(String(value))

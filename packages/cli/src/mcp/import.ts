@@ -4,6 +4,7 @@ import { CONNECTOR_TYPES, listMcpTools, type McpTool } from '@countersign/connec
 import { InputError, messageOf, type JsonObject } from '@countersign/core';
 import { z } from 'zod';
 import type { JsonOption } from '../options.ts';
+import { exitWhenSignalled } from '../signals.ts';
 import { print, visible, visibleJson } from '../terminal/text.ts';
 import { draftActions, type Draft } from './draft.ts';
 import { yamlOf } from './draft-yaml.ts';
@@ -70,6 +71,7 @@ async function askForTools(
   { env = [], bearer }: ImportOptions,
 ) {
   const filled = fillVariables({ settings, credential: credential ?? {} }, process.env);
+  exitWhenSignalled();
   try {
     return await listMcpTools(filled.settings, filled.credential, process.cwd());
   } catch (error) {

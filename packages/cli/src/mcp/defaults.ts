@@ -1,0 +1,35 @@
+import { isExactNumber, isJsonArray, isJsonObject, type Json, type JsonObject } from '@countersign/core';
+
+const HOLD_SCHEMAS_BY_NAME =
+  /^(properties|patternProperties|dependentSchemas|dependencies|\$defs|definitions)$/;
+const HOLD_SCHEMAS =
+  /^((all|any|one)Of|not|if|then|else|items|contains|propertyNames|(prefix|additional|unevaluated)(Items|Properties))$/;
+
+const mapMembers = (object: JsonObject, map: (item: Json, key: string) => Json): JsonObject =>
+  Object.fromEntries(Object.entries(object).map(([key, item]) => [key, map(item, key)]));
+
+/** A number this large was rounded when the list was read, so its digits would mislead. */
+const hintOf = (value: Json): string | undefined =>
+  typeof value === 'number' && !isExactNumber(String(value))
+    ? undefined
+    : `The server's default is ${JSON.stringify(value)}.`;
+
+/**
+ * Countersign fills a schema's defaults in, and the server would take them for the agent's choice. To a server
+ * a `default` is only a remark, so here it becomes one.
+ */
+export function withDefaultsAsHints(schema: Json): Json {
+  if (isJsonArray(schema)) return schema.map(withDefaultsAsHints);
+  if (!isJsonObject(schema)) return schema;
+  const { default: value, ...rest } = mapMembers(schema, (item, keyword) => {
+    if (HOLD_SCHEMAS_BY_NAME.test(keyword) && isJsonObject(item))
+      return mapMembers(item, withDefaultsAsHints);
+    return HOLD_SCHEMAS.test(keyword) ? withDefaultsAsHints(item) : item;
+  });
+  const hint = value === undefined ? undefined : hintOf(value);
+  if (hint === undefined) return rest;
+  return {
+    ...rest,
+    description: typeof rest.description === 'string' ? `${rest.description} ${hint}` : hint,
+  };
+}
