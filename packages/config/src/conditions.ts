@@ -10,16 +10,17 @@ export interface Conditions {
 export const replyVariables = ({ result = null, http }: TargetReply): Scope => ({ result, ...http });
 
 /**
- * What a step's `done_when` and `failed_when` make of a reply. `variables` must hold its `replyVariables`.
  * A condition that does not name `status` is asked about a 2xx only, so that `has(result.error)` cannot take a
  * gateway's 502 for a refusal.
  */
+export const isAskedOf = (source: string, { http }: TargetReply): boolean =>
+  !http || http.status < 300 || expressionOf(source).references.some(([name]) => name === 'status');
+
+/** What a step's `done_when` and `failed_when` make of a reply. `variables` must hold its `replyVariables`. */
 export function readReply(step: Conditions, { result, http }: TargetReply, variables: () => Scope): Reading {
   const holds = (source: string | undefined): boolean | undefined => {
     if (source === undefined || result === undefined) return undefined;
-    const expression = expressionOf(source);
-    const isAsked = !http || http.status < 300 || expression.references.some(([name]) => name === 'status');
-    return isAsked ? expression.test(variables()) : undefined;
+    return isAskedOf(source, { http }) ? expressionOf(source).test(variables()) : undefined;
   };
   try {
     if (holds(step.failed_when)) return { says: 'failed' };

@@ -38,3 +38,6 @@ export function errorInside(value: Json | undefined): string | undefined {
   if (flag) return `\`${flag}\` is false`;
   return isFilled(value.errors) ? '`errors` is not empty' : undefined;
 }
+
+/** A look-up failed for a reason that asking again will not change, such as a reply that cannot be read. */
+export class LastingError extends Error {}

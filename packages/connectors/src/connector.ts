@@ -23,6 +23,16 @@ export interface Observation {
    * look-up then fails, unless the step's own conditions say what the reply means.
    */
   readonly doubt?: string;
+  /** Asking again would meet the same `doubt`, as after a 400. An outage or a rate limit may pass. */
+  readonly isDoubtLasting?: boolean;
+  /** The places in `value`, as `bind` names them, of lists that the target says are only a part. */
+  readonly partial?: readonly string[];
+  /** The numbers that `value` holds as strings, because JavaScript would round them. */
+  readonly longNumbers?: readonly {
+    readonly name: string;
+    readonly digits: string;
+    readonly isAlsoText: boolean;
+  }[];
 }
 
 /** An observation that was just made, with `value` already cut down to `bind`. */
@@ -83,7 +93,7 @@ export type Finding =
 /**
  * One open connection. `prepare` throws `InputError` when the arguments cannot make a safe request; the
  * agent reads that message. Whatever else `prepare` or `observe` throws denies the proposal, and only people
- * read it. A write whose `apply` throws is `unknown`. The caller removes credentials from all that returns.
+ * read it; it is taken for an outage unless it is a `LastingError`. A write whose `apply` throws is `unknown`. The caller removes credentials from all that returns.
  */
 export interface Connector<Step = JsonObject, Request = JsonObject, Credential = JsonObject> {
   prepare(
@@ -107,6 +117,16 @@ export interface OpenContext {
   readonly written: JsonObject;
 }
 
+/** How a connection's address appears in its requests. */
+export interface Addressing<Step = JsonObject, Request = JsonObject> {
+  /** The settings that requests show with their `${NAME}` filled in. Only an origin may be shown so. */
+  readonly shownSettings: readonly string[];
+  /** Whether this step, on the connection as it is now, leads where a recorded request went. */
+  leadsTo(request: Request, step: Step): boolean;
+  /** A request with `${NAME}` filled in. It is only for comparing, and is never recorded. */
+  filledIn(request: Request): Request;
+}
+
 /** A kind of connection. This part is light, because every service loads it; `open` imports the rest. */
 export interface ConnectorType<
   Settings = JsonObject,
@@ -127,6 +147,8 @@ export interface ConnectorType<
   ): ConfigFault[];
   /** User code that the hash of an action's definition must cover. Reading it does not run it. */
   readCode?(settings: Settings, folder: string): Promise<string>;
+  /** Without this, an action whose definition has changed is not trusted to lead where it did. */
+  addressing?(settings: Settings, written: JsonObject): Addressing<Step, Request>;
   /** `settings` has `${NAME}` filled in. */
   open(settings: Settings, context: OpenContext): Promise<Connector<Step, Request, Credential>>;
 }

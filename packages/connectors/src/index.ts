@@ -6,6 +6,7 @@ import { mcpType } from './mcp/type.ts';
 import { moduleType } from './module/type.ts';
 import { postgresType } from './postgres/type.ts';
 
+export { LastingError } from './answers.ts';
 export type * from './connector.ts';
 export { listMcpTools, type McpTool } from './mcp/type.ts';
 export type * from './module/interface.ts';

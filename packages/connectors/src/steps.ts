@@ -1,5 +1,6 @@
 import { durationSchema, parseDurationMs, type Json } from '@countersign/core';
 import { z } from 'zod';
+import { LastingError } from './answers.ts';
 import type { BoundObservation, ConfigFault, PrepareContext, StepUse } from './connector.ts';
 
 const DEFAULT_KEY_RETENTION = '24h';
@@ -77,7 +78,7 @@ export function guaranteesOf(
   if (step.if_match === undefined) return { ...idempotence };
   const [observation, ...others] = observations[step.if_match] ?? [];
   if (observation === undefined || others.length > 0) {
-    throw new Error(`if_match needs "${step.if_match}" to be observed exactly once.`);
+    throw new LastingError(`if_match needs "${step.if_match}" to be observed exactly once.`);
   }
   return { conditional: true, precondition: preconditionOf(observation), ...idempotence };
 }

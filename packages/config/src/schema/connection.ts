@@ -1,5 +1,5 @@
 import { CONNECTOR_TYPES } from '@countersign/connectors';
-import { durationSchema, type JsonObject } from '@countersign/core';
+import { durationSchema, parseDurationMs, type JsonObject } from '@countersign/core';
 import { z } from 'zod';
 
 export interface ConnectionDefinition {
@@ -10,11 +10,19 @@ export interface ConnectionDefinition {
   readonly write?: JsonObject;
 }
 
+/** A timer holds under 25 days and fires at once beyond that, and some waits last several time-outs. */
+const MAX_TIMEOUT = '7d';
+
+const timeoutSchema = durationSchema.refine((text) => parseDurationMs(text) <= parseDurationMs(MAX_TIMEOUT), {
+  error: `must be at most ${MAX_TIMEOUT}`,
+  when: ({ issues }) => issues.length === 0,
+});
+
 const variants = Object.entries(CONNECTOR_TYPES).map(([type, { settings, credential }]) =>
   settings.extend({
     type: z.literal(type),
     environment: z.string().min(1).default('unspecified').describe('Shown to approvers, and seen by rules.'),
-    timeout: durationSchema.default('10s'),
+    timeout: timeoutSchema.default('10s'),
     read: credential.optional().describe('The credential for observing and reading.'),
     write: credential.optional().describe('The credential for writing. Only the executor loads it.'),
   }),

@@ -1,10 +1,10 @@
 import { messageOf, type HttpFacts, type Json } from '@countersign/core';
 import { codeOf, errorInside, failed, inDoubt, unsent } from '../answers.ts';
 import type { Answer, Send } from '../connector.ts';
-import type { NoReply, Reply } from './exchange.ts';
-import { factsOf, isRateLimit, remarksOf, retryAfterMsOf } from './facts.ts';
+import type { Content } from './content.ts';
+import type { NoReply } from './exchange.ts';
+import { isRateLimit, remarksOf, retryAfterMsOf } from './facts.ts';
 import { mayFollowEffect } from './repeats.ts';
-import { contentOf } from './reply.ts';
 import type { HttpRequest } from './request.ts';
 
 type Sent = Pick<Send, 'writes' | 'precondition' | 'idempotent'>;
@@ -25,12 +25,8 @@ function answerToSilence({ mayHaveLeft, error }: NoReply, writes: boolean): Answ
   return { ...answer, detail: messageOf(error) };
 }
 
-function answerToSuccess(
-  { status, body }: Reply,
-  result: Json,
-  flaw: string | undefined,
-  writes: boolean,
-): Answer {
+function answerToSuccess({ http, flaw, isLost }: Content, result: Json, writes: boolean): Answer {
+  const { status } = http;
   const error = errorInside(result);
   if (error !== undefined)
     return inDoubt(writes, `The target answered ${status}, but in its reply ${error}.`);
@@ -40,8 +36,8 @@ function answerToSuccess(
   }
   if (flaw === undefined) return { outcome: 'done', result };
   const message = `The target answered ${status}, but its reply ${flaw}.`;
-  // The part of a 200 that never came may have held a refusal.
-  if ((status === 200 && body === 'cut off') || (!writes && result === null)) return inDoubt(writes, message);
+  // What was lost of a 200 may have been a refusal.
+  if ((status === 200 && isLost) || (!writes && result === null)) return inDoubt(writes, message);
   return { outcome: 'done', result, warnings: [message] };
 }
 
@@ -86,14 +82,13 @@ function answerToOtherStatus(request: HttpRequest, http: HttpFacts, sent: Sent):
 }
 
 /** What a reply means by default. The executor asks the step's own `done_when` and `failed_when` afterwards. */
-export function answerOf(request: HttpRequest, reply: Reply | NoReply, sent: Sent): Answer {
+export function answerOf(request: HttpRequest, reply: Content | NoReply, sent: Sent): Answer {
   if ('error' in reply) return answerToSilence(reply, sent.writes);
-  const http = factsOf(reply);
-  const { value, flaw } = contentOf(reply);
+  const { http, value } = reply;
   const result = value === '' ? null : value;
   const answer =
-    reply.status < 300
-      ? answerToSuccess(reply, result, flaw, sent.writes)
+    http.status < 300
+      ? answerToSuccess(reply, result, sent.writes)
       : answerToOtherStatus(request, http, sent);
   const { warnings, notices } = remarksOf(http);
   return {

@@ -1,5 +1,6 @@
 import { once } from 'node:events';
 import { describe, expect, it } from 'vitest';
+import { LastingError } from '../answers.ts';
 import { connect } from '../connection.fixture.ts';
 import { answering, JSON_TYPE, shopThat } from './shop.fixture.ts';
 
@@ -13,23 +14,51 @@ describe('observing over http', () => {
 
   it.each([
     [404, '{"error":"none"}', null],
+    [410, '{}', null],
     [204, '', ''],
     [200, '', ''],
-  ])('takes only 404 for absent: %i %j', async (status, body, value) => {
+  ])('takes only 404 and 410 for absent: %i %j', async (status, body, value) => {
     expect((await (await shopThat(answering(status, body))).observe({ get: '/o' })).value).toBe(value);
   });
 
   it.each([
-    [200, 'null', /neither a state nor absence/],
-    [200, '{"id":9007199254740993}', /exactly/],
+    [200, '{"a":1,"a":2}', /exactly/],
     [200, Buffer.from([0xff]), /not UTF-8/],
     [200, `"${'x'.repeat(2000)}"`, /max_reply/],
-    [302, '', /answered 302/],
-    [403, '', /answered 403/],
-    [500, '', /answered 500/],
-  ])('throws when the state cannot be told (%#)', async (status, body, message) => {
+  ])('throws for good when the reply cannot be read (%#)', async (status, body, message) => {
     const shop = await shopThat(answering(status, body), { max_reply: '1KiB' });
-    await expect(shop.observe({ get: '/o' })).rejects.toThrow(message);
+    const error = await shop.observe({ get: '/o' }).catch((thrown) => thrown);
+    expect(error).toBeInstanceOf(LastingError);
+    expect(error.message).toMatch(message);
+  });
+
+  it.each([
+    [200, 'null', /neither a state nor absence/, true],
+    [200, '{"ok":false}', /`ok` is false/, false],
+    [202, '{}', /answered 202/, false],
+    [302, '', /answered 302/, true],
+    [403, '', /answered 403/, true],
+    [429, '', /answered 429/, false],
+    [500, '', /answered 500/, false],
+  ])('doubts %i %s, and says whether that will last', async (status, body, message, isLasting) => {
+    const {
+      doubt,
+      isDoubtLasting = false,
+      http,
+    } = await (await shopThat(answering(status, body))).observe({ get: '/o' });
+    expect([doubt, isDoubtLasting, http.status]).toEqual([expect.stringMatching(message), isLasting, status]);
+  });
+
+  it('repeats a GET whose connection is closed under it, but not for ever', async () => {
+    let closings = 2;
+    const shop = await shopThat((response) =>
+      closings-- > 0 ? response.destroy() : response.end('{"n":1}'),
+    );
+    expect((await shop.observe({ get: '/o' })).value).toEqual({ n: 1 });
+    closings = Infinity;
+    await expect(shop.observe({ get: '/o' })).rejects.toThrow(/did not answer/);
+    expect(await shop.write({ get: '/launch' })).toMatchObject({ outcome: 'unknown' });
+    expect(shop.received.map(({ url }) => url)).toEqual([...Array(6).fill('/o'), '/launch']);
   });
 });
 
@@ -104,7 +133,7 @@ describe('writing over http', () => {
 
   it.each([
     ['too large', answering(200, `"${'x'.repeat(2000)}"`), null],
-    ['inexact', answering(200, '9007199254740993'), '9007199254740993'],
+    ['not JSON', answering(200, 'OK'), 'OK'],
     ['cut off', (response) => response.writeHead(201).write('{', () => response.destroy()), null],
   ])('is done even if the result is %s', async (_flaw, answer, result) => {
     const shop = await shopThat(answer, { max_reply: '1KiB' });

@@ -1,29 +1,38 @@
 import { isJsonObject } from '@countersign/core';
 import { Pool } from 'undici';
-import { parseAddress } from '../address.ts';
+import { codeOf, failed, LastingError } from '../answers.ts';
 import type { Call, Connector, OpenContext, Send } from '../connector.ts';
 import { parseSizeBytes } from '../size.ts';
 import { guaranteesOf } from '../steps.ts';
+import { HttpAddress } from './addressing.ts';
 import { answerOf } from './answer.ts';
-import { exchange, type NoReply, type Reply } from './exchange.ts';
+import { contentOf, type Content } from './content.ts';
+import { exchange, type NoReply } from './exchange.ts';
 import { lowerCased, type Headers } from './headers.ts';
-import { observationOf } from './reply.ts';
+import { observationOf } from './observation.ts';
+import { readAllPages } from './pages.ts';
 import { conditionFor, encodeBody, renderRequest, type HttpRequest } from './request.ts';
 import type { HttpCredential, HttpSettings, HttpStep } from './type.ts';
 
 const MAX_SOCKETS = 256;
+/** A target that closes one idle connection often closes several. */
+const MAX_TRIES_OF_A_GET = 3;
+const CLOSED = new Set<string | undefined>(['UND_ERR_SOCKET', 'ECONNRESET', 'EPIPE']);
+const MOVED = 'The connection no longer has the address that was shown.';
 
-function guardsFor({ writes, key, precondition }: Send<HttpCredential>): Headers {
-  if (!writes) return {};
-  return { 'idempotency-key': key, ...(isJsonObject(precondition) && (precondition as Headers)) };
-}
+type Asking = Call<HttpCredential> & Pick<Send, 'holdBack'>;
+
+const guardsFor = ({ key, precondition }: Send<HttpCredential>): Headers => ({
+  'idempotency-key': key,
+  ...(isJsonObject(precondition) && (precondition as Headers)),
+});
 
 export function openHttp(
   settings: HttpSettings,
-  { timeoutMs }: OpenContext,
+  { timeoutMs, written }: OpenContext,
 ): Connector<HttpStep, HttpRequest, HttpCredential> {
-  const { origin, pathname } = parseAddress(settings.url);
-  const base = origin + pathname.replace(/\/$/, '');
+  const address = new HttpAddress(settings, written);
+  const { origin, real } = address;
   const maxReplyBytes = parseSizeBytes(settings.max_reply);
   // The caller's signal is the only limit on a reply, so that a late answer to a write is still heard.
   const pool = new Pool(origin, {
@@ -33,17 +42,16 @@ export function openHttp(
     bodyTimeout: 0,
   });
 
-  async function send(
+  function toSend(shown: HttpRequest): HttpRequest | undefined {
+    const request = address.filledIn(shown);
+    return request.url.startsWith(`${real.base}/`) ? request : undefined;
+  }
+
+  async function sendOnce(
     request: HttpRequest,
-    { credential, signal, holdBack }: Call<HttpCredential> & Pick<Send, 'holdBack'>,
-    guards: Headers,
-  ): Promise<Reply | NoReply> {
-    if (!request.url.startsWith(`${base}/`)) {
-      return {
-        mayHaveLeft: false,
-        error: new Error('The connection no longer has the address that was shown.'),
-      };
-    }
+    { credential, signal, holdBack }: Asking,
+    guards?: Headers,
+  ): Promise<Content | NoReply> {
     const body = encodeBody(request);
     const headers = {
       accept: 'application/json, */*;q=0.5',
@@ -53,20 +61,46 @@ export function openHttp(
       ...lowerCased(credential?.headers),
       ...guards,
     };
-    return exchange(
+    const reply = await exchange(
       pool,
-      { method: request.method, path: request.url.slice(origin.length), headers, body: body?.text },
+      { method: request.method, path: request.url.slice(origin.length), headers, body: body?.bytes },
       { signal, holdBack, maxReplyBytes, startWithinMs: timeoutMs },
     );
+    return 'error' in reply ? reply : contentOf(reply, maxReplyBytes);
   }
+
+  /** A target may close an idle connection just as it is reused. A GET that only reads can safely go again. */
+  async function ask(request: HttpRequest, call: Asking): Promise<Content | NoReply> {
+    for (let tries = 1; ; tries++) {
+      const reply = await sendOnce(request, call);
+      const wasClosed = 'error' in reply && reply.mayHaveLeft && CLOSED.has(codeOf(reply.error));
+      if (!wasClosed || request.method !== 'GET' || tries === MAX_TRIES_OF_A_GET) return reply;
+    }
+  }
+
+  const read = (request: HttpRequest, call: Asking) =>
+    readAllPages(request, {
+      base: real.base,
+      maxBytes: maxReplyBytes,
+      ask: (url) => ask(Object.assign({}, request, { url }), call),
+    });
 
   return {
     prepare: (step, context) => ({
-      request: renderRequest(step, context.render, { base, headers: settings.headers }),
+      request: renderRequest(step, context, address.shown),
       ...guaranteesOf(step, context, conditionFor),
     }),
-    observe: async (request, call) => observationOf(await send(request, call, {})),
-    apply: async (request, call) => answerOf(request, await send(request, call, guardsFor(call)), call),
+    async observe(shown, call) {
+      const request = toSend(shown);
+      if (!request) throw new LastingError(MOVED);
+      return observationOf(request, await read(request, call));
+    },
+    async apply(shown, send) {
+      const request = toSend(shown);
+      if (!request) return failed('target_unreachable', `${MOVED} Nothing was sent.`);
+      const reply = await (send.writes ? sendOnce(request, send, guardsFor(send)) : read(request, send));
+      return answerOf(request, reply, send);
+    },
     close: () => pool.destroy(),
   };
 }

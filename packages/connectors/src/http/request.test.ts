@@ -71,12 +71,31 @@ describe('an http request', () => {
     );
   });
 
-  it('repeats a list in a query, leaves null out and refuses a map', async () => {
+  it('repeats a list in a query, and leaves null out', async () => {
     const shop = await open();
     const step = { get: '/orders/', query: { id: '{{ args.ids }}', state: null } };
     expect(await urlOf(shop, step, { ids: [1, 'a&b'] })).toBe(`${BASE}/orders/?id=1&id=a%26b`);
-    await expect(urlOf(shop, step, { ids: { a: 1 } })).rejects.toThrow(InputError);
   });
+
+  it.each([
+    [{ metadata: { order: 'a&b', gone: null } }, 'metadata[order]=a&b'],
+    [
+      { items: [{ price: 'p1', tax: ['t1', 't2'] }, { price: 'p2' }] },
+      'items[0][price]=p1 items[0][tax][0]=t1 items[0][tax][1]=t2 items[1][price]=p2',
+    ],
+    [{ 'expand[]': ['a', 'b'], 'lines[]': [{ n: 1 }] }, 'expand[]=a expand[]=b lines[0][n]=1'],
+  ])('nests %j in brackets', async (query, expected) => {
+    const { searchParams } = new URL(await urlOf(await open(), { get: '/', query }));
+    expect([...searchParams].map((pair) => pair.join('=')).join(' ')).toBe(expected);
+  });
+
+  it.each(['a][admin', '', '[', 'x]'])(
+    'refuses the nested key %j, which would name another field',
+    async (key) => {
+      const step = { post: '/', form: { metadata: '{{ args.map }}' } };
+      await expect((await open()).prepare(step, { map: { [key]: 1 } })).rejects.toThrow(InputError);
+    },
+  );
 
   it('cannot gain a header from an argument', async () => {
     const step = { post: '/notes', headers: { 'x-note': '{{ args.note }}' } };
@@ -111,6 +130,8 @@ describe('http configuration', () => {
     [{ get: '/a', body: {} }, 'read', /no body/],
     [{ post: '/a', body: {}, form: {} }, 'write', /one body/],
     [{ post: '/a', if_match: 'order' }, 'write', /No observation is called "order"/],
+    [{ post: '/a', one_page: true }, 'write', /does not take one_page/],
+    [{ post: '/a', numbers: ['id'] }, 'write', /Add a body/],
     [{ post: '/a', key_retention: '1h' }, 'write', /idempotent: true/],
     [{ post: '/a', headers: { Host: 'x' } }, 'write', /sets Host itself/],
     [{ post: '/a', headers: { 'If-Match': '*' } }, 'write', /sets If-Match itself/],

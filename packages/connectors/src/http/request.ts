@@ -1,8 +1,11 @@
 import { InputError, isJsonObject, type Json, type JsonObject } from '@countersign/core';
 import type { Renderer } from '@countersign/expressions';
-import type { BoundObservation } from '../connector.ts';
+import { LastingError } from '../answers.ts';
+import type { BoundObservation, PrepareContext } from '../connector.ts';
 import { keysIn } from '../steps.ts';
-import { isHeaderValue, lowerCased, type Headers } from './headers.ts';
+import { encodeText } from './charset.ts';
+import { isHeaderValue, type Headers } from './headers.ts';
+import { findNumbersIn, stringifyWithNumbers } from './numbers.ts';
 import type { HttpStep } from './type.ts';
 import { encodeFields, encodePath, MAX_URL_LENGTH } from './url.ts';
 
@@ -17,7 +20,12 @@ export type HttpRequest = {
   readonly url: string;
   readonly headers?: Headers;
   readonly body?: Json;
+  /** JSON Pointers to the strings of `body` that are sent as numbers. */
+  readonly numbers?: readonly string[];
+  readonly one_page?: boolean;
 };
+
+type Rendering = Pick<PrepareContext, 'render' | 'observations'>;
 
 export const isJsonType = (contentType: string): boolean => /^[^;]*[/+]json\s*(;|$)/i.test(contentType);
 
@@ -46,43 +54,60 @@ function renderUrl(base: string, template: string, step: HttpStep, render: Rende
   return url;
 }
 
+function renderBody(
+  step: HttpStep,
+  { render, observations }: Rendering,
+): Pick<HttpRequest, 'body' | 'numbers'> {
+  if (step.form !== undefined) return { body: renderFields(step.form, render) };
+  if (step.body === undefined) return {};
+  const body = render.value(step.body);
+  const observed = Object.values(observations).flatMap((looks) =>
+    looks.flatMap((look) => look.longNumbers ?? []),
+  );
+  const numbers = findNumbersIn(body, step.numbers ?? [], observed);
+  return numbers.length > 0 ? { body, numbers } : { body };
+}
+
 export function renderRequest(
   step: HttpStep,
-  render: Renderer,
-  connection: { base: string; headers: Headers | undefined },
+  rendering: Rendering,
+  connection: { base: string; headers: Headers },
 ): HttpRequest {
   const [method] = keysIn(step, METHODS);
   if (method === undefined) throw new Error('The step names no method.');
   const headers = {
-    ...lowerCased(connection.headers),
-    ...renderHeaders(step.headers ?? {}, render),
+    ...connection.headers,
+    ...renderHeaders(step.headers ?? {}, rendering.render),
     ...(step.form && { 'content-type': FORM }),
   };
   const request = {
     method: method.toUpperCase(),
-    url: renderUrl(connection.base, step[method] ?? '', step, render),
+    url: renderUrl(connection.base, step[method] ?? '', step, rendering.render),
     ...(Object.keys(headers).length > 0 && { headers }),
+    ...renderBody(step, rendering),
+    ...(step.one_page && { one_page: true }),
   };
-  if (step.form === undefined) {
-    return step.body === undefined ? request : Object.assign(request, { body: render.value(step.body) });
-  }
-  const form = renderFields(step.form, render);
-  // Reviewers read the fields unencoded, but what cannot be encoded is refused before they are asked.
-  encodeFields(form);
-  return Object.assign(request, { body: form });
+  // Reviewers read the body unencoded, but what cannot be encoded is refused before they are asked.
+  if (headers['content-type'] !== undefined) encodeBody(request);
+  return request;
 }
 
 /** The body as it is sent. Under a content type other than JSON, text goes as it is. */
-export function encodeBody({ headers, body }: HttpRequest): { type: string; text: string } | undefined {
+export function encodeBody({
+  headers,
+  body,
+  numbers,
+}: HttpRequest): { type: string; bytes: Buffer } | undefined {
   if (body === undefined) return undefined;
   const type = headers?.['content-type'] ?? 'application/json';
-  if (type === FORM && isJsonObject(body)) return { type, text: encodeFields(body) };
-  return { type, text: typeof body === 'string' && !isJsonType(type) ? body : JSON.stringify(body) };
+  if (type === FORM && isJsonObject(body)) return { type, bytes: Buffer.from(encodeFields(body)) };
+  const text = typeof body === 'string' && !isJsonType(type) ? body : stringifyWithNumbers(body, numbers);
+  return { type, bytes: encodeText(text, type) };
 }
 
 /** The header that makes the target refuse a write unless its state is the observed one. */
 export function conditionFor({ value, tag }: BoundObservation): Headers {
   if (tag === undefined && value === null) return { 'if-none-match': '*' };
   if (tag !== undefined && USABLE_ETAG.test(tag)) return { 'if-match': tag };
-  throw new Error('if_match needs a strong ETag, and the target gave none with that observation.');
+  throw new LastingError('if_match needs a strong ETag, and the target gave none with that observation.');
 }

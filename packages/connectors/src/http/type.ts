@@ -9,8 +9,10 @@ import {
   keysIn,
   reviewGuarantees,
   reviewOneOf,
+  reviewReadOnly,
   reviewWriteOnly,
 } from '../steps.ts';
+import { HttpAddress } from './addressing.ts';
 import { credentialHeadersSchema, plainHeadersSchema } from './headers.ts';
 import { METHODS, type HttpRequest } from './request.ts';
 import { pathFault } from './url.ts';
@@ -37,10 +39,15 @@ const step = z.strictObject({
   query: z
     .record(z.string(), jsonSchema)
     .optional()
-    .describe('Query parameters. A list repeats its name, and null leaves it out.'),
+    .describe('Query parameters. A list repeats its name, a map nests in brackets, and null is left out.'),
   headers: plainHeadersSchema.optional().describe('Headers for this request. Reviewers see them.'),
   body: jsonSchema.optional().describe('The body, sent as JSON.'),
   form: z.record(z.string(), jsonSchema).optional().describe('The body, sent as a URL-encoded form.'),
+  numbers: z
+    .array(z.string().min(1))
+    .optional()
+    .describe('Fields of the body whose digits are sent as a JSON number, such as a 64-bit id.'),
+  one_page: z.boolean().optional().describe('The first page of a list is enough.'),
   ...guaranteeKeys,
 });
 
@@ -49,6 +56,8 @@ export type HttpCredential = z.infer<typeof credential>;
 export type HttpStep = z.infer<typeof step>;
 
 function reviewBody(step: HttpStep): ConfigFault[] {
+  if (step.numbers && step.body === undefined)
+    return [fault('numbers', 'This names fields of body. Add a body, or remove it.')];
   const [first, second] = keysIn(step, ['body', 'form']);
   if (second !== undefined) return [fault(second, 'A request has one body. Keep body or form.')];
   if (first === undefined || step.get === undefined) return [];
@@ -70,7 +79,9 @@ export const httpType: ConnectorType<HttpSettings, HttpStep, HttpRequest, HttpCr
     ...reviewWriteOnly(step, ['put', 'patch', 'delete'], place.use),
     ...reviewPaths(step),
     ...reviewBody(step),
+    ...reviewReadOnly(step, 'one_page', place.use),
     ...reviewGuarantees(step, place),
   ],
+  addressing: (settings, written) => new HttpAddress(settings, written),
   open: async (settings, context) => (await import('./connector.ts')).openHttp(settings, context),
 };

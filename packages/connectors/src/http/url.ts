@@ -1,4 +1,11 @@
-import { InputError, isJsonArray, messageOf, type JsonObject } from '@countersign/core';
+import {
+  InputError,
+  isJsonArray,
+  isJsonObject,
+  messageOf,
+  type Json,
+  type JsonObject,
+} from '@countersign/core';
 import { compileTemplate, type RenderedPart } from '@countersign/expressions';
 
 export const MAX_URL_LENGTH = 16_384;
@@ -75,17 +82,29 @@ export function pathFault(template: string): string | undefined {
   }
 }
 
-/** Encodes a query or a form. A list repeats its name, and null leaves it out. */
+function nestedPairs(name: string, value: Json): string[] {
+  if (value === null) return [];
+  if (typeof value !== 'object') return [`${encodeValue(name)}=${encodeValue(String(value))}`];
+  return Object.entries(value).flatMap(([key, item]) => {
+    // The target would read such a key as another field, or as a list.
+    if (!/^[^[\]]+$/.test(key)) {
+      throw new InputError(`A key inside the field "${name}" is empty or holds a square bracket.`);
+    }
+    return nestedPairs(`${name}[${key}]`, item);
+  });
+}
+
+/**
+ * Encodes a query or a form. A list of plain values repeats its name, and null is left out. Anything deeper nests
+ * as Stripe takes it: `metadata[order]` and `items[0][price]`.
+ */
 export function encodeFields(fields: JsonObject): string {
   return Object.entries(fields)
-    .flatMap(([name, value]) =>
-      (isJsonArray(value) ? value : [value]).flatMap((item) => {
-        if (item === null) return [];
-        if (typeof item === 'object') {
-          throw new InputError(`The field "${name}" must be text, a number, a boolean or a list of those.`);
-        }
-        return [`${encodeValue(name)}=${encodeValue(String(item))}`];
-      }),
-    )
+    .flatMap(([name, value]) => {
+      if (!isJsonArray(value)) return nestedPairs(name, value);
+      return value.some((item) => isJsonObject(item) || isJsonArray(item))
+        ? nestedPairs(name.replace(/\[\]$/, ''), value)
+        : value.flatMap((item) => nestedPairs(name, item));
+    })
     .join('&');
 }

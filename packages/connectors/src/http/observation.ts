@@ -1,0 +1,37 @@
+import { messageOf, type HttpFacts } from '@countersign/core';
+import { errorInside, LastingError } from '../answers.ts';
+import type { Observation } from '../connector.ts';
+import type { Content } from './content.ts';
+import type { NoReply } from './exchange.ts';
+import { isRateLimit } from './facts.ts';
+import { findPartialLists } from './partial.ts';
+import type { HttpRequest } from './request.ts';
+
+const PASSING_REFUSALS = new Set([408, 409, 423, 425, 499]);
+
+const mayPass = (http: HttpFacts) =>
+  http.status >= 500 || PASSING_REFUSALS.has(http.status) || isRateLimit(http);
+
+/** What a reply shows by default. The resolver asks the step's own conditions afterwards. */
+export function observationOf(request: HttpRequest, reply: Content | NoReply): Observation {
+  if ('error' in reply) {
+    throw new Error(`The target did not answer: ${messageOf(reply.error)}`, { cause: reply.error });
+  }
+  const { http, value, longNumbers, flaw, isLost, detail = '' } = reply;
+  const answered = `The target answered ${http.status}`;
+  if (http.status === 404 || http.status === 410) return { value: null, http };
+  if (http.status >= 300) return { value, http, doubt: `${answered}.`, isDoubtLasting: !mayPass(http) };
+  if (flaw !== undefined) {
+    throw new (isLost ? Error : LastingError)(`The target's reply ${flaw}. ${detail}`.trimEnd());
+  }
+  if (value === null) {
+    const doubt = `${answered} with null, which shows neither a state nor absence.`;
+    return { value, http, doubt, isDoubtLasting: true };
+  }
+  const error = errorInside(value);
+  const doubt =
+    (error && `${answered}, but in its reply ${error}.`) ??
+    (http.status === 202 ? `${answered}, so it has not worked out its reply yet.` : undefined);
+  const partial = request.one_page ? undefined : findPartialLists(value);
+  return { value, http, tag: http.headers.etag, doubt, partial, longNumbers };
+}

@@ -1,0 +1,90 @@
+import { isJsonArray, isJsonObject, type Json } from '@countersign/core';
+import { TOO_LARGE, type Content } from './content.ts';
+import type { NoReply } from './exchange.ts';
+import type { HttpRequest } from './request.ts';
+
+export const MAX_PAGES = 100;
+const ADVICE = 'Narrow the request, or give the step "one_page: true" if a part is enough';
+
+const LINK = /<([^<>]*)>((?:[^"<]|"[^"]*")*)/g;
+const RELATIONS = /;\s*rel\s*=\s*(?:"([^"]*)"|([^\s;,]+))/i;
+
+/** The reference that a `Link` header gives as `rel="next"` (RFC 8288). */
+export function nextLinkOf(header = ''): string | undefined {
+  for (const [, reference, parameters = ''] of header.matchAll(LINK)) {
+    const [, quoted, bare] = RELATIONS.exec(parameters) ?? [];
+    if ((quoted ?? bare ?? '').toLowerCase().split(/\s+/).includes('next')) return reference;
+  }
+  return undefined;
+}
+
+/** A page is a list, or an object around one list. An object with an `id` is a record, whatever lists it has. */
+function listOf(page: Json): { name?: string; items: readonly Json[] } | undefined {
+  if (isJsonArray(page)) return { items: page };
+  if (!isJsonObject(page) || 'id' in page) return undefined;
+  const lists = Object.entries(page).flatMap(([name, items]) =>
+    isJsonArray(items) ? [{ name, items }] : [],
+  );
+  return lists.length === 1 ? lists[0] : undefined;
+}
+
+/** All else comes from the later page, whose `has_more` and the like are the ones that still hold. */
+function join(earlier: Json, later: Json): Json | undefined {
+  const [first, second] = [listOf(earlier), listOf(later)];
+  if (!first || !second || first.name !== second.name) return undefined;
+  const items = first.items.concat(second.items);
+  return isJsonObject(later) && second.name !== undefined ? { ...later, [second.name]: items } : items;
+}
+
+interface Pager {
+  /** No page is asked for outside this address, since the credential goes with each. */
+  readonly base: string;
+  readonly maxBytes: number;
+  readonly ask: (url: string) => Promise<Content | NoReply>;
+}
+
+const isGood = ({ http, flaw }: Content) => http.status < 300 && http.status !== 202 && flaw === undefined;
+
+/** Reads a reply and the pages that its `Link` header leads to. A list that cannot be had whole is a flaw. */
+export async function readAllPages(
+  request: HttpRequest,
+  { base, maxBytes, ask }: Pager,
+): Promise<Content | NoReply> {
+  const first = await ask(request.url);
+  if ('error' in first || !isGood(first) || request.one_page) return first;
+  const flawed = (flaw: string, isLost?: boolean): Content => ({
+    http: first.http,
+    value: null,
+    flaw,
+    isLost,
+  });
+  const partial = (reason: string) => flawed(`is one page of several, and ${reason}. ${ADVICE}`);
+
+  let [whole, url] = [first, request.url];
+  for (let count = 1; ; count++) {
+    const link = nextLinkOf(whole.http.headers.link);
+    if (link === undefined) {
+      const isUnaskedPart = whole.http.status === 206 && count === 1 && request.headers?.range === undefined;
+      return isUnaskedPart ? flawed(`is only a part of what was asked for. ${ADVICE}`) : whole;
+    }
+    if (request.method !== 'GET' || !listOf(whole.value))
+      return partial('only the pages of a list that is read with get are followed');
+    if (count === MAX_PAGES) return partial(`at most ${MAX_PAGES} are read`);
+    url = URL.canParse(link, url) ? new URL(link, url).href.replace(/#.*/s, '') : '';
+    if (!url.startsWith(`${base}/`)) return partial("the next lies outside the connection's url");
+
+    const page = await ask(url);
+    if ('error' in page) return page;
+    if (page.flaw !== undefined && page.http.status < 300) return flawed(page.flaw, page.isLost);
+    if (!isGood(page))
+      return flawed(`lacks page ${count + 1}, which was answered with ${page.http.status}`, true);
+    const value = join(whole.value, page.value);
+    if (value === undefined) return flawed(`has a page ${count + 1} that does not go on with the list`, true);
+    const sizeBytes = (whole.sizeBytes ?? 0) + (page.sizeBytes ?? 0);
+    if (sizeBytes > maxBytes) return flawed(TOO_LARGE);
+    // One page's ETag is not the state of the list.
+    const { etag, ...headers } = page.http.headers;
+    const longNumbers = [...(whole.longNumbers ?? []), ...(page.longNumbers ?? [])];
+    whole = { http: { status: first.http.status, headers }, value, sizeBytes, longNumbers };
+  }
+}
