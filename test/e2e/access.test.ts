@@ -85,7 +85,7 @@ test('`by: requester` asks the person whom the agent acts for, through a token t
   const refused = [await anna.vote(proposal), await lead.vote(proposal), await boHimself.vote(proposal)];
   expect(refused.map(({ code }) => code)).toEqual(['forbidden', 'role_required', 'not_found']);
   expect(await annaHerself.get('/v1/proposals')).toMatchObject({ http: 403 });
-  expect(await annaHerself.vote(await refund(anna, order(), 100))).toMatchObject({ code: 'role_required' });
+  expect(await annaHerself.vote(await refund(anna, order(), 100))).toMatchObject({ code: 'not_found' });
   expect(await annaHerself.approve(proposal)).toMatchObject({ status: 'executed' });
 
   const forLead = await refund(await desk.handOff({ onBehalfOf: 'lead' }), order(), 100);
@@ -136,7 +136,10 @@ test('a credential that the target echoes is never recorded, and logs hold neith
   paid.onWrite(echo);
   const source = { reference: 'a private source' };
   const done = await reviewer.approve(await setNote(bot, paid, 'a new private note', { source }));
-  expect(done).toMatchObject({ status: 'executed', result: { note: 'old private Bearer [redacted]' } });
+  expect(done).toMatchObject({
+    status: 'executed',
+    result: { note: expect.stringMatching(/^old private Bearer \[redacted\]#\w{12}$/) },
+  });
   const carrying = await setNote(bot, paid, `it is ${CREDENTIALS.READ_TOKEN}`);
   expect(carrying).toMatchObject({ status: 'denied', code: 'invalid_arguments' });
 

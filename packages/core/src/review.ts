@@ -58,8 +58,10 @@ export interface Resolution {
   readonly request: JsonObject;
   /** The target itself refuses the write if the state moves after the re-check. */
   readonly conditional: boolean;
-  /** Hashes of observed content that is too large to record. */
+  /** Hashes of observed content that is too large to record, and of a request that holds a secret. */
   readonly boundContent: readonly string[];
+  /** By connection, a keyed hash of the values that its settings take from the environment and no request shows. */
+  readonly boundSettings?: Readonly<Record<string, string>>;
 }
 
 /** Everything that an approver is shown, and so everything that the digest covers. */

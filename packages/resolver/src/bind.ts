@@ -1,4 +1,12 @@
-import { isJsonArray, isJsonObject, mapStrings, sha256, type Json } from '@countersign/core';
+import {
+  isJsonArray,
+  isJsonObject,
+  mapStrings,
+  sameJson,
+  sha256,
+  type Json,
+  type JsonObject,
+} from '@countersign/core';
 
 /** Observed text beyond this is recorded by its hash. */
 export const MAX_RECORDED_TEXT_LENGTH = 256 * 1024;
@@ -11,7 +19,7 @@ export function keepBound(value: Json, paths: readonly string[] | undefined): Js
   const kept: [string, Json][] = [];
   for (const [key, item] of Object.entries(value)) {
     const inner = paths.filter((path) => path[key.length] === '.' && path.startsWith(key));
-    if (paths.includes(key)) kept.push([key, item]);
+    if (paths.includes(key) || paths.includes(`${key}?`)) kept.push([key, item]);
     else if (inner.length > 0)
       kept.push([
         key,
@@ -23,6 +31,47 @@ export function keepBound(value: Json, paths: readonly string[] | undefined): Js
   }
   return Object.fromEntries(kept);
 }
+
+/** A path of `bind` without the `?` that says the target leaves the field out until it is set. */
+export const fieldOf = (path: string): string => path.replace(/\?$/, '');
+
+/** Whether anything at this place is kept. */
+export const touchesBound = (place: string, paths: readonly string[] | undefined): boolean =>
+  paths?.map(fieldOf).some((path) => `${path}.`.startsWith(`${place}.`) || place.startsWith(`${path}.`)) ??
+  true;
+
+/** Only an object can lack a field. An empty list or a null on the way is bound itself, and says nothing of it. */
+function isLacking(value: Json, path: string): boolean {
+  if (isJsonArray(value)) {
+    const holders = value.filter((item) => typeof item === 'object' && item !== null && !sameJson(item, []));
+    return holders.length > 0 && holders.every((item) => isLacking(item, path));
+  }
+  if (!isJsonObject(value)) return false;
+  return !Object.entries(value).some(
+    ([key, item]) =>
+      key === path || (path.startsWith(`${key}.`) && !isLacking(item, path.slice(key.length + 1))),
+  );
+}
+
+/**
+ * The fields of `bind` that the replies lack, and that nothing shows to be optional. A misspelt field looks just
+ * like one that is not set yet, so only a `?`, or an expression that reads the field, tells them apart.
+ */
+export const findUnmatched = (
+  replies: readonly Json[],
+  paths: readonly string[] | undefined,
+  isRead: (path: string) => boolean,
+): string[] =>
+  (paths ?? []).filter((path) => !path.endsWith('?') && isLacking(replies, path) && !isRead(path));
+
+/** Where `observed` holds the hash of a whole reply. No observation can have such a name. */
+export const wholeReplyKey = (name: string): string => `${name} (whole reply)`;
+
+/** The first release never bound a whole reply in this way, so what it recorded is compared without those. */
+export const withoutNewerBindings = (now: JsonObject, recorded: JsonObject): JsonObject =>
+  Object.fromEntries(
+    Object.entries(now).filter(([key]) => key in recorded || !key.endsWith(wholeReplyKey(''))),
+  );
 
 export interface LargeContent {
   readonly hashes: readonly string[];

@@ -8,8 +8,9 @@ import {
   type Environment,
 } from '@countersign/config';
 import type { Connector } from '@countersign/connectors';
-import { parseDurationMs, type JsonObject, type Names } from '@countersign/core';
-import { createScrub, type Scrub } from './secrets.ts';
+import { parseDurationMs, type Json, type JsonObject, type Names } from '@countersign/core';
+import { findSecrets } from './secret-values.ts';
+import { createRedaction, type Scrub, type ScrubObserved } from './secrets.ts';
 
 /** How long an executor keeps listening for the answer to a write that has timed out. */
 export const LATE_ANSWER_MS = 10 * 60_000;
@@ -18,7 +19,10 @@ export type Access = 'read' | 'write';
 
 /** One configuration's connections, each opened when it is first used. */
 export class Connections {
+  /** Removes the secrets that this process holds. A value that holds none is returned itself. */
   readonly scrub: Scrub;
+  /** As `scrub`, and also removes what has the shape of a write credential, which this process may not hold. */
+  readonly scrubObserved: ScrubObserved;
   private readonly filled = new Map<JsonObject, JsonObject>();
   private readonly opened = new Map<string, Promise<Connector>>();
 
@@ -30,13 +34,19 @@ export class Connections {
     readonly names: Names,
   ) {
     const definitions = Object.values(configuration.document.connections);
-    this.scrub = createScrub(
-      definitions.flatMap((definition) => accesses.map((access) => definition[access])),
-      environment,
-    );
+    const secrets = definitions.flatMap((definition) => [
+      ...findSecrets(settingsOf(definition), environment, false),
+      ...accesses.flatMap((access) => findSecrets(definition[access], environment, true)),
+      // Every process can read what is typed into the file.
+      ...findSecrets(definition.write, {}, true),
+    ]);
+    const writeCredentials = definitions.map(({ write }) => write);
+    const redaction = createRedaction(secrets, writeCredentials, (text) => names.hash('secret', text));
+    this.scrub = redaction.scrub;
+    this.scrubObserved = redaction.scrubObserved;
   }
 
-  private definitionOf(name: string): ConnectionDefinition {
+  definitionOf(name: string): ConnectionDefinition {
     const definition = this.configuration.document.connections[name];
     if (!definition) throw new Error(`The configuration has no connection ${name}.`);
     return definition;
@@ -51,9 +61,14 @@ export class Connections {
     if (!this.accesses.includes(access)) throw new Error(`This service may not load ${name}.${access}.`);
     const credential = this.definitionOf(name)[access];
     if (!credential) return undefined;
-    const filled = this.filled.get(credential) ?? fillVariables(credential, this.environment);
+    const filled = this.filled.get(credential) ?? this.fill(credential);
     this.filled.set(credential, filled);
     return filled;
+  }
+
+  /** Throws `MissingVariableError` when this process was started without one of them. */
+  fill<Value extends Json>(written: Value): Value {
+    return fillVariables(written, this.environment);
   }
 
   /** The variables that this process needs and was not given. */
@@ -77,7 +92,7 @@ export class Connections {
   private async open(name: string): Promise<Connector> {
     const definition = this.definitionOf(name);
     const { folder, code } = this.configuration;
-    const settings = fillVariables(settingsOf(definition), this.environment);
+    const settings = this.fill(settingsOf(definition));
     return connectorTypeOf(definition).open(settings, {
       folder,
       timeoutMs: this.timeoutMsOf(name),

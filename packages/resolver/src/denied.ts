@@ -4,10 +4,24 @@ import { ExpressionError } from '@countersign/expressions';
 
 /** Carries a denial out of nested work. It never leaves this package. */
 export class Denied extends Error {
-  constructor(readonly denial: Denial) {
+  /** `isLasting` says of a look-up that failed that asking again will not help. */
+  constructor(
+    readonly denial: Denial,
+    readonly isLasting = false,
+  ) {
     super(denial.message);
   }
 }
+
+export const unobservable = (where: string, detail: string, isLasting = false): Denied =>
+  new Denied(
+    {
+      code: 'observation_failed',
+      message: `The target's state could not be read (${where}), so nothing was done. Propose again with \`revises\`.`,
+      detail,
+    },
+    isLasting,
+  );
 
 /** Runs work that evaluates the configuration's expressions. One that throws denies. */
 export function evaluating<Result>(where: string, work: () => Result): Result {

@@ -4,6 +4,7 @@ export * from './cases.ts';
 export { findFailedCheck } from './checks.ts';
 export * from './connections.ts';
 export * from './deadline.ts';
+export { isSameDestination } from './destination.ts';
 export { look } from './observe.ts';
 export * from './read-back.ts';
 export * from './resolve.ts';

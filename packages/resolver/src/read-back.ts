@@ -1,6 +1,6 @@
 import type { Action, Configuration, Situation } from '@countersign/config';
 import { findChanges, type Denial, type JsonObject, type Proposal } from '@countersign/core';
-import { bindLargeContent } from './bind.ts';
+import { bindLargeContent, withoutNewerBindings } from './bind.ts';
 import type { Connections } from './connections.ts';
 import { denialFrom } from './denied.ts';
 import { observe } from './observe.ts';
@@ -33,7 +33,11 @@ export async function findChangeSince(
       message: 'It cannot be shown that the target is as the write left it.',
     };
   }
-  const drift = findChanges(explanation.left, now, 'observed');
+  const drift = findChanges(
+    explanation.left,
+    withoutNewerBindings(now, explanation.left as JsonObject),
+    'observed',
+  );
   const message = 'The target has changed since the write, so undoing it would overwrite that change.';
   return drift.length > 0 ? { code: 'target_changed', message, drift } : undefined;
 }

@@ -1,16 +1,26 @@
 import { expressionOf, variablesFor, type Action } from '@countersign/config';
 import type { Prepared } from '@countersign/connectors';
-import { type Denial, type JsonObject, type Resolution, type ReviewedAction } from '@countersign/core';
-import { createRenderer, type Scope } from '@countersign/expressions';
+import {
+  sameJson,
+  type Denial,
+  type JsonObject,
+  type Resolution,
+  type ReviewedAction,
+} from '@countersign/core';
+import { createRenderer, type Renderer, type Scope } from '@countersign/expressions';
 import { withAliases } from './aliases.ts';
 import { bindLargeContent } from './bind.ts';
 import type { Call } from './call.ts';
 import { findFailedCheck } from './checks.ts';
 import type { Connections } from './connections.ts';
-import { denialFrom, evaluating } from './denied.ts';
-import { observe, prepareStep, seeing, type Sighting } from './observe.ts';
+import { denialFrom, Denied, evaluating } from './denied.ts';
+import { bindSettings } from './destination.ts';
+import { observe, seeing, type Sighting } from './observe.ts';
+import { inTermsOf } from './older-resolution.ts';
+import { deniedBy, prepareStep } from './prepare.ts';
+import { createUnredactingRenderer, swap } from './unredact.ts';
 
-/** A request with all its bytes, and the state behind it, where a resolution may hold only hashes. */
+/** A request with all its bytes, and the state behind it, where a resolution may hold only hashes and marks. */
 export interface Sendable extends Prepared {
   readonly observed?: JsonObject;
 }
@@ -21,7 +31,12 @@ export type Resolved =
       readonly prepared: Sendable;
       readonly denial?: undefined;
     }
-  | { readonly resolution: Partial<Resolution>; readonly denial: Denial };
+  | {
+      readonly resolution: Partial<Resolution>;
+      readonly denial: Denial;
+      /** Beside `observation_failed`: asking again will not help. Without it, the cause may pass. */
+      readonly isLasting?: true;
+    };
 
 export function reviewedAction(action: Action): ReviewedAction {
   const { name, definitionHash, effect, connection, environment } = action;
@@ -46,19 +61,44 @@ function describe({ action, targets }: Call, variables: Scope) {
   };
 }
 
-function prepareApply(connections: Connections, call: Call, sighting: Sighting, variables: Scope) {
+function prepareApply(connections: Connections, call: Call, sighting: Sighting, render: Renderer) {
   const { apply, connection, effect } = call.action;
   if (!apply) return Promise.resolve<Prepared>({ request: { manual: 'A person performs this.' } });
   const use = effect === 'read' ? 'read' : 'write';
   const { observations } = sighting;
-  return prepareStep(connections, { where: 'apply', connection, step: apply, variables, use, observations });
+  return prepareStep(connections, { where: 'apply', connection, step: apply, render, use, observations });
 }
 
-/**
- * Observes the target and works out the literal request. The proposer and the executor both call this,
- * so equal results mean that nothing which was shown has moved.
- */
-export async function resolve(connections: Connections, call: Call, key: string): Promise<Resolved> {
+/** Puts the secrets of the observed state back into a request that was prepared without them. */
+async function toSendable(
+  connections: Connections,
+  call: Call,
+  sighting: Sighting,
+  key: string,
+  shown: Prepared,
+): Promise<Sendable> {
+  const { observed, removed } = sighting;
+  if (removed.size === 0) return { observed, ...shown };
+  const render = createUnredactingRenderer(observed, removed, connections.names, (state) =>
+    variablesFor(call.action, seeing(call, state), { key }),
+  );
+  const { request } = await prepareApply(connections, call, sighting, render);
+  return { observed: swap(observed, removed), ...shown, request };
+}
+
+function settingsBoundFor(
+  connections: Connections,
+  action: Action,
+): Pick<Resolution, 'boundSettings'> | undefined {
+  try {
+    const boundSettings = bindSettings(connections, action);
+    return boundSettings && { boundSettings };
+  } catch (error) {
+    throw deniedBy(error, 'a connection', connections);
+  }
+}
+
+async function resolveNow(connections: Connections, call: Call, key: string): Promise<Resolved> {
   const { action } = call;
   const resolution: Partial<Resolution> = { action: reviewedAction(action), targets: call.targets };
   try {
@@ -72,7 +112,12 @@ export async function resolve(connections: Connections, call: Call, key: string)
         looks.map(({ request }) => request),
       ]),
     );
-    const seen = { observed: content.observed as JsonObject, observedFrom, boundContent: content.hashes };
+    const seen = {
+      observed: content.observed as JsonObject,
+      observedFrom,
+      boundContent: content.hashes,
+      ...settingsBoundFor(connections, action),
+    };
     Object.assign(resolution, seen);
 
     const situation = seeing(call, sighting.observed);
@@ -80,10 +125,15 @@ export async function resolve(connections: Connections, call: Call, key: string)
     if (denial) return { resolution, denial };
 
     const variables = variablesFor(action, situation, { key });
-    const prepared = await prepareApply(connections, call, sighting, variables);
+    const prepared = await prepareApply(connections, call, sighting, createRenderer(variables));
     const shown = content.replaceIn({ request: prepared.request, ...describe(call, variables) });
+    const sendable = await toSendable(connections, call, sighting, key, prepared);
+    // As with large content, this says that the recorded request cannot be sent as it stands.
+    if (sendable.request !== prepared.request && !sameJson(sendable.request, prepared.request)) {
+      seen.boundContent = [...content.hashes, connections.names.hash('request', sendable.request)];
+    }
     return {
-      prepared: { observed: sighting.observed, ...prepared },
+      prepared: sendable,
       resolution: {
         action: reviewedAction(action),
         targets: withAliases(call, [...sighting.aliases, ...(prepared.aliases ?? [])]),
@@ -93,6 +143,24 @@ export async function resolve(connections: Connections, call: Call, key: string)
       },
     };
   } catch (error) {
-    return { resolution, denial: denialFrom(error) };
+    const isLasting = error instanceof Denied && error.isLasting;
+    return { resolution, denial: denialFrom(error), ...(isLasting && { isLasting }) };
   }
+}
+
+/**
+ * Observes the target and works out the literal request. The proposer and the executor both call this,
+ * so equal results mean that nothing which was shown has moved. The executor passes what was shown.
+ */
+export async function resolve(
+  connections: Connections,
+  call: Call,
+  key: string,
+  shown?: Resolution,
+): Promise<Resolved> {
+  const resolved = await resolveNow(connections, call, key);
+  if (!shown) return resolved;
+  return Object.assign(resolved, {
+    resolution: inTermsOf(shown, resolved.resolution, connections, call.action),
+  });
 }

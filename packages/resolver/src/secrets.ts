@@ -1,38 +1,95 @@
-import { variablesIn, type Environment } from '@countersign/config';
-import { isJsonObject, mapStrings, type Json } from '@countersign/core';
-import { patternOfSecrets } from './spellings.ts';
+import { isJsonArray, isJsonObject, type Json, type JsonObject } from '@countersign/core';
+import { isSecretName, MIN_LENGTH_AS_A_WORD, type Secret } from './secret-values.ts';
+import { patternOfSecrets, patternOfWords } from './spellings.ts';
 
-/** Removing anything shorter would mangle ordinary words. */
+/** Removing anything shorter from inside other text would mangle ordinary words. */
 const MIN_SECRET_LENGTH = 6;
-const SECRET_KEY = /auth|key|token|secret|cookie|pass/i;
 export const REDACTED = '[redacted]';
 
-/** Values typed into the file under a name such as `authorization`, less any scheme such as `Bearer`. */
-function literalSecretsIn(value: Json | undefined, key = ''): string[] {
-  if (isJsonObject(value))
-    return Object.entries(value).flatMap(([name, item]) => literalSecretsIn(item, name));
-  return typeof value === 'string' && SECRET_KEY.test(key) ? [value] : [];
-}
+// The tag is a keyed hash of what was removed, so that two states never look equal through redaction.
+const TAG_LENGTH = 12;
+const MARK = `\\[redacted\\]#[0-9a-f]{${TAG_LENGTH}}`;
+const TOKEN = '(?=[\\w.~+/=-]{0,256}\\d)[\\w.~+/=-]{16,}';
 
 export type Scrub = <Value extends Json>(value: Value) => Value;
 
-/**
- * Returns a function that removes these credentials' secrets from keys and values at any depth.
- * A value that holds none is returned itself.
- */
-export function createScrub(credentials: readonly (Json | undefined)[], environment: Environment): Scrub {
-  const secrets = credentials.flatMap((credential) => [
-    ...variablesIn(credential).map((name) => environment[name] ?? ''),
-    ...literalSecretsIn(credential).filter((text) => variablesIn(text).length === 0),
-  ]);
-  const pattern = patternOfSecrets(secrets, MIN_SECRET_LENGTH);
-  const clean = (text: string) => text.replace(pattern, REDACTED);
-  const holdsSecret = (value: Json | undefined): boolean => {
-    if (typeof value === 'string') return value.length >= MIN_SECRET_LENGTH && value.search(pattern) >= 0;
-    if (typeof value !== 'object' || value === null) return false;
-    return (
-      Object.values(value).some(holdsSecret) || (isJsonObject(value) && Object.keys(value).some(holdsSecret))
-    );
+/** What each mark stands for. */
+export type Removed = Map<string, string>;
+
+export type ScrubObserved = (value: Json, removed?: Removed) => Json;
+
+/** Replaces keys and strings, and returns the value itself where nothing in it changes. */
+function replaceIn(value: Json, clean: (text: string, key: string) => string, key = ''): Json {
+  if (typeof value === 'string') return clean(value, key);
+  if (isJsonArray(value)) {
+    const items = value.map((item) => replaceIn(item, clean, key));
+    return items.every((item, index) => item === value[index]) ? value : items;
+  }
+  if (!isJsonObject(value)) return value;
+  const entries = Object.entries(value);
+  const cleaned = entries.map(([name, item]) => [clean(name, ''), replaceIn(item, clean, name)] as const);
+  const isSame = cleaned.every(
+    ([name, item], index) => name === entries[index]?.[0] && item === entries[index][1],
+  );
+  return isSame ? value : Object.fromEntries(cleaned);
+}
+
+/** What the configuration alone tells of credentials: the headers that carry them, and schemes such as `Bearer`. */
+function shapesOf(credentials: readonly (JsonObject | undefined)[]): {
+  headers: Set<string>;
+  schemes: string[];
+} {
+  const headers = credentials
+    .flatMap((credential) => (isJsonObject(credential?.headers) ? Object.entries(credential.headers) : []))
+    .filter(([name]) => isSecretName(name));
+  return {
+    headers: new Set(headers.map(([name]) => name.toLowerCase())),
+    schemes: headers.flatMap(
+      ([, text]) => (typeof text === 'string' && /^[A-Za-z]+ (?=\$\{)/.exec(text)?.[0]) || [],
+    ),
   };
-  return (value) => (holdsSecret(value) ? (mapStrings(value, clean, clean) as typeof value) : value);
+}
+
+/**
+ * `scrub` removes these secrets from keys and values at any depth. It also changes a mark that it left earlier, so
+ * whoever refuses what `scrub` would change never writes a mark to a target in a secret's place.
+ */
+export function createRedaction(
+  secrets: readonly Secret[],
+  writeCredentials: readonly (JsonObject | undefined)[],
+  hash: (text: string) => string,
+): { scrub: Scrub; scrubObserved: ScrubObserved } {
+  const mark = (text: string) => `${REDACTED}#${hash(text).slice(0, TAG_LENGTH)}`;
+  const isWord = ({ text, isNamed }: Secret) =>
+    isNamed && text.length >= MIN_LENGTH_AS_A_WORD && text.length < MIN_SECRET_LENGTH;
+  const known = [
+    MARK,
+    patternOfSecrets(
+      secrets.map(({ text }) => text),
+      MIN_SECRET_LENGTH,
+    ).source,
+    ...patternOfWords(secrets.filter(isWord).map(({ text }) => text)),
+  ];
+  const { headers, schemes } = shapesOf(writeCredentials);
+  const shaped = [...new Set(schemes)].map((scheme) => `(?<=\\b${scheme})${TOKEN}`);
+  const ofKnown = new RegExp(known.join('|'), 'g');
+  const ofKnownOrShaped = new RegExp([...known, ...shaped].join('|'), 'g');
+
+  const clean = (text: string) => text.replace(ofKnown, mark);
+  function scrubObserved(value: Json, removed?: Removed): Json {
+    const remove = (secret: string) => {
+      const left = mark(secret);
+      removed?.set(left, secret);
+      return left;
+    };
+    return replaceIn(value, (text, key) =>
+      headers.has(key.toLowerCase()) && /^([A-Za-z]+ )?\S{16,}$/.test(text)
+        ? text.replace(/\S+$/, remove)
+        : text.replace(ofKnownOrShaped, remove),
+    );
+  }
+  return {
+    scrub: (value) => replaceIn(value, clean) as typeof value,
+    scrubObserved,
+  };
 }

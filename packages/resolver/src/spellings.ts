@@ -71,3 +71,7 @@ export function patternOfSecrets(secrets: readonly string[], minLength: number):
   const patterns = longestFirst.map((spelling) => spelling.replace(/[^A-Za-z0-9]/gu, patternOfSign));
   return new RegExp(patterns.join('|') || '(?!)', 'g');
 }
+
+/** Matches each text only as a word of its own, so that a short secret is not found inside longer words. */
+export const patternOfWords = (words: readonly string[]): string[] =>
+  words.map((word) => `(?<![A-Za-z0-9])${word.replace(/[^A-Za-z0-9]/gu, patternOfSign)}(?![A-Za-z0-9])`);
