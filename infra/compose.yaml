@@ -61,7 +61,8 @@ services:
       interval: 30s
       start_period: 1m
 
-  # Activates the configuration and exits. `docker compose run --rm admin ...` runs other commands.
+  # Activates the configuration, records the names' secret and any rotated key, and exits.
+  # `docker compose run --rm admin ...` runs other commands.
   admin:
     <<: *program
     command: [activate]

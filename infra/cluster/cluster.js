@@ -73,8 +73,9 @@ export async function createCluster({
     /** Each service gets its own share of `variables`. Resolves once all of them serve. */
     async start(variables) {
       environment = variables;
-      // The first activation makes the keys and the log, which preparing needs.
-      if (existsSync(join(data, 'keys'))) await Promise.all([cluster.activate(), cluster.prepare()]);
+      // The first activation makes the keys, the secret and the log, which preparing needs.
+      if (existsSync(join(data, 'keys', 'names.json')))
+        await Promise.all([cluster.activate(), cluster.prepare()]);
       else await cluster.activate().then(cluster.prepare);
       await Promise.all(all.map((instance) => instance.start()));
     },

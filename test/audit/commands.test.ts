@@ -44,7 +44,7 @@ describe('verify', () => {
       run(['audit', 'verify', '-'], { cwd: tmpdir(), input: past.exported }),
     ]);
     const [, fingerprint] = /keyring\.json, fingerprint (\w{32})/.exec(local.stdout);
-    for (const result of [local, file, remote, elsewhere]) {
+    for (const result of [local, file, remote]) {
       expect(result).toEqual({
         exitCode: 0,
         stderr: '',
@@ -54,7 +54,10 @@ describe('verify', () => {
     }
     expect(remote.stdout).toContain("the server's export");
     expect(file.stdout).toContain('keyring.json');
-    expect(elsewhere.stdout).toContain('prove nothing by themselves');
+    expect(elsewhere).toMatchObject({
+      exitCode: 1,
+      stdout: expect.stringMatching(/own keys vouch.*--keys.*with 1 fault/s),
+    });
   });
 
   test('exits non-zero on an edited file, and names the line', async () => {

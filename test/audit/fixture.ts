@@ -15,8 +15,11 @@ export async function collect(items) {
 
 export const toText = (lines) => lines.map((line) => `${JSON.stringify(line)}\n`).join('');
 
-export const verifyText = async (text, keyring?, options?) =>
-  verify(await sourceOfExport([Buffer.from(text)], keyring), options);
+/** Unless given a keyring, it stands for an auditor who holds the very keys that the export lists. */
+export async function verifyText(text, keyring?, options?) {
+  const read = (trusted?) => sourceOfExport([Buffer.from(text)], trusted);
+  return verify(await read(keyring ?? (await read()).keyring), options);
+}
 
 export const codesOf = (items) => items.map(({ code }) => code);
 

@@ -30,8 +30,7 @@ test('after a restore, a write that ran since the backup does not run again', as
   expect(await reviewer.vote(first)).toMatchObject({ http: 409, proposalStatus: 'unknown' });
   expect(await reviewer.approve(await setNote(bot, order(), 'new'))).toMatchObject({ status: 'stopped' });
 
-  // The log has forgotten this token, which works all the same until it is revoked.
-  expect(await system.local('token', 'revoke', later.id)).toMatchObject({ exitCode: 0 });
+  // The log has forgotten this token, so nobody could find it to revoke it.
   expect(await system.withToken(later.token).read(first)).toMatchObject({ http: 401 });
 
   expect(await oncall.resolve(first, 'done')).toMatchObject({ status: 'executed' });

@@ -15,6 +15,7 @@ export function* readStream(log, options) {
   const records = log.read(name);
   if (records === 'deleted') throw streamDeleted(name);
   if (records === 'missing') return yield frames.notFound(name);
+  if (records.length === 0) return;
   const from = range.hasEnd() ? Infinity : range.hasStart() ? 0 : Number(range.getRevision());
   const index = Math.max(from - records[0].revision, 0);
   const found =

@@ -1,3 +1,5 @@
+import { TOKENS } from '@countersign/core';
+
 const SIGNERS = ['proposer', 'policy', 'approval', 'executor', 'projector', 'admin'];
 
 export const LOG_ID = 'simulated-log';
@@ -14,3 +16,17 @@ export const tokenIdOf = (name) => `token_${name}`;
 
 export const tokenOf = (name, kind) =>
   JSON.stringify({ kid: 'admin', kind, name, groups: [], tokenIds: [tokenIdOf(name)], expiresAtMs: null });
+
+// A token counts only if the log issued it, so a simulated log begins with these, as the first release issued them.
+const issuedTo = (kind) => (name) => ({
+  tokenId: tokenIdOf(name),
+  name,
+  kind,
+  expiresAtMs: null,
+  issuedAtMs: 0,
+  issuedWith: 'admin',
+});
+TOKENS.kind.initial.issued = [
+  ...['bot', 'rival', 'reader'].map(issuedTo('agent')),
+  ...['ann', 'ben', 'olga', 'opal'].map(issuedTo('person')),
+];

@@ -28,6 +28,10 @@ export interface Source {
   readonly hasPayloads: boolean;
   /** Set for an export. Its `seal` is known once `entries` has ended. */
   readonly exported?: { readonly headerHash: string; seal?: SignedEvent | null };
+  /** True if the only keys are those that came with the events. */
+  readonly vouchesForItself?: boolean;
+  /** Set for a log. Once `entries` has ended, it says what its store or witness shows to be lost. */
+  readonly findLoss?: () => Promise<IntegrityError | undefined>;
   readonly entries: AsyncIterable<Entry | Damage>;
 }
 

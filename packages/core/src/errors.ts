@@ -17,3 +17,18 @@ export class IntegrityError extends Error {
     super(`Event ${revision} of stream ${stream} cannot be trusted: ${fault}.`);
   }
 }
+
+/** The store no longer has an event that it once had. Without a stream, it is not known which. */
+export class LostEventsError extends IntegrityError {
+  constructor(what: string, stream = '', revision = 0) {
+    super(stream, revision, what);
+    this.message = `The log has lost events: ${what}. No write starts until it is whole again, or a backup is in place and \`countersign restore\` has run.`;
+  }
+}
+
+export const lostEvent = (stream: string, revision: number): LostEventsError =>
+  new LostEventsError(
+    `event ${revision} of stream ${stream} was deleted, or the log was replaced by an older copy`,
+    stream,
+    revision,
+  );

@@ -13,6 +13,8 @@ export type Recorded<Event extends Draft> = Event extends Draft
       readonly payload?: Event['payload'];
       readonly revision: number;
       readonly timeMs: number;
+      /** The key that signed it, where the reader passes that on. */
+      readonly keyId?: string;
     }
   : never;
 

@@ -1,7 +1,19 @@
 import type { Configuration } from '@countersign/config';
-import { isRefusal, isSessionOpen, SESSION_ID_PREFIX, sha256, signInStream, TOKENS } from '@countersign/core';
-import type { Refusal } from '@countersign/core';
-import { NOT_ACTIVE, principalOf, TokenVerifier, unauthenticated } from '@countersign/runtime';
+import {
+  handoffIdOf,
+  handoffStream,
+  isRefusal,
+  isSession,
+  isSessionHandedOut,
+  isSessionOpen,
+  isTokenHandedOut,
+  needsHandoffRecord,
+  sha256,
+  signInStream,
+  TOKENS,
+} from '@countersign/core';
+import type { Refusal, SignedToken, Tokens } from '@countersign/core';
+import { NOT_ACTIVE, NOT_ISSUED, principalOf, TokenVerifier, unauthenticated } from '@countersign/runtime';
 import type { Principal, ServiceContext } from '@countersign/runtime';
 import { fastifyCookie } from '@fastify/cookie';
 import type { FastifyRequest } from 'fastify';
@@ -86,15 +98,16 @@ export class Gate {
   ): Promise<Admitted | Refusal> {
     const { reader, configuration: held, world } = this.context;
     if (!token) return unauthenticated('Send a token: `authorization: Bearer TOKEN`.');
-    const claims = await this.verifier.claimsOf(token);
-    if (!claims) return unauthenticated('This token was not issued for this Countersign.');
+    const verified = await this.verifier.read(token);
+    if (!verified) return unauthenticated('This token was not issued for this Countersign.');
 
     const [active, tokens] = await Promise.all([held.active(), reader.load(TOKENS)]);
     const configuration = active ?? (worksWhileInactive ? held.latest : undefined);
     if (!configuration) return { code: 'configuration_inactive', message: NOT_ACTIVE };
-    const principal = principalOf(claims, { configuration, tokens, nowMs: world.nowMs() });
+    const unrecorded = await this.refuseUnrecorded(verified, tokens);
+    if (unrecorded) return unrecorded;
+    const principal = principalOf(verified.claims, { configuration, tokens, nowMs: world.nowMs() });
     if (isRefusal(principal)) return principal;
-    if (await this.hasSignedOut(principal)) return unauthenticated('This session has ended. Sign in again.');
     // No rate may stand between an operator and a stop.
     const isUrgent = worksWhileInactive && access === 'operator';
     const refusal =
@@ -102,11 +115,23 @@ export class Gate {
     return refusal ?? { principal, configuration };
   }
 
-  private async hasSignedOut(principal: Principal): Promise<boolean> {
-    if (principal.kind !== 'person' || !principal.voter.tokenId.startsWith(SESSION_ID_PREFIX)) return false;
+  /** A signature is not enough: its key may have been stolen and rotated since. */
+  private async refuseUnrecorded(token: SignedToken, tokens: Tokens): Promise<Refusal | undefined> {
     const { reader } = this.context;
-    const signIns = await reader.load(signInStream(reader.keyring.logId, principal.name));
-    return !isSessionOpen(signIns, principal.voter.tokenId);
+    const { logId } = reader.keyring;
+    const { claims } = token;
+    if (isSession(claims)) {
+      const [signIns, trust] = await Promise.all([
+        reader.load(signInStream(logId, claims.name)),
+        reader.trust(),
+      ]);
+      const isOpen = isSessionHandedOut(token, signIns, trust) && isSessionOpen(signIns, claims.tokenIds[0]);
+      return isOpen ? undefined : unauthenticated('This session has ended. Sign in again.');
+    }
+    const handoffId = handoffIdOf(claims);
+    if (handoffId === undefined) return isTokenHandedOut(token, tokens) ? undefined : NOT_ISSUED;
+    if (!needsHandoffRecord(token, await reader.trust())) return undefined;
+    return (await reader.load(handoffStream(logId, handoffId))).includes(token.hash) ? undefined : NOT_ISSUED;
   }
 
   /** Counted by name, since an agent can mint as many tokens as it likes. */

@@ -15,3 +15,4 @@ export * from './stops.ts';
 export * from './tokens.ts';
 export * from './worker.ts';
 export * from './world.ts';
+export * from './witness.ts';

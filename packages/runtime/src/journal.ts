@@ -2,7 +2,10 @@ import {
   assembleEvent,
   InputError,
   isRefusal,
+  onlyRestrains,
+  precedesEffect,
   signedBytesOf,
+  TRUST,
   withSignature,
   type Decision,
   type Draft,
@@ -34,6 +37,15 @@ export type AppendListener = (event: SignedEvent, state: unknown) => void;
 /** Told when the store has failed a change, whether or not the caller goes on to report that. */
 export type OutageListener = (journal: Journal) => void;
 
+/** Like an outage, it ends by itself: once the new key is in place. */
+export class WithdrawnKeyError extends StoreUnavailableError {
+  constructor({ signer, id }: SigningKey) {
+    super(
+      `The ${signer} key ${id} was rotated and can sign nothing new. Put the new key and keyring here, as \`countersign cluster prepare\` writes them.`,
+    );
+  }
+}
+
 /** The one shell around the pure core: load, decide, sign, and append at the expected revision. */
 export class Journal {
   private readonly turns = new Map<string, Promise<unknown>>();
@@ -45,6 +57,14 @@ export class Journal {
     private readonly onAppended: AppendListener = () => undefined,
     private readonly onOutage: OutageListener = () => undefined,
   ) {}
+
+  /** The key as it is now, for signing one thing. Throws if the log has withdrawn it. */
+  async signingKey(): Promise<SigningKey> {
+    const { withdrawnKeyIds } = await this.reader.trust();
+    const key = { ...this.key };
+    if (withdrawnKeyIds.has(key.id)) throw new WithdrawnKeyError(key);
+    return key;
+  }
 
   /** `decide` runs again whenever another writer got there first, so whatever it does must be safe to repeat. */
   change<State, Event extends Draft>(
@@ -76,11 +96,18 @@ export class Journal {
         if (remembered) continue;
         return { state: folded.state, ...(isRefusal(decision) && { refusal: decision }) };
       }
-      const { assembled, next } = this.assemble(stream, folded, decision);
-      const events = await Promise.all(assembled.map((event) => this.sign(event)));
+      const { witness } = this.reader;
+      if (witness?.loss && !decision.every(onlyRestrains)) throw witness.loss;
+      // A withdrawn admin key may still record its own retirement, which services can verify with the keyring they have.
+      const key = stream.name === TRUST.name ? { ...this.key } : await this.signingKey();
+      const { assembled, next } = this.assemble(stream, folded, decision, key);
+      const events = await Promise.all(assembled.map((event) => this.sign(event, key)));
       if ((await this.reader.store.append(events)) === 'conflict') continue;
       this.reader.remember(stream, next);
       for (const { event } of events) this.onAppended(event, next.state);
+      for (const { event } of events) witness?.note(event);
+      if (decision.some(onlyRestrains)) witness?.trySave();
+      if (decision.some(precedesEffect)) await witness?.requireWhole();
       return { state: next.state };
     }
     throw new StoreUnavailableError(
@@ -89,9 +116,9 @@ export class Journal {
   }
 
   /** Signing is the dearest step. Another thread takes it when this one has other changes to get on with. */
-  private async sign({ stored, hash }: Assembled): Promise<StoredEvent> {
+  private async sign({ stored, hash }: Assembled, key: SigningKey): Promise<StoredEvent> {
     const sign = this.turns.size > 1 ? signOnThreadPool : signHere;
-    return withSignature(stored, await sign(signedBytesOf(hash), this.key.privateKey));
+    return withSignature(stored, await sign(signedBytesOf(hash), key.privateKey));
   }
 
   /** Folds each event before it is written, so that we can never append what we would refuse to read. */
@@ -99,6 +126,7 @@ export class Journal {
     stream: Stream<State, Event>,
     from: Folded<State>,
     drafts: readonly Event[],
+    key: SigningKey,
   ) {
     const assembled: Assembled[] = [];
     let next = from;
@@ -116,7 +144,7 @@ export class Journal {
         data: data as JsonObject,
         payload: payload && { salt: randomHex(this.world), value: payload as Json },
       };
-      const { stored, head } = assembleEvent(unsigned, this.key.id);
+      const { stored, head } = assembleEvent(unsigned, key.id);
       if (JSON.stringify(data).length > MAX_PUBLIC_LENGTH)
         throw new InputError(`This ${type} is too large to record.`);
       next = foldEvent(stream, next, stored, head.hash);

@@ -117,7 +117,7 @@ export function followKeyring(file: string): Keyring {
   return { logId, keys: new FollowedKeys(keys) };
 }
 
-/** Replaces a private key and returns the new id. The old public key stays, so what it signed still verifies. */
+/** Replaces a private key and returns the new id. The old public key stays, so that its past still verifies. */
 export function rotateKey(folder: string, signer: SignerName): string {
   const { logId, keys } = parseKeyring(join(folder, KEYRING_FILE));
   const { id, privateKey, publicKey } = generateKeyPair();
@@ -138,4 +138,33 @@ export function readSigningKey(folder: string, signer: SignerName, keyring: Keyr
   } catch (cause) {
     throw new InputError(`Cannot use the ${signer} key ${file}: ${messageOf(cause)}`, { cause });
   }
+}
+
+/** A key that reads its file again for as long as it is withdrawn, so a rotation needs no restart of those who sign. */
+export function followSigningKey(
+  folder: string,
+  signer: SignerName,
+  keyring: Keyring,
+  isWithdrawn: (keyId: string) => boolean,
+): SigningKey {
+  let key = readSigningKey(folder, signer, keyring);
+  function present(): SigningKey {
+    try {
+      if (isWithdrawn(key.id)) key = readSigningKey(folder, signer, keyring);
+    } catch (error) {
+      // The new key has come before its keyring. The old one stays, and the journal says that it cannot sign.
+      if (!(error instanceof InputError)) throw error;
+    }
+    return key;
+  }
+  return {
+    signer,
+    get id() {
+      return present().id;
+    },
+    // Only asking for the id renews the key, so that the two always belong together.
+    get privateKey() {
+      return key.privateKey;
+    },
+  };
 }

@@ -1,19 +1,30 @@
 import {
+  eventsToPlace,
   findAuthenticityFault,
   findChainFault,
   hashEvent,
   IntegrityError,
+  isRotationUnderWay,
+  lacksEvent,
+  lostEvent,
+  LostEventsError,
   messageOf,
+  SIGNED_AFTER_RETIREMENT,
+  TRUST,
+  TRUST_LEASE_MS,
   type Draft,
   type Keyring,
   type Recorded,
+  type SignedEvent,
   type SignerName,
   type StoredEvent,
   type Stream,
   type StreamHead,
+  type Trust,
 } from '@countersign/core';
-import type { EventStore } from '@countersign/store';
+import type { EventStore, Position } from '@countersign/store';
 import { LRUCache } from 'lru-cache';
+import type { Witness } from './witness.ts';
 
 /** Roughly the bytes of events whose folded state is kept in memory. */
 const CACHE_SIZE = 8 * 1024 * 1024;
@@ -22,6 +33,7 @@ const EVENT_SIZE = 400;
 export interface Folded<State> {
   readonly state: State;
   readonly head: StreamHead | undefined;
+  readonly lastEventId?: string;
   readonly size: number;
 }
 
@@ -31,12 +43,19 @@ export function foldEvent<State, Event extends Draft>(
   { event, payload }: StoredEvent,
   hash: string,
 ): Folded<State> {
-  const { type, data, revision, timeMs } = event;
+  const { type, data, revision, timeMs, keyId, id } = event;
   const size =
     EVENT_SIZE + (payload ? JSON.stringify(payload).length : 0) + (kind.lastEventSuffices ? 0 : folded.size);
   try {
-    const recorded = { type, data, revision, timeMs, payload: payload?.value } as unknown as Recorded<Event>;
-    return { state: kind.evolve(folded.state, recorded), head: { revision, hash }, size };
+    const recorded = {
+      type,
+      data,
+      revision,
+      timeMs,
+      keyId,
+      payload: payload?.value,
+    } as unknown as Recorded<Event>;
+    return { state: kind.evolve(folded.state, recorded), head: { revision, hash }, lastEventId: id, size };
   } catch (error) {
     throw new IntegrityError(name, revision, messageOf(error));
   }
@@ -49,7 +68,8 @@ export const permittedSigners = <State, Event extends Draft>({ kind }: Stream<St
 
 /**
  * Reads streams and trusts nothing that it has not verified. Events never change, so it keeps what it has
- * folded and asks the store only for what came later. Every load is still as fresh as the store.
+ * folded and asks the store only for what came later. Every load is still as fresh as the store, and fails if
+ * the store lacks an event that this reader or its witness has seen.
  */
 export class LogReader {
   private readonly cache = new LRUCache<string, Folded<unknown>>({
@@ -57,9 +77,14 @@ export class LogReader {
     sizeCalculation: ({ size }) => size,
   });
 
+  private readonly retirementPositions = new Map<number, Position>();
+  private readonly withdrawnKeyIds = new Set<string>();
+  private leasedTrust: { readonly sinceMs: number; readonly loading: Promise<Trust> } | undefined;
+
   constructor(
     readonly store: EventStore,
     readonly keyring: Keyring,
+    readonly witness?: Witness,
   ) {}
 
   /** Throws `IntegrityError` if the stream cannot be trusted. */
@@ -69,11 +94,11 @@ export class LogReader {
 
   async fold<State, Event extends Draft>(stream: Stream<State, Event>): Promise<Folded<State>> {
     const known = this.remembered(stream);
-    const events = stream.kind.lastEventSuffices
-      ? [await this.store.readLast(stream.name)].filter((last) => last !== undefined)
-      : await this.store.read(stream.name, (known?.head?.revision ?? -1) + 1);
+    const events = await this.readAfter(stream, known);
     let folded = known ?? { state: stream.kind.initial, head: undefined, size: 0 };
     if (events.length === 0) return folded;
+    if (events.some(({ event }) => event.revision > revisionOf(known)))
+      await this.requireKeysInForce(stream.name, events);
     const meanwhile = this.remembered(stream);
     if (meanwhile && revisionOf(meanwhile) > revisionOf(folded)) folded = meanwhile;
     // Only an event that was verified before may be skipped, so a copy of an old one cannot hide here.
@@ -87,10 +112,86 @@ export class LogReader {
 
   /** Every event of a stream, verified afresh. */
   async history<State, Event extends Draft>(stream: Stream<State, Event>): Promise<StoredEvent[]> {
-    const events = await this.store.read(stream.name);
+    const events = await this.readAfter({ name: stream.name, kind: {} }, undefined);
+    await this.requireKeysInForce(stream.name, events);
     const empty: Folded<State> = { state: stream.kind.initial, head: undefined, size: 0 };
     events.reduce((folded, stored) => this.verifyAndFold(stream, folded, stored), empty);
     return events;
+  }
+
+  /** What the log says of its keys. Unless a rotation is under way, one read serves for `TRUST_LEASE_MS`. */
+  async trust(): Promise<Trust> {
+    const nowMs = performance.now();
+    if (this.leasedTrust && nowMs - this.leasedTrust.sinceMs < TRUST_LEASE_MS) {
+      const trust = await this.leasedTrust.loading.catch(() => undefined);
+      if (trust && !isRotationUnderWay(trust)) return trust;
+    }
+    const loading = this.load(TRUST);
+    this.leasedTrust = { sinceMs: nowMs, loading };
+    const trust = await loading;
+    for (const keyId of trust.withdrawnKeyIds) this.withdrawnKeyIds.add(keyId);
+    return trust;
+  }
+
+  /** As far as `trust` has found. */
+  isWithdrawn(keyId: string): boolean {
+    return this.withdrawnKeyIds.has(keyId);
+  }
+
+  /** Any sign that the log has lost events, from the witness or from the store. */
+  findLoss(): Promise<LostEventsError | undefined> {
+    return (this.witness ?? this.store).findLoss();
+  }
+
+  private async readAfter(
+    { name, kind }: { readonly name: string; readonly kind: { readonly lastEventSuffices?: true } },
+    known: Folded<unknown> | undefined,
+  ): Promise<StoredEvent[]> {
+    // Both are taken before the read, which must then show at least as much.
+    const revision = revisionOf(known);
+    const seen = [
+      this.witness?.endOf(name),
+      known?.lastEventId && { stream: name, revision, id: known.lastEventId },
+    ];
+    try {
+      const stored = kind.lastEventSuffices
+        ? [await this.store.readLast(name)].filter((last) => last !== undefined)
+        : await this.store.read(name, revision + 1, known?.lastEventId);
+      const events = stored.map(({ event }) => event);
+      const lastRevision = kind.lastEventSuffices
+        ? (events[0]?.revision ?? -1)
+        : Math.max(revision + events.length, events.at(-1)?.revision ?? -1);
+      for (const mark of seen)
+        if (mark && lacksEvent(mark, lastRevision, events)) throw lostEvent(name, mark.revision);
+      return stored;
+    } catch (error) {
+      if (error instanceof LostEventsError) this.witness?.noteLoss(error);
+      throw error;
+    }
+  }
+
+  private async requireKeysInForce(stream: string, stored: readonly StoredEvent[]): Promise<void> {
+    // That stream's own order says which of its events came too late.
+    if (stream === TRUST.name) return;
+    const events = stored.map(({ event }) => event);
+    for (const { event, retiredAtRevision } of eventsToPlace(await this.trust(), events)) {
+      if (!(await this.standsBefore(stream, event, retiredAtRevision)))
+        throw new IntegrityError(stream, event.revision, SIGNED_AFTER_RETIREMENT);
+    }
+  }
+
+  private async standsBefore(
+    stream: string,
+    event: SignedEvent,
+    retiredAtRevision: number,
+  ): Promise<boolean> {
+    const retirement =
+      this.retirementPositions.get(retiredAtRevision) ??
+      (await this.store.entryAt(TRUST.name, retiredAtRevision))?.position;
+    if (retirement === undefined) throw lostEvent(TRUST.name, retiredAtRevision);
+    this.retirementPositions.set(retiredAtRevision, retirement);
+    const entry = await this.store.entryAt(stream, event.revision);
+    return entry?.event.id === event.id && entry.position < retirement;
   }
 
   private verifyAndFold<State, Event extends Draft>(

@@ -1,12 +1,14 @@
 import { randomBytes, randomUUID } from 'node:crypto';
 import { existsSync, linkSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { InputError, messageOf, Names } from '@countersign/core';
+import { InputError, messageOf, Names, sha256, type NamesRecord } from '@countersign/core';
 import { z } from 'zod';
 
 export const NAMES_FILE = 'names.json';
 
 const namesSchema = z.object({ secret: z.string().min(32), hasUnkeyedPast: z.boolean() });
+
+export type NamesSecret = z.infer<typeof namesSchema>;
 
 /** Makes the secret behind the log's public names, unless the folder has one. First starts may race. */
 export function createNamesSecret(folder: string, hasUnkeyedPast: boolean): void {
@@ -24,12 +26,34 @@ export function createNamesSecret(folder: string, hasUnkeyedPast: boolean): void
   }
 }
 
-export function readNames(folder: string, logId: string): Names {
+export function readNamesSecret(folder: string): NamesSecret {
   const file = join(folder, NAMES_FILE);
-  try {
-    const { secret, hasUnkeyedPast } = namesSchema.parse(JSON.parse(readFileSync(file, 'utf8')));
-    return new Names(logId, secret, hasUnkeyedPast);
-  } catch (cause) {
-    throw new InputError(`Cannot read the secret ${file}: ${messageOf(cause)}`, { cause });
+  if (!existsSync(file)) {
+    throw new InputError(
+      `${file} is missing, and without that secret every key that agents have used would count as new. Restore it from a backup, or for a separate service run \`countersign cluster prepare\` again.`,
+    );
   }
+  try {
+    return namesSchema.parse(JSON.parse(readFileSync(file, 'utf8')));
+  } catch (cause) {
+    // The parser's error would quote the secret.
+    const why =
+      cause instanceof SyntaxError || cause instanceof z.ZodError ? 'it is damaged' : messageOf(cause);
+    throw new InputError(`Cannot read the secret ${file}: ${why}. Restore it from a backup.`);
+  }
+}
+
+export const recordOfSecret = ({ secret, hasUnkeyedPast }: NamesSecret): NamesRecord => ({
+  fingerprint: sha256(`countersign-names:${secret}`),
+  hasUnkeyedPast,
+});
+
+/** Throws unless the folder holds the secret that the log has recorded. */
+export function namesFor(folder: string, logId: string, record: NamesRecord): Names {
+  const held = readNamesSecret(folder);
+  if (recordOfSecret(held).fingerprint === record.fingerprint)
+    return new Names(logId, held.secret, record.hasUnkeyedPast);
+  throw new InputError(
+    `${join(folder, NAMES_FILE)} is not the secret that this log was written with, and with it every key that agents have used would count as new. Put the original back.`,
+  );
 }

@@ -1,4 +1,5 @@
 import { lookUp, rolesOf, type Configuration } from '@countersign/config';
+import { isSession, matchesIssued } from '@countersign/core';
 import type { Caller, Proposal, Refusal, Tokens, Voter } from '@countersign/core';
 import type { Claims, Narrowing } from './tokens.ts';
 
@@ -24,6 +25,10 @@ export type Principal = AgentPrincipal | PersonPrincipal;
 
 export const unauthenticated = (message: string): Refusal => ({ code: 'unauthenticated', message });
 
+export const NOT_ISSUED = unauthenticated(
+  'This token was not issued by this Countersign, or was issued after the backup that it was restored from.',
+);
+
 /** Nothing, if the configuration has no such agent. */
 export function callerOf(
   { document }: Configuration,
@@ -47,6 +52,8 @@ export function principalOf(
   { configuration, tokens, nowMs }: { configuration: Configuration; tokens: Tokens; nowMs: number },
 ): Principal | Refusal {
   const { name, tokenIds, expiresAtMs } = claims;
+  // Sessions are in their person's own stream, which the gate reads.
+  if (!isSession(claims) && !matchesIssued(claims, tokens)) return NOT_ISSUED;
   if (expiresAtMs !== null && nowMs >= expiresAtMs) return unauthenticated('This token has expired.');
   if (tokenIds.some((id) => tokens.revoked.has(id))) return unauthenticated('This token was revoked.');
   const gone = unauthenticated('The holder of this token is no longer in the configuration.');

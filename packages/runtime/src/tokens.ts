@@ -1,6 +1,9 @@
+import { randomBytes } from 'node:crypto';
+import { sha256, type SignedToken } from '@countersign/core';
 import type { JsonObject, Keyring, SignerName, SigningKey, TargetScope } from '@countersign/core';
 import { errors, jwtVerify, SignJWT } from 'jose';
 import { LRUCache } from 'lru-cache';
+import { z } from 'zod';
 
 const TOKEN_TYPE = 'countersign+jwt';
 const CACHE_SIZE = 8 * 1024 * 1024;
@@ -33,29 +36,43 @@ const ISSUERS: Readonly<Record<Claims['kind'], readonly SignerName[]>> = {
   requester: ['proposer'],
 };
 
+const identitySchema = z.object({
+  kind: z.enum(['agent', 'person', 'handoff', 'requester']),
+  name: z.string(),
+  tokenIds: z.array(z.string()).min(1),
+  expiresAtMs: z.number().nullable(),
+  groups: z.array(z.string()).optional(),
+});
+
+export interface VerifiedToken extends SignedToken {
+  readonly claims: Claims;
+}
+
+/** The random `jti` is never recorded, so not even the key's holder can make the same token again from the log. */
 export function mintToken(claims: Claims, key: SigningKey, logId: string): Promise<string> {
   return new SignJWT({ ...claims })
     .setProtectedHeader({ alg: 'EdDSA', typ: TOKEN_TYPE, kid: key.id })
     .setAudience(logId)
+    .setJti(randomBytes(16).toString('base64url'))
     .sign(key.privateKey);
 }
 
-/** Checks who signed a token. Expiry and revocation can change, so its user checks those each time. */
+/** Checks who signed a token. Whether the log issued it and still honours it can change, so its user asks that each time. */
 export class TokenVerifier {
-  private readonly verified = new LRUCache<string, Claims>({
+  private readonly verified = new LRUCache<string, VerifiedToken>({
     maxSize: CACHE_SIZE,
     sizeCalculation: (_, token) => token.length,
   });
 
   constructor(private readonly keyring: Keyring) {}
 
-  async claimsOf(token: string): Promise<Claims | undefined> {
-    const claims = this.verified.get(token) ?? (await this.verify(token));
-    if (claims) this.verified.set(token, claims);
-    return claims;
+  async read(token: string): Promise<VerifiedToken | undefined> {
+    const verified = this.verified.get(token) ?? (await this.verify(token));
+    if (verified) this.verified.set(token, verified);
+    return verified;
   }
 
-  private async verify(token: string): Promise<Claims | undefined> {
+  private async verify(token: string): Promise<VerifiedToken | undefined> {
     const { logId, keys } = this.keyring;
     const keyFor = ({ kid = '' }: { kid?: string }) => {
       const trusted = keys.get(kid);
@@ -65,8 +82,13 @@ export class TokenVerifier {
     try {
       const options = { algorithms: ['EdDSA'], typ: TOKEN_TYPE, audience: logId };
       const { payload, protectedHeader } = await jwtVerify<Claims>(token, keyFor, options);
-      const signer = keys.get(protectedHeader.kid ?? '')?.signer;
-      return signer && ISSUERS[payload.kind].includes(signer) ? payload : undefined;
+      const { kid: keyId = '' } = protectedHeader;
+      const signer = keys.get(keyId)?.signer;
+      // A thief with an old key can sign any shape.
+      if (!signer || !identitySchema.safeParse(payload).success) return undefined;
+      return ISSUERS[payload.kind].includes(signer)
+        ? { claims: payload, keyId, hash: sha256(token) }
+        : undefined;
     } catch (error) {
       if (error instanceof errors.JOSEError) return undefined;
       throw error;

@@ -1,4 +1,5 @@
 export { openEventStoreDb, type EventStoreDbOptions } from './eventstoredb/store.ts';
 export * from './port.ts';
-export { openSqliteStore } from './sqlite.ts';
-export { openWalDatabase } from './wal-database.ts';
+export { openSqliteStore, openSqliteStoreToRead } from './sqlite.ts';
+export { openToRead, openWalDatabase } from './wal-database.ts';
+export { openWitnessFile, type Landmark, type WitnessFile } from './witness-file.ts';

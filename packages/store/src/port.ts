@@ -1,4 +1,4 @@
-import type { SignedEvent, StoredEvent } from '@countersign/core';
+import type { LostEventsError, SignedEvent, StoredEvent } from '@countersign/core';
 
 /**
  * A place in the whole log. Later places sort later as strings; nothing else about them is promised,
@@ -24,8 +24,17 @@ export interface EventStore {
    */
   append(events: readonly StoredEvent[]): Promise<'appended' | 'conflict'>;
 
-  /** A stream's events from a revision on, with their payloads. A missing stream is empty. */
-  read(stream: string, fromRevision?: number): Promise<StoredEvent[]>;
+  /**
+   * A stream's events from a revision on, with their payloads. A missing stream is empty. `previousId` is the
+   * event that the caller knows just before that revision: if it is gone, this throws `LostEventsError`.
+   */
+  read(stream: string, fromRevision?: number, previousId?: string): Promise<StoredEvent[]>;
+
+  /** One event and its place in the whole log. */
+  entryAt(stream: string, revision: number): Promise<LogEntry | undefined>;
+
+  /** What the store itself shows of deleted events. A server shows it only in the part of the log that was read. */
+  findLoss(): Promise<LostEventsError | undefined>;
 
   readLast(stream: string): Promise<StoredEvent | undefined>;
 

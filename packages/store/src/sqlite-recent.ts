@@ -12,6 +12,8 @@ const ENTRIES_TO_DROP = 512;
 /** The stream has no event past this revision. The event is there only if it is the whole of what was stored. */
 export interface StreamEnd {
   readonly revision: number;
+  /** Of the event at that revision, if it is known to be there. */
+  readonly id?: string;
   readonly event?: SignedEvent;
   /** Of the event's text. */
   readonly length: number;
@@ -33,7 +35,7 @@ export class Recent {
   add(rowId: number, entry: LogEntry, length: number): void {
     const { event } = entry;
     const whole = event.payloadHash === null ? event : undefined;
-    this.ends.set(event.stream, { revision: event.revision, event: whole, length });
+    this.ends.set(event.stream, { revision: event.revision, id: event.id, event: whole, length });
     this.entries.push({ entry, length });
     this.totalLength += length;
     this.lastRowId = rowId;

@@ -42,6 +42,11 @@ export function prepareStatements(db: Database.Database) {
         "SELECT event ->> 'id' FROM events WHERE stream = ? AND revision = ?",
       )
       .pluck(),
+    entryAt: db
+      .prepare<[string, number], [position: number, event: string]>(
+        'SELECT position, event FROM events WHERE stream = ? AND revision = ?',
+      )
+      .raw(),
     read: db.prepare<[string, number], EventRow>(
       'SELECT event, payload FROM events WHERE stream = ? AND revision >= ? ORDER BY revision',
     ),

@@ -1,17 +1,22 @@
 import { EventEmitter } from 'node:events';
+import { existsSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import {
   InputError,
   IntegrityError,
+  lostEvent,
   messageOf,
+  type LostEventsError,
   type Payload,
   type SignedEvent,
   type StoredEvent,
 } from '@countersign/core';
 import type Database from 'better-sqlite3';
 import { StoreUnavailableError, type EventStore, type LogEntry, type Position } from './port.ts';
+import { lookForDamage } from './sqlite-damage.ts';
 import { Recent } from './sqlite-recent.ts';
 import { openLogDatabase, prepareStatements, type EventRow } from './sqlite-schema.ts';
+import { openToRead } from './wal-database.ts';
 
 const TAIL_BATCH_SIZE = 500;
 /** Another process cannot signal its commits to us, so a tail looks for them this often. */
@@ -26,6 +31,11 @@ interface WaitingAppend {
 }
 
 const toPosition = (rowId: number): Position => String(rowId).padStart(16, '0');
+
+const toEntry = ([rowId, text]: [number, string]): LogEntry => ({
+  position: toPosition(rowId),
+  event: JSON.parse(text) as SignedEvent,
+});
 
 const toStored = (row: EventRow): StoredEvent => ({
   event: JSON.parse(row.event) as SignedEvent,
@@ -49,7 +59,7 @@ function attempt<T>(work: () => T): Promise<T> {
   try {
     return Promise.resolve(work());
   } catch (error) {
-    return Promise.reject(unavailable(error));
+    return Promise.reject(error instanceof IntegrityError ? error : unavailable(error));
   }
 }
 
@@ -62,7 +72,14 @@ export function openSqliteStore(file: string): EventStore {
   }
 }
 
+/** For a command that appends nothing, and may have been given a read-only copy. */
+export function openSqliteStoreToRead(file: string): EventStore {
+  if (!existsSync(file)) throw new InputError(`There is no log at ${file}.`);
+  return openToRead(file, openSqliteStore);
+}
+
 class SqliteStore implements EventStore {
+  private readonly findDamage: () => LostEventsError | undefined;
   private readonly sql: ReturnType<typeof prepareStatements>;
   private readonly writeAll: (batch: readonly WaitingAppend[]) => ('appended' | 'conflict')[];
   private readonly commits = new EventEmitter().setMaxListeners(0);
@@ -73,6 +90,7 @@ class SqliteStore implements EventStore {
 
   constructor(private readonly db: Database.Database) {
     this.sql = prepareStatements(db);
+    this.findDamage = lookForDamage(db);
     const transaction = db.transaction((batch: readonly WaitingAppend[]) => {
       this.lookForOthers();
       return batch.map(({ events }) => this.write(events));
@@ -137,12 +155,18 @@ class SqliteStore implements EventStore {
     return 'appended';
   }
 
-  read(stream: string, fromRevision = 0): Promise<StoredEvent[]> {
+  read(stream: string, fromRevision = 0, previousId?: string): Promise<StoredEvent[]> {
     return attempt(() => {
       const { ends } = this.fresh();
-      if ((ends.get(stream)?.revision ?? Infinity) < fromRevision) return [];
+      const end = ends.get(stream);
+      const previous = fromRevision - 1;
+      if (previousId !== undefined) {
+        const id = (end?.revision === previous ? end.id : undefined) ?? this.sql.idAt.get(stream, previous);
+        if (id !== previousId) throw lostEvent(stream, previous);
+      }
+      if (end && end.revision < fromRevision && (end.id ?? previousId) === end.id) return [];
       const rows = this.sql.read.all(stream, fromRevision);
-      if (rows.length === 0) ends.set(stream, { revision: fromRevision - 1, length: 0 });
+      if (rows.length === 0) ends.set(stream, { revision: previous, id: previousId, length: 0 });
       return rows.map(toStored);
     });
   }
@@ -157,9 +181,20 @@ class SqliteStore implements EventStore {
       const last = toStored(row);
       const { event } = last;
       if (row.payload === null)
-        ends.set(stream, { revision: event.revision, event, length: row.event.length });
+        ends.set(stream, { revision: event.revision, id: event.id, event, length: row.event.length });
       return last;
     });
+  }
+
+  entryAt(stream: string, revision: number): Promise<LogEntry | undefined> {
+    return attempt(() => {
+      const row = this.sql.entryAt.get(stream, revision);
+      return row && toEntry(row);
+    });
+  }
+
+  findLoss(): Promise<LostEventsError | undefined> {
+    return attempt(this.findDamage);
   }
 
   readAll(after: Position | undefined, limit: number): Promise<LogEntry[]> {
@@ -176,10 +211,7 @@ class SqliteStore implements EventStore {
   private entriesAfter(after: Position | undefined, limit: number): LogEntry[] {
     const afterRowId = Number(after ?? 0);
     return (
-      this.fresh().entriesAfter(afterRowId, limit) ??
-      this.sql.readAll
-        .all(afterRowId, limit)
-        .map(([rowId, text]) => ({ position: toPosition(rowId), event: JSON.parse(text) as SignedEvent }))
+      this.fresh().entriesAfter(afterRowId, limit) ?? this.sql.readAll.all(afterRowId, limit).map(toEntry)
     );
   }
 

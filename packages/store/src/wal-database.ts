@@ -1,3 +1,6 @@
+import { accessSync, chmodSync, constants, copyFileSync, existsSync, mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { dirname, join } from 'node:path';
 import Database from 'better-sqlite3';
 
 const LOCK_TIMEOUT_MS = 10_000;
@@ -27,4 +30,26 @@ export function openWalDatabase(file: string): Database.Database {
       Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, RETRY_PAUSE_MS);
     }
   }
+}
+
+function mayWrite(path: string): boolean {
+  try {
+    accessSync(path, constants.W_OK);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+/** Even a reader of such a file writes beside it. Where it may not, it gets a private copy until it exits. */
+export function openToRead<Opened>(file: string, open: (file: string) => Opened): Opened {
+  if (mayWrite(file) && mayWrite(dirname(file))) return open(file);
+  const folder = mkdtempSync(join(tmpdir(), 'countersign-'));
+  process.once('exit', () => rmSync(folder, { recursive: true, force: true }));
+  const copy = join(folder, 'copy.db');
+  for (const suffix of existsSync(`${file}-wal`) ? ['', '-wal'] : ['']) {
+    copyFileSync(file + suffix, copy + suffix);
+    chmodSync(copy + suffix, 0o600);
+  }
+  return open(copy);
 }

@@ -1,5 +1,13 @@
 import { targetPattern } from '@countersign/config';
-import { durationSchema, parseDurationMs, scopeCoversPattern, type Refusal } from '@countersign/core';
+import {
+  durationSchema,
+  handoffStream,
+  parseDurationMs,
+  scopeCoversPattern,
+  sha256,
+  type HandoffEvent,
+  type Refusal,
+} from '@countersign/core';
 import { invalidRequest, isoTime, json, routeOf, time } from '@countersign/http';
 import { mintToken, randomId, type AgentPrincipal, type Claims } from '@countersign/runtime';
 import { z } from 'zod';
@@ -64,7 +72,7 @@ export const handoffRoute = routeOf<Proposer>()({
     expiresAt: time,
     requesterToken: z.string().optional(),
   }),
-  async handle({ key, logId, world, logger }, { principal, body }) {
+  async handle({ journal, logId, world, logger }, { principal, body }) {
     const refusal = refuseToWiden(principal, body);
     if (refusal) return refusal;
 
@@ -78,6 +86,7 @@ export const handoffRoute = routeOf<Proposer>()({
       context: body.context ?? caller.context,
       onBehalfOf: body.onBehalfOf ?? caller.agent.onBehalfOf,
     };
+    const key = await journal.signingKey();
     const mint = (claims: Claims) => mintToken(claims, key, logId);
     const token = await mint({
       kind: 'handoff',
@@ -102,6 +111,10 @@ export const handoffRoute = routeOf<Proposer>()({
           expiresAtMs,
         })
       : undefined;
+    const tokenHashes = [token, ...(requesterToken ? [requesterToken] : [])].map((minted) => sha256(minted));
+    await journal.change(handoffStream(logId, id), (): HandoffEvent[] => [
+      { type: 'HandoffMinted', data: { handoffId: id, tokenHashes } },
+    ]);
     logger.info({ agent: name, handoffId: id, parentId: principal.tokenIds[0] }, 'Minted a handoff.');
     return { created: true, body: { id, token, expiresAt: isoTime(expiresAtMs), requesterToken } };
   },

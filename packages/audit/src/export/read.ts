@@ -42,7 +42,7 @@ export async function* readJsonLines(bytes: AsyncIterable<Uint8Array>): AsyncGen
   if (partial.trim()) yield { line, value: parseLine(partial) };
 }
 
-/** Without `trusted`, the source's keyring is the one that the export itself carries. */
+/** Without `trusted`, the source's keyring is the one that the export itself carries, and it never verifies. */
 export async function sourceOfExport(bytes: AsyncIterable<Uint8Array>, trusted?: Keyring): Promise<Source> {
   const lines = readJsonLines(bytes);
   const { data: header } = headerSchema.safeParse((await lines.next()).value?.value);
@@ -67,6 +67,7 @@ export async function sourceOfExport(bytes: AsyncIterable<Uint8Array>, trusted?:
   const keyring = trusted ?? keyringIn(header);
   return {
     keyring,
+    vouchesForItself: !trusted,
     isWhole: header.filter === null,
     hasPayloads: header.payloads,
     exported,

@@ -34,7 +34,9 @@ export async function* exportLog(
     tally = extendTally(tally, hashEvent(entry.event));
     yield entry;
   }
-  const data = { ...tally, whole: isWhole, headerHash: hashJson(header) };
+  // A server still lists the events of a deleted stream, and a log that was rolled back looks whole.
+  const loss = await reader.findLoss();
+  const data = { ...tally, whole: isWhole, headerHash: hashJson(header), ...(loss && { lost: loss.fault }) };
   const draft = { ...SEAL, logId, data, after: undefined, id: world.randomUuid(), timeMs: world.nowMs() };
   yield { seal: key ? signEvent(draft, key).stored.event : null };
 }

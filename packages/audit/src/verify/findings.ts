@@ -13,6 +13,8 @@ export interface Fault extends Place {
   readonly code:
     | 'unreadable'
     | 'not_authentic'
+    | 'keys_untrusted'
+    | 'retired_key'
     | 'out_of_place'
     | 'events_missing'
     | 'payload_missing'
@@ -32,6 +34,8 @@ const GAPS = {
   no_payloads: 'private payloads were left out, so they were not compared with their hashes and digests.',
   uncovered: 'events at the end are under no checkpoint yet, so their removal would not show.',
   unsealed: 'events are in an export that nobody sealed, so it may have been shortened.',
+  retirement_unknown:
+    'signatures are by a key that the keyring has replaced. No retirement of it is recorded here, so they may be from after that.',
   voters_unknown:
     "approvals were checked for roles and quorum, but not for who is the agent's owner or requester.",
   roles_changed: 'approvals rest on roles that the configuration changed between the vote and the approval.',

@@ -15,6 +15,7 @@ import { Coverage, type CoverageOptions } from './coverage.ts';
 import { Findings, placeOf, type Report } from './findings.ts';
 import { MissingPayloads } from './payloads.ts';
 import { Promises, UNWATCHED, type Watched } from './promises.ts';
+import { Retirements } from './retirements.ts';
 
 export type VerifyOptions = CoverageOptions;
 
@@ -45,11 +46,13 @@ export class Verification {
   private readonly coverage: Coverage;
   private readonly payloads: MissingPayloads;
   private readonly promises: Promises;
+  private readonly retirements: Retirements;
 
   constructor(
     private readonly source: Source,
     options: VerifyOptions = {},
   ) {
+    this.retirements = new Retirements(source.keyring, this.findings);
     this.coverage = new Coverage(source, this.findings, options);
     this.payloads = new MissingPayloads(source.hasPayloads, this.findings);
     this.promises = new Promises(source.keyring, this.findings);
@@ -65,6 +68,7 @@ export class Verification {
       }
       await this.payloads.finish();
       this.coverage.finish();
+      await this.checkSource();
     } finally {
       for (const part of [this.streams, this.coverage, this.payloads]) part.close();
     }
@@ -73,6 +77,22 @@ export class Verification {
   /** Complete once `soundEntries` has ended. */
   report(): Report {
     return this.findings.report(this.source.keyring.logId, fingerprintOf(this.source.keyring));
+  }
+
+  /** What no event shows: whose keys these are, whose seal, and what the log's own host knows to be lost. */
+  private async checkSource(): Promise<void> {
+    const { findings, source } = this;
+    const end = { number: findings.counts.events };
+    const seal = source.exported?.seal;
+    if (seal) this.retirements.admits(seal, end);
+    this.retirements.finish();
+    const lost = (await source.findLoss?.())?.fault ?? seal?.data.lost;
+    if (typeof lost === 'string') findings.fault('events_missing', end, `The log has lost events: ${lost}.`);
+    if (source.vouchesForItself) {
+      const message =
+        "Only the export's own keys vouch for it, and a forger could have chosen those. Get keys/keyring.json from the log's operator, and pass it with --keys.";
+      findings.fault('keys_untrusted', { line: 1 }, message);
+    }
   }
 
   private async check(entry: Entry): Promise<boolean> {
@@ -95,15 +115,17 @@ export class Verification {
         `It was edited or forged: ${fault}.`,
       );
     }
-    await this.coverage.add(entry, hash ?? '', !fault);
+    const isAuthentic = !fault && this.retirements.admits(event, placeOf(entry));
+    if (isAuthentic) this.retirements.note(entry);
+    await this.coverage.add(entry, hash ?? '', isAuthentic);
     if (!hasStream) return false;
 
     const known = this.streams.get(event.stream);
     if (!known) findings.counts.streams++;
-    const next = fault || !hash ? { ...known, isBroken: true } : this.follow(known ?? {}, entry, hash);
+    const next = !isAuthentic || !hash ? { ...known, isBroken: true } : this.follow(known ?? {}, entry, hash);
     this.streams.set(event.stream, next);
     // A damaged stream of stops must not hide the stops that are authentic.
-    return !fault && (!next.isBroken || operationIdOfStream(event.stream) === undefined);
+    return isAuthentic && (!next.isBroken || operationIdOfStream(event.stream) === undefined);
   }
 
   private follow(known: StreamState, entry: Entry, hash: string): StreamState {

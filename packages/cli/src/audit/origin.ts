@@ -85,11 +85,16 @@ export async function withSource<Result>(
   const keysFile = findKeysFile(options);
   const trusted = (): Keyring | undefined => (keysFile === null ? undefined : readKeyring(keysFile));
   if (from === undefined && !isRemote) {
-    return withLog(options, ({ reader, folder }) => {
-      const source = sourceOfLog(reader, { filter, onProgress: progress.add });
-      const keyring = (options.keys === undefined ? undefined : trusted()) ?? source.keyring;
-      return work({ ...source, keyring }, { read: `the log of ${folder}`, keysFile });
-    });
+    return withLog(
+      options,
+      ({ reader, folder }) => {
+        const source = sourceOfLog(reader, { filter, onProgress: progress.add });
+        const keyring = (options.keys === undefined ? undefined : trusted()) ?? source.keyring;
+        const findLoss = () => reader.findLoss();
+        return work({ ...source, keyring, findLoss }, { read: `the log of ${folder}`, keysFile });
+      },
+      'read',
+    );
   }
   const source = await sourceOfExport(
     from === undefined ? bytesOfRemoteExport(filter) : bytesOfFile(from),

@@ -60,18 +60,22 @@ export function exportCommand(options: AuditOptions): Promise<void> {
   return withProgress('Exporting', (progress) => {
     if (options.isRemote) return relayExport(options, progress);
     const selection = { filter: filterOf(options), payloads: options.payloads, onProgress: progress.add };
-    return withLog(options, async (log) => {
-      const exporter = { reader: log.reader, key: findSealingKey(log), world: REAL_WORLD };
-      for await (const line of exportLog(exporter, selection))
-        await write(progress, `${visibleJson(line, 0)}\n`);
-    });
+    return withLog(
+      options,
+      async (log) => {
+        const exporter = { reader: log.reader, key: findSealingKey(log), world: REAL_WORLD };
+        for await (const line of exportLog(exporter, selection))
+          await write(progress, `${visibleJson(line, 0)}\n`);
+      },
+      'read',
+    );
   });
 }
 
 export async function checkpointCommand(options: AuditOptions): Promise<void> {
   const checkpoint = options.isRemote
     ? await call<SignedEvent>('/v1/audit/checkpoint')
-    : await withLog(options, ({ reader }) => latestCheckpoint(reader));
+    : await withLog(options, ({ reader }) => latestCheckpoint(reader), 'read');
   if (!checkpoint) throw new InputError('No checkpoint has been signed yet. A running projector signs them.');
   print(visibleJson(checkpoint, 0));
 }

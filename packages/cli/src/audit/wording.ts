@@ -29,7 +29,7 @@ function describeFaults({ faults, faultCount }: Report): string[] {
 
 const describeKeys = ({ keysFingerprint }: Report, { keysFile }: Origin) =>
   keysFile === null
-    ? `Trusted the keys inside the export, which prove nothing by themselves. Compare their fingerprint, ${keysFingerprint}, with the log's own, or pass --keys.`
+    ? `Had no keys to trust. Those inside the export have the fingerprint ${keysFingerprint}.`
     : `Trusted the keys in ${keysFile}, fingerprint ${keysFingerprint}.`;
 
 export function describeReport(report: Report, origin: Origin): string[] {

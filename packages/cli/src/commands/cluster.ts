@@ -1,6 +1,6 @@
 import { SIGNERS, type SignerName } from '@countersign/core';
 import { Argument, type Command } from 'commander';
-import { jsonOption, localCommand, logCommand, type JsonOption, type LocalOptions } from '../options.ts';
+import { jsonOption, logCommand, type JsonOption, type LocalOptions } from '../options.ts';
 import { print, printAs, table, visibleJson } from '../terminal/text.ts';
 
 type Options = LocalOptions & JsonOption;
@@ -31,15 +31,19 @@ async function prepare(into: string, options: Options): Promise<void> {
 }
 
 async function rotate(signer: SignerName, options: Options): Promise<void> {
-  const [{ keysFolderOf }, { rotateKey }] = [
-    await import('../host/log.ts'),
-    await import('@countersign/runtime'),
-  ];
-  const keyId = rotateKey(keysFolderOf(options), signer);
-  printAs(options, { signer, keyId }, () => [
-    `The ${signer} key is now ${keyId}. What the earlier one signed still verifies.`,
-    'For separate services, run `countersign cluster prepare` again and hand out the new keyring first.',
-    'A service signs with its new key once it is restarted.',
+  const rotated = await (await import('../host/rotate-key.ts')).rotateAndRetire(options, signer);
+  const { keyId, retired, replaceTokens } = rotated;
+  printAs(options, rotated, () => [
+    `The ${signer} key is now ${keyId}.`,
+    retired
+      ? 'The earlier key is retired: what it has signed still verifies, and it can sign nothing new.'
+      : 'The earlier key can STILL sign, since there is no log here. `countersign activate` retires it, once it has the new keyring.',
+    'For separate services, run `countersign cluster prepare` again and hand out the new keyring first. No restart is needed.',
+    ...(replaceTokens.length > 0
+      ? [
+          `If the earlier key was stolen, revoke and replace these tokens of the first release, which it can copy: ${replaceTokens.join(', ')}.`,
+        ]
+      : []),
   ]);
 }
 
@@ -68,8 +72,8 @@ export function registerClusterCommands(program: Command): void {
     .addOption(jsonOption())
     .action(prepare);
 
-  localCommand(cluster, 'rotate-key')
-    .description('give a service a new signing key')
+  logCommand(cluster, 'rotate-key')
+    .description('give a service a new signing key, and retire the old one')
     .addArgument(new Argument('<signer>').choices(SIGNERS))
     .addOption(jsonOption())
     .action(rotate);

@@ -7,14 +7,11 @@ export function registerRestoreCommand(program: Command): void {
     .description('after putting a backup of the log in place: stop all writes, and mark open ones unknown')
     .addOption(jsonOption())
     .action(async (options: LocalOptions & JsonOption) => {
-      const [{ withLog }, { distrustOpenWrites }] = [
-        await import('../host/log.ts'),
-        await import('../host/restore.ts'),
-      ];
-      const restored = await withLog(options, distrustOpenWrites);
+      const restored = await (await import('../host/restore.ts')).restore(options);
       printAs(options, restored, () => [
         `All writes are stopped (${restored.stopId}). Open writes that are now unknown: ${restored.unknown.length}.`,
         'Start Countersign, resolve each of `countersign list --status unknown`, and then resume.',
+        'Tokens, sessions and handoffs that were made since the backup no longer work.',
         'Repeat any revocation, stop or erasure since the backup. Keys used since then count as new.',
       ]);
     });

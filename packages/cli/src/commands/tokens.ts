@@ -29,7 +29,7 @@ export function registerTokenCommands(program: Command): void {
     .addOption(jsonOption())
     .action(async (options: Options) => {
       const { withLog, listTokens } = await load();
-      const items = await withLog(options, listTokens);
+      const items = await withLog(options, listTokens, 'read');
       const rows = items.map((item) => [
         item.id,
         item.name,

@@ -1,5 +1,5 @@
 import { lookUp, suggest, type Configuration } from '@countersign/config';
-import { agentKeyStream, InputError, parseDurationMs, TOKENS } from '@countersign/core';
+import { AGENT_KEY_ID_PREFIX, agentKeyStream, InputError, parseDurationMs, TOKENS } from '@countersign/core';
 import type { AgentKeyEvent, TokenEvent } from '@countersign/core';
 import { generateKeyPair, randomId, REAL_WORLD } from '@countersign/runtime';
 import type { Log } from './log.ts';
@@ -16,7 +16,7 @@ export async function createAgentKey(log: Log, { document }: Configuration, agen
 
   const { logId } = log;
   const { privateKey, publicKey } = generateKeyPair();
-  const keyId = randomId(REAL_WORLD, 'key');
+  const keyId = randomId(REAL_WORLD, AGENT_KEY_ID_PREFIX);
   const expiresAtMs = ttl === undefined ? null : REAL_WORLD.nowMs() + parseDurationMs(ttl);
   const { journal } = log.signer('admin');
   // Listed first, so that no key works which `token revoke` cannot find.

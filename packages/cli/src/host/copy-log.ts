@@ -108,7 +108,7 @@ export async function copyLog(options: LocalOptions, onProgress: Progress) {
   requireUnused();
 
   const counts = await withLog(embedded, async ({ reader: { store, keyring } }) => {
-    const copy = await openStore(destination);
+    const copy = await openStore(destination, 'write');
     try {
       const copied = await copyRest(store, copy, onProgress);
       return { copied, verified: await verifyCopy(store, copy, keyring, onProgress) };

@@ -6,6 +6,7 @@ import { InputError, SIGNERS, type SignerName } from '@countersign/core';
 import {
   createKeys,
   createNamesSecret,
+  readNamesSecret,
   NAMES_FILE,
   keyFileOf,
   KEYRING_FILE,
@@ -15,7 +16,8 @@ import {
 } from '@countersign/runtime';
 import type { LocalOptions } from '../options.ts';
 import { KAFKA_VARIABLES } from './bus.ts';
-import { dataFolderOf, embeddedLogOf, isServerUrl, keysFolderOf, locationOf, withLog } from './log.ts';
+import { holdsEveryKey } from './keys-folder.ts';
+import { dataFolderOf, isServerUrl, keysFolderOf, locationOf, reachesLog, withLog } from './log.ts';
 
 const ENV_FILE = 'service.env';
 const SHARED_VARIABLES = [
@@ -53,11 +55,17 @@ function envLine(name: string, value: string): string {
   return line;
 }
 
-async function ensureKeys(options: LocalOptions): Promise<void> {
+async function ensureKeys(options: LocalOptions, into: string): Promise<void> {
   const folder = dataFolderOf(options);
-  if (existsSync(join(keysFolderOf(options), KEYRING_FILE))) return;
-  if (options.store !== undefined || existsSync(embeddedLogOf(options)))
-    return withLog(options, () => Promise.resolve(), 'create');
+  const has = (name: string) => existsSync(join(keysFolderOf(options), name));
+  if (has(KEYRING_FILE) && has(NAMES_FILE)) return;
+  if (reachesLog(options)) return withLog(options, () => Promise.resolve(), 'create');
+  if (has(KEYRING_FILE)) {
+    // Keys of the first release have no secret yet. If a service has one, ours was lost.
+    const wasHandedOut = SIGNERS.some((signer) => existsSync(join(into, signer, 'keys', NAMES_FILE)));
+    if (!wasHandedOut && holdsEveryKey(keysFolderOf(options))) createNamesSecret(keysFolderOf(options), true);
+    return;
+  }
   // No log is made here, so a later command that forgets --store fails rather than writes to the wrong one.
   createKeys(keysFolderOf(options));
   writeFileSync(join(folder, '.gitignore'), '*\n');
@@ -69,14 +77,15 @@ function storeFor(options: LocalOptions): string | undefined {
   return existsSync(location) ? resolve(location) : undefined;
 }
 
-/** Writes a data folder for each service, with its own key, the public keyring and its own variables. */
+/** Writes a data folder for each service, with its own key, the public keyring, the names' secret and its own variables. */
 export async function prepareServices(
   options: LocalOptions,
   { into, document, environment }: { into: string; document: Document; environment: Environment },
 ) {
-  await ensureKeys(options);
+  await ensureKeys(options, into);
   const source = keysFolderOf(options);
   const keyring = readKeyring(join(source, KEYRING_FILE));
+  const { secret } = readNamesSecret(source);
   const values: Environment = { ...environment, COUNTERSIGN_STORE: storeFor(options) };
 
   const tracing = Object.keys(environment).filter((name) => name.startsWith('OTEL_'));
@@ -88,6 +97,14 @@ export async function prepareServices(
     const earlier = join(folder, 'keys', KEYRING_FILE);
     if (existsSync(earlier) && readKeyring(earlier).logId !== keyring.logId)
       throw new InputError(`${folder} holds the keys of another log. Choose another folder.`);
+    if (
+      existsSync(join(folder, 'keys', NAMES_FILE)) &&
+      readNamesSecret(join(folder, 'keys')).secret !== secret
+    ) {
+      throw new InputError(
+        `${folder} holds another ${NAMES_FILE} than ${source}. Keep the one that the log was written with, and delete the other.`,
+      );
+    }
     const needed = variablesOf(signer, document);
     const shared = signer === 'admin' ? [] : [...SHARED_VARIABLES, ...tracing];
     const variables = [...new Set([...needed, 'COUNTERSIGN_STORE', ...shared])].filter(
@@ -97,7 +114,6 @@ export async function prepareServices(
     return { service: signer, folder, variables, missing: needed.filter((name) => !values[name]), text };
   });
 
-  createNamesSecret(source, true);
   // Every service must know a new key before one signs with it.
   for (const { folder } of plans) {
     mkdirSync(join(folder, 'keys'), { recursive: true, mode: 0o700 });

@@ -1,7 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Bus } from '@countersign/bus';
 import { messageOf, PROBES, type ProbeEvent, type Refusal } from '@countersign/core';
-import { NOT_ACTIVE, type HeldConfiguration, type Journal } from '@countersign/runtime';
+import { NOT_ACTIVE, type HeldConfiguration, type Journal, type LogReader } from '@countersign/runtime';
+import { requireSafeguards } from './safeguards.ts';
 
 /** A silent store would otherwise hold a probe for as long as all its retries take. */
 const PROBE_TIMEOUT_MS = 3000;
@@ -14,10 +15,18 @@ export class Readiness {
   private doubted: Journal | undefined;
   private probing: Promise<unknown> | undefined;
 
+  private readonly journals: Journal[] = [];
+
   constructor(
+    private readonly reader: LogReader,
     private readonly configuration: HeldConfiguration,
     private readonly bus: Bus,
   ) {}
+
+  /** The process is unready while this journal's key cannot sign. */
+  signsWith(journal: Journal): void {
+    this.journals.push(journal);
+  }
 
   doubt(journal: Journal): void {
     this.doubted = journal;
@@ -25,7 +34,8 @@ export class Readiness {
 
   async check(): Promise<Ready | Refusal> {
     const active = await Promise.race([
-      this.probeWrites()
+      this.probeLog()
+        .then(() => this.probeWrites())
         .then(() => this.configuration.active())
         .catch(messageOf),
       sleep(PROBE_TIMEOUT_MS, 'The event store does not answer.', { ref: false }),
@@ -36,6 +46,11 @@ export class Readiness {
     return busFault
       ? { code: 'bus_unavailable', message: busFault }
       : { status: 'ready', configuration: active.hash };
+  }
+
+  private async probeLog(): Promise<void> {
+    await requireSafeguards(this.reader);
+    await Promise.all(this.journals.map((journal) => journal.signingKey()));
   }
 
   /** A full disk still reads well, and an unready process is sent no work that would show it has recovered. */

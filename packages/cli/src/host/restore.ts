@@ -1,16 +1,21 @@
-import { isRefusal, WAITING_STATUSES } from '@countersign/core';
+import { rmSync } from 'node:fs';
+import { InputError, isRefusal, TRUST, WAITING_STATUSES, type TrustEvent } from '@countersign/core';
 import { Views } from '@countersign/projections';
-import { commandProposal, createLogger, REAL_WORLD, setStop } from '@countersign/runtime';
+import { commandProposal, createLogger, randomId, REAL_WORLD, setStop } from '@countersign/runtime';
 import { rebuildViews } from '../audit/maintenance.ts';
-import type { Log } from './log.ts';
+import type { LocalOptions } from '../options.ts';
+import { withLog, type Log } from './log.ts';
 
 const PAGE_SIZE = 500;
 const REASON =
   'The log was restored from a backup, and has forgotten whatever happened after that was taken.';
 
 /** An older log cannot vouch that its open writes did not run, so it stops everything and doubts them all. */
-export async function distrustOpenWrites(log: Log): Promise<{ stopId: string; unknown: string[] }> {
+async function distrustOpenWrites(log: Log): Promise<{ stopId: string; unknown: string[] }> {
   await rebuildViews(log);
+  // A backup has forgotten its end. One with holes in it could have lost a revocation from any time.
+  const loss = await log.reader.findLoss();
+  if (loss) throw new InputError(`This log is no whole backup: ${loss.fault}. Put one in place first.`);
   const { journal } = log.signer('admin');
   const stopId = await setStop(
     { journal, world: REAL_WORLD },
@@ -36,4 +41,20 @@ export async function distrustOpenWrites(log: Log): Promise<{ stopId: string; un
     await views.close();
   }
   return { stopId, unknown };
+}
+
+export async function restore(options: LocalOptions): Promise<{ stopId: string; unknown: string[] }> {
+  const run = async (log: Log) => {
+    const restored = await distrustOpenWrites(log);
+    // This lets every host's witness forget what it saw, so it comes last: an interrupted restore frees nothing.
+    const data = { restoreId: randomId(REAL_WORLD, 'restore') };
+    await log.signer('admin').journal.change(TRUST, (): TrustEvent[] => [{ type: 'LogRestored', data }]);
+    // Ours may be damaged.
+    for (const suffix of ['', '-wal', '-shm']) rmSync(log.witnessFile + suffix, { force: true });
+    return restored;
+  };
+  const restored = await withLog(options, run, 'restore');
+  // The new witness begins now, in case the backup is put back again before the next start.
+  await withLog(options, async ({ reader }) => reader.witness?.catchUp());
+  return restored;
 }

@@ -23,6 +23,7 @@ import { openLog, type Log } from './log.ts';
 import { mountMetrics } from './metrics.ts';
 import { waitOutOutage } from './outage.ts';
 import { Readiness } from './readiness.ts';
+import { startWitnessing } from './safeguards.ts';
 
 const WATCHING_SERVICES: readonly ServiceName[] = ['proposer', 'approval', 'executor'];
 
@@ -52,9 +53,15 @@ export async function startSystem(options: ServeOptions, environment: Environmen
   const first = await loadConfiguration(options.config);
   const { kafka } = options;
   // One service of a cluster that made keys of its own would start a second log.
-  const mode = kafka && options.only ? undefined : 'create';
+  const mode = kafka && options.only ? 'write' : 'create';
   const log = await waitOutOutage(logger, () => openLog(options, mode, logger));
   const { logId, names, reader } = log;
+  // The services that let callers in or writes out must also know of events that others appended.
+  const witness = WATCHING_SERVICES.some(runs) ? reader.witness : undefined;
+  await waitOutOutage(logger, async () => {
+    await witness?.catchUp();
+    await witness?.inspect();
+  });
   const configuration = new HeldConfiguration(reader, first);
   const bus = await waitOutOutage(logger, () => openBus(kafka, environment, logger));
   const accesses: Access[] = runs('executor') ? ['read', 'write'] : runs('proposer') ? ['read'] : [];
@@ -72,7 +79,7 @@ export async function startSystem(options: ServeOptions, environment: Environmen
   // Agents reach this port too, so names are shown only behind a token.
   const metrics = new Metrics(metricsToken !== undefined);
   const tracing = await startTracing(environment, ['countersign', ...(options.only ?? [])].join('-'), logger);
-  const readiness = new Readiness(configuration, bus);
+  const readiness = new Readiness(reader, configuration, bus);
   const backlog = runs('proposer') ? new Backlog((code) => metrics.countOverload(code)) : undefined;
   if (backlog) watcher?.onEvent((event) => backlog.note(event));
 
@@ -85,11 +92,9 @@ export async function startSystem(options: ServeOptions, environment: Environmen
       metrics.countAppended(event, state);
       tracing?.traceAppended(service, event, state);
     };
-    return {
-      ...shared,
-      logger: own,
-      ...log.signer(service, onAppended, (journal) => readiness.doubt(journal)),
-    };
+    const signer = log.signer(service, onAppended, (journal) => readiness.doubt(journal));
+    readiness.signsWith(signer.journal);
+    return { ...shared, logger: own, ...signer };
   };
   const server = new Server(new Gate(shared), logger, {
     // The backlog counts its own refusals, which also go out over MCP and Kafka.
@@ -101,7 +106,7 @@ export async function startSystem(options: ServeOptions, environment: Environmen
 
   // A process loads the code of its own services only.
   const http = { environment, ownUrl: () => options.publicUrl ?? server.app.listeningOrigin };
-  const services: RunningService[] = [];
+  const services: RunningService[] = witness ? [startWitnessing(witness, logger)] : [];
   if (runs('proposer') && watcher) {
     const { startProposer } = await import('@countersign/proposer');
     const proposer = { ...contextOf('proposer'), ...http, watcher, connections, backlog };

@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { lookUp, suggest, type Configuration } from '@countersign/config';
-import { InputError, parseDurationMs, sha256, signInStream, STOPS, TOKENS } from '@countersign/core';
+import { InputError, parseDurationMs, sha256, signInStream, TOKENS } from '@countersign/core';
 import type { SignInEvent, TokenEvent } from '@countersign/core';
 import { mintToken, randomId, REAL_WORLD, TokenVerifier } from '@countersign/runtime';
 import type { Log } from './log.ts';
@@ -17,12 +17,13 @@ export async function createToken(log: Log, { document }: Configuration, name: s
   }
   const tokenId = randomId(REAL_WORLD, 'token');
   const expiresAtMs = ttl === undefined ? null : REAL_WORLD.nowMs() + parseDurationMs(ttl);
-  const { key, journal } = log.signer('admin');
-  await journal.change(TOKENS, (): TokenEvent[] => [
-    { type: 'TokenIssued', data: { tokenId, name, kind, expiresAtMs } },
-  ]);
+  const { journal } = log.signer('admin');
   const identity = kind === 'agent' ? ({ kind } as const) : ({ kind, groups: [] } as const);
-  const token = await mintToken({ ...identity, name, tokenIds: [tokenId], expiresAtMs }, key, log.logId);
+  const claims = { ...identity, name, tokenIds: [tokenId], expiresAtMs } as const;
+  const token = await mintToken(claims, await journal.signingKey(), log.logId);
+  await journal.change(TOKENS, (): TokenEvent[] => [
+    { type: 'TokenIssued', data: { tokenId, name, kind, expiresAtMs, tokenHash: sha256(token) } },
+  ]);
   return { id: tokenId, name, kind, expiresAt: isoOrNull(expiresAtMs), token };
 }
 
@@ -76,15 +77,13 @@ export async function listTokens({ reader }: Log) {
 
 /** Takes a token itself, its id, or a name, which also covers that person's sign-ins. Returns what is now revoked. */
 export async function revokeTokens(log: Log, what: string): Promise<string[]> {
-  const claims = await new TokenVerifier(log.reader.keyring).claimsOf(what);
+  const verified = await new TokenVerifier(log.reader.keyring).read(what);
   const { issued } = await log.reader.load(TOKENS);
   const listed = issued
     .filter(({ tokenId, name }) => tokenId === what || name === what)
     .map(({ tokenId }) => tokenId);
-  // Handoffs, sign-ins and tokens that a restored log has forgotten are not listed, so their ids are taken on trust.
-  const wasRestored = (await log.reader.load(STOPS)).all.some(({ trigger }) => trigger === 'restore');
-  const [id, kind] = /^(handoff|session|token)_[0-9a-f]{12}$/.exec(what) ?? [];
-  const unlisted = claims?.tokenIds[0] ?? (kind !== 'token' || wasRestored ? id : undefined);
+  // Handoffs and sessions are not listed, so their ids are taken on trust.
+  const unlisted = verified?.claims.tokenIds[0] ?? /^(?:handoff|session)_[0-9a-f]{12}$/.exec(what)?.[0];
   const sessionIds = await endSignIns(log, what);
   const tokenIds = unlisted === undefined ? [...listed, ...(sessionIds ?? [])] : [unlisted];
   if (tokenIds.length === 0 && !sessionIds)

@@ -1,5 +1,7 @@
 import { OPERATIONS } from '../operation/evolve.ts';
 import type { AnyStreamKind, Draft, Stream, StreamKind } from '../stream.ts';
+import { HANDOFFS } from '../trust/handoffs.ts';
+import { TRUST } from '../trust/stream.ts';
 import { ACTIVATIONS } from './activations.ts';
 import { BREAKERS } from './breakers.ts';
 import { CHECKPOINT_KINDS } from './checkpoints.ts';
@@ -23,6 +25,8 @@ const KINDS: readonly AnyStreamKind[] = [
   TOKENS.kind,
   ACTIVATIONS.kind,
   PROBES.kind,
+  TRUST.kind,
+  HANDOFFS,
   ...[CHECKPOINT_KINDS, DRILL_KINDS, INTAKE_KINDS, INTENT_KINDS, NOTIFICATION_KINDS, SIGN_IN_KINDS].flat(),
 ];
 

@@ -12,10 +12,16 @@ interface Link {
   readonly expiresAtMs: number;
 }
 
+interface Session extends Pick<SignIn, 'sessionId' | 'groups' | 'tokenHash'> {
+  /** The id of the signing key. */
+  readonly issuedWith: string | undefined;
+  readonly hasEnded: boolean;
+}
+
 export interface SignIns {
   readonly unusedLinks: readonly Link[];
   /** Ended ones are kept, so that revoking the person can void the votes that were cast in them. */
-  readonly sessions: readonly { readonly sessionId: string; readonly hasEnded: boolean }[];
+  readonly sessions: readonly Session[];
 }
 
 export interface SignIn {
@@ -24,6 +30,8 @@ export interface SignIn {
   readonly groups: readonly string[];
   /** Null when an identity provider vouched for them. */
   readonly linkHash: string | null;
+  /** The SHA-256 of the session's token. The first release recorded none. */
+  readonly tokenHash?: string;
 }
 
 export type SignInEvent =
@@ -48,11 +56,19 @@ const KIND: StreamKind<SignIns, SignInEvent> = {
     switch (event.type) {
       case 'SignInLinkIssued':
         return { sessions, unusedLinks: withLatest(unusedLinks, event.data) };
-      case 'SignedIn':
+      case 'SignedIn': {
+        const { sessionId, groups, tokenHash } = event.data;
         return {
           unusedLinks: unusedLinks.filter(({ linkHash }) => linkHash !== event.data.linkHash),
-          sessions: withLatest(sessions, { sessionId: event.data.sessionId, hasEnded: false }),
+          sessions: withLatest(sessions, {
+            sessionId,
+            groups,
+            tokenHash,
+            issuedWith: event.keyId,
+            hasEnded: false,
+          }),
         };
+      }
       case 'SignedOut':
         return {
           unusedLinks,

@@ -1,1 +1,5 @@
-export {};
+export * from './claims.ts';
+export * from './handoffs.ts';
+export * from './keys.ts';
+export * from './loss.ts';
+export * from './stream.ts';

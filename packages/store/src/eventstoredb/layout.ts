@@ -4,6 +4,7 @@ import type { LogEntry, Position } from '../port.ts';
 
 /** As many as the largest 64-bit number has, so that positions sort as strings. */
 const POSITION_DIGITS = 20;
+const TOMBSTONE = '$streamDeleted';
 
 /** Where one log lives in a server. Neither prefix begins another, here or in any other namespace. */
 export class Layout {
@@ -28,8 +29,18 @@ export class Layout {
     return `${this.payloadPrefix}${stream}:${revision}`;
   }
 
-  isInLog(record: RecordedEvent): boolean {
-    return record.streamId.startsWith(this.logPrefix);
+  isInLog({ streamId, type }: RecordedEvent): boolean {
+    return streamId.startsWith(this.logPrefix) && type !== TOMBSTONE;
+  }
+
+  /** What a system record does to one of our streams. New metadata replaces the old, so it can also end a cut. */
+  cutBy({ streamId, type, data }: RecordedEvent): { stream: string; isCut: boolean } | undefined {
+    const prefix = type === TOMBSTONE ? this.logPrefix : `$$${this.logPrefix}`;
+    if (!streamId.startsWith(prefix)) return undefined;
+    // A soft delete is a `$tb` too. The client hands over bytes unless the record is marked as JSON.
+    const text = data instanceof Uint8Array ? Buffer.from(data).toString() : JSON.stringify(data);
+    const isCut = type === TOMBSTONE || /"\$(tb|maxAge|maxCount)"\s*:\s*[1-9]/.test(text);
+    return { stream: streamId.slice(prefix.length), isCut };
   }
 
   /** Its signature is for the caller to check. */

@@ -1,5 +1,12 @@
-import { InputError, IntegrityError, type SignedEvent, type StoredEvent } from '@countersign/core';
-import type { EventData, ReadStreamOptions } from '@eventstore/db-client';
+import {
+  InputError,
+  IntegrityError,
+  lostEvent,
+  LostEventsError,
+  type SignedEvent,
+  type StoredEvent,
+} from '@countersign/core';
+import type { EventData, ReadStreamOptions, RecordedEvent } from '@eventstore/db-client';
 import type { EventStore, LogEntry, Position } from '../port.ts';
 import { parseAddress } from './address.ts';
 import { connect, kindOf, type Connection } from './connection.ts';
@@ -37,7 +44,7 @@ export async function openEventStoreDb(url: string, options: EventStoreDbOptions
 }
 
 const deletedStream = (stream: string, revision: number) =>
-  new IntegrityError(stream, revision, 'its stream was deleted from the store');
+  new LostEventsError(`the stream ${stream} was deleted from the store`, stream, revision);
 
 class EventStoreDb implements EventStore {
   private readonly payloads: Payloads;
@@ -62,11 +69,7 @@ class EventStoreDb implements EventStore {
     // Payloads go first, so that whoever sees an event can read its payload.
     const erased = (await this.payloads.write(stored)).at(-1);
     // An erased revision is normally taken, which makes this a repeat or a conflict.
-    if (
-      erased &&
-      (await this.readEvents(erased.stream, { fromRevision: BigInt(erased.revision), maxCount: 1 }))
-        .length === 0
-    ) {
+    if (erased && !(await this.entryAt(erased.stream, erased.revision))) {
       throw new IntegrityError(
         erased.stream,
         erased.revision,
@@ -109,44 +112,58 @@ class EventStoreDb implements EventStore {
     }
   }
 
-  async read(stream: string, fromRevision = 0): Promise<StoredEvent[]> {
-    return this.payloads.attach(await this.readEvents(stream, { fromRevision: BigInt(fromRevision) }));
+  async read(stream: string, fromRevision = 0, previousId?: string): Promise<StoredEvent[]> {
+    // Reading past the end is no error, so the read begins one event early, which costs no round trip.
+    const first = previousId === undefined ? fromRevision : fromRevision - 1;
+    const records = await this.readRecords(stream, { fromRevision: BigInt(first) });
+    if (records[0] && Number(records[0].revision) !== first) throw lostEvent(stream, first);
+    const events = records.map((record) => this.toEvent(stream, record));
+    if (previousId !== undefined && events.shift()?.id !== previousId) throw lostEvent(stream, first);
+    return this.payloads.attach(events);
   }
 
   async readLast(stream: string): Promise<StoredEvent | undefined> {
-    const last = await this.readEvents(stream, { direction: 'backwards', fromRevision: 'end', maxCount: 1 });
-    return (await this.payloads.attach(last))[0];
+    const last = await this.readRecords(stream, { direction: 'backwards', fromRevision: 'end', maxCount: 1 });
+    return (await this.payloads.attach(last.map((record) => this.toEvent(stream, record))))[0];
+  }
+
+  async entryAt(stream: string, revision: number): Promise<LogEntry | undefined> {
+    const [record] = await this.readRecords(stream, { fromRevision: BigInt(revision), maxCount: 1 });
+    return record && Number(record.revision) === revision ? this.layout.toEntry(record) : undefined;
+  }
+
+  findLoss(): Promise<LostEventsError | undefined> {
+    return Promise.resolve(this.log.findLoss());
   }
 
   attachPayloads(events: readonly SignedEvent[]): Promise<StoredEvent[]> {
     return this.payloads.attach(events);
   }
 
-  private readEvents(stream: string, range: ReadStreamOptions): Promise<SignedEvent[]> {
+  private toEvent(stream: string, record: RecordedEvent): SignedEvent {
+    const event = this.layout.toEvent(record);
+    if (event.revision === Number(record.revision)) return event;
+    throw new IntegrityError(stream, event.revision, `the store holds it at revision ${record.revision}`);
+  }
+
+  private readRecords(stream: string, range: ReadStreamOptions): Promise<RecordedEvent[]> {
     const { connection, layout } = this;
     return connection.retrying(async () => {
-      const events: SignedEvent[] = [];
+      const records: RecordedEvent[] = [];
       try {
         await connection.read(
           () =>
             connection.client.readStream(layout.logStream(stream), { ...connection.callOptions, ...range }),
-          (record) => {
-            const event = layout.toEvent(record);
-            if (event.revision !== Number(record.revision)) {
-              throw new IntegrityError(
-                stream,
-                event.revision,
-                `the store holds it at revision ${record.revision}`,
-              );
-            }
-            events.push(event);
-          },
+          (record) => records.push(record),
         );
-        return events;
       } catch (error) {
         if (kindOf(error) === 'stream-not-found') return [];
         throw kindOf(error) === 'stream-deleted' ? deletedStream(stream, 0) : error;
       }
+      // A stream that exists has had an event, so with none at its start or its end, all have expired or were cut.
+      const isFromEdge = range.fromRevision === 0n || range.fromRevision === 'end';
+      if (records.length === 0 && isFromEdge) throw deletedStream(stream, 0);
+      return records;
     });
   }
 

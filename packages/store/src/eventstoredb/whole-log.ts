@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { InputError } from '@countersign/core';
+import { InputError, LostEventsError, messageOf } from '@countersign/core';
 import type { AllStreamResolvedEvent, Direction, Filter, RecordedEvent } from '@eventstore/db-client';
 import { StoreUnavailableError, type LogEntry, type Position } from '../port.ts';
 import { isFinal, type Connection } from './connection.ts';
@@ -22,11 +22,28 @@ interface Page {
 
 /** Our log's events in the order of the server's `$all`. */
 export class WholeLog {
+  /** The latest word on each stream whose deletion or metadata has been met. A scavenge keeps those records. */
+  private readonly cuts = new Map<string, { readonly isCut: boolean; readonly position: Position }>();
+
   constructor(
     private readonly connection: Connection,
     private readonly layout: Layout,
     private readonly onOutage: (error: unknown) => void,
   ) {}
+
+  findLoss(): LostEventsError | undefined {
+    const [stream] = [...this.cuts].find(([, { isCut }]) => isCut) ?? [];
+    if (stream === undefined) return undefined;
+    return new LostEventsError(`the stream ${stream} was deleted, cut short or set to expire`, stream);
+  }
+
+  /** Says whether the record is one of our events, and notes it if it removes some. */
+  private sift(record: RecordedEvent): boolean {
+    const cut = this.layout.cutBy(record);
+    if (cut && positionOf(record) > (this.cuts.get(cut.stream)?.position ?? ''))
+      this.cuts.set(cut.stream, { isCut: cut.isCut, position: positionOf(record) });
+    return this.layout.isInLog(record);
+  }
 
   /** The position of the server's last record, whoever wrote it. */
   async serverEnd(): Promise<Position | undefined> {
@@ -77,7 +94,7 @@ export class WholeLog {
       const visit = (record: RecordedEvent) => {
         seen.count++;
         seen.last = positionOf(record);
-        if (!layout.isInLog(record)) return;
+        if (!this.sift(record)) return;
         if (seen.last === from) seen.hasFrom = true;
         else entries.push(layout.toEntry(record));
       };
@@ -86,7 +103,8 @@ export class WholeLog {
         .read(() => connection.client.readAll(options), visit)
         .catch((error: unknown) => {
           const { code } = Object(error) as { code?: number };
-          throw isSaved && code === GRPC_INVALID_ARGUMENT ? unknownPosition() : error;
+          const isInsideRecord = messageOf(error).includes('InvalidPosition');
+          throw isSaved && (code === GRPC_INVALID_ARGUMENT || isInsideRecord) ? unknownPosition() : error;
         });
       if (isSaved && !seen.hasFrom) throw unknownPosition();
       return { entries, last: seen.last, isFull: seen.count === maxCount };
@@ -160,7 +178,9 @@ export class WholeLog {
           if (!next) break;
           batch.push(next);
         }
-        const entries = batch.flatMap(({ event }) => (event ? [layout.toEntry(event)] : []));
+        const entries = batch.flatMap(({ event }) =>
+          event && this.sift(event) ? [layout.toEntry(event)] : [],
+        );
         if (entries.length > 0) yield entries;
       }
     } catch (error) {

@@ -2,6 +2,7 @@ import { lookUp, rolesOf } from '@countersign/config';
 import {
   parseDurationMs,
   SESSION_ID_PREFIX,
+  sha256,
   signIn,
   signInStream,
   type Refusal,
@@ -22,7 +23,7 @@ export async function startSession(
   reply: FastifyReply,
   person: Omit<SignIn, 'sessionId'>,
 ): Promise<Refusal | undefined> {
-  const { configuration, world, key, logId, journal } = approval;
+  const { configuration, world, logId, journal } = approval;
   const { document } = (await configuration.active()) ?? configuration.latest;
   const { name, groups, linkHash } = person;
   // A link was checked when it was made, and a guess at one must not reveal who is in the configuration.
@@ -35,7 +36,7 @@ export async function startSession(
   const expiresAtMs = world.nowMs() + lifetimeMs;
   const token = await mintToken(
     { kind: 'person', name, groups, tokenIds: [sessionId], expiresAtMs },
-    key,
+    await journal.signingKey(),
     logId,
   );
   if (token.length > MAX_TOKEN_LENGTH)
@@ -45,7 +46,7 @@ export async function startSession(
     };
 
   const { refusal } = await journal.change(signInStream(logId, name), (signIns) =>
-    signIn(signIns, { ...person, sessionId }, world.nowMs()),
+    signIn(signIns, { ...person, sessionId, tokenHash: sha256(token) }, world.nowMs()),
   );
   if (!refusal) cookieOf(approval, 'session').write(reply, token, lifetimeMs);
   return refusal;

@@ -1,0 +1,51 @@
+import {
+  messageOf,
+  replacedKeyIds,
+  TRUST,
+  type Keyring,
+  type Recorded,
+  type SignedEvent,
+  type TrustEvent,
+} from '@countersign/core';
+import type { Entry } from '../source.ts';
+import { placeOf, type Findings, type Place } from './findings.ts';
+
+/** Follows the log's retirements of keys, and reports what a key signed after its own. */
+export class Retirements {
+  private trust = TRUST.kind.initial;
+  /** How many signatures each replaced key has made. */
+  private readonly counts: Map<string, number>;
+
+  constructor(
+    private readonly keyring: Keyring,
+    private readonly findings: Findings,
+  ) {
+    this.counts = new Map(replacedKeyIds(keyring).map((keyId) => [keyId, 0]));
+  }
+
+  /** For an event or a seal whose signature is good. Says whether its key was still in force. */
+  admits({ keyId, type }: SignedEvent, place: Place): boolean {
+    const count = this.counts.get(keyId);
+    if (count !== undefined) this.counts.set(keyId, count + 1);
+    if (!this.trust.retiredAt.has(keyId)) return true;
+    const signer = this.keyring.keys.get(keyId)?.signer ?? '';
+    const message = `This ${type} was signed with the ${signer} key ${keyId} after that key was retired.`;
+    this.findings.fault('retired_key', place, message);
+    return false;
+  }
+
+  /** For an event that was admitted. */
+  note(entry: Entry): void {
+    if (entry.event.stream !== TRUST.name) return;
+    try {
+      this.trust = TRUST.kind.evolve(this.trust, entry.event as unknown as Recorded<TrustEvent>);
+    } catch (error) {
+      this.findings.fault('broken_lifecycle', placeOf(entry), `It is signed, but ${messageOf(error)}.`);
+    }
+  }
+
+  finish(): void {
+    for (const [keyId, count] of this.counts)
+      if (!this.trust.retiredAt.has(keyId)) this.findings.gap('retirement_unknown', count);
+  }
+}

@@ -1,0 +1,181 @@
+import { lostEvent, LostEventsError, type EventMark } from '@countersign/core';
+import type { EventStore, Landmark, LogEntry, Position, WitnessFile } from '@countersign/store';
+import { LRUCache } from 'lru-cache';
+
+/** The start of a write, a stop and a revocation are saved at once, and other events within this time. */
+const SAVE_DELAY_MS = 100;
+const MAX_CACHED_ENDS = 4096;
+const CHECK_PAUSE_MS = 1000;
+const BATCH_SIZE = 500;
+
+/** Whoever can write to the store can put anything there. */
+const isMark = (event: unknown): event is EventMark => {
+  const { stream, revision, id } = Object(event) as Partial<EventMark>;
+  return typeof stream === 'string' && Number.isSafeInteger(revision) && typeof id === 'string';
+};
+
+/**
+ * Remembers, outside the log, where each stream has been seen to end. A stream that was deleted reads like one that
+ * never began, and a backup reads like a quiet day, so only such a memory tells them apart.
+ */
+export class Witness {
+  private readonly ends = new LRUCache<string, { readonly end?: EventMark }>({ max: MAX_CACHED_ENDS });
+  private readonly unsaved = new Map<string, EventMark>();
+  private unsavedLandmarks: Partial<Record<Landmark, EventMark>> = {};
+  private cursor: Position | undefined;
+  private timer: NodeJS.Timeout | undefined;
+  private lossOfEvent: LostEventsError | undefined;
+  private lossInStore: LostEventsError | undefined;
+  private runningCheck: Promise<unknown> = Promise.resolve();
+  private nextCheck: Promise<void> | undefined;
+
+  constructor(
+    private readonly store: EventStore,
+    private readonly file: WitnessFile,
+  ) {}
+
+  /** As far as this process has found. */
+  get loss(): LostEventsError | undefined {
+    return this.lossOfEvent ?? this.lossInStore;
+  }
+
+  endOf(stream: string): EventMark | undefined {
+    const cached = this.ends.get(stream) ?? { end: this.unsaved.get(stream) ?? this.file.endOf(stream) };
+    this.ends.set(stream, cached);
+    return cached.end;
+  }
+
+  /** For an event that the store has acknowledged or shown. */
+  note({ stream, revision, id }: EventMark): void {
+    if (revision <= (this.endOf(stream)?.revision ?? -1)) return;
+    const end = { stream, revision, id };
+    this.ends.set(stream, { end });
+    this.unsaved.set(stream, end);
+    this.unsavedLandmarks.latest = end;
+    this.saveSoon();
+  }
+
+  /** One lost event holds back every write, since a rollback first shows as one. */
+  noteLoss(loss: LostEventsError): void {
+    if (this.lossOfEvent) return;
+    this.lossOfEvent = loss;
+    const end = this.endOf(loss.stream);
+    if (end) this.unsavedLandmarks.lost = end;
+    this.trySave();
+  }
+
+  private saveSoon(): void {
+    this.timer ??= setTimeout(() => this.trySave(), SAVE_DELAY_MS).unref();
+  }
+
+  /** What cannot be saved is kept for the next try, and `requireWhole` fails meanwhile. */
+  trySave(): void {
+    try {
+      this.save();
+    } catch {
+      this.saveSoon();
+    }
+  }
+
+  private save(): void {
+    clearTimeout(this.timer);
+    this.timer = undefined;
+    const { unsaved, unsavedLandmarks: landmarks, cursor } = this;
+    if (Object.keys(landmarks).length === 0 && cursor === undefined) return;
+    this.file.save({ ends: unsaved.values(), landmarks, cursor });
+    unsaved.clear();
+    [this.unsavedLandmarks, this.cursor] = [{}, undefined];
+  }
+
+  private async findMissing(names: readonly Landmark[]): Promise<LostEventsError | undefined> {
+    for (const name of names) {
+      const mark = this.file.landmark(name);
+      const entry = mark && (await this.store.entryAt(mark.stream, mark.revision).catch(undefinedIfLost));
+      if (mark && entry?.event.id !== mark.id) return lostEvent(mark.stream, mark.revision);
+    }
+    return undefined;
+  }
+
+  /** Asks the store for every landmark, and changes nothing. */
+  async findLoss(): Promise<LostEventsError | undefined> {
+    return (
+      this.lossOfEvent ??
+      (await this.findMissing(['lost', 'anchor', 'latest'])) ??
+      (await this.store.findLoss())
+    );
+  }
+
+  /** As `requireWhole`, but it also looks for the very latest event, and for one that was missed before. */
+  async inspect(): Promise<void> {
+    this.save();
+    const missing = await this.findMissing(['lost', 'latest']);
+    if (missing) this.noteLoss(missing);
+    await this.requireWhole();
+  }
+
+  /**
+   * Saves all that was seen, and throws unless the log still holds all that it held at the last call. That takes
+   * one read, which the callers of one moment share.
+   */
+  requireWhole(): Promise<void> {
+    this.nextCheck ??= this.runningCheck.then(() => {
+      this.nextCheck = undefined;
+      return this.check();
+    });
+    this.runningCheck = this.nextCheck.catch(() => undefined);
+    return this.nextCheck;
+  }
+
+  private async check(): Promise<void> {
+    this.save();
+    const latest = this.file.landmark('latest');
+    const missing = await this.findMissing(['anchor']);
+    this.lossOfEvent ??= missing;
+    this.lossInStore = await this.store.findLoss();
+    const { loss } = this;
+    if (loss) throw loss;
+    if (latest && latest.id !== this.file.landmark('anchor')?.id)
+      this.file.save({ landmarks: { anchor: latest } });
+  }
+
+  private async noteEntries(entries: readonly LogEntry[]): Promise<void> {
+    for (const { event } of entries) if (isMark(event)) this.note(event);
+    this.lossInStore = await this.store.findLoss();
+    // The cursor stays before the record of a deletion, so that the next start meets it too.
+    if (!this.loss) this.cursor = entries.at(-1)?.position ?? this.cursor;
+  }
+
+  /** Reads what others have appended since this host last looked: the whole log, the first time. */
+  async catchUp(): Promise<void> {
+    let position = this.file.cursor();
+    for (let isFull = true; isFull; this.save()) {
+      const entries = await this.store.readAll(position, BATCH_SIZE);
+      await this.noteEntries(entries);
+      position = entries.at(-1)?.position ?? position;
+      isFull = entries.length === BATCH_SIZE;
+    }
+  }
+
+  /** Notes each event as it is appended, by whomever, until `signal` aborts. */
+  async follow(signal: AbortSignal): Promise<void> {
+    let checkAtMs = 0;
+    for await (const entries of this.store.tail(this.file.cursor(), signal)) {
+      await this.noteEntries(entries);
+      // This keeps the anchor recent in a process that starts no writes.
+      if (performance.now() < checkAtMs) continue;
+      await this.requireWhole();
+      checkAtMs = performance.now() + CHECK_PAUSE_MS;
+    }
+  }
+
+  close(): void {
+    this.trySave();
+    clearTimeout(this.timer);
+    this.file.close();
+  }
+}
+
+function undefinedIfLost(error: unknown): undefined {
+  if (error instanceof LostEventsError) return undefined;
+  throw error;
+}

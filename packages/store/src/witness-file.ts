@@ -1,0 +1,94 @@
+import { InputError, messageOf, type EventMark } from '@countersign/core';
+import { StoreUnavailableError, type Position } from './port.ts';
+import { openWalDatabase } from './wal-database.ts';
+
+const SCHEMA = `
+  CREATE TABLE IF NOT EXISTS ends (stream TEXT PRIMARY KEY, revision INTEGER NOT NULL, id TEXT NOT NULL) STRICT, WITHOUT ROWID;
+  CREATE TABLE IF NOT EXISTS landmarks (name TEXT PRIMARY KEY, stream TEXT NOT NULL, revision INTEGER NOT NULL, id TEXT NOT NULL) STRICT;
+  CREATE TABLE IF NOT EXISTS cursors (store TEXT PRIMARY KEY, position TEXT NOT NULL) STRICT;
+  CREATE TABLE IF NOT EXISTS restores (id TEXT PRIMARY KEY) STRICT;`;
+
+/**
+ * Events that stand for the whole log. `latest` was seen last. `anchor` was the latest when the log was last found
+ * whole, so appends after a rollback do not push it out. `lost` was found missing.
+ */
+export type Landmark = 'latest' | 'anchor' | 'lost';
+
+export interface Sighted {
+  readonly ends?: Iterable<EventMark>;
+  readonly landmarks?: Partial<Record<Landmark, EventMark>>;
+  readonly cursor?: Position;
+}
+
+/** Where a host keeps what it has seen of the log. Several processes may share it. */
+export interface WitnessFile {
+  endOf(stream: string): EventMark | undefined;
+  landmark(name: Landmark): EventMark | undefined;
+  /** Every event up to here is accounted for in the ends. */
+  cursor(): Position | undefined;
+  save(sighted: Sighted): void;
+  /** Forgets all else if one of the log's restores is news, since what that forgot is forgiven. */
+  noteRestores(restoreIds: readonly string[]): void;
+  close(): void;
+}
+
+const guarded =
+  <Args extends unknown[], Result>(work: (...args: Args) => Result) =>
+  (...args: Args): Result => {
+    try {
+      return work(...args);
+    } catch (cause) {
+      throw new StoreUnavailableError(`The log's witness file failed: ${messageOf(cause)}.`, { cause });
+    }
+  };
+
+function prepare(file: string, storeName: string): WitnessFile {
+  const db = openWalDatabase(file);
+  // A commit outlives the process without a flush. Only a power cut can cost the last few, and never the file.
+  db.pragma('synchronous = NORMAL');
+  db.exec(SCHEMA);
+  const endOf = db.prepare<[string], EventMark>('SELECT stream, revision, id FROM ends WHERE stream = ?');
+  const landmark = db.prepare<[string], EventMark>(
+    'SELECT stream, revision, id FROM landmarks WHERE name = ?',
+  );
+  const cursor = db.prepare<[string], Position>('SELECT position FROM cursors WHERE store = ?').pluck();
+  const saveEnd = db.prepare(
+    'INSERT INTO ends VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET revision = excluded.revision, id = excluded.id WHERE excluded.revision > revision',
+  );
+  const saveLandmark = db.prepare('REPLACE INTO landmarks VALUES (?, ?, ?, ?)');
+  const saveCursor = db.prepare(
+    'INSERT INTO cursors VALUES (?, ?) ON CONFLICT DO UPDATE SET position = max(position, excluded.position)',
+  );
+  const saveRestore = db.prepare('INSERT OR IGNORE INTO restores VALUES (?)');
+
+  const save = db.transaction(({ ends = [], landmarks = {}, cursor }: Sighted) => {
+    for (const { stream, revision, id } of ends) saveEnd.run(stream, revision, id);
+    for (const [name, { stream, revision, id }] of Object.entries(landmarks))
+      saveLandmark.run(name, stream, revision, id);
+    if (cursor !== undefined) saveCursor.run(storeName, cursor);
+  });
+  const noteRestores = db.transaction((restoreIds: readonly string[]) => {
+    if (restoreIds.filter((id) => saveRestore.run(id).changes > 0).length > 0)
+      db.exec('DELETE FROM ends; DELETE FROM landmarks; DELETE FROM cursors');
+  });
+  return {
+    endOf: guarded((stream) => endOf.get(stream)),
+    landmark: guarded((name) => landmark.get(name)),
+    cursor: guarded(() => cursor.get(storeName)),
+    save: guarded((sighted) => save.immediate(sighted)),
+    noteRestores: guarded((restoreIds) => noteRestores.immediate(restoreIds)),
+    close: () => void db.close(),
+  };
+}
+
+/** Only the cursor depends on `storeName`. The rest holds for any store that the log is copied to. */
+export function openWitnessFile(file: string, storeName: string): WitnessFile {
+  try {
+    return prepare(file, storeName);
+  } catch (cause) {
+    throw new InputError(
+      `Cannot open ${file}, which shows whether the log is whole: ${messageOf(cause)}. If it is damaged, \`countersign restore\` begins a new one.`,
+      { cause },
+    );
+  }
+}
