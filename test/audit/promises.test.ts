@@ -1,4 +1,5 @@
 import { sourceOfLog, verify } from '@countersign/audit';
+import { placeStop, STOPS } from '@countersign/core';
 import { expect, test } from 'vitest';
 import { codesOf, newLog, toText, verifyText } from './fixture.ts';
 
@@ -129,6 +130,31 @@ test('without payloads, roles and a stop on one target are still checked, and a 
   expect(codesOf(faults)).toEqual(['unapproved_effect', 'effect_under_stop']);
   expect(codesOf(unchecked)).toContain('targets_unknown');
 });
+
+test.for([
+  ['order/1', ['effect_under_stop']],
+  ['order/2', []],
+])(
+  'a stop on the private target %s is checked with payloads, and is a gap without',
+  async ([target, codes]) => {
+    const log = newLog();
+    const steps = approved(log.history);
+    const order = {
+      stopId: 'stop_1',
+      scope: { target },
+      by: 'oncall',
+      trigger: null,
+      evidence: [],
+      reason: 'Why.',
+    };
+    const [{ type, data, payload }] = placeStop(STOPS.kind.initial, order);
+    log.history.add(STOPS.name, type, data, payload);
+    run(steps);
+    expect(codesOf((await log.verify()).faults)).toEqual(codes);
+    const { faults, unchecked } = await verifyText(toText(await log.export({ payloads: false })));
+    expect([faults, codesOf(unchecked)]).toEqual([[], expect.arrayContaining(['targets_unknown'])]);
+  },
+);
 
 test('a filtered export keeps the stops, so an effect under one still shows', async () => {
   const log = newLog();
