@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { LastingError } from './answers.ts';
 
 const ADDRESS_RULE = 'Write an http:// or https:// address with no user name, password, query or fragment.';
 
@@ -14,7 +15,7 @@ export const addressSchema = z
   .refine((text) => text.includes('${') || isPlainAddress(text), ADDRESS_RULE);
 
 export function parseAddress(text: string): URL {
-  if (!isPlainAddress(text)) throw new Error(`The connection's url cannot be used. ${ADDRESS_RULE}`);
+  if (!isPlainAddress(text)) throw new LastingError(`The connection's url cannot be used. ${ADDRESS_RULE}`);
   return new URL(text);
 }
 

@@ -123,8 +123,6 @@ export interface Addressing<Step = JsonObject, Request = JsonObject> {
   readonly shownSettings: readonly string[];
   /** Whether this step, on the connection as it is now, leads where a recorded request went. */
   leadsTo(request: Request, step: Step): boolean;
-  /** A request with `${NAME}` filled in. It is only for comparing, and is never recorded. */
-  filledIn(request: Request): Request;
 }
 
 /** A kind of connection. This part is light, because every service loads it; `open` imports the rest. */

@@ -62,6 +62,8 @@ export interface Resolution {
   readonly boundContent: readonly string[];
   /** By connection, a keyed hash of the values that its settings take from the environment and no request shows. */
   readonly boundSettings?: Readonly<Record<string, string>>;
+  /** A keyed hash of the connection that `reconcile` asks, where that is not the one that `request` shows. */
+  readonly reconcilesAt?: string;
 }
 
 /** Everything that an approver is shown, and so everything that the digest covers. */

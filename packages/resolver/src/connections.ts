@@ -25,6 +25,7 @@ export class Connections {
   readonly scrubObserved: ScrubObserved;
   private readonly filled = new Map<JsonObject, JsonObject>();
   private readonly opened = new Map<string, Promise<Connector>>();
+  private twin: Connections | undefined;
 
   /** `accesses` says which credentials this process may load. */
   constructor(
@@ -32,6 +33,7 @@ export class Connections {
     private readonly environment: Environment,
     private readonly accesses: readonly Access[],
     readonly names: Names,
+    private readonly showsValues = false,
   ) {
     const definitions = Object.values(configuration.document.connections);
     const secrets = definitions.flatMap((definition) => [
@@ -97,11 +99,23 @@ export class Connections {
       folder,
       timeoutMs: this.timeoutMsOf(name),
       code: code[name],
-      written: settingsOf(definition),
+      written: this.showsValues ? settings : settingsOf(definition),
     });
   }
 
+  /** The same connections, whose requests hold the values of `${NAME}`. Those are for comparing, never for recording. */
+  showingValues(): Connections {
+    return (this.twin ??= new Connections(
+      this.configuration,
+      this.environment,
+      this.accesses,
+      this.names,
+      true,
+    ));
+  }
+
   async close(): Promise<void> {
+    await this.twin?.close();
     await Promise.allSettled([...this.opened.values()].map(async (connector) => (await connector).close()));
   }
 }

@@ -7,7 +7,7 @@ const IDENTITY = /^(id|uuid|guid)$/;
 const COUNT = /^(count|total|total(count|size|items|results|elements)|resultcount|rowcount)$/;
 /** What targets put around the results of a search. None of it is a result. */
 const ENVELOPE =
-  /^(ok|success|status|code|message|object|kind|etag|url|errors|warnings|meta|metadata|responsemetadata|extensions|links|paging|pagination|pageinfo|page|pages|pagesize|perpage|totalpages|limit|offset|start|startat|maxresults|cursor|requestid|traceid|incompleteresults|(has|next|prev|odata)\w*)$/;
+  /^(ok|success|status|code|message|object|kind|etag|url|errors?|warnings|meta|metadata|responsemetadata|extensions|links|paging|pagination|pageinfo|page|pages|pagesize|perpage|totalpages|limit|offset|start|startat|maxresults|cursor|requestid|traceid|incompleteresults|(has|next|prev|odata)\w*)$/;
 
 const plain = (name: string) => name.toLowerCase().replace(/[^a-z]/g, '');
 
@@ -21,13 +21,12 @@ export function searchResultOf(value: Json): Search {
   if (!isJsonObject(value)) return value === false || value === 0 ? 'unclear' : 'found';
   const members = Object.entries(value).map(([key, item]) => ({ name: plain(key), item }));
   if (members.some(({ name, item }) => IDENTITY.test(name) && item !== null)) return 'found';
-  if (members.length === 0) return 'unclear';
 
   const count = members.find(({ name, item }) => COUNT.test(name) && typeof item === 'number')?.item;
   const content = members
     .filter(({ name }) => !COUNT.test(name) && !ENVELOPE.test(name))
     .map(({ item }) => item);
-  if (content.length === 0) return count === 0 ? 'nothing' : 'found';
+  if (content.length === 0) return count === 0 ? 'nothing' : count ? 'found' : 'unclear';
   const results = content.filter((item) => typeof item === 'object').map(searchResultOf);
   const fields = content.filter((item) => typeof item !== 'object');
   if (fields.length === 0) {

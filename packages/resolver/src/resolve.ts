@@ -14,9 +14,9 @@ import type { Call } from './call.ts';
 import { findFailedCheck } from './checks.ts';
 import type { Connections } from './connections.ts';
 import { denialFrom, Denied, evaluating } from './denied.ts';
-import { bindSettings } from './destination.ts';
+import { bindConnections } from './destination.ts';
 import { observe, seeing, type Sighting } from './observe.ts';
-import { inTermsOf } from './older-resolution.ts';
+import { inTermsOf, showsValues } from './older-resolution.ts';
 import { deniedBy, prepareStep } from './prepare.ts';
 import { createUnredactingRenderer, swap } from './unredact.ts';
 
@@ -86,13 +86,9 @@ async function toSendable(
   return { observed: swap(observed, removed), ...shown, request };
 }
 
-function settingsBoundFor(
-  connections: Connections,
-  action: Action,
-): Pick<Resolution, 'boundSettings'> | undefined {
+function boundConnections(connections: Connections, action: Action) {
   try {
-    const boundSettings = bindSettings(connections, action);
-    return boundSettings && { boundSettings };
+    return bindConnections(connections, action);
   } catch (error) {
     throw deniedBy(error, 'a connection', connections);
   }
@@ -116,7 +112,7 @@ async function resolveNow(connections: Connections, call: Call, key: string): Pr
       observed: content.observed as JsonObject,
       observedFrom,
       boundContent: content.hashes,
-      ...settingsBoundFor(connections, action),
+      ...boundConnections(connections, action),
     };
     Object.assign(resolution, seen);
 
@@ -160,7 +156,9 @@ export async function resolve(
 ): Promise<Resolved> {
   const resolved = await resolveNow(connections, call, key);
   if (!shown) return resolved;
-  return Object.assign(resolved, {
-    resolution: inTermsOf(shown, resolved.resolution, connections, call.action),
-  });
+  const older = showsValues(shown, resolved.resolution)
+    ? await resolveNow(connections.showingValues(), call, key)
+    : undefined;
+  if (older?.denial?.code === 'observation_failed') return Object.assign(older, { resolution: {} });
+  return Object.assign(resolved, { resolution: inTermsOf(shown, resolved.resolution, older?.resolution) });
 }

@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
-import { text } from 'node:stream/consumers';
+import { buffer } from 'node:stream/consumers';
 import { onTestFinished } from 'vitest';
 import { connect } from '../connection.fixture.ts';
 
@@ -14,7 +14,8 @@ export async function shopThat(answer, settings = {}, options = {}) {
   const received = [];
   const server = createServer(async (request, response) => {
     const { method, url, headers, socket } = request;
-    received.push({ method, url, headers, port: socket.remotePort, body: await text(request) });
+    const bytes = await buffer(request);
+    received.push({ method, url, headers, port: socket.remotePort, bytes, body: bytes.toString() });
     answer(response, request);
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
