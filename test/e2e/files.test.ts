@@ -10,11 +10,11 @@ const recovery = { instructions: 'Apologise.' };
 const business = useBusiness({
   instances: 2,
   files: { 'drive/secret/plan.txt': 'the secret plan', 'drive/docs/readme.txt': 'hello' },
-  edit({ agents, connections, actions }) {
+  edit({ agents, connections, actions, policy }) {
     connections.drive = { type: 'files', root: './drive' };
     agents['support-bot'] = {
-      actions: ['send_file', 'create_file', 'read_file'],
-      targets: ['list/*', 'file/docs/**'],
+      actions: ['send_file', 'create_file', 'read_file', 'save_page'],
+      targets: ['list/*', 'file/docs/**', 'page/*'],
     };
     actions.send_file = {
       effect: 'irreversible',
@@ -39,6 +39,15 @@ const business = useBusiness({
       args: object({ path: text }),
       apply: { read: '{{ args.path }}' },
     };
+    actions.save_page = {
+      effect: 'irreversible',
+      connection: 'drive',
+      args: object({ name: text, text }),
+      target: 'page/{{ args.name }}',
+      apply: { write: 'pages/{{ args.name }}.html', content: '{{ args.text }}' },
+      recovery,
+    };
+    policy.push({ name: 'terms', when: "action.name == 'save_page' && args.name == 'terms'", then: 'deny' });
     actions.create_file = {
       ...onFile,
       effect: 'irreversible',
@@ -140,4 +149,22 @@ test('neither dots nor a symlink lead out of the scope', async () => {
     code: 'out_of_scope',
   });
   expect(existsSync(inDrive('secret/new.txt'))).toBe(false);
+});
+
+test('neither a symlink nor capitals lead past a rule or a stop, where the path is more than the name', async () => {
+  const { bot, oncall, reviewer, system } = business;
+  const save = (name) => bot.propose('save_page', { name, text: 'changed' });
+  const pages = ['pages/terms.html', 'pages/prices.html', 'secret/page.html'];
+  for (const page of pages) system.write(`drive/${page}`, 'as it was');
+  symlinkSync('terms.html', inDrive('pages/legal.html'));
+  symlinkSync('prices.html', inDrive('pages/offer.html'));
+  symlinkSync('../secret/page.html', inDrive('pages/away.html'));
+
+  const denied = [await save('legal'), await save('Terms'), await save('away')];
+  expect(denied.map(({ code }) => code)).toEqual(['policy_denied', 'policy_denied', 'out_of_scope']);
+  const stop = await oncall.stop({ target: 'page/prices' });
+  for (const name of ['offer', 'PRICES'])
+    expect(await reviewer.approve(await save(name))).toMatchObject({ status: 'stopped' });
+  await oncall.resume(stop);
+  expect(pages.map((page) => readFileSync(inDrive(page), 'utf8'))).toEqual(Array(3).fill('as it was'));
 });

@@ -1,7 +1,15 @@
 import { messageOf, parseDurationMs, type Denial, type Requirement, type Verdict } from '@countersign/core';
+import type { Scope } from '@countersign/expressions';
 import type { Action, Configuration } from './configuration.ts';
 import type { Rule } from './schema/policy.ts';
-import { expressionOf, variablesFor, type Situation } from './variables.ts';
+import {
+  conditionOf,
+  expressionOf,
+  judgedCasesOf,
+  looseVariablesFor,
+  variablesFor,
+  type Situation,
+} from './variables.ts';
 
 const DEFAULT_EXPIRY = '15m';
 
@@ -28,15 +36,24 @@ export const policyError = (where: string, cause: unknown): Denial => ({
 interface Match {
   readonly rule: Rule;
   readonly error?: unknown;
+  /** It matches only if the target ignores how its name is spelt. */
+  readonly isLoose?: boolean;
 }
 
-/** Each target is judged by itself, so that the second target of a move cannot slip past a rule. */
-function matchRules(rules: readonly Rule[], action: Action, situation: Situation): Match[][] {
-  return (situation.targets ?? []).map((target) => {
+/**
+ * Each target is judged by itself, so that the second target of a move cannot slip past a rule. Nobody knows
+ * whether `order/ABC` is `order/abc`, so a rule that denies or asks counts if it matches either way.
+ */
+function matchRules(rules: readonly Rule[], action: Action, whole: Situation): Match[][] {
+  return judgedCasesOf(action, whole).map(({ target, situation }) => {
     const scope = variablesFor(action, situation, { target });
+    let loose: Scope | undefined;
     return rules.flatMap((rule): Match[] => {
       try {
-        return expressionOf(rule.when).test(scope) ? [{ rule }] : [];
+        if (conditionOf(rule.when).test(scope)) return [{ rule }];
+        if (rule.then === 'allow') return [];
+        loose ??= looseVariablesFor(action, situation, { target });
+        return expressionOf(rule.when).test(loose) ? [{ rule, isLoose: true }] : [];
       } catch (error) {
         return [{ rule, error }];
       }
@@ -49,8 +66,9 @@ function weigh(
   situation: Situation,
   configurationHash: string,
 ): Verdict {
+  // A loose match only adds: it must not put a milder rule in the default's place.
   const matches = matchesByTarget.flatMap((found): Match[] =>
-    found.length > 0 ? found : [{ rule: DEFAULT_RULE }],
+    found.some(({ isLoose }) => !isLoose) ? found : [...found, { rule: DEFAULT_RULE }],
   );
   const matched = [...new Set(matches.map(({ rule }) => rule))];
   const deny = (rule: Rule, denial: Denial): Verdict => ({

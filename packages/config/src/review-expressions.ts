@@ -1,5 +1,5 @@
 import { EFFECTS, messageOf } from '@countersign/core';
-import { compileTemplate, type Expression } from '@countersign/expressions';
+import { expressionsIn, type Expression } from '@countersign/expressions';
 import type { Action } from './configuration.ts';
 import { variablesIn } from './environment.ts';
 import {
@@ -14,10 +14,8 @@ import { lookUp, suggest, under, unlessKnown, type Fault } from './faults.ts';
 import type { Document } from './schema/document.ts';
 import { expressionOf } from './variables.ts';
 
-function expressionsIn({ source, isTemplate }: Site): Expression[] {
-  if (!isTemplate) return [expressionOf(source)];
-  return compileTemplate(source).flatMap((part) => ('expression' in part ? [part.expression] : []));
-}
+const expressionsAt = ({ source, isTemplate }: Site): Expression[] =>
+  isTemplate ? expressionsIn(source) : [expressionOf(source)];
 
 const missing = (what: string, name: string | undefined, known: readonly string[] | undefined) =>
   name === undefined || !known || known.includes(name)
@@ -43,7 +41,7 @@ function reviewReference(
     if (through.includes(variable)) return [`"${variable}" is defined in terms of itself.`];
     return defining.flatMap((action) =>
       letSitesOf(variable, action.let[variable] ?? null)
-        .flatMap(expressionsIn)
+        .flatMap(expressionsAt)
         .flatMap(({ references }) => references)
         .flatMap((inner) => reviewReference(inner, site, [action], [...through, variable])),
     );
@@ -100,7 +98,7 @@ function reviewSites(document: Document, sites: readonly Site[], actions: readon
   return sites.flatMap((site) => {
     let messages: string[];
     try {
-      messages = expressionsIn(site).flatMap((expression) => [
+      messages = expressionsAt(site).flatMap((expression) => [
         ...expression.references.flatMap((reference) => reviewReference(reference, site, actions, [])),
         ...reviewComparisons(document, expression),
       ]);

@@ -1,10 +1,31 @@
+import { canonicalTarget, foldCase, MAX_TARGET_LENGTH } from '@countersign/core';
 import type { Json, JsonObject, ReviewedAgent } from '@countersign/core';
-import { compileExpression, createRenderer, type Expression, type Scope } from '@countersign/expressions';
+import {
+  compileExpression,
+  createRenderer,
+  expressionsIn,
+  LOOSE_NAMES,
+  LooseNames,
+} from '@countersign/expressions';
+import {
+  ExpressionError,
+  renderNames,
+  type Piece,
+  solveFor,
+  stringsIn,
+  valueAt,
+  type Expression,
+  type Scope,
+} from '@countersign/expressions';
 import type { Action } from './configuration.ts';
 
 /** Where a bare expression is expected, one wrapped in `{{ }}` reads the same. */
 export const expressionOf = (source: string | boolean): Expression =>
   compileExpression(/^\s*\{\{(.*)\}\}\s*$/s.exec(String(source))?.[1] ?? String(source));
+
+/** For rules and checks. Targets are in Unicode's composed form, so a name in a condition is read in it too. */
+export const conditionOf = (source: string | boolean): Expression =>
+  expressionOf(String(source).normalize('NFC'));
 
 export interface Situation {
   readonly agent: ReviewedAgent;
@@ -39,4 +60,81 @@ export function variablesFor(action: Action, situation: Situation, more?: Scope)
     Object.defineProperty(scope, variable, { enumerable: true, get: () => (value ??= evaluate()) });
   }
   return scope;
+}
+
+/** These expressions, and those of the `let` values that they use at any remove. */
+export function withLetsBehind(action: Action, expressions: readonly Expression[]): Expression[] {
+  const found = new Set(expressions);
+  for (const { references } of found) {
+    for (const [variable = ''] of references) {
+      const source = valueAt(action.let, [variable]) ?? null;
+      for (const used of typeof source === 'string' ? [expressionOf(source)] : expressionsIn(source))
+        found.add(used);
+    }
+  }
+  return [...found];
+}
+
+const namingPaths = new WeakMap<Action, (readonly string[])[]>();
+
+/** The arguments that the action's targets are made of, each as the fields after `args`. */
+export function namingPathsOf(action: Action): readonly (readonly string[])[] {
+  const paths =
+    namingPaths.get(action) ??
+    withLetsBehind(action, expressionsIn(action.target))
+      .flatMap(({ references }) => references)
+      .flatMap(([variable, ...fields]) => (variable === 'args' ? [fields] : []));
+  namingPaths.set(action, paths);
+  return paths;
+}
+
+/** As `variablesFor`, but each target, and each argument in its name, equals any other spelling of itself. */
+export function looseVariablesFor(action: Action, situation: Situation, more?: Scope): Scope {
+  const { targets = [], args } = situation;
+  const folded = targets.map(foldCase);
+  const ids = namingPathsOf(action)
+    .flatMap((path) => stringsIn(valueAt(args, path)))
+    .filter((text) => text.length <= MAX_TARGET_LENGTH)
+    .filter((text) => {
+      const id = foldCase(text).replace(/^\/|\/$/g, '');
+      return folded.some((target) => target.includes(id));
+    });
+  return variablesFor(action, situation, { [LOOSE_NAMES]: new LooseNames([...targets, ...ids]), ...more });
+}
+
+/** Nothing, if the action was changed so that these arguments give no target. Such a call never runs. */
+function tryNames(action: Action, situation: Situation): Piece[][] | undefined {
+  const variables = variablesFor(action, situation);
+  try {
+    return [action.target].flat().flatMap((template) => renderNames(template, variables));
+  } catch (error) {
+    if (error instanceof ExpressionError) return undefined;
+    throw error;
+  }
+}
+
+export interface JudgedCase {
+  readonly target: string;
+  readonly situation: Situation;
+  /** Whether a link led to this target. */
+  readonly isLinked: boolean;
+}
+
+/** Each target by itself. One that a link led to comes with the arguments that would have named it outright. */
+export function judgedCasesOf(action: Action, situation: Situation): JudgedCase[] {
+  const { targets = [], args } = situation;
+  const own = (target: string) => ({ target, situation, isLinked: false });
+  if (targets.length < 2) return targets.map(own);
+  const names = tryNames(action, situation);
+  if (!names) return targets.map(own);
+  const named = new Set(names.map((pieces) => canonicalTarget(pieces.map(({ text }) => text).join(''))));
+  return targets.flatMap((target) => {
+    if (named.has(target)) return [own(target)];
+    const solved = names.flatMap((pieces) => solveFor(target, pieces, args) ?? []);
+    return (solved.length > 0 ? solved : [args]).map((real) => ({
+      target,
+      situation: Object.assign({}, situation, { args: real }),
+      isLinked: true,
+    }));
+  });
 }

@@ -1,9 +1,15 @@
 import { posix } from 'node:path';
+import { NAME_FOLDS, usualSpelling } from './spelling.ts';
+
+export * from './spelling.ts';
 
 export const MAX_TARGET_LENGTH = 1024;
 
-/** Gives one name to each target: `src/../ci/run` is `ci/run`. */
-export const canonicalTarget = (name: string): string => posix.normalize(name).replace(/(?<=.)\/$/, '');
+/** Resolves dots and extra slashes: `src/../ci//run/` is `ci/run`. */
+export const resolveDots = (path: string): string => posix.normalize(path).replace(/(?<=.)\/$/, '');
+
+/** Gives one name to each target, in Unicode's composed form. */
+export const canonicalTarget = (name: string): string => resolveDots(name).normalize('NFC');
 
 /** Says why a canonical name cannot be a target, or nothing if it can. */
 export function findTargetFault(target: string): string | undefined {
@@ -18,7 +24,7 @@ const ANY_PATH = '\u0001';
 const ANY_NAME = '\u0002';
 
 /** `*` stops at a slash and `**` does not. Agents write patterns too, so this never backtracks. */
-export function matchesPattern(pattern: string, target: string): boolean {
+export function matchesExactly(pattern: string, target: string): boolean {
   if (!pattern.includes('*')) return pattern === target;
   let reached = [0];
   for (const token of pattern.match(/(?<=^|\/)\*\*\/|\*\*+|\*|[^*]+/g) ?? []) {
@@ -39,11 +45,22 @@ export function matchesPattern(pattern: string, target: string): boolean {
   return reached.includes(target.length);
 }
 
+/**
+ * For stops and searches, which must find a target under any spelling, since it may ignore case.
+ * What grants something uses `scopeCovers`.
+ */
+export const matchesPattern = (pattern: string, target: string): boolean =>
+  matchesExactly(pattern, target) || NAME_FOLDS.some((fold) => matchesExactly(fold(pattern), fold(target)));
+
+/** Case counts here, since `order/ABC` may be someone else's. How the pattern was typed does not. */
+const grants = (pattern: string, target: string): boolean =>
+  matchesExactly(pattern, target) || matchesExactly(usualSpelling(pattern), usualSpelling(target));
+
 /** Lists of patterns: the agent's own, then one for each handoff. A target must match in every list. */
 export type TargetScope = readonly (readonly string[])[];
 
 export const scopeCovers = (scope: TargetScope, target: string): boolean =>
-  scope.every((patterns) => patterns.some((pattern) => matchesPattern(pattern, target)));
+  scope.every((patterns) => patterns.some((pattern) => grants(pattern, target)));
 
 export const scopeCoversPattern = (scope: TargetScope, pattern: string): boolean =>
   scopeCovers(scope, pattern.replace(/\*\*+/g, ANY_PATH).replaceAll('*', ANY_NAME));

@@ -1,6 +1,6 @@
 import type { Json } from '@countersign/core';
 import { ExpressionError } from './errors.ts';
-import { parse } from './library.ts';
+import { parse } from './parse.ts';
 import { compileNode } from './program.ts';
 import { findReferences } from './references.ts';
 import { quoteTypeNames } from './syntax.ts';

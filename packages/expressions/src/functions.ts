@@ -1,22 +1,23 @@
 import type { RE2JS } from 're2js';
+import { bytesFunctions, decodeUtf8 } from './bytes.ts';
 import { ExpressionError } from './errors.ts';
-import { libraryFunction, librarySignatures, type Signature } from './library.ts';
-import { cents, fixed, formatText, range, round, sum, toDouble, toInt, toUint } from './numbers.ts';
+import { format } from './format.ts';
+import { cents, range, round, sum, toDouble, toInt, toUint } from './numbers.ts';
 import { compilePattern } from './patterns.ts';
+import { countCodePoints, stringFunctions } from './strings.ts';
 import { suggest } from './suggest.ts';
-import { asList, asString, isList, isMap, mismatch, toText, typeName, type Value } from './values.ts';
+import { timeFunctions } from './time-functions.ts';
+import { asString, isList, isMap, mismatch, toText, typeName } from './values.ts';
+import type { Implementation, Value } from './values.ts';
 
-type Implementation = (...operands: Value[]) => Value;
+interface Signature {
+  readonly name: string;
+  readonly isMethod: boolean;
+  /** Counts a method's receiver. */
+  readonly arity: number;
+}
 
 const MAX_PATTERN_CHARS = 4096;
-const MAX_DURATION_CHARS = 64;
-const RFC_3339 = /^(\d{4}-\d\d-\d\d)T\d\d:\d\d:\d\d(\.\d{1,9})?(Z|[+-]\d\d:\d\d)$/i;
-
-const standard = (name: string) => libraryFunction({ name, isMethod: false, arity: 1 });
-const standardSize = standard('size');
-const standardString = standard('string');
-const standardTimestamp = standard('timestamp');
-const standardDuration = standard('duration');
 
 export function linearPattern(pattern: string): RE2JS {
   if (pattern.length > MAX_PATTERN_CHARS) {
@@ -30,60 +31,39 @@ export function linearPattern(pattern: string): RE2JS {
 const matches: Implementation = (text, pattern) =>
   linearPattern(asString(pattern, 'matches()')).test(asString(text, 'matches()'));
 
-function size(value: Value): Value {
-  if (isList(value)) return value.length;
-  return isMap(value) ? Object.keys(value).length : standardSize(value);
+function size(value: Value): number {
+  if (typeof value === 'string') return countCodePoints(value);
+  if (isList(value) || value instanceof Uint8Array) return value.length;
+  if (isMap(value)) return Object.keys(value).length;
+  throw mismatch('size()', 'a string, a list, a map or bytes', value);
 }
 
-function format(subject: Value, detail: Value): string {
-  if (typeof subject === 'number') return fixed(subject, detail, 'format()');
-  if (typeof subject === 'string') return formatText(subject, asList(detail, 'format() of a string'));
-  throw mismatch('format()', 'a number or a string', subject);
+function toBool(value: Value): boolean {
+  if (typeof value === 'boolean') return value;
+  const text = asString(value, 'bool()');
+  if (/^(1|t|T|true|True|TRUE)$/.test(text)) return true;
+  if (/^(0|f|F|false|False|FALSE)$/.test(text)) return false;
+  throw new ExpressionError('bool() cannot read this text');
 }
-
-/** Insists on an offset: without one, services in different time zones would disagree. */
-function timestamp(value: Value): Value {
-  if (typeof value !== 'string') return standardTimestamp(value);
-  const day = RFC_3339.exec(value)?.[1];
-  const time = new Date(value);
-  // Date rolls 30 February over into March.
-  if (day !== undefined && !Number.isNaN(time.getTime()) && new Date(day).toISOString().startsWith(day)) {
-    return time;
-  }
-  throw new ExpressionError('timestamp() needs a date and time such as 2030-01-31T09:00:00Z');
-}
-
-/** The library's pattern for durations takes cubic time on a long run of digits. */
-function duration(value: Value): Value {
-  if (asString(value, 'duration()').length <= MAX_DURATION_CHARS) return standardDuration(value);
-  throw new ExpressionError(`duration() takes at most ${MAX_DURATION_CHARS} characters`);
-}
-
-const textTest =
-  (user: string, test: (text: string, part: string) => boolean): Implementation =>
-  (text, part) =>
-    test(asString(text, user), asString(part, user));
 
 /** Keyed by name and arity. A leading dot marks a method, whose receiver is its first operand. */
-const implementations = new Map<string, Implementation>([
-  ...librarySignatures.map((signature) => [keyOf(signature), libraryFunction(signature)] as const),
-  ...Object.entries<Implementation>({
+const implementations = new Map(
+  Object.entries<Implementation>({
+    ...stringFunctions,
+    ...bytesFunctions,
+    ...timeFunctions,
+    'bool/1': toBool,
     'dyn/1': (value) => value,
     'type/1': typeName,
     'int/1': toInt,
     'uint/1': toUint,
     'double/1': toDouble,
     'string/1': (value) =>
-      value instanceof Uint8Array ? standardString(value) : toText(value, 'the value for string()'),
-    'timestamp/1': timestamp,
-    'duration/1': duration,
+      value instanceof Uint8Array ? decodeUtf8(value, 'string()') : toText(value, 'the value for string()'),
     'size/1': size,
     '.size/1': size,
     'matches/2': matches,
     '.matches/2': matches,
-    '.contains/2': textTest('contains()', (text, part) => text.includes(part)),
-    '.startsWith/2': textTest('startsWith()', (text, part) => text.startsWith(part)),
-    '.endsWith/2': textTest('endsWith()', (text, part) => text.endsWith(part)),
     'sum/1': sum,
     '.sum/1': sum,
     'range/1': (to) => range(0, to),
@@ -94,7 +74,7 @@ const implementations = new Map<string, Implementation>([
     'format/2': format,
     '.format/2': format,
   }),
-]);
+);
 
 function keyOf({ name, isMethod, arity }: Signature): string {
   return `${isMethod ? '.' : ''}${name}/${arity}`;

@@ -1,9 +1,9 @@
-import { ExpressionError, quote } from './errors.ts';
-import { asInteger, asList, asNumber, exact, toText, type Value } from './values.ts';
+import { ExpressionError } from './errors.ts';
+import { Timestamp } from './time.ts';
+import { asInteger, asList, asNumber, exact, type Value } from './values.ts';
 
 const MAX_RANGE_ITEMS = 100_000;
 const MAX_DIGITS = 20;
-const DEFAULT_FORMAT_DIGITS = 6;
 const DECIMAL = /^[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?$/i;
 
 const formatters: Intl.NumberFormat[] = [];
@@ -42,7 +42,7 @@ export function toDouble(value: Value): number {
 }
 
 export function toInt(value: Value): number {
-  if (value instanceof Date) return Math.floor(value.getTime() / 1000);
+  if (value instanceof Timestamp) return Math.floor(value.epochMs / 1000);
   if (typeof value !== 'string') return exact(Math.trunc(asNumber(value, 'int()')));
   if (!/^[+-]?\d+$/.test(value)) throw new ExpressionError('int() needs text that is a whole number');
   return exact(Number(value));
@@ -50,23 +50,7 @@ export function toInt(value: Value): number {
 
 export function toUint(value: Value): number {
   const number = toInt(value);
-  if (number < 0) throw new ExpressionError('uint() cannot take a negative number');
+  if (number < 0 || (typeof value === 'number' && value < 0))
+    throw new ExpressionError('uint() cannot take a negative number');
   return number;
-}
-
-export function formatText(text: string, values: readonly Value[]): string {
-  let used = 0;
-  const result = text.replace(/%(?:\.(\d+)f|[^]?)/g, (clause, digits: string | undefined) => {
-    if (clause === '%%') return '%';
-    if (digits === undefined && !['%s', '%d', '%f'].includes(clause)) {
-      throw new ExpressionError(`format() knows %s, %d, %f, %.Nf and %%, but not ${quote(clause)}`);
-    }
-    const value = values[used++];
-    if (value === undefined) throw new ExpressionError('format() has more clauses than values');
-    if (clause === '%s') return toText(value, 'the value for %s');
-    if (clause === '%d') return String(asInteger(value, '%d'));
-    return fixed(value, Number(digits ?? DEFAULT_FORMAT_DIGITS), '%f');
-  });
-  if (used < values.length) throw new ExpressionError('format() has more values than clauses');
-  return result;
 }

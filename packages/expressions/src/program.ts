@@ -2,17 +2,21 @@
 import type { ASTNode } from '@marcbachmann/cel-js';
 import { ExpressionError, quote } from './errors.ts';
 import { findFunction, linearPattern } from './functions.ts';
-import { operators } from './operators.ts';
+import { LOOSE_NAMES } from './loose-names.ts';
+import { entryOf, operators } from './operators.ts';
+import { compareText } from './strings.ts';
 import { bindingOf, childrenOf, sourceOf, stringLiteralOf, type Binding } from './syntax.ts';
 import type { Scope } from './types.ts';
 import { asBoolean, asInteger, asKey, asNumber, exact, isList, isMap, kindOf } from './values.ts';
-import { lookUp, mismatch, type Value } from './values.ts';
+import { mismatch, type Value } from './values.ts';
 
 /** Counted across one evaluation, since nested loops over a large argument multiply. */
 const MAX_LOOP_STEPS = 1_000_000;
 /** Roughly what these cost, next to one turn of a loop. */
 const STEPS_PER_SEARCHED_ITEM = 0.05;
 const STEPS_PER_FAILURE = 20;
+
+const TEXT_TESTS = ['contains', 'startsWith', 'endsWith', 'matches'];
 
 /** The state of one evaluation. A getter in the scope may start another, with a frame of its own. */
 export interface Frame {
@@ -35,6 +39,10 @@ export function compileNode(node: ASTNode, bound: readonly string[]): Step {
   switch (node.op) {
     case 'value': {
       const literal = node.args;
+      // The parser keeps only the low byte of each character.
+      if (literal instanceof Uint8Array && /\P{ASCII}/u.test(node.input.slice(node.start, node.end))) {
+        throw new ExpressionError("a bytes literal can hold only ASCII and escapes: write bytes('…')");
+      }
       const isPlain = literal === null || typeof literal === 'string' || typeof literal === 'boolean';
       const value = isPlain || literal instanceof Uint8Array ? literal : exact(Number(literal));
       return () => value;
@@ -82,13 +90,13 @@ export function compileNode(node: ASTNode, bound: readonly string[]): Step {
       return (frame) => {
         const [item, collection] = [readItem(frame), readCollection(frame)];
         if (isList(collection)) spend(frame, collection.length * STEPS_PER_SEARCHED_ITEM);
-        return operators.in(item, collection);
+        return operators.in(item, collection, frame.scope[LOOSE_NAMES]);
       };
     }
     default: {
       const operator = operators[node.op];
       const [left, right] = [compile(node.args[0]), compile(node.args[1])];
-      return (frame) => operator(left(frame), right(frame));
+      return (frame) => operator(left(frame), right(frame), frame.scope[LOOSE_NAMES]);
     }
   }
 }
@@ -139,6 +147,9 @@ function compileKey(node: Access, bound: readonly string[]): Step {
   return typeof key === 'string' ? () => key : compileNode(key, bound);
 }
 
+/** A field that is written out is part of a shape, and never a target's name. */
+const namesFor = (node: Access, frame: Frame) => (node.op === '[]' ? frame.scope[LOOSE_NAMES] : undefined);
+
 function compileAccess(node: Access, bound: readonly string[]): Step {
   const readParent = compileNode(node.args[0], bound);
   const readKey = compileKey(node, bound);
@@ -150,7 +161,7 @@ function compileAccess(node: Access, bound: readonly string[]): Step {
   return (frame) => {
     const parent = readParent(frame);
     let value: Value | undefined;
-    if (isMap(parent)) value = lookUp(parent, asKey(readKey(frame)));
+    if (isMap(parent)) value = entryOf(parent, asKey(readKey(frame)), namesFor(node, frame));
     else if (isList(parent) && field === undefined) value = parent[asInteger(readKey(frame), indexName)];
     else throw new ExpressionError(`cannot read ${keyName} of ${parentName}, which is ${kindOf(parent)}`);
     if (value !== undefined) return value;
@@ -169,7 +180,7 @@ function compileHas(operands: readonly ASTNode[], bound: readonly string[]): Ste
     const parent = readParent(frame);
     if (parent === null) return false;
     if (!isMap(parent)) throw mismatch('has()', 'a map', parent);
-    return lookUp(parent, asKey(readKey(frame))) !== undefined;
+    return entryOf(parent, asKey(readKey(frame)), namesFor(access, frame)) !== undefined;
   };
 }
 
@@ -189,7 +200,14 @@ function compileCall(node: Extract<ASTNode, { op: 'call' | 'rcall' }>, bound: re
   const pattern = name === 'matches' ? stringLiteralOf(operands[1]) : undefined;
   if (pattern !== undefined) linearPattern(pattern);
   const steps = operands.map((operand) => compileNode(operand, bound));
-  return (frame) => run(...steps.map((step) => step(frame)));
+  if (!TEXT_TESTS.includes(name)) return (frame) => run(...steps.map((step) => step(frame)));
+  return (frame) => {
+    const [text, part] = steps.map((step) => step(frame)) as [string, string];
+    if (run(text, part)) return true;
+    const names = frame.scope[LOOSE_NAMES];
+    const others = name === 'matches' ? names?.withPattern(text, part) : names?.withPart(text, part);
+    return others?.some((operands) => run(...operands)) ?? false;
+  };
 }
 
 function compileBinding({ macro, variable, subject, filter, body }: Binding, bound: readonly string[]): Step {
@@ -198,7 +216,7 @@ function compileBinding({ macro, variable, subject, filter, body }: Binding, bou
   const items: Step<readonly Value[]> = (frame) => {
     const value = readSubject(frame);
     if (isList(value)) return value;
-    if (isMap(value)) return Object.keys(value).sort();
+    if (isMap(value)) return Object.keys(value).sort(compareText);
     throw mismatch(user, 'a list or a map', value);
   };
   const compileForItem = (node: ASTNode) => {

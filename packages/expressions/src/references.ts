@@ -15,9 +15,10 @@ const distinct = <T>(items: T[]): T[] => [
   ...new Map(items.map((item) => [JSON.stringify(item), item])).values(),
 ];
 
-export function findReferences(root: ASTNode): Pick<Expression, 'references' | 'comparisons'> {
+export function findReferences(root: ASTNode): Omit<Expression, 'source' | 'evaluate' | 'test'> {
   const references: string[][] = [];
   const comparisons: Expression['comparisons'][number][] = [];
+  const otherKeys: (string | undefined)[] = [];
 
   function visit(node: ASTNode, bound: readonly string[]): void {
     const whole = referenceOf(node, bound);
@@ -34,11 +35,21 @@ export function findReferences(root: ASTNode): Pick<Expression, 'references' | '
         const reference = referenceOf(subject, bound);
         const literal = stringLiteralOf(other);
         if (reference && literal !== undefined) comparisons.push({ reference, literal });
+        // A loop over a map visits its keys.
+        if (subject.op === 'id' && bound.includes(subject.args)) otherKeys.push(literal);
       }
+      if (node.op === '.') otherKeys.push(node.args[1]);
+      if (node.op === '[]') otherKeys.push(stringLiteralOf(node.args[1]));
+      if (node.op === 'in') otherKeys.push(stringLiteralOf(node.args[0]));
       for (const child of childrenOf(node)) visit(child, bound);
     }
   }
 
   visit(root, []);
-  return { references: distinct(references), comparisons: distinct(comparisons) };
+  return {
+    references: distinct(references),
+    isReference: referenceOf(root, []) !== undefined,
+    comparisons: distinct(comparisons),
+    otherKeys: distinct(otherKeys.filter((key) => key !== undefined)),
+  };
 }

@@ -1,7 +1,7 @@
-import { mapStrings, type Json } from '@countersign/core';
+import { isJsonArray, isJsonObject, mapStrings, type Json } from '@countersign/core';
 import { ExpressionError, quote, shorten } from './errors.ts';
 import { compileExpression } from './expression.ts';
-import type { Expression, RenderedPart, Renderer, Scope, TemplatePart } from './types.ts';
+import type { Expression, Piece, RenderedPart, Renderer, Scope, TemplatePart } from './types.ts';
 import { kindOf, toText } from './values.ts';
 
 /** Sources come only from trusted configuration, which bounds this. */
@@ -51,26 +51,46 @@ function loneExpression([first, second, third]: readonly TemplatePart[]): Expres
 
 const nameOf = (expression: Expression) => `{{ ${shorten(expression.source)} }}`;
 
-export function createRenderer(scope: Scope): Renderer {
-  function render(template: string, allowCollections: boolean): RenderedPart[] {
-    const parts = compileTemplate(template);
-    return (loneExpression(parts) ? parts.slice(0, 1) : parts).map((part) => {
-      if ('literal' in part) return { text: part.literal, fromExpression: false };
-      const result = part.expression.evaluate(scope);
-      const name = nameOf(part.expression);
-      if (!allowCollections && typeof result === 'object' && result !== null) {
-        throw new ExpressionError(
-          `${name} is ${kindOf(result)}, but only a string, number or bool fits here`,
-        );
-      }
-      return { text: toText(result, name), fromExpression: true };
-    });
-  }
+/** Every expression in the templates at any depth of a value. */
+export function expressionsIn(value: Json): Expression[] {
+  if (isJsonArray(value) || isJsonObject(value)) return Object.values(value).flatMap(expressionsIn);
+  if (typeof value !== 'string') return [];
+  return compileTemplate(value).flatMap((part) => ('expression' in part ? [part.expression] : []));
+}
 
+export function renderPieces(template: string, scope: Scope, allowCollections = true): Piece[] {
+  const parts = compileTemplate(template);
+  return (loneExpression(parts) ? parts.slice(0, 1) : parts).map((part) => {
+    if ('literal' in part) return { text: part.literal };
+    const { expression } = part;
+    const result = expression.evaluate(scope);
+    const name = nameOf(expression);
+    if (!allowCollections && typeof result === 'object' && result !== null) {
+      throw new ExpressionError(`${name} is ${kindOf(result)}, but only a string, number or bool fits here`);
+    }
+    return { text: toText(result, name), expression };
+  });
+}
+
+/** The pieces of one name, or of several where the template is a lone expression that yields a list. */
+export function renderNames(template: string, scope: Scope): Piece[][] {
+  const expression = loneExpression(compileTemplate(template));
+  const list = expression?.evaluate(scope);
+  if (!isJsonArray(list)) return [renderPieces(template, scope)];
+  return list.map((name) => [{ text: typeof name === 'string' ? name : JSON.stringify(name), expression }]);
+}
+
+export function createRenderer(scope: Scope): Renderer {
   const text = (template: string): string =>
-    render(template, true)
-      .map((part) => part.text)
+    renderPieces(template, scope)
+      .map((piece) => piece.text)
       .join('');
+
+  const parts = (template: string): RenderedPart[] =>
+    renderPieces(template, scope, false).map((piece) => ({
+      text: piece.text,
+      fromExpression: piece.expression !== undefined,
+    }));
 
   function typed(template: string): Json {
     const lone = loneExpression(compileTemplate(template));
@@ -80,6 +100,6 @@ export function createRenderer(scope: Scope): Renderer {
   return {
     value: (template) => mapStrings(template, typed),
     text,
-    parts: (template) => render(template, false),
+    parts,
   };
 }

@@ -1,14 +1,19 @@
 import type { Json } from '@countersign/core';
+import type { LOOSE_NAMES, LooseNames } from './loose-names.ts';
 
 /** Variables by name. A property may be a getter, which runs only if the expression reaches it. */
-export type Scope = Readonly<Record<string, Json | undefined>>;
+export type Scope = Readonly<Record<string, Json | undefined>> & { readonly [LOOSE_NAMES]?: LooseNames };
 
 export interface Expression {
   readonly source: string;
   /** Each variable with the fields that follow it literally: `a.b['c'][i].d` gives `['a', 'b', 'c']` and `['i']`. */
   readonly references: readonly (readonly string[])[];
+  /** Whether it is its one reference and nothing more, as `args.id` is. */
+  readonly isReference: boolean;
   /** Each string literal that a reference is compared with by `==`, `!=` or `in [...]`. */
   readonly comparisons: readonly { readonly reference: readonly string[]; readonly literal: string }[];
+  /** Names that it may look for in a map that no reference leads to, as `b` in `a.all(x, x.b)` or `'b' in a`. */
+  readonly otherKeys: readonly string[];
   evaluate(scope: Scope): Json;
   /** As `evaluate`, but anything other than true or false throws. */
   test(scope: Scope): boolean;
@@ -20,6 +25,12 @@ export type TemplatePart = { readonly literal: string } | { readonly expression:
 export interface RenderedPart {
   readonly text: string;
   readonly fromExpression: boolean;
+}
+
+/** A piece of rendered text, with the expression that gave it unless it is the template's own. */
+export interface Piece {
+  readonly text: string;
+  readonly expression?: Expression;
 }
 
 /** Renders templates in one scope. */

@@ -1,16 +1,18 @@
 import type { Json } from '@countersign/core';
-import { Duration } from '@marcbachmann/cel-js/evaluator';
 import { ExpressionError } from './errors.ts';
+import { Duration, Timestamp } from './time.ts';
 
 /** What an expression computes with: JSON, and three kinds that exist only inside it. */
 export type Value = null | boolean | number | string | Opaque | readonly Value[] | ValueMap;
-type Opaque = Date | Duration | Uint8Array;
+type Opaque = Timestamp | Duration | Uint8Array;
 export interface ValueMap {
   readonly [key: string]: Value;
 }
 
+export type Implementation = (...operands: Value[]) => Value;
+
 export const isOpaque = (value: Value): value is Opaque =>
-  value instanceof Date || value instanceof Duration || value instanceof Uint8Array;
+  value instanceof Timestamp || value instanceof Duration || value instanceof Uint8Array;
 
 export const isList = (value: Value): value is readonly Value[] => Array.isArray(value);
 
@@ -22,7 +24,7 @@ export function typeName(value: Value): string {
   if (typeof value === 'string') return 'string';
   if (typeof value === 'boolean') return 'bool';
   if (typeof value === 'number') return Number.isInteger(value) ? 'int' : 'double';
-  if (value instanceof Date) return 'timestamp';
+  if (value instanceof Timestamp) return 'timestamp';
   if (value instanceof Duration) return 'duration';
   if (value instanceof Uint8Array) return 'bytes';
   return isList(value) ? 'list' : 'map';
@@ -85,8 +87,7 @@ export function toJson(value: Value): Json {
   if (typeof value === 'number') return exact(value);
   if (typeof value !== 'object' || value === null) return value;
   if (isList(value)) return value.map(toJson);
-  if (value instanceof Date) return value.toISOString().replace('.000Z', 'Z');
-  if (value instanceof Duration) return `${value.valueOf() / 1000}s`;
+  if (value instanceof Timestamp || value instanceof Duration) return value.toString();
   if (value instanceof Uint8Array) return Buffer.from(value).toString('base64');
   return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, toJson(item)]));
 }

@@ -1,17 +1,11 @@
-import { variablesFor, type Action, type Configuration, type Situation } from '@countersign/config';
-import {
-  canonicalTarget,
-  findTargetFault,
-  isJsonArray,
-  scopeCovers,
-  matchesPattern,
-  type Caller,
-  type Denial,
-  type Json,
-  type TargetScope,
-} from '@countersign/core';
-import { compileTemplate, createRenderer, type Renderer } from '@countersign/expressions';
-import { Denied, denialFrom, evaluating } from './denied.ts';
+import type { Action, Configuration, Situation } from '@countersign/config';
+import { matchesExactly, scopeCovers } from '@countersign/core';
+import type { Caller, Denial, Json, TargetScope } from '@countersign/core';
+import { Denied, denialFrom } from './denied.ts';
+import { deriveKey, deriveKeyAsSent } from './derived-key.ts';
+import { judgedArgumentsOf } from './judged-arguments.ts';
+import { pathsOf, refuseOddSpelling, spellingsOf, targetOf, withResolvedPaths } from './target-names.ts';
+import type { Spelling } from './target-names.ts';
 
 export const MAX_TARGETS = 100;
 
@@ -25,32 +19,12 @@ export interface Call extends Situation {
   readonly scope: TargetScope;
   /** Set when the action derives its own key. */
   readonly derivedKey: string | undefined;
+  /** That key before its spellings were made one. A log's unkeyed past knows only this. */
+  readonly keyAsSent: string | undefined;
 }
 
-const outOfScope = (message: string) => new Denied({ code: 'out_of_scope', message });
-
-function renderTargets(template: string, render: Renderer): string[] {
-  const value = render.value(template);
-  const names = isJsonArray(value) ? value : [render.text(template)];
-  // An argument may wander below the part that the configuration spells out, but not above it.
-  const [first] = compileTemplate(template);
-  const stem = first && 'literal' in first ? first.literal.replace(/[^/]*$/, '') : '';
-  const root = stem === '' ? '' : `${canonicalTarget(stem)}/`.replace(/^\.\/|(?<=^\/)\//, '');
-  return names.map((name) => {
-    const target = canonicalTarget(typeof name === 'string' ? name : JSON.stringify(name));
-    if (!`${target}/`.startsWith(root)) throw outOfScope(`The target must stay under ${root}.`);
-    const fault = findTargetFault(target);
-    if (fault) throw outOfScope(`The target ${fault}.`);
-    return target;
-  });
-}
-
-function targetsOf(action: Action, situation: Situation, scope: TargetScope): string[] {
-  const render = createRenderer(variablesFor(action, situation));
-  const named = evaluating('target', () =>
-    [action.target].flat().flatMap((text) => renderTargets(text, render)),
-  );
-  const targets = [...new Set(named)];
+function targetsOf(spellings: readonly Spelling[], scope: TargetScope): string[] {
+  const targets = [...new Set(spellings.map(targetOf))];
   if (targets.length === 0 || targets.length > MAX_TARGETS) {
     throw new Denied({
       code: 'invalid_arguments',
@@ -60,9 +34,33 @@ function targetsOf(action: Action, situation: Situation, scope: TargetScope): st
   const outside = targets.find((target) => !scopeCovers(scope, target));
   if (outside === undefined) return targets;
   const typeOf = (name: string) => name.replace(/\/.*/s, '');
-  const isKnownType = scope[0]?.some((pattern) => matchesPattern(typeOf(pattern), typeOf(outside)));
+  const isKnownType = scope[0]?.some((pattern) => matchesExactly(typeOf(pattern), typeOf(outside)));
   const message = `The target ${JSON.stringify(outside)} is outside your scope.`;
   throw new Denied({ code: 'out_of_scope', message, ...(!isKnownType && { detail: UNKNOWN_TARGET_TYPE }) });
+}
+
+function checkArguments(configuration: Configuration, action: Action, args: Json) {
+  const checked = action.argumentSchema.check(args, judgedArgumentsOf(configuration, action));
+  if ('fault' in checked) throw new Denied({ code: 'invalid_arguments', message: checked.fault });
+  return checked;
+}
+
+/** The arguments in their one spelling, and the targets that they name. */
+function situationOf(configuration: Configuration, action: Action, asked: Situation, scope: TargetScope) {
+  const paths = pathsOf(configuration, action);
+  const spelt = spellingsOf(action, asked);
+  // What is out of scope is refused as that, however it is spelt.
+  const targets = targetsOf(spelt, scope);
+  const resolved = withResolvedPaths(action, asked.args, spelt, paths);
+  if (resolved === asked.args) {
+    for (const spelling of spelt) refuseOddSpelling(spelling, paths);
+    return { targets, ...asked };
+  }
+  // The schema must hold for what is sent: `./~/x` passes a pattern that `~/x` does not.
+  const respelt = { ...asked, args: checkArguments(configuration, action, resolved).args };
+  const spellings = spellingsOf(action, respelt);
+  for (const spelling of spellings) refuseOddSpelling(spelling, paths);
+  return { targets: targetsOf(spellings, scope), ...respelt };
 }
 
 /** Checks authority, and nothing that needs the world. A denial here reveals only what the caller sent. */
@@ -78,17 +76,15 @@ export function checkCall(
     const message = `You have no such action. Yours are: ${caller.actions.join(', ') || 'none'}.`;
     return { denial: { code: 'unknown_tool', message } };
   }
-  const checked = action.argumentSchema.check(request.args);
-  if ('fault' in checked) return { action, denial: { code: 'invalid_arguments', message: checked.fault } };
   try {
     const { agent, context, scope } = caller;
-    const { args } = checked;
-    const asked = { agent, context, args, undoes: request.undoes };
-    const situation = { targets: targetsOf(action, asked, scope), ...asked };
+    const { undoes } = request;
+    const { args, asSpelt = args } = checkArguments(configuration, action, request.args);
+    const situation = situationOf(configuration, action, { agent, context, args, undoes }, scope);
     const { key } = action;
-    const derivedKey =
-      key && evaluating('key', () => createRenderer(variablesFor(action, situation)).text(key));
-    return { action, scope, derivedKey, ...situation };
+    const derivedKey = key && deriveKey(action, key, situation);
+    const keyAsSent = key && deriveKeyAsSent(action, key, { agent, context, undoes, args: asSpelt });
+    return { action, scope, derivedKey, keyAsSent, ...situation };
   } catch (error) {
     return { action, denial: denialFrom(error) };
   }

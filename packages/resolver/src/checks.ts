@@ -1,21 +1,46 @@
-import { expressionOf, variablesFor, type Action, type Situation } from '@countersign/config';
+import {
+  conditionOf,
+  expressionOf,
+  judgedCasesOf,
+  looseVariablesFor,
+  variablesFor,
+} from '@countersign/config';
+import type { Action, Situation } from '@countersign/config';
 import type { Denial } from '@countersign/core';
 import { createRenderer } from '@countersign/expressions';
 import { denialFrom, evaluating } from './denied.ts';
 
-/** The denial of the first check that fails, if any does. */
+const ONLY_IF_RESPELT =
+  'It holds as the target is spelt, but not for another spelling that may name the same thing.';
+
+function findFailure(action: Action, situation: Situation, target: string | undefined): Denial | undefined {
+  const variables = variablesFor(action, situation, { target });
+  const loose = looseVariablesFor(action, situation, { target });
+  for (const { require, else: code, message } of action.checks) {
+    const denial = evaluating(`check ${code}`, () => {
+      const holdsAsSpelt = conditionOf(require).test(variables);
+      if (holdsAsSpelt && expressionOf(require).test(loose)) return undefined;
+      const fallback = `This must hold, and does not: ${require.trim()}`;
+      return {
+        code,
+        message: message === undefined ? fallback : createRenderer(variables).text(message),
+        ...(holdsAsSpelt && { detail: ONLY_IF_RESPELT }),
+      };
+    });
+    if (denial) return denial;
+  }
+  return undefined;
+}
+
+/** The denial of the first check that fails, if any does. Checks must also hold for where a link leads. */
 export function findFailedCheck(action: Action, situation: Situation): Denial | undefined {
-  const variables = variablesFor(action, situation);
+  if (action.checks.length === 0) return undefined;
   try {
-    for (const { require, else: code, message } of action.checks) {
-      const denial = evaluating(`check ${code}`, () => {
-        if (expressionOf(require).test(variables)) return undefined;
-        const fallback = `This must hold, and does not: ${require.trim()}`;
-        return { code, message: message === undefined ? fallback : createRenderer(variables).text(message) };
-      });
-      if (denial) return denial;
-    }
-    return undefined;
+    const linked = judgedCasesOf(action, situation).filter(({ isLinked }) => isLinked);
+    return linked.reduce(
+      (denial, found) => denial ?? findFailure(action, found.situation, found.target),
+      findFailure(action, situation, situation.targets?.[0]),
+    );
   } catch (error) {
     return denialFrom(error);
   }

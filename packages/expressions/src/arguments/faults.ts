@@ -68,7 +68,10 @@ function clauseOf(error: DefinedError): string {
       return undeclared(path, error.params.additionalProperty, declared);
     }
     case 'unevaluatedProperties':
-      return undeclared(path, error.params.unevaluatedProperty, []);
+    case 'unevaluatedItems': {
+      const { stray, mayFit } = (error as ErrorObject).params as { stray: string | number; mayFit: boolean };
+      return `${subjectAt([...path, stray])} ${mayFit ? `must match ${error.keyword}` : 'is not allowed'}`;
+    }
     default: {
       const name = error.propertyName === undefined ? '' : `the name ${quote(error.propertyName)} in `;
       return `${name}${subjectAt(path)} ${ruleOf(error)}`;

@@ -1,15 +1,40 @@
+import { isUuid, type Json } from '@countersign/core';
 import type { Format } from 'ajv';
 import { fullFormats } from 'ajv-formats/dist/formats.js';
+import { parseTimestamp } from '../time.ts';
+import { isHostname, isInternationalHostname } from './hostname.ts';
+import { isUri, isUriReference } from './uri.ts';
 
 /** The library's checks are backtracking patterns, so they see only text of a length that is plausible. */
 const MAX_FORMATTED_CHARS = 2048;
 
-/** A `data:` address can be long, and these two patterns offer one way forward at each character. */
-const UNBOUNDED = ['uri', 'uri-reference'];
-
 /** Names that schema generators emit as hints. Any other unknown name is taken for a misspelling. */
-const HINTS =
-  /^(x-.+|u?int\d*|decimal|iri(-reference)?|idn-(email|hostname)|(\w+-)?path|uuid\d|base64(url)?)$/;
+const HINTS = /^(x-.+|u?int\d*|decimal|(\w+-)?path|base64(url)?)$/;
+
+/** Pydantic names a version: `uuid4`. */
+const UUID_FORMATS = ['uuid', ...[...'12345678'].map((version) => `uuid${version}`)];
+
+export const isUuidFormat = (name: Json | undefined): boolean => UUID_FORMATS.includes(name as string);
+
+const isDateTime = (text: string): boolean => parseTimestamp(text) !== undefined;
+
+/** An international address is an ordinary one that may have other letters where that has ASCII's. */
+const withLettersAs = (stand: string, text: string): string =>
+  text.replace(/[^\p{ASCII}\p{C}\p{Z}]/gu, stand);
+
+function isInternationalEmail(text: string): boolean {
+  const at = text.lastIndexOf('@') + 1;
+  const mailbox = `${withLettersAs('x', text.slice(0, at))}host.example`;
+  return (fullFormats.email as RegExp).test(mailbox) && isInternationalHostname(text.slice(at));
+}
+
+function isRegex(text: string): boolean {
+  try {
+    return Boolean(new RegExp(text, 'u'));
+  } catch {
+    return false;
+  }
+}
 
 function bounded(format: Format): Format {
   const isDefinition = typeof format === 'object' && !(format instanceof RegExp);
@@ -20,12 +45,21 @@ function bounded(format: Format): Format {
 }
 
 export const formats: Readonly<Record<string, Format>> = {
-  ...Object.fromEntries(
-    Object.entries(fullFormats).map(([name, format]) => [
-      name,
-      UNBOUNDED.includes(name) ? format : bounded(format),
-    ]),
-  ),
+  ...Object.fromEntries(Object.entries(fullFormats).map(([name, format]) => [name, bounded(format)])),
+  // The library also takes `urn:uuid:…`, a second spelling.
+  ...Object.fromEntries(UUID_FORMATS.map((name) => [name, isUuid])),
+  // Exactly what `timestamp()` reads, so that no rule fails on a value that the schema let in.
+  'date-time': isDateTime,
+  time: (text: string) => isDateTime(`2000-01-01T${text}`),
+  hostname: isHostname,
+  // The library's patterns take a port that is no number, and quotation marks.
+  uri: isUri,
+  'uri-reference': isUriReference,
+  iri: (text: string) => isUri(withLettersAs('%20', text)),
+  'iri-reference': (text: string) => isUriReference(withLettersAs('%20', text)),
+  'idn-hostname': bounded(isInternationalHostname),
+  'idn-email': bounded(isInternationalEmail),
+  regex: bounded(isRegex),
   // The library's pattern is slow even on short text.
   url: (text: string) => /^(https?|ftp):\/\/\S+$/i.test(text) && URL.canParse(text),
   // The library's pattern accepts any text that has one valid line.

@@ -29,6 +29,8 @@ const HOLD_SCHEMAS = [
   'propertyNames',
 ];
 
+const KEYED_BY_NAME = ['properties', 'dependentRequired', 'dependentSchemas', 'dependencies'];
+
 /** The keywords whose subschemas describe the same value as their parent: always, or in some cases. */
 export const ALWAYS = ['$ref', 'allOf'];
 export const POSSIBLY = [...ALWAYS, 'anyOf', 'oneOf', 'then', 'else', 'dependentSchemas', 'dependencies'];
@@ -40,6 +42,7 @@ export class Outline {
   readonly isComposed: boolean;
   /** By keyword, then by name or position. A lone subschema is at position 0. */
   readonly #children = new Map<string, Map<string | number, Outline>>();
+  #mentionedNames: readonly string[] | undefined;
 
   constructor(
     readonly schema: JsonObject | boolean,
@@ -89,6 +92,14 @@ export class Outline {
       for (const child of keywords.flatMap((keyword) => outline.children(keyword))) found.add(child);
     }
     return [...found];
+  }
+
+  /** Each name that may be declared, required or tested for in an object that this describes. */
+  get mentionedNames(): readonly string[] {
+    return (this.#mentionedNames ??= this.through([...POSSIBLY, 'if', 'not']).flatMap(({ keywords }) => [
+      ...((keywords.required ?? []) as readonly string[]),
+      ...KEYED_BY_NAME.flatMap((keyword) => Object.keys(keywords[keyword] ?? {})),
+    ]));
   }
 
   /** Makes the target of each `$ref` a child of the subschema that refers to it. Call it on the root. */

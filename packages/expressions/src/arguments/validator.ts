@@ -4,16 +4,21 @@ import { RE2JS } from 're2js';
 import { messageOf, quote, SchemaError } from '../errors.ts';
 import { compilePattern } from '../patterns.ts';
 import type { Dialect } from './dialects.ts';
+import { spellOutSets } from './ecma-patterns.ts';
 import { formats } from './formats.ts';
 
 export type Path = readonly (string | number)[];
+
+export type OwnKeyword = FuncKeywordDefinition & { keyword: string };
 
 /** How many significant digits of a decimal survive in a double. */
 const DECIMAL_DIGITS = 15;
 
 export function schemaPattern(pattern: string, path: Path = []): RE2JS {
   // Translation would turn a named backreference into plain letters.
-  const compiled = compilePattern(/\\k</.test(pattern) ? pattern : RE2JS.translateRegExp(pattern));
+  const compiled = compilePattern(
+    /\\k</.test(pattern) ? pattern : RE2JS.translateRegExp(spellOutSets(pattern)),
+  );
   if (!('fault' in compiled)) return compiled;
   throw new SchemaError(`the pattern ${quote(pattern)} cannot be used: ${compiled.fault}`, [...path]);
 }
@@ -36,7 +41,7 @@ function among(allowed: readonly Json[]): (value: Json) => boolean {
  * Ajv's equality calls a `valueOf` or `toString` key of the data, its `uniqueItems` compares every pair, and
  * its `multipleOf` finds that 19.99 is no multiple of 0.01.
  */
-const replacedKeywords: readonly (FuncKeywordDefinition & { keyword: string })[] = [
+const replacedKeywords: readonly OwnKeyword[] = [
   { keyword: 'enum', compile: among },
   { keyword: 'const', compile: (allowed: Json) => among([allowed]) },
   {
@@ -76,7 +81,11 @@ export const stepsOf = (pointer: string): string[] =>
     .map((step) => step.replaceAll('~1', '/').replaceAll('~0', '~'));
 
 /** Gives the validator for the subschema at a path, compiled on first use. */
-export function createValidators(schema: JsonObject, dialect: Dialect): (path: Path) => ValidateFunction {
+export function createValidators(
+  schema: JsonObject,
+  dialect: Dialect,
+  ownKeywords: readonly OwnKeyword[],
+): (path: Path) => ValidateFunction {
   // One instance for each schema, so that no action's anchors are visible to another.
   const ajv = new dialect.Validator({
     ...common,
@@ -86,7 +95,8 @@ export function createValidators(schema: JsonObject, dialect: Dialect): (path: P
     formats,
     code: { optimize: false, regExp: linearEngine },
   });
-  for (const definition of replacedKeywords) ajv.removeKeyword(definition.keyword).addKeyword(definition);
+  for (const definition of [...replacedKeywords, ...ownKeywords])
+    ajv.removeKeyword(definition.keyword).addKeyword(definition);
   return (path) => {
     try {
       if (!ajv.schemas.arguments) ajv.addSchema(schema, 'arguments');

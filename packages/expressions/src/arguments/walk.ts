@@ -1,9 +1,12 @@
 // Defaults and undeclared names are handled beside validation, by walking the arguments. Writing
 // `additionalProperties: false` into the subschemas would change what allOf, oneOf, if and not mean.
-import { isJsonArray, isJsonObject, type Json, type JsonObject } from '@countersign/core';
+import { isJsonArray, isJsonObject, isUuid, type Json, type JsonObject } from '@countersign/core';
 import { Fault, subjectAt, undeclared } from './faults.ts';
+import { isUuidFormat } from './formats.ts';
+import { refuseLookAlikes } from './look-alikes.ts';
 import { ALWAYS, declaredNames, type Outline } from './outline.ts';
-import { schemaPattern, type Path } from './validator.ts';
+import { consequences, itemSchemas, propertySchemas, type Matcher } from './subschemas.ts';
+import type { Path } from './validator.ts';
 
 const MAX_DEPTH = 64;
 
@@ -19,7 +22,7 @@ interface Rule {
 export interface Guide {
   readonly root: Outline;
   readonly defaults: ReadonlyMap<Outline, Json>;
-  readonly matches: (outline: Outline, value: Json) => boolean;
+  readonly matches: Matcher;
 }
 
 const closesObject = ({ outline, closes }: Rule) => closes && outline.keywords.properties !== undefined;
@@ -36,23 +39,12 @@ function alternatives(guide: Guide, rule: Rule, keyword: string, value: Json): R
   return branches.flat().map((found) => (anyIsFreeForm ? { ...found, closes: false } : found));
 }
 
-function consequences(guide: Guide, outline: Outline, value: Json): Outline[] {
-  const condition = outline.child('if');
-  const dependents = [...outline.named('dependentSchemas'), ...outline.named('dependencies')];
-  return [
-    ...(condition ? outline.children(guide.matches(condition, value) ? 'then' : 'else') : []),
-    ...dependents
-      .filter(([name]) => isJsonObject(value) && Object.hasOwn(value, name))
-      .map(([, child]) => child),
-  ];
-}
-
 function applying(guide: Guide, start: Rule, value: Json): Rule[] {
   return unconditional(start).flatMap((rule) => [
     rule,
     ...alternatives(guide, rule, 'anyOf', value),
     ...alternatives(guide, rule, 'oneOf', value),
-    ...consequences(guide, rule.outline, value).flatMap((outline) =>
+    ...consequences(rule.outline, value, guide.matches).flatMap((outline) =>
       applying(guide, { ...rule, outline, closes: false }, value),
     ),
   ]);
@@ -83,22 +75,12 @@ function inside(rules: readonly Rule[], select: (outline: Outline) => (Outline |
 }
 
 function rulesForProperty(rules: readonly Rule[], name: string): Rule[] {
-  const found = inside(rules, (outline) => {
-    const patterns = outline
-      .named('patternProperties')
-      .filter(([pattern]) => schemaPattern(pattern).test(name));
-    const declared = [outline.child('properties', name), ...patterns.map(([, child]) => child)];
-    return declared.some(Boolean) ? declared : [outline.child('additionalProperties')];
-  });
+  const found = inside(rules, (outline) => propertySchemas(outline, name));
   return found.length > 0 ? found : inside(rules, (outline) => [outline.child('unevaluatedProperties')]);
 }
 
 function rulesForItem(rules: readonly Rule[], index: number): Rule[] {
-  const found = inside(rules, (outline) => [
-    isJsonArray(outline.keywords.items)
-      ? (outline.child('items', index) ?? outline.child('additionalItems'))
-      : (outline.child('prefixItems', index) ?? outline.child('items')),
-  ]);
+  const found = inside(rules, (outline) => itemSchemas(outline, index));
   return found.length > 0 ? found : inside(rules, (outline) => [outline.child('unevaluatedItems')]);
 }
 
@@ -151,9 +133,34 @@ export function withDefaults(guide: Guide, value: Json, starts = rootRules(guide
   );
 }
 
+/** Copies a value, with each `format: uuid` string in small letters. */
+export function withSmallUuids(guide: Guide, value: Json, starts = rootRules(guide)): Json {
+  if (starts.length === 0 || value === null) return value;
+  if (typeof value !== 'object' && !(typeof value === 'string' && isUuid(value))) return value;
+  const rules = allApplying(guide, starts, value);
+  if (typeof value === 'string') {
+    const small = value.toLowerCase();
+    // A schema that insists on capitals has chosen the one spelling itself.
+    const isRespelt =
+      rules.some(({ outline }) => isUuidFormat(outline.keywords.format)) &&
+      starts.every(({ outline }) => guide.matches(outline, small));
+    return isRespelt ? small : value;
+  }
+  if (isJsonArray(value))
+    return value.map((item, index) => withSmallUuids(guide, item, rulesForItem(rules, index)));
+  return Object.fromEntries(
+    Object.entries(value).map(([name, item]) => [
+      name,
+      withSmallUuids(guide, item, rulesForProperty(rules, name)),
+    ]),
+  );
+}
+
+/** Refuses undeclared names, and those that pass for another. Notes each object's known names in `known`. */
 export function refuseUndeclared(
   guide: Guide,
   value: Json,
+  known: Map<object, readonly string[]>,
   starts = rootRules(guide),
   path: Path = [],
 ): void {
@@ -161,7 +168,7 @@ export function refuseUndeclared(
   const rules = allApplying(guide, starts, value);
   if (isJsonArray(value)) {
     value.forEach((item, index) =>
-      refuseUndeclared(guide, item, rulesForItem(rules, index), [...path, index]),
+      refuseUndeclared(guide, item, known, rulesForItem(rules, index), [...path, index]),
     );
     return;
   }
@@ -174,6 +181,9 @@ export function refuseUndeclared(
     // A name that only a `then` lets in has its whole declaration there.
     const standsAlone = isClosed && !itemRules.some(({ closes }) => closes);
     const declaring = standsAlone ? itemRules.map((rule) => ({ ...rule, closes: true })) : itemRules;
-    refuseUndeclared(guide, item, declaring, [...path, name]);
+    refuseUndeclared(guide, item, known, declaring, [...path, name]);
   }
+  const names = starts.flatMap(({ outline }) => outline.mentionedNames);
+  known.set(value, names);
+  refuseLookAlikes(Object.keys(value), names, { path, amongThemselves: isClosed });
 }

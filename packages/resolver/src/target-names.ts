@@ -1,0 +1,119 @@
+// From arguments to the names of targets, such that a name says exactly what is sent.
+import { namingPathsOf, variablesFor } from '@countersign/config';
+import type { Action, Configuration, Situation } from '@countersign/config';
+import { canonicalTarget, findTargetFault, foldCase, isJsonArray, resolveDots } from '@countersign/core';
+import type { Json, JsonObject } from '@countersign/core';
+import { renderNames, valueAt, withValueAt, type Piece } from '@countersign/expressions';
+import { Denied, evaluating } from './denied.ts';
+
+const PATH_CONNECTORS = ['files', 'command'];
+const PATH_PREFIX = 'file/';
+/** Stands for an expression's text. No target holds a control character. */
+const GAP = '\0';
+
+/** One name as its template gave it, before it is made canonical. */
+export type Spelling = readonly Piece[];
+
+export const textOf = (spelling: Spelling): string => spelling.map(({ text }) => text).join('');
+
+export function spellingsOf(action: Action, situation: Situation): Spelling[] {
+  const variables = variablesFor(action, situation);
+  return evaluating('target', () => [action.target].flat().flatMap((text) => renderNames(text, variables)));
+}
+
+/** The folders that the configuration spells out at the start of a name. */
+function stemOf([first]: Spelling): string {
+  const stem = first && !first.expression ? first.text.replace(/[^/]*$/, '') : '';
+  return stem === '' ? '' : `${canonicalTarget(stem)}/`.replace(/^\.\/|(?<=^\/)\//, '');
+}
+
+export function targetOf(spelling: Spelling): string {
+  const [target, stem] = [canonicalTarget(textOf(spelling)), stemOf(spelling)];
+  // An argument may wander below the part that the configuration spells out, but not above it.
+  const fault = `${target}/`.startsWith(stem) ? findTargetFault(target) : `must stay under ${stem}`;
+  if (fault) throw new Denied({ code: 'out_of_scope', message: `The target ${fault}.` });
+  return target;
+}
+
+/** Which of an action's names are paths, in which dots mean what they do on a disk. */
+export interface Paths {
+  readonly isPath: (spelling: Spelling) => boolean;
+  /** To programs such as `rsync` and `mv`, `dir/` is not `dir`. */
+  readonly keepsFinalSlash: boolean;
+}
+
+export function pathsOf({ document }: Configuration, action: Action): Paths {
+  const typeOf = (connection = action.connection) => document.connections[connection]?.type ?? '';
+  const types = [typeOf(), ...Object.values(action.observe).map(({ connection }) => typeOf(connection))];
+  const usesDisk = types.some((type) => PATH_CONNECTORS.includes(type));
+  return {
+    isPath: (spelling) => usesDisk || textOf(spelling).startsWith(PATH_PREFIX),
+    keepsFinalSlash: typeOf() === 'command',
+  };
+}
+
+/** Resolves the dots in each argument that a path is made of. Gives `args` itself if there are none. */
+export function withResolvedPaths(
+  action: Action,
+  args: JsonObject,
+  spellings: readonly Spelling[],
+  { isPath, keepsFinalSlash }: Paths,
+): JsonObject {
+  const names = spellings.filter(isPath).map((spelling) => foldCase(textOf(spelling)));
+  if (names.length === 0) return args;
+  function resolved(value: Json): Json {
+    if (typeof value !== 'string' || value === '' || value.includes('://')) return value;
+    const path = resolveDots(value);
+    if (path === value || !names.some((name) => name.includes(foldCase(value)))) return value;
+    return keepsFinalSlash && value.endsWith('/') ? `${path}/` : path;
+  }
+  return namingPathsOf(action).reduce((partial, path) => {
+    const value = valueAt(partial, path) ?? null;
+    const before = isJsonArray(value) ? value : [value];
+    const after = before.map(resolved);
+    if (after.every((item, at) => item === before[at])) return partial;
+    return withValueAt(partial, path, isJsonArray(value) ? after : (after[0] as Json));
+  }, args);
+}
+
+/** Drops from a value what a target's name may lose without coming to mean something else. */
+function essenceOf(value: string, isPath: boolean, { keepsFinalSlash }: Paths): string {
+  const text = value.replaceAll('://', ':/');
+  if (!isPath) return text;
+  const inside = text.replace(/^file\/\.$/, 'file').replace(/^file\/\//, PATH_PREFIX);
+  return keepsFinalSlash ? inside.replace(/(?<=.)\/$/, '') : inside;
+}
+
+/** The name that would result if only the configuration's own text were made canonical. */
+function nameAsSent(spelling: Spelling, paths: Paths): string {
+  const isPath = paths.isPath(spelling);
+  const values: string[] = [];
+  const outline = spelling.map(({ text, expression }, at) => {
+    if (!expression) return text;
+    const value = essenceOf(text, isPath, paths);
+    // A path may be the top folder, or start at the root.
+    const kept = isPath ? (/^\.?\/?$|^\//.exec(value)?.[0] ?? '') : '';
+    if (kept === value && (isPath || at === spelling.length - 1)) return value;
+    values.push(value.slice(kept.length));
+    return kept + GAP;
+  });
+  return canonicalTarget(outline.join('')).replaceAll(GAP, () => values.shift() ?? '');
+}
+
+/** To a store with flat keys, `a/../b` is not `b`. It would be judged as one and sent as the other. */
+export function refuseOddSpelling(spelling: Spelling, paths: Paths): void {
+  const sent = textOf(spelling);
+  const target = canonicalTarget(sent);
+  if (target === sent || target === nameAsSent(spelling, paths)) return;
+  const stem = stemOf(spelling);
+  const usual = target.slice(stem.length);
+  const right = JSON.stringify(sent.includes('://') ? usual.replace(':/', '://') : usual);
+  const rule =
+    sent === sent.normalize('NFC')
+      ? 'A name has no "." or ".." between slashes, and no slash that is doubled or at either end.'
+      : "A name must be in Unicode's composed form (NFC), with each letter and its accent as one character.";
+  throw new Denied({
+    code: 'invalid_arguments',
+    message: `The target is not spelt in its one way. ${rule} If you mean ${right}, write that.`,
+  });
+}
