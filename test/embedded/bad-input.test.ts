@@ -11,9 +11,9 @@ test.each([
   ['no action', '{}', /body.action: is missing/],
   ['a misspelt field', '{"action": "a", "expectedVerison": 1}', /Did you mean "expectedVersion"/],
   ['arguments that are text', withArgs('"1042"'), /body.args: must be a JSON object/],
-  ['an integer beyond 2^53', withArgs('{"amount_cents": 9007199254740993}'), /9007199254740993 exactly/],
+  ['an integer beyond 2^53', withArgs('{"amount_cents": 9007199254740993}'), /after "amount_cents" exactly/],
   ['a fraction with too many digits', withArgs('{"amount_cents": 1.00000000000000000001}'), /exactly/],
-  ['a number beyond any float', withArgs('{"amount_cents": 1e999}'), /1e999 exactly/],
+  ['a number beyond any float', withArgs('{"amount_cents": 1e999}'), /after "amount_cents" exactly/],
   [
     'a key that appears twice',
     withArgs('{"amount_cents": 1, "amount_cents": 5000}'),

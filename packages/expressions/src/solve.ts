@@ -1,5 +1,5 @@
 // Reads a template backwards. A symlink leads to another path, and rules must see the arguments that name it.
-import { isJsonArray, isJsonObject, type Json, type JsonObject } from '@countersign/core';
+import { canonicalTarget, isJsonArray, isJsonObject, type Json, type JsonObject } from '@countersign/core';
 import type { Expression, Piece } from './types.ts';
 
 /** The fields after `args`, if the expression is one argument and nothing more. */
@@ -30,6 +30,9 @@ export const stringsIn = (value: Json | undefined): string[] => {
   return isJsonArray(value) || isJsonObject(value) ? Object.values(value).flatMap(stringsIn) : [];
 };
 
+/** Stands for an argument. No path or target holds it. */
+const GAP = '\0';
+
 const escaped = (text: string) => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
 
 /**
@@ -38,11 +41,12 @@ const escaped = (text: string) => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
  */
 export function solveFor(text: string, pieces: readonly Piece[], args: JsonObject): JsonObject | undefined {
   const paths = pieces.map(({ expression }) => argumentPathOf(expression));
-  const last = paths.findLastIndex((path) => path !== undefined);
-  const pattern = pieces.map((piece, at) =>
-    !paths[at] ? escaped(piece.text) : at === last ? '(.+)' : '([^/]+)',
-  );
-  const found = new RegExp(`^${pattern.join('')}$`, 's').exec(text)?.slice(1);
+  // `text` is canonical, so the template's own text must be too.
+  const outline = canonicalTarget(pieces.map((piece, at) => (paths[at] ? GAP : piece.text)).join(''));
+  const pattern = escaped(outline)
+    .replace(/\0(?=[^\0]*$)/, '(.+)')
+    .replaceAll(GAP, '([^/]+)');
+  const found = new RegExp(`^${pattern}$`, 's').exec(text)?.slice(1);
   if (!found) return undefined;
   const unknowns = paths.filter((path) => path !== undefined);
   const solved = unknowns.reduce((partial, path, at) => {

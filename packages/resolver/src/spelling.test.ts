@@ -276,6 +276,7 @@ describe('a symlink', () => {
     ['d/v-{{ args.id }}.md', 'thing/{{ args.id }}/text', 'd/v-new.md', 'd/v-pay.md', 'thing/pay/text'],
     ['{{ args.id }}/{{ args.note }}', 'thing/{{ args.note }}@{{ args.id }}', 'new/n', 'old/m', 'thing/m@old'],
     ['d/{{ args.id }}', 'file/d/{{ args.id }}', 'd/new', 'elsewhere/pay', 'file/elsewhere/pay'],
+    ['./{{ args.id }}.md', 'thing//{{ args.id }}', 'new.md', 'pay.md', 'thing/pay'],
     ['current/a', 'file/current/a', 'current/a', 'v2/a', 'file/v2/a'],
   ])('at %s, for %s, adds the target that it leads to', async (path, target, name, real, expected) => {
     const { linked } = await writing(path, { target });
