@@ -122,6 +122,10 @@ describe.each([
       outcome: 'failed',
       code: 'target_refused',
     });
+    expect(await server.write(FAIL, { text: 7 })).toMatchObject({
+      outcome: 'failed',
+      result: { content: [{ text: expect.stringContaining('expected string') }] },
+    });
     await expect(server.prepare({ tool: 'missing' })).rejects.toThrow(/no tool "missing"/);
   });
 

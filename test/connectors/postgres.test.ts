@@ -252,6 +252,134 @@ describe.skipIf(!hasPostgres)('the postgres connector (needs PostgreSQL installe
     expect(await refunds()).toEqual(cents);
   });
 
+  it.each([
+    "WITH v AS (UPDATE orders SET state = 'void' WHERE id LIKE $1) INSERT INTO refunds VALUES ($1, 5)",
+    `with recursive "a (b"(id) as materialized (update orders set state = 'void' where id like $1 returning id)
+      select count(*) from "a (b";`,
+    `WITH note AS (INSERT INTO refunds VALUES ($1, 5)), /* ( /* returning */ ' */ gone AS (
+      WITH picked AS (SELECT id FROM orders WHERE id LIKE $1)
+      UPDATE orders SET state = 'void' WHERE id IN (SELECT id FROM picked) -- all )
+    ), last AS (SELECT ')') SELECT * FROM last`,
+  ])('counts each change inside WITH (%#)', async (sql) => {
+    const shop = await open({ statements: { sql } });
+    const write = (id) => shop.write({ statement: 'sql', params: [id] });
+    const voided = async () => (await server.sql(`SELECT id FROM orders WHERE state = 'void'`)).length;
+    expect([(await write('%')).code, (await write('9')).code]).toEqual(['target_refused', 'not_found']);
+    expect([await voided(), await refunds()]).toEqual([0, []]);
+    expect([(await write('1')).outcome, await voided()]).toEqual(['done', 1]);
+  });
+
+  it('writes back exactly what it observed, or refuses to observe it', async () => {
+    const cases = {
+      jsonb: ['[]', '[1, [2, null]]', '"123"', '"{}"', '"null"', 'true', '0.1', '{"a": null}', null],
+      json: ['["a"]', '"\\\\"'],
+      document: ['[1]', '"a"'],
+      'jsonb[]': ['{"[1]","null",NULL}'],
+      'text[]': ['{"NULL",NULL,"a\\"b\\\\"," ",""}', '{{a},{b}}', '{}'],
+      'int[]': ['[0:1]={1,2}'],
+      'bigint[]': ['{9223372036854775807}'],
+      'numeric[]': ['{1.10,NaN}'],
+      bytea: ['\\x00ff5c'],
+      numeric: ['123456789012345678901234567890.000000000000000000010'],
+      float8: ['-0', '1e+300', '0.1', '-Infinity'],
+      timestamptz: ['2026-03-29 01:30:00.000001+02', 'infinity'],
+      interval: ['1 mon -1 day 0.000001 sec'],
+    };
+    await server.sql('CREATE DOMAIN document AS jsonb');
+    const shop = await open({ statements: { get: 'SELECT v FROM cell', set: 'UPDATE cell SET v = $1' } });
+    const holding = async (type, text) => {
+      await server.sql(
+        `DROP TABLE IF EXISTS cell; CREATE TABLE cell (v ${type}); GRANT ALL ON cell TO PUBLIC`,
+      );
+      return server.sql('INSERT INTO cell VALUES ($1) RETURNING v::text', [text]);
+    };
+    for (const [type, text] of Object.entries(cases).flatMap(([type, texts]) =>
+      texts.map((text) => [type, text]),
+    )) {
+      const before = await holding(type, text);
+      const { value } = await shop.observe({ statement: 'get' });
+      const { outcome } = await shop.write(
+        { statement: 'set', params: ['{{ args.v }}'] },
+        JSON.parse(JSON.stringify(value)),
+      );
+      expect([type, outcome, await server.sql('SELECT v::text FROM cell')]).toEqual([type, 'done', before]);
+    }
+    for (const [text, read] of [
+      ['null', null],
+      ['[9007199254740993]', ['9007199254740993']],
+    ]) {
+      await holding('jsonb', text);
+      await expect(shop.observe({ statement: 'get' })).rejects.toThrow(/Cast it to text/);
+      expect((await shop.read({ statement: 'get' })).result).toEqual({ v: read });
+    }
+    await holding('text', 'a');
+    expect((await shop.write({ statement: 'set', params: [['b']] })).message).toMatch(
+      /neither an array nor JSON/,
+    );
+  });
+
+  it("tells the agent why it refused, and no row's values", async () => {
+    await server.sql(
+      `CREATE FUNCTION guard() RETURNS int LANGUAGE plpgsql AS $$BEGIN RAISE 'The books are closed.'; END$$`,
+    );
+    const more = { cast: 'UPDATE orders SET seen = state::int', guarded: 'SELECT guard()' };
+    const shop = await open({ statements: { ...statements, ...more } });
+    const answers = [
+      await shop.write(REFUND, { id: '1', cents: -1 }),
+      await shop.write({ statement: 'cast' }),
+      await shop.write({ statement: 'guarded' }),
+    ];
+    expect(answers.map(({ result }) => result)).toEqual([
+      {
+        sqlstate: '23514',
+        constraint: 'refunds_cents_check',
+        reason: expect.stringMatching(/violates check constraint "\w+"$/),
+      },
+      { sqlstate: '22P02', reason: 'invalid input syntax for type integer' },
+      { sqlstate: 'P0001', reason: 'The books are closed.' },
+    ]);
+  });
+
+  it('holds back a write that waits for a lock or a connection, and can make it later', async () => {
+    const shop = await open();
+    const prepared = await refundOf(shop);
+    const outsider = await server.session();
+    await outsider.query('BEGIN; LOCK refunds');
+    const stop = new AbortController();
+    const answers = Array.from({ length: 12 }, (_, index) =>
+      shop.send(prepared, { key: `held-${index}`, holdBack: stop.signal }),
+    );
+    await expect.poll(waitingOnLocks).toBe(10);
+    stop.abort();
+    expect((await Promise.all(answers)).map(({ outcome }) => outcome)).toEqual(Array(12).fill('deferred'));
+    await outsider.query('COMMIT');
+    expect(await shop.send(prepared, { key: 'held-0' })).toMatchObject({ outcome: 'done' });
+    expect(await refunds()).toEqual([5]);
+  });
+
+  it('defers a write while conflicts last or no connection is had, and fails it on a database that is not there', async () => {
+    await server.sql(`CREATE FUNCTION clash() RETURNS int LANGUAGE plpgsql AS $$BEGIN RAISE deadlock_detected; END$$;
+      CREATE ROLE crowded LOGIN PASSWORD 'crowded' CONNECTION LIMIT 0`);
+    const step = { statement: 'clash' };
+    const settings = { statements: { clash: 'SELECT clash()' } };
+    const shop = await open(settings, { timeoutMs: 500 });
+    const answers = [
+      await shop.write(step),
+      await shop.write(step, {}, { credential: { user: 'crowded', password: 'crowded' } }),
+      await (await open({ ...settings, url: `${server.url}_missing` })).write(step),
+    ];
+    expect(answers.map(({ outcome }) => outcome)).toEqual(['deferred', 'deferred', 'failed']);
+  });
+
+  it("keeps the environment's values out of a request and its precondition", async () => {
+    const order = 'SELECT state FROM ${SCHEMA}.orders WHERE id = $1';
+    const refund = 'INSERT INTO ${SCHEMA}.refunds VALUES ($1, $2)';
+    const shop = await open({ statements: { order, refund } }, { env: { SCHEMA: 'public' } });
+    const prepared = await refundOf(shop);
+    expect(prepared).toMatchObject({ request: { sql: refund }, precondition: [{ sql: order }] });
+    expect(await shop.send(prepared)).toMatchObject({ outcome: 'done' });
+  });
+
   it('uses a records table that was made for it, with the right only to read and insert', async () => {
     await server.sql(`CREATE SCHEMA audit; GRANT USAGE ON SCHEMA audit TO writer;
       CREATE TABLE audit.writes (key text PRIMARY KEY, outcome text NOT NULL, result text);
