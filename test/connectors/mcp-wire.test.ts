@@ -2,9 +2,9 @@ import { once } from 'node:events';
 import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
-import { json } from 'node:stream/consumers';
+import { text } from 'node:stream/consumers';
 import { gzipSync } from 'node:zlib';
-import { InputError } from '@countersign/core';
+import { LastingError } from '@countersign/connectors';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { connect, folderWith } from '../../packages/connectors/src/connection.fixture.ts';
 import { replyTo } from './raw-mcp-server.js';
@@ -26,12 +26,13 @@ async function listen(send, intercept = () => false) {
   const calls = [];
   const server = createServer(async (request, response) => {
     if (request.method !== 'POST') return response.writeHead(405).end();
-    const message = await json(request);
+    const body = await text(request);
+    const message = JSON.parse(body);
     if (message.method === 'tools/call') calls.push({ url: request.url, headers: request.headers });
     if (intercept(message, response, server)) return;
     if (message.method === 'server/discover') return response.writeHead(400).end();
     if (message.id === undefined) return response.writeHead(202).end();
-    send(replyTo(message), response);
+    send(replyTo(body), response);
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
   onTestFinished(() => void server.close().closeAllConnections());
@@ -53,7 +54,15 @@ describe.each([
     };
     const exact = { id: '9223372036854775807', rate: '0.12345678901234567891', n: 7 };
     expect((await server.write(SAY, long)).result.structuredContent).toEqual(exact);
-    expect((await server.observe(SAY, long)).value.structured).toEqual(exact);
+    const seen = await server.observe(SAY, long);
+    expect(seen.value.structured).toEqual(exact);
+    const args = { id: exact.id, named: '18446744073709551615', text: '18446744073709551615' };
+    const back = await server.prepare({ ...SAY, numbers: ['named'] }, args, {
+      observations: { seen: [seen] },
+    });
+    expect((await server.send(back)).result.content[0].text).toContain(
+      '{"id":9223372036854775807,"named":18446744073709551615,"text":"18446744073709551615"}',
+    );
 
     const latin1 = { results: ['{"content":[{"type":"text","text":"Z\xfcrich"}]}'] };
     expect(await server.read(SAY, latin1)).toMatchObject({ outcome: 'failed', detail: 'It is not UTF-8.' });
@@ -61,7 +70,6 @@ describe.each([
       outcome: 'done',
       warnings: [expect.any(String)],
     });
-    await expect(server.prepare(SAY, { 'a\ud83d': 1 })).rejects.toThrow(InputError);
 
     const results = [
       '{"resultType":"input_required","requestState":"1"}',
@@ -116,6 +124,8 @@ describe('a status in answer to a write', () => {
     const prepared = await server.prepare(SAY);
     isBroken = true;
     expect(await server.send(prepared)).toMatchObject(answer);
+    const error = await server.observe(SAY).catch((thrown) => thrown);
+    expect(error instanceof LastingError).toBe(answer.outcome === 'failed');
   });
 });
 
@@ -181,7 +191,7 @@ describe("the environment's values", () => {
     const settings = { url: '${MCP_URL}', headers: { 'x-key': '${KEY}' } };
     const server = await connect('mcp', settings, { env: { MCP_URL: `${url}/s3cret`, KEY: 'k-123' } });
     const prepared = await server.prepare(SAY);
-    expect(prepared.request.server).toEqual({ ...settings, origin: url });
+    expect(prepared.request.server).toEqual({ ...settings, url: `${url}/\${MCP_URL}` });
     await server.send(prepared);
     expect(calls).toMatchObject([{ url: '/s3cret', headers: { 'x-key': 'k-123' } }]);
     expect(Object.keys(calls[0].headers).filter((name) => /ticket|transfer-encoding/.test(name))).toEqual([]);

@@ -1,4 +1,4 @@
-import { once } from 'node:events';
+import { once, setMaxListeners } from 'node:events';
 import { connect as dial, createServer } from 'node:net';
 import { CONNECTOR_TYPES } from '@countersign/connectors';
 import { InputError } from '@countersign/core';
@@ -179,6 +179,14 @@ describe.skipIf(!hasPostgres)('the postgres connector (needs PostgreSQL installe
     expect(answers.map(({ outcome }) => outcome)).toEqual(['done', 'stale', 'stale']);
   });
 
+  it('heeds a precondition as the first release stored it', async () => {
+    const shop = await open();
+    const prepared = await refundOf(shop);
+    await server.sql(`UPDATE orders SET state = 'void'`);
+    const { rechecks } = prepared.precondition;
+    expect(await shop.send(prepared, { precondition: rechecks })).toMatchObject({ outcome: 'stale' });
+  });
+
   it('waits for an outside change to an observed row that is under way, and is then stale', async () => {
     const shop = await open();
     const prepared = await refundOf(shop);
@@ -346,6 +354,7 @@ describe.skipIf(!hasPostgres)('the postgres connector (needs PostgreSQL installe
     const outsider = await server.session();
     await outsider.query('BEGIN; LOCK refunds');
     const stop = new AbortController();
+    setMaxListeners(0, stop.signal);
     const answers = Array.from({ length: 12 }, (_, index) =>
       shop.send(prepared, { key: `held-${index}`, holdBack: stop.signal }),
     );
@@ -376,7 +385,10 @@ describe.skipIf(!hasPostgres)('the postgres connector (needs PostgreSQL installe
     const refund = 'INSERT INTO ${SCHEMA}.refunds VALUES ($1, $2)';
     const shop = await open({ statements: { order, refund } }, { env: { SCHEMA: 'public' } });
     const prepared = await refundOf(shop);
-    expect(prepared).toMatchObject({ request: { sql: refund }, precondition: [{ sql: order }] });
+    expect(prepared).toMatchObject({
+      request: { sql: refund },
+      precondition: { rechecks: [{ sql: order }] },
+    });
     expect(await shop.send(prepared)).toMatchObject({ outcome: 'done' });
   });
 
@@ -385,7 +397,9 @@ describe.skipIf(!hasPostgres)('the postgres connector (needs PostgreSQL installe
       CREATE TABLE audit.writes (key text PRIMARY KEY, outcome text NOT NULL, result text);
       GRANT SELECT, INSERT ON audit.writes TO writer`);
     const shop = await open({ records_table: 'audit.writes' });
-    await shop.send(await refundOf(shop), { key: 'kept' });
+    const prepared = await refundOf(shop);
+    await shop.send(prepared, { key: 'kept' });
+    expect(await (await open()).confirm(prepared, { key: 'kept' })).toEqual({ outcome: 'unknown' });
     expect(await server.sql('SELECT key, outcome FROM audit.writes')).toEqual([
       { key: 'kept', outcome: 'done' },
     ]);

@@ -1,7 +1,7 @@
 import { chmodSync, existsSync, readFileSync, symlinkSync, unlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { InputError } from '@countersign/core';
 import { describe, expect, it } from 'vitest';
+import { LastingError } from './answers.ts';
 import { connect, folderWith } from './connection.fixture.ts';
 
 const MODULE = `import { writeFileSync } from 'node:fs';
@@ -111,12 +111,12 @@ describe('a command', () => {
     });
   });
 
-  it('neither takes nor gives text that would be altered', async () => {
+  it('is not observed through text that would be altered, or by a first page', async () => {
     const sh = await shell();
-    await expect(sh.prepare({ args: [], stdin: '{{ args.text }}' }, { text: '\ud83d' })).rejects.toThrow(
-      InputError,
-    );
-    await expect(sh.observe({ args: ['-c', "printf '\\374'"] })).rejects.toThrow(/not UTF-8/);
+    await expect(sh.observe({ args: ['-c', "printf '\\374'"] })).rejects.toThrow(LastingError);
+    const step = { args: ['-c', `echo '{"items":[],"NextToken":"t"}'`], output: 'json' };
+    expect((await sh.observe(step)).partial).toEqual(['items']);
+    expect((await sh.observe({ ...step, one_page: true })).partial).toBeUndefined();
   });
 });
 

@@ -1,7 +1,7 @@
 import { isUtf8 } from 'node:buffer';
 import { lstat, realpath } from 'node:fs/promises';
 import { dirname, isAbsolute, join, posix, relative, sep, win32 } from 'node:path';
-import { InputError, type Json } from '@countersign/core';
+import { InputError } from '@countersign/core';
 import type { RenderedPart } from '@countersign/expressions';
 import { codeOf } from './answers.ts';
 
@@ -12,10 +12,6 @@ export type Place = { readonly path: string; readonly real_path: string };
 
 /** Half of a surrogate pair is written as U+FFFD, so what was written would not be what was shown. */
 export const isWellFormed = (text: string): boolean => !/\p{Surrogate}/u.test(text);
-
-/** `JSON.stringify` escapes half a surrogate pair, in keys too, and never a whole one. */
-export const isWellFormedJson = (value: Json): boolean =>
-  !JSON.stringify(value).replaceAll('\\\\', '').includes('\\ud');
 
 const leavesRoot = (path: string): boolean => path === '..' || path.startsWith('../');
 

@@ -15,11 +15,6 @@ export function argumentFault(template: string): string | undefined {
   return 'An expression may not name an option. Write --name={{ … }}, or put the value in the next item.';
 }
 
-export function inputOf(text: string): string {
-  if (!isWellFormed(text)) throw new InputError('The text for standard input holds broken Unicode.');
-  return text;
-}
-
 export function joinArgument(parts: readonly RenderedPart[]): string {
   const text = parts.map((part) => part.text).join('');
   if (parts[0]?.fromExpression && SPECIAL_START.test(text)) {

@@ -8,7 +8,7 @@ import { heldBack, withDeparture, type Departure } from '../departure.ts';
 import { aliasesOf } from '../paths.ts';
 import { parseSizeBytes } from '../size.ts';
 import { concealedPath, concealingErrors, fillerOf, readsEnvironment, writtenSettings } from '../written.ts';
-import { inputOf, joinArgument } from './arguments.ts';
+import { joinArgument } from './arguments.ts';
 import { answerOf, answerToNoStart, observedBy } from './ending.ts';
 import { programFinder, type Program } from './program.ts';
 import { bindFiles, namedFile, type CommandRequest } from './request.ts';
@@ -114,7 +114,7 @@ export function openCommand(
         args: args.map((template) => joinArgument(render.parts(template))),
         cwd,
         ...(written.env && { env: written.env }),
-        ...(stdin !== undefined && { stdin: inputOf(render.text(stdin)) }),
+        ...(stdin !== undefined && { stdin: render.text(stdin) }),
         ...(files.length > 0 && { files }),
         ...reading,
       };

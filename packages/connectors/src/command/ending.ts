@@ -1,7 +1,8 @@
 import { isUtf8 } from 'node:buffer';
 import { messageOf, parseReplyJson, type Json } from '@countersign/core';
-import { codeOf, failed, inDoubt, unsent } from '../answers.ts';
+import { codeOf, failed, inDoubt, LastingError, unsent } from '../answers.ts';
 import type { Answer, Observation } from '../connector.ts';
+import { findLongNumbers } from '../http/numbers.ts';
 import { lastLines } from '../processes.ts';
 import { withoutAddresses } from '../reasons.ts';
 import { answerToSuccess, observationOfSuccess } from '../success.ts';
@@ -19,9 +20,13 @@ function describe({ exitCode, cutShort }: Ending): string {
 /** What a program that succeeded printed. It throws unless that is whole and exact. */
 function outputOf(request: CommandRequest, ending: Ending): Json {
   if (ending.cutShort !== undefined) throw new Error(describe(ending));
-  if (!isUtf8(ending.stdout)) throw new Error("The program's output is not UTF-8 text.");
+  if (!isUtf8(ending.stdout)) throw new LastingError("The program's output is not UTF-8 text.");
   const stdout = ending.stdout.toString();
-  return request.output === 'json' ? parseReplyJson(stdout) : { stdout };
+  try {
+    return request.output === 'json' ? parseReplyJson(stdout) : { stdout };
+  } catch (cause) {
+    throw new LastingError(messageOf(cause), { cause });
+  }
 }
 
 export function observedBy(request: CommandRequest, ending: Ending): Observation {
@@ -29,8 +34,10 @@ export function observedBy(request: CommandRequest, ending: Ending): Observation
   if (ending.exitCode !== 0)
     throw new Error(`${describe(ending)} ${lastLines(ending.stderr.toString())}`.trim());
   const value = outputOf(request, ending);
-  if (value === null) throw new Error('The program printed null. Say "absent" by one of absent_exit_codes.');
-  return observationOfSuccess(value);
+  if (value === null)
+    throw new LastingError('The program printed null. Say "absent" by one of absent_exit_codes.');
+  const longNumbers = request.output === 'json' ? findLongNumbers(ending.stdout.toString(), value) : [];
+  return { longNumbers, ...observationOfSuccess(value, request) };
 }
 
 export function answerOf(request: CommandRequest, ending: Ending, writes: boolean): Answer {

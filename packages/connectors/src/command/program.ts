@@ -1,6 +1,7 @@
 import { constants } from 'node:fs';
 import { access, realpath, stat } from 'node:fs/promises';
 import { delimiter, resolve } from 'node:path';
+import { LastingError } from '../answers.ts';
 import { readState } from '../file-state.ts';
 
 /** A file that changed this recently could change again without its time stamp moving. */
@@ -45,6 +46,6 @@ export function programFinder(
       const real = await realpath(path);
       return { path, real_path: real, sha256: await hashOf(real, signal) };
     }
-    throw new Error(`There is no executable program at ${candidates.join(' or ')}.`);
+    throw new LastingError(`There is no executable program at ${candidates.join(' or ')}.`);
   };
 }

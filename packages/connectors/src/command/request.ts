@@ -15,6 +15,7 @@ export type CommandRequest = {
   readonly stdin?: string;
   readonly files?: readonly BoundFile[];
   readonly output?: 'text' | 'json';
+  readonly one_page?: boolean;
   readonly absent_exit_codes?: readonly number[];
   readonly no_effect_exit_codes?: readonly number[];
 };

@@ -24,6 +24,7 @@ const step = z.strictObject({
   stdin: z.string().optional().describe('Text for standard input.'),
   files: z.array(z.string()).optional().describe('Files under cwd whose contents the approval covers.'),
   output: z.enum(['text', 'json']).optional().describe('How standard output is read. The default is text.'),
+  one_page: z.boolean().optional().describe('The first page of a list is enough.'),
   absent_exit_codes: exitCodes.describe('Exit codes by which the program says that there is no such thing.'),
   no_effect_exit_codes: exitCodes.describe('Exit codes that prove that a write changed nothing.'),
 });
@@ -43,6 +44,7 @@ export const commandType: ConnectorType<CommandSettings, CommandStep, CommandReq
     }),
     ...reviewWriteOnly(step, ['no_effect_exit_codes'], use),
     ...reviewReadOnly(step, 'absent_exit_codes', use),
+    ...reviewReadOnly(step, 'one_page', use),
   ],
   open: async (settings, context) => (await import('./connector.ts')).openCommand(settings, context),
 };

@@ -3,6 +3,7 @@ import * as fs from 'node:fs';
 import { join } from 'node:path';
 import { InputError, sha256 } from '@countersign/core';
 import { describe, expect, it } from 'vitest';
+import { LastingError } from '../answers.ts';
 import { connect, faultsOf, folderWith } from '../connection.fixture.ts';
 
 const WRITE = { write: '{{ args.path }}', content: 'new' };
@@ -73,7 +74,9 @@ describe('a path', () => {
       fs.symlinkSync('loop', files.at('loop'));
       execFileSync('mkfifo', [files.at('pipe')]);
       await expect(files.prepare(WRITE, { path })).rejects.toThrow(InputError);
-      await expect(files.observe({ read: path })).rejects.toThrow(InputError);
+      await expect(files.observe({ read: path })).rejects.toThrow(
+        path === 'pipe' ? LastingError : InputError,
+      );
     },
   );
 

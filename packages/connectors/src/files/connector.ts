@@ -1,8 +1,8 @@
 import { realpath } from 'node:fs/promises';
 import { resolve } from 'node:path';
-import type { Json } from '@countersign/core';
+import { InputError, type Json } from '@countersign/core';
 import { untilAborted } from '../abort.ts';
-import { failed } from '../answers.ts';
+import { failed, LastingError } from '../answers.ts';
 import type { Answer, Call, Connector, OpenContext } from '../connector.ts';
 import { heldBack, withDeparture, type Departure } from '../departure.ts';
 import { unlessAbsent } from '../paths.ts';
@@ -15,6 +15,11 @@ import type { FilesSettings, FilesStep } from './type.ts';
 
 const isChange = (request: FilesRequest): request is ChangeRequest =>
   request.operation !== 'read' && request.operation !== 'list';
+
+/** A file that is too large, or is not text, stays so. */
+function asLasting(error: unknown): never {
+  throw error instanceof InputError ? new LastingError(error.message, { cause: error }) : error;
+}
 
 export function openFiles(settings: FilesSettings, context: OpenContext): Connector<FilesStep, FilesRequest> {
   const written = writtenSettings(settings, context);
@@ -34,7 +39,7 @@ export function openFiles(settings: FilesSettings, context: OpenContext): Connec
   }
 
   async function look(request: FilesRequest, call: Call): Promise<Json> {
-    if (isChange(request)) throw new Error(`A ${request.operation} cannot be used to look at a file.`);
+    if (isChange(request)) throw new LastingError(`A ${request.operation} cannot be used to look at a file.`);
     const workspace = await workspaceFor(call);
     await recheckPlaces(request, workspace);
     return request.operation === 'read' ? readFile(request, workspace) : listFolder(request, workspace);
@@ -59,7 +64,7 @@ export function openFiles(settings: FilesSettings, context: OpenContext): Connec
 
   const connector: Connector<FilesStep, FilesRequest> = {
     prepare: async (step, call) => prepareFiles(step, call.render, await workspaceFor(call)),
-    observe: async (request, call) => ({ value: await look(request, call) }),
+    observe: async (request, call) => ({ value: await look(request, call).catch(asLasting) }),
     apply: (request, send) =>
       withDeparture(send, (departure) =>
         (send.writes && isChange(request) ? change(request, departure) : read(request, send)).catch(

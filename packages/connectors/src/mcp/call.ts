@@ -37,7 +37,7 @@ export class ToolCall {
       timeout: NO_TIMEOUT_MS,
       toolDefinition: { name, inputSchema },
     };
-    const sealed = await withTicket(departure, (headers) =>
+    const sealed = await withTicket({ leave: departure.leave, numbers: request.numbers }, (headers) =>
       client.callTool({ name, arguments: request.arguments, ...state }, { headers, ...options }),
     );
     return readCallReply(unseal(sealed));

@@ -1,13 +1,14 @@
 import { hashJson, InputError, isJsonObject, sameJson } from '@countersign/core';
 import type { Client, Tool } from '@modelcontextprotocol/client';
-import { parseAddress } from '../address.ts';
+import { LastingError } from '../answers.ts';
 import type { Answer, Call, Connector, Observation, OpenContext, Send } from '../connector.ts';
 import { heldBack, withDeparture, type Departure } from '../departure.ts';
-import { isWellFormedJson } from '../paths.ts';
-import { concealingErrors, readsEnvironment, writtenSettings } from '../written.ts';
+import { findNumbersIn } from '../http/numbers.ts';
+import { concealingErrors, writtenSettings } from '../written.ts';
+import { shownServer } from './addressing.ts';
 import { ToolCall } from './call.ts';
 import { currentTools } from './client.ts';
-import { answerToFailure, isFromServer } from './failures.ts';
+import { answerToFailure, isFromServer, rethrowForLookUp } from './failures.ts';
 import { observationOf } from './observation.ts';
 import type { CallReply } from './reply.ts';
 import { answerToReply } from './results.ts';
@@ -18,21 +19,12 @@ import type { McpCredential, McpRequest, McpSettings, McpStep } from './type.ts'
 const hashOf = ({ name, title, description, inputSchema, outputSchema, annotations }: Tool): string =>
   hashJson({ name, title, description, inputSchema, outputSchema, annotations });
 
-/** The server as a request shows it. Of what comes from the environment, that is only an address's origin. */
-function serverOf(settings: McpSettings, context: OpenContext): McpRequest['server'] {
-  const { command, args, cwd, env, url, headers } = writtenSettings(settings, context);
-  const origin = readsEnvironment(url) ? parseAddress(settings.url ?? '').origin : undefined;
-  return JSON.parse(
-    JSON.stringify({ command, args, cwd, env, url, origin, headers }),
-  ) as McpRequest['server'];
-}
-
 export function openMcp(
   settings: McpSettings,
   context: OpenContext,
 ): Connector<McpStep, McpRequest, McpCredential> {
   const sessions = new Sessions(settings, context.folder);
-  const server = serverOf(settings, context);
+  const server = shownServer(settings, writtenSettings(settings, context));
 
   /**
    * Hands `work` the tool as it is defined now. Listing has no effect and shows whether the session lives,
@@ -80,7 +72,9 @@ export function openMcp(
     call: Call<McpCredential>,
     departure: Departure,
   ): Promise<Observation> {
-    const reply = await callAsShown(request, new ToolCall(request, departure), 'read', call);
+    const reply = await callAsShown(request, new ToolCall(request, departure), 'read', call).catch(
+      rethrowForLookUp,
+    );
     if (reply === undefined) throw new Error(`The definition of the tool ${request.tool} has just changed.`);
     return observationOf(reply, request);
   }
@@ -104,15 +98,27 @@ export function openMcp(
   }
 
   const connector: Connector<McpStep, McpRequest, McpCredential> = {
-    async prepare({ tool: name, arguments: template = {}, ...reading }, call) {
+    async prepare({ tool: name, arguments: template = {}, numbers: fields = [], ...reading }, call) {
       const given = call.render.value(template);
       if (!isJsonObject(given)) throw new InputError('The arguments of a tool must be a map.');
-      if (!isWellFormedJson(given)) throw new InputError('An argument holds broken Unicode.');
-      const tool = await withTool(name, 'read', call, (found) => found);
+      const looks = Object.values(call.observations).flat();
+      const numbers = findNumbersIn(
+        given,
+        fields,
+        looks.flatMap((look) => look.longNumbers ?? []),
+      );
+      const tool = await withTool(name, 'read', call, (found) => found).catch(rethrowForLookUp);
       if (tool === undefined)
-        throw new Error(`The MCP server lists no tool "${name}" to the read credential.`);
+        throw new LastingError(`The MCP server lists no tool "${name}" to the read credential.`);
       return {
-        request: { server, tool: name, definition_sha256: hashOf(tool), arguments: given, ...reading },
+        request: {
+          server,
+          tool: name,
+          definition_sha256: hashOf(tool),
+          arguments: given,
+          ...(numbers.length > 0 && { numbers }),
+          ...reading,
+        },
       };
     },
     observe: (request, call) => withDeparture(call, (departure) => observe(request, call, departure)),

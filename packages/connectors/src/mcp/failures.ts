@@ -1,9 +1,9 @@
-import { isJsonObject, messageOf, type Json } from '@countersign/core';
+import { isJsonObject, type Json } from '@countersign/core';
 import { ProtocolError, SdkHttpError } from '@modelcontextprotocol/client';
-import { codeOf, failed, inDoubt, unsent } from '../answers.ts';
+import { codeOf, failed, inDoubt, LastingError, unsent } from '../answers.ts';
 import type { Answer } from '../connector.ts';
 import { isRateLimit, retryAfterMsOf } from '../http/facts.ts';
-import { causesOf, isTlsFault } from '../network.ts';
+import { causesOf, describe, isTlsFault } from '../network.ts';
 import { withoutAddresses } from '../reasons.ts';
 import { HttpStatusError, STREAM_LOST } from './http-transport.ts';
 import { isRefusal } from './refusals.ts';
@@ -77,7 +77,7 @@ function answerToSilence(error: unknown, { writes, hasLeft }: Progress): Answer 
 
 /** For a call to which no JSON-RPC reply came. */
 export function answerToFailure(error: unknown, progress: Progress): Answer {
-  const detail = [...new Set(causesOf(error).map(messageOf))].join(': ') || messageOf(error);
+  const detail = describe(error);
   const status = statusErrorIn(error);
   if (status === undefined) return { ...answerToSilence(error, progress), detail };
   const answer = (progress.isResumed ? undefined : refusalOf(status)) ?? answerToSilence(error, progress);
@@ -91,4 +91,10 @@ export function answerToFailure(error: unknown, progress: Progress): Answer {
     ...(retryAfterMs !== undefined && { retryAfterMs }),
     ...answer,
   };
+}
+
+/** For a look-up, whose caller tries again unless the fault is lasting. */
+export function rethrowForLookUp(error: unknown): never {
+  const { outcome, detail } = answerToFailure(error, { writes: false, hasLeft: false, isResumed: false });
+  throw new (outcome === 'failed' ? LastingError : Error)(detail, { cause: error });
 }

@@ -8,6 +8,7 @@ import {
   type JsonObject,
 } from '@countersign/core';
 import { specTypeSchemas } from '@modelcontextprotocol/client';
+import { findLongNumbers, type LongNumber } from '../http/numbers.ts';
 
 export interface ToolResult {
   readonly kind: 'result';
@@ -17,6 +18,7 @@ export interface ToolResult {
   readonly structured: Json;
   /** The result's other members, where a server may put a cursor. */
   readonly extras: JsonObject;
+  readonly longNumbers: readonly LongNumber[];
   /** Why the reply cannot be carried exactly. */
   readonly flaw?: string;
 }
@@ -89,6 +91,7 @@ export function readCallReply(bytes: Buffer): CallReply {
     content: blocks.map(blockOf),
     structured: structuredContent,
     extras,
+    longNumbers: flaw === undefined ? findLongNumbers(bytes.toString(), message) : [],
     flaw,
   };
 }

@@ -101,28 +101,27 @@ describe('a success', () => {
 });
 
 describe('an observation', () => {
-  it.each([
-    { ...say(''), nextCursor: 'c' },
-    { structuredContent: { items: [], next_page_token: 't' } },
-    { structuredContent: { files: { pageInfo: { hasNextPage: true } } } },
-    say('{"members":[],"response_metadata":{"next_cursor":"c"}}'),
-  ])('is refused as a first page, unless the step allows that (%#)', (result) => {
-    expect(() => observe(result)).toThrow(/only a first page/);
-    expect(observe(result, { allow: ['first_page'] }).value).toHaveProperty('text');
-  });
+  const ALL = ['text', 'structured', 'attachments'];
 
-  it.each([{ nextCursor: null }, { next_cursor: '' }, { has_more: false, next_cursor: 'c' }])(
-    'is whole with %j',
-    (structuredContent) => {
-      expect(observe({ structuredContent }).value.structured).toEqual(structuredContent);
-    },
-  );
+  it.each([
+    [{ ...say('a, b'), nextCursor: 'c' }, ALL],
+    [{ ...say('a, b'), structuredContent: { nextCursor: 'c' } }, ALL],
+    [
+      { structuredContent: { files: { nodes: [], pageInfo: { hasNextPage: true } } } },
+      ['structured.files.nodes', 'text'],
+    ],
+    [say('{"members":[],"response_metadata":{"next_cursor":"c"}}'), ['structured.members', 'text']],
+    [{ structuredContent: { items: [], nextCursor: null } }, []],
+  ])('says which of its parts are only a first page, unless one is enough (%#)', (result, places) => {
+    expect(observe(result).partial).toEqual(places);
+    expect(observe(result, { one_page: true }).partial).toEqual([]);
+  });
 
   it.each([say('Z\uFFFDrich'), say('Z\udcfcrich'), { structuredContent: { names: [{ '\uFFFD': 1 }] } }])(
     'is refused if the server lost bytes, unless the step allows that (%#)',
     (result) => {
       expect(() => observe(result)).toThrow(/not UTF-8/);
-      expect(observe(result, { allow: ['lossy_text'] }).value).toHaveProperty('text');
+      expect(observe(result, { lossy_text: true }).value).toHaveProperty('text');
     },
   );
 });

@@ -2,7 +2,6 @@ import type { ChildProcessWithoutNullStreams } from 'node:child_process';
 import { once } from 'node:events';
 import {
   deserializeMessage,
-  serializeMessage,
   type JSONRPCMessage,
   type Transport,
   type TransportSendOptions,
@@ -11,7 +10,7 @@ import { getDefaultEnvironment } from '@modelcontextprotocol/client/stdio';
 import { killGroup, signalGroup, spawnGroup } from '../process-group.ts';
 import { lastLines } from '../processes.ts';
 import { SealedReplies } from './sealed-replies.ts';
-import { leaveOn, TICKET_HEADER } from './tickets.ts';
+import { outgoingCall, TICKET_HEADER } from './tickets.ts';
 
 /** How long a server gets to end after its input is closed, and again after SIGTERM. */
 const GRACE_MS = 2000;
@@ -58,10 +57,12 @@ export class StdioTransport implements Transport {
       const stdin = this.#child?.stdin;
       if (!stdin?.writable) throw new Error('The MCP server has ended.');
       const ticket = options?.headers?.[TICKET_HEADER];
-      if (ticket !== undefined) leaveOn(ticket);
+      const json = JSON.stringify(message);
+      const call = ticket === undefined ? undefined : outgoingCall(ticket, json);
+      call?.leave();
       this.#replies.expect(message);
       // A pipe that breaks is reported when the server closes.
-      stdin.write(serializeMessage(message), () => resolve());
+      stdin.write(`${call?.text ?? json}\n`, () => resolve());
     });
   }
 

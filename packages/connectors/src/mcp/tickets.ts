@@ -1,27 +1,41 @@
 import { randomUUID } from 'node:crypto';
+import type { Json } from '@countersign/core';
 import type { Departure } from '../departure.ts';
+import { stringifyWithNumbers } from '../http/numbers.ts';
 
 /** Headers are all that the SDK passes from a call down to its transport. This one is never sent. */
 export const TICKET_HEADER = 'countersign-ticket';
 
-const departures = new Map<string, Departure>();
+/** What a transport must know of a tool call. */
+interface Ticket {
+  /** To be called just before the call is written. */
+  readonly leave: Departure['leave'];
+  /** JSON Pointers to the arguments that are sent as numbers. */
+  readonly numbers: readonly string[] | undefined;
+}
+
+const tickets = new Map<string, Ticket>();
 
 export async function withTicket<Result>(
-  departure: Departure,
+  ticket: Ticket,
   call: (headers: Record<string, string>) => Promise<Result>,
 ): Promise<Result> {
-  const ticket = randomUUID();
-  departures.set(ticket, departure);
+  const id = randomUUID();
+  tickets.set(id, ticket);
   try {
-    return await call({ [TICKET_HEADER]: ticket });
+    return await call({ [TICKET_HEADER]: id });
   } finally {
-    departures.delete(ticket);
+    tickets.delete(id);
   }
 }
 
-/** A transport calls this just before it writes a tool call. It throws if the call may no longer leave. */
-export function leaveOn(ticket: string): void {
-  const departure = departures.get(ticket);
-  if (departure === undefined) throw new Error('Nobody waits for this call any more.');
-  departure.leave();
+/** The call that the SDK wrote as `json`, as it is to be sent. */
+export function outgoingCall(id: string, json: string): Pick<Ticket, 'leave'> & { text: string } {
+  const ticket = tickets.get(id);
+  if (ticket === undefined) throw new Error('Nobody waits for this call any more.');
+  const pointers = ticket.numbers?.map((pointer) => `/params/arguments${pointer}`);
+  return {
+    leave: ticket.leave,
+    text: pointers ? stringifyWithNumbers(JSON.parse(json) as Json, pointers) : json,
+  };
 }

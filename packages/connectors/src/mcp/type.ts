@@ -7,6 +7,7 @@ import { credentialHeadersSchema, plainHeadersSchema } from '../http/headers.ts'
 import { environmentSchema } from '../processes.ts';
 import { sizeSchema } from '../size.ts';
 import { fault, jsonSchema, keysIn, reviewReadOnly, reviewWriteOnly } from '../steps.ts';
+import { mcpAddressing } from './addressing.ts';
 
 const settings = z.strictObject({
   command: z.string().min(1).optional().describe('The program of a server that speaks over stdio.'),
@@ -45,10 +46,12 @@ const step = z.strictObject({
     .min(1)
     .optional()
     .describe('A regular expression (RE2) for the error texts that prove that a write changed nothing.'),
-  allow: z
-    .array(z.enum(['first_page', 'lossy_text']))
+  numbers: z
+    .array(z.string().min(1))
     .optional()
-    .describe('What an observation may be all the same: one page of a list, or text with U+FFFD in it.'),
+    .describe('Arguments whose digits are sent as a JSON number, such as a 64-bit id.'),
+  one_page: z.boolean().optional().describe('The first page of a list is enough.'),
+  lossy_text: z.boolean().optional().describe('An observation may hold U+FFFD, the mark of lost bytes.'),
 });
 
 export type McpSettings = z.infer<typeof settings>;
@@ -61,7 +64,10 @@ export type McpRequest = {
   readonly arguments: JsonObject;
   readonly absent_error?: string;
   readonly no_effect_error?: string;
-  readonly allow?: NonNullable<McpStep['allow']>;
+  /** JSON Pointers to the strings of `arguments` that are sent as numbers. */
+  readonly numbers?: readonly string[];
+  readonly one_page?: boolean;
+  readonly lossy_text?: boolean;
 };
 
 /** A tool as its server lists it. */
@@ -101,10 +107,12 @@ export const mcpType: ConnectorType<McpSettings, McpStep, McpRequest, McpCredent
       ...(message === undefined ? [] : [{ path: [], message }]),
       ...reviewPatterns(step),
       ...reviewWriteOnly(step, ['no_effect_error'], use),
-      ...reviewReadOnly(step, 'absent_error', use),
-      ...reviewReadOnly(step, 'allow', use),
+      ...(['absent_error', 'one_page', 'lossy_text'] as const).flatMap((key) =>
+        reviewReadOnly(step, key, use),
+      ),
     ];
   },
+  addressing: mcpAddressing,
   open: async (settings, context) => (await import('./connector.ts')).openMcp(settings, context),
 };
 

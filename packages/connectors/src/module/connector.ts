@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import { isJsonObject, messageOf, type JsonObject } from '@countersign/core';
 import { untilAborted } from '../abort.ts';
-import { failed, inDoubt, unsent } from '../answers.ts';
+import { failed, inDoubt, LastingError, unsent } from '../answers.ts';
 import type { Answer, Call, Connector, OpenContext, Send } from '../connector.ts';
 import { heldBack } from '../departure.ts';
 import { guaranteesOf } from '../steps.ts';
@@ -20,6 +20,11 @@ class NoEffect extends Error {
   constructor(readonly answer: Answer & { message: string }) {
     super(answer.message);
   }
+}
+
+function lastingIfRefused(error: unknown): never {
+  const isRefused = error instanceof NoEffect && error.answer.outcome === 'failed';
+  throw isRefused ? new LastingError(error.message, { cause: error }) : error;
 }
 
 function observeContext(options: JsonObject, { credential, signal }: Call<ModuleCredential>): ObserveContext {
@@ -85,7 +90,7 @@ export async function openModule(
     if (found) return found.bind(functions);
     const fix =
       known.size > 0 ? `It has: ${[...known.keys()].join(', ')}` : `Add: export const ${group} = { ${name} }`;
-    throw new Error(`The ${group} export of ${path} has no function "${name}". ${fix}.`);
+    throw new LastingError(`The ${group} export of ${path} has no function "${name}". ${fix}.`);
   }
 
   const invoke = (group: Group, request: ModuleRequest, context: ObserveContext): Promise<unknown> =>
@@ -96,14 +101,21 @@ export async function openModule(
       find(context.use === 'write' ? 'apply' : 'observe', step.call);
       const input = step.input === undefined ? {} : context.render.value(step.input);
       return {
-        request: { module: path, call: step.call, input, ...(options && { options }) },
+        request: {
+          module: path,
+          call: step.call,
+          input,
+          ...(options && { options }),
+          ...(step.one_page && { one_page: true }),
+        },
         // Wrapped, so that "expected to be absent" is not taken for "no precondition".
         ...guaranteesOf(step, context, ({ value }) => ({ expected: value })),
       };
     },
     async observe(request, call) {
-      const returned = await invoke('observe', request, observeContext(optionsOf(request), call));
-      return observationOfSuccess(copyPlainJson(returned));
+      const context = observeContext(optionsOf(request), call);
+      const returned = await invoke('observe', request, context).catch(lastingIfRefused);
+      return observationOfSuccess(copyPlainJson(returned), request);
     },
     async apply(request, send) {
       if (send.holdBack?.aborted) return heldBack();

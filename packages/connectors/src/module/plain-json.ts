@@ -1,4 +1,5 @@
 import { parseJson, type Json } from '@countersign/core';
+import { LastingError } from '../answers.ts';
 
 function isPlain(value: unknown): boolean {
   if (typeof value === 'number') return Number.isFinite(value);
@@ -13,13 +14,13 @@ function isPlain(value: unknown): boolean {
  * quietly turn a Map into {} or NaN into null.
  */
 export function copyPlainJson(value: unknown): Json {
-  if (value === undefined) throw new Error('The function returned nothing. Return null for absent.');
+  if (value === undefined) throw new LastingError('The function returned nothing. Return null for absent.');
   return parseJson(
     JSON.stringify(value, function (this: Record<string, unknown>, key) {
       const item = this[key];
       if (typeof item === 'bigint') return String(item);
       if (isPlain(item) || (item === undefined && !Array.isArray(this))) return item;
-      throw new Error(`The function's result is not plain JSON${key === '' ? '' : ` at "${key}"`}.`);
+      throw new LastingError(`The function's result is not plain JSON${key === '' ? '' : ` at "${key}"`}.`);
     }),
   );
 }

@@ -2,7 +2,7 @@ import { resolve } from 'node:path';
 import type { Json, JsonObject } from '@countersign/core';
 import { z } from 'zod';
 import type { ConnectorType } from '../connector.ts';
-import { guaranteeKeys, jsonSchema, reviewGuarantees } from '../steps.ts';
+import { guaranteeKeys, jsonSchema, reviewGuarantees, reviewReadOnly } from '../steps.ts';
 
 const settings = z.strictObject({
   path: z
@@ -23,6 +23,7 @@ const step = z.strictObject({
     .regex(/^[\w$.-]+$/, 'Write the name of a function. It cannot be an expression.')
     .describe("A function in the module's apply export for a write, otherwise in its observe export."),
   input: jsonSchema.optional().describe("The function's first argument."),
+  one_page: z.boolean().optional().describe('The first page of a list is enough.'),
   ...guaranteeKeys,
 });
 
@@ -34,13 +35,17 @@ export type ModuleRequest = {
   readonly call: string;
   readonly input: Json;
   readonly options?: JsonObject;
+  readonly one_page?: boolean;
 };
 
 export const moduleType: ConnectorType<ModuleSettings, ModuleStep, ModuleRequest, ModuleCredential> = {
   settings,
   credential,
   step,
-  reviewStep: reviewGuarantees,
+  reviewStep: (step, place) => [
+    ...reviewGuarantees(step, place),
+    ...reviewReadOnly(step, 'one_page', place.use),
+  ],
   readCode: async ({ path }, folder) => (await import('./code.ts')).bundle(resolve(folder, path)),
   open: async (settings, context) => (await import('./connector.ts')).openModule(settings, context),
 };

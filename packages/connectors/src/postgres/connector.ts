@@ -1,12 +1,12 @@
-import { InputError, mapStrings, type Json } from '@countersign/core';
+import { InputError, isJsonObject, mapStrings, sha256, type Json } from '@countersign/core';
 import { failed } from '../answers.ts';
-import type { Answer, Call, Connector, Observation, OpenContext } from '../connector.ts';
+import type { Answer, Call, Connector, Observation, OpenContext, Send } from '../connector.ts';
 import { isWellFormed } from '../paths.ts';
 import { concealingErrors, fillerOf, writtenSettings } from '../written.ts';
 import { openDatabase } from './database.ts';
 import { recheckOf, tagOf, type Recheck } from './recheck.ts';
 import { Records } from './records.ts';
-import { refusalOf } from './refusal.ts';
+import { refusalOf, rethrowForLookUp } from './refusal.ts';
 import { UnusableRows, type JsonReading } from './rows.ts';
 import {
   sqlNamed,
@@ -19,6 +19,12 @@ import { write } from './write.ts';
 
 /** How long the manual asks users to keep the records. Countersign itself never deletes one. */
 const RECORD_RETENTION_MS = 30 * 24 * 60 * 60 * 1000;
+
+type Precondition = { readonly rechecks: readonly Recheck[]; readonly table?: string };
+
+/** The first release stored the rechecks alone. */
+const preconditionOf = ({ precondition }: Send<PostgresCredential>): Precondition =>
+  (isJsonObject(precondition) ? precondition : { rechecks: precondition ?? [] }) as Precondition;
 
 function storable(text: string): string {
   if (text.includes('\0') || !isWellFormed(text)) {
@@ -33,6 +39,8 @@ export async function openPostgres(
 ): Promise<Connector<PostgresStep, PostgresRequest, PostgresCredential>> {
   const database = await openDatabase(settings, context);
   const records = new Records(database, settings.records_table);
+  // A hash, since secrets are removed from what is stored, and a table may be named like one.
+  const tableId = sha256(settings.records_table);
   const written = writtenSettings(settings, context);
   const fill = fillerOf(settings, context);
   const filled = <Shown extends { sql: string }>(shown: Shown): Shown => ({ ...shown, sql: fill(shown.sql) });
@@ -74,17 +82,17 @@ export async function openPostgres(
         .map(recheckOf);
       return {
         request,
-        precondition: rechecks,
+        precondition: { rechecks, table: tableId },
         conditional: rechecks.length > 0,
         idempotentForMs: RECORD_RETENTION_MS,
       };
     },
-    observe: (request, call) => look(request, call, 'exact'),
+    observe: (request, call) => look(request, call, 'exact').catch(rethrowForLookUp),
     async apply(request, send) {
       if (!isOurs(request))
         return { outcome: 'stale', message: 'The connection is no longer the one that was shown.' };
       if (!send.writes) return read(request, send).catch(refusalOf);
-      const rechecks = ((send.precondition ?? []) as readonly Recheck[]).map(filled);
+      const rechecks = preconditionOf(send).rechecks.map(filled);
       return write({ statement: filled(request), rechecks }, send, {
         database,
         records,
@@ -92,8 +100,9 @@ export async function openPostgres(
       });
     },
     async confirm(request, send) {
-      // Another database knows nothing of this write, and would wrongly say never.
-      if (request.database !== database.address) return { outcome: 'unknown' };
+      // Another database or table knows nothing of this write, and would wrongly say never.
+      const { table = tableId } = preconditionOf(send);
+      if (request.database !== database.address || table !== tableId) return { outcome: 'unknown' };
       return records.settle(send).catch(() => ({ outcome: 'unknown' }));
     },
     close: () => database.close(),

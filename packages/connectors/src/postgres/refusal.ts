@@ -1,6 +1,6 @@
 import { messageOf, type JsonObject } from '@countersign/core';
 import pg from 'pg';
-import { failed, unsent } from '../answers.ts';
+import { failed, LastingError, unsent } from '../answers.ts';
 import type { Answer } from '../connector.ts';
 import { isTlsFault } from '../network.ts';
 import { withoutAddresses } from '../reasons.ts';
@@ -61,4 +61,9 @@ export function refusalOf(error: unknown): Answer {
   if (error instanceof pg.DatabaseError) return { ...answerToServerError(error), detail };
   if (isLasting(error)) return { ...failed('target_unreachable', UNUSABLE), detail };
   return { ...unsent('The database did not answer. Nothing was changed.'), detail };
+}
+
+/** For a look-up, whose caller tries again unless the fault is lasting. */
+export function rethrowForLookUp(error: unknown): never {
+  throw refusalOf(error).outcome === 'failed' ? new LastingError(messageOf(error), { cause: error }) : error;
 }

@@ -1,8 +1,9 @@
 import { isExactNumber, parseJson, parseReplyJson, type Json, type JsonObject } from '@countersign/core';
 import pg from 'pg';
+import { LastingError } from '../answers.ts';
 
 /** What a statement takes or gave cannot be used. Its message holds no data. */
-export class UnusableRows extends Error {}
+export class UnusableRows extends LastingError {}
 
 export interface Query {
   readonly sql: string;
