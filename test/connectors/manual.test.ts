@@ -5,8 +5,10 @@ import { CONNECTOR_TYPES } from '@countersign/connectors';
 import { describe, expect, it } from 'vitest';
 import { connect, folderWith } from '../../packages/connectors/src/connection.fixture.ts';
 
-const manual = readFileSync(new URL('../../docs/connectors.md', import.meta.url), 'utf8');
-const sectionOf = (name) => manual.split(/^## /m).find((section) => section.startsWith(`${name}\n`));
+const pageOf = (name) => readFileSync(new URL(`../../docs/${name}.md`, import.meta.url), 'utf8');
+const sections = pageOf('connectors').split(/^## /m);
+const sectionOf = (name) =>
+  name === 'http' ? pageOf('connector-http') : sections.find((section) => section.startsWith(`${name}\n`));
 const exampleOf = (name, language) => sectionOf(name).split(`\`\`\`${language}\n`)[1].split('```')[0];
 const DESK = { 'desk.ts': exampleOf('module', 'ts') };
 
