@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { Countersign, startRun, WAIT_TOOL } from '@countersign/client';
+import { AGAIN_TOOL, Countersign, startRun, WAIT_TOOL } from '@countersign/client';
 import { langChainTools } from '@countersign/client/langchain';
 import { AIMessage } from '@langchain/core/messages';
 import { Command, interrupt, MemorySaver, MessagesAnnotation, StateGraph } from '@langchain/langgraph';
@@ -195,6 +195,28 @@ describe('a run', () => {
       repeated: true,
     });
     await expect.poll(() => proposalsOn(paid)).toHaveLength(2);
+  });
+
+  test('repeats a write that the model knows to be done only when it asks on purpose', async () => {
+    const [paid, run] = [order(), await start()];
+    const { id } = await invoke(run, note(paid, 'A'));
+    expect(await invoke(run, note(paid, 'A'))).toMatchObject({
+      id,
+      repeated: true,
+      note: expect.stringMatching(new RegExp(`Nothing new was run.*${id}.*${AGAIN_TOOL}`)),
+    });
+    const second = await invoke(run, call(AGAIN_TOOL, { id }));
+    expect(await invoke(run, call(AGAIN_TOOL, { id }))).toMatchObject({ id: second.id, repeated: true });
+    expect(paid.effects()).toHaveLength(2);
+  });
+
+  test('knows the calls of a step that is rerun, without their ids and in another process', async () => {
+    const [paid, id] = [order(), randomUUID()];
+    for (const reached of ['A', 'AB', 'ABC']) {
+      const run = await start({ id });
+      for (const text of reached) await invoke(run, note(paid, text, ''), { turn: 1 });
+    }
+    expect(paid.effects().map(({ body }) => body.note)).toEqual(['A', 'B', 'C']);
   });
 
   test('asks nobody again after a rejection', async () => {

@@ -26,6 +26,20 @@ test('a proposal is made, waited for in vain, approved and waited for again', as
   expect(paid.effects()).toHaveLength(1);
 });
 
+test('a write without a key is made once, until a second is asked for by name', async () => {
+  const paid = order();
+  const refund = (options) => connect().propose('refund_order', refundOf(paid), options);
+  const { id } = await business.reviewer.approve(await refund());
+  expect(await refund()).toMatchObject({
+    id,
+    replayed: true,
+    note: expect.stringContaining(`{"repeats":{"again":"${id}"}}`),
+  });
+  const second = await business.reviewer.approve(await refund({ repeats: { again: id } }));
+  expect(await refund({ repeats: { again: id } })).toMatchObject({ id: second.id, replayed: true });
+  expect(paid.effects()).toHaveLength(2);
+});
+
 test('a revision replaces a proposal, and can be cancelled', async () => {
   const [client, paid] = [connect(), order()];
   const first = await client.propose('refund_order', refundOf(paid));
@@ -129,13 +143,9 @@ describe('behind a faulty proxy', () => {
     ['an outage', Array(3).fill(problem(503, 'store_unavailable')), 'store_unavailable'],
     ['a page that is not ours', [page(200)], 'unreadable_reply'],
     ['a redirect', [page(307, { location: '/elsewhere' })], 'unreadable_reply'],
-  ])('%s leaves the outcome unknown, and gives the key', async (_, faults, code) => {
+  ])('%s leaves the outcome unknown', async (_, faults, code) => {
     const { propose, received } = await throughProxy([...faults], { attempts: 2 });
-    expect(await failureOf(propose())).toMatchObject({
-      code,
-      outcome: 'unknown',
-      key: JSON.parse(received[0].body).key,
-    });
+    expect(await failureOf(propose())).toMatchObject({ code, outcome: 'unknown' });
     expect(received).toHaveLength(Math.min(faults.length, 2));
   });
 
@@ -157,10 +167,10 @@ describe('behind a faulty proxy', () => {
   ])('an abort ends %s, and nothing more is sent', async (_, fault) => {
     const stop = new AbortController();
     const { propose, received } = await throughProxy([fault]);
-    const failing = failureOf(propose({ signal: stop.signal }));
+    const failing = failureOf(propose({ key: 'ticket-7', signal: stop.signal }));
     await expect.poll(() => received).toHaveLength(1);
     stop.abort();
-    expect(await failing).toMatchObject({ code: 'aborted', outcome: 'unknown', key: expect.any(String) });
+    expect(await failing).toMatchObject({ code: 'aborted', outcome: 'unknown', key: 'ticket-7' });
     expect(received).toHaveLength(1);
   });
 });

@@ -19,9 +19,31 @@ it('two instances that get the same MCP retry make one operation, also when it m
     await approve(business.reviewer, held[0]);
     for (const [index, { result }] of held.entries())
       expect(proposalOf(await clients[index].finish(await result)).status).toBe('executed');
-    expect(order.effects()).toHaveLength(round);
-    order.change({ note: 'B' });
+    expect(order.effects()).toHaveLength(2 * round - 1);
+    await business.reviewer.approve(await business.setNote(business.bot, order, 'B'));
   }
+});
+
+it("a cancellation that reaches another instance withdraws that client's call, and no other's", async () => {
+  const [mine, theirs] = [
+    await connect('v1', instance(0), business.bot),
+    await connect('v1', instance(0), business.bot),
+  ];
+  const hold = (client) => client.hold('set_note', { order_id: business.order().id, note: 'A' });
+  const [cancelled, kept] = [await hold(mine), await hold(theirs)];
+  await fetch(`${instance(1)}/mcp`, {
+    method: 'POST',
+    headers: {
+      authorization: `Bearer ${business.bot.token}`,
+      accept: 'application/json, text/event-stream',
+      'content-type': 'application/json',
+      'mcp-session-id': mine.client.transport.sessionId,
+    },
+    body: JSON.stringify({ jsonrpc: '2.0', method: 'notifications/cancelled', params: { requestId: 1 } }),
+  });
+  await business.reviewer.until(cancelled, 'cancelled');
+  await approve(business.reviewer, kept);
+  expect(proposalOf(await theirs.finish(await kept.result)).status).toBe('executed');
 });
 
 it('a task that one instance made is followed on the other', async () => {

@@ -43,6 +43,7 @@ describe.each(STOCK_CLIENTS)('the stock %s client', (kind) => {
       ['get_order', true],
       ['refund_order', false],
       ['countersign_wait', true],
+      ['countersign_again', false],
     ]);
     expect(tools[0].inputSchema).toMatchObject({ required: ['order_id'], additionalProperties: false });
     expect(tools[0].inputSchema.properties.order_id).toEqual({ type: 'string' });
@@ -60,15 +61,20 @@ describe.each(STOCK_CLIENTS)('the stock %s client', (kind) => {
     expect(items).toContainEqual(expect.objectContaining({ code: 'unknown_tool', args: { by: kind } }));
   });
 
-  it('leaves the proposal waiting when it gives up, and gets the result on its retry', async () => {
+  it('withdraws its proposal when it gives up, and makes a new one on its retry', async () => {
     const [first, order, giveUp] = [await open(kind), business.order(), new AbortController()];
     const held = await first.hold('refund_order', refundOf(order), { signal: giveUp.signal });
     giveUp.abort();
     await expect(held.result).rejects.toThrow();
-    await first.client.close();
+    expect(await business.reviewer.until(held, 'cancelled')).toMatchObject({ outcome: 'none' });
 
     const again = await (await open(kind)).hold('refund_order', refundOf(order));
-    expect(again.id).toBe(held.id);
+    expect(again.id).not.toBe(held.id);
+    // A call that only joins it does not take it from the caller who still waits.
+    const hangUp = new AbortController();
+    const joined = await first.hold('refund_order', refundOf(order), { signal: hangUp.signal });
+    hangUp.abort();
+    await expect(joined.result).rejects.toThrow();
     await approve(business.reviewer, again);
     const result = await again.result;
     expect(result).toMatchObject({ structuredContent: { amount_cents: 100 } });

@@ -1,5 +1,4 @@
 import { expect, it } from 'vitest';
-import { joiningOf, STATUSES } from '@countersign/core';
 import { useBusiness } from '../support/business.ts';
 import { run as runProgram } from '../support/program.ts';
 import { latch } from '../support/target.ts';
@@ -33,13 +32,6 @@ async function caller(agent = business.bot) {
 const run = (proposal) => approve(business.reviewer, proposal);
 const reject = async (proposal) =>
   business.reviewer.reject(await business.reviewer.until(proposal, 'pending'), 'Not this one.');
-
-it('only open, unknown, rejected and executed proposals are joined, the last two only within the window', () => {
-  const joinedAfter = (ageMs) =>
-    STATUSES.filter((status) => joiningOf({ status, updatedAtMs: 0 }, ageMs, 10) !== 'is_new');
-  const open = ['proposed', 'pending', 'approved', 'executing', 'unknown'];
-  expect([joinedAfter(9), joinedAfter(10)]).toEqual([[...open, 'executed', 'rejected'], open]);
-});
 
 it('calls are identical once their arguments are normalised', async () => {
   const [{ propose }, { id }] = [await caller(), business.order()];
@@ -131,7 +123,7 @@ it('with nothing observed, a repeat joins until another write to its target has 
   const { id } = await run(await note(order, 'A', 'send_note'));
   expect((await note(order, 'A', 'send_note')).id).toBe(id);
   await run(await note(order, 'B', 'send_note'));
-  order.onWrite(() => ({ status: 400 }));
+  order.onWrite(() => ({ status: 415 }));
   await run(await note(order, 'C', 'send_note'));
   await run(await note(order, 'A', 'send_note'));
   expect(order.effects().map(({ body }) => body.note)).toEqual(['A', 'B', 'A']);
@@ -148,6 +140,7 @@ it("a repeat of a call that a reviewer edited gets the edit's outcome and what w
   const again = await call('set_note', { order_id: order.id, note: 'rude' });
   expect(proposalOf(again)).toMatchObject({ id, outcome: 'done' });
   expect(textOf(again)).toContain('[{"path":"args.note","before":"rude","after":"kind"}]');
+  expect(await note(order, 'kind')).toMatchObject({ outcome: 'done', replayed: true });
   expect(order.effects()).toHaveLength(1);
 });
 
@@ -168,6 +161,23 @@ it('under a derived key, a call can be made again after no effect, and never aga
   order.change({ state: 'shipped' });
   expect(await refund(100)).toMatchObject({ id: second.id, status: 'executed' });
   expect(order.effects()).toHaveLength(1);
+});
+
+it('a repeat names the earlier write, and a second one is made only on purpose, once for each asking', async () => {
+  const [{ call, note, propose }, order] = [await caller(), business.order()];
+  const waiting = await note(order, 'A');
+  const early = await call('countersign_again', { id: waiting.id });
+  expect(early._meta['countersign/refusal']).toEqual({ code: 'not_executed' });
+  const { id } = await run(waiting);
+  expect(textOf(await call('set_note', { order_id: order.id, note: 'A' }))).toMatch(
+    new RegExp(
+      `Nothing new was run: this repeats proposal ${id}.* call countersign_again with {"id":"${id}"}`,
+    ),
+  );
+  const second = await run(await propose('countersign_again', { id }));
+  expect(await propose('countersign_again', { id })).toMatchObject({ id: second.id, replayed: true });
+  expect(await note(order, 'A')).toMatchObject({ id: second.id, replayed: true });
+  expect(order.effects()).toHaveLength(2);
 });
 
 it('a proposer that dies between choosing the operation and proposing leaves it for the retry', async () => {

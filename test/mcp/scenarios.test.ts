@@ -77,7 +77,7 @@ describe.each(STOCK_CLIENTS)('with the stock %s client', (kind) => {
     expect(order.effects()).toHaveLength(1);
   });
 
-  it('write A, write B, write A is three effects, also when someone else wrote B (scenario 30)', async () => {
+  it('write A, write B, write A is three effects, and when someone else wrote B the third must be asked for (scenario 30)', async () => {
     const { call } = await open();
     const write = async ({ id }, note) =>
       approve(business.reviewer, proposalOf(await call('set_note', { order_id: id, note })));
@@ -85,9 +85,11 @@ describe.each(STOCK_CLIENTS)('with the stock %s client', (kind) => {
     for (const note of ['A', 'B', 'A']) await write(ours, note);
     expect(ours.effects().map(({ body }) => body.note)).toEqual(['A', 'B', 'A']);
 
-    await write(shared, 'A');
+    const { id } = await write(shared, 'A');
     shared.change({ note: 'B' });
-    await write(shared, 'A');
+    const repeat = await call('set_note', { order_id: shared.id, note: 'A' });
+    expect(proposalOf(repeat)).toMatchObject({ id, replayed: true });
+    await approve(business.reviewer, proposalOf(await call('countersign_again', { id })));
     expect(shared.effects().map(({ body }) => body.note)).toEqual(['A', 'A']);
     expect(shared.record.note).toBe('A');
   });

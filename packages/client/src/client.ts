@@ -10,6 +10,7 @@ import type {
   Intake,
   Proposal,
   ProposalRequest,
+  Repeats,
   Source,
 } from './types.ts';
 import { pause, requireAtLeast } from './waiting.ts';
@@ -26,8 +27,10 @@ export interface ClientOptions extends HttpOptions {
 }
 
 export interface ProposeOptions extends Abortable {
-  /** Names the operation. Without one, each call is a new operation and only its own retries are joined. */
+  /** Names the operation. Without one, an identical write is taken for a retry of the earlier one. */
   readonly key?: string;
+  /** For a write without a key. `{ again: id }` asks for a second one on purpose. */
+  readonly repeats?: Repeats;
   readonly source?: Source;
   readonly expectedVersion?: string | number;
   /** The id of the proposal that this one replaces. */
@@ -65,11 +68,16 @@ export class Countersign<Actions extends object = AnyActions> {
     args: Actions[Action],
     options: ProposeOptions = {},
   ): Promise<Proposal<Action>> {
-    const { source, expectedVersion, revises, signal } = options;
-    // `revises` names its operation already, and a new key would name another.
-    const isFirst = options.key === undefined && revises === undefined;
-    const key = isFirst ? randomUUID() : options.key;
-    const body = { action, args, key, source, expectedVersion, revises };
+    const { key, source, expectedVersion, revises, signal } = options;
+    // `revises` names its operation already.
+    const isKeyless = key === undefined && revises === undefined;
+    // The id of the call covers this method's own retries, whatever else is written in between.
+    const repeats = isKeyless
+      ? { ...options.repeats, call: options.repeats?.call ?? randomUUID() }
+      : undefined;
+    // Within a run, the caller of this method retries too.
+    const isFirst = repeats !== undefined && repeats.run === undefined;
+    const body = { action, args, key, repeats, source, expectedVersion, revises };
     if (this.#options.intake) return this.#proposeThrough(this.#options.intake, body, signal);
     return this.#http.send({
       method: 'POST',
@@ -136,7 +144,7 @@ export class Countersign<Actions extends object = AnyActions> {
   async revise<Action extends Named<Actions>>(
     { id, action, key }: Pick<Proposal<Action>, 'id' | 'action' | 'key'>,
     args: Actions[NoInfer<Action>],
-    options: Omit<ProposeOptions, 'key' | 'revises'> = {},
+    options: Omit<ProposeOptions, 'key' | 'repeats' | 'revises'> = {},
   ): Promise<Proposal<Action>> {
     if (action === null) throw new TypeError(`Proposal ${id} names no action, so it cannot be revised.`);
     return this.propose(action, args, { ...options, key, revises: id });

@@ -3,5 +3,5 @@ export * from './claims/score.ts';
 export { Countersign, type ClientOptions, type ProposeOptions, type WaitOptions } from './client.ts';
 export { CountersignError } from './error.ts';
 export { startRun, type Run, type RunOptions, type RunTool, type ToolCall } from './run.ts';
-export { WAIT_TOOL, type ToolResult } from './tool-result.ts';
+export { AGAIN_TOOL, WAIT_TOOL, type ToolResult } from './tool-result.ts';
 export type * from './types.ts';

@@ -1,17 +1,14 @@
-import { randomUUID } from 'node:crypto';
+import { createHash, randomUUID } from 'node:crypto';
 import { checkClaims, type ClaimReport, type Judge } from './claims/check.ts';
 import type { Countersign } from './client.ts';
 import { CountersignError } from './error.ts';
 import { isObject } from './json.ts';
-import { resultOf, resultOfFailure, WAIT_TOOL, type ToolResult } from './tool-result.ts';
+import { AGAIN_TOOL, resultOf, resultOfFailure, WAIT_TOOL, type ToolResult } from './tool-result.ts';
 import type { Abortable, ActionDescription, JsonObject, Proposal, Source } from './types.ts';
 import { requireAtLeast } from './waiting.ts';
-import { hasLapsed, Writes, type CallIdentity, type Write } from './writes.ts';
 
 const DEFAULT_WAIT_MS = 30_000;
 const MAX_CALLS_PER_RUN = 10_000;
-/** The server's own bound on the proposals of one operation. */
-const MAX_REVISIONS = 100;
 
 export interface RunOptions extends Abortable {
   /** Names the conversation or task. Give the same id after a restart, and never to another task. */
@@ -23,7 +20,31 @@ export interface RunOptions extends Abortable {
   readonly onPending?: (proposal: Proposal) => void | Promise<void>;
 }
 
+/** What a framework knows about one tool call. */
+export interface CallIdentity {
+  /** The model's own id. It may be missing, or used again. */
+  readonly callId?: string;
+  /** Where in the conversation the call was made. It must not change when the framework reruns a step. */
+  readonly turn?: string | number;
+}
+
 export type ToolCall = CallIdentity & Abortable;
+
+/** Of one length, whatever a framework or a user has chosen as an id. */
+const hashOf = (...parts: unknown[]) =>
+  createHash('sha256').update(JSON.stringify(parts)).digest('base64url');
+
+const idSchema = (description: string) => ({
+  type: 'object',
+  properties: { id: { type: 'string', description } },
+  required: ['id'],
+  additionalProperties: false,
+});
+
+function idIn({ id }: JsonObject): string {
+  if (typeof id !== 'string' || id === '') throw refusal('invalid_arguments', '`id` must name a proposal.');
+  return id;
+}
 
 /** A tool in no framework's terms. */
 export interface RunTool {
@@ -42,21 +63,22 @@ export class Run {
   readonly #client: Countersign;
   readonly #options: RunOptions;
   readonly #waitMs: number;
-  readonly #writes: Writes;
   readonly #seen = new Map<string, Proposal>();
   #callCount = 0;
 
   constructor(client: Countersign, actions: readonly ActionDescription[], options: RunOptions) {
     if (options.id === '') throw new TypeError("A run's id must not be empty.");
-    if (actions.some(({ name }) => name === WAIT_TOOL))
-      throw new TypeError(`Rename the action ${WAIT_TOOL}: the tool for waiting has that name.`);
+    const clash = actions.find(({ name }) => name === WAIT_TOOL || name === AGAIN_TOOL);
+    if (clash)
+      throw new TypeError(`Rename the action ${clash.name}: one of a run's own tools has that name.`);
     this.id = options.id ?? randomUUID();
     this.actions = actions;
     this.#client = client;
     this.#options = options;
     this.#waitMs = requireAtLeast(0, 'waitMs', options.waitMs ?? DEFAULT_WAIT_MS);
-    this.#writes = new Writes(this.id);
-    this.tools = [...actions.map((action) => this.#actionTool(action)), this.#waitTool()];
+    const canRepeat = actions.some(({ effect, once }) => effect !== 'read' && !once);
+    const own = [this.#waitTool(), ...(canRepeat ? [this.#againTool()] : [])];
+    this.tools = [...actions.map((action) => this.#actionTool(action)), ...own];
   }
 
   /** This run's proposals, as they stand now. */
@@ -90,21 +112,33 @@ export class Run {
   }
 
   #waitTool(): RunTool {
-    const wait = async ({ id }: JsonObject, { signal }: ToolCall) => {
-      if (typeof id !== 'string' || id === '')
-        throw refusal('invalid_arguments', '`id` must name a proposal.');
-      return resultOf(await this.#settle(await this.#client.get(id, { signal }), signal));
-    };
+    const wait = async (args: JsonObject, { signal }: ToolCall) =>
+      resultOf(await this.#settle(await this.#client.get(idIn(args), { signal }), signal));
     return {
       name: WAIT_TOOL,
       description: 'Wait again for a call that has not run yet or has not finished. This starts nothing.',
-      parameters: {
-        type: 'object',
-        properties: { id: { type: 'string', description: "The `id` in that call's result." } },
-        required: ['id'],
-        additionalProperties: false,
-      },
+      parameters: idSchema("The `id` in that call's result."),
       call: (args, call = {}) => this.#answer(wait, args, call),
+    };
+  }
+
+  #againTool(): RunTool {
+    const repeat = async (named: JsonObject, call: ToolCall) => {
+      const earlier = await this.#client.get(idIn(named), { signal: call.signal });
+      const { id, status, action, args } = earlier.successor ?? earlier;
+      if (status !== 'executed' || action === null || args === null)
+        throw refusal(
+          'not_executed',
+          `Only an executed write that is still on record can be made again. This one is ${status}.`,
+        );
+      return this.#write(action, args, call, id);
+    };
+    return {
+      name: AGAIN_TOOL,
+      description:
+        'Make an executed write a second time, on purpose. Repeating a call does not do that. Never use this to retry.',
+      parameters: idSchema('The `id` in the result of the write that has run.'),
+      call: (args, call = {}) => this.#answer(repeat, args, call),
     };
   }
 
@@ -124,27 +158,22 @@ export class Run {
     }
   }
 
-  async #write(action: string, args: JsonObject, call: ToolCall): Promise<ToolResult> {
-    const { signal } = call;
-    const { write, isRerun } = this.#writes.find(action, args, call);
-    const known = write.proposal;
-    const isJoined = known !== undefined && (isRerun || !hasLapsed(known));
-    const proposal = isJoined
-      ? await this.#client.get(known, { signal })
-      : await this.#propose(write, action, args, signal);
-    write.proposal = proposal;
-    return resultOf(await this.#settle(proposal, signal), isJoined || proposal.replayed);
-  }
-
-  /** The key replays whatever it last led to, so what has lapsed is asked for again as a revision. */
-  async #propose({ key }: Write, action: string, args: JsonObject, signal?: AbortSignal): Promise<Proposal> {
-    let revises: string | undefined;
-    for (let count = 1; ; count++) {
-      const options = { key, revises, source: this.#options.source, signal };
-      const proposal = await this.#client.propose(action, args, options);
-      if (!proposal.replayed || !hasLapsed(proposal) || count === MAX_REVISIONS) return proposal;
-      revises = (proposal.successor ?? proposal).id;
-    }
+  /** The server decides what a repeat means, so a run that is started again under its id loses nothing. */
+  async #write(
+    action: string,
+    args: JsonObject,
+    { callId, turn, signal }: ToolCall,
+    again?: string,
+  ): Promise<ToolResult> {
+    const call = callId || turn !== undefined ? hashOf(callId || null, turn, again) : undefined;
+    const repeats = { run: hashOf(this.id), call, again };
+    const proposal = await this.#client.propose(action, args, {
+      repeats,
+      source: this.#options.source,
+      signal,
+    });
+    const hadEnded = proposal.final && !this.actions.some(({ name, once }) => name === action && once);
+    return resultOf(await this.#settle(proposal, signal), proposal.replayed && { canAskAgain: hadEnded });
   }
 
   async #settle(first: Proposal, signal?: AbortSignal): Promise<Proposal> {
@@ -153,7 +182,6 @@ export class Run {
     if (isNew && first.status === 'pending') await this.#options.onPending?.(first);
     const latest = first.final ? first : await this.#client.wait(first, { waitMs: this.#waitMs, signal });
     this.#seen.set(latest.id, latest);
-    this.#writes.noteReported(latest);
     return latest;
   }
 }

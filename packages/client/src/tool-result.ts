@@ -3,6 +3,7 @@ import type { CountersignError } from './error.ts';
 import type { Change, Json, Outcome, Proposal } from './types.ts';
 
 export const WAIT_TOOL = 'countersign_wait';
+export const AGAIN_TOOL = 'countersign_again';
 
 /** What the model reads. Every ending is a value, because frameworks answer a throw by inviting a retry. */
 export interface ToolResult {
@@ -32,17 +33,24 @@ function explain(proposal: Proposal): string {
   if (currentStatus(proposal) === 'unknown')
     return `It is not known whether this took effect. Do not try it another way. ${waitAgain}`;
   if (proposal.outcome === 'unknown') return `This has started, and has not finished. ${waitAgain}`;
+  if (!proposal.final && currentStatus(proposal) === 'approved')
+    return `This is approved, and has not run yet. ${waitAgain}`;
   if (!proposal.final) return `This has not run yet, and may still run once it is approved. ${waitAgain}`;
   return 'This ended with no effect. Do not say that it is done.';
 }
 
-export function resultOf(proposal: Proposal, isRepeat = false): ToolResult {
+export function resultOf(proposal: Proposal, repeat?: false | { readonly canAskAgain: boolean }): ToolResult {
+  const isRepeat = Boolean(repeat);
   const { id, final, outcome, code, message, result, reference, changes } = proposal;
   const { summary, observed, drift } = proposal.successor ?? proposal;
   const note = [
-    isRepeat && 'This repeats an earlier call, so nothing new was proposed.',
+    isRepeat && `Nothing new was run: this repeats proposal ${proposal.id}.`,
     changes?.length && 'The arguments were edited: see `changes`.',
     explain(proposal),
+    repeat &&
+      repeat.canAskAgain &&
+      outcome === 'done' &&
+      `If you really want it a second time, call ${AGAIN_TOOL} with this id.`,
   ]
     .filter(Boolean)
     .join(' ');

@@ -37,6 +37,8 @@ export interface Proposal<Action extends string = string> {
   /** The platform's own id for what was done. */
   readonly reference?: string;
   readonly replayed?: boolean;
+  /** For a repeat without a key: that nothing new was run, and how to ask for a second write. */
+  readonly note?: string;
   readonly revises?: string;
   readonly undoes?: string;
   readonly erased?: 'result' | 'all';
@@ -59,6 +61,8 @@ export interface ActionDescription {
   readonly args: JsonObject;
   /** Phrases that say this effect has happened. */
   readonly claims: readonly string[];
+  /** It derives its key, so no write of it can be asked for twice. */
+  readonly once?: true;
 }
 
 /** What prompted a proposal. Reviewers see it as the agent's claim. */
@@ -67,10 +71,21 @@ export interface Source {
   readonly evidence?: Json;
 }
 
+/** Takes the place of a key: an identical write is then taken for a retry of the earlier one. */
+export interface Repeats {
+  /** A conversation or task. Only writes of the same run are repeats, however much later they come. */
+  readonly run?: string;
+  /** Names one tool call, however often a framework delivers it. */
+  readonly call?: string;
+  /** The id of an executed write, to ask for a second one on purpose. */
+  readonly again?: string;
+}
+
 export interface ProposalRequest {
   readonly action: string;
   readonly args: unknown;
   readonly key?: string;
+  readonly repeats?: Repeats;
   readonly source?: Source;
   readonly expectedVersion?: string | number;
   readonly revises?: string;

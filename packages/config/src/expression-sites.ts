@@ -40,7 +40,14 @@ export const letSitesOf = (name: string, value: Json): Site[] =>
 
 export function sitesOf(action: ActionDefinition): Site[] {
   const steps = stepsOf(action).flatMap(({ path, place, step, observations }) => {
-    const own = place === 'observe' ? ('each' in step ? ['item'] : []) : ['key'];
+    const own =
+      place === 'observe'
+        ? 'each' in step
+          ? ['item']
+          : []
+        : place === 'apply'
+          ? ['key']
+          : ['key', 'answer'];
     const visible = (...more: string[]) => ({ ...seeing(...more), observations });
     return [
       ...templatesAt(path, connectorPartOf(step, place), visible(...own)),

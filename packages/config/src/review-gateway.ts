@@ -1,4 +1,4 @@
-import { parseDurationMs, WAIT_TOOL } from '@countersign/core';
+import { AGAIN_TOOL, parseDurationMs, WAIT_TOOL } from '@countersign/core';
 import { faultIf, lookUp, type Fault } from './faults.ts';
 import type { Document } from './schema/document.ts';
 
@@ -10,9 +10,11 @@ export const reviewGateway = ({ gateway, actions }: Document): Fault[] => [
     ['gateway', 'wait'],
     `may be at most ${MAX_WAIT}. An agent can wait again as often as it likes.`,
   ),
-  ...faultIf(
-    lookUp(actions, WAIT_TOOL),
-    ['actions', WAIT_TOOL],
-    "is the name of the MCP gateway's own tool. Rename the action.",
+  ...[WAIT_TOOL, AGAIN_TOOL].flatMap((tool) =>
+    faultIf(
+      lookUp(actions, tool),
+      ['actions', tool],
+      "is the name of one of the MCP gateway's own tools. Rename the action.",
+    ),
   ),
 ];

@@ -15,6 +15,8 @@ export class WorkQueue {
   private readonly lanes = new Map<string, Set<string>>();
   private readonly waitingLanes = new Set<string>();
   private readonly running = new Set<Promise<void>>();
+  /** One for each operation, or every wake of one that must wait would start a further round of polling. */
+  private readonly reminders = new Map<string, NodeJS.Timeout>();
   private queuedCount = 0;
   private isStopped = false;
 
@@ -53,9 +55,12 @@ export class WorkQueue {
       if (this.isStopped) break;
       lane.delete(operationId);
       this.queuedCount--;
+      clearTimeout(this.reminders.get(operationId));
+      this.reminders.delete(operationId);
       try {
         const again = await this.step(operationId);
-        if (again) setTimeout(() => this.add(operationId, laneName), again.againInMs).unref();
+        const remind = () => this.add(operationId, laneName);
+        if (again) this.reminders.set(operationId, setTimeout(remind, again.againInMs).unref());
       } catch (error) {
         this.logger.error(
           { operationId, err: error },
@@ -89,3 +94,6 @@ export async function startWorker(
   });
   return queue;
 }
+
+export * from './later-writes.ts';
+export * from './undo.ts';

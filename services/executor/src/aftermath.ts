@@ -1,66 +1,58 @@
-import { expressionOf, variablesFor, type Trigger } from '@countersign/config';
-import { messageOf, type Explanation, type Json, type JsonObject } from '@countersign/core';
-import { createRenderer } from '@countersign/expressions';
+import { expressionOf } from '@countersign/config';
+import { DOUBTS, type Explanation, type JsonObject, type News } from '@countersign/core';
+import { ExpressionError } from '@countersign/expressions';
 import { observeAgain, withDeadline } from '@countersign/resolver';
 import type { Job } from './executor.ts';
+import { variablesAfter, type Exchange } from './replies.ts';
 
 /** Less than a lease's margin, so that reading back does not hand the write to another executor. */
-const READ_BACK_TIMEOUT_MS = 2000;
+const BRIEF_READ_BACK_MS = 2000;
+const RECORDING_MS = 1000;
+const UNCHECKED = 'The target reported success, but could not be read back to verify that.';
 
-export interface Success {
-  readonly result: Json;
-  readonly warnings?: readonly string[];
-  /** The observations as they were made at the re-check, large content and all. */
-  readonly observed?: JsonObject;
-}
-
-/** After the lease, others may have written, and what we would read back is no longer ours. */
-function readBack({ executor, connections, proposal, review, action }: Job): Promise<JsonObject | undefined> {
-  const isPrompt = executor.world.nowMs() < (proposal.execution?.leaseUntilMs ?? 0);
-  if (!isPrompt) return Promise.resolve(undefined);
-  return withDeadline(READ_BACK_TIMEOUT_MS, () => observeAgain(connections, action, review)).catch(
-    () => undefined,
-  );
-}
-
-/** Works out what to record about an effect. Nothing that fails here can unmake it, so faults are warnings. */
-export async function describeEffect(
-  job: Job,
-  success: Success,
-): Promise<{ explanation: Explanation; triggers: Trigger[] }> {
-  const { review, action, key } = job;
-  const { result, observed = review.observed } = success;
-  const isWrite = action.effect !== 'read';
-  const left = isWrite ? await readBack(job) : undefined;
-  const variables = variablesFor(action, { ...review, observed }, { key, result, after: left });
-  const render = createRenderer(variables);
-
-  const gaps: string[] = [];
-  const attempt = <Value>(what: string, work: () => Value): Value | undefined => {
-    try {
-      return work();
-    } catch (error) {
-      gaps.push(`${what} could not be worked out: ${messageOf(error)}`);
-      return undefined;
-    }
-  };
-  const { reference: referenceTemplate, undo, verify } = action;
-  const reference = referenceTemplate && attempt('The reference', () => render.text(referenceTemplate));
-  const canUndo = undo && review.recovery.undoAction !== null;
-  const undoArgs = canUndo ? attempt('The undo', () => render.value(undo.args) as JsonObject) : undefined;
-  if (canUndo && !left) gaps.push('The target could not be read back, so this write cannot be undone.');
-  const lacksRollback = gaps.length > 0;
-
-  const warnings = [...(success.warnings ?? [])];
-  if (verify && attempt('`verify`', () => expressionOf(verify).test(variables)) !== true) {
-    warnings.push(`The target did not end up as intended: ${verify.trim()}`);
+/** What `verify` says of a state. Nothing, if there is none or it cannot be evaluated. */
+export function verify(job: Job, exchange: Exchange, after: JsonObject | undefined): boolean | undefined {
+  const source = job.action.verify;
+  try {
+    return source === undefined
+      ? undefined
+      : expressionOf(source).test(variablesAfter(job, exchange, { after }));
+  } catch (error) {
+    if (error instanceof ExpressionError) return undefined;
+    throw error;
   }
-  const triggers: Trigger[] = [];
-  if (isWrite && warnings.length > 0) triggers.push('platform_warning');
-  if (isWrite && lacksRollback) triggers.push('missing_rollback');
-  const all = [...warnings, ...gaps];
-  return {
-    triggers,
-    explanation: { result, reference, left, undoArgs, warnings: all.length > 0 ? all : undefined },
-  };
+}
+
+function readLeft({ executor, connections, proposal, review, action }: Job): Promise<JsonObject | undefined> {
+  const read = () => observeAgain(connections, action, review);
+  const leaseLeftMs = (proposal.execution?.leaseUntilMs ?? 0) - executor.world.nowMs();
+  // After the lease others may have written, so the state serves `verify` alone.
+  if (leaseLeftMs <= 0) return action.verify === undefined ? Promise.resolve(undefined) : read();
+  const isNeeded = action.verify !== undefined || review.recovery.undoAction !== null;
+  const timeoutMs = Math.max(BRIEF_READ_BACK_MS, isNeeded ? leaseLeftMs - RECORDING_MS : 0);
+  return withDeadline(timeoutMs, read).catch(() => undefined);
+}
+
+/** Reads the target after a write that it has reported, for `verify` and for a later undo. */
+export async function readBack(
+  job: Job,
+  effect: Explanation,
+  exchange: Exchange,
+  isFirstLook: boolean,
+): Promise<News> {
+  const { executor, proposal, action } = job;
+  const isPrompt = executor.world.nowMs() < (proposal.execution?.leaseUntilMs ?? 0);
+  const after = await readLeft(job);
+  const news = {
+    type: 'read_back',
+    effect,
+    left: isPrompt ? after : undefined,
+    mayLag: isFirstLook,
+  } as const;
+  const holds = verify(job, exchange, after);
+  if (action.verify === undefined || holds) return { ...news, unmet: undefined };
+  // An outage of the read does not outweigh the target's word, unless an earlier read has already.
+  if (after === undefined && holds === undefined && isFirstLook && proposal.code !== DOUBTS.unverified.code)
+    return { ...news, unmet: undefined, effect: { ...effect, message: UNCHECKED } };
+  return { ...news, unmet: action.verify.trim() };
 }

@@ -1,11 +1,11 @@
 import { MissingVariableError } from '@countersign/config';
-import type { Answer, Connector } from '@countersign/connectors';
+import type { Answer, Connector, Send } from '@countersign/connectors';
 import { messageOf, type JsonObject } from '@countersign/core';
 import type { Job } from './executor.ts';
 
 export const accessOf = ({ action }: Job): 'read' | 'write' => (action.effect === 'read' ? 'read' : 'write');
 
-interface Line {
+export interface Line {
   readonly connector: Connector;
   readonly credential: JsonObject | undefined;
 }
@@ -34,29 +34,26 @@ export async function openLine(job: Job): Promise<Line | Answer> {
   }
 }
 
-/** Never rejects: a connector that throws leaves the outcome unknown. */
+/** Never rejects: a connector that throws leaves the outcome unknown. The answer may still hold credentials. */
 export async function apply(
   job: Job,
   { connector, credential }: Line,
   request: JsonObject,
-  signal: AbortSignal,
+  { signal, holdBack }: Pick<Send, 'signal' | 'holdBack'>,
 ): Promise<Answer> {
-  const { connections, proposal, key } = job;
+  const { proposal, key } = job;
   const send = {
     credential,
     signal,
+    holdBack,
     key,
     writes: accessOf(job) === 'write',
     precondition: proposal.execution?.precondition,
+    idempotent: (proposal.execution?.repeatableUntilMs ?? 0) > 0,
   };
   try {
-    const answer = await connector.apply(request, send);
-    return { ...connections.scrub(answer as unknown as JsonObject), outcome: answer.outcome } as Answer;
+    return await connector.apply(request, send);
   } catch (error) {
-    return {
-      outcome: 'unknown',
-      message: 'The connector failed.',
-      detail: connections.scrub(messageOf(error)),
-    };
+    return { outcome: 'unknown', message: 'The connector failed.', detail: messageOf(error) };
   }
 }

@@ -3,12 +3,14 @@ import { TOPICS } from '@countersign/bus';
 import { startWorker, type RunningService } from '@countersign/runtime';
 import { joinDrills } from './drills.ts';
 import type { Executor } from './executor.ts';
+import { alertUnsentWrites } from './send.ts';
 import { advanceOperation } from './step.ts';
 
-export async function startExecutor(context: Omit<Executor, 'shutdown'>): Promise<RunningService> {
+export async function startExecutor(context: Omit<Executor, 'shutdown' | 'unsent'>): Promise<RunningService> {
   const shutdown = new AbortController();
   setMaxListeners(0, shutdown.signal);
-  const executor = { ...context, shutdown: shutdown.signal };
+  const executor = { ...context, shutdown: shutdown.signal, unsent: new Set<() => void>() };
+  const stopWatching = alertUnsentWrites(executor);
   const worker = await startWorker(executor, TOPICS.executions, (operationId) =>
     advanceOperation(executor, operationId),
   );
@@ -17,6 +19,7 @@ export async function startExecutor(context: Omit<Executor, 'shutdown'>): Promis
     async stop() {
       await worker.stop();
       shutdown.abort();
+      stopWatching();
       await drills.stop();
     },
   };

@@ -1,15 +1,34 @@
-import { isDefinedAsShown, type Configuration } from '@countersign/config';
-import { digestOf, findChanges, idempotencyKeyFor, isResolved, type Ending } from '@countersign/core';
-import { reviewedAction } from '@countersign/resolver';
+import { isDefinedAsShown, type Action, type Configuration } from '@countersign/config';
+import { digestOf, findChanges, idempotencyKeyFor, isResolved, STALE } from '@countersign/core';
+import type { Ending, JsonObject, Proposal, Review } from '@countersign/core';
+import { isSameDestination, reviewedAction } from '@countersign/resolver';
 import type { Found } from '@countersign/runtime';
 import type { Executor, Job } from './executor.ts';
 
-export const STALE = {
-  status: 'stale',
-  code: 'stale',
-  message:
-    'Something that was approved has changed since, so nothing was done. Propose again with `revises`.',
-} as const;
+/** All that following a write up needs of its action. */
+export function definitionToRecord({ action, definition }: Job): JsonObject | undefined {
+  const { argumentSchema, args, description, checks, ...needed } = action;
+  return definition === 'active' ? (JSON.parse(JSON.stringify(needed)) as JsonObject) : undefined;
+}
+
+function actionFor(
+  { actions }: Configuration,
+  { status, execution }: Proposal,
+  review: Review,
+): Pick<Job, 'action' | 'definition'> | undefined {
+  const action = actions.get(review.action.name);
+  const recorded = status === 'approved' ? undefined : (execution?.definition as Action | undefined);
+  if (action && isDefinedAsShown(action, review.action.definitionHash)) {
+    const { reconcile, settles_within } = recorded ?? action;
+    const hasLostReconcile = reconcile && !action.reconcile;
+    return {
+      action: hasLostReconcile ? { ...action, reconcile, settles_within } : action,
+      definition: 'active',
+    };
+  }
+  if (recorded) return { action: recorded, definition: 'recorded' };
+  return action && status !== 'approved' ? { action, definition: 'edited' } : undefined;
+}
 
 export function jobFor(executor: Executor, configuration: Configuration, found: Found): Job | Ending {
   const { operationId, operation, proposal } = found;
@@ -22,11 +41,18 @@ export function jobFor(executor: Executor, configuration: Configuration, found: 
     };
   }
   const { review } = details;
-  const action = configuration.actions.get(review.action.name);
-  if (!action || !isDefinedAsShown(action, review.action.definitionHash)) {
+  const defined = actionFor(configuration, proposal, review);
+  const connections = executor.connections.for(configuration);
+  const canReach = (action: Action) =>
+    [action.connection, action.reconcile?.connection ?? action.connection].every((name) =>
+      Object.hasOwn(configuration.document.connections, name),
+    ) && isSameDestination(connections, review, action);
+  // Before the start, the re-check finds whatever has moved.
+  if (!defined || (proposal.status !== 'approved' && !canReach(defined.action))) {
+    const now = configuration.actions.get(review.action.name);
     return {
       ...STALE,
-      drift: findChanges({ ...review.action }, action && { ...reviewedAction(action) }, 'action'),
+      drift: findChanges({ ...review.action }, now && { ...reviewedAction(now) }, 'action'),
     };
   }
   return {
@@ -35,8 +61,9 @@ export function jobFor(executor: Executor, configuration: Configuration, found: 
     proposal,
     details,
     review,
-    action,
-    connections: executor.connections.for(configuration),
+    action: defined.action,
+    definition: defined.definition,
+    connections,
     key: idempotencyKeyFor(executor.logId, operationId, operation.slice(0, operation.indexOf(proposal))),
   };
 }

@@ -1,17 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Configuration, Trigger } from '@countersign/config';
-import {
-  attemptsOf,
-  isRefusal,
-  type Ending,
-  type Explanation,
-  type Proposal,
-  type ProposalCommand,
-} from '@countersign/core';
+import { attemptsOf, DOUBTS, isRefusal } from '@countersign/core';
+import type { Ending, Proposal, ProposalCommand } from '@countersign/core';
 import { commandProposal, setStop, signalBreakers } from '@countersign/runtime';
 import { StoreUnavailableError } from '@countersign/store';
-import { describeEffect, type Success } from './aftermath.ts';
 import type { Executor, Job } from './executor.ts';
+import { definitionToRecord } from './job.ts';
 
 const MAX_RECORDING_TRIES = 300;
 const RECORDING_PAUSE_MS = 1000;
@@ -24,7 +18,7 @@ export interface Held {
 }
 
 /** What we know of an outcome exists nowhere else, so we wait out an outage of the store. */
-async function recordPatiently({ executor, proposal }: Held, command: ProposalCommand) {
+export async function recordPatiently({ executor, proposal }: Held, command: ProposalCommand) {
   for (let tries = 1; ; tries++) {
     try {
       return await commandProposal(executor, proposal.id, command);
@@ -48,40 +42,51 @@ export async function signal(
   );
 }
 
-export async function end(held: Held, ending: Ending): Promise<undefined> {
-  const ended = await recordPatiently(held, {
-    type: 'EndWithoutEffect',
-    attempt: attemptsOf(held.proposal),
-    ending,
-  });
+/** An edit to the configuration or the environment makes proposals stale too, and that is no fault of theirs. */
+const hasMetAnotherState = ({ status, drift = [] }: Ending) =>
+  status === 'stale' && (drift.length === 0 || drift.some(({ path }) => /^observed(\.|$)/.test(path)));
+
+export async function end(
+  held: Held,
+  ending: Ending,
+  attempt = attemptsOf(held.proposal),
+): Promise<undefined> {
+  const ended = await recordPatiently(held, { type: 'EndWithoutEffect', attempt, ending });
   if (isRefusal(ended)) return;
   const triggers: Trigger[] = [];
-  if (ending.status === 'stale') triggers.push('version_mismatch');
+  if (hasMetAnotherState(ending)) triggers.push('version_mismatch');
   if (ending.code === 'target_unauthorized') triggers.push('authorization_error');
   if (ending.warnings?.length) triggers.push('platform_warning');
   await signal(held, triggers);
 }
 
-export async function doubt(
-  held: Held,
-  reason: Explanation & { code: string },
-  listeningUntilMs = 0,
-): Promise<undefined> {
-  await recordPatiently(held, {
-    type: 'RecordDoubt',
-    attempt: attemptsOf(held.proposal),
-    doubt: reason,
-    listeningUntilMs,
-  });
+type RecordEffect = Extract<ProposalCommand, { type: 'RecordEffect' }>;
+
+function triggersOf(
+  { proposal, action, review }: Job,
+  command: RecordEffect,
+  drewWarning: boolean,
+): Trigger[] {
+  // It was counted when `verify` first failed.
+  if (action.effect === 'read' || proposal.code === DOUBTS.unverified.code) return [];
+  const { reference, undoArgs } = command.explanation;
+  const lacksRollback =
+    (action.reference !== undefined && reference === undefined) ||
+    (review.recovery.undoAction !== null && !undoArgs);
+  return [
+    ...(drewWarning || command.failsVerify ? ['platform_warning' as const] : []),
+    ...(lacksRollback ? ['missing_rollback' as const] : []),
+  ];
 }
 
-export async function succeed(job: Job, success: Success): Promise<undefined> {
+async function succeed(job: Job, effect: RecordEffect, drewWarning: boolean): Promise<undefined> {
   const { executor, proposal, action } = job;
-  const { explanation, triggers } = await describeEffect(job, success);
   // Before the outcome frees the target, so that the next write to it already meets the stop.
-  await signal(job, triggers);
-  const recorded = await recordPatiently(job, { type: 'RecordEffect', explanation, stopIsSet: false });
+  await signal(job, triggersOf(job, effect, drewWarning));
+  const command = effect.failsVerify ? { ...effect, definition: definitionToRecord(job) } : effect;
+  const recorded = await recordPatiently(job, command);
   if (!isRefusal(recorded) || recorded.code !== 'late_effect') return;
+
   const reason = `${recorded.message} Check what relied on proposal ${proposal.id} having had no effect.`;
   await setStop(executor, {
     scope: { action: action.name },
@@ -89,5 +94,13 @@ export async function succeed(job: Job, success: Success): Promise<undefined> {
     evidence: [proposal.id],
     reason,
   });
-  await recordPatiently(job, { type: 'RecordEffect', explanation, stopIsSet: true });
+  await recordPatiently(job, { ...command, stopIsSet: true });
+}
+
+/** Records what the core has decided, and tells the breakers. */
+export async function record(job: Job, command: ProposalCommand, drewWarning = false): Promise<undefined> {
+  if (command.type === 'RecordEffect') return succeed(job, command, drewWarning);
+  if (command.type === 'EndWithoutEffect') return end(job, command.ending, command.attempt);
+  const isDoubt = command.type === 'RecordDoubt';
+  await recordPatiently(job, isDoubt ? { ...command, definition: definitionToRecord(job) } : command);
 }

@@ -4,6 +4,7 @@ import {
   EXPIRY,
   findBarringStop,
   isOverdue,
+  prospectOf,
   scopeCovers,
   STOPS,
   TOKENS,
@@ -19,13 +20,9 @@ import type { Executor, Job } from './executor.ts';
 
 const withdrawn = (code: string, message: string): Ending => ({ status: 'denied', code, message });
 
-function findLostAuthority(
-  { configuration, proposal, review, action }: Job,
-  tokens: Tokens,
-): Ending | undefined {
-  if (proposal.facts.tokenIds.some((id) => tokens.revoked.has(id))) {
-    return withdrawn('token_revoked', 'The token that made this proposal has been revoked.');
-  }
+const EXPIRED: Ending = { status: 'expired', ...EXPIRY };
+
+function findLostAuthority({ configuration, review, action }: Job): Ending | undefined {
   // An operator's authority stands behind an undo, so it works even once the agent is gone.
   if (review.undoes !== null) return undefined;
   const agent = lookUp(configuration.document.agents, review.agent.name);
@@ -40,11 +37,12 @@ function findLostAuthority(
 
 /** The other services' word is not enough: the votes must satisfy the policy and roles that are active now. */
 function findLostApproval(
-  { configuration, proposal, review, action }: Job,
+  { executor, configuration, proposal, review, action }: Job,
   tokens: Tokens,
 ): Ending | undefined {
   const verdict = judge(configuration, action, review);
   if (verdict.decision === 'deny') return { status: 'denied', ...verdict.denial };
+  if (prospectOf(proposal, executor.world.nowMs(), verdict.expiresInMs).ending) return EXPIRED;
   const [unmet] = unmetRequirements(
     verdict.requirements,
     standingVoters(proposal, configuration, tokens),
@@ -67,8 +65,7 @@ export async function findStop(
   return findBarringStop(await reader.load(STOPS), write, approvedAtRevision);
 }
 
-/** What must be asked again at the last moment before each send. */
-export async function findStopOrExpiry({ executor, proposal, action }: Job): Promise<Ending | undefined> {
+async function findStopOrExpiry({ executor, proposal, action }: Job): Promise<Ending | undefined> {
   if (action.effect !== 'read') {
     const stop = await findStop(executor, writeOf(proposal), proposal.approval?.stopsRevision ?? -1);
     if (stop) {
@@ -82,11 +79,26 @@ export async function findStopOrExpiry({ executor, proposal, action }: Job): Pro
       };
     }
   }
-  return isOverdue(proposal, executor.world.nowMs()) ? { status: 'expired', ...EXPIRY } : undefined;
+  return isOverdue(proposal, executor.world.nowMs()) ? EXPIRED : undefined;
+}
+
+async function findWithdrawal(job: Job): Promise<{ ending: Ending | undefined; tokens: Tokens }> {
+  const [tokens, stopOrExpiry] = await Promise.all([job.executor.reader.load(TOKENS), findStopOrExpiry(job)]);
+  const revoked = job.proposal.facts.tokenIds.some((id) => tokens.revoked.has(id))
+    ? withdrawn('token_revoked', 'The token that made this proposal has been revoked.')
+    : undefined;
+  return { ending: stopOrExpiry ?? revoked, tokens };
 }
 
 /** Says why the proposal may not be sent now, or nothing if it may. */
 export async function findBar(job: Job): Promise<Ending | undefined> {
-  const [tokens, stopOrExpiry] = await Promise.all([job.executor.reader.load(TOKENS), findStopOrExpiry(job)]);
-  return stopOrExpiry ?? findLostAuthority(job, tokens) ?? findLostApproval(job, tokens);
+  const { ending, tokens } = await findWithdrawal(job);
+  return ending ?? findLostAuthority(job) ?? findLostApproval(job, tokens);
+}
+
+/** What must be asked again at the last moment before each send: stops, the deadline and revocations. */
+export async function findLastBar(job: Job): Promise<Ending | undefined> {
+  const { ending, tokens } = await findWithdrawal(job);
+  const hasLostVoter = job.proposal.votes.some(({ voter }) => tokens.revoked.has(voter.tokenId));
+  return ending ?? (hasLostVoter ? findLostApproval(job, tokens) : undefined);
 }

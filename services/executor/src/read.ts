@@ -1,23 +1,29 @@
-import type { Answer, Prepared } from '@countersign/connectors';
-import { messageOf } from '@countersign/core';
-import { withDeadline } from '@countersign/resolver';
+import { deferOrEnd, messageOf, type Answer } from '@countersign/core';
+import { withDeadline, type Sendable } from '@countersign/resolver';
 import { apply, openLine } from './apply.ts';
 import type { Job } from './executor.ts';
-import { end, succeed } from './outcomes.ts';
+import { end, record } from './outcomes.ts';
+import { hear } from './replies.ts';
 
-async function ask(job: Job, { request }: Prepared): Promise<Answer> {
+async function ask(job: Job, { request }: Sendable): Promise<Answer> {
   const line = await openLine(job);
   if ('outcome' in line) return line;
   const timeoutMs = job.connections.timeoutMsOf(job.action.connection);
-  return withDeadline(timeoutMs, ({ signal }) => apply(job, line, request, signal)).catch(
+  return withDeadline(timeoutMs, ({ signal }) => apply(job, line, request, { signal })).catch(
     (error: unknown): Answer => ({ outcome: 'unknown', message: messageOf(error) }),
   );
 }
 
 /** A read has no effect to guard, so it needs no start and any doubt is simply a failure. */
-export async function read(job: Job, prepared: Prepared): Promise<undefined> {
-  const heard = await ask(job, prepared);
-  if (heard.outcome === 'done') return succeed(job, heard);
-  const { outcome, warnings, http, ...failure } = heard;
-  return end(job, { status: 'failed', code: 'target_unreachable', ...failure });
+export async function read(job: Job, prepared: Sendable): Promise<undefined> {
+  const { answer, kept } = hear(job, await ask(job, prepared), prepared.observed);
+  if (answer.outcome === 'done')
+    return record(job, { type: 'RecordEffect', explanation: kept, stopIsSet: false });
+  const { warnings, reference, ...cause } = kept;
+  const fallbackCode = answer.outcome === 'unknown' ? 'target_unreachable' : 'target_error';
+  const code = 'code' in answer ? answer.code : fallbackCode;
+  const failure = { ...cause, status: 'failed', code, message: answer.message } as const;
+  if (answer.outcome !== 'deferred') return end(job, failure);
+  const obstacle = { ...failure, retryAfterMs: answer.retryAfterMs };
+  return record(job, deferOrEnd(job.proposal, obstacle, job.executor.world.nowMs()));
 }

@@ -1,22 +1,38 @@
-import { digestOf, findDrift, type Ending } from '@countersign/core';
-import { checkCall, findChangeSince, resolve, type Sendable } from '@countersign/resolver';
-import { loadProposal } from '@countersign/runtime';
+import { digestOf, findDrift, STALE, type Denial, type Ending, type Obstacle } from '@countersign/core';
+import { checkCall, observeAgain, resolve, type Sendable } from '@countersign/resolver';
+import { findUndoConflict, loadProposal } from '@countersign/runtime';
 import type { Job } from './executor.ts';
-import { STALE } from './job.ts';
 
-async function findUndoConflict({
+export type Rechecked =
+  { readonly write: Sendable } | { readonly ending: Ending } | { readonly obstacle: Obstacle };
+
+const UNREADABLE = "The target's state could not be read again.";
+
+const unreadable = ({ code, detail }: Denial): Rechecked => ({
+  obstacle: { status: 'denied', code, message: UNREADABLE, detail },
+});
+
+async function recheckUndo({
   executor,
   configuration,
   connections,
   review,
-}: Job): Promise<Ending | undefined> {
+}: Job): Promise<Rechecked | undefined> {
   const original = review.undoes === null ? undefined : await loadProposal(executor.reader, review.undoes);
-  const denial = original && (await findChangeSince(connections, configuration, original.proposal));
-  return denial && { ...denial, status: denial.drift ? 'stale' : 'denied' };
+  if (!original) return undefined;
+  const { facts, details } = original.proposal;
+  const action = configuration.actions.get(facts.action ?? '');
+  const observed = action && details && (await observeAgain(connections, action, details.review));
+  const denial = await findUndoConflict(executor, {
+    original: original.proposal,
+    args: review.args,
+    observed,
+  });
+  return denial && (denial.drift ? { ending: { ...denial, status: 'stale' } } : unreadable(denial));
 }
 
 /** Observes and resolves again. The request is returned only if it has the digest that was approved. */
-export async function recheck(job: Job): Promise<Sendable | Ending> {
+export async function recheck(job: Job): Promise<Rechecked> {
   const { configuration, connections, proposal, details, review, action, key } = job;
   const caller = {
     agent: review.agent,
@@ -29,9 +45,9 @@ export async function recheck(job: Job): Promise<Sendable | Ending> {
     args: review.args,
     undoes: review.undoes,
   });
-  if ('denial' in call) return { status: 'denied', ...call.denial };
+  if ('denial' in call) return { ending: { status: 'denied', ...call.denial } };
 
-  const resolved = await resolve(connections, call, key);
+  const resolved = await resolve(connections, call, key, review);
   // These follow from the definition and the rest, so only a rewording can move them.
   const { summary, diff, recovery } = review;
   Object.assign(resolved.resolution, { action: review.action, summary, diff, recovery });
@@ -39,14 +55,14 @@ export async function recheck(job: Job): Promise<Sendable | Ending> {
     !resolved.denial &&
     digestOf(details.nonce, { ...review, ...resolved.resolution }) === proposal.facts.digest
   ) {
-    return (await findUndoConflict(job)) ?? resolved.prepared;
+    return (await recheckUndo(job)) ?? { write: resolved.prepared };
   }
   // Targets that were reached through links are known only once resolving has finished.
   const { targets, ...partial } = resolved.resolution;
   const drift = findDrift(review, resolved.denial ? partial : resolved.resolution);
-  if (drift.length === 0 && resolved.denial?.code === 'observation_failed')
-    return { status: 'denied', ...resolved.denial };
-  return { ...STALE, drift, detail: resolved.denial?.detail ?? resolved.denial?.message };
+  if (resolved.denial && drift.length === 0 && resolved.denial.code === 'observation_failed') {
+    const isLasting = 'isLasting' in resolved && resolved.isLasting;
+    return isLasting ? { ending: { status: 'denied', ...resolved.denial } } : unreadable(resolved.denial);
+  }
+  return { ending: { ...STALE, drift, detail: resolved.denial?.detail ?? resolved.denial?.message } };
 }
-
-export const isEnding = (value: object): value is Ending => 'status' in value;

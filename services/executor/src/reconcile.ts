@@ -1,45 +1,72 @@
-import type { Finding } from '@countersign/connectors';
-import { parseDurationMs } from '@countersign/core';
-import { look, withDeadline } from '@countersign/resolver';
+import { sameJson, type Doubt, type Json, type Search, type StateAfter } from '@countersign/core';
+import { look, observeAgain, withDeadline } from '@countersign/resolver';
+import { verify } from './aftermath.ts';
 import { openLine } from './apply.ts';
 import type { Job } from './executor.ts';
-import { latestDepartureMs } from './lease.ts';
+import { recheck } from './recheck.ts';
+import { describeEffect, type Exchange } from './replies.ts';
 
-const NO_FINDING: Finding = { outcome: 'unknown' };
+const NOTHING: Search = { shows: 'nothing' };
 
-async function askReconcile({ executor, connections, proposal, review, action, key }: Job): Promise<Finding> {
-  const { reconcile: step, settles_within: settlesWithin } = action;
-  if (!step) return NO_FINDING;
+const found = (job: Job, result: Json, { observed }: Exchange): Search => ({
+  shows: 'found',
+  result,
+  effect: describeEffect(job, { result, observed }),
+});
+
+async function askReconcile(job: Job, { cause }: Doubt, exchange: Exchange): Promise<Search> {
+  const { executor, connections, review, action, key } = job;
+  const { reconcile: step } = action;
+  if (!step) return NOTHING;
   const askedAtMs = executor.world.nowMs();
   const place = { where: 'reconcile', use: 'reconcile', observations: {} } as const;
-  const { value } = await look(connections, { ...place, action, situation: review, step, more: { key } });
-  if (value !== null) return { outcome: 'done', result: value };
-  const { execution } = proposal;
-  const leftByMs = execution
-    ? latestDepartureMs(execution, connections.timeoutMsOf(action.connection))
-    : Infinity;
-  const hasSettled = settlesWithin !== undefined && askedAtMs >= leftByMs + parseDurationMs(settlesWithin);
-  return hasSettled ? { outcome: 'never' } : NO_FINDING;
+  const more = { key, answer: cause.result ?? null };
+  const { value } = await look(connections, { ...place, action, situation: review, step, more });
+  if (value !== null) return found(job, value, exchange);
+  // A look-up that was written for another request may find this one, but cannot rule it out.
+  return job.definition === 'edited' ? NOTHING : { shows: 'missing', askedAtMs };
 }
 
-async function askConnector(job: Job): Promise<Finding> {
+async function askConnector(job: Job, exchange: Exchange): Promise<Search> {
   const { connections, proposal, review, action, key } = job;
   const line = await openLine(job);
-  if ('outcome' in line || !proposal.execution) return NO_FINDING;
-  const send = {
-    credential: line.credential,
-    key,
-    writes: true,
-    precondition: proposal.execution.precondition,
-  };
+  if ('outcome' in line || !proposal.execution) return NOTHING;
+  const { precondition } = proposal.execution;
+  const send = { credential: line.credential, key, writes: true, precondition };
   const finding = await withDeadline(connections.timeoutMsOf(action.connection), async ({ signal }) =>
     line.connector.confirm?.(review.request, { ...send, signal }),
   );
-  return finding?.outcome === 'done'
-    ? { ...finding, result: connections.scrub(finding.result) }
-    : (finding ?? NO_FINDING);
+  if (finding?.outcome === 'done') return found(job, finding.result, exchange);
+  return finding?.outcome === 'never' ? { shows: 'never' } : NOTHING;
 }
 
 /** Asks whether a write happened, without causing it. A failure to find out proves nothing. */
-export const findOut = (job: Job): Promise<Finding> =>
-  (job.action.reconcile || job.action.manual ? askReconcile(job) : askConnector(job)).catch(() => NO_FINDING);
+export function searchFor(job: Job, doubt: Doubt, exchange: Exchange): Promise<Search> {
+  const { reconcile, manual } = job.action;
+  return (reconcile || manual ? askReconcile(job, doubt, exchange) : askConnector(job, exchange)).catch(
+    () => NOTHING,
+  );
+}
+
+async function hasNewTag(job: Job): Promise<boolean> {
+  const now = await recheck(job);
+  return 'write' in now && !sameJson(now.write.precondition, job.proposal.execution?.precondition);
+}
+
+/** Nothing, if the state cannot be read or could settle nothing. */
+export async function readState(
+  job: Job,
+  { refusal }: Doubt,
+  exchange: Exchange,
+): Promise<StateAfter | undefined> {
+  const { connections, action, review } = job;
+  if (!refusal && action.verify === undefined) return undefined;
+  const observed = await observeAgain(connections, action, review);
+  if (!observed) return undefined;
+  // A `verify` that is true of the state before the write says nothing about whether the write happened.
+  const canTell = verify(job, exchange, review.observed) === false;
+  const isAsIntended = canTell ? verify(job, exchange, observed) : undefined;
+  const needsTag =
+    refusal?.outcome === 'stale' && refusal.mayFollowEffect && sameJson(observed, review.observed);
+  return { observed, isAsIntended, hasNewTag: needsTag === true && (await hasNewTag(job)) };
+}

@@ -1,15 +1,16 @@
-import { operationStream, type Ending } from '@countersign/core';
+import { attemptsOf, deferOrEnd, DOUBTS, operationStream, type Ending } from '@countersign/core';
 import { demandsOf, reserveLimits, type Step } from '@countersign/runtime';
 import type { Executor, Job } from './executor.ts';
 import { takeTargets } from './holds.ts';
 import { jobFor } from './job.ts';
-import { doubt, end } from './outcomes.ts';
+import { end, record, recordPatiently } from './outcomes.ts';
 import { findBar } from './permission.ts';
 import { read } from './read.ts';
-import { isEnding, recheck } from './recheck.ts';
-import { attemptWrite, NO_ANSWER, recover } from './write.ts';
+import { recheck } from './recheck.ts';
+import { attemptWrite, recover } from './write.ts';
 
 const BUSY_PAUSE_MS = 50;
+const LONGEST_PAUSE_MS = 2000;
 
 const PREVIEWED: Ending = {
   status: 'previewed',
@@ -36,19 +37,26 @@ async function reserve({
 }
 
 async function execute(job: Job): ReturnType<Step> {
-  const { effect, preview } = job.action;
-  const bar = (await findBar(job)) ?? (preview ? PREVIEWED : undefined);
+  const { executor, proposal, action } = job;
+  const bar = (await findBar(job)) ?? (action.preview ? PREVIEWED : undefined);
   if (bar) return end(job, bar);
-  if (effect !== 'read') {
+  const nowMs = executor.world.nowMs();
+  const pauseMs = (proposal.deferral?.retryAtMs ?? 0) - nowMs;
+  if (pauseMs > 0) return { againInMs: Math.min(pauseMs, LONGEST_PAUSE_MS) };
+  if (action.effect !== 'read') {
     const take = await takeTargets(job);
-    if (take === 'busy') return { againInMs: BUSY_PAUSE_MS };
+    // The holder may be waiting out a rate limit, so the longer it takes the less often we look.
+    const busyPauseMs = Math.max(BUSY_PAUSE_MS, (nowMs - proposal.updatedAtMs) / 10);
+    if (take === 'busy') return { againInMs: Math.min(busyPauseMs, LONGEST_PAUSE_MS) };
     if (take === 'unresolved') return end(job, UNRESOLVED);
   }
-  const prepared = await recheck(job);
-  if (isEnding(prepared)) return end(job, prepared);
+  const rechecked = await recheck(job);
+  if ('ending' in rechecked) return end(job, rechecked.ending);
+  if ('obstacle' in rechecked)
+    return record(job, deferOrEnd(proposal, rechecked.obstacle, executor.world.nowMs()));
   const exceeded = await reserve(job);
   if (exceeded) return end(job, exceeded);
-  return effect === 'read' ? read(job, prepared) : attemptWrite(job, prepared);
+  return action.effect === 'read' ? read(job, rechecked.write) : attemptWrite(job, rechecked.write);
 }
 
 /** Does whatever an operation needs of an executor. Any number of executors may run this at once. */
@@ -63,10 +71,15 @@ export async function advanceOperation(executor: Executor, operationId: string):
   if (!configuration) return;
 
   const job = jobFor(executor, configuration, { operationId, operation, proposal });
-  if (!isEnding(job)) return status === 'approved' ? execute(job) : recover(job, 'Its executor fell silent.');
   const held = { executor, configuration, proposal };
-  if (status === 'approved') return end(held, job);
-  return isAbandoned
-    ? doubt(held, { ...NO_ANSWER, detail: 'Its action has changed since it was sent.' })
-    : undefined;
+  if (status === 'approved') return 'review' in job ? execute(job) : end(held, job);
+  if ('review' in job) return recover(job);
+  if (!isAbandoned) return;
+  const doubt = { ...DOUBTS.noAnswer, detail: 'The configuration no longer leads to where it was sent.' };
+  await recordPatiently(held, {
+    type: 'RecordDoubt',
+    attempt: attemptsOf(proposal),
+    doubt,
+    listeningUntilMs: 0,
+  });
 }

@@ -10,6 +10,10 @@ const actionSchema = z
     description: z.string(),
     effect: z.enum(EFFECTS),
     args: z.record(z.string(), json).describe('A JSON Schema.'),
+    once: z
+      .literal(true)
+      .optional()
+      .describe('It derives its key, so no write of it can be asked for twice.'),
     claims: z.array(z.string()).describe('Phrases that say this effect has happened.'),
   })
   .meta({ id: 'Action' });
@@ -18,11 +22,12 @@ const actionSchema = z
 export function describeActions({ actions }: Configuration, caller: Caller): z.output<typeof actionSchema>[] {
   return caller.actions
     .flatMap((name) => actions.get(name) ?? [])
-    .map(({ name, description = '', effect, argumentSchema, claims }) => ({
+    .map(({ name, description = '', effect, argumentSchema, claims, key }) => ({
       name,
       description,
       effect,
       claims,
+      ...(key !== undefined && { once: true as const }),
       args: argumentSchema.schema,
     }));
 }

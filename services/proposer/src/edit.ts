@@ -1,5 +1,6 @@
 import { lookUp, type Configuration } from '@countersign/config';
 import {
+  isRefusal,
   refuseUnlessAsked,
   type Caller,
   type JsonObject,
@@ -9,6 +10,7 @@ import {
 } from '@countersign/core';
 import type { PersonPrincipal } from '@countersign/runtime';
 import type { Proposer } from './proposer.ts';
+import { rememberEdit } from './repeats/index.ts';
 import type { Submitted } from './submission.ts';
 import { submit } from './submit.ts';
 
@@ -28,30 +30,36 @@ function callerBehind({ review, action, scope }: ProposalDetails, { document }: 
 }
 
 /** A reviewer's edit is a new proposal, checked and decided afresh. */
-export function edit(
+export async function edit(
   proposer: Proposer,
   { configuration, principal }: PersonRequest,
   proposal: Proposal,
   args: JsonObject,
-): Promise<Submitted | Refusal> | Refusal {
+): Promise<Submitted | Refusal> {
   const { details, facts } = proposal;
   if (!details) return ERASED;
   if (facts.undoes !== null)
     return { code: 'not_editable', message: 'An undo cannot be edited. Reject it instead.' };
-  const { action, key, expectedVersion, review } = details;
-  return (
-    refuseUnlessAsked(principal.voter, proposal) ??
-    submit(proposer, {
-      configuration,
-      caller: callerBehind(details, configuration),
-      tokenIds: [...new Set([...facts.tokenIds, principal.voter.tokenId])],
-      action,
-      args,
-      key,
-      expectedVersion,
-      source: review.source,
-      revises: proposal.id,
-      editors: [...new Set([...review.editors, principal.name])],
-    })
-  );
+  const refusal = refuseUnlessAsked(principal.voter, proposal);
+  if (refusal) return refusal;
+  const { action, key, keyless, expectedVersion, review } = details;
+  const submission = {
+    configuration,
+    caller: callerBehind(details, configuration),
+    tokenIds: [...new Set([...facts.tokenIds, principal.voter.tokenId])],
+    action,
+    args,
+    key,
+    repeats: keyless && { run: keyless.run ?? undefined },
+    expectedVersion,
+    source: review.source,
+    revises: proposal.id,
+    editors: [...new Set([...review.editors, principal.name])],
+  };
+  const edited = await submit(proposer, submission);
+  if (keyless && !isRefusal(edited)) {
+    const shown = edited.proposal.details?.review.args ?? args;
+    await rememberEdit(proposer, { ...submission, args: shown }, edited.operationId);
+  }
+  return edited;
 }

@@ -21,6 +21,14 @@ export const proposalRequestSchema = z.strictObject({
   action: z.string().min(1).max(256),
   args: untouchedArgs.default({}),
   key: keySchema.optional().describe('Names the operation. A write needs one, unless its action derives it.'),
+  repeats: z
+    .strictObject({
+      run: keySchema.optional().describe('A conversation or task. Only writes of the same run are repeats.'),
+      call: keySchema.optional().describe('Names one tool call, however often a framework delivers it.'),
+      again: z.string().max(64).optional().describe('The id of an executed write, to ask for a second one.'),
+    })
+    .optional()
+    .describe('In place of a key: an identical write is taken for a retry of the earlier one.'),
   source: z
     .strictObject({ reference: z.string().min(1).max(2048), evidence: json.optional() })
     .optional()
@@ -35,7 +43,7 @@ export type ProposalRequest = z.output<typeof proposalRequestSchema>;
 
 export function submissionOf(
   { principal, configuration }: { readonly principal: AgentPrincipal; readonly configuration: Configuration },
-  { action, args, key, source, expectedVersion, revises }: ProposalRequest,
+  { action, args, key, repeats, source, expectedVersion, revises }: ProposalRequest,
   traceparent?: string,
 ): Submission {
   return {
@@ -45,6 +53,7 @@ export function submissionOf(
     action,
     args,
     key,
+    repeats,
     source,
     revises,
     expectedVersion: expectedVersion?.toString(),

@@ -7,6 +7,7 @@ import {
   reachOf,
   targetKeysFor,
   type Denial,
+  type JsonObject,
   type Operation,
   type PartialReview,
   type Proposal,
@@ -25,17 +26,23 @@ export interface WorkedOut {
   readonly denial: Denial | undefined;
 }
 
+function hashesOver({ names }: Proposer, operationId: string, submission: Submission, args: JsonObject) {
+  const { action, expectedVersion = null, revises = null } = submission;
+  return contentHashesOf(names, operationId, { action, args, expectedVersion, revises });
+}
+
+const sentHashesIn = (proposer: Proposer, operationId: string, submission: Submission): string[] =>
+  submission.sentArgs ? hashesOver(proposer, operationId, submission, submission.sentArgs) : [];
+
+/** Every hash under which an earlier proposal of this content may have been recorded. */
 export const contentHashesIn = (
-  { names }: Proposer,
+  proposer: Proposer,
   operationId: string,
-  { action, args, expectedVersion, revises }: Submission,
-) =>
-  contentHashesOf(names, operationId, {
-    action,
-    args,
-    expectedVersion: expectedVersion ?? null,
-    revises: revises ?? null,
-  });
+  submission: Submission,
+): string[] => [
+  ...hashesOver(proposer, operationId, submission, submission.args),
+  ...sentHashesIn(proposer, operationId, submission),
+];
 
 /** Digests a proposal and appends it, together with its denial if it has one. */
 export async function record(
@@ -44,7 +51,7 @@ export async function record(
   workedOut: WorkedOut,
 ): Promise<Submitted | Refusal> {
   const { names, journal, world } = proposer;
-  const { configuration, caller, action, args, tokenIds } = submission;
+  const { configuration, caller, action, args, tokenIds, repeats } = submission;
   const { source = null, editors = [], undoes = null, key = null, expectedVersion = null } = submission;
   const { operationId, earlier, resolution, denial } = workedOut;
   const { agent, context, scope } = caller;
@@ -53,6 +60,7 @@ export async function record(
   const review: PartialReview = { proposalId, agent, context, args, source, editors, undoes, ...resolution };
   const nonce = randomHex(world);
   const reach = reachOf(names, caller);
+  const [sentHash] = sentHashesIn(proposer, operationId, submission);
   const facts = {
     proposalId,
     agent: agent.name,
@@ -60,7 +68,8 @@ export async function record(
     effect: resolution.action?.effect ?? null,
     connection: resolution.action?.connection ?? null,
     digest: digestOf(nonce, review),
-    contentHash: contentHashesIn(proposer, operationId, submission)[0],
+    contentHash: hashesOver(proposer, operationId, submission, args)[0],
+    ...(sentHash && { sentHash }),
     originHash: reach.originHashes[0],
     targetKeys: (resolution.targets ?? []).map((target) => targetKeysFor(names, target)[0]).sort(),
     tokenIds,
@@ -69,7 +78,15 @@ export async function record(
     undoes,
     traceparent: submission.traceparent ?? null,
   };
-  const details = { nonce, review, action, key, expectedVersion, scope };
+  const details = {
+    nonce,
+    review,
+    action,
+    key,
+    expectedVersion,
+    scope,
+    ...(repeats && { keyless: { run: repeats.run ?? null } }),
+  };
   const command = {
     type: 'MakeProposal',
     reach,

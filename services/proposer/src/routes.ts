@@ -10,6 +10,7 @@ import {
   viewAfterWait,
   viewProposal,
   waitQuery,
+  type ProposalView,
   type Reply,
   type Route,
   type Wait,
@@ -21,22 +22,26 @@ import { edit } from './edit.ts';
 import { handoffRoute } from './handoff.ts';
 import { keySchema, proposalRequestSchema, submissionOf, untouchedArgs } from './proposal-request.ts';
 import type { Proposer } from './proposer.ts';
+import { propose } from './repeats/index.ts';
+import { describeRepeat } from './repeats/words.ts';
 import type { Submitted } from './submission.ts';
-import { submit } from './submit.ts';
 import { undo } from './undo.ts';
 
 const route = routeOf<Proposer>();
 const makesProposal = { method: 'POST', creates: true, query: waitQuery, reply: proposalSchema } as const;
 
+const howToAskAgain = (id: string) => `send it with ${JSON.stringify({ repeats: { again: id } })}`;
+
 async function replyWith(
   proposer: Proposer,
   submitted: Submitted | Refusal,
   request: Wait,
+  noteOn?: (replay: ProposalView) => string,
 ): Promise<Reply | Refusal> {
   if (isRefusal(submitted)) return submitted;
   const { replayed } = submitted;
   const view = await viewAfterWait(proposer, submitted, request, 'pending');
-  return { created: !replayed, body: replayed ? { ...view, replayed } : view };
+  return { created: !replayed, body: replayed ? { ...view, replayed, note: noteOn?.(view) } : view };
 }
 
 export const PROPOSER_ROUTES: readonly Route<Proposer>[] = [
@@ -54,8 +59,14 @@ export const PROPOSER_ROUTES: readonly Route<Proposer>[] = [
       const key = body.key ?? parseInput('Idempotency-Key', keySchema.optional(), headerKey);
       if ((headerKey ?? key) !== key)
         return invalidRequest('`key` and the Idempotency-Key header differ. Send one.');
+      const isKeyless = body.repeats !== undefined && (key ?? body.revises) === undefined;
       const submission = submissionOf(request, { ...body, key }, header('traceparent'));
-      return replyWith(proposer, await submit(proposer, submission), request);
+      return replyWith(
+        proposer,
+        await propose(proposer, submission),
+        request,
+        isKeyless ? (view) => describeRepeat(request.configuration, view, howToAskAgain) : undefined,
+      );
     },
   }),
   route({

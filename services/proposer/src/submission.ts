@@ -1,5 +1,5 @@
 import type { Configuration } from '@countersign/config';
-import type { Caller, JsonObject, Source } from '@countersign/core';
+import type { Caller, JsonObject, Repeats, Source } from '@countersign/core';
 import type { Found } from '@countersign/runtime';
 
 /** A request for a proposal, however it arrived. */
@@ -9,7 +9,11 @@ export interface Submission {
   readonly tokenIds: readonly string[];
   readonly action: string;
   readonly args: JsonObject;
+  /** `args` as they arrived, once those have been normalised. */
+  readonly sentArgs?: JsonObject;
   readonly key?: string | null;
+  /** Has no effect beside a key or `revises`. */
+  readonly repeats?: Repeats;
   readonly source?: Source | null;
   readonly expectedVersion?: string | null;
   readonly revises?: string;

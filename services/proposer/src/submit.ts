@@ -7,6 +7,7 @@ import {
   operationIdOf,
   operationStream,
   reachOf,
+  sameJson,
   type Denial,
   type Json,
   type JsonObject,
@@ -26,7 +27,13 @@ const MAX_ROUNDS = 5;
 /** One more test of the freshly observed state, after the action's own checks. */
 export type Precondition = () => Promise<Denial | undefined>;
 
-const newOperationId = ({ logId, world }: Proposer) => hashedId(logId, world.randomUuid());
+export type Checked = ReturnType<typeof checkCall>;
+
+export function normalised(sent: Submission, { args }: Call): Submission {
+  return args === sent.args || sameJson(args, sent.args) ? sent : { ...sent, args, sentArgs: sent.args };
+}
+
+export const newOperationId = ({ logId, world }: Proposer) => hashedId(logId, world.randomUuid());
 
 /** A refusal of authority gets a stream of its own, so it can neither use up a key nor probe one. */
 function recordApart(proposer: Proposer, submission: Submission, denial: Denial, action?: Action) {
@@ -95,10 +102,16 @@ async function workOut(
 export async function submit(
   proposer: Proposer,
   sent: Submission,
-  precondition?: Precondition,
+  { precondition, checked }: { readonly precondition?: Precondition; readonly checked?: Checked } = {},
 ): Promise<Submitted | Refusal> {
   const { scrub } = proposer.connections.for(sent.configuration);
-  const typed = { action: sent.action, args: sent.args, key: sent.key, source: sent.source };
+  const typed = {
+    action: sent.action,
+    args: sent.args,
+    key: sent.key,
+    source: sent.source,
+    repeats: sent.repeats,
+  };
   const scrubbed = scrub(typed as JsonObject) as typeof typed;
   if (scrubbed !== typed) {
     const denial = {
@@ -107,9 +120,9 @@ export async function submit(
     };
     return recordApart(proposer, { ...sent, ...scrubbed }, denial);
   }
-  const call = checkCall(sent.configuration, sent.caller, sent);
+  const call = checked ?? checkCall(sent.configuration, sent.caller, sent);
   if ('denial' in call) return recordApart(proposer, sent, call.denial, call.action);
-  const submission = { ...sent, args: call.args };
+  const submission = normalised(sent, call);
   const missing = findMissingInput(submission, call);
   if (missing) return recordApart(proposer, submission, missing, call.action);
 

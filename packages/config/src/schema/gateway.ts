@@ -8,8 +8,10 @@ export const gatewaySchema = section(
       .default('45s')
       .describe('How long an MCP call is held before it says that it is waiting. Clients give up at 60s.'),
     join_window: durationSchema
-      .default('10m')
-      .describe('How long an identical MCP write still joins one that was executed or rejected.'),
+      .optional()
+      .describe(
+        'How long a write without a key still joins an identical one that was executed or rejected. By default 10m, or 24h if that one had to wait.',
+      ),
   }),
   {},
 );

@@ -52,3 +52,34 @@ export type Answer = Remarks &
 export type Reading =
   | { readonly says: 'nothing' | 'done' | 'not_done' | 'failed' }
   | { readonly says: 'unreadable'; readonly cause: string };
+
+/** An answer as the step's own conditions read it. What they leave open keeps the connector's verdict. */
+export function answerAsRead(answer: Answer, reading: Reading): Answer {
+  const { result = null, http, warnings, notices } = answer;
+  const reply = { result, http, warnings, notices };
+  const looksDone = answer.outcome === 'done';
+  switch (reading.says) {
+    case 'nothing':
+      return answer;
+    case 'done':
+      return { outcome: 'done', ...reply };
+    case 'failed':
+      // A refusal keeps its code, and the configuration's word ends any doubt about a proxy's repeat.
+      if (answer.outcome === 'failed' || answer.outcome === 'stale' || answer.outcome === 'deferred')
+        return { ...answer, mayFollowEffect: undefined };
+      return {
+        outcome: 'failed',
+        code: 'target_refused',
+        message: 'The target refused the request.',
+        ...reply,
+      };
+    case 'not_done':
+      return looksDone
+        ? { outcome: 'accepted', message: 'Its reply does not meet `done_when`.', ...reply }
+        : answer;
+    case 'unreadable': {
+      const message = "The target's reply is not one that the action's conditions can read.";
+      return looksDone ? { outcome: 'accepted', message, detail: reading.cause, ...reply } : answer;
+    }
+  }
+}

@@ -57,7 +57,11 @@ export interface Arrival {
 
 export type Admission = { readonly replay: Proposal | undefined } | Refusal;
 
-const duplicateOf = ({ status }: Proposal): Refusal => ({
+/** Arguments match as they were sent or as they were normalised, since defaults may change between two tries. */
+export const hasContent = ({ facts }: Proposal, contentHashes: readonly string[]): boolean =>
+  contentHashes.some((hash) => hash === facts.contentHash || hash === facts.sentHash);
+
+export const duplicateOf = ({ status }: Proposal): Refusal => ({
   code: 'duplicate',
   message: `This key is taken by a proposal that is ${status} and is outside your scope.`,
   facts: { proposalStatus: status },
@@ -66,7 +70,7 @@ const duplicateOf = ({ status }: Proposal): Refusal => ({
 /** Decides what a key's arrival means. It runs before observing, since our own write moves the target. */
 export function admit(operation: Operation, { reach, contentHashes, revises }: Arrival): Admission {
   const latest = operation.at(-1);
-  const same = operation.filter(({ facts }) => contentHashes.includes(facts.contentHash));
+  const same = operation.filter((proposal) => hasContent(proposal, contentHashes));
   const replay = same.find((proposal) => canReach(reach, proposal));
   if (replay) return { replay };
 

@@ -50,7 +50,7 @@ const approve = (who, more?) => (operation) =>
     ...more,
   })(operation);
 const start = (attempt = 0, more?) =>
-  onLatest({ type: 'StartExecution', attempt, leaseUntilMs: 50, ...more });
+  onLatest({ type: 'StartExecution', attempt, isResend: attempt > 0, leaseUntilMs: 50, ...more });
 const end = (status, attempt) =>
   onLatest({ type: 'EndWithoutEffect', attempt, ending: { status, code: status } });
 const doubt = onLatest({ type: 'RecordDoubt', attempt: 1, doubt: { code: 'no_answer' } });

@@ -17,6 +17,7 @@ export type ProposalCommand =
   | people.ResolveOutcome
   | execution.StartExecution
   | execution.EndWithoutEffect
+  | execution.DeferExecution
   | execution.RecordDoubt
   | execution.DoubtAfterRestore
   | execution.RecordEffect;
@@ -49,6 +50,8 @@ export function decide(operation: Operation, command: OperationCommand): Decisio
       return execution.startExecution(proposal, command, operation);
     case 'EndWithoutEffect':
       return execution.endWithoutEffect(proposal, command);
+    case 'DeferExecution':
+      return execution.deferExecution(proposal, command);
     case 'RecordDoubt':
       return execution.recordDoubt(proposal, command);
     case 'DoubtAfterRestore':

@@ -1,5 +1,5 @@
 import type { SignerName } from '../event.ts';
-import type { Json } from '../json.ts';
+import type { Json, JsonObject } from '../json.ts';
 import {
   NO_EFFECT_STATUSES,
   WAITING_STATUSES,
@@ -41,6 +41,8 @@ interface Start {
   /** The credential's alias, such as `shop.write`. */
   readonly credential: string;
   readonly configurationHash: string;
+  /** Random. By it an executor knows its own start, should the store fail to say whether that was recorded. */
+  readonly claim?: string;
 }
 
 /** `code` says why, in a word that configuration or Countersign chose. */
@@ -61,9 +63,14 @@ export type OperationEvent =
   | Explained<'ProposalStopped', { stopId: string }>
   | Explained<'ProposalPreviewed'>
   | Event<'ExecutionStarted', Start, { precondition: Json }>
+  | Explained<'ExecutionDeferred', { retryAtMs: number; lane: string }>
   | Explained<'ExecutionSucceeded'>
   | Explained<'ExecutionFailed'>
-  | Explained<'OutcomeBecameUnknown', { listeningUntilMs: number }>
+  | Event<
+      'OutcomeBecameUnknown',
+      { code?: string; listeningUntilMs: number },
+      Explanation & { readonly definition?: JsonObject }
+    >
   | Explained<'EffectConfirmed', { by: readonly string[] }>
   | Explained<'EffectRuledOut', { by: readonly string[] }>;
 
@@ -113,6 +120,8 @@ export const TRANSITIONS: Readonly<Record<OperationEventType, Transition>> = {
   ProposalStopped: { from: ['approved', 'executing'], to: 'stopped', signers: ['executor'] },
   ProposalPreviewed: { from: ['approved'], to: 'previewed', signers: ['executor'] },
   ExecutionStarted: { from: ['approved', ...STARTED], to: 'executing', signers: ['executor'] },
+  // Nothing that was sent so far had an effect, so the approval stands again.
+  ExecutionDeferred: { from: ['approved', ...STARTED], to: 'approved', signers: ['executor'] },
   // A read ends without a start, and a success that comes after "no effect" is still the truth.
   ExecutionSucceeded: {
     from: ['approved', ...STARTED, ...NO_EFFECT_STATUSES],

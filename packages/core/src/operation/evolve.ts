@@ -11,11 +11,32 @@ import {
   hadNoEffect,
   isFinal,
   type Erased,
+  type Execution,
   type Operation,
   type Proposal,
 } from './proposal.ts';
 
 type Later = Exclude<Recorded<OperationEvent>, { type: 'ProposalMade' }>;
+
+/** A resend keeps the precondition and the key's retention of the attempt that it repeats. */
+function executionAfter(
+  { status, execution }: Proposal,
+  { data, payload, timeMs }: Extract<Later, { type: 'ExecutionStarted' }>,
+): Execution {
+  const repeated = status === 'approved' ? undefined : execution;
+  return {
+    attempt: data.attempt,
+    voidAttempts: execution?.voidAttempts ?? 0,
+    claim: data.claim,
+    firstStartedAtMs: execution?.firstStartedAtMs ?? timeMs,
+    lastStartedAtMs: timeMs,
+    leaseUntilMs: data.leaseUntilMs,
+    repeatableUntilMs: (repeated ?? data).repeatableUntilMs,
+    listeningUntilMs: 0,
+    precondition: (repeated ?? payload)?.precondition,
+    definition: repeated?.definition,
+  };
+}
 
 function changesFrom(proposal: Proposal, event: Later): Partial<Proposal> {
   const { timeMs } = event;
@@ -33,26 +54,26 @@ function changesFrom(proposal: Proposal, event: Later): Partial<Proposal> {
       return { votes: [...proposal.votes, { voter: event.data.voter, timeMs, ...event.payload }] };
     case 'ProposalApproved':
       return { approval: { stopsRevision: event.data.stopsRevision, timeMs }, decidedBy: event.data.by };
-    case 'ExecutionStarted': {
-      const { attempt, leaseUntilMs, repeatableUntilMs } = event.data;
-      const first = proposal.execution ?? { firstStartedAtMs: timeMs, repeatableUntilMs, ...event.payload };
-      const execution = Object.assign({}, first, {
-        attempt,
-        lastStartedAtMs: timeMs,
-        leaseUntilMs,
-        listeningUntilMs: 0,
-      });
-      return { execution, code: undefined, explanation: undefined };
-    }
-    case 'OutcomeBecameUnknown':
+    case 'ExecutionStarted':
+      return { execution: executionAfter(proposal, event), code: undefined, explanation: undefined };
+    case 'ExecutionDeferred': {
+      const { execution, deferral } = proposal;
       return {
         code: event.data.code,
         explanation: event.payload,
-        execution: proposal.execution && {
-          ...proposal.execution,
-          listeningUntilMs: event.data.listeningUntilMs,
-        },
+        execution: execution && { ...execution, voidAttempts: execution.attempt },
+        deferral: { count: (deferral?.count ?? 0) + 1, retryAtMs: event.data.retryAtMs },
       };
+    }
+    case 'OutcomeBecameUnknown': {
+      const { definition = proposal.execution?.definition, ...explanation } = event.payload ?? {};
+      const { code, listeningUntilMs } = event.data;
+      return {
+        code,
+        explanation: event.payload && explanation,
+        execution: proposal.execution && { ...proposal.execution, listeningUntilMs, definition },
+      };
+    }
     default:
       return {
         code: event.data.code,
@@ -71,7 +92,11 @@ function erase(proposal: Proposal, erased: Erased): Proposal {
     details: undefined,
     explanation: undefined,
     votes: proposal.votes.map(({ voter, timeMs }) => ({ voter, timeMs })),
-    execution: proposal.execution && { ...proposal.execution, precondition: undefined },
+    execution: proposal.execution && {
+      ...proposal.execution,
+      precondition: undefined,
+      definition: undefined,
+    },
   };
 }
 

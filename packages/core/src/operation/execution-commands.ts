@@ -1,10 +1,12 @@
-import type { Json } from '../json.ts';
+import { DOUBTS, isTakenByTarget } from '../execution/doubts.ts';
+import type { Json, JsonObject } from '../json.ts';
 import type { Decision, Refusal } from '../stream.ts';
 import { TRANSITIONS, type OperationEvent } from './events.ts';
 import {
   hadNoEffect,
   isFinal,
   isOverdue,
+  laneOf,
   type Explanation,
   type Operation,
   type Proposal,
@@ -20,6 +22,9 @@ interface AfterAttempt {
 
 export interface StartExecution extends AfterAttempt {
   readonly type: 'StartExecution';
+  readonly claim: string;
+  /** A resend has not been through all that a first attempt has, so it cannot take the place of one. */
+  readonly isResend: boolean;
   readonly leaseUntilMs: number;
   readonly repeatableUntilMs: number;
   readonly credential: string;
@@ -39,10 +44,19 @@ export interface EndWithoutEffect extends AfterAttempt {
   readonly ending: Ending;
 }
 
+export interface DeferExecution extends AfterAttempt {
+  readonly type: 'DeferExecution';
+  readonly cause: Explanation & { readonly code: string };
+  readonly retryAtMs: number;
+  /** Of a start that may or may not have been recorded, and under which nothing was sent. */
+  readonly claim?: string;
+}
+
 export interface RecordDoubt extends AfterAttempt {
   readonly type: 'RecordDoubt';
   readonly doubt: Explanation & { readonly code: string };
   readonly listeningUntilMs: number;
+  readonly definition?: JsonObject;
 }
 
 export interface RecordEffect {
@@ -50,6 +64,9 @@ export interface RecordEffect {
   readonly explanation: Explanation;
   /** A success may overturn a recorded "no effect" only once a stop holds back whatever relied on that. */
   readonly stopIsSet: boolean;
+  /** The target said yes, but the action's `verify` does not hold. */
+  readonly failsVerify?: boolean;
+  readonly definition?: JsonObject;
 }
 
 export interface DoubtAfterRestore {
@@ -68,6 +85,10 @@ const OVERTAKEN: Refusal = { code: 'overtaken', message: 'The proposal moved on 
 
 export const attemptsOf = (proposal: Proposal): number => proposal.execution?.attempt ?? 0;
 
+/** The attempts that may have had an effect. */
+export const openAttemptsOf = ({ execution }: Proposal): number =>
+  execution ? execution.attempt - execution.voidAttempts : 0;
+
 function ifCurrent(
   proposal: Proposal,
   { attempt }: AfterAttempt,
@@ -76,7 +97,9 @@ function ifCurrent(
   const isCurrent =
     attempt === attemptsOf(proposal) && TRANSITIONS[event.type].from.includes(proposal.status);
   // Only a restore makes a proposal unknown before its start, and then no executor knows what happened.
-  return isCurrent && (attempt > 0 || proposal.status === 'approved') ? [event] : OVERTAKEN;
+  const isKnown = openAttemptsOf(proposal) > 0 || proposal.status === 'approved';
+  // The target has said that it did this, which outweighs whatever another executor has concluded.
+  return isCurrent && isKnown && proposal.code !== DOUBTS.unverified.code ? [event] : OVERTAKEN;
 }
 
 export function startExecution(
@@ -90,7 +113,8 @@ export function startExecution(
   if (operation.some((other) => other !== proposal && !hadNoEffect(other.status))) {
     return { code: 'already_done', message: 'An earlier proposal of this operation took effect after all.' };
   }
-  const { id: proposalId, facts } = proposal;
+  const { id: proposalId, facts, status } = proposal;
+  if (isTakenByTarget(proposal.code) || command.isResend === (status === 'approved')) return OVERTAKEN;
   return ifCurrent(proposal, command, {
     type: 'ExecutionStarted',
     data: {
@@ -101,8 +125,9 @@ export function startExecution(
       repeatableUntilMs,
       credential,
       configurationHash,
+      claim: command.claim,
     },
-    ...(attempt === 0 && precondition !== undefined && { payload: { precondition } }),
+    ...(status === 'approved' && precondition !== undefined && { payload: { precondition } }),
   });
 }
 
@@ -120,11 +145,32 @@ export function endWithoutEffect(proposal: Proposal, command: EndWithoutEffect):
   return ifCurrent(proposal, command, { type: ENDING_EVENTS[status], data: { proposalId, code }, payload });
 }
 
+export function deferExecution(proposal: Proposal, command: DeferExecution): Decision<OperationEvent> {
+  const { cause, retryAtMs, claim } = command;
+  const { code, ...payload } = cause;
+  const wasRecorded = claim !== undefined && proposal.execution?.claim === claim;
+  const attempt = command.attempt + Number(wasRecorded);
+  if (openAttemptsOf(proposal) > 1) return OVERTAKEN;
+  const data = { proposalId: proposal.id, code, retryAtMs, lane: laneOf(proposal) };
+  return ifCurrent(proposal, { attempt }, { type: 'ExecutionDeferred', data, payload });
+}
+
+function doubtEvent(proposal: Proposal, command: Omit<RecordDoubt, 'type' | 'attempt'>): OperationEvent {
+  const { doubt, listeningUntilMs, definition } = command;
+  const { code, ...explanation } = doubt;
+  const isNew = definition && !proposal.execution?.definition;
+  return {
+    type: 'OutcomeBecameUnknown',
+    data: { proposalId: proposal.id, code, listeningUntilMs },
+    payload: isNew ? { definition, ...explanation } : explanation,
+  };
+}
+
+/** A doubt is recorded once. Only the news that the target has taken the write replaces it. */
 export function recordDoubt(proposal: Proposal, command: RecordDoubt): Decision<OperationEvent> {
-  if (proposal.status !== 'executing') return OVERTAKEN;
-  const { code, ...payload } = command.doubt;
-  const data = { proposalId: proposal.id, code, listeningUntilMs: command.listeningUntilMs };
-  return ifCurrent(proposal, command, { type: 'OutcomeBecameUnknown', data, payload });
+  const isNews = isTakenByTarget(command.doubt.code) && !isTakenByTarget(proposal.code);
+  if (proposal.status !== 'executing' && !(proposal.status === 'unknown' && isNews)) return OVERTAKEN;
+  return ifCurrent(proposal, command, doubtEvent(proposal, command));
 }
 
 export function doubtAfterRestore({ id: proposalId, status, facts }: Proposal): Decision<OperationEvent> {
@@ -147,6 +193,13 @@ export function recordEffect(proposal: Proposal, command: RecordEffect): Decisio
   const isRunning =
     proposal.facts.effect === 'read' ? status === 'approved' : proposal.execution !== undefined;
   if (!isRunning) return OVERTAKEN;
+  if (command.failsVerify && (status === 'executing' || status === 'unknown')) {
+    const doubt = { ...payload, ...DOUBTS.unverified };
+    const { definition } = command;
+    return proposal.code === doubt.code
+      ? []
+      : [doubtEvent(proposal, { doubt, listeningUntilMs: 0, definition })];
+  }
   if (!hadNoEffect(status)) return [{ type: 'ExecutionSucceeded', data: { proposalId }, payload }];
   return command.stopIsSet
     ? [{ type: 'ExecutionSucceeded', data: { proposalId, code: 'late_effect' }, payload }]

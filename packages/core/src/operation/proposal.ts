@@ -45,6 +45,8 @@ export interface ProposalFacts {
   readonly connection: string | null;
   readonly digest: string;
   readonly contentHash: string;
+  /** The same hash over the arguments as they were sent, where normalising changed them. */
+  readonly sentHash?: string;
   /** Covers the agent, its context and whom it acts for. */
   readonly originHash: string;
   readonly targetKeys: readonly string[];
@@ -64,6 +66,8 @@ export interface ProposalDetails {
   readonly action: string;
   readonly key: string | null;
   readonly expectedVersion: string | null;
+  /** Present if it came without a key, with the run in which its repeats are recognised. */
+  readonly keyless?: { readonly run: string | null };
   /** What the proposing token could reach, which also bounds an edit. */
   readonly scope: TargetScope;
 }
@@ -111,15 +115,20 @@ export interface Explanation {
 
 export interface Execution {
   readonly attempt: number;
+  /** How many of the attempts certainly had no effect, and so gave the approval back. */
+  readonly voidAttempts: number;
+  readonly claim?: string;
   readonly firstStartedAtMs: number;
   readonly lastStartedAtMs: number;
   /** Past this, the latest attempt may no longer be sent, and any executor may recover it. */
   readonly leaseUntilMs: number;
   /** Until then the target ignores a repeat of the key. 0 if it never does. */
   readonly repeatableUntilMs: number;
-  /** Until then an executor is still listening for the latest attempt's answer. */
+  /** Until then nothing is resent: an executor still listens for an answer, or the target asked for a pause. */
   readonly listeningUntilMs: number;
   readonly precondition?: Json;
+  /** The action as it was defined when doubt arose, so that finding out outlives edits to it. */
+  readonly definition?: JsonObject;
 }
 
 /** Which private payloads are gone: only the result of a read, or all of them. */
@@ -139,6 +148,8 @@ export interface Proposal {
   /** Present once approved. `stopsRevision` is where the stream of stops ended at that moment. */
   readonly approval?: { readonly stopsRevision: number; readonly timeMs: number };
   readonly execution?: Execution;
+  /** Present once it has been put off: how often, and until when the last time. */
+  readonly deferral?: { readonly count: number; readonly retryAtMs: number };
   readonly code?: string;
   readonly explanation?: Explanation;
   /** The people who approved, rejected, cancelled or resolved it. */

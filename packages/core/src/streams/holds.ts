@@ -31,7 +31,9 @@ export type Take =
 /** A target is free once its holder has ended. No lease frees it, since the write may still arrive. */
 export function takeTarget(holders: readonly (Holder & { readonly status: Status })[], taker: Holder): Take {
   if (holders.at(-1)?.proposalId === taker.proposalId) return { outcome: 'taken', events: [] };
-  const open = holders.filter(({ status }) => !isFinal(status));
+  const open = holders.filter(
+    ({ proposalId, status }) => !isFinal(status) && proposalId !== taker.proposalId,
+  );
   for (const { proposalId, status, conditional } of open) {
     if (status !== 'unknown') return { outcome: 'busy', holder: proposalId };
     if (!conditional || !taker.conditional) return { outcome: 'unresolved', holder: proposalId };

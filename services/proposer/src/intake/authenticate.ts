@@ -18,7 +18,8 @@ const envelopeSchema = z.looseObject({
 export interface AuthenticRequest {
   readonly key: AgentKey;
   readonly receipt: string;
-  readonly requestHash: string;
+  /** The hash to record, then the one that an unkeyed past would hold. */
+  readonly requestHashes: readonly string[];
   readonly expiresAtMs: number;
   /** The fields besides the envelope's, as yet unchecked. */
   readonly content: Record<string, unknown>;
@@ -27,7 +28,7 @@ export interface AuthenticRequest {
 function parseEnvelope(text: string) {
   try {
     const { logId, id, expiresAtMs, ...content } = envelopeSchema.parse(parseJson(text));
-    return { logId, id, expiresAtMs, content, requestHash: hashJson([id, content.proposal ?? null]) };
+    return { logId, id, expiresAtMs, content };
   } catch {
     // The parser's error may quote the request.
     throw new UnreadableMessageError('its request is not plain JSON with `logId`, `id` and `expiresAtMs`');
@@ -36,7 +37,7 @@ function parseEnvelope(text: string) {
 
 /** What fails here becomes a dead letter: answering it would let anyone append to the log. */
 export async function authenticate(
-  { logId, reader, world }: Proposer,
+  { logId, names, reader, world }: Proposer,
   { keyId, request, signature }: IntakeRequest,
 ): Promise<AuthenticRequest> {
   const key = await reader.load(agentKeyStream(logId, keyId));
@@ -48,5 +49,7 @@ export async function authenticate(
   if (addressee !== logId) throw new UnreadableMessageError('it is for another log');
   if (envelope.expiresAtMs > world.nowMs() + MAX_LIFETIME_MS)
     throw new UnreadableMessageError('its expiry is more than an hour ahead');
-  return { key, receipt: receiptOf(keyId, id), ...envelope };
+  const asked = [id, envelope.content.proposal ?? null];
+  const requestHashes = [names.hash('request', ...asked), ...(names.hasUnkeyedPast ? [hashJson(asked)] : [])];
+  return { key, receipt: receiptOf(keyId, id), requestHashes, ...envelope };
 }

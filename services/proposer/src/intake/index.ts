@@ -16,7 +16,7 @@ import { loadProposal, principalOf, type AgentPrincipal, type Found } from '@cou
 import { z } from 'zod';
 import { proposalRequestSchema, submissionOf } from '../proposal-request.ts';
 import type { Proposer } from '../proposer.ts';
-import { submit } from '../submit.ts';
+import { propose } from '../repeats/index.ts';
 import { authenticate, type AuthenticRequest } from './authenticate.ts';
 
 /** A proposal that is revised faster than this can follow is caught by the client's next resend. */
@@ -52,7 +52,7 @@ async function admit(proposer: Proposer, gate: Gate, { key }: AuthenticRequest):
 }
 
 /** Nothing, if the agent's work is backed up: an answer would be final, and silence makes it send again. */
-async function propose(
+async function proposeFor(
   proposer: Proposer,
   sender: Sender,
   content: unknown,
@@ -62,7 +62,7 @@ async function propose(
   const { data } = contentSchema.safeParse(content);
   if (!data) return refusedWith(invalidRequest(''));
   try {
-    const submitted = await submit(proposer, submissionOf(sender, data.proposal, data.traceparent));
+    const submitted = await propose(proposer, submissionOf(sender, data.proposal, data.traceparent));
     if (!isRefusal(submitted)) return outcomeOf(submitted, submitted.replayed);
     return submitted.code === 'backlog_full' ? undefined : refusedWith(submitted);
   } catch (error) {
@@ -93,18 +93,19 @@ async function correct(proposer: Proposer, answer: IntakeAnswer): Promise<void> 
 
 async function take(proposer: Proposer, gate: Gate, message: IntakeRequest): Promise<void> {
   const request = await authenticate(proposer, message);
-  const { receipt, requestHash, expiresAtMs } = request;
+  const { receipt, requestHashes, expiresAtMs } = request;
+  const [requestHash = ''] = requestHashes;
   let outcome: IntakeOutcome | undefined;
 
   const { state } = await proposer.journal.change(intakeStream(proposer.logId, receipt), async (earlier) => {
-    if (earlier && earlier.requestHash !== requestHash)
+    if (earlier && !requestHashes.includes(earlier.requestHash))
       throw new UnreadableMessageError('its id was used for another proposal');
     if (earlier && earlier.expiresAtMs >= expiresAtMs) return [];
     if (expiresAtMs <= proposer.world.nowMs()) throw new UnreadableMessageError('it has expired');
     const sender = await admit(proposer, gate, request);
     if (!sender) return [];
     if (earlier) return answered({ ...(await refresh(proposer, earlier)), expiresAtMs });
-    outcome ??= await propose(proposer, sender, request.content);
+    outcome ??= await proposeFor(proposer, sender, request.content);
     return outcome ? answered({ receipt, requestHash, expiresAtMs, ...outcome }) : [];
   });
   if (state) await correct(proposer, state);

@@ -1,4 +1,5 @@
 import {
+  AGAIN_TOOL,
   currentRevisionOf,
   findProposal,
   isRefusal,
@@ -8,7 +9,7 @@ import {
   type Refusal,
 } from '@countersign/core';
 import { findVisible, parseInput, refusalForError, viewProposal, type ProposalView } from '@countersign/http';
-import type { Found } from '@countersign/runtime';
+import { commandProposal, type Found } from '@countersign/runtime';
 import {
   ProtocolError,
   ProtocolErrorCode,
@@ -17,15 +18,16 @@ import {
 } from '@modelcontextprotocol/server';
 import { declaresTasksExtension } from '@modelcontextprotocol/server/ext/tasks';
 import { z } from 'zod';
+import { ERASED } from '../edit.ts';
 import { proposalRequestSchema, submissionOf } from '../proposal-request.ts';
+import { propose } from '../repeats/index.ts';
 import type { Exchange } from './exchange.ts';
-import { submitOrJoin } from './join.ts';
 import { resultOf, resultOfRefusal, standingOf, statusOf } from './results.ts';
 import { workingTaskOf } from './tasks.ts';
 
 const PROGRESS_INTERVAL_MS = 5000;
 
-const waitArguments = z.strictObject({ id: z.string() });
+const idArguments = z.strictObject({ id: z.string() });
 
 type Report = (message: string) => Promise<void>;
 
@@ -67,19 +69,45 @@ async function follow(
   }
 }
 
-function findOrPropose(
+/** The request that makes an executed write a second time. */
+async function secondOf({ proposer, principal }: Exchange, id: string) {
+  const found = await findVisible(proposer, principal, id);
+  if (isRefusal(found)) return found;
+  const { status, details } = currentRevisionOf(found.operation, found.proposal);
+  if (status !== 'executed')
+    return {
+      code: 'not_executed',
+      message: `Only an executed write can be made again, and this one is ${status}.`,
+    };
+  return details ? { action: details.action, args: details.review.args, repeats: { again: id } } : ERASED;
+}
+
+const ABANDONED = { code: 'cancelled', message: 'Its caller gave up before it was made.' };
+
+async function findOrPropose(
   exchange: Exchange,
   name: string,
   { mcpReq, http }: ServerContext,
 ): Promise<(Found & { replayed?: boolean }) | Refusal> {
-  const { proposer, principal, sentArguments: args = {} } = exchange;
-  if (name === WAIT_TOOL)
-    return findVisible(proposer, principal, parseInput('arguments', waitArguments, args).id);
-  const request = parseInput('call', proposalRequestSchema, { action: name, args });
+  const { proposer, principal, abandoned, sentArguments: args = {} } = exchange;
+  const namedId = () => parseInput('arguments', idArguments, args).id;
+  if (name === WAIT_TOOL) return findVisible(proposer, principal, namedId());
+  const asked =
+    name === AGAIN_TOOL ? await secondOf(exchange, namedId()) : { action: name, args, repeats: {} };
+  if (isRefusal(asked)) return asked;
+  const request = parseInput('call', proposalRequestSchema, asked);
   const traceparent = z
     .string()
     .safeParse(mcpReq._meta?.traceparent ?? http?.req?.headers.get('traceparent')).data;
-  return submitOrJoin(proposer, submissionOf(exchange, request, traceparent));
+  return propose(proposer, submissionOf(exchange, request, traceparent), () =>
+    Promise.resolve(abandoned.aborted ? ABANDONED : undefined),
+  );
+}
+
+/** The model believes that a call which its client gave up on has failed, so it must not run after all. */
+async function withdraw({ proposer, principal }: Exchange, { id, successor }: ProposalView): Promise<void> {
+  // Too late is no error. A retry then joins the write, and learns of it.
+  await commandProposal(proposer, successor?.id ?? id, { type: 'CancelProposal', by: principal.name });
 }
 
 async function answer(exchange: Exchange, name: string, context: ServerContext): Promise<CallToolResult> {
@@ -92,6 +120,7 @@ async function answer(exchange: Exchange, name: string, context: ServerContext):
   // It is recorded, and counted by breakers, like any denial. MCP wants it told as a protocol error.
   if (
     name !== WAIT_TOOL &&
+    name !== AGAIN_TOOL &&
     first.code === 'unknown_tool' &&
     !exchange.principal.caller.actions.includes(name)
   )
@@ -102,6 +131,8 @@ async function answer(exchange: Exchange, name: string, context: ServerContext):
   // Whoever asks to wait on an unknown outcome has been told of it already, and would otherwise spin.
   if (name !== WAIT_TOOL || statusOf(first) !== 'unknown') alsoUntil.push('unknown');
   const view = await follow(exchange, found, alsoUntil, report);
+  // A call that joined an earlier one leaves it alone, since that caller may have been told of it.
+  if (exchange.abandoned.aborted && found.replayed === false && !view.final) await withdraw(exchange, view);
   if (takesTasks && !view.final && statusOf(view) !== 'unknown')
     return { resultType: 'task', content: [], ...workingTaskOf(exchange, view) };
   return resultOf(exchange, replayed ? { ...view, replayed } : view, replayed && first.final);

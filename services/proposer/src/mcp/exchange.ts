@@ -12,6 +12,8 @@ export interface Exchange {
   readonly sentArguments: Json | undefined;
   /** When a call must answer, so that its client is still listening. */
   readonly answerByMs: number;
-  /** Aborts when the caller hangs up or the server stops. It ends a wait, never a proposal. */
+  /** Aborts when the caller hangs up or the server stops. It ends a wait. */
   readonly signal: AbortSignal;
+  /** Aborts when the caller cancels the call or hangs up, and so will never read its answer. */
+  readonly abandoned: AbortSignal;
 }

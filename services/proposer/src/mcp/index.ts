@@ -1,12 +1,14 @@
 import { isJsonObject, isRefusal, parseDurationMs, type Refusal } from '@countersign/core';
 import { bearerTokenIn, invalidRequest, publicUrlOf, sendProblem, type Server } from '@countersign/http';
-import { allOf, type RunningService } from '@countersign/runtime';
+import { randomHex, type RunningService } from '@countersign/runtime';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import type { Proposer } from '../proposer.ts';
+import { Cancellations } from './cancellations.ts';
 import type { Exchange } from './exchange.ts';
 
 /** Requests beyond this are refused rather than queued. Calls that wait count. */
 const MAX_OPEN_EXCHANGES = 10_000;
+const SESSION_HEADER = 'mcp-session-id';
 const LOOPBACK_NAMES = ['localhost', '127.0.0.1', '[::1]'];
 
 type Admitted = Pick<Exchange, 'principal' | 'configuration' | 'answerByMs'>;
@@ -43,11 +45,28 @@ async function admit(
   return { ...admitted, answerByMs } as Admitted;
 }
 
-async function relay(proposer: Proposer, server: Server, admitted: Admitted, reply: FastifyReply) {
+interface Gateway {
+  readonly proposer: Proposer;
+  readonly server: Server;
+  readonly cancellations: Cancellations;
+}
+
+async function relay({ proposer, server, cancellations }: Gateway, admitted: Admitted, reply: FastifyReply) {
   const { body, headers, socket } = reply.request;
   // A batch would be many calls for the price of one request, and MCP has dropped them.
   if (!isJsonObject(body))
     return sendProblem(reply, invalidRequest('Send one JSON-RPC message in each request.'));
+  const params = isJsonObject(body.params) ? body.params : {};
+  const sender = { principal: admitted.principal, session: headers[SESSION_HEADER]?.toString() };
+  if (body.method === 'notifications/cancelled') await cancellations.cancel(sender, params.requestId);
+  // Nothing is kept under this id. It only tells one client's requests from another's.
+  if (body.method === 'initialize') reply.header(SESSION_HEADER, randomHex(proposer.world));
+  const abandoning = new AbortController();
+  const release = body.method === 'tools/call' ? cancellations.hold(sender, body.id, abandoning) : undefined;
+  reply.raw.once('close', () => {
+    release?.();
+    if (!reply.raw.writableEnded) abandoning.abort();
+  });
   const signal = server.signalFor(reply);
   // A stream that began before a shutdown has promised to keep its connection, which would hold it up.
   reply.raw.once('finish', () => signal.aborted && socket.end());
@@ -57,15 +76,23 @@ async function relay(proposer: Proposer, server: Server, admitted: Admitted, rep
     // This cuts a stream off. A call instead ends its wait, and still answers.
     signal: body.method === 'subscriptions/listen' ? signal : null,
   });
-  const sentArguments = isJsonObject(body.params) ? body.params.arguments : undefined;
   // The SDK is large, and many deployments never need it.
   const { respond } = await import('./protocol.ts');
-  return reply.send(await respond({ ...admitted, proposer, sentArguments, signal }, request, body));
+  const abandoned = abandoning.signal;
+  const exchange = {
+    ...admitted,
+    proposer,
+    sentArguments: params.arguments,
+    signal: AbortSignal.any([signal, abandoned]),
+    abandoned,
+  };
+  return reply.send(await respond(exchange, request, body));
 }
 
 /** Serves MCP over Streamable HTTP at `/mcp`, without sessions. */
 export function startGateway(proposer: Proposer, server: Server): Promise<RunningService> {
   const open = new Map<FastifyRequest, Admitted>();
+  const gateway = { proposer, server, cancellations: new Cancellations(proposer) };
   server.app.route({
     method: ['POST', 'GET', 'DELETE'],
     url: '/mcp',
@@ -84,8 +111,8 @@ export function startGateway(proposer: Proposer, server: Server): Promise<Runnin
     },
     handler(request, reply) {
       const admitted = open.get(request);
-      return admitted ? relay(proposer, server, admitted, reply) : reply.hijack();
+      return admitted ? relay(gateway, admitted, reply) : reply.hijack();
     },
   });
-  return Promise.resolve(allOf());
+  return Promise.resolve({ stop: () => Promise.resolve(gateway.cancellations.stop()) });
 }

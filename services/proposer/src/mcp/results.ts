@@ -1,7 +1,8 @@
 import { lookUp } from '@countersign/config';
-import { isJsonObject, WAIT_TOOL, type Json, type Refusal } from '@countersign/core';
+import { AGAIN_TOOL, isJsonObject, WAIT_TOOL, type Json, type Refusal } from '@countersign/core';
 import { publicUrlOf, type ProposalView } from '@countersign/http';
 import { isCallToolResult, type CallToolResult, type TextContent } from '@modelcontextprotocol/server';
+import { describeRepeat } from '../repeats/words.ts';
 import type { Exchange } from './exchange.ts';
 
 const text = (words: string): TextContent => ({ type: 'text', text: words });
@@ -26,6 +27,7 @@ export function standingOf(exchange: Exchange, view: ProposalView): string {
   }
   if (status === 'unknown') return `The outcome of proposal ${id} is unknown. ${message}`.trim();
   if (status === 'executing') return `Proposal ${id} is running, and its outcome is not known yet.`;
+  if (status === 'approved' && message) return `Proposal ${id} is approved. ${message}`;
   if (status !== 'pending') return `Proposal ${id} has no outcome yet (${status}).`;
   const { id: reviewedId, expiresAt = '' } = view.successor ?? view;
   const link = `${publicUrlOf(exchange.proposer, exchange.configuration)}/inbox/proposals/${reviewedId}`;
@@ -45,13 +47,16 @@ function answerOfTarget({ configuration }: Exchange, { action, result }: Proposa
   };
 }
 
-function notesOn(view: ProposalView, isRepeat: boolean): string[] {
+const howToAskAgain = (id: string) => `call ${AGAIN_TOOL} with ${JSON.stringify({ id })}`;
+
+function notesOn(exchange: Exchange, view: ProposalView, isRepeat: boolean): string[] {
   const { changes, successor, erased, reference } = view;
-  const { summary, observed, request, drift, updatedAt } = successor ?? view;
+  const { summary, observed, request, drift } = successor ?? view;
   const labelled = (label: string, value: Json | object | undefined) =>
     value === undefined ? [] : [`${label}: ${JSON.stringify(value)}`];
   return [
-    ...(isRepeat ? [`This repeats a call that ended at ${updatedAt}. Nothing was run again.`] : []),
+    ...(isRepeat ? [describeRepeat(exchange.configuration, view, howToAskAgain)] : []),
+    ...(view.outcome === 'done' && view.message ? [view.message] : []),
     ...labelled('The arguments were edited in review', changes),
     ...labelled('Reference', reference),
     ...labelled('Summary', summary),
@@ -81,7 +86,7 @@ export function resultOf(exchange: Exchange, view: ProposalView, isRepeat = fals
   };
   const { content, structuredContent } = answerOfTarget(exchange, view);
   const standing = standingOf(exchange, view);
-  const notes = notesOn(view, isRepeat);
+  const notes = notesOn(exchange, view, isRepeat);
   if (outcome === 'done') {
     const ours = notes.length > 0 || content.length === 0 ? [text([standing, ...notes].join('\n'))] : [];
     return { content: [...content, ...ours], structuredContent, _meta };

@@ -1,4 +1,4 @@
-import { WAIT_TOOL } from '@countersign/core';
+import { AGAIN_TOOL, WAIT_TOOL } from '@countersign/core';
 import type { Tool } from '@modelcontextprotocol/server';
 import { describeActions } from '../actions.ts';
 import type { Exchange } from './exchange.ts';
@@ -20,6 +20,19 @@ const waitTool: Tool = {
   annotations: { readOnlyHint: true },
 };
 
+const againTool: Tool = {
+  name: AGAIN_TOOL,
+  description:
+    'Make an executed write a second time, on purpose. Repeating a call does not do that. Never use this to retry.',
+  inputSchema: {
+    type: 'object',
+    required: ['id'],
+    properties: { id: { type: 'string', description: 'The proposal id of the write that has run.' } },
+    additionalProperties: false,
+  },
+  annotations: { readOnlyHint: false, destructiveHint: true },
+};
+
 /** That keyword has clients copy an argument into a header, where proxies would log it. */
 const withoutHeaderMirrors = (schema: object) =>
   JSON.parse(JSON.stringify(schema), (key, value: unknown) =>
@@ -27,13 +40,13 @@ const withoutHeaderMirrors = (schema: object) =>
   ) as Tool['inputSchema'];
 
 export function toolsOf({ configuration, principal }: Exchange): Tool[] {
-  const actions = describeActions(configuration, principal.caller).map(
-    ({ name, description, effect, args }) => ({
-      name,
-      description: description || name,
-      inputSchema: withoutHeaderMirrors(args),
-      annotations: { readOnlyHint: effect === 'read', destructiveHint: effect !== 'read' },
-    }),
-  );
-  return [...actions, waitTool];
+  const described = describeActions(configuration, principal.caller);
+  const actions = described.map(({ name, description, effect, args }) => ({
+    name,
+    description: description || name,
+    inputSchema: withoutHeaderMirrors(args),
+    annotations: { readOnlyHint: effect === 'read', destructiveHint: effect !== 'read' },
+  }));
+  const canRepeat = described.some(({ effect, once }) => effect !== 'read' && !once);
+  return [...actions, waitTool, ...(canRepeat ? [againTool] : [])];
 }

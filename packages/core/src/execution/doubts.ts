@@ -1,0 +1,30 @@
+const DO_NOT_REPEAT = 'Do not propose it again: wait, or ask an operator.';
+
+/** The reasons for which an executor leaves a write `unknown`, in the words that its agent reads. */
+export const DOUBTS = {
+  noAnswer: { code: 'no_answer', message: `It is not known whether this took effect. ${DO_NOT_REPEAT}` },
+  accepted: {
+    code: 'accepted',
+    message: `The target has taken this, but has not said that it is done. ${DO_NOT_REPEAT}`,
+  },
+  unverified: {
+    code: 'verify_failed',
+    message: `The target reported success, but did not end up as intended. ${DO_NOT_REPEAT}`,
+  },
+  doubtfulRefusal: {
+    code: 'doubtful_refusal',
+    message: `The target refused, but what it refused may have been a proxy's repeat of a request that had worked. ${DO_NOT_REPEAT}`,
+  },
+  doubtfulRateLimit: {
+    code: 'rate_limited',
+    message: `The target asked for a pause, perhaps after it had acted. This will be sent again. ${DO_NOT_REPEAT}`,
+  },
+  manual: {
+    code: 'manual',
+    message: 'A person is to perform this. Its outcome is unknown until they record it.',
+  },
+} as const;
+
+/** The target has the write, so sending it again could only do harm. */
+export const isTakenByTarget = (code: string | undefined): boolean =>
+  code === DOUBTS.accepted.code || code === DOUBTS.unverified.code;

@@ -1,0 +1,93 @@
+import { canonicalJson, isJsonArray, isJsonObject, sameJson, type Json, type JsonObject } from '../json.ts';
+import type { Denial } from '../operation/admission.ts';
+import { isWaiting, type Proposal } from '../operation/proposal.ts';
+import { findChanges } from '../review.ts';
+
+/** What has happened to the targets of a write since it ran. */
+export interface Aftermath {
+  /** What its action observes now. Missing if that cannot be read. */
+  readonly observed: JsonObject | undefined;
+  /** Later proposals that may have written to its targets. Missing if there are too many to examine. */
+  readonly later: readonly Proposal[] | undefined;
+}
+
+const CANNOT_TELL: Denial = {
+  code: 'observation_failed',
+  message: 'It cannot be shown that the target is as the write left it.',
+};
+
+function leavesOf(value: Json | undefined): string[] {
+  if (isJsonArray(value)) return value.flatMap(leavesOf);
+  return isJsonObject(value) ? Object.values(value).flatMap(leavesOf) : [canonicalJson(value)];
+}
+
+function countsOf(value: Json): Map<string, number> {
+  const counts = new Map<string, number>();
+  for (const leaf of leavesOf(value)) counts.set(leaf, (counts.get(leaf) ?? 0) + 1);
+  return counts;
+}
+
+/** Whether the values that an undo would take away have newly appeared in the state, and are all still there. */
+function showsWrite(args: JsonObject, undoArgs: JsonObject, before: JsonObject, now: JsonObject): boolean {
+  const names = Object.keys(args);
+  const replaced = names.filter(
+    (name) => Object.hasOwn(undoArgs, name) && !sameJson(args[name], undoArgs[name]),
+  );
+  const written = (replaced.length > 0 ? replaced : names.filter((name) => !Object.hasOwn(undoArgs, name)))
+    .map((name) => args[name])
+    .flatMap(leavesOf);
+  if (written.length === 0)
+    return Object.keys(now).some((name) => now[name] === null && before[name] !== null);
+  const [was, is] = [countsOf(before), countsOf(now)];
+  return (
+    written.every((leaf) => is.has(leaf)) &&
+    written.some((leaf) => (is.get(leaf) ?? 0) > (was.get(leaf) ?? 0))
+  );
+}
+
+/** A write and its executed undo cancel out. */
+function standing(later: readonly Proposal[]): Proposal[] {
+  const undoOf = ({ id }: Proposal) =>
+    later.find(({ facts, status }) => facts.undoes === id && status === 'executed');
+  const stands = (write: Proposal): boolean => {
+    const undo = undoOf(write);
+    return !undo || !stands(undo);
+  };
+  const ids = new Set(later.map(({ id }) => id));
+  const isSettledUndo = ({ facts, status }: Proposal) => status === 'executed' && ids.has(facts.undoes ?? '');
+  return later.filter((write) => !isWaiting(write.status) && !isSettledUndo(write) && stands(write));
+}
+
+/** Denies an undo unless the targets are provably still as the write left them. */
+export function reasonNotToUndo(
+  { facts, details, explanation }: Proposal,
+  undoArgs: JsonObject,
+  { observed: now, later }: Aftermath,
+): Denial | undefined {
+  if (!details || !now || !later) return CANNOT_TELL;
+  const { args, observed: before = {}, recovery } = details.review;
+  const left = explanation?.left;
+  const isSeen = left !== undefined && !sameJson(left, before);
+  // The target lagged behind the write, or was not read back in time, so the state itself must show the write.
+  const hasCaughtUp = !isSeen && showsWrite(args, undoArgs, before, now);
+  const drift = hasCaughtUp ? [] : findChanges(left ?? before, now, 'observed');
+  if (drift.length > 0) {
+    const message = 'The target has changed since the write, so undoing it would overwrite that change.';
+    return { code: 'target_changed', message, drift };
+  }
+  // Where the state shows the write and has not moved, another kind of action must have written elsewhere.
+  const mayOverwrite = ({ facts: { action }, status }: Proposal) =>
+    !(isSeen || hasCaughtUp) ||
+    status !== 'executed' ||
+    action === facts.action ||
+    action === recovery?.undoAction;
+  const overwritten = standing(later).find(mayOverwrite);
+  if (!overwritten) return undefined;
+  return {
+    code: 'target_changed',
+    message:
+      'A later write went to the same target, so undoing this one could overwrite it. Undo that one first.',
+    detail: `The later write is ${overwritten.id}.`,
+    drift: [],
+  };
+}

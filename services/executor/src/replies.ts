@@ -1,0 +1,104 @@
+import { readReply, replyVariables, variablesFor } from '@countersign/config';
+import { answerAsRead, isJsonObject, messageOf } from '@countersign/core';
+import type { Answer, Explanation, Json, JsonObject, News, TargetReply } from '@countersign/core';
+import { createRenderer, type Scope } from '@countersign/expressions';
+import { undoArgsOf } from '@countersign/runtime';
+import type { Job } from './executor.ts';
+
+const MAX_QUOTED_LENGTH = 2000;
+/** Where APIs and MCP servers say why. */
+const REASON_FIELDS = [
+  'error',
+  'errors',
+  'message',
+  'code',
+  'title',
+  'detail',
+  'reason',
+  'content',
+  'isError',
+];
+
+/** A reply, with what was observed before the request. Neither is trimmed or redacted, so neither is recorded. */
+export interface Exchange extends TargetReply {
+  readonly observed?: JsonObject;
+}
+
+export const variablesAfter = ({ action, review, key }: Job, exchange: Exchange, more?: Scope): Scope =>
+  variablesFor(
+    action,
+    { ...review, observed: exchange.observed ?? review.observed },
+    { key, ...replyVariables(exchange), ...more },
+  );
+
+/** An action that trims its results has not said what else may be kept, so a refusal keeps only its reason. */
+function reasonIn({ action }: Job, result: Json | undefined): Json | undefined {
+  if (action.result === undefined || !isJsonObject(result)) return result;
+  return Object.fromEntries(Object.entries(result).filter(([field]) => REASON_FIELDS.includes(field)));
+}
+
+/** What is kept of a reply that shows or promises an effect. Nothing here can unmake that, so faults are warnings. */
+export function describeEffect(job: Job, exchange: Exchange, remarks: readonly string[] = []): Explanation {
+  const { action, review, connections } = job;
+  const variables = variablesAfter(job, exchange);
+  const render = createRenderer(variables);
+  const warnings = [...remarks];
+  const attempt = <Value>(what: string, work: () => Value): Value | undefined => {
+    try {
+      return work();
+    } catch (error) {
+      warnings.push(`${what} could not be worked out: ${messageOf(error)}`);
+      return undefined;
+    }
+  };
+  const { result: trim, reference: referenceTemplate } = action;
+  const result = trim === undefined ? exchange.result : attempt('The result', () => render.value(trim));
+  const reference = referenceTemplate && attempt('The reference', () => render.text(referenceTemplate));
+  const undoArgs = attempt('The undo', () =>
+    undoArgsOf(connections, action, review, { variables, isAsRecorded: exchange.observed === undefined }),
+  );
+  const effect = {
+    result: result ?? null,
+    ...(result === undefined && {
+      message: 'This ran, but its reply does not fit the action, and was not kept.',
+    }),
+    ...(reference !== undefined && { reference }),
+    ...(undoArgs && { undoArgs }),
+    ...(warnings.length > 0 && { warnings }),
+  };
+  return connections.scrub(effect);
+}
+
+function describeOther(job: Job, { outcome, result, http, detail, warnings }: Answer): Explanation {
+  // A server's or a gateway's error page is no reason, and may show its insides.
+  const isErrorPage = outcome === 'unknown' && (http?.status ?? 0) >= 300;
+  const quoted = isErrorPage && result != null ? JSON.stringify(job.connections.scrub(result)) : undefined;
+  const kept = {
+    result: isErrorPage ? undefined : reasonIn(job, result),
+    detail: detail ?? quoted?.slice(0, MAX_QUOTED_LENGTH),
+    warnings,
+  };
+  return job.connections.scrub(kept as JsonObject);
+}
+
+/** Reads an answer by the action's conditions, and works out what may be recorded of it. */
+export function hear(job: Job, heard: Answer, observed?: JsonObject): News & { type: 'answered' } {
+  const { connections, action } = job;
+  const exchange = { result: heard.result, http: heard.http, observed };
+  const answer = answerAsRead(
+    heard,
+    readReply(action.apply ?? {}, heard, () => variablesAfter(job, exchange)),
+  );
+  const kept =
+    answer.outcome === 'done' || answer.outcome === 'accepted'
+      ? describeEffect(job, exchange, answer.warnings)
+      : describeOther(job, answer);
+  const { notices, detail } = answer;
+  const cause = answer.outcome === 'accepted' &&
+    detail !== undefined && { detail: connections.scrub(detail) };
+  return {
+    type: 'answered',
+    answer: 'message' in answer ? { ...answer, message: connections.scrub(answer.message) } : answer,
+    kept: Object.assign(kept, notices && { notices: connections.scrub(notices) }, cause),
+  };
+}

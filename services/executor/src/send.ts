@@ -1,0 +1,95 @@
+import type { Answer, News, Obstacle } from '@countersign/core';
+import { LATE_ANSWER_MS, type Sendable } from '@countersign/resolver';
+import { apply, openLine } from './apply.ts';
+import type { Executor, Job } from './executor.ts';
+import { findLastBar } from './permission.ts';
+import { STORE_OUTAGE } from './start.ts';
+
+/** How long a connector gets to say that a write which has timed out never left. */
+const UNSENT_GRACE_MS = 50;
+const WITHDRAWING_EVENTS = ['StopSet', 'TokensRevoked'];
+
+const TOO_LATE: Obstacle = {
+  status: 'failed',
+  code: 'executor_delayed',
+  message: 'Its executor was held up before this was sent.',
+};
+
+/** The answer came in time, or it may yet, or there is only news of why none will. */
+export type Sent =
+  { readonly answer: Answer } | { readonly lateAnswer: () => Promise<Answer> } | { readonly news: News };
+
+/** Lets a stop or a revocation reach the writes that have started, but still wait for a socket or a session. */
+export const alertUnsentWrites = ({ watcher, unsent }: Executor): (() => void) =>
+  watcher.onEvent(({ type }) => {
+    if (WITHDRAWING_EVENTS.includes(type)) for (const lookAgain of unsent) lookAgain();
+  });
+
+/** Stops are read after the start is durable, so any stop that was recorded before it is seen. */
+async function lastLook(job: Job): Promise<News | undefined> {
+  const { executor, proposal } = job;
+  try {
+    const ending = await findLastBar(job);
+    if (ending) return { type: 'barred', ending };
+  } catch (error) {
+    executor.logger.error({ proposalId: proposal.id, err: error }, 'A write was held back.');
+    return { type: 'not_sent', obstacle: STORE_OUTAGE };
+  }
+  const isPastLease = executor.world.nowMs() >= (proposal.execution?.leaseUntilMs ?? 0);
+  return isPastLease ? { type: 'not_sent', obstacle: TOO_LATE } : undefined;
+}
+
+async function within(timeoutMs: number, answer: Promise<Answer>): Promise<Answer | undefined> {
+  let timer: NodeJS.Timeout | undefined;
+  const timeout = new Promise<undefined>((resolve) => (timer = setTimeout(resolve, timeoutMs, undefined)));
+  return Promise.race([answer, timeout]).finally(() => clearTimeout(timer));
+}
+
+function listenOn(
+  { shutdown }: Executor,
+  listening: AbortController,
+  answer: Promise<Answer>,
+): Promise<Answer> {
+  const giveUp = () => listening.abort();
+  const timer = setTimeout(giveUp, LATE_ANSWER_MS).unref();
+  shutdown.addEventListener('abort', giveUp);
+  return answer.finally(() => {
+    clearTimeout(timer);
+    shutdown.removeEventListener('abort', giveUp);
+  });
+}
+
+async function sendUnlessHeldBack(job: Job, { request }: Sendable, holding: AbortController): Promise<Sent> {
+  const { executor, connections, proposal, action } = job;
+  const line = action.manual ? undefined : await openLine(job);
+  const news = await lastLook(job);
+  if (news) return { news };
+  if (!line) return { news: { type: 'left_to_a_person' } };
+  if ('outcome' in line) return { answer: line };
+
+  const listening = new AbortController();
+  const answering = apply(job, line, request, { signal: listening.signal, holdBack: holding.signal });
+  const timeoutMs = connections.timeoutMsOf(action.connection);
+  const approvedForMs = (proposal.expiresAtMs ?? Infinity) - executor.world.nowMs();
+  const expiry = approvedForMs < timeoutMs ? setTimeout(() => holding.abort(), approvedForMs) : undefined;
+  let answer = await within(timeoutMs, answering);
+  clearTimeout(expiry);
+  if (!answer) {
+    holding.abort();
+    answer = await within(UNSENT_GRACE_MS, answering);
+  }
+  return answer ? { answer } : { lateAnswer: () => listenOn(executor, listening, answering) };
+}
+
+/** Sends one attempt of a write that has started. */
+export async function send(job: Job, write: Sendable): Promise<Sent> {
+  const { unsent } = job.executor;
+  const holding = new AbortController();
+  const lookAgain = () => void lastLook(job).then((news) => news && holding.abort());
+  unsent.add(lookAgain);
+  try {
+    return await sendUnlessHeldBack(job, write, holding);
+  } finally {
+    unsent.delete(lookAgain);
+  }
+}

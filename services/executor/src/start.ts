@@ -1,0 +1,63 @@
+import {
+  attemptsOf,
+  deferOrEnd,
+  isRefusal,
+  isRepeatable,
+  LEASE_MARGIN_MS,
+  type Obstacle,
+} from '@countersign/core';
+import type { Sendable } from '@countersign/resolver';
+import { commandProposal, randomHex } from '@countersign/runtime';
+import { StoreUnavailableError } from '@countersign/store';
+import type { Job } from './executor.ts';
+import { end, recordPatiently } from './outcomes.ts';
+
+export const STORE_OUTAGE: Obstacle = {
+  status: 'failed',
+  code: 'store_unavailable',
+  message: "Countersign's own log could not be used before this was sent.",
+};
+
+/** The start may or may not be in the log. Either way nothing was sent, and only this executor knows that. */
+async function disown(job: Job, claim: string): Promise<undefined> {
+  const { executor, proposal } = job;
+  const nowMs = executor.world.nowMs();
+  const next = deferOrEnd(proposal, STORE_OUTAGE, nowMs);
+  const { status, ...cause } = STORE_OUTAGE;
+  const deferral =
+    next.type === 'DeferExecution'
+      ? next
+      : ({ type: 'DeferExecution', attempt: next.attempt, cause, retryAtMs: nowMs } as const);
+  await recordPatiently(job, { ...deferral, claim });
+}
+
+/** Appends the start, which consumes the approval. Of any number of executors, one gets the job back. */
+export async function start(job: Job, { precondition, idempotentForMs }: Sendable): Promise<Job | undefined> {
+  const { executor, configuration, connections, proposal, action } = job;
+  const nowMs = executor.world.nowMs();
+  const timeoutMs = connections.timeoutMsOf(action.connection);
+  const isResend = proposal.status !== 'approved';
+  // Any amount of time may have passed since the resend was decided on.
+  if (isResend && !isRepeatable(proposal, timeoutMs, nowMs)) return undefined;
+  const claim = randomHex(executor.world).slice(0, 12);
+  try {
+    const started = await commandProposal(executor, proposal.id, {
+      type: 'StartExecution',
+      attempt: attemptsOf(proposal),
+      claim,
+      isResend,
+      leaseUntilMs: nowMs + timeoutMs + LEASE_MARGIN_MS,
+      repeatableUntilMs: idempotentForMs ? nowMs + idempotentForMs : 0,
+      credential: action.manual ? 'none' : `${action.connection}.write`,
+      configurationHash: configuration.hash,
+      precondition,
+      nowMs,
+    });
+    if (!isRefusal(started)) return { ...job, proposal: started.proposal };
+    if (started.code === 'overtaken' || isResend) return undefined;
+    return await end(job, { ...started, status: started.code === 'expired' ? 'expired' : 'denied' });
+  } catch (error) {
+    if (isResend || !(error instanceof StoreUnavailableError)) throw error;
+    return disown(job, claim);
+  }
+}

@@ -1,0 +1,155 @@
+import {
+  admit,
+  canReach,
+  currentRevisionOf,
+  duplicateOf,
+  hadNoEffect,
+  hasContent,
+  isRefusal,
+} from '@countersign/core';
+import { operationIdOf, operationStream, reachOf, sameJson } from '@countersign/core';
+import type { Operation, Proposal, Refusal } from '@countersign/core';
+import { checkCall, type Call } from '@countersign/resolver';
+import { operationNamedBy } from '../operation-keys.ts';
+import type { Proposer } from '../proposer.ts';
+import { contentHashesIn } from '../record.ts';
+import type { Submission, Submitted } from '../submission.ts';
+import { normalised, submit, type Checked, type Precondition } from '../submit.ts';
+import { assign, assignedTo, assignUnlessJoined, intentOf, joins, joinsOperation } from './intents.ts';
+
+type Result = Promise<Submitted | Refusal>;
+
+interface Request {
+  readonly proposer: Proposer;
+  readonly sent: Submission;
+  readonly checked: Checked;
+  readonly precondition: Precondition | undefined;
+}
+
+/** A caller that has lost the action or the target since learns only that the write exists. */
+function replay({ proposer, sent }: Request, operationId: string, operation: Operation, proposal: Proposal) {
+  return canReach(reachOf(proposer.names, sent.caller), proposal)
+    ? { operationId, operation, proposal, replayed: true }
+    : duplicateOf(currentRevisionOf(operation, proposal));
+}
+
+const submitAs = ({ proposer, sent, checked, precondition }: Request, more?: Partial<Submission>): Result =>
+  submit(proposer, more ? { ...sent, ...more } : sent, { checked, precondition });
+
+/** The caller's own proposal of this content. `anyRevision` also takes one that revised another. */
+function findSame(
+  { proposer, sent, checked }: Request,
+  operationId: string,
+  operation: Operation,
+  anyRevision: boolean,
+) {
+  const submission = 'denial' in checked ? sent : normalised(sent, checked);
+  const { originHashes } = reachOf(proposer.names, sent.caller);
+  return operation.findLast((proposal) => {
+    const revises = anyRevision ? (proposal.facts.revises ?? undefined) : sent.revises;
+    const hashes = contentHashesIn(proposer, operationId, { ...submission, revises });
+    return originHashes.includes(proposal.facts.originHash) && hasContent(proposal, hashes);
+  });
+}
+
+/**
+ * Where the configuration denies a call or derives its key, it may have done neither when the call was first
+ * made. The retry of a write that is open or has run must still find it.
+ */
+async function findUnderEarlierRules(request: Request): Promise<Submitted | Refusal | undefined> {
+  const { proposer, sent, checked } = request;
+  const { caller, action, key, revises } = sent;
+  const [named, ...recognised] = await Promise.all([
+    typeof key === 'string'
+      ? operationNamedBy(proposer, caller.agent.name, action, key)
+      : operationIdOf(revises ?? ''),
+    assignedTo(proposer, intentOf(proposer, sent, sent.args, 'key')),
+    sent.repeats && !('denial' in checked)
+      ? assignedTo(proposer, intentOf(proposer, sent, sent.args, 'content'))
+      : null,
+  ]);
+  for (const operationId of [named, ...recognised]) {
+    if (!operationId) continue;
+    const operation = await proposer.reader.load(operationStream(operationId));
+    const same = findSame(request, operationId, operation, sent.repeats !== undefined);
+    const earlier = same && currentRevisionOf(operation, same);
+    if (!earlier || hadNoEffect(earlier.status)) continue;
+    // The action may derive another key by now, on purpose, and then only the content is shared.
+    const isRetry =
+      operationId === named || 'denial' in checked || (await joins(proposer, sent, earlier, 'content'));
+    if (isRetry) return replay(request, operationId, operation, same);
+  }
+  return undefined;
+}
+
+/**
+ * A derived key names the operation already, and its effect happens once for good. But a plain repeat would
+ * replay an ending without effect for ever, so this revises on behalf of a caller who has no key to revise.
+ */
+async function submitUnderDerivedKey(request: Request, call: Call, derivedKey: string): Result {
+  const { proposer, sent } = request;
+  const operationId = await operationNamedBy(proposer, null, sent.action, derivedKey);
+  await assign(proposer, intentOf(proposer, sent, sent.args, 'key'), operationId);
+  if (!sent.repeats) return submitAs(request);
+  const operation = await proposer.reader.load(operationStream(operationId));
+  const same = findSame(request, operationId, operation, true);
+  if (!same) return submitAs(request);
+  if (await joins(proposer, sent, currentRevisionOf(operation, same), 'key'))
+    return replay(request, operationId, operation, same);
+
+  const revises = operation.at(-1)?.id;
+  const contentHashes = contentHashesIn(proposer, operationId, { ...normalised(sent, call), revises });
+  // Asked as if it revised nothing, so that it never displaces another call that is waiting.
+  const admission = admit(operation, {
+    reach: reachOf(proposer.names, sent.caller),
+    contentHashes,
+    revises: null,
+  });
+  return isRefusal(admission) ? admission : submitAs(request, { revises });
+}
+
+/**
+ * A write is known by its call and by its arguments as they were sent, which no configuration changes, and by its
+ * normalised arguments, which unite its spellings. The last of these decides between calls that race.
+ */
+async function submitWithoutKey(request: Request): Result {
+  const { proposer, sent, checked } = request;
+  const args = 'denial' in checked ? undefined : checked.args;
+  const aliases = [
+    ...(sent.repeats?.call === undefined ? [] : [intentOf(proposer, sent, sent.args, 'call')]),
+    ...(args && sameJson(args, sent.args) ? [] : [intentOf(proposer, sent, sent.args, 'content')]),
+  ];
+  let operationId: string | undefined;
+  for (const alias of aliases) {
+    const assigned = operationId ? null : await assignedTo(proposer, alias);
+    if (assigned && (await joinsOperation(proposer, sent, alias, assigned))) operationId = assigned;
+  }
+  if (args)
+    operationId ??= await assignUnlessJoined(proposer, sent, intentOf(proposer, sent, args, 'content'));
+  if (!operationId) return submitAs(request);
+  for (const alias of aliases) await assign(proposer, alias, operationId);
+
+  const operation = await proposer.reader.load(operationStream(operationId));
+  const first = findSame(request, operationId, operation, false) ?? operation[0];
+  return first ? replay(request, operationId, operation, first) : submitAs(request, { operationId });
+}
+
+/** Takes an agent's request, however it arrived: it finds the write that this repeats, or makes a proposal. */
+export async function propose(proposer: Proposer, arrived: Submission, precondition?: Precondition): Result {
+  const isNamed = typeof arrived.key === 'string' || arrived.revises !== undefined;
+  const sent = isNamed && arrived.repeats ? { ...arrived, repeats: undefined } : arrived;
+  const checked = checkCall(sent.configuration, sent.caller, sent);
+  const request = { proposer, sent, checked, precondition };
+  if (checked.action?.effect === 'read') return submitAs(request);
+
+  const call = 'denial' in checked ? undefined : checked;
+  const earlier = !call || call.derivedKey !== undefined ? await findUnderEarlierRules(request) : undefined;
+  if (earlier) return earlier;
+  if (call?.derivedKey !== undefined) return submitUnderDerivedKey(request, call, call.derivedKey);
+  return sent.repeats ? submitWithoutKey(request) : submitAs(request);
+}
+
+/** A model that has read what a reviewer changed may send that, and it is then a repeat too. */
+export async function rememberEdit(proposer: Proposer, edit: Submission, operationId: string): Promise<void> {
+  await assignUnlessJoined(proposer, edit, intentOf(proposer, edit, edit.args, 'content'), operationId);
+}

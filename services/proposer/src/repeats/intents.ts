@@ -1,0 +1,95 @@
+import {
+  currentRevisionOf,
+  intentStream,
+  joiningOf,
+  operationStream,
+  parseDurationMs,
+  reachOf,
+} from '@countersign/core';
+import type { IntentEvent, JsonObject, Proposal, Repeat } from '@countersign/core';
+import { findLaterWrites } from '@countersign/runtime';
+import type { Proposer } from '../proposer.ts';
+import type { Submission } from '../submission.ts';
+import { newOperationId } from '../submit.ts';
+
+/** One way to recognise a write that has no key of the caller's. Its stream names the operation that it stands for. */
+export interface Intent {
+  readonly id: string;
+  /** Where a log from before names were keyed has it. */
+  readonly formerId?: string;
+  readonly shares: Repeat['shares'];
+}
+
+export function intentOf(
+  { names }: Proposer,
+  submission: Submission,
+  args: JsonObject,
+  shares: Repeat['shares'],
+): Intent {
+  const { caller, action, expectedVersion = null, repeats: { run, call } = {} } = submission;
+  const [originHash, formerOriginHash] = reachOf(names, caller).originHashes;
+  const within = { key: null, content: run ?? null, call: [run ?? null, call ?? null] }[shares];
+  const isAsOverMcp = shares === 'content' && run === undefined && expectedVersion === null;
+  return {
+    id: names.id('intent', shares, originHash, within, action, args, expectedVersion),
+    formerId: isAsOverMcp ? names.formerId('intent', formerOriginHash, action, args) : undefined,
+    shares,
+  };
+}
+
+export async function joins(
+  proposer: Proposer,
+  { configuration, repeats }: Submission,
+  earlier: Proposal,
+  shares: Repeat['shares'],
+): Promise<boolean> {
+  const window = configuration.document.gateway.join_window;
+  const windowMs = window === undefined ? undefined : parseDurationMs(window);
+  const joining = joiningOf(earlier, { ...repeats, shares, windowMs, nowMs: proposer.world.nowMs() });
+  if (joining !== 'joins_unless_written_since') return joining === 'joins';
+  // One that waits or is unknown may yet come to nothing, and then this would be a second effect.
+  return !(await findLaterWrites(proposer, earlier)).writes.some(({ status }) => status === 'executed');
+}
+
+export async function assignedTo({ reader }: Proposer, { id, formerId }: Intent): Promise<string | null> {
+  return (await reader.load(intentStream(id))) ?? (formerId ? reader.load(intentStream(formerId)) : null);
+}
+
+/** Whether a write with this intent is a repeat of the operation's first proposal, or of what replaced that. */
+export async function joinsOperation(
+  proposer: Proposer,
+  submission: Submission,
+  { shares }: Intent,
+  operationId: string,
+): Promise<boolean> {
+  const operation = await proposer.reader.load(operationStream(operationId));
+  // Whoever assigned it is about to propose, or died first. Either way this call may fill it.
+  if (!operation[0]) return true;
+  return joins(proposer, submission, currentRevisionOf(operation, operation[0]), shares);
+}
+
+const assigning = (operationId: string): IntentEvent[] => [
+  { type: 'OperationAssigned', data: { operationId } },
+];
+
+/** Of two proposers with the same retry one wins the append, and the other then finds its operation. */
+export async function assignUnlessJoined(
+  proposer: Proposer,
+  submission: Submission,
+  intent: Intent,
+  operationId = newOperationId(proposer),
+): Promise<string> {
+  const { state } = await proposer.journal.change(intentStream(intent.id), async (recorded) => {
+    const assigned = recorded ?? (intent.formerId ? await assignedTo(proposer, intent) : null);
+    const isJoined = assigned !== null && (await joinsOperation(proposer, submission, intent, assigned));
+    const chosen = isJoined ? assigned : operationId;
+    return chosen === recorded ? [] : assigning(chosen);
+  });
+  return state as string;
+}
+
+export async function assign({ journal }: Proposer, { id }: Intent, operationId: string): Promise<void> {
+  await journal.change(intentStream(id), (recorded) =>
+    recorded === operationId ? [] : assigning(operationId),
+  );
+}
