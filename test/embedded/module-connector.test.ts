@@ -43,8 +43,7 @@ test("a user's TypeScript is observed item by item and applied, and a change to 
   const waiting = await bot.propose('add', { ids: [1] });
   system.write('prices.ts', `${files['prices.ts']} process.title = 'changed';`);
   await system.reconfigure(config);
-  expect(await reviewer.approve(waiting)).toMatchObject({
-    status: 'stale',
+  expect(await reviewer.until(waiting, 'stale')).toMatchObject({
     observed: { bonus: { amount: 0.1 } },
     drift: [{ path: 'action.definitionHash' }],
   });

@@ -15,11 +15,9 @@ export function shownServer(settings: McpSettings, written: McpSettings): JsonOb
 
 export function mcpAddressing(settings: McpSettings, written: JsonObject): Addressing<McpStep, McpRequest> {
   const [real, shown] = [serverOf(settings), shownServer(settings, written as McpSettings)];
-  const filledIn = (request: McpRequest) =>
-    sameJson(request.server, shown) ? { ...request, server: real } : request;
   return {
     shownSettings: shown.url === real.url ? ['url'] : [],
-    leadsTo: (request) => sameJson(filledIn(request).server, real),
-    filledIn,
+    // The first release recorded the environment's values.
+    leadsTo: ({ server }) => sameJson(server, shown) || sameJson(server, real),
   };
 }

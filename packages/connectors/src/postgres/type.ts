@@ -94,14 +94,10 @@ export const postgresType: ConnectorType<
   credential,
   step,
   reviewStep,
-  addressing: (settings, written) => ({
+  addressing: (settings) => ({
     // The address holds no credential, and the database in it is what an origin is elsewhere.
     shownSettings: ['url'],
     leadsTo: ({ database }) => database === settings.url,
-    filledIn(request) {
-      const isShown = sqlNamed(written as PostgresSettings, request.statement) === request.sql;
-      return isShown ? { ...request, sql: sqlNamed(settings, request.statement) ?? request.sql } : request;
-    },
   }),
   open: async (settings, context) => (await import('./connector.ts')).openPostgres(settings, context),
 };
