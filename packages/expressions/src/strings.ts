@@ -55,13 +55,13 @@ function limitPieces(pieces: string[], separator: string, limit: number): string
 
 function split(text: string, at: Value, limit: Value = -1): string[] {
   const separator = asString(at, 'split()');
-  const pieces = separator === '' ? [...text] : text.split(separator);
+  const pieces = separator === '' ? Array.from(text) : text.split(separator);
   return limitPieces(pieces, separator, asInteger(limit, 'split()'));
 }
 
 function replace(text: string, old: Value, replacement: Value, limit: Value = -1): string {
   const [part, count] = [asString(old, 'replace()'), asInteger(limit, 'replace()')];
-  const pieces = part === '' ? ['', ...text, ''] : text.split(part);
+  const pieces = part === '' ? ['', ...Array.from(text), ''] : text.split(part);
   return limitPieces(pieces, part, count < 0 ? -1 : count + 1).join(asString(replacement, 'replace()'));
 }
 

@@ -12,7 +12,7 @@ const MAX_FORMATTED_CHARS = 2048;
 const HINTS = /^(x-.+|u?int\d*|decimal|(\w+-)?path|base64(url)?)$/;
 
 /** Pydantic names a version: `uuid4`. */
-const UUID_FORMATS = ['uuid', ...[...'12345678'].map((version) => `uuid${version}`)];
+const UUID_FORMATS = ['uuid', ...[1, 2, 3, 4, 5, 6, 7, 8].map((version) => `uuid${version}`)];
 
 export const isUuidFormat = (name: Json | undefined): boolean => UUID_FORMATS.includes(name as string);
 
