@@ -72,7 +72,7 @@ async function exchange(
   const sealed = ok || status === 400 ? replies.seal(bytes) : undefined;
   if (sealed !== undefined) return new Response(sealed, { headers: { 'content-type': 'application/json' } });
   if (status === 202) return new Response(null, response);
-  const http = factsOf({ status, headers: Object.fromEntries(response.headers) });
+  const http = factsOf({ status, headers: Object.fromEntries(response.headers), body: bytes });
   throw new HttpStatusError(http, bytes.toString(), headers.has('mcp-session-id'));
 }
 
