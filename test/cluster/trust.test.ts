@@ -62,7 +62,7 @@ describeOnKafka(`what separate services trust, on ${EVENT_STORE_NAME}`, [], () =
     expect(holdersOf(CREDENTIALS.READ_TOKEN)).toEqual(['proposer', 'executor']);
     for (const signer of SIGNERS) {
       expect(new Set(readdirSync(inServices(signer, 'keys')))).toEqual(
-        new Set([`${signer}.key`, 'keyring.json']),
+        new Set([`${signer}.key`, 'keyring.json', 'names.json']),
       );
       for (const file of ['service.env', `keys/${signer}.key`])
         expect(statSync(inServices(signer, file)).mode & 0o077).toBe(0);

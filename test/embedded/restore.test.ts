@@ -1,5 +1,5 @@
-import { renameSync, rmSync } from 'node:fs';
-import { join } from 'node:path';
+import { readdirSync, renameSync, rmSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import Database from 'better-sqlite3';
 import { expect, test } from 'vitest';
 import { useBusiness } from '../support/business.ts';
@@ -15,6 +15,7 @@ test('after a restore, a write that ran since the backup does not run again', as
   await live.backup(backup);
   live.close();
   await reviewer.approve(first);
+  const handoff = await bot.handOff({});
   const later = JSON.parse((await system.local('token', 'create', 'lead', '--json')).stdout);
   expect(await system.local('restore')).toMatchObject({
     exitCode: 1,
@@ -24,6 +25,12 @@ test('after a restore, a write that ran since the backup does not run again', as
   await system.crash(async () => {
     for (const suffix of ['-wal', '-shm']) rmSync(log + suffix, { force: true });
     renameSync(backup, log);
+    for (const name of readdirSync(dirname(log)))
+      if (name.startsWith('views')) rmSync(join(dirname(log), name));
+    expect(await system.local('serve', '--port', '0')).toMatchObject({
+      exitCode: 1,
+      stderr: expect.stringMatching(/older copy.*countersign restore/),
+    });
     const { unknown } = JSON.parse((await system.local('restore', '--json')).stdout);
     expect(unknown).toEqual([second.id, first.id]);
   });
@@ -32,6 +39,8 @@ test('after a restore, a write that ran since the backup does not run again', as
 
   // The log has forgotten this token, so nobody could find it to revoke it.
   expect(await system.withToken(later.token).read(first)).toMatchObject({ http: 401 });
+  expect(await handoff.get('/v1/actions')).toMatchObject({ http: 401 });
+  expect(await (await bot.handOff({})).get('/v1/actions')).toMatchObject({ http: 200 });
 
   expect(await oncall.resolve(first, 'done')).toMatchObject({ status: 'executed' });
   expect(await oncall.resolve(second, 'none')).toMatchObject({ status: 'failed' });
@@ -39,4 +48,24 @@ test('after a restore, a write that ran since the backup does not run again', as
   expect(await reviewer.approve(await setNote(bot, waited, 'now'))).toMatchObject({ status: 'executed' });
   expect([ran, waited].map((paid) => paid.effects().length)).toEqual([1, 1]);
   expect(await system.local('audit', 'verify')).toMatchObject({ exitCode: 0 });
+});
+
+test('a log that is rolled back under a running server makes it unready, and no key is used twice', async () => {
+  const { system, bot, reviewer, oncall, order, setNote } = business;
+  const [log, backup] = [join(system.folder, '.countersign', 'log.db'), join(system.folder, 'backup.db')];
+  const copy = async (from, to) => {
+    const db = new Database(from);
+    await db.backup(to).finally(() => db.close());
+  };
+  const paid = order();
+  await copy(log, backup);
+  await reviewer.approve(await setNote(bot, paid, 'once', { key: 'ticket' }));
+  await copy(backup, log);
+
+  const lost = expect.stringContaining('The log has lost events');
+  expect(await oncall.get('/readyz')).toMatchObject({ http: 503, detail: lost });
+  for (const key of ['ticket', 'another'])
+    expect(await setNote(bot, paid, 'twice', { key })).toMatchObject({ code: 'untrusted_log', detail: lost });
+  expect(await system.remote(oncall, ['audit', 'verify'])).toMatchObject({ exitCode: 1, stdout: lost });
+  expect(paid.effects()).toHaveLength(1);
 });

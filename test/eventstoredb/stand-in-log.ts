@@ -96,11 +96,14 @@ export class StandInLog extends EventEmitter {
 
   /** Returns a function that puts the server back as it is now, as a copy of its folder would. */
   backUp() {
-    const { records, streams, nextPosition } = this;
-    const copy = () =>
-      new Map([...streams].map(([name, one]) => [name, { ...one, records: [...one.records] }]));
-    const saved = { records: [...records], streams: copy(), nextPosition, recentIds: new Map() };
-    return () => void Object.assign(this, saved);
+    const copyOf = ({ records, streams, nextPosition }) => ({
+      records: [...records],
+      streams: new Map([...streams].map(([name, one]) => [name, { ...one, records: [...one.records] }])),
+      nextPosition,
+      recentIds: new Map(),
+    });
+    const saved = copyOf(this);
+    return () => void Object.assign(this, copyOf(saved));
   }
 
   /** Says whether the stream was still there to delete. */

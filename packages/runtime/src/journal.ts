@@ -98,6 +98,7 @@ export class Journal {
       }
       const { witness } = this.reader;
       if (witness?.loss && !decision.every(onlyRestrains)) throw witness.loss;
+      if (decision.some(precedesEffect)) await witness?.requireWhole();
       // A withdrawn admin key may still record its own retirement, which services can verify with the keyring they have.
       const key = stream.name === TRUST.name ? { ...this.key } : await this.signingKey();
       const { assembled, next } = this.assemble(stream, folded, decision, key);
@@ -106,8 +107,7 @@ export class Journal {
       this.reader.remember(stream, next);
       for (const { event } of events) this.onAppended(event, next.state);
       for (const { event } of events) witness?.note(event);
-      if (decision.some(onlyRestrains)) witness?.trySave();
-      if (decision.some(precedesEffect)) await witness?.requireWhole();
+      if (decision.some((draft) => onlyRestrains(draft) || precedesEffect(draft))) witness?.trySave();
       return { state: next.state };
     }
     throw new StoreUnavailableError(

@@ -1,0 +1,88 @@
+import { randomUUID } from 'node:crypto';
+import { join } from 'node:path';
+import { hashEvent, signEvent, signInStream, SIGNERS } from '@countersign/core';
+import { mintToken, readKeyring, readSigningKey, rotateKey } from '@countersign/runtime';
+import { openSqliteStore } from '@countersign/store';
+import { beforeAll, expect, test } from 'vitest';
+import { useBusiness } from '../support/business.ts';
+
+const business = useBusiness();
+const inData = (name) => join(business.system.folder, '.countersign', name);
+const before = {};
+const claimsIn = (token) => JSON.parse(Buffer.from(token.split('.')[1], 'base64url').toString());
+const statusOf = async (token, path) => (await business.system.withToken(token).get(path)).http;
+
+async function signIn(name) {
+  const link = new URL((await business.system.local('sign-in', name, '--url', business.system.url)).stdout);
+  const { headers } = await fetch(link, {
+    method: 'POST',
+    headers: { 'content-type': 'application/json' },
+    body: JSON.stringify({ name, secret: link.hash.slice(1) }),
+  });
+  return /=([^;]+)/.exec(headers.getSetCookie()[0])[1];
+}
+
+beforeAll(async () => {
+  const { system, bot, order, refund } = business;
+  const keyring = readKeyring(inData('keys/keyring.json'));
+  before.logId = keyring.logId;
+  before.keys = Object.fromEntries(
+    SIGNERS.map((name) => [name, readSigningKey(inData('keys'), name, keyring)]),
+  );
+  before.waiting = await refund(bot, order(), 100);
+  before.handoff = (await bot.handOff({})).token;
+  before.session = await signIn('lead');
+  // One command retires all that have been replaced, so the test waits only once.
+  for (const signer of SIGNERS) if (signer !== 'admin') rotateKey(inData('keys'), signer);
+  expect(JSON.parse((await system.local('cluster', 'rotate-key', 'admin', '--json')).stdout)).toMatchObject({
+    retired: true,
+    replaceTokens: [],
+  });
+});
+
+test('a running server takes up its new keys, and what the old ones issued goes on working', async () => {
+  const { system, bot, reviewer, oncall, order, refund } = business;
+  expect(await reviewer.approve(before.waiting)).toMatchObject({ status: 'executed' });
+  expect(await reviewer.approve(await refund(await bot.handOff({}), order(), 100))).toMatchObject({
+    status: 'executed',
+  });
+  expect([
+    await statusOf(before.handoff, '/v1/actions'),
+    await statusOf(before.session, '/v1/proposals'),
+  ]).toEqual([200, 200]);
+  expect(await system.remote(oncall, ['audit', 'verify'])).toMatchObject({ exitCode: 0 });
+});
+
+test('a retired key cannot sign a token, a session or a handoff again, even with the very same claims', async () => {
+  const genuine = [
+    ['admin', business.reviewer.token, '/v1/proposals'],
+    ['approval', before.session, '/v1/proposals'],
+    ['proposer', before.handoff, '/v1/actions'],
+  ];
+  for (const [signer, token, path] of genuine) {
+    for (const change of [{}, { tokenIds: [] }, { kind: 'constructor' }]) {
+      const copy = await mintToken({ ...claimsIn(token), ...change }, before.keys[signer], before.logId);
+      expect(await statusOf(copy, path), signer).toBe(401);
+    }
+  }
+});
+
+test('an event that a retired key signs is refused and reported, though it is dated earlier', async () => {
+  const { system } = business;
+  const store = openSqliteStore(inData('log.db'));
+  const { name: stream } = signInStream(before.logId, 'lead');
+  const { event: last } = await store.readLast(stream);
+  const draft = {
+    ...{ logId: before.logId, stream, id: randomUUID(), timeMs: last.timeMs + 1, type: 'SignedIn' },
+    after: { revision: last.revision, hash: hashEvent(last) },
+    data: { sessionId: 'session_0123456789ab', name: 'lead', groups: [], linkHash: null },
+  };
+  await store.append([signEvent(draft, before.keys.approval).stored]).finally(() => store.close());
+
+  expect(await system.withToken(before.session).get('/v1/proposals')).toMatchObject({
+    code: 'untrusted_log',
+    detail: expect.stringContaining('its key had been retired'),
+  });
+  const { faults } = JSON.parse((await system.local('audit', 'verify', '--json')).stdout);
+  expect(faults).toMatchObject([{ code: 'retired_key', stream, revision: last.revision + 1 }]);
+});
