@@ -1,6 +1,6 @@
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { newTrace, startCollector } from '../operation/collector.ts';
-import { scrape } from '../operation/scrape.ts';
+import { METRICS_ENV, scrape } from '../operation/scrape.ts';
 import { businessConfig } from '../support/business.ts';
 import { deploy } from '../support/deployment.ts';
 import { startTarget } from '../support/target.ts';
@@ -15,7 +15,7 @@ describeOnKafka('operating separate processes', ['kcat', 'openssl', 'python3'], 
   beforeAll(async () => {
     [collector, target] = await Promise.all([startCollector(), startTarget()]);
     const config = businessConfig((document) => (document.max_backlog = 1));
-    system = await deploy({ config, env: { ...target.env, ...collector.env } });
+    system = await deploy({ config, env: { ...target.env, ...collector.env, ...METRICS_ENV } });
   });
   afterAll(async () => {
     await system?.close();

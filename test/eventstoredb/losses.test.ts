@@ -58,14 +58,12 @@ async function newLog(isEmbedded) {
         'read',
       ),
     startWrite: (log) =>
-      log
-        .signer('executor')
-        .journal.change(operationStream(approved.operationId), () => [
-          {
-            type: 'ExecutionStarted',
-            data: { proposalId: approved.id, attempt: 1, leaseUntilMs: 0, repeatableUntilMs: 0 },
-          },
-        ]),
+      log.signer('executor').journal.change(operationStream(approved.operationId), () => [
+        {
+          type: 'ExecutionStarted',
+          data: { proposalId: approved.id, attempt: 1, leaseUntilMs: 0, repeatableUntilMs: 0 },
+        },
+      ]),
     async backUp() {
       if (standIn) return standIn.log.backUp();
       const copy = async (from, to) => {

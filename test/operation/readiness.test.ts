@@ -5,7 +5,7 @@ import { startStandIn } from '../eventstoredb/index.ts';
 import { businessConfig, useBusiness } from '../support/business.ts';
 import { deploy } from '../support/deployment.ts';
 import { latch } from '../support/target.ts';
-import { scrape } from './scrape.ts';
+import { METRICS_ENV, scrape } from './scrape.ts';
 
 describe('on SQLite', () => {
   const business = useBusiness();
@@ -22,7 +22,7 @@ describe('on SQLite', () => {
     expect(await oncall.stop({ action: 'categorise' })).toMatchObject({ http: 503 });
     expect(await oncall.get('/readyz')).toMatchObject({ http: 503, code: 'store_unavailable' });
     expect(await oncall.get('/healthz')).toMatchObject({ http: 200 });
-    expect((await scrape(system.url)).sum('ready')).toBe(0);
+    expect((await scrape(system.url, oncall.token)).sum('ready')).toBe(0);
 
     db.exec('DROP TRIGGER full');
     for (let count = 0; count < 2; count++) expect(await oncall.get('/readyz')).toMatchObject({ http: 200 });
@@ -57,7 +57,10 @@ describe('on SQLite', () => {
 test('while the EventStoreDB stand-in is down a process is unready, and still serves its metrics', async () => {
   const standIn = await startStandIn();
   onTestFinished(() => standIn.stop());
-  const system = await deploy({ config: businessConfig(), env: { COUNTERSIGN_STORE: standIn.url } });
+  const system = await deploy({
+    config: businessConfig(),
+    env: { COUNTERSIGN_STORE: standIn.url, ...METRICS_ENV },
+  });
   onTestFinished(() => system.close());
   const readiness = () => system.withToken().get('/readyz');
 

@@ -148,9 +148,10 @@ export class Witness {
   /** Reads what others have appended since this host last looked: the whole log, the first time. */
   async catchUp(): Promise<void> {
     let position = this.file.cursor();
-    for (let isFull = true; isFull; this.save()) {
+    for (let isFull = true; isFull;) {
       const entries = await this.store.readAll(position, BATCH_SIZE);
       await this.noteEntries(entries);
+      this.save();
       position = entries.at(-1)?.position ?? position;
       isFull = entries.length === BATCH_SIZE;
     }
