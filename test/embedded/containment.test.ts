@@ -116,7 +116,8 @@ describe('limits', () => {
     expect(await quickNote(bot, paid)).toMatchObject({ status: 'executed' });
     expect(await setNote(bot, paid, 'y')).toMatchObject({ code: 'limit_exceeded' });
     await business.reconfigure();
-    expect(await quickNote(bot, paid)).toMatchObject({ code: 'limit_exceeded' });
+    for (const spelling of [paid, order({}, paid.id.toUpperCase())])
+      expect(await quickNote(bot, spelling)).toMatchObject({ code: 'limit_exceeded' });
     expect(await quickNote(bot)).toMatchObject({ status: 'executed' });
   });
 

@@ -130,6 +130,7 @@ describe('a stop', async () => {
     {},
     { target: '**' },
     { target: '*/7' },
+    { agent: 'eu', target: 'Order/EU-1' },
     { agent: 'eu', target: 'order/*-1' },
     { action: 'only_undo', target: 'order/7/hold' },
     { agent: 'writer', target: 'page/behind/a-link.txt' },
@@ -143,7 +144,7 @@ describe('a stop', async () => {
     [{ agent: 'eu', target: 'order/us-1' }, 'target', ['order/eu-*']],
     [{ agent: 'support-bot', target: '*' }, 'target', [expect.stringMatching(/^order\/\*/)]],
     [{ agent: 'editor', target: '*' }, 'target', ['**/**']],
-    [{ agent: 'writer', target: 'Page/a.md' }, 'target', ['page/**.md', 'page/**']],
+    [{ agent: 'writer', target: 'pages/a.md' }, 'target', ['page/**.md', 'page/**']],
     [{ action: 'only_undo', target: 'order/7' }, 'target', expect.arrayContaining(['order/**/hold'])],
   ])('on %j misses at its %s', (scope, field, choices) =>
     expect(findMiss(scope, writers)).toEqual({ field, choices }),

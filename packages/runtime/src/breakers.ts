@@ -5,6 +5,7 @@ import {
   breakerStream,
   countedScopeOf,
   countHit,
+  foldName,
   hasTripped,
   isExcused,
   parseDurationMs,
@@ -52,7 +53,9 @@ async function count(
     timeMs: world.nowMs(),
     ...(task !== undefined && { task }),
   };
-  const [id, formerId] = names.ids('breaker', name, countedScopeOf(scope, trouble));
+  const counted = countedScopeOf(scope, trouble);
+  const id = names.id('breaker', name, { ...counted, target: foldName(counted.target ?? '') });
+  const formerId = names.formerId('breaker', name, counted);
 
   await journal.change(breakerStream(id), async (recorded) => {
     const active = shadow ? [] : activeStops(await reader.load(STOPS));

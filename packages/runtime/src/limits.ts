@@ -9,6 +9,7 @@ import {
 } from '@countersign/config';
 import {
   fitsLedger,
+  foldName,
   isBlank,
   limitStream,
   parseDurationMs,
@@ -35,7 +36,8 @@ export interface Demand {
 /** What one proposal would take from one group's ledger. */
 interface Share {
   readonly limit: Limit;
-  readonly streamIds: readonly [id: string, ...formerIds: string[]];
+  readonly streamId: string;
+  readonly formerId: string | undefined;
   readonly amount: number;
 }
 
@@ -47,32 +49,32 @@ function amountOf({ sum }: Limit, render: Renderer): number {
 }
 
 /** A `sum` that uses `target` adds up over a group's targets. Any other is the same for all, and counts once. */
-function amountsByGroup(
-  limit: Limit,
-  per: string,
-  action: Action,
-  situation: Situation,
-): Map<string, number> {
+function groupsOf(limit: Limit, per: string, action: Action, situation: Situation) {
   const addsUp = limit.sum !== undefined && inputsOf(action, limit.sum).includes('target');
-  const amounts = new Map<string, number>();
+  const groups = new Map<string, { text: string; amount: number }>();
   for (const target of situation.targets ?? []) {
     const render = createRenderer(variablesFor(action, situation, { target }));
-    const group = render.text(per);
-    amounts.set(group, amountOf(limit, render) + (addsUp ? (amounts.get(group) ?? 0) : 0));
+    const text = render.text(per);
+    // Another spelling of one name must not open another budget.
+    const group = foldName(text);
+    groups.set(group, {
+      text,
+      amount: amountOf(limit, render) + (addsUp ? (groups.get(group)?.amount ?? 0) : 0),
+    });
   }
-  return amounts;
+  return groups;
 }
 
 function demandOn(names: Names, limit: Limit, action: Action, situation: Situation): Demand['sharesIn'] {
   const { per = '' } = limit;
-  const asWritten = amountsByGroup(limit, per, action, situation);
+  const asWritten = groupsOf(limit, per, action, situation);
   return ({ id, groupTemplate }) => {
-    const amounts =
-      groupTemplate === per ? asWritten : amountsByGroup(limit, groupTemplate, action, situation);
-    return [...amounts].map(([group, amount]) => ({
+    const groups = groupTemplate === per ? asWritten : groupsOf(limit, groupTemplate, action, situation);
+    return [...groups].map(([group, { text, amount }]) => ({
       limit,
       amount,
-      streamIds: names.ids('limit', id, group),
+      streamId: names.id('limit', id, group),
+      formerId: names.formerId('limit', id, text),
     }));
   };
 }
@@ -113,7 +115,7 @@ const exceeded = ({ name, max, window }: Limit): Denial => ({
 });
 
 /** A ledger starts from what the log's unkeyed past holds for it. */
-async function carryOn({ reader }: ServiceContext, recorded: Ledger, { streamIds: [, formerId] }: Share) {
+async function carryOn({ reader }: ServiceContext, recorded: Ledger, { formerId }: Share) {
   return isBlank(recorded) && formerId !== undefined ? reader.load(limitStream(formerId)) : recorded;
 }
 
@@ -129,8 +131,8 @@ export async function findExceededLimit(
   demands: readonly Demand[],
 ): Promise<Denial | undefined> {
   for (const share of await sharesOf(context, demands, readLedgerBooks)) {
-    const { limit, streamIds, amount } = share;
-    const ledger = await carryOn(context, await context.reader.load(limitStream(streamIds[0])), share);
+    const { limit, streamId, amount } = share;
+    const ledger = await carryOn(context, await context.reader.load(limitStream(streamId)), share);
     if (!fitsLedger(await settle(context, ledger, limit), amount, limit.max)) return exceeded(limit);
   }
   return undefined;
@@ -143,8 +145,8 @@ export async function reserveLimits(
   demands: readonly Demand[],
 ): Promise<Denial | undefined> {
   for (const share of await sharesOf(context, demands, recordLedgerBooks)) {
-    const { limit, streamIds, amount } = share;
-    const { refusal } = await context.journal.change(limitStream(streamIds[0]), async (recorded) => {
+    const { limit, streamId, amount } = share;
+    const { refusal } = await context.journal.change(limitStream(streamId), async (recorded) => {
       const unsettled = await carryOn(context, recorded, share);
       if (unsettled.reserved.some((reservation) => reservation.proposalId === proposalId)) return [];
       // Another executor may have run it already, and then its share is among the spent.

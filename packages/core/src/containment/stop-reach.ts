@@ -1,3 +1,4 @@
+import { NAME_FOLDS } from '../spelling.ts';
 import type { StopScope } from '../streams/stops.ts';
 import { patternsOverlap } from './pattern-overlap.ts';
 
@@ -18,6 +19,10 @@ export interface Miss {
   readonly choices: readonly string[];
 }
 
+/** A stop finds a target under any spelling. */
+const overlapInAnySpelling = (patterns: readonly string[]) =>
+  patternsOverlap(patterns) || NAME_FOLDS.some((fold) => patternsOverlap(patterns.map(fold)));
+
 const setOf = (items: readonly (string | null)[]) => [...new Set(items)].filter((item) => item !== null);
 
 /** Each target pattern of an action with each pattern of an agent, where they have a name in common. */
@@ -25,7 +30,7 @@ function targetPairsOf(writers: readonly Writer[]): (readonly [string, string])[
   const pairs = writers.flatMap(({ targets, reach }) =>
     targets.flatMap((named) => reach.map((allowed) => [named, allowed] as const)),
   );
-  return [...new Map(pairs.map((pair) => [pair.join('\n'), pair])).values()].filter(patternsOverlap);
+  return [...new Map(pairs.map((pair) => [pair.join('\n'), pair])).values()].filter(overlapInAnySpelling);
 }
 
 /** An expression at the start of a target gives a name, so the slash after it is really there. */
@@ -46,7 +51,7 @@ export function findMiss(scope: StopScope, all: readonly Writer[]): Miss | undef
   const { target } = scope;
   if (target === undefined) return undefined;
   const pairs = targetPairsOf(writers);
-  return pairs.some(([named, allowed]) => patternsOverlap([target, keepingFirstSlash(named), allowed]))
+  return pairs.some(([named, allowed]) => overlapInAnySpelling([target, keepingFirstSlash(named), allowed]))
     ? undefined
     : { field: 'target', choices: setOf(pairs.map((pair) => spellsOutMore(...pair))) };
 }

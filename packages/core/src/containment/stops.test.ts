@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { isInFlight, placeStop, stopCovers, STOPS, writeOf } from '../streams/stops.ts';
-import { matchesPattern } from '../target.ts';
+import { matchesExactly } from '../target.ts';
 import { patternsOverlap } from './pattern-overlap.ts';
 
 const wordsOf = (letters, most) =>
@@ -13,7 +13,7 @@ test('two patterns overlap exactly when some name matches both', () => {
   const patterns = [...new Set(wordsOf(['a', 'b', '/', '*', '**'], 3))];
   // One bit for each name.
   const matched = patterns.map((one) =>
-    BigInt(`0b${names.map((name) => Number(matchesPattern(one, name))).join('')}`),
+    BigInt(`0b${names.map((name) => Number(matchesExactly(one, name))).join('')}`),
   );
   const wrong = patterns.flatMap((left, at) =>
     patterns
@@ -60,7 +60,7 @@ test('only a target that a person wrote is a pattern, also where the first relea
 
   const tripped = order({ target: 'order/*', exact: true }, { by: null, trigger: 't' });
   const [event] = placeStop(STOPS.kind.initial, tripped);
-  expect([covers(event, 'order/1'), covers(event, 'order/*')]).toEqual([false, true]);
+  expect([covers(event, 'order/1'), covers(event, 'Order/*')]).toEqual([false, true]);
   expect(placeStop(fold(event), { ...tripped, stopId: 'another' })).toEqual([]);
 });
 

@@ -2,7 +2,7 @@ import { handoffsOf } from '../containment/tasks.ts';
 import { sameJson } from '../json.ts';
 import { outcomeOf, type Proposal } from '../operation/proposal.ts';
 import { streamOf, type Decision, type Recorded, type StreamKind } from '../stream.ts';
-import { matchesPattern } from '../target.ts';
+import { foldName, matchesPattern } from '../target.ts';
 
 /** A stop covers the writes that match every field given. An empty scope is everything. */
 export interface StopScope {
@@ -138,7 +138,9 @@ export function stopCovers(
     (action === undefined || action === write.action) &&
     (connection === undefined || connection === write.connection) &&
     (target === undefined ||
-      write.targets.some((name) => (exact ? name === target : matchesPattern(target, name))))
+      write.targets.some((name) =>
+        exact ? foldName(name) === foldName(target) : matchesPattern(target, name),
+      ))
   );
 }
 
