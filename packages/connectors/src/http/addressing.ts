@@ -18,7 +18,7 @@ export class HttpAddress implements Addressing<HttpStep, HttpRequest> {
   readonly shown: Place;
   readonly shownSettings: readonly string[];
 
-  constructor(settings: HttpSettings, written: JsonObject = settings as JsonObject) {
+  constructor(settings: HttpSettings, written: JsonObject = settings) {
     const { url, headers } = written as HttpSettings;
     const { origin, pathname } = parseAddress(settings.url);
     this.origin = origin;
