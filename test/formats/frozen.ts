@@ -13,9 +13,9 @@ export const exportedEntries = () =>
     .map((line) => JSON.parse(line));
 
 /** Opening a log may change its file, so each test file works on a copy. */
-export function copyFrozen() {
+export function copyFrozen(frozen = FROZEN) {
   const folder = mkdtempSync(join(tmpdir(), 'countersign-test-'));
-  cpSync(FROZEN, folder, { recursive: true });
+  cpSync(frozen, folder, { recursive: true });
   afterAll(() => rmSync(folder, { recursive: true }));
   return folder;
 }

@@ -73,7 +73,7 @@ describe.each(STOCK_CLIENTS)('with the stock %s client', (kind) => {
     expect((await finish(await call('countersign_wait', { id }))).structuredContent.amount_cents).toBe(700);
     const retried = await refund();
     expect(proposalOf(retried)).toMatchObject({ id, status: 'executed', replayed: true });
-    expect(textOf(retried)).toContain('Nothing was run again.');
+    expect(textOf(retried)).toContain('Nothing new was run');
     expect(order.effects()).toHaveLength(1);
   });
 

@@ -9,7 +9,7 @@ export const CREDENTIALS = { READ_TOKEN: 'read-6f1c0e7a9b', WRITE_TOKEN: 'write-
  * record's refunds, and any other write merges its body into the record. It ignores a repeated key only for
  * refunds, and only `GET /refunds/KEY` can find a write afterwards.
  */
-export async function startTarget() {
+export async function startTarget(port = 0) {
   const records = new Map();
   const refunds = new Map();
   const [requests, effects, faults] = [[], [], []];
@@ -49,7 +49,7 @@ export async function startTarget() {
     response.writeHead(reply.status, { 'content-type': 'application/json', ...reply.headers });
     response.end(JSON.stringify(reply.body ?? {}));
   });
-  await once(server.listen(0, '127.0.0.1'), 'listening');
+  await once(server.listen(port, '127.0.0.1'), 'listening');
   const url = `http://127.0.0.1:${server.address().port}`;
 
   let count = 0;

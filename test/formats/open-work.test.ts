@@ -1,0 +1,101 @@
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { afterAll, beforeAll, expect, test } from 'vitest';
+import { connect, proposalOf } from '../mcp/clients.ts';
+import { apiClient } from '../support/api-client.ts';
+import { run, startServing } from '../support/program.ts';
+import { CREDENTIALS, startTarget } from '../support/target.ts';
+import { copyFrozen } from './frozen.ts';
+
+/** A digest covers the address that was shown, so the target must be where it was. */
+const FROZEN_PORT = 17411;
+
+const cwd = copyFrozen(join(import.meta.dirname, 'v1-open-work'));
+const { throwAwayTokens, proposals, stopId, unknownKey } = JSON.parse(
+  readFileSync(join(cwd, 'expected.json'), 'utf8'),
+);
+
+let target, server;
+const [bot, reviewer, oncall] = ['bot', 'reviewer', 'oncall'].map((name) =>
+  apiClient(() => server.url, throwAwayTokens[name]),
+);
+const order = (id, note = 'old') => target.add('orders', { note, refunded_cents: 0 }, id);
+const serve = () =>
+  startServing(['serve', '--port', '0', '--data', 'data'], {
+    cwd,
+    env: { ...target.env, REGION: 'eu-west' },
+  });
+
+beforeAll(async () => {
+  target = await startTarget(FROZEN_PORT);
+  server = await serve();
+});
+afterAll(async () => {
+  await server?.stop();
+  target?.close();
+});
+
+test('the proposal that was waiting runs once it is approved', async () => {
+  const paid = order('waiting');
+  expect(await reviewer.approve(proposals.waiting)).toMatchObject({ status: 'executed' });
+  expect(paid.writesReceived()).toMatchObject([
+    { body: { amount_cents: 100 }, headers: { 'x-region': 'eu-west' } },
+  ]);
+});
+
+test('retries find their writes, by a key, by a derived key and over MCP', async () => {
+  const { call } = await connect('v2', server.url, bot);
+  const requests = target.requests.filter(({ method }) => method !== 'GET').length;
+  expect([
+    await bot.propose('refund', { id: 'spent', cents: 600 }, { key: 'spent' }),
+    await bot.propose('refund_once', { id: 'once', cents: 5 }),
+    proposalOf(await call('set_note', { id: 'mcp', note: 'new' })),
+  ]).toMatchObject(['spent', 'once', 'mcp'].map((name) => ({ id: proposals[name].id, replayed: true })));
+  expect(target.requests.filter(({ method }) => method !== 'GET')).toHaveLength(requests);
+});
+
+test('the write that could be undone still can', async () => {
+  const noted = order('noted', 'new');
+  const undo = await oncall.post(`/v1/proposals/${proposals.noted.id}/undo?wait=60`, {
+    reason: 'A mistake.',
+  });
+  expect([undo.status, noted.record.note]).toEqual(['executed', 'old']);
+});
+
+test('the stop holds until it is lifted', async () => {
+  const setNote = (id) => bot.propose('set_note', { id: order(id).id, note: 'new' });
+  expect([(await setNote('stopped-1')).status, (await setNote('free')).status]).toEqual([
+    'stopped',
+    'executed',
+  ]);
+  await oncall.resume({ id: stopId });
+  expect((await setNote('stopped-2')).status).toBe('executed');
+});
+
+test('the unknown write holds its target, and is reconciled', async () => {
+  order('unknown');
+  expect(await bot.propose('set_note', { id: 'unknown', note: 'new' })).toMatchObject({
+    code: 'target_unresolved',
+  });
+  await fetch(`${target.url}/orders/unknown/refunds`, {
+    method: 'POST',
+    headers: { authorization: `Bearer ${CREDENTIALS.WRITE_TOKEN}`, 'idempotency-key': unknownKey },
+    body: JSON.stringify({ amount_cents: 50 }),
+  });
+  // An old doubt is looked into only every few minutes, and as the views are rebuilt.
+  await server.stop();
+  await run(['audit', 'rebuild', '--data', 'data'], { cwd });
+  server = await serve();
+  expect(await bot.until(proposals.unknown, 'executed')).toMatchObject({ result: { amount_cents: 50 } });
+});
+
+test('the limit keeps what was spent, also under a new name, and the longer log verifies', async () => {
+  await server.stop();
+  const file = join(cwd, 'countersign.yaml');
+  writeFileSync(file, readFileSync(file, 'utf8').replace('name: refunds', 'name: all-refunds'));
+  server = await serve();
+  const refund = async (cents) =>
+    (await bot.propose('refund', { id: order(`of-${cents}`).id, cents })).status;
+  expect([await refund(251), await refund(250)]).toEqual(['denied', 'executed']);
+  expect(await run(['audit', 'verify', '--data', 'data'], { cwd })).toMatchObject({ exitCode: 0 });
+});
