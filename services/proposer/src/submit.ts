@@ -61,9 +61,9 @@ function findMissingInput(submission: Submission, { action, derivedKey }: Call):
 async function findOperationId(
   proposer: Proposer,
   { caller, key, revises }: Submission,
-  { action, derivedKey }: Call,
+  { action, derivedKey, keyAsSent }: Call,
 ): Promise<string> {
-  if (derivedKey !== undefined) return operationNamedBy(proposer, null, action.name, derivedKey);
+  if (derivedKey !== undefined) return operationNamedBy(proposer, null, action.name, derivedKey, keyAsSent);
   if (typeof key === 'string') return operationNamedBy(proposer, caller.agent.name, action.name, key);
   return operationIdOf(revises ?? '') ?? newOperationId(proposer);
 }

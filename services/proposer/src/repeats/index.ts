@@ -88,7 +88,7 @@ async function findUnderEarlierRules(request: Request): Promise<Submitted | Refu
  */
 async function submitUnderDerivedKey(request: Request, call: Call, derivedKey: string): Result {
   const { proposer, sent } = request;
-  const operationId = await operationNamedBy(proposer, null, sent.action, derivedKey);
+  const operationId = await operationNamedBy(proposer, null, sent.action, derivedKey, call.keyAsSent);
   await assign(proposer, intentOf(proposer, sent, sent.args, 'key'), operationId);
   if (!sent.repeats) return submitAs(request);
   const operation = await proposer.reader.load(operationStream(operationId));
