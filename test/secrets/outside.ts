@@ -27,6 +27,7 @@ const echoesOf = (header) => ({
 export async function startOutside(planted) {
   const received = { orders: [], hooks: [], private: [], v1: [] };
   const changed = new Set();
+  const overtaken = new Set();
 
   const server = createServer(async (request, response) => {
     const { method, url, headers } = request;
@@ -42,7 +43,7 @@ export async function startOutside(planted) {
         .writeHead(status, `Quoting ${credential}`, {
           'content-type': 'application/json',
           warning: `199 - "${credential} ${echoes.url}"`,
-          etag: `"${credential.split(' ').at(-1)}"`,
+          etag: `"${credential.split(' ').at(-1)}${overtaken.has(id) ? '-2' : ''}"`,
           location: `/sign-in?${echoes.form}`,
           ...more,
         })
@@ -58,6 +59,8 @@ export async function startOutside(planted) {
       changed.add(id);
       return reply(200, { note, echoes });
     }
+    // A target that refuses a condition has another ETag afterwards.
+    if (manner === '412') overtaken.add(id);
     if (manner === 'dropped') return void response.destroy();
     if (manner === 'garbled') return void response.socket.end(`${credential} ${planted.result}\r\n\r\n`);
     if (manner === 'text') return reply(200, answer, { 'content-type': 'text/plain' });
