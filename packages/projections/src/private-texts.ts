@@ -12,11 +12,11 @@ export const TEXTS_SCHEMA = `
     proposal_id TEXT NOT NULL,
     kind        TEXT NOT NULL,
     is_live     INTEGER NOT NULL,
-    bucket      BLOB NOT NULL,
+    bucket      BLOB,
     text        BLOB NOT NULL
   ) STRICT;
   CREATE INDEX texts_by_proposal ON texts (proposal_id, kind) WHERE is_live;
-  CREATE INDEX targets_by_bucket ON texts (bucket) WHERE is_live AND kind = 'target';`;
+  CREATE INDEX texts_by_bucket ON texts (bucket, kind) WHERE is_live AND bucket IS NOT NULL;`;
 
 export interface PrivateText {
   /** `words` are searched. `requester` and `interested` name people, while a proposal waits for votes. */
@@ -24,10 +24,8 @@ export interface PrivateText {
   readonly text: string;
 }
 
-/** Narrows the search for a target. So many names share each bucket that a stray copy gives none away. */
-export const bucketOf = (target: string): Buffer => Buffer.from(sha256(target).slice(0, 4), 'hex');
-
-const NO_BUCKET = Buffer.alloc(0);
+/** Narrows the search for a name. It is too short for a stray copy to single one out. */
+export const bucketOf = (name: string): Buffer => Buffer.from(sha256(name).slice(0, 4), 'hex');
 
 /** Returns a function that makes these a proposal's texts, and wipes any others that it had. */
 export function prepareTextWriter(db: Database.Database) {
@@ -47,7 +45,7 @@ export function prepareTextWriter(db: Database.Database) {
       const bytes = Buffer.from(text);
       const held = [...unwanted].find((row) => row.kind === kind && row.text.equals(bytes));
       if (held) unwanted.delete(held);
-      else append.run(proposalId, kind, kind === 'target' ? bucketOf(text) : NO_BUCKET, bytes);
+      else append.run(proposalId, kind, kind === 'words' ? null : bucketOf(text), bytes);
     }
     for (const { place } of unwanted) wipe.run(place);
   };

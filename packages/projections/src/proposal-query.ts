@@ -47,33 +47,37 @@ export function registerQueryFunctions(db: Database.Database): void {
 
 type Filter = [clause: string, values: readonly unknown[]];
 
-const hasText = (kind: PrivateText['kind'], condition: string) =>
-  `EXISTS (SELECT 1 FROM texts WHERE texts.proposal_id = id AND is_live AND kind = '${kind}' AND ${condition})`;
+/** A subquery for the ids of the proposals that have such a text. */
+const withText = (kind: PrivateText['kind'], condition: string) =>
+  `(SELECT proposal_id FROM texts WHERE is_live AND kind = '${kind}' AND ${condition})`;
 
-/** Finds the texts first, which is quicker where every proposal would have to be tried. */
-const amongTexts = (kind: PrivateText['kind'], condition: string) =>
-  `id IN (SELECT proposal_id FROM texts WHERE is_live AND kind = '${kind}' AND ${condition})`;
+const withName = (kind: PrivateText['kind']) => withText(kind, 'bucket = ? AND text = ?');
+const valuesOfName = (name: string) => [bucketOf(name), Buffer.from(name)];
 
 const NO_FILTER: Filter = ['', [undefined]];
 
 function byTarget(target: string): Filter {
   return target.includes('*')
-    ? [hasText('target', 'matches(?, CAST(text AS TEXT))'), [target]]
-    : [amongTexts('target', 'bucket = ? AND text = ?'), [bucketOf(target), Buffer.from(target)]];
+    ? [`EXISTS ${withText('target', 'proposal_id = id AND matches(?, CAST(text AS TEXT))')}`, [target]]
+    : [`id IN ${withName('target')}`, valuesOfName(target)];
 }
 
 const byWords = (words: string): Filter => [
-  `(instr(public_words, ?) OR ${amongTexts('words', 'instr(text, ?)')})`,
+  `(instr(public_words, ?) OR id IN ${withText('words', 'instr(text, ?)')})`,
   [words, Buffer.from(words)],
 ];
 
 const ASKS_PERSON = `id IN (
-  SELECT id FROM (SELECT proposal_id AS id, role, by_requester, voted FROM asks)
+  SELECT proposal_id FROM asks
   WHERE (role IS NULL OR role IN (SELECT value FROM json_each(?))) AND NOT instr(voted, ?)
-    AND iif(by_requester, ${hasText('requester', 'text = ?')}, NOT ${hasText('interested', 'text = ?')}))`;
+    AND iif(by_requester, proposal_id IN ${withName('requester')}, proposal_id NOT IN ${withName('interested')}))`;
 
 function byPerson({ name, roles }: NonNullable<ProposalFilter['asking']>): Filter {
-  const names = [JSON.stringify(name).toLowerCase(), Buffer.from(name), Buffer.from(name.toLowerCase())];
+  const names = [
+    JSON.stringify(name).toLowerCase(),
+    ...valuesOfName(name),
+    ...valuesOfName(name.toLowerCase()),
+  ];
   return [ASKS_PERSON, [JSON.stringify(roles), ...names]];
 }
 
