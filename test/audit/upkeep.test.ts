@@ -118,6 +118,8 @@ describe.for(Object.keys(STORES))('on %s', (name) => {
       .ask()
       .add('ProposalRejected', { by: [] }, { message: 'Ask Kim@a.com' });
     const undo = history.propose({ undoes: inResult.id }).ask();
+    const chain = [refund(log, { undoes: inArguments.id })];
+    chain.push(refund(log, { undoes: chain[0].id }));
     const strangers = [refund(log, { note: 'c-170' }), refund(log, { note: 'jo.kim@a.com' })];
     strangers.push(refund(log, { undoes: strangers[0].id }));
     const names = ['c-17', 'kim@a.com'];
@@ -129,11 +131,12 @@ describe.for(Object.keys(STORES))('on %s', (name) => {
         proposalId: id,
       })),
       { outcome: 'open', proposalId: undo.id },
+      ...chain.map(({ id }) => ({ outcome: 'erased', proposalId: id })),
     ]);
     undo.finish();
     expect(await erase(log, { names })).toMatchObject([{ outcome: 'erased', proposalId: undo.id }]);
     for (const stranger of strangers) expect(await payloadTypes(log, stranger)).toHaveLength(2);
-    expect(await log.verify()).toMatchObject({ faults: [], erasures: 5 });
+    expect(await log.verify()).toMatchObject({ faults: [], erasures: 7 });
   });
 
   test('results of reads go after a day, the rest only if configured, and ledgers never', async () => {

@@ -25,7 +25,8 @@ interface Clues {
   /** The stream of the write that it reverses. */
   readonly undoes?: string;
   readonly wasErased?: boolean;
-  readonly wasErasedBySubject?: boolean;
+  /** By this erasure or by an earlier one. */
+  readonly isOfSubject?: boolean;
 }
 
 const isNamed = ({ names = [], fields = [] }: Naming) => names.length + fields.length > 0;
@@ -49,7 +50,7 @@ function isAbout({ target, context = [], onBehalfOf }: Subject, made: StoredEven
 function cluesIn(stored: StoredEvent, request: ErasureRequest): Clues {
   const { event } = stored;
   if (event.type === 'PayloadsErased' && event.data.erased === 'all')
-    return { wasErased: true, ...(event.data.cause === 'subject' && { wasErasedBySubject: true }) };
+    return { wasErased: true, ...(event.data.cause === 'subject' && { isOfSubject: true }) };
   if (!isProposalMade(event) || event.timeMs > (request.endedByMs ?? Infinity)) return {};
   const { undoes } = factsOf(stored);
   return {
@@ -82,17 +83,19 @@ export async function* eraseMatching(eraser: Eraser, request: ErasureRequest): A
   const found = new ScratchMap<Clues>();
   const matches = ({ hasMatch, hasMention }: Clues) => hasMatch && (hasMention ?? !isNamed(request));
   // An undo holds the state that its write replaced, and need not name whose that was.
-  const followsItsWrite = ({ undoes }: Clues) => {
-    const write = hasSubject && undoes ? found.get(undoes) : undefined;
-    return write && (write.wasErasedBySubject ?? matches(write));
-  };
+  const followsItsWrite = ({ undoes }: Clues) => hasSubject && undoes && found.get(undoes)?.isOfSubject;
   try {
     await search(eraser, request, found);
     const batch: string[] = [];
     for (const [stream, clues] of found.entries()) {
-      if (matches(clues) || followsItsWrite(clues)) batch.push(stream);
-      // One that a crash left half done may have lost the very payload that would match.
-      else if (clues.wasErased && !dryRun) yield* await eraseOperations(eraser, [stream]);
+      if (matches(clues) || followsItsWrite(clues)) {
+        batch.push(stream);
+        // They come in the log's order, so this reaches the undo of an undo too.
+        found.set(stream, { ...clues, isOfSubject: true });
+      } else if (clues.wasErased && !dryRun) {
+        // One that a crash left half done may have lost the very payload that would match.
+        yield* await eraseOperations(eraser, [stream]);
+      }
       if (batch.length === OPERATIONS_AT_ONCE) yield* await eraseOperations(eraser, batch.splice(0), order);
     }
     yield* await eraseOperations(eraser, batch, order);

@@ -67,6 +67,13 @@ test('an agent sees what its action exposes only of a proposal that checks and r
   expect(JSON.stringify(sightOf(agent, proposalWith()))).not.toMatch(/rita|Watch|inside|tier|Deprecated/);
 });
 
+test('what moved is not exposed if the new state fails a check', () => {
+  const drift = [{ path: 'observed.owner', before: 'anna', after: 'bo' }];
+  const driftIn = (explanation) =>
+    sightOf({ ...agent, exposed: ['drift'] }, proposalWith({ status: 'stale', explanation })).drift;
+  expect([driftIn({ drift }), driftIn({ drift, detail: 'Not yours.' })]).toEqual([drift, undefined]);
+});
+
 test("an agent sees neither another origin's proposal nor the undo of its own", () => {
   for (const facts of [{ originHash: 'theirs' }, { action: 'delete' }, { undoes: 'p-0' }])
     expect(sightOf(agent, proposalWith({ facts }))).toBeUndefined();

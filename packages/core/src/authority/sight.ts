@@ -36,6 +36,8 @@ const wasLetThrough = ({ status, requirements, approval }: Proposal) =>
 function exposedOf(proposal: Proposal, exposed: readonly Exposable[]): Partial<ShownProposal> {
   if (!wasLetThrough(proposal)) return {};
   const fields = exposableOf(proposal);
+  // A stale proposal has a detail if the new state failed a check, which may be because it is now someone else's.
+  if (proposal.explanation?.detail !== undefined) fields.drift = undefined;
   return Object.fromEntries(exposed.map((name) => [name, fields[name]]));
 }
 
