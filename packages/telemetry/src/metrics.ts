@@ -96,7 +96,8 @@ export class Metrics {
     if (decision) this.decisions.inc({ decision, ...names });
     if (isOutcome(status)) this.outcomes.inc({ status, ...names });
     const isResend = stage === 'execute' && type === 'ExecutionStarted';
-    if (TIMED_STAGES.includes(stage) && !isResend)
+    // A proposal that is put off is still waiting, and is timed when that ends.
+    if (TIMED_STAGES.includes(stage) && !isResend && type !== 'ExecutionDeferred')
       this.waits.observe({ stage }, (step.toMs - step.fromMs) / 1000);
   }
 

@@ -60,14 +60,14 @@ type Undo = Pick<EffectView, 'undo' | 'undoId'>;
 const NO_UNDO: Undo = { undo: 'none', undoId: null };
 
 async function findUndo({ reader, logId }: Approval, proposal: Proposal): Promise<Undo> {
-  const { id, status, facts, details, explanation } = proposal;
+  const { id, status, code, facts, details, explanation } = proposal;
   if (status !== 'executed' || facts.effect !== 'reversible') return NO_UNDO;
   const latest = (await reader.load(operationStream(undoOperationIdFor(logId, id)))).at(-1);
   if (latest && !hadNoEffect(latest.status)) {
     return { undo: latest.status === 'executed' ? 'done' : 'proposed', undoId: latest.id };
   }
-  const isRecorded =
-    details?.review.recovery?.undoAction && explanation?.undoArgs && explanation.left !== undefined;
+  // For a write that an operator confirmed, the undo's arguments are worked out when it is asked for.
+  const isRecorded = details?.review.recovery?.undoAction && (explanation?.undoArgs ?? code === 'resolved');
   // Reversing an undo would bring back the very write that someone wanted gone.
   return isRecorded && facts.undoes === null ? { undo: 'available', undoId: null } : NO_UNDO;
 }

@@ -4,7 +4,7 @@ import { card } from '../parts/blocks.ts';
 import { code, time, visible } from '../parts/text.ts';
 import { reviewPath } from '../paths.ts';
 
-const WORDS: Readonly<Record<OperationStreamEvent['type'] | 'ExecutionDeferred', string>> = {
+const WORDS: Readonly<Record<OperationStreamEvent['type'], string>> = {
   ProposalMade: 'Proposed',
   ProposalSuperseded: 'Replaced',
   ProposalAllowed: 'Allowed by policy',
