@@ -1,23 +1,14 @@
 import { isKafkaBus, type Bus } from '@countersign/bus';
-import { activeStops, isFinal, isRefusal, STATUSES, STOPS, type Refusal } from '@countersign/core';
-import {
-  bearerTokenIn,
-  isSameSecret,
-  refuseAccess,
-  sendProblem,
-  type Gate,
-  type Server,
-} from '@countersign/http';
+import { activeStops, isFinal, isRefusal, STATUSES, STOPS } from '@countersign/core';
+import { sendProblem, type Server } from '@countersign/http';
 import type { Views } from '@countersign/projections';
-import { unauthenticated, type LogReader } from '@countersign/runtime';
+import type { LogReader } from '@countersign/runtime';
 import { METRICS_CONTENT_TYPE, scrape, type GaugeSource, type Metrics } from '@countersign/telemetry';
 import type { Backlog } from './backlog.ts';
+import { refuseUnlessMonitor } from './monitors.ts';
 import type { Readiness } from './readiness.ts';
 
 const OPEN_STATUSES = STATUSES.filter((status) => !isFinal(status));
-const MONITORING_ROLES = ['operator', 'auditor'] as const;
-const WHO_MAY_READ =
-  "Metrics need a bearer token: the value of COUNTERSIGN_METRICS_TOKEN, or an operator's or auditor's token.";
 
 export interface Measured {
   readonly reader: LogReader;
@@ -90,20 +81,6 @@ function gaugesOf(measured: Measured): GaugeSource[] {
   ];
 }
 
-/** The metrics token is not one of the log's, so it works while the store is down, when metrics matter most. */
-async function refuseUnlessMonitor(
-  gate: Gate,
-  metricsToken: string | undefined,
-  sent: string | undefined,
-): Promise<Refusal | undefined> {
-  if (sent === undefined) return unauthenticated(WHO_MAY_READ);
-  if (metricsToken !== undefined && isSameSecret(sent, metricsToken)) return undefined;
-  const admitted = await gate.admit(sent, 'staff', true);
-  if (isRefusal(admitted)) return { ...admitted, message: `${admitted.message} ${WHO_MAY_READ}` };
-  const mayRead = MONITORING_ROLES.some((role) => !refuseAccess(role, admitted.principal));
-  return mayRead ? undefined : { code: 'role_required', message: WHO_MAY_READ };
-}
-
 /** Even totals would tell an agent what other agents do, and whether writes are stopped. */
 export function mountMetrics(
   { app, gate }: Server,
@@ -114,7 +91,7 @@ export function mountMetrics(
   const gauges = gaugesOf(measured);
   let scraping: Promise<string> | undefined;
   app.get('/metrics', async ({ headers }, reply) => {
-    const refusal = await refuseUnlessMonitor(gate, token, bearerTokenIn(headers.authorization));
+    const refusal = await refuseUnlessMonitor(gate, token, headers.authorization);
     if (refusal) return sendProblem(reply, refusal);
     const text = await (scraping ??= scrape(metrics, gauges).finally(() => (scraping = undefined)));
     return reply.type(METRICS_CONTENT_TYPE).send(text);
