@@ -6,7 +6,7 @@ import { loadConfiguration } from '@countersign/config';
 import { findDrift, Names } from '@countersign/core';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { folderWith } from '../../connectors/src/connection.fixture.ts';
-import { checkCall, Connections, isSameDestination, look, resolve } from './index.ts';
+import { checkCall, Connections, isSameDestination, look, observeAgain, resolve } from './index.ts';
 
 const NAMES = new Names('log', 'a secret for names', false);
 const agent = { name: 'bot', owner: null, onBehalfOf: null };
@@ -127,6 +127,14 @@ describe('an observation', () => {
     expect(await driftNow()).toEqual([]);
     shop.reply = [{ ...order, paid: 2 }];
     expect((await driftNow()).length > 0).toBe(notices);
+  });
+
+  test('is read again without the whole reply for a proposal that did not bind it', async () => {
+    const gate = await observing(await shopWith({ state: 'open' }), { bind: ['note'] });
+    const again = (observed) => observeAgain(gate.connections, gate.action, { ...gate.callWith(), observed });
+    const { observed } = (await gate.resolve()).resolution;
+    expect(Object.keys(observed)).toEqual(['order', 'order (whole reply)']);
+    expect([await again(observed), await again({ order: {} })]).toEqual([observed, { order: {} }]);
   });
 
   test('binds an optional field as absent', async () => {
