@@ -191,3 +191,22 @@ test('a log file that is replaced while it is open holds writes back', async () 
   renameSync(`${log.file}.backup`, log.file);
   await expect(log.startWrite(running)).rejects.toThrow('was replaced while it was open');
 });
+
+test('an event that another process has only just appended and witnessed is no loss', async () => {
+  const log = await newLog(true);
+  const [ours, theirs] = [await log.start(), await log.start()];
+  const stream = agentKeyStream('log', 'new');
+  log.history.add(stream.name, 'AgentKeyRegistered', { keyId: 'new' });
+  const [{ event }] = log.history.pending;
+
+  // Within one turn of the event loop, the store answers from what it knew at the start of it.
+  await ours.reader.store.read(stream.name);
+  log.sql(
+    `INSERT INTO events (stream, revision, event) VALUES ('${stream.name}', 0, '${JSON.stringify(event)}')`,
+  );
+  theirs.reader.witness.note(event);
+  theirs.reader.witness.trySave();
+  await ours.reader.load(stream);
+  await expect.poll(() => ours.reader.load(stream)).toEqual({ keyId: 'new' });
+  expect(ours.reader.witness.loss).toBeUndefined();
+});

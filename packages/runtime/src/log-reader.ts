@@ -161,8 +161,13 @@ export class LogReader {
       const lastRevision = kind.lastEventSuffices
         ? (events[0]?.revision ?? -1)
         : Math.max(revision + events.length, events.at(-1)?.revision ?? -1);
-      for (const mark of seen)
-        if (mark && lacksEvent(mark, lastRevision, events)) throw lostEvent(name, mark.revision);
+      for (const mark of seen) {
+        if (!mark || !lacksEvent(mark, lastRevision, events)) continue;
+        // Another process may have told the shared witness of an append that this read came just too early for.
+        const entry =
+          mark.revision > lastRevision ? await this.store.entryAt(name, mark.revision) : undefined;
+        if (entry?.event.id !== mark.id) throw lostEvent(name, mark.revision);
+      }
       return stored;
     } catch (error) {
       if (error instanceof LostEventsError) this.witness?.noteLoss(error);

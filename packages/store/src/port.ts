@@ -30,7 +30,7 @@ export interface EventStore {
    */
   read(stream: string, fromRevision?: number, previousId?: string): Promise<StoredEvent[]>;
 
-  /** One event and its place in the whole log. */
+  /** One event and its place in the whole log, never from a cache. */
   entryAt(stream: string, revision: number): Promise<LogEntry | undefined>;
 
   /** What the store itself shows of deleted events. A server shows it only in the part of the log that was read. */
