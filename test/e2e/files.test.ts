@@ -44,6 +44,7 @@ const business = useBusiness({
       connection: 'drive',
       args: object({ name: text, text }),
       target: 'page/{{ args.name }}',
+      checks: [{ require: "args.name != 'home'", else: 'locked' }],
       apply: { write: 'pages/{{ args.name }}.html', content: '{{ args.text }}' },
       recovery,
     };
@@ -162,6 +163,9 @@ test('neither a symlink nor capitals lead past a rule or a stop, where the path 
 
   const denied = [await save('legal'), await save('Terms'), await save('away')];
   expect(denied.map(({ code }) => code)).toEqual(['policy_denied', 'policy_denied', 'out_of_scope']);
+  system.write('drive/pages/home.html', 'as it was');
+  symlinkSync('home.html', inDrive('pages/index.html'));
+  expect(await save('index')).toMatchObject({ code: 'locked' });
   const stop = await oncall.stop({ target: 'page/prices' });
   for (const name of ['offer', 'PRICES'])
     expect(await reviewer.approve(await save(name))).toMatchObject({ status: 'stopped' });

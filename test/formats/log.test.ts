@@ -7,8 +7,18 @@ import { run, startServing } from '../support/program.ts';
 import { startTarget } from '../support/target.ts';
 import { copyFrozen, exportedEntries } from './frozen.ts';
 
-/** Types that the frozen log lacks. A notification is abandoned only after days. */
-const NOT_FROZEN = ['DeliveryAbandoned'];
+/** Types that the frozen log lacks. A notification is abandoned only after days, and its release had none of the others. */
+const NOT_FROZEN = [
+  'DeliveryAbandoned',
+  'ExecutionDeferred',
+  'CallCancelled',
+  'LedgersAssigned',
+  'HandoffMinted',
+  'NamesKeyed',
+  'KeysWithdrawn',
+  'KeysRetired',
+  'LogRestored',
+];
 
 const cwd = copyFrozen();
 const readJson = (name) => JSON.parse(readFileSync(join(cwd, name), 'utf8'));

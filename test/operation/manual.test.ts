@@ -16,10 +16,10 @@ const anchorsIn = (page) =>
       .replaceAll(' ', '-'),
   );
 
-test('each of the eight promises has a limit, and names tests that exist', () => {
+test('each of the eleven promises has a limit, and names tests that exist', () => {
   const page = read('docs/promises.md');
   const promises = page.split(/^## /m).slice(1);
-  expect(promises).toHaveLength(8);
+  expect(promises).toHaveLength(11);
   for (const promise of promises) expect(promise).toMatch(/\*\*Limit\.\*\*.*\n- `/s);
   for (const line of page.match(/^- .*$/gm)) {
     const [, file, quoted] = /^- `(\S+)`: "(.+)"$/.exec(line);

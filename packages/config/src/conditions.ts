@@ -1,4 +1,4 @@
-import type { Reading, TargetReply } from '@countersign/core';
+import { isJsonObject, type Answer, type Reading, type TargetReply } from '@countersign/core';
 import { ExpressionError, type Scope } from '@countersign/expressions';
 import { expressionOf } from './variables.ts';
 
@@ -16,11 +16,24 @@ export const replyVariables = ({ result = null, http }: TargetReply): Scope => (
 export const isAskedOf = (source: string, { http }: TargetReply): boolean =>
   !http || http.status < 300 || expressionOf(source).references.some(([name]) => name === 'status');
 
+/** What `status` is over HTTP, these fields of the result are for a tool, a program and PostgreSQL. */
+const ERROR_FIELDS = ['isError', 'exit_code', 'sqlstate'];
+
+function isBlindToError(source: string, { outcome, result, http }: Heard): boolean {
+  if (http || outcome === undefined || outcome === 'done' || !isJsonObject(result)) return false;
+  const field = ERROR_FIELDS.find((name) => Object.hasOwn(result, name));
+  const { references } = expressionOf(source);
+  return field !== undefined && !references.some(([name, inner]) => name === 'result' && inner === field);
+}
+
+type Heard = TargetReply & Partial<Pick<Answer, 'outcome'>>;
+
 /** What a step's `done_when` and `failed_when` make of a reply. `variables` must hold its `replyVariables`. */
-export function readReply(step: Conditions, { result, http }: TargetReply, variables: () => Scope): Reading {
+export function readReply(step: Conditions, reply: Heard, variables: () => Scope): Reading {
   const holds = (source: string | undefined): boolean | undefined => {
-    if (source === undefined || result === undefined) return undefined;
-    return isAskedOf(source, { http }) ? expressionOf(source).test(variables()) : undefined;
+    if (source === undefined || reply.result === undefined) return undefined;
+    const isAsked = isAskedOf(source, reply) && !isBlindToError(source, reply);
+    return isAsked ? expressionOf(source).test(variables()) : undefined;
   };
   try {
     if (holds(step.failed_when)) return { says: 'failed' };

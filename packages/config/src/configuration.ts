@@ -9,6 +9,8 @@ export interface Action extends ActionDefinition {
   readonly definitionHash: string;
   /** Leaves out nothing. Proposals that the first release recorded hold this one. */
   readonly verbatimHash: string;
+  /** An action that was recorded with a doubt may outlive its connection's settings. This tells. */
+  readonly connectionHash: string;
   readonly argumentSchema: ArgumentSchema;
 }
 

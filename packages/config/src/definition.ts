@@ -1,7 +1,7 @@
 import { hashJson, isJsonArray, isJsonObject, type Json } from '@countersign/core';
 import type { Action } from './configuration.ts';
 import type { ActionDefinition } from './schema/action.ts';
-import { settingsOf } from './schema/connection.ts';
+import { settingsOf, type ConnectionDefinition } from './schema/connection.ts';
 import type { Document } from './schema/document.ts';
 import { stepsOf } from './steps.ts';
 
@@ -61,13 +61,18 @@ function hashOf(document: Document, definition: ActionDefinition, code: Record<s
   return hashJson([definition, Object.keys(definition.observe), connections]);
 }
 
+/** Where a connection leads, as far as the file says. */
+export const hashConnection = (connection: ConnectionDefinition | undefined): string =>
+  hashJson(connection ? [connection.type, settingsOf(connection)] : null);
+
 export const hashDefinition = (
   document: Document,
   definition: ActionDefinition,
   code: Record<string, string>,
-): Pick<Action, 'definitionHash' | 'verbatimHash'> => ({
+): Pick<Action, 'definitionHash' | 'verbatimHash' | 'connectionHash'> => ({
   definitionHash: hashOf(document, substanceOf(definition), code),
   verbatimHash: hashOf(document, definition, code),
+  connectionHash: hashConnection(document.connections[definition.connection]),
 });
 
 /** Whether an action still does what it did when a proposal with this hash of its definition was shown. */

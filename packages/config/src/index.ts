@@ -1,6 +1,6 @@
 export * from './conditions.ts';
 export type * from './configuration.ts';
-export { isDefinedAsShown } from './definition.ts';
+export { hashConnection, isDefinedAsShown } from './definition.ts';
 export * from './environment.ts';
 export { lookUp, parseShape, suggest } from './faults.ts';
 export { configurationJsonSchema } from './json-schema.ts';

@@ -25,6 +25,8 @@ export interface Observation {
   readonly doubt?: string;
   /** Asking again would meet the same `doubt`, as after a 400. An outage or a rate limit may pass. */
   readonly isDoubtLasting?: boolean;
+  /** What `reconcile` goes by, where `value` only wraps it. `false` shows neither a write nor its absence. */
+  readonly searched?: Json;
   /** The places in `value`, as `bind` names them, of lists that the target says are only a part. */
   readonly partial?: readonly string[];
   /** The numbers that `value` holds as strings, because JavaScript would round them. */

@@ -104,3 +104,6 @@ export function findDrift(shown: Resolution, now: Partial<Resolution>): Change[]
     findChanges(shown[field] as Json, now[field] as Json, field),
   );
 }
+
+/** Stands in the record where a target echoed a secret. */
+export const REDACTED = '[redacted]';

@@ -1,4 +1,11 @@
-import { connectorTypeOf, isDefinedAsShown, settingsOf, variablesIn, type Action } from '@countersign/config';
+import {
+  connectorTypeOf,
+  hashConnection,
+  isDefinedAsShown,
+  settingsOf,
+  variablesIn,
+  type Action,
+} from '@countersign/config';
 import { LastingError, type Addressing } from '@countersign/connectors';
 import { InputError, type Resolution } from '@countersign/core';
 import type { Connections } from './connections.ts';
@@ -60,7 +67,8 @@ function isSameWriter(connections: Connections, review: Shown, action: Action): 
   // The definition's hash covers the settings, and is all there is to go by where the connector cannot tell.
   return (
     addressingOf(connections, connection)?.leadsTo(review.request, apply) ??
-    isDefinedAsShown(action, review.action.definitionHash)
+    (isDefinedAsShown(action, review.action.definitionHash) &&
+      action.connectionHash === hashConnection(connections.definitionOf(connection)))
   );
 }
 

@@ -8,4 +8,3 @@ export { isSameDestination } from './destination.ts';
 export { look } from './observe.ts';
 export * from './read-back.ts';
 export * from './resolve.ts';
-export { REDACTED } from './secrets.ts';

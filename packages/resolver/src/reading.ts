@@ -70,7 +70,7 @@ export function stateOf(lookUp: LookUp): Json {
 
 function resultByDefault({ step, reply }: LookUp): Search {
   if (step.found_when !== undefined) return 'unclear';
-  const result = searchResultOf(reply.value);
+  const result = searchResultOf(reply.searched ?? reply.value);
   // A step that says how absence looks has said that anything else is the write.
   return result === 'unclear' && step.absent_when !== undefined ? 'found' : result;
 }

@@ -248,6 +248,18 @@ describe('a value from the environment', () => {
   });
 });
 
+test.each([
+  ['', {}, 'unclear'],
+  ['re_1', {}, 'found'],
+  ['', { absent_exit_codes: [1] }, 'found'],
+  ['[]', { output: 'json' }, 'nothing'],
+])('a program that prints %j for reconcile, under %j, shows %s', async (text, step, expected) => {
+  const steps = { apply: { args: ['x'] }, reconcile: { args: ['%s', text], ...step } };
+  const { reconcile } = await load({ shop: { type: 'command', program: 'printf' } }, steps);
+  const shown = await reconcile().then(({ value }) => (value === null ? 'nothing' : 'found'), () => 'unclear');
+  expect(shown).toBe(expected);
+});
+
 describe('the destination of a write', () => {
   // Resolving these sends nothing, so neither address is ever reached.
   const [HERE, THERE] = ['http://127.0.0.1:9', 'http://127.0.0.1:19'];
@@ -291,6 +303,15 @@ describe('the destination of a write', () => {
       true,
       isSame,
     ]);
+  });
+
+  test('is not that of a recorded action once its connection has other settings', async () => {
+    const [folder, writing] = [folderWith({ 'a/x': '', 'b/x': '' }), { apply: { write: 'x', content: '' } }];
+    const under = (root, more?) => load({ shop: { type: 'files', root } }, { ...writing, ...more }, {}, folder);
+    const first = await under('./a');
+    const { resolution } = await first.resolve();
+    const later = [await under('./a', { checks }), await under('./b')];
+    expect(later.map(({ connections }) => isSameDestination(connections, resolution, first.action))).toEqual([true, false]);
   });
 
   test('may have its reconcile moved while the proposal waits', async () => {

@@ -122,6 +122,11 @@ async function resolveNow(connections: Connections, call: Call, key: string): Pr
 
     const variables = variablesFor(action, situation, { key });
     const prepared = await prepareApply(connections, call, sighting, createRenderer(variables));
+    // Where the request's own links lead is known only now, and the checks must hold there too.
+    const targets = withAliases(call, [...sighting.aliases, ...(prepared.aliases ?? [])]);
+    const linkDenial =
+      targets.length > call.targets.length && findFailedCheck(action, { ...situation, targets });
+    if (linkDenial) return { resolution, denial: linkDenial };
     const shown = content.replaceIn({ request: prepared.request, ...describe(call, variables) });
     const sendable = await toSendable(connections, call, sighting, key, prepared);
     // As with large content, this says that the recorded request cannot be sent as it stands.
@@ -132,7 +137,7 @@ async function resolveNow(connections: Connections, call: Call, key: string): Pr
       prepared: sendable,
       resolution: {
         action: reviewedAction(action),
-        targets: withAliases(call, [...sighting.aliases, ...(prepared.aliases ?? [])]),
+        targets,
         conditional: !action.manual && prepared.conditional === true,
         ...seen,
         ...shown,

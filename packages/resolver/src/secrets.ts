@@ -1,10 +1,9 @@
-import { isJsonArray, isJsonObject, type Json, type JsonObject } from '@countersign/core';
+import { REDACTED, isJsonArray, isJsonObject, type Json, type JsonObject } from '@countersign/core';
 import { isSecretName, MIN_LENGTH_AS_A_WORD, type Secret } from './secret-values.ts';
 import { patternOfSecrets, patternOfWords } from './spellings.ts';
 
 /** Removing anything shorter from inside other text would mangle ordinary words. */
 const MIN_SECRET_LENGTH = 6;
-export const REDACTED = '[redacted]';
 
 // The tag is a keyed hash of what was removed, so that two states never look equal through redaction.
 const TAG_LENGTH = 12;

@@ -1,5 +1,5 @@
 import type { Action } from '@countersign/config';
-import { canonicalJson, reasonNotToUndo } from '@countersign/core';
+import { canonicalJson, reasonNotToUndo, REDACTED } from '@countersign/core';
 import type { Denial, JsonObject, PartialReview, Proposal } from '@countersign/core';
 import { createRenderer, type Scope } from '@countersign/expressions';
 import { findLaterWrites } from './later-writes.ts';
@@ -18,7 +18,7 @@ export function undoArgsOf(
   if (!undo || !recovery?.undoAction) return undefined;
   const args = createRenderer(variables).value(undo.args) as JsonObject;
   const text = isAsRecorded ? canonicalJson(args) : '';
-  if (scrub(args) !== args || text.includes('[redacted]'))
+  if (scrub(args) !== args || text.includes(REDACTED))
     throw new Error('it would have to write a credential, and none is ever recorded.');
   if (boundContent.some((hash) => text.includes(hash)))
     throw new Error('the earlier content was too large to record.');

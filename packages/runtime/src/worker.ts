@@ -94,6 +94,3 @@ export async function startWorker(
   });
   return queue;
 }
-
-export * from './later-writes.ts';
-export * from './undo.ts';

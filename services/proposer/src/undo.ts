@@ -1,5 +1,5 @@
 import { isDefinedAsShown, variablesFor, type Configuration } from '@countersign/config';
-import { hadNoEffect, operationStream, undoOperationIdFor } from '@countersign/core';
+import { canonicalJson, hadNoEffect, operationStream, REDACTED, undoOperationIdFor } from '@countersign/core';
 import type { JsonObject, Proposal, Refusal } from '@countersign/core';
 import { observeAgain } from '@countersign/resolver';
 import { findUndoConflict, undoArgsOf } from '@countersign/runtime';
@@ -60,7 +60,10 @@ export async function undo(
   if (!action) return cannotUndo('This effect cannot be undone.', original);
   const args: JsonObject | undefined =
     explanation?.undoArgs ?? undoArgsFromRecord(proposer, configuration, original);
-  if (!args) return cannotUndo('What an undo needs could not be recorded when this write ran.', original);
+  // The first release, whose starts have no claim, recorded these with their secrets blanked out.
+  const isDamaged = original.execution?.claim === undefined && canonicalJson(args).includes(REDACTED);
+  if (!args || isDamaged)
+    return cannotUndo('What an undo needs could not be recorded when this write ran.', original);
 
   const { operationId, operation, latest } = await undosOf(proposer, original);
   if (latest && !hadNoEffect(latest.status))

@@ -39,7 +39,8 @@ const GAPS = {
   voters_unknown:
     "approvals were checked for roles and quorum, but not for who is the agent's owner or requester.",
   roles_changed: 'approvals rest on roles that the configuration changed between the vote and the approval.',
-  targets_unknown: 'starts were not compared with a stop on a pattern, since their targets are not here.',
+  targets_unknown:
+    "starts were not compared with a stop on a target, since their targets or the stop's are not here.",
   restored: 'effects were confirmed by an operator after a restore, so their start is not in the log.',
   resend_unknown:
     'resends began under a stop or too late and then fell silent, so it is not known if they were sent.',

@@ -112,8 +112,8 @@ export const stateWording = (origin: Origin): Wording<ReplayedProposal, Replayed
     }`,
     `Configuration: ${configurationHash ?? 'none'}`,
     ...stops.map(
-      ({ stopId, scope, by, trigger }) =>
-        `Stopped: ${describeScope(scope)}, by ${by ?? trigger ?? ''} (${stopId})`,
+      ({ stopId, scope, lacksTarget, by, trigger }) =>
+        `Stopped: ${describeScope(scope)}${lacksTarget ? ', on a target that is not here' : ''}, by ${by ?? trigger ?? ''} (${stopId})`,
     ),
     ...(stops.length === 0 ? ['No stop was active.'] : []),
     ...describeDoubts(verification, origin),

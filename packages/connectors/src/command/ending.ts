@@ -37,7 +37,12 @@ export function observedBy(request: CommandRequest, ending: Ending): Observation
   if (value === null)
     throw new LastingError('The program printed null. Say "absent" by one of absent_exit_codes.');
   const longNumbers = request.output === 'json' ? findLongNumbers(ending.stdout.toString(), value) : [];
-  return { longNumbers, ...observationOfSuccess(value, request) };
+  const isFound = request.absent_exit_codes !== undefined || ending.stdout.toString().trim() !== '';
+  return {
+    longNumbers,
+    searched: request.output === 'json' ? value : isFound,
+    ...observationOfSuccess(value, request),
+  };
 }
 
 export function answerOf(request: CommandRequest, ending: Ending, writes: boolean): Answer {

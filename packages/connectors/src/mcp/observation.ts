@@ -48,6 +48,8 @@ export function observationOf(reply: CallReply, request: McpRequest): Observatio
   }
   return {
     value,
+    // Plain text may well say "no such refund", unless the step knows how the tool reports that.
+    searched: dataOf(reply) ?? request.absent_error !== undefined,
     doubt: doubtAbout(structured),
     partial: request.one_page ? [] : partialIn(reply),
     longNumbers,

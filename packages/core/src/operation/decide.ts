@@ -9,7 +9,6 @@ import { findProposal, type Operation } from './proposal.ts';
 /** A command about a proposal that exists. */
 export type ProposalCommand =
   | policy.RecordVerdict
-  | policy.ExpireProposal
   | policy.EndWaiting
   | people.ApproveProposal
   | people.RejectProposal
@@ -34,8 +33,6 @@ export function decide(operation: Operation, command: OperationCommand): Decisio
   switch (command.type) {
     case 'RecordVerdict':
       return policy.recordVerdict(proposal, command);
-    case 'ExpireProposal':
-      return policy.expireProposal(proposal, command);
     case 'EndWaiting':
       return policy.endWaiting(proposal, command);
     case 'ApproveProposal':

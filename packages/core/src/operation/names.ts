@@ -1,6 +1,7 @@
 import { hashJson, type JsonObject } from '../json.ts';
 import { hashedId, type Names } from '../names.ts';
 import type { ReviewedAgent } from '../review.ts';
+import { foldName } from '../spelling.ts';
 import type { Operation } from './proposal.ts';
 
 /**
@@ -21,7 +22,9 @@ export const nextProposalId = (operationId: string, operation: Operation): strin
 export const operationIdOf = (proposalId: string): string | undefined =>
   /^([0-9a-f]{24})-[1-9]\d{0,5}$/.exec(proposalId)?.[1];
 
-export const targetKeysFor = (names: Names, target: string) => names.ids('target', target);
+/** All spellings of a target share one hold. An unkeyed past knows only the spelling that it was sent. */
+export const targetKeysFor = (names: Names, target: string) =>
+  [names.id('target', foldName(target)), names.formerId('target', target)] as const;
 
 export const originHashesOf = (names: Names, agent: ReviewedAgent, context: JsonObject) =>
   names.ids('origin', agent.name, agent.onBehalfOf, context);

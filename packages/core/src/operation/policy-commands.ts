@@ -1,7 +1,7 @@
 import type { Decision } from '../stream.ts';
 import type { Denial } from './admission.ts';
 import type { Judgement, OperationEvent } from './events.ts';
-import { isOverdue, isWaiting, laneOf, type Proposal, type Requirement } from './proposal.ts';
+import { isWaiting, laneOf, type Proposal, type Requirement } from './proposal.ts';
 
 /** What policy makes of a proposal. An `allow` is an `ask` with nothing to ask. */
 export type Verdict = Judgement &
@@ -18,11 +18,6 @@ export interface RecordVerdict {
   readonly type: 'RecordVerdict';
   readonly verdict: Verdict;
   readonly stopsRevision: number;
-  readonly nowMs: number;
-}
-
-export interface ExpireProposal {
-  readonly type: 'ExpireProposal';
   readonly nowMs: number;
 }
 
@@ -60,10 +55,6 @@ export function recordVerdict(proposal: Proposal, command: RecordVerdict): Decis
           },
         },
       ];
-}
-
-export function expireProposal(proposal: Proposal, { nowMs }: ExpireProposal): Decision<OperationEvent> {
-  return isWaiting(proposal.status) && isOverdue(proposal, nowMs) ? [expiryOf(proposal)] : [];
 }
 
 /** The active configuration no longer lets a waiting proposal run, so nobody should be asked about it. */

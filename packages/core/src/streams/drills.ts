@@ -1,5 +1,4 @@
 import { streamOf, type AnyStreamKind, type StreamKind } from '../stream.ts';
-import { LEDGER_BOOKS } from './limits.ts';
 import type { Write } from './stops.ts';
 
 export const DRILL_TRIGGER = 'drill';
@@ -44,4 +43,4 @@ const KIND: StreamKind<Roster, RosterEvent> = {
 
 export const ROSTER = streamOf(KIND);
 
-export const DRILL_KINDS: readonly AnyStreamKind[] = [KIND, LEDGER_BOOKS.kind];
+export const DRILL_KINDS: readonly AnyStreamKind[] = [KIND];

@@ -9,7 +9,7 @@ import { DRILL_KINDS } from './drills.ts';
 import { HOLDS } from './holds.ts';
 import { INTAKE_KINDS } from './intake.ts';
 import { INTENT_KINDS } from './intents.ts';
-import { LIMITS } from './limits.ts';
+import { LEDGER_BOOKS, LIMITS } from './limits.ts';
 import { NOTIFICATION_KINDS } from './notifications.ts';
 import { PROBES } from './probes.ts';
 import { SIGN_IN_KINDS } from './sign-ins.ts';
@@ -20,6 +20,7 @@ const KINDS: readonly AnyStreamKind[] = [
   OPERATIONS,
   HOLDS,
   LIMITS,
+  LEDGER_BOOKS.kind,
   BREAKERS,
   STOPS.kind,
   TOKENS.kind,
