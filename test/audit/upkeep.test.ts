@@ -7,6 +7,7 @@ import {
   sourceOfLog,
   verify,
 } from '@countersign/audit';
+import { activeStops, INCIDENTS, liftStop, STOPS } from '@countersign/core';
 import { LogReader } from '@countersign/runtime';
 import { openEventStoreDb } from '@countersign/store';
 import { afterAll, beforeAll, describe, expect, test, vi } from 'vitest';
@@ -139,7 +140,7 @@ describe.for(Object.keys(STORES))('on %s', (name) => {
     expect(await log.verify()).toMatchObject({ faults: [], erasures: 7 });
   });
 
-  test('results of reads go after a day, the rest only if configured, and ledgers never', async () => {
+  test('results of reads go after a day, the rest only if configured, and a latest ledger never', async () => {
     const log = await open();
     const read = log.history.propose({ effect: 'read' }).allow().succeed();
     const [write, ledger] = [refund(log), { stream: `limit-${'0'.repeat(24)}` }];
@@ -160,6 +161,72 @@ describe.for(Object.keys(STORES))('on %s', (name) => {
       ['LimitReserved'],
     ]);
     expect(await log.verify()).toMatchObject({ faults: [], erasures: 3, erasedPayloads: 4 });
+  });
+
+  test('reasons that name a subject are erased, except where an active stop needs its target', async () => {
+    const log = await open();
+    const stop = (stopId, payload) => {
+      const data = { stopId, scope: {}, by: 'oncall', trigger: null, evidence: [] };
+      log.history.add('stops', 'StopSet', { ...data, ...(payload.target && { hasTarget: true }) }, payload);
+    };
+    stop('whole', { reason: 'Fraud by c-17' });
+    stop('narrow', { reason: 'Fraud', target: 'customer/c-17' });
+    stop('other', { reason: 'Fraud by c-170' });
+    log.history.add('incidents', 'IncidentOpened', { incidentId: 'incident' }, { reason: 'It paid c-17.' });
+    await log.save();
+    const { reader: running } = log.as('approval');
+    const served = async () => JSON.stringify([await running.load(STOPS), await running.load(INCIDENTS)]);
+    expect(await served()).toContain('Fraud by c-17"');
+
+    const outcomes = [
+      { id: 'whole', outcome: 'reason_erased' },
+      { id: 'narrow', outcome: 'stop_active' },
+      { id: 'incident', outcome: 'reason_erased' },
+    ];
+    expect(await erase(log, { names: ['c-17'], dryRun: true })).toEqual(outcomes);
+    expect(await log.verify()).toMatchObject({ erasures: 0 });
+    expect(await erase(log, { names: ['c-17'] })).toEqual(outcomes);
+    const scopes = activeStops(await running.load(STOPS)).map(({ scope }) => scope);
+    expect(scopes).toEqual([{}, { target: 'customer/c-17' }, {}]);
+
+    await log.as('approval').journal.change(STOPS, (stops) => liftStop(stops, 'narrow', 'oncall'));
+    expect(await erase(log, { target: 'customer/c-17' })).toEqual([
+      { id: 'narrow', outcome: 'reason_erased' },
+    ]);
+    expect((await served()).match(/c-17\d*/g)).toEqual(['c-170']);
+    expect(await payloadTypes(log, { stream: 'stops' })).toHaveLength(1);
+    expect(await log.verify()).toMatchObject({ faults: [], erasures: 3, erasedPayloads: 3 });
+  });
+
+  test('by age, the reasons of incidents and lifted stops go, and one that vanishes unrecorded is a fault', async () => {
+    const log = await open();
+    const [lifted] = [log.history.stop(), log.history.stop()];
+    lifted.lift();
+    log.history.add('incidents', 'IncidentOpened', { incidentId: 'incident' }, { reason: 'Why.' });
+    const [keep, retention] = [keeperOf(log), { ...DEFAULTS, payloads: '30d' }];
+    expect(await keep(retention, 29 * DAY_MS)).toEqual([]);
+    expect(await keep(retention, 30 * DAY_MS)).toMatchObject([{ id: lifted.stopId }, { id: 'incident' }]);
+    expect(await log.verify()).toMatchObject({ faults: [], erasedPayloads: 2 });
+    await log.store.erasePayloads([(await log.store.read('stops'))[1].event]);
+    expect((await log.verify()).faults).toMatchObject([{ code: 'payload_missing', number: 2 }]);
+  });
+
+  test('a ledger that lists an erased proposal goes once it is replaced, and the latest must stay', async () => {
+    const log = await open();
+    const stream = `limit-${'0'.repeat(24)}`;
+    const [own, other] = [refund(log, { note: 'For c-17' }), refund(log)];
+    for (const holders of [[other], [own], [own, other], [own]]) {
+      const reserved = holders.map(({ id }) => ({ proposalId: id, amount: 5 }));
+      log.history.add(stream, 'LimitReserved', { proposalId: holders.at(-1).id }, { spent: [], reserved });
+    }
+    const held = async () => (await log.store.read(stream)).map(({ payload }) => Boolean(payload));
+    await erase(log, { names: ['c-17'] });
+    expect(await held()).toEqual([true, false, false, true]);
+    await keeperOf(log)({ ...DEFAULTS, payloads: '30d' }, 30 * DAY_MS);
+    expect(await held()).toEqual([false, false, false, true]);
+    expect(await log.verify()).toMatchObject({ faults: [] });
+    await log.store.erasePayloads([(await log.store.readLast(stream)).event]);
+    expect((await log.verify()).faults).toMatchObject([{ code: 'payload_missing' }]);
   });
 
   test('an erasure that a crash interrupted is finished, and spares a proposal that came after it', async () => {

@@ -1,5 +1,6 @@
 export * from './checkpoints.ts';
 export * from './erase-matching.ts';
+export type { ReasonOutcome } from './erase-reasons.ts';
 export * from './erasure.ts';
 export * from './export/format.ts';
 export * from './export/read.ts';

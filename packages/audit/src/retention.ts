@@ -1,6 +1,8 @@
 import type { Document } from '@countersign/config';
 import {
+  INCIDENTS,
   IntegrityError,
+  STOPS,
   isFinal,
   isOperationEventType,
   parseDurationMs,
@@ -8,6 +10,8 @@ import {
 } from '@countersign/core';
 import type { SignedEvent } from '@countersign/core';
 import type { Views } from '@countersign/projections';
+import { eraseReplacedLedgers, isLedger } from './erase-ledgers.ts';
+import { eraseReason, type ReasonOutcome } from './erase-reasons.ts';
 import { eraseOperations, type Eraser, type Order, type Outcome } from './erasure.ts';
 import { isProposalMade } from './filter.ts';
 import { pace } from './pace.ts';
@@ -54,13 +58,34 @@ function walksFor({ reader }: Keeper, retention: Document['retention'], nowMs: n
   ];
 }
 
+/** A stop's age counts from when it was lifted. With no order, only an erasure that is recorded is finished. */
+function reasonDueAt({ type, stream, data }: SignedEvent, order: Order | undefined) {
+  if (stream !== STOPS.name && stream !== INCIDENTS.name) return undefined;
+  if (!order) return type === 'ReasonErased' ? data.id : undefined;
+  return type === 'StopLifted' ? data.stopId : data.incidentId;
+}
+
+/** Stops, incidents and ledgers, whose payloads are outside any operation. */
+async function* eraseOthers(keeper: Keeper, events: readonly SignedEvent[], order: Order | undefined) {
+  if (order?.erased === 'result') return;
+  for (const event of events) {
+    const id = reasonDueAt(event, order);
+    if (typeof id === 'string') yield* await eraseReason(keeper, { stream: event.stream, id }, order);
+  }
+  // The one before it too, which may still have been the latest when its own turn came.
+  const ledgers = events
+    .filter(isLedger)
+    .flatMap((ledger) => [{ ...ledger, revision: ledger.revision - 1 }, ledger]);
+  if (order) await eraseReplacedLedgers(keeper, ledgers);
+}
+
 /** Erases what has grown too old, and finishes what a crash left half done. Its cost follows new events alone. */
 export async function* enforceRetention(
   keeper: Keeper,
   retention: Document['retention'],
   nowMs: number,
   signal?: AbortSignal,
-): AsyncGenerator<Outcome> {
+): AsyncGenerator<Outcome | ReasonOutcome> {
   const { reader, views } = keeper;
   for (const { cursor, ageMs, order, wants } of walksFor(keeper, retention, nowMs)) {
     const isYoung = ({ timeMs }: SignedEvent) => timeMs > nowMs - ageMs && timeMs < nowMs + MAX_CLOCK_SKEW_MS;
@@ -72,6 +97,11 @@ export async function* enforceRetention(
       const streams: string[] = [];
       for (const { event } of due) if (await wants(event)) streams.push(event.stream);
       yield* await eraseOperations(keeper, streams, order);
+      yield* eraseOthers(
+        keeper,
+        due.map(({ event }) => event),
+        order,
+      );
       const last = due.at(-1);
       if (last) views.saveCursor(cursor, last.position);
       isFull = due.length === EVENTS_AT_ONCE;

@@ -30,6 +30,7 @@ export * from './streams/intents.ts';
 export * from './streams/limits.ts';
 export * from './streams/notifications.ts';
 export * from './streams/probes.ts';
+export * from './streams/reasons.ts';
 export * from './streams/registry.ts';
 export * from './streams/sign-ins.ts';
 export * from './streams/stops.ts';

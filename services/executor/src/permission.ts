@@ -75,7 +75,8 @@ async function findStopOrExpiry({ executor, proposal, action }: Job): Promise<En
         code: 'stopped',
         stopId: stop.stopId,
         message,
-        detail: `${stop.stopId}: ${stop.reason ?? ''}`,
+        // Not its reason, which may name a subject whom this proposal is not about.
+        detail: `The stop is ${stop.stopId}.`,
       };
     }
   }

@@ -1,4 +1,5 @@
-import { operationIdOfStream, type Erased } from '@countersign/core';
+import { operationIdOfStream, reasonGivenBy, type Erased } from '@countersign/core';
+import { isLedger } from '../erase-ledgers.ts';
 import { isReachedBy } from '../erasure.ts';
 import { pace } from '../pace.ts';
 import { ScratchMap } from '../scratch.ts';
@@ -20,16 +21,18 @@ export class MissingPayloads {
   add(entry: Entry, held: readonly string[]): readonly string[] {
     const { stream, type, data } = entry.event;
     if (type === 'PayloadsErased') return this.explain(stream, data.erased as Erased, held);
+    if (type === 'ReasonErased') this.explain(`${stream} ${data.id as string}`, 'all', []);
+    // A ledger may go once the next has replaced it.
+    if (isLedger(entry.event)) this.unexplained.delete(stream);
+    const reason = reasonGivenBy(entry.event);
+    const key = reason === undefined ? stream : `${stream} ${reason}`;
     const isErasable = operationIdOfStream(stream) !== undefined;
     if (!lacksPayload(entry))
       return isErasable && entry.payload && !held.includes(type) ? [...held, type] : held;
     if (!this.hasPayloads) this.findings.gap('no_payloads');
-    else if (!isErasable) this.findings.fault('payload_missing', placeOf(entry), MISSING);
-    else
-      this.unexplained.set(stream, [
-        ...(this.unexplained.get(stream) ?? []),
-        { type, place: placeOf(entry) },
-      ]);
+    else if (!isErasable && reason === undefined && !isLedger(entry.event))
+      this.findings.fault('payload_missing', placeOf(entry), MISSING);
+    else this.unexplained.set(key, [...(this.unexplained.get(key) ?? []), { type, place: placeOf(entry) }]);
     return held;
   }
 

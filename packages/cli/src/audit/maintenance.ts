@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { eraseMatching, type ErasureRequest, type Outcome } from '@countersign/audit';
+import { eraseMatching, type ErasureRequest, type Outcome, type ReasonOutcome } from '@countersign/audit';
 import { InputError, parseDurationMs } from '@countersign/core';
 import { deleteViews, Views } from '@countersign/projections';
 import { createLogger, REAL_WORLD } from '@countersign/runtime';
@@ -21,7 +21,8 @@ export interface EraseOptions extends LocalOptions, JsonOption {
   readonly dryRun?: boolean;
 }
 
-type Totals = Record<Outcome['outcome'] | 'payloads', number> & { readonly dryRun: boolean };
+type Erasure = Outcome | ReasonOutcome;
+type Totals = Record<Erasure['outcome'] | 'payloads', number> & { readonly dryRun: boolean };
 
 const MAX_PURGE_TRIES = 40;
 const PURGE_PAUSE_MS = 250;
@@ -76,8 +77,17 @@ async function* erase(
   log: Log,
   request: ErasureRequest,
   progress: Progress,
-): AsyncGenerator<Outcome, Totals> {
-  const totals = { dryRun: request.dryRun ?? false, erased: 0, payloads: 0, open: 0, untrusted: 0 };
+): AsyncGenerator<Erasure, Totals> {
+  const totals = {
+    dryRun: request.dryRun ?? false,
+    erased: 0,
+    payloads: 0,
+    open: 0,
+    untrusted: 0,
+    reason_erased: 0,
+    stop_active: 0,
+    reason_untrusted: 0,
+  };
   const eraser = { reader: log.reader, journal: log.signer('admin').journal };
   for await (const result of eraseMatching(eraser, { ...request, onProgress: progress.add })) {
     totals[result.outcome]++;
@@ -88,12 +98,16 @@ async function* erase(
   return totals;
 }
 
-const erasureWording = (verb: string): Wording<Outcome, Totals> => ({
+const erasureWording = (verb: string): Wording<Erasure, Totals> => ({
   item(result) {
     if (result.outcome === 'erased')
       return `${verb} ${result.proposalId}: ${countOf(result.payloads, 'payload')}`;
     if (result.outcome === 'open') return `Skipped ${result.proposalId}: it is still ${result.status}`;
-    return `Skipped ${result.operationId}: ${result.message}`;
+    if (result.outcome === 'untrusted') return `Skipped ${result.operationId}: ${result.message}`;
+    if (result.outcome === 'reason_untrusted') return `Skipped ${result.id}: ${result.message}`;
+    return result.outcome === 'reason_erased'
+      ? `${verb} the reason of ${result.id}`
+      : `Skipped ${result.id}: an active stop needs its target. Run this again once it is lifted.`;
   },
   summary: ({ erased, payloads, open, untrusted }) => [
     `${verb} ${countOf(payloads, 'payload')} of ${countOf(erased, 'operation')}.`,
@@ -105,10 +119,10 @@ const erasureWording = (verb: string): Wording<Outcome, Totals> => ({
 export async function eraseCommand(options: EraseOptions): Promise<void> {
   const request = requestOf(options);
   const wording = erasureWording(options.dryRun ? 'Would erase' : 'Erased');
-  const { untrusted } = await withProgress('Searching', (progress) =>
+  const totals = await withProgress('Searching', (progress) =>
     withLog(options, (log) => printListing(options, progress, erase(log, request, progress), wording)),
   );
-  if (untrusted > 0) process.exitCode = 1;
+  if (totals.untrusted + totals.reason_untrusted > 0) process.exitCode = 1;
 }
 
 /** A service would go on using the deleted file. Any open connection to it keeps us from an exclusive lock. */

@@ -1,4 +1,5 @@
 import { streamOf, type AnyStreamKind, type Decision, type Stream, type StreamKind } from '../stream.ts';
+import { REASON_ERASERS, type ReasonErased } from './reasons.ts';
 
 export const NOTICE_TYPES = [
   'approval.requested',
@@ -129,20 +130,33 @@ interface IncidentFacts {
 
 export interface Incident extends IncidentFacts {
   readonly reason?: string;
+  readonly erased?: true;
   readonly openedAtMs: number;
 }
 
-export interface IncidentEvent {
+interface IncidentOpened {
   readonly type: 'IncidentOpened';
   readonly data: IncidentFacts;
   readonly payload: { readonly reason: string };
 }
 
+export type IncidentEvent = IncidentOpened | ReasonErased;
+
 export const INCIDENTS = streamOf<readonly Incident[], IncidentEvent>({
   name: 'incidents',
-  signers: { IncidentOpened: ['approval'] },
+  signers: { IncidentOpened: ['approval'], ReasonErased: REASON_ERASERS },
   initial: [],
-  evolve: (all, { data, payload, timeMs }) => [...all, { ...data, ...payload, openedAtMs: timeMs }],
+  evolve: (all, event) =>
+    event.type === 'IncidentOpened'
+      ? [...all, { ...event.data, ...event.payload, openedAtMs: event.timeMs }]
+      : all.map((one) =>
+          one.incidentId === event.data.id ? { ...one, reason: undefined, erased: true } : one,
+        ),
 });
+
+export const eraseIncidentReason = (all: readonly Incident[], data: ReasonErased['data']): IncidentEvent[] =>
+  all.some(({ incidentId, erased }) => incidentId === data.id && !erased)
+    ? [{ type: 'ReasonErased', data }]
+    : [];
 
 export const NOTIFICATION_KINDS: readonly AnyStreamKind[] = [CHANNELS, DELIVERIES, INCIDENTS.kind];

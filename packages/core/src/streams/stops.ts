@@ -3,6 +3,7 @@ import { sameJson } from '../json.ts';
 import { outcomeOf, type Proposal } from '../operation/proposal.ts';
 import { streamOf, type Decision, type Recorded, type StreamKind } from '../stream.ts';
 import { foldName, matchesPattern } from '../target.ts';
+import { REASON_ERASERS, type ReasonErased } from './reasons.ts';
 
 /** A stop covers the writes that match every field given. An empty scope is everything. */
 export interface StopScope {
@@ -35,6 +36,7 @@ export interface Stop extends StopFacts {
   readonly reason?: string;
   /** Its target was in a payload that is missing, so `scope` covers every target. */
   readonly lacksTarget?: true;
+  readonly erased?: true;
   readonly setAtMs: number;
   readonly lifted?: { readonly by: string; readonly timeMs: number; readonly revision: number };
 }
@@ -53,7 +55,9 @@ interface StopSet {
 }
 
 export type StopEvent =
-  StopSet | { readonly type: 'StopLifted'; readonly data: { readonly stopId: string; readonly by: string } };
+  | StopSet
+  | ReasonErased
+  | { readonly type: 'StopLifted'; readonly data: { readonly stopId: string; readonly by: string } };
 
 function stopOf({ data, payload, timeMs }: Recorded<StopSet>): Stop {
   const { hasTarget, ...facts } = data;
@@ -64,14 +68,28 @@ function stopOf({ data, payload, timeMs }: Recorded<StopSet>): Stop {
   return { ...stop, scope: { ...facts.scope, ...(facts.by === null ? exactly(target) : { target }) } };
 }
 
+/** Without its target a stop covers more, never less. */
+function withoutPayload({ reason, scope: { target, exact, ...scope }, ...stop }: Stop): Stop {
+  return { ...stop, scope, erased: true, ...(target !== undefined && { lacksTarget: true }) };
+}
+
 const KIND: StreamKind<Stops, StopEvent> = {
   name: 'stops',
   // Only a person resumes, and people act through the approval service.
-  signers: { StopSet: ['approval', 'proposer', 'executor', 'admin'], StopLifted: ['approval'] },
+  signers: {
+    StopSet: ['approval', 'proposer', 'executor', 'admin'],
+    StopLifted: ['approval'],
+    ReasonErased: REASON_ERASERS,
+  },
   initial: { revision: -1, all: [] },
   evolve({ all }, event) {
     const { revision, timeMs } = event;
     if (event.type === 'StopSet') return { revision, all: [...all, stopOf(event)] };
+    if (event.type === 'ReasonErased')
+      return {
+        revision,
+        all: all.map((stop) => (stop.stopId === event.data.id ? withoutPayload(stop) : stop)),
+      };
     const lifted = { by: event.data.by, timeMs, revision };
     return {
       revision,
@@ -106,6 +124,17 @@ export function liftStop(stops: Stops, stopId: string, by: string): Decision<Sto
   const stop = stops.all.find((candidate) => candidate.stopId === stopId);
   if (!stop) return { code: 'not_found', message: 'There is no such stop.' };
   return stop.lifted ? [] : [{ type: 'StopLifted', data: { stopId, by } }];
+}
+
+export function eraseStopReason(stops: Stops, data: ReasonErased['data']): Decision<StopEvent> {
+  const stop = stops.all.find(({ stopId }) => stopId === data.id);
+  if (!stop || stop.erased) return [];
+  return !stop.lifted && stop.scope.target !== undefined
+    ? {
+        code: 'stop_active',
+        message: 'An active stop needs its target, which shares a payload with its reason.',
+      }
+    : [{ type: 'ReasonErased', data }];
 }
 
 export interface Write {

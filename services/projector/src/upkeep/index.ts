@@ -26,6 +26,8 @@ async function retain(upkeep: Upkeep, signal: AbortSignal): Promise<void> {
   )) {
     if (result.outcome === 'untrusted')
       upkeep.logger.error({ operationId: result.operationId }, `Not erased. ${result.message}`);
+    if (result.outcome === 'reason_untrusted')
+      upkeep.logger.error({ id: result.id }, `Not erased. ${result.message}`);
   }
 }
 
