@@ -41,7 +41,11 @@ async function plant() {
 
   const denied = [
     await refund(bot, tripping, -1, { key: KEY }),
-    await bot.propose('planted_action', { NOTE }),
+    await bot.post(
+      '/v1/proposals',
+      { action: 'planted_action', args: { NOTE } },
+      { traceparent: `00-${sha256(CUSTOMER).slice(0, 32)}-${'1'.repeat(16)}-01` },
+    ),
   ];
   await oncall.post('/v1/stops', { scope: { target: `order/${ORDERS[3]}` }, reason: 'planted reason' });
   expect(await oncall.stops()).toHaveLength(2);

@@ -81,9 +81,14 @@ export async function exportSpans(
     traceAppended(service, event, state) {
       const step = stepOf(event, state);
       if (!step) return;
-      const { id, proposedAtMs, facts } = step.proposal;
+      const { id, proposedAtMs, facts, details } = step.proposal;
       // A span that is never ended is never exported, so for later events this one serves only as the parent.
-      const first = start('propose', id, proposedAtMs, contextOfAgent(facts.traceparent));
+      const first = start(
+        'propose',
+        id,
+        proposedAtMs,
+        contextOfAgent(details?.traceparent ?? facts.traceparent),
+      );
       if (!first.isRecording()) return;
       const span =
         step.stage === 'propose'

@@ -76,7 +76,7 @@ export async function record(
     configurationHash: configuration.hash,
     revises: submission.revises ?? null,
     undoes,
-    traceparent: submission.traceparent ?? null,
+    traceparent: null,
   };
   const details = {
     nonce,
@@ -85,6 +85,7 @@ export async function record(
     key,
     expectedVersion,
     scope,
+    ...(submission.traceparent && { traceparent: submission.traceparent }),
     ...(repeats && { keyless: { run: repeats.run ?? null } }),
   };
   const command = {

@@ -55,7 +55,7 @@ export interface ProposalFacts {
   readonly configurationHash: string;
   readonly revises: string | null;
   readonly undoes: string | null;
-  /** The agent's W3C trace context, if it sent one. */
+  /** Only the first release put a trace context here, in public. */
   readonly traceparent: string | null;
 }
 
@@ -68,6 +68,8 @@ export interface ProposalDetails {
   readonly expectedVersion: string | null;
   /** Present if it came without a key, with the run in which its repeats are recognised. */
   readonly keyless?: { readonly run: string | null };
+  /** The agent's W3C trace context. It is private, since a trace's id may be a hash of a session or a user. */
+  readonly traceparent?: string;
   /** What the proposing token could reach, which also bounds an edit. */
   readonly scope: TargetScope;
 }
