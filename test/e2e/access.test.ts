@@ -104,7 +104,7 @@ test('a derived key holds across agents, whatever key the model sends', async ()
   const done = await reviewer.approve(await once(bot, 100));
   expect(await once(bot, 100)).toMatchObject({ id: done.id, replayed: true });
   expect(await once(bot, 200)).toMatchObject({ code: 'key_conflict' });
-  expect(await once(second, 100)).toMatchObject({ code: 'duplicate', proposalStatus: 'executed' });
+  expect(await once(second, 100)).toMatchObject({ http: 409, code: 'duplicate' });
   expect(paid.effects()).toHaveLength(1);
 });
 

@@ -154,12 +154,12 @@ test("scenario 6: one customer's handoff learns nothing of another's", async () 
   const [denied, missing] = [await refund(bo, annas, 100), await refund(bo, { id: 'none' }, 100)];
   expect(denied).toMatchObject({ code: 'not_found', message: missing.message });
   const replayed = await refund(bo, annas, 1234, { key: 'shared' });
-  expect(replayed).toMatchObject({ http: 409, code: 'duplicate', proposalStatus: 'pending' });
+  expect(replayed).toMatchObject({ http: 409, code: 'duplicate' });
   expect(await refund(bo, annas, 1, { key: 'shared', revises: proposal.id })).toEqual(replayed);
   expect(await bo.read(proposal)).toEqual(await bo.read({ id: `${'0'.repeat(24)}-1` }));
   expect(await bo.post(`/v1/proposals/${proposal.id}/cancel`)).toMatchObject({ http: 404 });
   expect(JSON.stringify([denied.message, Object.keys(denied), replayed])).not.toMatch(
-    new RegExp(`anna|observed|${proposal.id}`),
+    new RegExp(`anna|observed|pending|${proposal.id}`),
   );
   expect(await anna.read(proposal)).toMatchObject({ status: 'pending' });
   expect(annas.writesReceived()).toEqual([]);

@@ -67,6 +67,15 @@ export const duplicateOf = ({ status }: Proposal): Refusal => ({
   facts: { proposalStatus: status },
 });
 
+/** How another agent's or another customer's proposal stands is theirs alone to know. */
+const takenBy = (proposal: Proposal, { originHashes }: Reach): Refusal =>
+  originHashes.includes(proposal.facts.originHash)
+    ? duplicateOf(proposal)
+    : {
+        code: 'duplicate',
+        message: 'This key is taken by a proposal that is outside your scope. Do not repeat it.',
+      };
+
 /** Decides what a key's arrival means. It runs before observing, since our own write moves the target. */
 export function admit(operation: Operation, { reach, contentHashes, revises }: Arrival): Admission {
   const latest = operation.at(-1);
@@ -76,10 +85,10 @@ export function admit(operation: Operation, { reach, contentHashes, revises }: A
 
   // Another caller's attempt that was denied or lapsed must not use up a key that holds across agents.
   if (latest && !canReach(reach, latest) && (revises !== null || !hadNoEffect(latest.status))) {
-    return duplicateOf(latest);
+    return takenBy(latest, reach);
   }
   const rejected = same.find(({ status }) => status === 'rejected');
-  if (rejected) return duplicateOf(rejected);
+  if (rejected) return takenBy(rejected, reach);
 
   const taken = operation.find(
     ({ status }) => !hadNoEffect(status) && !(revises !== null && isWaiting(status)),
