@@ -92,6 +92,13 @@ describe('with a metrics token', () => {
     expect(await system.withToken(TOKEN).get('/v1/proposals')).toMatchObject({ http: 401 });
   });
 
+  test('/readyz tells an agent only whether the process is ready', async () => {
+    const { system, bot } = business;
+    for (const caller of [system.withToken(), bot])
+      expect(await caller.get('/readyz')).toEqual({ http: 200, status: 'ready' });
+    expect(await system.withToken(TOKEN).get('/readyz')).toHaveProperty('configuration');
+  });
+
   test("labels hold configured names, and never a caller's text", async () => {
     const { bot, system } = business;
     await bot.propose('planted_first', {});

@@ -67,8 +67,7 @@ export class Metrics {
     registers: [this.registry],
   });
 
-  /** The argument has no effect: only those who may know the names of agents and actions can read metrics. */
-  constructor(_showsNames?: boolean) {
+  constructor() {
     registerProcessMetrics([this.registry]);
     // Prometheus sees no increase in a series that first appears at 1.
     for (const decision of Object.values(DECISIONS)) this.decisions.inc({ decision }, 0);

@@ -76,8 +76,7 @@ export async function startSystem(options: ServeOptions, environment: Environmen
     : undefined;
 
   const metricsToken = environment.COUNTERSIGN_METRICS_TOKEN?.trim() || undefined;
-  // Agents reach this port too, so names are shown only behind a token.
-  const metrics = new Metrics(metricsToken !== undefined);
+  const metrics = new Metrics();
   const tracing = await startTracing(environment, ['countersign', ...(options.only ?? [])].join('-'), logger);
   const readiness = new Readiness(reader, configuration, bus);
   const backlog = runs('proposer') ? new Backlog((code) => metrics.countOverload(code)) : undefined;
@@ -100,7 +99,7 @@ export async function startSystem(options: ServeOptions, environment: Environmen
     // The backlog counts its own refusals, which also go out over MCP and Kafka.
     onOverload: (code) => code !== 'backlog_full' && metrics.countOverload(code),
   });
-  mountHealth(server, readiness);
+  mountHealth(server, readiness, metricsToken);
   const projected = runs('projector') ? views : undefined;
   mountMetrics(server, metrics, metricsToken, { reader, bus, readiness, backlog, views: projected });
 
