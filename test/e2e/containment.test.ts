@@ -156,9 +156,8 @@ describe('breakers', () => {
       (agent) =>
         approved(agent, 'refund_order', { amount_cents: 1 }, (paid) => paid.onWrite(() => ({ status: 200 }))),
       (agent) =>
-        approved(agent, 'set_note', { note: 'x' }, (paid) =>
-          // Every later read fails, since a second executor's re-check could use up a single fault.
-          paid.onWrite((proceed) => paid.onRead(() => ({ status: 500 }), Infinity) && proceed()),
+        approved(agent, 'refund_order', { amount_cents: 1 }, (paid) =>
+          paid.onWrite(() => ({ status: 201, body: [] })),
         ),
     ],
   };
@@ -202,7 +201,7 @@ test('a drill hears from every executor and holds no real write back', async () 
   expect(await reviewer.approve(proposal)).toMatchObject({ status: 'executed' });
 });
 
-test('a write is read back, and `verify` warns when the target did not end up as intended', async () => {
+test('a write is read back, and `verify` leaves it open when the target did not end up as intended', async () => {
   const { system, reviewer } = business;
   const [[agent], obedient, deaf] = [await system.as('third-bot'), order(), order()];
   deaf.onWrite(() => ({ status: 200 }));
@@ -211,9 +210,10 @@ test('a write is read back, and `verify` warns when the target did not end up as
   const good = await write(obedient);
   expect([good.left, good.warnings]).toEqual([{ order: { note: 'new' } }, undefined]);
   expect(await write(deaf)).toMatchObject({
-    status: 'executed',
+    status: 'unknown',
+    code: 'verify_failed',
     left: { order: { note: '' } },
-    warnings: [expect.stringContaining('did not end up as intended')],
+    message: expect.stringContaining('did not end up as intended'),
   });
 });
 

@@ -51,12 +51,7 @@ async function newLog(isEmbedded) {
     ...{ data, file, options, standIn, history, done, approved, start, stop, save, sql },
     forgetWitness: () =>
       readdirSync(data).forEach((name) => name.startsWith('witness') && rmSync(join(data, name))),
-    audit: () =>
-      withLog(
-        options,
-        ({ reader }) => verify({ ...sourceOfLog(reader), findLoss: () => reader.findLoss() }),
-        'read',
-      ),
+    audit: () => withLog(options, ({ reader }) => verify(sourceOfLog(reader)), 'read'),
     startWrite: (log) =>
       log.signer('executor').journal.change(operationStream(approved.operationId), () => [
         {

@@ -18,6 +18,7 @@ const NOT_FROZEN = [
   'KeysWithdrawn',
   'KeysRetired',
   'LogRestored',
+  'ReasonErased',
 ];
 
 const cwd = copyFrozen();

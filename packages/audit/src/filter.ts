@@ -5,6 +5,7 @@ import {
   operationIdOf,
   operationStream,
   STOPS,
+  TRUST,
 } from '@countersign/core';
 import type { ProposalDetails, ProposalFacts, SignedEvent, StoredEvent } from '@countersign/core';
 import type { LogReader } from '@countersign/runtime';
@@ -33,7 +34,7 @@ export const filterSchema = z.strictObject({
 export type Filter = z.output<typeof filterSchema>;
 
 /** Without these, nobody could tell whether a write started under a stop, or what was active then. */
-const ALWAYS_KEPT = [STOPS.name, ACTIVATIONS.name];
+const ALWAYS_KEPT = [STOPS.name, ACTIVATIONS.name, TRUST.name];
 
 export const isFiltering = (filter: Filter): boolean =>
   Object.values<unknown>(filter).some((value) => value !== undefined);
@@ -93,10 +94,11 @@ export interface Selection extends Omit<Reading, 'wants' | 'payloads'> {
   readonly payloads?: boolean;
 }
 
-export function sourceOfLog({ store, keyring }: LogReader, selection: Selection = {}): Source {
+export function sourceOfLog(reader: LogReader, selection: Selection = {}): Source {
+  const { store, keyring } = reader;
   const { filter = {}, payloads = true } = selection;
   const reading = { ...selection, payloads };
   const isWhole = !isFiltering(filter);
   const entries = isWhole ? readLog(store, reading) : readFiltered(store, filter, reading);
-  return { keyring, isWhole, hasPayloads: payloads, entries };
+  return { keyring, isWhole, hasPayloads: payloads, entries, findLoss: () => reader.findLoss() };
 }

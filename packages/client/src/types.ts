@@ -40,7 +40,6 @@ export interface Proposal<Action extends string = string> {
   /** For a repeat without a key: that nothing new was run, and how to ask for a second write. */
   readonly note?: string;
   readonly revises?: string;
-  readonly undoes?: string;
   readonly erased?: 'result' | 'all';
   readonly supersededBy?: string;
   /** What replaced a superseded proposal. `final`, `outcome` and `result` are then the successor's. */

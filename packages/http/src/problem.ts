@@ -55,7 +55,7 @@ export function refusalForError(error: unknown): Refusal {
   if (error instanceof InputError) return invalidRequest(error.message);
   if (error instanceof IntegrityError) return { code: 'untrusted_log', message: error.message };
   if (error instanceof StoreUnavailableError) {
-    const message = `${error.message} The request may or may not have been recorded. It is safe to send it again.`;
+    const message = `${error.forCallers} The request may or may not have been recorded. It is safe to send it again.`;
     return { code: 'store_unavailable', message };
   }
   const { statusCode = 500, message = '' } = error as { statusCode?: number; message?: string };

@@ -87,6 +87,10 @@ const revision = forEveryone.extend(forAgents.partial().shape).extend(forStaff.p
 export const proposalSchema = revision
   .extend({
     replayed: z.boolean().optional(),
+    note: z
+      .string()
+      .optional()
+      .describe('For a repeat without a key: that nothing new was run, and how to ask for a second.'),
     successor: revision
       .optional()
       .describe('Of a superseded proposal, whose final, outcome and result are then its.'),

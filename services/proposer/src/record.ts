@@ -76,7 +76,6 @@ export async function record(
     configurationHash: configuration.hash,
     revises: submission.revises ?? null,
     undoes,
-    traceparent: null,
   };
   const details = {
     nonce,

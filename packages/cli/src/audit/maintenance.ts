@@ -153,7 +153,7 @@ export async function rebuildViews(log: Log, progress: Pick<Progress, 'add'> = {
 
 export async function rebuildCommand(options: LocalOptions & JsonOption): Promise<void> {
   const rebuilt = await withProgress('Rebuilding', (progress) =>
-    withLog(options, (log) => rebuildViews(log, progress)),
+    withLog(options, (log) => rebuildViews(log, progress), 'read'),
   );
   printAs(options, rebuilt, () => [`Rebuilt ${rebuilt.file} from ${countOf(rebuilt.events, 'event')}.`]);
 }

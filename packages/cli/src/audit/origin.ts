@@ -90,8 +90,7 @@ export async function withSource<Result>(
       ({ reader, folder }) => {
         const source = sourceOfLog(reader, { filter, onProgress: progress.add });
         const keyring = (options.keys === undefined ? undefined : trusted()) ?? source.keyring;
-        const findLoss = () => reader.findLoss();
-        return work({ ...source, keyring, findLoss }, { read: `the log of ${folder}`, keysFile });
+        return work({ ...source, keyring }, { read: `the log of ${folder}`, keysFile });
       },
       'read',
     );

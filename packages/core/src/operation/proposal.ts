@@ -56,7 +56,7 @@ export interface ProposalFacts {
   readonly revises: string | null;
   readonly undoes: string | null;
   /** Only the first release put a trace context here, in public. */
-  readonly traceparent: string | null;
+  readonly traceparent?: string | null;
 }
 
 export interface ProposalDetails {

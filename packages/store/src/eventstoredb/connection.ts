@@ -11,6 +11,8 @@ import type {
 import { StoreUnavailableError } from '../port.ts';
 import type { Address } from './address.ts';
 
+const WITHOUT_HOST = { forCallers: 'The event store cannot be reached.' };
+
 /** The waits between one call's attempts. */
 const RETRY_DELAYS_MS = [50, 250, 1000];
 
@@ -76,11 +78,13 @@ export class Connection {
         if (isFinal(error)) throw error;
         const refusal = this.describeRefusal(error);
         // After an attempt with no answer, a refusal does not prove that nothing was written.
-        if (refusal) throw failures === 0 ? new InputError(refusal) : new StoreUnavailableError(refusal);
+        if (refusal)
+          throw failures === 0 ? new InputError(refusal) : new StoreUnavailableError(refusal, WITHOUT_HOST);
         const delayMs = RETRY_DELAYS_MS[failures];
         if (delayMs === undefined) {
           throw new StoreUnavailableError(
             `The event store at ${this.address.hosts} failed: ${messageOf(error)}`,
+            WITHOUT_HOST,
           );
         }
         await sleep(delayMs);

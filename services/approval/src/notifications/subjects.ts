@@ -154,7 +154,7 @@ async function stopNotice({ approval, channel }: Reading, id: string): Promise<N
   if (!stop || !to || stop.trigger === 'drill') return undefined;
   const { by, trigger, lifted, setAtMs, reason } = stop;
   if (lifted && approval.world.nowMs() > setAtMs + LIFTED_STOP_NEWS_MS) return undefined;
-  const { target, ...scope } = stop.scope;
+  const { target, exact, ...scope } = stop.scope;
   const parts = Object.entries(scope).map((part) => part.join(' '));
   const covered = [...parts, ...(target === undefined ? [] : ['some targets'])].join(', ') || 'everything';
   const who = by ?? `Countersign (${trigger ?? 'no trigger'})`;
