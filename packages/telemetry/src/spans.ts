@@ -87,7 +87,7 @@ export async function exportSpans(
         'propose',
         id,
         proposedAtMs,
-        contextOfAgent(details?.traceparent ?? facts.traceparent),
+        contextOfAgent(details?.traceparent ?? facts.traceparent ?? null),
       );
       if (!first.isRecording()) return;
       const span =
