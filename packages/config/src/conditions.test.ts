@@ -12,6 +12,12 @@ test.each([
   [CARELESS, { outcome: 'unknown', result: { exit_code: 1 } }, 'nothing'],
   [CARELESS, { outcome: 'unknown', result: { isError: true, content: [] } }, 'nothing'],
   [CARELESS, { outcome: 'unknown', result: { id: 1, success: false } }, 'done'],
+  [{ failed_when: 'result.exit_code == 3' }, { outcome: 'done', result: { stdout: '' } }, 'nothing'],
+  [
+    { done_when: 'result.exit_code < 2 && result.ok' },
+    { outcome: 'done', result: { ok: false } },
+    'not_done',
+  ],
   [{ failed_when: 'status == 503' }, { outcome: 'unknown', http: http(503), result: null }, 'failed'],
   [{ done_when: 'result.exit_code == 3' }, { outcome: 'unknown', result: { exit_code: 3 } }, 'done'],
   [{ done_when: 'result.exit_code == 0' }, { outcome: 'done', result: { exit_code: 1 } }, 'not_done'],

@@ -19,11 +19,13 @@ export const isAskedOf = (source: string, { http }: TargetReply): boolean =>
 /** What `status` is over HTTP, these fields of the result are for a tool, a program and PostgreSQL. */
 const ERROR_FIELDS = ['isError', 'exit_code', 'sqlstate'];
 
+const names = (source: string, field: string) =>
+  expressionOf(source).references.some(([name, inner]) => name === 'result' && inner === field);
+
 function isBlindToError(source: string, { outcome, result, http }: Heard): boolean {
   if (http || outcome === undefined || outcome === 'done' || !isJsonObject(result)) return false;
   const field = ERROR_FIELDS.find((name) => Object.hasOwn(result, name));
-  const { references } = expressionOf(source);
-  return field !== undefined && !references.some(([name, inner]) => name === 'result' && inner === field);
+  return field !== undefined && !names(source, field);
 }
 
 type Heard = TargetReply & Partial<Pick<Answer, 'outcome'>>;
@@ -33,7 +35,15 @@ export function readReply(step: Conditions, reply: Heard, variables: () => Scope
   const holds = (source: string | undefined): boolean | undefined => {
     if (source === undefined || reply.result === undefined) return undefined;
     const isAsked = isAskedOf(source, reply) && !isBlindToError(source, reply);
-    return isAsked ? expressionOf(source).test(variables()) : undefined;
+    try {
+      return isAsked ? expressionOf(source).test(variables()) : undefined;
+    } catch (error) {
+      // A success has none of those fields, so a condition that hangs on one has nothing to say of it.
+      const isAboutErrors = ERROR_FIELDS.some((field) => names(source, field));
+      if (error instanceof ExpressionError && reply.outcome === 'done' && !reply.http && isAboutErrors)
+        return undefined;
+      throw error;
+    }
   };
   try {
     if (holds(step.failed_when)) return { says: 'failed' };

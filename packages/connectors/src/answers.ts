@@ -41,3 +41,12 @@ export function errorInside(value: Json | undefined): string | undefined {
 
 /** A look-up failed for a reason that asking again will not change, such as a reply that cannot be read. */
 export class LastingError extends Error {}
+
+/** For a write. Servers label JSON as plain text, and a refusal must not pass for a success by its label. */
+export function errorInsideText(text: Json | undefined): string | undefined {
+  try {
+    return typeof text === 'string' ? errorInside(JSON.parse(text) as Json) : undefined;
+  } catch {
+    return undefined;
+  }
+}

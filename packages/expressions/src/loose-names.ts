@@ -15,7 +15,7 @@ const foldWhole = (name: string): string => foldName(name).replace(/(?<=.)\/$/, 
 
 /** Texts that equal any other spelling of themselves. All other text is still compared exactly. */
 export class LooseNames {
-  readonly #folded: ReadonlySet<string>;
+  readonly #folded: Set<string>;
 
   constructor(names: readonly string[]) {
     this.#folded = new Set(names.map(foldWhole));
@@ -25,6 +25,15 @@ export class LooseNames {
     return text.length <= MAX_NAME_CHARS && this.#folded.has(foldWhole(text));
   }
 
+  /** Text that was cut from a name or joined to one is as loose as the name. Returns `made`. */
+  derive<Made>(operands: readonly unknown[], made: Made): Made {
+    if (!operands.some((operand) => typeof operand === 'string' && this.#has(operand))) return made;
+    for (const text of [made].flat()) {
+      if (typeof text === 'string' && text.length <= MAX_NAME_CHARS) this.#folded.add(foldWhole(text));
+    }
+    return made;
+  }
+
   /** Tells whether a text is another spelling of this one. Nothing, if this one is not a name. */
   spellingsOf(name: string): ((text: string) => boolean) | undefined {
     if (!this.#has(name)) return undefined;
@@ -32,7 +41,7 @@ export class LooseNames {
     return (text) => text.length <= MAX_NAME_CHARS && foldWhole(text) === folded;
   }
 
-  /** Further operands to try for `contains`, `startsWith` and `endsWith`. */
+  /** Further operands to try for `contains`, `indexOf` and their like. */
   withPart(text: string, part: string): [string, string][] {
     return this.#has(text) ? NAME_FOLDS.map((fold) => [fold(text), fold(part)]) : [];
   }

@@ -17,6 +17,8 @@ const STEPS_PER_SEARCHED_ITEM = 0.05;
 const STEPS_PER_FAILURE = 20;
 
 const TEXT_TESTS = ['contains', 'startsWith', 'endsWith', 'matches'];
+const TEXT_SEARCHES = ['indexOf', 'lastIndexOf'];
+const TEXT_CUTS = ['substring', 'split', 'charAt', 'replace', 'trim'];
 
 /** The state of one evaluation. A getter in the scope may start another, with a frame of its own. */
 export interface Frame {
@@ -96,7 +98,12 @@ export function compileNode(node: ASTNode, bound: readonly string[]): Step {
     default: {
       const operator = operators[node.op];
       const [left, right] = [compile(node.args[0]), compile(node.args[1])];
-      return (frame) => operator(left(frame), right(frame), frame.scope[LOOSE_NAMES]);
+      if (node.op !== '+') return (frame) => operator(left(frame), right(frame), frame.scope[LOOSE_NAMES]);
+      return (frame) => {
+        const operands = [left(frame), right(frame)] as const;
+        const sum = operator(...operands);
+        return frame.scope[LOOSE_NAMES]?.derive(operands, sum) ?? sum;
+      };
     }
   }
 }
@@ -200,6 +207,21 @@ function compileCall(node: Extract<ASTNode, { op: 'call' | 'rcall' }>, bound: re
   const pattern = name === 'matches' ? stringLiteralOf(operands[1]) : undefined;
   if (pattern !== undefined) linearPattern(pattern);
   const steps = operands.map((operand) => compileNode(operand, bound));
+  if (TEXT_CUTS.includes(name)) {
+    return (frame) => {
+      const values = steps.map((step) => step(frame));
+      const made = run(...values);
+      return frame.scope[LOOSE_NAMES]?.derive(values.slice(0, 1), made) ?? made;
+    };
+  }
+  if (TEXT_SEARCHES.includes(name)) {
+    return (frame) => {
+      const [text, part, ...rest] = steps.map((step) => step(frame)) as [string, string, ...Value[]];
+      const place = run(text, part, ...rest);
+      const [folded] = place === -1 ? (frame.scope[LOOSE_NAMES]?.withPart(text, part) ?? []) : [];
+      return folded ? run(...folded, ...rest) : place;
+    };
+  }
   if (!TEXT_TESTS.includes(name)) return (frame) => run(...steps.map((step) => step(frame)));
   return (frame) => {
     const [text, part] = steps.map((step) => step(frame)) as [string, string];

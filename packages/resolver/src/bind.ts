@@ -37,7 +37,9 @@ export const fieldOf = (path: string): string => path.replace(/\?$/, '');
 
 /** Whether anything at this place is kept. */
 export const touchesBound = (place: string, paths: readonly string[] | undefined): boolean =>
-  paths?.map(fieldOf).some((path) => `${path}.`.startsWith(`${place}.`) || place.startsWith(`${path}.`)) ??
+  paths
+    ?.map(fieldOf)
+    .some((path) => place === '' || `${path}.`.startsWith(`${place}.`) || place.startsWith(`${path}.`)) ??
   true;
 
 /** Only an object can lack a field. An empty list or a null on the way is bound itself, and says nothing of it. */

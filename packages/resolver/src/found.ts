@@ -1,4 +1,4 @@
-import { isJsonArray, isJsonObject, type Json } from '@countersign/core';
+import { isJsonArray, isJsonObject, type Json, type JsonObject } from '@countersign/core';
 
 export type Search = 'found' | 'nothing' | 'unclear';
 
@@ -8,18 +8,30 @@ const COUNT = /^(count|total|total(count|size|items|results|elements)|resultcoun
 /** What targets put around the results of a search. None of it is a result. */
 const ENVELOPE =
   /^(ok|success|status|code|message|object|kind|etag|url|errors?|warnings|meta|metadata|responsemetadata|extensions|links|paging|pagination|pageinfo|page|pages|pagesize|perpage|totalpages|limit|offset|start|startat|maxresults|cursor|requestid|traceid|incompleteresults|(has|next|prev|odata)\w*)$/;
+const PRESENCE = /^(found|exists)$/;
+const PROGRESS = /^(state|status|phase)$/;
+/** A record in such a state is a job that has not come to anything, or not yet. */
+const UNFINISHED =
+  /^(queued|pending|waiting|scheduled|accepted|running|processing|inprogress|started|fail(ed|ure)|error(ed)?|cancell?ed|aborted|rejected|dropped|notfound)$/;
 
 const plain = (name: string) => name.toLowerCase().replace(/[^a-z]/g, '');
 
-/**
- * What the reply to `reconcile` shows where no `found_when` says. Both mistakes are costly, since one reports a write
- * that never happened and the other invites a second, so a reply that could be read either way is `unclear`.
- */
-export function searchResultOf(value: Json): Search {
-  if (value === null) return 'nothing';
-  if (isJsonArray(value)) return value.length > 0 ? 'found' : 'nothing';
-  if (!isJsonObject(value)) return value === false || value === 0 ? 'unclear' : 'found';
+type Member = { readonly name: string; readonly item: Json };
+
+const speaksAgainst = ({ name, item }: Member) =>
+  (PRESENCE.test(name) && item === false) ||
+  (name === 'error' && Boolean(item)) ||
+  (PROGRESS.test(name) && typeof item === 'string' && UNFINISHED.test(plain(item)));
+
+/** Several results show the write, or its absence, only if they agree. */
+const agreed = (results: readonly Search[]): Search =>
+  results.every((result) => result === results[0]) ? (results[0] ?? 'nothing') : 'unclear';
+
+function searchResultOfObject(value: JsonObject): Search {
+  // JSON-RPC's `id` is the request's.
+  if ('jsonrpc' in value) return 'error' in value ? 'unclear' : searchResultOf(value.result ?? null);
   const members = Object.entries(value).map(([key, item]) => ({ name: plain(key), item }));
+  if (members.some(speaksAgainst)) return 'unclear';
   if (members.some(({ name, item }) => IDENTITY.test(name) && item !== null)) return 'found';
 
   const count = members.find(({ name, item }) => COUNT.test(name) && typeof item === 'number')?.item;
@@ -27,13 +39,25 @@ export function searchResultOf(value: Json): Search {
     .filter(({ name }) => !COUNT.test(name) && !ENVELOPE.test(name))
     .map(({ item }) => item);
   if (content.length === 0) return count === 0 ? 'nothing' : count ? 'found' : 'unclear';
-  const results = content.filter((item) => typeof item === 'object').map(searchResultOf);
-  const fields = content.filter((item) => typeof item !== 'object');
-  if (fields.length === 0) {
-    if (results.every((result) => result === 'nothing')) return count ? 'unclear' : 'nothing';
-    return results.includes('found') && results.every((result) => result !== 'nothing') ? 'found' : 'unclear';
-  }
-  // Fields beside an empty list may be a record with no tags, or a search that repeats what it was asked.
-  const hasEmptyList = content.some((item) => isJsonArray(item) && item.length === 0);
-  return hasEmptyList || fields.every((item) => item === false) ? 'unclear' : 'found';
+  // Plain fields without an id may be a record, or what a search says of itself: its time, its query, its error.
+  if (content.some((item) => typeof item !== 'object')) return 'unclear';
+  const result = agreed(content.map(searchResultOf));
+  return result === 'nothing' && count ? 'unclear' : result;
+}
+
+/**
+ * What the reply to `reconcile` shows where no `found_when` says. Both mistakes are costly, since one reports a write
+ * that never happened and the other invites a second, so a reply that could be read either way is `unclear`.
+ */
+export function searchResultOf(value: Json): Search {
+  if (value === null) return 'nothing';
+  if (isJsonObject(value)) return searchResultOfObject(value);
+  if (!isJsonArray(value)) return value === false || value === 0 ? 'unclear' : 'found';
+  // An item of a list of results is a result, also without an id.
+  const resultOfItem = (item: Json): Search => {
+    if (!isJsonObject(item)) return searchResultOf(item);
+    const members = Object.entries(item).map(([key, field]) => ({ name: plain(key), item: field }));
+    return members.length === 0 || members.some(speaksAgainst) ? 'unclear' : 'found';
+  };
+  return agreed(value.map(resultOfItem));
 }

@@ -58,7 +58,11 @@ function requireWholeLists({ where, step, reply }: LookUp): void {
   const path = reply.partial?.find((place) => touchesBound(place, step.bind));
   if (path === undefined) return;
   const advice = 'Narrow the request, or give the step "one_page: true" if a part is enough.';
-  throw unobservable(where, `The reply says that "${path}" is only a part of a list. ${advice}`, true);
+  throw unobservable(
+    where,
+    `The reply says that ${path ? `"${path}"` : 'it'} is only a part of a list. ${advice}`,
+    true,
+  );
 }
 
 /** The state that an observation's reply shows, or null for its absence. Throws if it shows neither. */

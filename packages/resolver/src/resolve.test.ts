@@ -166,7 +166,18 @@ describe('reconcile', () => {
     [{}, [{ id: 're_1', tags: [] }], 'found'],
     [{}, [{ data: { id: 're_1', tags: [] } }], 'found'],
     [{}, [{ data: [{ id: 1 }], has_more: true }], 'found'],
-    [{}, [{ amount: 5, note: null }], 'found'],
+    [{}, [[{ amount: 5 }]], 'found'],
+    [{}, [{ jsonrpc: '2.0', id: 1, result: null }], 'nothing'],
+    [{}, [[[]]], 'nothing'],
+    [{}, [[null]], 'nothing'],
+    [{}, [{ amount: 5, note: null }], 'unclear'],
+    [{}, [{ took: 3, timed_out: false, hits: { total: { value: 0 }, hits: [] } }], 'unclear'],
+    [{}, [{ resultSizeEstimate: 0 }], 'unclear'],
+    [{}, [{ _index: 'a', _id: '1', found: false }], 'unclear'],
+    [{}, [{ code: 404, msg: 'no such order' }], 'unclear'],
+    [{}, [{ jsonrpc: '2.0', id: 1, error: { code: -32000 } }], 'unclear'],
+    [{}, [{ id: 7, state: 'failed' }], 'unclear'],
+    [{}, [[{ id: 7, status: 'IN_PROGRESS' }]], 'unclear'],
     [{}, [undefined, 204], 'found'],
     [{}, [{ customer: 'c1', refunds: [] }], 'unclear'],
     [{}, [{ data: [], has_more: true }], 'unclear'],
@@ -256,8 +267,26 @@ test.each([
 ])('a program that prints %j for reconcile, under %j, shows %s', async (text, step, expected) => {
   const steps = { apply: { args: ['x'] }, reconcile: { args: ['%s', text], ...step } };
   const { reconcile } = await load({ shop: { type: 'command', program: 'printf' } }, steps);
-  const shown = await reconcile().then(({ value }) => (value === null ? 'nothing' : 'found'), () => 'unclear');
+  const shown = await reconcile().then(
+    ({ value }) => (value === null ? 'nothing' : 'found'),
+    () => 'unclear',
+  );
   expect(shown).toBe(expected);
+});
+
+test('a write that is refused in JSON is not done, whatever type the reply claims', async () => {
+  const shop = await shopWith({ ok: false }, 200, { 'content-type': 'text/plain' });
+  const gate = await load(at(shop.url));
+  expect(await gate.send((await gate.resolve()).prepared)).toMatchObject({ outcome: 'unknown' });
+});
+
+test('a bare list whose header names a next page is not taken for the whole', async () => {
+  const denialUnder = async (next) => {
+    const shop = await shopWith([{ name: 'a' }], 200, { 'x-next-page': next });
+    const gate = await load(at(shop.url), { observe: { files: { get: '/f', bind: ['name'] } } });
+    return (await gate.resolve()).denial?.code;
+  };
+  expect([await denialUnder('2'), await denialUnder('')]).toEqual(['observation_failed', undefined]);
 });
 
 describe('the destination of a write', () => {
@@ -307,11 +336,15 @@ describe('the destination of a write', () => {
 
   test('is not that of a recorded action once its connection has other settings', async () => {
     const [folder, writing] = [folderWith({ 'a/x': '', 'b/x': '' }), { apply: { write: 'x', content: '' } }];
-    const under = (root, more?) => load({ shop: { type: 'files', root } }, { ...writing, ...more }, {}, folder);
+    const under = (root, more?) =>
+      load({ shop: { type: 'files', root } }, { ...writing, ...more }, {}, folder);
     const first = await under('./a');
     const { resolution } = await first.resolve();
     const later = [await under('./a', { checks }), await under('./b')];
-    expect(later.map(({ connections }) => isSameDestination(connections, resolution, first.action))).toEqual([true, false]);
+    expect(later.map(({ connections }) => isSameDestination(connections, resolution, first.action))).toEqual([
+      true,
+      false,
+    ]);
   });
 
   test('may have its reconcile moved while the proposal waits', async () => {

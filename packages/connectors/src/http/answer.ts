@@ -1,5 +1,5 @@
 import { messageOf, type HttpFacts, type Json } from '@countersign/core';
-import { codeOf, errorInside, failed, inDoubt, unsent } from '../answers.ts';
+import { codeOf, errorInside, errorInsideText, failed, inDoubt, unsent } from '../answers.ts';
 import type { Answer, Send } from '../connector.ts';
 import type { Content } from './content.ts';
 import type { NoReply } from './exchange.ts';
@@ -27,7 +27,7 @@ function answerToSilence({ mayHaveLeft, error }: NoReply, writes: boolean): Answ
 
 function answerToSuccess({ http, flaw, isLost }: Content, result: Json, writes: boolean): Answer {
   const { status } = http;
-  const error = errorInside(result);
+  const error = errorInside(result) ?? (writes ? errorInsideText(result) : undefined);
   if (error !== undefined)
     return inDoubt(writes, `The target answered ${status}, but in its reply ${error}.`);
   if (status === 202) {

@@ -1,10 +1,10 @@
-import { messageOf, type HttpFacts } from '@countersign/core';
+import { isJsonArray, messageOf, type HttpFacts } from '@countersign/core';
 import { errorInside, LastingError } from '../answers.ts';
 import type { Observation } from '../connector.ts';
 import type { Content } from './content.ts';
 import type { NoReply } from './exchange.ts';
 import { isRateLimit } from './facts.ts';
-import { findPartialLists } from './partial.ts';
+import { findPartialLists, hasNextPageHeader } from './partial.ts';
 import type { HttpRequest } from './request.ts';
 
 const PASSING_REFUSALS = new Set([408, 409, 423, 425, 499]);
@@ -32,6 +32,7 @@ export function observationOf(request: HttpRequest, reply: Content | NoReply): O
   const doubt =
     (error && `${answered}, but in its reply ${error}.`) ??
     (http.status === 202 ? `${answered}, so it has not worked out its reply yet.` : undefined);
-  const partial = request.one_page ? undefined : findPartialLists(value);
+  const isFirstPage = isJsonArray(value) && !('link' in http.headers) && hasNextPageHeader(http.headers);
+  const partial = request.one_page ? undefined : isFirstPage ? [''] : findPartialLists(value);
   return { value, http, tag: http.headers.etag, doubt, partial, longNumbers };
 }

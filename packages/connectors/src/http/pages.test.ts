@@ -87,6 +87,13 @@ describe('a list in pages', () => {
     [[{ id: 1, lines: { data: [1], has_more: true } }], ['lines.data']],
     [{ members: [1], response_metadata: { next_cursor: '' }, next: null, has_more: false }, []],
     [{ id: 1, next: 2, tags: [] }, []],
+    [{ values: [1], isLast: false }, ['values']],
+    [{ data: [1], page: 1, total_pages: 2 }, ['data']],
+    [{ Items: [1], LastEvaluatedKey: { pk: 'a' } }, ['Items']],
+    [{ items: [1], metadata: { continue: 'a' } }, ['items']],
+    [{ records: [1], offset: 'itr8/rec2' }, ['records']],
+    [{ items: [1], total_count: 2 }, ['items']],
+    [{ items: [1, 2], total_count: 2, total: 4200, offset: 0, page: 2, total_pages: 2, isLast: true }, []],
   ])('finds what %j says is only a part', (body, places) => {
     expect(findPartialLists(body)).toEqual(places);
   });

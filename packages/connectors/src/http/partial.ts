@@ -1,25 +1,50 @@
 import { isJsonArray, isJsonObject, type Json, type JsonObject } from '@countersign/core';
 
 // Names are compared in lower case and without signs, so that `has_more` and `hasMore` are one.
-const MORE_FLAGS = new Set(['hasmore', 'hasnext', 'hasnextpage', 'istruncated', 'incompleteresults']);
-const CURSOR = /^(next(page(token|url|uri)?|token|cursor|link|marker|offset|recordsurl)|odatanextlink)$/;
+const MORE_FLAGS = new Set(['hasmore', 'hasnext', 'hasnextpage', 'istruncated', 'incompleteresults', 'more']);
+const LAST_FLAGS = new Set(['islast', 'islastpage', 'lastpage', 'last']);
+/** A bare `total` may be a price. */
+const TOTAL = /^total(count|size|items|results|elements)$/;
+const PAGE = /^(current)?page(number)?$/;
+const PAGES = /^(totalpages|pagecount|lastpage)$/;
+const CURSOR =
+  /^(next(page(token|url|uri)?|token|cursor|link|marker|offset|recordsurl)|odatanextlink|lastevaluatedkey|continue|continuationtoken)$/;
 /** Members in which targets keep what they say of paging, beside the list. */
 const WRAPPER = /^(meta|metadata|responsemetadata|links|pages|paging|pagination|pageinfo)$/;
 
 const plain = (name: string) => name.toLowerCase().replace(/[^a-z]/g, '');
 
-function saysMore(object: JsonObject, isRecord: boolean): boolean {
+const numberNamed = (object: JsonObject, pattern: RegExp) =>
+  Object.entries(object).find(
+    ([key, value]) => pattern.test(plain(key)) && typeof value === 'number',
+  )?.[1] as number | undefined;
+
+/** `length` is that of the longest list beside it. */
+function saysMore(object: JsonObject, isRecord: boolean, length: number): boolean {
+  const isShort = (numberNamed(object, TOTAL) ?? 0) > length;
+  const hasMorePages = (numberNamed(object, PAGES) ?? 0) > Math.max(1, numberNamed(object, PAGE) ?? Infinity);
+  if (!isRecord && (isShort || hasMorePages)) return true;
   return Object.entries(object).some(([key, value]) => {
     const name = plain(key);
     if (MORE_FLAGS.has(name)) return value === true;
     // A record's `next` is its neighbour, and its `metadata` is whatever its users put there.
     if (isRecord) return false;
+    if (LAST_FLAGS.has(name)) return value === false;
     if (CURSOR.test(name) || name === 'next') return Boolean(value);
-    return WRAPPER.test(name) && isJsonObject(value) && saysMore(value, false);
+    // A number says where this page begins. Text is a cursor, as at Airtable.
+    if (name === 'offset') return typeof value === 'string' && /\D/.test(value);
+    return WRAPPER.test(name) && isJsonObject(value) && saysMore(value, false, length);
   });
 }
 
-const holdsList = (object: JsonObject) => Object.values(object).some(isJsonArray);
+const lengthsIn = (object: JsonObject) =>
+  Object.values(object).flatMap((item) => (isJsonArray(item) ? [item.length] : []));
+
+/** GitLab and others say this beside a bare list, in a header. */
+export const hasNextPageHeader = (headers: Readonly<Record<string, string>>): boolean =>
+  Object.entries(headers).some(
+    ([name, value]) => /^x-next-(page|cursor|token)$/.test(name) && value.trim() !== '',
+  );
 
 /**
  * The places in a body, as `bind` names them, that say they hold only a part of a list: by `has_more`, a cursor,
@@ -28,7 +53,8 @@ const holdsList = (object: JsonObject) => Object.values(object).some(isJsonArray
 export function findPartialLists(value: Json, path = ''): string[] {
   if (isJsonArray(value)) return [...new Set(value.flatMap((item) => findPartialLists(item, path)))];
   if (!isJsonObject(value)) return [];
-  const isPage = holdsList(value) && saysMore(value, 'id' in value);
+  const lengths = lengthsIn(value);
+  const isPage = lengths.length > 0 && saysMore(value, 'id' in value, Math.max(...lengths));
   return Object.entries(value).flatMap(([key, item]) => {
     if (typeof item !== 'object' || item === null) return [];
     const inner = path === '' ? key : `${path}.${key}`;

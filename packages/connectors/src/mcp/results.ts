@@ -1,6 +1,6 @@
 import { mapStrings, type Json, type JsonObject } from '@countersign/core';
 import { RE2JS } from 're2js';
-import { failed, inDoubt } from '../answers.ts';
+import { errorInsideText, failed, inDoubt } from '../answers.ts';
 import type { Answer } from '../connector.ts';
 import { withoutAddresses } from '../reasons.ts';
 import { answerToSuccess } from '../success.ts';
@@ -23,7 +23,9 @@ const INEXACT = 'Its reply cannot be carried exactly, and any structured content
 
 function answerToResult(reply: ToolResult, writes: boolean): Answer {
   // What a read returns as text may be a document that merely looks like an error.
-  const data = writes ? dataOf(reply) : reply.structured;
+  // Python's SDK wraps a tool's string in structured content, so the text may hold the error all the same.
+  const isInText = writes && errorInsideText(textOf(reply)) !== undefined;
+  const data = writes ? dataOf(isInText ? { ...reply, structured: null } : reply) : reply.structured;
   if (reply.flaw === undefined) return answerToSuccess(keptOf(reply), writes, data);
   const detail = reply.flaw;
   if (!writes) return { ...failed('target_error', "The tool's reply cannot be read exactly."), detail };

@@ -20,7 +20,7 @@ const ADVICE_BY_STATUS: Readonly<Record<string, string>> = {
 export function standingOf(exchange: Exchange, view: ProposalView): string {
   const { id, code, message = '' } = view;
   const status = statusOf(view);
-  if (view.outcome === 'done') return `Proposal ${id} was executed.`;
+  if (view.outcome === 'done') return `Proposal ${view.successor?.id ?? id} was executed.`;
   if (view.final) {
     const why = code && code !== status ? `${status}, ${code}` : status;
     return `Not done: proposal ${id} had no effect (${why}). ${message}`.trim();
