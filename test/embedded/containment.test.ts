@@ -40,6 +40,17 @@ afterEach(async () => {
 });
 
 describe('stops', () => {
+  test('a flag that is given twice is refused, since one of its values would go unstopped', async () => {
+    const { system, oncall } = business;
+    expect(
+      await system.remote(oncall, ['stop', '--agent', 'support-bot', '--agent', 'desk-bot']),
+    ).toMatchObject({
+      exitCode: 1,
+      stderr: expect.stringContaining('--agent takes one value'),
+    });
+    expect(await oncall.stops()).toEqual([]);
+  });
+
   test('one that no write can meet is refused over the API, on the command line and in an incident', async () => {
     const { system, oncall } = business;
     expect(await oncall.stop({ agent: 'second-bot', target: 'ticket/1' })).toMatchObject({
@@ -195,6 +206,30 @@ describe('an edit of the configuration', () => {
     ({ policy }) =>
       policy.push({ name: 'soon', when: 'has(args.note)', then: 'ask', expires });
   afterEach(() => business.reconfigure());
+
+  test('that renames a stopped action leaves it stopped, and one that only removes it stops nothing more', async () => {
+    const { oncall, bot } = business;
+    for (const action of ['quick_note', 'pay_each'])
+      await oncall.stop({ action, ...(action === 'quick_note' && { target: 'order/*' }) });
+    const without = (name) => (document) => {
+      delete document.actions[name];
+      document.limits = [];
+      document.policy = [{ name: 'all', then: 'allow' }];
+      for (const agent of Object.values(document.agents))
+        agent.actions = agent.actions.filter((one) => one !== name);
+    };
+    await business.reconfigure(without('pay_each'));
+    expect(await oncall.stops()).toHaveLength(2);
+    await business.reconfigure((document) => {
+      for (const name of ['pay_each', 'quick_note']) without(name)(document);
+      document.actions.jot = document.actions.set_note;
+      document.agents['support-bot'].actions.push('jot');
+    });
+    expect(await bot.propose('jot', { order_id: order().id, note: 'x' })).toMatchObject({
+      status: 'stopped',
+    });
+    expect((await oncall.stops()).at(-1).scope).toEqual({ action: 'jot', target: 'order/*' });
+  });
 
   test('that rewords an action leaves a proposal to run as it was shown', async () => {
     const waiting = await refund(business.bot, order(), 100);

@@ -42,7 +42,7 @@ test('reading changes nothing, and the first write records the secret and retire
   expect(trust.names.hasUnkeyedPast).toBe(true);
   expect([...trust.retiredAt.keys()].sort()).toEqual(['3ca8273607212e99', 'e26fd2364f3a7bac']);
   const later = await audit();
-  expect([later.ok, later.events]).toEqual([true, earlier.events + 3]);
+  expect([later.ok, later.events]).toEqual([true, earlier.events + 4]);
   expect(gapsOf(later)).not.toContain('retirement_unknown');
 });
 

@@ -126,3 +126,20 @@ test("an agent can neither read nor cancel an operator's undo, and erasing a sub
     stderr: expect.stringContaining('--field'),
   });
 });
+
+test("a write that a customer confirmed still verifies once it is erased, and an operator's note reaches no agent", async () => {
+  const { system, reviewer, oncall } = business;
+  const [{ agent, customer }, paid] = [await taskFor('carla'), order({ customer: 'carla' })];
+  paid.onWrite(() => ({ status: 202 }));
+  const proposal = await refund(agent, paid, 100);
+  await customer.vote(proposal);
+  await reviewer.approve(proposal);
+  expect(await oncall.resolve(proposal, 'done')).toMatchObject({
+    status: 'executed',
+    detail: 'I asked the bank.',
+  });
+  expect(JSON.stringify(await agent.read(proposal))).not.toContain('bank');
+  await system.local('audit', 'erase', '--on-behalf-of', 'carla');
+  expect(await oncall.read(proposal)).toMatchObject({ erased: 'all' });
+  expect(await system.local('audit', 'verify')).toMatchObject({ exitCode: 0 });
+});

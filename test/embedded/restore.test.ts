@@ -42,9 +42,12 @@ test('after a restore, a write that ran since the backup does not run again', as
   expect(await handoff.get('/v1/actions')).toMatchObject({ http: 401 });
   expect(await (await bot.handOff({})).get('/v1/actions')).toMatchObject({ http: 200 });
 
+  await oncall.resume((await oncall.stops())[0]);
+  expect(await reviewer.approve(await setNote(bot, ran, 'again'))).toMatchObject({
+    code: 'target_unresolved',
+  });
   expect(await oncall.resolve(first, 'done')).toMatchObject({ status: 'executed' });
   expect(await oncall.resolve(second, 'none')).toMatchObject({ status: 'failed' });
-  await oncall.resume((await oncall.stops())[0]);
   expect(await reviewer.approve(await setNote(bot, waited, 'now'))).toMatchObject({ status: 'executed' });
   expect([ran, waited].map((paid) => paid.effects().length)).toEqual([1, 1]);
   expect(await system.local('audit', 'verify')).toMatchObject({ exitCode: 0 });

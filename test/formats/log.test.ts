@@ -19,6 +19,7 @@ const NOT_FROZEN = [
   'KeysRetired',
   'LogRestored',
   'ReasonErased',
+  'FirstReleaseBarred',
 ];
 
 const cwd = copyFrozen();

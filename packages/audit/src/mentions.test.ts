@@ -13,6 +13,8 @@ test.for([
   ['kim@example.com', 'Kim <KIM@Example.com>'],
   ['kim@example.com', '/users?email=kim%40example.com&broken=%'],
   ['kim@example.com', '{"text": "To:\\nkim\\u0040example.com"}'],
+  ['kim@example.com', '/search?q=to+kim%40example.com'],
+  ['kim@example.com', JSON.stringify(JSON.stringify('To:\nkim@example.com'))],
   ['kim+shop@example.com', 'mailto:kim+shop@example.com'],
   ['Zoë Lee', 'Dear ZOE\u0308\n LEE,'],
   ['Zoë Lee', 'name=Zo%C3%AB+Lee'],

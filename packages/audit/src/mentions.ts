@@ -42,11 +42,13 @@ function patternOf(name: string): RegExp {
 
 /** A text as it stands, and as it reads if it is part of a URL or of JSON. */
 function readingsOf(text: string): string[] {
-  const unquoted = text.replace(
-    /\\(u[\da-fA-F]{4}|[nrt"\\/])/g,
-    (escape) => JSON.parse(`"${escape}"`) as string,
-  );
-  return [...new Set([text, unquoted, unescape(unquoted)])].map((reading) => reading.normalize());
+  const unquote = (quoted: string) =>
+    quoted.replace(/\\(u[\da-fA-F]{4}|[nrt"\\/])/g, (escape) => JSON.parse(`"${escape}"`) as string);
+  const once = unquote(text);
+  const readings = [text, once, unquote(once), unescape(once)];
+  // Only a query escapes its signs, and there a plus sign is a space.
+  if (unescape(once) !== once) readings.push(unescape(once.replaceAll('+', ' ')));
+  return [...new Set(readings)].map((reading) => reading.normalize());
 }
 
 /** A tool often answers with JSON inside a text. */

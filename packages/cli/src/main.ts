@@ -16,6 +16,7 @@ import { registerStopCommands } from './commands/stops.ts';
 import { registerTokenCommands } from './commands/tokens.ts';
 import { registerTypesCommands } from './commands/types.ts';
 import { PACKAGE } from './package.ts';
+import { refuseRepeatedOptions } from './repeated-options.ts';
 import { visibleLines } from './terminal/text.ts';
 
 const program = new Command('countersign')
@@ -37,6 +38,8 @@ registerRestoreCommand(program);
 registerMcpCommands(program);
 registerTypesCommands(program);
 registerClusterCommands(program);
+
+refuseRepeatedOptions(program);
 
 // A reader such as `head` may leave early, which is no fault of ours.
 process.stdout.on('error', (error: NodeJS.ErrnoException) => process.exit(error.code === 'EPIPE' ? 0 : 1));

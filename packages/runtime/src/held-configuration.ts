@@ -1,5 +1,5 @@
 import type { Configuration } from '@countersign/config';
-import { ACTIVATIONS, type ActivationEvent } from '@countersign/core';
+import { ACTIVATIONS, type ActivationEvent, type ConfiguredNames } from '@countersign/core';
 import type { Journal } from './journal.ts';
 import type { LogReader } from './log-reader.ts';
 
@@ -31,8 +31,14 @@ export class HeldConfiguration {
   }
 }
 
-export async function activate(journal: Journal, { hash }: Configuration): Promise<void> {
+export async function activate(
+  journal: Journal,
+  { hash }: Configuration,
+  names?: ConfiguredNames,
+): Promise<void> {
   await journal.change(ACTIVATIONS, (activeHash): ActivationEvent[] =>
-    activeHash === hash ? [] : [{ type: 'ConfigurationActivated', data: { configurationHash: hash } }],
+    activeHash === hash
+      ? []
+      : [{ type: 'ConfigurationActivated', data: { configurationHash: hash, ...(names && { names }) } }],
   );
 }

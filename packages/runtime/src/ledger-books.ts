@@ -9,7 +9,9 @@ const assigned = new WeakMap<readonly LedgerBook[], { hash: string; books: reado
 function booksUnder(configuration: Configuration, recorded: readonly LedgerBook[]): readonly LedgerBook[] {
   const known = assigned.get(recorded);
   if (known?.hash === configuration.hash) return known.books;
-  const next = assignBooks(recorded, limitTermsOf(configuration));
+  const next = assignBooks(recorded, limitTermsOf(configuration), (action) =>
+    configuration.actions.has(action),
+  );
   const books = sameJson(next, recorded) ? recorded : next;
   assigned.set(recorded, { hash: configuration.hash, books });
   return books;

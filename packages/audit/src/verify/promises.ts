@@ -114,9 +114,11 @@ export class Promises {
     }
     const voters = votes.map(({ voter }) => voter);
     if (!details && requirements.length > 0) this.findings.gap('voters_unknown');
-    const checkable = details
-      ? requirements
-      : requirements.map((asked) => ({ ...asked, byRequester: false }));
+    // Without the details, the requester is known only where a handoff's own token voted.
+    const isKnown = details !== undefined || voters.some(({ handoffId }) => handoffId !== null);
+    const checkable = requirements.map((asked) =>
+      details || (isKnown && asked.role === null) ? asked : { ...asked, byRequester: false },
+    );
     const known = { ...proposal, details: details ?? NOBODY_INVOLVED };
     const [unmet] = unmetRequirements(checkable, voters, known);
     if (!unmet) return undefined;

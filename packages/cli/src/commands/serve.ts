@@ -63,12 +63,16 @@ export function registerServeCommands(program: Command): void {
   logCommand(program, 'activate')
     .description('make this configuration the active one, for services that run with --only')
     .action(async (options: LocalOptions) => {
-      const [{ withLog }, { activate }] = [
+      const [{ withLog }, { activateKeepingStops }] = [
         await import('../host/log.ts'),
-        await import('@countersign/runtime'),
+        await import('../host/activation.ts'),
       ];
       const configuration = await (await import('@countersign/config')).loadConfiguration(options.config);
-      await withLog(options, (log) => activate(log.signer('admin').journal, configuration), 'create');
+      await withLog(
+        options,
+        (log) => activateKeepingStops(log.reader, log.signer('admin').journal, configuration),
+        'create',
+      );
       print(`Configuration ${configuration.hash} is active.`);
     });
 }

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { SIGNERS, TRUST, type Names, type TrustEvent } from '@countersign/core';
+import { SIGNERS, TOKENS, TRUST, type Names, type TokenEvent, type TrustEvent } from '@countersign/core';
 import {
   createNamesSecret,
   Journal,
@@ -32,6 +32,9 @@ async function recordKeysFolder(reader: LogReader, folder: string): Promise<void
   const record = trust.names ?? recordOfSecret(readNamesSecret(folder));
   await retireReplacedKeys(journal, folder, readKeyring(join(folder, KEYRING_FILE)), trust);
   if (trust.names) return;
+  await journal.change(TOKENS, ({ barsFirstRelease }): TokenEvent[] =>
+    barsFirstRelease ? [] : [{ type: 'FirstReleaseBarred', data: {} }],
+  );
   await journal.change(TRUST, ({ names }): TrustEvent[] =>
     names ? [] : [{ type: 'NamesKeyed', data: record }],
   );

@@ -1,7 +1,15 @@
 import { rmSync } from 'node:fs';
-import { InputError, isRefusal, TRUST, WAITING_STATUSES, type TrustEvent } from '@countersign/core';
+import { holdInDoubt, holdStream, InputError, isRefusal, targetKeysFor, TRUST } from '@countersign/core';
+import { WAITING_STATUSES, type Proposal, type TrustEvent } from '@countersign/core';
 import { Views } from '@countersign/projections';
-import { commandProposal, createLogger, randomId, REAL_WORLD, setStop } from '@countersign/runtime';
+import {
+  commandProposal,
+  createLogger,
+  randomId,
+  REAL_WORLD,
+  setStop,
+  type Journal,
+} from '@countersign/runtime';
 import { rebuildViews } from '../audit/maintenance.ts';
 import type { LocalOptions } from '../options.ts';
 import { withLog, type Log } from './log.ts';
@@ -9,6 +17,20 @@ import { withLog, type Log } from './log.ts';
 const PAGE_SIZE = 500;
 const REASON =
   'The log was restored from a backup, and has forgotten whatever happened after that was taken.';
+
+async function holdTargets(
+  { names, reader }: Log,
+  journal: Journal,
+  { id, details }: Proposal,
+): Promise<void> {
+  for (const target of details?.review.targets ?? []) {
+    const [targetKey, formerKey] = targetKeysFor(names, target);
+    const former = formerKey ? await reader.load(holdStream(formerKey)) : [];
+    await journal.change(holdStream(targetKey), (holders) =>
+      holdInDoubt(holders.length > 0 ? holders : former, id),
+    );
+  }
+}
 
 /** An older log cannot vouch that its open writes did not run, so it stops everything and doubts them all. */
 async function distrustOpenWrites(log: Log): Promise<{ stopId: string; unknown: string[] }> {
@@ -33,7 +55,9 @@ async function distrustOpenWrites(log: Log): Promise<{ stopId: string; unknown: 
       });
       for (const id of page.ids) {
         const found = await commandProposal({ journal }, id, { type: 'DoubtAfterRestore' });
-        if (!isRefusal(found) && found.proposal.status === 'unknown') unknown.push(id);
+        if (isRefusal(found) || found.proposal.status !== 'unknown') continue;
+        await holdTargets(log, journal, found.proposal);
+        unknown.push(id);
       }
       cursor = page.next ?? undefined;
     } while (cursor);

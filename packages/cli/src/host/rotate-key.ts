@@ -26,7 +26,9 @@ export interface Rotated {
 export async function rotateAndRetire(options: LocalOptions, signer: SignerName): Promise<Rotated> {
   const folder = keysFolderOf(options);
   if (existsSync(join(folder, KEYRING_FILE)) && !existsSync(keyFileOf(folder, 'admin')))
-    throw new InputError(`${folder} has no admin key. Rotate in the data folder that holds every key.`);
+    throw new InputError(
+      `${folder} has no admin key. Rotate in the data folder that holds every key, or put admin.key back from a backup.`,
+    );
   if (!reachesLog(options))
     return { signer, keyId: rotateKey(folder, signer), retired: false, replaceTokens: [] };
 

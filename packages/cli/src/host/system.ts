@@ -5,7 +5,6 @@ import { Views } from '@countersign/projections';
 import { startProjector, startUpkeep } from '@countersign/projector';
 import { ConnectionPool, type Access } from '@countersign/resolver';
 import {
-  activate,
   allOf,
   createLogger,
   HeldConfiguration,
@@ -16,6 +15,7 @@ import {
 import type { AppendListener, RunningService } from '@countersign/runtime';
 import { Metrics, startTracing } from '@countersign/telemetry';
 import type { LocalOptions } from '../options.ts';
+import { activateKeepingStops } from './activation.ts';
 import { Backlog } from './backlog.ts';
 import { openBus } from './bus.ts';
 import { mountHealth } from './health.ts';
@@ -132,7 +132,8 @@ export async function startSystem(options: ServeOptions, environment: Environmen
     // Asking makes it hold on to the one in use, even if no work has come since that was activated.
     if (next !== first) await configuration.active();
     configuration.replace(next);
-    if (!options.only) await activate(log.signer('admin', logAppends(logger)).journal, next);
+    if (!options.only)
+      await activateKeepingStops(reader, log.signer('admin', logAppends(logger)).journal, next);
     logger.info({ configurationHash: next.hash }, 'Loaded the configuration.');
   }
 

@@ -4,3 +4,4 @@ export * from './pattern-overlap.ts';
 export * from './prospect.ts';
 export * from './stop-reach.ts';
 export * from './tasks.ts';
+export * from './renaming.ts';

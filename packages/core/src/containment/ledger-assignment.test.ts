@@ -7,10 +7,12 @@ const limit = (name, more?) => ({
 });
 const [hourly, daily] = [limit('hourly'), limit('daily', { max: 900, window: '24h' })];
 
+const assign = (books, limits) => assignBooks(books, limits, (action) => action !== 'old_name');
+
 /** The book of each limit, after each configuration in turn. */
 function booksAfter(...configurations) {
-  const books = configurations.reduce(assignBooks, []);
-  expect(assignBooks(books, configurations.at(-1))).toEqual(books);
+  const books = configurations.reduce(assign, []);
+  expect(assign(books, configurations.at(-1))).toEqual(books);
   expect(new Set(books.map(({ id }) => id)).size).toBe(books.length);
   return Object.fromEntries(books.filter(({ isInUse }) => isInUse).map(({ id, terms }) => [terms.name, id]));
 }
@@ -55,4 +57,8 @@ test('a limit on something else starts from zero', () => {
   expect(booksAfter([hourly], [limit('hourly', { sums: null })])).toEqual({ hourly: 'hourly#1' });
   expect(booksAfter([hourly], [limit('items', { sums: ['args.items'] })])).toEqual({ items: 'items' });
   expect(booksAfter([hourly], [limit('credits', { actions: ['credit'] })])).toEqual({ credits: 'credits' });
+});
+
+test('a limit that is renamed together with its only action keeps its book', () => {
+  expect(booksAfter([limit('old', { actions: ['old_name'] })], [limit('new')])).toEqual({ new: 'old' });
 });

@@ -27,13 +27,19 @@ export interface LedgerBook {
 const isWithin = (part: readonly string[], whole: readonly string[]) =>
   part.every((item) => whole.includes(item));
 
-function mayContinue(limit: LimitTerms, earlier: LimitTerms): boolean {
+function mayContinue(
+  limit: LimitTerms,
+  earlier: LimitTerms,
+  isDefined: (action: string) => boolean,
+): boolean {
   const [sums, summed] = [limit.sums, earlier.sums];
   // A count and a sum are in different units.
   if ((sums === null) !== (summed === null)) return false;
   if (limit.name === earlier.name) return true;
   const addsTheSame = !sums || !summed || isWithin(sums, summed) || isWithin(summed, sums);
-  return addsTheSame && limit.actions.some((action) => earlier.actions.includes(action));
+  // Actions that are gone may have been renamed along with their limit.
+  const mayBeRenamed = !earlier.actions.some(isDefined) && sameJson(limit.groupsBy, earlier.groupsBy);
+  return addsTheSame && (mayBeRenamed || limit.actions.some((action) => earlier.actions.includes(action)));
 }
 
 /** Each sign outweighs all that follow it. */
@@ -50,10 +56,14 @@ function likenessOf(limit: LimitTerms, { terms, isInUse }: LedgerBook): number {
 }
 
 /** Gives each limit the book that is most like it, or a new one. Doing so twice changes nothing. */
-export function assignBooks(books: readonly LedgerBook[], limits: readonly LimitTerms[]): LedgerBook[] {
+export function assignBooks(
+  books: readonly LedgerBook[],
+  limits: readonly LimitTerms[],
+  isDefined: (action: string) => boolean,
+): LedgerBook[] {
   const candidates = limits
     .flatMap((limit) => books.map((book) => ({ limit, book })))
-    .filter(({ limit, book }) => mayContinue(limit, book.terms))
+    .filter(({ limit, book }) => mayContinue(limit, book.terms, isDefined))
     .map((pair) => ({ likeness: likenessOf(pair.limit, pair.book), ...pair }))
     .sort((left, right) => right.likeness - left.likeness);
   const heirs = new Map<LedgerBook, LimitTerms>();

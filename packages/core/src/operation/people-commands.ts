@@ -103,6 +103,11 @@ export function cancelProposal(proposal: Proposal, { by }: CancelProposal): Deci
   return [{ type: 'ProposalCancelled', data: { proposalId: proposal.id, code: 'cancelled', by: [by] } }];
 }
 
+const RESOLVED = {
+  done: 'An operator found that this took effect.',
+  none: 'An operator found that this had no effect.',
+};
+
 export function resolveOutcome(proposal: Proposal, command: ResolveOutcome): Decision<OperationEvent> {
   const { by, outcome, reason, reference } = command;
   if (proposal.status !== 'unknown') return tooLate('not_unknown', proposal, STAFF);
@@ -110,7 +115,8 @@ export function resolveOutcome(proposal: Proposal, command: ResolveOutcome): Dec
     {
       type: outcome === 'done' ? 'EffectConfirmed' : 'EffectRuledOut',
       data: { proposalId: proposal.id, code: 'resolved', by: [by] },
-      payload: { message: reason, ...(reference !== undefined && { reference }) },
+      // The reason is an operator's note, which may say anything, so only people read it.
+      payload: { message: RESOLVED[outcome], detail: reason, ...(reference !== undefined && { reference }) },
     },
   ];
 }

@@ -1,8 +1,11 @@
 import { streamOf, type StreamKind } from '../stream.ts';
 
+/** The names by which a stop can choose writes. */
+export type ConfiguredNames = Readonly<Record<'agent' | 'action' | 'connection', readonly string[]>>;
+
 export interface ActivationEvent {
   readonly type: 'ConfigurationActivated';
-  readonly data: { readonly configurationHash: string };
+  readonly data: { readonly configurationHash: string; readonly names?: ConfiguredNames };
 }
 
 const KIND: StreamKind<string | undefined, ActivationEvent> = {

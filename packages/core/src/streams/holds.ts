@@ -16,7 +16,8 @@ export interface HoldEvent {
 
 export const HOLDS: StreamKind<Holders, HoldEvent> = {
   name: 'target',
-  signers: { TargetTaken: ['executor'] },
+  // A restore takes targets for the writes that it puts in doubt.
+  signers: { TargetTaken: ['executor', 'admin'] },
   initial: [],
   lastEventSuffices: true,
   evolve: (_, event) => event.data.holders,
@@ -40,4 +41,10 @@ export function takeTarget(holders: readonly (Holder & { readonly status: Status
   }
   const kept = open.map(({ proposalId, conditional }) => ({ proposalId, conditional }));
   return { outcome: 'taken', events: [{ type: 'TargetTaken', data: { holders: [...kept, taker] } }] };
+}
+
+/** A write that may have run since a backup holds its target, whoever else does. */
+export function holdInDoubt(holders: Holders, proposalId: string): HoldEvent[] {
+  if (holders.some((holder) => holder.proposalId === proposalId)) return [];
+  return [{ type: 'TargetTaken', data: { holders: [...holders, { proposalId, conditional: false }] } }];
 }

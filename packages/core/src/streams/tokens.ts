@@ -23,23 +23,32 @@ export interface ListedToken extends IssuedToken {
 export interface Tokens {
   readonly issued: readonly ListedToken[];
   readonly revoked: ReadonlySet<string>;
+  readonly barsFirstRelease?: true;
 }
 
 export type TokenEvent =
   | { readonly type: 'TokenIssued'; readonly data: IssuedToken }
-  | { readonly type: 'TokensRevoked'; readonly data: { readonly tokenIds: readonly string[] } };
+  | { readonly type: 'TokensRevoked'; readonly data: { readonly tokenIds: readonly string[] } }
+  /** The first release would take every keyed name for a new one. It reads this stream for each request, and fails here. */
+  | { readonly type: 'FirstReleaseBarred'; readonly data: Record<string, never> };
 
 const KIND: StreamKind<Tokens, TokenEvent> = {
   name: 'tokens',
-  signers: { TokenIssued: ['admin'], TokensRevoked: ['admin'] },
+  signers: { TokenIssued: ['admin'], TokensRevoked: ['admin'], FirstReleaseBarred: ['admin'] },
   initial: { issued: [], revoked: new Set() },
-  evolve: (tokens, event) =>
-    event.type === 'TokenIssued'
-      ? {
+  evolve(tokens, event) {
+    switch (event.type) {
+      case 'TokenIssued':
+        return {
           ...tokens,
           issued: [...tokens.issued, { ...event.data, issuedAtMs: event.timeMs, issuedWith: event.keyId }],
-        }
-      : { ...tokens, revoked: new Set([...tokens.revoked, ...event.data.tokenIds]) },
+        };
+      case 'TokensRevoked':
+        return { ...tokens, revoked: new Set([...tokens.revoked, ...event.data.tokenIds]) };
+      case 'FirstReleaseBarred':
+        return { ...tokens, barsFirstRelease: true };
+    }
+  },
 };
 
 /** Handoffs are not listed here: they fall with the token that they were handed down from. */

@@ -1,0 +1,38 @@
+import type { Configuration } from '@countersign/config';
+import { ACTIVATIONS, activeStops, sameJson, scopesAfterRenaming, STOPS } from '@countersign/core';
+import type { ActivationEvent, ConfiguredNames } from '@countersign/core';
+import { activate, REAL_WORLD, setStop, type Journal, type LogReader } from '@countersign/runtime';
+
+/** The stops come first, so that no write runs under a new name in between. */
+async function carryStopsOver(reader: LogReader, journal: Journal, names: ConfiguredNames): Promise<void> {
+  const active = activeStops(await reader.load(STOPS));
+  if (active.length === 0) return;
+  const last = (await reader.history(ACTIVATIONS)).at(-1);
+  const before = (last?.event.data as ActivationEvent['data'] | undefined)?.names ?? names;
+  for (const { stopId, scope: stopped, by, trigger } of active) {
+    for (const scope of scopesAfterRenaming(stopped, before, names)) {
+      if (active.some((stop) => sameJson(stop.scope, scope))) continue;
+      const reason = `What ${stopId} stops may have been given this name.`;
+      await setStop(
+        { journal, world: REAL_WORLD },
+        { scope, reason, by: by ?? undefined, trigger: trigger ?? undefined },
+      );
+    }
+  }
+}
+
+/** Makes a configuration the active one, without letting a renaming lift a stop. */
+export async function activateKeepingStops(
+  reader: LogReader,
+  journal: Journal,
+  next: Configuration,
+): Promise<void> {
+  const { agents, actions, connections } = next.document;
+  const names = {
+    agent: Object.keys(agents),
+    action: Object.keys(actions),
+    connection: Object.keys(connections),
+  };
+  await carryStopsOver(reader, journal, names);
+  await activate(journal, next, names);
+}

@@ -1,0 +1,22 @@
+import type { ConfiguredNames } from '../streams/activations.ts';
+import type { StopScope } from '../streams/stops.ts';
+
+const FIELDS = ['agent', 'action', 'connection'] as const;
+
+/** Where a name of the scope has gone and others have come, any of those may be its new name. */
+export function scopesAfterRenaming(
+  scope: StopScope,
+  before: ConfiguredNames,
+  after: ConfiguredNames,
+): StopScope[] {
+  const renamed = FIELDS.reduce<StopScope[]>(
+    (scopes, field) => {
+      const name = scope[field];
+      if (name === undefined || !before[field].includes(name) || after[field].includes(name)) return scopes;
+      const added = after[field].filter((other) => !before[field].includes(other));
+      return scopes.flatMap((one) => added.map((other) => ({ ...one, [field]: other })));
+    },
+    [scope],
+  );
+  return renamed.filter((one) => one !== scope);
+}
