@@ -83,11 +83,12 @@ function describeOther(job: Job, { outcome, result, http, detail, warnings }: An
 
 /** Reads an answer by the action's conditions, and works out what may be recorded of it. */
 export function hear(job: Job, heard: Answer, observed?: JsonObject): News & { type: 'answered' } {
-  const { connections, action } = job;
+  const { connections, action, review } = job;
   const exchange = { result: heard.result, http: heard.http, observed };
   const answer = answerAsRead(
     heard,
     readReply(action.apply ?? {}, heard, () => variablesAfter(job, exchange)),
+    review.request,
   );
   const kept =
     answer.outcome === 'done' || answer.outcome === 'accepted'

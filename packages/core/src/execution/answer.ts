@@ -1,4 +1,4 @@
-import type { Json } from '../json.ts';
+import type { Json, JsonObject } from '../json.ts';
 
 /** What `done_when` and its like see of a reply over HTTP. Names of headers are in lower case. */
 export type HttpFacts = {
@@ -53,8 +53,15 @@ export type Reading =
   | { readonly says: 'nothing' | 'done' | 'not_done' | 'failed' }
   | { readonly says: 'unreadable'; readonly cause: string };
 
+/**
+ * RFC 9110 lets a proxy repeat GET, PUT and DELETE, and nginx does so by default. Proxies written in Go also
+ * repeat a request that has an Idempotency-Key and no body.
+ */
+export const mayBeRepeated = ({ method, body }: { readonly method?: Json; readonly body?: Json }): boolean =>
+  method === 'GET' || method === 'PUT' || method === 'DELETE' || body === undefined;
+
 /** An answer as the step's own conditions read it. What they leave open keeps the connector's verdict. */
-export function answerAsRead(answer: Answer, reading: Reading): Answer {
+export function answerAsRead(answer: Answer, reading: Reading, request: JsonObject): Answer {
   const { result = null, http, warnings, notices } = answer;
   const reply = { result, http, warnings, notices };
   const looksDone = answer.outcome === 'done';
@@ -67,10 +74,12 @@ export function answerAsRead(answer: Answer, reading: Reading): Answer {
       // A refusal keeps its code, and the configuration's word ends any doubt about a proxy's repeat.
       if (answer.outcome === 'failed' || answer.outcome === 'stale' || answer.outcome === 'deferred')
         return { ...answer, mayFollowEffect: undefined };
+      // Here the condition only says how a refusal looks, and "that is done already" looks the same.
       return {
         outcome: 'failed',
         code: 'target_refused',
         message: 'The target refused the request.',
+        ...(http && mayBeRepeated(request) && { mayFollowEffect: true }),
         ...reply,
       };
     case 'not_done':

@@ -225,6 +225,20 @@ describe("a refusal that a proxy's repeat may have caused", () => {
       'failed not_found',
     );
   });
+
+  test('is doubted too where it comes inside a 200, which only `failed_when` reads as a refusal', () => {
+    const http = { status: 200, headers: {} };
+    const declined = (request, reply = { http }) =>
+      answered(
+        answerAsRead({ outcome: 'done', result: { declined: true }, ...reply }, { says: 'failed' }, request),
+      );
+    const [ours, unmoved] = [stateOf({ text: 'new' }), stateOf({ text: 'old' })];
+    expect(standing(play(started(), declined(REVIEW.request), ours))).toBe(DOUBTED);
+    expect(standing(play(started(), declined(REVIEW.request), unmoved))).toBe('failed target_refused');
+    // No proxy repeats a POST with a body, or a request that is not HTTP.
+    expect(standing(play(started(), declined({ method: 'POST', body: {} })))).toBe('failed target_refused');
+    expect(standing(play(started(), declined({ tool: 'pay' }, {})))).toBe('failed target_refused');
+  });
 });
 
 test.each([
