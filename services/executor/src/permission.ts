@@ -65,30 +65,30 @@ export async function findStop(
   return findBarringStop(await reader.load(STOPS), write, approvedAtRevision);
 }
 
-async function findStopOrExpiry({ executor, proposal, action }: Job): Promise<Ending | undefined> {
-  if (action.effect !== 'read') {
-    const stop = await findStop(executor, writeOf(proposal), proposal.approval?.stopsRevision ?? -1);
-    if (stop) {
-      const message = 'Writes were stopped, so nothing was done. Once they resume this needs a new proposal.';
-      return {
-        status: 'stopped',
-        code: 'stopped',
-        stopId: stop.stopId,
-        message,
-        // Not its reason, which may name a subject whom this proposal is not about.
-        detail: `The stop is ${stop.stopId}.`,
-      };
+async function findStopped({ executor, proposal, action }: Job): Promise<Ending | undefined> {
+  if (action.effect === 'read') return undefined;
+  const stop = await findStop(executor, writeOf(proposal), proposal.approval?.stopsRevision ?? -1);
+  return (
+    stop && {
+      status: 'stopped',
+      code: 'stopped',
+      stopId: stop.stopId,
+      message: 'Writes were stopped, so nothing was done. Once they resume this needs a new proposal.',
+      // Not its reason, which may name a subject whom this proposal is not about.
+      detail: `The stop is ${stop.stopId}.`,
     }
-  }
-  return isOverdue(proposal, executor.world.nowMs()) ? EXPIRED : undefined;
+  );
 }
 
 async function findWithdrawal(job: Job): Promise<{ ending: Ending | undefined; tokens: Tokens }> {
-  const [tokens, stopOrExpiry] = await Promise.all([job.executor.reader.load(TOKENS), findStopOrExpiry(job)]);
-  const revoked = job.proposal.facts.tokenIds.some((id) => tokens.revoked.has(id))
+  const { executor, proposal } = job;
+  const [tokens, stopped] = await Promise.all([executor.reader.load(TOKENS), findStopped(job)]);
+  // The clock comes after both reads, since either may be slow.
+  const expired = isOverdue(proposal, executor.world.nowMs()) ? EXPIRED : undefined;
+  const revoked = proposal.facts.tokenIds.some((id) => tokens.revoked.has(id))
     ? withdrawn('token_revoked', 'The token that made this proposal has been revoked.')
     : undefined;
-  return { ending: stopOrExpiry ?? revoked, tokens };
+  return { ending: stopped ?? expired ?? revoked, tokens };
 }
 
 /** Says why the proposal may not be sent now, or nothing if it may. */
