@@ -1,4 +1,4 @@
-import { holdStream, takeTarget, targetKeysFor, type Take } from '@countersign/core';
+import { foldName, holdStream, takeTarget, targetKeysFor, type Take } from '@countersign/core';
 import { loadProposal } from '@countersign/runtime';
 import type { Job } from './executor.ts';
 
@@ -6,7 +6,8 @@ import type { Job } from './executor.ts';
 export async function takeTargets({ executor, proposal, review }: Job): Promise<Take['outcome']> {
   const { journal, reader, names } = executor;
   const taker = { proposalId: proposal.id, conditional: review.conditional };
-  for (const target of review.targets.toSorted()) {
+  const byName = new Map(review.targets.map((target) => [foldName(target), target]));
+  for (const [, target] of [...byName].sort(([left], [right]) => (left < right ? -1 : 1))) {
     const [targetKey, formerKey] = targetKeysFor(names, target);
     const { refusal } = await journal.change(holdStream(targetKey), async (recorded) => {
       const holders =
