@@ -14,7 +14,7 @@ export interface StateAfter {
 }
 
 /** Targets trim, change case and turn numbers into text, and the value is then still ours. */
-function resembles(left: Json, right: Json): boolean {
+export function resembles(left: Json, right: Json): boolean {
   const core = (value: Json) =>
     canonicalJson(value)
       .toLowerCase()

@@ -6,6 +6,8 @@ const noted = (note) => ({ order: { note, state: 'paid' } });
 function judge({
   before = noted('old'),
   left,
+  result,
+  request,
   now,
   later = [],
   args = { id: '1', note: 'new' },
@@ -13,8 +15,8 @@ function judge({
 }) {
   const original = {
     facts: { action: 'set_note' },
-    details: { review: { args, observed: before, recovery: { undoAction: 'set_note' } } },
-    explanation: { left },
+    details: { review: { args, request, observed: before, recovery: { undoAction: 'set_note' } } },
+    explanation: { left, result },
   };
   return reasonNotToUndo(original, undoArgs, { observed: now, later })?.code ?? 'allowed';
 }
@@ -25,11 +27,25 @@ const write = (id, action, more = {}) => ({
   facts: { action, undoes: null, ...more },
 });
 const asLeft = { left: noted('new'), now: noted('new') };
+const readBackAs = (note) => ({ left: noted(note), now: noted(note) });
+const deletion = { args: { id: '1' }, request: { method: 'DELETE' } };
 const blind = { before: {}, left: {}, now: {} };
 
 test.each([
   ['the state is as the write left it', asLeft, 'allowed'],
   ['someone has changed it', { left: noted('new'), now: noted('theirs') }, 'target_changed'],
+  ['someone wrote between the write and its read-back', readBackAs('theirs'), 'target_changed'],
+  ['someone deleted it in between', { left: { order: null }, now: { order: null } }, 'target_changed'],
+  ['someone refilled a deletion in between', { ...deletion, ...readBackAs('theirs') }, 'target_changed'],
+  ['a deletion has left an empty field', { ...deletion, ...readBackAs('') }, 'allowed'],
+  ['the target has tidied the value', readBackAs(' New.'), 'allowed'],
+  ['the target has padded a number', { args: { id: '1', note: 5 }, ...readBackAs('5.00') }, 'allowed'],
+  [
+    'the target rewrote the value, and replied so',
+    { ...readBackAs('<p>new</p>'), result: noted('<p>new</p>') },
+    'allowed',
+  ],
+  ['the value is too large to record', readBackAs({ sha256: '00', bytes: 1e6 }), 'allowed'],
   ['it cannot be read', { left: noted('new') }, 'observation_failed'],
   ['the target lagged, and shows the write now', { left: noted('old'), now: noted('new') }, 'allowed'],
   ['the write was confirmed late, and the state shows it', { now: noted('new') }, 'allowed'],

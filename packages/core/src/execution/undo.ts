@@ -1,7 +1,8 @@
-import { canonicalJson, isJsonArray, isJsonObject, sameJson, type Json, type JsonObject } from '../json.ts';
+import { sameJson, type Json, type JsonObject } from '../json.ts';
 import type { Denial } from '../operation/admission.ts';
 import { isWaiting, type Proposal } from '../operation/proposal.ts';
 import { findChanges } from '../review.ts';
+import { changedFields, holdsAnotherValue, leavesOf } from './footprint.ts';
 
 /** What has happened to the targets of a write since it ran. */
 export interface Aftermath {
@@ -15,11 +16,6 @@ const CANNOT_TELL: Denial = {
   code: 'observation_failed',
   message: 'It cannot be shown that the target is as the write left it.',
 };
-
-function leavesOf(value: Json | undefined): string[] {
-  if (isJsonArray(value)) return value.flatMap(leavesOf);
-  return isJsonObject(value) ? Object.values(value).flatMap(leavesOf) : [canonicalJson(value)];
-}
 
 function countsOf(value: Json): Map<string, number> {
   const counts = new Map<string, number>();
@@ -74,6 +70,12 @@ export function reasonNotToUndo(
   if (drift.length > 0) {
     const message = 'The target has changed since the write, so undoing it would overwrite that change.';
     return { code: 'target_changed', message, drift };
+  }
+  const changed = changedFields(before, now);
+  if (holdsAnotherValue(details.review, { reply: explanation?.result, undoArgs }, changed)) {
+    const message =
+      'The target does not hold what this write sent, so undoing it could overwrite a later change.';
+    return { code: 'target_changed', message, drift: [] };
   }
   // Where the state shows the write and has not moved, another kind of action must have written elsewhere.
   const mayOverwrite = ({ facts: { action }, status }: Proposal) =>
