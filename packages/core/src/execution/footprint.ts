@@ -1,5 +1,6 @@
 // Which parts of the observed state a write has changed, and whether anyone else had a hand in them.
 import { canonicalJson, isJsonArray, isJsonObject, sameJson, type Json, type JsonObject } from '../json.ts';
+import type { Proposal } from '../operation/proposal.ts';
 import type { PartialReview } from '../review.ts';
 import { resembles } from './refusals.ts';
 
@@ -46,4 +47,22 @@ export function holdsAnotherValue(
       resembles(is, sent) || (isPlainValue(is) && Number(is) === Number(sent));
     return !changed.some(isSent);
   });
+}
+
+function namesIn(value: Json | undefined): string[] {
+  if (isJsonArray(value)) return value.flatMap(namesIn);
+  return isJsonObject(value) ? Object.entries(value).flatMap(([name, item]) => [name, ...namesIn(item)]) : [];
+}
+
+const sizeOf = (state: Json) => leavesOf(state).filter((leaf) => leaf !== 'null').length;
+
+/**
+ * Whether a write may have gone to these fields, whatever a read shows now, since reads can lag. It has if it
+ * sent a field of the same name, or if it is a deletion that has not been seen to remove anything.
+ */
+export function mayHaveWritten({ details, explanation }: Proposal, fields: readonly ChangedField[]): boolean {
+  const { args = null, request, observed = {} } = details?.review ?? {};
+  if (request?.method === 'DELETE') return sizeOf(explanation?.left ?? observed) >= sizeOf(observed);
+  const sent = namesIn([args, request?.body ?? null]);
+  return fields.some(({ name }) => sent.includes(name));
 }

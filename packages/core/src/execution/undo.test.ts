@@ -26,6 +26,8 @@ const write = (id, action, more = {}) => ({
   status: 'executed',
   facts: { action, undoes: null, ...more },
 });
+const sending = (review, left?) => ({ ...write('b', 'other'), details: { review }, explanation: { left } });
+const removal = { request: { method: 'DELETE' }, observed: { tags: ['a', 'b'] } };
 const asLeft = { left: noted('new'), now: noted('new') };
 const readBackAs = (note) => ({ left: noted(note), now: noted(note) });
 const deletion = { args: { id: '1' }, request: { method: 'DELETE' } };
@@ -61,6 +63,26 @@ test.each([
   [
     'another action has written elsewhere on the target',
     { ...asLeft, later: [write('b', 'refund')] },
+    'allowed',
+  ],
+  [
+    'another action has sent other fields',
+    { ...asLeft, later: [sending({ args: { id: '1', cents: 5 } })] },
+    'allowed',
+  ],
+  [
+    'another action has sent the same field, and reads lag',
+    { ...asLeft, later: [sending({ request: { body: { order: { note: 'later' } } } })] },
+    'target_changed',
+  ],
+  [
+    'a later deletion has not shown yet',
+    { ...asLeft, later: [sending(removal, removal.observed)] },
+    'target_changed',
+  ],
+  [
+    'a later deletion has removed something else',
+    { ...asLeft, later: [sending(removal, { tags: ['a'] })] },
     'allowed',
   ],
   [

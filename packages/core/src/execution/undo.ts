@@ -2,7 +2,7 @@ import { sameJson, type Json, type JsonObject } from '../json.ts';
 import type { Denial } from '../operation/admission.ts';
 import { isWaiting, type Proposal } from '../operation/proposal.ts';
 import { findChanges } from '../review.ts';
-import { changedFields, holdsAnotherValue, leavesOf } from './footprint.ts';
+import { changedFields, holdsAnotherValue, leavesOf, mayHaveWritten } from './footprint.ts';
 
 /** What has happened to the targets of a write since it ran. */
 export interface Aftermath {
@@ -77,12 +77,13 @@ export function reasonNotToUndo(
       'The target does not hold what this write sent, so undoing it could overwrite a later change.';
     return { code: 'target_changed', message, drift: [] };
   }
-  // Where the state shows the write and has not moved, another kind of action must have written elsewhere.
-  const mayOverwrite = ({ facts: { action }, status }: Proposal) =>
+  // Where the state shows the write and has not moved, another kind of action may have written elsewhere.
+  const mayOverwrite = (write: Proposal) =>
     !(isSeen || hasCaughtUp) ||
-    status !== 'executed' ||
-    action === facts.action ||
-    action === recovery?.undoAction;
+    write.status !== 'executed' ||
+    write.facts.action === facts.action ||
+    write.facts.action === recovery?.undoAction ||
+    mayHaveWritten(write, changed);
   const overwritten = standing(later).find(mayOverwrite);
   if (!overwritten) return undefined;
   return {
