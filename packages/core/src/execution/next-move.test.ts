@@ -172,6 +172,14 @@ test('a write that fails its verify is neither done nor ruled out until the stat
   expect(play(unverified, WOKEN)).toMatchObject({ status: 'executed', explanation: { result: 1 } });
 });
 
+test('a late success that fails its verify asks for a stop, and is still not done', () => {
+  const ruledOut = { ...started(), status: 'failed', code: 'resolved' };
+  expect(play(ruledOut, answered({ outcome: 'done' }), { unmet: 'after.ok' })).toBe('late_effect');
+  const underStop = (failsVerify) =>
+    standing(after(ruledOut, { type: 'RecordEffect', explanation: {}, stopIsSet: true, failsVerify }));
+  expect([underStop(true), underStop(false)]).toEqual(['failed resolved', 'executed late_effect']);
+});
+
 describe("a refusal that a proxy's repeat may have caused", () => {
   const STALE = { outcome: 'stale', mayFollowEffect: true };
   const GONE = { outcome: 'failed', code: 'not_found', mayFollowEffect: true };

@@ -201,10 +201,11 @@ export function recordEffect(proposal: Proposal, command: RecordEffect): Decisio
       : [doubtEvent(proposal, { doubt, listeningUntilMs: 0, definition })];
   }
   if (!hadNoEffect(status)) return [{ type: 'ExecutionSucceeded', data: { proposalId }, payload }];
-  return command.stopIsSet
-    ? [{ type: 'ExecutionSucceeded', data: { proposalId, code: 'late_effect' }, payload }]
-    : {
-        code: 'late_effect',
-        message: `The target reported success after the proposal was recorded as ${status}.`,
-      };
+  if (!command.stopIsSet) {
+    const message = `The target reported success after the proposal was recorded as ${status}.`;
+    return { code: 'late_effect', message };
+  }
+  // A success that the state does not bear out overturns nothing. The stop has an operator look at it.
+  if (command.failsVerify) return [];
+  return [{ type: 'ExecutionSucceeded', data: { proposalId, code: 'late_effect' }, payload }];
 }
