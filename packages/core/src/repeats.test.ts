@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { STATUSES } from './operation/proposal.ts';
-import { joiningOf } from './repeats.ts';
+import { answererFor, joiningOf } from './repeats.ts';
 
 const ID = `${'a'.repeat(24)}-1`;
 const [MINUTE, HOUR] = [60_000, 3_600_000];
@@ -38,4 +38,14 @@ test('asking again by name gives a second write only after the named one has bee
   expect(joined({ again: ID })).toEqual([...OPEN, 'rejected']);
   expect(joining('executed', { again: `${'b'.repeat(24)}-1` })).toBe('joins_unless_written_since');
   expect(joining('executed', { again: ID, shares: 'key', nowMs: 1000 * HOUR })).toBe('joins');
+});
+
+test('a repeat is told of a revision that was made after its proposal had ended', () => {
+  const made = (id, revises, more = {}) => ({ id, facts: { revises }, ...more });
+  const answerer = (...operation) => answererFor(operation, operation[0]).id;
+  const superseded = made('a', null, { supersededBy: 'b' });
+  expect(answerer(made('a', null))).toBe('a');
+  expect(answerer(superseded, made('b', 'a'))).toBe('a');
+  expect(answerer(made('a', null), made('b', 'a'))).toBe('b');
+  expect(answerer(superseded, made('b', 'a'), made('c', 'b'), made('d', 'c'))).toBe('d');
 });

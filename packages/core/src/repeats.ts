@@ -1,5 +1,5 @@
 import { operationIdOf } from './operation/names.ts';
-import { isFinal, type Proposal } from './operation/proposal.ts';
+import { currentRevisionOf, isFinal, type Operation, type Proposal } from './operation/proposal.ts';
 
 /** The tools that MCP and the client offer beside an agent's actions. */
 export const WAIT_TOOL = 'countersign_wait';
@@ -26,6 +26,16 @@ export interface Repeat extends Repeats {
   /** `gateway.join_window`, if that is set. */
   readonly windowMs: number | undefined;
   readonly nowMs: number;
+}
+
+/**
+ * The proposal that a repeat of this one is told of. A revision that superseded it answers through it. One that
+ * was made after it had ended does not, so the repeat gets that revision itself.
+ */
+export function answererFor(operation: Operation, repeated: Proposal): Proposal {
+  const { id } = currentRevisionOf(operation, repeated);
+  const revival = operation.find(({ facts }) => facts.revises === id);
+  return revival ? answererFor(operation, revival) : repeated;
 }
 
 /** A later write to the target through Countersign ends the doubt, which the earlier proposal alone cannot show. */

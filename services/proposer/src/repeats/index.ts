@@ -1,5 +1,6 @@
 import {
   admit,
+  answererFor,
   canReach,
   currentRevisionOf,
   duplicateOf,
@@ -131,7 +132,9 @@ async function submitWithoutKey(request: Request): Result {
 
   const operation = await proposer.reader.load(operationStream(operationId));
   const first = findSame(request, operationId, operation, false) ?? operation[0];
-  return first ? replay(request, operationId, operation, first) : submitAs(request, { operationId });
+  return first
+    ? replay(request, operationId, operation, answererFor(operation, first))
+    : submitAs(request, { operationId });
 }
 
 /** Takes an agent's request, however it arrived: it finds the write that this repeats, or makes a proposal. */

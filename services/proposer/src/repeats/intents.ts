@@ -1,4 +1,5 @@
 import {
+  answererFor,
   currentRevisionOf,
   intentStream,
   joiningOf,
@@ -65,7 +66,8 @@ export async function joinsOperation(
   const operation = await proposer.reader.load(operationStream(operationId));
   // Whoever assigned it is about to propose, or died first. Either way this call may fill it.
   if (!operation[0]) return true;
-  return joins(proposer, submission, currentRevisionOf(operation, operation[0]), shares);
+  const latest = currentRevisionOf(operation, answererFor(operation, operation[0]));
+  return joins(proposer, submission, latest, shares);
 }
 
 const assigning = (operationId: string): IntentEvent[] => [

@@ -8,9 +8,12 @@ export function describeRepeat(
   howToAskAgain: (id: string) => string,
 ): string {
   const { id, updatedAt } = view.successor ?? view;
-  const repeat = `Nothing new was run: this repeats proposal ${id}${view.final ? `, which ended at ${updatedAt}` : ''}.`;
+  const derivesKey = actions.get(view.action ?? '')?.key !== undefined;
+  const ended = view.final ? `, which ended at ${updatedAt}` : '';
+  const revised = view.revises && !derivesKey ? ` It was revised to ${JSON.stringify(view.args)}.` : '';
+  const repeat = `Nothing new was run: this repeats proposal ${id}${ended}.${revised}`;
   if (view.outcome !== 'done') return repeat;
-  return actions.get(view.action ?? '')?.key === undefined
-    ? `${repeat} If you really want it a second time, ${howToAskAgain(id)}.`
-    : `${repeat} This action happens only once for what you named.`;
+  return derivesKey
+    ? `${repeat} This action happens only once for what you named.`
+    : `${repeat} If you really want it a second time, ${howToAskAgain(id)}.`;
 }
