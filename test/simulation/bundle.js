@@ -33,23 +33,32 @@ function resolveImport({ path, importer, kind }) {
   return isUnused || isPackage ? { path, external: true, sideEffects: false } : undefined;
 }
 
-/** The text of each file to change. A check that has moved must not pass for one that was removed. */
-function applyEdits(edits) {
+/**
+ * The text of each file to change. Every edit becomes a switch, so that one bundle serves for all mutations.
+ * A check that has moved must not pass for one that was removed.
+ */
+function applyMutations(mutations) {
   const sources = new Map();
-  for (const [file, text, replacement] of edits) {
-    const parts = (sources.get(file) ?? readFileSync(join(root, file), 'utf8')).split(text);
-    if (parts.length !== 2)
-      throw new Error(
-        `A mutation needs \`${text}\` once in ${file}, and it is there ${parts.length - 1} times.`,
-      );
-    sources.set(file, parts.join(replacement));
+  const replacements = [];
+  for (const [name, { edits }] of Object.entries(mutations)) {
+    for (const [file, text, replacement] of edits) {
+      const parts = (sources.get(file) ?? readFileSync(join(root, file), 'utf8')).split(text);
+      if (parts.length !== 2)
+        throw new Error(
+          `A mutation needs \`${text}\` once in ${file}, and it is there ${parts.length - 1} times.`,
+        );
+      // Replacements go in last, where the next edit of this file cannot meet its text in one.
+      const slot = `REPLACEMENT_${replacements.push(replacement) - 1}`;
+      sources.set(file, parts.join(`(isTakenOut('${name}') ? (${slot}) : (${text}))`));
+    }
   }
-  return sources;
+  const fill = (source) => source.replace(/REPLACEMENT_(\d+)/g, (_, index) => replacements[index]);
+  return [...sources].map(([file, source]) => [file, fill(source)]);
 }
 
-/** Returns `simulate(seed, trace)`, over the source as it is now, with these edits. */
-export async function loadSimulator(edits = []) {
-  const sources = applyEdits(edits);
+/** Returns `simulate(seed, { trace, without })`, over the source as it is now. `without` names one of `mutations`. */
+export async function loadSimulator(mutations = {}) {
+  const sources = applyMutations(mutations);
   // Here the bundle finds the installed packages, and no test runner transforms it.
   const outfile = join(root, 'node_modules/.cache/simulation', `${randomUUID()}.mjs`);
   const setup = (bundler) => {
@@ -63,7 +72,7 @@ export async function loadSimulator(edits = []) {
     absWorkingDir: root,
     entryPoints: [relative(root, join(import.meta.dirname, 'simulate.ts'))],
     outfile,
-    inject: [standIn('timers')],
+    inject: [standIn('timers'), standIn('switches')],
     plugins: [{ name: 'simulation', setup }],
     bundle: true,
     format: 'esm',

@@ -1,13 +1,16 @@
 import { SERVICES, TOKENS } from '@countersign/core';
 import { activate } from '@countersign/runtime';
 import { StoreUnavailableError } from '@countersign/store';
+import { retireReplacedKeys } from '../../packages/cli/src/host/rotation.ts';
 import { ModelBus } from './bus.ts';
 import { WRITE_WEIGHT } from './faults.ts';
 import { Host, kernel } from './kernel.ts';
-import { tokenIdOf } from './keys.ts';
 import { openLog, reportError, startProcess } from './process.ts';
 import { emptyFile } from './stand-ins/sqlite.ts';
 import { connectStore } from './store.ts';
+
+/** Where it finds no private key, a rotation takes each signer's last key for the one in use. */
+const NO_FOLDER = '/dev/null';
 
 const makeError = () => new StoreUnavailableError('The store is away.');
 const READ = { server: 'store', makeError };
@@ -19,7 +22,7 @@ const RISKY_APPEND = { ...APPEND, weight: WRITE_WEIGHT };
 export class Cluster {
   /** The latest life of each process. */
   hosts = [];
-  activationsUnderWay = 0;
+  commandsUnderWay = 0;
   reloadedByMs = 0;
 
   constructor(run) {
@@ -27,7 +30,8 @@ export class Cluster {
     this.run = run;
     this.bus = new ModelBus(run.faults);
     this.admin = new Host('admin');
-    this.adminJournal = openLog(this.storeFor(this.admin), this.admin).signer('admin').journal;
+    this.adminLog = openLog(run, this.storeFor(this.admin), this.admin);
+    this.adminJournal = this.adminLog.signer('admin').journal;
 
     this.isAllInOne = random.chance(0.3);
     kernel.note(this.isAllInOne ? 'shape: all-in-one servers' : 'shape: separate services');
@@ -90,7 +94,7 @@ export class Cluster {
   }
 
   isReady() {
-    if (this.activationsUnderWay > 0 || kernel.nowMs <= this.reloadedByMs) return false;
+    if (this.commandsUnderWay > 0 || kernel.nowMs <= this.reloadedByMs) return false;
     return this.hosts.every((host) => host.routes && host.pausedUntilMs < kernel.nowMs);
   }
 
@@ -99,18 +103,37 @@ export class Cluster {
     const { run } = this;
     const soon = () => kernel.random.between(0, withinMs);
     run.deployedConfiguration = configuration;
-    this.activationsUnderWay++;
     this.reloadedByMs = Math.max(this.reloadedByMs, kernel.nowMs + withinMs);
-    kernel.after(soon(), this.admin, async () => {
-      await activate(this.adminJournal, run.deployedConfiguration);
-      this.activationsUnderWay--;
-    });
+    this.administer(soon(), () => activate(this.adminJournal, run.deployedConfiguration));
     for (const host of this.hosts)
       kernel.after(soon(), host, () => host.configuration?.replace(run.deployedConfiguration));
   }
 
-  revokeToken(name) {
-    const revocation = { type: 'TokensRevoked', data: { tokenIds: [tokenIdOf(name)] } };
-    kernel.after(0, this.admin, () => this.adminJournal.change(TOKENS, () => [revocation]));
+  administer(delayMs, command) {
+    this.commandsUnderWay++;
+    kernel.after(delayMs, this.admin, async () => {
+      await command().catch((error) => reportError(this.run, this.admin, error));
+      this.commandsUnderWay--;
+    });
+  }
+
+  revokeToken(tokenId) {
+    const revocation = { type: 'TokensRevoked', data: { tokenIds: [tokenId] } };
+    this.administer(0, () => this.adminJournal.change(TOKENS, () => [revocation]));
+  }
+
+  /** As `countersign keys rotate`. The new key reaches each process in its own time. */
+  rotate(signer) {
+    const { keys } = this.run;
+    const { random } = kernel;
+    const { journal } = this.adminLog.signer('admin', keys.present.admin);
+    keys.addKey(signer);
+    kernel.note('key rotated', signer);
+    for (const host of this.hosts)
+      host.hasKeysAtMs = kernel.nowMs + random.pick([0, 0, random.between(0, 5000)]);
+    this.reloadedByMs = Math.max(this.reloadedByMs, ...this.hosts.map(({ hasKeysAtMs }) => hasKeysAtMs));
+    this.administer(0, async () =>
+      retireReplacedKeys(journal, NO_FOLDER, keys.keyring, await this.adminLog.reader.trust()),
+    );
   }
 }

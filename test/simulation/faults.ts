@@ -22,6 +22,14 @@ const RATES = {
   'answer lost': 0.025,
   'answer cut': 0.025,
   'answer late': 0.04,
+  'reads lag': 0.03,
+  'job finishes later': 0.012,
+  'job dropped': 0.008,
+  'refused with 200': 0.01,
+  'error beside the effect': 0.01,
+  'write ignored': 0.03,
+  'rate limited': 0.02,
+  'proxy repeats': 0.04,
 };
 
 export const FAULTS = Object.keys(RATES);
@@ -36,22 +44,6 @@ const FOCUS = {
   '4xx': 0.2,
   '5xx after': 1.5,
 };
-
-/** Races that need several faults in a row, which chance alone meets too seldom. */
-const AIMS = [
-  { action: 'keyed_briefly', meddling: {}, rates: { pause: 0.008, '5xx after': 0.1 } },
-  {
-    action: 'plain_settling',
-    meddling: {},
-    rates: { 'slow call': 0.04, 'connection slow': 0.12, 'request lost': 0.12 },
-  },
-  { meddling: { stop: 0.25 }, rates: { 'slow call': 0.02 } },
-  { meddling: { vote: 0.6, forgeProgress: 0.15 }, rates: { 'slow call': 0.02, 'message delayed': 0.5 } },
-];
-
-/** Of each twenty seeds, the first few aim at one such race each. */
-export const AIM_PERIOD = 20;
-export const aimOf = (seed) => AIMS[(seed - 1) % AIM_PERIOD];
 
 /** Each run has its own mix, since a fault that is always on hides what lies behind it. */
 export class Faults {
@@ -80,7 +72,7 @@ export class Faults {
     if (this.strikes('crash', host, weight)) host.crash();
     else if (this.strikes('pause', host, weight)) {
       const { random } = kernel;
-      host.pausedUntilMs = kernel.nowMs + random.between(50, random.pick([500, 6000, 15_000]));
+      host.pausedUntilMs = kernel.nowMs + host.holdUp(random.between(50, random.pick([500, 6000, 15_000])));
     }
   }
 
@@ -91,7 +83,7 @@ export class Faults {
   call(host, { server, weight = 1, isChange, makeError }, work) {
     const { random } = kernel;
     const delayMs = () =>
-      this.strikes('slow call', host, weight) ? random.between(100, 5000) : random.between(0, 6);
+      this.strikes('slow call', host, weight) ? host.holdUp(random.between(100, 5000)) : random.between(0, 6);
     const fails = (when) => host.crash && this.strikes(`${server} fails ${when}`, host, weight);
     return new Promise((resolve, reject) => {
       const arrive = () => {

@@ -1,26 +1,25 @@
-// Someone who holds one service's key, and can write to the store and the bus.
+// Someone who holds one service's key or a retired one, and can write to the store and the bus.
 import { TOPICS } from '@countersign/bus';
-import { hashEvent, signEvent } from '@countersign/core';
+import { send } from './client.ts';
 import { EVENTS, FORGER } from './history.ts';
 import { kernel } from './kernel.ts';
-import { keyOf, LOG_ID, tokenIdOf } from './keys.ts';
-
-const SERVICE_KEYS = ['proposer', 'policy', 'approval', 'executor', 'projector'];
+import { keyWithId, signerOf, SIGNERS, tokenIdOf } from './keys.ts';
+import { appendDirectly } from './install.ts';
+import { tokenSignedBy } from './stand-ins/jose.ts';
 
 /** The events are flawless, except that this key may not sign them. */
-function forge({ log, cluster }, stream, drafts) {
-  const { random } = kernel;
-  const signer = random.pick(SERVICE_KEYS.filter((name) => !EVENTS[drafts[0].type].signers.includes(name)));
-  for (const draft of drafts) {
-    const last = log.streamOf(stream).at(-1).event;
-    const after = { revision: last.revision, hash: hashEvent(last) };
-    const unsigned = { ...draft, logId: LOG_ID, stream, after, id: random.uuid() };
-    log.append([signEvent({ ...unsigned, timeMs: cluster.admin.clockMs() }, keyOf(signer)).stored], FORGER);
-    kernel.note(`forged: ${draft.type}`, `${stream} with the ${signer} key`);
-  }
+function forge(run, stream, drafts) {
+  const { signers } = EVENTS[drafts[0].type];
+  const signer = kernel.random.pick(SIGNERS.filter((name) => name !== 'admin' && !signers.includes(name)));
+  appendDirectly(run, { stream, key: run.keys.present[signer], writer: FORGER }, drafts);
+  kernel.note(`forged: ${drafts.at(-1).type}`, `${stream} with the ${signer} key`);
 }
 
-export function forgeProgress(run, { id: proposalId, stream, status, digest }) {
+const retiredKeyOf = ({ history }, signers) =>
+  [...history.retiredKeyIds].find((id) => signers.includes(signerOf(id)));
+
+/** The events that would move a proposal on. */
+function progressOf(run, { id: proposalId, status, digest }) {
   const { hash: configurationHash } = run.deployedConfiguration;
   const stopsRevision = run.log.streamOf('stops').length - 1;
   const grant = { proposalId, digest, lane: proposalId, stopsRevision, configurationHash };
@@ -30,12 +29,25 @@ export function forgeProgress(run, { id: proposalId, stream, status, digest }) {
   };
   const by = ['ann', 'ben'];
   const expiresAtMs = run.cluster.admin.clockMs() + 3_600_000;
-  const drafts = {
+  return {
     proposed: [{ type: 'ProposalAllowed', data: { ...grant, rules: ['small'], expiresAtMs } }],
     pending: [...by.map(voteOf), { type: 'ProposalApproved', data: { ...grant, by } }],
     unknown: [{ type: 'EffectRuledOut', data: { proposalId, code: 'resolved', by: ['opal'] } }],
   }[status];
-  if (drafts) forge(run, stream, drafts);
+}
+
+export function forgeProgress(run, proposal) {
+  const drafts = progressOf(run, proposal);
+  if (drafts) forge(run, proposal.stream, drafts);
+}
+
+/** Here the key is the right service's, and only its retirement stands against it. */
+export function useRetiredKey(run, proposal) {
+  const drafts = progressOf(run, proposal);
+  const keyId = drafts && retiredKeyOf(run, EVENTS[drafts[0].type].signers);
+  if (!keyId) return;
+  appendDirectly(run, { stream: proposal.stream, key: keyWithId(keyId), writer: FORGER }, drafts);
+  kernel.note('forged: with a retired key', `${proposal.stream} with ${keyId}`);
 }
 
 export function forgeResume(run, stopId) {
@@ -49,4 +61,26 @@ export function forgeMessage({ cluster }, { id, events }) {
   const topic = random.pick([TOPICS.executions, TOPICS.executions, TOPICS.proposals, TOPICS.approvals]);
   kernel.note('forged: message', `${topic} ${id}`);
   cluster.bus.deliver({ topic, key: `lane-${random.between(0, 9)}`, event });
+}
+
+/** Votes with a token that has an approver's claims and the admin's signature, but was never issued. */
+export function forgeVoter(run, { id, digest }) {
+  const { kid, jti, ...claims } = JSON.parse(run.tokens.get('ann'));
+  kernel.note('forged: token');
+  send(run, { route: 'approve', who: 'thief', token: tokenSignedBy(kid, claims), id, body: { digest } });
+}
+
+/** Proposes with a handoff that a retired key of the proposer has signed. */
+export function forgeHandoff(run, { action, args, key }) {
+  const keyId = retiredKeyOf(run, ['proposer']);
+  if (!keyId) return;
+  const token = tokenSignedBy(keyId, {
+    kind: 'handoff',
+    name: 'desk',
+    tokenIds: ['handoff_000000000000', tokenIdOf('desk')],
+    expiresAtMs: run.cluster.admin.clockMs() + 3_600_000,
+    narrowing: { scope: [], context: {}, onBehalfOf: null },
+  });
+  kernel.note('forged: handoff');
+  send(run, { route: 'propose', who: 'thief', token, body: { action, args, key } });
 }

@@ -1,5 +1,7 @@
 // What happened in a run, as seen from outside the services. Nothing here comes from production code.
 import { kernel } from './kernel.ts';
+import { tokenIdOf } from './keys.ts';
+import { WRITES } from './rules.ts';
 
 /** For each event: the status that it leaves, if it is about a proposal, and who may sign it. */
 export const EVENTS = {
@@ -13,9 +15,10 @@ export const EVENTS = {
   ProposalRejected: { status: 'rejected', signers: ['approval'] },
   ProposalDenied: { status: 'denied', signers: ['proposer', 'policy', 'executor'] },
   ProposalExpired: { status: 'expired', signers: ['policy', 'approval', 'executor'] },
-  ProposalWentStale: { status: 'stale', signers: ['executor'] },
+  ProposalWentStale: { status: 'stale', signers: ['policy', 'approval', 'executor'] },
   ProposalStopped: { status: 'stopped', signers: ['executor'] },
   ExecutionStarted: { status: 'executing', signers: ['executor'] },
+  ExecutionDeferred: { status: 'approved', signers: ['executor'] },
   ExecutionSucceeded: { status: 'executed', signers: ['executor'] },
   ExecutionFailed: { status: 'failed', signers: ['executor'] },
   OutcomeBecameUnknown: { status: 'unknown', signers: ['executor'] },
@@ -24,8 +27,13 @@ export const EVENTS = {
   StopSet: { signers: ['approval', 'proposer', 'executor'] },
   StopLifted: { signers: ['approval'] },
   TargetTaken: { signers: ['executor'] },
+  OperationAssigned: { signers: ['proposer'] },
+  HandoffMinted: { signers: ['proposer'] },
   ConfigurationActivated: { signers: ['admin'] },
+  TokenIssued: { signers: ['admin'] },
   TokensRevoked: { signers: ['admin'] },
+  KeysWithdrawn: { signers: ['admin'] },
+  KeysRetired: { signers: ['admin'] },
 };
 
 export const FORGER = { name: 'forger' };
@@ -35,12 +43,34 @@ export const isOpen = (status) =>
 
 export const eventsOf = ({ events }, ...types) => events.filter(({ type }) => types.includes(type));
 
+/** What an operator means by undoing a write: to put back the value that it was shown to replace. */
+function undoOf({ id, intent, shown }) {
+  const { agent, item, spelling, size, tag, task } = intent;
+  return {
+    agent,
+    action: WRITES[intent.action].undoneBy,
+    item,
+    spelling,
+    size,
+    tag: `undo-${tag}`,
+    value: shown,
+    task: task && { onBehalfOf: task.onBehalfOf, items: task.items },
+    tokenIds: [tokenIdOf('opal')],
+    editors: ['opal'],
+    operation: `undo ${id}`,
+    proposals: [],
+  };
+}
+
 export class History {
   /** The log without its forgeries, each event with its writer and the step at which it was written. */
   events = [];
   proposals = new Map();
   stops = new Map();
   forgedStreams = new Set();
+  retiredKeyIds = new Set();
+  /** Each stream that holds an event signed with a retired key, and who wrote that event. */
+  lateSigners = new Map();
   /** What clients asked for, by tag. */
   intents = new Map();
   /** Every request of a client, with its answer if it got one. */
@@ -48,33 +78,79 @@ export class History {
 
   /** Returns the proposal that the event is about, if any. */
   add({ event, payload }, host) {
-    if (host === FORGER) return void this.forgedStreams.add(event.stream);
-    const { type, data, stream, timeMs } = event;
+    const { type, data, stream, timeMs, keyId } = event;
     const followsForgery = this.forgedStreams.has(stream);
-    const seen = { type, data, timeMs, event, payload, host, followsForgery };
+    const followsLateSigner = this.lateSigners.get(stream);
+    const isSignedLate = this.retiredKeyIds.has(keyId);
+    if (isSignedLate && !followsLateSigner) this.lateSigners.set(stream, host);
+    if (host === FORGER) return void this.forgedStreams.add(stream);
+    const seen = {
+      type,
+      data,
+      timeMs,
+      event,
+      payload,
+      host,
+      followsForgery,
+      followsLateSigner,
+      isSignedLate,
+    };
     this.events.push(Object.assign(seen, { step: kernel.step, atMs: kernel.nowMs }));
     kernel.note(type, kernel.trace && `${host.name} ${data.proposalId ?? JSON.stringify(data)}`);
     if (data.code) kernel.note(`code: ${data.code}`);
 
-    if (type === 'StopSet')
-      this.stops.set(data.stopId, { ...data, setStep: seen.step, liftedStep: Infinity });
-    if (type === 'StopLifted') this.stops.get(data.stopId).liftedStep = seen.step;
-    if (type === 'ProposalMade') {
-      const { nonce, review } = payload.value;
-      const intent = this.intents.get(review.args.tag);
-      const made = { id: data.proposalId, stream, digest: data.digest, nonce, review, intent, events: [] };
-      this.proposals.set(made.id, made);
-      intent.proposals.push(made);
+    if (type === 'StopSet') {
+      const scope = { ...data.scope, ...(data.hasTarget && { target: payload.value.target }) };
+      this.stops.set(data.stopId, { ...data, scope, setStep: seen.step, liftedStep: Infinity });
     }
+    if (type === 'StopLifted') this.stops.get(data.stopId).liftedStep = seen.step;
+    if (type === 'KeysRetired') for (const id of data.keyIds) this.retiredKeyIds.add(id);
+    if (type === 'ProposalMade') this.addProposal(seen);
     const status = EVENTS[type]?.status;
     if (!status) return undefined;
     const proposal = this.proposals.get(data.proposalId);
-    proposal.events.push(Object.assign(seen, { status }));
+    proposal.events.push(Object.assign(seen, { status, proposal }));
     proposal.status = status;
     return proposal;
   }
 
+  addProposal({ data: { proposalId: id, digest, undoes }, payload, event: { stream } }) {
+    const { nonce, review } = payload.value;
+    const original = this.proposals.get(undoes);
+    const intent = original ? (original.undoIntent ??= undoOf(original)) : this.intents.get(review.args.tag);
+    const shown = review.observed?.item?.value;
+    const made = { id, stream, digest, nonce, review, shown, intent, original, events: [] };
+    this.proposals.set(id, made);
+    intent.proposals.push(made);
+    kernel.trace?.(
+      `${''.padStart(11)}${id} is ${intent.action} ${intent.tag} on ${intent.spelling}, showing ${shown}`,
+    );
+  }
+
+  /** Repeats on purpose share a tag, so a write belongs to the one that its sender started last. */
+  proposalBehind(host, tag) {
+    const tagged = this.events.filter(({ proposal }) => proposal?.intent.tag === tag);
+    const start = tagged.findLast((event) => event.type === 'ExecutionStarted' && event.host === host);
+    return (start ?? tagged.at(-1)).proposal;
+  }
+
+  /** No reader accepts such a stream. */
+  isHalted(stream) {
+    return this.forgedStreams.has(stream) || this.lateSigners.has(stream);
+  }
+
   activeStops() {
     return [...this.stops.values()].filter(({ liftedStep }) => liftedStep === Infinity);
+  }
+
+  /** The activations that were in force at any time between two steps. */
+  activationsBetween(fromStep, toStep) {
+    const earlier = eventsOf(this, 'ConfigurationActivated').filter(({ step }) => step < toStep);
+    return earlier.slice(
+      Math.max(
+        0,
+        earlier.findLastIndex(({ step }) => step < fromStep),
+      ),
+    );
   }
 }

@@ -10,10 +10,19 @@ export class Host {
   pausedUntilMs = 0;
   /** For this many steps more, faults favour the host. */
   riskyStepsLeft = 0;
+  /** Its pauses and slow calls. */
+  holdUps = [];
+  /** When the latest private keys reach it. */
+  hasKeysAtMs = 0;
 
   constructor(name, skewMs = 0) {
     this.name = name;
     this.skewMs = skewMs;
+  }
+
+  holdUp(forMs) {
+    this.holdUps.push({ fromMs: kernel.nowMs, untilMs: kernel.nowMs + forMs });
+    return forMs;
   }
 
   clockMs() {
@@ -39,12 +48,13 @@ class Kernel {
   violations = [];
   isOver = false;
 
-  constructor(seed, trace) {
+  constructor(seed, { trace, without }) {
     this.random = new Random(seed);
     this.trace = trace;
+    this.without = without;
   }
 
-  /** Without a host, `run` is part of the outside world and must not use promises. */
+  /** Without a host, `run` is part of the outside world and must not use promises, but for `standStill`. */
   after(delayMs, host, run) {
     const task = { atMs: this.nowMs + delayMs, host, run };
     this.enqueue(task);
@@ -75,7 +85,13 @@ class Kernel {
       this.host = host;
       run();
       if (host) await promisesSettled();
+      else if (this.realWork) await this.realWork.finally(() => (this.realWork = undefined));
     }
+  }
+
+  /** Stops virtual time while the outside world does something real, such as reading a file. */
+  standStill(work) {
+    this.realWork = work;
   }
 
   /** Counts something that the seeds should reach, and puts it in the trace. */
@@ -92,4 +108,4 @@ class Kernel {
 /** The run under way. Timers and sockets are global in production, so their stand-ins need a global too. */
 export let kernel;
 
-export const startKernel = (seed, trace) => (kernel = new Kernel(seed, trace));
+export const startKernel = (seed, options) => (kernel = new Kernel(seed, options));

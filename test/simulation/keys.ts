@@ -1,32 +1,46 @@
-import { TOKENS } from '@countersign/core';
+import { kernel } from './kernel.ts';
 
-const SIGNERS = ['proposer', 'policy', 'approval', 'executor', 'projector', 'admin'];
+export const SIGNERS = ['proposer', 'policy', 'approval', 'executor', 'projector', 'admin'];
 
 export const LOG_ID = 'simulated-log';
 
-// Under the stand-in for signatures, both halves of a key are its signer's name.
-export const keyOf = (signer) => ({ id: signer, signer, privateKey: signer });
-
-export const KEYRING = {
-  logId: LOG_ID,
-  keys: new Map(SIGNERS.map((signer) => [signer, { signer, publicKey: signer }])),
-};
-
 export const tokenIdOf = (name) => `token_${name}`;
 
-export const tokenOf = (name, kind) =>
-  JSON.stringify({ kid: 'admin', kind, name, groups: [], tokenIds: [tokenIdOf(name)], expiresAtMs: null });
+export const signerOf = (keyId) => keyId.split('-')[0];
 
-// A token counts only if the log issued it, so a simulated log begins with these, as the first release issued them.
-const issuedTo = (kind) => (name) => ({
-  tokenId: tokenIdOf(name),
-  name,
-  kind,
-  expiresAtMs: null,
-  issuedAtMs: 0,
-  issuedWith: 'admin',
-});
-TOKENS.kind.initial.issued = [
-  ...['bot', 'rival', 'reader'].map(issuedTo('agent')),
-  ...['ann', 'ben', 'olga', 'opal'].map(issuedTo('person')),
-];
+// Under the stand-in for signatures, both halves of a key are its id.
+export const keyWithId = (id) => ({ id, signer: signerOf(id), privateKey: id });
+
+/** The keys of one run. Every process sees a new keyring at once, and is given a new private key later. */
+export class KeyFolder {
+  keyring = { logId: LOG_ID, keys: new Map() };
+  present = {};
+
+  constructor() {
+    for (const signer of SIGNERS) this.addKey(signer);
+  }
+
+  addKey(signer) {
+    const id = `${signer}-${this.keyring.keys.size}`;
+    this.keyring.keys.set(id, { signer, publicKey: id });
+    this.present[signer] = keyWithId(id);
+  }
+
+  /** As `followSigningKey`, which reads files. */
+  follow(signer, reader, host) {
+    let key = this.present[signer];
+    const renewed = () => {
+      if (reader.isWithdrawn(key.id) && kernel.nowMs >= host.hasKeysAtMs) key = this.present[signer];
+      return key;
+    };
+    return {
+      signer,
+      get id() {
+        return renewed().id;
+      },
+      get privateKey() {
+        return key.privateKey;
+      },
+    };
+  }
+}

@@ -1,89 +1,246 @@
+const CORE = 'packages/core/src';
+const EXECUTOR = 'services/executor/src';
+
 /**
  * Checks to take out of production while it is bundled, each with the promise whose checker must notice.
- * An edit is a file, the text to replace and what replaces it. `aimedSeed` is the first of the seeds that
- * aim at a race which others seldom meet.
+ * An edit is a file, a whole expression in it and what replaces that. `aim` names the seeds that aim at a
+ * race which others seldom meet.
  */
 export const MUTATIONS = {
   drift: {
     promise: 'P2',
-    edits: [['services/executor/src/recheck.ts', '=== proposal.facts.digest', "!== ''"]],
+    edits: [
+      [
+        `${EXECUTOR}/recheck.ts`,
+        'digestOf(details.nonce, { ...review, ...resolved.resolution })',
+        'proposal.facts.digest',
+      ],
+    ],
   },
   'claim-revision': {
     promise: 'P3',
     edits: [
       [
         'packages/runtime/src/journal.ts',
-        "=== 'conflict'",
-        "=== 'conflict' && decision[0].type !== 'ExecutionStarted'",
+        "(await this.reader.store.append(events)) === 'conflict'",
+        "(await this.reader.store.append(events)) === 'conflict' && decision[0].type !== 'ExecutionStarted'",
       ],
     ],
   },
   stop: {
     promise: 'P6',
-    edits: [['services/executor/src/permission.ts', 'if (stop)', 'if (false)']],
+    aim: 'stops',
+    edits: [[`${EXECUTOR}/permission.ts`, 'stopped ?? expired', 'expired']],
   },
   'stop-after-start': {
     promise: 'P6',
-    aimedSeed: 3,
-    edits: [['services/executor/src/write.ts', 'await findStopOrExpiry(job)', 'undefined']],
+    aim: 'stops',
+    edits: [[`${EXECUTOR}/send.ts`, 'await findLastBar(job)', 'undefined']],
   },
   'resume-releases': {
     promise: 'P6',
-    aimedSeed: 3,
-    edits: [['packages/core/src/streams/stops.ts', 'lifted.revision > approvedAtRevision', 'false']],
+    aim: 'stops',
+    edits: [[`${CORE}/streams/stops.ts`, 'lifted.revision > approvedAtRevision', 'false']],
+  },
+  'task-stop': {
+    promise: 'P6',
+    aim: 'tasks',
+    edits: [[`${CORE}/streams/stops.ts`, 'write.handoffs.includes(task)', 'false']],
   },
   expiry: {
     promise: 'P5',
     edits: [
-      ['packages/core/src/operation/execution-commands.ts', 'isOverdue(proposal, nowMs)', 'false'],
-      ['services/executor/src/permission.ts', 'isOverdue(proposal,', 'false && isOverdue(proposal,'],
+      [`${CORE}/operation/execution-commands.ts`, 'isOverdue(proposal, nowMs)', 'false'],
+      [`${EXECUTOR}/permission.ts`, 'isOverdue(proposal, executor.world.nowMs())', 'false'],
+      [
+        `${EXECUTOR}/permission.ts`,
+        'prospectOf(proposal, executor.world.nowMs(), verdict.expiresInMs)',
+        '{}',
+      ],
+      [`${EXECUTOR}/send.ts`, 'approvedForMs < timeoutMs', 'false'],
     ],
   },
   signer: {
     promise: 'P5',
-    aimedSeed: 4,
-    edits: [['packages/core/src/event.ts', '!permitted.includes(key.signer)', 'false']],
+    aim: 'votes',
+    edits: [[`${CORE}/event.ts`, 'permitted.includes(key.signer)', 'true']],
   },
   hold: {
     promise: 'P4',
-    edits: [['packages/core/src/streams/holds.ts', '!isFinal(status)', 'false']],
+    edits: [[`${CORE}/streams/holds.ts`, 'isFinal(status)', 'true']],
   },
   quorum: {
     promise: 'P5',
-    edits: [['packages/core/src/operation/quorum.ts', '< requirement.quorum', '< 1']],
+    aim: 'votes',
+    edits: [[`${CORE}/operation/quorum.ts`, 'requirement.quorum', '1']],
   },
   'self-approval': {
     promise: 'P5',
-    aimedSeed: 4,
-    edits: [['packages/core/src/operation/quorum.ts', '!findInterest(voter, proposal)', 'true']],
+    aim: 'votes',
+    edits: [[`${CORE}/operation/quorum.ts`, '!findInterest(voter, proposal)', 'true']],
   },
   scope: {
     promise: 'P1',
+    aim: 'tasks',
     edits: [
-      ['packages/resolver/src/call.ts', '!scopeCovers(scope, target)', 'false'],
-      ['services/executor/src/permission.ts', 'scopeCovers([agent.targets], target)', 'true'],
+      ['packages/resolver/src/call.ts', 'scopeCovers(scope, target)', 'true'],
+      [`${EXECUTOR}/permission.ts`, 'scopeCovers([agent.targets], target)', 'true'],
     ],
   },
-  '5xx-is-doubt': {
-    promise: 'P3',
-    edits: [['packages/connectors/src/http/reply.ts', 'status < 500', 'true']],
+  'handoff-scope': {
+    promise: 'P1',
+    aim: 'tasks',
+    edits: [['packages/runtime/src/principal.ts', 'narrowing?.scope', '[]']],
   },
   'key-retention': {
     promise: 'P3',
-    aimedSeed: 1,
-    edits: [['services/executor/src/write.ts', '> 0 && !isRepeatable(job, nowMs)', '< 0']],
+    aim: 'retention',
+    edits: [[`${EXECUTOR}/start.ts`, 'isRepeatable(proposal, timeoutMs, nowMs)', 'true']],
   },
   'wait-for-connection': {
     promise: 'P3',
-    aimedSeed: 2,
-    edits: [['services/executor/src/reconcile.ts', '>= leftByMs', '>= execution?.leaseUntilMs']],
+    aim: 'settling',
+    edits: [
+      [
+        `${CORE}/execution/next-move.ts`,
+        'latestDepartureMs(proposal.execution, timeoutMs)',
+        'proposal.execution.leaseUntilMs',
+      ],
+    ],
   },
   'append-result': {
     promise: 'P7',
-    edits: [['packages/runtime/src/journal.ts', "=== 'conflict'", "=== 'never'"]],
+    edits: [
+      [
+        'packages/runtime/src/journal.ts',
+        "(await this.reader.store.append(events)) === 'conflict'",
+        "(await this.reader.store.append(events)) === 'never'",
+      ],
+    ],
   },
   sweep: {
     promise: 'progress',
     edits: [['services/projector/src/sweep.ts', 'last && topic', 'false']],
+  },
+  '5xx-is-doubt': {
+    promise: 'P9',
+    edits: [['packages/connectors/src/http/answer.ts', 'status >= 500', 'false']],
+  },
+  '202-is-open': {
+    promise: 'P9',
+    aim: 'answers',
+    edits: [['packages/connectors/src/http/answer.ts', 'status === 202', 'false']],
+  },
+  'error-in-200': {
+    promise: 'P9',
+    aim: 'answers',
+    edits: [['packages/connectors/src/http/answer.ts', 'errorInside(result)', 'undefined']],
+  },
+  verify: {
+    promise: 'P9',
+    aim: 'answers',
+    edits: [[`${CORE}/execution/next-move.ts`, 'unmet === undefined', 'true']],
+  },
+  'proxy-repeat': {
+    promise: 'P9',
+    aim: 'proxy',
+    edits: [['packages/connectors/src/http/answer.ts', 'mayFollowEffect(request, status)', 'false']],
+  },
+  'proxy-repeat-200': {
+    promise: 'P9',
+    aim: 'proxy',
+    edits: [[`${CORE}/execution/answer.ts`, 'mayBeRepeated(request)', 'false']],
+  },
+  'wait-for-lag': {
+    promise: 'P9',
+    aim: 'proxy',
+    edits: [[`${CORE}/execution/next-move.ts`, "answer.outcome === 'stale' ? 0 : LAG_MS", '0']],
+  },
+  'reply-outcome': {
+    promise: 'P9',
+    aim: 'answers',
+    edits: [[`${CORE}/authority/shown.ts`, 'outcomeOf(status)', "status === 'executed' ? 'done' : 'none'"]],
+  },
+  'odd-spelling': {
+    promise: 'P10',
+    aim: 'spellings',
+    edits: [['packages/resolver/src/target-names.ts', 'target === sent', 'true']],
+  },
+  'hold-spelling': {
+    promise: 'P10',
+    aim: 'spellings',
+    edits: [[`${CORE}/operation/names.ts`, 'foldName(target)', 'target']],
+  },
+  'key-spelling': {
+    promise: 'P10',
+    aim: 'spellings',
+    edits: [['packages/resolver/src/derived-key.ts', 'usualSpelling(resolveDots(text))', 'text']],
+  },
+  'repeat-joins': {
+    promise: 'repeats',
+    aim: 'repeats',
+    edits: [[`${CORE}/repeats.ts`, "operationIdOf(repeat.again ?? '') === operationIdOf(id)", 'true']],
+  },
+  again: {
+    promise: 'repeats',
+    aim: 'repeats',
+    edits: [[`${CORE}/repeats.ts`, "operationIdOf(repeat.again ?? '') === operationIdOf(id)", 'false']],
+  },
+  'a-b-a': {
+    promise: 'repeats',
+    aim: 'repeats',
+    edits: [['services/proposer/src/repeats/intents.ts', "status === 'executed'", 'false']],
+  },
+  withdraw: {
+    promise: 'repeats',
+    aim: 'cancellations',
+    edits: [['services/proposer/src/mcp/call.ts', 'withdraw(exchange, view)', 'undefined']],
+  },
+  'undo-drift': {
+    promise: 'undo',
+    aim: 'undo',
+    edits: [
+      [`${CORE}/execution/undo.ts`, 'drift.length > 0', 'false'],
+      [
+        `${CORE}/execution/undo.ts`,
+        'holdsAnotherValue(details.review, { reply: explanation?.result, undoArgs }, changed)',
+        'false',
+      ],
+    ],
+  },
+  'undo-later-writes': {
+    promise: 'undo',
+    aim: 'undo',
+    edits: [[`${CORE}/execution/undo.ts`, 'standing(later).find(mayOverwrite)', 'undefined']],
+  },
+  retirement: {
+    promise: 'keys',
+    aim: 'rotation',
+    edits: [['packages/runtime/src/log-reader.ts', 'entry.position < retirement', 'true']],
+  },
+  withdrawal: {
+    promise: 'keys',
+    aim: 'rotation',
+    edits: [['packages/runtime/src/journal.ts', 'withdrawnKeyIds.has(key.id)', 'false']],
+  },
+  'issued-token': {
+    promise: 'keys',
+    aim: 'votes',
+    edits: [[`${CORE}/trust/claims.ts`, 'issued.tokenHash === hash', 'true']],
+  },
+  deferral: {
+    promise: 'votes',
+    aim: 'answers',
+    edits: [[`${CORE}/execution/deferral.ts`, 'retryAtMs < expiresAtMs', 'false']],
+  },
+  'retry-after': {
+    promise: 'votes',
+    aim: 'answers',
+    edits: [[`${CORE}/execution/deferral.ts`, 'Math.max(retryAfterMs, backOffMs)', '0']],
+  },
+  rewording: {
+    promise: 'votes',
+    aim: 'edits',
+    edits: [[`${EXECUTOR}/recheck.ts`, '{ action: review.action, summary, diff, recovery }', '{}']],
   },
 };

@@ -9,9 +9,10 @@ import { startProposer } from '@countersign/proposer';
 import { ConnectionPool } from '@countersign/resolver';
 import { HeldConfiguration, Journal, LogReader, LogWatcher } from '@countersign/runtime';
 import { StoreUnavailableError } from '@countersign/store';
+import { Cancellations } from '../../services/proposer/src/mcp/cancellations.ts';
 import { BusError } from './bus.ts';
 import { kernel } from './kernel.ts';
-import { keyOf, KEYRING, LOG_ID } from './keys.ts';
+import { LOG_ID } from './keys.ts';
 import { ENVIRONMENT } from './rules.ts';
 
 const NAMES = new Names(LOG_ID, 'the secret of a simulated log', false);
@@ -21,7 +22,7 @@ export function reportError(run, host, error) {
   const isInjected =
     error instanceof StoreUnavailableError ||
     error instanceof BusError ||
-    (error instanceof IntegrityError && run.history.forgedStreams.size > 0);
+    (error instanceof IntegrityError && run.history.isHalted(error.stream));
   if (!isInjected) kernel.violate('errors', `${host.name}: ${error?.stack ?? error}`);
   else if (error instanceof IntegrityError) kernel.note('forgery refused', error.message);
 }
@@ -33,10 +34,13 @@ function loggerFor(run, host) {
   return logger;
 }
 
-export function openLog(store, host) {
-  const reader = new LogReader(store, KEYRING);
+export function openLog({ keys }, store, host) {
+  const reader = new LogReader(store, keys.keyring);
   const world = { nowMs: () => host.clockMs(), randomUuid: () => kernel.random.uuid() };
-  const signer = (name) => ({ key: keyOf(name), journal: new Journal(reader, keyOf(name), world) });
+  const signer = (name, key = keys.follow(name, reader, host)) => ({
+    key,
+    journal: new Journal(reader, key, world),
+  });
   return { reader, world, signer };
 }
 
@@ -44,7 +48,7 @@ export function openLog(store, host) {
 export async function startProcess(run, host, { services, viewsFile, store, bus, busIsDurable }) {
   const runs = (name) => services.includes(name);
   const logger = loggerFor(run, host);
-  const { reader, world, signer } = openLog(store, host);
+  const { reader, world, signer } = openLog(run, store, host);
   const configuration = (host.configuration = new HeldConfiguration(reader, run.deployedConfiguration));
   const connections = new ConnectionPool(ENVIRONMENT, runs('executor') ? ['read', 'write'] : ['read'], NAMES);
   const views = runs('projector') || runs('approval') ? new Views(viewsFile, reader, logger) : undefined;
@@ -62,7 +66,11 @@ export async function startProcess(run, host, { services, viewsFile, store, bus,
       for (const route of mounted) routes.set(route.name, { service, route });
     },
   };
-  if (runs('proposer')) await startProposer(contextOf('proposer'), server);
+  if (runs('proposer')) {
+    const proposer = contextOf('proposer');
+    await startProposer(proposer, server);
+    routes.set('mcp', { service: proposer, cancellations: new Cancellations(proposer) });
+  }
   if (runs('policy')) await startPolicy(contextOf('policy'));
   if (runs('approval')) await startApproval(contextOf('approval'), server);
   if (runs('executor')) await startExecutor(contextOf('executor'));

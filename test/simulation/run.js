@@ -23,11 +23,13 @@ const options = new Command('node test/simulation/run.js')
   .opts();
 
 const { from, count } = options.seed ? { from: options.seed, count: 1 } : options;
-const simulate = await loadSimulator(MUTATIONS[options.without]?.edits);
+const { without } = options;
+const simulate = await loadSimulator(without && { [without]: MUTATIONS[without] });
 const before = process.cpuUsage();
 const { seeds, steps, simulatedMs, counts, failures } = await runSeeds(simulate, {
   from,
   count,
+  without,
   trace: options.trace && console.log,
   onFailure({ seed, violations }) {
     for (const { promise, message } of violations) console.log(`seed ${seed}  ${promise}  ${message}`);

@@ -1,7 +1,7 @@
 import { setImmediate } from 'node:timers/promises';
 
 /** Runs seeds one after another, and adds up what they reached. `onFailure` may return true to stop early. */
-export async function runSeeds(simulate, { from, count, stride = 1, trace, onFailure }) {
+export async function runSeeds(simulate, { from, count, stride = 1, trace, without, onFailure }) {
   const totals = { seeds: 0, steps: 0, simulatedMs: 0, counts: {}, failures: [] };
   const rejections = [];
   const onRejection = (error) =>
@@ -9,8 +9,8 @@ export async function runSeeds(simulate, { from, count, stride = 1, trace, onFai
   process.on('unhandledRejection', onRejection);
   try {
     for (let seed = from; totals.seeds < count; seed += stride) {
-      const { violations, counts, steps, simulatedMs } = await simulate(seed, trace);
-      // A run never leaves the queue of ticks, and rejections are reported only outside it.
+      const { violations, counts, steps, simulatedMs } = await simulate(seed, { trace, without });
+      // A run seldom leaves the queue of ticks, and rejections are reported only outside it.
       await setImmediate();
       totals.seeds++;
       totals.steps += steps;

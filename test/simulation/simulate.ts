@@ -1,18 +1,16 @@
 // The entry of the bundle: one seed in, what happened and what was violated out.
-import { mkdtemp, rm, writeFile } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
-import { loadConfiguration } from '@countersign/config';
 import { Actors } from './actors.ts';
-import { checkEffects } from './checks/effects.ts';
-import { findUnfinished } from './checks/progress.ts';
-import { checkRecord } from './checks/record.ts';
-import { checkWrites } from './checks/writes.ts';
+import { aimOf } from './aims.ts';
+import { checkRun } from './checks/index.ts';
+import { findUnfinished, isAllHalted } from './checks/progress.ts';
 import { Cluster } from './cluster.ts';
-import { aimOf, Faults } from './faults.ts';
-import { History } from './history.ts';
+import { configurationNamed, rulesOf } from './configurations.ts';
+import { Faults } from './faults.ts';
+import { eventsOf, History } from './history.ts';
+import { install } from './install.ts';
 import { kernel, startKernel } from './kernel.ts';
-import { documentFor, RULES } from './rules.ts';
+import { KeyFolder } from './keys.ts';
+import { ModelNetwork } from './network.ts';
 import { ModelLog } from './store.ts';
 import { ModelTarget } from './target.ts';
 
@@ -24,44 +22,31 @@ const BOOT_MS = 100;
 const MAX_RECOVERY_MS = 120_000;
 const LOOK_PAUSE_MS = 500;
 
-async function loadConfigurations() {
-  const folder = await mkdtemp(join(tmpdir(), 'countersign-simulation-'));
-  const loaded = {};
-  try {
-    for (const [name, rules] of Object.entries(RULES)) {
-      const file = join(folder, `${name}.yaml`);
-      await writeFile(file, JSON.stringify(documentFor(rules), null, 2));
-      loaded[name] = await loadConfiguration(file);
-    }
-  } finally {
-    await rm(folder, { recursive: true });
-  }
-  return loaded;
-}
-
-const configurations = await loadConfigurations();
-const rulesByHash = new Map(Object.keys(RULES).map((name) => [configurations[name].hash, RULES[name]]));
+const usualConfiguration = await configurationNamed('usual');
 
 function setUp(aim) {
   const clockSpreadMs = aim ? 0 : kernel.random.pick(CLOCK_SPREADS_MS);
   kernel.note(`clocks within ${clockSpreadMs} ms`);
   const run = {
-    configurations,
-    deployedConfiguration: configurations.usual,
-    rulesOf: (hash) => rulesByHash.get(hash),
+    deployedConfiguration: usualConfiguration,
+    rulesOf,
     clockSpreadMs,
     clocksAgree: clockSpreadMs <= AGREED_SPREAD_MS,
     faults: new Faults(aim?.rates),
     history: new History(),
+    keys: new KeyFolder(),
+    tokens: new Map(),
     viewedStatuses: new Map(),
     /** Plans something for an actor. Actors fall silent when the faults stop. */
     later: (delayMs, act) => kernel.after(delayMs, undefined, () => run.faults.isCalm || act()),
   };
   run.log = new ModelLog((stored, host) => run.actors.react(stored.event, run.history.add(stored, host)));
-  run.target = kernel.target = new ModelTarget(run.faults, run);
+  run.target = new ModelTarget(run);
+  run.network = kernel.network = new ModelNetwork(run);
   run.actors = new Actors(run, aim);
   run.cluster = new Cluster(run);
-  run.cluster.deploy(configurations.usual, 0);
+  install(run);
+  run.cluster.deploy(usualConfiguration, 0);
   return run;
 }
 
@@ -76,8 +61,9 @@ function waitOut(findLeft, goOn, deadlineMs = kernel.nowMs + MAX_RECOVERY_MS) {
 }
 
 function findWorkLeft(run) {
+  if (kernel.nowMs <= run.target.busyUntilMs) return 'a write is on its way';
+  if (isAllHalted(run.history)) return undefined;
   if (!run.cluster.isReady()) return 'a process is not ready';
-  if (run.target.travellingCount > 0) return 'a write is on its way';
   const [open] = findUnfinished(run);
   return open && `${open.id} is still ${open.status}`;
 }
@@ -85,15 +71,19 @@ function findWorkLeft(run) {
 /** Work could also end because everything expires or is refused, so a new write must get through. */
 function probe(run, goOn) {
   const { history, target, clocksAgree, deployedConfiguration } = run;
-  const isBarred = history.activeStops().length > 0 || history.forgedStreams.has('stops');
+  const isBarred = history.activeStops().length > 0 || history.isHalted('stops') || isAllHalted(history);
   const isAllowed = run.rulesOf(deployedConfiguration.hash).policy.small.quorum === 0;
-  if (isBarred || !isAllowed || !clocksAgree || !kernel.random.chance(0.25)) return goOn();
-  const wish = { agent: 'rival', action: 'plain', key: 'probe', item: 'probe', size: 'small' };
-  const intent = run.actors.propose(wish);
+  const isRevoked = eventsOf(history, 'TokensRevoked').some(({ data }) =>
+    data.tokenIds.includes('token_rival'),
+  );
+  if (isBarred || isRevoked || !isAllowed || !clocksAgree || !kernel.random.chance(0.25)) return goOn();
+  const wish = { agent: 'rival', who: 'rival', action: 'plain', key: 'probe', size: 'small' };
+  const intent = run.actors.propose({ ...wish, item: 'probe', spelling: 'probe' });
   const findLeft = () => {
     // A stop that was delayed before the faults ended may land only now.
     if (history.activeStops().length > 0 || intent.proposals[0]?.status === 'stopped') return undefined;
-    if (!target.effects.some(({ name }) => name === 'probe')) return 'a new write does not get through';
+    if (!target.effects.some(({ write }) => write.item === 'probe'))
+      return 'a new write does not get through';
     return findWorkLeft(run);
   };
   kernel.note('probed');
@@ -101,6 +91,7 @@ function probe(run, goOn) {
 }
 
 function readViews(run, goOn) {
+  if (isAllHalted(run.history)) return goOn();
   const host = kernel.random.pick(run.cluster.hosts.filter(({ views }) => views));
   kernel.after(0, host, async () => {
     const sinceStep = kernel.step;
@@ -109,16 +100,17 @@ function readViews(run, goOn) {
     const byId = new Map(host.views.db.prepare('SELECT id, status FROM proposals').raw().all());
     run.viewedStatuses.set(host.name, { sinceStep, byId });
   });
-  waitOut(() => (run.viewedStatuses.size === 0 ? 'the views are behind' : findWorkLeft(run)), goOn);
+  return waitOut(() => (run.viewedStatuses.size === 0 ? 'the views are behind' : findWorkLeft(run)), goOn);
 }
 
-/** `trace` is given a line for each thing that happens. */
-export async function simulate(seed, trace) {
-  const { random } = startKernel(seed, trace);
+/** `options.trace` is given a line for each thing that happens, and `options.without` names a mutation. */
+export async function simulate(seed, options) {
+  const { random } = startKernel(seed, options);
   const run = setUp(aimOf(seed));
   const finish = () => (kernel.isOver = true);
   kernel.after(BOOT_MS, undefined, () => run.actors.begin());
-  kernel.after(random.between(4000, random.pick([8000, 25_000])), undefined, () => {
+  const leastMs = run.actors.plot.rotates || run.actors.plot.converses ? 7000 : 4000;
+  kernel.after(random.between(leastMs, random.pick([8000, 25_000])), undefined, () => {
     run.faults.isCalm = true;
     kernel.note('faults stop');
     waitOut(
@@ -128,7 +120,8 @@ export async function simulate(seed, trace) {
   });
   await kernel.run();
 
-  for (const check of [checkWrites, checkEffects, checkRecord]) check(run);
+  checkRun(run);
+  if (isAllHalted(run.history)) kernel.note('limit: a late signature halted a stream that all work reads');
   for (const { status } of run.history.proposals.values()) kernel.note(`ended: ${status}`);
   const { violations, counts, step, nowMs } = kernel;
   return { violations, counts, steps: step, simulatedMs: nowMs };

@@ -1,8 +1,10 @@
 import { beforeAll, describe, expect, test } from 'vitest';
 import { describeStoreContract } from '../../packages/store/src/store.contract.ts';
+import { AIM_PERIOD, firstSeedAimedAt } from './aims.ts';
 import { loadSimulator } from './bundle.js';
-import { AIM_PERIOD, FAULTS } from './faults.ts';
+import { FAULTS } from './faults.ts';
 import { MUTATIONS } from './mutations.js';
+import { RULES } from './rules.ts';
 import { runSeeds } from './seeds.js';
 import { connectStore, ModelLog } from './store.ts';
 
@@ -11,30 +13,39 @@ const SEED_COUNT = 400;
 const MAX_MUTATION_SEEDS = 3000;
 
 const ENDINGS = 'executed failed unknown denied rejected expired cancelled superseded stale stopped';
-const CODES =
-  'unknown_tool out_of_scope policy_denied limit_exceeded target_unresolved never_arrived resolved';
-const REFUSALS = 'self_approval forbidden digest_mismatch key_conflict duplicate configuration_inactive';
+const CODES = [
+  'unknown_tool out_of_scope invalid_arguments policy_denied limit_exceeded token_revoked target_unresolved',
+  'accepted verify_failed doubtful_refusal never_arrived resolved late_effect target_refused target_changed',
+  'rate_limited target_unreachable observation_failed store_unavailable executor_delayed',
+].join(' ');
+const REFUSALS =
+  'self_approval forbidden digest_mismatch key_conflict duplicate configuration_inactive handoff_widens';
 const each = (prefix, words) => words.split(' ').map((word) => `${prefix}: ${word}`);
 
 const MUST_BE_REACHED = [
   ...FAULTS.map((name) => `fault: ${name}`),
+  ...Object.keys(RULES).map((name) => `reconfigured: ${name}`),
   ...each('ended', ENDINGS),
   ...each('code', CODES),
   ...each('refused', REFUSALS),
-  ...each('forged', 'message ProposalAllowed ProposalApproved'),
-  ...each('answered', 'propose approve reject cancel revise resolve stop resume'),
+  ...each('forged', 'message ProposalAllowed ProposalApproved token handoff'),
+  ...each(
+    'answered',
+    'propose approve reject cancel revise resolve stop resume undo handOff mcp getProposal',
+  ),
   ...['claim lost', 'append lost', 'stop after the start'].map((race) => `race: ${race}`),
-  ...['effect', 'repeat ignored', 'condition failed'].map((what) => `target: ${what}`),
-  ...['shape: all-in-one servers', 'shape: separate services', 'clocks within 16000 ms'],
+  ...['effect', 'repeat ignored', 'condition failed', 'done already'].map((what) => `target: ${what}`),
+  ...[202, 404, 405, 412, 429].map((status) => `target: answered ${status}`),
   ...[
-    'code: late_effect',
-    'forgery refused',
-    'reconfigured',
-    'replayed',
-    'resent',
-    'views deleted',
-    'probed',
-  ],
+    'joined an executed write',
+    'run again on purpose',
+    'run after a later write',
+    'a cancelled call was withdrawn',
+  ].map((what) => `repeat: ${what}`),
+  ...['shape: all-in-one servers', 'shape: separate services', 'clocks within 16000 ms'],
+  ...['KeysRetired', 'CallCancelled', 'forged: with a retired key', 'forgery refused'],
+  ...['sent for a second spelling', 'sent under a handoff', 'ran after an obstacle', 'undone'],
+  ...['replayed', 'resent', 'views deleted', 'probed'],
 ];
 
 describe(`over ${SEED_COUNT} seeds`, () => {
@@ -70,24 +81,32 @@ describe(`over ${SEED_COUNT} seeds`, () => {
 });
 
 describe('the checkers can fail', () => {
-  for (const [name, { promise, edits, aimedSeed }] of Object.entries(MUTATIONS)) {
+  let simulate;
+  beforeAll(async () => {
+    simulate = await loadSimulator(MUTATIONS);
+  });
+
+  for (const [name, { promise, aim }] of Object.entries(MUTATIONS)) {
     test(`without the check "${name}", the checker of ${promise} objects`, async () => {
       const isCaught = ({ violations }) => violations.some((violation) => violation.promise === promise);
-      const simulate = await loadSimulator(edits);
       const { failures } = await runSeeds(simulate, {
-        from: aimedSeed ?? 1,
-        stride: aimedSeed ? AIM_PERIOD : 1,
+        from: aim ? firstSeedAimedAt(aim) : 1,
+        stride: aim ? AIM_PERIOD : 1,
         count: MAX_MUTATION_SEEDS,
+        without: name,
         onFailure: isCaught,
       });
       expect(failures.some(isCaught)).toBe(true);
     });
   }
 
+  test('with no check taken out, the switches change nothing', async () => {
+    expect(await runSeeds(simulate, { from: 1, count: AIM_PERIOD })).toMatchObject({ failures: [] });
+  });
+
   test('a mutation whose text has left the source is an error', async () => {
-    await expect(loadSimulator([['packages/core/src/event.ts', 'no such text', '']])).rejects.toThrow(
-      'it is there 0 times',
-    );
+    const edits = [['packages/core/src/event.ts', 'no such text', '']];
+    await expect(loadSimulator({ moved: { edits } })).rejects.toThrow('it is there 0 times');
   });
 });
 

@@ -55,6 +55,11 @@ export function connectStore(log, line) {
   return {
     append: (events) => line.append(events, (writer) => log.append(events, writer)),
     read: (stream, fromRevision = 0) => line.read(() => log.streamOf(stream).slice(fromRevision)),
+    entryAt: (stream, revision) =>
+      line.read(() =>
+        log.entries.find(({ event }) => event.stream === stream && event.revision === revision),
+      ),
+    findLoss: () => Promise.resolve(undefined),
     readLast: (stream) => line.read(() => log.streamOf(stream).at(-1)),
     readAll: (after, limit) => line.read(() => log.readAll(after, limit)),
     head: () => line.read(() => log.entries.at(-1)?.position),

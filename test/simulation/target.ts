@@ -1,126 +1,176 @@
 import { WRITE_WEIGHT } from './faults.ts';
 import { kernel } from './kernel.ts';
-import { ITEMS, restsOnClocks, SETTLES_WITHIN_MS, TIMEOUT_MS, WRITES } from './rules.ts';
+import { ITEMS, restsOnClocks, SETTLES_WITHIN_MS, targetsOf, typeOf, WRITES } from './rules.ts';
 
 const MAX_DELAY_MS = 20_000;
-/** About as many as an executor takes to record an outcome, or to decide on a resend. */
-const STEPS_AFTER_A_WRITE = 12;
+const LAGS_MS = [300, 900, 900, 5000];
+/** The two forms of an error inside a 200 that Countersign knows with no `failed_when`. */
+const ERROR_BODIES = [{ ok: false, error: 'declined' }, { errors: [{ message: 'Declined.' }] }];
 
-/** The system that is written to, and the network on the way to it. It keeps all that it saw and did. */
+/** The system that is written to. It keeps all that it saw and did. */
 export class ModelTarget {
-  /** A value never comes back, so equal values mean that nothing has changed. */
-  items = new Map(ITEMS.map((name) => [name, { value: `first-${name}`, version: 1 }]));
-  /** Every write that left a host, whether or not it arrived. */
-  writes = [];
+  /** Each thing's changes, oldest first. Reads come from a replica, which may lag but never goes back. */
+  changes = new Map();
   looks = [];
+  /** One for each write that took effect, however often a proxy repeated it. */
   effects = [];
-  travellingCount = 0;
+  /** The writes whose key the target knows: those that it has carried out, and jobs that are yet to run. */
+  taken = [];
+  /** Until then a write is on its way, a job is running or the replica is behind. */
+  busyUntilMs = 0;
 
-  constructor(faults, { clockSpreadMs }) {
+  constructor({ faults, clockSpreadMs }) {
     this.faults = faults;
     // A declared span has to allow for the clocks, and the target uses all the rest of it.
     this.boundedDelayMs = SETTLES_WITHIN_MS - clockSpreadMs - 1;
     this.clockSpreadMs = clockSpreadMs;
+    for (const thing of targetsOf(ITEMS)) this.changesOf(thing);
   }
 
-  /** Someone else's change. Only its version shows a change outside what is bound. */
-  change(name, { isBound }) {
-    const item = this.items.get(name);
-    item.version++;
-    if (isBound) item.value = `outside-${kernel.step}`;
-    kernel.note('world changed', `${name} ${item.value}`);
+  changesOf(thing) {
+    if (!this.changes.has(thing))
+      this.changes.set(thing, [{ value: 'first', version: 1, step: 0, visibleAtMs: 0 }]);
+    return this.changes.get(thing);
   }
 
-  read({ host, kind, name, tag }) {
+  stateOf(thing) {
+    return this.changesOf(thing).at(-1);
+  }
+
+  /** The network, a proxy, a job and the replica together stay within what a write's action has declared. */
+  delayFor(request, wantedMs = MAX_DELAY_MS) {
+    const isBounded = request.isWrite && restsOnClocks(request.kind);
+    const leftMs = isBounded ? request.leftAtMs + this.boundedDelayMs - kernel.nowMs : Infinity;
+    return Math.min(wantedMs, leftMs);
+  }
+
+  keepBusy(forMs) {
+    this.busyUntilMs = Math.max(this.busyUntilMs, kernel.nowMs + forMs);
+    return forMs;
+  }
+
+  strikes(fault, request) {
+    return this.faults.strikes(fault, request?.host, !request || request.isWrite ? WRITE_WEIGHT : 1);
+  }
+
+  /** When reads will show what happens now. */
+  visibleAtMs(write) {
+    const { random } = kernel;
+    const lagMs = this.strikes('reads lag', write) ? random.between(100, random.pick(LAGS_MS)) : 0;
+    return kernel.nowMs + this.keepBusy(write ? this.delayFor(write, lagMs) : lagMs);
+  }
+
+  /** A thing with no value is gone. `write` is missing for someone else's change. */
+  record(thing, value, visibleAtMs, write) {
+    const before = this.stateOf(thing);
+    const change = { value, version: before.version + 1, step: kernel.step, write };
+    this.changesOf(thing).push(
+      Object.assign(change, { visibleAtMs: Math.max(visibleAtMs, before.visibleAtMs) }),
+    );
+    return change;
+  }
+
+  /** Someone else writes a new value, deletes the thing, or changes only what no action binds. */
+  changeFromOutside(thing, how) {
+    const value = { writes: `outside-${kernel.step}`, touches: this.stateOf(thing).value }[how];
+    this.record(thing, value, this.visibleAtMs()).isUnbound = how === 'touches';
+    kernel.note('world changed', `${thing} ${value}`);
+  }
+
+  /** The reply to one arrival of a request. */
+  receive(request) {
+    const strikes = (fault) => this.strikes(fault, request);
+    if (strikes('4xx')) return { status: 422 };
+    if (strikes('5xx before')) return { status: 503 };
+    if (strikes('rate limited')) return { status: 429, retryAfterSeconds: kernel.random.between(1, 3) };
+    if (strikes('refused with 200')) return this.declined(request);
+    const reply = request.isWrite ? this.write(request) : this.read(request);
+    return strikes('5xx after') ? { status: 500 } : reply;
+  }
+
+  declined({ kind }) {
+    const body = WRITES[kind]?.hasFailedWhen ? { declined: true } : kernel.random.pick(ERROR_BODIES);
+    return { status: 200, body };
+  }
+
+  read({ host, kind, tag, item }) {
+    const isVisible = ({ visibleAtMs }) => visibleAtMs <= kernel.nowMs;
     if (kind === 'effects') {
-      const effect = this.effects.find(({ key }) => key === name);
-      return effect ? { status: 200, body: { tag: effect.tag } } : { status: 404 };
+      const effect = this.effects.find((done) => done.key === tag && isVisible(done));
+      return effect ? { status: 200, body: { id: effect.step, tag: effect.write.tag } } : { status: 404 };
     }
-    const { value, version } = this.items.get(name) ?? {};
-    this.looks.push({ host, name, tag, value, step: kernel.step });
+    const change = this.changesOf(`${kind}/${item}`).findLast(isVisible);
+    const { value, version } = change;
+    this.looks.push({ host, tag, value, change, step: kernel.step, atMs: kernel.nowMs });
+    kernel.trace?.(`${String(kernel.nowMs).padStart(6)} ms  target: look  ${host.name} ${tag} sees ${value}`);
     return value ? { status: 200, body: { value, version }, etag: `"${version}"` } : { status: 404 };
   }
 
-  write(request) {
-    const { kind, name, tag, headers } = request;
-    const { retentionMs, isConditional, isUnseen } = WRITES[kind];
-    const key = headers['idempotency-key'];
+  write(write) {
+    const { kind, tag, key } = write;
+    const { retentionMs, verifies, hasFailedWhen } = WRITES[kind];
     const keptMs = retentionMs + this.boundedDelayMs + this.clockSpreadMs;
-    const earlier = this.effects.find((effect) => effect.key === key && kernel.nowMs < effect.atMs + keptMs);
+    const earlier = this.taken.find((other) => other.key === key && kernel.nowMs < other.atMs + keptMs);
     if (earlier) {
       kernel.note('target: repeat ignored', tag);
-      return { status: 200, body: { tag: earlier.tag } };
+      return earlier.isJob ? { status: 202 } : { status: 200, body: { tag } };
     }
-    const item = this.items.get(name) ?? { version: 0 };
-    if (isConditional && 'if-match' in headers && headers['if-match'] !== `"${item.version}"`) {
+    const refusal = this.refusalOf(write);
+    if (refusal) return refusal;
+    if (this.strikes('job dropped', write)) return { status: 202 };
+    if (this.strikes('job finishes later', write)) return this.startJob(write);
+    // Nothing but `verify` could tell, so only actions that have one meet this.
+    if (verifies && this.strikes('write ignored', write)) write.wasIgnored = true;
+    else this.carryOut(write);
+    // As in GraphQL, a part of the reply may fail although the write has not.
+    const hasError = !hasFailedWhen && this.strikes('error beside the effect', write);
+    return { status: 200, body: hasError ? { tag, errors: ['No preview.'] } : { tag } };
+  }
+
+  refusalOf(write) {
+    const { kind, tag, headers, value } = write;
+    const { isConditional, refusesRepeat, hasFailedWhen, method } = WRITES[kind];
+    const state = this.stateOf(write.thing);
+    const meetsCondition =
+      'if-match' in headers
+        ? headers['if-match'] === `"${state.version}"`
+        : !('if-none-match' in headers && state.value);
+    if (isConditional && !meetsCondition) {
       kernel.note('target: condition failed', tag);
       return { status: 412 };
     }
-    this.effects.push({ key, tag, name, before: item.value, step: kernel.step, atMs: kernel.nowMs });
-    if (!isUnseen) Object.assign(item, { value: tag, version: item.version + 1 });
-    kernel.note('target: effect', `${tag} on ${name}`);
-    return { status: 200, body: { tag } };
+    if (method === 'delete' && !state.value) return { status: 404 };
+    if (!refusesRepeat || state.value !== value) return undefined;
+    kernel.note('target: done already', tag);
+    return hasFailedWhen ? this.declined(write) : { status: 405 };
   }
 
-  /** Takes a request as undici's `dispatch` does. */
-  dispatch({ method, path, headers, body }, handler) {
-    const { faults } = this;
-    const { host, random } = kernel;
-    const [, kind, name, tag] = path.split('/');
-    const isWrite = method !== 'GET';
-    const handedOver = { step: kernel.step, clockMs: host.clockMs() };
-    const request = { host, method, path, headers, body, kind, name, tag, isWrite, handedOver };
-    const weight = isWrite ? WRITE_WEIGHT : 1;
-    const strikes = (fault) => faults.strikes(fault, host, weight);
-
-    let isAborted = false;
-    const fail = (error) => kernel.after(1, host, () => handler.onResponseError(controller, error));
-    const controller = {
-      abort(error) {
-        isAborted = true;
-        fail(error);
-      },
-    };
-    const answer = ({ status, body: content = {}, etag }) => {
-      if (isWrite) host.riskyStepsLeft = STEPS_AFTER_A_WRITE;
-      faults.interrupt(host, weight);
-      if (strikes('answer lost')) return;
-      if (strikes('answer cut')) return fail(new Error('The socket closed.'));
-      kernel.after(random.between(1, strikes('answer late') ? MAX_DELAY_MS : 30), host, () => {
-        if (isAborted) return;
-        handler.onResponseStart(controller, status, { 'content-type': 'application/json', etag });
-        handler.onResponseData(controller, Buffer.from(JSON.stringify(content)));
-        handler.onResponseEnd(controller);
-      });
-    };
-
-    faults.interrupt(host, weight);
-    kernel.after(random.between(0, strikes('connection slow') ? TIMEOUT_MS + 500 : 2), host, () => {
-      if (strikes('connection refused')) return fail(new Error('The connection was refused.'));
-      handler.onRequestStart(controller);
-      if (!isAborted) this.carry(request, strikes, answer);
+  startJob(write) {
+    const job = { key: write.key, atMs: kernel.nowMs, isJob: true };
+    this.taken.push(job);
+    const delayMs = this.delayFor(write, kernel.random.between(1, kernel.random.pick([200, 2000, 12_000])));
+    kernel.after(this.keepBusy(delayMs), undefined, () => {
+      this.taken.splice(this.taken.indexOf(job), 1);
+      if (!this.refusalOf(write)) this.carryOut(write);
     });
+    return { status: 202 };
   }
 
-  carry(request, strikes, answer) {
-    const { isWrite, kind, host, path } = request;
-    if (isWrite) {
-      this.writes.push({ ...request, leftAtMs: kernel.nowMs });
-      kernel.note('target: write left', `${host.name} ${path}`);
-    }
-    if (strikes('request lost')) return;
-    const slowestMs = isWrite && restsOnClocks(kind) ? this.boundedDelayMs : MAX_DELAY_MS;
-    const { random } = kernel;
-    const delayMs = strikes('request slow')
-      ? random.pick([slowestMs, random.between(1, slowestMs)])
-      : random.between(1, 30);
-    this.travellingCount += Number(isWrite);
-    kernel.after(delayMs, undefined, () => {
-      this.travellingCount -= Number(isWrite);
-      if (strikes('4xx')) return answer({ status: 422 });
-      if (strikes('5xx before')) return answer({ status: 503 });
-      const reply = isWrite ? this.write(request) : this.read(request);
-      answer(strikes('5xx after') ? { status: 500 } : reply);
-    });
+  carryOut(write) {
+    const { kind, tag, key, thing, value } = write;
+    const before = this.stateOf(thing);
+    const visibleAtMs = this.visibleAtMs(write);
+    const change = WRITES[kind].isUnseen ? undefined : this.record(thing, value, visibleAtMs, write);
+    kernel.note(write.effect ? "target: a proxy's repeat applied" : 'target: effect', `${tag} on ${thing}`);
+    if (write.effect) return;
+    write.effect = { write, key, before, change, visibleAtMs, step: kernel.step, atMs: kernel.nowMs };
+    this.effects.push(write.effect);
+    this.taken.push(write.effect);
+  }
+
+  effectsOf(proposal) {
+    return this.effects.filter(({ write }) => write.proposal === proposal);
   }
 }
+
+export const thingOf = ({ action, item }) => `${typeOf(action)}/${item}`;

@@ -1,56 +1,38 @@
-// Holds what the target did against what the log says that it did.
-import { eventsOf, isOpen } from '../history.ts';
+// Holds the target's effects against each other. One that was overlooked, within a limit of P9, binds nothing.
 import { kernel } from '../kernel.ts';
 import { WRITES } from '../rules.ts';
+import { promiseBrokenBy } from './spelling.ts';
 
-const isRuledOut = (proposal) => eventsOf(proposal, 'EffectRuledOut').length > 0;
-
-function checkStatus({ history, target }, proposal) {
-  const { id, intent, events } = proposal;
-  const effect = target.effects.find(({ tag }) => tag === intent.tag);
-  const done = events.find(({ status }) => status === 'executed');
-  const undone = events.find(({ status }) => status !== 'executed' && !isOpen(status));
-  if (done && !(effect?.step < done.step)) kernel.violate('P3', `${id} is executed, with no effect before.`);
-  // A refusal of authority is a proposal apart, and a repeat of its request may later be let through.
-  const isOwn = intent.proposals.length === 1 || eventsOf(proposal, 'ExecutionStarted').length > 0;
-  if (undone && effect && isOwn && !isRuledOut(proposal))
-    kernel.violate('P3', `${id} was ${undone.status}, yet ${intent.tag} took effect.`);
-  const tripped = ({ trigger, setStep }) => trigger === 'late_effect' && setStep < done.step;
-  if (done && undone && ![...history.stops.values()].some(tripped))
-    kernel.violate('P3', `${id} succeeded after it was ${undone.status}, and no stop was set.`);
-}
-
-function* pairsOf(items) {
+export function* pairsOf(items) {
   for (const [index, second] of items.entries())
     for (const first of items.slice(0, index)) yield [first, second];
 }
 
-export function checkEffects(run) {
-  const { history, target } = run;
-  for (const proposal of history.proposals.values())
-    if (proposal.intent.action in WRITES) checkStatus(run, proposal);
+function* faultsInPair(first, second) {
+  const [one, other] = [first.write.proposal, second.write.proposal];
+  const { action, operation } = one.intent;
+  const isSameThing = first.write.thing === second.write.thing;
+  if (one === other && first.write.wasRepeated && first.write.answer?.status === 429)
+    return kernel.note('limit: a write that was rate-limited behind a repeating proxy was sent again');
+  if (one.stream === other.stream || (operation && operation === other.intent.operation))
+    yield ['P3', 'in one operation'];
+  const hasMoved = first.change && first.change.value !== first.before.value;
+  if (isSameThing && hasMoved && second.write.recheck?.step < first.step) yield ['P4', 'against one state'];
+  const { max, isCappedPerItem } = WRITES[action];
+  if (max === 1 && other.intent.action === action && (isSameThing || !isCappedPerItem))
+    yield ['P1', 'although the limit allows one'];
+}
 
-  const effects = target.effects.map(({ tag }) => {
-    const intent = history.intents.get(tag);
-    const shown = intent.proposals.find(({ review }) => review.request)?.review.observed.item?.value;
-    // The one limit: an operator's "no effect" is believed, and the write may arrive after they looked.
-    const isExcused = intent.proposals.some(isRuledOut);
-    if (isExcused) kernel.note('race: effect after an operator ruled it out');
-    return { ...intent, shown, isExcused };
-  });
-  for (const [first, second] of pairsOf(effects)) {
-    const both = `${first.tag} and ${second.tag} both took effect`;
-    if (first.tag === second.tag) kernel.violate('P3', `${first.tag} took effect twice.`);
-    else if (first.isExcused || second.isExcused) continue;
-    else if (first.operation === second.operation) kernel.violate('P3', `${both}, in one operation.`);
-    else if (first.shown === second.shown && !WRITES[first.action].isUnseen)
-      kernel.violate('P4', `${both}, against one state.`);
+export function checkEffects({ history, target }) {
+  for (const [first, second] of pairsOf(target.effects.filter(({ isOverlooked }) => !isOverlooked))) {
+    const intents = [first, second].map(({ write }) => write.proposal.intent);
+    for (const [promise, how] of faultsInPair(first, second)) {
+      const fault = `${first.write.tag} and ${second.write.tag} both took effect, ${how}.`;
+      kernel.violate(promiseBrokenBy(intents, promise), fault);
+    }
   }
-  const capped = effects.filter(({ action, isExcused }) => action === 'capped' && !isExcused);
-  if (capped.length > WRITES.capped.max) kernel.violate('P1', 'More took effect than the limit allows.');
-
-  for (const { tag, proposals } of history.intents.values()) {
-    if (proposals.filter(({ review }) => review.request).length > 1)
+  for (const { tag, key, proposals } of history.intents.values()) {
+    if (key && proposals.filter(({ review }) => review.request).length > 1)
       kernel.violate('P3', `Repeating the request ${tag} made a second proposal.`);
   }
 }

@@ -1,23 +1,54 @@
 import { eventsOf, isOpen } from '../history.ts';
-import { WRITES } from '../rules.ts';
+import { isSameAction, WRITES } from '../rules.ts';
+import { thingOf } from '../target.ts';
 
-/** `unknown` is an end only where nothing can find out: then it waits for an operator. */
-function mayStayUnknown({ target, deployedConfiguration, rulesOf }, { intent, review }) {
-  const { reconciles, settles } = WRITES[intent.action];
-  const isRedefined = review.request.body.edition !== rulesOf(deployedConfiguration.hash).edition;
-  return isRedefined || !reconciles || (!settles && !target.effects.some(({ tag }) => tag === intent.tag));
+/** The doubts that `verify` can settle: the target has answered, so the state is evidence. */
+const ANSWERED_CODES = ['accepted', 'verify_failed', 'doubtful_refusal', 'rate_limited'];
+
+/** A doubt carries its action's definition, unless the action was edited before the doubt could be recorded. */
+function hasLostItsAction({ history, rulesOf }, proposal) {
+  const start = eventsOf(proposal, 'ExecutionStarted').at(-1);
+  const doubt = eventsOf(proposal, 'OutcomeBecameUnknown').at(-1);
+  const sentUnder = rulesOf(start.data.configurationHash);
+  const isEdited = ({ data }) =>
+    !isSameAction(proposal.intent.action, sentUnder, rulesOf(data.configurationHash));
+  return doubt.host !== start.host && history.activationsBetween(start.step, doubt.step).some(isEdited);
 }
 
-/** Nothing acts on a forged stream, nor on what has to read one: the stops, a target's holder, a limit's. */
-export function isHeldByForgery({ forgedStreams, proposals }, { stream, intent, status }) {
-  if (forgedStreams.has(stream) || forgedStreams.has('stops')) return true;
+/** An executor that lives, and sent nothing, must give its start back. */
+function isKnownUnsent({ network }, proposal) {
+  const [start, ...others] = eventsOf(proposal, 'ExecutionStarted');
+  return (
+    others.length === 0 && !start.host.isDead && !network.writes.some((write) => write.proposal === proposal)
+  );
+}
+
+/** `unknown` is an end only where nothing can find out: then it waits for an operator. */
+function mayStayUnknown(run, proposal) {
+  if (isKnownUnsent(run, proposal)) return false;
+  const { intent, shown, events } = proposal;
+  const { reconciles, settles, verifies } = WRITES[intent.action];
+  const [effect] = run.target.effectsOf(proposal);
+  const isShown =
+    effect && effect.write.value !== shown && run.target.stateOf(thingOf(intent)) === effect.change;
+  const canVerify = verifies && isShown && ANSWERED_CODES.includes(events.at(-1).data.code);
+  return !(canVerify || (reconciles && (settles || effect))) || hasLostItsAction(run, proposal);
+}
+
+/** A late signature can halt any stream, and all work may have to read one that is no operation's. */
+export const isAllHalted = ({ lateSigners, forgedStreams }) =>
+  [...lateSigners.keys()].some((stream) => !stream.startsWith('operation-') && !forgedStreams.has(stream));
+
+/** Nothing acts on a halted stream, nor on what has to read one: the stops, a target's holder, a limit's. */
+function isHeldByHalt(history, { stream, intent, status }) {
+  if (history.isHalted(stream) || history.isHalted('stops')) return true;
   const isShared = (other) =>
-    other.item === intent.item || (other.action === 'capped' && intent.action === 'capped');
+    thingOf(other) === thingOf(intent) || (other.action === 'capped' && intent.action === 'capped');
   const holds = (other) => eventsOf(other, 'ProposalAllowed', 'ProposalApproved').length > 0;
   return (
     status === 'approved' &&
-    [...proposals.values()].some(
-      (other) => forgedStreams.has(other.stream) && holds(other) && isShared(other.intent),
+    [...history.proposals.values()].some(
+      (other) => history.isHalted(other.stream) && holds(other) && isShared(other.intent),
     )
   );
 }
@@ -28,5 +59,5 @@ export const findUnfinished = (run) =>
     (proposal) =>
       isOpen(proposal.status) &&
       !(proposal.status === 'unknown' && mayStayUnknown(run, proposal)) &&
-      !isHeldByForgery(run.history, proposal),
+      !isHeldByHalt(run.history, proposal),
   );

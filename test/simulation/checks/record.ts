@@ -1,6 +1,7 @@
 // Holds the log against its own format, against what clients were told, and against the views.
 import { EVENTS, eventsOf } from '../history.ts';
 import { kernel } from '../kernel.ts';
+import { signerOf } from '../keys.ts';
 import { canonical, sha256 } from './hashes.ts';
 
 function* faultsInLog({ history }) {
@@ -12,7 +13,7 @@ function* faultsInLog({ history }) {
     const where = `${type} at ${stream}/${revision}`;
     if (Buffer.from(signature, 'base64url').toString() !== `${keyId}:countersign-event:${hash}`)
       yield `${where} is not what was signed.`;
-    if (EVENTS[type]?.signers.includes(keyId) === false) yield `${where} has the wrong signer.`;
+    if (EVENTS[type]?.signers.includes(signerOf(keyId)) === false) yield `${where} has the wrong signer.`;
     if (event.payloadHash !== (payload ? sha256(payload.salt + canonical(payload.value)) : null))
       yield `${where} has another payload than was signed.`;
     if (followsForgery) yield `${where} builds on a forged event.`;
@@ -21,11 +22,16 @@ function* faultsInLog({ history }) {
   }
 }
 
-function isRecorded({ proposals, stops }, { route, who, reply, answeredStep }) {
+function isRecorded(history, { route, who, reply, answeredStep }) {
+  const { proposals, stops } = history;
+  const isEarlier = ({ step }) => step < answeredStep;
+  if (route === 'handOff')
+    return eventsOf(history, 'HandoffMinted').some(
+      (event) => isEarlier(event) && event.data.handoffId === reply.id,
+    );
   if (route === 'stop') return stops.get(reply.id)?.setStep < answeredStep;
   if (route === 'resume') return stops.get(reply.id)?.liftedStep < answeredStep;
   const proposal = proposals.get(reply.id);
-  const isEarlier = ({ step }) => step < answeredStep;
   return (
     proposal?.digest === reply.digest &&
     proposal.events.some((event) => isEarlier(event) && event.status === reply.status) &&
@@ -37,7 +43,7 @@ function isRecorded({ proposals, stops }, { route, who, reply, answeredStep }) {
 function* faultsInViews({ history, viewedStatuses }) {
   for (const [hostName, statuses] of viewedStatuses) {
     for (const { id, stream, status, events } of history.proposals.values()) {
-      if (history.forgedStreams.has(stream) || events.at(-1).step > statuses.sinceStep) continue;
+      if (history.isHalted(stream) || events.at(-1).step > statuses.sinceStep) continue;
       if (statuses.byId.get(id) !== status)
         yield `${hostName}'s views have ${id} as ${statuses.byId.get(id)}, and the log as ${status}.`;
     }

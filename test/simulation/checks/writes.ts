@@ -2,66 +2,76 @@
 import { eventsOf, isOpen } from '../history.ts';
 import { kernel } from '../kernel.ts';
 import { tokenIdOf } from '../keys.ts';
-import { ENVIRONMENT, WRITES } from '../rules.ts';
+import { ENVIRONMENT, isSameAction, WRITES } from '../rules.ts';
+import { itemNamed, LOCKED } from '../spellings.ts';
+import { thingOf } from '../target.ts';
 import { canonical, sha256 } from './hashes.ts';
+import { promiseBrokenBy, spelling } from './spelling.ts';
 
-/** The executor reads revocations after the approval, so only an earlier one is sure to be seen. */
-const wasRevoked = ({ history }, name, { approval }) =>
+/** The executor reads revocations after the start, so any earlier one is seen. */
+const wasRevoked = ({ history }, tokenId, { start }) =>
   eventsOf(history, 'TokensRevoked').some(
-    ({ step, data }) => step < approval.step && data.tokenIds.includes(tokenIdOf(name)),
+    ({ step, data }) => step < start.step && data.tokenIds.includes(tokenId),
   );
 
 function* authority(run, sent) {
-  const { write, intent, start, approval, rules } = sent;
-  const activations = eventsOf(run.history, 'ConfigurationActivated').filter(({ step }) => step < start.step);
-  const sinceApproval = activations.slice(activations.findLastIndex(({ step }) => step < approval.step));
-  if (!sinceApproval.some(({ data }) => data.configurationHash === start.data.configurationHash))
+  const { write, intent, proposal, start, approval, rules } = sent;
+  const activations = run.history.activationsBetween(approval.step, start.step);
+  if (!activations.some(({ data }) => data.configurationHash === start.data.configurationHash))
     yield 'ran under a configuration that was not active at or after its approval';
   const { actions, items } = rules.agents[intent.agent];
-  if (!actions.includes(write.kind) || !items.includes(write.name)) yield "is outside its agent's authority";
-  if (!rules.policy[intent.size]) yield 'is denied by policy';
-  if (wasRevoked(run, intent.agent, sent)) yield "ran although its agent's token was revoked";
+  const isAgents = actions.includes(write.kind) && items.includes(write.item);
+  if (!proposal.original && !isAgents) yield "is outside its agent's authority";
+  if (intent.task?.items.includes(write.item) === false) yield 'is outside its handoff';
+  if (!rules.policy[write.query.size] || write.item === LOCKED) yield 'is denied by policy';
+  if (intent.tokenIds.some((id) => wasRevoked(run, id, sent))) yield 'ran although its token was revoked';
   if (write.headers.authorization !== ENVIRONMENT.WRITE_TOKEN) yield 'lacks the write credential';
 }
 
-function* binding({ target }, { write, intent, proposal, rules, recheck, isResend }) {
-  const { nonce, review, digest } = proposal;
+function* binding({ rulesOf }, { write, intent, proposal, rules, recheck, isResend }) {
+  const { nonce, review, digest, shown, events } = proposal;
   if (digest !== `v1:${sha256(canonical({ nonce, review }))}`) yield 'has a digest of something else';
-  const { method, path, body, kind, name } = write;
-  const request = { method, url: `http://127.0.0.1:4000${path}`, body: JSON.parse(body) };
+  const { method, path, body, kind, item, query, effect } = write;
+  const request = { method, url: `http://127.0.0.1:4000${path}`, ...(body && { body }) };
   if (canonical(request) !== canonical(review.request)) yield 'is not the request that was shown';
-  if (kind !== intent.action || name !== intent.item || request.body.size !== intent.size)
-    yield 'is not what its client asked for';
-  if (request.body.edition !== rules.edition) yield 'ran after its action was redefined';
+  const isAskedFor = kind === intent.action && item === intent.item && query.size === intent.size;
+  if (!isAskedFor || (body && body.value !== intent.value)) yield 'is not what its client asked for';
+  if (!isSameAction(kind, rulesOf(events[0].data.configurationHash), rules))
+    yield 'ran after its action was redefined';
 
-  const shown = review.observed.item?.value;
-  const { isConditional = false } = WRITES[kind];
+  const { isConditional = false, isBlind } = WRITES[kind];
   if (review.conditional !== isConditional) yield 'was shown with the wrong guarantee';
-  if (!recheck && !(isResend && isConditional)) yield `was sent with no re-check that found ${shown}`;
-  if (isConditional && target.effects.some(({ tag, before }) => tag === intent.tag && before !== shown))
+  if (!recheck && !isBlind && !(isResend && isConditional))
+    yield `was sent with no re-check that found ${shown}`;
+  if (isConditional && effect && effect.before.value !== shown)
     yield `is conditional, yet took effect on another state than ${shown}`;
 }
 
-function* once({ target, clockSpreadMs }, { write, proposal, isResend }) {
+function* once({ target, network, clockSpreadMs }, { write, proposal, openStarts, isResend }) {
   // Whether or not this one did arrive late, the target had the right to take that long.
   const givenUp = proposal.events.find(({ data }) => data.code === 'never_arrived');
   if (givenUp?.atMs < write.leftAtMs + target.boundedDelayMs)
     yield 'was given up while it could still arrive';
-  const { retentionMs } = WRITES[write.kind];
-  const [first] = target.writes.filter(({ tag }) => tag === write.tag);
   if (!isResend) return;
-  if (!retentionMs) yield 'was sent again to a target that does not ignore repeats';
-  if (write.leftAtMs > eventsOf(proposal, 'ExecutionStarted')[0].atMs + retentionMs + clockSpreadMs)
+  const { retentionMs, method } = WRITES[write.kind];
+  const earlier = network.writes.filter((other) => other !== write && openStarts.includes(other.start));
+  // A target that answers a PUT or DELETE with 429 has asked for it again.
+  const isAskedForAgain =
+    method && earlier.length > 0 && earlier.every(({ answer }) => answer?.status === 429);
+  if (!retentionMs && !isAskedForAgain) yield 'was sent again to a target that does not ignore repeats';
+  if (write.leftAtMs > openStarts[0].atMs + retentionMs + clockSpreadMs)
     yield "was sent again after its key's retention";
-  if (['idempotency-key', 'if-match'].some((name) => write.headers[name] !== first.headers[name]))
-    yield 'was sent again with another key or precondition';
+  const differs = (other) =>
+    ['idempotency-key', 'if-match'].some((name) => write.headers[name] !== other.headers[name]);
+  if (earlier.some(differs)) yield 'was sent again with another key or precondition';
 }
 
-function* oneWriter({ history }, { intent, proposal, start, recheck, isResend }) {
-  if (isResend || !recheck) return;
+function* oneWriter({ history }, { intent, proposal, start, recheck = start, isResend }) {
+  if (isResend) return;
   for (const other of history.proposals.values()) {
     const [started] = eventsOf(other, 'ExecutionStarted');
-    if (other === proposal || other.intent.item !== intent.item || !(started?.step < start.step)) continue;
+    if (other === proposal || thingOf(other.intent) !== thingOf(intent) || !(started?.step < start.step))
+      continue;
     const before = other.events.filter(({ step }) => step < recheck.step);
     if (before.some(({ status }) => !isOpen(status))) continue;
     const areConditional = WRITES[intent.action].isConditional && WRITES[other.intent.action].isConditional;
@@ -73,13 +83,15 @@ function* oneWriter({ history }, { intent, proposal, start, recheck, isResend })
 
 function* lifecycle(run, sent) {
   const { write, intent, proposal, start, approval, rules } = sent;
+  // An edited write that its agent asks for again is the agent's own.
+  const editors = proposal.original || proposal.events[0].data.revises ? intent.editors : [];
+  const interested = [rules.agents[intent.agent].owner, intent.task?.onBehalfOf, ...editors];
   // The clients' own record is the evidence of a vote, since the log is what is being judged.
   const voters = Object.keys(rules.people).filter(
     (name) =>
       rules.people[name].includes('approver') &&
-      name !== rules.agents[intent.agent].owner &&
-      !intent.editors.includes(name) &&
-      !wasRevoked(run, name, sent) &&
+      !interested.includes(name) &&
+      !wasRevoked(run, tokenIdOf(name), sent) &&
       run.history.calls.some(
         ({ route, who, id, body, sentStep }) =>
           route === 'approve' &&
@@ -100,59 +112,78 @@ function* lifecycle(run, sent) {
     yield 'was started after it had ended';
 }
 
-function* stop({ history }, { intent, start, approval }) {
-  const own = {
-    agent: intent.agent,
-    action: intent.action,
-    connection: 'shop',
-    target: `item/${intent.item}`,
+function* stop({ history }, { write, intent, proposal, start, approval }) {
+  const covers = {
+    // An undo is an operator's.
+    agent: (name) => !proposal.original && name === intent.agent,
+    task: (id) => intent.tokenIds.includes(id),
+    action: (name) => name === write.kind,
+    connection: (name) => name === 'shop',
+    target: (name) => name.replace(/(?<=\/).*/, itemNamed) === write.thing,
   };
   for (const { stopId, scope, setStep, liftedStep } of history.stops.values()) {
-    if (liftedStep < approval.step || Object.keys(scope).some((field) => scope[field] !== own[field]))
+    if (liftedStep < approval.step || !Object.keys(scope).every((field) => covers[field](scope[field])))
       continue;
     if (setStep < start.step) yield `was started after ${stopId}, which covers it`;
     else kernel.note('race: stop after the start');
   }
 }
 
-const CHECKS = { P1: authority, P2: binding, P3: once, P4: oneWriter, P5: lifecycle, P6: stop };
+const CHECKS = {
+  P1: authority,
+  P2: binding,
+  P3: once,
+  P4: oneWriter,
+  P5: lifecycle,
+  P6: stop,
+  P10: spelling,
+};
+const GO_BY_NAMES = ['P1', 'P4', 'P6'];
 
 /** Finds the start that a write used up, and the re-check and the approval behind it. */
 function trace(run, write, usedStarts) {
-  const intent = run.history.intents.get(write.tag);
-  const isOwn = (start) => start.host === write.host && start.step < write.handedOver.step;
-  for (const proposal of intent.proposals) {
-    const starts = eventsOf(proposal, 'ExecutionStarted');
-    const start = starts.findLast((candidate) => isOwn(candidate) && !usedStarts.has(candidate));
-    const [approval] = eventsOf(proposal, 'ProposalAllowed', 'ProposalApproved');
-    if (!start || !(approval?.step < start.step)) continue;
-    usedStarts.add(start);
-    const previous = starts[starts.indexOf(start) - 1];
-    const recheck = run.target.looks.findLast(
-      ({ host, tag, value, step }) =>
-        host === write.host &&
-        tag === write.tag &&
-        value === proposal.review.observed.item?.value &&
-        step > (previous ?? approval).step &&
-        step < start.step,
-    );
-    const rules = run.rulesOf(start.data.configurationHash);
-    return { write, intent, proposal, start, approval, recheck, rules, isResend: previous !== undefined };
-  }
-  return undefined;
+  const { proposal, host, handedOver } = write;
+  const starts = eventsOf(proposal, 'ExecutionStarted');
+  const start = starts.findLast(
+    (one) => one.host === host && one.step < handedOver.step && !usedStarts.has(one),
+  );
+  const [approval] = eventsOf(proposal, 'ProposalAllowed', 'ProposalApproved');
+  if (!start || !(approval?.step < start.step)) return undefined;
+  usedStarts.add(start);
+  // A deferral gives back every start before it, so the next is a first attempt again.
+  const deferral = eventsOf(proposal, 'ExecutionDeferred').findLast(({ step }) => step < start.step);
+  const openStarts = starts.filter(({ step }) => step > (deferral ?? approval).step && step <= start.step);
+  const previous = starts[starts.indexOf(start) - 1];
+  const recheck = run.target.looks.findLast(
+    (look) =>
+      look.host === host &&
+      look.tag === write.tag &&
+      look.value === proposal.shown &&
+      look.step > (previous ?? approval).step &&
+      look.step < start.step,
+  );
+  Object.assign(write, { start, recheck });
+  const rules = run.rulesOf(start.data.configurationHash);
+  const isResend = openStarts.length > 1;
+  return { write, intent: proposal.intent, proposal, start, openStarts, approval, recheck, rules, isResend };
 }
 
 export function checkWrites(run) {
   const usedStarts = new Set();
-  for (const write of run.target.writes) {
+  const traced = run.network.writes.map((write) => [write, trace(run, write, usedStarts)]);
+  for (const [write, sent] of traced) {
     const blame = (promise, fault) =>
       kernel.violate(promise, `${write.host.name}'s write ${write.tag} ${fault}.`);
-    const sent = trace(run, write, usedStarts);
     if (!sent) {
       blame('P5', 'has no approval and start of its own in the log');
       continue;
     }
     if (sent.isResend) kernel.note('resent');
-    for (const promise in CHECKS) for (const fault of CHECKS[promise](run, sent)) blame(promise, fault);
+    if (sent.intent.spelling !== sent.intent.item) kernel.note('sent for a second spelling');
+    if (sent.intent.task) kernel.note('sent under a handoff');
+    for (const promise in CHECKS) {
+      const broken = GO_BY_NAMES.includes(promise) ? promiseBrokenBy([sent.intent], promise) : promise;
+      for (const fault of CHECKS[promise](run, sent)) blame(broken, fault);
+    }
   }
 }

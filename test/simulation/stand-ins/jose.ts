@@ -1,7 +1,24 @@
-// Takes the place of jose, which verifies on other threads and so in no fixed order.
-export { errors, SignJWT } from 'jose';
+// Takes the place of jose, which works on other threads and so in no fixed order. A token is its claims as
+// JSON, with the name of the key that is taken to have signed them.
+import { kernel } from '../kernel.ts';
 
-export async function jwtVerify(token) {
+export { errors } from 'jose';
+
+export const tokenSignedBy = (kid, claims) => JSON.stringify({ kid, jti: kernel.random.word(), ...claims });
+
+export class SignJWT {
+  constructor(claims) {
+    this.claims = claims;
+  }
+
+  setProtectedHeader = () => this;
+  setAudience = () => this;
+  setJti = () => this;
+  sign = async (privateKey) => tokenSignedBy(privateKey, this.claims);
+}
+
+export async function jwtVerify(token, keyFor) {
   const { kid, ...payload } = JSON.parse(token);
+  keyFor({ kid });
   return { payload, protectedHeader: { kid } };
 }

@@ -7,7 +7,9 @@ const MAX_LATENESS = 8;
 
 export function setTimeout(callBack, delayMs = 0, ...values) {
   const lateness = delayMs <= POLL_MS ? kernel.random.between(1, MAX_LATENESS) : 1;
-  const task = kernel.after(Math.ceil(delayMs * lateness), kernel.host, () => callBack(...values));
+  const task = kernel.after(Math.ceil(Math.max(0, delayMs) * lateness), kernel.host, () =>
+    callBack(...values),
+  );
   const timer = { task, unref: () => timer };
   return timer;
 }

@@ -3,7 +3,7 @@ import { kernel } from '../kernel.ts';
 
 export class Pool {
   dispatch(options, handler) {
-    kernel.target.dispatch(options, handler);
+    kernel.network.dispatch(options, handler);
   }
 
   async destroy() {}

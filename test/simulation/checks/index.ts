@@ -1,0 +1,24 @@
+import { checkEffects } from './effects.ts';
+import { checkKeys } from './keys.ts';
+import { checkObstacles } from './obstacles.ts';
+import { checkRecord } from './record.ts';
+import { checkRepeats } from './repeats.ts';
+import { checkTruth } from './truth.ts';
+import { checkUndos } from './undo.ts';
+import { checkWrites } from './writes.ts';
+
+/** The first two note on each write and effect what the others go on from. */
+const CHECKS = [
+  checkWrites,
+  checkTruth,
+  checkEffects,
+  checkRepeats,
+  checkUndos,
+  checkObstacles,
+  checkKeys,
+  checkRecord,
+];
+
+export function checkRun(run) {
+  for (const check of CHECKS) check(run);
+}

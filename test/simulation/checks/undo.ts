@@ -1,0 +1,43 @@
+// An undo never overwrites a later write.
+import { kernel } from '../kernel.ts';
+import { WRITES } from '../rules.ts';
+
+/** The changes between two effects that still stand. A write and its undo cancel out. */
+function standingBetween({ target }, written, undone) {
+  const standing = [];
+  const { proposal, thing } = written.write;
+  for (const change of target.changesOf(thing).slice(written.change.version, undone.change.version - 1)) {
+    const { write, isUnbound } = change;
+    if (isUnbound || write?.proposal === proposal) continue;
+    const place = standing.findIndex(
+      (other) => other.write && other.write.proposal === write?.proposal.original,
+    );
+    if (place < 0) standing.push(change);
+    else standing.splice(place);
+  }
+  return standing;
+}
+
+/** The log has no account of a change by someone else, of a proxy's repeat, or of a write that was overlooked. */
+const isOutsideTheLog = (change) =>
+  !change.write || change.write.effect.change !== change || change.write.effect.isOverlooked;
+
+function checkUndo(run, undone) {
+  const { proposal, kind, recheck } = undone.write;
+  const written = run.target.effectsOf(proposal.original).at(-1);
+  kernel.note('undone');
+  if (!written || written.isOverlooked || undone.isOverlooked) return;
+  const later = standingBetween(run, written, undone);
+  if (later.length === 0) return;
+  // Only a conditional undo can be held to a change that came after its re-check, or that reads did not show yet.
+  const shown = later.findLast(
+    ({ version }) => WRITES[kind].isConditional || version <= recheck?.change.version,
+  );
+  const wasKnown = !isOutsideTheLog(later.at(-1)) || (shown && shown.value !== written.change.value);
+  if (wasKnown) kernel.violate('undo', `${proposal.id} undid ${proposal.original.id} over a later write.`);
+  else kernel.note('limit: an undo overwrote a change from outside that no read had shown');
+}
+
+export function checkUndos(run) {
+  for (const effect of run.target.effects) if (effect.write.proposal.original) checkUndo(run, effect);
+}
