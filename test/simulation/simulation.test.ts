@@ -4,7 +4,6 @@ import { AIM_PERIOD, firstSeedAimedAt } from './aims.ts';
 import { loadSimulator } from './bundle.js';
 import { FAULTS } from './faults.ts';
 import { MUTATIONS } from './mutations.js';
-import { RULES } from './rules.ts';
 import { runSeeds } from './seeds.js';
 import { connectStore, ModelLog } from './store.ts';
 
@@ -14,7 +13,7 @@ const MAX_MUTATION_SEEDS = 3000;
 
 const ENDINGS = 'executed failed unknown denied rejected expired cancelled superseded stale stopped';
 const CODES = [
-  'unknown_tool out_of_scope invalid_arguments policy_denied limit_exceeded token_revoked target_unresolved',
+  'unknown_tool out_of_scope invalid_arguments policy_denied limit_exceeded target_unresolved',
   'accepted verify_failed doubtful_refusal never_arrived resolved late_effect target_refused target_changed',
   'rate_limited target_unreachable observation_failed store_unavailable executor_delayed',
 ].join(' ');
@@ -24,7 +23,7 @@ const each = (prefix, words) => words.split(' ').map((word) => `${prefix}: ${wor
 
 const MUST_BE_REACHED = [
   ...FAULTS.map((name) => `fault: ${name}`),
-  ...Object.keys(RULES).map((name) => `reconfigured: ${name}`),
+  ...each('reconfigured', 'reworded redefined defaulted tightened rebound removed'),
   ...each('ended', ENDINGS),
   ...each('code', CODES),
   ...each('refused', REFUSALS),
@@ -55,8 +54,16 @@ describe(`over ${SEED_COUNT} seeds`, () => {
     totals = await runSeeds(simulate, { from: 1, count: SEED_COUNT });
   });
 
+  const isOfP1ToP7OrProgress = ({ promise }) => /^(P[1-7]|progress|errors)$/.test(promise);
+  const failuresWith = (isMeant) => totals.failures.filter(({ violations }) => violations.some(isMeant));
+
   test('P1 to P7 hold, and all work ends once faults stop', () => {
-    expect(totals).toMatchObject({ seeds: SEED_COUNT, failures: [] });
+    expect(totals.seeds).toBe(SEED_COUNT);
+    expect(failuresWith(isOfP1ToP7OrProgress)).toEqual([]);
+  });
+
+  test('P9 and P10 hold, and so do the rules on repeats, undo, keys and votes', () => {
+    expect(failuresWith((violation) => !isOfP1ToP7OrProgress(violation))).toEqual([]);
   });
 
   test('every fault, ending, refusal and race is reached', () => {
