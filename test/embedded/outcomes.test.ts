@@ -25,6 +25,11 @@ const business = useBusiness({
       },
       searched: { ...refund, reconcile: { get: '/refunds/{{ key }}' } },
       trimmed: { ...refund, result: { id: '{{ result.id }}' }, reference: '{{ result.receipt }}' },
+      posted: {
+        ...note,
+        apply: { post: note.apply.put, body: note.apply.body },
+        undo: { action: 'posted', args: {} },
+      },
       verified: { ...actions.set_note, verify: 'after.order.note == args.note' },
       blind: { ...note, undo: { action: 'blind', args: { order_id: '{{ args.order_id }}', note: '' } } },
     };
@@ -137,6 +142,20 @@ test('a rate limit and a failed re-check spend no vote, and the write can be wit
   expect(blocked.writesReceived()).toHaveLength(1);
 });
 
+test('writes that wait behind a rate limit arrive in the order in which they were approved', async () => {
+  const [paid, proposals] = [order(), []];
+  paid.onWrite(() => ({ status: 429, headers: { 'retry-after': '1' } }));
+  for (const text of ['1', '2', '3', '4', '5']) {
+    const args = { order_id: paid.id, note: text };
+    proposals.push(
+      await business.bot.post('/v1/proposals', { action: 'posted', args, key: `order-${text}` }),
+    );
+    await expect.poll(async () => (await business.bot.read(proposals.at(-1))).status).not.toBe('proposed');
+  }
+  await Promise.all(proposals.map((proposal) => business.bot.until(proposal, 'executed')));
+  expect(paid.effects().map(({ body }) => body.note)).toEqual(['1', '2', '3', '4', '5']);
+});
+
 test('a vote that is revoked during the re-check sends nothing', async () => {
   const [paid, reading, held] = [order(), latch(), latch()];
   const voter = await business.system.withNewToken('lead');
@@ -179,6 +198,14 @@ describe('an undo', () => {
     expect(await undo(first)).toMatchObject({ status: 'denied', code: 'target_changed' });
     expect(paid.record.note).toBe('fraud');
     expect([(await undo(second)).status, (await undo(first)).status]).toEqual(['executed', 'executed']);
+  });
+
+  test('is not taken back by a retry of the write', async () => {
+    const paid = order({ note: 'good' });
+    const write = () =>
+      business.bot.propose('set_note', { order_id: paid.id, note: 'bad' }, { key: undefined, repeats: {} });
+    await undo(await write());
+    expect([(await write()).replayed, paid.record.note]).toEqual([true, 'good']);
   });
 
   test('acts again once it has itself been undone', async () => {
@@ -228,6 +255,8 @@ test('a retry finds its write whatever has become of the rules', async () => {
     });
     expect(await send()).toMatchObject(replays);
   }
+  await business.reconfigure();
+  expect(await pay('trimmed', orders[2], { key: undefined, repeats: {} })).toMatchObject(replays[2]);
   await business.reconfigure(({ agents }) => (agents['support-bot'].actions = ['get_order']));
   expect(await send()).toMatchObject(
     Array(3).fill({ http: 409, code: 'duplicate', proposalStatus: 'executed' }),

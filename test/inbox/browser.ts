@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { existsSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import axe from 'axe-core';
@@ -42,8 +43,13 @@ export function useBrowser(systemOf) {
   let browser;
   const cookies = new Map();
   beforeAll(async () => void (browser = await launch()));
-  // Closing only a page can hang while it is navigating.
-  afterEach(() => Promise.all(browser.contexts().map((context) => context.close())));
+  // Closing can hang while a page is navigating. What is left then goes with the browser.
+  afterEach(() =>
+    Promise.race([
+      Promise.all(browser.contexts().map((context) => context.close())),
+      sleep(5000, undefined, { ref: false }),
+    ]),
+  );
   afterAll(() => browser?.close());
   const stranger = async () => (await browser.newContext()).newPage();
   return {

@@ -27,6 +27,7 @@ interface Look extends Omit<StepToPrepare, 'step' | 'render' | 'connection'> {
   readonly situation: Situation;
   readonly step: ObserveStep;
   readonly more: Scope;
+  readonly isAccepted?: boolean;
 }
 
 const connectorSteps = new WeakMap<ObserveStep, JsonObject>();
@@ -70,7 +71,10 @@ async function lookAtWhole(
     value: connections.scrubObserved(value, removed),
     ...connections.scrub(rest as JsonObject),
   };
-  const state = (use === 'reconcile' ? findingOf : stateOf)(lookUpOf(reply, toLook));
+  const state = (use === 'reconcile' ? findingOf : stateOf)({
+    isAccepted: toLook.isAccepted,
+    ...lookUpOf(reply, toLook),
+  });
   const { tag, http, longNumbers } = reply;
   return {
     state,

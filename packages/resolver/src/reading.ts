@@ -11,6 +11,8 @@ export interface LookUp {
   readonly where: string;
   readonly step: ObserveStep & { readonly found_when?: string };
   readonly reply: Observation;
+  /** For `reconcile`: the target has taken the write as a job. */
+  readonly isAccepted?: boolean;
   /** The action's variables, with these added. */
   readonly variablesWith: (more: Scope) => Scope;
 }
@@ -92,6 +94,8 @@ export function findingOf(lookUp: LookUp): Json {
   if (result === 'unclear') {
     throw unobservable(where, 'The reply may or may not show the write. Say which with `found_when`.', true);
   }
+  if (lookUp.isAccepted && searchResultOf(reply.searched ?? reply.value) !== 'nothing')
+    throw unobservable(where, 'The target still shows a job that has not finished.');
   requireWholeLists(lookUp);
   return null;
 }

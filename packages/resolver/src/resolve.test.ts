@@ -53,7 +53,8 @@ async function load(connections, more = {}, environment = {}, folder = folderWit
     connections: opened,
     callWith,
     resolve: (args?, shown?) => resolve(opened, callWith(args), 'k', shown),
-    reconcile: () => look(opened, { ...reconciling, situation: callWith(), step: action.reconcile }),
+    reconcile: (more?) =>
+      look(opened, { ...reconciling, ...more, situation: callWith(), step: action.reconcile }),
     leadsAsIn: (review) => isSameDestination(opened, review, action),
     async send({ request }) {
       const send = { writes: true, key: 'k', signal: AbortSignal.timeout(30_000) };
@@ -287,6 +288,27 @@ test('a bare list whose header names a next page is not taken for the whole', as
     return (await gate.resolve()).denial?.code;
   };
   expect([await denialUnder('2'), await denialUnder('')]).toEqual(['observation_failed', undefined]);
+});
+
+test('a job that the target has accepted is not missing while it runs, but only once it has gone or failed', async () => {
+  const shop = await shopWith();
+  const reconcile = {
+    get: '/r',
+    found_when: "result.state == 'finished'",
+    absent_when: "result.state == 'failed'",
+  };
+  const gate = await load(at(shop.url), { reconcile });
+  const shown = [];
+  for (const reply of [[{ id: 1, state: 'running' }], [{ id: 1, state: 'failed' }], [{}, 404]]) {
+    shop.reply = reply;
+    shown.push(
+      await gate.reconcile({ isAccepted: true }).then(
+        ({ value }) => value,
+        () => 'unclear',
+      ),
+    );
+  }
+  expect(shown).toEqual(['unclear', null, null]);
 });
 
 describe('the destination of a write', () => {

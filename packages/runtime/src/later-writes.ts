@@ -40,7 +40,9 @@ export async function findLaterWrites(
   const laterIds = new Set<string>();
   let isComplete = true;
   for (const keys of keysByTarget) {
-    const holders = (await Promise.all(keys.flatMap((key) => (key ? [recentHolders(reader, key)] : [])))).flat();
+    const holders = (
+      await Promise.all(keys.flatMap((key) => (key ? [recentHolders(reader, key)] : [])))
+    ).flat();
     const place = holders.indexOf(id);
     if (place < 0 || place > MAX_LATER_HOLDERS) isComplete = false;
     for (const holder of place < 0 ? holders : holders.slice(0, place)) laterIds.add(holder);

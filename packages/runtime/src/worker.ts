@@ -1,14 +1,16 @@
 import type { Topic } from '@countersign/bus';
 import { operationIdOfStream } from '@countersign/core';
 import type { Logger } from './logger.ts';
-import type { RunningService, ServiceContext } from './service.ts';
+import type { ServiceContext } from './service.ts';
 
 const MAX_RUNNING_LANES = 512;
 /** Wakes beyond this are dropped. The sweep brings their work back. */
 const MAX_QUEUED = 100_000;
 
-/** Does whatever one operation needs next, and may ask to be run again. */
-export type Step = (operationId: string) => Promise<{ readonly againInMs: number } | undefined>;
+/** Does whatever one operation needs next, and may ask to be run again: after a pause, or once another has moved. */
+export type Step = (
+  operationId: string,
+) => Promise<{ readonly againInMs: number; readonly orAfter?: string } | undefined>;
 
 /** Runs one step at a time in each lane, and many lanes at once. */
 export class WorkQueue {
@@ -16,7 +18,9 @@ export class WorkQueue {
   private readonly waitingLanes = new Set<string>();
   private readonly running = new Set<Promise<void>>();
   /** One for each operation, or every wake of one that must wait would start a further round of polling. */
-  private readonly reminders = new Map<string, NodeJS.Timeout>();
+  private readonly reminders = new Map<string, () => void>();
+  /** By the operation that they wait for. */
+  private readonly followers = new Map<string, Set<() => void>>();
   private queuedCount = 0;
   private isStopped = false;
 
@@ -55,12 +59,10 @@ export class WorkQueue {
       if (this.isStopped) break;
       lane.delete(operationId);
       this.queuedCount--;
-      clearTimeout(this.reminders.get(operationId));
-      this.reminders.delete(operationId);
+      this.reminders.get(operationId)?.();
       try {
         const again = await this.step(operationId);
-        const remind = () => this.add(operationId, laneName);
-        if (again) this.reminders.set(operationId, setTimeout(remind, again.againInMs).unref());
+        if (again) this.remindOf(operationId, laneName, again.againInMs, again.orAfter);
       } catch (error) {
         this.logger.error(
           { operationId, err: error },
@@ -71,6 +73,24 @@ export class WorkQueue {
     this.lanes.delete(laneName);
   }
 
+  /** A reminder is kept as the function that cancels it. */
+  private remindOf(operationId: string, laneName: string, afterMs: number, leaderId = operationId): void {
+    const remind = () => this.add(operationId, laneName);
+    const timer = setTimeout(remind, afterMs).unref();
+    const followers = this.followers.get(leaderId) ?? new Set();
+    this.followers.set(leaderId, followers.add(remind));
+    this.reminders.set(operationId, () => {
+      clearTimeout(timer);
+      this.reminders.delete(operationId);
+      if (followers.delete(remind) && followers.size === 0) this.followers.delete(leaderId);
+    });
+  }
+
+  /** Runs the steps that wait for this operation. */
+  noteChange(operationId: string): void {
+    for (const remind of [...(this.followers.get(operationId) ?? [])]) remind();
+  }
+
   async stop(): Promise<void> {
     this.isStopped = true;
     await Promise.all(this.running);
@@ -78,11 +98,7 @@ export class WorkQueue {
 }
 
 /** Runs `step` for each operation that a topic's messages name. Nothing else in a message is used. */
-export async function startWorker(
-  context: ServiceContext,
-  topic: Topic,
-  step: Step,
-): Promise<RunningService> {
+export async function startWorker(context: ServiceContext, topic: Topic, step: Step): Promise<WorkQueue> {
   const queue = new WorkQueue(step, context.logger);
   await context.bus.subscribe({
     topic,

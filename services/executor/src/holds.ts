@@ -3,13 +3,14 @@ import { loadProposal } from '@countersign/runtime';
 import type { Job } from './executor.ts';
 
 /** Takes every target, in one order for all executors so that two moves cannot wait for each other. */
-export async function takeTargets({ executor, proposal, review }: Job): Promise<Take['outcome']> {
+export async function takeTargets({ executor, proposal, review }: Job): Promise<Take> {
   const { journal, reader, names } = executor;
   const taker = { proposalId: proposal.id, conditional: review.conditional };
   const byName = new Map(review.targets.map((target) => [foldName(target), target]));
   for (const [, target] of [...byName].sort(([left], [right]) => (left < right ? -1 : 1))) {
     const [targetKey, formerKey] = targetKeysFor(names, target);
-    const { refusal } = await journal.change(holdStream(targetKey), async (recorded) => {
+    const tried: { take?: Take } = {};
+    await journal.change(holdStream(targetKey), async (recorded) => {
       const holders =
         recorded.length === 0 && formerKey ? await reader.load(holdStream(formerKey)) : recorded;
       const found = await Promise.all(holders.map(({ proposalId }) => loadProposal(reader, proposalId)));
@@ -18,10 +19,10 @@ export async function takeTargets({ executor, proposal, review }: Job): Promise<
         ...holder,
         status: found[index]?.proposal.status ?? 'unknown',
       }));
-      const take = takeTarget(known, taker);
-      return take.outcome === 'taken' ? take.events : { code: take.outcome, message: take.holder };
+      tried.take = takeTarget(known, taker);
+      return tried.take.events;
     });
-    if (refusal) return refusal.code as Take['outcome'];
+    if (tried.take && tried.take.outcome !== 'taken') return tried.take;
   }
-  return 'taken';
+  return { outcome: 'taken', events: [] };
 }

@@ -1,5 +1,6 @@
 import { setMaxListeners } from 'node:events';
 import { TOPICS } from '@countersign/bus';
+import { operationIdOfStream } from '@countersign/core';
 import { startWorker, type RunningService } from '@countersign/runtime';
 import { joinDrills } from './drills.ts';
 import type { Executor } from './executor.ts';
@@ -14,12 +15,16 @@ export async function startExecutor(context: Omit<Executor, 'shutdown' | 'unsent
   const worker = await startWorker(executor, TOPICS.executions, (operationId) =>
     advanceOperation(executor, operationId),
   );
+  const stopFollowing = executor.watcher.onEvent(({ stream }) =>
+    worker.noteChange(operationIdOfStream(stream) ?? ''),
+  );
   const drills = await joinDrills(executor);
   return {
     async stop() {
       await worker.stop();
       shutdown.abort();
       stopWatching();
+      stopFollowing();
       await drills.stop();
     },
   };

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Configuration, Trigger } from '@countersign/config';
 import { attemptsOf, DOUBTS, isRefusal } from '@countersign/core';
-import type { Ending, Proposal, ProposalCommand } from '@countersign/core';
+import type { Change, Ending, Json, Proposal, ProposalCommand } from '@countersign/core';
 import { commandProposal, setStop, signalBreakers } from '@countersign/runtime';
 import { StoreUnavailableError } from '@countersign/store';
 import type { Executor, Job } from './executor.ts';
@@ -46,12 +46,23 @@ export async function signal(
 const hasMetAnotherState = ({ status, drift = [] }: Ending) =>
   status === 'stale' && (drift.length === 0 || drift.some(({ path }) => /^observed(\.|$)/.test(path)));
 
+/** What was shown may hold a write credential that a separate proposer could not recognise. */
+function scrubbed({ executor, configuration }: Held, ending: Ending): Ending {
+  if (!ending.drift?.length) return ending;
+  const drift = executor.connections.for(configuration).scrub(ending.drift as unknown as Json);
+  return { ...ending, drift: drift as unknown as Change[] };
+}
+
 export async function end(
   held: Held,
   ending: Ending,
   attempt = attemptsOf(held.proposal),
 ): Promise<undefined> {
-  const ended = await recordPatiently(held, { type: 'EndWithoutEffect', attempt, ending });
+  const ended = await recordPatiently(held, {
+    type: 'EndWithoutEffect',
+    attempt,
+    ending: scrubbed(held, ending),
+  });
   if (isRefusal(ended)) return;
   const triggers: Trigger[] = [];
   if (hasMetAnotherState(ending)) triggers.push('version_mismatch');

@@ -1,4 +1,4 @@
-import { sameJson, type Doubt, type Json, type Search, type StateAfter } from '@countersign/core';
+import { DOUBTS, sameJson, type Doubt, type Json, type Search, type StateAfter } from '@countersign/core';
 import { look, observeAgain, withDeadline } from '@countersign/resolver';
 import { verify } from './aftermath.ts';
 import { openLine } from './apply.ts';
@@ -20,8 +20,9 @@ async function askReconcile(job: Job, { cause }: Doubt, exchange: Exchange): Pro
   if (!step) return NOTHING;
   const askedAtMs = executor.world.nowMs();
   const place = { where: 'reconcile', use: 'reconcile', observations: {} } as const;
+  const isAccepted = cause.code === DOUBTS.accepted.code;
   const more = { key, answer: cause.result ?? null };
-  const { value } = await look(connections, { ...place, action, situation: review, step, more });
+  const { value } = await look(connections, { ...place, action, situation: review, step, more, isAccepted });
   if (value !== null) return found(job, value, exchange);
   // A look-up that was written for another request may find this one, but cannot rule it out.
   return job.definition === 'edited' ? NOTHING : { shows: 'missing', askedAtMs };

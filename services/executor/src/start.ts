@@ -19,7 +19,7 @@ export const STORE_OUTAGE: Obstacle = {
 };
 
 /** The start may or may not be in the log. Either way nothing was sent, and only this executor knows that. */
-async function disown(job: Job, claim: string): Promise<undefined> {
+async function disown(job: Job, claim: string): Promise<void> {
   const { executor, proposal } = job;
   const nowMs = executor.world.nowMs();
   const next = deferOrEnd(proposal, STORE_OUTAGE, nowMs);
@@ -58,6 +58,7 @@ export async function start(job: Job, { precondition, idempotentForMs }: Sendabl
     return await end(job, { ...started, status: started.code === 'expired' ? 'expired' : 'denied' });
   } catch (error) {
     if (isResend || !(error instanceof StoreUnavailableError)) throw error;
-    return disown(job, claim);
+    await disown(job, claim);
+    return undefined;
   }
 }

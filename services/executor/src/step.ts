@@ -1,4 +1,11 @@
-import { attemptsOf, deferOrEnd, DOUBTS, operationStream, type Ending } from '@countersign/core';
+import {
+  attemptsOf,
+  deferOrEnd,
+  DOUBTS,
+  operationIdOf,
+  operationStream,
+  type Ending,
+} from '@countersign/core';
 import { demandsOf, reserveLimits, type Step } from '@countersign/runtime';
 import type { Executor, Job } from './executor.ts';
 import { takeTargets } from './holds.ts';
@@ -47,8 +54,9 @@ async function execute(job: Job): ReturnType<Step> {
     const take = await takeTargets(job);
     // The holder may be waiting out a rate limit, so the longer it takes the less often we look.
     const busyPauseMs = Math.max(BUSY_PAUSE_MS, (nowMs - proposal.updatedAtMs) / 10);
-    if (take === 'busy') return { againInMs: Math.min(busyPauseMs, LONGEST_PAUSE_MS) };
-    if (take === 'unresolved') return end(job, UNRESOLVED);
+    if (take.outcome === 'busy')
+      return { againInMs: Math.min(busyPauseMs, LONGEST_PAUSE_MS), orAfter: operationIdOf(take.holder) };
+    if (take.outcome === 'unresolved') return end(job, UNRESOLVED);
   }
   const rechecked = await recheck(job);
   if ('ending' in rechecked) return end(job, rechecked.ending);

@@ -1,14 +1,8 @@
+import { mayBeRepeated } from '@countersign/core';
 import type { HttpRequest } from './request.ts';
 
 /** These refuse the credential or the form of a request, so a first arrival would have been refused too. */
 const REFUSED_WHATEVER_THE_STATE = new Set([401, 406, 407, 411, 413, 414, 415, 417, 421, 426, 428, 431]);
-
-/**
- * RFC 9110 lets a proxy repeat GET, PUT and DELETE, and nginx does so by default. Proxies written in Go also
- * repeat a request that has an Idempotency-Key and no body.
- */
-const mayBeRepeated = ({ method, body }: HttpRequest): boolean =>
-  ['GET', 'PUT', 'DELETE'].includes(method) || body === undefined;
 
 /**
  * Whether this refusal of a write could be the answer to a proxy's repeat, after a first arrival that had its

@@ -209,6 +209,12 @@ describe("a refusal that a proxy's repeat may have caused", () => {
       { review: { ...deleting.review, observed: { doc: null } }, ...stateOf(null) },
       'failed not_found',
     ],
+    [
+      'nothing has moved yet, on a target that is declared to lag',
+      REFUSED,
+      { ...stateOf({ text: 'old' }), settlesWithinMs: 60_000 },
+      DOUBTED,
+    ],
     ['nothing has moved', REFUSED, stateOf({ text: 'old' }), 'failed target_refused'],
     [
       'it asks for a pause, and nothing has moved',

@@ -1,4 +1,4 @@
-import type { Json } from '../json.ts';
+import { sameJson, type Json } from '../json.ts';
 import type { ProposalCommand } from '../operation/decide.ts';
 import { attemptsOf, openAttemptsOf, type Ending } from '../operation/execution-commands.ts';
 import type { Explanation, Proposal } from '../operation/proposal.ts';
@@ -170,7 +170,12 @@ function afterSearch(write: StartedWrite, doubt: Doubt, found: Search, state: St
     const effect = code === DOUBTS.accepted.code ? kept : { ...kept, result: null };
     return { type: 'read_back', effect, afterMs: 0 };
   }
-  if (refusal && state && refusalStands(refusal, write.review, state))
+  // A target that is declared to lag may yet show the write in a state that has not moved.
+  const mayLag =
+    write.settlesWithinMs !== undefined &&
+    !state?.hasNewTag &&
+    sameJson(state?.observed, write.review.observed);
+  if (refusal && state && !mayLag && refusalStands(refusal, write.review, state))
     return takeRefusal(write, refusal, { detail, ...kept }, state);
   if (found.shows === 'never' || (found.shows === 'missing' && hasSettled(write, found.askedAtMs))) {
     const never = { code: 'never_arrived', message: 'The target has no record of this write.' };

@@ -82,3 +82,20 @@ test('a breaker counts each attempt once, and only within its window', () => {
     'BreakerWouldTrip',
   ]);
 });
+
+test('writes that find their target busy take it in the order in which they came', () => {
+  const statuses = { first: 'approved', a: 'approved', b: 'approved', c: 'approved', late: 'approved' };
+  let holders = [{ proposalId: 'first', conditional: false }];
+  const tries = (...ids) =>
+    ids.map((proposalId) => {
+      const known = holders.map((holder) => ({ ...holder, status: statuses[holder.proposalId] }));
+      const { outcome, holder, events } = takeTarget(known, { proposalId, conditional: false });
+      holders = events[0]?.data.holders ?? holders;
+      return holder ?? outcome;
+    });
+  expect(tries('a', 'b', 'c', 'first')).toEqual(['first', 'a', 'b', 'taken']);
+  statuses.first = 'executed';
+  expect(tries('late', 'c', 'b', 'a')).toEqual(['c', 'b', 'a', 'taken']);
+  Object.assign(statuses, { a: 'executed', b: 'cancelled' });
+  expect(tries('late', 'c')).toEqual(['c', 'taken']);
+});

@@ -4,9 +4,14 @@ import { streamOf, type Stream, type StreamKind } from '../stream.ts';
 export interface Holder {
   readonly proposalId: string;
   readonly conditional: boolean;
+  /** It does not hold the target yet, and waits for its turn. */
+  readonly waits?: true;
 }
 
-/** The latest holder comes last. Any before it were still `unknown` when it took the target. */
+/** Those beyond this wait in no order, until the queue is empty. */
+const MAX_WAITERS = 100;
+
+/** Those that wait come first, in their order. The latest holder comes last, after any that were still `unknown`. */
 export type Holders = readonly Holder[];
 
 export interface HoldEvent {
@@ -25,22 +30,57 @@ export const HOLDS: StreamKind<Holders, HoldEvent> = {
 
 export const holdStream = (targetKey: string): Stream<Holders, HoldEvent> => streamOf(HOLDS, targetKey);
 
-export type Take =
-  | { readonly outcome: 'taken'; readonly events: readonly HoldEvent[] }
-  | { readonly outcome: 'busy' | 'unresolved'; readonly holder: string };
+export type Take = { readonly events: readonly HoldEvent[] } & (
+  | { readonly outcome: 'taken' }
+  /** `holder` is the one whose end is awaited next. */
+  | { readonly outcome: 'busy' | 'unresolved'; readonly holder: string }
+);
 
-/** A target is free once its holder has ended. No lease frees it, since the write may still arrive. */
+const recording = (holders: readonly Holder[]): HoldEvent[] => [
+  {
+    type: 'TargetTaken',
+    data: {
+      holders: holders.map(({ proposalId, conditional, waits }) => ({
+        proposalId,
+        conditional,
+        ...(waits && { waits }),
+      })),
+    },
+  },
+];
+
+/**
+ * A target is free once its holder has ended. No lease frees it, since the write may still arrive. Writes that
+ * find it busy take their turns in order, or an older value could be the one that stays.
+ */
 export function takeTarget(holders: readonly (Holder & { readonly status: Status })[], taker: Holder): Take {
   if (holders.at(-1)?.proposalId === taker.proposalId) return { outcome: 'taken', events: [] };
-  const open = holders.filter(
-    ({ proposalId, status }) => !isFinal(status) && proposalId !== taker.proposalId,
+  const open = holders.filter(({ status }) => !isFinal(status));
+  const waiters = open.filter(({ waits, status }) => waits && status !== 'unknown');
+  const place = waiters.findIndex(({ proposalId }) => proposalId === taker.proposalId);
+  const holding = open.filter(
+    (holder) => !waiters.includes(holder) && holder.proposalId !== taker.proposalId,
   );
-  for (const { proposalId, status, conditional } of open) {
-    if (status !== 'unknown') return { outcome: 'busy', holder: proposalId };
-    if (!conditional || !taker.conditional) return { outcome: 'unresolved', holder: proposalId };
+
+  const doubted = holding.find(
+    ({ status, conditional }) => status === 'unknown' && !(conditional && taker.conditional),
+  );
+  if (doubted) return { outcome: 'unresolved', holder: doubted.proposalId, events: [] };
+  const ahead =
+    (place < 0 ? waiters : waiters.slice(0, place)).at(-1) ??
+    holding.find(({ status }) => status !== 'unknown');
+  if (!ahead) {
+    const behind = waiters.filter(({ proposalId }) => proposalId !== taker.proposalId);
+    return { outcome: 'taken', events: recording([...behind, ...holding, taker]) };
   }
-  const kept = open.map(({ proposalId, conditional }) => ({ proposalId, conditional }));
-  return { outcome: 'taken', events: [{ type: 'TargetTaken', data: { holders: [...kept, taker] } }] };
+  const joins = place < 0 && waiters.length < MAX_WAITERS;
+  const waiter = { proposalId: taker.proposalId, conditional: false, waits: true } as const;
+  const others = holders.filter((holder) => !holder.waits || holder.status === 'unknown');
+  return {
+    outcome: 'busy',
+    holder: ahead.proposalId,
+    events: joins ? recording([...waiters, waiter, ...others]) : [],
+  };
 }
 
 /** A write that may have run since a backup holds its target, whoever else does. */

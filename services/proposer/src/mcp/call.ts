@@ -9,7 +9,7 @@ import {
   type Refusal,
 } from '@countersign/core';
 import { findVisible, parseInput, refusalForError, viewProposal, type ProposalView } from '@countersign/http';
-import { commandProposal, type Found } from '@countersign/runtime';
+import type { Found } from '@countersign/runtime';
 import {
   ProtocolError,
   ProtocolErrorCode,
@@ -24,6 +24,7 @@ import { propose } from '../repeats/index.ts';
 import type { Exchange } from './exchange.ts';
 import { resultOf, resultOfRefusal, standingOf, statusOf } from './results.ts';
 import { workingTaskOf } from './tasks.ts';
+import { withdraw } from './withdraw.ts';
 
 const PROGRESS_INTERVAL_MS = 5000;
 
@@ -104,12 +105,6 @@ async function findOrPropose(
   );
 }
 
-/** The model believes that a call which its client gave up on has failed, so it must not run after all. */
-async function withdraw({ proposer, principal }: Exchange, { id, successor }: ProposalView): Promise<void> {
-  // Too late is no error. A retry then joins the write, and learns of it.
-  await commandProposal(proposer, successor?.id ?? id, { type: 'CancelProposal', by: principal.name });
-}
-
 async function answer(exchange: Exchange, name: string, context: ServerContext): Promise<CallToolResult> {
   const report = progressReporter(context);
   await report('Checking the call.');
@@ -132,7 +127,7 @@ async function answer(exchange: Exchange, name: string, context: ServerContext):
   if (name !== WAIT_TOOL || statusOf(first) !== 'unknown') alsoUntil.push('unknown');
   const view = await follow(exchange, found, alsoUntil, report);
   // A call that joined an earlier one leaves it alone, since that caller may have been told of it.
-  if (exchange.abandoned.aborted && found.replayed === false && !view.final) await withdraw(exchange, view);
+  if (exchange.abandoned.aborted && found.replayed === false && !view.final) await withdraw(exchange, found);
   if (takesTasks && !view.final && statusOf(view) !== 'unknown')
     return { resultType: 'task', content: [], ...workingTaskOf(exchange, view) };
   return resultOf(exchange, replayed ? { ...view, replayed } : view, replayed && first.final);

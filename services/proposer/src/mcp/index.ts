@@ -114,5 +114,10 @@ export function startGateway(proposer: Proposer, server: Server): Promise<Runnin
       return admitted ? relay(gateway, admitted, reply) : reply.hijack();
     },
   });
-  return Promise.resolve({ stop: () => Promise.resolve(gateway.cancellations.stop()) });
+  return Promise.resolve({
+    stop() {
+      gateway.cancellations.stop();
+      return Promise.resolve();
+    },
+  });
 }

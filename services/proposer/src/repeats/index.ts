@@ -54,8 +54,8 @@ function findSame(
 }
 
 /**
- * Where the configuration denies a call or derives its key, it may have done neither when the call was first
- * made. The retry of a write that is open or has run must still find it.
+ * Where the configuration denies a call or names its operation, it may have done otherwise when the call was
+ * first made. The retry of a write that is open or has run must still find it.
  */
 async function findUnderEarlierRules(request: Request): Promise<Submitted | Refusal | undefined> {
   const { proposer, sent, checked } = request;
@@ -65,7 +65,7 @@ async function findUnderEarlierRules(request: Request): Promise<Submitted | Refu
       ? operationNamedBy(proposer, caller.agent.name, action, key)
       : operationIdOf(revises ?? ''),
     assignedTo(proposer, intentOf(proposer, sent, sent.args, 'key')),
-    sent.repeats && !('denial' in checked)
+    sent.repeats && !('denial' in checked) && checked.derivedKey !== undefined
       ? assignedTo(proposer, intentOf(proposer, sent, sent.args, 'content'))
       : null,
   ]);
@@ -146,7 +146,8 @@ export async function propose(proposer: Proposer, arrived: Submission, precondit
   if (checked.action?.effect === 'read') return submitAs(request);
 
   const call = 'denial' in checked ? undefined : checked;
-  const earlier = !call || call.derivedKey !== undefined ? await findUnderEarlierRules(request) : undefined;
+  const mayHaveChanged = !call || call.derivedKey !== undefined || sent.repeats !== undefined;
+  const earlier = mayHaveChanged ? await findUnderEarlierRules(request) : undefined;
   if (earlier) return earlier;
   if (call?.derivedKey !== undefined) return submitUnderDerivedKey(request, call, call.derivedKey);
   return sent.repeats ? submitWithoutKey(request) : submitAs(request);

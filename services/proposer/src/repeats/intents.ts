@@ -49,7 +49,9 @@ export async function joins(
   const joining = joiningOf(earlier, { ...repeats, shares, windowMs, nowMs: proposer.world.nowMs() });
   if (joining !== 'joins_unless_written_since') return joining === 'joins';
   // One that waits or is unknown may yet come to nothing, and then this would be a second effect.
-  return !(await findLaterWrites(proposer, earlier)).writes.some(({ status }) => status === 'executed');
+  const { writes } = await findLaterWrites(proposer, earlier);
+  // An undo does not count, or a retry would bring back what an operator has just taken away.
+  return !writes.some(({ status, facts }) => status === 'executed' && facts.undoes === null);
 }
 
 export async function assignedTo({ reader }: Proposer, { id, formerId }: Intent): Promise<string | null> {
