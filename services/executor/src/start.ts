@@ -55,10 +55,10 @@ export async function start(job: Job, { precondition, idempotentForMs }: Sendabl
     });
     if (!isRefusal(started)) return { ...job, proposal: started.proposal };
     if (started.code === 'overtaken' || isResend) return undefined;
-    return await end(job, { ...started, status: started.code === 'expired' ? 'expired' : 'denied' });
+    await end(job, { ...started, status: started.code === 'expired' ? 'expired' : 'denied' });
   } catch (error) {
     if (isResend || !(error instanceof StoreUnavailableError)) throw error;
     await disown(job, claim);
-    return undefined;
   }
+  return undefined;
 }
