@@ -265,6 +265,17 @@ test('a retry finds its write whatever has become of the rules', async () => {
   await business.reconfigure();
 });
 
+test("a retry with the caller's key finds its write after the action has lost its own key", async () => {
+  await business.reconfigure(({ actions }) => (actions.trimmed.key = '{{ args.order_id }}'));
+  const paid = order();
+  const first = await pay('trimmed', paid, { key: 'ticket-2' });
+  await business.reconfigure();
+  expect(await pay('trimmed', paid, { key: 'ticket-2' })).toMatchObject({ id: first.id, replayed: true });
+  expect(paid.effects()).toHaveLength(1);
+  await pay('trimmed', paid, { key: 'ticket-3' });
+  expect(paid.effects()).toHaveLength(2);
+});
+
 test('finding out outlives the removal of an action, and never asks another host', async () => {
   const { system, target, oncall } = business;
   const [paid, other] = [order(), await startTarget()];

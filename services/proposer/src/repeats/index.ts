@@ -16,7 +16,15 @@ import type { Proposer } from '../proposer.ts';
 import { contentHashesIn } from '../record.ts';
 import type { Submission, Submitted } from '../submission.ts';
 import { normalised, submit, type Checked, type Precondition } from '../submit.ts';
-import { assign, assignedTo, assignUnlessJoined, intentOf, joins, joinsOperation } from './intents.ts';
+import {
+  assign,
+  assignedTo,
+  assignUnlessJoined,
+  intentOf,
+  joins,
+  joinsOperation,
+  overruledKeyOf,
+} from './intents.ts';
 
 type Result = Promise<Submitted | Refusal>;
 
@@ -57,7 +65,10 @@ function findSame(
  * Where the configuration denies a call or names its operation, it may have done otherwise when the call was
  * first made. The retry of a write that is open or has run must still find it.
  */
-async function findUnderEarlierRules(request: Request): Promise<Submitted | Refusal | undefined> {
+async function findUnderEarlierRules(
+  request: Request,
+  formerlyNamed: string | null,
+): Promise<Submitted | Refusal | undefined> {
   const { proposer, sent, checked } = request;
   const { caller, action, key, revises } = sent;
   const [named, ...recognised] = await Promise.all([
@@ -69,7 +80,7 @@ async function findUnderEarlierRules(request: Request): Promise<Submitted | Refu
       ? assignedTo(proposer, intentOf(proposer, sent, sent.args, 'content'))
       : null,
   ]);
-  for (const operationId of [named, ...recognised]) {
+  for (const operationId of [named, formerlyNamed, ...recognised]) {
     if (!operationId) continue;
     const operation = await proposer.reader.load(operationStream(operationId));
     const same = findSame(request, operationId, operation, sent.repeats !== undefined);
@@ -77,7 +88,9 @@ async function findUnderEarlierRules(request: Request): Promise<Submitted | Refu
     if (!earlier || hadNoEffect(earlier.status)) continue;
     // The action may derive another key by now, on purpose, and then only the content is shared.
     const isRetry =
-      operationId === named || 'denial' in checked || (await joins(proposer, sent, earlier, 'content'));
+      [named, formerlyNamed].includes(operationId) ||
+      'denial' in checked ||
+      (await joins(proposer, sent, earlier, 'content'));
     if (isRetry) return replay(request, operationId, operation, same);
   }
   return undefined;
@@ -91,6 +104,8 @@ async function submitUnderDerivedKey(request: Request, call: Call, derivedKey: s
   const { proposer, sent } = request;
   const operationId = await operationNamedBy(proposer, null, sent.action, derivedKey, call.keyAsSent);
   await assign(proposer, intentOf(proposer, sent, sent.args, 'key'), operationId);
+  const overruledKey = overruledKeyOf(proposer, sent);
+  if (overruledKey) await assign(proposer, overruledKey, operationId);
   if (!sent.repeats) return submitAs(request);
   const operation = await proposer.reader.load(operationStream(operationId));
   const same = findSame(request, operationId, operation, true);
@@ -146,8 +161,11 @@ export async function propose(proposer: Proposer, arrived: Submission, precondit
   if (checked.action?.effect === 'read') return submitAs(request);
 
   const call = 'denial' in checked ? undefined : checked;
-  const mayHaveChanged = !call || call.derivedKey !== undefined || sent.repeats !== undefined;
-  const earlier = mayHaveChanged ? await findUnderEarlierRules(request) : undefined;
+  const overruledKey = overruledKeyOf(proposer, sent);
+  const formerlyNamed = overruledKey ? await assignedTo(proposer, overruledKey) : null;
+  const mayHaveChanged =
+    !call || call.derivedKey !== undefined || sent.repeats !== undefined || formerlyNamed !== null;
+  const earlier = mayHaveChanged ? await findUnderEarlierRules(request, formerlyNamed) : undefined;
   if (earlier) return earlier;
   if (call?.derivedKey !== undefined) return submitUnderDerivedKey(request, call, call.derivedKey);
   return sent.repeats ? submitWithoutKey(request) : submitAs(request);

@@ -38,6 +38,13 @@ export function intentOf(
   };
 }
 
+/** A derived key overrules the caller's, which must still lead to its operation once the action derives none. */
+export function overruledKeyOf(proposer: Proposer, submission: Submission): Intent | undefined {
+  if (typeof submission.key !== 'string') return undefined;
+  const { id, shares } = intentOf(proposer, submission, submission.args, 'key');
+  return { id: proposer.names.id('intent', 'overruled key', id, submission.key), shares };
+}
+
 export async function joins(
   proposer: Proposer,
   { configuration, repeats }: Submission,
