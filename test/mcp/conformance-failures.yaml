@@ -22,9 +22,7 @@
     - elicitation-sep1330-enums
     - tools-call-elicitation
     - tools-call-sampling
-  Warnings only. There are no sessions or resumable streams, so that any instance can take a retry:
-    - server-sse-multiple-streams:server-sse-multiple-streams-session
-    - server-sse-polling:server-sse-polling-session
+  Warnings only. There are no resumable streams, so that any instance can take a retry:
     - server-sse-polling:server-sse-priming-event
     - server-sse-polling:server-sse-retry-field
 
