@@ -7,6 +7,15 @@ const shared = {
   expect: { poll: { timeout: 60_000, interval: 25 }, requireAssertions: true },
 };
 
+const UNIT = '{packages,services}/**/*.test.ts';
+
+/** These replace modules or set the environment, so each needs a process of its own. */
+const CHANGE_THEIR_PROCESS = [
+  'packages/expressions/src/standard.test.ts',
+  'packages/runtime/src/signatures.test.ts',
+  'packages/telemetry/src/tracing.test.ts',
+];
+
 // Without Kafka, the suites in test/cluster report these as skipped and say why.
 const onKafka = (pattern) => (findKafkaFault() ? [] : [pattern]);
 
@@ -33,8 +42,18 @@ export default defineConfig({
       {
         test: {
           ...shared,
+          name: 'unit',
+          include: [UNIT],
+          exclude: ['**/node_modules/**', ...CHANGE_THEIR_PROCESS],
+          // Loading the packages afresh for each file takes longer than its tests.
+          isolate: false,
+        },
+      },
+      {
+        test: {
+          ...shared,
           name: 'embedded',
-          include: ['{packages,services,test}/**/*.test.ts'],
+          include: ['test/**/*.test.ts', ...CHANGE_THEIR_PROCESS],
           exclude: ['**/node_modules/**', 'test/cluster/**'],
         },
       },

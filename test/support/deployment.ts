@@ -5,6 +5,13 @@ import { apiClient } from './api-client.ts';
 import { run } from './program.ts';
 import { createTopology } from './topology.ts';
 
+async function createTokens(names, cwd, flags) {
+  const program = join(import.meta.dirname, 'create-tokens.js');
+  const { stdout, stderr, exitCode } = await run([names.join(), ...flags], { cwd, program });
+  if (exitCode !== 0) throw new Error(stderr);
+  return stdout.trim().split('\n');
+}
+
 /** Starts the built program in a new folder, to be used through its public surface alone. */
 export async function deploy({ config, env = {}, files = {}, instances = 1 }) {
   const folder = mkdtempSync(join(tmpdir(), 'countersign-test-'));
@@ -40,10 +47,16 @@ export async function deploy({ config, env = {}, files = {}, instances = 1 }) {
       return deployment.withToken(stdout.trim());
     },
     /** One client for each name. */
-    as: (...names) =>
-      Promise.all(
-        names.map((name) => clients.get(name) ?? clients.set(name, deployment.withNewToken(name)).get(name)),
-      ),
+    as(...names) {
+      const newNames = [...new Set(names)].filter((name) => !clients.has(name));
+      const created = newNames.length > 0 && createTokens(newNames, folder, topology.localArgs);
+      for (const [index, name] of newNames.entries())
+        clients.set(
+          name,
+          created.then((tokens) => deployment.withToken(tokens[index])),
+        );
+      return Promise.all(names.map((name) => clients.get(name)));
+    },
 
     /** Runs `work` while no executor does, so that it can act between an approval and its execution. */
     async whileExecutorsAreDown(work, signal?) {
