@@ -4,7 +4,7 @@ import type { Json } from '@countersign/core';
 import { ExpressionError, type Scope } from '@countersign/expressions';
 import { touchesBound } from './bind.ts';
 import { evaluating, unobservable } from './denied.ts';
-import { searchResultOf, type Search } from './found.ts';
+import { isPlainRecord, searchResultOf, type Search } from './found.ts';
 
 /** One reply, and the step that asked for it. */
 export interface LookUp {
@@ -74,11 +74,17 @@ export function stateOf(lookUp: LookUp): Json {
   return lookUp.reply.value;
 }
 
+/** Such an address is no search: it holds the write's own record, or nothing. */
+const isAddressedByKey = (step: LookUp['step']): boolean =>
+  'get' in step && typeof step.get === 'string' && /^[^?]*\/\{\{\s*key\s*\}\}$/.test(step.get);
+
 function resultByDefault({ step, reply }: LookUp): Search {
   if (step.found_when !== undefined) return 'unclear';
   const result = searchResultOf(reply.searched ?? reply.value);
+  if (result !== 'unclear') return result;
   // A step that says how absence looks has said that anything else is the write.
-  return result === 'unclear' && step.absent_when !== undefined ? 'found' : result;
+  if (step.absent_when !== undefined) return 'found';
+  return isAddressedByKey(step) && isPlainRecord(reply.value) ? 'found' : 'unclear';
 }
 
 /** What the reply to `reconcile` has found, or null if it certainly found nothing. Throws if it is unclear. */
