@@ -52,6 +52,7 @@ async function execute(job: Job): ReturnType<Step> {
   if (pauseMs > 0) return { againInMs: Math.min(pauseMs, LONGEST_PAUSE_MS) };
   if (action.effect !== 'read') {
     const take = await takeTargets(job);
+    if (!take) return undefined;
     // The holder may be waiting out a rate limit, so the longer it takes the less often we look.
     const busyPauseMs = Math.max(BUSY_PAUSE_MS, (nowMs - proposal.updatedAtMs) / 10);
     if (take.outcome === 'busy')

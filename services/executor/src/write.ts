@@ -3,6 +3,7 @@ import { nextMove, openAttemptsOf, parseDurationMs } from '@countersign/core';
 import type { Answer, Move, News, StartedWrite } from '@countersign/core';
 import type { Sendable } from '@countersign/resolver';
 import { loadProposal } from '@countersign/runtime';
+import { StoreUnavailableError } from '@countersign/store';
 import { readBack } from './aftermath.ts';
 import type { Job } from './executor.ts';
 import { record, signal } from './outcomes.ts';
@@ -81,8 +82,14 @@ async function carryOut(turn: Turn, move: Extract<Move, { afterMs: number }>): P
         search.shows === 'found' ? { result: search.result, observed: exchange.observed } : exchange;
       return { ...turn, news, exchange: reply };
     }
-    case 'resend':
-      return (await resend(job)) ?? { ...turn, news: { type: 'not_resent', doubt: move.doubt } };
+    case 'resend': {
+      // The doubt must outlast an outage, since only this turn may still know the action as it was sent.
+      const resent = await resend(job).catch((error: unknown) => {
+        if (error instanceof StoreUnavailableError) return undefined;
+        throw error;
+      });
+      return resent ?? { ...turn, news: { type: 'not_resent', doubt: move.doubt } };
+    }
   }
 }
 
