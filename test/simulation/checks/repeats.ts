@@ -11,10 +11,11 @@ const startedStep = (proposal) => eventsOf(proposal, 'ExecutionStarted')[0]?.ste
 const operationOf = ({ proposals }, { stream }) =>
   [...proposals.values()].filter((one) => one.stream === stream);
 
-/** Whether another write to the same thing started after this one, and was executed before that step. */
+/** Whether another write to the same thing started after this one, and was executed before that step. An undo is none. */
 const isWrittenSince = ({ proposals }, earlier, step) =>
   [...proposals.values()].some(
     (other) =>
+      !other.original &&
       thingOf(other.intent) === thingOf(earlier.intent) &&
       startedStep(other) > startedStep(earlier) &&
       startedStep(other) < step &&

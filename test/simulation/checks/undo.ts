@@ -8,6 +8,8 @@ function standingBetween({ target }, written, undone) {
   const { proposal, thing } = written.write;
   for (const change of target.changesOf(thing).slice(written.change.version, undone.change.version - 1)) {
     const { write, isUnbound } = change;
+    // A proxy's repeat of the write has itself overwritten what came in between.
+    if (write?.proposal === proposal) standing.length = 0;
     if (isUnbound || write?.proposal === proposal) continue;
     const place = standing.findIndex(
       (other) => other.write && other.write.proposal === write?.proposal.original,
