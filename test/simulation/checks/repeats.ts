@@ -28,11 +28,13 @@ function isRevivedBeside(history, revived, other) {
     place > 0 && eventsOf(operation[place - 1], 'ProposalSuperseded').length === 0;
   const revival = operationOf(history, revived).findLast(isRevival);
   const [asked] = operationOf(history, other);
+  const isAskedAnew = ({ stream, intent }) =>
+    stream === asked.stream || (stream !== revived.stream && intent === asked.intent);
   return history.calls.some(
     ({ route, intent, reply, sentStep }) =>
       route === 'mcp' &&
       sentStep < revival?.events[0].step &&
-      (reply ? history.proposals.get(reply.id).stream === asked.stream : intent === asked.intent),
+      (reply ? isAskedAnew(history.proposals.get(reply.id)) : intent === asked.intent),
   );
 }
 
