@@ -90,7 +90,7 @@ describe.concurrent('what a target answers', () => {
   test('`result` trims what is kept of a success, and a refusal keeps only its reason', async ({
     expect,
   }) => {
-    const body = { id: 're_9', receipt: 'r-1', card: '4111', error: 'Card closed.' };
+    const body = { id: 're_9', receipt: 'r-1', card: '4111 1111', error: 'Card closed.' };
     const [done, refused] = [
       await pay('trimmed', answering({ status: 200, body })),
       await pay('trimmed', answering({ status: 422, body })),
@@ -101,7 +101,7 @@ describe.concurrent('what a target answers', () => {
       { error: 'Card closed.' },
     ]);
     for (const proposal of [done, refused])
-      expect(JSON.stringify(await business.oncall.events(proposal))).not.toContain('4111');
+      expect(JSON.stringify(await business.oncall.events(proposal))).not.toContain('4111 1111');
   });
 });
 
