@@ -4,7 +4,7 @@ import type { Json } from '@countersign/core';
 import { ExpressionError, type Scope } from '@countersign/expressions';
 import { touchesBound } from './bind.ts';
 import { evaluating, unobservable } from './denied.ts';
-import { isPlainRecord, searchResultOf, type Search } from './found.ts';
+import { searchResultOf, type Search } from './found.ts';
 
 /** One reply, and the step that asked for it. */
 export interface LookUp {
@@ -80,11 +80,10 @@ const isAddressedByKey = (step: LookUp['step']): boolean =>
 
 function resultByDefault({ step, reply }: LookUp): Search {
   if (step.found_when !== undefined) return 'unclear';
-  const result = searchResultOf(reply.searched ?? reply.value);
-  if (result !== 'unclear') return result;
-  // A step that says how absence looks has said that anything else is the write.
-  if (step.absent_when !== undefined) return 'found';
-  return isAddressedByKey(step) && isPlainRecord(reply.value) ? 'found' : 'unclear';
+  const searched = reply.searched ?? reply.value;
+  if (step.absent_when === undefined) return searchResultOf(searched, isAddressedByKey(step));
+  // The step has said how absence looks, so any other text is the write.
+  return typeof searched === 'string' || reply.searched === false ? 'found' : searchResultOf(searched, true);
 }
 
 /** What the reply to `reconcile` has found, or null if it certainly found nothing. Throws if it is unclear. */

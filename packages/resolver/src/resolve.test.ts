@@ -1,69 +1,11 @@
-import { once } from 'node:events';
-import { readFileSync, writeFileSync } from 'node:fs';
-import { createServer } from 'node:http';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { loadConfiguration } from '@countersign/config';
-import { findDrift, Names } from '@countersign/core';
-import { describe, expect, onTestFinished, test } from 'vitest';
+import { findDrift } from '@countersign/core';
+import { describe, expect, test } from 'vitest';
 import { folderWith } from '../../connectors/src/connection.fixture.ts';
-import { checkCall, Connections, isSameDestination, look, observeAgain, resolve } from './index.ts';
+import { at, load, shopWith } from './action.fixture.ts';
+import { observeAgain, resolve } from './index.ts';
 
-const NAMES = new Names('log', 'a secret for names', false);
-const agent = { name: 'bot', owner: null, onBehalfOf: null };
-
-/** A target that answers `shop.reply`, which is a body, a status and headers. */
-async function shopWith(...reply) {
-  const shop = { reply, received: [] };
-  const server = createServer(({ url, headers }, response) => {
-    shop.received.push({ url, headers });
-    const [body, status = 200, more] = shop.reply;
-    response.writeHead(status, { 'content-type': 'application/json', ...more }).end(JSON.stringify(body));
-  });
-  await once(server.listen(0, '127.0.0.1'), 'listening');
-  onTestFinished(() => void server.close().closeAllConnections());
-  return Object.assign(shop, { url: `http://127.0.0.1:${server.address().port}` });
-}
-
-async function load(connections, more = {}, environment = {}, folder = folderWith()) {
-  const act = {
-    effect: 'irreversible',
-    connection: 'shop',
-    args: { type: 'object', properties: { from: { type: 'string' }, to: { type: 'string' } } },
-    target: 'order/1',
-    apply: { post: '/orders/1' },
-    recovery: { owner: 'ann', instructions: 'Put it back.' },
-    ...more,
-  };
-  const file = join(folder, 'countersign.yaml');
-  const people = { ann: { roles: ['approver', 'operator'] } };
-  writeFileSync(file, JSON.stringify({ version: 1, people, connections, actions: { act } }));
-  const configuration = await loadConfiguration(file);
-  const opened = new Connections(configuration, environment, ['read', 'write'], NAMES);
-  onTestFinished(() => opened.close());
-  const action = configuration.actions.get('act');
-  const callWith = (args = {}) =>
-    checkCall(
-      configuration,
-      { agent, context: {}, actions: ['act'], scope: [['**']] },
-      { action: 'act', args },
-    );
-  const reconciling = { where: 'reconcile', use: 'reconcile', observations: {}, action, more: { key: 'k' } };
-  return {
-    action,
-    connections: opened,
-    callWith,
-    resolve: (args?, shown?) => resolve(opened, callWith(args), 'k', shown),
-    reconcile: (more?) =>
-      look(opened, { ...reconciling, ...more, situation: callWith(), step: action.reconcile }),
-    leadsAsIn: (review) => isSameDestination(opened, review, action),
-    async send({ request }) {
-      const send = { writes: true, key: 'k', signal: AbortSignal.timeout(30_000) };
-      return (await opened.connectorOf('shop')).apply(request, send);
-    },
-  };
-}
-
-const at = (url, more?) => ({ shop: { type: 'http', url, ...more } });
 const observing = (shop, step, more?) =>
   load(at(shop.url), { observe: { order: { get: '/o', ...step } }, ...more });
 
@@ -149,64 +91,6 @@ describe('an observation', () => {
   });
 });
 
-describe('reconcile', () => {
-  const ask = async (step, reply) =>
-    (await load(at((await shopWith(...reply)).url), { reconcile: { get: '/r', ...step } })).reconcile().then(
-      ({ value }) => (value === null ? 'nothing' : 'found'),
-      () => 'unclear',
-    );
-
-  test.each([
-    [{}, [[]], 'nothing'],
-    [{}, [{}, 404], 'nothing'],
-    [{}, [{ object: 'list', url: '/v1/refunds', data: [], has_more: false }], 'nothing'],
-    [{}, [{ total_count: 0, incomplete_results: false, items: [] }], 'nothing'],
-    [{}, [{ data: { refunds: { nodes: [], pageInfo: { hasNextPage: false } } } }], 'nothing'],
-    [{}, [{ data: { refund: null } }], 'nothing'],
-    [{}, [{ count: 0 }], 'nothing'],
-    [{}, [{ id: 're_1', tags: [] }], 'found'],
-    [{}, [{ data: { id: 're_1', tags: [] } }], 'found'],
-    [{}, [{ data: [{ id: 1 }], has_more: true }], 'found'],
-    [{}, [[{ amount: 5 }]], 'found'],
-    [{}, [{ jsonrpc: '2.0', id: 1, result: null }], 'nothing'],
-    [{}, [[[]]], 'nothing'],
-    [{}, [[null]], 'nothing'],
-    [{}, [{ amount: 5, note: null }], 'unclear'],
-    [{}, [{ took: 3, timed_out: false, hits: { total: { value: 0 }, hits: [] } }], 'unclear'],
-    [{}, [{ resultSizeEstimate: 0 }], 'unclear'],
-    [{}, [{ _index: 'a', _id: '1', found: false }], 'unclear'],
-    [{}, [{ code: 404, msg: 'no such order' }], 'unclear'],
-    [{}, [{ jsonrpc: '2.0', id: 1, error: { code: -32000 } }], 'unclear'],
-    [{}, [{ id: 7, state: 'failed' }], 'unclear'],
-    [{}, [[{ id: 7, status: 'IN_PROGRESS' }]], 'unclear'],
-    [{}, [undefined, 204], 'found'],
-    [{}, [{ customer: 'c1', refunds: [] }], 'unclear'],
-    [{}, [{ data: [], has_more: true }], 'unclear'],
-    [{}, [{ exists: false }], 'unclear'],
-    [{}, [{}], 'unclear'],
-    [{}, [{ status: 'not_found', error: 'No such refund.' }], 'unclear'],
-    [{}, [{ ok: false }], 'unclear'],
-    [{}, [[], 503], 'unclear'],
-    [{ get: '/r/{{ key }}' }, [{ amount: 0, currency: 'eur' }], 'found'],
-    [{ get: '/r?key={{ key }}' }, [{ amount: 5 }], 'unclear'],
-    [{ get: '/r/{{ key }}' }, [{ refunded: false }], 'unclear'],
-    [{ get: '/r/{{ key }}' }, [{ detail: 'Not found.' }], 'unclear'],
-    [{ get: '/r/{{ key }}' }, [{ took: 3, matches: 0 }], 'unclear'],
-    [{ get: '/r/{{ key }}' }, [{ customer: 'c1', refunds: [] }], 'unclear'],
-    [{ get: '/r/{{ key }}' }, [{ amount: 5, state: 'queued' }], 'unclear'],
-    [{ found_when: "result.state == 'done'" }, [{ id: 1, state: 'done' }], 'found'],
-    [{ found_when: "result.state == 'done'" }, [{ id: 1, state: 'dropped' }], 'nothing'],
-    [{ found_when: "result.state == 'done'" }, [{}, 404], 'nothing'],
-    [{ found_when: "result.state == 'done'" }, [{ id: 1 }], 'unclear'],
-    [{ found_when: 'has(result.id)' }, [{ errors: ['Too many requests.'] }], 'unclear'],
-    [{ found_when: 'result.data.exists(r, r == key)' }, [{ data: ['j'], has_more: true }], 'unclear'],
-    [{ found_when: 'status == 404' }, [{}, 404], 'found'],
-    [{ found_when: 'status == 404' }, [{}, 500], 'unclear'],
-  ])('with %j takes %j for %s', async (step, reply, expected) => {
-    expect(await ask(step, reply)).toBe(expected);
-  });
-});
-
 describe('a value from the environment', () => {
   const HOOK = 'T0a1B2c3D4e5F6g7H8';
   const observe = { order: { get: '/o' } };
@@ -267,21 +151,6 @@ describe('a value from the environment', () => {
   });
 });
 
-test.each([
-  ['', {}, 'unclear'],
-  ['re_1', {}, 'found'],
-  ['', { absent_exit_codes: [1] }, 'found'],
-  ['[]', { output: 'json' }, 'nothing'],
-])('a program that prints %j for reconcile, under %j, shows %s', async (text, step, expected) => {
-  const steps = { apply: { args: ['x'] }, reconcile: { args: ['%s', text], ...step } };
-  const { reconcile } = await load({ shop: { type: 'command', program: 'printf' } }, steps);
-  const shown = await reconcile().then(
-    ({ value }) => (value === null ? 'nothing' : 'found'),
-    () => 'unclear',
-  );
-  expect(shown).toBe(expected);
-});
-
 test('a write that is refused in JSON is not done, whatever type the reply claims', async () => {
   const shop = await shopWith({ ok: false }, 200, { 'content-type': 'text/plain' });
   const gate = await load(at(shop.url));
@@ -295,92 +164,6 @@ test('a bare list whose header names a next page is not taken for the whole', as
     return (await gate.resolve()).denial?.code;
   };
   expect([await denialUnder('2'), await denialUnder('')]).toEqual(['observation_failed', undefined]);
-});
-
-test('a job that the target has accepted is not missing while it runs, but only once it has gone or failed', async () => {
-  const shop = await shopWith();
-  const reconcile = {
-    get: '/r',
-    found_when: "result.state == 'finished'",
-    absent_when: "result.state == 'failed'",
-  };
-  const gate = await load(at(shop.url), { reconcile });
-  const shown = [];
-  for (const reply of [[{ id: 1, state: 'running' }], [{ id: 1, state: 'failed' }], [{}, 404]]) {
-    shop.reply = reply;
-    shown.push(
-      await gate.reconcile({ isAccepted: true }).then(
-        ({ value }) => value,
-        () => 'unclear',
-      ),
-    );
-  }
-  expect(shown).toEqual(['unclear', null, null]);
-});
-
-describe('the destination of a write', () => {
-  // Resolving these sends nothing, so neither address is ever reached.
-  const [HERE, THERE] = ['http://127.0.0.1:9', 'http://127.0.0.1:19'];
-  const reconcile = { get: '/r' };
-  const two = (url) => ({ ...at(HERE), ledger: { type: 'http', url } });
-  const onLedger = { reconcile: { ...reconcile, connection: 'ledger' } };
-  const checks = [{ require: 'true', else: 'never' }];
-  const account = (value) => at(HERE, { headers: { 'x-account': value } });
-
-  test.each([
-    [
-      'a new check and a longer time-out',
-      [at(HERE)],
-      [at(HERE, { timeout: '1m' }), { checks, reconcile }],
-      true,
-    ],
-    ['a new check, with a ledger', [two(THERE), onLedger], [two(THERE), { checks, ...onLedger }], true],
-    ['another host in the file', [at(HERE)], [at(THERE)], false],
-    ['a shorter base path', [at(`${HERE}/api/v1`)], [at(`${HERE}/api`)], false],
-    ['another account in a header', [account('a')], [account('b')], false],
-    [
-      'another account from outside',
-      [account('${A}'), {}, { A: 'a' }],
-      [account('${A}'), {}, { A: 'b' }],
-      false,
-    ],
-    ['another host from outside', [at('${A}'), {}, { A: HERE }], [at('${A}'), {}, { A: THERE }], false],
-    ['a variable that is gone', [at('${A}'), {}, { A: HERE }], [at('${A}')], false],
-    ['another ledger in the file', [two(HERE), onLedger], [two(THERE), onLedger], false],
-    [
-      'another ledger from outside',
-      [two('${A}'), onLedger, { A: HERE }],
-      [two('${A}'), onLedger, { A: THERE }],
-      false,
-    ],
-    ['a ledger that was not there', [two(THERE), { reconcile }], [two(THERE), onLedger], false],
-  ])('after %s', async (_edit, before, after, isSame) => {
-    const first = await load(...before);
-    const { resolution } = await first.resolve();
-    expect([first.leadsAsIn(resolution), (await load(...after)).leadsAsIn(resolution)]).toEqual([
-      true,
-      isSame,
-    ]);
-  });
-
-  test('is not that of a recorded action once its connection has other settings', async () => {
-    const [folder, writing] = [folderWith({ 'a/x': '', 'b/x': '' }), { apply: { write: 'x', content: '' } }];
-    const under = (root, more?) =>
-      load({ shop: { type: 'files', root } }, { ...writing, ...more }, {}, folder);
-    const first = await under('./a');
-    const { resolution } = await first.resolve();
-    const later = [await under('./a', { checks }), await under('./b')];
-    expect(later.map(({ connections }) => isSameDestination(connections, resolution, first.action))).toEqual([
-      true,
-      false,
-    ]);
-  });
-
-  test('may have its reconcile moved while the proposal waits', async () => {
-    const { resolution: shown } = await (await load(two(HERE), onLedger)).resolve();
-    const { resolution } = await (await load(two(THERE), onLedger)).resolve({}, shown);
-    expect(findDrift(shown, resolution)).toEqual([]);
-  });
 });
 
 describe('a secret in the observed state', () => {
