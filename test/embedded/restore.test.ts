@@ -4,7 +4,9 @@ import Database from 'better-sqlite3';
 import { expect, test } from 'vitest';
 import { useBusiness } from '../support/business.ts';
 
-const business = useBusiness();
+const business = useBusiness({
+  edit: (document) => (document.limits = [{ name: 'notes', actions: ['set_note'], max: 99, window: '2h' }]),
+});
 
 test('after a restore, a write that ran since the backup does not run again', async () => {
   const { system, bot, reviewer, oncall, order, setNote } = business;
@@ -22,6 +24,7 @@ test('after a restore, a write that ran since the backup does not run again', as
     stderr: expect.stringContaining('running Countersign'),
   });
 
+  let until;
   await system.crash(async () => {
     for (const suffix of ['-wal', '-shm']) rmSync(log + suffix, { force: true });
     renameSync(backup, log);
@@ -31,9 +34,13 @@ test('after a restore, a write that ran since the backup does not run again', as
       exitCode: 1,
       stderr: expect.stringMatching(/older copy.*countersign restore/),
     });
-    const { unknown } = JSON.parse((await system.local('restore', '--json')).stdout);
+    const { unknown, undercountingLimits } = JSON.parse((await system.local('restore', '--json')).stdout);
     expect(unknown).toEqual([second.id, first.id]);
+    expect(undercountingLimits).toEqual([{ name: 'notes', until: expect.any(String) }]);
+    until = undercountingLimits[0].until;
   });
+  expect(Date.parse(until)).toBeGreaterThan(Date.parse(first.proposedAt) + 2 * 3_600_000);
+  expect((await oncall.stops())[0].reason).toContain(`The limit notes may count too little until ${until}`);
   expect(await reviewer.vote(first)).toMatchObject({ http: 409, proposalStatus: 'unknown' });
   expect(await reviewer.approve(await setNote(bot, order(), 'new'))).toMatchObject({ status: 'stopped' });
 

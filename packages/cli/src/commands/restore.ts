@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { describeUndercounts } from '../host/forgotten-spending.ts';
 import { jsonOption, logCommand, type JsonOption, type LocalOptions } from '../options.ts';
 import { printAs } from '../terminal/text.ts';
 
@@ -13,6 +14,7 @@ export function registerRestoreCommand(program: Command): void {
         'Start Countersign, resolve each of `countersign list --status unknown`, and then resume.',
         'Tokens, sessions and handoffs that were made since the backup no longer work.',
         'Repeat any revocation, stop or erasure since the backup. Keys used since then count as new.',
+        ...describeUndercounts(restored.undercountingLimits),
       ]);
     });
 }

@@ -1,4 +1,5 @@
 import { rmSync } from 'node:fs';
+import { loadConfiguration } from '@countersign/config';
 import { holdInDoubt, holdStream, InputError, isRefusal, targetKeysFor, TRUST } from '@countersign/core';
 import { WAITING_STATUSES, type Proposal, type TrustEvent } from '@countersign/core';
 import { Views } from '@countersign/projections';
@@ -12,11 +13,20 @@ import {
 } from '@countersign/runtime';
 import { rebuildViews } from '../audit/maintenance.ts';
 import type { LocalOptions } from '../options.ts';
-import { withLog, type Log } from './log.ts';
+import { requireIntactBackup } from './backup-file.ts';
+import { describeUndercounts, undercountsOf, type Undercount } from './forgotten-spending.ts';
+import { isServerUrl, locationOf, withLog, type Log } from './log.ts';
 
 const PAGE_SIZE = 500;
 const REASON =
   'The log was restored from a backup, and has forgotten whatever happened after that was taken.';
+
+export interface Restored {
+  readonly stopId: string;
+  readonly unknown: string[];
+  /** Null if the configuration cannot be loaded, which must not keep a log from being restored. */
+  readonly undercountingLimits: Undercount[] | null;
+}
 
 async function holdTargets(
   { names, reader }: Log,
@@ -33,16 +43,13 @@ async function holdTargets(
 }
 
 /** An older log cannot vouch that its open writes did not run, so it stops everything and doubts them all. */
-async function distrustOpenWrites(log: Log): Promise<{ stopId: string; unknown: string[] }> {
+async function distrustOpenWrites(log: Log, reason: string): Promise<{ stopId: string; unknown: string[] }> {
   await rebuildViews(log);
   // A backup has forgotten its end. One with holes in it could have lost a revocation from any time.
   const loss = await log.reader.findLoss();
   if (loss) throw new InputError(`This log is no whole backup: ${loss.fault}. Put one in place first.`);
   const { journal } = log.signer('admin');
-  const stopId = await setStop(
-    { journal, world: REAL_WORLD },
-    { scope: {}, trigger: 'restore', reason: REASON },
-  );
+  const stopId = await setStop({ journal, world: REAL_WORLD }, { scope: {}, trigger: 'restore', reason });
   const unknown: string[] = [];
   const views = new Views(log.viewsFile, log.reader, createLogger('warn'));
   try {
@@ -67,9 +74,16 @@ async function distrustOpenWrites(log: Log): Promise<{ stopId: string; unknown: 
   return { stopId, unknown };
 }
 
-export async function restore(options: LocalOptions): Promise<{ stopId: string; unknown: string[] }> {
+export async function restore(options: LocalOptions): Promise<Restored> {
+  const location = locationOf(options);
+  if (!isServerUrl(location)) requireIntactBackup(location);
+  const undercountingLimits = await loadConfiguration(options.config).then(
+    ({ document }) => undercountsOf(document.limits, REAL_WORLD.nowMs()),
+    () => null,
+  );
+  const reason = [REASON, ...describeUndercounts(undercountingLimits)].join(' ');
   const run = async (log: Log) => {
-    const restored = await distrustOpenWrites(log);
+    const restored = await distrustOpenWrites(log, reason);
     // This lets every host's witness forget what it saw, so it comes last: an interrupted restore frees nothing.
     const data = { restoreId: randomId(REAL_WORLD, 'restore') };
     await log.signer('admin').journal.change(TRUST, (): TrustEvent[] => [{ type: 'LogRestored', data }]);
@@ -80,5 +94,5 @@ export async function restore(options: LocalOptions): Promise<{ stopId: string; 
   const restored = await withLog(options, run, 'restore');
   // The new witness begins now, in case the backup is put back again before the next start.
   await withLog(options, async ({ reader }) => reader.witness?.catchUp());
-  return restored;
+  return { ...restored, undercountingLimits };
 }
