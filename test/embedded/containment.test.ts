@@ -132,21 +132,45 @@ describe('limits', () => {
     expect(await quickNote(bot)).toMatchObject({ status: 'executed' });
   });
 
+  test('each part of a split limit, and a merger of them, counts what was spent before', async () => {
+    const { bot, reviewer } = business;
+    const paid = order();
+    const withLimits = (...limits) => business.reconfigure((document) => (document.limits = limits));
+    const on = (name, max, ...actions) => ({ ...NOTES, name, max, actions });
+    let keys = 0;
+    const note = (action) => bot.propose(action, { order_id: paid.id, note: 'x' }, { key: `part-${keys++}` });
+    const exceeded = { code: 'limit_exceeded' };
+    onTestFinished(() => business.reconfigure());
+
+    await withLimits(on('whole', 9, 'set_note', 'quick_note'));
+    await note('quick_note');
+    await withLimits(on('slow', 2, 'set_note'), on('quick', 2, 'quick_note'));
+    expect(await reviewer.approve(await note('set_note'))).toMatchObject({ status: 'executed' });
+    expect(await note('quick_note')).toMatchObject({ status: 'executed' });
+    for (const action of ['set_note', 'quick_note']) expect(await note(action)).toMatchObject(exceeded);
+    await withLimits(on('merged', 4, 'set_note', 'quick_note'));
+    expect(await note('quick_note')).toMatchObject({ status: 'executed' });
+    expect(await note('quick_note')).toMatchObject(exceeded);
+  });
+
   test('a ledger of the first release carries on under a new name', async () => {
     const [cwd, target] = [FROZEN_COPY, await startTarget()];
-    const server = await startServing(['serve', '--port', '0', '--data', 'data'], { cwd, env: target.env });
-    onTestFinished(async () => void (await Promise.all([server.stop(), target.close()])));
     const read = (name) => readFileSync(join(cwd, name), 'utf8');
+    const edit = (from, to) =>
+      writeFileSync(join(cwd, 'countersign.yaml'), read('countersign.yaml').replace(from, to));
+    const serve = () => startServing(['serve', '--port', '0', '--data', 'data'], { cwd, env: target.env });
+    edit('name: refunds', 'name: regrouped, per: all');
+    await expect(serve()).rejects.toThrow(/limit refunds was part-spent.*with the limits as they were/);
+    edit('name: regrouped, per: all', 'name: upgraded');
+    const server = await serve();
+    onTestFinished(async () => void (await Promise.all([server.stop(), target.close()])));
     const tokens = JSON.parse(read('expected.json')).throwAwayTokens;
     const [bot, reviewer] = ['bot', 'reviewer'].map((name) => apiClient(() => server.url, tokens[name]));
     const pay = (cents) =>
       bot.propose('refund', { id: target.add('orders', { refunded_cents: 0 }).id, cents });
     expect(await pay(901)).toMatchObject({ code: 'limit_exceeded' });
 
-    writeFileSync(
-      join(cwd, 'countersign.yaml'),
-      read('countersign.yaml').replace('name: refunds', 'name: paid'),
-    );
+    edit('name: upgraded', 'name: paid');
     server.signal('SIGHUP');
     await expect.poll(async () => (await pay(901)).message).toContain('the limit paid');
     expect(await reviewer.approve(await pay(500))).toMatchObject({ status: 'executed' });

@@ -38,6 +38,7 @@ export const limitTermsOf = ({ document, actions }: Configuration): LimitTerms[]
     actions: setOf(names),
     per,
     groupsBy: setOf(expressionsIn(per).map(compact)),
+    sum: expressionsIn(sum ?? null).map(compact),
     sums:
       sum === undefined ? null : setOf(names.flatMap((each) => inputsOf(actions.get(each) as Action, sum))),
     max,

@@ -1,7 +1,5 @@
 import {
-  inputsOf,
   policyError,
-  variablesFor,
   type Action,
   type Configuration,
   type Limit,
@@ -10,7 +8,8 @@ import {
 import {
   fitsLedger,
   foldName,
-  isBlank,
+  joinLedgers,
+  ledgerSetsOf,
   limitStream,
   parseDurationMs,
   settleLedger,
@@ -19,11 +18,13 @@ import {
   type LedgerBook,
   type Names,
 } from '@countersign/core';
-import { createRenderer, ExpressionError, type Renderer } from '@countersign/expressions';
+import { ExpressionError } from '@countersign/expressions';
+import { carryOverFirstReleaseLimits } from './first-release-limits.ts';
 import { readLedgerBooks, recordLedgerBooks } from './ledger-books.ts';
+import { chargesOf } from './limit-charges.ts';
 import { loadProposal, type ServiceContext } from './service.ts';
 
-export { recordLedgerBooks };
+export { carryOverFirstReleaseLimits, recordLedgerBooks };
 
 /** What one proposal would take from one limit. */
 export interface Demand {
@@ -37,46 +38,22 @@ export interface Demand {
 interface Share {
   readonly limit: Limit;
   readonly streamId: string;
-  readonly formerId: string | undefined;
+  /** Ledgers of the same group that count too, and that nothing writes any more. */
+  readonly inheritedIds: readonly string[];
   readonly amount: number;
 }
 
-function amountOf({ sum }: Limit, render: Renderer): number {
-  const amount = sum === undefined ? 1 : render.value(sum);
-  if (typeof amount !== 'number' || amount < 0)
-    throw new ExpressionError('`sum` must give a number, 0 or more.');
-  return amount;
-}
-
-/** A `sum` that uses `target` adds up over a group's targets. Any other is the same for all, and counts once. */
-function groupsOf(limit: Limit, per: string, action: Action, situation: Situation) {
-  const addsUp = limit.sum !== undefined && inputsOf(action, limit.sum).includes('target');
-  const groups = new Map<string, { text: string; amount: number }>();
-  for (const target of situation.targets ?? []) {
-    const render = createRenderer(variablesFor(action, situation, { target }));
-    const text = render.text(per);
-    // Another spelling of one name must not open another budget.
-    const group = foldName(text);
-    groups.set(group, {
-      text,
-      amount: amountOf(limit, render) + (addsUp ? (groups.get(group)?.amount ?? 0) : 0),
-    });
-  }
-  return groups;
-}
-
 function demandOn(names: Names, limit: Limit, action: Action, situation: Situation): Demand['sharesIn'] {
-  const { per = '' } = limit;
-  const asWritten = groupsOf(limit, per, action, situation);
-  return ({ id, groupTemplate }) => {
-    const groups = groupTemplate === per ? asWritten : groupsOf(limit, groupTemplate, action, situation);
-    return [...groups].map(([group, { text, amount }]) => ({
-      limit,
-      amount,
-      streamId: names.id('limit', id, group),
-      formerId: names.formerId('limit', id, text),
-    }));
-  };
+  const charges = chargesOf(limit, action, situation);
+  return (book) =>
+    charges.map(({ amount, groupUnder }) => {
+      const streamId = names.id('limit', book.id, foldName(groupUnder(book.groupTemplate)));
+      const ids = ledgerSetsOf(book).flatMap(({ id, groupTemplate }) => {
+        const group = groupUnder(groupTemplate);
+        return [names.id('limit', id, foldName(group)), names.formerId('limit', id, group) ?? []].flat();
+      });
+      return { limit, amount, streamId, inheritedIds: [...new Set(ids)].filter((id) => id !== streamId) };
+    });
 }
 
 /** An operator asks for an undo, so it neither needs nor uses the budget that the agent may have spent. */
@@ -114,15 +91,19 @@ const exceeded = ({ name, max, window }: Limit): Denial => ({
   message: `This would pass the limit ${name}, which allows ${max} in ${window}.`,
 });
 
-/** A ledger starts from what the log's unkeyed past holds for it. */
-async function carryOn({ reader }: ServiceContext, recorded: Ledger, { formerId }: Share) {
-  return isBlank(recorded) && formerId !== undefined ? reader.load(limitStream(formerId)) : recorded;
-}
-
 async function settle({ reader, world }: ServiceContext, ledger: Ledger, { window }: Limit): Promise<Ledger> {
   const found = await Promise.all(ledger.reserved.map(({ proposalId }) => loadProposal(reader, proposalId)));
   const holders = found.flatMap((entry) => entry?.proposal ?? []);
   return settleLedger(ledger, holders, parseDurationMs(window), world.nowMs());
+}
+
+/** Whether a share fits beside what its own ledger, which is settled, and those that it inherits hold. */
+async function fits(context: ServiceContext, share: Share, own: Ledger, proposalId?: string) {
+  const { limit, inheritedIds, amount } = share;
+  const inherited = await Promise.all(
+    inheritedIds.map(async (id) => settle(context, await context.reader.load(limitStream(id)), limit)),
+  );
+  return fitsLedger(joinLedgers([own, ...inherited], proposalId), amount, limit.max);
 }
 
 /** The early check, so that nobody is asked to approve what cannot run. It reserves nothing. */
@@ -131,9 +112,9 @@ export async function findExceededLimit(
   demands: readonly Demand[],
 ): Promise<Denial | undefined> {
   for (const share of await sharesOf(context, demands, readLedgerBooks)) {
-    const { limit, streamId, amount } = share;
-    const ledger = await carryOn(context, await context.reader.load(limitStream(streamId)), share);
-    if (!fitsLedger(await settle(context, ledger, limit), amount, limit.max)) return exceeded(limit);
+    const { limit, streamId } = share;
+    const ledger = await settle(context, await context.reader.load(limitStream(streamId)), limit);
+    if (!(await fits(context, share, ledger))) return exceeded(limit);
   }
   return undefined;
 }
@@ -147,12 +128,11 @@ export async function reserveLimits(
   for (const share of await sharesOf(context, demands, recordLedgerBooks)) {
     const { limit, streamId, amount } = share;
     const { refusal } = await context.journal.change(limitStream(streamId), async (recorded) => {
-      const unsettled = await carryOn(context, recorded, share);
-      if (unsettled.reserved.some((reservation) => reservation.proposalId === proposalId)) return [];
+      if (recorded.reserved.some((reservation) => reservation.proposalId === proposalId)) return [];
       // Another executor may have run it already, and then its share is among the spent.
       if ((await loadProposal(context.reader, proposalId))?.proposal.status !== 'approved') return [];
-      const ledger = await settle(context, unsettled, limit);
-      if (!fitsLedger(ledger, amount, limit.max)) return exceeded(limit);
+      const ledger = await settle(context, recorded, limit);
+      if (!(await fits(context, share, ledger, proposalId))) return exceeded(limit);
       const payload = { ...ledger, reserved: [...ledger.reserved, { proposalId, amount }] };
       return [{ type: 'LimitReserved' as const, data: { limit: limit.name, proposalId }, payload }];
     });

@@ -1,7 +1,8 @@
 import type { Configuration } from '@countersign/config';
 import { ACTIVATIONS, activeStops, sameJson, scopesAfterRenaming, STOPS } from '@countersign/core';
 import type { ActivationEvent, ConfiguredNames } from '@countersign/core';
-import { activate, REAL_WORLD, setStop, type Journal, type LogReader } from '@countersign/runtime';
+import { activate, carryOverFirstReleaseLimits, REAL_WORLD, setStop } from '@countersign/runtime';
+import type { Journal, LogReader } from '@countersign/runtime';
 
 /** The stops come first, so that no write runs under a new name in between. */
 async function carryStopsOver(reader: LogReader, journal: Journal, names: ConfiguredNames): Promise<void> {
@@ -21,7 +22,7 @@ async function carryStopsOver(reader: LogReader, journal: Journal, names: Config
   }
 }
 
-/** Makes a configuration the active one, without letting a renaming lift a stop. */
+/** Makes a configuration the active one, without letting a renaming lift a stop or empty a limit. */
 export async function activateKeepingStops(
   reader: LogReader,
   journal: Journal,
@@ -33,6 +34,7 @@ export async function activateKeepingStops(
     action: Object.keys(actions),
     connection: Object.keys(connections),
   };
+  await carryOverFirstReleaseLimits({ reader, journal, world: REAL_WORLD }, next);
   await carryStopsOver(reader, journal, names);
   await activate(journal, next, names);
 }

@@ -5,3 +5,4 @@ export * from './prospect.ts';
 export * from './stop-reach.ts';
 export * from './tasks.ts';
 export * from './renaming.ts';
+export * from './seen-limits.ts';

@@ -1,3 +1,4 @@
+import { parseDurationMs } from '../duration.ts';
 import { sameJson } from '../json.ts';
 
 /** A limit, as far as it can be recognised after an edit. */
@@ -5,40 +6,51 @@ export interface LimitTerms {
   readonly name: string;
   readonly actions: readonly string[];
   readonly per: string;
-  /** The expressions in `per`, without the text around them. */
-  readonly groupsBy: readonly string[];
+  /** The expressions in `per`, without the text around them. Null if only the limit's ledgers are known. */
+  readonly groupsBy: readonly string[] | null;
+  /** The expressions in `sum`. */
+  readonly sum: readonly string[];
   /** What `sum` reads. Null for a limit that counts proposals. */
   readonly sums: readonly string[] | null;
   readonly max: number;
   readonly window: string;
 }
 
-/** The ledgers of one limit, one for each group, under whatever names the limit has had. */
-export interface LedgerBook {
-  /** The limit's first name, unless another book has that. */
+/** A set of ledgers, one for each group. */
+export interface LedgerSet {
+  /** The limit's first name, unless another set has that. */
   readonly id: string;
   /** The template that names the groups. It stays while `per` is only reworded. */
   readonly groupTemplate: string;
+}
+
+/** The ledgers that one limit writes, under whatever names the limit has had. */
+export interface LedgerBook extends LedgerSet {
   readonly terms: LimitTerms;
+  /** Ledgers that count too. No limit writes them any more, so several limits can share them. */
+  readonly inherited: readonly LedgerSet[];
   /** A removed limit keeps its book, in case it comes back. */
   readonly isInUse: boolean;
 }
 
-const isWithin = (part: readonly string[], whole: readonly string[]) =>
-  part.every((item) => whole.includes(item));
+type IsDefined = (action: string) => boolean;
 
-function mayContinue(
-  limit: LimitTerms,
-  earlier: LimitTerms,
-  isDefined: (action: string) => boolean,
-): boolean {
+export const ledgerSetsOf = ({ id, groupTemplate, inherited }: LedgerBook): LedgerSet[] => [
+  { id, groupTemplate },
+  ...inherited,
+];
+
+/** Whether what was counted under the earlier terms may be spending that `limit` is about. */
+function mayContinue(limit: LimitTerms, earlier: LimitTerms, isDefined: IsDefined): boolean {
   const [sums, summed] = [limit.sums, earlier.sums];
-  // A count and a sum are in different units.
-  if ((sums === null) !== (summed === null)) return false;
+  const isGuess = earlier.groupsBy === null;
+  // A count and a sum are in different units. But what looks like a count may be a sum of ones.
+  if (sums === null ? summed !== null : summed === null && !isGuess) return false;
   if (limit.name === earlier.name) return true;
-  const addsTheSame = !sums || !summed || isWithin(sums, summed) || isWithin(summed, sums);
-  // Actions that are gone may have been renamed along with their limit.
-  const mayBeRenamed = !earlier.actions.some(isDefined) && sameJson(limit.groupsBy, earlier.groupsBy);
+  const addsTheSame = !sums?.length || !summed?.length || sums.some((input) => summed.includes(input));
+  // An action that is gone may have been renamed along with its limit.
+  const mayBeRenamed =
+    !earlier.actions.every(isDefined) && (isGuess || sameJson(limit.groupsBy, earlier.groupsBy));
   return addsTheSame && (mayBeRenamed || limit.actions.some((action) => earlier.actions.includes(action)));
 }
 
@@ -55,32 +67,78 @@ function likenessOf(limit: LimitTerms, { terms, isInUse }: LedgerBook): number {
   return signs.reduce((score, sign) => 2 * score + Number(sign), 0);
 }
 
-/** Gives each limit the book that is most like it, or a new one. Doing so twice changes nothing. */
-export function assignBooks(
-  books: readonly LedgerBook[],
-  limits: readonly LimitTerms[],
-  isDefined: (action: string) => boolean,
-): LedgerBook[] {
+/** Pairs each limit with the book that is most like it. No book goes to two. */
+function matchBooks(books: readonly LedgerBook[], limits: readonly LimitTerms[], isDefined: IsDefined) {
   const candidates = limits
     .flatMap((limit) => books.map((book) => ({ limit, book })))
     .filter(({ limit, book }) => mayContinue(limit, book.terms, isDefined))
     .map((pair) => ({ likeness: likenessOf(pair.limit, pair.book), ...pair }))
     .sort((left, right) => right.likeness - left.likeness);
-  const heirs = new Map<LedgerBook, LimitTerms>();
-  const without = new Set(limits);
+  const matches = new Map<LimitTerms, LedgerBook>();
+  const free = new Set(books);
   for (const { limit, book } of candidates) {
-    if (!heirs.has(book) && without.delete(limit)) heirs.set(book, limit);
+    if (!matches.has(limit) && free.delete(book)) matches.set(limit, book);
+  }
+  return matches;
+}
+
+/** The limit's actions whose spending its own book may lack. */
+function actionsMissedBy(own: LedgerBook | undefined, limit: LimitTerms): readonly string[] {
+  const countsAlike =
+    own?.isInUse &&
+    (['groupsBy', 'sum'] as const).every((key) => sameJson(limit[key], own.terms[key])) &&
+    parseDurationMs(limit.window) <= parseDurationMs(own.terms.window);
+  return countsAlike ? limit.actions.filter((action) => !own.terms.actions.includes(action)) : limit.actions;
+}
+
+function ledgerSetsFor(limit: LimitTerms, book: LedgerBook): LedgerSet[] {
+  const sets = ledgerSetsOf(book);
+  return sameJson(limit.groupsBy, book.terms.groupsBy)
+    ? sets
+    : sets.map(({ id }) => ({ id, groupTemplate: limit.per }));
+}
+
+const distinct = (sets: readonly LedgerSet[]) =>
+  sets.filter((set, at) => sets.findIndex((other) => sameJson(other, set)) === at);
+
+/**
+ * Gives each limit the book that is most like it, or a new one. Where that may lack some of the limit's spending,
+ * the limit inherits the ledgers of every book that may hold it. Doing so twice changes nothing.
+ */
+export function assignBooks(
+  books: readonly LedgerBook[],
+  limits: readonly LimitTerms[],
+  isDefined: IsDefined,
+): LedgerBook[] {
+  const matches = matchBooks(books, limits, isDefined);
+  const heirs = limits.map((terms) => {
+    const own = matches.get(terms);
+    const missed = { ...terms, actions: actionsMissedBy(own, terms) };
+    const donors = books.filter(
+      (book) => book !== own && missed.actions.length > 0 && mayContinue(missed, book.terms, isDefined),
+    );
+    return { terms, own, donors };
+  });
+  const takenIds = new Set(books.flatMap(ledgerSetsOf).map(({ id }) => id));
+  function openLedgers({ name, per }: LimitTerms): LedgerSet {
+    let id = name;
+    for (let count = 1; takenIds.has(id); count++) id = `${name}#${count}`;
+    takenIds.add(id);
+    return { id, groupTemplate: per };
+  }
+  function bookOf(terms: LimitTerms, own: LedgerBook | undefined, donors: readonly LedgerBook[]) {
+    const sets = [own ?? [], donors].flat().flatMap((book) => ledgerSetsFor(terms, book));
+    // What another limit inherits is written no more, or that limit would count later writes twice.
+    const isShared = heirs.some((heir) => own && heir.donors.includes(own));
+    const written = (own && !isShared ? sets.shift() : undefined) ?? openLedgers(terms);
+    return { ...written, terms, inherited: distinct(sets) };
   }
   const continued = books.map((book): LedgerBook => {
-    const terms = heirs.get(book);
-    if (!terms) return { ...book, isInUse: false };
-    const groupTemplate = sameJson(terms.groupsBy, book.terms.groupsBy) ? book.groupTemplate : terms.per;
-    return { id: book.id, groupTemplate, terms, isInUse: true };
+    const heir = heirs.find(({ own }) => own === book);
+    return { ...bookOf(heir?.terms ?? book.terms, book, heir?.donors ?? []), isInUse: heir !== undefined };
   });
-  const opened = [...without].map((terms): LedgerBook => {
-    const isTaken = books.some(({ id }) => id === terms.name);
-    const id = isTaken ? `${terms.name}#${books.length}` : terms.name;
-    return { id, groupTemplate: terms.per, terms, isInUse: true };
-  });
+  const opened = heirs
+    .filter(({ own }) => !own)
+    .map(({ terms, donors }): LedgerBook => ({ ...bookOf(terms, undefined, donors), isInUse: true }));
   return [...continued, ...opened];
 }

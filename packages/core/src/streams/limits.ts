@@ -37,9 +37,6 @@ export const LIMITS: StreamKind<Ledger, LimitEvent> = {
 
 export const limitStream = (id: string): Stream<Ledger, LimitEvent> => streamOf(LIMITS, id);
 
-/** Every event adds a reservation, so only a ledger that has never been written holds none. */
-export const isBlank = ({ reserved }: Ledger): boolean => reserved.length === 0;
-
 export interface LedgerBooksEvent {
   readonly type: 'LedgersAssigned';
   readonly data: { readonly configurationHash: string };
@@ -49,7 +46,7 @@ export interface LedgerBooksEvent {
 
 const BOOKS: StreamKind<readonly LedgerBook[], LedgerBooksEvent> = {
   name: 'ledgers',
-  signers: { LedgersAssigned: ['approval', 'executor'] },
+  signers: { LedgersAssigned: ['admin', 'approval', 'executor'] },
   initial: [],
   lastEventSuffices: true,
   evolve(_, { payload }) {
@@ -89,3 +86,9 @@ export function fitsLedger({ spent, reserved }: Ledger, amount: number, max: num
   // Prices are floats, and 0.1 + 0.2 must fit under 0.3.
   return (Number.isInteger(total) ? total : Number(total.toFixed(9))) <= max;
 }
+
+/** Several ledgers as one, less what a proposal that asks again has reserved in them before. */
+export const joinLedgers = (ledgers: readonly Ledger[], askingId?: string): Ledger => ({
+  spent: ledgers.flatMap(({ spent }) => spent),
+  reserved: ledgers.flatMap(({ reserved }) => reserved).filter(({ proposalId }) => proposalId !== askingId),
+});
