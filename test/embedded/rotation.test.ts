@@ -67,22 +67,20 @@ test('a retired key cannot sign a token, a session or a handoff again, even with
   }
 });
 
-test('an event that a retired key signs is refused and reported, though it is dated earlier', async () => {
+test('an event that a retired key signs is void and reported, though it is dated earlier', async () => {
   const { system } = business;
   const store = openSqliteStore(inData('log.db'));
   const { name: stream } = signInStream(before.logId, 'lead');
   const { event: last } = await store.readLast(stream);
   const draft = {
-    ...{ logId: before.logId, stream, id: randomUUID(), timeMs: last.timeMs + 1, type: 'SignedIn' },
+    ...{ logId: before.logId, stream, id: randomUUID(), timeMs: last.timeMs + 1, type: 'SignedOut' },
     after: { revision: last.revision, hash: hashEvent(last) },
-    data: { sessionId: 'session_0123456789ab', name: 'lead', groups: [], linkHash: null },
+    data: { sessionId: claimsIn(before.session).tokenIds[0] },
   };
   await store.append([signEvent(draft, before.keys.approval).stored]).finally(() => store.close());
 
-  expect(await system.withToken(before.session).get('/v1/proposals')).toMatchObject({
-    code: 'untrusted_log',
-    detail: expect.stringContaining('its key had been retired'),
-  });
+  expect(await statusOf(before.session, '/v1/proposals')).toBe(200);
+  expect(await statusOf(await signIn('lead'), '/v1/proposals')).toBe(200);
   const { faults } = JSON.parse((await system.local('audit', 'verify', '--json')).stdout);
   expect(faults).toMatchObject([{ code: 'retired_key', stream, revision: last.revision + 1 }]);
 });

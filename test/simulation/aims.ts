@@ -83,8 +83,8 @@ const AIMS = {
   rotation: {
     rotates: true,
     signers: ['proposer', 'policy', 'approval', 'executor'],
-    meddling: {},
-    rates: { 'message delayed': 0.3, 'slow call': 0.01 },
+    meddling: { stop: 0.03 },
+    rates: { 'message delayed': 0.3, 'slow call': 0.01, 'hang in a rotation': 0.008 },
   },
   edits: {
     edits: ['usual', 'reworded', 'reworded', 'redefined', 'defaulted', 'tightened', 'rebound', 'removed'],

@@ -8,8 +8,9 @@ const PUBLISH = { server: 'publish', isChange: true, makeError: () => new BusErr
 export class ModelBus {
   members = [];
 
-  constructor(faults) {
+  constructor({ faults, history }) {
     this.faults = faults;
+    this.history = history;
   }
 
   /** With `onlyHost`, this is the in-process bus, which reaches no other process. */
@@ -33,7 +34,10 @@ export class ModelBus {
     return {
       publish: (messages) =>
         this.faults.call(host, PUBLISH, () => {
-          for (const message of messages) this.deliver(message, isInProcess ? host : undefined);
+          for (const message of messages) {
+            this.history.notePublished(message.event);
+            this.deliver(message, isInProcess ? host : undefined);
+          }
         }),
       subscribe: async (subscription) => void this.members.push({ ...subscription, host }),
       findFault: async () => undefined,

@@ -5,6 +5,7 @@ import { retireReplacedKeys } from '../../packages/cli/src/host/rotation.ts';
 import { ModelBus } from './bus.ts';
 import { WRITE_WEIGHT } from './faults.ts';
 import { Host, kernel } from './kernel.ts';
+import { signerOf } from './keys.ts';
 import { openLog, reportError, startProcess } from './process.ts';
 import { emptyFile } from './stand-ins/sqlite.ts';
 import { connectStore } from './store.ts';
@@ -28,7 +29,7 @@ export class Cluster {
   constructor(run) {
     const { random } = kernel;
     this.run = run;
-    this.bus = new ModelBus(run.faults);
+    this.bus = new ModelBus(run);
     this.admin = new Host('admin');
     this.adminLog = openLog(run, this.storeFor(this.admin), this.admin);
     this.adminJournal = this.adminLog.signer('admin').journal;
@@ -50,6 +51,7 @@ export class Cluster {
 
   storeFor(host) {
     const { faults, log } = this.run;
+    const mayHang = (event) => this.mayHangInRotation(host, event.keyId);
     return connectStore(log, {
       read(work) {
         // The read after a start is the last step before the request leaves.
@@ -59,6 +61,7 @@ export class Cluster {
       },
       append([{ event }], work) {
         const isStart = event.type === 'ExecutionStarted';
+        mayHang(event);
         return faults.call(host, event.type.startsWith('Execution') ? RISKY_APPEND : APPEND, () => {
           const result = work(host);
           host.hasJustStarted = isStart;
@@ -68,6 +71,16 @@ export class Cluster {
       },
       notify: (wake) => kernel.after(kernel.random.between(0, 30), host, wake),
     });
+  }
+
+  /** The event is signed and has yet to leave. A run that aims at rotations replaces its key just now. */
+  mayHangInRotation(host, keyId) {
+    const { faults, keys, actors } = this.run;
+    const isAimedAt = actors.plot.signers?.includes(signerOf(keyId));
+    if (!host.crash || !(isAimedAt || keys.isReplaced(keyId))) return;
+    if (!faults.strikes('hang in a rotation', host, WRITE_WEIGHT)) return;
+    if (!keys.isReplaced(keyId)) this.rotate(signerOf(keyId));
+    host.pausedUntilMs = kernel.nowMs + host.holdUp(kernel.random.between(2500, 5000));
   }
 
   boot(plan, delayMs) {

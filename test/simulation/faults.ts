@@ -5,6 +5,7 @@ const RATES = {
   crash: 0.002,
   pause: 0.004,
   'slow call': 0.01,
+  'hang in a rotation': 0.03,
   'store fails before': 0.015,
   'store fails after': 0.02,
   'publish fails before': 0.05,

@@ -63,14 +63,14 @@ function undoOf({ id, intent, shown }) {
 }
 
 export class History {
-  /** The log without its forgeries, each event with its writer and the step at which it was written. */
+  /** The log without its forged and void events, each event with its writer and the step at which it was written. */
   events = [];
   proposals = new Map();
   stops = new Map();
   forgedStreams = new Set();
   retiredKeyIds = new Set();
-  /** Each stream that holds an event signed with a retired key, and who wrote that event. */
-  lateSigners = new Map();
+  /** Those that were appended with a retired key. No other checker sees them, so acting on one is a violation. */
+  voidEvents = [];
   /** What clients asked for, by tag. */
   intents = new Map();
   /** Every request of a client, with its answer if it got one. */
@@ -80,21 +80,13 @@ export class History {
   add({ event, payload }, host) {
     const { type, data, stream, timeMs, keyId } = event;
     const followsForgery = this.forgedStreams.has(stream);
-    const followsLateSigner = this.lateSigners.get(stream);
-    const isSignedLate = this.retiredKeyIds.has(keyId);
-    if (isSignedLate && !followsLateSigner) this.lateSigners.set(stream, host);
+    if (this.retiredKeyIds.has(keyId)) {
+      if (host !== FORGER)
+        kernel.note('void: appended by a process that was held up', `${host.name} ${type}`);
+      return void this.voidEvents.push({ type, event, host, atMs: kernel.nowMs });
+    }
     if (host === FORGER) return void this.forgedStreams.add(stream);
-    const seen = {
-      type,
-      data,
-      timeMs,
-      event,
-      payload,
-      host,
-      followsForgery,
-      followsLateSigner,
-      isSignedLate,
-    };
+    const seen = { type, data, timeMs, event, payload, host, followsForgery };
     this.events.push(Object.assign(seen, { step: kernel.step, atMs: kernel.nowMs }));
     kernel.note(type, kernel.trace && `${host.name} ${data.proposalId ?? JSON.stringify(data)}`);
     if (data.code) kernel.note(`code: ${data.code}`);
@@ -112,6 +104,10 @@ export class History {
     proposal.events.push(Object.assign(seen, { status, proposal }));
     proposal.status = status;
     return proposal;
+  }
+
+  notePublished({ id }) {
+    for (const seen of this.voidEvents) seen.isPublished ||= seen.event.id === id;
   }
 
   addProposal({ data: { proposalId: id, digest, undoes }, payload, event: { stream } }) {
@@ -136,7 +132,7 @@ export class History {
 
   /** No reader accepts such a stream. */
   isHalted(stream) {
-    return this.forgedStreams.has(stream) || this.lateSigners.has(stream);
+    return this.forgedStreams.has(stream);
   }
 
   activeStops() {

@@ -26,6 +26,10 @@ export class KeyFolder {
     this.present[signer] = keyWithId(id);
   }
 
+  isReplaced(keyId) {
+    return this.present[signerOf(keyId)].id !== keyId;
+  }
+
   /** As `followSigningKey`, which reads files. */
   follow(signer, reader, host) {
     let key = this.present[signer];

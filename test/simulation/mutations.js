@@ -216,7 +216,23 @@ export const MUTATIONS = {
   retirement: {
     promise: 'keys',
     aim: 'rotation',
-    edits: [['packages/runtime/src/log-reader.ts', 'entry.position < retirement', 'true']],
+    edits: [[`${CORE}/trust/void.ts`, 'position > retirement', 'false']],
+  },
+  'own-void': {
+    promise: 'keys',
+    aim: 'rotation',
+    edits: [
+      [
+        'packages/runtime/src/journal.ts',
+        '(await this.reader.voids.among(stream.name, events)).size > 0',
+        'false',
+      ],
+    ],
+  },
+  'void-relay': {
+    promise: 'keys',
+    aim: 'rotation',
+    edits: [['services/projector/src/relay.ts', 'await reader.voids.dropFrom(entries)', 'entries']],
   },
   withdrawal: {
     promise: 'keys',

@@ -2,7 +2,7 @@
 import { Actors } from './actors.ts';
 import { aimOf } from './aims.ts';
 import { checkRun } from './checks/index.ts';
-import { findUnfinished, isAllHalted } from './checks/progress.ts';
+import { findUnfinished } from './checks/progress.ts';
 import { Cluster } from './cluster.ts';
 import { configurationNamed, rulesOf } from './configurations.ts';
 import { Faults } from './faults.ts';
@@ -62,7 +62,6 @@ function waitOut(findLeft, goOn, deadlineMs = kernel.nowMs + MAX_RECOVERY_MS) {
 
 function findWorkLeft(run) {
   if (kernel.nowMs <= run.target.busyUntilMs) return 'a write is on its way';
-  if (isAllHalted(run.history)) return undefined;
   if (!run.cluster.isReady()) return 'a process is not ready';
   const [open] = findUnfinished(run);
   return open && `${open.id} is still ${open.status}`;
@@ -71,7 +70,7 @@ function findWorkLeft(run) {
 /** Work could also end because everything expires or is refused, so a new write must get through. */
 function probe(run, goOn) {
   const { history, target, clocksAgree, deployedConfiguration } = run;
-  const isBarred = history.activeStops().length > 0 || history.isHalted('stops') || isAllHalted(history);
+  const isBarred = history.activeStops().length > 0 || history.isHalted('stops');
   const isAllowed = run.rulesOf(deployedConfiguration.hash).policy.small.quorum === 0;
   const isRevoked = eventsOf(history, 'TokensRevoked').some(({ data }) =>
     data.tokenIds.includes('token_rival'),
@@ -91,7 +90,6 @@ function probe(run, goOn) {
 }
 
 function readViews(run, goOn) {
-  if (isAllHalted(run.history)) return goOn();
   const host = kernel.random.pick(run.cluster.hosts.filter(({ views }) => views));
   kernel.after(0, host, async () => {
     const sinceStep = kernel.step;
@@ -121,7 +119,6 @@ export async function simulate(seed, options) {
   await kernel.run();
 
   checkRun(run);
-  if (isAllHalted(run.history)) kernel.note('limit: a late signature halted a stream that all work reads');
   for (const { status } of run.history.proposals.values()) kernel.note(`ended: ${status}`);
   const { violations, counts, step, nowMs } = kernel;
   return { violations, counts, steps: step, simulatedMs: nowMs };

@@ -43,6 +43,7 @@ const MUST_BE_REACHED = [
   ].map((what) => `repeat: ${what}`),
   ...['shape: all-in-one servers', 'shape: separate services', 'clocks within 16000 ms'],
   ...['KeysRetired', 'CallCancelled', 'forged: with a retired key', 'forgery refused'],
+  ...['void: appended by a process that was held up', 'void: passed over'],
   ...['sent for a second spelling', 'sent under a handoff', 'ran after an obstacle', 'undone'],
   ...['replayed', 'resent', 'views deleted', 'probed'],
 ];

@@ -7,6 +7,7 @@ import {
   signedBytesOf,
   TRUST,
   withSignature,
+  withVoidCount,
   type Decision,
   type Draft,
   type Json,
@@ -18,7 +19,7 @@ import {
   type Stream,
 } from '@countersign/core';
 import { StoreUnavailableError } from '@countersign/store';
-import { foldEvent, permittedSigners, type Folded, type LogReader } from './log-reader.ts';
+import { foldEvent, permittedSigners, voidCountOf, type Folded, type LogReader } from './log-reader.ts';
 import { signHere, signOnThreadPool } from './signatures.ts';
 import { randomHex, type World } from './world.ts';
 
@@ -66,7 +67,10 @@ export class Journal {
     return key;
   }
 
-  /** `decide` runs again whenever another writer got there first, so whatever it does must be safe to repeat. */
+  /**
+   * `decide` runs again whenever another writer got there first, or the append turned out void, so whatever it
+   * does must be safe to repeat.
+   */
   change<State, Event extends Draft>(
     stream: Stream<State, Event>,
     decide: (state: State) => Decision<Event> | Promise<Decision<Event>>,
@@ -104,6 +108,9 @@ export class Journal {
       const { assembled, next } = this.assemble(stream, folded, decision, key);
       const events = await Promise.all(assembled.map((event) => this.sign(event, key)));
       if ((await this.reader.store.append(events)) === 'conflict') continue;
+      // A key can be retired while this process hangs. Before an effect, not even the clock is trusted to show that.
+      if (decision.some(precedesEffect)) await this.reader.renewTrust();
+      if ((await this.reader.voids.among(stream.name, events)).size > 0) continue;
       this.reader.remember(stream, next);
       for (const { event } of events) this.onAppended(event, next.state);
       for (const { event } of events) witness?.note(event);
@@ -137,11 +144,11 @@ export class Journal {
       const unsigned = {
         logId: this.reader.keyring.logId,
         stream: stream.name,
-        after: next.head,
+        after: next.end,
         id: this.world.randomUuid(),
         type,
         timeMs: this.world.nowMs(),
-        data: data as JsonObject,
+        data: withVoidCount(data as JsonObject, voidCountOf(next)),
         payload: payload && { salt: randomHex(this.world), value: payload as Json },
       };
       const { stored, head } = assembleEvent(unsigned, key.id);

@@ -1,7 +1,7 @@
 import {
-  eventsToPlace,
   findAuthenticityFault,
   findChainFault,
+  findVoidCountFault,
   hashEvent,
   IntegrityError,
   isRotationUnderWay,
@@ -9,21 +9,21 @@ import {
   lostEvent,
   LostEventsError,
   messageOf,
-  SIGNED_AFTER_RETIREMENT,
   TRUST,
   TRUST_LEASE_MS,
+  withoutVoidCount,
   type Draft,
   type Keyring,
   type Recorded,
-  type SignedEvent,
   type SignerName,
   type StoredEvent,
   type Stream,
   type StreamHead,
   type Trust,
 } from '@countersign/core';
-import type { EventStore, Position } from '@countersign/store';
+import type { EventStore } from '@countersign/store';
 import { LRUCache } from 'lru-cache';
+import { VoidEvents } from './void-events.ts';
 import type { Witness } from './witness.ts';
 
 /** Roughly the bytes of events whose folded state is kept in memory. */
@@ -32,10 +32,19 @@ const EVENT_SIZE = 400;
 
 export interface Folded<State> {
   readonly state: State;
+  /** The last event that counts. */
   readonly head: StreamHead | undefined;
+  /** The last event, void or not. The next one is chained to it. */
+  readonly end?: StreamHead;
   readonly lastEventId?: string;
   readonly size: number;
 }
+
+const revisionOf = (folded: Folded<unknown> | undefined) => folded?.end?.revision ?? -1;
+
+/** How many void events the stream ends with. */
+export const voidCountOf = (folded: Folded<unknown>): number =>
+  revisionOf(folded) - (folded.head?.revision ?? -1);
 
 export function foldEvent<State, Event extends Draft>(
   { kind, name }: Stream<State, Event>,
@@ -49,13 +58,14 @@ export function foldEvent<State, Event extends Draft>(
   try {
     const recorded = {
       type,
-      data,
+      data: withoutVoidCount(data),
       revision,
       timeMs,
       keyId,
       payload: payload?.value,
     } as unknown as Recorded<Event>;
-    return { state: kind.evolve(folded.state, recorded), head: { revision, hash }, lastEventId: id, size };
+    const head = { revision, hash };
+    return { state: kind.evolve(folded.state, recorded), head, end: head, lastEventId: id, size };
   } catch (error) {
     throw new IntegrityError(name, revision, messageOf(error));
   }
@@ -77,7 +87,7 @@ export class LogReader {
     sizeCalculation: ({ size }) => size,
   });
 
-  private readonly retirementPositions = new Map<number, Position>();
+  readonly voids: VoidEvents;
   private readonly withdrawnKeyIds = new Set<string>();
   private leasedTrust: { readonly sinceMs: number; readonly loading: Promise<Trust> } | undefined;
 
@@ -85,7 +95,9 @@ export class LogReader {
     readonly store: EventStore,
     readonly keyring: Keyring,
     readonly witness?: Witness,
-  ) {}
+  ) {
+    this.voids = new VoidEvents(store, () => this.trust());
+  }
 
   /** Throws `IntegrityError` if the stream cannot be trusted. */
   async load<State, Event extends Draft>(stream: Stream<State, Event>): Promise<State> {
@@ -94,29 +106,44 @@ export class LogReader {
 
   async fold<State, Event extends Draft>(stream: Stream<State, Event>): Promise<Folded<State>> {
     const known = this.remembered(stream);
-    const events = await this.readAfter(stream, known);
+    let events = await this.readAfter(stream, known);
     let folded = known ?? { state: stream.kind.initial, head: undefined, size: 0 };
     if (events.length === 0) return folded;
-    if (events.some(({ event }) => event.revision > revisionOf(known)))
-      await this.requireKeysInForce(stream.name, events);
+    const hasNews = events.some(({ event }) => event.revision > revisionOf(known));
+    let voided = hasNews ? await this.findVoid(stream.name, events) : new Set<StoredEvent>();
+    const [first] = events;
+    if (stream.kind.lastEventSuffices && first && voided.has(first)) {
+      // The state is then that of the last event which counts.
+      const counting = await this.voids.countingBefore(stream.name, first.event.revision);
+      events = await this.store.read(stream.name, counting?.event.revision ?? 0);
+      voided = await this.findVoid(stream.name, events);
+      // A later one may have come meanwhile, and then this one's payload may be gone.
+      events = events.slice(
+        Math.max(
+          0,
+          events.findLastIndex((stored) => !voided.has(stored)),
+        ),
+      );
+    }
     const meanwhile = this.remembered(stream);
     if (meanwhile && revisionOf(meanwhile) > revisionOf(folded)) folded = meanwhile;
     // Only an event that was verified before may be skipped, so a copy of an old one cannot hide here.
     const verifiedCount = stream.kind.lastEventSuffices
-      ? Number(revisionOf(folded) >= (events[0]?.event.revision ?? 0))
+      ? Math.max(0, revisionOf(folded) + 1 - (events[0]?.event.revision ?? 0))
       : revisionOf(folded) - revisionOf(known);
-    for (const stored of events.slice(verifiedCount)) folded = this.verifyAndFold(stream, folded, stored);
+    for (const stored of events.slice(verifiedCount))
+      folded = this.verifyAndFold(stream, folded, stored, voided.has(stored));
     this.remember(stream, folded);
     return folded;
   }
 
-  /** Every event of a stream, verified afresh. */
+  /** Every event of a stream that counts, verified afresh. */
   async history<State, Event extends Draft>(stream: Stream<State, Event>): Promise<StoredEvent[]> {
     const events = await this.readAfter({ name: stream.name, kind: {} }, undefined);
-    await this.requireKeysInForce(stream.name, events);
+    const voided = await this.findVoid(stream.name, events);
     const empty: Folded<State> = { state: stream.kind.initial, head: undefined, size: 0 };
-    events.reduce((folded, stored) => this.verifyAndFold(stream, folded, stored), empty);
-    return events;
+    events.reduce((folded, stored) => this.verifyAndFold(stream, folded, stored, voided.has(stored)), empty);
+    return events.filter((stored) => !voided.has(stored));
   }
 
   /** What the log says of its keys. Unless a rotation is under way, one read serves for `TRUST_LEASE_MS`. */
@@ -126,8 +153,14 @@ export class LogReader {
       const trust = await this.leasedTrust.loading.catch(() => undefined);
       if (trust && !isRotationUnderWay(trust)) return trust;
     }
+    return this.renewTrust();
+  }
+
+  /** Reads the keys now, whatever is left of the lease. */
+  async renewTrust(): Promise<Trust> {
+    const sinceMs = performance.now();
     const loading = this.load(TRUST);
-    this.leasedTrust = { sinceMs: nowMs, loading };
+    this.leasedTrust = { sinceMs, loading };
     const trust = await loading;
     for (const keyId of trust.withdrawnKeyIds) this.withdrawnKeyIds.add(keyId);
     return trust;
@@ -175,44 +208,34 @@ export class LogReader {
     }
   }
 
-  private async requireKeysInForce(stream: string, stored: readonly StoredEvent[]): Promise<void> {
-    // That stream's own order says which of its events came too late.
-    if (stream === TRUST.name) return;
-    const events = stored.map(({ event }) => event);
-    for (const { event, retiredAtRevision } of eventsToPlace(await this.trust(), events)) {
-      if (!(await this.standsBefore(stream, event, retiredAtRevision)))
-        throw new IntegrityError(stream, event.revision, SIGNED_AFTER_RETIREMENT);
-    }
-  }
-
-  private async standsBefore(
-    stream: string,
-    event: SignedEvent,
-    retiredAtRevision: number,
-  ): Promise<boolean> {
-    const retirement =
-      this.retirementPositions.get(retiredAtRevision) ??
-      (await this.store.entryAt(TRUST.name, retiredAtRevision))?.position;
-    if (retirement === undefined) throw lostEvent(TRUST.name, retiredAtRevision);
-    this.retirementPositions.set(retiredAtRevision, retirement);
-    const entry = await this.store.entryAt(stream, event.revision);
-    return entry?.event.id === event.id && entry.position < retirement;
+  private async findVoid(stream: string, events: readonly StoredEvent[]): Promise<Set<StoredEvent>> {
+    const voided = await this.voids.among(stream, events);
+    // A witness notes only events that count, so one of those that is void now was moved, and is as good as lost.
+    const seen = voided.size > 0 ? this.witness?.endOf(stream) : undefined;
+    if (!seen || ![...voided].some(({ event }) => event.id === seen.id)) return voided;
+    const loss = lostEvent(stream, seen.revision);
+    this.witness?.noteLoss(loss);
+    throw loss;
   }
 
   private verifyAndFold<State, Event extends Draft>(
     stream: Stream<State, Event>,
     folded: Folded<State>,
     stored: StoredEvent,
+    isVoid: boolean,
   ): Folded<State> {
     const { event } = stored;
     const hash = hashEvent(event);
-    const skipsAhead = stream.kind.lastEventSuffices && event.revision > revisionOf(folded) + 1;
-    const after = skipsAhead ? { revision: event.revision - 1, hash: event.previousHash ?? '' } : folded.head;
+    const skipsAhead = stream.kind.lastEventSuffices && !isVoid && event.revision > revisionOf(folded) + 1;
+    const after = skipsAhead ? { revision: event.revision - 1, hash: event.previousHash ?? '' } : folded.end;
     const fault =
       findAuthenticityFault(stored, hash, this.keyring, permittedSigners(stream, event.type)) ??
-      findChainFault(event, stream.name, after);
+      findChainFault(event, stream.name, after) ??
+      (isVoid || skipsAhead ? undefined : findVoidCountFault(event, voidCountOf(folded)));
     if (fault) throw new IntegrityError(stream.name, event.revision, fault);
-    return foldEvent(stream, folded, stored, hash);
+    if (!isVoid) return foldEvent(stream, folded, stored, hash);
+    const end = { revision: event.revision, hash };
+    return { ...folded, end, lastEventId: event.id, size: Math.max(folded.size, EVENT_SIZE) };
   }
 
   /** Possibly behind the store. */
@@ -224,5 +247,3 @@ export class LogReader {
     if (revisionOf(folded) > revisionOf(this.cache.peek(stream.name))) this.cache.set(stream.name, folded);
   }
 }
-
-const revisionOf = (folded: Folded<unknown> | undefined) => folded?.head?.revision ?? -1;

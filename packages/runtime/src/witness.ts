@@ -1,4 +1,12 @@
-import { lostEvent, LostEventsError, type EventMark } from '@countersign/core';
+import {
+  IntegrityError,
+  isVoid,
+  lostEvent,
+  LostEventsError,
+  TRUST,
+  type EventMark,
+  type RetirementPositions,
+} from '@countersign/core';
 import type { EventStore, Landmark, LogEntry, Position, WitnessFile } from '@countersign/store';
 import { LRUCache } from 'lru-cache';
 
@@ -23,6 +31,7 @@ export class Witness {
   private readonly unsaved = new Map<string, EventMark>();
   private unsavedLandmarks: Partial<Record<Landmark, EventMark>> = {};
   private cursor: Position | undefined;
+  private retirements: RetirementPositions | undefined;
   private timer: NodeJS.Timeout | undefined;
   private lossOfEvent: LostEventsError | undefined;
   private lossInStore: LostEventsError | undefined;
@@ -45,7 +54,7 @@ export class Witness {
     return cached.end;
   }
 
-  /** For an event that the store has acknowledged or shown. */
+  /** For an event that the store has acknowledged or shown, and that is not void. */
   note({ stream, revision, id }: EventMark): void {
     if (revision <= (this.endOf(stream)?.revision ?? -1)) return;
     const end = { stream, revision, id };
@@ -138,8 +147,25 @@ export class Witness {
       this.file.save({ landmarks: { anchor: latest } });
   }
 
+  /** Unverified, like all that a witness sees. A forged retirement halts every reader anyway. */
+  private async readRetirements(): Promise<RetirementPositions> {
+    const retirements = new Map<string, Position>();
+    const events = await this.store.read(TRUST.name).catch(undefinedIfUntrusted);
+    for (const { event } of events ?? []) {
+      if (!isMark(event) || event.type !== 'KeysRetired') continue;
+      const { keyIds } = Object(event.data) as { keyIds?: unknown };
+      const entry = await this.store.entryAt(TRUST.name, event.revision);
+      if (entry && Array.isArray(keyIds))
+        for (const id of keyIds) retirements.set(String(id), entry.position);
+    }
+    return retirements;
+  }
+
   private async noteEntries(entries: readonly LogEntry[]): Promise<void> {
-    for (const { event } of entries) if (isMark(event)) this.note(event);
+    const marked = entries.filter(({ event }) => isMark(event));
+    if (!this.retirements || marked.some(({ event }) => event.stream === TRUST.name))
+      this.retirements = await this.readRetirements();
+    for (const entry of marked) if (!isVoid(entry, this.retirements)) this.note(entry.event);
     this.lossInStore = await this.store.findLoss();
     // The cursor stays before the record of a deletion, so that the next start meets it too.
     if (!this.loss) this.cursor = entries.at(-1)?.position ?? this.cursor;
@@ -148,6 +174,7 @@ export class Witness {
   /** Reads what others have appended since this host last looked: the whole log, the first time. */
   async catchUp(): Promise<void> {
     let position = this.file.cursor();
+    this.retirements = undefined;
     for (let isFull = true; isFull;) {
       const entries = await this.store.readAll(position, BATCH_SIZE);
       await this.noteEntries(entries);
@@ -160,6 +187,8 @@ export class Witness {
   /** Notes each event as it is appended, by whomever, until `signal` aborts. */
   async follow(signal: AbortSignal): Promise<void> {
     let checkAtMs = 0;
+    // Another process may have moved the cursor past a retirement.
+    this.retirements = undefined;
     for await (const entries of this.store.tail(this.file.cursor(), signal)) {
       await this.noteEntries(entries);
       // This keeps the anchor recent in a process that starts no writes.
@@ -174,6 +203,12 @@ export class Witness {
     clearTimeout(this.timer);
     this.file.close();
   }
+}
+
+/** Whoever reads that stream reports it. */
+function undefinedIfUntrusted(error: unknown): undefined {
+  if (error instanceof IntegrityError) return undefined;
+  throw error;
 }
 
 function undefinedIfLost(error: unknown): undefined {

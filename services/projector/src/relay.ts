@@ -6,7 +6,7 @@ import { messageFor } from './routing.ts';
 const CURSOR = 'relay';
 const RETRY_PAUSE_MS = 500;
 
-/** Publishes every event at least once: the cursor moves only after the bus has taken them. */
+/** Publishes every event that is not void, at least once: the cursor moves only after the bus has taken them. */
 export async function startRelay({
   reader,
   bus,
@@ -18,7 +18,8 @@ export async function startRelay({
   let position: Position | undefined = busIsDurable ? views.cursor(CURSOR) : await reader.store.head();
   return startLoop({ name: 'Publishing the log', pauseMs: RETRY_PAUSE_MS, logger }, async (signal) => {
     for await (const entries of reader.store.tail(position, signal)) {
-      await bus.publish(entries.map(({ event }) => messageFor(event)));
+      const counting = await reader.voids.dropFrom(entries);
+      if (counting.length > 0) await bus.publish(counting.map(({ event }) => messageFor(event)));
       position = entries.at(-1)?.position ?? position;
       if (busIsDurable && position) views.saveCursor(CURSOR, position);
     }

@@ -9,7 +9,7 @@ const BATCH_SIZE = 500;
 /** Wakes the next service for each open proposal that is due: lost messages, deadlines, leases, doubts. */
 export async function sweep({ views, reader, bus, world }: Projector): Promise<void> {
   const wakeFor = async ({ id, status, lane }: DueProposal): Promise<Message[]> => {
-    const last = await reader.store.readLast(operationStream(operationIdOf(id) ?? '').name);
+    const last = await reader.voids.lastCounting(operationStream(operationIdOf(id) ?? '').name);
     const topic = NEXT_TOPIC[status];
     return last && topic
       ? [{ topic, key: topic === NEXT_TOPIC.approved ? lane : last.event.stream, event: last.event }]

@@ -35,10 +35,6 @@ function mayStayUnknown(run, proposal) {
   return !(canVerify || (reconciles && (settles || effect))) || hasLostItsAction(run, proposal);
 }
 
-/** A late signature can halt any stream, and all work may have to read one that is no operation's. */
-export const isAllHalted = ({ lateSigners, forgedStreams }) =>
-  [...lateSigners.keys()].some((stream) => !stream.startsWith('operation-') && !forgedStreams.has(stream));
-
 /** Nothing acts on a halted stream, nor on what has to read one: the stops, a target's holder, a limit's. */
 function isHeldByHalt(history, { stream, intent, status }) {
   if (history.isHalted(stream) || history.isHalted('stops')) return true;

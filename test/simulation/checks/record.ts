@@ -4,12 +4,13 @@ import { kernel } from '../kernel.ts';
 import { signerOf } from '../keys.ts';
 import { canonical, sha256 } from './hashes.ts';
 
-function* faultsInLog({ history }) {
-  const lastHashes = new Map();
+const hashOf = ({ signature, ...signed }) => sha256(canonical(signed));
+
+function* faultsInLog({ history, log }) {
   for (const { event, payload, followsForgery } of history.events) {
-    const { signature, ...signed } = event;
-    const { stream, revision, type, keyId } = event;
-    const hash = sha256(canonical(signed));
+    const { stream, revision, type, keyId, signature } = event;
+    const hash = hashOf(event);
+    const before = log.streamOf(stream)[revision - 1]?.event;
     const where = `${type} at ${stream}/${revision}`;
     if (Buffer.from(signature, 'base64url').toString() !== `${keyId}:countersign-event:${hash}`)
       yield `${where} is not what was signed.`;
@@ -17,8 +18,7 @@ function* faultsInLog({ history }) {
     if (event.payloadHash !== (payload ? sha256(payload.salt + canonical(payload.value)) : null))
       yield `${where} has another payload than was signed.`;
     if (followsForgery) yield `${where} builds on a forged event.`;
-    else if (event.previousHash !== (lastHashes.get(stream) ?? null)) yield `${where} breaks the chain.`;
-    lastHashes.set(stream, hash);
+    else if (event.previousHash !== (before ? hashOf(before) : null)) yield `${where} breaks the chain.`;
   }
 }
 

@@ -29,7 +29,7 @@ export class Retirements {
     if (count !== undefined) this.counts.set(keyId, count + 1);
     if (!this.trust.retiredAt.has(keyId)) return true;
     const signer = this.keyring.keys.get(keyId)?.signer ?? '';
-    const message = `This ${type} was signed with the ${signer} key ${keyId} after that key was retired.`;
+    const message = `This ${type} was signed with the ${signer} key ${keyId} after that key was retired, so it is void.`;
     this.findings.fault('retired_key', place, message);
     return false;
   }

@@ -1,6 +1,7 @@
 import {
   findAuthenticityFault,
   findChainFault,
+  findVoidCountFault,
   hashEvent,
   messageOf,
   operationIdOfStream,
@@ -21,6 +22,8 @@ export type VerifyOptions = CoverageOptions;
 
 interface StreamState {
   readonly head?: StreamHead;
+  /** How many void events it ends with. */
+  readonly voidCount?: number;
   /** After one fault, the stream's later events would only repeat it. */
   readonly isBroken?: boolean;
   readonly heldPayloads?: readonly string[];
@@ -58,7 +61,7 @@ export class Verification {
     this.promises = new Promises(source.keyring, this.findings);
   }
 
-  /** The events that are authentic and in their place, as they are checked. */
+  /** The events that are authentic, in their place and not void, as they are checked. */
   async *soundEntries(): AsyncGenerator<Entry> {
     try {
       for await (const entry of this.source.entries) {
@@ -115,17 +118,37 @@ export class Verification {
         `It was edited or forged: ${fault}.`,
       );
     }
-    const isAuthentic = !fault && this.retirements.admits(event, placeOf(entry));
-    if (isAuthentic) this.retirements.note(entry);
-    await this.coverage.add(entry, hash ?? '', isAuthentic);
+    const counts = !fault && this.retirements.admits(event, placeOf(entry));
+    if (counts) this.retirements.note(entry);
+    await this.coverage.add(entry, hash ?? '', counts);
     if (!hasStream) return false;
 
     const known = this.streams.get(event.stream);
     if (!known) findings.counts.streams++;
-    const next = !isAuthentic || !hash ? { ...known, isBroken: true } : this.follow(known ?? {}, entry, hash);
+    let next: StreamState = { ...known, isBroken: true };
+    if (!fault && hash)
+      next = counts ? this.follow(known ?? {}, entry, hash) : this.passOver(known ?? {}, entry, hash);
     this.streams.set(event.stream, next);
     // A damaged stream of stops must not hide the stops that are authentic.
-    return isAuthentic && (!next.isBroken || operationIdOfStream(event.stream) === undefined);
+    return counts && (!next.isBroken || operationIdOfStream(event.stream) === undefined);
+  }
+
+  private isMisplaced(entry: Entry, fault: string | undefined): boolean {
+    if (fault)
+      this.findings.fault(
+        'out_of_place',
+        placeOf(entry),
+        `An event was removed, repeated or moved: ${fault}.`,
+      );
+    return fault !== undefined;
+  }
+
+  /** A void event is only a link in the chain. Its payload is erased with no record. */
+  private passOver(known: StreamState, entry: Entry, hash: string): StreamState {
+    const { event } = entry;
+    if (known.isBroken || this.isMisplaced(entry, findChainFault(event, event.stream, known.head)))
+      return { ...known, isBroken: true };
+    return { ...known, head: { revision: event.revision, hash }, voidCount: (known.voidCount ?? 0) + 1 };
   }
 
   private follow(known: StreamState, entry: Entry, hash: string): StreamState {
@@ -135,15 +158,9 @@ export class Verification {
     this.promises.note(entry);
     if (event.type === 'TargetTaken') this.checkHolder(entry);
     if (known.isBroken) return broken;
-    const misplaced = findChainFault(event, event.stream, known.head);
-    if (misplaced) {
-      this.findings.fault(
-        'out_of_place',
-        placeOf(entry),
-        `An event was removed, repeated or moved: ${misplaced}.`,
-      );
-      return broken;
-    }
+    const misplaced =
+      findChainFault(event, event.stream, known.head) ?? findVoidCountFault(event, known.voidCount ?? 0);
+    if (this.isMisplaced(entry, misplaced)) return broken;
     const next = { head: { revision: event.revision, hash }, heldPayloads };
     if (operationIdOfStream(event.stream) === undefined) return next;
     try {

@@ -3,3 +3,4 @@ export * from './handoffs.ts';
 export * from './keys.ts';
 export * from './loss.ts';
 export * from './stream.ts';
+export * from './void.ts';

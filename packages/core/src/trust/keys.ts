@@ -1,12 +1,12 @@
-import type { Keyring, SignedEvent, SignerName } from '../event.ts';
+import type { Keyring, SignerName } from '../event.ts';
 import type { Trust, TrustEvent } from './stream.ts';
 
 /** A process acts for this long on what it last read of the keys. */
 export const TRUST_LEASE_MS = 1000;
 
 /**
- * The least time between withdrawing a key and retiring it. It outlasts the lease and an append, so that an
- * honest service has stopped signing by then, and does not spoil a stream with an event that nobody accepts.
+ * The least time between withdrawing a key and retiring it. It outlasts the lease, so whoever holds a lease
+ * knows that no further key has been retired.
  */
 export const RETIREMENT_GRACE_MS = 3000;
 
@@ -34,17 +34,3 @@ export function retireKeys({ retiredAt }: Trust, withdrawn: readonly string[]): 
 /** Then a key may be retired at any moment, and the lease does not hold. */
 export const isRotationUnderWay = ({ withdrawnKeyIds, retiredAt }: Trust): boolean =>
   withdrawnKeyIds.size > retiredAt.size;
-
-/**
- * The events of one stream that must stand in the log before a retirement, each with that one's revision.
- * An event's own time proves nothing, since its signer chose it. The chain vouches for a key's earlier events.
- */
-export function eventsToPlace(
-  { retiredAt }: Trust,
-  events: readonly SignedEvent[],
-): { event: SignedEvent; retiredAtRevision: number }[] {
-  return [...retiredAt].flatMap(([keyId, retiredAtRevision]) => {
-    const event = events.findLast((candidate) => candidate.keyId === keyId);
-    return event ? [{ event, retiredAtRevision }] : [];
-  });
-}

@@ -22,7 +22,7 @@ export type TrustEvent =
   | { readonly type: 'KeysRetired'; readonly data: { readonly keyIds: readonly string[] } }
   | { readonly type: 'LogRestored'; readonly data: { readonly restoreId: string } };
 
-export const SIGNED_AFTER_RETIREMENT = 'its key had been retired before it was appended';
+const SIGNED_AFTER_RETIREMENT = 'its key had been retired before it was appended';
 
 const KIND: StreamKind<Trust, TrustEvent> = {
   name: 'trust',

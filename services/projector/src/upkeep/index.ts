@@ -1,6 +1,7 @@
 import { enforceRetention, signCheckpoint } from '@countersign/audit';
 import type { Views } from '@countersign/projections';
 import { allOf, startLoop, type RunningService, type ServiceContext } from '@countersign/runtime';
+import { eraseVoidPayloads } from './void-payloads.ts';
 
 const CHECKPOINT_PAUSE_MS = 10_000;
 const RETENTION_PAUSE_MS = 5000;
@@ -42,5 +43,6 @@ export function startUpkeep(upkeep: Upkeep): RunningService {
   return allOf(
     loop('Signing a checkpoint', CHECKPOINT_PAUSE_MS, checkpoint),
     loop('Retention', RETENTION_PAUSE_MS, retain),
+    loop('Erasing void payloads', RETENTION_PAUSE_MS, eraseVoidPayloads),
   );
 }

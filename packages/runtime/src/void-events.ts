@@ -1,0 +1,74 @@
+import { IntegrityError, isVoid, lostEvent, TRUST } from '@countersign/core';
+import type { RetirementPositions, StoredEvent, Trust } from '@countersign/core';
+import type { EventStore, LogEntry, Position } from '@countersign/store';
+
+/** Asks the store where events stand, to tell which are void. Call it after reading them. It verifies none. */
+export class VoidEvents {
+  private readonly positionsByRevision = new Map<number, Position>();
+
+  constructor(
+    private readonly store: EventStore,
+    private readonly readTrust: () => Promise<Pick<Trust, 'retiredAt'>>,
+  ) {}
+
+  async retirements(): Promise<RetirementPositions> {
+    const retirements = new Map<string, Position>();
+    for (const [keyId, revision] of (await this.readTrust()).retiredAt) {
+      const position =
+        this.positionsByRevision.get(revision) ?? (await this.store.entryAt(TRUST.name, revision))?.position;
+      if (position === undefined) throw lostEvent(TRUST.name, revision);
+      this.positionsByRevision.set(revision, position);
+      retirements.set(keyId, position);
+    }
+    return retirements;
+  }
+
+  async dropFrom(entries: readonly LogEntry[]): Promise<LogEntry[]> {
+    const retirements = await this.retirements();
+    return entries.filter((entry) => !isVoid(entry, retirements));
+  }
+
+  /** The void ones among some events of one stream, which are given in order. */
+  async among(stream: string, events: readonly StoredEvent[]): Promise<Set<StoredEvent>> {
+    const found = new Set<StoredEvent>();
+    // No honest append can be late there, as the retirement takes its revision. That stream refuses one itself.
+    if (stream === TRUST.name) return found;
+    const retirements = await this.retirements();
+    for (const keyId of retirements.keys()) {
+      for (const stored of events.filter(({ event }) => event.keyId === keyId).reverse()) {
+        const { revision, id } = stored.event;
+        const entry = await this.store.entryAt(stream, revision);
+        if (entry?.event.id !== id) throw new IntegrityError(stream, revision, 'another event has its place');
+        // If this one came in time, so did the key's earlier ones.
+        if (!isVoid(entry, retirements)) break;
+        found.add(stored);
+      }
+    }
+    return found;
+  }
+
+  /** The nearest event before a revision that is not void. */
+  async countingBefore(stream: string, revision: number): Promise<LogEntry | undefined> {
+    const retirements = await this.retirements();
+    for (let earlier = revision - 1; earlier >= 0; earlier--) {
+      const entry = await this.store.entryAt(stream, earlier);
+      if (!entry) throw lostEvent(stream, earlier);
+      if (!isVoid(entry, retirements)) return entry;
+    }
+    return undefined;
+  }
+
+  /** As the store's `read`, without the void events. */
+  async readCounting(stream: string): Promise<StoredEvent[]> {
+    const events = await this.store.read(stream);
+    const voided = await this.among(stream, events);
+    return events.filter((stored) => !voided.has(stored));
+  }
+
+  /** As the store's `readLast`, without the void events or a payload. */
+  async lastCounting(stream: string): Promise<Pick<StoredEvent, 'event'> | undefined> {
+    const last = await this.store.readLast(stream);
+    if (!last || (await this.among(stream, [last])).size === 0) return last;
+    return this.countingBefore(stream, last.event.revision);
+  }
+}
