@@ -109,7 +109,9 @@ describe.each([
       outcome: 'done',
       result: { content: [{ type: 'text', text: 'hello' }, IMAGE], structuredContent: { id: 7 } },
     });
-    const step = { ...FAIL, no_effect_error: '^Locked' };
+    const step = { ...FAIL, no_effect_error: '(?m)^Locked|Busy' };
+    for (const text of ['Half of "Busy" is done', 'Half done:\nLocked'])
+      expect(await server.write(step, { text })).toMatchObject({ outcome: 'unknown' });
     expect(await server.write(step, { text: 'Half done' })).toMatchObject({
       outcome: 'unknown',
       detail: 'Half done',
@@ -221,6 +223,7 @@ describe('mcp configuration', () => {
     [{ tool: 'a' }, { url: 'x', args: [] }, 'read', /does not take args/],
     [{ tool: '{{ args.tool }}' }, { url: 'x' }, 'read', /cannot be an expression/],
     [{ tool: 'a', absent_error: '(a)\\1' }, { url: 'x' }, 'observe', /RE2/],
+    [{ tool: 'a', no_effect_error: 'Locked' }, { url: 'x' }, 'write', /Begin it with \^/],
     [{ tool: 'a', absent_error: 'a' }, { url: 'x' }, 'write', /does not take absent_error/],
     [{ tool: 'a', no_effect_error: 'a' }, { url: 'x' }, 'observe', /may only read/],
   ])('does not load %j on %j', (step, settings, use, message) => {

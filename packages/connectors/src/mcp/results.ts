@@ -8,8 +8,9 @@ import { isRefusal, isRefusalBySdk } from './refusals.ts';
 import { dataOf, textBlock, textOf, type CallReply, type ToolResult } from './reply.ts';
 import type { McpRequest } from './type.ts';
 
+/** Only from the start, in every alternative: later on, an error may quote what the agent wrote. */
 export const matches = (pattern: string | undefined, text: string): boolean =>
-  pattern !== undefined && RE2JS.compile(pattern).matcher(text).find();
+  pattern !== undefined && RE2JS.compile(pattern).matcher(text).lookingAt();
 
 export const errorResult = (words: string): JsonObject => ({ content: [textBlock(words)], isError: true });
 

@@ -87,11 +87,17 @@ export function settingsFault(settings: McpSettings): string | undefined {
   return stray && `An mcp connection with ${needed} does not take ${stray}. Remove it.`;
 }
 
+/** `^` or `\A`, after any flags. */
+const ANCHORED = /^(\(\?[a-zA-Z-]+\))?(\^|\\A)/;
+
+const UNANCHORED =
+  'Begin it with ^, as in "^(Error: )?ENOENT". Errors often quote the arguments, so an agent could otherwise make one match.';
+
 const reviewPatterns = (step: McpStep): ConfigFault[] =>
   keysIn(step, ['absent_error', 'no_effect_error']).flatMap((key) => {
     try {
       RE2JS.compile(step[key] ?? '');
-      return [];
+      return ANCHORED.test(step[key] ?? '') ? [] : [fault(key, UNANCHORED)];
     } catch (error) {
       return [fault(key, `Write a regular expression in RE2 syntax: ${messageOf(error)}.`)];
     }
