@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { CountersignError } from './error.ts';
-import { Http, type HttpOptions } from './http.ts';
+import { Http, isHandoff, tokenIn, type HttpOptions } from './http.ts';
 import type {
   Abortable,
   ActionDescription,
@@ -60,6 +60,10 @@ export class Countersign<Actions extends object = AnyActions> {
   constructor(options: ClientOptions = {}) {
     this.#options = options;
     this.#http = new Http(options);
+    if (options.intake && isHandoff(tokenIn(options)))
+      throw new TypeError(
+        "A handoff cannot be used with `intake`, whose key has the agent's whole authority. Leave `intake` out.",
+      );
   }
 
   /** Resolves once the proposal has ended or waits for a person, or as it stands after 25 seconds. */

@@ -84,6 +84,13 @@ const mayPass = (status?: number) =>
 const backoffMs = (attempt: number) =>
   Math.min(FIRST_BACKOFF_MS * 2 ** (attempt - 1), MAX_BACKOFF_MS) * (0.5 + Math.random() / 2);
 
+export const tokenIn = ({ token }: HttpOptions): string =>
+  (token ?? process.env.COUNTERSIGN_TOKEN ?? '').trim();
+
+/** Goes by what the token says of itself, which only the server can verify. */
+export const isHandoff = (token: string): boolean =>
+  parseObject(Buffer.from(token.split('.')[1] ?? '', 'base64url').toString()).kind === 'handoff';
+
 /** Sends requests that are safe to repeat, and repeats them byte for byte. */
 export class Http {
   readonly #url: string;
@@ -94,7 +101,7 @@ export class Http {
 
   constructor(options: HttpOptions) {
     this.#url = parseUrl(options.url ?? process.env.COUNTERSIGN_URL ?? DEFAULT_URL);
-    this.#token = (options.token ?? process.env.COUNTERSIGN_TOKEN ?? '').trim();
+    this.#token = tokenIn(options);
     // Checked here, because fetch would quote a malformed token in its error.
     if (!/^[!-~]+$/.test(this.#token))
       throw new TypeError(
