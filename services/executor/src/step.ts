@@ -55,7 +55,7 @@ async function execute(job: Job): ReturnType<Step> {
     if (!take) return undefined;
     // The holder may be waiting out a rate limit, so the longer it takes the less often we look.
     const busyPauseMs = Math.max(BUSY_PAUSE_MS, (nowMs - proposal.updatedAtMs) / 10);
-    if (take.outcome === 'busy')
+    if (take.outcome === 'busy' || take.outcome === 'full')
       return { againInMs: Math.min(busyPauseMs, LONGEST_PAUSE_MS), orAfter: operationIdOf(take.holder) };
     if (take.outcome === 'unresolved') return end(job, UNRESOLVED);
   }

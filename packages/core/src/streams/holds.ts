@@ -8,7 +8,7 @@ export interface Holder {
   readonly waits?: true;
 }
 
-/** Those beyond this wait in no order, until the queue is empty. */
+/** Each event restates the waiters, so any beyond these wait in the target's overflow. */
 const MAX_WAITERS = 100;
 
 /** Those that wait come first, in their order. The latest holder comes last, after any that were still `unknown`. */
@@ -34,6 +34,8 @@ export type Take = { readonly events: readonly HoldEvent[] } & (
   | { readonly outcome: 'taken' }
   /** `holder` is the one whose end is awaited next. */
   | { readonly outcome: 'busy' | 'unresolved'; readonly holder: string }
+  /** Busy, and with no room for one more waiter. */
+  | { readonly outcome: 'full'; readonly holder: string }
 );
 
 const recording = (holders: readonly Holder[]): HoldEvent[] => [
@@ -73,13 +75,14 @@ export function takeTarget(holders: readonly (Holder & { readonly status: Status
     const behind = waiters.filter(({ proposalId }) => proposalId !== taker.proposalId);
     return { outcome: 'taken', events: recording([...behind, ...holding, taker]) };
   }
-  const joins = place < 0 && waiters.length < MAX_WAITERS;
+  if (place < 0 && waiters.length >= MAX_WAITERS)
+    return { outcome: 'full', holder: ahead.proposalId, events: [] };
   const waiter = { proposalId: taker.proposalId, conditional: false, waits: true } as const;
   const others = holders.filter((holder) => !holder.waits || holder.status === 'unknown');
   return {
     outcome: 'busy',
     holder: ahead.proposalId,
-    events: joins ? recording([...waiters, waiter, ...others]) : [],
+    events: place < 0 ? recording([...waiters, waiter, ...others]) : [],
   };
 }
 
@@ -88,3 +91,20 @@ export function holdInDoubt(holders: Holders, proposalId: string): HoldEvent[] {
   if (holders.some((holder) => holder.proposalId === proposalId)) return [];
   return [{ type: 'TargetTaken', data: { holders: [...holders, { proposalId, conditional: false }] } }];
 }
+
+export type OverflowEvent =
+  | { readonly type: 'WriteQueued'; readonly data: { readonly queuedId: string } }
+  /** The first `count` have got a place among the waiters, or need none any more. */
+  | { readonly type: 'WritesDequeued'; readonly data: { readonly count: number } };
+
+/** The proposals that wait for a place among a target's waiters, in the order in which they came. */
+export const OVERFLOWS: StreamKind<readonly string[], OverflowEvent> = {
+  name: 'overflow',
+  signers: { WriteQueued: ['executor'], WritesDequeued: ['executor'] },
+  initial: [],
+  evolve: (queued, { type, data }) =>
+    type === 'WriteQueued' ? [...queued, data.queuedId] : queued.slice(data.count),
+};
+
+export const overflowStream = (targetKey: string): Stream<readonly string[], OverflowEvent> =>
+  streamOf(OVERFLOWS, targetKey);

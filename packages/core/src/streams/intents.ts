@@ -1,4 +1,5 @@
 import { streamOf, type AnyStreamKind, type Stream, type StreamKind } from '../stream.ts';
+import { OVERFLOWS } from './holds.ts';
 
 export interface IntentEvent {
   readonly type: 'OperationAssigned';
@@ -30,4 +31,4 @@ export const CANCELLATIONS = streamOf<null, CancellationEvent>({
   evolve: () => null,
 });
 
-export const INTENT_KINDS: readonly AnyStreamKind[] = [INTENTS, CANCELLATIONS.kind];
+export const INTENT_KINDS: readonly AnyStreamKind[] = [INTENTS, CANCELLATIONS.kind, OVERFLOWS];
