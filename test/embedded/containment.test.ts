@@ -287,6 +287,22 @@ describe('an edit of the configuration', () => {
     expect(await oncall.stops()).toEqual([]);
   });
 
+  test('that shortens `expires` shows the new deadline, also of a write that was put off', async () => {
+    const { bot, reviewer } = business;
+    const [pending, limited] = [await setNote(bot, order(), 'a'), order()];
+    limited.onWrite(() => ({ status: 429, headers: { 'retry-after': '60' } }));
+    const putOff = await setNote(bot, limited, 'a');
+    await reviewer.vote(putOff);
+    await expect.poll(async () => (await bot.read(putOff)).code, { timeout: 10_000 }).toBe('rate_limited');
+    await business.reconfigure(expiring('3m'));
+    for (const proposal of [pending, putOff]) {
+      const lifeMs = async () =>
+        Date.parse((await bot.read(proposal)).expiresAt) - Date.parse(proposal.proposedAt);
+      await expect.poll(lifeMs, { timeout: 10_000 }).toBe(180_000);
+    }
+    expect(await reviewer.approve(pending)).toMatchObject({ status: 'executed' });
+  });
+
   test('that shortens `expires` ends a proposal at the new deadline', async () => {
     const { bot, reviewer } = business;
     const waiting = await setNote(bot, order(), 'a');

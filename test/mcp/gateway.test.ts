@@ -83,6 +83,58 @@ describe.each(STOCK_CLIENTS)('the stock %s client', (kind) => {
   });
 });
 
+describe('a proposal that several calls rely on', () => {
+  /** A call that waits. `giveUp` resolves once the gateway has recorded that. */
+  async function waiting(order) {
+    const giving = new AbortController();
+    const held = await (
+      await open('v2 auto')
+    ).hold('refund_order', refundOf(order), { signal: giving.signal });
+    const count = async () => (await business.oncall.events(held)).length;
+    async function giveUp() {
+      const before = await count();
+      giving.abort();
+      await expect(held.result).rejects.toThrow();
+      await expect.poll(count, { timeout: 10_000 }).toBeGreaterThan(before);
+    }
+    return { ...held, giveUp };
+  }
+
+  it('stays for a call that still waits when the one that made it gives up', async () => {
+    const order = business.order();
+    const [maker, joiner] = [await waiting(order), await waiting(order)];
+    await maker.giveUp();
+    await approve(business.reviewer, joiner);
+    expect(await joiner.result).toMatchObject({ structuredContent: { amount_cents: 100 } });
+    expect(order.effects()).toHaveLength(1);
+  });
+
+  it('is withdrawn when the last of them gives up', async () => {
+    const order = business.order();
+    const [maker, joiner] = [await waiting(order), await waiting(order)];
+    await maker.giveUp();
+    expect(await business.bot.read(maker)).toMatchObject({ status: 'pending' });
+    await joiner.giveUp();
+    expect(await business.bot.read(maker)).toMatchObject({ status: 'cancelled' });
+  });
+
+  it('stays for a caller who was told of it over HTTP', async () => {
+    const [order, giving] = [business.order(), new AbortController()];
+    const maker = await (
+      await open('v2 auto')
+    ).hold('refund_order', refundOf(order), { signal: giving.signal });
+    const repeat = { action: 'refund_order', args: refundOf(order), repeats: {} };
+    expect(await business.bot.post('/v1/proposals', repeat)).toMatchObject({
+      id: maker.id,
+      status: 'pending',
+    });
+    giving.abort();
+    await expect(maker.result).rejects.toThrow();
+    expect(await approve(business.reviewer, maker)).toMatchObject({ status: 'executed' });
+    expect(await business.system.local('audit', 'verify')).toMatchObject({ exitCode: 0 });
+  });
+});
+
 it("nobody can wait on another agent's or another context's proposal", async () => {
   const [starter, other] = await business.system.as('desk-bot', 'second-bot');
   const { id } = await business.refund(

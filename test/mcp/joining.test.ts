@@ -144,6 +144,21 @@ it("a repeat of a call that a reviewer edited gets the edit's outcome and what w
   expect(order.effects()).toHaveLength(1);
 });
 
+it('a reviewer cannot bring back an ended write without a key, which its agent may have made anew', async () => {
+  const [{ note }, order] = [await caller(), business.order()];
+  const edit = ({ id }) =>
+    business.lead.post(`/v1/proposals/${id}/revise?wait=60`, { args: { order_id: order.id, note: 'B' } });
+  const cancelled = async (proposal) => {
+    await business.reviewer.until(proposal, 'pending');
+    return business.bot.post(`/v1/proposals/${proposal.id}/cancel`);
+  };
+  const ended = await cancelled(await note(order, 'A'));
+  await run(await note(order, 'A'));
+  expect(await edit(ended)).toMatchObject({ http: 409, code: 'not_editable' });
+  const keyed = await cancelled(await business.setNote(business.bot, order, 'C'));
+  expect(await edit(keyed)).toMatchObject({ status: 'pending' });
+});
+
 it('under a derived key, a call can be made again after no effect, and never again after one', async () => {
   const [{ call, propose }, order] = [await caller(), business.order()];
   const refund = (amount_cents) => propose('refund_once', { order_id: order.id, amount_cents });

@@ -194,7 +194,7 @@ export const MUTATIONS = {
   withdraw: {
     promise: 'repeats',
     aim: 'cancellations',
-    edits: [['services/proposer/src/mcp/call.ts', 'withdraw(exchange, found)', 'undefined']],
+    edits: [['services/proposer/src/mcp/call.ts', 'withdraw(exchange, found, callId)', 'undefined']],
   },
   'undo-drift': {
     promise: 'undo',

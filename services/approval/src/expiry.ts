@@ -11,10 +11,9 @@ const PAUSE_MS = 1000;
 /**
  * Ends proposals that nobody should be asked about any more: those past their deadline, and those that an edit
  * of the configuration made stale or late. A vote on one is refused whether or not this has run yet.
+ * It also records a deadline that an edit has brought forward, and the sweep then wakes it at that time.
  */
 class Expiry {
-  /** Deadlines that an edit brought forward, by operation. The sweep knows only the recorded ones. */
-  private readonly shortened = new Map<string, number>();
   /** The activation that all pending proposals have been compared with. A start compares them again. */
   private reviewedRevision: number | undefined;
   private turn: Promise<void> = Promise.resolve();
@@ -24,7 +23,7 @@ class Expiry {
   async review(operationId: string): Promise<undefined> {
     const { approval } = this;
     const proposal = (await approval.reader.load(operationStream(operationId))).at(-1);
-    if (proposal?.status !== 'pending') return void this.shortened.delete(operationId);
+    if (proposal?.status !== 'pending') return;
     // Read after the proposal, so that it is never older than the configuration that made the proposal.
     const configuration = await approval.configuration.active();
     const nowMs = approval.world.nowMs();
@@ -33,19 +32,16 @@ class Expiry {
       : prospectOf(proposal, nowMs);
     if (prospect.ending)
       await commandProposal(approval, proposal.id, { type: 'EndWaiting', ending: prospect.ending });
-    if (prospect.ending || prospect.deadlineMs === proposal.expiresAtMs) this.shortened.delete(operationId);
-    else this.shortened.set(operationId, prospect.deadlineMs);
+    else if (prospect.deadlineMs !== proposal.expiresAtMs)
+      await commandProposal(approval, proposal.id, {
+        type: 'ShortenDeadline',
+        expiresAtMs: prospect.deadlineMs,
+      });
   }
 
   /** Calls take turns. */
   catchUp(): Promise<void> {
-    const run = async () => {
-      await this.followActivation();
-      const nowMs = this.approval.world.nowMs();
-      await this.reviewEach(
-        [...this.shortened].flatMap(([id, deadlineMs]) => (deadlineMs <= nowMs ? id : [])),
-      );
-    };
+    const run = () => this.followActivation();
     return (this.turn = this.turn.then(run, run));
   }
 
@@ -71,7 +67,6 @@ class Expiry {
     const review = (operationId: string) =>
       this.review(operationId).catch((error: unknown) => {
         if (!(error instanceof IntegrityError)) throw error;
-        this.shortened.delete(operationId);
       });
     await Promise.all(operationIds.map(review));
   }

@@ -1,3 +1,4 @@
+import { prospectUnder } from '@countersign/config';
 import {
   attemptsOf,
   deferOrEnd,
@@ -6,7 +7,7 @@ import {
   operationStream,
   type Ending,
 } from '@countersign/core';
-import { demandsOf, reserveLimits, type Step } from '@countersign/runtime';
+import { commandProposal, demandsOf, reserveLimits, type Step } from '@countersign/runtime';
 import type { Executor, Job } from './executor.ts';
 import { takeTargets } from './holds.ts';
 import { jobFor } from './job.ts';
@@ -43,20 +44,35 @@ async function reserve({
   return denial && { status: 'denied', ...denial };
 }
 
+/** A write that waits shows its deadline, which an edit of the rules may have brought forward. */
+async function wait(
+  { executor, configuration, proposal }: Job,
+  pauseMs: number,
+  orAfter?: string,
+): ReturnType<Step> {
+  const prospect = prospectUnder(configuration, proposal, executor.world.nowMs());
+  if (!prospect.ending && prospect.deadlineMs !== proposal.expiresAtMs)
+    await commandProposal(executor, proposal.id, {
+      type: 'ShortenDeadline',
+      expiresAtMs: prospect.deadlineMs,
+    });
+  return { againInMs: Math.min(pauseMs, LONGEST_PAUSE_MS), orAfter };
+}
+
 async function execute(job: Job): ReturnType<Step> {
   const { executor, proposal, action } = job;
   const bar = (await findBar(job)) ?? (action.preview ? PREVIEWED : undefined);
   if (bar) return end(job, bar);
   const nowMs = executor.world.nowMs();
   const pauseMs = (proposal.deferral?.retryAtMs ?? 0) - nowMs;
-  if (pauseMs > 0) return { againInMs: Math.min(pauseMs, LONGEST_PAUSE_MS) };
+  if (pauseMs > 0) return wait(job, pauseMs);
   if (action.effect !== 'read') {
     const take = await takeTargets(job);
     if (!take) return undefined;
     // The holder may be waiting out a rate limit, so the longer it takes the less often we look.
     const busyPauseMs = Math.max(BUSY_PAUSE_MS, (nowMs - proposal.updatedAtMs) / 10);
     if (take.outcome === 'busy' || take.outcome === 'full')
-      return { againInMs: Math.min(busyPauseMs, LONGEST_PAUSE_MS), orAfter: operationIdOf(take.holder) };
+      return wait(job, busyPauseMs, operationIdOf(take.holder));
     if (take.outcome === 'unresolved') return end(job, UNRESOLVED);
   }
   const rechecked = await recheck(job);

@@ -54,6 +54,8 @@ export async function edit(
     expectedVersion,
     source: review.source,
     revises: proposal.id,
+    // Only a key ties the agent's next try to this operation, in which one proposal at most takes effect.
+    mustSupersede: key === null && configuration.actions.get(action)?.key === undefined,
     editors: [...new Set([...review.editors, principal.name])],
   };
   const edited = await submit(proposer, submission);

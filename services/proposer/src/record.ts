@@ -85,6 +85,7 @@ export async function record(
     expectedVersion,
     scope,
     ...(submission.traceparent && { traceparent: submission.traceparent }),
+    ...(submission.isHeld && { madeByHeldCall: true as const }),
     ...(repeats && { keyless: { run: repeats.run ?? null } }),
   };
   const command = {
@@ -94,6 +95,7 @@ export async function record(
     facts,
     details,
     denial,
+    mustSupersede: submission.mustSupersede,
   } as const;
   const { state: operation, refusal } = await journal.change(operationStream(operationId), (state) =>
     decide(state, command),

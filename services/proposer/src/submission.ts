@@ -18,6 +18,10 @@ export interface Submission {
   readonly expectedVersion?: string | null;
   readonly revises?: string;
   readonly traceparent?: string;
+  /** Its call is held open and may give up, so its caller has not yet been told of any proposal. */
+  readonly isHeld?: boolean;
+  /** It is refused if the proposal that it revises has ended. */
+  readonly mustSupersede?: boolean;
   readonly editors?: readonly string[];
   readonly undoes?: string | null;
   /** Names the operation outright, in place of any key. Never taken from a caller. */

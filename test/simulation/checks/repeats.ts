@@ -22,22 +22,6 @@ const isWrittenSince = ({ proposals }, earlier, step) =>
       executedStep(other) < step,
   );
 
-/** Whether a person brought an ended proposal back when its agent had already asked anew, as it may after an ending. */
-function isRevivedBeside(history, revived, other) {
-  const isRevival = (proposal, place, operation) =>
-    place > 0 && eventsOf(operation[place - 1], 'ProposalSuperseded').length === 0;
-  const revival = operationOf(history, revived).findLast(isRevival);
-  const [asked] = operationOf(history, other);
-  const isAskedAnew = ({ stream, intent }) =>
-    stream === asked.stream || (stream !== revived.stream && intent === asked.intent);
-  return history.calls.some(
-    ({ route, intent, reply, sentStep }) =>
-      route === 'mcp' &&
-      sentStep < revival?.events[0].step &&
-      (reply ? isAskedAnew(history.proposals.get(reply.id)) : intent === asked.intent),
-  );
-}
-
 function checkSecondEffect({ history }, one, other) {
   const [earlier, later] = [one, other].sort((left, right) => left.events[0].step - right.events[0].step);
   const [asked] = operationOf(history, later);
@@ -52,16 +36,36 @@ function checkSecondEffect({ history }, one, other) {
   );
   if (isWantedAgain) kernel.note('repeat: run again on purpose');
   else if (isWrittenSince(history, earlier, madeStep)) kernel.note('repeat: run after a later write');
-  else if (isRevivedBeside(history, earlier, later) || isRevivedBeside(history, later, earlier))
-    kernel.note('limit: a person revived a proposal that its agent had made anew');
   else kernel.violate('repeats', `${later.id} repeats ${earlier.id}, and ran by itself.`);
 }
 
-function* faultsInCall({ history }, { tool, args, reply, sentStep, abandonedStep, answeredStep }) {
+const hasLeftBy = ({ tool, reply, abandonedStep, answeredStep }, step) =>
+  reply && tool !== 'countersign_wait' && abandonedStep < answeredStep && answeredStep < step;
+
+/** Whether another call may have relied on the proposal as this one gave up. Without a reply, we go by what it asked. */
+const isReliedOn = ({ calls, proposals }, proposal, cancelled) =>
+  calls.some(
+    (call) =>
+      call !== cancelled &&
+      call.route === 'mcp' &&
+      call.who === cancelled.who &&
+      call.sentStep < cancelled.answeredStep &&
+      !hasLeftBy(call, cancelled.answeredStep) &&
+      (call.reply
+        ? proposals.get(call.reply.id).stream === proposal.stream
+        : call.tool && (!call.intent || call.intent.action === proposal.intent.action)),
+  );
+
+function* faultsInCall({ history }, call) {
+  const { tool, args, reply, sentStep, abandonedStep, answeredStep } = call;
   const proposal = history.proposals.get(reply.id);
   if (abandonedStep < answeredStep && !reply.replayed && tool !== 'countersign_wait') {
     if (proposal.status === 'cancelled') kernel.note('repeat: a cancelled call was withdrawn');
-    if (startedStep(proposal) > answeredStep && startedStep(proposal) < Infinity)
+    if (
+      startedStep(proposal) > answeredStep &&
+      startedStep(proposal) < Infinity &&
+      !isReliedOn(history, proposal, call)
+    )
       yield 'was cancelled, and started afterwards';
   }
   const { intent } = proposal;

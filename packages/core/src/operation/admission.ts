@@ -128,7 +128,15 @@ export interface MakeProposal {
   readonly facts: ProposalFacts;
   readonly details: ProposalDetails;
   readonly denial: Denial | undefined;
+  /** It may replace a proposal that waits, but not bring back one that has ended. */
+  readonly mustSupersede?: boolean;
 }
+
+const NOT_REVIVABLE: Refusal = {
+  code: 'not_editable',
+  message:
+    'This proposal has ended and has no key, so its agent may have asked anew, and an edit could do the same thing twice. The agent must propose it again.',
+};
 
 export function makeProposal(operation: Operation, command: MakeProposal): Decision<OperationEvent> {
   const { reach, facts, details, denial } = command;
@@ -142,7 +150,7 @@ export function makeProposal(operation: Operation, command: MakeProposal): Decis
   const latest = operation.at(-1);
   if (latest && isWaiting(latest.status)) {
     events.push({ type: 'ProposalSuperseded', data: { proposalId: latest.id, supersededBy: proposalId } });
-  }
+  } else if (command.mustSupersede) return NOT_REVIVABLE;
   events.push({ type: 'ProposalMade', data: facts, payload: details });
   if (denial) {
     const { code, ...payload } = denial;

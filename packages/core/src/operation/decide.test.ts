@@ -211,3 +211,57 @@ test('in any order of commands, at most one proposal is live or has taken effect
     numRuns: 300,
   });
 });
+
+describe('a proposal that a held call made', () => {
+  const makeHeld = (operation) => {
+    const command = make('a')(operation);
+    return { ...command, details: { ...command.details, madeByHeldCall: true } };
+  };
+  const HELD = [makeHeld, ask()];
+  const onFirst = (command) => () => ({ ...command, proposalId: 'p1' });
+  const join = (callId) => onFirst({ type: 'JoinCall', callId });
+  const leave = (callId) => onFirst({ type: 'LeaveCall', callId });
+  const STARTED = [approve(voter('ann')), start()];
+  const putOff = onLatest({
+    type: 'DeferExecution',
+    attempt: 1,
+    retryAtMs: 20,
+    cause: { code: 'rate_limited' },
+  });
+
+  test.each([
+    ['is withdrawn when that call gives up', [leave('p1')], 'cancelled'],
+    ['stays for a call that has joined', [join('b'), leave('p1')], 'pending'],
+    ['stays for its maker', [join('b'), leave('b'), leave('b')], 'pending'],
+    ['is withdrawn by the last to give up', [join('b'), join('b'), leave('p1'), leave('b')], 'cancelled'],
+    ['stays for a caller who was told', [join('b'), join(null), leave('p1'), leave('b')], 'pending'],
+    ["is withdrawn with a reviewer's edit", [make('b', 'p1'), leave('p1')], 'cancelled'],
+    ['stays through an edit for a call that joined', [join('b'), make('b', 'p1'), leave('p1')], 'proposed'],
+    [
+      'is withdrawn once its start is given back',
+      [...STARTED, leave('p1'), putOff, leave('p1')],
+      'cancelled',
+    ],
+    [
+      'stays for a call that joined as it ran',
+      [...STARTED, leave('p1'), join('b'), putOff, leave('p1')],
+      'approved',
+    ],
+  ])('%s', (_, steps, status) => expect(given(...HELD, ...steps).at(-1).status).toBe(status));
+
+  test('records no more joins once a caller has been told, and none of any other proposal', () => {
+    expect(when(given(...HELD, join(null)), join('b'))).toEqual([]);
+    expect(when(given(...PENDING), join('b'))).toEqual([]);
+  });
+});
+
+test('a deadline is only ever brought forward, and only before the start', () => {
+  const shorten = (expiresAtMs) => onLatest({ type: 'ShortenDeadline', expiresAtMs });
+  expect(given(...PENDING, shorten(40), shorten(60))[0]).toMatchObject({
+    status: 'pending',
+    expiresAtMs: 40,
+  });
+  expect(given(...APPROVED, start(), shorten(40))[0].expiresAtMs).toBe(100);
+  const longer = { type: 'DeadlineShortened', data: { proposalId: 'p1', expiresAtMs: 101 } };
+  expect(() => fold(given(...PENDING), [longer])).toThrow('only be brought forward');
+});

@@ -1,6 +1,7 @@
 import type { Decision, Refusal } from '../stream.ts';
 import { makeProposal, type MakeProposal } from './admission.ts';
-import type { OperationEvent } from './events.ts';
+import * as calls from './call-commands.ts';
+import type { ProposalEvent } from './events.ts';
 import * as execution from './execution-commands.ts';
 import * as people from './people-commands.ts';
 import * as policy from './policy-commands.ts';
@@ -10,6 +11,9 @@ import { findProposal, type Operation } from './proposal.ts';
 export type ProposalCommand =
   | policy.RecordVerdict
   | policy.EndWaiting
+  | policy.ShortenDeadline
+  | calls.JoinCall
+  | calls.LeaveCall
   | people.ApproveProposal
   | people.RejectProposal
   | people.CancelProposal
@@ -26,7 +30,7 @@ export type OperationCommand = MakeProposal | (ProposalCommand & { readonly prop
 /** Also the answer for a proposal that the caller may not see, so that an id reveals nothing. */
 export const NO_SUCH_PROPOSAL: Refusal = { code: 'not_found', message: 'There is no such proposal.' };
 
-export function decide(operation: Operation, command: OperationCommand): Decision<OperationEvent> {
+export function decide(operation: Operation, command: OperationCommand): Decision<ProposalEvent> {
   if (command.type === 'MakeProposal') return makeProposal(operation, command);
   const proposal = findProposal(operation, command.proposalId);
   if (!proposal) return NO_SUCH_PROPOSAL;
@@ -35,6 +39,12 @@ export function decide(operation: Operation, command: OperationCommand): Decisio
       return policy.recordVerdict(proposal, command);
     case 'EndWaiting':
       return policy.endWaiting(proposal, command);
+    case 'ShortenDeadline':
+      return policy.shortenDeadline(proposal, command);
+    case 'JoinCall':
+      return calls.joinCall(operation, proposal, command);
+    case 'LeaveCall':
+      return calls.leaveCall(operation, proposal, command);
     case 'ApproveProposal':
       return people.approveProposal(proposal, command);
     case 'RejectProposal':

@@ -80,7 +80,16 @@ export interface ErasureEvent {
   readonly data: { readonly erased: Erased; readonly cause: 'age' | 'subject' };
 }
 
-export type OperationStreamEvent = OperationEvent | ErasureEvent;
+/** What happens to a proposal without changing its status. */
+export type NoteEvent =
+  | Event<'DeadlineShortened', { expiresAtMs: number }>
+  /** `callId` is null for a caller who knows of the proposal, and so never leaves. */
+  | Event<'CallJoined', { callId: string | null }>
+  | Event<'CallLeft', { callId: string }>;
+
+export type ProposalEvent = OperationEvent | NoteEvent;
+
+export type OperationStreamEvent = ProposalEvent | ErasureEvent;
 
 export type OperationEventType = OperationEvent['type'];
 
@@ -137,6 +146,12 @@ export const TRANSITIONS: Readonly<Record<OperationEventType, Transition>> = {
   },
   EffectConfirmed: { from: ['unknown'], to: 'executed', signers: ['approval'] },
   EffectRuledOut: { from: ['unknown'], to: 'failed', signers: ['approval'] },
+};
+
+export const NOTE_SIGNERS: Readonly<Record<NoteEvent['type'], readonly SignerName[]>> = {
+  DeadlineShortened: ['approval', 'executor'],
+  CallJoined: ['proposer'],
+  CallLeft: ['proposer'],
 };
 
 export const isOperationEventType = (type: string): type is OperationEventType =>

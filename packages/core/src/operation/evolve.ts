@@ -1,7 +1,9 @@
 import type { SignerName } from '../event.ts';
 import { streamOf, type Recorded, type Stream, type StreamKind } from '../stream.ts';
 import {
+  NOTE_SIGNERS,
   TRANSITIONS,
+  type NoteEvent,
   type OperationEvent,
   type OperationEventType,
   type OperationStreamEvent,
@@ -10,10 +12,12 @@ import {
   findProposal,
   hadNoEffect,
   isFinal,
+  type Calls,
   type Erased,
   type Execution,
   type Operation,
   type Proposal,
+  type ProposalDetails,
 } from './proposal.ts';
 
 type Later = Exclude<Recorded<OperationEvent>, { type: 'ProposalMade' }>;
@@ -83,6 +87,33 @@ function changesFrom(proposal: Proposal, event: Later): Partial<Proposal> {
   }
 }
 
+const isNote = (event: Recorded<OperationStreamEvent>): event is Recorded<NoteEvent> =>
+  Object.hasOwn(NOTE_SIGNERS, event.type);
+
+function changesFromNote({ expiresAtMs = -Infinity, calls }: Proposal, note: NoteEvent): Partial<Proposal> {
+  if (note.type === 'DeadlineShortened') {
+    if (!(note.data.expiresAtMs < expiresAtMs)) throw new Error('a deadline can only be brought forward');
+    return { expiresAtMs: note.data.expiresAtMs };
+  }
+  const { callId } = note.data;
+  if (!calls || callId === null) return { calls: undefined };
+  const { remaining, joinCount } = calls;
+  return note.type === 'CallJoined'
+    ? { calls: { remaining: [...remaining, callId], joinCount: joinCount + 1 } }
+    : { calls: { remaining: remaining.filter((other) => other !== callId), joinCount } };
+}
+
+/** Calls that wait for a proposal go on waiting for a reviewer's edit of it. */
+function callsOfNew(
+  operation: Operation,
+  id: string,
+  details: ProposalDetails | undefined,
+): Calls | undefined {
+  if (details?.madeByHeldCall) return { remaining: [id], joinCount: 0 };
+  const replaced = operation.find(({ supersededBy }) => supersededBy === id);
+  return replaced?.calls && details?.review.editors.length ? replaced.calls : undefined;
+}
+
 function erase(proposal: Proposal, erased: Erased): Proposal {
   if (!isFinal(proposal.status)) throw new Error('only an operation that has ended can be erased');
   if (erased === 'result') return { ...proposal, explanation: undefined, erased: proposal.erased ?? erased };
@@ -110,7 +141,13 @@ export function evolveOperation(operation: Operation, event: Recorded<OperationS
     }
     const times = { proposedAtMs: event.timeMs, updatedAtMs: event.timeMs };
     const made = { id: proposalId, facts: event.data, details: event.payload, requirements: [], votes: [] };
-    return [...operation, { status: 'proposed', ...made, ...times }];
+    const calls = callsOfNew(operation, proposalId, event.payload);
+    return [...operation, { status: 'proposed', ...made, ...times, ...(calls && { calls }) }];
+  }
+  if (isNote(event)) {
+    if (!proposal || isFinal(proposal.status)) throw new Error(`${event.type} needs an open proposal`);
+    const noted = Object.assign({}, proposal, changesFromNote(proposal, event));
+    return operation.map((other) => (other === proposal ? noted : other));
   }
   const { from, to } = TRANSITIONS[event.type];
   if (!proposal || !from.includes(proposal.status)) {
@@ -132,7 +169,7 @@ const lifecycleSigners = Object.fromEntries(
 
 export const OPERATIONS: StreamKind<Operation, OperationStreamEvent> = {
   name: 'operation',
-  signers: { ...lifecycleSigners, PayloadsErased: ['admin', 'projector'] },
+  signers: { ...lifecycleSigners, ...NOTE_SIGNERS, PayloadsErased: ['admin', 'projector'] },
   initial: [],
   evolve: evolveOperation,
 };

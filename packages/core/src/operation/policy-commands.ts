@@ -1,6 +1,6 @@
 import type { Decision } from '../stream.ts';
 import type { Denial } from './admission.ts';
-import type { Judgement, OperationEvent } from './events.ts';
+import type { Judgement, NoteEvent, OperationEvent } from './events.ts';
 import { isWaiting, laneOf, type Proposal, type Requirement } from './proposal.ts';
 
 /** What policy makes of a proposal. An `allow` is an `ask` with nothing to ask. */
@@ -68,4 +68,17 @@ export function endWaiting(proposal: Proposal, { ending }: EndWaiting): Decision
   const { status, code, ...payload } = ending;
   const type = status === 'stale' ? 'ProposalWentStale' : 'ProposalExpired';
   return [{ type, data: { proposalId: proposal.id, code }, payload }];
+}
+
+/** The active rules give a waiting proposal less time. It is recorded, so that all who show the deadline agree. */
+export interface ShortenDeadline {
+  readonly type: 'ShortenDeadline';
+  readonly expiresAtMs: number;
+}
+
+export function shortenDeadline(proposal: Proposal, { expiresAtMs }: ShortenDeadline): NoteEvent[] {
+  const isSooner = proposal.expiresAtMs !== undefined && expiresAtMs < proposal.expiresAtMs;
+  return isSooner && isWaiting(proposal.status)
+    ? [{ type: 'DeadlineShortened', data: { proposalId: proposal.id, expiresAtMs } }]
+    : [];
 }

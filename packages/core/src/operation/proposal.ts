@@ -68,6 +68,8 @@ export interface ProposalDetails {
   readonly expectedVersion: string | null;
   /** Present if it came without a key, with the run in which its repeats are recognised. */
   readonly keyless?: { readonly run: string | null };
+  /** Present if the call that made it is held open, and withdraws it by giving up. */
+  readonly madeByHeldCall?: true;
   /** The agent's W3C trace context. It is private, since a trace's id may be a hash of a session or a user. */
   readonly traceparent?: string;
   /** What the proposing token could reach, which also bounds an edit. */
@@ -136,6 +138,13 @@ export interface Execution {
 /** Which private payloads are gone: only the result of a read, or all of them. */
 export type Erased = 'result' | 'all';
 
+/** The calls that made or joined a proposal. The one that made it goes by the proposal's id. */
+export interface Calls {
+  /** Those that have not given up: they still wait, or were answered. */
+  readonly remaining: readonly string[];
+  readonly joinCount: number;
+}
+
 export interface Proposal {
   readonly id: string;
   readonly status: Status;
@@ -152,6 +161,8 @@ export interface Proposal {
   readonly execution?: Execution;
   /** Present once it has been put off: how often, and until when the last time. */
   readonly deferral?: { readonly count: number; readonly retryAtMs: number };
+  /** Present while it would be withdrawn if all these gave up. */
+  readonly calls?: Calls;
   readonly code?: string;
   readonly explanation?: Explanation;
   /** The people who approved, rejected, cancelled or resolved it. */
@@ -174,6 +185,11 @@ export function currentRevisionOf(operation: Operation, proposal: Proposal): Pro
 
 export const laneOf = ({ id, facts }: Proposal): string =>
   (facts.effect === 'read' ? undefined : facts.targetKeys[0]) ?? id;
+
+/** Each join is an event. A call beyond these is told of the proposal at once, and is not held. */
+const MAX_JOINS = 100;
+
+export const isCrowded = ({ calls }: Proposal): boolean => (calls?.joinCount ?? 0) >= MAX_JOINS;
 
 export const isOverdue = (proposal: Proposal, nowMs: number): boolean =>
   proposal.expiresAtMs !== undefined && nowMs >= proposal.expiresAtMs;

@@ -2,6 +2,7 @@ import {
   AGAIN_TOOL,
   currentRevisionOf,
   findProposal,
+  isCrowded,
   isRefusal,
   operationStream,
   WAIT_TOOL,
@@ -9,7 +10,7 @@ import {
   type Refusal,
 } from '@countersign/core';
 import { findVisible, parseInput, refusalForError, viewProposal, type ProposalView } from '@countersign/http';
-import type { Found } from '@countersign/runtime';
+import { randomHex, type Found } from '@countersign/runtime';
 import {
   ProtocolError,
   ProtocolErrorCode,
@@ -20,6 +21,7 @@ import { declaresTasksExtension } from '@modelcontextprotocol/server/ext/tasks';
 import { z } from 'zod';
 import { ERASED } from '../edit.ts';
 import { proposalRequestSchema, submissionOf } from '../proposal-request.ts';
+import { join } from '../repeats/calls.ts';
 import { propose } from '../repeats/index.ts';
 import type { Exchange } from './exchange.ts';
 import { resultOf, resultOfRefusal, standingOf, statusOf } from './results.ts';
@@ -70,6 +72,28 @@ async function follow(
   }
 }
 
+/** Follows a proposal as one of the calls that rely on it, and leaves them if the client gives up. */
+async function hold(
+  exchange: Exchange,
+  found: Found & { replayed?: boolean },
+  alsoUntil: readonly string[],
+  report: Report,
+): Promise<ProposalView> {
+  const { proposer, abandoned } = exchange;
+  // It asked for the proposal by its id, so it knows of it whatever becomes of this call.
+  if (found.replayed === undefined)
+    return follow(exchange, await join(proposer, found, null), alsoUntil, report);
+  if (found.replayed && isCrowded(currentRevisionOf(found.operation, found.proposal)))
+    return viewProposal(proposer.names, await join(proposer, found, null), exchange);
+  const callId = found.replayed ? randomHex(proposer.world) : found.proposal.id;
+  try {
+    const held = found.replayed ? await join(proposer, found, callId) : found;
+    return await follow(exchange, held, alsoUntil, report);
+  } finally {
+    if (abandoned.aborted) await withdraw(exchange, found, callId);
+  }
+}
+
 /** The request that makes an executed write a second time. */
 async function secondOf({ proposer, principal }: Exchange, id: string) {
   const found = await findVisible(proposer, principal, id);
@@ -100,7 +124,7 @@ async function findOrPropose(
   const traceparent = z
     .string()
     .safeParse(mcpReq._meta?.traceparent ?? http?.req?.headers.get('traceparent')).data;
-  return propose(proposer, submissionOf(exchange, request, traceparent), () =>
+  return propose(proposer, { isHeld: true, ...submissionOf(exchange, request, traceparent) }, () =>
     Promise.resolve(abandoned.aborted ? ABANDONED : undefined),
   );
 }
@@ -125,9 +149,7 @@ async function answer(exchange: Exchange, name: string, context: ServerContext):
   const alsoUntil = takesTasks ? ['pending'] : [];
   // Whoever asks to wait on an unknown outcome has been told of it already, and would otherwise spin.
   if (name !== WAIT_TOOL || statusOf(first) !== 'unknown') alsoUntil.push('unknown');
-  const view = await follow(exchange, found, alsoUntil, report);
-  // A call that joined an earlier one leaves it alone, since that caller may have been told of it.
-  if (exchange.abandoned.aborted && found.replayed === false && !view.final) await withdraw(exchange, found);
+  const view = await hold(exchange, found, alsoUntil, report);
   if (takesTasks && !view.final && statusOf(view) !== 'unknown')
     return { resultType: 'task', content: [], ...workingTaskOf(exchange, view) };
   return resultOf(exchange, replayed ? { ...view, replayed } : view, replayed && first.final);

@@ -1,6 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { currentRevisionOf, findProposal, isWaiting, operationStream } from '@countersign/core';
-import type { Operation } from '@countersign/core';
+import { currentRevisionOf, isRefusal } from '@countersign/core';
 import { commandProposal, type Found } from '@countersign/runtime';
 import { StoreUnavailableError } from '@countersign/store';
 import type { Exchange } from './exchange.ts';
@@ -10,38 +9,32 @@ const MAX_TRIES = 1200;
 const PAUSE_MS = 250;
 
 /** Says whether there is nothing more to do. A write that is executing may yet give its start back. */
-async function tryToWithdraw(
-  { proposer, principal }: Exchange,
-  { operationId, proposal }: Found,
-): Promise<boolean> {
-  const currentIn = (operation: Operation) =>
-    currentRevisionOf(operation, findProposal(operation, proposal.id) ?? proposal);
+async function tryToWithdraw({ proposer }: Exchange, { proposal }: Found, callId: string): Promise<boolean> {
   try {
-    const { id, status } = currentIn(await proposer.reader.load(operationStream(operationId)));
-    if (!isWaiting(status)) return status !== 'executing';
-    return (
-      'proposal' in (await commandProposal(proposer, id, { type: 'CancelProposal', by: principal.name }))
-    );
+    const left = await commandProposal(proposer, proposal.id, { type: 'LeaveCall', callId });
+    if (isRefusal(left)) return true;
+    const { status, calls } = currentRevisionOf(left.operation, left.proposal);
+    return status !== 'executing' || calls?.remaining.length !== 0;
   } catch (error) {
     if (error instanceof StoreUnavailableError) return false;
     throw error;
   }
 }
 
-async function keepTrying(exchange: Exchange, found: Found): Promise<void> {
+async function keepTrying(exchange: Exchange, found: Found, callId: string): Promise<void> {
   for (let tries = 1; tries < MAX_TRIES; tries++) {
     await sleep(PAUSE_MS, undefined, { ref: false });
-    if (await tryToWithdraw(exchange, found)) return;
+    if (await tryToWithdraw(exchange, found, callId)) return;
   }
 }
 
 /**
- * The model believes that a call which its client gave up on has failed, so it must not run after all. Too late is
- * no error: a retry then joins the write, and learns of it.
+ * The model believes that a call which its client gave up on has failed, so it must not run after all, unless
+ * another call relies on it. Too late is no error: a retry then joins the write, and learns of it.
  */
-export async function withdraw(exchange: Exchange, found: Found): Promise<void> {
-  if (await tryToWithdraw(exchange, found)) return;
-  keepTrying(exchange, found).catch((error: unknown) =>
+export async function withdraw(exchange: Exchange, found: Found, callId: string): Promise<void> {
+  if (await tryToWithdraw(exchange, found, callId)) return;
+  keepTrying(exchange, found, callId).catch((error: unknown) =>
     exchange.proposer.logger.error(
       { proposalId: found.proposal.id, err: error },
       'A cancelled call was not withdrawn.',

@@ -16,6 +16,7 @@ import type { Proposer } from '../proposer.ts';
 import { contentHashesIn } from '../record.ts';
 import type { Submission, Submitted } from '../submission.ts';
 import { normalised, submit, type Checked, type Precondition } from '../submit.ts';
+import { join } from './calls.ts';
 import {
   assign,
   assignedTo,
@@ -152,8 +153,7 @@ async function submitWithoutKey(request: Request): Result {
     : submitAs(request, { operationId });
 }
 
-/** Takes an agent's request, however it arrived: it finds the write that this repeats, or makes a proposal. */
-export async function propose(proposer: Proposer, arrived: Submission, precondition?: Precondition): Result {
+async function findOrSubmit(proposer: Proposer, arrived: Submission, precondition?: Precondition): Result {
   const isNamed = typeof arrived.key === 'string' || arrived.revises !== undefined;
   const sent = isNamed && arrived.repeats ? { ...arrived, repeats: undefined } : arrived;
   const checked = checkCall(sent.configuration, sent.caller, sent);
@@ -169,6 +169,13 @@ export async function propose(proposer: Proposer, arrived: Submission, precondit
   if (earlier) return earlier;
   if (call?.derivedKey !== undefined) return submitUnderDerivedKey(request, call, call.derivedKey);
   return sent.repeats ? submitWithoutKey(request) : submitAs(request);
+}
+
+/** Takes an agent's request, however it arrived: it finds the write that this repeats, or makes a proposal. */
+export async function propose(proposer: Proposer, arrived: Submission, precondition?: Precondition): Result {
+  const submitted = await findOrSubmit(proposer, arrived, precondition);
+  const isToldOfEarlier = !isRefusal(submitted) && submitted.replayed && !arrived.isHeld;
+  return isToldOfEarlier ? join(proposer, submitted, null) : submitted;
 }
 
 /** A model that has read what a reviewer changed may send that, and it is then a repeat too. */

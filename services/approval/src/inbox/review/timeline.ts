@@ -25,6 +25,9 @@ const WORDS: Readonly<Record<OperationStreamEvent['type'], string>> = {
   OutcomeBecameUnknown: 'Outcome became unknown',
   EffectConfirmed: 'Recorded as done',
   EffectRuledOut: 'Recorded as having had no effect',
+  DeadlineShortened: 'Deadline brought forward by a change of the rules',
+  CallJoined: 'Another call of the agent waits for it',
+  CallLeft: 'A call of the agent gave up',
   PayloadsErased: 'Private details erased',
 };
 

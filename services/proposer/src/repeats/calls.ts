@@ -1,0 +1,18 @@
+import { currentRevisionOf, isFinal, isRefusal } from '@countersign/core';
+import { commandProposal, type Found } from '@countersign/runtime';
+import type { Proposer } from '../proposer.ts';
+
+/**
+ * Records that one more caller relies on a proposal, so that the call which made it cannot withdraw it alone. It may
+ * just have done so, so this gives the proposal as it now stands.
+ */
+export async function join<Joined extends Found>(
+  proposer: Proposer,
+  joined: Joined,
+  callId: string | null,
+): Promise<Joined> {
+  const { calls, status } = currentRevisionOf(joined.operation, joined.proposal);
+  if (!calls || isFinal(status)) return joined;
+  const now = await commandProposal(proposer, joined.proposal.id, { type: 'JoinCall', callId });
+  return isRefusal(now) ? joined : { ...joined, ...now };
+}
