@@ -2,12 +2,21 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { sourceOfLog, verify } from '@countersign/audit';
-import { activeStops, limitStream, retireKeys, STOPS, TRUST, withdrawKeys } from '@countersign/core';
+import {
+  activeStops,
+  liftStop,
+  limitStream,
+  retireKeys,
+  STOPS,
+  TRUST,
+  withdrawKeys,
+} from '@countersign/core';
 import { createKeys, followKeyring, followSigningKey, Journal, LogReader } from '@countersign/runtime';
 import { readSigningKey, REAL_WORLD, rotateKey, setStop, Witness } from '@countersign/runtime';
 import { openSqliteStore, openWitnessFile } from '@countersign/store';
 import Database from 'better-sqlite3';
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
+import { eraseReason } from '../../packages/audit/src/erase-reasons.ts';
 import { eraseVoidPayloads } from '../../services/projector/src/upkeep/void-payloads.ts';
 
 const LIMIT = limitStream('0'.repeat(24));
@@ -135,6 +144,16 @@ test('the projector erases the payloads of void events, and no others', async ()
     true,
   ]);
   expect(await faultsInLog()).toMatchObject([{ code: 'retired_key' }]);
+});
+
+test('erasing a stop’s reason reaches the event that counts, and not just the void one', async () => {
+  const id = await executor({ hangs: 'before' }).stop('a');
+  const reader = newReader();
+  const journalOf = (signer) => new Journal(reader, readSigningKey(keys, signer, keyring), REAL_WORLD);
+  await journalOf('approval').change(STOPS, (stops) => liftStop(stops, id, 'opal'));
+  const order = { erased: 'all', cause: 'age' };
+  await eraseReason({ reader, journal: journalOf('admin') }, { stream: STOPS.name, id }, order);
+  expect((await reader.history(STOPS)).filter(({ payload }) => payload)).toEqual([]);
 });
 
 /** Edits the store's file, so that the stops stand after all else. */

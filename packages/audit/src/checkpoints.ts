@@ -64,5 +64,5 @@ export async function signCheckpoint(
 }
 
 /** For keeping somewhere else. Whoever uses it later checks its signature. */
-export const latestCheckpoint = async ({ store }: LogReader): Promise<SignedEvent | undefined> =>
-  (await store.readLast(CHECKPOINTS.name))?.event;
+export const latestCheckpoint = async ({ voids }: LogReader): Promise<SignedEvent | undefined> =>
+  (await voids.lastCounting(CHECKPOINTS.name))?.event;

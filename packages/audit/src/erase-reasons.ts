@@ -34,11 +34,11 @@ async function announce({ journal }: Eraser, { stream, id }: Reason, order: Orde
 
 /** Records the erasure, and then removes the payload. With no order, it only finishes one that is recorded. */
 export async function eraseReason(eraser: Eraser, reason: Reason, order?: Order): Promise<ReasonOutcome[]> {
-  const { store } = eraser.reader;
+  const { store, voids } = eraser.reader;
   const { id } = reason;
   try {
     // Unverified, but the payload is removed only on the word of the verified stream.
-    const given = (await store.read(reason.stream)).find(({ event }) => reasonGivenBy(event) === id);
+    const given = (await voids.readCounting(reason.stream)).find(({ event }) => reasonGivenBy(event) === id);
     if (!given?.payload) return [];
     const { refusal, isRecorded } = await announce(eraser, reason, order);
     if (refusal) return order ? [{ id, outcome: 'stop_active' }] : [];

@@ -62,14 +62,18 @@ const isTooRecent = (operation: Operation, { endedByMs = Infinity }: Order) =>
 async function announce({ reader, journal }: Eraser, operationId: string, order: Order | undefined) {
   const stream = operationStream(operationId);
   // Unverified, but it only tells us that there is nothing to do.
-  const { payloads, isNew } = workLeft(await reader.store.read(stream.name), order?.erased);
+  const { payloads, isNew } = workLeft(await reader.voids.readCounting(stream.name), order?.erased);
   if (payloads === 0) return undefined;
   const seen = { isDue: true };
   const { state } = await journal.change(stream, async (operation): Promise<ErasureEvent[]> => {
     if (!order || !isNew) return [];
     seen.isDue = operation.every(({ status }) => isFinal(status)) && !isTooRecent(operation, order);
     // Read again, since another projector may have got there first.
-    if (!seen.isDue || order.dryRun || !workLeft(await reader.store.read(stream.name), order.erased).isNew)
+    if (
+      !seen.isDue ||
+      order.dryRun ||
+      !workLeft(await reader.voids.readCounting(stream.name), order.erased).isNew
+    )
       return [];
     return [{ type: 'PayloadsErased', data: { erased: order.erased, cause: order.cause } }];
   });

@@ -1,5 +1,6 @@
 import type { Document } from '@countersign/config';
 import {
+  followedVoidCount,
   INCIDENTS,
   IntegrityError,
   STOPS,
@@ -72,11 +73,13 @@ async function* eraseOthers(keeper: Keeper, events: readonly SignedEvent[], orde
     const id = reasonDueAt(event, order);
     if (typeof id === 'string') yield* await eraseReason(keeper, { stream: event.stream, id }, order);
   }
+  if (!order) return;
   // The one before it too, which may still have been the latest when its own turn came.
-  const ledgers = events
-    .filter(isLedger)
-    .flatMap((ledger) => [{ ...ledger, revision: ledger.revision - 1 }, ledger]);
-  if (order) await eraseReplacedLedgers(keeper, ledgers);
+  const ledgers = events.filter(isLedger).flatMap((ledger) => {
+    const revision = ledger.revision - 1 - followedVoidCount(ledger);
+    return [{ ...ledger, revision }, ledger];
+  });
+  await eraseReplacedLedgers(keeper, ledgers);
 }
 
 /** Erases what has grown too old, and finishes what a crash left half done. Its cost follows new events alone. */

@@ -14,10 +14,13 @@ async function recentHolders(reader: LogReader, targetKey: string): Promise<stri
   const from = Math.max(0, head.revision - MAX_LATER_HOLDERS);
   const stored = (await reader.store.read(stream.name, from)).slice(0, head.revision - from + 1);
   let expectedHash: string | null = head.hash;
-  return stored.toReversed().flatMap(({ event }) => {
+  const voided = await reader.voids.among(stream.name, stored);
+  return stored.toReversed().flatMap((one) => {
+    const { event } = one;
     if (hashEvent(event) !== expectedHash)
       throw new IntegrityError(stream.name, event.revision, 'it is not the event that its successor names');
     expectedHash = event.previousHash;
+    if (voided.has(one)) return [];
     return (event.data as unknown as HoldEvent['data']).holders.at(-1)?.proposalId ?? [];
   });
 }

@@ -21,7 +21,7 @@ async function findFirstStartsUnder(
   const started = new Set<unknown>();
   for (let position = after, isStopped = false; ;) {
     const entries = await reader.store.readAll(position, BATCH_SIZE);
-    for (const { type, data } of entries.map(({ event }) => event)) {
+    for (const { type, data } of (await reader.voids.dropFrom(entries)).map(({ event }) => event)) {
       isStopped ||= type === 'StopSet' && data.stopId === stopId;
       if (isStopped && type === 'ExecutionStarted' && data.attempt === 1) started.add(data.proposalId);
     }

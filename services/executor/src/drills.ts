@@ -1,5 +1,5 @@
 import { hostname } from 'node:os';
-import { DRILL_TRIGGER, DRILL_WRITE, ROSTER, type RosterEvent } from '@countersign/core';
+import { DRILL_TRIGGER, DRILL_WRITE, ROSTER, STOPS, type RosterEvent } from '@countersign/core';
 import { randomHex, type RunningService } from '@countersign/runtime';
 import type { Executor } from './executor.ts';
 import { findStop } from './permission.ts';
@@ -14,6 +14,8 @@ export async function joinDrills(executor: Executor): Promise<RunningService> {
       .catch((error: unknown) => logger.warn({ err: error }, `Could not record ${event.type}.`));
 
   const answer = async (stopId: string, approvedAtRevision: number) => {
+    // The event that woke us may be void.
+    if (!(await executor.reader.load(STOPS)).all.some((stop) => stop.stopId === stopId)) return;
     const barred = (await findStop(executor, DRILL_WRITE, approvedAtRevision)) !== undefined;
     await record({ type: 'DrillAnswered', data: { executor: name, stopId, barred } });
   };

@@ -28,8 +28,11 @@ export function withoutVoidCount(data: JsonObject): JsonObject {
   return Object.fromEntries(Object.entries(data).filter(([name]) => name !== 'followsVoid'));
 }
 
+export const followedVoidCount = ({ data: { followsVoid } }: SignedEvent): number =>
+  typeof followsVoid === 'number' ? followsVoid : 0;
+
 /** For an event that counts, and has `voidCount` void events directly before it. */
-export const findVoidCountFault = ({ data }: SignedEvent, voidCount: number): string | undefined =>
-  (data.followsVoid ?? 0) === voidCount
+export const findVoidCountFault = (event: SignedEvent, voidCount: number): string | undefined =>
+  followedVoidCount(event) === voidCount
     ? undefined
     : 'its signer saw the events before it on the other side of a key’s retirement';
