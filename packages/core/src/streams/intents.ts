@@ -1,5 +1,4 @@
 import { streamOf, type AnyStreamKind, type Stream, type StreamKind } from '../stream.ts';
-import { OVERFLOWS } from './holds.ts';
 
 export interface IntentEvent {
   readonly type: 'OperationAssigned';
@@ -31,4 +30,4 @@ export const CANCELLATIONS = streamOf<null, CancellationEvent>({
   evolve: () => null,
 });
 
-export const INTENT_KINDS: readonly AnyStreamKind[] = [INTENTS, CANCELLATIONS.kind, OVERFLOWS];
+export const INTENT_KINDS: readonly AnyStreamKind[] = [INTENTS, CANCELLATIONS.kind];

@@ -6,7 +6,7 @@ import { ACTIVATIONS } from './activations.ts';
 import { BREAKERS } from './breakers.ts';
 import { CHECKPOINT_KINDS } from './checkpoints.ts';
 import { DRILL_KINDS } from './drills.ts';
-import { HOLDS } from './holds.ts';
+import { HOLDS, OVERFLOWS } from './holds.ts';
 import { INTAKE_KINDS } from './intake.ts';
 import { INTENT_KINDS } from './intents.ts';
 import { LEDGER_BOOKS, LIMITS } from './limits.ts';
@@ -19,6 +19,7 @@ import { TOKENS } from './tokens.ts';
 const KINDS: readonly AnyStreamKind[] = [
   OPERATIONS,
   HOLDS,
+  OVERFLOWS,
   LIMITS,
   LEDGER_BOOKS.kind,
   BREAKERS,
