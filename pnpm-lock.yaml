@@ -165,18 +165,15 @@ importers:
       '@countersign/core':
         specifier: workspace:*
         version: link:../core
-      '@countersign/expressions':
+      '@countersign/log':
         specifier: workspace:*
-        version: link:../expressions
-      '@countersign/projections':
+        version: link:../log
+      '@countersign/process':
         specifier: workspace:*
-        version: link:../projections
-      '@countersign/resolver':
+        version: link:../process
+      '@countersign/rules':
         specifier: workspace:*
-        version: link:../resolver
-      '@countersign/runtime':
-        specifier: workspace:*
-        version: link:../runtime
+        version: link:../rules
       '@countersign/store':
         specifier: workspace:*
         version: link:../store
@@ -195,51 +192,42 @@ importers:
       '@countersign/audit':
         specifier: workspace:*
         version: link:../audit
-      '@countersign/bus':
-        specifier: workspace:*
-        version: link:../bus
       '@countersign/config':
         specifier: workspace:*
         version: link:../config
       '@countersign/connectors':
         specifier: workspace:*
         version: link:../connectors
+      '@countersign/console':
+        specifier: workspace:*
+        version: link:../../services/console
       '@countersign/core':
         specifier: workspace:*
         version: link:../core
-      '@countersign/executor':
+      '@countersign/erasure':
         specifier: workspace:*
-        version: link:../../services/executor
+        version: link:../erasure
       '@countersign/expressions':
         specifier: workspace:*
         version: link:../expressions
+      '@countersign/host':
+        specifier: workspace:*
+        version: link:../host
       '@countersign/http':
         specifier: workspace:*
         version: link:../http
-      '@countersign/policy':
+      '@countersign/log':
         specifier: workspace:*
-        version: link:../../services/policy
-      '@countersign/projections':
+        version: link:../log
+      '@countersign/process':
         specifier: workspace:*
-        version: link:../projections
-      '@countersign/projector':
+        version: link:../process
+      '@countersign/rules':
         specifier: workspace:*
-        version: link:../../services/projector
-      '@countersign/proposer':
+        version: link:../rules
+      '@countersign/search':
         specifier: workspace:*
-        version: link:../../services/proposer
-      '@countersign/resolver':
-        specifier: workspace:*
-        version: link:../resolver
-      '@countersign/runtime':
-        specifier: workspace:*
-        version: link:../runtime
-      '@countersign/store':
-        specifier: workspace:*
-        version: link:../store
-      '@countersign/telemetry':
-        specifier: workspace:*
-        version: link:../telemetry
+        version: link:../search
 
   packages/client:
     devDependencies:
@@ -286,13 +274,124 @@ importers:
         specifier: workspace:*
         version: link:../expressions
 
+  packages/containment:
+    dependencies:
+      '@countersign/config':
+        specifier: workspace:*
+        version: link:../config
+      '@countersign/core':
+        specifier: workspace:*
+        version: link:../core
+      '@countersign/expressions':
+        specifier: workspace:*
+        version: link:../expressions
+      '@countersign/log':
+        specifier: workspace:*
+        version: link:../log
+      '@countersign/process':
+        specifier: workspace:*
+        version: link:../process
+      '@countersign/rules':
+        specifier: workspace:*
+        version: link:../rules
+      '@countersign/search':
+        specifier: workspace:*
+        version: link:../search
+      '@countersign/service':
+        specifier: workspace:*
+        version: link:../service
+      '@countersign/store':
+        specifier: workspace:*
+        version: link:../store
+
   packages/core: {}
+
+  packages/erasure:
+    dependencies:
+      '@countersign/audit':
+        specifier: workspace:*
+        version: link:../audit
+      '@countersign/config':
+        specifier: workspace:*
+        version: link:../config
+      '@countersign/core':
+        specifier: workspace:*
+        version: link:../core
+      '@countersign/process':
+        specifier: workspace:*
+        version: link:../process
+      '@countersign/search':
+        specifier: workspace:*
+        version: link:../search
+      '@countersign/service':
+        specifier: workspace:*
+        version: link:../service
 
   packages/expressions:
     dependencies:
       '@countersign/core':
         specifier: workspace:*
         version: link:../core
+
+  packages/host:
+    dependencies:
+      '@countersign/approval':
+        specifier: workspace:*
+        version: link:../../services/approval
+      '@countersign/bus':
+        specifier: workspace:*
+        version: link:../bus
+      '@countersign/config':
+        specifier: workspace:*
+        version: link:../config
+      '@countersign/console':
+        specifier: workspace:*
+        version: link:../../services/console
+      '@countersign/containment':
+        specifier: workspace:*
+        version: link:../containment
+      '@countersign/core':
+        specifier: workspace:*
+        version: link:../core
+      '@countersign/executor':
+        specifier: workspace:*
+        version: link:../../services/executor
+      '@countersign/http':
+        specifier: workspace:*
+        version: link:../http
+      '@countersign/identity':
+        specifier: workspace:*
+        version: link:../identity
+      '@countersign/log':
+        specifier: workspace:*
+        version: link:../log
+      '@countersign/policy':
+        specifier: workspace:*
+        version: link:../../services/policy
+      '@countersign/process':
+        specifier: workspace:*
+        version: link:../process
+      '@countersign/projector':
+        specifier: workspace:*
+        version: link:../../services/projector
+      '@countersign/proposer':
+        specifier: workspace:*
+        version: link:../../services/proposer
+      '@countersign/search':
+        specifier: workspace:*
+        version: link:../search
+      '@countersign/service':
+        specifier: workspace:*
+        version: link:../service
+      '@countersign/store':
+        specifier: workspace:*
+        version: link:../store
+      '@countersign/targets':
+        specifier: workspace:*
+        version: link:../targets
+      '@countersign/work':
+        specifier: workspace:*
+        version: link:../work
 
   packages/http:
     dependencies:
@@ -302,26 +401,50 @@ importers:
       '@countersign/core':
         specifier: workspace:*
         version: link:../core
-      '@countersign/runtime':
+      '@countersign/identity':
         specifier: workspace:*
-        version: link:../runtime
-      '@countersign/store':
+        version: link:../identity
+      '@countersign/log':
         specifier: workspace:*
-        version: link:../store
+        version: link:../log
+      '@countersign/process':
+        specifier: workspace:*
+        version: link:../process
+      '@countersign/service':
+        specifier: workspace:*
+        version: link:../service
 
-  packages/projections:
+  packages/identity:
+    dependencies:
+      '@countersign/config':
+        specifier: workspace:*
+        version: link:../config
+      '@countersign/core':
+        specifier: workspace:*
+        version: link:../core
+      '@countersign/log':
+        specifier: workspace:*
+        version: link:../log
+
+  packages/log:
     dependencies:
       '@countersign/core':
         specifier: workspace:*
         version: link:../core
-      '@countersign/runtime':
+      '@countersign/process':
         specifier: workspace:*
-        version: link:../runtime
+        version: link:../process
       '@countersign/store':
         specifier: workspace:*
         version: link:../store
 
-  packages/resolver:
+  packages/process:
+    dependencies:
+      '@countersign/core':
+        specifier: workspace:*
+        version: link:../core
+
+  packages/rules:
     dependencies:
       '@countersign/config':
         specifier: workspace:*
@@ -336,7 +459,25 @@ importers:
         specifier: workspace:*
         version: link:../expressions
 
-  packages/runtime:
+  packages/search:
+    dependencies:
+      '@countersign/core':
+        specifier: workspace:*
+        version: link:../core
+      '@countersign/log':
+        specifier: workspace:*
+        version: link:../log
+      '@countersign/process':
+        specifier: workspace:*
+        version: link:../process
+      '@countersign/store':
+        specifier: workspace:*
+        version: link:../store
+      '@countersign/work':
+        specifier: workspace:*
+        version: link:../work
+
+  packages/service:
     dependencies:
       '@countersign/bus':
         specifier: workspace:*
@@ -347,12 +488,12 @@ importers:
       '@countersign/core':
         specifier: workspace:*
         version: link:../core
-      '@countersign/expressions':
+      '@countersign/log':
         specifier: workspace:*
-        version: link:../expressions
-      '@countersign/store':
+        version: link:../log
+      '@countersign/process':
         specifier: workspace:*
-        version: link:../store
+        version: link:../process
 
   packages/store:
     dependencies:
@@ -360,50 +501,113 @@ importers:
         specifier: workspace:*
         version: link:../core
 
-  packages/telemetry:
+  packages/targets:
     dependencies:
       '@countersign/config':
         specifier: workspace:*
         version: link:../config
+      '@countersign/connectors':
+        specifier: workspace:*
+        version: link:../connectors
       '@countersign/core':
         specifier: workspace:*
         version: link:../core
-      '@countersign/runtime':
+      '@countersign/expressions':
         specifier: workspace:*
-        version: link:../runtime
+        version: link:../expressions
+      '@countersign/process':
+        specifier: workspace:*
+        version: link:../process
+      '@countersign/rules':
+        specifier: workspace:*
+        version: link:../rules
+
+  packages/work:
+    dependencies:
+      '@countersign/bus':
+        specifier: workspace:*
+        version: link:../bus
+      '@countersign/core':
+        specifier: workspace:*
+        version: link:../core
+      '@countersign/process':
+        specifier: workspace:*
+        version: link:../process
+      '@countersign/service':
+        specifier: workspace:*
+        version: link:../service
 
   services/approval:
     dependencies:
-      '@countersign/audit':
-        specifier: workspace:*
-        version: link:../../packages/audit
       '@countersign/bus':
         specifier: workspace:*
         version: link:../../packages/bus
       '@countersign/config':
         specifier: workspace:*
         version: link:../../packages/config
+      '@countersign/containment':
+        specifier: workspace:*
+        version: link:../../packages/containment
       '@countersign/core':
         specifier: workspace:*
         version: link:../../packages/core
-      '@countersign/expressions':
-        specifier: workspace:*
-        version: link:../../packages/expressions
       '@countersign/http':
         specifier: workspace:*
         version: link:../../packages/http
-      '@countersign/projections':
+      '@countersign/identity':
         specifier: workspace:*
-        version: link:../../packages/projections
-      '@countersign/resolver':
+        version: link:../../packages/identity
+      '@countersign/log':
         specifier: workspace:*
-        version: link:../../packages/resolver
-      '@countersign/runtime':
+        version: link:../../packages/log
+      '@countersign/process':
         specifier: workspace:*
-        version: link:../../packages/runtime
-      '@countersign/store':
+        version: link:../../packages/process
+      '@countersign/rules':
         specifier: workspace:*
-        version: link:../../packages/store
+        version: link:../../packages/rules
+      '@countersign/search':
+        specifier: workspace:*
+        version: link:../../packages/search
+      '@countersign/service':
+        specifier: workspace:*
+        version: link:../../packages/service
+      '@countersign/work':
+        specifier: workspace:*
+        version: link:../../packages/work
+
+  services/console:
+    dependencies:
+      '@countersign/audit':
+        specifier: workspace:*
+        version: link:../../packages/audit
+      '@countersign/config':
+        specifier: workspace:*
+        version: link:../../packages/config
+      '@countersign/containment':
+        specifier: workspace:*
+        version: link:../../packages/containment
+      '@countersign/core':
+        specifier: workspace:*
+        version: link:../../packages/core
+      '@countersign/http':
+        specifier: workspace:*
+        version: link:../../packages/http
+      '@countersign/identity':
+        specifier: workspace:*
+        version: link:../../packages/identity
+      '@countersign/log':
+        specifier: workspace:*
+        version: link:../../packages/log
+      '@countersign/process':
+        specifier: workspace:*
+        version: link:../../packages/process
+      '@countersign/rules':
+        specifier: workspace:*
+        version: link:../../packages/rules
+      '@countersign/search':
+        specifier: workspace:*
+        version: link:../../packages/search
 
   services/executor:
     dependencies:
@@ -416,21 +620,36 @@ importers:
       '@countersign/connectors':
         specifier: workspace:*
         version: link:../../packages/connectors
+      '@countersign/containment':
+        specifier: workspace:*
+        version: link:../../packages/containment
       '@countersign/core':
         specifier: workspace:*
         version: link:../../packages/core
       '@countersign/expressions':
         specifier: workspace:*
         version: link:../../packages/expressions
-      '@countersign/resolver':
+      '@countersign/identity':
         specifier: workspace:*
-        version: link:../../packages/resolver
-      '@countersign/runtime':
+        version: link:../../packages/identity
+      '@countersign/log':
         specifier: workspace:*
-        version: link:../../packages/runtime
-      '@countersign/store':
+        version: link:../../packages/log
+      '@countersign/process':
         specifier: workspace:*
-        version: link:../../packages/store
+        version: link:../../packages/process
+      '@countersign/rules':
+        specifier: workspace:*
+        version: link:../../packages/rules
+      '@countersign/service':
+        specifier: workspace:*
+        version: link:../../packages/service
+      '@countersign/targets':
+        specifier: workspace:*
+        version: link:../../packages/targets
+      '@countersign/work':
+        specifier: workspace:*
+        version: link:../../packages/work
 
   services/policy:
     dependencies:
@@ -443,33 +662,51 @@ importers:
       '@countersign/core':
         specifier: workspace:*
         version: link:../../packages/core
-      '@countersign/runtime':
+      '@countersign/log':
         specifier: workspace:*
-        version: link:../../packages/runtime
+        version: link:../../packages/log
+      '@countersign/process':
+        specifier: workspace:*
+        version: link:../../packages/process
+      '@countersign/rules':
+        specifier: workspace:*
+        version: link:../../packages/rules
+      '@countersign/service':
+        specifier: workspace:*
+        version: link:../../packages/service
+      '@countersign/work':
+        specifier: workspace:*
+        version: link:../../packages/work
 
   services/projector:
     dependencies:
-      '@countersign/audit':
-        specifier: workspace:*
-        version: link:../../packages/audit
       '@countersign/bus':
         specifier: workspace:*
         version: link:../../packages/bus
-      '@countersign/config':
-        specifier: workspace:*
-        version: link:../../packages/config
       '@countersign/core':
         specifier: workspace:*
         version: link:../../packages/core
-      '@countersign/projections':
+      '@countersign/erasure':
         specifier: workspace:*
-        version: link:../../packages/projections
-      '@countersign/runtime':
+        version: link:../../packages/erasure
+      '@countersign/log':
         specifier: workspace:*
-        version: link:../../packages/runtime
+        version: link:../../packages/log
+      '@countersign/process':
+        specifier: workspace:*
+        version: link:../../packages/process
+      '@countersign/search':
+        specifier: workspace:*
+        version: link:../../packages/search
+      '@countersign/service':
+        specifier: workspace:*
+        version: link:../../packages/service
       '@countersign/store':
         specifier: workspace:*
         version: link:../../packages/store
+      '@countersign/work':
+        specifier: workspace:*
+        version: link:../../packages/work
 
   services/proposer:
     dependencies:
@@ -479,30 +716,36 @@ importers:
       '@countersign/config':
         specifier: workspace:*
         version: link:../../packages/config
-      '@countersign/connectors':
+      '@countersign/containment':
         specifier: workspace:*
-        version: link:../../packages/connectors
+        version: link:../../packages/containment
       '@countersign/core':
         specifier: workspace:*
         version: link:../../packages/core
-      '@countersign/expressions':
-        specifier: workspace:*
-        version: link:../../packages/expressions
       '@countersign/http':
         specifier: workspace:*
         version: link:../../packages/http
-      '@countersign/resolver':
+      '@countersign/identity':
         specifier: workspace:*
-        version: link:../../packages/resolver
-      '@countersign/runtime':
+        version: link:../../packages/identity
+      '@countersign/log':
         specifier: workspace:*
-        version: link:../../packages/runtime
-      '@countersign/store':
+        version: link:../../packages/log
+      '@countersign/process':
         specifier: workspace:*
-        version: link:../../packages/store
+        version: link:../../packages/process
+      '@countersign/rules':
+        specifier: workspace:*
+        version: link:../../packages/rules
+      '@countersign/targets':
+        specifier: workspace:*
+        version: link:../../packages/targets
 
   test:
     devDependencies:
+      '@countersign/approval':
+        specifier: workspace:*
+        version: link:../services/approval
       '@countersign/audit':
         specifier: workspace:*
         version: link:../packages/audit
@@ -518,21 +761,51 @@ importers:
       '@countersign/connectors':
         specifier: workspace:*
         version: link:../packages/connectors
+      '@countersign/containment':
+        specifier: workspace:*
+        version: link:../packages/containment
       '@countersign/core':
         specifier: workspace:*
         version: link:../packages/core
-      '@countersign/expressions':
+      '@countersign/erasure':
         specifier: workspace:*
-        version: link:../packages/expressions
-      '@countersign/projections':
+        version: link:../packages/erasure
+      '@countersign/executor':
         specifier: workspace:*
-        version: link:../packages/projections
-      '@countersign/runtime':
+        version: link:../services/executor
+      '@countersign/http':
         specifier: workspace:*
-        version: link:../packages/runtime
+        version: link:../packages/http
+      '@countersign/identity':
+        specifier: workspace:*
+        version: link:../packages/identity
+      '@countersign/log':
+        specifier: workspace:*
+        version: link:../packages/log
+      '@countersign/policy':
+        specifier: workspace:*
+        version: link:../services/policy
+      '@countersign/process':
+        specifier: workspace:*
+        version: link:../packages/process
+      '@countersign/projector':
+        specifier: workspace:*
+        version: link:../services/projector
+      '@countersign/proposer':
+        specifier: workspace:*
+        version: link:../services/proposer
+      '@countersign/search':
+        specifier: workspace:*
+        version: link:../packages/search
+      '@countersign/service':
+        specifier: workspace:*
+        version: link:../packages/service
       '@countersign/store':
         specifier: workspace:*
         version: link:../packages/store
+      '@countersign/targets':
+        specifier: workspace:*
+        version: link:../packages/targets
       '@grpc/grpc-js':
         specifier: ^1.14.7
         version: 1.14.7

@@ -12,8 +12,8 @@ const UNIT = '{packages,services}/**/*.test.ts';
 /** These replace modules or set the environment, so each needs a process of its own. */
 const CHANGE_THEIR_PROCESS = [
   'packages/expressions/src/standard.test.ts',
-  'packages/runtime/src/signatures.test.ts',
-  'packages/telemetry/src/tracing.test.ts',
+  'packages/log/src/signatures.test.ts',
+  'packages/host/src/telemetry/tracing.test.ts',
 ];
 
 // Without Kafka, the suites in test/cluster report these as skipped and say why.

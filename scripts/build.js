@@ -31,6 +31,9 @@ const alias = Object.fromEntries(
   ),
 );
 
+// The host has no index, so that a command loads only the part that it uses.
+alias['@countersign/host'] = './packages/host/src';
+
 rmSync(join(root, 'dist'), { recursive: true, force: true });
 const { metafile } = await build({
   absWorkingDir: root,
@@ -56,7 +59,7 @@ const { metafile } = await build({
 writeFileSync(join(root, 'dist/THIRD-PARTY-LICENCES.txt'), licencesOf(root, Object.keys(metafile.inputs)));
 await build({
   absWorkingDir: root,
-  entryPoints: ['inbox.ts', 'inbox.css'].map((name) => `services/approval/src/inbox/browser/${name}`),
+  entryPoints: ['inbox.ts', 'inbox.css'].map((name) => `services/console/src/inbox/browser/${name}`),
   outdir: 'dist/inbox',
   bundle: true,
   format: 'esm',

@@ -1,8 +1,8 @@
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { enforceRetention, eraseMatching } from '@countersign/audit';
-import { Views } from '@countersign/projections';
-import { createLogger } from '@countersign/runtime';
+import { enforceRetention, eraseMatching } from '@countersign/erasure';
+import { createLogger } from '@countersign/process';
+import { Views } from '@countersign/search';
 import Database from 'better-sqlite3';
 import { expect, onTestFinished, test } from 'vitest';
 import { collect, filesHolding, newLog } from './fixture.ts';

@@ -6,11 +6,11 @@ import {
   extendTally,
   hashedId,
   sha256,
-  signEvent,
   SIGNERS,
+  signEvent,
   streamNamed,
 } from '@countersign/core';
-import { createKeys, readKeyring, readSigningKey } from '@countersign/runtime';
+import { createKeys, readKeyring, readSigningKey } from '@countersign/log';
 
 const CONFIGURATION_HASH = sha256('a configuration');
 const FINANCE = { rule: 'refunds', role: 'finance', quorum: 1, byRequester: false };

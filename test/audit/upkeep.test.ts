@@ -1,14 +1,8 @@
 import { randomUUID } from 'node:crypto';
-import {
-  enforceRetention,
-  eraseMatching,
-  latestCheckpoint,
-  signCheckpoint,
-  sourceOfLog,
-  verify,
-} from '@countersign/audit';
+import { sourceOfLog, verify } from '@countersign/audit';
 import { activeStops, INCIDENTS, liftStop, STOPS } from '@countersign/core';
-import { LogReader } from '@countersign/runtime';
+import { enforceRetention, eraseMatching } from '@countersign/erasure';
+import { latestCheckpoint, LogReader, signCheckpoint } from '@countersign/log';
 import { openEventStoreDb } from '@countersign/store';
 import { afterAll, beforeAll, describe, expect, test, vi } from 'vitest';
 import { EVENT_STORE_NAME, eventStoreForTests } from '../eventstoredb/index.ts';

@@ -1,6 +1,6 @@
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { newTrace, startCollector } from '../operation/collector.ts';
-import { METRICS_ENV, scrape } from '../operation/scrape.ts';
+import { newTrace, startCollector } from '../operating/collector.ts';
+import { METRICS_ENV, scrape } from '../operating/scrape.ts';
 import { businessConfig } from '../support/business.ts';
 import { deploy } from '../support/deployment.ts';
 import { startTarget } from '../support/target.ts';

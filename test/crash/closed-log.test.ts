@@ -8,7 +8,7 @@ const urlOf = (path) => JSON.stringify(new URL(path, import.meta.url));
 /** The last line is still waiting its turn at the exit, as when a server logs while it shuts down. */
 const LOG_AND_EXIT = `
   (await import('node:module')).register(${urlOf('../support/typescript-hooks.js')});
-  const logger = (await import(${urlOf('../../packages/runtime/src/logger.ts')})).createLogger('info');
+  const logger = (await import(${urlOf('../../packages/process/src/logger.ts')})).createLogger('info');
   logger.info('first');
   logger.info('last');
   process.exit(0);`;

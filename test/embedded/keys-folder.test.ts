@@ -3,10 +3,10 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { sourceOfLog, verify } from '@countersign/audit';
 import { PROBES, TRUST } from '@countersign/core';
-import { rotateKey } from '@countersign/runtime';
+import { rotateKey } from '@countersign/log';
 import { expect, onTestFinished, test } from 'vitest';
-import { withLog } from '../../packages/cli/src/host/log.ts';
-import { prepareServices } from '../../packages/cli/src/host/prepare.ts';
+import { withLog } from '../../packages/host/src/log.ts';
+import { prepareServices } from '../../packages/host/src/prepare.ts';
 import { FROZEN } from '../formats/frozen.ts';
 
 /** A data folder of the first release, which has rotated two keys and has no secret. */

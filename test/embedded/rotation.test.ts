@@ -1,7 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
-import { hashEvent, signEvent, signInStream, SIGNERS } from '@countersign/core';
-import { mintToken, readKeyring, readSigningKey, rotateKey } from '@countersign/runtime';
+import { hashEvent, SIGNERS, signEvent, signInStream } from '@countersign/core';
+import { mintToken } from '@countersign/identity';
+import { readKeyring, readSigningKey, rotateKey } from '@countersign/log';
 import { openSqliteStore } from '@countersign/store';
 import { beforeAll, expect, test } from 'vitest';
 import { useBusiness } from '../support/business.ts';

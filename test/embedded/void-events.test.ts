@@ -2,6 +2,7 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { sourceOfLog, verify } from '@countersign/audit';
+import { setStop } from '@countersign/containment';
 import {
   activeStops,
   liftStop,
@@ -11,12 +12,21 @@ import {
   TRUST,
   withdrawKeys,
 } from '@countersign/core';
-import { createKeys, followKeyring, followSigningKey, Journal, LogReader } from '@countersign/runtime';
-import { readSigningKey, REAL_WORLD, rotateKey, setStop, Witness } from '@countersign/runtime';
+import { eraseReason } from '@countersign/erasure';
+import {
+  createKeys,
+  followKeyring,
+  followSigningKey,
+  Journal,
+  LogReader,
+  readSigningKey,
+  rotateKey,
+  Witness,
+} from '@countersign/log';
+import { REAL_WORLD } from '@countersign/process';
 import { openSqliteStore, openWitnessFile } from '@countersign/store';
 import Database from 'better-sqlite3';
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
-import { eraseReason } from '../../packages/audit/src/erase-reasons.ts';
 import { eraseVoidPayloads } from '../../services/projector/src/upkeep/void-payloads.ts';
 
 const LIMIT = limitStream('0'.repeat(24));

@@ -2,13 +2,16 @@ import { copyFileSync, mkdtempSync, readdirSync, renameSync, rmSync } from 'node
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { sourceOfLog, verify } from '@countersign/audit';
+import { setStop } from '@countersign/containment';
 import { ACTIVATIONS, agentKeyStream, operationStream, STOPS, TOKENS } from '@countersign/core';
-import { activate, commandProposal, REAL_WORLD, setStop } from '@countersign/runtime';
+import { commandProposal } from '@countersign/log';
+import { REAL_WORLD } from '@countersign/process';
+import { activate } from '@countersign/service';
 import Database from 'better-sqlite3';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { openLog, withLog } from '../../packages/cli/src/host/log.ts';
-import { restore } from '../../packages/cli/src/host/restore.ts';
-import { requireSafeguards } from '../../packages/cli/src/host/safeguards.ts';
+import { openLog, withLog } from '../../packages/host/src/log.ts';
+import { restore } from '../../packages/host/src/restore.ts';
+import { requireSafeguards } from '../../packages/host/src/safeguards.ts';
 import { historyIn } from '../audit/history.ts';
 import { startStandIn } from './index.ts';
 

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
-import { csrfTokenOf } from '../../packages/http/src/index.ts';
 import { Client, StreamableHTTPClientTransport } from '@modelcontextprotocol/client';
 import Database from 'better-sqlite3';
+import { csrfTokenOf } from '../../packages/http/src/gate.ts';
 import { outsideAgent } from '../cluster/outside-agent.ts';
 
 const NEW_ORDER = { note: '', refunded_cents: 0 };

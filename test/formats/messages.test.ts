@@ -3,7 +3,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { intakeSignedBytes, loadMessageCodec } from '@countersign/bus';
 import { findAuthenticityFault, hashEvent, streamNamed } from '@countersign/core';
-import { publicKeyOf, readKeyring } from '@countersign/runtime';
+import { publicKeyOf, readKeyring } from '@countersign/log';
 import { expect, test } from 'vitest';
 import { ROOT } from '../support/program.ts';
 import { exportedEntries, FROZEN, readLines } from './frozen.ts';

@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { parseEnv } from 'node:util';
 import { expect, onTestFinished, test } from 'vitest';
-import { kafkaSettingsIn } from '../../packages/cli/src/host/bus.ts';
+import { kafkaSettingsIn } from '../../packages/host/src/bus.ts';
 import { businessConfig } from '../support/business.ts';
 import { run } from '../support/program.ts';
 

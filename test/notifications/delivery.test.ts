@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { deleteViews } from '@countersign/projections';
+import { deleteViews } from '@countersign/search';
 import { expect, test } from 'vitest';
 import { latch } from '../support/target.ts';
 import { eventsIn } from './log.ts';

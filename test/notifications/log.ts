@@ -1,6 +1,7 @@
 import { join } from 'node:path';
-import { REAL_WORLD, setStop } from '@countersign/runtime';
-import { withLog } from '../../packages/cli/src/host/log.ts';
+import { setStop } from '@countersign/containment';
+import { REAL_WORLD } from '@countersign/process';
+import { withLog } from '../../packages/host/src/log.ts';
 
 const inLog = ({ folder }, work) => withLog({ config: join(folder, 'countersign.yaml') }, work);
 

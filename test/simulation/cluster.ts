@@ -1,7 +1,6 @@
-import { SERVICES, TOKENS } from '@countersign/core';
-import { activate } from '@countersign/runtime';
-import { StoreUnavailableError } from '@countersign/store';
-import { retireReplacedKeys } from '../../packages/cli/src/host/rotation.ts';
+import { SERVICES, StoreUnavailableError, TOKENS } from '@countersign/core';
+import { activate } from '@countersign/service';
+import { retireReplacedKeys } from '../../packages/host/src/rotation.ts';
 import { ModelBus } from './bus.ts';
 import { WRITE_WEIGHT } from './faults.ts';
 import { Host, kernel } from './kernel.ts';

@@ -21,7 +21,7 @@ export const MUTATIONS = {
     promise: 'P3',
     edits: [
       [
-        'packages/runtime/src/journal.ts',
+        'packages/log/src/journal.ts',
         "(await this.reader.store.append(events)) === 'conflict'",
         "(await this.reader.store.append(events)) === 'conflict' && decision[0].type !== 'ExecutionStarted'",
       ],
@@ -83,14 +83,14 @@ export const MUTATIONS = {
     promise: 'P1',
     aim: 'tasks',
     edits: [
-      ['packages/resolver/src/call.ts', 'scopeCovers(scope, target)', 'true'],
+      ['packages/rules/src/call.ts', 'scopeCovers(scope, target)', 'true'],
       [`${EXECUTOR}/permission.ts`, 'scopeCovers([agent.targets], target)', 'true'],
     ],
   },
   'handoff-scope': {
     promise: 'P1',
     aim: 'tasks',
-    edits: [['packages/runtime/src/principal.ts', 'narrowing?.scope', '[]']],
+    edits: [['packages/identity/src/principal.ts', 'narrowing?.scope', '[]']],
   },
   'key-retention': {
     promise: 'P3',
@@ -112,7 +112,7 @@ export const MUTATIONS = {
     promise: 'P7',
     edits: [
       [
-        'packages/runtime/src/journal.ts',
+        'packages/log/src/journal.ts',
         "(await this.reader.store.append(events)) === 'conflict'",
         "(await this.reader.store.append(events)) === 'never'",
       ],
@@ -164,7 +164,7 @@ export const MUTATIONS = {
   'odd-spelling': {
     promise: 'P10',
     aim: 'spellings',
-    edits: [['packages/resolver/src/target-names.ts', 'target === sent', 'true']],
+    edits: [['packages/rules/src/target-names.ts', 'target === sent', 'true']],
   },
   'hold-spelling': {
     promise: 'P10',
@@ -174,7 +174,7 @@ export const MUTATIONS = {
   'key-spelling': {
     promise: 'P10',
     aim: 'spellings',
-    edits: [['packages/resolver/src/derived-key.ts', 'usualSpelling(resolveDots(text))', 'text']],
+    edits: [['packages/rules/src/derived-key.ts', 'usualSpelling(resolveDots(text))', 'text']],
   },
   'repeat-joins': {
     promise: 'repeats',
@@ -216,14 +216,14 @@ export const MUTATIONS = {
   retirement: {
     promise: 'keys',
     aim: 'rotation',
-    edits: [[`${CORE}/trust/void.ts`, 'position > retirement', 'false']],
+    edits: [[`${CORE}/log/void.ts`, 'position > retirement', 'false']],
   },
   'own-void': {
     promise: 'keys',
     aim: 'rotation',
     edits: [
       [
-        'packages/runtime/src/journal.ts',
+        'packages/log/src/journal.ts',
         '(await this.reader.voids.among(stream.name, events)).size > 0',
         'false',
       ],
@@ -237,7 +237,7 @@ export const MUTATIONS = {
   withdrawal: {
     promise: 'keys',
     aim: 'rotation',
-    edits: [['packages/runtime/src/journal.ts', 'withdrawnKeyIds.has(key.id)', 'false']],
+    edits: [['packages/log/src/journal.ts', 'withdrawnKeyIds.has(key.id)', 'false']],
   },
   'issued-token': {
     promise: 'keys',

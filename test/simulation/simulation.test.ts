@@ -113,7 +113,7 @@ describe('the checkers can fail', () => {
   });
 
   test('a mutation whose text has left the source is an error', async () => {
-    const edits = [['packages/core/src/event.ts', 'no such text', '']];
+    const edits = [['packages/core/src/log/event.ts', 'no such text', '']];
     await expect(loadSimulator({ moved: { edits } })).rejects.toThrow('it is there 0 times');
   });
 });

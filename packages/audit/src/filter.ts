@@ -8,7 +8,7 @@ import {
   TRUST,
 } from '@countersign/core';
 import type { ProposalDetails, ProposalFacts, SignedEvent, StoredEvent } from '@countersign/core';
-import type { LogReader } from '@countersign/runtime';
+import type { LogReader } from '@countersign/log';
 import type { EventStore } from '@countersign/store';
 import { z } from 'zod';
 import { ScratchMap } from './scratch.ts';

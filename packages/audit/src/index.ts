@@ -1,13 +1,9 @@
-export * from './checkpoints.ts';
-export * from './erase-matching.ts';
-export type { ReasonOutcome } from './erase-reasons.ts';
-export * from './erasure.ts';
 export * from './export/format.ts';
 export * from './export/read.ts';
 export * from './export/write.ts';
 export * from './filter.ts';
 export * from './replay.ts';
-export * from './retention.ts';
+export * from './scratch.ts';
 export * from './simulate.ts';
 export * from './source.ts';
 export type { Fault, Report } from './verify/findings.ts';

@@ -1,8 +1,8 @@
 import { ACTIVATIONS, activeStops, isOperationEventType, STOPS, TRANSITIONS } from '@countersign/core';
 import type { Json, JsonObject, Status, Stop, StopEvent } from '@countersign/core';
+import { pace } from '@countersign/process';
 import { z } from 'zod';
 import { detailsOf, factsOf, instantSchema, isProposalMade, streamOfProposal } from './filter.ts';
-import { pace } from './pace.ts';
 import { recordedOf } from './recorded.ts';
 import { ScratchMap } from './scratch.ts';
 import { lacksPayload, type Entry, type Source } from './source.ts';

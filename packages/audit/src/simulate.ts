@@ -1,8 +1,8 @@
 import type { Configuration } from '@countersign/config';
 import { sameJson, type OperationEvent } from '@countersign/core';
+import { asksOf, rejudge, type Rejudged, type Ruling } from '@countersign/rules';
 import { detailsOf, factsOf, isProposalMade, matchesFilter, type Filter } from './filter.ts';
 import { recordedOf } from './recorded.ts';
-import { asksOf, rejudge, type Rejudged, type Ruling } from './rejudge.ts';
 import { ScratchMap } from './scratch.ts';
 import type { Entry, Source } from './source.ts';
 import type { Report } from './verify/findings.ts';

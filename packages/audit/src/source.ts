@@ -1,7 +1,7 @@
 import { InputError, IntegrityError, messageOf } from '@countersign/core';
 import type { Keyring, SignedEvent, StoredEvent } from '@countersign/core';
+import { pace } from '@countersign/process';
 import type { EventStore, LogEntry, Position } from '@countersign/store';
-import { pace } from './pace.ts';
 
 const BATCH_SIZE = 200;
 /** Fewer than events, since one payload can take megabytes. */

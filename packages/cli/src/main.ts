@@ -1,5 +1,6 @@
 #!/usr/bin/env node
 import { InputError, IntegrityError } from '@countersign/core';
+import { PACKAGE } from '@countersign/host/version';
 import { Command } from 'commander';
 import { registerAuditCommands } from './commands/audit.ts';
 import { registerClusterCommands } from './commands/cluster.ts';
@@ -15,7 +16,6 @@ import { registerSignInCommands } from './commands/sign-in.ts';
 import { registerStopCommands } from './commands/stops.ts';
 import { registerTokenCommands } from './commands/tokens.ts';
 import { registerTypesCommands } from './commands/types.ts';
-import { PACKAGE } from './package.ts';
 import { refuseRepeatedOptions } from './repeated-options.ts';
 import { visibleLines } from './terminal/text.ts';
 

@@ -4,12 +4,6 @@ import { InvalidArgumentError, Option, type Command } from 'commander';
 
 export const DEFAULT_PORT = 7411;
 
-export interface LocalOptions {
-  readonly config: string;
-  readonly data?: string;
-  readonly store?: string;
-}
-
 export interface JsonOption {
   readonly json?: boolean;
 }

@@ -1,6 +1,6 @@
 import { configurationJsonSchema } from '@countersign/config';
+import { describeApi } from '@countersign/host/api';
 import { expect, test } from 'vitest';
-import { describeApi } from './host/api.ts';
 
 // `pnpm schemas` rewrites the files.
 test.each([

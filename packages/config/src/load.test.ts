@@ -1,8 +1,7 @@
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { afterAll, describe, expect, test } from 'vitest';
-import { judge } from './judge.ts';
+import { afterAll, expect, test } from 'vitest';
 import { loadConfiguration } from './load.ts';
 
 const EXAMPLE = readFileSync(join(import.meta.dirname, '../../../examples/refunds/countersign.yaml'), 'utf8');
@@ -91,53 +90,4 @@ test('a shared credential and a quorum that cannot be met are warnings', async (
     expect.stringContaining('shares the write credential'),
     expect.stringContaining('never be approved'),
   ]);
-});
-
-describe('policy', () => {
-  async function verdictOf(rules, targets = ['order/1']) {
-    const configuration = await load(EXAMPLE.replace(/^policy:[^]*/m, `policy: ${JSON.stringify(rules)}`));
-    const situation = {
-      agent: { name: 'support-bot' },
-      context: {},
-      args: { amount_cents: 1 },
-      observed: {},
-      targets,
-    };
-    return judge(configuration, configuration.actions.get('refund_order'), situation);
-  }
-  const [allow, ask, deny] = ['allow', 'ask', 'deny'].map((then) => ({ name: then, then }));
-
-  test('deny beats ask, ask beats allow, and no match asks one approver for 15 minutes', async () => {
-    expect(await verdictOf([allow, deny, ask])).toMatchObject({ decision: 'deny', rules: ['deny'] });
-    expect(await verdictOf([allow, ask])).toMatchObject({ decision: 'ask' });
-    expect(await verdictOf([])).toMatchObject({
-      requirements: [{ role: 'approver', quorum: 1 }],
-      expiresInMs: 900_000,
-    });
-  });
-
-  test('every rule that asks must be met, by the soonest stated deadline', async () => {
-    const verdict = await verdictOf([
-      { ...ask, expires: '2h' },
-      { name: 'b', then: 'ask', role: 'finance', expires: '1h' },
-      { name: 'c', then: 'ask' },
-    ]);
-    expect([verdict.requirements.length, verdict.expiresInMs]).toEqual([3, 3_600_000]);
-  });
-
-  test('a rule that throws or is not a boolean denies, unless it is a shadow', async () => {
-    for (const when of ['context.missing == 1', 'args.amount_cents']) {
-      expect(await verdictOf([allow, { ...ask, when }])).toMatchObject({ denial: { code: 'policy_error' } });
-      expect(await verdictOf([allow, { ...ask, when, shadow: true }])).toMatchObject({
-        decision: 'allow',
-        shadow: { decision: 'deny' },
-      });
-    }
-  });
-
-  test('a rule that allows one target of a move does not allow the other', async () => {
-    const rules = [{ ...allow, when: "target.startsWith('drafts/')" }];
-    expect(await verdictOf(rules, ['drafts/a', 'drafts/b'])).toMatchObject({ decision: 'allow' });
-    expect(await verdictOf(rules, ['drafts/a', 'ci/run'])).toMatchObject({ decision: 'ask' });
-  });
 });

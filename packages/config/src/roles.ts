@@ -1,3 +1,5 @@
+import type { Requirement } from '@countersign/core';
+import type { Rule } from './schema/policy.ts';
 import { lookUp } from './faults.ts';
 import type { Document } from './schema/document.ts';
 
@@ -34,4 +36,14 @@ export function knownRoles(document: Document): string[] {
 export function countHolders(document: Document, role: string): number {
   if (Object.values(rolesByGroup(document)).flat().includes(role)) return Infinity;
   return Object.values(document.people).filter(({ roles }) => roles.includes(role)).length;
+}
+
+export function requirementOf(rule: Rule): Requirement {
+  const byRequester = rule.by === 'requester';
+  return {
+    rule: rule.name,
+    role: rule.role ?? (byRequester ? null : 'approver'),
+    quorum: rule.quorum ?? 1,
+    byRequester,
+  };
 }

@@ -13,8 +13,9 @@ import {
   TOKENS,
 } from '@countersign/core';
 import type { Refusal, SignedToken, Tokens } from '@countersign/core';
-import { NOT_ACTIVE, NOT_ISSUED, principalOf, TokenVerifier, unauthenticated } from '@countersign/runtime';
-import type { Principal, ServiceContext } from '@countersign/runtime';
+import { NOT_ISSUED, principalOf, TokenVerifier, unauthenticated } from '@countersign/identity';
+import type { Principal } from '@countersign/identity';
+import { NOT_ACTIVE, type ServiceContext } from '@countersign/service';
 import { fastifyCookie } from '@fastify/cookie';
 import type { FastifyRequest } from 'fastify';
 import type { Access } from './route.ts';

@@ -3,6 +3,5 @@ export * from './openapi.ts';
 export * from './problem.ts';
 export * from './proposal-reply.ts';
 export * from './proposal-schema.ts';
-export * from './proposal-view.ts';
 export * from './route.ts';
 export * from './server.ts';

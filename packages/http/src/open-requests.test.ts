@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { createLogger } from '@countersign/runtime';
+import { createLogger } from '@countersign/process';
 import { expect, onTestFinished, test } from 'vitest';
 import { Server } from './server.ts';
 

@@ -1,4 +1,4 @@
-import type { Principal } from '@countersign/runtime';
+import type { Principal } from '@countersign/identity';
 
 /** How many requests may be open before each kind of caller is refused. Long polls count. */
 export interface OpenRequestLimits {

@@ -1,6 +1,6 @@
 import { STATUS_CODES } from 'node:http';
-import { InputError, IntegrityError, type Refusal } from '@countersign/core';
-import { StoreUnavailableError } from '@countersign/store';
+import { InputError, IntegrityError, invalidRequest, StoreUnavailableError } from '@countersign/core';
+import type { Refusal } from '@countersign/core';
 import type { FastifyReply } from 'fastify';
 import { z } from 'zod';
 
@@ -48,8 +48,6 @@ export function sendProblem(reply: FastifyReply, { code, message, facts }: Refus
     .type('application/problem+json')
     .send({ type: 'about:blank', title: STATUS_CODES[status], status, code, detail: message, ...facts });
 }
-
-export const invalidRequest = (message: string): Refusal => ({ code: 'invalid_request', message });
 
 export function refusalForError(error: unknown): Refusal {
   if (error instanceof InputError) return invalidRequest(error.message);

@@ -1,22 +1,11 @@
 import { fillVariables, type Configuration, type Environment } from '@countersign/config';
-import {
-  currentRevisionOf,
-  findProposal,
-  isFinal,
-  NO_SUCH_PROPOSAL,
-  operationStream,
-} from '@countersign/core';
-import type { Operation, Refusal, Status } from '@countersign/core';
-import {
-  loadProposal,
-  type Found,
-  type LogWatcher,
-  type Principal,
-  type ServiceContext,
-} from '@countersign/runtime';
+import { currentRevisionOf, findProposal, isFinal, operationStream } from '@countersign/core';
+import type { Operation, Status } from '@countersign/core';
+import { viewProposal, type Viewer } from '@countersign/identity';
+import type { Found, LogWatcher } from '@countersign/log';
+import type { ServiceContext } from '@countersign/service';
 import { z } from 'zod';
 import type { ProposalView } from './proposal-schema.ts';
-import { canSee, viewProposal, type Viewer } from './proposal-view.ts';
 
 export const MAX_WAIT_SECONDS = 300;
 export const MAX_REASON_LENGTH = 10_000;
@@ -43,15 +32,6 @@ export interface HttpService extends ServiceContext {
 /** The origin that users see, without a final slash. */
 export const publicUrlOf = ({ environment, ownUrl }: HttpService, { document }: Configuration): string =>
   document.public_url ? fillVariables(document.public_url, environment).replace(/\/$/, '') : ownUrl();
-
-export async function findVisible(
-  service: ServiceContext,
-  principal: Principal,
-  id: string,
-): Promise<Found | Refusal> {
-  const found = await loadProposal(service.reader, id);
-  return found && canSee(service.names, principal, found.proposal) ? found : NO_SUCH_PROPOSAL;
-}
 
 export interface Wait extends Viewer {
   readonly query: { readonly wait: number };

@@ -1,6 +1,6 @@
 import type { Configuration } from '@countersign/config';
 import type { Refusal } from '@countersign/core';
-import type { AgentPrincipal, PersonPrincipal, Principal } from '@countersign/runtime';
+import type { AgentPrincipal, PersonPrincipal, Principal } from '@countersign/identity';
 import type { z } from 'zod';
 
 /** Who may call a route. `starter` also admits the own token of an agent with `handoff: required`. */

@@ -1,13 +1,13 @@
 import type { Socket } from 'node:net';
 import { Readable } from 'node:stream';
 import { parseShape } from '@countersign/config';
-import { InputError, isRefusal, parseJson, type Refusal } from '@countersign/core';
-import type { Logger } from '@countersign/runtime';
+import { InputError, invalidRequest, isRefusal, parseJson, type Refusal } from '@countersign/core';
+import type { Logger } from '@countersign/process';
 import Fastify, { type FastifyInstance, type FastifyReply, type FastifyRequest } from 'fastify';
 import type { z } from 'zod';
 import type { Admitted, Gate } from './gate.ts';
 import { limitFor, OPEN_REQUEST_LIMITS, type OpenRequestLimits } from './open-requests.ts';
-import { invalidRequest, MAX_BODY_BYTES, refusalForError, sendProblem } from './problem.ts';
+import { MAX_BODY_BYTES, refusalForError, sendProblem } from './problem.ts';
 import type { Reply, Route } from './route.ts';
 
 const RECEIVE_TIMEOUT_MS = 30_000;

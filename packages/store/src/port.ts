@@ -11,18 +11,6 @@ export interface LogEntry {
   readonly event: SignedEvent;
 }
 
-/** The store did not answer. An append that ends this way may or may not have been written. */
-export class StoreUnavailableError extends Error {
-  override readonly name = 'StoreUnavailableError';
-  /** What any caller may read. `message` may name the store's host or account, and is for the service's log. */
-  readonly forCallers: string;
-
-  constructor(message: string, options?: ErrorOptions & { readonly forCallers?: string }) {
-    super(message, options);
-    this.forCallers = options?.forCallers ?? message;
-  }
-}
-
 /** Every read sees every append that was acknowledged before the read began, in any process. */
 export interface EventStore {
   /**

@@ -1,18 +1,10 @@
 import { EventEmitter } from 'node:events';
 import { existsSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import {
-  InputError,
-  IntegrityError,
-  lostEvent,
-  messageOf,
-  type LostEventsError,
-  type Payload,
-  type SignedEvent,
-  type StoredEvent,
-} from '@countersign/core';
+import { InputError, IntegrityError, lostEvent, messageOf, StoreUnavailableError } from '@countersign/core';
+import type { LostEventsError, Payload, SignedEvent, StoredEvent } from '@countersign/core';
 import type Database from 'better-sqlite3';
-import { StoreUnavailableError, type EventStore, type LogEntry, type Position } from './port.ts';
+import type { EventStore, LogEntry, Position } from './port.ts';
 import { lookForDamage } from './sqlite-damage.ts';
 import { Recent } from './sqlite-recent.ts';
 import { openLogDatabase, prepareStatements, type EventRow } from './sqlite-schema.ts';

@@ -1,5 +1,5 @@
-import { InputError, messageOf, type EventMark } from '@countersign/core';
-import { StoreUnavailableError, type Position } from './port.ts';
+import { InputError, messageOf, StoreUnavailableError, type EventMark } from '@countersign/core';
+import type { Position } from './port.ts';
 import { openWalDatabase } from './wal-database.ts';
 
 const SCHEMA = `

@@ -1,5 +1,5 @@
 import type { HttpService } from '@countersign/http';
-import type { Views } from '@countersign/projections';
+import type { Views } from '@countersign/search';
 
 export interface Approval extends HttpService {
   readonly views: Views;

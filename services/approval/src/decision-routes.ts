@@ -8,7 +8,7 @@ import {
   waitQuery,
 } from '@countersign/http';
 import type { Reply, Route, Wait } from '@countersign/http';
-import { commandProposal, type Found } from '@countersign/runtime';
+import { commandProposal, type Found } from '@countersign/log';
 import { z } from 'zod';
 import type { Approval } from './approval.ts';
 import { approve, reject } from './decisions.ts';

@@ -1,8 +1,9 @@
-import { prospectUnder, type Configuration } from '@countersign/config';
+import type { Configuration } from '@countersign/config';
 import { isRefusal, STOPS, TOKENS, type Proposal, type Refusal } from '@countersign/core';
-import { findVisible } from '@countersign/http';
-import { commandProposal, standingVoters } from '@countersign/runtime';
-import type { Found, PersonPrincipal, ServiceContext } from '@countersign/runtime';
+import { findVisible, standingVoters, type PersonPrincipal } from '@countersign/identity';
+import { commandProposal, type Found } from '@countersign/log';
+import { prospectUnder } from '@countersign/rules';
+import type { ServiceContext } from '@countersign/service';
 
 /** A person who is deciding about one proposal. */
 export interface Deciding {

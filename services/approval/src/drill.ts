@@ -1,9 +1,8 @@
+import { resume, setStop } from '@countersign/containment';
 import { DRILL_TRIGGER, DRILL_WRITE, ROSTER, type Roster, type RosterEvent } from '@countersign/core';
 import { routeOf } from '@countersign/http';
-import { setStop } from '@countersign/runtime';
 import { z } from 'zod';
 import type { Approval } from './approval.ts';
-import { resume } from './stops.ts';
 
 const ANSWER_TIMEOUT_MS = 10_000;
 

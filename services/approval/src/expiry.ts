@@ -1,10 +1,12 @@
 import { TOPICS } from '@countersign/bus';
-import { prospectUnder } from '@countersign/config';
+import { recordLedgerBooks } from '@countersign/containment';
 import { ACTIVATIONS, IntegrityError, operationIdOf, operationStream, prospectOf } from '@countersign/core';
-import { allOf, commandProposal, recordLedgerBooks, startLoop, startWorker } from '@countersign/runtime';
-import type { RunningService } from '@countersign/runtime';
+import { commandProposal } from '@countersign/log';
+import { allOf, startLoop, type RunningService } from '@countersign/process';
+import { prospectUnder } from '@countersign/rules';
+import { pagesOf } from '@countersign/search';
+import { startWorker } from '@countersign/work';
 import type { Approval } from './approval.ts';
-import { pagesOf } from './pages.ts';
 
 const PAUSE_MS = 1000;
 

@@ -1,36 +1,22 @@
 import type { Server } from '@countersign/http';
-import { allOf, startLoop, type RunningService } from '@countersign/runtime';
+import { allOf, startLoop, type RunningService } from '@countersign/process';
 import type { Approval } from './approval.ts';
-import { AUDIT_ROUTES } from './audit/index.ts';
 import { DECISION_ROUTES } from './decision-routes.ts';
 import { startExpiry } from './expiry.ts';
-import { startInbox } from './inbox/index.ts';
-import { INCIDENT_ROUTES } from './incidents/index.ts';
-import { LISTING_ROUTES } from './listing-routes.ts';
-import { startNotifications } from './notifications/index.ts';
 import { STOP_ROUTES } from './stop-routes.ts';
 
 export type { DrillReport } from './drill.ts';
-export type { EffectView, IncidentView } from './incidents/index.ts';
 export type { StopView } from './stop-routes.ts';
 
 /** Queries catch up by themselves. This only keeps what they have to catch up on small. */
 const VIEW_PAUSE_MS = 1000;
 
-export const APPROVAL_ROUTES = [
-  ...LISTING_ROUTES,
-  ...DECISION_ROUTES,
-  ...STOP_ROUTES,
-  ...INCIDENT_ROUTES,
-  ...AUDIT_ROUTES,
-];
+export const APPROVAL_ROUTES = [...DECISION_ROUTES, ...STOP_ROUTES];
 
 export async function startApproval(approval: Approval, server: Server): Promise<RunningService> {
   const { views, logger } = approval;
   server.mount(approval, APPROVAL_ROUTES);
   return allOf(
-    await startInbox(approval, server),
-    await startNotifications(approval),
     await startExpiry(approval),
     startLoop({ name: 'Updating the views', pauseMs: VIEW_PAUSE_MS, logger }, () => views.catchUp()),
   );

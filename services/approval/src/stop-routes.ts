@@ -1,9 +1,9 @@
+import { resume, scopeSchema, stopWrites } from '@countersign/containment';
 import { activeStops, isRefusal, STOPS, type Stop } from '@countersign/core';
 import { isoTime, reasonText, routeOf, time, type Route } from '@countersign/http';
 import { z } from 'zod';
 import type { Approval } from './approval.ts';
 import { drillRoute } from './drill.ts';
-import { resume, scopeSchema, stopWrites } from './stops.ts';
 
 const route = routeOf<Approval>();
 

@@ -1,7 +1,8 @@
 import { expressionOf } from '@countersign/config';
 import { DOUBTS, type Explanation, type JsonObject, type News } from '@countersign/core';
 import { ExpressionError } from '@countersign/expressions';
-import { observeAgain, withDeadline } from '@countersign/resolver';
+import { withDeadline } from '@countersign/process';
+import { observeAgain } from '@countersign/targets';
 import type { Job } from './executor.ts';
 import { variablesAfter, type Exchange } from './replies.ts';
 

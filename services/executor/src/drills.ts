@@ -1,6 +1,6 @@
 import { hostname } from 'node:os';
 import { DRILL_TRIGGER, DRILL_WRITE, ROSTER, STOPS, type RosterEvent } from '@countersign/core';
-import { randomHex, type RunningService } from '@countersign/runtime';
+import { randomHex, type RunningService } from '@countersign/process';
 import type { Executor } from './executor.ts';
 import { findStop } from './permission.ts';
 

@@ -1,7 +1,8 @@
 import type { Action, Configuration } from '@countersign/config';
 import type { Proposal, ProposalDetails, Review } from '@countersign/core';
-import type { ConnectionPool, Connections } from '@countersign/resolver';
-import type { LogWatcher, ServiceContext } from '@countersign/runtime';
+import type { LogWatcher } from '@countersign/log';
+import type { ServiceContext } from '@countersign/service';
+import type { ConnectionPool, Connections } from '@countersign/targets';
 
 export interface Executor extends ServiceContext {
   readonly connections: ConnectionPool;

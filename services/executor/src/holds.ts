@@ -1,6 +1,6 @@
 import { foldName, holdStream, isFinal, overflowStream, takeTarget, targetKeysFor } from '@countersign/core';
 import type { Holder, OverflowEvent, Take } from '@countersign/core';
-import { loadProposal } from '@countersign/runtime';
+import { loadProposal } from '@countersign/log';
 import type { Executor, Job } from './executor.ts';
 
 /** Bounds the work of one step. */

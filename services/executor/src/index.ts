@@ -1,7 +1,8 @@
 import { setMaxListeners } from 'node:events';
 import { TOPICS } from '@countersign/bus';
 import { operationIdOfStream } from '@countersign/core';
-import { startWorker, type RunningService } from '@countersign/runtime';
+import type { RunningService } from '@countersign/process';
+import { startWorker } from '@countersign/work';
 import { joinDrills } from './drills.ts';
 import type { Executor } from './executor.ts';
 import { alertUnsentWrites } from './send.ts';

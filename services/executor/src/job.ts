@@ -1,8 +1,8 @@
 import { isDefinedAsShown, type Action, type Configuration } from '@countersign/config';
 import { digestOf, findChanges, idempotencyKeyFor, isResolved, STALE } from '@countersign/core';
 import type { Ending, JsonObject, Proposal, Review } from '@countersign/core';
-import { isSameDestination, reviewedAction } from '@countersign/resolver';
-import type { Found } from '@countersign/runtime';
+import type { Found } from '@countersign/log';
+import { isSameDestination, reviewedAction } from '@countersign/targets';
 import type { Executor, Job } from './executor.ts';
 
 /** All that following a write up needs of its action. */

@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Configuration, Trigger } from '@countersign/config';
-import { attemptsOf, DOUBTS, isRefusal } from '@countersign/core';
+import { setStop, signalBreakers } from '@countersign/containment';
+import { attemptsOf, DOUBTS, isRefusal, StoreUnavailableError } from '@countersign/core';
 import type { Change, Ending, Json, Proposal, ProposalCommand } from '@countersign/core';
-import { commandProposal, setStop, signalBreakers } from '@countersign/runtime';
-import { StoreUnavailableError } from '@countersign/store';
+import { commandProposal } from '@countersign/log';
 import type { Executor, Job } from './executor.ts';
 import { definitionToRecord } from './job.ts';
 

@@ -1,4 +1,4 @@
-import { judge, lookUp } from '@countersign/config';
+import { lookUp } from '@countersign/config';
 import {
   describeRequirement,
   EXPIRY,
@@ -10,12 +10,10 @@ import {
   TOKENS,
   unmetRequirements,
   writeOf,
-  type Ending,
-  type Stop,
-  type Tokens,
-  type Write,
 } from '@countersign/core';
-import { standingVoters } from '@countersign/runtime';
+import type { Ending, Stop, Tokens, Write } from '@countersign/core';
+import { standingVoters } from '@countersign/identity';
+import { judge } from '@countersign/rules';
 import type { Executor, Job } from './executor.ts';
 
 const withdrawn = (code: string, message: string): Ending => ({ status: 'denied', code, message });

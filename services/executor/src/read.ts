@@ -1,5 +1,6 @@
 import { deferOrEnd, messageOf, type Answer } from '@countersign/core';
-import { withDeadline, type Sendable } from '@countersign/resolver';
+import { withDeadline } from '@countersign/process';
+import type { Sendable } from '@countersign/targets';
 import { apply, openLine } from './apply.ts';
 import type { Job } from './executor.ts';
 import { end, record } from './outcomes.ts';

@@ -1,6 +1,8 @@
+import { findUndoConflict } from '@countersign/containment';
 import { digestOf, findDrift, STALE, type Denial, type Ending, type Obstacle } from '@countersign/core';
-import { checkCall, observeAgain, resolve, type Sendable } from '@countersign/resolver';
-import { findUndoConflict, loadProposal } from '@countersign/runtime';
+import { loadProposal } from '@countersign/log';
+import { checkCall } from '@countersign/rules';
+import { observeAgain, resolve, type Sendable } from '@countersign/targets';
 import type { Job } from './executor.ts';
 
 export type Rechecked =

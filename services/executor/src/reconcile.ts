@@ -1,5 +1,6 @@
 import { DOUBTS, sameJson, type Doubt, type Json, type Search, type StateAfter } from '@countersign/core';
-import { look, observeAgain, withDeadline } from '@countersign/resolver';
+import { withDeadline } from '@countersign/process';
+import { look, observeAgain } from '@countersign/targets';
 import { verify } from './aftermath.ts';
 import { openLine } from './apply.ts';
 import type { Job } from './executor.ts';

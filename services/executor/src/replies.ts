@@ -1,8 +1,9 @@
-import { readReply, replyVariables, variablesFor } from '@countersign/config';
+import { variablesFor } from '@countersign/config';
+import { undoArgsOf } from '@countersign/containment';
 import { answerAsRead, isJsonObject, messageOf } from '@countersign/core';
 import type { Answer, Explanation, Json, JsonObject, News, TargetReply } from '@countersign/core';
 import { createRenderer, type Scope } from '@countersign/expressions';
-import { undoArgsOf } from '@countersign/runtime';
+import { readReply, replyVariables } from '@countersign/rules';
 import type { Job } from './executor.ts';
 
 const MAX_QUOTED_LENGTH = 2000;

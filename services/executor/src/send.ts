@@ -1,5 +1,5 @@
 import type { Answer, News, Obstacle } from '@countersign/core';
-import { LATE_ANSWER_MS, type Sendable } from '@countersign/resolver';
+import { LATE_ANSWER_MS, type Sendable } from '@countersign/targets';
 import { apply, openLine } from './apply.ts';
 import type { Executor, Job } from './executor.ts';
 import { findLastBar } from './permission.ts';

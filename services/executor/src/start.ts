@@ -4,11 +4,12 @@ import {
   isRefusal,
   isRepeatable,
   LEASE_MARGIN_MS,
-  type Obstacle,
+  StoreUnavailableError,
 } from '@countersign/core';
-import type { Sendable } from '@countersign/resolver';
-import { commandProposal, randomHex } from '@countersign/runtime';
-import { StoreUnavailableError } from '@countersign/store';
+import type { Obstacle } from '@countersign/core';
+import { commandProposal } from '@countersign/log';
+import { randomHex } from '@countersign/process';
+import type { Sendable } from '@countersign/targets';
 import type { Job } from './executor.ts';
 import { end, recordPatiently } from './outcomes.ts';
 

@@ -1,13 +1,9 @@
-import { prospectUnder } from '@countersign/config';
-import {
-  attemptsOf,
-  deferOrEnd,
-  DOUBTS,
-  operationIdOf,
-  operationStream,
-  type Ending,
-} from '@countersign/core';
-import { commandProposal, demandsOf, reserveLimits, type Step } from '@countersign/runtime';
+import { demandsOf, reserveLimits } from '@countersign/containment';
+import { attemptsOf, deferOrEnd, DOUBTS, operationIdOf, operationStream } from '@countersign/core';
+import type { Ending } from '@countersign/core';
+import { commandProposal } from '@countersign/log';
+import { prospectUnder } from '@countersign/rules';
+import type { Step } from '@countersign/work';
 import type { Executor, Job } from './executor.ts';
 import { takeTargets } from './holds.ts';
 import { jobFor } from './job.ts';

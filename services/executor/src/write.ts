@@ -1,9 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { nextMove, openAttemptsOf, parseDurationMs } from '@countersign/core';
+import { nextMove, openAttemptsOf, parseDurationMs, StoreUnavailableError } from '@countersign/core';
 import type { Answer, Move, News, StartedWrite } from '@countersign/core';
-import type { Sendable } from '@countersign/resolver';
-import { loadProposal } from '@countersign/runtime';
-import { StoreUnavailableError } from '@countersign/store';
+import { loadProposal } from '@countersign/log';
+import type { Sendable } from '@countersign/targets';
 import { readBack } from './aftermath.ts';
 import type { Job } from './executor.ts';
 import { record, signal } from './outcomes.ts';

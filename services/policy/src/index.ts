@@ -1,14 +1,12 @@
 import { TOPICS } from '@countersign/bus';
-import { findRedefinition, judge, policyError, type Configuration } from '@countersign/config';
-import {
-  isResolved,
-  operationStream,
-  STOPS,
-  type Denial,
-  type Proposal,
-  type Verdict,
-} from '@countersign/core';
-import { commandProposal, startWorker, type RunningService, type ServiceContext } from '@countersign/runtime';
+import type { Configuration } from '@countersign/config';
+import { isResolved, operationStream, STOPS } from '@countersign/core';
+import type { Denial, Proposal, Verdict } from '@countersign/core';
+import { commandProposal } from '@countersign/log';
+import type { RunningService } from '@countersign/process';
+import { findRedefinition, judge, policyError } from '@countersign/rules';
+import type { ServiceContext } from '@countersign/service';
+import { startWorker } from '@countersign/work';
 
 function verdictOn({ details }: Proposal, configuration: Configuration): Verdict {
   const deny = (denial: Denial): Verdict => ({

@@ -1,4 +1,4 @@
-import { allOf, startLoop, type RunningService } from '@countersign/runtime';
+import { allOf, startLoop, type RunningService } from '@countersign/process';
 import type { Projector } from './projector.ts';
 import { startRelay } from './relay.ts';
 import { sweep } from './sweep.ts';

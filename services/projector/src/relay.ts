@@ -1,7 +1,7 @@
-import { startLoop, type RunningService } from '@countersign/runtime';
+import { startLoop, type RunningService } from '@countersign/process';
 import type { Position } from '@countersign/store';
+import { messageFor } from '@countersign/work';
 import type { Projector } from './projector.ts';
-import { messageFor } from './routing.ts';
 
 const CURSOR = 'relay';
 const RETRY_PAUSE_MS = 500;

@@ -1,8 +1,8 @@
 import type { Message } from '@countersign/bus';
 import { operationIdOf, operationStream } from '@countersign/core';
-import type { DueProposal } from '@countersign/projections';
+import type { DueProposal } from '@countersign/search';
+import { NEXT_TOPIC } from '@countersign/work';
 import type { Projector } from './projector.ts';
-import { NEXT_TOPIC } from './routing.ts';
 
 const BATCH_SIZE = 500;
 

@@ -1,14 +1,7 @@
 import { lookUp, type Configuration } from '@countersign/config';
-import {
-  isRefusal,
-  refuseUnlessAsked,
-  type Caller,
-  type JsonObject,
-  type Proposal,
-  type ProposalDetails,
-  type Refusal,
-} from '@countersign/core';
-import type { PersonPrincipal } from '@countersign/runtime';
+import { isRefusal, refuseUnlessAsked } from '@countersign/core';
+import type { Caller, JsonObject, Proposal, ProposalDetails, Refusal } from '@countersign/core';
+import type { PersonPrincipal } from '@countersign/identity';
 import type { Proposer } from './proposer.ts';
 import { rememberEdit } from './repeats/index.ts';
 import type { Submitted } from './submission.ts';

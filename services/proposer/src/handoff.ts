@@ -2,14 +2,15 @@ import { targetPattern } from '@countersign/config';
 import {
   durationSchema,
   handoffStream,
+  invalidRequest,
   parseDurationMs,
   scopeCoversPattern,
   sha256,
-  type HandoffEvent,
-  type Refusal,
 } from '@countersign/core';
-import { invalidRequest, isoTime, json, routeOf, time } from '@countersign/http';
-import { mintToken, randomId, type AgentPrincipal, type Claims } from '@countersign/runtime';
+import type { HandoffEvent, Refusal } from '@countersign/core';
+import { isoTime, json, routeOf, time } from '@countersign/http';
+import { mintToken, type AgentPrincipal, type Claims } from '@countersign/identity';
+import { randomId } from '@countersign/process';
 import { z } from 'zod';
 import type { Proposer } from './proposer.ts';
 

@@ -1,5 +1,5 @@
 import type { Server } from '@countersign/http';
-import type { RunningService } from '@countersign/runtime';
+import type { RunningService } from '@countersign/process';
 import { startIntake } from './intake/index.ts';
 import { startGateway } from './mcp/index.ts';
 import type { Proposer } from './proposer.ts';

@@ -1,6 +1,6 @@
 import type { Configuration } from '@countersign/config';
 import { json } from '@countersign/http';
-import type { AgentPrincipal } from '@countersign/runtime';
+import type { AgentPrincipal } from '@countersign/identity';
 import { z } from 'zod';
 import type { Submission } from './submission.ts';
 

@@ -1,6 +1,6 @@
 import type { Effect, Refusal } from '@countersign/core';
 import type { HttpService } from '@countersign/http';
-import type { ConnectionPool } from '@countersign/resolver';
+import type { ConnectionPool } from '@countersign/targets';
 
 export interface Proposer extends HttpService {
   readonly connections: ConnectionPool;

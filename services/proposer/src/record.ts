@@ -1,3 +1,4 @@
+import { signalBreakers } from '@countersign/containment';
 import {
   contentHashesOf,
   decide,
@@ -6,15 +7,17 @@ import {
   operationStream,
   reachOf,
   targetKeysFor,
-  type Denial,
-  type JsonObject,
-  type Operation,
-  type PartialReview,
-  type Proposal,
-  type Refusal,
-  type Resolution,
 } from '@countersign/core';
-import { randomHex, signalBreakers } from '@countersign/runtime';
+import type {
+  Denial,
+  JsonObject,
+  Operation,
+  PartialReview,
+  Proposal,
+  Refusal,
+  Resolution,
+} from '@countersign/core';
+import { randomHex } from '@countersign/process';
 import type { Proposer } from './proposer.ts';
 import type { Submission, Submitted } from './submission.ts';
 import { triggersOf } from './triggers.ts';

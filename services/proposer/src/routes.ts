@@ -1,21 +1,16 @@
-import { isRefusal, type Refusal } from '@countersign/core';
+import { invalidRequest, isRefusal, type Refusal } from '@countersign/core';
 import {
-  findVisible,
-  invalidRequest,
   parseInput,
   proposalSchema,
   reasonText,
   refuseAccess,
   routeOf,
   viewAfterWait,
-  viewProposal,
   waitQuery,
-  type ProposalView,
-  type Reply,
-  type Route,
-  type Wait,
 } from '@countersign/http';
-import { commandProposal } from '@countersign/runtime';
+import type { ProposalView, Reply, Route, Wait } from '@countersign/http';
+import { findVisible, viewProposal } from '@countersign/identity';
+import { commandProposal } from '@countersign/log';
 import { z } from 'zod';
 import { actionsRoute } from './actions.ts';
 import { edit } from './edit.ts';

@@ -1,6 +1,6 @@
 import type { Configuration } from '@countersign/config';
 import type { Caller, JsonObject, Repeats, Source } from '@countersign/core';
-import type { Found } from '@countersign/runtime';
+import type { Found } from '@countersign/log';
 
 /** A request for a proposal, however it arrived. */
 export interface Submission {

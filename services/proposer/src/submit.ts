@@ -1,4 +1,5 @@
 import type { Action } from '@countersign/config';
+import { demandsOf, findExceededLimit } from '@countersign/containment';
 import {
   admit,
   hashedId,
@@ -8,14 +9,10 @@ import {
   operationStream,
   reachOf,
   sameJson,
-  type Denial,
-  type Json,
-  type JsonObject,
-  type Operation,
-  type Refusal,
 } from '@countersign/core';
-import { checkCall, resolve, reviewedAction, type Call } from '@countersign/resolver';
-import { demandsOf, findExceededLimit } from '@countersign/runtime';
+import type { Denial, Json, JsonObject, Operation, Refusal } from '@countersign/core';
+import { checkCall, type Call } from '@countersign/rules';
+import { resolve, reviewedAction } from '@countersign/targets';
 import { operationNamedBy } from './operation-keys.ts';
 import type { Proposer } from './proposer.ts';
 import { contentHashesIn, record } from './record.ts';

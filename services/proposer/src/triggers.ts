@@ -1,6 +1,6 @@
 import type { Trigger } from '@countersign/config';
 import type { Denial, Operation } from '@countersign/core';
-import { UNKNOWN_TARGET_TYPE } from '@countersign/resolver';
+import { UNKNOWN_TARGET_TYPE } from '@countersign/rules';
 import type { Submission } from './submission.ts';
 
 /** What breakers count of a proposal that has just been made. */

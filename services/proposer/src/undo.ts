@@ -1,8 +1,8 @@
 import { isDefinedAsShown, variablesFor, type Configuration } from '@countersign/config';
+import { findUndoConflict, undoArgsOf } from '@countersign/containment';
 import { canonicalJson, hadNoEffect, operationStream, REDACTED, undoOperationIdFor } from '@countersign/core';
 import type { JsonObject, Proposal, Refusal } from '@countersign/core';
-import { observeAgain } from '@countersign/resolver';
-import { findUndoConflict, undoArgsOf } from '@countersign/runtime';
+import { observeAgain } from '@countersign/targets';
 import { ERASED, type PersonRequest } from './edit.ts';
 import type { Proposer } from './proposer.ts';
 import type { Submitted } from './submission.ts';

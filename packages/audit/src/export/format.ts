@@ -1,5 +1,5 @@
 import { hashJson, isJsonObject, SIGNERS, type Keyring, type SignerName } from '@countersign/core';
-import { publicKeyOf } from '@countersign/runtime';
+import { publicKeyOf } from '@countersign/log';
 import { z } from 'zod';
 
 export const EXPORT_FORMAT = 1;

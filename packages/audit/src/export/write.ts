@@ -1,5 +1,6 @@
 import { EMPTY_TALLY, extendTally, hashEvent, hashJson, signEvent, type SigningKey } from '@countersign/core';
-import type { LogReader, World } from '@countersign/runtime';
+import type { LogReader } from '@countersign/log';
+import type { World } from '@countersign/process';
 import { sourceOfLog, type Selection } from '../filter.ts';
 import { EXPORT_FORMAT, listKeys, SEAL } from './format.ts';
 

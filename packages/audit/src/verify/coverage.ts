@@ -7,8 +7,8 @@ import {
   InputError,
 } from '@countersign/core';
 import type { Checkpoint, SignedEvent, Tally } from '@countersign/core';
+import { pace } from '@countersign/process';
 import { SEAL, SEAL_SIGNERS } from '../export/format.ts';
-import { pace } from '../pace.ts';
 import { ScratchMap } from '../scratch.ts';
 import type { Entry, Source } from '../source.ts';
 import { placeOf, type Findings } from './findings.ts';

@@ -1,7 +1,5 @@
-import { operationIdOfStream, reasonGivenBy, type Erased } from '@countersign/core';
-import { isLedger } from '../erase-ledgers.ts';
-import { isReachedBy } from '../erasure.ts';
-import { pace } from '../pace.ts';
+import { isLedger, isReachedBy, operationIdOfStream, reasonGivenBy, type Erased } from '@countersign/core';
+import { pace } from '@countersign/process';
 import { ScratchMap } from '../scratch.ts';
 import { lacksPayload, type Entry } from '../source.ts';
 import { placeOf, type Findings, type Place } from './findings.ts';

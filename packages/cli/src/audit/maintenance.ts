@@ -1,12 +1,13 @@
 import { existsSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { eraseMatching, type ErasureRequest, type Outcome, type ReasonOutcome } from '@countersign/audit';
 import { InputError, parseDurationMs } from '@countersign/core';
-import { deleteViews, Views } from '@countersign/projections';
-import { createLogger, REAL_WORLD } from '@countersign/runtime';
+import { eraseMatching, type ErasureRequest, type Outcome, type ReasonOutcome } from '@countersign/erasure';
+import { withLog, type LocalOptions, type Log } from '@countersign/host/log';
+import { rebuildViews, updateViews } from '@countersign/host/views';
+import { REAL_WORLD } from '@countersign/process';
+import { Views } from '@countersign/search';
 import Database from 'better-sqlite3';
-import { withLog, type Log } from '../host/log.ts';
-import type { JsonOption, LocalOptions } from '../options.ts';
+import type { JsonOption } from '../options.ts';
 import { printAs } from '../terminal/text.ts';
 import { printListing, withProgress, type Progress, type Wording } from './output.ts';
 import { countOf } from './wording.ts';
@@ -45,21 +46,6 @@ function requestOf(options: EraseOptions): ErasureRequest {
   const endedByMs = olderThan === undefined ? undefined : REAL_WORLD.nowMs() - parseDurationMs(olderThan);
   const [fields, pairs] = [pairsOf('--field', field), pairsOf('--context', context)];
   return { names, fields, target, context: pairs, onBehalfOf, endedByMs, dryRun };
-}
-
-async function updateViews<Result>(
-  log: Log,
-  progress: Pick<Progress, 'add'>,
-  then: (views: Views) => Result | Promise<Result>,
-): Promise<Result> {
-  const views = new Views(log.viewsFile, log.reader, createLogger('warn'));
-  try {
-    await views.resetIfAhead();
-    await views.catchUp(progress.add);
-    return await then(views);
-  } finally {
-    await views.close();
-  }
 }
 
 async function purge(views: Views): Promise<void> {
@@ -126,31 +112,6 @@ export async function eraseCommand(options: EraseOptions): Promise<void> {
 }
 
 /** A service would go on using the deleted file. Any open connection to it keeps us from an exclusive lock. */
-function refuseIfInUse(file: string): void {
-  const db = new Database(file, { timeout: 0 });
-  try {
-    db.exec('PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE');
-  } catch (error) {
-    // Any other failure means a damaged file, which is what a rebuild is for.
-    if (error instanceof Database.SqliteError && error.code.startsWith('SQLITE_BUSY')) {
-      throw new InputError(`A running Countersign is using ${file}. Stop it, and then rebuild.`);
-    }
-  } finally {
-    db.close();
-  }
-}
-
-export async function rebuildViews(log: Log, progress: Pick<Progress, 'add'> = { add: () => undefined }) {
-  refuseIfInUse(log.viewsFile);
-  deleteViews(log.viewsFile);
-  let events = 0;
-  const add = (eventCount: number) => {
-    events += eventCount;
-    progress.add(eventCount);
-  };
-  return updateViews(log, { add }, () => ({ file: log.viewsFile, events }));
-}
-
 export async function rebuildCommand(options: LocalOptions & JsonOption): Promise<void> {
   const rebuilt = await withProgress('Rebuilding', (progress) =>
     withLog(options, (log) => rebuildViews(log, progress), 'read'),

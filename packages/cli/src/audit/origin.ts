@@ -3,10 +3,10 @@ import { join } from 'node:path';
 import { filterSchema, sourceOfExport, sourceOfLog, type Filter, type Source } from '@countersign/audit';
 import { parseShape } from '@countersign/config';
 import { InputError, messageOf, type Keyring } from '@countersign/core';
-import { KEYRING_FILE, readKeyring } from '@countersign/runtime';
+import { keysFolderOf, withLog, type LocalOptions } from '@countersign/host/log';
+import { KEYRING_FILE, readKeyring } from '@countersign/log';
 import type { z } from 'zod';
-import { keysFolderOf, withLog } from '../host/log.ts';
-import type { JsonOption, LocalOptions } from '../options.ts';
+import type { JsonOption } from '../options.ts';
 import { request } from '../remote.ts';
 import type { Progress } from './output.ts';
 

@@ -3,33 +3,25 @@ import { join } from 'node:path';
 import {
   exportLog,
   findCheckpointIn,
-  latestCheckpoint,
   momentSchema,
   readJsonLines,
-} from '@countersign/audit';
-import {
   replayOperation,
   replayState,
   SEAL_SIGNERS,
   simulate,
   verify,
-  type Report,
 } from '@countersign/audit';
+import type { Report } from '@countersign/audit';
 import { loadConfiguration } from '@countersign/config';
 import { InputError, isJsonObject, operationIdOf, type SignedEvent } from '@countersign/core';
-import { keyFileOf, REAL_WORLD } from '@countersign/runtime';
+import { withLog, type Log } from '@countersign/host/log';
+import { keyFileOf, latestCheckpoint } from '@countersign/log';
+import { REAL_WORLD } from '@countersign/process';
 import { z } from 'zod';
-import { withLog, type Log } from '../host/log.ts';
 import { call } from '../remote.ts';
 import { print, printAs, visible, visibleJson } from '../terminal/text.ts';
-import {
-  bytesOfFile,
-  bytesOfRemoteExport,
-  filterOf,
-  parseFlags,
-  withSource,
-  type AuditOptions,
-} from './origin.ts';
+import { bytesOfFile, bytesOfRemoteExport, filterOf, parseFlags, withSource } from './origin.ts';
+import type { AuditOptions } from './origin.ts';
 import { printListing, withProgress, write, type Progress } from './output.ts';
 import { describeReport, simulationWording, stateWording, timelineWording } from './wording.ts';
 

@@ -1,6 +1,7 @@
 import { SIGNERS, type SignerName } from '@countersign/core';
+import type { LocalOptions } from '@countersign/host/log';
 import { Argument, type Command } from 'commander';
-import { jsonOption, logCommand, type JsonOption, type LocalOptions } from '../options.ts';
+import { jsonOption, logCommand, type JsonOption } from '../options.ts';
 import { print, printAs, table, visibleJson } from '../terminal/text.ts';
 
 type Options = LocalOptions & JsonOption;
@@ -11,14 +12,14 @@ const configurationOf = async ({ config }: LocalOptions) =>
   (await import('@countersign/config')).loadConfiguration(config);
 
 async function createKey(agent: string, options: LocalOptions & { ttl?: string }): Promise<void> {
-  const { withLog } = await import('../host/log.ts');
-  const { createAgentKey } = await import('../host/agent-keys.ts');
+  const { withLog } = await import('@countersign/host/log');
+  const { createAgentKey } = await import('@countersign/host/agent-keys');
   const configuration = await configurationOf(options);
   print(visibleJson(await withLog(options, (log) => createAgentKey(log, configuration, agent, options.ttl))));
 }
 
 async function prepare(into: string, options: Options): Promise<void> {
-  const { prepareServices } = await import('../host/prepare.ts');
+  const { prepareServices } = await import('@countersign/host/prepare');
   const { document } = await configurationOf(options);
   const items = await prepareServices(options, { into, document, environment: process.env });
   const rows = items.map(({ folder, variables }) => [folder, variables.join(' ')]);
@@ -31,7 +32,7 @@ async function prepare(into: string, options: Options): Promise<void> {
 }
 
 async function rotate(signer: SignerName, options: Options): Promise<void> {
-  const rotated = await (await import('../host/rotate-key.ts')).rotateAndRetire(options, signer);
+  const rotated = await (await import('@countersign/host/rotate-key')).rotateAndRetire(options, signer);
   const { keyId, retired, replaceTokens } = rotated;
   printAs(options, rotated, () => [
     `The ${signer} key is now ${keyId}.`,
@@ -48,7 +49,7 @@ async function rotate(signer: SignerName, options: Options): Promise<void> {
 }
 
 async function copy(options: Options): Promise<void> {
-  const { copyLog } = await import('../host/copy-log.ts');
+  const { copyLog } = await import('@countersign/host/copy-log');
   const result = await copyLog(options, (step, count) => {
     if (count % PROGRESS_EVERY === 0) process.stderr.write(`${count} events ${step}\n`);
   });

@@ -33,8 +33,8 @@ const shellWord = (text: string) => (/^[\w./-]+$/.test(text) ? text : `'${text.r
 
 async function demo({ port }: { port: number }): Promise<void> {
   const [{ startSystem }, { createSignInLink, createToken }] = [
-    await import('../host/system.ts'),
-    await import('../host/tokens.ts'),
+    await import('@countersign/host/system'),
+    await import('@countersign/host/tokens'),
   ];
   const { startShop } = (await import(pathToFileURL(examplePath('refunds', 'shop.js')).href)) as ShopModule;
   const data = mkdtempSync(join(tmpdir(), 'countersign-demo-'));

@@ -1,10 +1,10 @@
 import { accessSync, constants, existsSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
+import type { IncidentView } from '@countersign/console';
 import { InputError, messageOf } from '@countersign/core';
 import type { Command } from 'commander';
 import { writeUp } from '../incident/report.ts';
 import { countOf, describeGaps, describeOwners, describeStop, STATUS_WORDS } from '../incident/words.ts';
-import type { IncidentView } from '../incident/words.ts';
 import { remoteCommand, type JsonOption } from '../options.ts';
 import { call } from '../remote.ts';
 import { printAs, table, visible } from '../terminal/text.ts';

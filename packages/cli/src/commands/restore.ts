@@ -1,6 +1,7 @@
+import { describeUndercounts } from '@countersign/host/forgotten-spending';
+import type { LocalOptions } from '@countersign/host/log';
 import type { Command } from 'commander';
-import { describeUndercounts } from '../host/forgotten-spending.ts';
-import { jsonOption, logCommand, type JsonOption, type LocalOptions } from '../options.ts';
+import { jsonOption, logCommand, type JsonOption } from '../options.ts';
 import { printAs } from '../terminal/text.ts';
 
 export function registerRestoreCommand(program: Command): void {
@@ -8,7 +9,7 @@ export function registerRestoreCommand(program: Command): void {
     .description('after putting a backup of the log in place: stop all writes, and mark open ones unknown')
     .addOption(jsonOption())
     .action(async (options: LocalOptions & JsonOption) => {
-      const restored = await (await import('../host/restore.ts')).restore(options);
+      const restored = await (await import('@countersign/host/restore')).restore(options);
       printAs(options, restored, () => [
         `All writes are stopped (${restored.stopId}). Open writes that are now unknown: ${restored.unknown.length}.`,
         'Start Countersign, resolve each of `countersign list --status unknown`, and then resume.',

@@ -1,9 +1,10 @@
 import { watchFile } from 'node:fs';
 import { setFlagsFromString } from 'node:v8';
 import { SERVICES, type ServiceName } from '@countersign/core';
+import type { LocalOptions } from '@countersign/host/log';
+import type { ServeOptions } from '@countersign/host/system';
 import { InvalidArgumentError, Option, type Command } from 'commander';
-import type { ServeOptions } from '../host/system.ts';
-import { commaList, logCommand, portOption, type LocalOptions } from '../options.ts';
+import { commaList, logCommand, portOption } from '../options.ts';
 import { runUntilSignalled } from '../signals.ts';
 import { print } from '../terminal/text.ts';
 
@@ -23,7 +24,7 @@ function originOf(text: string): string {
 }
 
 async function serve(options: ServeOptions & { watch?: boolean }): Promise<void> {
-  const { startSystem } = await import('../host/system.ts');
+  const { startSystem } = await import('@countersign/host/system');
   const system = await startSystem(options, process.env);
   setFlagsFromString(`--heap-growing-percent=${HEAP_GROWTH_PERCENT}`);
   const reload = () => void system.reload();
@@ -64,8 +65,8 @@ export function registerServeCommands(program: Command): void {
     .description('make this configuration the active one, for services that run with --only')
     .action(async (options: LocalOptions) => {
       const [{ withLog }, { activateKeepingStops }] = [
-        await import('../host/log.ts'),
-        await import('../host/activation.ts'),
+        await import('@countersign/host/log'),
+        await import('@countersign/host/activation'),
       ];
       const configuration = await (await import('@countersign/config')).loadConfiguration(options.config);
       await withLog(

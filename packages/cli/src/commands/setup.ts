@@ -1,8 +1,9 @@
 import { cpSync, existsSync, readFileSync, mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { InputError } from '@countersign/core';
+import type { LocalOptions } from '@countersign/host/log';
 import type { Command } from 'commander';
-import { jsonOption, localCommand, type JsonOption, type LocalOptions } from '../options.ts';
+import { jsonOption, localCommand, type JsonOption } from '../options.ts';
 import { examplePath } from '../package.ts';
 import { print, printAs, visible } from '../terminal/text.ts';
 
@@ -31,7 +32,7 @@ function init({ config }: LocalOptions): void {
 
 async function check(options: LocalOptions & JsonOption & { cases?: string }): Promise<void> {
   const { loadConfiguration } = await import('@countersign/config');
-  const { runCases } = await import('@countersign/resolver');
+  const { runCases } = await import('@countersign/rules');
   const configuration = await loadConfiguration(options.config);
   const { hash, warnings, document } = configuration;
   const cases = options.cases === undefined ? undefined : await runCases(configuration, options.cases);

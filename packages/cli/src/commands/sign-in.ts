@@ -1,6 +1,7 @@
 import { InputError } from '@countersign/core';
+import type { LocalOptions } from '@countersign/host/log';
 import { Option, type Command } from 'commander';
-import { DEFAULT_PORT, jsonOption, logCommand, type JsonOption, type LocalOptions } from '../options.ts';
+import { DEFAULT_PORT, jsonOption, logCommand, type JsonOption } from '../options.ts';
 import { printAs } from '../terminal/text.ts';
 
 type Options = LocalOptions & JsonOption & { readonly url?: string; readonly ttl: string };
@@ -8,8 +9,8 @@ type Options = LocalOptions & JsonOption & { readonly url?: string; readonly ttl
 async function printLink(name: string, options: Options): Promise<void> {
   const [{ fillVariables, loadConfiguration }, { withLog }, { createSignInLink }] = await Promise.all([
     import('@countersign/config'),
-    import('../host/log.ts'),
-    import('../host/tokens.ts'),
+    import('@countersign/host/log'),
+    import('@countersign/host/tokens'),
   ]);
   const configuration = await loadConfiguration(options.config);
   const { public_url: publicUrl = `http://127.0.0.1:${DEFAULT_PORT}` } = configuration.document;

@@ -1,10 +1,14 @@
+import type { LocalOptions } from '@countersign/host/log';
 import type { Command } from 'commander';
-import { jsonOption, logCommand, type JsonOption, type LocalOptions } from '../options.ts';
+import { jsonOption, logCommand, type JsonOption } from '../options.ts';
 import { printAs, table } from '../terminal/text.ts';
 
 type Options = LocalOptions & JsonOption;
 
-const load = async () => ({ ...(await import('../host/log.ts')), ...(await import('../host/tokens.ts')) });
+const load = async () => ({
+  ...(await import('@countersign/host/log')),
+  ...(await import('@countersign/host/tokens')),
+});
 
 export function registerTokenCommands(program: Command): void {
   const token = program.command('token').description('create, list and revoke tokens, on the host');

@@ -1,6 +1,7 @@
 import { InputError } from '@countersign/core';
+import type { LocalOptions } from '@countersign/host/log';
 import type { Command } from 'commander';
-import { localCommand, type LocalOptions } from '../options.ts';
+import { localCommand } from '../options.ts';
 
 async function printTypes({ config, agent }: LocalOptions & { agent?: string }): Promise<void> {
   const { loadConfiguration } = await import('@countersign/config');

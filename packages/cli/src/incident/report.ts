@@ -1,6 +1,6 @@
+import type { EffectView, IncidentView } from '@countersign/console';
 import { code, codeBlock, markdownTable } from './markdown.ts';
 import { countOf, describeGaps, describeOwners, describeStop, STATUS_WORDS } from './words.ts';
-import type { EffectView, IncidentView } from './words.ts';
 
 const bullets = (lines: readonly string[]) => lines.map((line) => `- ${line}`).join('\n');
 

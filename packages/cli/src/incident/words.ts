@@ -1,6 +1,4 @@
-import type { EffectView, IncidentView } from '@countersign/approval';
-
-export type { EffectView, IncidentView };
+import type { IncidentView } from '@countersign/console';
 
 /** Makes a value safe for where the words will be shown. */
 export type Quote = (text: string) => string;

@@ -1,12 +1,20 @@
 // The bus itself creates topics and reads from their start, which an agent's account may not do. So this takes
 // only its parts, which the build copies in.
 import { randomUUID } from 'node:crypto';
+import {
+  createClients,
+  describeFailure,
+  endsWithin,
+  INTAKE_TOPIC,
+  intakeSignedBytes,
+  kafkaGroupName,
+  kafkaTopicName,
+  loadMessageCodec,
+  Reconnecting,
+  settle,
+  TOPICS,
+} from '@countersign/bus';
 import type { Consumer } from 'kafkajs';
-import { createClients, describeFailure, Reconnecting } from '../../../bus/src/kafka/client.ts';
-import { intakeSignedBytes, loadMessageCodec } from '../../../bus/src/kafka/messages.ts';
-import { INTAKE_TOPIC, kafkaGroupName, kafkaTopicName, settle } from '../../../bus/src/kafka/options.ts';
-import { endsWithin } from '../../../bus/src/kafka/waiting.ts';
-import { TOPICS } from '../../../bus/src/port.ts';
 import { pause } from '../waiting.ts';
 import type { Signer } from './key.ts';
 

@@ -1,15 +1,8 @@
 import { canReach, type Reach } from '../operation/admission.ts';
 import type { Proposal, Voter } from '../operation/proposal.ts';
-import { asksCustomer } from '../operation/quorum.ts';
-import {
-  answerOf,
-  exposableOf,
-  questionOf,
-  recordOf,
-  standingOf,
-  type Exposable,
-  type ShownProposal,
-} from './shown.ts';
+import { asksCustomer } from './quorum.ts';
+import { answerOf, exposableOf, questionOf, recordOf, standingOf } from './shown.ts';
+import type { Exposable, ShownProposal } from './shown.ts';
 
 /** Whoever is to be shown a proposal. A customer holds the requester's token of one handoff. */
 export type Onlooker =

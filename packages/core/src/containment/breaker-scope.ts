@@ -1,8 +1,8 @@
 import { sameJson } from '../json.ts';
 import type { Operation, Proposal } from '../operation/proposal.ts';
-import type { Hit } from '../streams/breakers.ts';
-import { exactly, type Stop, type StopScope } from '../streams/stops.ts';
+import type { Hit } from './breakers.ts';
 import { wasEndedByEdit } from './prospect.ts';
+import { exactly, type Stop, type StopScope } from './stops.ts';
 
 type ScopeField = 'agent' | 'task' | 'action' | 'connection' | 'target';
 export type BreakerScope = ScopeField | readonly ScopeField[] | 'all' | 'narrowest';

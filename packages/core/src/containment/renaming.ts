@@ -1,5 +1,5 @@
-import type { ConfiguredNames } from '../streams/activations.ts';
-import type { StopScope } from '../streams/stops.ts';
+import type { ConfiguredNames } from '../log/activations.ts';
+import type { StopScope } from './stops.ts';
 
 const FIELDS = ['agent', 'action', 'connection'] as const;
 

@@ -1,6 +1,6 @@
 import { NAME_FOLDS } from '../spelling.ts';
-import type { StopScope } from '../streams/stops.ts';
 import { patternsOverlap } from './pattern-overlap.ts';
+import type { StopScope } from './stops.ts';
 
 /** One action as one agent may use it, or as an undo if `agent` is null. */
 export interface Writer {

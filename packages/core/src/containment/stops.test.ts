@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import { isInFlight, placeStop, stopCovers, STOPS, writeOf } from '../streams/stops.ts';
 import { matchesExactly } from '../target.ts';
 import { patternsOverlap } from './pattern-overlap.ts';
+import { isInFlight, placeStop, stopCovers, STOPS, writeOf } from './stops.ts';
 
 const wordsOf = (letters, most) =>
   most === 0

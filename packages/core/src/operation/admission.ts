@@ -1,19 +1,12 @@
 import type { JsonObject } from '../json.ts';
+import type { Names } from '../log/names.ts';
+import { isRefusal, type Decision, type Refusal } from '../log/stream.ts';
 import type { ReviewedAgent } from '../review.ts';
-import { isRefusal, type Decision, type Refusal } from '../stream.ts';
 import { scopeCovers, type TargetScope } from '../target.ts';
 import type { OperationEvent } from './events.ts';
-import type { Names } from '../names.ts';
 import { originHashesOf } from './names.ts';
-import {
-  hadNoEffect,
-  isWaiting,
-  type Explanation,
-  type Operation,
-  type Proposal,
-  type ProposalDetails,
-  type ProposalFacts,
-} from './proposal.ts';
+import { hadNoEffect, isWaiting } from './proposal.ts';
+import type { Explanation, Operation, Proposal, ProposalDetails, ProposalFacts } from './proposal.ts';
 
 export const MAX_PROPOSALS_PER_OPERATION = 100;
 

@@ -1,4 +1,4 @@
-import type { Decision } from '../stream.ts';
+import type { Decision } from '../log/stream.ts';
 import type { ProposalEvent } from './events.ts';
 import { cancelProposal } from './people-commands.ts';
 import { currentRevisionOf, isFinal, isWaiting, type Operation, type Proposal } from './proposal.ts';

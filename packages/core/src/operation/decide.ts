@@ -1,4 +1,4 @@
-import type { Decision, Refusal } from '../stream.ts';
+import type { Decision, Refusal } from '../log/stream.ts';
 import { makeProposal, type MakeProposal } from './admission.ts';
 import * as calls from './call-commands.ts';
 import type { ProposalEvent } from './events.ts';

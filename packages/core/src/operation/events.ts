@@ -1,15 +1,14 @@
-import type { SignerName } from '../event.ts';
 import type { Json, JsonObject } from '../json.ts';
-import {
-  NO_EFFECT_STATUSES,
-  WAITING_STATUSES,
-  type Erased,
-  type Explanation,
-  type ProposalDetails,
-  type ProposalFacts,
-  type Requirement,
-  type Status,
-  type Voter,
+import type { SignerName } from '../log/event.ts';
+import { NO_EFFECT_STATUSES, WAITING_STATUSES } from './proposal.ts';
+import type {
+  Erased,
+  Explanation,
+  ProposalDetails,
+  ProposalFacts,
+  Requirement,
+  Status,
+  Voter,
 } from './proposal.ts';
 
 interface Event<Type extends string, Data = unknown, Payload = never> {

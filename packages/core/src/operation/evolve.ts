@@ -1,24 +1,9 @@
-import type { SignerName } from '../event.ts';
-import { streamOf, type Recorded, type Stream, type StreamKind } from '../stream.ts';
-import {
-  NOTE_SIGNERS,
-  TRANSITIONS,
-  type NoteEvent,
-  type OperationEvent,
-  type OperationEventType,
-  type OperationStreamEvent,
-} from './events.ts';
-import {
-  findProposal,
-  hadNoEffect,
-  isFinal,
-  type Calls,
-  type Erased,
-  type Execution,
-  type Operation,
-  type Proposal,
-  type ProposalDetails,
-} from './proposal.ts';
+import type { SignerName } from '../log/event.ts';
+import { streamOf, type Recorded, type Stream, type StreamKind } from '../log/stream.ts';
+import { NOTE_SIGNERS, TRANSITIONS } from './events.ts';
+import type { NoteEvent, OperationEvent, OperationEventType, OperationStreamEvent } from './events.ts';
+import { findProposal, hadNoEffect, isFinal } from './proposal.ts';
+import type { Calls, Erased, Execution, Operation, Proposal, ProposalDetails } from './proposal.ts';
 
 type Later = Exclude<Recorded<OperationEvent>, { type: 'ProposalMade' }>;
 

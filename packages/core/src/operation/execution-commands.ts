@@ -1,16 +1,9 @@
 import { DOUBTS, isTakenByTarget } from '../execution/doubts.ts';
 import type { Json, JsonObject } from '../json.ts';
-import type { Decision, Refusal } from '../stream.ts';
+import type { Decision, Refusal } from '../log/stream.ts';
 import { TRANSITIONS, type OperationEvent } from './events.ts';
-import {
-  hadNoEffect,
-  isFinal,
-  isOverdue,
-  laneOf,
-  type Explanation,
-  type Operation,
-  type Proposal,
-} from './proposal.ts';
+import { hadNoEffect, isFinal, isOverdue, laneOf } from './proposal.ts';
+import type { Explanation, Operation, Proposal } from './proposal.ts';
 
 /**
  * Each command names the attempt that its sender knows of, 0 before the start. What an executor has learnt

@@ -1,5 +1,5 @@
 import { hashJson, type JsonObject } from '../json.ts';
-import { hashedId, type Names } from '../names.ts';
+import { hashedId, type Names } from '../log/names.ts';
 import type { ReviewedAgent } from '../review.ts';
 import { foldName } from '../spelling.ts';
 import type { Operation } from './proposal.ts';

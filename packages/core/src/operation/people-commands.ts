@@ -1,8 +1,8 @@
+import { refuseUnlessApprover, refuseUnlessAsked, unmetRequirements } from '../authority/quorum.ts';
 import { agentOf, onlookerOfVoter, sightOf, STAFF, type Onlooker } from '../authority/sight.ts';
-import type { Decision, Refusal } from '../stream.ts';
+import type { Decision, Refusal } from '../log/stream.ts';
 import type { OperationEvent } from './events.ts';
 import { isOverdue, isWaiting, laneOf, type Proposal, type Voter } from './proposal.ts';
-import { refuseUnlessApprover, refuseUnlessAsked, unmetRequirements } from './quorum.ts';
 
 export interface ApproveProposal {
   readonly type: 'ApproveProposal';

@@ -1,4 +1,4 @@
-import type { Decision } from '../stream.ts';
+import type { Decision } from '../log/stream.ts';
 import type { Denial } from './admission.ts';
 import type { Judgement, NoteEvent, OperationEvent } from './events.ts';
 import { isWaiting, laneOf, type Proposal, type Requirement } from './proposal.ts';

@@ -1,6 +1,6 @@
 import { setMaxListeners } from 'node:events';
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
-import { InputError, IntegrityError, messageOf } from '@countersign/core';
+import { InputError, IntegrityError, messageOf, StoreUnavailableError } from '@countersign/core';
 import type {
   BaseOptions,
   EventStoreDBClient,
@@ -8,7 +8,6 @@ import type {
   ResolvedEvent,
   StreamingRead,
 } from '@eventstore/db-client';
-import { StoreUnavailableError } from '../port.ts';
 import type { Address } from './address.ts';
 
 const WITHOUT_HOST = { forCallers: 'The event store cannot be reached.' };

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { InputError, LostEventsError, messageOf } from '@countersign/core';
+import { InputError, LostEventsError, messageOf, StoreUnavailableError } from '@countersign/core';
 import type { AllStreamResolvedEvent, Direction, Filter, RecordedEvent } from '@eventstore/db-client';
-import { StoreUnavailableError, type LogEntry, type Position } from '../port.ts';
+import type { LogEntry, Position } from '../port.ts';
 import { isFinal, type Connection } from './connection.ts';
 import { positionOf, toServerPosition, unknownPosition, type Layout } from './layout.ts';
 

@@ -1,6 +1,8 @@
-import { enforceRetention, signCheckpoint } from '@countersign/audit';
-import type { Views } from '@countersign/projections';
-import { allOf, startLoop, type RunningService, type ServiceContext } from '@countersign/runtime';
+import { enforceRetention } from '@countersign/erasure';
+import { signCheckpoint } from '@countersign/log';
+import { allOf, startLoop, type RunningService } from '@countersign/process';
+import type { Views } from '@countersign/search';
+import type { ServiceContext } from '@countersign/service';
 import { eraseVoidPayloads } from './void-payloads.ts';
 
 const CHECKPOINT_PAUSE_MS = 10_000;

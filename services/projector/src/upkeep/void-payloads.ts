@@ -1,7 +1,7 @@
 import { setImmediate as yieldToOthers } from 'node:timers/promises';
 import { isVoid } from '@countersign/core';
-import type { Views } from '@countersign/projections';
-import type { LogReader } from '@countersign/runtime';
+import type { LogReader } from '@countersign/log';
+import type { Views } from '@countersign/search';
 
 const CURSOR = 'void payloads';
 const BATCH_SIZE = 500;

@@ -1,7 +1,7 @@
 import { verify } from 'node:crypto';
 import { intakeSignedBytes, UnreadableMessageError, type IntakeRequest } from '@countersign/bus';
 import { agentKeyStream, hashJson, parseJson, receiptOf, type AgentKey } from '@countersign/core';
-import { publicKeyOf } from '@countersign/runtime';
+import { publicKeyOf } from '@countersign/log';
 import { z } from 'zod';
 import type { Proposer } from '../proposer.ts';
 

@@ -3,16 +3,15 @@ import {
   currentRevisionOf,
   InputError,
   intakeStream,
+  invalidRequest,
   isFinal,
   isRefusal,
   TOKENS,
-  type IntakeAnswer,
-  type IntakeEvent,
-  type IntakeOutcome,
-  type Refusal,
 } from '@countersign/core';
-import { invalidRequest, refuseAccess, type Admitted, type Gate } from '@countersign/http';
-import { loadProposal, principalOf, type AgentPrincipal, type Found } from '@countersign/runtime';
+import type { IntakeAnswer, IntakeEvent, IntakeOutcome, Refusal } from '@countersign/core';
+import { refuseAccess, type Admitted, type Gate } from '@countersign/http';
+import { principalOf, type AgentPrincipal } from '@countersign/identity';
+import { loadProposal, type Found } from '@countersign/log';
 import { z } from 'zod';
 import { proposalRequestSchema, submissionOf } from '../proposal-request.ts';
 import type { Proposer } from '../proposer.ts';

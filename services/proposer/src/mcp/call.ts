@@ -6,17 +6,14 @@ import {
   isRefusal,
   operationStream,
   WAIT_TOOL,
-  type Operation,
-  type Refusal,
 } from '@countersign/core';
-import { findVisible, parseInput, refusalForError, viewProposal, type ProposalView } from '@countersign/http';
-import { randomHex, type Found } from '@countersign/runtime';
-import {
-  ProtocolError,
-  ProtocolErrorCode,
-  type CallToolResult,
-  type ServerContext,
-} from '@modelcontextprotocol/server';
+import type { Operation, Refusal } from '@countersign/core';
+import { parseInput, refusalForError, type ProposalView } from '@countersign/http';
+import { findVisible, viewProposal } from '@countersign/identity';
+import type { Found } from '@countersign/log';
+import { randomHex } from '@countersign/process';
+import { ProtocolError, ProtocolErrorCode } from '@modelcontextprotocol/server';
+import type { CallToolResult, ServerContext } from '@modelcontextprotocol/server';
 import { declaresTasksExtension } from '@modelcontextprotocol/server/ext/tasks';
 import { z } from 'zod';
 import { ERASED } from '../edit.ts';

@@ -1,5 +1,5 @@
 import { CANCELLATIONS, type CancellationEvent, type Json } from '@countersign/core';
-import type { AgentPrincipal } from '@countersign/runtime';
+import type { AgentPrincipal } from '@countersign/identity';
 import type { Proposer } from '../proposer.ts';
 
 /** Who sent a request. Clients that share a token number their requests alike, and the session tells them apart. */

@@ -1,6 +1,6 @@
 import type { Configuration } from '@countersign/config';
 import type { Json } from '@countersign/core';
-import type { AgentPrincipal } from '@countersign/runtime';
+import type { AgentPrincipal } from '@countersign/identity';
 import type { Proposer } from '../proposer.ts';
 
 /** One authenticated MCP request. Nothing is kept between two, so any instance can take the next. */

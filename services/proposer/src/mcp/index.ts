@@ -1,6 +1,6 @@
-import { isJsonObject, isRefusal, parseDurationMs, type Refusal } from '@countersign/core';
-import { bearerTokenIn, invalidRequest, publicUrlOf, sendProblem, type Server } from '@countersign/http';
-import { randomHex, type RunningService } from '@countersign/runtime';
+import { invalidRequest, isJsonObject, isRefusal, parseDurationMs, type Refusal } from '@countersign/core';
+import { bearerTokenIn, publicUrlOf, sendProblem, type Server } from '@countersign/http';
+import { randomHex, type RunningService } from '@countersign/process';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import type { Proposer } from '../proposer.ts';
 import { Cancellations } from './cancellations.ts';

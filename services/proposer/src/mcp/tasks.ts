@@ -1,6 +1,7 @@
 import { currentRevisionOf, isRefusal } from '@countersign/core';
-import { findVisible, refusalForError, viewProposal, type ProposalView } from '@countersign/http';
-import { commandProposal, type Found } from '@countersign/runtime';
+import { refusalForError, type ProposalView } from '@countersign/http';
+import { findVisible, viewProposal } from '@countersign/identity';
+import { commandProposal, type Found } from '@countersign/log';
 import { ProtocolError, ProtocolErrorCode } from '@modelcontextprotocol/server';
 import type { DetailedTask, Task, TaskStore } from '@modelcontextprotocol/server/ext/tasks';
 import type { Exchange } from './exchange.ts';

@@ -1,7 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { currentRevisionOf, isRefusal } from '@countersign/core';
-import { commandProposal, type Found } from '@countersign/runtime';
-import { StoreUnavailableError } from '@countersign/store';
+import { currentRevisionOf, isRefusal, StoreUnavailableError } from '@countersign/core';
+import { commandProposal, type Found } from '@countersign/log';
 import type { Exchange } from './exchange.ts';
 
 /** Five minutes in all. The pause is shorter than that of a write which has been put off. */

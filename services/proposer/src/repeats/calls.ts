@@ -1,5 +1,5 @@
 import { currentRevisionOf, isFinal, isRefusal } from '@countersign/core';
-import { commandProposal, type Found } from '@countersign/runtime';
+import { commandProposal, type Found } from '@countersign/log';
 import type { Proposer } from '../proposer.ts';
 
 /**

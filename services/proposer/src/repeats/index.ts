@@ -7,10 +7,13 @@ import {
   hadNoEffect,
   hasContent,
   isRefusal,
+  operationIdOf,
+  operationStream,
+  reachOf,
+  sameJson,
 } from '@countersign/core';
-import { operationIdOf, operationStream, reachOf, sameJson } from '@countersign/core';
 import type { Operation, Proposal, Refusal } from '@countersign/core';
-import { checkCall, type Call } from '@countersign/resolver';
+import { checkCall, type Call } from '@countersign/rules';
 import { operationNamedBy } from '../operation-keys.ts';
 import type { Proposer } from '../proposer.ts';
 import { contentHashesIn } from '../record.ts';

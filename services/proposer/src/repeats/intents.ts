@@ -1,3 +1,4 @@
+import { findLaterWrites } from '@countersign/containment';
 import {
   answererFor,
   currentRevisionOf,
@@ -8,7 +9,6 @@ import {
   reachOf,
 } from '@countersign/core';
 import type { IntentEvent, JsonObject, Proposal, Repeat } from '@countersign/core';
-import { findLaterWrites } from '@countersign/runtime';
 import type { Proposer } from '../proposer.ts';
 import type { Submission } from '../submission.ts';
 import { newOperationId } from '../submit.ts';

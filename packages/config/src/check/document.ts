@@ -1,0 +1,149 @@
+import { sameJson } from '@countersign/core';
+import { variablesIn } from '../environment.ts';
+import { faultIf, lookUp, suggest, under, unlessKnown, type Fault } from '../faults.ts';
+import { countHolders, knownRoles, requirementOf } from '../roles.ts';
+import type { ActionDefinition } from '../schema/action.ts';
+import type { Document } from '../schema/document.ts';
+import type { Rule } from '../schema/policy.ts';
+import { completeStep, stepsOf } from '../steps.ts';
+import { reviewGateway } from './gateway.ts';
+import { reviewNotifications } from './notifications.ts';
+import { reviewSignIn } from './sign-in.ts';
+
+function reviewEffect(action: ActionDefinition): Fault[] {
+  const { effect, undo, recovery } = action;
+  if (effect === 'read') {
+    return (['key', 'reconcile', 'settles_within', 'verify', 'undo', 'manual'] as const).flatMap((key) =>
+      faultIf(action[key], [key], 'does not apply to a read. Remove it, or change `effect`.'),
+    );
+  }
+  const addRecovery = 'Add `recovery: { owner, instructions }`.';
+  return [
+    ...faultIf(
+      effect === 'reversible' && !undo,
+      ['effect'],
+      'a reversible action needs `undo`. Add it, or call the action irreversible.',
+    ),
+    ...faultIf(effect === 'irreversible' && !recovery, ['effect'], `this cannot be undone. ${addRecovery}`),
+    ...faultIf(
+      effect === 'irreversible' && undo,
+      ['undo'],
+      'an action with `undo` is reversible. Change `effect`.',
+    ),
+    ...faultIf(undo?.when && !recovery, ['undo', 'when'], `this needs a fallback. ${addRecovery}`),
+    ...faultIf(
+      action.settles_within && !action.reconcile,
+      ['settles_within'],
+      'means nothing without `reconcile`. Add that, or remove this.',
+    ),
+    ...faultIf(
+      action.verify && Object.keys(action.observe).length === 0,
+      ['verify'],
+      'has nothing to read back. Add `observe`.',
+    ),
+  ];
+}
+
+function reviewAction(document: Document, action: ActionDefinition): Fault[] {
+  const owners = [...Object.keys(document.people), ...knownRoles(document)];
+  return [
+    ...unlessKnown(['connection'], 'connection', action.connection, Object.keys(document.connections)),
+    ...faultIf(!action.apply && !action.manual, ['apply'], 'is missing. Add it.'),
+    ...stepsOf(action).flatMap((step) => completeStep(document, step)),
+    ...reviewEffect(action),
+    ...unlessKnown(['undo', 'action'], 'action', action.undo?.action, Object.keys(document.actions)),
+    ...unlessKnown(['recovery', 'owner'], 'person or role', action.recovery?.owner, owners),
+  ];
+}
+
+function reviewRule(document: Document, rule: Rule): Fault[] {
+  const misplaced = {
+    allow: ['role', 'quorum', 'by', 'message'],
+    ask: ['message'],
+    deny: ['role', 'quorum', 'by', 'expires'],
+  };
+  const { role = 'approver' } = rule;
+  const roles = knownRoles(document);
+  return [
+    ...misplaced[rule.then].flatMap((key) =>
+      faultIf(key in rule, [key], `does not apply to \`then: ${rule.then}\`. Remove it, or change \`then\`.`),
+    ),
+    ...faultIf(
+      rule.by && (rule.quorum ?? 1) > 1,
+      ['quorum'],
+      'there is one requester. Ask others in a second rule.',
+    ),
+    ...faultIf(
+      !roles.includes(role),
+      ['role'],
+      `nobody has the role "${role}". ${suggest(role, roles)} To keep a role that nobody holds, list it under \`roles\`.`,
+    ),
+  ];
+}
+
+function findRepeatedNames(
+  section: string,
+  entries: readonly { name?: string; trigger?: string }[],
+): Fault[] {
+  const names = entries.map(({ name, trigger }) => name ?? trigger);
+  return names.flatMap((name, index) =>
+    faultIf(
+      names.indexOf(name) < index,
+      [section, index, 'name'],
+      `"${name ?? ''}" is used twice. Give each its own name.`,
+    ),
+  );
+}
+
+/** Finds references to nothing, and keys that contradict each other. */
+export function reviewDocument(document: Document): Fault[] {
+  const knownActions = (names: readonly string[]) =>
+    names.flatMap((name, index) =>
+      unlessKnown(['actions', index], 'action', name, Object.keys(document.actions)),
+    );
+  return [
+    ...Object.entries(document.agents).flatMap(([name, agent]) =>
+      under(
+        ['agents', name],
+        [
+          ...faultIf(lookUp(document.people, name), [], 'is also the name of a person. Rename one of them.'),
+          ...knownActions(agent.actions),
+          ...unlessKnown(['owner'], 'person', agent.owner, Object.keys(document.people)),
+        ],
+      ),
+    ),
+    ...Object.entries(document.actions).flatMap(([name, action]) =>
+      under(['actions', name], reviewAction(document, action)),
+    ),
+    ...document.policy.flatMap((rule, index) => under(['policy', index], reviewRule(document, rule))),
+    ...document.limits.flatMap((limit, index) => under(['limits', index], knownActions(limit.actions))),
+    ...reviewGateway(document),
+    ...reviewSignIn(document),
+    ...reviewNotifications(document),
+    ...findRepeatedNames('policy', document.policy),
+    ...findRepeatedNames('limits', document.limits),
+    ...findRepeatedNames('breakers', document.breakers),
+  ];
+}
+
+/** Finds what works but weakens a promise, or can never be approved. */
+export function findWarnings(document: Document): Fault[] {
+  const sharedCredentials = Object.entries(document.connections).flatMap(([name, { read, write }]) =>
+    faultIf(
+      read &&
+        write &&
+        (sameJson(read, write) || variablesIn(write).some((used) => variablesIn(read).includes(used))),
+      ['connections', name, 'read'],
+      'observing shares the write credential, so the proposer holds it too. Give `read` one that cannot write.',
+    ),
+  );
+  const unreachableQuorums = document.policy.flatMap((rule, index) => {
+    const { role, quorum } = requirementOf(rule);
+    return faultIf(
+      rule.then === 'ask' && role !== null && countHolders(document, role) < quorum,
+      ['policy', index],
+      `too few people have the role ${role ?? ''}, so what this rule matches can never be approved.`,
+    );
+  });
+  return [...sharedCredentials, ...unreachableQuorums];
+}

@@ -1,0 +1,140 @@
+import { EFFECTS, messageOf } from '@countersign/core';
+import { expressionsIn, type Expression } from '@countersign/expressions';
+import type { Action } from '../configuration.ts';
+import { variablesIn } from '../environment.ts';
+import { expressionAt, letSitesOf, RESERVED_VARIABLES, sitesOf, templatesAt } from '../expression-sites.ts';
+import type { Site } from '../expression-sites.ts';
+import { lookUp, suggest, under, unlessKnown, type Fault } from '../faults.ts';
+import type { Document } from '../schema/document.ts';
+import { expressionOf } from '../variables.ts';
+
+const expressionsAt = ({ source, isTemplate }: Site): Expression[] =>
+  isTemplate ? expressionsIn(source) : [expressionOf(source)];
+
+const missing = (what: string, name: string | undefined, known: readonly string[] | undefined) =>
+  name === undefined || !known || known.includes(name)
+    ? []
+    : [`there is no ${what} "${name}". ${suggest(name, known)}`];
+
+/** The names that any of the actions has. Nothing, if one of them takes any name. */
+function namesAcross(actions: readonly Action[], namesOf: (action: Action) => readonly string[] | undefined) {
+  const lists = actions.map(namesOf);
+  return lists.includes(undefined) ? undefined : [...new Set(lists.flatMap((list) => list ?? []))];
+}
+
+/** `actions` are those that the expression may be evaluated for; `through` is the chain of `let` values so far. */
+function reviewReference(
+  reference: readonly string[],
+  site: Site,
+  actions: readonly Action[],
+  through: readonly string[],
+): string[] {
+  const [variable = '', field, innerField] = reference;
+  const defining = actions.filter((action) => lookUp(action.let, variable) !== undefined);
+  if (defining.length > 0) {
+    if (through.includes(variable)) return [`"${variable}" is defined in terms of itself.`];
+    return defining.flatMap((action) =>
+      letSitesOf(variable, action.let[variable] ?? null)
+        .flatMap(expressionsAt)
+        .flatMap(({ references }) => references)
+        .flatMap((inner) => reviewReference(inner, site, [action], [...through, variable])),
+    );
+  }
+  if (!site.variables.includes(variable)) {
+    if (RESERVED_VARIABLES.includes(variable)) {
+      return [`"${variable}" cannot be used here. This place sees: ${site.variables.join(', ')}.`];
+    }
+    return missing('variable', variable, [
+      ...site.variables,
+      ...actions.flatMap((action) => Object.keys(action.let)),
+    ]);
+  }
+  switch (variable) {
+    case 'args':
+      return missing(
+        'argument',
+        field,
+        namesAcross(actions, (action) => action.argumentSchema.names),
+      );
+    case 'agent':
+      return missing('field of agent', field, ['name', 'owner', 'onBehalfOf']);
+    case 'action':
+      return missing('field of action', field, ['name', 'effect', 'connection', 'environment', 'isUndo']);
+    case 'observed':
+    case 'after': {
+      const observing = actions.filter((action) => field !== undefined && lookUp(action.observe, field));
+      const made = site.observations ?? namesAcross(actions, (action) => Object.keys(action.observe));
+      const bound = namesAcross(observing, (action) =>
+        action.observe[field ?? '']?.bind?.map((path) => path.replace(/\..*/, '')),
+      );
+      const unmade = missing(site.observations ? 'earlier observation' : 'observation', field, made);
+      return unmade.length > 0 ? unmade : missing('field in `bind` named', innerField, bound);
+    }
+    default:
+      return [];
+  }
+}
+
+/** A rule that compares with a misspelt name would never match, and so silently do nothing. */
+function reviewComparisons(document: Document, { comparisons }: Expression): string[] {
+  const known: Record<string, readonly string[]> = {
+    'action.name': Object.keys(document.actions),
+    'action.effect': EFFECTS,
+    'action.connection': Object.keys(document.connections),
+    'agent.name': Object.keys(document.agents),
+  };
+  return comparisons.flatMap(({ reference, literal }) =>
+    missing(reference.join(' ').replace(' name', ''), literal, lookUp(known, reference.join('.'))),
+  );
+}
+
+function reviewSites(document: Document, sites: readonly Site[], actions: readonly Action[]): Fault[] {
+  return sites.flatMap((site) => {
+    let messages: string[];
+    try {
+      messages = expressionsAt(site).flatMap((expression) => [
+        ...expression.references.flatMap((reference) => reviewReference(reference, site, actions, [])),
+        ...reviewComparisons(document, expression),
+      ]);
+    } catch (error) {
+      messages = [messageOf(error)];
+    }
+    const [variable] = site.isTemplate ? variablesIn(site.source) : [];
+    if (variable) messages.push(`\${${variable}} would be shown to approvers. Move it to the connection.`);
+    return messages.map((message) => ({ path: site.path, message }));
+  });
+}
+
+function reviewAction(document: Document, action: Action, actions: ReadonlyMap<string, Action>): Fault[] {
+  const undoArguments = action.undo && actions.get(action.undo.action)?.argumentSchema.names;
+  return [
+    ...Object.keys(action.let)
+      .filter((name) => RESERVED_VARIABLES.includes(name))
+      .map((name) => ({ path: ['let', name], message: 'this name is taken. Choose another.' })),
+    ...Object.keys(action.undo?.args ?? {}).flatMap((name) =>
+      unlessKnown(['undo', 'args', name], 'argument', name, undoArguments ?? [name]),
+    ),
+    ...reviewSites(document, sitesOf(action), [action]),
+  ];
+}
+
+/** Compiles every expression, and checks that all it names exists at the place where it stands. */
+export function reviewExpressions(document: Document, actions: ReadonlyMap<string, Action>): Fault[] {
+  const all = [...actions.values()];
+  return [
+    ...all.flatMap((action) => under(['actions', action.name], reviewAction(document, action, actions))),
+    ...document.policy.flatMap((rule, index) =>
+      reviewSites(document, expressionAt(['policy', index, 'when'], rule.when), all),
+    ),
+    ...document.limits.flatMap((limit, index) => {
+      const sites = (['per', 'sum'] as const).flatMap((key) =>
+        templatesAt(['limits', index, key], limit[key]),
+      );
+      return reviewSites(
+        document,
+        sites,
+        all.filter(({ name }) => limit.actions.includes(name)),
+      );
+    }),
+  ];
+}

@@ -1,0 +1,52 @@
+import { isInFlight, stopCovers, writeOf, type StopScope } from '@countersign/core';
+import { loadListed, pagesOf } from '@countersign/search';
+import type { Position } from '@countersign/store';
+import type { SearchingContext } from './context.ts';
+
+const BATCH_SIZE = 500;
+
+export interface PlacedStop {
+  readonly stopId: string;
+  readonly scope: StopScope;
+  /** A place in the log before the stop. */
+  readonly after: Position | undefined;
+}
+
+/** An executor reads the stops after it records a start, so these writes will never leave. */
+async function findFirstStartsUnder(
+  { reader }: SearchingContext,
+  { stopId, after }: PlacedStop,
+): Promise<Set<unknown>> {
+  const started = new Set<unknown>();
+  for (let position = after, isStopped = false; ;) {
+    const entries = await reader.store.readAll(position, BATCH_SIZE);
+    for (const { type, data } of (await reader.voids.dropFrom(entries)).map(({ event }) => event)) {
+      isStopped ||= type === 'StopSet' && data.stopId === stopId;
+      if (isStopped && type === 'ExecutionStarted' && data.attempt === 1) started.add(data.proposalId);
+    }
+    if (entries.length < BATCH_SIZE) return started;
+    position = entries.at(-1)?.position;
+  }
+}
+
+/** The covered writes that started before the stop and have not ended, and so may still reach their target. */
+export async function findInFlight(context: SearchingContext, stop: PlacedStop): Promise<string[]> {
+  const { agent, action, target } = stop.scope;
+  const open: string[] = [];
+  for await (const ids of pagesOf(context.views, {
+    statuses: ['executing', 'unknown'],
+    agent,
+    action,
+    target,
+  })) {
+    const { found, untrusted } = await loadListed(context, ids);
+    const covered = found.filter(
+      ({ proposal }) => isInFlight(proposal) && stopCovers(stop.scope, writeOf(proposal)),
+    );
+    // Nothing shows that a write whose stream is damaged has ended.
+    open.push(...covered.map(({ proposal }) => proposal.id), ...untrusted);
+  }
+  if (open.length === 0) return open;
+  const heldBack = await findFirstStartsUnder(context, stop);
+  return open.filter((id) => !heldBack.has(id));
+}

@@ -1,0 +1,69 @@
+import { targetPattern, type Configuration } from '@countersign/config';
+import { canonicalTarget, HANDOFF_ID, invalidRequest, liftStop, STOPS } from '@countersign/core';
+import type { Refusal, Stop, StopScope } from '@countersign/core';
+import { z } from 'zod';
+import type { SearchingContext } from './context.ts';
+import { coversEarlierWork, describeIdleness } from './idle-stops.ts';
+import { findInFlight } from './in-flight.ts';
+import { setStop } from './stops.ts';
+
+const VIEWS_TIMEOUT_MS = 5000;
+
+export const scopeSchema = z.strictObject({
+  agent: z.string().optional(),
+  task: z
+    .string()
+    .regex(HANDOFF_ID, 'must be the id of a handoff, such as handoff_5ecaba7f15c1.')
+    .optional()
+    .describe('The id of a handoff. Those handed down from it are covered too.'),
+  action: z.string().optional(),
+  connection: z.string().optional(),
+  target: targetPattern.optional(),
+});
+
+export interface Stopped {
+  readonly stopId: string;
+  readonly inFlight: string[] | null;
+  readonly warning?: string;
+}
+
+/** Views that are being rebuilt, or cannot be written, must not keep an operator waiting. */
+const unlessSlow = <Value>(work: Promise<Value>): Promise<Value | null> =>
+  Promise.race([
+    work.catch(() => null),
+    new Promise<null>((resolve) => setTimeout(resolve, VIEWS_TIMEOUT_MS, null).unref()),
+  ]);
+
+/** Null if that cannot be told. A service that lacks the active configuration does not know what exists. */
+async function coversAnythingElse(context: SearchingContext, configuration: Configuration, scope: StopScope) {
+  const isActive = (await context.configuration.active())?.hash === configuration.hash;
+  return isActive ? unlessSlow(coversEarlierWork(context, configuration, scope)) : null;
+}
+
+/** A stop that covers nothing would look like protection and be none, so it is refused where that is certain. */
+export async function stopWrites(
+  context: SearchingContext,
+  configuration: Configuration,
+  request: { readonly scope: StopScope; readonly reason: string; readonly by: string },
+): Promise<Stopped | Refusal> {
+  const { target } = request.scope;
+  const scope = { ...request.scope, ...(target && { target: canonicalTarget(target) }) };
+  const idleness = describeIdleness(scope, configuration);
+  const covers = idleness === undefined || (await coversAnythingElse(context, configuration, scope));
+  if (covers === false) return invalidRequest(`Nothing was stopped: ${idleness}`);
+
+  const after = await context.reader.store.head();
+  const stopId = await setStop(context, { ...request, scope });
+  const inFlight = await unlessSlow(findInFlight(context, { stopId, scope, after }));
+  const warning = `This stop may cover nothing. Under this service's configuration, ${idleness}`;
+  return { stopId, inFlight, ...(covers === null && { warning }) };
+}
+
+export async function resume(
+  { journal }: SearchingContext,
+  stopId: string,
+  by: string,
+): Promise<Stop | Refusal> {
+  const { state, refusal } = await journal.change(STOPS, (stops) => liftStop(stops, stopId, by));
+  return refusal ?? (state.all.find((stop) => stop.stopId === stopId) as Stop);
+}

@@ -1,0 +1,22 @@
+import { findStopFor, placeStop, STOPS, type StopScope } from '@countersign/core';
+import { randomId } from '@countersign/process';
+import type { ServiceContext } from '@countersign/service';
+
+export interface NewStop {
+  readonly scope: StopScope;
+  readonly reason: string;
+  readonly by?: string;
+  readonly trigger?: string;
+  readonly evidence?: readonly string[];
+}
+
+/** Returns the id of the new stop, or of the one by which the trigger has stopped this scope already. */
+export async function setStop(
+  { journal, world }: Pick<ServiceContext, 'journal' | 'world'>,
+  { scope, reason, by, trigger, evidence = [] }: NewStop,
+): Promise<string> {
+  const stopId = randomId(world, 'stop');
+  const order = { stopId, scope, by: by ?? null, trigger: trigger ?? null, evidence, reason };
+  const { state } = await journal.change(STOPS, (stops) => placeStop(stops, order));
+  return findStopFor(state, order)?.stopId ?? stopId;
+}

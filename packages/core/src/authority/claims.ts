@@ -1,0 +1,83 @@
+import { sameJson } from '../json.ts';
+import type { Trust } from '../log/trust.ts';
+import { SESSION_ID_PREFIX, type SignIns } from './sign-ins.ts';
+import { findIssued, isAgentKeyId, type Tokens } from './tokens.ts';
+
+/** What a token, or a Kafka key, says of its holder. */
+export interface Identity {
+  readonly kind: 'agent' | 'person' | 'handoff' | 'requester';
+  readonly name: string;
+  /** Its own id, then those that it was handed down from. */
+  readonly tokenIds: readonly [string, ...string[]];
+  readonly expiresAtMs: number | null;
+  readonly groups?: readonly string[];
+  readonly handoffId?: string;
+}
+
+/** A token whose signature has been checked. */
+export interface SignedToken {
+  readonly claims: Identity;
+  readonly keyId: string;
+  /** The SHA-256 of its text, which holds a random number that the log does not. */
+  readonly hash: string;
+}
+
+export const isSession = ({ kind, tokenIds }: Identity): boolean =>
+  kind === 'person' && tokenIds[0].startsWith(SESSION_ID_PREFIX);
+
+/** The handoff whose minting made this token. Nothing for other tokens. */
+export const handoffIdOf = ({ kind, tokenIds }: Identity): string | undefined =>
+  kind === 'handoff' ? tokenIds[0] : kind === 'requester' ? tokenIds[1] : undefined;
+
+function matchesParent(claims: Identity, tokens: Tokens): boolean {
+  const { kind, name, tokenIds, expiresAtMs } = claims;
+  const handoffId = handoffIdOf(claims);
+  const root = findIssued(tokens, tokenIds.at(-1) ?? '');
+  if (root?.kind !== 'agent' || isAgentKeyId(root.tokenId) || root.tokenId === handoffId) return false;
+  if (expiresAtMs === null || expiresAtMs > (root.expiresAtMs ?? Infinity)) return false;
+  return kind === 'handoff' ? name === root.name : handoffId !== undefined && claims.handoffId === handoffId;
+}
+
+/** Whether the log issued these very claims, or the token that they were handed down from. Not for sessions. */
+export function matchesIssued(claims: Identity, tokens: Tokens): boolean {
+  const { kind, name, tokenIds, expiresAtMs, groups = [] } = claims;
+  if (kind === 'handoff' || kind === 'requester') return matchesParent(claims, tokens);
+  const issued = findIssued(tokens, tokenIds[0]);
+  return (
+    issued?.kind === kind &&
+    issued.name === name &&
+    issued.expiresAtMs === expiresAtMs &&
+    tokenIds.length === 1 &&
+    groups.length === 0
+  );
+}
+
+/**
+ * Whether an agent's or a person's token is the one that was handed out. Its claims are public, so the holder
+ * of an old key could sign them again. The first release recorded no hash, and there the signer must do.
+ */
+export function isTokenHandedOut({ claims, keyId, hash }: SignedToken, tokens: Tokens): boolean {
+  const issued = findIssued(tokens, claims.tokenIds[0]);
+  if (!issued || isAgentKeyId(issued.tokenId)) return false;
+  return issued.tokenHash === undefined ? issued.issuedWith === keyId : issued.tokenHash === hash;
+}
+
+/** A session of the first release has neither its hash nor its end in the log, so it falls with its key. */
+export function isSessionHandedOut(
+  { claims, keyId, hash }: SignedToken,
+  signIns: SignIns,
+  trust: Trust,
+): boolean {
+  const session = signIns.sessions.find(({ sessionId }) => sessionId === claims.tokenIds[0]);
+  if (!session) return false;
+  if (session.tokenHash !== undefined) return session.tokenHash === hash;
+  return (
+    session.issuedWith === keyId &&
+    !trust.withdrawnKeyIds.has(keyId) &&
+    sameJson(claims.groups, session.groups)
+  );
+}
+
+/** A withdrawn key may be a thief's, and a restored log may be older than the handoff. */
+export const needsHandoffRecord = ({ keyId }: SignedToken, trust: Trust): boolean =>
+  trust.withdrawnKeyIds.has(keyId) || trust.restoreIds.length > 0;

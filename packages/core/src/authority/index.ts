@@ -1,2 +1,0 @@
-export * from './sight.ts';
-export type { ShownProposal } from './shown.ts';

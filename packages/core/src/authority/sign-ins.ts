@@ -1,0 +1,105 @@
+import { hashedId } from '../log/names.ts';
+import { streamOf, type AnyStreamKind, type Decision, type Stream, type StreamKind } from '../log/stream.ts';
+
+/** For each person. Beyond this, the oldest link or session is forgotten, and so stops working. */
+export const MAX_REMEMBERED_SIGN_INS = 200;
+
+export const SESSION_ID_PREFIX = 'session';
+
+interface Link {
+  /** The SHA-256 of the link's secret. */
+  readonly linkHash: string;
+  readonly expiresAtMs: number;
+}
+
+interface Session extends Pick<SignIn, 'sessionId' | 'groups' | 'tokenHash'> {
+  /** The id of the signing key. */
+  readonly issuedWith: string | undefined;
+  readonly hasEnded: boolean;
+}
+
+export interface SignIns {
+  readonly unusedLinks: readonly Link[];
+  /** Ended ones are kept, so that revoking the person can void the votes that were cast in them. */
+  readonly sessions: readonly Session[];
+}
+
+export interface SignIn {
+  readonly sessionId: string;
+  readonly name: string;
+  readonly groups: readonly string[];
+  /** Null when an identity provider vouched for them. */
+  readonly linkHash: string | null;
+  /** The SHA-256 of the session's token. The first release recorded none. */
+  readonly tokenHash?: string;
+}
+
+export type SignInEvent =
+  | { readonly type: 'SignInLinkIssued'; readonly data: Link & { readonly name: string } }
+  | { readonly type: 'SignedIn'; readonly data: SignIn }
+  | { readonly type: 'SignedOut'; readonly data: { readonly sessionId: string } }
+  | { readonly type: 'SignInsRevoked'; readonly data: { readonly name: string } };
+
+const withLatest = <Item>(items: readonly Item[], item: Item) =>
+  [...items, item].slice(-MAX_REMEMBERED_SIGN_INS);
+
+const KIND: StreamKind<SignIns, SignInEvent> = {
+  name: 'sign-ins',
+  signers: {
+    SignInLinkIssued: ['admin'],
+    SignedIn: ['approval'],
+    SignedOut: ['approval'],
+    SignInsRevoked: ['admin'],
+  },
+  initial: { unusedLinks: [], sessions: [] },
+  evolve({ unusedLinks, sessions }, event) {
+    switch (event.type) {
+      case 'SignInLinkIssued':
+        return { sessions, unusedLinks: withLatest(unusedLinks, event.data) };
+      case 'SignedIn': {
+        const { sessionId, groups, tokenHash } = event.data;
+        return {
+          unusedLinks: unusedLinks.filter(({ linkHash }) => linkHash !== event.data.linkHash),
+          sessions: withLatest(sessions, {
+            sessionId,
+            groups,
+            tokenHash,
+            issuedWith: event.keyId,
+            hasEnded: false,
+          }),
+        };
+      }
+      case 'SignedOut':
+        return {
+          unusedLinks,
+          sessions: sessions.map((session) =>
+            session.sessionId === event.data.sessionId ? { ...session, hasEnded: true } : session,
+          ),
+        };
+      case 'SignInsRevoked':
+        return { unusedLinks: [], sessions: sessions.map((session) => ({ ...session, hasEnded: true })) };
+    }
+  },
+};
+
+export const SIGN_IN_KINDS: readonly AnyStreamKind[] = [KIND];
+
+/** One stream for each person. Signing out is recorded here, and not as a revocation, so their votes stand. */
+export const signInStream = (logId: string, name: string): Stream<SignIns, SignInEvent> =>
+  streamOf(KIND, hashedId(logId, 'sign-ins', name));
+
+export const isSessionOpen = ({ sessions }: SignIns, id: string): boolean =>
+  sessions.some(({ sessionId, hasEnded }) => sessionId === id && !hasEnded);
+
+export function signIn({ unusedLinks }: SignIns, data: SignIn, nowMs: number): Decision<SignInEvent> {
+  const isUsable = ({ linkHash, expiresAtMs }: Link) => linkHash === data.linkHash && nowMs < expiresAtMs;
+  if (data.linkHash === null || unusedLinks.some(isUsable)) return [{ type: 'SignedIn', data }];
+  return {
+    code: 'unauthenticated',
+    message:
+      'This link has been used, has expired or is incomplete. `countersign sign-in NAME` prints a new one.',
+  };
+}
+
+export const signOut = (signIns: SignIns, sessionId: string): SignInEvent[] =>
+  isSessionOpen(signIns, sessionId) ? [{ type: 'SignedOut', data: { sessionId } }] : [];

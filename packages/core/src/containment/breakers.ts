@@ -1,0 +1,48 @@
+import { streamOf, type Stream, type StreamKind } from '../log/stream.ts';
+
+export interface Hit {
+  readonly proposalId: string;
+  readonly attempt: number;
+  readonly timeMs: number;
+  readonly task?: string;
+}
+
+export interface BreakerEvent {
+  /** A shadow breaker's `BreakerWouldTrip` is all that it ever does. */
+  readonly type: 'BreakerCounted' | 'BreakerTripped' | 'BreakerWouldTrip';
+  readonly data: { readonly breaker: string; readonly hits: readonly Hit[] };
+}
+
+const SIGNERS = ['proposer', 'executor'] as const;
+
+/** The state is what one breaker has counted in one scope since it last tripped. Nothing, if it never counted. */
+export const BREAKERS: StreamKind<readonly Hit[] | undefined, BreakerEvent> = {
+  name: 'breaker',
+  signers: { BreakerCounted: SIGNERS, BreakerTripped: SIGNERS, BreakerWouldTrip: SIGNERS },
+  initial: undefined,
+  lastEventSuffices: true,
+  evolve: (_, { type, data }) => (type === 'BreakerCounted' ? data.hits : []),
+};
+
+export const breakerStream = (id: string): Stream<readonly Hit[] | undefined, BreakerEvent> =>
+  streamOf(BREAKERS, id);
+
+export interface Breaker {
+  readonly name: string;
+  readonly threshold: number;
+  readonly windowMs: number;
+  readonly shadow: boolean;
+}
+
+/** Nothing, if this hit was counted before. */
+export function countHit(earlier: readonly Hit[], hit: Hit, breaker: Breaker): BreakerEvent | undefined {
+  if (earlier.some(({ proposalId, attempt }) => proposalId === hit.proposalId && attempt === hit.attempt)) {
+    return undefined;
+  }
+  const hits = [...earlier.filter(({ timeMs }) => timeMs > hit.timeMs - breaker.windowMs), hit];
+  const trip = breaker.shadow ? 'BreakerWouldTrip' : 'BreakerTripped';
+  return {
+    type: hits.length < breaker.threshold ? 'BreakerCounted' : trip,
+    data: { breaker: breaker.name, hits },
+  };
+}

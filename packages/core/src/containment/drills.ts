@@ -1,0 +1,46 @@
+import { streamOf, type AnyStreamKind, type StreamKind } from '../log/stream.ts';
+import type { Write } from './stops.ts';
+
+export const DRILL_TRIGGER = 'drill';
+
+/** The one write that a drill's stop covers. No configured action can have this name. */
+export const DRILL_WRITE = {
+  agent: null,
+  handoffs: [],
+  action: '(drill)',
+  connection: null,
+  targets: [],
+} satisfies Write;
+
+export interface DrillAnswer {
+  readonly stopId: string;
+  readonly barred: boolean;
+}
+
+/** The executors that a drill should hear from, each with its latest answer. */
+export type Roster = ReadonlyMap<string, DrillAnswer | undefined>;
+
+export type RosterEvent =
+  | { readonly type: 'ExecutorJoined' | 'ExecutorLeft'; readonly data: { readonly executor: string } }
+  | { readonly type: 'DrillAnswered'; readonly data: DrillAnswer & { readonly executor: string } };
+
+const KIND: StreamKind<Roster, RosterEvent> = {
+  name: 'executors',
+  // One that was killed cannot say so itself. The drill that finds it silent does.
+  signers: {
+    ExecutorJoined: ['executor'],
+    ExecutorLeft: ['executor', 'approval'],
+    DrillAnswered: ['executor'],
+  },
+  initial: new Map(),
+  evolve(roster, event) {
+    const next = new Map(roster);
+    if (event.type === 'ExecutorLeft') next.delete(event.data.executor);
+    else next.set(event.data.executor, event.type === 'DrillAnswered' ? event.data : undefined);
+    return next;
+  },
+};
+
+export const ROSTER = streamOf(KIND);
+
+export const DRILL_KINDS: readonly AnyStreamKind[] = [KIND];

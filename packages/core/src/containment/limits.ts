@@ -1,0 +1,94 @@
+import { streamOf, type Stream, type StreamKind } from '../log/stream.ts';
+import { hadNoEffect, type Proposal } from '../operation/proposal.ts';
+import type { LedgerBook } from './ledger-assignment.ts';
+
+/** Spending is kept in this many slices of the window, so a ledger's size does not grow with history. */
+const SLICES_PER_WINDOW = 60;
+
+export interface Reservation {
+  readonly proposalId: string;
+  readonly amount: number;
+}
+
+/** What one group has used of one limit. */
+export interface Ledger {
+  readonly spent: readonly { readonly sliceEndMs: number; readonly amount: number }[];
+  /** Held by proposals that had not ended when this was written. These never age out. */
+  readonly reserved: readonly Reservation[];
+}
+
+export interface LimitEvent {
+  readonly type: 'LimitReserved';
+  readonly data: { readonly limit: string; readonly proposalId: string };
+  /** Private, because amounts come from arguments. */
+  readonly payload: Ledger;
+}
+
+export const LIMITS: StreamKind<Ledger, LimitEvent> = {
+  name: 'limit',
+  signers: { LimitReserved: ['executor'] },
+  initial: { spent: [], reserved: [] },
+  lastEventSuffices: true,
+  evolve(_, { payload }) {
+    if (!payload) throw new Error('its ledger is missing');
+    return payload;
+  },
+};
+
+export const limitStream = (id: string): Stream<Ledger, LimitEvent> => streamOf(LIMITS, id);
+
+export interface LedgerBooksEvent {
+  readonly type: 'LedgersAssigned';
+  readonly data: { readonly configurationHash: string };
+  /** Private, because it quotes the configuration. */
+  readonly payload: { readonly books: readonly LedgerBook[] };
+}
+
+const BOOKS: StreamKind<readonly LedgerBook[], LedgerBooksEvent> = {
+  name: 'ledgers',
+  signers: { LedgersAssigned: ['admin', 'approval', 'executor'] },
+  initial: [],
+  lastEventSuffices: true,
+  evolve(_, { payload }) {
+    if (!payload) throw new Error('its list of ledgers is missing');
+    return payload.books;
+  },
+};
+
+/** Says which ledgers are whose, so that a limit keeps its spending when it is renamed or edited. */
+export const LEDGER_BOOKS = streamOf(BOOKS);
+
+/** Spends the reservations of proposals that took effect, and gives back those that certainly did not. */
+export function settleLedger(
+  ledger: Ledger,
+  holders: readonly Proposal[],
+  windowMs: number,
+  nowMs: number,
+): Ledger {
+  const sliceMs = Math.ceil(windowMs / SLICES_PER_WINDOW);
+  const spent = new Map(ledger.spent.map(({ sliceEndMs, amount }) => [sliceEndMs, amount]));
+  const reserved: Reservation[] = [];
+  for (const reservation of ledger.reserved) {
+    const holder = holders.find(({ id }) => id === reservation.proposalId);
+    if (holder?.status === 'executed') {
+      const sliceEndMs = Math.ceil(holder.updatedAtMs / sliceMs) * sliceMs;
+      spent.set(sliceEndMs, (spent.get(sliceEndMs) ?? 0) + reservation.amount);
+    } else if (!holder || !hadNoEffect(holder.status)) {
+      reserved.push(reservation);
+    }
+  }
+  const slices = [...spent].map(([sliceEndMs, amount]) => ({ sliceEndMs, amount }));
+  return { spent: slices.filter(({ sliceEndMs }) => sliceEndMs > nowMs - windowMs), reserved };
+}
+
+export function fitsLedger({ spent, reserved }: Ledger, amount: number, max: number): boolean {
+  const total = [...spent, ...reserved].reduce((sum, entry) => sum + entry.amount, amount);
+  // Prices are floats, and 0.1 + 0.2 must fit under 0.3.
+  return (Number.isInteger(total) ? total : Number(total.toFixed(9))) <= max;
+}
+
+/** Several ledgers as one, less what a proposal that asks again has reserved in them before. */
+export const joinLedgers = (ledgers: readonly Ledger[], askingId?: string): Ledger => ({
+  spent: ledgers.flatMap(({ spent }) => spent),
+  reserved: ledgers.flatMap(({ reserved }) => reserved).filter(({ proposalId }) => proposalId !== askingId),
+});

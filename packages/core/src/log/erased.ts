@@ -1,0 +1,28 @@
+import type { Erased } from '../operation/proposal.ts';
+import type { SignedEvent, StoredEvent } from './event.ts';
+
+/** What a result's erasure keeps: what was asked for, what voters said, and a write's precondition. */
+const KEPT_WITH_RESULT_ERASED = ['ProposalMade', 'VoteCast', 'ExecutionStarted'];
+
+export const isReachedBy = (erased: Erased, type: string): boolean =>
+  erased === 'all' || !KEPT_WITH_RESULT_ERASED.includes(type);
+
+const isErasure = ({ type }: SignedEvent) => type === 'PayloadsErased';
+
+/** The events whose payloads the stream's recorded erasures are about. */
+export function erasedIn(history: readonly StoredEvent[]): StoredEvent[] {
+  const erasures = history.flatMap(({ event }) => (isErasure(event) ? [event] : []));
+  const reaches = (erasure: SignedEvent, { revision, type }: SignedEvent) =>
+    revision < erasure.revision && isReachedBy(erasure.data.erased as Erased, type);
+  return history.filter(
+    ({ event }) => !isErasure(event) && erasures.some((erasure) => reaches(erasure, event)),
+  );
+}
+
+/** A payload is gone once its erasure is recorded, even if the store has yet to remove it. */
+export function withoutErased(history: readonly StoredEvent[]): StoredEvent[] {
+  const erased = new Set(erasedIn(history));
+  return history.map((stored) => (erased.has(stored) ? { event: stored.event } : stored));
+}
+
+export const isLedger = ({ type }: SignedEvent): boolean => type === 'LimitReserved';

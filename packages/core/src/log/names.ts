@@ -1,0 +1,45 @@
+import { createHmac } from 'node:crypto';
+import { canonicalJson, hashJson } from '../json.ts';
+
+/** How many hexadecimal digits of a hash make a stream's id. */
+const ID_LENGTH = 24;
+
+/** Names a stream after values that are public anyway, or random. Private text goes through `Names`. */
+export const hashedId = (logId: string, ...parts: unknown[]): string =>
+  hashJson([logId, ...parts]).slice(0, ID_LENGTH);
+
+/**
+ * Makes the public names of private text: keys, targets, contexts and arguments. They are keyed with a secret
+ * that is never in the log, so whoever reads the log or a topic cannot confirm a guess.
+ */
+export class Names {
+  readonly #secret: string;
+
+  /** `hasUnkeyedPast` says that the log began before it had a secret, so its older names were made without one. */
+  constructor(
+    readonly logId: string,
+    secret: string,
+    readonly hasUnkeyedPast: boolean,
+  ) {
+    this.#secret = secret;
+  }
+
+  hash(...parts: unknown[]): string {
+    return createHmac('sha256', this.#secret).update(canonicalJson(parts)).digest('hex');
+  }
+
+  id(...parts: unknown[]): string {
+    return this.hash(...parts).slice(0, ID_LENGTH);
+  }
+
+  /** The id that the log's unkeyed past may hold for these values. It is for looking up, never for recording. */
+  formerId(...parts: unknown[]): string | undefined {
+    return this.hasUnkeyedPast ? hashedId(this.logId, ...parts) : undefined;
+  }
+
+  /** The id to record, then any former one. */
+  ids(...parts: unknown[]): [string, ...string[]] {
+    const former = this.formerId(...parts);
+    return former === undefined ? [this.id(...parts)] : [this.id(...parts), former];
+  }
+}

@@ -1,0 +1,58 @@
+import type { SignerName } from './event.ts';
+
+/** An event as a decision yields it. `data` is public; `payload` is private and can be erased. */
+export interface Draft {
+  readonly type: string;
+  readonly data: object;
+  readonly payload?: object;
+}
+
+/** An event as it is read back. Its payload may have been erased. */
+export type Recorded<Event extends Draft> = Event extends Draft
+  ? Omit<Event, 'payload'> & {
+      readonly payload?: Event['payload'];
+      readonly revision: number;
+      readonly timeMs: number;
+      /** The key that signed it, where the reader passes that on. */
+      readonly keyId?: string;
+    }
+  : never;
+
+/** Why a command was not taken. Nothing is recorded. */
+export interface Refusal {
+  readonly code: string;
+  readonly message: string;
+  readonly facts?: Readonly<Record<string, string | readonly string[]>>;
+}
+
+/** No events means that the command had been carried out already. */
+export type Decision<Event> = readonly Event[] | Refusal;
+
+export const isRefusal = (value: object): value is Refusal => 'code' in value && !('status' in value);
+
+/** A family of streams: who may write each event, and how events fold into state. */
+export interface StreamKind<State, Event extends Draft> {
+  /** The stream's whole name, or the part before `-` and an id. Names never hold a caller's text. */
+  readonly name: string;
+  readonly signers: Readonly<Record<Event['type'], readonly SignerName[]>>;
+  readonly initial: State;
+  /** Each event restates the whole state, so reading the last one is enough however long the stream is. */
+  readonly lastEventSuffices?: true;
+  /** Throws if the event cannot follow this state. */
+  evolve(state: State, event: Recorded<Event>): State;
+}
+
+export interface Stream<State, Event extends Draft> {
+  readonly kind: StreamKind<State, Event>;
+  readonly name: string;
+}
+
+export const streamOf = <State, Event extends Draft>(
+  kind: StreamKind<State, Event>,
+  id?: string,
+): Stream<State, Event> => ({ kind, name: id === undefined ? kind.name : `${kind.name}-${id}` });
+
+/** Enough to list kinds whose states and events differ. */
+export type AnyStreamKind = Omit<StreamKind<unknown, Draft>, 'evolve'>;
+
+export const invalidRequest = (message: string): Refusal => ({ code: 'invalid_request', message });

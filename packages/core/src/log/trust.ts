@@ -1,0 +1,57 @@
+import { streamOf, type StreamKind } from './stream.ts';
+
+export interface NamesRecord {
+  /** Tells the right secret from any other, and says nothing about it. */
+  readonly fingerprint: string;
+  readonly hasUnkeyedPast: boolean;
+}
+
+/** What the log says about its own keys and past. */
+export interface Trust {
+  readonly names: NamesRecord | undefined;
+  /** Keys that their holders must stop using. Every retired key is among them. */
+  readonly withdrawnKeyIds: ReadonlySet<string>;
+  /** For each key, the revision of this stream after which nothing that it signs counts. */
+  readonly retiredAt: ReadonlyMap<string, number>;
+  readonly restoreIds: readonly string[];
+}
+
+export type TrustEvent =
+  | { readonly type: 'NamesKeyed'; readonly data: NamesRecord }
+  | { readonly type: 'KeysWithdrawn'; readonly data: { readonly keyIds: readonly string[] } }
+  | { readonly type: 'KeysRetired'; readonly data: { readonly keyIds: readonly string[] } }
+  | { readonly type: 'LogRestored'; readonly data: { readonly restoreId: string } };
+
+const SIGNED_AFTER_RETIREMENT = 'its key had been retired before it was appended';
+
+const KIND: StreamKind<Trust, TrustEvent> = {
+  name: 'trust',
+  signers: {
+    NamesKeyed: ['admin'],
+    KeysWithdrawn: ['admin'],
+    KeysRetired: ['admin'],
+    LogRestored: ['admin'],
+  },
+  initial: { names: undefined, withdrawnKeyIds: new Set(), retiredAt: new Map(), restoreIds: [] },
+  evolve(trust, event) {
+    if (trust.retiredAt.has(event.keyId ?? '')) throw new Error(SIGNED_AFTER_RETIREMENT);
+    switch (event.type) {
+      case 'NamesKeyed':
+        if (trust.names) throw new Error('the log has a secret for its names already');
+        return { ...trust, names: event.data };
+      case 'KeysWithdrawn':
+        return { ...trust, withdrawnKeyIds: new Set([...trust.withdrawnKeyIds, ...event.data.keyIds]) };
+      case 'KeysRetired': {
+        const { keyIds } = event.data;
+        if (!keyIds.every((id) => trust.withdrawnKeyIds.has(id) && !trust.retiredAt.has(id)))
+          throw new Error('a key is retired once, after it was withdrawn');
+        const retired = keyIds.map((id) => [id, event.revision] as const);
+        return { ...trust, retiredAt: new Map([...trust.retiredAt, ...retired]) };
+      }
+      case 'LogRestored':
+        return { ...trust, restoreIds: [...trust.restoreIds, event.data.restoreId] };
+    }
+  },
+};
+
+export const TRUST = streamOf(KIND);

@@ -1,0 +1,66 @@
+import { sha256 } from '../json.ts';
+import { hashedId } from '../log/names.ts';
+import { streamOf, type AnyStreamKind, type StreamKind } from '../log/stream.ts';
+import type { Status } from '../operation/proposal.ts';
+
+export interface AgentKey {
+  /** Also listed among the tokens, which is how it is revoked. */
+  readonly keyId: string;
+  readonly agent: string;
+  /** Ed25519, in base64url. */
+  readonly publicKey: string;
+  readonly expiresAtMs: number | null;
+}
+
+export interface AgentKeyEvent {
+  readonly type: 'AgentKeyRegistered';
+  readonly data: AgentKey;
+}
+
+const AGENT_KEYS: StreamKind<AgentKey | undefined, AgentKeyEvent> = {
+  name: 'agent-key',
+  signers: { AgentKeyRegistered: ['admin'] },
+  initial: undefined,
+  evolve: (_, event) => event.data,
+};
+
+export const agentKeyStream = (logId: string, keyId: string) =>
+  streamOf(AGENT_KEYS, hashedId(logId, 'agent-key', keyId));
+
+/** What became of a request. A refusal has a code and no proposal. */
+export interface IntakeOutcome {
+  readonly proposalId: string | null;
+  readonly status: Status | null;
+  readonly final: boolean;
+  readonly replayed: boolean;
+  readonly code: string | null;
+}
+
+export interface IntakeAnswer extends IntakeOutcome {
+  readonly receipt: string;
+  /** Of the copy that was answered. Only a later one is a resend rather than a replay of its bytes. */
+  readonly expiresAtMs: number;
+  /** Tells a resend from another proposal under the same id. */
+  readonly requestHash: string;
+}
+
+export interface IntakeEvent {
+  readonly type: 'IntakeAnswered';
+  readonly data: IntakeAnswer;
+}
+
+const ANSWERS: StreamKind<IntakeAnswer | undefined, IntakeEvent> = {
+  name: 'intake',
+  signers: { IntakeAnswered: ['proposer'] },
+  initial: undefined,
+  lastEventSuffices: true,
+  evolve: (_, event) => event.data,
+};
+
+/** Lets a client recognise its answer, though the answer holds none of its text. */
+export const receiptOf = (keyId: string, requestId: string): string => sha256(`${keyId}:${requestId}`);
+
+export const intakeStream = (logId: string, receipt: string) =>
+  streamOf(ANSWERS, hashedId(logId, 'intake', receipt));
+
+export const INTAKE_KINDS: readonly AnyStreamKind[] = [AGENT_KEYS, ANSWERS];

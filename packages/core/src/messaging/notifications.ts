@@ -1,0 +1,105 @@
+import { streamOf, type AnyStreamKind, type Decision, type Stream, type StreamKind } from '../log/stream.ts';
+
+export const NOTICE_TYPES = [
+  'approval.requested',
+  'action.manual',
+  'outcome.unknown',
+  'stop.set',
+  'incident.opened',
+] as const;
+export type NoticeType = (typeof NOTICE_TYPES)[number];
+
+export interface ChannelState {
+  readonly channel: string;
+  /** What arose before this is never sent here. */
+  readonly sinceMs: number;
+  readonly pausedUntilMs: number;
+  /** Names the endpoint that answered 410, without giving its address away. */
+  readonly goneEndpoint: string | null;
+}
+
+export interface ChannelEvent {
+  readonly type: 'ChannelOpened' | 'ChannelPaused' | 'ChannelDisabled';
+  readonly data: ChannelState;
+}
+
+const CHANNELS: StreamKind<ChannelState | undefined, ChannelEvent> = {
+  name: 'channel',
+  signers: { ChannelOpened: ['approval'], ChannelPaused: ['approval'], ChannelDisabled: ['approval'] },
+  initial: undefined,
+  lastEventSuffices: true,
+  evolve: (_, { data }) => data,
+};
+
+export const channelStream = (id: string): Stream<ChannelState | undefined, ChannelEvent> =>
+  streamOf(CHANNELS, id);
+
+/** One notice on its way through one channel. */
+export interface DeliveryName {
+  readonly channel: string;
+  readonly notice: NoticeType;
+  /** The id of a proposal, a stop or an incident. */
+  readonly subject: string;
+}
+
+export interface Delivery extends DeliveryName {
+  readonly attempt: number;
+  /** When the next attempt may start: after a lease, or after a pause. Null if there will be none. */
+  readonly nextAtMs: number | null;
+  /** An HTTP status, or our own word for why there was none. Never the endpoint's text. */
+  readonly answer: string | null;
+}
+
+export interface DeliveryEvent {
+  readonly type: 'DeliveryStarted' | 'DeliverySucceeded' | 'DeliveryFailed' | 'DeliveryAbandoned';
+  readonly data: Delivery;
+}
+
+const DELIVERIES: StreamKind<Delivery | undefined, DeliveryEvent> = {
+  name: 'delivery',
+  signers: {
+    DeliveryStarted: ['approval'],
+    DeliverySucceeded: ['approval'],
+    DeliveryFailed: ['approval'],
+    DeliveryAbandoned: ['approval'],
+  },
+  initial: undefined,
+  lastEventSuffices: true,
+  evolve: (_, { data }) => data,
+};
+
+export const deliveryStream = (id: string): Stream<Delivery | undefined, DeliveryEvent> =>
+  streamOf(DELIVERIES, id);
+
+/** The start is a claim: until its lease ends, no other instance sends the same notice. */
+export function startDelivery(
+  delivery: Delivery | undefined,
+  name: DeliveryName,
+  { nowMs, leaseMs }: { readonly nowMs: number; readonly leaseMs: number },
+): Decision<DeliveryEvent> {
+  if (delivery && (delivery.nextAtMs === null || nowMs < delivery.nextAtMs)) {
+    return { code: 'not_due', message: 'This delivery has ended, is under way or is waiting for its turn.' };
+  }
+  const attempt = (delivery?.attempt ?? 0) + 1;
+  return [{ type: 'DeliveryStarted', data: { ...name, attempt, nextAtMs: nowMs + leaseMs, answer: null } }];
+}
+
+export interface AttemptResult {
+  readonly attempt: number;
+  readonly answer: string;
+  readonly isDelivered: boolean;
+  /** Null if a failure is the last. */
+  readonly retryAtMs: number | null;
+}
+
+/** A success counts whenever it comes. A failure says nothing once another instance has tried since. */
+export function endAttempt(delivery: Delivery | undefined, result: AttemptResult): DeliveryEvent[] {
+  const { attempt, answer, isDelivered, retryAtMs } = result;
+  if (!delivery || delivery.nextAtMs === null) return [];
+  if (isDelivered) return [{ type: 'DeliverySucceeded', data: { ...delivery, answer, nextAtMs: null } }];
+  if (attempt !== delivery.attempt) return [];
+  const type = retryAtMs === null ? 'DeliveryAbandoned' : 'DeliveryFailed';
+  return [{ type, data: { ...delivery, answer, nextAtMs: retryAtMs } }];
+}
+
+export const NOTIFICATION_KINDS: readonly AnyStreamKind[] = [CHANNELS, DELIVERIES];

@@ -1,0 +1,33 @@
+import { streamOf, type AnyStreamKind, type Stream, type StreamKind } from '../log/stream.ts';
+
+export interface IntentEvent {
+  readonly type: 'OperationAssigned';
+  readonly data: { readonly operationId: string };
+}
+
+/** For writes without a key of the caller's. Each stream names the operation that one such write now stands for. */
+const INTENTS: StreamKind<string | null, IntentEvent> = {
+  name: 'intent',
+  signers: { OperationAssigned: ['proposer'] },
+  initial: null,
+  lastEventSuffices: true,
+  evolve: (_, event) => event.data.operationId,
+};
+
+export const intentStream = (id: string): Stream<string | null, IntentEvent> => streamOf(INTENTS, id);
+
+export interface CancellationEvent {
+  readonly type: 'CallCancelled';
+  readonly data: { readonly callId: string };
+}
+
+/** Carries an MCP client's cancellation to the instance that holds the call. */
+export const CANCELLATIONS = streamOf<null, CancellationEvent>({
+  name: 'cancellations',
+  signers: { CallCancelled: ['proposer'] },
+  initial: null,
+  lastEventSuffices: true,
+  evolve: () => null,
+});
+
+export const INTENT_KINDS: readonly AnyStreamKind[] = [INTENTS, CANCELLATIONS.kind];

@@ -1,0 +1,4 @@
+export * from './matching.ts';
+export * from './operations.ts';
+export * from './reasons.ts';
+export * from './retention.ts';

@@ -1,0 +1,103 @@
+import {
+  erasedIn,
+  IntegrityError,
+  isFinal,
+  isReachedBy,
+  operationIdOfStream,
+  operationStream,
+} from '@countersign/core';
+import type { Erased, ErasureEvent, Operation, Status, StoredEvent } from '@countersign/core';
+import type { ServiceContext } from '@countersign/service';
+
+export type Eraser = Pick<ServiceContext, 'reader' | 'journal'>;
+
+export interface Order {
+  readonly erased: Erased;
+  readonly cause: ErasureEvent['data']['cause'];
+  /** Leaves alone an operation that has changed since then. */
+  readonly endedByMs?: number;
+  readonly dryRun?: boolean;
+}
+
+export type Outcome = { readonly operationId: string } & (
+  | { readonly outcome: 'erased'; readonly proposalId: string; readonly payloads: number }
+  | { readonly outcome: 'open'; readonly proposalId: string; readonly status: Status }
+  | { readonly outcome: 'untrusted'; readonly message: string }
+);
+
+/** The payloads that are left for `erased` to remove, and whether a new event must announce that. */
+function workLeft(history: readonly StoredEvent[], erased: Erased | undefined) {
+  const announced = new Set(erasedIn(history));
+  const held = history.filter(({ payload }) => payload !== undefined);
+  const fresh = held.filter(
+    (stored) => erased && isReachedBy(erased, stored.event.type) && !announced.has(stored),
+  );
+  return {
+    payloads: fresh.length + held.filter((stored) => announced.has(stored)).length,
+    isNew: fresh.length > 0,
+  };
+}
+
+const isTooRecent = (operation: Operation, { endedByMs = Infinity }: Order) =>
+  operation.some(({ updatedAtMs }) => updatedAtMs > endedByMs);
+
+/** Records an operation's erasure, and says which events it is about. With no order, only those of earlier ones. */
+async function announce({ reader, journal }: Eraser, operationId: string, order: Order | undefined) {
+  const stream = operationStream(operationId);
+  // Unverified, but it only tells us that there is nothing to do.
+  const { payloads, isNew } = workLeft(await reader.voids.readCounting(stream.name), order?.erased);
+  if (payloads === 0) return undefined;
+  const seen = { isDue: true };
+  const { state } = await journal.change(stream, async (operation): Promise<ErasureEvent[]> => {
+    if (!order || !isNew) return [];
+    seen.isDue = operation.every(({ status }) => isFinal(status)) && !isTooRecent(operation, order);
+    // Read again, since another projector may have got there first.
+    if (
+      !seen.isDue ||
+      order.dryRun ||
+      !workLeft(await reader.voids.readCounting(stream.name), order.erased).isNew
+    )
+      return [];
+    return [{ type: 'PayloadsErased', data: { erased: order.erased, cause: order.cause } }];
+  });
+  const open = state.find(({ status }) => !isFinal(status));
+  if (!seen.isDue) {
+    const outcome: Outcome | undefined = open && {
+      operationId,
+      outcome: 'open',
+      proposalId: open.id,
+      status: open.status,
+    };
+    return outcome && { outcome, events: [] };
+  }
+  const outcome: Outcome = { operationId, outcome: 'erased', proposalId: state.at(-1)?.id ?? '', payloads };
+  return { outcome, events: order?.dryRun ? [] : erasedIn(await reader.history(stream)) };
+}
+
+/**
+ * Appends each erasure before it removes anything, so a payload is never missing without a record. It also finishes
+ * any erasure that a crash left half done, which is all that it does without an order.
+ */
+export async function eraseOperations(
+  eraser: Eraser,
+  streams: Iterable<string>,
+  order?: Order,
+): Promise<Outcome[]> {
+  const operationIds = new Set([...streams].flatMap((stream) => operationIdOfStream(stream) ?? []));
+  const attempt = (operationId: string) =>
+    announce(eraser, operationId, order).catch((error: unknown) => {
+      if (!(error instanceof IntegrityError)) throw error;
+      return { outcome: { operationId, outcome: 'untrusted', message: error.message } as const, events: [] };
+    });
+  const announced = (await Promise.all([...operationIds].map(attempt))).filter((one) => one !== undefined);
+  const reached = announced.flatMap(({ events }) => events);
+  // A writer that lost a race may have left a payload beside an event that has none. Nobody can see those, so
+  // they go first: then a crash always leaves something to be seen.
+  for (const isHeld of [false, true]) {
+    const events = reached.flatMap(({ event, payload }) =>
+      (payload !== undefined) === isHeld ? [event] : [],
+    );
+    if (events.length > 0) await eraser.reader.store.erasePayloads(events);
+  }
+  return announced.map(({ outcome }) => outcome);
+}

@@ -1,0 +1,114 @@
+import { isProposalMade } from '@countersign/audit';
+import type { Document } from '@countersign/config';
+import {
+  followedVoidCount,
+  INCIDENTS,
+  IntegrityError,
+  isFinal,
+  isLedger,
+  isOperationEventType,
+  parseDurationMs,
+  STOPS,
+  TRANSITIONS,
+} from '@countersign/core';
+import type { SignedEvent } from '@countersign/core';
+import { pace } from '@countersign/process';
+import type { Views } from '@countersign/search';
+import { eraseReplacedLedgers } from './ledgers.ts';
+import { eraseOperations, type Eraser, type Order, type Outcome } from './operations.ts';
+import { eraseReason, type ReasonOutcome } from './reasons.ts';
+
+const EVENTS_AT_ONCE = 64;
+/** An event from further in the future than this has a wrong time, and must not hold up those behind it. */
+const MAX_CLOCK_SKEW_MS = 3_600_000;
+
+export interface Keeper extends Eraser {
+  readonly views: Pick<Views, 'cursor' | 'saveCursor'>;
+}
+
+/** One walk along the log, `ageMs` behind the present. Its cursor passes an event only once that is dealt with. */
+interface Walk {
+  readonly cursor: string;
+  readonly ageMs: number;
+  readonly order?: Order;
+  readonly wants: (event: SignedEvent) => boolean | Promise<boolean>;
+}
+
+const isEnding = ({ type }: SignedEvent) => isOperationEventType(type) && isFinal(TRANSITIONS[type].to);
+
+function walksFor({ reader }: Keeper, retention: Document['retention'], nowMs: number): Walk[] {
+  const byAge = (cursor: string, kept: string, erased: Order['erased'], wants: Walk['wants']): Walk[] => {
+    if (kept === 'forever') return [];
+    const ageMs = parseDurationMs(kept);
+    return [{ cursor, ageMs, wants, order: { erased, cause: 'age', endedByMs: nowMs - ageMs } }];
+  };
+  const endsRead = async (event: SignedEvent) => {
+    if (!isEnding(event)) return false;
+    try {
+      const history = await reader.store.read(event.stream);
+      return history.every((stored) => !isProposalMade(stored.event) || stored.event.data.effect === 'read');
+    } catch (error) {
+      // It is passed on all the same, to be reported as untrusted.
+      if (error instanceof IntegrityError) return true;
+      throw error;
+    }
+  };
+  return [
+    { cursor: 'erasures', ageMs: 0, wants: ({ type }) => type === 'PayloadsErased' },
+    ...byAge('retention of payloads', retention.payloads, 'all', isEnding),
+    ...byAge('retention of results', retention.read_results, 'result', endsRead),
+  ];
+}
+
+/** A stop's age counts from when it was lifted. With no order, only an erasure that is recorded is finished. */
+function reasonDueAt({ type, stream, data }: SignedEvent, order: Order | undefined) {
+  if (stream !== STOPS.name && stream !== INCIDENTS.name) return undefined;
+  if (!order) return type === 'ReasonErased' ? data.id : undefined;
+  return type === 'StopLifted' ? data.stopId : data.incidentId;
+}
+
+/** Stops, incidents and ledgers, whose payloads are outside any operation. */
+async function* eraseOthers(keeper: Keeper, events: readonly SignedEvent[], order: Order | undefined) {
+  if (order?.erased === 'result') return;
+  for (const event of events) {
+    const id = reasonDueAt(event, order);
+    if (typeof id === 'string') yield* await eraseReason(keeper, { stream: event.stream, id }, order);
+  }
+  if (!order) return;
+  // The one before it too, which may still have been the latest when its own turn came.
+  const ledgers = events.filter(isLedger).flatMap((ledger) => {
+    const revision = ledger.revision - 1 - followedVoidCount(ledger);
+    return [{ ...ledger, revision }, ledger];
+  });
+  await eraseReplacedLedgers(keeper, ledgers);
+}
+
+/** Erases what has grown too old, and finishes what a crash left half done. Its cost follows new events alone. */
+export async function* enforceRetention(
+  keeper: Keeper,
+  retention: Document['retention'],
+  nowMs: number,
+  signal?: AbortSignal,
+): AsyncGenerator<Outcome | ReasonOutcome> {
+  const { reader, views } = keeper;
+  for (const { cursor, ageMs, order, wants } of walksFor(keeper, retention, nowMs)) {
+    const isYoung = ({ timeMs }: SignedEvent) => timeMs > nowMs - ageMs && timeMs < nowMs + MAX_CLOCK_SKEW_MS;
+    for (let isFull = true; isFull;) {
+      await pace(signal);
+      const batch = await reader.store.readAll(views.cursor(cursor), EVENTS_AT_ONCE);
+      const firstYoung = batch.findIndex(({ event }) => isYoung(event));
+      const due = firstYoung < 0 ? batch : batch.slice(0, firstYoung);
+      const streams: string[] = [];
+      for (const { event } of due) if (await wants(event)) streams.push(event.stream);
+      yield* await eraseOperations(keeper, streams, order);
+      yield* eraseOthers(
+        keeper,
+        due.map(({ event }) => event),
+        order,
+      );
+      const last = due.at(-1);
+      if (last) views.saveCursor(cursor, last.position);
+      isFull = due.length === EVENTS_AT_ONCE;
+    }
+  }
+}

@@ -1,0 +1,42 @@
+import type { Configuration } from '@countersign/config';
+import { carryOverFirstReleaseLimits, setStop } from '@countersign/containment';
+import { ACTIVATIONS, activeStops, sameJson, scopesAfterRenaming, STOPS } from '@countersign/core';
+import type { ActivationEvent, ConfiguredNames } from '@countersign/core';
+import type { Journal, LogReader } from '@countersign/log';
+import { REAL_WORLD } from '@countersign/process';
+import { activate } from '@countersign/service';
+
+/** The stops come first, so that no write runs under a new name in between. */
+async function carryStopsOver(reader: LogReader, journal: Journal, names: ConfiguredNames): Promise<void> {
+  const active = activeStops(await reader.load(STOPS));
+  if (active.length === 0) return;
+  const last = (await reader.history(ACTIVATIONS)).at(-1);
+  const before = (last?.event.data as ActivationEvent['data'] | undefined)?.names ?? names;
+  for (const { stopId, scope: stopped, by, trigger } of active) {
+    for (const scope of scopesAfterRenaming(stopped, before, names)) {
+      if (active.some((stop) => sameJson(stop.scope, scope))) continue;
+      const reason = `What ${stopId} stops may have been given this name.`;
+      await setStop(
+        { journal, world: REAL_WORLD },
+        { scope, reason, by: by ?? undefined, trigger: trigger ?? undefined },
+      );
+    }
+  }
+}
+
+/** Makes a configuration the active one, without letting a renaming lift a stop or empty a limit. */
+export async function activateKeepingStops(
+  reader: LogReader,
+  journal: Journal,
+  next: Configuration,
+): Promise<void> {
+  const { agents, actions, connections } = next.document;
+  const names = {
+    agent: Object.keys(agents),
+    action: Object.keys(actions),
+    connection: Object.keys(connections),
+  };
+  await carryOverFirstReleaseLimits({ reader, journal, world: REAL_WORLD }, next);
+  await carryStopsOver(reader, journal, names);
+  await activate(journal, next, names);
+}

@@ -1,0 +1,31 @@
+import { lookUp, suggest, type Configuration } from '@countersign/config';
+import { AGENT_KEY_ID_PREFIX, agentKeyStream, InputError, parseDurationMs, TOKENS } from '@countersign/core';
+import type { AgentKeyEvent, TokenEvent } from '@countersign/core';
+import { generateKeyPair } from '@countersign/log';
+import { randomId, REAL_WORLD } from '@countersign/process';
+import type { Log } from './log.ts';
+
+/** Registers a key with which an agent signs Kafka requests, and returns its key file. */
+export async function createAgentKey(log: Log, { document }: Configuration, agent: string, ttl?: string) {
+  const definition = lookUp(document.agents, agent);
+  if (!definition) {
+    const hint = suggest(agent, Object.keys(document.agents));
+    throw new InputError(`The configuration has no agent ${JSON.stringify(agent)}. ${hint}`);
+  }
+  if (definition.handoff === 'required')
+    throw new InputError(`${agent} has \`handoff: required\`, and a Kafka request cannot carry a handoff.`);
+
+  const { logId } = log;
+  const { privateKey, publicKey } = generateKeyPair();
+  const keyId = randomId(REAL_WORLD, AGENT_KEY_ID_PREFIX);
+  const expiresAtMs = ttl === undefined ? null : REAL_WORLD.nowMs() + parseDurationMs(ttl);
+  const { journal } = log.signer('admin');
+  // Listed first, so that no key works which `token revoke` cannot find.
+  await journal.change(TOKENS, (): TokenEvent[] => [
+    { type: 'TokenIssued', data: { tokenId: keyId, name: agent, kind: 'agent', expiresAtMs } },
+  ]);
+  await journal.change(agentKeyStream(logId, keyId), (): AgentKeyEvent[] => [
+    { type: 'AgentKeyRegistered', data: { keyId, agent, publicKey, expiresAtMs } },
+  ]);
+  return { logId, keyId, agent, privateKey };
+}

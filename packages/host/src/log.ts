@@ -1,0 +1,181 @@
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { InputError, sha256, TRUST } from '@countersign/core';
+import type { Keyring, Names, SignerName, SigningKey } from '@countersign/core';
+import {
+  createKeys,
+  followKeyring,
+  followSigningKey,
+  Journal,
+  KEYRING_FILE,
+  LogReader,
+  Witness,
+} from '@countersign/log';
+import type { AppendListener, OutageListener } from '@countersign/log';
+import { REAL_WORLD, type Logger } from '@countersign/process';
+import {
+  openEventStoreDb,
+  openSqliteStore,
+  openSqliteStoreToRead,
+  openToRead,
+  openWitnessFile,
+} from '@countersign/store';
+import type { EventStore } from '@countersign/store';
+import { agreeWithKeysFolder } from './keys-folder.ts';
+
+/** Where the configuration, the data folder and the store are. */
+export interface LocalOptions {
+  readonly config: string;
+  readonly data?: string;
+  readonly store?: string;
+}
+
+/** The log as this host reaches it, with the keys that this host holds. */
+export interface Log {
+  readonly logId: string;
+  /** Asking for them is a mistake where the log was opened only to read. */
+  readonly names: Names;
+  readonly reader: LogReader;
+  readonly folder: string;
+  readonly viewsFile: string;
+  readonly witnessFile: string;
+  signer(
+    name: SignerName,
+    onAppended?: AppendListener,
+    onOutage?: OutageListener,
+  ): { key: SigningKey; journal: Journal };
+  close(): Promise<void>;
+}
+
+/**
+ * `write` refuses a log that has lost events, and `create` also begins one. `restore` overlooks what the witness
+ * has seen. `read` checks nothing in advance and changes nothing, so it serves on a damaged or read-only log.
+ */
+export type Purpose = 'create' | 'write' | 'restore' | 'read';
+
+export const dataFolderOf = ({ config, data }: LocalOptions): string =>
+  data ?? join(dirname(config), '.countersign');
+
+export const keysFolderOf = (options: LocalOptions): string => join(dataFolderOf(options), 'keys');
+
+export const embeddedLogOf = (options: LocalOptions): string => join(dataFolderOf(options), 'log.db');
+
+/** A folder that only prepares the services' keys has no log of its own. */
+export const reachesLog = (options: LocalOptions): boolean =>
+  options.store !== undefined || existsSync(embeddedLogOf(options));
+
+export const isServerUrl = (location: string): boolean => /^esdb(\+discover)?:\/\//.test(location);
+
+const withoutAccount = (location: string) => location.replace(/:\/\/.*@/, '://');
+
+/** Where the log is. `@FILE` stands for that file's content, which keeps a password off the command line. */
+export function locationOf(options: LocalOptions): string {
+  const { store = embeddedLogOf(options) } = options;
+  if (withoutAccount(store) !== store && process.argv.some((word) => word.endsWith(store))) {
+    throw new InputError(
+      'Other users of this machine can read a command line. Put a URL with a password in COUNTERSIGN_STORE, or in a file that --store @FILE names.',
+    );
+  }
+  return options.store?.startsWith('@') ? readFileSync(store.slice(1), 'utf8').trim() : store;
+}
+
+export async function openStore(location: string, purpose: Purpose, logger?: Logger): Promise<EventStore> {
+  if (isServerUrl(location)) {
+    const onTailOutage = (error: unknown) =>
+      logger?.warn({ err: error }, 'Lost the store, and will resubscribe.');
+    return openEventStoreDb(location, { onTailOutage });
+  }
+  if (location === '' || location.includes('://'))
+    throw new InputError('The store must be an esdb:// URL or the path of an SQLite file.');
+  return purpose === 'read' ? openSqliteStoreToRead(location) : openSqliteStore(location);
+}
+
+async function openWitness(
+  store: EventStore,
+  keyring: Keyring,
+  { file, storeName, purpose }: { file: string; storeName: string; purpose: Purpose },
+): Promise<Witness | undefined> {
+  if (purpose === 'restore' || (purpose === 'read' && !existsSync(file))) return undefined;
+  const open = (path: string) => openWitnessFile(path, storeName);
+  const loading = new LogReader(store, keyring).load(TRUST);
+  // What is wrong with that stream is for the audit to report.
+  const { restoreIds } = await (purpose === 'read' ? loading.catch(() => TRUST.kind.initial) : loading);
+  const opened = purpose === 'read' ? openToRead(file, open) : open(file);
+  opened.noteRestores(restoreIds);
+  return new Witness(store, opened);
+}
+
+/** Keys and log belong together: with only one of them, old tokens or old operations would be misjudged. */
+export async function openLog(
+  options: LocalOptions,
+  purpose: Purpose = 'write',
+  logger?: Logger,
+): Promise<Log> {
+  const folder = dataFolderOf(options);
+  const keysFolder = keysFolderOf(options);
+  const hasKeys = () => existsSync(join(keysFolder, KEYRING_FILE));
+  const location = locationOf(options);
+
+  if (!hasKeys()) {
+    if (purpose !== 'create')
+      throw new InputError(`There is no Countersign data in ${folder}. Check --data.`);
+    if (mkdirSync(folder, { recursive: true, mode: 0o700 })) writeFileSync(join(folder, '.gitignore'), '*\n');
+  } else if (options.store === undefined && !existsSync(location)) {
+    throw new InputError(
+      `${folder} has keys but no log.db. Restore it, pass --store, or remove the folder to start anew.`,
+    );
+  }
+  const store = await openStore(location, purpose, logger);
+  let witness: Witness | undefined;
+  const close = () => {
+    witness?.close();
+    return store.close();
+  };
+  try {
+    if (!hasKeys() && (await store.head()) === undefined) createKeys(keysFolder);
+    if (!hasKeys())
+      throw new InputError(`The log holds events, but its keys are not in ${keysFolder}. Restore them.`);
+
+    const keyring = followKeyring(join(keysFolder, KEYRING_FILE));
+    const { logId } = keyring;
+    // Positions mean nothing in another store, so each store has views of its own.
+    const storeName = options.store === undefined ? '' : `-${sha256(withoutAccount(location)).slice(0, 8)}`;
+    const witnessFile = join(folder, `witness-${logId.slice(0, 8)}.db`);
+    witness = await openWitness(store, keyring, { file: witnessFile, storeName, purpose });
+    const reader = new LogReader(store, keyring, witness);
+    if (purpose !== 'read') await witness?.inspect();
+    const names = purpose === 'read' ? undefined : await agreeWithKeysFolder(reader, keysFolder);
+    return {
+      logId,
+      get names() {
+        if (!names) throw new Error('The log was opened only to read, without its secret.');
+        return names;
+      },
+      reader,
+      folder,
+      viewsFile: join(folder, `views${storeName}.db`),
+      witnessFile,
+      signer(name, onAppended, onOutage) {
+        const key = followSigningKey(keysFolder, name, keyring, (keyId) => reader.isWithdrawn(keyId));
+        return { key, journal: new Journal(reader, key, REAL_WORLD, onAppended, onOutage) };
+      },
+      close,
+    };
+  } catch (error) {
+    await close();
+    throw error;
+  }
+}
+
+export async function withLog<Result>(
+  options: LocalOptions,
+  work: (log: Log) => Promise<Result>,
+  purpose?: Purpose,
+) {
+  const log = await openLog(options, purpose);
+  try {
+    return await work(log);
+  } finally {
+    await log.close();
+  }
+}

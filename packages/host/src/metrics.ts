@@ -1,0 +1,100 @@
+import { isKafkaBus, type Bus } from '@countersign/bus';
+import { activeStops, isFinal, isRefusal, STATUSES, STOPS } from '@countersign/core';
+import { sendProblem, type Server } from '@countersign/http';
+import type { LogReader } from '@countersign/log';
+import type { Views } from '@countersign/search';
+import type { Backlog } from '@countersign/work';
+import { refuseUnlessMonitor } from './monitors.ts';
+import type { Readiness } from './readiness.ts';
+import { METRICS_CONTENT_TYPE, scrape, type GaugeSource } from './telemetry/gauges.ts';
+import type { Metrics } from './telemetry/metrics.ts';
+
+const OPEN_STATUSES = STATUSES.filter((status) => !isFinal(status));
+
+export interface Measured {
+  readonly reader: LogReader;
+  readonly bus: Bus;
+  readonly readiness: Readiness;
+  readonly backlog: Backlog | undefined;
+  /** Given where the projector runs, which is what keeps them up to date. */
+  readonly views: Views | undefined;
+}
+
+const secondsSince = (timeMs: number | null | undefined) =>
+  typeof timeMs === 'number' ? Math.max(0, Date.now() - timeMs) / 1000 : 0;
+
+/** These describe the whole log, so every projector reports the same. */
+function gaugesOfLog({ reader, bus }: Measured, views: Views): GaugeSource[] {
+  const byStatus = (aggregate: string, valueOf: (found: number | null | undefined) => number) => () => {
+    const query = views.db.prepare<[string], number | null>(
+      `SELECT ${aggregate} FROM proposals WHERE status = ?`,
+    );
+    return OPEN_STATUSES.map((status) => ({ labels: { status }, value: valueOf(query.pluck().get(status)) }));
+  };
+  // Positions cannot be subtracted, so the distance from the log's head is measured in time.
+  const lagOf = async (cursor: string) => {
+    const [next] = await reader.store.readAll(views.cursor(cursor), 1);
+    return { labels: { cursor }, value: secondsSince(next?.event.timeMs) };
+  };
+  return [
+    { name: 'open_proposals', help: 'Proposals that have not ended.', read: byStatus('count(*)', Number) },
+    {
+      name: 'oldest_open_proposal_seconds',
+      help: 'How long ago the oldest proposal in each open status was made.',
+      read: byStatus('min(proposed_at_ms)', secondsSince),
+    },
+    {
+      name: 'stops_active',
+      help: 'Stops that have not been lifted.',
+      read: async () => [{ value: activeStops(await reader.load(STOPS)).length }],
+    },
+    {
+      name: 'projector_lag_seconds',
+      help: 'The age of the oldest event that is not yet in the views, or not yet relayed to Kafka.',
+      read: () => Promise.all((isKafkaBus(bus) ? ['views', 'relay'] : ['views']).map(lagOf)),
+    },
+  ];
+}
+
+function gaugesOf(measured: Measured): GaugeSource[] {
+  const { bus, readiness, backlog, views } = measured;
+  return [
+    {
+      name: 'ready',
+      help: '1 if /readyz would answer 200.',
+      read: async () => [{ value: isRefusal(await readiness.check()) ? 0 : 1 }],
+    },
+    {
+      name: 'largest_backlog',
+      help: 'The most reads, or writes, of one agent that count towards max_backlog.',
+      read: () => (backlog ? [{ value: backlog.largest }] : []),
+    },
+    {
+      name: 'consumer_lag_messages',
+      help: 'Kafka messages that a consumer group has yet to take.',
+      read: async () =>
+        (isKafkaBus(bus) ? await bus.lag() : []).map(({ messages, ...labels }) => ({
+          labels,
+          value: messages,
+        })),
+    },
+    ...(views ? gaugesOfLog(measured, views) : []),
+  ];
+}
+
+/** Even totals would tell an agent what other agents do, and whether writes are stopped. */
+export function mountMetrics(
+  { app, gate }: Server,
+  metrics: Metrics,
+  token: string | undefined,
+  measured: Measured,
+): void {
+  const gauges = gaugesOf(measured);
+  let scraping: Promise<string> | undefined;
+  app.get('/metrics', async ({ headers }, reply) => {
+    const refusal = await refuseUnlessMonitor(gate, token, headers.authorization);
+    if (refusal) return sendProblem(reply, refusal);
+    const text = await (scraping ??= scrape(metrics, gauges).finally(() => (scraping = undefined)));
+    return reply.type(METRICS_CONTENT_TYPE).send(text);
+  });
+}

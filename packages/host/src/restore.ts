@@ -1,0 +1,100 @@
+import { rmSync } from 'node:fs';
+import { loadConfiguration } from '@countersign/config';
+import { setStop } from '@countersign/containment';
+import {
+  holdInDoubt,
+  holdStream,
+  InputError,
+  isRefusal,
+  targetKeysFor,
+  TRUST,
+  WAITING_STATUSES,
+} from '@countersign/core';
+import type { Proposal, TrustEvent } from '@countersign/core';
+import { commandProposal, type Journal } from '@countersign/log';
+import { createLogger, randomId, REAL_WORLD } from '@countersign/process';
+import { Views } from '@countersign/search';
+import { requireIntactBackup } from '@countersign/store';
+import { describeUndercounts, undercountsOf, type Undercount } from './forgotten-spending.ts';
+import { isServerUrl, locationOf, withLog, type LocalOptions, type Log } from './log.ts';
+import { rebuildViews } from './views.ts';
+
+const PAGE_SIZE = 500;
+const REASON =
+  'The log was restored from a backup, and has forgotten whatever happened after that was taken.';
+
+export interface Restored {
+  readonly stopId: string;
+  readonly unknown: string[];
+  /** Null if the configuration cannot be loaded, which must not keep a log from being restored. */
+  readonly undercountingLimits: Undercount[] | null;
+}
+
+async function holdTargets(
+  { names, reader }: Log,
+  journal: Journal,
+  { id, details }: Proposal,
+): Promise<void> {
+  for (const target of details?.review.targets ?? []) {
+    const [targetKey, formerKey] = targetKeysFor(names, target);
+    const former = formerKey ? await reader.load(holdStream(formerKey)) : [];
+    await journal.change(holdStream(targetKey), (holders) =>
+      holdInDoubt(holders.length > 0 ? holders : former, id),
+    );
+  }
+}
+
+/** An older log cannot vouch that its open writes did not run, so it stops everything and doubts them all. */
+async function distrustOpenWrites(log: Log, reason: string): Promise<{ stopId: string; unknown: string[] }> {
+  await rebuildViews(log);
+  // A backup has forgotten its end. One with holes in it could have lost a revocation from any time.
+  const loss = await log.reader.findLoss();
+  if (loss) throw new InputError(`This log is no whole backup: ${loss.fault}. Put one in place first.`);
+  const { journal } = log.signer('admin');
+  const stopId = await setStop({ journal, world: REAL_WORLD }, { scope: {}, trigger: 'restore', reason });
+  const unknown: string[] = [];
+  const views = new Views(log.viewsFile, log.reader, createLogger('warn'));
+  try {
+    let cursor: string | undefined;
+    do {
+      const page = await views.find({
+        statuses: [...WAITING_STATUSES, 'executing'],
+        limit: PAGE_SIZE,
+        cursor,
+      });
+      for (const id of page.ids) {
+        const found = await commandProposal({ journal }, id, { type: 'DoubtAfterRestore' });
+        if (isRefusal(found) || found.proposal.status !== 'unknown') continue;
+        await holdTargets(log, journal, found.proposal);
+        unknown.push(id);
+      }
+      cursor = page.next ?? undefined;
+    } while (cursor);
+  } finally {
+    await views.close();
+  }
+  return { stopId, unknown };
+}
+
+export async function restore(options: LocalOptions): Promise<Restored> {
+  const location = locationOf(options);
+  if (!isServerUrl(location)) requireIntactBackup(location);
+  const undercountingLimits = await loadConfiguration(options.config).then(
+    ({ document }) => undercountsOf(document.limits, REAL_WORLD.nowMs()),
+    () => null,
+  );
+  const reason = [REASON, ...describeUndercounts(undercountingLimits)].join(' ');
+  const run = async (log: Log) => {
+    const restored = await distrustOpenWrites(log, reason);
+    // This lets every host's witness forget what it saw, so it comes last: an interrupted restore frees nothing.
+    const data = { restoreId: randomId(REAL_WORLD, 'restore') };
+    await log.signer('admin').journal.change(TRUST, (): TrustEvent[] => [{ type: 'LogRestored', data }]);
+    // Ours may be damaged.
+    for (const suffix of ['', '-wal', '-shm']) rmSync(log.witnessFile + suffix, { force: true });
+    return restored;
+  };
+  const restored = await withLog(options, run, 'restore');
+  // The new witness begins now, in case the backup is put back again before the next start.
+  await withLog(options, async ({ reader }) => reader.witness?.catchUp());
+  return { ...restored, undercountingLimits };
+}

@@ -1,0 +1,166 @@
+import { loadConfiguration, type Configuration, type Environment } from '@countersign/config';
+import { InputError, messageOf, SERVICES, type ServiceName } from '@countersign/core';
+import { Gate, Server } from '@countersign/http';
+import { LogWatcher, type AppendListener } from '@countersign/log';
+import { allOf, createLogger, REAL_WORLD, type RunningService } from '@countersign/process';
+import { startProjector, startUpkeep } from '@countersign/projector';
+import { Views } from '@countersign/search';
+import { HeldConfiguration } from '@countersign/service';
+import { ConnectionPool, type Access } from '@countersign/targets';
+import { Backlog } from '@countersign/work';
+import { activateKeepingStops } from './activation.ts';
+import { openBus } from './bus.ts';
+import { mountHealth } from './health.ts';
+import { openLog, type LocalOptions, type Log } from './log.ts';
+import { mountMetrics } from './metrics.ts';
+import { waitOutOutage } from './outage.ts';
+import { Readiness } from './readiness.ts';
+import { startWitnessing } from './safeguards.ts';
+import { logAppends } from './telemetry/event-log-lines.ts';
+import { Metrics } from './telemetry/metrics.ts';
+import { startTracing } from './telemetry/tracing.ts';
+
+const WATCHING_SERVICES: readonly ServiceName[] = ['proposer', 'approval', 'executor'];
+
+export interface ServeOptions extends LocalOptions {
+  readonly port: number;
+  readonly host: string;
+  readonly logLevel: string;
+  /** Missing for the all-in-one server, which also activates its configuration. */
+  readonly only?: readonly ServiceName[];
+  /** Brokers. Without them the bus is in-process. */
+  readonly kafka?: readonly string[];
+  readonly publicUrl?: string;
+}
+
+export interface System extends RunningService {
+  readonly url: string;
+  readonly log: Log;
+  readonly configuration: HeldConfiguration;
+  /** Never rejects: a reload that fails is logged, and the old configuration stays. */
+  reload(): Promise<void>;
+}
+
+/** Composes the services that one process runs. */
+export async function startSystem(options: ServeOptions, environment: Environment): Promise<System> {
+  const runs = (name: ServiceName) => (options.only ?? SERVICES).includes(name);
+  const logger = createLogger(options.logLevel);
+  const first = await loadConfiguration(options.config);
+  const { kafka } = options;
+  // One service of a cluster that made keys of its own would start a second log.
+  const mode = kafka && options.only ? 'write' : 'create';
+  const log = await waitOutOutage(logger, () => openLog(options, mode, logger));
+  const { logId, names, reader } = log;
+  // The services that let callers in or writes out must also know of events that others appended.
+  const witness = WATCHING_SERVICES.some(runs) ? reader.witness : undefined;
+  await waitOutOutage(logger, async () => {
+    await witness?.catchUp();
+    await witness?.inspect();
+  });
+  const configuration = new HeldConfiguration(reader, first);
+  const bus = await waitOutOutage(logger, () => openBus(kafka, environment, logger));
+  const accesses: Access[] = runs('executor') ? ['read', 'write'] : runs('proposer') ? ['read'] : [];
+  const connections = new ConnectionPool(environment, accesses, names);
+
+  // The in-process bus reaches no other process, so there each one publishes the log to itself.
+  const publishes = !kafka || runs('projector');
+  const views = publishes || runs('approval') ? new Views(log.viewsFile, reader, logger) : undefined;
+  await waitOutOutage(logger, async () => views?.resetIfAhead());
+  const watcher = WATCHING_SERVICES.some(runs)
+    ? new LogWatcher(reader, logger, await waitOutOutage(logger, () => reader.store.head()))
+    : undefined;
+
+  const metricsToken = environment.COUNTERSIGN_METRICS_TOKEN?.trim() || undefined;
+  const metrics = new Metrics();
+  const tracing = await startTracing(environment, ['countersign', ...(options.only ?? [])].join('-'), logger);
+  const readiness = new Readiness(reader, configuration, bus);
+  const backlog = runs('proposer') ? new Backlog((code) => metrics.countOverload(code)) : undefined;
+  if (backlog) watcher?.onEvent((event) => backlog.note(event));
+
+  const shared = { logId, names, reader, bus, configuration, logger, world: REAL_WORLD };
+  const contextOf = (service: ServiceName) => {
+    const own = logger.child({ service });
+    const logAppended = logAppends(own);
+    const onAppended: AppendListener = (event, state) => {
+      logAppended(event, state);
+      metrics.countAppended(event, state);
+      tracing?.traceAppended(service, event, state);
+    };
+    const signer = log.signer(service, onAppended, (journal) => readiness.doubt(journal));
+    readiness.signsWith(signer.journal);
+    return { ...shared, logger: own, ...signer };
+  };
+  const server = new Server(new Gate(shared), logger, {
+    // The backlog counts its own refusals, which also go out over MCP and Kafka.
+    onOverload: (code) => code !== 'backlog_full' && metrics.countOverload(code),
+  });
+  mountHealth(server, readiness, metricsToken);
+  const projected = runs('projector') ? views : undefined;
+  mountMetrics(server, metrics, metricsToken, { reader, bus, readiness, backlog, views: projected });
+
+  // A process loads the code of its own services only.
+  const http = { environment, ownUrl: () => options.publicUrl ?? server.app.listeningOrigin };
+  const services: RunningService[] = witness ? [startWitnessing(witness, logger)] : [];
+  if (runs('proposer') && watcher) {
+    const { startProposer } = await import('@countersign/proposer');
+    const proposer = { ...contextOf('proposer'), ...http, watcher, connections, backlog };
+    services.push(await startProposer(proposer, server));
+  }
+  if (runs('policy')) {
+    const { startPolicy } = await import('@countersign/policy');
+    services.push(await startPolicy(contextOf('policy')));
+  }
+  if (runs('approval') && watcher && views) {
+    const { startApproval } = await import('@countersign/approval');
+    const { startConsole } = await import('@countersign/console');
+    const approval = { ...contextOf('approval'), ...http, watcher, views };
+    services.push(await startApproval(approval, server), await startConsole(approval, server));
+  }
+  if (runs('executor') && watcher) {
+    const { startExecutor } = await import('@countersign/executor');
+    services.push(await startExecutor({ ...contextOf('executor'), watcher, connections }));
+  }
+  if (runs('projector') && views) services.push(startUpkeep({ ...contextOf('projector'), views }));
+
+  async function adopt(next: Configuration): Promise<void> {
+    const missing = accesses.length > 0 ? connections.for(next).missingVariables() : [];
+    for (const name of missing) logger.warn(`${name} is not set, so whatever needs it will be refused.`);
+    for (const warning of next.warnings) logger.warn(warning);
+    // Asking makes it hold on to the one in use, even if no work has come since that was activated.
+    if (next !== first) await configuration.active();
+    configuration.replace(next);
+    if (!options.only)
+      await activateKeepingStops(reader, log.signer('admin', logAppends(logger)).journal, next);
+    logger.info({ configurationHash: next.hash }, 'Loaded the configuration.');
+  }
+
+  // The port is taken first, so that a second server started by mistake activates nothing.
+  const url = await server.app.listen({ host: options.host, port: options.port }).catch((error: unknown) => {
+    throw new InputError(
+      `Cannot listen on ${options.host}:${options.port}: ${messageOf(error)}. Choose another --port.`,
+    );
+  });
+  await adopt(first);
+  if (publishes && views)
+    services.push(await startProjector({ ...shared, views, busIsDurable: kafka !== undefined }));
+
+  let reloading = Promise.resolve();
+  return {
+    url,
+    log,
+    configuration,
+    reload: () =>
+      (reloading = reloading
+        .then(async () => adopt(await loadConfiguration(options.config)))
+        .catch((error: unknown) =>
+          logger.error({ err: error }, 'The reload failed. The old configuration stays.'),
+        )),
+    async stop() {
+      await Promise.all([server.close(), allOf(...services).stop()]);
+      // Requests that came by the bus may still be using the connections.
+      await bus.close();
+      await Promise.all([watcher?.stop(), connections.close(), views?.close(), tracing?.stop()]);
+      await log.close();
+    },
+  };
+}

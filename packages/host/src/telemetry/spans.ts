@@ -1,0 +1,109 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { sha256, type SignedEvent, type SignerName } from '@countersign/core';
+import type { Logger } from '@countersign/process';
+import { ROOT_CONTEXT, SpanStatusCode, trace, type Attributes, type Context } from '@opentelemetry/api';
+import { parseTraceParent, setGlobalErrorHandler } from '@opentelemetry/core';
+import {
+  defaultResource,
+  detectResources,
+  envDetector,
+  resourceFromAttributes,
+} from '@opentelemetry/resources';
+import { BasicTracerProvider, BatchSpanProcessor } from '@opentelemetry/sdk-trace-base';
+import { stepOf, type Step } from './step.ts';
+import type { Tracing } from './tracing.ts';
+
+/** A collector that is down may cost the last spans, and this much of a shutdown. */
+const FLUSH_TIMEOUT_MS = 1000;
+const WARNING_PAUSE_MS = 60_000;
+
+function contextOfAgent(traceparent: string | null): Context {
+  const parent = traceparent === null ? null : parseTraceParent(traceparent);
+  return parent ? trace.setSpanContext(ROOT_CONTEXT, { ...parent, isRemote: true }) : ROOT_CONTEXT;
+}
+
+/** Only what topics carry too: ids, configured names and codes. */
+function attributesOf(
+  service: SignerName,
+  { data }: SignedEvent,
+  { type, status, proposal }: Step,
+): Attributes {
+  return {
+    'countersign.service': service,
+    'countersign.event': type,
+    'countersign.proposal.id': proposal.id,
+    'countersign.agent': proposal.facts.agent,
+    'countersign.action': proposal.facts.action ?? undefined,
+    'countersign.status': status,
+    'countersign.code': data.code as string | undefined,
+    'countersign.attempt': data.attempt as number | undefined,
+  };
+}
+
+function warnOfLostSpans(logger: Logger): void {
+  let quietUntilMs = 0;
+  setGlobalErrorHandler((error) => {
+    if (performance.now() < quietUntilMs) return;
+    quietUntilMs = performance.now() + WARNING_PAUSE_MS;
+    logger.warn({ err: error }, 'Spans were lost: the collector did not take them.');
+  });
+}
+
+/**
+ * Makes one span of each event, under the span of the proposal's first. That span's ids follow from the
+ * proposal's id, so every process arrives at the same parent and the same sampling decision by itself.
+ */
+export async function exportSpans(
+  protocol: 'http/protobuf' | 'http/json',
+  serviceName: string,
+  logger: Logger,
+): Promise<Tracing> {
+  const { OTLPTraceExporter } =
+    protocol === 'http/json'
+      ? await import('@opentelemetry/exporter-trace-otlp-http')
+      : await import('@opentelemetry/exporter-trace-otlp-proto');
+  warnOfLostSpans(logger);
+  let seed = '';
+  const provider = new BasicTracerProvider({
+    resource: defaultResource()
+      .merge(resourceFromAttributes({ 'service.name': serviceName }))
+      .merge(detectResources({ detectors: [envDetector] })),
+    idGenerator: { generateTraceId: () => seed.slice(0, 32), generateSpanId: () => seed.slice(32, 48) },
+    spanProcessors: [new BatchSpanProcessor(new OTLPTraceExporter())],
+  });
+  const tracer = provider.getTracer('countersign');
+  const start = (name: string, id: string, startMs: number, parent: Context) => {
+    seed = sha256(id);
+    return tracer.startSpan(`countersign.${name}`, { startTime: new Date(startMs) }, parent);
+  };
+
+  return {
+    traceAppended(service, event, state) {
+      const step = stepOf(event, state);
+      if (!step) return;
+      const { id, proposedAtMs, facts, details } = step.proposal;
+      // A span that is never ended is never exported, so for later events this one serves only as the parent.
+      const first = start(
+        'propose',
+        id,
+        proposedAtMs,
+        contextOfAgent(details?.traceparent ?? facts.traceparent ?? null),
+      );
+      if (!first.isRecording()) return;
+      const span =
+        step.stage === 'propose'
+          ? first
+          : start(step.stage, event.id, step.fromMs, trace.setSpan(ROOT_CONTEXT, first));
+      span.setAttributes(attributesOf(service, event, step));
+      if (step.status === 'failed' || step.status === 'unknown')
+        span.setStatus({ code: SpanStatusCode.ERROR });
+      span.end(new Date(step.toMs));
+    },
+    async stop() {
+      await Promise.race([
+        provider.shutdown().catch(() => undefined),
+        sleep(FLUSH_TIMEOUT_MS, undefined, { ref: false }),
+      ]);
+    },
+  };
+}

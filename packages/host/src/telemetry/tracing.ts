@@ -1,0 +1,29 @@
+import type { Environment } from '@countersign/config';
+import type { SignedEvent, SignerName } from '@countersign/core';
+import type { Logger, RunningService } from '@countersign/process';
+
+export interface Tracing extends RunningService {
+  traceAppended(service: SignerName, event: SignedEvent, state: unknown): void;
+}
+
+/** Nothing, with none of the SDK loaded, unless the standard variables ask for traces. */
+export async function startTracing(
+  environment: Environment,
+  serviceName: string,
+  logger: Logger,
+): Promise<Tracing | undefined> {
+  const setting = (name: string) => environment[`OTEL_${name}`]?.trim().toLowerCase() || undefined;
+  const otlpSetting = (name: string) =>
+    setting(`EXPORTER_OTLP_TRACES_${name}`) ?? setting(`EXPORTER_OTLP_${name}`);
+  const exporter = setting('TRACES_EXPORTER') ?? (otlpSetting('ENDPOINT') ? 'otlp' : 'none');
+  if (setting('SDK_DISABLED') === 'true' || exporter === 'none') return undefined;
+
+  const protocol = otlpSetting('PROTOCOL') ?? 'http/protobuf';
+  // A platform may set these variables for everything that it runs, so they never keep a service from starting.
+  if (exporter !== 'otlp' || (protocol !== 'http/protobuf' && protocol !== 'http/json')) {
+    logger.warn('Tracing is off. It needs the exporter otlp, and the protocol http/protobuf or http/json.');
+    return undefined;
+  }
+  const { exportSpans } = await import('./spans.ts');
+  return exportSpans(protocol, serviceName, logger);
+}

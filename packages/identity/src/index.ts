@@ -1,0 +1,4 @@
+export * from './oidc.ts';
+export * from './principal.ts';
+export * from './tokens.ts';
+export * from './visibility.ts';

@@ -1,0 +1,69 @@
+import { CHECKPOINTS, EMPTY_TALLY, extendTally, hashEvent, IntegrityError } from '@countersign/core';
+import type { Checkpoint, CheckpointEvent, SignedEvent } from '@countersign/core';
+import { pace } from '@countersign/process';
+import type { EventStore, Position } from '@countersign/store';
+import type { Journal } from './journal.ts';
+import type { LogReader } from './reader.ts';
+
+const BATCH_SIZE = 500;
+
+/** Counts on from `latest`. Nothing, if its last event does not come after `from`. */
+async function countOn(
+  store: EventStore,
+  latest: Checkpoint | undefined,
+  from?: Position,
+  signal?: AbortSignal,
+) {
+  let [next, isNew] = [latest, false];
+  let isCounting = latest === undefined;
+  let [position, resumeAfter] = [from, from];
+  for (let isFull = true; isFull;) {
+    await pace(signal);
+    const batch = await store.readAll(position, BATCH_SIZE);
+    isFull = batch.length === BATCH_SIZE;
+    for (const { event, position: own } of batch) {
+      if (isCounting) {
+        next = { lastEventId: event.id, ...extendTally(next ?? EMPTY_TALLY, hashEvent(event)) };
+        isNew ||= event.stream !== CHECKPOINTS.name;
+      }
+      isCounting ||= event.id === latest?.lastEventId;
+      // Only a checkpoint that is written moves the place to resume from, and an idle log gets none.
+      if (isNew || event.id === latest?.lastEventId) resumeAfter = position;
+      position = own;
+    }
+  }
+  return isCounting ? { next: isNew ? next : undefined, resumeAfter } : undefined;
+}
+
+/**
+ * Signs a checkpoint, unless only checkpoints were appended since the last. It returns where to start next time.
+ * That is only a hint: the count always goes on from the last signed checkpoint, whoever signed it.
+ */
+export async function signCheckpoint(
+  { reader, journal }: { readonly reader: LogReader; readonly journal: Journal },
+  hint: Position | undefined,
+  signal?: AbortSignal,
+): Promise<Position | undefined> {
+  const { state: latest, head } = await reader.fold(CHECKPOINTS);
+  const counted =
+    (latest && hint !== undefined ? await countOn(reader.store, latest, hint, signal) : undefined) ??
+    (await countOn(reader.store, latest, undefined, signal));
+  if (!counted) {
+    throw new IntegrityError(
+      CHECKPOINTS.name,
+      head?.revision ?? 0,
+      'the last event that it counts is not in the log',
+    );
+  }
+  const { next, resumeAfter } = counted;
+  if (!next) return resumeAfter;
+  const { state } = await journal.change(CHECKPOINTS, (current): CheckpointEvent[] =>
+    current?.hash === latest?.hash ? [{ type: 'CheckpointSigned', data: next }] : [],
+  );
+  // Another projector's checkpoint may have won, and may end before ours.
+  return (state?.count ?? 0) >= next.count ? resumeAfter : hint;
+}
+
+/** For keeping somewhere else. Whoever uses it later checks its signature. */
+export const latestCheckpoint = async ({ voids }: LogReader): Promise<SignedEvent | undefined> =>
+  (await voids.lastCounting(CHECKPOINTS.name))?.event;

@@ -1,0 +1,56 @@
+import { expressionOf } from '@countersign/config';
+import { isJsonObject, type Answer, type Reading, type TargetReply } from '@countersign/core';
+import { ExpressionError, type Scope } from '@countersign/expressions';
+
+export interface Conditions {
+  readonly done_when?: string;
+  readonly failed_when?: string;
+}
+
+export const replyVariables = ({ result = null, http }: TargetReply): Scope => ({ result, ...http });
+
+/**
+ * A condition that does not name `status` is asked about a 2xx only, so that `has(result.error)` cannot take a
+ * gateway's 502 for a refusal.
+ */
+export const isAskedOf = (source: string, { http }: TargetReply): boolean =>
+  !http || http.status < 300 || expressionOf(source).references.some(([name]) => name === 'status');
+
+/** What `status` is over HTTP, these fields of the result are for a tool, a program and PostgreSQL. */
+const ERROR_FIELDS = ['isError', 'exit_code', 'sqlstate'];
+
+const names = (source: string, field: string) =>
+  expressionOf(source).references.some(([name, inner]) => name === 'result' && inner === field);
+
+function isBlindToError(source: string, { outcome, result, http }: Heard): boolean {
+  if (http || outcome === undefined || outcome === 'done' || !isJsonObject(result)) return false;
+  const field = ERROR_FIELDS.find((name) => Object.hasOwn(result, name));
+  return field !== undefined && !names(source, field);
+}
+
+type Heard = TargetReply & Partial<Pick<Answer, 'outcome'>>;
+
+/** What a step's `done_when` and `failed_when` make of a reply. `variables` must hold its `replyVariables`. */
+export function readReply(step: Conditions, reply: Heard, variables: () => Scope): Reading {
+  const holds = (source: string | undefined): boolean | undefined => {
+    if (source === undefined || reply.result === undefined) return undefined;
+    const isAsked = isAskedOf(source, reply) && !isBlindToError(source, reply);
+    try {
+      return isAsked ? expressionOf(source).test(variables()) : undefined;
+    } catch (error) {
+      // A success has none of those fields, so a condition that hangs on one has nothing to say of it.
+      const isAboutErrors = ERROR_FIELDS.some((field) => names(source, field));
+      if (error instanceof ExpressionError && reply.outcome === 'done' && !reply.http && isAboutErrors)
+        return undefined;
+      throw error;
+    }
+  };
+  try {
+    if (holds(step.failed_when)) return { says: 'failed' };
+    const isDone = holds(step.done_when);
+    return { says: isDone === undefined ? 'nothing' : isDone ? 'done' : 'not_done' };
+  } catch (error) {
+    if (!(error instanceof ExpressionError)) throw error;
+    return { says: 'unreadable', cause: error.message };
+  }
+}

@@ -1,0 +1,105 @@
+import {
+  conditionOf,
+  expressionOf,
+  judgedCasesOf,
+  looseVariablesFor,
+  requirementOf,
+  variablesFor,
+} from '@countersign/config';
+import type { Action, Configuration, Rule, Situation } from '@countersign/config';
+import { messageOf, parseDurationMs, type Denial, type Verdict } from '@countersign/core';
+import type { Scope } from '@countersign/expressions';
+
+const DEFAULT_EXPIRY = '15m';
+
+/** Stands in where no rule matches. The brackets keep its name apart from any configured one. */
+const DEFAULT_RULE: Rule = { name: '(default)', when: true, then: 'ask', shadow: false };
+
+/** The agent learns only that it happened, since the cause may quote what was observed. */
+export const policyError = (where: string, cause: unknown): Denial => ({
+  code: 'policy_error',
+  message: `The configuration could not judge this proposal (${where}), so it was denied. Tell an operator.`,
+  detail: messageOf(cause),
+});
+
+interface Match {
+  readonly rule: Rule;
+  readonly error?: unknown;
+  /** It matches only if the target ignores how its name is spelt. */
+  readonly isLoose?: boolean;
+}
+
+/**
+ * Each target is judged by itself, so that the second target of a move cannot slip past a rule. Nobody knows
+ * whether `order/ABC` is `order/abc`, so a rule that denies or asks counts if it matches either way.
+ */
+function matchRules(rules: readonly Rule[], action: Action, whole: Situation): Match[][] {
+  return judgedCasesOf(action, whole).map(({ target, situation }) => {
+    const scope = variablesFor(action, situation, { target });
+    let loose: Scope | undefined;
+    return rules.flatMap((rule): Match[] => {
+      try {
+        if (conditionOf(rule.when).test(scope)) return [{ rule }];
+        if (rule.then === 'allow') return [];
+        loose ??= looseVariablesFor(action, situation, { target });
+        return expressionOf(rule.when).test(loose) ? [{ rule, isLoose: true }] : [];
+      } catch (error) {
+        return [{ rule, error }];
+      }
+    });
+  });
+}
+
+function weigh(
+  matchesByTarget: readonly Match[][],
+  situation: Situation,
+  configurationHash: string,
+): Verdict {
+  // A loose match only adds: it must not put a milder rule in the default's place.
+  const matches = matchesByTarget.flatMap((found): Match[] =>
+    found.some(({ isLoose }) => !isLoose) ? found : [...found, { rule: DEFAULT_RULE }],
+  );
+  const matched = [...new Set(matches.map(({ rule }) => rule))];
+  const deny = (rule: Rule, denial: Denial): Verdict => ({
+    decision: 'deny',
+    configurationHash,
+    rules: [rule.name],
+    denial,
+  });
+
+  const broken = matches.find((match) => 'error' in match);
+  if (broken) return deny(broken.rule, policyError(`rule ${broken.rule.name}`, broken.error));
+  const denying = matched.find(({ then }) => then === 'deny');
+  if (denying) {
+    return deny(denying, {
+      code: 'policy_denied',
+      message: denying.message ?? `The rule ${denying.name} forbids this.`,
+    });
+  }
+  const asking = matched.filter(({ then }) => then === 'ask');
+  const unanswerable = asking.find(({ by }) => by && !situation.agent.onBehalfOf && !situation.agent.owner);
+  if (unanswerable) {
+    const cause = 'The rule asks the requester, but the agent has no owner and its token acts for nobody.';
+    return deny(unanswerable, policyError(`rule ${unanswerable.name}`, cause));
+  }
+  // A rule that gives no deadline of its own does not shorten another's.
+  const deciding = asking.length > 0 ? asking : matched;
+  const stated = deciding.flatMap(({ expires }) => expires ?? []);
+  return {
+    decision: asking.length > 0 ? 'ask' : 'allow',
+    configurationHash,
+    rules: deciding.map(({ name }) => name),
+    requirements: asking.map(requirementOf),
+    expiresInMs: Math.min(...(stated.length > 0 ? stated : [DEFAULT_EXPIRY]).map(parseDurationMs)),
+  };
+}
+
+/** Allow, ask or deny. Every matching rule counts, and one that throws denies. */
+export function judge({ document, hash }: Configuration, action: Action, situation: Situation): Verdict {
+  const matches = matchRules(document.policy, action, situation);
+  const enforced = matches.map((found) => found.filter(({ rule }) => !rule.shadow));
+  const verdict = weigh(enforced, situation, hash);
+  const shadowed = new Set(matches.flat().flatMap(({ rule }) => (rule.shadow ? [rule.name] : [])));
+  if (shadowed.size === 0) return verdict;
+  return { ...verdict, shadow: { rules: [...shadowed], decision: weigh(matches, situation, hash).decision } };
+}

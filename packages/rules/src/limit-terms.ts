@@ -1,0 +1,44 @@
+import { expressionOf, lookUp, type Action, type Configuration } from '@countersign/config';
+import { mapStrings, type Json, type LimitTerms } from '@countersign/core';
+import { compileTemplate, type Expression } from '@countersign/expressions';
+
+function expressionsIn(templates: Json): Expression[] {
+  const found: Expression[] = [];
+  mapStrings(templates, (text) =>
+    found.push(...compileTemplate(text).flatMap((part) => ('expression' in part ? [part.expression] : []))),
+  );
+  return found;
+}
+
+/** What a template reads, such as `args.cents` or `target`, directly or through the action's `let`. */
+export function inputsOf(action: Action, template: string): string[] {
+  const follow = (expressions: readonly Expression[]): string[] =>
+    expressions
+      .flatMap(({ references }) => references)
+      .flatMap((reference) => {
+        const value = lookUp(action.let, reference[0] ?? '');
+        if (value === undefined) return reference.join('.');
+        return follow(typeof value === 'string' ? [expressionOf(value)] : expressionsIn(value));
+      });
+  return [...new Set(follow(expressionsIn(template)))];
+}
+
+const setOf = (items: readonly string[]) => [...new Set(items)].sort();
+
+/** Spaces mean nothing outside quotes. */
+const compact = ({ source }: Expression) =>
+  source.replace(/("(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*')|\s+/g, '$1');
+
+/** What each limit is known by when the configuration is edited. */
+export const limitTermsOf = ({ document, actions }: Configuration): LimitTerms[] =>
+  document.limits.map(({ name, actions: names, per = '', sum, max, window }) => ({
+    name,
+    actions: setOf(names),
+    per,
+    groupsBy: setOf(expressionsIn(per).map(compact)),
+    sum: expressionsIn(sum ?? null).map(compact),
+    sums:
+      sum === undefined ? null : setOf(names.flatMap((each) => inputsOf(actions.get(each) as Action, sum))),
+    max,
+    window,
+  }));

@@ -1,0 +1,109 @@
+import { isDefinedAsShown, lookUp, type Configuration } from '@countersign/config';
+import { describeRequirement, isJsonArray, isJsonObject } from '@countersign/core';
+import type {
+  Caller,
+  Json,
+  JsonObject,
+  ProposalDetails,
+  ProposalFacts,
+  Requirement,
+} from '@countersign/core';
+import { keepBound } from './bind.ts';
+import { checkCall } from './call.ts';
+import { findFailedCheck } from './checks.ts';
+import { judge } from './judge.ts';
+
+export interface Ruling {
+  readonly decision: 'allow' | 'ask' | 'deny';
+  readonly code?: string;
+  /** Whom it asks, in words. */
+  readonly asks?: readonly string[];
+  readonly rules?: readonly string[];
+}
+
+/** `isAssumed`: the action has changed, so its look-ups may not be the ones that were recorded. */
+export type Rejudged =
+  { readonly ruling: Ruling; readonly isAssumed?: boolean } | { readonly unjudged: string };
+
+export const asksOf = (requirements: readonly Requirement[]): string[] =>
+  [...new Set(requirements.map(describeRequirement))].sort();
+
+const denied = (code: string): Ruling => ({ decision: 'deny', code });
+
+/** The candidate's word on the agent, under what its handoffs narrowed then. */
+function callerFor({ document }: Configuration, { review, scope, action }: ProposalDetails): Caller {
+  const { agent, context, undoes } = review;
+  if (undoes !== null) return { agent, context, actions: [action], scope };
+  const { actions = [], targets = [], owner = null } = lookUp(document.agents, agent.name) ?? {};
+  return { agent: { ...agent, owner }, context, actions, scope: [targets, ...scope.slice(1)] };
+}
+
+/** The same value, but it notes each field that an expression asks it for in vain. */
+function noticingMisses(value: Json, path: string, misses: string[]): Json {
+  if (isJsonArray(value)) return value.map((item) => noticingMisses(item, path, misses));
+  if (!isJsonObject(value)) return value;
+  const fields = Object.entries(value).map(([key, item]): [string, Json] => [
+    key,
+    noticingMisses(item, `${path}.${key}`, misses),
+  ]);
+  return new Proxy(Object.fromEntries(fields), {
+    getOwnPropertyDescriptor(object, key) {
+      if (typeof key === 'string' && !Object.hasOwn(object, key)) misses.push(`${path}.${key}`);
+      return Reflect.getOwnPropertyDescriptor(object, key);
+    },
+  });
+}
+
+const needs = (path: string): Rejudged => ({
+  unjudged: `The candidate needs ${path}, which was not recorded.`,
+});
+
+/** The authority test, checks and policy that a proposal would meet, in the world as it was recorded. */
+export function rejudge(
+  candidate: Configuration,
+  facts: ProposalFacts,
+  details: ProposalDetails | undefined,
+): Rejudged {
+  if (!details) return { unjudged: 'Its details were erased or left out.' };
+  const { review } = details;
+  const call = checkCall(candidate, callerFor(candidate, details), {
+    action: details.action,
+    args: review.args,
+  });
+  if ('denial' in call) return { ruling: denied(call.denial.code) };
+  if (facts.action === null && facts.tokenIds.length > 1) {
+    return { unjudged: 'It came through a handoff, and the actions that this allowed are not recorded.' };
+  }
+
+  const { action } = call;
+  const isAssumed =
+    !isDefinedAsShown(action, review.action?.definitionHash ?? '') && Object.keys(action.observe).length > 0;
+  const recorded = review.observed ?? {};
+  const steps = Object.entries(action.observe);
+  const [unrecorded] = steps.find(([name]) => !Object.hasOwn(recorded, name)) ?? [];
+  if (unrecorded !== undefined) return needs(`observed.${unrecorded}`);
+  const bound = Object.fromEntries(
+    steps.map(([name, { bind }]) => [name, keepBound(recorded[name] ?? null, bind)]),
+  );
+  // Under another definition, a field may be missing only because it was not bound at the time.
+  const misses: string[] = [];
+  const observed = isAssumed ? (noticingMisses(bound, 'observed', misses) as JsonObject) : bound;
+  // What was recorded also names the targets that links led to.
+  const targets = call.targets.every((target) => review.targets?.includes(target))
+    ? review.targets
+    : call.targets;
+
+  const denial = findFailedCheck(action, { ...call, observed });
+  const verdict = denial
+    ? ({ decision: 'deny', denial, rules: undefined } as const)
+    : judge(candidate, action, { ...call, targets, observed });
+  if (misses[0] !== undefined) return needs(misses[0]);
+  const { decision, rules } = verdict;
+  if (verdict.decision !== 'deny')
+    return { isAssumed, ruling: { decision, rules, asks: asksOf(verdict.requirements) } };
+  const { code, detail = '' } = verdict.denial;
+  const lacksLargeContent = denial !== undefined && (review.boundContent ?? []).length > 0;
+  if (code === 'policy_error' && lacksLargeContent)
+    return { unjudged: `An expression fails on what was recorded: ${detail}` };
+  return { isAssumed, ruling: { ...denied(code), rules } };
+}

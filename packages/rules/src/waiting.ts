@@ -1,0 +1,23 @@
+import { isDefinedAsShown, type Configuration } from '@countersign/config';
+import { endingOfRedefined, findChanges, isResolved, prospectOf } from '@countersign/core';
+import type { Proposal, Prospect } from '@countersign/core';
+import { judge } from './judge.ts';
+
+/** How a waiting proposal ends, if its action is gone or no longer does what was shown. */
+export function findRedefinition({ actions }: Configuration, { details }: Proposal): Prospect['ending'] {
+  const shown = details?.review.action;
+  const action = shown && actions.get(shown.name);
+  if (!shown || (action && isDefinedAsShown(action, shown.definitionHash))) return undefined;
+  const now = action && Object.keys(shown).map((key) => [key, action[key as keyof typeof shown]] as const);
+  return endingOfRedefined(findChanges({ ...shown }, now && Object.fromEntries(now), 'action'));
+}
+
+/** What the configuration, as it is now, means for a proposal that was made earlier and still waits. */
+export function prospectUnder(configuration: Configuration, proposal: Proposal, nowMs: number): Prospect {
+  const ending = findRedefinition(configuration, proposal);
+  if (ending) return { ending };
+  const review = proposal.details?.review;
+  const action = configuration.actions.get(proposal.facts.action ?? '');
+  const verdict = action && review && isResolved(review) ? judge(configuration, action, review) : undefined;
+  return prospectOf(proposal, nowMs, verdict?.decision === 'deny' ? undefined : verdict?.expiresInMs);
+}

@@ -1,0 +1,55 @@
+import { stepsOf, type Action, type Configuration, type Document } from '@countersign/config';
+import { canonicalTarget, mapStrings, type JsonObject, type Writer } from '@countersign/core';
+import { compileTemplate } from '@countersign/expressions';
+
+/** Connectors that follow links, and add what a link leads to as a further target. */
+const FOLLOWING_LINKS = ['files', 'command'];
+
+/** A pattern for what a template can give. An expression may give slashes too. */
+function patternOf(template: string): string {
+  const parts = compileTemplate(template).map((part) => ('literal' in part ? part.literal : '**'));
+  return canonicalTarget(parts.join('').replace(/(?<=^\*\*)\n$/, ''));
+}
+
+function textsIn(step: JsonObject): string[] {
+  const texts: string[] = [];
+  mapStrings(step, (text) => texts.push(text));
+  return texts;
+}
+
+/** A link replaces the path that a target ends with. Where no step spells that path out, it may be any part. */
+function patternsBehindLinks(document: Document, action: Action, template: string): string[] {
+  const steps = stepsOf(action).filter(({ connection }) =>
+    FOLLOWING_LINKS.includes(document.connections[connection]?.type ?? ''),
+  );
+  if (steps.length === 0) return [];
+  const paths = steps
+    .flatMap(({ step }) => textsIn(step))
+    .filter((path) => template === path || template.endsWith(`/${path}`));
+  return paths.length === 0 ? ['**'] : paths.map((path) => patternOf(`${template.slice(0, -path.length)}**`));
+}
+
+function targetPatternsOf(document: Document, action: Action): string[] {
+  const templates = [action.target].flat();
+  const behindLinks = templates.flatMap((template) => patternsBehindLinks(document, action, template));
+  return [...new Set([...templates.map(patternOf), ...behindLinks])];
+}
+
+/** Every way in which this configuration can come to write. */
+export function writersOf({ document, actions }: Configuration): Writer[] {
+  const agents = Object.entries(document.agents);
+  const anyReach = [...new Set(agents.flatMap(([, { targets }]) => targets))];
+  return [...actions.values()]
+    .filter(({ effect }) => effect !== 'read')
+    .flatMap((action) => {
+      const { name, connection } = action;
+      const writes = { action: name, connection, targets: targetPatternsOf(document, action) };
+      return [
+        ...agents
+          .filter(([, agent]) => agent.actions.includes(name))
+          .map(([agent, { targets }]) => ({ agent, reach: targets, ...writes })),
+        // A past write may have recorded any action as its undo, which no agent needs to have.
+        { agent: null, reach: anyReach, ...writes },
+      ];
+    });
+}

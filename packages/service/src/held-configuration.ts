@@ -1,0 +1,43 @@
+import type { Configuration } from '@countersign/config';
+import { ACTIVATIONS, type ActivationEvent, type ConfiguredNames } from '@countersign/core';
+import type { Journal, LogReader } from '@countersign/log';
+
+export const NOT_ACTIVE =
+  'This service holds a configuration that is not the active one. Run `countersign activate`, or give it the active file.';
+
+/** The configuration that a process has loaded, which it may use only while the log says it is active. */
+export class HeldConfiguration {
+  private lastActive: Configuration | undefined;
+
+  constructor(
+    private readonly reader: LogReader,
+    private newest: Configuration,
+  ) {}
+
+  get latest(): Configuration {
+    return this.newest;
+  }
+
+  /** The one in use is kept until the new one is activated, so a reload leaves no gap. */
+  replace(configuration: Configuration): void {
+    this.newest = configuration;
+  }
+
+  async active(): Promise<Configuration | undefined> {
+    const activeHash = await this.reader.load(ACTIVATIONS);
+    if (this.newest.hash === activeHash) this.lastActive = this.newest;
+    return this.lastActive?.hash === activeHash ? this.lastActive : undefined;
+  }
+}
+
+export async function activate(
+  journal: Journal,
+  { hash }: Configuration,
+  names?: ConfiguredNames,
+): Promise<void> {
+  await journal.change(ACTIVATIONS, (activeHash): ActivationEvent[] =>
+    activeHash === hash
+      ? []
+      : [{ type: 'ConfigurationActivated', data: { configurationHash: hash, ...(names && { names }) } }],
+  );
+}

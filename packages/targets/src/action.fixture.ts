@@ -1,0 +1,70 @@
+import { once } from 'node:events';
+import { writeFileSync } from 'node:fs';
+import { createServer } from 'node:http';
+import { join } from 'node:path';
+import { loadConfiguration } from '@countersign/config';
+import { Names } from '@countersign/core';
+import { checkCall } from '@countersign/rules';
+import { onTestFinished } from 'vitest';
+import { folderWith } from '../../connectors/src/connection.fixture.ts';
+import { Connections } from './connections.ts';
+import { isSameDestination } from './destination.ts';
+import { look } from './observe.ts';
+import { resolve } from './resolve.ts';
+
+const NAMES = new Names('log', 'a secret for names', false);
+const agent = { name: 'bot', owner: null, onBehalfOf: null };
+
+/** A target that answers `shop.reply`, which is a body, a status and headers. */
+export async function shopWith(...reply) {
+  const shop = { reply, received: [] };
+  const server = createServer(({ url, headers }, response) => {
+    shop.received.push({ url, headers });
+    const [body, status = 200, more] = shop.reply;
+    response.writeHead(status, { 'content-type': 'application/json', ...more }).end(JSON.stringify(body));
+  });
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  onTestFinished(() => void server.close().closeAllConnections());
+  return Object.assign(shop, { url: `http://127.0.0.1:${server.address().port}` });
+}
+
+export async function load(connections, more = {}, environment = {}, folder = folderWith()) {
+  const act = {
+    effect: 'irreversible',
+    connection: 'shop',
+    args: { type: 'object', properties: { from: { type: 'string' }, to: { type: 'string' } } },
+    target: 'order/1',
+    apply: { post: '/orders/1' },
+    recovery: { owner: 'ann', instructions: 'Put it back.' },
+    ...more,
+  };
+  const file = join(folder, 'countersign.yaml');
+  const people = { ann: { roles: ['approver', 'operator'] } };
+  writeFileSync(file, JSON.stringify({ version: 1, people, connections, actions: { act } }));
+  const configuration = await loadConfiguration(file);
+  const opened = new Connections(configuration, environment, ['read', 'write'], NAMES);
+  onTestFinished(() => opened.close());
+  const action = configuration.actions.get('act');
+  const callWith = (args = {}) =>
+    checkCall(
+      configuration,
+      { agent, context: {}, actions: ['act'], scope: [['**']] },
+      { action: 'act', args },
+    );
+  const reconciling = { where: 'reconcile', use: 'reconcile', observations: {}, action, more: { key: 'k' } };
+  return {
+    action,
+    connections: opened,
+    callWith,
+    resolve: (args?, shown?) => resolve(opened, callWith(args), 'k', shown),
+    reconcile: (more?) =>
+      look(opened, { ...reconciling, ...more, situation: callWith(), step: action.reconcile }),
+    leadsAsIn: (review) => isSameDestination(opened, review, action),
+    async send({ request }) {
+      const send = { writes: true, key: 'k', signal: AbortSignal.timeout(30_000) };
+      return (await opened.connectorOf('shop')).apply(request, send);
+    },
+  };
+}
+
+export const at = (url, more?) => ({ shop: { type: 'http', url, ...more } });

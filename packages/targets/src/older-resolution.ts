@@ -1,0 +1,24 @@
+import { sameJson, type Resolution } from '@countersign/core';
+import { withoutNewerBindings } from '@countersign/rules';
+
+type Part = Partial<Resolution>;
+
+/** The first release bound no settings. Its requests hold the values of `${NAME}` instead. */
+export const showsValues = (shown: Resolution, now: Part): boolean =>
+  shown.boundSettings === undefined && now.boundSettings !== undefined;
+
+/**
+ * A resolution as it is compared with the one that was shown, less what was not bound then. `withValues` is the same
+ * call resolved with `${NAME}` filled in. Nothing is taken from it, so no drift can record a value.
+ */
+export function inTermsOf(shown: Resolution, now: Part, withValues?: Part): Part {
+  // Where `reconcile` asks has no bearing on what is sent, and `isSameDestination` checks it when it matters.
+  const { reconcilesAt, ...compared } = now;
+  if (now.observed) compared.observed = withoutNewerBindings(now.observed, shown.observed);
+  if (!withValues) return compared;
+  const { boundSettings, ...older } = compared;
+  for (const field of ['request', 'observedFrom'] as const) {
+    if (now[field] && sameJson(withValues[field], shown[field])) older[field] = shown[field];
+  }
+  return older;
+}

@@ -1,0 +1,21 @@
+import type { Action, Situation } from '@countersign/config';
+import type { JsonObject } from '@countersign/core';
+import { bindLargeContent, denialFrom, withoutNewerBindings } from '@countersign/rules';
+import type { Connections } from './connections.ts';
+import { observe } from './observe.ts';
+
+/** The state that a proposal bound, as it would be recorded now. Nothing, if it cannot be read. */
+export async function observeAgain(
+  connections: Connections,
+  action: Action,
+  situation: Situation,
+): Promise<JsonObject | undefined> {
+  try {
+    const { observed } = await observe(connections, action, situation);
+    return bindLargeContent(withoutNewerBindings(observed, situation.observed ?? observed))
+      .observed as JsonObject;
+  } catch (error) {
+    denialFrom(error);
+    return undefined;
+  }
+}

@@ -1,3 +1,0 @@
-export * from './gauges.ts';
-export * from './metrics.ts';
-export * from './tracing.ts';

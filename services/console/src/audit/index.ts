@@ -1,0 +1,117 @@
+import {
+  eventSchema,
+  exportLineSchema,
+  exportLog,
+  filterSchema,
+  momentSchema,
+  replayOperation,
+  replayState,
+  sourceOfLog,
+  streamOfProposal,
+  verify,
+} from '@countersign/audit';
+import { isRefusal, NO_SUCH_PROPOSAL, type Refusal } from '@countersign/core';
+import { routeOf, type Reply, type Route } from '@countersign/http';
+import { latestCheckpoint } from '@countersign/log';
+import { z } from 'zod';
+import type { ConsoleContext } from '../context.ts';
+import { takeTurn } from './turns.ts';
+
+const route = routeOf<ConsoleContext>();
+
+/** An audit matters most when something is wrong, which may be the configuration. */
+const FOR_AUDITORS = { method: 'GET', access: 'auditor', worksWhileInactive: true } as const;
+
+const NO_CHECKPOINT: Refusal = {
+  code: 'not_found',
+  message: 'No checkpoint has been signed yet. Is a projector running?',
+};
+
+const reportSchema = z.looseObject({
+  ok: z.boolean(),
+  events: z.int(),
+  faultCount: z.int(),
+  faults: z.array(z.looseObject({ code: z.string(), message: z.string() })),
+  unchecked: z.array(z.object({ code: z.string(), count: z.int(), message: z.string() })),
+});
+
+function inLines(
+  approval: ConsoleContext,
+  signal: AbortSignal,
+  lines: AsyncIterable<object>,
+): Promise<Reply | Refusal> {
+  const turn = takeTurn(approval, signal);
+  if (isRefusal(turn)) return Promise.resolve(turn);
+  const inTurn = async function* () {
+    try {
+      yield* lines;
+    } finally {
+      turn.end();
+    }
+  };
+  return Promise.resolve({ lines: inTurn() });
+}
+
+async function* thenSummary(items: AsyncGenerator<object, object>): AsyncGenerator<object> {
+  const summary = yield* items;
+  yield { summary };
+}
+
+export const AUDIT_ROUTES: readonly Route<ConsoleContext>[] = [
+  route({
+    ...FOR_AUDITORS,
+    name: 'exportLog',
+    path: '/v1/audit/export',
+    summary: 'The log, or the operations that match, between a header and a seal',
+    query: filterSchema.extend({
+      payloads: z.stringbool().default(true).describe('Whether to include private payloads.'),
+    }),
+    reply: exportLineSchema,
+    repliesInLines: true,
+    handle: (approval, { query: { payloads, ...filter }, signal }) =>
+      inLines(approval, signal, exportLog(approval, { filter, payloads, signal })),
+  }),
+  route({
+    ...FOR_AUDITORS,
+    name: 'getCheckpoint',
+    path: '/v1/audit/checkpoint',
+    summary: 'The latest signed checkpoint, to keep somewhere else',
+    reply: eventSchema,
+    async handle({ reader }) {
+      const checkpoint = await latestCheckpoint(reader);
+      return checkpoint ? { body: checkpoint } : NO_CHECKPOINT;
+    },
+  }),
+  route({
+    ...FOR_AUDITORS,
+    name: 'verifyLog',
+    path: '/v1/audit/verify',
+    summary: 'Verify the whole log and its promises, on the server',
+    reply: reportSchema,
+    async handle(approval, { signal }) {
+      const turn = takeTurn(approval, signal);
+      if (isRefusal(turn)) return turn;
+      return { body: await verify(sourceOfLog(approval.reader, { signal })).finally(turn.end) };
+    },
+  }),
+  route({
+    ...FOR_AUDITORS,
+    name: 'replayLog',
+    path: '/v1/audit/replay',
+    summary: "One operation's timeline, or every proposal and stop as of a moment",
+    query: filterSchema
+      .pick({ proposal: true })
+      .extend({ at: momentSchema.optional().describe("An event's number, or a time.") }),
+    reply: z.looseObject({
+      summary: z.looseObject({ verification: reportSchema }).optional().describe('The last line.'),
+    }),
+    repliesInLines: true,
+    async handle(approval, { query: { proposal, at }, signal }) {
+      const source = sourceOfLog(approval.reader, { filter: { proposal }, signal });
+      if (proposal === undefined) return inLines(approval, signal, thenSummary(replayState(source, { at })));
+      if ((await approval.reader.store.readLast(streamOfProposal(proposal))) === undefined)
+        return NO_SUCH_PROPOSAL;
+      return inLines(approval, signal, thenSummary(replayOperation(source, proposal, { at })));
+    },
+  }),
+];

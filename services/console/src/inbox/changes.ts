@@ -1,0 +1,28 @@
+import { sha256 } from '@countersign/core';
+import type { ConsoleContext } from '../context.ts';
+
+/** Shorter than the time after which proxies commonly give up on a reply. */
+const MAX_HOLD_MS = 25_000;
+
+export const logVersion = async ({ reader }: ConsoleContext): Promise<string> =>
+  sha256((await reader.store.head()) ?? '').slice(0, 16);
+
+/** Resolves once the log has moved on from `version`, or the hold ends. */
+export async function untilChanged(
+  approval: ConsoleContext,
+  version: string,
+  signal: AbortSignal,
+): Promise<void> {
+  let wake = (): void => undefined;
+  const woken = new Promise<void>((resolve) => (wake = resolve));
+  // Listening starts before the read, so a change between the two is not missed.
+  const stopListening = approval.watcher.onEvent(wake);
+  const timer = setTimeout(wake, MAX_HOLD_MS);
+  signal.addEventListener('abort', wake);
+  try {
+    if (!signal.aborted && (await logVersion(approval)) === version) await woken;
+  } finally {
+    stopListening();
+    clearTimeout(timer);
+  }
+}

@@ -1,0 +1,80 @@
+import { isRefusal } from '@countersign/core';
+import { csrfTokenOf, refusalForError, type Server } from '@countersign/http';
+import type { PersonPrincipal } from '@countersign/identity';
+import { allOf, type RunningService } from '@countersign/process';
+import { fastifyCookie } from '@fastify/cookie';
+import type { FastifyReply, FastifyRequest } from 'fastify';
+import type { ConsoleContext } from '../context.ts';
+import { logVersion, untilChanged } from './changes.ts';
+import { fullPage } from './layout.ts';
+import type { PageMaker } from './page.ts';
+import { batchPage } from './pages/batch.ts';
+import { historyPage, unknownPage } from './pages/history.ts';
+import { overviewPage } from './pages/overview.ts';
+import { queuePage } from './pages/queue.ts';
+import { stopsPage } from './pages/stops.ts';
+import { QUEUE_PATH, SIGN_IN_PATH, STOPS_PATH, withQuery } from './paths.ts';
+import { mountAssets, SECURITY_HEADERS, sendFailure, sendHtml } from './replies.ts';
+import { reviewPage } from './review/page.ts';
+import { cookieOf } from './sign-in/cookies.ts';
+import { mountSignIn } from './sign-in/routes.ts';
+
+const PAGES: Readonly<Record<string, PageMaker>> = {
+  [QUEUE_PATH]: queuePage,
+  [STOPS_PATH]: stopsPage,
+  '/inbox/proposals/:id': reviewPage,
+  '/inbox/batch': batchPage,
+  '/inbox/unknown': unknownPage,
+  '/inbox/history': historyPage,
+  '/inbox/overview': overviewPage,
+};
+
+/** An open page asks for itself again with the version that it has, and the reply is held until there is news. */
+const pageHandler =
+  (approval: ConsoleContext, server: Server, path: string, makePage: PageMaker) =>
+  async (request: FastifyRequest, reply: FastifyReply) => {
+    const session = cookieOf(approval, 'session').read(request) ?? '';
+    const admit = () => server.gate.admit(session, 'staff', path === STOPS_PATH);
+    const seen = request.headers['x-after-version'];
+    if (typeof seen === 'string' && !isRefusal(await admit()))
+      await untilChanged(approval, seen, server.signalFor(reply));
+
+    const version = await logVersion(approval);
+    const admitted = await admit();
+    if (isRefusal(admitted)) {
+      if (admitted.code !== 'unauthenticated') return sendFailure(reply, admitted);
+      return reply.redirect(withQuery(SIGN_IN_PATH, { next: request.url }), 303);
+    }
+    const { id = '' } = request.params as { id?: string };
+    const principal = admitted.principal as PersonPrincipal;
+    const visit = { ...admitted, principal, approval, path, id, query: request.query };
+    const page = await makePage(visit);
+    if (isRefusal(page)) return sendFailure(reply, page);
+    return sendHtml(reply, await fullPage(visit, page, { csrfToken: csrfTokenOf(session), version }));
+  };
+
+/** The inbox only renders. Every decision made in it goes through the same API as any other. */
+export async function startInbox(approval: ConsoleContext, server: Server): Promise<RunningService> {
+  await server.app.register(async (app) => {
+    await app.register(fastifyCookie);
+    app.addHook('onRequest', (_, reply, done) => {
+      reply.headers(SECURITY_HEADERS);
+      done();
+    });
+    app.setErrorHandler((error, request, reply) => {
+      if (request.method !== 'GET') throw error;
+      sendFailure(reply, refusalForError(error));
+      if (reply.statusCode >= 500)
+        approval.logger.error({ route: request.routeOptions.url, err: error }, 'A page failed.');
+    });
+    mountAssets(app);
+    mountSignIn(app, approval, server.gate);
+    for (const [path, makePage] of Object.entries(PAGES))
+      app.get(path, pageHandler(approval, server, path, makePage));
+    for (const path of ['/', '/inbox/']) app.get(path, (_, reply) => reply.redirect(QUEUE_PATH, 303));
+    app.get('/inbox/*', (_, reply) =>
+      sendFailure(reply, { code: 'not_found', message: 'There is no such page.' }),
+    );
+  });
+  return allOf();
+}

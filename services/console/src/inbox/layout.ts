@@ -1,0 +1,81 @@
+import { activeStops, STOPS, type Stop } from '@countersign/core';
+import { countProposals } from '@countersign/search';
+import { live, markup, type Content } from './markup.ts';
+import { isOperator, type Page, type Visit } from './page.ts';
+import { describeScope, stopDialog } from './pages/stops.ts';
+import { apiForm } from './parts/forms.ts';
+import { beginningOf, counted, visible } from './parts/text.ts';
+import { QUEUE_PATH, SIGN_IN_PATH, STOPS_PATH } from './paths.ts';
+
+const MAX_STOPS_IN_BANNER = 3;
+const MAX_REASON_IN_BANNER = 120;
+
+const brand = markup`<a class="brand" href="${QUEUE_PATH}"><img src="/inbox/assets/icon.svg" alt="" width="20" height="20"><span>Countersign</span></a>`;
+
+const documentOf = (title: string, body: Content) =>
+  markup`<!doctype html>
+<html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">
+<title>${title} · Countersign</title><link rel="icon" href="/inbox/assets/icon.svg">
+<link rel="stylesheet" href="/inbox/assets/inbox.css"><script type="module" src="/inbox/assets/inbox.js"></script></head>
+<body><noscript><p class="banner">The inbox needs JavaScript.</p></noscript>${body}</body></html>`.html;
+
+/** For someone who is not signed in, and for failures, when nothing more may be readable. */
+export const barePage = ({ title, content }: Page): string =>
+  documentOf(
+    title,
+    markup`<main class="bare">${brand}<div class="card"><div class="body"><h1>${title}</h1>${content}</div></div></main>`,
+  );
+
+function navigation({ approval: { views }, principal, path }: Visit, stopCount: number): Content {
+  const places: [label: string, href: string, count: number][] = [
+    ['Queue', QUEUE_PATH, countProposals(views.db, { asking: principal.voter })],
+    ['Unknown', '/inbox/unknown', countProposals(views.db, { statuses: ['unknown'] })],
+    ['History', '/inbox/history', 0],
+    ['Stops', STOPS_PATH, stopCount],
+    ['Overview', '/inbox/overview', 0],
+  ];
+  return places.map(
+    ([label, href, count]) =>
+      markup`<a id="go-${label}" href="${href}" aria-current="${href === path ? 'page' : 'false'}">${label}${count > 0 && markup` <span class="count">${count.toLocaleString('en')}</span>`}</a>`,
+  );
+}
+
+function stopBanner(stops: readonly Stop[]): Content {
+  if (stops.length === 0) return undefined;
+  const lines = stops
+    .slice(-MAX_STOPS_IN_BANNER)
+    .map(
+      ({ scope, reason = '' }) =>
+        markup`<p><strong>${describeScope(scope)} are stopped.</strong> ${beginningOf(reason, MAX_REASON_IN_BANNER)}</p>`,
+    );
+  return markup`<section class="banner" aria-label="Active stops"><div>${lines}</div><a href="${STOPS_PATH}">${counted(stops.length, 'active stop')}</a></section>`;
+}
+
+export interface PageState {
+  readonly csrfToken: string;
+  /** Stands for where the log ended before the page was made. */
+  readonly version: string;
+}
+
+export async function fullPage(
+  visit: Visit,
+  { title, content }: Page,
+  { csrfToken, version }: PageState,
+): Promise<string> {
+  const { approval, principal } = visit;
+  const stops = activeStops(await approval.reader.load(STOPS));
+  const signOut = apiForm(
+    { id: 'sign-out', path: '/inbox/sign-out', then: SIGN_IN_PATH },
+    markup`<button class="link">Sign out</button>`,
+  );
+  return documentOf(
+    title,
+    markup`<header class="top"><a class="skip" href="#main">Skip to content</a>${brand}<nav aria-label="Main">${live('navigation', navigation(visit, stops.length))}</nav>
+      <div class="person"><span title="Roles: ${principal.voter.roles.join(', ') || 'none'}">${visible(principal.name)}</span>${signOut}</div>
+      ${isOperator(visit) && markup`<button id="open-stop" class="stop">Stop writes</button>`}</header>
+    ${live('banner', stopBanner(stops))}
+    <main id="main" tabindex="-1" data-csrf="${csrfToken}" data-version="${version}" data-now="${approval.world.nowMs()}">
+      <p id="offline" class="notice warning" role="alert" hidden><strong>Countersign is not answering.</strong> This page may be out of date, and will catch up by itself.</p>
+      ${content}<p id="announcer" class="unseen" role="status"></p></main>${isOperator(visit) && stopDialog(visit)}`,
+  );
+}

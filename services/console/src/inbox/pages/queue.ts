@@ -1,0 +1,82 @@
+import type { Proposal } from '@countersign/core';
+import { parseInput } from '@countersign/http';
+import { countProposals } from '@countersign/search';
+import { z } from 'zod';
+import { live, markup, type Content } from '../markup.ts';
+import type { PageMaker, Visit } from '../page.ts';
+import { emptyState, heading, tabs } from '../parts/blocks.ts';
+import {
+  describeRow,
+  filterForm,
+  filterSchema,
+  list,
+  PAGE_SIZE,
+  pager,
+  rows,
+  untrustedNotice,
+} from '../parts/listing.ts';
+import { effectBadge, titleOf } from '../parts/status.ts';
+import { beginningOf, time } from '../parts/text.ts';
+import { QUEUE_PATH, withQuery } from '../paths.ts';
+import { findObstacle } from '../review/decision.ts';
+
+const querySchema = filterSchema.extend({ show: z.literal('all').optional() });
+
+function row(visit: Visit, proposal: Proposal): Content {
+  const { id, details, votes, requirements, expiresAtMs = 0 } = proposal;
+  const needed = Math.max(...requirements.map(({ quorum }) => quorum));
+  const isBarred = findObstacle(visit, proposal) !== undefined;
+  return markup`<li>
+    <label class="pick"><input type="checkbox" id="pick-${id}" name="id" value="${id}" ${isBarred && 'disabled'}><span class="unseen">Select ${beginningOf(titleOf(proposal))}</span></label>
+    ${describeRow(proposal)}
+    <div class="state">${needed > 1 && markup`<span class="quiet">${votes.length} of ${needed} votes</span>`} ${details && effectBadge(details.review)}</div>
+    <div class="when">${time(expiresAtMs, 'left')}</div></li>`;
+}
+
+function nothingWaits(isFiltered: boolean, othersCount: number): Content {
+  if (isFiltered) return emptyState('Nothing matches', markup`<a href="${QUEUE_PATH}">Clear the filters</a>`);
+  if (othersCount === 0)
+    return emptyState('Nothing is waiting', 'A proposal appears here as soon as policy asks for a person.');
+  return emptyState(
+    'Nothing is waiting for you',
+    markup`<a href="${QUEUE_PATH}?show=all">See what waits for others</a>`,
+  );
+}
+
+export const queuePage: PageMaker = async (visit) => {
+  const query = parseInput('filter', querySchema, visit.query);
+  const { show, cursor, ...filter } = query;
+  const everyone = { ...filter, statuses: ['pending'] } as const;
+  const mine = { ...everyone, asking: visit.principal.voter };
+  const listing = await list(visit, {
+    ...(show ? everyone : mine),
+    order: 'expiring',
+    cursor,
+    limit: PAGE_SIZE,
+  });
+  const { db } = visit.approval.views;
+  const [myCount, allCount] = [countProposals(db, mine), countProposals(db, everyone)];
+  const tab = (label: string, count: number) =>
+    markup`${label} <span class="count">${count.toLocaleString('en')}</span>`;
+  const scopes = tabs('Whose proposals', [
+    [tab('For you', myCount), withQuery(QUEUE_PATH, filter), !show],
+    [tab('All waiting', allCount), withQuery(QUEUE_PATH, { ...filter, show: 'all' }), Boolean(show)],
+  ]);
+  const caption = markup`<label class="pick"><input type="checkbox" id="pick-all"><span class="unseen">Select all on this page</span></label>
+    <button id="review-selected" disabled>Review selected</button> <span class="quiet">Soonest to expire first</span>`;
+  const queue =
+    listing.proposals.length === 0
+      ? nothingWaits(Object.values(filter).some(Boolean), allCount)
+      : markup`<form action="/inbox/batch">${rows(
+          caption,
+          listing.proposals.map((proposal) => row(visit, proposal)),
+        )}</form>`;
+  return {
+    title: 'Queue',
+    content: [
+      heading('Queue', live('scopes', scopes)),
+      filterForm(visit, filter, show && markup`<input type="hidden" name="show" value="all">`),
+      live('queue', [untrustedNotice(listing), queue, pager(visit, query, listing)]),
+    ],
+  };
+};

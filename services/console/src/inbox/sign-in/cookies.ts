@@ -1,0 +1,23 @@
+import { cookieName, publicUrlOf } from '@countersign/http';
+import type { FastifyReply, FastifyRequest } from 'fastify';
+import type { ConsoleContext } from '../../context.ts';
+
+export interface Cookie {
+  read(request: FastifyRequest): string | undefined;
+  write(reply: FastifyReply, value: string, lifetimeMs: number): void;
+  clear(reply: FastifyReply): void;
+}
+
+/** `next` is the page that was asked for, and `flow` a sign-in that is under way at the provider. */
+export function cookieOf(approval: ConsoleContext, purpose: 'session' | 'next' | 'flow'): Cookie {
+  const secure = publicUrlOf(approval, approval.configuration.latest).startsWith('https:');
+  const name = cookieName(approval.logId, purpose, secure);
+  // Lax, so that a link in a notification opens signed in. No GET changes a proposal or a stop.
+  const options = { path: '/', httpOnly: true, sameSite: 'lax', secure } as const;
+  return {
+    read: (request) => request.cookies[name],
+    write: (reply, value, lifetimeMs) =>
+      void reply.setCookie(name, value, { ...options, maxAge: Math.ceil(lifetimeMs / 1000) }),
+    clear: (reply) => void reply.clearCookie(name, options),
+  };
+}

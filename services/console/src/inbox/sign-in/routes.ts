@@ -1,0 +1,134 @@
+import { personName } from '@countersign/config';
+import { isRefusal, sha256, signInStream, signOut, type Refusal } from '@countersign/core';
+import { parseInput, publicUrlOf, sendProblem, type Gate } from '@countersign/http';
+import { flowSchema, Provider, refusalForProvider } from '@countersign/identity';
+import type { Flow, PersonPrincipal } from '@countersign/identity';
+import type { FastifyInstance } from 'fastify';
+import { LRUCache } from 'lru-cache';
+import { z } from 'zod';
+import type { ConsoleContext } from '../../context.ts';
+import { barePage } from '../layout.ts';
+import { markup } from '../markup.ts';
+import { apiForm } from '../parts/forms.ts';
+import { visible } from '../parts/text.ts';
+import { QUEUE_PATH, SIGN_IN_PATH, withQuery } from '../paths.ts';
+import { sendFailure, sendHtml } from '../replies.ts';
+import { cookieOf } from './cookies.ts';
+import { startSession } from './sessions.ts';
+
+const SIGN_IN_TIMEOUT_MS = 15 * 60_000;
+const DISCOVERY_LIFETIME_MS = 60 * 60_000;
+
+const [LINK_PATH, OIDC_PATH, CALLBACK_PATH] = [
+  `${SIGN_IN_PATH}/link`,
+  `${SIGN_IN_PATH}/oidc`,
+  `${SIGN_IN_PATH}/callback`,
+];
+
+/** Only a page of the inbox, so that a sign-in can never be made to lead somewhere else. */
+const nextPage = z
+  .string()
+  .regex(/^\/inbox([/?][!-~]{0,2000})?$/)
+  .catch(QUEUE_PATH);
+const nextIn = (query: unknown) => nextPage.parse((query as { next?: unknown }).next);
+
+const linkSchema = z.strictObject({ name: personName, secret: z.string().max(200).default('') });
+
+function mountLinks(app: FastifyInstance, approval: ConsoleContext): void {
+  // Opening a link only shows a button, so a preview or a scanner cannot use it up.
+  app.get(LINK_PATH, (request, reply) => {
+    const { as: name } = parseInput('link', z.object({ as: personName }), request.query);
+    const then = nextPage.parse(cookieOf(approval, 'next').read(request));
+    const fields = markup`<p>This link works once.</p><input type="hidden" name="name" value="${name}"><input type="hidden" name="secret" id="link-secret">
+      <button class="primary" autofocus>Continue as ${visible(name)}</button>`;
+    return sendHtml(
+      reply,
+      barePage({ title: 'Sign in', content: apiForm({ id: 'link', path: LINK_PATH, then }, fields) }),
+    );
+  });
+
+  // The server takes only JSON, which a page of another origin cannot send without our leave.
+  app.post(LINK_PATH, async (request, reply) => {
+    const { name, secret } = parseInput('body', linkSchema, request.body);
+    const refusal = await startSession(approval, reply, { name, groups: [], linkHash: sha256(secret) });
+    if (refusal) return sendProblem(reply, refusal);
+    cookieOf(approval, 'next').clear(reply);
+    return { name };
+  });
+}
+
+function mountOidc(app: FastifyInstance, approval: ConsoleContext): void {
+  const providers = new LRUCache<string, Provider>({ max: 1, ttl: DISCOVERY_LIFETIME_MS });
+
+  async function withProvider<Result>(
+    work: (provider: Provider) => Promise<Result>,
+  ): Promise<Result | Refusal> {
+    const configuration = (await approval.configuration.active()) ?? approval.configuration.latest;
+    const settings = configuration.document.sign_in?.oidc;
+    if (!settings) return { code: 'not_found', message: 'No identity provider is configured.' };
+    try {
+      const callbackUrl = publicUrlOf(approval, configuration) + CALLBACK_PATH;
+      const provider =
+        providers.get(configuration.hash) ??
+        (await Provider.discover(settings, approval.environment, callbackUrl));
+      providers.set(configuration.hash, provider, { noUpdateTTL: true });
+      return await work(provider);
+    } catch (error) {
+      const refusal = refusalForProvider(error);
+      approval.logger.warn(refusal.message);
+      return refusal;
+    }
+  }
+
+  app.get(OIDC_PATH, async (request, reply) => {
+    const begun = await withProvider((provider) => provider.begin(nextIn(request.query)));
+    if (isRefusal(begun)) return sendFailure(reply, begun);
+    const flow = new URLSearchParams(begun.flow).toString();
+    cookieOf(approval, 'flow').write(reply, flow, SIGN_IN_TIMEOUT_MS);
+    return reply.redirect(begun.url, 303);
+  });
+
+  app.get(CALLBACK_PATH, async (request, reply) => {
+    const cookie = cookieOf(approval, 'flow');
+    const flow: Flow | undefined = flowSchema.safeParse(
+      Object.fromEntries(new URLSearchParams(cookie.read(request))),
+    ).data;
+    cookie.clear(reply);
+    if (!flow)
+      return sendFailure(reply, {
+        code: 'unauthenticated',
+        message: 'This sign-in took too long, or was begun in another browser.',
+      });
+    const person = await withProvider((provider) => provider.finish(request.url, flow));
+    const refusal = isRefusal(person)
+      ? person
+      : await startSession(approval, reply, { ...person, linkHash: null });
+    return refusal ? sendFailure(reply, refusal) : reply.redirect(nextPage.parse(flow.next), 303);
+  });
+}
+
+export function mountSignIn(app: FastifyInstance, approval: ConsoleContext, gate: Gate): void {
+  mountLinks(app, approval);
+  mountOidc(app, approval);
+
+  app.get(SIGN_IN_PATH, (request, reply) => {
+    const next = nextIn(request.query);
+    cookieOf(approval, 'next').write(reply, next, SIGN_IN_TIMEOUT_MS);
+    const { oidc } = approval.configuration.latest.document.sign_in ?? {};
+    const content = markup`${oidc && markup`<a class="button primary" href="${withQuery(OIDC_PATH, { next })}">Sign in with ${new URL(oidc.issuer).host}</a>`}
+      <p>${oidc ? 'Or run' : 'Run'} this where Countersign keeps its data, and open the link that it prints:</p>
+      <pre>countersign sign-in NAME</pre>`;
+    return sendHtml(reply, barePage({ title: 'Sign in', content }));
+  });
+
+  app.post('/inbox/sign-out', async (request, reply) => {
+    const admitted = await gate.admitRequest(request, 'staff', true);
+    if (isRefusal(admitted)) return sendProblem(reply, admitted);
+    const { name, voter } = admitted.principal as PersonPrincipal;
+    await approval.journal.change(signInStream(approval.logId, name), (signIns) =>
+      signOut(signIns, voter.tokenId),
+    );
+    cookieOf(approval, 'session').clear(reply);
+    return { name };
+  });
+}

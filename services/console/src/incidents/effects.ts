@@ -1,0 +1,126 @@
+import { setImmediate as yieldToOthers } from 'node:timers/promises';
+import type { Configuration } from '@countersign/config';
+import {
+  hadNoEffect,
+  IntegrityError,
+  operationStream,
+  outcomeOf,
+  sightOf,
+  STAFF,
+  undoOperationIdFor,
+  writeOf,
+} from '@countersign/core';
+import type { IncidentFilter, Proposal } from '@countersign/core';
+import { isoTime } from '@countersign/http';
+import { loadListed } from '@countersign/search';
+import type { ConsoleContext } from '../context.ts';
+import type { EffectView } from './schema.ts';
+
+const BATCH_SIZE = 100;
+/** Older effects are counted, and their owners told, but they are not listed. */
+const MAX_LISTED_EFFECTS = 100_000;
+
+export interface Findings {
+  readonly effects: EffectView[];
+  readonly untrusted: string[];
+  readonly countsByOwner: Map<string, number>;
+  effectCount: number;
+}
+
+/** The views narrow the search. What counts is decided from each proposal's own stream. */
+async function findCandidates({ views }: ConsoleContext, filter: IncidentFilter): Promise<string[]> {
+  await views.catchUp();
+  return views.db
+    .prepare<[IncidentFilter], string>(
+      `SELECT id FROM proposals
+       WHERE status IN ('executed', 'executing', 'unknown') AND effect != 'read'
+         AND (:agent IS NULL OR agent = :agent) AND (:action IS NULL OR action = :action)
+         AND (:untilMs IS NULL OR proposed_at_ms <= :untilMs)
+         AND (:sinceMs IS NULL OR status != 'executed' OR updated_at_ms >= :sinceMs)
+       ORDER BY updated_at_ms DESC`,
+    )
+    .pluck()
+    .all(filter);
+}
+
+const startOf = (proposal: Proposal) => proposal.execution?.firstStartedAtMs ?? proposal.proposedAtMs;
+
+/** An effect lies somewhere between its start and its recorded outcome, so any overlap with the range counts. */
+function isCovered(proposal: Proposal, { agent, sinceMs, untilMs }: IncidentFilter): boolean {
+  const endMs = proposal.status === 'executed' ? proposal.updatedAtMs : Infinity;
+  return (
+    outcomeOf(proposal.status) !== 'none' &&
+    (agent === null || agent === writeOf(proposal).agent) &&
+    startOf(proposal) <= (untilMs ?? Infinity) &&
+    endMs >= (sinceMs ?? 0)
+  );
+}
+
+type Undo = Pick<EffectView, 'undo' | 'undoId'>;
+const NO_UNDO: Undo = { undo: 'none', undoId: null };
+
+async function findUndo({ reader, logId }: ConsoleContext, proposal: Proposal): Promise<Undo> {
+  const { id, status, code, facts, details, explanation } = proposal;
+  if (status !== 'executed' || facts.effect !== 'reversible') return NO_UNDO;
+  const latest = (await reader.load(operationStream(undoOperationIdFor(logId, id)))).at(-1);
+  if (latest && !hadNoEffect(latest.status)) {
+    return { undo: latest.status === 'executed' ? 'done' : 'proposed', undoId: latest.id };
+  }
+  // For a write that an operator confirmed, the undo's arguments are worked out when it is asked for.
+  const isRecorded = details?.review.recovery?.undoAction && (explanation?.undoArgs ?? code === 'resolved');
+  // Reversing an undo would bring back the very write that someone wanted gone.
+  return isRecorded && facts.undoes === null ? { undo: 'available', undoId: null } : NO_UNDO;
+}
+
+function viewEffect({ actions }: Configuration, proposal: Proposal, undo: Undo): EffectView {
+  const { id, status, facts, details } = proposal;
+  const { targets = [], summary = null, reference = null, recovery } = sightOf(STAFF, proposal) ?? {};
+  return {
+    proposalId: id,
+    status: status as EffectView['status'],
+    startedAt: isoTime(startOf(proposal)),
+    agent: facts.agent,
+    action: facts.action,
+    targets,
+    reference,
+    summary,
+    erased: !details,
+    // Whoever owns the action today is the one who can act, even if someone else did then.
+    owner: actions.get(facts.action ?? '')?.recovery?.owner ?? recovery?.owner ?? null,
+    instructions: recovery?.instructions ?? null,
+    ...undo,
+    undoes: facts.undoes,
+  };
+}
+
+/** Every write that the filter covers and that has had an effect, or may have. */
+export async function findEffects(
+  approval: ConsoleContext,
+  configuration: Configuration,
+  filter: IncidentFilter,
+): Promise<Findings> {
+  const findings: Findings = { effects: [], untrusted: [], countsByOwner: new Map(), effectCount: 0 };
+  const { effects, untrusted, countsByOwner } = findings;
+  const describe = async (proposal: Proposal) => {
+    const undo = await findUndo(approval, proposal).catch((error: unknown) => {
+      if (!(error instanceof IntegrityError)) throw error;
+      untrusted.push(proposal.id);
+      return NO_UNDO;
+    });
+    return viewEffect(configuration, proposal, undo);
+  };
+
+  const ids = await findCandidates(approval, filter);
+  for (let start = 0; start < ids.length; start += BATCH_SIZE) {
+    const batch = await loadListed(approval, ids.slice(start, start + BATCH_SIZE));
+    untrusted.push(...batch.untrusted);
+    const covered = batch.found.map(({ proposal }) => proposal).filter((one) => isCovered(one, filter));
+    for (const effect of await Promise.all(covered.map(describe))) {
+      if (++findings.effectCount <= MAX_LISTED_EFFECTS) effects.push(effect);
+      if (effect.owner) countsByOwner.set(effect.owner, (countsByOwner.get(effect.owner) ?? 0) + 1);
+    }
+    await yieldToOthers();
+  }
+  effects.sort((left, right) => Date.parse(right.startedAt) - Date.parse(left.startedAt));
+  return findings;
+}

@@ -1,0 +1,25 @@
+import { isRefusal } from '@countersign/core';
+import { routeOf, type Route } from '@countersign/http';
+import type { ConsoleContext } from '../context.ts';
+import { openIncident } from './open.ts';
+import { incidentRequestSchema, incidentSchema } from './schema.ts';
+
+export type { EffectView, IncidentView } from './schema.ts';
+
+export const INCIDENT_ROUTES: readonly Route<ConsoleContext>[] = [
+  routeOf<ConsoleContext>()({
+    name: 'openIncident',
+    method: 'POST',
+    path: '/v1/incidents',
+    summary: 'Stop a sequence if asked to, list its effects and notify their recovery owners',
+    access: 'operator',
+    creates: true,
+    worksWhileInactive: true,
+    body: incidentRequestSchema,
+    reply: incidentSchema,
+    async handle(approval, { principal, configuration, body }) {
+      const incident = await openIncident(approval, configuration, { ...body, by: principal.name });
+      return isRefusal(incident) ? incident : { created: true, body: incident };
+    },
+  }),
+];

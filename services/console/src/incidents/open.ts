@@ -1,0 +1,110 @@
+import { suggest, type Configuration } from '@countersign/config';
+import { stopWrites } from '@countersign/containment';
+import { durationSchema, INCIDENTS, invalidRequest, isRefusal, parseDurationMs } from '@countersign/core';
+import type { IncidentEvent, IncidentFilter, Refusal } from '@countersign/core';
+import { isoTime } from '@countersign/http';
+import { randomId } from '@countersign/process';
+import type { ConsoleContext } from '../context.ts';
+import { channelsOf, findChannelFault } from '../notifications/channel.ts';
+import { reachesOwner } from '../notifications/notice.ts';
+import { findEffects } from './effects.ts';
+import type { IncidentRequest, IncidentView } from './schema.ts';
+
+function filterOf({ agent, action, since, until }: IncidentRequest, nowMs: number): IncidentFilter | Refusal {
+  if ((agent ?? action ?? since ?? until) === undefined) {
+    return invalidRequest('Say what the incident is about: an agent, an action or a time range.');
+  }
+  const timeOf = (text: string) =>
+    durationSchema.safeParse(text).success ? nowMs - parseDurationMs(text) : Date.parse(text);
+  const [sinceMs, untilMs] = [since ? timeOf(since) : null, until ? timeOf(until) : null];
+  if (sinceMs !== null && sinceMs > (untilMs ?? nowMs)) {
+    return invalidRequest(`The range is empty: \`since\` is later than ${until ? '`until`' : 'now'}.`);
+  }
+  return { agent: agent ?? null, action: action ?? null, sinceMs, untilMs };
+}
+
+/** A misspelt name would report that nothing happened. One that only the log still knows is fine. */
+async function refuseUnheardOf(
+  { views }: ConsoleContext,
+  { document }: Configuration,
+  filter: IncidentFilter,
+) {
+  for (const field of ['agent', 'action'] as const) {
+    const [name, known] = [filter[field], Object.keys(document[`${field}s`])];
+    if (name === null || known.includes(name)) continue;
+    if ((await views.find({ [field]: name, limit: 1 })).ids.length > 0) continue;
+    return invalidRequest(`There is no ${field} ${JSON.stringify(name)}. ${suggest(name, known)}`);
+  }
+  return undefined;
+}
+
+async function findChannels(approval: ConsoleContext, configuration: Configuration, owner: string) {
+  const channels: string[] = [];
+  const brokenChannels: { channel: string; fault: string }[] = [];
+  for (const channel of channelsOf(configuration).filter((one) => reachesOwner(one, owner))) {
+    const fault = await findChannelFault(approval, configuration, channel);
+    if (fault) brokenChannels.push({ channel: channel.name, fault });
+    else channels.push(channel.name);
+  }
+  return { channels, brokenChannels };
+}
+
+/** Stops first, so that no write can start unlisted. Recording the incident is what notifies its owners. */
+export async function openIncident(
+  approval: ConsoleContext,
+  configuration: Configuration,
+  request: IncidentRequest & { readonly by: string },
+): Promise<IncidentView | Refusal> {
+  const { journal, world } = approval;
+  const { by, reason } = request;
+  const openedAtMs = world.nowMs();
+  const filter = filterOf(request, openedAtMs);
+  if (isRefusal(filter)) return filter;
+  const refusal = await refuseUnheardOf(approval, configuration, filter);
+  if (refusal) return refusal;
+
+  const { agent, action, sinceMs, untilMs } = filter;
+  const scope = { ...(agent !== null && { agent }), ...(action !== null && { action }) };
+  const stopped = request.stop ? await stopWrites(approval, configuration, { scope, reason, by }) : undefined;
+  if (stopped && isRefusal(stopped)) return stopped;
+  const stopId = stopped?.stopId ?? null;
+
+  const { effects, effectCount, untrusted, countsByOwner } = await findEffects(
+    approval,
+    configuration,
+    filter,
+  );
+  const owners = await Promise.all(
+    [...countsByOwner].map(async ([owner, count]) => ({
+      owner,
+      effectCount: count,
+      ...(await findChannels(approval, configuration, owner)),
+    })),
+  );
+  const incidentId = randomId(world, 'incident');
+  // A broken channel is named too, so that it delivers the notice once it is mended.
+  const recordedOwners = owners.map(({ channels, brokenChannels, ...owner }) => ({
+    ...owner,
+    channels: [...channels, ...brokenChannels.map(({ channel }) => channel)],
+  }));
+  const data = { incidentId, by, filter, stopId, effectCount, owners: recordedOwners };
+  await journal.change(INCIDENTS, (): IncidentEvent[] => [
+    { type: 'IncidentOpened', data, payload: { reason } },
+  ]);
+
+  return {
+    id: incidentId,
+    by,
+    openedAt: isoTime(openedAtMs),
+    reason,
+    agent,
+    action,
+    since: sinceMs === null ? null : isoTime(sinceMs),
+    until: untilMs === null ? null : isoTime(untilMs),
+    stopId,
+    effects,
+    omitted: effectCount - effects.length,
+    untrusted,
+    owners,
+  };
+}

@@ -1,0 +1,87 @@
+import { isRefusal, operationStream, STATUSES, withoutErased } from '@countersign/core';
+import { isoTime, json, proposalSchema, routeOf, time, type Route } from '@countersign/http';
+import { canSee, findVisible, viewProposal } from '@countersign/identity';
+import { loadListed } from '@countersign/search';
+import { z } from 'zod';
+import type { ConsoleContext } from './context.ts';
+
+const MAX_PAGE_SIZE = 500;
+
+const route = routeOf<ConsoleContext>();
+const instant = z.iso.datetime({ offset: true, error: 'must be a time such as 2027-01-31T09:00:00Z.' });
+
+const listQuery = z.strictObject({
+  status: z
+    .string()
+    .transform((text) => text.split(','))
+    .pipe(z.array(z.enum(STATUSES)))
+    .optional()
+    .describe('One status, or several with commas between.'),
+  agent: z.string().optional(),
+  action: z.string().optional(),
+  target: z.string().max(1024).optional().describe('A name or a pattern.'),
+  since: instant.optional(),
+  until: instant.optional(),
+  limit: z.coerce.number().int().min(1).max(MAX_PAGE_SIZE).default(50),
+  cursor: z.string().optional().describe('The `next` of the page before.'),
+});
+
+export const LISTING_ROUTES: readonly Route<ConsoleContext>[] = [
+  route({
+    name: 'listProposals',
+    method: 'GET',
+    path: '/v1/proposals',
+    summary: 'Find proposals, newest first',
+    access: 'staff',
+    query: listQuery,
+    reply: z.object({
+      items: z.array(proposalSchema),
+      next: z.string().nullable(),
+      untrusted: z.array(z.string()).optional().describe('Matches whose events do not verify.'),
+    }),
+    async handle(approval, request) {
+      const { status: statuses, since, until, ...rest } = request.query;
+      const [sinceMs, untilMs] = [since, until].map((text) => (text ? Date.parse(text) : undefined));
+      const { ids, next } = await approval.views.find({ ...rest, statuses, sinceMs, untilMs });
+      const { found, untrusted } = await loadListed(approval, ids);
+      const items = found
+        .filter(({ proposal }) => canSee(approval.names, request.principal, proposal))
+        .filter(({ proposal }) => statuses?.includes(proposal.status) ?? true)
+        .map((entry) => viewProposal(approval.names, entry, request));
+      return { body: { items, next, ...(untrusted.length > 0 && { untrusted }) } };
+    },
+  }),
+  route({
+    name: 'listEvents',
+    method: 'GET',
+    path: '/v1/proposals/{id}/events',
+    summary: "The verified events of a proposal's operation, oldest first",
+    access: 'staff',
+    reply: z.object({
+      items: z.array(
+        z.looseObject({
+          type: z.string(),
+          revision: z.int(),
+          time,
+          signer: z.string(),
+          data: json,
+          payload: json.optional(),
+        }),
+      ),
+      next: z.null(),
+    }),
+    async handle(approval, { principal, id }) {
+      const found = await findVisible(approval, principal, id);
+      if (isRefusal(found)) return found;
+      const { reader } = approval;
+      const history = withoutErased(await reader.history(operationStream(found.operationId)));
+      const items = history.map(({ event, payload }) => ({
+        ...event,
+        time: isoTime(event.timeMs),
+        signer: reader.keyring.keys.get(event.keyId)?.signer,
+        payload: payload?.value,
+      }));
+      return { body: { items, next: null } };
+    },
+  }),
+];

@@ -1,0 +1,155 @@
+import { setImmediate as yieldToOthers } from 'node:timers/promises';
+import { deliveryStream, endAttempt, hashedId, IntegrityError, startDelivery } from '@countersign/core';
+import type { Delivery } from '@countersign/core';
+import { allOf, randomHex, startLoop, type Logger, type RunningService } from '@countersign/process';
+import { channelPausedUntilMs, retryAtMs } from './back-off.ts';
+import { Backlog } from './backlog.ts';
+import { endpointOf, GONE, holdChannel, openChannel, streamOfChannel, type Endpoint } from './channel.ts';
+import { messageFor, type Notice } from './notice.ts';
+import { post, POST_TIMEOUT_MS, type Answer } from './post.ts';
+import { slackRequest } from './slack.ts';
+import { findSubjects, noticeOf, subjectHintedBy, type Reading, type Subject } from './subjects.ts';
+import { webhookRequest } from './webhook.ts';
+
+const IDLE_PAUSE_MS = 100;
+const SEARCH_PAUSE_MS = 5000;
+const OUTAGE_PAUSE_MS = 5000;
+const LEASE_MS = POST_TIMEOUT_MS + 5000;
+/** Slack takes about one message a second. */
+const SLACK_PAUSE_MS = 1000;
+
+/** Works through one channel's backlog, one request at a time. */
+class Sender {
+  readonly backlog = new Backlog();
+  private isOpen = false;
+  private restUntilMs = 0;
+  private failuresInARow = 0;
+
+  constructor(
+    private readonly reading: Reading,
+    private readonly endpoint: Endpoint | undefined,
+    private readonly logger: Logger,
+  ) {}
+
+  async work(signal: AbortSignal): Promise<void> {
+    const { approval, channel } = this.reading;
+    const { world } = approval;
+    if (world.nowMs() < this.restUntilMs) return;
+    try {
+      // A channel that cannot be used is opened all the same, so that mending it brings what was due.
+      if (!this.isOpen) await openChannel(approval, channel);
+      this.isOpen = true;
+      if (!this.endpoint) return;
+      while (!signal.aborted && world.nowMs() >= this.restUntilMs) {
+        const subject = this.backlog.takeDue(world.nowMs());
+        if (!subject) return;
+        await this.attendTo(subject, this.endpoint, signal);
+        await yieldToOthers();
+      }
+    } catch (error) {
+      this.restUntilMs = world.nowMs() + OUTAGE_PAUSE_MS;
+      throw error;
+    }
+  }
+
+  private async attendTo(subject: Subject, endpoint: Endpoint, signal: AbortSignal): Promise<void> {
+    try {
+      const againAtMs = await this.deliverIfDue(subject, endpoint, signal);
+      if (againAtMs !== null) this.backlog.add(subject, againAtMs);
+    } catch (error) {
+      if (error instanceof IntegrityError) {
+        this.logger.error({ subject: subject.id, err: error }, 'Nothing is sent on the word of this stream.');
+        return;
+      }
+      this.backlog.add(subject);
+      throw error;
+    }
+  }
+
+  /** Returns when to look at the subject again, or null for never. */
+  private async deliverIfDue(subject: Subject, endpoint: Endpoint, signal: AbortSignal) {
+    const { approval, configuration, channel } = this.reading;
+    const { reader, journal, world, logId } = approval;
+    const state = await reader.load(streamOfChannel(approval, channel));
+    if (state?.goneEndpoint === endpoint.id) {
+      this.logger.error(`This channel sends nothing. ${GONE}`);
+      this.restUntilMs = Infinity;
+      return null;
+    }
+    if (!state || (await approval.configuration.active())?.hash !== configuration.hash) {
+      return (this.restUntilMs = world.nowMs() + IDLE_PAUSE_MS);
+    }
+    if (world.nowMs() < state.pausedUntilMs) return (this.restUntilMs = state.pausedUntilMs);
+
+    const notice = await noticeOf(this.reading, subject);
+    // An incident names its channels, so it cannot come from before their time.
+    if (!notice || (notice.aroseAtMs < state.sinceMs && subject.kind !== 'incident')) return null;
+    if (notice.notBeforeMs && world.nowMs() < notice.notBeforeMs) return notice.notBeforeMs;
+
+    const name = { channel: channel.name, notice: notice.type, subject: subject.id };
+    const id = hashedId(logId, 'delivery', name);
+    const started = await journal.change(deliveryStream(id), (delivery) =>
+      startDelivery(delivery, name, { nowMs: world.nowMs(), leaseMs: LEASE_MS }),
+    );
+    const delivery = started.state as Delivery;
+    if (started.refusal) return delivery.nextAtMs;
+    const answer = await post(endpoint.url, this.requestFor(notice, id, endpoint), signal);
+    if (channel.type === 'slack') this.restUntilMs = world.nowMs() + SLACK_PAUSE_MS;
+    return this.record(id, delivery, answer, endpoint);
+  }
+
+  private requestFor(notice: Notice, id: string, { publicUrl, signingKeys: keys }: Endpoint) {
+    const { approval, channel } = this.reading;
+    const message = messageFor(channel, publicUrl, notice);
+    return channel.type === 'slack'
+      ? slackRequest(message)
+      : webhookRequest(message, { id: `msg_${id}`, nowMs: approval.world.nowMs(), keys });
+  }
+
+  private async record(id: string, { attempt, subject }: Delivery, answer: Answer, endpoint: Endpoint) {
+    const { approval, channel } = this.reading;
+    const { journal, world } = approval;
+    const isDelivered = answer.status !== null && answer.status >= 200 && answer.status < 300;
+    this.failuresInARow = isDelivered ? 0 : this.failuresInARow + 1;
+    const chance = parseInt(randomHex(world).slice(0, 2), 16) / 255;
+    const failure = { answer, attempt, failuresInARow: this.failuresInARow, nowMs: world.nowMs(), chance };
+    const result = { attempt, answer: answer.word, isDelivered, retryAtMs: retryAtMs(failure) };
+    if (!isDelivered) {
+      const line = { subject, attempt, answer: answer.word };
+      if (result.retryAtMs === null) this.logger.error(line, 'A notification failed for the last time.');
+      else this.logger.warn(line, 'A notification was not delivered.');
+      const pausedUntilMs = channelPausedUntilMs(failure);
+      if (answer.status === 410) await holdChannel(approval, channel, { goneEndpoint: endpoint.id });
+      else if (pausedUntilMs !== null) await holdChannel(approval, channel, { pausedUntilMs });
+    }
+    const { state } = await journal.change(deliveryStream(id), (delivery) => endAttempt(delivery, result));
+    return state?.nextAtMs ?? null;
+  }
+}
+
+/** Each channel has its own backlog and loop, so a dead endpoint holds up no other. */
+export function startSender(reading: Reading): RunningService {
+  const { approval, configuration, channel } = reading;
+  const logger = approval.logger.child({ channel: channel.name });
+  const endpoint = endpointOf(approval, configuration, channel);
+  if ('fault' in endpoint) logger.error(`This channel sends nothing. ${endpoint.fault}`);
+  const sender = new Sender(reading, 'fault' in endpoint ? undefined : endpoint, logger);
+  // Listening starts before the first search, so nothing falls between the two.
+  const stopListening = approval.watcher.onEvent((event) => {
+    const subject = subjectHintedBy(event);
+    if (subject) sender.backlog.add(subject);
+  });
+  const loops = allOf(
+    startLoop({ name: 'Notifying', pauseMs: IDLE_PAUSE_MS, logger }, (signal) => sender.work(signal)),
+    // Apart from sending, so that the news of a stop does not wait for views that are being rebuilt.
+    startLoop({ name: 'Finding what is due', pauseMs: SEARCH_PAUSE_MS, logger }, () =>
+      sender.backlog.fillIfIncomplete(() => findSubjects(approval)),
+    ),
+  );
+  return {
+    stop() {
+      stopListening();
+      return loops.stop();
+    },
+  };
+}

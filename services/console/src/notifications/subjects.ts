@@ -1,0 +1,206 @@
+import { setImmediate as yieldToOthers } from 'node:timers/promises';
+import type { Configuration } from '@countersign/config';
+import {
+  INCIDENTS,
+  isOverdue,
+  requesterOf,
+  sightOf,
+  STAFF,
+  STOPS,
+  TOKENS,
+  unmetRequirements,
+} from '@countersign/core';
+import type { Onlooker, Proposal, SignedEvent } from '@countersign/core';
+import { isoTime } from '@countersign/http';
+import { standingVoters } from '@countersign/identity';
+import { loadProposal } from '@countersign/log';
+import type { ConsoleContext } from '../context.ts';
+import type { Channel } from './channel.ts';
+import { reachedBy, reachesOwner, type Audience, type Notice } from './notice.ts';
+
+const PAGE_SIZE = 500;
+/** Most doubts are cleared up by the executor within moments, and need nobody. */
+const DOUBT_GRACE_MS = 3000;
+/** For this long, a stop is news even if it has been lifted. */
+const LIFTED_STOP_NEWS_MS = 24 * 3_600_000;
+const MAX_ARGS_LENGTH = 20_000;
+
+const CAUSES_OF_DOUBT = new Map<string | undefined, string>([
+  ['accepted', ' The target has taken it, and has not yet said that it is done.'],
+  ['verify_failed', ' The target reported success, but did not end up as intended.'],
+]);
+
+const OPERATORS: Audience = { roles: ['operator'], people: [] };
+
+/** Something that people may have to be told about. Only its stream says whether they do. */
+export interface Subject {
+  readonly kind: 'proposal' | 'stop' | 'incident';
+  readonly id: string;
+}
+
+export interface Reading {
+  readonly approval: ConsoleContext;
+  readonly configuration: Configuration;
+  readonly channel: Channel;
+}
+
+const HINTS = new Map<string, Subject['kind']>([
+  ['ApprovalRequested', 'proposal'],
+  ['OutcomeBecameUnknown', 'proposal'],
+  ['StopSet', 'stop'],
+  ['IncidentOpened', 'incident'],
+]);
+
+export function subjectHintedBy({ type, data }: SignedEvent): Subject | undefined {
+  const kind = HINTS.get(type);
+  const id = kind && data[`${kind}Id`];
+  return kind && typeof id === 'string' ? { kind, id } : undefined;
+}
+
+/** All that could be due, found from the present state. So no cursor has to outlive the views. */
+export async function* findSubjects({ reader, views }: ConsoleContext): AsyncIterable<Subject> {
+  for (const { stopId } of (await reader.load(STOPS)).all) yield { kind: 'stop', id: stopId };
+  for (const { incidentId } of await reader.load(INCIDENTS)) yield { kind: 'incident', id: incidentId };
+  for (const status of ['unknown', 'pending'] as const) {
+    let cursor: string | undefined;
+    do {
+      const { ids, next } = await views.find({ statuses: [status], limit: PAGE_SIZE, cursor });
+      for (const id of ids) yield { kind: 'proposal', id };
+      cursor = next ?? undefined;
+      await yieldToOthers();
+    } while (cursor);
+  }
+}
+
+type Need = Pick<Notice, 'type' | 'aroseAtMs' | 'notBeforeMs' | 'facts'> & {
+  readonly audience: Audience;
+  /** `what` names the action, and its agent for those who may know that. */
+  readonly headline: (what: string) => string;
+  /** The rules whose votes are missing. */
+  readonly rules?: readonly string[];
+};
+
+async function needOf({ approval, configuration }: Reading, proposal: Proposal): Promise<Need | undefined> {
+  const { status, code, proposedAtMs, updatedAtMs, expiresAtMs } = proposal;
+  if (status === 'unknown') {
+    const doubt = { audience: OPERATORS, aroseAtMs: updatedAtMs, facts: { code } };
+    return code === 'manual'
+      ? {
+          ...doubt,
+          type: 'action.manual',
+          headline: (what) => `A person must perform ${what} and record the outcome.`,
+        }
+      : {
+          ...doubt,
+          type: 'outcome.unknown',
+          notBeforeMs: updatedAtMs + DOUBT_GRACE_MS,
+          headline: (what) => `The outcome of ${what} is unknown.${CAUSES_OF_DOUBT.get(code) ?? ''}`,
+        };
+  }
+  if (status !== 'pending' || isOverdue(proposal, approval.world.nowMs())) return undefined;
+  const voters = standingVoters(proposal, configuration, await approval.reader.load(TOKENS));
+  const unmet = unmetRequirements(proposal.requirements, voters, proposal);
+  const roles = unmet.flatMap(({ role, byRequester }) => (byRequester || role === null ? [] : [role]));
+  const requester = unmet.some(({ byRequester }) => byRequester) ? requesterOf(proposal) : null;
+  return {
+    type: 'approval.requested',
+    audience: { roles, people: [], requester: requester ?? undefined },
+    aroseAtMs: proposedAtMs,
+    headline: (what) => `Approval is needed for ${what}.`,
+    rules: unmet.map(({ rule }) => rule),
+    facts: { expiresAt: expiresAtMs && isoTime(expiresAtMs) },
+  };
+}
+
+async function proposalNotice(reading: Reading, id: string): Promise<Notice | undefined> {
+  const proposal = (await loadProposal(reading.approval.reader, id))?.proposal;
+  const need = proposal && (await needOf(reading, proposal));
+  const to = need && reachedBy(reading.channel, need.type, need.audience);
+  if (!to) return undefined;
+  const { audience, headline, rules, ...notice } = need;
+  // A channel that only `requesters` reaches speaks to customers.
+  const isForStaff = to.roles.length + to.people.length > 0;
+  const onlooker: Onlooker = isForStaff
+    ? STAFF
+    : { kind: 'customer', handoffId: proposal.facts.tokenIds[0] ?? '' };
+  const { agent, action, effect, environment, requirements, summary, targets, args } =
+    sightOf(onlooker, proposal) ?? {};
+  const argsFit = JSON.stringify(args ?? null).length <= MAX_ARGS_LENGTH;
+  return {
+    ...notice,
+    headline: headline(`${action ?? 'an action'}${agent ? ` by ${agent}` : ''}`),
+    path: `/inbox/proposals/${id}`,
+    facts: {
+      proposalId: id,
+      agent,
+      action,
+      effect,
+      environment,
+      rules: requirements && rules,
+      ...need.facts,
+      ...to,
+    },
+    privateFacts: {
+      summary,
+      targets,
+      requester: audience.requester,
+      ...(argsFit ? { args } : { argsOmitted: true }),
+    },
+  };
+}
+
+async function stopNotice({ approval, channel }: Reading, id: string): Promise<Notice | undefined> {
+  const stop = (await approval.reader.load(STOPS)).all.find(({ stopId }) => stopId === id);
+  const to = reachedBy(channel, 'stop.set', OPERATORS);
+  if (!stop || !to || stop.trigger === 'drill') return undefined;
+  const { by, trigger, lifted, setAtMs, reason } = stop;
+  if (lifted && approval.world.nowMs() > setAtMs + LIFTED_STOP_NEWS_MS) return undefined;
+  const { target, exact, ...scope } = stop.scope;
+  const parts = Object.entries(scope).map((part) => part.join(' '));
+  const covered = [...parts, ...(target === undefined ? [] : ['some targets'])].join(', ') || 'everything';
+  const who = by ?? `Countersign (${trigger ?? 'no trigger'})`;
+  return {
+    type: 'stop.set',
+    aroseAtMs: setAtMs,
+    headline: `${who} stopped writes for ${covered}.${lifted ? ` ${lifted.by} has since lifted the stop.` : ''}`,
+    path: '/inbox/stops',
+    facts: {
+      stopId: id,
+      by,
+      trigger,
+      ...scope,
+      someTargetsOnly: target !== undefined,
+      liftedAt: lifted && isoTime(lifted.timeMs),
+      ...to,
+    },
+    privateFacts: { target, reason },
+  };
+}
+
+async function incidentNotice({ approval, channel }: Reading, id: string): Promise<Notice | undefined> {
+  const incident = (await approval.reader.load(INCIDENTS)).find(({ incidentId }) => incidentId === id);
+  const reached = incident?.owners.filter(
+    ({ owner, channels }) => channels.includes(channel.name) && reachesOwner(channel, owner),
+  );
+  if (!incident || !reached?.length) return undefined;
+  const { by, stopId, filter, openedAtMs, reason } = incident;
+  const { agent, action, sinceMs, untilMs } = filter;
+  const owners = reached.map(({ owner }) => owner);
+  const effectCount = reached.reduce((sum, owner) => sum + owner.effectCount, 0);
+  const effects = effectCount === 1 ? 'one effect' : `${effectCount} effects`;
+  const [since = null, until = null] = [sinceMs, untilMs].map((ms) => (ms === null ? null : isoTime(ms)));
+  return {
+    type: 'incident.opened',
+    aroseAtMs: openedAtMs,
+    headline: `${by} opened an incident with ${effects} for ${owners.join(' and ')} to recover.`,
+    path: '/inbox/stops',
+    facts: { incidentId: id, by, agent, action, since, until, stopId, owners, effectCount },
+    privateFacts: { reason },
+  };
+}
+
+const NOTICES = { proposal: proposalNotice, stop: stopNotice, incident: incidentNotice };
+
+/** What this channel should hear about a subject as it stands now. Nothing, if none of its people is needed. */
+export const noticeOf = (reading: Reading, { kind, id }: Subject): Promise<Notice | undefined> =>
+  NOTICES[kind](reading, id);
