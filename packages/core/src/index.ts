@@ -56,5 +56,6 @@ export * from './operation/proposal.ts';
 export * from './parse-json.ts';
 export * from './repeats/intents.ts';
 export * from './repeats/meaning.ts';
+export * from './result.ts';
 export * from './review.ts';
 export * from './target.ts';

@@ -1,5 +1,5 @@
-import type { Refusal } from '../log/stream.ts';
 import type { Proposal, Requirement, Voter } from '../operation/proposal.ts';
+import type { Refusal } from '../result.ts';
 
 /** The person whom the agent acts for: the one its handoff names, or else its owner. */
 export function requesterOf({ details }: Proposal): string | null {

@@ -1,3 +1,4 @@
+import type { Refusal } from '../result.ts';
 import type { SignerName } from './event.ts';
 
 /** An event as a decision yields it. `data` is public; `payload` is private and can be erased. */
@@ -17,13 +18,6 @@ export type Recorded<Event extends Draft> = Event extends Draft
       readonly keyId?: string;
     }
   : never;
-
-/** Why a command was not taken. Nothing is recorded. */
-export interface Refusal {
-  readonly code: string;
-  readonly message: string;
-  readonly facts?: Readonly<Record<string, string | readonly string[]>>;
-}
 
 /** No events means that the command had been carried out already. */
 export type Decision<Event> = readonly Event[] | Refusal;
@@ -54,5 +48,3 @@ export const streamOf = <State, Event extends Draft>(
 
 /** Enough to list kinds whose states and events differ. */
 export type AnyStreamKind = Omit<StreamKind<unknown, Draft>, 'evolve'>;
-
-export const invalidRequest = (message: string): Refusal => ({ code: 'invalid_request', message });

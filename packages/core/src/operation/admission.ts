@@ -1,6 +1,7 @@
 import type { JsonObject } from '../json.ts';
 import type { Names } from '../log/names.ts';
-import { isRefusal, type Decision, type Refusal } from '../log/stream.ts';
+import { isRefusal, type Decision } from '../log/stream.ts';
+import type { Refusal } from '../result.ts';
 import type { ReviewedAgent } from '../review.ts';
 import { scopeCovers, type TargetScope } from '../target.ts';
 import type { OperationEvent } from './events.ts';

@@ -1,4 +1,5 @@
-import type { Decision, Refusal } from '../log/stream.ts';
+import type { Decision } from '../log/stream.ts';
+import type { Refusal } from '../result.ts';
 import { makeProposal, type MakeProposal } from './admission.ts';
 import * as calls from './call-commands.ts';
 import type { ProposalEvent } from './events.ts';

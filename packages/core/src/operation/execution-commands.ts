@@ -1,6 +1,7 @@
 import { DOUBTS, isTakenByTarget } from '../execution/doubts.ts';
 import type { Json, JsonObject } from '../json.ts';
-import type { Decision, Refusal } from '../log/stream.ts';
+import type { Decision } from '../log/stream.ts';
+import type { Refusal } from '../result.ts';
 import { TRANSITIONS, type OperationEvent } from './events.ts';
 import { hadNoEffect, isFinal, isOverdue, laneOf } from './proposal.ts';
 import type { Explanation, Operation, Proposal } from './proposal.ts';

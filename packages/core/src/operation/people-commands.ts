@@ -1,6 +1,7 @@
 import { refuseUnlessApprover, refuseUnlessAsked, unmetRequirements } from '../authority/quorum.ts';
 import { agentOf, onlookerOfVoter, sightOf, STAFF, type Onlooker } from '../authority/sight.ts';
-import type { Decision, Refusal } from '../log/stream.ts';
+import type { Decision } from '../log/stream.ts';
+import type { Refusal } from '../result.ts';
 import type { OperationEvent } from './events.ts';
 import { isOverdue, isWaiting, laneOf, type Proposal, type Voter } from './proposal.ts';
 
