@@ -1,4 +1,4 @@
-# Prometheus rules to start from. docs/monitoring.md describes the metrics, and docs/failures.md what to do.
+# Prometheus rules to start from. docs/operating/monitoring.md describes the metrics, and docs/operating/failures.md what to do.
 groups:
   - name: countersign
     rules:

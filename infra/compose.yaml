@@ -1,4 +1,4 @@
-# The whole system on one Docker host. docs/cluster.md says how to prepare the folder that DEPLOYMENT names.
+# The whole system on one Docker host. docs/operating/cluster.md says how to prepare the folder that DEPLOYMENT names.
 name: countersign
 
 x-config: &config ${DEPLOYMENT:?Set it to the absolute path of the prepared folder}/config:/config:ro

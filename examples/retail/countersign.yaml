@@ -1,5 +1,5 @@
 # A support agent in front of the shop of shop.js. The shop enforces nothing: every rule is in this file.
-# `node examples/retail/replay.js` runs the two together. See docs/retail.md.
+# `node examples/retail/replay.js` runs the two together. See docs/guides/retail-example.md.
 version: 1
 
 agents:

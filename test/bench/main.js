@@ -1,4 +1,4 @@
-// Prints one JSON line for each result. The method is in docs/benchmarks.md.
+// Prints one JSON line for each result. The method is in docs/internals/benchmarks.md.
 import { networkInterfaces } from 'node:os';
 import { repeated } from './harness/figures.js';
 import { onStage } from './harness/stage.js';

@@ -103,7 +103,7 @@ describe.skipIf(fault)(titled('the client on Kafka', fault), () => {
   });
 
   test("the manual's example needs only the packages that it names, and lets its process exit", async () => {
-    const manual = readFileSync(join(ROOT, 'docs/client.md'), 'utf8');
+    const manual = readFileSync(join(ROOT, 'docs/reference/client.md'), 'utf8');
     const [, names, sample] = /npm install (kafkajs.*?)\n.*?```js\n(.*?)```/s.exec(manual);
     const modules = join(system.folder, 'node_modules');
     for (const name of ['dist', 'package.json'])

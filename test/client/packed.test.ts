@@ -7,7 +7,7 @@ import { deploy } from '../support/deployment.ts';
 import { ROOT, run } from '../support/program.ts';
 
 const read = (path) => readFileSync(join(ROOT, path), 'utf8');
-const MANUAL = read('docs/client.md');
+const MANUAL = read('docs/reference/client.md');
 const sampleWith = (words) =>
   [...MANUAL.matchAll(/```\w+\n(.*?)```/gs)].map(([, code]) => code).find((code) => code.includes(words));
 

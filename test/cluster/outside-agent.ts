@@ -4,7 +4,9 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { ROOT } from '../support/program.ts';
 
-const [, FRAMING] = /```python\n(.*?)```/s.exec(readFileSync(join(ROOT, 'docs/kafka.md'), 'utf8'));
+const [, FRAMING] = /```python\n(.*?)```/s.exec(
+  readFileSync(join(ROOT, 'docs/reference/formats.md'), 'utf8'),
+);
 const FRAME = `${FRAMING}
 import sys
 sys.stdout.buffer.write(intake_message(sys.argv[1], sys.argv[2], sys.stdin.buffer.read()))`;

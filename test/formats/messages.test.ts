@@ -19,7 +19,7 @@ test('every schema has frozen messages, and none that was released is gone', () 
 
 test.each(namesIn(FROZEN, 'avro'))('the manual gives the first bytes of %s', (schema) => {
   const header = messagesOf(schema)[0].toString('hex', 0, 10).match(/../g).join(' ');
-  expect(readFileSync(join(ROOT, 'docs/kafka.md'), 'utf8')).toContain(header);
+  expect(readFileSync(join(ROOT, 'docs/reference/formats.md'), 'utf8')).toContain(header);
 });
 
 test('a frozen message of each type decodes to its event in the log, and verifies', () => {

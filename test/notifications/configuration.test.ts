@@ -34,6 +34,8 @@ test.each([
 });
 
 test("the manual's example loads", async () => {
-  const [, example] = /```yaml\n(.*?)```/s.exec(readFileSync(join(ROOT, 'docs/notifications.md'), 'utf8'));
+  const [, example] = /```yaml\n(.*?)```/s.exec(
+    readFileSync(join(ROOT, 'docs/guides/notify-people.md'), 'utf8'),
+  );
   expect(Object.keys((await load(parse(example))).document.notifications)).toHaveLength(2);
 });

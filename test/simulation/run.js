@@ -1,4 +1,4 @@
-// Runs the simulation from the command line. See docs/simulation.md.
+// Runs the simulation from the command line. See docs/internals/simulation.md.
 import { Command, InvalidArgumentError, Option } from 'commander';
 import { loadSimulator } from './bundle.js';
 import { MUTATIONS } from './mutations.js';

@@ -52,7 +52,7 @@ function describeIssue(issue: z.core.$ZodRawIssue, sharedKeys: readonly string[]
   if (issue.code === 'invalid_union' && Array.isArray(issue.options))
     return `must be ${issue.options.join(' or ')}.`;
   if (issue.code === 'invalid_union')
-    return 'has a form that is not allowed here. See docs/configuration.md.';
+    return 'has a form that is not allowed here. See docs/reference/configuration.md.';
   if (issue.code !== 'invalid_type') return undefined;
   const fix = issue.expected === 'string' && issue.input !== null ? ' Put it in quotes.' : '';
   return `must be ${TYPE_NAMES[issue.expected] ?? issue.expected}.${fix}`;

@@ -43,7 +43,10 @@ export function registerServeCommands(program: Command): void {
     .addOption(new Option('--host <address>', 'where to listen').env('COUNTERSIGN_HOST').default('127.0.0.1'))
     .option('--only <services>', `any of ${SERVICES.join(', ')}, with commas between`, serviceList)
     .addOption(
-      new Option('--kafka <brokers>', 'host:port, with commas between (other settings: docs/kafka.md)')
+      new Option(
+        '--kafka <brokers>',
+        'host:port, with commas between (other settings: docs/operating/kafka.md)',
+      )
         .env('COUNTERSIGN_KAFKA')
         .argParser(commaList),
     )
