@@ -183,6 +183,9 @@ importers:
       '@countersign/core':
         specifier: workspace:*
         version: link:../core
+      '@countersign/process':
+        specifier: workspace:*
+        version: link:../process
 
   packages/cli:
     dependencies:
@@ -234,6 +237,9 @@ importers:
       '@countersign/bus':
         specifier: workspace:*
         version: link:../bus
+      '@countersign/process':
+        specifier: workspace:*
+        version: link:../process
       '@langchain/core':
         specifier: ^1.5.1
         version: 1.5.1(@opentelemetry/api@1.9.1)(@opentelemetry/exporter-trace-otlp-proto@0.223.3(@opentelemetry/api@1.9.1))(@opentelemetry/sdk-trace-base@2.12.2(@opentelemetry/api@1.9.1))(openai@7.79.0(undici@7.30.5)(ws@8.23.4)(zod@4.6.7))(ws@8.23.4)
@@ -273,6 +279,9 @@ importers:
       '@countersign/expressions':
         specifier: workspace:*
         version: link:../expressions
+      '@countersign/process':
+        specifier: workspace:*
+        version: link:../process
 
   packages/containment:
     dependencies:
@@ -500,6 +509,9 @@ importers:
       '@countersign/core':
         specifier: workspace:*
         version: link:../core
+      '@countersign/process':
+        specifier: workspace:*
+        version: link:../process
 
   packages/targets:
     dependencies:

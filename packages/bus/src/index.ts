@@ -4,5 +4,4 @@ export * from './kafka/client.ts';
 export type { DeadLetter } from './kafka/delivery.ts';
 export * from './kafka/messages.ts';
 export * from './kafka/options.ts';
-export * from './kafka/waiting.ts';
 export * from './port.ts';

@@ -1,23 +1,15 @@
 import { readFile } from 'node:fs/promises';
 import {
   codePointOf,
+  decodeUtf8,
   HIDDEN_CHARACTER,
   InputError,
   isExactNumber,
   isJsonObject,
   messageOf,
 } from '@countersign/core';
-import {
-  isAlias,
-  isMap,
-  isNode,
-  isScalar,
-  isSeq,
-  LineCounter,
-  parseDocument,
-  visit,
-  type Document,
-} from 'yaml';
+import { isAlias, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit } from 'yaml';
+import type { Document } from 'yaml';
 import type { z } from 'zod';
 import { parseShape, type Fault, type Path } from './faults.ts';
 
@@ -88,7 +80,7 @@ async function readText(file: string): Promise<string> {
   try {
     const bytes = await readFile(file);
     if (bytes.length > MAX_FILE_BYTES) throw new Error('it is larger than 8 MiB');
-    return new TextDecoder('utf-8', { fatal: true }).decode(bytes);
+    return decodeUtf8(bytes);
   } catch (cause) {
     throw new InputError(`Cannot read ${file} as UTF-8 text: ${messageOf(cause)}`, { cause });
   }

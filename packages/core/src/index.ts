@@ -59,3 +59,4 @@ export * from './repeats/meaning.ts';
 export * from './result.ts';
 export * from './review.ts';
 export * from './target.ts';
+export * from './utf8.ts';

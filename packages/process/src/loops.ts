@@ -6,6 +6,10 @@ export interface RunningService {
   stop(): Promise<void>;
 }
 
+/** Waits for `durationMs`, or until `signal` aborts. It never rejects. */
+export const pause = (durationMs: number, signal: AbortSignal): Promise<void> =>
+  sleep(durationMs, undefined, { signal }).catch(() => undefined);
+
 /** Runs `work` now and again after each pause, until stopped. A failure is logged and the loop goes on. */
 export function startLoop(
   { name, pauseMs, logger }: { name: string; pauseMs: number; logger: Logger },
@@ -18,7 +22,7 @@ export function startLoop(
       await work(signal).catch((error: unknown) =>
         logger.error({ err: error }, `${name} failed, and will try again.`),
       );
-      await sleep(pauseMs, undefined, { signal }).catch(() => undefined);
+      await pause(pauseMs, signal);
     }
   };
   const running = loop();

@@ -1,5 +1,6 @@
 import { setMaxListeners } from 'node:events';
 import { InputError } from '@countersign/core';
+import { DeadlineError, withDeadline } from '@countersign/process';
 import type { Bus, Message, Subscription } from '../port.ts';
 import { BusUnavailableError, createClients, describeFailure, isOutage, type Clients } from './client.ts';
 import { Delivery, type DeadLetter, type Recipient } from './delivery.ts';
@@ -16,7 +17,6 @@ import {
 } from './options.ts';
 import { Publisher } from './publisher.ts';
 import { Topics } from './topics.ts';
-import { endsWithin } from './waiting.ts';
 
 /** On top of the session time-out, which a join may spend waiting for a member that was killed. */
 const JOIN_TIMEOUT_MS = 30_000;
@@ -139,7 +139,7 @@ class BrokerBus implements KafkaBus {
     return this.publisher.publish([{ topic, key: letter.topic, value: Buffer.from(JSON.stringify(letter)) }]);
   }
 
-  async lag(): Promise<SubscriptionLag[]> {
+  lag(): Promise<SubscriptionLag[]> {
     const measuring = Promise.all(
       [...this.readers].map(async ({ topic, group, member: { membership } }) => ({
         topic,
@@ -147,15 +147,15 @@ class BrokerBus implements KafkaBus {
         messages: await this.topics.lag(membership.topic, membership.groupId),
       })),
     );
-    if (await endsWithin(PROBE_TIMEOUT_MS, measuring)) return measuring;
-    throw new Error('Kafka does not answer.');
+    return withDeadline(PROBE_TIMEOUT_MS, () => measuring);
   }
 
   async findFault(): Promise<string | undefined> {
     if (this.closing.signal.aborted) return 'the bus is closed';
     try {
-      if (!(await endsWithin(PROBE_TIMEOUT_MS, this.topics.ensure()))) return 'Kafka does not answer';
+      await withDeadline(PROBE_TIMEOUT_MS, () => this.topics.ensure());
     } catch (error) {
+      if (error instanceof DeadlineError) return 'Kafka does not answer';
       return `Kafka cannot be used: ${describeFailure(error)}`;
     }
     for (const { member } of this.readers) {
@@ -166,15 +166,14 @@ class BrokerBus implements KafkaBus {
 
   async close(): Promise<void> {
     this.closing.abort();
-    const finishing = (async () => {
+    await withDeadline(CLOSE_TIMEOUT_MS, async () => {
       await Promise.all(
         [...this.readers].map(({ member, delivery }) => member.ended.then(() => delivery.drain())),
       );
       await Promise.allSettled([this.publisher.close(), this.topics.close()]);
-    })();
-    if (!(await endsWithin(CLOSE_TIMEOUT_MS, finishing))) {
+    }).catch(() => {
       this.settings.logger.warn({ timeoutMs: CLOSE_TIMEOUT_MS }, 'Closed the Kafka bus with work under way');
-    }
+    });
     this.clients.destroy();
   }
 }

@@ -1,10 +1,10 @@
 import { messageOf } from '@countersign/core';
+import { withDeadline } from '@countersign/process';
 import type { EachBatchPayload } from 'kafkajs';
 import { HEARTBEAT_INTERVAL_MS } from './client.ts';
 import { UnreadableMessageError } from './framing.ts';
 import type { BusLogger } from './options.ts';
 import type { FetchedRecord } from './record-batches.ts';
-import { endsWithin } from './waiting.ts';
 
 const MAX_CAUSE_CHARACTERS = 300;
 
@@ -63,7 +63,7 @@ export class Delivery {
     let wake = (): void => undefined;
     const room = new Promise<void>((resolve) => (wake = resolve));
     this.waitingForRoom.add(wake);
-    await endsWithin(HEARTBEAT_INTERVAL_MS, room);
+    await withDeadline(HEARTBEAT_INTERVAL_MS, () => room).catch(() => undefined);
     this.waitingForRoom.delete(wake);
   }
 

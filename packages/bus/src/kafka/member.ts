@@ -1,8 +1,8 @@
+import { pause, withDeadline } from '@countersign/process';
 import type { EachBatchPayload } from 'kafkajs';
 import { BusUnavailableError, describeFailure, type Clients } from './client.ts';
 import type { BusLogger } from './options.ts';
 import type { Topics } from './topics.ts';
-import { endsWithin, pause } from './waiting.ts';
 
 const FIRST_REJOIN_DELAY_MS = 100;
 const MAX_REJOIN_DELAY_MS = 2000;
@@ -47,7 +47,7 @@ export class Member {
   /** Waits for the first join. A member that does not make it in time stops trying. */
   async requireJoined(timeoutMs: number): Promise<void> {
     const joined = new Promise<void>((resolve) => (this.onJoin = resolve));
-    await endsWithin(timeoutMs, Promise.race([joined, this.ended]));
+    await withDeadline(timeoutMs, () => Promise.race([joined, this.ended])).catch(() => undefined);
     if (this.fault === undefined) return;
     this.abandoned.abort();
     throw new BusUnavailableError(`Cannot join the Kafka group ${this.membership.groupId}: ${this.fault}.`);
@@ -109,7 +109,7 @@ export class Member {
       });
       const crash = await end;
       if (crash) throw crash;
-      await endsWithin(LAST_COMMIT_TIMEOUT_MS, commit());
+      await withDeadline(LAST_COMMIT_TIMEOUT_MS, commit).catch(() => undefined);
     } finally {
       this.stopping.removeEventListener('abort', stop);
       await consumer.disconnect().catch(() => undefined);

@@ -1,7 +1,7 @@
+import { pause } from '@countersign/process';
 import type { Admin } from 'kafkajs';
 import { Reconnecting, type Clients } from './client.ts';
 import { ALL_TOPICS, kafkaTopicName, type Settings } from './options.ts';
-import { pause } from './waiting.ts';
 
 const LEADER_POLL_MS = 100;
 const MAX_LEADER_POLLS = 100;

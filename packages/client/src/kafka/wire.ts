@@ -4,7 +4,6 @@ import { randomUUID } from 'node:crypto';
 import {
   createClients,
   describeFailure,
-  endsWithin,
   INTAKE_TOPIC,
   intakeSignedBytes,
   kafkaGroupName,
@@ -14,6 +13,7 @@ import {
   settle,
   TOPICS,
 } from '@countersign/bus';
+import { withDeadline } from '@countersign/process';
 import type { Consumer } from 'kafkajs';
 import { pause } from '../waiting.ts';
 import type { Signer } from './key.ts';
@@ -101,7 +101,9 @@ export async function openWire(
 
   async function close(): Promise<void> {
     const leaving = listening?.then((consumer) => consumer.disconnect());
-    await endsWithin(CLOSE_TIMEOUT_MS, Promise.allSettled([leaving, producer.disconnect()]));
+    await withDeadline(CLOSE_TIMEOUT_MS, () => Promise.allSettled([leaving, producer.disconnect()])).catch(
+      () => undefined,
+    );
     clients.destroy();
   }
 

@@ -1,7 +1,7 @@
 import { realpath } from 'node:fs/promises';
 import { resolve } from 'node:path';
 import { InputError, type Json } from '@countersign/core';
-import { untilAborted } from '../abort.ts';
+import { untilAborted } from '@countersign/process';
 import { failed, LastingError } from '../answers.ts';
 import type { Answer, Call, Connector, OpenContext } from '../connector.ts';
 import { heldBack, withDeparture, type Departure } from '../departure.ts';

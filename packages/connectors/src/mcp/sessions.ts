@@ -1,6 +1,6 @@
 import { hashJson } from '@countersign/core';
 import type { Client } from '@modelcontextprotocol/client';
-import { untilAborted } from '../abort.ts';
+import { untilAborted } from '@countersign/process';
 import type { Call } from '../connector.ts';
 import { HeldBack } from '../departure.ts';
 import { connectClient } from './client.ts';

@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
 import { isJsonObject, messageOf, type JsonObject } from '@countersign/core';
-import { untilAborted } from '../abort.ts';
+import { untilAborted } from '@countersign/process';
 import { failed, inDoubt, LastingError, unsent } from '../answers.ts';
 import type { Answer, Call, Connector, OpenContext, Send } from '../connector.ts';
 import { heldBack } from '../departure.ts';

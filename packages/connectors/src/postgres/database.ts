@@ -2,7 +2,7 @@ import { readFile } from 'node:fs/promises';
 import { resolve } from 'node:path';
 import { hashJson } from '@countersign/core';
 import pg from 'pg';
-import { untilAborted } from '../abort.ts';
+import { untilAborted } from '@countersign/process';
 import type { Call, OpenContext } from '../connector.ts';
 import { parseSizeBytes } from '../size.ts';
 import { Parameters } from './parameters.ts';

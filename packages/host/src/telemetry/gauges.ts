@@ -1,4 +1,4 @@
-import { setTimeout as sleep } from 'node:timers/promises';
+import { withDeadline } from '@countersign/process';
 import { Gauge, Registry } from 'prom-client';
 import type { Metrics } from './metrics.ts';
 
@@ -19,13 +19,8 @@ export interface GaugeSource {
   readonly read: () => Promise<readonly Sample[]> | readonly Sample[];
 }
 
-async function tryToRead({ read }: GaugeSource): Promise<readonly Sample[] | undefined> {
-  try {
-    return await Promise.race([read(), sleep(READ_TIMEOUT_MS, undefined, { ref: false })]);
-  } catch {
-    return undefined;
-  }
-}
+const tryToRead = ({ read }: GaugeSource): Promise<readonly Sample[] | undefined> =>
+  withDeadline(READ_TIMEOUT_MS, async () => read()).catch(() => undefined);
 
 /** Prometheus's text format. A gauge that cannot be read is left out, since an old value or a 0 would mislead. */
 export async function scrape(metrics: Metrics, sources: readonly GaugeSource[]): Promise<string> {

@@ -1,6 +1,5 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { sha256, type SignedEvent, type SignerName } from '@countersign/core';
-import type { Logger } from '@countersign/process';
+import { withDeadline, type Logger } from '@countersign/process';
 import { ROOT_CONTEXT, SpanStatusCode, trace, type Attributes, type Context } from '@opentelemetry/api';
 import { parseTraceParent, setGlobalErrorHandler } from '@opentelemetry/core';
 import {
@@ -99,11 +98,6 @@ export async function exportSpans(
         span.setStatus({ code: SpanStatusCode.ERROR });
       span.end(new Date(step.toMs));
     },
-    async stop() {
-      await Promise.race([
-        provider.shutdown().catch(() => undefined),
-        sleep(FLUSH_TIMEOUT_MS, undefined, { ref: false }),
-      ]);
-    },
+    stop: () => withDeadline(FLUSH_TIMEOUT_MS, () => provider.shutdown()).catch(() => undefined),
   };
 }

@@ -1,6 +1,7 @@
 import { setMaxListeners } from 'node:events';
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
 import { InputError, IntegrityError, messageOf, StoreUnavailableError } from '@countersign/core';
+import { DeadlineError, withDeadline } from '@countersign/process';
 import type {
   BaseOptions,
   EventStoreDBClient,
@@ -100,11 +101,7 @@ export class Connection {
   async write<T>(call: () => Promise<T>): Promise<T> {
     // Begun in the same turn as another call's failure, an append can meet a closed channel and never settle.
     await nextTurn();
-    let timer: NodeJS.Timeout | undefined;
-    const late = new Promise<never>((_, reject) => {
-      timer = setTimeout(() => reject(this.silence()), this.timeoutMs);
-    });
-    return Promise.race([call(), late]).finally(() => clearTimeout(timer));
+    return withDeadline(this.timeoutMs, call);
   }
 
   /**
@@ -116,7 +113,7 @@ export class Connection {
     visit: (record: RecordedEvent) => void,
   ): Promise<void> {
     const reading = open().on('error', () => undefined);
-    const giveUp = () => reading.destroy(this.silence());
+    const giveUp = () => reading.destroy(new DeadlineError(this.timeoutMs));
     const timer = setTimeout(giveUp, this.timeoutMs);
     this.closed.addEventListener('abort', giveUp);
     try {
@@ -132,10 +129,6 @@ export class Connection {
       clearTimeout(timer);
       this.closed.removeEventListener('abort', giveUp);
     }
-  }
-
-  silence(): Error {
-    return new Error(`no answer within ${this.timeoutMs} ms`);
   }
 
   close(): void {

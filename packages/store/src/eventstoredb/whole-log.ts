@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { InputError, LostEventsError, messageOf, StoreUnavailableError } from '@countersign/core';
+import { DeadlineError } from '@countersign/process';
 import type { AllStreamResolvedEvent, Direction, Filter, RecordedEvent } from '@eventstore/db-client';
 import type { LogEntry, Position } from '../port.ts';
 import { isFinal, type Connection } from './connection.ts';
@@ -159,7 +160,8 @@ export class WholeLog {
       ending.abort();
       subscription.destroy();
     };
-    const fail = () => subscription.destroy(new StoreUnavailableError(connection.silence().message));
+    const fail = () =>
+      subscription.destroy(new StoreUnavailableError(new DeadlineError(connection.timeoutMs).message));
     let watchdog = setTimeout(fail, connection.timeoutMs);
     subscription.on('error', () => undefined);
     subscription.once('confirmation', () => {
