@@ -62,6 +62,8 @@ export function connectStore(log, line) {
     findLoss: () => Promise.resolve(undefined),
     readLast: (stream) => line.read(() => log.streamOf(stream).at(-1)),
     readAll: (after, limit) => line.read(() => log.readAll(after, limit)),
+    attachPayloads: (events) =>
+      line.read(() => events.map(({ stream, revision }) => log.streamOf(stream)[revision])),
     head: () => line.read(() => log.entries.at(-1)?.position),
     async *tail(after, signal) {
       while (!signal.aborted) {

@@ -1,6 +1,7 @@
-export { openEventStoreDb, type EventStoreDbOptions } from './eventstoredb/store.ts';
+export { openEventStoreDb } from './eventstoredb/store.ts';
+export * from './open.ts';
 export * from './port.ts';
-export * from './sqlite-backup.ts';
-export { openSqliteStore, openSqliteStoreToRead } from './sqlite.ts';
-export { openToRead, openWalDatabase } from './wal-database.ts';
-export { openWitnessFile, type Landmark, type WitnessFile } from './witness-file.ts';
+export { requireIntactBackup } from './sqlite/backup.ts';
+export { openSqliteStore, openSqliteStoreToRead } from './sqlite/store.ts';
+export { openToRead, openWalDatabase } from './sqlite/wal-database.ts';
+export { openWitnessFile, type Landmark, type WitnessFile } from './sqlite/witness-file.ts';

@@ -11,7 +11,24 @@ export interface LogEntry {
   readonly event: SignedEvent;
 }
 
-/** Every read sees every append that was acknowledged before the read began, in any process. */
+export interface StoreOptions {
+  /** The caller appends nothing. A store that is a file is then never created, and need not be writable. */
+  readonly readOnly?: boolean;
+  /** Called for each failure after which `tail` reconnects by itself. */
+  readonly onTailOutage?: (error: unknown) => void;
+}
+
+/**
+ * Every store keeps two promises, across all the processes that share it. `store.contract.ts` tests them.
+ *
+ * Reads are current: a read sees every append that was acknowledged before the read began.
+ *
+ * The log's order has no gaps: once a reader has seen an entry, no entry ever appears before it. Positions need
+ * not be consecutive, but entries must become visible in the order of their positions. Readers resume after the
+ * last position that they saw, so the relay, the views, checkpoints and the verifier would all miss a late entry
+ * for good. A database sequence alone is not enough, because transactions may commit in another order than the
+ * one in which they drew their numbers.
+ */
 export interface EventStore {
   /**
    * Durably appends consecutive events to one stream, all or none, if the stream ends just before the
@@ -28,7 +45,10 @@ export interface EventStore {
   /** One event and its place in the whole log, never from a cache. */
   entryAt(stream: string, revision: number): Promise<LogEntry | undefined>;
 
-  /** What the store itself shows of deleted events. A server shows it only in the part of the log that was read. */
+  /**
+   * Evidence in the store itself that events were deleted. A server can report only on the part of the log that
+   * this connection has read.
+   */
   findLoss(): Promise<LostEventsError | undefined>;
 
   readLast(stream: string): Promise<StoredEvent | undefined>;
@@ -36,10 +56,13 @@ export interface EventStore {
   /** At most `limit` entries after a position, or from the start. Fewer means the end was reached. */
   readAll(after: Position | undefined, limit: number): Promise<LogEntry[]>;
 
-  /** These events of the log with their payloads, where they still have them. It saves reading whole streams. */
-  attachPayloads?(events: readonly SignedEvent[]): Promise<StoredEvent[]>;
+  /** Adds to each event its payload, unless that was erased. This is cheaper than reading whole streams. */
+  attachPayloads(events: readonly SignedEvent[]): Promise<StoredEvent[]>;
 
-  /** As `readAll`, in batches, then waits for more until `signal` aborts. It outlives outages. */
+  /**
+   * Yields the entries after a position in batches, then waits for more until `signal` aborts. It survives
+   * outages.
+   */
   tail(after: Position | undefined, signal: AbortSignal): AsyncIterable<LogEntry[]>;
 
   /** The position of the last entry, if there is one. */

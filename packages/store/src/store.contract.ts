@@ -114,6 +114,34 @@ export function describeStoreContract(name, connect) {
       expect(await store.head()).toBe(positions[4]);
     });
 
+    test('while several connections write at once, a reader that follows the log misses nothing', async () => {
+      const [reader, ...writers] = [await open(), await open(), await open(), await open()];
+      const start = await reader.head();
+      const [paged, tailed, following] = [[], [], new AbortController()];
+      const tail = (async () => {
+        for await (const entries of reader.tail(start, following.signal)) tailed.push(...entries);
+      })();
+      const readOn = async () => paged.push(...(await reader.readAll(paged.at(-1)?.position ?? start, 100)));
+      let paging = Promise.resolve();
+      const writeStream = async (writer) => {
+        const stream = newStream();
+        for (let revision = 0; revision < 5; revision++) {
+          // Appends of unequal size take unequal time, which invites them to overtake each other.
+          await writer.append([storedEvent(stream, revision, 'x'.repeat(revision % 2 ? 1 : 50_000))]);
+          paging = paging.then(readOn);
+        }
+      };
+      await Promise.all([...writers, ...writers].map(writeStream));
+      await paging;
+
+      const whole = await reader.readAll(start, 100);
+      expect(whole).toHaveLength(30);
+      expect(paged).toEqual(whole);
+      await expect.poll(() => tailed).toEqual(whole);
+      following.abort();
+      await tail;
+    });
+
     test('a tail catches up, follows another connection, and ends when aborted', async () => {
       const [writer, reader, stream] = [await open(), await open(), newStream()];
       const start = await writer.head();
@@ -139,8 +167,7 @@ export function describeStoreContract(name, connect) {
       await store.erasePayloads([events[0].event]);
       const left = [{ event: events[0].event }, events[1]];
       expect(await store.read(stream)).toEqual(left);
-      if (store.attachPayloads)
-        expect(await store.attachPayloads(events.map(({ event }) => event))).toEqual(left);
+      expect(await store.attachPayloads(events.map(({ event }) => event))).toEqual(left);
     });
   });
 }

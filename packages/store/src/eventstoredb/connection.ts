@@ -29,10 +29,10 @@ interface ClientInternals {
 }
 
 /** The client's name for a failure, such as `stream-not-found`. */
-export const kindOf = (error: unknown): string => (Object(error) as { type?: string }).type ?? '';
+export const errorTypeOf = (error: unknown): string => (Object(error) as { type?: string }).type ?? '';
 
 /** Trying again cannot help with these. */
-export const isFinal = (error: unknown): boolean =>
+export const isPermanent = (error: unknown): boolean =>
   error instanceof InputError || error instanceof IntegrityError;
 
 export async function connect(address: Address, timeoutMs: number): Promise<Connection> {
@@ -46,13 +46,14 @@ export async function connect(address: Address, timeoutMs: number): Promise<Conn
   const internals = client as unknown as ClientInternals;
   // This keeps appends off BatchAppend, which has no time-out and whose failures end the process.
   internals.supports = () => Promise.resolve(false);
-  // Nothing awaits this, and it rejects when the discovery of another node fails meanwhile.
+  // The client never awaits `handleError`, which rejects when discovering another node fails. That would end the
+  // process.
   const { handleError } = internals;
   internals.handleError = (grpcClient, error) => handleError(grpcClient, error).catch(() => undefined);
   return new Connection(client, address, timeoutMs);
 }
 
-/** Gives every call a time-out, a few attempts and the leader. */
+/** Sends every call to the leader, with a time-out and a few retries. */
 export class Connection {
   readonly callOptions: BaseOptions;
   readonly closed: AbortSignal;
@@ -68,14 +69,17 @@ export class Connection {
     setMaxListeners(0, this.closed);
   }
 
-  /** Repeats the identical work, which for an append is how an unknown outcome is settled. */
+  /**
+   * Retries after an outage. The server recognises a repeated append, so a retry also settles whether the first
+   * one was written.
+   */
   async retrying<T>(attempt: () => Promise<T>): Promise<T> {
     for (let failures = 0; ; failures++) {
       if (this.closed.aborted) throw new StoreUnavailableError('The event store is closed.');
       try {
         return await attempt();
       } catch (error) {
-        if (isFinal(error)) throw error;
+        if (isPermanent(error)) throw error;
         const refusal = this.describeRefusal(error);
         // After an attempt with no answer, a refusal does not prove that nothing was written.
         if (refusal)
@@ -93,13 +97,13 @@ export class Connection {
   }
 
   describeRefusal(error: unknown): string | undefined {
-    const refusal = REFUSALS.get(kindOf(error));
+    const refusal = REFUSALS.get(errorTypeOf(error));
     return refusal && `The event store at ${this.address.hosts} ${refusal}.`;
   }
 
   /** One attempt at a write. The client's own deadline starts only once it has found a node. */
   async write<T>(call: () => Promise<T>): Promise<T> {
-    // Begun in the same turn as another call's failure, an append can meet a closed channel and never settle.
+    // An append that starts in the turn in which another call fails can meet a closed channel and hang.
     await nextTurn();
     return withDeadline(this.timeoutMs, call);
   }
@@ -123,7 +127,7 @@ export class Connection {
       }
     } catch (error) {
       // A missing stream has ended its call already, and servers drop clients that reset many.
-      if (kindOf(error) !== 'stream-not-found') reading.cancel().catch(() => undefined);
+      if (errorTypeOf(error) !== 'stream-not-found') reading.cancel().catch(() => undefined);
       throw error;
     } finally {
       clearTimeout(timer);

@@ -6,8 +6,10 @@ import type { LogEntry, Position } from '../port.ts';
 const POSITION_DIGITS = 20;
 const TOMBSTONE = '$streamDeleted';
 
-/** Where one log lives in a server. Neither prefix begins another, here or in any other namespace. */
-export class Layout {
+/**
+ * The names of one log's streams in a server. No prefix is the start of another, in this or any other namespace.
+ */
+export class StreamLayout {
   readonly logPrefix: string;
   private readonly payloadPrefix: string;
 
@@ -24,7 +26,9 @@ export class Layout {
     return this.logPrefix + stream;
   }
 
-  /** Contenders for one revision share it, so erasing the winner's payload erases the losers' too. */
+  /**
+   * Writers that race for one revision share this stream, so erasing the winner's payload erases the losers' too.
+   */
   payloadStream({ stream, revision }: SignedEvent): string {
     return `${this.payloadPrefix}${stream}:${revision}`;
   }
@@ -33,17 +37,24 @@ export class Layout {
     return streamId.startsWith(this.logPrefix) && type !== TOMBSTONE;
   }
 
-  /** What a system record does to one of our streams. New metadata replaces the old, so it can also end a cut. */
-  cutBy({ streamId, type, data }: RecordedEvent): { stream: string; isCut: boolean } | undefined {
+  /**
+   * If this is a tombstone or metadata for one of our streams, says whether it removes events. New metadata
+   * replaces the old, so a later record can take a deletion back.
+   */
+  deletionIn({
+    streamId,
+    type,
+    data,
+  }: RecordedEvent): { stream: string; removesEvents: boolean } | undefined {
     const prefix = type === TOMBSTONE ? this.logPrefix : `$$${this.logPrefix}`;
     if (!streamId.startsWith(prefix)) return undefined;
     // A soft delete is a `$tb` too. The client hands over bytes unless the record is marked as JSON.
     const text = data instanceof Uint8Array ? Buffer.from(data).toString() : JSON.stringify(data);
-    const isCut = type === TOMBSTONE || /"\$(tb|maxAge|maxCount)"\s*:\s*[1-9]/.test(text);
-    return { stream: streamId.slice(prefix.length), isCut };
+    const removesEvents = type === TOMBSTONE || /"\$(tb|maxAge|maxCount)"\s*:\s*[1-9]/.test(text);
+    return { stream: streamId.slice(prefix.length), removesEvents };
   }
 
-  /** Its signature is for the caller to check. */
+  /** The caller must still verify the event's signature. */
   toEvent({ data, isJson, streamId, revision }: RecordedEvent): SignedEvent {
     if (isJson && isJsonObject(data) && typeof data.stream === 'string')
       return data as unknown as SignedEvent;

@@ -7,8 +7,8 @@ import {
   type StoredEvent,
 } from '@countersign/core';
 import type { EventData } from '@eventstore/db-client';
-import { kindOf, type Connection } from './connection.ts';
-import type { Layout } from './layout.ts';
+import { errorTypeOf, type Connection } from './connection.ts';
+import type { StreamLayout } from './layout.ts';
 
 /** One append each, well within the 1 MiB that a server takes by default. */
 const CHUNK_BYTES = 512 * 1024;
@@ -22,18 +22,20 @@ interface ChunkLabel {
   readonly count: number;
 }
 
-async function inParallel<T, Result>(
+async function inParallel<T, Output>(
   items: readonly T[],
-  work: (item: T) => Promise<Result>,
-): Promise<Result[]> {
-  const results: Result[] = [];
+  work: (item: T) => Promise<Output>,
+): Promise<Output[]> {
+  const results: Output[] = [];
   for (let start = 0; start < items.length; start += MAX_PARALLEL_CALLS) {
     results.push(...(await Promise.all(items.slice(start, start + MAX_PARALLEL_CALLS).map(work))));
   }
   return results;
 }
 
-/** The same on every attempt, so that the server can drop a repeat. One that it keeps is harmless. */
+/**
+ * A chunk has the same id on every attempt, so the server can drop a repeat. A repeat that it keeps is harmless.
+ */
 const chunkId = ({ eventId, index }: ChunkLabel): string =>
   sha256(`${eventId}:${index}`).replace(/^(.{8})(.{4}).(.{3}).(.{3})(.{12}).*/, '$1-$2-8$3-8$4-$5');
 
@@ -68,10 +70,12 @@ function assemble(event: SignedEvent, chunks: ReadonlyMap<number, Uint8Array>, c
 export class Payloads {
   constructor(
     private readonly connection: Connection,
-    private readonly layout: Layout,
+    private readonly layout: StreamLayout,
   ) {}
 
-  /** Gives the events whose payloads were not written, because their revision has been erased. */
+  /**
+   * Returns the events whose payloads could not be written, because the payload at their revision has been erased.
+   */
   async write(events: readonly StoredEvent[]): Promise<SignedEvent[]> {
     const { connection } = this;
     const erased = await inParallel(events.flatMap(toChunks), ({ event, chunk }) =>
@@ -83,7 +87,7 @@ export class Payloads {
           );
           return [];
         } catch (error) {
-          if (kindOf(error) === 'stream-deleted') return [event];
+          if (errorTypeOf(error) === 'stream-deleted') return [event];
           throw error;
         }
       }),
@@ -114,7 +118,7 @@ export class Payloads {
           },
         );
       } catch (error) {
-        if (['stream-not-found', 'stream-deleted'].includes(kindOf(error))) return undefined;
+        if (['stream-not-found', 'stream-deleted'].includes(errorTypeOf(error))) return undefined;
         throw error;
       }
       return chunks.size === 0 ? undefined : assemble(event, chunks, count);
@@ -131,7 +135,7 @@ export class Payloads {
             connection.client.tombstoneStream(this.layout.payloadStream(event), connection.callOptions),
           );
         } catch (error) {
-          if (kindOf(error) !== 'stream-deleted') throw error;
+          if (errorTypeOf(error) !== 'stream-deleted') throw error;
         }
       }),
     );

@@ -1,16 +1,10 @@
-import {
-  InputError,
-  IntegrityError,
-  lostEvent,
-  LostEventsError,
-  type SignedEvent,
-  type StoredEvent,
-} from '@countersign/core';
+import { InputError, IntegrityError, lostEvent, LostEventsError } from '@countersign/core';
+import type { SignedEvent, StoredEvent } from '@countersign/core';
 import type { EventData, ReadStreamOptions, RecordedEvent } from '@eventstore/db-client';
-import type { EventStore, LogEntry, Position } from '../port.ts';
+import type { EventStore, LogEntry, Position, StoreOptions } from '../port.ts';
 import { parseAddress } from './address.ts';
-import { connect, kindOf, type Connection } from './connection.ts';
-import { Layout } from './layout.ts';
+import { connect, errorTypeOf, type Connection } from './connection.ts';
+import { StreamLayout } from './layout.ts';
 import { Payloads } from './payloads.ts';
 import { WholeLog } from './whole-log.ts';
 
@@ -19,19 +13,17 @@ const DEFAULT_TIMEOUT_MS = 5000;
 /** The public part of one append. Under this, it fits a default server, and each event fits a Kafka message. */
 const MAX_APPEND_BYTES = 900_000;
 
-export interface EventStoreDbOptions {
+interface EventStoreDbOptions extends StoreOptions {
   /** Prefixes our streams, so that several logs can share a server. It overrides the URL's `namespace`. */
   readonly namespace?: string;
   /** How long one attempt at a call waits for a silent server. */
   readonly timeoutMs?: number;
-  /** Told of each failure that a `tail` outlives. */
-  readonly onTailOutage?: (error: unknown) => void;
 }
 
 /** Connects, and checks that the account may read the whole log. */
 export async function openEventStoreDb(url: string, options: EventStoreDbOptions = {}): Promise<EventStore> {
   const address = parseAddress(url);
-  const layout = new Layout(options.namespace ?? address.namespace);
+  const layout = new StreamLayout(options.namespace ?? address.namespace);
   const connection = await connect(address, options.timeoutMs ?? DEFAULT_TIMEOUT_MS);
   const log = new WholeLog(connection, layout, options.onTailOutage ?? (() => undefined));
   try {
@@ -51,7 +43,7 @@ class EventStoreDb implements EventStore {
 
   constructor(
     private readonly connection: Connection,
-    private readonly layout: Layout,
+    private readonly layout: StreamLayout,
     private readonly log: WholeLog,
   ) {
     this.payloads = new Payloads(connection, layout);
@@ -68,7 +60,7 @@ class EventStoreDb implements EventStore {
     }
     // Payloads go first, so that whoever sees an event can read its payload.
     const erased = (await this.payloads.write(stored)).at(-1);
-    // An erased revision is normally taken, which makes this a repeat or a conflict.
+    // Normally an event already holds that revision, and the append below ends as a repeat or a conflict.
     if (erased && !(await this.entryAt(erased.stream, erased.revision))) {
       throw new IntegrityError(
         erased.stream,
@@ -79,7 +71,7 @@ class EventStoreDb implements EventStore {
     return this.connection.retrying(() => this.appendOnce(first, events));
   }
 
-  /** The server tells a repeat from a rival by the event ids, which are random for each contender. */
+  /** The server tells a repeated append from another writer's by the event ids, which are random. */
   private async appendOnce(
     first: SignedEvent,
     events: readonly SignedEvent[],
@@ -107,8 +99,8 @@ class EventStoreDb implements EventStore {
         throw deletedStream(stream, revision);
       return 'appended';
     } catch (error) {
-      if (kindOf(error) === 'wrong-expected-version') return 'conflict';
-      throw kindOf(error) === 'stream-deleted' ? deletedStream(stream, revision) : error;
+      if (errorTypeOf(error) === 'wrong-expected-version') return 'conflict';
+      throw errorTypeOf(error) === 'stream-deleted' ? deletedStream(stream, revision) : error;
     }
   }
 
@@ -157,10 +149,11 @@ class EventStoreDb implements EventStore {
           (record) => records.push(record),
         );
       } catch (error) {
-        if (kindOf(error) === 'stream-not-found') return [];
-        throw kindOf(error) === 'stream-deleted' ? deletedStream(stream, 0) : error;
+        if (errorTypeOf(error) === 'stream-not-found') return [];
+        throw errorTypeOf(error) === 'stream-deleted' ? deletedStream(stream, 0) : error;
       }
-      // A stream that exists has had an event, so with none at its start or its end, all have expired or were cut.
+      // A stream exists only once it has had an event. If none is at its start or end, all expired or were
+      // deleted.
       const isFromEdge = range.fromRevision === 0n || range.fromRevision === 'end';
       if (records.length === 0 && isFromEdge) throw deletedStream(stream, 0);
       return records;

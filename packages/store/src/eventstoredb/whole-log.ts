@@ -3,14 +3,14 @@ import { InputError, LostEventsError, messageOf, StoreUnavailableError } from '@
 import { DeadlineError } from '@countersign/process';
 import type { AllStreamResolvedEvent, Direction, Filter, RecordedEvent } from '@eventstore/db-client';
 import type { LogEntry, Position } from '../port.ts';
-import { isFinal, type Connection } from './connection.ts';
-import { positionOf, toServerPosition, unknownPosition, type Layout } from './layout.ts';
+import { isPermanent, type Connection } from './connection.ts';
+import { positionOf, toServerPosition, unknownPosition, type StreamLayout } from './layout.ts';
 
 const MIN_PAGE_RECORDS = 16;
 const MAX_PAGE_RECORDS = 1024;
 const TAIL_BATCH_SIZE = 500;
 const RESUBSCRIBE_DELAY_MS = 250;
-/** A quiet log and a stalled subscription look alike, so one is renewed after this many time-outs. */
+/** A stalled subscription looks like a quiet log, so we subscribe again after this many time-outs of silence. */
 const QUIET_TIMEOUTS = 6;
 const GRPC_INVALID_ARGUMENT = 3;
 
@@ -23,26 +23,32 @@ interface Page {
 
 /** Our log's events in the order of the server's `$all`. */
 export class WholeLog {
-  /** The latest word on each stream whose deletion or metadata has been met. A scavenge keeps those records. */
-  private readonly cuts = new Map<string, { readonly isCut: boolean; readonly position: Position }>();
+  /** For each stream, the latest tombstone or metadata that has been read. A scavenge keeps those records. */
+  private readonly deletions = new Map<
+    string,
+    { readonly removesEvents: boolean; readonly position: Position }
+  >();
 
   constructor(
     private readonly connection: Connection,
-    private readonly layout: Layout,
-    private readonly onOutage: (error: unknown) => void,
+    private readonly layout: StreamLayout,
+    private readonly onTailOutage: (error: unknown) => void,
   ) {}
 
   findLoss(): LostEventsError | undefined {
-    const [stream] = [...this.cuts].find(([, { isCut }]) => isCut) ?? [];
+    const [stream] = [...this.deletions].find(([, { removesEvents }]) => removesEvents) ?? [];
     if (stream === undefined) return undefined;
     return new LostEventsError(`the stream ${stream} was deleted, cut short or set to expire`, stream);
   }
 
-  /** Says whether the record is one of our events, and notes it if it removes some. */
-  private sift(record: RecordedEvent): boolean {
-    const cut = this.layout.cutBy(record);
-    if (cut && positionOf(record) > (this.cuts.get(cut.stream)?.position ?? ''))
-      this.cuts.set(cut.stream, { isCut: cut.isCut, position: positionOf(record) });
+  /** True if the record is one of our events. A record that deletes some of them is noted for `findLoss`. */
+  private noteAndFilter(record: RecordedEvent): boolean {
+    const deletion = this.layout.deletionIn(record);
+    if (deletion && positionOf(record) > (this.deletions.get(deletion.stream)?.position ?? ''))
+      this.deletions.set(deletion.stream, {
+        removesEvents: deletion.removesEvents,
+        position: positionOf(record),
+      });
     return this.layout.isInLog(record);
   }
 
@@ -79,7 +85,10 @@ export class WholeLog {
     return found.slice(0, limit);
   }
 
-  /** A forward read begins with the record at `from`, which proves a saved position to be one of ours. */
+  /**
+   * Reads one page of `$all`. With `isSaved`, `from` is a position that a caller kept, and the page must begin
+   * with one of our events at exactly that position.
+   */
   private page(
     direction: Direction,
     from: Position | undefined,
@@ -95,7 +104,7 @@ export class WholeLog {
       const visit = (record: RecordedEvent) => {
         seen.count++;
         seen.last = positionOf(record);
-        if (!this.sift(record)) return;
+        if (!this.noteAndFilter(record)) return;
         if (seen.last === from) seen.hasFrom = true;
         else entries.push(layout.toEntry(record));
       };
@@ -125,10 +134,10 @@ export class WholeLog {
         }
       } catch (error) {
         if (isOver()) return;
-        if (isFinal(error)) throw error;
+        if (isPermanent(error)) throw error;
         const refusal = this.connection.describeRefusal(error);
         if (refusal) throw new InputError(refusal);
-        this.onOutage(error);
+        this.onTailOutage(error);
       }
       if (!isOver()) await sleep(RESUBSCRIBE_DELAY_MS);
     }
@@ -181,7 +190,7 @@ export class WholeLog {
           batch.push(next);
         }
         const entries = batch.flatMap(({ event }) =>
-          event && this.sift(event) ? [layout.toEntry(event)] : [],
+          event && this.noteAndFilter(event) ? [layout.toEntry(event)] : [],
         );
         if (entries.length > 0) yield entries;
       }

@@ -31,8 +31,6 @@ export function openLogDatabase(file: string): Database.Database {
 
 export function prepareStatements(db: Database.Database) {
   return {
-    /** Changes whenever another connection has committed. */
-    dataVersion: db.prepare<[], number>('PRAGMA data_version').pluck(),
     insert: db.prepare('INSERT INTO events (stream, revision, event, payload) VALUES (?, ?, ?, ?)'),
     lastRevision: db
       .prepare<[string], number | null>('SELECT max(revision) FROM events WHERE stream = ?')
@@ -42,6 +40,13 @@ export function prepareStatements(db: Database.Database) {
         "SELECT event ->> 'id' FROM events WHERE stream = ? AND revision = ?",
       )
       .pluck(),
+    /** The id of the event at a revision, and the last revision of its stream. */
+    idAndEnd: db
+      .prepare<[string, number], [id: string, lastRevision: number]>(
+        `SELECT event ->> 'id', (SELECT max(revision) FROM events WHERE stream = known.stream)
+         FROM events AS known WHERE stream = ? AND revision = ?`,
+      )
+      .raw(),
     entryAt: db
       .prepare<[string, number], [position: number, event: string]>(
         'SELECT position, event FROM events WHERE stream = ? AND revision = ?',

@@ -2,11 +2,14 @@ import { statSync } from 'node:fs';
 import { LostEventsError } from '@countersign/core';
 import type Database from 'better-sqlite3';
 
-/** Counting the rows takes longer as the log grows, so it gets one part in this many of the time. */
+/**
+ * Counting the rows takes longer as the log grows, so the pause between counts is this many times a count's
+ * duration.
+ */
 const COUNTING_SHARE = 1000;
 
 /** Returns a function that says whether rows were deleted from the log, or its file replaced while it was open. */
-export function lookForDamage(db: Database.Database): () => LostEventsError | undefined {
+export function createLossDetector(db: Database.Database): () => LostEventsError | undefined {
   const dataVersion = db.prepare<[], number>('PRAGMA data_version').pluck();
   // We never delete a row, so the positions run from 1 without a gap.
   const missingRows = db
@@ -19,7 +22,7 @@ export function lookForDamage(db: Database.Database): () => LostEventsError | un
   let counted = { missing: 0, version: undefined as number | undefined, againAtMs: 0 };
 
   return () => {
-    // SQLite would go on writing to a file that has lost its name, or over the older one that was copied onto it.
+    // SQLite notices neither that its file was deleted or renamed, nor that an older copy was written over it.
     const now = statOfFile();
     if (file && (now?.ino !== file.ino || now.size < file.size))
       return new LostEventsError(`${db.name} was replaced while it was open`);

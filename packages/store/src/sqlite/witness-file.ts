@@ -1,5 +1,5 @@
 import { InputError, messageOf, StoreUnavailableError, type EventMark } from '@countersign/core';
-import type { Position } from './port.ts';
+import type { Position } from '../port.ts';
 import { openWalDatabase } from './wal-database.ts';
 
 const SCHEMA = `
@@ -9,12 +9,13 @@ const SCHEMA = `
   CREATE TABLE IF NOT EXISTS restores (id TEXT PRIMARY KEY) STRICT;`;
 
 /**
- * Events that stand for the whole log. `latest` was seen last. `anchor` was the latest when the log was last found
- * whole, so appends after a rollback do not push it out. `lost` was found missing.
+ * Single events whose presence shows that the log has not been rolled back. `latest` is the last event that this
+ * host saw. `anchor` was the latest when the log was last found whole; it is kept apart because appends after a
+ * rollback replace `latest`. `lost` is an event that was found missing.
  */
 export type Landmark = 'latest' | 'anchor' | 'lost';
 
-export interface Sighted {
+export interface WitnessUpdate {
   readonly ends?: Iterable<EventMark>;
   readonly landmarks?: Partial<Record<Landmark, EventMark>>;
   readonly cursor?: Position;
@@ -24,15 +25,15 @@ export interface Sighted {
 export interface WitnessFile {
   endOf(stream: string): EventMark | undefined;
   landmark(name: Landmark): EventMark | undefined;
-  /** Every event up to here is accounted for in the ends. */
+  /** The saved ends of streams cover every event up to this position. */
   cursor(): Position | undefined;
-  save(sighted: Sighted): void;
-  /** Forgets all else if one of the log's restores is news, since what that forgot is forgiven. */
+  save(update: WitnessUpdate): void;
+  /** Clears the file if one of these restores is new to it, because a restore accepts the loss of events. */
   noteRestores(restoreIds: readonly string[]): void;
   close(): void;
 }
 
-const guarded =
+const asStoreFailure =
   <Args extends unknown[], Result>(work: (...args: Args) => Result) =>
   (...args: Args): Result => {
     try {
@@ -61,7 +62,7 @@ function prepare(file: string, storeName: string): WitnessFile {
   );
   const saveRestore = db.prepare('INSERT OR IGNORE INTO restores VALUES (?)');
 
-  const save = db.transaction(({ ends = [], landmarks = {}, cursor }: Sighted) => {
+  const save = db.transaction(({ ends = [], landmarks = {}, cursor }: WitnessUpdate) => {
     for (const { stream, revision, id } of ends) saveEnd.run(stream, revision, id);
     for (const [name, { stream, revision, id }] of Object.entries(landmarks))
       saveLandmark.run(name, stream, revision, id);
@@ -72,11 +73,11 @@ function prepare(file: string, storeName: string): WitnessFile {
       db.exec('DELETE FROM ends; DELETE FROM landmarks; DELETE FROM cursors');
   });
   return {
-    endOf: guarded((stream) => endOf.get(stream)),
-    landmark: guarded((name) => landmark.get(name)),
-    cursor: guarded(() => cursor.get(storeName)),
-    save: guarded((sighted) => save.immediate(sighted)),
-    noteRestores: guarded((restoreIds) => noteRestores.immediate(restoreIds)),
+    endOf: asStoreFailure((stream) => endOf.get(stream)),
+    landmark: asStoreFailure((name) => landmark.get(name)),
+    cursor: asStoreFailure(() => cursor.get(storeName)),
+    save: asStoreFailure((update) => save.immediate(update)),
+    noteRestores: asStoreFailure((restoreIds) => noteRestores.immediate(restoreIds)),
     close: () => void db.close(),
   };
 }

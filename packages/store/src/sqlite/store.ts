@@ -4,10 +4,9 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { InputError, IntegrityError, lostEvent, messageOf, StoreUnavailableError } from '@countersign/core';
 import type { LostEventsError, Payload, SignedEvent, StoredEvent } from '@countersign/core';
 import type Database from 'better-sqlite3';
-import type { EventStore, LogEntry, Position } from './port.ts';
-import { lookForDamage } from './sqlite-damage.ts';
-import { Recent } from './sqlite-recent.ts';
-import { openLogDatabase, prepareStatements, type EventRow } from './sqlite-schema.ts';
+import type { EventStore, LogEntry, Position } from '../port.ts';
+import { createLossDetector } from './damage.ts';
+import { openLogDatabase, prepareStatements, type EventRow } from './schema.ts';
 import { openToRead } from './wal-database.ts';
 
 const TAIL_BATCH_SIZE = 500;
@@ -47,7 +46,7 @@ const unavailable = (cause: unknown) =>
   new StoreUnavailableError(`The event store failed: ${messageOf(cause)}.`, { cause });
 
 /** SQLite answers at once, but the port reports failures as rejections. */
-function attempt<T>(work: () => T): Promise<T> {
+function asPromise<T>(work: () => T): Promise<T> {
   try {
     return Promise.resolve(work());
   } catch (error) {
@@ -71,42 +70,19 @@ export function openSqliteStoreToRead(file: string): EventStore {
 }
 
 class SqliteStore implements EventStore {
-  private readonly findDamage: () => LostEventsError | undefined;
+  private readonly detectLoss: () => LostEventsError | undefined;
   private readonly sql: ReturnType<typeof prepareStatements>;
   private readonly writeAll: (batch: readonly WaitingAppend[]) => ('appended' | 'conflict')[];
   private readonly commits = new EventEmitter().setMaxListeners(0);
-  private readonly recent = new Recent();
   private waiting: WaitingAppend[] = [];
-  private dataVersion: number | undefined;
-  private hasLookedForOthers = false;
 
   constructor(private readonly db: Database.Database) {
     this.sql = prepareStatements(db);
-    this.findDamage = lookForDamage(db);
-    const transaction = db.transaction((batch: readonly WaitingAppend[]) => {
-      this.lookForOthers();
-      return batch.map(({ events }) => this.write(events));
-    });
+    this.detectLoss = createLossDetector(db);
+    const transaction = db.transaction((batch: readonly WaitingAppend[]) =>
+      batch.map(({ events }) => this.write(events)),
+    );
     this.writeAll = (batch) => transaction.immediate(batch);
-  }
-
-  /**
-   * One look serves until the promises now settling have all run. No input reaches this process meanwhile,
-   * so nobody can tell that from reading at once and then being paused.
-   */
-  private lookForOthers(): void {
-    const version = this.sql.dataVersion.get();
-    if (version !== this.dataVersion) this.recent.clear();
-    this.dataVersion = version;
-    if (!this.hasLookedForOthers) queueMicrotask(this.endLookAfterMicrotasks);
-    this.hasLookedForOthers = true;
-  }
-
-  private readonly endLookAfterMicrotasks = () => process.nextTick(() => (this.hasLookedForOthers = false));
-
-  private fresh(): Recent {
-    if (!this.hasLookedForOthers) this.lookForOthers();
-    return this.recent;
   }
 
   /** Appends made in one turn of the event loop share a transaction, and so one fsync. */
@@ -123,7 +99,6 @@ class SqliteStore implements EventStore {
     try {
       this.writeAll(batch).forEach((result, index) => batch[index]?.resolve(result));
     } catch (error) {
-      this.recent.clear();
       for (const { reject } of batch) reject(unavailable(error));
     }
     this.commits.emit('commit');
@@ -139,72 +114,53 @@ class SqliteStore implements EventStore {
       return isRepeat ? 'appended' : 'conflict';
     }
     for (const { event, payload } of events) {
-      const text = JSON.stringify(event);
-      const inserted = this.sql.insert.run(event.stream, event.revision, text, JSON.stringify(payload));
-      const rowId = Number(inserted.lastInsertRowid);
-      this.recent.add(rowId, { position: toPosition(rowId), event }, text.length);
+      this.sql.insert.run(event.stream, event.revision, JSON.stringify(event), JSON.stringify(payload));
     }
     return 'appended';
   }
 
   read(stream: string, fromRevision = 0, previousId?: string): Promise<StoredEvent[]> {
-    return attempt(() => {
-      const { ends } = this.fresh();
-      const end = ends.get(stream);
+    return asPromise(() => {
+      if (previousId === undefined) return this.sql.read.all(stream, fromRevision).map(toStored);
       const previous = fromRevision - 1;
-      if (previousId !== undefined) {
-        const id = (end?.revision === previous ? end.id : undefined) ?? this.sql.idAt.get(stream, previous);
-        if (id !== previousId) throw lostEvent(stream, previous);
-      }
-      if (end && end.revision < fromRevision && (end.id ?? previousId) === end.id) return [];
-      const rows = this.sql.read.all(stream, fromRevision);
-      if (rows.length === 0) ends.set(stream, { revision: previous, id: previousId, length: 0 });
-      return rows.map(toStored);
+      // Most reads find nothing new, and this one statement is then all that they cost.
+      const [id, lastRevision = previous] = this.sql.idAndEnd.get(stream, previous) ?? [];
+      if (id !== previousId) throw lostEvent(stream, previous);
+      return lastRevision === previous ? [] : this.sql.read.all(stream, fromRevision).map(toStored);
     });
   }
 
   readLast(stream: string): Promise<StoredEvent | undefined> {
-    return attempt(() => {
-      const { ends } = this.fresh();
-      const end = ends.get(stream);
-      if (end?.event) return { event: end.event };
+    return asPromise(() => {
       const row = this.sql.readLast.get(stream);
-      if (!row) return undefined;
-      const last = toStored(row);
-      const { event } = last;
-      if (row.payload === null)
-        ends.set(stream, { revision: event.revision, id: event.id, event, length: row.event.length });
-      return last;
+      return row && toStored(row);
     });
   }
 
   entryAt(stream: string, revision: number): Promise<LogEntry | undefined> {
-    return attempt(() => {
+    return asPromise(() => {
       const row = this.sql.entryAt.get(stream, revision);
       return row && toEntry(row);
     });
   }
 
   findLoss(): Promise<LostEventsError | undefined> {
-    return attempt(this.findDamage);
+    return asPromise(this.detectLoss);
   }
 
   readAll(after: Position | undefined, limit: number): Promise<LogEntry[]> {
-    return attempt(() => this.entriesAfter(after, limit));
+    return asPromise(() => this.entriesAfter(after, limit));
   }
 
   async attachPayloads(events: readonly SignedEvent[]): Promise<StoredEvent[]> {
-    const texts = await attempt(() =>
+    const texts = await asPromise(() =>
       events.map(({ stream, revision }) => this.sql.payloadAt.get(stream, revision)),
     );
     return events.map((event, index) => withPayload(event, texts[index]));
   }
 
   private entriesAfter(after: Position | undefined, limit: number): LogEntry[] {
-    const afterRowId = Number(after ?? 0);
-    return (
-      this.fresh().entriesAfter(afterRowId, limit) ?? this.sql.readAll.all(afterRowId, limit).map(toEntry)
-    );
+    return this.sql.readAll.all(Number(after ?? 0), limit).map(toEntry);
   }
 
   async *tail(after: Position | undefined, signal: AbortSignal): AsyncIterable<LogEntry[]> {
@@ -232,24 +188,21 @@ class SqliteStore implements EventStore {
   }
 
   head(): Promise<Position | undefined> {
-    return attempt(() => {
+    return asPromise(() => {
       const rowId = this.sql.head.get();
       return rowId ? toPosition(rowId) : undefined;
     });
   }
 
   async erasePayloads(events: readonly SignedEvent[]): Promise<void> {
-    await attempt(() => {
+    await asPromise(() => {
       this.db
         .transaction(() => events.map((event) => this.sql.erase.run(event.stream, event.revision)))
         .immediate();
     });
-    // The write-ahead log still holds the old pages, and cannot be emptied while another process empties it.
-    for (
-      let tries = 1;
-      await attempt(() => this.db.pragma('wal_checkpoint(TRUNCATE)', { simple: true }));
-      tries++
-    ) {
+    // The write-ahead log still holds the erased bytes. Another process that is using it can block truncation.
+    const truncateIsBlocked = () => this.db.pragma('wal_checkpoint(TRUNCATE)', { simple: true }) !== 0;
+    for (let tries = 1; await asPromise(truncateIsBlocked); tries++) {
       if (tries === MAX_TRUNCATE_TRIES)
         throw unavailable('a reader keeps erased payloads in the write-ahead log');
       await sleep(TRUNCATE_PAUSE_MS);
@@ -257,7 +210,7 @@ class SqliteStore implements EventStore {
   }
 
   close(): Promise<void> {
-    return attempt(() => {
+    return asPromise(() => {
       this.commit();
       this.db.close();
     });

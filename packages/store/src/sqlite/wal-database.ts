@@ -41,7 +41,10 @@ function mayWrite(path: string): boolean {
   }
 }
 
-/** Even a reader of such a file writes beside it. Where it may not, it gets a private copy until it exits. */
+/**
+ * SQLite writes beside a WAL database even to read it. If the file or its folder is read-only, this opens a
+ * temporary copy, which is removed when the process exits.
+ */
 export function openToRead<Opened>(file: string, open: (file: string) => Opened): Opened {
   if (mayWrite(file) && mayWrite(dirname(file))) return open(file);
   const folder = mkdtempSync(join(tmpdir(), 'countersign-'));

@@ -17,7 +17,10 @@ function findDamage(file: string): string | undefined {
   }
 }
 
-/** SQLite lays any write-ahead log that it finds over the file, even one that belonged to the file's predecessor. */
+/**
+ * Refuses a damaged backup. SQLite applies any write-ahead log that it finds beside a file, even one left by the
+ * database that the backup replaced.
+ */
 export function requireIntactBackup(file: string): void {
   const damage = existsSync(file) && findDamage(file);
   if (!damage) return;

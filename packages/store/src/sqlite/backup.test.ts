@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import Database from 'better-sqlite3';
 import { expect, onTestFinished, test } from 'vitest';
-import { requireIntactBackup } from './sqlite-backup.ts';
+import { requireIntactBackup } from './backup.ts';
 
 test("a backup beside a later log's write-ahead log is refused untouched, with the remedy", async () => {
   const folder = mkdtempSync(join(tmpdir(), 'countersign-test-'));

@@ -4,8 +4,8 @@ import { join } from 'node:path';
 import Database from 'better-sqlite3';
 import fc from 'fast-check';
 import { afterAll, expect, test } from 'vitest';
-import { openSqliteStore } from './sqlite.ts';
-import { describeStoreContract, newStream, storedEvent } from './store.contract.ts';
+import { openSqliteStore } from './store.ts';
+import { describeStoreContract, newStream, storedEvent } from '../store.contract.ts';
 
 const folder = mkdtempSync(join(tmpdir(), 'countersign-store-'));
 afterAll(() => rmSync(folder, { recursive: true }));
@@ -22,7 +22,7 @@ test('an erased payload is gone from the files too', async () => {
   await store.close();
 });
 
-test('whatever two connections append, each reads what a connection that remembers nothing reads', async () => {
+test('whatever two connections append, each reads what a new connection reads', async () => {
   const step = fc.record({ by: fc.nat(1), stream: fc.nat(2), isPrivate: fc.boolean(), from: fc.nat(6) });
   let runs = 0;
   const readsAlike = async (steps) => {
@@ -46,6 +46,17 @@ test('whatever two connections append, each reads what a connection that remembe
     seed: 1,
     numRuns: 15,
   });
+});
+
+test('a read after a known event gives what follows it, and fails if that event is not there', async () => {
+  const [store, stream] = [openSqliteStore(join(folder, 'known.db')), newStream()];
+  const [first, second] = [storedEvent(stream, 0), storedEvent(stream, 1, 'private')];
+  await store.append([first, second]);
+  expect(await store.read(stream, 1, first.event.id)).toEqual([second]);
+  expect(await store.read(stream, 2, second.event.id)).toEqual([]);
+  await expect(store.read(stream, 2, first.event.id)).rejects.toThrow('has lost events');
+  await expect(store.read(stream, 3, second.event.id)).rejects.toThrow('has lost events');
+  await store.close();
 });
 
 test('a reader far behind its own appends misses none of them', async () => {
