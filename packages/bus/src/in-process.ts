@@ -16,6 +16,7 @@ export function createInProcessBus(onHandlerError: (error: unknown) => void): Bu
   }
 
   return {
+    kind: 'in-process',
     publish(messages) {
       messages.forEach(deliver);
       return Promise.resolve();

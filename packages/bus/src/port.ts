@@ -31,6 +31,8 @@ export interface Subscription {
 }
 
 export interface Bus {
+  readonly kind: 'in-process' | 'kafka';
+
   /** Resolves once the bus holds the messages. After a rejection some of them may still arrive. */
   publish(messages: readonly Message[]): Promise<void>;
 

@@ -1,6 +1,6 @@
 import { write, writeSync } from 'node:fs';
 
-/** Lines beyond this are dropped while the output takes none. */
+/** While the output is blocked, lines beyond this many bytes are dropped. */
 const MAX_WAITING_BYTES = 4 * 1024 * 1024;
 const RETRY_PAUSE_MS = 100;
 /** Each write wakes another thread, so lines are gathered for this long first. */

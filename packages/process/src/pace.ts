@@ -4,7 +4,10 @@ const SLICE_MS = 2;
 
 let sliceStartMs = 0;
 
-/** Call it often in a long loop. SQLite answers at once, so nothing else would let a service's requests in. */
+/**
+ * Call this often in a long loop, to let other work run every few milliseconds. SQLite answers synchronously, so
+ * awaiting it never yields to the event loop.
+ */
 export async function pace(signal?: AbortSignal): Promise<void> {
   if (performance.now() - sliceStartMs < SLICE_MS) return;
   await yieldToOthers();

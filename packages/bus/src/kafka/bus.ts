@@ -18,7 +18,7 @@ import {
 import { Publisher } from './publisher.ts';
 import { Topics } from './topics.ts';
 
-/** On top of the session time-out, which a join may spend waiting for a member that was killed. */
+/** Added to the session time-out, because a join may first have to wait that long for a member that was killed. */
 const JOIN_TIMEOUT_MS = 30_000;
 const PROBE_TIMEOUT_MS = 3000;
 const CLOSE_TIMEOUT_MS = 5000;
@@ -34,16 +34,18 @@ export interface SubscriptionLag {
 }
 
 export interface KafkaBus extends Bus {
+  readonly kind: 'kafka';
+
   /**
-   * Handles requests side by side, in no order. One that is under way in a crash, or whose handler throws,
-   * is not delivered again: its client resends. Throwing `UnreadableMessageError` makes a dead letter.
+   * Handles requests concurrently, in no fixed order. A request is not delivered again after a crash or a failed
+   * handler, because its client resends it. A handler that throws `UnreadableMessageError` makes a dead letter.
    */
   consumeIntake(group: string, handler: (request: IntakeRequest) => Promise<void>): Promise<void>;
 
   lag(): Promise<SubscriptionLag[]>;
 }
 
-export const isKafkaBus = (bus: Bus): bus is KafkaBus => 'consumeIntake' in bus;
+export const isKafkaBus = (bus: Bus): bus is KafkaBus => bus.kind === 'kafka';
 
 /** Connects and creates the topics that are missing. */
 export async function openKafkaBus(options: KafkaBusOptions): Promise<KafkaBus> {
@@ -59,7 +61,7 @@ export async function openKafkaBus(options: KafkaBusOptions): Promise<KafkaBus> 
   }
 }
 
-interface Reader {
+interface Subscriber {
   readonly topic: string;
   readonly group: string;
   readonly member: Member;
@@ -67,9 +69,10 @@ interface Reader {
 }
 
 class BrokerBus implements KafkaBus {
+  readonly kind = 'kafka';
   readonly topics: Topics;
   private readonly publisher: Publisher;
-  private readonly readers = new Set<Reader>();
+  private readonly subscribers = new Set<Subscriber>();
   private readonly closing = new AbortController();
 
   constructor(
@@ -120,16 +123,16 @@ class BrokerBus implements KafkaBus {
         topic: kafkaTopicName(topic, namespace),
         groupId,
         onBatch: (payload) => delivery.take(payload),
-        repeatsAreCheap: topic !== INTAKE_TOPIC,
+        toleratesRedelivery: topic !== INTAKE_TOPIC,
       },
       { clients: this.clients, topics: this.topics, logger, closing: this.closing.signal },
     );
-    const reader = { topic, group, member, delivery };
-    this.readers.add(reader);
+    const subscriber = { topic, group, member, delivery };
+    this.subscribers.add(subscriber);
     try {
       await member.requireJoined(sessionTimeoutMs + JOIN_TIMEOUT_MS);
     } catch (error) {
-      this.readers.delete(reader);
+      this.subscribers.delete(subscriber);
       throw error;
     }
   }
@@ -141,7 +144,7 @@ class BrokerBus implements KafkaBus {
 
   lag(): Promise<SubscriptionLag[]> {
     const measuring = Promise.all(
-      [...this.readers].map(async ({ topic, group, member: { membership } }) => ({
+      [...this.subscribers].map(async ({ topic, group, member: { membership } }) => ({
         topic,
         group,
         messages: await this.topics.lag(membership.topic, membership.groupId),
@@ -158,8 +161,9 @@ class BrokerBus implements KafkaBus {
       if (error instanceof DeadlineError) return 'Kafka does not answer';
       return `Kafka cannot be used: ${describeFailure(error)}`;
     }
-    for (const { member } of this.readers) {
-      if (member.fault) return `a consumer is out of the group ${member.membership.groupId}: ${member.fault}`;
+    for (const { member } of this.subscribers) {
+      if (member.reasonOutOfGroup)
+        return `a consumer is out of the group ${member.membership.groupId}: ${member.reasonOutOfGroup}`;
     }
     return undefined;
   }
@@ -168,7 +172,7 @@ class BrokerBus implements KafkaBus {
     this.closing.abort();
     await withDeadline(CLOSE_TIMEOUT_MS, async () => {
       await Promise.all(
-        [...this.readers].map(({ member, delivery }) => member.ended.then(() => delivery.drain())),
+        [...this.subscribers].map(({ member, delivery }) => member.ended.then(() => delivery.drain())),
       );
       await Promise.allSettled([this.publisher.close(), this.topics.close()]);
     }).catch(() => {

@@ -11,9 +11,9 @@ const KEEP_ALIVE_MS = 30_000;
 /** How long an empty fetch waits. It delays no message, but does delay a shutdown and a rebalance. */
 const FETCH_WAIT_MS = 500;
 export const HEARTBEAT_INTERVAL_MS = 500;
-/** kafkajs retries briefly. After that we start over with a new client, which forgets what went stale. */
+/** kafkajs retries only briefly. After that we start over with a new client, which has no stale metadata. */
 const RETRY = { retries: 2, initialRetryTime: 100, maxRetryTime: 1000 };
-/** Each rebalance that interrupts a join uses one of these. */
+/** Each rebalance that interrupts a join uses up one retry. */
 const CONSUMER_RETRIES = 5;
 
 export interface Clients {
@@ -41,8 +41,8 @@ export async function createClients(settings: Settings): Promise<Clients> {
     return socket.setNoDelay(true).setKeepAlive(true, KEEP_ALIVE_MS);
   }
 
-  // Only these fields pass, since others can hold whole requests and responses. The level is debug because
-  // kafkajs calls every rebalance an error; what matters reaches us as a failure, which we log.
+  // Other fields of kafkajs's log entries can hold whole requests and responses, so only these are logged. The
+  // level is debug because kafkajs calls every rebalance an error. Real failures reach us as rejections.
   function forward({ namespace, log }: LogEntry): void {
     const text = (value: unknown) => (typeof value === 'string' ? value : undefined);
     const fields = { kafkajs: namespace, broker: text(log.broker), cause: text(log.error) };
@@ -89,7 +89,7 @@ export class Reconnecting<T extends Admin | Producer> {
 
   constructor(private readonly create: () => T) {}
 
-  async use<Result>(work: (client: T) => Promise<Result>): Promise<Result> {
+  async use<Value>(work: (client: T) => Promise<Value>): Promise<Value> {
     if (!this.current) {
       const client = this.create();
       this.current = { client, connected: client.connect() };

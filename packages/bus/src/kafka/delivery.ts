@@ -43,7 +43,8 @@ export class Delivery {
   async take(payload: EachBatchPayload): Promise<void> {
     const { topic, partition, messages } = payload.batch;
     for (const record of messages) {
-      // kafkajs has no heartbeat of its own. This one throws on a rebalance, which makes the consumer rejoin.
+      // kafkajs sends no heartbeats while a batch is handled. On a rebalance this throws, and the consumer
+      // rejoins.
       await payload.heartbeat();
       while (payload.isRunning() && this.running.size >= this.recipient.concurrency) {
         await this.waitForRoom();
@@ -81,7 +82,7 @@ export class Delivery {
         );
         return;
       }
-      await this.bury({
+      await this.deadLetter({
         ...place,
         offset: unreadableBatch?.firstOffset ?? offset,
         lastOffset: offset,
@@ -91,7 +92,7 @@ export class Delivery {
     }
   }
 
-  private async bury(letter: DeadLetter): Promise<void> {
+  private async deadLetter(letter: DeadLetter): Promise<void> {
     this.logger.warn(letter, 'Skipped an unreadable message');
     await this.publishDeadLetter(letter).catch((error: unknown) => {
       this.logger.error({ ...letter, failure: messageOf(error) }, 'Could not publish a dead letter');

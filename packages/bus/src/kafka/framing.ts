@@ -1,4 +1,5 @@
-import type { Schema, Type } from 'avsc';
+import { isUtf8 } from 'node:buffer';
+import type { Schema } from 'avsc';
 
 const MARKER = Buffer.from([0xc3, 0x01]);
 const HEADER_BYTES = 10;
@@ -27,38 +28,56 @@ export interface Framing<T> {
   decode(bytes: Uint8Array): T;
 }
 
-/** Avro's single-object encoding. It writes the first schema and reads all of them as the first. */
-export async function loadFraming<T>(newest: object, ...older: object[]): Promise<Framing<T>> {
-  const { default: avro } = await import('avsc');
-  const compile = (schema: object) => avro.Type.forSchema(schema as Schema, { wrapUnions: false });
-  const headerOf = (type: Type) => Buffer.concat([MARKER, fingerprint(JSON.stringify(type.schema()))]);
-  const reader = compile(newest);
-  const header = headerOf(reader);
-  const versions = [reader, ...older.map(compile)].map((writer) => ({
-    writer,
-    header: headerOf(writer),
-    resolver: reader.createResolver(writer),
+interface RecordSchema {
+  readonly name: string;
+  readonly fields: readonly { readonly name: string; readonly type: string | readonly string[] }[];
+}
+
+/** Avro writes a string as it writes bytes, so a schema with bytes in place of strings reads the same messages. */
+function withStringsAsBytes(schema: RecordSchema): RecordSchema {
+  const asBytes = (type: string) => (type === 'string' ? 'bytes' : type);
+  const fields = schema.fields.map(({ name, type }) => ({
+    name,
+    type: typeof type === 'string' ? asBytes(type) : type.map(asBytes),
   }));
+  return { ...schema, fields };
+}
+
+/** Avro's single-object encoding, for a record whose fields are primitive types or unions of them. */
+export async function loadFraming<T>(schema: RecordSchema): Promise<Framing<T>> {
+  const { default: avro } = await import('avsc');
+  const compile = (record: RecordSchema) => avro.Type.forSchema(record as Schema, { wrapUnions: false });
+  const writer = compile(schema);
+  const header = Buffer.concat([MARKER, fingerprint(JSON.stringify(writer.schema()))]);
+  // `avsc` silently replaces invalid UTF-8, which would alter signed text. So we decode the strings ourselves.
+  const reader = compile(withStringsAsBytes(schema));
+  const textFields = schema.fields.filter(({ type }) => [type].flat().includes('string'));
+
+  function readBody(body: Buffer): T {
+    const record = { ...(reader.fromBuffer(body) as Record<string, unknown>) };
+    for (const { name } of textFields) {
+      const value = record[name];
+      if (!Buffer.isBuffer(value)) continue;
+      if (!isUtf8(value)) throw new TypeError(`${name} is not UTF-8.`);
+      record[name] = value.toString();
+    }
+    return record as T;
+  }
 
   function decode(view: Uint8Array): T {
     const bytes = Buffer.from(view.buffer, view.byteOffset, view.byteLength);
     if (bytes.length < HEADER_BYTES || !bytes.subarray(0, MARKER.length).equals(MARKER)) {
       throw new UnreadableMessageError('it is not in the single-object encoding of Avro');
     }
-    const version = versions.find(({ header }) => header.equals(bytes.subarray(0, HEADER_BYTES)));
-    if (!version) throw new UnreadableMessageError(`its fingerprint is not one of ${reader.name ?? ''}`);
-    const { writer, resolver } = version;
-    const body = bytes.subarray(HEADER_BYTES);
+    if (!header.equals(bytes.subarray(0, HEADER_BYTES)))
+      throw new UnreadableMessageError(`its fingerprint is not one of ${schema.name}`);
     try {
-      // Decoding replaces invalid UTF-8 silently, which would alter signed text. Encoding again shows it.
-      if (writer.toBuffer(writer.fromBuffer(body)).equals(body)) {
-        return { ...(reader.fromBuffer(body, resolver) as T) };
-      }
+      return readBody(bytes.subarray(HEADER_BYTES));
     } catch {
       // The library's error may quote the message.
+      throw new UnreadableMessageError('its body does not fit its schema');
     }
-    throw new UnreadableMessageError('its body does not fit its schema');
   }
 
-  return { encode: (value) => Buffer.concat([header, reader.toBuffer(value)]), decode };
+  return { encode: (value) => Buffer.concat([header, writer.toBuffer(value)]), decode };
 }

@@ -20,7 +20,7 @@ interface RequestQueue {
 }
 
 /** Each idle connection re-arms one timer every millisecond, and runs another ten times a second. */
-function cureIdleTimerLoop(): void {
+function stopIdleTimers(): void {
   const { prototype } = load('kafkajs/src/network/requestQueue/index.js') as { prototype: RequestQueue };
   const schedule = prototype.scheduleCheckPendingRequests;
   prototype.scheduleCheckPendingRequests = function () {
@@ -54,7 +54,7 @@ let loading: Promise<typeof KafkaJs> | undefined;
 
 export function loadKafkaJs(): Promise<typeof KafkaJs> {
   loading ??= import('kafkajs').then(({ default: kafkaJs }) => {
-    cureIdleTimerLoop();
+    stopIdleTimers();
     replaceBatchReader();
     return kafkaJs;
   });

@@ -15,11 +15,14 @@ export interface Membership {
   readonly topic: string;
   readonly groupId: string;
   readonly onBatch: (payload: EachBatchPayload) => Promise<void>;
-  /** Offsets are then committed at each heartbeat. A commit for each batch is one for almost every message. */
-  readonly repeatsAreCheap: boolean;
+  /**
+   * If so, offsets are committed at each heartbeat. Otherwise they are committed after each batch, which is often
+   * one message.
+   */
+  readonly toleratesRedelivery: boolean;
 }
 
-interface Surroundings {
+interface MemberDependencies {
   readonly clients: Clients;
   readonly topics: Topics;
   readonly logger: BusLogger;
@@ -29,7 +32,7 @@ interface Surroundings {
 /** One member of a group. kafkajs gives up for good after some failures, so every crash gets a new consumer. */
 export class Member {
   /** Why the member is out of its group, or nothing while it is in. */
-  fault: string | undefined = 'it is still joining';
+  reasonOutOfGroup: string | undefined = 'it is still joining';
   readonly ended: Promise<void>;
   private readonly abandoned = new AbortController();
   private readonly stopping: AbortSignal;
@@ -38,9 +41,9 @@ export class Member {
 
   constructor(
     readonly membership: Membership,
-    private readonly surroundings: Surroundings,
+    private readonly dependencies: MemberDependencies,
   ) {
-    this.stopping = AbortSignal.any([surroundings.closing, this.abandoned.signal]);
+    this.stopping = AbortSignal.any([dependencies.closing, this.abandoned.signal]);
     this.ended = this.keepConsuming();
   }
 
@@ -48,27 +51,29 @@ export class Member {
   async requireJoined(timeoutMs: number): Promise<void> {
     const joined = new Promise<void>((resolve) => (this.onJoin = resolve));
     await withDeadline(timeoutMs, () => Promise.race([joined, this.ended])).catch(() => undefined);
-    if (this.fault === undefined) return;
+    if (this.reasonOutOfGroup === undefined) return;
     this.abandoned.abort();
-    throw new BusUnavailableError(`Cannot join the Kafka group ${this.membership.groupId}: ${this.fault}.`);
+    throw new BusUnavailableError(
+      `Cannot join the Kafka group ${this.membership.groupId}: ${this.reasonOutOfGroup}.`,
+    );
   }
 
   private async keepConsuming(): Promise<void> {
-    const { logger, topics } = this.surroundings;
+    const { logger, topics } = this.dependencies;
     const isStopping = () => this.stopping.aborted;
     while (!isStopping()) {
       try {
         await this.consume();
       } catch (error) {
         if (isStopping()) return;
-        this.fault = describeFailure(error);
+        this.reasonOutOfGroup = describeFailure(error);
         logger.warn(
-          { group: this.membership.groupId, cause: this.fault },
+          { group: this.membership.groupId, cause: this.reasonOutOfGroup },
           'A Kafka consumer is starting over',
         );
         await pause(this.rejoinDelayMs, this.stopping);
         this.rejoinDelayMs = Math.min(this.rejoinDelayMs * 2, MAX_REJOIN_DELAY_MS);
-        // If this fails, so will the next consumer, which reports it.
+        // The topics may have been deleted. If this fails, the next consumer fails too and reports the cause.
         if (!isStopping()) await topics.ensure().catch(() => undefined);
       }
     }
@@ -76,8 +81,8 @@ export class Member {
 
   /** Resolves when told to stop, and rejects on a crash. */
   private async consume(): Promise<void> {
-    const { topic, groupId, onBatch, repeatsAreCheap } = this.membership;
-    const consumer = this.surroundings.clients.consumer(groupId);
+    const { topic, groupId, onBatch, toleratesRedelivery } = this.membership;
+    const consumer = this.dependencies.clients.consumer(groupId);
     let stop = (): void => undefined;
     const end = new Promise<Error | undefined>((resolve) => {
       stop = () => resolve(undefined);
@@ -85,12 +90,12 @@ export class Member {
     });
     this.stopping.addEventListener('abort', stop);
     let latest: EachBatchPayload | undefined;
-    // A commit that fails is made up for by the next.
+    // A failed commit does no harm, because the next one includes its offsets.
     const commit = async () =>
       latest?.commitOffsetsIfNecessary(latest.uncommittedOffsets()).catch(() => undefined);
     consumer.on(consumer.events.HEARTBEAT, () => void commit());
     consumer.on(consumer.events.GROUP_JOIN, () => {
-      this.fault = undefined;
+      this.reasonOutOfGroup = undefined;
       this.rejoinDelayMs = FIRST_REJOIN_DELAY_MS;
       this.onJoin?.();
     });
@@ -100,10 +105,10 @@ export class Member {
       await consumer.subscribe({ topic, fromBeginning: true });
       await consumer.run({
         eachBatch: (payload) => {
-          if (repeatsAreCheap) latest = payload;
+          if (toleratesRedelivery) latest = payload;
           return onBatch(payload);
         },
-        autoCommit: !repeatsAreCheap,
+        autoCommit: !toleratesRedelivery,
         eachBatchAutoResolve: false,
         partitionsConsumedConcurrently: CONCURRENT_PARTITIONS,
       });

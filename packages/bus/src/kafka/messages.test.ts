@@ -26,12 +26,19 @@ test.each(schemaFiles)('%s has no array or map, whose claimed length a decoder w
   expect(readFileSync(join(SCHEMAS, file), 'utf8')).not.toMatch(/"(array|map)"/);
 });
 
-test('an older version is read as the newest, with its defaults', async () => {
+test('a message in another version of the schema is unreadable', async () => {
   const first = { type: 'record', name: 'Note', fields: [{ name: 'text', type: 'string' }] };
   const second = { ...first, fields: [...first.fields, { name: 'tag', type: 'string', default: 'none' }] };
-  const [old, current] = [await loadFraming(first), await loadFraming(second, first)];
-  expect(current.decode(old.encode({ text: 'a' }))).toEqual({ text: 'a', tag: 'none' });
+  const [old, current] = [await loadFraming(first), await loadFraming(second)];
   expect(() => old.decode(current.encode({ text: 'a', tag: 'b' }))).toThrow('fingerprint');
+});
+
+test('text is read exactly, and a message whose text is not UTF-8 is unreadable', () => {
+  const sent = { keyId: 'agent', request: '\ufeff\ufffd!', signature: Buffer.of(0xff) };
+  const message = codec.encodeIntake(sent);
+  expect(codec.decodeIntake(message)).toEqual(sent);
+  message[message.lastIndexOf('!')] = 0xff;
+  expect(() => codec.decodeIntake(message)).toThrow(UnreadableMessageError);
 });
 
 test('an event still verifies after the round trip, whatever its data', () => {

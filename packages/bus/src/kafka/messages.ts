@@ -34,7 +34,6 @@ function parseData(text: string): JsonObject {
   throw new UnreadableMessageError('its data is not a JSON object');
 }
 
-/** A new version of a schema goes first in its list, and the released ones stay behind it. */
 export async function loadMessageCodec(): Promise<MessageCodec> {
   const events = await loadFraming<Omit<SignedEvent, 'data'> & { data: string }>(signedEventV1);
   const intake = await loadFraming<IntakeRequest>(intakeRequestV1);

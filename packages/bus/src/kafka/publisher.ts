@@ -23,7 +23,10 @@ interface WaitingRecord extends OutgoingRecord {
 const sizeOf = ({ key, value }: OutgoingRecord) =>
   Buffer.byteLength(key) + value.length + RECORD_OVERHEAD_BYTES;
 
-/** Keeps one send in flight, so that a retry cannot reorder messages. What arrives meanwhile forms the next. */
+/**
+ * Has one send in flight at a time, so that a retry cannot reorder messages. Records that arrive meanwhile form
+ * the next send.
+ */
 export class Publisher {
   private readonly producer: Reconnecting<Producer>;
   private waiting: WaitingRecord[] = [];
@@ -60,7 +63,8 @@ export class Publisher {
         await this.send(batch);
         for (const { caller } of batch) caller?.resolve();
       } catch (error) {
-        // What waits behind a failed send fails too, or it would overtake that send's retry.
+        // The waiting records fail too. Otherwise they would overtake the failed ones, which their caller will
+        // send again.
         const failure = new BusUnavailableError(
           `Kafka did not take the messages: ${describeFailure(error)}.`,
         );

@@ -1,7 +1,7 @@
 import { DECOMPRESSORS, MAX_BATCH_BYTES } from './decompress.ts';
 
 /** Where the fields that we need stand in a record batch (message format 2). */
-const AT = {
+const FIELD_OFFSETS = {
   length: 8,
   afterLength: 12,
   attributes: 21,
@@ -36,20 +36,20 @@ type OpenReader = (bytes: Buffer) => WireReader;
 
 function readBatch(batch: Buffer, openReader: OpenReader): { records: FetchedRecord[]; sizeBytes: number } {
   const firstOffset = batch.readBigInt64BE(0);
-  const attributes = batch.readInt16BE(AT.attributes);
+  const attributes = batch.readInt16BE(FIELD_OFFSETS.attributes);
   const offsetAt = (delta: number) => String(firstOffset + BigInt(delta));
   // kafkajs needs these to hide aborted transactions and their markers.
   const context = {
     isControlRecord: (attributes & CONTROL_FLAG) !== 0,
     batchContext: {
-      producerId: String(batch.readBigInt64BE(AT.producerId)),
+      producerId: String(batch.readBigInt64BE(FIELD_OFFSETS.producerId)),
       inTransaction: (attributes & TRANSACTIONAL_FLAG) !== 0,
     },
   };
   try {
-    const count = batch.readInt32BE(AT.count);
+    const count = batch.readInt32BE(FIELD_OFFSETS.count);
     if (count > MAX_BATCH_RECORDS) throw new RangeError('Too many records.');
-    const body = DECOMPRESSORS[attributes & COMPRESSION_MASK]?.(batch.subarray(AT.records));
+    const body = DECOMPRESSORS[attributes & COMPRESSION_MASK]?.(batch.subarray(FIELD_OFFSETS.records));
     if (!body) throw new RangeError('Unknown compression.');
     const reader = openReader(body);
     const records = Array.from({ length: count }, () => {
@@ -64,7 +64,7 @@ function readBatch(batch: Buffer, openReader: OpenReader): { records: FetchedRec
     return { records, sizeBytes: body.length };
   } catch {
     const cause = `its batch is damaged, or expands to more than ${MAX_BATCH_BYTES} bytes or ${MAX_BATCH_RECORDS} records`;
-    const offset = offsetAt(batch.readInt32BE(AT.lastOffsetDelta));
+    const offset = offsetAt(batch.readInt32BE(FIELD_OFFSETS.lastOffsetDelta));
     const unreadableBatch = { firstOffset: offsetAt(0), cause };
     const marker = { ...context, offset, key: null, value: null, unreadableBatch };
     return { records: [marker], sizeBytes: MAX_BATCH_BYTES };
@@ -72,15 +72,15 @@ function readBatch(batch: Buffer, openReader: OpenReader): { records: FetchedRec
 }
 
 /**
- * Reads what a fetch returned for one partition, leaving out headers and times. What is past our
- * bounds, or cut off by the broker, comes again with the next fetch.
+ * Reads the records that a fetch returned for one partition, without their headers and times. Batches beyond our
+ * size limits, or cut off by the broker, are left for the next fetch.
  */
 export function readRecordBatches(bytes: Buffer, openReader: OpenReader): FetchedRecord[] {
   const batches: FetchedRecord[][] = [];
   let roomBytes = MAX_BATCH_BYTES;
   let roomRecords = MAX_BATCH_RECORDS;
-  for (let start = 0; roomBytes > 0 && roomRecords > 0 && start + AT.records <= bytes.length;) {
-    const end = start + AT.afterLength + bytes.readUInt32BE(start + AT.length);
+  for (let start = 0; roomBytes > 0 && roomRecords > 0 && start + FIELD_OFFSETS.records <= bytes.length;) {
+    const end = start + FIELD_OFFSETS.afterLength + bytes.readUInt32BE(start + FIELD_OFFSETS.length);
     if (end > bytes.length) break;
     const { records, sizeBytes } = readBatch(bytes.subarray(start, end), openReader);
     batches.push(records);

@@ -3,7 +3,7 @@ import type { Operation, Voter } from '@countersign/core';
 import type { AppendListener } from '@countersign/log';
 import type { Logger } from '@countersign/process';
 
-/** Other events outside operations are bookkeeping. */
+/** The log levels of events outside operations. Those not listed are bookkeeping, and are logged at debug. */
 const LEVELS: Readonly<Record<string, 'warn' | 'info'>> = {
   StopSet: 'warn',
   BreakerWouldTrip: 'warn',

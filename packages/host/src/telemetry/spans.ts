@@ -12,7 +12,7 @@ import { BasicTracerProvider, BatchSpanProcessor } from '@opentelemetry/sdk-trac
 import { stepOf, type Step } from './step.ts';
 import type { Tracing } from './tracing.ts';
 
-/** A collector that is down may cost the last spans, and this much of a shutdown. */
+/** How long a shutdown waits for the collector to take the last spans. */
 const FLUSH_TIMEOUT_MS = 1000;
 const WARNING_PAUSE_MS = 60_000;
 
@@ -21,7 +21,7 @@ function contextOfAgent(traceparent: string | null): Context {
   return parent ? trace.setSpanContext(ROOT_CONTEXT, { ...parent, isRemote: true }) : ROOT_CONTEXT;
 }
 
-/** Only what topics carry too: ids, configured names and codes. */
+/** Only ids, configured names and codes, which are public on the topics too. */
 function attributesOf(
   service: SignerName,
   { data }: SignedEvent,
@@ -49,8 +49,9 @@ function warnOfLostSpans(logger: Logger): void {
 }
 
 /**
- * Makes one span of each event, under the span of the proposal's first. That span's ids follow from the
- * proposal's id, so every process arrives at the same parent and the same sampling decision by itself.
+ * Makes one span for each event, as a child of the span of the proposal's first event. The ids of that parent span
+ * are derived from the proposal's id, so all processes agree on the parent and on sampling without talking to each
+ * other.
  */
 export async function exportSpans(
   protocol: 'http/protobuf' | 'http/json',

@@ -4,7 +4,10 @@ import type { Operation, OperationEventType, Proposal, SignedEvent, Status } fro
 /** The part of a proposal's life that an event brings to an end. */
 export type Stage = 'propose' | 'policy' | 'vote' | 'approval' | 'queue' | 'execute' | 'settle';
 
-/** One event of a proposal, with how long it was waited for. Any process works out the same. */
+/**
+ * One event of a proposal, with the stage that it ended and when that stage began. Every process computes the
+ * same.
+ */
 export interface Step {
   readonly type: OperationEventType;
   readonly status: Status;

@@ -6,7 +6,7 @@ export interface Tracing extends RunningService {
   traceAppended(service: SignerName, event: SignedEvent, state: unknown): void;
 }
 
-/** Nothing, with none of the SDK loaded, unless the standard variables ask for traces. */
+/** Starts tracing if the standard `OTEL_` variables ask for it. Otherwise the SDK is not even loaded. */
 export async function startTracing(
   environment: Environment,
   serviceName: string,
