@@ -5,11 +5,11 @@ import type { Document } from './schema/document.ts';
 export interface Action extends ActionDefinition {
   readonly name: string;
   readonly environment: string;
-  /** Leaves out wording, and what matters only after the write. */
+  /** A hash of what decides the write. It leaves out wording, and what matters only after the write. */
   readonly definitionHash: string;
-  /** Leaves out nothing. Proposals that the first release recorded hold this one. */
+  /** A hash of the whole definition. Proposals that the first release recorded hold this one. */
   readonly verbatimHash: string;
-  /** An action that was recorded with a doubt may outlive its connection's settings. This tells. */
+  /** A hash of the connection's settings. It shows whether they have changed since a write became `unknown`. */
   readonly connectionHash: string;
   readonly argumentSchema: ArgumentSchema;
 }
@@ -23,6 +23,6 @@ export interface Configuration {
   readonly actions: ReadonlyMap<string, Action>;
   /** User code, by the name of its connection. */
   readonly code: Readonly<Record<string, string>>;
-  /** What loads but may not be meant. */
+  /** Settings that are valid but probably not intended. */
   readonly warnings: readonly string[];
 }

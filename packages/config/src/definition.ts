@@ -28,8 +28,10 @@ function withoutAnnotations(schema: Json): Json {
   );
 }
 
-/** What decides whether a write is sent, and what is sent. A key that is not named here counts. */
-function substanceOf(definition: ActionDefinition): ActionDefinition {
+/**
+ * The parts that decide whether a write is sent, and what is sent. A new key is included unless it is named here.
+ */
+function withoutWording(definition: ActionDefinition): ActionDefinition {
   const wording = { description: undefined, summary: undefined, diff: undefined, recovery: undefined };
   const afterTheWrite = {
     result: undefined,
@@ -61,7 +63,7 @@ function hashOf(document: Document, definition: ActionDefinition, code: Record<s
   return hashJson([definition, Object.keys(definition.observe), connections]);
 }
 
-/** Where a connection leads, as far as the file says. */
+/** A hash of the connection's type and settings, with `${NAME}` not filled in. */
 export const hashConnection = (connection: ConnectionDefinition | undefined): string =>
   hashJson(connection ? [connection.type, settingsOf(connection)] : null);
 
@@ -70,7 +72,7 @@ export const hashDefinition = (
   definition: ActionDefinition,
   code: Record<string, string>,
 ): Pick<Action, 'definitionHash' | 'verbatimHash' | 'connectionHash'> => ({
-  definitionHash: hashOf(document, substanceOf(definition), code),
+  definitionHash: hashOf(document, withoutWording(definition), code),
   verbatimHash: hashOf(document, definition, code),
   connectionHash: hashConnection(document.connections[definition.connection]),
 });

@@ -14,7 +14,7 @@ export interface Site {
 }
 
 const BEFORE_TARGET = ['args', 'context', 'agent', 'action'];
-export const COMMON_VARIABLES = [...BEFORE_TARGET, 'target', 'targets', 'observed'];
+const COMMON_VARIABLES = [...BEFORE_TARGET, 'target', 'targets', 'observed'];
 export const RESERVED_VARIABLES = [...COMMON_VARIABLES, 'key', 'item', 'result', 'after'];
 
 /** `status` and `headers` are not reserved: a `let` of either name comes first. */
@@ -22,13 +22,13 @@ const REPLY_VARIABLES = ['result', 'status', 'headers'];
 
 type Visible = Pick<Site, 'variables' | 'observations'>;
 
-export const seeing = (...more: string[]): Visible => ({ variables: [...COMMON_VARIABLES, ...more] });
+const visibleWith = (...more: string[]): Visible => ({ variables: [...COMMON_VARIABLES, ...more] });
 
-export function expressionAt(path: Path, source: Json | undefined, visible = seeing()): Site[] {
+export function expressionAt(path: Path, source: Json | undefined, visible = visibleWith()): Site[] {
   return typeof source === 'string' ? [{ path, source, isTemplate: false, ...visible }] : [];
 }
 
-export function templatesAt(path: Path, value: Json | undefined, visible = seeing()): Site[] {
+export function templatesAt(path: Path, value: Json | undefined, visible = visibleWith()): Site[] {
   if (typeof value === 'string') return [{ path, source: value, isTemplate: true, ...visible }];
   if (isJsonArray(value)) return value.flatMap((item, index) => templatesAt([...path, index], item, visible));
   if (!isJsonObject(value)) return [];
@@ -48,7 +48,7 @@ export function sitesOf(action: ActionDefinition): Site[] {
         : place === 'apply'
           ? ['key']
           : ['key', 'answer'];
-    const visible = (...more: string[]) => ({ ...seeing(...more), observations });
+    const visible = (...more: string[]) => ({ ...visibleWith(...more), observations });
     return [
       ...templatesAt(path, connectorPartOf(step, place), visible(...own)),
       ...(['done_when', 'failed_when', 'found_when'] as const).flatMap((key) =>
@@ -76,10 +76,10 @@ export function sitesOf(action: ActionDefinition): Site[] {
     ...templatesAt(['summary'], action.summary),
     ...templatesAt(['diff'], action.diff),
     ...templatesAt(['recovery', 'instructions'], action.recovery?.instructions),
-    ...templatesAt(['result'], action.result, seeing('key', ...REPLY_VARIABLES)),
-    ...templatesAt(['reference'], action.reference, seeing('key', ...REPLY_VARIABLES)),
-    ...expressionAt(['verify'], action.verify, seeing('after', ...REPLY_VARIABLES)),
+    ...templatesAt(['result'], action.result, visibleWith('key', ...REPLY_VARIABLES)),
+    ...templatesAt(['reference'], action.reference, visibleWith('key', ...REPLY_VARIABLES)),
+    ...expressionAt(['verify'], action.verify, visibleWith('after', ...REPLY_VARIABLES)),
     ...expressionAt(['undo', 'when'], action.undo?.when),
-    ...templatesAt(['undo', 'args'], action.undo?.args, seeing(...REPLY_VARIABLES)),
+    ...templatesAt(['undo', 'args'], action.undo?.args, visibleWith(...REPLY_VARIABLES)),
   ];
 }

@@ -15,7 +15,7 @@ export function suggest(wrong: string, known: readonly string[]): string {
   return `Choose from: ${known.slice(0, MAX_LISTED).join(', ')}${known.length > MAX_LISTED ? ', …' : '.'}`;
 }
 
-export function unlessKnown(
+export function faultIfUnknown(
   path: Path,
   kind: string,
   name: string | undefined,
@@ -28,7 +28,7 @@ export function unlessKnown(
 export const faultIf = (isWrong: unknown, path: Path, message: string): Fault[] =>
   isWrong ? [{ path, message }] : [];
 
-export const under = (path: Path, faults: readonly Fault[]): Fault[] =>
+export const prefixPaths = (path: Path, faults: readonly Fault[]): Fault[] =>
   faults.map((fault) => ({ ...fault, path: [...path, ...fault.path] }));
 
 const TYPE_NAMES: Readonly<Record<string, string>> = {
@@ -79,6 +79,6 @@ export function parseShape<Output>(
   return { faults };
 }
 
-/** Looks a user's word up without finding `constructor` and its like. */
+/** Looks up a name that a user gave, without finding inherited keys such as `constructor`. */
 export const lookUp = <Value>(map: Readonly<Record<string, Value>>, name: string): Value | undefined =>
   Object.hasOwn(map, name) ? map[name] : undefined;

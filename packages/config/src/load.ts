@@ -2,8 +2,8 @@ import { dirname, resolve } from 'node:path';
 import { hashJson, messageOf } from '@countersign/core';
 import { compileArguments, SchemaError } from '@countersign/expressions';
 import { z } from 'zod';
-import { findWarnings, reviewDocument } from './check/document.ts';
-import { reviewExpressions } from './check/expressions.ts';
+import { findWarnings, validateDocument } from './check/document.ts';
+import { validateExpressions } from './check/expressions.ts';
 import type { Action, Configuration } from './configuration.ts';
 import { hashDefinition } from './definition.ts';
 import type { Fault } from './faults.ts';
@@ -65,11 +65,11 @@ export async function loadConfiguration(file: string): Promise<Configuration> {
   const document = yaml.parse(documentSchema);
   const folder = dirname(resolve(file));
 
-  const faults = reviewDocument(document);
+  const faults = validateDocument(document);
   const code = await readCode(document, folder, faults);
   const actions = buildActions(document, code, faults);
   yaml.refuseIf(faults);
-  yaml.refuseIf(reviewExpressions(document, actions));
+  yaml.refuseIf(validateExpressions(document, actions));
 
   const warnings = findWarnings(document).map((warning) => yaml.describe(warning));
   const hash = hashAsWritten(yaml.parse(z.unknown()), document, code);

@@ -17,7 +17,7 @@ const rolesByGroup = (document: Document) => document.sign_in?.oidc?.groups ?? {
 export const canonicalName = (claim: string, value: string): string =>
   claim === 'sub' ? value : value.replace(/[A-Z]/g, (letter) => letter.toLowerCase());
 
-/** The roles that a person holds now. Nothing, if the configuration knows neither them nor a group of theirs. */
+/** The roles that a person holds now. Undefined if the configuration knows neither them nor one of their groups. */
 export function rolesOf(document: Document, { name, groups }: Identity): readonly string[] | undefined {
   const grants = [
     lookUp(document.people, name)?.roles,

@@ -1,6 +1,6 @@
 import { CONNECTOR_TYPES, type ConnectorType, type StepUse } from '@countersign/connectors';
 import type { JsonObject } from '@countersign/core';
-import { lookUp, parseShape, under, unlessKnown, type Fault, type Path } from './faults.ts';
+import { lookUp, parseShape, prefixPaths, faultIfUnknown, type Fault, type Path } from './faults.ts';
 import { connectorPartOf, SHARED_STEP_KEYS, type ActionDefinition } from './schema/action.ts';
 import { settingsOf, type ConnectionDefinition } from './schema/connection.ts';
 import type { Document } from './schema/document.ts';
@@ -8,7 +8,7 @@ import type { Document } from './schema/document.ts';
 export const connectorTypeOf = (connection: ConnectionDefinition): ConnectorType =>
   CONNECTOR_TYPES[connection.type] as ConnectorType;
 
-export interface PlacedStep {
+interface PlacedStep {
   readonly path: Path;
   readonly place: keyof typeof SHARED_STEP_KEYS;
   readonly use: StepUse;
@@ -43,7 +43,7 @@ export function completeStep(document: Document, placed: PlacedStep): Fault[] {
   const connection = lookUp(document.connections, placed.connection);
   if (!connection) {
     const namedAt = 'connection' in step && place !== 'apply' ? path : [];
-    return unlessKnown(
+    return faultIfUnknown(
       [...namedAt, 'connection'],
       'connection',
       placed.connection,
@@ -52,7 +52,10 @@ export function completeStep(document: Document, placed: PlacedStep): Fault[] {
   }
   const type = connectorTypeOf(connection);
   const parsed = parseShape<JsonObject>(type.step, connectorPartOf(step, place), SHARED_STEP_KEYS[place]);
-  if (parsed.faults) return under(path, parsed.faults);
+  if (parsed.faults) return prefixPaths(path, parsed.faults);
   Object.assign(step, parsed.value);
-  return under(path, type.reviewStep(parsed.value, { use, settings: settingsOf(connection), observations }));
+  return prefixPaths(
+    path,
+    type.validateStep(parsed.value, { use, settings: settingsOf(connection), observations }),
+  );
 }

@@ -62,7 +62,7 @@ export function variablesFor(action: Action, situation: Situation, more?: Scope)
   return scope;
 }
 
-/** These expressions, and those of the `let` values that they use at any remove. */
+/** These expressions, and those of every `let` value that they use, directly or through another. */
 export function withLetsBehind(action: Action, expressions: readonly Expression[]): Expression[] {
   const found = new Set(expressions);
   for (const { references } of found) {
@@ -102,8 +102,8 @@ export function looseVariablesFor(action: Action, situation: Situation, more?: S
   return variablesFor(action, situation, { [LOOSE_NAMES]: new LooseNames([...targets, ...ids]), ...more });
 }
 
-/** Nothing, if the action was changed so that these arguments give no target. Such a call never runs. */
-function tryNames(action: Action, situation: Situation): Piece[][] | undefined {
+/** Undefined if the action was changed so that these arguments give no target. Such a call never runs. */
+function tryRenderTargets(action: Action, situation: Situation): Piece[][] | undefined {
   const variables = variablesFor(action, situation);
   try {
     return [action.target].flat().flatMap((template) => renderNames(template, variables));
@@ -120,12 +120,15 @@ export interface JudgedCase {
   readonly isLinked: boolean;
 }
 
-/** Each target by itself. One that a link led to comes with the arguments that would have named it outright. */
+/**
+ * One case for each target. A target that was reached through a link gets the arguments that would have named it
+ * directly, so that rules judge where the link leads.
+ */
 export function judgedCasesOf(action: Action, situation: Situation): JudgedCase[] {
   const { targets = [], args } = situation;
   const own = (target: string) => ({ target, situation, isLinked: false });
   if (targets.length < 2) return targets.map(own);
-  const names = tryNames(action, situation);
+  const names = tryRenderTargets(action, situation);
   if (!names) return targets.map(own);
   const named = new Set(names.map((pieces) => canonicalTarget(pieces.map(({ text }) => text).join(''))));
   return targets.flatMap((target) => {

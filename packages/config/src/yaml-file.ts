@@ -18,7 +18,7 @@ const MAX_FILE_BYTES = 8 * 1024 * 1024;
 const MAX_ALIAS_COUNT = 10_000;
 const MAX_REPORTED_FAULTS = 20;
 
-export interface YamlFile {
+interface YamlFile {
   /** Throws, naming the file and line of each fault, unless the content fits. */
   parse<Output>(schema: z.ZodType<Output>): Output;
   /** `file:line:column: path: message` */

@@ -1,14 +1,20 @@
 import { isJsonArray, isJsonObject, type Json } from '@countersign/core';
 import type { Answer } from './connector.ts';
 
+/** A look-up failed for a reason that asking again will not change, such as a reply that cannot be read. */
+export class LastingError extends Error {}
+
 export const failed = (code: string, message: string): Answer & { outcome: 'failed' } => ({
   outcome: 'failed',
   code,
   message,
 });
 
-/** For a request that may have been acted on. A read has no effect to be in doubt about. */
-export const inDoubt = (writes: boolean, message: string, code = 'target_error'): Answer =>
+/**
+ * The answer when the target may have acted on the request. A write is then `unknown`. A read has no effect, so it
+ * simply failed.
+ */
+export const unknownIfWrite = (writes: boolean, message: string, code = 'target_error'): Answer =>
   writes ? { outcome: 'unknown', message } : failed(code, message);
 
 /** The code of a system error, such as `ENOENT`. Unlike its message, it names no address. */
@@ -17,8 +23,8 @@ export function codeOf(error: unknown): string | undefined {
   return typeof code === 'string' ? code : undefined;
 }
 
-/** For a request of which not one byte has left. The executor may try it again. */
-export const unsent = (message: string, code = 'target_unreachable'): Answer & { outcome: 'deferred' } => ({
+/** The answer when not one byte of the request was sent. The executor may try it again. */
+export const notSent = (message: string, code = 'target_unreachable'): Answer & { outcome: 'deferred' } => ({
   outcome: 'deferred',
   code,
   message,
@@ -31,7 +37,10 @@ const isFilled = (value: Json | undefined) =>
       ? value.length > 0
       : Boolean(value);
 
-/** Slack's Web API, GraphQL and many others report an error inside a success. Says how, if this one does. */
+/**
+ * Slack's Web API, GraphQL and many others report an error inside a successful reply. If this reply does, the
+ * result says how.
+ */
 export function errorInside(value: Json | undefined): string | undefined {
   if (!isJsonObject(value)) return undefined;
   const flag = ['ok', 'success'].find((name) => value[name] === false);
@@ -39,10 +48,10 @@ export function errorInside(value: Json | undefined): string | undefined {
   return isFilled(value.errors) ? '`errors` is not empty' : undefined;
 }
 
-/** A look-up failed for a reason that asking again will not change, such as a reply that cannot be read. */
-export class LastingError extends Error {}
-
-/** For a write. Servers label JSON as plain text, and a refusal must not pass for a success by its label. */
+/**
+ * As `errorInside`, for the reply to a write that came as text. Some servers label JSON as plain text, and that
+ * must not turn a refusal into a success.
+ */
 export function errorInsideText(text: Json | undefined): string | undefined {
   try {
     return typeof text === 'string' ? errorInside(JSON.parse(text) as Json) : undefined;

@@ -23,7 +23,7 @@ export function faultsOf(typeName, step, { use = 'write', settings = {}, observa
   const type = CONNECTOR_TYPES[typeName];
   const parsed = type.step.safeParse(step);
   const faults = parsed.success
-    ? type.reviewStep(parsed.data, { use, settings, observations })
+    ? type.validateStep(parsed.data, { use, settings, observations })
     : parsed.error.issues;
   return faults.map((fault) => fault.message).join('\n');
 }

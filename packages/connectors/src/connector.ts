@@ -11,11 +11,14 @@ export interface ConfigFault {
   readonly message: string;
 }
 
-/** One look at a target. */
+/** What one look-up of a target found. */
 export interface Observation {
   /** `null` means absent. */
   readonly value: Json;
-  /** The target's own mark for this state, such as an ETag. It is neither shown nor bound. */
+  /**
+   * The target's own version of this state, such as an ETag. Reviewers do not see it, and the digest does not
+   * cover it.
+   */
   readonly tag?: string;
   readonly http?: HttpFacts;
   /**
@@ -25,9 +28,12 @@ export interface Observation {
   readonly doubt?: string;
   /** Asking again would meet the same `doubt`, as after a 400. An outage or a rate limit may pass. */
   readonly isDoubtLasting?: boolean;
-  /** What `reconcile` goes by, where `value` only wraps it. `false` shows neither a write nor its absence. */
+  /**
+   * The data that `reconcile` should search, if `value` only wraps it. `false` means that the reply proves neither
+   * that the write happened nor that it did not.
+   */
   readonly searched?: Json;
-  /** The places in `value`, as `bind` names them, of lists that the target says are only a part. */
+  /** The paths in `value`, written as in `bind`, of lists that the target says are incomplete. */
   readonly partial?: readonly string[];
   /** The numbers that `value` holds as strings, because JavaScript would round them. */
   readonly longNumbers?: readonly {
@@ -56,11 +62,11 @@ export interface Prepared<Request = JsonObject> {
   readonly request: Request;
   /** What the target is to check as it writes. It is stored with the start and reused by a resend. */
   readonly precondition?: Json;
-  /** The target itself refuses the write if the state has moved. */
+  /** The target itself refuses the write if the state has changed. */
   readonly conditional?: boolean;
   /** The target ignores a repeat of one key for this long. */
   readonly idempotentForMs?: number;
-  /** Names that turned out to lead elsewhere, such as symlinks. What they lead to is scoped and held too. */
+  /** Names that lead to something else, such as symlinks. Scopes and holds then apply to the real name too. */
   readonly aliases?: readonly { readonly name: string; readonly real: string }[];
 }
 
@@ -79,9 +85,9 @@ export interface Send<Credential = JsonObject> extends Call<Credential> {
   /** The step says that the target ignores a repeat of `key`. */
   readonly idempotent?: boolean;
   /**
-   * Aborts when the write may no longer leave, as under a stop. One that is still waiting for a socket, a
-   * session, a lock or a process must then never be sent, and is answered at once as `deferred`. One that has
-   * left is not disturbed.
+   * Aborts when the write may no longer be sent, for example because a stop was set. A write that is still waiting
+   * for a socket, a session, a lock or a process must then never be sent, and is answered at once as `deferred`. A
+   * write that has been sent is left to finish.
    */
   readonly holdBack?: AbortSignal;
 }
@@ -93,9 +99,10 @@ export type Finding =
   { readonly outcome: 'done'; readonly result: Json } | { readonly outcome: 'never' | 'unknown' };
 
 /**
- * One open connection. `prepare` throws `InputError` when the arguments cannot make a safe request; the
- * agent reads that message. Whatever else `prepare` or `observe` throws denies the proposal, and only people
- * read it; it is taken for an outage unless it is a `LastingError`. A write whose `apply` throws is `unknown`. The caller removes credentials from all that returns.
+ * One open connection. `prepare` throws `InputError` when the arguments cannot make a safe request, and the agent
+ * reads that message. Any other error from `prepare` or `observe` denies the proposal, and only people read its
+ * message. Such an error counts as an outage unless it is a `LastingError`. If `apply` throws for a write, the
+ * outcome is `unknown`. The caller removes credentials from everything that a connector returns.
  */
 export interface Connector<Step = JsonObject, Request = JsonObject, Credential = JsonObject> {
   prepare(
@@ -127,7 +134,7 @@ export interface Addressing<Step = JsonObject, Request = JsonObject> {
   leadsTo(request: Request, step: Step): boolean;
 }
 
-/** A kind of connection. This part is light, because every service loads it; `open` imports the rest. */
+/** A kind of connection. Every service loads this part, so it imports no driver: `open` does that. */
 export interface ConnectorType<
   Settings = JsonObject,
   Step = JsonObject,
@@ -141,13 +148,13 @@ export interface ConnectorType<
   /** Keys of `observe`, `apply` and `reconcile` steps, besides those that all connectors share. Strings are templates. */
   readonly step: z.ZodObject & z.ZodType<Step>;
   /** Finds what the schema cannot, such as a write where only reading is allowed. */
-  reviewStep(
+  validateStep(
     step: Step,
     place: { use: StepUse; settings: Settings; observations: readonly string[] },
   ): ConfigFault[];
   /** User code that the hash of an action's definition must cover. Reading it does not run it. */
   readCode?(settings: Settings, folder: string): Promise<string>;
-  /** Without this, an action whose definition has changed is not trusted to lead where it did. */
+  /** Optional. Without it, an action whose definition has changed is assumed to lead somewhere else. */
   addressing?(settings: Settings, written: JsonObject): Addressing<Step, Request>;
   /** `settings` has `${NAME}` filled in. */
   open(settings: Settings, context: OpenContext): Promise<Connector<Step, Request, Credential>>;

@@ -8,7 +8,8 @@ import { postgresType } from './postgres/type.ts';
 
 export { LastingError } from './answers.ts';
 export type * from './connector.ts';
-export { listMcpTools, type McpTool } from './mcp/type.ts';
+export type { McpTool } from './mcp/schema.ts';
+export { listMcpTools } from './mcp/type.ts';
 export type * from './module/interface.ts';
 
 /** Keyed by a connection's `type:`. */

@@ -6,7 +6,7 @@ export const causesOf = (error: unknown): Error[] =>
   error instanceof Error ? [error, ...causesOf(error.cause)] : [];
 
 /** An error's message, with those of its causes that it does not quote already. */
-export const describe = (error: unknown): string =>
+export const describeWithCauses = (error: unknown): string =>
   causesOf(error).reduce(
     (text, { message }) => (text.includes(message) ? text : `${text}: ${message}`),
     messageOf(error),

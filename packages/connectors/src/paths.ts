@@ -8,7 +8,7 @@ import { codeOf } from './answers.ts';
 const MAX_PATH_BYTES = 1024;
 
 /** A path inside a root, and where it leads once symlinks are followed. Both start at the root. */
-export type Place = { readonly path: string; readonly real_path: string };
+export type RootedPath = { readonly path: string; readonly real_path: string };
 
 /** Half of a surrogate pair is written as U+FFFD, so what was written would not be what was shown. */
 export const isWellFormed = (text: string): boolean => !/\p{Surrogate}/u.test(text);
@@ -37,7 +37,7 @@ export function canonicalPath(parts: readonly RenderedPart[]): string {
   return path;
 }
 
-export async function unlessAbsent<Result>(work: Promise<Result>): Promise<Result | undefined> {
+export async function unlessAbsent<Value>(work: Promise<Value>): Promise<Value | undefined> {
   try {
     return await work;
   } catch (error) {
@@ -52,7 +52,7 @@ export async function existingPart(path: string): Promise<string> {
 }
 
 /** Follows a canonical path from a real root, name by name, so that nothing outside the root is probed. */
-export async function locate(root: string, path: string): Promise<Place> {
+export async function locate(root: string, path: string): Promise<RootedPath> {
   const names = path.split('/');
   let reached = root;
   try {
@@ -88,7 +88,7 @@ function isOutside(root: string, real: string): boolean {
   return leavesRoot(path) || isAbsolute(path);
 }
 
-export const aliasesOf = (places: readonly Place[]): { name: string; real: string }[] =>
+export const aliasesOf = (places: readonly RootedPath[]): { name: string; real: string }[] =>
   places
     .filter((place) => place.path !== place.real_path)
     .map((place) => ({ name: place.path, real: place.real_path }));

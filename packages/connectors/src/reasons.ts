@@ -10,5 +10,5 @@ const ADDRESS = new RegExp(
   'gi',
 );
 
-/** For the words of an error that nobody foresaw, which the agent reads. They often name the hosts behind a target. */
+/** Removes hosts and IP addresses from an unexpected error's message before the agent reads it. */
 export const withoutAddresses = (words: string): string => words.replace(ADDRESS, '[address]');

@@ -13,13 +13,13 @@ export const fault = (key: string, message: string): ConfigFault => ({ path: [ke
 export const keysIn = <Step, Key extends keyof Step>(step: Step, keys: readonly Key[]): Key[] =>
   keys.filter((key) => step[key] !== undefined);
 
-export function reviewOneOf<Step>(step: Step, verbs: readonly (keyof Step & string)[]): ConfigFault[] {
+export function validateOneOf<Step>(step: Step, verbs: readonly (keyof Step & string)[]): ConfigFault[] {
   const [first, second] = keysIn(step, verbs);
   if (first === undefined) return [{ path: [], message: `Add one of: ${verbs.join(', ')}.` }];
   return second === undefined ? [] : [fault(second, `A step does one thing. Keep ${first} or ${second}.`)];
 }
 
-export function reviewWriteOnly<Step>(
+export function validateWriteOnly<Step>(
   step: Step,
   keys: readonly (keyof Step & string)[],
   use: StepUse,
@@ -30,7 +30,7 @@ export function reviewWriteOnly<Step>(
   );
 }
 
-export function reviewReadOnly<Step>(step: Step, key: keyof Step & string, use: StepUse): ConfigFault[] {
+export function validateReadOnly<Step>(step: Step, key: keyof Step & string, use: StepUse): ConfigFault[] {
   return use === 'write' && step[key] !== undefined
     ? [fault(key, `A write does not take ${key}. Remove it.`)]
     : [];
@@ -50,11 +50,11 @@ export const guaranteeKeys = {
 
 type Guarantees = z.infer<z.ZodObject<typeof guaranteeKeys>>;
 
-export function reviewGuarantees(
+export function validateGuarantees(
   step: Guarantees,
   { use, observations }: { use: StepUse; observations: readonly string[] },
 ): ConfigFault[] {
-  if (use !== 'write') return reviewWriteOnly(step, ['if_match', 'idempotent', 'key_retention'], use);
+  if (use !== 'write') return validateWriteOnly(step, ['if_match', 'idempotent', 'key_retention'], use);
   const faults: ConfigFault[] = [];
   if (step.if_match !== undefined && !observations.includes(step.if_match)) {
     const fix = observations.length > 0 ? `Name one of: ${observations.join(', ')}` : 'Add it under observe';

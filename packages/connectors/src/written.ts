@@ -21,10 +21,13 @@ function fillingsOf(written: unknown, filled: unknown): [written: string, filled
   );
 }
 
-export type Fill = <Value extends Json>(shown: Value) => Value;
+type Fill = <Value extends Json>(shown: Value) => Value;
 
-/** Gives a function that turns settings, as a request shows them, into what is sent. Never pass it arguments. */
-export function fillerOf(filled: unknown, { written }: OpenContext): Fill {
+/**
+ * Returns a function that fills in `${NAME}` in the settings that a request shows. Never pass it an agent's
+ * arguments, or the agent could read the environment.
+ */
+export function createFiller(filled: unknown, { written }: OpenContext): Fill {
   const fillings = new Map(fillingsOf(written, filled));
   return (shown) =>
     mapStrings(shown, (text) => {
@@ -35,7 +38,10 @@ export function fillerOf(filled: unknown, { written }: OpenContext): Fill {
     }) as typeof shown;
 }
 
-/** How a request names a real path that came from the environment. A hash binds where its symlinks lead. */
+/**
+ * How a request shows a path that came from the environment. If the path is a link, a hash stands for where it
+ * leads, so that the digest covers that.
+ */
 export const concealedPath = (written: string, path: string, real: string): string =>
   path === real ? written : `${written} (a link, ${sha256(real).slice(0, 16)})`;
 
@@ -45,7 +51,10 @@ function valuesIn([written, filled]: [string, string]): [name: string, value: st
   return [...written.matchAll(VARIABLE)].map(([name], index) => [name, values[index] ?? '']);
 }
 
-/** The system's errors quote paths and addresses, and are recorded. This puts `${NAME}` back into them. */
+/**
+ * System errors quote paths and addresses, and errors are recorded. This replaces values from the environment in
+ * them with `${NAME}`.
+ */
 export function concealingErrors<Step, Request, Credential>(
   connector: Connector<Step, Request, Credential>,
   filled: unknown,
@@ -58,7 +67,7 @@ export function concealingErrors<Step, Request, Credential>(
   if (values.length === 0) return connector;
   const conceal = (text: string) =>
     values.reduce((rest, [name, value]) => rest.split(value).join(name), text);
-  async function concealing<Result>(work: () => Result | Promise<Result>): Promise<Result> {
+  async function concealing<Value>(work: () => Value | Promise<Value>): Promise<Value> {
     try {
       return await work();
     } catch (error) {

@@ -3,20 +3,20 @@ import { InputError, parseJson } from '@countersign/core';
 import { ExpressionError } from './errors.ts';
 import { asInteger, asString, mismatch, type Implementation, type Value } from './values.ts';
 
-function asBytes(value: Value, user: string): Buffer {
-  if (!(value instanceof Uint8Array)) throw mismatch(user, 'bytes', value);
+function asBytes(value: Value, usedBy: string): Buffer {
+  if (!(value instanceof Uint8Array)) throw mismatch(usedBy, 'bytes', value);
   return Buffer.from(value.buffer, value.byteOffset, value.length);
 }
 
-export function decodeUtf8(value: Value, user: string): string {
-  const bytes = asBytes(value, user);
-  if (!isUtf8(bytes)) throw new ExpressionError(`${user} needs bytes that are UTF-8`);
+export function bytesAsText(value: Value, usedBy: string): string {
+  const bytes = asBytes(value, usedBy);
+  if (!isUtf8(bytes)) throw new ExpressionError(`${usedBy} needs bytes that are UTF-8`);
   return bytes.toString();
 }
 
 function json(value: Value): Value {
   try {
-    return parseJson(decodeUtf8(value, 'json()'));
+    return parseJson(bytesAsText(value, 'json()'));
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
     // The cause may quote a key, which may be private.
@@ -34,7 +34,7 @@ function at(value: Value, position: Value): number {
 
 export const bytesFunctions: Record<string, Implementation> = {
   'bytes/1': (value) => (value instanceof Uint8Array ? value : Buffer.from(asString(value, 'bytes()'))),
-  '.string/1': (value) => decodeUtf8(value, 'string()'),
+  '.string/1': (value) => bytesAsText(value, 'string()'),
   '.hex/1': (value) => asBytes(value, 'hex()').toString('hex'),
   '.base64/1': (value) => asBytes(value, 'base64()').toString('base64'),
   '.json/1': json,

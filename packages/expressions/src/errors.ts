@@ -25,5 +25,3 @@ export const shorten = (text: string, maxChars = MAX_QUOTED_CHARS): string =>
   text.length > maxChars ? `${text.slice(0, maxChars).replace(/[\ud800-\udbff]$/, '')}…` : text;
 
 export const quote = (text: string): string => JSON.stringify(shorten(text));
-
-export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));

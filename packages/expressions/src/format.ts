@@ -1,4 +1,4 @@
-import { decodeUtf8 } from './bytes.ts';
+import { bytesAsText } from './bytes.ts';
 import { ExpressionError, quote } from './errors.ts';
 import { fixed } from './numbers.ts';
 import { compareText } from './strings.ts';
@@ -9,7 +9,7 @@ const DEFAULT_DIGITS = 6;
 /** What CEL's `%s` writes. Unlike JSON it has no quotes: `[a, b]` and `{k: v}`. */
 function plainText(value: Value): string {
   if (value === null) return 'null';
-  if (value instanceof Uint8Array) return decodeUtf8(value, '%s');
+  if (value instanceof Uint8Array) return bytesAsText(value, '%s');
   if (isList(value)) return `[${value.map(plainText).join(', ')}]`;
   if (!isMap(value)) return toText(value, 'the value for %s');
   const entries = Object.entries(value).sort(([left], [right]) => compareText(left, right));

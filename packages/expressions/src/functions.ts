@@ -1,5 +1,5 @@
 import type { RE2JS } from 're2js';
-import { bytesFunctions, decodeUtf8 } from './bytes.ts';
+import { bytesFunctions, bytesAsText } from './bytes.ts';
 import { ExpressionError } from './errors.ts';
 import { format } from './format.ts';
 import { cents, range, round, sum, toDouble, toInt, toUint } from './numbers.ts';
@@ -24,8 +24,8 @@ export function linearPattern(pattern: string): RE2JS {
     throw new ExpressionError(`a pattern can have at most ${MAX_PATTERN_CHARS} characters`);
   }
   const compiled = compilePattern(pattern);
-  if ('fault' in compiled) throw new ExpressionError(`matches() cannot use the pattern: ${compiled.fault}`);
-  return compiled;
+  if (!compiled.ok) throw new ExpressionError(`matches() cannot use the pattern: ${compiled.reason}`);
+  return compiled.value;
 }
 
 const matches: Implementation = (text, pattern) =>
@@ -59,7 +59,7 @@ const implementations = new Map(
     'uint/1': toUint,
     'double/1': toDouble,
     'string/1': (value) =>
-      value instanceof Uint8Array ? decodeUtf8(value, 'string()') : toText(value, 'the value for string()'),
+      value instanceof Uint8Array ? bytesAsText(value, 'string()') : toText(value, 'the value for string()'),
     'size/1': size,
     '.size/1': size,
     'matches/2': matches,

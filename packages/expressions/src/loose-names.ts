@@ -25,7 +25,10 @@ export class LooseNames {
     return text.length <= MAX_NAME_CHARS && this.#folded.has(foldWhole(text));
   }
 
-  /** Text that was cut from a name or joined to one is as loose as the name. Returns `made`. */
+  /**
+   * If one of the operands is a loose name, text that was cut from it or joined to it becomes one too. Returns
+   * `made`.
+   */
   derive<Made>(operands: readonly unknown[], made: Made): Made {
     if (!operands.some((operand) => typeof operand === 'string' && this.#has(operand))) return made;
     for (const text of [made].flat()) {
@@ -34,7 +37,7 @@ export class LooseNames {
     return made;
   }
 
-  /** Tells whether a text is another spelling of this one. Nothing, if this one is not a name. */
+  /** Returns a test for other spellings of `name`, or undefined if `name` is not a loose name. */
   spellingsOf(name: string): ((text: string) => boolean) | undefined {
     if (!this.#has(name)) return undefined;
     const folded = foldWhole(name);

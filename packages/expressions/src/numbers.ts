@@ -9,16 +9,16 @@ const DECIMAL = /^[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?$/i;
 const formatters: Intl.NumberFormat[] = [];
 
 /** Rounds the decimal as written, half away from zero. `toFixed` rounds the binary value: 1.005 to 1.00. */
-export function fixed(value: Value, digits: Value, user: string): string {
-  const count = asInteger(digits, user);
-  if (count < 0 || count > MAX_DIGITS) throw new ExpressionError(`${user} takes 0 to ${MAX_DIGITS} digits`);
+export function fixed(value: Value, digits: Value, usedBy: string): string {
+  const count = asInteger(digits, usedBy);
+  if (count < 0 || count > MAX_DIGITS) throw new ExpressionError(`${usedBy} takes 0 to ${MAX_DIGITS} digits`);
   const formatter = (formatters[count] ??= new Intl.NumberFormat('en-US', {
     useGrouping: false,
     signDisplay: 'negative',
     minimumFractionDigits: count,
     maximumFractionDigits: count,
   }));
-  return formatter.format(asNumber(value, user));
+  return formatter.format(asNumber(value, usedBy));
 }
 
 export const round = (value: Value, digits: Value = 0): number => Number(fixed(value, digits, 'round()'));

@@ -9,7 +9,7 @@ import type { Value, ValueMap } from './values.ts';
 
 type Operator = (left: Value, right: Value, names?: LooseNames) => Value;
 
-const unfit = (symbol: string, left: Value, right: Value) =>
+const wrongOperands = (symbol: string, left: Value, right: Value) =>
   new ExpressionError(`"${symbol}" cannot take ${kindOf(left)} and ${kindOf(right)}`);
 
 /** Negative if `left` comes first. Nothing, if the two cannot be ordered. */
@@ -75,7 +75,7 @@ export function entryOf(map: ValueMap, key: string, names: LooseNames | undefine
 const arithmetic =
   (symbol: string, compute: (left: number, right: number) => number): Operator =>
   (left, right) => {
-    if (typeof left !== 'number' || typeof right !== 'number') throw unfit(symbol, left, right);
+    if (typeof left !== 'number' || typeof right !== 'number') throw wrongOperands(symbol, left, right);
     return exact(compute(exact(left), exact(right)));
   };
 
@@ -83,7 +83,7 @@ const ordering =
   (symbol: string, holds: (order: number) => boolean): Operator =>
   (left, right) => {
     const order = compare(left, right);
-    if (order === undefined) throw unfit(symbol, left, right);
+    if (order === undefined) throw wrongOperands(symbol, left, right);
     return holds(order);
   };
 

@@ -1,7 +1,8 @@
 // The CEL library only parses. Its evaluator tells types apart by `value.constructor`, which a key of that name
 // overrides, and its functions count UTF-16 units, fold all of Unicode and read the host's time zone.
+import { messageOf } from '@countersign/core';
 import { Environment, ParseError, type ASTNode } from '@marcbachmann/cel-js';
-import { ExpressionError, messageOf } from './errors.ts';
+import { ExpressionError } from './errors.ts';
 
 const MAX_LIST_LITERAL_ITEMS = 10_000;
 

@@ -21,14 +21,14 @@ const TEXT_SEARCHES = ['indexOf', 'lastIndexOf'];
 const TEXT_CUTS = ['substring', 'split', 'charAt', 'replace', 'trim'];
 
 /** The state of one evaluation. A getter in the scope may start another, with a frame of its own. */
-export interface Frame {
+interface Frame {
   readonly scope: Scope;
   /** The values of macro variables, by nesting depth. */
   readonly locals: Value[];
   loopSteps: number;
 }
 
-type Step<T = Value> = (frame: Frame) => T;
+type Evaluator<T = Value> = (frame: Frame) => T;
 
 function spend(frame: Frame, steps: number): void {
   frame.loopSteps += steps;
@@ -36,7 +36,7 @@ function spend(frame: Frame, steps: number): void {
   throw new ExpressionError(`an expression can loop at most ${MAX_LOOP_STEPS} times`);
 }
 
-export function compileNode(node: ASTNode, bound: readonly string[]): Step {
+export function compileNode(node: ASTNode, bound: readonly string[]): Evaluator {
   const compile = (child: ASTNode) => compileNode(child, bound);
   switch (node.op) {
     case 'value': {
@@ -80,7 +80,7 @@ export function compileNode(node: ASTNode, bound: readonly string[]): Step {
     case '||': {
       const operands = node.args.map((operand) => compileCondition(operand, bound, `"${node.op}"`));
       const decisive = node.op === '||';
-      return (frame) => decide(operands, decisive, frame, (operand) => operand(frame));
+      return (frame) => shortCircuit(operands, decisive, frame, (operand) => operand(frame));
     }
     case 'call':
     case 'rcall': {
@@ -95,26 +95,39 @@ export function compileNode(node: ASTNode, bound: readonly string[]): Step {
         return operators.in(item, collection, frame.scope[LOOSE_NAMES]);
       };
     }
-    default: {
-      const operator = operators[node.op];
+    case '+': {
       const [left, right] = [compile(node.args[0]), compile(node.args[1])];
-      if (node.op !== '+') return (frame) => operator(left(frame), right(frame), frame.scope[LOOSE_NAMES]);
+      const add = operators['+'];
       return (frame) => {
         const operands = [left(frame), right(frame)] as const;
-        const sum = operator(...operands);
+        const sum = add(...operands);
         return frame.scope[LOOSE_NAMES]?.derive(operands, sum) ?? sum;
       };
+    }
+    case '==':
+    case '!=':
+    case '-':
+    case '*':
+    case '/':
+    case '%':
+    case '<':
+    case '<=':
+    case '>':
+    case '>=': {
+      const operator = operators[node.op];
+      const [left, right] = [compile(node.args[0]), compile(node.args[1])];
+      return (frame) => operator(left(frame), right(frame), frame.scope[LOOSE_NAMES]);
     }
   }
 }
 
-function compileCondition(node: ASTNode, bound: readonly string[], user: string): Step<boolean> {
+function compileCondition(node: ASTNode, bound: readonly string[], usedBy: string): Evaluator<boolean> {
   const step = compileNode(node, bound);
-  return (frame) => asBoolean(step(frame), user);
+  return (frame) => asBoolean(step(frame), usedBy);
 }
 
 /** CEL's rule for `&&`, `||`, `all` and `exists`: one decisive item settles it, even if another fails. */
-function decide<T>(
+function shortCircuit<T>(
   items: readonly T[],
   decisive: boolean,
   frame: Frame,
@@ -126,7 +139,7 @@ function decide<T>(
       if (test(item) === decisive) return decisive;
     } catch (error) {
       if (!(error instanceof ExpressionError)) throw error;
-      // Throws once the bound is passed, so that passing it is never forgiven.
+      // This throws once the loop limit is passed, so a later decisive item cannot hide that error.
       spend(frame, STEPS_PER_FAILURE);
       failure ??= error;
     }
@@ -135,7 +148,7 @@ function decide<T>(
   return !decisive;
 }
 
-function compileVariable(name: string, bound: readonly string[]): Step {
+function compileVariable(name: string, bound: readonly string[]): Evaluator {
   const depth = bound.lastIndexOf(name);
   if (depth >= 0) return (frame) => frame.locals[depth] as Value;
   // A scope may inherit variables from another, but not `toString` and its like from every object.
@@ -149,15 +162,17 @@ function compileVariable(name: string, bound: readonly string[]): Step {
 
 type Access = Extract<ASTNode, { op: '.' | '[]' }>;
 
-function compileKey(node: Access, bound: readonly string[]): Step {
+function compileKey(node: Access, bound: readonly string[]): Evaluator {
   const key = node.args[1];
   return typeof key === 'string' ? () => key : compileNode(key, bound);
 }
 
-/** A field that is written out is part of a shape, and never a target's name. */
+/**
+ * A field written as `a.b` is matched exactly. Only a key in brackets can be a target's name in another spelling.
+ */
 const namesFor = (node: Access, frame: Frame) => (node.op === '[]' ? frame.scope[LOOSE_NAMES] : undefined);
 
-function compileAccess(node: Access, bound: readonly string[]): Step {
+function compileAccess(node: Access, bound: readonly string[]): Evaluator {
   const readParent = compileNode(node.args[0], bound);
   const readKey = compileKey(node, bound);
   const parentName = sourceOf(node.args[0]);
@@ -176,7 +191,7 @@ function compileAccess(node: Access, bound: readonly string[]): Step {
   };
 }
 
-function compileHas(operands: readonly ASTNode[], bound: readonly string[]): Step {
+function compileHas(operands: readonly ASTNode[], bound: readonly string[]): Evaluator {
   const [access] = operands;
   if (operands.length !== 1 || (access?.op !== '.' && access?.op !== '[]')) {
     throw new ExpressionError('has() needs one field, as in has(args.note)');
@@ -191,7 +206,7 @@ function compileHas(operands: readonly ASTNode[], bound: readonly string[]): Ste
   };
 }
 
-function compileMap(entries: readonly (readonly [Step, Step])[]): Step {
+function compileMap(entries: readonly (readonly [Evaluator, Evaluator])[]): Evaluator {
   return (frame) => {
     const map = Object.fromEntries(entries.map(([key, value]) => [asKey(key(frame)), value(frame)]));
     if (Object.keys(map).length < entries.length) throw new ExpressionError('a map repeats a key');
@@ -199,7 +214,7 @@ function compileMap(entries: readonly (readonly [Step, Step])[]): Step {
   };
 }
 
-function compileCall(node: Extract<ASTNode, { op: 'call' | 'rcall' }>, bound: readonly string[]): Step {
+function compileCall(node: Extract<ASTNode, { op: 'call' | 'rcall' }>, bound: readonly string[]): Evaluator {
   const [name] = node.args;
   const operands = childrenOf(node);
   if (node.op === 'call' && name === 'has') return compileHas(operands, bound);
@@ -232,14 +247,17 @@ function compileCall(node: Extract<ASTNode, { op: 'call' | 'rcall' }>, bound: re
   };
 }
 
-function compileBinding({ macro, variable, subject, filter, body }: Binding, bound: readonly string[]): Step {
-  const user = `${macro}()`;
+function compileBinding(
+  { macro, variable, subject, filter, body }: Binding,
+  bound: readonly string[],
+): Evaluator {
+  const usedBy = `${macro}()`;
   const readSubject = compileNode(subject, bound);
-  const items: Step<readonly Value[]> = (frame) => {
+  const items: Evaluator<readonly Value[]> = (frame) => {
     const value = readSubject(frame);
     if (isList(value)) return value;
     if (isMap(value)) return Object.keys(value).sort(compareText);
-    throw mismatch(user, 'a list or a map', value);
+    throw mismatch(usedBy, 'a list or a map', value);
   };
   const compileForItem = (node: ASTNode) => {
     const step = compileNode(node, [...bound, variable]);
@@ -251,14 +269,14 @@ function compileBinding({ macro, variable, subject, filter, body }: Binding, bou
   };
   const run = compileForItem(body);
   const predicate = filter ? compileForItem(filter) : run;
-  const holds = (frame: Frame) => (item: Value) => asBoolean(predicate(frame, item), user);
+  const holds = (frame: Frame) => (item: Value) => asBoolean(predicate(frame, item), usedBy);
   const matching = (frame: Frame) => items(frame).filter(holds(frame));
   switch (macro) {
     case 'bind':
       return (frame) => run(frame, readSubject(frame));
     case 'all':
     case 'exists':
-      return (frame) => decide(items(frame), macro === 'exists', frame, holds(frame));
+      return (frame) => shortCircuit(items(frame), macro === 'exists', frame, holds(frame));
     case 'exists_one':
       return (frame) => matching(frame).length === 1;
     case 'filter':

@@ -14,11 +14,11 @@ export function countCodePoints(text: string, endUnit = text.length): number {
 }
 
 /** The unit at which a code point starts. The position just past the last one is allowed too. */
-function unitOf(text: string, position: Value, user: string): number {
-  let left = asInteger(position, user);
+function unitOf(text: string, position: Value, usedBy: string): number {
+  let left = asInteger(position, usedBy);
   let unit = 0;
   for (; left > 0 && unit < text.length; left--) unit += widthAt(text, unit);
-  if (left !== 0) throw new ExpressionError(`${user} got a position that is out of range`);
+  if (left !== 0) throw new ExpressionError(`${usedBy} got a position that is out of range`);
   return unit;
 }
 
@@ -42,8 +42,11 @@ function charAt(text: string, position: Value): string {
 }
 
 const finder = (name: 'indexOf' | 'lastIndexOf') => (text: string, part: Value, from?: Value) => {
-  const user = `${name}()`;
-  const unit = text[name](asString(part, user), from === undefined ? undefined : unitOf(text, from, user));
+  const usedBy = `${name}()`;
+  const unit = text[name](
+    asString(part, usedBy),
+    from === undefined ? undefined : unitOf(text, from, usedBy),
+  );
   return unit < 0 ? -1 : countCodePoints(text, unit);
 };
 

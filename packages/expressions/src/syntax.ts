@@ -46,7 +46,24 @@ export function childrenOf(node: ASTNode): readonly ASTNode[] {
       return [node.args[1], ...node.args[2]];
     case 'map':
       return node.args.flat();
-    default:
+    case 'list':
+    case '[]':
+    case '[?]':
+    case '?:':
+    case '&&':
+    case '||':
+    case 'in':
+    case '+':
+    case '==':
+    case '!=':
+    case '-':
+    case '*':
+    case '/':
+    case '%':
+    case '<':
+    case '<=':
+    case '>':
+    case '>=':
       return node.args;
   }
 }

@@ -17,14 +17,14 @@ function split(source: string): TemplatePart[] {
   const parts: TemplatePart[] = [];
   let position = 0;
   for (let open = source.indexOf('{{'); open >= 0; open = source.indexOf('{{', position)) {
-    if (open > position) parts.push({ literal: source.slice(position, open) });
+    if (open > position) parts.push({ kind: 'literal', literal: source.slice(position, open) });
     const close = findClose(source, open);
     const inside = source.slice(open + 2, close).trim();
     if (inside === '') throw new ExpressionError(`the {{ }} at character ${open + 1} is empty`);
-    parts.push({ expression: compileExpression(inside) });
+    parts.push({ kind: 'expression', expression: compileExpression(inside) });
     position = close + 2;
   }
-  if (position < source.length) parts.push({ literal: source.slice(position) });
+  if (position < source.length) parts.push({ kind: 'literal', literal: source.slice(position) });
   return parts;
 }
 
@@ -45,8 +45,8 @@ function findClose(source: string, open: number): number {
 
 /** A YAML block scalar ends in a newline that its author did not mean as text. */
 function loneExpression([first, second, third]: readonly TemplatePart[]): Expression | undefined {
-  const nothingFollows = !second || (!third && 'literal' in second && second.literal === '\n');
-  return first && 'expression' in first && nothingFollows ? first.expression : undefined;
+  const nothingFollows = !second || (!third && second.kind === 'literal' && second.literal === '\n');
+  return first?.kind === 'expression' && nothingFollows ? first.expression : undefined;
 }
 
 const nameOf = (expression: Expression) => `{{ ${shorten(expression.source)} }}`;
@@ -55,13 +55,13 @@ const nameOf = (expression: Expression) => `{{ ${shorten(expression.source)} }}`
 export function expressionsIn(value: Json): Expression[] {
   if (isJsonArray(value) || isJsonObject(value)) return Object.values(value).flatMap(expressionsIn);
   if (typeof value !== 'string') return [];
-  return compileTemplate(value).flatMap((part) => ('expression' in part ? [part.expression] : []));
+  return compileTemplate(value).flatMap((part) => (part.kind === 'expression' ? [part.expression] : []));
 }
 
 export function renderPieces(template: string, scope: Scope, allowCollections = true): Piece[] {
   const parts = compileTemplate(template);
   return (loneExpression(parts) ? parts.slice(0, 1) : parts).map((part) => {
-    if ('literal' in part) return { text: part.literal };
+    if (part.kind === 'literal') return { text: part.literal };
     const { expression } = part;
     const result = expression.evaluate(scope);
     const name = nameOf(expression);

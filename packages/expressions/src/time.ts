@@ -1,7 +1,7 @@
 // Timestamps and durations count nanoseconds, as CEL's do. Nothing here reads the host's time zone.
 import { ExpressionError } from './errors.ts';
 
-export const NANOS_PER_MS = 1_000_000n;
+const NANOS_PER_MS = 1_000_000n;
 export const NANOS_PER_SECOND = 1_000_000_000n;
 
 const FIRST_INSTANT = BigInt(Date.parse('0001-01-01T00:00:00Z')) * NANOS_PER_MS;

@@ -19,7 +19,9 @@ export interface Expression {
   test(scope: Scope): boolean;
 }
 
-export type TemplatePart = { readonly literal: string } | { readonly expression: Expression };
+export type TemplatePart =
+  | { readonly kind: 'literal'; readonly literal: string }
+  | { readonly kind: 'expression'; readonly expression: Expression };
 
 /** A piece of rendered text. Connectors encode or refuse the pieces that an expression yielded. */
 export interface RenderedPart {

@@ -37,8 +37,8 @@ export function kindOf(value: Value): string {
   return value instanceof Uint8Array ? 'bytes' : `a ${typeName(value)}`;
 }
 
-export const mismatch = (user: string, wanted: string, value: Value): ExpressionError =>
-  new ExpressionError(`${user} needs ${wanted}, not ${kindOf(value)}`);
+export const mismatch = (usedBy: string, wanted: string, value: Value): ExpressionError =>
+  new ExpressionError(`${usedBy} needs ${wanted}, not ${kindOf(value)}`);
 
 /** Refuses a number that may have been rounded, and turns -0 into 0. */
 export function exact(value: number): number {
@@ -48,29 +48,29 @@ export function exact(value: number): number {
   );
 }
 
-export function asNumber(value: Value, user: string): number {
-  if (typeof value !== 'number') throw mismatch(user, 'a number', value);
+export function asNumber(value: Value, usedBy: string): number {
+  if (typeof value !== 'number') throw mismatch(usedBy, 'a number', value);
   return exact(value);
 }
 
-export function asInteger(value: Value, user: string): number {
-  const number = asNumber(value, user);
-  if (!Number.isInteger(number)) throw new ExpressionError(`${user} needs a whole number, not a fraction`);
+export function asInteger(value: Value, usedBy: string): number {
+  const number = asNumber(value, usedBy);
+  if (!Number.isInteger(number)) throw new ExpressionError(`${usedBy} needs a whole number, not a fraction`);
   return number;
 }
 
-export function asString(value: Value, user: string): string {
-  if (typeof value !== 'string') throw mismatch(user, 'a string', value);
+export function asString(value: Value, usedBy: string): string {
+  if (typeof value !== 'string') throw mismatch(usedBy, 'a string', value);
   return value;
 }
 
-export function asBoolean(value: Value, user: string): boolean {
-  if (typeof value !== 'boolean') throw mismatch(user, 'true or false', value);
+export function asBoolean(value: Value, usedBy: string): boolean {
+  if (typeof value !== 'boolean') throw mismatch(usedBy, 'true or false', value);
   return value;
 }
 
-export function asList(value: Value, user: string): readonly Value[] {
-  if (!isList(value)) throw mismatch(user, 'a list', value);
+export function asList(value: Value, usedBy: string): readonly Value[] {
+  if (!isList(value)) throw mismatch(usedBy, 'a list', value);
   return value;
 }
 
@@ -92,8 +92,8 @@ export function toJson(value: Value): Json {
   return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, toJson(item)]));
 }
 
-export function toText(value: Value, user: string): string {
+export function toText(value: Value, usedBy: string): string {
   const json = toJson(value);
-  if (json === null) throw new ExpressionError(`${user} is null, which cannot be written as text`);
+  if (json === null) throw new ExpressionError(`${usedBy} is null, which cannot be written as text`);
   return typeof json === 'string' ? json : JSON.stringify(json);
 }

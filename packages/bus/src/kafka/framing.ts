@@ -22,7 +22,7 @@ export function fingerprint(canonicalForm: string): Buffer {
   return bytes;
 }
 
-export interface Framing<T> {
+interface Framing<T> {
   encode(value: T): Buffer;
   /** Throws only `UnreadableMessageError`. */
   decode(bytes: Uint8Array): T;

@@ -10,7 +10,7 @@ const LAST_COMMIT_TIMEOUT_MS = 1000;
 /** Partitions are taken side by side so that their offset commits overlap. */
 const CONCURRENT_PARTITIONS = 8;
 
-export interface Membership {
+interface Membership {
   /** The topic and the group, as the broker names them. */
   readonly topic: string;
   readonly groupId: string;

@@ -9,7 +9,7 @@ const MAX_WAITING_BYTES = 64_000_000;
 /** The most that Kafka's framing adds to a record. */
 const RECORD_OVERHEAD_BYTES = 32;
 
-export interface OutgoingRecord {
+interface OutgoingRecord {
   readonly topic: string;
   readonly key: string;
   readonly value: Buffer;

@@ -1,16 +1,16 @@
 import { sameJson } from '@countersign/core';
 import { variablesIn } from '../environment.ts';
-import { faultIf, lookUp, suggest, under, unlessKnown, type Fault } from '../faults.ts';
+import { faultIf, lookUp, suggest, prefixPaths, faultIfUnknown, type Fault } from '../faults.ts';
 import { countHolders, knownRoles, requirementOf } from '../roles.ts';
 import type { ActionDefinition } from '../schema/action.ts';
 import type { Document } from '../schema/document.ts';
 import type { Rule } from '../schema/policy.ts';
 import { completeStep, stepsOf } from '../steps.ts';
-import { reviewGateway } from './gateway.ts';
-import { reviewNotifications } from './notifications.ts';
-import { reviewSignIn } from './sign-in.ts';
+import { validateGateway } from './gateway.ts';
+import { validateNotifications } from './notifications.ts';
+import { validateSignIn } from './sign-in.ts';
 
-function reviewEffect(action: ActionDefinition): Fault[] {
+function validateEffect(action: ActionDefinition): Fault[] {
   const { effect, undo, recovery } = action;
   if (effect === 'read') {
     return (['key', 'reconcile', 'settles_within', 'verify', 'undo', 'manual'] as const).flatMap((key) =>
@@ -44,19 +44,19 @@ function reviewEffect(action: ActionDefinition): Fault[] {
   ];
 }
 
-function reviewAction(document: Document, action: ActionDefinition): Fault[] {
+function validateAction(document: Document, action: ActionDefinition): Fault[] {
   const owners = [...Object.keys(document.people), ...knownRoles(document)];
   return [
-    ...unlessKnown(['connection'], 'connection', action.connection, Object.keys(document.connections)),
+    ...faultIfUnknown(['connection'], 'connection', action.connection, Object.keys(document.connections)),
     ...faultIf(!action.apply && !action.manual, ['apply'], 'is missing. Add it.'),
     ...stepsOf(action).flatMap((step) => completeStep(document, step)),
-    ...reviewEffect(action),
-    ...unlessKnown(['undo', 'action'], 'action', action.undo?.action, Object.keys(document.actions)),
-    ...unlessKnown(['recovery', 'owner'], 'person or role', action.recovery?.owner, owners),
+    ...validateEffect(action),
+    ...faultIfUnknown(['undo', 'action'], 'action', action.undo?.action, Object.keys(document.actions)),
+    ...faultIfUnknown(['recovery', 'owner'], 'person or role', action.recovery?.owner, owners),
   ];
 }
 
-function reviewRule(document: Document, rule: Rule): Fault[] {
+function validateRule(document: Document, rule: Rule): Fault[] {
   const misplaced = {
     allow: ['role', 'quorum', 'by', 'message'],
     ask: ['message'],
@@ -96,30 +96,30 @@ function findRepeatedNames(
 }
 
 /** Finds references to nothing, and keys that contradict each other. */
-export function reviewDocument(document: Document): Fault[] {
+export function validateDocument(document: Document): Fault[] {
   const knownActions = (names: readonly string[]) =>
     names.flatMap((name, index) =>
-      unlessKnown(['actions', index], 'action', name, Object.keys(document.actions)),
+      faultIfUnknown(['actions', index], 'action', name, Object.keys(document.actions)),
     );
   return [
     ...Object.entries(document.agents).flatMap(([name, agent]) =>
-      under(
+      prefixPaths(
         ['agents', name],
         [
           ...faultIf(lookUp(document.people, name), [], 'is also the name of a person. Rename one of them.'),
           ...knownActions(agent.actions),
-          ...unlessKnown(['owner'], 'person', agent.owner, Object.keys(document.people)),
+          ...faultIfUnknown(['owner'], 'person', agent.owner, Object.keys(document.people)),
         ],
       ),
     ),
     ...Object.entries(document.actions).flatMap(([name, action]) =>
-      under(['actions', name], reviewAction(document, action)),
+      prefixPaths(['actions', name], validateAction(document, action)),
     ),
-    ...document.policy.flatMap((rule, index) => under(['policy', index], reviewRule(document, rule))),
-    ...document.limits.flatMap((limit, index) => under(['limits', index], knownActions(limit.actions))),
-    ...reviewGateway(document),
-    ...reviewSignIn(document),
-    ...reviewNotifications(document),
+    ...document.policy.flatMap((rule, index) => prefixPaths(['policy', index], validateRule(document, rule))),
+    ...document.limits.flatMap((limit, index) => prefixPaths(['limits', index], knownActions(limit.actions))),
+    ...validateGateway(document),
+    ...validateSignIn(document),
+    ...validateNotifications(document),
     ...findRepeatedNames('policy', document.policy),
     ...findRepeatedNames('limits', document.limits),
     ...findRepeatedNames('breakers', document.breakers),

@@ -4,26 +4,26 @@ import type { Action } from '../configuration.ts';
 import { variablesIn } from '../environment.ts';
 import { expressionAt, letSitesOf, RESERVED_VARIABLES, sitesOf, templatesAt } from '../expression-sites.ts';
 import type { Site } from '../expression-sites.ts';
-import { lookUp, suggest, under, unlessKnown, type Fault } from '../faults.ts';
+import { lookUp, suggest, prefixPaths, faultIfUnknown, type Fault } from '../faults.ts';
 import type { Document } from '../schema/document.ts';
 import { expressionOf } from '../variables.ts';
 
 const expressionsAt = ({ source, isTemplate }: Site): Expression[] =>
   isTemplate ? expressionsIn(source) : [expressionOf(source)];
 
-const missing = (what: string, name: string | undefined, known: readonly string[] | undefined) =>
+const messageIfUnknown = (what: string, name: string | undefined, known: readonly string[] | undefined) =>
   name === undefined || !known || known.includes(name)
     ? []
     : [`there is no ${what} "${name}". ${suggest(name, known)}`];
 
-/** The names that any of the actions has. Nothing, if one of them takes any name. */
+/** The names that at least one of the actions declares. Undefined if one of them accepts any name. */
 function namesAcross(actions: readonly Action[], namesOf: (action: Action) => readonly string[] | undefined) {
   const lists = actions.map(namesOf);
   return lists.includes(undefined) ? undefined : [...new Set(lists.flatMap((list) => list ?? []))];
 }
 
 /** `actions` are those that the expression may be evaluated for; `through` is the chain of `let` values so far. */
-function reviewReference(
+function validateReference(
   reference: readonly string[],
   site: Site,
   actions: readonly Action[],
@@ -37,29 +37,35 @@ function reviewReference(
       letSitesOf(variable, action.let[variable] ?? null)
         .flatMap(expressionsAt)
         .flatMap(({ references }) => references)
-        .flatMap((inner) => reviewReference(inner, site, [action], [...through, variable])),
+        .flatMap((inner) => validateReference(inner, site, [action], [...through, variable])),
     );
   }
   if (!site.variables.includes(variable)) {
     if (RESERVED_VARIABLES.includes(variable)) {
       return [`"${variable}" cannot be used here. This place sees: ${site.variables.join(', ')}.`];
     }
-    return missing('variable', variable, [
+    return messageIfUnknown('variable', variable, [
       ...site.variables,
       ...actions.flatMap((action) => Object.keys(action.let)),
     ]);
   }
   switch (variable) {
     case 'args':
-      return missing(
+      return messageIfUnknown(
         'argument',
         field,
         namesAcross(actions, (action) => action.argumentSchema.names),
       );
     case 'agent':
-      return missing('field of agent', field, ['name', 'owner', 'onBehalfOf']);
+      return messageIfUnknown('field of agent', field, ['name', 'owner', 'onBehalfOf']);
     case 'action':
-      return missing('field of action', field, ['name', 'effect', 'connection', 'environment', 'isUndo']);
+      return messageIfUnknown('field of action', field, [
+        'name',
+        'effect',
+        'connection',
+        'environment',
+        'isUndo',
+      ]);
     case 'observed':
     case 'after': {
       const observing = actions.filter((action) => field !== undefined && lookUp(action.observe, field));
@@ -67,8 +73,8 @@ function reviewReference(
       const bound = namesAcross(observing, (action) =>
         action.observe[field ?? '']?.bind?.map((path) => path.replace(/\..*/, '')),
       );
-      const unmade = missing(site.observations ? 'earlier observation' : 'observation', field, made);
-      return unmade.length > 0 ? unmade : missing('field in `bind` named', innerField, bound);
+      const unmade = messageIfUnknown(site.observations ? 'earlier observation' : 'observation', field, made);
+      return unmade.length > 0 ? unmade : messageIfUnknown('field in `bind` named', innerField, bound);
     }
     default:
       return [];
@@ -76,7 +82,7 @@ function reviewReference(
 }
 
 /** A rule that compares with a misspelt name would never match, and so silently do nothing. */
-function reviewComparisons(document: Document, { comparisons }: Expression): string[] {
+function validateComparisons(document: Document, { comparisons }: Expression): string[] {
   const known: Record<string, readonly string[]> = {
     'action.name': Object.keys(document.actions),
     'action.effect': EFFECTS,
@@ -84,17 +90,17 @@ function reviewComparisons(document: Document, { comparisons }: Expression): str
     'agent.name': Object.keys(document.agents),
   };
   return comparisons.flatMap(({ reference, literal }) =>
-    missing(reference.join(' ').replace(' name', ''), literal, lookUp(known, reference.join('.'))),
+    messageIfUnknown(reference.join(' ').replace(' name', ''), literal, lookUp(known, reference.join('.'))),
   );
 }
 
-function reviewSites(document: Document, sites: readonly Site[], actions: readonly Action[]): Fault[] {
+function validateSites(document: Document, sites: readonly Site[], actions: readonly Action[]): Fault[] {
   return sites.flatMap((site) => {
     let messages: string[];
     try {
       messages = expressionsAt(site).flatMap((expression) => [
-        ...expression.references.flatMap((reference) => reviewReference(reference, site, actions, [])),
-        ...reviewComparisons(document, expression),
+        ...expression.references.flatMap((reference) => validateReference(reference, site, actions, [])),
+        ...validateComparisons(document, expression),
       ]);
     } catch (error) {
       messages = [messageOf(error)];
@@ -105,32 +111,34 @@ function reviewSites(document: Document, sites: readonly Site[], actions: readon
   });
 }
 
-function reviewAction(document: Document, action: Action, actions: ReadonlyMap<string, Action>): Fault[] {
+function validateAction(document: Document, action: Action, actions: ReadonlyMap<string, Action>): Fault[] {
   const undoArguments = action.undo && actions.get(action.undo.action)?.argumentSchema.names;
   return [
     ...Object.keys(action.let)
       .filter((name) => RESERVED_VARIABLES.includes(name))
       .map((name) => ({ path: ['let', name], message: 'this name is taken. Choose another.' })),
     ...Object.keys(action.undo?.args ?? {}).flatMap((name) =>
-      unlessKnown(['undo', 'args', name], 'argument', name, undoArguments ?? [name]),
+      faultIfUnknown(['undo', 'args', name], 'argument', name, undoArguments ?? [name]),
     ),
-    ...reviewSites(document, sitesOf(action), [action]),
+    ...validateSites(document, sitesOf(action), [action]),
   ];
 }
 
 /** Compiles every expression, and checks that all it names exists at the place where it stands. */
-export function reviewExpressions(document: Document, actions: ReadonlyMap<string, Action>): Fault[] {
+export function validateExpressions(document: Document, actions: ReadonlyMap<string, Action>): Fault[] {
   const all = [...actions.values()];
   return [
-    ...all.flatMap((action) => under(['actions', action.name], reviewAction(document, action, actions))),
+    ...all.flatMap((action) =>
+      prefixPaths(['actions', action.name], validateAction(document, action, actions)),
+    ),
     ...document.policy.flatMap((rule, index) =>
-      reviewSites(document, expressionAt(['policy', index, 'when'], rule.when), all),
+      validateSites(document, expressionAt(['policy', index, 'when'], rule.when), all),
     ),
     ...document.limits.flatMap((limit, index) => {
       const sites = (['per', 'sum'] as const).flatMap((key) =>
         templatesAt(['limits', index, key], limit[key]),
       );
-      return reviewSites(
+      return validateSites(
         document,
         sites,
         all.filter(({ name }) => limit.actions.includes(name)),

@@ -4,7 +4,7 @@ import type { Document } from '../schema/document.ts';
 
 const MAX_WAIT = '5m';
 
-export const reviewGateway = ({ gateway, actions }: Document): Fault[] => [
+export const validateGateway = ({ gateway, actions }: Document): Fault[] => [
   ...faultIf(
     parseDurationMs(gateway.wait) > parseDurationMs(MAX_WAIT),
     ['gateway', 'wait'],

@@ -1,11 +1,11 @@
-import { faultIf, under, unlessKnown, type Fault } from '../faults.ts';
+import { faultIf, prefixPaths, faultIfUnknown, type Fault } from '../faults.ts';
 import { knownRoles } from '../roles.ts';
 import type { Document } from '../schema/document.ts';
 
 /** A channel for a misspelt name would stay silent, and nobody would notice. */
-export function reviewNotifications(document: Document): Fault[] {
+export function validateNotifications(document: Document): Fault[] {
   return Object.entries(document.notifications).flatMap(([name, { roles, people, requesters }]) =>
-    under(
+    prefixPaths(
       ['notifications', name],
       [
         ...faultIf(
@@ -13,9 +13,11 @@ export function reviewNotifications(document: Document): Fault[] {
           [],
           'reaches nobody. Add `roles`, `people` or `requesters: true`.',
         ),
-        ...roles.flatMap((role, index) => unlessKnown(['roles', index], 'role', role, knownRoles(document))),
+        ...roles.flatMap((role, index) =>
+          faultIfUnknown(['roles', index], 'role', role, knownRoles(document)),
+        ),
         ...people.flatMap((person, index) =>
-          unlessKnown(['people', index], 'person', person, Object.keys(document.people)),
+          faultIfUnknown(['people', index], 'person', person, Object.keys(document.people)),
         ),
       ],
     ),

@@ -3,7 +3,7 @@ import { canonicalName } from '../roles.ts';
 import type { Document } from '../schema/document.ts';
 
 /** Someone who had one name here and another at the provider could vote twice, or approve for their own agent. */
-export function reviewSignIn({ sign_in: signIn, people }: Document): Fault[] {
+export function validateSignIn({ sign_in: signIn, people }: Document): Fault[] {
   const claim = signIn?.oidc?.name_claim;
   if (claim === undefined) return [];
   return Object.keys(people).flatMap((name) => [

@@ -17,7 +17,7 @@ export const limitSchema = z.strictObject({
 
 export type Limit = z.output<typeof limitSchema>;
 
-export const TRIGGERS = [
+const TRIGGERS = [
   'version_mismatch',
   'validation_failure',
   'authorization_error',

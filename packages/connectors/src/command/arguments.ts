@@ -9,7 +9,7 @@ const MAX_ARGUMENT_BYTES = 100_000;
 const SPECIAL_START = /^[-@]/;
 const NAMED_OPTION = /^-[^=]+=/;
 
-export function argumentFault(template: string): string | undefined {
+export function reasonToRefuseArgument(template: string): string | undefined {
   const [start = '', rest] = template.split('{{', 2);
   if (rest === undefined || !start.startsWith('-') || NAMED_OPTION.test(start)) return undefined;
   return 'An expression may not name an option. Write --name={{ … }}, or put the value in the next item.';

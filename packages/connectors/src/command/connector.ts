@@ -4,16 +4,22 @@ import { resolve } from 'node:path';
 import { InputError, sameJson } from '@countersign/core';
 import pLimit from 'p-limit';
 import type { Answer, Call, Connector, OpenContext, Send } from '../connector.ts';
-import { heldBack, withDeparture, type Departure } from '../departure.ts';
+import { answerToHoldBack, withSendGuard, type SendGuard } from '../send-guard.ts';
 import { aliasesOf } from '../paths.ts';
 import { parseSizeBytes } from '../size.ts';
-import { concealedPath, concealingErrors, fillerOf, readsEnvironment, writtenSettings } from '../written.ts';
+import {
+  concealedPath,
+  concealingErrors,
+  createFiller,
+  readsEnvironment,
+  writtenSettings,
+} from '../written.ts';
 import { joinArgument } from './arguments.ts';
-import { answerOf, answerToNoStart, observedBy } from './ending.ts';
+import { answerOf, answerToFailedStart, observationOf } from './exit.ts';
 import { programFinder, type Program } from './program.ts';
 import { bindFiles, namedFile, type CommandRequest } from './request.ts';
-import { run, type Ending, type Launch } from './run.ts';
-import type { CommandCredential, CommandSettings, CommandStep } from './type.ts';
+import { run, type ProgramExit, type Launch } from './run.ts';
+import type { CommandCredential, CommandSettings, CommandStep } from './schema.ts';
 
 /** All that a program's environment holds besides what configuration gives it. */
 const BASE_ENV = { PATH: '/usr/local/bin:/usr/bin:/bin', LANG: 'C.UTF-8' };
@@ -31,7 +37,7 @@ export function openCommand(
 ): Connector<CommandStep, CommandRequest, CommandCredential> {
   const { folder, timeoutMs } = context;
   const written = writtenSettings(settings, context);
-  const fill = fillerOf(settings, context);
+  const fill = createFiller(settings, context);
   const env = { ...BASE_ENV, ...settings.env };
   const maxOutputBytes = parseSizeBytes(settings.max_output);
   const findProgram = programFinder(settings.program, folder, env.PATH);
@@ -60,7 +66,7 @@ export function openCommand(
     cwd: readsEnvironment(written.cwd) ? concealedPath(written.cwd, configuredCwd, cwd) : cwd,
   });
 
-  /** Where the program is now. Undefined unless it and its files are as the request shows them. */
+  /** Finds the program again. Undefined if it or one of its files differs from what the request shows. */
   async function locateAsShown(
     { program, cwd, files = [] }: CommandRequest,
     signal: AbortSignal,
@@ -80,7 +86,7 @@ export function openCommand(
     { program, cwd }: Location,
     { args, stdin, env: shownEnv = {} }: CommandRequest,
     { credential, signal }: Call<CommandCredential>,
-  ): Promise<Ending> =>
+  ): Promise<ProgramExit> =>
     run(
       { program, args, cwd, stdin, env: { ...BASE_ENV, ...fill(shownEnv), ...credential?.env } },
       { signals: [signal, closing.signal], timeoutMs, maxOutputBytes },
@@ -89,18 +95,20 @@ export function openCommand(
   async function apply(
     request: CommandRequest,
     send: Send<CommandCredential>,
-    { signal, leave, isHeldBack }: Departure,
+    { signal, beginSending, isHeldBack }: SendGuard,
   ): Promise<Answer> {
-    let ending;
+    let exit;
     try {
       const location = await locateAsShown(request, signal);
       if (location === undefined) return { outcome: 'stale', message: CHANGED };
-      leave();
-      ending = await start(location, request, send);
+      beginSending();
+      exit = await start(location, request, send);
     } catch (error) {
-      return isHeldBack() ? heldBack() : answerToNoStart(error, signal.aborted || closing.signal.aborted);
+      return isHeldBack()
+        ? answerToHoldBack()
+        : answerToFailedStart(error, signal.aborted || closing.signal.aborted);
     }
-    return answerOf(request, ending, send.writes);
+    return answerOf(request, exit, send.writes);
   }
 
   const connector: Connector<CommandStep, CommandRequest, CommandCredential> = {
@@ -121,8 +129,8 @@ export function openCommand(
       return { request, aliases: aliasesOf(files) };
     },
     observe: (request, call) =>
-      inTurn(async () => observedBy(request, await start(await locate(call.signal), request, call))),
-    apply: (request, send) => withDeparture(send, (departure) => apply(request, send, departure)),
+      inTurn(async () => observationOf(request, await start(await locate(call.signal), request, call))),
+    apply: (request, send) => withSendGuard(send, (guard) => apply(request, send, guard)),
     close() {
       closing.abort();
       return Promise.resolve();

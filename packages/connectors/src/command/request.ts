@@ -2,10 +2,10 @@ import { join } from 'node:path';
 import { InputError } from '@countersign/core';
 import type { RenderedPart } from '@countersign/expressions';
 import { readState } from '../file-state.ts';
-import { canonicalPath, locate, type Place } from '../paths.ts';
+import { canonicalPath, locate, type RootedPath } from '../paths.ts';
 import type { Program } from './program.ts';
 
-export type BoundFile = Place & { readonly sha256: string | null };
+type BoundFile = RootedPath & { readonly sha256: string | null };
 
 export type CommandRequest = {
   readonly program: Program;

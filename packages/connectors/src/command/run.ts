@@ -1,7 +1,7 @@
 import { killGroup, spawnGroup } from '../process-group.ts';
 import type { Program } from './program.ts';
 
-export interface Ending {
+export interface ProgramExit {
   /** Null if it was killed. */
   readonly exitCode: number | null;
   readonly cutShort?: 'ran out of time' | 'printed too much';
@@ -9,7 +9,7 @@ export interface Ending {
   readonly stderr: Buffer;
 }
 
-export interface Limits {
+interface Limits {
   readonly signals: readonly AbortSignal[];
   readonly timeoutMs: number;
   readonly maxOutputBytes: number;
@@ -28,17 +28,18 @@ export interface Launch {
 export function run(
   { program, args, cwd, env, stdin }: Launch,
   { signals, timeoutMs, maxOutputBytes }: Limits,
-): Promise<Ending> {
+): Promise<ProgramExit> {
   return new Promise((resolve, reject) => {
     for (const signal of signals) signal.throwIfAborted();
-    // The file that was hashed is the one that runs, under the name that it may tell its role by.
+    // Runs the very file that was hashed. `argv0` keeps the configured name, by which some programs choose what to
+    // do.
     const child = spawnGroup(program.real_path, args, { argv0: program.path, cwd, env });
     child.on('error', reject);
     if (child.pid === undefined) return;
 
     const output = { stdout: [] as Buffer[], stderr: [] as Buffer[] };
     let printedBytes = 0;
-    let cutShort: Ending['cutShort'];
+    let cutShort: ProgramExit['cutShort'];
     const onTimeout = (): void => {
       cutShort ??= 'ran out of time';
       killGroup(child);

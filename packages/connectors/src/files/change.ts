@@ -1,11 +1,11 @@
 import { lstat, rename, rm, unlink } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { InputError, messageOf, sha256, type Json } from '@countersign/core';
-import { codeOf, failed, unsent } from '../answers.ts';
+import { codeOf, failed, notSent } from '../answers.ts';
 import type { Answer, Finding } from '../connector.ts';
-import type { Departure } from '../departure.ts';
+import type { SendGuard } from '../send-guard.ts';
 import { readState, type FileState } from '../file-state.ts';
-import { existingPart, locate, unlessAbsent, type Place } from '../paths.ts';
+import { existingPart, locate, unlessAbsent, type RootedPath } from '../paths.ts';
 import { draftPathIn, linkWithFolders, syncFolders, writeDraft } from './disk.ts';
 import {
   bytesOf,
@@ -34,55 +34,58 @@ const REFUSALS = new Set([
   'ENAMETOOLONG',
 ]);
 
-/** Those after which the same call may work later. */
-const PASSING = new Set(['ENOSPC', 'EDQUOT', 'EBUSY', 'EAGAIN', 'EMFILE', 'ENFILE', 'ENOMEM']);
+/** Errors after which the same call may work later. */
+const TRANSIENT_ERRORS = new Set(['ENOSPC', 'EDQUOT', 'EBUSY', 'EAGAIN', 'EMFILE', 'ENFILE', 'ENOMEM']);
 
-type Changing = Workspace & Pick<Departure, 'leave'>;
+type GuardedWorkspace = Workspace & Pick<SendGuard, 'beginSending'>;
 
 /** The files are not as the request says. */
-export class Drift extends Error {
+class FileChangedError extends Error {
   constructor() {
     super('The file, or a symlink on its path, changed after it was checked.');
   }
 }
 
 /** A change that was begun and may be partly or wholly made. */
-class Unfinished extends Error {}
+class UnfinishedChangeError extends Error {}
 
-/** What was acceptable when the request was made, and is refused now, has changed. */
-function asDrift(error: unknown): never {
-  throw error instanceof InputError ? new Drift() : error;
+/** The path was acceptable when the request was prepared. If it is refused now, it has changed. */
+function rethrowAsChanged(error: unknown): never {
+  throw error instanceof InputError ? new FileChangedError() : error;
 }
 
 export async function recheckPlaces(request: FilesRequest, { root, shownRoot }: Workspace): Promise<void> {
-  if (request.root !== shownRoot) throw new Drift();
-  const places: Place[] = request.operation === 'move' ? [request, request.to] : [request];
+  if (request.root !== shownRoot) throw new FileChangedError();
+  const places: RootedPath[] = request.operation === 'move' ? [request, request.to] : [request];
   for (const { path, real_path } of places) {
-    if ((await locate(root, path).catch(asDrift)).real_path !== real_path) throw new Drift();
+    if ((await locate(root, path).catch(rethrowAsChanged)).real_path !== real_path)
+      throw new FileChangedError();
   }
 }
 
 async function recheck(request: ChangeRequest, workspace: Workspace): Promise<FileState | undefined> {
   await recheckPlaces(request, workspace);
-  const current = await readState(join(workspace.root, request.real_path), workspace.signal).catch(asDrift);
-  if ((current?.sha256 ?? null) !== request.current_sha256) throw new Drift();
+  const current = await readState(join(workspace.root, request.real_path), workspace.signal).catch(
+    rethrowAsChanged,
+  );
+  if ((current?.sha256 ?? null) !== request.current_sha256) throw new FileChangedError();
   workspace.signal.throwIfAborted();
   return current;
 }
 
 /** Makes the one call by which the change becomes visible. */
-async function commit<Result>({ leave }: Changing, call: () => Promise<Result>): Promise<Result> {
-  leave();
+async function commit<Value>({ beginSending }: GuardedWorkspace, call: () => Promise<Value>): Promise<Value> {
+  beginSending();
   try {
     return await call();
   } catch (error) {
     const code = codeOf(error) ?? '';
-    if (code === 'EEXIST') throw new Drift();
-    throw REFUSALS.has(code) ? error : new Unfinished(messageOf(error));
+    if (code === 'EEXIST') throw new FileChangedError();
+    throw REFUSALS.has(code) ? error : new UnfinishedChangeError(messageOf(error));
   }
 }
 
-async function write(request: WriteRequest, workspace: Changing): Promise<string[]> {
+async function write(request: WriteRequest, workspace: GuardedWorkspace): Promise<string[]> {
   const file = join(workspace.root, request.real_path);
   const current = await recheck(request, workspace);
   // Missing folders are made at the last moment, so that a write that is refused leaves none behind.
@@ -98,7 +101,7 @@ async function write(request: WriteRequest, workspace: Changing): Promise<string
   }
 }
 
-async function move(request: MoveRequest, workspace: Changing): Promise<string[]> {
+async function move(request: MoveRequest, workspace: GuardedWorkspace): Promise<string[]> {
   const from = join(workspace.root, request.real_path);
   const to = join(workspace.root, request.to.real_path);
   await recheck(request, workspace);
@@ -106,13 +109,15 @@ async function move(request: MoveRequest, workspace: Changing): Promise<string[]
   try {
     await unlink(from);
   } catch (error) {
-    throw new Unfinished(`The file has its new name, but still has the old one: ${messageOf(error)}`);
+    throw new UnfinishedChangeError(
+      `The file has its new name, but still has the old one: ${messageOf(error)}`,
+    );
   }
   return [...changed, dirname(from)];
 }
 
 /** Makes the change, and returns the folders that it touched. */
-async function perform(request: ChangeRequest, workspace: Changing): Promise<string[]> {
+async function perform(request: ChangeRequest, workspace: GuardedWorkspace): Promise<string[]> {
   if (request.operation === 'write') return write(request, workspace);
   if (request.operation === 'move') return move(request, workspace);
   const file = join(workspace.root, request.real_path);
@@ -129,20 +134,20 @@ function resultOf(request: ChangeRequest): Json {
 }
 
 export function answerToError(error: unknown, { aborted }: AbortSignal): Answer {
-  if (error instanceof Drift) return { outcome: 'stale', message: error.message };
+  if (error instanceof FileChangedError) return { outcome: 'stale', message: error.message };
   if (error instanceof InputError) return failed('target_refused', error.message);
   const detail = messageOf(error);
-  if (error instanceof Unfinished) {
+  if (error instanceof UnfinishedChangeError) {
     return { outcome: 'unknown', message: 'The file system failed while the change was being made.', detail };
   }
   const code = codeOf(error) ?? '';
   const message = `The file system did not carry out the request${code && ` (${code})`}.`;
-  if (aborted || PASSING.has(code)) return { ...unsent(message), detail };
+  if (aborted || TRANSIENT_ERRORS.has(code)) return { ...notSent(message), detail };
   const refusal = code === 'EACCES' || code === 'EPERM' ? 'target_unauthorized' : 'target_refused';
   return { ...failed(refusal, message), detail };
 }
 
-export async function applyChange(request: ChangeRequest, workspace: Changing): Promise<Answer> {
+export async function applyChange(request: ChangeRequest, workspace: GuardedWorkspace): Promise<Answer> {
   const changedFolders = await perform(request, workspace);
   const done = { outcome: 'done', result: resultOf(request) } as const;
   try {
@@ -154,8 +159,9 @@ export async function applyChange(request: ChangeRequest, workspace: Changing): 
 }
 
 /**
- * A write is proved by a new file with exactly the approved bytes, a move by the very same file under its
- * new name alone. Nothing proves who deleted a file, or that a change was not made and then undone.
+ * Looks for proof that a change was made. For a write, that is a new file with exactly the approved bytes. For a
+ * move, it is the same inode under the new name only. Nothing proves who deleted a file. Nor can a change be ruled
+ * out, since it may have been made and then undone.
  */
 export async function confirmChange(
   request: ChangeRequest,

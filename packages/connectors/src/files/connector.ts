@@ -4,20 +4,20 @@ import { InputError, type Json } from '@countersign/core';
 import { untilAborted } from '@countersign/process';
 import { failed, LastingError } from '../answers.ts';
 import type { Answer, Call, Connector, OpenContext } from '../connector.ts';
-import { heldBack, withDeparture, type Departure } from '../departure.ts';
+import { answerToHoldBack, withSendGuard, type SendGuard } from '../send-guard.ts';
 import { unlessAbsent } from '../paths.ts';
 import { parseSizeBytes } from '../size.ts';
 import { concealedPath, concealingErrors, readsEnvironment, writtenSettings } from '../written.ts';
 import { answerToError, applyChange, confirmChange, recheckPlaces } from './change.ts';
 import { listFolder, readFile } from './look.ts';
 import { prepareFiles, type ChangeRequest, type FilesRequest, type Workspace } from './request.ts';
-import type { FilesSettings, FilesStep } from './type.ts';
+import type { FilesSettings, FilesStep } from './schema.ts';
 
 const isChange = (request: FilesRequest): request is ChangeRequest =>
   request.operation !== 'read' && request.operation !== 'list';
 
 /** A file that is too large, or is not text, stays so. */
-function asLasting(error: unknown): never {
+function rethrowAsLasting(error: unknown): never {
   throw error instanceof InputError ? new LastingError(error.message, { cause: error }) : error;
 }
 
@@ -38,7 +38,7 @@ export function openFiles(settings: FilesSettings, context: OpenContext): Connec
     return { root, shownRoot, maxSizeBytes, signal };
   }
 
-  async function look(request: FilesRequest, call: Call): Promise<Json> {
+  async function lookUp(request: FilesRequest, call: Call): Promise<Json> {
     if (isChange(request)) throw new LastingError(`A ${request.operation} cannot be used to look at a file.`);
     const workspace = await workspaceFor(call);
     await recheckPlaces(request, workspace);
@@ -46,29 +46,29 @@ export function openFiles(settings: FilesSettings, context: OpenContext): Connec
   }
 
   async function read(request: FilesRequest, call: Call): Promise<Answer> {
-    const result = await look(request, call);
+    const result = await lookUp(request, call);
     return result === null
       ? failed('not_found', 'There is nothing at the path.')
       : { outcome: 'done', result };
   }
 
-  function change(request: ChangeRequest, { signal, leave }: Departure): Promise<Answer> {
+  function change(request: ChangeRequest, { signal, beginSending }: SendGuard): Promise<Answer> {
     const earlier = lastChange;
     const answer = untilAborted(signal, () => earlier).then(async () =>
-      applyChange(request, { leave, ...(await workspaceFor({ signal })) }),
+      applyChange(request, { beginSending, ...(await workspaceFor({ signal })) }),
     );
-    // One that gives up its place must not let the next overtake the change that is being made.
+    // A change that stops waiting must not let the next one overtake the change that is still being made.
     lastChange = Promise.allSettled([earlier, answer]).then(() => undefined);
     return answer;
   }
 
   const connector: Connector<FilesStep, FilesRequest> = {
     prepare: async (step, call) => prepareFiles(step, call.render, await workspaceFor(call)),
-    observe: async (request, call) => ({ value: await look(request, call).catch(asLasting) }),
+    observe: async (request, call) => ({ value: await lookUp(request, call).catch(rethrowAsLasting) }),
     apply: (request, send) =>
-      withDeparture(send, (departure) =>
-        (send.writes && isChange(request) ? change(request, departure) : read(request, send)).catch(
-          (error: unknown) => (departure.isHeldBack() ? heldBack() : answerToError(error, send.signal)),
+      withSendGuard(send, (guard) =>
+        (send.writes && isChange(request) ? change(request, guard) : read(request, send)).catch(
+          (error: unknown) => (guard.isHeldBack() ? answerToHoldBack() : answerToError(error, send.signal)),
         ),
       ),
     async confirm(request, send) {

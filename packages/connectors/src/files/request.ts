@@ -4,26 +4,26 @@ import { InputError } from '@countersign/core';
 import type { Renderer } from '@countersign/expressions';
 import type { Prepared } from '../connector.ts';
 import { readState, type FileState } from '../file-state.ts';
-import { aliasesOf, canonicalPath, isWellFormed, locate, unlessAbsent, type Place } from '../paths.ts';
+import { aliasesOf, canonicalPath, isWellFormed, locate, unlessAbsent, type RootedPath } from '../paths.ts';
 import { isDraftName } from './disk.ts';
-import type { FilesStep } from './type.ts';
+import type { FilesStep } from './schema.ts';
 
-type Rooted = Place & { readonly root: string };
+type FileInRoot = RootedPath & { readonly root: string };
 /** `current_sha256` is null where there is no file yet. */
-type Changing = Rooted & { readonly current_sha256: string | null };
+type ChangedFile = FileInRoot & { readonly current_sha256: string | null };
 
-export type ReadRequest = Rooted & {
+export type ReadRequest = FileInRoot & {
   readonly operation: 'read';
   readonly encoding: 'text' | 'base64' | 'none';
 };
-export type ListRequest = Rooted & { readonly operation: 'list' };
-export type WriteRequest = Changing & {
+export type ListRequest = FileInRoot & { readonly operation: 'list' };
+export type WriteRequest = ChangedFile & {
   readonly operation: 'write';
   readonly encoding: 'text' | 'base64';
   readonly content: string;
 };
-export type DeleteRequest = Changing & { readonly operation: 'delete' };
-export type MoveRequest = Changing & { readonly operation: 'move'; readonly to: Place };
+type DeleteRequest = ChangedFile & { readonly operation: 'delete' };
+export type MoveRequest = ChangedFile & { readonly operation: 'move'; readonly to: RootedPath };
 export type ChangeRequest = WriteRequest | DeleteRequest | MoveRequest;
 export type FilesRequest = ReadRequest | ListRequest | ChangeRequest;
 
@@ -56,7 +56,7 @@ function renderContent(step: FilesStep, render: Renderer, maxSizeBytes: number) 
 }
 
 /** Removing a symlink and removing what it leads to are different acts, and a reviewer could mean either. */
-async function requireOwnName(root: string, { path }: Place): Promise<void> {
+async function requireOwnName(root: string, { path }: RootedPath): Promise<void> {
   if ((await lstat(join(root, path))).isSymbolicLink()) {
     throw new InputError('The path is a symlink. Only regular files are moved or deleted.');
   }
@@ -67,7 +67,7 @@ export async function prepareFiles(
   render: Renderer,
   { root, shownRoot, maxSizeBytes, signal }: Workspace,
 ): Promise<Prepared<FilesRequest>> {
-  const find = (template = ''): Promise<Place> => {
+  const find = (template = ''): Promise<RootedPath> => {
     const path = canonicalPath(render.parts(template));
     // Listings leave such names out, so a file could hide under one.
     if (path.split('/').some(isDraftName)) throw new InputError('That name is kept for unfinished writes.');

@@ -4,9 +4,9 @@ import type { Addressing } from '../connector.ts';
 import { keysIn } from '../steps.ts';
 import { lowerCased, type Headers } from './headers.ts';
 import { METHODS, type HttpRequest } from './request.ts';
-import type { HttpSettings, HttpStep } from './type.ts';
+import type { HttpSettings, HttpStep } from './schema.ts';
 
-interface Place {
+interface Endpoint {
   readonly base: string;
   readonly headers: Headers;
 }
@@ -14,8 +14,8 @@ interface Place {
 /** A connection's address and headers in two forms: as they are sent, and as they are shown and recorded. */
 export class HttpAddress implements Addressing<HttpStep, HttpRequest> {
   readonly origin: string;
-  readonly real: Place;
-  readonly shown: Place;
+  readonly real: Endpoint;
+  readonly shown: Endpoint;
   readonly shownSettings: readonly string[];
 
   constructor(settings: HttpSettings, written: JsonObject = settings) {

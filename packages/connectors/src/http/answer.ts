@@ -1,7 +1,7 @@
 import { messageOf, type HttpFacts, type Json } from '@countersign/core';
-import { codeOf, errorInside, errorInsideText, failed, inDoubt, unsent } from '../answers.ts';
+import { codeOf, errorInside, errorInsideText, failed, unknownIfWrite, notSent } from '../answers.ts';
 import type { Answer, Send } from '../connector.ts';
-import type { Content } from './content.ts';
+import type { Content, ContentResult } from './content.ts';
 import type { NoReply } from './exchange.ts';
 import { isRateLimit, remarksOf, retryAfterMsOf } from './facts.ts';
 import { mayFollowEffect } from './repeats.ts';
@@ -16,12 +16,12 @@ const REFUSAL_CODES: Readonly<Record<number, string>> = {
   410: 'not_found',
 };
 
-function answerToSilence({ mayHaveLeft, error }: NoReply, writes: boolean): Answer {
+function answerToNoReply({ mayHaveBeenSent, error }: NoReply, writes: boolean): Answer {
   const code = codeOf(error);
   const cause = code === undefined ? '' : ` (${code})`;
-  const answer = mayHaveLeft
-    ? inDoubt(writes, `The request was sent, but no answer came${cause}.`, 'target_unreachable')
-    : unsent(`The target could not be reached${cause}. Nothing was sent.`);
+  const answer = mayHaveBeenSent
+    ? unknownIfWrite(writes, `The request was sent, but no answer came${cause}.`, 'target_unreachable')
+    : notSent(`The target could not be reached${cause}. Nothing was sent.`);
   return { ...answer, detail: messageOf(error) };
 }
 
@@ -29,27 +29,27 @@ function answerToSuccess({ http, flaw, isLost }: Content, result: Json, writes: 
   const { status } = http;
   const error = errorInside(result) ?? (writes ? errorInsideText(result) : undefined);
   if (error !== undefined)
-    return inDoubt(writes, `The target answered ${status}, but in its reply ${error}.`);
+    return unknownIfWrite(writes, `The target answered ${status}, but in its reply ${error}.`);
   if (status === 202) {
     const message = 'The target answered 202: it has taken the request, and has not carried it out yet.';
     return writes ? { outcome: 'accepted', message } : failed('target_error', message);
   }
   if (flaw === undefined) return { outcome: 'done', result };
   const message = `The target answered ${status}, but its reply ${flaw}.`;
-  // What was lost of a 200 may have been a refusal.
-  if ((status === 200 && isLost) || (!writes && result === null)) return inDoubt(writes, message);
+  // The lost part of a 200's body may have held a refusal.
+  if ((status === 200 && isLost) || (!writes && result === null)) return unknownIfWrite(writes, message);
   return { outcome: 'done', result, warnings: [message] };
 }
 
-/** Whether a status other than 2xx leaves open what became of the request. */
-function provesNothing(status: number, { idempotent }: Sent): boolean {
+/** Whether a status other than 2xx proves neither that the request had an effect nor that it had none. */
+function leavesOutcomeUnknown(status: number, { idempotent }: Sent): boolean {
   // Only these two redirects ask for the same request again. The others are how many servers answer a finished write.
   if (status < 400) return status !== 307 && status !== 308;
   // 499 is "cancelled". Under an idempotency key, 409 may mean that a request with this key is still under way.
   return status >= 500 || status === 408 || status === 499 || (status === 409 && idempotent === true);
 }
 
-function refusalOf(http: HttpFacts, { precondition }: Sent) {
+function answerToRefusal(http: HttpFacts, { precondition }: Sent) {
   const { status } = http;
   if (isRateLimit(http)) {
     const retryAfterMs = retryAfterMsOf(http, Date.now());
@@ -72,23 +72,23 @@ const redirected = (status: number) => `The target answered ${status}, and redir
 
 function answerToOtherStatus(request: HttpRequest, http: HttpFacts, sent: Sent): Answer {
   const { status } = http;
-  if (provesNothing(status, sent)) {
+  if (leavesOutcomeUnknown(status, sent)) {
     return status < 400
-      ? inDoubt(sent.writes, redirected(status), 'target_unreachable')
-      : inDoubt(sent.writes, `The target answered ${status}.`);
+      ? unknownIfWrite(sent.writes, redirected(status), 'target_unreachable')
+      : unknownIfWrite(sent.writes, `The target answered ${status}.`);
   }
-  const refusal = refusalOf(http, sent);
+  const refusal = answerToRefusal(http, sent);
   return sent.writes && mayFollowEffect(request, status) ? { mayFollowEffect: true, ...refusal } : refusal;
 }
 
 /** What a reply means by default. The executor asks the step's own `done_when` and `failed_when` afterwards. */
-export function answerOf(request: HttpRequest, reply: Content | NoReply, sent: Sent): Answer {
-  if ('error' in reply) return answerToSilence(reply, sent.writes);
-  const { http, value } = reply;
+export function answerOf(request: HttpRequest, reply: ContentResult, sent: Sent): Answer {
+  if (!reply.ok) return answerToNoReply(reply.reason, sent.writes);
+  const { http, value } = reply.value;
   const result = value === '' ? null : value;
   const answer =
     http.status < 300
-      ? answerToSuccess(reply, result, sent.writes)
+      ? answerToSuccess(reply.value, result, sent.writes)
       : answerToOtherStatus(request, http, sent);
   const { warnings, notices } = remarksOf(http);
   return {

@@ -1,4 +1,4 @@
-import { isJsonObject } from '@countersign/core';
+import { isJsonObject, ok } from '@countersign/core';
 import { Pool } from 'undici';
 import { codeOf, failed, LastingError } from '../answers.ts';
 import type { Call, Connector, OpenContext, Send } from '../connector.ts';
@@ -6,13 +6,13 @@ import { parseSizeBytes } from '../size.ts';
 import { guaranteesOf } from '../steps.ts';
 import { HttpAddress } from './addressing.ts';
 import { answerOf } from './answer.ts';
-import { contentOf, type Content } from './content.ts';
-import { exchange, type NoReply } from './exchange.ts';
+import { contentOf, type ContentResult } from './content.ts';
+import { exchange } from './exchange.ts';
 import { lowerCased, type Headers } from './headers.ts';
 import { observationOf } from './observation.ts';
 import { readAllPages } from './pages.ts';
 import { conditionFor, encodeBody, renderRequest, type HttpRequest } from './request.ts';
-import type { HttpCredential, HttpSettings, HttpStep } from './type.ts';
+import type { HttpCredential, HttpSettings, HttpStep } from './schema.ts';
 
 const MAX_SOCKETS = 256;
 /** A target that closes one idle connection often closes several. */
@@ -20,7 +20,7 @@ const MAX_TRIES_OF_A_GET = 3;
 const CLOSED = new Set<string | undefined>(['UND_ERR_SOCKET', 'ECONNRESET', 'EPIPE']);
 const MOVED = 'The connection no longer has the address that was shown.';
 
-type Asking = Call<HttpCredential> & Pick<Send, 'holdBack'>;
+type HttpCall = Call<HttpCredential> & Pick<Send, 'holdBack'>;
 
 const guardsFor = ({ key, precondition }: Send<HttpCredential>): Headers => ({
   'idempotency-key': key,
@@ -49,9 +49,9 @@ export function openHttp(
 
   async function sendOnce(
     request: HttpRequest,
-    { credential, signal, holdBack }: Asking,
+    { credential, signal, holdBack }: HttpCall,
     guards?: Headers,
-  ): Promise<Content | NoReply> {
+  ): Promise<ContentResult> {
     const body = encodeBody(request);
     const headers = {
       accept: 'application/json, */*;q=0.5',
@@ -66,19 +66,19 @@ export function openHttp(
       { method: request.method, path: request.url.slice(origin.length), headers, body: body?.bytes },
       { signal, holdBack, maxReplyBytes, startWithinMs: timeoutMs },
     );
-    return 'error' in reply ? reply : contentOf(reply, maxReplyBytes);
+    return reply.ok ? ok(contentOf(reply.value, maxReplyBytes)) : reply;
   }
 
   /** A target may close an idle connection just as it is reused. A GET that only reads can safely go again. */
-  async function ask(request: HttpRequest, call: Asking): Promise<Content | NoReply> {
+  async function ask(request: HttpRequest, call: HttpCall): Promise<ContentResult> {
     for (let tries = 1; ; tries++) {
       const reply = await sendOnce(request, call);
-      const wasClosed = 'error' in reply && reply.mayHaveLeft && CLOSED.has(codeOf(reply.error));
+      const wasClosed = !reply.ok && reply.reason.mayHaveBeenSent && CLOSED.has(codeOf(reply.reason.error));
       if (!wasClosed || request.method !== 'GET' || tries === MAX_TRIES_OF_A_GET) return reply;
     }
   }
 
-  const read = (request: HttpRequest, call: Asking) =>
+  const read = (request: HttpRequest, call: HttpCall) =>
     readAllPages(request, {
       base: real.base,
       maxBytes: maxReplyBytes,

@@ -1,25 +1,36 @@
 import { brotliDecompressSync, gunzipSync, inflateSync } from 'node:zlib';
-import { messageOf, parseReplyJson, type HttpFacts, type Json } from '@countersign/core';
+import {
+  fail,
+  ok,
+  type Result,
+  messageOf,
+  parseReplyJson,
+  type HttpFacts,
+  type Json,
+} from '@countersign/core';
 import { codeOf } from '../answers.ts';
 import { decodeText } from './charset.ts';
-import type { Reply } from './exchange.ts';
+import type { NoReply, Reply } from './exchange.ts';
 import { factsOf } from './facts.ts';
 import { findLongNumbers, type LongNumber } from './numbers.ts';
 import { isJsonType } from './request.ts';
 
-/** A reply that has been read. `value` is the best that can be had. */
+/** A reply whose body has been read. If `flaw` is set, `value` is only as much as could be read. */
 export interface Content {
   readonly http: HttpFacts;
   readonly value: Json;
   /** The size of the body once it is expanded. */
   readonly sizeBytes?: number;
   readonly longNumbers?: readonly LongNumber[];
-  /** How `value` falls short of what the target sent. It follows the words "its reply". */
+  /** Why `value` is not exactly what the target sent. It completes a sentence that begins "its reply". */
   readonly flaw?: string;
   readonly detail?: string;
   /** The body, or a page of it, was lost on the way, so asking again may bring it. */
   readonly isLost?: boolean;
 }
+
+/** What came of one request: a reply of any status, or none. */
+export type ContentResult = Result<Content, NoReply>;
 
 type Flaw = Required<Pick<Content, 'flaw'>> & Pick<Content, 'isLost' | 'detail'>;
 
@@ -32,28 +43,32 @@ const EXPANDERS = new Map([
   ['br', brotliDecompressSync],
 ]);
 
-function expand(body: Reply['body'], contentEncoding = '', maxOutputLength: number): Buffer | Flaw {
-  if (body === 'too large') return { flaw: TOO_LARGE };
-  if (body === 'cut off') return { flaw: 'was cut off', isLost: true };
-  if (body.length === 0) return body;
+function expand(body: Reply['body'], contentEncoding = '', maxOutputLength: number): Result<Buffer, Flaw> {
+  if (!body.ok)
+    return fail(body.reason === 'too large' ? { flaw: TOO_LARGE } : { flaw: 'was cut off', isLost: true });
+  if (body.value.length === 0) return body;
   const names = (contentEncoding.toLowerCase().match(/[^\s,]+/g) ?? []).filter((name) => name !== 'identity');
   const expanders = names.flatMap((name) => EXPANDERS.get(name) ?? []);
   if (expanders.length < names.length || names.length > MAX_ENCODINGS) {
-    return { flaw: 'is compressed in a way that cannot be read', detail: `It says ${contentEncoding}.` };
+    return fail({
+      flaw: 'is compressed in a way that cannot be read',
+      detail: `It says ${contentEncoding}.`,
+    });
   }
   try {
-    return expanders.reduceRight((bytes, expander) => expander(bytes, { maxOutputLength }), body);
+    return ok(expanders.reduceRight((bytes, expander) => expander(bytes, { maxOutputLength }), body.value));
   } catch (error) {
-    if (codeOf(error) === 'ERR_BUFFER_TOO_LARGE') return { flaw: TOO_LARGE };
-    return { flaw: 'could not be decompressed', isLost: true, detail: messageOf(error) };
+    if (codeOf(error) === 'ERR_BUFFER_TOO_LARGE') return fail({ flaw: TOO_LARGE });
+    return fail({ flaw: 'could not be decompressed', isLost: true, detail: messageOf(error) });
   }
 }
 
 export function contentOf(reply: Reply, maxBytes: number): Content {
   const http = factsOf(reply);
   const { 'content-type': type, 'content-encoding': encoding } = http.headers;
-  const bytes = expand(reply.body, encoding, maxBytes);
-  if ('flaw' in bytes) return { http, value: null, ...bytes };
+  const expanded = expand(reply.body, encoding, maxBytes);
+  if (!expanded.ok) return { http, value: null, ...expanded.reason };
+  const bytes = expanded.value;
   const sizeBytes = bytes.length;
   const text = sizeBytes === 0 ? '' : decodeText(bytes, type);
   if (text === undefined)

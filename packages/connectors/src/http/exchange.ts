@@ -1,24 +1,25 @@
+import { fail, ok, type Result } from '@countersign/core';
 import type { Dispatcher } from 'undici';
 
 export interface Reply {
   readonly status: number;
   readonly headers: Readonly<Record<string, string | string[] | undefined>>;
   /** The whole body, or why it is missing. */
-  readonly body: Buffer | 'too large' | 'cut off';
+  readonly body: Result<Buffer, 'too large' | 'cut off'>;
 }
 
 export interface NoReply {
   /** False only if not one byte of the request was handed to a socket. */
-  readonly mayHaveLeft: boolean;
+  readonly mayHaveBeenSent: boolean;
   readonly error: unknown;
 }
 
-export interface Bounds {
+interface Bounds {
   readonly signal: AbortSignal;
-  /** Keeps back a request that has not left, and does not disturb one that has. */
+  /** Holds back a request that has not been sent yet. It does not affect one that has. */
   readonly holdBack?: AbortSignal;
   readonly maxReplyBytes: number;
-  /** A request that has found no socket by then is never sent, since its sender may have been replaced. */
+  /** A request that has no socket by then is never sent, because another executor may have taken over the write. */
   readonly startWithinMs: number;
 }
 
@@ -33,9 +34,11 @@ export function exchange(
   dispatcher: Dispatcher,
   options: Dispatcher.DispatchOptions,
   { signal, holdBack, maxReplyBytes, startWithinMs }: Bounds,
-): Promise<Reply | NoReply> {
-  if (signal.aborted) return Promise.resolve({ mayHaveLeft: false, error: signal.reason as unknown });
-  if (holdBack?.aborted) return Promise.resolve({ mayHaveLeft: false, error: new Error(HELD_BACK) });
+): Promise<Result<Reply, NoReply>> {
+  if (signal.aborted)
+    return Promise.resolve(fail({ mayHaveBeenSent: false, error: signal.reason as unknown }));
+  if (holdBack?.aborted)
+    return Promise.resolve(fail({ mayHaveBeenSent: false, error: new Error(HELD_BACK) }));
   return new Promise((resolve) => {
     const startByMs = performance.now() + startWithinMs;
     const chunks: Buffer[] = [];
@@ -49,14 +52,14 @@ export function exchange(
       clearTimeout(startTimer);
       signal.removeEventListener('abort', onAbort);
       holdBack?.removeEventListener('abort', onHoldBack);
-      resolve(head ? { body, ...head } : { mayHaveLeft: started !== undefined, error });
+      resolve(head ? ok({ body, ...head }) : fail({ mayHaveBeenSent: started !== undefined, error }));
     };
     const onAbort = (): void => {
-      settle('cut off', signal.reason);
+      settle(fail('cut off'), signal.reason);
       started?.abort(new Error('The request was abandoned.'));
     };
     const giveUpUnlessStarted = (reason: string): void => {
-      if (!started) settle('cut off', new Error(reason));
+      if (!started) settle(fail('cut off'), new Error(reason));
     };
     const onHoldBack = (): void => giveUpUnlessStarted(HELD_BACK);
     const startTimer = setTimeout(giveUpUnlessStarted, startWithinMs, NOT_READY);
@@ -79,11 +82,11 @@ export function exchange(
           chunks.push(chunk);
           return;
         }
-        settle('too large');
+        settle(fail('too large'));
         controller.abort(new Error('The reply is too large.'));
       },
-      onResponseEnd: () => settle(Buffer.concat(chunks)),
-      onResponseError: (_controller, error) => settle('cut off', error),
+      onResponseEnd: () => settle(ok(Buffer.concat(chunks))),
+      onResponseError: (_controller, error) => settle(fail('cut off'), error),
     });
   });
 }

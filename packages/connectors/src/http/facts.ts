@@ -1,8 +1,11 @@
 import type { HttpFacts } from '@countersign/core';
 import type { Reply } from './exchange.ts';
 
-/** A reply's status and headers, less `Set-Cookie`, which is a credential that nothing could recognise later. */
-export function factsOf({ status, headers }: Reply): HttpFacts {
+/**
+ * A reply's status and headers. `Set-Cookie` is left out: it is a credential that we could not recognise and
+ * remove later.
+ */
+export function factsOf({ status, headers }: Omit<Reply, 'body'>): HttpFacts {
   const kept = Object.entries(headers).flatMap(([name, value]): [string, string][] =>
     value === undefined || name === 'set-cookie' ? [] : [[name, [value].flat().join(', ')]],
   );

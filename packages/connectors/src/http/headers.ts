@@ -22,7 +22,7 @@ const RESERVED = new Set([
 ]);
 const SECRET = new Set(['authorization', 'proxy-authorization']);
 
-function nameFault(name: string, shown: boolean): string | undefined {
+function reasonToRefuseName(name: string, shown: boolean): string | undefined {
   if (!HEADER_NAME.test(name)) return 'This is not a header name. Use letters, digits and hyphens.';
   if (RESERVED.has(name.toLowerCase())) return `Countersign sets ${name} itself. Remove it.`;
   if (shown && SECRET.has(name.toLowerCase())) {
@@ -34,7 +34,7 @@ function nameFault(name: string, shown: boolean): string | undefined {
 const headersSchema = (shown: boolean) =>
   z.record(z.string(), z.string()).superRefine((headers, context) => {
     for (const name of Object.keys(headers)) {
-      const message = nameFault(name, shown);
+      const message = reasonToRefuseName(name, shown);
       if (message !== undefined) context.addIssue({ code: 'custom', path: [name], message });
     }
   });

@@ -6,24 +6,24 @@ export type LongNumber = NonNullable<Observation['longNumbers']>[number];
 const NUMBER = /^-?(0|[1-9]\d*)(\.\d+)?([eE][+-]?\d+)?$/;
 const MAY_HOLD_LONG_NUMBER = /[\d.]{16}|\d[eE][+-]?\d{2}/;
 
-interface Found {
+interface NumericString {
   readonly digits: string;
   /** Every key and index on the way to it. */
   readonly route: readonly (string | number)[];
 }
 
 /** The strings that spell a number. */
-function digitsIn(value: Json, route: Found['route'] = []): Found[] {
+function digitsIn(value: Json, route: NumericString['route'] = []): NumericString[] {
   if (typeof value === 'string') return NUMBER.test(value) ? [{ digits: value, route }] : [];
   if (typeof value !== 'object' || value === null) return [];
   const entries = isJsonArray(value) ? [...value.entries()] : Object.entries(value);
   return entries.flatMap(([key, item]) => digitsIn(item, [...route, key]));
 }
 
-const namesOn = ({ route }: Found) => route.filter((key) => typeof key === 'string');
+const namesOn = ({ route }: NumericString) => route.filter((key) => typeof key === 'string');
 const step = (pointer: string, key: string | number) =>
   `${pointer}/${String(key).replaceAll('~', '~0').replaceAll('/', '~1')}`;
-const pointerTo = ({ route }: Found) => route.reduce<string>(step, '');
+const pointerTo = ({ route }: NumericString) => route.reduce<string>(step, '');
 
 /** The numbers in a reply's text that `parseReplyJson` turned into strings. */
 export function findLongNumbers(text: string, value: Json): LongNumber[] {
@@ -42,9 +42,9 @@ export function findLongNumbers(text: string, value: Json): LongNumber[] {
 }
 
 /**
- * Points at the strings of a body that are to be sent as numbers: those in the fields that the step names, and
- * those that an observation read as numbers. Where it read the same digits as text too, as in `id` and `id_str`,
- * the field's name decides.
+ * Returns JSON Pointers to the strings in a body that must be sent as numbers: the fields that the step lists, and
+ * digits that an observation read as a number. If the observation also had the same digits as text, as with `id`
+ * and `id_str`, the field's name decides.
  */
 export function findNumbersIn(
   body: Json,

@@ -1,26 +1,26 @@
 import { isJsonArray, messageOf, type HttpFacts } from '@countersign/core';
 import { errorInside, LastingError } from '../answers.ts';
 import type { Observation } from '../connector.ts';
-import type { Content } from './content.ts';
-import type { NoReply } from './exchange.ts';
+import type { ContentResult } from './content.ts';
 import { isRateLimit } from './facts.ts';
 import { findPartialLists, hasNextPageHeader } from './partial.ts';
 import type { HttpRequest } from './request.ts';
 
-const PASSING_REFUSALS = new Set([408, 409, 423, 425, 499]);
+const TRANSIENT_STATUSES = new Set([408, 409, 423, 425, 499]);
 
-const mayPass = (http: HttpFacts) =>
-  http.status >= 500 || PASSING_REFUSALS.has(http.status) || isRateLimit(http);
+const isTransient = (http: HttpFacts) =>
+  http.status >= 500 || TRANSIENT_STATUSES.has(http.status) || isRateLimit(http);
 
 /** What a reply shows by default. The resolver asks the step's own conditions afterwards. */
-export function observationOf(request: HttpRequest, reply: Content | NoReply): Observation {
-  if ('error' in reply) {
-    throw new Error(`The target did not answer: ${messageOf(reply.error)}`, { cause: reply.error });
+export function observationOf(request: HttpRequest, reply: ContentResult): Observation {
+  if (!reply.ok) {
+    const cause = reply.reason.error;
+    throw new Error(`The target did not answer: ${messageOf(cause)}`, { cause });
   }
-  const { http, value, longNumbers, flaw, isLost, detail = '' } = reply;
+  const { http, value, longNumbers, flaw, isLost, detail = '' } = reply.value;
   const answered = `The target answered ${http.status}`;
   if (http.status === 404 || http.status === 410) return { value: null, http };
-  if (http.status >= 300) return { value, http, doubt: `${answered}.`, isDoubtLasting: !mayPass(http) };
+  if (http.status >= 300) return { value, http, doubt: `${answered}.`, isDoubtLasting: !isTransient(http) };
   if (flaw !== undefined) {
     throw new (isLost ? Error : LastingError)(`The target's reply ${flaw}. ${detail}`.trimEnd());
   }

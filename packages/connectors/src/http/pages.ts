@@ -1,6 +1,5 @@
-import { isJsonArray, isJsonObject, type Json } from '@countersign/core';
-import { TOO_LARGE, type Content } from './content.ts';
-import type { NoReply } from './exchange.ts';
+import { isJsonArray, isJsonObject, ok, type Json } from '@countersign/core';
+import { TOO_LARGE, type Content, type ContentResult } from './content.ts';
 import type { HttpRequest } from './request.ts';
 
 export const MAX_PAGES = 100;
@@ -12,8 +11,8 @@ const RELATIONS = /;\s*rel\s*=\s*(?:"([^"]*)"|([^\s;,]+))/i;
 /** The reference that a `Link` header gives as `rel="next"` (RFC 8288). */
 export function nextLinkOf(header = ''): string | undefined {
   for (const [, reference, parameters = ''] of header.matchAll(LINK)) {
-    const [, quoted, bare] = RELATIONS.exec(parameters) ?? [];
-    if ((quoted ?? bare ?? '').toLowerCase().split(/\s+/).includes('next')) return reference;
+    const [, quoted, unquoted] = RELATIONS.exec(parameters) ?? [];
+    if ((quoted ?? unquoted ?? '').toLowerCase().split(/\s+/).includes('next')) return reference;
   }
   return undefined;
 }
@@ -28,7 +27,9 @@ function listOf(page: Json): { name?: string; items: readonly Json[] } | undefin
   return lists.length === 1 ? lists[0] : undefined;
 }
 
-/** All else comes from the later page, whose `has_more` and the like are the ones that still hold. */
+/**
+ * Joins the lists of two pages. Other members come from the later page, since its `has_more` is the current one.
+ */
 function join(earlier: Json, later: Json): Json | undefined {
   const [first, second] = [listOf(earlier), listOf(later)];
   if (!first || !second || first.name !== second.name) return undefined;
@@ -40,24 +41,22 @@ interface Pager {
   /** No page is asked for outside this address, since the credential goes with each. */
   readonly base: string;
   readonly maxBytes: number;
-  readonly ask: (url: string) => Promise<Content | NoReply>;
+  readonly ask: (url: string) => Promise<ContentResult>;
 }
 
-const isGood = ({ http, flaw }: Content) => http.status < 300 && http.status !== 202 && flaw === undefined;
+const isUsablePage = ({ http, flaw }: Content) =>
+  http.status < 300 && http.status !== 202 && flaw === undefined;
 
 /** Reads a reply and the pages that its `Link` header leads to. A list that cannot be had whole is a flaw. */
 export async function readAllPages(
   request: HttpRequest,
   { base, maxBytes, ask }: Pager,
-): Promise<Content | NoReply> {
-  const first = await ask(request.url);
-  if ('error' in first || !isGood(first) || request.one_page) return first;
-  const flawed = (flaw: string, isLost?: boolean): Content => ({
-    http: first.http,
-    value: null,
-    flaw,
-    isLost,
-  });
+): Promise<ContentResult> {
+  const firstReply = await ask(request.url);
+  if (!firstReply.ok || !isUsablePage(firstReply.value) || request.one_page) return firstReply;
+  const first = firstReply.value;
+  const flawed = (flaw: string, isLost?: boolean) =>
+    ok<Content>({ http: first.http, value: null, flaw, isLost });
   const partial = (reason: string) => flawed(`is one page of several, and ${reason}. ${ADVICE}`);
 
   let [whole, url] = [first, request.url];
@@ -65,7 +64,7 @@ export async function readAllPages(
     const link = nextLinkOf(whole.http.headers.link);
     if (link === undefined) {
       const isUnaskedPart = whole.http.status === 206 && count === 1 && request.headers?.range === undefined;
-      return isUnaskedPart ? flawed(`is only a part of what was asked for. ${ADVICE}`) : whole;
+      return isUnaskedPart ? flawed(`is only a part of what was asked for. ${ADVICE}`) : ok(whole);
     }
     if (request.method !== 'GET' || !listOf(whole.value))
       return partial('only the pages of a list that is read with get are followed');
@@ -73,10 +72,11 @@ export async function readAllPages(
     url = URL.canParse(link, url) ? new URL(link, url).href.replace(/#.*/s, '') : '';
     if (!url.startsWith(`${base}/`)) return partial("the next lies outside the connection's url");
 
-    const page = await ask(url);
-    if ('error' in page) return page;
+    const reply = await ask(url);
+    if (!reply.ok) return reply;
+    const page = reply.value;
     if (page.flaw !== undefined && page.http.status < 300) return flawed(page.flaw, page.isLost);
-    if (!isGood(page))
+    if (!isUsablePage(page))
       return flawed(`lacks page ${count + 1}, which was answered with ${page.http.status}`, true);
     const value = join(whole.value, page.value);
     if (value === undefined) return flawed(`has a page ${count + 1} that does not go on with the list`, true);

@@ -6,7 +6,7 @@ import { keysIn } from '../steps.ts';
 import { encodeText } from './charset.ts';
 import { isHeaderValue, type Headers } from './headers.ts';
 import { findNumbersIn, stringifyWithNumbers } from './numbers.ts';
-import type { HttpStep } from './type.ts';
+import type { HttpStep } from './schema.ts';
 import { encodeFields, encodePath, MAX_URL_LENGTH } from './url.ts';
 
 export const METHODS = ['get', 'post', 'put', 'patch', 'delete'] as const;
@@ -61,8 +61,8 @@ function renderBody(
   if (step.form !== undefined) return { body: renderFields(step.form, render) };
   if (step.body === undefined) return {};
   const body = render.value(step.body);
-  const observed = Object.values(observations).flatMap((looks) =>
-    looks.flatMap((look) => look.longNumbers ?? []),
+  const observed = Object.values(observations).flatMap((made) =>
+    made.flatMap((observation) => observation.longNumbers ?? []),
   );
   const numbers = findNumbersIn(body, step.numbers ?? [], observed);
   return numbers.length > 0 ? { body, numbers } : { body };

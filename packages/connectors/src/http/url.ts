@@ -60,7 +60,7 @@ export function encodePath(parts: readonly RenderedPart[]): string {
 }
 
 /** What is wrong with a path template whatever its expressions yield. */
-export function pathFault(template: string): string | undefined {
+export function reasonToRefusePath(template: string): string | undefined {
   let parts;
   try {
     parts = compileTemplate(template);
@@ -71,7 +71,7 @@ export function pathFault(template: string): string | undefined {
   try {
     encodePath(
       parts.map((part) =>
-        'literal' in part
+        part.kind === 'literal'
           ? { text: part.literal, fromExpression: false }
           : { text: 'x', fromExpression: true },
       ),

@@ -2,7 +2,7 @@ import { sameJson, type JsonObject } from '@countersign/core';
 import { showAddress } from '../address.ts';
 import type { Addressing } from '../connector.ts';
 import { readsEnvironment } from '../written.ts';
-import type { McpRequest, McpSettings, McpStep } from './type.ts';
+import type { McpRequest, McpSettings, McpStep } from './schema.ts';
 
 const serverOf = ({ command, args, cwd, env, url, headers }: McpSettings): JsonObject =>
   JSON.parse(JSON.stringify({ command, args, cwd, env, url, headers })) as JsonObject;

@@ -1,11 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Client, Tool } from '@modelcontextprotocol/client';
-import type { Departure } from '../departure.ts';
+import type { SendGuard } from '../send-guard.ts';
 import { NO_TIMEOUT_MS } from './client.ts';
 import { readCallReply, type CallReply } from './reply.ts';
 import { unseal } from './sealed-replies.ts';
-import { withTicket } from './tickets.ts';
-import type { McpRequest } from './type.ts';
+import { withCallOptions } from './call-options.ts';
+import type { McpRequest } from './schema.ts';
 
 const MAX_ROUNDS = 100;
 const ROUND_PAUSE_MS = 250;
@@ -16,29 +16,31 @@ export class ToolCall {
 
   constructor(
     private readonly request: McpRequest,
-    private readonly departure: Departure,
+    private readonly guard: SendGuard,
   ) {}
 
   async make(client: Client, tool: Tool): Promise<CallReply> {
     let reply = await this.round(client, tool);
     for (let rounds = 1; reply.kind === 'paused' && rounds < MAX_ROUNDS; rounds++) {
       this.isResumed = true;
-      await sleep(ROUND_PAUSE_MS, undefined, { signal: this.departure.signal });
+      await sleep(ROUND_PAUSE_MS, undefined, { signal: this.guard.signal });
       reply = await this.round(client, tool, { requestState: reply.requestState });
     }
     return reply;
   }
 
   private async round(client: Client, { name, inputSchema }: Tool, state?: object): Promise<CallReply> {
-    const { request, departure } = this;
-    // Given a definition, the SDK never repeats the call. Without an output schema it never disowns a success.
+    const { request, guard } = this;
+    // With `toolDefinition` the SDK never repeats the call. We omit the output schema, so that it cannot turn a
+    // success into an error.
     const options = {
-      signal: departure.signal,
+      signal: guard.signal,
       timeout: NO_TIMEOUT_MS,
       toolDefinition: { name, inputSchema },
     };
-    const sealed = await withTicket({ leave: departure.leave, numbers: request.numbers }, (headers) =>
-      client.callTool({ name, arguments: request.arguments, ...state }, { headers, ...options }),
+    const sealed = await withCallOptions(
+      { beginSending: guard.beginSending, numbers: request.numbers },
+      (headers) => client.callTool({ name, arguments: request.arguments, ...state }, { headers, ...options }),
     );
     return readCallReply(unseal(sealed));
   }

@@ -6,7 +6,7 @@ import { lowerCased } from '../http/headers.ts';
 import { parseSizeBytes } from '../size.ts';
 import { HttpTransport } from './http-transport.ts';
 import { StdioTransport, type ServerProgram } from './stdio-transport.ts';
-import { settingsFault, type McpCredential, type McpSettings, type McpTool } from './type.ts';
+import { reasonToRefuseSettings, type McpCredential, type McpSettings, type McpTool } from './schema.ts';
 
 /** A package runner may have to fetch the server first. Callers stop waiting at their own time-out. */
 const START_TIMEOUT_MS = 60_000;
@@ -52,7 +52,7 @@ export async function connectClient(
   credential: McpCredential | undefined,
   { folder, signal }: { folder: string; signal: AbortSignal },
 ): Promise<Client> {
-  const fault = settingsFault(settings);
+  const fault = reasonToRefuseSettings(settings);
   if (fault !== undefined) throw new Error(fault);
   const { command, args = [], cwd = '.', env, url = '', headers } = settings;
   const maxReplyBytes = parseSizeBytes(settings.max_reply);
@@ -78,6 +78,7 @@ export async function listOnce(
   credential: McpCredential | undefined,
   folder: string,
 ): Promise<McpTool[]> {
+  // With `withDeadline`, the caller would go on before the server has been closed.
   const signal = AbortSignal.timeout(START_TIMEOUT_MS);
   const client = await connectClient(settings, credential, { folder, signal });
   try {

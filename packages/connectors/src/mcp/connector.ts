@@ -2,18 +2,18 @@ import { hashJson, InputError, isJsonObject, sameJson } from '@countersign/core'
 import type { Client, Tool } from '@modelcontextprotocol/client';
 import { LastingError } from '../answers.ts';
 import type { Answer, Call, Connector, Observation, OpenContext, Send } from '../connector.ts';
-import { heldBack, withDeparture, type Departure } from '../departure.ts';
+import { answerToHoldBack, withSendGuard, type SendGuard } from '../send-guard.ts';
 import { findNumbersIn } from '../http/numbers.ts';
 import { concealingErrors, writtenSettings } from '../written.ts';
 import { shownServer } from './addressing.ts';
 import { ToolCall } from './call.ts';
 import { currentTools } from './client.ts';
-import { answerToFailure, isFromServer, rethrowForLookUp } from './failures.ts';
+import { answerToFailure, isFromServer, rethrowLookUpError } from './failures.ts';
 import { observationOf } from './observation.ts';
 import type { CallReply } from './reply.ts';
 import { answerToReply } from './results.ts';
 import { Sessions, type Access } from './sessions.ts';
-import type { McpCredential, McpRequest, McpSettings, McpStep } from './type.ts';
+import type { McpCredential, McpRequest, McpSettings, McpStep } from './schema.ts';
 
 /** Icons and `_meta` are left out: they say nothing of what a tool does, and may differ by request. */
 const hashOf = ({ name, title, description, inputSchema, outputSchema, annotations }: Tool): string =>
@@ -30,12 +30,12 @@ export function openMcp(
    * Hands `work` the tool as it is defined now. Listing has no effect and shows whether the session lives,
    * so if that fails it is tried once more, on a new session. `work` is never repeated.
    */
-  async function withTool<Result>(
+  async function withTool<Value>(
     name: string,
     access: Access,
     call: Call<McpCredential>,
-    work: (tool: Tool | undefined, client: Client) => Result | Promise<Result>,
-  ): Promise<Result> {
+    work: (tool: Tool | undefined, client: Client) => Value | Promise<Value>,
+  ): Promise<Value> {
     const progress = { listing: false };
     const attempt = () =>
       sessions.use(access, call, async (client) => {
@@ -70,10 +70,10 @@ export function openMcp(
   async function observe(
     request: McpRequest,
     call: Call<McpCredential>,
-    departure: Departure,
+    guard: SendGuard,
   ): Promise<Observation> {
-    const reply = await callAsShown(request, new ToolCall(request, departure), 'read', call).catch(
-      rethrowForLookUp,
+    const reply = await callAsShown(request, new ToolCall(request, guard), 'read', call).catch(
+      rethrowLookUpError,
     );
     if (reply === undefined) throw new Error(`The definition of the tool ${request.tool} has just changed.`);
     return observationOf(reply, request);
@@ -82,18 +82,22 @@ export function openMcp(
   async function apply(
     request: McpRequest,
     { writes, credential }: Send<McpCredential>,
-    departure: Departure,
+    guard: SendGuard,
   ): Promise<Answer> {
-    const toolCall = new ToolCall(request, departure);
+    const toolCall = new ToolCall(request, guard);
     try {
-      const call = { credential, signal: departure.signal };
+      const call = { credential, signal: guard.signal };
       const reply = await callAsShown(request, toolCall, writes ? 'write' : 'read', call);
       if (reply === undefined)
         return { outcome: 'stale', message: "The tool's definition changed after it was checked." };
       return answerToReply(reply, { request, writes, isResumed: toolCall.isResumed });
     } catch (error) {
-      if (departure.isHeldBack()) return heldBack();
-      return answerToFailure(error, { writes, hasLeft: departure.hasLeft(), isResumed: toolCall.isResumed });
+      if (guard.isHeldBack()) return answerToHoldBack();
+      return answerToFailure(error, {
+        writes,
+        hasBegunSending: guard.hasBegunSending(),
+        isResumed: toolCall.isResumed,
+      });
     }
   }
 
@@ -101,13 +105,13 @@ export function openMcp(
     async prepare({ tool: name, arguments: template = {}, numbers: fields = [], ...reading }, call) {
       const given = call.render.value(template);
       if (!isJsonObject(given)) throw new InputError('The arguments of a tool must be a map.');
-      const looks = Object.values(call.observations).flat();
+      const made = Object.values(call.observations).flat();
       const numbers = findNumbersIn(
         given,
         fields,
-        looks.flatMap((look) => look.longNumbers ?? []),
+        made.flatMap((observation) => observation.longNumbers ?? []),
       );
-      const tool = await withTool(name, 'read', call, (found) => found).catch(rethrowForLookUp);
+      const tool = await withTool(name, 'read', call, (found) => found).catch(rethrowLookUpError);
       if (tool === undefined)
         throw new LastingError(`The MCP server lists no tool "${name}" to the read credential.`);
       return {
@@ -121,10 +125,9 @@ export function openMcp(
         },
       };
     },
-    observe: (request, call) => withDeparture(call, (departure) => observe(request, call, departure)),
+    observe: (request, call) => withSendGuard(call, (guard) => observe(request, call, guard)),
     // After one time-out, another executor may be recovering this write.
-    apply: (request, send) =>
-      withDeparture(send, (departure) => apply(request, send, departure), context.timeoutMs),
+    apply: (request, send) => withSendGuard(send, (guard) => apply(request, send, guard), context.timeoutMs),
     close: () => sessions.close(),
   };
   return concealingErrors(connector, settings, context);

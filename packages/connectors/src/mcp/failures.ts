@@ -1,17 +1,17 @@
 import { isJsonObject, type Json } from '@countersign/core';
 import { ProtocolError, SdkHttpError } from '@modelcontextprotocol/client';
-import { codeOf, failed, inDoubt, LastingError, unsent } from '../answers.ts';
+import { codeOf, failed, unknownIfWrite, LastingError, notSent } from '../answers.ts';
 import type { Answer } from '../connector.ts';
 import { isRateLimit, retryAfterMsOf } from '../http/facts.ts';
-import { causesOf, describe, isTlsFault } from '../network.ts';
+import { causesOf, describeWithCauses, isTlsFault } from '../network.ts';
 import { withoutAddresses } from '../reasons.ts';
 import { HttpStatusError, STREAM_LOST } from './http-transport.ts';
 import { isRefusal } from './refusals.ts';
 import { errorResult } from './results.ts';
 
-export interface Progress {
+interface CallProgress {
   readonly writes: boolean;
-  readonly hasLeft: boolean;
+  readonly hasBegunSending: boolean;
   readonly isResumed: boolean;
 }
 
@@ -31,7 +31,10 @@ function parsed(body: string): Json {
   }
 }
 
-/** The reason in a JSON-RPC or OAuth error. A proxy's page is not one, and only people read that. */
+/**
+ * The reason in a JSON-RPC or OAuth error, which the agent may read. Any other body, such as a proxy's page, gives
+ * none.
+ */
 function reasonOf({ http, body }: HttpStatusError): string {
   const json = parsed(body);
   const { error, error_description, message } = isJsonObject(json) ? json : {};
@@ -42,15 +45,15 @@ function reasonOf({ http, body }: HttpStatusError): string {
 }
 
 /** Undefined if the status does not prove that the request had no effect. */
-function refusalOf(error: HttpStatusError): Answer | undefined {
+function answerToRefusal(error: HttpStatusError): Answer | undefined {
   const { http, hadSession } = error;
   const { status } = http;
   if (status < 400 || status >= 500 || status === 408 || status === 499) return undefined;
   if (isRateLimit(http)) {
     const message = `The MCP server answered ${status}: its rate limit has been reached.`;
-    return unsent(message, 'rate_limited');
+    return notSent(message, 'rate_limited');
   }
-  if (status === 404 && hadSession) return unsent('The MCP server had ended the session.');
+  if (status === 404 && hadSession) return notSent('The MCP server had ended the session.');
   const code = status === 401 || status === 403 ? 'target_unauthorized' : 'target_refused';
   return failed(code, `The MCP server refused the request with ${status}.`);
 }
@@ -68,19 +71,21 @@ const isLasting = (error: unknown): boolean =>
       (cause instanceof SdkHttpError && cause.status < 500),
   );
 
-function answerToSilence(error: unknown, { writes, hasLeft }: Progress): Answer {
-  if (hasLeft) return inDoubt(writes, 'The call was sent, but no usable answer came.', 'target_unreachable');
+function answerToNoReply(error: unknown, { writes, hasBegunSending }: CallProgress): Answer {
+  if (hasBegunSending)
+    return unknownIfWrite(writes, 'The call was sent, but no usable answer came.', 'target_unreachable');
   return isLasting(error)
     ? failed('target_unreachable', 'The MCP server cannot be used as it is set up. Nothing was sent.')
-    : unsent('The MCP server is not ready. Nothing was sent.');
+    : notSent('The MCP server is not ready. Nothing was sent.');
 }
 
 /** For a call to which no JSON-RPC reply came. */
-export function answerToFailure(error: unknown, progress: Progress): Answer {
-  const detail = describe(error);
+export function answerToFailure(error: unknown, progress: CallProgress): Answer {
+  const detail = describeWithCauses(error);
   const status = statusErrorIn(error);
-  if (status === undefined) return { ...answerToSilence(error, progress), detail };
-  const answer = (progress.isResumed ? undefined : refusalOf(status)) ?? answerToSilence(error, progress);
+  if (status === undefined) return { ...answerToNoReply(error, progress), detail };
+  const answer =
+    (progress.isResumed ? undefined : answerToRefusal(status)) ?? answerToNoReply(error, progress);
   const { http } = status;
   const reason = reasonOf(status);
   const retryAfterMs = answer.outcome === 'deferred' ? retryAfterMsOf(http, Date.now()) : undefined;
@@ -93,8 +98,12 @@ export function answerToFailure(error: unknown, progress: Progress): Answer {
   };
 }
 
-/** For a look-up, whose caller tries again unless the fault is lasting. */
-export function rethrowForLookUp(error: unknown): never {
-  const { outcome, detail } = answerToFailure(error, { writes: false, hasLeft: false, isResumed: false });
+/** Rethrows the error of a look-up, as a `LastingError` if trying again cannot help. */
+export function rethrowLookUpError(error: unknown): never {
+  const { outcome, detail } = answerToFailure(error, {
+    writes: false,
+    hasBegunSending: false,
+    isResumed: false,
+  });
   throw new (outcome === 'failed' ? LastingError : Error)(detail, { cause: error });
 }

@@ -4,7 +4,7 @@ import { factsOf } from '../http/facts.ts';
 import type { Headers as HeaderMap } from '../http/headers.ts';
 import { replacingEventData } from './event-stream.ts';
 import { SealedReplies } from './sealed-replies.ts';
-import { outgoingCall, TICKET_HEADER } from './tickets.ts';
+import { outgoingCall, CALL_ID_HEADER } from './call-options.ts';
 
 /** Stands in for the answer to a request whose stream ended without one. */
 export const STREAM_LOST = { code: -32000, message: 'The server ended the stream without an answer.' };
@@ -34,13 +34,13 @@ function boundedTo(maxReplyBytes: number): TransformStream<Uint8Array, Uint8Arra
 }
 
 /** `fetch` asks for a streamed body only once it has a socket, so until then the call has not left. */
-function departing(ticket: string, json: string, headers: Headers): RequestInit {
-  const { text, leave } = outgoingCall(ticket, json);
+function guardedBody(callId: string, json: string, headers: Headers): RequestInit {
+  const { text, beginSending } = outgoingCall(callId, json);
   const bytes = Buffer.from(text);
-  headers.delete(TICKET_HEADER);
+  headers.delete(CALL_ID_HEADER);
   headers.set('content-length', String(bytes.length));
   const pull = (controller: ReadableStreamDefaultController) => {
-    leave();
+    beginSending();
     controller.enqueue(bytes);
     controller.close();
   };
@@ -57,8 +57,8 @@ async function exchange(
   maxReplyBytes: number,
 ): Promise<Response> {
   const headers = new Headers(init.headers);
-  const ticket = headers.get(TICKET_HEADER);
-  const call = ticket !== null && departing(ticket, init.body as string, headers);
+  const callId = headers.get(CALL_ID_HEADER);
+  const call = callId !== null && guardedBody(callId, init.body as string, headers);
   const response = await fetch(url, { ...init, ...call, headers, redirect: 'error', credentials: 'omit' });
   const { status, ok } = response;
   // `fetch` has undone any compression, so the bound is on what we hold.
@@ -72,7 +72,7 @@ async function exchange(
   const sealed = ok || status === 400 ? replies.seal(bytes) : undefined;
   if (sealed !== undefined) return new Response(sealed, { headers: { 'content-type': 'application/json' } });
   if (status === 202) return new Response(null, response);
-  const http = factsOf({ status, headers: Object.fromEntries(response.headers), body: bytes });
+  const http = factsOf({ status, headers: Object.fromEntries(response.headers) });
   throw new HttpStatusError(http, bytes.toString(), headers.has('mcp-session-id'));
 }
 

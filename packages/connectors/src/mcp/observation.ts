@@ -2,10 +2,10 @@ import { isJsonArray, isJsonObject, type Json } from '@countersign/core';
 import { LastingError } from '../answers.ts';
 import type { Observation } from '../connector.ts';
 import { findPartialLists } from '../http/partial.ts';
-import { doubtAbout } from '../success.ts';
+import { describeErrorInside } from '../success.ts';
 import { dataOf, textOf, type CallReply, type ToolResult } from './reply.ts';
 import { matches } from './results.ts';
-import type { McpRequest } from './type.ts';
+import type { McpRequest } from './schema.ts';
 
 /** What a decoder leaves in place of bytes that it could not read. */
 const LOST_BYTES = /[\uFFFD\p{Surrogate}]/u;
@@ -22,10 +22,10 @@ function partialIn(reply: ToolResult): string[] {
   return places.length > 0 ? [...places, 'text'] : [];
 }
 
-function hasLostBytes(value: Json): boolean {
+function hasReplacedBytes(value: Json): boolean {
   if (typeof value === 'string') return LOST_BYTES.test(value);
-  if (isJsonArray(value)) return value.some(hasLostBytes);
-  return isJsonObject(value) && Object.entries(value).some(hasLostBytes);
+  if (isJsonArray(value)) return value.some(hasReplacedBytes);
+  return isJsonObject(value) && Object.entries(value).some(hasReplacedBytes);
 }
 
 export function observationOf(reply: CallReply, request: McpRequest): Observation {
@@ -41,7 +41,7 @@ export function observationOf(reply: CallReply, request: McpRequest): Observatio
     throw new LastingError(`The reply of ${tool} cannot be read exactly. ${reply.flaw}`);
   const { structured, content, longNumbers } = reply;
   const value = { text, structured, attachments: content.filter(({ type }) => type !== 'text') };
-  if (!request.lossy_text && hasLostBytes(value)) {
+  if (!request.lossy_text && hasReplacedBytes(value)) {
     throw new LastingError(
       `The text from ${tool} holds U+FFFD or broken Unicode, so the server has probably lost bytes that are not UTF-8. If that cannot matter, give the step "lossy_text: true".`,
     );
@@ -50,7 +50,7 @@ export function observationOf(reply: CallReply, request: McpRequest): Observatio
     value,
     // Plain text may well say "no such refund", unless the step knows how the tool reports that.
     searched: dataOf(reply) ?? request.absent_error !== undefined,
-    doubt: doubtAbout(structured),
+    doubt: describeErrorInside(structured),
     partial: request.one_page ? [] : partialIn(reply),
     longNumbers,
   };

@@ -1,5 +1,5 @@
 import type { Json } from '@countersign/core';
-import type { McpRequest } from './type.ts';
+import type { McpRequest } from './schema.ts';
 
 const INVALID_PARAMS = -32602;
 
@@ -32,7 +32,7 @@ const SCHEMA_BROKEN =
 
 /** Whether an `isError` result is one that an official SDK gives instead of running the tool. */
 export function isRefusalBySdk(text: string, { tool, arguments: given }: McpRequest): boolean {
-  // Errors quote arguments, so an agent could otherwise put these words in a tool's mouth.
+  // Errors quote arguments, so an agent could otherwise make a tool's own error look like the SDK's refusal.
   if (/validation error|Invalid arguments for tool|Unknown tool|MCP error/.test(JSON.stringify(given)))
     return false;
   const typeScript = text

@@ -1,14 +1,14 @@
 import { mapStrings, type Json, type JsonObject } from '@countersign/core';
 import { RE2JS } from 're2js';
-import { errorInsideText, failed, inDoubt } from '../answers.ts';
+import { errorInsideText, failed, unknownIfWrite } from '../answers.ts';
 import type { Answer } from '../connector.ts';
 import { withoutAddresses } from '../reasons.ts';
 import { answerToSuccess } from '../success.ts';
 import { isRefusal, isRefusalBySdk } from './refusals.ts';
 import { dataOf, textBlock, textOf, type CallReply, type ToolResult } from './reply.ts';
-import type { McpRequest } from './type.ts';
+import type { McpRequest } from './schema.ts';
 
-/** Only from the start, in every alternative: later on, an error may quote what the agent wrote. */
+/** Matches only at the start of the text, because the rest of an error may quote what the agent wrote. */
 export const matches = (pattern: string | undefined, text: string): boolean =>
   pattern !== undefined && RE2JS.compile(pattern).matcher(text).lookingAt();
 
@@ -34,7 +34,7 @@ function answerToResult(reply: ToolResult, writes: boolean): Answer {
   return { ...answerToSuccess(result, writes, data), warnings: [INEXACT], detail };
 }
 
-function answerToError(text: string, result: Json, isRefused: boolean, call: Asked): Answer {
+function answerToError(text: string, result: Json, isRefused: boolean, call: CallFacts): Answer {
   const { request, writes, isResumed } = call;
   if (matches(request.absent_error, text))
     return { ...failed('not_found', 'The tool reported an error.'), result };
@@ -44,20 +44,20 @@ function answerToError(text: string, result: Json, isRefused: boolean, call: Ask
   }
   const message = `The tool reported an error${writes ? ', which does not prove that it changed nothing' : ''}.`;
   return {
-    ...inDoubt(writes, message, 'target_refused'),
+    ...unknownIfWrite(writes, message, 'target_refused'),
     result: mapStrings(result, withoutAddresses),
     detail: text,
   };
 }
 
-interface Asked {
+interface CallFacts {
   readonly request: McpRequest;
   readonly writes: boolean;
   /** The server had paused this call at least once. */
   readonly isResumed: boolean;
 }
 
-export function answerToReply(reply: CallReply, call: Asked): Answer {
+export function answerToReply(reply: CallReply, call: CallFacts): Answer {
   const { request, writes, isResumed } = call;
   switch (reply.kind) {
     case 'result': {
@@ -69,14 +69,14 @@ export function answerToReply(reply: CallReply, call: Asked): Answer {
     case 'error':
       return answerToError(reply.words, errorResult(reply.words), isRefusal(reply.code, reply.words), call);
     case 'needs input':
-      return inDoubt(
+      return unknownIfWrite(
         writes && isResumed,
         'The tool asks for input, which Countersign cannot give.',
         'target_refused',
       );
     case 'paused':
-      return inDoubt(writes, 'The tool kept putting off its answer.');
+      return unknownIfWrite(writes, 'The tool kept putting off its answer.');
     case 'unreadable':
-      return inDoubt(writes, 'The call was sent, but its answer is not the result of a tool.');
+      return unknownIfWrite(writes, 'The call was sent, but its answer is not the result of a tool.');
   }
 }

@@ -2,8 +2,9 @@ import { isJsonObject } from '@countersign/core';
 import { isJSONRPCRequest, type CallToolResult, type JSONRPCMessage } from '@modelcontextprotocol/client';
 
 /**
- * The SDK rounds long numbers, and rejects a whole success over one odd field. So a transport hands it each
- * reply to a tool call sealed, as the bytes that came inside a plain result, and we read those ourselves.
+ * The SDK rounds long numbers, and rejects a whole successful reply over one odd field. So our transports seal
+ * each reply to a tool call: they wrap its raw bytes, as base64, in a result that the SDK accepts. The connector
+ * unseals the bytes and reads them itself.
  */
 export class SealedReplies {
   readonly #awaited = new Set<number>();

@@ -2,10 +2,10 @@ import { hashJson } from '@countersign/core';
 import type { Client } from '@modelcontextprotocol/client';
 import { untilAborted } from '@countersign/process';
 import type { Call } from '../connector.ts';
-import { HeldBack } from '../departure.ts';
+import { HeldBackError } from '../send-guard.ts';
 import { connectClient } from './client.ts';
 import { isFromServer } from './failures.ts';
-import type { McpCredential, McpSettings } from './type.ts';
+import type { McpCredential, McpSettings } from './schema.ts';
 
 interface Session {
   readonly client: Promise<Client>;
@@ -30,11 +30,11 @@ export class Sessions {
   }
 
   /** After a failure that neither the server reported nor a stop caused, the next call gets a new session. */
-  async use<Result>(
+  async use<Value>(
     access: Access,
     { credential, signal }: Call<McpCredential>,
-    work: (client: Client) => Promise<Result>,
-  ): Promise<Result> {
+    work: (client: Client) => Promise<Value>,
+  ): Promise<Value> {
     if (this.#closed) throw new Error('The connection is closed.');
     const id = hashJson([access, credential ?? null]);
     const session = this.#current.get(id) ?? this.#start(id, credential);
@@ -42,7 +42,7 @@ export class Sessions {
     try {
       const client = await untilAborted(signal, () => session.client);
       return await work(client).catch((error: unknown) => {
-        if (!isFromServer(error) && !(signal.reason instanceof HeldBack)) this.#retire(id, session);
+        if (!isFromServer(error) && !(signal.reason instanceof HeldBackError)) this.#retire(id, session);
         throw error;
       });
     } finally {

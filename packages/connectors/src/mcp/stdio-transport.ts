@@ -10,7 +10,7 @@ import { getDefaultEnvironment } from '@modelcontextprotocol/client/stdio';
 import { killGroup, signalGroup, spawnGroup } from '../process-group.ts';
 import { lastLines } from '../processes.ts';
 import { SealedReplies } from './sealed-replies.ts';
-import { outgoingCall, TICKET_HEADER } from './tickets.ts';
+import { outgoingCall, CALL_ID_HEADER } from './call-options.ts';
 
 /** How long a server gets to end after its input is closed, and again after SIGTERM. */
 const GRACE_MS = 2000;
@@ -56,10 +56,10 @@ export class StdioTransport implements Transport {
     return new Promise((resolve) => {
       const stdin = this.#child?.stdin;
       if (!stdin?.writable) throw new Error('The MCP server has ended.');
-      const ticket = options?.headers?.[TICKET_HEADER];
+      const callId = options?.headers?.[CALL_ID_HEADER];
       const json = JSON.stringify(message);
-      const call = ticket === undefined ? undefined : outgoingCall(ticket, json);
-      call?.leave();
+      const call = callId === undefined ? undefined : outgoingCall(callId, json);
+      call?.beginSending();
       this.#replies.expect(message);
       // A pipe that breaks is reported when the server closes.
       stdin.write(`${call?.text ?? json}\n`, () => resolve());

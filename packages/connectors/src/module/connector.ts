@@ -1,29 +1,29 @@
 import { resolve } from 'node:path';
 import { isJsonObject, messageOf, type JsonObject } from '@countersign/core';
 import { untilAborted } from '@countersign/process';
-import { failed, inDoubt, LastingError, unsent } from '../answers.ts';
+import { failed, unknownIfWrite, LastingError, notSent } from '../answers.ts';
 import type { Answer, Call, Connector, OpenContext, Send } from '../connector.ts';
-import { heldBack } from '../departure.ts';
+import { answerToHoldBack } from '../send-guard.ts';
 import { guaranteesOf } from '../steps.ts';
 import { answerToSuccess, observationOfSuccess } from '../success.ts';
-import { concealingErrors, fillerOf, writtenSettings } from '../written.ts';
+import { concealingErrors, createFiller, writtenSettings } from '../written.ts';
 import { run } from './code.ts';
 import type { ApplyContext, ObserveContext } from './interface.ts';
 import { copyPlainJson } from './plain-json.ts';
-import type { ModuleCredential, ModuleRequest, ModuleSettings, ModuleStep } from './type.ts';
+import type { ModuleCredential, ModuleRequest, ModuleSettings, ModuleStep } from './schema.ts';
 
 type Group = 'observe' | 'apply';
 type UserFunction = (input: unknown, context: ObserveContext) => unknown;
 
-/** Only the context's own functions make one, so no error that a target causes can pass for a refusal. */
-class NoEffect extends Error {
+/** Only `refuse`, `defer` and `stale` throw this, so no error from a target can be mistaken for a refusal. */
+class NoEffectError extends Error {
   constructor(readonly answer: Answer & { message: string }) {
     super(answer.message);
   }
 }
 
-function lastingIfRefused(error: unknown): never {
-  const isRefused = error instanceof NoEffect && error.answer.outcome === 'failed';
+function rethrowRefusalAsLasting(error: unknown): never {
+  const isRefused = error instanceof NoEffectError && error.answer.outcome === 'failed';
   throw isRefused ? new LastingError(error.message, { cause: error }) : error;
 }
 
@@ -35,12 +35,12 @@ function observeContext(options: JsonObject, { credential, signal }: Call<Module
     refuse(code: unknown, message: unknown) {
       const valid = typeof code === 'string' && /^[a-z][a-z\d_]{0,63}$/.test(code);
       const text = typeof message === 'string' ? message : 'The module refused the request.';
-      throw new NoEffect(failed(valid ? code : 'target_refused', text));
+      throw new NoEffectError(failed(valid ? code : 'target_refused', text));
     },
     defer(message: unknown, retryAfterMs: unknown) {
       const text = typeof message === 'string' ? message : 'The module put the request off.';
       const isDelay = typeof retryAfterMs === 'number' && Number.isFinite(retryAfterMs) && retryAfterMs >= 0;
-      throw new NoEffect(isDelay ? { ...unsent(text, 'rate_limited'), retryAfterMs } : unsent(text));
+      throw new NoEffectError(isDelay ? { ...notSent(text, 'rate_limited'), retryAfterMs } : notSent(text));
     },
   };
 }
@@ -52,7 +52,7 @@ function applyContext(options: JsonObject, send: Send<ModuleCredential>): ApplyC
     expected: isJsonObject(send.precondition) ? structuredClone(send.precondition.expected) : undefined,
     stale(message: unknown) {
       const text = typeof message === 'string' ? message : 'The target changed after it was checked.';
-      throw new NoEffect({ outcome: 'stale', message: text });
+      throw new NoEffectError({ outcome: 'stale', message: text });
     },
   };
 }
@@ -77,7 +77,7 @@ export async function openModule(
 ): Promise<Connector<ModuleStep, ModuleRequest, ModuleCredential>> {
   const { folder, code } = opening;
   const { path, options } = writtenSettings(settings, opening);
-  const fill = fillerOf(settings, opening);
+  const fill = createFiller(settings, opening);
   const optionsOf = (request: ModuleRequest) => fill(request.options ?? {});
   if (code === undefined) throw new Error(`The code of ${path} was not read with the configuration.`);
   const exported = await run(code, resolve(folder, path));
@@ -114,20 +114,20 @@ export async function openModule(
     },
     async observe(request, call) {
       const context = observeContext(optionsOf(request), call);
-      const returned = await invoke('observe', request, context).catch(lastingIfRefused);
+      const returned = await invoke('observe', request, context).catch(rethrowRefusalAsLasting);
       return observationOfSuccess(copyPlainJson(returned), request);
     },
     async apply(request, send) {
-      if (send.holdBack?.aborted) return heldBack();
-      if (send.signal.aborted) return unsent('Time ran out before the module was called.');
+      if (send.holdBack?.aborted) return answerToHoldBack();
+      if (send.signal.aborted) return notSent('Time ran out before the module was called.');
       try {
         return send.writes
           ? answerToWrite(await invoke('apply', request, applyContext(optionsOf(request), send)))
           : answerToRead(await invoke('observe', request, observeContext(optionsOf(request), send)));
       } catch (error) {
-        if (error instanceof NoEffect) return error.answer;
+        if (error instanceof NoEffectError) return error.answer;
         const message = `The module's function "${request.call}" failed or did not answer in time.`;
-        return { ...inDoubt(send.writes, message), detail: messageOf(error) };
+        return { ...unknownIfWrite(send.writes, message), detail: messageOf(error) };
       }
     },
     async close() {

@@ -1,50 +1,16 @@
 import { resolve } from 'node:path';
-import type { Json, JsonObject } from '@countersign/core';
-import { z } from 'zod';
 import type { ConnectorType } from '../connector.ts';
-import { guaranteeKeys, jsonSchema, reviewGuarantees, reviewReadOnly } from '../steps.ts';
-
-const settings = z.strictObject({
-  path: z
-    .string()
-    .regex(/^(?!.*\$\{).+\.m?[jt]s$/, 'Name a .js, .mjs, .ts or .mts file, without ${NAME}.')
-    .describe('The JavaScript or TypeScript file that exports observe and apply.'),
-  options: z
-    .record(z.string(), jsonSchema)
-    .optional()
-    .describe('Values that every function gets. Reviewers see them.'),
-});
-
-const credential = z.record(z.string(), z.string()).describe('Secrets that the functions get, by name.');
-
-const step = z.strictObject({
-  call: z
-    .string()
-    .regex(/^[\w$.-]+$/, 'Write the name of a function. It cannot be an expression.')
-    .describe("A function in the module's apply export for a write, otherwise in its observe export."),
-  input: jsonSchema.optional().describe("The function's first argument."),
-  one_page: z.boolean().optional().describe('The first page of a list is enough.'),
-  ...guaranteeKeys,
-});
-
-export type ModuleSettings = z.infer<typeof settings>;
-export type ModuleCredential = z.infer<typeof credential>;
-export type ModuleStep = z.infer<typeof step>;
-export type ModuleRequest = {
-  readonly module: string;
-  readonly call: string;
-  readonly input: Json;
-  readonly options?: JsonObject;
-  readonly one_page?: boolean;
-};
+import { validateGuarantees, validateReadOnly } from '../steps.ts';
+import { credentialSchema, settingsSchema, stepSchema } from './schema.ts';
+import type { ModuleCredential, ModuleRequest, ModuleSettings, ModuleStep } from './schema.ts';
 
 export const moduleType: ConnectorType<ModuleSettings, ModuleStep, ModuleRequest, ModuleCredential> = {
-  settings,
-  credential,
-  step,
-  reviewStep: (step, place) => [
-    ...reviewGuarantees(step, place),
-    ...reviewReadOnly(step, 'one_page', place.use),
+  settings: settingsSchema,
+  credential: credentialSchema,
+  step: stepSchema,
+  validateStep: (step, place) => [
+    ...validateGuarantees(step, place),
+    ...validateReadOnly(step, 'one_page', place.use),
   ],
   readCode: async ({ path }, folder) => (await import('./code.ts')).bundle(resolve(folder, path)),
   open: async (settings, context) => (await import('./connector.ts')).openModule(settings, context),

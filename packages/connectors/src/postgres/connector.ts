@@ -2,19 +2,19 @@ import { InputError, isJsonObject, mapStrings, sha256, type Json } from '@counte
 import { failed } from '../answers.ts';
 import type { Answer, Call, Connector, Observation, OpenContext, Send } from '../connector.ts';
 import { isWellFormed } from '../paths.ts';
-import { concealingErrors, fillerOf, writtenSettings } from '../written.ts';
+import { concealingErrors, createFiller, writtenSettings } from '../written.ts';
 import { openDatabase } from './database.ts';
 import { recheckOf, tagOf, type Recheck } from './recheck.ts';
-import { Records } from './records.ts';
-import { refusalOf, rethrowForLookUp } from './refusal.ts';
-import { UnusableRows, type JsonReading } from './rows.ts';
+import { WriteRecords } from './records.ts';
+import { answerToError, rethrowLookUpError } from './refusal.ts';
+import { UnusableRowsError, type JsonReading } from './rows.ts';
 import {
   sqlNamed,
   type PostgresCredential,
   type PostgresRequest,
   type PostgresSettings,
   type PostgresStep,
-} from './type.ts';
+} from './schema.ts';
 import { write } from './write.ts';
 
 /** How long the manual asks users to keep the records. Countersign itself never deletes one. */
@@ -38,17 +38,21 @@ export async function openPostgres(
   context: OpenContext,
 ): Promise<Connector<PostgresStep, PostgresRequest, PostgresCredential>> {
   const database = await openDatabase(settings, context);
-  const records = new Records(database, settings.records_table);
+  const records = new WriteRecords(database, settings.records_table);
   // A hash, since secrets are removed from what is stored, and a table may be named like one.
   const tableId = sha256(settings.records_table);
   const written = writtenSettings(settings, context);
-  const fill = fillerOf(settings, context);
+  const fill = createFiller(settings, context);
   const filled = <Shown extends { sql: string }>(shown: Shown): Shown => ({ ...shown, sql: fill(shown.sql) });
 
-  const isOurs = ({ database: address, statement, sql }: Readonly<Record<string, Json>>): boolean =>
+  const isForThisConnection = ({
+    database: address,
+    statement,
+    sql,
+  }: Readonly<Record<string, Json>>): boolean =>
     address === database.address && typeof statement === 'string' && sqlNamed(written, statement) === sql;
 
-  async function look(
+  async function lookUp(
     request: PostgresRequest,
     call: Call<PostgresCredential>,
     reading: JsonReading,
@@ -57,7 +61,7 @@ export async function openPostgres(
       transaction.run(filled(request), reading),
     );
     if (request.rows === 'one' && rows.length > 1) {
-      throw new UnusableRows(
+      throw new UnusableRowsError(
         `"${request.statement}" gave more than one row. Narrow it, or say "rows: many".`,
       );
     }
@@ -65,7 +69,7 @@ export async function openPostgres(
   }
 
   async function read(request: PostgresRequest, call: Call<PostgresCredential>): Promise<Answer> {
-    const { value } = await look(request, call, 'lenient');
+    const { value } = await lookUp(request, call, 'lenient');
     return value === null ? failed('not_found', 'No row was found.') : { outcome: 'done', result: value };
   }
 
@@ -78,7 +82,7 @@ export async function openPostgres(
       if (use !== 'write') return { request };
       const rechecks = Object.values(observations)
         .flat()
-        .filter((observation) => isOurs(observation.request))
+        .filter((observation) => isForThisConnection(observation.request))
         .map(recheckOf);
       return {
         request,
@@ -87,11 +91,11 @@ export async function openPostgres(
         idempotentForMs: RECORD_RETENTION_MS,
       };
     },
-    observe: (request, call) => look(request, call, 'exact').catch(rethrowForLookUp),
+    observe: (request, call) => lookUp(request, call, 'exact').catch(rethrowLookUpError),
     async apply(request, send) {
-      if (!isOurs(request))
+      if (!isForThisConnection(request))
         return { outcome: 'stale', message: 'The connection is no longer the one that was shown.' };
-      if (!send.writes) return read(request, send).catch(refusalOf);
+      if (!send.writes) return read(request, send).catch(answerToError);
       const rechecks = preconditionOf(send).rechecks.map(filled);
       return write({ statement: filled(request), rechecks }, send, {
         database,

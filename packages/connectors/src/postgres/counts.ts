@@ -3,7 +3,7 @@ import type { Answer } from '../connector.ts';
 import type { Transaction } from './database.ts';
 import type { Rows } from './rows.ts';
 import { innerChangesOf, type InnerChange } from './sql.ts';
-import type { Statement } from './type.ts';
+import type { Statement } from './schema.ts';
 
 const SETTING = 'countersign.counts';
 
@@ -40,7 +40,7 @@ export async function runCounting(
   return { counts: [...inner, ...outer], ...ran };
 }
 
-export function countRefusalOf(counts: readonly number[]): Answer | undefined {
+export function refusalForRowCounts(counts: readonly number[]): Answer | undefined {
   const subject = counts.length > 1 ? 'A part of the statement' : 'The statement';
   if (counts.some((count) => count > 1)) {
     return failed('target_refused', `${subject} matched more than one row, and it was rolled back.`);

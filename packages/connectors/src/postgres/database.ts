@@ -7,7 +7,7 @@ import type { Call, OpenContext } from '../connector.ts';
 import { parseSizeBytes } from '../size.ts';
 import { Parameters } from './parameters.ts';
 import { runStatement, type JsonReading, type Query, type Rows } from './rows.ts';
-import { DATABASE_URL, URL_RULE, type PostgresCredential, type PostgresSettings } from './type.ts';
+import { DATABASE_URL, URL_RULE, type PostgresCredential, type PostgresSettings } from './schema.ts';
 
 const MAX_CONNECTIONS = 10;
 const DEFAULT_PORT = 5432;
@@ -28,15 +28,15 @@ export interface Transaction {
 
 export interface Database {
   readonly address: string;
-  transact<Result>(
+  transact<Value>(
     mode: Mode,
     call: Call<PostgresCredential>,
-    work: (transaction: Transaction) => Promise<Result>,
-  ): Promise<Result>;
+    work: (transaction: Transaction) => Promise<Value>,
+  ): Promise<Value>;
   close(): Promise<void>;
 }
 
-export class MissingCredential extends Error {}
+export class MissingCredentialError extends Error {}
 
 /** The five-character code of an error that the server itself reported. */
 export const sqlStateOf = (error: unknown): string | undefined =>
@@ -91,7 +91,7 @@ export async function openDatabase(settings: PostgresSettings, context: OpenCont
   function poolFor(credential: PostgresCredential | undefined): pg.Pool {
     // The driver would fall back on the service's environment, which is nobody's stated credential.
     if (credential === undefined)
-      throw new MissingCredential('The connection has no credential for this step.');
+      throw new MissingCredentialError('The connection has no credential for this step.');
     const id = hashJson(credential);
     let pool = pools.get(id);
     if (pool === undefined) {

@@ -1,6 +1,6 @@
 import { isJsonArray, type Json } from '@countersign/core';
 import type pg from 'pg';
-import { isJsonType, UnusableRows, type Query } from './rows.ts';
+import { isJsonType, UnusableRowsError, type Query } from './rows.ts';
 
 /** What a type is made of, once domains are seen through. */
 interface Shape {
@@ -47,7 +47,7 @@ function encoded(value: Json, { isArray, holdsJson }: Shape, index: number): Jso
   if (isArray) return holdsJson && isJsonArray(value) ? value.map(asJson) : value;
   if (holdsJson) return asJson(value);
   if (!isJsonArray(value)) return value;
-  throw new UnusableRows(`$${index + 1} is given a list, but it is neither an array nor JSON.`);
+  throw new UnusableRowsError(`$${index + 1} is given a list, but it is neither an array nor JSON.`);
 }
 
 /** The driver would send any list as an array and any string as it is, and JSON would read both as other values. */

@@ -2,7 +2,7 @@ import { hashJson, sha256, type JsonObject } from '@countersign/core';
 import type { BoundObservation } from '../connector.ts';
 import { sqlStateOf, type Transaction } from './database.ts';
 import { withoutSemicolon } from './sql.ts';
-import type { PostgresRequest } from './type.ts';
+import type { PostgresRequest } from './schema.ts';
 
 type Fingerprint = { readonly count: number; readonly columns: Readonly<Record<string, string>> };
 
@@ -12,7 +12,10 @@ export type Recheck = Pick<PostgresRequest, 'sql' | 'params'> & Fingerprint;
 /** PostgreSQL cannot lock through grouping or outer joins, or without the right to update. */
 const CANNOT_LOCK = /^(0A|42)/;
 
-/** Secrets are removed from a tag as from any text, and a column may have the same name as a role. */
+/**
+ * Columns go by a hash of their name. Secrets are removed from the tag, and a column may be named like the secret
+ * role.
+ */
 const idOf = (column: string): string => sha256(column).slice(0, 16);
 
 /** A hash for each column, so that those outside `bind` can be left out once it is known. */
@@ -39,7 +42,10 @@ export function recheckOf({ request, tag, bind, value }: BoundObservation): Rech
   return { sql, params, count, columns: Object.fromEntries(bound) };
 }
 
-/** Serializable isolation binds only others who use it too. A lock on the observed rows binds everyone. */
+/**
+ * Serializable isolation protects only against other serializable transactions. Locking the rows protects against
+ * all.
+ */
 async function lockRows(transaction: Transaction, { sql, params }: Recheck): Promise<void> {
   await transaction.execute('SAVEPOINT locking');
   try {

@@ -1,7 +1,7 @@
 import type { Json } from '@countersign/core';
 import type { Finding, Send } from '../connector.ts';
 import type { Database, Transaction } from './database.ts';
-import type { PostgresCredential } from './type.ts';
+import type { PostgresCredential } from './schema.ts';
 
 type KeyedCall = Pick<Send<PostgresCredential>, 'key' | 'credential' | 'signal'>;
 
@@ -9,7 +9,7 @@ type KeyedCall = Pick<Send<PostgresCredential>, 'key' | 'credential' | 'signal'>
  * One row for each key, never changed. A write inserts `done` in its own transaction and `settle` inserts
  * `never`, so the primary key lets exactly one of them win, however late the write's commit arrives.
  */
-export class Records {
+export class WriteRecords {
   /** Quoted, for use in SQL. */
   readonly table: string;
   readonly #database: Database;

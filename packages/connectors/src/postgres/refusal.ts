@@ -1,15 +1,15 @@
 import { messageOf, type JsonObject } from '@countersign/core';
 import pg from 'pg';
-import { failed, LastingError, unsent } from '../answers.ts';
+import { failed, LastingError, notSent } from '../answers.ts';
 import type { Answer } from '../connector.ts';
 import { isTlsFault } from '../network.ts';
 import { withoutAddresses } from '../reasons.ts';
-import { MissingCredential } from './database.ts';
-import { UnusableRows } from './rows.ts';
+import { MissingCredentialError } from './database.ts';
+import { UnusableRowsError } from './rows.ts';
 
 /** A serialization failure or a deadlock: rolled back, and worth another try. */
 export const CONFLICT = /^40(001|P01)$/;
-/** A lock that was not had, or a time-out. */
+/** A lock that could not be taken, or a time-out. */
 const BUSY = /^(55P03|57014|25P0[34])$/;
 /** A lost connection, a lack of resources, a restart. */
 const UNAVAILABLE = /^(08(?!P01)|53|57P)/;
@@ -36,9 +36,9 @@ function resultOf(error: pg.DatabaseError): JsonObject {
 
 function answerToServerError(error: pg.DatabaseError): Answer {
   const state = error.code ?? '';
-  if (UNAVAILABLE.test(state)) return unsent('The database did not answer. Nothing was changed.');
+  if (UNAVAILABLE.test(state)) return notSent('The database did not answer. Nothing was changed.');
   if (CONFLICT.test(state) || BUSY.test(state)) {
-    return unsent(`The database was busy (SQLSTATE ${state}). Nothing was changed.`, 'target_error');
+    return notSent(`The database was busy (SQLSTATE ${state}). Nothing was changed.`, 'target_error');
   }
   if (state === NO_SUCH_DATABASE) return failed('target_unreachable', UNUSABLE);
   const code = UNAUTHORIZED.test(state) ? 'target_unauthorized' : 'target_refused';
@@ -50,20 +50,22 @@ function answerToServerError(error: pg.DatabaseError): Answer {
 
 /** The driver gives these two faults no code. */
 const isLasting = (error: unknown): boolean =>
-  error instanceof MissingCredential ||
+  error instanceof MissingCredentialError ||
   isTlsFault(error) ||
   /^SASL:|does not support SSL/.test(messageOf(error));
 
 /** For an error after which nothing was committed. */
-export function refusalOf(error: unknown): Answer {
-  if (error instanceof UnusableRows) return failed('target_refused', error.message);
+export function answerToError(error: unknown): Answer {
+  if (error instanceof UnusableRowsError) return failed('target_refused', error.message);
   const detail = messageOf(error);
   if (error instanceof pg.DatabaseError) return { ...answerToServerError(error), detail };
   if (isLasting(error)) return { ...failed('target_unreachable', UNUSABLE), detail };
-  return { ...unsent('The database did not answer. Nothing was changed.'), detail };
+  return { ...notSent('The database did not answer. Nothing was changed.'), detail };
 }
 
-/** For a look-up, whose caller tries again unless the fault is lasting. */
-export function rethrowForLookUp(error: unknown): never {
-  throw refusalOf(error).outcome === 'failed' ? new LastingError(messageOf(error), { cause: error }) : error;
+/** Rethrows the error of a look-up, as a `LastingError` if trying again cannot help. */
+export function rethrowLookUpError(error: unknown): never {
+  throw answerToError(error).outcome === 'failed'
+    ? new LastingError(messageOf(error), { cause: error })
+    : error;
 }

@@ -3,7 +3,7 @@ import pg from 'pg';
 import { LastingError } from '../answers.ts';
 
 /** What a statement takes or gave cannot be used. Its message holds no data. */
-export class UnusableRows extends LastingError {}
+export class UnusableRowsError extends LastingError {}
 
 export interface Query {
   readonly sql: string;
@@ -56,7 +56,7 @@ function parseJsonCell(text: string, name: string, reading: JsonReading): Json {
   } catch {
     // The parser's message may quote a key, and the agent reads ours.
   }
-  throw new UnusableRows(
+  throw new UnusableRowsError(
     `The column "${name}" holds JSON that cannot be read exactly, such as a long number or a bare null. Cast it to text.`,
   );
 }
@@ -73,7 +73,7 @@ function parseRows(
   reading: JsonReading,
 ): JsonObject[] {
   if (new Set(fields.map(({ name }) => name)).size < fields.length) {
-    throw new UnusableRows('Two columns of the statement have one name. Rename one with AS.');
+    throw new UnusableRowsError('Two columns of the statement have one name. Rename one with AS.');
   }
   return raw.map((row) =>
     Object.fromEntries(
@@ -104,7 +104,7 @@ export async function runStatement(
     query.on('row', (row) => {
       receivedBytes += row.reduce((sum, cell) => sum + Buffer.byteLength(cell ?? '') + 1, 1);
       if (receivedBytes <= maxReplyBytes) raw.push(row);
-      else reject(new UnusableRows("The statement returned more than the connection's max_reply."));
+      else reject(new UnusableRowsError("The statement returned more than the connection's max_reply."));
     });
     query.on('error', reject);
     query.on('end', resolve);

@@ -3,7 +3,7 @@ const QUOTED =
   /--.*|\/\*(?:\/\*[^]*?\*\/|(?!\/\*)[^])*?\*\/|\bE'(?:[^'\\]|\\[^]|'')*'|'[^']*'|"[^"]*"|\$([a-z_]\w*|)\$[^]*?\$\1\$/gi;
 
 /** The statement with each comment as spaces and all that is quoted as `"`. Positions stay as they were. */
-export const bare = (sql: string): string =>
+export const maskQuoted = (sql: string): string =>
   sql.replace(QUOTED, (match) => (/^[-/]/.test(match) ? ' ' : '"').repeat(match.length));
 
 /** The statement without its closing semicolon, so that it can stand inside another. */
@@ -23,7 +23,7 @@ const WITH_ITEM =
   /(?<![\w$\x80-\uffff"])((?:u&)?"+|[\w$\x80-\uffff]+)\s*(?:\([^()]*\)\s*)?\bas\s*(?:not\s+)?(?:materialized\s*)?\(/gi;
 const CHANGE = /^\s*(?:with\b.*\)\s*)?(?:insert|update|delete|merge)\b/is;
 
-/** What stands between the bracket before `start` and its partner, less what is in further brackets. */
+/** The text from `start` to the bracket that closes it, without what is inside nested brackets. */
 function bracketed(text: string, start: number): { outline: string; end: number } {
   let outline = '';
   let end = start;
@@ -37,7 +37,7 @@ function bracketed(text: string, start: number): { outline: string; end: number 
 }
 
 export function innerChangesOf(sql: string): InnerChange[] {
-  const text = bare(sql);
+  const text = maskQuoted(sql);
   return [...text.matchAll(WITH_ITEM)].flatMap(({ 0: head, 1: name = '', index }) => {
     const { outline, end } = bracketed(text, index + head.length);
     if (!CHANGE.test(outline)) return [];

@@ -1,76 +1,10 @@
-import type { Json } from '@countersign/core';
-import { z } from 'zod';
 import type { ConfigFault, ConnectorType } from '../connector.ts';
-import { sizeSchema } from '../size.ts';
-import { fault, jsonSchema } from '../steps.ts';
-import { bare } from './sql.ts';
+import { fault } from '../steps.ts';
+import { credentialSchema, settingsSchema, sqlNamed, stepSchema } from './schema.ts';
+import type { PostgresCredential, PostgresRequest, PostgresSettings, PostgresStep } from './schema.ts';
+import { maskQuoted } from './sql.ts';
 
-export const URL_RULE = 'Write postgres://HOST:PORT/DATABASE. The user and password go in read and write.';
-export const DATABASE_URL = /^postgres(ql)?:\/\/[^/@?#\s]+\/[^/@?#\s]+$/;
-
-const ONE_DATA_STATEMENT = /^[\s(]*(select|with|values|table|insert|update|delete|merge|call)\b[^;]*;?\s*$/i;
-
-const settings = z.strictObject({
-  url: z
-    .string()
-    .refine((text) => text.includes('${') || DATABASE_URL.test(text), URL_RULE)
-    .describe('postgres://HOST:PORT/DATABASE, without a user or password.'),
-  tls: z.boolean().optional().describe('Require TLS and verify the server. The default, except on loopback.'),
-  ca_file: z
-    .string()
-    .optional()
-    .describe("A PEM file with the authority that signed the server's certificate."),
-  statements: z
-    .record(
-      z.string(),
-      z
-        .string()
-        .refine(
-          (sql) => !bare(sql).includes('{{'),
-          'SQL is not a template. Write $1, and give params in the step.',
-        )
-        .refine(
-          (sql) => ONE_DATA_STATEMENT.test(bare(sql)),
-          'Write one statement that reads or changes rows. Join several changes with WITH.',
-        ),
-    )
-    .describe('SQL by name, with $1, $2 and so on for its parameters.'),
-  records_table: z
-    .string()
-    .regex(/^([a-z_][a-z\d_]*\.)?[a-z_][a-z\d_]*$/, 'Write TABLE or SCHEMA.TABLE in lower case.')
-    .default('countersign_writes')
-    .describe('The table that records each write, in the transaction that makes it.'),
-  max_reply: sizeSchema.default('8MiB').describe('The most data that one statement may return.'),
-});
-
-const credential = z.strictObject({
-  user: z.string().min(1).describe('The role to sign in as.'),
-  password: z.string().optional().describe("The role's password."),
-});
-
-const step = z.strictObject({
-  statement: z.string().describe("The name of one of the connection's statements."),
-  params: z.array(jsonSchema).optional().describe('The values of $1, $2 and so on.'),
-  rows: z
-    .enum(['one', 'many'])
-    .optional()
-    .describe('How many rows the statement reads or changes. The default is one.'),
-});
-
-export type PostgresSettings = z.infer<typeof settings>;
-export type PostgresCredential = z.infer<typeof credential>;
-export type PostgresStep = z.infer<typeof step>;
-export type Statement = {
-  readonly sql: string;
-  readonly params: readonly Json[];
-  readonly rows: 'one' | 'many';
-};
-export type PostgresRequest = Statement & { readonly database: string; readonly statement: string };
-
-export const sqlNamed = ({ statements }: PostgresSettings, name: string): string | undefined =>
-  Object.hasOwn(statements, name) ? statements[name] : undefined;
-
-function reviewStep(
+function validateStep(
   { statement, params = [] }: PostgresStep,
   place: { settings: PostgresSettings },
 ): ConfigFault[] {
@@ -79,7 +13,10 @@ function reviewStep(
     const names = Object.keys(place.settings.statements).join(', ');
     return [fault('statement', `The connection has no statement "${statement}". Name one of: ${names}.`)];
   }
-  const needed = Math.max(0, ...[...bare(sql).matchAll(/(?<!\w)\$(\d+)/g)].map(([, index]) => Number(index)));
+  const needed = Math.max(
+    0,
+    ...[...maskQuoted(sql).matchAll(/(?<!\w)\$(\d+)/g)].map(([, index]) => Number(index)),
+  );
   if (needed === params.length) return [];
   return [fault('params', `"${statement}" takes ${needed} params, and this step gives ${params.length}.`)];
 }
@@ -90,10 +27,10 @@ export const postgresType: ConnectorType<
   PostgresRequest,
   PostgresCredential
 > = {
-  settings,
-  credential,
-  step,
-  reviewStep,
+  settings: settingsSchema,
+  credential: credentialSchema,
+  step: stepSchema,
+  validateStep,
   addressing: (settings) => ({
     // The address holds no credential, and the database in it is what an origin is elsewhere.
     shownSettings: ['url'],

@@ -2,25 +2,27 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '@countersign/core';
 import { failed } from '../answers.ts';
 import type { Answer, Finding, Send } from '../connector.ts';
-import { heldBack, withDeparture, type Departure } from '../departure.ts';
-import { countRefusalOf, runCounting } from './counts.ts';
+import { answerToHoldBack, withSendGuard, type SendGuard } from '../send-guard.ts';
+import { refusalForRowCounts, runCounting } from './counts.ts';
 import { sqlStateOf, type Database, type Transaction } from './database.ts';
 import { stillHolds, type Recheck } from './recheck.ts';
-import type { Records } from './records.ts';
-import { CONFLICT, refusalOf } from './refusal.ts';
-import type { PostgresCredential, Statement } from './type.ts';
+import type { WriteRecords } from './records.ts';
+import { CONFLICT, answerToError } from './refusal.ts';
+import type { PostgresCredential, Statement } from './schema.ts';
 
 const MAX_ATTEMPTS = 20;
 const MAX_BACKOFF_MS = 1000;
 
-/** What a deferred constraint or trigger raises. Any other error from a commit leaves it in doubt. */
+/**
+ * Errors from a deferred constraint or trigger, or a conflict. After any other error, a commit may have succeeded.
+ */
 const COMMIT_REFUSED = /^(22|23|P0|40001|40P01)/;
 
-class CommitInDoubt extends Error {}
+class CommitUnknownError extends Error {}
 
 export interface Writer {
   readonly database: Database;
-  readonly records: Records;
+  readonly records: WriteRecords;
   readonly timeoutMs: number;
 }
 
@@ -39,8 +41,8 @@ function answerFrom(finding: Finding): Answer | undefined {
 async function attempt(
   transaction: Transaction,
   { statement, rechecks }: Change,
-  { key, leave }: { key: string; leave: Departure['leave'] },
-  records: Records,
+  { key, beginSending }: { key: string; beginSending: SendGuard['beginSending'] },
+  records: WriteRecords,
 ): Promise<Answer> {
   for (const recheck of rechecks) {
     if (!(await stillHolds(transaction, recheck))) {
@@ -48,13 +50,13 @@ async function attempt(
     }
   }
   const { rows, count, counts } = await runCounting(transaction, statement, records.table);
-  const refusal = statement.rows === 'one' && countRefusalOf(counts);
+  const refusal = statement.rows === 'one' && refusalForRowCounts(counts);
   if (refusal) return refusal;
   const result = statement.rows === 'one' ? (rows[0] ?? null) : { count, rows };
   await records.recordDone(transaction, key, result);
-  leave();
+  beginSending();
   await transaction.commit().catch((error: unknown) => {
-    throw COMMIT_REFUSED.test(sqlStateOf(error) ?? '') ? error : new CommitInDoubt(messageOf(error));
+    throw COMMIT_REFUSED.test(sqlStateOf(error) ?? '') ? error : new CommitUnknownError(messageOf(error));
   });
   return { outcome: 'done', result };
 }
@@ -66,15 +68,15 @@ function attemptOnce(
   { database, records }: Writer,
 ): Promise<Answer> {
   const { key, credential } = send;
-  return withDeparture(send, async ({ signal, leave, isHeldBack }) => {
+  return withSendGuard(send, async ({ signal, beginSending, isHeldBack }) => {
     try {
       const earlier = answerFrom(await records.find({ key, credential, signal }));
       if (earlier) return earlier;
       return await database.transact('ISOLATION LEVEL SERIALIZABLE', { credential, signal }, (transaction) =>
-        attempt(transaction, change, { key, leave }, records),
+        attempt(transaction, change, { key, beginSending }, records),
       );
     } catch (error) {
-      if (isHeldBack()) return heldBack();
+      if (isHeldBack()) return answerToHoldBack();
       throw error;
     }
   });
@@ -91,12 +93,13 @@ async function attemptThroughConflicts(
     try {
       return await attemptOnce(change, send, writer);
     } catch (error) {
-      if (error instanceof CommitInDoubt) {
+      if (error instanceof CommitUnknownError) {
         return { outcome: 'unknown', message: 'The answer to the commit was lost.', detail: error.message };
       }
       const mayRetry = attempts < MAX_ATTEMPTS && performance.now() < deadlineMs;
-      if (!mayRetry || !CONFLICT.test(sqlStateOf(error) ?? '')) return refusalOf(error);
-      // Rivals only miss each other if the pause is long next to a transaction, however slow those are.
+      if (!mayRetry || !CONFLICT.test(sqlStateOf(error) ?? '')) return answerToError(error);
+      // Competing writes avoid each other only if the pause is long compared with a transaction, so it scales with
+      // that.
       const pauseMs = Math.random() * Math.min(attempts * (performance.now() - startedAtMs), MAX_BACKOFF_MS);
       await sleep(pauseMs, undefined, { signal: send.holdBack }).catch(() => undefined);
     }
@@ -105,8 +108,10 @@ async function attemptThroughConflicts(
 
 export async function write(change: Change, send: Send<PostgresCredential>, writer: Writer): Promise<Answer> {
   const answer = await attemptThroughConflicts(change, send, writer);
-  if (answer.outcome === 'done' || ('code' in answer && answer.code === 'target_unreachable')) return answer;
-  // What moved the rows, or broke a constraint, may be an earlier sending of this very write.
+  const isUnreachable =
+    (answer.outcome === 'failed' || answer.outcome === 'deferred') && answer.code === 'target_unreachable';
+  if (answer.outcome === 'done' || isUnreachable) return answer;
+  // An earlier attempt at this same write may be what changed the rows or broke a constraint.
   const finding = answer.outcome === 'unknown' ? writer.records.settle(send) : writer.records.find(send);
   return (await finding.then(answerFrom, () => undefined)) ?? answer;
 }

@@ -2,15 +2,21 @@ import { isJsonObject, sameJson, type Json, type JsonObject } from '@countersign
 import type { ValidateFunction } from 'ajv';
 import { SchemaError } from '../errors.ts';
 import { dialectOf } from './dialects.ts';
-import { describeErrors, Fault, ruleOf, sentence } from './faults.ts';
+import { describeErrors, ArgumentError, ruleOf, sentence } from './faults.ts';
 import { isUuidFormat } from './formats.ts';
 import { checkAgainstMetaSchema, checkKeywords, checkRoot } from './lint.ts';
 import { refuseMisread, type Reading } from './look-alikes.ts';
-import { allowsOtherNames, ALWAYS, declaredNames, Outline, POSSIBLY } from './outline.ts';
+import { allowsOtherNames, ALWAYS, declaredNames, SchemaNode, POSSIBLY } from './schema-node.ts';
 import { shownSchema } from './shown.ts';
 import { unevaluatedKeywords } from './unevaluated.ts';
 import { createValidators } from './validator.ts';
-import { checkRepresentable, refuseUndeclared, withDefaults, withSmallUuids, type Guide } from './walk.ts';
+import {
+  checkRepresentable,
+  refuseUndeclared,
+  withDefaults,
+  withLowerCaseUuids,
+  type CompiledSchema,
+} from './walk.ts';
 
 export interface ArgumentSchema {
   /** What a model is shown as the tool's input schema. */
@@ -35,53 +41,57 @@ export function compileArguments(schema: JsonObject): ArgumentSchema {
   if (!isJsonObject(schema)) throw new SchemaError('the schema must be an object');
   const { $schema, $id, ...body } = structuredClone(schema);
   const dialect = dialectOf($schema);
-  const root = new Outline(body);
+  const root = new SchemaNode(body);
   checkAgainstMetaSchema(body, dialect);
-  for (const outline of root.all()) checkKeywords(outline, dialect);
+  for (const node of root.all()) checkKeywords(node, dialect);
   root.link();
   checkRoot(root);
 
   // Without this, each level of a recursive schema would test all that is below it twice.
-  let verdicts = new WeakMap<object, Map<Outline, boolean>>();
-  function matches(outline: Outline, value: Json): boolean {
-    if (typeof outline.schema === 'boolean') return outline.schema;
-    if (typeof value !== 'object' || value === null) return validatorOf(outline)(value);
-    const known = verdicts.get(value) ?? new Map<Outline, boolean>();
+  let verdicts = new WeakMap<object, Map<SchemaNode, boolean>>();
+  function matches(node: SchemaNode, value: Json): boolean {
+    if (typeof node.schema === 'boolean') return node.schema;
+    if (typeof value !== 'object' || value === null) return validatorOf(node)(value);
+    const known = verdicts.get(value) ?? new Map<SchemaNode, boolean>();
     verdicts.set(value, known);
-    const verdict = known.get(outline) ?? validatorOf(outline)(value);
-    known.set(outline, verdict);
+    const verdict = known.get(node) ?? validatorOf(node)(value);
+    known.set(node, verdict);
     return verdict;
   }
 
   const validatorAt = createValidators(body, dialect, unevaluatedKeywords(root, dialect, matches));
-  const validators = new Map<Outline, ValidateFunction>();
-  function validatorOf(outline: Outline): ValidateFunction {
-    const validator = validators.get(outline) ?? validatorAt(outline.path);
-    validators.set(outline, validator);
+  const validators = new Map<SchemaNode, ValidateFunction>();
+  function validatorOf(node: SchemaNode): ValidateFunction {
+    const validator = validators.get(node) ?? validatorAt(node.path);
+    validators.set(node, validator);
     return validator;
   }
   const validate = validatorOf(root);
-  const guide: Guide = { root, defaults: findDefaults(root, validatorOf), matches };
+  const compiledSchema: CompiledSchema = { root, defaults: findDefaults(root, validatorOf), matches };
   const hasUuids = root.all().some(({ keywords }) => isUuidFormat(keywords.format));
   const hasBranches = root.all().some(({ isComposed }) => isComposed);
 
-  /** A default may bring in a branch with more. The executor checks again, and must find none left to fill. */
+  /**
+   * A default can select a branch that has more defaults. Fill them all now, or the executor's second check would
+   * change the arguments.
+   */
   function complete(input: Json, round = 1): JsonObject {
-    const filled = withDefaults(guide, input) as JsonObject;
-    if (!hasBranches || guide.defaults.size === 0 || sameJson(filled, input)) return filled;
-    if (round === MAX_DEFAULT_ROUNDS) throw new Fault("the schema's defaults keep calling for more defaults");
+    const filled = withDefaults(compiledSchema, input) as JsonObject;
+    if (!hasBranches || compiledSchema.defaults.size === 0 || sameJson(filled, input)) return filled;
+    if (round === MAX_DEFAULT_ROUNDS)
+      throw new ArgumentError("the schema's defaults keep calling for more defaults");
     return complete(filled, round + 1);
   }
 
   function normalise(input: Json, reading: Reading | undefined): Checked {
-    if (!isJsonObject(input)) throw new Fault('the arguments must be an object');
+    if (!isJsonObject(input)) throw new ArgumentError('the arguments must be an object');
     checkRepresentable(input);
     verdicts = new WeakMap();
     const asSpelt = complete(input);
-    const args = hasUuids ? complete(withSmallUuids(guide, asSpelt)) : asSpelt;
-    if (!validate(args)) throw new Fault(describeErrors(validate.errors ?? []));
+    const args = hasUuids ? complete(withLowerCaseUuids(compiledSchema, asSpelt)) : asSpelt;
+    if (!validate(args)) throw new ArgumentError(describeErrors(validate.errors ?? []));
     const known = new Map<object, readonly string[]>();
-    refuseUndeclared(guide, args, known);
+    refuseUndeclared(compiledSchema, args, known);
     if (reading) refuseMisread(args, reading, (object) => known.get(object));
     return hasUuids && !sameJson(args, asSpelt) ? { args, asSpelt } : { args };
   }
@@ -94,7 +104,7 @@ export function compileArguments(schema: JsonObject): ArgumentSchema {
       try {
         return normalise(input, reading);
       } catch (error) {
-        if (error instanceof Fault) return { fault: sentence(error.message) };
+        if (error instanceof ArgumentError) return { fault: sentence(error.message) };
         throw error;
       }
     },
@@ -103,11 +113,11 @@ export function compileArguments(schema: JsonObject): ArgumentSchema {
 
 /** A default that breaks its own rules would fail every call that leaves the argument out. */
 function findDefaults(
-  root: Outline,
-  validatorOf: (outline: Outline) => ValidateFunction,
-): Map<Outline, Json> {
-  const defaults = new Map<Outline, Json>();
-  for (const property of root.all().flatMap((outline) => outline.children('properties'))) {
+  root: SchemaNode,
+  validatorOf: (node: SchemaNode) => ValidateFunction,
+): Map<SchemaNode, Json> {
+  const defaults = new Map<SchemaNode, Json>();
+  for (const property of root.all().flatMap((node) => node.children('properties'))) {
     const holder = property.through(ALWAYS).find(({ keywords }) => keywords.default !== undefined);
     if (!holder) continue;
     const value = holder.keywords.default as Json;

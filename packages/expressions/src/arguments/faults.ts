@@ -1,4 +1,4 @@
-// Words for a model that has to correct its call. They quote the schema and names, never values.
+// Messages for a model that has to correct its call. They quote the schema and names, never values.
 import { isJsonObject, type Json } from '@countersign/core';
 import type { DefinedError, ErrorObject } from 'ajv';
 import { quote, shorten } from '../errors.ts';
@@ -10,7 +10,7 @@ const MAX_NAME_CHARS = 120;
 const MAX_CHOICES_CHARS = 400;
 
 /** Ends a check early. Its message is a clause, which `sentence` completes. */
-export class Fault extends Error {}
+export class ArgumentError extends Error {}
 
 export const sentence = (clause: string): string =>
   `${shorten(clause.charAt(0).toUpperCase() + clause.slice(1), MAX_FAULT_CHARS)}.`;
@@ -59,24 +59,22 @@ export function ruleOf(error: ErrorObject): string {
 
 function clauseOf(error: DefinedError): string {
   const path = stepsOf(error.instancePath);
-  switch (error.keyword) {
-    case 'required':
-      return `${subjectAt([...path, error.params.missingProperty])} is required`;
-    case 'additionalProperties': {
-      const properties: unknown = error.parentSchema?.properties;
-      const declared = isJsonObject(properties) ? Object.keys(properties) : [];
-      return undeclared(path, error.params.additionalProperty, declared);
-    }
-    case 'unevaluatedProperties':
-    case 'unevaluatedItems': {
-      const { stray, mayFit } = (error as ErrorObject).params as { stray: string | number; mayFit: boolean };
-      return `${subjectAt([...path, stray])} ${mayFit ? `must match ${error.keyword}` : 'is not allowed'}`;
-    }
-    default: {
-      const name = error.propertyName === undefined ? '' : `the name ${quote(error.propertyName)} in `;
-      return `${name}${subjectAt(path)} ${ruleOf(error)}`;
-    }
+  if (error.keyword === 'required')
+    return `${subjectAt([...path, error.params.missingProperty])} is required`;
+  if (error.keyword === 'additionalProperties') {
+    const properties: unknown = error.parentSchema?.properties;
+    const declared = isJsonObject(properties) ? Object.keys(properties) : [];
+    return undeclared(path, error.params.additionalProperty, declared);
   }
+  if (error.keyword === 'unevaluatedProperties' || error.keyword === 'unevaluatedItems') {
+    const { unevaluated, mayFit } = (error as ErrorObject).params as {
+      unevaluated: string | number;
+      mayFit: boolean;
+    };
+    return `${subjectAt([...path, unevaluated])} ${mayFit ? `must match ${error.keyword}` : 'is not allowed'}`;
+  }
+  const name = error.propertyName === undefined ? '' : `the name ${quote(error.propertyName)} in `;
+  return `${name}${subjectAt(path)} ${ruleOf(error)}`;
 }
 
 /** Ajv stops at the first failure, so several errors are the alternatives of an `anyOf` or a `oneOf`. */

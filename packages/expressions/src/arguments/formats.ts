@@ -18,7 +18,7 @@ export const isUuidFormat = (name: Json | undefined): boolean => UUID_FORMATS.in
 
 const isDateTime = (text: string): boolean => parseTimestamp(text) !== undefined;
 
-/** An international address is an ordinary one that may have other letters where that has ASCII's. */
+/** Replaces each non-ASCII letter, so that an international address can be checked as an ASCII one. */
 const withLettersAs = (stand: string, text: string): string =>
   text.replace(/[^\p{ASCII}\p{C}\p{Z}]/gu, stand);
 

@@ -5,7 +5,7 @@ import { suggest } from '../suggest.ts';
 import { dialectWith, type Dialect } from './dialects.ts';
 import { ruleOf } from './faults.ts';
 import { formats, isKnownFormat } from './formats.ts';
-import { ALWAYS, declaredNames, POSSIBLY, type Outline } from './outline.ts';
+import { ALWAYS, declaredNames, POSSIBLY, type SchemaNode } from './schema-node.ts';
 import { metaSchemaErrors, schemaPattern, stepsOf } from './validator.ts';
 
 /** Turns a JSON Pointer into a path whose positions in lists are numbers. */
@@ -37,8 +37,8 @@ function unknownKeyword(keyword: string, dialect: Dialect): string {
   return `unknown keyword ${quote(keyword)}${suggest(keyword, dialect.keywords)}`;
 }
 
-export function checkKeywords(outline: Outline, dialect: Dialect): void {
-  const { keywords, path } = outline;
+export function checkKeywords(node: SchemaNode, dialect: Dialect): void {
+  const { keywords, path } = node;
   for (const keyword of Object.keys(keywords)) {
     if (keyword.startsWith('x-') || dialect.keywords.includes(keyword)) continue;
     throw new SchemaError(unknownKeyword(keyword, dialect), [...path, keyword]);
@@ -52,16 +52,16 @@ export function checkKeywords(outline: Outline, dialect: Dialect): void {
     throw new SchemaError(`unknown format ${quote(format)}${hint}`, [...path, 'format']);
   }
   if (typeof pattern === 'string') schemaPattern(pattern, [...path, 'pattern']);
-  for (const [name, child] of outline.named('patternProperties')) schemaPattern(name, child.path);
+  for (const [name, child] of node.named('patternProperties')) schemaPattern(name, child.path);
   if (isJsonArray(keywords.enum) && keywords.enum.length === 0) {
     throw new SchemaError('"enum" must list at least one value', [...path, 'enum']);
   }
   // Ajv would skip its rules.
-  const unchecked = outline.child('properties', '__proto__');
+  const unchecked = node.child('properties', '__proto__');
   if (unchecked) throw new SchemaError('a property cannot be named "__proto__"', [...unchecked.path]);
 }
 
-export function checkRoot(root: Outline): void {
+export function checkRoot(root: SchemaNode): void {
   const names = declaredNames(root.through(POSSIBLY));
   for (const { keywords, path } of root.through(ALWAYS)) {
     if ([keywords.type ?? 'object'].flat().some((type) => type !== 'object')) {

@@ -1,7 +1,7 @@
 // Go and .NET read JSON names without regard to case. There `Table` sets the field that rules saw as `table`.
 import { foldCase, isJsonArray, isJsonObject, type Json } from '@countersign/core';
 import { quote } from '../errors.ts';
-import { Fault, subjectAt } from './faults.ts';
+import { ArgumentError, subjectAt } from './faults.ts';
 import type { Path } from './validator.ts';
 
 /** What the expressions that judge a call read of its arguments. */
@@ -25,7 +25,7 @@ export function refuseLookAlikes(
     const folded = foldCase(name);
     const other = taken.get(folded);
     if (other !== undefined) {
-      throw new Fault(
+      throw new ArgumentError(
         `${subjectAt([...path, name])} is not allowed, because a target may take it for ${quote(other)}; use only that spelling`,
       );
     }

@@ -1,35 +1,35 @@
 // Which subschemas JSON Schema applies to a value and to its parts.
 import { isJsonArray, isJsonObject, type Json } from '@countersign/core';
-import type { Outline } from './outline.ts';
+import type { SchemaNode } from './schema-node.ts';
 import { schemaPattern } from './validator.ts';
 
-export type Matcher = (outline: Outline, value: Json) => boolean;
+export type Matcher = (node: SchemaNode, value: Json) => boolean;
 
 /** The `then`, `else` and dependent schemas that this value calls for. */
-export function consequences(outline: Outline, value: Json, matches: Matcher): Outline[] {
-  const condition = outline.child('if');
-  const dependents = [...outline.named('dependentSchemas'), ...outline.named('dependencies')];
+export function conditionalSchemas(node: SchemaNode, value: Json, matches: Matcher): SchemaNode[] {
+  const condition = node.child('if');
+  const dependents = [...node.named('dependentSchemas'), ...node.named('dependencies')];
   return [
-    ...(condition ? outline.children(matches(condition, value) ? 'then' : 'else') : []),
+    ...(condition ? node.children(matches(condition, value) ? 'then' : 'else') : []),
     ...dependents
       .filter(([name]) => isJsonObject(value) && Object.hasOwn(value, name))
       .map(([, child]) => child),
   ];
 }
 
-export function propertySchemas(outline: Outline, name: string): Outline[] {
-  const found = outline
+export function propertySchemas(node: SchemaNode, name: string): SchemaNode[] {
+  const found = node
     .named('patternProperties')
     .filter(([pattern]) => schemaPattern(pattern).test(name))
     .map(([, child]) => child);
-  const declared = outline.child('properties', name);
+  const declared = node.child('properties', name);
   if (declared) found.unshift(declared);
-  return found.length > 0 ? found : outline.children('additionalProperties');
+  return found.length > 0 ? found : node.children('additionalProperties');
 }
 
-export function itemSchemas(outline: Outline, index: number): Outline[] {
-  const found = isJsonArray(outline.keywords.items)
-    ? (outline.child('items', index) ?? outline.child('additionalItems'))
-    : (outline.child('prefixItems', index) ?? outline.child('items'));
+export function itemSchemas(node: SchemaNode, index: number): SchemaNode[] {
+  const found = isJsonArray(node.keywords.items)
+    ? (node.child('items', index) ?? node.child('additionalItems'))
+    : (node.child('prefixItems', index) ?? node.child('items'));
   return found ? [found] : [];
 }

@@ -1,7 +1,7 @@
-import { canonicalJson, type Json, type JsonObject } from '@countersign/core';
+import { canonicalJson, messageOf, type Json, type JsonObject } from '@countersign/core';
 import type { ErrorObject, FuncKeywordDefinition, Options, ValidateFunction } from 'ajv';
 import { RE2JS } from 're2js';
-import { messageOf, quote, SchemaError } from '../errors.ts';
+import { quote, SchemaError } from '../errors.ts';
 import { compilePattern } from '../patterns.ts';
 import type { Dialect } from './dialects.ts';
 import { spellOutSets } from './ecma-patterns.ts';
@@ -19,8 +19,8 @@ export function schemaPattern(pattern: string, path: Path = []): RE2JS {
   const compiled = compilePattern(
     /\\k</.test(pattern) ? pattern : RE2JS.translateRegExp(spellOutSets(pattern)),
   );
-  if (!('fault' in compiled)) return compiled;
-  throw new SchemaError(`the pattern ${quote(pattern)} cannot be used: ${compiled.fault}`, [...path]);
+  if (compiled.ok) return compiled.value;
+  throw new SchemaError(`the pattern ${quote(pattern)} cannot be used: ${compiled.reason}`, [...path]);
 }
 
 const linearEngine = Object.assign(

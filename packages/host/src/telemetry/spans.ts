@@ -1,5 +1,5 @@
 import { sha256, type SignedEvent, type SignerName } from '@countersign/core';
-import { withDeadline, type Logger } from '@countersign/process';
+import { withDeadline, type Logger, type RunningService } from '@countersign/process';
 import { ROOT_CONTEXT, SpanStatusCode, trace, type Attributes, type Context } from '@opentelemetry/api';
 import { parseTraceParent, setGlobalErrorHandler } from '@opentelemetry/core';
 import {
@@ -10,7 +10,10 @@ import {
 } from '@opentelemetry/resources';
 import { BasicTracerProvider, BatchSpanProcessor } from '@opentelemetry/sdk-trace-base';
 import { stepOf, type Step } from './step.ts';
-import type { Tracing } from './tracing.ts';
+
+export interface Tracing extends RunningService {
+  traceAppended(service: SignerName, event: SignedEvent, state: unknown): void;
+}
 
 /** How long a shutdown waits for the collector to take the last spans. */
 const FLUSH_TIMEOUT_MS = 1000;

@@ -1,10 +1,8 @@
 import type { Environment } from '@countersign/config';
-import type { SignedEvent, SignerName } from '@countersign/core';
-import type { Logger, RunningService } from '@countersign/process';
+import type { Logger } from '@countersign/process';
+import type { Tracing } from './spans.ts';
 
-export interface Tracing extends RunningService {
-  traceAppended(service: SignerName, event: SignedEvent, state: unknown): void;
-}
+export type { Tracing };
 
 /** Starts tracing if the standard `OTEL_` variables ask for it. Otherwise the SDK is not even loaded. */
 export async function startTracing(

@@ -15,7 +15,7 @@ const SCHEMA = `
  */
 export type Landmark = 'latest' | 'anchor' | 'lost';
 
-export interface WitnessUpdate {
+interface WitnessUpdate {
   readonly ends?: Iterable<EventMark>;
   readonly landmarks?: Partial<Record<Landmark, EventMark>>;
   readonly cursor?: Position;

@@ -36,12 +36,12 @@ export const ALWAYS = ['$ref', 'allOf'];
 export const POSSIBLY = [...ALWAYS, 'anyOf', 'oneOf', 'then', 'else', 'dependentSchemas', 'dependencies'];
 
 /** One subschema, with its place and its own subschemas. `true` and `false` have no keywords. */
-export class Outline {
+export class SchemaNode {
   readonly keywords: JsonObject;
   /** Whether other subschemas may describe the same value. */
   readonly isComposed: boolean;
   /** By keyword, then by name or position. A lone subschema is at position 0. */
-  readonly #children = new Map<string, Map<string | number, Outline>>();
+  readonly #children = new Map<string, Map<string | number, SchemaNode>>();
   #mentionedNames: readonly string[] | undefined;
 
   constructor(
@@ -62,34 +62,34 @@ export class Outline {
 
   #add(keyword: string, key: string | number, schema: Json, steps: Path): void {
     if (!isJsonObject(schema) && typeof schema !== 'boolean') return;
-    const siblings = this.#children.get(keyword) ?? new Map<string | number, Outline>();
-    this.#children.set(keyword, siblings.set(key, new Outline(schema, [...this.path, ...steps])));
+    const siblings = this.#children.get(keyword) ?? new Map<string | number, SchemaNode>();
+    this.#children.set(keyword, siblings.set(key, new SchemaNode(schema, [...this.path, ...steps])));
   }
 
-  child(keyword: string, key: string | number = 0): Outline | undefined {
+  child(keyword: string, key: string | number = 0): SchemaNode | undefined {
     return this.#children.get(keyword)?.get(key);
   }
 
-  children(keyword: string): Outline[] {
+  children(keyword: string): SchemaNode[] {
     return [...(this.#children.get(keyword)?.values() ?? [])];
   }
 
   /** For the keywords that hold subschemas by name. */
-  named(keyword: string): [string, Outline][] {
-    return [...(this.#children.get(keyword) ?? [])] as [string, Outline][];
+  named(keyword: string): [string, SchemaNode][] {
+    return [...(this.#children.get(keyword) ?? [])] as [string, SchemaNode][];
   }
 
-  /** This and everything written inside it. */
-  all(): Outline[] {
+  /** This node and every node written inside it. A `$ref` is not followed. */
+  all(): SchemaNode[] {
     const inside = [...this.#children.keys()].filter((keyword) => keyword !== '$ref');
     return [this, ...inside.flatMap((keyword) => this.children(keyword)).flatMap((child) => child.all())];
   }
 
-  /** This and whatever the given keywords lead to, at any remove. */
-  through(keywords: readonly string[]): Outline[] {
-    const found = new Set<Outline>([this]);
-    for (const outline of found) {
-      for (const child of keywords.flatMap((keyword) => outline.children(keyword))) found.add(child);
+  /** This node, and every node that the given keywords lead to, directly or through others. */
+  through(keywords: readonly string[]): SchemaNode[] {
+    const found = new Set<SchemaNode>([this]);
+    for (const node of found) {
+      for (const child of keywords.flatMap((keyword) => node.children(keyword))) found.add(child);
     }
     return [...found];
   }
@@ -105,33 +105,33 @@ export class Outline {
   /** Makes the target of each `$ref` a child of the subschema that refers to it. Call it on the root. */
   link(): void {
     const all = this.all();
-    const targets = new Map<string, Outline>();
-    for (const outline of all) {
-      const { $anchor, $id } = outline.keywords;
-      if (typeof $anchor === 'string') targets.set(`#${$anchor}`, outline);
-      if (typeof $id === 'string') targets.set($id, outline);
-      targets.set(`#${unescape(pointerTo(outline.path))}`, outline);
+    const targets = new Map<string, SchemaNode>();
+    for (const node of all) {
+      const { $anchor, $id } = node.keywords;
+      if (typeof $anchor === 'string') targets.set(`#${$anchor}`, node);
+      if (typeof $id === 'string') targets.set($id, node);
+      targets.set(`#${unescape(pointerTo(node.path))}`, node);
     }
-    for (const outline of all) {
-      const { $ref } = outline.keywords;
+    for (const node of all) {
+      const { $ref } = node.keywords;
       if (typeof $ref !== 'string') continue;
       const target = $ref.startsWith('#') && targets.get(unescape($ref));
       if (!target) {
         const cause = target === false ? 'is remote: copy it under $defs' : 'points to no subschema';
-        throw new SchemaError(`the $ref ${quote($ref)} ${cause}`, [...outline.path, '$ref']);
+        throw new SchemaError(`the $ref ${quote($ref)} ${cause}`, [...node.path, '$ref']);
       }
-      outline.#children.set('$ref', new Map([[0, target]]));
-      if (target.through([...POSSIBLY, 'not', 'if']).includes(outline)) {
-        throw new SchemaError(`the $ref ${quote($ref)} leads back to itself`, [...outline.path, '$ref']);
+      node.#children.set('$ref', new Map([[0, target]]));
+      if (target.through([...POSSIBLY, 'not', 'if']).includes(node)) {
+        throw new SchemaError(`the $ref ${quote($ref)} leads back to itself`, [...node.path, '$ref']);
       }
     }
   }
 }
 
-export const declaredNames = (outlines: readonly Outline[]): string[] => [
-  ...new Set(outlines.flatMap((outline) => outline.named('properties').map(([name]) => name))),
+export const declaredNames = (nodes: readonly SchemaNode[]): string[] => [
+  ...new Set(nodes.flatMap((node) => node.named('properties').map(([name]) => name))),
 ];
 
-export const allowsOtherNames = ({ keywords }: Outline): boolean =>
+export const allowsOtherNames = ({ keywords }: SchemaNode): boolean =>
   [keywords.additionalProperties, keywords.unevaluatedProperties].some((rule) => (rule ?? false) !== false) ||
   keywords.patternProperties !== undefined;

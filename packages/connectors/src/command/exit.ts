@@ -1,0 +1,81 @@
+import { isUtf8 } from 'node:buffer';
+import { messageOf, parseReplyJson, type Json } from '@countersign/core';
+import { codeOf, failed, unknownIfWrite, LastingError, notSent } from '../answers.ts';
+import type { Answer, Observation } from '../connector.ts';
+import { findLongNumbers } from '../http/numbers.ts';
+import { lastLines } from '../processes.ts';
+import { withoutAddresses } from '../reasons.ts';
+import { answerToSuccess, observationOfSuccess } from '../success.ts';
+import type { CommandRequest } from './request.ts';
+import type { ProgramExit } from './run.ts';
+
+const exitedWith = ({ exitCode }: ProgramExit, codes: readonly number[] = []): boolean =>
+  exitCode !== null && codes.includes(exitCode);
+
+function describe({ exitCode, cutShort }: ProgramExit): string {
+  if (cutShort !== undefined) return `The program ${cutShort}.`;
+  return exitCode === null ? 'The program was killed.' : `The program exited with ${exitCode}.`;
+}
+
+/** What a program that succeeded printed. It throws unless that is whole and exact. */
+function outputOf(request: CommandRequest, exit: ProgramExit): Json {
+  if (exit.cutShort !== undefined) throw new Error(describe(exit));
+  if (!isUtf8(exit.stdout)) throw new LastingError("The program's output is not UTF-8 text.");
+  const stdout = exit.stdout.toString();
+  try {
+    return request.output === 'json' ? parseReplyJson(stdout) : { stdout };
+  } catch (cause) {
+    throw new LastingError(messageOf(cause), { cause });
+  }
+}
+
+export function observationOf(request: CommandRequest, exit: ProgramExit): Observation {
+  if (exitedWith(exit, request.absent_exit_codes)) return { value: null };
+  if (exit.exitCode !== 0) throw new Error(`${describe(exit)} ${lastLines(exit.stderr.toString())}`.trim());
+  const value = outputOf(request, exit);
+  if (value === null)
+    throw new LastingError('The program printed null. Say "absent" by one of absent_exit_codes.');
+  const longNumbers = request.output === 'json' ? findLongNumbers(exit.stdout.toString(), value) : [];
+  const isFound = request.absent_exit_codes !== undefined || exit.stdout.toString().trim() !== '';
+  return {
+    longNumbers,
+    searched: request.output === 'json' ? value : isFound,
+    ...observationOfSuccess(value, request),
+  };
+}
+
+export function answerOf(request: CommandRequest, exit: ProgramExit, writes: boolean): Answer {
+  if (exit.exitCode === 0) {
+    try {
+      return answerToSuccess(outputOf(request, exit), writes);
+    } catch (error) {
+      const message = 'The program succeeded, but its output could not be read whole and exactly.';
+      const detail = messageOf(error);
+      if (!writes) return { ...failed('target_error', message), detail };
+      return { outcome: 'done', result: null, warnings: [message], detail };
+    }
+  }
+  if (!writes && exitedWith(exit, request.absent_exit_codes))
+    return failed('not_found', 'Nothing was found.');
+  const stderr = lastLines(exit.stderr.toString());
+  const exit_code = exit.exitCode;
+  if (exit_code === null) return { ...unknownIfWrite(writes, describe(exit)), detail: stderr };
+  const stdout = lastLines(exit.stdout.toString());
+  if (exitedWith(exit, request.no_effect_exit_codes)) {
+    return { ...failed('target_refused', describe(exit)), result: { exit_code, stdout, stderr } };
+  }
+  const result = { exit_code, stdout: withoutAddresses(stdout), stderr: withoutAddresses(stderr) };
+  return { ...unknownIfWrite(writes, describe(exit), 'target_refused'), result, detail: stderr };
+}
+
+/** The machine is short of processes, files or memory, or the program is being replaced. */
+const TRANSIENT_ERRORS = new Set(['EAGAIN', 'EMFILE', 'ENFILE', 'ENOMEM', 'ETXTBSY']);
+
+export function answerToFailedStart(error: unknown, isOutOfTime: boolean): Answer {
+  const message = 'The program could not be started.';
+  const isTransient = isOutOfTime || TRANSIENT_ERRORS.has(codeOf(error) ?? '');
+  return {
+    ...(isTransient ? notSent(message) : failed('target_unreachable', message)),
+    detail: messageOf(error),
+  };
+}

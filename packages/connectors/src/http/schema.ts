@@ -1,0 +1,43 @@
+import { z } from 'zod';
+import { addressSchema } from '../address.ts';
+import { sizeSchema } from '../size.ts';
+import { guaranteeKeys, jsonSchema } from '../steps.ts';
+import { credentialHeadersSchema, plainHeadersSchema } from './headers.ts';
+
+export const settingsSchema = z.strictObject({
+  url: addressSchema.describe('The address of the API, with a base path if it has one.'),
+  headers: plainHeadersSchema.optional().describe('Headers for every request. Reviewers see them.'),
+  max_reply: sizeSchema.default('8MiB').describe('The largest reply that is read.'),
+});
+
+export const credentialSchema = z.strictObject({
+  headers: credentialHeadersSchema.describe('Headers that authenticate. They are never shown or recorded.'),
+});
+
+const path = (method: string) =>
+  z.string().optional().describe(`The path to ${method}. Each expression in it is one segment.`);
+
+export const stepSchema = z.strictObject({
+  get: path('GET'),
+  post: path('POST'),
+  put: path('PUT'),
+  patch: path('PATCH'),
+  delete: path('DELETE'),
+  query: z
+    .record(z.string(), jsonSchema)
+    .optional()
+    .describe('Query parameters. A list repeats its name, a map nests in brackets, and null is left out.'),
+  headers: plainHeadersSchema.optional().describe('Headers for this request. Reviewers see them.'),
+  body: jsonSchema.optional().describe('The body, sent as JSON.'),
+  form: z.record(z.string(), jsonSchema).optional().describe('The body, sent as a URL-encoded form.'),
+  numbers: z
+    .array(z.string().min(1))
+    .optional()
+    .describe('Fields of the body whose digits are sent as a JSON number, such as a 64-bit id.'),
+  one_page: z.boolean().optional().describe('The first page of a list is enough.'),
+  ...guaranteeKeys,
+});
+
+export type HttpSettings = z.infer<typeof settingsSchema>;
+export type HttpCredential = z.infer<typeof credentialSchema>;
+export type HttpStep = z.infer<typeof stepSchema>;
