@@ -3,16 +3,35 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parseEnv, promisify } from 'node:util';
 import { Instance, PROGRAM } from './instance.js';
-import { startOrigin } from './origin.js';
+import { startProxy } from './proxy.js';
 
 export const DEFAULT_COUNTS = { proposer: 1, policy: 2, approval: 2, executor: 2, projector: 1 };
 
-/** All that a service gets of the launcher's environment, besides what its own env file holds. */
-const INHERITED = ['PATH', 'HOME', 'TMPDIR', 'TZ', 'LANG', 'NODE_EXTRA_CA_CERTS', 'COUNTERSIGN_LOG_LEVEL'];
+/** A service gets only these variables from the launcher's environment. The rest come from its own env file. */
+const INHERITED_VARIABLES = [
+  'PATH',
+  'HOME',
+  'TMPDIR',
+  'TZ',
+  'LANG',
+  'NODE_EXTRA_CA_CERTS',
+  'COUNTERSIGN_LOG_LEVEL',
+];
 
 /**
- * Every service as processes of its own on this host, behind one origin. Without `store` they share the
- * SQLite log in `data`. `onLine` gets each line that a process logs, and the process's name.
+ * @typedef {object} ClusterOptions
+ * @property {string} config The path of the configuration file.
+ * @property {string} data The folder for the keys and for each service's own files.
+ * @property {string} [store] The event store's URL. Without it, the services share an SQLite log in `data`.
+ * @property {readonly string[]} brokers Each is `host:port`.
+ * @property {number} [port] The proxy's port. By default a free one is picked.
+ * @property {Readonly<Record<string, number>>} [counts] How many processes run each service.
+ * @property {import('./instance.js').LineListener} onLine Receives each line that a process logs.
+ */
+
+/**
+ * Sets up each service as separate processes on this host, behind one proxy. They run once `start` is called.
+ * @param {ClusterOptions} options
  */
 export async function createCluster({
   config,
@@ -24,14 +43,16 @@ export async function createCluster({
   onLine,
 }) {
   const servicesFolder = join(data, 'services');
+  /** @type {NodeJS.ProcessEnv} */
   let environment = {};
 
-  function describe(service) {
+  /** @param {string} service */
+  function describeProcess(service) {
     const folder = join(servicesFolder, service);
     return {
       args: ['serve', '--only', service, '--config', config, '--data', folder, '--port', '0'],
       env: {
-        ...Object.fromEntries(INHERITED.map((name) => [name, environment[name]])),
+        ...Object.fromEntries(INHERITED_VARIABLES.map((name) => [name, environment[name]])),
         NODE_COMPILE_CACHE: join(import.meta.dirname, '../../node_modules/.cache/node'),
         ...parseEnv(readFileSync(join(folder, 'service.env'), 'utf8')),
       },
@@ -43,55 +64,67 @@ export async function createCluster({
       service,
       Array.from(
         { length },
-        (_, index) => new Instance(`${service}-${index + 1}`, () => describe(service), onLine),
+        (_, index) => new Instance(`${service}-${index + 1}`, () => describeProcess(service), onLine),
       ),
     ]),
   );
-  const all = Object.values(instances).flat();
-  const origin = await startOrigin(port, (service) => instances[service].flatMap(({ url }) => url ?? []));
+  const allInstances = Object.values(instances).flat();
+  const proxy = await startProxy(
+    port,
+    (service) => instances[service]?.flatMap(({ url }) => url ?? []) ?? [],
+  );
 
-  async function command(...args) {
+  /** @param {string[]} args */
+  async function runCommand(...args) {
     const env = {
-      COUNTERSIGN_PUBLIC_URL: origin.url,
+      COUNTERSIGN_PUBLIC_URL: proxy.url,
       ...environment,
       COUNTERSIGN_KAFKA: brokers.join(),
       COUNTERSIGN_STORE: store,
     };
-    await promisify(execFile)(process.execPath, [PROGRAM, ...args, '--config', config, '--data', data], {
-      env,
-    }).catch((error) => {
-      throw new Error(error.stderr?.trim() || error.message);
-    });
+    const commandLine = [PROGRAM, ...args, '--config', config, '--data', data];
+    try {
+      await promisify(execFile)(process.execPath, commandLine, { env });
+    } catch (cause) {
+      const { stderr, message } = /** @type {import('node:child_process').ExecFileException} */ (cause);
+      throw new Error(stderr?.trim() || message, { cause });
+    }
   }
 
-  const cluster = {
-    url: origin.url,
-    instances,
-    activate: () => command('activate'),
-    prepare: () => command('cluster', 'prepare', servicesFolder),
+  const activate = () => runCommand('activate');
+  const prepare = () => runCommand('cluster', 'prepare', servicesFolder);
 
-    /** Each service gets its own share of `variables`. Resolves once all of them serve. */
-    async start(variables) {
-      environment = variables;
-      // The first activation makes the keys, the secret and the log, which preparing needs.
-      if (existsSync(join(data, 'keys', 'names.json')))
-        await Promise.all([cluster.activate(), cluster.prepare()]);
-      else await cluster.activate().then(cluster.prepare);
-      await Promise.all(all.map((instance) => instance.start()));
-    },
+  /**
+   * Resolves once every process listens.
+   * @param {NodeJS.ProcessEnv} variables Each service is given only the ones that it needs.
+   */
+  async function start(variables) {
+    environment = variables;
+    // The first activation creates the keys, the secret and the log, and `prepare` needs those.
+    if (existsSync(join(data, 'keys', 'names.json'))) await Promise.all([activate(), prepare()]);
+    else await activate().then(prepare);
+    await Promise.all(allInstances.map((instance) => instance.start()));
+  }
 
-    /** Services keep the old configuration until the new one is active, so this order leaves no gap. */
-    async reload() {
-      await Promise.all(all.map((instance) => instance.reload()));
-      await cluster.activate();
-    },
+  /** Services use the old configuration until the new one is activated, so reloading first leaves no gap. */
+  async function reload() {
+    await Promise.all(allInstances.map((instance) => instance.reload()));
+    await activate();
+  }
 
-    stop: (signal) => Promise.all(all.map((instance) => instance.stop(signal))),
+  /**
+   * Stops the services. The proxy keeps its port, so the cluster can be started again.
+   * @param {NodeJS.Signals} [signal]
+   */
+  async function stop(signal) {
+    await Promise.all(allInstances.map((instance) => instance.stop(signal)));
+  }
 
-    async close(signal) {
-      await cluster.stop(signal);
-      origin.close();
-    },
-  };
-  return cluster;
+  /** @param {NodeJS.Signals} [signal] */
+  async function close(signal) {
+    await stop(signal);
+    proxy.close();
+  }
+
+  return { url: proxy.url, instances, activate, prepare, start, reload, stop, close };
 }

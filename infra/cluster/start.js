@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { parseArgs } from 'node:util';
 import { startKafka } from '../kafka/broker.js';
+import { parsePort, printError, runLauncher, waitForSignal } from '../launcher.js';
 import { createCluster, DEFAULT_COUNTS } from './cluster.js';
 
 const USAGE = `Usage: node infra/cluster/start.js [--config FILE] [--data DIR] [--port N] [--kafka BROKERS] [--run SERVICE=N]...
@@ -14,15 +15,20 @@ Runs every service as processes of its own, behind one origin on loopback, until
   --run SERVICE=N  how many of a service (default: two of policy, approval and executor)
 The log is in SQLite, unless COUNTERSIGN_STORE holds an esdb:// URL.`;
 
-function countsIn(settings) {
-  const counts = settings.map((setting) => {
+/** @param {readonly string[]} settings The values of `--run`. */
+function parseCounts(settings) {
+  /** @type {Record<string, number>} */
+  const counts = { ...DEFAULT_COUNTS };
+  for (const setting of settings) {
     const [, service = '', count] = /^(\w+)=([1-9])$/.exec(setting) ?? [];
-    if (Object.hasOwn(DEFAULT_COUNTS, service)) return [service, Number(count)];
-    throw new Error('--run takes a service and a number from 1 to 9, such as executor=3.');
-  });
-  return { ...DEFAULT_COUNTS, ...Object.fromEntries(counts) };
+    if (!Object.hasOwn(DEFAULT_COUNTS, service))
+      throw new Error('--run takes a service and a number from 1 to 9, such as executor=3.');
+    counts[service] = Number(count);
+  }
+  return counts;
 }
 
+/** Returns nothing for `--help`. */
 function readOptions() {
   const { env } = process;
   const { values } = parseArgs({
@@ -36,58 +42,57 @@ function readOptions() {
     },
   });
   if (values.help) return undefined;
-  if (!/^\d{1,5}$/.test(values.port) || Number(values.port) > 65_535)
-    throw new Error('--port takes a number from 0 to 65535.');
-  // A package manager runs scripts in the project's folder, and says here where it was called.
-  const pathOf = (path) => resolve((env.npm_lifecycle_event === 'cluster' && env.INIT_CWD) || '.', path);
-  const config = pathOf(values.config);
+  const port = parsePort(values.port);
+  // A package manager runs scripts in the project's root. INIT_CWD is the folder that the user was in.
+  const userFolder = (env.npm_lifecycle_event === 'cluster' && env.INIT_CWD) || '.';
+  const config = resolve(userFolder, values.config);
   if (!existsSync(config))
     throw new Error(
       `There is no configuration at ${config}. Pass --config, or make one with \`countersign init\`.`,
     );
   return {
     config,
-    data: pathOf(values.data ?? join(dirname(config), '.countersign')),
+    data: resolve(userFolder, values.data ?? join(dirname(config), '.countersign')),
     store: env.COUNTERSIGN_STORE,
     brokers: values.kafka?.split(','),
-    port: Number(values.port),
-    counts: countsIn(values.run),
+    port,
+    counts: parseCounts(values.run),
   };
+}
+
+async function startLocalKafka() {
+  console.error('Starting Kafka. The first run downloads it with Maven.');
+  return startKafka();
 }
 
 async function main() {
   const options = readOptions();
-  if (!options) return console.log(USAGE);
-  const interrupted = new Promise((resolve) => {
-    for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, resolve);
-  });
+  if (!options) {
+    console.log(USAGE);
+    return;
+  }
+  const interrupted = waitForSignal(['SIGINT', 'SIGTERM']);
 
-  if (!options.brokers) console.error('Starting Kafka. The first run downloads it with Maven.');
-  const kafka = options.brokers ? undefined : await startKafka();
-  const brokers = options.brokers ?? kafka.brokers;
+  const { brokers, stop: stopKafka } = options.brokers
+    ? { brokers: options.brokers, stop: undefined }
+    : await startLocalKafka();
   let cluster;
   try {
     cluster = await createCluster({ ...options, brokers, onLine: (line) => console.error(line) });
-    const isStarted = await Promise.race([
-      cluster.start(process.env).then(() => true),
-      interrupted.then(() => false),
-    ]);
-    if (!isStarted) return;
-    let reloading = Promise.resolve();
+    if ((await Promise.race([cluster.start(process.env), interrupted])) === 'interrupted') return;
+    const { reload } = cluster;
+    let lastReload = Promise.resolve();
     process.on('SIGHUP', () => {
-      reloading = reloading.then(cluster.reload).catch((error) => console.error(error.message));
+      lastReload = lastReload.then(reload).catch(printError);
     });
     console.log(`Countersign is listening on ${cluster.url}, with Kafka on ${brokers.join()}`);
     await interrupted;
   } finally {
     await cluster?.close();
-    await kafka?.stop();
+    await stopKafka?.();
   }
 }
 
-await main().catch((error) => {
-  console.error(error.message);
-  process.exitCode = 1;
-});
-// A start that was interrupted may still be under way.
+await runLauncher(main);
+// An interrupted start may still be running, and would keep the process alive.
 process.exit();

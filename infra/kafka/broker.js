@@ -5,11 +5,13 @@ import { appendFileSync, existsSync, mkdirSync, mkdtempSync, rmSync, writeFileSy
 import { createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
+import { listen, LOOPBACK } from '../launcher.js';
 import { findKafkaFault, resolveClasspath } from './classpath.js';
 
 export { findKafkaFault };
 
-const HOST = '127.0.0.1';
+/** @typedef {Readonly<Record<string, string | number | boolean>>} KafkaProperties */
+
 const START_TIMEOUT_MS = 100_000;
 const STOP_TIMEOUT_MS = 20_000;
 const KEPT_OUTPUT_CHARACTERS = 4000;
@@ -19,24 +21,26 @@ const JAVA_OPTIONS = [
   '-XX:TieredStopAtLevel=1',
   '-Dorg.slf4j.simpleLogger.defaultLogLevel=warn',
   '-Dorg.slf4j.simpleLogger.showDateTime=true',
-  // The line that says the node is ready.
+  // This logger prints the line that says that the node is ready.
   '-Dorg.slf4j.simpleLogger.log.kafka.server.KafkaRaftServer=info',
 ];
 
-/** Confirms that a loopback port is free, or picks one that is. */
+/** Confirms that a loopback port is free. Without an argument, picks one that is. */
 export async function findFreePort(wanted = 0) {
-  const server = createServer().listen(wanted, HOST);
-  await once(server, 'listening').catch((error) => {
-    throw new Error(`Kafka cannot listen on port ${wanted}: ${error.code}.`);
-  });
-  const { port } = server.address();
+  const server = createServer();
+  const port = await listen(server, wanted, (code) => `Kafka cannot listen on port ${wanted}: ${code}.`);
   await once(server.close(), 'close');
   return port;
 }
 
-function describeNode({ port, controllerPort, logDir, properties }) {
+/** @param {{ port: number, controllerPort: number, logDir: string, properties: KafkaProperties }} node */
+function formatServerProperties({ port, controllerPort, logDir, properties }) {
   const { listeners: moreListeners, ...overrides } = properties;
-  const listeners = [`PLAINTEXT://${HOST}:${port}`, `CONTROLLER://${HOST}:${controllerPort}`, moreListeners]
+  const listeners = [
+    `PLAINTEXT://${LOOPBACK}:${port}`,
+    `CONTROLLER://${LOOPBACK}:${controllerPort}`,
+    moreListeners,
+  ]
     .filter(Boolean)
     .join();
   return Object.entries({
@@ -46,7 +50,7 @@ function describeNode({ port, controllerPort, logDir, properties }) {
     listeners,
     'advertised.listeners': listeners,
     // A static quorum is not written to disk, so the controller may take another port on the next start.
-    'controller.quorum.voters': `1@${HOST}:${controllerPort}`,
+    'controller.quorum.voters': `1@${LOOPBACK}:${controllerPort}`,
     'controller.listener.names': 'CONTROLLER',
     'inter.broker.listener.name': 'PLAINTEXT',
     'listener.security.protocol.map':
@@ -67,42 +71,57 @@ function describeNode({ port, controllerPort, logDir, properties }) {
     .join('');
 }
 
-/** `ready` resolves when the program prints `readyLine`, or exits cleanly if there is none to wait for. */
+/**
+ * Runs a Java program. `ready` resolves when it prints `readyLine` or, without one, when it exits cleanly.
+ * @param {readonly string[]} args
+ * @param {string} logFile
+ * @param {string} [readyLine]
+ */
 function runJava(args, logFile, readyLine) {
   const child = spawn('java', [...JAVA_OPTIONS, ...args], { stdio: ['ignore', 'pipe', 'pipe'] });
   const kill = () => child.kill('SIGKILL');
   process.once('exit', kill);
   const exited = once(child, 'close').finally(() => process.off('exit', kill));
-  const timer = setTimeout(kill, START_TIMEOUT_MS);
+  const startTimer = setTimeout(kill, START_TIMEOUT_MS);
   let output = '';
+  /** @type {Promise<void>} */
   const ready = new Promise((resolve, reject) => {
+    /** @param {Buffer} chunk */
     const record = (chunk) => {
       appendFileSync(logFile, chunk);
-      output += chunk;
+      output += chunk.toString();
       if (readyLine && output.includes(readyLine)) resolve();
       output = output.slice(-KEPT_OUTPUT_CHARACTERS);
     };
     child.stdout.on('data', record);
     child.stderr.on('data', record);
-    exited.then(([code]) => {
-      if (code === 0 && !readyLine) resolve();
+    exited.then(() => {
+      if (child.exitCode === 0 && !readyLine) resolve();
       else reject(new Error(`Kafka did not start. Its last output was:\n${output}`));
     }, reject);
-  }).finally(() => clearTimeout(timer));
+  });
 
+  /** @param {NodeJS.Signals} signal */
   async function end(signal) {
-    const patience = setTimeout(kill, STOP_TIMEOUT_MS);
+    const killTimer = setTimeout(kill, STOP_TIMEOUT_MS);
     child.kill(signal);
     await exited;
-    clearTimeout(patience);
+    clearTimeout(killTimer);
   }
-  return { ready, exited, end };
+  return { ready: ready.finally(() => clearTimeout(startTimer)), exited, end };
 }
 
 /**
- * Starts one KRaft node on loopback. Without `dataDir` its data is temporary and `stop` removes it.
- * `properties` override the node's settings, except that `listeners` adds to the two that it needs.
- * `formatArguments` go to Kafka's storage tool, which is where SCRAM accounts are made.
+ * @typedef {object} KafkaOptions
+ * @property {number} [port] The port for clients. By default a free one is picked.
+ * @property {string} [dataDir] Where topics are kept. Without it they go to a temporary folder that `stop` removes.
+ * @property {KafkaProperties} [properties] Override the node's settings. Only `listeners` adds to them instead.
+ * @property {readonly string[]} [formatArguments] For Kafka's storage tool, which also creates SCRAM accounts.
+ */
+
+/**
+ * Starts one KRaft node on loopback.
+ * @param {KafkaOptions} options
  */
 export async function startKafka({ port: wantedPort, dataDir, properties = {}, formatArguments = [] } = {}) {
   const fault = findKafkaFault();
@@ -110,10 +129,15 @@ export async function startKafka({ port: wantedPort, dataDir, properties = {}, f
   const classpath = await resolveClasspath();
   const [port, controllerPort] = await Promise.all([findFreePort(wantedPort), findFreePort()]);
   const folder = dataDir ? resolve(dataDir) : mkdtempSync(join(tmpdir(), 'countersign-kafka-'));
-  const [logDir, config, logFile] = ['data', 'server.properties', 'kafka.log'].map((name) =>
-    join(folder, name),
-  );
+  const logDir = join(folder, 'data');
+  const config = join(folder, 'server.properties');
+  const logFile = join(folder, 'kafka.log');
+  /**
+   * @param {readonly string[]} args
+   * @param {string} [readyLine]
+   */
   const java = (args, readyLine) => runJava(['-cp', classpath, ...args], logFile, readyLine);
+  /** @type {ReturnType<typeof runJava> | undefined} */
   let node;
 
   async function start() {
@@ -128,7 +152,9 @@ export async function startKafka({ port: wantedPort, dataDir, properties = {}, f
 
   try {
     mkdirSync(folder, { recursive: true });
-    writeFileSync(config, describeNode({ port, controllerPort, logDir, properties }), { mode: 0o600 });
+    writeFileSync(config, formatServerProperties({ port, controllerPort, logDir, properties }), {
+      mode: 0o600,
+    });
     if (!existsSync(join(logDir, 'meta.properties'))) {
       const clusterId = Buffer.from(randomUUID().replaceAll('-', ''), 'hex').toString('base64url');
       await java([
@@ -147,12 +173,15 @@ export async function startKafka({ port: wantedPort, dataDir, properties = {}, f
   }
 
   return {
-    brokers: [`${HOST}:${port}`],
+    brokers: [`${LOOPBACK}:${port}`],
     logFile,
     stop,
-    /** Stops the node, runs `whileDown`, and starts the node again with the same port and data. */
+    /**
+     * Stops the node, runs `whileDown`, and starts the node again with the same port and data.
+     * @param {() => unknown} [whileDown]
+     */
     async restart(whileDown) {
-      await node.end('SIGTERM');
+      await node?.end('SIGTERM');
       try {
         await whileDown?.();
       } finally {
@@ -160,6 +189,8 @@ export async function startKafka({ port: wantedPort, dataDir, properties = {}, f
       }
     },
     /** Resolves when the node that is running now ends, for whatever reason. */
-    exited: () => node.exited,
+    async exited() {
+      await node?.exited;
+    },
   };
 }

@@ -16,10 +16,10 @@ function readCachedClasspath() {
   return classpath.split(delimiter).every((jar) => existsSync(jar)) ? classpath : undefined;
 }
 
-/** Says why Kafka cannot run on this machine, or nothing if it can. */
+/** Returns the reason why Kafka cannot run on this machine, or nothing if it can. */
 export function findKafkaFault() {
   const java = spawnSync('java', ['-version'], { encoding: 'utf8' });
-  const version = /version "(\d+)/.exec(java.stderr ?? '')?.[1];
+  const version = java.error ? undefined : /version "(\d+)/.exec(java.stderr)?.[1];
   if (!version) return `Kafka needs Java ${MIN_JAVA_VERSION} or later, and java is not on the PATH`;
   if (Number(version) < MIN_JAVA_VERSION) {
     return `Kafka needs Java ${MIN_JAVA_VERSION} or later, and the java on the PATH is older`;
@@ -30,17 +30,20 @@ export function findKafkaFault() {
   return undefined;
 }
 
-/** Downloads Kafka the first time, and again whenever pom.xml changes. */
+/** Returns Kafka's classpath. Maven downloads the jars the first time, and again whenever pom.xml changes. */
 export async function resolveClasspath() {
   const cached = readCachedClasspath();
   if (cached) return cached;
   mkdirSync(CACHE, { recursive: true });
   // Several test processes may get here at once, so each writes its own file and renames it.
-  const draft = join(CACHE, randomUUID());
-  const args = ['-B', '-q', '-f', POM, 'dependency:build-classpath', `-Dmdep.outputFile=${draft}`];
-  await promisify(execFile)('mvn', args, { timeout: MAVEN_TIMEOUT_MS }).catch((error) => {
-    throw new Error(`Maven could not download Kafka:\n${error.stdout || error.message}`);
-  });
-  renameSync(draft, CLASSPATH_FILE);
+  const temporaryFile = join(CACHE, randomUUID());
+  const args = ['-B', '-q', '-f', POM, 'dependency:build-classpath', `-Dmdep.outputFile=${temporaryFile}`];
+  try {
+    await promisify(execFile)('mvn', args, { timeout: MAVEN_TIMEOUT_MS });
+  } catch (cause) {
+    const { stdout, message } = /** @type {import('node:child_process').ExecFileException} */ (cause);
+    throw new Error(`Maven could not download Kafka:\n${stdout || message}`, { cause });
+  }
+  renameSync(temporaryFile, CLASSPATH_FILE);
   return readFileSync(CLASSPATH_FILE, 'utf8');
 }

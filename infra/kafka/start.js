@@ -1,4 +1,5 @@
 import { parseArgs } from 'node:util';
+import { parsePort, runLauncher, waitForSignal } from '../launcher.js';
 import { startKafka } from './broker.js';
 
 const USAGE = `Usage: node infra/kafka/start.js [--port N] [--data DIR]
@@ -15,25 +16,19 @@ async function main() {
       help: { type: 'boolean' },
     },
   });
-  if (values.help) return console.log(USAGE);
-  if (!/^\d{1,5}$/.test(values.port) || Number(values.port) > 65_535) {
-    throw new Error('--port takes a number from 0 to 65535.');
+  if (values.help) {
+    console.log(USAGE);
+    return;
   }
-
-  let isInterrupted = false;
-  const interrupted = new Promise((resolve) => {
-    for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, resolve);
-  }).then(() => (isInterrupted = true));
+  const port = parsePort(values.port);
+  const interrupted = waitForSignal(['SIGINT', 'SIGTERM', 'SIGHUP']);
 
   console.error('Starting Kafka. The first run downloads it with Maven.');
-  const kafka = await startKafka({ port: Number(values.port), dataDir: values.data });
-  console.log(`Kafka is ready on ${kafka.brokers[0]}. Its log is ${kafka.logFile}`);
-  await Promise.race([interrupted, kafka.exited()]);
-  if (!isInterrupted) throw new Error(`Kafka stopped by itself. See ${kafka.logFile}`);
+  const kafka = await startKafka({ port, dataDir: values.data });
+  console.log(`Kafka is ready on ${kafka.brokers.join()}. Its log is ${kafka.logFile}`);
+  if ((await Promise.race([interrupted, kafka.exited()])) !== 'interrupted')
+    throw new Error(`Kafka stopped by itself. See ${kafka.logFile}`);
   await kafka.stop();
 }
 
-await main().catch((error) => {
-  console.error(error.message);
-  process.exitCode = 1;
-});
+await runLauncher(main);

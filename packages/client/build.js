@@ -1,23 +1,29 @@
 // Builds this package's dist/, which the main package also ships as `countersign/client`.
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { createRequire } from 'node:module';
 import { basename, dirname, join } from 'node:path';
 import { build } from 'esbuild';
+import manifest from './package.json' with { type: 'json' };
 
-const here = import.meta.dirname;
-const dist = join(here, 'dist');
-const manifest = JSON.parse(readFileSync(join(here, 'package.json'), 'utf8'));
+const PACKAGES = join(import.meta.dirname, '..');
+const SOURCE = join(import.meta.dirname, 'src');
+const DIST = join(import.meta.dirname, 'dist');
 
-// The Kafka entry borrows from the bus, and the bus from the core. Only what is used may come along, or users
-// would need all that the core imports.
-const core = join(here, '../core/src');
-const onlyWhatIsUsed = {
-  name: 'only-what-is-used',
+/**
+ * The Kafka entry uses parts of the bus, and those use parts of other packages. None of them is published, so
+ * the build copies that code in. Marking it free of side effects leaves out the unused rest, along with the
+ * libraries that the rest imports, which users would otherwise have to install.
+ * @type {import('esbuild').Plugin}
+ */
+const copyUsedServerCode = {
+  name: 'copy-used-server-code',
   setup(bundler) {
-    bundler.onResolve({ filter: /./ }, ({ path, resolveDir }) => {
-      if (path === '@countersign/core') return { path: join(core, 'index.ts'), sideEffects: false };
-      if (!resolveDir.startsWith(core)) return undefined;
+    bundler.onResolve({ filter: /^@countersign\// }, ({ path }) => ({
+      path: join(PACKAGES, basename(path), 'src/index.ts'),
+      sideEffects: false,
+    }));
+    bundler.onResolve({ filter: /./ }, ({ path, resolveDir, kind }) => {
+      if (kind === 'entry-point' || resolveDir.startsWith(SOURCE)) return undefined;
       const external = !path.startsWith('.');
       return { path: external ? path : join(resolveDir, path), external, sideEffects: false };
     });
@@ -25,11 +31,11 @@ const onlyWhatIsUsed = {
 };
 
 const { outputFiles } = await build({
-  absWorkingDir: here,
+  absWorkingDir: import.meta.dirname,
   entryPoints: Object.values(manifest.exports).map((path) => `src/${basename(path, '.js')}.ts`),
-  outdir: 'dist',
+  outdir: DIST,
   packages: 'external',
-  plugins: [onlyWhatIsUsed],
+  plugins: [copyUsedServerCode],
   bundle: true,
   splitting: true,
   format: 'esm',
@@ -39,29 +45,34 @@ const { outputFiles } = await build({
   write: false,
 });
 
-const sources = readdirSync(join(here, 'src'), { recursive: true })
+// A second dot in a name marks a test or a fixture.
+const sources = readdirSync(SOURCE, { recursive: true, encoding: 'utf8' })
   .filter((name) => /^[^.]+\.ts$/.test(name))
-  .map((name) => ({ name, text: readFileSync(join(here, 'src', name), 'utf8') }));
+  .map((name) => ({ name, text: readFileSync(join(SOURCE, name), 'utf8') }));
 
-/** Each file is declared from its own text, so no framework has to be installed. */
-function declarations() {
-  const typescript = createRequire(import.meta.url)('typescript');
+/** Each declaration file is made from its own source alone, so no agent framework has to be installed. */
+async function makeDeclarationFiles() {
+  const { default: typescript } = await import('typescript');
   return sources.map(({ name, text }) => {
     const { outputText, diagnostics } = typescript.transpileDeclaration(text, { fileName: name });
-    if (diagnostics.length > 0) throw new Error(`${name}: ${diagnostics[0].messageText}`);
+    const problem = diagnostics?.[0];
+    if (problem)
+      throw new Error(`${name}: ${typescript.flattenDiagnosticMessageText(problem.messageText, '\n')}`);
     return {
-      path: join(dist, name.replace(/\.ts$/, '.d.ts')),
+      path: join(DIST, name.replace(/\.ts$/, '.d.ts')),
       text: outputText.replaceAll(".ts';", ".js';"),
     };
   });
 }
 
-// Loading TypeScript takes longer than all the rest, so a build that would change nothing stops here.
-const inputs = [sources, outputFiles.map(({ hash }) => hash), readFileSync(import.meta.filename, 'utf8')];
-const stamp = join(dist, `${createHash('sha256').update(JSON.stringify(inputs)).digest('hex')}.stamp`);
-if (!existsSync(stamp)) {
-  rmSync(dist, { recursive: true, force: true });
-  for (const { path, text } of [...outputFiles, ...declarations(), { path: stamp, text: '' }]) {
+// Loading TypeScript takes longer than the rest of the build. An empty file named after the hash of all inputs
+// marks dist/ as up to date, so that a build which would change nothing can stop here.
+const inputs = [sources, outputFiles.map((file) => file.hash), readFileSync(import.meta.filename, 'utf8')];
+const stampFile = join(DIST, `${hash('sha256', JSON.stringify(inputs))}.stamp`);
+if (!existsSync(stampFile)) {
+  const files = [...outputFiles, ...(await makeDeclarationFiles()), { path: stampFile, text: '' }];
+  rmSync(DIST, { recursive: true, force: true });
+  for (const { path, text } of files) {
     mkdirSync(dirname(path), { recursive: true });
     writeFileSync(path, text);
   }
