@@ -3,9 +3,69 @@ import { defineConfig, globalIgnores } from 'eslint/config';
 import globals from 'globals';
 import typescript from 'typescript-eslint';
 
-const tests = ['**/*.test.ts', '**/*.contract.ts', '**/*.fixture.ts'];
-const services = ['proposer', 'policy', 'approval', 'executor', 'projector'].map(
-  (name) => `@countersign/${name}`,
+const SERVICES = ['proposer', 'policy', 'approval', 'console', 'executor', 'projector'];
+
+/**
+ * The workspaces, lowest layer first. Each may import only from the layers below its own, so services never
+ * import each other. A new workspace must be added here before it can import or be imported.
+ */
+const LAYERS = [
+  ['core'],
+  ['process', 'expressions'],
+  ['store', 'bus', 'connectors'],
+  ['log', 'config'],
+  ['identity', 'rules', 'service'],
+  ['targets', 'work'],
+  ['search', 'audit'],
+  ['containment', 'erasure'],
+  ['http'],
+  SERVICES,
+  ['host'],
+  ['cli', 'client'],
+];
+
+/** The lower workspaces from which these two may import types, but no code. */
+const TYPES_ONLY = {
+  // Only the host composes the services.
+  cli: SERVICES,
+  // The client runs without the server. Its build copies in the few parts of the bus that its Kafka entry uses.
+  client: LAYERS.flat().filter((name) => name !== 'bus'),
+};
+
+const TESTS = ['**/*.test.ts', '**/*.contract.ts', '**/*.fixture.ts'];
+const WORKSPACE_SOURCE = '{packages,services}/*/src/**/*.ts';
+const SCRIPTS = ['{infra,scripts}/**/*.js', 'packages/client/build.js'];
+
+// These are selectors because `no-restricted-imports` does not see `import()`.
+const CODE_IMPORT =
+  ':matches(ImportDeclaration, ExportNamedDeclaration, ExportAllDeclaration, ImportExpression)' +
+  ':not([importKind=type], [exportKind=type])';
+const TYPE_IMPORT = ':matches([importKind=type], [exportKind=type], TSImportType)';
+
+const fromWorkspaceOtherThan = (names) => `[source.value=/^@countersign.(?!(${names.join('|')})(?![\\w-]))/]`;
+
+function allowWorkspaceImports(files, { code, types }) {
+  const message = 'This import goes against the layers that eslint.config.js lists.';
+  return {
+    files: [files],
+    rules: {
+      'no-restricted-syntax': [
+        'error',
+        { selector: CODE_IMPORT + fromWorkspaceOtherThan(code), message },
+        { selector: TYPE_IMPORT + fromWorkspaceOtherThan(types), message },
+      ],
+    },
+  };
+}
+
+const layerRules = LAYERS.flatMap((layer, index) =>
+  layer.map((name) => {
+    const below = LAYERS.slice(0, index).flat();
+    return allowWorkspaceImports(`{packages,services}/${name}/src/**/*.ts`, {
+      code: below.filter((lower) => !TYPES_ONLY[name]?.includes(lower)),
+      types: below,
+    });
+  }),
 );
 
 export default defineConfig(
@@ -17,37 +77,35 @@ export default defineConfig(
     rules: { '@typescript-eslint/no-unused-vars': ['error', { ignoreRestSiblings: true }] },
   },
   {
-    files: ['{packages,services}/*/src/**/*.ts'],
-    ignores: tests,
+    files: [WORKSPACE_SOURCE, ...SCRIPTS],
+    ignores: TESTS,
     extends: [typescript.configs.strictTypeChecked],
-    languageOptions: { parserOptions: { projectService: true } },
+    languageOptions: {
+      parserOptions: {
+        project: ['tsconfig.json', 'services/console/src/inbox/browser/tsconfig.json'],
+        tsconfigRootDir: import.meta.dirname,
+      },
+    },
     rules: {
       '@typescript-eslint/no-confusing-void-expression': ['error', { ignoreArrowShorthand: true }],
       '@typescript-eslint/no-unused-vars': ['error', { ignoreRestSiblings: true }],
       '@typescript-eslint/restrict-template-expressions': ['error', { allowNumber: true }],
+      // A `default` would silently take every case that is later added to the union.
       '@typescript-eslint/switch-exhaustiveness-check': [
         'error',
-        { considerDefaultExhaustiveForUnions: true },
+        { considerDefaultExhaustiveForUnions: false },
       ],
     },
   },
-  {
-    files: ['{packages,services}/*/src/**/*.ts'],
-    ignores: ['packages/cli/**'],
-    rules: {
-      'no-restricted-imports': [
-        'error',
-        { patterns: [{ group: services, message: 'Only the command line composes services.' }] },
-      ],
-    },
-  },
+  allowWorkspaceImports(WORKSPACE_SOURCE, { code: [], types: [] }),
+  layerRules,
   {
     files: ['packages/core/src/**/*.ts'],
-    ignores: tests,
+    ignores: TESTS,
     rules: {
       'no-restricted-imports': [
         'error',
-        { patterns: [{ regex: '^(@countersign/|node:(?!crypto|path))', message: 'The core is pure.' }] },
+        { patterns: [{ regex: '^node:(?!crypto|path)', message: 'The core is pure.' }] },
       ],
       'no-restricted-properties': [
         'error',

@@ -47,7 +47,10 @@ async function expectWorkingInstall(name, what) {
   const cwd = join(folder, name);
   mkdirSync(cwd);
   writeFileSync(join(cwd, 'package.json'), '{}');
-  await exec(cwd, 'npm', 'install', what);
+  const { stderr } = await exec(cwd, 'npm', 'install', '--loglevel', 'warn', what);
+  // npm ignores our lock file. That is why package.json holds light-my-request, which only Fastify uses, at
+  // 6.6: later versions need a `cookie` that asks for Node 22.
+  expect(stderr).not.toContain('EBADENGINE');
   const options = { cwd, program: join(cwd, 'node_modules', '.bin', 'countersign') };
 
   const demo = await startServing(['demo', '--port', '0'], options);
