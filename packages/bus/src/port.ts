@@ -39,7 +39,7 @@ export interface Bus {
   /** Resolves once later messages are sure to reach the group. A handler that throws loses only its message. */
   subscribe(subscription: Subscription): Promise<void>;
 
-  /** Says why the bus cannot carry messages now, or nothing if it can. */
+  /** Says why the bus cannot carry messages now. Undefined if it can. */
   findFault(): Promise<string | undefined>;
 
   close(): Promise<void>;

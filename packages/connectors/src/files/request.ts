@@ -55,7 +55,7 @@ function renderContent(step: FilesStep, render: Renderer, maxSizeBytes: number) 
   return { encoding, content } as const;
 }
 
-/** Removing a symlink and removing what it leads to are different acts, and a reviewer could mean either. */
+/** Refuses a symlink, because a reviewer could not tell whether the link or the file behind it would be removed. */
 async function requireOwnName(root: string, { path }: RootedPath): Promise<void> {
   if ((await lstat(join(root, path))).isSymbolicLink()) {
     throw new InputError('The path is a symlink. Only regular files are moved or deleted.');

@@ -43,7 +43,7 @@ export class HttpAddress implements Addressing<HttpStep, HttpRequest> {
   leadsTo(request: HttpRequest, step: HttpStep): boolean {
     const { url, headers = {} } = this.filledIn(request);
     const [method = 'get'] = keysIn(step, METHODS);
-    // With the step's first segment, a base that was cut from /api/v1 to /api does not pass.
+    // Comparing the step's first segment too catches a base that was shortened from /api/v1 to /api.
     const firstSegment = /^\/[\w.~-]*/.exec(step[method] ?? '')?.[0] ?? '/';
     const ofStep = { ...lowerCased(step.headers), ...(step.form && { 'content-type': '' }) };
     return (

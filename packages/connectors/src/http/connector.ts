@@ -34,7 +34,7 @@ export function openHttp(
   const address = new HttpAddress(settings, written);
   const { origin, real } = address;
   const maxReplyBytes = parseSizeBytes(settings.max_reply);
-  // The caller's signal is the only limit on a reply, so that a late answer to a write is still heard.
+  // Only the caller's signal limits the wait for a reply, so that a late answer to a write is still recorded.
   const pool = new Pool(origin, {
     connections: MAX_SOCKETS,
     connectTimeout: timeoutMs,

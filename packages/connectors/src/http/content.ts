@@ -73,7 +73,8 @@ export function contentOf(reply: Reply, maxBytes: number): Content {
   const text = sizeBytes === 0 ? '' : decodeText(bytes, type);
   if (text === undefined)
     return { http, value: null, flaw: 'is not UTF-8 text, or text in a charset that it names' };
-  // Many small servers send JSON with no content type, and an error inside it must not pass as mere text.
+  // Many small servers send JSON with no content type. Read as text, it would have no fields for `bind` or a
+  // condition, and an error inside it would pass for a successful read.
   const isJson = type === undefined ? /^\s*([[{]|null\s*$)/.test(text) : isJsonType(type);
   if (text === '' || !isJson) return { http, sizeBytes, value: text };
   const json = text.replace(/^\ufeff/, '');

@@ -9,7 +9,7 @@ const PAGE = /^(current)?page(number)?$/;
 const PAGES = /^(totalpages|pagecount|lastpage)$/;
 const CURSOR =
   /^(next(page(token|url|uri)?|token|cursor|link|marker|offset|recordsurl)|odatanextlink|lastevaluatedkey|continue|continuationtoken)$/;
-/** Members in which targets keep what they say of paging, beside the list. */
+/** Members beside a list in which targets put their paging details. */
 const WRAPPER = /^(meta|metadata|responsemetadata|links|pages|paging|pagination|pageinfo)$/;
 
 const plain = (name: string) => name.toLowerCase().replace(/[^a-z]/g, '');
@@ -19,7 +19,7 @@ const numberNamed = (object: JsonObject, pattern: RegExp) =>
     ([key, value]) => pattern.test(plain(key)) && typeof value === 'number',
   )?.[1] as number | undefined;
 
-/** `length` is that of the longest list beside it. */
+/** Whether this object says that its list continues. `length` is the length of its longest list. */
 function saysMore(object: JsonObject, isRecord: boolean, length: number): boolean {
   const isShort = (numberNamed(object, TOTAL) ?? 0) > length;
   const hasMorePages = (numberNamed(object, PAGES) ?? 0) > Math.max(1, numberNamed(object, PAGE) ?? Infinity);
@@ -40,7 +40,7 @@ function saysMore(object: JsonObject, isRecord: boolean, length: number): boolea
 const lengthsIn = (object: JsonObject) =>
   Object.values(object).flatMap((item) => (isJsonArray(item) ? [item.length] : []));
 
-/** GitLab and others say this beside a bare list, in a header. */
+/** GitLab and others return a bare list, and announce the next page in a header. */
 export const hasNextPageHeader = (headers: Readonly<Record<string, string>>): boolean =>
   Object.entries(headers).some(
     ([name, value]) => /^x-next-(page|cursor|token)$/.test(name) && value.trim() !== '',

@@ -87,7 +87,8 @@ export function renderRequest(
     ...renderBody(step, rendering),
     ...(step.one_page && { one_page: true }),
   };
-  // Reviewers read the body unencoded, but what cannot be encoded is refused before they are asked.
+  // Reviewers see the body unencoded. Encoding it now refuses a body that could not be sent, before they are
+  // asked.
   if (headers['content-type'] !== undefined) encodeBody(request);
   return request;
 }

@@ -13,7 +13,7 @@ const LOST_BYTES = /[\uFFFD\p{Surrogate}]/u;
 /** The places in an observation that hold only a part of a list. */
 function partialIn(reply: ToolResult): string[] {
   const data = dataOf(reply);
-  // The protocol's own cursor says so of the whole reply, even where the items are in its text.
+  // MCP's own `nextCursor` marks the whole reply as incomplete, even if the items are in its text.
   if ([reply.extras, data].some((part) => isJsonObject(part) && part.nextCursor)) {
     return ['text', 'structured', 'attachments'];
   }
@@ -48,7 +48,8 @@ export function observationOf(reply: CallReply, request: McpRequest): Observatio
   }
   return {
     value,
-    // Plain text may well say "no such refund", unless the step knows how the tool reports that.
+    // Plain text does not prove the write, since it may say "no such refund". It does once the step's
+    // `absent_error` tells us how the tool reports absence.
     searched: dataOf(reply) ?? request.absent_error !== undefined,
     doubt: describeErrorInside(structured),
     partial: request.one_page ? [] : partialIn(reply),

@@ -26,7 +26,10 @@ const AFTER_THE_TOOL =
 export const isRefusal = (code: Json, words: string): boolean =>
   REFUSING_CODES.has(code) && !AFTER_THE_TOOL.test(words);
 
-/** The words of Python's `jsonschema`, since a tool's own error may begin with "Input validation error" too. */
+/**
+ * Python's SDK reports a broken schema in the words of `jsonschema`. They are matched too, because a tool's own
+ * error may also begin with "Input validation error".
+ */
 const SCHEMA_BROKEN =
   /^Input validation error: .*(is a required property$|is not (of type|one of|valid under)|does not match '|is too (long|short)$|than (or equal to )?the (min|max)imum of|properties are not allowed)/s;
 

@@ -38,7 +38,7 @@ function answerToError(text: string, result: Json, isRefused: boolean, call: Cal
   const { request, writes, isResumed } = call;
   if (matches(request.absent_error, text))
     return { ...failed('not_found', 'The tool reported an error.'), result };
-  // A round that is refused says nothing of what the rounds before it did.
+  // If the call was resumed, a refusal of its last round does not prove that the earlier rounds had no effect.
   if (matches(request.no_effect_error, text) || (isRefused && !isResumed)) {
     return { ...failed('target_refused', 'The tool refused the call.'), result };
   }

@@ -20,7 +20,7 @@ export class Sessions {
   readonly #settings: McpSettings;
   readonly #folder: string;
   readonly #current = new Map<string, Session>();
-  /** Also those that were replaced but still have a call to finish. */
+  /** Every open session, including those that were replaced but still have a call to finish. */
   readonly #open = new Set<Session>();
   #closed = false;
 
@@ -29,7 +29,10 @@ export class Sessions {
     this.#folder = folder;
   }
 
-  /** After a failure that neither the server reported nor a stop caused, the next call gets a new session. */
+  /**
+   * Runs `work` on the current session. If it fails, the next call gets a new session, unless the server itself
+   * reported the error or a stop held the call back.
+   */
   async use<Value>(
     access: Access,
     { credential, signal }: Call<McpCredential>,

@@ -39,7 +39,7 @@ export async function openPostgres(
 ): Promise<Connector<PostgresStep, PostgresRequest, PostgresCredential>> {
   const database = await openDatabase(settings, context);
   const records = new WriteRecords(database, settings.records_table);
-  // A hash, since secrets are removed from what is stored, and a table may be named like one.
+  // The table goes by a hash, because secrets are removed from what is stored and its name could equal one.
   const tableId = sha256(settings.records_table);
   const written = writtenSettings(settings, context);
   const fill = createFiller(settings, context);

@@ -13,7 +13,7 @@ const SETTING = 'countersign.counts';
  * because only a change is sure to run when nothing reads it.
  */
 function withCounting(sql: string, changes: readonly InnerChange[], table: string): string {
-  // Last first, which is the order in which PostgreSQL would have run those that nothing reads.
+  // The changes are counted last to first, because PostgreSQL runs unread changes in that order.
   const lastFirst = changes.toReversed();
   const counts = lastFirst.map(({ name }) => `(SELECT count(*) FROM ${name})`).join(', ');
   const counting = `, countersign_counts AS (INSERT INTO ${table} (key, outcome) SELECT '', ''

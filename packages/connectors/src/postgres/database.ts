@@ -81,7 +81,8 @@ export async function openDatabase(settings: PostgresSettings, context: OpenCont
   const maxReplyBytes = parseSizeBytes(settings.max_reply);
   const parameters = new Parameters();
   const pools = new Map<string, pg.Pool>();
-  // Values read the same under every role, and a vanished executor does not keep its locks.
+  // These settings make values read the same under every role, and free the locks of an executor that has
+  // vanished.
   const localSettings = `
     SET LOCAL TimeZone = 'UTC'; SET LOCAL DateStyle = 'ISO, YMD'; SET LOCAL IntervalStyle = 'iso_8601';
     SET LOCAL extra_float_digits = 1; SET LOCAL bytea_output = 'hex';
@@ -89,7 +90,7 @@ export async function openDatabase(settings: PostgresSettings, context: OpenCont
     SET LOCAL idle_in_transaction_session_timeout = ${context.timeoutMs}`;
 
   function poolFor(credential: PostgresCredential | undefined): pg.Pool {
-    // The driver would fall back on the service's environment, which is nobody's stated credential.
+    // Without a credential, the driver would use the service's own `PGUSER` and `PGPASSWORD`.
     if (credential === undefined)
       throw new MissingCredentialError('The connection has no credential for this step.');
     const id = hashJson(credential);
