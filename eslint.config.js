@@ -28,8 +28,8 @@ const LAYERS = [
 const TYPES_ONLY = {
   // Only the host composes the services.
   cli: SERVICES,
-  // The client runs without the server. Its build copies in the few parts of the bus that its Kafka entry uses.
-  client: LAYERS.flat().filter((name) => name !== 'bus'),
+  // The client runs without the server. Its build copies in the few parts of these two that its Kafka entry uses.
+  client: LAYERS.flat().filter((name) => !['bus', 'process'].includes(name)),
 };
 
 const TESTS = ['**/*.test.ts', '**/*.contract.ts', '**/*.fixture.ts'];
