@@ -1,19 +1,16 @@
-import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { loadConfiguration } from '@countersign/config';
 import { CONNECTOR_TYPES } from '@countersign/connectors';
 import { describe, expect, it } from 'vitest';
 import { connect, folderWith } from '../../packages/connectors/src/connection.fixture.ts';
+import { codeBlocksOf, read } from './pages.ts';
 
-const pageOf = (name) =>
-  readFileSync(new URL(`../../docs/reference/connectors/${name}.md`, import.meta.url), 'utf8');
-const sections = pageOf('README').split(/^## /m);
-const sectionOf = (name) =>
-  name === 'http' ? pageOf('http') : sections.find((section) => section.startsWith(`${name}\n`));
-const exampleOf = (name, language) => sectionOf(name).split(`\`\`\`${language}\n`)[1].split('```')[0];
+const pageOf = (name) => `docs/reference/connectors/${name}.md`;
+const exampleOf = (name, wanted) =>
+  codeBlocksOf(pageOf(name)).find(({ language }) => language === wanted).text;
 const DESK = { 'desk.ts': exampleOf('module', 'ts') };
 
-describe.each(Object.entries(CONNECTOR_TYPES))("the manual's section on %s", (name, type) => {
+describe.each(Object.entries(CONNECTOR_TYPES))("the manual's page on %s", (name, type) => {
   it('has an example that loads', async () => {
     const people = 'people: { lead: { roles: [approver] }, oncall: { roles: [operator] } }';
     const folder = folderWith({
@@ -26,7 +23,7 @@ describe.each(Object.entries(CONNECTOR_TYPES))("the manual's section on %s", (na
 
   it('names every key', () => {
     const keys = [...Object.keys(type.settings.shape), ...Object.keys(type.step.shape)];
-    expect(keys.filter((key) => !new RegExp(`\`${key}[\`:]`).test(sectionOf(name)))).toEqual([]);
+    expect(keys.filter((key) => !new RegExp(`\`${key}[\`:]`).test(read(pageOf(name))))).toEqual([]);
   });
 });
 

@@ -1,16 +1,13 @@
-import { readFileSync } from 'node:fs';
 import { expect, onTestFinished, test } from 'vitest';
 import { startShop } from '../../examples/refunds/shop.js';
 import { deploy } from '../support/deployment.ts';
-import { sharedPath } from '../support/program.ts';
+import { configurationsOf } from './pages.ts';
 
-const design = sharedPath('design.md');
-
-test.skipIf(!design)("the design's configuration works as written (needs ../shared/design.md)", async () => {
+test("the HTTP guide's configuration works as written against the example shop", async () => {
   const env = { SHOP_READ_TOKEN: 'read-secret', SHOP_WRITE_TOKEN: 'write-secret' };
   const shop = await startShop({ port: 0, readToken: env.SHOP_READ_TOKEN, writeToken: env.SHOP_WRITE_TOKEN });
   onTestFinished(() => shop.close());
-  const [, written] = /```yaml\n(.*?)```/s.exec(readFileSync(design, 'utf8'));
+  const [written] = configurationsOf('docs/guides/gate-an-http-api.md');
   const system = await deploy({ config: written.replace('http://127.0.0.1:4000', shop.url), env });
   onTestFinished(() => system.close());
   const [bot, reviewer, lead] = await system.as('support-bot', 'reviewer', 'lead');
