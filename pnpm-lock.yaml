@@ -246,6 +246,9 @@ importers:
       '@countersign/bus':
         specifier: workspace:*
         version: link:../bus
+      '@countersign/core':
+        specifier: workspace:*
+        version: link:../core
       '@countersign/process':
         specifier: workspace:*
         version: link:../process

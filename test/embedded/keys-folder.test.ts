@@ -92,7 +92,7 @@ test('a service whose key was retired signs nothing, until its new key is handed
 
   await openAs('policy', async (log) => {
     const { journal } = log.signer('policy');
-    const probe = () => journal.change(PROBES, () => [{ type: 'StoreProbed', data: {} }]);
+    const probe = () => journal.record(PROBES, () => [{ type: 'StoreProbed', data: {} }]);
     await expect(probe()).rejects.toThrow('was rotated and can sign nothing new');
     await prepare();
     await probe();

@@ -59,9 +59,9 @@ async function rotate() {
   const { id } = readSigningKey(keys, 'executor', keyring);
   const admin = new Journal(newReader(), readSigningKey(keys, 'admin', keyring), REAL_WORLD);
   rotateKey(keys, 'executor');
-  await admin.change(TRUST, (trust) => withdrawKeys(trust, [id]));
+  await admin.record(TRUST, (trust) => withdrawKeys(trust, [id]));
   vi.advanceTimersByTime(3000);
-  await admin.change(TRUST, (trust) => retireKeys(trust, [id]));
+  await admin.record(TRUST, (trust) => retireKeys(trust, [id]));
 }
 
 /** With `hangs`, its key is rotated while that part of its first append is under way. */
@@ -84,7 +84,7 @@ function executor({ hangs = '', getsNewKey = true } = {}) {
     stop: (agent) =>
       setStop({ journal, world: REAL_WORLD }, { scope: { agent }, reason: 'why', trigger: 't' }),
     reserve: (...amounts) =>
-      journal.change(LIMIT, ({ reserved }) =>
+      journal.record(LIMIT, ({ reserved }) =>
         amounts.map((amount) => ({
           type: 'LimitReserved',
           data: { limit: 'daily', proposalId: 'p' },

@@ -56,7 +56,7 @@ async function newLog(isEmbedded) {
       readdirSync(data).forEach((name) => name.startsWith('witness') && rmSync(join(data, name))),
     audit: () => withLog(options, ({ reader }) => verify(sourceOfLog(reader)), 'read'),
     startWrite: (log) =>
-      log.signer('executor').journal.change(operationStream(approved.operationId), () => [
+      log.signer('executor').journal.record(operationStream(approved.operationId), () => [
         {
           type: 'ExecutionStarted',
           data: { proposalId: approved.id, attempt: 1, leaseUntilMs: 0, repeatableUntilMs: 0 },

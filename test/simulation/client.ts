@@ -1,4 +1,3 @@
-import { isRefusal } from '@countersign/core';
 import { parseInput } from '@countersign/http';
 import { callTool } from '../../services/proposer/src/mcp/call.ts';
 import { kernel } from './kernel.ts';
@@ -12,23 +11,24 @@ const GATEWAY_WAIT_MS = 2000;
 async function serveRoute(host, { route: name, token, id = '', body = {}, query = {} }) {
   const { service, route } = host.routes.get(name);
   const admitted = await host.gate.admit(token, route.access, route.worksWhileInactive);
-  if (isRefusal(admitted)) return admitted;
-  return route.handle(service, {
-    ...admitted,
+  if (!admitted.ok) return admitted.reason;
+  const handled = await route.handle(service, {
+    ...admitted.value,
     id,
     body: route.body && parseInput('body', route.body, body),
     query: route.query && parseInput('query', route.query, query),
     header: () => undefined,
     signal: new AbortController().signal,
   });
+  return handled.ok ? handled.value : handled.reason;
 }
 
 /** What the gateway does with a tool call or its cancellation, less JSON-RPC. */
 async function serveMcp(host, call) {
   const { service: proposer, cancellations } = host.routes.get('mcp');
   const answerByMs = host.clockMs() + GATEWAY_WAIT_MS;
-  const admitted = await host.gate.admit(call.token, 'agent');
-  if (isRefusal(admitted)) return admitted;
+  const { value: admitted, reason: refusal } = await host.gate.admit(call.token, 'agent');
+  if (refusal) return refusal;
   const sender = { principal: admitted.principal, session: undefined };
   if (call.cancels) return cancellations.cancel(sender, call.cancels.requestId).then(() => ({}));
 

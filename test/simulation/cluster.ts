@@ -131,7 +131,7 @@ export class Cluster {
 
   revokeToken(tokenId) {
     const revocation = { type: 'TokensRevoked', data: { tokenIds: [tokenId] } };
-    this.administer(0, () => this.adminJournal.change(TOKENS, () => [revocation]));
+    this.administer(0, () => this.adminJournal.record(TOKENS, () => [revocation]));
   }
 
   /** As `countersign keys rotate`. The new key reaches each process in its own time. */

@@ -25,9 +25,12 @@ interface Named {
   readonly action: string | null;
 }
 
-export type Difference = Named & { readonly was: Ruling } & (
-    { readonly would: Ruling } | { readonly unjudged: string }
-  );
+/** As it is printed. It has `would`, or else `unjudged` says why the candidate cannot judge it. */
+export interface Difference extends Named {
+  readonly was: Ruling;
+  readonly would?: Ruling;
+  readonly unjudged?: string;
+}
 
 export interface Simulation {
   readonly candidateHash: string;
@@ -63,8 +66,8 @@ function compare(
   const wasProposers = was.decision === 'deny' && was.rules === undefined;
   const isCircumstance = CIRCUMSTANCES.includes(code) || (hadAuthority && LATE_CIRCUMSTANCES.includes(code));
   if (wasProposers && (isCircumstance || wasUnderCandidate)) return undefined;
-  if ('unjudged' in rejudged) return { ...named, was, unjudged: rejudged.unjudged };
-  const would = rejudged.ruling;
+  if (!rejudged.ok) return { ...named, was, unjudged: rejudged.reason };
+  const would = rejudged.value.ruling;
   if (would.decision === was.decision && sameJson(would.asks, was.asks)) return undefined;
   if (code === 'limit_exceeded')
     return { ...named, was, unjudged: 'A limit denied it, and limits are not simulated.' };
@@ -98,9 +101,9 @@ export async function* simulate(
       if (!waiting) continue;
       undecided.delete(id);
       const difference = compare(waiting, was);
-      const outcome = !difference ? 'unchanged' : 'would' in difference ? 'changed' : 'unjudged';
+      const outcome = !difference ? 'unchanged' : difference.would ? 'changed' : 'unjudged';
       counts[outcome]++;
-      if ('ruling' in waiting.rejudged && waiting.rejudged.isAssumed) counts.assumed++;
+      if (waiting.rejudged.ok && waiting.rejudged.value.isAssumed) counts.assumed++;
       if (difference) yield difference;
     }
     return { candidateHash: candidate.hash, ...counts, verification: verification.report() };

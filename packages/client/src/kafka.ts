@@ -1,8 +1,9 @@
+import { outcomeOf, type Status } from '@countersign/core';
 import { CountersignError } from './error.ts';
 import { Exchange, type Answer } from './kafka/exchange.ts';
 import { signerOf, type AgentKey } from './kafka/key.ts';
 import { openWire, type WireOptions } from './kafka/wire.ts';
-import type { Abortable, Intake, Outcome, ProposalRequest, PublicProposal } from './types.ts';
+import type { Abortable, Intake, ProposalRequest, PublicProposal } from './types.ts';
 import { requireAtLeast } from './waiting.ts';
 
 export type { AgentKey };
@@ -11,7 +12,6 @@ const DEFAULT_TIMEOUT_MS = 60_000;
 /** How often a long wait asks again, in case a message was lost. */
 const RECHECK_MS = 60_000;
 const MAX_OPEN_CALLS = 10_000;
-const NOT_STARTED = ['proposed', 'pending', 'approved'];
 
 export interface KafkaOptions extends WireOptions {
   /** The agent's key file, as text or parsed. */
@@ -30,11 +30,6 @@ export interface KafkaIntake extends Intake {
   close(): Promise<void>;
 }
 
-function outcomeOf(status: string, final: boolean): Outcome {
-  if (status === 'executed') return 'done';
-  return final || NOT_STARTED.includes(status) ? 'none' : 'unknown';
-}
-
 function proposalIn(answer: Answer, key?: string): PublicProposal {
   if (answer.proposalId === null) {
     const { code } = answer;
@@ -47,7 +42,7 @@ function proposalIn(answer: Answer, key?: string): PublicProposal {
     });
   }
   const { proposalId: id, status, final, replayed, code } = answer;
-  return { id, status, final, outcome: outcomeOf(status, final), replayed, code: code ?? undefined };
+  return { id, status, final, outcome: outcomeOf(status as Status), replayed, code: code ?? undefined };
 }
 
 /** Joins the outcomes topic, so that proposals can be made on the intake topic. */

@@ -1,9 +1,15 @@
+import {
+  AGAIN_TOOL as SERVERS_AGAIN_TOOL,
+  progressOf,
+  WAIT_TOOL as SERVERS_WAIT_TOOL,
+} from '@countersign/core';
 import { currentStatus } from './client.ts';
 import type { CountersignError } from './error.ts';
 import type { Change, Json, Outcome, Proposal } from './types.ts';
 
-export const WAIT_TOOL = 'countersign_wait';
-export const AGAIN_TOOL = 'countersign_again';
+// The types are spelt out so that the published declarations need nothing of the server's.
+export const WAIT_TOOL: 'countersign_wait' = SERVERS_WAIT_TOOL;
+export const AGAIN_TOOL: 'countersign_again' = SERVERS_AGAIN_TOOL;
 
 /** What the model reads. Every ending is a value, because frameworks answer a throw by inviting a retry. */
 export interface ToolResult {
@@ -29,14 +35,21 @@ export interface ToolResult {
 
 function explain(proposal: Proposal): string {
   const waitAgain = `Do not say that it is done. To keep waiting, call ${WAIT_TOOL} with this id.`;
-  if (proposal.outcome === 'done') return 'Done.';
-  if (currentStatus(proposal) === 'unknown')
-    return `It is not known whether this took effect. Do not try it another way. ${waitAgain}`;
-  if (proposal.outcome === 'unknown') return `This has started, and has not finished. ${waitAgain}`;
-  if (!proposal.final && currentStatus(proposal) === 'approved')
-    return `This is approved, and has not run yet. ${waitAgain}`;
-  if (!proposal.final) return `This has not run yet, and may still run once it is approved. ${waitAgain}`;
-  return 'This ended with no effect. Do not say that it is done.';
+  switch (progressOf({ ...proposal, status: currentStatus(proposal) })) {
+    case 'done':
+      return 'Done.';
+    case 'no_effect':
+      return 'This ended with no effect. Do not say that it is done.';
+    case 'unknown':
+      return `It is not known whether this took effect. Do not try it another way. ${waitAgain}`;
+    case 'running':
+      return `This has started, and has not finished. ${waitAgain}`;
+    case 'approved':
+      return `This is approved, and has not run yet. ${waitAgain}`;
+    case 'waiting':
+    case 'needs_approval':
+      return `This has not run yet, and may still run once it is approved. ${waitAgain}`;
+  }
 }
 
 export function resultOf(proposal: Proposal, repeat?: false | { readonly canAskAgain: boolean }): ToolResult {

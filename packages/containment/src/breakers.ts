@@ -13,7 +13,7 @@ import {
   STOPS,
   taskOf,
 } from '@countersign/core';
-import type { Proposal, Trouble } from '@countersign/core';
+import type { Hit, Proposal, Trouble } from '@countersign/core';
 import { loadProposal } from '@countersign/log';
 import type { ServiceContext } from '@countersign/service';
 import { setStop } from './stops.ts';
@@ -57,24 +57,32 @@ async function count(
   const id = names.id('breaker', name, { ...counted, target: foldName(counted.target ?? '') });
   const formerId = names.formerId('breaker', name, counted);
 
-  await journal.change(breakerStream(id), async (recorded) => {
-    const active = shadow ? [] : activeStops(await reader.load(STOPS));
-    if (hasTripped(scope, trouble, active)) return [];
-    const earlier = recorded ?? (formerId === undefined ? [] : await reader.load(breakerStream(formerId)));
-    const event = countHit(earlier ?? [], hit, breaker);
-    if (event?.type === 'BreakerTripped') {
-      // The stop comes first, since the trip resets the count.
-      const { hits } = event.data;
-      const evidence = hits.map(({ proposalId }) => proposalId);
-      const reason = `The breaker ${name} tripped on ${DEFAULTS[trigger].counts}: ${evidence.length} within ${window}.`;
-      await setStop(context, {
-        scope: stoppedScopeOf(scope, trouble, hits, active),
-        trigger,
-        evidence,
-        reason,
-      });
-    }
-    return event ? [event] : [];
+  const stream = breakerStream(id);
+
+  const gather = async (recorded: readonly Hit[] | undefined) => ({
+    active: shadow ? [] : activeStops(await reader.load(STOPS)),
+    earlier:
+      recorded ?? (formerId === undefined ? undefined : await reader.load(breakerStream(formerId))) ?? [],
+  });
+  // Counting and tripping are one turn, or the next hit would trip the breaker again before the count is reset.
+  await journal.turns.take(`counting ${id}`, async () => {
+    const { decided } = await journal.recordWith(stream, gather, ({ active, earlier }) => {
+      const event = hasTripped(scope, trouble, active) ? undefined : countHit(earlier, hit, breaker);
+      // A trip is held back, so it is decided on freshly loaded counts, and so that its stop is set first.
+      return event?.type === 'BreakerTripped'
+        ? { events: [], trip: event, active }
+        : { events: event ? [event] : [], active };
+    });
+    const { trip, active } = decided;
+    if (!trip) return;
+    const { hits } = trip.data;
+    await setStop(context, {
+      scope: stoppedScopeOf(scope, trouble, hits, active),
+      trigger,
+      evidence: hits.map(({ proposalId }) => proposalId),
+      reason: `The breaker ${name} tripped on ${DEFAULTS[trigger].counts}: ${hits.length} within ${window}.`,
+    });
+    await journal.record(stream, () => [trip]);
   });
 }
 

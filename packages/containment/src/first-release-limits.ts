@@ -151,7 +151,7 @@ export async function carryOverFirstReleaseLimits(
   if (seen.length === 0) return;
   const books = assignBooks(booksOfSeenLimits(seen, limits), limits, (action) => next.actions.has(action));
   for (const spending of seen.flatMap(({ latest }) => latest)) requireFound(context, next, books, spending);
-  await journal.change(LEDGER_BOOKS, (recorded): LedgerBooksEvent[] =>
+  await journal.record(LEDGER_BOOKS, (recorded): LedgerBooksEvent[] =>
     recorded.length > 0
       ? []
       : [{ type: 'LedgersAssigned', data: { configurationHash: next.hash }, payload: { books } }],

@@ -5,3 +5,4 @@ export * from './limits.ts';
 export * from './operator-stops.ts';
 export * from './stops.ts';
 export * from './undo.ts';
+export * from './undoability.ts';

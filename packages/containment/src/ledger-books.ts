@@ -24,7 +24,7 @@ export const readLedgerBooks = async ({ reader }: ServiceContext, configuration:
 
 /** Records which book each limit has, so that the next edit is compared with this configuration. */
 export async function recordLedgerBooks(context: ServiceContext, configuration: Configuration) {
-  const { state } = await context.journal.change(LEDGER_BOOKS, (recorded): LedgerBooksEvent[] => {
+  const state = await context.journal.record(LEDGER_BOOKS, (recorded): LedgerBooksEvent[] => {
     const books = booksUnder(configuration, recorded);
     const data = { configurationHash: configuration.hash };
     return books === recorded ? [] : [{ type: 'LedgersAssigned', data, payload: { books } }];

@@ -1,17 +1,17 @@
 import type { Action, Configuration, Limit, Situation } from '@countersign/config';
 import {
-  fitsLedger,
+  fitsLimit,
   foldName,
-  joinLedgers,
   ledgerSetsOf,
   limitStream,
+  ok,
   parseDurationMs,
+  reserveShare,
   settleLedger,
 } from '@countersign/core';
-import type { Denial, Ledger, LedgerBook, Names } from '@countersign/core';
-import { ExpressionError } from '@countersign/expressions';
+import type { Denial, Ledger, LedgerBook, Names, Result, ShareRequest } from '@countersign/core';
 import { loadProposal } from '@countersign/log';
-import { policyError } from '@countersign/rules';
+import { evaluating } from '@countersign/rules';
 import type { ServiceContext } from '@countersign/service';
 import { carryOverFirstReleaseLimits } from './first-release-limits.ts';
 import { readLedgerBooks, recordLedgerBooks } from './ledger-books.ts';
@@ -50,18 +50,20 @@ function demandOn(names: Names, limit: Limit, action: Action, situation: Situati
 }
 
 /** An operator asks for an undo, so it neither needs nor uses the budget that the agent may have spent. */
-export function demandsOf(names: Names, configuration: Configuration, action: Action, situation: Situation) {
+export function demandsOf(
+  names: Names,
+  configuration: Configuration,
+  action: Action,
+  situation: Situation,
+): Result<Demand[], Denial> {
   const demands: Demand[] = [];
   const limits = situation.undoes ? [] : configuration.document.limits;
   for (const limit of limits.filter(({ actions }) => actions.includes(action.name))) {
-    try {
-      demands.push({ configuration, limit, sharesIn: demandOn(names, limit, action, situation) });
-    } catch (error) {
-      if (!(error instanceof ExpressionError)) throw error;
-      return { demands: [], denial: policyError(`limit ${limit.name}`, error) };
-    }
+    const sharesIn = evaluating(`limit ${limit.name}`, () => demandOn(names, limit, action, situation));
+    if (!sharesIn.ok) return sharesIn;
+    demands.push({ configuration, limit, sharesIn: sharesIn.value });
   }
-  return { demands };
+  return ok(demands);
 }
 
 async function sharesOf(
@@ -90,13 +92,17 @@ async function settle({ reader, world }: ServiceContext, ledger: Ledger, { windo
   return settleLedger(ledger, holders, parseDurationMs(window), world.nowMs());
 }
 
-/** Whether a share fits beside what its own ledger, which is settled, and those that it inherits hold. */
-async function fits(context: ServiceContext, share: Share, own: Ledger, proposalId?: string) {
-  const { limit, inheritedIds, amount } = share;
+async function requestFor(
+  context: ServiceContext,
+  { limit, inheritedIds, amount }: Share,
+  recorded: Ledger,
+  proposalId: string,
+): Promise<ShareRequest> {
+  const own = await settle(context, recorded, limit);
   const inherited = await Promise.all(
     inheritedIds.map(async (id) => settle(context, await context.reader.load(limitStream(id)), limit)),
   );
-  return fitsLedger(joinLedgers([own, ...inherited], proposalId), amount, limit.max);
+  return { proposalId, amount, limit, own, inherited };
 }
 
 /** The early check, so that nobody is asked to approve what cannot run. It reserves nothing. */
@@ -105,9 +111,9 @@ export async function findExceededLimit(
   demands: readonly Demand[],
 ): Promise<Denial | undefined> {
   for (const share of await sharesOf(context, demands, readLedgerBooks)) {
-    const { limit, streamId } = share;
-    const ledger = await settle(context, await context.reader.load(limitStream(streamId)), limit);
-    if (!(await fits(context, share, ledger))) return exceeded(limit);
+    const recorded = await context.reader.load(limitStream(share.streamId));
+    // The proposal is not recorded yet, so no reservation is its own.
+    if (!fitsLimit(await requestFor(context, share, recorded, ''))) return exceeded(share.limit);
   }
   return undefined;
 }
@@ -119,17 +125,14 @@ export async function reserveLimits(
   demands: readonly Demand[],
 ): Promise<Denial | undefined> {
   for (const share of await sharesOf(context, demands, recordLedgerBooks)) {
-    const { limit, streamId, amount } = share;
-    const { refusal } = await context.journal.change(limitStream(streamId), async (recorded) => {
-      if (recorded.reserved.some((reservation) => reservation.proposalId === proposalId)) return [];
+    const gather = async (recorded: Ledger) => {
+      if (recorded.reserved.some((reservation) => reservation.proposalId === proposalId)) return undefined;
       // Another executor may have run it already, and then its share is among the spent.
-      if ((await loadProposal(context.reader, proposalId))?.proposal.status !== 'approved') return [];
-      const ledger = await settle(context, recorded, limit);
-      if (!(await fits(context, share, ledger, proposalId))) return exceeded(limit);
-      const payload = { ...ledger, reserved: [...ledger.reserved, { proposalId, amount }] };
-      return [{ type: 'LimitReserved' as const, data: { limit: limit.name, proposalId }, payload }];
-    });
-    if (refusal) return exceeded(limit);
+      if ((await loadProposal(context.reader, proposalId))?.proposal.status !== 'approved') return undefined;
+      return requestFor(context, share, recorded, proposalId);
+    };
+    const { decided } = await context.journal.recordWith(limitStream(share.streamId), gather, reserveShare);
+    if (!decided.fits) return exceeded(share.limit);
   }
   return undefined;
 }

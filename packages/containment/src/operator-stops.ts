@@ -1,6 +1,7 @@
 import { targetPattern, type Configuration } from '@countersign/config';
-import { canonicalTarget, HANDOFF_ID, invalidRequest, liftStop, STOPS } from '@countersign/core';
-import type { Refusal, Stop, StopScope } from '@countersign/core';
+import { canonicalTarget, fail, HANDOFF_ID, invalidRequest, liftStop, ok, STOPS } from '@countersign/core';
+import type { Result, Stop, StopScope } from '@countersign/core';
+import { withDeadline } from '@countersign/process';
 import { z } from 'zod';
 import type { SearchingContext } from './context.ts';
 import { coversEarlierWork, describeIdleness } from './idle-stops.ts';
@@ -29,10 +30,7 @@ export interface Stopped {
 
 /** Views that are being rebuilt, or cannot be written, must not keep an operator waiting. */
 const unlessSlow = <Value>(work: Promise<Value>): Promise<Value | null> =>
-  Promise.race([
-    work.catch(() => null),
-    new Promise<null>((resolve) => setTimeout(resolve, VIEWS_TIMEOUT_MS, null).unref()),
-  ]);
+  withDeadline(VIEWS_TIMEOUT_MS, () => work).catch(() => null);
 
 /** Null if that cannot be told. A service that lacks the active configuration does not know what exists. */
 async function coversAnythingElse(context: SearchingContext, configuration: Configuration, scope: StopScope) {
@@ -45,25 +43,25 @@ export async function stopWrites(
   context: SearchingContext,
   configuration: Configuration,
   request: { readonly scope: StopScope; readonly reason: string; readonly by: string },
-): Promise<Stopped | Refusal> {
+): Promise<Result<Stopped>> {
   const { target } = request.scope;
   const scope = { ...request.scope, ...(target && { target: canonicalTarget(target) }) };
   const idleness = describeIdleness(scope, configuration);
   const covers = idleness === undefined || (await coversAnythingElse(context, configuration, scope));
-  if (covers === false) return invalidRequest(`Nothing was stopped: ${idleness}`);
+  if (covers === false) return fail(invalidRequest(`Nothing was stopped: ${idleness}`));
 
   const after = await context.reader.store.head();
   const stopId = await setStop(context, { ...request, scope });
   const inFlight = await unlessSlow(findInFlight(context, { stopId, scope, after }));
   const warning = `This stop may cover nothing. Under this service's configuration, ${idleness}`;
-  return { stopId, inFlight, ...(covers === null && { warning }) };
+  return ok({ stopId, inFlight, ...(covers === null && { warning }) });
 }
 
 export async function resume(
   { journal }: SearchingContext,
   stopId: string,
   by: string,
-): Promise<Stop | Refusal> {
-  const { state, refusal } = await journal.change(STOPS, (stops) => liftStop(stops, stopId, by));
-  return refusal ?? (state.all.find((stop) => stop.stopId === stopId) as Stop);
+): Promise<Result<Stop>> {
+  const changed = await journal.change(STOPS, (stops) => liftStop(stops, stopId, by));
+  return changed.ok ? ok(changed.value.all.find((stop) => stop.stopId === stopId) as Stop) : changed;
 }

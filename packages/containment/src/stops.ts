@@ -17,6 +17,6 @@ export async function setStop(
 ): Promise<string> {
   const stopId = randomId(world, 'stop');
   const order = { stopId, scope, by: by ?? null, trigger: trigger ?? null, evidence, reason };
-  const { state } = await journal.change(STOPS, (stops) => placeStop(stops, order));
+  const state = await journal.record(STOPS, (stops) => placeStop(stops, order));
   return findStopFor(state, order)?.stopId ?? stopId;
 }

@@ -22,4 +22,9 @@ export const ok = <Value>(value: Value): Ok<Value> => ({ ok: true, value });
 
 export const fail = <Reason>(reason: Reason): Failure<Reason> => ({ ok: false, reason });
 
+/** All the values, or the first failure. */
+export function allOk<Value, Reason>(results: readonly Result<Value, Reason>[]): Result<Value[], Reason> {
+  return results.find((result) => !result.ok) ?? ok(results.map((result) => (result as Ok<Value>).value));
+}
+
 export const invalidRequest = (message: string): Refusal => ({ code: 'invalid_request', message });

@@ -38,8 +38,8 @@ function workLeft(history: readonly StoredEvent[], erased: Erased | undefined) {
   };
 }
 
-const isTooRecent = (operation: Operation, { endedByMs = Infinity }: Order) =>
-  operation.some(({ updatedAtMs }) => updatedAtMs > endedByMs);
+const isDueFor = (operation: Operation, { endedByMs = Infinity }: Order) =>
+  operation.every(({ status, updatedAtMs }) => isFinal(status) && updatedAtMs <= endedByMs);
 
 /** Records an operation's erasure, and says which events it is about. With no order, only those of earlier ones. */
 async function announce({ reader, journal }: Eraser, operationId: string, order: Order | undefined) {
@@ -47,21 +47,20 @@ async function announce({ reader, journal }: Eraser, operationId: string, order:
   // Unverified, but it only tells us that there is nothing to do.
   const { payloads, isNew } = workLeft(await reader.voids.readCounting(stream.name), order?.erased);
   if (payloads === 0) return undefined;
-  const seen = { isDue: true };
-  const { state } = await journal.change(stream, async (operation): Promise<ErasureEvent[]> => {
-    if (!order || !isNew) return [];
-    seen.isDue = operation.every(({ status }) => isFinal(status)) && !isTooRecent(operation, order);
+  const gather = async (operation: Operation) => ({
+    isDue: !order || !isNew || isDueFor(operation, order),
     // Read again, since another projector may have got there first.
-    if (
-      !seen.isDue ||
-      order.dryRun ||
-      !workLeft(await reader.voids.readCounting(stream.name), order.erased).isNew
-    )
-      return [];
-    return [{ type: 'PayloadsErased', data: { erased: order.erased, cause: order.cause } }];
+    needsEvent: isNew && workLeft(await reader.voids.readCounting(stream.name), order?.erased).isNew,
+  });
+  const { state, decided } = await journal.recordWith(stream, gather, ({ isDue, needsEvent }) => {
+    const events: ErasureEvent[] =
+      order && !order.dryRun && isDue && needsEvent
+        ? [{ type: 'PayloadsErased', data: { erased: order.erased, cause: order.cause } }]
+        : [];
+    return { isDue, events };
   });
   const open = state.find(({ status }) => !isFinal(status));
-  if (!seen.isDue) {
+  if (!decided.isDue) {
     const outcome: Outcome | undefined = open && {
       operationId,
       outcome: 'open',

@@ -3,10 +3,11 @@ import {
   eraseStopReason,
   INCIDENTS,
   IntegrityError,
+  ok,
   reasonGivenBy,
   STOPS,
 } from '@countersign/core';
-import type { Decision, ReasonErased } from '@countersign/core';
+import type { ReasonErased, Result } from '@countersign/core';
 import type { Eraser, Order } from './operations.ts';
 
 export type ReasonOutcome = { readonly id: string } & (
@@ -20,16 +21,25 @@ export interface Reason {
   readonly id: string;
 }
 
-async function announce({ journal }: Eraser, { stream, id }: Reason, order: Order | undefined) {
+/** Says whether the erasure is now recorded. Without an order, or in a dry run, it records nothing itself. */
+async function announce(
+  { journal }: Eraser,
+  { stream, id }: Reason,
+  order: Order | undefined,
+): Promise<Result<boolean>> {
   const data: ReasonErased['data'] = { id, cause: order?.cause ?? 'age' };
-  const ordered = <Event>(decision: Decision<Event>) =>
-    Array.isArray(decision) && (!order || order.dryRun) ? [] : decision;
-  if (stream === STOPS.name) {
-    const { state, refusal } = await journal.change(STOPS, (stops) => ordered(eraseStopReason(stops, data)));
-    return { refusal, isRecorded: state.all.some((stop) => stop.stopId === id && stop.erased) };
+  const mayRecord = order !== undefined && !order.dryRun;
+  if (stream === INCIDENTS.name) {
+    const incidents = await journal.record(INCIDENTS, (all) =>
+      mayRecord ? eraseIncidentReason(all, data) : [],
+    );
+    return ok(incidents.some((incident) => incident.incidentId === id && incident.erased));
   }
-  const { state } = await journal.change(INCIDENTS, (all) => ordered(eraseIncidentReason(all, data)));
-  return { isRecorded: state.some((incident) => incident.incidentId === id && incident.erased) };
+  const changed = await journal.change(STOPS, (stops) => {
+    const decision = eraseStopReason(stops, data);
+    return decision.ok && !mayRecord ? ok([]) : decision;
+  });
+  return changed.ok ? ok(changed.value.all.some((stop) => stop.stopId === id && stop.erased)) : changed;
 }
 
 /** Records the erasure, and then removes the payload. With no order, it only finishes one that is recorded. */
@@ -40,8 +50,9 @@ export async function eraseReason(eraser: Eraser, reason: Reason, order?: Order)
     // Unverified, but the payload is removed only on the word of the verified stream.
     const given = (await voids.readCounting(reason.stream)).find(({ event }) => reasonGivenBy(event) === id);
     if (!given?.payload) return [];
-    const { refusal, isRecorded } = await announce(eraser, reason, order);
-    if (refusal) return order ? [{ id, outcome: 'stop_active' }] : [];
+    const announced = await announce(eraser, reason, order);
+    if (!announced.ok) return order ? [{ id, outcome: 'stop_active' }] : [];
+    const isRecorded = announced.value;
     if (isRecorded && !order?.dryRun) await store.erasePayloads([given.event]);
     return isRecorded || order?.dryRun ? [{ id, outcome: 'reason_erased' }] : [];
   } catch (error) {

@@ -21,10 +21,10 @@ export async function createAgentKey(log: Log, { document }: Configuration, agen
   const expiresAtMs = ttl === undefined ? null : REAL_WORLD.nowMs() + parseDurationMs(ttl);
   const { journal } = log.signer('admin');
   // Listed first, so that no key works which `token revoke` cannot find.
-  await journal.change(TOKENS, (): TokenEvent[] => [
+  await journal.record(TOKENS, (): TokenEvent[] => [
     { type: 'TokenIssued', data: { tokenId: keyId, name: agent, kind: 'agent', expiresAtMs } },
   ]);
-  await journal.change(agentKeyStream(logId, keyId), (): AgentKeyEvent[] => [
+  await journal.record(agentKeyStream(logId, keyId), (): AgentKeyEvent[] => [
     { type: 'AgentKeyRegistered', data: { keyId, agent, publicKey, expiresAtMs } },
   ]);
   return { logId, keyId, agent, privateKey };

@@ -1,4 +1,3 @@
-import { isRefusal } from '@countersign/core';
 import { sendProblem, type Server } from '@countersign/http';
 import { refuseUnlessMonitor } from './monitors.ts';
 import type { Readiness } from './readiness.ts';
@@ -23,7 +22,7 @@ export function mountHealth(
         () => false,
       ),
     ]);
-    if (!isRefusal(answer)) return isMonitor ? answer : { status: answer.status };
-    return sendProblem(reply, isMonitor ? answer : { code: answer.code, message: NOT_READY });
+    if (answer.ok) return { status: 'ready', ...(isMonitor && { configuration: answer.value.hash }) };
+    return sendProblem(reply, isMonitor ? answer.reason : { code: answer.reason.code, message: NOT_READY });
   });
 }

@@ -32,10 +32,10 @@ async function recordKeysFolder(reader: LogReader, folder: string): Promise<void
   const record = trust.names ?? recordOfSecret(readNamesSecret(folder));
   await retireReplacedKeys(journal, folder, readKeyring(join(folder, KEYRING_FILE)), trust);
   if (trust.names) return;
-  await journal.change(TOKENS, ({ barsFirstRelease }): TokenEvent[] =>
+  await journal.record(TOKENS, ({ barsFirstRelease }): TokenEvent[] =>
     barsFirstRelease ? [] : [{ type: 'FirstReleaseBarred', data: {} }],
   );
-  await journal.change(TRUST, ({ names }): TrustEvent[] =>
+  await journal.record(TRUST, ({ names }): TrustEvent[] =>
     names ? [] : [{ type: 'NamesKeyed', data: record }],
   );
 }

@@ -1,5 +1,5 @@
 import { isKafkaBus, type Bus } from '@countersign/bus';
-import { activeStops, isFinal, isRefusal, STATUSES, STOPS } from '@countersign/core';
+import { activeStops, isFinal, STATUSES, STOPS } from '@countersign/core';
 import { sendProblem, type Server } from '@countersign/http';
 import type { LogReader } from '@countersign/log';
 import type { Views } from '@countersign/search';
@@ -62,7 +62,7 @@ function gaugesOf(measured: Measured): GaugeSource[] {
     {
       name: 'ready',
       help: '1 if /readyz would answer 200.',
-      read: async () => [{ value: isRefusal(await readiness.check()) ? 0 : 1 }],
+      read: async () => [{ value: Number((await readiness.check()).ok) }],
     },
     {
       name: 'largest_backlog',

@@ -1,4 +1,4 @@
-import { isRefusal, type Refusal } from '@countersign/core';
+import type { Refusal } from '@countersign/core';
 import { bearerTokenIn, isSameSecret, type Gate } from '@countersign/http';
 import { unauthenticated } from '@countersign/identity';
 
@@ -14,12 +14,9 @@ export async function refuseUnlessMonitor(
   const sent = bearerTokenIn(authorization);
   if (sent === undefined) return unauthenticated(WHO_MAY_READ);
   if (metricsToken !== undefined && isSameSecret(sent, metricsToken)) return undefined;
-  if (!isRefusal(await gate.admit(sent, 'operator', true))) return undefined;
+  if ((await gate.admit(sent, 'operator', true)).ok) return undefined;
   const admitted = await gate.admit(sent, 'auditor', true);
-  return isRefusal(admitted)
-    ? {
-        ...admitted,
-        message: admitted.code === 'role_required' ? WHO_MAY_READ : `${admitted.message} ${WHO_MAY_READ}`,
-      }
-    : undefined;
+  if (admitted.ok) return undefined;
+  const { code, message } = admitted.reason;
+  return { code, message: code === 'role_required' ? WHO_MAY_READ : `${message} ${WHO_MAY_READ}` };
 }

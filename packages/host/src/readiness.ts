@@ -1,19 +1,18 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import type { Bus } from '@countersign/bus';
-import { messageOf, PROBES, type ProbeEvent, type Refusal } from '@countersign/core';
+import type { Configuration } from '@countersign/config';
+import { fail, messageOf, ok, PROBES, type ProbeEvent, type Result } from '@countersign/core';
 import type { Journal, LogReader } from '@countersign/log';
+import { withDeadline } from '@countersign/process';
 import { NOT_ACTIVE, type HeldConfiguration } from '@countersign/service';
 import { requireSafeguards } from './safeguards.ts';
 
 /** A silent store would otherwise hold a probe for as long as all its retries take. */
 const PROBE_TIMEOUT_MS = 3000;
 
-type Ready = { readonly status: 'ready'; readonly configuration: string };
-
 /** Whether this process can do its work now. */
 export class Readiness {
   /** The journal whose change failed last, until it has written again. */
-  private doubted: Journal | undefined;
+  private failedJournal: Journal | undefined;
   private probing: Promise<unknown> | undefined;
 
   private readonly journals: Journal[] = [];
@@ -29,24 +28,28 @@ export class Readiness {
     this.journals.push(journal);
   }
 
-  doubt(journal: Journal): void {
-    this.doubted = journal;
+  noteOutage(journal: Journal): void {
+    this.failedJournal = journal;
   }
 
-  async check(): Promise<Ready | Refusal> {
-    const active = await Promise.race([
-      this.probeLog()
-        .then(() => this.probeWrites())
-        .then(() => this.configuration.active())
-        .catch(messageOf),
-      sleep(PROBE_TIMEOUT_MS, 'The event store does not answer.', { ref: false }),
-    ]);
-    if (typeof active === 'string') return { code: 'store_unavailable', message: active };
-    if (!active) return { code: 'configuration_inactive', message: NOT_ACTIVE };
-    const busFault = await this.bus.findFault();
-    return busFault
-      ? { code: 'bus_unavailable', message: busFault }
-      : { status: 'ready', configuration: active.hash };
+  /** Gives the active configuration, or why the process is not ready. */
+  async check(): Promise<Result<Configuration>> {
+    const probed = await withDeadline(PROBE_TIMEOUT_MS, () => this.probeStore()).catch(() =>
+      fail({ code: 'store_unavailable', message: 'The event store does not answer.' }),
+    );
+    const busFault = probed.ok ? await this.bus.findFault() : undefined;
+    return busFault ? fail({ code: 'bus_unavailable', message: busFault }) : probed;
+  }
+
+  private async probeStore(): Promise<Result<Configuration>> {
+    try {
+      await this.probeLog();
+      await this.probeWrites();
+      const active = await this.configuration.active();
+      return active ? ok(active) : fail({ code: 'configuration_inactive', message: NOT_ACTIVE });
+    } catch (error) {
+      return fail({ code: 'store_unavailable', message: messageOf(error) });
+    }
   }
 
   private async probeLog(): Promise<void> {
@@ -56,9 +59,9 @@ export class Readiness {
 
   /** A full disk still reads well, and an unready process is sent no work that would show it has recovered. */
   private async probeWrites(): Promise<void> {
-    this.probing ??= this.doubted
-      ?.change(PROBES, (): ProbeEvent[] => [{ type: 'StoreProbed', data: {} }])
-      .then(() => (this.doubted = undefined))
+    this.probing ??= this.failedJournal
+      ?.record(PROBES, (): ProbeEvent[] => [{ type: 'StoreProbed', data: {} }])
+      .then(() => (this.failedJournal = undefined))
       .finally(() => (this.probing = undefined));
     await this.probing;
   }

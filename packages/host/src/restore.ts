@@ -5,7 +5,6 @@ import {
   holdInDoubt,
   holdStream,
   InputError,
-  isRefusal,
   targetKeysFor,
   TRUST,
   WAITING_STATUSES,
@@ -38,7 +37,7 @@ async function holdTargets(
   for (const target of details?.review.targets ?? []) {
     const [targetKey, formerKey] = targetKeysFor(names, target);
     const former = formerKey ? await reader.load(holdStream(formerKey)) : [];
-    await journal.change(holdStream(targetKey), (holders) =>
+    await journal.record(holdStream(targetKey), (holders) =>
       holdInDoubt(holders.length > 0 ? holders : former, id),
     );
   }
@@ -64,8 +63,8 @@ async function distrustOpenWrites(log: Log, reason: string): Promise<{ stopId: s
       });
       for (const id of page.ids) {
         const found = await commandProposal({ journal }, id, { type: 'DoubtAfterRestore' });
-        if (isRefusal(found) || found.proposal.status !== 'unknown') continue;
-        await holdTargets(log, journal, found.proposal);
+        if (!found.ok || found.value.proposal.status !== 'unknown') continue;
+        await holdTargets(log, journal, found.value.proposal);
         unknown.push(id);
       }
       cursor = page.next ?? undefined;
@@ -88,7 +87,7 @@ export async function restore(options: LocalOptions): Promise<Restored> {
     const restored = await distrustOpenWrites(log, reason);
     // This lets every host's witness forget what it saw, so it comes last: an interrupted restore frees nothing.
     const data = { restoreId: randomId(REAL_WORLD, 'restore') };
-    await log.signer('admin').journal.change(TRUST, (): TrustEvent[] => [{ type: 'LogRestored', data }]);
+    await log.signer('admin').journal.record(TRUST, (): TrustEvent[] => [{ type: 'LogRestored', data }]);
     // Ours may be damaged.
     for (const suffix of ['', '-wal', '-shm']) rmSync(log.witnessFile + suffix, { force: true });
     return restored;

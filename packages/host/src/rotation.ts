@@ -39,8 +39,8 @@ export async function retireReplacedKeys(
 ): Promise<void> {
   const replaced = findReplaced(folder, keyring, trust);
   if (replaced.length === 0) return;
-  await journal.change(TRUST, (now) => withdrawKeys(now, replaced));
+  await journal.record(TRUST, (now) => withdrawKeys(now, replaced));
   // No service starts before the log has recorded its secret, so until then there is none to wait for.
   if (trust.names) await sleep(RETIREMENT_GRACE_MS);
-  await journal.change(TRUST, (now) => retireKeys(now, replaced));
+  await journal.record(TRUST, (now) => retireKeys(now, replaced));
 }

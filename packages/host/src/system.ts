@@ -86,7 +86,7 @@ export async function startSystem(options: ServeOptions, environment: Environmen
       metrics.countAppended(event, state);
       tracing?.traceAppended(service, event, state);
     };
-    const signer = log.signer(service, onAppended, (journal) => readiness.doubt(journal));
+    const signer = log.signer(service, onAppended, (journal) => readiness.noteOutage(journal));
     readiness.signsWith(signer.journal);
     return { ...shared, logger: own, ...signer };
   };

@@ -22,7 +22,7 @@ export async function createToken(log: Log, { document }: Configuration, name: s
   const identity = kind === 'agent' ? ({ kind } as const) : ({ kind, groups: [] } as const);
   const claims = { ...identity, name, tokenIds: [tokenId], expiresAtMs } as const;
   const token = await mintToken(claims, await journal.signingKey(), log.logId);
-  await journal.change(TOKENS, (): TokenEvent[] => [
+  await journal.record(TOKENS, (): TokenEvent[] => [
     { type: 'TokenIssued', data: { tokenId, name, kind, expiresAtMs, tokenHash: sha256(token) } },
   ]);
   return { id: tokenId, name, kind, expiresAt: isoOrNull(expiresAtMs), token };
@@ -43,7 +43,7 @@ export async function createSignInLink(
   const url = new URL(`/inbox/sign-in/link?as=${encodeURIComponent(name)}#${secret}`, origin).href;
   await log
     .signer('admin')
-    .journal.change(signInStream(log.logId, name), (): SignInEvent[] => [
+    .journal.record(signInStream(log.logId, name), (): SignInEvent[] => [
       { type: 'SignInLinkIssued', data: { name, linkHash: sha256(secret), expiresAtMs } },
     ]);
   return { name, url, expiresAt: isoOrNull(expiresAtMs) };
@@ -54,9 +54,9 @@ async function endSignIns(log: Log, name: string): Promise<string[] | undefined>
   const stream = signInStream(log.logId, name);
   const { unusedLinks, sessions } = await log.reader.load(stream);
   if (unusedLinks.length + sessions.length === 0) return undefined;
-  const { state } = await log
+  const state = await log
     .signer('admin')
-    .journal.change(stream, (): SignInEvent[] => [{ type: 'SignInsRevoked', data: { name } }]);
+    .journal.record(stream, (): SignInEvent[] => [{ type: 'SignInsRevoked', data: { name } }]);
   return state.sessions.map(({ sessionId }) => sessionId);
 }
 
@@ -91,7 +91,7 @@ export async function revokeTokens(log: Log, what: string): Promise<string[]> {
     throw new InputError('That is no token, id or name here. See `countersign token list`.');
   await log
     .signer('admin')
-    .journal.change(TOKENS, ({ revoked }): TokenEvent[] =>
+    .journal.record(TOKENS, ({ revoked }): TokenEvent[] =>
       tokenIds.every((id) => revoked.has(id)) ? [] : [{ type: 'TokensRevoked', data: { tokenIds } }],
     );
   return tokenIds.length > 0 ? tokenIds : ['unused sign-in links'];

@@ -1,18 +1,19 @@
 import type { Configuration } from '@countersign/config';
 import {
+  fail,
   handoffIdOf,
   handoffStream,
-  isRefusal,
   isSession,
   isSessionHandedOut,
   isSessionOpen,
   isTokenHandedOut,
   needsHandoffRecord,
+  ok,
   sha256,
   signInStream,
   TOKENS,
 } from '@countersign/core';
-import type { Refusal, SignedToken, Tokens } from '@countersign/core';
+import type { Refusal, Result, SignedToken, Tokens } from '@countersign/core';
 import { NOT_ISSUED, principalOf, TokenVerifier, unauthenticated } from '@countersign/identity';
 import type { Principal } from '@countersign/identity';
 import { NOT_ACTIVE, type ServiceContext } from '@countersign/service';
@@ -76,12 +77,12 @@ export class Gate {
     { method, headers }: Pick<FastifyRequest, 'method' | 'headers'>,
     access: Access,
     worksWhileInactive = false,
-  ): Promise<Admitted | Refusal> {
+  ): Promise<Result<Admitted>> {
     const session = headers.authorization === undefined ? this.sessionIn(headers.cookie) : undefined;
     if (session !== undefined && method !== 'GET') {
       const isSameOrigin = (headers['sec-fetch-site'] ?? 'same-origin') === 'same-origin';
       const hasProof = isSameSecret(String(headers['x-csrf-token']), csrfTokenOf(session));
-      if (!isSameOrigin || !hasProof) return CROSS_SITE;
+      if (!isSameOrigin || !hasProof) return fail(CROSS_SITE);
     }
     return this.admit(session ?? bearerTokenIn(headers.authorization), access, worksWhileInactive);
   }
@@ -96,24 +97,25 @@ export class Gate {
     token: string | undefined,
     access: Access,
     worksWhileInactive = false,
-  ): Promise<Admitted | Refusal> {
+  ): Promise<Result<Admitted>> {
     const { reader, configuration: held, world } = this.context;
-    if (!token) return unauthenticated('Send a token: `authorization: Bearer TOKEN`.');
+    if (!token) return fail(unauthenticated('Send a token: `authorization: Bearer TOKEN`.'));
     const verified = await this.verifier.read(token);
-    if (!verified) return unauthenticated('This token was not issued for this Countersign.');
+    if (!verified) return fail(unauthenticated('This token was not issued for this Countersign.'));
 
     const [active, tokens] = await Promise.all([held.active(), reader.load(TOKENS)]);
     const configuration = active ?? (worksWhileInactive ? held.latest : undefined);
-    if (!configuration) return { code: 'configuration_inactive', message: NOT_ACTIVE };
+    if (!configuration) return fail({ code: 'configuration_inactive', message: NOT_ACTIVE });
     const unrecorded = await this.refuseUnrecorded(verified, tokens);
-    if (unrecorded) return unrecorded;
-    const principal = principalOf(verified.claims, { configuration, tokens, nowMs: world.nowMs() });
-    if (isRefusal(principal)) return principal;
+    if (unrecorded) return fail(unrecorded);
+    const identified = principalOf(verified.claims, { configuration, tokens, nowMs: world.nowMs() });
+    if (!identified.ok) return identified;
+    const principal = identified.value;
     // No rate may stand between an operator and a stop.
     const isUrgent = worksWhileInactive && access === 'operator';
     const refusal =
       refuseAccess(access, principal) ?? (isUrgent ? undefined : this.countRequest(principal, configuration));
-    return refusal ?? { principal, configuration };
+    return refusal ? fail(refusal) : ok({ principal, configuration });
   }
 
   /** A signature is not enough: its key may have been stolen and rotated since. */

@@ -1,18 +1,19 @@
 import { once } from 'node:events';
+import { ok } from '@countersign/core';
 import { createLogger } from '@countersign/process';
 import { expect, onTestFinished, test } from 'vitest';
 import { Server } from './server.ts';
 
 test("a full server refuses agents' waits first, then agents, then people, and never a stop", async () => {
-  const gate = { admitRequest: async ({ headers }) => ({ principal: { kind: headers.authorization } }) };
+  const gate = { admitRequest: async ({ headers }) => ok({ principal: { kind: headers.authorization } }) };
   const overloads = [];
   const server = new Server(gate, createLogger('silent'), {
     limits: { agentsThatWait: 1, agents: 2, people: 3 },
     onOverload: (code) => overloads.push(code),
   });
   let heldCount = 0;
-  const hold = async (_, { signal }) => (heldCount++, await once(signal, 'abort'), { body: {} });
-  const answer = async () => ({ body: {} });
+  const hold = async (_, { signal }) => (heldCount++, await once(signal, 'abort'), ok({ body: {} }));
+  const answer = async () => ok({ body: {} });
   server.mount({}, [
     { method: 'GET', path: '/hold', handle: hold },
     { method: 'GET', path: '/read', handle: answer },

@@ -1,5 +1,5 @@
 import type { Configuration } from '@countersign/config';
-import type { Refusal } from '@countersign/core';
+import type { Result } from '@countersign/core';
 import type { AgentPrincipal, PersonPrincipal, Principal } from '@countersign/identity';
 import type { z } from 'zod';
 
@@ -30,10 +30,12 @@ export interface RouteRequest<Who extends Access, Body, Query> {
   readonly signal: AbortSignal;
 }
 
-export type Reply =
-  | { readonly created?: boolean; readonly body: object }
-  /** Sent as JSON Lines, one item at a time. */
-  | { readonly lines: AsyncIterable<object> };
+export interface Reply {
+  readonly created?: boolean;
+  readonly body?: object;
+  /** In place of `body`. They are sent as JSON Lines, one item at a time. */
+  readonly lines?: AsyncIterable<object>;
+}
 
 /** One operation of the API. The OpenAPI document is made from these. */
 export interface Route<Service, Who extends Access = Access, Body = unknown, Query = unknown> {
@@ -50,7 +52,7 @@ export interface Route<Service, Who extends Access = Access, Body = unknown, Que
   readonly repliesInLines?: true;
   /** Stopping must work even on an instance whose configuration is not the active one. */
   readonly worksWhileInactive?: true;
-  handle(service: Service, request: RouteRequest<Who, Body, Query>): Promise<Reply | Refusal>;
+  handle(service: Service, request: RouteRequest<Who, Body, Query>): Promise<Result<Reply>>;
 }
 
 /** Gives a function that infers a route's body, query and principal from its description. */

@@ -1,7 +1,7 @@
 import type { Socket } from 'node:net';
 import { Readable } from 'node:stream';
 import { parseShape } from '@countersign/config';
-import { InputError, invalidRequest, isRefusal, parseJson, type Refusal } from '@countersign/core';
+import { InputError, invalidRequest, parseJson, type Refusal, type Result } from '@countersign/core';
 import type { Logger } from '@countersign/process';
 import Fastify, { type FastifyInstance, type FastifyReply, type FastifyRequest } from 'fastify';
 import type { z } from 'zod';
@@ -46,11 +46,11 @@ async function* asJsonLines(items: AsyncIterable<object>): AsyncIterable<string>
   for await (const item of items) yield `${JSON.stringify(item)}\n`;
 }
 
-function send(reply: FastifyReply, answer: Reply | Refusal): FastifyReply {
-  if (isRefusal(answer)) return sendProblem(reply, answer);
-  if ('lines' in answer)
-    return reply.type('application/jsonl').send(Readable.from(asJsonLines(answer.lines)));
-  return reply.code(answer.created ? 201 : 200).send(answer.body);
+function send(reply: FastifyReply, result: Result<Reply>): FastifyReply {
+  if (!result.ok) return sendProblem(reply, result.reason);
+  const { body, lines, created } = result.value;
+  if (lines) return reply.type('application/jsonl').send(Readable.from(asJsonLines(lines)));
+  return reply.code(created ? 201 : 200).send(body);
 }
 
 export interface ServerOptions {
@@ -134,17 +134,17 @@ export class Server {
 
   private async admit<Service>(route: Route<Service>, request: FastifyRequest, reply: FastifyReply) {
     const admitted = await this.gate.admitRequest(request, route.access, route.worksWhileInactive);
-    if (isRefusal(admitted)) return sendProblem(reply, admitted);
+    if (!admitted.ok) return sendProblem(reply, admitted.reason);
     if (
       !route.worksWhileInactive &&
-      this.open.size >= limitFor(this.limits, admitted.principal, request.query)
+      this.open.size >= limitFor(this.limits, admitted.value.principal, request.query)
     ) {
       return sendProblem(reply, {
         code: 'overloaded',
         message: 'Too many requests are open. Try again shortly.',
       });
     }
-    this.admitted.set(request, admitted);
+    this.admitted.set(request, admitted.value);
     return undefined;
   }
 

@@ -1,6 +1,6 @@
 import { canonicalName, fillVariables, lookUp, MissingVariableError, personName } from '@countersign/config';
 import type { Document, Environment, Identity } from '@countersign/config';
-import type { Refusal } from '@countersign/core';
+import { fail, ok, type Refusal, type Result } from '@countersign/core';
 import type * as OpenId from 'openid-client';
 import { z } from 'zod';
 
@@ -19,23 +19,23 @@ export type Flow = z.output<typeof flowSchema>;
 
 type Claims = Readonly<Record<string, unknown>>;
 
-export function identityIn(claims: Claims, settings: OidcSettings): Identity | Refusal {
+export function identityIn(claims: Claims, settings: OidcSettings): Result<Identity> {
   const claim = settings.name_claim;
   const name = personName.safeParse(claims[claim]);
   if (!name.success)
-    return {
+    return fail({
       code: 'forbidden',
       message: `The identity provider gave no ${claim} that can be a person's name here.`,
-    };
+    });
   if (claim === 'email' && claims.email_verified !== true)
-    return { code: 'forbidden', message: 'The identity provider has not verified your email address.' };
+    return fail({ code: 'forbidden', message: 'The identity provider has not verified your email address.' });
   // Only groups that mean something here are kept, since votes are public events and cookies are small.
   const groups = [claims[settings.groups_claim]]
     .flat()
     .filter(
       (group): group is string => typeof group === 'string' && lookUp(settings.groups, group) !== undefined,
     );
-  return { name: canonicalName(claim, name.data), groups: [...new Set(groups)] };
+  return ok({ name: canonicalName(claim, name.data), groups: [...new Set(groups)] });
 }
 
 /** Names only the kind of failure, since a provider's own words could quote the client secret. */
@@ -94,7 +94,7 @@ export class Provider {
     return { url: url.href, flow: { state, nonce, verifier, next } };
   }
 
-  async finish(requestUrl: string, { state, nonce, verifier }: Flow): Promise<Identity | Refusal> {
+  async finish(requestUrl: string, { state, nonce, verifier }: Flow): Promise<Result<Identity>> {
     const { openId, client, settings } = this;
     const checks = { expectedState: state, expectedNonce: nonce, pkceCodeVerifier: verifier };
     const tokens = await openId.authorizationCodeGrant(client, new URL(requestUrl, this.callbackUrl), checks);

@@ -1,6 +1,6 @@
 import { lookUp, rolesOf, type Configuration } from '@countersign/config';
-import { isSession, matchesIssued } from '@countersign/core';
-import type { Caller, Proposal, Refusal, Tokens, Voter } from '@countersign/core';
+import { fail, isRevoked, isSession, matchesIssued, ok, presentAuthority } from '@countersign/core';
+import type { Caller, Proposal, Refusal, Result, Tokens, Voter } from '@countersign/core';
 import type { Claims, Narrowing } from './tokens.ts';
 
 export interface AgentPrincipal {
@@ -29,58 +29,46 @@ export const NOT_ISSUED = unauthenticated(
   'This token was not issued by this Countersign, or was issued after the backup that it was restored from.',
 );
 
-/** Nothing, if the configuration has no such agent. */
-export function callerOf(
-  { document }: Configuration,
-  name: string,
-  narrowing?: Narrowing,
-): Caller | undefined {
-  const definition = lookUp(document.agents, name);
-  return (
-    definition && {
-      agent: { name, owner: definition.owner ?? null, onBehalfOf: narrowing?.onBehalfOf ?? null },
-      context: narrowing?.context ?? {},
-      actions: definition.actions.filter((action) => narrowing?.actions?.includes(action) ?? true),
-      scope: [definition.targets, ...(narrowing?.scope ?? [])],
-    }
-  );
-}
-
 /** A token says only who its holder is. What they may do is read from the configuration each time. */
 export function principalOf(
   claims: Claims,
   { configuration, tokens, nowMs }: { configuration: Configuration; tokens: Tokens; nowMs: number },
-): Principal | Refusal {
+): Result<Principal> {
   const { name, tokenIds, expiresAtMs } = claims;
   // Sessions are in their person's own stream, which the gate reads.
-  if (!isSession(claims) && !matchesIssued(claims, tokens)) return NOT_ISSUED;
-  if (expiresAtMs !== null && nowMs >= expiresAtMs) return unauthenticated('This token has expired.');
-  if (tokenIds.some((id) => tokens.revoked.has(id))) return unauthenticated('This token was revoked.');
-  const gone = unauthenticated('The holder of this token is no longer in the configuration.');
+  if (!isSession(claims) && !matchesIssued(claims, tokens)) return fail(NOT_ISSUED);
+  if (expiresAtMs !== null && nowMs >= expiresAtMs) return fail(unauthenticated('This token has expired.'));
+  if (tokenIds.some((id) => tokens.revoked.has(id))) return fail(unauthenticated('This token was revoked.'));
+  const gone = fail(unauthenticated('The holder of this token is no longer in the configuration.'));
   const [tokenId] = tokenIds;
 
   if (claims.kind === 'requester') {
-    return {
+    return ok({
       kind: 'person',
       name,
       voter: { name, roles: [], groups: [], tokenId, handoffId: claims.handoffId },
-    };
+    });
   }
   if (claims.kind === 'person') {
     const { groups } = claims;
     const roles = rolesOf(configuration.document, { name, groups });
-    return roles ? { kind: 'person', name, voter: { name, roles, groups, tokenId, handoffId: null } } : gone;
+    return roles
+      ? ok({ kind: 'person', name, voter: { name, roles, groups, tokenId, handoffId: null } })
+      : gone;
   }
   const narrowing = claims.kind === 'handoff' ? claims.narrowing : undefined;
-  const caller = callerOf(configuration, name, narrowing);
-  const isTaskStarter = !narrowing && lookUp(configuration.document.agents, name)?.handoff === 'required';
-  return caller ? { kind: 'agent', name, caller, tokenIds, expiresAtMs, narrowing, isTaskStarter } : gone;
+  const { agents } = configuration.document;
+  const definition = lookUp(agents, name);
+  if (!definition) return gone;
+  const caller = presentAuthority(agents, name, narrowing);
+  const isTaskStarter = !narrowing && definition.handoff === 'required';
+  return ok({ kind: 'agent', name, caller, tokenIds, expiresAtMs, narrowing, isTaskStarter });
 }
 
 /** Those who voted and still stand, with the roles that they hold now. */
 export function standingVoters({ votes }: Proposal, { document }: Configuration, tokens: Tokens): Voter[] {
   return votes.flatMap(({ voter }) => {
     const roles = voter.handoffId === null ? rolesOf(document, voter) : [];
-    return roles && !tokens.revoked.has(voter.tokenId) ? [{ ...voter, roles }] : [];
+    return roles && !isRevoked(voter, tokens) ? [{ ...voter, roles }] : [];
   });
 }

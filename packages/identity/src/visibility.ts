@@ -1,15 +1,17 @@
 import type { Configuration } from '@countersign/config';
 import {
   currentRevisionOf,
+  fail,
   findChanges,
   isFinal,
   NO_SUCH_PROPOSAL,
+  ok,
   onlookerOfVoter,
   outcomeOf,
   reachOf,
   sightOf,
 } from '@countersign/core';
-import type { Change, Names, Onlooker, Proposal, Refusal, ShownProposal } from '@countersign/core';
+import type { Change, Names, Onlooker, Proposal, Result, ShownProposal } from '@countersign/core';
 import { loadProposal, type Found, type LogReader } from '@countersign/log';
 import type { Principal } from './principal.ts';
 
@@ -61,7 +63,7 @@ export async function findVisible(
   service: { readonly reader: LogReader; readonly names: Names },
   principal: Principal,
   id: string,
-): Promise<Found | Refusal> {
+): Promise<Result<Found>> {
   const found = await loadProposal(service.reader, id);
-  return found && canSee(service.names, principal, found.proposal) ? found : NO_SUCH_PROPOSAL;
+  return found && canSee(service.names, principal, found.proposal) ? ok(found) : fail(NO_SUCH_PROPOSAL);
 }

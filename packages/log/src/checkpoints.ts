@@ -57,7 +57,7 @@ export async function signCheckpoint(
   }
   const { next, resumeAfter } = counted;
   if (!next) return resumeAfter;
-  const { state } = await journal.change(CHECKPOINTS, (current): CheckpointEvent[] =>
+  const state = await journal.record(CHECKPOINTS, (current): CheckpointEvent[] =>
     current?.hash === latest?.hash ? [{ type: 'CheckpointSigned', data: next }] : [],
   );
   // Another projector's checkpoint may have won, and may end before ours.

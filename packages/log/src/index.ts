@@ -4,5 +4,6 @@ export * from './keys.ts';
 export * from './names-secret.ts';
 export * from './proposals.ts';
 export * from './reader.ts';
+export * from './turns.ts';
 export * from './watcher.ts';
 export * from './witness.ts';

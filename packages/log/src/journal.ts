@@ -1,7 +1,7 @@
 import {
   assembleEvent,
   InputError,
-  isRefusal,
+  ok,
   onlyRestrains,
   precedesEffect,
   signedBytesOf,
@@ -11,11 +11,10 @@ import {
   withVoidCount,
 } from '@countersign/core';
 import type {
-  Decision,
   Draft,
   Json,
   JsonObject,
-  Refusal,
+  Result,
   SignedEvent,
   SigningKey,
   StoredEvent,
@@ -24,6 +23,7 @@ import type {
 import { randomHex, type World } from '@countersign/process';
 import { foldEvent, permittedSigners, voidCountOf, type Folded, type LogReader } from './reader.ts';
 import { signHere, signOnThreadPool } from './signatures.ts';
+import { Turns } from './turns.ts';
 
 const MAX_CONFLICTS = 100;
 /** An event must fit in one Kafka message, or it would block every event behind it. */
@@ -35,7 +35,11 @@ interface Assembled {
   readonly hash: string;
 }
 
-export type Changed<State> = { readonly state: State; readonly refusal?: Refusal };
+/** Whatever a decider gives back, with the events to record. */
+interface Decided<Event> {
+  readonly events: readonly Event[];
+}
+
 export type AppendListener = (event: SignedEvent, state: unknown) => void;
 /** Told when the store has failed a change, whether or not the caller goes on to report that. */
 export type OutageListener = (journal: Journal) => void;
@@ -51,7 +55,8 @@ export class WithdrawnKeyError extends StoreUnavailableError {
 
 /** The one shell around the pure core: load, decide, sign, and append at the expected revision. */
 export class Journal {
-  private readonly turns = new Map<string, Promise<unknown>>();
+  /** This process's writers take turns on each stream, since racing each other would only waste appends. */
+  readonly turns = new Turns();
 
   constructor(
     private readonly reader: LogReader,
@@ -69,55 +74,82 @@ export class Journal {
     return key;
   }
 
-  /**
-   * `decide` runs again whenever another writer got there first, or the append turned out void, so whatever it
-   * does must be safe to repeat.
-   */
-  change<State, Event extends Draft>(
+  /** Records what a decider that may refuse gives, and returns the stream's state after that. */
+  async change<State, Event extends Draft, Reason>(
     stream: Stream<State, Event>,
-    decide: (state: State) => Decision<Event> | Promise<Decision<Event>>,
-  ): Promise<Changed<State>> {
-    // Our own writers take turns, since racing each other would only waste appends.
-    const run = () => this.changeNow(stream, decide);
-    const turn = this.turns.get(stream.name)?.then(run, run) ?? run();
-    this.turns.set(stream.name, turn);
-    const forget = () => this.turns.get(stream.name) === turn && this.turns.delete(stream.name);
-    turn.then(forget, (error: unknown) => {
-      forget();
-      if (error instanceof StoreUnavailableError) this.onOutage(this);
+    decide: (state: State) => Result<readonly Event[], Reason>,
+  ): Promise<Result<State, Reason>> {
+    const { state, decided } = await this.commit(stream, (before) => {
+      const decision = decide(before);
+      return { decision, events: decision.ok ? decision.value : [] };
     });
-    return turn;
+    return decided.decision.ok ? ok(state) : decided.decision;
   }
 
-  private async changeNow<State, Event extends Draft>(
+  /** As `change`, for a decider that never refuses. */
+  async record<State, Event extends Draft>(
     stream: Stream<State, Event>,
-    decide: (state: State) => Decision<Event> | Promise<Decision<Event>>,
-  ): Promise<Changed<State>> {
+    decide: (state: State) => readonly Event[],
+  ): Promise<State> {
+    return (await this.commit(stream, (state) => ({ events: decide(state) }))).state;
+  }
+
+  /**
+   * For a decider that needs facts from other streams. `gather` reads them after each load of this stream, so
+   * they are never older than the state that the append is checked against. It must change nothing.
+   */
+  recordWith<State, Event extends Draft, Facts, Outcome extends Decided<Event>>(
+    stream: Stream<State, Event>,
+    gather: (state: State) => Promise<Facts>,
+    decide: (facts: Facts) => Outcome,
+  ): Promise<{ state: State; decided: Outcome }> {
+    return this.commit(stream, (state) => gather(state).then(decide));
+  }
+
+  /** `decide` runs again whenever another writer got there first, or the append turned out void. */
+  private async commit<State, Event extends Draft, Outcome extends Decided<Event>>(
+    stream: Stream<State, Event>,
+    decide: (state: State) => Outcome | Promise<Outcome>,
+  ): Promise<{ state: State; decided: Outcome }> {
+    try {
+      return await this.turns.take(stream.name, () => this.commitInTurn(stream, decide));
+    } catch (error) {
+      if (error instanceof StoreUnavailableError) this.onOutage(this);
+      throw error;
+    }
+  }
+
+  private async commitInTurn<State, Event extends Draft, Outcome extends Decided<Event>>(
+    stream: Stream<State, Event>,
+    decide: (state: State) => Outcome | Promise<Outcome>,
+  ): Promise<{ state: State; decided: Outcome }> {
     // What we remember is tried first. The expected revision catches it if it is behind.
     let remembered = this.reader.remembered(stream);
     for (let conflicts = 0; conflicts < MAX_CONFLICTS; conflicts++, remembered = undefined) {
       const folded = remembered ?? (await this.reader.fold(stream));
-      const decision = await decide(folded.state);
-      if (isRefusal(decision) || decision.length === 0) {
+      const decided = await decide(folded.state);
+      const drafts = decided.events;
+      if (drafts.length === 0) {
+        // With no append to check it, a decision stands only if it was made on freshly loaded state.
         if (remembered) continue;
-        return { state: folded.state, ...(isRefusal(decision) && { refusal: decision }) };
+        return { state: folded.state, decided };
       }
       const { witness } = this.reader;
-      if (witness?.loss && !decision.every(onlyRestrains)) throw witness.loss;
-      if (decision.some(precedesEffect)) await witness?.requireWhole();
+      if (witness?.loss && !drafts.every(onlyRestrains)) throw witness.loss;
+      if (drafts.some(precedesEffect)) await witness?.requireWhole();
       // A withdrawn admin key may still record its own retirement, which services can verify with the keyring they have.
       const key = stream.name === TRUST.name ? { ...this.key } : await this.signingKey();
-      const { assembled, next } = this.assemble(stream, folded, decision, key);
+      const { assembled, next } = this.assemble(stream, folded, drafts, key);
       const events = await Promise.all(assembled.map((event) => this.sign(event, key)));
       if ((await this.reader.store.append(events)) === 'conflict') continue;
       // A key can be retired while this process hangs. Before an effect, not even the clock is trusted to show that.
-      if (decision.some(precedesEffect)) await this.reader.renewTrust();
+      if (drafts.some(precedesEffect)) await this.reader.renewTrust();
       if ((await this.reader.voids.among(stream.name, events)).size > 0) continue;
       this.reader.remember(stream, next);
       for (const { event } of events) this.onAppended(event, next.state);
       for (const { event } of events) witness?.note(event);
-      if (decision.some((draft) => onlyRestrains(draft) || precedesEffect(draft))) witness?.trySave();
-      return { state: next.state };
+      if (drafts.some((draft) => onlyRestrains(draft) || precedesEffect(draft))) witness?.trySave();
+      return { state: next.state, decided };
     }
     throw new StoreUnavailableError(
       `Stream ${stream.name} is too contended: ${MAX_CONFLICTS} appends lost in a row.`,

@@ -1,5 +1,13 @@
-import { decide, findProposal, NO_SUCH_PROPOSAL, operationIdOf, operationStream } from '@countersign/core';
-import type { Operation, Proposal, ProposalCommand, Refusal } from '@countersign/core';
+import {
+  decide,
+  fail,
+  findProposal,
+  NO_SUCH_PROPOSAL,
+  ok,
+  operationIdOf,
+  operationStream,
+} from '@countersign/core';
+import type { Operation, Proposal, ProposalCommand, Result } from '@countersign/core';
 import type { Journal } from './journal.ts';
 import type { LogReader } from './reader.ts';
 
@@ -22,14 +30,15 @@ export async function commandProposal(
   { journal }: { readonly journal: Journal },
   proposalId: string,
   command: ProposalCommand | ((proposal: Proposal) => ProposalCommand),
-): Promise<Found | Refusal> {
+): Promise<Result<Found>> {
   const operationId = operationIdOf(proposalId);
-  if (!operationId) return NO_SUCH_PROPOSAL;
-  const { state: operation, refusal } = await journal.change(operationStream(operationId), (state) => {
+  if (!operationId) return fail(NO_SUCH_PROPOSAL);
+  const changed = await journal.change(operationStream(operationId), (state) => {
     const current = findProposal(state, proposalId);
-    if (!current) return NO_SUCH_PROPOSAL;
+    if (!current) return fail(NO_SUCH_PROPOSAL);
     return decide(state, { proposalId, ...(typeof command === 'function' ? command(current) : command) });
   });
-  const proposal = findProposal(operation, proposalId);
-  return refusal ?? (proposal ? { operationId, operation, proposal } : NO_SUCH_PROPOSAL);
+  if (!changed.ok) return changed;
+  const proposal = findProposal(changed.value, proposalId);
+  return proposal ? ok({ operationId, operation: changed.value, proposal }) : fail(NO_SUCH_PROPOSAL);
 }

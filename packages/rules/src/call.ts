@@ -1,10 +1,9 @@
 import type { Action, Configuration, Situation } from '@countersign/config';
-import { matchesExactly, scopeCovers } from '@countersign/core';
-import type { Caller, Denial, Json, TargetScope } from '@countersign/core';
-import { Denied, denialFrom } from './denied.ts';
+import { allOk, fail, matchesExactly, ok, scopeCovers } from '@countersign/core';
+import type { Caller, Denial, Json, Result, TargetScope } from '@countersign/core';
 import { deriveKey, deriveKeyAsSent } from './derived-key.ts';
 import { judgedArgumentsOf } from './judged-arguments.ts';
-import { pathsOf, refuseOddSpelling, spellingsOf, targetOf, withResolvedPaths } from './target-names.ts';
+import { denialOfOddSpelling, pathsOf, spellingsOf, targetOf, withResolvedPaths } from './target-names.ts';
 import type { Spelling } from './target-names.ts';
 
 export const MAX_TARGETS = 100;
@@ -23,69 +22,109 @@ export interface Call extends Situation {
   readonly keyAsSent: string | undefined;
 }
 
-function targetsOf(spellings: readonly Spelling[], scope: TargetScope): string[] {
-  const targets = [...new Set(spellings.map(targetOf))];
-  if (targets.length === 0 || targets.length > MAX_TARGETS) {
-    throw new Denied({
-      code: 'invalid_arguments',
-      message: `A proposal must have 1 to ${MAX_TARGETS} targets.`,
-    });
-  }
+function denialOfTargets(targets: readonly string[], scope: TargetScope): Denial | undefined {
+  if (targets.length === 0 || targets.length > MAX_TARGETS)
+    return { code: 'invalid_arguments', message: `A proposal must have 1 to ${MAX_TARGETS} targets.` };
   const outside = targets.find((target) => !scopeCovers(scope, target));
-  if (outside === undefined) return targets;
+  if (outside === undefined) return undefined;
   const typeOf = (name: string) => name.replace(/\/.*/s, '');
   const isKnownType = scope[0]?.some((pattern) => matchesExactly(typeOf(pattern), typeOf(outside)));
   const message = `The target ${JSON.stringify(outside)} is outside your scope.`;
-  throw new Denied({ code: 'out_of_scope', message, ...(!isKnownType && { detail: UNKNOWN_TARGET_TYPE }) });
+  return { code: 'out_of_scope', message, ...(!isKnownType && { detail: UNKNOWN_TARGET_TYPE }) };
+}
+
+function targetsOf(spellings: readonly Spelling[], scope: TargetScope): Result<string[], Denial> {
+  const named = allOk(spellings.map(targetOf));
+  if (!named.ok) return named;
+  const targets = [...new Set(named.value)];
+  const denial = denialOfTargets(targets, scope);
+  return denial ? fail(denial) : ok(targets);
 }
 
 function checkArguments(configuration: Configuration, action: Action, args: Json) {
   const checked = action.argumentSchema.check(args, judgedArgumentsOf(configuration, action));
-  if ('fault' in checked) throw new Denied({ code: 'invalid_arguments', message: checked.fault });
-  return checked;
+  return 'fault' in checked
+    ? fail<Denial>({ code: 'invalid_arguments', message: checked.fault })
+    : ok(checked);
 }
+
+type Named = Situation & { readonly targets: readonly string[] };
 
 /** The arguments in their one spelling, and the targets that they name. */
-function situationOf(configuration: Configuration, action: Action, asked: Situation, scope: TargetScope) {
+function situationOf(
+  configuration: Configuration,
+  action: Action,
+  asked: Situation,
+  scope: TargetScope,
+): Result<Named, Denial> {
   const paths = pathsOf(configuration, action);
+  const oddAmong = (spellings: readonly Spelling[]) =>
+    spellings.map((spelling) => denialOfOddSpelling(spelling, paths)).find((denial) => denial);
   const spelt = spellingsOf(action, asked);
+  if (!spelt.ok) return spelt;
   // What is out of scope is refused as that, however it is spelt.
-  const targets = targetsOf(spelt, scope);
-  const resolved = withResolvedPaths(action, asked.args, spelt, paths);
+  const targets = targetsOf(spelt.value, scope);
+  if (!targets.ok) return targets;
+  const resolved = withResolvedPaths(action, asked.args, spelt.value, paths);
   if (resolved === asked.args) {
-    for (const spelling of spelt) refuseOddSpelling(spelling, paths);
-    return { targets, ...asked };
+    const odd = oddAmong(spelt.value);
+    return odd ? fail(odd) : ok({ targets: targets.value, ...asked });
   }
   // The schema must hold for what is sent: `./~/x` passes a pattern that `~/x` does not.
-  const respelt = { ...asked, args: checkArguments(configuration, action, resolved).args };
-  const spellings = spellingsOf(action, respelt);
-  for (const spelling of spellings) refuseOddSpelling(spelling, paths);
-  return { targets: targetsOf(spellings, scope), ...respelt };
+  const checked = checkArguments(configuration, action, resolved);
+  if (!checked.ok) return checked;
+  const situation = { ...asked, args: checked.value.args };
+  const respelt = spellingsOf(action, situation);
+  if (!respelt.ok) return respelt;
+  const odd = oddAmong(respelt.value);
+  const realTargets = odd ? fail(odd) : targetsOf(respelt.value, scope);
+  return realTargets.ok ? ok({ targets: realTargets.value, ...situation }) : realTargets;
 }
 
-/** Checks authority, and nothing that needs the world. A denial here reveals only what the caller sent. */
-export function checkCall(
+interface CallRequest {
+  readonly action: string;
+  readonly args: Json;
+  readonly undoes?: string | null;
+}
+
+function callOf(
   configuration: Configuration,
+  action: Action,
   caller: Caller,
-  request: { readonly action: string; readonly args: Json; readonly undoes?: string | null },
-): Call | { readonly denial: Denial; readonly action?: Action } {
+  request: CallRequest,
+): Result<Call, Denial> {
+  const { agent, context, scope } = caller;
+  const { undoes } = request;
+  const checked = checkArguments(configuration, action, request.args);
+  if (!checked.ok) return checked;
+  const { args, asSpelt = args } = checked.value;
+  const situation = situationOf(configuration, action, { agent, context, args, undoes }, scope);
+  if (!situation.ok) return situation;
+  const keys = allOk(
+    action.key === undefined
+      ? []
+      : [
+          deriveKey(action, action.key, situation.value),
+          deriveKeyAsSent(action, action.key, { agent, context, undoes, args: asSpelt }),
+        ],
+  );
+  if (!keys.ok) return keys;
+  const [derivedKey, keyAsSent] = keys.value;
+  return ok({ action, scope, derivedKey, keyAsSent, ...situation.value });
+}
+
+/** A denied call names its action, unless the caller has no such action. */
+export type CheckedCall = Result<Call, { readonly denial: Denial; readonly action?: Action }>;
+
+/** Checks authority, and nothing that needs the world. A denial here reveals only what the caller sent. */
+export function checkCall(configuration: Configuration, caller: Caller, request: CallRequest): CheckedCall {
   const action = caller.actions.includes(request.action)
     ? configuration.actions.get(request.action)
     : undefined;
   if (!action) {
     const message = `You have no such action. Yours are: ${caller.actions.join(', ') || 'none'}.`;
-    return { denial: { code: 'unknown_tool', message } };
+    return fail({ denial: { code: 'unknown_tool', message } });
   }
-  try {
-    const { agent, context, scope } = caller;
-    const { undoes } = request;
-    const { args, asSpelt = args } = checkArguments(configuration, action, request.args);
-    const situation = situationOf(configuration, action, { agent, context, args, undoes }, scope);
-    const { key } = action;
-    const derivedKey = key && deriveKey(action, key, situation);
-    const keyAsSent = key && deriveKeyAsSent(action, key, { agent, context, undoes, args: asSpelt });
-    return { action, scope, derivedKey, keyAsSent, ...situation };
-  } catch (error) {
-    return { action, denial: denialFrom(error) };
-  }
+  const call = callOf(configuration, action, caller, request);
+  return call.ok ? call : fail({ action, denial: call.reason });
 }

@@ -1,9 +1,10 @@
 import { lookUp, readYamlFile, suggest, variablesFor, type Configuration } from '@countersign/config';
-import { isJsonArray, sameJson, type Json, type JsonObject, type Verdict } from '@countersign/core';
+import { allOk, isJsonArray, ok, presentAuthority, sameJson } from '@countersign/core';
+import type { Json, JsonObject, Result, Verdict } from '@countersign/core';
 import { z } from 'zod';
 import { checkCall, type Call } from './call.ts';
 import { findFailedCheck } from './checks.ts';
-import { denialFrom } from './denied.ts';
+import type { LookUpFault } from './denials.ts';
 import { judge } from './judge.ts';
 import { boundValueOf, planLookUps } from './look-ups.ts';
 
@@ -66,41 +67,44 @@ function findCaseFaults(configuration: Configuration, example: Case): { key: str
 }
 
 /** Treats what a case supplies as the target's replies: one for each observation, or a list under `each`. */
-function observeCase(call: Call, replies: JsonObject): JsonObject {
+function observeCase(call: Call, replies: JsonObject): Result<JsonObject, LookUpFault> {
   const { action } = call;
   const observed: Record<string, Json> = {};
   const situation = { ...call, observed };
   for (const [name, step] of Object.entries(action.observe)) {
     const [where, reply] = [`observation ${name}`, lookUp(replies, name) ?? null];
     const each = step.each !== undefined && isJsonArray(reply) ? reply : [reply];
-    const values = planLookUps(where, step, variablesFor(action, situation))?.map((more, index) =>
-      boundValueOf(each[index] ?? null, { where, action, situation, step, more }),
+    const plan = planLookUps(where, step, variablesFor(action, situation));
+    if (!plan.ok) return plan;
+    const values = allOk(
+      (plan.value ?? []).map((more, index) =>
+        boundValueOf(each[index] ?? null, { where, action, situation, step, more }),
+      ),
     );
-    observed[name] = (step.each === undefined ? values?.[0] : values) ?? null;
+    if (!values.ok) return values;
+    observed[name] = plan.value && step.each !== undefined ? values.value : (values.value[0] ?? null);
   }
-  return observed;
+  return ok(observed);
 }
 
 /** The same authority test, checks and policy as a real proposal meets, with the world supplied. */
 function decideCase(configuration: Configuration, example: Case): Verdict {
   const [name = ''] = candidateAgents(configuration, example);
-  const { actions = [], targets = [], owner = null } = lookUp(configuration.document.agents, name) ?? {};
-  const agent = { name, owner, onBehalfOf: example.onBehalfOf ?? null };
   const call = checkCall(
     configuration,
-    { agent, context: example.context, actions, scope: [targets] },
+    presentAuthority(configuration.document.agents, name, {
+      onBehalfOf: example.onBehalfOf,
+      context: example.context,
+    }),
     example,
   );
   const denied = { decision: 'deny', configurationHash: configuration.hash, rules: [] } as const;
-  if ('denial' in call) return { ...denied, denial: call.denial };
-
-  try {
-    const situation = { ...call, observed: observeCase(call, example.observed) };
-    const denial = findFailedCheck(call.action, situation);
-    return denial ? { ...denied, denial } : judge(configuration, call.action, situation);
-  } catch (error) {
-    return { ...denied, denial: denialFrom(error) };
-  }
+  if (!call.ok) return { ...denied, denial: call.reason.denial };
+  const observed = observeCase(call.value, example.observed);
+  if (!observed.ok) return { ...denied, denial: observed.reason.denial };
+  const situation = { ...call.value, observed: observed.value };
+  const denial = findFailedCheck(situation.action, situation);
+  return denial ? { ...denied, denial } : judge(configuration, situation.action, situation);
 }
 
 function meets(verdict: Verdict, { expect, code, role, quorum, rules }: Case): boolean {

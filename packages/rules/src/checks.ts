@@ -8,7 +8,7 @@ import {
 import type { Action, Situation } from '@countersign/config';
 import type { Denial } from '@countersign/core';
 import { createRenderer } from '@countersign/expressions';
-import { denialFrom, evaluating } from './denied.ts';
+import { evaluating } from './denials.ts';
 
 const ONLY_IF_RESPELT =
   'It holds as the target is spelt, but not for another spelling that may name the same thing.';
@@ -17,7 +17,7 @@ function findFailure(action: Action, situation: Situation, target: string | unde
   const variables = variablesFor(action, situation, { target });
   const loose = looseVariablesFor(action, situation, { target });
   for (const { require, else: code, message } of action.checks) {
-    const denial = evaluating(`check ${code}`, () => {
+    const checked = evaluating(`check ${code}`, () => {
       const holdsAsSpelt = conditionOf(require).test(variables);
       if (holdsAsSpelt && expressionOf(require).test(loose)) return undefined;
       const fallback = `This must hold, and does not: ${require.trim()}`;
@@ -27,6 +27,7 @@ function findFailure(action: Action, situation: Situation, target: string | unde
         ...(holdsAsSpelt && { detail: ONLY_IF_RESPELT }),
       };
     });
+    const denial = checked.ok ? checked.value : checked.reason;
     if (denial) return denial;
   }
   return undefined;
@@ -35,13 +36,9 @@ function findFailure(action: Action, situation: Situation, target: string | unde
 /** The denial of the first check that fails, if any does. Checks must also hold for where a link leads. */
 export function findFailedCheck(action: Action, situation: Situation): Denial | undefined {
   if (action.checks.length === 0) return undefined;
-  try {
-    const linked = judgedCasesOf(action, situation).filter(({ isLinked }) => isLinked);
-    return linked.reduce(
-      (denial, found) => denial ?? findFailure(action, found.situation, found.target),
-      findFailure(action, situation, situation.targets?.[0]),
-    );
-  } catch (error) {
-    return denialFrom(error);
-  }
+  const linked = judgedCasesOf(action, situation).filter(({ isLinked }) => isLinked);
+  return linked.reduce(
+    (denial, found) => denial ?? findFailure(action, found.situation, found.target),
+    findFailure(action, situation, situation.targets?.[0]),
+  );
 }

@@ -1,7 +1,7 @@
 import { variablesFor, type Action, type Situation } from '@countersign/config';
-import { resolveDots, usualSpelling } from '@countersign/core';
+import { ok, resolveDots, usualSpelling, type Denial, type Result } from '@countersign/core';
 import { renderPieces } from '@countersign/expressions';
-import { evaluating } from './denied.ts';
+import { evaluating } from './denials.ts';
 import { spellingsOf, textOf } from './target-names.ts';
 
 const render = (action: Action, key: string, situation: Situation) =>
@@ -11,13 +11,21 @@ const render = (action: Action, key: string, situation: Situation) =>
  * One key for all spellings of an id. If two of them are different things after all, their arguments differ,
  * so the second is refused as a conflict and is never taken for done. Case counts, except in a UUID.
  */
-export const deriveKey = (action: Action, key: string, situation: Situation): string =>
-  render(action, key, situation)
-    .map(({ text, expression }) => (expression && text !== '' ? usualSpelling(resolveDots(text)) : text))
-    .join('');
+export function deriveKey(action: Action, key: string, situation: Situation): Result<string, Denial> {
+  const pieces = render(action, key, situation);
+  if (!pieces.ok) return pieces;
+  return ok(
+    pieces.value
+      .map(({ text, expression }) => (expression && text !== '' ? usualSpelling(resolveDots(text)) : text))
+      .join(''),
+  );
+}
 
 /** The key from the arguments just as they came, which is what a log's unkeyed past knows an operation by. */
-export function deriveKeyAsSent(action: Action, key: string, sent: Situation): string {
-  const targets = [...new Set(spellingsOf(action, sent).map((spelling) => resolveDots(textOf(spelling))))];
-  return textOf(render(action, key, { targets, ...sent }));
+export function deriveKeyAsSent(action: Action, key: string, sent: Situation): Result<string, Denial> {
+  const spellings = spellingsOf(action, sent);
+  if (!spellings.ok) return spellings;
+  const targets = [...new Set(spellings.value.map((spelling) => resolveDots(textOf(spelling))))];
+  const pieces = render(action, key, { targets, ...sent });
+  return pieces.ok ? ok(textOf(pieces.value)) : pieces;
 }

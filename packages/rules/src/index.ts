@@ -2,7 +2,7 @@ export * from './bind.ts';
 export * from './call.ts';
 export * from './checks.ts';
 export * from './conditions.ts';
-export * from './denied.ts';
+export * from './denials.ts';
 export * from './judge.ts';
 export * from './limit-terms.ts';
 export * from './look-ups.ts';

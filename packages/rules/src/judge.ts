@@ -7,24 +7,19 @@ import {
   variablesFor,
 } from '@countersign/config';
 import type { Action, Configuration, Rule, Situation } from '@countersign/config';
-import { messageOf, parseDurationMs, type Denial, type Verdict } from '@countersign/core';
+import { parseDurationMs, type Denial, type Verdict } from '@countersign/core';
 import type { Scope } from '@countersign/expressions';
+import { policyError } from './denials.ts';
 
 const DEFAULT_EXPIRY = '15m';
 
 /** Stands in where no rule matches. The brackets keep its name apart from any configured one. */
 const DEFAULT_RULE: Rule = { name: '(default)', when: true, then: 'ask', shadow: false };
 
-/** The agent learns only that it happened, since the cause may quote what was observed. */
-export const policyError = (where: string, cause: unknown): Denial => ({
-  code: 'policy_error',
-  message: `The configuration could not judge this proposal (${where}), so it was denied. Tell an operator.`,
-  detail: messageOf(cause),
-});
-
 interface Match {
   readonly rule: Rule;
-  readonly error?: unknown;
+  /** Present if its condition could not be evaluated. */
+  readonly fault?: Denial;
   /** It matches only if the target ignores how its name is spelt. */
   readonly isLoose?: boolean;
 }
@@ -44,7 +39,7 @@ function matchRules(rules: readonly Rule[], action: Action, whole: Situation): M
         loose ??= looseVariablesFor(action, situation, { target });
         return expressionOf(rule.when).test(loose) ? [{ rule, isLoose: true }] : [];
       } catch (error) {
-        return [{ rule, error }];
+        return [{ rule, fault: policyError(`rule ${rule.name}`, error) }];
       }
     });
   });
@@ -67,8 +62,8 @@ function weigh(
     denial,
   });
 
-  const broken = matches.find((match) => 'error' in match);
-  if (broken) return deny(broken.rule, policyError(`rule ${broken.rule.name}`, broken.error));
+  const broken = matches.find(({ fault }) => fault);
+  if (broken?.fault) return deny(broken.rule, broken.fault);
   const denying = matched.find(({ then }) => then === 'deny');
   if (denying) {
     return deny(denying, {

@@ -1,11 +1,10 @@
 import { expressionOf, variablesFor } from '@countersign/config';
 import type { Action, ObserveStep, Situation } from '@countersign/config';
 import type { Observation } from '@countersign/connectors';
-import { isJsonArray, type Json } from '@countersign/core';
+import { isJsonArray, ok, type Json, type Result } from '@countersign/core';
 import type { Scope } from '@countersign/expressions';
 import { keepBound } from './bind.ts';
-import { Denied, evaluating } from './denied.ts';
-import { policyError } from './judge.ts';
+import { evaluating, lookUpDenied, policyError, type LookUpFault } from './denials.ts';
 import { stateOf, type LookUp } from './reading.ts';
 
 export const MAX_LOOK_UPS_PER_OBSERVATION = 100;
@@ -30,21 +29,29 @@ export const lookUpOf = (
 });
 
 /** What is kept of a reply that a case supplies. It is taken to have come with status 200. */
-export function boundValueOf(value: Json, toLook: PlannedLookUp): Json {
-  const reply = { value, http: { status: 200, headers: {} } };
-  return value === null ? null : keepBound(stateOf(lookUpOf(reply, toLook)), toLook.step.bind);
+export function boundValueOf(value: Json, toLook: PlannedLookUp): Result<Json, LookUpFault> {
+  if (value === null) return ok(null);
+  const state = stateOf(lookUpOf({ value, http: { status: 200, headers: {} } }, toLook));
+  return state.ok ? ok(keepBound(state.value, toLook.step.bind)) : state;
 }
 
 /** What a step is to look up: one set of variables for each look-up, or nothing if `when` skips it. */
-export function planLookUps(where: string, step: ObserveStep, variables: Scope): Scope[] | undefined {
+export function planLookUps(
+  where: string,
+  step: ObserveStep,
+  variables: Scope,
+): Result<Scope[] | undefined, LookUpFault> {
   const { when, each } = step;
-  if (when !== undefined && !evaluating(where, () => expressionOf(when).test(variables))) return undefined;
-  if (each === undefined) return [{}];
+  const isWanted = evaluating(where, () => when === undefined || expressionOf(when).test(variables));
+  if (!isWanted.ok) return lookUpDenied(isWanted.reason);
+  if (!isWanted.value) return ok(undefined);
+  if (each === undefined) return ok([{}]);
   const items = evaluating(where, () => expressionOf(each).evaluate(variables));
-  if (!isJsonArray(items)) throw new Denied(policyError(where, '`each` must give a list.'));
-  if (items.length > MAX_LOOK_UPS_PER_OBSERVATION) {
+  if (!items.ok) return lookUpDenied(items.reason);
+  if (!isJsonArray(items.value)) return lookUpDenied(policyError(where, '`each` must give a list.'));
+  if (items.value.length > MAX_LOOK_UPS_PER_OBSERVATION) {
     const message = `At most ${MAX_LOOK_UPS_PER_OBSERVATION} items can be looked up for one proposal (${where}).`;
-    throw new Denied({ code: 'invalid_arguments', message });
+    return lookUpDenied({ code: 'invalid_arguments', message });
   }
-  return items.map((item) => ({ item }));
+  return ok(items.value.map((item) => ({ item })));
 }

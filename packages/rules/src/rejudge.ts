@@ -1,12 +1,12 @@
-import { isDefinedAsShown, lookUp, type Configuration } from '@countersign/config';
-import { describeRequirement, isJsonArray, isJsonObject } from '@countersign/core';
+import { isDefinedAsShown, type Configuration } from '@countersign/config';
+import { authorityBehind, describeRequirement, fail, isJsonArray, isJsonObject, ok } from '@countersign/core';
 import type {
-  Caller,
   Json,
   JsonObject,
   ProposalDetails,
   ProposalFacts,
   Requirement,
+  Result,
 } from '@countersign/core';
 import { keepBound } from './bind.ts';
 import { checkCall } from './call.ts';
@@ -21,22 +21,16 @@ export interface Ruling {
   readonly rules?: readonly string[];
 }
 
-/** `isAssumed`: the action has changed, so its look-ups may not be the ones that were recorded. */
-export type Rejudged =
-  { readonly ruling: Ruling; readonly isAssumed?: boolean } | { readonly unjudged: string };
+/**
+ * `isAssumed`: the action has changed, so its look-ups may not be the ones that were recorded. It fails with why the
+ * proposal cannot be judged.
+ */
+export type Rejudged = Result<{ readonly ruling: Ruling; readonly isAssumed?: boolean }, string>;
 
 export const asksOf = (requirements: readonly Requirement[]): string[] =>
   [...new Set(requirements.map(describeRequirement))].sort();
 
 const denied = (code: string): Ruling => ({ decision: 'deny', code });
-
-/** The candidate's word on the agent, under what its handoffs narrowed then. */
-function callerFor({ document }: Configuration, { review, scope, action }: ProposalDetails): Caller {
-  const { agent, context, undoes } = review;
-  if (undoes !== null) return { agent, context, actions: [action], scope };
-  const { actions = [], targets = [], owner = null } = lookUp(document.agents, agent.name) ?? {};
-  return { agent: { ...agent, owner }, context, actions, scope: [targets, ...scope.slice(1)] };
-}
 
 /** The same value, but it notes each field that an expression asks it for in vain. */
 function noticingMisses(value: Json, path: string, misses: string[]): Json {
@@ -54,9 +48,7 @@ function noticingMisses(value: Json, path: string, misses: string[]): Json {
   });
 }
 
-const needs = (path: string): Rejudged => ({
-  unjudged: `The candidate needs ${path}, which was not recorded.`,
-});
+const needs = (path: string): Rejudged => fail(`The candidate needs ${path}, which was not recorded.`);
 
 /** The authority test, checks and policy that a proposal would meet, in the world as it was recorded. */
 export function rejudge(
@@ -64,15 +56,16 @@ export function rejudge(
   facts: ProposalFacts,
   details: ProposalDetails | undefined,
 ): Rejudged {
-  if (!details) return { unjudged: 'Its details were erased or left out.' };
+  if (!details) return fail('Its details were erased or left out.');
   const { review } = details;
-  const call = checkCall(candidate, callerFor(candidate, details), {
+  const checked = checkCall(candidate, authorityBehind(candidate.document.agents, details), {
     action: details.action,
     args: review.args,
   });
-  if ('denial' in call) return { ruling: denied(call.denial.code) };
+  if (!checked.ok) return ok({ ruling: denied(checked.reason.denial.code) });
+  const call = checked.value;
   if (facts.action === null && facts.tokenIds.length > 1) {
-    return { unjudged: 'It came through a handoff, and the actions that this allowed are not recorded.' };
+    return fail('It came through a handoff, and the actions that this allowed are not recorded.');
   }
 
   const { action } = call;
@@ -100,10 +93,10 @@ export function rejudge(
   if (misses[0] !== undefined) return needs(misses[0]);
   const { decision, rules } = verdict;
   if (verdict.decision !== 'deny')
-    return { isAssumed, ruling: { decision, rules, asks: asksOf(verdict.requirements) } };
+    return ok({ isAssumed, ruling: { decision, rules, asks: asksOf(verdict.requirements) } });
   const { code, detail = '' } = verdict.denial;
   const lacksLargeContent = denial !== undefined && (review.boundContent ?? []).length > 0;
   if (code === 'policy_error' && lacksLargeContent)
-    return { unjudged: `An expression fails on what was recorded: ${detail}` };
-  return { isAssumed, ruling: { ...denied(code), rules } };
+    return fail(`An expression fails on what was recorded: ${detail}`);
+  return ok({ isAssumed, ruling: { ...denied(code), rules } });
 }

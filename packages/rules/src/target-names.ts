@@ -1,10 +1,18 @@
 // From arguments to the names of targets, such that a name says exactly what is sent.
 import { namingPathsOf, variablesFor } from '@countersign/config';
 import type { Action, Configuration, Situation } from '@countersign/config';
-import { canonicalTarget, findTargetFault, foldCase, isJsonArray, resolveDots } from '@countersign/core';
-import type { Json, JsonObject } from '@countersign/core';
+import {
+  canonicalTarget,
+  fail,
+  findTargetFault,
+  foldCase,
+  isJsonArray,
+  ok,
+  resolveDots,
+} from '@countersign/core';
+import type { Denial, Json, JsonObject, Result } from '@countersign/core';
 import { renderNames, valueAt, withValueAt, type Piece } from '@countersign/expressions';
-import { Denied, evaluating } from './denied.ts';
+import { evaluating } from './denials.ts';
 
 const PATH_CONNECTORS = ['files', 'command'];
 const PATH_PREFIX = 'file/';
@@ -16,7 +24,7 @@ export type Spelling = readonly Piece[];
 
 export const textOf = (spelling: Spelling): string => spelling.map(({ text }) => text).join('');
 
-export function spellingsOf(action: Action, situation: Situation): Spelling[] {
+export function spellingsOf(action: Action, situation: Situation): Result<Spelling[], Denial> {
   const variables = variablesFor(action, situation);
   return evaluating('target', () => [action.target].flat().flatMap((text) => renderNames(text, variables)));
 }
@@ -27,12 +35,11 @@ function stemOf([first]: Spelling): string {
   return stem === '' ? '' : `${canonicalTarget(stem)}/`.replace(/^\.\/|(?<=^\/)\//, '');
 }
 
-export function targetOf(spelling: Spelling): string {
+export function targetOf(spelling: Spelling): Result<string, Denial> {
   const [target, stem] = [canonicalTarget(textOf(spelling)), stemOf(spelling)];
   // An argument may wander below the part that the configuration spells out, but not above it.
   const fault = `${target}/`.startsWith(stem) ? findTargetFault(target) : `must stay under ${stem}`;
-  if (fault) throw new Denied({ code: 'out_of_scope', message: `The target ${fault}.` });
-  return target;
+  return fault ? fail({ code: 'out_of_scope', message: `The target ${fault}.` }) : ok(target);
 }
 
 /** Which of an action's names are paths, in which dots mean what they do on a disk. */
@@ -101,10 +108,10 @@ function nameAsSent(spelling: Spelling, paths: Paths): string {
 }
 
 /** To a store with flat keys, `a/../b` is not `b`. It would be judged as one and sent as the other. */
-export function refuseOddSpelling(spelling: Spelling, paths: Paths): void {
+export function denialOfOddSpelling(spelling: Spelling, paths: Paths): Denial | undefined {
   const sent = textOf(spelling);
   const target = canonicalTarget(sent);
-  if (target === sent || target === nameAsSent(spelling, paths)) return;
+  if (target === sent || target === nameAsSent(spelling, paths)) return undefined;
   const stem = stemOf(spelling);
   const usual = target.slice(stem.length);
   const right = JSON.stringify(sent.includes('://') ? usual.replace(':/', '://') : usual);
@@ -112,8 +119,8 @@ export function refuseOddSpelling(spelling: Spelling, paths: Paths): void {
     sent === sent.normalize('NFC')
       ? 'A name has no "." or ".." between slashes, and no slash that is doubled or at either end.'
       : "A name must be in Unicode's composed form (NFC), with each letter and its accent as one character.";
-  throw new Denied({
+  return {
     code: 'invalid_arguments',
     message: `The target is not spelt in its one way. ${rule} If you mean ${right}, write that.`,
-  });
+  };
 }

@@ -35,7 +35,7 @@ export async function activate(
   { hash }: Configuration,
   names?: ConfiguredNames,
 ): Promise<void> {
-  await journal.change(ACTIVATIONS, (activeHash): ActivationEvent[] =>
+  await journal.record(ACTIVATIONS, (activeHash): ActivationEvent[] =>
     activeHash === hash
       ? []
       : [{ type: 'ConfigurationActivated', data: { configurationHash: hash, ...(names && { names }) } }],

@@ -50,13 +50,14 @@ export async function load(connections, more = {}, environment = {}, folder = fo
       configuration,
       { agent, context: {}, actions: ['act'], scope: [['**']] },
       { action: 'act', args },
-    );
+    ).value;
   const reconciling = { where: 'reconcile', use: 'reconcile', observations: {}, action, more: { key: 'k' } };
   return {
     action,
     connections: opened,
     callWith,
-    resolve: (args?, shown?) => resolve(opened, callWith(args), 'k', shown),
+    resolve: (args?, shown?) =>
+      resolve(opened, callWith(args), 'k', shown).then(({ value, reason }) => value ?? reason),
     reconcile: (more?) =>
       look(opened, { ...reconciling, ...more, situation: callWith(), step: action.reconcile }),
     leadsAsIn: (review) => isSameDestination(opened, review, action),

@@ -1,6 +1,7 @@
 // A symlink gives a file a second name. The proposal gains the target that the real name would have given.
 import { variablesFor } from '@countersign/config';
-import { canonicalTarget, resolveDots, sameJson, scopeCovers, type JsonObject } from '@countersign/core';
+import { allOk, canonicalTarget, fail, ok, resolveDots, sameJson, scopeCovers } from '@countersign/core';
+import type { Denial, JsonObject, Result } from '@countersign/core';
 import {
   argumentPathOf,
   ExpressionError,
@@ -10,7 +11,7 @@ import {
   valueAt,
 } from '@countersign/expressions';
 import type { Piece } from '@countersign/expressions';
-import { Denied, spellingsOf, targetOf, textOf, type Call, type Spelling } from '@countersign/rules';
+import { spellingsOf, targetOf, textOf, type Call, type Spelling } from '@countersign/rules';
 import type { Sighting } from './observe.ts';
 
 type Alias = Sighting['aliases'][number];
@@ -18,7 +19,11 @@ type Alias = Sighting['aliases'][number];
 /** Where the steps of `files` and `command` name a file. */
 const PATH_KEYS = ['read', 'list', 'write', 'delete', 'move', 'to', 'files'];
 
-const outOfScope = (message: string) => new Denied({ code: 'out_of_scope', message });
+const outOfScope = (message: string) => fail({ code: 'out_of_scope', message });
+
+const UNNAMED_LINK = outOfScope(
+  'The path has a symlink, and this action has no target for where it leads. Use the real path.',
+);
 
 /** Each path in the action's steps that follows from the call alone. */
 function pathsIn(call: Call): Spelling[] {
@@ -49,7 +54,9 @@ function throughArguments(call: Call, names: readonly Spelling[], path: Spelling
     (fields) =>
       valueAt(args, fields) === valueAt(call.args, fields) || named.some((other) => sameJson(other, fields)),
   );
-  return isAccountedFor ? spellingsOf(action, { agent, context, undoes, args }).map(targetOf) : undefined;
+  if (!isAccountedFor) return undefined;
+  const spellings = spellingsOf(action, { agent, context, undoes, args });
+  return spellings.ok ? allOk(spellings.value.map(targetOf)) : spellings;
 }
 
 /** Where a target is written as a prefix and then the path, any real path has a name, even one that no arguments give. */
@@ -66,27 +73,29 @@ function throughPrefix(names: readonly Spelling[], path: Spelling, { real }: Ali
   const found = names
     .filter((name) => `/${sourceOf(name)}`.endsWith(`/${sourceOf(path)}`))
     .map((name) => canonicalTarget(textOf(name).slice(0, -textOf(path).length) + real));
-  return found.length > 0 ? found : undefined;
+  return found.length > 0 ? ok(found) : undefined;
 }
 
 const isTrusted = (references: readonly (readonly string[])[]) =>
   references.every(([variable]) => variable === 'context' || variable === 'agent');
 
 /** Adds the targets that symlinks really lead to. They must be in scope too, and a link that has none is refused. */
-export function withAliases(call: Call, aliases: Sighting['aliases']): string[] {
-  if (aliases.length === 0) return [...call.targets];
+export function withAliases(call: Call, aliases: Sighting['aliases']): Result<string[], Denial> {
+  if (aliases.length === 0) return ok([...call.targets]);
   const [names, paths] = [spellingsOf(call.action, call), pathsIn(call)];
-  const real = aliases.flatMap((alias) => {
-    const found = paths
-      .filter((path) => resolveDots(textOf(path)) === alias.name)
-      .map((path) => throughArguments(call, names, path, alias) ?? throughPrefix(names, path, alias));
-    if (found.length > 0 && found.every((targets) => targets !== undefined)) return found.flat();
-    throw outOfScope(
-      'The path has a symlink, and this action has no target for where it leads. Use the real path.',
-    );
+  if (!names.ok) return names;
+  const found = aliases.flatMap((alias) => {
+    const linked = paths.filter((path) => resolveDots(textOf(path)) === alias.name);
+    const targetsThrough = (path: Spelling) =>
+      throughArguments(call, names.value, path, alias) ??
+      throughPrefix(names.value, path, alias) ??
+      UNNAMED_LINK;
+    return linked.length > 0 ? linked.map(targetsThrough) : [UNNAMED_LINK];
   });
-  if (!real.every((target) => scopeCovers(call.scope, target))) {
-    throw outOfScope('The target is a link to something outside your scope.');
-  }
-  return [...new Set([...call.targets, ...real])];
+  const named = allOk(found);
+  if (!named.ok) return named;
+  const real = named.value.flat();
+  return real.every((target) => scopeCovers(call.scope, target))
+    ? ok([...new Set([...call.targets, ...real])])
+    : outOfScope('The target is a link to something outside your scope.');
 }

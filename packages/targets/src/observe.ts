@@ -1,8 +1,8 @@
 import { connectorPartOf, variablesFor } from '@countersign/config';
 import type { Action, ObserveStep, Situation } from '@countersign/config';
 import type { BoundObservation, Observation, PrepareContext, Prepared } from '@countersign/connectors';
-import type { Json, JsonObject } from '@countersign/core';
-import { createRenderer } from '@countersign/expressions';
+import { allOk, ok, type Json, type JsonObject, type Result } from '@countersign/core';
+import { createRenderer, type Scope } from '@countersign/expressions';
 import { withDeadline } from '@countersign/process';
 import {
   fieldOf,
@@ -14,9 +14,9 @@ import {
   stateOf,
   wholeReplyKey,
 } from '@countersign/rules';
-import type { PlannedLookUp } from '@countersign/rules';
+import type { LookUpFault, PlannedLookUp } from '@countersign/rules';
 import type { Connections } from './connections.ts';
-import { deniedBy, prepareStep, type StepToPrepare } from './prepare.ts';
+import { connectionFailure, prepareStep, type StepToPrepare } from './prepare.ts';
 import type { Removed } from './secrets.ts';
 
 export interface Sighting {
@@ -47,28 +47,32 @@ async function lookAtWhole(
   connections: Connections,
   toLook: Look,
   removed?: Removed,
-): Promise<{ looked: Looked; state: Json }> {
+): Promise<Result<{ looked: Looked; state: Json }, LookUpFault>> {
   const { where, use, observations, action, situation, step, more } = toLook;
   const { connection = action.connection, bind } = step;
   const render = createRenderer(variablesFor(action, situation, more));
   const toPrepare = { where, use, observations, connection, step: connectorStepOf(toLook), render };
-  const { request, aliases } = await prepareStep(connections, toPrepare);
-  const { value, ...rest } = await withDeadline(connections.timeoutMsOf(connection), async ({ signal }) => {
+  const prepared = await prepareStep(connections, toPrepare);
+  if (!prepared.ok) return prepared;
+  const { request, aliases } = prepared.value;
+  const answered = await withDeadline(connections.timeoutMsOf(connection), async ({ signal }) => {
     const credential = connections.credentialOf(connection, 'read');
     return (await connections.connectorOf(connection)).observe(request, { credential, signal });
-  }).catch((error: unknown) => {
-    throw deniedBy(error, where, connections);
-  });
+  }).then(ok, (error: unknown) => connectionFailure(error, where, connections));
+  if (!answered.ok) return answered;
+  const { value, ...rest } = answered.value;
   const reply: Observation = {
     value: connections.scrubObserved(value, removed),
     ...connections.scrub(rest as JsonObject),
   };
-  const state = (use === 'reconcile' ? findingOf : stateOf)({
+  const read = (use === 'reconcile' ? findingOf : stateOf)({
     isAccepted: toLook.isAccepted,
     ...lookUpOf(reply, toLook),
   });
+  if (!read.ok) return read;
+  const state = read.value;
   const { tag, http, longNumbers } = reply;
-  return {
+  return ok({
     state,
     looked: {
       connection,
@@ -80,12 +84,14 @@ async function lookAtWhole(
       longNumbers,
       value: keepBound(state, bind),
     },
-  };
+  });
 }
 
-/** Makes one look-up. For `reconcile`, its value is null if nothing was found. An unclear reply throws. */
-export const look = async (connections: Connections, toLook: Look): Promise<Looked> =>
-  (await lookAtWhole(connections, toLook)).looked;
+/** Makes one look-up, and gives what it binds. For `reconcile`, that is null if nothing was found. */
+export async function look(connections: Connections, toLook: Look): Promise<Result<Json, LookUpFault>> {
+  const whole = await lookAtWhole(connections, toLook);
+  return whole.ok ? ok(whole.value.looked.value) : whole;
+}
 
 export const seeing = (
   { agent, context, args, targets, undoes }: Situation,
@@ -103,7 +109,11 @@ function isReadBy(action: Action, name: string, path: string): boolean {
 }
 
 /** Makes an action's observations in order. Each sees those before it. */
-export async function observe(connections: Connections, action: Action, call: Situation): Promise<Sighting> {
+export async function observe(
+  connections: Connections,
+  action: Action,
+  call: Situation,
+): Promise<Result<Sighting, LookUpFault>> {
   const observed: Record<string, Json> = {};
   const removed: Removed = new Map();
   const observations: Record<string, BoundObservation[]> = {};
@@ -112,18 +122,19 @@ export async function observe(connections: Connections, action: Action, call: Si
   for (const [name, step] of Object.entries(action.observe)) {
     const where = `observation ${name}`;
     const plan = planLookUps(where, step, variablesFor(action, situation));
-    const made = await Promise.all(
-      (plan ?? []).map((more) =>
-        lookAtWhole(
-          connections,
-          { where, use: 'observe', action, situation, step, more, observations },
-          removed,
-        ),
-      ),
-    );
+    if (!plan.ok) return plan;
+    const lookFor = (more: Scope) =>
+      lookAtWhole(
+        connections,
+        { where, use: 'observe', action, situation, step, more, observations },
+        removed,
+      );
+    const answered = allOk(await Promise.all((plan.value ?? []).map(lookFor)));
+    if (!answered.ok) return answered;
+    const made = answered.value;
     const looks = made.map(({ looked }) => looked);
     const values = looks.map(({ value }) => value);
-    observed[name] = plan && step.each !== undefined ? values : (values[0] ?? null);
+    observed[name] = plan.value && step.each !== undefined ? values : (values[0] ?? null);
     const replies = made.map(({ state }) => state);
     const unmatched = findUnmatched(replies, step.bind, (path) => isReadBy(action, name, path));
     // What the author meant to bind is then somewhere in the rest, so all of the rest is bound.
@@ -136,5 +147,5 @@ export async function observe(connections: Connections, action: Action, call: Si
     observations[name] = looks;
     aliases.push(...looks.flatMap((looked) => looked.aliases ?? []));
   }
-  return { observed, removed, observations, aliases };
+  return ok({ observed, removed, observations, aliases });
 }

@@ -1,9 +1,10 @@
 import { MissingVariableError } from '@countersign/config';
 import { LastingError, type PrepareContext, type Prepared } from '@countersign/connectors';
-import { InputError, messageOf, type Json, type JsonObject } from '@countersign/core';
+import { InputError, messageOf, ok } from '@countersign/core';
+import type { Failure, Json, JsonObject, Result } from '@countersign/core';
 import { ExpressionError } from '@countersign/expressions';
 import { withDeadline, type Deadline } from '@countersign/process';
-import { Denied, policyError, unobservable } from '@countersign/rules';
+import { lookUpDenied, policyError, unobservable, type LookUpFault } from '@countersign/rules';
 import type { Connections } from './connections.ts';
 
 export interface StepToPrepare extends Pick<PrepareContext, 'use' | 'observations' | 'render'> {
@@ -13,9 +14,12 @@ export interface StepToPrepare extends Pick<PrepareContext, 'use' | 'observation
   readonly step: JsonObject;
 }
 
-/** The denial for whatever a connection threw. */
-export function deniedBy(error: unknown, where: string, connections: Connections): Denied {
-  if (error instanceof Denied) return error;
+/** The failure for whatever a connection threw. */
+export function connectionFailure(
+  error: unknown,
+  where: string,
+  connections: Connections,
+): Failure<LookUpFault> {
   const isLasting = error instanceof LastingError || error instanceof MissingVariableError;
   return unobservable(where, connections.scrub(messageOf(error)), isLasting);
 }
@@ -30,8 +34,13 @@ function hasLoneSurrogate(value: Json | undefined): boolean {
   );
 }
 
+const invalid = (message: string) => lookUpDenied({ code: 'invalid_arguments', message });
+
 /** Turns a step into its literal request. Only read credentials are used for that. */
-export function prepareStep(connections: Connections, toPrepare: StepToPrepare): Promise<Prepared> {
+export function prepareStep(
+  connections: Connections,
+  toPrepare: StepToPrepare,
+): Promise<Result<Prepared, LookUpFault>> {
   const { where, connection, step, render, use, observations } = toPrepare;
   const prepare = async (deadline: Deadline) => {
     const connector = await connections.connectorOf(connection);
@@ -46,16 +55,17 @@ export function prepareStep(connections: Connections, toPrepare: StepToPrepare):
           return deadline.signal;
         },
       });
-      if (hasLoneSurrogate(prepared.request))
-        throw new InputError('A value in the request is not valid Unicode text.');
-      return prepared;
+      return hasLoneSurrogate(prepared.request)
+        ? invalid('A value in the request is not valid Unicode text.')
+        : ok(prepared);
     } catch (error) {
       const cause = connections.scrub(messageOf(error));
-      if (error instanceof ExpressionError) throw new Denied(policyError(where, cause));
-      throw error instanceof InputError ? new Denied({ code: 'invalid_arguments', message: cause }) : error;
+      if (error instanceof ExpressionError) return lookUpDenied(policyError(where, cause));
+      if (error instanceof InputError) return invalid(cause);
+      throw error;
     }
   };
-  return withDeadline(connections.timeoutMsOf(connection), prepare).catch((error: unknown) => {
-    throw deniedBy(error, where, connections);
-  });
+  return withDeadline(connections.timeoutMsOf(connection), prepare).catch((error: unknown) =>
+    connectionFailure(error, where, connections),
+  );
 }

@@ -1,6 +1,6 @@
 import type { Action, Situation } from '@countersign/config';
 import type { JsonObject } from '@countersign/core';
-import { bindLargeContent, denialFrom, withoutNewerBindings } from '@countersign/rules';
+import { bindLargeContent, withoutNewerBindings } from '@countersign/rules';
 import type { Connections } from './connections.ts';
 import { observe } from './observe.ts';
 
@@ -10,12 +10,9 @@ export async function observeAgain(
   action: Action,
   situation: Situation,
 ): Promise<JsonObject | undefined> {
-  try {
-    const { observed } = await observe(connections, action, situation);
-    return bindLargeContent(withoutNewerBindings(observed, situation.observed ?? observed))
-      .observed as JsonObject;
-  } catch (error) {
-    denialFrom(error);
-    return undefined;
-  }
+  const state = await observe(connections, action, situation);
+  if (!state.ok) return undefined;
+  const { observed } = state.value;
+  return bindLargeContent(withoutNewerBindings(observed, situation.observed ?? observed))
+    .observed as JsonObject;
 }

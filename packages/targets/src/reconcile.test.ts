@@ -1,12 +1,13 @@
 import { describe, expect, test } from 'vitest';
 import { at, load, shopWith } from './action.fixture.ts';
 
+const shownBy = ({ ok, value }) => (!ok ? 'unclear' : value === null ? 'nothing' : 'found');
+
 describe('reconcile', () => {
   const ask = async (step, reply) =>
-    (await load(at((await shopWith(...reply)).url), { reconcile: { get: '/r', ...step } })).reconcile().then(
-      ({ value }) => (value === null ? 'nothing' : 'found'),
-      () => 'unclear',
-    );
+    (await load(at((await shopWith(...reply)).url), { reconcile: { get: '/r', ...step } }))
+      .reconcile()
+      .then(shownBy);
 
   test.each([
     [{}, [[]], 'nothing'],
@@ -83,10 +84,7 @@ test.each([
 ])('a program that prints %j for reconcile, under %j, shows %s', async (text, step, expected) => {
   const steps = { apply: { args: ['x'] }, reconcile: { args: ['%s', text], ...step } };
   const { reconcile } = await load({ shop: { type: 'command', program: 'printf' } }, steps);
-  const shown = await reconcile().then(
-    ({ value }) => (value === null ? 'nothing' : 'found'),
-    () => 'unclear',
-  );
+  const shown = await reconcile().then(shownBy);
   expect(shown).toBe(expected);
 });
 
@@ -101,12 +99,7 @@ test('a job that the target has accepted is not missing while it runs, but only 
   const shown = [];
   for (const reply of [[{ id: 1, state: 'running' }], [{ id: 1, state: 'failed' }], [{}, 404]]) {
     shop.reply = reply;
-    shown.push(
-      await gate.reconcile({ isAccepted: true }).then(
-        ({ value }) => value,
-        () => 'unclear',
-      ),
-    );
+    shown.push(await gate.reconcile({ isAccepted: true }).then(({ ok, value }) => (ok ? value : 'unclear')));
   }
   expect(shown).toEqual(['unclear', null, null]);
 });

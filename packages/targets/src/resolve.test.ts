@@ -43,7 +43,10 @@ describe('an observation', () => {
     [{ bind: ['refunds.data.id'] }, [{ id: 1, refunds: { data: [{ id: 2 }], has_more: true } }], true],
   ])('with %j fails on %j, and is lasting: %s', async (step, reply, isLasting) => {
     const resolved = await (await observing(await shopWith(...reply), step)).resolve();
-    expect([resolved.denial?.code, resolved.isLasting]).toEqual(['observation_failed', isLasting]);
+    expect([resolved.denial?.code, resolved.isLasting || undefined]).toEqual([
+      'observation_failed',
+      isLasting,
+    ]);
   });
 
   const expectsNote = { summary: "{{ has(observed.order.note) ? 'Replace' : 'Add' }} a note" };
@@ -210,7 +213,7 @@ test.each([
 ])('half of a surrogate pair is refused in %j', async (step) => {
   const gate = await load(at('http://127.0.0.1:9'), { apply: { post: '/o', ...step } });
   const call = { ...gate.callWith(), args: { to: 'pay \ud83d' } };
-  expect((await resolve(gate.connections, call, 'k')).denial.code).toBe('invalid_arguments');
+  expect((await resolve(gate.connections, call, 'k')).reason.denial.code).toBe('invalid_arguments');
   expect((await gate.resolve({ to: 'pay 🙂' })).denial).toBeUndefined();
 });
 

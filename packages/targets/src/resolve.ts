@@ -1,16 +1,16 @@
 import { expressionOf, variablesFor, type Action } from '@countersign/config';
 import type { Prepared } from '@countersign/connectors';
-import { sameJson } from '@countersign/core';
-import type { Denial, JsonObject, Resolution, ReviewedAction } from '@countersign/core';
+import { fail, ok, performerOf, sameJson } from '@countersign/core';
+import type { JsonObject, Resolution, Result, ReviewedAction } from '@countersign/core';
 import { createRenderer, type Renderer, type Scope } from '@countersign/expressions';
-import { bindLargeContent, denialFrom, Denied, evaluating, findFailedCheck } from '@countersign/rules';
-import type { Call } from '@countersign/rules';
+import { bindLargeContent, evaluating, findFailedCheck, lookUpDenied } from '@countersign/rules';
+import type { Call, LookUpFault } from '@countersign/rules';
 import { withAliases } from './aliases.ts';
 import type { Connections } from './connections.ts';
 import { bindConnections } from './destination.ts';
 import { observe, seeing, type Sighting } from './observe.ts';
 import { inTermsOf, showsValues } from './older-resolution.ts';
-import { deniedBy, prepareStep } from './prepare.ts';
+import { connectionFailure, prepareStep } from './prepare.ts';
 import { createUnredactingRenderer, swap } from './unredact.ts';
 
 /** A request with all its bytes, and the state behind it, where a resolution may hold only hashes and marks. */
@@ -18,45 +18,49 @@ export interface Sendable extends Prepared {
   readonly observed?: JsonObject;
 }
 
-export type Resolved =
-  | {
-      readonly resolution: Resolution;
-      readonly prepared: Sendable;
-      readonly denial?: undefined;
-    }
-  | {
-      readonly resolution: Partial<Resolution>;
-      readonly denial: Denial;
-      /** Beside `observation_failed`: asking again will not help. Without it, the cause may pass. */
-      readonly isLasting?: true;
-    };
+/** `resolution` is as much as had been worked out by then, which is recorded with the denial. */
+export interface Unresolved extends LookUpFault {
+  readonly resolution: Partial<Resolution>;
+}
+
+export type Resolved = Result<{ readonly resolution: Resolution; readonly prepared: Sendable }, Unresolved>;
 
 export function reviewedAction(action: Action): ReviewedAction {
   const { name, definitionHash, effect, connection, environment } = action;
   return { name, definitionHash, effect, connection, environment };
 }
 
+/** What people are shown beside the request. */
 function describe({ action, targets }: Call, variables: Scope) {
   const render = createRenderer(variables);
-  const { version, summary, diff, undo, recovery } = action;
-  const canUndo = undo && evaluating('undo.when', () => expressionOf(undo.when ?? true).test(variables));
-  return {
-    version: evaluating('version', () => render.value(version ?? null)),
-    summary: summary
-      ? evaluating('summary', () => render.text(summary))
-      : `${action.name} on ${targets.join(', ')}`,
-    diff: evaluating('diff', () => render.value(diff ?? null)) as Resolution['diff'],
+  const { undo, recovery } = action;
+  const canUndo = evaluating('undo.when', () => undo && expressionOf(undo.when ?? true).test(variables));
+  if (!canUndo.ok) return canUndo;
+  const version = evaluating('version', () => render.value(action.version ?? null));
+  if (!version.ok) return version;
+  const summary = evaluating('summary', () =>
+    action.summary ? render.text(action.summary) : `${action.name} on ${targets.join(', ')}`,
+  );
+  if (!summary.ok) return summary;
+  const diff = evaluating('diff', () => render.value(action.diff ?? null) as Resolution['diff']);
+  if (!diff.ok) return diff;
+  const instructions = evaluating('recovery', () => (recovery ? render.text(recovery.instructions) : null));
+  if (!instructions.ok) return instructions;
+  return ok({
+    version: version.value,
+    summary: summary.value,
+    diff: diff.value,
     recovery: {
-      undoAction: canUndo ? undo.action : null,
+      undoAction: undo && canUndo.value ? undo.action : null,
       owner: recovery?.owner ?? null,
-      instructions: recovery ? evaluating('recovery', () => render.text(recovery.instructions)) : null,
+      instructions: instructions.value,
     },
-  };
+  });
 }
 
 function prepareApply(connections: Connections, call: Call, sighting: Sighting, render: Renderer) {
   const { apply, connection, effect } = call.action;
-  if (!apply) return Promise.resolve<Prepared>({ request: { manual: 'A person performs this.' } });
+  if (!apply) return Promise.resolve(ok<Prepared>({ request: { manual: 'A person performs this.' } }));
   const use = effect === 'read' ? 'read' : 'write';
   const { observations } = sighting;
   return prepareStep(connections, { where: 'apply', connection, step: apply, render, use, observations });
@@ -69,78 +73,106 @@ async function toSendable(
   sighting: Sighting,
   key: string,
   shown: Prepared,
-): Promise<Sendable> {
+): Promise<Result<Sendable, LookUpFault>> {
   const { observed, removed } = sighting;
-  if (removed.size === 0) return { observed, ...shown };
+  if (removed.size === 0) return ok({ observed, ...shown });
   const render = createUnredactingRenderer(observed, removed, connections.names, (state) =>
     variablesFor(call.action, seeing(call, state), { key }),
   );
-  const { request } = await prepareApply(connections, call, sighting, render);
-  return { observed: swap(observed, removed), ...shown, request };
+  const whole = await prepareApply(connections, call, sighting, render);
+  return whole.ok ? ok({ observed: swap(observed, removed), ...shown, request: whole.value.request }) : whole;
 }
 
 function boundConnections(connections: Connections, action: Action) {
   try {
-    return bindConnections(connections, action);
+    return ok(bindConnections(connections, action));
   } catch (error) {
-    throw deniedBy(error, 'a connection', connections);
+    return connectionFailure(error, 'a connection', connections);
   }
+}
+
+/** Observes the target, and gives the state both whole and as it is recorded. */
+async function observeFor(connections: Connections, call: Call) {
+  const state = await observe(connections, call.action, call);
+  if (!state.ok) return state;
+  const sighting = state.value;
+  // Before anything observed is recorded or quoted, since a link may lead out of scope.
+  const linked = withAliases(call, sighting.aliases);
+  if (!linked.ok) return lookUpDenied(linked.reason);
+  const bound = boundConnections(connections, call.action);
+  if (!bound.ok) return bound;
+  const content = bindLargeContent(sighting.observed);
+  const observedFrom = Object.fromEntries(
+    Object.entries(sighting.observations).map(([name, looks]) => [name, looks.map(({ request }) => request)]),
+  );
+  const recorded = {
+    observed: content.observed as JsonObject,
+    observedFrom,
+    boundContent: content.hashes,
+    ...bound.value,
+  };
+  return ok({ sighting, content, recorded });
+}
+
+type Observed = Extract<Awaited<ReturnType<typeof observeFor>>, { ok: true }>['value'];
+
+/** Runs the action's checks on the observed state, and builds the request from it. */
+async function buildRequest(
+  connections: Connections,
+  call: Call,
+  key: string,
+  { sighting, content, recorded }: Observed,
+) {
+  const { action } = call;
+  const situation = seeing(call, sighting.observed);
+  const denial = findFailedCheck(action, situation);
+  if (denial) return lookUpDenied(denial);
+
+  const variables = variablesFor(action, situation, { key });
+  const prepared = await prepareApply(connections, call, sighting, createRenderer(variables));
+  if (!prepared.ok) return prepared;
+  const { request, aliases = [], conditional = false } = prepared.value;
+  // Where the request's own links lead is known only now, and the checks must hold there too.
+  const linked = withAliases(call, [...sighting.aliases, ...aliases]);
+  if (!linked.ok) return lookUpDenied(linked.reason);
+  const targets = linked.value;
+  const linkDenial =
+    targets.length > call.targets.length && findFailedCheck(action, { ...situation, targets });
+  if (linkDenial) return lookUpDenied(linkDenial);
+  const described = describe(call, variables);
+  if (!described.ok) return lookUpDenied(described.reason);
+  const sendable = await toSendable(connections, call, sighting, key, prepared.value);
+  if (!sendable.ok) return sendable;
+
+  // As with large content, this hash says that the recorded request cannot be sent as it stands.
+  const isWhole = sendable.value.request === request || sameJson(sendable.value.request, request);
+  const resolution: Resolution = {
+    action: reviewedAction(action),
+    targets,
+    conditional: performerOf(action) === 'executor' && conditional,
+    ...recorded,
+    ...content.replaceIn({ request, ...described.value }),
+    ...(!isWhole && {
+      boundContent: [...content.hashes, connections.names.hash('request', sendable.value.request)],
+    }),
+  };
+  return ok({ prepared: sendable.value, resolution });
 }
 
 async function resolveNow(connections: Connections, call: Call, key: string): Promise<Resolved> {
-  const { action } = call;
-  const resolution: Partial<Resolution> = { action: reviewedAction(action), targets: call.targets };
-  try {
-    const sighting = await observe(connections, action, call);
-    // Before anything observed is recorded or quoted, since a link may lead out of scope.
-    withAliases(call, sighting.aliases);
-    const content = bindLargeContent(sighting.observed);
-    const observedFrom = Object.fromEntries(
-      Object.entries(sighting.observations).map(([name, looks]) => [
-        name,
-        looks.map(({ request }) => request),
-      ]),
-    );
-    const seen = {
-      observed: content.observed as JsonObject,
-      observedFrom,
-      boundContent: content.hashes,
-      ...boundConnections(connections, action),
-    };
-    Object.assign(resolution, seen);
-
-    const situation = seeing(call, sighting.observed);
-    const denial = findFailedCheck(action, situation);
-    if (denial) return { resolution, denial };
-
-    const variables = variablesFor(action, situation, { key });
-    const prepared = await prepareApply(connections, call, sighting, createRenderer(variables));
-    // Where the request's own links lead is known only now, and the checks must hold there too.
-    const targets = withAliases(call, [...sighting.aliases, ...(prepared.aliases ?? [])]);
-    const linkDenial =
-      targets.length > call.targets.length && findFailedCheck(action, { ...situation, targets });
-    if (linkDenial) return { resolution, denial: linkDenial };
-    const shown = content.replaceIn({ request: prepared.request, ...describe(call, variables) });
-    const sendable = await toSendable(connections, call, sighting, key, prepared);
-    // As with large content, this says that the recorded request cannot be sent as it stands.
-    if (sendable.request !== prepared.request && !sameJson(sendable.request, prepared.request)) {
-      seen.boundContent = [...content.hashes, connections.names.hash('request', sendable.request)];
-    }
-    return {
-      prepared: sendable,
-      resolution: {
-        action: reviewedAction(action),
-        targets,
-        conditional: !action.manual && prepared.conditional === true,
-        ...seen,
-        ...shown,
-      },
-    };
-  } catch (error) {
-    const isLasting = error instanceof Denied && error.isLasting;
-    return { resolution, denial: denialFrom(error), ...(isLasting && { isLasting }) };
-  }
+  const observed = await observeFor(connections, call);
+  const built = observed.ok ? await buildRequest(connections, call, key, observed.value) : observed;
+  if (built.ok) return built;
+  const resolution = {
+    action: reviewedAction(call.action),
+    targets: call.targets,
+    ...(observed.ok && observed.value.recorded),
+  };
+  return fail({ resolution, ...built.reason });
 }
+
+const resolutionIn = (resolved: Resolved): Partial<Resolution> =>
+  (resolved.ok ? resolved.value : resolved.reason).resolution;
 
 /**
  * Observes the target and works out the literal request. The proposer and the executor both call this,
@@ -154,9 +186,13 @@ export async function resolve(
 ): Promise<Resolved> {
   const resolved = await resolveNow(connections, call, key);
   if (!shown) return resolved;
-  const older = showsValues(shown, resolved.resolution)
+  const older = showsValues(shown, resolutionIn(resolved))
     ? await resolveNow(connections.showingValues(), call, key)
     : undefined;
-  if (older?.denial?.code === 'observation_failed') return Object.assign(older, { resolution: {} });
-  return Object.assign(resolved, { resolution: inTermsOf(shown, resolved.resolution, older?.resolution) });
+  if (older?.ok === false && older.reason.denial.code === 'observation_failed')
+    return fail({ ...older.reason, resolution: {} });
+  const resolution = inTermsOf(shown, resolutionIn(resolved), older && resolutionIn(older));
+  return resolved.ok
+    ? ok({ prepared: resolved.value.prepared, resolution: resolution as Resolution })
+    : fail({ ...resolved.reason, resolution });
 }

@@ -53,8 +53,9 @@ async function setUp({ on = 'http', properties = {}, policy = [], scope = ['**']
     actions: ['act'],
     scope: [scope],
   };
-  const call = (args) => checkCall(configuration, caller, { action: 'act', args });
-  const linked = (args, name, real) => withAliases(call(args), [{ name, real }]);
+  const either = ({ value, reason }) => value ?? reason;
+  const call = (args) => either(checkCall(configuration, caller, { action: 'act', args }));
+  const linked = (args, name, real) => either(withAliases(call(args), [{ name, real }]));
   function verdict(args, targets = call(args).targets) {
     const { action, ...situation } = { ...call(args), targets };
     const denial = findFailedCheck(action, situation);
@@ -290,13 +291,13 @@ describe('a symlink', () => {
     ['{{ args.id.lowerAscii() }}', 'thing/{{ args.id.lowerAscii() }}', 'new', 'pay'],
   ])('at %s, for %s, is refused where no target can name its end', async (path, target, name, real) => {
     const { linked } = await writing(path, { target });
-    expect(() => linked({ id: 'new', note: name }, name, real)).toThrow('no target for where it leads');
+    expect(linked({ id: 'new', note: name }, name, real).message).toContain('no target for where it leads');
   });
 
   test('cannot leave the scope, even if another target happens to end in its name', async () => {
     const target = ['list/{{ args.note }}', 'thing/{{ args.id }}'];
     const { linked } = await writing('{{ args.id }}.md', { target, scope: ['list/*', 'thing/new'] });
-    expect(() => linked({ id: 'new', note: 'new.md' }, 'new.md', 'pay.md')).toThrow('outside your scope');
+    expect(linked({ id: 'new', note: 'new.md' }, 'new.md', 'pay.md').message).toContain('outside your scope');
   });
 
   test.each([

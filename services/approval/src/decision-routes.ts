@@ -1,4 +1,4 @@
-import { isRefusal, type Refusal } from '@countersign/core';
+import { ok, type Result } from '@countersign/core';
 import {
   MAX_REASON_LENGTH,
   proposalSchema,
@@ -16,12 +16,8 @@ import { approve, reject } from './decisions.ts';
 const route = routeOf<Approval>();
 const decides = { method: 'POST', query: waitQuery, reply: proposalSchema } as const;
 
-async function replyWith(
-  approval: Approval,
-  decided: Found | Refusal,
-  request: Wait,
-): Promise<Reply | Refusal> {
-  return isRefusal(decided) ? decided : { body: await viewAfterWait(approval, decided, request) };
+async function replyWith(approval: Approval, decided: Result<Found>, request: Wait): Promise<Result<Reply>> {
+  return decided.ok ? ok({ body: await viewAfterWait(approval, decided.value, request) }) : decided;
 }
 
 export const DECISION_ROUTES: readonly Route<Approval>[] = [

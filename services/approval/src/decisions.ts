@@ -1,5 +1,5 @@
 import type { Configuration } from '@countersign/config';
-import { isRefusal, STOPS, TOKENS, type Proposal, type Refusal } from '@countersign/core';
+import { STOPS, TOKENS, type Proposal, type Result } from '@countersign/core';
 import { findVisible, standingVoters, type PersonPrincipal } from '@countersign/identity';
 import { commandProposal, type Found } from '@countersign/log';
 import { prospectUnder } from '@countersign/rules';
@@ -23,15 +23,15 @@ export async function approve(
   context: ServiceContext,
   { principal, configuration, id }: Deciding,
   { digest, comment }: { readonly digest: string; readonly comment?: string },
-): Promise<Found | Refusal> {
+): Promise<Result<Found>> {
   const { reader, world } = context;
   const [found, stops, tokens] = await Promise.all([
     findVisible(context, principal, id),
     reader.load(STOPS),
     reader.load(TOKENS),
   ]);
-  if (isRefusal(found)) return found;
-  await endIfOutdated(context, configuration, found.proposal);
+  if (!found.ok) return found;
+  await endIfOutdated(context, configuration, found.value.proposal);
   return commandProposal(context, id, (proposal) => ({
     type: 'ApproveProposal',
     voter: principal.voter,
@@ -48,10 +48,10 @@ export async function reject(
   context: ServiceContext,
   { principal, configuration, id }: Deciding,
   reason: string,
-): Promise<Found | Refusal> {
+): Promise<Result<Found>> {
   const found = await findVisible(context, principal, id);
-  if (isRefusal(found)) return found;
-  await endIfOutdated(context, configuration, found.proposal);
+  if (!found.ok) return found;
+  await endIfOutdated(context, configuration, found.value.proposal);
   const { voter } = principal;
   return commandProposal(context, id, {
     type: 'RejectProposal',

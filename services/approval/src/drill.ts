@@ -1,5 +1,5 @@
 import { resume, setStop } from '@countersign/containment';
-import { DRILL_TRIGGER, DRILL_WRITE, ROSTER, type Roster, type RosterEvent } from '@countersign/core';
+import { DRILL_TRIGGER, DRILL_WRITE, ok, ROSTER, type Roster, type RosterEvent } from '@countersign/core';
 import { routeOf } from '@countersign/http';
 import { z } from 'zod';
 import type { Approval } from './approval.ts';
@@ -46,11 +46,11 @@ export const drillRoute = routeOf<Approval>()({
     });
     const tookMs = world.nowMs() - startedAtMs;
     await resume(approval, stopId, by);
-    await journal.change(ROSTER, (now) =>
+    await journal.record(ROSTER, (now) =>
       silentIn(now).map(({ name }): RosterEvent => ({ type: 'ExecutorLeft', data: { executor: name } })),
     );
     const executors = answersTo(stopId, roster);
     const passed = executors.length > 0 && executors.every(({ answer }) => answer === 'stopped');
-    return { body: { stopId, passed, tookMs, executors } };
+    return ok({ body: { stopId, passed, tookMs, executors } });
   },
 });

@@ -1,5 +1,5 @@
 import { resume, scopeSchema, stopWrites } from '@countersign/containment';
-import { activeStops, isRefusal, STOPS, type Stop } from '@countersign/core';
+import { activeStops, ok, STOPS, type Stop } from '@countersign/core';
 import { isoTime, reasonText, routeOf, time, type Route } from '@countersign/http';
 import { z } from 'zod';
 import type { Approval } from './approval.ts';
@@ -39,7 +39,8 @@ export const STOP_ROUTES: readonly Route<Approval>[] = [
     access: 'staff',
     worksWhileInactive: true,
     reply: z.object({ items: z.array(stopSchema) }),
-    handle: async ({ reader }) => ({ body: { items: activeStops(await reader.load(STOPS)).map(viewStop) } }),
+    handle: async ({ reader }) =>
+      ok({ body: { items: activeStops(await reader.load(STOPS)).map(viewStop) } }),
   }),
   route({
     name: 'stop',
@@ -60,9 +61,9 @@ export const STOP_ROUTES: readonly Route<Approval>[] = [
     }),
     async handle(approval, { principal, configuration, body }) {
       const stopped = await stopWrites(approval, configuration, { ...body, by: principal.name });
-      if (isRefusal(stopped)) return stopped;
-      const { stopId, ...report } = stopped;
-      return { created: true, body: { id: stopId, ...report } };
+      if (!stopped.ok) return stopped;
+      const { stopId, ...report } = stopped.value;
+      return ok({ created: true, body: { id: stopId, ...report } });
     },
   }),
   route({
@@ -74,7 +75,7 @@ export const STOP_ROUTES: readonly Route<Approval>[] = [
     reply: stopSchema,
     async handle(approval, { principal, id }) {
       const lifted = await resume(approval, id, principal.name);
-      return isRefusal(lifted) ? lifted : { body: viewStop(lifted) };
+      return lifted.ok ? ok({ body: viewStop(lifted.value) }) : lifted;
     },
   }),
   drillRoute,

@@ -1,4 +1,4 @@
-import { isRefusal, operationStream, STATUSES, withoutErased } from '@countersign/core';
+import { ok, operationStream, STATUSES, withoutErased } from '@countersign/core';
 import { isoTime, json, proposalSchema, routeOf, time, type Route } from '@countersign/http';
 import { canSee, findVisible, viewProposal } from '@countersign/identity';
 import { loadListed } from '@countersign/search';
@@ -48,7 +48,7 @@ export const LISTING_ROUTES: readonly Route<ConsoleContext>[] = [
         .filter(({ proposal }) => canSee(approval.names, request.principal, proposal))
         .filter(({ proposal }) => statuses?.includes(proposal.status) ?? true)
         .map((entry) => viewProposal(approval.names, entry, request));
-      return { body: { items, next, ...(untrusted.length > 0 && { untrusted }) } };
+      return ok({ body: { items, next, ...(untrusted.length > 0 && { untrusted }) } });
     },
   }),
   route({
@@ -72,16 +72,16 @@ export const LISTING_ROUTES: readonly Route<ConsoleContext>[] = [
     }),
     async handle(approval, { principal, id }) {
       const found = await findVisible(approval, principal, id);
-      if (isRefusal(found)) return found;
+      if (!found.ok) return found;
       const { reader } = approval;
-      const history = withoutErased(await reader.history(operationStream(found.operationId)));
+      const history = withoutErased(await reader.history(operationStream(found.value.operationId)));
       const items = history.map(({ event, payload }) => ({
         ...event,
         time: isoTime(event.timeMs),
         signer: reader.keyring.keys.get(event.keyId)?.signer,
         payload: payload?.value,
       }));
-      return { body: { items, next: null } };
+      return ok({ body: { items, next: null } });
     },
   }),
 ];

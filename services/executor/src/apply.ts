@@ -1,43 +1,45 @@
 import { MissingVariableError } from '@countersign/config';
 import type { Answer, Connector, Send } from '@countersign/connectors';
-import { messageOf, type JsonObject } from '@countersign/core';
+import { fail, messageOf, ok, type JsonObject, type Result } from '@countersign/core';
 import type { Job } from './executor.ts';
 
 export const accessOf = ({ action }: Job): 'read' | 'write' => (action.effect === 'read' ? 'read' : 'write');
 
-export interface Line {
+export interface Connected {
   readonly connector: Connector;
   readonly credential: JsonObject | undefined;
 }
 
 /** Gets all that a send needs, so that nothing slow stands between the last check and the request. */
-export async function openLine(job: Job): Promise<Line | Answer> {
+export async function connect(job: Job): Promise<Result<Connected, Answer>> {
   const { connections, action } = job;
   try {
     const credential = connections.credentialOf(action.connection, accessOf(job));
-    return { credential, connector: await connections.connectorOf(action.connection) };
+    return ok({ credential, connector: await connections.connectorOf(action.connection) });
   } catch (error) {
     const detail = connections.scrub(messageOf(error));
-    return error instanceof MissingVariableError
-      ? {
-          outcome: 'failed',
-          code: 'credential_missing',
-          message: 'The executor has no credential for this.',
-          detail,
-        }
-      : {
-          outcome: 'failed',
-          code: 'target_unreachable',
-          message: 'The connection could not be opened.',
-          detail,
-        };
+    return fail(
+      error instanceof MissingVariableError
+        ? {
+            outcome: 'failed',
+            code: 'credential_missing',
+            message: 'The executor has no credential for this.',
+            detail,
+          }
+        : {
+            outcome: 'failed',
+            code: 'target_unreachable',
+            message: 'The connection could not be opened.',
+            detail,
+          },
+    );
   }
 }
 
 /** Never rejects: a connector that throws leaves the outcome unknown. The answer may still hold credentials. */
 export async function apply(
   job: Job,
-  { connector, credential }: Line,
+  { connector, credential }: Connected,
   request: JsonObject,
   { signal, holdBack }: Pick<Send, 'signal' | 'holdBack'>,
 ): Promise<Answer> {

@@ -10,7 +10,7 @@ export async function joinDrills(executor: Executor): Promise<RunningService> {
   const name = `${hostname()}:${process.pid}:${randomHex(world).slice(0, 4)}`;
   const record = (event: RosterEvent) =>
     journal
-      .change(ROSTER, () => [event])
+      .record(ROSTER, () => [event])
       .catch((error: unknown) => logger.warn({ err: error }, `Could not record ${event.type}.`));
 
   const answer = async (stopId: string, approvedAtRevision: number) => {

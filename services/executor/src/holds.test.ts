@@ -12,15 +12,20 @@ function contest() {
     if (!operationId) return states.get(name) ?? kind.initial;
     return [{ id: `${operationId}-1`, status: statuses.get(Number(operationId)) ?? 'approved' }];
   }
-  async function change(stream, decide) {
+  async function recordWith(stream, gather, decide) {
     const before = await load(stream);
-    const events = await decide(before);
-    appended.push(...events);
-    const state = events.reduce((state, event) => stream.kind.evolve(state, event), before);
+    const decided = decide(await gather(before));
+    appended.push(...decided.events);
+    const state = decided.events.reduce((state, event) => stream.kind.evolve(state, event), before);
     states.set(stream.name, state);
-    return { state };
+    return { state, decided };
   }
-  const executor = { names: new Names('log', 'secret', false), reader: { load }, journal: { change } };
+  const record = (stream, decide) => recordWith(stream, decide, (events) => ({ events }));
+  const executor = {
+    names: new Names('log', 'secret', false),
+    reader: { load },
+    journal: { record, recordWith },
+  };
   const review = { targets: ['order/1'], conditional: true };
   // The job is as a slow executor loaded it, whatever the log says by now.
   const take = async (number) =>

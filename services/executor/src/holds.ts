@@ -1,5 +1,14 @@
-import { foldName, holdStream, isFinal, overflowStream, takeTarget, targetKeysFor } from '@countersign/core';
-import type { Holder, OverflowEvent, Take } from '@countersign/core';
+import {
+  advanceOverflow,
+  foldName,
+  holdStream,
+  isFinal,
+  joinOverflow,
+  overflowStream,
+  takeTarget,
+  targetKeysFor,
+} from '@countersign/core';
+import type { Holder, Holders, Take } from '@countersign/core';
 import { loadProposal } from '@countersign/log';
 import type { Executor, Job } from './executor.ts';
 
@@ -12,23 +21,23 @@ async function tryToTake(
   targetKey: string,
   formerKey: string | undefined,
 ): Promise<Take | undefined> {
-  const tried: { take?: Take } = {};
-  await journal.change(holdStream(targetKey), async (recorded) => {
+  const gather = async (recorded: Holders) => {
     // The order of holders is the order of writes, so one that has ended must not take a place after later ones.
     const status = (await loadProposal(reader, taker.proposalId))?.proposal.status;
-    tried.take = undefined;
-    if (!status || isFinal(status)) return [];
+    if (!status || isFinal(status)) return undefined;
     const holders = recorded.length === 0 && formerKey ? await reader.load(holdStream(formerKey)) : recorded;
     const found = await Promise.all(holders.map(({ proposalId }) => loadProposal(reader, proposalId)));
     // A holder that cannot be found may have done anything.
-    const known = holders.map((holder, index) => ({
+    return holders.map((holder, index) => ({
       ...holder,
       status: found[index]?.proposal.status ?? 'unknown',
     }));
-    tried.take = takeTarget(known, taker);
-    return tried.take.events;
+  };
+  const { decided } = await journal.recordWith(holdStream(targetKey), gather, (holders) => {
+    const take = holders && takeTarget(holders, taker);
+    return { take, events: take?.events ?? [] };
   });
-  return tried.take;
+  return decided.take;
 }
 
 /** Whom a write must let go first, of those that found no room among the waiters. It queues behind them. */
@@ -43,20 +52,19 @@ async function findAheadInOverflow(
   if (placed.has(proposalId)) return undefined;
   const needsPlace = async (id: string) =>
     !placed.has(id) && (await loadProposal(reader, id))?.proposal.status === 'approved';
-  const { state } = await journal.change(stream, async (queued) => {
-    let count = 0;
+  const gather = async (queued: readonly string[]) => {
+    let servedCount = 0;
     for (const id of queued.slice(0, MAX_DEQUEUED)) {
       if (await needsPlace(id)) break;
-      count++;
+      servedCount++;
     }
-    const events: OverflowEvent[] = count > 0 ? [{ type: 'WritesDequeued', data: { count } }] : [];
-    return count < queued.length ? [...events, ...queuing(queued, proposalId)] : events;
-  });
+    return { queued, servedCount };
+  };
+  const { state } = await journal.recordWith(stream, gather, ({ queued, servedCount }) => ({
+    events: advanceOverflow(queued, servedCount, proposalId),
+  }));
   return state[state.indexOf(proposalId) - 1];
 }
-
-const queuing = (queued: readonly string[], queuedId: string): OverflowEvent[] =>
-  queued.includes(queuedId) ? [] : [{ type: 'WriteQueued', data: { queuedId } }];
 
 /**
  * Takes every target, in one order for all executors so that two moves cannot wait for each other.
@@ -72,7 +80,7 @@ export async function takeTargets({ executor, proposal, review }: Job): Promise<
     if (ahead) return { outcome: 'full', holder: ahead, events: [] };
     const take = await tryToTake(executor, taker, targetKey, formerKey);
     if (take?.outcome === 'full')
-      await journal.change(overflowStream(targetKey), (queued) => queuing(queued, proposal.id));
+      await journal.record(overflowStream(targetKey), (queued) => joinOverflow(queued, proposal.id));
     if (take?.outcome !== 'taken') return take;
   }
   return { outcome: 'taken', events: [] };

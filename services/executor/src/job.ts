@@ -1,6 +1,6 @@
 import { isDefinedAsShown, type Action, type Configuration } from '@countersign/config';
-import { digestOf, findChanges, idempotencyKeyFor, isResolved, STALE } from '@countersign/core';
-import type { Ending, JsonObject, Proposal, Review } from '@countersign/core';
+import { digestOf, fail, findChanges, idempotencyKeyFor, isResolved, ok, STALE } from '@countersign/core';
+import type { Ending, JsonObject, Proposal, Result, Review } from '@countersign/core';
 import type { Found } from '@countersign/log';
 import { isSameDestination, reviewedAction } from '@countersign/targets';
 import type { Executor, Job } from './executor.ts';
@@ -30,15 +30,15 @@ function actionFor(
   return action && status !== 'approved' ? { action, definition: 'edited' } : undefined;
 }
 
-export function jobFor(executor: Executor, configuration: Configuration, found: Found): Job | Ending {
+export function jobFor(executor: Executor, configuration: Configuration, found: Found): Result<Job, Ending> {
   const { operationId, operation, proposal } = found;
   const { details, facts } = proposal;
   if (!details || !isResolved(details.review) || digestOf(details.nonce, details.review) !== facts.digest) {
-    return {
+    return fail({
       status: 'denied',
       code: 'record_incomplete',
       message: 'The record of this proposal does not match its digest.',
-    };
+    });
   }
   const { review } = details;
   const defined = actionFor(configuration, proposal, review);
@@ -50,12 +50,12 @@ export function jobFor(executor: Executor, configuration: Configuration, found: 
   // Before the start, the re-check finds whatever has moved.
   if (!defined || (proposal.status !== 'approved' && !canReach(defined.action))) {
     const now = configuration.actions.get(review.action.name);
-    return {
+    return fail({
       ...STALE,
       drift: findChanges({ ...review.action }, now && { ...reviewedAction(now) }, 'action'),
-    };
+    });
   }
-  return {
+  return ok({
     executor,
     configuration,
     proposal,
@@ -65,5 +65,5 @@ export function jobFor(executor: Executor, configuration: Configuration, found: 
     definition: defined.definition,
     connections,
     key: idempotencyKeyFor(executor.logId, operationId, operation.slice(0, operation.indexOf(proposal))),
-  };
+  });
 }

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Configuration, Trigger } from '@countersign/config';
 import { setStop, signalBreakers } from '@countersign/containment';
-import { attemptsOf, DOUBTS, isRefusal, StoreUnavailableError } from '@countersign/core';
+import { attemptsOf, DOUBTS, StoreUnavailableError } from '@countersign/core';
 import type { Change, Ending, Json, Proposal, ProposalCommand } from '@countersign/core';
 import { commandProposal } from '@countersign/log';
 import type { Executor, Job } from './executor.ts';
@@ -63,7 +63,7 @@ export async function end(
     attempt,
     ending: scrubbed(held, ending),
   });
-  if (isRefusal(ended)) return;
+  if (!ended.ok) return;
   const triggers: Trigger[] = [];
   if (hasMetAnotherState(ending)) triggers.push('version_mismatch');
   if (ending.code === 'target_unauthorized') triggers.push('authorization_error');
@@ -96,9 +96,9 @@ async function succeed(job: Job, effect: RecordEffect, drewWarning: boolean): Pr
   await signal(job, triggersOf(job, effect, drewWarning));
   const command = effect.failsVerify ? { ...effect, definition: definitionToRecord(job) } : effect;
   const recorded = await recordPatiently(job, command);
-  if (!isRefusal(recorded) || recorded.code !== 'late_effect') return;
+  if (recorded.ok || recorded.reason.code !== 'late_effect') return;
 
-  const reason = `${recorded.message} Check what relied on proposal ${proposal.id} having had no effect.`;
+  const reason = `${recorded.reason.message} Check what relied on proposal ${proposal.id} having had no effect.`;
   await setStop(executor, {
     scope: { action: action.name },
     trigger: 'late_effect',

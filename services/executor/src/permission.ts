@@ -1,14 +1,15 @@
-import { lookUp } from '@countersign/config';
 import {
+  authorisationOf,
+  denialOfLostAuthority,
   describeRequirement,
   EXPIRY,
   findBarringStop,
   isOverdue,
+  isRevoked,
   prospectOf,
-  scopeCovers,
   STOPS,
   TOKENS,
-  unmetRequirements,
+  unmetBy,
   writeOf,
 } from '@countersign/core';
 import type { Ending, Stop, Tokens, Write } from '@countersign/core';
@@ -20,17 +21,9 @@ const withdrawn = (code: string, message: string): Ending => ({ status: 'denied'
 
 const EXPIRED: Ending = { status: 'expired', ...EXPIRY };
 
-function findLostAuthority({ configuration, review, action }: Job): Ending | undefined {
-  // An operator's authority stands behind an undo, so it works even once the agent is gone.
-  if (review.undoes !== null) return undefined;
-  const agent = lookUp(configuration.document.agents, review.agent.name);
-  if (!agent?.actions.includes(action.name))
-    return withdrawn('unknown_tool', 'The agent no longer has this action.');
-  if (!review.targets.every((target) => scopeCovers([agent.targets], target))) {
-    return withdrawn('out_of_scope', "The target is no longer in the agent's scope.");
-  }
-  const hasSameOwner = (agent.owner ?? null) === review.agent.owner;
-  return hasSameOwner ? undefined : withdrawn('approval_withdrawn', "The agent's owner has changed.");
+function findLostAuthority({ configuration, details }: Job): Ending | undefined {
+  const denial = denialOfLostAuthority(configuration.document.agents, details);
+  return denial && { status: 'denied', ...denial };
 }
 
 /** The other services' word is not enough: the votes must satisfy the policy and roles that are active now. */
@@ -41,11 +34,8 @@ function findLostApproval(
   const verdict = judge(configuration, action, review);
   if (verdict.decision === 'deny') return { status: 'denied', ...verdict.denial };
   if (prospectOf(proposal, executor.world.nowMs(), verdict.expiresInMs).ending) return EXPIRED;
-  const [unmet] = unmetRequirements(
-    verdict.requirements,
-    standingVoters(proposal, configuration, tokens),
-    proposal,
-  );
+  const authorisation = authorisationOf(proposal, standingVoters(proposal, configuration, tokens));
+  const [unmet] = unmetBy(authorisation, verdict.requirements, proposal);
   return (
     unmet &&
     withdrawn(
@@ -98,6 +88,6 @@ export async function findBar(job: Job): Promise<Ending | undefined> {
 /** What must be asked again at the last moment before each send: stops, the deadline and revocations. */
 export async function findLastBar(job: Job): Promise<Ending | undefined> {
   const { ending, tokens } = await findWithdrawal(job);
-  const hasLostVoter = job.proposal.votes.some(({ voter }) => tokens.revoked.has(voter.tokenId));
+  const hasLostVoter = job.proposal.votes.some(({ voter }) => isRevoked(voter, tokens));
   return ending ?? (hasLostVoter ? findLostApproval(job, tokens) : undefined);
 }

@@ -1,16 +1,16 @@
 import { deferOrEnd, messageOf, type Answer } from '@countersign/core';
 import { withDeadline } from '@countersign/process';
 import type { Sendable } from '@countersign/targets';
-import { apply, openLine } from './apply.ts';
+import { apply, connect } from './apply.ts';
 import type { Job } from './executor.ts';
 import { end, record } from './outcomes.ts';
 import { hear } from './replies.ts';
 
 async function ask(job: Job, { request }: Sendable): Promise<Answer> {
-  const line = await openLine(job);
-  if ('outcome' in line) return line;
+  const connected = await connect(job);
+  if (!connected.ok) return connected.reason;
   const timeoutMs = job.connections.timeoutMsOf(job.action.connection);
-  return withDeadline(timeoutMs, ({ signal }) => apply(job, line, request, { signal })).catch(
+  return withDeadline(timeoutMs, ({ signal }) => apply(job, connected.value, request, { signal })).catch(
     (error: unknown): Answer => ({ outcome: 'unknown', message: messageOf(error) }),
   );
 }

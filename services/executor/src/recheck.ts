@@ -1,25 +1,32 @@
 import { findUndoConflict } from '@countersign/containment';
-import { digestOf, findDrift, STALE, type Denial, type Ending, type Obstacle } from '@countersign/core';
+import { digestOf, fail, findDrift, ok, recordedAuthority, STALE } from '@countersign/core';
+import type { Denial, Ending, Failure, Obstacle, Result } from '@countersign/core';
 import { loadProposal } from '@countersign/log';
 import { checkCall } from '@countersign/rules';
 import { observeAgain, resolve, type Sendable } from '@countersign/targets';
 import type { Job } from './executor.ts';
 
-export type Rechecked =
-  { readonly write: Sendable } | { readonly ending: Ending } | { readonly obstacle: Obstacle };
+/** A proposal that fails its re-check ends, unless the cause may pass and it is worth another try. */
+export type FailedRecheck =
+  | { readonly type: 'ends'; readonly ending: Ending }
+  | { readonly type: 'may_pass'; readonly obstacle: Obstacle };
 
 const UNREADABLE = "The target's state could not be read again.";
 
-const unreadable = ({ code, detail }: Denial): Rechecked => ({
-  obstacle: { status: 'denied', code, message: UNREADABLE, detail },
-});
+const ends = (ending: Ending) => fail<FailedRecheck>({ type: 'ends', ending });
+
+const unreadable = ({ code, detail }: Denial) =>
+  fail<FailedRecheck>({
+    type: 'may_pass',
+    obstacle: { status: 'denied', code, message: UNREADABLE, detail },
+  });
 
 async function recheckUndo({
   executor,
   configuration,
   connections,
   review,
-}: Job): Promise<Rechecked | undefined> {
+}: Job): Promise<Failure<FailedRecheck> | undefined> {
   const original = review.undoes === null ? undefined : await loadProposal(executor.reader, review.undoes);
   if (!original) return undefined;
   const { facts, details } = original.proposal;
@@ -30,41 +37,36 @@ async function recheckUndo({
     args: review.args,
     observed,
   });
-  return denial && (denial.drift ? { ending: { ...denial, status: 'stale' } } : unreadable(denial));
+  return denial && (denial.drift ? ends({ ...denial, status: 'stale' }) : unreadable(denial));
 }
 
 /** Observes and resolves again. The request is returned only if it has the digest that was approved. */
-export async function recheck(job: Job): Promise<Rechecked> {
+export async function recheck(job: Job): Promise<Result<Sendable, FailedRecheck>> {
   const { configuration, connections, proposal, details, review, action, key } = job;
-  const caller = {
-    agent: review.agent,
-    context: review.context,
-    actions: [action.name],
-    scope: details.scope,
-  };
+  // Whether the agent still has that authority is for `reasonNotToSend` to say.
+  const caller = recordedAuthority(details, action.name);
   const call = checkCall(configuration, caller, {
     action: action.name,
     args: review.args,
     undoes: review.undoes,
   });
-  if ('denial' in call) return { ending: { status: 'denied', ...call.denial } };
+  if (!call.ok) return ends({ status: 'denied', ...call.reason.denial });
 
-  const resolved = await resolve(connections, call, key, review);
+  const resolved = await resolve(connections, call.value, key, review);
   // These follow from the definition and the rest, so only a rewording can move them.
   const { summary, diff, recovery } = review;
-  Object.assign(resolved.resolution, { action: review.action, summary, diff, recovery });
-  if (
-    !resolved.denial &&
-    digestOf(details.nonce, { ...review, ...resolved.resolution }) === proposal.facts.digest
-  ) {
-    return (await recheckUndo(job)) ?? { write: resolved.prepared };
+  const wording = { action: review.action, summary, diff, recovery };
+  if (resolved.ok) {
+    const now = { ...resolved.value.resolution, ...wording };
+    if (digestOf(details.nonce, { ...review, ...now }) !== proposal.facts.digest)
+      return ends({ ...STALE, drift: findDrift(review, now) });
+    return (await recheckUndo(job)) ?? ok(resolved.value.prepared);
   }
+  const { denial, isLasting } = resolved.reason;
   // Targets that were reached through links are known only once resolving has finished.
-  const { targets, ...partial } = resolved.resolution;
-  const drift = findDrift(review, resolved.denial ? partial : resolved.resolution);
-  if (resolved.denial && drift.length === 0 && resolved.denial.code === 'observation_failed') {
-    const isLasting = 'isLasting' in resolved && resolved.isLasting;
-    return isLasting ? { ending: { status: 'denied', ...resolved.denial } } : unreadable(resolved.denial);
-  }
-  return { ending: { ...STALE, drift, detail: resolved.denial?.detail ?? resolved.denial?.message } };
+  const { targets, ...partial } = resolved.reason.resolution;
+  const drift = findDrift(review, { ...partial, ...wording });
+  if (drift.length === 0 && denial.code === 'observation_failed')
+    return isLasting ? ends({ status: 'denied', ...denial }) : unreadable(denial);
+  return ends({ ...STALE, drift, detail: denial.detail ?? denial.message });
 }

@@ -1,8 +1,9 @@
-import { DOUBTS, sameJson, type Doubt, type Json, type Search, type StateAfter } from '@countersign/core';
+import { DOUBTS, performerOf, sameJson } from '@countersign/core';
+import type { Doubt, Json, Search, StateAfter } from '@countersign/core';
 import { withDeadline } from '@countersign/process';
 import { look, observeAgain } from '@countersign/targets';
 import { verify } from './aftermath.ts';
-import { openLine } from './apply.ts';
+import { connect } from './apply.ts';
 import type { Job } from './executor.ts';
 import { recheck } from './recheck.ts';
 import { describeEffect, type Exchange } from './replies.ts';
@@ -23,20 +24,21 @@ async function askReconcile(job: Job, { cause }: Doubt, exchange: Exchange): Pro
   const place = { where: 'reconcile', use: 'reconcile', observations: {} } as const;
   const isAccepted = cause.code === DOUBTS.accepted.code;
   const more = { key, answer: cause.result ?? null };
-  const { value } = await look(connections, { ...place, action, situation: review, step, more, isAccepted });
-  if (value !== null) return found(job, value, exchange);
+  const looked = await look(connections, { ...place, action, situation: review, step, more, isAccepted });
+  if (!looked.ok) return NOTHING;
+  if (looked.value !== null) return found(job, looked.value, exchange);
   // A look-up that was written for another request may find this one, but cannot rule it out.
   return job.definition === 'edited' ? NOTHING : { shows: 'missing', askedAtMs };
 }
 
 async function askConnector(job: Job, exchange: Exchange): Promise<Search> {
   const { connections, proposal, review, action, key } = job;
-  const line = await openLine(job);
-  if ('outcome' in line || !proposal.execution) return NOTHING;
+  const connected = await connect(job);
+  if (!connected.ok || !proposal.execution) return NOTHING;
   const { precondition } = proposal.execution;
-  const send = { credential: line.credential, key, writes: true, precondition };
+  const send = { credential: connected.value.credential, key, writes: true, precondition };
   const finding = await withDeadline(connections.timeoutMsOf(action.connection), async ({ signal }) =>
-    line.connector.confirm?.(review.request, { ...send, signal }),
+    connected.value.connector.confirm?.(review.request, { ...send, signal }),
   );
   if (finding?.outcome === 'done') return found(job, finding.result, exchange);
   return finding?.outcome === 'never' ? { shows: 'never' } : NOTHING;
@@ -44,15 +46,17 @@ async function askConnector(job: Job, exchange: Exchange): Promise<Search> {
 
 /** Asks whether a write happened, without causing it. A failure to find out proves nothing. */
 export function searchFor(job: Job, doubt: Doubt, exchange: Exchange): Promise<Search> {
-  const { reconcile, manual } = job.action;
-  return (reconcile || manual ? askReconcile(job, doubt, exchange) : askConnector(job, exchange)).catch(
+  const { action } = job;
+  // A connector knows only of the writes that it sent itself.
+  const asksConnector = !action.reconcile && performerOf(action) === 'executor';
+  return (asksConnector ? askConnector(job, exchange) : askReconcile(job, doubt, exchange)).catch(
     () => NOTHING,
   );
 }
 
 async function hasNewTag(job: Job): Promise<boolean> {
   const now = await recheck(job);
-  return 'write' in now && !sameJson(now.write.precondition, job.proposal.execution?.precondition);
+  return now.ok && !sameJson(now.value.precondition, job.proposal.execution?.precondition);
 }
 
 /** Nothing, if the state cannot be read or could settle nothing. */

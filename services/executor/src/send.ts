@@ -1,6 +1,7 @@
-import type { Answer, News, Obstacle } from '@countersign/core';
+import { performerOf, type Answer, type News, type Obstacle } from '@countersign/core';
+import { withDeadline } from '@countersign/process';
 import { LATE_ANSWER_MS, type Sendable } from '@countersign/targets';
-import { apply, openLine } from './apply.ts';
+import { apply, connect } from './apply.ts';
 import type { Executor, Job } from './executor.ts';
 import { findLastBar } from './permission.ts';
 import { STORE_OUTAGE } from './start.ts';
@@ -15,9 +16,10 @@ const TOO_LATE: Obstacle = {
   message: 'Its executor was held up before this was sent.',
 };
 
-/** The answer came in time, or it may yet, or there is only news of why none will. */
 export type Sent =
-  { readonly answer: Answer } | { readonly lateAnswer: () => Promise<Answer> } | { readonly news: News };
+  | { readonly type: 'answered'; readonly answer: Answer }
+  | { readonly type: 'timed_out'; readonly lateAnswer: () => Promise<Answer> }
+  | { readonly type: 'unsent'; readonly news: News };
 
 /** Lets a stop or a revocation reach the writes that have started, but still wait for a socket or a session. */
 export const alertUnsentWrites = ({ watcher, unsent }: Executor): (() => void) =>
@@ -39,11 +41,9 @@ async function lastLook(job: Job): Promise<News | undefined> {
   return isPastLease ? { type: 'not_sent', obstacle: TOO_LATE } : undefined;
 }
 
-async function within(timeoutMs: number, answer: Promise<Answer>): Promise<Answer | undefined> {
-  let timer: NodeJS.Timeout | undefined;
-  const timeout = new Promise<undefined>((resolve) => (timer = setTimeout(resolve, timeoutMs, undefined)));
-  return Promise.race([answer, timeout]).finally(() => clearTimeout(timer));
-}
+/** Nothing, if the answer has not come by then. It may still come later. */
+const within = (timeoutMs: number, answer: Promise<Answer>): Promise<Answer | undefined> =>
+  withDeadline(timeoutMs, () => answer).catch(() => undefined);
 
 function listenOn(
   { shutdown }: Executor,
@@ -61,14 +61,16 @@ function listenOn(
 
 async function sendUnlessHeldBack(job: Job, { request }: Sendable, holding: AbortController): Promise<Sent> {
   const { executor, connections, proposal, action } = job;
-  const line = action.manual ? undefined : await openLine(job);
+  const connected = await connect(job);
   const news = await lastLook(job);
-  if (news) return { news };
-  if (!line) return { news: { type: 'left_to_a_person' } };
-  if ('outcome' in line) return { answer: line };
+  if (news) return { type: 'unsent', news };
+  if (!connected.ok) return { type: 'answered', answer: connected.reason };
 
   const listening = new AbortController();
-  const answering = apply(job, line, request, { signal: listening.signal, holdBack: holding.signal });
+  const answering = apply(job, connected.value, request, {
+    signal: listening.signal,
+    holdBack: holding.signal,
+  });
   const timeoutMs = connections.timeoutMsOf(action.connection);
   const approvedForMs = (proposal.expiresAtMs ?? Infinity) - executor.world.nowMs();
   const expiry = approvedForMs < timeoutMs ? setTimeout(() => holding.abort(), approvedForMs) : undefined;
@@ -78,11 +80,12 @@ async function sendUnlessHeldBack(job: Job, { request }: Sendable, holding: Abor
     holding.abort();
     answer = await within(UNSENT_GRACE_MS, answering);
   }
-  return answer ? { answer } : { lateAnswer: () => listenOn(executor, listening, answering) };
+  return answer
+    ? { type: 'answered', answer }
+    : { type: 'timed_out', lateAnswer: () => listenOn(executor, listening, answering) };
 }
 
-/** Sends one attempt of a write that has started. */
-export async function send(job: Job, write: Sendable): Promise<Sent> {
+async function sendAsExecutor(job: Job, write: Sendable): Promise<Sent> {
   const { unsent } = job.executor;
   const holding = new AbortController();
   const lookAgain = () => void lastLook(job).then((news) => news && holding.abort());
@@ -91,5 +94,15 @@ export async function send(job: Job, write: Sendable): Promise<Sent> {
     return await sendUnlessHeldBack(job, write, holding);
   } finally {
     unsent.delete(lookAgain);
+  }
+}
+
+/** Hands one attempt of a write that has started to whoever performs it. */
+export async function send(job: Job, write: Sendable): Promise<Sent> {
+  switch (performerOf(job.action)) {
+    case 'executor':
+      return sendAsExecutor(job, write);
+    case 'person':
+      return { type: 'unsent', news: (await lastLook(job)) ?? { type: 'left_to_a_person' } };
   }
 }

@@ -1,9 +1,9 @@
 import {
   attemptsOf,
   deferOrEnd,
-  isRefusal,
   isRepeatable,
   LEASE_MARGIN_MS,
+  performerOf,
   StoreUnavailableError,
 } from '@countersign/core';
 import type { Obstacle } from '@countersign/core';
@@ -49,14 +49,15 @@ export async function start(job: Job, { precondition, idempotentForMs }: Sendabl
       isResend,
       leaseUntilMs: nowMs + timeoutMs + LEASE_MARGIN_MS,
       repeatableUntilMs: idempotentForMs ? nowMs + idempotentForMs : 0,
-      credential: action.manual ? 'none' : `${action.connection}.write`,
+      credential: performerOf(action) === 'executor' ? `${action.connection}.write` : 'none',
       configurationHash: configuration.hash,
       precondition,
       nowMs,
     });
-    if (!isRefusal(started)) return { ...job, proposal: started.proposal };
-    if (started.code === 'overtaken' || isResend) return undefined;
-    await end(job, { ...started, status: started.code === 'expired' ? 'expired' : 'denied' });
+    if (started.ok) return { ...job, proposal: started.value.proposal };
+    const { code, message } = started.reason;
+    if (code === 'overtaken' || isResend) return undefined;
+    await end(job, { code, message, status: code === 'expired' ? 'expired' : 'denied' });
   } catch (error) {
     if (isResend || !(error instanceof StoreUnavailableError)) throw error;
     await disown(job, claim);

@@ -35,8 +35,8 @@ async function reserve({
   review,
   action,
 }: Job): Promise<Ending | undefined> {
-  const { demands, denial: fault } = demandsOf(executor.names, configuration, action, review);
-  const denial = fault ?? (await reserveLimits(executor, proposal.id, demands));
+  const demands = demandsOf(executor.names, configuration, action, review);
+  const denial = demands.ok ? await reserveLimits(executor, proposal.id, demands.value) : demands.reason;
   return denial && { status: 'denied', ...denial };
 }
 
@@ -72,12 +72,15 @@ async function execute(job: Job): ReturnType<Step> {
     if (take.outcome === 'unresolved') return end(job, UNRESOLVED);
   }
   const rechecked = await recheck(job);
-  if ('ending' in rechecked) return end(job, rechecked.ending);
-  if ('obstacle' in rechecked)
-    return record(job, deferOrEnd(proposal, rechecked.obstacle, executor.world.nowMs()));
+  if (!rechecked.ok) {
+    const failed = rechecked.reason;
+    return failed.type === 'ends'
+      ? end(job, failed.ending)
+      : record(job, deferOrEnd(proposal, failed.obstacle, executor.world.nowMs()));
+  }
   const exceeded = await reserve(job);
   if (exceeded) return end(job, exceeded);
-  return action.effect === 'read' ? read(job, rechecked.write) : attemptWrite(job, rechecked.write);
+  return action.effect === 'read' ? read(job, rechecked.value) : attemptWrite(job, rechecked.value);
 }
 
 /** Does whatever an operation needs of an executor. Any number of executors may run this at once. */
@@ -93,8 +96,8 @@ export async function advanceOperation(executor: Executor, operationId: string):
 
   const job = jobFor(executor, configuration, { operationId, operation, proposal });
   const held = { executor, configuration, proposal };
-  if (status === 'approved') return 'review' in job ? execute(job) : end(held, job);
-  if ('review' in job) return recover(job);
+  if (status === 'approved') return job.ok ? execute(job.value) : end(held, job.reason);
+  if (job.ok) return recover(job.value);
   if (!isAbandoned) return;
   const doubt = { ...DOUBTS.noAnswer, detail: 'The configuration no longer leads to where it was sent.' };
   await recordPatiently(held, {

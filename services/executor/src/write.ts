@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { nextMove, openAttemptsOf, parseDurationMs, StoreUnavailableError } from '@countersign/core';
+import { nextMove, ok, openAttemptsOf, parseDurationMs, StoreUnavailableError } from '@countersign/core';
 import type { Answer, Move, News, StartedWrite } from '@countersign/core';
 import { loadProposal } from '@countersign/log';
 import type { Sendable } from '@countersign/targets';
@@ -48,10 +48,14 @@ async function attempt(before: Job, write: Sendable): Promise<Turn | undefined> 
   if (openAttemptsOf(job.proposal) > 1) await signal(job, ['too_many_retries']);
   const sent = await send(job, write);
   const exchange = { observed: write.observed };
-  if ('answer' in sent) return answered(job, sent.answer, exchange);
-  return 'news' in sent
-    ? { job, exchange, ...sent }
-    : { job, exchange, news: { type: 'timed_out' }, ...sent };
+  switch (sent.type) {
+    case 'answered':
+      return answered(job, sent.answer, exchange);
+    case 'unsent':
+      return { job, exchange, news: sent.news };
+    case 'timed_out':
+      return { job, exchange, news: { type: 'timed_out' }, lateAnswer: sent.lateAnswer };
+  }
 }
 
 /** The same request again, if nothing now stands against it. */
@@ -60,9 +64,8 @@ async function resend(job: Job): Promise<Turn | undefined> {
   if (definition !== 'active' || (await findBar(job))) return undefined;
   // The target guards a conditional write itself, so the record will do where it holds every byte.
   const isWhole = review.boundContent.length === 0;
-  const rechecked =
-    review.conditional && isWhole ? { write: { request: review.request } } : await recheck(job);
-  return 'write' in rechecked ? attempt(job, rechecked.write) : undefined;
+  const rechecked = review.conditional && isWhole ? ok({ request: review.request }) : await recheck(job);
+  return rechecked.ok ? attempt(job, rechecked.value) : undefined;
 }
 
 /** Does what a move asks, and brings the news. */

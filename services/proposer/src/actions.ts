@@ -1,5 +1,5 @@
 import type { Configuration } from '@countersign/config';
-import { EFFECTS, type Caller } from '@countersign/core';
+import { EFFECTS, ok, type Caller } from '@countersign/core';
 import { json, routeOf } from '@countersign/http';
 import { z } from 'zod';
 import type { Proposer } from './proposer.ts';
@@ -40,5 +40,5 @@ export const actionsRoute = routeOf<Proposer>()({
   access: 'starter',
   reply: z.object({ items: z.array(actionSchema) }),
   handle: (_, { configuration, principal }) =>
-    Promise.resolve({ body: { items: describeActions(configuration, principal.caller) } }),
+    Promise.resolve(ok({ body: { items: describeActions(configuration, principal.caller) } })),
 });

@@ -1,6 +1,6 @@
-import { lookUp, type Configuration } from '@countersign/config';
-import { isRefusal, refuseUnlessAsked } from '@countersign/core';
-import type { Caller, JsonObject, Proposal, ProposalDetails, Refusal } from '@countersign/core';
+import type { Configuration } from '@countersign/config';
+import { authorityBehind, ERASED, fail, refuseUnlessAsked } from '@countersign/core';
+import type { JsonObject, Proposal, Result } from '@countersign/core';
 import type { PersonPrincipal } from '@countersign/identity';
 import type { Proposer } from './proposer.ts';
 import { rememberEdit } from './repeats/index.ts';
@@ -12,33 +12,24 @@ export interface PersonRequest {
   readonly principal: PersonPrincipal;
 }
 
-export const ERASED: Refusal = { code: 'erased', message: "This proposal's details were erased." };
-
-/** A person works within the authority that the agent had, less whatever it has lost since. */
-function callerBehind({ review, action, scope }: ProposalDetails, { document }: Configuration): Caller {
-  const { agent, context } = review;
-  const { actions = [], targets = [], owner = null } = lookUp(document.agents, agent.name) ?? {};
-  const stillHeld = actions.filter((name) => name === action);
-  return { agent: { ...agent, owner }, context, actions: stillHeld, scope: [targets, ...scope.slice(1)] };
-}
-
 /** A reviewer's edit is a new proposal, checked and decided afresh. */
 export async function edit(
   proposer: Proposer,
   { configuration, principal }: PersonRequest,
   proposal: Proposal,
   args: JsonObject,
-): Promise<Submitted | Refusal> {
+): Promise<Result<Submitted>> {
   const { details, facts } = proposal;
-  if (!details) return ERASED;
+  if (!details) return fail(ERASED);
   if (facts.undoes !== null)
-    return { code: 'not_editable', message: 'An undo cannot be edited. Reject it instead.' };
+    return fail({ code: 'not_editable', message: 'An undo cannot be edited. Reject it instead.' });
   const refusal = refuseUnlessAsked(principal.voter, proposal);
-  if (refusal) return refusal;
+  if (refusal) return fail(refusal);
   const { action, key, keyless, expectedVersion, review } = details;
   const submission = {
     configuration,
-    caller: callerBehind(details, configuration),
+    // The editor works within the authority that the agent had, less whatever it has lost since.
+    caller: authorityBehind(configuration.document.agents, details),
     tokenIds: [...new Set([...facts.tokenIds, principal.voter.tokenId])],
     action,
     args,
@@ -52,9 +43,9 @@ export async function edit(
     editors: [...new Set([...review.editors, principal.name])],
   };
   const edited = await submit(proposer, submission);
-  if (keyless && !isRefusal(edited)) {
-    const shown = edited.proposal.details?.review.args ?? args;
-    await rememberEdit(proposer, { ...submission, args: shown }, edited.operationId);
+  if (keyless && edited.ok) {
+    const shown = edited.value.proposal.details?.review.args ?? args;
+    await rememberEdit(proposer, { ...submission, args: shown }, edited.value.operationId);
   }
   return edited;
 }

@@ -1,8 +1,10 @@
 import { targetPattern } from '@countersign/config';
 import {
   durationSchema,
+  fail,
   handoffStream,
   invalidRequest,
+  ok,
   parseDurationMs,
   scopeCoversPattern,
   sha256,
@@ -75,7 +77,7 @@ export const handoffRoute = routeOf<Proposer>()({
   }),
   async handle({ journal, logId, world, logger }, { principal, body }) {
     const refusal = refuseToWiden(principal, body);
-    if (refusal) return refusal;
+    if (refusal) return fail(refusal);
 
     const { name, narrowing: parent, caller } = principal;
     const id = randomId(world, 'handoff');
@@ -97,10 +99,10 @@ export const handoffRoute = routeOf<Proposer>()({
       narrowing,
     });
     if (token.length > MAX_TOKEN_LENGTH) {
-      return {
+      return fail({
         code: 'too_large',
         message: 'The context, actions and targets of a handoff may total about 5 KB.',
-      };
+      });
     }
     // Votes are public, so the requester is known there by the handoff and not by name.
     const requesterToken = body.requesterToken
@@ -113,10 +115,10 @@ export const handoffRoute = routeOf<Proposer>()({
         })
       : undefined;
     const tokenHashes = [token, ...(requesterToken ? [requesterToken] : [])].map((minted) => sha256(minted));
-    await journal.change(handoffStream(logId, id), (): HandoffEvent[] => [
+    await journal.record(handoffStream(logId, id), (): HandoffEvent[] => [
       { type: 'HandoffMinted', data: { handoffId: id, tokenHashes } },
     ]);
     logger.info({ agent: name, handoffId: id, parentId: principal.tokenIds[0] }, 'Minted a handoff.');
-    return { created: true, body: { id, token, expiresAt: isoTime(expiresAtMs), requesterToken } };
+    return ok({ created: true, body: { id, token, expiresAt: isoTime(expiresAtMs), requesterToken } });
   },
 });

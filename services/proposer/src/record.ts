@@ -4,6 +4,7 @@ import {
   decide,
   digestOf,
   nextProposalId,
+  ok,
   operationStream,
   reachOf,
   targetKeysFor,
@@ -14,8 +15,8 @@ import type {
   Operation,
   PartialReview,
   Proposal,
-  Refusal,
   Resolution,
+  Result,
 } from '@countersign/core';
 import { randomHex } from '@countersign/process';
 import type { Proposer } from './proposer.ts';
@@ -52,7 +53,7 @@ export async function record(
   proposer: Proposer,
   submission: Submission,
   workedOut: WorkedOut,
-): Promise<Submitted | Refusal> {
+): Promise<Result<Submitted>> {
   const { names, journal, world } = proposer;
   const { configuration, caller, action, args, tokenIds, repeats } = submission;
   const { source = null, editors = [], undoes = null, key = null, expectedVersion = null } = submission;
@@ -100,12 +101,11 @@ export async function record(
     denial,
     mustSupersede: submission.mustSupersede,
   } as const;
-  const { state: operation, refusal } = await journal.change(operationStream(operationId), (state) =>
-    decide(state, command),
-  );
-  if (refusal) return refusal;
+  const changed = await journal.change(operationStream(operationId), (state) => decide(state, command));
+  if (!changed.ok) return changed;
 
+  const operation = changed.value;
   const proposal = operation.at(-1) as Proposal;
   await signalBreakers(proposer, configuration, proposal, triggersOf(submission, workedOut));
-  return { operationId, operation, proposal, replayed: false };
+  return ok({ operationId, operation, proposal, replayed: false });
 }

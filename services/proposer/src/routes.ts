@@ -1,4 +1,4 @@
-import { invalidRequest, isRefusal, type Refusal } from '@countersign/core';
+import { fail, invalidRequest, ok, type Result } from '@countersign/core';
 import {
   parseInput,
   proposalSchema,
@@ -29,14 +29,14 @@ const howToAskAgain = (id: string) => `send it with ${JSON.stringify({ repeats: 
 
 async function replyWith(
   proposer: Proposer,
-  submitted: Submitted | Refusal,
+  submitted: Result<Submitted>,
   request: Wait,
   noteOn?: (replay: ProposalView) => string,
-): Promise<Reply | Refusal> {
-  if (isRefusal(submitted)) return submitted;
-  const { replayed } = submitted;
-  const view = await viewAfterWait(proposer, submitted, request, 'pending');
-  return { created: !replayed, body: replayed ? { ...view, replayed, note: noteOn?.(view) } : view };
+): Promise<Result<Reply>> {
+  if (!submitted.ok) return submitted;
+  const { replayed } = submitted.value;
+  const view = await viewAfterWait(proposer, submitted.value, request, 'pending');
+  return ok({ created: !replayed, body: replayed ? { ...view, replayed, note: noteOn?.(view) } : view });
 }
 
 export const PROPOSER_ROUTES: readonly Route<Proposer>[] = [
@@ -53,7 +53,7 @@ export const PROPOSER_ROUTES: readonly Route<Proposer>[] = [
       const headerKey = header('idempotency-key')?.replace(/^"(.*)"$/, '$1');
       const key = body.key ?? parseInput('Idempotency-Key', keySchema.optional(), headerKey);
       if ((headerKey ?? key) !== key)
-        return invalidRequest('`key` and the Idempotency-Key header differ. Send one.');
+        return fail(invalidRequest('`key` and the Idempotency-Key header differ. Send one.'));
       const isKeyless = body.repeats !== undefined && (key ?? body.revises) === undefined;
       const submission = submissionOf(request, { ...body, key }, header('traceparent'));
       return replyWith(
@@ -74,7 +74,7 @@ export const PROPOSER_ROUTES: readonly Route<Proposer>[] = [
     reply: proposalSchema,
     async handle(proposer, request) {
       const found = await findVisible(proposer, request.principal, request.id);
-      return isRefusal(found) ? found : { body: await viewAfterWait(proposer, found, request) };
+      return found.ok ? ok({ body: await viewAfterWait(proposer, found.value, request) }) : found;
     },
   }),
   route({
@@ -87,10 +87,10 @@ export const PROPOSER_ROUTES: readonly Route<Proposer>[] = [
     async handle(proposer, request) {
       const { principal, id } = request;
       const refusal = principal.kind === 'person' ? refuseAccess('operator', principal) : undefined;
-      const found = refusal ?? (await findVisible(proposer, principal, id));
-      if (isRefusal(found)) return found;
+      const found = refusal ? fail(refusal) : await findVisible(proposer, principal, id);
+      if (!found.ok) return found;
       const cancelled = await commandProposal(proposer, id, { type: 'CancelProposal', by: principal.name });
-      return isRefusal(cancelled) ? cancelled : { body: viewProposal(proposer.names, cancelled, request) };
+      return cancelled.ok ? ok({ body: viewProposal(proposer.names, cancelled.value, request) }) : cancelled;
     },
   }),
   route({
@@ -102,8 +102,12 @@ export const PROPOSER_ROUTES: readonly Route<Proposer>[] = [
     body: z.strictObject({ args: untouchedArgs }),
     async handle(proposer, request) {
       const found = await findVisible(proposer, request.principal, request.id);
-      if (isRefusal(found)) return found;
-      return replyWith(proposer, await edit(proposer, request, found.proposal, request.body.args), request);
+      if (!found.ok) return found;
+      return replyWith(
+        proposer,
+        await edit(proposer, request, found.value.proposal, request.body.args),
+        request,
+      );
     },
   }),
   route({
@@ -115,8 +119,12 @@ export const PROPOSER_ROUTES: readonly Route<Proposer>[] = [
     body: z.strictObject({ reason: reasonText }),
     async handle(proposer, request) {
       const found = await findVisible(proposer, request.principal, request.id);
-      if (isRefusal(found)) return found;
-      return replyWith(proposer, await undo(proposer, request, found.proposal, request.body.reason), request);
+      if (!found.ok) return found;
+      return replyWith(
+        proposer,
+        await undo(proposer, request, found.value.proposal, request.body.reason),
+        request,
+      );
     },
   }),
   handoffRoute,

@@ -2,16 +2,17 @@ import type { Action } from '@countersign/config';
 import { demandsOf, findExceededLimit } from '@countersign/containment';
 import {
   admit,
+  fail,
   hashedId,
   idempotencyKeyFor,
-  isRefusal,
+  ok,
   operationIdOf,
   operationStream,
   reachOf,
   sameJson,
 } from '@countersign/core';
-import type { Denial, Json, JsonObject, Operation, Refusal } from '@countersign/core';
-import { checkCall, type Call } from '@countersign/rules';
+import type { Denial, Json, JsonObject, Operation, Refusal, Result } from '@countersign/core';
+import { checkCall, type Call, type CheckedCall } from '@countersign/rules';
 import { resolve, reviewedAction } from '@countersign/targets';
 import { operationNamedBy } from './operation-keys.ts';
 import type { Proposer } from './proposer.ts';
@@ -23,8 +24,6 @@ const MAX_ROUNDS = 5;
 
 /** One more test of the freshly observed state, after the action's own checks. */
 export type Precondition = () => Promise<Denial | undefined>;
-
-export type Checked = ReturnType<typeof checkCall>;
 
 export function normalised(sent: Submission, { args }: Call): Submission {
   return args === sent.args || sameJson(args, sent.args) ? sent : { ...sent, args, sentArgs: sent.args };
@@ -84,41 +83,47 @@ async function workOut(
   const { configuration } = submission;
   const key = idempotencyKeyFor(proposer.logId, operationId, earlier);
   const resolved = await resolve(proposer.connections.for(configuration), call, key);
-  if (resolved.denial) return { operationId, earlier, ...resolved };
-  const { resolution } = resolved;
-  const limits = demandsOf(proposer.names, configuration, call.action, Object.assign({}, call, resolution));
+  if (!resolved.ok) return { operationId, earlier, ...resolved.reason };
+  const { resolution } = resolved.value;
+  const demands = demandsOf(proposer.names, configuration, call.action, Object.assign({}, call, resolution));
   const denial =
     findVersionMismatch(submission, resolution.version) ??
     (await precondition?.()) ??
-    limits.denial ??
-    (await findExceededLimit(proposer, limits.demands));
+    (demands.ok ? await findExceededLimit(proposer, demands.value) : demands.reason);
   return { operationId, earlier, resolution, denial };
+}
+
+const HOLDS_CREDENTIAL: Denial = {
+  code: 'invalid_arguments',
+  message: 'This proposal holds a credential, which is never recorded.',
+};
+
+/** The submission with its credentials blanked out. Nothing, if it holds none. */
+function withoutCredentials({ connections }: Proposer, sent: Submission): Submission | undefined {
+  const { configuration, action, args, key, source, repeats } = sent;
+  const typed = { action, args, key, source, repeats };
+  const scrubbed = connections.for(configuration).scrub(typed as JsonObject) as typeof typed;
+  return scrubbed === typed ? undefined : { ...sent, ...scrubbed };
+}
+
+function reasonToShedLoad({ backlog }: Proposer, sent: Submission, { action }: Call): Refusal | undefined {
+  // Edits and undos come from people, who may be putting right the very thing that is backed up.
+  if (sent.editors?.length || sent.undoes) return undefined;
+  return backlog?.refuseAt(sent.configuration.document.max_backlog, sent.caller.agent.name, action.effect);
 }
 
 /** Makes a proposal, or finds the one that this repeats. */
 export async function submit(
   proposer: Proposer,
   sent: Submission,
-  { precondition, checked }: { readonly precondition?: Precondition; readonly checked?: Checked } = {},
-): Promise<Submitted | Refusal> {
-  const { scrub } = proposer.connections.for(sent.configuration);
-  const typed = {
-    action: sent.action,
-    args: sent.args,
-    key: sent.key,
-    source: sent.source,
-    repeats: sent.repeats,
-  };
-  const scrubbed = scrub(typed as JsonObject) as typeof typed;
-  if (scrubbed !== typed) {
-    const denial = {
-      code: 'invalid_arguments',
-      message: 'This proposal holds a credential, which is never recorded.',
-    };
-    return recordApart(proposer, { ...sent, ...scrubbed }, denial);
-  }
-  const call = checked ?? checkCall(sent.configuration, sent.caller, sent);
-  if ('denial' in call) return recordApart(proposer, sent, call.denial, call.action);
+  { precondition, checked }: { readonly precondition?: Precondition; readonly checked?: CheckedCall } = {},
+): Promise<Result<Submitted>> {
+  const scrubbed = withoutCredentials(proposer, sent);
+  if (scrubbed) return recordApart(proposer, scrubbed, HOLDS_CREDENTIAL);
+  const checkedCall = checked ?? checkCall(sent.configuration, sent.caller, sent);
+  if (!checkedCall.ok)
+    return recordApart(proposer, sent, checkedCall.reason.denial, checkedCall.reason.action);
+  const call = checkedCall.value;
   const submission = normalised(sent, call);
   const missing = findMissingInput(submission, call);
   if (missing) return recordApart(proposer, submission, missing, call.action);
@@ -129,31 +134,20 @@ export async function submit(
     reach,
     contentHashes: contentHashesIn(proposer, operationId, submission),
     revises: submission.revises ?? null,
+    action: call.action.name,
+    undoes: sent.undoes ?? null,
   };
   for (let round = 1; ; round++) {
     const earlier = await proposer.reader.load(operationStream(operationId));
     const admission = admit(earlier, arrival);
-    if (isRefusal(admission)) return admission;
-    if (
-      earlier.some(({ facts }) => facts.action !== call.action.name || facts.undoes !== (sent.undoes ?? null))
-    ) {
-      return {
-        code: 'revision_conflict',
-        message: 'A revision must be of the same action, and cannot replace an undo.',
-      };
-    }
-    if (admission.replay)
-      return { operationId, operation: earlier, proposal: admission.replay, replayed: true };
-    // Edits and undos come from people, who may be putting right the very thing that is backed up.
-    const isFromPerson = Boolean(sent.editors?.length || sent.undoes);
-    const { max_backlog: maxBacklog } = sent.configuration.document;
-    const overload = isFromPerson
-      ? undefined
-      : proposer.backlog?.refuseAt(maxBacklog, sent.caller.agent.name, call.action.effect);
-    if (overload) return overload;
+    if (!admission.ok) return admission;
+    const { replay } = admission.value;
+    if (replay) return ok({ operationId, operation: earlier, proposal: replay, replayed: true });
+    const overload = reasonToShedLoad(proposer, sent, call);
+    if (overload) return fail(overload);
 
     const workedOut = await workOut(proposer, { submission, call, precondition }, operationId, earlier);
     const recorded = await record(proposer, submission, workedOut);
-    if (!isRefusal(recorded) || recorded.code !== 'overtaken' || round === MAX_ROUNDS) return recorded;
+    if (recorded.ok || recorded.reason.code !== 'overtaken' || round === MAX_ROUNDS) return recorded;
   }
 }

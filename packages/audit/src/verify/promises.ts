@@ -1,14 +1,27 @@
 import {
   ACTIVATIONS,
+  authorisationOf,
+  describeRequirement,
   digestOf,
   evolveOperation,
   findBarringStop,
   findProposal,
+  hashedId,
   isOverdue,
+  STOPS,
+  unmetBy,
+  writeOf,
 } from '@countersign/core';
-import { describeRequirement, STOPS, hashedId, unmetRequirements, writeOf } from '@countersign/core';
-import type { Keyring, Operation, OperationStreamEvent, Proposal, ProposalDetails } from '@countersign/core';
-import type { Recorded, Stop, StopEvent } from '@countersign/core';
+import type {
+  Keyring,
+  Operation,
+  OperationStreamEvent,
+  Proposal,
+  ProposalDetails,
+  Recorded,
+  Stop,
+  StopEvent,
+} from '@countersign/core';
 import { recordedOf } from '../recorded.ts';
 import type { Entry } from '../source.ts';
 import { placeOf, type Fault, type Findings } from './findings.ts';
@@ -102,7 +115,23 @@ export class Promises {
       case 'EffectConfirmed':
         this.checkEffect(operation, proposal, marks, entry);
         break;
-      default:
+      // None of these lets a write run or says that one did, so the lifecycle is all that they must keep to.
+      case 'ProposalSuperseded':
+      case 'ApprovalRequested':
+      case 'ProposalDenied':
+      case 'ProposalRejected':
+      case 'ProposalCancelled':
+      case 'ProposalExpired':
+      case 'ProposalWentStale':
+      case 'ProposalStopped':
+      case 'ProposalPreviewed':
+      case 'ExecutionDeferred':
+      case 'ExecutionFailed':
+      case 'EffectRuledOut':
+      case 'DeadlineShortened':
+      case 'CallJoined':
+      case 'CallLeft':
+        break;
     }
     return { operation, marks: { ...allMarks, [proposalId]: marks } };
   }
@@ -113,6 +142,7 @@ export class Promises {
       return unapproved('its approval claims to have come after stops that were not yet recorded');
     }
     const voters = votes.map(({ voter }) => voter);
+    const authorisation = authorisationOf(proposal, voters);
     if (!details && requirements.length > 0) this.findings.gap('voters_unknown');
     // Without the details, the requester is known only where a handoff's own token voted.
     const isKnown = details !== undefined || voters.some(({ handoffId }) => handoffId !== null);
@@ -120,12 +150,12 @@ export class Promises {
       details || (isKnown && asked.role === null) ? asked : { ...asked, byRequester: false },
     );
     const known = { ...proposal, details: details ?? NOBODY_INVOLVED };
-    const [unmet] = unmetRequirements(checkable, voters, known);
+    const [unmet] = unmetBy(authorisation, checkable, known);
     if (!unmet) return undefined;
     // A vote records the roles held when it was cast, but counts with those held at the approval.
     const rolesMayDiffer = (marks.activationsAtFirstVote ?? this.activations) < this.activations;
     const anyRole = checkable.map((asked) => ({ ...asked, role: null }));
-    if (rolesMayDiffer && unmetRequirements(anyRole, voters, known).length === 0) {
+    if (rolesMayDiffer && unmetBy(authorisation, anyRole, known).length === 0) {
       this.findings.gap('roles_changed');
       return undefined;
     }

@@ -126,10 +126,9 @@ const describeRuling = ({ decision, code, asks = [], rules = [] }: Difference['w
 export const simulationWording = (origin: Origin): Wording<Difference, Simulation> => ({
   item(difference) {
     const { id, agent, action, was } = difference;
-    const then =
-      'would' in difference
-        ? `would ${describeRuling(difference.would)}`
-        : `cannot judge: ${difference.unjudged}`;
+    const then = difference.would
+      ? `would ${describeRuling(difference.would)}`
+      : `cannot judge: ${difference.unjudged}`;
     return `${id}  ${agent}  ${action ?? '-'}  was ${describeRuling(was)}; ${then}`;
   },
   summary: ({ changed, unchanged, unjudged, assumed, verification }) => [

@@ -1,5 +1,6 @@
-import type { Proposal, Requirement, Voter } from '../operation/proposal.ts';
+import type { Proposal, ProposalDetails, Requirement, Voter } from '../operation/proposal.ts';
 import type { Refusal } from '../result.ts';
+import type { Tokens } from './tokens.ts';
 
 /** The person whom the agent acts for: the one its handoff names, or else its owner. */
 export function requesterOf({ details }: Proposal): string | null {
@@ -13,25 +14,66 @@ const isForCustomer = ({ byRequester, role }: Requirement, handoffId: string, { 
 export const asksCustomer = (handoffId: string, proposal: Proposal): boolean =>
   proposal.requirements.some((requirement) => isForCustomer(requirement, handoffId, proposal));
 
-/** Says how a person is too close to a proposal to vouch for it, or nothing if they are not. */
-function findInterest({ name }: Voter, { details }: Proposal): string | undefined {
-  if (!details) return 'its details were erased';
-  const { agent, editors } = details.review;
-  // `onBehalfOf` is free text, and another spelling of an address is still the same person.
-  const isThem = (other: string | null) => other?.toLowerCase() === name.toLowerCase();
-  if (isThem(agent.owner)) return 'you own the agent that made it';
-  if (isThem(agent.onBehalfOf)) return 'the agent acts for you';
-  return editors.some(isThem) ? 'you edited it or asked for it' : undefined;
+/** `onBehalfOf` is free text, and another spelling of an address is still the same person. */
+export const personKeyOf = (name: string): string => name.toLowerCase();
+
+/** The people who are too close to a proposal to vouch for it, each with the reason as they would be told it. */
+export function interestsIn({ review: { agent, editors } }: ProposalDetails): { key: string; why: string }[] {
+  const as = (name: string | null, why: string) => (name === null ? [] : [{ key: personKeyOf(name), why }]);
+  return [
+    ...as(agent.owner, 'you own the agent that made it'),
+    ...as(agent.onBehalfOf, 'the agent acts for you'),
+    ...editors.flatMap((name) => as(name, 'you edited it or asked for it')),
+  ];
 }
 
-function isAskedBy(requirement: Requirement, { name, roles, handoffId }: Voter, proposal: Proposal): boolean {
-  if (handoffId !== null) return isForCustomer(requirement, handoffId, proposal);
-  const { role, byRequester } = requirement;
-  return (role === null || roles.includes(role)) && (!byRequester || name === requesterOf(proposal));
+const interestOf = ({ name }: Voter, { details }: Proposal): string | undefined =>
+  details
+    ? interestsIn(details).find(({ key }) => key === personKeyOf(name))?.why
+    : 'its details were erased';
+
+/** How a member of staff stands to one proposal. The queue gets these facts from its index. */
+export interface Standing {
+  readonly roles: readonly string[];
+  readonly isRequester: boolean;
+  readonly hasInterest: boolean;
 }
+
+type Asked = Pick<Requirement, 'role' | 'byRequester'>;
+
+const asks = ({ role, byRequester }: Asked, { roles, isRequester }: Standing) =>
+  (role === null || roles.includes(role)) && (!byRequester || isRequester);
+
+/** Whether a person's vote counts towards a requirement. Only a rule that asks the requester overlooks an interest. */
+export const countsTowards = (requirement: Asked, standing: Standing): boolean =>
+  asks(requirement, standing) && (requirement.byRequester || !standing.hasInterest);
+
+const standingOf = (voter: Voter, proposal: Proposal): Standing => ({
+  roles: voter.roles,
+  isRequester: voter.name === requesterOf(proposal),
+  hasInterest: interestOf(voter, proposal) !== undefined,
+});
+
+const isAskedBy = (requirement: Requirement, voter: Voter, proposal: Proposal) =>
+  voter.handoffId === null
+    ? asks(requirement, standingOf(voter, proposal))
+    : isForCustomer(requirement, voter.handoffId, proposal);
 
 const countsFor = (requirement: Requirement, voter: Voter, proposal: Proposal) =>
-  isAskedBy(requirement, voter, proposal) && (requirement.byRequester || !findInterest(voter, proposal));
+  voter.handoffId === null
+    ? countsTowards(requirement, standingOf(voter, proposal))
+    : isForCustomer(requirement, voter.handoffId, proposal);
+
+/** A vote that was cast with a token which has been revoked no longer counts, and its voter may vote again. */
+export const isRevoked = (
+  { tokenId }: Pick<Voter, 'tokenId'>,
+  { revoked }: Pick<Tokens, 'revoked'>,
+): boolean => revoked.has(tokenId);
+
+type Named = Pick<Voter, 'name'>;
+
+export const hasVoted = (person: Named, standingVoters: readonly Named[]): boolean =>
+  standingVoters.some(({ name }) => name === person.name);
 
 export function describeRequirement({ role, quorum, byRequester }: Requirement): string {
   const withRole = role === null ? '' : ` with the role ${role}`;
@@ -48,7 +90,7 @@ export function refuseUnlessAsked(voter: Voter, proposal: Proposal): Refusal | u
 
 export function refuseUnlessApprover(voter: Voter, proposal: Proposal): Refusal | undefined {
   if (proposal.requirements.some((requirement) => countsFor(requirement, voter, proposal))) return undefined;
-  const interest = findInterest(voter, proposal) ?? '';
+  const interest = interestOf(voter, proposal) ?? '';
   return (
     refuseUnlessAsked(voter, proposal) ?? {
       code: 'self_approval',

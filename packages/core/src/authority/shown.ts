@@ -1,5 +1,6 @@
 import { attemptsOf } from '../operation/execution-commands.ts';
-import { isFinal, outcomeOf, type Proposal } from '../operation/proposal.ts';
+import { outcomeOf } from '../operation/progress.ts';
+import { isFinal, type Proposal } from '../operation/proposal.ts';
 
 const isoTime = (timeMs: number) => new Date(timeMs).toISOString();
 

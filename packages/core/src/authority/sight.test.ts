@@ -86,7 +86,7 @@ test("an agent sees neither another origin's proposal nor the undo of its own", 
 
 test('a command that comes too late names those who decided to staff alone', () => {
   const tooLate = (command) =>
-    decide([proposalWith({ status: 'executed' })], { proposalId: 'p-1', nowMs: 2, ...command });
+    decide([proposalWith({ status: 'executed' })], { proposalId: 'p-1', nowMs: 2, ...command }).reason;
   const approve = { type: 'ApproveProposal', digest: 'v1:d', standingVoters: [] };
   for (const command of [
     { ...approve, voter: voter('requester of task', 'task') },

@@ -1,5 +1,6 @@
 import { hashedId } from '../log/names.ts';
 import { streamOf, type AnyStreamKind, type Decision, type Stream, type StreamKind } from '../log/stream.ts';
+import { fail, ok } from '../result.ts';
 
 /** For each person. Beyond this, the oldest link or session is forgotten, and so stops working. */
 export const MAX_REMEMBERED_SIGN_INS = 200;
@@ -93,12 +94,12 @@ export const isSessionOpen = ({ sessions }: SignIns, id: string): boolean =>
 
 export function signIn({ unusedLinks }: SignIns, data: SignIn, nowMs: number): Decision<SignInEvent> {
   const isUsable = ({ linkHash, expiresAtMs }: Link) => linkHash === data.linkHash && nowMs < expiresAtMs;
-  if (data.linkHash === null || unusedLinks.some(isUsable)) return [{ type: 'SignedIn', data }];
-  return {
+  if (data.linkHash === null || unusedLinks.some(isUsable)) return ok([{ type: 'SignedIn', data }]);
+  return fail({
     code: 'unauthenticated',
     message:
       'This link has been used, has expired or is incomplete. `countersign sign-in NAME` prints a new one.',
-  };
+  });
 }
 
 export const signOut = (signIns: SignIns, sessionId: string): SignInEvent[] =>

@@ -92,3 +92,28 @@ export const joinLedgers = (ledgers: readonly Ledger[], askingId?: string): Ledg
   spent: ledgers.flatMap(({ spent }) => spent),
   reserved: ledgers.flatMap(({ reserved }) => reserved).filter(({ proposalId }) => proposalId !== askingId),
 });
+
+/** A proposal's wish for part of a limit, with the settled ledgers that count towards that. */
+export interface ShareRequest {
+  readonly proposalId: string;
+  readonly amount: number;
+  readonly limit: { readonly name: string; readonly max: number };
+  readonly own: Ledger;
+  /** Ledgers of the same group that count too, and that nothing writes any more. */
+  readonly inherited: readonly Ledger[];
+}
+
+export const fitsLimit = ({ own, inherited, proposalId, amount, limit }: ShareRequest): boolean =>
+  fitsLedger(joinLedgers([own, ...inherited], proposalId), amount, limit.max);
+
+/** `request` is missing for a proposal that needs no reservation any more. */
+export function reserveShare(request: ShareRequest | undefined): { fits: boolean; events: LimitEvent[] } {
+  if (!request) return { fits: true, events: [] };
+  if (!fitsLimit(request)) return { fits: false, events: [] };
+  const { own, proposalId, amount, limit } = request;
+  const payload = { ...own, reserved: [...own.reserved, { proposalId, amount }] };
+  return {
+    fits: true,
+    events: [{ type: 'LimitReserved', data: { limit: limit.name, proposalId }, payload }],
+  };
+}

@@ -1,6 +1,8 @@
 import { sameJson } from '../json.ts';
 import { streamOf, type Decision, type Recorded, type StreamKind } from '../log/stream.ts';
-import { outcomeOf, type Proposal } from '../operation/proposal.ts';
+import { outcomeOf } from '../operation/progress.ts';
+import type { Proposal } from '../operation/proposal.ts';
+import { fail, ok } from '../result.ts';
 import { foldName, matchesPattern } from '../target.ts';
 import { REASON_ERASERS, type ReasonErased } from './reasons.ts';
 import { handoffsOf } from './tasks.ts';
@@ -122,19 +124,19 @@ export function placeStop(stops: Stops, order: StopOrder): StopEvent[] {
 
 export function liftStop(stops: Stops, stopId: string, by: string): Decision<StopEvent> {
   const stop = stops.all.find((candidate) => candidate.stopId === stopId);
-  if (!stop) return { code: 'not_found', message: 'There is no such stop.' };
-  return stop.lifted ? [] : [{ type: 'StopLifted', data: { stopId, by } }];
+  if (!stop) return fail({ code: 'not_found', message: 'There is no such stop.' });
+  return ok(stop.lifted ? [] : [{ type: 'StopLifted', data: { stopId, by } }]);
 }
 
 export function eraseStopReason(stops: Stops, data: ReasonErased['data']): Decision<StopEvent> {
   const stop = stops.all.find(({ stopId }) => stopId === data.id);
-  if (!stop || stop.erased) return [];
+  if (!stop || stop.erased) return ok([]);
   return !stop.lifted && stop.scope.target !== undefined
-    ? {
+    ? fail({
         code: 'stop_active',
         message: 'An active stop needs its target, which shares a payload with its reason.',
-      }
-    : [{ type: 'ReasonErased', data }];
+      })
+    : ok([{ type: 'ReasonErased', data }]);
 }
 
 export interface Write {

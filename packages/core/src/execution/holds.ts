@@ -108,3 +108,17 @@ export const OVERFLOWS: StreamKind<readonly string[], OverflowEvent> = {
 
 export const overflowStream = (targetKey: string): Stream<readonly string[], OverflowEvent> =>
   streamOf(OVERFLOWS, targetKey);
+
+export const joinOverflow = (queued: readonly string[], queuedId: string): OverflowEvent[] =>
+  queued.includes(queuedId) ? [] : [{ type: 'WriteQueued', data: { queuedId } }];
+
+/** Drops the first `servedCount`, which need no place any more. A newcomer queues only behind those that remain. */
+export function advanceOverflow(
+  queued: readonly string[],
+  servedCount: number,
+  newcomerId: string,
+): OverflowEvent[] {
+  const events: OverflowEvent[] =
+    servedCount > 0 ? [{ type: 'WritesDequeued', data: { count: servedCount } }] : [];
+  return servedCount < queued.length ? [...events, ...joinOverflow(queued, newcomerId)] : events;
+}

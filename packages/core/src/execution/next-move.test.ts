@@ -16,8 +16,11 @@ const REVIEW = { observed: { doc: { text: 'old' } }, request: { method: 'PUT', b
 
 function after(proposal, command) {
   const decision = decide([proposal], { proposalId: 'p', ...command });
-  if (!Array.isArray(decision)) return decision.code;
-  return decision.reduce((state, event) => evolveOperation(state, { ...event, timeMs: 0 }), [proposal])[0];
+  if (!decision.ok) return decision.reason.code;
+  return decision.value.reduce(
+    (state, event) => evolveOperation(state, { ...event, timeMs: 0 }),
+    [proposal],
+  )[0];
 }
 
 const started = (proposal = APPROVED, more = {}) =>

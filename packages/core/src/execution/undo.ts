@@ -1,6 +1,5 @@
 import { sameJson, type Json, type JsonObject } from '../json.ts';
-import type { Denial } from '../operation/admission.ts';
-import { isWaiting, type Proposal } from '../operation/proposal.ts';
+import { isWaiting, type Denial, type Proposal } from '../operation/proposal.ts';
 import { findChanges } from '../review.ts';
 import { changedFields, holdsAnotherValue, leavesOf, mayHaveWritten } from './footprint.ts';
 

@@ -1,11 +1,9 @@
+import { isOperationEventType, TRANSITIONS } from '../operation/events.ts';
 import type { Erased } from '../operation/proposal.ts';
 import type { SignedEvent, StoredEvent } from './event.ts';
 
-/** What a result's erasure keeps: what was asked for, what voters said, and a write's precondition. */
-const KEPT_WITH_RESULT_ERASED = ['ProposalMade', 'VoteCast', 'ExecutionStarted'];
-
 export const isReachedBy = (erased: Erased, type: string): boolean =>
-  erased === 'all' || !KEPT_WITH_RESULT_ERASED.includes(type);
+  erased === 'all' || !(isOperationEventType(type) && TRANSITIONS[type].outlivesResult);
 
 const isErasure = ({ type }: SignedEvent) => type === 'PayloadsErased';
 

@@ -1,4 +1,4 @@
-import type { Refusal } from '../result.ts';
+import type { Result } from '../result.ts';
 import type { SignerName } from './event.ts';
 
 /** An event as a decision yields it. `data` is public; `payload` is private and can be erased. */
@@ -19,10 +19,8 @@ export type Recorded<Event extends Draft> = Event extends Draft
     }
   : never;
 
-/** No events means that the command had been carried out already. */
-export type Decision<Event> = readonly Event[] | Refusal;
-
-export const isRefusal = (value: object): value is Refusal => 'code' in value && !('status' in value);
+/** The events to record, or why the command is refused. No events means that it had been carried out already. */
+export type Decision<Event> = Result<readonly Event[]>;
 
 /** A family of streams: who may write each event, and how events fold into state. */
 export interface StreamKind<State, Event extends Draft> {

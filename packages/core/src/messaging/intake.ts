@@ -2,6 +2,7 @@ import { sha256 } from '../json.ts';
 import { hashedId } from '../log/names.ts';
 import { streamOf, type AnyStreamKind, type StreamKind } from '../log/stream.ts';
 import type { Status } from '../operation/proposal.ts';
+import { fail, ok, type Result } from '../result.ts';
 
 export interface AgentKey {
   /** Also listed among the tokens, which is how it is revoked. */
@@ -62,5 +63,17 @@ export const receiptOf = (keyId: string, requestId: string): string => sha256(`$
 
 export const intakeStream = (logId: string, receipt: string) =>
   streamOf(ANSWERS, hashedId(logId, 'intake', receipt));
+
+/** What a request still needs, given the latest answer under its id. It fails with why it is a dead letter. */
+export function needOfRequest(
+  earlier: IntakeAnswer | undefined,
+  { requestHashes, expiresAtMs }: { readonly requestHashes: readonly string[]; readonly expiresAtMs: number },
+  nowMs: number,
+): Result<'answer' | 'nothing', string> {
+  if (earlier && !requestHashes.includes(earlier.requestHash))
+    return fail('its id was used for another proposal');
+  if (earlier && earlier.expiresAtMs >= expiresAtMs) return ok('nothing');
+  return expiresAtMs <= nowMs ? fail('it has expired') : ok('answer');
+}
 
 export const INTAKE_KINDS: readonly AnyStreamKind[] = [AGENT_KEYS, ANSWERS];

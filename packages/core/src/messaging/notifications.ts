@@ -1,4 +1,5 @@
-import { streamOf, type AnyStreamKind, type Decision, type Stream, type StreamKind } from '../log/stream.ts';
+import { streamOf, type AnyStreamKind, type Stream, type StreamKind } from '../log/stream.ts';
+import { fail, ok, type Result } from '../result.ts';
 
 export const NOTICE_TYPES = [
   'approval.requested',
@@ -71,17 +72,18 @@ const DELIVERIES: StreamKind<Delivery | undefined, DeliveryEvent> = {
 export const deliveryStream = (id: string): Stream<Delivery | undefined, DeliveryEvent> =>
   streamOf(DELIVERIES, id);
 
-/** The start is a claim: until its lease ends, no other instance sends the same notice. */
+/** The start is a claim: until its lease ends, no other instance sends the same notice. It fails with the time of the next turn, if one is to come. */
 export function startDelivery(
   delivery: Delivery | undefined,
   name: DeliveryName,
   { nowMs, leaseMs }: { readonly nowMs: number; readonly leaseMs: number },
-): Decision<DeliveryEvent> {
-  if (delivery && (delivery.nextAtMs === null || nowMs < delivery.nextAtMs)) {
-    return { code: 'not_due', message: 'This delivery has ended, is under way or is waiting for its turn.' };
-  }
+): Result<DeliveryEvent[], { readonly nextAtMs: number | null }> {
+  if (delivery && (delivery.nextAtMs === null || nowMs < delivery.nextAtMs))
+    return fail({ nextAtMs: delivery.nextAtMs });
   const attempt = (delivery?.attempt ?? 0) + 1;
-  return [{ type: 'DeliveryStarted', data: { ...name, attempt, nextAtMs: nowMs + leaseMs, answer: null } }];
+  return ok([
+    { type: 'DeliveryStarted', data: { ...name, attempt, nextAtMs: nowMs + leaseMs, answer: null } },
+  ]);
 }
 
 export interface AttemptResult {

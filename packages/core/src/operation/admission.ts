@@ -1,24 +1,14 @@
-import type { JsonObject } from '../json.ts';
+import type { Caller } from '../authority/caller.ts';
 import type { Names } from '../log/names.ts';
-import { isRefusal, type Decision } from '../log/stream.ts';
-import type { Refusal } from '../result.ts';
-import type { ReviewedAgent } from '../review.ts';
+import type { Decision } from '../log/stream.ts';
+import { fail, ok, type Refusal, type Result } from '../result.ts';
 import { scopeCovers, type TargetScope } from '../target.ts';
 import type { OperationEvent } from './events.ts';
 import { originHashesOf } from './names.ts';
 import { hadNoEffect, isWaiting } from './proposal.ts';
-import type { Explanation, Operation, Proposal, ProposalDetails, ProposalFacts } from './proposal.ts';
+import type { Denial, Operation, Proposal, ProposalDetails, ProposalFacts } from './proposal.ts';
 
 export const MAX_PROPOSALS_PER_OPERATION = 100;
-
-/** Who proposes, and what their token lets them reach. All of it comes from credentials and configuration. */
-export interface Caller {
-  readonly agent: ReviewedAgent;
-  readonly context: JsonObject;
-  readonly actions: readonly string[];
-  /** The agent's configured targets come first. */
-  readonly scope: TargetScope;
-}
 
 /** A caller as it is compared with recorded proposals, which works after their details are erased. */
 export interface Reach {
@@ -47,9 +37,12 @@ export interface Arrival {
   readonly reach: Reach;
   readonly contentHashes: readonly string[];
   readonly revises: string | null;
+  readonly action: string | null;
+  readonly undoes: string | null;
 }
 
-export type Admission = { readonly replay: Proposal | undefined } | Refusal;
+/** `replay` is the earlier proposal that an arrival repeats. Without one, the arrival makes a new proposal. */
+export type Admission = Result<{ readonly replay: Proposal | undefined }>;
 
 /** Arguments match as they were sent or as they were normalised, since defaults may change between two tries. */
 export const hasContent = ({ facts }: Proposal, contentHashes: readonly string[]): boolean =>
@@ -70,18 +63,17 @@ const takenBy = (proposal: Proposal, { originHashes }: Reach): Refusal =>
         message: 'This key is taken by a proposal that is outside your scope. Do not repeat it.',
       };
 
-/** Decides what a key's arrival means. It runs before observing, since our own write moves the target. */
-export function admit(operation: Operation, { reach, contentHashes, revises }: Arrival): Admission {
+/** Why the operation's proposals so far leave no room for a new one. */
+function reasonAgainstNew(
+  operation: Operation,
+  { reach, contentHashes, revises }: Arrival,
+): Refusal | undefined {
   const latest = operation.at(-1);
-  const same = operation.filter((proposal) => hasContent(proposal, contentHashes));
-  const replay = same.find((proposal) => canReach(reach, proposal));
-  if (replay) return { replay };
-
   // Another caller's attempt that was denied or lapsed must not use up a key that holds across agents.
   if (latest && !canReach(reach, latest) && (revises !== null || !hadNoEffect(latest.status))) {
     return takenBy(latest, reach);
   }
-  const rejected = same.find(({ status }) => status === 'rejected');
+  const rejected = operation.find((one) => one.status === 'rejected' && hasContent(one, contentHashes));
   if (rejected) return takenBy(rejected, reach);
 
   const taken = operation.find(
@@ -106,12 +98,22 @@ export function admit(operation: Operation, { reach, contentHashes, revises }: A
     const message = `An operation holds at most ${MAX_PROPOSALS_PER_OPERATION} proposals.`;
     return { code: 'too_many_revisions', message };
   }
-  return { replay: undefined };
+  return undefined;
 }
 
-export interface Denial extends Explanation {
-  readonly code: string;
-  readonly message: string;
+const OF_ANOTHER_KIND: Refusal = {
+  code: 'revision_conflict',
+  message: 'A revision must be of the same action, and cannot replace an undo.',
+};
+
+/** Decides what a key's arrival means. It runs before observing, since our own write moves the target. */
+export function admit(operation: Operation, arrival: Arrival): Admission {
+  const { reach, contentHashes, action, undoes } = arrival;
+  const replay = operation.find((one) => hasContent(one, contentHashes) && canReach(reach, one));
+  const refusal = replay ? undefined : reasonAgainstNew(operation, arrival);
+  if (refusal) return fail(refusal);
+  const isOfSameKind = operation.every(({ facts }) => facts.action === action && facts.undoes === undoes);
+  return isOfSameKind ? ok({ replay }) : fail(OF_ANOTHER_KIND);
 }
 
 export interface MakeProposal {
@@ -134,21 +136,21 @@ const NOT_REVIVABLE: Refusal = {
 
 export function makeProposal(operation: Operation, command: MakeProposal): Decision<OperationEvent> {
   const { reach, facts, details, denial } = command;
-  const admission = admit(operation, { reach, contentHashes: [facts.contentHash], revises: facts.revises });
-  if (isRefusal(admission)) return admission;
-  if (admission.replay || operation.length !== command.earlierCount) {
-    return { code: 'overtaken', message: 'Another proposal arrived with this key meanwhile.' };
+  const { proposalId, contentHash, revises, action, undoes } = facts;
+  const admission = admit(operation, { reach, contentHashes: [contentHash], revises, action, undoes });
+  if (!admission.ok) return admission;
+  if (admission.value.replay || operation.length !== command.earlierCount) {
+    return fail({ code: 'overtaken', message: 'Another proposal arrived with this key meanwhile.' });
   }
-  const { proposalId } = facts;
   const events: OperationEvent[] = [];
   const latest = operation.at(-1);
   if (latest && isWaiting(latest.status)) {
     events.push({ type: 'ProposalSuperseded', data: { proposalId: latest.id, supersededBy: proposalId } });
-  } else if (command.mustSupersede) return NOT_REVIVABLE;
+  } else if (command.mustSupersede) return fail(NOT_REVIVABLE);
   events.push({ type: 'ProposalMade', data: facts, payload: details });
   if (denial) {
     const { code, ...payload } = denial;
     events.push({ type: 'ProposalDenied', data: { proposalId, code }, payload });
   }
-  return events;
+  return ok(events);
 }

@@ -1,4 +1,5 @@
 import type { Decision } from '../log/stream.ts';
+import { ok } from '../result.ts';
 import type { ProposalEvent } from './events.ts';
 import { cancelProposal } from './people-commands.ts';
 import { currentRevisionOf, isFinal, isWaiting, type Operation, type Proposal } from './proposal.ts';
@@ -31,8 +32,8 @@ export function leaveCall(
 ): Decision<ProposalEvent> {
   const proposal = currentRevisionOf(operation, left);
   const { id, status, calls, facts } = proposal;
-  if (!calls || isFinal(status)) return [];
+  if (!calls || isFinal(status)) return ok([]);
   if (isWaiting(status) && calls.remaining.every((other) => other === callId))
     return cancelProposal(proposal, { type: 'CancelProposal', by: facts.agent });
-  return calls.remaining.includes(callId) ? [{ type: 'CallLeft', data: { proposalId: id, callId } }] : [];
+  return ok(calls.remaining.includes(callId) ? [{ type: 'CallLeft', data: { proposalId: id, callId } }] : []);
 }

@@ -26,6 +26,7 @@ const make =
       tokenIds: [],
       contentHash,
       revises,
+      undoes: null,
     },
     details: {
       review: { agent: { owner: 'olga', onBehalfOf: 'Kim' }, editors: ['ed'], targets: ['order/1'] },
@@ -58,7 +59,11 @@ const succeed = (stopIsSet = false) => onLatest({ type: 'RecordEffect', explanat
 const reject = onLatest({ type: 'RejectProposal', voter: voter('ann'), reason: 'No.' });
 const cancel = onLatest({ type: 'CancelProposal', by: 'bot' });
 
-const when = (operation, step) => decide(operation, step(operation));
+/** The events, or else the refusal. */
+function when(operation, step) {
+  const { value, reason } = decide(operation, step(operation));
+  return value ?? reason;
+}
 const fold = (operation, events) =>
   events.reduce((state, event) => evolveOperation(state, { ...event, timeMs: 0 }), operation);
 const given = (...steps) => steps.reduce((operation, step) => fold(operation, when(operation, step)), []);
@@ -67,8 +72,14 @@ const APPROVED = [...PENDING, approve(voter('ann'))];
 
 describe('a key that arrives again', () => {
   const arriving = (steps, contentHash, revises = null, from = reach) => {
-    const admission = admit(given(...steps), { reach: from, contentHashes: [contentHash], revises });
-    return admission.code ?? admission.replay?.id ?? 'new';
+    const admission = admit(given(...steps), {
+      reach: from,
+      contentHashes: [contentHash],
+      revises,
+      action: 'refund',
+      undoes: null,
+    });
+    return admission.ok ? (admission.value.replay?.id ?? 'new') : admission.reason.code;
   };
 
   test.each([

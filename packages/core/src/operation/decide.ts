@@ -1,5 +1,5 @@
 import type { Decision } from '../log/stream.ts';
-import type { Refusal } from '../result.ts';
+import { fail, ok, type Refusal } from '../result.ts';
 import { makeProposal, type MakeProposal } from './admission.ts';
 import * as calls from './call-commands.ts';
 import type { ProposalEvent } from './events.ts';
@@ -34,16 +34,16 @@ export const NO_SUCH_PROPOSAL: Refusal = { code: 'not_found', message: 'There is
 export function decide(operation: Operation, command: OperationCommand): Decision<ProposalEvent> {
   if (command.type === 'MakeProposal') return makeProposal(operation, command);
   const proposal = findProposal(operation, command.proposalId);
-  if (!proposal) return NO_SUCH_PROPOSAL;
+  if (!proposal) return fail(NO_SUCH_PROPOSAL);
   switch (command.type) {
     case 'RecordVerdict':
-      return policy.recordVerdict(proposal, command);
+      return ok(policy.recordVerdict(proposal, command));
     case 'EndWaiting':
-      return policy.endWaiting(proposal, command);
+      return ok(policy.endWaiting(proposal, command));
     case 'ShortenDeadline':
-      return policy.shortenDeadline(proposal, command);
+      return ok(policy.shortenDeadline(proposal, command));
     case 'JoinCall':
-      return calls.joinCall(operation, proposal, command);
+      return ok(calls.joinCall(operation, proposal, command));
     case 'LeaveCall':
       return calls.leaveCall(operation, proposal, command);
     case 'ApproveProposal':
@@ -63,7 +63,7 @@ export function decide(operation: Operation, command: OperationCommand): Decisio
     case 'RecordDoubt':
       return execution.recordDoubt(proposal, command);
     case 'DoubtAfterRestore':
-      return execution.doubtAfterRestore(proposal);
+      return ok(execution.doubtAfterRestore(proposal));
     case 'RecordEffect':
       return execution.recordEffect(proposal, command);
   }

@@ -96,17 +96,19 @@ interface Transition {
   readonly from: readonly Status[];
   readonly to: Status;
   readonly signers: readonly SignerName[];
+  /** Its payload says what was asked for or agreed, and so stays when only results are erased. */
+  readonly outlivesResult?: true;
 }
 
 const STARTED = ['executing', 'unknown'] as const;
 
 /** The lifecycle. Deciding and reading back both check against it. */
 export const TRANSITIONS: Readonly<Record<OperationEventType, Transition>> = {
-  ProposalMade: { from: [], to: 'proposed', signers: ['proposer'] },
+  ProposalMade: { from: [], to: 'proposed', signers: ['proposer'], outlivesResult: true },
   ProposalSuperseded: { from: WAITING_STATUSES, to: 'superseded', signers: ['proposer'] },
   ProposalAllowed: { from: ['proposed'], to: 'approved', signers: ['policy'] },
   ApprovalRequested: { from: ['proposed'], to: 'pending', signers: ['policy'] },
-  VoteCast: { from: ['pending'], to: 'pending', signers: ['approval'] },
+  VoteCast: { from: ['pending'], to: 'pending', signers: ['approval'], outlivesResult: true },
   ProposalApproved: { from: ['pending'], to: 'approved', signers: ['approval'] },
   ProposalDenied: {
     from: ['proposed', 'approved'],
@@ -127,7 +129,12 @@ export const TRANSITIONS: Readonly<Record<OperationEventType, Transition>> = {
   },
   ProposalStopped: { from: ['approved', 'executing'], to: 'stopped', signers: ['executor'] },
   ProposalPreviewed: { from: ['approved'], to: 'previewed', signers: ['executor'] },
-  ExecutionStarted: { from: ['approved', ...STARTED], to: 'executing', signers: ['executor'] },
+  ExecutionStarted: {
+    from: ['approved', ...STARTED],
+    to: 'executing',
+    signers: ['executor'],
+    outlivesResult: true,
+  },
   // Nothing that was sent so far had an effect, so the approval stands again.
   ExecutionDeferred: { from: ['approved', ...STARTED], to: 'approved', signers: ['executor'] },
   // A read ends without a start, and a success that comes after "no effect" is still the truth.

@@ -63,12 +63,19 @@ function changesFrom(proposal: Proposal, event: Later): Partial<Proposal> {
         execution: proposal.execution && { ...proposal.execution, listeningUntilMs, definition },
       };
     }
-    default:
-      return {
-        code: event.data.code,
-        explanation: event.payload,
-        ...('by' in event.data && { decidedBy: event.data.by }),
-      };
+    case 'ProposalRejected':
+    case 'ProposalCancelled':
+    case 'EffectConfirmed':
+    case 'EffectRuledOut':
+      return { code: event.data.code, explanation: event.payload, decidedBy: event.data.by };
+    case 'ProposalDenied':
+    case 'ProposalExpired':
+    case 'ProposalWentStale':
+    case 'ProposalStopped':
+    case 'ProposalPreviewed':
+    case 'ExecutionSucceeded':
+    case 'ExecutionFailed':
+      return { code: event.data.code, explanation: event.payload };
   }
 }
 

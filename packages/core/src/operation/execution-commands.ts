@@ -1,7 +1,7 @@
 import { DOUBTS, isTakenByTarget } from '../execution/doubts.ts';
 import type { Json, JsonObject } from '../json.ts';
 import type { Decision } from '../log/stream.ts';
-import type { Refusal } from '../result.ts';
+import { fail, ok } from '../result.ts';
 import { TRANSITIONS, type OperationEvent } from './events.ts';
 import { hadNoEffect, isFinal, isOverdue, laneOf } from './proposal.ts';
 import type { Explanation, Operation, Proposal } from './proposal.ts';
@@ -75,7 +75,7 @@ const ENDING_EVENTS = {
   failed: 'ExecutionFailed',
 } as const;
 
-const OVERTAKEN: Refusal = { code: 'overtaken', message: 'The proposal moved on meanwhile.' };
+const OVERTAKEN = fail({ code: 'overtaken', message: 'The proposal moved on meanwhile.' });
 
 export const attemptsOf = (proposal: Proposal): number => proposal.execution?.attempt ?? 0;
 
@@ -93,7 +93,7 @@ function ifCurrent(
   // Only a restore makes a proposal unknown before its start, and then no executor knows what happened.
   const isKnown = openAttemptsOf(proposal) > 0 || proposal.status === 'approved';
   // The target has said that it did this, which outweighs whatever another executor has concluded.
-  return isCurrent && isKnown && proposal.code !== DOUBTS.unverified.code ? [event] : OVERTAKEN;
+  return isCurrent && isKnown && proposal.code !== DOUBTS.unverified.code ? ok([event]) : OVERTAKEN;
 }
 
 export function startExecution(
@@ -103,9 +103,12 @@ export function startExecution(
 ): Decision<OperationEvent> {
   const { attempt, leaseUntilMs, repeatableUntilMs, credential, configurationHash, precondition, nowMs } =
     command;
-  if (isOverdue(proposal, nowMs)) return { code: 'expired', message: 'The approval has expired.' };
+  if (isOverdue(proposal, nowMs)) return fail({ code: 'expired', message: 'The approval has expired.' });
   if (operation.some((other) => other !== proposal && !hadNoEffect(other.status))) {
-    return { code: 'already_done', message: 'An earlier proposal of this operation took effect after all.' };
+    return fail({
+      code: 'already_done',
+      message: 'An earlier proposal of this operation took effect after all.',
+    });
   }
   const { id: proposalId, facts, status } = proposal;
   if (isTakenByTarget(proposal.code) || command.isResend === (status === 'approved')) return OVERTAKEN;
@@ -167,7 +170,7 @@ export function recordDoubt(proposal: Proposal, command: RecordDoubt): Decision<
   return ifCurrent(proposal, command, doubtEvent(proposal, command));
 }
 
-export function doubtAfterRestore({ id: proposalId, status, facts }: Proposal): Decision<OperationEvent> {
+export function doubtAfterRestore({ id: proposalId, status, facts }: Proposal): OperationEvent[] {
   if (facts.effect === 'read' || isFinal(status) || status === 'unknown') return [];
   const message =
     'The log was restored from a backup, and this may have run since. An operator must resolve it.';
@@ -183,23 +186,23 @@ export function doubtAfterRestore({ id: proposalId, status, facts }: Proposal): 
 export function recordEffect(proposal: Proposal, command: RecordEffect): Decision<OperationEvent> {
   const { id: proposalId, status } = proposal;
   const payload = command.explanation;
-  if (status === 'executed') return [];
+  if (status === 'executed') return ok([]);
   const isRunning =
     proposal.facts.effect === 'read' ? status === 'approved' : proposal.execution !== undefined;
   if (!isRunning) return OVERTAKEN;
   if (command.failsVerify && (status === 'executing' || status === 'unknown')) {
     const doubt = { ...payload, ...DOUBTS.unverified };
     const { definition } = command;
-    return proposal.code === doubt.code
-      ? []
-      : [doubtEvent(proposal, { doubt, listeningUntilMs: 0, definition })];
+    return ok(
+      proposal.code === doubt.code ? [] : [doubtEvent(proposal, { doubt, listeningUntilMs: 0, definition })],
+    );
   }
-  if (!hadNoEffect(status)) return [{ type: 'ExecutionSucceeded', data: { proposalId }, payload }];
+  if (!hadNoEffect(status)) return ok([{ type: 'ExecutionSucceeded', data: { proposalId }, payload }]);
   if (!command.stopIsSet) {
     const message = `The target reported success after the proposal was recorded as ${status}.`;
-    return { code: 'late_effect', message };
+    return fail({ code: 'late_effect', message });
   }
   // A success that the state does not bear out overturns nothing. The stop has an operator look at it.
-  if (command.failsVerify) return [];
-  return [{ type: 'ExecutionSucceeded', data: { proposalId, code: 'late_effect' }, payload }];
+  if (command.failsVerify) return ok([]);
+  return ok([{ type: 'ExecutionSucceeded', data: { proposalId, code: 'late_effect' }, payload }]);
 }

@@ -1,7 +1,8 @@
-import { refuseUnlessApprover, refuseUnlessAsked, unmetRequirements } from '../authority/quorum.ts';
+import { unmetBy } from '../authority/authorisation.ts';
+import { hasVoted, refuseUnlessApprover, refuseUnlessAsked } from '../authority/quorum.ts';
 import { agentOf, onlookerOfVoter, sightOf, STAFF, type Onlooker } from '../authority/sight.ts';
 import type { Decision } from '../log/stream.ts';
-import type { Refusal } from '../result.ts';
+import { fail, ok, type Refusal } from '../result.ts';
 import type { OperationEvent } from './events.ts';
 import { isOverdue, isWaiting, laneOf, type Proposal, type Voter } from './proposal.ts';
 
@@ -61,47 +62,48 @@ function refuseUnlessPending(proposal: Proposal, voter: Voter, nowMs: number): R
 export function approveProposal(proposal: Proposal, command: ApproveProposal): Decision<OperationEvent> {
   const { voter, digest, comment, standingVoters, stopsRevision, configurationHash } = command;
   if (digest !== proposal.facts.digest) {
-    return { code: 'digest_mismatch', message: 'That is not the digest of this proposal. Review it again.' };
+    return fail({
+      code: 'digest_mismatch',
+      message: 'That is not the digest of this proposal. Review it again.',
+    });
   }
-  const hasVoted = standingVoters.some(({ name }) => name === voter.name);
-  if (hasVoted && proposal.approval) return [];
+  const isRepeat = hasVoted(voter, standingVoters);
+  if (isRepeat && proposal.approval) return ok([]);
   const refusal =
     refuseUnlessPending(proposal, voter, command.nowMs) ?? refuseUnlessApprover(voter, proposal);
-  if (refusal) return refusal;
+  if (refusal) return fail(refusal);
 
   const proposalId = proposal.id;
   const events: OperationEvent[] = [];
-  if (!hasVoted) {
+  if (!isRepeat) {
     const data = { proposalId, digest, voter, configurationHash };
     events.push({ type: 'VoteCast', data, ...(comment && { payload: { comment } }) });
   }
-  const voters = hasVoted ? standingVoters : [...standingVoters, voter];
-  if (unmetRequirements(proposal.requirements, voters, proposal).length === 0) {
+  const voters = isRepeat ? standingVoters : [...standingVoters, voter];
+  if (unmetBy({ by: 'votes', voters }, proposal.requirements, proposal).length === 0) {
     const by = voters.map(({ name }) => name);
     events.push({
       type: 'ProposalApproved',
       data: { proposalId, digest, lane: laneOf(proposal), stopsRevision, by },
     });
   }
-  return events;
+  return ok(events);
 }
 
 export function rejectProposal(proposal: Proposal, command: RejectProposal): Decision<OperationEvent> {
   const { voter, reason, nowMs } = command;
-  if (proposal.status === 'rejected' && proposal.decidedBy?.includes(voter.name)) return [];
+  if (proposal.status === 'rejected' && proposal.decidedBy?.includes(voter.name)) return ok([]);
   const data = { proposalId: proposal.id, code: 'rejected', by: [voter.name] };
-  return (
-    refuseUnlessPending(proposal, voter, nowMs) ??
-    refuseUnlessAsked(voter, proposal) ?? [{ type: 'ProposalRejected', data, payload: { message: reason } }]
-  );
+  const refusal = refuseUnlessPending(proposal, voter, nowMs) ?? refuseUnlessAsked(voter, proposal);
+  return refusal ? fail(refusal) : ok([{ type: 'ProposalRejected', data, payload: { message: reason } }]);
 }
 
 export function cancelProposal(proposal: Proposal, { by }: CancelProposal): Decision<OperationEvent> {
-  if (proposal.status === 'cancelled') return [];
+  if (proposal.status === 'cancelled') return ok([]);
   // Only the proposal's own agent or an operator can cancel.
   const onlooker = by === proposal.facts.agent ? agentOf(proposal) : STAFF;
-  if (!isWaiting(proposal.status)) return tooLate('not_pending', proposal, onlooker);
-  return [{ type: 'ProposalCancelled', data: { proposalId: proposal.id, code: 'cancelled', by: [by] } }];
+  if (!isWaiting(proposal.status)) return fail(tooLate('not_pending', proposal, onlooker));
+  return ok([{ type: 'ProposalCancelled', data: { proposalId: proposal.id, code: 'cancelled', by: [by] } }]);
 }
 
 const RESOLVED = {
@@ -111,13 +113,13 @@ const RESOLVED = {
 
 export function resolveOutcome(proposal: Proposal, command: ResolveOutcome): Decision<OperationEvent> {
   const { by, outcome, reason, reference } = command;
-  if (proposal.status !== 'unknown') return tooLate('not_unknown', proposal, STAFF);
-  return [
+  if (proposal.status !== 'unknown') return fail(tooLate('not_unknown', proposal, STAFF));
+  return ok([
     {
       type: outcome === 'done' ? 'EffectConfirmed' : 'EffectRuledOut',
       data: { proposalId: proposal.id, code: 'resolved', by: [by] },
       // The reason is an operator's note, which may say anything, so only people read it.
       payload: { message: RESOLVED[outcome], detail: reason, ...(reference !== undefined && { reference }) },
     },
-  ];
+  ]);
 }

@@ -1,7 +1,6 @@
-import type { Decision } from '../log/stream.ts';
-import type { Denial } from './admission.ts';
+import { unmetBy } from '../authority/authorisation.ts';
 import type { Judgement, NoteEvent, OperationEvent } from './events.ts';
-import { isWaiting, laneOf, type Proposal, type Requirement } from './proposal.ts';
+import { isWaiting, laneOf, type Denial, type Proposal, type Requirement } from './proposal.ts';
 
 /** What policy makes of a proposal. An `allow` is an `ask` with nothing to ask. */
 export type Verdict = Judgement &
@@ -29,7 +28,7 @@ const expiryOf = ({ id }: Proposal): OperationEvent => ({
   payload: { message: EXPIRY.message },
 });
 
-export function recordVerdict(proposal: Proposal, command: RecordVerdict): Decision<OperationEvent> {
+export function recordVerdict(proposal: Proposal, command: RecordVerdict): OperationEvent[] {
   if (proposal.status !== 'proposed') return [];
   const { verdict, stopsRevision, nowMs } = command;
   const { configurationHash, rules, shadow } = verdict;
@@ -41,7 +40,7 @@ export function recordVerdict(proposal: Proposal, command: RecordVerdict): Decis
   // The deadline runs from the proposal, so an outage of policy cannot revive an old one.
   const expiresAtMs = proposal.proposedAtMs + verdict.expiresInMs;
   if (nowMs >= expiresAtMs) return [expiryOf(proposal)];
-  return verdict.decision === 'ask'
+  return unmetBy({ by: 'rule' }, verdict.requirements, proposal).length > 0
     ? [{ type: 'ApprovalRequested', data: { requirements: verdict.requirements, expiresAtMs, ...judged } }]
     : [
         {
@@ -63,7 +62,7 @@ export interface EndWaiting {
   readonly ending: Denial & { readonly status: 'stale' | 'expired' };
 }
 
-export function endWaiting(proposal: Proposal, { ending }: EndWaiting): Decision<OperationEvent> {
+export function endWaiting(proposal: Proposal, { ending }: EndWaiting): OperationEvent[] {
   if (!isWaiting(proposal.status)) return [];
   const { status, code, ...payload } = ending;
   const type = status === 'stale' ? 'ProposalWentStale' : 'ProposalExpired';

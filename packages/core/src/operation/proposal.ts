@@ -1,4 +1,5 @@
 import type { Json, JsonObject } from '../json.ts';
+import type { Refusal } from '../result.ts';
 import type { Change, Effect, PartialReview } from '../review.ts';
 import type { TargetScope } from '../target.ts';
 
@@ -29,11 +30,6 @@ const among = (statuses: readonly Status[]) => (status: Status) => statuses.incl
 export const isWaiting = among(WAITING_STATUSES);
 export const hadNoEffect = among(NO_EFFECT_STATUSES);
 export const isFinal = among([...NO_EFFECT_STATUSES, 'executed']);
-
-export function outcomeOf(status: Status): 'none' | 'done' | 'unknown' {
-  if (status === 'executed') return 'done';
-  return status === 'executing' || status === 'unknown' ? 'unknown' : 'none';
-}
 
 /** What is public about a proposal: configured names, ids and hashes, and none of the caller's text. */
 export interface ProposalFacts {
@@ -117,6 +113,12 @@ export interface Explanation {
   readonly notices?: readonly string[];
 }
 
+/** Why a proposal may not run. Unlike a refusal, it is recorded. */
+export interface Denial extends Explanation {
+  readonly code: string;
+  readonly message: string;
+}
+
 export interface Execution {
   readonly attempt: number;
   /** How many of the attempts certainly had no effect, and so gave the approval back. */
@@ -137,6 +139,8 @@ export interface Execution {
 
 /** Which private payloads are gone: only the result of a read, or all of them. */
 export type Erased = 'result' | 'all';
+
+export const ERASED: Refusal = { code: 'erased', message: "This proposal's details were erased." };
 
 /** The calls that made or joined a proposal. The one that made it goes by the proposal's id. */
 export interface Calls {

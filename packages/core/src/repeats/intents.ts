@@ -16,6 +16,9 @@ const INTENTS: StreamKind<string | null, IntentEvent> = {
 
 export const intentStream = (id: string): Stream<string | null, IntentEvent> => streamOf(INTENTS, id);
 
+export const assignOperation = (recorded: string | null, operationId: string): IntentEvent[] =>
+  recorded === operationId ? [] : [{ type: 'OperationAssigned', data: { operationId } }];
+
 export interface CancellationEvent {
   readonly type: 'CallCancelled';
   readonly data: { readonly callId: string };

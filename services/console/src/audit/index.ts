@@ -10,7 +10,7 @@ import {
   streamOfProposal,
   verify,
 } from '@countersign/audit';
-import { isRefusal, NO_SUCH_PROPOSAL, type Refusal } from '@countersign/core';
+import { fail, NO_SUCH_PROPOSAL, ok, type Refusal, type Result } from '@countersign/core';
 import { routeOf, type Reply, type Route } from '@countersign/http';
 import { latestCheckpoint } from '@countersign/log';
 import { z } from 'zod';
@@ -39,17 +39,17 @@ function inLines(
   approval: ConsoleContext,
   signal: AbortSignal,
   lines: AsyncIterable<object>,
-): Promise<Reply | Refusal> {
+): Promise<Result<Reply>> {
   const turn = takeTurn(approval, signal);
-  if (isRefusal(turn)) return Promise.resolve(turn);
+  if (!turn.ok) return Promise.resolve(turn);
   const inTurn = async function* () {
     try {
       yield* lines;
     } finally {
-      turn.end();
+      turn.value.end();
     }
   };
-  return Promise.resolve({ lines: inTurn() });
+  return Promise.resolve(ok({ lines: inTurn() }));
 }
 
 async function* thenSummary(items: AsyncGenerator<object, object>): AsyncGenerator<object> {
@@ -79,7 +79,7 @@ export const AUDIT_ROUTES: readonly Route<ConsoleContext>[] = [
     reply: eventSchema,
     async handle({ reader }) {
       const checkpoint = await latestCheckpoint(reader);
-      return checkpoint ? { body: checkpoint } : NO_CHECKPOINT;
+      return checkpoint ? ok({ body: checkpoint }) : fail(NO_CHECKPOINT);
     },
   }),
   route({
@@ -90,8 +90,8 @@ export const AUDIT_ROUTES: readonly Route<ConsoleContext>[] = [
     reply: reportSchema,
     async handle(approval, { signal }) {
       const turn = takeTurn(approval, signal);
-      if (isRefusal(turn)) return turn;
-      return { body: await verify(sourceOfLog(approval.reader, { signal })).finally(turn.end) };
+      if (!turn.ok) return turn;
+      return ok({ body: await verify(sourceOfLog(approval.reader, { signal })).finally(turn.value.end) });
     },
   }),
   route({
@@ -110,7 +110,7 @@ export const AUDIT_ROUTES: readonly Route<ConsoleContext>[] = [
       const source = sourceOfLog(approval.reader, { filter: { proposal }, signal });
       if (proposal === undefined) return inLines(approval, signal, thenSummary(replayState(source, { at })));
       if ((await approval.reader.store.readLast(streamOfProposal(proposal))) === undefined)
-        return NO_SUCH_PROPOSAL;
+        return fail(NO_SUCH_PROPOSAL);
       return inLines(approval, signal, thenSummary(replayOperation(source, proposal, { at })));
     },
   }),

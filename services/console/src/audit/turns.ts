@@ -1,4 +1,4 @@
-import type { Refusal } from '@countersign/core';
+import { fail, ok, type Result } from '@countersign/core';
 import type { ConsoleContext } from '../context.ts';
 
 /** Each audit reads the whole log, and approving must not wait behind many of them. */
@@ -10,17 +10,17 @@ const running = new WeakMap<ConsoleContext, Set<object>>();
 export function takeTurn(
   approval: ConsoleContext,
   signal: AbortSignal,
-): { readonly end: () => void } | Refusal {
+): Result<{ readonly end: () => void }> {
   const turns = running.get(approval) ?? new Set();
   running.set(approval, turns);
   if (turns.size >= MAX_AUDITS_AT_ONCE) {
-    return {
+    return fail({
       code: 'overloaded',
       message: `${MAX_AUDITS_AT_ONCE} audits are running here. Try again when one has ended.`,
-    };
+    });
   }
   const turn = { end: () => void turns.delete(turn) };
   if (!signal.aborted) turns.add(turn);
   signal.addEventListener('abort', turn.end);
-  return turn;
+  return ok(turn);
 }

@@ -1,4 +1,4 @@
-import { isRefusal } from '@countersign/core';
+import { TOKENS } from '@countersign/core';
 import { csrfTokenOf, refusalForError, type Server } from '@countersign/http';
 import type { PersonPrincipal } from '@countersign/identity';
 import { allOf, type RunningService } from '@countersign/process';
@@ -36,21 +36,22 @@ const pageHandler =
     const session = cookieOf(approval, 'session').read(request) ?? '';
     const admit = () => server.gate.admit(session, 'staff', path === STOPS_PATH);
     const seen = request.headers['x-after-version'];
-    if (typeof seen === 'string' && !isRefusal(await admit()))
+    if (typeof seen === 'string' && (await admit()).ok)
       await untilChanged(approval, seen, server.signalFor(reply));
 
     const version = await logVersion(approval);
     const admitted = await admit();
-    if (isRefusal(admitted)) {
-      if (admitted.code !== 'unauthenticated') return sendFailure(reply, admitted);
+    if (!admitted.ok) {
+      if (admitted.reason.code !== 'unauthenticated') return sendFailure(reply, admitted.reason);
       return reply.redirect(withQuery(SIGN_IN_PATH, { next: request.url }), 303);
     }
     const { id = '' } = request.params as { id?: string };
-    const principal = admitted.principal as PersonPrincipal;
-    const visit = { ...admitted, principal, approval, path, id, query: request.query };
+    const principal = admitted.value.principal as PersonPrincipal;
+    const tokens = await approval.reader.load(TOKENS);
+    const visit = { ...admitted.value, principal, tokens, approval, path, id, query: request.query };
     const page = await makePage(visit);
-    if (isRefusal(page)) return sendFailure(reply, page);
-    return sendHtml(reply, await fullPage(visit, page, { csrfToken: csrfTokenOf(session), version }));
+    if (!page.ok) return sendFailure(reply, page.reason);
+    return sendHtml(reply, await fullPage(visit, page.value, { csrfToken: csrfTokenOf(session), version }));
   };
 
 /** The inbox only renders. Every decision made in it goes through the same API as any other. */

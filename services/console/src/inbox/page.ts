@@ -1,5 +1,5 @@
 import type { Configuration } from '@countersign/config';
-import type { Refusal } from '@countersign/core';
+import type { Result, Tokens } from '@countersign/core';
 import type { PersonPrincipal } from '@countersign/identity';
 import type { ConsoleContext } from '../context.ts';
 import type { Content } from './markup.ts';
@@ -9,6 +9,8 @@ export interface Visit {
   readonly approval: ConsoleContext;
   readonly principal: PersonPrincipal;
   readonly configuration: Configuration;
+  /** Says whose votes were revoked. */
+  readonly tokens: Tokens;
   readonly path: string;
   /** The `:id` in the path, if it has one. */
   readonly id: string;
@@ -20,6 +22,6 @@ export interface Page {
   readonly content: Content;
 }
 
-export type PageMaker = (visit: Visit) => Promise<Page | Refusal>;
+export type PageMaker = (visit: Visit) => Promise<Result<Page>>;
 
 export const isOperator = ({ principal }: Visit): boolean => principal.voter.roles.includes('operator');

@@ -1,15 +1,7 @@
 import { setImmediate as yieldToOthers } from 'node:timers/promises';
 import type { Configuration } from '@countersign/config';
-import {
-  hadNoEffect,
-  IntegrityError,
-  operationStream,
-  outcomeOf,
-  sightOf,
-  STAFF,
-  undoOperationIdFor,
-  writeOf,
-} from '@countersign/core';
+import { loadUndoability } from '@countersign/containment';
+import { IntegrityError, outcomeOf, sightOf, STAFF, writeOf } from '@countersign/core';
 import type { IncidentFilter, Proposal } from '@countersign/core';
 import { isoTime } from '@countersign/http';
 import { loadListed } from '@countersign/search';
@@ -59,17 +51,22 @@ function isCovered(proposal: Proposal, { agent, sinceMs, untilMs }: IncidentFilt
 type Undo = Pick<EffectView, 'undo' | 'undoId'>;
 const NO_UNDO: Undo = { undo: 'none', undoId: null };
 
-async function findUndo({ reader, logId }: ConsoleContext, proposal: Proposal): Promise<Undo> {
-  const { id, status, code, facts, details, explanation } = proposal;
-  if (status !== 'executed' || facts.effect !== 'reversible') return NO_UNDO;
-  const latest = (await reader.load(operationStream(undoOperationIdFor(logId, id)))).at(-1);
-  if (latest && !hadNoEffect(latest.status)) {
-    return { undo: latest.status === 'executed' ? 'done' : 'proposed', undoId: latest.id };
+async function findUndo(
+  approval: ConsoleContext,
+  configuration: Configuration,
+  proposal: Proposal,
+): Promise<Undo> {
+  const { undoability } = await loadUndoability(approval, configuration, proposal);
+  switch (undoability.state) {
+    case 'none':
+      return NO_UNDO;
+    case 'proposed':
+    case 'done':
+      return { undo: undoability.state, undoId: undoability.undo.id };
+    case 'available':
+      // An incident's writes are undone in bulk, and reversing an undo would bring back a write that someone wanted gone.
+      return proposal.facts.undoes === null ? { undo: 'available', undoId: null } : NO_UNDO;
   }
-  // For a write that an operator confirmed, the undo's arguments are worked out when it is asked for.
-  const isRecorded = details?.review.recovery?.undoAction && (explanation?.undoArgs ?? code === 'resolved');
-  // Reversing an undo would bring back the very write that someone wanted gone.
-  return isRecorded && facts.undoes === null ? { undo: 'available', undoId: null } : NO_UNDO;
 }
 
 function viewEffect({ actions }: Configuration, proposal: Proposal, undo: Undo): EffectView {
@@ -102,7 +99,7 @@ export async function findEffects(
   const findings: Findings = { effects: [], untrusted: [], countsByOwner: new Map(), effectCount: 0 };
   const { effects, untrusted, countsByOwner } = findings;
   const describe = async (proposal: Proposal) => {
-    const undo = await findUndo(approval, proposal).catch((error: unknown) => {
+    const undo = await findUndo(approval, configuration, proposal).catch((error: unknown) => {
       if (!(error instanceof IntegrityError)) throw error;
       untrusted.push(proposal.id);
       return NO_UNDO;

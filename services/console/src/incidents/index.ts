@@ -1,4 +1,4 @@
-import { isRefusal } from '@countersign/core';
+import { ok } from '@countersign/core';
 import { routeOf, type Route } from '@countersign/http';
 import type { ConsoleContext } from '../context.ts';
 import { openIncident } from './open.ts';
@@ -19,7 +19,7 @@ export const INCIDENT_ROUTES: readonly Route<ConsoleContext>[] = [
     reply: incidentSchema,
     async handle(approval, { principal, configuration, body }) {
       const incident = await openIncident(approval, configuration, { ...body, by: principal.name });
-      return isRefusal(incident) ? incident : { created: true, body: incident };
+      return incident.ok ? ok({ created: true, body: incident.value }) : incident;
     },
   }),
 ];

@@ -1,7 +1,7 @@
 import { suggest, type Configuration } from '@countersign/config';
 import { stopWrites } from '@countersign/containment';
-import { durationSchema, INCIDENTS, invalidRequest, isRefusal, parseDurationMs } from '@countersign/core';
-import type { IncidentEvent, IncidentFilter, Refusal } from '@countersign/core';
+import { durationSchema, fail, INCIDENTS, invalidRequest, ok, parseDurationMs } from '@countersign/core';
+import type { IncidentEvent, IncidentFilter, Result } from '@countersign/core';
 import { isoTime } from '@countersign/http';
 import { randomId } from '@countersign/process';
 import type { ConsoleContext } from '../context.ts';
@@ -10,17 +10,17 @@ import { reachesOwner } from '../notifications/notice.ts';
 import { findEffects } from './effects.ts';
 import type { IncidentRequest, IncidentView } from './schema.ts';
 
-function filterOf({ agent, action, since, until }: IncidentRequest, nowMs: number): IncidentFilter | Refusal {
+function filterOf({ agent, action, since, until }: IncidentRequest, nowMs: number): Result<IncidentFilter> {
   if ((agent ?? action ?? since ?? until) === undefined) {
-    return invalidRequest('Say what the incident is about: an agent, an action or a time range.');
+    return fail(invalidRequest('Say what the incident is about: an agent, an action or a time range.'));
   }
   const timeOf = (text: string) =>
     durationSchema.safeParse(text).success ? nowMs - parseDurationMs(text) : Date.parse(text);
   const [sinceMs, untilMs] = [since ? timeOf(since) : null, until ? timeOf(until) : null];
   if (sinceMs !== null && sinceMs > (untilMs ?? nowMs)) {
-    return invalidRequest(`The range is empty: \`since\` is later than ${until ? '`until`' : 'now'}.`);
+    return fail(invalidRequest(`The range is empty: \`since\` is later than ${until ? '`until`' : 'now'}.`));
   }
-  return { agent: agent ?? null, action: action ?? null, sinceMs, untilMs };
+  return ok({ agent: agent ?? null, action: action ?? null, sinceMs, untilMs });
 }
 
 /** A misspelt name would report that nothing happened. One that only the log still knows is fine. */
@@ -54,20 +54,21 @@ export async function openIncident(
   approval: ConsoleContext,
   configuration: Configuration,
   request: IncidentRequest & { readonly by: string },
-): Promise<IncidentView | Refusal> {
+): Promise<Result<IncidentView>> {
   const { journal, world } = approval;
   const { by, reason } = request;
   const openedAtMs = world.nowMs();
-  const filter = filterOf(request, openedAtMs);
-  if (isRefusal(filter)) return filter;
+  const asked = filterOf(request, openedAtMs);
+  if (!asked.ok) return asked;
+  const filter = asked.value;
   const refusal = await refuseUnheardOf(approval, configuration, filter);
-  if (refusal) return refusal;
+  if (refusal) return fail(refusal);
 
   const { agent, action, sinceMs, untilMs } = filter;
   const scope = { ...(agent !== null && { agent }), ...(action !== null && { action }) };
   const stopped = request.stop ? await stopWrites(approval, configuration, { scope, reason, by }) : undefined;
-  if (stopped && isRefusal(stopped)) return stopped;
-  const stopId = stopped?.stopId ?? null;
+  if (stopped?.ok === false) return stopped;
+  const stopId = stopped?.value.stopId ?? null;
 
   const { effects, effectCount, untrusted, countsByOwner } = await findEffects(
     approval,
@@ -88,11 +89,11 @@ export async function openIncident(
     channels: [...channels, ...brokenChannels.map(({ channel }) => channel)],
   }));
   const data = { incidentId, by, filter, stopId, effectCount, owners: recordedOwners };
-  await journal.change(INCIDENTS, (): IncidentEvent[] => [
+  await journal.record(INCIDENTS, (): IncidentEvent[] => [
     { type: 'IncidentOpened', data, payload: { reason } },
   ]);
 
-  return {
+  return ok({
     id: incidentId,
     by,
     openedAt: isoTime(openedAtMs),
@@ -106,5 +107,5 @@ export async function openIncident(
     omitted: effectCount - effects.length,
     untrusted,
     owners,
-  };
+  });
 }

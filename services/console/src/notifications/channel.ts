@@ -70,28 +70,36 @@ export async function findChannelFault(
 /** A new channel begins when its configuration was activated, however much later we notice. */
 export async function openChannel(approval: ConsoleContext, channel: Channel): Promise<ChannelState> {
   const { journal, reader, world } = approval;
-  const { state } = await journal.change(
-    streamOfChannel(approval, channel),
-    async (opened): Promise<ChannelEvent[]> => {
-      if (opened) return [];
-      const sinceMs = (await reader.history(ACTIVATIONS)).at(-1)?.event.timeMs ?? world.nowMs();
-      const data = { channel: channel.name, sinceMs, pausedUntilMs: 0, goneEndpoint: null };
-      return [{ type: 'ChannelOpened', data }];
-    },
+  const stream = streamOfChannel(approval, channel);
+  const opened = await reader.load(stream);
+  if (opened) return opened;
+  const sinceMs = (await reader.history(ACTIVATIONS)).at(-1)?.event.timeMs ?? world.nowMs();
+  const data = { channel: channel.name, sinceMs, pausedUntilMs: 0, goneEndpoint: null };
+  const state = await journal.record(stream, (now): ChannelEvent[] =>
+    now ? [] : [{ type: 'ChannelOpened', data }],
   );
-  return state as ChannelState;
+  return state ?? data;
 }
 
-/** Recorded, so that every instance keeps away from the endpoint, and does so after a restart too. */
-export async function holdChannel(
+/** A pause is recorded, so that every instance keeps away from the endpoint, and does so after a restart too. */
+export async function pauseChannel(
   approval: ConsoleContext,
   channel: Channel,
-  hold: { readonly pausedUntilMs: number } | { readonly goneEndpoint: string },
+  pausedUntilMs: number,
 ): Promise<void> {
-  await approval.journal.change(streamOfChannel(approval, channel), (state): ChannelEvent[] => {
-    if (!state || ('pausedUntilMs' in hold && hold.pausedUntilMs <= state.pausedUntilMs)) return [];
-    return [
-      { type: 'goneEndpoint' in hold ? 'ChannelDisabled' : 'ChannelPaused', data: { ...state, ...hold } },
-    ];
-  });
+  await approval.journal.record(streamOfChannel(approval, channel), (state): ChannelEvent[] =>
+    state && pausedUntilMs > state.pausedUntilMs
+      ? [{ type: 'ChannelPaused', data: { ...state, pausedUntilMs } }]
+      : [],
+  );
+}
+
+export async function disableChannel(
+  approval: ConsoleContext,
+  channel: Channel,
+  goneEndpoint: string,
+): Promise<void> {
+  await approval.journal.record(streamOfChannel(approval, channel), (state): ChannelEvent[] =>
+    state ? [{ type: 'ChannelDisabled', data: { ...state, goneEndpoint } }] : [],
+  );
 }

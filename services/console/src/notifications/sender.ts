@@ -4,7 +4,8 @@ import type { Delivery } from '@countersign/core';
 import { allOf, randomHex, startLoop, type Logger, type RunningService } from '@countersign/process';
 import { channelPausedUntilMs, retryAtMs } from './back-off.ts';
 import { Backlog } from './backlog.ts';
-import { endpointOf, GONE, holdChannel, openChannel, streamOfChannel, type Endpoint } from './channel.ts';
+import { disableChannel, endpointOf, GONE, openChannel, pauseChannel, streamOfChannel } from './channel.ts';
+import type { Endpoint } from './channel.ts';
 import { messageFor, type Notice } from './notice.ts';
 import { post, POST_TIMEOUT_MS, type Answer } from './post.ts';
 import { slackRequest } from './slack.ts';
@@ -91,8 +92,8 @@ class Sender {
     const started = await journal.change(deliveryStream(id), (delivery) =>
       startDelivery(delivery, name, { nowMs: world.nowMs(), leaseMs: LEASE_MS }),
     );
-    const delivery = started.state as Delivery;
-    if (started.refusal) return delivery.nextAtMs;
+    if (!started.ok) return started.reason.nextAtMs;
+    const delivery = started.value as Delivery;
     const answer = await post(endpoint.url, this.requestFor(notice, id, endpoint), signal);
     if (channel.type === 'slack') this.restUntilMs = world.nowMs() + SLACK_PAUSE_MS;
     return this.record(id, delivery, answer, endpoint);
@@ -119,10 +120,10 @@ class Sender {
       if (result.retryAtMs === null) this.logger.error(line, 'A notification failed for the last time.');
       else this.logger.warn(line, 'A notification was not delivered.');
       const pausedUntilMs = channelPausedUntilMs(failure);
-      if (answer.status === 410) await holdChannel(approval, channel, { goneEndpoint: endpoint.id });
-      else if (pausedUntilMs !== null) await holdChannel(approval, channel, { pausedUntilMs });
+      if (answer.status === 410) await disableChannel(approval, channel, endpoint.id);
+      else if (pausedUntilMs !== null) await pauseChannel(approval, channel, pausedUntilMs);
     }
-    const { state } = await journal.change(deliveryStream(id), (delivery) => endAttempt(delivery, result));
+    const state = await journal.record(deliveryStream(id), (delivery) => endAttempt(delivery, result));
     return state?.nextAtMs ?? null;
   }
 }

@@ -5,7 +5,8 @@ import {
   intakeStream,
   invalidRequest,
   isFinal,
-  isRefusal,
+  needOfRequest,
+  sameJson,
   TOKENS,
 } from '@countersign/core';
 import type { IntakeAnswer, IntakeEvent, IntakeOutcome, Refusal } from '@countersign/core';
@@ -35,18 +36,23 @@ function outcomeOf({ operation, proposal }: Found, replayed: boolean): IntakeOut
 }
 
 /** Nothing, if a later resend may fare better. */
-async function admit(proposer: Proposer, gate: Gate, { key }: AuthenticRequest): Promise<Sender | undefined> {
+async function identifySender(
+  proposer: Proposer,
+  gate: Gate,
+  { key }: AuthenticRequest,
+): Promise<Sender | undefined> {
   const [configuration, tokens] = await Promise.all([
     proposer.configuration.active(),
     proposer.reader.load(TOKENS),
   ]);
   if (!configuration) return undefined;
-  const principal = principalOf(
+  const identified = principalOf(
     { kind: 'agent', name: key.agent, tokenIds: [key.keyId], expiresAtMs: key.expiresAtMs },
     { configuration, tokens, nowMs: proposer.world.nowMs() },
   );
-  if (isRefusal(principal) || principal.kind !== 'agent')
+  if (!identified.ok || identified.value.kind !== 'agent')
     throw new UnreadableMessageError('its key was revoked, has expired, or is of no configured agent');
+  const principal = identified.value;
   return gate.countRequest(principal, configuration) ? undefined : { principal, configuration };
 }
 
@@ -62,8 +68,8 @@ async function proposeFor(
   if (!data) return refusedWith(invalidRequest(''));
   try {
     const submitted = await propose(proposer, submissionOf(sender, data.proposal, data.traceparent));
-    if (!isRefusal(submitted)) return outcomeOf(submitted, submitted.replayed);
-    return submitted.code === 'backlog_full' ? undefined : refusedWith(submitted);
+    if (submitted.ok) return outcomeOf(submitted.value, submitted.value.replayed);
+    return submitted.reason.code === 'backlog_full' ? undefined : refusedWith(submitted.reason);
   } catch (error) {
     if (error instanceof InputError) return refusedWith(invalidRequest(error.message));
     throw error;
@@ -77,37 +83,53 @@ async function refresh({ reader }: Proposer, answer: IntakeAnswer): Promise<Inta
 
 const answered = (data: IntakeAnswer): IntakeEvent[] => [{ type: 'IntakeAnswered', data }];
 
-/** An outcome that was recorded just before the answer is ahead of it on the topic, so it is said again. */
+/**
+ * If the proposal ended just before its answer was recorded, the outcome reaches the topic first, when the agent
+ * does not yet know the proposal's id. So the answer is recorded again, with the outcome in it.
+ */
 async function correct(proposer: Proposer, answer: IntakeAnswer): Promise<void> {
   for (let count = 0; count < MAX_CORRECTIONS && !answer.final; count++) {
     const now = await refresh(proposer, answer);
     const hasBecomeUnknown = now.status === 'unknown' && answer.status !== 'unknown';
     if (!now.final && !hasBecomeUnknown && now.proposalId === answer.proposalId) return;
-    await proposer.journal.change(intakeStream(proposer.logId, now.receipt), (latest) =>
+    await proposer.journal.record(intakeStream(proposer.logId, now.receipt), (latest) =>
       latest?.expiresAtMs === now.expiresAtMs ? answered(now) : [],
     );
     answer = now;
   }
 }
 
+/** Records the answer to a request, unless it has one or a later resend may fare better. Gives the latest answer. */
+async function answer(
+  proposer: Proposer,
+  gate: Gate,
+  request: AuthenticRequest,
+): Promise<IntakeAnswer | undefined> {
+  const { receipt, requestHashes, expiresAtMs, content } = request;
+  const [requestHash = ''] = requestHashes;
+  const stream = intakeStream(proposer.logId, receipt);
+  // It goes round again only if another proposer has answered meanwhile.
+  for (let earlier = await proposer.reader.load(stream); ;) {
+    const need = needOfRequest(earlier, request, proposer.world.nowMs());
+    if (!need.ok) throw new UnreadableMessageError(need.reason);
+    const sender = need.value === 'answer' ? await identifySender(proposer, gate, request) : undefined;
+    if (!sender) return earlier;
+    const outcome = earlier ? await refresh(proposer, earlier) : await proposeFor(proposer, sender, content);
+    if (!outcome) return earlier;
+    const seen = earlier;
+    earlier = await proposer.journal.record(stream, (latest) =>
+      sameJson(latest, seen) ? answered({ receipt, requestHash, ...outcome, expiresAtMs }) : [],
+    );
+  }
+}
+
 async function take(proposer: Proposer, gate: Gate, message: IntakeRequest): Promise<void> {
   const request = await authenticate(proposer, message);
-  const { receipt, requestHashes, expiresAtMs } = request;
-  const [requestHash = ''] = requestHashes;
-  let outcome: IntakeOutcome | undefined;
-
-  const { state } = await proposer.journal.change(intakeStream(proposer.logId, receipt), async (earlier) => {
-    if (earlier && !requestHashes.includes(earlier.requestHash))
-      throw new UnreadableMessageError('its id was used for another proposal');
-    if (earlier && earlier.expiresAtMs >= expiresAtMs) return [];
-    if (expiresAtMs <= proposer.world.nowMs()) throw new UnreadableMessageError('it has expired');
-    const sender = await admit(proposer, gate, request);
-    if (!sender) return [];
-    if (earlier) return answered({ ...(await refresh(proposer, earlier)), expiresAtMs });
-    outcome ??= await proposeFor(proposer, sender, request.content);
-    return outcome ? answered({ receipt, requestHash, expiresAtMs, ...outcome }) : [];
-  });
-  if (state) await correct(proposer, state);
+  // A resend waits for the request before it, since two reads without a key would be two proposals.
+  const latest = await proposer.journal.turns.take(`answering ${request.receipt}`, () =>
+    answer(proposer, gate, request),
+  );
+  if (latest) await correct(proposer, latest);
 }
 
 /** Takes agents' signed requests, if the bus is one that agents can reach. */

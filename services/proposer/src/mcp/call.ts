@@ -1,13 +1,15 @@
 import {
   AGAIN_TOOL,
   currentRevisionOf,
+  ERASED,
+  fail,
   findProposal,
   isCrowded,
-  isRefusal,
+  ok,
   operationStream,
   WAIT_TOOL,
 } from '@countersign/core';
-import type { Operation, Refusal } from '@countersign/core';
+import type { Operation, Result } from '@countersign/core';
 import { parseInput, refusalForError, type ProposalView } from '@countersign/http';
 import { findVisible, viewProposal } from '@countersign/identity';
 import type { Found } from '@countersign/log';
@@ -16,7 +18,6 @@ import { ProtocolError, ProtocolErrorCode } from '@modelcontextprotocol/server';
 import type { CallToolResult, ServerContext } from '@modelcontextprotocol/server';
 import { declaresTasksExtension } from '@modelcontextprotocol/server/ext/tasks';
 import { z } from 'zod';
-import { ERASED } from '../edit.ts';
 import { proposalRequestSchema, submissionOf } from '../proposal-request.ts';
 import { join } from '../repeats/calls.ts';
 import { propose } from '../repeats/index.ts';
@@ -94,14 +95,16 @@ async function hold(
 /** The request that makes an executed write a second time. */
 async function secondOf({ proposer, principal }: Exchange, id: string) {
   const found = await findVisible(proposer, principal, id);
-  if (isRefusal(found)) return found;
-  const { status, details } = currentRevisionOf(found.operation, found.proposal);
+  if (!found.ok) return found;
+  const { status, details } = currentRevisionOf(found.value.operation, found.value.proposal);
   if (status !== 'executed')
-    return {
+    return fail({
       code: 'not_executed',
       message: `Only an executed write can be made again, and this one is ${status}.`,
-    };
-  return details ? { action: details.action, args: details.review.args, repeats: { again: id } } : ERASED;
+    });
+  return details
+    ? ok({ action: details.action, args: details.review.args, repeats: { again: id } })
+    : fail(ERASED);
 }
 
 const ABANDONED = { code: 'cancelled', message: 'Its caller gave up before it was made.' };
@@ -110,14 +113,14 @@ async function findOrPropose(
   exchange: Exchange,
   name: string,
   { mcpReq, http }: ServerContext,
-): Promise<(Found & { replayed?: boolean }) | Refusal> {
+): Promise<Result<Found & { replayed?: boolean }>> {
   const { proposer, principal, abandoned, sentArguments: args = {} } = exchange;
   const namedId = () => parseInput('arguments', idArguments, args).id;
   if (name === WAIT_TOOL) return findVisible(proposer, principal, namedId());
   const asked =
-    name === AGAIN_TOOL ? await secondOf(exchange, namedId()) : { action: name, args, repeats: {} };
-  if (isRefusal(asked)) return asked;
-  const request = parseInput('call', proposalRequestSchema, asked);
+    name === AGAIN_TOOL ? await secondOf(exchange, namedId()) : ok({ action: name, args, repeats: {} });
+  if (!asked.ok) return asked;
+  const request = parseInput('call', proposalRequestSchema, asked.value);
   const traceparent = z
     .string()
     .safeParse(mcpReq._meta?.traceparent ?? http?.req?.headers.get('traceparent')).data;
@@ -129,8 +132,9 @@ async function findOrPropose(
 async function answer(exchange: Exchange, name: string, context: ServerContext): Promise<CallToolResult> {
   const report = progressReporter(context);
   await report('Checking the call.');
-  const found = await findOrPropose(exchange, name, context);
-  if (isRefusal(found)) return resultOfRefusal(found);
+  const submitted = await findOrPropose(exchange, name, context);
+  if (!submitted.ok) return resultOfRefusal(submitted.reason);
+  const found = submitted.value;
   const { replayed = false } = found;
   const first = viewProposal(exchange.proposer.names, found, exchange);
   // It is recorded, and counted by breakers, like any denial. MCP wants it told as a protocol error.

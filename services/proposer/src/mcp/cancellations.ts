@@ -41,7 +41,7 @@ export class Cancellations {
   async cancel(sender: Sender, requestId: Json | undefined): Promise<void> {
     const callId = this.idOf(sender, requestId);
     if (this.abort(callId)) return;
-    await this.proposer.journal.change(CANCELLATIONS, (): CancellationEvent[] => [
+    await this.proposer.journal.record(CANCELLATIONS, (): CancellationEvent[] => [
       { type: 'CallCancelled', data: { callId } },
     ]);
   }

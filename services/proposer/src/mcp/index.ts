@@ -1,4 +1,5 @@
-import { invalidRequest, isJsonObject, isRefusal, parseDurationMs, type Refusal } from '@countersign/core';
+import { fail, invalidRequest, isJsonObject, ok, parseDurationMs } from '@countersign/core';
+import type { Refusal, Result } from '@countersign/core';
 import { bearerTokenIn, publicUrlOf, sendProblem, type Server } from '@countersign/http';
 import { randomHex, type RunningService } from '@countersign/process';
 import type { FastifyReply, FastifyRequest } from 'fastify';
@@ -35,14 +36,15 @@ async function admit(
   proposer: Proposer,
   { gate }: Server,
   request: FastifyRequest,
-): Promise<Admitted | Refusal> {
+): Promise<Result<Admitted>> {
   const arrivedAtMs = proposer.world.nowMs();
-  const admitted =
-    refuseStranger(proposer, request) ??
-    (await gate.admit(bearerTokenIn(request.headers.authorization), 'agent'));
-  if (isRefusal(admitted)) return admitted;
-  const answerByMs = arrivedAtMs + parseDurationMs(admitted.configuration.document.gateway.wait);
-  return { ...admitted, answerByMs } as Admitted;
+  const refusal = refuseStranger(proposer, request);
+  const admitted = refusal
+    ? fail(refusal)
+    : await gate.admit(bearerTokenIn(request.headers.authorization), 'agent');
+  if (!admitted.ok) return admitted;
+  const answerByMs = arrivedAtMs + parseDurationMs(admitted.value.configuration.document.gateway.wait);
+  return ok({ ...admitted.value, answerByMs } as Admitted);
 }
 
 interface Gateway {
@@ -100,12 +102,12 @@ export function startGateway(proposer: Proposer, server: Server): Promise<Runnin
       const admitted =
         open.size < MAX_OPEN_EXCHANGES
           ? await admit(proposer, server, request)
-          : { code: 'overloaded', message: 'Too many MCP requests are open. Try again shortly.' };
-      if (isRefusal(admitted)) return sendProblem(reply, admitted);
+          : fail({ code: 'overloaded', message: 'Too many MCP requests are open. Try again shortly.' });
+      if (!admitted.ok) return sendProblem(reply, admitted.reason);
       if (request.method !== 'POST') return reply.code(405).header('allow', 'POST').send();
       // The caller left while we checked, and no later event would say so.
       if (reply.raw.destroyed) return reply.hijack();
-      open.set(request, admitted);
+      open.set(request, admitted.value);
       reply.raw.once('close', () => open.delete(request));
       return undefined;
     },

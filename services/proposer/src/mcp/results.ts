@@ -1,5 +1,5 @@
 import { lookUp } from '@countersign/config';
-import { AGAIN_TOOL, isJsonObject, WAIT_TOOL, type Json, type Refusal } from '@countersign/core';
+import { AGAIN_TOOL, isJsonObject, progressOf, WAIT_TOOL, type Json, type Refusal } from '@countersign/core';
 import { publicUrlOf, type ProposalView } from '@countersign/http';
 import { isCallToolResult, type CallToolResult, type TextContent } from '@modelcontextprotocol/server';
 import { describeRepeat } from '../repeats/words.ts';
@@ -20,18 +20,29 @@ const ADVICE_BY_STATUS: Readonly<Record<string, string>> = {
 export function standingOf(exchange: Exchange, view: ProposalView): string {
   const { id, code, message = '' } = view;
   const status = statusOf(view);
-  if (view.outcome === 'done') return `Proposal ${view.successor?.id ?? id} was executed.`;
-  if (view.final) {
-    const why = code && code !== status ? `${status}, ${code}` : status;
-    return `Not done: proposal ${id} had no effect (${why}). ${message}`.trim();
+  switch (progressOf({ ...view, status })) {
+    case 'done':
+      return `Proposal ${view.successor?.id ?? id} was executed.`;
+    case 'no_effect': {
+      const why = code && code !== status ? `${status}, ${code}` : status;
+      return `Not done: proposal ${id} had no effect (${why}). ${message}`.trim();
+    }
+    case 'unknown':
+      return `The outcome of proposal ${id} is unknown. ${message}`.trim();
+    case 'running':
+      return `Proposal ${id} is running, and its outcome is not known yet.`;
+    case 'approved':
+      return message
+        ? `Proposal ${id} is approved. ${message}`
+        : `Proposal ${id} has no outcome yet (${status}).`;
+    case 'waiting':
+      return `Proposal ${id} has no outcome yet (${status}).`;
+    case 'needs_approval': {
+      const { id: reviewedId, expiresAt = '' } = view.successor ?? view;
+      const link = `${publicUrlOf(exchange.proposer, exchange.configuration)}/inbox/proposals/${reviewedId}`;
+      return `Nothing has run yet. Proposal ${id} waits until ${expiresAt} for a person to approve it at ${link}`;
+    }
   }
-  if (status === 'unknown') return `The outcome of proposal ${id} is unknown. ${message}`.trim();
-  if (status === 'executing') return `Proposal ${id} is running, and its outcome is not known yet.`;
-  if (status === 'approved' && message) return `Proposal ${id} is approved. ${message}`;
-  if (status !== 'pending') return `Proposal ${id} has no outcome yet (${status}).`;
-  const { id: reviewedId, expiresAt = '' } = view.successor ?? view;
-  const link = `${publicUrlOf(exchange.proposer, exchange.configuration)}/inbox/proposals/${reviewedId}`;
-  return `Nothing has run yet. Proposal ${id} waits until ${expiresAt} for a person to approve it at ${link}`;
 }
 
 /** An MCP server's own content passes as it came. Any other target's answer is given as text and data. */

@@ -1,4 +1,4 @@
-import { currentRevisionOf, isRefusal } from '@countersign/core';
+import { currentRevisionOf } from '@countersign/core';
 import { refusalForError, type ProposalView } from '@countersign/http';
 import { findVisible, viewProposal } from '@countersign/identity';
 import { commandProposal, type Found } from '@countersign/log';
@@ -31,10 +31,10 @@ function detailedTaskOf(exchange: Exchange, found: Found): DetailedTask {
 /** Reads the log on every access, as the caller may see it, so it holds nothing of its own. */
 export function taskStoreOf(exchange: Exchange): TaskStore {
   const { proposer, principal } = exchange;
-  async function withVisible<Result>(id: string, use: (found: Found) => Result | Promise<Result>) {
+  async function withVisible<Value>(id: string, use: (found: Found) => Value | Promise<Value>) {
     try {
       const found = await findVisible(proposer, principal, id);
-      return isRefusal(found) ? undefined : await use(found);
+      return found.ok ? await use(found.value) : undefined;
     } catch (error) {
       proposer.logger.error({ err: error }, 'An MCP task could not be reached.');
       throw new ProtocolError(ProtocolErrorCode.InternalError, refusalForError(error).message);

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { currentRevisionOf, isRefusal, StoreUnavailableError } from '@countersign/core';
+import { currentRevisionOf, StoreUnavailableError } from '@countersign/core';
 import { commandProposal, type Found } from '@countersign/log';
 import type { Exchange } from './exchange.ts';
 
@@ -11,8 +11,8 @@ const PAUSE_MS = 250;
 async function tryToWithdraw({ proposer }: Exchange, { proposal }: Found, callId: string): Promise<boolean> {
   try {
     const left = await commandProposal(proposer, proposal.id, { type: 'LeaveCall', callId });
-    if (isRefusal(left)) return true;
-    const { status, calls } = currentRevisionOf(left.operation, left.proposal);
+    if (!left.ok) return true;
+    const { status, calls } = currentRevisionOf(left.value.operation, left.value.proposal);
     return status !== 'executing' || calls?.remaining.length !== 0;
   } catch (error) {
     if (error instanceof StoreUnavailableError) return false;

@@ -1,4 +1,4 @@
-import { currentRevisionOf, isFinal, isRefusal } from '@countersign/core';
+import { currentRevisionOf, isFinal } from '@countersign/core';
 import { commandProposal, type Found } from '@countersign/log';
 import type { Proposer } from '../proposer.ts';
 
@@ -14,5 +14,5 @@ export async function join<Joined extends Found>(
   const { calls, status } = currentRevisionOf(joined.operation, joined.proposal);
   if (!calls || isFinal(status)) return joined;
   const now = await commandProposal(proposer, joined.proposal.id, { type: 'JoinCall', callId });
-  return isRefusal(now) ? joined : { ...joined, ...now };
+  return now.ok ? { ...joined, ...now.value } : joined;
 }

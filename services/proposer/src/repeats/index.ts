@@ -4,21 +4,22 @@ import {
   canReach,
   currentRevisionOf,
   duplicateOf,
+  fail,
   hadNoEffect,
   hasContent,
-  isRefusal,
+  ok,
   operationIdOf,
   operationStream,
   reachOf,
   sameJson,
 } from '@countersign/core';
-import type { Operation, Proposal, Refusal } from '@countersign/core';
-import { checkCall, type Call } from '@countersign/rules';
+import type { Operation, Proposal, Result } from '@countersign/core';
+import { checkCall, type Call, type CheckedCall } from '@countersign/rules';
 import { operationNamedBy } from '../operation-keys.ts';
 import type { Proposer } from '../proposer.ts';
 import { contentHashesIn } from '../record.ts';
 import type { Submission, Submitted } from '../submission.ts';
-import { normalised, submit, type Checked, type Precondition } from '../submit.ts';
+import { normalised, submit, type Precondition } from '../submit.ts';
 import { join } from './calls.ts';
 import {
   assign,
@@ -30,23 +31,24 @@ import {
   overruledKeyOf,
 } from './intents.ts';
 
-type Result = Promise<Submitted | Refusal>;
-
 interface Request {
   readonly proposer: Proposer;
   readonly sent: Submission;
-  readonly checked: Checked;
+  readonly checked: CheckedCall;
   readonly precondition: Precondition | undefined;
 }
 
 /** A caller that has lost the action or the target since learns only that the write exists. */
 function replay({ proposer, sent }: Request, operationId: string, operation: Operation, proposal: Proposal) {
   return canReach(reachOf(proposer.names, sent.caller), proposal)
-    ? { operationId, operation, proposal, replayed: true }
-    : duplicateOf(currentRevisionOf(operation, proposal));
+    ? ok({ operationId, operation, proposal, replayed: true })
+    : fail(duplicateOf(currentRevisionOf(operation, proposal)));
 }
 
-const submitAs = ({ proposer, sent, checked, precondition }: Request, more?: Partial<Submission>): Result =>
+const submitAs = (
+  { proposer, sent, checked, precondition }: Request,
+  more?: Partial<Submission>,
+): Promise<Result<Submitted>> =>
   submit(proposer, more ? { ...sent, ...more } : sent, { checked, precondition });
 
 /** The caller's own proposal of this content. `anyRevision` also takes one that revised another. */
@@ -56,7 +58,7 @@ function findSame(
   operation: Operation,
   anyRevision: boolean,
 ) {
-  const submission = 'denial' in checked ? sent : normalised(sent, checked);
+  const submission = checked.ok ? normalised(sent, checked.value) : sent;
   const { originHashes } = reachOf(proposer.names, sent.caller);
   return operation.findLast((proposal) => {
     const revises = anyRevision ? (proposal.facts.revises ?? undefined) : sent.revises;
@@ -72,7 +74,7 @@ function findSame(
 async function findUnderEarlierRules(
   request: Request,
   formerlyNamed: string | null,
-): Promise<Submitted | Refusal | undefined> {
+): Promise<Result<Submitted> | undefined> {
   const { proposer, sent, checked } = request;
   const { caller, action, key, revises } = sent;
   const [named, ...recognised] = await Promise.all([
@@ -80,7 +82,7 @@ async function findUnderEarlierRules(
       ? operationNamedBy(proposer, caller.agent.name, action, key)
       : operationIdOf(revises ?? ''),
     assignedTo(proposer, intentOf(proposer, sent, sent.args, 'key')),
-    sent.repeats && !('denial' in checked) && checked.derivedKey !== undefined
+    sent.repeats && checked.ok && checked.value.derivedKey !== undefined
       ? assignedTo(proposer, intentOf(proposer, sent, sent.args, 'content'))
       : null,
   ]);
@@ -93,7 +95,7 @@ async function findUnderEarlierRules(
     // The action may derive another key by now, on purpose, and then only the content is shared.
     const isRetry =
       [named, formerlyNamed].includes(operationId) ||
-      'denial' in checked ||
+      !checked.ok ||
       (await joins(proposer, sent, earlier, 'content'));
     if (isRetry) return replay(request, operationId, operation, same);
   }
@@ -104,7 +106,11 @@ async function findUnderEarlierRules(
  * A derived key names the operation already, and its effect happens once for good. But a plain repeat would
  * replay an ending without effect for ever, so this revises on behalf of a caller who has no key to revise.
  */
-async function submitUnderDerivedKey(request: Request, call: Call, derivedKey: string): Result {
+async function submitUnderDerivedKey(
+  request: Request,
+  call: Call,
+  derivedKey: string,
+): Promise<Result<Submitted>> {
   const { proposer, sent } = request;
   const operationId = await operationNamedBy(proposer, null, sent.action, derivedKey, call.keyAsSent);
   await assign(proposer, intentOf(proposer, sent, sent.args, 'key'), operationId);
@@ -124,17 +130,19 @@ async function submitUnderDerivedKey(request: Request, call: Call, derivedKey: s
     reach: reachOf(proposer.names, sent.caller),
     contentHashes,
     revises: null,
+    action: call.action.name,
+    undoes: null,
   });
-  return isRefusal(admission) ? admission : submitAs(request, { revises });
+  return admission.ok ? submitAs(request, { revises }) : admission;
 }
 
 /**
  * A write is known by its call and by its arguments as they were sent, which no configuration changes, and by its
  * normalised arguments, which unite its spellings. The last of these decides between calls that race.
  */
-async function submitWithoutKey(request: Request): Result {
+async function submitWithoutKey(request: Request): Promise<Result<Submitted>> {
   const { proposer, sent, checked } = request;
-  const args = 'denial' in checked ? undefined : checked.args;
+  const args = checked.ok ? checked.value.args : undefined;
   const aliases = [
     ...(sent.repeats?.call === undefined ? [] : [intentOf(proposer, sent, sent.args, 'call')]),
     ...(args && sameJson(args, sent.args) ? [] : [intentOf(proposer, sent, sent.args, 'content')]),
@@ -156,14 +164,18 @@ async function submitWithoutKey(request: Request): Result {
     : submitAs(request, { operationId });
 }
 
-async function findOrSubmit(proposer: Proposer, arrived: Submission, precondition?: Precondition): Result {
+async function findOrSubmit(
+  proposer: Proposer,
+  arrived: Submission,
+  precondition?: Precondition,
+): Promise<Result<Submitted>> {
   const isNamed = typeof arrived.key === 'string' || arrived.revises !== undefined;
   const sent = isNamed && arrived.repeats ? { ...arrived, repeats: undefined } : arrived;
   const checked = checkCall(sent.configuration, sent.caller, sent);
   const request = { proposer, sent, checked, precondition };
-  if (checked.action?.effect === 'read') return submitAs(request);
+  if ((checked.ok ? checked.value : checked.reason).action?.effect === 'read') return submitAs(request);
 
-  const call = 'denial' in checked ? undefined : checked;
+  const call = checked.ok ? checked.value : undefined;
   const overruledKey = overruledKeyOf(proposer, sent);
   const formerlyNamed = overruledKey ? await assignedTo(proposer, overruledKey) : null;
   const mayHaveChanged =
@@ -175,10 +187,14 @@ async function findOrSubmit(proposer: Proposer, arrived: Submission, preconditio
 }
 
 /** Takes an agent's request, however it arrived: it finds the write that this repeats, or makes a proposal. */
-export async function propose(proposer: Proposer, arrived: Submission, precondition?: Precondition): Result {
+export async function propose(
+  proposer: Proposer,
+  arrived: Submission,
+  precondition?: Precondition,
+): Promise<Result<Submitted>> {
   const submitted = await findOrSubmit(proposer, arrived, precondition);
-  const isToldOfEarlier = !isRefusal(submitted) && submitted.replayed && !arrived.isHeld;
-  return isToldOfEarlier ? join(proposer, submitted, null) : submitted;
+  const isToldOfEarlier = submitted.ok && submitted.value.replayed && !arrived.isHeld;
+  return isToldOfEarlier ? ok(await join(proposer, submitted.value, null)) : submitted;
 }
 
 /** A model that has read what a reviewer changed may send that, and it is then a repeat too. */

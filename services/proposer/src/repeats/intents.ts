@@ -1,6 +1,7 @@
 import { findLaterWrites } from '@countersign/containment';
 import {
   answererFor,
+  assignOperation,
   currentRevisionOf,
   intentStream,
   joiningOf,
@@ -8,7 +9,7 @@ import {
   parseDurationMs,
   reachOf,
 } from '@countersign/core';
-import type { IntentEvent, JsonObject, Proposal, Repeat } from '@countersign/core';
+import type { JsonObject, Proposal, Repeat } from '@countersign/core';
 import type { Proposer } from '../proposer.ts';
 import type { Submission } from '../submission.ts';
 import { newOperationId } from '../submit.ts';
@@ -79,10 +80,6 @@ export async function joinsOperation(
   return joins(proposer, submission, latest, shares);
 }
 
-const assigning = (operationId: string): IntentEvent[] => [
-  { type: 'OperationAssigned', data: { operationId } },
-];
-
 /** Of two proposers with the same retry one wins the append, and the other then finds its operation. */
 export async function assignUnlessJoined(
   proposer: Proposer,
@@ -90,17 +87,22 @@ export async function assignUnlessJoined(
   intent: Intent,
   operationId = newOperationId(proposer),
 ): Promise<string> {
-  const { state } = await proposer.journal.change(intentStream(intent.id), async (recorded) => {
+  const gather = async (recorded: string | null) => {
     const assigned = recorded ?? (intent.formerId ? await assignedTo(proposer, intent) : null);
     const isJoined = assigned !== null && (await joinsOperation(proposer, submission, intent, assigned));
-    const chosen = isJoined ? assigned : operationId;
-    return chosen === recorded ? [] : assigning(chosen);
-  });
-  return state as string;
+    return { recorded, chosen: isJoined ? assigned : operationId };
+  };
+  const { decided } = await proposer.journal.recordWith(
+    intentStream(intent.id),
+    gather,
+    ({ recorded, chosen }) => ({
+      chosen,
+      events: assignOperation(recorded, chosen),
+    }),
+  );
+  return decided.chosen;
 }
 
 export async function assign({ journal }: Proposer, { id }: Intent, operationId: string): Promise<void> {
-  await journal.change(intentStream(id), (recorded) =>
-    recorded === operationId ? [] : assigning(operationId),
-  );
+  await journal.record(intentStream(id), (recorded) => assignOperation(recorded, operationId));
 }

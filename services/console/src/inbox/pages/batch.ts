@@ -1,4 +1,4 @@
-import { STOPS, type Proposal, type Stops } from '@countersign/core';
+import { ok, STOPS, type Proposal, type Stops } from '@countersign/core';
 import { parseInput } from '@countersign/http';
 import { z } from 'zod';
 import { joined, live, markup, type Content } from '../markup.ts';
@@ -9,7 +9,7 @@ import { loadVisible, PAGE_SIZE, untrustedNotice } from '../parts/listing.ts';
 import { effectBadge, statusBadge, titleOf } from '../parts/status.ts';
 import { code, counted, folded, time, wholeText } from '../parts/text.ts';
 import { QUEUE_PATH, reviewPath } from '../paths.ts';
-import { findObstacle, stopWarning } from '../review/decision.ts';
+import { reasonNotToApprove, stopWarning } from '../review/decision.ts';
 import {
   aboutProposal,
   askedFor,
@@ -32,7 +32,7 @@ function item(visit: Visit, stops: Stops, proposal: Proposal): Content {
       code(id),
     );
   const { review } = details;
-  const obstacle = findObstacle(visit, proposal);
+  const obstacle = reasonNotToApprove(visit, proposal);
   const vote = apiForm(
     { id: `approve-${id}`, path: `/v1/proposals/${id}/approve` },
     markup`<input type="hidden" name="digest" value="${facts.digest}">`,
@@ -59,7 +59,7 @@ export const batchPage: PageMaker = async (visit) => {
   ]);
   const { proposals } = listed;
   const openCount = proposals.filter(
-    (proposal) => matchesDigest(proposal) && !findObstacle(visit, proposal),
+    (proposal) => matchesDigest(proposal) && !reasonNotToApprove(visit, proposal),
   ).length;
   const back = markup`<a href="${QUEUE_PATH}">Back to the queue</a>`;
   const button =
@@ -67,7 +67,7 @@ export const batchPage: PageMaker = async (visit) => {
       ? markup`<span>Nothing here waits for your vote. ${back}</span>`
       : markup`<span class="quiet">Each gets a vote of its own, for the digest shown.</span>
         <button id="approve-all" class="primary">Approve ${counted(openCount, 'proposal')}</button>`;
-  return {
+  return ok({
     title: 'Review a selection',
     content: [
       heading('Review a selection'),
@@ -79,5 +79,5 @@ export const batchPage: PageMaker = async (visit) => {
             markup`<div class="batch-bar">${live('batch', button)}</div>`,
           ],
     ],
-  };
+  });
 };

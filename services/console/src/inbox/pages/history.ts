@@ -1,4 +1,4 @@
-import { STATUSES } from '@countersign/core';
+import { ok, STATUSES } from '@countersign/core';
 import { parseInput } from '@countersign/http';
 import { countProposals } from '@countersign/search';
 import { z } from 'zod';
@@ -29,7 +29,7 @@ export const historyPage: PageMaker = async (visit) => {
   const nothing = Object.values(query).some(Boolean)
     ? emptyState('Nothing matches', markup`<a href="${visit.path}">Clear the filters</a>`)
     : emptyState('Nothing has been proposed yet', 'Every proposal is kept here, whatever came of it.');
-  return {
+  return ok({
     title: 'History',
     content: [
       heading('History'),
@@ -40,7 +40,7 @@ export const historyPage: PageMaker = async (visit) => {
         pager(visit, query, listing),
       ]),
     ],
-  };
+  });
 };
 
 export const unknownPage: PageMaker = async (visit) => {
@@ -48,7 +48,7 @@ export const unknownPage: PageMaker = async (visit) => {
   const listing = await list(visit, { ...query, statuses: ['unknown'], limit: PAGE_SIZE });
   const advice = markup`<p class="quiet">These writes may or may not have taken effect, or wait to be done by hand.
     Look at the target, then record what happened.</p>`;
-  return {
+  return ok({
     title: 'Unknown outcomes',
     content: [
       heading('Unknown outcomes'),
@@ -63,5 +63,5 @@ export const unknownPage: PageMaker = async (visit) => {
         pager(visit, query, listing),
       ]),
     ],
-  };
+  });
 };

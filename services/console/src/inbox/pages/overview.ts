@@ -1,4 +1,4 @@
-import type { Status } from '@countersign/core';
+import { ok, type Status } from '@countersign/core';
 import { parseInput } from '@countersign/http';
 import { statisticsOf, type Statistics } from '@countersign/search';
 import { z } from 'zod';
@@ -129,8 +129,8 @@ export const overviewPage: PageMaker = async ({ approval: { views, world }, quer
     'No writes in this period',
     'The charts appear with the first proposal that is not a read.',
   );
-  return {
+  return ok({
     title: 'Overview',
     content: [heading('Overview', choices), live('overview', outcomes.length === 0 ? nothing : charts)],
-  };
+  });
 };

@@ -1,4 +1,4 @@
-import type { Proposal } from '@countersign/core';
+import { ok, type Proposal } from '@countersign/core';
 import { parseInput } from '@countersign/http';
 import { countProposals } from '@countersign/search';
 import { z } from 'zod';
@@ -18,14 +18,14 @@ import {
 import { effectBadge, titleOf } from '../parts/status.ts';
 import { beginningOf, time } from '../parts/text.ts';
 import { QUEUE_PATH, withQuery } from '../paths.ts';
-import { findObstacle } from '../review/decision.ts';
+import { reasonNotToApprove } from '../review/decision.ts';
 
 const querySchema = filterSchema.extend({ show: z.literal('all').optional() });
 
 function row(visit: Visit, proposal: Proposal): Content {
   const { id, details, votes, requirements, expiresAtMs = 0 } = proposal;
   const needed = Math.max(...requirements.map(({ quorum }) => quorum));
-  const isBarred = findObstacle(visit, proposal) !== undefined;
+  const isBarred = reasonNotToApprove(visit, proposal) !== undefined;
   return markup`<li>
     <label class="pick"><input type="checkbox" id="pick-${id}" name="id" value="${id}" ${isBarred && 'disabled'}><span class="unseen">Select ${beginningOf(titleOf(proposal))}</span></label>
     ${describeRow(proposal)}
@@ -71,12 +71,12 @@ export const queuePage: PageMaker = async (visit) => {
           caption,
           listing.proposals.map((proposal) => row(visit, proposal)),
         )}</form>`;
-  return {
+  return ok({
     title: 'Queue',
     content: [
       heading('Queue', live('scopes', scopes)),
       filterForm(visit, filter, show && markup`<input type="hidden" name="show" value="all">`),
       live('queue', [untrustedNotice(listing), queue, pager(visit, query, listing)]),
     ],
-  };
+  });
 };

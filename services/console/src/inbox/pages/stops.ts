@@ -1,4 +1,4 @@
-import { activeStops, STOPS, type Stop, type StopScope } from '@countersign/core';
+import { activeStops, ok, STOPS, type Stop, type StopScope } from '@countersign/core';
 import { writersOf } from '@countersign/rules';
 import { joined, live, markup, type Content } from '../markup.ts';
 import { isOperator, type PageMaker, type Visit } from '../page.ts';
@@ -78,7 +78,7 @@ export const stopsPage: PageMaker = async (visit) => {
   const advice = isOperator(visit)
     ? '“Stop writes” is at the top of every page.'
     : 'An operator can stop writes at any time.';
-  return {
+  return ok({
     title: 'Stops',
     content: [
       heading('Stops'),
@@ -89,5 +89,5 @@ export const stopsPage: PageMaker = async (visit) => {
         lifted.map((stop) => describeStop(visit, stop)),
       ]),
     ],
-  };
+  });
 };

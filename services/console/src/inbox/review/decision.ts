@@ -1,13 +1,14 @@
 import {
   describeRequirement,
   findBarringStop,
+  hasVoted,
   isOverdue,
   refuseUnlessApprover,
   refuseUnlessAsked,
   unmetRequirements,
   writeOf,
 } from '@countersign/core';
-import type { Proposal, Requirement, Stops, Tokens, Voter } from '@countersign/core';
+import type { Proposal, Requirement, Stops, Undoability, Voter } from '@countersign/core';
 import { MAX_REASON_LENGTH } from '@countersign/http';
 import { standingVoters } from '@countersign/identity';
 import { markup, type Content } from '../markup.ts';
@@ -24,17 +25,13 @@ const isOpen = ({ approval }: Visit, proposal: Proposal) =>
   proposal.status === 'pending' && !isOverdue(proposal, approval.world.nowMs());
 
 /** Says why this person cannot approve now, or nothing if they can. The API decides again when they do. */
-export function findObstacle(
-  visit: Visit,
-  proposal: Proposal,
-  voters?: readonly Voter[],
-): string | undefined {
-  const { voter } = visit.principal;
+export function reasonNotToApprove(visit: Visit, proposal: Proposal): string | undefined {
+  const { principal, configuration, tokens } = visit;
   if (!isOpen(visit, proposal))
     return wordingOf(proposal.status === 'pending' ? { status: 'expired' } : proposal)[1];
-  if ((voters ?? proposal.votes.map((vote) => vote.voter)).some(({ name }) => name === voter.name))
+  if (hasVoted(principal.voter, standingVoters(proposal, configuration, tokens)))
     return 'You have approved this. It waits for others.';
-  return refuseUnlessApprover(voter, proposal)?.message;
+  return refuseUnlessApprover(principal.voter, proposal)?.message;
 }
 
 export const stopWarning = (stops: Stops, proposal: Proposal): Content =>
@@ -55,9 +52,9 @@ function whyAsked({ configuration }: Visit, proposal: Proposal, voters: readonly
       ${typeof when === 'string' && folded('When it applies', code(when.trim().replace(/\s*\n\s*/g, ' ')))}</li>`;
   };
   const votes = proposal.votes.map(({ voter, timeMs, comment }) => {
-    const isVoid = proposal.status === 'pending' && !voters.some(({ name }) => name === voter.name);
+    const hasLapsed = proposal.status === 'pending' && !hasVoted(voter, voters);
     return markup`<li class="vote"><b>${visible(voter.name)}</b> approved ${time(timeMs, 'age')}
-      ${isVoid && badge('no longer counts', 'warning')}${comment && markup`<blockquote>${wholeText(comment)}</blockquote>`}</li>`;
+      ${hasLapsed && badge('no longer counts', 'warning')}${comment && markup`<blockquote>${wholeText(comment)}</blockquote>`}</li>`;
   });
   const none = proposal.status === 'pending' && markup`<li class="quiet">No votes yet.</li>`;
   return markup`<ul class="plain spaced">${proposal.requirements.map(describe)}${votes.length > 0 ? votes : none}</ul>`;
@@ -90,9 +87,9 @@ const editForm = ({ id, details }: Proposal) =>
       <button>Propose edit</button>`,
   );
 
-export function decisionCard(visit: Visit, proposal: Proposal, stops: Stops, tokens: Tokens): Content {
+export function decisionCard(visit: Visit, proposal: Proposal, stops: Stops): Content {
   if (proposal.requirements.length === 0) return undefined;
-  const voters = standingVoters(proposal, visit.configuration, tokens);
+  const voters = standingVoters(proposal, visit.configuration, visit.tokens);
   const open = isOpen(visit, proposal);
   const others = open &&
     !refuseUnlessAsked(visit.principal.voter, proposal) && [
@@ -101,7 +98,7 @@ export function decisionCard(visit: Visit, proposal: Proposal, stops: Stops, tok
     ];
   const content = markup`<div class="notice warning" data-if-changed hidden><strong>This proposal changed while you had it open.</strong></div>
     ${whyAsked(visit, proposal, voters)}${open && stopWarning(stops, proposal)}
-    <div class="decide" data-open="${String(open)}">${approveForm(proposal, findObstacle(visit, proposal, voters))}<div class="alternatives">${others}</div></div>`;
+    <div class="decide" data-open="${String(open)}">${approveForm(proposal, reasonNotToApprove(visit, proposal))}<div class="alternatives">${others}</div></div>`;
   return card('Decision', content, open && time(proposal.expiresAtMs ?? 0, 'left'));
 }
 
@@ -129,12 +126,11 @@ const undoForm = ({ id }: Proposal) =>
     ],
   );
 
-export function operatorCard(visit: Visit, proposal: Proposal): Content {
+export function operatorCard(visit: Visit, proposal: Proposal, undoability: Undoability): Content {
   if (proposal.status === 'unknown')
     return card('Resolve', isOperator(visit) ? resolveForm(proposal) : 'An operator records what happened.');
-  const canUndo = proposal.status === 'executed' && proposal.details?.review.recovery?.undoAction;
   return (
-    canUndo &&
+    undoability.state !== 'none' &&
     isOperator(visit) &&
     card('Reverse this write', disclosure('undo', 'Undo…', undoForm(proposal)))
   );

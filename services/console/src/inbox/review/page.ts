@@ -1,4 +1,5 @@
-import { isRefusal, operationStream, STOPS, TOKENS, type Proposal } from '@countersign/core';
+import { loadUndoability } from '@countersign/containment';
+import { fail, ok, operationStream, STOPS, type Proposal } from '@countersign/core';
 import { findVisible } from '@countersign/identity';
 import type { ProposalFilter } from '@countersign/search';
 import { joined, live, markup, type Content } from '../markup.ts';
@@ -69,14 +70,14 @@ function title(proposal: Proposal): Content {
 export const reviewPage: PageMaker = async (visit) => {
   const { approval, principal, id } = visit;
   const found = await findVisible(approval, principal, id);
-  if (isRefusal(found)) return found;
-  const { proposal, operationId } = found;
+  if (!found.ok) return found;
+  const { proposal, operationId } = found.value;
   const review = proposal.details?.review;
-  if (review && !matchesDigest(proposal)) return ALTERED;
-  const [history, stops, tokens, recent, unknown] = await Promise.all([
+  if (review && !matchesDigest(proposal)) return fail(ALTERED);
+  const [history, stops, { undoability }, recent, unknown] = await Promise.all([
     approval.reader.history(operationStream(operationId)),
     approval.reader.load(STOPS),
-    approval.reader.load(TOKENS),
+    loadUndoability(approval, visit.configuration, proposal),
     findNeighbours(visit, proposal, { exceptEffect: 'read' }),
     findNeighbours(visit, proposal, { statuses: ['unknown'] }),
   ]);
@@ -87,12 +88,12 @@ export const reviewPage: PageMaker = async (visit) => {
       'Another write to this target has an unknown outcome:',
       joined(unknown.map((other) => proposalLink(other.id))),
     );
-  return {
+  return ok({
     title: proposal.facts.action ?? 'Proposal',
     content: markup`${live('title', title(proposal))}<div class="review">
-      <div class="plan">${live('outcome', [doubt, outcome(found)])}${live('plan', review && [askedFor(review), evidenceFor(review)])}</div>
-      <div class="aside">${live('operator', operatorCard(visit, proposal))}${live('decision', decisionCard(visit, proposal, stops, tokens))}
+      <div class="plan">${live('outcome', [doubt, outcome(found.value)])}${live('plan', review && [askedFor(review), evidenceFor(review)])}</div>
+      <div class="aside">${live('operator', operatorCard(visit, proposal, undoability))}${live('decision', decisionCard(visit, proposal, stops))}
         ${live('about', review && [recoveryCard(review), aboutProposal(proposal, review)])}</div>
       <div class="past">${live('past', [neighboursCard(proposal, recent), timeline(history, id)])}</div></div>`,
-  };
+  });
 };

@@ -1,5 +1,5 @@
 import { personName } from '@countersign/config';
-import { isRefusal, sha256, signInStream, signOut, type Refusal } from '@countersign/core';
+import { fail, ok, sha256, signInStream, signOut, type Result } from '@countersign/core';
 import { parseInput, publicUrlOf, sendProblem, type Gate } from '@countersign/http';
 import { flowSchema, Provider, refusalForProvider } from '@countersign/identity';
 import type { Flow, PersonPrincipal } from '@countersign/identity';
@@ -50,8 +50,8 @@ function mountLinks(app: FastifyInstance, approval: ConsoleContext): void {
   // The server takes only JSON, which a page of another origin cannot send without our leave.
   app.post(LINK_PATH, async (request, reply) => {
     const { name, secret } = parseInput('body', linkSchema, request.body);
-    const refusal = await startSession(approval, reply, { name, groups: [], linkHash: sha256(secret) });
-    if (refusal) return sendProblem(reply, refusal);
+    const started = await startSession(approval, reply, { name, groups: [], linkHash: sha256(secret) });
+    if (!started.ok) return sendProblem(reply, started.reason);
     cookieOf(approval, 'next').clear(reply);
     return { name };
   });
@@ -60,12 +60,12 @@ function mountLinks(app: FastifyInstance, approval: ConsoleContext): void {
 function mountOidc(app: FastifyInstance, approval: ConsoleContext): void {
   const providers = new LRUCache<string, Provider>({ max: 1, ttl: DISCOVERY_LIFETIME_MS });
 
-  async function withProvider<Result>(
-    work: (provider: Provider) => Promise<Result>,
-  ): Promise<Result | Refusal> {
+  async function withProvider<Value>(
+    work: (provider: Provider) => Promise<Result<Value>>,
+  ): Promise<Result<Value>> {
     const configuration = (await approval.configuration.active()) ?? approval.configuration.latest;
     const settings = configuration.document.sign_in?.oidc;
-    if (!settings) return { code: 'not_found', message: 'No identity provider is configured.' };
+    if (!settings) return fail({ code: 'not_found', message: 'No identity provider is configured.' });
     try {
       const callbackUrl = publicUrlOf(approval, configuration) + CALLBACK_PATH;
       const provider =
@@ -76,16 +76,16 @@ function mountOidc(app: FastifyInstance, approval: ConsoleContext): void {
     } catch (error) {
       const refusal = refusalForProvider(error);
       approval.logger.warn(refusal.message);
-      return refusal;
+      return fail(refusal);
     }
   }
 
   app.get(OIDC_PATH, async (request, reply) => {
-    const begun = await withProvider((provider) => provider.begin(nextIn(request.query)));
-    if (isRefusal(begun)) return sendFailure(reply, begun);
-    const flow = new URLSearchParams(begun.flow).toString();
+    const begun = await withProvider((provider) => provider.begin(nextIn(request.query)).then(ok));
+    if (!begun.ok) return sendFailure(reply, begun.reason);
+    const flow = new URLSearchParams(begun.value.flow).toString();
     cookieOf(approval, 'flow').write(reply, flow, SIGN_IN_TIMEOUT_MS);
-    return reply.redirect(begun.url, 303);
+    return reply.redirect(begun.value.url, 303);
   });
 
   app.get(CALLBACK_PATH, async (request, reply) => {
@@ -100,10 +100,10 @@ function mountOidc(app: FastifyInstance, approval: ConsoleContext): void {
         message: 'This sign-in took too long, or was begun in another browser.',
       });
     const person = await withProvider((provider) => provider.finish(request.url, flow));
-    const refusal = isRefusal(person)
-      ? person
-      : await startSession(approval, reply, { ...person, linkHash: null });
-    return refusal ? sendFailure(reply, refusal) : reply.redirect(nextPage.parse(flow.next), 303);
+    const started = person.ok
+      ? await startSession(approval, reply, { ...person.value, linkHash: null })
+      : person;
+    return started.ok ? reply.redirect(nextPage.parse(flow.next), 303) : sendFailure(reply, started.reason);
   });
 }
 
@@ -123,9 +123,9 @@ export function mountSignIn(app: FastifyInstance, approval: ConsoleContext, gate
 
   app.post('/inbox/sign-out', async (request, reply) => {
     const admitted = await gate.admitRequest(request, 'staff', true);
-    if (isRefusal(admitted)) return sendProblem(reply, admitted);
-    const { name, voter } = admitted.principal as PersonPrincipal;
-    await approval.journal.change(signInStream(approval.logId, name), (signIns) =>
+    if (!admitted.ok) return sendProblem(reply, admitted.reason);
+    const { name, voter } = admitted.value.principal as PersonPrincipal;
+    await approval.journal.record(signInStream(approval.logId, name), (signIns) =>
       signOut(signIns, voter.tokenId),
     );
     cookieOf(approval, 'session').clear(reply);

@@ -1,6 +1,14 @@
 import { lookUp, rolesOf } from '@countersign/config';
-import { parseDurationMs, SESSION_ID_PREFIX, sha256, signIn, signInStream } from '@countersign/core';
-import type { Refusal, SignIn } from '@countersign/core';
+import {
+  fail,
+  ok,
+  parseDurationMs,
+  SESSION_ID_PREFIX,
+  sha256,
+  signIn,
+  signInStream,
+} from '@countersign/core';
+import type { Result, SignIn } from '@countersign/core';
 import { mintToken } from '@countersign/identity';
 import { randomId } from '@countersign/process';
 import type { FastifyReply } from 'fastify';
@@ -16,14 +24,14 @@ export async function startSession(
   approval: ConsoleContext,
   reply: FastifyReply,
   person: Omit<SignIn, 'sessionId'>,
-): Promise<Refusal | undefined> {
+): Promise<Result<string>> {
   const { configuration, world, logId, journal } = approval;
   const { document } = (await configuration.active()) ?? configuration.latest;
   const { name, groups, linkHash } = person;
   // A link was checked when it was made, and a guess at one must not reveal who is in the configuration.
   if (linkHash === null && (!rolesOf(document, person) || lookUp(document.agents, name))) {
     const message = `${name} is not listed under people, and is in no group that has a role here. Ask an operator.`;
-    return { code: 'forbidden', message };
+    return fail({ code: 'forbidden', message });
   }
   const sessionId = randomId(world, SESSION_ID_PREFIX);
   const lifetimeMs = parseDurationMs(document.sign_in?.session ?? DEFAULT_SESSION);
@@ -34,14 +42,15 @@ export async function startSession(
     logId,
   );
   if (token.length > MAX_TOKEN_LENGTH)
-    return {
+    return fail({
       code: 'forbidden',
       message: 'You are in more groups with roles than fit in a session. Ask an operator.',
-    };
+    });
 
-  const { refusal } = await journal.change(signInStream(logId, name), (signIns) =>
+  const signedIn = await journal.change(signInStream(logId, name), (signIns) =>
     signIn(signIns, { ...person, sessionId, tokenHash: sha256(token) }, world.nowMs()),
   );
-  if (!refusal) cookieOf(approval, 'session').write(reply, token, lifetimeMs);
-  return refusal;
+  if (!signedIn.ok) return signedIn;
+  cookieOf(approval, 'session').write(reply, token, lifetimeMs);
+  return ok(sessionId);
 }

@@ -1,0 +1,27 @@
+import { hadNoEffect, isWaiting, type Status } from './proposal.ts';
+
+export type Outcome = 'none' | 'done' | 'unknown';
+
+/** What has happened to the target so far. Any status that does not rule an effect out leaves it unknown. */
+export function outcomeOf(status: Status): Outcome {
+  if (status === 'executed') return 'done';
+  return isWaiting(status) || hadNoEffect(status) ? 'none' : 'unknown';
+}
+
+/** The few cases that a model must tell apart, over MCP or through the client's tools. */
+export type Progress =
+  'waiting' | 'needs_approval' | 'approved' | 'running' | 'unknown' | 'done' | 'no_effect';
+
+/** `outcome` and `final` count first, since they also answer for a revision whose status the caller may not see. */
+export function progressOf(shown: {
+  readonly status: string;
+  readonly final: boolean;
+  readonly outcome: Outcome;
+}): Progress {
+  const { status, final, outcome } = shown;
+  if (outcome === 'done') return 'done';
+  if (outcome === 'unknown') return status === 'unknown' ? 'unknown' : 'running';
+  if (final) return 'no_effect';
+  if (status === 'pending') return 'needs_approval';
+  return status === 'approved' ? 'approved' : 'waiting';
+}
