@@ -341,12 +341,12 @@ importers:
       '@countersign/process':
         specifier: workspace:*
         version: link:../process
-      '@countersign/search':
-        specifier: workspace:*
-        version: link:../search
       '@countersign/service':
         specifier: workspace:*
         version: link:../service
+      '@countersign/views':
+        specifier: workspace:*
+        version: link:../views
 
   packages/expressions:
     dependencies:
@@ -410,6 +410,9 @@ importers:
       '@countersign/targets':
         specifier: workspace:*
         version: link:../targets
+      '@countersign/views':
+        specifier: workspace:*
+        version: link:../views
       '@countersign/work':
         specifier: workspace:*
         version: link:../work
@@ -488,15 +491,12 @@ importers:
       '@countersign/log':
         specifier: workspace:*
         version: link:../log
-      '@countersign/process':
-        specifier: workspace:*
-        version: link:../process
       '@countersign/store':
         specifier: workspace:*
         version: link:../store
-      '@countersign/work':
+      '@countersign/views':
         specifier: workspace:*
-        version: link:../work
+        version: link:../views
 
   packages/service:
     dependencies:
@@ -546,6 +546,21 @@ importers:
         specifier: workspace:*
         version: link:../rules
 
+  packages/views:
+    dependencies:
+      '@countersign/core':
+        specifier: workspace:*
+        version: link:../core
+      '@countersign/log':
+        specifier: workspace:*
+        version: link:../log
+      '@countersign/process':
+        specifier: workspace:*
+        version: link:../process
+      '@countersign/store':
+        specifier: workspace:*
+        version: link:../store
+
   packages/work:
     dependencies:
       '@countersign/bus':
@@ -560,6 +575,12 @@ importers:
       '@countersign/service':
         specifier: workspace:*
         version: link:../service
+      '@countersign/store':
+        specifier: workspace:*
+        version: link:../store
+      '@countersign/views':
+        specifier: workspace:*
+        version: link:../views
 
   services/approval:
     dependencies:
@@ -719,15 +740,15 @@ importers:
       '@countersign/process':
         specifier: workspace:*
         version: link:../../packages/process
-      '@countersign/search':
-        specifier: workspace:*
-        version: link:../../packages/search
       '@countersign/service':
         specifier: workspace:*
         version: link:../../packages/service
       '@countersign/store':
         specifier: workspace:*
         version: link:../../packages/store
+      '@countersign/views':
+        specifier: workspace:*
+        version: link:../../packages/views
       '@countersign/work':
         specifier: workspace:*
         version: link:../../packages/work
@@ -797,6 +818,9 @@ importers:
       '@countersign/executor':
         specifier: workspace:*
         version: link:../services/executor
+      '@countersign/host':
+        specifier: workspace:*
+        version: link:../packages/host
       '@countersign/http':
         specifier: workspace:*
         version: link:../packages/http
@@ -830,6 +854,9 @@ importers:
       '@countersign/targets':
         specifier: workspace:*
         version: link:../packages/targets
+      '@countersign/views':
+        specifier: workspace:*
+        version: link:../packages/views
       '@grpc/grpc-js':
         specifier: ^1.14.7
         version: 1.14.7

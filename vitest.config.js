@@ -12,7 +12,6 @@ const UNIT = '{packages,services}/**/*.test.ts';
 /** These replace modules or set the environment, so each needs a process of its own. */
 const CHANGE_THEIR_PROCESS = [
   'packages/expressions/src/standard.test.ts',
-  'packages/log/src/signatures.test.ts',
   'packages/host/src/telemetry/tracing.test.ts',
 ];
 

@@ -2,17 +2,25 @@ import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { enforceRetention, eraseMatching } from '@countersign/erasure';
 import { createLogger } from '@countersign/process';
-import { Views } from '@countersign/search';
+import { SqliteSearch } from '@countersign/search';
 import Database from 'better-sqlite3';
 import { expect, onTestFinished, test } from 'vitest';
 import { collect, filesHolding, newLog } from './fixture.ts';
+
+const cursorsInMemory = (saved = new Map()) => ({
+  get: (name) => saved.get(name),
+  save: (name, at) => saved.set(name, at),
+});
 
 /** The views of a host that shares the log, and never runs the erasure itself. */
 function otherHost(log) {
   const folder = join(log.folder, 'other-host');
   mkdirSync(folder);
   const file = join(folder, 'views.db');
-  const views = new Views(file, log.as('projector').reader, createLogger('silent'));
+  const views = new SqliteSearch(file, {
+    reader: log.as('projector').reader,
+    logger: createLogger('silent'),
+  });
   onTestFinished(() => views.close());
   return { file, views, holding: (text) => filesHolding(folder, text) };
 }
@@ -57,7 +65,13 @@ test('erasure by age clears the views too, as soon as a reader lets go of their 
   const reader = new Database(file);
   reader.exec('BEGIN').prepare('SELECT count(*) FROM proposals').get();
   const retention = { read_results: '24h', payloads: '30d' };
-  await collect(enforceRetention({ ...log.as('projector'), views }, retention, Date.now() + 31 * 86_400_000));
+  await collect(
+    enforceRetention(
+      { ...log.as('projector'), cursors: cursorsInMemory() },
+      retention,
+      Date.now() + 31 * 86_400_000,
+    ),
+  );
   expect(await views.purge()).toBe(false);
   reader.exec('COMMIT');
   await views.catchUp();

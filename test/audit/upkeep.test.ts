@@ -30,9 +30,9 @@ const erase = async (log, request) => {
 };
 
 function keeperOf(log) {
-  const cursors = new Map();
-  const views = { cursor: (name) => cursors.get(name), saveCursor: (name, at) => cursors.set(name, at) };
-  const keeper = { ...log.as('projector'), views };
+  const saved = new Map();
+  const cursors = { get: (name) => saved.get(name), save: (name, at) => saved.set(name, at) };
+  const keeper = { ...log.as('projector'), cursors };
   return async (retention, laterMs) => {
     await log.save();
     return collect(enforceRetention(keeper, retention, Date.now() + laterMs));

@@ -145,9 +145,9 @@ test.each([[[]], [[1]], [[1, 2, 3]]])('a ledger is the last one that counts, aft
 test('the projector erases the payloads of void events, and no others', async () => {
   await executor().stop('a');
   await executor({ hangs: 'before' }).stop('b');
-  const cursors = new Map();
-  const views = { cursor: (name) => cursors.get(name), saveCursor: (name, at) => cursors.set(name, at) };
-  await eraseVoidPayloads({ reader: newReader(), views }, new AbortController().signal);
+  const saved = new Map();
+  const cursors = { get: (name) => saved.get(name), save: (name, at) => saved.set(name, at) };
+  await eraseVoidPayloads({ reader: newReader(), cursors }, new AbortController().signal);
   expect((await store.read(STOPS.name)).map(({ payload }) => payload !== undefined)).toEqual([
     true,
     false,

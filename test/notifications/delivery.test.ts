@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { deleteViews } from '@countersign/search';
+import { deleteViewFile } from '@countersign/views';
 import { expect, test } from 'vitest';
 import { latch } from '../support/target.ts';
 import { eventsIn } from './log.ts';
@@ -94,7 +94,11 @@ test('after a crash and the loss of the views, what is due is sent and what was 
   receiver.answer('durable', () => undefined);
   const [untried, stop] = [await ask(), await oncall.stop({ agent: 'second-bot' })];
 
-  await system.crash(() => deleteViews(join(system.folder, '.countersign', 'views.db')));
+  await system.crash(() =>
+    ['views.db', 'views-work.db', 'views-cursors.db'].forEach((name) =>
+      deleteViewFile(join(system.folder, '.countersign', name)),
+    ),
+  );
   for (const subject of [failed, untried, stop]) await untilRecorded('durable', subject, 'DeliverySucceeded');
   await receiver.next('durable', await ask());
   expect([sent, sentStop].map((subject) => receiver.about('durable', subject).length)).toEqual([1, 1]);

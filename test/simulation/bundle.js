@@ -16,6 +16,7 @@ const STAND_INS = new Map([
   ['undici', standIn('undici')],
   ['undici/lib/dispatcher/pool.js', standIn('undici')],
   ...['inbox', 'notifications', 'intake', 'mcp'].map((name) => [`./${name}/index.ts`, standIn('left-out')]),
+  ['@countersign/host/views', join(root, 'packages/host/src/views.ts')],
   ...['packages', 'services'].flatMap((group) =>
     readdirSync(join(root, group)).map((name) => [
       `@countersign/${name}`,

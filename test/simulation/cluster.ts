@@ -41,10 +41,15 @@ export class Cluster {
       : SERVICES.flatMap((service) => Array(countOf(service)).fill([service]));
     const sharesViews = random.chance(0.5);
     layout.forEach((services, place) => {
-      const viewsFile = `views-${sharesViews ? 0 : place}`;
-      emptyFile(viewsFile);
+      const folder = sharesViews ? 0 : place;
+      const viewFiles = {
+        search: `search-${folder}`,
+        openWork: `work-${folder}`,
+        cursors: `cursors-${folder}`,
+      };
+      Object.values(viewFiles).forEach(emptyFile);
       const skewMs = random.between(-run.clockSpreadMs / 2, run.clockSpreadMs / 2);
-      this.boot({ place, services, viewsFile, skewMs, ownsViews: !sharesViews, life: 1 }, 0);
+      this.boot({ place, services, viewFiles, skewMs, ownsViews: !sharesViews, life: 1 }, 0);
     });
   }
 
@@ -83,7 +88,7 @@ export class Cluster {
   }
 
   boot(plan, delayMs) {
-    const { place, services, skewMs, viewsFile, ownsViews, life } = plan;
+    const { place, services, skewMs, viewFiles, ownsViews, life } = plan;
     const host = new Host(`${this.isAllInOne ? 'server' : services[0]}-${place}.${life}`, skewMs);
     this.hosts[place] = host;
     host.crash = () => {
@@ -94,10 +99,10 @@ export class Cluster {
       const hasViews = services.includes('projector') || services.includes('approval');
       if (life > 1 && hasViews && ownsViews && kernel.random.chance(0.5)) {
         kernel.note('views deleted', host.name);
-        emptyFile(viewsFile);
+        Object.values(viewFiles).forEach(emptyFile);
       }
       const bus = this.bus.connect(host, { isInProcess: this.isAllInOne });
-      const parts = { services, viewsFile, store: this.storeFor(host), bus, busIsDurable: !this.isAllInOne };
+      const parts = { services, viewFiles, store: this.storeFor(host), bus, busIsDurable: !this.isAllInOne };
       startProcess(this.run, host, parts).catch((error) => {
         reportError(this.run, host, error);
         if (!host.isDead) host.crash();

@@ -10,11 +10,7 @@ export const MUTATIONS = {
   drift: {
     promise: 'P2',
     edits: [
-      [
-        `${EXECUTOR}/recheck.ts`,
-        'digestOf(details.nonce, { ...review, ...resolved.resolution })',
-        'proposal.facts.digest',
-      ],
+      [`${EXECUTOR}/recheck.ts`, 'digestOf(details.nonce, { ...review, ...now })', 'proposal.facts.digest'],
     ],
   },
   'claim-revision': {
@@ -23,7 +19,7 @@ export const MUTATIONS = {
       [
         'packages/log/src/journal.ts',
         "(await this.reader.store.append(events)) === 'conflict'",
-        "(await this.reader.store.append(events)) === 'conflict' && decision[0].type !== 'ExecutionStarted'",
+        "(await this.reader.store.append(events)) === 'conflict' && drafts[0].type !== 'ExecutionStarted'",
       ],
     ],
   },
@@ -35,17 +31,17 @@ export const MUTATIONS = {
   'stop-after-start': {
     promise: 'P6',
     aim: 'stops',
-    edits: [[`${EXECUTOR}/send.ts`, 'await findLastBar(job)', 'undefined']],
+    edits: [[`${EXECUTOR}/send.ts`, 'await reasonToHoldBack(job)', 'undefined']],
   },
   'resume-releases': {
     promise: 'P6',
     aim: 'stops',
-    edits: [[`${CORE}/streams/stops.ts`, 'lifted.revision > approvedAtRevision', 'false']],
+    edits: [[`${CORE}/containment/stops.ts`, 'lifted.revision > approvedAtRevision', 'false']],
   },
   'task-stop': {
     promise: 'P6',
     aim: 'tasks',
-    edits: [[`${CORE}/streams/stops.ts`, 'write.handoffs.includes(task)', 'false']],
+    edits: [[`${CORE}/containment/stops.ts`, 'write.handoffs.includes(task)', 'false']],
   },
   expiry: {
     promise: 'P5',
@@ -63,34 +59,34 @@ export const MUTATIONS = {
   signer: {
     promise: 'P5',
     aim: 'votes',
-    edits: [[`${CORE}/event.ts`, 'permitted.includes(key.signer)', 'true']],
+    edits: [[`${CORE}/log/chain.ts`, 'permitted.includes(signer)', 'true']],
   },
   hold: {
     promise: 'P4',
-    edits: [[`${CORE}/streams/holds.ts`, 'isFinal(status)', 'true']],
+    edits: [[`${CORE}/execution/holds.ts`, 'isFinal(status)', 'true']],
   },
   quorum: {
     promise: 'P5',
     aim: 'votes',
-    edits: [[`${CORE}/operation/quorum.ts`, 'requirement.quorum', '1']],
+    edits: [[`${CORE}/authority/quorum.ts`, 'requirement.quorum', '1']],
   },
   'self-approval': {
     promise: 'P5',
     aim: 'votes',
-    edits: [[`${CORE}/operation/quorum.ts`, '!findInterest(voter, proposal)', 'true']],
+    edits: [[`${CORE}/authority/quorum.ts`, '!standing.hasInterest', 'true']],
   },
   scope: {
     promise: 'P1',
     aim: 'tasks',
     edits: [
       ['packages/rules/src/call.ts', 'scopeCovers(scope, target)', 'true'],
-      [`${EXECUTOR}/permission.ts`, 'scopeCovers([agent.targets], target)', 'true'],
+      [`${CORE}/authority/caller.ts`, 'scopeCovers(scope, target)', 'true'],
     ],
   },
   'handoff-scope': {
     promise: 'P1',
     aim: 'tasks',
-    edits: [['packages/identity/src/principal.ts', 'narrowing?.scope', '[]']],
+    edits: [[`${CORE}/authority/caller.ts`, 'task.scope', '[]']],
   },
   'key-retention': {
     promise: 'P3',
@@ -120,7 +116,7 @@ export const MUTATIONS = {
   },
   sweep: {
     promise: 'progress',
-    edits: [['services/projector/src/sweep.ts', 'last && topic', 'false']],
+    edits: [['services/projector/src/sweep.ts', '!last || !task', 'true']],
   },
   '5xx-is-doubt': {
     promise: 'P9',
@@ -179,12 +175,16 @@ export const MUTATIONS = {
   'repeat-joins': {
     promise: 'repeats',
     aim: 'repeats',
-    edits: [[`${CORE}/repeats.ts`, "operationIdOf(repeat.again ?? '') === operationIdOf(id)", 'true']],
+    edits: [
+      [`${CORE}/repeats/meaning.ts`, "operationIdOf(repeat.again ?? '') === operationIdOf(id)", 'true'],
+    ],
   },
   again: {
     promise: 'repeats',
     aim: 'repeats',
-    edits: [[`${CORE}/repeats.ts`, "operationIdOf(repeat.again ?? '') === operationIdOf(id)", 'false']],
+    edits: [
+      [`${CORE}/repeats/meaning.ts`, "operationIdOf(repeat.again ?? '') === operationIdOf(id)", 'false'],
+    ],
   },
   'a-b-a': {
     promise: 'repeats',
@@ -242,7 +242,7 @@ export const MUTATIONS = {
   'issued-token': {
     promise: 'keys',
     aim: 'votes',
-    edits: [[`${CORE}/trust/claims.ts`, 'issued.tokenHash === hash', 'true']],
+    edits: [[`${CORE}/authority/claims.ts`, 'issued.tokenHash === hash', 'true']],
   },
   deferral: {
     promise: 'votes',

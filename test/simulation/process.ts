@@ -6,7 +6,7 @@ import { Journal, LogReader, LogWatcher } from '@countersign/log';
 import { startPolicy } from '@countersign/policy';
 import { startProjector } from '@countersign/projector';
 import { startProposer } from '@countersign/proposer';
-import { Views } from '@countersign/search';
+import { keepUpToDate, openViews } from '@countersign/host/views';
 import { HeldConfiguration } from '@countersign/service';
 import { ConnectionPool } from '@countersign/targets';
 import { Cancellations } from '../../services/proposer/src/mcp/cancellations.ts';
@@ -45,20 +45,24 @@ export function openLog({ keys }, store, host) {
 }
 
 /** Composes a process as `countersign serve` does, with nothing in memory that another process has. */
-export async function startProcess(run, host, { services, viewsFile, store, bus, busIsDurable }) {
+export async function startProcess(run, host, { services, viewFiles, store, bus, busIsDurable }) {
   const runs = (name) => services.includes(name);
   const logger = loggerFor(run, host);
   const { reader, world, signer } = openLog(run, store, host);
   const configuration = (host.configuration = new HeldConfiguration(reader, run.deployedConfiguration));
   const connections = new ConnectionPool(ENVIRONMENT, runs('executor') ? ['read', 'write'] : ['read'], NAMES);
-  const views = runs('projector') || runs('approval') ? new Views(viewsFile, reader, logger) : undefined;
+  const views = await openViews({ viewFiles, reader }, logger, {
+    searches: runs('approval'),
+    publishes: runs('projector'),
+  });
+  const { search, projected } = views;
   const watcher = ['proposer', 'approval', 'executor'].some(runs)
     ? new LogWatcher(reader, logger, await store.head())
     : undefined;
 
   const shared = { logId: LOG_ID, names: NAMES, reader, bus, configuration, logger, world };
   const http = { environment: ENVIRONMENT, ownUrl: () => 'http://127.0.0.1:7411' };
-  const contextOf = (name) => ({ ...shared, ...http, ...signer(name), watcher, connections, views });
+  const contextOf = (name) => ({ ...shared, ...http, ...signer(name), watcher, connections, search });
   const routes = new Map();
   const server = {
     gate: new Gate(shared),
@@ -74,6 +78,7 @@ export async function startProcess(run, host, { services, viewsFile, store, bus,
   if (runs('policy')) await startPolicy(contextOf('policy'));
   if (runs('approval')) await startApproval(contextOf('approval'), server);
   if (runs('executor')) await startExecutor(contextOf('executor'));
-  if (runs('projector')) await startProjector({ ...shared, views, busIsDurable });
-  Object.assign(host, { gate: server.gate, routes, views });
+  if (runs('projector')) await startProjector({ ...shared, ...projected, busIsDurable });
+  if (search) keepUpToDate(search, logger);
+  Object.assign(host, { gate: server.gate, routes, search, openWork: projected?.openWork });
 }

@@ -90,12 +90,12 @@ function probe(run, goOn) {
 }
 
 function readViews(run, goOn) {
-  const host = kernel.random.pick(run.cluster.hosts.filter(({ views }) => views));
+  const host = kernel.random.pick(run.cluster.hosts.filter(({ search }) => search));
   kernel.after(0, host, async () => {
     const sinceStep = kernel.step;
     // A catch-up that began among the faults may fail, but this one comes after it.
-    await host.views.catchUp();
-    const byId = new Map(host.views.db.prepare('SELECT id, status FROM proposals').raw().all());
+    await host.search.catchUp();
+    const byId = new Map(host.search.db.prepare('SELECT id, status FROM proposals').raw().all());
     run.viewedStatuses.set(host.name, { sinceStep, byId });
   });
   return waitOut(() => (run.viewedStatuses.size === 0 ? 'the views are behind' : findWorkLeft(run)), goOn);

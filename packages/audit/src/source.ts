@@ -49,7 +49,7 @@ async function attachPayload(store: EventStore, { event, number }: Entry): Promi
   if (payloadHash === null || typeof stream !== 'string' || !Number.isInteger(revision))
     return [{ number, event }];
   try {
-    const [stored] = await (store.attachPayloads?.([event]) ?? store.read(stream, revision));
+    const [stored] = await store.attachPayloads([event]);
     return [{ number, event, ...(stored?.payload !== undefined && { payload: stored.payload }) }];
   } catch (error) {
     if (!(error instanceof IntegrityError)) throw error;

@@ -55,7 +55,7 @@ export async function coversEarlierWork(
   const done =
     agent === undefined && target !== undefined ? [{ statuses: ['executed'] as const, target }] : [];
   for (const filter of [open, ...done]) {
-    for await (const ids of pagesOf(context.views, { ...filter, exceptEffect: 'read' })) {
+    for await (const ids of pagesOf(context.search, { ...filter, exceptEffect: 'read' })) {
       const { found } = await loadListed(context, ids);
       const writes = found.flatMap(({ proposal }) => writeToComeOf(proposal, configuration) ?? []);
       if (writes.some((write) => stopCovers(scope, write))) return true;

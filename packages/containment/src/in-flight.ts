@@ -33,7 +33,7 @@ async function findFirstStartsUnder(
 export async function findInFlight(context: SearchingContext, stop: PlacedStop): Promise<string[]> {
   const { agent, action, target } = stop.scope;
   const open: string[] = [];
-  for await (const ids of pagesOf(context.views, {
+  for await (const ids of pagesOf(context.search, {
     statuses: ['executing', 'unknown'],
     agent,
     action,

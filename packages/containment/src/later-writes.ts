@@ -1,28 +1,16 @@
-import { hadNoEffect, hashEvent, holdStream, IntegrityError, targetKeysFor } from '@countersign/core';
-import type { HoldEvent, Proposal } from '@countersign/core';
+import { hadNoEffect, holdStream, targetKeysFor, type HoldEvent, type Proposal } from '@countersign/core';
 import { loadProposal, type LogReader } from '@countersign/log';
 import type { ServiceContext } from '@countersign/service';
 
 /** How many later holders of a target are examined. */
 const MAX_LATER_HOLDERS = 200;
 
-/** Newest first. The last event is verified, and its chain of hashes vouches for those before it. */
+/** Newest first. */
 async function recentHolders(reader: LogReader, targetKey: string): Promise<string[]> {
-  const stream = holdStream(targetKey);
-  const { head } = await reader.fold(stream);
-  if (!head) return [];
-  const from = Math.max(0, head.revision - MAX_LATER_HOLDERS);
-  const stored = (await reader.store.read(stream.name, from)).slice(0, head.revision - from + 1);
-  let expectedHash: string | null = head.hash;
-  const voided = await reader.voids.among(stream.name, stored);
-  return stored.toReversed().flatMap((one) => {
-    const { event } = one;
-    if (hashEvent(event) !== expectedHash)
-      throw new IntegrityError(stream.name, event.revision, 'it is not the event that its successor names');
-    expectedHash = event.previousHash;
-    if (voided.has(one)) return [];
-    return (event.data as unknown as HoldEvent['data']).holders.at(-1)?.proposalId ?? [];
-  });
+  const events = await reader.latest(holdStream(targetKey), MAX_LATER_HOLDERS + 1);
+  return events
+    .reverse()
+    .flatMap(({ data }) => (data as unknown as HoldEvent['data']).holders.at(-1)?.proposalId ?? []);
 }
 
 export interface LaterWrites {

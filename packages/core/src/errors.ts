@@ -44,3 +44,13 @@ export class StoreUnavailableError extends Error {
     this.forCallers = options?.forCallers ?? message;
   }
 }
+
+/** Like an outage, it says nothing against the work in hand, which waits until this process is upgraded. */
+export class NewerReleaseError extends StoreUnavailableError {
+  constructor({ stream, revision }: { readonly stream: string; readonly revision: number }) {
+    super(
+      `Event ${revision} of stream ${stream} was written by a newer release of Countersign. Upgrade this process.`,
+      { forCallers: 'This process is older than the log, and must be upgraded.' },
+    );
+  }
+}

@@ -36,6 +36,7 @@ export * from './execution/undoability.ts';
 export * from './hidden-characters.ts';
 export * from './json.ts';
 export * from './log/activations.ts';
+export * from './log/chain.ts';
 export * from './log/checkpoints.ts';
 export * from './log/erased.ts';
 export * from './log/event.ts';

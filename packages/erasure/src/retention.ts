@@ -13,7 +13,7 @@ import {
 } from '@countersign/core';
 import type { SignedEvent } from '@countersign/core';
 import { pace } from '@countersign/process';
-import type { Views } from '@countersign/search';
+import type { Cursors } from '@countersign/views';
 import { eraseReplacedLedgers } from './ledgers.ts';
 import { eraseOperations, type Eraser, type Order, type Outcome } from './operations.ts';
 import { eraseReason, type ReasonOutcome } from './reasons.ts';
@@ -23,7 +23,7 @@ const EVENTS_AT_ONCE = 64;
 const MAX_CLOCK_SKEW_MS = 3_600_000;
 
 export interface Keeper extends Eraser {
-  readonly views: Pick<Views, 'cursor' | 'saveCursor'>;
+  readonly cursors: Cursors;
 }
 
 /** One walk along the log, `ageMs` behind the present. Its cursor passes an event only once that is dealt with. */
@@ -90,12 +90,13 @@ export async function* enforceRetention(
   nowMs: number,
   signal?: AbortSignal,
 ): AsyncGenerator<Outcome | ReasonOutcome> {
-  const { reader, views } = keeper;
+  const { reader, cursors } = keeper;
   for (const { cursor, ageMs, order, wants } of walksFor(keeper, retention, nowMs)) {
     const isYoung = ({ timeMs }: SignedEvent) => timeMs > nowMs - ageMs && timeMs < nowMs + MAX_CLOCK_SKEW_MS;
     for (let isFull = true; isFull;) {
       await pace(signal);
-      const batch = await reader.store.readAll(views.cursor(cursor), EVENTS_AT_ONCE);
+      const batch = await reader.store.readAll(cursors.get(cursor), EVENTS_AT_ONCE);
+      await reader.requireUnderstood(batch);
       const firstYoung = batch.findIndex(({ event }) => isYoung(event));
       const due = firstYoung < 0 ? batch : batch.slice(0, firstYoung);
       const streams: string[] = [];
@@ -107,7 +108,7 @@ export async function* enforceRetention(
         order,
       );
       const last = due.at(-1);
-      if (last) views.saveCursor(cursor, last.position);
+      if (last) cursors.save(cursor, last.position);
       isFull = due.length === EVENTS_AT_ONCE;
     }
   }

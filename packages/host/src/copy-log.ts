@@ -1,17 +1,19 @@
 import { existsSync, renameSync } from 'node:fs';
 import { isDeepStrictEqual } from 'node:util';
 import {
+  extendChain,
   findAuthenticityFault,
-  findChainFault,
   hashEvent,
   InputError,
   IntegrityError,
-  streamNamed,
+  isFromNewerRelease,
+  NewerReleaseError,
+  signersOf,
 } from '@countersign/core';
 import type { Keyring, SignedEvent, StoredEvent, StreamHead } from '@countersign/core';
-import type { EventStore, Position } from '@countersign/store';
+import { isServerUrl, openStore, type EventStore, type Position } from '@countersign/store';
 import { LRUCache } from 'lru-cache';
-import { embeddedLogOf, isServerUrl, locationOf, openStore, withLog, type LocalOptions } from './log.ts';
+import { embeddedLogOf, locationOf, withLog, type LocalOptions } from './log.ts';
 
 const PAGE_SIZE = 500;
 const MAX_REMEMBERED_HEADS = 50_000;
@@ -71,15 +73,21 @@ async function verifyCopy(source: EventStore, copy: EventStore, keyring: Keyring
   };
   let count = 0;
   for await (const { original, copied } of pairsOf(source, copy)) {
-    const { stream, revision, type } = original;
+    const { stream, revision } = original;
     if (!copied) throw new IntegrityError(stream, revision, 'it is missing from the copy');
     const [wanted, found] = await Promise.all([withPayload(source, original), withPayload(copy, copied)]);
     // It was erased after an interrupted run had copied it.
     if (found.payload && !wanted.payload) await copy.erasePayloads([copied]);
     const hash = hashEvent(copied);
+    if (isFromNewerRelease(copied, keyring)) throw new NewerReleaseError(copied);
+    const chained = extendChain(
+      stream,
+      { last: await headBefore(copied) },
+      { event: copied, hash, isVoid: false },
+    );
     const fault =
-      findAuthenticityFault(found, hash, keyring, streamNamed(stream)?.kind.signers[type]) ??
-      findChainFault(copied, stream, await headBefore(copied)) ??
+      findAuthenticityFault(found, hash, keyring, signersOf(copied)) ??
+      (chained.ok ? undefined : chained.reason) ??
       (wanted.payload && !found.payload ? 'its private payload is missing from the copy' : undefined);
     if (fault) throw new IntegrityError(stream, revision, fault);
     heads.set(stream, { revision, hash });
@@ -104,7 +112,7 @@ export async function copyLog(options: LocalOptions, onProgress: Progress) {
   requireUnused();
 
   const counts = await withLog(embedded, async ({ reader: { store, keyring } }) => {
-    const copy = await openStore(destination, 'write');
+    const copy = await openStore(destination);
     try {
       const copied = await copyRest(store, copy, onProgress);
       return { copied, verified: await verifyCopy(store, copy, keyring, onProgress) };

@@ -13,14 +13,7 @@ import {
 } from '@countersign/log';
 import type { AppendListener, OutageListener } from '@countersign/log';
 import { REAL_WORLD, type Logger } from '@countersign/process';
-import {
-  openEventStoreDb,
-  openSqliteStore,
-  openSqliteStoreToRead,
-  openToRead,
-  openWitnessFile,
-} from '@countersign/store';
-import type { EventStore } from '@countersign/store';
+import { openStore, openToRead, openWitnessFile, type EventStore } from '@countersign/store';
 import { agreeWithKeysFolder } from './keys-folder.ts';
 
 /** Where the configuration, the data folder and the store are. */
@@ -30,6 +23,13 @@ export interface LocalOptions {
   readonly store?: string;
 }
 
+/** Their names all begin with `views`, so that an operator can delete them together. */
+export interface ViewFiles {
+  readonly search: string;
+  readonly openWork: string;
+  readonly cursors: string;
+}
+
 /** The log as this host reaches it, with the keys that this host holds. */
 export interface Log {
   readonly logId: string;
@@ -37,7 +37,7 @@ export interface Log {
   readonly names: Names;
   readonly reader: LogReader;
   readonly folder: string;
-  readonly viewsFile: string;
+  readonly viewFiles: ViewFiles;
   readonly witnessFile: string;
   signer(
     name: SignerName,
@@ -64,8 +64,6 @@ export const embeddedLogOf = (options: LocalOptions): string => join(dataFolderO
 export const reachesLog = (options: LocalOptions): boolean =>
   options.store !== undefined || existsSync(embeddedLogOf(options));
 
-export const isServerUrl = (location: string): boolean => /^esdb(\+discover)?:\/\//.test(location);
-
 const withoutAccount = (location: string) => location.replace(/:\/\/.*@/, '://');
 
 /** Where the log is. `@FILE` stands for that file's content, which keeps a password off the command line. */
@@ -77,17 +75,6 @@ export function locationOf(options: LocalOptions): string {
     );
   }
   return options.store?.startsWith('@') ? readFileSync(store.slice(1), 'utf8').trim() : store;
-}
-
-export async function openStore(location: string, purpose: Purpose, logger?: Logger): Promise<EventStore> {
-  if (isServerUrl(location)) {
-    const onTailOutage = (error: unknown) =>
-      logger?.warn({ err: error }, 'Lost the store, and will resubscribe.');
-    return openEventStoreDb(location, { onTailOutage });
-  }
-  if (location === '' || location.includes('://'))
-    throw new InputError('The store must be an esdb:// URL or the path of an SQLite file.');
-  return purpose === 'read' ? openSqliteStoreToRead(location) : openSqliteStore(location);
 }
 
 async function openWitness(
@@ -125,7 +112,10 @@ export async function openLog(
       `${folder} has keys but no log.db. Restore it, pass --store, or remove the folder to start anew.`,
     );
   }
-  const store = await openStore(location, purpose, logger);
+  const store = await openStore(location, {
+    readOnly: purpose === 'read',
+    onTailOutage: (error) => logger?.warn({ err: error }, 'Lost the store, and will resubscribe.'),
+  });
   let witness: Witness | undefined;
   const close = () => {
     witness?.close();
@@ -153,7 +143,11 @@ export async function openLog(
       },
       reader,
       folder,
-      viewsFile: join(folder, `views${storeName}.db`),
+      viewFiles: {
+        search: join(folder, `views${storeName}.db`),
+        openWork: join(folder, `views${storeName}-work.db`),
+        cursors: join(folder, `views${storeName}-cursors.db`),
+      },
       witnessFile,
       signer(name, onAppended, onOutage) {
         const key = followSigningKey(keysFolder, name, keyring, (keyId) => reader.isWithdrawn(keyId));

@@ -2,12 +2,13 @@ import { isKafkaBus, type Bus } from '@countersign/bus';
 import { activeStops, isFinal, STATUSES, STOPS } from '@countersign/core';
 import { sendProblem, type Server } from '@countersign/http';
 import type { LogReader } from '@countersign/log';
-import type { Views } from '@countersign/search';
+import type { Position } from '@countersign/store';
 import type { Backlog } from '@countersign/work';
 import { refuseUnlessMonitor } from './monitors.ts';
 import type { Readiness } from './readiness.ts';
 import { METRICS_CONTENT_TYPE, scrape, type GaugeSource } from './telemetry/gauges.ts';
 import type { Metrics } from './telemetry/metrics.ts';
+import type { Views } from './views.ts';
 
 const OPEN_STATUSES = STATUSES.filter((status) => !isFinal(status));
 
@@ -20,28 +21,42 @@ export interface Measured {
   readonly views: Views | undefined;
 }
 
-const secondsSince = (timeMs: number | null | undefined) =>
+const secondsSince = (timeMs: number | undefined) =>
   typeof timeMs === 'number' ? Math.max(0, Date.now() - timeMs) / 1000 : 0;
 
 /** These describe the whole log, so every projector reports the same. */
-function gaugesOfLog({ reader, bus }: Measured, views: Views): GaugeSource[] {
-  const byStatus = (aggregate: string, valueOf: (found: number | null | undefined) => number) => () => {
-    const query = views.db.prepare<[string], number | null>(
-      `SELECT ${aggregate} FROM proposals WHERE status = ?`,
-    );
-    return OPEN_STATUSES.map((status) => ({ labels: { status }, value: valueOf(query.pluck().get(status)) }));
+function gaugesOfLog({ reader, bus }: Measured, { search, projected }: Views): GaugeSource[] {
+  if (!projected) return [];
+  const { openWork, cursors } = projected;
+  const byStatus = (valueOf: (total?: { count: number; oldestProposedAtMs: number }) => number) => () => {
+    const totals = openWork.totals();
+    return OPEN_STATUSES.map((status) => ({
+      labels: { status },
+      value: valueOf(totals.find((total) => total.status === status)),
+    }));
   };
   // Positions cannot be subtracted, so the distance from the log's head is measured in time.
-  const lagOf = async (cursor: string) => {
-    const [next] = await reader.store.readAll(views.cursor(cursor), 1);
-    return { labels: { cursor }, value: secondsSince(next?.event.timeMs) };
+  const lagOf = async (cursor: string, ...positions: (Position | undefined)[]) => {
+    const following = await Promise.all(positions.map((position) => reader.store.readAll(position, 1)));
+    return {
+      labels: { cursor },
+      value: Math.max(...following.map(([next]) => secondsSince(next?.event.timeMs))),
+    };
   };
+  const lags = () => [
+    lagOf('views', openWork.position, ...(search ? [search.position] : [])),
+    ...(isKafkaBus(bus) ? [lagOf('relay', cursors.get('relay'))] : []),
+  ];
   return [
-    { name: 'open_proposals', help: 'Proposals that have not ended.', read: byStatus('count(*)', Number) },
+    {
+      name: 'open_proposals',
+      help: 'Proposals that have not ended.',
+      read: byStatus((total) => total?.count ?? 0),
+    },
     {
       name: 'oldest_open_proposal_seconds',
       help: 'How long ago the oldest proposal in each open status was made.',
-      read: byStatus('min(proposed_at_ms)', secondsSince),
+      read: byStatus((total) => secondsSince(total?.oldestProposedAtMs)),
     },
     {
       name: 'stops_active',
@@ -51,7 +66,7 @@ function gaugesOfLog({ reader, bus }: Measured, views: Views): GaugeSource[] {
     {
       name: 'projector_lag_seconds',
       help: 'The age of the oldest event that is not yet in the views, or not yet relayed to Kafka.',
-      read: () => Promise.all((isKafkaBus(bus) ? ['views', 'relay'] : ['views']).map(lagOf)),
+      read: () => Promise.all(lags()),
     },
   ];
 }

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { BusUnavailableError } from '@countersign/bus';
-import { StoreUnavailableError } from '@countersign/core';
+import { NewerReleaseError, StoreUnavailableError } from '@countersign/core';
 import type { Logger } from '@countersign/process';
 
 /** After this a process that cannot start exits, so that a wrong address does not pass for a slow server. */
@@ -15,7 +15,7 @@ export async function waitOutOutage<Result>(logger: Logger, open: () => Promise<
       return await open();
     } catch (error) {
       const isOutage = error instanceof StoreUnavailableError || error instanceof BusUnavailableError;
-      if (!isOutage || performance.now() > deadlineMs) throw error;
+      if (!isOutage || error instanceof NewerReleaseError || performance.now() > deadlineMs) throw error;
       logger.warn({ err: error }, 'Waiting to start.');
       await sleep(PAUSE_MS);
     }

@@ -14,10 +14,10 @@ import {
   readSigningKey,
   replaceSecretFile,
 } from '@countersign/log';
+import { isServerUrl } from '@countersign/store';
 import { KAFKA_VARIABLES } from './bus.ts';
 import { holdsEveryKey } from './keys-folder.ts';
-import { dataFolderOf, isServerUrl, keysFolderOf, locationOf, reachesLog, withLog } from './log.ts';
-import type { LocalOptions } from './log.ts';
+import { dataFolderOf, keysFolderOf, locationOf, reachesLog, withLog, type LocalOptions } from './log.ts';
 
 const ENV_FILE = 'service.env';
 const SHARED_VARIABLES = [

@@ -37,6 +37,8 @@ export class Readiness {
     const probed = await withDeadline(PROBE_TIMEOUT_MS, () => this.probeStore()).catch(() =>
       fail({ code: 'store_unavailable', message: 'The event store does not answer.' }),
     );
+    const { newerRelease } = this.reader;
+    if (newerRelease) return fail({ code: 'newer_release', message: newerRelease.message });
     const busFault = probed.ok ? await this.bus.findFault() : undefined;
     return busFault ? fail({ code: 'bus_unavailable', message: busFault }) : probed;
   }

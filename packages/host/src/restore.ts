@@ -1,24 +1,15 @@
 import { rmSync } from 'node:fs';
 import { loadConfiguration } from '@countersign/config';
 import { setStop } from '@countersign/containment';
-import {
-  holdInDoubt,
-  holdStream,
-  InputError,
-  targetKeysFor,
-  TRUST,
-  WAITING_STATUSES,
-} from '@countersign/core';
+import { holdInDoubt, holdStream, InputError, targetKeysFor, TRUST } from '@countersign/core';
 import type { Proposal, TrustEvent } from '@countersign/core';
 import { commandProposal, type Journal } from '@countersign/log';
-import { createLogger, randomId, REAL_WORLD } from '@countersign/process';
-import { Views } from '@countersign/search';
-import { requireIntactBackup } from '@countersign/store';
+import { randomId, REAL_WORLD } from '@countersign/process';
+import { isServerUrl, requireIntactBackup } from '@countersign/store';
 import { describeUndercounts, undercountsOf, type Undercount } from './forgotten-spending.ts';
-import { isServerUrl, locationOf, withLog, type LocalOptions, type Log } from './log.ts';
-import { rebuildViews } from './views.ts';
+import { locationOf, withLog, type LocalOptions, type Log } from './log.ts';
+import { rebuildViews, withOpenWork } from './views.ts';
 
-const PAGE_SIZE = 500;
 const REASON =
   'The log was restored from a backup, and has forgotten whatever happened after that was taken.';
 
@@ -52,25 +43,12 @@ async function distrustOpenWrites(log: Log, reason: string): Promise<{ stopId: s
   const { journal } = log.signer('admin');
   const stopId = await setStop({ journal, world: REAL_WORLD }, { scope: {}, trigger: 'restore', reason });
   const unknown: string[] = [];
-  const views = new Views(log.viewsFile, log.reader, createLogger('warn'));
-  try {
-    let cursor: string | undefined;
-    do {
-      const page = await views.find({
-        statuses: [...WAITING_STATUSES, 'executing'],
-        limit: PAGE_SIZE,
-        cursor,
-      });
-      for (const id of page.ids) {
-        const found = await commandProposal({ journal }, id, { type: 'DoubtAfterRestore' });
-        if (!found.ok || found.value.proposal.status !== 'unknown') continue;
-        await holdTargets(log, journal, found.value.proposal);
-        unknown.push(id);
-      }
-      cursor = page.next ?? undefined;
-    } while (cursor);
-  } finally {
-    await views.close();
+  const open = await withOpenWork(log, (openWork) => openWork.all());
+  for (const { proposalId } of open.filter(({ status }) => status !== 'unknown')) {
+    const found = await commandProposal({ journal }, proposalId, { type: 'DoubtAfterRestore' });
+    if (!found.ok || found.value.proposal.status !== 'unknown') continue;
+    await holdTargets(log, journal, found.value.proposal);
+    unknown.push(proposalId);
   }
   return { stopId, unknown };
 }

@@ -4,7 +4,6 @@ import { Gate, Server } from '@countersign/http';
 import { LogWatcher, type AppendListener } from '@countersign/log';
 import { allOf, createLogger, REAL_WORLD, type RunningService } from '@countersign/process';
 import { startProjector, startUpkeep } from '@countersign/projector';
-import { Views } from '@countersign/search';
 import { HeldConfiguration } from '@countersign/service';
 import { ConnectionPool, type Access } from '@countersign/targets';
 import { Backlog } from '@countersign/work';
@@ -19,6 +18,7 @@ import { startWitnessing } from './safeguards.ts';
 import { logAppends } from './telemetry/event-log-lines.ts';
 import { Metrics } from './telemetry/metrics.ts';
 import { startTracing } from './telemetry/tracing.ts';
+import { keepUpToDate, openViews } from './views.ts';
 
 const WATCHING_SERVICES: readonly ServiceName[] = ['proposer', 'approval', 'executor'];
 
@@ -64,8 +64,10 @@ export async function startSystem(options: ServeOptions, environment: Environmen
 
   // The in-process bus reaches no other process, so there each one publishes the log to itself.
   const publishes = !kafka || runs('projector');
-  const views = publishes || runs('approval') ? new Views(log.viewsFile, reader, logger) : undefined;
-  await waitOutOutage(logger, async () => views?.resetIfAhead());
+  const views = await waitOutOutage(logger, () =>
+    openViews(log, logger, { searches: runs('approval'), publishes }),
+  );
+  const { search, projected } = views;
   const watcher = WATCHING_SERVICES.some(runs)
     ? new LogWatcher(reader, logger, await waitOutOutage(logger, () => reader.store.head()))
     : undefined;
@@ -95,8 +97,13 @@ export async function startSystem(options: ServeOptions, environment: Environmen
     onOverload: (code) => code !== 'backlog_full' && metrics.countOverload(code),
   });
   mountHealth(server, readiness, metricsToken);
-  const projected = runs('projector') ? views : undefined;
-  mountMetrics(server, metrics, metricsToken, { reader, bus, readiness, backlog, views: projected });
+  mountMetrics(server, metrics, metricsToken, {
+    reader,
+    bus,
+    readiness,
+    backlog,
+    views: runs('projector') ? views : undefined,
+  });
 
   // A process loads the code of its own services only.
   const http = { environment, ownUrl: () => options.publicUrl ?? server.app.listeningOrigin };
@@ -110,17 +117,18 @@ export async function startSystem(options: ServeOptions, environment: Environmen
     const { startPolicy } = await import('@countersign/policy');
     services.push(await startPolicy(contextOf('policy')));
   }
-  if (runs('approval') && watcher && views) {
+  if (runs('approval') && watcher && search) {
     const { startApproval } = await import('@countersign/approval');
     const { startConsole } = await import('@countersign/console');
-    const approval = { ...contextOf('approval'), ...http, watcher, views };
+    const approval = { ...contextOf('approval'), ...http, watcher, search };
     services.push(await startApproval(approval, server), await startConsole(approval, server));
   }
   if (runs('executor') && watcher) {
     const { startExecutor } = await import('@countersign/executor');
     services.push(await startExecutor({ ...contextOf('executor'), watcher, connections }));
   }
-  if (runs('projector') && views) services.push(startUpkeep({ ...contextOf('projector'), views }));
+  if (runs('projector') && projected) services.push(startUpkeep({ ...contextOf('projector'), ...projected }));
+  if (search) services.push(keepUpToDate(search, logger));
 
   async function adopt(next: Configuration): Promise<void> {
     const missing = accesses.length > 0 ? connections.for(next).missingVariables() : [];
@@ -141,8 +149,8 @@ export async function startSystem(options: ServeOptions, environment: Environmen
     );
   });
   await adopt(first);
-  if (publishes && views)
-    services.push(await startProjector({ ...shared, views, busIsDurable: kafka !== undefined }));
+  if (projected)
+    services.push(await startProjector({ ...shared, ...projected, busIsDurable: kafka !== undefined }));
 
   let reloading = Promise.resolve();
   return {
@@ -159,7 +167,7 @@ export async function startSystem(options: ServeOptions, environment: Environmen
       await Promise.all([server.close(), allOf(...services).stop()]);
       // Requests that came by the bus may still be using the connections.
       await bus.close();
-      await Promise.all([watcher?.stop(), connections.close(), views?.close(), tracing?.stop()]);
+      await Promise.all([watcher?.stop(), connections.close(), views.close(), tracing?.stop()]);
       await log.close();
     },
   };

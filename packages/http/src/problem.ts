@@ -1,5 +1,11 @@
 import { STATUS_CODES } from 'node:http';
-import { InputError, IntegrityError, invalidRequest, StoreUnavailableError } from '@countersign/core';
+import {
+  InputError,
+  IntegrityError,
+  invalidRequest,
+  NewerReleaseError,
+  StoreUnavailableError,
+} from '@countersign/core';
 import type { Refusal } from '@countersign/core';
 import type { FastifyReply } from 'fastify';
 import { z } from 'zod';
@@ -25,6 +31,7 @@ const STATUS_BY_CODE: Readonly<Record<string, number>> = {
   internal_error: 500,
   untrusted_log: 500,
   store_unavailable: 503,
+  newer_release: 503,
   bus_unavailable: 503,
   configuration_inactive: 503,
 };
@@ -54,7 +61,7 @@ export function refusalForError(error: unknown): Refusal {
   if (error instanceof IntegrityError) return { code: 'untrusted_log', message: error.message };
   if (error instanceof StoreUnavailableError) {
     const message = `${error.forCallers} The request may or may not have been recorded. It is safe to send it again.`;
-    return { code: 'store_unavailable', message };
+    return { code: error instanceof NewerReleaseError ? 'newer_release' : 'store_unavailable', message };
   }
   const { statusCode = 500, message = '' } = error as { statusCode?: number; message?: string };
   if (statusCode === 413) return { code: 'too_large', message: 'A request body may be at most 4 MiB.' };

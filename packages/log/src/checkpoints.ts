@@ -1,7 +1,7 @@
 import { CHECKPOINTS, EMPTY_TALLY, extendTally, hashEvent, IntegrityError } from '@countersign/core';
 import type { Checkpoint, CheckpointEvent, SignedEvent } from '@countersign/core';
 import { pace } from '@countersign/process';
-import type { EventStore, Position } from '@countersign/store';
+import type { Position } from '@countersign/store';
 import type { Journal } from './journal.ts';
 import type { LogReader } from './reader.ts';
 
@@ -9,7 +9,7 @@ const BATCH_SIZE = 500;
 
 /** Counts on from `latest`. Nothing, if its last event does not come after `from`. */
 async function countOn(
-  store: EventStore,
+  reader: LogReader,
   latest: Checkpoint | undefined,
   from?: Position,
   signal?: AbortSignal,
@@ -19,7 +19,8 @@ async function countOn(
   let [position, resumeAfter] = [from, from];
   for (let isFull = true; isFull;) {
     await pace(signal);
-    const batch = await store.readAll(position, BATCH_SIZE);
+    const batch = await reader.store.readAll(position, BATCH_SIZE);
+    await reader.requireUnderstood(batch);
     isFull = batch.length === BATCH_SIZE;
     for (const { event, position: own } of batch) {
       if (isCounting) {
@@ -46,8 +47,8 @@ export async function signCheckpoint(
 ): Promise<Position | undefined> {
   const { state: latest, head } = await reader.fold(CHECKPOINTS);
   const counted =
-    (latest && hint !== undefined ? await countOn(reader.store, latest, hint, signal) : undefined) ??
-    (await countOn(reader.store, latest, undefined, signal));
+    (latest && hint !== undefined ? await countOn(reader, latest, hint, signal) : undefined) ??
+    (await countOn(reader, latest, undefined, signal));
   if (!counted) {
     throw new IntegrityError(
       CHECKPOINTS.name,

@@ -1,13 +1,12 @@
 import {
-  assembleEvent,
   InputError,
   ok,
   onlyRestrains,
+  permittedSigners,
   precedesEffect,
-  signedBytesOf,
+  signEvent,
   StoreUnavailableError,
   TRUST,
-  withSignature,
   withVoidCount,
 } from '@countersign/core';
 import type {
@@ -21,19 +20,12 @@ import type {
   Stream,
 } from '@countersign/core';
 import { randomHex, type World } from '@countersign/process';
-import { foldEvent, permittedSigners, voidCountOf, type Folded, type LogReader } from './reader.ts';
-import { signHere, signOnThreadPool } from './signatures.ts';
+import { foldEvent, voidCountOf, type Folded, type LogReader } from './reader.ts';
 import { Turns } from './turns.ts';
 
 const MAX_CONFLICTS = 100;
 /** An event must fit in one Kafka message, or it would block every event behind it. */
 const MAX_PUBLIC_LENGTH = 200_000;
-
-/** An event that lacks only its signature. */
-interface Assembled {
-  readonly stored: StoredEvent;
-  readonly hash: string;
-}
 
 /** Whatever a decider gives back, with the events to record. */
 interface Decided<Event> {
@@ -134,13 +126,14 @@ export class Journal {
         if (remembered) continue;
         return { state: folded.state, decided };
       }
-      const { witness } = this.reader;
+      const { witness, newerRelease } = this.reader;
       if (witness?.loss && !drafts.every(onlyRestrains)) throw witness.loss;
+      // An event that this release cannot read may be one that forbids the write.
+      if (newerRelease && drafts.some(precedesEffect)) throw newerRelease;
       if (drafts.some(precedesEffect)) await witness?.requireWhole();
       // A withdrawn admin key may still record its own retirement, which services can verify with the keyring they have.
       const key = stream.name === TRUST.name ? { ...this.key } : await this.signingKey();
-      const { assembled, next } = this.assemble(stream, folded, drafts, key);
-      const events = await Promise.all(assembled.map((event) => this.sign(event, key)));
+      const { events, next } = this.signAll(stream, folded, drafts, key);
       if ((await this.reader.store.append(events)) === 'conflict') continue;
       // A key can be retired while this process hangs. Before an effect, not even the clock is trusted to show that.
       if (drafts.some(precedesEffect)) await this.reader.renewTrust();
@@ -156,23 +149,17 @@ export class Journal {
     );
   }
 
-  /** Signing is the dearest step. Another thread takes it when this one has other changes to get on with. */
-  private async sign({ stored, hash }: Assembled, key: SigningKey): Promise<StoredEvent> {
-    const sign = this.turns.size > 1 ? signOnThreadPool : signHere;
-    return withSignature(stored, await sign(signedBytesOf(hash), key.privateKey));
-  }
-
   /** Folds each event before it is written, so that we can never append what we would refuse to read. */
-  private assemble<State, Event extends Draft>(
+  private signAll<State, Event extends Draft>(
     stream: Stream<State, Event>,
     from: Folded<State>,
     drafts: readonly Event[],
     key: SigningKey,
   ) {
-    const assembled: Assembled[] = [];
+    const events: StoredEvent[] = [];
     let next = from;
     for (const { type, data, payload } of drafts) {
-      if (!permittedSigners(stream, type)?.includes(this.key.signer)) {
+      if (!permittedSigners(stream.kind, type)?.includes(this.key.signer)) {
         throw new Error(`The ${this.key.signer} key may not sign ${type}.`);
       }
       const unsigned = {
@@ -185,12 +172,12 @@ export class Journal {
         data: withVoidCount(data as JsonObject, voidCountOf(next)),
         payload: payload && { salt: randomHex(this.world), value: payload as Json },
       };
-      const { stored, head } = assembleEvent(unsigned, key.id);
+      const { stored, head } = signEvent(unsigned, key);
       if (JSON.stringify(data).length > MAX_PUBLIC_LENGTH)
         throw new InputError(`This ${type} is too large to record.`);
       next = foldEvent(stream, next, stored, head.hash);
-      assembled.push({ stored, hash: head.hash });
+      events.push(stored);
     }
-    return { assembled, next };
+    return { events, next };
   }
 }

@@ -1,27 +1,33 @@
 import {
+  CHAIN_START,
+  chainEndBefore,
+  extendChain,
   findAuthenticityFault,
-  findChainFault,
-  findVoidCountFault,
   hashEvent,
   IntegrityError,
+  isFromNewerRelease,
   isRotationUnderWay,
   lacksEvent,
   lostEvent,
   LostEventsError,
   messageOf,
+  NewerReleaseError,
+  permittedSigners,
   TRUST,
   TRUST_LEASE_MS,
   withoutVoidCount,
-  type Draft,
-  type Keyring,
-  type Recorded,
-  type SignerName,
-  type StoredEvent,
-  type Stream,
-  type StreamHead,
-  type Trust,
 } from '@countersign/core';
-import type { EventStore } from '@countersign/store';
+import type {
+  Draft,
+  Keyring,
+  Recorded,
+  SignedEvent,
+  StoredEvent,
+  Stream,
+  StreamHead,
+  Trust,
+} from '@countersign/core';
+import type { EventStore, LogEntry } from '@countersign/store';
 import { LRUCache } from 'lru-cache';
 import { VoidEvents } from './void-events.ts';
 import type { Witness } from './witness.ts';
@@ -71,11 +77,6 @@ export function foldEvent<State, Event extends Draft>(
   }
 }
 
-export const permittedSigners = <State, Event extends Draft>({ kind }: Stream<State, Event>, type: string) =>
-  Object.hasOwn(kind.signers, type)
-    ? (kind.signers as Record<string, readonly SignerName[]>)[type]
-    : undefined;
-
 /**
  * Reads streams and trusts nothing that it has not verified. Events never change, so it keeps what it has
  * folded and asks the store only for what came later. Every load is still as fresh as the store, and fails if
@@ -88,6 +89,8 @@ export class LogReader {
   });
 
   readonly voids: VoidEvents;
+  /** Set for good once this process has met an event from a newer release. It is then unready, and starts no write. */
+  newerRelease: NewerReleaseError | undefined;
   private readonly withdrawnKeyIds = new Set<string>();
   private leasedTrust: { readonly sinceMs: number; readonly loading: Promise<Trust> } | undefined;
 
@@ -144,6 +147,39 @@ export class LogReader {
     const empty: Folded<State> = { state: stream.kind.initial, head: undefined, size: 0 };
     events.reduce((folded, stored) => this.verifyAndFold(stream, folded, stored, voided.has(stored)), empty);
     return events.filter((stored) => !voided.has(stored));
+  }
+
+  /** The last events of a stream that count, oldest first. The last one's signature vouches for the chain before it. */
+  async latest<State, Event extends Draft>(
+    stream: Stream<State, Event>,
+    count: number,
+  ): Promise<SignedEvent[]> {
+    const { head } = await this.fold(stream);
+    if (!head) return [];
+    const from = Math.max(0, head.revision - count + 1);
+    const events = (await this.store.read(stream.name, from)).slice(0, head.revision - from + 1);
+    const voided = await this.voids.among(stream.name, events);
+    let end = events[0] ? chainEndBefore(events[0].event) : CHAIN_START;
+    for (const stored of events) {
+      const { event } = stored;
+      const chained = extendChain(stream.name, end, {
+        event,
+        hash: hashEvent(event),
+        isVoid: voided.has(stored),
+      });
+      if (!chained.ok) throw new IntegrityError(stream.name, event.revision, chained.reason);
+      end = chained.value;
+    }
+    if (end.last?.hash !== head.hash)
+      throw new IntegrityError(stream.name, head.revision, 'it is not the event that was verified');
+    return events.flatMap((stored) => (voided.has(stored) ? [] : stored.event));
+  }
+
+  /** For those who follow the whole log, and must not move past an event that they do not understand. */
+  async requireUnderstood(entries: readonly LogEntry[]): Promise<void> {
+    const newer = entries.filter(({ event }) => isFromNewerRelease(event, this.keyring));
+    const [first] = newer.length > 0 ? await this.voids.dropFrom(newer) : [];
+    if (first) throw this.noteNewer(first.event);
   }
 
   /** What the log says of its keys. Unless a rotation is under way, one read serves for `TRUST_LEASE_MS`. */
@@ -226,16 +262,29 @@ export class LogReader {
   ): Folded<State> {
     const { event } = stored;
     const hash = hashEvent(event);
+    const authenticityFault = findAuthenticityFault(
+      stored,
+      hash,
+      this.keyring,
+      permittedSigners(stream.kind, event.type),
+    );
+    if (authenticityFault && !isVoid && isFromNewerRelease(event, this.keyring)) throw this.noteNewer(event);
+    if (authenticityFault) throw new IntegrityError(stream.name, event.revision, authenticityFault);
     const skipsAhead = stream.kind.lastEventSuffices && !isVoid && event.revision > revisionOf(folded) + 1;
-    const after = skipsAhead ? { revision: event.revision - 1, hash: event.previousHash ?? '' } : folded.end;
-    const fault =
-      findAuthenticityFault(stored, hash, this.keyring, permittedSigners(stream, event.type)) ??
-      findChainFault(event, stream.name, after) ??
-      (isVoid || skipsAhead ? undefined : findVoidCountFault(event, voidCountOf(folded)));
-    if (fault) throw new IntegrityError(stream.name, event.revision, fault);
+    const end = skipsAhead ? chainEndBefore(event) : { last: folded.end, voidCount: voidCountOf(folded) };
+    const chained = extendChain(stream.name, end, { event, hash, isVoid });
+    if (!chained.ok) throw new IntegrityError(stream.name, event.revision, chained.reason);
     if (!isVoid) return foldEvent(stream, folded, stored, hash);
-    const end = { revision: event.revision, hash };
-    return { ...folded, end, lastEventId: event.id, size: Math.max(folded.size, EVENT_SIZE) };
+    return {
+      ...folded,
+      end: chained.value.last,
+      lastEventId: event.id,
+      size: Math.max(folded.size, EVENT_SIZE),
+    };
+  }
+
+  private noteNewer(event: SignedEvent): NewerReleaseError {
+    return (this.newerRelease ??= new NewerReleaseError(event));
   }
 
   /** Possibly behind the store. */

@@ -2,11 +2,6 @@
 export class Turns {
   private readonly latest = new Map<string, Promise<unknown>>();
 
-  /** How many names have work that is running or waiting. */
-  get size(): number {
-    return this.latest.size;
-  }
-
   take<Value>(name: string, work: () => Promise<Value>): Promise<Value> {
     const turn = this.latest.get(name)?.then(work, work) ?? work();
     this.latest.set(name, turn);

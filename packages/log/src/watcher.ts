@@ -24,6 +24,8 @@ export class LogWatcher implements RunningService {
           this.changes.emit(`stream:${event.stream}`);
           this.changes.emit(ANY_STREAM, event);
         }
+        // This comes last, so that waits go on being woken. The reader remembers what it finds.
+        await reader.requireUnderstood(entries);
       }
     });
   }

@@ -2,7 +2,7 @@
 // that never happened and the other invites a second. So a reply counts only if every part of it says the same.
 import { isJsonArray, isJsonObject, type Json, type JsonObject } from '@countersign/core';
 
-export type Search = 'found' | 'nothing' | 'unclear';
+export type SearchResult = 'found' | 'nothing' | 'unclear';
 
 // Names and words are compared in lower case and without signs.
 const IDENTITY = /^(id|uuid|guid)$/;
@@ -40,10 +40,10 @@ const speaksAgainst = ({ name, item }: Member) =>
   (REMARK.test(name) && typeof item === 'string' && ABSENCE.test(plain(item)));
 
 /** Several results show the write, or its absence, only if they agree. */
-const agreed = (results: readonly Search[]): Search =>
+const agreed = (results: readonly SearchResult[]): SearchResult =>
   results.every((result) => result === results[0]) ? (results[0] ?? 'nothing') : 'unclear';
 
-function searchResultOfObject(value: JsonObject, isAddressed: boolean): Search {
+function searchResultOfObject(value: JsonObject, isAddressed: boolean): SearchResult {
   if ('jsonrpc' in value) return 'error' in value ? 'unclear' : searchResultOf(value.result ?? null);
   const members = membersOf(value);
   if (members.some(speaksAgainst)) return 'unclear';
@@ -56,7 +56,7 @@ function searchResultOfObject(value: JsonObject, isAddressed: boolean): Search {
   const content = members.filter(({ name, item }) => item !== count || !COUNT.test(name));
   const results = content
     .filter(({ name }) => !ENVELOPE.test(name))
-    .map(({ item }): Search => {
+    .map(({ item }): SearchResult => {
       if (typeof item === 'object') return searchResultOf(item, isAddressed);
       // Without an id, plain fields may also be what a search says of itself: its time or its query.
       return isAddressed && item !== false ? 'found' : 'unclear';
@@ -66,7 +66,7 @@ function searchResultOfObject(value: JsonObject, isAddressed: boolean): Search {
 }
 
 /** An item of a list of results is a result, also without an id. */
-function searchResultOfItem(item: Json): Search {
+function searchResultOfItem(item: Json): SearchResult {
   if (typeof item === 'string') return 'found';
   if (!isJsonObject(item)) return searchResultOf(item);
   const members = membersOf(item);
@@ -74,7 +74,7 @@ function searchResultOfItem(item: Json): Search {
 }
 
 /** `isAddressed` says that only the write's own record can have come back, so that it needs no id. */
-export function searchResultOf(value: Json, isAddressed = false): Search {
+export function searchResultOf(value: Json, isAddressed = false): SearchResult {
   if (value === null) return 'nothing';
   if (isJsonObject(value)) return searchResultOfObject(value, isAddressed);
   if (isJsonArray(value)) return agreed(value.map(searchResultOfItem));

@@ -5,7 +5,7 @@ import type { Scope } from '@countersign/expressions';
 import { touchesBound } from './bind.ts';
 import { isAskedOf, readReply, replyVariables } from './conditions.ts';
 import { evaluating, lookUpDenied, unobservable, type LookUpFault } from './denials.ts';
-import { searchResultOf, type Search } from './found.ts';
+import { searchResultOf, type SearchResult } from './found.ts';
 
 /** One reply, and the step that asked for it. */
 export interface LookUp {
@@ -77,7 +77,7 @@ export function stateOf(lookUp: LookUp): Result<Json, LookUpFault> {
 const isAddressedByKey = (step: LookUp['step']): boolean =>
   'get' in step && typeof step.get === 'string' && /^[^?]*\/\{\{\s*key\s*\}\}$/.test(step.get);
 
-function resultByDefault({ step, reply }: LookUp): Search {
+function resultByDefault({ step, reply }: LookUp): SearchResult {
   if (step.found_when !== undefined) return 'unclear';
   const searched = reply.searched ?? reply.value;
   if (step.absent_when === undefined) return searchResultOf(searched, isAddressedByKey(step));

@@ -1,13 +1,12 @@
-import type { ProposalFilter } from './proposal-query.ts';
-import type { Views } from './views.ts';
+import type { ProposalFilter, Search } from './port.ts';
 
 const PAGE_SIZE = 500;
 
-/** The ids of all that match, as of the call or later. The views only say where to look: load what they name. */
-export async function* pagesOf(views: Views, filter: ProposalFilter): AsyncGenerator<readonly string[]> {
+/** The ids of all that match, as of the call or later. The index only says where to look: load what it names. */
+export async function* pagesOf(search: Search, filter: ProposalFilter): AsyncGenerator<readonly string[]> {
   let cursor: string | undefined;
   do {
-    const { ids, next } = await views.find({ ...filter, limit: PAGE_SIZE, cursor });
+    const { ids, next } = await search.find({ ...filter, limit: PAGE_SIZE, cursor });
     yield ids;
     cursor = next ?? undefined;
   } while (cursor !== undefined);

@@ -1,4 +1,4 @@
-import { isOperationEventType, TRANSITIONS } from '@countersign/core';
+import { isOperationEventType, nextTaskIn, TRANSITIONS } from '@countersign/core';
 import type { Effect, Refusal, SignedEvent } from '@countersign/core';
 
 /** Bounds memory. A proposal that people are asked about beyond these is not counted once they approve it. */
@@ -38,10 +38,11 @@ export class Backlog {
       this.queueOf.set(id, queue);
     }
     const queue = this.queueOf.get(id);
-    const status = TRANSITIONS[type].to;
-    if (status === 'proposed' || status === 'approved') return void queue?.add(id);
+    const task = nextTaskIn(TRANSITIONS[type].to)?.name;
+    if (task === 'judge' || task === 'execute') return void queue?.add(id);
     queue?.delete(id);
-    if (status !== 'pending' || this.queueOf.size > MAX_PENDING) this.queueOf.delete(id);
+    // One that waits for people comes back into the queue when they approve it.
+    if (task !== 'expire' || this.queueOf.size > MAX_PENDING) this.queueOf.delete(id);
   }
 
   get largest(): number {

@@ -1,4 +1,4 @@
 export * from './backlog.ts';
-export * from './due.ts';
+export * from './open-work.ts';
 export * from './routing.ts';
 export * from './worker.ts';

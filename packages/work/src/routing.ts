@@ -1,30 +1,29 @@
 import { TOPICS, type Message, type Topic } from '@countersign/bus';
 import {
-  isFinal,
   isOperationEventType,
+  nextTaskIn,
   operationIdOf,
   operationStream,
   TRANSITIONS,
-  type SignedEvent,
-  type Status,
 } from '@countersign/core';
+import type { SignedEvent, Task } from '@countersign/core';
 
-/** The topic of the service that moves a proposal on from each open status. */
-export const NEXT_TOPIC: Partial<Record<Status, Topic>> = {
-  proposed: TOPICS.proposals,
-  pending: TOPICS.approvals,
-  approved: TOPICS.executions,
-  executing: TOPICS.executions,
-  unknown: TOPICS.executions,
+/** The topic that wakes each service for its tasks. */
+export const TOPIC_OF: Readonly<Record<Task['service'], Topic>> = {
+  policy: TOPICS.proposals,
+  approval: TOPICS.approvals,
+  executor: TOPICS.executions,
 };
 
 function topicOf({ type }: SignedEvent): Topic {
   if (type === 'IntakeAnswered') return TOPICS.outcomes;
   if (!isOperationEventType(type)) return TOPICS.events;
   const status = TRANSITIONS[type].to;
-  if (isFinal(status) || status === 'unknown') return TOPICS.outcomes;
-  // A start needs nobody's attention unless its lease runs out, and the sweep sees to that.
-  return (status !== 'executing' && NEXT_TOPIC[status]) || TOPICS.events;
+  const task = nextTaskIn(status);
+  // Agents follow this topic, and must hear of an unknown outcome as they do of an ending. The sweep wakes its executor.
+  if (!task || status === 'unknown') return TOPICS.outcomes;
+  // A start needs nobody's attention unless its lease runs out, and the sweep sees to that too.
+  return task.at === 'lease_end' ? TOPICS.events : TOPIC_OF[task.service];
 }
 
 function keyOf({ stream, data: { lane, proposalId } }: SignedEvent): string {

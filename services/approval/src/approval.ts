@@ -1,6 +1,6 @@
+import type { Search } from '@countersign/search';
 import type { HttpService } from '@countersign/http';
-import type { Views } from '@countersign/search';
 
 export interface Approval extends HttpService {
-  readonly views: Views;
+  readonly search: Search;
 }

@@ -1,6 +1,13 @@
 import { TOPICS } from '@countersign/bus';
 import { recordLedgerBooks } from '@countersign/containment';
-import { ACTIVATIONS, IntegrityError, operationIdOf, operationStream, prospectOf } from '@countersign/core';
+import {
+  ACTIVATIONS,
+  IntegrityError,
+  nextTaskIn,
+  operationIdOf,
+  operationStream,
+  prospectOf,
+} from '@countersign/core';
 import { commandProposal } from '@countersign/log';
 import { allOf, startLoop, type RunningService } from '@countersign/process';
 import { prospectUnder } from '@countersign/rules';
@@ -25,7 +32,8 @@ class Expiry {
   async review(operationId: string): Promise<undefined> {
     const { approval } = this;
     const proposal = (await approval.reader.load(operationStream(operationId))).at(-1);
-    if (proposal?.status !== 'pending') return;
+    // It need not be due yet, since an edit of the configuration can end it sooner.
+    if (!proposal || nextTaskIn(proposal.status)?.name !== 'expire') return;
     // Read after the proposal, so that it is never older than the configuration that made the proposal.
     const configuration = await approval.configuration.active();
     const nowMs = approval.world.nowMs();
@@ -59,7 +67,7 @@ class Expiry {
     if (!configuration) return;
     // At once, since a limit may be renamed before anything more is spent from it.
     await recordLedgerBooks(approval, configuration);
-    for await (const ids of pagesOf(approval.views, { statuses: ['pending'] }))
+    for await (const ids of pagesOf(approval.search, { statuses: ['pending'] }))
       await this.reviewEach(ids.flatMap((id) => operationIdOf(id) ?? []));
     this.reviewedRevision = revision;
   }

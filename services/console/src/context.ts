@@ -1,7 +1,7 @@
+import type { Search } from '@countersign/search';
 import type { HttpService } from '@countersign/http';
-import type { Views } from '@countersign/search';
 
 /** The console runs in the approval service's process and signs with its key. */
 export interface ConsoleContext extends HttpService {
-  readonly views: Views;
+  readonly search: Search;
 }

@@ -42,7 +42,7 @@ export const LISTING_ROUTES: readonly Route<ConsoleContext>[] = [
     async handle(approval, request) {
       const { status: statuses, since, until, ...rest } = request.query;
       const [sinceMs, untilMs] = [since, until].map((text) => (text ? Date.parse(text) : undefined));
-      const { ids, next } = await approval.views.find({ ...rest, statuses, sinceMs, untilMs });
+      const { ids, next } = await approval.search.find({ ...rest, statuses, sinceMs, untilMs });
       const { found, untrusted } = await loadListed(approval, ids);
       const items = found
         .filter(({ proposal }) => canSee(approval.names, request.principal, proposal))

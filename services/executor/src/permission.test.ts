@@ -1,7 +1,7 @@
 import { setImmediate } from 'node:timers/promises';
 import { STOPS, TOKENS } from '@countersign/core';
 import { expect, test } from 'vitest';
-import { findLastBar } from './permission.ts';
+import { reasonToHoldBack } from './permission.ts';
 
 test.each([
   ['stops', STOPS],
@@ -13,7 +13,7 @@ test.each([
       if (stream === slowStream) await setImmediate().then(() => (nowMs += delayMs));
       return stream.kind.initial;
     }
-    return findLastBar({
+    return reasonToHoldBack({
       executor: { reader: { load }, world: { nowMs: () => nowMs } },
       proposal: { facts: { tokenIds: [] }, votes: [], expiresAtMs: 1000 },
       action: { effect: 'irreversible' },

@@ -80,13 +80,13 @@ async function findWithdrawal(job: Job): Promise<{ ending: Ending | undefined; t
 }
 
 /** Says why the proposal may not be sent now, or nothing if it may. */
-export async function findBar(job: Job): Promise<Ending | undefined> {
+export async function reasonNotToSend(job: Job): Promise<Ending | undefined> {
   const { ending, tokens } = await findWithdrawal(job);
   return ending ?? findLostAuthority(job) ?? findLostApproval(job, tokens);
 }
 
 /** What must be asked again at the last moment before each send: stops, the deadline and revocations. */
-export async function findLastBar(job: Job): Promise<Ending | undefined> {
+export async function reasonToHoldBack(job: Job): Promise<Ending | undefined> {
   const { ending, tokens } = await findWithdrawal(job);
   const hasLostVoter = job.proposal.votes.some(({ voter }) => isRevoked(voter, tokens));
   return ending ?? (hasLostVoter ? findLostApproval(job, tokens) : undefined);

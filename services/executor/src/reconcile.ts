@@ -1,5 +1,5 @@
 import { DOUBTS, performerOf, sameJson } from '@countersign/core';
-import type { Doubt, Json, Search, StateAfter } from '@countersign/core';
+import type { Doubt, Json, Finding, StateAfter } from '@countersign/core';
 import { withDeadline } from '@countersign/process';
 import { look, observeAgain } from '@countersign/targets';
 import { verify } from './aftermath.ts';
@@ -8,15 +8,15 @@ import type { Job } from './executor.ts';
 import { recheck } from './recheck.ts';
 import { describeEffect, type Exchange } from './replies.ts';
 
-const NOTHING: Search = { shows: 'nothing' };
+const NOTHING: Finding = { shows: 'nothing' };
 
-const found = (job: Job, result: Json, { observed }: Exchange): Search => ({
+const found = (job: Job, result: Json, { observed }: Exchange): Finding => ({
   shows: 'found',
   result,
   effect: describeEffect(job, { result, observed }),
 });
 
-async function askReconcile(job: Job, { cause }: Doubt, exchange: Exchange): Promise<Search> {
+async function askReconcile(job: Job, { cause }: Doubt, exchange: Exchange): Promise<Finding> {
   const { executor, connections, review, action, key } = job;
   const { reconcile: step } = action;
   if (!step) return NOTHING;
@@ -31,7 +31,7 @@ async function askReconcile(job: Job, { cause }: Doubt, exchange: Exchange): Pro
   return job.definition === 'edited' ? NOTHING : { shows: 'missing', askedAtMs };
 }
 
-async function askConnector(job: Job, exchange: Exchange): Promise<Search> {
+async function askConnector(job: Job, exchange: Exchange): Promise<Finding> {
   const { connections, proposal, review, action, key } = job;
   const connected = await connect(job);
   if (!connected.ok || !proposal.execution) return NOTHING;
@@ -45,7 +45,7 @@ async function askConnector(job: Job, exchange: Exchange): Promise<Search> {
 }
 
 /** Asks whether a write happened, without causing it. A failure to find out proves nothing. */
-export function searchFor(job: Job, doubt: Doubt, exchange: Exchange): Promise<Search> {
+export function searchFor(job: Job, doubt: Doubt, exchange: Exchange): Promise<Finding> {
   const { action } = job;
   // A connector knows only of the writes that it sent itself.
   const asksConnector = !action.reconcile && performerOf(action) === 'executor';

@@ -3,7 +3,7 @@ import { withDeadline } from '@countersign/process';
 import { LATE_ANSWER_MS, type Sendable } from '@countersign/targets';
 import { apply, connect } from './apply.ts';
 import type { Executor, Job } from './executor.ts';
-import { findLastBar } from './permission.ts';
+import { reasonToHoldBack } from './permission.ts';
 import { STORE_OUTAGE } from './start.ts';
 
 /** How long a connector gets to say that a write which has timed out never left. */
@@ -31,7 +31,7 @@ export const alertUnsentWrites = ({ watcher, unsent }: Executor): (() => void) =
 async function lastLook(job: Job): Promise<News | undefined> {
   const { executor, proposal } = job;
   try {
-    const ending = await findLastBar(job);
+    const ending = await reasonToHoldBack(job);
     if (ending) return { type: 'barred', ending };
   } catch (error) {
     executor.logger.error({ proposalId: proposal.id, err: error }, 'A write was held back.');

@@ -1,5 +1,5 @@
 import { demandsOf, reserveLimits } from '@countersign/containment';
-import { attemptsOf, deferOrEnd, DOUBTS, operationIdOf, operationStream } from '@countersign/core';
+import { attemptsOf, deferOrEnd, DOUBTS, dueTaskOf, operationIdOf, operationStream } from '@countersign/core';
 import type { Ending } from '@countersign/core';
 import { commandProposal } from '@countersign/log';
 import { prospectUnder } from '@countersign/rules';
@@ -8,7 +8,7 @@ import type { Executor, Job } from './executor.ts';
 import { takeTargets } from './holds.ts';
 import { jobFor } from './job.ts';
 import { end, record, recordPatiently } from './outcomes.ts';
-import { findBar } from './permission.ts';
+import { reasonNotToSend } from './permission.ts';
 import { read } from './read.ts';
 import { recheck } from './recheck.ts';
 import { attemptWrite, recover } from './write.ts';
@@ -57,8 +57,8 @@ async function wait(
 
 async function execute(job: Job): ReturnType<Step> {
   const { executor, proposal, action } = job;
-  const bar = (await findBar(job)) ?? (action.preview ? PREVIEWED : undefined);
-  if (bar) return end(job, bar);
+  const ending = (await reasonNotToSend(job)) ?? (action.preview ? PREVIEWED : undefined);
+  if (ending) return end(job, ending);
   const nowMs = executor.world.nowMs();
   const pauseMs = (proposal.deferral?.retryAtMs ?? 0) - nowMs;
   if (pauseMs > 0) return wait(job, pauseMs);
@@ -88,17 +88,16 @@ export async function advanceOperation(executor: Executor, operationId: string):
   const operation = await executor.reader.load(operationStream(operationId));
   const proposal = operation.at(-1);
   if (!proposal) return;
-  const { status, execution } = proposal;
-  const isAbandoned = status === 'executing' && executor.world.nowMs() >= (execution?.leaseUntilMs ?? 0);
-  if (status !== 'approved' && status !== 'unknown' && !isAbandoned) return;
+  const task = dueTaskOf(proposal, executor.world.nowMs());
+  if (task !== 'execute' && task !== 'recover') return;
   const configuration = await executor.configuration.active();
   if (!configuration) return;
 
   const job = jobFor(executor, configuration, { operationId, operation, proposal });
   const held = { executor, configuration, proposal };
-  if (status === 'approved') return job.ok ? execute(job.value) : end(held, job.reason);
+  if (task === 'execute') return job.ok ? execute(job.value) : end(held, job.reason);
   if (job.ok) return recover(job.value);
-  if (!isAbandoned) return;
+  if (proposal.status === 'unknown') return;
   const doubt = { ...DOUBTS.noAnswer, detail: 'The configuration no longer leads to where it was sent.' };
   await recordPatiently(held, {
     type: 'RecordDoubt',

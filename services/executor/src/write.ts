@@ -6,7 +6,7 @@ import type { Sendable } from '@countersign/targets';
 import { readBack } from './aftermath.ts';
 import type { Job } from './executor.ts';
 import { record, signal } from './outcomes.ts';
-import { findBar } from './permission.ts';
+import { reasonNotToSend } from './permission.ts';
 import { recheck } from './recheck.ts';
 import { readState, searchFor } from './reconcile.ts';
 import { hear, type Exchange } from './replies.ts';
@@ -61,7 +61,7 @@ async function attempt(before: Job, write: Sendable): Promise<Turn | undefined> 
 /** The same request again, if nothing now stands against it. */
 async function resend(job: Job): Promise<Turn | undefined> {
   const { review, definition } = job;
-  if (definition !== 'active' || (await findBar(job))) return undefined;
+  if (definition !== 'active' || (await reasonNotToSend(job))) return undefined;
   // The target guards a conditional write itself, so the record will do where it holds every byte.
   const isWhole = review.boundContent.length === 0;
   const rechecked = review.conditional && isWhole ? ok({ request: review.request }) : await recheck(job);

@@ -1,6 +1,6 @@
 import { TOPICS } from '@countersign/bus';
 import type { Configuration } from '@countersign/config';
-import { isResolved, operationStream, STOPS } from '@countersign/core';
+import { dueTaskOf, isResolved, operationStream, STOPS } from '@countersign/core';
 import type { Denial, Proposal, Verdict } from '@countersign/core';
 import { commandProposal } from '@countersign/log';
 import type { RunningService } from '@countersign/process';
@@ -25,7 +25,7 @@ function verdictOn({ details }: Proposal, configuration: Configuration): Verdict
 export async function judgeOperation(context: ServiceContext, operationId: string): Promise<undefined> {
   const { reader, world } = context;
   const proposal = (await reader.load(operationStream(operationId))).at(-1);
-  if (proposal?.status !== 'proposed') return;
+  if (!proposal || dueTaskOf(proposal, world.nowMs()) !== 'judge') return;
   const [configuration, stops] = await Promise.all([context.configuration.active(), reader.load(STOPS)]);
   if (!configuration) return;
   const verdict = verdictOn(proposal, configuration);

@@ -1,8 +1,10 @@
-import type { Views } from '@countersign/search';
 import type { ServiceContext } from '@countersign/service';
+import type { Cursors } from '@countersign/views';
+import { OpenWork } from '@countersign/work';
 
 /** Publishing and sweeping sign nothing, so any process on the in-process bus can do both for itself. */
 export interface Projector extends Omit<ServiceContext, 'journal' | 'key'> {
-  readonly views: Views;
+  readonly openWork: OpenWork;
+  readonly cursors: Cursors;
   readonly busIsDurable: boolean;
 }

@@ -10,18 +10,19 @@ const RETRY_PAUSE_MS = 500;
 export async function startRelay({
   reader,
   bus,
-  views,
+  cursors,
   logger,
   busIsDurable,
 }: Projector): Promise<RunningService> {
   // A bus that keeps nothing has no use for the past, and the sweep finds whatever is still open.
-  let position: Position | undefined = busIsDurable ? views.cursor(CURSOR) : await reader.store.head();
+  let position: Position | undefined = busIsDurable ? cursors.get(CURSOR) : await reader.store.head();
   return startLoop({ name: 'Publishing the log', pauseMs: RETRY_PAUSE_MS, logger }, async (signal) => {
     for await (const entries of reader.store.tail(position, signal)) {
+      await reader.requireUnderstood(entries);
       const counting = await reader.voids.dropFrom(entries);
       if (counting.length > 0) await bus.publish(counting.map(({ event }) => messageFor(event)));
       position = entries.at(-1)?.position ?? position;
-      if (busIsDurable && position) views.saveCursor(CURSOR, position);
+      if (busIsDurable && position) cursors.save(CURSOR, position);
     }
   });
 }

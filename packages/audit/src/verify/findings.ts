@@ -13,6 +13,7 @@ export interface Fault extends Place {
   readonly code:
     | 'unreadable'
     | 'not_authentic'
+    | 'newer_release'
     | 'keys_untrusted'
     | 'retired_key'
     | 'out_of_place'

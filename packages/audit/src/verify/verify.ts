@@ -1,13 +1,14 @@
 import {
+  CHAIN_START,
+  extendChain,
   findAuthenticityFault,
-  findChainFault,
-  findVoidCountFault,
   hashEvent,
+  isFromNewerRelease,
   messageOf,
   operationIdOfStream,
-  streamNamed,
+  signersOf,
 } from '@countersign/core';
-import type { Holders, SignedEvent, SignerName, StreamHead } from '@countersign/core';
+import type { ChainEnd, Holders } from '@countersign/core';
 import { eventSchema, fingerprintOf, payloadSchema } from '../export/format.ts';
 import { streamOfProposal } from '../filter.ts';
 import { ScratchMap } from '../scratch.ts';
@@ -21,18 +22,11 @@ import { Retirements } from './retirements.ts';
 export type VerifyOptions = CoverageOptions;
 
 interface StreamState {
-  readonly head?: StreamHead;
-  /** How many void events it ends with. */
-  readonly voidCount?: number;
+  readonly end?: ChainEnd;
   /** After one fault, the stream's later events would only repeat it. */
   readonly isBroken?: boolean;
   readonly heldPayloads?: readonly string[];
   readonly watched?: Watched;
-}
-
-function signersOf({ stream, type }: SignedEvent): readonly SignerName[] | undefined {
-  const signers: Record<string, readonly SignerName[]> = streamNamed(stream)?.kind.signers ?? {};
-  return Object.hasOwn(signers, type) ? signers[type] : undefined;
 }
 
 /** Nothing, if the entry does not even have the form of an event. */
@@ -111,7 +105,13 @@ export class Verification {
       // JSON can hold what has no canonical form, such as the number 1e999.
     }
     const hasStream = typeof event.stream === 'string';
-    if (fault) {
+    if (fault && hash && isFromNewerRelease(event, this.source.keyring)) {
+      findings.fault(
+        'newer_release',
+        placeOf(entry),
+        'It was written by a newer release. Verify with that release.',
+      );
+    } else if (fault) {
       findings.fault(
         'not_authentic',
         hasStream ? placeOf(entry) : { number, line },
@@ -133,22 +133,23 @@ export class Verification {
     return counts && (!next.isBroken || operationIdOfStream(event.stream) === undefined);
   }
 
-  private isMisplaced(entry: Entry, fault: string | undefined): boolean {
-    if (fault)
-      this.findings.fault(
-        'out_of_place',
-        placeOf(entry),
-        `An event was removed, repeated or moved: ${fault}.`,
-      );
-    return fault !== undefined;
+  /** Nothing, if the event is out of place, which is then reported. */
+  private chain({ end = CHAIN_START }: StreamState, entry: Entry, hash: string, isVoid: boolean) {
+    const { event } = entry;
+    const chained = extendChain(event.stream, end, { event, hash, isVoid });
+    if (chained.ok) return chained.value;
+    this.findings.fault(
+      'out_of_place',
+      placeOf(entry),
+      `An event was removed, repeated or moved: ${chained.reason}.`,
+    );
+    return undefined;
   }
 
   /** A void event is only a link in the chain. Its payload is erased with no record. */
   private passOver(known: StreamState, entry: Entry, hash: string): StreamState {
-    const { event } = entry;
-    if (known.isBroken || this.isMisplaced(entry, findChainFault(event, event.stream, known.head)))
-      return { ...known, isBroken: true };
-    return { ...known, head: { revision: event.revision, hash }, voidCount: (known.voidCount ?? 0) + 1 };
+    const end = known.isBroken ? undefined : this.chain(known, entry, hash, true);
+    return end ? { ...known, end } : { ...known, isBroken: true };
   }
 
   private follow(known: StreamState, entry: Entry, hash: string): StreamState {
@@ -157,11 +158,9 @@ export class Verification {
     const broken = { isBroken: true, heldPayloads };
     this.promises.note(entry);
     if (event.type === 'TargetTaken') this.checkHolder(entry);
-    if (known.isBroken) return broken;
-    const misplaced =
-      findChainFault(event, event.stream, known.head) ?? findVoidCountFault(event, known.voidCount ?? 0);
-    if (this.isMisplaced(entry, misplaced)) return broken;
-    const next = { head: { revision: event.revision, hash }, heldPayloads };
+    const end = known.isBroken ? undefined : this.chain(known, entry, hash, false);
+    if (!end) return broken;
+    const next = { end, heldPayloads };
     if (operationIdOfStream(event.stream) === undefined) return next;
     try {
       return { ...next, watched: this.promises.follow(known.watched ?? UNWATCHED, entry) };

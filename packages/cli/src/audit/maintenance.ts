@@ -3,9 +3,9 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { InputError, parseDurationMs } from '@countersign/core';
 import { eraseMatching, type ErasureRequest, type Outcome, type ReasonOutcome } from '@countersign/erasure';
 import { withLog, type LocalOptions, type Log } from '@countersign/host/log';
-import { rebuildViews, updateViews } from '@countersign/host/views';
+import { rebuildViews, withSearch } from '@countersign/host/views';
 import { REAL_WORLD } from '@countersign/process';
-import { Views } from '@countersign/search';
+import { SqliteSearch } from '@countersign/search';
 import Database from 'better-sqlite3';
 import type { JsonOption } from '../options.ts';
 import { printAs } from '../terminal/text.ts';
@@ -48,11 +48,11 @@ function requestOf(options: EraseOptions): ErasureRequest {
   return { names, fields, target, context: pairs, onBehalfOf, endedByMs, dryRun };
 }
 
-async function purge(views: Views): Promise<void> {
-  for (let tries = 1; !(await views.purge()); tries++) {
+async function purge(search: SqliteSearch): Promise<void> {
+  for (let tries = 1; !(await search.purge()); tries++) {
     if (tries === MAX_PURGE_TRIES) {
       throw new InputError(
-        `The payloads are erased, but a reader of ${views.db.name} keeps old pages in its write-ahead log. Close it, and run this again.`,
+        `The payloads are erased, but a reader of ${search.file} keeps old pages in its write-ahead log. Close it, and run this again.`,
       );
     }
     await sleep(PURGE_PAUSE_MS);
@@ -80,7 +80,7 @@ async function* erase(
     if (result.outcome === 'erased') totals.payloads += result.payloads;
     yield result;
   }
-  if (!totals.dryRun && existsSync(log.viewsFile)) await updateViews(log, progress, purge);
+  if (!totals.dryRun && existsSync(log.viewFiles.search)) await withSearch(log, purge, progress.add);
   return totals;
 }
 
@@ -111,10 +111,9 @@ export async function eraseCommand(options: EraseOptions): Promise<void> {
   if (totals.untrusted + totals.reason_untrusted > 0) process.exitCode = 1;
 }
 
-/** A service would go on using the deleted file. Any open connection to it keeps us from an exclusive lock. */
 export async function rebuildCommand(options: LocalOptions & JsonOption): Promise<void> {
   const rebuilt = await withProgress('Rebuilding', (progress) =>
-    withLog(options, (log) => rebuildViews(log, progress), 'read'),
+    withLog(options, (log) => rebuildViews(log, progress.add), 'read'),
   );
   printAs(options, rebuilt, () => [`Rebuilt ${rebuilt.file} from ${countOf(rebuilt.events, 'event')}.`]);
 }

@@ -42,7 +42,7 @@ export interface Doubt {
 }
 
 /** What looking for a write has shown. `never` is a connector's promise; `missing` is only a search that failed. */
-export type Search =
+export type Finding =
   | { readonly shows: 'found'; readonly result: Json; readonly effect: Explanation }
   | { readonly shows: 'missing'; readonly askedAtMs: number }
   | { readonly shows: 'never' | 'nothing' };
@@ -53,7 +53,12 @@ export type News =
   | { readonly type: 'not_sent'; readonly obstacle: Obstacle }
   | { readonly type: 'left_to_a_person' | 'timed_out' | 'woken' }
   | { readonly type: 'answered'; readonly answer: Answer; readonly kept: Explanation }
-  | { readonly type: 'searched'; readonly doubt: Doubt; readonly search: Search; readonly state?: StateAfter }
+  | {
+      readonly type: 'searched';
+      readonly doubt: Doubt;
+      readonly search: Finding;
+      readonly state?: StateAfter;
+    }
   | { readonly type: 'not_resent'; readonly doubt: Doubt }
   | {
       readonly type: 'read_back';
@@ -160,7 +165,7 @@ function mayResend(
   );
 }
 
-function afterSearch(write: StartedWrite, doubt: Doubt, found: Search, state: StateAfter | undefined): Move {
+function afterSearch(write: StartedWrite, doubt: Doubt, found: Finding, state: StateAfter | undefined): Move {
   const { refusal, cause } = doubt;
   const { code, message, detail, ...kept } = cause;
   if (refusal && !refusal.mayFollowEffect) return takeRefusal(write, refusal, kept, state);

@@ -1,7 +1,8 @@
 import { generateKeyPairSync } from 'node:crypto';
 import { expect, test } from 'vitest';
 import { digestOf } from '../review.ts';
-import { findAuthenticityFault, findChainFault, hashEvent, signEvent } from './event.ts';
+import { extendChain, findAuthenticityFault } from './chain.ts';
+import { hashEvent, signEvent } from './event.ts';
 
 const { privateKey, publicKey } = generateKeyPairSync('ed25519');
 const key = { id: 'k', signer: 'policy', privateKey };
@@ -15,9 +16,12 @@ const { stored } = signEvent(
 const faultOf = (candidate, permitted = ['policy']) =>
   findAuthenticityFault(candidate, hashEvent(candidate.event), keyring, permitted);
 
+const chainFault = (event, stream, last) =>
+  extendChain(stream, { last }, { event, hash: '', isVoid: false }).reason;
+
 test('an event verifies with its payload, and without it', () => {
   expect([faultOf(stored), faultOf({ event: stored.event })]).toEqual([undefined, undefined]);
-  expect(findChainFault(stored.event, 's', first.head)).toBeUndefined();
+  expect(chainFault(stored.event, 's', first.head)).toBeUndefined();
 });
 
 test.each(Object.keys(stored.event))('a change to %s is found', (field) => {
@@ -31,9 +35,9 @@ test('an altered payload, a wrong signer and a wrong place are each named', () =
     /payload was altered/,
   );
   expect(faultOf(stored, ['approval'])).toMatch(/policy key may not sign/);
-  expect(findChainFault(stored.event, 'other', first.head)).toMatch(/another stream/);
-  expect(findChainFault(stored.event, 's', undefined)).toMatch(/revision 0/);
-  expect(findChainFault(stored.event, 's', { revision: 0, hash: 'other' })).toMatch(/does not follow/);
+  expect(chainFault(stored.event, 'other', first.head)).toMatch(/another stream/);
+  expect(chainFault(stored.event, 's', undefined)).toMatch(/revision 0/);
+  expect(chainFault(stored.event, 's', { revision: 0, hash: 'other' })).toMatch(/does not follow/);
 });
 
 test('a digest ignores key order, and depends on the nonce and on every value', () => {

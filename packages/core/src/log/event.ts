@@ -1,4 +1,4 @@
-import { sign, verify, type KeyObject } from 'node:crypto';
+import { sign, type KeyObject } from 'node:crypto';
 import { canonicalJson, hashJson, sha256, type Json, type JsonObject } from '../json.ts';
 
 export const FORMAT_VERSION = 1;
@@ -98,11 +98,7 @@ export interface UnsignedEvent {
   readonly payload?: Payload;
 }
 
-/** The whole event but for its signature, which is empty. The hash does not cover that. */
-export function assembleEvent(
-  draft: UnsignedEvent,
-  keyId: string,
-): { stored: StoredEvent; head: StreamHead } {
+export function signEvent(draft: UnsignedEvent, key: SigningKey): { stored: StoredEvent; head: StreamHead } {
   const { logId, stream, after, id, type, timeMs, data, payload } = draft;
   const event = {
     format: FORMAT_VERSION,
@@ -113,56 +109,17 @@ export function assembleEvent(
     timeMs,
     data,
     revision: after ? after.revision + 1 : 0,
-    keyId,
+    keyId: key.id,
     previousHash: after?.hash ?? null,
     payloadHash: payload ? hashPayload(payload) : null,
-    signature: '',
+  };
+  const hash = hashEvent(event);
+  const signed = {
+    ...event,
+    signature: sign(null, signedBytesOf(hash), key.privateKey).toString('base64url'),
   };
   return {
-    stored: payload ? { event, payload } : { event },
-    head: { revision: event.revision, hash: hashEvent(event) },
+    stored: payload ? { event: signed, payload } : { event: signed },
+    head: { revision: event.revision, hash },
   };
-}
-
-export const withSignature = (stored: StoredEvent, signature: Buffer): StoredEvent => ({
-  ...stored,
-  event: { ...stored.event, signature: signature.toString('base64url') },
-});
-
-export function signEvent(draft: UnsignedEvent, key: SigningKey): { stored: StoredEvent; head: StreamHead } {
-  const { stored, head } = assembleEvent(draft, key.id);
-  return { stored: withSignature(stored, sign(null, signedBytesOf(head.hash), key.privateKey)), head };
-}
-
-/** Says why an event is not authentic, or nothing if it is. `hash` is `hashEvent` of it. */
-export function findAuthenticityFault(
-  { event, payload }: StoredEvent,
-  hash: string,
-  keyring: Keyring,
-  permitted: readonly SignerName[] | undefined,
-): string | undefined {
-  if (event.format !== FORMAT_VERSION) return `format ${event.format} is not one that this version reads`;
-  if (event.logId !== keyring.logId) return 'it belongs to another log';
-  const key = keyring.keys.get(event.keyId);
-  if (!key) return 'its signing key is not in the keyring';
-  if (!verify(null, signedBytesOf(hash), key.publicKey, Buffer.from(event.signature, 'base64url'))) {
-    return 'its signature does not match its content';
-  }
-  if (!permitted) return `${event.type} is not an event of this stream`;
-  if (!permitted.includes(key.signer)) return `the ${key.signer} key may not sign ${event.type}`;
-  if (payload && hashPayload(payload) !== event.payloadHash) return 'its private payload was altered';
-  return undefined;
-}
-
-/** Says why an event does not follow `after` in `stream`, or nothing if it does. */
-export function findChainFault(
-  event: SignedEvent,
-  stream: string,
-  after: StreamHead | undefined,
-): string | undefined {
-  const expected = after ? after.revision + 1 : 0;
-  if (event.stream !== stream) return 'it belongs to another stream';
-  if (event.revision !== expected) return `revision ${expected} should stand here`;
-  if (event.previousHash !== (after?.hash ?? null)) return 'it does not follow the event before it';
-  return undefined;
 }

@@ -12,9 +12,11 @@ import { NOTIFICATION_KINDS } from '../messaging/notifications.ts';
 import { OPERATIONS } from '../operation/evolve.ts';
 import { INTENT_KINDS } from '../repeats/intents.ts';
 import { ACTIVATIONS } from './activations.ts';
+import { findSignatureFault } from './chain.ts';
 import { CHECKPOINT_KINDS } from './checkpoints.ts';
+import { FORMAT_VERSION, hashEvent, type Keyring, type SignedEvent, type SignerName } from './event.ts';
 import { PROBES } from './probes.ts';
-import type { AnyStreamKind, Draft, Stream, StreamKind } from './stream.ts';
+import { permittedSigners, type AnyStreamKind, type Draft, type Stream, type StreamKind } from './stream.ts';
 import { TRUST } from './trust.ts';
 
 const KINDS: readonly AnyStreamKind[] = [
@@ -39,3 +41,18 @@ export function streamNamed(name: string): Stream<unknown, Draft> | undefined {
   const kind = KINDS.find((candidate) => candidate.name === name.replace(/-[0-9a-f]{24}$/, ''));
   return kind && { kind: kind as StreamKind<unknown, Draft>, name };
 }
+
+export function signersOf({ stream, type }: SignedEvent): readonly SignerName[] | undefined {
+  const kind = streamNamed(stream)?.kind;
+  return kind && permittedSigners(kind, type);
+}
+
+const EVENT_TYPES = new Set(KINDS.flatMap(({ signers }) => Object.keys(signers)));
+
+/**
+ * A type that this release has never heard of, under a good signature, was not forged. A later format may be signed
+ * in a way that this release cannot check, so it is taken at its word.
+ */
+export const isFromNewerRelease = (event: SignedEvent, keyring: Keyring): boolean =>
+  event.format > FORMAT_VERSION ||
+  (!EVENT_TYPES.has(event.type) && findSignatureFault(event, hashEvent(event), keyring) === undefined);

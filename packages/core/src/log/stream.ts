@@ -46,3 +46,10 @@ export const streamOf = <State, Event extends Draft>(
 
 /** Enough to list kinds whose states and events differ. */
 export type AnyStreamKind = Omit<StreamKind<unknown, Draft>, 'evolve'>;
+
+/** Who may sign an event of this type in a stream of this kind. Nothing, if it has no such event. */
+export const permittedSigners = (
+  { signers }: { readonly signers: object },
+  type: string,
+): readonly SignerName[] | undefined =>
+  Object.hasOwn(signers, type) ? (signers as Record<string, readonly SignerName[]>)[type] : undefined;

@@ -30,9 +30,3 @@ export function withoutVoidCount(data: JsonObject): JsonObject {
 
 export const followedVoidCount = ({ data: { followsVoid } }: SignedEvent): number =>
   typeof followsVoid === 'number' ? followsVoid : 0;
-
-/** For an event that counts, and has `voidCount` void events directly before it. */
-export const findVoidCountFault = (event: SignedEvent, voidCount: number): string | undefined =>
-  followedVoidCount(event) === voidCount
-    ? undefined
-    : 'its signer saw the events before it on the other side of a key’s retirement';

@@ -1,5 +1,4 @@
 import { activeStops, STOPS, type Stop } from '@countersign/core';
-import { countProposals } from '@countersign/search';
 import { live, markup, type Content } from './markup.ts';
 import { isOperator, type Page, type Visit } from './page.ts';
 import { describeScope, stopDialog } from './pages/stops.ts';
@@ -26,10 +25,13 @@ export const barePage = ({ title, content }: Page): string =>
     markup`<main class="bare">${brand}<div class="card"><div class="body"><h1>${title}</h1>${content}</div></div></main>`,
   );
 
-function navigation({ approval: { views }, principal, path }: Visit, stopCount: number): Content {
+async function navigation(
+  { approval: { search }, principal, tokens, path }: Visit,
+  stopCount: number,
+): Promise<Content> {
   const places: [label: string, href: string, count: number][] = [
-    ['Queue', QUEUE_PATH, countProposals(views.db, { asking: principal.voter })],
-    ['Unknown', '/inbox/unknown', countProposals(views.db, { statuses: ['unknown'] })],
+    ['Queue', QUEUE_PATH, await search.count({ asking: { ...principal.voter, tokens } })],
+    ['Unknown', '/inbox/unknown', await search.count({ statuses: ['unknown'] })],
     ['History', '/inbox/history', 0],
     ['Stops', STOPS_PATH, stopCount],
     ['Overview', '/inbox/overview', 0],
@@ -70,7 +72,7 @@ export async function fullPage(
   );
   return documentOf(
     title,
-    markup`<header class="top"><a class="skip" href="#main">Skip to content</a>${brand}<nav aria-label="Main">${live('navigation', navigation(visit, stops.length))}</nav>
+    markup`<header class="top"><a class="skip" href="#main">Skip to content</a>${brand}<nav aria-label="Main">${live('navigation', await navigation(visit, stops.length))}</nav>
       <div class="person"><span title="Roles: ${principal.voter.roles.join(', ') || 'none'}">${visible(principal.name)}</span>${signOut}</div>
       ${isOperator(visit) && markup`<button id="open-stop" class="stop">Stop writes</button>`}</header>
     ${live('banner', stopBanner(stops))}

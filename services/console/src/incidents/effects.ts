@@ -19,22 +19,6 @@ export interface Findings {
   effectCount: number;
 }
 
-/** The views narrow the search. What counts is decided from each proposal's own stream. */
-async function findCandidates({ views }: ConsoleContext, filter: IncidentFilter): Promise<string[]> {
-  await views.catchUp();
-  return views.db
-    .prepare<[IncidentFilter], string>(
-      `SELECT id FROM proposals
-       WHERE status IN ('executed', 'executing', 'unknown') AND effect != 'read'
-         AND (:agent IS NULL OR agent = :agent) AND (:action IS NULL OR action = :action)
-         AND (:untilMs IS NULL OR proposed_at_ms <= :untilMs)
-         AND (:sinceMs IS NULL OR status != 'executed' OR updated_at_ms >= :sinceMs)
-       ORDER BY updated_at_ms DESC`,
-    )
-    .pluck()
-    .all(filter);
-}
-
 const startOf = (proposal: Proposal) => proposal.execution?.firstStartedAtMs ?? proposal.proposedAtMs;
 
 /** An effect lies somewhere between its start and its recorded outcome, so any overlap with the range counts. */
@@ -107,7 +91,8 @@ export async function findEffects(
     return viewEffect(configuration, proposal, undo);
   };
 
-  const ids = await findCandidates(approval, filter);
+  // The index narrows the search. What counts is decided from each proposal's own stream.
+  const ids = await approval.search.findEffects(filter);
   for (let start = 0; start < ids.length; start += BATCH_SIZE) {
     const batch = await loadListed(approval, ids.slice(start, start + BATCH_SIZE));
     untrusted.push(...batch.untrusted);

@@ -25,14 +25,14 @@ function filterOf({ agent, action, since, until }: IncidentRequest, nowMs: numbe
 
 /** A misspelt name would report that nothing happened. One that only the log still knows is fine. */
 async function refuseUnheardOf(
-  { views }: ConsoleContext,
+  { search }: ConsoleContext,
   { document }: Configuration,
   filter: IncidentFilter,
 ) {
   for (const field of ['agent', 'action'] as const) {
     const [name, known] = [filter[field], Object.keys(document[`${field}s`])];
     if (name === null || known.includes(name)) continue;
-    if ((await views.find({ [field]: name, limit: 1 })).ids.length > 0) continue;
+    if ((await search.find({ [field]: name, limit: 1 })).ids.length > 0) continue;
     return invalidRequest(`There is no ${field} ${JSON.stringify(name)}. ${suggest(name, known)}`);
   }
   return undefined;

@@ -58,13 +58,13 @@ export function subjectHintedBy({ type, data }: SignedEvent): Subject | undefine
 }
 
 /** All that could be due, found from the present state. So no cursor has to outlive the views. */
-export async function* findSubjects({ reader, views }: ConsoleContext): AsyncIterable<Subject> {
+export async function* findSubjects({ reader, search }: ConsoleContext): AsyncIterable<Subject> {
   for (const { stopId } of (await reader.load(STOPS)).all) yield { kind: 'stop', id: stopId };
   for (const { incidentId } of await reader.load(INCIDENTS)) yield { kind: 'incident', id: incidentId };
   for (const status of ['unknown', 'pending'] as const) {
     let cursor: string | undefined;
     do {
-      const { ids, next } = await views.find({ statuses: [status], limit: PAGE_SIZE, cursor });
+      const { ids, next } = await search.find({ statuses: [status], limit: PAGE_SIZE, cursor });
       for (const id of ids) yield { kind: 'proposal', id };
       cursor = next ?? undefined;
       await yieldToOthers();

@@ -1,20 +1,20 @@
 import { enforceRetention } from '@countersign/erasure';
 import { signCheckpoint } from '@countersign/log';
 import { allOf, startLoop, type RunningService } from '@countersign/process';
-import type { Views } from '@countersign/search';
 import type { ServiceContext } from '@countersign/service';
+import type { Cursors } from '@countersign/views';
 import { eraseVoidPayloads } from './void-payloads.ts';
 
 const CHECKPOINT_PAUSE_MS = 10_000;
 const RETENTION_PAUSE_MS = 5000;
 const CHECKPOINT_CURSOR = 'checkpoints';
 
-type Upkeep = ServiceContext & { readonly views: Views };
+type Upkeep = ServiceContext & { readonly cursors: Cursors };
 
 async function checkpoint(upkeep: Upkeep, signal: AbortSignal): Promise<void> {
-  const hint = upkeep.views.cursor(CHECKPOINT_CURSOR);
+  const hint = upkeep.cursors.get(CHECKPOINT_CURSOR);
   const next = await signCheckpoint(upkeep, hint, signal);
-  if (next !== undefined && next !== hint) upkeep.views.saveCursor(CHECKPOINT_CURSOR, next);
+  if (next !== undefined && next !== hint) upkeep.cursors.save(CHECKPOINT_CURSOR, next);
 }
 
 async function retain(upkeep: Upkeep, signal: AbortSignal): Promise<void> {

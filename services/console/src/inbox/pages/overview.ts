@@ -1,6 +1,6 @@
 import { ok, type Status } from '@countersign/core';
 import { parseInput } from '@countersign/http';
-import { statisticsOf, type Statistics } from '@countersign/search';
+import type { Statistics } from '@countersign/search';
 import { z } from 'zod';
 import { live, markup, type Content } from '../markup.ts';
 import type { PageMaker } from '../page.ts';
@@ -103,11 +103,10 @@ function shareWithoutPerson({ decidedByPolicy, decisionTimesMs: { length: byPeop
   ];
 }
 
-export const overviewPage: PageMaker = async ({ approval: { views, world }, query, path }) => {
+export const overviewPage: PageMaker = async ({ approval: { search, world }, query, path }) => {
   const period = PERIODS[parseInput('filter', querySchema, query).period];
   const sinceMs = (Math.floor(world.nowMs() / period.stepMs) + 1 - period.steps) * period.stepMs;
-  await views.catchUp();
-  const statistics = statisticsOf(views.db, sinceMs, period.stepMs);
+  const statistics = await search.statistics(sinceMs, period.stepMs);
   const { outcomes } = statistics;
   const choices = tabs(
     'Period',

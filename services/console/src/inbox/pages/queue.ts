@@ -1,6 +1,5 @@
 import { ok, type Proposal } from '@countersign/core';
 import { parseInput } from '@countersign/http';
-import { countProposals } from '@countersign/search';
 import { z } from 'zod';
 import { live, markup, type Content } from '../markup.ts';
 import type { PageMaker, Visit } from '../page.ts';
@@ -47,15 +46,15 @@ export const queuePage: PageMaker = async (visit) => {
   const query = parseInput('filter', querySchema, visit.query);
   const { show, cursor, ...filter } = query;
   const everyone = { ...filter, statuses: ['pending'] } as const;
-  const mine = { ...everyone, asking: visit.principal.voter };
+  const mine = { ...everyone, asking: { ...visit.principal.voter, tokens: visit.tokens } };
   const listing = await list(visit, {
     ...(show ? everyone : mine),
     order: 'expiring',
     cursor,
     limit: PAGE_SIZE,
   });
-  const { db } = visit.approval.views;
-  const [myCount, allCount] = [countProposals(db, mine), countProposals(db, everyone)];
+  const { search } = visit.approval;
+  const [myCount, allCount] = await Promise.all([search.count(mine), search.count(everyone)]);
   const tab = (label: string, count: number) =>
     markup`${label} <span class="count">${count.toLocaleString('en')}</span>`;
   const scopes = tabs('Whose proposals', [

@@ -43,7 +43,7 @@ export async function loadVisible({ approval, principal }: Visit, ids: readonly 
 
 /** The views only find proposals. What is shown comes from their verified streams. */
 export async function list(visit: Visit, query: ProposalQuery): Promise<Listing> {
-  const { ids, next } = await visit.approval.views.find(query);
+  const { ids, next } = await visit.approval.search.find(query);
   const { proposals, untrusted } = await loadVisible(visit, ids);
   return {
     proposals: proposals.filter(({ status }) => query.statuses?.includes(status) ?? true),

@@ -1,33 +1,8 @@
-import { InputError, matchesPattern, type Effect, type Status } from '@countersign/core';
+import { countsTowards, InputError, isRevoked, matchesPattern, personKeyOf } from '@countersign/core';
+import type { IncidentFilter } from '@countersign/core';
 import type Database from 'better-sqlite3';
+import type { Asking, Page, ProposalFilter, ProposalQuery } from '../port.ts';
 import { bucketOf, type PrivateText } from './private-texts.ts';
-
-export interface ProposalFilter {
-  readonly statuses?: readonly Status[];
-  readonly agent?: string;
-  readonly action?: string;
-  /** A name, or a pattern as in an agent's `targets`. */
-  readonly target?: string;
-  readonly sinceMs?: number;
-  readonly untilMs?: number;
-  readonly exceptEffect?: Effect;
-  /** Found in the id, names, code, summary, targets or references, in either case. */
-  readonly text?: string;
-  /** Waiting proposals that could use this person's vote. */
-  readonly asking?: { readonly name: string; readonly roles: readonly string[] };
-}
-
-export interface ProposalQuery extends ProposalFilter {
-  /** The default is `newest`. `expiring` is for waiting proposals, soonest first. */
-  readonly order?: 'newest' | 'expiring';
-  readonly cursor?: string;
-  readonly limit: number;
-}
-
-export interface Page {
-  readonly ids: readonly string[];
-  readonly next: string | null;
-}
 
 export const encodeCursor = (timeMs: number, id: string): string =>
   Buffer.from(`${timeMs}:${id}`).toString('base64url');
@@ -42,6 +17,21 @@ export function decodeCursor(cursor: string): [timeMs: number, id: string] {
 export function registerQueryFunctions(db: Database.Database): void {
   db.function('matches', { deterministic: true }, (pattern: string, target: string) =>
     Number(matchesPattern(pattern, target)),
+  );
+  db.function(
+    'counts_towards',
+    { deterministic: true },
+    (role: string | null, byRequester: number, roles: string, isRequester: number, hasInterest: number) =>
+      Number(
+        countsTowards(
+          { role, byRequester: byRequester === 1 },
+          {
+            roles: JSON.parse(roles) as string[],
+            isRequester: isRequester === 1,
+            hasInterest: hasInterest === 1,
+          },
+        ),
+      ),
   );
 }
 
@@ -67,21 +57,24 @@ const byWords = (words: string): Filter => [
   [words, Buffer.from(words)],
 ];
 
+/** The index supplies only the facts. The core's own rules say whether a vote would count, and whether one still does. */
 const ASKS_PERSON = `id IN (
   SELECT proposal_id FROM asks
-  WHERE (role IS NULL OR role IN (SELECT value FROM json_each(?))) AND NOT instr(voted, ?)
-    AND iif(by_requester, proposal_id IN ${withName('requester')}, proposal_id NOT IN ${withName('interested')}))`;
+  WHERE counts_towards(role, by_requester, ?, proposal_id IN ${withName('requester')}, proposal_id IN ${withName('interested')})
+    AND proposal_id NOT IN (SELECT value FROM json_each(?)))`;
 
-function byPerson({ name, roles }: NonNullable<ProposalFilter['asking']>): Filter {
-  const names = [
-    JSON.stringify(name).toLowerCase(),
-    ...valuesOfName(name),
-    ...valuesOfName(name.toLowerCase()),
-  ];
-  return [ASKS_PERSON, [JSON.stringify(roles), ...names]];
+function byPerson(db: Database.Database, { name, roles, tokens }: Asking): Filter {
+  const votedOn = db
+    .prepare<[string], { id: string; tokenId: string }>(
+      'SELECT proposal_id AS id, token_id AS tokenId FROM votes WHERE name = ?',
+    )
+    .all(name)
+    .flatMap((vote) => (isRevoked(vote, tokens) ? [] : vote.id));
+  const names = [...valuesOfName(name), ...valuesOfName(personKeyOf(name))];
+  return [ASKS_PERSON, [JSON.stringify(roles), ...names, JSON.stringify(votedOn)]];
 }
 
-function whereOf(query: ProposalFilter, ...more: Filter[]) {
+function whereOf(db: Database.Database, query: ProposalFilter, ...more: Filter[]) {
   const { statuses, agent, action, target, sinceMs, untilMs, text, asking } = query;
   const filters: Filter[] = [
     [`status IN (${statuses?.map(() => '?').join() ?? '?'})`, statuses ?? [undefined]],
@@ -92,7 +85,7 @@ function whereOf(query: ProposalFilter, ...more: Filter[]) {
     ['proposed_at_ms >= ?', [sinceMs]],
     ['proposed_at_ms <= ?', [untilMs]],
     text === undefined ? NO_FILTER : byWords(text.toLowerCase()),
-    asking === undefined ? NO_FILTER : byPerson(asking),
+    asking === undefined ? NO_FILTER : byPerson(db, asking),
     ...more,
   ];
   const given = filters.filter(([, values]) => !values.includes(undefined));
@@ -111,7 +104,7 @@ const ORDERS = {
 export function queryProposals(db: Database.Database, query: ProposalQuery): Page {
   const { cursor, limit, order = 'newest' } = query;
   const { column, direction, beyond } = ORDERS[order];
-  const { where, values } = whereOf(query, [
+  const { where, values } = whereOf(db, query, [
     `(${column}, id) ${beyond} (?, ?)`,
     cursor === undefined ? [undefined] : decodeCursor(cursor),
   ]);
@@ -129,7 +122,20 @@ export function queryProposals(db: Database.Database, query: ProposalQuery): Pag
 }
 
 export function countProposals(db: Database.Database, filter: ProposalFilter): number {
-  const { where, values } = whereOf(filter);
+  const { where, values } = whereOf(db, filter);
   const count = db.prepare<unknown[], number>(`SELECT count(*) FROM proposals WHERE ${where}`);
   return count.pluck().get(...values) ?? 0;
 }
+
+export const queryEffects = (db: Database.Database, filter: IncidentFilter): string[] =>
+  db
+    .prepare<[IncidentFilter], string>(
+      `SELECT id FROM proposals
+       WHERE status IN ('executed', 'executing', 'unknown') AND effect != 'read'
+         AND (:agent IS NULL OR agent = :agent) AND (:action IS NULL OR action = :action)
+         AND (:untilMs IS NULL OR proposed_at_ms <= :untilMs)
+         AND (:sinceMs IS NULL OR status != 'executed' OR updated_at_ms >= :sinceMs)
+       ORDER BY updated_at_ms DESC`,
+    )
+    .pluck()
+    .all(filter);

@@ -1,13 +1,5 @@
-import type { Status } from '@countersign/core';
 import type Database from 'better-sqlite3';
-
-export interface Statistics {
-  /** `slot` counts steps from the start of the period. */
-  readonly outcomes: readonly { readonly slot: number; readonly status: Status; readonly count: number }[];
-  readonly decidedByPolicy: number;
-  /** From proposal to a person's approval or rejection, shortest first. */
-  readonly decisionTimesMs: readonly number[];
-}
+import type { Statistics } from '../port.ts';
 
 /** Reads are left out: there are many, nobody is asked about them, and they would drown the rest. */
 const WRITES = `FROM proposals WHERE proposed_at_ms >= :sinceMs AND effect IS NOT 'read'`;

@@ -1,5 +1,4 @@
-import { laneOf, requesterOf, type Operation, type Proposal } from '@countersign/core';
-import { firstDueMs } from '@countersign/work';
+import { interestsIn, requesterOf, type Operation, type Proposal } from '@countersign/core';
 import type Database from 'better-sqlite3';
 import { prepareTextWriter, type PrivateText } from './private-texts.ts';
 
@@ -23,7 +22,7 @@ const publicWordsOf = ({ id, facts, code, decidedBy = [] }: Proposal) =>
 function privateTextsOf(proposal: Proposal): PrivateText[] {
   const { status, details, explanation } = proposal;
   if (!details) return [];
-  const { summary, targets = [], source, agent, editors } = details.review;
+  const { summary, targets = [], source } = details.review;
   const asked = [summary?.slice(0, MAX_SUMMARY_LENGTH), source?.reference.slice(0, MAX_REFERENCE_LENGTH)];
   const textsOf = (kind: PrivateText['kind'], texts: readonly (string | null | undefined)[]) =>
     texts.flatMap((text) => (text ? [{ kind, text }] : []));
@@ -31,7 +30,7 @@ function privateTextsOf(proposal: Proposal): PrivateText[] {
     ...textsOf('requester', [requesterOf(proposal)]),
     ...textsOf(
       'interested',
-      [agent.owner, agent.onBehalfOf, ...editors].map((name) => name?.toLowerCase()),
+      interestsIn(details).map(({ key }) => key),
     ),
   ];
   return [
@@ -44,26 +43,21 @@ function privateTextsOf(proposal: Proposal): PrivateText[] {
   ];
 }
 
-/** Whose vote a waiting proposal could use, one row for each rule. The core still judges every vote. */
-function asksOf({ id, status, requirements, votes, details }: Proposal) {
-  if (status !== 'pending' || !details) return [];
-  const voted = JSON.stringify(votes.map(({ voter }) => voter.name)).toLowerCase();
-  return requirements.map(({ role, byRequester }) => ({ id, role, byRequester: Number(byRequester), voted }));
-}
-
 /** Returns a function that writes an operation's rows. Older state never replaces newer, whoever writes it. */
 export function prepareRowWriter(db: Database.Database): (operation: Operation, revision: number) => void {
   const upsert = db.prepare(`
     INSERT INTO proposals VALUES (
-      :id, :revision, :status, :agent, :action, :effect, :lane, :erased,
-      :proposedAtMs, :updatedAtMs, :expiresAtMs, :dueAtMs, :decider, :decidedAtMs, :publicWords)
+      :id, :revision, :status, :agent, :action, :effect, :erased,
+      :proposedAtMs, :updatedAtMs, :expiresAtMs, :decider, :decidedAtMs, :publicWords)
     ON CONFLICT (id) DO UPDATE SET
       revision = :revision, status = :status, erased = :erased,
-      updated_at_ms = :updatedAtMs, expires_at_ms = :expiresAtMs, due_at_ms = :dueAtMs,
+      updated_at_ms = :updatedAtMs, expires_at_ms = :expiresAtMs,
       decider = :decider, decided_at_ms = :decidedAtMs, public_words = :publicWords
     WHERE revision < :revision`);
   const writeTexts = prepareTextWriter(db);
-  const addAsk = db.prepare('INSERT INTO asks VALUES (:id, :role, :byRequester, :voted)');
+  const addAsk = db.prepare('INSERT INTO asks VALUES (?, ?, ?)');
+  const addVote = db.prepare('INSERT INTO votes VALUES (?, ?, ?)');
+  const forgetVotes = db.prepare('DELETE FROM votes WHERE proposal_id = ?');
   const forgetAsks = db.prepare('DELETE FROM asks WHERE proposal_id = ?');
 
   return (operation, revision) => {
@@ -76,19 +70,20 @@ export function prepareRowWriter(db: Database.Database): (operation: Operation, 
         agent: facts.agent,
         action: facts.action,
         effect: facts.effect,
-        lane: laneOf(proposal),
         erased: proposal.erased ?? null,
         proposedAtMs,
         updatedAtMs,
         expiresAtMs: proposal.expiresAtMs ?? null,
-        dueAtMs: firstDueMs(proposal),
         ...decisionOf(proposal),
         publicWords: publicWordsOf(proposal),
       });
       if (changes === 0) continue;
       writeTexts(id, privateTextsOf(proposal));
       forgetAsks.run(id);
-      for (const ask of asksOf(proposal)) addAsk.run(ask);
+      forgetVotes.run(id);
+      if (status !== 'pending' || !proposal.details) continue;
+      for (const { role, byRequester } of proposal.requirements) addAsk.run(id, role, Number(byRequester));
+      for (const { voter } of proposal.votes) addVote.run(id, voter.name, voter.tokenId);
     }
   };
 }

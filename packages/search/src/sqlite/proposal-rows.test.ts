@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
-import { openViewDatabase } from './database.ts';
+import { openViewFile } from '@countersign/views';
+import { SEARCH_SCHEMA } from './schema.ts';
 import { queryProposals, registerQueryFunctions } from './proposal-query.ts';
 import { prepareRowWriter } from './proposal-rows.ts';
 
@@ -10,13 +11,18 @@ const waiting = (id, requirement, onBehalfOf, more = {}) => ({
   ...{ id, status: 'pending', proposedAtMs: 1, updatedAtMs: 1, requirements: [requirement], votes: [] },
   facts: { agent: 'bot', action: 'refund', effect: 'irreversible', targetKeys: [] },
   details: {
-    review: { summary: `Pay Zoë ${id}`, targets: [`order/${id}`], agent: { onBehalfOf }, editors: [] },
+    review: {
+      summary: `Pay Zoë ${id}`,
+      targets: [`order/${id}`],
+      agent: { owner: null, onBehalfOf },
+      editors: [],
+    },
   },
   ...more,
 });
 
 function viewsOf(...proposals) {
-  const db = openViewDatabase(':memory:');
+  const db = openViewFile(':memory:', SEARCH_SCHEMA);
   registerQueryFunctions(db);
   const write = prepareRowWriter(db);
   write(proposals, 0);
@@ -24,7 +30,7 @@ function viewsOf(...proposals) {
 }
 
 test('a person is asked by role unless they have an interest or have voted, and as the requester by name', () => {
-  const voted = { votes: [{ voter: { name: 'kim' } }] };
+  const voted = { votes: [{ voter: { name: 'kim', tokenId: 'old' } }] };
   const { find } = viewsOf(
     ...[waiting('a', FINANCE, 'lee'), waiting('b', FINANCE, 'KIM'), waiting('c', FINANCE, 'lee', voted)],
     ...[
@@ -33,8 +39,16 @@ test('a person is asked by role unless they have an interest or have voted, and 
       waiting('f', REQUESTER, 'kim', voted),
     ],
   );
-  expect(find({ asking: { name: 'kim', roles: ['finance'] } })).toEqual(['a', 'd']);
-  expect(find({ asking: { name: 'lee', roles: [] } })).toEqual(['e']);
+  const queueOf = (name, roles, ...revoked) =>
+    find({ asking: { name, roles, tokens: { revoked: new Set(revoked) } } });
+  expect(queueOf('kim', ['finance'])).toEqual(['a', 'd']);
+  expect(queueOf('lee', [])).toEqual(['e']);
+  expect(queueOf('kim', ['finance'], 'old'), 'a revoked vote is asked for again').toEqual([
+    'a',
+    'c',
+    'd',
+    'f',
+  ]);
 });
 
 test('private text is found until it is erased, and public words afterwards too', () => {

@@ -1,0 +1,3 @@
+export * from './cursors.ts';
+export * from './follower.ts';
+export * from './view-file.ts';
