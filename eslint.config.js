@@ -14,7 +14,7 @@ const LAYERS = [
   ['process', 'expressions'],
   ['store', 'bus', 'connectors'],
   ['log', 'config'],
-  ['identity', 'rules', 'service'],
+  ['identity', 'rules', 'service', 'views'],
   ['targets', 'work'],
   ['search', 'audit'],
   ['containment', 'erasure'],
@@ -28,8 +28,8 @@ const LAYERS = [
 const TYPES_ONLY = {
   // Only the host composes the services.
   cli: SERVICES,
-  // The client runs without the server. Its build copies in the few parts of these two that its Kafka entry uses.
-  client: LAYERS.flat().filter((name) => !['bus', 'process'].includes(name)),
+  // The client runs without the server. Its build copies in the few parts of these three that it uses.
+  client: LAYERS.flat().filter((name) => !['core', 'bus', 'process'].includes(name)),
 };
 
 const TESTS = ['**/*.test.ts', '**/*.contract.ts', '**/*.fixture.ts'];

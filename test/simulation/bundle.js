@@ -14,7 +14,6 @@ const STAND_INS = new Map([
   ['better-sqlite3', standIn('sqlite')],
   ['jose', standIn('jose')],
   ['undici', standIn('undici')],
-  ['undici/lib/dispatcher/pool.js', standIn('undici')],
   ...['inbox', 'notifications', 'intake', 'mcp'].map((name) => [`./${name}/index.ts`, standIn('left-out')]),
   ['@countersign/host/views', join(root, 'packages/host/src/views.ts')],
   ...['packages', 'services'].flatMap((group) =>

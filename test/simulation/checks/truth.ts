@@ -24,8 +24,6 @@ function limitOnDenial(run, denial, { write, change }) {
       return "a repeat's refusal was believed, as someone had overwritten the write";
     if (look.change.version < change.version && look.atMs >= answer.atMs + LAG_ALLOWED_MS)
       return "a repeat's refusal was believed, as reads lagged by over a second";
-    if (look.value === value && denial.proposal.shown === value)
-      return "a repeat's refusal was believed, as the write sent the value that was shown";
   }
   return undefined;
 }

@@ -220,6 +220,18 @@ describe("a refusal that a proxy's repeat may have caused", () => {
     ],
     ['nothing has moved', REFUSED, stateOf({ text: 'old' }), 'failed target_refused'],
     [
+      'it is an undo, and nothing has moved',
+      REFUSED,
+      { review: { ...REVIEW, undoes: 'w' }, ...stateOf({ text: 'old' }) },
+      'failed target_refused',
+    ],
+    [
+      'it is an undo of a write that the state never showed',
+      REFUSED,
+      { review: { ...REVIEW, undoes: 'w', observed: { doc: { text: 'new' } } }, ...stateOf({ text: 'new' }) },
+      DOUBTED,
+    ],
+    [
       'it asks for a pause, and nothing has moved',
       { ...RATE_LIMIT, mayFollowEffect: true },
       stateOf({ text: 'old' }),

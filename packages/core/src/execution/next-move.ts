@@ -26,7 +26,7 @@ export const STALE = {
 /** A write that has started. */
 export interface StartedWrite {
   readonly proposal: Proposal;
-  readonly review: Pick<Review, 'observed' | 'request'>;
+  readonly review: Pick<Review, 'observed' | 'request' | 'undoes'>;
   readonly timeoutMs: number;
   /** Missing unless a write that `reconcile` cannot find by then has certainly failed. */
   readonly settlesWithinMs: number | undefined;

@@ -33,14 +33,13 @@ function contradicts(state: Json, sent: Json | undefined): boolean {
   );
 }
 
-/** Another record with a field of the same name proves nothing, so every observation with a say must agree. */
-function holdsOtherValues(observed: JsonObject, sent: Json | undefined): boolean {
-  const hasPlace = (state: Json) =>
+/** The observations that have a place for what was sent. */
+function placesFor(observed: JsonObject, sent: Json | undefined): Json[] {
+  return Object.values(observed).filter((state) =>
     isJsonObject(sent)
       ? isJsonObject(state) && Object.keys(sent).some((field) => Object.hasOwn(state, field))
-      : typeof state === typeof sent;
-  const places = Object.values(observed).filter(hasPlace);
-  return places.length > 0 && places.every((state) => contradicts(state, sent));
+      : typeof state === typeof sent,
+  );
 }
 
 /**
@@ -49,7 +48,7 @@ function holdsOtherValues(observed: JsonObject, sent: Json | undefined): boolean
  */
 export function refusalStands(
   refusal: Refused,
-  { observed: before, request }: Pick<Review, 'observed' | 'request'>,
+  { observed: before, request, undoes }: Pick<Review, 'observed' | 'request' | 'undoes'>,
   { observed: after, hasNewTag, isAsIntended }: StateAfter,
 ): boolean {
   const states = Object.entries(after);
@@ -60,9 +59,15 @@ export function refusalStands(
   // These refusals say that the state has moved. A read that shows no move is behind, and so proves nothing.
   if ((saysGone || refusal.outcome === 'stale') && !hasMoved && !hasNewTag) return false;
   if (isAsIntended === false) return true;
+  const disagreements = placesFor(after, request.body).map((state) => contradicts(state, request.body));
+  // An undo that sends what was shown already was proposed while reads lagged behind the write that it reverses.
+  // The state then looks the same whether or not the undo worked.
+  if (undoes && !hasMoved && disagreements.length > 0 && !disagreements.includes(true)) return false;
   if (request.method === 'DELETE') {
     const hasVanished = states.some(([name, state]) => state === null && before[name] !== null);
     return !hasVanished && (refusal.outcome === 'stale' || !hasMoved);
   }
-  return holdsOtherValues(after, request.body) || (!hasMoved && refusal.outcome !== 'stale');
+  // Another record with a field of the same name proves nothing, so every observation with a say must agree.
+  const holdsOtherValues = disagreements.length > 0 && !disagreements.includes(false);
+  return holdsOtherValues || (!hasMoved && refusal.outcome !== 'stale');
 }
