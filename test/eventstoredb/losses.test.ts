@@ -159,7 +159,7 @@ describe.each([
     await activate(asAdmin(running).journal, { hash: 'c' });
     await expect(log.startWrite(running)).rejects.toThrow(LOST);
     await expect(
-      commandProposal(asAdmin(running), log.approved.id, { type: 'DoubtAfterRestore' }),
+      commandProposal(asAdmin(running), log.approved.id, { type: 'MarkUnknownAfterRestore' }),
     ).rejects.toThrow(LOST);
     await setStop(asAdmin(running), { scope: {}, by: 'oncall', reason: 'Now.' });
     await log.stop();

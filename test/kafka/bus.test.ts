@@ -67,7 +67,9 @@ describe.skipIf(fault)(titled('on a real broker', fault), () => {
     test('services that start together agree on the topics', async () => {
       const shared = { namespace: newNamespace() };
       const scenes = await Promise.all([1, 2, 3, 4].map(() => open(shared)));
-      expect(await Promise.all(scenes.map(({ bus }) => bus.findFault()))).toEqual(Array(4).fill(undefined));
+      expect(await Promise.all(scenes.map(({ bus }) => bus.reasonUnavailable()))).toEqual(
+        Array(4).fill(undefined),
+      );
     });
 
     test('more than the broker takes at once is split, and calls keep their order', async () => {

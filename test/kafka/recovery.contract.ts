@@ -110,11 +110,11 @@ export function describeRecovery(given) {
       await leaving.listen(TOPICS.events);
       await bus.publish(numbered(0, 20));
       await given().restart(async () => {
-        expect(await bus.findFault()).toMatch(/^Kafka/);
+        expect(await bus.reasonUnavailable()).toMatch(/^Kafka/);
         await expect(bus.publish(numbered(20, 20))).rejects.toThrow('Kafka did not take the messages');
         await leaving.bus.close();
       });
-      await expect.poll(() => bus.findFault()).toBeUndefined();
+      await expect.poll(() => bus.reasonUnavailable()).toBeUndefined();
       await bus.publish(numbered(20, 20));
       await expect.poll(() => distinct(received)).toBe(40);
     }, 120_000);

@@ -68,8 +68,11 @@ it('a schema that would not load is repaired with a note, or its tool is left ou
   expect([...new Set(changedSchemas.map(({ action }) => action))]).toEqual(Object.keys(schemas).slice(0, 6));
   expect(leftOut.map(({ tool }) => tool)).toEqual(['list', 'huge', 'proto', 'none']);
   expect(yaml).toContain('# Dropped properties.field.format: unknown format "colour"');
-  expect(actions.get('format').argumentSchema.check({ field: 1 })).toHaveProperty('fault');
-  expect(actions.get('undeclared').argumentSchema.check({ field: 1 })).toEqual({ args: { field: 1 } });
+  expect(actions.get('format').argumentSchema.check({ field: 1 })).toHaveProperty('ok', false);
+  expect(actions.get('undeclared').argumentSchema.check({ field: 1 })).toEqual({
+    ok: true,
+    value: { args: { field: 1 } },
+  });
 });
 
 it("a server's defaults become hints and are never filled in, and each tool is its own target", async () => {
@@ -90,7 +93,7 @@ it("a server's defaults become hints and are never filled in, and each tool is i
   );
   const { args, argumentSchema } = actions.get('update');
   expect(changedSchemas).toEqual([]);
-  expect(argumentSchema.check({ rows: [{}] })).toEqual({ args: { rows: [{}] } });
+  expect(argumentSchema.check({ rows: [{}] })).toEqual({ ok: true, value: { args: { rows: [{}] } } });
   expect(args.$defs.flag.description).toBe("The server's default is true.");
   expect(args.properties).toEqual({
     ...inputSchema.properties,

@@ -40,7 +40,7 @@ export class ModelBus {
           }
         }),
       subscribe: async (subscription) => void this.members.push({ ...subscription, host }),
-      findFault: async () => undefined,
+      reasonUnavailable: async () => undefined,
       close: async () => undefined,
     };
   }

@@ -50,7 +50,7 @@ export const MUTATIONS = {
       [`${EXECUTOR}/permission.ts`, 'isOverdue(proposal, executor.world.nowMs())', 'false'],
       [
         `${EXECUTOR}/permission.ts`,
-        'prospectOf(proposal, executor.world.nowMs(), verdict.expiresInMs)',
+        'endingOrDeadlineOf(proposal, executor.world.nowMs(), verdict.expiresInMs)',
         '{}',
       ],
       [`${EXECUTOR}/send.ts`, 'approvedForMs < timeoutMs', 'false'],
@@ -73,7 +73,7 @@ export const MUTATIONS = {
   'self-approval': {
     promise: 'P5',
     aim: 'votes',
-    edits: [[`${CORE}/authority/quorum.ts`, '!standing.hasInterest', 'true']],
+    edits: [[`${CORE}/authority/quorum.ts`, '!voter.hasInterest', 'true']],
   },
   scope: {
     promise: 'P1',
@@ -116,7 +116,7 @@ export const MUTATIONS = {
   },
   sweep: {
     promise: 'progress',
-    edits: [['services/projector/src/sweep.ts', '!last || !task', 'true']],
+    edits: [['services/projector/src/sweep.ts', '!last || !work', 'true']],
   },
   '5xx-is-doubt': {
     promise: 'P9',
@@ -211,7 +211,7 @@ export const MUTATIONS = {
   'undo-later-writes': {
     promise: 'undo',
     aim: 'undo',
-    edits: [[`${CORE}/execution/undo.ts`, 'standing(later).find(mayOverwrite)', 'undefined']],
+    edits: [[`${CORE}/execution/undo.ts`, 'stillInEffect(later).find(mayOverwrite)', 'undefined']],
   },
   retirement: {
     promise: 'keys',

@@ -12,7 +12,7 @@ import type { LogReader } from '@countersign/log';
 import type { EventStore } from '@countersign/store';
 import { z } from 'zod';
 import { ScratchMap } from './scratch.ts';
-import { readLog, type Damage, type Entry, type Reading, type Source } from './source.ts';
+import { readLog, type Damage, type Entry, type ReadOptions, type Source } from './source.ts';
 
 export const instantSchema = z.union([z.iso.datetime({ offset: true }), z.iso.date()], {
   error: 'must be a time such as 2027-01-31T09:00:00Z, or a date.',
@@ -69,27 +69,27 @@ export const streamOfProposal = (proposalId: string): string =>
 async function* readFiltered(
   store: EventStore,
   filter: Filter,
-  reading: Reading,
+  readOptions: ReadOptions,
 ): AsyncGenerator<Entry | Damage> {
   const chosen = new ScratchMap<true>();
   try {
     // A first pass, since the proposal that matches need not be its operation's first.
     const candidates =
       filter.proposal === undefined
-        ? readLog(store, { ...reading, wants: isProposalMade, payloads: filter.target !== undefined })
+        ? readLog(store, { ...readOptions, wants: isProposalMade, payloads: filter.target !== undefined })
         : await store.read(streamOfProposal(filter.proposal));
     for await (const made of candidates) {
       if ('event' in made && isProposalMade(made.event) && matchesFilter(filter, made))
         chosen.set(made.event.stream, true);
     }
     const wants = ({ stream }: SignedEvent) => ALWAYS_KEPT.includes(stream) || chosen.get(stream) === true;
-    yield* readLog(store, { ...reading, wants });
+    yield* readLog(store, { ...readOptions, wants });
   } finally {
     chosen.close();
   }
 }
 
-export interface Selection extends Omit<Reading, 'wants' | 'payloads'> {
+export interface Selection extends Omit<ReadOptions, 'wants' | 'payloads'> {
   readonly filter?: Filter;
   readonly payloads?: boolean;
 }
@@ -97,8 +97,8 @@ export interface Selection extends Omit<Reading, 'wants' | 'payloads'> {
 export function sourceOfLog(reader: LogReader, selection: Selection = {}): Source {
   const { store, keyring } = reader;
   const { filter = {}, payloads = true } = selection;
-  const reading = { ...selection, payloads };
+  const readOptions = { ...selection, payloads };
   const isWhole = !isFiltering(filter);
-  const entries = isWhole ? readLog(store, reading) : readFiltered(store, filter, reading);
+  const entries = isWhole ? readLog(store, readOptions) : readFiltered(store, filter, readOptions);
   return { keyring, isWhole, hasPayloads: payloads, entries, findLoss: () => reader.findLoss() };
 }

@@ -35,7 +35,7 @@ export interface Source {
   readonly entries: AsyncIterable<Entry | Damage>;
 }
 
-export interface Reading {
+export interface ReadOptions {
   readonly wants?: (event: SignedEvent) => boolean;
   readonly payloads: boolean;
   readonly signal?: AbortSignal;
@@ -71,8 +71,8 @@ async function readBatch(store: EventStore, after: Position | undefined, count: 
 }
 
 /** The log up to about where it ends now. */
-export async function* readLog(store: EventStore, reading: Reading): AsyncGenerator<Entry | Damage> {
-  const { wants = () => true, payloads, signal, onProgress } = reading;
+export async function* readLog(store: EventStore, options: ReadOptions): AsyncGenerator<Entry | Damage> {
+  const { wants = () => true, payloads, signal, onProgress } = options;
   let end = await store.head();
   let [position, count, missesPayloads] = [undefined as Position | undefined, 0, false];
   while (end !== undefined && (position ?? '') < end) {

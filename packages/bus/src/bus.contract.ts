@@ -49,7 +49,7 @@ export function describeBusContract(name, connect) {
       const wanted = numbered(TOPICS.proposals, 2, 1);
       await bus.publish([...numbered(TOPICS.events, 1, 1), ...wanted]);
       await expect.poll(() => groups).toEqual([wanted, wanted]);
-      expect(await bus.findFault()).toBeUndefined();
+      expect(await bus.reasonUnavailable()).toBeUndefined();
     });
 
     test('messages with one key arrive in order', async () => {

@@ -27,7 +27,7 @@ export function createInProcessBus(onHandlerError: (error: unknown) => void): Bu
       topics.set(subscription.topic, groups);
       return Promise.resolve();
     },
-    findFault: () => Promise.resolve(undefined),
+    reasonUnavailable: () => Promise.resolve(undefined),
     close() {
       topics.clear();
       return Promise.resolve();

@@ -40,7 +40,7 @@ export interface Bus {
   subscribe(subscription: Subscription): Promise<void>;
 
   /** Says why the bus cannot carry messages now. Undefined if it can. */
-  findFault(): Promise<string | undefined>;
+  reasonUnavailable(): Promise<string | undefined>;
 
   close(): Promise<void>;
 }

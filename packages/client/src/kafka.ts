@@ -1,6 +1,6 @@
 import { outcomeOf, type Status } from '@countersign/core';
 import { CountersignError } from './error.ts';
-import { Exchange, type Answer } from './kafka/exchange.ts';
+import { Exchange, type IntakeReply } from './kafka/exchange.ts';
 import { signerOf, type AgentKey } from './kafka/key.ts';
 import { openWire, type WireOptions } from './kafka/wire.ts';
 import type { Abortable, Intake, ProposalRequest, PublicProposal } from './types.ts';
@@ -30,7 +30,7 @@ export interface KafkaIntake extends Intake {
   close(): Promise<void>;
 }
 
-function proposalIn(answer: Answer, key?: string): PublicProposal {
+function proposalIn(answer: IntakeReply, key?: string): PublicProposal {
   if (answer.proposalId === null) {
     const { code } = answer;
     const message = `Countersign refused the request: ${code}.`;

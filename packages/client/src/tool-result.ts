@@ -1,8 +1,4 @@
-import {
-  AGAIN_TOOL as SERVERS_AGAIN_TOOL,
-  progressOf,
-  WAIT_TOOL as SERVERS_WAIT_TOOL,
-} from '@countersign/core';
+import { AGAIN_TOOL as SERVERS_AGAIN_TOOL, phaseOf, WAIT_TOOL as SERVERS_WAIT_TOOL } from '@countersign/core';
 import { currentStatus } from './client.ts';
 import type { CountersignError } from './error.ts';
 import type { Change, Json, Outcome, Proposal } from './types.ts';
@@ -35,7 +31,7 @@ export interface ToolResult {
 
 function explain(proposal: Proposal): string {
   const waitAgain = `Do not say that it is done. To keep waiting, call ${WAIT_TOOL} with this id.`;
-  switch (progressOf({ ...proposal, status: currentStatus(proposal) })) {
+  switch (phaseOf({ ...proposal, status: currentStatus(proposal) })) {
     case 'done':
       return 'Done.';
     case 'no_effect':

@@ -1,4 +1,5 @@
 import type { ConfigFault } from '@countersign/connectors';
+import { fail, ok, type Result } from '@countersign/core';
 import { closest, distance } from 'fastest-levenshtein';
 import type { z } from 'zod';
 
@@ -63,12 +64,12 @@ export function parseShape<Output>(
   schema: z.ZodType<Output>,
   value: unknown,
   sharedKeys: readonly string[] = [],
-): { value: Output; faults?: undefined } | { faults: Fault[] } {
+): Result<Output, Fault[]> {
   // Passing options costs more than parsing a small request, and only a failure needs them.
   const plain = schema.safeParse(value);
-  if (plain.success) return { value: plain.data };
+  if (plain.success) return ok(plain.data);
   const parsed = schema.safeParse(value, { error: (issue) => describeIssue(issue, sharedKeys) });
-  if (parsed.success) return { value: parsed.data };
+  if (parsed.success) return ok(parsed.data);
   const faults = parsed.error.issues.flatMap((issue): Fault[] => {
     const path = issue.path as Path;
     if (issue.code !== 'unrecognized_keys') return [{ path, message: issue.message }];
@@ -76,7 +77,7 @@ export function parseShape<Output>(
       .split('\n')
       .map((message, index) => ({ path: [...path, issue.keys[index] ?? ''], message }));
   });
-  return { faults };
+  return fail(faults);
 }
 
 /** Looks up a name that a user gave, without finding inherited keys such as `constructor`. */

@@ -52,7 +52,7 @@ export function completeStep(document: Document, placed: PlacedStep): Fault[] {
   }
   const type = connectorTypeOf(connection);
   const parsed = parseShape<JsonObject>(type.step, connectorPartOf(step, place), SHARED_STEP_KEYS[place]);
-  if (parsed.faults) return prefixPaths(path, parsed.faults);
+  if (!parsed.ok) return prefixPaths(path, parsed.reason);
   Object.assign(step, parsed.value);
   return prefixPaths(
     path,

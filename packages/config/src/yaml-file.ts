@@ -8,6 +8,7 @@ import {
   isJsonObject,
   messageOf,
 } from '@countersign/core';
+import type { Ok } from '@countersign/core';
 import { isAlias, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit } from 'yaml';
 import type { Document } from 'yaml';
 import type { z } from 'zod';
@@ -126,8 +127,8 @@ export async function readYamlFile(file: string): Promise<YamlFile> {
     refuseIf,
     parse<Output>(schema: z.ZodType<Output>) {
       const parsed = parseShape(schema, withoutAnchorSections(content));
-      refuseIf(parsed.faults ?? []);
-      return (parsed as { value: Output }).value;
+      if (!parsed.ok) refuseIf(parsed.reason);
+      return (parsed as Ok<Output>).value;
     },
   };
 }

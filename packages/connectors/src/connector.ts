@@ -25,9 +25,9 @@ export interface Observation {
    * Why `value` does not look like the state that was asked for: a 202, or an error inside a success. The
    * look-up then fails, unless the step's own conditions say what the reply means.
    */
-  readonly doubt?: string;
-  /** Asking again would meet the same `doubt`, as after a 400. An outage or a rate limit may pass. */
-  readonly isDoubtLasting?: boolean;
+  readonly problem?: string;
+  /** Asking again would meet the same `problem`, as after a 400. An outage or a rate limit may pass. */
+  readonly isProblemLasting?: boolean;
   /**
    * The data that `reconcile` should search, if `value` only wraps it. `false` means that the reply proves neither
    * that the write happened nor that it did not.

@@ -99,7 +99,7 @@ describe('a command', () => {
   it('that exits with 0 and prints an error is in doubt', async () => {
     const [sh, step] = [await shell(), { args: ['-c', `echo '{"ok":false}'`], output: 'json' }];
     expect(await sh.write(step)).toMatchObject({ outcome: 'unknown', result: { ok: false } });
-    expect(await sh.observe(step)).toMatchObject({ doubt: expect.stringContaining('`ok` is false') });
+    expect(await sh.observe(step)).toMatchObject({ problem: expect.stringContaining('`ok` is false') });
   });
 
   it('gives the agent its reason, without addresses', async () => {

@@ -17,5 +17,5 @@ export function describeErrorInside(data: Json): string | undefined {
 
 export function observationOfSuccess(value: Json, { one_page }: { one_page?: boolean }): Observation {
   const partial = one_page ? [] : findPartialLists(value);
-  return { value, doubt: describeErrorInside(value), ...(partial.length > 0 && { partial }) };
+  return { value, problem: describeErrorInside(value), ...(partial.length > 0 && { partial }) };
 }

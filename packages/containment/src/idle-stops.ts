@@ -1,6 +1,6 @@
 import { suggest, type Configuration } from '@countersign/config';
-import { findMiss, isFinal, stopCovers, WAITING_STATUSES, writeOf } from '@countersign/core';
-import type { Miss, Proposal, StopScope, Write } from '@countersign/core';
+import { findUnmatchedField, isFinal, stopCovers, WAITING_STATUSES, writeOf } from '@countersign/core';
+import type { UnmatchedField, Proposal, StopScope, Write } from '@countersign/core';
 import { writersOf } from '@countersign/rules';
 import { loadListed, pagesOf } from '@countersign/search';
 import type { SearchingContext } from './context.ts';
@@ -8,7 +8,7 @@ import type { SearchingContext } from './context.ts';
 const MAX_LISTED_PATTERNS = 20;
 const FIELDS = ['agent', 'action', 'connection', 'target'] as const;
 
-function describeMiss(scope: StopScope, { field, choices }: Miss): string {
+function describeUnmatchedField(scope: StopScope, { field, choices }: UnmatchedField): string {
   const given = FIELDS.slice(0, FIELDS.indexOf(field) + 1).flatMap((name) =>
     scope[name] === undefined ? [] : `the ${name} ${JSON.stringify(scope[name])}`,
   );
@@ -24,8 +24,8 @@ function describeMiss(scope: StopScope, { field, choices }: Miss): string {
 
 /** Says why no write that the configuration allows could meet the scope, and which names one could. */
 export function describeIdleness(scope: StopScope, configuration: Configuration): string | undefined {
-  const miss = findMiss(scope, writersOf(configuration));
-  return miss && describeMiss(scope, miss);
+  const unmatched = findUnmatchedField(scope, writersOf(configuration));
+  return unmatched && describeUnmatchedField(scope, unmatched);
 }
 
 /** The write that a proposal may still lead to: its own while it is open, and its undo once it is done. */

@@ -106,7 +106,7 @@ async function requestFor(
 }
 
 /** The early check, so that nobody is asked to approve what cannot run. It reserves nothing. */
-export async function findExceededLimit(
+export async function denialOfExceededLimit(
   context: ServiceContext,
   demands: readonly Demand[],
 ): Promise<Denial | undefined> {

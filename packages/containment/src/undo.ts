@@ -33,7 +33,7 @@ export interface Undo {
 }
 
 /** Denies an undo unless the targets of an executed write are provably still as it left them. */
-export async function findUndoConflict(
+export async function denialOfUndoConflict(
   context: Pick<ServiceContext, 'reader' | 'names'>,
   { original, args, observed }: Undo,
 ): Promise<Denial | undefined> {

@@ -28,14 +28,14 @@ const loadUndos = ({ logId, reader }: Context, { id }: Proposal) =>
   reader.load(operationStream(undoOperationIdFor(logId, id)));
 
 /** An undo that was itself undone has brought the write back. What stands of the write then is that second undo. */
-async function standingFormOf(
+async function writeInEffectOf(
   context: Context,
   write: Proposal,
 ): Promise<{ write: Proposal; undos: Operation }> {
   const undos = await loadUndos(context, write);
   const undo = undos.at(-1);
   const redo = undo?.status === 'executed' ? (await loadUndos(context, undo)).at(-1) : undefined;
-  return redo?.status === 'executed' ? standingFormOf(context, redo) : { write, undos };
+  return redo?.status === 'executed' ? writeInEffectOf(context, redo) : { write, undos };
 }
 
 /**
@@ -49,7 +49,7 @@ export async function loadUndoability(
   scrub: Scrub = (value) => value,
 ) {
   const { write, undos } =
-    named.status === 'executed' ? await standingFormOf(context, named) : { write: named, undos: [] };
+    named.status === 'executed' ? await writeInEffectOf(context, named) : { write: named, undos: [] };
   const argsFromRecord = write.explanation?.undoArgs
     ? undefined
     : undoArgsFromRecord(configuration, write, scrub);

@@ -7,7 +7,7 @@ import {
   ScratchMap,
   streamOfProposal,
 } from '@countersign/audit';
-import type { Reading } from '@countersign/audit';
+import type { ReadOptions } from '@countersign/audit';
 import { lookUp } from '@countersign/config';
 import {
   canonicalTarget,
@@ -22,8 +22,8 @@ import {
 import type { Json, Ledger, SignedEvent, StoredEvent } from '@countersign/core';
 import { eraseReplacedLedgers } from './ledgers.ts';
 import { mentionTestFor, type Naming } from './mentions.ts';
-import { eraseOperations, type Eraser, type Order, type Outcome } from './operations.ts';
-import { eraseReason, type Reason, type ReasonOutcome } from './reasons.ts';
+import { eraseOperations, type Eraser, type ErasureOrder, type OperationErasure } from './operations.ts';
+import { eraseReason, type Reason, type ReasonErasure } from './reasons.ts';
 
 const OPERATIONS_AT_ONCE = 16;
 const LEDGERS_AT_ONCE = 64;
@@ -36,7 +36,7 @@ export interface Subject extends Naming {
 }
 
 export interface ErasureRequest
-  extends Subject, Pick<Order, 'endedByMs' | 'dryRun'>, Pick<Reading, 'onProgress'> {}
+  extends Subject, Pick<ErasureOrder, 'endedByMs' | 'dryRun'>, Pick<ReadOptions, 'onProgress'> {}
 
 /** What the search has learnt of one operation. */
 interface Clues {
@@ -146,10 +146,10 @@ async function eraseLedgers(eraser: Eraser, found: ScratchMap<Clues>): Promise<v
 export async function* eraseMatching(
   eraser: Eraser,
   request: ErasureRequest,
-): AsyncGenerator<Outcome | ReasonOutcome> {
+): AsyncGenerator<OperationErasure | ReasonErasure> {
   const { endedByMs, dryRun } = request;
   const hasSubject = isNamed(request) || isDescribed(request);
-  const order: Order = { erased: 'all', cause: hasSubject ? 'subject' : 'age', endedByMs, dryRun };
+  const order: ErasureOrder = { erased: 'all', cause: hasSubject ? 'subject' : 'age', endedByMs, dryRun };
   const found = new ScratchMap<Clues>();
   const matches = ({ hasMatch, hasMention }: Clues) => hasMatch && (hasMention ?? !isNamed(request));
   // An undo holds the state that its write replaced, and need not name whose that was.

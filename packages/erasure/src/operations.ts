@@ -11,7 +11,7 @@ import type { ServiceContext } from '@countersign/service';
 
 export type Eraser = Pick<ServiceContext, 'reader' | 'journal'>;
 
-export interface Order {
+export interface ErasureOrder {
   readonly erased: Erased;
   readonly cause: ErasureEvent['data']['cause'];
   /** Leaves alone an operation that has changed since then. */
@@ -19,7 +19,7 @@ export interface Order {
   readonly dryRun?: boolean;
 }
 
-export type Outcome = { readonly operationId: string } & (
+export type OperationErasure = { readonly operationId: string } & (
   | { readonly outcome: 'erased'; readonly proposalId: string; readonly payloads: number }
   | { readonly outcome: 'open'; readonly proposalId: string; readonly status: Status }
   | { readonly outcome: 'untrusted'; readonly message: string }
@@ -38,11 +38,15 @@ function workLeft(history: readonly StoredEvent[], erased: Erased | undefined) {
   };
 }
 
-const isDueFor = (operation: Operation, { endedByMs = Infinity }: Order) =>
+const isDueFor = (operation: Operation, { endedByMs = Infinity }: ErasureOrder) =>
   operation.every(({ status, updatedAtMs }) => isFinal(status) && updatedAtMs <= endedByMs);
 
 /** Records an operation's erasure, and says which events it is about. With no order, only those of earlier ones. */
-async function announce({ reader, journal }: Eraser, operationId: string, order: Order | undefined) {
+async function recordErasure(
+  { reader, journal }: Eraser,
+  operationId: string,
+  order: ErasureOrder | undefined,
+) {
   const stream = operationStream(operationId);
   // Unverified, but it only tells us that there is nothing to do.
   const { payloads, isNew } = workLeft(await reader.voids.readCounting(stream.name), order?.erased);
@@ -61,7 +65,7 @@ async function announce({ reader, journal }: Eraser, operationId: string, order:
   });
   const open = state.find(({ status }) => !isFinal(status));
   if (!decided.isDue) {
-    const outcome: Outcome | undefined = open && {
+    const outcome: OperationErasure | undefined = open && {
       operationId,
       outcome: 'open',
       proposalId: open.id,
@@ -69,7 +73,12 @@ async function announce({ reader, journal }: Eraser, operationId: string, order:
     };
     return outcome && { outcome, events: [] };
   }
-  const outcome: Outcome = { operationId, outcome: 'erased', proposalId: state.at(-1)?.id ?? '', payloads };
+  const outcome: OperationErasure = {
+    operationId,
+    outcome: 'erased',
+    proposalId: state.at(-1)?.id ?? '',
+    payloads,
+  };
   return { outcome, events: order?.dryRun ? [] : erasedIn(await reader.history(stream)) };
 }
 
@@ -80,11 +89,11 @@ async function announce({ reader, journal }: Eraser, operationId: string, order:
 export async function eraseOperations(
   eraser: Eraser,
   streams: Iterable<string>,
-  order?: Order,
-): Promise<Outcome[]> {
+  order?: ErasureOrder,
+): Promise<OperationErasure[]> {
   const operationIds = new Set([...streams].flatMap((stream) => operationIdOfStream(stream) ?? []));
   const attempt = (operationId: string) =>
-    announce(eraser, operationId, order).catch((error: unknown) => {
+    recordErasure(eraser, operationId, order).catch((error: unknown) => {
       if (!(error instanceof IntegrityError)) throw error;
       return { outcome: { operationId, outcome: 'untrusted', message: error.message } as const, events: [] };
     });

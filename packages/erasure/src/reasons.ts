@@ -8,9 +8,9 @@ import {
   STOPS,
 } from '@countersign/core';
 import type { ReasonErased, Result } from '@countersign/core';
-import type { Eraser, Order } from './operations.ts';
+import type { Eraser, ErasureOrder } from './operations.ts';
 
-export type ReasonOutcome = { readonly id: string } & (
+export type ReasonErasure = { readonly id: string } & (
   | { readonly outcome: 'reason_erased' | 'stop_active' }
   | { readonly outcome: 'reason_untrusted'; readonly message: string }
 );
@@ -22,10 +22,10 @@ export interface Reason {
 }
 
 /** Says whether the erasure is now recorded. Without an order, or in a dry run, it records nothing itself. */
-async function announce(
+async function recordErasure(
   { journal }: Eraser,
   { stream, id }: Reason,
-  order: Order | undefined,
+  order: ErasureOrder | undefined,
 ): Promise<Result<boolean>> {
   const data: ReasonErased['data'] = { id, cause: order?.cause ?? 'age' };
   const mayRecord = order !== undefined && !order.dryRun;
@@ -43,14 +43,18 @@ async function announce(
 }
 
 /** Records the erasure, and then removes the payload. With no order, it only finishes one that is recorded. */
-export async function eraseReason(eraser: Eraser, reason: Reason, order?: Order): Promise<ReasonOutcome[]> {
+export async function eraseReason(
+  eraser: Eraser,
+  reason: Reason,
+  order?: ErasureOrder,
+): Promise<ReasonErasure[]> {
   const { store, voids } = eraser.reader;
   const { id } = reason;
   try {
     // Unverified, but the payload is removed only on the word of the verified stream.
     const given = (await voids.readCounting(reason.stream)).find(({ event }) => reasonGivenBy(event) === id);
     if (!given?.payload) return [];
-    const announced = await announce(eraser, reason, order);
+    const announced = await recordErasure(eraser, reason, order);
     if (!announced.ok) return order ? [{ id, outcome: 'stop_active' }] : [];
     const isRecorded = announced.value;
     if (isRecorded && !order?.dryRun) await store.erasePayloads([given.event]);

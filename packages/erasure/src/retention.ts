@@ -15,14 +15,14 @@ import type { SignedEvent } from '@countersign/core';
 import { pace } from '@countersign/process';
 import type { Cursors } from '@countersign/views';
 import { eraseReplacedLedgers } from './ledgers.ts';
-import { eraseOperations, type Eraser, type Order, type Outcome } from './operations.ts';
-import { eraseReason, type ReasonOutcome } from './reasons.ts';
+import { eraseOperations, type Eraser, type ErasureOrder, type OperationErasure } from './operations.ts';
+import { eraseReason, type ReasonErasure } from './reasons.ts';
 
 const EVENTS_AT_ONCE = 64;
 /** An event from further in the future than this has a wrong time, and must not hold up those behind it. */
 const MAX_CLOCK_SKEW_MS = 3_600_000;
 
-export interface Keeper extends Eraser {
+export interface RetentionContext extends Eraser {
   readonly cursors: Cursors;
 }
 
@@ -30,14 +30,19 @@ export interface Keeper extends Eraser {
 interface Walk {
   readonly cursor: string;
   readonly ageMs: number;
-  readonly order?: Order;
+  readonly order?: ErasureOrder;
   readonly wants: (event: SignedEvent) => boolean | Promise<boolean>;
 }
 
 const isEnding = ({ type }: SignedEvent) => isOperationEventType(type) && isFinal(TRANSITIONS[type].to);
 
-function walksFor({ reader }: Keeper, retention: Document['retention'], nowMs: number): Walk[] {
-  const byAge = (cursor: string, kept: string, erased: Order['erased'], wants: Walk['wants']): Walk[] => {
+function walksFor({ reader }: RetentionContext, retention: Document['retention'], nowMs: number): Walk[] {
+  const byAge = (
+    cursor: string,
+    kept: string,
+    erased: ErasureOrder['erased'],
+    wants: Walk['wants'],
+  ): Walk[] => {
     if (kept === 'forever') return [];
     const ageMs = parseDurationMs(kept);
     return [{ cursor, ageMs, wants, order: { erased, cause: 'age', endedByMs: nowMs - ageMs } }];
@@ -61,18 +66,22 @@ function walksFor({ reader }: Keeper, retention: Document['retention'], nowMs: n
 }
 
 /** A stop's age counts from when it was lifted. With no order, only an erasure that is recorded is finished. */
-function reasonDueAt({ type, stream, data }: SignedEvent, order: Order | undefined) {
+function reasonDueAt({ type, stream, data }: SignedEvent, order: ErasureOrder | undefined) {
   if (stream !== STOPS.name && stream !== INCIDENTS.name) return undefined;
   if (!order) return type === 'ReasonErased' ? data.id : undefined;
   return type === 'StopLifted' ? data.stopId : data.incidentId;
 }
 
 /** Stops, incidents and ledgers, whose payloads are outside any operation. */
-async function* eraseOthers(keeper: Keeper, events: readonly SignedEvent[], order: Order | undefined) {
+async function* eraseOthers(
+  context: RetentionContext,
+  events: readonly SignedEvent[],
+  order: ErasureOrder | undefined,
+) {
   if (order?.erased === 'result') return;
   for (const event of events) {
     const id = reasonDueAt(event, order);
-    if (typeof id === 'string') yield* await eraseReason(keeper, { stream: event.stream, id }, order);
+    if (typeof id === 'string') yield* await eraseReason(context, { stream: event.stream, id }, order);
   }
   if (!order) return;
   // The one before it too, which may still have been the latest when its own turn came.
@@ -80,18 +89,18 @@ async function* eraseOthers(keeper: Keeper, events: readonly SignedEvent[], orde
     const revision = ledger.revision - 1 - followedVoidCount(ledger);
     return [{ ...ledger, revision }, ledger];
   });
-  await eraseReplacedLedgers(keeper, ledgers);
+  await eraseReplacedLedgers(context, ledgers);
 }
 
 /** Erases what has grown too old, and finishes what a crash left half done. Its cost follows new events alone. */
 export async function* enforceRetention(
-  keeper: Keeper,
+  context: RetentionContext,
   retention: Document['retention'],
   nowMs: number,
   signal?: AbortSignal,
-): AsyncGenerator<Outcome | ReasonOutcome> {
-  const { reader, cursors } = keeper;
-  for (const { cursor, ageMs, order, wants } of walksFor(keeper, retention, nowMs)) {
+): AsyncGenerator<OperationErasure | ReasonErasure> {
+  const { reader, cursors } = context;
+  for (const { cursor, ageMs, order, wants } of walksFor(context, retention, nowMs)) {
     const isYoung = ({ timeMs }: SignedEvent) => timeMs > nowMs - ageMs && timeMs < nowMs + MAX_CLOCK_SKEW_MS;
     for (let isFull = true; isFull;) {
       await pace(signal);
@@ -101,9 +110,9 @@ export async function* enforceRetention(
       const due = firstYoung < 0 ? batch : batch.slice(0, firstYoung);
       const streams: string[] = [];
       for (const { event } of due) if (await wants(event)) streams.push(event.stream);
-      yield* await eraseOperations(keeper, streams, order);
+      yield* await eraseOperations(context, streams, order);
       yield* eraseOthers(
-        keeper,
+        context,
         due.map(({ event }) => event),
         order,
       );

@@ -39,7 +39,7 @@ export class Readiness {
     );
     const { newerRelease } = this.reader;
     if (newerRelease) return fail({ code: 'newer_release', message: newerRelease.message });
-    const busFault = probed.ok ? await this.bus.findFault() : undefined;
+    const busFault = probed.ok ? await this.bus.reasonUnavailable() : undefined;
     return busFault ? fail({ code: 'bus_unavailable', message: busFault }) : probed;
   }
 

@@ -1,7 +1,7 @@
 import { rmSync } from 'node:fs';
 import { loadConfiguration } from '@countersign/config';
 import { setStop } from '@countersign/containment';
-import { holdInDoubt, holdStream, InputError, targetKeysFor, TRUST } from '@countersign/core';
+import { holdAfterRestore, holdStream, InputError, targetKeysFor, TRUST } from '@countersign/core';
 import type { Proposal, TrustEvent } from '@countersign/core';
 import { commandProposal, type Journal } from '@countersign/log';
 import { randomId, REAL_WORLD } from '@countersign/process';
@@ -29,13 +29,16 @@ async function holdTargets(
     const [targetKey, formerKey] = targetKeysFor(names, target);
     const former = formerKey ? await reader.load(holdStream(formerKey)) : [];
     await journal.record(holdStream(targetKey), (holders) =>
-      holdInDoubt(holders.length > 0 ? holders : former, id),
+      holdAfterRestore(holders.length > 0 ? holders : former, id),
     );
   }
 }
 
 /** An older log cannot vouch that its open writes did not run, so it stops everything and doubts them all. */
-async function distrustOpenWrites(log: Log, reason: string): Promise<{ stopId: string; unknown: string[] }> {
+async function markOpenWritesUnknown(
+  log: Log,
+  reason: string,
+): Promise<{ stopId: string; unknown: string[] }> {
   await rebuildViews(log);
   // A backup has forgotten its end. One with holes in it could have lost a revocation from any time.
   const loss = await log.reader.findLoss();
@@ -45,7 +48,7 @@ async function distrustOpenWrites(log: Log, reason: string): Promise<{ stopId: s
   const unknown: string[] = [];
   const open = await withOpenWork(log, (openWork) => openWork.all());
   for (const { proposalId } of open.filter(({ status }) => status !== 'unknown')) {
-    const found = await commandProposal({ journal }, proposalId, { type: 'DoubtAfterRestore' });
+    const found = await commandProposal({ journal }, proposalId, { type: 'MarkUnknownAfterRestore' });
     if (!found.ok || found.value.proposal.status !== 'unknown') continue;
     await holdTargets(log, journal, found.value.proposal);
     unknown.push(proposalId);
@@ -62,7 +65,7 @@ export async function restore(options: LocalOptions): Promise<Restored> {
   );
   const reason = [REASON, ...describeUndercounts(undercountingLimits)].join(' ');
   const run = async (log: Log) => {
-    const restored = await distrustOpenWrites(log, reason);
+    const restored = await markOpenWritesUnknown(log, reason);
     // This lets every host's witness forget what it saw, so it comes last: an interrupted restore frees nothing.
     const data = { restoreId: randomId(REAL_WORLD, 'restore') };
     await log.signer('admin').journal.record(TRUST, (): TrustEvent[] => [{ type: 'LogRestored', data }]);

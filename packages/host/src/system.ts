@@ -5,7 +5,7 @@ import { LogWatcher, type AppendListener } from '@countersign/log';
 import { allOf, createLogger, REAL_WORLD, type RunningService } from '@countersign/process';
 import { startProjector, startUpkeep } from '@countersign/projector';
 import { HeldConfiguration } from '@countersign/service';
-import { ConnectionPool, type Access } from '@countersign/targets';
+import { ConnectionPool, type CredentialUse } from '@countersign/targets';
 import { Backlog } from '@countersign/work';
 import { activateKeepingStops } from './activation.ts';
 import { openBus } from './bus.ts';
@@ -59,7 +59,7 @@ export async function startSystem(options: ServeOptions, environment: Environmen
   });
   const configuration = new HeldConfiguration(reader, first);
   const bus = await waitOutOutage(logger, () => openBus(kafka, environment, logger));
-  const accesses: Access[] = runs('executor') ? ['read', 'write'] : runs('proposer') ? ['read'] : [];
+  const accesses: CredentialUse[] = runs('executor') ? ['read', 'write'] : runs('proposer') ? ['read'] : [];
   const connections = new ConnectionPool(environment, accesses, names);
 
   // The in-process bus reaches no other process, so there each one publishes the log to itself.

@@ -1,8 +1,8 @@
 import { fillVariables, type Configuration, type Environment } from '@countersign/config';
 import { currentRevisionOf, findProposal, isFinal, operationStream } from '@countersign/core';
 import type { Operation, Status } from '@countersign/core';
-import { viewProposal, type Viewer } from '@countersign/identity';
-import type { Found, LogWatcher } from '@countersign/log';
+import { viewProposal, type ViewRequest } from '@countersign/identity';
+import type { LoadedProposal, LogWatcher } from '@countersign/log';
 import type { ServiceContext } from '@countersign/service';
 import { z } from 'zod';
 import type { ProposalView } from './proposal-schema.ts';
@@ -33,7 +33,7 @@ export interface HttpService extends ServiceContext {
 export const publicUrlOf = ({ environment, ownUrl }: HttpService, { document }: Configuration): string =>
   document.public_url ? fillVariables(document.public_url, environment).replace(/\/$/, '') : ownUrl();
 
-export interface Wait extends Viewer {
+export interface Wait extends ViewRequest {
   readonly query: { readonly wait: number };
   readonly signal: AbortSignal;
 }
@@ -41,7 +41,7 @@ export interface Wait extends Viewer {
 /** The proposal as the caller may see it, after any wait that they asked for. */
 export async function viewAfterWait(
   { names, watcher }: HttpService,
-  found: Found,
+  found: LoadedProposal,
   request: Wait,
   alsoUntil?: Status,
 ): Promise<ProposalView> {

@@ -35,8 +35,8 @@ const parseBody = (bytes: Buffer) => (bytes.length === 0 ? undefined : parseJson
 /** Throws an `InputError` that names each field at fault. */
 export function parseInput<Output>(what: string, schema: z.ZodType<Output>, value: unknown): Output {
   const parsed = parseShape(schema, value);
-  if (!parsed.faults) return parsed.value;
-  const faults = parsed.faults
+  if (parsed.ok) return parsed.value;
+  const faults = parsed.reason
     .slice(0, MAX_REPORTED_FAULTS)
     .map(({ path, message }) => `${[what, ...path].join('.')}: ${message}`.slice(0, MAX_FAULT_LENGTH));
   throw new InputError(faults.join(' '));

@@ -66,7 +66,7 @@ export function principalOf(
 }
 
 /** Those who voted and still stand, with the roles that they hold now. */
-export function standingVoters({ votes }: Proposal, { document }: Configuration, tokens: Tokens): Voter[] {
+export function validVoters({ votes }: Proposal, { document }: Configuration, tokens: Tokens): Voter[] {
   return votes.flatMap(({ voter }) => {
     const roles = voter.handoffId === null ? rolesOf(document, voter) : [];
     return roles && !isRevoked(voter, tokens) ? [{ ...voter, roles }] : [];

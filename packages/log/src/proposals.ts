@@ -11,13 +11,16 @@ import type { Operation, Proposal, ProposalCommand, Result } from '@countersign/
 import type { Journal } from './journal.ts';
 import type { LogReader } from './reader.ts';
 
-export interface Found {
+export interface LoadedProposal {
   readonly operationId: string;
   readonly operation: Operation;
   readonly proposal: Proposal;
 }
 
-export async function loadProposal(reader: LogReader, proposalId: string): Promise<Found | undefined> {
+export async function loadProposal(
+  reader: LogReader,
+  proposalId: string,
+): Promise<LoadedProposal | undefined> {
   const operationId = operationIdOf(proposalId);
   if (!operationId) return undefined;
   const operation = await reader.load(operationStream(operationId));
@@ -30,7 +33,7 @@ export async function commandProposal(
   { journal }: { readonly journal: Journal },
   proposalId: string,
   command: ProposalCommand | ((proposal: Proposal) => ProposalCommand),
-): Promise<Result<Found>> {
+): Promise<Result<LoadedProposal>> {
   const operationId = operationIdOf(proposalId);
   if (!operationId) return fail(NO_SUCH_PROPOSAL);
   const changed = await journal.change(operationStream(operationId), (state) => {

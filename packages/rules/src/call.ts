@@ -43,9 +43,7 @@ function targetsOf(spellings: readonly Spelling[], scope: TargetScope): Result<s
 
 function checkArguments(configuration: Configuration, action: Action, args: Json) {
   const checked = action.argumentSchema.check(args, judgedArgumentsOf(configuration, action));
-  return 'fault' in checked
-    ? fail<Denial>({ code: 'invalid_arguments', message: checked.fault })
-    : ok(checked);
+  return checked.ok ? checked : fail<Denial>({ code: 'invalid_arguments', message: checked.reason });
 }
 
 type Named = Situation & { readonly targets: readonly string[] };

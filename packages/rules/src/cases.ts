@@ -3,7 +3,7 @@ import { allOk, isJsonArray, ok, presentAuthority, sameJson } from '@countersign
 import type { Json, JsonObject, Result, Verdict } from '@countersign/core';
 import { z } from 'zod';
 import { checkCall, type Call } from './call.ts';
-import { findFailedCheck } from './checks.ts';
+import { denialOfFailedCheck } from './checks.ts';
 import type { LookUpFault } from './denials.ts';
 import { judge } from './judge.ts';
 import { boundValueOf, planLookUps } from './look-ups.ts';
@@ -103,7 +103,7 @@ function decideCase(configuration: Configuration, example: Case): Verdict {
   const observed = observeCase(call.value, example.observed);
   if (!observed.ok) return { ...denied, denial: observed.reason.denial };
   const situation = { ...call.value, observed: observed.value };
-  const denial = findFailedCheck(situation.action, situation);
+  const denial = denialOfFailedCheck(situation.action, situation);
   return denial ? { ...denied, denial } : judge(configuration, situation.action, situation);
 }
 

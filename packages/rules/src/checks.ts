@@ -34,7 +34,7 @@ function findFailure(action: Action, situation: Situation, target: string | unde
 }
 
 /** The denial of the first check that fails, if any does. Checks must also hold for where a link leads. */
-export function findFailedCheck(action: Action, situation: Situation): Denial | undefined {
+export function denialOfFailedCheck(action: Action, situation: Situation): Denial | undefined {
   if (action.checks.length === 0) return undefined;
   const linked = judgedCasesOf(action, situation).filter(({ isLinked }) => isLinked);
   return linked.reduce(

@@ -1,5 +1,5 @@
 import { expressionOf } from '@countersign/config';
-import { isJsonObject, type Answer, type Reading, type TargetReply } from '@countersign/core';
+import { isJsonObject, type Answer, type ConditionsVerdict, type TargetReply } from '@countersign/core';
 import { ExpressionError, type Scope } from '@countersign/expressions';
 
 export interface Conditions {
@@ -19,19 +19,23 @@ export const isAskedOf = (source: string, { http }: TargetReply): boolean =>
 /** What `status` is over HTTP, these fields of the result are for a tool, a program and PostgreSQL. */
 const ERROR_FIELDS = ['isError', 'exit_code', 'sqlstate'];
 
-const names = (source: string, field: string) =>
+const readsResultField = (source: string, field: string) =>
   expressionOf(source).references.some(([name, inner]) => name === 'result' && inner === field);
 
-function isBlindToError(source: string, { outcome, result, http }: Heard): boolean {
+function isBlindToError(source: string, { outcome, result, http }: ReplyWithOutcome): boolean {
   if (http || outcome === undefined || outcome === 'done' || !isJsonObject(result)) return false;
   const field = ERROR_FIELDS.find((name) => Object.hasOwn(result, name));
-  return field !== undefined && !names(source, field);
+  return field !== undefined && !readsResultField(source, field);
 }
 
-type Heard = TargetReply & Partial<Pick<Answer, 'outcome'>>;
+type ReplyWithOutcome = TargetReply & Partial<Pick<Answer, 'outcome'>>;
 
 /** What a step's `done_when` and `failed_when` make of a reply. `variables` must hold its `replyVariables`. */
-export function readReply(step: Conditions, reply: Heard, variables: () => Scope): Reading {
+export function readReply(
+  step: Conditions,
+  reply: ReplyWithOutcome,
+  variables: () => Scope,
+): ConditionsVerdict {
   const holds = (source: string | undefined): boolean | undefined => {
     if (source === undefined || reply.result === undefined) return undefined;
     const isAsked = isAskedOf(source, reply) && !isBlindToError(source, reply);
@@ -39,7 +43,7 @@ export function readReply(step: Conditions, reply: Heard, variables: () => Scope
       return isAsked ? expressionOf(source).test(variables()) : undefined;
     } catch (error) {
       // A success has none of those fields, so a condition that hangs on one has nothing to say of it.
-      const isAboutErrors = ERROR_FIELDS.some((field) => names(source, field));
+      const isAboutErrors = ERROR_FIELDS.some((field) => readsResultField(source, field));
       if (error instanceof ExpressionError && reply.outcome === 'done' && !reply.http && isAboutErrors)
         return undefined;
       throw error;

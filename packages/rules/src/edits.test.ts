@@ -2,11 +2,11 @@ import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { isDefinedAsShown, loadConfiguration } from '@countersign/config';
-import { findMiss } from '@countersign/core';
+import { findUnmatchedField } from '@countersign/core';
 import { afterAll, describe, expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { inputsOf, limitTermsOf } from './limit-terms.ts';
-import { prospectUnder } from './waiting.ts';
+import { endingOrDeadlineUnder } from './waiting.ts';
 import { writersOf } from './writers.ts';
 
 const EXAMPLE = readFileSync(join(import.meta.dirname, '../../../examples/refunds/countersign.yaml'), 'utf8');
@@ -79,7 +79,7 @@ test('an edit shortens the life of a waiting proposal, and never lengthens it', 
   const review = { action: { name, definitionHash }, targets: ['order/1'], request: {}, agent: {}, args: {} };
   const waiting = { facts: { action: name }, details: { review }, proposedAtMs: 1000, expiresAtMs: 61_000 };
   const under = async (expires, nowMs) =>
-    prospectUnder(
+    endingOrDeadlineUnder(
       await load((_, all) => (all.policy = [{ name: 'a', then: 'ask', expires }])),
       waiting,
       nowMs,
@@ -134,7 +134,7 @@ describe('a stop', async () => {
     { action: 'only_undo', target: 'order/7/hold' },
     { agent: 'writer', target: 'page/behind/a-link.txt' },
     { agent: 'editor', target: 'anything/1' },
-  ])('on %j could cover something', (scope) => expect(findMiss(scope, writers)).toBeUndefined());
+  ])('on %j could cover something', (scope) => expect(findUnmatchedField(scope, writers)).toBeUndefined());
 
   test.each([
     [{ agent: 'reader' }, 'agent', ['support-bot', 'eu', 'writer', 'editor']],
@@ -146,6 +146,6 @@ describe('a stop', async () => {
     [{ agent: 'writer', target: 'pages/a.md' }, 'target', ['page/**.md', 'page/**']],
     [{ action: 'only_undo', target: 'order/7' }, 'target', expect.arrayContaining(['order/**/hold'])],
   ])('on %j misses at its %s', (scope, field, choices) =>
-    expect(findMiss(scope, writers)).toEqual({ field, choices }),
+    expect(findUnmatchedField(scope, writers)).toEqual({ field, choices }),
   );
 });

@@ -27,14 +27,14 @@ function holds(source: string | undefined, lookUp: LookUp): Result<boolean | und
   if (source === undefined || !isAskedOf(source, reply)) return ok(undefined);
   const tested = evaluating(where, () => expressionOf(source).test(variablesOf(lookUp)));
   if (tested.ok) return tested;
-  return reply.value !== null && reply.doubt === undefined ? lookUpDenied(tested.reason) : ok(undefined);
+  return reply.value !== null && reply.problem === undefined ? lookUpDenied(tested.reason) : ok(undefined);
 }
 
 /** Fails unless the reply shows a state or its absence. `isVouchedFor` overrides the connector's doubt. */
 function showsAbsence(lookUp: LookUp, isVouchedFor = false): Result<boolean, LookUpFault> {
   const { where, step, reply } = lookUp;
-  const { value, http, doubt, isDoubtLasting } = reply;
-  if (value === null && doubt === undefined) {
+  const { value, http, problem, isProblemLasting } = reply;
+  if (value === null && problem === undefined) {
     // GitHub answers 404 to a token that may not see a thing, so a step can refuse to take that for absence.
     const hasFailed = holds(http && step.failed_when, lookUp);
     if (!hasFailed.ok) return hasFailed;
@@ -44,10 +44,10 @@ function showsAbsence(lookUp: LookUp, isVouchedFor = false): Result<boolean, Loo
   if (!isAbsent.ok) return isAbsent;
   if (isAbsent.value) return ok(true);
   const reading = readReply(step, { result: value, http }, () => variablesOf(lookUp));
-  if (reading.says === 'done' || (reading.says === 'nothing' && (doubt === undefined || isVouchedFor))) {
+  if (reading.says === 'done' || (reading.says === 'nothing' && (problem === undefined || isVouchedFor))) {
     return ok(value === null);
   }
-  if (doubt !== undefined) return unobservable(where, doubt, isDoubtLasting);
+  if (problem !== undefined) return unobservable(where, problem, isProblemLasting);
   if (reading.says === 'unreadable')
     return unobservable(where, `A condition fails on the reply: ${reading.cause}`, true);
   const cause = reading.says === 'failed' ? '`failed_when` holds' : '`done_when` does not hold';

@@ -10,7 +10,7 @@ import type {
 } from '@countersign/core';
 import { keepBound } from './bind.ts';
 import { checkCall } from './call.ts';
-import { findFailedCheck } from './checks.ts';
+import { denialOfFailedCheck } from './checks.ts';
 import { judge } from './judge.ts';
 
 export interface Ruling {
@@ -86,7 +86,7 @@ export function rejudge(
     ? review.targets
     : call.targets;
 
-  const denial = findFailedCheck(action, { ...call, observed });
+  const denial = denialOfFailedCheck(action, { ...call, observed });
   const verdict = denial
     ? ({ decision: 'deny', denial, rules: undefined } as const)
     : judge(candidate, action, { ...call, targets, observed });

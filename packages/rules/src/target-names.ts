@@ -4,7 +4,7 @@ import type { Action, Configuration, Situation } from '@countersign/config';
 import {
   canonicalTarget,
   fail,
-  findTargetFault,
+  reasonToRefuseTarget,
   foldCase,
   isJsonArray,
   ok,
@@ -38,7 +38,7 @@ function stemOf([first]: Spelling): string {
 export function targetOf(spelling: Spelling): Result<string, Denial> {
   const [target, stem] = [canonicalTarget(textOf(spelling)), stemOf(spelling)];
   // An argument may wander below the part that the configuration spells out, but not above it.
-  const fault = `${target}/`.startsWith(stem) ? findTargetFault(target) : `must stay under ${stem}`;
+  const fault = `${target}/`.startsWith(stem) ? reasonToRefuseTarget(target) : `must stay under ${stem}`;
   return fault ? fail({ code: 'out_of_scope', message: `The target ${fault}.` }) : ok(target);
 }
 

@@ -1,10 +1,13 @@
 import { isDefinedAsShown, type Configuration } from '@countersign/config';
-import { endingOfRedefined, findChanges, isResolved, prospectOf } from '@countersign/core';
-import type { Proposal, Prospect } from '@countersign/core';
+import { endingOfRedefined, findChanges, isTranslated, endingOrDeadlineOf } from '@countersign/core';
+import type { Proposal, EndingOrDeadline } from '@countersign/core';
 import { judge } from './judge.ts';
 
 /** How a waiting proposal ends, if its action is gone or no longer does what was shown. */
-export function findRedefinition({ actions }: Configuration, { details }: Proposal): Prospect['ending'] {
+export function endingIfRedefined(
+  { actions }: Configuration,
+  { details }: Proposal,
+): EndingOrDeadline['ending'] {
   const shown = details?.review.action;
   const action = shown && actions.get(shown.name);
   if (!shown || (action && isDefinedAsShown(action, shown.definitionHash))) return undefined;
@@ -13,11 +16,15 @@ export function findRedefinition({ actions }: Configuration, { details }: Propos
 }
 
 /** What the configuration, as it is now, means for a proposal that was made earlier and still waits. */
-export function prospectUnder(configuration: Configuration, proposal: Proposal, nowMs: number): Prospect {
-  const ending = findRedefinition(configuration, proposal);
+export function endingOrDeadlineUnder(
+  configuration: Configuration,
+  proposal: Proposal,
+  nowMs: number,
+): EndingOrDeadline {
+  const ending = endingIfRedefined(configuration, proposal);
   if (ending) return { ending };
   const review = proposal.details?.review;
   const action = configuration.actions.get(proposal.facts.action ?? '');
-  const verdict = action && review && isResolved(review) ? judge(configuration, action, review) : undefined;
-  return prospectOf(proposal, nowMs, verdict?.decision === 'deny' ? undefined : verdict?.expiresInMs);
+  const verdict = action && review && isTranslated(review) ? judge(configuration, action, review) : undefined;
+  return endingOrDeadlineOf(proposal, nowMs, verdict?.decision === 'deny' ? undefined : verdict?.expiresInMs);
 }

@@ -38,7 +38,7 @@ function targetPatternsOf(document: Document, action: Action): string[] {
 /** Every way in which this configuration can come to write. */
 export function writersOf({ document, actions }: Configuration): Writer[] {
   const agents = Object.entries(document.agents);
-  const anyReach = [...new Set(agents.flatMap(([, { targets }]) => targets))];
+  const anyAgentsTargets = [...new Set(agents.flatMap(([, { targets }]) => targets))];
   return [...actions.values()]
     .filter(({ effect }) => effect !== 'read')
     .flatMap((action) => {
@@ -47,9 +47,9 @@ export function writersOf({ document, actions }: Configuration): Writer[] {
       return [
         ...agents
           .filter(([, agent]) => agent.actions.includes(name))
-          .map(([agent, { targets }]) => ({ agent, reach: targets, ...writes })),
+          .map(([agent, { targets }]) => ({ agent, allowedTargets: targets, ...writes })),
         // A past write may have recorded any action as its undo, which no agent needs to have.
-        { agent: null, reach: anyReach, ...writes },
+        { agent: null, allowedTargets: anyAgentsTargets, ...writes },
       ];
     });
 }

@@ -1,5 +1,5 @@
 import { IntegrityError } from '@countersign/core';
-import { loadProposal, type Found, type LogReader } from '@countersign/log';
+import { loadProposal, type LoadedProposal, type LogReader } from '@countersign/log';
 
 /** One damaged stream must neither hide the rest nor vanish without a word. */
 export async function loadListed({ reader }: { readonly reader: LogReader }, ids: readonly string[]) {
@@ -10,6 +10,6 @@ export async function loadListed({ reader }: { readonly reader: LogReader }, ids
       untrusted.push(id);
       return undefined;
     });
-  const found: Found[] = (await Promise.all(ids.map(load))).filter((entry) => entry !== undefined);
+  const found: LoadedProposal[] = (await Promise.all(ids.map(load))).filter((entry) => entry !== undefined);
   return { found, untrusted };
 }

@@ -1,6 +1,6 @@
 import type { Effect, IncidentFilter, Status, Tokens } from '@countersign/core';
 
-export interface Asking {
+export interface AskedPerson {
   readonly name: string;
   readonly roles: readonly string[];
   /** Says which of their earlier votes were revoked. */
@@ -19,7 +19,7 @@ export interface ProposalFilter {
   /** Found in the id, names, code, summary, targets or references, in either case. */
   readonly text?: string;
   /** Waiting proposals that could use this person's vote. */
-  readonly asking?: Asking;
+  readonly asking?: AskedPerson;
 }
 
 export interface ProposalQuery extends ProposalFilter {

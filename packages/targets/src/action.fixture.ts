@@ -6,11 +6,11 @@ import { loadConfiguration } from '@countersign/config';
 import { Names } from '@countersign/core';
 import { checkCall } from '@countersign/rules';
 import { onTestFinished } from 'vitest';
-import { folderWith } from '../../connectors/src/connection.fixture.ts';
+import { folderWith } from '@countersign/connectors/fixture';
 import { Connections } from './connections.ts';
 import { isSameDestination } from './destination.ts';
-import { look } from './observe.ts';
-import { resolve } from './resolve.ts';
+import { makeLookUp } from './observe.ts';
+import { translateCall } from './translate.ts';
 
 const NAMES = new Names('log', 'a secret for names', false);
 const agent = { name: 'bot', owner: null, onBehalfOf: null };
@@ -56,10 +56,10 @@ export async function load(connections, more = {}, environment = {}, folder = fo
     action,
     connections: opened,
     callWith,
-    resolve: (args?, shown?) =>
-      resolve(opened, callWith(args), 'k', shown).then(({ value, reason }) => value ?? reason),
+    translate: (args?, shown?) =>
+      translateCall(opened, callWith(args), 'k', shown).then(({ value, reason }) => value ?? reason),
     reconcile: (more?) =>
-      look(opened, { ...reconciling, ...more, situation: callWith(), step: action.reconcile }),
+      makeLookUp(opened, { ...reconciling, ...more, situation: callWith(), step: action.reconcile }),
     leadsAsIn: (review) => isSameDestination(opened, review, action),
     async send({ request }) {
       const send = { writes: true, key: 'k', signal: AbortSignal.timeout(30_000) };

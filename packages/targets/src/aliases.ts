@@ -12,9 +12,9 @@ import {
 } from '@countersign/expressions';
 import type { Piece } from '@countersign/expressions';
 import { spellingsOf, targetOf, textOf, type Call, type Spelling } from '@countersign/rules';
-import type { Sighting } from './observe.ts';
+import type { ObservedState } from './observe.ts';
 
-type Alias = Sighting['aliases'][number];
+type Alias = ObservedState['aliases'][number];
 
 /** Where the steps of `files` and `command` name a file. */
 const PATH_KEYS = ['read', 'list', 'write', 'delete', 'move', 'to', 'files'];
@@ -80,7 +80,7 @@ const isTrusted = (references: readonly (readonly string[])[]) =>
   references.every(([variable]) => variable === 'context' || variable === 'agent');
 
 /** Adds the targets that symlinks really lead to. They must be in scope too, and a link that has none is refused. */
-export function withAliases(call: Call, aliases: Sighting['aliases']): Result<string[], Denial> {
+export function withAliases(call: Call, aliases: ObservedState['aliases']): Result<string[], Denial> {
   if (aliases.length === 0) return ok([...call.targets]);
   const [names, paths] = [spellingsOf(call.action, call), pathsIn(call)];
   if (!names.ok) return names;

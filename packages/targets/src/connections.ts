@@ -15,7 +15,7 @@ import { createRedaction, type Scrub, type ScrubObserved } from './secrets.ts';
 /** How long an executor keeps listening for the answer to a write that has timed out. */
 export const LATE_ANSWER_MS = 10 * 60_000;
 
-export type Access = 'read' | 'write';
+export type CredentialUse = 'read' | 'write';
 
 /** One configuration's connections, each opened when it is first used. */
 export class Connections {
@@ -31,7 +31,7 @@ export class Connections {
   constructor(
     private readonly configuration: Configuration,
     private readonly environment: Environment,
-    private readonly accesses: readonly Access[],
+    private readonly accesses: readonly CredentialUse[],
     readonly names: Names,
     private readonly showsValues = false,
   ) {
@@ -59,7 +59,7 @@ export class Connections {
   }
 
   /** Throws `MissingVariableError` when this process was started without it. */
-  credentialOf(name: string, access: Access): JsonObject | undefined {
+  credentialOf(name: string, access: CredentialUse): JsonObject | undefined {
     if (!this.accesses.includes(access)) throw new Error(`This service may not load ${name}.${access}.`);
     const credential = this.definitionOf(name)[access];
     if (!credential) return undefined;
@@ -126,7 +126,7 @@ export class ConnectionPool {
 
   constructor(
     private readonly environment: Environment,
-    private readonly accesses: readonly Access[],
+    private readonly accesses: readonly CredentialUse[],
     readonly names: Names,
   ) {}
 

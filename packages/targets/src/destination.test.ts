@@ -1,6 +1,6 @@
 import { findDrift } from '@countersign/core';
 import { describe, expect, test } from 'vitest';
-import { folderWith } from '../../connectors/src/connection.fixture.ts';
+import { folderWith } from '@countersign/connectors/fixture';
 import { at, load } from './action.fixture.ts';
 import { isSameDestination } from './destination.ts';
 
@@ -42,8 +42,8 @@ describe('the destination of a write', () => {
     ['a ledger that was not there', [two(THERE), { reconcile }], [two(THERE), onLedger], false],
   ])('after %s', async (_edit, before, after, isSame) => {
     const first = await load(...before);
-    const { resolution } = await first.resolve();
-    expect([first.leadsAsIn(resolution), (await load(...after)).leadsAsIn(resolution)]).toEqual([
+    const { translation } = await first.translate();
+    expect([first.leadsAsIn(translation), (await load(...after)).leadsAsIn(translation)]).toEqual([
       true,
       isSame,
     ]);
@@ -54,17 +54,16 @@ describe('the destination of a write', () => {
     const under = (root, more?) =>
       load({ shop: { type: 'files', root } }, { ...writing, ...more }, {}, folder);
     const first = await under('./a');
-    const { resolution } = await first.resolve();
+    const { translation } = await first.translate();
     const later = [await under('./a', { checks }), await under('./b')];
-    expect(later.map(({ connections }) => isSameDestination(connections, resolution, first.action))).toEqual([
-      true,
-      false,
-    ]);
+    expect(later.map(({ connections }) => isSameDestination(connections, translation, first.action))).toEqual(
+      [true, false],
+    );
   });
 
   test('may have its reconcile moved while the proposal waits', async () => {
-    const { resolution: shown } = await (await load(two(HERE), onLedger)).resolve();
-    const { resolution } = await (await load(two(THERE), onLedger)).resolve({}, shown);
-    expect(findDrift(shown, resolution)).toEqual([]);
+    const { translation: shown } = await (await load(two(HERE), onLedger)).translate();
+    const { translation } = await (await load(two(THERE), onLedger)).translate({}, shown);
+    expect(findDrift(shown, translation)).toEqual([]);
   });
 });

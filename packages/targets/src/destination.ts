@@ -7,7 +7,7 @@ import {
   type Action,
 } from '@countersign/config';
 import { LastingError, type Addressing } from '@countersign/connectors';
-import { InputError, type Resolution } from '@countersign/core';
+import { InputError, type Translation } from '@countersign/core';
 import type { Connections } from './connections.ts';
 
 function addressingOf(connections: Connections, name: string): Addressing | undefined {
@@ -37,7 +37,7 @@ function hashOfReconciler(
   return connections.names.hash('reconcile', definition.type, connections.fill(settingsOf(definition)));
 }
 
-type Bound = Pick<Resolution, 'boundSettings' | 'reconcilesAt'>;
+type Bound = Pick<Translation, 'boundSettings' | 'reconcilesAt'>;
 
 /** The members of a resolution that bind its connections. Throws if a variable is missing or an address is unusable. */
 export function bindConnections(connections: Connections, action: Action): Bound {
@@ -56,7 +56,7 @@ export function bindConnections(connections: Connections, action: Action): Bound
   };
 }
 
-type Shown = Bound & Pick<Resolution, 'action' | 'request'>;
+type Shown = Bound & Pick<Translation, 'action' | 'request'>;
 
 function isSameWriter(connections: Connections, review: Shown, action: Action): boolean {
   const { apply, connection } = action;

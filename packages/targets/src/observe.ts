@@ -19,7 +19,7 @@ import type { Connections } from './connections.ts';
 import { connectionFailure, prepareStep, type StepToPrepare } from './prepare.ts';
 import type { Removed } from './secrets.ts';
 
-export interface Sighting {
+export interface ObservedState {
   /** Redacted. This is what is judged, shown and recorded. */
   readonly observed: JsonObject;
   /** The secrets that were taken out of the replies. They are only for making what is sent to the target. */
@@ -28,26 +28,26 @@ export interface Sighting {
   readonly aliases: NonNullable<Prepared['aliases']>;
 }
 
-interface Look extends Omit<StepToPrepare, 'step' | 'render' | 'connection'>, PlannedLookUp {
+interface LookUpToMake extends Omit<StepToPrepare, 'step' | 'render' | 'connection'>, PlannedLookUp {
   readonly isAccepted?: boolean;
 }
 
 const connectorSteps = new WeakMap<ObserveStep, JsonObject>();
 
-function connectorStepOf({ step, use }: Look): JsonObject {
+function connectorStepOf({ step, use }: LookUpToMake): JsonObject {
   let part = connectorSteps.get(step);
   if (!part) connectorSteps.set(step, (part = connectorPartOf(step, use === 'reconcile' ? use : 'observe')));
   return part;
 }
 
-type Looked = BoundObservation & Pick<Prepared, 'aliases'>;
+type MadeLookUp = BoundObservation & Pick<Prepared, 'aliases'>;
 
 /** `state` is the redacted reply before `bind` cuts it down. */
-async function lookAtWhole(
+async function makeWholeLookUp(
   connections: Connections,
-  toLook: Look,
+  toLook: LookUpToMake,
   removed?: Removed,
-): Promise<Result<{ looked: Looked; state: Json }, LookUpFault>> {
+): Promise<Result<{ looked: MadeLookUp; state: Json }, LookUpFault>> {
   const { where, use, observations, action, situation, step, more } = toLook;
   const { connection = action.connection, bind } = step;
   const render = createRenderer(variablesFor(action, situation, more));
@@ -88,12 +88,15 @@ async function lookAtWhole(
 }
 
 /** Makes one look-up, and gives what it binds. For `reconcile`, that is null if nothing was found. */
-export async function look(connections: Connections, toLook: Look): Promise<Result<Json, LookUpFault>> {
-  const whole = await lookAtWhole(connections, toLook);
+export async function makeLookUp(
+  connections: Connections,
+  toLook: LookUpToMake,
+): Promise<Result<Json, LookUpFault>> {
+  const whole = await makeWholeLookUp(connections, toLook);
   return whole.ok ? ok(whole.value.looked.value) : whole;
 }
 
-export const seeing = (
+export const withObserved = (
   { agent, context, args, targets, undoes }: Situation,
   observed: JsonObject,
 ): Situation => ({ agent, context, args, targets, undoes, observed });
@@ -113,18 +116,18 @@ export async function observe(
   connections: Connections,
   action: Action,
   call: Situation,
-): Promise<Result<Sighting, LookUpFault>> {
+): Promise<Result<ObservedState, LookUpFault>> {
   const observed: Record<string, Json> = {};
   const removed: Removed = new Map();
   const observations: Record<string, BoundObservation[]> = {};
-  const aliases: Sighting['aliases'][number][] = [];
-  const situation = seeing(call, observed);
+  const aliases: ObservedState['aliases'][number][] = [];
+  const situation = withObserved(call, observed);
   for (const [name, step] of Object.entries(action.observe)) {
     const where = `observation ${name}`;
     const plan = planLookUps(where, step, variablesFor(action, situation));
     if (!plan.ok) return plan;
     const lookFor = (more: Scope) =>
-      lookAtWhole(
+      makeWholeLookUp(
         connections,
         { where, use: 'observe', action, situation, step, more, observations },
         removed,

@@ -2,7 +2,7 @@ import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { loadConfiguration } from '@countersign/config';
-import { checkCall, findFailedCheck, judge } from '@countersign/rules';
+import { checkCall, denialOfFailedCheck, judge } from '@countersign/rules';
 import { afterAll, describe, expect, test } from 'vitest';
 import { withAliases } from './aliases.ts';
 
@@ -58,7 +58,7 @@ async function setUp({ on = 'http', properties = {}, policy = [], scope = ['**']
   const linked = (args, name, real) => either(withAliases(call(args), [{ name, real }]));
   function verdict(args, targets = call(args).targets) {
     const { action, ...situation } = { ...call(args), targets };
-    const denial = findFailedCheck(action, situation);
+    const denial = denialOfFailedCheck(action, situation);
     return denial ? { decision: 'deny', denial } : judge(configuration, action, situation);
   }
   return { call, linked, verdict, decision: (args, targets?) => verdict(args, targets).decision };

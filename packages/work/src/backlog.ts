@@ -1,4 +1,4 @@
-import { isOperationEventType, nextTaskIn, TRANSITIONS } from '@countersign/core';
+import { isOperationEventType, nextWorkIn, TRANSITIONS } from '@countersign/core';
 import type { Effect, Refusal, SignedEvent } from '@countersign/core';
 
 /** Bounds memory. A proposal that people are asked about beyond these is not counted once they approve it. */
@@ -38,11 +38,11 @@ export class Backlog {
       this.queueOf.set(id, queue);
     }
     const queue = this.queueOf.get(id);
-    const task = nextTaskIn(TRANSITIONS[type].to)?.name;
-    if (task === 'judge' || task === 'execute') return void queue?.add(id);
+    const work = nextWorkIn(TRANSITIONS[type].to)?.name;
+    if (work === 'judge' || work === 'execute') return void queue?.add(id);
     queue?.delete(id);
     // One that waits for people comes back into the queue when they approve it.
-    if (task !== 'expire' || this.queueOf.size > MAX_PENDING) this.queueOf.delete(id);
+    if (work !== 'expire' || this.queueOf.size > MAX_PENDING) this.queueOf.delete(id);
   }
 
   get largest(): number {

@@ -2,7 +2,7 @@ import {
   dueMsOf,
   isOperationEventType,
   laneOf,
-  nextTaskIn,
+  nextWorkIn,
   operationIdOfStream,
   TRANSITIONS,
 } from '@countersign/core';
@@ -48,7 +48,7 @@ function nextWakeMs({ status, updatedAtMs }: OpenProposal, nowMs: number): numbe
 }
 
 const endsProposal = ({ event: { type } }: LogEntry) =>
-  isOperationEventType(type) && !nextTaskIn(TRANSITIONS[type].to);
+  isOperationEventType(type) && !nextWorkIn(TRANSITIONS[type].to);
 
 /** The proposals that have not ended, and when the sweep should next wake each. It holds no history and no private text. */
 export class OpenWork extends Follower {
@@ -84,10 +84,10 @@ export class OpenWork extends Follower {
   }
 
   private write(operationId: string, proposal: Proposal | undefined): void {
-    const task = proposal && nextTaskIn(proposal.status);
-    if (!task) return void this.sql.remove.run(operationId);
+    const work = proposal && nextWorkIn(proposal.status);
+    if (!work) return void this.sql.remove.run(operationId);
     const { id, status, proposedAtMs, updatedAtMs } = proposal;
-    const wakeAtMs = dueMsOf(task, proposal) + (task.at === 'once' ? GRACE_MS : 0);
+    const wakeAtMs = dueMsOf(work, proposal) + (work.at === 'once' ? GRACE_MS : 0);
     this.sql.put.run(operationId, id, status, laneOf(proposal), proposedAtMs, updatedAtMs, wakeAtMs);
   }
 

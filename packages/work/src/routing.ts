@@ -1,15 +1,15 @@
 import { TOPICS, type Message, type Topic } from '@countersign/bus';
 import {
   isOperationEventType,
-  nextTaskIn,
+  nextWorkIn,
   operationIdOf,
   operationStream,
   TRANSITIONS,
 } from '@countersign/core';
-import type { SignedEvent, Task } from '@countersign/core';
+import type { SignedEvent, NextWork } from '@countersign/core';
 
 /** The topic that wakes each service for its tasks. */
-export const TOPIC_OF: Readonly<Record<Task['service'], Topic>> = {
+export const TOPIC_OF: Readonly<Record<NextWork['service'], Topic>> = {
   policy: TOPICS.proposals,
   approval: TOPICS.approvals,
   executor: TOPICS.executions,
@@ -19,11 +19,11 @@ function topicOf({ type }: SignedEvent): Topic {
   if (type === 'IntakeAnswered') return TOPICS.outcomes;
   if (!isOperationEventType(type)) return TOPICS.events;
   const status = TRANSITIONS[type].to;
-  const task = nextTaskIn(status);
+  const work = nextWorkIn(status);
   // Agents follow this topic, and must hear of an unknown outcome as they do of an ending. The sweep wakes its executor.
-  if (!task || status === 'unknown') return TOPICS.outcomes;
+  if (!work || status === 'unknown') return TOPICS.outcomes;
   // A start needs nobody's attention unless its lease runs out, and the sweep sees to that too.
-  return task.at === 'lease_end' ? TOPICS.events : TOPIC_OF[task.service];
+  return work.at === 'lease_end' ? TOPICS.events : TOPIC_OF[work.service];
 }
 
 function keyOf({ stream, data: { lane, proposalId } }: SignedEvent): string {

@@ -8,7 +8,7 @@ const MAX_RUNNING_LANES = 512;
 const MAX_QUEUED = 100_000;
 
 /** Does whatever one operation needs next, and may ask to be run again: after a pause, or once another has moved. */
-export type Step = (
+export type WorkHandler = (
   operationId: string,
 ) => Promise<{ readonly againInMs: number; readonly orAfter?: string } | undefined>;
 
@@ -25,7 +25,7 @@ export class WorkQueue {
   private isStopped = false;
 
   constructor(
-    private readonly step: Step,
+    private readonly handle: WorkHandler,
     private readonly logger: Logger,
   ) {}
 
@@ -61,7 +61,7 @@ export class WorkQueue {
       this.queuedCount--;
       this.reminders.get(operationId)?.();
       try {
-        const again = await this.step(operationId);
+        const again = await this.handle(operationId);
         if (again) this.remindOf(operationId, laneName, again.againInMs, again.orAfter);
       } catch (error) {
         this.logger.error(
@@ -98,8 +98,12 @@ export class WorkQueue {
 }
 
 /** Runs `step` for each operation that a topic's messages name. Nothing else in a message is used. */
-export async function startWorker(context: ServiceContext, topic: Topic, step: Step): Promise<WorkQueue> {
-  const queue = new WorkQueue(step, context.logger);
+export async function startWorker(
+  context: ServiceContext,
+  topic: Topic,
+  handle: WorkHandler,
+): Promise<WorkQueue> {
+  const queue = new WorkQueue(handle, context.logger);
   await context.bus.subscribe({
     topic,
     group: context.key.signer,

@@ -8,7 +8,7 @@ import {
   waitQuery,
 } from '@countersign/http';
 import type { Reply, Route, Wait } from '@countersign/http';
-import { commandProposal, type Found } from '@countersign/log';
+import { commandProposal, type LoadedProposal } from '@countersign/log';
 import { z } from 'zod';
 import type { Approval } from './approval.ts';
 import { approve, reject } from './decisions.ts';
@@ -16,7 +16,11 @@ import { approve, reject } from './decisions.ts';
 const route = routeOf<Approval>();
 const decides = { method: 'POST', query: waitQuery, reply: proposalSchema } as const;
 
-async function replyWith(approval: Approval, decided: Result<Found>, request: Wait): Promise<Result<Reply>> {
+async function replyWith(
+  approval: Approval,
+  decided: Result<LoadedProposal>,
+  request: Wait,
+): Promise<Result<Reply>> {
   return decided.ok ? ok({ body: await viewAfterWait(approval, decided.value, request) }) : decided;
 }
 

@@ -1,8 +1,8 @@
 import type { Configuration } from '@countersign/config';
 import { STOPS, TOKENS, type Proposal, type Result } from '@countersign/core';
-import { findVisible, standingVoters, type PersonPrincipal } from '@countersign/identity';
-import { commandProposal, type Found } from '@countersign/log';
-import { prospectUnder } from '@countersign/rules';
+import { findVisible, validVoters, type PersonPrincipal } from '@countersign/identity';
+import { commandProposal, type LoadedProposal } from '@countersign/log';
+import { endingOrDeadlineUnder } from '@countersign/rules';
 import type { ServiceContext } from '@countersign/service';
 
 /** A person who is deciding about one proposal. */
@@ -15,7 +15,7 @@ export interface Deciding {
 /** A vote may come before the service has got round to a new configuration, and must not count then. */
 async function endIfOutdated(context: ServiceContext, configuration: Configuration, proposal: Proposal) {
   if (proposal.status !== 'pending') return;
-  const { ending } = prospectUnder(configuration, proposal, context.world.nowMs());
+  const { ending } = endingOrDeadlineUnder(configuration, proposal, context.world.nowMs());
   if (ending) await commandProposal(context, proposal.id, { type: 'EndWaiting', ending });
 }
 
@@ -23,7 +23,7 @@ export async function approve(
   context: ServiceContext,
   { principal, configuration, id }: Deciding,
   { digest, comment }: { readonly digest: string; readonly comment?: string },
-): Promise<Result<Found>> {
+): Promise<Result<LoadedProposal>> {
   const { reader, world } = context;
   const [found, stops, tokens] = await Promise.all([
     findVisible(context, principal, id),
@@ -37,7 +37,7 @@ export async function approve(
     voter: principal.voter,
     digest,
     comment,
-    standingVoters: standingVoters(proposal, configuration, tokens),
+    validVoters: validVoters(proposal, configuration, tokens),
     stopsRevision: stops.revision,
     configurationHash: configuration.hash,
     nowMs: world.nowMs(),
@@ -48,7 +48,7 @@ export async function reject(
   context: ServiceContext,
   { principal, configuration, id }: Deciding,
   reason: string,
-): Promise<Result<Found>> {
+): Promise<Result<LoadedProposal>> {
   const found = await findVisible(context, principal, id);
   if (!found.ok) return found;
   await endIfOutdated(context, configuration, found.value.proposal);

@@ -3,14 +3,14 @@ import { recordLedgerBooks } from '@countersign/containment';
 import {
   ACTIVATIONS,
   IntegrityError,
-  nextTaskIn,
+  nextWorkIn,
   operationIdOf,
   operationStream,
-  prospectOf,
+  endingOrDeadlineOf,
 } from '@countersign/core';
 import { commandProposal } from '@countersign/log';
 import { allOf, startLoop, type RunningService } from '@countersign/process';
-import { prospectUnder } from '@countersign/rules';
+import { endingOrDeadlineUnder } from '@countersign/rules';
 import { pagesOf } from '@countersign/search';
 import { startWorker } from '@countersign/work';
 import type { Approval } from './approval.ts';
@@ -33,19 +33,19 @@ class Expiry {
     const { approval } = this;
     const proposal = (await approval.reader.load(operationStream(operationId))).at(-1);
     // It need not be due yet, since an edit of the configuration can end it sooner.
-    if (!proposal || nextTaskIn(proposal.status)?.name !== 'expire') return;
+    if (!proposal || nextWorkIn(proposal.status)?.name !== 'expire') return;
     // Read after the proposal, so that it is never older than the configuration that made the proposal.
     const configuration = await approval.configuration.active();
     const nowMs = approval.world.nowMs();
-    const prospect = configuration
-      ? prospectUnder(configuration, proposal, nowMs)
-      : prospectOf(proposal, nowMs);
-    if (prospect.ending)
-      await commandProposal(approval, proposal.id, { type: 'EndWaiting', ending: prospect.ending });
-    else if (prospect.deadlineMs !== proposal.expiresAtMs)
+    const next = configuration
+      ? endingOrDeadlineUnder(configuration, proposal, nowMs)
+      : endingOrDeadlineOf(proposal, nowMs);
+    if (next.ending)
+      await commandProposal(approval, proposal.id, { type: 'EndWaiting', ending: next.ending });
+    else if (next.deadlineMs !== proposal.expiresAtMs)
       await commandProposal(approval, proposal.id, {
         type: 'ShortenDeadline',
-        expiresAtMs: prospect.deadlineMs,
+        expiresAtMs: next.deadlineMs,
       });
   }
 

@@ -39,15 +39,15 @@ export const LISTING_ROUTES: readonly Route<ConsoleContext>[] = [
       next: z.string().nullable(),
       untrusted: z.array(z.string()).optional().describe('Matches whose events do not verify.'),
     }),
-    async handle(approval, request) {
+    async handle(context, request) {
       const { status: statuses, since, until, ...rest } = request.query;
       const [sinceMs, untilMs] = [since, until].map((text) => (text ? Date.parse(text) : undefined));
-      const { ids, next } = await approval.search.find({ ...rest, statuses, sinceMs, untilMs });
-      const { found, untrusted } = await loadListed(approval, ids);
+      const { ids, next } = await context.search.find({ ...rest, statuses, sinceMs, untilMs });
+      const { found, untrusted } = await loadListed(context, ids);
       const items = found
-        .filter(({ proposal }) => canSee(approval.names, request.principal, proposal))
+        .filter(({ proposal }) => canSee(context.names, request.principal, proposal))
         .filter(({ proposal }) => statuses?.includes(proposal.status) ?? true)
-        .map((entry) => viewProposal(approval.names, entry, request));
+        .map((entry) => viewProposal(context.names, entry, request));
       return ok({ body: { items, next, ...(untrusted.length > 0 && { untrusted }) } });
     },
   }),
@@ -70,10 +70,10 @@ export const LISTING_ROUTES: readonly Route<ConsoleContext>[] = [
       ),
       next: z.null(),
     }),
-    async handle(approval, { principal, id }) {
-      const found = await findVisible(approval, principal, id);
+    async handle(context, { principal, id }) {
+      const found = await findVisible(context, principal, id);
       if (!found.ok) return found;
-      const { reader } = approval;
+      const { reader } = context;
       const history = withoutErased(await reader.history(operationStream(found.value.operationId)));
       const items = history.map(({ event, payload }) => ({
         ...event,

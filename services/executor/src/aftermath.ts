@@ -1,10 +1,10 @@
 import { expressionOf } from '@countersign/config';
-import { DOUBTS, type Explanation, type JsonObject, type News } from '@countersign/core';
+import { UNKNOWN_CAUSES, type Explanation, type JsonObject, type WriteUpdate } from '@countersign/core';
 import { ExpressionError } from '@countersign/expressions';
 import { withDeadline } from '@countersign/process';
 import { observeAgain } from '@countersign/targets';
 import type { Job } from './executor.ts';
-import { variablesAfter, type Exchange } from './replies.ts';
+import { variablesAfter, type ReplyContext } from './replies.ts';
 
 /** Less than a lease's margin, so that reading back does not hand the write to another executor. */
 const BRIEF_READ_BACK_MS = 2000;
@@ -12,12 +12,16 @@ const RECORDING_MS = 1000;
 const UNCHECKED = 'The target reported success, but could not be read back to verify that.';
 
 /** What `verify` says of a state. Nothing, if there is none or it cannot be evaluated. */
-export function verify(job: Job, exchange: Exchange, after: JsonObject | undefined): boolean | undefined {
+export function evaluateVerify(
+  job: Job,
+  replyContext: ReplyContext,
+  after: JsonObject | undefined,
+): boolean | undefined {
   const source = job.action.verify;
   try {
     return source === undefined
       ? undefined
-      : expressionOf(source).test(variablesAfter(job, exchange, { after }));
+      : expressionOf(source).test(variablesAfter(job, replyContext, { after }));
   } catch (error) {
     if (error instanceof ExpressionError) return undefined;
     throw error;
@@ -38,22 +42,27 @@ function readLeft({ executor, connections, proposal, review, action }: Job): Pro
 export async function readBack(
   job: Job,
   effect: Explanation,
-  exchange: Exchange,
+  replyContext: ReplyContext,
   isFirstLook: boolean,
-): Promise<News> {
+): Promise<WriteUpdate> {
   const { executor, proposal, action } = job;
   const isPrompt = executor.world.nowMs() < (proposal.execution?.leaseUntilMs ?? 0);
   const after = await readLeft(job);
-  const news = {
+  const update = {
     type: 'read_back',
     effect,
     left: isPrompt ? after : undefined,
     mayLag: isFirstLook,
   } as const;
-  const holds = verify(job, exchange, after);
-  if (action.verify === undefined || holds) return { ...news, unmet: undefined };
+  const holds = evaluateVerify(job, replyContext, after);
+  if (action.verify === undefined || holds) return { ...update, unmet: undefined };
   // An outage of the read does not outweigh the target's word, unless an earlier read has already.
-  if (after === undefined && holds === undefined && isFirstLook && proposal.code !== DOUBTS.unverified.code)
-    return { ...news, unmet: undefined, effect: { ...effect, message: UNCHECKED } };
-  return { ...news, unmet: action.verify.trim() };
+  if (
+    after === undefined &&
+    holds === undefined &&
+    isFirstLook &&
+    proposal.code !== UNKNOWN_CAUSES.unverified.code
+  )
+    return { ...update, unmet: undefined, effect: { ...effect, message: UNCHECKED } };
+  return { ...update, unmet: action.verify.trim() };
 }

@@ -5,13 +5,13 @@ import type { Job } from './executor.ts';
 
 export const accessOf = ({ action }: Job): 'read' | 'write' => (action.effect === 'read' ? 'read' : 'write');
 
-export interface Connected {
+export interface OpenConnection {
   readonly connector: Connector;
   readonly credential: JsonObject | undefined;
 }
 
 /** Gets all that a send needs, so that nothing slow stands between the last check and the request. */
-export async function connect(job: Job): Promise<Result<Connected, Answer>> {
+export async function connect(job: Job): Promise<Result<OpenConnection, Answer>> {
   const { connections, action } = job;
   try {
     const credential = connections.credentialOf(action.connection, accessOf(job));
@@ -39,7 +39,7 @@ export async function connect(job: Job): Promise<Result<Connected, Answer>> {
 /** Never rejects: a connector that throws leaves the outcome unknown. The answer may still hold credentials. */
 export async function apply(
   job: Job,
-  { connector, credential }: Connected,
+  { connector, credential }: OpenConnection,
   request: JsonObject,
   { signal, holdBack }: Pick<Send, 'signal' | 'holdBack'>,
 ): Promise<Answer> {

@@ -8,7 +8,7 @@ import {
   takeTarget,
   targetKeysFor,
 } from '@countersign/core';
-import type { Holder, Holders, Take } from '@countersign/core';
+import type { Holder, Holders, HoldResult } from '@countersign/core';
 import { loadProposal } from '@countersign/log';
 import type { Executor, Job } from './executor.ts';
 
@@ -20,7 +20,7 @@ async function tryToTake(
   taker: Holder,
   targetKey: string,
   formerKey: string | undefined,
-): Promise<Take | undefined> {
+): Promise<HoldResult | undefined> {
   const gather = async (recorded: Holders) => {
     // The order of holders is the order of writes, so one that has ended must not take a place after later ones.
     const status = (await loadProposal(reader, taker.proposalId))?.proposal.status;
@@ -34,10 +34,10 @@ async function tryToTake(
     }));
   };
   const { decided } = await journal.recordWith(holdStream(targetKey), gather, (holders) => {
-    const take = holders && takeTarget(holders, taker);
-    return { take, events: take?.events ?? [] };
+    const hold = holders && takeTarget(holders, taker);
+    return { hold, events: hold?.events ?? [] };
   });
-  return decided.take;
+  return decided.hold;
 }
 
 /** Whom a write must let go first, of those that found no room among the waiters. It queues behind them. */
@@ -70,7 +70,7 @@ async function findAheadInOverflow(
  * Takes every target, in one order for all executors so that two moves cannot wait for each other.
  * Nothing, if another executor has ended the proposal meanwhile.
  */
-export async function takeTargets({ executor, proposal, review }: Job): Promise<Take | undefined> {
+export async function takeTargets({ executor, proposal, review }: Job): Promise<HoldResult | undefined> {
   const { journal, names } = executor;
   const taker = { proposalId: proposal.id, conditional: review.conditional };
   const byName = new Map(review.targets.map((target) => [foldName(target), target]));
@@ -78,10 +78,10 @@ export async function takeTargets({ executor, proposal, review }: Job): Promise<
     const [targetKey, formerKey] = targetKeysFor(names, target);
     const ahead = await findAheadInOverflow(executor, proposal.id, targetKey);
     if (ahead) return { outcome: 'full', holder: ahead, events: [] };
-    const take = await tryToTake(executor, taker, targetKey, formerKey);
-    if (take?.outcome === 'full')
+    const hold = await tryToTake(executor, taker, targetKey, formerKey);
+    if (hold?.outcome === 'full')
       await journal.record(overflowStream(targetKey), (queued) => joinOverflow(queued, proposal.id));
-    if (take?.outcome !== 'taken') return take;
+    if (hold?.outcome !== 'taken') return hold;
   }
   return { outcome: 'taken', events: [] };
 }

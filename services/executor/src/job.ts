@@ -1,7 +1,7 @@
 import { isDefinedAsShown, type Action, type Configuration } from '@countersign/config';
-import { digestOf, fail, findChanges, idempotencyKeyFor, isResolved, ok, STALE } from '@countersign/core';
+import { digestOf, fail, findChanges, idempotencyKeyFor, isTranslated, ok, STALE } from '@countersign/core';
 import type { Ending, JsonObject, Proposal, Result, Review } from '@countersign/core';
-import type { Found } from '@countersign/log';
+import type { LoadedProposal } from '@countersign/log';
 import { isSameDestination, reviewedAction } from '@countersign/targets';
 import type { Executor, Job } from './executor.ts';
 
@@ -30,10 +30,14 @@ function actionFor(
   return action && status !== 'approved' ? { action, definition: 'edited' } : undefined;
 }
 
-export function jobFor(executor: Executor, configuration: Configuration, found: Found): Result<Job, Ending> {
+export function jobFor(
+  executor: Executor,
+  configuration: Configuration,
+  found: LoadedProposal,
+): Result<Job, Ending> {
   const { operationId, operation, proposal } = found;
   const { details, facts } = proposal;
-  if (!details || !isResolved(details.review) || digestOf(details.nonce, details.review) !== facts.digest) {
+  if (!details || !isTranslated(details.review) || digestOf(details.nonce, details.review) !== facts.digest) {
     return fail({
       status: 'denied',
       code: 'record_incomplete',
@@ -43,12 +47,12 @@ export function jobFor(executor: Executor, configuration: Configuration, found: 
   const { review } = details;
   const defined = actionFor(configuration, proposal, review);
   const connections = executor.connections.for(configuration);
-  const canReach = (action: Action) =>
+  const leadsToSameTarget = (action: Action) =>
     [action.connection, action.reconcile?.connection ?? action.connection].every((name) =>
       Object.hasOwn(configuration.document.connections, name),
     ) && isSameDestination(connections, review, action);
   // Before the start, the re-check finds whatever has moved.
-  if (!defined || (proposal.status !== 'approved' && !canReach(defined.action))) {
+  if (!defined || (proposal.status !== 'approved' && !leadsToSameTarget(defined.action))) {
     const now = configuration.actions.get(review.action.name);
     return fail({
       ...STALE,

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Configuration, Trigger } from '@countersign/config';
 import { setStop, signalBreakers } from '@countersign/containment';
-import { attemptsOf, DOUBTS, StoreUnavailableError } from '@countersign/core';
+import { attemptsOf, UNKNOWN_CAUSES, StoreUnavailableError } from '@countersign/core';
 import type { Change, Ending, Json, Proposal, ProposalCommand } from '@countersign/core';
 import { commandProposal } from '@countersign/log';
 import type { Executor, Job } from './executor.ts';
@@ -11,14 +11,14 @@ const MAX_RECORDING_TRIES = 300;
 const RECORDING_PAUSE_MS = 1000;
 
 /** Enough of a job to end its proposal. */
-export interface Held {
+export interface ProposalContext {
   readonly executor: Executor;
   readonly configuration: Configuration;
   readonly proposal: Proposal;
 }
 
 /** What we know of an outcome exists nowhere else, so we wait out an outage of the store. */
-export async function recordPatiently({ executor, proposal }: Held, command: ProposalCommand) {
+export async function recordPatiently({ executor, proposal }: ProposalContext, command: ProposalCommand) {
   for (let tries = 1; ; tries++) {
     try {
       return await commandProposal(executor, proposal.id, command);
@@ -30,8 +30,8 @@ export async function recordPatiently({ executor, proposal }: Held, command: Pro
 }
 
 /** A breaker that cannot count must not keep an outcome from being recorded. */
-export async function signal(
-  { executor, configuration, proposal }: Held,
+export async function tellBreakers(
+  { executor, configuration, proposal }: ProposalContext,
   triggers: readonly Trigger[],
 ): Promise<void> {
   await signalBreakers(executor, configuration, proposal, triggers).catch((error: unknown) =>
@@ -47,28 +47,28 @@ const hasMetAnotherState = ({ status, drift = [] }: Ending) =>
   status === 'stale' && (drift.length === 0 || drift.some(({ path }) => /^observed(\.|$)/.test(path)));
 
 /** What was shown may hold a write credential that a separate proposer could not recognise. */
-function scrubbed({ executor, configuration }: Held, ending: Ending): Ending {
+function scrubbed({ executor, configuration }: ProposalContext, ending: Ending): Ending {
   if (!ending.drift?.length) return ending;
   const drift = executor.connections.for(configuration).scrub(ending.drift as unknown as Json);
   return { ...ending, drift: drift as unknown as Change[] };
 }
 
 export async function end(
-  held: Held,
+  context: ProposalContext,
   ending: Ending,
-  attempt = attemptsOf(held.proposal),
+  attempt = attemptsOf(context.proposal),
 ): Promise<undefined> {
-  const ended = await recordPatiently(held, {
+  const ended = await recordPatiently(context, {
     type: 'EndWithoutEffect',
     attempt,
-    ending: scrubbed(held, ending),
+    ending: scrubbed(context, ending),
   });
   if (!ended.ok) return;
   const triggers: Trigger[] = [];
   if (hasMetAnotherState(ending)) triggers.push('version_mismatch');
   if (ending.code === 'target_unauthorized') triggers.push('authorization_error');
   if (ending.warnings?.length) triggers.push('platform_warning');
-  await signal(held, triggers);
+  await tellBreakers(context, triggers);
 }
 
 type RecordEffect = Extract<ProposalCommand, { type: 'RecordEffect' }>;
@@ -79,7 +79,7 @@ function triggersOf(
   drewWarning: boolean,
 ): Trigger[] {
   // It was counted when `verify` first failed.
-  if (action.effect === 'read' || proposal.code === DOUBTS.unverified.code) return [];
+  if (action.effect === 'read' || proposal.code === UNKNOWN_CAUSES.unverified.code) return [];
   const { reference, undoArgs } = command.explanation;
   const lacksRollback =
     (action.reference !== undefined && reference === undefined) ||
@@ -93,7 +93,7 @@ function triggersOf(
 async function succeed(job: Job, effect: RecordEffect, drewWarning: boolean): Promise<undefined> {
   const { executor, proposal, action } = job;
   // Before the outcome frees the target, so that the next write to it already meets the stop.
-  await signal(job, triggersOf(job, effect, drewWarning));
+  await tellBreakers(job, triggersOf(job, effect, drewWarning));
   const command = effect.failsVerify ? { ...effect, definition: definitionToRecord(job) } : effect;
   const recorded = await recordPatiently(job, command);
   if (recorded.ok || recorded.reason.code !== 'late_effect') return;
@@ -112,6 +112,6 @@ async function succeed(job: Job, effect: RecordEffect, drewWarning: boolean): Pr
 export async function record(job: Job, command: ProposalCommand, drewWarning = false): Promise<undefined> {
   if (command.type === 'RecordEffect') return succeed(job, command, drewWarning);
   if (command.type === 'EndWithoutEffect') return end(job, command.ending, command.attempt);
-  const isDoubt = command.type === 'RecordDoubt';
-  await recordPatiently(job, isDoubt ? { ...command, definition: definitionToRecord(job) } : command);
+  const isUnknown = command.type === 'MarkUnknown';
+  await recordPatiently(job, isUnknown ? { ...command, definition: definitionToRecord(job) } : command);
 }

@@ -6,14 +6,14 @@ import {
   findBarringStop,
   isOverdue,
   isRevoked,
-  prospectOf,
+  endingOrDeadlineOf,
   STOPS,
   TOKENS,
   unmetBy,
   writeOf,
 } from '@countersign/core';
 import type { Ending, Stop, Tokens, Write } from '@countersign/core';
-import { standingVoters } from '@countersign/identity';
+import { validVoters } from '@countersign/identity';
 import { judge } from '@countersign/rules';
 import type { Executor, Job } from './executor.ts';
 
@@ -21,20 +21,20 @@ const withdrawn = (code: string, message: string): Ending => ({ status: 'denied'
 
 const EXPIRED: Ending = { status: 'expired', ...EXPIRY };
 
-function findLostAuthority({ configuration, details }: Job): Ending | undefined {
+function endingIfAuthorityLost({ configuration, details }: Job): Ending | undefined {
   const denial = denialOfLostAuthority(configuration.document.agents, details);
   return denial && { status: 'denied', ...denial };
 }
 
 /** The other services' word is not enough: the votes must satisfy the policy and roles that are active now. */
-function findLostApproval(
+function endingIfApprovalLost(
   { executor, configuration, proposal, review, action }: Job,
   tokens: Tokens,
 ): Ending | undefined {
   const verdict = judge(configuration, action, review);
   if (verdict.decision === 'deny') return { status: 'denied', ...verdict.denial };
-  if (prospectOf(proposal, executor.world.nowMs(), verdict.expiresInMs).ending) return EXPIRED;
-  const authorisation = authorisationOf(proposal, standingVoters(proposal, configuration, tokens));
+  if (endingOrDeadlineOf(proposal, executor.world.nowMs(), verdict.expiresInMs).ending) return EXPIRED;
+  const authorisation = authorisationOf(proposal, validVoters(proposal, configuration, tokens));
   const [unmet] = unmetBy(authorisation, verdict.requirements, proposal);
   return (
     unmet &&
@@ -53,7 +53,7 @@ export async function findStop(
   return findBarringStop(await reader.load(STOPS), write, approvedAtRevision);
 }
 
-async function findStopped({ executor, proposal, action }: Job): Promise<Ending | undefined> {
+async function endingIfStopped({ executor, proposal, action }: Job): Promise<Ending | undefined> {
   if (action.effect === 'read') return undefined;
   const stop = await findStop(executor, writeOf(proposal), proposal.approval?.stopsRevision ?? -1);
   return (
@@ -68,9 +68,9 @@ async function findStopped({ executor, proposal, action }: Job): Promise<Ending 
   );
 }
 
-async function findWithdrawal(job: Job): Promise<{ ending: Ending | undefined; tokens: Tokens }> {
+async function checkStopsDeadlineAndToken(job: Job): Promise<{ ending: Ending | undefined; tokens: Tokens }> {
   const { executor, proposal } = job;
-  const [tokens, stopped] = await Promise.all([executor.reader.load(TOKENS), findStopped(job)]);
+  const [tokens, stopped] = await Promise.all([executor.reader.load(TOKENS), endingIfStopped(job)]);
   // The clock comes after both reads, since either may be slow.
   const expired = isOverdue(proposal, executor.world.nowMs()) ? EXPIRED : undefined;
   const revoked = proposal.facts.tokenIds.some((id) => tokens.revoked.has(id))
@@ -81,13 +81,13 @@ async function findWithdrawal(job: Job): Promise<{ ending: Ending | undefined; t
 
 /** Says why the proposal may not be sent now, or nothing if it may. */
 export async function reasonNotToSend(job: Job): Promise<Ending | undefined> {
-  const { ending, tokens } = await findWithdrawal(job);
-  return ending ?? findLostAuthority(job) ?? findLostApproval(job, tokens);
+  const { ending, tokens } = await checkStopsDeadlineAndToken(job);
+  return ending ?? endingIfAuthorityLost(job) ?? endingIfApprovalLost(job, tokens);
 }
 
 /** What must be asked again at the last moment before each send: stops, the deadline and revocations. */
 export async function reasonToHoldBack(job: Job): Promise<Ending | undefined> {
-  const { ending, tokens } = await findWithdrawal(job);
+  const { ending, tokens } = await checkStopsDeadlineAndToken(job);
   const hasLostVoter = job.proposal.votes.some(({ voter }) => isRevoked(voter, tokens));
-  return ending ?? (hasLostVoter ? findLostApproval(job, tokens) : undefined);
+  return ending ?? (hasLostVoter ? endingIfApprovalLost(job, tokens) : undefined);
 }

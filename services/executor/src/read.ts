@@ -4,7 +4,7 @@ import type { Sendable } from '@countersign/targets';
 import { apply, connect } from './apply.ts';
 import type { Job } from './executor.ts';
 import { end, record } from './outcomes.ts';
-import { hear } from './replies.ts';
+import { interpretAnswer } from './replies.ts';
 
 async function ask(job: Job, { request }: Sendable): Promise<Answer> {
   const connected = await connect(job);
@@ -17,7 +17,7 @@ async function ask(job: Job, { request }: Sendable): Promise<Answer> {
 
 /** A read has no effect to guard, so it needs no start and any doubt is simply a failure. */
 export async function read(job: Job, prepared: Sendable): Promise<undefined> {
-  const { answer, kept } = hear(job, await ask(job, prepared), prepared.observed);
+  const { answer, kept } = interpretAnswer(job, await ask(job, prepared), prepared.observed);
   if (answer.outcome === 'done')
     return record(job, { type: 'RecordEffect', explanation: kept, stopIsSet: false });
   const { warnings, reference, ...cause } = kept;

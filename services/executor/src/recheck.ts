@@ -1,9 +1,9 @@
-import { findUndoConflict } from '@countersign/containment';
+import { denialOfUndoConflict } from '@countersign/containment';
 import { digestOf, fail, findDrift, ok, recordedAuthority, STALE } from '@countersign/core';
 import type { Denial, Ending, Failure, Obstacle, Result } from '@countersign/core';
 import { loadProposal } from '@countersign/log';
 import { checkCall } from '@countersign/rules';
-import { observeAgain, resolve, type Sendable } from '@countersign/targets';
+import { observeAgain, translateCall, type Sendable } from '@countersign/targets';
 import type { Job } from './executor.ts';
 
 /** A proposal that fails its re-check ends, unless the cause may pass and it is worth another try. */
@@ -32,7 +32,7 @@ async function recheckUndo({
   const { facts, details } = original.proposal;
   const action = configuration.actions.get(facts.action ?? '');
   const observed = action && details && (await observeAgain(connections, action, details.review));
-  const denial = await findUndoConflict(executor, {
+  const denial = await denialOfUndoConflict(executor, {
     original: original.proposal,
     args: review.args,
     observed,
@@ -52,19 +52,19 @@ export async function recheck(job: Job): Promise<Result<Sendable, FailedRecheck>
   });
   if (!call.ok) return ends({ status: 'denied', ...call.reason.denial });
 
-  const resolved = await resolve(connections, call.value, key, review);
+  const translated = await translateCall(connections, call.value, key, review);
   // These follow from the definition and the rest, so only a rewording can move them.
   const { summary, diff, recovery } = review;
   const wording = { action: review.action, summary, diff, recovery };
-  if (resolved.ok) {
-    const now = { ...resolved.value.resolution, ...wording };
+  if (translated.ok) {
+    const now = { ...translated.value.translation, ...wording };
     if (digestOf(details.nonce, { ...review, ...now }) !== proposal.facts.digest)
       return ends({ ...STALE, drift: findDrift(review, now) });
-    return (await recheckUndo(job)) ?? ok(resolved.value.prepared);
+    return (await recheckUndo(job)) ?? ok(translated.value.prepared);
   }
-  const { denial, isLasting } = resolved.reason;
+  const { denial, isLasting } = translated.reason;
   // Targets that were reached through links are known only once resolving has finished.
-  const { targets, ...partial } = resolved.reason.resolution;
+  const { targets, ...partial } = translated.reason.translation;
   const drift = findDrift(review, { ...partial, ...wording });
   if (drift.length === 0 && denial.code === 'observation_failed')
     return isLasting ? ends({ status: 'denied', ...denial }) : unreadable(denial);

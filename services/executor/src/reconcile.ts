@@ -1,37 +1,48 @@
-import { DOUBTS, performerOf, sameJson } from '@countersign/core';
-import type { Doubt, Json, Finding, StateAfter } from '@countersign/core';
+import { UNKNOWN_CAUSES, performerOf, sameJson } from '@countersign/core';
+import type { OpenOutcome, Json, WriteSearch, StateAfter } from '@countersign/core';
 import { withDeadline } from '@countersign/process';
-import { look, observeAgain } from '@countersign/targets';
-import { verify } from './aftermath.ts';
+import { makeLookUp, observeAgain } from '@countersign/targets';
+import { evaluateVerify } from './aftermath.ts';
 import { connect } from './apply.ts';
 import type { Job } from './executor.ts';
 import { recheck } from './recheck.ts';
-import { describeEffect, type Exchange } from './replies.ts';
+import { describeEffect, type ReplyContext } from './replies.ts';
 
-const NOTHING: Finding = { shows: 'nothing' };
+const NOTHING: WriteSearch = { shows: 'nothing' };
 
-const found = (job: Job, result: Json, { observed }: Exchange): Finding => ({
+const found = (job: Job, result: Json, { observed }: ReplyContext): WriteSearch => ({
   shows: 'found',
   result,
   effect: describeEffect(job, { result, observed }),
 });
 
-async function askReconcile(job: Job, { cause }: Doubt, exchange: Exchange): Promise<Finding> {
+async function askReconcile(
+  job: Job,
+  { cause }: OpenOutcome,
+  replyContext: ReplyContext,
+): Promise<WriteSearch> {
   const { executor, connections, review, action, key } = job;
   const { reconcile: step } = action;
   if (!step) return NOTHING;
   const askedAtMs = executor.world.nowMs();
   const place = { where: 'reconcile', use: 'reconcile', observations: {} } as const;
-  const isAccepted = cause.code === DOUBTS.accepted.code;
+  const isAccepted = cause.code === UNKNOWN_CAUSES.accepted.code;
   const more = { key, answer: cause.result ?? null };
-  const looked = await look(connections, { ...place, action, situation: review, step, more, isAccepted });
+  const looked = await makeLookUp(connections, {
+    ...place,
+    action,
+    situation: review,
+    step,
+    more,
+    isAccepted,
+  });
   if (!looked.ok) return NOTHING;
-  if (looked.value !== null) return found(job, looked.value, exchange);
+  if (looked.value !== null) return found(job, looked.value, replyContext);
   // A look-up that was written for another request may find this one, but cannot rule it out.
   return job.definition === 'edited' ? NOTHING : { shows: 'missing', askedAtMs };
 }
 
-async function askConnector(job: Job, exchange: Exchange): Promise<Finding> {
+async function askConnector(job: Job, replyContext: ReplyContext): Promise<WriteSearch> {
   const { connections, proposal, review, action, key } = job;
   const connected = await connect(job);
   if (!connected.ok || !proposal.execution) return NOTHING;
@@ -40,18 +51,22 @@ async function askConnector(job: Job, exchange: Exchange): Promise<Finding> {
   const finding = await withDeadline(connections.timeoutMsOf(action.connection), async ({ signal }) =>
     connected.value.connector.confirm?.(review.request, { ...send, signal }),
   );
-  if (finding?.outcome === 'done') return found(job, finding.result, exchange);
+  if (finding?.outcome === 'done') return found(job, finding.result, replyContext);
   return finding?.outcome === 'never' ? { shows: 'never' } : NOTHING;
 }
 
 /** Asks whether a write happened, without causing it. A failure to find out proves nothing. */
-export function searchFor(job: Job, doubt: Doubt, exchange: Exchange): Promise<Finding> {
+export function searchFor(
+  job: Job,
+  openOutcome: OpenOutcome,
+  replyContext: ReplyContext,
+): Promise<WriteSearch> {
   const { action } = job;
   // A connector knows only of the writes that it sent itself.
   const asksConnector = !action.reconcile && performerOf(action) === 'executor';
-  return (asksConnector ? askConnector(job, exchange) : askReconcile(job, doubt, exchange)).catch(
-    () => NOTHING,
-  );
+  return (
+    asksConnector ? askConnector(job, replyContext) : askReconcile(job, openOutcome, replyContext)
+  ).catch(() => NOTHING);
 }
 
 async function hasNewTag(job: Job): Promise<boolean> {
@@ -62,16 +77,16 @@ async function hasNewTag(job: Job): Promise<boolean> {
 /** Nothing, if the state cannot be read or could settle nothing. */
 export async function readState(
   job: Job,
-  { refusal }: Doubt,
-  exchange: Exchange,
+  { refusal }: OpenOutcome,
+  replyContext: ReplyContext,
 ): Promise<StateAfter | undefined> {
   const { connections, action, review } = job;
   if (!refusal && action.verify === undefined) return undefined;
   const observed = await observeAgain(connections, action, review);
   if (!observed) return undefined;
   // A `verify` that is true of the state before the write says nothing about whether the write happened.
-  const canTell = verify(job, exchange, review.observed) === false;
-  const isAsIntended = canTell ? verify(job, exchange, observed) : undefined;
+  const canTell = evaluateVerify(job, replyContext, review.observed) === false;
+  const isAsIntended = canTell ? evaluateVerify(job, replyContext, observed) : undefined;
   const needsTag =
     refusal?.outcome === 'stale' && refusal.mayFollowEffect && sameJson(observed, review.observed);
   return { observed, isAsIntended, hasNewTag: needsTag === true && (await hasNewTag(job)) };

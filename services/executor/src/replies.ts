@@ -1,7 +1,7 @@
 import { variablesFor } from '@countersign/config';
 import { undoArgsOf } from '@countersign/containment';
 import { answerAsRead, isJsonObject, messageOf } from '@countersign/core';
-import type { Answer, Explanation, Json, JsonObject, News, TargetReply } from '@countersign/core';
+import type { Answer, Explanation, Json, JsonObject, WriteUpdate, TargetReply } from '@countersign/core';
 import { createRenderer, type Scope } from '@countersign/expressions';
 import { readReply, replyVariables } from '@countersign/rules';
 import type { Job } from './executor.ts';
@@ -21,15 +21,19 @@ const REASON_FIELDS = [
 ];
 
 /** A reply, with what was observed before the request. Neither is trimmed or redacted, so neither is recorded. */
-export interface Exchange extends TargetReply {
+export interface ReplyContext extends TargetReply {
   readonly observed?: JsonObject;
 }
 
-export const variablesAfter = ({ action, review, key }: Job, exchange: Exchange, more?: Scope): Scope =>
+export const variablesAfter = (
+  { action, review, key }: Job,
+  replyContext: ReplyContext,
+  more?: Scope,
+): Scope =>
   variablesFor(
     action,
-    { ...review, observed: exchange.observed ?? review.observed },
-    { key, ...replyVariables(exchange), ...more },
+    { ...review, observed: replyContext.observed ?? review.observed },
+    { key, ...replyVariables(replyContext), ...more },
   );
 
 /** An action that trims its results has not said what else may be kept, so a refusal keeps only its reason. */
@@ -39,9 +43,13 @@ function reasonIn({ action }: Job, result: Json | undefined): Json | undefined {
 }
 
 /** What is kept of a reply that shows or promises an effect. Nothing here can unmake that, so faults are warnings. */
-export function describeEffect(job: Job, exchange: Exchange, remarks: readonly string[] = []): Explanation {
+export function describeEffect(
+  job: Job,
+  replyContext: ReplyContext,
+  remarks: readonly string[] = [],
+): Explanation {
   const { action, review, connections } = job;
-  const variables = variablesAfter(job, exchange);
+  const variables = variablesAfter(job, replyContext);
   const render = createRenderer(variables);
   const warnings = [...remarks];
   const attempt = <Value>(what: string, work: () => Value): Value | undefined => {
@@ -53,10 +61,10 @@ export function describeEffect(job: Job, exchange: Exchange, remarks: readonly s
     }
   };
   const { result: trim, reference: referenceTemplate } = action;
-  const result = trim === undefined ? exchange.result : attempt('The result', () => render.value(trim));
+  const result = trim === undefined ? replyContext.result : attempt('The result', () => render.value(trim));
   const reference = referenceTemplate && attempt('The reference', () => render.text(referenceTemplate));
   const undoArgs = attempt('The undo', () =>
-    undoArgsOf(connections, action, review, { variables, isAsRecorded: exchange.observed === undefined }),
+    undoArgsOf(connections, action, review, { variables, isAsRecorded: replyContext.observed === undefined }),
   );
   const effect = {
     result: result ?? null,
@@ -83,17 +91,21 @@ function describeOther(job: Job, { outcome, result, http, detail, warnings }: An
 }
 
 /** Reads an answer by the action's conditions, and works out what may be recorded of it. */
-export function hear(job: Job, heard: Answer, observed?: JsonObject): News & { type: 'answered' } {
+export function interpretAnswer(
+  job: Job,
+  received: Answer,
+  observed?: JsonObject,
+): WriteUpdate & { type: 'answered' } {
   const { connections, action, review } = job;
-  const exchange = { result: heard.result, http: heard.http, observed };
+  const replyContext = { result: received.result, http: received.http, observed };
   const answer = answerAsRead(
-    heard,
-    readReply(action.apply ?? {}, heard, () => variablesAfter(job, exchange)),
+    received,
+    readReply(action.apply ?? {}, received, () => variablesAfter(job, replyContext)),
     review.request,
   );
   const kept =
     answer.outcome === 'done' || answer.outcome === 'accepted'
-      ? describeEffect(job, exchange, answer.warnings)
+      ? describeEffect(job, replyContext, answer.warnings)
       : describeOther(job, answer);
   const { notices, detail } = answer;
   const cause = answer.outcome === 'accepted' &&

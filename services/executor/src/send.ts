@@ -1,4 +1,4 @@
-import { performerOf, type Answer, type News, type Obstacle } from '@countersign/core';
+import { performerOf, type Answer, type WriteUpdate, type Obstacle } from '@countersign/core';
 import { withDeadline } from '@countersign/process';
 import { LATE_ANSWER_MS, type Sendable } from '@countersign/targets';
 import { apply, connect } from './apply.ts';
@@ -19,7 +19,7 @@ const TOO_LATE: Obstacle = {
 export type Sent =
   | { readonly type: 'answered'; readonly answer: Answer }
   | { readonly type: 'timed_out'; readonly lateAnswer: () => Promise<Answer> }
-  | { readonly type: 'unsent'; readonly news: News };
+  | { readonly type: 'unsent'; readonly update: WriteUpdate };
 
 /** Lets a stop or a revocation reach the writes that have started, but still wait for a socket or a session. */
 export const alertUnsentWrites = ({ watcher, unsent }: Executor): (() => void) =>
@@ -28,11 +28,11 @@ export const alertUnsentWrites = ({ watcher, unsent }: Executor): (() => void) =
   });
 
 /** Stops are read after the start is durable, so any stop that was recorded before it is seen. */
-async function lastLook(job: Job): Promise<News | undefined> {
+async function lastLook(job: Job): Promise<WriteUpdate | undefined> {
   const { executor, proposal } = job;
   try {
     const ending = await reasonToHoldBack(job);
-    if (ending) return { type: 'barred', ending };
+    if (ending) return { type: 'held_back', ending };
   } catch (error) {
     executor.logger.error({ proposalId: proposal.id, err: error }, 'A write was held back.');
     return { type: 'not_sent', obstacle: STORE_OUTAGE };
@@ -62,8 +62,8 @@ function listenOn(
 async function sendUnlessHeldBack(job: Job, { request }: Sendable, holding: AbortController): Promise<Sent> {
   const { executor, connections, proposal, action } = job;
   const connected = await connect(job);
-  const news = await lastLook(job);
-  if (news) return { type: 'unsent', news };
+  const update = await lastLook(job);
+  if (update) return { type: 'unsent', update };
   if (!connected.ok) return { type: 'answered', answer: connected.reason };
 
   const listening = new AbortController();
@@ -88,7 +88,7 @@ async function sendUnlessHeldBack(job: Job, { request }: Sendable, holding: Abor
 async function sendAsExecutor(job: Job, write: Sendable): Promise<Sent> {
   const { unsent } = job.executor;
   const holding = new AbortController();
-  const lookAgain = () => void lastLook(job).then((news) => news && holding.abort());
+  const lookAgain = () => void lastLook(job).then((update) => update && holding.abort());
   unsent.add(lookAgain);
   try {
     return await sendUnlessHeldBack(job, write, holding);
@@ -103,6 +103,6 @@ export async function send(job: Job, write: Sendable): Promise<Sent> {
     case 'executor':
       return sendAsExecutor(job, write);
     case 'person':
-      return { type: 'unsent', news: (await lastLook(job)) ?? { type: 'left_to_a_person' } };
+      return { type: 'unsent', update: (await lastLook(job)) ?? { type: 'left_to_a_person' } };
   }
 }

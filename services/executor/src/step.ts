@@ -1,9 +1,16 @@
 import { demandsOf, reserveLimits } from '@countersign/containment';
-import { attemptsOf, deferOrEnd, DOUBTS, dueTaskOf, operationIdOf, operationStream } from '@countersign/core';
+import {
+  attemptsOf,
+  deferOrEnd,
+  UNKNOWN_CAUSES,
+  dueWorkOf,
+  operationIdOf,
+  operationStream,
+} from '@countersign/core';
 import type { Ending } from '@countersign/core';
 import { commandProposal } from '@countersign/log';
-import { prospectUnder } from '@countersign/rules';
-import type { Step } from '@countersign/work';
+import { endingOrDeadlineUnder } from '@countersign/rules';
+import type { WorkHandler } from '@countersign/work';
 import type { Executor, Job } from './executor.ts';
 import { takeTargets } from './holds.ts';
 import { jobFor } from './job.ts';
@@ -45,17 +52,17 @@ async function wait(
   { executor, configuration, proposal }: Job,
   pauseMs: number,
   orAfter?: string,
-): ReturnType<Step> {
-  const prospect = prospectUnder(configuration, proposal, executor.world.nowMs());
-  if (!prospect.ending && prospect.deadlineMs !== proposal.expiresAtMs)
+): ReturnType<WorkHandler> {
+  const next = endingOrDeadlineUnder(configuration, proposal, executor.world.nowMs());
+  if (!next.ending && next.deadlineMs !== proposal.expiresAtMs)
     await commandProposal(executor, proposal.id, {
       type: 'ShortenDeadline',
-      expiresAtMs: prospect.deadlineMs,
+      expiresAtMs: next.deadlineMs,
     });
   return { againInMs: Math.min(pauseMs, LONGEST_PAUSE_MS), orAfter };
 }
 
-async function execute(job: Job): ReturnType<Step> {
+async function execute(job: Job): ReturnType<WorkHandler> {
   const { executor, proposal, action } = job;
   const ending = (await reasonNotToSend(job)) ?? (action.preview ? PREVIEWED : undefined);
   if (ending) return end(job, ending);
@@ -63,13 +70,13 @@ async function execute(job: Job): ReturnType<Step> {
   const pauseMs = (proposal.deferral?.retryAtMs ?? 0) - nowMs;
   if (pauseMs > 0) return wait(job, pauseMs);
   if (action.effect !== 'read') {
-    const take = await takeTargets(job);
-    if (!take) return undefined;
+    const hold = await takeTargets(job);
+    if (!hold) return undefined;
     // The holder may be waiting out a rate limit, so the longer it takes the less often we look.
     const busyPauseMs = Math.max(BUSY_PAUSE_MS, (nowMs - proposal.updatedAtMs) / 10);
-    if (take.outcome === 'busy' || take.outcome === 'full')
-      return wait(job, busyPauseMs, operationIdOf(take.holder));
-    if (take.outcome === 'unresolved') return end(job, UNRESOLVED);
+    if (hold.outcome === 'busy' || hold.outcome === 'full')
+      return wait(job, busyPauseMs, operationIdOf(hold.holder));
+    if (hold.outcome === 'unresolved') return end(job, UNRESOLVED);
   }
   const rechecked = await recheck(job);
   if (!rechecked.ok) {
@@ -84,25 +91,28 @@ async function execute(job: Job): ReturnType<Step> {
 }
 
 /** Does whatever an operation needs of an executor. Any number of executors may run this at once. */
-export async function advanceOperation(executor: Executor, operationId: string): ReturnType<Step> {
+export async function advanceOperation(executor: Executor, operationId: string): ReturnType<WorkHandler> {
   const operation = await executor.reader.load(operationStream(operationId));
   const proposal = operation.at(-1);
   if (!proposal) return;
-  const task = dueTaskOf(proposal, executor.world.nowMs());
-  if (task !== 'execute' && task !== 'recover') return;
+  const work = dueWorkOf(proposal, executor.world.nowMs());
+  if (work !== 'execute' && work !== 'recover') return;
   const configuration = await executor.configuration.active();
   if (!configuration) return;
 
   const job = jobFor(executor, configuration, { operationId, operation, proposal });
-  const held = { executor, configuration, proposal };
-  if (task === 'execute') return job.ok ? execute(job.value) : end(held, job.reason);
+  const context = { executor, configuration, proposal };
+  if (work === 'execute') return job.ok ? execute(job.value) : end(context, job.reason);
   if (job.ok) return recover(job.value);
   if (proposal.status === 'unknown') return;
-  const doubt = { ...DOUBTS.noAnswer, detail: 'The configuration no longer leads to where it was sent.' };
-  await recordPatiently(held, {
-    type: 'RecordDoubt',
+  const cause = {
+    ...UNKNOWN_CAUSES.noAnswer,
+    detail: 'The configuration no longer leads to where it was sent.',
+  };
+  await recordPatiently(context, {
+    type: 'MarkUnknown',
     attempt: attemptsOf(proposal),
-    doubt,
+    cause,
     listeningUntilMs: 0,
   });
 }

@@ -1,10 +1,10 @@
 import { TOPICS } from '@countersign/bus';
 import type { Configuration } from '@countersign/config';
-import { dueTaskOf, isResolved, operationStream, STOPS } from '@countersign/core';
+import { dueWorkOf, isTranslated, operationStream, STOPS } from '@countersign/core';
 import type { Denial, Proposal, Verdict } from '@countersign/core';
 import { commandProposal } from '@countersign/log';
 import type { RunningService } from '@countersign/process';
-import { findRedefinition, judge, policyError } from '@countersign/rules';
+import { endingIfRedefined, judge, policyError } from '@countersign/rules';
 import type { ServiceContext } from '@countersign/service';
 import { startWorker } from '@countersign/work';
 
@@ -15,7 +15,8 @@ function verdictOn({ details }: Proposal, configuration: Configuration): Verdict
     rules: [],
     denial,
   });
-  if (!details || !isResolved(details.review)) return deny(policyError('record', 'Its details are missing.'));
+  if (!details || !isTranslated(details.review))
+    return deny(policyError('record', 'Its details are missing.'));
   const action = configuration.actions.get(details.review.action.name);
   if (!action) return deny({ code: 'unknown_tool', message: 'This action has been removed.' });
   return judge(configuration, action, details.review);
@@ -25,11 +26,11 @@ function verdictOn({ details }: Proposal, configuration: Configuration): Verdict
 export async function judgeOperation(context: ServiceContext, operationId: string): Promise<undefined> {
   const { reader, world } = context;
   const proposal = (await reader.load(operationStream(operationId))).at(-1);
-  if (!proposal || dueTaskOf(proposal, world.nowMs()) !== 'judge') return;
+  if (!proposal || dueWorkOf(proposal, world.nowMs()) !== 'judge') return;
   const [configuration, stops] = await Promise.all([context.configuration.active(), reader.load(STOPS)]);
   if (!configuration) return;
   const verdict = verdictOn(proposal, configuration);
-  const ending = verdict.decision === 'deny' ? undefined : findRedefinition(configuration, proposal);
+  const ending = verdict.decision === 'deny' ? undefined : endingIfRedefined(configuration, proposal);
   await commandProposal(
     context,
     proposal.id,

@@ -1,5 +1,5 @@
 import type { Message } from '@countersign/bus';
-import { nextTaskIn, operationStream } from '@countersign/core';
+import { nextWorkIn, operationStream } from '@countersign/core';
 import { TOPIC_OF, type OpenProposal } from '@countersign/work';
 import type { Projector } from './projector.ts';
 
@@ -9,10 +9,10 @@ const BATCH_SIZE = 500;
 export async function sweep({ openWork, reader, bus, world }: Projector): Promise<void> {
   const wakeFor = async ({ operationId, status, lane }: OpenProposal): Promise<Message[]> => {
     const last = await reader.voids.lastCounting(operationStream(operationId).name);
-    const task = nextTaskIn(status);
-    if (!last || !task) return [];
-    const key = task.service === 'executor' ? lane : last.event.stream;
-    return [{ topic: TOPIC_OF[task.service], key, event: last.event }];
+    const work = nextWorkIn(status);
+    if (!last || !work) return [];
+    const key = work.service === 'executor' ? lane : last.event.stream;
+    return [{ topic: TOPIC_OF[work.service], key, event: last.event }];
   };
   await openWork.catchUp();
   const nowMs = world.nowMs();

@@ -6,7 +6,7 @@ import {
   nextProposalId,
   ok,
   operationStream,
-  reachOf,
+  hashCaller,
   targetKeysFor,
 } from '@countersign/core';
 import type {
@@ -15,7 +15,7 @@ import type {
   Operation,
   PartialReview,
   Proposal,
-  Resolution,
+  Translation,
   Result,
 } from '@countersign/core';
 import { randomHex } from '@countersign/process';
@@ -26,7 +26,7 @@ import { triggersOf } from './triggers.ts';
 export interface WorkedOut {
   readonly operationId: string;
   readonly earlier: Operation;
-  readonly resolution: Partial<Resolution>;
+  readonly translation: Partial<Translation>;
   readonly denial: Denial | undefined;
 }
 
@@ -57,25 +57,25 @@ export async function record(
   const { names, journal, world } = proposer;
   const { configuration, caller, action, args, tokenIds, repeats } = submission;
   const { source = null, editors = [], undoes = null, key = null, expectedVersion = null } = submission;
-  const { operationId, earlier, resolution, denial } = workedOut;
+  const { operationId, earlier, translation, denial } = workedOut;
   const { agent, context, scope } = caller;
 
   const proposalId = nextProposalId(operationId, earlier);
-  const review: PartialReview = { proposalId, agent, context, args, source, editors, undoes, ...resolution };
+  const review: PartialReview = { proposalId, agent, context, args, source, editors, undoes, ...translation };
   const nonce = randomHex(world);
-  const reach = reachOf(names, caller);
+  const hashedCaller = hashCaller(names, caller);
   const [sentHash] = sentHashesIn(proposer, operationId, submission);
   const facts = {
     proposalId,
     agent: agent.name,
-    action: resolution.action?.name ?? null,
-    effect: resolution.action?.effect ?? null,
-    connection: resolution.action?.connection ?? null,
+    action: translation.action?.name ?? null,
+    effect: translation.action?.effect ?? null,
+    connection: translation.action?.connection ?? null,
     digest: digestOf(nonce, review),
     contentHash: hashesOver(proposer, operationId, submission, args)[0],
     ...(sentHash && { sentHash }),
-    originHash: reach.originHashes[0],
-    targetKeys: (resolution.targets ?? []).map((target) => targetKeysFor(names, target)[0]).sort(),
+    originHash: hashedCaller.originHashes[0],
+    targetKeys: (translation.targets ?? []).map((target) => targetKeysFor(names, target)[0]).sort(),
     tokenIds,
     configurationHash: configuration.hash,
     revises: submission.revises ?? null,
@@ -94,7 +94,7 @@ export async function record(
   };
   const command = {
     type: 'MakeProposal',
-    reach,
+    caller: hashedCaller,
     earlierCount: earlier.length,
     facts,
     details,

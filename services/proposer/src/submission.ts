@@ -1,6 +1,6 @@
 import type { Configuration } from '@countersign/config';
 import type { Caller, JsonObject, Repeats, Source } from '@countersign/core';
-import type { Found } from '@countersign/log';
+import type { LoadedProposal } from '@countersign/log';
 
 /** A request for a proposal, however it arrived. */
 export interface Submission {
@@ -28,6 +28,6 @@ export interface Submission {
   readonly operationId?: string;
 }
 
-export interface Submitted extends Found {
+export interface Submitted extends LoadedProposal {
   readonly replayed: boolean;
 }

@@ -1,19 +1,19 @@
 import type { Action } from '@countersign/config';
-import { demandsOf, findExceededLimit } from '@countersign/containment';
+import { demandsOf, denialOfExceededLimit } from '@countersign/containment';
 import {
-  admit,
+  classifyArrival,
   fail,
   hashedId,
   idempotencyKeyFor,
   ok,
   operationIdOf,
   operationStream,
-  reachOf,
+  hashCaller,
   sameJson,
 } from '@countersign/core';
 import type { Denial, Json, JsonObject, Operation, Refusal, Result } from '@countersign/core';
 import { checkCall, type Call, type CheckedCall } from '@countersign/rules';
-import { resolve, reviewedAction } from '@countersign/targets';
+import { translateCall, reviewedAction } from '@countersign/targets';
 import { operationNamedBy } from './operation-keys.ts';
 import type { Proposer } from './proposer.ts';
 import { contentHashesIn, record } from './record.ts';
@@ -33,12 +33,12 @@ export const newOperationId = ({ logId, world }: Proposer) => hashedId(logId, wo
 
 /** A refusal of authority gets a stream of its own, so it can neither use up a key nor probe one. */
 function recordApart(proposer: Proposer, submission: Submission, denial: Denial, action?: Action) {
-  const resolution = action ? { action: reviewedAction(action) } : {};
-  const workedOut = { operationId: newOperationId(proposer), earlier: [], resolution, denial };
+  const translation = action ? { action: reviewedAction(action) } : {};
+  const workedOut = { operationId: newOperationId(proposer), earlier: [], translation, denial };
   return record(proposer, { ...submission, revises: undefined }, workedOut);
 }
 
-function findMissingInput(submission: Submission, { action, derivedKey }: Call): Denial | undefined {
+function denialOfMissingInput(submission: Submission, { action, derivedKey }: Call): Denial | undefined {
   const { operationId, key, revises, expectedVersion } = submission;
   if (action.effect !== 'read' && (operationId ?? derivedKey ?? key ?? revises) === undefined) {
     const message =
@@ -64,7 +64,7 @@ async function findOperationId(
   return operationIdOf(revises ?? '') ?? newOperationId(proposer);
 }
 
-function findVersionMismatch({ expectedVersion }: Submission, version: Json): Denial | undefined {
+function denialOfVersionMismatch({ expectedVersion }: Submission, version: Json): Denial | undefined {
   const actual = typeof version === 'string' ? version : JSON.stringify(version);
   if (typeof expectedVersion !== 'string' || expectedVersion === actual) return undefined;
   return {
@@ -82,15 +82,15 @@ async function workOut(
 ) {
   const { configuration } = submission;
   const key = idempotencyKeyFor(proposer.logId, operationId, earlier);
-  const resolved = await resolve(proposer.connections.for(configuration), call, key);
-  if (!resolved.ok) return { operationId, earlier, ...resolved.reason };
-  const { resolution } = resolved.value;
-  const demands = demandsOf(proposer.names, configuration, call.action, Object.assign({}, call, resolution));
+  const translated = await translateCall(proposer.connections.for(configuration), call, key);
+  if (!translated.ok) return { operationId, earlier, ...translated.reason };
+  const { translation } = translated.value;
+  const demands = demandsOf(proposer.names, configuration, call.action, Object.assign({}, call, translation));
   const denial =
-    findVersionMismatch(submission, resolution.version) ??
+    denialOfVersionMismatch(submission, translation.version) ??
     (await precondition?.()) ??
-    (demands.ok ? await findExceededLimit(proposer, demands.value) : demands.reason);
-  return { operationId, earlier, resolution, denial };
+    (demands.ok ? await denialOfExceededLimit(proposer, demands.value) : demands.reason);
+  return { operationId, earlier, translation, denial };
 }
 
 const HOLDS_CREDENTIAL: Denial = {
@@ -125,13 +125,13 @@ export async function submit(
     return recordApart(proposer, sent, checkedCall.reason.denial, checkedCall.reason.action);
   const call = checkedCall.value;
   const submission = normalised(sent, call);
-  const missing = findMissingInput(submission, call);
+  const missing = denialOfMissingInput(submission, call);
   if (missing) return recordApart(proposer, submission, missing, call.action);
 
   const operationId = submission.operationId ?? (await findOperationId(proposer, submission, call));
-  const reach = reachOf(proposer.names, submission.caller);
+  const hashedCaller = hashCaller(proposer.names, submission.caller);
   const arrival = {
-    reach,
+    caller: hashedCaller,
     contentHashes: contentHashesIn(proposer, operationId, submission),
     revises: submission.revises ?? null,
     action: call.action.name,
@@ -139,9 +139,9 @@ export async function submit(
   };
   for (let round = 1; ; round++) {
     const earlier = await proposer.reader.load(operationStream(operationId));
-    const admission = admit(earlier, arrival);
-    if (!admission.ok) return admission;
-    const { replay } = admission.value;
+    const classified = classifyArrival(earlier, arrival);
+    if (!classified.ok) return classified;
+    const { replay } = classified.value;
     if (replay) return ok({ operationId, operation: earlier, proposal: replay, replayed: true });
     const overload = reasonToShedLoad(proposer, sent, call);
     if (overload) return fail(overload);

@@ -1,4 +1,4 @@
-import { findUndoConflict, loadUndoability } from '@countersign/containment';
+import { denialOfUndoConflict, loadUndoability } from '@countersign/containment';
 import { fail, ok, recordedAuthority, undoOperationIdFor } from '@countersign/core';
 import type { Proposal, Result } from '@countersign/core';
 import { observeAgain } from '@countersign/targets';
@@ -42,7 +42,7 @@ export async function undo(
   const precondition = async () => {
     const written = configuration.actions.get(original.facts.action ?? '');
     const observed = written && (await observeAgain(connections, written, details.review));
-    return findUndoConflict(proposer, { original, args, observed });
+    return denialOfUndoConflict(proposer, { original, args, observed });
   };
   return submit(proposer, submission, { precondition });
 }

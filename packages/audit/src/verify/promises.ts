@@ -26,7 +26,7 @@ import { recordedOf } from '../recorded.ts';
 import type { Entry } from '../source.ts';
 import { placeOf, type Fault, type Findings } from './findings.ts';
 
-interface Bar {
+interface Violation {
   readonly code: Fault['code'];
   readonly why: string;
 }
@@ -36,17 +36,17 @@ interface Marks {
   activationsAtFirstVote?: number;
   isRestored?: boolean;
   /** Against its approval or its first start. */
-  bar?: Bar;
-  resendBar?: Bar;
+  violation?: Violation;
+  resendViolation?: Violation;
 }
 
 /** Plain JSON, so that it can wait on disk for the operation's next event. */
-export interface Watched {
+export interface WatchedOperation {
   readonly operation: Operation;
   readonly marks: Readonly<Record<string, Marks>>;
 }
 
-export const UNWATCHED: Watched = { operation: [], marks: {} };
+export const UNWATCHED: WatchedOperation = { operation: [], marks: {} };
 
 /** All that quorums and stops read. */
 const slim = ({ review: { agent, editors, targets } }: ProposalDetails) =>
@@ -56,10 +56,10 @@ const NOBODY_INVOLVED = {
   review: { agent: { owner: null, onBehalfOf: null }, editors: [] },
 } as unknown as ProposalDetails;
 
-const unapproved = (why: string): Bar => ({ code: 'unapproved_effect', why });
+const unapproved = (why: string): Violation => ({ code: 'unapproved_effect', why });
 
 /** Checks, in the log's order, that each effect was approved, in time, alone, and under no stop. */
-export class Promises {
+export class PromiseChecker {
   private stops = STOPS.kind.initial;
   private activations = 0;
 
@@ -76,7 +76,7 @@ export class Promises {
   }
 
   /** Throws if the event cannot follow what came before it. */
-  follow({ operation: before, marks: allMarks }: Watched, entry: Entry): Watched {
+  follow({ operation: before, marks: allMarks }: WatchedOperation, entry: Entry): WatchedOperation {
     const event = recordedOf<OperationStreamEvent>(entry);
     if (event.type === 'PayloadsErased')
       return { operation: evolveOperation(before, event), marks: allMarks };
@@ -98,18 +98,19 @@ export class Promises {
         break;
       case 'ProposalAllowed':
       case 'ProposalApproved':
-        marks.bar = this.findApprovalBar(proposal, marks);
+        marks.violation = this.violationOfApproval(proposal, marks);
         break;
       case 'ExecutionStarted':
         if (findProposal(before, proposalId)?.execution)
-          marks.resendBar ??= this.findStartBar(proposal, entry);
-        else marks.bar ??= this.findStartBar(proposal, entry);
+          marks.resendViolation ??= this.violationOfStart(proposal, entry);
+        else marks.violation ??= this.violationOfStart(proposal, entry);
         break;
       case 'OutcomeBecameUnknown':
         marks.isRestored ||= this.keyring.keys.get(entry.event.keyId)?.signer === 'admin';
         // An executor listens only for the answer to something that it has sent.
-        if (event.data.listeningUntilMs > 0) this.charge(marks.bar ?? marks.resendBar, entry, 'was sent');
-        marks.resendBar = undefined;
+        if (event.data.listeningUntilMs > 0)
+          this.report(marks.violation ?? marks.resendViolation, entry, 'was sent');
+        marks.resendViolation = undefined;
         break;
       case 'ExecutionSucceeded':
       case 'EffectConfirmed':
@@ -136,7 +137,7 @@ export class Promises {
     return { operation, marks: { ...allMarks, [proposalId]: marks } };
   }
 
-  private findApprovalBar(proposal: Proposal, marks: Marks): Bar | undefined {
+  private violationOfApproval(proposal: Proposal, marks: Marks): Violation | undefined {
     const { requirements, details, votes, approval } = proposal;
     if ((approval?.stopsRevision ?? -1) > this.stops.revision) {
       return unapproved('its approval claims to have come after stops that were not yet recorded');
@@ -164,7 +165,7 @@ export class Promises {
     );
   }
 
-  private findStartBar(proposal: Proposal, { number, event }: Entry): Bar | undefined {
+  private violationOfStart(proposal: Proposal, { number, event }: Entry): Violation | undefined {
     const { approval, details, facts } = proposal;
     if (!approval) return unapproved(`it had no approval at its start, event ${number}`);
     if (isOverdue(proposal, event.timeMs))
@@ -192,12 +193,12 @@ export class Promises {
 
   private checkEffect(operation: Operation, proposal: Proposal, marks: Marks, entry: Entry): void {
     const { facts, approval, execution } = proposal;
-    const charge = (bar: Bar | undefined) => this.charge(bar, entry, 'took effect');
+    const report = (violation: Violation | undefined) => this.report(violation, entry, 'took effect');
     const other = operation.find(({ id, status }) => id !== proposal.id && status === 'executed');
     if (other)
-      charge({ code: 'second_effect', why: `${other.id} of the same operation had done so already` });
+      report({ code: 'second_effect', why: `${other.id} of the same operation had done so already` });
     if (facts.effect === 'read') {
-      charge(approval ? marks.bar : unapproved('it had no approval'));
+      report(approval ? marks.violation : unapproved('it had no approval'));
       return;
     }
     this.findings.counts.effects++;
@@ -205,13 +206,18 @@ export class Promises {
     const isRecovered = entry.event.timeMs >= (execution?.leaseUntilMs ?? Infinity);
     if (!execution && marks.isRestored && entry.event.type === 'EffectConfirmed')
       this.findings.gap('restored');
-    else if (!execution) charge(unapproved('no start consumed an approval'));
-    else if (!marks.bar && marks.resendBar && isRecovered) this.findings.gap('resend_unknown');
-    else charge(marks.bar ?? marks.resendBar);
+    else if (!execution) report(unapproved('no start consumed an approval'));
+    else if (!marks.violation && marks.resendViolation && isRecovered) this.findings.gap('resend_unknown');
+    else report(marks.violation ?? marks.resendViolation);
   }
 
-  private charge(bar: Bar | undefined, entry: Entry, what: string): void {
+  private report(violation: Violation | undefined, entry: Entry, what: string): void {
     const proposalId = entry.event.data.proposalId as string;
-    if (bar) this.findings.fault(bar.code, placeOf(entry), `Proposal ${proposalId} ${what}, but ${bar.why}.`);
+    if (violation)
+      this.findings.fault(
+        violation.code,
+        placeOf(entry),
+        `Proposal ${proposalId} ${what}, but ${violation.why}.`,
+      );
   }
 }

@@ -24,7 +24,7 @@ export class Retirements {
   }
 
   /** For an event or a seal whose signature is good. Says whether its key was still in force. */
-  admits({ keyId, type }: SignedEvent, place: Place): boolean {
+  checkKeyInForce({ keyId, type }: SignedEvent, place: Place): boolean {
     const count = this.counts.get(keyId);
     if (count !== undefined) this.counts.set(keyId, count + 1);
     if (!this.trust.retiredAt.has(keyId)) return true;

@@ -16,7 +16,7 @@ import type { Entry, Source } from '../source.ts';
 import { Coverage, type CoverageOptions } from './coverage.ts';
 import { Findings, placeOf, type Report } from './findings.ts';
 import { MissingPayloads } from './payloads.ts';
-import { Promises, UNWATCHED, type Watched } from './promises.ts';
+import { PromiseChecker, UNWATCHED, type WatchedOperation } from './promises.ts';
 import { Retirements } from './retirements.ts';
 
 export type VerifyOptions = CoverageOptions;
@@ -26,7 +26,7 @@ interface StreamState {
   /** After one fault, the stream's later events would only repeat it. */
   readonly isBroken?: boolean;
   readonly heldPayloads?: readonly string[];
-  readonly watched?: Watched;
+  readonly watched?: WatchedOperation;
 }
 
 /** Nothing, if the entry does not even have the form of an event. */
@@ -42,7 +42,7 @@ export class Verification {
   private readonly streams = new ScratchMap<StreamState>();
   private readonly coverage: Coverage;
   private readonly payloads: MissingPayloads;
-  private readonly promises: Promises;
+  private readonly promises: PromiseChecker;
   private readonly retirements: Retirements;
 
   constructor(
@@ -52,7 +52,7 @@ export class Verification {
     this.retirements = new Retirements(source.keyring, this.findings);
     this.coverage = new Coverage(source, this.findings, options);
     this.payloads = new MissingPayloads(source.hasPayloads, this.findings);
-    this.promises = new Promises(source.keyring, this.findings);
+    this.promises = new PromiseChecker(source.keyring, this.findings);
   }
 
   /** The events that are authentic, in their place and not void, as they are checked. */
@@ -81,7 +81,7 @@ export class Verification {
     const { findings, source } = this;
     const end = { number: findings.counts.events };
     const seal = source.exported?.seal;
-    if (seal) this.retirements.admits(seal, end);
+    if (seal) this.retirements.checkKeyInForce(seal, end);
     this.retirements.finish();
     const lost = (await source.findLoss?.())?.fault ?? seal?.data.lost;
     if (typeof lost === 'string') findings.fault('events_missing', end, `The log has lost events: ${lost}.`);
@@ -118,7 +118,7 @@ export class Verification {
         `It was edited or forged: ${fault}.`,
       );
     }
-    const counts = !fault && this.retirements.admits(event, placeOf(entry));
+    const counts = !fault && this.retirements.checkKeyInForce(event, placeOf(entry));
     if (counts) this.retirements.note(entry);
     await this.coverage.add(entry, hash ?? '', counts);
     if (!hasStream) return false;

@@ -11,7 +11,7 @@ import {
   INTAKE_TOPIC,
   kafkaGroupName,
   kafkaTopicName,
-  settle,
+  completeOptions,
   type KafkaBusOptions,
   type Settings,
 } from './options.ts';
@@ -49,7 +49,7 @@ export const isKafkaBus = (bus: Bus): bus is KafkaBus => bus.kind === 'kafka';
 
 /** Connects and creates the topics that are missing. */
 export async function openKafkaBus(options: KafkaBusOptions): Promise<KafkaBus> {
-  const settings = settle(options);
+  const settings = completeOptions(options);
   const bus = new BrokerBus(settings, await createClients(settings), await loadMessageCodec());
   try {
     await bus.topics.ensure();
@@ -153,7 +153,7 @@ class BrokerBus implements KafkaBus {
     return withDeadline(PROBE_TIMEOUT_MS, () => measuring);
   }
 
-  async findFault(): Promise<string | undefined> {
+  async reasonUnavailable(): Promise<string | undefined> {
     if (this.closing.signal.aborted) return 'the bus is closed';
     try {
       await withDeadline(PROBE_TIMEOUT_MS, () => this.topics.ensure());

@@ -38,7 +38,7 @@ export interface KafkaBusOptions {
   readonly intakeConcurrency?: number;
 }
 
-export type Settings = ReturnType<typeof settle>;
+export type Settings = ReturnType<typeof completeOptions>;
 
 function requireWhole(name: string, value: number, least: number): number {
   if (Number.isSafeInteger(value) && value >= least) return value;
@@ -46,7 +46,7 @@ function requireWhole(name: string, value: number, least: number): number {
 }
 
 /** Checks the options and fills in their defaults. */
-export function settle(options: KafkaBusOptions) {
+export function completeOptions(options: KafkaBusOptions) {
   const { brokers, namespace = '', replicationFactor } = options;
   if (brokers.length === 0 || !brokers.every((broker) => /^[\w.-]+:\d{1,5}$/.test(broker))) {
     throw new InputError('Name each Kafka broker as host:port.');

@@ -1,7 +1,12 @@
 import { existsSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { InputError, parseDurationMs } from '@countersign/core';
-import { eraseMatching, type ErasureRequest, type Outcome, type ReasonOutcome } from '@countersign/erasure';
+import {
+  eraseMatching,
+  type ErasureRequest,
+  type OperationErasure,
+  type ReasonErasure,
+} from '@countersign/erasure';
 import { withLog, type LocalOptions, type Log } from '@countersign/host/log';
 import { rebuildViews, withSearch } from '@countersign/host/views';
 import { REAL_WORLD } from '@countersign/process';
@@ -22,7 +27,7 @@ export interface EraseOptions extends LocalOptions, JsonOption {
   readonly dryRun?: boolean;
 }
 
-type Erasure = Outcome | ReasonOutcome;
+type Erasure = OperationErasure | ReasonErasure;
 type Totals = Record<Erasure['outcome'] | 'payloads', number> & { readonly dryRun: boolean };
 
 const MAX_PURGE_TRIES = 40;

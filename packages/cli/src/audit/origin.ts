@@ -29,8 +29,8 @@ export interface Origin {
 
 export function parseFlags<Output>(schema: z.ZodType<Output>, flags: object): Output {
   const parsed = parseShape(schema, flags);
-  if (!parsed.faults) return parsed.value;
-  throw new InputError(parsed.faults.map(({ path, message }) => `--${path.join('.')} ${message}`).join('\n'));
+  if (parsed.ok) return parsed.value;
+  throw new InputError(parsed.reason.map(({ path, message }) => `--${path.join('.')} ${message}`).join('\n'));
 }
 
 export const filterOf = ({ proposal, agent, action, target, since, until }: AuditOptions): Filter =>

@@ -49,7 +49,7 @@ export function describeReport(report: Report, origin: Origin): string[] {
 }
 
 /** For commands that verify on the way to something else. */
-const describeDoubts = (report: Report, origin: Origin): string[] => [
+const describeCaveats = (report: Report, origin: Origin): string[] => [
   ...(origin.keysFile === null ? [describeKeys(report, origin)] : []),
   ...(report.ok ? [] : [...describeFaults(report), 'Verification failed, so the above may be incomplete.']),
 ];
@@ -97,7 +97,7 @@ function describeStep({ number, time, type, data, payload, payloadGone }: Timeli
 
 export const timelineWording = (origin: Origin): Wording<TimelineStep, { verification: Report }> => ({
   item: describeStep,
-  summary: ({ verification }) => describeDoubts(verification, origin),
+  summary: ({ verification }) => describeCaveats(verification, origin),
 });
 
 export const stateWording = (origin: Origin): Wording<ReplayedProposal, ReplayedState> => ({
@@ -116,7 +116,7 @@ export const stateWording = (origin: Origin): Wording<ReplayedProposal, Replayed
         `Stopped: ${describeScope(scope)}${lacksTarget ? ', on a target that is not here' : ''}, by ${by ?? trigger ?? ''} (${stopId})`,
     ),
     ...(stops.length === 0 ? ['No stop was active.'] : []),
-    ...describeDoubts(verification, origin),
+    ...describeCaveats(verification, origin),
   ],
 });
 
@@ -136,6 +136,6 @@ export const simulationWording = (origin: Origin): Wording<Difference, Simulatio
     ...(assumed > 0
       ? [`For ${assumed} the action has changed, and its look-ups are assumed to give what was recorded.`]
       : []),
-    ...describeDoubts(verification, origin),
+    ...describeCaveats(verification, origin),
   ],
 });

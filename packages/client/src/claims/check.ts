@@ -42,7 +42,7 @@ function isNamedIn(clause: string, { target }: ClaimedProposal): boolean {
 }
 
 /** Where only some were executed, a claim stands if it names the target of one of those, and of no other. */
-function findFault(clause: string, proposals: readonly ClaimedProposal[]): string | undefined {
+function reasonUnavailable(clause: string, proposals: readonly ClaimedProposal[]): string | undefined {
   if (proposals.length === 0) return 'nothing of the kind was proposed';
   const executed = proposals.filter(isExecuted);
   const wasMadeGood = ({ final, target }: ClaimedProposal) =>
@@ -65,7 +65,7 @@ function flagPhrases({ draft, proposals, actions }: ClaimCheck): ClaimFlag[] {
     const pattern = patternOf(phrase);
     return sentences.flatMap((sentence) => {
       const fault = clausesAsserting(sentence, pattern)
-        .map((clause) => findFault(clause, behind))
+        .map((clause) => reasonUnavailable(clause, behind))
         .find(Boolean);
       const reason = `The draft says "${phrase}", but ${fault ?? ''}.`;
       return fault ? [{ by: 'phrase' as const, reason, phrase, sentence }] : [];

@@ -13,7 +13,11 @@ const REQUEST_LIFETIME_MS = 60_000;
 const MAX_PROPOSAL_BYTES = 990_000;
 
 /** The `data` of an `IntakeAnswered` event. A refusal has a code and no proposal. */
-export type Answer = { readonly expiresAtMs: number; readonly final: boolean; readonly replayed: boolean } & (
+export type IntakeReply = {
+  readonly expiresAtMs: number;
+  readonly final: boolean;
+  readonly replayed: boolean;
+} & (
   | { readonly proposalId: string; readonly status: string; readonly code: string | null }
   | { readonly proposalId: null; readonly code: string }
 );
@@ -24,7 +28,7 @@ export class Exchange {
   readonly #receipt: string;
   readonly #signal: AbortSignal;
   #expiresAtMs = 0;
-  #answer: Answer | undefined;
+  #answer: IntakeReply | undefined;
   #hasNews = false;
   #woken = new AbortController();
 
@@ -46,14 +50,14 @@ export class Exchange {
       ? data.receipt === this.#receipt
       : this.#answer !== undefined && data.proposalId === this.#answer.proposalId;
     if (!isOurs) return;
-    if (isAnswer) this.#answer = data as Answer;
+    if (isAnswer) this.#answer = data as IntakeReply;
     // An outcome is news until an answer that comes after it has taken it in.
     this.#hasNews = !isAnswer;
     this.#woken.abort();
   }
 
   /** Resends until a copy from this call is answered. */
-  async ask(wire: Wire, timeoutMs: number): Promise<Answer> {
+  async ask(wire: Wire, timeoutMs: number): Promise<IntakeReply> {
     const deadlineMs = performance.now() + timeoutMs;
     const answeredBeforeMs = this.#expiresAtMs;
     let isSending = false;
@@ -81,7 +85,7 @@ export class Exchange {
   }
 
   /** Waits until more is said of the proposal than `known` says. */
-  async awaitNews(known: Answer, waitMs: number): Promise<void> {
+  async awaitNews(known: IntakeReply, waitMs: number): Promise<void> {
     if (!this.#hasNews && this.#answer === known) await this.#sleep(waitMs);
   }
 

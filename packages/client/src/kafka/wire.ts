@@ -10,7 +10,7 @@ import {
   kafkaTopicName,
   loadMessageCodec,
   Reconnecting,
-  settle,
+  completeOptions,
   TOPICS,
 } from '@countersign/bus';
 import { withDeadline } from '@countersign/process';
@@ -55,7 +55,7 @@ export async function openWire(
   onEvent: (event: OutcomeEvent) => void,
 ): Promise<Wire> {
   const logger = { debug: ignore, info: ignore, warn: ignore, error: ignore };
-  const settings = settle({ ...options, logger, clientId: 'countersign-client' });
+  const settings = completeOptions({ ...options, logger, clientId: 'countersign-client' });
   const { namespace, brokers } = settings;
   const [clients, codec] = await Promise.all([createClients(settings), loadMessageCodec()]);
   const producer = new Reconnecting(() => clients.producer());

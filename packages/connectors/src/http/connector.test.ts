@@ -42,11 +42,15 @@ describe('observing over http', () => {
     [500, '', /answered 500/, false],
   ])('doubts %i %s, and says whether that will last', async (status, body, message, isLasting) => {
     const {
-      doubt,
-      isDoubtLasting = false,
+      problem,
+      isProblemLasting = false,
       http,
     } = await (await shopThat(answering(status, body))).observe({ get: '/o' });
-    expect([doubt, isDoubtLasting, http.status]).toEqual([expect.stringMatching(message), isLasting, status]);
+    expect([problem, isProblemLasting, http.status]).toEqual([
+      expect.stringMatching(message),
+      isLasting,
+      status,
+    ]);
   });
 
   it('repeats a GET whose connection is closed under it, but not for ever', async () => {

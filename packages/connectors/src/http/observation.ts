@@ -20,19 +20,20 @@ export function observationOf(request: HttpRequest, reply: ContentResult): Obser
   const { http, value, longNumbers, flaw, isLost, detail = '' } = reply.value;
   const answered = `The target answered ${http.status}`;
   if (http.status === 404 || http.status === 410) return { value: null, http };
-  if (http.status >= 300) return { value, http, doubt: `${answered}.`, isDoubtLasting: !isTransient(http) };
+  if (http.status >= 300)
+    return { value, http, problem: `${answered}.`, isProblemLasting: !isTransient(http) };
   if (flaw !== undefined) {
     throw new (isLost ? Error : LastingError)(`The target's reply ${flaw}. ${detail}`.trimEnd());
   }
   if (value === null) {
-    const doubt = `${answered} with null, which shows neither a state nor absence.`;
-    return { value, http, doubt, isDoubtLasting: true };
+    const problem = `${answered} with null, which shows neither a state nor absence.`;
+    return { value, http, problem, isProblemLasting: true };
   }
   const error = errorInside(value);
-  const doubt =
+  const problem =
     (error && `${answered}, but in its reply ${error}.`) ??
     (http.status === 202 ? `${answered}, so it has not worked out its reply yet.` : undefined);
   const isFirstPage = isJsonArray(value) && !('link' in http.headers) && hasNextPageHeader(http.headers);
   const partial = request.one_page ? undefined : isFirstPage ? [''] : findPartialLists(value);
-  return { value, http, tag: http.headers.etag, doubt, partial, longNumbers };
+  return { value, http, tag: http.headers.etag, problem, partial, longNumbers };
 }

@@ -51,7 +51,7 @@ export function observationOf(reply: CallReply, request: McpRequest): Observatio
     // Plain text does not prove the write, since it may say "no such refund". It does once the step's
     // `absent_error` tells us how the tool reports absence.
     searched: dataOf(reply) ?? request.absent_error !== undefined,
-    doubt: describeErrorInside(structured),
+    problem: describeErrorInside(structured),
     partial: request.one_page ? [] : partialIn(reply),
     longNumbers,
   };

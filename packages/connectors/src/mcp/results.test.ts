@@ -78,7 +78,7 @@ describe('a success', () => {
       [structured, text].map((one) => answerTo(one, { writes }).outcome),
     );
     expect(outcomes).toEqual(['unknown', 'unknown', 'failed', 'done']);
-    expect(observe(structured.result).doubt).toMatch(/`errors` is not empty/);
+    expect(observe(structured.result).problem).toMatch(/`errors` is not empty/);
   });
 
   it('that cannot be read exactly says so to the agent', () => {

@@ -1,7 +1,7 @@
-import type { JsonObject } from '../json.ts';
+import type { JsonObject } from '../values/json.ts';
 import type { Denial, ProposalDetails } from '../operation/proposal.ts';
-import type { ReviewedAgent } from '../review.ts';
-import { scopeCovers, type TargetScope } from '../target.ts';
+import type { ReviewedAgent } from '../operation/review.ts';
+import { scopeCovers, type TargetScope } from '../targets/target.ts';
 
 /** Who proposes, and what they may do. All of it comes from credentials and configuration. */
 export interface Caller {

@@ -1,4 +1,4 @@
-import { sameJson } from '../json.ts';
+import { sameJson } from '../values/json.ts';
 import type { Trust } from '../log/trust.ts';
 import { SESSION_ID_PREFIX, type SignIns } from './sign-ins.ts';
 import { findIssued, isAgentKeyId, type Tokens } from './tokens.ts';

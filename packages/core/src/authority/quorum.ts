@@ -33,7 +33,7 @@ const interestOf = ({ name }: Voter, { details }: Proposal): string | undefined 
     : 'its details were erased';
 
 /** How a member of staff stands to one proposal. The queue gets these facts from its index. */
-export interface Standing {
+export interface VoterFacts {
   readonly roles: readonly string[];
   readonly isRequester: boolean;
   readonly hasInterest: boolean;
@@ -41,14 +41,14 @@ export interface Standing {
 
 type Asked = Pick<Requirement, 'role' | 'byRequester'>;
 
-const asks = ({ role, byRequester }: Asked, { roles, isRequester }: Standing) =>
+const asks = ({ role, byRequester }: Asked, { roles, isRequester }: VoterFacts) =>
   (role === null || roles.includes(role)) && (!byRequester || isRequester);
 
 /** Whether a person's vote counts towards a requirement. Only a rule that asks the requester overlooks an interest. */
-export const countsTowards = (requirement: Asked, standing: Standing): boolean =>
-  asks(requirement, standing) && (requirement.byRequester || !standing.hasInterest);
+export const countsTowards = (requirement: Asked, voter: VoterFacts): boolean =>
+  asks(requirement, voter) && (requirement.byRequester || !voter.hasInterest);
 
-const standingOf = (voter: Voter, proposal: Proposal): Standing => ({
+const voterFactsOf = (voter: Voter, proposal: Proposal): VoterFacts => ({
   roles: voter.roles,
   isRequester: voter.name === requesterOf(proposal),
   hasInterest: interestOf(voter, proposal) !== undefined,
@@ -56,12 +56,12 @@ const standingOf = (voter: Voter, proposal: Proposal): Standing => ({
 
 const isAskedBy = (requirement: Requirement, voter: Voter, proposal: Proposal) =>
   voter.handoffId === null
-    ? asks(requirement, standingOf(voter, proposal))
+    ? asks(requirement, voterFactsOf(voter, proposal))
     : isForCustomer(requirement, voter.handoffId, proposal);
 
 const countsFor = (requirement: Requirement, voter: Voter, proposal: Proposal) =>
   voter.handoffId === null
-    ? countsTowards(requirement, standingOf(voter, proposal))
+    ? countsTowards(requirement, voterFactsOf(voter, proposal))
     : isForCustomer(requirement, voter.handoffId, proposal);
 
 /** A vote that was cast with a token which has been revoked no longer counts, and its voter may vote again. */
@@ -72,8 +72,8 @@ export const isRevoked = (
 
 type Named = Pick<Voter, 'name'>;
 
-export const hasVoted = (person: Named, standingVoters: readonly Named[]): boolean =>
-  standingVoters.some(({ name }) => name === person.name);
+export const hasVoted = (person: Named, validVoters: readonly Named[]): boolean =>
+  validVoters.some(({ name }) => name === person.name);
 
 export function describeRequirement({ role, quorum, byRequester }: Requirement): string {
   const withRole = role === null ? '' : ` with the role ${role}`;

@@ -1,11 +1,11 @@
 import { attemptsOf } from '../operation/execution-commands.ts';
-import { outcomeOf } from '../operation/progress.ts';
+import { outcomeOf } from '../operation/phase.ts';
 import { isFinal, type Proposal } from '../operation/proposal.ts';
 
 const isoTime = (timeMs: number) => new Date(timeMs).toISOString();
 
 /** Where a proposal stands, and what was asked for. */
-export function standingOf({ id, status, facts, details, ...proposal }: Proposal) {
+export function statusFieldsOf({ id, status, facts, details, ...proposal }: Proposal) {
   return {
     id,
     status,
@@ -22,13 +22,13 @@ export function standingOf({ id, status, facts, details, ...proposal }: Proposal
 }
 
 /** What a person needs in order to say yes or no to their own request. */
-export const questionOf = ({ details }: Proposal) => ({
+export const questionFieldsOf = ({ details }: Proposal) => ({
   summary: details?.review.summary,
   diff: details?.review.diff,
 });
 
 /** What came of the call, for whoever made it. */
-export function answerOf({ facts, details, code, explanation, supersededBy }: Proposal) {
+export function resultFieldsOf({ facts, details, code, explanation, supersededBy }: Proposal) {
   const targets = details?.review.targets ?? [];
   return {
     code,
@@ -45,13 +45,13 @@ export function answerOf({ facts, details, code, explanation, supersededBy }: Pr
 }
 
 /** What an action may list under `expose`. */
-export function exposableOf({ details, explanation }: Proposal) {
+export function exposableFieldsOf({ details, explanation }: Proposal) {
   const { summary, observed, request } = details?.review ?? {};
   return { summary, observed, request, drift: explanation?.drift };
 }
 
 /** The rest of the review, and all that people said and did about it. */
-export function recordOf(proposal: Proposal) {
+export function staffFieldsOf(proposal: Proposal) {
   const { facts, details, explanation, requirements, decidedBy } = proposal;
   const { action, agent, context, source, editors, observedFrom, version, diff, conditional, recovery } =
     details?.review ?? {};
@@ -86,8 +86,12 @@ export function recordOf(proposal: Proposal) {
   };
 }
 
-export type Exposable = keyof ReturnType<typeof exposableOf>;
+export type Exposable = keyof ReturnType<typeof exposableFieldsOf>;
 
 /** A proposal as one caller sees it. What they may not see is missing. */
-export type ShownProposal = ReturnType<typeof standingOf> &
-  Partial<ReturnType<typeof answerOf> & ReturnType<typeof exposableOf> & ReturnType<typeof recordOf>>;
+export type ShownProposal = ReturnType<typeof statusFieldsOf> &
+  Partial<
+    ReturnType<typeof resultFieldsOf> &
+      ReturnType<typeof exposableFieldsOf> &
+      ReturnType<typeof staffFieldsOf>
+  >;

@@ -1,8 +1,8 @@
-import { sameJson } from '../json.ts';
+import { sameJson } from '../values/json.ts';
 import type { Operation, Proposal } from '../operation/proposal.ts';
 import type { Hit } from './breakers.ts';
-import { wasEndedByEdit } from './prospect.ts';
-import { exactly, type Stop, type StopScope } from './stops.ts';
+import { wasEndedByEdit } from '../operation/deadline.ts';
+import { scopeOfOneTarget, type Stop, type StopScope } from './stops.ts';
 
 type ScopeField = 'agent' | 'task' | 'action' | 'connection' | 'target';
 export type BreakerScope = ScopeField | readonly ScopeField[] | 'all' | 'narrowest';
@@ -35,7 +35,7 @@ export function countedScopeOf(scope: BreakerScope, trouble: Trouble): StopScope
     task: task === undefined ? undefined : { agent, task },
     action: action === null ? undefined : { action },
     connection: connection === null ? undefined : { connection },
-    target: target === undefined ? undefined : exactly(target),
+    target: target === undefined ? undefined : scopeOfOneTarget(target),
   };
   return fieldsOf(scope, trouble).reduce((all, field) => ({ ...all, ...(parts[field] ?? { agent }) }), {});
 }

@@ -1,5 +1,5 @@
-import { parseDurationMs } from '../duration.ts';
-import { sameJson } from '../json.ts';
+import { parseDurationMs } from '../values/duration.ts';
+import { sameJson } from '../values/json.ts';
 
 /** A limit, as far as it can be recognised after an edit. */
 export interface LimitTerms {

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { matchesExactly } from '../target.ts';
-import { patternsOverlap } from './pattern-overlap.ts';
+import { matchesExactly } from '../targets/target.ts';
+import { patternsOverlap } from '../targets/pattern-overlap.ts';
 import { isInFlight, placeStop, stopCovers, STOPS, writeOf } from './stops.ts';
 
 const wordsOf = (letters, most) =>

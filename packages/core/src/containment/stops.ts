@@ -1,9 +1,9 @@
-import { sameJson } from '../json.ts';
+import { sameJson } from '../values/json.ts';
 import { streamOf, type Decision, type Recorded, type StreamKind } from '../log/stream.ts';
-import { outcomeOf } from '../operation/progress.ts';
+import { outcomeOf } from '../operation/phase.ts';
 import type { Proposal } from '../operation/proposal.ts';
 import { fail, ok } from '../result.ts';
-import { foldName, matchesPattern } from '../target.ts';
+import { foldName, matchesPattern } from '../targets/target.ts';
 import { REASON_ERASERS, type ReasonErased } from './reasons.ts';
 import { handoffsOf } from './tasks.ts';
 
@@ -21,7 +21,7 @@ export interface StopScope {
 }
 
 /** The scope of one target. An agent may have chosen its name, so it is never read as a pattern. */
-export const exactly = (target: string): StopScope =>
+export const scopeOfOneTarget = (target: string): StopScope =>
   target.includes('*') ? { target, exact: true } : { target };
 
 interface StopFacts {
@@ -67,7 +67,10 @@ function stopOf({ data, payload, timeMs }: Recorded<StopSet>): Stop {
   const stop = { ...facts, ...(payload && { reason: payload.reason }), setAtMs: timeMs };
   if (target === undefined) return hasTarget ? { ...stop, lacksTarget: true } : stop;
   // Only a person writes patterns.
-  return { ...stop, scope: { ...facts.scope, ...(facts.by === null ? exactly(target) : { target }) } };
+  return {
+    ...stop,
+    scope: { ...facts.scope, ...(facts.by === null ? scopeOfOneTarget(target) : { target }) },
+  };
 }
 
 /** Without its target a stop covers more, never less. */

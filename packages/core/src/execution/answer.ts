@@ -1,4 +1,4 @@
-import type { Json, JsonObject } from '../json.ts';
+import type { Json, JsonObject } from '../values/json.ts';
 
 /** What `done_when` and its like see of a reply over HTTP. Names of headers are in lower case. */
 export type HttpFacts = {
@@ -49,7 +49,7 @@ export type Answer = Remarks &
   );
 
 /** What a step's own `done_when` and `failed_when` say of a reply. With `nothing`, the defaults decide. */
-export type Reading =
+export type ConditionsVerdict =
   | { readonly says: 'nothing' | 'done' | 'not_done' | 'failed' }
   | { readonly says: 'unreadable'; readonly cause: string };
 
@@ -61,11 +61,11 @@ export const mayBeRepeated = ({ method, body }: { readonly method?: Json; readon
   method === 'GET' || method === 'PUT' || method === 'DELETE' || body === undefined;
 
 /** An answer as the step's own conditions read it. What they leave open keeps the connector's verdict. */
-export function answerAsRead(answer: Answer, reading: Reading, request: JsonObject): Answer {
+export function answerAsRead(answer: Answer, verdict: ConditionsVerdict, request: JsonObject): Answer {
   const { result = null, http, warnings, notices } = answer;
   const reply = { result, http, warnings, notices };
   const looksDone = answer.outcome === 'done';
-  switch (reading.says) {
+  switch (verdict.says) {
     case 'nothing':
       return answer;
     case 'done':
@@ -88,7 +88,7 @@ export function answerAsRead(answer: Answer, reading: Reading, request: JsonObje
         : answer;
     case 'unreadable': {
       const message = "The target's reply is not one that the action's conditions can read.";
-      return looksDone ? { outcome: 'accepted', message, detail: reading.cause, ...reply } : answer;
+      return looksDone ? { outcome: 'accepted', message, detail: verdict.cause, ...reply } : answer;
     }
   }
 }

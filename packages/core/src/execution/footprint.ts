@@ -1,7 +1,14 @@
 // Which parts of the observed state a write has changed, and whether anyone else had a hand in them.
-import { canonicalJson, isJsonArray, isJsonObject, sameJson, type Json, type JsonObject } from '../json.ts';
+import {
+  canonicalJson,
+  isJsonArray,
+  isJsonObject,
+  sameJson,
+  type Json,
+  type JsonObject,
+} from '../values/json.ts';
 import type { Proposal } from '../operation/proposal.ts';
-import type { PartialReview } from '../review.ts';
+import type { PartialReview } from '../operation/review.ts';
 import { resembles } from './refusals.ts';
 
 /** A field whose value differs between two states. One that is not there is null. */

@@ -30,7 +30,7 @@ export const HOLDS: StreamKind<Holders, HoldEvent> = {
 
 export const holdStream = (targetKey: string): Stream<Holders, HoldEvent> => streamOf(HOLDS, targetKey);
 
-export type Take = { readonly events: readonly HoldEvent[] } & (
+export type HoldResult = { readonly events: readonly HoldEvent[] } & (
   | { readonly outcome: 'taken' }
   /** `holder` is the one whose end is awaited next. */
   | { readonly outcome: 'busy' | 'unresolved'; readonly holder: string }
@@ -55,7 +55,10 @@ const recording = (holders: readonly Holder[]): HoldEvent[] => [
  * A target is free once its holder has ended. No lease frees it, since the write may still arrive. Writes that
  * find it busy take their turns in order, or an older value could be the one that stays.
  */
-export function takeTarget(holders: readonly (Holder & { readonly status: Status })[], taker: Holder): Take {
+export function takeTarget(
+  holders: readonly (Holder & { readonly status: Status })[],
+  taker: Holder,
+): HoldResult {
   if (holders.at(-1)?.proposalId === taker.proposalId) return { outcome: 'taken', events: [] };
   const open = holders.filter(({ status }) => !isFinal(status));
   const waiters = open.filter(({ waits, status }) => waits && status !== 'unknown');
@@ -64,10 +67,10 @@ export function takeTarget(holders: readonly (Holder & { readonly status: Status
     (holder) => !waiters.includes(holder) && holder.proposalId !== taker.proposalId,
   );
 
-  const doubted = holding.find(
+  const unknownHolder = holding.find(
     ({ status, conditional }) => status === 'unknown' && !(conditional && taker.conditional),
   );
-  if (doubted) return { outcome: 'unresolved', holder: doubted.proposalId, events: [] };
+  if (unknownHolder) return { outcome: 'unresolved', holder: unknownHolder.proposalId, events: [] };
   const ahead =
     (place < 0 ? waiters : waiters.slice(0, place)).at(-1) ??
     holding.find(({ status }) => status !== 'unknown');
@@ -87,7 +90,7 @@ export function takeTarget(holders: readonly (Holder & { readonly status: Status
 }
 
 /** A write that may have run since a backup holds its target, whoever else does. */
-export function holdInDoubt(holders: Holders, proposalId: string): HoldEvent[] {
+export function holdAfterRestore(holders: Holders, proposalId: string): HoldEvent[] {
   if (holders.some((holder) => holder.proposalId === proposalId)) return [];
   return [{ type: 'TargetTaken', data: { holders: [...holders, { proposalId, conditional: false }] } }];
 }

@@ -1,4 +1,4 @@
-import { DOUBTS } from './doubts.ts';
+import { UNKNOWN_CAUSES } from './unknown-causes.ts';
 import type { Execution, Proposal } from '../operation/proposal.ts';
 
 /** A lease is the connection's time-out and this much more. */
@@ -18,7 +18,7 @@ export function latestDepartureMs(
 /** Whether a resend that starts now is sure to arrive while the target still takes it for the same write. */
 export function isRepeatable({ execution, code }: Proposal, timeoutMs: number, nowMs: number): boolean {
   // Only a request that any proxy may repeat is doubted for a rate limit, and the target has asked for it again.
-  if (code === DOUBTS.doubtfulRateLimit.code) return true;
+  if (code === UNKNOWN_CAUSES.doubtfulRateLimit.code) return true;
   // It is handed over within its lease, and may then wait one time-out for a connection.
   return nowMs + 2 * timeoutMs + LEASE_MARGIN_MS <= (execution?.repeatableUntilMs ?? 0);
 }

@@ -44,7 +44,12 @@ function play(proposal, news, { search = { shows: 'nothing' }, state, unmet, ...
     if (move.type === 'record') return after(proposal, move.command);
     news =
       move.type === 'search'
-        ? { type: 'searched', doubt: move.doubt, search, state: move.readsState ? state : undefined }
+        ? {
+            type: 'searched',
+            openOutcome: move.openOutcome,
+            search,
+            state: move.readsState ? state : undefined,
+          }
         : { type: 'read_back', effect: move.effect, unmet, mayLag: news.type !== 'read_back' };
   }
   throw new Error('The machine does not come to rest.');
@@ -78,7 +83,7 @@ test.each([
   answered({ outcome: 'failed', code: 'not_found' }),
   answered({ outcome: 'stale' }),
   answered(RATE_LIMIT),
-  { type: 'barred', ending: { status: 'stopped', code: 'stopped' } },
+  { type: 'held_back', ending: { status: 'stopped', code: 'stopped' } },
   { type: 'not_sent', obstacle: { status: 'failed', code: 'store_unavailable' } },
 ])('nothing that befalls a resend proves that the first attempt had no effect: %j', (news) => {
   expect(play(started(started()), news)).toMatchObject({ status: 'unknown' });

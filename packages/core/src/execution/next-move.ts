@@ -1,11 +1,11 @@
-import { sameJson, type Json } from '../json.ts';
+import { sameJson, type Json } from '../values/json.ts';
 import type { ProposalCommand } from '../operation/decide.ts';
 import { attemptsOf, openAttemptsOf, type Ending } from '../operation/execution-commands.ts';
 import type { Explanation, Proposal } from '../operation/proposal.ts';
-import { findChanges, type Review } from '../review.ts';
+import { findChanges, type Review } from '../operation/review.ts';
 import type { Answer } from './answer.ts';
 import { deferOrEnd, type Obstacle } from './deferral.ts';
-import { DOUBTS, isTakenByTarget } from './doubts.ts';
+import { UNKNOWN_CAUSES, isTakenByTarget } from './unknown-causes.ts';
 import { isRepeatable, latestDepartureMs } from './lease.ts';
 import { refusalStands, type Refused, type StateAfter } from './refusals.ts';
 
@@ -34,7 +34,7 @@ export interface StartedWrite {
 }
 
 /** Why the outcome is open. It travels from move to move until it is recorded or settled. */
-export interface Doubt {
+export interface OpenOutcome {
   readonly cause: Explanation & { readonly code: string };
   /** The answer that holds if the state shows no trace of the write. */
   readonly refusal?: Refused;
@@ -42,24 +42,24 @@ export interface Doubt {
 }
 
 /** What looking for a write has shown. `never` is a connector's promise; `missing` is only a search that failed. */
-export type Finding =
+export type WriteSearch =
   | { readonly shows: 'found'; readonly result: Json; readonly effect: Explanation }
   | { readonly shows: 'missing'; readonly askedAtMs: number }
   | { readonly shows: 'never' | 'nothing' };
 
 /** What has just happened to a write. `kept` is what may be recorded of the target's reply. */
-export type News =
-  | { readonly type: 'barred'; readonly ending: Ending }
+export type WriteUpdate =
+  | { readonly type: 'held_back'; readonly ending: Ending }
   | { readonly type: 'not_sent'; readonly obstacle: Obstacle }
   | { readonly type: 'left_to_a_person' | 'timed_out' | 'woken' }
   | { readonly type: 'answered'; readonly answer: Answer; readonly kept: Explanation }
   | {
       readonly type: 'searched';
-      readonly doubt: Doubt;
-      readonly search: Finding;
+      readonly openOutcome: OpenOutcome;
+      readonly search: WriteSearch;
       readonly state?: StateAfter;
     }
-  | { readonly type: 'not_resent'; readonly doubt: Doubt }
+  | { readonly type: 'not_resent'; readonly openOutcome: OpenOutcome }
   | {
       readonly type: 'read_back';
       readonly effect: Explanation;
@@ -72,8 +72,13 @@ export type News =
 /** What the executor does next. The first three bring news, and the last two end its turn. */
 export type Move =
   | { readonly type: 'read_back'; readonly effect: Explanation; readonly afterMs: number }
-  | { readonly type: 'search'; readonly doubt: Doubt; readonly readsState: boolean; readonly afterMs: number }
-  | { readonly type: 'resend'; readonly doubt: Doubt; readonly afterMs: number }
+  | {
+      readonly type: 'search';
+      readonly openOutcome: OpenOutcome;
+      readonly readsState: boolean;
+      readonly afterMs: number;
+    }
+  | { readonly type: 'resend'; readonly openOutcome: OpenOutcome; readonly afterMs: number }
   | { readonly type: 'record'; readonly command: ProposalCommand }
   | { readonly type: 'rest' };
 
@@ -82,28 +87,28 @@ const record = (command: ProposalCommand): Move => ({ type: 'record', command })
 const end = ({ proposal }: StartedWrite, ending: Ending): Move =>
   record({ type: 'EndWithoutEffect', attempt: attemptsOf(proposal), ending });
 
-function stayInDoubt({ proposal }: StartedWrite, { cause, quietUntilMs = 0 }: Doubt): Move {
+function leaveUnknown({ proposal }: StartedWrite, { cause, quietUntilMs = 0 }: OpenOutcome): Move {
   if (proposal.status === 'unknown' && (!isTakenByTarget(cause.code) || isTakenByTarget(proposal.code)))
     return { type: 'rest' };
   return record({
-    type: 'RecordDoubt',
+    type: 'MarkUnknown',
     attempt: attemptsOf(proposal),
-    doubt: cause,
+    cause,
     listeningUntilMs: quietUntilMs,
   });
 }
 
 /** The state can settle a write that the target has taken or may have refused in error. Silence needs a record. */
 const STATE_CAN_SETTLE: readonly string[] = [
-  DOUBTS.accepted.code,
-  DOUBTS.doubtfulRefusal.code,
-  DOUBTS.doubtfulRateLimit.code,
+  UNKNOWN_CAUSES.accepted.code,
+  UNKNOWN_CAUSES.doubtfulRefusal.code,
+  UNKNOWN_CAUSES.doubtfulRateLimit.code,
 ];
 
-const search = (doubt: Doubt, afterMs = 0): Move => ({
+const search = (openOutcome: OpenOutcome, afterMs = 0): Move => ({
   type: 'search',
-  doubt,
-  readsState: STATE_CAN_SETTLE.includes(doubt.cause.code),
+  openOutcome,
+  readsState: STATE_CAN_SETTLE.includes(openOutcome.cause.code),
   afterMs,
 });
 
@@ -111,7 +116,7 @@ const search = (doubt: Doubt, afterMs = 0): Move => ({
 const isFirstAttempt = ({ proposal }: StartedWrite) => openAttemptsOf(proposal) === 1;
 
 const notSentAgain = (write: StartedWrite, why: string) =>
-  stayInDoubt(write, { cause: { ...DOUBTS.noAnswer, detail: `Not sent again: ${why}.` } });
+  leaveUnknown(write, { cause: { ...UNKNOWN_CAUSES.noAnswer, detail: `Not sent again: ${why}.` } });
 
 function takeRefusal(write: StartedWrite, refusal: Refused, kept: Explanation, state?: StateAfter): Move {
   const { proposal, review, nowMs } = write;
@@ -129,19 +134,19 @@ function takeRefusal(write: StartedWrite, refusal: Refused, kept: Explanation, s
 function afterAnswer(write: StartedWrite, answer: Answer, kept: Explanation): Move {
   if (answer.outcome === 'done') return { type: 'read_back', effect: kept, afterMs: 0 };
   const detail = [answer.message, kept.detail].join(' ').trim();
-  const because = (cause: Doubt['cause']) => ({ ...kept, ...cause, detail });
-  if (answer.outcome === 'accepted') return search({ cause: because(DOUBTS.accepted) });
-  if (answer.outcome === 'unknown') return search({ cause: because(DOUBTS.noAnswer) });
+  const because = (cause: OpenOutcome['cause']) => ({ ...kept, ...cause, detail });
+  if (answer.outcome === 'accepted') return search({ cause: because(UNKNOWN_CAUSES.accepted) });
+  if (answer.outcome === 'unknown') return search({ cause: because(UNKNOWN_CAUSES.noAnswer) });
 
   const isPause = answer.outcome === 'deferred';
   const quietUntilMs = isPause ? write.nowMs + (answer.retryAfterMs ?? 0) : 0;
-  const doubted = isPause ? DOUBTS.doubtfulRateLimit : DOUBTS.doubtfulRefusal;
-  const cause = because(answer.mayFollowEffect ? doubted : DOUBTS.noAnswer);
+  const unknownCause = isPause ? UNKNOWN_CAUSES.doubtfulRateLimit : UNKNOWN_CAUSES.doubtfulRefusal;
+  const cause = because(answer.mayFollowEffect ? unknownCause : UNKNOWN_CAUSES.noAnswer);
   if (!isFirstAttempt(write)) return search({ cause, quietUntilMs });
-  const doubt = { cause, quietUntilMs, refusal: answer };
-  if (answer.mayFollowEffect) return search(doubt, answer.outcome === 'stale' ? 0 : LAG_MS);
+  const openOutcome = { cause, quietUntilMs, refusal: answer };
+  if (answer.mayFollowEffect) return search(openOutcome, answer.outcome === 'stale' ? 0 : LAG_MS);
   // The state is read only to say what moved.
-  if (answer.outcome === 'stale') return { type: 'search', doubt, readsState: true, afterMs: 0 };
+  if (answer.outcome === 'stale') return { type: 'search', openOutcome, readsState: true, afterMs: 0 };
   return takeRefusal(write, answer, kept);
 }
 
@@ -152,7 +157,7 @@ function hasSettled({ proposal, timeoutMs, settlesWithinMs }: StartedWrite, aske
 
 function mayResend(
   { proposal, timeoutMs, nowMs }: StartedWrite,
-  { cause, quietUntilMs = 0 }: Doubt,
+  { cause, quietUntilMs = 0 }: OpenOutcome,
 ): boolean {
   const attempts = openAttemptsOf(proposal);
   const maxAttempts = proposal.status === 'executing' ? MAX_PROMPT_ATTEMPTS : MAX_ATTEMPTS;
@@ -165,14 +170,19 @@ function mayResend(
   );
 }
 
-function afterSearch(write: StartedWrite, doubt: Doubt, found: Finding, state: StateAfter | undefined): Move {
-  const { refusal, cause } = doubt;
+function afterSearch(
+  write: StartedWrite,
+  openOutcome: OpenOutcome,
+  found: WriteSearch,
+  state: StateAfter | undefined,
+): Move {
+  const { refusal, cause } = openOutcome;
   const { code, message, detail, ...kept } = cause;
   if (refusal && !refusal.mayFollowEffect) return takeRefusal(write, refusal, kept, state);
   if (found.shows === 'found') return { type: 'read_back', effect: { ...kept, ...found.effect }, afterMs: 0 };
   if (state?.isAsIntended) {
     // A refusal's body is no result of the write that went before it.
-    const effect = code === DOUBTS.accepted.code ? kept : { ...kept, result: null };
+    const effect = code === UNKNOWN_CAUSES.accepted.code ? kept : { ...kept, result: null };
     return { type: 'read_back', effect, afterMs: 0 };
   }
   // A target that is declared to lag may yet show the write in a state that has not moved.
@@ -186,27 +196,27 @@ function afterSearch(write: StartedWrite, doubt: Doubt, found: Finding, state: S
     const never = { code: 'never_arrived', message: 'The target has no record of this write.' };
     return end(write, { status: 'failed', detail, result: kept.result, ...never });
   }
-  if (!mayResend(write, doubt)) return stayInDoubt(write, doubt);
-  return { type: 'resend', doubt, afterMs: RESEND_PAUSE_MS * openAttemptsOf(write.proposal) };
+  if (!mayResend(write, openOutcome)) return leaveUnknown(write, openOutcome);
+  return { type: 'resend', openOutcome, afterMs: RESEND_PAUSE_MS * openAttemptsOf(write.proposal) };
 }
 
 function afterWaking({ proposal, nowMs }: StartedWrite): Move {
-  const { status, code = DOUBTS.noAnswer.code, explanation = {}, execution } = proposal;
+  const { status, code = UNKNOWN_CAUSES.noAnswer.code, explanation = {}, execution } = proposal;
   if (status === 'executing' && nowMs >= (execution?.leaseUntilMs ?? 0))
-    return search({ cause: { ...DOUBTS.noAnswer, detail: 'Its executor fell silent.' } });
+    return search({ cause: { ...UNKNOWN_CAUSES.noAnswer, detail: 'Its executor fell silent.' } });
   if (status !== 'unknown') return { type: 'rest' };
   const { message, detail, left, ...effect } = explanation;
   // The target has reported this write, so only the state can still settle it.
-  if (code === DOUBTS.unverified.code) return { type: 'read_back', effect, afterMs: 0 };
+  if (code === UNKNOWN_CAUSES.unverified.code) return { type: 'read_back', effect, afterMs: 0 };
   return search({ cause: { ...explanation, code } });
 }
 
 /** All that follows the start of a write. `done` needs the target's word or record, and `none` needs proof. */
-export function nextMove(write: StartedWrite, news: News): Move {
+export function nextMove(write: StartedWrite, update: WriteUpdate): Move {
   const { proposal, timeoutMs, nowMs } = write;
-  switch (news.type) {
-    case 'barred': {
-      const { code, message } = news.ending;
+  switch (update.type) {
+    case 'held_back': {
+      const { code, message } = update.ending;
       if (!isFirstAttempt(write)) return notSentAgain(write, code);
       // The start is given back, and whichever executor comes next meets the same bar and ends the proposal.
       return record({
@@ -218,26 +228,26 @@ export function nextMove(write: StartedWrite, news: News): Move {
     }
     case 'not_sent':
       return isFirstAttempt(write)
-        ? record(deferOrEnd(proposal, news.obstacle, nowMs))
-        : notSentAgain(write, news.obstacle.code);
+        ? record(deferOrEnd(proposal, update.obstacle, nowMs))
+        : notSentAgain(write, update.obstacle.code);
     case 'left_to_a_person':
-      return stayInDoubt(write, { cause: DOUBTS.manual });
+      return leaveUnknown(write, { cause: UNKNOWN_CAUSES.manual });
     case 'timed_out':
       // Nobody resends for a while, since the request is most likely still being worked on.
-      return stayInDoubt(write, {
-        cause: { ...DOUBTS.noAnswer, detail: `No answer came within ${timeoutMs} ms.` },
+      return leaveUnknown(write, {
+        cause: { ...UNKNOWN_CAUSES.noAnswer, detail: `No answer came within ${timeoutMs} ms.` },
         quietUntilMs: nowMs + 3 * timeoutMs + 10_000,
       });
     case 'woken':
       return afterWaking(write);
     case 'answered':
-      return afterAnswer(write, news.answer, news.kept);
+      return afterAnswer(write, update.answer, update.kept);
     case 'searched':
-      return afterSearch(write, news.doubt, news.search, news.state);
+      return afterSearch(write, update.openOutcome, update.search, update.state);
     case 'not_resent':
-      return stayInDoubt(write, news.doubt);
+      return leaveUnknown(write, update.openOutcome);
     case 'read_back': {
-      const { effect, left, unmet, mayLag } = news;
+      const { effect, left, unmet, mayLag } = update;
       if (unmet === undefined)
         return record({ type: 'RecordEffect', explanation: { left, ...effect }, stopIsSet: false });
       if (mayLag && proposal.status === 'executing') return { type: 'read_back', effect, afterMs: LAG_MS };

@@ -1,5 +1,5 @@
-import { canonicalJson, isJsonObject, sameJson, type Json, type JsonObject } from '../json.ts';
-import type { Review } from '../review.ts';
+import { canonicalJson, isJsonObject, sameJson, type Json, type JsonObject } from '../values/json.ts';
+import type { Review } from '../operation/review.ts';
 import type { Answer } from './answer.ts';
 
 export type Refused = Extract<Answer, { outcome: 'failed' | 'stale' | 'deferred' }>;

@@ -1,6 +1,6 @@
-import { sameJson, type Json, type JsonObject } from '../json.ts';
+import { sameJson, type Json, type JsonObject } from '../values/json.ts';
 import { isWaiting, type Denial, type Proposal } from '../operation/proposal.ts';
-import { findChanges } from '../review.ts';
+import { findChanges } from '../operation/review.ts';
 import { changedFields, holdsAnotherValue, leavesOf, mayHaveWritten } from './footprint.ts';
 
 /** What has happened to the targets of a write since it ran. */
@@ -41,16 +41,16 @@ function showsWrite(args: JsonObject, undoArgs: JsonObject, before: JsonObject, 
 }
 
 /** A write and its executed undo cancel out. */
-function standing(later: readonly Proposal[]): Proposal[] {
+function stillInEffect(later: readonly Proposal[]): Proposal[] {
   const undoOf = ({ id }: Proposal) =>
     later.find(({ facts, status }) => facts.undoes === id && status === 'executed');
-  const stands = (write: Proposal): boolean => {
+  const isInEffect = (write: Proposal): boolean => {
     const undo = undoOf(write);
-    return !undo || !stands(undo);
+    return !undo || !isInEffect(undo);
   };
   const ids = new Set(later.map(({ id }) => id));
   const isSettledUndo = ({ facts, status }: Proposal) => status === 'executed' && ids.has(facts.undoes ?? '');
-  return later.filter((write) => !isWaiting(write.status) && !isSettledUndo(write) && stands(write));
+  return later.filter((write) => !isWaiting(write.status) && !isSettledUndo(write) && isInEffect(write));
 }
 
 /** Denies an undo unless the targets are provably still as the write left them. */
@@ -83,7 +83,7 @@ export function reasonNotToUndo(
     write.facts.action === facts.action ||
     write.facts.action === recovery?.undoAction ||
     mayHaveWritten(write, changed);
-  const overwritten = standing(later).find(mayOverwrite);
+  const overwritten = stillInEffect(later).find(mayOverwrite);
   if (!overwritten) return undefined;
   return {
     code: 'target_changed',

@@ -1,7 +1,7 @@
-import { canonicalJson, type JsonObject } from '../json.ts';
+import { canonicalJson, type JsonObject } from '../values/json.ts';
 import { ERASED, hadNoEffect, type Proposal, type ProposalDetails } from '../operation/proposal.ts';
 import type { Refusal } from '../result.ts';
-import { REDACTED } from '../review.ts';
+import { REDACTED } from '../operation/review.ts';
 
 export interface UndoFacts {
   readonly write: Proposal;

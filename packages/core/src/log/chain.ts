@@ -45,7 +45,7 @@ export const CHAIN_START: ChainEnd = { voidCount: 0 };
 export const chainEndBefore = ({ revision, previousHash }: SignedEvent): ChainEnd =>
   revision === 0 ? CHAIN_START : { last: { revision: revision - 1, hash: previousHash ?? '' } };
 
-export interface Link {
+export interface ChainLink {
   readonly event: SignedEvent;
   readonly hash: string;
   readonly isVoid: boolean;
@@ -55,7 +55,7 @@ export interface Link {
 export function extendChain(
   stream: string,
   { last, voidCount }: ChainEnd,
-  link: Link,
+  link: ChainLink,
 ): Result<ChainEnd, string> {
   const { event, hash, isVoid } = link;
   const revision = last ? last.revision + 1 : 0;

@@ -1,4 +1,4 @@
-import { sha256 } from '../json.ts';
+import { sha256 } from '../values/json.ts';
 import { streamOf, type AnyStreamKind, type StreamKind } from './stream.ts';
 
 /** Stands for a log's first `count` events, in their order. It holds no store position. */

@@ -1,6 +1,6 @@
 import { generateKeyPairSync } from 'node:crypto';
 import { expect, test } from 'vitest';
-import { digestOf } from '../review.ts';
+import { digestOf } from '../operation/review.ts';
 import { extendChain, findAuthenticityFault } from './chain.ts';
 import { hashEvent, signEvent } from './event.ts';
 

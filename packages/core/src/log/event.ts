@@ -1,5 +1,5 @@
 import { sign, type KeyObject } from 'node:crypto';
-import { canonicalJson, hashJson, sha256, type Json, type JsonObject } from '../json.ts';
+import { canonicalJson, hashJson, sha256, type Json, type JsonObject } from '../values/json.ts';
 
 export const FORMAT_VERSION = 1;
 

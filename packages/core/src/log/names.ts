@@ -1,5 +1,5 @@
 import { createHmac } from 'node:crypto';
-import { canonicalJson, hashJson } from '../json.ts';
+import { canonicalJson, hashJson } from '../values/json.ts';
 
 /** How many hexadecimal digits of a hash make a stream's id. */
 const ID_LENGTH = 24;

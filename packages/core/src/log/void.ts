@@ -1,4 +1,4 @@
-import type { JsonObject } from '../json.ts';
+import type { JsonObject } from '../values/json.ts';
 import type { SignedEvent } from './event.ts';
 
 /** For each retired key, the store's position of the event that retired it. Later positions sort later. */

@@ -1,4 +1,4 @@
-import { sha256 } from '../json.ts';
+import { sha256 } from '../values/json.ts';
 import { hashedId } from '../log/names.ts';
 import { streamOf, type AnyStreamKind, type StreamKind } from '../log/stream.ts';
 import type { Status } from '../operation/proposal.ts';

@@ -1,12 +1,12 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { admit } from './admission.ts';
+import { classifyArrival } from './arrival.ts';
 import { decide } from './decide.ts';
 import { evolveOperation } from './evolve.ts';
 import { idempotencyKeyFor } from './names.ts';
 import { hadNoEffect } from './proposal.ts';
 
-const reach = { originHashes: ['me'], actions: ['refund'], scope: [['order/*']] };
+const caller = { originHashes: ['me'], actions: ['refund'], scope: [['order/*']] };
 const voter = (name, roles = ['finance']) => ({ name, roles, groups: [], tokenId: name, handoffId: null });
 
 /** Each step makes a command from the operation as it stands. */
@@ -14,7 +14,7 @@ const make =
   (contentHash, revises = null) =>
   (operation) => ({
     type: 'MakeProposal',
-    reach,
+    caller,
     earlierCount: operation.length,
     facts: {
       proposalId: `p${operation.length + 1}`,
@@ -47,14 +47,14 @@ const approve = (who, more?) => (operation) =>
     type: 'ApproveProposal',
     voter: who,
     digest: 'd',
-    standingVoters: operation.at(-1)?.votes.map((vote) => vote.voter),
+    validVoters: operation.at(-1)?.votes.map((vote) => vote.voter),
     ...more,
   })(operation);
 const start = (attempt = 0, more?) =>
   onLatest({ type: 'StartExecution', attempt, isResend: attempt > 0, leaseUntilMs: 50, ...more });
 const end = (status, attempt) =>
   onLatest({ type: 'EndWithoutEffect', attempt, ending: { status, code: status } });
-const doubt = onLatest({ type: 'RecordDoubt', attempt: 1, doubt: { code: 'no_answer' } });
+const doubt = onLatest({ type: 'MarkUnknown', attempt: 1, cause: { code: 'no_answer' } });
 const succeed = (stopIsSet = false) => onLatest({ type: 'RecordEffect', explanation: {}, stopIsSet });
 const reject = onLatest({ type: 'RejectProposal', voter: voter('ann'), reason: 'No.' });
 const cancel = onLatest({ type: 'CancelProposal', by: 'bot' });
@@ -71,9 +71,9 @@ const PENDING = [make('a'), ask()];
 const APPROVED = [...PENDING, approve(voter('ann'))];
 
 describe('a key that arrives again', () => {
-  const arriving = (steps, contentHash, revises = null, from = reach) => {
-    const admission = admit(given(...steps), {
-      reach: from,
+  const arriving = (steps, contentHash, revises = null, from = caller) => {
+    const admission = classifyArrival(given(...steps), {
+      caller: from,
       contentHashes: [contentHash],
       revises,
       action: 'refund',
@@ -114,7 +114,7 @@ describe('a key that arrives again', () => {
 
   test('from another context or a narrower scope learns only that it is a duplicate', () => {
     for (const outsider of [{ originHashes: ['other'] }, { scope: [['order/2']] }, { actions: [] }]) {
-      expect(arriving(PENDING, 'a', null, { ...reach, ...outsider })).toBe('duplicate');
+      expect(arriving(PENDING, 'a', null, { ...caller, ...outsider })).toBe('duplicate');
     }
   });
 });
@@ -141,7 +141,7 @@ describe('approval', () => {
     const half = given(make('a'), ask(2), approve(voter('ann')));
     const typesOf = (step) => when(half, step).map(({ type }) => type);
     expect(typesOf(approve(voter('ann')))).toEqual([]);
-    expect(typesOf(approve(voter('bob'), { standingVoters: [voter('ann', [])] }))).toEqual(['VoteCast']);
+    expect(typesOf(approve(voter('bob'), { validVoters: [voter('ann', [])] }))).toEqual(['VoteCast']);
     expect(typesOf(approve(voter('bob')))).toEqual(['VoteCast', 'ProposalApproved']);
   });
 });

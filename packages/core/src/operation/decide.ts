@@ -1,6 +1,6 @@
 import type { Decision } from '../log/stream.ts';
 import { fail, ok, type Refusal } from '../result.ts';
-import { makeProposal, type MakeProposal } from './admission.ts';
+import { makeProposal, type MakeProposal } from './arrival.ts';
 import * as calls from './call-commands.ts';
 import type { ProposalEvent } from './events.ts';
 import * as execution from './execution-commands.ts';
@@ -22,8 +22,8 @@ export type ProposalCommand =
   | execution.StartExecution
   | execution.EndWithoutEffect
   | execution.DeferExecution
-  | execution.RecordDoubt
-  | execution.DoubtAfterRestore
+  | execution.MarkUnknown
+  | execution.MarkUnknownAfterRestore
   | execution.RecordEffect;
 
 export type OperationCommand = MakeProposal | (ProposalCommand & { readonly proposalId: string });
@@ -60,10 +60,10 @@ export function decide(operation: Operation, command: OperationCommand): Decisio
       return execution.endWithoutEffect(proposal, command);
     case 'DeferExecution':
       return execution.deferExecution(proposal, command);
-    case 'RecordDoubt':
-      return execution.recordDoubt(proposal, command);
-    case 'DoubtAfterRestore':
-      return ok(execution.doubtAfterRestore(proposal));
+    case 'MarkUnknown':
+      return execution.markUnknown(proposal, command);
+    case 'MarkUnknownAfterRestore':
+      return ok(execution.markUnknownAfterRestore(proposal));
     case 'RecordEffect':
       return execution.recordEffect(proposal, command);
   }

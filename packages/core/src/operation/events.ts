@@ -1,4 +1,4 @@
-import type { Json, JsonObject } from '../json.ts';
+import type { Json, JsonObject } from '../values/json.ts';
 import type { SignerName } from '../log/event.ts';
 import { NO_EFFECT_STATUSES, WAITING_STATUSES } from './proposal.ts';
 import type {

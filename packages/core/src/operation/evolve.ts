@@ -15,7 +15,7 @@ function executionAfter(
   const repeated = status === 'approved' ? undefined : execution;
   return {
     attempt: data.attempt,
-    voidAttempts: execution?.voidAttempts ?? 0,
+    noEffectAttempts: execution?.noEffectAttempts ?? 0,
     claim: data.claim,
     firstStartedAtMs: execution?.firstStartedAtMs ?? timeMs,
     lastStartedAtMs: timeMs,
@@ -50,7 +50,7 @@ function changesFrom(proposal: Proposal, event: Later): Partial<Proposal> {
       return {
         code: event.data.code,
         explanation: event.payload,
-        execution: execution && { ...execution, voidAttempts: execution.attempt },
+        execution: execution && { ...execution, noEffectAttempts: execution.attempt },
         deferral: { count: (deferral?.count ?? 0) + 1, retryAtMs: event.data.retryAtMs },
       };
     }

@@ -1,5 +1,5 @@
-import { DOUBTS, isTakenByTarget } from '../execution/doubts.ts';
-import type { Json, JsonObject } from '../json.ts';
+import { UNKNOWN_CAUSES, isTakenByTarget } from '../execution/unknown-causes.ts';
+import type { Json, JsonObject } from '../values/json.ts';
 import type { Decision } from '../log/stream.ts';
 import { fail, ok } from '../result.ts';
 import { TRANSITIONS, type OperationEvent } from './events.ts';
@@ -46,9 +46,9 @@ export interface DeferExecution extends AfterAttempt {
   readonly claim?: string;
 }
 
-export interface RecordDoubt extends AfterAttempt {
-  readonly type: 'RecordDoubt';
-  readonly doubt: Explanation & { readonly code: string };
+export interface MarkUnknown extends AfterAttempt {
+  readonly type: 'MarkUnknown';
+  readonly cause: Explanation & { readonly code: string };
   readonly listeningUntilMs: number;
   readonly definition?: JsonObject;
 }
@@ -63,8 +63,8 @@ export interface RecordEffect {
   readonly definition?: JsonObject;
 }
 
-export interface DoubtAfterRestore {
-  readonly type: 'DoubtAfterRestore';
+export interface MarkUnknownAfterRestore {
+  readonly type: 'MarkUnknownAfterRestore';
 }
 
 const ENDING_EVENTS = {
@@ -81,7 +81,7 @@ export const attemptsOf = (proposal: Proposal): number => proposal.execution?.at
 
 /** The attempts that may have had an effect. */
 export const openAttemptsOf = ({ execution }: Proposal): number =>
-  execution ? execution.attempt - execution.voidAttempts : 0;
+  execution ? execution.attempt - execution.noEffectAttempts : 0;
 
 function ifCurrent(
   proposal: Proposal,
@@ -93,7 +93,7 @@ function ifCurrent(
   // Only a restore makes a proposal unknown before its start, and then no executor knows what happened.
   const isKnown = openAttemptsOf(proposal) > 0 || proposal.status === 'approved';
   // The target has said that it did this, which outweighs whatever another executor has concluded.
-  return isCurrent && isKnown && proposal.code !== DOUBTS.unverified.code ? ok([event]) : OVERTAKEN;
+  return isCurrent && isKnown && proposal.code !== UNKNOWN_CAUSES.unverified.code ? ok([event]) : OVERTAKEN;
 }
 
 export function startExecution(
@@ -152,9 +152,12 @@ export function deferExecution(proposal: Proposal, command: DeferExecution): Dec
   return ifCurrent(proposal, { attempt }, { type: 'ExecutionDeferred', data, payload });
 }
 
-function doubtEvent(proposal: Proposal, command: Omit<RecordDoubt, 'type' | 'attempt'>): OperationEvent {
-  const { doubt, listeningUntilMs, definition } = command;
-  const { code, ...explanation } = doubt;
+function unknownOutcomeEvent(
+  proposal: Proposal,
+  command: Omit<MarkUnknown, 'type' | 'attempt'>,
+): OperationEvent {
+  const { cause, listeningUntilMs, definition } = command;
+  const { code, ...explanation } = cause;
   const isNew = definition && !proposal.execution?.definition;
   return {
     type: 'OutcomeBecameUnknown',
@@ -164,13 +167,13 @@ function doubtEvent(proposal: Proposal, command: Omit<RecordDoubt, 'type' | 'att
 }
 
 /** A doubt is recorded once. Only the news that the target has taken the write replaces it. */
-export function recordDoubt(proposal: Proposal, command: RecordDoubt): Decision<OperationEvent> {
-  const isNews = isTakenByTarget(command.doubt.code) && !isTakenByTarget(proposal.code);
-  if (proposal.status !== 'executing' && !(proposal.status === 'unknown' && isNews)) return OVERTAKEN;
-  return ifCurrent(proposal, command, doubtEvent(proposal, command));
+export function markUnknown(proposal: Proposal, command: MarkUnknown): Decision<OperationEvent> {
+  const isNewlyTaken = isTakenByTarget(command.cause.code) && !isTakenByTarget(proposal.code);
+  if (proposal.status !== 'executing' && !(proposal.status === 'unknown' && isNewlyTaken)) return OVERTAKEN;
+  return ifCurrent(proposal, command, unknownOutcomeEvent(proposal, command));
 }
 
-export function doubtAfterRestore({ id: proposalId, status, facts }: Proposal): OperationEvent[] {
+export function markUnknownAfterRestore({ id: proposalId, status, facts }: Proposal): OperationEvent[] {
   if (facts.effect === 'read' || isFinal(status) || status === 'unknown') return [];
   const message =
     'The log was restored from a backup, and this may have run since. An operator must resolve it.';
@@ -191,10 +194,12 @@ export function recordEffect(proposal: Proposal, command: RecordEffect): Decisio
     proposal.facts.effect === 'read' ? status === 'approved' : proposal.execution !== undefined;
   if (!isRunning) return OVERTAKEN;
   if (command.failsVerify && (status === 'executing' || status === 'unknown')) {
-    const doubt = { ...payload, ...DOUBTS.unverified };
+    const cause = { ...payload, ...UNKNOWN_CAUSES.unverified };
     const { definition } = command;
     return ok(
-      proposal.code === doubt.code ? [] : [doubtEvent(proposal, { doubt, listeningUntilMs: 0, definition })],
+      proposal.code === cause.code
+        ? []
+        : [unknownOutcomeEvent(proposal, { cause, listeningUntilMs: 0, definition })],
     );
   }
   if (!hadNoEffect(status)) return ok([{ type: 'ExecutionSucceeded', data: { proposalId }, payload }]);

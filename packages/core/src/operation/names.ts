@@ -1,7 +1,7 @@
-import { hashJson, type JsonObject } from '../json.ts';
+import { hashJson, type JsonObject } from '../values/json.ts';
 import { hashedId, type Names } from '../log/names.ts';
-import type { ReviewedAgent } from '../review.ts';
-import { foldName } from '../spelling.ts';
+import type { ReviewedAgent } from './review.ts';
+import { foldName } from '../targets/spelling.ts';
 import type { Operation } from './proposal.ts';
 
 /**

@@ -1,6 +1,12 @@
 import { unmetBy } from '../authority/authorisation.ts';
 import { hasVoted, refuseUnlessApprover, refuseUnlessAsked } from '../authority/quorum.ts';
-import { agentOf, onlookerOfVoter, sightOf, STAFF, type Onlooker } from '../authority/sight.ts';
+import {
+  proposingAgentOf,
+  viewerOfVoter,
+  showProposalTo,
+  STAFF,
+  type Viewer,
+} from '../authority/visibility.ts';
 import type { Decision } from '../log/stream.ts';
 import { fail, ok, type Refusal } from '../result.ts';
 import type { OperationEvent } from './events.ts';
@@ -12,7 +18,7 @@ export interface ApproveProposal {
   readonly digest: string;
   readonly comment: string | undefined;
   /** Earlier voters whose tokens still stand, with the roles that they hold now. */
-  readonly standingVoters: readonly Voter[];
+  readonly validVoters: readonly Voter[];
   readonly stopsRevision: number;
   readonly configurationHash: string;
   readonly nowMs: number;
@@ -39,35 +45,35 @@ export interface ResolveOutcome {
 }
 
 /** A refusal says no more than its caller could read. */
-function tooLate(code: string, proposal: Proposal, onlooker: Onlooker, status = proposal.status): Refusal {
-  const { decidedBy, supersededBy } = sightOf(onlooker, proposal) ?? {};
+function tooLate(code: string, proposal: Proposal, viewer: Viewer, status = proposal.status): Refusal {
+  const { decidedBy, supersededBy } = showProposalTo(viewer, proposal) ?? {};
   const who = decidedBy?.length ? `, as decided by ${decidedBy.join(' and ')}` : '';
   return {
     code,
     message: `This proposal is ${status}${supersededBy ? ` by ${supersededBy}` : who}.`,
     facts: {
       proposalStatus: status,
-      ...(onlooker.kind === 'staff' && { decidedBy: decidedBy ?? [] }),
+      ...(viewer.kind === 'staff' && { decidedBy: decidedBy ?? [] }),
       ...(supersededBy && { supersededBy }),
     },
   };
 }
 
 function refuseUnlessPending(proposal: Proposal, voter: Voter, nowMs: number): Refusal | undefined {
-  const onlooker = onlookerOfVoter(voter);
-  if (proposal.status !== 'pending') return tooLate('not_pending', proposal, onlooker);
-  return isOverdue(proposal, nowMs) ? tooLate('not_pending', proposal, onlooker, 'expired') : undefined;
+  const viewer = viewerOfVoter(voter);
+  if (proposal.status !== 'pending') return tooLate('not_pending', proposal, viewer);
+  return isOverdue(proposal, nowMs) ? tooLate('not_pending', proposal, viewer, 'expired') : undefined;
 }
 
 export function approveProposal(proposal: Proposal, command: ApproveProposal): Decision<OperationEvent> {
-  const { voter, digest, comment, standingVoters, stopsRevision, configurationHash } = command;
+  const { voter, digest, comment, validVoters, stopsRevision, configurationHash } = command;
   if (digest !== proposal.facts.digest) {
     return fail({
       code: 'digest_mismatch',
       message: 'That is not the digest of this proposal. Review it again.',
     });
   }
-  const isRepeat = hasVoted(voter, standingVoters);
+  const isRepeat = hasVoted(voter, validVoters);
   if (isRepeat && proposal.approval) return ok([]);
   const refusal =
     refuseUnlessPending(proposal, voter, command.nowMs) ?? refuseUnlessApprover(voter, proposal);
@@ -79,7 +85,7 @@ export function approveProposal(proposal: Proposal, command: ApproveProposal): D
     const data = { proposalId, digest, voter, configurationHash };
     events.push({ type: 'VoteCast', data, ...(comment && { payload: { comment } }) });
   }
-  const voters = isRepeat ? standingVoters : [...standingVoters, voter];
+  const voters = isRepeat ? validVoters : [...validVoters, voter];
   if (unmetBy({ by: 'votes', voters }, proposal.requirements, proposal).length === 0) {
     const by = voters.map(({ name }) => name);
     events.push({
@@ -101,8 +107,8 @@ export function rejectProposal(proposal: Proposal, command: RejectProposal): Dec
 export function cancelProposal(proposal: Proposal, { by }: CancelProposal): Decision<OperationEvent> {
   if (proposal.status === 'cancelled') return ok([]);
   // Only the proposal's own agent or an operator can cancel.
-  const onlooker = by === proposal.facts.agent ? agentOf(proposal) : STAFF;
-  if (!isWaiting(proposal.status)) return fail(tooLate('not_pending', proposal, onlooker));
+  const viewer = by === proposal.facts.agent ? proposingAgentOf(proposal) : STAFF;
+  if (!isWaiting(proposal.status)) return fail(tooLate('not_pending', proposal, viewer));
   return ok([{ type: 'ProposalCancelled', data: { proposalId: proposal.id, code: 'cancelled', by: [by] } }]);
 }
 

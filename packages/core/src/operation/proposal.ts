@@ -1,7 +1,7 @@
-import type { Json, JsonObject } from '../json.ts';
+import type { Json, JsonObject } from '../values/json.ts';
 import type { Refusal } from '../result.ts';
-import type { Change, Effect, PartialReview } from '../review.ts';
-import type { TargetScope } from '../target.ts';
+import type { Change, Effect, PartialReview } from './review.ts';
+import type { TargetScope } from '../targets/target.ts';
 
 export const WAITING_STATUSES = ['proposed', 'pending', 'approved'] as const;
 export const NO_EFFECT_STATUSES = [
@@ -122,7 +122,7 @@ export interface Denial extends Explanation {
 export interface Execution {
   readonly attempt: number;
   /** How many of the attempts certainly had no effect, and so gave the approval back. */
-  readonly voidAttempts: number;
+  readonly noEffectAttempts: number;
   readonly claim?: string;
   readonly firstStartedAtMs: number;
   readonly lastStartedAtMs: number;

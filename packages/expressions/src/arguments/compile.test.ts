@@ -9,8 +9,8 @@ const object = (properties, rest = {}) => ({ type: 'object', properties, ...rest
 const one = (rule) => object({ a: rule });
 const check = (schema, args) => compileArguments(schema).check(args);
 
-const accepts = (schema, args) => expect(check(schema, args)).toEqual({ args });
-const refuses = (schema, args, words) => expect(check(schema, args).fault).toContain(words);
+const accepts = (schema, args) => expect(check(schema, args)).toEqual({ ok: true, value: { args } });
+const refuses = (schema, args, words) => expect(check(schema, args).reason).toContain(words);
 
 test.each([
   [one({ type: 'string', maxLenght: 3 }), 'did you mean "maxLength"', ['properties', 'a', 'maxLenght']],
@@ -116,7 +116,7 @@ test.each([
     'Argument "not" is not allowed (did you mean "note"?); the declared names are "note".',
   ],
 ])('%j answers %j with: %s', (schema, args, fault) => {
-  expect(check(schema, args)).toEqual({ fault });
+  expect(check(schema, args)).toEqual({ ok: false, reason: fault });
 });
 
 test('valid values pass as they are', () => {
@@ -142,7 +142,7 @@ describe('undeclared arguments', () => {
   test.each(['__proto__', 'constructor', 'toString'])('include one named %s', (name) => {
     const args = JSON.parse(`{"${name}": {"a": 1}}`);
     refuses(one(string), args, `"${name}" is not allowed`);
-    expect(JSON.stringify(check({ additionalProperties: true }, args).args)).toBe(JSON.stringify(args));
+    expect(JSON.stringify(check({ additionalProperties: true }, args).value.args)).toBe(JSON.stringify(args));
   });
 
   test.each([
@@ -211,30 +211,33 @@ describe('defaults', () => {
       object({ tags: { default: [] }, rows: { items: one({ default: 1 }) } }),
     );
     const input = { rows: [{}, { a: null }] };
-    const { args } = compiled.check(input);
+    const { args } = compiled.check(input).value;
     expect(args).toEqual({ tags: [], rows: [{ a: 1 }, { a: null }] });
     expect(input).toEqual({ rows: [{}, { a: null }] });
     args.tags.push('changed');
-    expect(compiled.check({})).toEqual({ args: { tags: [] } });
+    expect(compiled.check({})).toEqual({ ok: true, value: { args: { tags: [] } } });
   });
 
   test('come through references and the one alternative that matches', () => {
     const $defs = { n: { default: 3 }, options: object({ n: { $ref: '#/$defs/n' } }) };
     const schema = object({ a: { anyOf: [{ $ref: '#/$defs/options' }, { type: 'null' }] } }, { $defs });
-    expect(check(schema, { a: {} })).toEqual({ args: { a: { n: 3 } } });
+    expect(check(schema, { a: {} })).toEqual({ ok: true, value: { args: { a: { n: 3 } } } });
     accepts({ anyOf: [object({ a: { default: 1 } }), object({ b: { default: 2 } })] }, {});
   });
 
   test('are seen by conditions', () => {
     const rules = { if: one({ const: 'x' }), then: object({ b: { default: 1 } }) };
     const schema = object({ a: { default: 'y' } }, rules);
-    expect(check(schema, {})).toEqual({ args: { a: 'y' } });
-    expect(check(schema, { a: 'x' })).toEqual({ args: { a: 'x', b: 1 } });
+    expect(check(schema, {})).toEqual({ ok: true, value: { args: { a: 'y' } } });
+    expect(check(schema, { a: 'x' })).toEqual({ ok: true, value: { args: { a: 'x', b: 1 } } });
   });
 
   test('of null mean none where null is not allowed', () => {
     accepts(one({ type: 'string', default: null }), {});
-    expect(check(one({ type: ['string', 'null'], default: null }), {})).toEqual({ args: { a: null } });
+    expect(check(one({ type: ['string', 'null'], default: null }), {})).toEqual({
+      ok: true,
+      value: { args: { a: null } },
+    });
   });
 
   test('that never end are a fault', () => {
@@ -259,9 +262,9 @@ describe('large arguments', () => {
 
   test('get a short fault that does not echo them', () => {
     const values = Array.from({ length: 5000 }, (_, index) => `value-${index}`);
-    const { fault } = check(one({ enum: values }), { a: 'private'.repeat(1000) });
+    const { reason: fault } = check(one({ enum: values }), { a: 'private'.repeat(1000) });
     expect(fault).toMatch(/^Argument "a" must be one of "value-0", .{1,500} and \d+ more\.$/);
-    expect(check(one(string), { ['k'.repeat(MEGABYTE)]: 1 }).fault.length).toBeLessThan(200);
+    expect(check(one(string), { ['k'.repeat(MEGABYTE)]: 1 }).reason.length).toBeLessThan(200);
   });
 
   test('cannot make a pattern backtrack', () => {
@@ -283,7 +286,7 @@ describe('large arguments', () => {
     for (const start of ['', 'a@', 'http://', 'a:/']) {
       for (const unit of ['a', 'a.', 'a-', ':', '/', '@', '%41', '?']) {
         const a = `${start}${unit.repeat(MEGABYTE / 4 / unit.length)} `;
-        expect(compiled.check({ a }).fault).toContain('must match format');
+        expect(compiled.check({ a }).reason).toContain('must match format');
       }
     }
   });
@@ -294,7 +297,7 @@ describe('large arguments', () => {
 
   test('are checked for repeats without comparing every pair', () => {
     const a = Array.from({ length: 50_000 }, (_, id) => ({ id }));
-    expect(check(one({ uniqueItems: true }), { a }).args.a).toHaveLength(a.length);
+    expect(check(one({ uniqueItems: true }), { a }).value.args.a).toHaveLength(a.length);
   });
 
   test('are refused when nested too deeply', () => {

@@ -1,22 +1,17 @@
-import { isJsonObject, sameJson, type Json, type JsonObject } from '@countersign/core';
+import { fail, isJsonObject, ok, sameJson, type Json, type JsonObject, type Result } from '@countersign/core';
 import type { ValidateFunction } from 'ajv';
 import { SchemaError } from '../errors.ts';
 import { dialectOf } from './dialects.ts';
-import { describeErrors, ArgumentError, ruleOf, sentence } from './faults.ts';
+import { ArgumentError, describeErrors, ruleOf, sentence } from './faults.ts';
 import { isUuidFormat } from './formats.ts';
 import { checkAgainstMetaSchema, checkKeywords, checkRoot } from './lint.ts';
 import { refuseMisread, type Reading } from './look-alikes.ts';
-import { allowsOtherNames, ALWAYS, declaredNames, SchemaNode, POSSIBLY } from './schema-node.ts';
+import { allowsOtherNames, ALWAYS, declaredNames, POSSIBLY, SchemaNode } from './schema-node.ts';
 import { shownSchema } from './shown.ts';
 import { unevaluatedKeywords } from './unevaluated.ts';
 import { createValidators } from './validator.ts';
-import {
-  checkRepresentable,
-  refuseUndeclared,
-  withDefaults,
-  withLowerCaseUuids,
-  type CompiledSchema,
-} from './walk.ts';
+import { checkRepresentable, refuseUndeclared, withDefaults, withLowerCaseUuids } from './walk.ts';
+import type { CompiledSchema } from './walk.ts';
 
 export interface ArgumentSchema {
   /** What a model is shown as the tool's input schema. */
@@ -24,10 +19,10 @@ export interface ArgumentSchema {
   /** The declared top-level names, or undefined if the schema allows others. */
   readonly names: readonly string[] | undefined;
   /**
-   * Gives a copy with defaults filled in and UUIDs in small letters, or one sentence that says what to correct.
-   * If a UUID was changed, `asSpelt` has it as it came. Checking the result again changes nothing.
+   * Gives a copy with defaults filled in and UUIDs in small letters, or fails with one sentence that says what to
+   * correct. If a UUID was changed, `asSpelt` has it as it came. Checking the result again changes nothing.
    */
-  check(args: Json, reading?: Reading): Checked | { fault: string };
+  check(args: Json, reading?: Reading): Result<Checked, string>;
 }
 
 interface Checked {
@@ -102,9 +97,9 @@ export function compileArguments(schema: JsonObject): ArgumentSchema {
     names: topLevel.some(allowsOtherNames) ? undefined : declaredNames(topLevel),
     check(input, reading) {
       try {
-        return normalise(input, reading);
+        return ok(normalise(input, reading));
       } catch (error) {
-        if (error instanceof ArgumentError) return { fault: sentence(error.message) };
+        if (error instanceof ArgumentError) return fail(sentence(error.message));
         throw error;
       }
     },

@@ -4,7 +4,7 @@ import { compileArguments, compileExpression } from '../index.ts';
 const string = { type: 'string' };
 const object = (properties, rest = {}) => ({ type: 'object', properties, ...rest });
 const check = (rule, a) => compileArguments(object({ a: rule })).check({ a });
-const passing = (rule, values) => values.filter((value) => !check(rule, value).fault);
+const passing = (rule, values) => values.filter((value) => !check(rule, value).reason);
 
 describe('what no other keyword looked at', () => {
   test('includes the items that `contains` does not match', () => {
@@ -16,7 +16,7 @@ describe('what no other keyword looked at', () => {
         [0, 1, 'a'],
       ]),
     ).toEqual([[0, 'a', true]]);
-    expect(check(rule, [0, 'a', 1]).fault).toBe('Argument "a[2]" must match unevaluatedItems.');
+    expect(check(rule, [0, 'a', 1]).reason).toBe('Argument "a[2]" must match unevaluatedItems.');
   });
 
   test('includes what only a failed alternative or condition looked at', () => {
@@ -52,7 +52,7 @@ test.each(['^.$', '^\\s$', '^\\S$', '^[\\s]$', '^[^\\s]$', '^[a\\S]$', '^[^\\S\\
       Array.from({ length: to - from }, (_, at) => String.fromCodePoint(from + at)),
     );
     const schema = compileArguments(object({ a: { pattern } }));
-    expect(texts.filter((a) => !schema.check({ a }).fault)).toEqual(
+    expect(texts.filter((a) => !schema.check({ a }).reason)).toEqual(
       texts.filter((a) => new RegExp(pattern, 'u').test(a)),
     );
   },
@@ -100,18 +100,21 @@ describe('a UUID', () => {
 
   test('is put in small letters wherever the schema says that it is one, and nowhere else', () => {
     const rule = object({ ids: { items: { anyOf: [uuid, { type: 'null' }] } }, note: string });
-    expect(check(rule, { ids: [capitals, null], note: capitals }).args.a).toEqual({
+    expect(check(rule, { ids: [capitals, null], note: capitals }).value.args.a).toEqual({
       ids: [UUID, null],
       note: capitals,
     });
   });
 
   test('cannot repeat in another case', () => {
-    expect(check({ items: uuid, uniqueItems: true }, [UUID, capitals]).fault).toContain('must not repeat');
+    expect(check({ items: uuid, uniqueItems: true }, [UUID, capitals]).reason).toContain('must not repeat');
   });
 
   test('keeps its capitals where the schema insists on them', () => {
-    expect(check({ ...uuid, pattern: '^[0-9A-F-]+$' }, capitals)).toEqual({ args: { a: capitals } });
+    expect(check({ ...uuid, pattern: '^[0-9A-F-]+$' }, capitals)).toEqual({
+      ok: true,
+      value: { args: { a: capitals } },
+    });
   });
 });
 
@@ -119,7 +122,7 @@ describe('a name that differs only in case', () => {
   const open = { additionalProperties: true };
 
   test.each(['Kind', '\u212aind', 'kİnd', 'kınd'])('from a declared one is refused: %s', (name) => {
-    const { fault } = check({ items: object({ kind: string }, open) }, [{ [name]: 1 }]);
+    const { reason: fault } = check({ items: object({ kind: string }, open) }, [{ [name]: 1 }]);
     expect(fault).toContain(`"a[0].${name}" is not allowed, because a target may take it for "kind"`);
   });
 
@@ -147,7 +150,7 @@ test('a default that calls for another is filled in at once, so that a second ch
       },
     ),
   );
-  const { args } = schema.check({});
+  const { args } = schema.check({}).value;
   expect(args).toEqual({ express: true, fee: 900 });
-  expect(schema.check(args)).toEqual({ args });
+  expect(schema.check(args)).toEqual({ ok: true, value: { args } });
 });

@@ -1,6 +1,6 @@
 import { isFinal, STATUSES, type OperationEventType, type SignedEvent, type Status } from '@countersign/core';
 import { Counter, Gauge, Histogram, Registry } from 'prom-client';
-import { stepOf, type Stage } from './step.ts';
+import { stageEndedBy, type Stage } from './stage.ts';
 
 const DECISIONS: Partial<Record<OperationEventType, string>> = {
   ProposalAllowed: 'allow',
@@ -84,9 +84,9 @@ export class Metrics {
 
   countAppended(event: SignedEvent, state: unknown): void {
     if (event.type === 'StopSet') this.stops.inc({ by: event.data.by === null ? 'automatic' : 'person' });
-    const step = stepOf(event, state);
-    if (!step) return;
-    const { type, status, stage, proposal } = step;
+    const ended = stageEndedBy(event, state);
+    if (!ended) return;
+    const { type, status, stage, proposal } = ended;
     // The facts hold configured names only. An action that the agent made up is null there.
     const { agent, action } = proposal.facts;
     const names = { agent, action: action ?? '(unknown)' };
@@ -97,7 +97,7 @@ export class Metrics {
     const isResend = stage === 'execute' && type === 'ExecutionStarted';
     // A proposal that is put off is still waiting, and is timed when that ends.
     if (TIMED_STAGES.includes(stage) && !isResend && type !== 'ExecutionDeferred')
-      this.waits.observe({ stage }, (step.toMs - step.fromMs) / 1000);
+      this.waits.observe({ stage }, (ended.toMs - ended.fromMs) / 1000);
   }
 
   countOverload(code: string): void {

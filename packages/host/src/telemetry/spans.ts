@@ -9,7 +9,7 @@ import {
   resourceFromAttributes,
 } from '@opentelemetry/resources';
 import { BasicTracerProvider, BatchSpanProcessor } from '@opentelemetry/sdk-trace-base';
-import { stepOf, type Step } from './step.ts';
+import { stageEndedBy, type EndedStage } from './stage.ts';
 
 export interface Tracing extends RunningService {
   traceAppended(service: SignerName, event: SignedEvent, state: unknown): void;
@@ -28,7 +28,7 @@ function contextOfAgent(traceparent: string | null): Context {
 function attributesOf(
   service: SignerName,
   { data }: SignedEvent,
-  { type, status, proposal }: Step,
+  { type, status, proposal }: EndedStage,
 ): Attributes {
   return {
     'countersign.service': service,
@@ -82,9 +82,9 @@ export async function exportSpans(
 
   return {
     traceAppended(service, event, state) {
-      const step = stepOf(event, state);
-      if (!step) return;
-      const { id, proposedAtMs, facts, details } = step.proposal;
+      const ended = stageEndedBy(event, state);
+      if (!ended) return;
+      const { id, proposedAtMs, facts, details } = ended.proposal;
       // A span that is never ended is never exported, so for later events this one serves only as the parent.
       const first = start(
         'propose',
@@ -94,13 +94,13 @@ export async function exportSpans(
       );
       if (!first.isRecording()) return;
       const span =
-        step.stage === 'propose'
+        ended.stage === 'propose'
           ? first
-          : start(step.stage, event.id, step.fromMs, trace.setSpan(ROOT_CONTEXT, first));
-      span.setAttributes(attributesOf(service, event, step));
-      if (step.status === 'failed' || step.status === 'unknown')
+          : start(ended.stage, event.id, ended.fromMs, trace.setSpan(ROOT_CONTEXT, first));
+      span.setAttributes(attributesOf(service, event, ended));
+      if (ended.status === 'failed' || ended.status === 'unknown')
         span.setStatus({ code: SpanStatusCode.ERROR });
-      span.end(new Date(step.toMs));
+      span.end(new Date(ended.toMs));
     },
     stop: () => withDeadline(FLUSH_TIMEOUT_MS, () => provider.shutdown()).catch(() => undefined),
   };

@@ -1,7 +1,7 @@
 import { countsTowards, InputError, isRevoked, matchesPattern, personKeyOf } from '@countersign/core';
 import type { IncidentFilter } from '@countersign/core';
 import type Database from 'better-sqlite3';
-import type { Asking, Page, ProposalFilter, ProposalQuery } from '../port.ts';
+import type { AskedPerson, Page, ProposalFilter, ProposalQuery } from '../port.ts';
 import { bucketOf, type PrivateText } from './private-texts.ts';
 
 export const encodeCursor = (timeMs: number, id: string): string =>
@@ -63,7 +63,7 @@ const ASKS_PERSON = `id IN (
   WHERE counts_towards(role, by_requester, ?, proposal_id IN ${withName('requester')}, proposal_id IN ${withName('interested')})
     AND proposal_id NOT IN (SELECT value FROM json_each(?)))`;
 
-function byPerson(db: Database.Database, { name, roles, tokens }: Asking): Filter {
+function byPerson(db: Database.Database, { name, roles, tokens }: AskedPerson): Filter {
   const votedOn = db
     .prepare<[string], { id: string; tokenId: string }>(
       'SELECT proposal_id AS id, token_id AS tokenId FROM votes WHERE name = ?',

@@ -36,11 +36,11 @@ const reportSchema = z.looseObject({
 });
 
 function inLines(
-  approval: ConsoleContext,
+  context: ConsoleContext,
   signal: AbortSignal,
   lines: AsyncIterable<object>,
 ): Promise<Result<Reply>> {
-  const turn = takeTurn(approval, signal);
+  const turn = takeTurn(context, signal);
   if (!turn.ok) return Promise.resolve(turn);
   const inTurn = async function* () {
     try {
@@ -68,8 +68,8 @@ export const AUDIT_ROUTES: readonly Route<ConsoleContext>[] = [
     }),
     reply: exportLineSchema,
     repliesInLines: true,
-    handle: (approval, { query: { payloads, ...filter }, signal }) =>
-      inLines(approval, signal, exportLog(approval, { filter, payloads, signal })),
+    handle: (context, { query: { payloads, ...filter }, signal }) =>
+      inLines(context, signal, exportLog(context, { filter, payloads, signal })),
   }),
   route({
     ...FOR_AUDITORS,
@@ -88,10 +88,10 @@ export const AUDIT_ROUTES: readonly Route<ConsoleContext>[] = [
     path: '/v1/audit/verify',
     summary: 'Verify the whole log and its promises, on the server',
     reply: reportSchema,
-    async handle(approval, { signal }) {
-      const turn = takeTurn(approval, signal);
+    async handle(context, { signal }) {
+      const turn = takeTurn(context, signal);
       if (!turn.ok) return turn;
-      return ok({ body: await verify(sourceOfLog(approval.reader, { signal })).finally(turn.value.end) });
+      return ok({ body: await verify(sourceOfLog(context.reader, { signal })).finally(turn.value.end) });
     },
   }),
   route({
@@ -106,12 +106,12 @@ export const AUDIT_ROUTES: readonly Route<ConsoleContext>[] = [
       summary: z.looseObject({ verification: reportSchema }).optional().describe('The last line.'),
     }),
     repliesInLines: true,
-    async handle(approval, { query: { proposal, at }, signal }) {
-      const source = sourceOfLog(approval.reader, { filter: { proposal }, signal });
-      if (proposal === undefined) return inLines(approval, signal, thenSummary(replayState(source, { at })));
-      if ((await approval.reader.store.readLast(streamOfProposal(proposal))) === undefined)
+    async handle(context, { query: { proposal, at }, signal }) {
+      const source = sourceOfLog(context.reader, { filter: { proposal }, signal });
+      if (proposal === undefined) return inLines(context, signal, thenSummary(replayState(source, { at })));
+      if ((await context.reader.store.readLast(streamOfProposal(proposal))) === undefined)
         return fail(NO_SUCH_PROPOSAL);
-      return inLines(approval, signal, thenSummary(replayOperation(source, proposal, { at })));
+      return inLines(context, signal, thenSummary(replayOperation(source, proposal, { at })));
     },
   }),
 ];

@@ -7,12 +7,9 @@ const MAX_AUDITS_AT_ONCE = 4;
 const running = new WeakMap<ConsoleContext, Set<object>>();
 
 /** The turn also ends when the caller hangs up, even if the work never began. */
-export function takeTurn(
-  approval: ConsoleContext,
-  signal: AbortSignal,
-): Result<{ readonly end: () => void }> {
-  const turns = running.get(approval) ?? new Set();
-  running.set(approval, turns);
+export function takeTurn(context: ConsoleContext, signal: AbortSignal): Result<{ readonly end: () => void }> {
+  const turns = running.get(context) ?? new Set();
+  running.set(context, turns);
   if (turns.size >= MAX_AUDITS_AT_ONCE) {
     return fail({
       code: 'overloaded',

@@ -9,18 +9,18 @@ export const logVersion = async ({ reader }: ConsoleContext): Promise<string> =>
 
 /** Resolves once the log has moved on from `version`, or the hold ends. */
 export async function untilChanged(
-  approval: ConsoleContext,
+  context: ConsoleContext,
   version: string,
   signal: AbortSignal,
 ): Promise<void> {
   let wake = (): void => undefined;
   const woken = new Promise<void>((resolve) => (wake = resolve));
   // Listening starts before the read, so a change between the two is not missed.
-  const stopListening = approval.watcher.onEvent(wake);
+  const stopListening = context.watcher.onEvent(wake);
   const timer = setTimeout(wake, MAX_HOLD_MS);
   signal.addEventListener('abort', wake);
   try {
-    if (!signal.aborted && (await logVersion(approval)) === version) await woken;
+    if (!signal.aborted && (await logVersion(context)) === version) await woken;
   } finally {
     stopListening();
     clearTimeout(timer);

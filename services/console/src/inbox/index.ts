@@ -31,15 +31,15 @@ const PAGES: Readonly<Record<string, PageMaker>> = {
 
 /** An open page asks for itself again with the version that it has, and the reply is held until there is news. */
 const pageHandler =
-  (approval: ConsoleContext, server: Server, path: string, makePage: PageMaker) =>
+  (context: ConsoleContext, server: Server, path: string, makePage: PageMaker) =>
   async (request: FastifyRequest, reply: FastifyReply) => {
-    const session = cookieOf(approval, 'session').read(request) ?? '';
+    const session = cookieOf(context, 'session').read(request) ?? '';
     const admit = () => server.gate.admit(session, 'staff', path === STOPS_PATH);
     const seen = request.headers['x-after-version'];
     if (typeof seen === 'string' && (await admit()).ok)
-      await untilChanged(approval, seen, server.signalFor(reply));
+      await untilChanged(context, seen, server.signalFor(reply));
 
-    const version = await logVersion(approval);
+    const version = await logVersion(context);
     const admitted = await admit();
     if (!admitted.ok) {
       if (admitted.reason.code !== 'unauthenticated') return sendFailure(reply, admitted.reason);
@@ -47,15 +47,15 @@ const pageHandler =
     }
     const { id = '' } = request.params as { id?: string };
     const principal = admitted.value.principal as PersonPrincipal;
-    const tokens = await approval.reader.load(TOKENS);
-    const visit = { ...admitted.value, principal, tokens, approval, path, id, query: request.query };
+    const tokens = await context.reader.load(TOKENS);
+    const visit = { ...admitted.value, principal, tokens, context, path, id, query: request.query };
     const page = await makePage(visit);
     if (!page.ok) return sendFailure(reply, page.reason);
     return sendHtml(reply, await fullPage(visit, page.value, { csrfToken: csrfTokenOf(session), version }));
   };
 
 /** The inbox only renders. Every decision made in it goes through the same API as any other. */
-export async function startInbox(approval: ConsoleContext, server: Server): Promise<RunningService> {
+export async function startInbox(context: ConsoleContext, server: Server): Promise<RunningService> {
   await server.app.register(async (app) => {
     await app.register(fastifyCookie);
     app.addHook('onRequest', (_, reply, done) => {
@@ -66,12 +66,12 @@ export async function startInbox(approval: ConsoleContext, server: Server): Prom
       if (request.method !== 'GET') throw error;
       sendFailure(reply, refusalForError(error));
       if (reply.statusCode >= 500)
-        approval.logger.error({ route: request.routeOptions.url, err: error }, 'A page failed.');
+        context.logger.error({ route: request.routeOptions.url, err: error }, 'A page failed.');
     });
     mountAssets(app);
-    mountSignIn(app, approval, server.gate);
+    mountSignIn(app, context, server.gate);
     for (const [path, makePage] of Object.entries(PAGES))
-      app.get(path, pageHandler(approval, server, path, makePage));
+      app.get(path, pageHandler(context, server, path, makePage));
     for (const path of ['/', '/inbox/']) app.get(path, (_, reply) => reply.redirect(QUEUE_PATH, 303));
     app.get('/inbox/*', (_, reply) =>
       sendFailure(reply, { code: 'not_found', message: 'There is no such page.' }),

@@ -26,7 +26,7 @@ export const barePage = ({ title, content }: Page): string =>
   );
 
 async function navigation(
-  { approval: { search }, principal, tokens, path }: Visit,
+  { context: { search }, principal, tokens, path }: Visit,
   stopCount: number,
 ): Promise<Content> {
   const places: [label: string, href: string, count: number][] = [
@@ -64,8 +64,8 @@ export async function fullPage(
   { title, content }: Page,
   { csrfToken, version }: PageState,
 ): Promise<string> {
-  const { approval, principal } = visit;
-  const stops = activeStops(await approval.reader.load(STOPS));
+  const { context, principal } = visit;
+  const stops = activeStops(await context.reader.load(STOPS));
   const signOut = apiForm(
     { id: 'sign-out', path: '/inbox/sign-out', then: SIGN_IN_PATH },
     markup`<button class="link">Sign out</button>`,
@@ -76,7 +76,7 @@ export async function fullPage(
       <div class="person"><span title="Roles: ${principal.voter.roles.join(', ') || 'none'}">${visible(principal.name)}</span>${signOut}</div>
       ${isOperator(visit) && markup`<button id="open-stop" class="stop">Stop writes</button>`}</header>
     ${live('banner', stopBanner(stops))}
-    <main id="main" tabindex="-1" data-csrf="${csrfToken}" data-version="${version}" data-now="${approval.world.nowMs()}">
+    <main id="main" tabindex="-1" data-csrf="${csrfToken}" data-version="${version}" data-now="${context.world.nowMs()}">
       <p id="offline" class="notice warning" role="alert" hidden><strong>Countersign is not answering.</strong> This page may be out of date, and will catch up by itself.</p>
       ${content}<p id="announcer" class="unseen" role="status"></p></main>${isOperator(visit) && stopDialog(visit)}`,
   );

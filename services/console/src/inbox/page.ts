@@ -6,7 +6,7 @@ import type { Content } from './markup.ts';
 
 /** One signed-in person's request for a page. */
 export interface Visit {
-  readonly approval: ConsoleContext;
+  readonly context: ConsoleContext;
   readonly principal: PersonPrincipal;
   readonly configuration: Configuration;
   /** Says whose votes were revoked. */

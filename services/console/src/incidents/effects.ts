@@ -1,7 +1,7 @@
 import { setImmediate as yieldToOthers } from 'node:timers/promises';
 import type { Configuration } from '@countersign/config';
 import { loadUndoability } from '@countersign/containment';
-import { IntegrityError, outcomeOf, sightOf, STAFF, writeOf } from '@countersign/core';
+import { IntegrityError, outcomeOf, showProposalTo, STAFF, writeOf } from '@countersign/core';
 import type { IncidentFilter, Proposal } from '@countersign/core';
 import { isoTime } from '@countersign/http';
 import { loadListed } from '@countersign/search';
@@ -36,11 +36,11 @@ type Undo = Pick<EffectView, 'undo' | 'undoId'>;
 const NO_UNDO: Undo = { undo: 'none', undoId: null };
 
 async function findUndo(
-  approval: ConsoleContext,
+  context: ConsoleContext,
   configuration: Configuration,
   proposal: Proposal,
 ): Promise<Undo> {
-  const { undoability } = await loadUndoability(approval, configuration, proposal);
+  const { undoability } = await loadUndoability(context, configuration, proposal);
   switch (undoability.state) {
     case 'none':
       return NO_UNDO;
@@ -55,7 +55,7 @@ async function findUndo(
 
 function viewEffect({ actions }: Configuration, proposal: Proposal, undo: Undo): EffectView {
   const { id, status, facts, details } = proposal;
-  const { targets = [], summary = null, reference = null, recovery } = sightOf(STAFF, proposal) ?? {};
+  const { targets = [], summary = null, reference = null, recovery } = showProposalTo(STAFF, proposal) ?? {};
   return {
     proposalId: id,
     status: status as EffectView['status'],
@@ -76,14 +76,14 @@ function viewEffect({ actions }: Configuration, proposal: Proposal, undo: Undo):
 
 /** Every write that the filter covers and that has had an effect, or may have. */
 export async function findEffects(
-  approval: ConsoleContext,
+  context: ConsoleContext,
   configuration: Configuration,
   filter: IncidentFilter,
 ): Promise<Findings> {
   const findings: Findings = { effects: [], untrusted: [], countsByOwner: new Map(), effectCount: 0 };
   const { effects, untrusted, countsByOwner } = findings;
   const describe = async (proposal: Proposal) => {
-    const undo = await findUndo(approval, configuration, proposal).catch((error: unknown) => {
+    const undo = await findUndo(context, configuration, proposal).catch((error: unknown) => {
       if (!(error instanceof IntegrityError)) throw error;
       untrusted.push(proposal.id);
       return NO_UNDO;
@@ -92,9 +92,9 @@ export async function findEffects(
   };
 
   // The index narrows the search. What counts is decided from each proposal's own stream.
-  const ids = await approval.search.findEffects(filter);
+  const ids = await context.search.findEffects(filter);
   for (let start = 0; start < ids.length; start += BATCH_SIZE) {
-    const batch = await loadListed(approval, ids.slice(start, start + BATCH_SIZE));
+    const batch = await loadListed(context, ids.slice(start, start + BATCH_SIZE));
     untrusted.push(...batch.untrusted);
     const covered = batch.found.map(({ proposal }) => proposal).filter((one) => isCovered(one, filter));
     for (const effect of await Promise.all(covered.map(describe))) {

@@ -17,8 +17,8 @@ export const INCIDENT_ROUTES: readonly Route<ConsoleContext>[] = [
     worksWhileInactive: true,
     body: incidentRequestSchema,
     reply: incidentSchema,
-    async handle(approval, { principal, configuration, body }) {
-      const incident = await openIncident(approval, configuration, { ...body, by: principal.name });
+    async handle(context, { principal, configuration, body }) {
+      const incident = await openIncident(context, configuration, { ...body, by: principal.name });
       return incident.ok ? ok({ created: true, body: incident.value }) : incident;
     },
   }),

@@ -5,7 +5,7 @@ import type { IncidentEvent, IncidentFilter, Result } from '@countersign/core';
 import { isoTime } from '@countersign/http';
 import { randomId } from '@countersign/process';
 import type { ConsoleContext } from '../context.ts';
-import { channelsOf, findChannelFault } from '../notifications/channel.ts';
+import { channelsOf, reasonChannelCannotSend } from '../notifications/channel.ts';
 import { reachesOwner } from '../notifications/notice.ts';
 import { findEffects } from './effects.ts';
 import type { IncidentRequest, IncidentView } from './schema.ts';
@@ -38,11 +38,11 @@ async function refuseUnheardOf(
   return undefined;
 }
 
-async function findChannels(approval: ConsoleContext, configuration: Configuration, owner: string) {
+async function findChannels(context: ConsoleContext, configuration: Configuration, owner: string) {
   const channels: string[] = [];
   const brokenChannels: { channel: string; fault: string }[] = [];
   for (const channel of channelsOf(configuration).filter((one) => reachesOwner(one, owner))) {
-    const fault = await findChannelFault(approval, configuration, channel);
+    const fault = await reasonChannelCannotSend(context, configuration, channel);
     if (fault) brokenChannels.push({ channel: channel.name, fault });
     else channels.push(channel.name);
   }
@@ -51,27 +51,27 @@ async function findChannels(approval: ConsoleContext, configuration: Configurati
 
 /** Stops first, so that no write can start unlisted. Recording the incident is what notifies its owners. */
 export async function openIncident(
-  approval: ConsoleContext,
+  context: ConsoleContext,
   configuration: Configuration,
   request: IncidentRequest & { readonly by: string },
 ): Promise<Result<IncidentView>> {
-  const { journal, world } = approval;
+  const { journal, world } = context;
   const { by, reason } = request;
   const openedAtMs = world.nowMs();
   const asked = filterOf(request, openedAtMs);
   if (!asked.ok) return asked;
   const filter = asked.value;
-  const refusal = await refuseUnheardOf(approval, configuration, filter);
+  const refusal = await refuseUnheardOf(context, configuration, filter);
   if (refusal) return fail(refusal);
 
   const { agent, action, sinceMs, untilMs } = filter;
   const scope = { ...(agent !== null && { agent }), ...(action !== null && { action }) };
-  const stopped = request.stop ? await stopWrites(approval, configuration, { scope, reason, by }) : undefined;
+  const stopped = request.stop ? await stopWrites(context, configuration, { scope, reason, by }) : undefined;
   if (stopped?.ok === false) return stopped;
   const stopId = stopped?.value.stopId ?? null;
 
   const { effects, effectCount, untrusted, countsByOwner } = await findEffects(
-    approval,
+    context,
     configuration,
     filter,
   );
@@ -79,7 +79,7 @@ export async function openIncident(
     [...countsByOwner].map(async ([owner, count]) => ({
       owner,
       effectCount: count,
-      ...(await findChannels(approval, configuration, owner)),
+      ...(await findChannels(context, configuration, owner)),
     })),
   );
   const incidentId = randomId(world, 'incident');

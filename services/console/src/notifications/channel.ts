@@ -28,11 +28,11 @@ function parseUrl(text: string): URL {
 
 /** The endpoint, or why there is none, in words that quote no value. */
 export function endpointOf(
-  approval: ConsoleContext,
+  context: ConsoleContext,
   configuration: Configuration,
   channel: Channel,
 ): Endpoint | { readonly fault: string } {
-  const { environment, key, logId } = approval;
+  const { environment, key, logId } = context;
   try {
     const url = parseUrl(fillVariables(channel.url, environment));
     // Only the holder of our key can work this out, so the id cannot confirm a guess at the address.
@@ -42,7 +42,7 @@ export function endpointOf(
       url,
       signingKeys:
         channel.type === 'webhook' ? parseSigningKeys(fillVariables(channel.secret, environment)) : [],
-      publicUrl: publicUrlOf(approval, configuration),
+      publicUrl: publicUrlOf(context, configuration),
     };
   } catch (error) {
     if (error instanceof InputError) return { fault: error.message };
@@ -56,21 +56,21 @@ export const streamOfChannel = ({ logId }: ConsoleContext, { name }: Channel) =>
   channelStream(hashedId(logId, 'channel', name));
 
 /** Says why this instance can send nothing through a channel, or nothing if it can try. */
-export async function findChannelFault(
-  approval: ConsoleContext,
+export async function reasonChannelCannotSend(
+  context: ConsoleContext,
   configuration: Configuration,
   channel: Channel,
 ): Promise<string | undefined> {
-  const endpoint = endpointOf(approval, configuration, channel);
+  const endpoint = endpointOf(context, configuration, channel);
   if ('fault' in endpoint) return endpoint.fault;
-  const state = await approval.reader.load(streamOfChannel(approval, channel));
+  const state = await context.reader.load(streamOfChannel(context, channel));
   return state?.goneEndpoint === endpoint.id ? GONE : undefined;
 }
 
 /** A new channel begins when its configuration was activated, however much later we notice. */
-export async function openChannel(approval: ConsoleContext, channel: Channel): Promise<ChannelState> {
-  const { journal, reader, world } = approval;
-  const stream = streamOfChannel(approval, channel);
+export async function openChannel(context: ConsoleContext, channel: Channel): Promise<ChannelState> {
+  const { journal, reader, world } = context;
+  const stream = streamOfChannel(context, channel);
   const opened = await reader.load(stream);
   if (opened) return opened;
   const sinceMs = (await reader.history(ACTIVATIONS)).at(-1)?.event.timeMs ?? world.nowMs();
@@ -83,11 +83,11 @@ export async function openChannel(approval: ConsoleContext, channel: Channel): P
 
 /** A pause is recorded, so that every instance keeps away from the endpoint, and does so after a restart too. */
 export async function pauseChannel(
-  approval: ConsoleContext,
+  context: ConsoleContext,
   channel: Channel,
   pausedUntilMs: number,
 ): Promise<void> {
-  await approval.journal.record(streamOfChannel(approval, channel), (state): ChannelEvent[] =>
+  await context.journal.record(streamOfChannel(context, channel), (state): ChannelEvent[] =>
     state && pausedUntilMs > state.pausedUntilMs
       ? [{ type: 'ChannelPaused', data: { ...state, pausedUntilMs } }]
       : [],
@@ -95,11 +95,11 @@ export async function pauseChannel(
 }
 
 export async function disableChannel(
-  approval: ConsoleContext,
+  context: ConsoleContext,
   channel: Channel,
   goneEndpoint: string,
 ): Promise<void> {
-  await approval.journal.record(streamOfChannel(approval, channel), (state): ChannelEvent[] =>
+  await context.journal.record(streamOfChannel(context, channel), (state): ChannelEvent[] =>
     state ? [{ type: 'ChannelDisabled', data: { ...state, goneEndpoint } }] : [],
   );
 }

@@ -15,20 +15,20 @@ function isListening({ ownUrl }: ConsoleContext): boolean {
 }
 
 /** Keeps a sender running for each channel of the active configuration. With none, the log is never read. */
-export function startNotifications(approval: ConsoleContext): Promise<RunningService> {
-  const { configuration: held, logger } = approval;
+export function startNotifications(context: ConsoleContext): Promise<RunningService> {
+  const { configuration: held, logger } = context;
   let senders: RunningService[] = [];
   let configurationHash: string | undefined;
 
   const loop = startLoop(
     { name: 'Setting up channels', pauseMs: CONFIGURATION_PAUSE_MS, logger },
     async () => {
-      if (senders.length + channelsOf(held.latest).length === 0 || !isListening(approval)) return;
+      if (senders.length + channelsOf(held.latest).length === 0 || !isListening(context)) return;
       const configuration = await held.active();
       if (configuration?.hash === configurationHash) return;
       await allOf(...senders).stop();
       senders = configuration
-        ? channelsOf(configuration).map((channel) => startSender({ approval, configuration, channel }))
+        ? channelsOf(configuration).map((channel) => startSender({ context, configuration, channel }))
         : [];
       configurationHash = configuration?.hash;
     },

@@ -38,12 +38,16 @@ export const reachesOwner = (channel: Channel, owner: string): boolean =>
   reachedBy(channel, 'incident.opened', { roles: [owner], people: [owner] }) !== undefined;
 
 /** A notice as it leaves. The formats see only this, so neither can leak what a channel did not ask for. */
-export interface Message extends Omit<Notice, 'path' | 'privateFacts'> {
+export interface OutgoingNotice extends Omit<Notice, 'path' | 'privateFacts'> {
   readonly link: string;
   readonly privateFacts: Fields | undefined;
 }
 
-export const messageFor = (channel: Channel, publicUrl: string, { path, ...notice }: Notice): Message => ({
+export const outgoingNoticeFor = (
+  channel: Channel,
+  publicUrl: string,
+  { path, ...notice }: Notice,
+): OutgoingNotice => ({
   ...notice,
   link: `${publicUrl}${path}`,
   privateFacts: channel.include_private ? notice.privateFacts : undefined,

@@ -2,7 +2,7 @@ export const POST_TIMEOUT_MS = 15_000;
 /** How long a request that is under way may hold up a shutdown or a reload. */
 const STOP_GRACE_MS = 2000;
 
-export interface Answer {
+export interface PostResult {
   /** Null if the endpoint did not answer. */
   readonly status: number | null;
   /** Safe to log and record. An error's message is not, since it may quote the address. */
@@ -15,7 +15,7 @@ export async function post(
   url: URL,
   { body, headers }: { readonly body: string; readonly headers: Readonly<Record<string, string>> },
   stopping: AbortSignal,
-): Promise<Answer> {
+): Promise<PostResult> {
   const request = new AbortController();
   const timers = [setTimeout(() => request.abort('timeout'), POST_TIMEOUT_MS)];
   const onStop = () => timers.push(setTimeout(() => request.abort('interrupted'), STOP_GRACE_MS));

@@ -3,13 +3,13 @@ import { deliveryStream, endAttempt, hashedId, IntegrityError, startDelivery } f
 import type { Delivery } from '@countersign/core';
 import { allOf, randomHex, startLoop, type Logger, type RunningService } from '@countersign/process';
 import { channelPausedUntilMs, retryAtMs } from './back-off.ts';
-import { Backlog } from './backlog.ts';
+import { SubjectQueue } from './subject-queue.ts';
 import { disableChannel, endpointOf, GONE, openChannel, pauseChannel, streamOfChannel } from './channel.ts';
 import type { Endpoint } from './channel.ts';
-import { messageFor, type Notice } from './notice.ts';
-import { post, POST_TIMEOUT_MS, type Answer } from './post.ts';
+import { outgoingNoticeFor, type Notice } from './notice.ts';
+import { post, POST_TIMEOUT_MS, type PostResult } from './post.ts';
 import { slackRequest } from './slack.ts';
-import { findSubjects, noticeOf, subjectHintedBy, type Reading, type Subject } from './subjects.ts';
+import { findSubjects, noticeOf, subjectHintedBy, type ChannelContext, type Subject } from './subjects.ts';
 import { webhookRequest } from './webhook.ts';
 
 const IDLE_PAUSE_MS = 100;
@@ -21,28 +21,28 @@ const SLACK_PAUSE_MS = 1000;
 
 /** Works through one channel's backlog, one request at a time. */
 class Sender {
-  readonly backlog = new Backlog();
+  readonly queue = new SubjectQueue();
   private isOpen = false;
   private restUntilMs = 0;
   private failuresInARow = 0;
 
   constructor(
-    private readonly reading: Reading,
+    private readonly channelContext: ChannelContext,
     private readonly endpoint: Endpoint | undefined,
     private readonly logger: Logger,
   ) {}
 
   async work(signal: AbortSignal): Promise<void> {
-    const { approval, channel } = this.reading;
-    const { world } = approval;
+    const { context, channel } = this.channelContext;
+    const { world } = context;
     if (world.nowMs() < this.restUntilMs) return;
     try {
       // A channel that cannot be used is opened all the same, so that mending it brings what was due.
-      if (!this.isOpen) await openChannel(approval, channel);
+      if (!this.isOpen) await openChannel(context, channel);
       this.isOpen = true;
       if (!this.endpoint) return;
       while (!signal.aborted && world.nowMs() >= this.restUntilMs) {
-        const subject = this.backlog.takeDue(world.nowMs());
+        const subject = this.queue.takeDue(world.nowMs());
         if (!subject) return;
         await this.attendTo(subject, this.endpoint, signal);
         await yieldToOthers();
@@ -56,33 +56,33 @@ class Sender {
   private async attendTo(subject: Subject, endpoint: Endpoint, signal: AbortSignal): Promise<void> {
     try {
       const againAtMs = await this.deliverIfDue(subject, endpoint, signal);
-      if (againAtMs !== null) this.backlog.add(subject, againAtMs);
+      if (againAtMs !== null) this.queue.add(subject, againAtMs);
     } catch (error) {
       if (error instanceof IntegrityError) {
         this.logger.error({ subject: subject.id, err: error }, 'Nothing is sent on the word of this stream.');
         return;
       }
-      this.backlog.add(subject);
+      this.queue.add(subject);
       throw error;
     }
   }
 
   /** Returns when to look at the subject again, or null for never. */
   private async deliverIfDue(subject: Subject, endpoint: Endpoint, signal: AbortSignal) {
-    const { approval, configuration, channel } = this.reading;
-    const { reader, journal, world, logId } = approval;
-    const state = await reader.load(streamOfChannel(approval, channel));
+    const { context, configuration, channel } = this.channelContext;
+    const { reader, journal, world, logId } = context;
+    const state = await reader.load(streamOfChannel(context, channel));
     if (state?.goneEndpoint === endpoint.id) {
       this.logger.error(`This channel sends nothing. ${GONE}`);
       this.restUntilMs = Infinity;
       return null;
     }
-    if (!state || (await approval.configuration.active())?.hash !== configuration.hash) {
+    if (!state || (await context.configuration.active())?.hash !== configuration.hash) {
       return (this.restUntilMs = world.nowMs() + IDLE_PAUSE_MS);
     }
     if (world.nowMs() < state.pausedUntilMs) return (this.restUntilMs = state.pausedUntilMs);
 
-    const notice = await noticeOf(this.reading, subject);
+    const notice = await noticeOf(this.channelContext, subject);
     // An incident names its channels, so it cannot come from before their time.
     if (!notice || (notice.aroseAtMs < state.sinceMs && subject.kind !== 'incident')) return null;
     if (notice.notBeforeMs && world.nowMs() < notice.notBeforeMs) return notice.notBeforeMs;
@@ -100,16 +100,16 @@ class Sender {
   }
 
   private requestFor(notice: Notice, id: string, { publicUrl, signingKeys: keys }: Endpoint) {
-    const { approval, channel } = this.reading;
-    const message = messageFor(channel, publicUrl, notice);
+    const { context, channel } = this.channelContext;
+    const message = outgoingNoticeFor(channel, publicUrl, notice);
     return channel.type === 'slack'
       ? slackRequest(message)
-      : webhookRequest(message, { id: `msg_${id}`, nowMs: approval.world.nowMs(), keys });
+      : webhookRequest(message, { id: `msg_${id}`, nowMs: context.world.nowMs(), keys });
   }
 
-  private async record(id: string, { attempt, subject }: Delivery, answer: Answer, endpoint: Endpoint) {
-    const { approval, channel } = this.reading;
-    const { journal, world } = approval;
+  private async record(id: string, { attempt, subject }: Delivery, answer: PostResult, endpoint: Endpoint) {
+    const { context, channel } = this.channelContext;
+    const { journal, world } = context;
     const isDelivered = answer.status !== null && answer.status >= 200 && answer.status < 300;
     this.failuresInARow = isDelivered ? 0 : this.failuresInARow + 1;
     const chance = parseInt(randomHex(world).slice(0, 2), 16) / 255;
@@ -120,8 +120,8 @@ class Sender {
       if (result.retryAtMs === null) this.logger.error(line, 'A notification failed for the last time.');
       else this.logger.warn(line, 'A notification was not delivered.');
       const pausedUntilMs = channelPausedUntilMs(failure);
-      if (answer.status === 410) await disableChannel(approval, channel, endpoint.id);
-      else if (pausedUntilMs !== null) await pauseChannel(approval, channel, pausedUntilMs);
+      if (answer.status === 410) await disableChannel(context, channel, endpoint.id);
+      else if (pausedUntilMs !== null) await pauseChannel(context, channel, pausedUntilMs);
     }
     const state = await journal.record(deliveryStream(id), (delivery) => endAttempt(delivery, result));
     return state?.nextAtMs ?? null;
@@ -129,22 +129,22 @@ class Sender {
 }
 
 /** Each channel has its own backlog and loop, so a dead endpoint holds up no other. */
-export function startSender(reading: Reading): RunningService {
-  const { approval, configuration, channel } = reading;
-  const logger = approval.logger.child({ channel: channel.name });
-  const endpoint = endpointOf(approval, configuration, channel);
+export function startSender(channelContext: ChannelContext): RunningService {
+  const { context, configuration, channel } = channelContext;
+  const logger = context.logger.child({ channel: channel.name });
+  const endpoint = endpointOf(context, configuration, channel);
   if ('fault' in endpoint) logger.error(`This channel sends nothing. ${endpoint.fault}`);
-  const sender = new Sender(reading, 'fault' in endpoint ? undefined : endpoint, logger);
+  const sender = new Sender(channelContext, 'fault' in endpoint ? undefined : endpoint, logger);
   // Listening starts before the first search, so nothing falls between the two.
-  const stopListening = approval.watcher.onEvent((event) => {
+  const stopListening = context.watcher.onEvent((event) => {
     const subject = subjectHintedBy(event);
-    if (subject) sender.backlog.add(subject);
+    if (subject) sender.queue.add(subject);
   });
   const loops = allOf(
     startLoop({ name: 'Notifying', pauseMs: IDLE_PAUSE_MS, logger }, (signal) => sender.work(signal)),
     // Apart from sending, so that the news of a stop does not wait for views that are being rebuilt.
     startLoop({ name: 'Finding what is due', pauseMs: SEARCH_PAUSE_MS, logger }, () =>
-      sender.backlog.fillIfIncomplete(() => findSubjects(approval)),
+      sender.queue.fillIfIncomplete(() => findSubjects(context)),
     ),
   );
   return {

@@ -1,5 +1,5 @@
 import { codePointOf, HIDDEN_CHARACTER, isJsonArray, type Json } from '@countersign/core';
-import type { Fields, Message } from './notice.ts';
+import type { Fields, OutgoingNotice } from './notice.ts';
 
 const MAX_TEXT_LENGTH = 3000;
 const CUT_MARK = '… (cut short: the inbox has all of it)';
@@ -56,7 +56,7 @@ function plainText(whole: string) {
 }
 
 /** A request to an incoming webhook. */
-export function slackRequest({ headline, link, facts, privateFacts = {} }: Message) {
+export function slackRequest({ headline, link, facts, privateFacts = {} }: OutgoingNotice) {
   const blocks = [
     ...[headline, ...linesOf(privateFacts)].map((line) => ({ type: 'section', text: plainText(line) })),
     { type: 'context', elements: [plainText(linesOf(facts).join('  ·  '))] },

@@ -4,15 +4,15 @@ import {
   INCIDENTS,
   isOverdue,
   requesterOf,
-  sightOf,
+  showProposalTo,
   STAFF,
   STOPS,
   TOKENS,
   unmetRequirements,
 } from '@countersign/core';
-import type { Onlooker, Proposal, SignedEvent } from '@countersign/core';
+import type { Viewer, Proposal, SignedEvent } from '@countersign/core';
 import { isoTime } from '@countersign/http';
-import { standingVoters } from '@countersign/identity';
+import { validVoters } from '@countersign/identity';
 import { loadProposal } from '@countersign/log';
 import type { ConsoleContext } from '../context.ts';
 import type { Channel } from './channel.ts';
@@ -20,12 +20,12 @@ import { reachedBy, reachesOwner, type Audience, type Notice } from './notice.ts
 
 const PAGE_SIZE = 500;
 /** Most doubts are cleared up by the executor within moments, and need nobody. */
-const DOUBT_GRACE_MS = 3000;
+const UNKNOWN_GRACE_MS = 3000;
 /** For this long, a stop is news even if it has been lifted. */
 const LIFTED_STOP_NEWS_MS = 24 * 3_600_000;
 const MAX_ARGS_LENGTH = 20_000;
 
-const CAUSES_OF_DOUBT = new Map<string | undefined, string>([
+const UNKNOWN_EXPLANATIONS = new Map<string | undefined, string>([
   ['accepted', ' The target has taken it, and has not yet said that it is done.'],
   ['verify_failed', ' The target reported success, but did not end up as intended.'],
 ]);
@@ -38,8 +38,8 @@ export interface Subject {
   readonly id: string;
 }
 
-export interface Reading {
-  readonly approval: ConsoleContext;
+export interface ChannelContext {
+  readonly context: ConsoleContext;
   readonly configuration: Configuration;
   readonly channel: Channel;
 }
@@ -80,25 +80,28 @@ type Need = Pick<Notice, 'type' | 'aroseAtMs' | 'notBeforeMs' | 'facts'> & {
   readonly rules?: readonly string[];
 };
 
-async function needOf({ approval, configuration }: Reading, proposal: Proposal): Promise<Need | undefined> {
+async function needOf(
+  { context, configuration }: ChannelContext,
+  proposal: Proposal,
+): Promise<Need | undefined> {
   const { status, code, proposedAtMs, updatedAtMs, expiresAtMs } = proposal;
   if (status === 'unknown') {
-    const doubt = { audience: OPERATORS, aroseAtMs: updatedAtMs, facts: { code } };
+    const common = { audience: OPERATORS, aroseAtMs: updatedAtMs, facts: { code } };
     return code === 'manual'
       ? {
-          ...doubt,
+          ...common,
           type: 'action.manual',
           headline: (what) => `A person must perform ${what} and record the outcome.`,
         }
       : {
-          ...doubt,
+          ...common,
           type: 'outcome.unknown',
-          notBeforeMs: updatedAtMs + DOUBT_GRACE_MS,
-          headline: (what) => `The outcome of ${what} is unknown.${CAUSES_OF_DOUBT.get(code) ?? ''}`,
+          notBeforeMs: updatedAtMs + UNKNOWN_GRACE_MS,
+          headline: (what) => `The outcome of ${what} is unknown.${UNKNOWN_EXPLANATIONS.get(code) ?? ''}`,
         };
   }
-  if (status !== 'pending' || isOverdue(proposal, approval.world.nowMs())) return undefined;
-  const voters = standingVoters(proposal, configuration, await approval.reader.load(TOKENS));
+  if (status !== 'pending' || isOverdue(proposal, context.world.nowMs())) return undefined;
+  const voters = validVoters(proposal, configuration, await context.reader.load(TOKENS));
   const unmet = unmetRequirements(proposal.requirements, voters, proposal);
   const roles = unmet.flatMap(({ role, byRequester }) => (byRequester || role === null ? [] : [role]));
   const requester = unmet.some(({ byRequester }) => byRequester) ? requesterOf(proposal) : null;
@@ -112,19 +115,19 @@ async function needOf({ approval, configuration }: Reading, proposal: Proposal):
   };
 }
 
-async function proposalNotice(reading: Reading, id: string): Promise<Notice | undefined> {
-  const proposal = (await loadProposal(reading.approval.reader, id))?.proposal;
-  const need = proposal && (await needOf(reading, proposal));
-  const to = need && reachedBy(reading.channel, need.type, need.audience);
+async function proposalNotice(channelContext: ChannelContext, id: string): Promise<Notice | undefined> {
+  const proposal = (await loadProposal(channelContext.context.reader, id))?.proposal;
+  const need = proposal && (await needOf(channelContext, proposal));
+  const to = need && reachedBy(channelContext.channel, need.type, need.audience);
   if (!to) return undefined;
   const { audience, headline, rules, ...notice } = need;
   // A channel that only `requesters` reaches speaks to customers.
   const isForStaff = to.roles.length + to.people.length > 0;
-  const onlooker: Onlooker = isForStaff
+  const viewer: Viewer = isForStaff
     ? STAFF
     : { kind: 'customer', handoffId: proposal.facts.tokenIds[0] ?? '' };
   const { agent, action, effect, environment, requirements, summary, targets, args } =
-    sightOf(onlooker, proposal) ?? {};
+    showProposalTo(viewer, proposal) ?? {};
   const argsFit = JSON.stringify(args ?? null).length <= MAX_ARGS_LENGTH;
   return {
     ...notice,
@@ -149,12 +152,12 @@ async function proposalNotice(reading: Reading, id: string): Promise<Notice | un
   };
 }
 
-async function stopNotice({ approval, channel }: Reading, id: string): Promise<Notice | undefined> {
-  const stop = (await approval.reader.load(STOPS)).all.find(({ stopId }) => stopId === id);
+async function stopNotice({ context, channel }: ChannelContext, id: string): Promise<Notice | undefined> {
+  const stop = (await context.reader.load(STOPS)).all.find(({ stopId }) => stopId === id);
   const to = reachedBy(channel, 'stop.set', OPERATORS);
   if (!stop || !to || stop.trigger === 'drill') return undefined;
   const { by, trigger, lifted, setAtMs, reason } = stop;
-  if (lifted && approval.world.nowMs() > setAtMs + LIFTED_STOP_NEWS_MS) return undefined;
+  if (lifted && context.world.nowMs() > setAtMs + LIFTED_STOP_NEWS_MS) return undefined;
   const { target, exact, ...scope } = stop.scope;
   const parts = Object.entries(scope).map((part) => part.join(' '));
   const covered = [...parts, ...(target === undefined ? [] : ['some targets'])].join(', ') || 'everything';
@@ -177,8 +180,8 @@ async function stopNotice({ approval, channel }: Reading, id: string): Promise<N
   };
 }
 
-async function incidentNotice({ approval, channel }: Reading, id: string): Promise<Notice | undefined> {
-  const incident = (await approval.reader.load(INCIDENTS)).find(({ incidentId }) => incidentId === id);
+async function incidentNotice({ context, channel }: ChannelContext, id: string): Promise<Notice | undefined> {
+  const incident = (await context.reader.load(INCIDENTS)).find(({ incidentId }) => incidentId === id);
   const reached = incident?.owners.filter(
     ({ owner, channels }) => channels.includes(channel.name) && reachesOwner(channel, owner),
   );
@@ -202,5 +205,7 @@ async function incidentNotice({ approval, channel }: Reading, id: string): Promi
 const NOTICES = { proposal: proposalNotice, stop: stopNotice, incident: incidentNotice };
 
 /** What this channel should hear about a subject as it stands now. Nothing, if none of its people is needed. */
-export const noticeOf = (reading: Reading, { kind, id }: Subject): Promise<Notice | undefined> =>
-  NOTICES[kind](reading, id);
+export const noticeOf = (
+  channelContext: ChannelContext,
+  { kind, id }: Subject,
+): Promise<Notice | undefined> => NOTICES[kind](channelContext, id);

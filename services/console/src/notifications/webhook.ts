@@ -1,7 +1,7 @@
 import { createHmac } from 'node:crypto';
 import { InputError } from '@countersign/core';
 import { isoTime } from '@countersign/http';
-import type { Message } from './notice.ts';
+import type { OutgoingNotice } from './notice.ts';
 
 const MIN_KEY_BYTES = 24;
 const MAX_KEY_BYTES = 64;
@@ -21,7 +21,7 @@ export function parseSigningKeys(secrets: string): Buffer[] {
 
 /** A request as Standard Webhooks lays it down. `id` stays the same through retries; the time does not. */
 export function webhookRequest(
-  { type, aroseAtMs, headline, link, facts, privateFacts }: Message,
+  { type, aroseAtMs, headline, link, facts, privateFacts }: OutgoingNotice,
   { id, nowMs, keys }: { readonly id: string; readonly nowMs: number; readonly keys: readonly Buffer[] },
 ) {
   const data = { text: headline, url: link, ...facts, private: privateFacts };

@@ -12,7 +12,7 @@ import {
 import type { IntakeAnswer, IntakeEvent, IntakeOutcome, Refusal } from '@countersign/core';
 import { refuseAccess, type Admitted, type Gate } from '@countersign/http';
 import { principalOf, type AgentPrincipal } from '@countersign/identity';
-import { loadProposal, type Found } from '@countersign/log';
+import { loadProposal, type LoadedProposal } from '@countersign/log';
 import { z } from 'zod';
 import { proposalRequestSchema, submissionOf } from '../proposal-request.ts';
 import type { Proposer } from '../proposer.ts';
@@ -30,7 +30,7 @@ function refusedWith({ code }: Refusal): IntakeOutcome {
   return { proposalId: null, status: null, final: true, replayed: false, code };
 }
 
-function outcomeOf({ operation, proposal }: Found, replayed: boolean): IntakeOutcome {
+function outcomeOf({ operation, proposal }: LoadedProposal, replayed: boolean): IntakeOutcome {
   const { id, status, code = null } = currentRevisionOf(operation, proposal);
   return { proposalId: id, status, final: isFinal(status), replayed, code };
 }

@@ -12,7 +12,7 @@ import {
 import type { Operation, Result } from '@countersign/core';
 import { parseInput, refusalForError, type ProposalView } from '@countersign/http';
 import { findVisible, viewProposal } from '@countersign/identity';
-import type { Found } from '@countersign/log';
+import type { LoadedProposal } from '@countersign/log';
 import { randomHex } from '@countersign/process';
 import { ProtocolError, ProtocolErrorCode } from '@modelcontextprotocol/server';
 import type { CallToolResult, ServerContext } from '@modelcontextprotocol/server';
@@ -22,7 +22,7 @@ import { proposalRequestSchema, submissionOf } from '../proposal-request.ts';
 import { join } from '../repeats/calls.ts';
 import { propose } from '../repeats/index.ts';
 import type { Exchange } from './exchange.ts';
-import { resultOf, resultOfRefusal, standingOf, statusOf } from './results.ts';
+import { resultOf, resultOfRefusal, describeStatus, statusOf } from './results.ts';
 import { workingTaskOf } from './tasks.ts';
 import { withdraw } from './withdraw.ts';
 
@@ -46,7 +46,7 @@ function progressReporter({ mcpReq }: ServerContext): Report {
 /** Follows a proposal until it has ended, reaches one of `alsoUntil`, or the call must answer. */
 async function follow(
   exchange: Exchange,
-  { operationId, operation, proposal }: Found,
+  { operationId, operation, proposal }: LoadedProposal,
   alsoUntil: readonly string[],
   report: Report,
 ): Promise<ProposalView> {
@@ -61,7 +61,7 @@ async function follow(
     const status = statusOf(view);
     const leftMs = answerByMs - proposer.world.nowMs();
     if (view.final || alsoUntil.includes(status) || leftMs <= 0 || signal.aborted) return view;
-    await report(standingOf(exchange, view));
+    await report(describeStatus(exchange, view));
     state = await proposer.watcher.until(
       operationStream(operationId),
       (next) => currentRevisionOf(next, ownIn(next)).status !== status,
@@ -73,7 +73,7 @@ async function follow(
 /** Follows a proposal as one of the calls that rely on it, and leaves them if the client gives up. */
 async function hold(
   exchange: Exchange,
-  found: Found & { replayed?: boolean },
+  found: LoadedProposal & { replayed?: boolean },
   alsoUntil: readonly string[],
   report: Report,
 ): Promise<ProposalView> {
@@ -113,7 +113,7 @@ async function findOrPropose(
   exchange: Exchange,
   name: string,
   { mcpReq, http }: ServerContext,
-): Promise<Result<Found & { replayed?: boolean }>> {
+): Promise<Result<LoadedProposal & { replayed?: boolean }>> {
   const { proposer, principal, abandoned, sentArguments: args = {} } = exchange;
   const namedId = () => parseInput('arguments', idArguments, args).id;
   if (name === WAIT_TOOL) return findVisible(proposer, principal, namedId());

@@ -1,5 +1,5 @@
 import { lookUp } from '@countersign/config';
-import { AGAIN_TOOL, isJsonObject, progressOf, WAIT_TOOL, type Json, type Refusal } from '@countersign/core';
+import { AGAIN_TOOL, isJsonObject, phaseOf, WAIT_TOOL, type Json, type Refusal } from '@countersign/core';
 import { publicUrlOf, type ProposalView } from '@countersign/http';
 import { isCallToolResult, type CallToolResult, type TextContent } from '@modelcontextprotocol/server';
 import { describeRepeat } from '../repeats/words.ts';
@@ -17,10 +17,10 @@ const ADVICE_BY_STATUS: Readonly<Record<string, string>> = {
 };
 
 /** One line on where a proposal stands, for progress and tasks as well as results. */
-export function standingOf(exchange: Exchange, view: ProposalView): string {
+export function describeStatus(exchange: Exchange, view: ProposalView): string {
   const { id, code, message = '' } = view;
   const status = statusOf(view);
-  switch (progressOf({ ...view, status })) {
+  switch (phaseOf({ ...view, status })) {
     case 'done':
       return `Proposal ${view.successor?.id ?? id} was executed.`;
     case 'no_effect': {
@@ -96,16 +96,16 @@ export function resultOf(exchange: Exchange, view: ProposalView, isRepeat = fals
     },
   };
   const { content, structuredContent } = answerOfTarget(exchange, view);
-  const standing = standingOf(exchange, view);
+  const statusLine = describeStatus(exchange, view);
   const notes = notesOn(exchange, view, isRepeat);
   if (outcome === 'done') {
-    const ours = notes.length > 0 || content.length === 0 ? [text([standing, ...notes].join('\n'))] : [];
+    const ours = notes.length > 0 || content.length === 0 ? [text([statusLine, ...notes].join('\n'))] : [];
     return { content: [...content, ...ours], structuredContent, _meta };
   }
   const advice = final
     ? lookUp(ADVICE_BY_STATUS, statusOf(view))
     : `Call ${WAIT_TOOL} with ${JSON.stringify({ id })} to wait for the outcome.`;
-  const words = [standing, ...notes, ...(advice ? [advice] : [])].join('\n');
+  const words = [statusLine, ...notes, ...(advice ? [advice] : [])].join('\n');
   return { isError: true, content: [text(words), ...content], _meta };
 }
 

@@ -1,11 +1,11 @@
 import { currentRevisionOf } from '@countersign/core';
 import { refusalForError, type ProposalView } from '@countersign/http';
 import { findVisible, viewProposal } from '@countersign/identity';
-import { commandProposal, type Found } from '@countersign/log';
+import { commandProposal, type LoadedProposal } from '@countersign/log';
 import { ProtocolError, ProtocolErrorCode } from '@modelcontextprotocol/server';
 import type { DetailedTask, Task, TaskStore } from '@modelcontextprotocol/server/ext/tasks';
 import type { Exchange } from './exchange.ts';
-import { resultOf, standingOf, statusOf } from './results.ts';
+import { resultOf, describeStatus, statusOf } from './results.ts';
 
 const POLL_INTERVAL_MS = 2000;
 
@@ -13,14 +13,14 @@ const POLL_INTERVAL_MS = 2000;
 export const workingTaskOf = (exchange: Exchange, view: ProposalView): Task & { status: 'working' } => ({
   taskId: view.id,
   status: 'working',
-  statusMessage: standingOf(exchange, view),
+  statusMessage: describeStatus(exchange, view),
   createdAt: view.proposedAt,
   lastUpdatedAt: (view.successor ?? view).updatedAt,
   ttlMs: null,
   pollIntervalMs: POLL_INTERVAL_MS,
 });
 
-function detailedTaskOf(exchange: Exchange, found: Found): DetailedTask {
+function detailedTaskOf(exchange: Exchange, found: LoadedProposal): DetailedTask {
   const view = viewProposal(exchange.proposer.names, found, exchange);
   const task = workingTaskOf(exchange, view);
   if (!view.final) return task;
@@ -31,7 +31,7 @@ function detailedTaskOf(exchange: Exchange, found: Found): DetailedTask {
 /** Reads the log on every access, as the caller may see it, so it holds nothing of its own. */
 export function taskStoreOf(exchange: Exchange): TaskStore {
   const { proposer, principal } = exchange;
-  async function withVisible<Value>(id: string, use: (found: Found) => Value | Promise<Value>) {
+  async function withVisible<Value>(id: string, use: (found: LoadedProposal) => Value | Promise<Value>) {
     try {
       const found = await findVisible(proposer, principal, id);
       return found.ok ? await use(found.value) : undefined;
@@ -40,7 +40,7 @@ export function taskStoreOf(exchange: Exchange): TaskStore {
       throw new ProtocolError(ProtocolErrorCode.InternalError, refusalForError(error).message);
     }
   }
-  async function cancel({ operation, proposal }: Found): Promise<true> {
+  async function cancel({ operation, proposal }: LoadedProposal): Promise<true> {
     const { id } = currentRevisionOf(operation, proposal);
     // Too late is no error: the task then ends as its proposal does.
     await withVisible(id, () =>

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { currentRevisionOf, StoreUnavailableError } from '@countersign/core';
-import { commandProposal, type Found } from '@countersign/log';
+import { commandProposal, type LoadedProposal } from '@countersign/log';
 import type { Exchange } from './exchange.ts';
 
 /** Five minutes in all. The pause is shorter than that of a write which has been put off. */
@@ -8,7 +8,11 @@ const MAX_TRIES = 1200;
 const PAUSE_MS = 250;
 
 /** Says whether there is nothing more to do. A write that is executing may yet give its start back. */
-async function tryToWithdraw({ proposer }: Exchange, { proposal }: Found, callId: string): Promise<boolean> {
+async function tryToWithdraw(
+  { proposer }: Exchange,
+  { proposal }: LoadedProposal,
+  callId: string,
+): Promise<boolean> {
   try {
     const left = await commandProposal(proposer, proposal.id, { type: 'LeaveCall', callId });
     if (!left.ok) return true;
@@ -20,7 +24,7 @@ async function tryToWithdraw({ proposer }: Exchange, { proposal }: Found, callId
   }
 }
 
-async function keepTrying(exchange: Exchange, found: Found, callId: string): Promise<void> {
+async function keepTrying(exchange: Exchange, found: LoadedProposal, callId: string): Promise<void> {
   for (let tries = 1; tries < MAX_TRIES; tries++) {
     await sleep(PAUSE_MS, undefined, { ref: false });
     if (await tryToWithdraw(exchange, found, callId)) return;
@@ -31,7 +35,7 @@ async function keepTrying(exchange: Exchange, found: Found, callId: string): Pro
  * The model believes that a call which its client gave up on has failed, so it must not run after all, unless
  * another call relies on it. Too late is no error: a retry then joins the write, and learns of it.
  */
-export async function withdraw(exchange: Exchange, found: Found, callId: string): Promise<void> {
+export async function withdraw(exchange: Exchange, found: LoadedProposal, callId: string): Promise<void> {
   if (await tryToWithdraw(exchange, found, callId)) return;
   keepTrying(exchange, found, callId).catch((error: unknown) =>
     exchange.proposer.logger.error(

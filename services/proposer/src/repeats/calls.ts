@@ -1,12 +1,12 @@
 import { currentRevisionOf, isFinal } from '@countersign/core';
-import { commandProposal, type Found } from '@countersign/log';
+import { commandProposal, type LoadedProposal } from '@countersign/log';
 import type { Proposer } from '../proposer.ts';
 
 /**
  * Records that one more caller relies on a proposal, so that the call which made it cannot withdraw it alone. It may
  * just have done so, so this gives the proposal as it now stands.
  */
-export async function join<Joined extends Found>(
+export async function join<Joined extends LoadedProposal>(
   proposer: Proposer,
   joined: Joined,
   callId: string | null,

@@ -1,7 +1,7 @@
 import {
-  admit,
+  classifyArrival,
   answererFor,
-  canReach,
+  mayAccess,
   currentRevisionOf,
   duplicateOf,
   fail,
@@ -10,7 +10,7 @@ import {
   ok,
   operationIdOf,
   operationStream,
-  reachOf,
+  hashCaller,
   sameJson,
 } from '@countersign/core';
 import type { Operation, Proposal, Result } from '@countersign/core';
@@ -40,7 +40,7 @@ interface Request {
 
 /** A caller that has lost the action or the target since learns only that the write exists. */
 function replay({ proposer, sent }: Request, operationId: string, operation: Operation, proposal: Proposal) {
-  return canReach(reachOf(proposer.names, sent.caller), proposal)
+  return mayAccess(hashCaller(proposer.names, sent.caller), proposal)
     ? ok({ operationId, operation, proposal, replayed: true })
     : fail(duplicateOf(currentRevisionOf(operation, proposal)));
 }
@@ -59,7 +59,7 @@ function findSame(
   anyRevision: boolean,
 ) {
   const submission = checked.ok ? normalised(sent, checked.value) : sent;
-  const { originHashes } = reachOf(proposer.names, sent.caller);
+  const { originHashes } = hashCaller(proposer.names, sent.caller);
   return operation.findLast((proposal) => {
     const revises = anyRevision ? (proposal.facts.revises ?? undefined) : sent.revises;
     const hashes = contentHashesIn(proposer, operationId, { ...submission, revises });
@@ -126,14 +126,14 @@ async function submitUnderDerivedKey(
   const revises = operation.at(-1)?.id;
   const contentHashes = contentHashesIn(proposer, operationId, { ...normalised(sent, call), revises });
   // Asked as if it revised nothing, so that it never displaces another call that is waiting.
-  const admission = admit(operation, {
-    reach: reachOf(proposer.names, sent.caller),
+  const classified = classifyArrival(operation, {
+    caller: hashCaller(proposer.names, sent.caller),
     contentHashes,
     revises: null,
     action: call.action.name,
     undoes: null,
   });
-  return admission.ok ? submitAs(request, { revises }) : admission;
+  return classified.ok ? submitAs(request, { revises }) : classified;
 }
 
 /**

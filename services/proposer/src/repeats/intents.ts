@@ -7,7 +7,7 @@ import {
   joiningOf,
   operationStream,
   parseDurationMs,
-  reachOf,
+  hashCaller,
 } from '@countersign/core';
 import type { JsonObject, Proposal, Repeat } from '@countersign/core';
 import type { Proposer } from '../proposer.ts';
@@ -29,7 +29,7 @@ export function intentOf(
   shares: Repeat['shares'],
 ): Intent {
   const { caller, action, expectedVersion = null, repeats: { run, call } = {} } = submission;
-  const [originHash, formerOriginHash] = reachOf(names, caller).originHashes;
+  const [originHash, formerOriginHash] = hashCaller(names, caller).originHashes;
   const within = { key: null, content: run ?? null, call: [run ?? null, call ?? null] }[shares];
   const isAsOverMcp = shares === 'content' && run === undefined && expectedVersion === null;
   return {

@@ -55,7 +55,7 @@ export const batchPage: PageMaker = async (visit) => {
   const { id: ids } = parseInput('selection', querySchema, visit.query);
   const [listed, stops] = await Promise.all([
     loadVisible(visit, [...new Set(ids)]),
-    visit.approval.reader.load(STOPS),
+    visit.context.reader.load(STOPS),
   ]);
   const { proposals } = listed;
   const openCount = proposals.filter(

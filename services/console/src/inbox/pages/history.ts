@@ -24,7 +24,7 @@ export const historyPage: PageMaker = async (visit) => {
   const query = parseInput('filter', querySchema, visit.query);
   const filter = { ...query, statuses: query.status && [query.status] };
   const listing = await list(visit, { ...filter, limit: PAGE_SIZE });
-  const caption = `${counted(await visit.approval.search.count(filter), 'proposal')}, newest first`;
+  const caption = `${counted(await visit.context.search.count(filter), 'proposal')}, newest first`;
   const nothing = Object.values(query).some(Boolean)
     ? emptyState('Nothing matches', markup`<a href="${visit.path}">Clear the filters</a>`)
     : emptyState('Nothing has been proposed yet', 'Every proposal is kept here, whatever came of it.');

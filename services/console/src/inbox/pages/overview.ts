@@ -103,7 +103,7 @@ function shareWithoutPerson({ decidedByPolicy, decisionTimesMs: { length: byPeop
   ];
 }
 
-export const overviewPage: PageMaker = async ({ approval: { search, world }, query, path }) => {
+export const overviewPage: PageMaker = async ({ context: { search, world }, query, path }) => {
   const period = PERIODS[parseInput('filter', querySchema, query).period];
   const sinceMs = (Math.floor(world.nowMs() / period.stepMs) + 1 - period.steps) * period.stepMs;
   const statistics = await search.statistics(sinceMs, period.stepMs);

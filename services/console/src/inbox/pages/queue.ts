@@ -53,7 +53,7 @@ export const queuePage: PageMaker = async (visit) => {
     cursor,
     limit: PAGE_SIZE,
   });
-  const { search } = visit.approval;
+  const { search } = visit.context;
   const [myCount, allCount] = await Promise.all([search.count(mine), search.count(everyone)]);
   const tab = (label: string, count: number) =>
     markup`${label} <span class="count">${count.toLocaleString('en')}</span>`;

@@ -69,7 +69,7 @@ function describeStop(visit: Visit, stop: Stop): Content {
 }
 
 export const stopsPage: PageMaker = async (visit) => {
-  const stops = await visit.approval.reader.load(STOPS);
+  const stops = await visit.context.reader.load(STOPS);
   const active = activeStops(stops).reverse();
   const lifted = stops.all
     .filter((stop) => stop.lifted)

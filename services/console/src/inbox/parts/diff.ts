@@ -1,4 +1,4 @@
-import { findChanges, type Change, type Json, type Resolution } from '@countersign/core';
+import { findChanges, type Change, type Json, type Translation } from '@countersign/core';
 import { diffLines, diffWordsWithSpace } from 'diff';
 import { markup, type Content, type Markup } from '../markup.ts';
 import { counted, folded, visible, visibleLines, wholeText } from './text.ts';
@@ -58,7 +58,7 @@ export function showChanges(changes: readonly Change[], [was, now] = ['Before', 
     <tbody>${rows}</tbody></table>`;
 }
 
-export function showDiff({ before, after }: NonNullable<Resolution['diff']>): Content {
+export function showDiff({ before, after }: NonNullable<Translation['diff']>): Content {
   const changes = findChanges(before, after);
   if (changes.length === 0)
     return markup`<p class="quiet">Before and after are the same.</p>${showValue(after)}`;

@@ -35,15 +35,15 @@ export interface Listing {
   readonly next: string | null;
 }
 
-export async function loadVisible({ approval, principal }: Visit, ids: readonly string[]) {
-  const { found, untrusted } = await loadListed(approval, ids);
+export async function loadVisible({ context, principal }: Visit, ids: readonly string[]) {
+  const { found, untrusted } = await loadListed(context, ids);
   const proposals = found.map(({ proposal }) => proposal);
-  return { untrusted, proposals: proposals.filter((one) => canSee(approval.names, principal, one)) };
+  return { untrusted, proposals: proposals.filter((one) => canSee(context.names, principal, one)) };
 }
 
 /** The views only find proposals. What is shown comes from their verified streams. */
 export async function list(visit: Visit, query: ProposalQuery): Promise<Listing> {
-  const { ids, next } = await visit.approval.search.find(query);
+  const { ids, next } = await visit.context.search.find(query);
   const { proposals, untrusted } = await loadVisible(visit, ids);
   return {
     proposals: proposals.filter(({ status }) => query.statuses?.includes(status) ?? true),

@@ -25,7 +25,7 @@ export const awaitsPerson = ({ status, code }: Proposal): boolean =>
 
 type Wording = readonly [label: string, meaning: string];
 
-const DOUBTS = new Map<string, Wording>([
+const UNKNOWN_WORDINGS = new Map<string, Wording>([
   ['manual', ['to do by hand', 'A person is to do this by hand, and then record the outcome.']],
   ['accepted', ['unknown', 'The target has taken this, and has not yet said that it is done.']],
   ['verify_failed', ['unknown', 'The target reported success, but did not end up as intended.']],
@@ -39,7 +39,9 @@ const DEFERRED: Wording = [
 /** An approved proposal has a code only once it has been put off. */
 export function wordingOf({ status, code }: Pick<Proposal, 'status' | 'code'>): Wording {
   if (status === 'approved' && code !== undefined) return DEFERRED;
-  return (status === 'unknown' ? DOUBTS.get(code ?? '') : undefined) ?? [status, MEANINGS[status][1]];
+  return (
+    (status === 'unknown' ? UNKNOWN_WORDINGS.get(code ?? '') : undefined) ?? [status, MEANINGS[status][1]]
+  );
 }
 
 export const statusBadge = (proposal: Proposal): Markup =>

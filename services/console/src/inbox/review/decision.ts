@@ -10,7 +10,7 @@ import {
 } from '@countersign/core';
 import type { Proposal, Requirement, Stops, Undoability, Voter } from '@countersign/core';
 import { MAX_REASON_LENGTH } from '@countersign/http';
-import { standingVoters } from '@countersign/identity';
+import { validVoters } from '@countersign/identity';
 import { markup, type Content } from '../markup.ts';
 import { isOperator, type Visit } from '../page.ts';
 import { badge, card, notice } from '../parts/blocks.ts';
@@ -21,15 +21,15 @@ import { code, folded, plainJson, time, visible, wholeText } from '../parts/text
 /** How long an edit or an undo waits for policy, so that the next page seldom says `proposed`. */
 const JUDGEMENT_WAIT_SECONDS = 5;
 
-const isOpen = ({ approval }: Visit, proposal: Proposal) =>
-  proposal.status === 'pending' && !isOverdue(proposal, approval.world.nowMs());
+const isOpen = ({ context }: Visit, proposal: Proposal) =>
+  proposal.status === 'pending' && !isOverdue(proposal, context.world.nowMs());
 
 /** Says why this person cannot approve now, or nothing if they can. The API decides again when they do. */
 export function reasonNotToApprove(visit: Visit, proposal: Proposal): string | undefined {
   const { principal, configuration, tokens } = visit;
   if (!isOpen(visit, proposal))
     return wordingOf(proposal.status === 'pending' ? { status: 'expired' } : proposal)[1];
-  if (hasVoted(principal.voter, standingVoters(proposal, configuration, tokens)))
+  if (hasVoted(principal.voter, validVoters(proposal, configuration, tokens)))
     return 'You have approved this. It waits for others.';
   return refuseUnlessApprover(principal.voter, proposal)?.message;
 }
@@ -89,7 +89,7 @@ const editForm = ({ id, details }: Proposal) =>
 
 export function decisionCard(visit: Visit, proposal: Proposal, stops: Stops): Content {
   if (proposal.requirements.length === 0) return undefined;
-  const voters = standingVoters(proposal, visit.configuration, visit.tokens);
+  const voters = validVoters(proposal, visit.configuration, visit.tokens);
   const open = isOpen(visit, proposal);
   const others = open &&
     !refuseUnlessAsked(visit.principal.voter, proposal) && [

@@ -1,5 +1,5 @@
 import { findChanges, findProposal } from '@countersign/core';
-import type { Found } from '@countersign/log';
+import type { LoadedProposal } from '@countersign/log';
 import { joined, markup, type Content } from '../markup.ts';
 import { notice, untrusted } from '../parts/blocks.ts';
 import { showChanges } from '../parts/diff.ts';
@@ -13,7 +13,7 @@ const ERASURES = {
   result: 'Its result was erased.',
 };
 
-function headline({ proposal }: Found): Content {
+function headline({ proposal }: LoadedProposal): Content {
   const { status, supersededBy, decidedBy = [], erased } = proposal;
   if (status === 'pending') return undefined;
   const [tone] = MEANINGS[status];
@@ -26,7 +26,7 @@ function headline({ proposal }: Found): Content {
 }
 
 /** What came of a proposal, and how it differs from the one that it replaced. */
-export function outcome(found: Found): Content {
+export function outcome(found: LoadedProposal): Content {
   const { proposal, operation } = found;
   const { explanation = {} } = proposal;
   const { message, detail, drift = [], result, reference, left, warnings = [], notices = [] } = explanation;

@@ -68,20 +68,20 @@ function title(proposal: Proposal): Content {
 }
 
 export const reviewPage: PageMaker = async (visit) => {
-  const { approval, principal, id } = visit;
-  const found = await findVisible(approval, principal, id);
+  const { context, principal, id } = visit;
+  const found = await findVisible(context, principal, id);
   if (!found.ok) return found;
   const { proposal, operationId } = found.value;
   const review = proposal.details?.review;
   if (review && !matchesDigest(proposal)) return fail(ALTERED);
   const [history, stops, { undoability }, recent, unknown] = await Promise.all([
-    approval.reader.history(operationStream(operationId)),
-    approval.reader.load(STOPS),
-    loadUndoability(approval, visit.configuration, proposal),
+    context.reader.history(operationStream(operationId)),
+    context.reader.load(STOPS),
+    loadUndoability(context, visit.configuration, proposal),
     findNeighbours(visit, proposal, { exceptEffect: 'read' }),
     findNeighbours(visit, proposal, { statuses: ['unknown'] }),
   ]);
-  const doubt =
+  const unknownWarning =
     unknown.length > 0 &&
     notice(
       'warning',
@@ -91,7 +91,7 @@ export const reviewPage: PageMaker = async (visit) => {
   return ok({
     title: proposal.facts.action ?? 'Proposal',
     content: markup`${live('title', title(proposal))}<div class="review">
-      <div class="plan">${live('outcome', [doubt, outcome(found.value)])}${live('plan', review && [askedFor(review), evidenceFor(review)])}</div>
+      <div class="plan">${live('outcome', [unknownWarning, outcome(found.value)])}${live('plan', review && [askedFor(review), evidenceFor(review)])}</div>
       <div class="aside">${live('operator', operatorCard(visit, proposal, undoability))}${live('decision', decisionCard(visit, proposal, stops))}
         ${live('about', review && [recoveryCard(review), aboutProposal(proposal, review)])}</div>
       <div class="past">${live('past', [neighboursCard(proposal, recent), timeline(history, id)])}</div></div>`,

@@ -9,9 +9,9 @@ export interface Cookie {
 }
 
 /** `next` is the page that was asked for, and `flow` a sign-in that is under way at the provider. */
-export function cookieOf(approval: ConsoleContext, purpose: 'session' | 'next' | 'flow'): Cookie {
-  const secure = publicUrlOf(approval, approval.configuration.latest).startsWith('https:');
-  const name = cookieName(approval.logId, purpose, secure);
+export function cookieOf(context: ConsoleContext, purpose: 'session' | 'next' | 'flow'): Cookie {
+  const secure = publicUrlOf(context, context.configuration.latest).startsWith('https:');
+  const name = cookieName(context.logId, purpose, secure);
   // Lax, so that a link in a notification opens signed in. No GET changes a proposal or a stop.
   const options = { path: '/', httpOnly: true, sameSite: 'lax', secure } as const;
   return {

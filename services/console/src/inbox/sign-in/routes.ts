@@ -34,11 +34,11 @@ const nextIn = (query: unknown) => nextPage.parse((query as { next?: unknown }).
 
 const linkSchema = z.strictObject({ name: personName, secret: z.string().max(200).default('') });
 
-function mountLinks(app: FastifyInstance, approval: ConsoleContext): void {
+function mountLinks(app: FastifyInstance, context: ConsoleContext): void {
   // Opening a link only shows a button, so a preview or a scanner cannot use it up.
   app.get(LINK_PATH, (request, reply) => {
     const { as: name } = parseInput('link', z.object({ as: personName }), request.query);
-    const then = nextPage.parse(cookieOf(approval, 'next').read(request));
+    const then = nextPage.parse(cookieOf(context, 'next').read(request));
     const fields = markup`<p>This link works once.</p><input type="hidden" name="name" value="${name}"><input type="hidden" name="secret" id="link-secret">
       <button class="primary" autofocus>Continue as ${visible(name)}</button>`;
     return sendHtml(
@@ -50,32 +50,32 @@ function mountLinks(app: FastifyInstance, approval: ConsoleContext): void {
   // The server takes only JSON, which a page of another origin cannot send without our leave.
   app.post(LINK_PATH, async (request, reply) => {
     const { name, secret } = parseInput('body', linkSchema, request.body);
-    const started = await startSession(approval, reply, { name, groups: [], linkHash: sha256(secret) });
+    const started = await startSession(context, reply, { name, groups: [], linkHash: sha256(secret) });
     if (!started.ok) return sendProblem(reply, started.reason);
-    cookieOf(approval, 'next').clear(reply);
+    cookieOf(context, 'next').clear(reply);
     return { name };
   });
 }
 
-function mountOidc(app: FastifyInstance, approval: ConsoleContext): void {
+function mountOidc(app: FastifyInstance, context: ConsoleContext): void {
   const providers = new LRUCache<string, Provider>({ max: 1, ttl: DISCOVERY_LIFETIME_MS });
 
   async function withProvider<Value>(
     work: (provider: Provider) => Promise<Result<Value>>,
   ): Promise<Result<Value>> {
-    const configuration = (await approval.configuration.active()) ?? approval.configuration.latest;
+    const configuration = (await context.configuration.active()) ?? context.configuration.latest;
     const settings = configuration.document.sign_in?.oidc;
     if (!settings) return fail({ code: 'not_found', message: 'No identity provider is configured.' });
     try {
-      const callbackUrl = publicUrlOf(approval, configuration) + CALLBACK_PATH;
+      const callbackUrl = publicUrlOf(context, configuration) + CALLBACK_PATH;
       const provider =
         providers.get(configuration.hash) ??
-        (await Provider.discover(settings, approval.environment, callbackUrl));
+        (await Provider.discover(settings, context.environment, callbackUrl));
       providers.set(configuration.hash, provider, { noUpdateTTL: true });
       return await work(provider);
     } catch (error) {
       const refusal = refusalForProvider(error);
-      approval.logger.warn(refusal.message);
+      context.logger.warn(refusal.message);
       return fail(refusal);
     }
   }
@@ -84,12 +84,12 @@ function mountOidc(app: FastifyInstance, approval: ConsoleContext): void {
     const begun = await withProvider((provider) => provider.begin(nextIn(request.query)).then(ok));
     if (!begun.ok) return sendFailure(reply, begun.reason);
     const flow = new URLSearchParams(begun.value.flow).toString();
-    cookieOf(approval, 'flow').write(reply, flow, SIGN_IN_TIMEOUT_MS);
+    cookieOf(context, 'flow').write(reply, flow, SIGN_IN_TIMEOUT_MS);
     return reply.redirect(begun.value.url, 303);
   });
 
   app.get(CALLBACK_PATH, async (request, reply) => {
-    const cookie = cookieOf(approval, 'flow');
+    const cookie = cookieOf(context, 'flow');
     const flow: Flow | undefined = flowSchema.safeParse(
       Object.fromEntries(new URLSearchParams(cookie.read(request))),
     ).data;
@@ -101,20 +101,20 @@ function mountOidc(app: FastifyInstance, approval: ConsoleContext): void {
       });
     const person = await withProvider((provider) => provider.finish(request.url, flow));
     const started = person.ok
-      ? await startSession(approval, reply, { ...person.value, linkHash: null })
+      ? await startSession(context, reply, { ...person.value, linkHash: null })
       : person;
     return started.ok ? reply.redirect(nextPage.parse(flow.next), 303) : sendFailure(reply, started.reason);
   });
 }
 
-export function mountSignIn(app: FastifyInstance, approval: ConsoleContext, gate: Gate): void {
-  mountLinks(app, approval);
-  mountOidc(app, approval);
+export function mountSignIn(app: FastifyInstance, context: ConsoleContext, gate: Gate): void {
+  mountLinks(app, context);
+  mountOidc(app, context);
 
   app.get(SIGN_IN_PATH, (request, reply) => {
     const next = nextIn(request.query);
-    cookieOf(approval, 'next').write(reply, next, SIGN_IN_TIMEOUT_MS);
-    const { oidc } = approval.configuration.latest.document.sign_in ?? {};
+    cookieOf(context, 'next').write(reply, next, SIGN_IN_TIMEOUT_MS);
+    const { oidc } = context.configuration.latest.document.sign_in ?? {};
     const content = markup`${oidc && markup`<a class="button primary" href="${withQuery(OIDC_PATH, { next })}">Sign in with ${new URL(oidc.issuer).host}</a>`}
       <p>${oidc ? 'Or run' : 'Run'} this where Countersign keeps its data, and open the link that it prints:</p>
       <pre>countersign sign-in NAME</pre>`;
@@ -125,10 +125,10 @@ export function mountSignIn(app: FastifyInstance, approval: ConsoleContext, gate
     const admitted = await gate.admitRequest(request, 'staff', true);
     if (!admitted.ok) return sendProblem(reply, admitted.reason);
     const { name, voter } = admitted.value.principal as PersonPrincipal;
-    await approval.journal.record(signInStream(approval.logId, name), (signIns) =>
+    await context.journal.record(signInStream(context.logId, name), (signIns) =>
       signOut(signIns, voter.tokenId),
     );
-    cookieOf(approval, 'session').clear(reply);
+    cookieOf(context, 'session').clear(reply);
     return { name };
   });
 }

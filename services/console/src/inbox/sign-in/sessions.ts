@@ -21,11 +21,11 @@ const MAX_TOKEN_LENGTH = 4000;
 
 /** Records the sign-in and sets its cookie. A session only says who someone is: roles are read at each request. */
 export async function startSession(
-  approval: ConsoleContext,
+  context: ConsoleContext,
   reply: FastifyReply,
   person: Omit<SignIn, 'sessionId'>,
 ): Promise<Result<string>> {
-  const { configuration, world, logId, journal } = approval;
+  const { configuration, world, logId, journal } = context;
   const { document } = (await configuration.active()) ?? configuration.latest;
   const { name, groups, linkHash } = person;
   // A link was checked when it was made, and a guess at one must not reveal who is in the configuration.
@@ -51,6 +51,6 @@ export async function startSession(
     signIn(signIns, { ...person, sessionId, tokenHash: sha256(token) }, world.nowMs()),
   );
   if (!signedIn.ok) return signedIn;
-  cookieOf(approval, 'session').write(reply, token, lifetimeMs);
+  cookieOf(context, 'session').write(reply, token, lifetimeMs);
   return ok(sessionId);
 }

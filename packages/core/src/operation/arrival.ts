@@ -2,7 +2,7 @@ import type { Caller } from '../authority/caller.ts';
 import type { Names } from '../log/names.ts';
 import type { Decision } from '../log/stream.ts';
 import { fail, ok, type Refusal, type Result } from '../result.ts';
-import { scopeCovers, type TargetScope } from '../target.ts';
+import { scopeCovers, type TargetScope } from '../targets/target.ts';
 import type { OperationEvent } from './events.ts';
 import { originHashesOf } from './names.ts';
 import { hadNoEffect, isWaiting } from './proposal.ts';
@@ -11,30 +11,30 @@ import type { Denial, Operation, Proposal, ProposalDetails, ProposalFacts } from
 export const MAX_PROPOSALS_PER_OPERATION = 100;
 
 /** A caller as it is compared with recorded proposals, which works after their details are erased. */
-export interface Reach {
+export interface HashedCaller {
   /** The first is the one to record. */
   readonly originHashes: readonly [string, ...string[]];
   readonly actions: readonly string[];
   readonly scope: TargetScope;
 }
 
-export const reachOf = (names: Names, { agent, context, actions, scope }: Caller): Reach => ({
+export const hashCaller = (names: Names, { agent, context, actions, scope }: Caller): HashedCaller => ({
   originHashes: originHashesOf(names, agent, context),
   actions,
   scope,
 });
 
 /** Reading, replaying, revising and cancelling need the same agent, the same context and a covering scope. */
-export function canReach(reach: Reach, { facts, details }: Proposal): boolean {
+export function mayAccess(caller: HashedCaller, { facts, details }: Proposal): boolean {
   return (
-    reach.originHashes.includes(facts.originHash) &&
-    (facts.action === null || reach.actions.includes(facts.action)) &&
-    (details?.review.targets ?? []).every((target) => scopeCovers(reach.scope, target))
+    caller.originHashes.includes(facts.originHash) &&
+    (facts.action === null || caller.actions.includes(facts.action)) &&
+    (details?.review.targets ?? []).every((target) => scopeCovers(caller.scope, target))
   );
 }
 
 export interface Arrival {
-  readonly reach: Reach;
+  readonly caller: HashedCaller;
   readonly contentHashes: readonly string[];
   readonly revises: string | null;
   readonly action: string | null;
@@ -42,7 +42,7 @@ export interface Arrival {
 }
 
 /** `replay` is the earlier proposal that an arrival repeats. Without one, the arrival makes a new proposal. */
-export type Admission = Result<{ readonly replay: Proposal | undefined }>;
+export type ClassifiedArrival = Result<{ readonly replay: Proposal | undefined }>;
 
 /** Arguments match as they were sent or as they were normalised, since defaults may change between two tries. */
 export const hasContent = ({ facts }: Proposal, contentHashes: readonly string[]): boolean =>
@@ -55,7 +55,7 @@ export const duplicateOf = ({ status }: Proposal): Refusal => ({
 });
 
 /** How another agent's or another customer's proposal stands is theirs alone to know. */
-const takenBy = (proposal: Proposal, { originHashes }: Reach): Refusal =>
+const takenBy = (proposal: Proposal, { originHashes }: HashedCaller): Refusal =>
   originHashes.includes(proposal.facts.originHash)
     ? duplicateOf(proposal)
     : {
@@ -66,15 +66,15 @@ const takenBy = (proposal: Proposal, { originHashes }: Reach): Refusal =>
 /** Why the operation's proposals so far leave no room for a new one. */
 function reasonAgainstNew(
   operation: Operation,
-  { reach, contentHashes, revises }: Arrival,
+  { caller, contentHashes, revises }: Arrival,
 ): Refusal | undefined {
   const latest = operation.at(-1);
   // Another caller's attempt that was denied or lapsed must not use up a key that holds across agents.
-  if (latest && !canReach(reach, latest) && (revises !== null || !hadNoEffect(latest.status))) {
-    return takenBy(latest, reach);
+  if (latest && !mayAccess(caller, latest) && (revises !== null || !hadNoEffect(latest.status))) {
+    return takenBy(latest, caller);
   }
   const rejected = operation.find((one) => one.status === 'rejected' && hasContent(one, contentHashes));
-  if (rejected) return takenBy(rejected, reach);
+  if (rejected) return takenBy(rejected, caller);
 
   const taken = operation.find(
     ({ status }) => !hadNoEffect(status) && !(revises !== null && isWaiting(status)),
@@ -107,9 +107,9 @@ const OF_ANOTHER_KIND: Refusal = {
 };
 
 /** Decides what a key's arrival means. It runs before observing, since our own write moves the target. */
-export function admit(operation: Operation, arrival: Arrival): Admission {
-  const { reach, contentHashes, action, undoes } = arrival;
-  const replay = operation.find((one) => hasContent(one, contentHashes) && canReach(reach, one));
+export function classifyArrival(operation: Operation, arrival: Arrival): ClassifiedArrival {
+  const { caller, contentHashes, action, undoes } = arrival;
+  const replay = operation.find((one) => hasContent(one, contentHashes) && mayAccess(caller, one));
   const refusal = replay ? undefined : reasonAgainstNew(operation, arrival);
   if (refusal) return fail(refusal);
   const isOfSameKind = operation.every(({ facts }) => facts.action === action && facts.undoes === undoes);
@@ -118,7 +118,7 @@ export function admit(operation: Operation, arrival: Arrival): Admission {
 
 export interface MakeProposal {
   readonly type: 'MakeProposal';
-  readonly reach: Reach;
+  readonly caller: HashedCaller;
   /** How many proposals the operation held when this one was given its id. */
   readonly earlierCount: number;
   readonly facts: ProposalFacts;
@@ -135,11 +135,17 @@ const NOT_REVIVABLE: Refusal = {
 };
 
 export function makeProposal(operation: Operation, command: MakeProposal): Decision<OperationEvent> {
-  const { reach, facts, details, denial } = command;
+  const { caller, facts, details, denial } = command;
   const { proposalId, contentHash, revises, action, undoes } = facts;
-  const admission = admit(operation, { reach, contentHashes: [contentHash], revises, action, undoes });
-  if (!admission.ok) return admission;
-  if (admission.value.replay || operation.length !== command.earlierCount) {
+  const classified = classifyArrival(operation, {
+    caller,
+    contentHashes: [contentHash],
+    revises,
+    action,
+    undoes,
+  });
+  if (!classified.ok) return classified;
+  if (classified.value.replay || operation.length !== command.earlierCount) {
     return fail({ code: 'overtaken', message: 'Another proposal arrived with this key meanwhile.' });
   }
   const events: OperationEvent[] = [];

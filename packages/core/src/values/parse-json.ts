@@ -1,4 +1,4 @@
-import { InputError, messageOf } from './errors.ts';
+import { InputError, messageOf } from '../errors.ts';
 import type { Json } from './json.ts';
 
 export const MAX_JSON_DEPTH = 64;

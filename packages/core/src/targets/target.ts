@@ -12,7 +12,7 @@ export const resolveDots = (path: string): string => posix.normalize(path).repla
 export const canonicalTarget = (name: string): string => resolveDots(name).normalize('NFC');
 
 /** Says why a canonical name cannot be a target, or nothing if it can. */
-export function findTargetFault(target: string): string | undefined {
+export function reasonToRefuseTarget(target: string): string | undefined {
   if (target.length > MAX_TARGET_LENGTH) return `is longer than ${MAX_TARGET_LENGTH} characters`;
   if (/\p{Cc}/u.test(target)) return 'holds a control character';
   if (target === '..' || target.startsWith('../')) return 'climbs above its root';

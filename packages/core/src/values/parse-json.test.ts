@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { InputError } from './errors.ts';
+import { InputError } from '../errors.ts';
 import { parseJson } from './parse-json.ts';
 
 const SEEDED = { seed: 1, numRuns: 500 };

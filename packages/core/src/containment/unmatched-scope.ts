@@ -1,5 +1,5 @@
-import { NAME_FOLDS } from '../spelling.ts';
-import { patternsOverlap } from './pattern-overlap.ts';
+import { NAME_FOLDS } from '../targets/spelling.ts';
+import { patternsOverlap } from '../targets/pattern-overlap.ts';
 import type { StopScope } from './stops.ts';
 
 /** One action as one agent may use it, or as an undo if `agent` is null. */
@@ -10,11 +10,11 @@ export interface Writer {
   /** Patterns for all that the action can name as a target. */
   readonly targets: readonly string[];
   /** The patterns to which the agent is held. */
-  readonly reach: readonly string[];
+  readonly allowedTargets: readonly string[];
 }
 
 /** The first field of a stop that no write can meet along with those before it, and the values that one could. */
-export interface Miss {
+export interface UnmatchedField {
   readonly field: 'agent' | 'action' | 'connection' | 'target';
   readonly choices: readonly string[];
 }
@@ -27,8 +27,8 @@ const setOf = (items: readonly (string | null)[]) => [...new Set(items)].filter(
 
 /** Each target pattern of an action with each pattern of an agent, where they have a name in common. */
 function targetPairsOf(writers: readonly Writer[]): (readonly [string, string])[] {
-  const pairs = writers.flatMap(({ targets, reach }) =>
-    targets.flatMap((named) => reach.map((allowed) => [named, allowed] as const)),
+  const pairs = writers.flatMap(({ targets, allowedTargets }) =>
+    targets.flatMap((named) => allowedTargets.map((allowed) => [named, allowed] as const)),
   );
   return [...new Map(pairs.map((pair) => [pair.join('\n'), pair])).values()].filter(overlapInAnySpelling);
 }
@@ -40,7 +40,7 @@ const spellsOutMore = (left: string, right: string) =>
   left.replaceAll('*', '').length >= right.replaceAll('*', '').length ? left : right;
 
 /** Nothing, if some write could meet the scope. */
-export function findMiss(scope: StopScope, all: readonly Writer[]): Miss | undefined {
+export function findUnmatchedField(scope: StopScope, all: readonly Writer[]): UnmatchedField | undefined {
   let writers = scope.task === undefined ? all : all.filter(({ agent }) => agent !== null);
   for (const field of ['agent', 'action', 'connection'] as const) {
     if (scope[field] === undefined) continue;

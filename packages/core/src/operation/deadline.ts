@@ -1,9 +1,9 @@
-import { EXPIRY, type EndWaiting } from '../operation/policy-commands.ts';
-import type { Proposal } from '../operation/proposal.ts';
-import type { Change } from '../review.ts';
+import { EXPIRY, type EndWaiting } from './policy-commands.ts';
+import type { Proposal } from './proposal.ts';
+import type { Change } from './review.ts';
 
 /** A waiting proposal must end now, or may wait until a deadline. */
-export type Prospect =
+export type EndingOrDeadline =
   { readonly ending: EndWaiting['ending'] } | { readonly ending?: undefined; readonly deadlineMs: number };
 
 /** `drift` says how the action differs from the one that was shown. */
@@ -16,11 +16,11 @@ export const endingOfRedefined = (drift: readonly Change[]): EndWaiting['ending'
 });
 
 /** `expiresInMs` is what the rules allow now. An edit can shorten a proposal's life, but never lengthen it. */
-export function prospectOf(
+export function endingOrDeadlineOf(
   { proposedAtMs, expiresAtMs = Infinity }: Proposal,
   nowMs: number,
   expiresInMs = Infinity,
-): Prospect {
+): EndingOrDeadline {
   const deadlineMs = Math.min(expiresAtMs, proposedAtMs + expiresInMs);
   return nowMs >= deadlineMs ? { ending: { status: 'expired', ...EXPIRY } } : { deadlineMs };
 }

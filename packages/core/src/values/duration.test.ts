@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { durationSchema, parseDurationMs } from './duration.ts';
-import { InputError } from './errors.ts';
+import { InputError } from '../errors.ts';
 
 const SEEDED = { seed: 1, numRuns: 1000 };
 const count = fc.integer({ min: 1, max: 999_999 });

@@ -1,10 +1,10 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { canonicalTarget, findTargetFault, matchesPattern, scopeCoversPattern } from './target.ts';
+import { canonicalTarget, reasonToRefuseTarget, matchesPattern, scopeCoversPattern } from './target.ts';
 
 test('each target has one name', () => {
   expect(['src/../ci/run', 'ci//run/', './ci/./run'].map(canonicalTarget)).toEqual(Array(3).fill('ci/run'));
-  expect(findTargetFault(canonicalTarget('a/../../b'))).toMatch(/climbs/);
+  expect(reasonToRefuseTarget(canonicalTarget('a/../../b'))).toMatch(/climbs/);
 });
 
 test.each([

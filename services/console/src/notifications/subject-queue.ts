@@ -3,7 +3,7 @@ import type { Subject } from './subjects.ts';
 const MAX_PROPOSALS = 100_000;
 
 /** The subjects that one channel has yet to look at. It is only a reminder, and can be found again. */
-export class Backlog {
+export class SubjectQueue {
   /** Stops and incidents never wait behind a flood of proposals. */
   private readonly urgent = new Map<string, { subject: Subject; atMs: number }>();
   private readonly proposals = new Map<string, { subject: Subject; atMs: number }>();

@@ -1,4 +1,4 @@
-import { hashJson, isJsonArray, isJsonObject, sameJson, type Json, type JsonObject } from './json.ts';
+import { hashJson, isJsonArray, isJsonObject, sameJson, type Json, type JsonObject } from '../values/json.ts';
 
 export const EFFECTS = ['read', 'reversible', 'irreversible'] as const;
 export type Effect = (typeof EFFECTS)[number];
@@ -25,7 +25,7 @@ export interface ReviewedAction {
 }
 
 /** What was asked for, and by whom. */
-export interface Intent {
+export interface ReviewedCall {
   readonly proposalId: string;
   readonly agent: ReviewedAgent;
   readonly context: JsonObject;
@@ -45,7 +45,7 @@ export interface Recovery {
 }
 
 /** What an intent comes to, given the configuration and the world. The executor works it out again. */
-export interface Resolution {
+export interface Translation {
   readonly action: ReviewedAction;
   readonly targets: readonly string[];
   readonly observed: JsonObject;
@@ -67,12 +67,12 @@ export interface Resolution {
 }
 
 /** Everything that an approver is shown, and so everything that the digest covers. */
-export type Review = Intent & Resolution;
+export type Review = ReviewedCall & Translation;
 
 /** A proposal that was denied on the way has only the part that was worked out by then. */
-export type PartialReview = Intent & Partial<Resolution>;
+export type PartialReview = ReviewedCall & Partial<Translation>;
 
-export const isResolved = (review: PartialReview): review is Review => review.request !== undefined;
+export const isTranslated = (review: PartialReview): review is Review => review.request !== undefined;
 
 /** The nonce is private, so a public digest cannot confirm a guess at the arguments. */
 export const digestOf = (nonce: string, review: PartialReview): string => `v1:${hashJson({ nonce, review })}`;
@@ -99,8 +99,8 @@ export function findChanges(before: Json | undefined, after: Json | undefined, p
 }
 
 /** Compares only what `now` got as far as working out. */
-export function findDrift(shown: Resolution, now: Partial<Resolution>): Change[] {
-  return (Object.keys(now) as (keyof Resolution)[]).flatMap((field) =>
+export function findDrift(shown: Translation, now: Partial<Translation>): Change[] {
+  return (Object.keys(now) as (keyof Translation)[]).flatMap((field) =>
     findChanges(shown[field] as Json, now[field] as Json, field),
   );
 }

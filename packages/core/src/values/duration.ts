@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { InputError } from './errors.ts';
+import { InputError } from '../errors.ts';
 
 const UNIT_MS = { ms: 1, s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 };
 const DURATION = /^([1-9]\d{0,5})(ms|s|m|h|d)$/;

@@ -8,7 +8,7 @@ export type Stage = 'propose' | 'policy' | 'vote' | 'approval' | 'queue' | 'exec
  * One event of a proposal, with the stage that it ended and when that stage began. Every process computes the
  * same.
  */
-export interface Step {
+export interface EndedStage {
   readonly type: OperationEventType;
   readonly status: Status;
   readonly proposal: Proposal;
@@ -33,7 +33,7 @@ function stageOf({ type, data, timeMs }: SignedEvent, proposal: Proposal): [Stag
 }
 
 /** Nothing, if the event is not about a proposal. */
-export function stepOf(event: SignedEvent, state: unknown): Step | undefined {
+export function stageEndedBy(event: SignedEvent, state: unknown): EndedStage | undefined {
   const { type, data, timeMs } = event;
   if (!isOperationEventType(type)) return undefined;
   const proposal = findProposal(state as Operation, data.proposalId as string);

@@ -2,10 +2,10 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { findDrift } from '@countersign/core';
 import { describe, expect, test } from 'vitest';
-import { folderWith } from '../../connectors/src/connection.fixture.ts';
+import { folderWith } from '@countersign/connectors/fixture';
 import { at, load, shopWith } from './action.fixture.ts';
 import { observeAgain } from './read-back.ts';
-import { resolve } from './resolve.ts';
+import { translateCall } from './translate.ts';
 
 const observing = (shop, step, more?) =>
   load(at(shop.url), { observe: { order: { get: '/o', ...step } }, ...more });
@@ -23,8 +23,8 @@ describe('an observation', () => {
     [{ one_page: true }, [{ data: [1], has_more: true }], { data: [1], has_more: true }],
     [{ bind: ['id'] }, [{ id: 1, refunds: { data: [1], has_more: true } }], { id: 1 }],
   ])('with %j reads %j as %j', async (step, reply, order) => {
-    const { resolution, denial } = await (await observing(await shopWith(...reply), step)).resolve();
-    expect([denial, resolution.observed]).toEqual([undefined, { order }]);
+    const { translation, denial } = await (await observing(await shopWith(...reply), step)).translate();
+    expect([denial, translation.observed]).toEqual([undefined, { order }]);
   });
 
   test.each([
@@ -42,7 +42,7 @@ describe('an observation', () => {
     [{}, [{ data: [1], has_more: true }], true],
     [{ bind: ['refunds.data.id'] }, [{ id: 1, refunds: { data: [{ id: 2 }], has_more: true } }], true],
   ])('with %j fails on %j, and is lasting: %s', async (step, reply, isLasting) => {
-    const resolved = await (await observing(await shopWith(...reply), step)).resolve();
+    const resolved = await (await observing(await shopWith(...reply), step)).translate();
     expect([resolved.denial?.code, resolved.isLasting || undefined]).toEqual([
       'observation_failed',
       isLasting,
@@ -69,8 +69,8 @@ describe('an observation', () => {
     };
     const shop = await shopWith(order);
     const gate = await observing(shop, { bind }, more);
-    const { resolution: shown } = await gate.resolve();
-    const driftNow = async () => findDrift(shown, (await gate.resolve({}, shown)).resolution);
+    const { translation: shown } = await gate.translate();
+    const driftNow = async () => findDrift(shown, (await gate.translate({}, shown)).translation);
     expect(await driftNow()).toEqual([]);
     shop.reply = [{ ...order, paid: 2 }];
     expect((await driftNow()).length > 0).toBe(notices);
@@ -79,7 +79,7 @@ describe('an observation', () => {
   test('is read again without the whole reply for a proposal that did not bind it', async () => {
     const gate = await observing(await shopWith({ state: 'open' }), { bind: ['note'] });
     const again = (observed) => observeAgain(gate.connections, gate.action, { ...gate.callWith(), observed });
-    const { observed } = (await gate.resolve()).resolution;
+    const { observed } = (await gate.translate()).translation;
     expect(Object.keys(observed)).toEqual(['order', 'order (whole reply)']);
     expect([await again(observed), await again({ order: {} })]).toEqual([observed, { order: {} }]);
   });
@@ -87,9 +87,9 @@ describe('an observation', () => {
   test('binds an optional field as absent', async () => {
     const shop = await shopWith({ state: 'open' });
     const gate = await observing(shop, { bind: ['note?'] });
-    const { resolution: shown } = await gate.resolve();
+    const { translation: shown } = await gate.translate();
     shop.reply = [{ state: 'open', note: 'new' }];
-    expect(findDrift(shown, (await gate.resolve()).resolution)).toEqual([
+    expect(findDrift(shown, (await gate.translate()).translation)).toEqual([
       { path: 'observed.order.note', after: 'new' },
     ]);
   });
@@ -105,16 +105,16 @@ describe('a value from the environment', () => {
     const environment = { SHOP: `${shop.url}/in/${HOOK}`, KEY: 'open-sesame' };
     const apply = { post: '/orders', headers: { 'x-note': '{{ args.to }}' } };
     const gate = await load(keyed, { observe, apply }, environment);
-    const { resolution, prepared } = await gate.resolve({ to: '${KEY}' });
-    expect(resolution.request.url).toBe(`${shop.url}/\${SHOP}/v1/orders`);
-    expect(JSON.stringify(resolution)).not.toMatch(new RegExp(`${HOOK}|sesame`));
+    const { translation, prepared } = await gate.translate({ to: '${KEY}' });
+    expect(translation.request.url).toBe(`${shop.url}/\${SHOP}/v1/orders`);
+    expect(JSON.stringify(translation)).not.toMatch(new RegExp(`${HOOK}|sesame`));
     await gate.send(prepared);
     expect(shop.received.at(-1)).toMatchObject({
       url: `/in/${HOOK}/v1/orders`,
       headers: { 'x-api-key': 'open-sesame', 'x-note': '${KEY}' },
     });
     const moved = await load(keyed, { observe, apply }, { ...environment, SHOP: `${shop.url}/to/${HOOK}` });
-    const drift = findDrift(resolution, (await moved.resolve({ to: '${KEY}' }, resolution)).resolution);
+    const drift = findDrift(translation, (await moved.translate({ to: '${KEY}' }, translation)).translation);
     expect(drift.map(({ path }) => path)).toEqual(['boundSettings.shop']);
   });
 
@@ -126,26 +126,26 @@ describe('a value from the environment', () => {
     ['http://${A}/v1', '127.0.0.1:9/key', 'http://127.0.0.1:9/${A}/v1', true],
     ['${A}/v1', 'http://127.0.0.1:9/v1', 'http://127.0.0.1:9/${A}/v1', true],
   ])('in %s as %s is shown as %s', async (url, value, base, isBound) => {
-    const { resolution } = await (await load(at(url), {}, { A: value })).resolve();
-    expect([resolution.request.url, 'boundSettings' in resolution]).toEqual([`${base}/orders/1`, isBound]);
+    const { translation } = await (await load(at(url), {}, { A: value })).translate();
+    expect([translation.request.url, 'boundSettings' in translation]).toEqual([`${base}/orders/1`, isBound]);
   });
 
   test('that the first release recorded lets its proposal run, but only while it is the same', async () => {
     const shop = await shopWith({ n: 1 });
     const environment = { SHOP: `${shop.url}/api`, KEY: 'open-sesame' };
     const gate = await load(keyed, { observe }, environment);
-    const { boundSettings, ...current } = (await gate.resolve()).resolution;
+    const { boundSettings, ...current } = (await gate.translate()).translation;
     const headers = { 'x-api-key': 'open-sesame' };
     const recorded = {
       ...current,
       request: { method: 'POST', url: `${shop.url}/api/v1/orders/1`, headers },
       observedFrom: { order: [{ method: 'GET', url: `${shop.url}/api/v1/o`, headers }] },
     };
-    expect((await gate.resolve({}, recorded)).resolution).toEqual(recorded);
+    expect((await gate.translate({}, recorded)).translation).toEqual(recorded);
     expect([gate.leadsAsIn(recorded), (await gate.send(recorded)).outcome]).toEqual([true, 'done']);
 
     const rotated = await load(keyed, { observe }, { ...environment, KEY: 'another-key' });
-    const drift = findDrift(recorded, (await rotated.resolve({}, recorded)).resolution);
+    const drift = findDrift(recorded, (await rotated.translate({}, recorded)).translation);
     expect(drift).toContainEqual({
       path: 'request.headers.x-api-key',
       before: 'open-sesame',
@@ -158,14 +158,14 @@ describe('a value from the environment', () => {
 test('a write that is refused in JSON is not done, whatever type the reply claims', async () => {
   const shop = await shopWith({ ok: false }, 200, { 'content-type': 'text/plain' });
   const gate = await load(at(shop.url));
-  expect(await gate.send((await gate.resolve()).prepared)).toMatchObject({ outcome: 'unknown' });
+  expect(await gate.send((await gate.translate()).prepared)).toMatchObject({ outcome: 'unknown' });
 });
 
 test('a bare list whose header names a next page is not taken for the whole', async () => {
   const denialUnder = async (next) => {
     const shop = await shopWith([{ name: 'a' }], 200, { 'x-next-page': next });
     const gate = await load(at(shop.url), { observe: { files: { get: '/f', bind: ['name'] } } });
-    return (await gate.resolve()).denial?.code;
+    return (await gate.translate()).denial?.code;
   };
   expect([await denialUnder('2'), await denialUnder('')]).toEqual(['observation_failed', undefined]);
 });
@@ -192,18 +192,18 @@ describe('a secret in the observed state', () => {
 
   test('is written back as it was, and shown nowhere', async () => {
     const gate = await editing();
-    const { resolution, prepared } = await gate.resolve({ from: 'rate: 5', to: 'rate: 7' });
-    expect(JSON.stringify(resolution)).not.toContain(SECRET);
-    expect([prepared.observed.file.content, resolution.boundContent.length]).toEqual([TEXT, 1]);
+    const { translation, prepared } = await gate.translate({ from: 'rate: 5', to: 'rate: 7' });
+    expect(JSON.stringify(translation)).not.toContain(SECRET);
+    expect([prepared.observed.file.content, translation.boundContent.length]).toEqual([TEXT, 1]);
     expect(await gate.send(prepared)).toMatchObject({ outcome: 'done' });
     expect(gate.written()).toBe(`rate: 7\ntoken: ${SECRET}\n`);
   });
 
   test('cannot be probed or changed by an argument', async () => {
     const gate = await editing();
-    const sentFor = async (from) => (await gate.resolve({ from, to: 'x' })).prepared.request.content;
+    const sentFor = async (from) => (await gate.translate({ from, to: 'x' })).prepared.request.content;
     expect([await sentFor('zq-7'), await sentFor('zq-8')]).toEqual([TEXT, TEXT]);
-    expect((await gate.resolve({ from: 'redacted', to: 'x' })).denial.code).toBe('invalid_arguments');
+    expect((await gate.translate({ from: 'redacted', to: 'x' })).denial.code).toBe('invalid_arguments');
   });
 });
 
@@ -213,8 +213,8 @@ test.each([
 ])('half of a surrogate pair is refused in %j', async (step) => {
   const gate = await load(at('http://127.0.0.1:9'), { apply: { post: '/o', ...step } });
   const call = { ...gate.callWith(), args: { to: 'pay \ud83d' } };
-  expect((await resolve(gate.connections, call, 'k')).reason.denial.code).toBe('invalid_arguments');
-  expect((await gate.resolve({ to: 'pay 🙂' })).denial).toBeUndefined();
+  expect((await translateCall(gate.connections, call, 'k')).reason.denial.code).toBe('invalid_arguments');
+  expect((await gate.translate({ to: 'pay 🙂' })).denial).toBeUndefined();
 });
 
 test('a time-out that no timer can hold does not load', async () => {

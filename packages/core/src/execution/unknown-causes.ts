@@ -1,7 +1,7 @@
 const DO_NOT_REPEAT = 'Do not propose it again: wait, or ask an operator.';
 
 /** The reasons for which an executor leaves a write `unknown`, in the words that its agent reads. */
-export const DOUBTS = {
+export const UNKNOWN_CAUSES = {
   noAnswer: { code: 'no_answer', message: `It is not known whether this took effect. ${DO_NOT_REPEAT}` },
   accepted: {
     code: 'accepted',
@@ -27,4 +27,4 @@ export const DOUBTS = {
 
 /** The target has the write, so sending it again could only do harm. */
 export const isTakenByTarget = (code: string | undefined): boolean =>
-  code === DOUBTS.accepted.code || code === DOUBTS.unverified.code;
+  code === UNKNOWN_CAUSES.accepted.code || code === UNKNOWN_CAUSES.unverified.code;

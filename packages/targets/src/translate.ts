@@ -1,15 +1,15 @@
 import { expressionOf, variablesFor, type Action } from '@countersign/config';
 import type { Prepared } from '@countersign/connectors';
 import { fail, ok, performerOf, sameJson } from '@countersign/core';
-import type { JsonObject, Resolution, Result, ReviewedAction } from '@countersign/core';
+import type { JsonObject, Translation, Result, ReviewedAction } from '@countersign/core';
 import { createRenderer, type Renderer, type Scope } from '@countersign/expressions';
-import { bindLargeContent, evaluating, findFailedCheck, lookUpDenied } from '@countersign/rules';
+import { bindLargeContent, evaluating, denialOfFailedCheck, lookUpDenied } from '@countersign/rules';
 import type { Call, LookUpFault } from '@countersign/rules';
 import { withAliases } from './aliases.ts';
 import type { Connections } from './connections.ts';
 import { bindConnections } from './destination.ts';
-import { observe, seeing, type Sighting } from './observe.ts';
-import { inTermsOf, showsValues } from './older-resolution.ts';
+import { observe, withObserved, type ObservedState } from './observe.ts';
+import { inTermsOf, showsValues } from './older-translation.ts';
 import { connectionFailure, prepareStep } from './prepare.ts';
 import { createUnredactingRenderer, swap } from './unredact.ts';
 
@@ -19,11 +19,14 @@ export interface Sendable extends Prepared {
 }
 
 /** `resolution` is as much as had been worked out by then, which is recorded with the denial. */
-export interface Unresolved extends LookUpFault {
-  readonly resolution: Partial<Resolution>;
+export interface FailedTranslation extends LookUpFault {
+  readonly translation: Partial<Translation>;
 }
 
-export type Resolved = Result<{ readonly resolution: Resolution; readonly prepared: Sendable }, Unresolved>;
+export type Translated = Result<
+  { readonly translation: Translation; readonly prepared: Sendable },
+  FailedTranslation
+>;
 
 export function reviewedAction(action: Action): ReviewedAction {
   const { name, definitionHash, effect, connection, environment } = action;
@@ -42,7 +45,7 @@ function describe({ action, targets }: Call, variables: Scope) {
     action.summary ? render.text(action.summary) : `${action.name} on ${targets.join(', ')}`,
   );
   if (!summary.ok) return summary;
-  const diff = evaluating('diff', () => render.value(action.diff ?? null) as Resolution['diff']);
+  const diff = evaluating('diff', () => render.value(action.diff ?? null) as Translation['diff']);
   if (!diff.ok) return diff;
   const instructions = evaluating('recovery', () => (recovery ? render.text(recovery.instructions) : null));
   if (!instructions.ok) return instructions;
@@ -58,11 +61,11 @@ function describe({ action, targets }: Call, variables: Scope) {
   });
 }
 
-function prepareApply(connections: Connections, call: Call, sighting: Sighting, render: Renderer) {
+function prepareApply(connections: Connections, call: Call, observedState: ObservedState, render: Renderer) {
   const { apply, connection, effect } = call.action;
   if (!apply) return Promise.resolve(ok<Prepared>({ request: { manual: 'A person performs this.' } }));
   const use = effect === 'read' ? 'read' : 'write';
-  const { observations } = sighting;
+  const { observations } = observedState;
   return prepareStep(connections, { where: 'apply', connection, step: apply, render, use, observations });
 }
 
@@ -70,16 +73,16 @@ function prepareApply(connections: Connections, call: Call, sighting: Sighting, 
 async function toSendable(
   connections: Connections,
   call: Call,
-  sighting: Sighting,
+  observedState: ObservedState,
   key: string,
   shown: Prepared,
 ): Promise<Result<Sendable, LookUpFault>> {
-  const { observed, removed } = sighting;
+  const { observed, removed } = observedState;
   if (removed.size === 0) return ok({ observed, ...shown });
   const render = createUnredactingRenderer(observed, removed, connections.names, (state) =>
-    variablesFor(call.action, seeing(call, state), { key }),
+    variablesFor(call.action, withObserved(call, state), { key }),
   );
-  const whole = await prepareApply(connections, call, sighting, render);
+  const whole = await prepareApply(connections, call, observedState, render);
   return whole.ok ? ok({ observed: swap(observed, removed), ...shown, request: whole.value.request }) : whole;
 }
 
@@ -95,15 +98,18 @@ function boundConnections(connections: Connections, action: Action) {
 async function observeFor(connections: Connections, call: Call) {
   const state = await observe(connections, call.action, call);
   if (!state.ok) return state;
-  const sighting = state.value;
+  const observedState = state.value;
   // Before anything observed is recorded or quoted, since a link may lead out of scope.
-  const linked = withAliases(call, sighting.aliases);
+  const linked = withAliases(call, observedState.aliases);
   if (!linked.ok) return lookUpDenied(linked.reason);
   const bound = boundConnections(connections, call.action);
   if (!bound.ok) return bound;
-  const content = bindLargeContent(sighting.observed);
+  const content = bindLargeContent(observedState.observed);
   const observedFrom = Object.fromEntries(
-    Object.entries(sighting.observations).map(([name, looks]) => [name, looks.map(({ request }) => request)]),
+    Object.entries(observedState.observations).map(([name, looks]) => [
+      name,
+      looks.map(({ request }) => request),
+    ]),
   );
   const recorded = {
     observed: content.observed as JsonObject,
@@ -111,7 +117,7 @@ async function observeFor(connections: Connections, call: Call) {
     boundContent: content.hashes,
     ...bound.value,
   };
-  return ok({ sighting, content, recorded });
+  return ok({ observedState, content, recorded });
 }
 
 type Observed = Extract<Awaited<ReturnType<typeof observeFor>>, { ok: true }>['value'];
@@ -121,32 +127,32 @@ async function buildRequest(
   connections: Connections,
   call: Call,
   key: string,
-  { sighting, content, recorded }: Observed,
+  { observedState, content, recorded }: Observed,
 ) {
   const { action } = call;
-  const situation = seeing(call, sighting.observed);
-  const denial = findFailedCheck(action, situation);
+  const situation = withObserved(call, observedState.observed);
+  const denial = denialOfFailedCheck(action, situation);
   if (denial) return lookUpDenied(denial);
 
   const variables = variablesFor(action, situation, { key });
-  const prepared = await prepareApply(connections, call, sighting, createRenderer(variables));
+  const prepared = await prepareApply(connections, call, observedState, createRenderer(variables));
   if (!prepared.ok) return prepared;
   const { request, aliases = [], conditional = false } = prepared.value;
   // Where the request's own links lead is known only now, and the checks must hold there too.
-  const linked = withAliases(call, [...sighting.aliases, ...aliases]);
+  const linked = withAliases(call, [...observedState.aliases, ...aliases]);
   if (!linked.ok) return lookUpDenied(linked.reason);
   const targets = linked.value;
   const linkDenial =
-    targets.length > call.targets.length && findFailedCheck(action, { ...situation, targets });
+    targets.length > call.targets.length && denialOfFailedCheck(action, { ...situation, targets });
   if (linkDenial) return lookUpDenied(linkDenial);
   const described = describe(call, variables);
   if (!described.ok) return lookUpDenied(described.reason);
-  const sendable = await toSendable(connections, call, sighting, key, prepared.value);
+  const sendable = await toSendable(connections, call, observedState, key, prepared.value);
   if (!sendable.ok) return sendable;
 
   // As with large content, this hash says that the recorded request cannot be sent as it stands.
   const isWhole = sendable.value.request === request || sameJson(sendable.value.request, request);
-  const resolution: Resolution = {
+  const translation: Translation = {
     action: reviewedAction(action),
     targets,
     conditional: performerOf(action) === 'executor' && conditional,
@@ -156,43 +162,43 @@ async function buildRequest(
       boundContent: [...content.hashes, connections.names.hash('request', sendable.value.request)],
     }),
   };
-  return ok({ prepared: sendable.value, resolution });
+  return ok({ prepared: sendable.value, translation });
 }
 
-async function resolveNow(connections: Connections, call: Call, key: string): Promise<Resolved> {
+async function translateNow(connections: Connections, call: Call, key: string): Promise<Translated> {
   const observed = await observeFor(connections, call);
   const built = observed.ok ? await buildRequest(connections, call, key, observed.value) : observed;
   if (built.ok) return built;
-  const resolution = {
+  const translation = {
     action: reviewedAction(call.action),
     targets: call.targets,
     ...(observed.ok && observed.value.recorded),
   };
-  return fail({ resolution, ...built.reason });
+  return fail({ translation, ...built.reason });
 }
 
-const resolutionIn = (resolved: Resolved): Partial<Resolution> =>
-  (resolved.ok ? resolved.value : resolved.reason).resolution;
+const translationIn = (translated: Translated): Partial<Translation> =>
+  (translated.ok ? translated.value : translated.reason).translation;
 
 /**
  * Observes the target and works out the literal request. The proposer and the executor both call this,
  * so equal results mean that nothing which was shown has moved. The executor passes what was shown.
  */
-export async function resolve(
+export async function translateCall(
   connections: Connections,
   call: Call,
   key: string,
-  shown?: Resolution,
-): Promise<Resolved> {
-  const resolved = await resolveNow(connections, call, key);
-  if (!shown) return resolved;
-  const older = showsValues(shown, resolutionIn(resolved))
-    ? await resolveNow(connections.showingValues(), call, key)
+  shown?: Translation,
+): Promise<Translated> {
+  const translated = await translateNow(connections, call, key);
+  if (!shown) return translated;
+  const older = showsValues(shown, translationIn(translated))
+    ? await translateNow(connections.showingValues(), call, key)
     : undefined;
   if (older?.ok === false && older.reason.denial.code === 'observation_failed')
     return fail({ ...older.reason, resolution: {} });
-  const resolution = inTermsOf(shown, resolutionIn(resolved), older && resolutionIn(older));
-  return resolved.ok
-    ? ok({ prepared: resolved.value.prepared, resolution: resolution as Resolution })
-    : fail({ ...resolved.reason, resolution });
+  const translation = inTermsOf(shown, translationIn(translated), older && translationIn(older));
+  return translated.ok
+    ? ok({ prepared: translated.value.prepared, translation: translation as Translation })
+    : fail({ ...translated.reason, translation });
 }

@@ -1,10 +1,10 @@
 import { expect, test } from 'vitest';
-import { Backlog } from './backlog.ts';
+import { SubjectQueue } from './subject-queue.ts';
 
 const proposal = (id) => ({ kind: 'proposal', id: String(id) });
 
 test('a stop goes before proposals, and what must wait holds up nothing', () => {
-  const backlog = new Backlog();
+  const backlog = new SubjectQueue();
   backlog.add(proposal('later'), 10);
   backlog.add(proposal('now'));
   backlog.add({ kind: 'stop', id: 'stop' });
@@ -17,7 +17,7 @@ test('a stop goes before proposals, and what must wait holds up nothing', () => 
 });
 
 test('a search that failed is made again, and one that ended is not', async () => {
-  const backlog = new Backlog();
+  const backlog = new SubjectQueue();
   let searches = 0;
   async function* search() {
     if (++searches === 1) throw new Error('The store is down.');

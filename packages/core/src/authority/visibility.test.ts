@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { decide } from '../operation/decide.ts';
-import { sightOf, STAFF } from './sight.ts';
+import { showProposalTo, STAFF } from './visibility.ts';
 
 const CONFIRM = { rule: 'confirm', role: null, quorum: 1, byRequester: true };
 const FINANCE = { rule: 'large', role: 'finance', quorum: 1, byRequester: false };
@@ -13,8 +13,8 @@ const voter = (name, handoffId = null) => ({
 });
 
 const customer = { kind: 'customer', handoffId: 'task' };
-const reach = { originHashes: ['mine'], actions: ['refund'], scope: [['order/*']] };
-const agent = { kind: 'agent', reach, exposed: ['summary', 'observed'] };
+const caller = { originHashes: ['mine'], actions: ['refund'], scope: [['order/*']] };
+const agent = { kind: 'agent', caller, exposed: ['summary', 'observed'] };
 
 const proposalWith = ({ facts = {}, ...changes } = {}) => ({
   ...{ id: 'p-1', status: 'pending', proposedAtMs: 0, updatedAtMs: 1, expiresAtMs: 1000, code: 'a_code' },
@@ -38,7 +38,7 @@ const proposalWith = ({ facts = {}, ...changes } = {}) => ({
 });
 
 test('a customer sees the question that is put to them, and nothing else', () => {
-  expect(sightOf(customer, proposalWith({ status: 'executed' }))).toEqual({
+  expect(showProposalTo(customer, proposalWith({ status: 'executed' }))).toEqual({
     ...{ id: 'p-1', status: 'executed', final: true, outcome: 'done', digest: 'v1:d', action: 'refund' },
     ...{ args: { cents: 5 }, summary: 'Refund 5', diff: { before: 0, after: 5 } },
     proposedAt: '1970-01-01T00:00:00.000Z',
@@ -55,29 +55,31 @@ test.for([
   ['asks a requester who has a role', { requirements: [{ ...CONFIRM, role: 'finance' }] }],
   ["is of another customer's task", { facts: { tokenIds: ['other-task', 'starter'] } }],
 ])('a customer sees nothing of a proposal that %s', ([, changes]) => {
-  expect(sightOf(customer, proposalWith(changes))).toBeUndefined();
+  expect(showProposalTo(customer, proposalWith(changes))).toBeUndefined();
 });
 
 test('an agent sees what its action exposes only of a proposal that checks and rules let through', () => {
-  const observedIn = (changes) => sightOf(agent, proposalWith(changes)).observed;
+  const observedIn = (changes) => showProposalTo(agent, proposalWith(changes)).observed;
   expect(observedIn({})).toEqual({ risk: 'high' });
   expect(observedIn({ status: 'executed', requirements: [], approval: {} })).toEqual({ risk: 'high' });
   for (const status of ['proposed', 'denied', 'cancelled', 'expired'])
     expect(observedIn({ status, requirements: [] }), status).toBeUndefined();
-  expect(JSON.stringify(sightOf(agent, proposalWith()))).not.toMatch(/rita|Watch|inside|tier|Deprecated/);
+  expect(JSON.stringify(showProposalTo(agent, proposalWith()))).not.toMatch(
+    /rita|Watch|inside|tier|Deprecated/,
+  );
 });
 
 test('what moved is not exposed if the new state fails a check', () => {
   const drift = [{ path: 'observed.owner', before: 'anna', after: 'bo' }];
   const driftIn = (explanation) =>
-    sightOf({ ...agent, exposed: ['drift'] }, proposalWith({ status: 'stale', explanation })).drift;
+    showProposalTo({ ...agent, exposed: ['drift'] }, proposalWith({ status: 'stale', explanation })).drift;
   expect([driftIn({ drift }), driftIn({ drift, detail: 'Not yours.' })]).toEqual([drift, undefined]);
 });
 
 test("an agent sees neither another origin's proposal nor the undo of its own", () => {
   for (const facts of [{ originHash: 'theirs' }, { action: 'delete' }, { undoes: 'p-0' }])
-    expect(sightOf(agent, proposalWith({ facts }))).toBeUndefined();
-  expect(sightOf(STAFF, proposalWith({ facts: { undoes: 'p-0' } }))).toMatchObject({
+    expect(showProposalTo(agent, proposalWith({ facts }))).toBeUndefined();
+  expect(showProposalTo(STAFF, proposalWith({ facts: { undoes: 'p-0' } }))).toMatchObject({
     undoes: 'p-0',
     notices: ['Deprecated.'],
     votes: [{ by: 'rita', comment: 'Watch them.' }],
@@ -87,7 +89,7 @@ test("an agent sees neither another origin's proposal nor the undo of its own", 
 test('a command that comes too late names those who decided to staff alone', () => {
   const tooLate = (command) =>
     decide([proposalWith({ status: 'executed' })], { proposalId: 'p-1', nowMs: 2, ...command }).reason;
-  const approve = { type: 'ApproveProposal', digest: 'v1:d', standingVoters: [] };
+  const approve = { type: 'ApproveProposal', digest: 'v1:d', validVoters: [] };
   for (const command of [
     { ...approve, voter: voter('requester of task', 'task') },
     { type: 'RejectProposal', voter: voter('requester of task', 'task') },

@@ -9,15 +9,14 @@ export function outcomeOf(status: Status): Outcome {
 }
 
 /** The few cases that a model must tell apart, over MCP or through the client's tools. */
-export type Progress =
-  'waiting' | 'needs_approval' | 'approved' | 'running' | 'unknown' | 'done' | 'no_effect';
+export type Phase = 'waiting' | 'needs_approval' | 'approved' | 'running' | 'unknown' | 'done' | 'no_effect';
 
 /** `outcome` and `final` count first, since they also answer for a revision whose status the caller may not see. */
-export function progressOf(shown: {
+export function phaseOf(shown: {
   readonly status: string;
   readonly final: boolean;
   readonly outcome: Outcome;
-}): Progress {
+}): Phase {
   const { status, final, outcome } = shown;
   if (outcome === 'done') return 'done';
   if (outcome === 'unknown') return status === 'unknown' ? 'unknown' : 'running';

@@ -1,17 +1,17 @@
-import { sameJson, type Resolution } from '@countersign/core';
+import { sameJson, type Translation } from '@countersign/core';
 import { withoutNewerBindings } from '@countersign/rules';
 
-type Part = Partial<Resolution>;
+type Part = Partial<Translation>;
 
 /** The first release bound no settings. Its requests hold the values of `${NAME}` instead. */
-export const showsValues = (shown: Resolution, now: Part): boolean =>
+export const showsValues = (shown: Translation, now: Part): boolean =>
   shown.boundSettings === undefined && now.boundSettings !== undefined;
 
 /**
  * A resolution as it is compared with the one that was shown, less what was not bound then. `withValues` is the same
  * call resolved with `${NAME}` filled in. Nothing is taken from it, so no drift can record a value.
  */
-export function inTermsOf(shown: Resolution, now: Part, withValues?: Part): Part {
+export function inTermsOf(shown: Translation, now: Part, withValues?: Part): Part {
   // Where `reconcile` asks has no bearing on what is sent, and `isSameDestination` checks it when it matters.
   const { reconcilesAt, ...compared } = now;
   if (now.observed) compared.observed = withoutNewerBindings(now.observed, shown.observed);
