@@ -2,6 +2,7 @@ import {
   ACTIVATIONS,
   canonicalTarget,
   matchesPattern,
+  ok,
   operationIdOf,
   operationStream,
   STOPS,
@@ -12,7 +13,7 @@ import type { LogReader } from '@countersign/log';
 import type { EventStore } from '@countersign/store';
 import { z } from 'zod';
 import { ScratchMap } from './scratch.ts';
-import { readLog, type Damage, type Entry, type ReadOptions, type Source } from './source.ts';
+import { readLog, type ReadEntry, type ReadOptions, type Source } from './source.ts';
 
 export const instantSchema = z.union([z.iso.datetime({ offset: true }), z.iso.date()], {
   error: 'must be a time such as 2027-01-31T09:00:00Z, or a date.',
@@ -36,7 +37,7 @@ export type Filter = z.output<typeof filterSchema>;
 /** Without these, nobody could tell whether a write started under a stop, or what was active then. */
 const ALWAYS_KEPT = [STOPS.name, ACTIVATIONS.name, TRUST.name];
 
-export const isFiltering = (filter: Filter): boolean =>
+const isFiltering = (filter: Filter): boolean =>
   Object.values<unknown>(filter).some((value) => value !== undefined);
 
 export const isProposalMade = ({ type }: SignedEvent): boolean => type === 'ProposalMade';
@@ -70,17 +71,17 @@ async function* readFiltered(
   store: EventStore,
   filter: Filter,
   readOptions: ReadOptions,
-): AsyncGenerator<Entry | Damage> {
+): AsyncGenerator<ReadEntry> {
   const chosen = new ScratchMap<true>();
   try {
     // A first pass, since the proposal that matches need not be its operation's first.
     const candidates =
       filter.proposal === undefined
         ? readLog(store, { ...readOptions, wants: isProposalMade, payloads: filter.target !== undefined })
-        : await store.read(streamOfProposal(filter.proposal));
+        : (await store.read(streamOfProposal(filter.proposal))).map(ok);
     for await (const made of candidates) {
-      if ('event' in made && isProposalMade(made.event) && matchesFilter(filter, made))
-        chosen.set(made.event.stream, true);
+      if (made.ok && isProposalMade(made.value.event) && matchesFilter(filter, made.value))
+        chosen.set(made.value.event.stream, true);
     }
     const wants = ({ stream }: SignedEvent) => ALWAYS_KEPT.includes(stream) || chosen.get(stream) === true;
     yield* readLog(store, { ...readOptions, wants });

@@ -1,4 +1,11 @@
-import { ACTIVATIONS, activeStops, isOperationEventType, STOPS, TRANSITIONS } from '@countersign/core';
+import {
+  ACTIVATIONS,
+  activeStops,
+  isOperationEventType,
+  isoTime,
+  STOPS,
+  TRANSITIONS,
+} from '@countersign/core';
 import type { Json, JsonObject, Status, Stop, StopEvent } from '@countersign/core';
 import { pace } from '@countersign/process';
 import { z } from 'zod';
@@ -16,7 +23,7 @@ export const momentSchema = z
     "must be an event's number, or a time such as 2027-01-31T09:00:00Z.",
   );
 
-export interface ReplayOptions extends VerifyOptions {
+interface ReplayOptions extends VerifyOptions {
   /** An event's number or a time. The end of the log, if missing. */
   readonly at?: string;
 }
@@ -51,7 +58,7 @@ export interface ReplayedState {
   readonly verification: Report;
 }
 
-const timeOf = ({ event }: Entry) => new Date(event.timeMs).toISOString();
+const timeOf = ({ event }: Entry) => isoTime(event.timeMs);
 const statusAfter = ({ event: { type } }: Entry) =>
   isOperationEventType(type) ? TRANSITIONS[type].to : undefined;
 

@@ -1,5 +1,5 @@
 import type { Configuration } from '@countersign/config';
-import { sameJson, type OperationEvent } from '@countersign/core';
+import { isoTime, sameJson, type OperationEvent } from '@countersign/core';
 import { asksOf, rejudge, type Rejudged, type Ruling } from '@countersign/rules';
 import { detailsOf, factsOf, isProposalMade, matchesFilter, type Filter } from './filter.ts';
 import { recordedOf } from './recorded.ts';
@@ -90,7 +90,7 @@ export async function* simulate(
       if (isProposalMade(entry.event) && matchesFilter(options.filter ?? {}, entry)) {
         const details = detailsOf(entry);
         undecided.set(id, {
-          named: { id, time: new Date(entry.event.timeMs).toISOString(), agent, action },
+          named: { id, time: isoTime(entry.event.timeMs), agent, action },
           rejudged: rejudge(candidate, facts, details),
           hadAuthority: facts.targetKeys.length > 0,
           wasUnderCandidate: facts.configurationHash === candidate.hash,

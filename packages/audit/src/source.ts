@@ -1,5 +1,5 @@
-import { InputError, IntegrityError, messageOf } from '@countersign/core';
-import type { Keyring, SignedEvent, StoredEvent } from '@countersign/core';
+import { fail, InputError, IntegrityError, messageOf, ok } from '@countersign/core';
+import type { Keyring, Result, SignedEvent, StoredEvent } from '@countersign/core';
 import { pace } from '@countersign/process';
 import type { EventStore, LogEntry, Position } from '@countersign/store';
 
@@ -15,11 +15,13 @@ export interface Entry extends StoredEvent {
 }
 
 /** A fault that is found in the reading, before any event is checked. */
-export interface Damage {
-  readonly damage: string;
+interface Damage {
+  readonly message: string;
   readonly number?: number;
   readonly line?: number;
 }
+
+export type ReadEntry = Result<Entry, Damage>;
 
 /** Events to audit, in the log's order. None has been checked. */
 export interface Source {
@@ -32,7 +34,7 @@ export interface Source {
   readonly vouchesForItself?: boolean;
   /** Set for a log. Once `entries` has ended, it says what its store or witness shows to be lost. */
   readonly findLoss?: () => Promise<IntegrityError | undefined>;
-  readonly entries: AsyncIterable<Entry | Damage>;
+  readonly entries: AsyncIterable<ReadEntry>;
 }
 
 export interface ReadOptions {
@@ -43,20 +45,17 @@ export interface ReadOptions {
   readonly onProgress?: (eventCount: number) => void;
 }
 
-async function attachPayload(store: EventStore, { event, number }: Entry): Promise<(Entry | Damage)[]> {
+async function attachPayload(store: EventStore, { event, number }: Entry): Promise<ReadEntry[]> {
   const { payloadHash, stream, revision } = event;
   // Whatever is malformed is for the verifier to name.
   if (payloadHash === null || typeof stream !== 'string' || !Number.isInteger(revision))
-    return [{ number, event }];
+    return [ok({ number, event })];
   try {
     const [stored] = await store.attachPayloads([event]);
-    return [{ number, event, ...(stored?.payload !== undefined && { payload: stored.payload }) }];
+    return [ok({ number, event, ...(stored?.payload !== undefined && { payload: stored.payload }) })];
   } catch (error) {
     if (!(error instanceof IntegrityError)) throw error;
-    return [
-      { number, damage: error.message },
-      { number, event },
-    ];
+    return [fail({ number, message: error.message }), ok({ number, event })];
   }
 }
 
@@ -71,7 +70,7 @@ async function readBatch(store: EventStore, after: Position | undefined, count: 
 }
 
 /** The log up to about where it ends now. */
-export async function* readLog(store: EventStore, options: ReadOptions): AsyncGenerator<Entry | Damage> {
+export async function* readLog(store: EventStore, options: ReadOptions): AsyncGenerator<ReadEntry> {
   const { wants = () => true, payloads, signal, onProgress } = options;
   let end = await store.head();
   let [position, count, missesPayloads] = [undefined as Position | undefined, 0, false];
@@ -85,8 +84,8 @@ export async function* readLog(store: EventStore, options: ReadOptions): AsyncGe
       const some = wanted.slice(start, start + PAYLOADS_AT_ONCE);
       const entries = payloads
         ? (await Promise.all(some.map((one) => attachPayload(store, one)))).flat()
-        : some;
-      missesPayloads ||= payloads && entries.some((entry) => 'event' in entry && lacksPayload(entry));
+        : some.map(ok);
+      missesPayloads ||= payloads && entries.some((entry) => entry.ok && lacksPayload(entry.value));
       yield* entries;
       await pace(signal);
     }

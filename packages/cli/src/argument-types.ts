@@ -1,5 +1,6 @@
 import type { Action } from '@countersign/config';
-import { InputError, isJsonObject, messageOf, type Json, type JsonObject } from '@countersign/core';
+import { InputError, isJsonObject, mapValues, messageOf } from '@countersign/core';
+import type { Json, JsonObject } from '@countersign/core';
 import { compile } from 'json-schema-to-typescript';
 
 const HEADER = '// Written by `countersign types`. Run that again when the configuration changes.\n';
@@ -8,9 +9,6 @@ const SCHEMA_MAPS = ['properties', 'patternProperties', '$defs', 'definitions'];
 const LITERALS = ['const', 'enum', 'default', 'examples'];
 /** The generator would name a type after the first three, and paste the others in as code. */
 const DROPPED = ['title', '$id', 'id', 'tsType', 'tsEnumNames'];
-
-const mapValues = (object: JsonObject, map: (value: Json, name: string) => Json): JsonObject =>
-  Object.fromEntries(Object.entries(object).map(([name, value]) => [name, map(value, name)]));
 
 function plain(schema: Json): Json {
   if (!isJsonObject(schema)) return Array.isArray(schema) ? schema.map(plain) : schema;

@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
-import { InputError, isJsonObject, messageOf, parseJson, type JsonObject } from '@countersign/core';
+import { decodeUtf8, InputError, isJsonObject, messageOf, parseJson } from '@countersign/core';
+import type { JsonObject } from '@countersign/core';
 import { InvalidArgumentError, Option, type Command } from 'commander';
 
 export const DEFAULT_PORT = 7411;
@@ -64,7 +65,7 @@ export const commaList = (text: string): string[] => text.split(',').map((item) 
 export function readJsonObject(flag: string, text: string): JsonObject {
   try {
     const bytes = text.startsWith('@') ? readFileSync(text === '@-' ? 0 : text.slice(1)) : Buffer.from(text);
-    const value = parseJson(new TextDecoder('utf-8', { fatal: true }).decode(bytes));
+    const value = parseJson(decodeUtf8(bytes));
     if (!isJsonObject(value)) throw new Error('It must be a JSON object, such as {"order_id": "1042"}.');
     return value;
   } catch (cause) {

@@ -1,7 +1,7 @@
 import { InputError, messageOf } from '@countersign/core';
 import { DEFAULT_PORT } from './options.ts';
 
-export interface RemoteRequest {
+interface RemoteRequest {
   readonly method?: 'GET' | 'POST' | 'DELETE';
   readonly query?: Readonly<Record<string, string | number | boolean | undefined>>;
   readonly body?: object;

@@ -1,3 +1,4 @@
+import type { Result } from '@countersign/core';
 import { abortedBy, CountersignError, type Failure } from './error.ts';
 import { isObject, stableJson } from './json.ts';
 import type { Abortable } from './types.ts';
@@ -41,7 +42,7 @@ export interface Request extends Abortable {
   readonly isFirst?: boolean;
 }
 
-type Attempt = { readonly reply: unknown } | (Omit<Failure, 'outcome'> & { readonly wasRefused: boolean });
+type Attempt = Result<unknown, Omit<Failure, 'outcome'> & { readonly wasRefused: boolean }>;
 
 function parseUrl(text: string): string {
   const url = URL.canParse(text) ? new URL(text) : undefined;
@@ -67,15 +68,15 @@ function parseObject(text: string): Record<string, unknown> {
 
 function readReply({ ok, status, headers }: Response, text: string, expects: string): Attempt {
   const reply = parseObject(text);
-  if (ok && expects in reply) return { reply };
+  if (ok && expects in reply) return { ok: true, value: reply };
   const facts = { httpStatus: status, retryAfterMs: parseRetryAfterMs(headers.get('retry-after')) };
   const { code, detail } = reply;
   if (typeof code === 'string' && typeof detail === 'string') {
     const wasRefused = status >= 400 && status < 500 && !OPERATION_EXISTS.includes(code);
-    return { ...facts, code, message: detail, wasRefused };
+    return { ok: false, reason: { ...facts, code, message: detail, wasRefused } };
   }
   const message = `The reply (HTTP ${status}) is not Countersign's. Check the URL, and any proxy in between.`;
-  return { ...facts, code: 'unreadable_reply', message, wasRefused: false };
+  return { ok: false, reason: { ...facts, code: 'unreadable_reply', message, wasRefused: false } };
 }
 
 const mayPass = (status?: number) =>
@@ -118,13 +119,14 @@ export class Http {
     let isUntouched = request.isFirst ?? false;
     for (let count = 1; ; count++) {
       const attempt = await this.#attempt(request, body);
-      if ('reply' in attempt) return attempt.reply as Reply;
+      if (attempt.ok) return attempt.value as Reply;
+      const failure = attempt.reason;
       if (signal?.aborted) throw abortedBy(signal, key);
-      isUntouched &&= attempt.wasRefused;
-      const { httpStatus, code, retryAfterMs = 0 } = attempt;
+      isUntouched &&= failure.wasRefused;
+      const { httpStatus, code, retryAfterMs = 0 } = failure;
       if (count === this.#attempts || !mayPass(httpStatus) || retryAfterMs > MAX_RETRY_AFTER_MS) {
         const isNone = isUntouched || (body !== undefined && NEVER_ACCEPTABLE.includes(code));
-        throw new CountersignError({ ...attempt, key, outcome: isNone ? 'none' : 'unknown' });
+        throw new CountersignError({ ...failure, key, outcome: isNone ? 'none' : 'unknown' });
       }
       await pause(retryAfterMs + backoffMs(count), signal);
     }
@@ -148,7 +150,10 @@ export class Http {
     } catch (cause) {
       const { code = 'no reply' } = Object((cause as Error | undefined)?.cause) as { code?: string };
       const message = `Countersign at ${this.#url} did not answer (${timeout.aborted ? 'timed out' : code}).`;
-      return { code: 'unreachable', message, cause, wasRefused: NEVER_CONNECTED.includes(code) };
+      return {
+        ok: false,
+        reason: { code: 'unreachable', message, cause, wasRefused: NEVER_CONNECTED.includes(code) },
+      };
     }
   }
 }

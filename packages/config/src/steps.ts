@@ -8,6 +8,12 @@ import type { Document } from './schema/document.ts';
 export const connectorTypeOf = (connection: ConnectionDefinition): ConnectorType =>
   CONNECTOR_TYPES[connection.type] as ConnectorType;
 
+/** The connector type of the connection with this name. Undefined if the configuration has no such connection. */
+export function connectorTypeNamed({ connections }: Document, name: string): ConnectorType | undefined {
+  const connection = lookUp(connections, name);
+  return connection && connectorTypeOf(connection);
+}
+
 interface PlacedStep {
   readonly path: Path;
   readonly place: keyof typeof SHARED_STEP_KEYS;

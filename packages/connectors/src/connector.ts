@@ -134,6 +134,14 @@ export interface Addressing<Step = JsonObject, Request = JsonObject> {
   leadsTo(request: Request, step: Step): boolean;
 }
 
+/** How a connector's steps name files. In a target of such an action, `a/../b` is `b`, as it is on a disk. */
+interface PathUse {
+  /** The keys of a step that hold a path, or a list of paths. */
+  readonly keys: readonly string[];
+  /** The slash at the end of a path is sent as it is, because `dir/` is not `dir` to programs such as `rsync`. */
+  readonly keepsFinalSlash?: true;
+}
+
 /** A kind of connection. Every service loads this part, so it imports no driver: `open` does that. */
 export interface ConnectorType<
   Settings = JsonObject,
@@ -152,6 +160,10 @@ export interface ConnectorType<
     step: Step,
     place: { use: StepUse; settings: Settings; observations: readonly string[] },
   ): ConfigFault[];
+  /** Present if steps name files on a disk. Such a connector follows symlinks, and reports them as `aliases`. */
+  readonly paths?: PathUse;
+  /** A result is an MCP tool result already, so the gateway passes it to the agent as it came. */
+  readonly givesToolResults?: true;
   /** User code that the hash of an action's definition must cover. Reading it does not run it. */
   readCode?(settings: Settings, folder: string): Promise<string>;
   /** Optional. Without it, an action whose definition has changed is assumed to lead somewhere else. */

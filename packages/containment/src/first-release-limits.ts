@@ -23,11 +23,9 @@ import type {
   SignedEvent,
 } from '@countersign/core';
 import { createRenderer, ExpressionError } from '@countersign/expressions';
-import { loadProposal, type LogReader } from '@countersign/log';
+import { allEventsIn, loadProposal, type LogReader } from '@countersign/log';
 import { limitTermsOf } from '@countersign/rules';
 import type { ServiceContext } from '@countersign/service';
-
-const BATCH_SIZE = 500;
 
 /** One proposal's share of one ledger. */
 interface Spending {
@@ -39,19 +37,13 @@ interface Spending {
   readonly proposal: Proposal;
 }
 
-async function* eventsIn({ store }: LogReader): AsyncGenerator<SignedEvent> {
-  let entries = await store.readAll(undefined, BATCH_SIZE);
-  for (; entries.length > 0; entries = await store.readAll(entries.at(-1)?.position, BATCH_SIZE))
-    yield* entries.map(({ event }) => event);
-}
-
 const countsSince = ({ status, updatedAtMs }: Proposal, sinceMs: number) =>
   status === 'executed' ? updatedAtMs >= sinceMs : !hadNoEffect(status);
 
 async function* spendingSince(reader: LogReader, sinceMs: number): AsyncGenerator<Spending> {
   const reservations = new Map<unknown, { event: SignedEvent; activations: number }[]>();
   let activations = 0;
-  for await (const event of eventsIn(reader)) {
+  for await (const event of allEventsIn(reader.store)) {
     const { type, data, timeMs } = event;
     if (type === 'ConfigurationActivated') activations++;
     if (type === 'ExecutionSucceeded' && timeMs < sinceMs) reservations.delete(data.proposalId);

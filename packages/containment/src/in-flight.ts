@@ -5,7 +5,7 @@ import type { SearchingContext } from './context.ts';
 
 const BATCH_SIZE = 500;
 
-export interface PlacedStop {
+interface PlacedStop {
   readonly stopId: string;
   readonly scope: StopScope;
   /** A place in the log before the stop. */

@@ -13,7 +13,7 @@ async function recentHolders(reader: LogReader, targetKey: string): Promise<stri
     .flatMap(({ data }) => (data as unknown as HoldEvent['data']).holders.at(-1)?.proposalId ?? []);
 }
 
-export interface LaterWrites {
+interface LaterWrites {
   /** Those that took one of its targets after it, and have not ended without effect. */
   readonly writes: readonly Proposal[];
   /** False if there were too many to examine, or one could not be found. */

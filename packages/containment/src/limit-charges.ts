@@ -5,7 +5,7 @@ import { createRenderer, ExpressionError, type Renderer } from '@countersign/exp
 import { inputsOf } from '@countersign/rules';
 
 /** What one proposal takes from one group of a limit. */
-export interface Charge {
+interface Charge {
   readonly amount: number;
   /** The group's name under `per`, or under an earlier wording of it. */
   readonly groupUnder: (template: string) => string;

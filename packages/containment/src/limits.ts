@@ -20,7 +20,7 @@ import { chargesOf } from './limit-charges.ts';
 export { carryOverFirstReleaseLimits, recordLedgerBooks };
 
 /** What one proposal would take from one limit. */
-export interface Demand {
+interface Demand {
   readonly configuration: Configuration;
   readonly limit: Limit;
   /** Which ledgers it comes from depends on the limit's book, and that is in the log. */

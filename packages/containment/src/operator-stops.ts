@@ -22,7 +22,7 @@ export const scopeSchema = z.strictObject({
   target: targetPattern.optional(),
 });
 
-export interface Stopped {
+interface Stopped {
   readonly stopId: string;
   readonly inFlight: string[] | null;
   readonly warning?: string;

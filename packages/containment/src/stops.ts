@@ -2,7 +2,7 @@ import { findStopFor, placeStop, STOPS, type StopScope } from '@countersign/core
 import { randomId } from '@countersign/process';
 import type { ServiceContext } from '@countersign/service';
 
-export interface NewStop {
+interface NewStop {
   readonly scope: StopScope;
   readonly reason: string;
   readonly by?: string;

@@ -25,7 +25,7 @@ export function undoArgsOf(
   return args;
 }
 
-export interface Undo {
+interface Undo {
   readonly original: Proposal;
   readonly args: JsonObject;
   /** What the original's action observes now. Missing if that cannot be read. */

@@ -66,4 +66,5 @@ export * from './values/duration.ts';
 export * from './values/hidden-characters.ts';
 export * from './values/json.ts';
 export * from './values/parse-json.ts';
+export * from './values/time.ts';
 export * from './values/utf8.ts';

@@ -109,12 +109,13 @@ async function search(
     holdsReasons(event.stream) ||
     (operationIdOfStream(event.stream) !== undefined &&
       (isProposalMade(event) || event.type === 'PayloadsErased' || (named && event.payloadHash !== null)));
-  for await (const entry of readLog(reader.store, {
+  for await (const read of readLog(reader.store, {
     wants,
     payloads: true,
     onProgress: request.onProgress,
   })) {
-    if ('damage' in entry) continue;
+    if (!read.ok) continue;
+    const entry = read.value;
     const { event, payload } = entry;
     if (holdsReasons(event.stream)) {
       const id = reasonGivenBy(event);
@@ -132,8 +133,9 @@ async function search(
 /** A ledger lists the amount of each proposal that was open when it was written. */
 async function eraseLedgers(eraser: Eraser, found: ScratchMap<Clues>): Promise<void> {
   const batch: SignedEvent[] = [];
-  for await (const entry of readLog(eraser.reader.store, { wants: isLedger, payloads: true })) {
-    if ('damage' in entry) continue;
+  for await (const read of readLog(eraser.reader.store, { wants: isLedger, payloads: true })) {
+    if (!read.ok) continue;
+    const entry = read.value;
     const { reserved = [] } = (entry.payload?.value ?? {}) as Partial<Ledger>;
     if (reserved.some(({ proposalId }) => found.get(streamOfProposal(proposalId))?.wasErased))
       batch.push(entry.event);

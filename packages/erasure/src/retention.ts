@@ -22,7 +22,7 @@ const EVENTS_AT_ONCE = 64;
 /** An event from further in the future than this has a wrong time, and must not hold up those behind it. */
 const MAX_CLOCK_SKEW_MS = 3_600_000;
 
-export interface RetentionContext extends Eraser {
+interface RetentionContext extends Eraser {
   readonly cursors: Cursors;
 }
 

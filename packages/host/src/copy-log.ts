@@ -11,23 +11,14 @@ import {
   signersOf,
 } from '@countersign/core';
 import type { Keyring, SignedEvent, StoredEvent, StreamHead } from '@countersign/core';
-import { isServerUrl, openStore, type EventStore, type Position } from '@countersign/store';
+import { allEventsIn } from '@countersign/log';
+import { isServerUrl, openStore, type EventStore } from '@countersign/store';
 import { LRUCache } from 'lru-cache';
 import { embeddedLogOf, locationOf, withLog, type LocalOptions } from './log.ts';
 
-const PAGE_SIZE = 500;
 const MAX_REMEMBERED_HEADS = 50_000;
 
 export type Progress = (step: 'copied' | 'verified', count: number) => void;
-
-async function* eventsOf(store: EventStore): AsyncGenerator<SignedEvent, undefined> {
-  for (let after: Position | undefined; ;) {
-    const page = await store.readAll(after, PAGE_SIZE);
-    for (const { event } of page) yield event;
-    if (page.length < PAGE_SIZE) return;
-    after = page.at(-1)?.position;
-  }
-}
 
 async function withPayload(store: EventStore, event: SignedEvent): Promise<StoredEvent> {
   const payload = event.payloadHash && (await store.read(event.stream, event.revision))[0]?.payload;
@@ -36,12 +27,12 @@ async function withPayload(store: EventStore, event: SignedEvent): Promise<Store
 
 /** Pairs each original with the event in its place in the copy, which must be a beginning of the same log. */
 async function* pairsOf(source: EventStore, copy: EventStore) {
-  const copies = eventsOf(copy);
+  const copies = allEventsIn(copy);
   const foreign = ({ stream, revision }: SignedEvent) =>
     new InputError(
       `The other store holds event ${revision} of stream ${stream}, which this log does not have in that place. Copy into an empty store or namespace.`,
     );
-  for await (const original of eventsOf(source)) {
+  for await (const original of allEventsIn(source)) {
     const { value: copied } = await copies.next();
     if (copied && !isDeepStrictEqual(copied, original)) throw foreign(copied);
     yield { original, copied };

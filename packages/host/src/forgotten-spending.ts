@@ -1,6 +1,6 @@
 // Only the log held what was spent since a backup. A witness knows where each stream ended, and no amount.
 import type { Limit } from '@countersign/config';
-import { parseDurationMs } from '@countersign/core';
+import { isoTime, parseDurationMs } from '@countersign/core';
 
 export interface Undercount {
   readonly name: string;
@@ -11,7 +11,7 @@ export interface Undercount {
 export const undercountsOf = (limits: readonly Limit[], nowMs: number): Undercount[] =>
   limits.map(({ name, window }) => ({
     name,
-    until: new Date(nowMs + parseDurationMs(window)).toISOString(),
+    until: isoTime(nowMs + parseDurationMs(window)),
   }));
 
 /** Takes null where the limits are not known. */

@@ -24,7 +24,7 @@ export interface LocalOptions {
 }
 
 /** Their names all begin with `views`, so that an operator can delete them together. */
-export interface ViewFiles {
+interface ViewFiles {
   readonly search: string;
   readonly openWork: string;
   readonly cursors: string;
@@ -51,7 +51,7 @@ export interface Log {
  * `write` refuses a log that has lost events, and `create` also begins one. `restore` overlooks what the witness
  * has seen. `read` checks nothing in advance and changes nothing, so it serves on a damaged or read-only log.
  */
-export type Purpose = 'create' | 'write' | 'restore' | 'read';
+type Purpose = 'create' | 'write' | 'restore' | 'read';
 
 export const dataFolderOf = ({ config, data }: LocalOptions): string =>
   data ?? join(dirname(config), '.countersign');

@@ -12,7 +12,7 @@ import type { Views } from './views.ts';
 
 const OPEN_STATUSES = STATUSES.filter((status) => !isFinal(status));
 
-export interface Measured {
+interface Measured {
   readonly reader: LogReader;
   readonly bus: Bus;
   readonly readiness: Readiness;

@@ -28,7 +28,7 @@ const SHARED_VARIABLES = [
 ];
 
 /** The variables of the configuration that one service reads. */
-export function variablesOf(signer: SignerName, document: Document): string[] {
+function variablesOf(signer: SignerName, document: Document): string[] {
   const connections = Object.values(document.connections);
   const observing = connections.map((connection) => [settingsOf(connection), connection.read]);
   const sections: Record<SignerName, unknown> = {

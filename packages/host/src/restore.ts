@@ -13,7 +13,7 @@ import { rebuildViews, withOpenWork } from './views.ts';
 const REASON =
   'The log was restored from a backup, and has forgotten whatever happened after that was taken.';
 
-export interface Restored {
+interface Restored {
   readonly stopId: string;
   readonly unknown: string[];
   /** Null if the configuration cannot be loaded, which must not keep a log from being restored. */

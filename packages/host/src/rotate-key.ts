@@ -6,7 +6,7 @@ import { REAL_WORLD } from '@countersign/process';
 import { keysFolderOf, reachesLog, withLog, type LocalOptions } from './log.ts';
 import { retireReplacedKeys } from './rotation.ts';
 
-export interface Rotated {
+interface Rotated {
   readonly signer: SignerName;
   readonly keyId: string;
   /** False where the log is out of reach. The next command that has the admin key and the log retires the old key. */

@@ -3,11 +3,11 @@ import { InputError, messageOf, SERVICES, type ServiceName } from '@countersign/
 import { Gate, Server } from '@countersign/http';
 import { LogWatcher, type AppendListener } from '@countersign/log';
 import { allOf, createLogger, REAL_WORLD, type RunningService } from '@countersign/process';
-import { startProjector, startUpkeep } from '@countersign/projector';
+import { startProjector } from '@countersign/projector';
 import { HeldConfiguration } from '@countersign/service';
 import { ConnectionPool, type CredentialUse } from '@countersign/targets';
 import { Backlog } from '@countersign/work';
-import { activateKeepingStops } from './activation.ts';
+import { adoptConfiguration } from './adopt.ts';
 import { openBus } from './bus.ts';
 import { mountHealth } from './health.ts';
 import { openLog, type LocalOptions, type Log } from './log.ts';
@@ -15,6 +15,7 @@ import { mountMetrics } from './metrics.ts';
 import { waitOutOutage } from './outage.ts';
 import { Readiness } from './readiness.ts';
 import { startWitnessing } from './safeguards.ts';
+import { startServices } from './services.ts';
 import { logAppends } from './telemetry/event-log-lines.ts';
 import { Metrics } from './telemetry/metrics.ts';
 import { startTracing } from './telemetry/tracing.ts';
@@ -33,7 +34,7 @@ export interface ServeOptions extends LocalOptions {
   readonly publicUrl?: string;
 }
 
-export interface System extends RunningService {
+interface System extends RunningService {
   readonly url: string;
   readonly log: Log;
   readonly configuration: HeldConfiguration;
@@ -105,42 +106,24 @@ export async function startSystem(options: ServeOptions, environment: Environmen
     views: runs('projector') ? views : undefined,
   });
 
-  // A process loads the code of its own services only.
   const http = { environment, ownUrl: () => options.publicUrl ?? server.app.listeningOrigin };
   const services: RunningService[] = witness ? [startWitnessing(witness, logger)] : [];
-  if (runs('proposer') && watcher) {
-    const { startProposer } = await import('@countersign/proposer');
-    const proposer = { ...contextOf('proposer'), ...http, watcher, connections, backlog };
-    services.push(await startProposer(proposer, server));
-  }
-  if (runs('policy')) {
-    const { startPolicy } = await import('@countersign/policy');
-    services.push(await startPolicy(contextOf('policy')));
-  }
-  if (runs('approval') && watcher && search) {
-    const { startApproval } = await import('@countersign/approval');
-    const { startConsole } = await import('@countersign/console');
-    const approval = { ...contextOf('approval'), ...http, watcher, search };
-    services.push(await startApproval(approval, server), await startConsole(approval, server));
-  }
-  if (runs('executor') && watcher) {
-    const { startExecutor } = await import('@countersign/executor');
-    services.push(await startExecutor({ ...contextOf('executor'), watcher, connections }));
-  }
-  if (runs('projector') && projected) services.push(startUpkeep({ ...contextOf('projector'), ...projected }));
+  services.push(
+    ...(await startServices({ runs, contextOf, server, http, watcher, connections, backlog, views })),
+  );
   if (search) services.push(keepUpToDate(search, logger));
 
-  async function adopt(next: Configuration): Promise<void> {
-    const missing = accesses.length > 0 ? connections.for(next).missingVariables() : [];
-    for (const name of missing) logger.warn(`${name} is not set, so whatever needs it will be refused.`);
-    for (const warning of next.warnings) logger.warn(warning);
-    // Asking makes it hold on to the one in use, even if no work has come since that was activated.
-    if (next !== first) await configuration.active();
-    configuration.replace(next);
-    if (!options.only)
-      await activateKeepingStops(reader, log.signer('admin', logAppends(logger)).journal, next);
-    logger.info({ configurationHash: next.hash }, 'Loaded the configuration.');
-  }
+  const adopt = (next: Configuration) =>
+    adoptConfiguration(
+      {
+        log,
+        logger,
+        held: configuration,
+        connections: accesses.length > 0 ? connections : undefined,
+        activates: !options.only,
+      },
+      next,
+    );
 
   // The port is taken first, so that a second server started by mistake activates nothing.
   const url = await server.app.listen({ host: options.host, port: options.port }).catch((error: unknown) => {

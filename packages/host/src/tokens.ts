@@ -1,12 +1,12 @@
 import { randomBytes } from 'node:crypto';
 import { lookUp, suggest, type Configuration } from '@countersign/config';
-import { InputError, parseDurationMs, sha256, signInStream, TOKENS } from '@countersign/core';
+import { InputError, isoTime, parseDurationMs, sha256, signInStream, TOKENS } from '@countersign/core';
 import type { SignInEvent, TokenEvent } from '@countersign/core';
 import { mintToken, TokenVerifier } from '@countersign/identity';
 import { randomId, REAL_WORLD } from '@countersign/process';
 import type { Log } from './log.ts';
 
-const isoOrNull = (timeMs: number | null) => (timeMs === null ? null : new Date(timeMs).toISOString());
+const isoOrNull = (timeMs: number | null) => (timeMs === null ? null : isoTime(timeMs));
 
 export async function createToken(log: Log, { document }: Configuration, name: string, ttl?: string) {
   const kind = lookUp(document.agents, name) ? 'agent' : lookUp(document.people, name) && 'person';
@@ -69,7 +69,7 @@ export async function listTokens({ reader }: Log) {
       id,
       name,
       kind,
-      issuedAt: new Date(issuedAtMs).toISOString(),
+      issuedAt: isoTime(issuedAtMs),
       expiresAt: isoOrNull(expiresAtMs),
       state,
     };

@@ -1,4 +1,5 @@
 export * from './gate.ts';
+export { parseInput } from './input.ts';
 export * from './openapi.ts';
 export * from './problem.ts';
 export * from './proposal-reply.ts';

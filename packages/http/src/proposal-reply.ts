@@ -7,7 +7,7 @@ import type { ServiceContext } from '@countersign/service';
 import { z } from 'zod';
 import type { ProposalView } from './proposal-schema.ts';
 
-export const MAX_WAIT_SECONDS = 300;
+const MAX_WAIT_SECONDS = 300;
 export const MAX_REASON_LENGTH = 10_000;
 
 export const waitQuery = z.strictObject({

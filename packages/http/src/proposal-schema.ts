@@ -3,7 +3,6 @@ import { z } from 'zod';
 
 export const json = z.unknown() as z.ZodType<Json>;
 export const time = z.iso.datetime();
-export const isoTime = (timeMs: number): string => new Date(timeMs).toISOString();
 
 const changes = z
   .array(z.object({ path: z.string(), before: json.optional(), after: json.optional() }))

@@ -4,7 +4,7 @@ import type { AgentPrincipal, PersonPrincipal, Principal } from '@countersign/id
 import type { z } from 'zod';
 
 /** Who may call a route. `starter` also admits the own token of an agent with `handoff: required`. */
-export interface PrincipalByAccess {
+interface PrincipalByAccess {
   agent: AgentPrincipal;
   starter: AgentPrincipal;
   /** Also someone who holds only a requester's token, so the route must check what they may see. */
@@ -18,7 +18,7 @@ export interface PrincipalByAccess {
 
 export type Access = keyof PrincipalByAccess;
 
-export interface RouteRequest<Who extends Access, Body, Query> {
+interface RouteRequest<Who extends Access, Body, Query> {
   readonly principal: PrincipalByAccess[Who];
   readonly configuration: Configuration;
   /** The `{id}` in the path, if it has one. */

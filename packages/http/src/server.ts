@@ -1,45 +1,20 @@
 import type { Socket } from 'node:net';
 import { Readable } from 'node:stream';
-import { parseShape } from '@countersign/config';
-import { InputError, invalidRequest, parseJson, type Refusal, type Result } from '@countersign/core';
+import { invalidRequest, type Refusal, type Result } from '@countersign/core';
 import type { Logger } from '@countersign/process';
 import Fastify, { type FastifyInstance, type FastifyReply, type FastifyRequest } from 'fastify';
-import type { z } from 'zod';
 import type { Admitted, Gate } from './gate.ts';
+import { parseBody, parseInput } from './input.ts';
 import { limitFor, OPEN_REQUEST_LIMITS, type OpenRequestLimits } from './open-requests.ts';
 import { MAX_BODY_BYTES, refusalForError, sendProblem } from './problem.ts';
 import type { Reply, Route } from './route.ts';
 
 const RECEIVE_TIMEOUT_MS = 30_000;
 const IDLE_SWEEP_MS = 25;
-const MAX_REPORTED_FAULTS = 5;
-const MAX_FAULT_LENGTH = 300;
 
 /** Routes parse their input with zod, so Fastify need not load its own schema compilers. */
 function noCompiler(): never {
   throw new Error('A route must not have a Fastify schema.');
-}
-
-const utf8 = new TextDecoder('utf-8', { fatal: true });
-
-function decodeUtf8(bytes: Buffer): string {
-  try {
-    return utf8.decode(bytes);
-  } catch {
-    throw new InputError('The request body is not UTF-8.');
-  }
-}
-
-const parseBody = (bytes: Buffer) => (bytes.length === 0 ? undefined : parseJson(decodeUtf8(bytes)));
-
-/** Throws an `InputError` that names each field at fault. */
-export function parseInput<Output>(what: string, schema: z.ZodType<Output>, value: unknown): Output {
-  const parsed = parseShape(schema, value);
-  if (parsed.ok) return parsed.value;
-  const faults = parsed.reason
-    .slice(0, MAX_REPORTED_FAULTS)
-    .map(({ path, message }) => `${[what, ...path].join('.')}: ${message}`.slice(0, MAX_FAULT_LENGTH));
-  throw new InputError(faults.join(' '));
 }
 
 async function* asJsonLines(items: AsyncIterable<object>): AsyncIterable<string> {
@@ -53,7 +28,7 @@ function send(reply: FastifyReply, result: Result<Reply>): FastifyReply {
   return reply.code(created ? 201 : 200).send(body);
 }
 
-export interface ServerOptions {
+interface ServerOptions {
   /** Told the code of each reply with the status 429. */
   readonly onOverload?: (code: string) => void;
   readonly limits?: OpenRequestLimits;

@@ -6,7 +6,7 @@ import { z } from 'zod';
 
 const PROVIDER_TIMEOUT_SECONDS = 10;
 
-export type OidcSettings = NonNullable<NonNullable<Document['sign_in']>['oidc']>;
+type OidcSettings = NonNullable<NonNullable<Document['sign_in']>['oidc']>;
 
 /** What ties the provider's answer to the browser that asked for it. */
 export const flowSchema = z.object({
@@ -19,7 +19,7 @@ export type Flow = z.output<typeof flowSchema>;
 
 type Claims = Readonly<Record<string, unknown>>;
 
-export function identityIn(claims: Claims, settings: OidcSettings): Result<Identity> {
+function identityIn(claims: Claims, settings: OidcSettings): Result<Identity> {
   const claim = settings.name_claim;
   const name = personName.safeParse(claims[claim]);
   if (!name.success)

@@ -44,7 +44,7 @@ const identitySchema = z.object({
   groups: z.array(z.string()).optional(),
 });
 
-export interface VerifiedToken extends SignedToken {
+interface VerifiedToken extends SignedToken {
   readonly claims: Claims;
 }
 

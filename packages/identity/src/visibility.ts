@@ -16,7 +16,7 @@ import { loadProposal, type LoadedProposal, type LogReader } from '@countersign/
 import type { Principal } from './principal.ts';
 
 /** A superseded proposal comes with its successor, and with how that one's arguments differ. */
-export type ViewedProposal = ShownProposal & {
+type ViewedProposal = ShownProposal & {
   readonly successor?: ShownProposal;
   readonly changes?: Change[];
 };

@@ -1,4 +1,6 @@
+export * from './all-events.ts';
 export * from './checkpoints.ts';
+export type { Folded } from './fold.ts';
 export * from './journal.ts';
 export * from './keys.ts';
 export * from './names-secret.ts';

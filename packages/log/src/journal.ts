@@ -20,7 +20,8 @@ import type {
   Stream,
 } from '@countersign/core';
 import { randomHex, type World } from '@countersign/process';
-import { foldEvent, voidCountOf, type Folded, type LogReader } from './reader.ts';
+import { foldEvent, voidCountOf, type Folded } from './fold.ts';
+import type { LogReader } from './reader.ts';
 import { Turns } from './turns.ts';
 
 const MAX_CONFLICTS = 100;
@@ -37,7 +38,7 @@ export type AppendListener = (event: SignedEvent, state: unknown) => void;
 export type OutageListener = (journal: Journal) => void;
 
 /** Like an outage, it ends by itself: once the new key is in place. */
-export class WithdrawnKeyError extends StoreUnavailableError {
+class WithdrawnKeyError extends StoreUnavailableError {
   constructor({ signer, id }: SigningKey) {
     super(
       `The ${signer} key ${id} was rotated and can sign nothing new. Put the new key and keyring here, as \`countersign cluster prepare\` writes them.`,

@@ -53,7 +53,7 @@ export function replaceSecretFile(file: string, content: string): void {
 }
 
 /** Writes a new private key, and returns its entry for the keyring. */
-export function generateKey(file: string, signer: SignerName): KeyringFile['keys'][number] {
+function generateKey(file: string, signer: SignerName): KeyringFile['keys'][number] {
   const { id, privateKey, publicKey } = generateKeyPair();
   replaceSecretFile(file, privateKey);
   return { id, signer, publicKey };

@@ -8,7 +8,7 @@ export const NAMES_FILE = 'names.json';
 
 const namesSchema = z.object({ secret: z.string().min(32), hasUnkeyedPast: z.boolean() });
 
-export type NamesSecret = z.infer<typeof namesSchema>;
+type NamesSecret = z.infer<typeof namesSchema>;
 
 /** Makes the secret behind the log's public names, unless the folder has one. First starts may race. */
 export function createNamesSecret(folder: string, hasUnkeyedPast: boolean): void {

@@ -7,75 +7,22 @@ import {
   IntegrityError,
   isFromNewerRelease,
   isRotationUnderWay,
-  lacksEvent,
-  lostEvent,
   LostEventsError,
-  messageOf,
   NewerReleaseError,
   permittedSigners,
   TRUST,
   TRUST_LEASE_MS,
-  withoutVoidCount,
 } from '@countersign/core';
-import type {
-  Draft,
-  Keyring,
-  Recorded,
-  SignedEvent,
-  StoredEvent,
-  Stream,
-  StreamHead,
-  Trust,
-} from '@countersign/core';
+import type { Draft, Keyring, SignedEvent, StoredEvent, Stream, Trust } from '@countersign/core';
 import type { EventStore, LogEntry } from '@countersign/store';
 import { LRUCache } from 'lru-cache';
+import { findVoid, readAfter } from './checked-reads.ts';
+import { EVENT_SIZE, foldEvent, revisionOf, voidCountOf, type Folded } from './fold.ts';
 import { VoidEvents } from './void-events.ts';
 import type { Witness } from './witness.ts';
 
 /** Roughly the bytes of events whose folded state is kept in memory. */
 const CACHE_SIZE = 8 * 1024 * 1024;
-const EVENT_SIZE = 400;
-
-export interface Folded<State> {
-  readonly state: State;
-  /** The last event that counts. */
-  readonly head: StreamHead | undefined;
-  /** The last event, void or not. The next one is chained to it. */
-  readonly end?: StreamHead;
-  readonly lastEventId?: string;
-  readonly size: number;
-}
-
-const revisionOf = (folded: Folded<unknown> | undefined) => folded?.end?.revision ?? -1;
-
-/** How many void events the stream ends with. */
-export const voidCountOf = (folded: Folded<unknown>): number =>
-  revisionOf(folded) - (folded.head?.revision ?? -1);
-
-export function foldEvent<State, Event extends Draft>(
-  { kind, name }: Stream<State, Event>,
-  folded: Folded<State>,
-  { event, payload }: StoredEvent,
-  hash: string,
-): Folded<State> {
-  const { type, data, revision, timeMs, keyId, id } = event;
-  const size =
-    EVENT_SIZE + (payload ? JSON.stringify(payload).length : 0) + (kind.lastEventSuffices ? 0 : folded.size);
-  try {
-    const recorded = {
-      type,
-      data: withoutVoidCount(data),
-      revision,
-      timeMs,
-      keyId,
-      payload: payload?.value,
-    } as unknown as Recorded<Event>;
-    const head = { revision, hash };
-    return { state: kind.evolve(folded.state, recorded), head, end: head, lastEventId: id, size };
-  } catch (error) {
-    throw new IntegrityError(name, revision, messageOf(error));
-  }
-}
 
 /**
  * Reads streams and trusts nothing that it has not verified. Events never change, so it keeps what it has
@@ -109,17 +56,17 @@ export class LogReader {
 
   async fold<State, Event extends Draft>(stream: Stream<State, Event>): Promise<Folded<State>> {
     const known = this.remembered(stream);
-    let events = await this.readAfter(stream, known);
+    let events = await readAfter(this, stream, known);
     let folded = known ?? { state: stream.kind.initial, head: undefined, size: 0 };
     if (events.length === 0) return folded;
     const hasNews = events.some(({ event }) => event.revision > revisionOf(known));
-    let voided = hasNews ? await this.findVoid(stream.name, events) : new Set<StoredEvent>();
+    let voided = hasNews ? await findVoid(this, stream.name, events) : new Set<StoredEvent>();
     const [first] = events;
     if (stream.kind.lastEventSuffices && first && voided.has(first)) {
       // The state is then that of the last event which counts.
       const counting = await this.voids.countingBefore(stream.name, first.event.revision);
       events = await this.store.read(stream.name, counting?.event.revision ?? 0);
-      voided = await this.findVoid(stream.name, events);
+      voided = await findVoid(this, stream.name, events);
       // A later one may have come meanwhile, and then this one's payload may be gone.
       events = events.slice(
         Math.max(
@@ -142,8 +89,8 @@ export class LogReader {
 
   /** Every event of a stream that counts, verified afresh. */
   async history<State, Event extends Draft>(stream: Stream<State, Event>): Promise<StoredEvent[]> {
-    const events = await this.readAfter({ name: stream.name, kind: {} }, undefined);
-    const voided = await this.findVoid(stream.name, events);
+    const events = await readAfter(this, { name: stream.name, kind: {} }, undefined);
+    const voided = await findVoid(this, stream.name, events);
     const empty: Folded<State> = { state: stream.kind.initial, head: undefined, size: 0 };
     events.reduce((folded, stored) => this.verifyAndFold(stream, folded, stored, voided.has(stored)), empty);
     return events.filter((stored) => !voided.has(stored));
@@ -210,48 +157,6 @@ export class LogReader {
   /** Any sign that the log has lost events, from the witness or from the store. */
   findLoss(): Promise<LostEventsError | undefined> {
     return (this.witness ?? this.store).findLoss();
-  }
-
-  private async readAfter(
-    { name, kind }: { readonly name: string; readonly kind: { readonly lastEventSuffices?: true } },
-    known: Folded<unknown> | undefined,
-  ): Promise<StoredEvent[]> {
-    // Both are taken before the read, which must then show at least as much.
-    const revision = revisionOf(known);
-    const seen = [
-      this.witness?.endOf(name),
-      known?.lastEventId && { stream: name, revision, id: known.lastEventId },
-    ];
-    try {
-      const stored = kind.lastEventSuffices
-        ? [await this.store.readLast(name)].filter((last) => last !== undefined)
-        : await this.store.read(name, revision + 1, known?.lastEventId);
-      const events = stored.map(({ event }) => event);
-      const lastRevision = kind.lastEventSuffices
-        ? (events[0]?.revision ?? -1)
-        : Math.max(revision + events.length, events.at(-1)?.revision ?? -1);
-      for (const mark of seen) {
-        if (!mark || !lacksEvent(mark, lastRevision, events)) continue;
-        // Another process may have told the shared witness of an append that this read came just too early for.
-        const entry =
-          mark.revision > lastRevision ? await this.store.entryAt(name, mark.revision) : undefined;
-        if (entry?.event.id !== mark.id) throw lostEvent(name, mark.revision);
-      }
-      return stored;
-    } catch (error) {
-      if (error instanceof LostEventsError) this.witness?.noteLoss(error);
-      throw error;
-    }
-  }
-
-  private async findVoid(stream: string, events: readonly StoredEvent[]): Promise<Set<StoredEvent>> {
-    const voided = await this.voids.among(stream, events);
-    // A witness notes only events that count, so one of those that is void now was moved, and is as good as lost.
-    const seen = voided.size > 0 ? this.witness?.endOf(stream) : undefined;
-    if (!seen || ![...voided].some(({ event }) => event.id === seen.id)) return voided;
-    const loss = lostEvent(stream, seen.revision);
-    this.witness?.noteLoss(loss);
-    throw loss;
   }
 
   private verifyAndFold<State, Event extends Draft>(

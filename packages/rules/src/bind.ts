@@ -9,7 +9,7 @@ import {
 } from '@countersign/core';
 
 /** Observed text beyond this is recorded by its hash. */
-export const MAX_RECORDED_TEXT_LENGTH = 256 * 1024;
+const MAX_RECORDED_TEXT_LENGTH = 256 * 1024;
 
 /** Keeps only the named fields. A dot goes down a level, and a list is bound item by item. */
 export function keepBound(value: Json, paths: readonly string[] | undefined): Json {
@@ -75,7 +75,7 @@ export const withoutNewerBindings = (now: JsonObject, recorded: JsonObject): Jso
     Object.entries(now).filter(([key]) => key in recorded || !key.endsWith(wholeReplyKey(''))),
   );
 
-export interface LargeContent {
+interface LargeContent {
   readonly hashes: readonly string[];
   /** In observed state the stand-in is a map, so that a rule which reads it as text throws and denies. */
   readonly observed: Json;

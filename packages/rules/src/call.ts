@@ -3,10 +3,17 @@ import { allOk, fail, matchesExactly, ok, scopeCovers } from '@countersign/core'
 import type { Caller, Denial, Json, Result, TargetScope } from '@countersign/core';
 import { deriveKey, deriveKeyAsSent } from './derived-key.ts';
 import { judgedArgumentsOf } from './judged-arguments.ts';
-import { denialOfOddSpelling, pathsOf, spellingsOf, targetOf, withResolvedPaths } from './target-names.ts';
+import {
+  denialOfOddSpelling,
+  pathsOf,
+  pathTemplatesOf,
+  spellingsOf,
+  targetOf,
+  withResolvedPaths,
+} from './target-names.ts';
 import type { Spelling } from './target-names.ts';
 
-export const MAX_TARGETS = 100;
+const MAX_TARGETS = 100;
 
 /** A target's type is its name up to the first slash. */
 export const UNKNOWN_TARGET_TYPE = 'The agent is configured for no target of this type.';
@@ -16,6 +23,8 @@ export interface Call extends Situation {
   readonly action: Action;
   readonly targets: readonly string[];
   readonly scope: TargetScope;
+  /** The templates with which its steps name files. They say which target a symlink belongs to. */
+  readonly pathTemplates: readonly string[];
   /** Set when the action derives its own key. */
   readonly derivedKey: string | undefined;
   /** That key before its spellings were made one. A log's unkeyed past knows only this. */
@@ -108,7 +117,8 @@ function callOf(
   );
   if (!keys.ok) return keys;
   const [derivedKey, keyAsSent] = keys.value;
-  return ok({ action, scope, derivedKey, keyAsSent, ...situation.value });
+  const pathTemplates = pathTemplatesOf(configuration, action);
+  return ok({ action, scope, pathTemplates, derivedKey, keyAsSent, ...situation.value });
 }
 
 /** A denied call names its action, unless the caller has no such action. */

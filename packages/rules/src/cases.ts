@@ -29,7 +29,7 @@ const fileSchema = z.strictObject({ cases: z.array(caseSchema).min(1, 'must hold
 
 type Case = z.output<typeof caseSchema>;
 
-export interface CaseResult {
+interface CaseResult {
   readonly name: string;
   readonly passed: boolean;
   readonly decision: Verdict['decision'];

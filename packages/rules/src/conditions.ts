@@ -2,7 +2,7 @@ import { expressionOf } from '@countersign/config';
 import { isJsonObject, type Answer, type ConditionsVerdict, type TargetReply } from '@countersign/core';
 import { ExpressionError, type Scope } from '@countersign/expressions';
 
-export interface Conditions {
+interface Conditions {
   readonly done_when?: string;
   readonly failed_when?: string;
 }

@@ -1,14 +1,6 @@
 import { expressionOf, lookUp, type Action, type Configuration } from '@countersign/config';
-import { mapStrings, type Json, type LimitTerms } from '@countersign/core';
-import { compileTemplate, type Expression } from '@countersign/expressions';
-
-function expressionsIn(templates: Json): Expression[] {
-  const found: Expression[] = [];
-  mapStrings(templates, (text) =>
-    found.push(...compileTemplate(text).flatMap((part) => ('expression' in part ? [part.expression] : []))),
-  );
-  return found;
-}
+import type { LimitTerms } from '@countersign/core';
+import { expressionsIn, type Expression } from '@countersign/expressions';
 
 /** What a template reads, such as `args.cents` or `target`, directly or through the action's `let`. */
 export function inputsOf(action: Action, template: string): string[] {

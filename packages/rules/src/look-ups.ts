@@ -7,7 +7,7 @@ import { keepBound } from './bind.ts';
 import { evaluating, lookUpDenied, policyError, type LookUpFault } from './denials.ts';
 import { stateOf, type LookUp } from './reading.ts';
 
-export const MAX_LOOK_UPS_PER_OBSERVATION = 100;
+const MAX_LOOK_UPS_PER_OBSERVATION = 100;
 
 /** One look-up of an observation, or of `reconcile`. `more` holds further variables, such as `item`. */
 export interface PlannedLookUp {

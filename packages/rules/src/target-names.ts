@@ -1,20 +1,19 @@
 // From arguments to the names of targets, such that a name says exactly what is sent.
-import { namingPathsOf, variablesFor } from '@countersign/config';
+import { connectorTypeNamed, namingPathsOf, variablesFor } from '@countersign/config';
 import type { Action, Configuration, Situation } from '@countersign/config';
 import {
   canonicalTarget,
   fail,
-  reasonToRefuseTarget,
   foldCase,
   isJsonArray,
   ok,
+  reasonToRefuseTarget,
   resolveDots,
 } from '@countersign/core';
 import type { Denial, Json, JsonObject, Result } from '@countersign/core';
-import { renderNames, valueAt, withValueAt, type Piece } from '@countersign/expressions';
+import { renderNames, stringsIn, valueAt, withValueAt, type Piece } from '@countersign/expressions';
 import { evaluating } from './denials.ts';
 
-const PATH_CONNECTORS = ['files', 'command'];
 const PATH_PREFIX = 'file/';
 /** Stands for an expression's text. No target holds a control character. */
 const GAP = '\0';
@@ -43,20 +42,30 @@ export function targetOf(spelling: Spelling): Result<string, Denial> {
 }
 
 /** Which of an action's names are paths, in which dots mean what they do on a disk. */
-export interface Paths {
+interface Paths {
   readonly isPath: (spelling: Spelling) => boolean;
   /** To programs such as `rsync` and `mv`, `dir/` is not `dir`. */
   readonly keepsFinalSlash: boolean;
 }
 
 export function pathsOf({ document }: Configuration, action: Action): Paths {
-  const typeOf = (connection = action.connection) => document.connections[connection]?.type ?? '';
-  const types = [typeOf(), ...Object.values(action.observe).map(({ connection }) => typeOf(connection))];
-  const usesDisk = types.some((type) => PATH_CONNECTORS.includes(type));
+  const pathUseOn = (connection = action.connection) => connectorTypeNamed(document, connection)?.paths;
+  const steps = [action, ...Object.values(action.observe)];
+  const usesDisk = steps.some(({ connection }) => pathUseOn(connection) !== undefined);
   return {
     isPath: (spelling) => usesDisk || textOf(spelling).startsWith(PATH_PREFIX),
-    keepsFinalSlash: typeOf() === 'command',
+    keepsFinalSlash: pathUseOn()?.keepsFinalSlash ?? false,
   };
+}
+
+/** The templates with which an action's `apply` and observations name files. */
+export function pathTemplatesOf({ document }: Configuration, action: Action): string[] {
+  const templatesIn = (step: object, connection = action.connection) =>
+    (connectorTypeNamed(document, connection)?.paths?.keys ?? []).flatMap((key) =>
+      stringsIn((step as JsonObject)[key]),
+    );
+  const observed = Object.values(action.observe).flatMap((step) => templatesIn(step, step.connection));
+  return [...templatesIn(action.apply ?? {}), ...observed];
 }
 
 /** Resolves the dots in each argument that a path is made of. Gives `args` itself if there are none. */

@@ -1,13 +1,11 @@
-import { stepsOf, type Action, type Configuration, type Document } from '@countersign/config';
+import { connectorTypeNamed, stepsOf } from '@countersign/config';
+import type { Action, Configuration, Document } from '@countersign/config';
 import { canonicalTarget, mapStrings, type JsonObject, type Writer } from '@countersign/core';
 import { compileTemplate } from '@countersign/expressions';
 
-/** Connectors that follow links, and add what a link leads to as a further target. */
-const FOLLOWING_LINKS = ['files', 'command'];
-
 /** A pattern for what a template can give. An expression may give slashes too. */
 function patternOf(template: string): string {
-  const parts = compileTemplate(template).map((part) => ('literal' in part ? part.literal : '**'));
+  const parts = compileTemplate(template).map((part) => (part.kind === 'literal' ? part.literal : '**'));
   return canonicalTarget(parts.join('').replace(/(?<=^\*\*)\n$/, ''));
 }
 
@@ -19,9 +17,7 @@ function textsIn(step: JsonObject): string[] {
 
 /** A link replaces the path that a target ends with. Where no step spells that path out, it may be any part. */
 function patternsBehindLinks(document: Document, action: Action, template: string): string[] {
-  const steps = stepsOf(action).filter(({ connection }) =>
-    FOLLOWING_LINKS.includes(document.connections[connection]?.type ?? ''),
-  );
+  const steps = stepsOf(action).filter(({ connection }) => connectorTypeNamed(document, connection)?.paths);
   if (steps.length === 0) return [];
   const paths = steps
     .flatMap(({ step }) => textsIn(step))

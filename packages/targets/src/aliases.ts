@@ -1,23 +1,13 @@
 // A symlink gives a file a second name. The proposal gains the target that the real name would have given.
 import { variablesFor } from '@countersign/config';
 import { allOk, canonicalTarget, fail, ok, resolveDots, sameJson, scopeCovers } from '@countersign/core';
-import type { Denial, JsonObject, Result } from '@countersign/core';
-import {
-  argumentPathOf,
-  ExpressionError,
-  renderPieces,
-  solveFor,
-  stringsIn,
-  valueAt,
-} from '@countersign/expressions';
+import type { Denial, Result } from '@countersign/core';
+import { argumentPathOf, ExpressionError, renderPieces, solveFor, valueAt } from '@countersign/expressions';
 import type { Piece } from '@countersign/expressions';
 import { spellingsOf, targetOf, textOf, type Call, type Spelling } from '@countersign/rules';
 import type { ObservedState } from './observe.ts';
 
 type Alias = ObservedState['aliases'][number];
-
-/** Where the steps of `files` and `command` name a file. */
-const PATH_KEYS = ['read', 'list', 'write', 'delete', 'move', 'to', 'files'];
 
 const outOfScope = (message: string) => fail({ code: 'out_of_scope', message });
 
@@ -27,19 +17,15 @@ const UNNAMED_LINK = outOfScope(
 
 /** Each path in the action's steps that follows from the call alone. */
 function pathsIn(call: Call): Spelling[] {
-  const { apply = {}, observe } = call.action;
   const variables = variablesFor(call.action, call);
-  const steps = [apply, ...Object.values(observe)] as JsonObject[];
-  return steps
-    .flatMap((step) => PATH_KEYS.flatMap((key) => stringsIn(step[key])))
-    .flatMap((template) => {
-      try {
-        return [renderPieces(template, variables)];
-      } catch (error) {
-        if (error instanceof ExpressionError) return [];
-        throw error;
-      }
-    });
+  return call.pathTemplates.flatMap((template) => {
+    try {
+      return [renderPieces(template, variables)];
+    } catch (error) {
+      if (error instanceof ExpressionError) return [];
+      throw error;
+    }
+  });
 }
 
 /** The targets of the same call with the real path in its arguments, if they show every argument that changes. */

@@ -19,11 +19,11 @@ export interface Sendable extends Prepared {
 }
 
 /** `resolution` is as much as had been worked out by then, which is recorded with the denial. */
-export interface FailedTranslation extends LookUpFault {
+interface FailedTranslation extends LookUpFault {
   readonly translation: Partial<Translation>;
 }
 
-export type Translated = Result<
+type Translated = Result<
   { readonly translation: Translation; readonly prepared: Sendable },
   FailedTranslation
 >;

@@ -13,7 +13,7 @@ export type WorkHandler = (
 ) => Promise<{ readonly againInMs: number; readonly orAfter?: string } | undefined>;
 
 /** Runs one step at a time in each lane, and many lanes at once. */
-export class WorkQueue {
+class WorkQueue {
   private readonly lanes = new Map<string, Set<string>>();
   private readonly waitingLanes = new Set<string>();
   private readonly running = new Set<Promise<void>>();

@@ -6,7 +6,7 @@ import { endingOrDeadlineUnder } from '@countersign/rules';
 import type { ServiceContext } from '@countersign/service';
 
 /** A person who is deciding about one proposal. */
-export interface Deciding {
+interface Deciding {
   readonly principal: PersonPrincipal;
   readonly configuration: Configuration;
   readonly id: string;

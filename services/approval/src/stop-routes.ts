@@ -1,6 +1,6 @@
 import { resume, scopeSchema, stopWrites } from '@countersign/containment';
-import { activeStops, ok, STOPS, type Stop } from '@countersign/core';
-import { isoTime, reasonText, routeOf, time, type Route } from '@countersign/http';
+import { activeStops, isoTime, ok, STOPS, type Stop } from '@countersign/core';
+import { reasonText, routeOf, time, type Route } from '@countersign/http';
 import { z } from 'zod';
 import type { Approval } from './approval.ts';
 import { drillRoute } from './drill.ts';
@@ -25,7 +25,7 @@ const stopSchema = z
 
 export type StopView = z.output<typeof stopSchema>;
 
-export function viewStop({ stopId, scope, reason, by, trigger, evidence, setAtMs, lifted }: Stop): StopView {
+function viewStop({ stopId, scope, reason, by, trigger, evidence, setAtMs, lifted }: Stop): StopView {
   const end = lifted && { liftedBy: lifted.by, liftedAt: isoTime(lifted.timeMs) };
   return { id: stopId, scope, reason, by, trigger, evidence, setAt: isoTime(setAtMs), ...end };
 }

@@ -1,5 +1,5 @@
-import { ok, operationStream, STATUSES, withoutErased } from '@countersign/core';
-import { isoTime, json, proposalSchema, routeOf, time, type Route } from '@countersign/http';
+import { isoTime, ok, operationStream, STATUSES, withoutErased } from '@countersign/core';
+import { json, proposalSchema, routeOf, time, type Route } from '@countersign/http';
 import { canSee, findVisible, viewProposal } from '@countersign/identity';
 import { loadListed } from '@countersign/search';
 import { z } from 'zod';

@@ -3,9 +3,9 @@ import type { Answer, Connector, Send } from '@countersign/connectors';
 import { fail, messageOf, ok, type JsonObject, type Result } from '@countersign/core';
 import type { Job } from './executor.ts';
 
-export const accessOf = ({ action }: Job): 'read' | 'write' => (action.effect === 'read' ? 'read' : 'write');
+const accessOf = ({ action }: Job): 'read' | 'write' => (action.effect === 'read' ? 'read' : 'write');
 
-export interface OpenConnection {
+interface OpenConnection {
   readonly connector: Connector;
   readonly credential: JsonObject | undefined;
 }

@@ -11,7 +11,7 @@ const MAX_RECORDING_TRIES = 300;
 const RECORDING_PAUSE_MS = 1000;
 
 /** Enough of a job to end its proposal. */
-export interface ProposalContext {
+interface ProposalContext {
   readonly executor: Executor;
   readonly configuration: Configuration;
   readonly proposal: Proposal;

@@ -22,7 +22,7 @@ export async function read(job: Job, prepared: Sendable): Promise<undefined> {
     return record(job, { type: 'RecordEffect', explanation: kept, stopIsSet: false });
   const { warnings, reference, ...cause } = kept;
   const fallbackCode = answer.outcome === 'unknown' ? 'target_unreachable' : 'target_error';
-  const code = 'code' in answer ? answer.code : fallbackCode;
+  const code = answer.outcome === 'failed' || answer.outcome === 'deferred' ? answer.code : fallbackCode;
   const failure = { ...cause, status: 'failed', code, message: answer.message } as const;
   if (answer.outcome !== 'deferred') return end(job, failure);
   const obstacle = { ...failure, retryAfterMs: answer.retryAfterMs };

@@ -7,7 +7,7 @@ import { observeAgain, translateCall, type Sendable } from '@countersign/targets
 import type { Job } from './executor.ts';
 
 /** A proposal that fails its re-check ends, unless the cause may pass and it is worth another try. */
-export type FailedRecheck =
+type FailedRecheck =
   | { readonly type: 'ends'; readonly ending: Ending }
   | { readonly type: 'may_pass'; readonly obstacle: Obstacle };
 

@@ -112,7 +112,7 @@ export function interpretAnswer(
     detail !== undefined && { detail: connections.scrub(detail) };
   return {
     type: 'answered',
-    answer: 'message' in answer ? { ...answer, message: connections.scrub(answer.message) } : answer,
+    answer: answer.outcome === 'done' ? answer : { ...answer, message: connections.scrub(answer.message) },
     kept: Object.assign(kept, notices && { notices: connections.scrub(notices) }, cause),
   };
 }

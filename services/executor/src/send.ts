@@ -16,7 +16,7 @@ const TOO_LATE: Obstacle = {
   message: 'Its executor was held up before this was sent.',
 };
 
-export type Sent =
+type Sent =
   | { readonly type: 'answered'; readonly answer: Answer }
   | { readonly type: 'timed_out'; readonly lateAnswer: () => Promise<Answer> }
   | { readonly type: 'unsent'; readonly update: WriteUpdate };

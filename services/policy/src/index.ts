@@ -23,7 +23,7 @@ function verdictOn({ details }: Proposal, configuration: Configuration): Verdict
 }
 
 /** Allows, asks or denies, from the recorded proposal alone. */
-export async function judgeOperation(context: ServiceContext, operationId: string): Promise<undefined> {
+async function judgeOperation(context: ServiceContext, operationId: string): Promise<undefined> {
   const { reader, world } = context;
   const proposal = (await reader.load(operationStream(operationId))).at(-1);
   if (!proposal || dueWorkOf(proposal, world.nowMs()) !== 'judge') return;

@@ -4,13 +4,14 @@ import {
   fail,
   handoffStream,
   invalidRequest,
+  isoTime,
   ok,
   parseDurationMs,
   scopeCoversPattern,
   sha256,
 } from '@countersign/core';
 import type { HandoffEvent, Refusal } from '@countersign/core';
-import { isoTime, json, routeOf, time } from '@countersign/http';
+import { json, routeOf, time } from '@countersign/http';
 import { mintToken, type AgentPrincipal, type Claims } from '@countersign/identity';
 import { randomId } from '@countersign/process';
 import { z } from 'zod';

@@ -1,5 +1,7 @@
-import { operationIdsFor, operationStream } from '@countersign/core';
+import type { Call } from '@countersign/rules';
+import { hashedId, operationIdOf, operationIdsFor, operationStream } from '@countersign/core';
 import type { Proposer } from './proposer.ts';
+import type { Submission } from './submission.ts';
 
 /** A key that was used before the log's names were keyed goes on naming the same operation. It was not normalised then. */
 export async function operationNamedBy(
@@ -12,4 +14,17 @@ export async function operationNamedBy(
   const [operationId] = operationIdsFor(names, agent, action, key);
   const [, formerId] = operationIdsFor(names, agent, action, keyAsSent);
   return formerId && (await reader.load(operationStream(formerId))).length > 0 ? formerId : operationId;
+}
+
+export const newOperationId = ({ logId, world }: Proposer) => hashedId(logId, world.randomUuid());
+
+/** The operation that a derived key, the caller's key or `revises` names, or else a new one. */
+export async function findOperationId(
+  proposer: Proposer,
+  { caller, key, revises }: Submission,
+  { action, derivedKey, keyAsSent }: Call,
+): Promise<string> {
+  if (derivedKey !== undefined) return operationNamedBy(proposer, null, action.name, derivedKey, keyAsSent);
+  if (typeof key === 'string') return operationNamedBy(proposer, caller.agent.name, action.name, key);
+  return operationIdOf(revises ?? '') ?? newOperationId(proposer);
 }

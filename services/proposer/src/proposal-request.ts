@@ -4,10 +4,10 @@ import type { AgentPrincipal } from '@countersign/identity';
 import { z } from 'zod';
 import type { Submission } from './submission.ts';
 
-export const MAX_KEY_LENGTH = 512;
+const MAX_KEY_LENGTH = 512;
 
 export const keySchema = z.string().min(1).max(MAX_KEY_LENGTH);
-export const argsSchema = z.record(z.string(), json);
+const argsSchema = z.record(z.string(), json);
 
 /** Parsing a record would copy it and lose a key named `__proto__`, which must be refused instead. */
 export const untouchedArgs = z

@@ -23,7 +23,7 @@ import type { Proposer } from './proposer.ts';
 import type { Submission, Submitted } from './submission.ts';
 import { triggersOf } from './triggers.ts';
 
-export interface WorkedOut {
+interface WorkedOut {
   readonly operationId: string;
   readonly earlier: Operation;
   readonly translation: Partial<Translation>;

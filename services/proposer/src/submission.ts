@@ -1,5 +1,6 @@
 import type { Configuration } from '@countersign/config';
-import type { Caller, JsonObject, Repeats, Source } from '@countersign/core';
+import type { Call } from '@countersign/rules';
+import { sameJson, type Caller, type JsonObject, type Repeats, type Source } from '@countersign/core';
 import type { LoadedProposal } from '@countersign/log';
 
 /** A request for a proposal, however it arrived. */
@@ -30,4 +31,9 @@ export interface Submission {
 
 export interface Submitted extends LoadedProposal {
   readonly replayed: boolean;
+}
+
+/** The submission with the arguments that `checkCall` gave, and the original ones as `sentArgs` if they differ. */
+export function normalised(sent: Submission, { args }: Call): Submission {
+  return args === sent.args || sameJson(args, sent.args) ? sent : { ...sent, args, sentArgs: sent.args };
 }

@@ -1,35 +1,16 @@
 import type { Action } from '@countersign/config';
-import { demandsOf, denialOfExceededLimit } from '@countersign/containment';
-import {
-  classifyArrival,
-  fail,
-  hashedId,
-  idempotencyKeyFor,
-  ok,
-  operationIdOf,
-  operationStream,
-  hashCaller,
-  sameJson,
-} from '@countersign/core';
-import type { Denial, Json, JsonObject, Operation, Refusal, Result } from '@countersign/core';
+import { classifyArrival, fail, hashCaller, ok, operationStream } from '@countersign/core';
+import type { Denial, JsonObject, Refusal, Result } from '@countersign/core';
 import { checkCall, type Call, type CheckedCall } from '@countersign/rules';
-import { translateCall, reviewedAction } from '@countersign/targets';
-import { operationNamedBy } from './operation-keys.ts';
+import { reviewedAction } from '@countersign/targets';
+import { findOperationId, newOperationId } from './operation-keys.ts';
 import type { Proposer } from './proposer.ts';
 import { contentHashesIn, record } from './record.ts';
-import type { Submission, Submitted } from './submission.ts';
+import { normalised, type Submission, type Submitted } from './submission.ts';
+import { workOut, type Precondition } from './work-out.ts';
 
 /** How often a submission starts again after others took its place in the operation. */
 const MAX_ROUNDS = 5;
-
-/** One more test of the freshly observed state, after the action's own checks. */
-export type Precondition = () => Promise<Denial | undefined>;
-
-export function normalised(sent: Submission, { args }: Call): Submission {
-  return args === sent.args || sameJson(args, sent.args) ? sent : { ...sent, args, sentArgs: sent.args };
-}
-
-export const newOperationId = ({ logId, world }: Proposer) => hashedId(logId, world.randomUuid());
 
 /** A refusal of authority gets a stream of its own, so it can neither use up a key nor probe one. */
 function recordApart(proposer: Proposer, submission: Submission, denial: Denial, action?: Action) {
@@ -52,45 +33,6 @@ function denialOfMissingInput(submission: Submission, { action, derivedKey }: Ca
     };
   }
   return undefined;
-}
-
-async function findOperationId(
-  proposer: Proposer,
-  { caller, key, revises }: Submission,
-  { action, derivedKey, keyAsSent }: Call,
-): Promise<string> {
-  if (derivedKey !== undefined) return operationNamedBy(proposer, null, action.name, derivedKey, keyAsSent);
-  if (typeof key === 'string') return operationNamedBy(proposer, caller.agent.name, action.name, key);
-  return operationIdOf(revises ?? '') ?? newOperationId(proposer);
-}
-
-function denialOfVersionMismatch({ expectedVersion }: Submission, version: Json): Denial | undefined {
-  const actual = typeof version === 'string' ? version : JSON.stringify(version);
-  if (typeof expectedVersion !== 'string' || expectedVersion === actual) return undefined;
-  return {
-    code: 'version_mismatch',
-    message: `The target is no longer at version ${expectedVersion}. Read it again before you propose.`,
-    detail: `It is at version ${actual}.`,
-  };
-}
-
-async function workOut(
-  proposer: Proposer,
-  { submission, call, precondition }: { submission: Submission; call: Call; precondition?: Precondition },
-  operationId: string,
-  earlier: Operation,
-) {
-  const { configuration } = submission;
-  const key = idempotencyKeyFor(proposer.logId, operationId, earlier);
-  const translated = await translateCall(proposer.connections.for(configuration), call, key);
-  if (!translated.ok) return { operationId, earlier, ...translated.reason };
-  const { translation } = translated.value;
-  const demands = demandsOf(proposer.names, configuration, call.action, Object.assign({}, call, translation));
-  const denial =
-    denialOfVersionMismatch(submission, translation.version) ??
-    (await precondition?.()) ??
-    (demands.ok ? await denialOfExceededLimit(proposer, demands.value) : demands.reason);
-  return { operationId, earlier, translation, denial };
 }
 
 const HOLDS_CREDENTIAL: Denial = {

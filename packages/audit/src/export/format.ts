@@ -39,7 +39,7 @@ export const headerSchema = z.strictObject({
   payloads: z.boolean(),
 });
 
-export type Header = z.output<typeof headerSchema>;
+type Header = z.output<typeof headerSchema>;
 
 export const entryLineSchema = z.strictObject({
   number: z.int().min(1),

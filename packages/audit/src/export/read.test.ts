@@ -35,3 +35,13 @@ test('each line of an export is read under its number, wherever the bytes are sp
   );
   await fc.assert(property, { seed: 1, numRuns: 200 });
 });
+
+test('a line with a byte that is not UTF-8 is unreadable, and the next line is still read', async () => {
+  const bytes = Buffer.concat([Buffer.from('{"a":"'), Buffer.from([0xff]), Buffer.from('"}\n{"b":1}\n')]);
+  const found = [];
+  for await (const entry of readJsonLines([bytes])) found.push(entry);
+  expect(found).toEqual([
+    { line: 1, value: undefined },
+    { line: 2, value: { b: 1 } },
+  ]);
+});

@@ -1,45 +1,35 @@
-import {
-  CHECKPOINTS,
-  hashJson,
-  InputError,
-  isJsonObject,
-  type Keyring,
-  type SignedEvent,
-} from '@countersign/core';
-import type { Damage, Entry, Source } from '../source.ts';
+import { CHECKPOINTS, decodeUtf8, fail, hashJson, InputError, isJsonObject, ok } from '@countersign/core';
+import type { Keyring, SignedEvent } from '@countersign/core';
+import { linesOf } from '@countersign/process';
+import type { Entry, ReadEntry, Source } from '../source.ts';
 import { entryLineSchema, eventSchema, headerSchema, keyringIn, SEAL, sealLineSchema } from './format.ts';
 
 /** Twice the largest payload that a store takes. */
-const MAX_LINE_LENGTH = 64 * 1024 * 1024;
+const MAX_LINE_BYTES = 64 * 1024 * 1024;
 
-export interface JsonLine {
+interface JsonLine {
   readonly line: number;
-  /** Undefined if the line is not JSON. */
+  /** Undefined if the line is not JSON in UTF-8. */
   readonly value: unknown;
 }
 
-function parseLine(text: string): unknown {
+function parseLine(bytes: Uint8Array): unknown {
   try {
-    return JSON.parse(text);
+    return JSON.parse(decodeUtf8(bytes));
   } catch {
     return undefined;
   }
 }
 
-/** `readline` will not do: it has no bound, and in newer Node it also breaks lines at U+2028. */
+/** Skips blank lines. */
 export async function* readJsonLines(bytes: AsyncIterable<Uint8Array>): AsyncGenerator<JsonLine, void> {
-  const decoder = new TextDecoder();
-  let [line, partial] = [1, ''];
-  for await (const chunk of bytes) {
-    const [first = '', ...others] = decoder.decode(chunk, { stream: true }).split('\n');
-    partial += first;
-    for (const next of others) {
-      if (partial.trim()) yield { line, value: parseLine(partial) };
-      [line, partial] = [line + 1, next];
-    }
-    if (partial.length > MAX_LINE_LENGTH) throw new InputError(`Line ${line} is longer than 64 MiB.`);
+  let line = 0;
+  for await (const content of linesOf(bytes, MAX_LINE_BYTES)) {
+    line++;
+    if (content.length > MAX_LINE_BYTES) throw new InputError(`Line ${line} is longer than 64 MiB.`);
+    const value = parseLine(content);
+    if (value !== undefined || content.toString().trim() !== '') yield { line, value };
   }
-  if (partial.trim()) yield { line, value: parseLine(partial) };
 }
 
 /** Without `trusted`, the source's keyring is the one that the export itself carries, and it never verifies. */
@@ -54,14 +44,18 @@ export async function sourceOfExport(bytes: AsyncIterable<Uint8Array>, trusted?:
     );
   }
   const exported: Source['exported'] = { headerHash: hashJson(header) };
-  const entries = async function* (): AsyncGenerator<Entry | Damage> {
+  const entries = async function* (): AsyncGenerator<ReadEntry> {
     for await (const { line, value } of lines) {
-      if (exported.seal !== undefined) yield { line, damage: 'This line comes after the end of the export.' };
-      else if (entryLineSchema.safeParse(value).success) yield { ...(value as Entry), line };
+      if (exported.seal !== undefined)
+        yield fail({ line, message: 'This line comes after the end of the export.' });
+      else if (entryLineSchema.safeParse(value).success) yield ok({ ...(value as Entry), line });
       else if (sealLineSchema.safeParse(value).success)
         exported.seal = (value as { seal: SignedEvent | null }).seal;
       else
-        yield { line, damage: `This line is not ${value === undefined ? 'JSON' : 'a line of an export'}.` };
+        yield fail({
+          line,
+          message: `This line is not ${value === undefined ? 'JSON' : 'a line of an export'}.`,
+        });
     }
   };
   const keyring = trusted ?? keyringIn(header);

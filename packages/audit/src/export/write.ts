@@ -4,7 +4,7 @@ import type { World } from '@countersign/process';
 import { sourceOfLog, type Selection } from '../filter.ts';
 import { EXPORT_FORMAT, listKeys, SEAL } from './format.ts';
 
-export interface Exporter {
+interface Exporter {
   readonly reader: LogReader;
   /** Without one, the export ends unsealed. */
   readonly key: SigningKey | undefined;
@@ -31,9 +31,9 @@ export async function* exportLog(
   let tally = EMPTY_TALLY;
   for await (const entry of entries) {
     // A damaged payload cannot be written out, and its event then shows as missing one.
-    if ('damage' in entry) continue;
-    tally = extendTally(tally, hashEvent(entry.event));
-    yield entry;
+    if (!entry.ok) continue;
+    tally = extendTally(tally, hashEvent(entry.value.event));
+    yield entry.value;
   }
   // A server still lists the events of a deleted stream, and a log that was rolled back looks whole.
   const loss = await reader.findLoss();

@@ -49,7 +49,7 @@ const GAPS = {
     'operations were being erased and still have payloads. If that lasts, run `audit erase` again.',
 } as const;
 
-export type Gap = keyof typeof GAPS;
+type Gap = keyof typeof GAPS;
 
 export interface Report {
   readonly ok: boolean;

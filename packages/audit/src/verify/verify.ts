@@ -59,9 +59,10 @@ export class Verification {
   async *soundEntries(): AsyncGenerator<Entry> {
     try {
       for await (const entry of this.source.entries) {
-        if ('damage' in entry)
-          this.findings.fault('unreadable', { number: entry.number, line: entry.line }, entry.damage);
-        else if (await this.check(entry)) yield entry;
+        if (!entry.ok) {
+          const { number, line, message } = entry.reason;
+          this.findings.fault('unreadable', { number, line }, message);
+        } else if (await this.check(entry.value)) yield entry.value;
       }
       await this.payloads.finish();
       this.coverage.finish();

@@ -1,6 +1,7 @@
 import { once } from 'node:events';
+import { visibleJson } from '@countersign/core';
 import type { JsonOption } from '../options.ts';
-import { visible, visibleJson } from '../terminal/text.ts';
+import { visible } from '../terminal/text.ts';
 
 const REDRAW_MS = 100;
 const CLEAR_LINE = '\r\u001b[K';
@@ -40,7 +41,7 @@ export async function write(progress: Progress, text: string): Promise<void> {
   if (!process.stdout.write(text)) await once(process.stdout, 'drain');
 }
 
-export const writeLines = (progress: Progress, lines: readonly string[]): Promise<void> =>
+const writeLines = (progress: Progress, lines: readonly string[]): Promise<void> =>
   write(progress, lines.map((line) => `${visible(line)}\n`).join(''));
 
 export interface Wording<Item, Summary> {

@@ -13,13 +13,13 @@ import {
 } from '@countersign/audit';
 import type { Report } from '@countersign/audit';
 import { loadConfiguration } from '@countersign/config';
-import { InputError, isJsonObject, operationIdOf, type SignedEvent } from '@countersign/core';
+import { InputError, isJsonObject, operationIdOf, visibleJson, type SignedEvent } from '@countersign/core';
 import { withLog, type Log } from '@countersign/host/log';
 import { keyFileOf, latestCheckpoint } from '@countersign/log';
 import { REAL_WORLD } from '@countersign/process';
 import { z } from 'zod';
 import { call } from '../remote.ts';
-import { print, printAs, visible, visibleJson } from '../terminal/text.ts';
+import { print, printAs, visible } from '../terminal/text.ts';
 import { bytesOfFile, bytesOfRemoteExport, filterOf, parseFlags, withSource } from './origin.ts';
 import type { AuditOptions } from './origin.ts';
 import { printListing, withProgress, write, type Progress } from './output.ts';

@@ -1,8 +1,8 @@
-import { SIGNERS, type SignerName } from '@countersign/core';
+import { SIGNERS, visibleJson, type SignerName } from '@countersign/core';
 import type { LocalOptions } from '@countersign/host/log';
 import { Argument, type Command } from 'commander';
 import { jsonOption, logCommand, type JsonOption } from '../options.ts';
-import { print, printAs, table, visibleJson } from '../terminal/text.ts';
+import { print, printAs, table } from '../terminal/text.ts';
 
 type Options = LocalOptions & JsonOption;
 

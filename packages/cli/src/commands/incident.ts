@@ -4,7 +4,13 @@ import type { IncidentView } from '@countersign/console';
 import { InputError, messageOf } from '@countersign/core';
 import type { Command } from 'commander';
 import { writeUp } from '../incident/report.ts';
-import { countOf, describeGaps, describeOwners, describeStop, STATUS_WORDS } from '../incident/words.ts';
+import {
+  countOfEffects,
+  describeGaps,
+  describeOwners,
+  describeStop,
+  STATUS_WORDS,
+} from '../incident/words.ts';
 import { remoteCommand, type JsonOption } from '../options.ts';
 import { call } from '../remote.ts';
 import { printAs, table, visible } from '../terminal/text.ts';
@@ -41,7 +47,7 @@ function describeIncident(incident: IncidentView): string[] {
     ]);
   const undoable = effects.filter(({ undo }) => undo === 'available').length;
   return [
-    `Opened ${id}: ${countOf(effects.length)}, of which ${undoable} can be undone.`,
+    `Opened ${id}: ${countOfEffects(effects.length)}, of which ${undoable} can be undone.`,
     describeStop(incident, visible),
     ...(rows.length > 0 ? ['', ...table(['PROPOSAL', 'STATUS', 'ACTION', 'TARGET', 'REFERENCE'], rows)] : []),
     ...(effects.length > rows.length ? [`… and ${effects.length - rows.length} more in the report.`] : []),

@@ -1,9 +1,9 @@
 import type { IncidentView } from '@countersign/console';
 
 /** Makes a value safe for where the words will be shown. */
-export type Quote = (text: string) => string;
+type Quote = (text: string) => string;
 
-export const countOf = (count: number): string => (count === 1 ? '1 effect' : `${count} effects`);
+export const countOfEffects = (count: number): string => (count === 1 ? '1 effect' : `${count} effects`);
 
 export const STATUS_WORDS = { executed: 'executed', executing: 'in flight', unknown: 'unknown' };
 
@@ -16,7 +16,7 @@ export function describeStop({ stopId, agent, action }: IncidentView, quote: Quo
 
 export function describeOwners({ owners, effects }: IncidentView, quote: Quote): string[] {
   const lines = owners.flatMap(({ owner, effectCount, channels, brokenChannels }) => {
-    const who = `${quote(owner)} (${countOf(effectCount)})`;
+    const who = `${quote(owner)} (${countOfEffects(effectCount)})`;
     return [
       channels.length > 0
         ? `A notice to ${who} is on its way through ${channels.map(quote).join(', ')}.`
@@ -27,7 +27,7 @@ export function describeOwners({ owners, effects }: IncidentView, quote: Quote):
     ];
   });
   const ownerless = effects.filter(({ owner }) => owner === null).length;
-  const nobody = `No recovery owner is configured for ${countOf(ownerless)}, so nobody is told.`;
+  const nobody = `No recovery owner is configured for ${countOfEffects(ownerless)}, so nobody is told.`;
   return ownerless > 0 ? [...lines, nobody] : lines;
 }
 
@@ -35,7 +35,9 @@ export function describeOwners({ owners, effects }: IncidentView, quote: Quote):
 export function describeGaps({ omitted, untrusted }: IncidentView, quote: Quote): string[] {
   const unverified = untrusted.map(quote).join(', ');
   return [
-    ...(omitted > 0 ? [`Not listed: ${countOf(omitted)} from earlier. Narrow the range to see them.`] : []),
+    ...(omitted > 0
+      ? [`Not listed: ${countOfEffects(omitted)} from earlier. Narrow the range to see them.`]
+      : []),
     ...(unverified ? [`The record of these does not verify, so check them by hand: ${unverified}`] : []),
   ];
 }

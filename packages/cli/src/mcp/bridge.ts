@@ -1,14 +1,14 @@
-import { InputError, isJsonObject, messageOf, parseJson, type JsonObject } from '@countersign/core';
+import { decodeUtf8, InputError, isJsonObject, messageOf, parseJson } from '@countersign/core';
+import type { JsonObject } from '@countersign/core';
+import { linesOf } from '@countersign/process';
 import {
   isJSONRPCRequest,
   ProtocolErrorCode,
   SdkHttpError,
   StreamableHTTPClientTransport,
-  type JSONRPCMessage,
-  type JSONRPCRequest,
 } from '@modelcontextprotocol/client';
+import type { JSONRPCMessage, JSONRPCRequest } from '@modelcontextprotocol/client';
 import { request } from '../remote.ts';
-import { linesOf } from './lines.ts';
 
 /** The gateway's limit. It hangs up on a larger body, which would look like a lost connection. */
 const MAX_MESSAGE_BYTES = 4 * 1024 * 1024;
@@ -39,7 +39,7 @@ function errorFor(failure: unknown): object {
 /** The SDK's stdio transport would round a number before the gateway could refuse it. */
 function parseLine(line: Buffer): JsonObject {
   if (line.length > MAX_MESSAGE_BYTES) throw new InputError('A message may be at most 4 MiB.');
-  const message = parseJson(new TextDecoder('utf-8', { fatal: true }).decode(line));
+  const message = parseJson(decodeUtf8(line));
   if (!isJsonObject(message)) throw new InputError('Send one JSON-RPC message on each line.');
   return message;
 }

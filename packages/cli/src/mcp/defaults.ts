@@ -1,12 +1,9 @@
-import { isExactNumber, isJsonArray, isJsonObject, type Json, type JsonObject } from '@countersign/core';
+import { isExactNumber, isJsonArray, isJsonObject, mapValues, type Json } from '@countersign/core';
 
 const HOLD_SCHEMAS_BY_NAME =
   /^(properties|patternProperties|dependentSchemas|dependencies|\$defs|definitions)$/;
 const HOLD_SCHEMAS =
   /^((all|any|one)Of|not|if|then|else|items|contains|propertyNames|(prefix|additional|unevaluated)(Items|Properties))$/;
-
-const mapMembers = (object: JsonObject, map: (item: Json, key: string) => Json): JsonObject =>
-  Object.fromEntries(Object.entries(object).map(([key, item]) => [key, map(item, key)]));
 
 /** A number this large was rounded when the list was read, so its digits would mislead. */
 const hintOf = (value: Json): string | undefined =>
@@ -21,9 +18,8 @@ const hintOf = (value: Json): string | undefined =>
 export function withDefaultsAsHints(schema: Json): Json {
   if (isJsonArray(schema)) return schema.map(withDefaultsAsHints);
   if (!isJsonObject(schema)) return schema;
-  const { default: value, ...rest } = mapMembers(schema, (item, keyword) => {
-    if (HOLD_SCHEMAS_BY_NAME.test(keyword) && isJsonObject(item))
-      return mapMembers(item, withDefaultsAsHints);
+  const { default: value, ...rest } = mapValues(schema, (item, keyword) => {
+    if (HOLD_SCHEMAS_BY_NAME.test(keyword) && isJsonObject(item)) return mapValues(item, withDefaultsAsHints);
     return HOLD_SCHEMAS.test(keyword) ? withDefaultsAsHints(item) : item;
   });
   const hint = value === undefined ? undefined : hintOf(value);

@@ -44,13 +44,14 @@ export function draftActions(tools: readonly McpTool[], prefix: string): Draft {
       });
     } else if (actions.some((action) => action.tool === tool)) {
       leftOut.push({ tool, reason: 'An earlier tool has the same name.' });
-    } else if ('fault' in fitted) {
-      leftOut.push({ tool, reason: `Its schema cannot be used: ${fitted.fault}` });
+    } else if (!fitted.ok) {
+      leftOut.push({ tool, reason: `Its schema cannot be used: ${fitted.reason}` });
     } else {
       const name = freeName(prefix + tool, taken);
       taken.add(name);
       const claimsToRead = annotations?.readOnlyHint === true;
-      actions.push({ name, tool, description, claimsToRead, args: fitted.schema, notes: fitted.notes });
+      const { schema: args, notes } = fitted.value;
+      actions.push({ name, tool, description, claimsToRead, args, notes });
     }
   }
   return { actions, leftOut };

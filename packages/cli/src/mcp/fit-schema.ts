@@ -1,11 +1,5 @@
-import {
-  isExactNumber,
-  isJsonObject,
-  messageOf,
-  parseJson,
-  type Json,
-  type JsonObject,
-} from '@countersign/core';
+import { fail, isExactNumber, isJsonObject, messageOf, ok, parseJson } from '@countersign/core';
+import type { Json, JsonObject, Result } from '@countersign/core';
 import { compileArguments, SchemaError } from '@countersign/expressions';
 import { withDefaultsAsHints } from './defaults.ts';
 
@@ -15,9 +9,11 @@ const BOUND = /^(exclusiveM|m)(in|ax)imum$|^m(in|ax)(Length|Items|Properties)$/;
 
 type Node = Record<string | number, unknown>;
 
-export type Fitted = { readonly notes: string[] } & (
-  { readonly schema: JsonObject } | { readonly fault: string }
-);
+interface Fitted {
+  readonly schema: JsonObject;
+  /** What had to be changed. */
+  readonly notes: string[];
+}
 
 /** Removes or replaces what the fault points at, and says what it did. Nothing, if that would gut the schema. */
 function repair(schema: Node, { path, message }: SchemaError): string | undefined {
@@ -49,7 +45,7 @@ function repair(schema: Node, { path, message }: SchemaError): string | undefine
 }
 
 /** Makes a third party's schema one that loads. The server still checks its own arguments in full. */
-export function fitSchema(original: Json | undefined): Fitted {
+export function fitSchema(original: Json | undefined): Result<Fitted, string> {
   const notes: string[] = [];
   try {
     const text = JSON.stringify(withDefaultsAsHints(original ?? null), (key, value: unknown) => {
@@ -60,11 +56,11 @@ export function fitSchema(original: Json | undefined): Fitted {
         : value;
     });
     const schema = parseJson(text);
-    if (!isJsonObject(schema)) return { notes, fault: 'it is not an object' };
+    if (!isJsonObject(schema)) return fail('it is not an object');
     for (;;) {
       try {
         compileArguments(schema);
-        return { notes, schema };
+        return ok({ notes, schema });
       } catch (error) {
         const note = error instanceof SchemaError && notes.length < MAX_REPAIRS && repair(schema, error);
         if (!note) throw error;
@@ -72,6 +68,6 @@ export function fitSchema(original: Json | undefined): Fitted {
       }
     }
   } catch (error) {
-    return { notes, fault: messageOf(error) };
+    return fail(messageOf(error));
   }
 }

@@ -1,13 +1,13 @@
 import { readFileSync } from 'node:fs';
 import { fillVariables } from '@countersign/config';
 import { CONNECTOR_TYPES, listMcpTools, type McpTool } from '@countersign/connectors';
-import { InputError, messageOf, type JsonObject } from '@countersign/core';
+import { decodeUtf8, InputError, messageOf, visibleJson, type JsonObject } from '@countersign/core';
 import { z } from 'zod';
 import type { JsonOption } from '../options.ts';
 import { exitWhenSignalled } from '../signals.ts';
-import { print, visible, visibleJson } from '../terminal/text.ts';
-import { draftActions, type Draft } from './draft.ts';
+import { print, visible } from '../terminal/text.ts';
 import { yamlOf } from './draft-yaml.ts';
+import { draftActions, type Draft } from './draft.ts';
 
 const MAX_TOOLS = 1000;
 
@@ -53,7 +53,7 @@ function serverOf([command, ...args]: readonly string[], { url, tools, env, bear
 
 function readSavedTools(file: string): McpTool[] {
   try {
-    const text = new TextDecoder('utf-8', { fatal: true }).decode(readFileSync(file));
+    const text = decodeUtf8(readFileSync(file));
     const parsed = savedList.safeParse(JSON.parse(text));
     if (!parsed.success) throw new Error(`It must be {"tools": [...]}. ${z.prettifyError(parsed.error)}`);
     return parsed.data.tools as unknown as McpTool[];

@@ -1,6 +1,6 @@
-import { describeRequirement, type Change } from '@countersign/core';
+import { describeRequirement, visibleJson, type Change } from '@countersign/core';
 import type { ProposalView } from '@countersign/http';
-import { visible, visibleJson } from './text.ts';
+import { visible } from './text.ts';
 
 const LABEL_WIDTH = 14;
 

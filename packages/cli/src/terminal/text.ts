@@ -1,18 +1,10 @@
-import { codePointOf, HIDDEN_CHARACTER } from '@countersign/core';
+import { codePointOf, HIDDEN_CHARACTER, visibleJson } from '@countersign/core';
 
 /** Shows escapes, overrides and invisible characters for what they are, on one line. */
 export const visible = (text: string): string =>
   text.replace(HIDDEN_CHARACTER, (found) => `<${codePointOf(found)}>`);
 
 export const visibleLines = (text: string): string => text.split('\n').map(visible).join('\n');
-
-const escapeUnit = (unit: string) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`;
-
-/** Still the same JSON to a parser, but safe to print. */
-export const visibleJson = (value: unknown, indent = 2): string =>
-  JSON.stringify(value ?? null, null, indent).replace(HIDDEN_CHARACTER, (found) =>
-    found === '\n' ? found : found.split('').map(escapeUnit).join(''),
-  );
 
 export function print(...lines: readonly string[]): void {
   process.stdout.write(`${lines.join('\n')}\n`);

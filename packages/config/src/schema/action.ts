@@ -65,7 +65,7 @@ export const actionSchema = z.strictObject({
     .describe('A write that reconcile cannot find by then never happened.'),
   verify: expression
     .optional()
-    .describe('Warns unless true of `after`, the state read back after the write.'),
+    .describe('Must be true of `after`, the state read back after the write, or the outcome is unknown.'),
   undo: z
     .strictObject({ action: name, args: z.record(z.string(), json).default({}), when: expression.optional() })
     .optional(),

@@ -9,6 +9,7 @@ export const commandType: ConnectorType<CommandSettings, CommandStep, CommandReq
   settings: settingsSchema,
   credential: credentialSchema,
   step: stepSchema,
+  paths: { keys: ['files'], keepsFinalSlash: true },
   validateStep: (step, { use }) => [
     ...step.args.flatMap((template, index) => {
       const message = reasonToRefuseArgument(template);

@@ -6,6 +6,7 @@ import { settingsSchema, stepSchema, type FilesSettings, type FilesStep } from '
 
 const READS = ['read', 'list'] as const;
 const WRITES = ['write', 'delete', 'move'] as const;
+const PATH_KEYS = [...READS, ...WRITES, 'to'] as const;
 
 function validatePair(step: FilesStep, verb: keyof FilesStep, companion: keyof FilesStep): ConfigFault[] {
   if ((step[verb] === undefined) === (step[companion] === undefined)) return [];
@@ -24,13 +25,14 @@ export const filesType: ConnectorType<FilesSettings, FilesStep, FilesRequest> = 
   settings: settingsSchema,
   credential: z.strictObject({}).describe("Files are reached with the service's own account."),
   step: stepSchema,
+  paths: { keys: PATH_KEYS },
   validateStep: (step, { use }) => [
     ...validateOneOf(step, [...READS, ...WRITES]),
     ...validateWriteOnly(step, WRITES, use),
     ...(use === 'write' ? keysIn(step, READS) : []).map((key) =>
       fault(key, `${key} changes nothing. Give the action "effect: read", or use write, delete or move.`),
     ),
-    ...keysIn(step, [...READS, ...WRITES, 'to'])
+    ...keysIn(step, PATH_KEYS)
       .filter((key) => step[key]?.startsWith('/'))
       .map((key) => fault(key, 'Paths start at the root. Remove the leading "/".')),
     ...validatePair(step, 'write', 'content'),

@@ -27,6 +27,7 @@ export const mcpType: ConnectorType<McpSettings, McpStep, McpRequest, McpCredent
   settings: settingsSchema,
   credential: credentialSchema,
   step: stepSchema,
+  givesToolResults: true,
   validateStep(step, { use, settings }) {
     const message = reasonToRefuseSettings(settings);
     return [

@@ -2,7 +2,7 @@ import type { Proposal, Requirement, Voter } from '../operation/proposal.ts';
 import { unmetRequirements } from './quorum.ts';
 
 /** Why a write may run. */
-export type Authorisation =
+type Authorisation =
   /** Policy allows it without asking anyone. */
   { readonly by: 'rule' } | { readonly by: 'votes'; readonly voters: readonly Voter[] };
 

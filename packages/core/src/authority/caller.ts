@@ -13,7 +13,7 @@ export interface Caller {
 }
 
 /** The configuration's agents, by name. */
-export type Agents = Readonly<
+type Agents = Readonly<
   Record<
     string,
     { readonly actions: readonly string[]; readonly targets: readonly string[]; readonly owner?: string }
@@ -21,7 +21,7 @@ export type Agents = Readonly<
 >;
 
 /** What a task's handoffs have added to an agent's own token, or taken away from it. */
-export interface TaskTerms {
+interface TaskTerms {
   readonly onBehalfOf?: string | null;
   readonly context?: JsonObject;
   readonly actions?: readonly string[];

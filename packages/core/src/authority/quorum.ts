@@ -33,7 +33,7 @@ const interestOf = ({ name }: Voter, { details }: Proposal): string | undefined 
     : 'its details were erased';
 
 /** How a member of staff stands to one proposal. The queue gets these facts from its index. */
-export interface VoterFacts {
+interface VoterFacts {
   readonly roles: readonly string[];
   readonly isRequester: boolean;
   readonly hasInterest: boolean;

@@ -1,8 +1,7 @@
 import { attemptsOf } from '../operation/execution-commands.ts';
 import { outcomeOf } from '../operation/phase.ts';
 import { isFinal, type Proposal } from '../operation/proposal.ts';
-
-const isoTime = (timeMs: number) => new Date(timeMs).toISOString();
+import { isoTime } from '../values/time.ts';
 
 /** Where a proposal stands, and what was asked for. */
 export function statusFieldsOf({ id, status, facts, details, ...proposal }: Proposal) {

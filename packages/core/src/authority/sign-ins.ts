@@ -3,7 +3,7 @@ import { streamOf, type AnyStreamKind, type Decision, type Stream, type StreamKi
 import { fail, ok } from '../result.ts';
 
 /** For each person. Beyond this, the oldest link or session is forgotten, and so stops working. */
-export const MAX_REMEMBERED_SIGN_INS = 200;
+const MAX_REMEMBERED_SIGN_INS = 200;
 
 export const SESSION_ID_PREFIX = 'session';
 

@@ -5,7 +5,7 @@ export const AGENT_KEY_ID_PREFIX = 'key';
 
 export const isAgentKeyId = (tokenId: string): boolean => tokenId.startsWith(`${AGENT_KEY_ID_PREFIX}_`);
 
-export interface IssuedToken {
+interface IssuedToken {
   readonly tokenId: string;
   readonly name: string;
   readonly kind: 'agent' | 'person';
@@ -14,7 +14,7 @@ export interface IssuedToken {
   readonly tokenHash?: string;
 }
 
-export interface ListedToken extends IssuedToken {
+interface ListedToken extends IssuedToken {
   readonly issuedAtMs: number;
   /** The id of the signing key. */
   readonly issuedWith: string | undefined;

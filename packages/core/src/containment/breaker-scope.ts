@@ -5,7 +5,7 @@ import { wasEndedByEdit } from '../operation/deadline.ts';
 import { scopeOfOneTarget, type Stop, type StopScope } from './stops.ts';
 
 type ScopeField = 'agent' | 'task' | 'action' | 'connection' | 'target';
-export type BreakerScope = ScopeField | readonly ScopeField[] | 'all' | 'narrowest';
+type BreakerScope = ScopeField | readonly ScopeField[] | 'all' | 'narrowest';
 
 /** One thing that went wrong with one proposal. */
 export interface Trouble {

@@ -7,7 +7,7 @@ export interface Hit {
   readonly task?: string;
 }
 
-export interface BreakerEvent {
+interface BreakerEvent {
   /** A shadow breaker's `BreakerWouldTrip` is all that it ever does. */
   readonly type: 'BreakerCounted' | 'BreakerTripped' | 'BreakerWouldTrip';
   readonly data: { readonly breaker: string; readonly hits: readonly Hit[] };
@@ -27,7 +27,7 @@ export const BREAKERS: StreamKind<readonly Hit[] | undefined, BreakerEvent> = {
 export const breakerStream = (id: string): Stream<readonly Hit[] | undefined, BreakerEvent> =>
   streamOf(BREAKERS, id);
 
-export interface Breaker {
+interface Breaker {
   readonly name: string;
   readonly threshold: number;
   readonly windowMs: number;

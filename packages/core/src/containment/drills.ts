@@ -12,7 +12,7 @@ export const DRILL_WRITE = {
   targets: [],
 } satisfies Write;
 
-export interface DrillAnswer {
+interface DrillAnswer {
   readonly stopId: string;
   readonly barred: boolean;
 }

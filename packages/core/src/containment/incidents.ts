@@ -9,7 +9,7 @@ export interface IncidentFilter {
   readonly untilMs: number | null;
 }
 
-export interface IncidentOwner {
+interface IncidentOwner {
   /** A person or a role. */
   readonly owner: string;
   readonly effectCount: number;
@@ -26,7 +26,7 @@ interface IncidentFacts {
   readonly owners: readonly IncidentOwner[];
 }
 
-export interface Incident extends IncidentFacts {
+interface Incident extends IncidentFacts {
   readonly reason?: string;
   readonly erased?: true;
   readonly openedAtMs: number;

@@ -17,7 +17,7 @@ export interface LimitTerms {
 }
 
 /** A set of ledgers, one for each group. */
-export interface LedgerSet {
+interface LedgerSet {
   /** The limit's first name, unless another set has that. */
   readonly id: string;
   /** The template that names the groups. It stays while `per` is only reworded. */

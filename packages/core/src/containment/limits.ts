@@ -5,7 +5,7 @@ import type { LedgerBook } from './ledger-assignment.ts';
 /** Spending is kept in this many slices of the window, so a ledger's size does not grow with history. */
 const SLICES_PER_WINDOW = 60;
 
-export interface Reservation {
+interface Reservation {
   readonly proposalId: string;
   readonly amount: number;
 }
@@ -88,7 +88,7 @@ export function fitsLedger({ spent, reserved }: Ledger, amount: number, max: num
 }
 
 /** Several ledgers as one, less what a proposal that asks again has reserved in them before. */
-export const joinLedgers = (ledgers: readonly Ledger[], askingId?: string): Ledger => ({
+const joinLedgers = (ledgers: readonly Ledger[], askingId?: string): Ledger => ({
   spent: ledgers.flatMap(({ spent }) => spent),
   reserved: ledgers.flatMap(({ reserved }) => reserved).filter(({ proposalId }) => proposalId !== askingId),
 });

@@ -107,7 +107,7 @@ export const STOPS = streamOf(KIND);
 
 export const activeStops = (stops: Stops): Stop[] => stops.all.filter((stop) => !stop.lifted);
 
-export type StopOrder = StopFacts & { readonly reason: string };
+type StopOrder = StopFacts & { readonly reason: string };
 
 /** A trigger that has already stopped a scope does not pile up another stop on it. */
 export const findStopFor = (stops: Stops, { stopId, scope, by, trigger }: StopOrder): Stop | undefined =>

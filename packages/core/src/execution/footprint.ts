@@ -12,7 +12,7 @@ import type { PartialReview } from '../operation/review.ts';
 import { resembles } from './refusals.ts';
 
 /** A field whose value differs between two states. One that is not there is null. */
-export interface ChangedField {
+interface ChangedField {
   readonly name: string;
   readonly was: Json;
   readonly is: Json;

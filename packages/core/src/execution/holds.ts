@@ -95,7 +95,7 @@ export function holdAfterRestore(holders: Holders, proposalId: string): HoldEven
   return [{ type: 'TargetTaken', data: { holders: [...holders, { proposalId, conditional: false }] } }];
 }
 
-export type OverflowEvent =
+type OverflowEvent =
   | { readonly type: 'WriteQueued'; readonly data: { readonly queuedId: string } }
   /** The first `count` have got a place among the waiters, or need none any more. */
   | { readonly type: 'WritesDequeued'; readonly data: { readonly count: number } };

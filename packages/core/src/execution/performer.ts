@@ -1,5 +1,5 @@
 /** Who carries a write out. The executor starts every write, and records it as open until a person has done theirs. */
-export type Performer = 'executor' | 'person';
+type Performer = 'executor' | 'person';
 
 export const performerOf = ({ manual }: { readonly manual?: boolean }): Performer =>
   manual ? 'person' : 'executor';

@@ -4,7 +4,7 @@ import { findChanges } from '../operation/review.ts';
 import { changedFields, holdsAnotherValue, leavesOf, mayHaveWritten } from './footprint.ts';
 
 /** What has happened to the targets of a write since it ran. */
-export interface Aftermath {
+interface Aftermath {
   /** What its action observes now. Missing if that cannot be read. */
   readonly observed: JsonObject | undefined;
   /** Later proposals that may have written to its targets. Missing if there are too many to examine. */

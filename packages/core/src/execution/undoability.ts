@@ -3,7 +3,7 @@ import { ERASED, hadNoEffect, type Proposal, type ProposalDetails } from '../ope
 import type { Refusal } from '../result.ts';
 import { REDACTED } from '../operation/review.ts';
 
-export interface UndoFacts {
+interface UndoFacts {
   readonly write: Proposal;
   /** The latest proposal to undo it, whatever became of that. */
   readonly latestUndo: Proposal | undefined;

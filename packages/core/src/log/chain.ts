@@ -45,7 +45,7 @@ export const CHAIN_START: ChainEnd = { voidCount: 0 };
 export const chainEndBefore = ({ revision, previousHash }: SignedEvent): ChainEnd =>
   revision === 0 ? CHAIN_START : { last: { revision: revision - 1, hash: previousHash ?? '' } };
 
-export interface ChainLink {
+interface ChainLink {
   readonly event: SignedEvent;
   readonly hash: string;
   readonly isVoid: boolean;

@@ -87,7 +87,7 @@ export function hashEvent(event: Omit<SignedEvent, 'signature'>): string {
 // The prefix keeps a signature on an event from passing for one on a token, or the reverse.
 export const signedBytesOf = (hash: string): Buffer => Buffer.from(`countersign-event:${hash}`);
 
-export interface UnsignedEvent {
+interface UnsignedEvent {
   readonly logId: string;
   readonly stream: string;
   readonly after: StreamHead | undefined;

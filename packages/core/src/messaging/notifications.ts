@@ -36,7 +36,7 @@ export const channelStream = (id: string): Stream<ChannelState | undefined, Chan
   streamOf(CHANNELS, id);
 
 /** One notice on its way through one channel. */
-export interface DeliveryName {
+interface DeliveryName {
   readonly channel: string;
   readonly notice: NoticeType;
   /** The id of a proposal, a stop or an incident. */
@@ -51,7 +51,7 @@ export interface Delivery extends DeliveryName {
   readonly answer: string | null;
 }
 
-export interface DeliveryEvent {
+interface DeliveryEvent {
   readonly type: 'DeliveryStarted' | 'DeliverySucceeded' | 'DeliveryFailed' | 'DeliveryAbandoned';
   readonly data: Delivery;
 }
@@ -86,7 +86,7 @@ export function startDelivery(
   ]);
 }
 
-export interface AttemptResult {
+interface AttemptResult {
   readonly attempt: number;
   readonly answer: string;
   readonly isDelivered: boolean;

@@ -8,7 +8,7 @@ import { originHashesOf } from './names.ts';
 import { hadNoEffect, isWaiting } from './proposal.ts';
 import type { Denial, Operation, Proposal, ProposalDetails, ProposalFacts } from './proposal.ts';
 
-export const MAX_PROPOSALS_PER_OPERATION = 100;
+const MAX_PROPOSALS_PER_OPERATION = 100;
 
 /** A caller as it is compared with recorded proposals, which works after their details are erased. */
 export interface HashedCaller {
@@ -33,7 +33,7 @@ export function mayAccess(caller: HashedCaller, { facts, details }: Proposal): b
   );
 }
 
-export interface Arrival {
+interface Arrival {
   readonly caller: HashedCaller;
   readonly contentHashes: readonly string[];
   readonly revises: string | null;
@@ -42,7 +42,7 @@ export interface Arrival {
 }
 
 /** `replay` is the earlier proposal that an arrival repeats. Without one, the arrival makes a new proposal. */
-export type ClassifiedArrival = Result<{ readonly replay: Proposal | undefined }>;
+type ClassifiedArrival = Result<{ readonly replay: Proposal | undefined }>;
 
 /** Arguments match as they were sent or as they were normalised, since defaults may change between two tries. */
 export const hasContent = ({ facts }: Proposal, contentHashes: readonly string[]): boolean =>

@@ -26,7 +26,7 @@ export type ProposalCommand =
   | execution.MarkUnknownAfterRestore
   | execution.RecordEffect;
 
-export type OperationCommand = MakeProposal | (ProposalCommand & { readonly proposalId: string });
+type OperationCommand = MakeProposal | (ProposalCommand & { readonly proposalId: string });
 
 /** Also the answer for a proposal that the caller may not see, so that an id reveals nothing. */
 export const NO_SUCH_PROPOSAL: Refusal = { code: 'not_found', message: 'There is no such proposal.' };

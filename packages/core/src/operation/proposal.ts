@@ -89,7 +89,7 @@ export interface Voter {
   readonly handoffId: string | null;
 }
 
-export interface Vote {
+interface Vote {
   readonly voter: Voter;
   readonly timeMs: number;
   readonly comment?: string;

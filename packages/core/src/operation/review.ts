@@ -25,7 +25,7 @@ export interface ReviewedAction {
 }
 
 /** What was asked for, and by whom. */
-export interface ReviewedCall {
+interface ReviewedCall {
   readonly proposalId: string;
   readonly agent: ReviewedAgent;
   readonly context: JsonObject;
@@ -37,7 +37,7 @@ export interface ReviewedCall {
   readonly undoes: string | null;
 }
 
-export interface Recovery {
+interface Recovery {
   /** The action that can reverse this effect. */
   readonly undoAction: string | null;
   readonly owner: string | null;

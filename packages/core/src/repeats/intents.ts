@@ -1,6 +1,6 @@
 import { streamOf, type AnyStreamKind, type Stream, type StreamKind } from '../log/stream.ts';
 
-export interface IntentEvent {
+interface IntentEvent {
   readonly type: 'OperationAssigned';
   readonly data: { readonly operationId: string };
 }

@@ -39,7 +39,7 @@ export function answererFor(operation: Operation, repeated: Proposal): Proposal 
 }
 
 /** A later write to the target through Countersign ends the doubt, which the earlier proposal alone cannot show. */
-export type Joining = 'joins' | 'joins_unless_written_since' | 'is_new';
+type Joining = 'joins' | 'joins_unless_written_since' | 'is_new';
 
 function isRemembered({ proposedAtMs, updatedAtMs }: Proposal, { run, windowMs, nowMs }: Repeat): boolean {
   const usualMs = updatedAtMs - proposedAtMs > PROMPT_MS ? SLOW_WINDOW_MS : PROMPT_WINDOW_MS;

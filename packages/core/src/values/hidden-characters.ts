@@ -4,3 +4,11 @@ export const HIDDEN_CHARACTER =
 
 export const codePointOf = (character: string): string =>
   `U+${(character.codePointAt(0) ?? 0).toString(16).toUpperCase().padStart(4, '0')}`;
+
+const escapeUnit = (unit: string) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`;
+
+/** JSON in which every hidden character is escaped. It is safe to show, and a parser reads the same value. */
+export const visibleJson = (value: unknown, indent = 2): string =>
+  JSON.stringify(value ?? null, null, indent).replace(HIDDEN_CHARACTER, (found) =>
+    found === '\n' ? found : found.split('').map(escapeUnit).join(''),
+  );

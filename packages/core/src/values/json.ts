@@ -24,6 +24,9 @@ export const hashJson = (value: unknown): string => sha256(canonicalJson(value))
 export const sameJson = (left: unknown, right: unknown): boolean =>
   canonicalJson(left) === canonicalJson(right);
 
+export const mapValues = (object: JsonObject, map: (value: Json, key: string) => Json): JsonObject =>
+  Object.fromEntries(Object.entries(object).map(([key, value]) => [key, map(value, key)]));
+
 /** Replaces every string value at any depth, and every key if `mapKey` is given. */
 export function mapStrings(
   value: Json,

@@ -1,4 +1,5 @@
 import { sha256 } from '@countersign/core';
+import { withDeadline } from '@countersign/process';
 import type { ConsoleContext } from '../context.ts';
 
 /** Shorter than the time after which proxies commonly give up on a reply. */
@@ -17,12 +18,11 @@ export async function untilChanged(
   const woken = new Promise<void>((resolve) => (wake = resolve));
   // Listening starts before the read, so a change between the two is not missed.
   const stopListening = context.watcher.onEvent(wake);
-  const timer = setTimeout(wake, MAX_HOLD_MS);
   signal.addEventListener('abort', wake);
   try {
-    if (!signal.aborted && (await logVersion(context)) === version) await woken;
+    if (!signal.aborted && (await logVersion(context)) === version)
+      await withDeadline(MAX_HOLD_MS, () => woken).catch(() => undefined);
   } finally {
     stopListening();
-    clearTimeout(timer);
   }
 }

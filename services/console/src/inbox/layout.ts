@@ -53,7 +53,7 @@ function stopBanner(stops: readonly Stop[]): Content {
   return markup`<section class="banner" aria-label="Active stops"><div>${lines}</div><a href="${STOPS_PATH}">${counted(stops.length, 'active stop')}</a></section>`;
 }
 
-export interface PageState {
+interface PageState {
   readonly csrfToken: string;
   /** Stands for where the log ended before the page was made. */
   readonly version: string;

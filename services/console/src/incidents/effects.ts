@@ -1,9 +1,8 @@
 import { setImmediate as yieldToOthers } from 'node:timers/promises';
 import type { Configuration } from '@countersign/config';
 import { loadUndoability } from '@countersign/containment';
-import { IntegrityError, outcomeOf, showProposalTo, STAFF, writeOf } from '@countersign/core';
+import { IntegrityError, isoTime, outcomeOf, showProposalTo, STAFF, writeOf } from '@countersign/core';
 import type { IncidentFilter, Proposal } from '@countersign/core';
-import { isoTime } from '@countersign/http';
 import { loadListed } from '@countersign/search';
 import type { ConsoleContext } from '../context.ts';
 import type { EffectView } from './schema.ts';

@@ -1,11 +1,19 @@
 import { suggest, type Configuration } from '@countersign/config';
 import { stopWrites } from '@countersign/containment';
-import { durationSchema, fail, INCIDENTS, invalidRequest, ok, parseDurationMs } from '@countersign/core';
+import {
+  durationSchema,
+  fail,
+  INCIDENTS,
+  invalidRequest,
+  isoTime,
+  ok,
+  parseDurationMs,
+} from '@countersign/core';
 import type { IncidentEvent, IncidentFilter, Result } from '@countersign/core';
-import { isoTime } from '@countersign/http';
 import { randomId } from '@countersign/process';
 import type { ConsoleContext } from '../context.ts';
-import { channelsOf, reasonChannelCannotSend } from '../notifications/channel.ts';
+import { channelsOf } from '../notifications/channel.ts';
+import { reasonChannelCannotSend } from '../notifications/endpoint.ts';
 import { reachesOwner } from '../notifications/notice.ts';
 import { findEffects } from './effects.ts';
 import type { IncidentRequest, IncidentView } from './schema.ts';

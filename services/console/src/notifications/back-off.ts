@@ -9,7 +9,7 @@ const MAX_RETRY_AFTER_MS = 3_600_000;
 const MAX_CHANNEL_PAUSE_MS = 60_000;
 const OVERLOADED_STATUSES = [429, 502, 503, 504];
 
-export interface FailedDelivery {
+interface FailedDelivery {
   readonly answer: PostResult;
   readonly attempt: number;
   /** Counted over the whole channel, this failure included. */

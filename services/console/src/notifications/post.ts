@@ -1,3 +1,5 @@
+import { DeadlineError, withDeadline } from '@countersign/process';
+
 export const POST_TIMEOUT_MS = 15_000;
 /** How long a request that is under way may hold up a shutdown or a reload. */
 const STOP_GRACE_MS = 2000;
@@ -16,27 +18,31 @@ export async function post(
   { body, headers }: { readonly body: string; readonly headers: Readonly<Record<string, string>> },
   stopping: AbortSignal,
 ): Promise<PostResult> {
-  const request = new AbortController();
-  const timers = [setTimeout(() => request.abort('timeout'), POST_TIMEOUT_MS)];
-  const onStop = () => timers.push(setTimeout(() => request.abort('interrupted'), STOP_GRACE_MS));
+  const interruption = new AbortController();
+  let grace: NodeJS.Timeout | undefined;
+  const onStop = () => (grace = setTimeout(() => interruption.abort(), STOP_GRACE_MS));
   if (stopping.aborted) onStop();
   stopping.addEventListener('abort', onStop);
   try {
-    const response = await fetch(url, {
-      method: 'POST',
-      redirect: 'manual',
-      headers: { 'content-type': 'application/json', 'user-agent': 'Countersign', ...headers },
-      body,
-      signal: request.signal,
-    });
+    const response = await withDeadline(POST_TIMEOUT_MS, ({ signal }) =>
+      fetch(url, {
+        method: 'POST',
+        redirect: 'manual',
+        headers: { 'content-type': 'application/json', 'user-agent': 'Countersign', ...headers },
+        body,
+        signal: AbortSignal.any([signal, interruption.signal]),
+      }),
+    );
     void response.body?.cancel().catch(() => undefined);
     const { status } = response;
     return { status, word: String(status), retryAfter: response.headers.get('retry-after') };
   } catch (error) {
     const { code = 'unreachable' } = (error as { cause?: { code?: string } }).cause ?? {};
-    return { status: null, word: (request.signal.reason as string | undefined) ?? code, retryAfter: null };
+    const word =
+      error instanceof DeadlineError ? 'timeout' : interruption.signal.aborted ? 'interrupted' : code;
+    return { status: null, word, retryAfter: null };
   } finally {
-    timers.forEach(clearTimeout);
+    clearTimeout(grace);
     stopping.removeEventListener('abort', onStop);
   }
 }

@@ -3,12 +3,12 @@ import { deliveryStream, endAttempt, hashedId, IntegrityError, startDelivery } f
 import type { Delivery } from '@countersign/core';
 import { allOf, randomHex, startLoop, type Logger, type RunningService } from '@countersign/process';
 import { channelPausedUntilMs, retryAtMs } from './back-off.ts';
-import { SubjectQueue } from './subject-queue.ts';
-import { disableChannel, endpointOf, GONE, openChannel, pauseChannel, streamOfChannel } from './channel.ts';
-import type { Endpoint } from './channel.ts';
+import { disableChannel, openChannel, pauseChannel, streamOfChannel } from './channel.ts';
+import { endpointOf, GONE, type Endpoint } from './endpoint.ts';
 import { outgoingNoticeFor, type Notice } from './notice.ts';
 import { post, POST_TIMEOUT_MS, type PostResult } from './post.ts';
 import { slackRequest } from './slack.ts';
+import { SubjectQueue } from './subject-queue.ts';
 import { findSubjects, noticeOf, subjectHintedBy, type ChannelContext, type Subject } from './subjects.ts';
 import { webhookRequest } from './webhook.ts';
 
@@ -133,8 +133,8 @@ export function startSender(channelContext: ChannelContext): RunningService {
   const { context, configuration, channel } = channelContext;
   const logger = context.logger.child({ channel: channel.name });
   const endpoint = endpointOf(context, configuration, channel);
-  if ('fault' in endpoint) logger.error(`This channel sends nothing. ${endpoint.fault}`);
-  const sender = new Sender(channelContext, 'fault' in endpoint ? undefined : endpoint, logger);
+  if (!endpoint.ok) logger.error(`This channel sends nothing. ${endpoint.reason}`);
+  const sender = new Sender(channelContext, endpoint.ok ? endpoint.value : undefined, logger);
   // Listening starts before the first search, so nothing falls between the two.
   const stopListening = context.watcher.onEvent((event) => {
     const subject = subjectHintedBy(event);

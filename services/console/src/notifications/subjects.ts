@@ -2,6 +2,7 @@ import { setImmediate as yieldToOthers } from 'node:timers/promises';
 import type { Configuration } from '@countersign/config';
 import {
   INCIDENTS,
+  isoTime,
   isOverdue,
   requesterOf,
   showProposalTo,
@@ -10,15 +11,14 @@ import {
   TOKENS,
   unmetRequirements,
 } from '@countersign/core';
-import type { Viewer, Proposal, SignedEvent } from '@countersign/core';
-import { isoTime } from '@countersign/http';
+import type { Proposal, SignedEvent, Viewer } from '@countersign/core';
 import { validVoters } from '@countersign/identity';
 import { loadProposal } from '@countersign/log';
+import { pagesOf } from '@countersign/search';
 import type { ConsoleContext } from '../context.ts';
 import type { Channel } from './channel.ts';
 import { reachedBy, reachesOwner, type Audience, type Notice } from './notice.ts';
 
-const PAGE_SIZE = 500;
 /** Most doubts are cleared up by the executor within moments, and need nobody. */
 const UNKNOWN_GRACE_MS = 3000;
 /** For this long, a stop is news even if it has been lifted. */
@@ -62,13 +62,10 @@ export async function* findSubjects({ reader, search }: ConsoleContext): AsyncIt
   for (const { stopId } of (await reader.load(STOPS)).all) yield { kind: 'stop', id: stopId };
   for (const { incidentId } of await reader.load(INCIDENTS)) yield { kind: 'incident', id: incidentId };
   for (const status of ['unknown', 'pending'] as const) {
-    let cursor: string | undefined;
-    do {
-      const { ids, next } = await search.find({ statuses: [status], limit: PAGE_SIZE, cursor });
+    for await (const ids of pagesOf(search, { statuses: [status] })) {
       for (const id of ids) yield { kind: 'proposal', id };
-      cursor = next ?? undefined;
       await yieldToOthers();
-    } while (cursor);
+    }
   }
 }
 

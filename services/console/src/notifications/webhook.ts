@@ -1,6 +1,5 @@
 import { createHmac } from 'node:crypto';
-import { InputError } from '@countersign/core';
-import { isoTime } from '@countersign/http';
+import { InputError, isoTime } from '@countersign/core';
 import type { OutgoingNotice } from './notice.ts';
 
 const MIN_KEY_BYTES = 24;

@@ -3,7 +3,7 @@ import type { AgentPrincipal } from '@countersign/identity';
 import type { Proposer } from '../proposer.ts';
 
 /** Who sent a request. Clients that share a token number their requests alike, and the session tells them apart. */
-export interface Sender {
+interface Sender {
   readonly principal: AgentPrincipal;
   readonly session: string | undefined;
 }

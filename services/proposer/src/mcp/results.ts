@@ -1,4 +1,4 @@
-import { lookUp } from '@countersign/config';
+import { connectorTypeNamed, lookUp } from '@countersign/config';
 import { AGAIN_TOOL, isJsonObject, phaseOf, WAIT_TOOL, type Json, type Refusal } from '@countersign/core';
 import { publicUrlOf, type ProposalView } from '@countersign/http';
 import { isCallToolResult, type CallToolResult, type TextContent } from '@modelcontextprotocol/server';
@@ -50,7 +50,7 @@ function answerOfTarget({ configuration }: Exchange, { action, result }: Proposa
   if (result === undefined || result === null) return { content: [] };
   const { connection = '' } = configuration.actions.get(action ?? '') ?? {};
   const answer: unknown = result;
-  if (lookUp(configuration.document.connections, connection)?.type === 'mcp' && isCallToolResult(answer))
+  if (connectorTypeNamed(configuration.document, connection)?.givesToolResults && isCallToolResult(answer))
     return answer;
   return {
     content: [text(typeof result === 'string' ? result : JSON.stringify(result))],

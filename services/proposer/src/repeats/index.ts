@@ -1,16 +1,16 @@
 import {
-  classifyArrival,
   answererFor,
-  mayAccess,
+  classifyArrival,
   currentRevisionOf,
   duplicateOf,
   fail,
   hadNoEffect,
   hasContent,
+  hashCaller,
+  mayAccess,
   ok,
   operationIdOf,
   operationStream,
-  hashCaller,
   sameJson,
 } from '@countersign/core';
 import type { Operation, Proposal, Result } from '@countersign/core';
@@ -18,8 +18,9 @@ import { checkCall, type Call, type CheckedCall } from '@countersign/rules';
 import { operationNamedBy } from '../operation-keys.ts';
 import type { Proposer } from '../proposer.ts';
 import { contentHashesIn } from '../record.ts';
-import type { Submission, Submitted } from '../submission.ts';
-import { normalised, submit, type Precondition } from '../submit.ts';
+import { normalised, type Submission, type Submitted } from '../submission.ts';
+import { submit } from '../submit.ts';
+import type { Precondition } from '../work-out.ts';
 import { join } from './calls.ts';
 import {
   assign,

@@ -3,19 +3,19 @@ import {
   answererFor,
   assignOperation,
   currentRevisionOf,
+  hashCaller,
   intentStream,
   joiningOf,
   operationStream,
   parseDurationMs,
-  hashCaller,
 } from '@countersign/core';
 import type { JsonObject, Proposal, Repeat } from '@countersign/core';
+import { newOperationId } from '../operation-keys.ts';
 import type { Proposer } from '../proposer.ts';
 import type { Submission } from '../submission.ts';
-import { newOperationId } from '../submit.ts';
 
 /** One way to recognise a write that has no key of the caller's. Its stream names the operation that it stands for. */
-export interface Intent {
+interface Intent {
   readonly id: string;
   /** Where a log from before names were keyed has it. */
   readonly formerId?: string;

@@ -1,7 +1,7 @@
 import { MAX_REASON_LENGTH } from '@countersign/http';
 import { markup, type Content, type Markup } from '../markup.ts';
 
-export interface ApiForm {
+interface ApiForm {
   readonly id: string;
   readonly path: string;
   readonly method?: 'DELETE';

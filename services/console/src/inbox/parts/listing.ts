@@ -29,7 +29,7 @@ export const filterSchema = z.object({
   cursor: filterText,
 });
 
-export interface Listing {
+interface Listing {
   readonly proposals: readonly Proposal[];
   readonly untrusted: readonly string[];
   readonly next: string | null;

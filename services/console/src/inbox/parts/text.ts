@@ -1,4 +1,4 @@
-import { codePointOf, HIDDEN_CHARACTER } from '@countersign/core';
+import { codePointOf, HIDDEN_CHARACTER, isoTime } from '@countersign/core';
 import { markup, type Content, type Markup } from '../markup.ts';
 
 /** Longer text is folded, with its beginning shown. */
@@ -42,15 +42,9 @@ export function wholeText(text: string): Markup {
   return markup`<details class="long"><summary>${summary}</summary>${visibleLines(text)}</details>`;
 }
 
-/** The same JSON to a parser, with nothing in it that cannot be seen. */
-export const plainJson = (value: unknown): string =>
-  JSON.stringify(value, null, 2).replace(HIDDEN_CHARACTER, (found) =>
-    found === '\n' ? found : found.replace(/[^]/g, (unit) => `\\u${codePointOf(unit).slice(2)}`),
-  );
-
 /** The browser rewrites it: as a local time, as an age, or as the time that is left. */
 export function time(timeMs: number, as: 'clock' | 'age' | 'left' = 'clock'): Markup {
-  const iso = new Date(timeMs).toISOString();
+  const iso = isoTime(timeMs);
   return markup`<time datetime="${iso}" title="${iso}" data-as="${as}">${iso.slice(0, 19).replace('T', ' ')} UTC</time>`;
 }
 

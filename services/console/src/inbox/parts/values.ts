@@ -1,6 +1,6 @@
-import { isJsonArray, isJsonObject, type Json } from '@countersign/core';
+import { isJsonArray, isJsonObject, visibleJson, type Json } from '@countersign/core';
 import { markup, type Content, type Markup } from '../markup.ts';
-import { counted, folded, isLong, plainJson, visible, wholeText } from './text.ts';
+import { counted, folded, isLong, visible, wholeText } from './text.ts';
 
 /** A structure with more lines is shown as plain JSON, which costs the browser far less. */
 const MAX_TREE_LINES = 3000;
@@ -36,7 +36,7 @@ function tree(value: Json, mayFold: boolean, depth = 0): Markup {
 
 /** Any JSON value, whole. */
 export const showValue = (value: Json, mode?: 'may fold'): Markup =>
-  markup`<div class="value">${countLines(value) > MAX_TREE_LINES ? wholeText(plainJson(value)) : tree(value, mode !== undefined)}</div>`;
+  markup`<div class="value">${countLines(value) > MAX_TREE_LINES ? wholeText(visibleJson(value)) : tree(value, mode !== undefined)}</div>`;
 
 export const isEmpty = (value: Json | undefined): value is undefined =>
   value === undefined || (typeof value === 'object' && entriesOf(value).length === 0);

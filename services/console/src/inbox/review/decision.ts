@@ -6,6 +6,7 @@ import {
   refuseUnlessApprover,
   refuseUnlessAsked,
   unmetRequirements,
+  visibleJson,
   writeOf,
 } from '@countersign/core';
 import type { Proposal, Requirement, Stops, Undoability, Voter } from '@countersign/core';
@@ -16,7 +17,7 @@ import { isOperator, type Visit } from '../page.ts';
 import { badge, card, notice } from '../parts/blocks.ts';
 import { apiForm, disclosure, reasonField } from '../parts/forms.ts';
 import { awaitsPerson, wordingOf } from '../parts/status.ts';
-import { code, folded, plainJson, time, visible, wholeText } from '../parts/text.ts';
+import { code, folded, time, visible, wholeText } from '../parts/text.ts';
 
 /** How long an edit or an undo waits for policy, so that the next page seldom says `proposed`. */
 const JUDGEMENT_WAIT_SECONDS = 5;
@@ -81,7 +82,7 @@ const editForm = ({ id, details }: Proposal) =>
   apiForm(
     { id: 'edit-form', path: `/v1/proposals/${id}/revise?wait=${JUDGEMENT_WAIT_SECONDS}`, then: 'proposal' },
     markup`<label for="args">Arguments, as JSON</label>
-      <textarea id="args" name="args" rows="8" spellcheck="false" data-json required>${plainJson(details?.review.args)}</textarea>
+      <textarea id="args" name="args" rows="8" spellcheck="false" data-json required>${visibleJson(details?.review.args)}</textarea>
       <p class="quiet">This replaces the proposal and voids its votes, even if the new one is then denied.
         Someone else must approve it, unless a rule asks you as the requester.</p>
       <button>Propose edit</button>`,

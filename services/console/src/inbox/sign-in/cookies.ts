@@ -2,7 +2,7 @@ import { cookieName, publicUrlOf } from '@countersign/http';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import type { ConsoleContext } from '../../context.ts';
 
-export interface Cookie {
+interface Cookie {
   read(request: FastifyRequest): string | undefined;
   write(reply: FastifyReply, value: string, lifetimeMs: number): void;
   clear(reply: FastifyReply): void;

@@ -1,0 +1,1 @@
+export const isoTime = (timeMs: number): string => new Date(timeMs).toISOString();

@@ -1,0 +1,33 @@
+import type { Configuration } from '@countersign/config';
+import type { Logger } from '@countersign/process';
+import { HeldConfiguration } from '@countersign/service';
+import { ConnectionPool } from '@countersign/targets';
+import { activateKeepingStops } from './activation.ts';
+import type { Log } from './log.ts';
+import { logAppends } from './telemetry/event-log-lines.ts';
+
+interface Adopter {
+  readonly log: Log;
+  readonly logger: Logger;
+  readonly held: HeldConfiguration;
+  /** Missing in a process that calls no target. */
+  readonly connections: ConnectionPool | undefined;
+  /** Only the all-in-one server does. Separate services wait for `countersign activate`. */
+  readonly activates: boolean;
+}
+
+/** Hands a configuration to this process's services, at the start or on a reload. */
+export async function adoptConfiguration(
+  { log, logger, held, connections, activates }: Adopter,
+  next: Configuration,
+): Promise<void> {
+  for (const name of connections?.for(next).missingVariables() ?? [])
+    logger.warn(`${name} is not set, so whatever needs it will be refused.`);
+  for (const warning of next.warnings) logger.warn(warning);
+  // `active` makes `held` remember the configuration in use, which it may not have been asked for since its activation.
+  if (next !== held.latest) await held.active();
+  held.replace(next);
+  if (activates)
+    await activateKeepingStops(log.reader, log.signer('admin', logAppends(logger)).journal, next);
+  logger.info({ configurationHash: next.hash }, 'Loaded the configuration.');
+}

@@ -1,0 +1,59 @@
+import { lacksEvent, lostEvent, LostEventsError, type StoredEvent } from '@countersign/core';
+import type { EventStore } from '@countersign/store';
+import { revisionOf, type Folded } from './fold.ts';
+import { VoidEvents } from './void-events.ts';
+import type { Witness } from './witness.ts';
+
+interface Sources {
+  readonly store: EventStore;
+  readonly voids: VoidEvents;
+  readonly witness?: Witness;
+}
+
+/** Reads the events after `known`. Throws `LostEventsError` if the store lacks one that was seen before. */
+export async function readAfter(
+  { store, witness }: Sources,
+  { name, kind }: { readonly name: string; readonly kind: { readonly lastEventSuffices?: true } },
+  known: Folded<unknown> | undefined,
+): Promise<StoredEvent[]> {
+  // Both are taken before the read, which must then show at least as much.
+  const revision = revisionOf(known);
+  const seen = [
+    witness?.endOf(name),
+    known?.lastEventId && { stream: name, revision, id: known.lastEventId },
+  ];
+  try {
+    const stored = kind.lastEventSuffices
+      ? [await store.readLast(name)].filter((last) => last !== undefined)
+      : await store.read(name, revision + 1, known?.lastEventId);
+    const events = stored.map(({ event }) => event);
+    const lastRevision = kind.lastEventSuffices
+      ? (events[0]?.revision ?? -1)
+      : Math.max(revision + events.length, events.at(-1)?.revision ?? -1);
+    for (const mark of seen) {
+      if (!mark || !lacksEvent(mark, lastRevision, events)) continue;
+      // Another process may have told the shared witness of an append that this read came just too early for.
+      const entry = mark.revision > lastRevision ? await store.entryAt(name, mark.revision) : undefined;
+      if (entry?.event.id !== mark.id) throw lostEvent(name, mark.revision);
+    }
+    return stored;
+  } catch (error) {
+    if (error instanceof LostEventsError) witness?.noteLoss(error);
+    throw error;
+  }
+}
+
+/** The void ones among these events. Throws `LostEventsError` if one of them counted when it was last seen. */
+export async function findVoid(
+  { voids, witness }: Sources,
+  stream: string,
+  events: readonly StoredEvent[],
+): Promise<Set<StoredEvent>> {
+  const voided = await voids.among(stream, events);
+  // A witness notes only events that count, so one of those that is void now was moved, and is as good as lost.
+  const seen = voided.size > 0 ? witness?.endOf(stream) : undefined;
+  if (!seen || ![...voided].some(({ event }) => event.id === seen.id)) return voided;
+  const loss = lostEvent(stream, seen.revision);
+  witness?.noteLoss(loss);
+  throw loss;
+}

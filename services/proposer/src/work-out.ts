@@ -1,0 +1,39 @@
+import { demandsOf, denialOfExceededLimit } from '@countersign/containment';
+import { idempotencyKeyFor, type Denial, type Json, type Operation } from '@countersign/core';
+import type { Call } from '@countersign/rules';
+import { translateCall } from '@countersign/targets';
+import type { Proposer } from './proposer.ts';
+import type { Submission } from './submission.ts';
+
+/** One more test of the freshly observed state, after the action's own checks. */
+export type Precondition = () => Promise<Denial | undefined>;
+
+function denialOfVersionMismatch({ expectedVersion }: Submission, version: Json): Denial | undefined {
+  const actual = typeof version === 'string' ? version : JSON.stringify(version);
+  if (typeof expectedVersion !== 'string' || expectedVersion === actual) return undefined;
+  return {
+    code: 'version_mismatch',
+    message: `The target is no longer at version ${expectedVersion}. Read it again before you propose.`,
+    detail: `It is at version ${actual}.`,
+  };
+}
+
+/** Observes the target and builds the request. A denial that this meets is part of the result, and is recorded. */
+export async function workOut(
+  proposer: Proposer,
+  { submission, call, precondition }: { submission: Submission; call: Call; precondition?: Precondition },
+  operationId: string,
+  earlier: Operation,
+) {
+  const { configuration } = submission;
+  const key = idempotencyKeyFor(proposer.logId, operationId, earlier);
+  const translated = await translateCall(proposer.connections.for(configuration), call, key);
+  if (!translated.ok) return { operationId, earlier, ...translated.reason };
+  const { translation } = translated.value;
+  const demands = demandsOf(proposer.names, configuration, call.action, Object.assign({}, call, translation));
+  const denial =
+    denialOfVersionMismatch(submission, translation.version) ??
+    (await precondition?.()) ??
+    (demands.ok ? await denialOfExceededLimit(proposer, demands.value) : demands.reason);
+  return { operationId, earlier, translation, denial };
+}
