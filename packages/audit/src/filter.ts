@@ -34,7 +34,10 @@ export const filterSchema = z.strictObject({
 /** Chooses whole operations: those with a proposal that matches every field given. */
 export type Filter = z.output<typeof filterSchema>;
 
-/** Without these, nobody could tell whether a write started under a stop, or what was active then. */
+/**
+ * A filtered log always keeps these streams, so that a verifier can tell which stops, configuration and keys were in
+ * force.
+ */
 const ALWAYS_KEPT = [STOPS.name, ACTIVATIONS.name, TRUST.name];
 
 const isFiltering = (filter: Filter): boolean =>

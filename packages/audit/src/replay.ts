@@ -62,7 +62,10 @@ const timeOf = ({ event }: Entry) => isoTime(event.timeMs);
 const statusAfter = ({ event: { type } }: Entry) =>
   isOperationEventType(type) ? TRANSITIONS[type].to : undefined;
 
-/** Always a prefix of the log, even where services' clocks differ. The rest is still verified. */
+/**
+ * The verified events up to `at`. They are always a prefix of the log, even if services' clocks differ. Later events
+ * are verified but not returned.
+ */
 async function* entriesUntil(verification: Verification, at: string | undefined): AsyncGenerator<Entry> {
   const isNumber = at !== undefined && /^\d+$/.test(at);
   const lastNumber = isNumber ? Number(at) : Infinity;

@@ -15,7 +15,7 @@ const CIRCUMSTANCES = [
   'observation_failed',
   'target_changed',
 ];
-/** These are circumstances too when they came after the test of authority: from a connector, or from a link. */
+/** These denials also depend on the moment if they came after the scope check, from a connector or from a symlink. */
 const LATE_CIRCUMSTANCES = ['invalid_arguments', 'out_of_scope'];
 
 interface Named {
@@ -57,7 +57,10 @@ function recordedRuling(entry: Entry): Ruling | undefined {
   return type === 'ProposalDenied' ? { decision: 'deny', code: data.code, rules: data.rules } : undefined;
 }
 
-/** Nothing, if the decision stands. A denial for another reason is still a denial. */
+/**
+ * How the candidate's decision differs from the recorded one. Undefined if it does not. Two denials count as the
+ * same, whatever their reasons.
+ */
 function compare(
   { named, rejudged, hadAuthority, wasUnderCandidate }: Waiting,
   was: Ruling,

@@ -7,7 +7,10 @@ const HEADER = '// Written by `countersign types`. Run that again when the confi
 /** These hold schemas under names of the user's choice, which must not be taken for keywords. */
 const SCHEMA_MAPS = ['properties', 'patternProperties', '$defs', 'definitions'];
 const LITERALS = ['const', 'enum', 'default', 'examples'];
-/** The generator would name a type after the first three, and paste the others in as code. */
+/**
+ * The generator would name a type after `title`, `$id` or `id`, and would paste `tsType` and `tsEnumNames` in as
+ * code.
+ */
 const DROPPED = ['title', '$id', 'id', 'tsType', 'tsEnumNames'];
 
 function plain(schema: Json): Json {

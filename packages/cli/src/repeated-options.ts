@@ -1,7 +1,10 @@
 import { InputError } from '@countersign/core';
 import type { Command } from 'commander';
 
-/** These choose what is stopped, erased or listed. Keeping only the last would silently leave the first out. */
+/**
+ * These options choose what is stopped, erased or listed. Commander keeps only the last value of a repeated option,
+ * which would silently leave the first out.
+ */
 const CHOOSING = ['agent', 'task', 'action', 'connection', 'target', 'proposal', 'on-behalf-of'];
 
 export function refuseRepeatedOptions(command: Command): void {

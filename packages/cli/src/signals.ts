@@ -15,7 +15,10 @@ export async function runUntilSignalled(announce: () => void, stop: () => Promis
   process.exit(0);
 }
 
-/** For a command that starts programs. A signal's default ends us without the `exit` event, which ends them. */
+/**
+ * For a command that starts other programs. They are killed on our `exit` event, which does not fire if a signal ends
+ * us by default.
+ */
 export function exitWhenSignalled(): void {
   process.once('SIGINT', () => process.exit(130)).once('SIGTERM', () => process.exit(143));
 }

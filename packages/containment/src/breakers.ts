@@ -37,7 +37,7 @@ const DEFAULTS: Readonly<Record<Trigger, { threshold: number; window: string; co
   },
 };
 
-async function count(
+async function countTrouble(
   context: ServiceContext,
   definition: BreakerDefinition,
   trouble: Trouble,
@@ -64,11 +64,12 @@ async function count(
     earlier:
       recorded ?? (formerId === undefined ? undefined : await reader.load(breakerStream(formerId))) ?? [],
   });
-  // Counting and tripping are one turn, or the next hit would trip the breaker again before the count is reset.
+  // Counting and tripping happen in one turn, or the next hit would trip the breaker again before the count is reset.
   await journal.turns.take(`counting ${id}`, async () => {
     const { decided } = await journal.recordWith(stream, gather, ({ active, earlier }) => {
       const event = hasTripped(scope, trouble, active) ? undefined : countHit(earlier, hit, breaker);
-      // A trip is held back, so it is decided on freshly loaded counts, and so that its stop is set first.
+      // A trip is not appended here. With no events, the journal decides on freshly loaded counts, and the stop can
+      // be set before the trip is recorded.
       return event?.type === 'BreakerTripped'
         ? { events: [], trip: event, active }
         : { events: event ? [event] : [], active };
@@ -98,6 +99,6 @@ export async function signalBreakers(
   for (const definition of document.breakers.filter(({ trigger }) => triggers.includes(trigger))) {
     const trouble = { trigger: definition.trigger, proposal, task };
     const found = definition.lenient ? await loadProposal(context.reader, proposal.id) : undefined;
-    if (!found || !isExcused(trouble, found.operation)) await count(context, definition, trouble);
+    if (!found || !isExcused(trouble, found.operation)) await countTrouble(context, definition, trouble);
   }
 }

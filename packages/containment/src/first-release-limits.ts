@@ -88,7 +88,12 @@ async function findSeenLimits(reader: LogReader, sinceMs: number) {
 }
 
 /** Whether the limit would look for this spending in another ledger than the one that holds it. */
-function overlooks(logId: string, { actions }: Configuration, limit: Limit, spending: Spending): boolean {
+function usesAnotherLedger(
+  logId: string,
+  { actions }: Configuration,
+  limit: Limit,
+  spending: Spending,
+): boolean {
   const { limitName, stream, proposal } = spending;
   const [action, review] = [actions.get(spending.actionName), proposal.details?.review];
   if (!action || !review?.targets) return false;
@@ -103,8 +108,11 @@ function overlooks(logId: string, { actions }: Configuration, limit: Limit, spen
   }
 }
 
-/** Refuses where the limits that take spending over all group it otherwise, which only an edit can have caused. */
-function requireFound(
+/**
+ * Throws if every limit that inherits this spending would look for it in another group's ledger. Only an edit of
+ * `per` can cause that.
+ */
+function requireSpendingReachable(
   { reader, world }: Pick<ServiceContext, 'reader' | 'world'>,
   next: Configuration,
   books: readonly LedgerBook[],
@@ -122,7 +130,7 @@ function requireFound(
   );
   const [heir] = heirs;
   if (!isOfLastConfiguration || !heir) return;
-  if (!heirs.every((limit) => overlooks(reader.keyring.logId, next, limit, spending))) return;
+  if (!heirs.every((limit) => usesAnotherLedger(reader.keyring.logId, next, limit, spending))) return;
   throw new InputError(
     `The limit ${limitName} was part-spent under the last release, and ${heir.name} would not find that spending, because its \`per\` names the groups differently. Start or activate once with the limits as they were, and edit them afterwards.`,
   );
@@ -142,7 +150,8 @@ export async function carryOverFirstReleaseLimits(
   const seen = await findSeenLimits(reader, world.nowMs() - longestMs);
   if (seen.length === 0) return;
   const books = assignBooks(booksOfSeenLimits(seen, limits), limits, (action) => next.actions.has(action));
-  for (const spending of seen.flatMap(({ latest }) => latest)) requireFound(context, next, books, spending);
+  for (const spending of seen.flatMap(({ latest }) => latest))
+    requireSpendingReachable(context, next, books, spending);
   await journal.record(LEDGER_BOOKS, (recorded): LedgerBooksEvent[] =>
     recorded.length > 0
       ? []

@@ -12,7 +12,10 @@ interface PlacedStop {
   readonly after: Position | undefined;
 }
 
-/** An executor reads the stops after it records a start, so these writes will never leave. */
+/**
+ * The proposals whose first start was recorded after the stop. An executor reads the stops after recording a start,
+ * so these writes will never be sent.
+ */
 async function findFirstStartsUnder(
   { reader }: SearchingContext,
   { stopId, after }: PlacedStop,

@@ -14,7 +14,7 @@ async function recentHolders(reader: LogReader, targetKey: string): Promise<stri
 }
 
 interface LaterWrites {
-  /** Those that took one of its targets after it, and have not ended without effect. */
+  /** The proposals that took one of the write's targets later, except those that ended without effect. */
   readonly writes: readonly Proposal[];
   /** False if there were too many to examine, or one could not be found. */
   readonly isComplete: boolean;

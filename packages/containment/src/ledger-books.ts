@@ -6,7 +6,10 @@ import type { ServiceContext } from '@countersign/service';
 
 const assigned = new WeakMap<readonly LedgerBook[], { hash: string; books: readonly LedgerBook[] }>();
 
-/** The very list that was recorded, if it needs no change. Every limited proposal asks, so the answer is kept. */
+/**
+ * The books under this configuration: `recorded` itself if they need no change. The answer is cached, since every
+ * limited proposal needs it.
+ */
 function booksUnder(configuration: Configuration, recorded: readonly LedgerBook[]): readonly LedgerBook[] {
   const known = assigned.get(recorded);
   if (known?.hash === configuration.hash) return known.books;

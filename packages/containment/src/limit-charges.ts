@@ -26,7 +26,10 @@ function namingInputsOf(action: Action, template: string): string[] {
   );
 }
 
-/** Refuses links if `per` cannot be worked out with real names alone, since each new link would be a new budget. */
+/**
+ * Throws if `per` cannot be worked out from the real names behind symlinks. Otherwise each new link would get a
+ * budget of its own.
+ */
 function requireRealGroups(
   { per = '' }: Limit,
   action: Action,

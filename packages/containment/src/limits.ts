@@ -23,7 +23,7 @@ export { carryOverFirstReleaseLimits, recordLedgerBooks };
 interface Demand {
   readonly configuration: Configuration;
   readonly limit: Limit;
-  /** Which ledgers it comes from depends on the limit's book, and that is in the log. */
+  /** A function, because the ledgers depend on the limit's book, which must first be read from the log. */
   sharesIn(book: LedgerBook): Share[];
 }
 
@@ -118,7 +118,10 @@ export async function denialOfExceededLimit(
   return undefined;
 }
 
-/** Reserves each share once. Nothing releases one: a later reservation sees that its holder has ended. */
+/**
+ * Reserves the proposal's share of each limit, once. No event releases a reservation: the next reservation drops it
+ * on seeing that its proposal has ended.
+ */
 export async function reserveLimits(
   context: ServiceContext,
   proposalId: string,

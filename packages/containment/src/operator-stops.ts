@@ -32,7 +32,10 @@ interface Stopped {
 const unlessSlow = <Value>(work: Promise<Value>): Promise<Value | null> =>
   withDeadline(VIEWS_TIMEOUT_MS, () => work).catch(() => null);
 
-/** Null if that cannot be told. A service that lacks the active configuration does not know what exists. */
+/**
+ * Whether the scope covers work that an earlier configuration allowed. Null if that cannot be told, because the
+ * search is slow or this service does not have the active configuration.
+ */
 async function coversAnythingElse(context: SearchingContext, configuration: Configuration, scope: StopScope) {
   const isActive = (await context.configuration.active())?.hash === configuration.hash;
   return isActive ? unlessSlow(coversEarlierWork(context, configuration, scope)) : null;

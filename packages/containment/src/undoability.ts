@@ -11,7 +11,9 @@ interface Context {
 
 type Scrub = (value: JsonObject) => JsonObject;
 
-/** No executor has worked these out for a write that an operator confirmed. */
+/**
+ * Works out an undo's arguments from the record. No executor has stored them for a write that an operator confirmed.
+ */
 function undoArgsFromRecord({ actions }: Configuration, { details }: Proposal, scrub: Scrub) {
   const shown = details?.review.action;
   const action = actions.get(shown?.name ?? '');
@@ -27,7 +29,10 @@ function undoArgsFromRecord({ actions }: Configuration, { details }: Proposal, s
 const loadUndos = ({ logId, reader }: Context, { id }: Proposal) =>
   reader.load(operationStream(undoOperationIdFor(logId, id)));
 
-/** An undo that was itself undone has brought the write back. What stands of the write then is that second undo. */
+/**
+ * If a write's undo was itself undone, the write is back in effect through that second undo, which is then the one to
+ * reverse.
+ */
 async function writeInEffectOf(
   context: Context,
   write: Proposal,

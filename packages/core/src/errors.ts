@@ -18,7 +18,7 @@ export class IntegrityError extends Error {
   }
 }
 
-/** The store no longer has an event that it once had. Without a stream, it is not known which. */
+/** The store no longer has an event that it once had. `stream` is empty if it is not known which event. */
 export class LostEventsError extends IntegrityError {
   constructor(what: string, stream = '', revision = 0) {
     super(stream, revision, what);
@@ -45,7 +45,7 @@ export class StoreUnavailableError extends Error {
   }
 }
 
-/** Like an outage, it says nothing against the work in hand, which waits until this process is upgraded. */
+/** It is treated as an outage: nothing is wrong with the work in hand, which waits until this process is upgraded. */
 export class NewerReleaseError extends StoreUnavailableError {
   constructor({ stream, revision }: { readonly stream: string; readonly revision: number }) {
     super(

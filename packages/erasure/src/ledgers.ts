@@ -1,7 +1,10 @@
 import { IntegrityError, LIMITS, type SignedEvent } from '@countersign/core';
 import type { Eraser } from './operations.ts';
 
-/** Each ledger restates the one before it, so a limit needs only its latest. That one is left, whoever it names. */
+/**
+ * Erases the ledgers that a later one has replaced. Each ledger restates the one before it, so a limit needs only its
+ * latest. The latest is always kept, even if it names an erased proposal.
+ */
 export async function eraseReplacedLedgers(
   { reader }: Eraser,
   ledgers: readonly SignedEvent[],

@@ -28,7 +28,10 @@ import { eraseReason, type Reason, type ReasonErasure } from './reasons.ts';
 const OPERATIONS_AT_ONCE = 16;
 const LEDGERS_AT_ONCE = 64;
 
-/** Chooses the operations that name the subject in any payload, and have a proposal that matches all the rest. */
+/**
+ * Selects operations for erasure. One matches if any of its payloads names the subject, and one of its proposals
+ * matches all the other fields.
+ */
 export interface Subject extends Naming {
   readonly target?: string;
   readonly context?: readonly (readonly [key: string, value: string])[];
@@ -45,7 +48,7 @@ interface Clues {
   /** The stream of the write that it reverses. */
   readonly undoes?: string;
   readonly wasErased?: boolean;
-  /** By this erasure or by an earlier one. */
+  /** It belongs to the subject of this erasure, or of an earlier one. */
   readonly isOfSubject?: boolean;
 }
 
@@ -154,7 +157,8 @@ export async function* eraseMatching(
   const order: ErasureOrder = { erased: 'all', cause: hasSubject ? 'subject' : 'age', endedByMs, dryRun };
   const found = new ScratchMap<Clues>();
   const matches = ({ hasMatch, hasMention }: Clues) => hasMatch && (hasMention ?? !isNamed(request));
-  // An undo holds the state that its write replaced, and need not name whose that was.
+  // An undo is erased with its write. It holds the state that the write replaced, even if it does not name the
+  // subject.
   const followsItsWrite = ({ undoes }: Clues) => hasSubject && undoes && found.get(undoes)?.isOfSubject;
   const erase = async (streams: readonly string[]) => {
     const outcomes = await eraseOperations(eraser, streams, order);
@@ -170,10 +174,11 @@ export async function* eraseMatching(
     for (const [stream, clues] of found.entries()) {
       if (matches(clues) || followsItsWrite(clues)) {
         batch.push(stream);
-        // They come in the log's order, so this reaches the undo of an undo too.
+        // Streams come in the log's order, so marking this one also catches an undo of this undo.
         found.set(stream, { ...clues, isOfSubject: true });
       } else if (clues.wasErased && !dryRun) {
-        // One that a crash left half done may have lost the very payload that would match.
+        // Finish any erasure that a crash interrupted. It may already have removed the payload that would have
+        // matched.
         yield* await eraseOperations(eraser, [stream]);
       }
       if (batch.length === OPERATIONS_AT_ONCE) yield* await erase(batch.splice(0));

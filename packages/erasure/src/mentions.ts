@@ -77,17 +77,17 @@ export function mentionTestFor({ names = [], fields = [] }: Naming): (payload: J
 
   return (payload) => {
     // A list and not recursion, since JSON inside a text can be nested without bound.
-    const left = [payload];
-    for (let value = left.pop(); value !== undefined; value = left.pop()) {
-      if (isJsonArray(value)) for (const item of value) left.push(item);
+    const unvisited = [payload];
+    for (let value = unvisited.pop(); value !== undefined; value = unvisited.pop()) {
+      if (isJsonArray(value)) for (const item of value) unvisited.push(item);
       else if (isJsonObject(value)) {
         for (const [key, item] of Object.entries(value)) {
           if (isIn(key) || fields.some((field) => field[0] === key && isValue(item, field[1]))) return true;
-          left.push(item);
+          unvisited.push(item);
         }
       } else if (typeof value === 'string' || typeof value === 'number') {
         if (isIn(String(value))) return true;
-        if (typeof value === 'string' && fields.length > 0) left.push(jsonInside(value));
+        if (typeof value === 'string' && fields.length > 0) unvisited.push(jsonInside(value));
       }
     }
     return false;

@@ -25,7 +25,7 @@ export type OperationErasure = { readonly operationId: string } & (
   | { readonly outcome: 'untrusted'; readonly message: string }
 );
 
-/** The payloads that are left for `erased` to remove, and whether a new event must announce that. */
+/** How many payloads are left to remove, and whether any of them needs a new `PayloadsErased` event first. */
 function workLeft(history: readonly StoredEvent[], erased: Erased | undefined) {
   const announced = new Set(erasedIn(history));
   const held = history.filter(({ payload }) => payload !== undefined);
@@ -41,14 +41,17 @@ function workLeft(history: readonly StoredEvent[], erased: Erased | undefined) {
 const isDueFor = (operation: Operation, { endedByMs = Infinity }: ErasureOrder) =>
   operation.every(({ status, updatedAtMs }) => isFinal(status) && updatedAtMs <= endedByMs);
 
-/** Records an operation's erasure, and says which events it is about. With no order, only those of earlier ones. */
+/**
+ * Records an operation's erasure, and returns the events whose payloads must go. Without an order it records nothing,
+ * and returns those of earlier erasures.
+ */
 async function recordErasure(
   { reader, journal }: Eraser,
   operationId: string,
   order: ErasureOrder | undefined,
 ) {
   const stream = operationStream(operationId);
-  // Unverified, but it only tells us that there is nothing to do.
+  // This read is not verified. That is safe, because it is used only to skip operations with nothing to erase.
   const { payloads, isNew } = workLeft(await reader.voids.readCounting(stream.name), order?.erased);
   if (payloads === 0) return undefined;
   const gather = async (operation: Operation) => ({
@@ -99,8 +102,8 @@ export async function eraseOperations(
     });
   const announced = (await Promise.all([...operationIds].map(attempt))).filter((one) => one !== undefined);
   const reached = announced.flatMap(({ events }) => events);
-  // A writer that lost a race may have left a payload beside an event that has none. Nobody can see those, so
-  // they go first: then a crash always leaves something to be seen.
+  // A writer that lost a race may have left a payload beside an event that has none. Reads do not show such payloads,
+  // so they are removed first. After a crash a visible payload then remains, and the next run finishes the job.
   for (const isHeld of [false, true]) {
     const events = reached.flatMap(({ event, payload }) =>
       (payload !== undefined) === isHeld ? [event] : [],

@@ -21,7 +21,10 @@ export interface Reason {
   readonly id: string;
 }
 
-/** Says whether the erasure is now recorded. Without an order, or in a dry run, it records nothing itself. */
+/**
+ * Records the erasure of a reason, and returns whether it is now recorded. Without an order, or in a dry run, it only
+ * looks.
+ */
 async function recordErasure(
   { journal }: Eraser,
   { stream, id }: Reason,
@@ -51,7 +54,8 @@ export async function eraseReason(
   const { store, voids } = eraser.reader;
   const { id } = reason;
   try {
-    // Unverified, but the payload is removed only on the word of the verified stream.
+    // This read is not verified. That is safe, because the payload is removed only if the verified stream records its
+    // erasure.
     const given = (await voids.readCounting(reason.stream)).find(({ event }) => reasonGivenBy(event) === id);
     if (!given?.payload) return [];
     const announced = await recordErasure(eraser, reason, order);

@@ -53,7 +53,7 @@ function walksFor({ reader }: RetentionContext, retention: Document['retention']
       const history = await reader.store.read(event.stream);
       return history.every((stored) => !isProposalMade(stored.event) || stored.event.data.effect === 'read');
     } catch (error) {
-      // It is passed on all the same, to be reported as untrusted.
+      // The damaged stream is passed on, so that it is reported as untrusted.
       if (error instanceof IntegrityError) return true;
       throw error;
     }
@@ -84,7 +84,7 @@ async function* eraseOthers(
     if (typeof id === 'string') yield* await eraseReason(context, { stream: event.stream, id }, order);
   }
   if (!order) return;
-  // The one before it too, which may still have been the latest when its own turn came.
+  // The previous ledger is included, because it may still have been the latest when it became old enough.
   const ledgers = events.filter(isLedger).flatMap((ledger) => {
     const revision = ledger.revision - 1 - followedVoidCount(ledger);
     return [{ ...ledger, revision }, ledger];
@@ -92,7 +92,10 @@ async function* eraseOthers(
   await eraseReplacedLedgers(context, ledgers);
 }
 
-/** Erases what has grown too old, and finishes what a crash left half done. Its cost follows new events alone. */
+/**
+ * Erases what has grown too old, and finishes erasures that a crash interrupted. Cursors keep it from reading any
+ * event twice.
+ */
 export async function* enforceRetention(
   context: RetentionContext,
   retention: Document['retention'],

@@ -12,7 +12,7 @@ type Operator = (left: Value, right: Value, names?: LooseNames) => Value;
 const wrongOperands = (symbol: string, left: Value, right: Value) =>
   new ExpressionError(`"${symbol}" cannot take ${kindOf(left)} and ${kindOf(right)}`);
 
-/** Negative if `left` comes first. Nothing, if the two cannot be ordered. */
+/** Negative if `left` comes first. Undefined if the two cannot be ordered. */
 function compare(left: Value, right: Value): number | undefined {
   if (typeof left === 'number' && typeof right === 'number') return left - right;
   if (typeof left === 'string' && typeof right === 'string') return compareText(left, right);

@@ -6,7 +6,10 @@ import type { Journal, LogReader } from '@countersign/log';
 import { REAL_WORLD } from '@countersign/process';
 import { activate } from '@countersign/service';
 
-/** The stops come first, so that no write runs under a new name in between. */
+/**
+ * Copies each active stop to the names that may have replaced those in its scope. This runs before the activation, so
+ * that no write can run under a new name in between.
+ */
 async function carryStopsOver(reader: LogReader, journal: Journal, names: ConfiguredNames): Promise<void> {
   const active = activeStops(await reader.load(STOPS));
   if (active.length === 0) return;

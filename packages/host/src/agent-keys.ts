@@ -20,7 +20,8 @@ export async function createAgentKey(log: Log, { document }: Configuration, agen
   const keyId = randomId(REAL_WORLD, AGENT_KEY_ID_PREFIX);
   const expiresAtMs = ttl === undefined ? null : REAL_WORLD.nowMs() + parseDurationMs(ttl);
   const { journal } = log.signer('admin');
-  // Listed first, so that no key works which `token revoke` cannot find.
+  // The key is listed among the tokens first, so that a crash cannot leave a working key that `token revoke` cannot
+  // find.
   await journal.record(TOKENS, (): TokenEvent[] => [
     { type: 'TokenIssued', data: { tokenId: keyId, name: agent, kind: 'agent', expiresAtMs } },
   ]);

@@ -25,7 +25,10 @@ async function withPayload(store: EventStore, event: SignedEvent): Promise<Store
   return payload ? { event, payload } : { event };
 }
 
-/** Pairs each original with the event in its place in the copy, which must be a beginning of the same log. */
+/**
+ * Pairs each original event with the one at the same place in the copy. Throws unless the copy is a prefix of the
+ * same log.
+ */
 async function* pairsOf(source: EventStore, copy: EventStore) {
   const copies = allEventsIn(copy);
   const foreign = ({ stream, revision }: SignedEvent) =>
@@ -41,7 +44,7 @@ async function* pairsOf(source: EventStore, copy: EventStore) {
   if (extra) throw foreign(extra);
 }
 
-/** One append at a time keeps the order, and leaves a beginning of the log wherever it is interrupted. */
+/** Appends one event at a time. That keeps the order, and an interrupted copy is always a prefix of the log. */
 async function copyRest(source: EventStore, copy: EventStore, onProgress: Progress): Promise<number> {
   let count = 0;
   for await (const { original, copied } of pairsOf(source, copy)) {

@@ -1,10 +1,10 @@
-// Only the log held what was spent since a backup. A witness knows where each stream ended, and no amount.
+// What was spent since a backup is lost with the log. The witness knows only where each stream ended, and no amounts.
 import type { Limit } from '@countersign/config';
 import { isoTime, parseDurationMs } from '@countersign/core';
 
 export interface Undercount {
   readonly name: string;
-  /** When all that the log may have forgotten has left the limit's window. */
+  /** The time by which any forgotten spending has left the limit's window. */
   readonly until: string;
 }
 

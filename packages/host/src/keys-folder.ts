@@ -17,7 +17,10 @@ import type { LogReader } from '@countersign/log';
 import { REAL_WORLD } from '@countersign/process';
 import { retireReplacedKeys } from './rotation.ts';
 
-/** One service's folder is only a copy of part of this one, and must not make a secret that the others lack. */
+/**
+ * Only the folder that holds every key may create the names' secret. A secret made in one service's folder would be
+ * unknown to the others.
+ */
 export const holdsEveryKey = (folder: string): boolean =>
   SIGNERS.every((signer) => existsSync(keyFileOf(folder, signer)));
 
@@ -45,7 +48,7 @@ export async function agreeWithKeysFolder(reader: LogReader, folder: string): Pr
   await recordKeysFolder(reader, folder);
   const { names: record } = await reader.load(TRUST);
   if (record) return namesFor(folder, reader.keyring.logId, record);
-  // A service may be started before the command that it waits for.
+  // Thrown as an outage, so that a service which was started before `countersign activate` waits for it.
   throw new StoreUnavailableError(
     'The log has not recorded the secret behind its names. Run `countersign cluster prepare` and then `countersign activate`, where the admin key is.',
   );

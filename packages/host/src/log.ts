@@ -33,7 +33,7 @@ interface ViewFiles {
 /** The log as this host reaches it, with the keys that this host holds. */
 export interface Log {
   readonly logId: string;
-  /** Asking for them is a mistake where the log was opened only to read. */
+  /** Reading this throws if the log was opened only to read. */
   readonly names: Names;
   readonly reader: LogReader;
   readonly folder: string;
@@ -92,7 +92,10 @@ async function openWitness(
   return new Witness(store, opened);
 }
 
-/** Keys and log belong together: with only one of them, old tokens or old operations would be misjudged. */
+/**
+ * Opens the log with its keys, and refuses if only one of the two is there. Old tokens or old operations would then
+ * be misjudged.
+ */
 export async function openLog(
   options: LocalOptions,
   purpose: Purpose = 'write',

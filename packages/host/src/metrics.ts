@@ -17,7 +17,7 @@ interface Measured {
   readonly bus: Bus;
   readonly readiness: Readiness;
   readonly backlog: Backlog | undefined;
-  /** Given where the projector runs, which is what keeps them up to date. */
+  /** Set only in a process that runs the projector, which keeps the views up to date. */
   readonly views: Views | undefined;
 }
 
@@ -97,7 +97,10 @@ function gaugesOf(measured: Measured): GaugeSource[] {
   ];
 }
 
-/** Even totals would tell an agent what other agents do, and whether writes are stopped. */
+/**
+ * Serves `/metrics`. It needs a token, because even totals would tell an agent what other agents do, and whether
+ * writes are stopped.
+ */
 export function mountMetrics(
   { app, gate }: Server,
   metrics: Metrics,

@@ -61,7 +61,8 @@ async function ensureKeys(options: LocalOptions, into: string): Promise<void> {
   if (has(KEYRING_FILE) && has(NAMES_FILE)) return;
   if (reachesLog(options)) return withLog(options, () => Promise.resolve(), 'create');
   if (has(KEYRING_FILE)) {
-    // Keys of the first release have no secret yet. If a service has one, ours was lost.
+    // Keys made by the first release have no names' secret yet, so one is created. But if a service's folder has one,
+    // ours was lost and must not be replaced.
     const wasHandedOut = SIGNERS.some((signer) => existsSync(join(into, signer, 'keys', NAMES_FILE)));
     if (!wasHandedOut && holdsEveryKey(keysFolderOf(options))) createNamesSecret(keysFolderOf(options), true);
     return;

@@ -59,7 +59,10 @@ export class Readiness {
     await Promise.all(this.journals.map((journal) => journal.signingKey()));
   }
 
-  /** A full disk still reads well, and an unready process is sent no work that would show it has recovered. */
+  /**
+   * After a failed append, tests whether the store takes writes again. Reads cannot show that, since a full disk
+   * still reads well, and an unready process gets no work that would show it.
+   */
   private async probeWrites(): Promise<void> {
     this.probing ??= this.failedJournal
       ?.record(PROBES, (): ProbeEvent[] => [{ type: 'StoreProbed', data: {} }])

@@ -34,13 +34,17 @@ async function holdTargets(
   }
 }
 
-/** An older log cannot vouch that its open writes did not run, so it stops everything and doubts them all. */
+/**
+ * A backup cannot show that its open writes did not run later. So this stops all writes, and marks every open one
+ * `unknown`.
+ */
 async function markOpenWritesUnknown(
   log: Log,
   reason: string,
 ): Promise<{ stopId: string; unknown: string[] }> {
   await rebuildViews(log);
-  // A backup has forgotten its end. One with holes in it could have lost a revocation from any time.
+  // A backup lacks only its newest events. A log with holes in it could have lost a revocation from any time, so it
+  // is refused.
   const loss = await log.reader.findLoss();
   if (loss) throw new InputError(`This log is no whole backup: ${loss.fault}. Put one in place first.`);
   const { journal } = log.signer('admin');
@@ -66,10 +70,11 @@ export async function restore(options: LocalOptions): Promise<Restored> {
   const reason = [REASON, ...describeUndercounts(undercountingLimits)].join(' ');
   const run = async (log: Log) => {
     const restored = await markOpenWritesUnknown(log, reason);
-    // This lets every host's witness forget what it saw, so it comes last: an interrupted restore frees nothing.
+    // `LogRestored` lets every host's witness forget what it saw. It comes last, so that an interrupted restore still
+    // blocks writes.
     const data = { restoreId: randomId(REAL_WORLD, 'restore') };
     await log.signer('admin').journal.record(TRUST, (): TrustEvent[] => [{ type: 'LogRestored', data }]);
-    // Ours may be damaged.
+    // This host's witness file may be damaged, so it is deleted.
     for (const suffix of ['', '-wal', '-shm']) rmSync(log.witnessFile + suffix, { force: true });
     return restored;
   };

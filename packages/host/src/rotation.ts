@@ -11,7 +11,10 @@ import {
 import type { Keyring, SignerName, Trust } from '@countersign/core';
 import { keyFileOf, readSigningKey, type Journal } from '@countersign/log';
 
-/** A rotation that was cut short has listed a key which nobody holds, so the private keys here have the last word. */
+/**
+ * The keys that were replaced and are not yet retired. An interrupted rotation may have listed a key that nobody
+ * holds, so the private keys in the folder decide which one is in use.
+ */
 function findReplaced(folder: string, keyring: Keyring, { retiredAt }: Trust): string[] {
   const isOpen = (id: string) => !retiredAt.has(id);
   const rotated = new Set(
@@ -28,8 +31,9 @@ function findReplaced(folder: string, keyring: Keyring, { retiredAt }: Trust): s
 }
 
 /**
- * Records in the log that the keys which the keyring has replaced sign no more. That also catches up on rotations
- * that were made away from the log, by the first release, or since a backup that has been restored.
+ * Withdraws and then retires, in the log, each key that the keyring has replaced. This also catches up on rotations
+ * that the log lacks: those made without access to it, by the first release, or after a backup that has been
+ * restored.
  */
 export async function retireReplacedKeys(
   journal: Journal,
@@ -40,7 +44,8 @@ export async function retireReplacedKeys(
   const replaced = findReplaced(folder, keyring, trust);
   if (replaced.length === 0) return;
   await journal.record(TRUST, (now) => withdrawKeys(now, replaced));
-  // No service starts before the log has recorded its secret, so until then there is none to wait for.
+  // The pause lets running services notice the withdrawal. None can be running before the log has recorded its names'
+  // secret.
   if (trust.names) await sleep(RETIREMENT_GRACE_MS);
   await journal.record(TRUST, (now) => retireKeys(now, replaced));
 }

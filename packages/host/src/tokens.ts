@@ -28,7 +28,10 @@ export async function createToken(log: Log, { document }: Configuration, name: s
   return { id: tokenId, name, kind, expiresAt: isoOrNull(expiresAtMs), token };
 }
 
-/** The secret is in the fragment, which reaches no proxy's log and no link preview. */
+/**
+ * Makes a one-time sign-in link. Its secret is in the URL's fragment, which reaches no proxy's log and no link
+ * preview.
+ */
 export async function createSignInLink(
   log: Log,
   { document }: Configuration,

@@ -6,12 +6,15 @@ import type { CursorFile, Follower, ViewContext } from '@countersign/views';
 import { OpenWork } from '@countersign/work';
 import type { Log } from './log.ts';
 
-/** Queries catch up by themselves. This keeps that short, and wipes erased text from the index. */
+/**
+ * Each query catches up with the log by itself. Doing so regularly as well keeps queries fast, and wipes erased text
+ * from the index.
+ */
 const SEARCH_PAUSE_MS = 1000;
 
 export interface Views {
   readonly search: SqliteSearch | undefined;
-  /** Where the process publishes the log and sweeps it. */
+  /** Set if this process publishes the log and runs the sweep. */
   readonly projected: { readonly openWork: OpenWork; readonly cursors: CursorFile } | undefined;
   close(): Promise<void>;
 }

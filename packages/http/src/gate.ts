@@ -29,14 +29,14 @@ export interface Admitted {
 export const bearerTokenIn = (authorization: string | undefined): string | undefined =>
   /^Bearer +(\S+)$/i.exec(authorization ?? '')?.[1];
 
-/** Comparing hashes keeps the time that this takes from saying how much of a guess was right. */
+/** Compares hashes, so that the time taken does not reveal how much of a guess was right. */
 export const isSameSecret = (guess: string, secret: string): boolean => sha256(guess) === sha256(secret);
 
 /** Browsers share cookies between ports, so the name keeps two Countersigns on one host apart. */
 export const cookieName = (logId: string, purpose: string, isSecure: boolean): string =>
   `${isSecure ? '__Host-' : ''}countersign-${purpose}-${logId.slice(0, 8)}`;
 
-/** Only our own pages hold this, and the session cannot be worked out from it. */
+/** Only our own pages are given this token, and the session's token cannot be worked out from it. */
 export const csrfTokenOf = (sessionToken: string): string => sha256(`csrf:${sessionToken}`);
 
 const CROSS_SITE: Refusal = {
@@ -111,7 +111,7 @@ export class Gate {
     const identified = principalOf(verified.claims, { configuration, tokens, nowMs: world.nowMs() });
     if (!identified.ok) return identified;
     const principal = identified.value;
-    // No rate may stand between an operator and a stop.
+    // An operator must be able to set a stop however many requests they have sent.
     const isUrgent = worksWhileInactive && access === 'operator';
     const refusal =
       refuseAccess(access, principal) ?? (isUrgent ? undefined : this.countRequest(principal, configuration));

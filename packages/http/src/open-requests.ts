@@ -7,7 +7,10 @@ export interface OpenRequestLimits {
   readonly people: number;
 }
 
-/** Agents' waits are what fills a server, so they go first and leave room for reads, cancels and votes. */
+/**
+ * Agents' long polls are what fills a server, so they are refused first. That leaves room for reads, cancellations
+ * and votes.
+ */
 export const OPEN_REQUEST_LIMITS: OpenRequestLimits = {
   agentsThatWait: 20_000,
   agents: 22_000,

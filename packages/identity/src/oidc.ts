@@ -103,7 +103,7 @@ export class Provider {
     if ((nameClaim in signed && groupsClaim in signed) || !client.serverMetadata().userinfo_endpoint)
       return identityIn(signed, settings);
     const fetched = await openId.fetchUserInfo(client, tokens.access_token, signed.sub);
-    // An address and the word that it is verified must come from one source.
+    // An email address and its `email_verified` must come from the same source.
     const naming: Claims = nameClaim in fetched ? fetched : signed;
     return identityIn({ ...naming, [groupsClaim]: signed[groupsClaim] ?? fetched[groupsClaim] }, settings);
   }

@@ -65,7 +65,10 @@ export function principalOf(
   return ok({ kind: 'agent', name, caller, tokenIds, expiresAtMs, narrowing, isTaskStarter });
 }
 
-/** Those who voted and still stand, with the roles that they hold now. */
+/**
+ * The voters whose votes still count, with the roles that they hold now. Anyone who was revoked or removed is left
+ * out.
+ */
 export function validVoters({ votes }: Proposal, { document }: Configuration, tokens: Tokens): Voter[] {
   return votes.flatMap(({ voter }) => {
     const roles = voter.handoffId === null ? rolesOf(document, voter) : [];

@@ -57,7 +57,10 @@ export function mintToken(claims: Claims, key: SigningKey, logId: string): Promi
     .sign(key.privateKey);
 }
 
-/** Checks who signed a token. Whether the log issued it and still honours it can change, so its user asks that each time. */
+/**
+ * Checks who signed a token, and caches the answer. Whether the log still honours the token can change, so the caller
+ * checks that on each request.
+ */
 export class TokenVerifier {
   private readonly verified = new LRUCache<string, VerifiedToken>({
     maxSize: CACHE_SIZE,

@@ -42,8 +42,9 @@ export const canSee = (names: Names, principal: Principal, proposal: Proposal): 
   showProposalTo(viewerOf(names, proposal, principal), proposal) !== undefined;
 
 /**
- * For a proposal that the viewer made, or that `canSee` allows. Clients branch on `final` and `outcome`, so a
- * superseded proposal reports those of its successor, even of one that the viewer may not see.
+ * Shows a proposal that the caller made or that `canSee` allows, and throws for any other. Clients branch on `final`
+ * and `outcome`, so a superseded proposal reports those of its successor, even if the caller may not see the
+ * successor.
  */
 export function viewProposal(
   names: Names,

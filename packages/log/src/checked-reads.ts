@@ -16,7 +16,7 @@ export async function readAfter(
   { name, kind }: { readonly name: string; readonly kind: { readonly lastEventSuffices?: true } },
   known: Folded<unknown> | undefined,
 ): Promise<StoredEvent[]> {
-  // Both are taken before the read, which must then show at least as much.
+  // Both marks are taken before the read, so the read must reach at least as far as they do.
   const revision = revisionOf(known);
   const seen = [
     witness?.endOf(name),
@@ -50,7 +50,8 @@ export async function findVoid(
   events: readonly StoredEvent[],
 ): Promise<Set<StoredEvent>> {
   const voided = await voids.among(stream, events);
-  // A witness notes only events that count, so one of those that is void now was moved, and is as good as lost.
+  // A witness notes only valid events. If one of those is void now, someone moved it in the store, which is as bad as
+  // losing it.
   const seen = voided.size > 0 ? witness?.endOf(stream) : undefined;
   if (!seen || ![...voided].some(({ event }) => event.id === seen.id)) return voided;
   const loss = lostEvent(stream, seen.revision);

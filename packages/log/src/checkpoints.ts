@@ -7,8 +7,11 @@ import type { LogReader } from './reader.ts';
 
 const BATCH_SIZE = 500;
 
-/** Counts on from `latest`. Nothing, if its last event does not come after `from`. */
-async function countOn(
+/**
+ * Continues the count of the `latest` checkpoint, reading from the position `from`. Undefined if that checkpoint's
+ * last event is not found after `from`.
+ */
+async function continueCount(
   reader: LogReader,
   latest: Checkpoint | undefined,
   from?: Position,
@@ -28,7 +31,8 @@ async function countOn(
         isNew ||= event.stream !== CHECKPOINTS.name;
       }
       isCounting ||= event.id === latest?.lastEventId;
-      // Only a checkpoint that is written moves the place to resume from, and an idle log gets none.
+      // The next run must meet the latest checkpoint's last event. An idle log gets no new checkpoint, so there the
+      // place stays just before that event.
       if (isNew || event.id === latest?.lastEventId) resumeAfter = position;
       position = own;
     }
@@ -37,8 +41,9 @@ async function countOn(
 }
 
 /**
- * Signs a checkpoint, unless only checkpoints were appended since the last. It returns where to start next time.
- * That is only a hint: the count always goes on from the last signed checkpoint, whoever signed it.
+ * Signs a checkpoint, unless only checkpoints were appended since the last one. Returns the position to read from
+ * next time. That position is only a hint: the count always continues from the last signed checkpoint, whoever signed
+ * it.
  */
 export async function signCheckpoint(
   { reader, journal }: { readonly reader: LogReader; readonly journal: Journal },
@@ -47,8 +52,8 @@ export async function signCheckpoint(
 ): Promise<Position | undefined> {
   const { state: latest, head } = await reader.fold(CHECKPOINTS);
   const counted =
-    (latest && hint !== undefined ? await countOn(reader, latest, hint, signal) : undefined) ??
-    (await countOn(reader, latest, undefined, signal));
+    (latest && hint !== undefined ? await continueCount(reader, latest, hint, signal) : undefined) ??
+    (await continueCount(reader, latest, undefined, signal));
   if (!counted) {
     throw new IntegrityError(
       CHECKPOINTS.name,

@@ -7,7 +7,7 @@ export const EVENT_SIZE = 400;
 /** A stream's state, and how far into the stream it reaches. */
 export interface Folded<State> {
   readonly state: State;
-  /** The last event that counts. */
+  /** The last event that is not void. */
   readonly head: StreamHead | undefined;
   /** The last event, void or not. The next one is chained to it. */
   readonly end?: StreamHead;

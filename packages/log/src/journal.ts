@@ -37,7 +37,7 @@ export type AppendListener = (event: SignedEvent, state: unknown) => void;
 /** Told when the store has failed a change, whether or not the caller goes on to report that. */
 export type OutageListener = (journal: Journal) => void;
 
-/** Like an outage, it ends by itself: once the new key is in place. */
+/** It is treated as an outage, because it ends without a restart once the new key is in place. */
 class WithdrawnKeyError extends StoreUnavailableError {
   constructor({ signer, id }: SigningKey) {
     super(
@@ -67,7 +67,7 @@ export class Journal {
     return key;
   }
 
-  /** Records what a decider that may refuse gives, and returns the stream's state after that. */
+  /** Runs a decider that may refuse, and appends its events. Returns the stream's new state, or the refusal. */
   async change<State, Event extends Draft, Reason>(
     stream: Stream<State, Event>,
     decide: (state: State) => Result<readonly Event[], Reason>,
@@ -116,7 +116,8 @@ export class Journal {
     stream: Stream<State, Event>,
     decide: (state: State) => Outcome | Promise<Outcome>,
   ): Promise<{ state: State; decided: Outcome }> {
-    // What we remember is tried first. The expected revision catches it if it is behind.
+    // The cached state is tried first. If it is out of date, the append conflicts and the next round loads the
+    // stream.
     let remembered = this.reader.remembered(stream);
     for (let conflicts = 0; conflicts < MAX_CONFLICTS; conflicts++, remembered = undefined) {
       const folded = remembered ?? (await this.reader.fold(stream));
@@ -136,7 +137,8 @@ export class Journal {
       const key = stream.name === TRUST.name ? { ...this.key } : await this.signingKey();
       const { events, next } = this.signAll(stream, folded, drafts, key);
       if ((await this.reader.store.append(events)) === 'conflict') continue;
-      // A key can be retired while this process hangs. Before an effect, not even the clock is trusted to show that.
+      // Our key may have been retired while this process was suspended. So before a request is sent, `trust` is read
+      // afresh, however recent the last read seems.
       if (drafts.some(precedesEffect)) await this.reader.renewTrust();
       if ((await this.reader.voids.among(stream.name, events)).size > 0) continue;
       this.reader.remember(stream, next);

@@ -121,7 +121,7 @@ export function followKeyring(file: string): Keyring {
 export function rotateKey(folder: string, signer: SignerName): string {
   const { logId, keys } = parseKeyring(join(folder, KEYRING_FILE));
   const { id, privateKey, publicKey } = generateKeyPair();
-  // In this order a crash leaves the old key in use.
+  // The keyring is written first, so a crash between the two writes leaves the old key in use.
   writeKeyring(folder, { logId, keys: [...keys, { id, signer, publicKey }] });
   replaceSecretFile(keyFileOf(folder, signer), privateKey);
   return id;
@@ -152,7 +152,8 @@ export function followSigningKey(
     try {
       if (isWithdrawn(key.id)) key = readSigningKey(folder, signer, keyring);
     } catch (error) {
-      // The new key has come before its keyring. The old one stays, and the journal says that it cannot sign.
+      // The new key file arrived before the keyring that lists it. The old key stays for now, and the journal refuses
+      // to sign with it.
       if (!(error instanceof InputError)) throw error;
     }
     return key;
@@ -162,7 +163,7 @@ export function followSigningKey(
     get id() {
       return present().id;
     },
-    // Only asking for the id renews the key, so that the two always belong together.
+    // Only reading `id` reloads the key, so a caller who reads `id` and then `privateKey` gets a matching pair.
     get privateKey() {
       return key.privateKey;
     },

@@ -10,7 +10,10 @@ const namesSchema = z.object({ secret: z.string().min(32), hasUnkeyedPast: z.boo
 
 type NamesSecret = z.infer<typeof namesSchema>;
 
-/** Makes the secret behind the log's public names, unless the folder has one. First starts may race. */
+/**
+ * Creates the secret with which the log's public names are hashed, unless the folder has one. It is safe for two
+ * first starts to race.
+ */
 export function createNamesSecret(folder: string, hasUnkeyedPast: boolean): void {
   const file = join(folder, NAMES_FILE);
   if (existsSync(file)) return;

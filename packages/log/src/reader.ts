@@ -59,15 +59,16 @@ export class LogReader {
     let events = await readAfter(this, stream, known);
     let folded = known ?? { state: stream.kind.initial, head: undefined, size: 0 };
     if (events.length === 0) return folded;
-    const hasNews = events.some(({ event }) => event.revision > revisionOf(known));
-    let voided = hasNews ? await findVoid(this, stream.name, events) : new Set<StoredEvent>();
+    const hasNewEvents = events.some(({ event }) => event.revision > revisionOf(known));
+    let voided = hasNewEvents ? await findVoid(this, stream.name, events) : new Set<StoredEvent>();
     const [first] = events;
     if (stream.kind.lastEventSuffices && first && voided.has(first)) {
-      // The state is then that of the last event which counts.
+      // The last event is void, so the state is that of the last event that is not.
       const counting = await this.voids.countingBefore(stream.name, first.event.revision);
       events = await this.store.read(stream.name, counting?.event.revision ?? 0);
       voided = await findVoid(this, stream.name, events);
-      // A later one may have come meanwhile, and then this one's payload may be gone.
+      // A newer valid event may have been appended meanwhile, and the older one's payload erased. So start at the
+      // newest.
       events = events.slice(
         Math.max(
           0,
@@ -96,7 +97,10 @@ export class LogReader {
     return events.filter((stored) => !voided.has(stored));
   }
 
-  /** The last events of a stream that count, oldest first. The last one's signature vouches for the chain before it. */
+  /**
+   * A stream's last `count` events, oldest first and without the void ones. Only the last signature is checked, since
+   * the hash chain ties the others to it.
+   */
   async latest<State, Event extends Draft>(
     stream: Stream<State, Event>,
     count: number,
@@ -122,7 +126,10 @@ export class LogReader {
     return events.flatMap((stored) => (voided.has(stored) ? [] : stored.event));
   }
 
-  /** For those who follow the whole log, and must not move past an event that they do not understand. */
+  /**
+   * Throws if one of the events is from a newer release. Whoever follows the whole log calls this, so as not to move
+   * past an event that it cannot read.
+   */
   async requireUnderstood(entries: readonly LogEntry[]): Promise<void> {
     const newer = entries.filter(({ event }) => isFromNewerRelease(event, this.keyring));
     const [first] = newer.length > 0 ? await this.voids.dropFrom(newer) : [];
@@ -139,7 +146,7 @@ export class LogReader {
     return this.renewTrust();
   }
 
-  /** Reads the keys now, whatever is left of the lease. */
+  /** Reads the `trust` stream now, even if the last read is recent. */
   async renewTrust(): Promise<Trust> {
     const sinceMs = performance.now();
     const loading = this.load(TRUST);
@@ -149,7 +156,7 @@ export class LogReader {
     return trust;
   }
 
-  /** As far as `trust` has found. */
+  /** Whether a read of `trust` has so far shown the key to be withdrawn. It does not ask the store. */
   isWithdrawn(keyId: string): boolean {
     return this.withdrawnKeyIds.has(keyId);
   }
@@ -192,7 +199,7 @@ export class LogReader {
     return (this.newerRelease ??= new NewerReleaseError(event));
   }
 
-  /** Possibly behind the store. */
+  /** The cached state, which may be behind the store. */
   remembered<State, Event extends Draft>(stream: Stream<State, Event>): Folded<State> | undefined {
     return this.cache.get(stream.name) as Folded<State> | undefined;
   }

@@ -2,7 +2,10 @@ import { IntegrityError, isVoid, lostEvent, TRUST } from '@countersign/core';
 import type { RetirementPositions, StoredEvent, Trust } from '@countersign/core';
 import type { EventStore, LogEntry, Position } from '@countersign/store';
 
-/** Asks the store where events stand, to tell which are void. Call it after reading them. It verifies none. */
+/**
+ * Tells which events are void by asking the store for their positions. Call it after reading the events. It checks no
+ * signatures.
+ */
 export class VoidEvents {
   private readonly positionsByRevision = new Map<number, Position>();
 
@@ -31,7 +34,8 @@ export class VoidEvents {
   /** The void ones among some events of one stream, which are given in order. */
   async among(stream: string, events: readonly StoredEvent[]): Promise<Set<StoredEvent>> {
     const found = new Set<StoredEvent>();
-    // No honest append can be late there, as the retirement takes its revision. That stream refuses one itself.
+    // In the `trust` stream an honest append cannot follow its key's retirement, because it would conflict with that
+    // event. The stream's `evolve` refuses a dishonest one.
     if (stream === TRUST.name) return found;
     const retirements = await this.retirements();
     for (const keyId of retirements.keys()) {
@@ -39,7 +43,7 @@ export class VoidEvents {
         const { revision, id } = stored.event;
         const entry = await this.store.entryAt(stream, revision);
         if (entry?.event.id !== id) throw new IntegrityError(stream, revision, 'another event has its place');
-        // If this one came in time, so did the key's earlier ones.
+        // If this event came before the retirement, so did the key's earlier events.
         if (!isVoid(entry, retirements)) break;
         found.add(stored);
       }

@@ -24,7 +24,8 @@ export class LogWatcher implements RunningService {
           this.changes.emit(`stream:${event.stream}`);
           this.changes.emit(ANY_STREAM, event);
         }
-        // This comes last, so that waits go on being woken. The reader remembers what it finds.
+        // This may throw, so it comes after waking the waiters. The reader remembers a newer release's event once it
+        // has met one.
         await reader.requireUnderstood(entries);
       }
     });
@@ -36,7 +37,10 @@ export class LogWatcher implements RunningService {
     return () => this.changes.off(ANY_STREAM, listener);
   }
 
-  /** The stream's state as soon as it is wanted, or else when the wait ends. */
+  /**
+   * Waits until the stream's state meets `isWanted`, the time runs out or `signal` aborts, and returns the state at
+   * that moment.
+   */
   async until<State, Event extends Draft>(
     stream: Stream<State, Event>,
     isWanted: (state: State) => boolean,

@@ -16,15 +16,19 @@ const MAX_CACHED_ENDS = 4096;
 const CHECK_PAUSE_MS = 1000;
 const BATCH_SIZE = 500;
 
-/** Whoever can write to the store can put anything there. */
+/**
+ * The shape is checked because events reach the witness unverified, and anyone with access to the store could have
+ * written them.
+ */
 const isMark = (event: unknown): event is EventMark => {
   const { stream, revision, id } = Object(event) as Partial<EventMark>;
   return typeof stream === 'string' && Number.isSafeInteger(revision) && typeof id === 'string';
 };
 
 /**
- * Remembers, outside the log, where each stream has been seen to end. A stream that was deleted reads like one that
- * never began, and a backup reads like a quiet day, so only such a memory tells them apart.
+ * Remembers, in a file outside the log, how far each stream has been seen to reach. A deleted stream looks like one
+ * that never began, and a restored backup looks like a log with no new events. Only such a memory can tell the
+ * difference.
  */
 export class Witness {
   private readonly ends = new LRUCache<string, { readonly end?: EventMark }>({ max: MAX_CACHED_ENDS });
@@ -43,7 +47,7 @@ export class Witness {
     private readonly file: WitnessFile,
   ) {}
 
-  /** As far as this process has found. */
+  /** The loss that this process has found so far, if any. */
   get loss(): LostEventsError | undefined {
     return this.lossOfEvent ?? this.lossInStore;
   }
@@ -64,7 +68,7 @@ export class Witness {
     this.saveSoon();
   }
 
-  /** One lost event holds back every write, since a rollback first shows as one. */
+  /** One lost event holds back every write, because it may be the first sign that the whole log was rolled back. */
   noteLoss(loss: LostEventsError): void {
     if (this.lossOfEvent) return;
     this.lossOfEvent = loss;
@@ -114,7 +118,10 @@ export class Witness {
     );
   }
 
-  /** As `requireWhole`, but it also looks for the very latest event, and for one that was missed before. */
+  /**
+   * Like `requireWhole`, but it also asks the store for the latest event seen, and for any event that an earlier
+   * check found missing.
+   */
   async inspect(): Promise<void> {
     this.save();
     const missing = await this.findMissing(['lost', 'latest']);
@@ -123,8 +130,8 @@ export class Witness {
   }
 
   /**
-   * Saves all that was seen, and throws unless the log still holds all that it held at the last call. That takes
-   * one read, which the callers of one moment share.
+   * Saves what was seen, and throws unless the log still holds everything that it held at the last call. That takes
+   * one read, which concurrent callers share.
    */
   requireWhole(): Promise<void> {
     this.nextCheck ??= this.runningCheck.then(() => {
@@ -147,7 +154,7 @@ export class Witness {
       this.file.save({ landmarks: { anchor: latest } });
   }
 
-  /** Unverified, like all that a witness sees. A forged retirement halts every reader anyway. */
+  /** The retirements are not verified. That is safe, because a forged one halts every reader of the log anyway. */
   private async readRetirements(): Promise<RetirementPositions> {
     const retirements = new Map<string, Position>();
     const events = await this.store.read(TRUST.name).catch(undefinedIfUntrusted);
@@ -167,7 +174,7 @@ export class Witness {
       this.retirements = await this.readRetirements();
     for (const entry of marked) if (!isVoid(entry, this.retirements)) this.note(entry.event);
     this.lossInStore = await this.store.findLoss();
-    // The cursor stays before the record of a deletion, so that the next start meets it too.
+    // After a loss the cursor stops moving, so that the next start also reads the store's record of the deletion.
     if (!this.loss) this.cursor = entries.at(-1)?.position ?? this.cursor;
   }
 
@@ -191,7 +198,8 @@ export class Witness {
     this.retirements = undefined;
     for await (const entries of this.store.tail(this.file.cursor(), signal)) {
       await this.noteEntries(entries);
-      // This keeps the anchor recent in a process that starts no writes.
+      // A process that starts no writes never calls `requireWhole` otherwise, and its `anchor` landmark would grow
+      // old.
       if (performance.now() < checkAtMs) continue;
       await this.requireWhole();
       checkAtMs = performance.now() + CHECK_PAUSE_MS;
@@ -205,7 +213,7 @@ export class Witness {
   }
 }
 
-/** Whoever reads that stream reports it. */
+/** A damaged `trust` stream is reported by the log's reader, so the witness need not. */
 function undefinedIfUntrusted(error: unknown): undefined {
   if (error instanceof IntegrityError) return undefined;
   throw error;

@@ -35,14 +35,17 @@ export function keepBound(value: Json, paths: readonly string[] | undefined): Js
 /** A path of `bind` without the `?` that says the target leaves the field out until it is set. */
 export const fieldOf = (path: string): string => path.replace(/\?$/, '');
 
-/** Whether anything at this place is kept. */
+/** Whether `bind` keeps any part of the value at the path `place`. */
 export const touchesBound = (place: string, paths: readonly string[] | undefined): boolean =>
   paths
     ?.map(fieldOf)
     .some((path) => place === '' || `${path}.`.startsWith(`${place}.`) || place.startsWith(`${path}.`)) ??
   true;
 
-/** Only an object can lack a field. An empty list or a null on the way is bound itself, and says nothing of it. */
+/**
+ * Whether a reply lacks the field at `path`. Only an object can lack a field. An empty list or a null on the way is
+ * itself bound, and does not show whether the field exists.
+ */
 function isLacking(value: Json, path: string): boolean {
   if (isJsonArray(value)) {
     const holders = value.filter((item) => typeof item === 'object' && item !== null && !sameJson(item, []));
@@ -56,8 +59,8 @@ function isLacking(value: Json, path: string): boolean {
 }
 
 /**
- * The fields of `bind` that the replies lack, and that nothing shows to be optional. A misspelt field looks just
- * like one that is not set yet, so only a `?`, or an expression that reads the field, tells them apart.
+ * The fields of `bind` that the replies lack and that may be misspelt. A misspelt field looks just like one that is
+ * not set yet, so a missing field is accepted only if it ends in `?` or an expression reads it.
  */
 export const findUnmatched = (
   replies: readonly Json[],
@@ -69,7 +72,10 @@ export const findUnmatched = (
 /** Where `observed` holds the hash of a whole reply. No observation can have such a name. */
 export const wholeReplyKey = (name: string): string => `${name} (whole reply)`;
 
-/** The first release never bound a whole reply in this way, so what it recorded is compared without those. */
+/**
+ * Drops the hashes of whole replies that `recorded` lacks. The first release recorded none, and its proposals must
+ * not go stale for that.
+ */
 export const withoutNewerBindings = (now: JsonObject, recorded: JsonObject): JsonObject =>
   Object.fromEntries(
     Object.entries(now).filter(([key]) => key in recorded || !key.endsWith(wholeReplyKey(''))),

@@ -27,7 +27,9 @@ export interface Call extends Situation {
   readonly pathTemplates: readonly string[];
   /** Set when the action derives its own key. */
   readonly derivedKey: string | undefined;
-  /** That key before its spellings were made one. A log's unkeyed past knows only this. */
+  /**
+   * The derived key without its spellings unified. Before the log's names were keyed, operations were named by this.
+   */
   readonly keyAsSent: string | undefined;
 }
 
@@ -57,7 +59,7 @@ function checkArguments(configuration: Configuration, action: Action, args: Json
 
 type Named = Situation & { readonly targets: readonly string[] };
 
-/** The arguments in their one spelling, and the targets that they name. */
+/** The arguments with their paths normalised, and the targets that they name. */
 function situationOf(
   configuration: Configuration,
   action: Action,
@@ -69,7 +71,7 @@ function situationOf(
     spellings.map((spelling) => denialOfOddSpelling(spelling, paths)).find((denial) => denial);
   const spelt = spellingsOf(action, asked);
   if (!spelt.ok) return spelt;
-  // What is out of scope is refused as that, however it is spelt.
+  // Scope is checked before spelling, so a target that fails both is denied as `out_of_scope`.
   const targets = targetsOf(spelt.value, scope);
   if (!targets.ok) return targets;
   const resolved = withResolvedPaths(action, asked.args, spelt.value, paths);
@@ -124,7 +126,10 @@ function callOf(
 /** A denied call names its action, unless the caller has no such action. */
 export type CheckedCall = Result<Call, { readonly denial: Denial; readonly action?: Action }>;
 
-/** Checks authority, and nothing that needs the world. A denial here reveals only what the caller sent. */
+/**
+ * Checks the action, the arguments and the scope, without contacting the target. So a denial here can reveal only
+ * what the caller sent.
+ */
 export function checkCall(configuration: Configuration, caller: Caller, request: CallRequest): CheckedCall {
   const action = caller.actions.includes(request.action)
     ? configuration.actions.get(request.action)

@@ -16,7 +16,7 @@ export const replyVariables = ({ result = null, http }: TargetReply): Scope => (
 export const isAskedOf = (source: string, { http }: TargetReply): boolean =>
   !http || http.status < 300 || expressionOf(source).references.some(([name]) => name === 'status');
 
-/** What `status` is over HTTP, these fields of the result are for a tool, a program and PostgreSQL. */
+/** The fields by which an MCP tool, a program and PostgreSQL report an error, as `status` does over HTTP. */
 const ERROR_FIELDS = ['isError', 'exit_code', 'sqlstate'];
 
 const readsResultField = (source: string, field: string) =>
@@ -42,7 +42,8 @@ export function readReply(
     try {
       return isAsked ? expressionOf(source).test(variables()) : undefined;
     } catch (error) {
-      // A success has none of those fields, so a condition that hangs on one has nothing to say of it.
+      // A successful reply has none of the error fields, so a condition that throws for lack of one says nothing
+      // about it.
       const isAboutErrors = ERROR_FIELDS.some((field) => readsResultField(source, field));
       if (error instanceof ExpressionError && reply.outcome === 'done' && !reply.http && isAboutErrors)
         return undefined;

@@ -8,8 +8,8 @@ const render = (action: Action, key: string, situation: Situation) =>
   evaluating('key', () => renderPieces(key, variablesFor(action, situation)));
 
 /**
- * One key for all spellings of an id. If two of them are different things after all, their arguments differ,
- * so the second is refused as a conflict and is never taken for done. Case counts, except in a UUID.
+ * Derives one key for all spellings of an id. If two spellings do name different things, their arguments differ, so
+ * the second call is refused as a conflict and is never reported as done. Case counts, except in a UUID.
  */
 export function deriveKey(action: Action, key: string, situation: Situation): Result<string, Denial> {
   const pieces = render(action, key, situation);
@@ -21,7 +21,10 @@ export function deriveKey(action: Action, key: string, situation: Situation): Re
   );
 }
 
-/** The key from the arguments just as they came, which is what a log's unkeyed past knows an operation by. */
+/**
+ * The key that the arguments give exactly as they were sent. Before the log's names were keyed, operations were named
+ * by this.
+ */
 export function deriveKeyAsSent(action: Action, key: string, sent: Situation): Result<string, Denial> {
   const spellings = spellingsOf(action, sent);
   if (!spellings.ok) return spellings;

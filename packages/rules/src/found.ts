@@ -1,5 +1,6 @@
-// What the reply to `reconcile` shows where no `found_when` says. Both mistakes are costly, since one reports a write
-// that never happened and the other invites a second. So a reply counts only if every part of it says the same.
+// Decides whether a reply to `reconcile` shows the write, for a step without `found_when`. A wrong "found" reports a
+// write that never happened, and a wrong "nothing" invites a second write. So a reply counts only if all its parts
+// agree.
 import { isJsonArray, isJsonObject, type Json, type JsonObject } from '@countersign/core';
 
 export type SearchResult = 'found' | 'nothing' | 'unclear';

@@ -50,7 +50,8 @@ function weigh(
   situation: Situation,
   configurationHash: string,
 ): Verdict {
-  // A loose match only adds: it must not put a milder rule in the default's place.
+  // A rule that matches only another spelling may add a requirement, but must not replace the default rule with a
+  // milder one.
   const matches = matchesByTarget.flatMap((found): Match[] =>
     found.some(({ isLoose }) => !isLoose) ? found : [...found, { rule: DEFAULT_RULE }],
   );

@@ -1,7 +1,7 @@
 import { expressionOf, withLetsBehind, type Action, type Configuration } from '@countersign/config';
 import { expressionsIn, type Reading } from '@countersign/expressions';
 
-/** An action belongs to one configuration. */
+/** The action alone can be the cache's key, because each action object belongs to one configuration. */
 const readings = new WeakMap<Action, Reading>();
 
 function findReading({ document }: Configuration, action: Action): Reading {

@@ -15,22 +15,24 @@ export function inputsOf(action: Action, template: string): string[] {
   return [...new Set(follow(expressionsIn(template)))];
 }
 
-const setOf = (items: readonly string[]) => [...new Set(items)].sort();
+const sortedDistinct = (items: readonly string[]) => [...new Set(items)].sort();
 
-/** Spaces mean nothing outside quotes. */
-const compact = ({ source }: Expression) =>
+/** Removes the white space outside quotes, so that reformatting an expression does not count as an edit. */
+const withoutSpaces = ({ source }: Expression) =>
   source.replace(/("(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*')|\s+/g, '$1');
 
 /** What each limit is known by when the configuration is edited. */
 export const limitTermsOf = ({ document, actions }: Configuration): LimitTerms[] =>
   document.limits.map(({ name, actions: names, per = '', sum, max, window }) => ({
     name,
-    actions: setOf(names),
+    actions: sortedDistinct(names),
     per,
-    groupsBy: setOf(expressionsIn(per).map(compact)),
-    sum: expressionsIn(sum ?? null).map(compact),
+    groupsBy: sortedDistinct(expressionsIn(per).map(withoutSpaces)),
+    sum: expressionsIn(sum ?? null).map(withoutSpaces),
     sums:
-      sum === undefined ? null : setOf(names.flatMap((each) => inputsOf(actions.get(each) as Action, sum))),
+      sum === undefined
+        ? null
+        : sortedDistinct(names.flatMap((each) => inputsOf(actions.get(each) as Action, sum))),
     max,
     window,
   }));

@@ -29,13 +29,13 @@ export const lookUpOf = (
 });
 
 /** What is kept of a reply that a case supplies. It is taken to have come with status 200. */
-export function boundValueOf(value: Json, toLook: PlannedLookUp): Result<Json, LookUpFault> {
+export function boundValueOf(value: Json, planned: PlannedLookUp): Result<Json, LookUpFault> {
   if (value === null) return ok(null);
-  const state = stateOf(lookUpOf({ value, http: { status: 200, headers: {} } }, toLook));
-  return state.ok ? ok(keepBound(state.value, toLook.step.bind)) : state;
+  const state = stateOf(lookUpOf({ value, http: { status: 200, headers: {} } }, planned));
+  return state.ok ? ok(keepBound(state.value, planned.step.bind)) : state;
 }
 
-/** What a step is to look up: one set of variables for each look-up, or nothing if `when` skips it. */
+/** Plans a step's look-ups, as one set of extra variables for each. Undefined if the step's `when` skips it. */
 export function planLookUps(
   where: string,
   step: ObserveStep,

@@ -21,7 +21,10 @@ export interface LookUp {
 const variablesOf = ({ reply, variablesWith }: LookUp) =>
   variablesWith(replyVariables({ result: reply.value, http: reply.http }));
 
-/** Nothing where the condition is not asked. One written for a state may well throw on a reply that holds none. */
+/**
+ * Tests a condition on a reply. Undefined if the condition is missing or does not apply. A condition that was written
+ * for a state may throw on a reply that holds no state, and that also gives undefined.
+ */
 function holds(source: string | undefined, lookUp: LookUp): Result<boolean | undefined, LookUpFault> {
   const { where, reply } = lookUp;
   if (source === undefined || !isAskedOf(source, reply)) return ok(undefined);
@@ -30,7 +33,10 @@ function holds(source: string | undefined, lookUp: LookUp): Result<boolean | und
   return reply.value !== null && reply.problem === undefined ? lookUpDenied(tested.reason) : ok(undefined);
 }
 
-/** Fails unless the reply shows a state or its absence. `isVouchedFor` overrides the connector's doubt. */
+/**
+ * True if the reply shows that the thing is absent, and false if it shows a state. Anything else fails. With
+ * `isVouchedFor`, the connector's `problem` is ignored.
+ */
 function showsAbsence(lookUp: LookUp, isVouchedFor = false): Result<boolean, LookUpFault> {
   const { where, step, reply } = lookUp;
   const { value, http, problem, isProblemLasting } = reply;
@@ -73,7 +79,7 @@ export function stateOf(lookUp: LookUp): Result<Json, LookUpFault> {
   return isAbsent.value ? ok(null) : ifListsAreWhole(lookUp, lookUp.reply.value);
 }
 
-/** Such an address is no search: it holds the write's own record, or nothing. */
+/** A URL that ends in the key is not a search: it gives the write's own record, or nothing. */
 const isAddressedByKey = (step: LookUp['step']): boolean =>
   'get' in step && typeof step.get === 'string' && /^[^?]*\/\{\{\s*key\s*\}\}$/.test(step.get);
 

@@ -22,8 +22,8 @@ export interface Ruling {
 }
 
 /**
- * `isAssumed`: the action has changed, so its look-ups may not be the ones that were recorded. It fails with why the
- * proposal cannot be judged.
+ * `isAssumed` is set if the action has changed, so that it might now observe something other than what was recorded.
+ * A failure says why the proposal cannot be judged.
  */
 export type Rejudged = Result<{ readonly ruling: Ruling; readonly isAssumed?: boolean }, string>;
 
@@ -32,7 +32,7 @@ export const asksOf = (requirements: readonly Requirement[]): string[] =>
 
 const denied = (code: string): Ruling => ({ decision: 'deny', code });
 
-/** The same value, but it notes each field that an expression asks it for in vain. */
+/** Wraps a value so that each missing field which an expression asks for is added to `misses`. */
 function noticingMisses(value: Json, path: string, misses: string[]): Json {
   if (isJsonArray(value)) return value.map((item) => noticingMisses(item, path, misses));
   if (!isJsonObject(value)) return value;

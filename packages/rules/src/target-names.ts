@@ -92,7 +92,7 @@ export function withResolvedPaths(
   }, args);
 }
 
-/** Drops from a value what a target's name may lose without coming to mean something else. */
+/** Removes from a value the slashes and dots that a target's name can lose without changing its meaning. */
 function essenceOf(value: string, isPath: boolean, { keepsFinalSlash }: Paths): string {
   const text = value.replaceAll('://', ':/');
   if (!isPath) return text;
@@ -116,7 +116,10 @@ function nameAsSent(spelling: Spelling, paths: Paths): string {
   return canonicalTarget(outline.join('')).replaceAll(GAP, () => values.shift() ?? '');
 }
 
-/** To a store with flat keys, `a/../b` is not `b`. It would be judged as one and sent as the other. */
+/**
+ * Denies a name that is not in its canonical form. To a store with flat keys `a/../b` is not `b`, so such a name
+ * would be judged as one thing and sent as another.
+ */
 export function denialOfOddSpelling(spelling: Spelling, paths: Paths): Denial | undefined {
   const sent = textOf(spelling);
   const target = canonicalTarget(sent);

@@ -15,7 +15,10 @@ function textsIn(step: JsonObject): string[] {
   return texts;
 }
 
-/** A link replaces the path that a target ends with. Where no step spells that path out, it may be any part. */
+/**
+ * Patterns for the targets that symlinks can add. A link replaces the path at the end of a target's name. If no step
+ * spells that path out, any part of the name may change.
+ */
 function patternsBehindLinks(document: Document, action: Action, template: string): string[] {
   const steps = stepsOf(action).filter(({ connection }) => connectorTypeNamed(document, connection)?.paths);
   if (steps.length === 0) return [];

@@ -1,7 +1,10 @@
 import { IntegrityError } from '@countersign/core';
 import { loadProposal, type LoadedProposal, type LogReader } from '@countersign/log';
 
-/** One damaged stream must neither hide the rest nor vanish without a word. */
+/**
+ * Loads the proposals that a search found. Those whose streams are damaged are listed as `untrusted`, so that they
+ * neither fail the whole list nor vanish from it.
+ */
 export async function loadListed({ reader }: { readonly reader: LogReader }, ids: readonly string[]) {
   const untrusted: string[] = [];
   const load = (id: string) =>

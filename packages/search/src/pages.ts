@@ -2,7 +2,10 @@ import type { ProposalFilter, Search } from './port.ts';
 
 const PAGE_SIZE = 500;
 
-/** The ids of all that match, as of the call or later. The index only says where to look: load what it names. */
+/**
+ * Pages through the ids of all matching proposals. The index is not verified, so load each proposal before relying on
+ * it.
+ */
 export async function* pagesOf(search: Search, filter: ProposalFilter): AsyncGenerator<readonly string[]> {
   let cursor: string | undefined;
   do {

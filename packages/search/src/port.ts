@@ -49,7 +49,7 @@ export interface Statistics {
 export interface Search {
   catchUp(): Promise<void>;
   find(query: ProposalQuery): Promise<Page>;
-  /** As far as the index has got, so that a page's frame never waits for it. */
+  /** Counts without catching up with the log, so that the inbox's navigation never waits for the index. */
   count(filter: ProposalFilter): Promise<number>;
   /** Of the writes that were proposed since `sinceMs`. */
   statistics(sinceMs: number, stepMs: number): Promise<Statistics>;

@@ -18,7 +18,7 @@ export class HeldConfiguration {
     return this.newest;
   }
 
-  /** The one in use is kept until the new one is activated, so a reload leaves no gap. */
+  /** The configuration in use is kept until the new one is activated, so a reload leaves no gap. */
   replace(configuration: Configuration): void {
     this.newest = configuration;
   }

@@ -28,7 +28,10 @@ function pathsIn(call: Call): Spelling[] {
   });
 }
 
-/** The targets of the same call with the real path in its arguments, if they show every argument that changes. */
+/**
+ * The targets of the same call with the real path in its arguments. Undefined if no arguments give that path, or if
+ * an argument would change that no target includes.
+ */
 function throughArguments(call: Call, names: readonly Spelling[], path: Spelling, { real }: Alias) {
   const { action, agent, context, undoes } = call;
   const args = solveFor(real, path, call.args);
@@ -45,9 +48,13 @@ function throughArguments(call: Call, names: readonly Spelling[], path: Spelling
   return spellings.ok ? allOk(spellings.value.map(targetOf)) : spellings;
 }
 
-/** Where a target is written as a prefix and then the path, any real path has a name, even one that no arguments give. */
+/**
+ * If a target is a prefix followed by the path, the real path can simply take the path's place, even if no arguments
+ * would give it.
+ */
 function throughPrefix(names: readonly Spelling[], path: Spelling, { real }: Alias) {
-  // Rules could not be shown the arguments behind a path that is computed.
+  // A path that is computed from arguments is refused, because rules could not be shown the arguments that give its
+  // real path.
   if (
     path.some(
       ({ expression }) => expression && !argumentPathOf(expression) && !isTrusted(expression.references),

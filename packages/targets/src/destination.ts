@@ -16,7 +16,10 @@ function addressingOf(connections: Connections, name: string): Addressing | unde
   return connectorTypeOf(definition).addressing?.(connections.fill(written), written);
 }
 
-/** A keyed hash of what a connection takes from the environment, less what its requests show. */
+/**
+ * A keyed hash of the values that a connection takes from the environment, except those that its requests show
+ * anyway.
+ */
 function hashOfValues(connections: Connections, name: string): string | undefined {
   const settings = Object.entries(settingsOf(connections.definitionOf(name)));
   if (variablesIn(settings).length === 0) return undefined;
@@ -26,7 +29,10 @@ function hashOfValues(connections: Connections, name: string): string | undefine
   return values.length > 0 ? connections.names.hash('settings', values) : undefined;
 }
 
-/** A request of `reconcile` is never recorded, so nothing else tells where a connection of its own led. */
+/**
+ * A keyed hash of the connection that `reconcile` uses, if `apply` uses another. Its requests are never recorded, so
+ * nothing else shows where it led.
+ */
 function hashOfReconciler(
   connections: Connections,
   { apply, reconcile, connection }: Action,
@@ -39,7 +45,9 @@ function hashOfReconciler(
 
 type Bound = Pick<Translation, 'boundSettings' | 'reconcilesAt'>;
 
-/** The members of a resolution that bind its connections. Throws if a variable is missing or an address is unusable. */
+/**
+ * The fields of a translation that bind its connections. Throws if a variable is missing or an address is unusable.
+ */
 export function bindConnections(connections: Connections, action: Action): Bound {
   const { apply, observe, connection } = action;
   const observedOn = Object.values(observe).map((step) => step.connection ?? connection);
@@ -64,7 +72,7 @@ function isSameWriter(connections: Connections, review: Shown, action: Action): 
   // A proposal from the first release has no `boundSettings`. Its request holds the values instead.
   if (review.boundSettings && review.boundSettings[connection] !== hashOfValues(connections, connection))
     return false;
-  // The definition's hash covers the settings, and is all there is to go by where the connector cannot tell.
+  // If the connector cannot compare addresses, the hashes of the action and its connection must be unchanged.
   return (
     addressingOf(connections, connection)?.leadsTo(review.request, apply) ??
     (isDefinedAsShown(action, review.action.definitionHash) &&

@@ -45,13 +45,13 @@ type MadeLookUp = BoundObservation & Pick<Prepared, 'aliases'>;
 /** `state` is the redacted reply before `bind` cuts it down. */
 async function makeWholeLookUp(
   connections: Connections,
-  toLook: LookUpToMake,
+  planned: LookUpToMake,
   removed?: Removed,
 ): Promise<Result<{ looked: MadeLookUp; state: Json }, LookUpFault>> {
-  const { where, use, observations, action, situation, step, more } = toLook;
+  const { where, use, observations, action, situation, step, more } = planned;
   const { connection = action.connection, bind } = step;
   const render = createRenderer(variablesFor(action, situation, more));
-  const toPrepare = { where, use, observations, connection, step: connectorStepOf(toLook), render };
+  const toPrepare = { where, use, observations, connection, step: connectorStepOf(planned), render };
   const prepared = await prepareStep(connections, toPrepare);
   if (!prepared.ok) return prepared;
   const { request, aliases } = prepared.value;
@@ -66,8 +66,8 @@ async function makeWholeLookUp(
     ...connections.scrub(rest as JsonObject),
   };
   const read = (use === 'reconcile' ? findingOf : stateOf)({
-    isAccepted: toLook.isAccepted,
-    ...lookUpOf(reply, toLook),
+    isAccepted: planned.isAccepted,
+    ...lookUpOf(reply, planned),
   });
   if (!read.ok) return read;
   const state = read.value;
@@ -90,9 +90,9 @@ async function makeWholeLookUp(
 /** Makes one look-up, and gives what it binds. For `reconcile`, that is null if nothing was found. */
 export async function makeLookUp(
   connections: Connections,
-  toLook: LookUpToMake,
+  planned: LookUpToMake,
 ): Promise<Result<Json, LookUpFault>> {
-  const whole = await makeWholeLookUp(connections, toLook);
+  const whole = await makeWholeLookUp(connections, planned);
   return whole.ok ? ok(whole.value.looked.value) : whole;
 }
 
@@ -101,7 +101,10 @@ export const withObserved = (
   observed: JsonObject,
 ): Situation => ({ agent, context, args, targets, undoes, observed });
 
-/** Such an expression throws on a misspelt field, unless it was written to expect that the field is not set. */
+/**
+ * Whether one of the action's expressions reads this field. If the field were misspelt, the expression would throw,
+ * unless it was written to expect a field that is not set.
+ */
 function isReadBy(action: Action, name: string, path: string): boolean {
   const { let: lets, observe, version, checks, summary, diff, apply, undo } = action;
   const text = JSON.stringify([lets, observe, version, checks, summary, diff, apply, undo]);
@@ -126,13 +129,13 @@ export async function observe(
     const where = `observation ${name}`;
     const plan = planLookUps(where, step, variablesFor(action, situation));
     if (!plan.ok) return plan;
-    const lookFor = (more: Scope) =>
+    const makeWith = (more: Scope) =>
       makeWholeLookUp(
         connections,
         { where, use: 'observe', action, situation, step, more, observations },
         removed,
       );
-    const answered = allOk(await Promise.all((plan.value ?? []).map(lookFor)));
+    const answered = allOk(await Promise.all((plan.value ?? []).map(makeWith)));
     if (!answered.ok) return answered;
     const made = answered.value;
     const looks = made.map(({ looked }) => looked);
@@ -140,7 +143,7 @@ export async function observe(
     observed[name] = plan.value && step.each !== undefined ? values : (values[0] ?? null);
     const replies = made.map(({ state }) => state);
     const unmatched = findUnmatched(replies, step.bind, (path) => isReadBy(action, name, path));
-    // What the author meant to bind is then somewhere in the rest, so all of the rest is bound.
+    // The field that the author meant to bind may be anywhere in the reply, so a hash of the whole reply is bound.
     if (unmatched.length > 0) {
       observed[wholeReplyKey(name)] = {
         bound_because_it_lacks: unmatched,

@@ -8,8 +8,9 @@ export const showsValues = (shown: Translation, now: Part): boolean =>
   shown.boundSettings === undefined && now.boundSettings !== undefined;
 
 /**
- * A resolution as it is compared with the one that was shown, less what was not bound then. `withValues` is the same
- * call resolved with `${NAME}` filled in. Nothing is taken from it, so no drift can record a value.
+ * Prepares a new translation for comparison with the one that was shown, by leaving out what was not bound at that
+ * time. `withValues` is the same call translated with `${NAME}` filled in. It is only compared and never copied from,
+ * so no such value can end up in a recorded drift.
  */
 export function inTermsOf(shown: Translation, now: Part, withValues?: Part): Part {
   // Where `reconcile` asks has no bearing on what is sent, and `isSameDestination` checks it when it matters.

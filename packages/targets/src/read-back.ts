@@ -4,7 +4,7 @@ import { bindLargeContent, withoutNewerBindings } from '@countersign/rules';
 import type { Connections } from './connections.ts';
 import { observe } from './observe.ts';
 
-/** The state that a proposal bound, as it would be recorded now. Nothing, if it cannot be read. */
+/** The state that a proposal bound, as it would be recorded now. Undefined if it cannot be read. */
 export async function observeAgain(
   connections: Connections,
   action: Action,

@@ -92,7 +92,8 @@ export function findSecrets(
         isNamed,
       }));
     });
-    // Too short to be found alone, it can still be found in the text around it, such as `Bearer abc`.
+    // A secret that is too short to search for can still be found together with the text around it, such as `Bearer
+    // abc`.
     const isShort = values.some((value) => value.text.length < MIN_LENGTH_AS_A_WORD);
     const isWhole = variables.every((name) => environment[name]);
     return isShort && isWhole

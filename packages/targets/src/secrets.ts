@@ -50,8 +50,9 @@ function shapesOf(credentials: readonly (JsonObject | undefined)[]): {
 }
 
 /**
- * `scrub` removes these secrets from keys and values at any depth. It also changes a mark that it left earlier, so
- * whoever refuses what `scrub` would change never writes a mark to a target in a secret's place.
+ * `scrub` replaces these secrets with marks, in keys and values at any depth. It also changes any mark that it left
+ * earlier. So code that refuses whatever `scrub` would change can never write a mark to a target in place of a
+ * secret.
  */
 export function createRedaction(
   secrets: readonly Secret[],

@@ -13,12 +13,15 @@ import { inTermsOf, showsValues } from './older-translation.ts';
 import { connectionFailure, prepareStep } from './prepare.ts';
 import { createUnredactingRenderer, swap } from './unredact.ts';
 
-/** A request with all its bytes, and the state behind it, where a resolution may hold only hashes and marks. */
+/**
+ * The complete request and the state behind it. A translation may hold only hashes of large content and marks for
+ * secrets.
+ */
 export interface Sendable extends Prepared {
   readonly observed?: JsonObject;
 }
 
-/** `resolution` is as much as had been worked out by then, which is recorded with the denial. */
+/** `translation` is the part that had been worked out before the failure. It is recorded with the denial. */
 interface FailedTranslation extends LookUpFault {
   readonly translation: Partial<Translation>;
 }
@@ -99,7 +102,7 @@ async function observeFor(connections: Connections, call: Call) {
   const state = await observe(connections, call.action, call);
   if (!state.ok) return state;
   const observedState = state.value;
-  // Before anything observed is recorded or quoted, since a link may lead out of scope.
+  // Links are checked before anything observed is recorded or quoted, since one may lead out of scope.
   const linked = withAliases(call, observedState.aliases);
   if (!linked.ok) return lookUpDenied(linked.reason);
   const bound = boundConnections(connections, call.action);

@@ -12,7 +12,7 @@ export function swap<Value extends Json>(value: Value, replacements: ReadonlyMap
   return mapStrings(value, replace, replace) as Value;
 }
 
-/** As long as its mark, in private-use characters that an agent cannot guess. */
+/** A stand-in of the same length as the mark, made of private-use characters that an agent cannot guess. */
 const decoyFor = (mark: string, names: Names): string =>
   Array.from(Buffer.from(names.hash('decoy', mark), 'hex'), (byte) => String.fromCharCode(0xe000 + byte))
     .slice(0, mark.length)

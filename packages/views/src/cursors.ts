@@ -20,7 +20,10 @@ export function cursorsIn(db: Database.Database): Cursors {
   return { get: (name) => select.get(name), save: (name, position) => void upsert.run(name, position) };
 }
 
-/** A cursor beyond the log's end means that the log was replaced, and that whatever was read from it is suspect. */
+/**
+ * Whether a cursor lies beyond the log's end. The log was then replaced, and nothing that was read from it can be
+ * relied on.
+ */
 export async function isAheadOf(store: EventStore, db: Database.Database): Promise<boolean> {
   const furthest = db.prepare<[], string | null>('SELECT max(position) FROM cursors').pluck().get();
   return typeof furthest === 'string' && furthest > ((await store.head()) ?? '');

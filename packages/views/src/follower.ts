@@ -83,7 +83,10 @@ export abstract class Follower {
     return entries.length < BATCH_SIZE && (this.position ?? '') >= (end ?? '');
   }
 
-  /** Nothing for a damaged stream, which is logged, and whose rows then stay as they are. */
+  /**
+   * Loads an operation. If its stream is damaged, this logs that and returns undefined, and the operation's rows stay
+   * as they are.
+   */
   protected async foldIfTrusted(operationId: string): Promise<Folded<Operation> | undefined> {
     const { reader, logger } = this.context;
     try {

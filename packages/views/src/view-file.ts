@@ -42,7 +42,10 @@ export function openViewFile(file: string, schema: ViewSchema): Database.Databas
   }
 }
 
-/** A service would go on using a file that was deleted. Any open connection keeps us from an exclusive lock. */
+/**
+ * Throws if another process has the file open, since it would go on using the file after its deletion. An exclusive
+ * lock can be taken only if no other connection is open.
+ */
 export function requireUnused(file: string): void {
   const db = new Database(file, { timeout: 0 });
   try {

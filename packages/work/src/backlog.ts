@@ -1,7 +1,9 @@
 import { isOperationEventType, nextWorkIn, TRANSITIONS } from '@countersign/core';
 import type { Effect, Refusal, SignedEvent } from '@countersign/core';
 
-/** Bounds memory. A proposal that people are asked about beyond these is not counted once they approve it. */
+/**
+ * Bounds memory. If more proposals than this wait for people, the extra ones are not counted when they are approved.
+ */
 const MAX_PENDING = 100_000;
 
 const BACKLOG_FULL: Refusal = {
@@ -27,7 +29,7 @@ export class Backlog {
 
   constructor(private readonly onRefusal: (code: string) => void) {}
 
-  /** The events need no verifying: a false one can only hold proposals back or let them queue. */
+  /** The events are not verified. A forged one could only make the count too high or too low. */
   note({ type, data }: SignedEvent): void {
     if (!isOperationEventType(type)) return;
     const id = data.proposalId as string;

@@ -75,7 +75,7 @@ export class OpenWork extends Follower {
     }
     const writes = await Promise.all(
       [...lastEntries].map(async ([operationId, last]) => {
-        // An ending needs no verifying: a forged one breaks its stream, and then nothing acts on that anyway.
+        // An ending is not verified. A forged one breaks its stream, and no service acts on a broken stream anyway.
         const operation = endsProposal(last) ? [] : (await this.foldIfTrusted(operationId))?.state;
         return () => operation && this.write(operationId, operation.at(-1));
       }),
@@ -91,7 +91,7 @@ export class OpenWork extends Follower {
     this.sql.put.run(operationId, id, status, laneOf(proposal), proposedAtMs, updatedAtMs, wakeAtMs);
   }
 
-  /** Those that need a wake by now. Each is put off until its next turn. */
+  /** The proposals that are due for a wake-up message. Each one's next wake-up is scheduled at the same time. */
   takeDue(nowMs: number, limit: number): OpenProposal[] {
     const due = this.sql.due.all(nowMs, limit);
     if (due.length === 0) return due;
@@ -110,7 +110,7 @@ export class OpenWork extends Follower {
       .all();
   }
 
-  /** Only statuses that have any. */
+  /** Statuses with no open proposals are left out. */
   totals(): { status: Status; count: number; oldestProposedAtMs: number }[] {
     return this.db
       .prepare<[], { status: Status; count: number; oldestProposedAtMs: number }>(

@@ -8,7 +8,7 @@ import {
 } from '@countersign/core';
 import type { SignedEvent, NextWork } from '@countersign/core';
 
-/** The topic that wakes each service for its tasks. */
+/** The topic whose messages wake each service. */
 export const TOPIC_OF: Readonly<Record<NextWork['service'], Topic>> = {
   policy: TOPICS.proposals,
   approval: TOPICS.approvals,

@@ -12,14 +12,17 @@ export type WorkHandler = (
   operationId: string,
 ) => Promise<{ readonly againInMs: number; readonly orAfter?: string } | undefined>;
 
-/** Runs one step at a time in each lane, and many lanes at once. */
+/** Handles one operation at a time in each lane, and many lanes at once. */
 class WorkQueue {
   private readonly lanes = new Map<string, Set<string>>();
   private readonly waitingLanes = new Set<string>();
   private readonly running = new Set<Promise<void>>();
-  /** One for each operation, or every wake of one that must wait would start a further round of polling. */
+  /**
+   * At most one reminder for each operation. Otherwise each extra wake-up of a waiting operation would start its own
+   * polling.
+   */
   private readonly reminders = new Map<string, () => void>();
-  /** By the operation that they wait for. */
+  /** Reminders, keyed by the id of the operation that they wait for. */
   private readonly followers = new Map<string, Set<() => void>>();
   private queuedCount = 0;
   private isStopped = false;
@@ -86,7 +89,7 @@ class WorkQueue {
     });
   }
 
-  /** Runs the steps that wait for this operation. */
+  /** Wakes the operations that wait for this one to change. */
   noteChange(operationId: string): void {
     for (const remind of [...(this.followers.get(operationId) ?? [])]) remind();
   }
@@ -97,7 +100,7 @@ class WorkQueue {
   }
 }
 
-/** Runs `step` for each operation that a topic's messages name. Nothing else in a message is used. */
+/** Calls `handle` for each operation that a topic's messages name. Nothing else in a message is trusted or used. */
 export async function startWorker(
   context: ServiceContext,
   topic: Topic,

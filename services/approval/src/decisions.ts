@@ -12,7 +12,10 @@ interface Deciding {
   readonly id: string;
 }
 
-/** A vote may come before the service has got round to a new configuration, and must not count then. */
+/**
+ * Ends a proposal that the active configuration has made stale or expired. A vote may arrive before the background
+ * check has done so, and must not count.
+ */
 async function endIfOutdated(context: ServiceContext, configuration: Configuration, proposal: Proposal) {
   if (proposal.status !== 'pending') return;
   const { ending } = endingOrDeadlineUnder(configuration, proposal, context.world.nowMs());

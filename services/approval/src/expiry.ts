@@ -18,12 +18,15 @@ import type { Approval } from './approval.ts';
 const PAUSE_MS = 1000;
 
 /**
- * Ends proposals that nobody should be asked about any more: those past their deadline, and those that an edit
- * of the configuration made stale or late. A vote on one is refused whether or not this has run yet.
- * It also records a deadline that an edit has brought forward, and the sweep then wakes it at that time.
+ * Ends pending proposals that are past their deadline, or that an edit of the configuration has made stale or
+ * expired. A vote on such a proposal is refused whether or not this has run yet. If an edit only brings a deadline
+ * forward, this records the new one, and the sweep wakes the proposal at that time.
  */
 class Expiry {
-  /** The activation that all pending proposals have been compared with. A start compares them again. */
+  /**
+   * The revision of the activation against which all pending proposals have been checked. After a restart they are
+   * all checked again.
+   */
   private reviewedRevision: number | undefined;
   private turn: Promise<void> = Promise.resolve();
 
@@ -49,7 +52,7 @@ class Expiry {
       });
   }
 
-  /** Calls take turns. */
+  /** Checks all pending proposals if a new configuration is active. Concurrent calls run one after another. */
   catchUp(): Promise<void> {
     const run = () => this.followActivation();
     return (this.turn = this.turn.then(run, run));
@@ -65,7 +68,7 @@ class Expiry {
     const configuration =
       revision === this.reviewedRevision ? undefined : await approval.configuration.active();
     if (!configuration) return;
-    // At once, since a limit may be renamed before anything more is spent from it.
+    // The books are recorded now, because a limit may be renamed again before its next reservation would record them.
     await recordLedgerBooks(approval, configuration);
     for await (const ids of pagesOf(approval.search, { statuses: ['pending'] }))
       await this.reviewEach(ids.flatMap((id) => operationIdOf(id) ?? []));

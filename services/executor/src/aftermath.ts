@@ -6,12 +6,15 @@ import { observeAgain } from '@countersign/targets';
 import type { Job } from './executor.ts';
 import { variablesAfter, type ReplyContext } from './replies.ts';
 
-/** Less than a lease's margin, so that reading back does not hand the write to another executor. */
+/**
+ * Shorter than `LEASE_MARGIN_MS`, so that the lease does not end during the read-back and let another executor take
+ * over.
+ */
 const BRIEF_READ_BACK_MS = 2000;
 const RECORDING_MS = 1000;
 const UNCHECKED = 'The target reported success, but could not be read back to verify that.';
 
-/** What `verify` says of a state. Nothing, if there is none or it cannot be evaluated. */
+/** Whether the action's `verify` holds of a state. Undefined if it has none, or it cannot be evaluated. */
 export function evaluateVerify(
   job: Job,
   replyContext: ReplyContext,
@@ -28,10 +31,17 @@ export function evaluateVerify(
   }
 }
 
-function readLeft({ executor, connections, proposal, review, action }: Job): Promise<JsonObject | undefined> {
+function readStateAfterWrite({
+  executor,
+  connections,
+  proposal,
+  review,
+  action,
+}: Job): Promise<JsonObject | undefined> {
   const read = () => observeAgain(connections, action, review);
   const leaseLeftMs = (proposal.execution?.leaseUntilMs ?? 0) - executor.world.nowMs();
-  // After the lease others may have written, so the state serves `verify` alone.
+  // After the lease, others may have written. The state is then no basis for an undo, and is read only if `verify`
+  // needs it.
   if (leaseLeftMs <= 0) return action.verify === undefined ? Promise.resolve(undefined) : read();
   const isNeeded = action.verify !== undefined || review.recovery.undoAction !== null;
   const timeoutMs = Math.max(BRIEF_READ_BACK_MS, isNeeded ? leaseLeftMs - RECORDING_MS : 0);
@@ -43,24 +53,25 @@ export async function readBack(
   job: Job,
   effect: Explanation,
   replyContext: ReplyContext,
-  isFirstLook: boolean,
+  isFirstRead: boolean,
 ): Promise<WriteUpdate> {
   const { executor, proposal, action } = job;
-  const isPrompt = executor.world.nowMs() < (proposal.execution?.leaseUntilMs ?? 0);
-  const after = await readLeft(job);
+  const isWithinLease = executor.world.nowMs() < (proposal.execution?.leaseUntilMs ?? 0);
+  const after = await readStateAfterWrite(job);
   const update = {
     type: 'read_back',
     effect,
-    left: isPrompt ? after : undefined,
-    mayLag: isFirstLook,
+    left: isWithinLease ? after : undefined,
+    mayLag: isFirstRead,
   } as const;
   const holds = evaluateVerify(job, replyContext, after);
   if (action.verify === undefined || holds) return { ...update, unmet: undefined };
-  // An outage of the read does not outweigh the target's word, unless an earlier read has already.
+  // If the target cannot be read back, its report of success is believed, unless an earlier read has already failed
+  // `verify`.
   if (
     after === undefined &&
     holds === undefined &&
-    isFirstLook &&
+    isFirstRead &&
     proposal.code !== UNKNOWN_CAUSES.unverified.code
   )
     return { ...update, unmet: undefined, effect: { ...effect, message: UNCHECKED } };

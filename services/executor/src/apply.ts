@@ -10,7 +10,10 @@ interface OpenConnection {
   readonly credential: JsonObject | undefined;
 }
 
-/** Gets all that a send needs, so that nothing slow stands between the last check and the request. */
+/**
+ * Gets the connector and the credential in advance, so that nothing slow comes between the last check and the
+ * request.
+ */
 export async function connect(job: Job): Promise<Result<OpenConnection, Answer>> {
   const { connections, action } = job;
   try {

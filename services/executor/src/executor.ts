@@ -7,13 +7,13 @@ import type { ConnectionPool, Connections } from '@countersign/targets';
 export interface Executor extends ServiceContext {
   readonly connections: ConnectionPool;
   readonly watcher: LogWatcher;
-  /** For each write that may not have left yet, a function that makes it look at stops and tokens again. */
+  /** For each write that may not have left yet, a function that makes it check stops and tokens again. */
   readonly unsent: Set<() => void>;
   /** Aborts once the process has given up on the answers that it is still listening for. */
   readonly shutdown: AbortSignal;
 }
 
-/** A proposal whose record is whole, with the action that it is carried out or followed up by. */
+/** A proposal whose record matches its digest, with everything needed to execute it or to find out its outcome. */
 export interface Job {
   readonly executor: Executor;
   readonly configuration: Configuration;
@@ -23,8 +23,9 @@ export interface Job {
   readonly review: Review;
   readonly action: Action;
   /**
-   * `active` is the configuration's, which still does what was shown. Only a write that has started can have
-   * another: the one that was `recorded` with its doubt, or else the configuration's `edited` one.
+   * Where `action` came from. `active`: the active configuration, whose action still does what was shown. A write
+   * that has started may outlive an edit, and then uses the definition that was `recorded` when it became `unknown`,
+   * or failing that the `edited` one.
    */
   readonly definition: 'active' | 'recorded' | 'edited';
   /** The idempotency key that the target sees. */

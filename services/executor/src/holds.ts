@@ -12,7 +12,7 @@ import type { Holder, Holders, HoldResult } from '@countersign/core';
 import { loadProposal } from '@countersign/log';
 import type { Executor, Job } from './executor.ts';
 
-/** Bounds the work of one step. */
+/** How many proposals are removed from an overflow at one time. */
 const MAX_DEQUEUED = 200;
 
 async function tryToTake(
@@ -22,12 +22,13 @@ async function tryToTake(
   formerKey: string | undefined,
 ): Promise<HoldResult | undefined> {
   const gather = async (recorded: Holders) => {
-    // The order of holders is the order of writes, so one that has ended must not take a place after later ones.
+    // The order of holders is later read as the order of writes, so a proposal that has ended must not take the
+    // target.
     const status = (await loadProposal(reader, taker.proposalId))?.proposal.status;
     if (!status || isFinal(status)) return undefined;
     const holders = recorded.length === 0 && formerKey ? await reader.load(holdStream(formerKey)) : recorded;
     const found = await Promise.all(holders.map(({ proposalId }) => loadProposal(reader, proposalId)));
-    // A holder that cannot be found may have done anything.
+    // A holder whose proposal cannot be found counts as `unknown`, since it may have had an effect.
     return holders.map((holder, index) => ({
       ...holder,
       status: found[index]?.proposal.status ?? 'unknown',
@@ -40,7 +41,10 @@ async function tryToTake(
   return decided.hold;
 }
 
-/** Whom a write must let go first, of those that found no room among the waiters. It queues behind them. */
+/**
+ * The proposal just ahead of this one in the target's overflow, which this one joins if it is not empty. Undefined if
+ * none is ahead.
+ */
 async function findAheadInOverflow(
   { journal, reader }: Executor,
   proposalId: string,
@@ -67,8 +71,8 @@ async function findAheadInOverflow(
 }
 
 /**
- * Takes every target, in one order for all executors so that two moves cannot wait for each other.
- * Nothing, if another executor has ended the proposal meanwhile.
+ * Takes the hold on every target. All executors take them in the same order, so two writes cannot deadlock. Undefined
+ * if another executor has ended the proposal meanwhile.
  */
 export async function takeTargets({ executor, proposal, review }: Job): Promise<HoldResult | undefined> {
   const { journal, names } = executor;

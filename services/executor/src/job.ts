@@ -5,7 +5,9 @@ import type { LoadedProposal } from '@countersign/log';
 import { isSameDestination, reviewedAction } from '@countersign/targets';
 import type { Executor, Job } from './executor.ts';
 
-/** All that following a write up needs of its action. */
+/**
+ * The parts of an action that are needed to find out a write's outcome. They are recorded when it becomes `unknown`.
+ */
 export function definitionToRecord({ action, definition }: Job): JsonObject | undefined {
   const { argumentSchema, args, description, checks, ...needed } = action;
   return definition === 'active' ? (JSON.parse(JSON.stringify(needed)) as JsonObject) : undefined;
@@ -51,7 +53,7 @@ export function jobFor(
     [action.connection, action.reconcile?.connection ?? action.connection].every((name) =>
       Object.hasOwn(configuration.document.connections, name),
     ) && isSameDestination(connections, review, action);
-  // Before the start, the re-check finds whatever has moved.
+  // A write that has not started needs no test of its destination here, because the re-check finds any change.
   if (!defined || (proposal.status !== 'approved' && !leadsToSameTarget(defined.action))) {
     const now = configuration.actions.get(review.action.name);
     return fail({

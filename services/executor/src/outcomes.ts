@@ -10,14 +10,14 @@ import { definitionToRecord } from './job.ts';
 const MAX_RECORDING_TRIES = 300;
 const RECORDING_PAUSE_MS = 1000;
 
-/** Enough of a job to end its proposal. */
+/** The part of a `Job` that is needed to end a proposal. It exists even if no job could be made. */
 interface ProposalContext {
   readonly executor: Executor;
   readonly configuration: Configuration;
   readonly proposal: Proposal;
 }
 
-/** What we know of an outcome exists nowhere else, so we wait out an outage of the store. */
+/** Records a command, and keeps trying through an outage of the store. Only this process knows the outcome. */
 export async function recordPatiently({ executor, proposal }: ProposalContext, command: ProposalCommand) {
   for (let tries = 1; ; tries++) {
     try {
@@ -42,11 +42,17 @@ export async function tellBreakers(
   );
 }
 
-/** An edit to the configuration or the environment makes proposals stale too, and that is no fault of theirs. */
+/**
+ * Whether a proposal went stale because the target's state changed. An edit of the configuration or the environment
+ * also makes proposals stale, and breakers must not count that.
+ */
 const hasMetAnotherState = ({ status, drift = [] }: Ending) =>
   status === 'stale' && (drift.length === 0 || drift.some(({ path }) => /^observed(\.|$)/.test(path)));
 
-/** What was shown may hold a write credential that a separate proposer could not recognise. */
+/**
+ * Removes secrets from the drift. It quotes what was shown, which may hold a write credential that a separate
+ * proposer could not recognise.
+ */
 function scrubbed({ executor, configuration }: ProposalContext, ending: Ending): Ending {
   if (!ending.drift?.length) return ending;
   const drift = executor.connections.for(configuration).scrub(ending.drift as unknown as Json);
@@ -92,7 +98,8 @@ function triggersOf(
 
 async function succeed(job: Job, effect: RecordEffect, drewWarning: boolean): Promise<undefined> {
   const { executor, proposal, action } = job;
-  // Before the outcome frees the target, so that the next write to it already meets the stop.
+  // Breakers are told before the outcome frees the target, so that a stop which they set already covers the next
+  // write.
   await tellBreakers(job, triggersOf(job, effect, drewWarning));
   const command = effect.failsVerify ? { ...effect, definition: definitionToRecord(job) } : effect;
   const recorded = await recordPatiently(job, command);

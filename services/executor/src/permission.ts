@@ -26,7 +26,10 @@ function endingIfAuthorityLost({ configuration, details }: Job): Ending | undefi
   return denial && { status: 'denied', ...denial };
 }
 
-/** The other services' word is not enough: the votes must satisfy the policy and roles that are active now. */
+/**
+ * The executor does not rely on the recorded approval: the votes must satisfy the policy and the roles that are
+ * active now.
+ */
 function endingIfApprovalLost(
   { executor, configuration, proposal, review, action }: Job,
   tokens: Tokens,
@@ -62,7 +65,7 @@ async function endingIfStopped({ executor, proposal, action }: Job): Promise<End
       code: 'stopped',
       stopId: stop.stopId,
       message: 'Writes were stopped, so nothing was done. Once they resume this needs a new proposal.',
-      // Not its reason, which may name a subject whom this proposal is not about.
+      // The stop's reason is not copied here, because it may name a person whom this proposal is not about.
       detail: `The stop is ${stop.stopId}.`,
     }
   );
@@ -85,7 +88,7 @@ export async function reasonNotToSend(job: Job): Promise<Ending | undefined> {
   return ending ?? endingIfAuthorityLost(job) ?? endingIfApprovalLost(job, tokens);
 }
 
-/** What must be asked again at the last moment before each send: stops, the deadline and revocations. */
+/** The checks that are repeated just before each send: stops, the deadline and revocations. */
 export async function reasonToHoldBack(job: Job): Promise<Ending | undefined> {
   const { ending, tokens } = await checkStopsDeadlineAndToken(job);
   const hasLostVoter = job.proposal.votes.some(({ voter }) => isRevoked(voter, tokens));

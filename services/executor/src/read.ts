@@ -15,7 +15,7 @@ async function ask(job: Job, { request }: Sendable): Promise<Answer> {
   );
 }
 
-/** A read has no effect to guard, so it needs no start and any doubt is simply a failure. */
+/** Runs a read. It has no effect, so no start is recorded, and an unknown outcome is simply a failure. */
 export async function read(job: Job, prepared: Sendable): Promise<undefined> {
   const { answer, kept } = interpretAnswer(job, await ask(job, prepared), prepared.observed);
   if (answer.outcome === 'done')

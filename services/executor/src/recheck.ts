@@ -40,7 +40,10 @@ async function recheckUndo({
   return denial && (denial.drift ? ends({ ...denial, status: 'stale' }) : unreadable(denial));
 }
 
-/** Observes and resolves again. The request is returned only if it has the digest that was approved. */
+/**
+ * Observes the target and translates the call again. The request is returned only if it has the digest that was
+ * approved.
+ */
 export async function recheck(job: Job): Promise<Result<Sendable, FailedRecheck>> {
   const { configuration, connections, proposal, details, review, action, key } = job;
   // Whether the agent still has that authority is for `reasonNotToSend` to say.
@@ -53,7 +56,8 @@ export async function recheck(job: Job): Promise<Result<Sendable, FailedRecheck>
   if (!call.ok) return ends({ status: 'denied', ...call.reason.denial });
 
   const translated = await translateCall(connections, call.value, key, review);
-  // These follow from the definition and the rest, so only a rewording can move them.
+  // These fields are derived from the action's definition and the other fields. If only they differ, the action was
+  // merely reworded, so the approved ones are kept.
   const { summary, diff, recovery } = review;
   const wording = { action: review.action, summary, diff, recovery };
   if (translated.ok) {
@@ -63,7 +67,7 @@ export async function recheck(job: Job): Promise<Result<Sendable, FailedRecheck>
     return (await recheckUndo(job)) ?? ok(translated.value.prepared);
   }
   const { denial, isLasting } = translated.reason;
-  // Targets that were reached through links are known only once resolving has finished.
+  // A failed translation lacks the targets that symlinks lead to, so `targets` is not compared.
   const { targets, ...partial } = translated.reason.translation;
   const drift = findDrift(review, { ...partial, ...wording });
   if (drift.length === 0 && denial.code === 'observation_failed')

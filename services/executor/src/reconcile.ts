@@ -38,7 +38,8 @@ async function askReconcile(
   });
   if (!looked.ok) return NOTHING;
   if (looked.value !== null) return found(job, looked.value, replyContext);
-  // A look-up that was written for another request may find this one, but cannot rule it out.
+  // An edited action's `reconcile` was written for a different request. It may find this write, but cannot rule it
+  // out.
   return job.definition === 'edited' ? NOTHING : { shows: 'missing', askedAtMs };
 }
 
@@ -74,7 +75,10 @@ async function hasNewTag(job: Job): Promise<boolean> {
   return now.ok && !sameJson(now.value.precondition, job.proposal.execution?.precondition);
 }
 
-/** Nothing, if the state cannot be read or could settle nothing. */
+/**
+ * Reads the target's state after a write. Undefined if it cannot be read, or could not show whether the write
+ * happened.
+ */
 export async function readState(
   job: Job,
   { refusal }: OpenOutcome,

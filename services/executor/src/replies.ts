@@ -36,13 +36,19 @@ export const variablesAfter = (
     { key, ...replyVariables(replyContext), ...more },
   );
 
-/** An action that trims its results has not said what else may be kept, so a refusal keeps only its reason. */
+/**
+ * The part of a refusal that is recorded. If the action trims its results with `result`, only the fields that give a
+ * reason are kept, since the rest may be private.
+ */
 function reasonIn({ action }: Job, result: Json | undefined): Json | undefined {
   if (action.result === undefined || !isJsonObject(result)) return result;
   return Object.fromEntries(Object.entries(result).filter(([field]) => REASON_FIELDS.includes(field)));
 }
 
-/** What is kept of a reply that shows or promises an effect. Nothing here can unmake that, so faults are warnings. */
+/**
+ * What is recorded of a reply that reports or promises an effect. The effect has happened regardless, so a template
+ * that fails here only adds a warning.
+ */
 export function describeEffect(
   job: Job,
   replyContext: ReplyContext,
@@ -79,7 +85,8 @@ export function describeEffect(
 }
 
 function describeOther(job: Job, { outcome, result, http, detail, warnings }: Answer): Explanation {
-  // A server's or a gateway's error page is no reason, and may show its insides.
+  // An error page of a server or a gateway may reveal its internals, so it goes in `detail`, which the agent does not
+  // see.
   const isErrorPage = outcome === 'unknown' && (http?.status ?? 0) >= 300;
   const quoted = isErrorPage && result != null ? JSON.stringify(job.connections.scrub(result)) : undefined;
   const kept = {

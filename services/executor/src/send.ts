@@ -24,11 +24,14 @@ type Sent =
 /** Lets a stop or a revocation reach the writes that have started, but still wait for a socket or a session. */
 export const alertUnsentWrites = ({ watcher, unsent }: Executor): (() => void) =>
   watcher.onEvent(({ type }) => {
-    if (WITHDRAWING_EVENTS.includes(type)) for (const lookAgain of unsent) lookAgain();
+    if (WITHDRAWING_EVENTS.includes(type)) for (const checkAgain of unsent) checkAgain();
   });
 
-/** Stops are read after the start is durable, so any stop that was recorded before it is seen. */
-async function lastLook(job: Job): Promise<WriteUpdate | undefined> {
+/**
+ * The last check before sending. It reads the stops after the start is recorded, so it sees every stop that was set
+ * before the start.
+ */
+async function checkBeforeSending(job: Job): Promise<WriteUpdate | undefined> {
   const { executor, proposal } = job;
   try {
     const ending = await reasonToHoldBack(job);
@@ -41,11 +44,11 @@ async function lastLook(job: Job): Promise<WriteUpdate | undefined> {
   return isPastLease ? { type: 'not_sent', obstacle: TOO_LATE } : undefined;
 }
 
-/** Nothing, if the answer has not come by then. It may still come later. */
+/** Undefined if the answer has not come in time. It may still come later. */
 const within = (timeoutMs: number, answer: Promise<Answer>): Promise<Answer | undefined> =>
   withDeadline(timeoutMs, () => answer).catch(() => undefined);
 
-function listenOn(
+function listenForLateAnswer(
   { shutdown }: Executor,
   listening: AbortController,
   answer: Promise<Answer>,
@@ -62,7 +65,7 @@ function listenOn(
 async function sendUnlessHeldBack(job: Job, { request }: Sendable, holding: AbortController): Promise<Sent> {
   const { executor, connections, proposal, action } = job;
   const connected = await connect(job);
-  const update = await lastLook(job);
+  const update = await checkBeforeSending(job);
   if (update) return { type: 'unsent', update };
   if (!connected.ok) return { type: 'answered', answer: connected.reason };
 
@@ -82,18 +85,18 @@ async function sendUnlessHeldBack(job: Job, { request }: Sendable, holding: Abor
   }
   return answer
     ? { type: 'answered', answer }
-    : { type: 'timed_out', lateAnswer: () => listenOn(executor, listening, answering) };
+    : { type: 'timed_out', lateAnswer: () => listenForLateAnswer(executor, listening, answering) };
 }
 
 async function sendAsExecutor(job: Job, write: Sendable): Promise<Sent> {
   const { unsent } = job.executor;
   const holding = new AbortController();
-  const lookAgain = () => void lastLook(job).then((update) => update && holding.abort());
-  unsent.add(lookAgain);
+  const checkAgain = () => void checkBeforeSending(job).then((update) => update && holding.abort());
+  unsent.add(checkAgain);
   try {
     return await sendUnlessHeldBack(job, write, holding);
   } finally {
-    unsent.delete(lookAgain);
+    unsent.delete(checkAgain);
   }
 }
 
@@ -103,6 +106,6 @@ export async function send(job: Job, write: Sendable): Promise<Sent> {
     case 'executor':
       return sendAsExecutor(job, write);
     case 'person':
-      return { type: 'unsent', update: (await lastLook(job)) ?? { type: 'left_to_a_person' } };
+      return { type: 'unsent', update: (await checkBeforeSending(job)) ?? { type: 'left_to_a_person' } };
   }
 }

@@ -19,8 +19,11 @@ export const STORE_OUTAGE: Obstacle = {
   message: "Countersign's own log could not be used before this was sent.",
 };
 
-/** The start may or may not be in the log. Either way nothing was sent, and only this executor knows that. */
-async function disown(job: Job, claim: string): Promise<void> {
+/**
+ * Puts a write off after the store failed while recording its start. The start may or may not be in the log, but
+ * nothing was sent, and only this executor knows that.
+ */
+async function deferUnconfirmedStart(job: Job, claim: string): Promise<void> {
   const { executor, proposal } = job;
   const nowMs = executor.world.nowMs();
   const next = deferOrEnd(proposal, STORE_OUTAGE, nowMs);
@@ -60,7 +63,7 @@ export async function start(job: Job, { precondition, idempotentForMs }: Sendabl
     await end(job, { code, message, status: code === 'expired' ? 'expired' : 'denied' });
   } catch (error) {
     if (isResend || !(error instanceof StoreUnavailableError)) throw error;
-    await disown(job, claim);
+    await deferUnconfirmedStart(job, claim);
   }
   return undefined;
 }

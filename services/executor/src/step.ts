@@ -47,7 +47,10 @@ async function reserve({
   return denial && { status: 'denied', ...denial };
 }
 
-/** A write that waits shows its deadline, which an edit of the rules may have brought forward. */
+/**
+ * Asks to be run again after a pause. If an edit of the rules has brought the deadline forward, this records that
+ * first, so that the proposal shows it.
+ */
 async function wait(
   { executor, configuration, proposal }: Job,
   pauseMs: number,

@@ -41,7 +41,7 @@ const answered = (job: Job, answer: Answer, { observed }: ReplyContext): WriteSt
   drewWarning: Boolean(answer.warnings?.length),
 });
 
-/** Starts one attempt and sends it. Nothing, if it could not be started. */
+/** Starts one attempt and sends it. Undefined if it could not be started. */
 async function attempt(before: Job, write: Sendable): Promise<WriteState | undefined> {
   const job = await start(before, write);
   if (!job) return undefined;
@@ -58,17 +58,18 @@ async function attempt(before: Job, write: Sendable): Promise<WriteState | undef
   }
 }
 
-/** The same request again, if nothing now stands against it. */
+/** Sends the same request again, if it is still allowed and passes the re-check. */
 async function resend(job: Job): Promise<WriteState | undefined> {
   const { review, definition } = job;
   if (definition !== 'active' || (await reasonNotToSend(job))) return undefined;
-  // The target guards a conditional write itself, so the record will do where it holds every byte.
+  // The target itself checks a conditional write, so the recorded request is resent without a re-check, provided that
+  // it was recorded whole.
   const isWhole = review.boundContent.length === 0;
   const rechecked = review.conditional && isWhole ? ok({ request: review.request }) : await recheck(job);
   return rechecked.ok ? attempt(job, rechecked.value) : undefined;
 }
 
-/** Does what a move asks, and brings the news. */
+/** Carries out a move, and returns the write's state with the update that came of it. */
 async function carryOut(current: WriteState, move: Extract<Move, { afterMs: number }>): Promise<WriteState> {
   const { job, replyContext } = current;
   if (move.afterMs > 0) await sleep(move.afterMs);
@@ -88,7 +89,8 @@ async function carryOut(current: WriteState, move: Extract<Move, { afterMs: numb
       return { ...current, update, replyContext: reply };
     }
     case 'resend': {
-      // The doubt must outlast an outage, since only this turn may still know the action as it was sent.
+      // An outage must not end this loop before `unknown` is recorded, since only this process may still have the
+      // action as it was sent.
       const resent = await resend(job).catch((error: unknown) => {
         if (error instanceof StoreUnavailableError) return undefined;
         throw error;
@@ -104,7 +106,8 @@ async function followLateAnswer(
   recording: Promise<unknown>,
 ) {
   const [answer] = await Promise.all([answering, recording.catch(() => undefined)]);
-  // The answer is to this attempt, whatever has been started since.
+  // A late answer belongs to the attempt that was sent. So the fresh proposal is used only if no later attempt has
+  // started.
   const now = await loadProposal(job.executor.reader, job.proposal.id).catch(() => undefined);
   const isCurrent = now !== undefined && now.proposal.execution?.attempt === job.proposal.execution?.attempt;
   const late = answered(isCurrent ? { ...job, proposal: now.proposal } : job, answer, replyContext);

@@ -14,7 +14,8 @@ export async function startRelay({
   logger,
   busIsDurable,
 }: Projector): Promise<RunningService> {
-  // A bus that keeps nothing has no use for the past, and the sweep finds whatever is still open.
+  // The in-process bus keeps no messages, so it starts from the log's end. The sweep finds any earlier work that is
+  // still open.
   let position: Position | undefined = busIsDurable ? cursors.get(CURSOR) : await reader.store.head();
   return startLoop({ name: 'Publishing the log', pauseMs: RETRY_PAUSE_MS, logger }, async (signal) => {
     for await (const entries of reader.store.tail(position, signal)) {

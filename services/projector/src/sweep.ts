@@ -5,7 +5,10 @@ import type { Projector } from './projector.ts';
 
 const BATCH_SIZE = 500;
 
-/** Wakes the next service for each open proposal that is due: lost messages, deadlines, leases, doubts. */
+/**
+ * Wakes the next service for each open proposal that is due, because a message was lost, a deadline or a lease has
+ * passed, or its outcome is unknown.
+ */
 export async function sweep({ openWork, reader, bus, world }: Projector): Promise<void> {
   const wakeFor = async ({ operationId, status, lane }: OpenProposal): Promise<Message[]> => {
     const last = await reader.voids.lastCounting(operationStream(operationId).name);

@@ -38,7 +38,8 @@ export async function edit(
     expectedVersion,
     source: review.source,
     revises: proposal.id,
-    // Only a key ties the agent's next try to this operation, in which one proposal at most takes effect.
+    // Without a key, the agent's next try would be another operation. Editing a proposal that has ended could then
+    // cause the effect twice.
     mustSupersede: key === null && configuration.actions.get(action)?.key === undefined,
     editors: [...new Set([...review.editors, principal.name])],
   };

@@ -3,7 +3,10 @@ import { hashedId, operationIdOf, operationIdsFor, operationStream } from '@coun
 import type { Proposer } from './proposer.ts';
 import type { Submission } from './submission.ts';
 
-/** A key that was used before the log's names were keyed goes on naming the same operation. It was not normalised then. */
+/**
+ * The id of the operation that a key names. A key that was used before the log's names were keyed still names its old
+ * operation. Keys were not normalised then, so that one is looked up by `keyAsSent`.
+ */
 export async function operationNamedBy(
   { names, reader }: Proposer,
   agent: string | null,

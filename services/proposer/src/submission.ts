@@ -19,7 +19,10 @@ export interface Submission {
   readonly expectedVersion?: string | null;
   readonly revises?: string;
   readonly traceparent?: string;
-  /** Its call is held open and may give up, so its caller has not yet been told of any proposal. */
+  /**
+   * The call waits for the outcome and may give up, as over MCP. Until it is answered, its caller knows of no
+   * proposal.
+   */
   readonly isHeld?: boolean;
   /** It is refused if the proposal that it revises has ended. */
   readonly mustSupersede?: boolean;

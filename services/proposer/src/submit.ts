@@ -9,11 +9,14 @@ import { contentHashesIn, record } from './record.ts';
 import { normalised, type Submission, type Submitted } from './submission.ts';
 import { workOut, type Precondition } from './work-out.ts';
 
-/** How often a submission starts again after others took its place in the operation. */
+/** How many times a submission is tried when other proposals keep getting into its operation first. */
 const MAX_ROUNDS = 5;
 
-/** A refusal of authority gets a stream of its own, so it can neither use up a key nor probe one. */
-function recordApart(proposer: Proposer, submission: Submission, denial: Denial, action?: Action) {
+/**
+ * Records a denial in a new operation, so that a call without authority can neither use up a key nor find out whether
+ * it is taken.
+ */
+function recordInNewOperation(proposer: Proposer, submission: Submission, denial: Denial, action?: Action) {
   const translation = action ? { action: reviewedAction(action) } : {};
   const workedOut = { operationId: newOperationId(proposer), earlier: [], translation, denial };
   return record(proposer, { ...submission, revises: undefined }, workedOut);
@@ -40,7 +43,7 @@ const HOLDS_CREDENTIAL: Denial = {
   message: 'This proposal holds a credential, which is never recorded.',
 };
 
-/** The submission with its credentials blanked out. Nothing, if it holds none. */
+/** The submission with its credentials blanked out. Undefined if it holds none. */
 function withoutCredentials({ connections }: Proposer, sent: Submission): Submission | undefined {
   const { configuration, action, args, key, source, repeats } = sent;
   const typed = { action, args, key, source, repeats };
@@ -61,14 +64,14 @@ export async function submit(
   { precondition, checked }: { readonly precondition?: Precondition; readonly checked?: CheckedCall } = {},
 ): Promise<Result<Submitted>> {
   const scrubbed = withoutCredentials(proposer, sent);
-  if (scrubbed) return recordApart(proposer, scrubbed, HOLDS_CREDENTIAL);
+  if (scrubbed) return recordInNewOperation(proposer, scrubbed, HOLDS_CREDENTIAL);
   const checkedCall = checked ?? checkCall(sent.configuration, sent.caller, sent);
   if (!checkedCall.ok)
-    return recordApart(proposer, sent, checkedCall.reason.denial, checkedCall.reason.action);
+    return recordInNewOperation(proposer, sent, checkedCall.reason.denial, checkedCall.reason.action);
   const call = checkedCall.value;
   const submission = normalised(sent, call);
   const missing = denialOfMissingInput(submission, call);
-  if (missing) return recordApart(proposer, submission, missing, call.action);
+  if (missing) return recordInNewOperation(proposer, submission, missing, call.action);
 
   const operationId = submission.operationId ?? (await findOperationId(proposer, submission, call));
   const hashedCaller = hashCaller(proposer.names, submission.caller);

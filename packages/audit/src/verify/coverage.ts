@@ -74,7 +74,7 @@ export class Coverage {
     }
   }
 
-  /** Numbers are not signed. They only place exactly what a checkpoint or the seal would place roughly. */
+  /** Numbers are not signed. They only help to locate a fault that a checkpoint or the seal would reveal anyway. */
   private checkNumber(entry: Entry): void {
     const [{ number }, expected] = [entry, this.lastNumber + 1];
     this.lastNumber = Math.max(number, this.lastNumber);
@@ -87,7 +87,10 @@ export class Coverage {
     }
   }
 
-  /** Each stretch is counted on from the signed checkpoint before it, so one fault does not spoil the rest. */
+  /**
+   * Each checkpoint is checked starting from the signed one before it, so one fault does not fail all later
+   * checkpoints.
+   */
   private async checkCheckpoint(entry: Entry): Promise<void> {
     const checkpoint = entry.event.data as unknown as Checkpoint;
     const from = this.counted;

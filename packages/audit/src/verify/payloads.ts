@@ -15,7 +15,10 @@ export class MissingPayloads {
     private readonly findings: Findings,
   ) {}
 
-  /** `held` names the types of the stream's events that came with a payload. Returns what it names now. */
+  /**
+   * `held` lists the types of the stream's events that still have a payload. Returns that list as it is after this
+   * entry.
+   */
   add(entry: Entry, held: readonly string[]): readonly string[] {
     const { stream, type, data } = entry.event;
     if (type === 'PayloadsErased') return this.explain(stream, data.erased as Erased, held);

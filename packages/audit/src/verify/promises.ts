@@ -31,11 +31,14 @@ interface Violation {
   readonly why: string;
 }
 
-/** What stands against a proposal. It becomes a fault only with an effect, since the executor checks after the start. */
+/**
+ * What the verifier has noted about a proposal. A violation becomes a fault only if the write was sent or took
+ * effect, because the executor makes its last checks after recording the start.
+ */
 interface Marks {
   activationsAtFirstVote?: number;
   isRestored?: boolean;
-  /** Against its approval or its first start. */
+  /** What was wrong with its approval or its first start. */
   violation?: Violation;
   resendViolation?: Violation;
 }
@@ -48,8 +51,8 @@ export interface WatchedOperation {
 
 export const UNWATCHED: WatchedOperation = { operation: [], marks: {} };
 
-/** All that quorums and stops read. */
-const slim = ({ review: { agent, editors, targets } }: ProposalDetails) =>
+/** Keeps only the details that the checks of quorums and stops need. */
+const essentialDetails = ({ review: { agent, editors, targets } }: ProposalDetails) =>
   ({ review: { agent, editors, targets } }) as ProposalDetails;
 
 const NOBODY_INVOLVED = {
@@ -82,7 +85,10 @@ export class PromiseChecker {
       return { operation: evolveOperation(before, event), marks: allMarks };
     const { proposalId } = event.data;
     const details = event.type === 'ProposalMade' ? event.payload : undefined;
-    const slimmed = { ...event, payload: details && slim(details) } as Recorded<OperationStreamEvent>;
+    const slimmed = {
+      ...event,
+      payload: details && essentialDetails(details),
+    } as Recorded<OperationStreamEvent>;
     const operation = evolveOperation(before, slimmed);
     const proposal = findProposal(operation, proposalId) as Proposal;
     const marks = { ...allMarks[proposalId] };

@@ -23,7 +23,7 @@ export class Retirements {
     this.counts = new Map(replacedKeyIds(keyring).map((keyId) => [keyId, 0]));
   }
 
-  /** For an event or a seal whose signature is good. Says whether its key was still in force. */
+  /** Whether the key of a validly signed event or seal was still in force. If it was not, this reports the fault. */
   checkKeyInForce({ keyId, type }: SignedEvent, place: Place): boolean {
     const count = this.counts.get(keyId);
     if (count !== undefined) this.counts.set(keyId, count + 1);
@@ -34,7 +34,7 @@ export class Retirements {
     return false;
   }
 
-  /** For an event that was admitted. */
+  /** Follows the `trust` stream. Call it only for an event that passed `checkKeyInForce`. */
   note(entry: Entry): void {
     if (entry.event.stream !== TRUST.name) return;
     try {

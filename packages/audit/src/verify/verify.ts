@@ -29,7 +29,7 @@ interface StreamState {
   readonly watched?: WatchedOperation;
 }
 
-/** Nothing, if the entry does not even have the form of an event. */
+/** Undefined if the entry does not even have the form of an event. */
 function hashIfWellFormed({ event, payload }: Entry): string | undefined {
   if (!eventSchema.safeParse(event).success || !payloadSchema.optional().safeParse(payload).success)
     return undefined;
@@ -77,7 +77,10 @@ export class Verification {
     return this.findings.report(this.source.keyring.logId, fingerprintOf(this.source.keyring));
   }
 
-  /** What no event shows: whose keys these are, whose seal, and what the log's own host knows to be lost. */
+  /**
+   * Checks what no single event shows: where the keys came from, whether the seal's key was in force, and whether the
+   * log's host knows of lost events.
+   */
   private async checkSource(): Promise<void> {
     const { findings, source } = this;
     const end = { number: findings.counts.events };
@@ -134,7 +137,7 @@ export class Verification {
     return counts && (!next.isBroken || operationIdOfStream(event.stream) === undefined);
   }
 
-  /** Nothing, if the event is out of place, which is then reported. */
+  /** Undefined if the event is out of place, which is then reported. */
   private chain({ end = CHAIN_START }: StreamState, entry: Entry, hash: string, isVoid: boolean) {
     const { event } = entry;
     const chained = extendChain(event.stream, end, { event, hash, isVoid });
@@ -171,7 +174,10 @@ export class Verification {
     }
   }
 
-  /** A write leaves its id with its target, which names its operation even if every event of that is gone. */
+  /**
+   * A target's stream names each write that took it. That reveals a missing operation even if all its events were
+   * removed.
+   */
   private checkHolder(entry: Entry): void {
     const taker = (entry.event.data.holders as unknown as Holders).at(-1);
     const stream = taker && streamOfProposal(taker.proposalId);

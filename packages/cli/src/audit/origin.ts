@@ -20,7 +20,7 @@ export interface AuditOptions extends LocalOptions, JsonOption, Filter {
   readonly at?: string;
 }
 
-/** What was read, and whose word was taken for the keys. */
+/** What was read, and where the trusted keys came from. */
 export interface Origin {
   readonly read: string;
   /** Null when the only keys were those that came with the events. */
@@ -74,7 +74,10 @@ async function* counting(entries: Source['entries'], progress: Progress): Source
   }
 }
 
-/** A server is never asked for its verdict: its export is verified here, like a file. */
+/**
+ * Opens the events to audit: a file, this host's log or a server's export. A server is never trusted to verify
+ * itself, so its export is verified here like a file.
+ */
 export async function withSource<Result>(
   options: AuditOptions,
   progress: Progress,

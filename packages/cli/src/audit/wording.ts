@@ -48,7 +48,7 @@ export function describeReport(report: Report, origin: Origin): string[] {
   ];
 }
 
-/** For commands that verify on the way to something else. */
+/** The warnings about verification that `replay` and `simulate` add to their output. */
 const describeCaveats = (report: Report, origin: Origin): string[] => [
   ...(origin.keysFile === null ? [describeKeys(report, origin)] : []),
   ...(report.ok ? [] : [...describeFaults(report), 'Verification failed, so the above may be incomplete.']),

@@ -10,7 +10,10 @@ const WHERE =
 const reading = () => import('../audit/reading.ts');
 const maintenance = () => import('../audit/maintenance.ts');
 
-/** What was typed wins over what the environment says. */
+/**
+ * A `--config`, `--data` or `--store` on the command line means this host's log, even if the environment names a
+ * server.
+ */
 function optionsOf(command: Command): AuditOptions {
   const isLocalByFlag = ['config', 'data', 'store'].some(
     (name) => command.getOptionValueSource(name) === 'cli',

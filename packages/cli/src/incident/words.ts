@@ -31,7 +31,7 @@ export function describeOwners({ owners, effects }: IncidentView, quote: Quote):
   return ownerless > 0 ? [...lines, nobody] : lines;
 }
 
-/** What keeps the list from being the whole truth. */
+/** Says which effects the list leaves out. */
 export function describeGaps({ omitted, untrusted }: IncidentView, quote: Quote): string[] {
   const unverified = untrusted.map(quote).join(', ');
   return [

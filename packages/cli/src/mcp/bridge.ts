@@ -12,7 +12,9 @@ import { request } from '../remote.ts';
 
 /** The gateway's limit. It hangs up on a larger body, which would look like a lost connection. */
 const MAX_MESSAGE_BYTES = 4 * 1024 * 1024;
-/** More is read than is passed on, so that a large call can be refused under its own id. */
+/**
+ * We read longer lines than the gateway accepts, so that a call which is too large can be refused under its own id.
+ */
 const MAX_LINE_BYTES = 4 * MAX_MESSAGE_BYTES;
 const LOST =
   'The connection to Countersign was lost. A call may have been recorded; an identical one will join it.';

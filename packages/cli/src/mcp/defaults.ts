@@ -12,8 +12,8 @@ const hintOf = (value: Json): string | undefined =>
     : `The server's default is ${JSON.stringify(value)}.`;
 
 /**
- * Countersign fills a schema's defaults in, and the server would take them for the agent's choice. To a server
- * a `default` is only a remark, so here it becomes one.
+ * Moves each `default` into its description. Countersign would fill defaults in, and the server would take them for
+ * the agent's choice, although it meant them only as documentation.
  */
 export function withDefaultsAsHints(schema: Json): Json {
   if (isJsonArray(schema)) return schema.map(withDefaultsAsHints);

@@ -15,7 +15,10 @@ interface Fitted {
   readonly notes: string[];
 }
 
-/** Removes or replaces what the fault points at, and says what it did. Nothing, if that would gut the schema. */
+/**
+ * Removes or replaces the keyword that the error points at, and says what it did. Undefined if that would leave no
+ * usable schema.
+ */
 function repair(schema: Node, { path, message }: SchemaError): string | undefined {
   if (path[0] === '$schema') {
     schema.$schema = DRAFT_7;

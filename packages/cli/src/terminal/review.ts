@@ -7,7 +7,7 @@ const LABEL_WIDTH = 14;
 export const field = (label: string, text: string | null | undefined): string[] =>
   text ? [`${label.padEnd(LABEL_WIDTH)}${visible(text)}`] : [];
 
-/** Every line carries the bar, so nothing inside can pass for a field of ours. */
+/** Shows untrusted text with a bar before every line, so that none of it can pass for one of our own fields. */
 function untrusted(title: string, origin: string, value: unknown): string[] {
   const isEmpty = value === undefined || value === null || ['{}', '[]'].includes(JSON.stringify(value));
   if (isEmpty) return [];

@@ -11,7 +11,7 @@ function decoderFor(charset: string): (bytes: Uint8Array) => string {
   return (bytes) => decoder.decode(bytes, { stream: true }) + decoder.decode();
 }
 
-/** The text of a body in the charset that it declares, or else UTF-8. Nothing, if it is not such text. */
+/** The text of a body in the charset that it declares, or else UTF-8. Undefined if it is not such text. */
 export function decodeText(bytes: Uint8Array, contentType: string | undefined): string | undefined {
   try {
     return decoderFor(charsetOf(contentType))(bytes);

@@ -6,13 +6,13 @@ type Authorisation =
   /** Policy allows it without asking anyone. */
   { readonly by: 'rule' } | { readonly by: 'votes'; readonly voters: readonly Voter[] };
 
-/** What a proposal's record gives as its reason to run. `voters` are those whose votes still count. */
+/** The authorisation that a proposal's record shows. `voters` are the people whose votes still count. */
 export const authorisationOf = ({ votes }: Proposal, voters: readonly Voter[]): Authorisation =>
   votes.length === 0 ? { by: 'rule' } : { by: 'votes', voters };
 
 /**
- * What policy asks and an authorisation does not meet. The write may run only if that is nothing. Policy, approval,
- * the executor and the verifier all ask this.
+ * The requirements of policy that an authorisation does not meet. A write may run only if there are none. Policy,
+ * approval, the executor and the verifier all call this.
  */
 export function unmetBy(
   authorisation: Authorisation,

@@ -28,7 +28,7 @@ interface TaskTerms {
   readonly scope?: TargetScope;
 }
 
-/** What an agent may do now. One that the configuration no longer has may do nothing. */
+/** What an agent may do under the present configuration. An agent that has been removed from it may do nothing. */
 export function presentAuthority(agents: Agents, name: string, task: TaskTerms = {}): Caller {
   const { actions = [], targets = [], owner = null } = (Object.hasOwn(agents, name) && agents[name]) || {};
   return {
@@ -48,8 +48,8 @@ export const recordedAuthority = ({ review, scope }: ProposalDetails, action: st
 });
 
 /**
- * What is left today of the authority behind a proposal. An operator's authority stands behind an undo, so that
- * works even once the agent is gone.
+ * The part of a proposal's original authority that its agent still has. An undo keeps all of it, because an operator
+ * asked for the undo, which must work even after the agent is removed.
  */
 export function authorityBehind(agents: Agents, details: ProposalDetails): Caller {
   const { review, action, scope } = details;

@@ -7,7 +7,7 @@ import { findIssued, isAgentKeyId, type Tokens } from './tokens.ts';
 export interface Identity {
   readonly kind: 'agent' | 'person' | 'handoff' | 'requester';
   readonly name: string;
-  /** Its own id, then those that it was handed down from. */
+  /** The token's own id, followed by the ids of the tokens that it was handed down from. */
   readonly tokenIds: readonly [string, ...string[]];
   readonly expiresAtMs: number | null;
   readonly groups?: readonly string[];
@@ -18,14 +18,14 @@ export interface Identity {
 export interface SignedToken {
   readonly claims: Identity;
   readonly keyId: string;
-  /** The SHA-256 of its text, which holds a random number that the log does not. */
+  /** The SHA-256 of the token's text. The text holds a random number that is not in the log. */
   readonly hash: string;
 }
 
 export const isSession = ({ kind, tokenIds }: Identity): boolean =>
   kind === 'person' && tokenIds[0].startsWith(SESSION_ID_PREFIX);
 
-/** The handoff whose minting made this token. Nothing for other tokens. */
+/** The id of the handoff that this token was minted for. Undefined for an agent's or a person's own token. */
 export const handoffIdOf = ({ kind, tokenIds }: Identity): string | undefined =>
   kind === 'handoff' ? tokenIds[0] : kind === 'requester' ? tokenIds[1] : undefined;
 
@@ -38,7 +38,10 @@ function matchesParent(claims: Identity, tokens: Tokens): boolean {
   return kind === 'handoff' ? name === root.name : handoffId !== undefined && claims.handoffId === handoffId;
 }
 
-/** Whether the log issued these very claims, or the token that they were handed down from. Not for sessions. */
+/**
+ * Whether the log records a token with exactly these claims. For a handoff's or a requester's token, the log must
+ * record the agent's token that it was handed down from. Sessions are checked elsewhere.
+ */
 export function matchesIssued(claims: Identity, tokens: Tokens): boolean {
   const { kind, name, tokenIds, expiresAtMs, groups = [] } = claims;
   if (kind === 'handoff' || kind === 'requester') return matchesParent(claims, tokens);
@@ -53,8 +56,9 @@ export function matchesIssued(claims: Identity, tokens: Tokens): boolean {
 }
 
 /**
- * Whether an agent's or a person's token is the one that was handed out. Its claims are public, so the holder
- * of an old key could sign them again. The first release recorded no hash, and there the signer must do.
+ * Whether an agent's or a person's token is the very one that was handed out. Its claims are public, so whoever holds
+ * an old signing key could sign them again. The first release recorded no hash of a token, so for its tokens we can
+ * only compare the signing key.
  */
 export function isTokenHandedOut({ claims, keyId, hash }: SignedToken, tokens: Tokens): boolean {
   const issued = findIssued(tokens, claims.tokenIds[0]);
@@ -62,7 +66,10 @@ export function isTokenHandedOut({ claims, keyId, hash }: SignedToken, tokens: T
   return issued.tokenHash === undefined ? issued.issuedWith === keyId : issued.tokenHash === hash;
 }
 
-/** A session of the first release has neither its hash nor its end in the log, so it falls with its key. */
+/**
+ * Whether a session's token is the very one that was handed out. The first release logged neither a session's hash
+ * nor its expiry, so such a session stops working when its signing key is withdrawn.
+ */
 export function isSessionHandedOut(
   { claims, keyId, hash }: SignedToken,
   signIns: SignIns,
@@ -78,6 +85,9 @@ export function isSessionHandedOut(
   );
 }
 
-/** A withdrawn key may be a thief's, and a restored log may be older than the handoff. */
+/**
+ * Whether a handoff must be looked up in the log because its signature is not proof enough. A withdrawn key may have
+ * been stolen, and a restored log may be older than the handoff.
+ */
 export const needsHandoffRecord = ({ keyId }: SignedToken, trust: Trust): boolean =>
   trust.withdrawnKeyIds.has(keyId) || trust.restoreIds.length > 0;

@@ -7,7 +7,7 @@ export interface HandoffEvent {
   readonly data: { readonly handoffId: string; readonly tokenHashes: readonly string[] };
 }
 
-/** It is read only when a handoff's signature is no longer enough. See `needsHandoffRecord`. */
+/** The hashes of a handoff's tokens. They are read only when `needsHandoffRecord` says so. */
 export const HANDOFFS: StreamKind<readonly string[], HandoffEvent> = {
   name: 'handoff',
   signers: { HandoffMinted: ['proposer'] },

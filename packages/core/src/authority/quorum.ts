@@ -7,23 +7,24 @@ export function requesterOf({ details }: Proposal): string | null {
   return details?.review.agent.onBehalfOf ?? details?.review.agent.owner ?? null;
 }
 
-/** A customer has no roles, and answers only for what was proposed under their own handoff. */
+/** A customer has no roles, and may vote only on proposals that were made under their own handoff. */
 const isForCustomer = ({ byRequester, role }: Requirement, handoffId: string, { facts }: Proposal) =>
   byRequester && role === null && facts.tokenIds.includes(handoffId);
 
 export const asksCustomer = (handoffId: string, proposal: Proposal): boolean =>
   proposal.requirements.some((requirement) => isForCustomer(requirement, handoffId, proposal));
 
-/** `onBehalfOf` is free text, and another spelling of an address is still the same person. */
+/** Names are compared in lower case, because `onBehalfOf` is free text and Ann@example.com is ann@example.com. */
 export const personKeyOf = (name: string): string => name.toLowerCase();
 
-/** The people who are too close to a proposal to vouch for it, each with the reason as they would be told it. */
+/** The people who may not approve a proposal because they are involved in it, each with the reason to tell them. */
 export function interestsIn({ review: { agent, editors } }: ProposalDetails): { key: string; why: string }[] {
-  const as = (name: string | null, why: string) => (name === null ? [] : [{ key: personKeyOf(name), why }]);
+  const involved = (name: string | null, why: string) =>
+    name === null ? [] : [{ key: personKeyOf(name), why }];
   return [
-    ...as(agent.owner, 'you own the agent that made it'),
-    ...as(agent.onBehalfOf, 'the agent acts for you'),
-    ...editors.flatMap((name) => as(name, 'you edited it or asked for it')),
+    ...involved(agent.owner, 'you own the agent that made it'),
+    ...involved(agent.onBehalfOf, 'the agent acts for you'),
+    ...editors.flatMap((name) => involved(name, 'you edited it or asked for it')),
   ];
 }
 
@@ -32,7 +33,9 @@ const interestOf = ({ name }: Voter, { details }: Proposal): string | undefined 
     ? interestsIn(details).find(({ key }) => key === personKeyOf(name))?.why
     : 'its details were erased';
 
-/** How a member of staff stands to one proposal. The queue gets these facts from its index. */
+/**
+ * What decides whether a member of staff may vote on one proposal. The inbox's queue gets this from the search index.
+ */
 interface VoterFacts {
   readonly roles: readonly string[];
   readonly isRequester: boolean;
@@ -44,7 +47,10 @@ type Asked = Pick<Requirement, 'role' | 'byRequester'>;
 const asks = ({ role, byRequester }: Asked, { roles, isRequester }: VoterFacts) =>
   (role === null || roles.includes(role)) && (!byRequester || isRequester);
 
-/** Whether a person's vote counts towards a requirement. Only a rule that asks the requester overlooks an interest. */
+/**
+ * Whether a person's vote counts towards a requirement. Someone who is involved in the proposal counts only where the
+ * rule asks the requester.
+ */
 export const countsTowards = (requirement: Asked, voter: VoterFacts): boolean =>
   asks(requirement, voter) && (requirement.byRequester || !voter.hasInterest);
 

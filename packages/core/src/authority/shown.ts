@@ -3,7 +3,7 @@ import { outcomeOf } from '../operation/phase.ts';
 import { isFinal, type Proposal } from '../operation/proposal.ts';
 import { isoTime } from '../values/time.ts';
 
-/** Where a proposal stands, and what was asked for. */
+/** The fields that every viewer sees: the proposal's status, and what was asked for. */
 export function statusFieldsOf({ id, status, facts, details, ...proposal }: Proposal) {
   return {
     id,
@@ -20,13 +20,13 @@ export function statusFieldsOf({ id, status, facts, details, ...proposal }: Prop
   };
 }
 
-/** What a person needs in order to say yes or no to their own request. */
+/** The fields that a customer needs in order to confirm or reject their own request. */
 export const questionFieldsOf = ({ details }: Proposal) => ({
   summary: details?.review.summary,
   diff: details?.review.diff,
 });
 
-/** What came of the call, for whoever made it. */
+/** The fields that tell an agent what came of its call. */
 export function resultFieldsOf({ facts, details, code, explanation, supersededBy }: Proposal) {
   const targets = details?.review.targets ?? [];
   return {
@@ -43,13 +43,13 @@ export function resultFieldsOf({ facts, details, code, explanation, supersededBy
   };
 }
 
-/** What an action may list under `expose`. */
+/** The fields that an agent sees only if the action lists them under `expose`. */
 export function exposableFieldsOf({ details, explanation }: Proposal) {
   const { summary, observed, request } = details?.review ?? {};
   return { summary, observed, request, drift: explanation?.drift };
 }
 
-/** The rest of the review, and all that people said and did about it. */
+/** The fields that only staff see: the rest of the review, and what people said and did. */
 export function staffFieldsOf(proposal: Proposal) {
   const { facts, details, explanation, requirements, decidedBy } = proposal;
   const { action, agent, context, source, editors, observedFrom, version, diff, conditional, recovery } =

@@ -2,7 +2,9 @@ import { hashedId } from '../log/names.ts';
 import { streamOf, type AnyStreamKind, type Decision, type Stream, type StreamKind } from '../log/stream.ts';
 import { fail, ok } from '../result.ts';
 
-/** For each person. Beyond this, the oldest link or session is forgotten, and so stops working. */
+/**
+ * How many links, and how many sessions, are kept for each person. An older one is forgotten, and so stops working.
+ */
 const MAX_REMEMBERED_SIGN_INS = 200;
 
 export const SESSION_ID_PREFIX = 'session';
@@ -21,7 +23,9 @@ interface Session extends Pick<SignIn, 'sessionId' | 'groups' | 'tokenHash'> {
 
 export interface SignIns {
   readonly unusedLinks: readonly Link[];
-  /** Ended ones are kept, so that revoking the person can void the votes that were cast in them. */
+  /**
+   * Ended sessions are kept too, so that revoking the person also cancels the votes that they cast in those sessions.
+   */
   readonly sessions: readonly Session[];
 }
 
@@ -85,7 +89,10 @@ const KIND: StreamKind<SignIns, SignInEvent> = {
 
 export const SIGN_IN_KINDS: readonly AnyStreamKind[] = [KIND];
 
-/** One stream for each person. Signing out is recorded here, and not as a revocation, so their votes stand. */
+/**
+ * One stream for each person. Signing out is recorded here and not as a revocation, so the person's votes still
+ * count.
+ */
 export const signInStream = (logId: string, name: string): Stream<SignIns, SignInEvent> =>
   streamOf(KIND, hashedId(logId, 'sign-ins', name));
 

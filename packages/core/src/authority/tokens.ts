@@ -29,7 +29,10 @@ export interface Tokens {
 export type TokenEvent =
   | { readonly type: 'TokenIssued'; readonly data: IssuedToken }
   | { readonly type: 'TokensRevoked'; readonly data: { readonly tokenIds: readonly string[] } }
-  /** The first release would take every keyed name for a new one. It reads this stream for each request, and fails here. */
+  /**
+   * Locks out processes of the first release, which would not recognise keyed names and would take every repeat for
+   * new. They read this stream for each request, and fail on this event.
+   */
   | { readonly type: 'FirstReleaseBarred'; readonly data: Record<string, never> };
 
 const KIND: StreamKind<Tokens, TokenEvent> = {
@@ -51,7 +54,7 @@ const KIND: StreamKind<Tokens, TokenEvent> = {
   },
 };
 
-/** Handoffs are not listed here: they fall with the token that they were handed down from. */
+/** Handoffs are not listed here. A handoff stops working when the token that it was handed down from does. */
 export const TOKENS = streamOf(KIND);
 
 const indexes = new WeakMap<Tokens['issued'], ReadonlyMap<string, ListedToken>>();

@@ -21,26 +21,30 @@ export const STAFF: Viewer = { kind: 'staff' };
 export const viewerOfVoter = ({ handoffId }: Voter): Viewer =>
   handoffId === null ? STAFF : { kind: 'customer', handoffId };
 
-/** The agent that made a proposal, with just enough authority to reach it. */
+/** The agent that made a proposal, as a viewer with just enough authority to see it. */
 export const proposingAgentOf = ({ facts: { originHash, action } }: Proposal): Viewer => ({
   kind: 'agent',
   caller: { originHashes: [originHash], actions: action === null ? [] : [action], scope: [] },
   exposed: [],
 });
 
-/** Checks and rules may be what keeps customers apart, so nothing is exposed unless all of them let it through. */
+/**
+ * A check or a rule may be all that keeps one customer from another's data. So nothing is exposed to an agent unless
+ * the proposal passed every one of them.
+ */
 const wasLetThrough = ({ status, requirements, approval }: Proposal) =>
   status !== 'denied' && (requirements.length > 0 || approval !== undefined);
 
 function exposedOf(proposal: Proposal, exposed: readonly Exposable[]): Partial<ShownProposal> {
   if (!wasLetThrough(proposal)) return {};
   const fields = exposableFieldsOf(proposal);
-  // A stale proposal has a detail if the new state failed a check, which may be because it is now someone else's.
+  // A stale proposal has a `detail` if the new state failed a check. The record may now belong to another customer,
+  // so the drift is hidden.
   if (proposal.explanation?.detail !== undefined) fields.drift = undefined;
   return Object.fromEntries(exposed.map((name) => [name, fields[name]]));
 }
 
-/** The one rule of who sees what. Nothing, if the onlooker may not even know that the proposal exists. */
+/** The one rule of who sees which fields. Undefined if the viewer may not even know that the proposal exists. */
 export function showProposalTo(viewer: Viewer, proposal: Proposal): ShownProposal | undefined {
   switch (viewer.kind) {
     case 'staff':
@@ -54,7 +58,8 @@ export function showProposalTo(viewer: Viewer, proposal: Proposal): ShownProposa
       if (!asksCustomer(viewer.handoffId, proposal)) return undefined;
       return Object.assign(statusFieldsOf(proposal), questionFieldsOf(proposal));
     case 'agent':
-      // An undo is an operator's, though it bears the agent's name, and its arguments are observed state.
+      // An undo carries the agent's name but belongs to an operator. Its arguments are observed state, which the
+      // agent may not see.
       if (proposal.facts.undoes !== null || !mayAccess(viewer.caller, proposal)) return undefined;
       return Object.assign(
         statusFieldsOf(proposal),

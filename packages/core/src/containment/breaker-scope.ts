@@ -11,11 +11,14 @@ type BreakerScope = ScopeField | readonly ScopeField[] | 'all' | 'narrowest';
 export interface Trouble {
   readonly trigger: string;
   readonly proposal: Proposal;
-  /** Missing unless trusted code starts the agent's tasks, since an agent that mints its own can leave any. */
+  /**
+   * Set only if trusted code starts the agent's tasks. An agent that mints its own handoffs could escape a stopped
+   * task by minting another.
+   */
   readonly task: string | undefined;
 }
 
-/** Such trouble shows once in each of many tasks, so no single task would ever reach a threshold. */
+/** Trouble at the target hits many tasks once each, so a count for each task would never reach a threshold. */
 const cameFromTheTarget = ({ trigger, proposal: { approval, facts } }: Trouble) =>
   approval !== undefined && facts.effect !== 'read' && trigger !== 'version_mismatch';
 
@@ -25,7 +28,10 @@ function fieldsOf(scope: BreakerScope, trouble: Trouble): readonly ScopeField[] 
   return [scope].flat();
 }
 
-/** What is counted together. A field that is missing, such as the action of an `unknown_tool`, becomes the agent. */
+/**
+ * The scope within which a breaker counts this trouble. If the proposal lacks a field of the scope, as an
+ * `unknown_tool` lacks an action, the agent is used in its place.
+ */
 export function countedScopeOf(scope: BreakerScope, trouble: Trouble): StopScope {
   const { proposal, task } = trouble;
   const { agent, action, connection } = proposal.facts;
@@ -43,7 +49,7 @@ export function countedScopeOf(scope: BreakerScope, trouble: Trouble): StopScope
 const trippedBy = (trigger: string, active: readonly Stop[]) =>
   active.flatMap((stop) => (stop.by === null && stop.trigger === trigger ? [stop.scope] : []));
 
-/** Until an operator resumes, more of the same trouble says nothing new. */
+/** Whether the breaker has already stopped this scope. If so, it counts nothing more until an operator resumes. */
 export function hasTripped(scope: BreakerScope, trouble: Trouble, active: readonly Stop[]): boolean {
   const counted = countedScopeOf(scope, trouble);
   const task = scope === 'narrowest' ? trouble.task : undefined;
@@ -53,8 +59,9 @@ export function hasTripped(scope: BreakerScope, trouble: Trouble, active: readon
 }
 
 /**
- * What a trip stops. `narrowest` stops one task if all the hits came from it. Once that has been tried and the
- * trouble has moved on to another task, it stops all that it counts.
+ * The scope that a tripped breaker stops. `narrowest` stops a single task if every hit came from that task. If one of
+ * the agent's tasks is stopped already and the trouble goes on in another, it stops the whole scope that it counts
+ * in.
  */
 export function stoppedScopeOf(
   scope: BreakerScope,
@@ -71,13 +78,16 @@ export function stoppedScopeOf(
   return isOneTask && !hasMovedOn ? { agent, task } : countedScopeOf(scope, trouble);
 }
 
-/** After any other ending, proposing again is what Countersign itself asks for. */
+/**
+ * Whether proposing again after `earlier` counts as a retry. After any other ending, Countersign itself tells the
+ * agent to propose again.
+ */
 const isRetryOf = (earlier: Proposal) =>
   ['failed', 'stale', 'superseded', 'rejected', 'cancelled'].includes(earlier.status) &&
   earlier.code !== 'rate_limited' &&
   !wasEndedByEdit(earlier);
 
-/** Whether a lenient breaker lets this pass, because it only shows the rules at work. */
+/** Whether a lenient breaker ignores this trouble, because it only shows that the rules are working as intended. */
 export function isExcused({ trigger, proposal }: Trouble, operation: Operation): boolean {
   if (trigger === 'validation_failure') return proposal.code !== 'invalid_arguments';
   if (trigger !== 'too_many_retries' || proposal.approval) return false;

@@ -8,14 +8,17 @@ export interface Hit {
 }
 
 interface BreakerEvent {
-  /** A shadow breaker's `BreakerWouldTrip` is all that it ever does. */
+  /** A shadow breaker records `BreakerWouldTrip` and sets no stop. */
   readonly type: 'BreakerCounted' | 'BreakerTripped' | 'BreakerWouldTrip';
   readonly data: { readonly breaker: string; readonly hits: readonly Hit[] };
 }
 
 const SIGNERS = ['proposer', 'executor'] as const;
 
-/** The state is what one breaker has counted in one scope since it last tripped. Nothing, if it never counted. */
+/**
+ * The state is the hits that one breaker has counted in one scope since it last tripped. Undefined before its first
+ * hit.
+ */
 export const BREAKERS: StreamKind<readonly Hit[] | undefined, BreakerEvent> = {
   name: 'breaker',
   signers: { BreakerCounted: SIGNERS, BreakerTripped: SIGNERS, BreakerWouldTrip: SIGNERS },
@@ -34,7 +37,9 @@ interface Breaker {
   readonly shadow: boolean;
 }
 
-/** Nothing, if this hit was counted before. */
+/**
+ * The event that counts a hit, and that trips the breaker at its threshold. Undefined if the hit was counted before.
+ */
 export function countHit(earlier: readonly Hit[], hit: Hit, breaker: Breaker): BreakerEvent | undefined {
   if (earlier.some(({ proposalId, attempt }) => proposalId === hit.proposalId && attempt === hit.attempt)) {
     return undefined;

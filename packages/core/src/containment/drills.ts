@@ -26,7 +26,8 @@ export type RosterEvent =
 
 const KIND: StreamKind<Roster, RosterEvent> = {
   name: 'executors',
-  // One that was killed cannot say so itself. The drill that finds it silent does.
+  // A killed executor cannot record that it left, so the approval service does that when a drill gets no answer from
+  // it.
   signers: {
     ExecutorJoined: ['executor'],
     ExecutorLeft: ['executor', 'approval'],

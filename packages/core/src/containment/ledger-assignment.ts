@@ -1,7 +1,7 @@
 import { parseDurationMs } from '../values/duration.ts';
 import { sameJson } from '../values/json.ts';
 
-/** A limit, as far as it can be recognised after an edit. */
+/** The parts of a limit's definition by which it is recognised after an edit. */
 export interface LimitTerms {
   readonly name: string;
   readonly actions: readonly string[];
@@ -18,16 +18,19 @@ export interface LimitTerms {
 
 /** A set of ledgers, one for each group. */
 interface LedgerSet {
-  /** The limit's first name, unless another set has that. */
+  /** The name that the limit had when the set was opened, with a number added if another set has that name. */
   readonly id: string;
-  /** The template that names the groups. It stays while `per` is only reworded. */
+  /**
+   * The template that names the groups. It is kept when `per` is only reworded, so that the groups keep their
+   * ledgers.
+   */
   readonly groupTemplate: string;
 }
 
 /** The ledgers that one limit writes, under whatever names the limit has had. */
 export interface LedgerBook extends LedgerSet {
   readonly terms: LimitTerms;
-  /** Ledgers that count too. No limit writes them any more, so several limits can share them. */
+  /** Older ledgers whose spending also counts. No limit writes to them any more, so several limits can share them. */
   readonly inherited: readonly LedgerSet[];
   /** A removed limit keeps its book, in case it comes back. */
   readonly isInUse: boolean;
@@ -40,7 +43,7 @@ export const ledgerSetsOf = ({ id, groupTemplate, inherited }: LedgerBook): Ledg
   ...inherited,
 ];
 
-/** Whether what was counted under the earlier terms may be spending that `limit` is about. */
+/** Whether spending that was counted under the `earlier` terms may also be spending that `limit` is meant to cap. */
 function mayContinue(limit: LimitTerms, earlier: LimitTerms, isDefined: IsDefined): boolean {
   const [sums, summed] = [limit.sums, earlier.sums];
   const isGuess = earlier.groupsBy === null;
@@ -54,7 +57,7 @@ function mayContinue(limit: LimitTerms, earlier: LimitTerms, isDefined: IsDefine
   return addsTheSame && (mayBeRenamed || limit.actions.some((action) => earlier.actions.includes(action)));
 }
 
-/** Each sign outweighs all that follow it. */
+/** Scores how much a book resembles a limit. Each sign in the list outweighs all the later ones together. */
 function likenessOf(limit: LimitTerms, { terms, isInUse }: LedgerBook): number {
   const same = (...keys: (keyof LimitTerms)[]) => keys.every((key) => sameJson(limit[key], terms[key]));
   const signs = [
@@ -67,7 +70,7 @@ function likenessOf(limit: LimitTerms, { terms, isInUse }: LedgerBook): number {
   return signs.reduce((score, sign) => 2 * score + Number(sign), 0);
 }
 
-/** Pairs each limit with the book that is most like it. No book goes to two. */
+/** Pairs each limit with the book that is most like it. No book is given to two limits. */
 function matchBooks(books: readonly LedgerBook[], limits: readonly LimitTerms[], isDefined: IsDefined) {
   const candidates = limits
     .flatMap((limit) => books.map((book) => ({ limit, book })))
@@ -102,8 +105,9 @@ const distinct = (sets: readonly LedgerSet[]) =>
   sets.filter((set, at) => sets.findIndex((other) => sameJson(other, set)) === at);
 
 /**
- * Gives each limit the book that is most like it, or a new one. Where that may lack some of the limit's spending,
- * the limit inherits the ledgers of every book that may hold it. Doing so twice changes nothing.
+ * Gives each limit the book that is most like it, or a new one. If that book may lack some of the limit's spending,
+ * the limit also inherits the ledgers of every book that may hold the rest. Running this on its own result changes
+ * nothing.
  */
 export function assignBooks(
   books: readonly LedgerBook[],
@@ -128,7 +132,8 @@ export function assignBooks(
   }
   function bookOf(terms: LimitTerms, own: LedgerBook | undefined, donors: readonly LedgerBook[]) {
     const sets = [own ?? [], donors].flat().flatMap((book) => ledgerSetsFor(terms, book));
-    // What another limit inherits is written no more, or that limit would count later writes twice.
+    // Once another limit inherits these ledgers, this limit starts new ones. Otherwise the other would count later
+    // writes twice.
     const isShared = heirs.some((heir) => own && heir.donors.includes(own));
     const written = (own && !isShared ? sets.shift() : undefined) ?? openLedgers(terms);
     return { ...written, terms, inherited: distinct(sets) };

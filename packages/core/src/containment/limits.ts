@@ -13,7 +13,7 @@ interface Reservation {
 /** What one group has used of one limit. */
 export interface Ledger {
   readonly spent: readonly { readonly sliceEndMs: number; readonly amount: number }[];
-  /** Held by proposals that had not ended when this was written. These never age out. */
+  /** Amounts held by proposals that had not ended when the ledger was written. Unlike spending, they never age out. */
   readonly reserved: readonly Reservation[];
 }
 
@@ -87,13 +87,16 @@ export function fitsLedger({ spent, reserved }: Ledger, amount: number, max: num
   return (Number.isInteger(total) ? total : Number(total.toFixed(9))) <= max;
 }
 
-/** Several ledgers as one, less what a proposal that asks again has reserved in them before. */
+/**
+ * Adds several ledgers together. An earlier reservation by the proposal `askingId` is left out, so it is not counted
+ * twice.
+ */
 const joinLedgers = (ledgers: readonly Ledger[], askingId?: string): Ledger => ({
   spent: ledgers.flatMap(({ spent }) => spent),
   reserved: ledgers.flatMap(({ reserved }) => reserved).filter(({ proposalId }) => proposalId !== askingId),
 });
 
-/** A proposal's wish for part of a limit, with the settled ledgers that count towards that. */
+/** A proposal's request for part of a limit, with the settled ledgers that count towards the limit. */
 export interface ShareRequest {
   readonly proposalId: string;
   readonly amount: number;

@@ -8,7 +8,7 @@ export interface ReasonErased {
 
 export const REASON_ERASERS = ['admin', 'projector'] as const;
 
-/** The stop or incident whose reason this event gives. Nothing, for any other event. */
+/** The id of the stop or incident whose reason is in this event's payload. Undefined for any other event. */
 export function reasonGivenBy({ type, data }: SignedEvent): string | undefined {
   if (type === 'StopSet') return data.stopId as string;
   return type === 'IncidentOpened' ? (data.incidentId as string) : undefined;

@@ -3,7 +3,10 @@ import type { StopScope } from './stops.ts';
 
 const FIELDS = ['agent', 'action', 'connection'] as const;
 
-/** Where a name of the scope has gone and others have come, any of those may be its new name. */
+/**
+ * The scopes that a stop must also cover after an edit. If a name in its scope was removed and other names were
+ * added, any of those may be the new name.
+ */
 export function scopesAfterRenaming(
   scope: StopScope,
   before: ConfiguredNames,

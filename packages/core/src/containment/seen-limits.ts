@@ -5,12 +5,15 @@ export interface SeenLimit {
   readonly name: string;
   /** The actions whose spending may still count. */
   readonly actions: readonly string[];
-  /** Those of them that it counted under the configuration that was active last. */
+  /** The ones among `actions` that the limit counted under the configuration that was active last. */
   readonly lastActions: readonly string[];
   readonly tookOnlyOnes: boolean;
 }
 
-/** Terms that any limit on the same actions may continue, and that none takes for all of its spending. */
+/**
+ * Cautious terms for a limit whose definition is unknown. Any limit on the same actions inherits its spending, and
+ * none assumes that it holds all of its own.
+ */
 const guessTerms = ({ name, actions, tookOnlyOnes }: SeenLimit): LimitTerms => ({
   name,
   actions,
@@ -22,7 +25,10 @@ const guessTerms = ({ name, actions, tookOnlyOnes }: SeenLimit): LimitTerms => (
   window: '1ms',
 });
 
-/** A limit's name stands for its present terms, unless the log shows that the limits have been edited. */
+/**
+ * Makes books for the first release's limits. A limit is assumed to have had the terms that its name has today,
+ * unless the log shows that the limits have been edited since.
+ */
 export function booksOfSeenLimits(seen: readonly SeenLimit[], limits: readonly LimitTerms[]): LedgerBook[] {
   const named = (name: string) => limits.find((limit) => limit.name === name);
   const isEdited = seen.some(({ name, lastActions }) =>

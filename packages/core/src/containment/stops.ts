@@ -20,7 +20,7 @@ export interface StopScope {
   readonly exact?: true;
 }
 
-/** The scope of one target. An agent may have chosen its name, so it is never read as a pattern. */
+/** A scope that covers exactly one target. An agent may have chosen the name, so a `*` in it is not a wildcard. */
 export const scopeOfOneTarget = (target: string): StopScope =>
   target.includes('*') ? { target, exact: true } : { target };
 
@@ -66,14 +66,14 @@ function stopOf({ data, payload, timeMs }: Recorded<StopSet>): Stop {
   const target = payload?.target ?? facts.scope.target;
   const stop = { ...facts, ...(payload && { reason: payload.reason }), setAtMs: timeMs };
   if (target === undefined) return hasTarget ? { ...stop, lacksTarget: true } : stop;
-  // Only a person writes patterns.
+  // Only a person's stop can hold a pattern. An automatic stop names one target.
   return {
     ...stop,
     scope: { ...facts.scope, ...(facts.by === null ? scopeOfOneTarget(target) : { target }) },
   };
 }
 
-/** Without its target a stop covers more, never less. */
+/** Erasing the payload removes the stop's target too. The stop then covers more writes, never fewer. */
 function withoutPayload({ reason, scope: { target, exact, ...scope }, ...stop }: Stop): Stop {
   return { ...stop, scope, erased: true, ...(target !== undefined && { lacksTarget: true }) };
 }
@@ -109,7 +109,9 @@ export const activeStops = (stops: Stops): Stop[] => stops.all.filter((stop) => 
 
 type StopOrder = StopFacts & { readonly reason: string };
 
-/** A trigger that has already stopped a scope does not pile up another stop on it. */
+/**
+ * The active stop that makes this order needless: the same stop, or one that the same trigger set on the same scope.
+ */
 export const findStopFor = (stops: Stops, { stopId, scope, by, trigger }: StopOrder): Stop | undefined =>
   activeStops(stops).find(
     (stop) =>
@@ -178,7 +180,10 @@ export function stopCovers(
   );
 }
 
-/** The write has started and not ended. One that a restore put in doubt before any start is not on its way. */
+/**
+ * Whether the write has started and not ended. A write that a restore marked `unknown` before any start is not in
+ * flight.
+ */
 export const isInFlight = ({ status, execution }: Proposal): boolean =>
   execution !== undefined && outcomeOf(status) === 'unknown';
 

@@ -2,30 +2,33 @@ import { NAME_FOLDS } from '../targets/spelling.ts';
 import { patternsOverlap } from '../targets/pattern-overlap.ts';
 import type { StopScope } from './stops.ts';
 
-/** One action as one agent may use it, or as an undo if `agent` is null. */
+/** One way in which a write can come about: an agent uses an action, or, if `agent` is null, an undo does. */
 export interface Writer {
   readonly agent: string | null;
   readonly action: string;
   readonly connection: string;
   /** Patterns for all that the action can name as a target. */
   readonly targets: readonly string[];
-  /** The patterns to which the agent is held. */
+  /** The patterns of the targets that the agent may touch. */
   readonly allowedTargets: readonly string[];
 }
 
-/** The first field of a stop that no write can meet along with those before it, and the values that one could. */
+/**
+ * The first field of a stop's scope that no write can match, given the fields before it. `choices` are the values
+ * that would match.
+ */
 export interface UnmatchedField {
   readonly field: 'agent' | 'action' | 'connection' | 'target';
   readonly choices: readonly string[];
 }
 
-/** A stop finds a target under any spelling. */
+/** A stop matches a target under any spelling, so patterns are also compared with their spellings folded. */
 const overlapInAnySpelling = (patterns: readonly string[]) =>
   patternsOverlap(patterns) || NAME_FOLDS.some((fold) => patternsOverlap(patterns.map(fold)));
 
-const setOf = (items: readonly (string | null)[]) => [...new Set(items)].filter((item) => item !== null);
+const distinct = (items: readonly (string | null)[]) => [...new Set(items)].filter((item) => item !== null);
 
-/** Each target pattern of an action with each pattern of an agent, where they have a name in common. */
+/** Pairs each target pattern of an action with each pattern of an agent, keeping the pairs that some name matches. */
 function targetPairsOf(writers: readonly Writer[]): (readonly [string, string])[] {
   const pairs = writers.flatMap(({ targets, allowedTargets }) =>
     targets.flatMap((named) => allowedTargets.map((allowed) => [named, allowed] as const)),
@@ -33,19 +36,22 @@ function targetPairsOf(writers: readonly Writer[]): (readonly [string, string])[
   return [...new Map(pairs.map((pair) => [pair.join('\n'), pair])).values()].filter(overlapInAnySpelling);
 }
 
-/** An expression at the start of a target gives a name, so the slash after it is really there. */
+/**
+ * A leading `**` with its slash may match nothing. Here it stands for an expression, which always gives some text, so
+ * the slash must be matched.
+ */
 const keepingFirstSlash = (pattern: string) => pattern.replace(/^\*\*\//, '***/');
 
-const spellsOutMore = (left: string, right: string) =>
+const moreSpecificOf = (left: string, right: string) =>
   left.replaceAll('*', '').length >= right.replaceAll('*', '').length ? left : right;
 
-/** Nothing, if some write could meet the scope. */
+/** Says which field keeps a stop from ever covering a write. Undefined if some write could match its scope. */
 export function findUnmatchedField(scope: StopScope, all: readonly Writer[]): UnmatchedField | undefined {
   let writers = scope.task === undefined ? all : all.filter(({ agent }) => agent !== null);
   for (const field of ['agent', 'action', 'connection'] as const) {
     if (scope[field] === undefined) continue;
     const meeting = writers.filter((writer) => writer[field] === scope[field]);
-    if (meeting.length === 0) return { field, choices: setOf(writers.map((writer) => writer[field])) };
+    if (meeting.length === 0) return { field, choices: distinct(writers.map((writer) => writer[field])) };
     writers = meeting;
   }
   const { target } = scope;
@@ -53,5 +59,5 @@ export function findUnmatchedField(scope: StopScope, all: readonly Writer[]): Un
   const pairs = targetPairsOf(writers);
   return pairs.some(([named, allowed]) => overlapInAnySpelling([target, keepingFirstSlash(named), allowed]))
     ? undefined
-    : { field: 'target', choices: setOf(pairs.map((pair) => spellsOutMore(...pair))) };
+    : { field: 'target', choices: distinct(pairs.map((pair) => moreSpecificOf(...pair))) };
 }

@@ -33,7 +33,7 @@ export type Answer = Remarks &
     /** The target refused. `stale` is the refusal of a conditional write. */
     | (({ readonly outcome: 'failed'; readonly code: string } | { readonly outcome: 'stale' }) & {
         readonly message: string;
-        /** Something on the way may have repeated the request, and an effect of the first could cause this. */
+        /** A proxy may have sent the request twice, and this refusal may only mean that the first copy worked. */
         readonly mayFollowEffect?: true;
       })
     /** It certainly had no effect, and may work later: a rate limit, or a request that never left. */
@@ -42,7 +42,10 @@ export type Answer = Remarks &
         readonly code: string;
         readonly message: string;
         readonly retryAfterMs?: number;
-        /** As for a refusal. Never set for a request that did not leave. */
+        /**
+         * A proxy may have sent the request twice, and the first copy may have worked. Never set if the request did
+         * not leave.
+         */
         readonly mayFollowEffect?: true;
       }
     | { readonly outcome: 'unknown'; readonly message: string }
@@ -60,7 +63,9 @@ export type ConditionsVerdict =
 export const mayBeRepeated = ({ method, body }: { readonly method?: Json; readonly body?: Json }): boolean =>
   method === 'GET' || method === 'PUT' || method === 'DELETE' || body === undefined;
 
-/** An answer as the step's own conditions read it. What they leave open keeps the connector's verdict. */
+/**
+ * Applies a step's `done_when` and `failed_when` to an answer. Where they say nothing, the connector's outcome stays.
+ */
 export function answerAsRead(answer: Answer, verdict: ConditionsVerdict, request: JsonObject): Answer {
   const { result = null, http, warnings, notices } = answer;
   const reply = { result, http, warnings, notices };
@@ -71,10 +76,12 @@ export function answerAsRead(answer: Answer, verdict: ConditionsVerdict, request
     case 'done':
       return { outcome: 'done', ...reply };
     case 'failed':
-      // A refusal keeps its code, and the configuration's word ends any doubt about a proxy's repeat.
+      // The connector saw a refusal too, so its code stays. `failed_when` also rules out that a proxy's earlier copy
+      // worked.
       if (answer.outcome === 'failed' || answer.outcome === 'stale' || answer.outcome === 'deferred')
         return { ...answer, mayFollowEffect: undefined };
-      // Here the condition only says how a refusal looks, and "that is done already" looks the same.
+      // The reply looked like a success, and `failed_when` only describes how this target refuses. "That is done
+      // already", in reply to a proxy's repeat, would look the same.
       return {
         outcome: 'failed',
         code: 'target_refused',

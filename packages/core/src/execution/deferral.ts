@@ -3,7 +3,7 @@ import type { Explanation, Proposal } from '../operation/proposal.ts';
 
 const FIRST_PAUSE_MS = 500;
 const LONGEST_PAUSE_MS = 30_000;
-/** A long-lived approval pauses for longer, so that one outage never adds many more events than this. */
+/** The pauses grow with the approval's lifetime, so that one outage causes about this many tries at most. */
 const TRIES_PER_APPROVAL = 50;
 
 /** Why an approved proposal could not run just now. It certainly had no effect. */
@@ -15,7 +15,10 @@ export interface Obstacle extends Explanation {
   readonly retryAfterMs?: number;
 }
 
-/** Puts a proposal off while its approval lasts, so that a passing obstacle spends no vote. */
+/**
+ * Puts a proposal off if its approval will last until the next try, and otherwise ends it. People then need not vote
+ * again because of a short outage.
+ */
 export function deferOrEnd(
   proposal: Proposal,
   obstacle: Obstacle,
@@ -27,7 +30,7 @@ export function deferOrEnd(
   const longestMs = Math.max(LONGEST_PAUSE_MS, (expiresAtMs - proposedAtMs) / TRIES_PER_APPROVAL);
   const backOffMs = Math.min(FIRST_PAUSE_MS * 2 ** (deferral?.count ?? 0), longestMs);
   const retryAtMs = Math.round(nowMs + Math.max(retryAfterMs, backOffMs));
-  // A read that nobody voted on costs nothing to ask for again, and its caller is waiting.
+  // A read that nobody voted on fails at once: its caller is waiting, and can simply ask again.
   const isWorthWaiting = facts.effect !== 'read' || votes.length > 0;
   if (isWorthWaiting && retryAtMs < expiresAtMs) {
     const message = `${cause.message} It has not run yet, and will be tried again.`;

@@ -34,8 +34,9 @@ const isPlainValue = (value: Json | undefined): value is string | number | boole
   value !== undefined && value !== '' && typeof value !== 'object';
 
 /**
- * Whether a read-back holds someone else's value in a field that an undo would restore. They may have written
- * between the write and that read. A value is the write's own if it is like what was sent, or is in the reply.
+ * Whether the state that was read back holds someone else's value in a field that an undo would restore. They may
+ * have written between our write and that read. A value counts as ours if it resembles what was sent, or appears in
+ * the target's reply.
  */
 export function holdsAnotherValue(
   { args, request }: PartialReview,
@@ -64,8 +65,8 @@ function namesIn(value: Json | undefined): string[] {
 const sizeOf = (state: Json) => leavesOf(state).filter((leaf) => leaf !== 'null').length;
 
 /**
- * Whether a write may have gone to these fields, whatever a read shows now, since reads can lag. It has if it
- * sent a field of the same name, or if it is a deletion that has not been seen to remove anything.
+ * Whether a write may have changed these fields. Reads can lag, so this goes by the request: it sent a field of the
+ * same name, or it is a deletion that has not yet been seen to remove anything.
  */
 export function mayHaveWritten({ details, explanation }: Proposal, fields: readonly ChangedField[]): boolean {
   const { args = null, request, observed = {} } = details?.review ?? {};

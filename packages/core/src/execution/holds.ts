@@ -8,10 +8,15 @@ export interface Holder {
   readonly waits?: true;
 }
 
-/** Each event restates the waiters, so any beyond these wait in the target's overflow. */
+/**
+ * Each event lists all the waiters, so their number is bounded. Further writes wait in the target's overflow stream.
+ */
 const MAX_WAITERS = 100;
 
-/** Those that wait come first, in their order. The latest holder comes last, after any that were still `unknown`. */
+/**
+ * The waiters come first, in the order of their turns. Then come earlier holders that were still `unknown`, and last
+ * the latest holder.
+ */
 export type Holders = readonly Holder[];
 
 export interface HoldEvent {
@@ -21,7 +26,7 @@ export interface HoldEvent {
 
 export const HOLDS: StreamKind<Holders, HoldEvent> = {
   name: 'target',
-  // A restore takes targets for the writes that it puts in doubt.
+  // A restore takes the targets of the writes that it marks `unknown`.
   signers: { TargetTaken: ['executor', 'admin'] },
   initial: [],
   lastEventSuffices: true,
@@ -32,13 +37,13 @@ export const holdStream = (targetKey: string): Stream<Holders, HoldEvent> => str
 
 export type HoldResult = { readonly events: readonly HoldEvent[] } & (
   | { readonly outcome: 'taken' }
-  /** `holder` is the one whose end is awaited next. */
+  /** `holder` is the proposal that must end before this one can go on. */
   | { readonly outcome: 'busy' | 'unresolved'; readonly holder: string }
   /** Busy, and with no room for one more waiter. */
   | { readonly outcome: 'full'; readonly holder: string }
 );
 
-const recording = (holders: readonly Holder[]): HoldEvent[] => [
+const eventsListing = (holders: readonly Holder[]): HoldEvent[] => [
   {
     type: 'TargetTaken',
     data: {
@@ -52,8 +57,9 @@ const recording = (holders: readonly Holder[]): HoldEvent[] => [
 ];
 
 /**
- * A target is free once its holder has ended. No lease frees it, since the write may still arrive. Writes that
- * find it busy take their turns in order, or an older value could be the one that stays.
+ * Tries to take the hold on a target. The target is free only once its holder has ended: the end of a lease does not
+ * free it, since that write may still arrive. Writes that find it busy take their turns in order, or an older value
+ * could overwrite a newer one.
  */
 export function takeTarget(
   holders: readonly (Holder & { readonly status: Status })[],
@@ -76,7 +82,7 @@ export function takeTarget(
     holding.find(({ status }) => status !== 'unknown');
   if (!ahead) {
     const behind = waiters.filter(({ proposalId }) => proposalId !== taker.proposalId);
-    return { outcome: 'taken', events: recording([...behind, ...holding, taker]) };
+    return { outcome: 'taken', events: eventsListing([...behind, ...holding, taker]) };
   }
   if (place < 0 && waiters.length >= MAX_WAITERS)
     return { outcome: 'full', holder: ahead.proposalId, events: [] };
@@ -85,11 +91,11 @@ export function takeTarget(
   return {
     outcome: 'busy',
     holder: ahead.proposalId,
-    events: place < 0 ? recording([...waiters, waiter, ...others]) : [],
+    events: place < 0 ? eventsListing([...waiters, waiter, ...others]) : [],
   };
 }
 
-/** A write that may have run since a backup holds its target, whoever else does. */
+/** After a restore, a write that may have run since the backup takes its target even if another write holds it. */
 export function holdAfterRestore(holders: Holders, proposalId: string): HoldEvent[] {
   if (holders.some((holder) => holder.proposalId === proposalId)) return [];
   return [{ type: 'TargetTaken', data: { holders: [...holders, { proposalId, conditional: false }] } }];
@@ -97,7 +103,7 @@ export function holdAfterRestore(holders: Holders, proposalId: string): HoldEven
 
 type OverflowEvent =
   | { readonly type: 'WriteQueued'; readonly data: { readonly queuedId: string } }
-  /** The first `count` have got a place among the waiters, or need none any more. */
+  /** The first `count` proposals have got a place among the waiters, or no longer need one. */
   | { readonly type: 'WritesDequeued'; readonly data: { readonly count: number } };
 
 /** The proposals that wait for a place among a target's waiters, in the order in which they came. */
@@ -115,7 +121,10 @@ export const overflowStream = (targetKey: string): Stream<readonly string[], Ove
 export const joinOverflow = (queued: readonly string[], queuedId: string): OverflowEvent[] =>
   queued.includes(queuedId) ? [] : [{ type: 'WriteQueued', data: { queuedId } }];
 
-/** Drops the first `servedCount`, which need no place any more. A newcomer queues only behind those that remain. */
+/**
+ * Removes the first `servedCount` proposals, which no longer need a place. The newcomer joins the overflow only if
+ * others are still in it.
+ */
 export function advanceOverflow(
   queued: readonly string[],
   servedCount: number,

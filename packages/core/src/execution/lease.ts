@@ -5,8 +5,9 @@ import type { Execution, Proposal } from '../operation/proposal.ts';
 export const LEASE_MARGIN_MS = 3000;
 
 /**
- * When an attempt's request has left, if it ever will. It may be handed over at the end of its lease, and then
- * wait one time-out for a connection. The lease shows that time-out, which may have been lowered since.
+ * The latest time at which an attempt's request can leave. The executor may hand it to the connector at the end of
+ * the lease, and it may then wait one time-out for a connection. The time-out may have been lowered since, so the one
+ * that the lease's length implies counts too.
  */
 export function latestDepartureMs(
   { lastStartedAtMs, leaseUntilMs }: Pick<Execution, 'lastStartedAtMs' | 'leaseUntilMs'>,
@@ -15,10 +16,10 @@ export function latestDepartureMs(
   return leaseUntilMs + Math.max(leaseUntilMs - lastStartedAtMs - LEASE_MARGIN_MS, timeoutMs);
 }
 
-/** Whether a resend that starts now is sure to arrive while the target still takes it for the same write. */
+/** Whether a resend that starts now is sure to arrive while the target still remembers the idempotency key. */
 export function isRepeatable({ execution, code }: Proposal, timeoutMs: number, nowMs: number): boolean {
-  // Only a request that any proxy may repeat is doubted for a rate limit, and the target has asked for it again.
+  // This code is given only to requests that any proxy may repeat, and the target itself has asked for a retry.
   if (code === UNKNOWN_CAUSES.doubtfulRateLimit.code) return true;
-  // It is handed over within its lease, and may then wait one time-out for a connection.
+  // The resend is handed to the connector within its lease, and may then wait one more time-out for a connection.
   return nowMs + 2 * timeoutMs + LEASE_MARGIN_MS <= (execution?.repeatableUntilMs ?? 0);
 }

@@ -9,11 +9,14 @@ import { UNKNOWN_CAUSES, isTakenByTarget } from './unknown-causes.ts';
 import { isRepeatable, latestDepartureMs } from './lease.ts';
 import { refusalStands, type Refused, type StateAfter } from './refusals.ts';
 
-/** Attempts made one after another before the status becomes `unknown`, and in all. */
+/** How many attempts are made in a row before the status becomes `unknown`. `MAX_ATTEMPTS` also counts later ones. */
 const MAX_PROMPT_ATTEMPTS = 3;
 const MAX_ATTEMPTS = 6;
 const RESEND_PAUSE_MS = 200;
-/** A target may show a write a moment after it has answered, so it gets this long before it is believed. */
+/**
+ * A target's reads may lag a moment behind its writes, so we wait this long before trusting a read that shows no
+ * write.
+ */
 const LAG_MS = 1000;
 
 export const STALE = {
@@ -28,20 +31,29 @@ export interface StartedWrite {
   readonly proposal: Proposal;
   readonly review: Pick<Review, 'observed' | 'request' | 'undoes'>;
   readonly timeoutMs: number;
-  /** Missing unless a write that `reconcile` cannot find by then has certainly failed. */
+  /**
+   * The action's `settles_within`: how long the target may take to show a write. If `reconcile` finds nothing after
+   * that, the write has failed.
+   */
   readonly settlesWithinMs: number | undefined;
   readonly nowMs: number;
 }
 
-/** Why the outcome is open. It travels from move to move until it is recorded or settled. */
+/**
+ * Why a write's outcome is not known yet. It is passed from move to move until it is recorded, or the outcome is
+ * found.
+ */
 export interface OpenOutcome {
   readonly cause: Explanation & { readonly code: string };
-  /** The answer that holds if the state shows no trace of the write. */
+  /** The target's refusal, which is believed if the state shows no trace of the write. */
   readonly refusal?: Refused;
   readonly quietUntilMs?: number;
 }
 
-/** What looking for a write has shown. `never` is a connector's promise; `missing` is only a search that failed. */
+/**
+ * The result of searching the target for a write. `missing` means only that `reconcile` did not find it. `never` is a
+ * connector's promise that it did not and cannot happen. `nothing` means that the search told us nothing.
+ */
 export type WriteSearch =
   | { readonly shows: 'found'; readonly result: Json; readonly effect: Explanation }
   | { readonly shows: 'missing'; readonly askedAtMs: number }
@@ -69,7 +81,10 @@ export type WriteUpdate =
       readonly mayLag: boolean;
     };
 
-/** What the executor does next. The first three bring news, and the last two end its turn. */
+/**
+ * What the executor does next. `read_back`, `search` and `resend` each produce another update. `record` and `rest`
+ * end its work on the write.
+ */
 export type Move =
   | { readonly type: 'read_back'; readonly effect: Explanation; readonly afterMs: number }
   | {
@@ -98,7 +113,10 @@ function leaveUnknown({ proposal }: StartedWrite, { cause, quietUntilMs = 0 }: O
   });
 }
 
-/** The state can settle a write that the target has taken or may have refused in error. Silence needs a record. */
+/**
+ * For these causes, reading the target's state can show whether the write happened. If no answer came at all, only
+ * the target's own record of the write can.
+ */
 const STATE_CAN_SETTLE: readonly string[] = [
   UNKNOWN_CAUSES.accepted.code,
   UNKNOWN_CAUSES.doubtfulRefusal.code,
@@ -134,23 +152,26 @@ function takeRefusal(write: StartedWrite, refusal: Refused, kept: Explanation, s
 function afterAnswer(write: StartedWrite, answer: Answer, kept: Explanation): Move {
   if (answer.outcome === 'done') return { type: 'read_back', effect: kept, afterMs: 0 };
   const detail = [answer.message, kept.detail].join(' ').trim();
-  const because = (cause: OpenOutcome['cause']) => ({ ...kept, ...cause, detail });
-  if (answer.outcome === 'accepted') return search({ cause: because(UNKNOWN_CAUSES.accepted) });
-  if (answer.outcome === 'unknown') return search({ cause: because(UNKNOWN_CAUSES.noAnswer) });
+  const causeWith = (cause: OpenOutcome['cause']) => ({ ...kept, ...cause, detail });
+  if (answer.outcome === 'accepted') return search({ cause: causeWith(UNKNOWN_CAUSES.accepted) });
+  if (answer.outcome === 'unknown') return search({ cause: causeWith(UNKNOWN_CAUSES.noAnswer) });
 
   const isPause = answer.outcome === 'deferred';
   const quietUntilMs = isPause ? write.nowMs + (answer.retryAfterMs ?? 0) : 0;
   const unknownCause = isPause ? UNKNOWN_CAUSES.doubtfulRateLimit : UNKNOWN_CAUSES.doubtfulRefusal;
-  const cause = because(answer.mayFollowEffect ? unknownCause : UNKNOWN_CAUSES.noAnswer);
+  const cause = causeWith(answer.mayFollowEffect ? unknownCause : UNKNOWN_CAUSES.noAnswer);
   if (!isFirstAttempt(write)) return search({ cause, quietUntilMs });
   const openOutcome = { cause, quietUntilMs, refusal: answer };
   if (answer.mayFollowEffect) return search(openOutcome, answer.outcome === 'stale' ? 0 : LAG_MS);
-  // The state is read only to say what moved.
+  // The refusal is certain. The state is read only to report what changed.
   if (answer.outcome === 'stale') return { type: 'search', openOutcome, readsState: true, afterMs: 0 };
   return takeRefusal(write, answer, kept);
 }
 
-function hasSettled({ proposal, timeoutMs, settlesWithinMs }: StartedWrite, askedAtMs: number): boolean {
+function isPastSettlingTime(
+  { proposal, timeoutMs, settlesWithinMs }: StartedWrite,
+  askedAtMs: number,
+): boolean {
   if (!proposal.execution || openAttemptsOf(proposal) === 0 || settlesWithinMs === undefined) return false;
   return askedAtMs >= latestDepartureMs(proposal.execution, timeoutMs) + settlesWithinMs;
 }
@@ -181,18 +202,18 @@ function afterSearch(
   if (refusal && !refusal.mayFollowEffect) return takeRefusal(write, refusal, kept, state);
   if (found.shows === 'found') return { type: 'read_back', effect: { ...kept, ...found.effect }, afterMs: 0 };
   if (state?.isAsIntended) {
-    // A refusal's body is no result of the write that went before it.
+    // The body of a refusal is not the result of the earlier copy that worked, so it is dropped.
     const effect = code === UNKNOWN_CAUSES.accepted.code ? kept : { ...kept, result: null };
     return { type: 'read_back', effect, afterMs: 0 };
   }
-  // A target that is declared to lag may yet show the write in a state that has not moved.
+  // `settles_within` declares that the target lags, so an unchanged state may still come to show the write.
   const mayLag =
     write.settlesWithinMs !== undefined &&
     !state?.hasNewTag &&
     sameJson(state?.observed, write.review.observed);
   if (refusal && state && !mayLag && refusalStands(refusal, write.review, state))
     return takeRefusal(write, refusal, { detail, ...kept }, state);
-  if (found.shows === 'never' || (found.shows === 'missing' && hasSettled(write, found.askedAtMs))) {
+  if (found.shows === 'never' || (found.shows === 'missing' && isPastSettlingTime(write, found.askedAtMs))) {
     const never = { code: 'never_arrived', message: 'The target has no record of this write.' };
     return end(write, { status: 'failed', detail, result: kept.result, ...never });
   }
@@ -206,19 +227,23 @@ function afterWaking({ proposal, nowMs }: StartedWrite): Move {
     return search({ cause: { ...UNKNOWN_CAUSES.noAnswer, detail: 'Its executor fell silent.' } });
   if (status !== 'unknown') return { type: 'rest' };
   const { message, detail, left, ...effect } = explanation;
-  // The target has reported this write, so only the state can still settle it.
+  // The target reported success and `verify` failed, so only reading the state again can settle this.
   if (code === UNKNOWN_CAUSES.unverified.code) return { type: 'read_back', effect, afterMs: 0 };
   return search({ cause: { ...explanation, code } });
 }
 
-/** All that follows the start of a write. `done` needs the target's word or record, and `none` needs proof. */
+/**
+ * Decides each step after a write has started. The outcome becomes `done` only if the target says or shows so, and
+ * `none` only with proof that nothing happened.
+ */
 export function nextMove(write: StartedWrite, update: WriteUpdate): Move {
   const { proposal, timeoutMs, nowMs } = write;
   switch (update.type) {
     case 'held_back': {
       const { code, message } = update.ending;
       if (!isFirstAttempt(write)) return notSentAgain(write, code);
-      // The start is given back, and whichever executor comes next meets the same bar and ends the proposal.
+      // Nothing was sent, so the proposal goes back to `approved`. The next executor meets the same stop, deadline or
+      // revocation, and ends it.
       return record({
         type: 'DeferExecution',
         attempt: attemptsOf(proposal),

@@ -9,20 +9,23 @@ export interface StateAfter {
   readonly observed: JsonObject;
   /** Its ETag or the like is no longer the one that the write was conditional on. */
   readonly hasNewTag: boolean;
-  /** What the action's `verify` says of it. Nothing, if there is none or it cannot tell before from after. */
+  /** Whether the action's `verify` holds. Undefined if there is no `verify`, or if it also held before the write. */
   readonly isAsIntended: boolean | undefined;
 }
 
-/** Targets trim, change case and turn numbers into text, and the value is then still ours. */
+/**
+ * Compares only letters and digits, ignoring case. Targets trim text, change its case and turn numbers into text, and
+ * the value is then still the one that we sent.
+ */
 export function resembles(left: Json, right: Json): boolean {
-  const core = (value: Json) =>
+  const lettersAndDigitsOf = (value: Json) =>
     canonicalJson(value)
       .toLowerCase()
       .replace(/[^\p{L}\p{N}]/gu, '');
-  return core(left) === core(right);
+  return lettersAndDigitsOf(left) === lettersAndDigitsOf(right);
 }
 
-/** Whether the state has a place for something that was sent, and holds another value there. */
+/** Whether the state has a field that was also sent, and holds a different value in it. */
 function contradicts(state: Json, sent: Json | undefined): boolean {
   if (sent === undefined) return false;
   if (!isJsonObject(sent))
@@ -33,8 +36,8 @@ function contradicts(state: Json, sent: Json | undefined): boolean {
   );
 }
 
-/** The observations that have a place for what was sent. */
-function placesFor(observed: JsonObject, sent: Json | undefined): Json[] {
+/** The observations that can be compared with what was sent: they share a field with it, or are of the same type. */
+function comparableStates(observed: JsonObject, sent: Json | undefined): Json[] {
   return Object.values(observed).filter((state) =>
     isJsonObject(sent)
       ? isJsonObject(state) && Object.keys(sent).some((field) => Object.hasOwn(state, field))
@@ -56,18 +59,21 @@ export function refusalStands(
   const hasMoved = !sameJson(before, after);
   const saysGone = refusal.outcome === 'failed' && refusal.code === 'not_found';
   if (!hasMoved && states.every(([, state]) => state === null)) return refusal.outcome !== 'stale';
-  // These refusals say that the state has moved. A read that shows no move is behind, and so proves nothing.
+  // "Not found" and "stale" both say that the state has changed. A read that shows no change must be lagging, so it
+  // proves nothing.
   if ((saysGone || refusal.outcome === 'stale') && !hasMoved && !hasNewTag) return false;
   if (isAsIntended === false) return true;
-  const disagreements = placesFor(after, request.body).map((state) => contradicts(state, request.body));
-  // An undo that sends what was shown already was proposed while reads lagged behind the write that it reverses.
+  const disagreements = comparableStates(after, request.body).map((state) =>
+    contradicts(state, request.body),
+  );
+  // If an undo sends the very values that were observed for it, reads were lagging behind the write that it reverses.
   // The state then looks the same whether or not the undo worked.
   if (undoes && !hasMoved && disagreements.length > 0 && !disagreements.includes(true)) return false;
   if (request.method === 'DELETE') {
     const hasVanished = states.some(([name, state]) => state === null && before[name] !== null);
     return !hasVanished && (refusal.outcome === 'stale' || !hasMoved);
   }
-  // Another record with a field of the same name proves nothing, so every observation with a say must agree.
+  // An unrelated record may have a field of the same name, so every comparable observation must hold other values.
   const holdsOtherValues = disagreements.length > 0 && !disagreements.includes(false);
   return holdsOtherValues || (!hasMoved && refusal.outcome !== 'stale');
 }

@@ -40,7 +40,7 @@ function showsWrite(args: JsonObject, undoArgs: JsonObject, before: JsonObject, 
   );
 }
 
-/** A write and its executed undo cancel out. */
+/** The later writes that may still be in effect. A write and its executed undo cancel out. */
 function stillInEffect(later: readonly Proposal[]): Proposal[] {
   const undoOf = ({ id }: Proposal) =>
     later.find(({ facts, status }) => facts.undoes === id && status === 'executed');
@@ -63,7 +63,8 @@ export function reasonNotToUndo(
   const { args, observed: before = {}, recovery } = details.review;
   const left = explanation?.left;
   const isSeen = left !== undefined && !sameJson(left, before);
-  // The target lagged behind the write, or was not read back in time, so the state itself must show the write.
+  // If the read-back did not show the write, because the target lagged or the read came too late, the present state
+  // must show it.
   const hasCaughtUp = !isSeen && showsWrite(args, undoArgs, before, now);
   const drift = hasCaughtUp ? [] : findChanges(left ?? before, now, 'observed');
   if (drift.length > 0) {
@@ -76,7 +77,8 @@ export function reasonNotToUndo(
       'The target does not hold what this write sent, so undoing it could overwrite a later change.';
     return { code: 'target_changed', message, drift: [] };
   }
-  // Where the state shows the write and has not moved, another kind of action may have written elsewhere.
+  // If the state shows our write and has not changed since, a later write of another action probably changed other
+  // fields. Any other later write blocks the undo.
   const mayOverwrite = (write: Proposal) =>
     !(isSeen || hasCaughtUp) ||
     write.status !== 'executed' ||

@@ -7,7 +7,7 @@ interface UndoFacts {
   readonly write: Proposal;
   /** The latest proposal to undo it, whatever became of that. */
   readonly latestUndo: Proposal | undefined;
-  /** The undo's arguments as the record gives them, for a write for which no executor worked them out. */
+  /** The undo's arguments, worked out from the proposal's record. They are used if no executor stored any. */
   readonly argsFromRecord: JsonObject | undefined;
 }
 
@@ -38,7 +38,8 @@ export function undoabilityOf({ write, latestUndo, argsFromRecord }: UndoFacts):
   const advice = instructions ? ` To recover: ${instructions}` : '';
   if (!action) return notUndoable(`This effect cannot be undone.${advice}`);
   const args = explanation?.undoArgs ?? argsFromRecord;
-  // The first release, whose starts have no claim, recorded these with their secrets blanked out.
+  // The first release stored these arguments with their secrets blanked out. Its starts are the ones without a
+  // `claim`.
   if (!args || (execution?.claim === undefined && canonicalJson(args).includes(REDACTED)))
     return notUndoable(`What an undo needs could not be recorded when this write ran.${advice}`);
   return { state: 'available', details, action, args };

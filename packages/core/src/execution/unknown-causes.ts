@@ -25,6 +25,6 @@ export const UNKNOWN_CAUSES = {
   },
 } as const;
 
-/** The target has the write, so sending it again could only do harm. */
+/** Whether this code says that the target has received the write. Sending it again could then only do harm. */
 export const isTakenByTarget = (code: string | undefined): boolean =>
   code === UNKNOWN_CAUSES.accepted.code || code === UNKNOWN_CAUSES.unverified.code;

@@ -4,7 +4,7 @@ import { FORMAT_VERSION, hashPayload, signedBytesOf } from './event.ts';
 import type { Keyring, SignedEvent, SignerName, StoredEvent, StreamHead } from './event.ts';
 import { followedVoidCount } from './void.ts';
 
-/** Says why an event was not signed for this log by a key of its keyring. `hash` is `hashEvent` of it. */
+/** Says why an event's signature is not valid for this log and its keyring. `hash` must be `hashEvent(event)`. */
 export function findSignatureFault(event: SignedEvent, hash: string, keyring: Keyring): string | undefined {
   if (event.format !== FORMAT_VERSION) return `format ${event.format} is not one that this version reads`;
   if (event.logId !== keyring.logId) return 'it belongs to another log';
@@ -41,7 +41,10 @@ export interface ChainEnd {
 
 export const CHAIN_START: ChainEnd = { voidCount: 0 };
 
-/** For a reader that begins in the middle of a stream, and so takes an event's word for what came before it. */
+/**
+ * The end of the chain just before this event, as the event itself states it. For a reader that begins in the middle
+ * of a stream.
+ */
 export const chainEndBefore = ({ revision, previousHash }: SignedEvent): ChainEnd =>
   revision === 0 ? CHAIN_START : { last: { revision: revision - 1, hash: previousHash ?? '' } };
 

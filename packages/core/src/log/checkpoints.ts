@@ -1,7 +1,10 @@
 import { sha256 } from '../values/json.ts';
 import { streamOf, type AnyStreamKind, type StreamKind } from './stream.ts';
 
-/** Stands for a log's first `count` events, in their order. It holds no store position. */
+/**
+ * A running hash of a log's first `count` events, in their order. It holds no store position, so it is the same in
+ * every copy.
+ */
 export interface Tally {
   readonly count: number;
   readonly hash: string;

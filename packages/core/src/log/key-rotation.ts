@@ -1,16 +1,21 @@
 import type { Keyring, SignerName } from './event.ts';
 import type { Trust, TrustEvent } from './trust.ts';
 
-/** A process acts for this long on what it last read of the keys. */
+/**
+ * How long a process may rely on its last read of the `trust` stream, which says which keys are withdrawn or retired.
+ */
 export const TRUST_LEASE_MS = 1000;
 
 /**
- * The least time between withdrawing a key and retiring it. It outlasts the lease, so whoever holds a lease
- * knows that no further key has been retired.
+ * The least time between withdrawing a key and retiring it. It is longer than `TRUST_LEASE_MS`, so a process whose
+ * last read showed no withdrawal knows that no further key has been retired.
  */
 export const RETIREMENT_GRACE_MS = 3000;
 
-/** The keys that a keyring lists before each signer's present one, which is its last unless `inUse` names another. */
+/**
+ * The ids of the keys that have been replaced: those listed before their signer's present key. The present key is the
+ * signer's last, unless `inUse` names another.
+ */
 export function replacedKeyIds({ keys }: Keyring, inUse: Partial<Record<SignerName, string>> = {}): string[] {
   const listed = [...keys];
   const isPresent = (signer: SignerName) => (entry: (typeof listed)[number]) =>
@@ -31,6 +36,9 @@ export function retireKeys({ retiredAt }: Trust, withdrawn: readonly string[]): 
   return keyIds.length > 0 ? [{ type: 'KeysRetired', data: { keyIds } }] : [];
 }
 
-/** Then a key may be retired at any moment, and the lease does not hold. */
+/**
+ * While a key is withdrawn but not yet retired, it may be retired at any moment, so no earlier read of `trust` can be
+ * relied on.
+ */
 export const isRotationUnderWay = ({ withdrawnKeyIds, retiredAt }: Trust): boolean =>
   withdrawnKeyIds.size > retiredAt.size;

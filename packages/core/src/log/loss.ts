@@ -8,10 +8,13 @@ export const lacksEvent = (seen: EventMark, lastRevision: number, read: readonly
   lastRevision < seen.revision ||
   read.some(({ revision, id }) => revision === seen.revision && id !== seen.id);
 
-/** A request leaves after this event, so the log must first be shown to have forgotten nothing. */
+/**
+ * Whether a request is sent to a target after this event. Before appending one, the journal checks that the log has
+ * lost nothing.
+ */
 export const precedesEffect = ({ type }: { readonly type: string }): boolean => type === 'ExecutionStarted';
 
 const RESTRAINTS = ['StopSet', 'TokensRevoked', 'SignInsRevoked', 'SignedOut'];
 
-/** These only take permission away, so even a log that has lost events may gain them. */
+/** Whether the event only takes permission away. Such events may be appended even to a log that has lost events. */
 export const onlyRestrains = ({ type }: { readonly type: string }): boolean => RESTRAINTS.includes(type);

@@ -32,12 +32,12 @@ export class Names {
     return this.hash(...parts).slice(0, ID_LENGTH);
   }
 
-  /** The id that the log's unkeyed past may hold for these values. It is for looking up, never for recording. */
+  /** The id that these values had before the log had a secret. Use it to look things up, never to record them. */
   formerId(...parts: unknown[]): string | undefined {
     return this.hasUnkeyedPast ? hashedId(this.logId, ...parts) : undefined;
   }
 
-  /** The id to record, then any former one. */
+  /** The id to record, followed by the `formerId` if there is one. */
   ids(...parts: unknown[]): [string, ...string[]] {
     const former = this.formerId(...parts);
     return former === undefined ? [this.id(...parts)] : [this.id(...parts), former];

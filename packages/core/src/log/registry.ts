@@ -36,7 +36,7 @@ const KINDS: readonly AnyStreamKind[] = [
   ...[CHECKPOINT_KINDS, DRILL_KINDS, INTAKE_KINDS, INTENT_KINDS, NOTIFICATION_KINDS, SIGN_IN_KINDS].flat(),
 ];
 
-/** For readers of the whole log. Nothing, if Countersign writes no stream of such a name. */
+/** The stream with this name, for readers of the whole log. Undefined if Countersign writes no such stream. */
 export function streamNamed(name: string): Stream<unknown, Draft> | undefined {
   const kind = KINDS.find((candidate) => candidate.name === name.replace(/-[0-9a-f]{24}$/, ''));
   return kind && { kind: kind as StreamKind<unknown, Draft>, name };
@@ -50,8 +50,8 @@ export function signersOf({ stream, type }: SignedEvent): readonly SignerName[] 
 const EVENT_TYPES = new Set(KINDS.flatMap(({ signers }) => Object.keys(signers)));
 
 /**
- * A type that this release has never heard of, under a good signature, was not forged. A later format may be signed
- * in a way that this release cannot check, so it is taken at its word.
+ * Whether a newer release wrote this event. An unknown type with a valid signature cannot be a forgery. A later
+ * format may be signed in a way that this release cannot check, so its format number is believed.
  */
 export const isFromNewerRelease = (event: SignedEvent, keyring: Keyring): boolean =>
   event.format > FORMAT_VERSION ||

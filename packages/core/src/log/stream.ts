@@ -14,7 +14,7 @@ export type Recorded<Event extends Draft> = Event extends Draft
       readonly payload?: Event['payload'];
       readonly revision: number;
       readonly timeMs: number;
-      /** The key that signed it, where the reader passes that on. */
+      /** The id of the key that signed it. Not every reader supplies this. */
       readonly keyId?: string;
     }
   : never;
@@ -44,10 +44,10 @@ export const streamOf = <State, Event extends Draft>(
   id?: string,
 ): Stream<State, Event> => ({ kind, name: id === undefined ? kind.name : `${kind.name}-${id}` });
 
-/** Enough to list kinds whose states and events differ. */
+/** A stream kind without its `evolve`, so that kinds with different states and events fit in one list. */
 export type AnyStreamKind = Omit<StreamKind<unknown, Draft>, 'evolve'>;
 
-/** Who may sign an event of this type in a stream of this kind. Nothing, if it has no such event. */
+/** Who may sign an event of this type in a stream of this kind. Undefined if the kind has no such event. */
 export const permittedSigners = (
   { signers }: { readonly signers: object },
   type: string,

@@ -1,7 +1,7 @@
 import { streamOf, type StreamKind } from './stream.ts';
 
 export interface NamesRecord {
-  /** Tells the right secret from any other, and says nothing about it. */
+  /** A hash that identifies the secret without revealing it. */
   readonly fingerprint: string;
   readonly hasUnkeyedPast: boolean;
 }
@@ -11,7 +11,7 @@ export interface Trust {
   readonly names: NamesRecord | undefined;
   /** Keys that their holders must stop using. Every retired key is among them. */
   readonly withdrawnKeyIds: ReadonlySet<string>;
-  /** For each key, the revision of this stream after which nothing that it signs counts. */
+  /** For each retired key, the revision of the event that retired it. Whatever the key signs later is void. */
   readonly retiredAt: ReadonlyMap<string, number>;
   readonly restoreIds: readonly string[];
 }

@@ -5,8 +5,8 @@ import type { SignedEvent } from './event.ts';
 export type RetirementPositions = ReadonlyMap<string, string>;
 
 /**
- * An event that was appended after its key's retirement keeps its place in the stream's chain, and counts for
- * nothing. Only the log's order can say so, since an event's signer chose its time.
+ * Whether an event was appended after its key was retired. Such an event keeps its place in the stream's chain, but
+ * is otherwise ignored. The test uses positions in the log, because the signer chooses an event's time.
  */
 export function isVoid(
   { event, position }: { readonly event: Pick<SignedEvent, 'keyId'>; readonly position: string },
@@ -17,8 +17,8 @@ export function isVoid(
 }
 
 /**
- * Positions are not signed, so the next event that counts says how many void ones it follows. Otherwise a stop
- * could be made void by moving it, or the retirement, within the store.
+ * Positions are not signed, so the next valid event records how many void ones come just before it. Otherwise someone
+ * with access to the store could make a stop void by moving it, or the retirement.
  */
 export const withVoidCount = (data: JsonObject, voidCount: number): JsonObject =>
   voidCount > 0 ? { ...data, followsVoid: voidCount } : data;

@@ -39,7 +39,10 @@ export interface IntakeOutcome {
 
 export interface IntakeAnswer extends IntakeOutcome {
   readonly receipt: string;
-  /** Of the copy that was answered. Only a later one is a resend rather than a replay of its bytes. */
+  /**
+   * The expiry of the copy of the request that was answered. A real resend expires later; a replay of the same bytes
+   * does not.
+   */
   readonly expiresAtMs: number;
   /** Tells a resend from another proposal under the same id. */
   readonly requestHash: string;
@@ -58,13 +61,19 @@ const ANSWERS: StreamKind<IntakeAnswer | undefined, IntakeEvent> = {
   evolve: (_, event) => event.data,
 };
 
-/** Lets a client recognise its answer, though the answer holds none of its text. */
+/**
+ * An id by which a client recognises the answer to its request. The answer is public, so it cannot quote the
+ * request's own id.
+ */
 export const receiptOf = (keyId: string, requestId: string): string => sha256(`${keyId}:${requestId}`);
 
 export const intakeStream = (logId: string, receipt: string) =>
   streamOf(ANSWERS, hashedId(logId, 'intake', receipt));
 
-/** What a request still needs, given the latest answer under its id. It fails with why it is a dead letter. */
+/**
+ * Whether a request still needs an answer, given the latest answer under its id. A failure gives the reason for a
+ * dead letter.
+ */
 export function needOfRequest(
   earlier: IntakeAnswer | undefined,
   { requestHashes, expiresAtMs }: { readonly requestHashes: readonly string[]; readonly expiresAtMs: number },

@@ -12,7 +12,7 @@ export type NoticeType = (typeof NOTICE_TYPES)[number];
 
 export interface ChannelState {
   readonly channel: string;
-  /** What arose before this is never sent here. */
+  /** When the channel was opened. It is never told of anything that happened earlier. */
   readonly sinceMs: number;
   readonly pausedUntilMs: number;
   /** Names the endpoint that answered 410, without giving its address away. */
@@ -72,7 +72,10 @@ const DELIVERIES: StreamKind<Delivery | undefined, DeliveryEvent> = {
 export const deliveryStream = (id: string): Stream<Delivery | undefined, DeliveryEvent> =>
   streamOf(DELIVERIES, id);
 
-/** The start is a claim: until its lease ends, no other instance sends the same notice. It fails with the time of the next turn, if one is to come. */
+/**
+ * Claims the next attempt at a delivery: until the lease ends, no other instance sends the same notice. If it is too
+ * early, this fails with the time of the next attempt, which is null if there will be none.
+ */
 export function startDelivery(
   delivery: Delivery | undefined,
   name: DeliveryName,
@@ -90,11 +93,14 @@ interface AttemptResult {
   readonly attempt: number;
   readonly answer: string;
   readonly isDelivered: boolean;
-  /** Null if a failure is the last. */
+  /** When to try again after a failure. Null if this was the last attempt. */
   readonly retryAtMs: number | null;
 }
 
-/** A success counts whenever it comes. A failure says nothing once another instance has tried since. */
+/**
+ * Records how an attempt ended. A success always counts. A failure is ignored if another instance has made a later
+ * attempt.
+ */
 export function endAttempt(delivery: Delivery | undefined, result: AttemptResult): DeliveryEvent[] {
   const { attempt, answer, isDelivered, retryAtMs } = result;
   if (!delivery || delivery.nextAtMs === null) return [];

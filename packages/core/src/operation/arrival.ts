@@ -10,9 +10,12 @@ import type { Denial, Operation, Proposal, ProposalDetails, ProposalFacts } from
 
 const MAX_PROPOSALS_PER_OPERATION = 100;
 
-/** A caller as it is compared with recorded proposals, which works after their details are erased. */
+/**
+ * A caller whose identity and context are hashed. It can be compared with a proposal even after the proposal's
+ * details are erased.
+ */
 export interface HashedCaller {
-  /** The first is the one to record. */
+  /** The first hash is the one to record. A second is the form that it had before the log's names were keyed. */
   readonly originHashes: readonly [string, ...string[]];
   readonly actions: readonly string[];
   readonly scope: TargetScope;
@@ -54,7 +57,7 @@ export const duplicateOf = ({ status }: Proposal): Refusal => ({
   facts: { proposalStatus: status },
 });
 
-/** How another agent's or another customer's proposal stands is theirs alone to know. */
+/** Refuses a key that is taken. The status is revealed only if the proposal came from the same agent and context. */
 const takenBy = (proposal: Proposal, { originHashes }: HashedCaller): Refusal =>
   originHashes.includes(proposal.facts.originHash)
     ? duplicateOf(proposal)
@@ -63,13 +66,13 @@ const takenBy = (proposal: Proposal, { originHashes }: HashedCaller): Refusal =>
         message: 'This key is taken by a proposal that is outside your scope. Do not repeat it.',
       };
 
-/** Why the operation's proposals so far leave no room for a new one. */
+/** Why the operation cannot take a new proposal. Undefined if it can. */
 function reasonAgainstNew(
   operation: Operation,
   { caller, contentHashes, revises }: Arrival,
 ): Refusal | undefined {
   const latest = operation.at(-1);
-  // Another caller's attempt that was denied or lapsed must not use up a key that holds across agents.
+  // A derived key is shared by all agents, so another caller's proposal that had no effect must not use it up.
   if (latest && !mayAccess(caller, latest) && (revises !== null || !hadNoEffect(latest.status))) {
     return takenBy(latest, caller);
   }
@@ -106,7 +109,10 @@ const OF_ANOTHER_KIND: Refusal = {
   message: 'A revision must be of the same action, and cannot replace an undo.',
 };
 
-/** Decides what a key's arrival means. It runs before observing, since our own write moves the target. */
+/**
+ * Decides whether a request with a key is a replay, a new proposal or a conflict. This runs before the target is
+ * observed, because for a repeat our own earlier write has already changed the target.
+ */
 export function classifyArrival(operation: Operation, arrival: Arrival): ClassifiedArrival {
   const { caller, contentHashes, action, undoes } = arrival;
   const replay = operation.find((one) => hasContent(one, contentHashes) && mayAccess(caller, one));

@@ -6,7 +6,10 @@ import { currentRevisionOf, isFinal, isWaiting, type Operation, type Proposal } 
 
 export interface JoinCall {
   readonly type: 'JoinCall';
-  /** Null for a caller who is told of the proposal, or has named it. That keeps it for good. */
+  /**
+   * Null for a caller who knows the proposal's id. Such a caller never leaves, so the proposal is then never
+   * withdrawn.
+   */
   readonly callId: string | null;
 }
 
@@ -22,8 +25,9 @@ export function joinCall(operation: Operation, joined: Proposal, { callId }: Joi
 }
 
 /**
- * A model believes that a call which gave up has failed, so the last to leave withdraws the proposal. If that has
- * started, the call may ask again once the start has been given back.
+ * A model assumes that a call which timed out or was cancelled has failed, so the last call to leave withdraws the
+ * proposal. If the write is executing, it cannot be withdrawn, and the call sends this command again in case the
+ * write is put off.
  */
 export function leaveCall(
   operation: Operation,

@@ -2,7 +2,7 @@ import { EXPIRY, type EndWaiting } from './policy-commands.ts';
 import type { Proposal } from './proposal.ts';
 import type { Change } from './review.ts';
 
-/** A waiting proposal must end now, or may wait until a deadline. */
+/** What becomes of a waiting proposal: it must end now, or it may wait until a deadline. */
 export type EndingOrDeadline =
   { readonly ending: EndWaiting['ending'] } | { readonly ending?: undefined; readonly deadlineMs: number };
 

@@ -40,7 +40,10 @@ interface Start {
   /** The credential's alias, such as `shop.write`. */
   readonly credential: string;
   readonly configurationHash: string;
-  /** Random. By it an executor knows its own start, should the store fail to say whether that was recorded. */
+  /**
+   * A random id. If the store fails during the append, the executor uses it to tell whether its own start was
+   * recorded.
+   */
   readonly claim?: string;
 }
 
@@ -96,7 +99,7 @@ interface Transition {
   readonly from: readonly Status[];
   readonly to: Status;
   readonly signers: readonly SignerName[];
-  /** Its payload says what was asked for or agreed, and so stays when only results are erased. */
+  /** Its payload says what was asked for or agreed, so the payload is kept when only results are erased. */
   readonly outlivesResult?: true;
 }
 
@@ -135,16 +138,17 @@ export const TRANSITIONS: Readonly<Record<OperationEventType, Transition>> = {
     signers: ['executor'],
     outlivesResult: true,
   },
-  // Nothing that was sent so far had an effect, so the approval stands again.
+  // No attempt so far had an effect, so the proposal is `approved` again.
   ExecutionDeferred: { from: ['approved', ...STARTED], to: 'approved', signers: ['executor'] },
-  // A read ends without a start, and a success that comes after "no effect" is still the truth.
+  // A read goes straight from `approved` to `executed`. A success that arrives after "no effect" was recorded
+  // overrules it.
   ExecutionSucceeded: {
     from: ['approved', ...STARTED, ...NO_EFFECT_STATUSES],
     to: 'executed',
     signers: ['executor'],
   },
   ExecutionFailed: { from: ['approved', ...STARTED], to: 'failed', signers: ['executor'] },
-  // Restoring a backup puts every open write in doubt, since it may have run after the backup was taken.
+  // Restoring a backup marks every open write `unknown`, since it may have run after the backup was taken.
   OutcomeBecameUnknown: {
     from: [...WAITING_STATUSES, ...STARTED],
     to: 'unknown',

@@ -169,6 +169,6 @@ export const OPERATIONS: StreamKind<Operation, OperationStreamEvent> = {
 export const operationStream = (operationId: string): Stream<Operation, OperationStreamEvent> =>
   streamOf(OPERATIONS, operationId);
 
-/** Nothing, if the stream is of another kind. */
+/** Undefined if the stream is not an operation's. */
 export const operationIdOfStream = (stream: string): string | undefined =>
   /^operation-([0-9a-f]{24})$/.exec(stream)?.[1];

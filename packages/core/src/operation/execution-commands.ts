@@ -7,8 +7,9 @@ import { hadNoEffect, isFinal, isOverdue, laneOf } from './proposal.ts';
 import type { Explanation, Operation, Proposal } from './proposal.ts';
 
 /**
- * Each command names the attempt that its sender knows of, 0 before the start. What an executor has learnt
- * about one attempt proves nothing once another executor has made the next.
+ * Each command names the latest attempt that its sender knows of, or 0 before the first. It is refused if another
+ * executor has made a further attempt since, because what was learnt about the earlier attempt says nothing about the
+ * later.
  */
 interface AfterAttempt {
   readonly attempt: number;
@@ -17,7 +18,7 @@ interface AfterAttempt {
 export interface StartExecution extends AfterAttempt {
   readonly type: 'StartExecution';
   readonly claim: string;
-  /** A resend has not been through all that a first attempt has, so it cannot take the place of one. */
+  /** A resend skips some checks of a first attempt, so it is refused if the proposal has gone back to `approved`. */
   readonly isResend: boolean;
   readonly leaseUntilMs: number;
   readonly repeatableUntilMs: number;
@@ -42,7 +43,7 @@ export interface DeferExecution extends AfterAttempt {
   readonly type: 'DeferExecution';
   readonly cause: Explanation & { readonly code: string };
   readonly retryAtMs: number;
-  /** Of a start that may or may not have been recorded, and under which nothing was sent. */
+  /** The claim of a start whose append failed, so that it may or may not be in the log. Nothing was sent under it. */
   readonly claim?: string;
 }
 
@@ -56,7 +57,10 @@ export interface MarkUnknown extends AfterAttempt {
 export interface RecordEffect {
   readonly type: 'RecordEffect';
   readonly explanation: Explanation;
-  /** A success may overturn a recorded "no effect" only once a stop holds back whatever relied on that. */
+  /**
+   * A success may overrule a recorded "no effect" only after a stop is set, since later work may have relied on there
+   * being no effect.
+   */
   readonly stopIsSet: boolean;
   /** The target said yes, but the action's `verify` does not hold. */
   readonly failsVerify?: boolean;
@@ -90,9 +94,10 @@ function ifCurrent(
 ): Decision<OperationEvent> {
   const isCurrent =
     attempt === attemptsOf(proposal) && TRANSITIONS[event.type].from.includes(proposal.status);
-  // Only a restore makes a proposal unknown before its start, and then no executor knows what happened.
+  // A proposal that is `unknown` with no open attempt was marked so by a restore. No executor can know what happened
+  // to it.
   const isKnown = openAttemptsOf(proposal) > 0 || proposal.status === 'approved';
-  // The target has said that it did this, which outweighs whatever another executor has concluded.
+  // After `verify_failed` the target has reported success, and no other executor's conclusion may replace that.
   return isCurrent && isKnown && proposal.code !== UNKNOWN_CAUSES.unverified.code ? ok([event]) : OVERTAKEN;
 }
 
@@ -166,7 +171,7 @@ function unknownOutcomeEvent(
   };
 }
 
-/** A doubt is recorded once. Only the news that the target has taken the write replaces it. */
+/** A write is marked `unknown` once. The cause is replaced only on learning that the target has taken the write. */
 export function markUnknown(proposal: Proposal, command: MarkUnknown): Decision<OperationEvent> {
   const isNewlyTaken = isTakenByTarget(command.cause.code) && !isTakenByTarget(proposal.code);
   if (proposal.status !== 'executing' && !(proposal.status === 'unknown' && isNewlyTaken)) return OVERTAKEN;
@@ -207,7 +212,7 @@ export function recordEffect(proposal: Proposal, command: RecordEffect): Decisio
     const message = `The target reported success after the proposal was recorded as ${status}.`;
     return fail({ code: 'late_effect', message });
   }
-  // A success that the state does not bear out overturns nothing. The stop has an operator look at it.
+  // A late success that fails `verify` does not overrule "no effect". The stop makes an operator look into it.
   if (command.failsVerify) return ok([]);
   return ok([{ type: 'ExecutionSucceeded', data: { proposalId, code: 'late_effect' }, payload }]);
 }

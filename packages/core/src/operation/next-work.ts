@@ -5,7 +5,7 @@ import type { Proposal, Status } from './proposal.ts';
 export interface NextWork {
   readonly name: 'judge' | 'expire' | 'execute' | 'recover';
   readonly service: Extract<ServiceName, 'policy' | 'approval' | 'executor'>;
-  /** The moment that it waits for: the proposal's deadline, or the end of a running attempt's lease. */
+  /** When it is due: at once, at the proposal's deadline, or when the running attempt's lease ends. */
   readonly at: 'once' | 'deadline' | 'lease_end';
 }
 
@@ -17,7 +17,7 @@ const WORK_BY_STATUS: Readonly<Partial<Record<Status, NextWork>>> = {
   unknown: { name: 'recover', service: 'executor', at: 'once' },
 };
 
-/** Nothing, once the proposal has ended. */
+/** Undefined once the proposal has ended. */
 export const nextWorkIn = (status: Status): NextWork | undefined => WORK_BY_STATUS[status];
 
 export function dueMsOf({ at }: NextWork, { updatedAtMs, expiresAtMs, execution }: Proposal): number {
@@ -31,7 +31,10 @@ export function dueMsOf({ at }: NextWork, { updatedAtMs, expiresAtMs, execution 
   }
 }
 
-/** The task that a proposal needs now. A task that is due at once does not depend on whose clock is ahead. */
+/**
+ * The work that is due for a proposal now. For work that is due at once no times are compared, since hosts' clocks
+ * differ.
+ */
 export function dueWorkOf(proposal: Proposal, nowMs: number): NextWork['name'] | undefined {
   const work = nextWorkIn(proposal.status);
   return work && (work.at === 'once' || nowMs >= dueMsOf(work, proposal)) ? work.name : undefined;

@@ -17,7 +17,7 @@ export interface ApproveProposal {
   readonly voter: Voter;
   readonly digest: string;
   readonly comment: string | undefined;
-  /** Earlier voters whose tokens still stand, with the roles that they hold now. */
+  /** The earlier voters whose tokens have not been revoked, with the roles that they hold now. */
   readonly validVoters: readonly Voter[];
   readonly stopsRevision: number;
   readonly configurationHash: string;
@@ -44,7 +44,9 @@ export interface ResolveOutcome {
   readonly reference: string | undefined;
 }
 
-/** A refusal says no more than its caller could read. */
+/**
+ * Refuses a command that came too late. The refusal reveals only what the viewer could read in the proposal itself.
+ */
 function tooLate(code: string, proposal: Proposal, viewer: Viewer, status = proposal.status): Refusal {
   const { decidedBy, supersededBy } = showProposalTo(viewer, proposal) ?? {};
   const who = decidedBy?.length ? `, as decided by ${decidedBy.join(' and ')}` : '';

@@ -11,7 +11,9 @@ export function outcomeOf(status: Status): Outcome {
 /** The few cases that a model must tell apart, over MCP or through the client's tools. */
 type Phase = 'waiting' | 'needs_approval' | 'approved' | 'running' | 'unknown' | 'done' | 'no_effect';
 
-/** `outcome` and `final` count first, since they also answer for a revision whose status the caller may not see. */
+/**
+ * `outcome` and `final` are tested before `status`, because they also reflect a revision that the caller may not see.
+ */
 export function phaseOf(shown: {
   readonly status: string;
   readonly final: boolean;

@@ -62,9 +62,12 @@ export interface ProposalDetails {
   readonly action: string;
   readonly key: string | null;
   readonly expectedVersion: string | null;
-  /** Present if it came without a key, with the run in which its repeats are recognised. */
+  /** Present if the proposal came without a key. Only calls from the same `run` count as its repeats. */
   readonly keyless?: { readonly run: string | null };
-  /** Present if the call that made it is held open, and withdraws it by giving up. */
+  /**
+   * Present if the call that made the proposal waits for its outcome, as over MCP. If that call gives up, the
+   * proposal is withdrawn.
+   */
   readonly madeByHeldCall?: true;
   /** The agent's W3C trace context. It is private, since a trace's id may be a hash of a session or a user. */
   readonly traceparent?: string;
@@ -95,7 +98,7 @@ interface Vote {
   readonly comment?: string;
 }
 
-/** The private account of an ending or a doubt. */
+/** The private details of why a proposal ended, was put off or became `unknown`. */
 export interface Explanation {
   /** The agent reads this. */
   readonly message?: string;
@@ -121,19 +124,22 @@ export interface Denial extends Explanation {
 
 export interface Execution {
   readonly attempt: number;
-  /** How many of the attempts certainly had no effect, and so gave the approval back. */
+  /** How many of the attempts certainly had no effect, after which the proposal was `approved` again. */
   readonly noEffectAttempts: number;
   readonly claim?: string;
   readonly firstStartedAtMs: number;
   readonly lastStartedAtMs: number;
   /** Past this, the latest attempt may no longer be sent, and any executor may recover it. */
   readonly leaseUntilMs: number;
-  /** Until then the target ignores a repeat of the key. 0 if it never does. */
+  /** Until this time the target ignores a repeat of the idempotency key. 0 if the target is not idempotent. */
   readonly repeatableUntilMs: number;
   /** Until then nothing is resent: an executor still listens for an answer, or the target asked for a pause. */
   readonly listeningUntilMs: number;
   readonly precondition?: Json;
-  /** The action as it was defined when doubt arose, so that finding out outlives edits to it. */
+  /**
+   * The action's definition when the write became `unknown`. With it, the executor can still find out what happened
+   * after the action is edited.
+   */
   readonly definition?: JsonObject;
 }
 
@@ -142,7 +148,7 @@ export type Erased = 'result' | 'all';
 
 export const ERASED: Refusal = { code: 'erased', message: "This proposal's details were erased." };
 
-/** The calls that made or joined a proposal. The one that made it goes by the proposal's id. */
+/** The waiting calls that made or joined a proposal. The call that made it uses the proposal's id as its own. */
 export interface Calls {
   /** Those that have not given up: they still wait, or were answered. */
   readonly remaining: readonly string[];
@@ -165,7 +171,10 @@ export interface Proposal {
   readonly execution?: Execution;
   /** Present once it has been put off: how often, and until when the last time. */
   readonly deferral?: { readonly count: number; readonly retryAtMs: number };
-  /** Present while it would be withdrawn if all these gave up. */
+  /**
+   * The calls that rely on the proposal. It is withdrawn if all of them give up. Missing if it can no longer be
+   * withdrawn in that way.
+   */
   readonly calls?: Calls;
   readonly code?: string;
   readonly explanation?: Explanation;
@@ -181,7 +190,7 @@ export type Operation = readonly Proposal[];
 export const findProposal = (operation: Operation, id: string): Proposal | undefined =>
   operation.find((proposal) => proposal.id === id);
 
-/** Follows revisions to the proposal whose outcome answers for this one. */
+/** Follows `supersededBy` to the last revision, whose outcome is reported for this proposal too. */
 export function currentRevisionOf(operation: Operation, proposal: Proposal): Proposal {
   const successor = proposal.supersededBy && findProposal(operation, proposal.supersededBy);
   return successor ? currentRevisionOf(operation, successor) : proposal;
@@ -190,7 +199,10 @@ export function currentRevisionOf(operation: Operation, proposal: Proposal): Pro
 export const laneOf = ({ id, facts }: Proposal): string =>
   (facts.effect === 'read' ? undefined : facts.targetKeys[0]) ?? id;
 
-/** Each join is an event. A call beyond these is told of the proposal at once, and is not held. */
+/**
+ * Each join is an event, so joins are bounded. A further call is answered at once with the proposal as it is, and
+ * does not wait.
+ */
 const MAX_JOINS = 100;
 
 export const isCrowded = ({ calls }: Proposal): boolean => (calls?.joinCount ?? 0) >= MAX_JOINS;

@@ -44,7 +44,10 @@ interface Recovery {
   readonly instructions: string | null;
 }
 
-/** What an intent comes to, given the configuration and the world. The executor works it out again. */
+/**
+ * What a call translates to, given the configuration and the target's state. The executor works it out again before
+ * it writes.
+ */
 export interface Translation {
   readonly action: ReviewedAction;
   readonly targets: readonly string[];
@@ -98,7 +101,10 @@ export function findChanges(before: Json | undefined, after: Json | undefined, p
   return [{ path, ...(before !== undefined && { before }), ...(after !== undefined && { after }) }];
 }
 
-/** Compares only what `now` got as far as working out. */
+/**
+ * The fields that differ from what was shown. Fields that `now` lacks, because translating it failed early, are
+ * skipped.
+ */
 export function findDrift(shown: Translation, now: Partial<Translation>): Change[] {
   return (Object.keys(now) as (keyof Translation)[]).flatMap((field) =>
     findChanges(shown[field] as Json, now[field] as Json, field),

@@ -5,7 +5,10 @@ interface IntentEvent {
   readonly data: { readonly operationId: string };
 }
 
-/** For writes without a key of the caller's. Each stream names the operation that one such write now stands for. */
+/**
+ * An intent is one way to recognise a write that came without a key. Its stream holds the id of the operation that
+ * such a write now belongs to.
+ */
 const INTENTS: StreamKind<string | null, IntentEvent> = {
   name: 'intent',
   signers: { OperationAssigned: ['proposer'] },

@@ -6,7 +6,10 @@ export const WAIT_TOOL = 'countersign_wait';
 export const AGAIN_TOOL = 'countersign_again';
 
 const PROMPT_WINDOW_MS = 10 * 60_000;
-/** A caller has usually stopped listening by then, and may learn of the ending only much later. */
+/**
+ * If a proposal takes longer than this, its caller has usually stopped listening and may retry much later. It is then
+ * remembered for `SLOW_WINDOW_MS`.
+ */
 const PROMPT_MS = 20_000;
 const SLOW_WINDOW_MS = 24 * 3_600_000;
 
@@ -29,8 +32,8 @@ export interface Repeat extends Repeats {
 }
 
 /**
- * The proposal that a repeat of this one is told of. A revision that superseded it answers through it. One that
- * was made after it had ended does not, so the repeat gets that revision itself.
+ * The proposal with which to answer a repeat of `repeated`. If a revision superseded it, that is still `repeated`,
+ * which reports the revision's outcome. If a revision was made after it had ended, the answer is that revision.
  */
 export function answererFor(operation: Operation, repeated: Proposal): Proposal {
   const { id } = currentRevisionOf(operation, repeated);
@@ -38,7 +41,10 @@ export function answererFor(operation: Operation, repeated: Proposal): Proposal 
   return revival ? answererFor(operation, revival) : repeated;
 }
 
-/** A later write to the target through Countersign ends the doubt, which the earlier proposal alone cannot show. */
+/**
+ * `joins_unless_written_since` leaves one test to the caller: if Countersign has written to the target since, the
+ * repeat is a new write, as in A, B, A.
+ */
 type Joining = 'joins' | 'joins_unless_written_since' | 'is_new';
 
 function isRemembered({ proposedAtMs, updatedAtMs }: Proposal, { run, windowMs, nowMs }: Repeat): boolean {
@@ -47,8 +53,8 @@ function isRemembered({ proposedAtMs, updatedAtMs }: Proposal, { run, windowMs, 
 }
 
 /**
- * What a write means that repeats an earlier one without a key of the caller's. It never runs by itself where it
- * could be a retry. What the target shows plays no part, since a change there may be the write itself, late.
+ * Decides whether a write without a key joins an identical earlier one. A repeat that could be a retry never runs by
+ * itself. The target's state plays no part, since a change there may be the earlier write arriving late.
  */
 export function joiningOf(earlier: Proposal, repeat: Repeat): Joining {
   const { id, status } = earlier;

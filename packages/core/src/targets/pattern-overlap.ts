@@ -20,7 +20,10 @@ function placeAfter(token: Token | undefined, place: number, character: string):
   return token === 'path' || (token === 'name' && character !== '/') ? place : undefined;
 }
 
-/** Whether one name can match all of the patterns. It walks them side by side, and visits each place once. */
+/**
+ * Whether some name matches all of the patterns. It steps through them side by side, and visits each combination of
+ * positions once.
+ */
 export function patternsOverlap(patterns: readonly string[]): boolean {
   const lists = patterns.map(tokensOf);
   const start = lists.map(() => 0);
@@ -31,7 +34,8 @@ export function patternsOverlap(patterns: readonly string[]): boolean {
     const moves = places.flatMap((place, index) =>
       skipsFrom(tokens[index], place).map((next) => places.with(index, next)),
     );
-    // Where only wildcards stand, a character would move none of them on.
+    // If every pattern is at a wildcard, no character would advance any of them, so only a literal character is
+    // tried.
     const spelt = tokens.find((token) => typeof token === 'object');
     const after = places.map((place, index) => spelt && placeAfter(tokens[index], place, spelt.character));
     if (after.every((place) => place !== undefined)) moves.push(after);

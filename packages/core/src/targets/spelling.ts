@@ -23,8 +23,11 @@ export const usualSpelling = (text: string): string =>
 export const foldCase = (text: string): string =>
   text.normalize('NFC').replaceAll('İ', 'i').toLowerCase().toUpperCase().normalize('NFC');
 
-/** Equal for names that some target takes for one. Use it to hold a write back, and never to let one through. */
+/**
+ * Gives the same text for all names that some target might treat as one. Use it to hold a write back, never to let
+ * one through.
+ */
 export const foldName = (name: string): string => foldCase(usualSpelling(name));
 
-/** For matching part of a name. A part that ends inside a UUID survives only the first of these. */
+/** Try both folds when matching a pattern. A pattern that ends inside a UUID matches only under `foldCase`. */
 export const NAME_FOLDS = [foldCase, foldName];

@@ -19,7 +19,8 @@ export function reasonToRefuseTarget(target: string): string | undefined {
   return undefined;
 }
 
-// Stand for a narrower pattern's wildcards when it is matched as text. No target holds them.
+// To test whether one pattern covers another, the other's wildcards are replaced by these characters, which no target
+// can hold.
 const ANY_PATH = '\u0001';
 const ANY_NAME = '\u0002';
 
@@ -46,13 +47,16 @@ export function matchesExactly(pattern: string, target: string): boolean {
 }
 
 /**
- * For stops and searches, which must find a target under any spelling, since it may ignore case.
- * What grants something uses `scopeCovers`.
+ * Matches under any spelling, because a target may ignore case. This is for stops and searches. To grant access, use
+ * `scopeCovers`.
  */
 export const matchesPattern = (pattern: string, target: string): boolean =>
   matchesExactly(pattern, target) || NAME_FOLDS.some((fold) => matchesExactly(fold(pattern), fold(target)));
 
-/** Case counts here, since `order/ABC` may be someone else's. How the pattern was typed does not. */
+/**
+ * Case counts here, since `order/ABC` and `order/abc` may belong to different people. Unicode form and the spelling
+ * of a UUID do not.
+ */
 const grants = (pattern: string, target: string): boolean =>
   matchesExactly(pattern, target) || matchesExactly(usualSpelling(pattern), usualSpelling(target));
 

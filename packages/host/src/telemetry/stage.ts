@@ -32,7 +32,7 @@ function stageOf({ type, data, timeMs }: SignedEvent, proposal: Proposal): [Stag
   return [requirements.length > 0 ? 'approval' : 'policy', proposedAtMs];
 }
 
-/** Nothing, if the event is not about a proposal. */
+/** Undefined if the event is not about a proposal. */
 export function stageEndedBy(event: SignedEvent, state: unknown): EndedStage | undefined {
   const { type, data, timeMs } = event;
   if (!isOperationEventType(type)) return undefined;

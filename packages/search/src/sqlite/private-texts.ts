@@ -24,7 +24,10 @@ export interface PrivateText {
   readonly text: string;
 }
 
-/** Narrows the search for a name. It is too short for a stray copy to single one out. */
+/**
+ * A two-byte hash that narrows the search for a name. It is too short to identify the name if SQLite leaves a stray
+ * copy.
+ */
 export const bucketOf = (name: string): Buffer => Buffer.from(sha256(name).slice(0, 4), 'hex');
 
 /** Returns a function that makes these a proposal's texts, and wipes any others that it had. */
@@ -33,7 +36,7 @@ export function prepareTextWriter(db: Database.Database) {
     'SELECT place, kind, text FROM texts WHERE proposal_id = ? AND is_live',
   );
   const append = db.prepare('INSERT INTO texts VALUES (NULL, ?, ?, 1, ?, ?)');
-  // SQLite stores both 0 and 1 in no bytes at all.
+  // SQLite stores both 0 and 1 in zero bytes, so clearing `is_live` does not change the row's size.
   const wipe = db.prepare(
     `UPDATE texts SET is_live = 0, bucket = zeroblob(length(bucket)), text = zeroblob(length(text))
      WHERE place = ?`,

@@ -19,7 +19,9 @@ import { takeTurn } from './turns.ts';
 
 const route = routeOf<ConsoleContext>();
 
-/** An audit matters most when something is wrong, which may be the configuration. */
+/**
+ * These routes work even if the configuration is not the active one, since that may be the very fault to investigate.
+ */
 const FOR_AUDITORS = { method: 'GET', access: 'auditor', worksWhileInactive: true } as const;
 
 const NO_CHECKPOINT: Refusal = {

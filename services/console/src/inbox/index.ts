@@ -29,7 +29,10 @@ const PAGES: Readonly<Record<string, PageMaker>> = {
   '/inbox/overview': overviewPage,
 };
 
-/** An open page asks for itself again with the version that it has, and the reply is held until there is news. */
+/**
+ * Serves a page. For live updates, the browser requests the page again with the version that it has, and the reply is
+ * held until the log has changed.
+ */
 const pageHandler =
   (context: ConsoleContext, server: Server, path: string, makePage: PageMaker) =>
   async (request: FastifyRequest, reply: FastifyReply) => {

@@ -55,7 +55,7 @@ function stopBanner(stops: readonly Stop[]): Content {
 
 interface PageState {
   readonly csrfToken: string;
-  /** Stands for where the log ended before the page was made. */
+  /** A hash of the log's last position before the page was made. */
   readonly version: string;
 }
 

@@ -31,8 +31,11 @@ function filterOf({ agent, action, since, until }: IncidentRequest, nowMs: numbe
   return ok({ agent: agent ?? null, action: action ?? null, sinceMs, untilMs });
 }
 
-/** A misspelt name would report that nothing happened. One that only the log still knows is fine. */
-async function refuseUnheardOf(
+/**
+ * Refuses an unknown agent or action, since a misspelt name would report that nothing happened. A name that was
+ * removed from the configuration but is in the log is accepted.
+ */
+async function refuseUnknownNames(
   { search }: ConsoleContext,
   { document }: Configuration,
   filter: IncidentFilter,
@@ -57,7 +60,10 @@ async function findChannels(context: ConsoleContext, configuration: Configuratio
   return { channels, brokenChannels };
 }
 
-/** Stops first, so that no write can start unlisted. Recording the incident is what notifies its owners. */
+/**
+ * Sets the stop before listing the effects, so that no write can start and be missed. The owners are notified from
+ * the recorded incident.
+ */
 export async function openIncident(
   context: ConsoleContext,
   configuration: Configuration,
@@ -69,7 +75,7 @@ export async function openIncident(
   const asked = filterOf(request, openedAtMs);
   if (!asked.ok) return asked;
   const filter = asked.value;
-  const refusal = await refuseUnheardOf(context, configuration, filter);
+  const refusal = await refuseUnknownNames(context, configuration, filter);
   if (refusal) return fail(refusal);
 
   const { agent, action, sinceMs, untilMs } = filter;

@@ -6,7 +6,7 @@ import type { ConsoleContext } from '../context.ts';
 import { streamOfChannel, type Channel } from './channel.ts';
 import { parseSigningKeys } from './webhook.ts';
 
-/** What a channel's variables come to. Of all this, only `id` may be logged or recorded. */
+/** A channel's address and secrets, with its variables filled in. Only `id` may be logged or recorded. */
 export interface Endpoint {
   readonly id: string;
   readonly url: URL;
@@ -21,7 +21,7 @@ function parseUrl(text: string): URL {
   throw new InputError('Its url must be an http:// or https:// address with no user name or password.');
 }
 
-/** The endpoint, or why there is none, in words that quote no value. */
+/** Fails with why the channel cannot be used, in words that quote no secret value. */
 export function endpointOf(
   context: ConsoleContext,
   configuration: Configuration,
@@ -47,7 +47,7 @@ export function endpointOf(
 
 export const GONE = 'It answered 410 Gone, and is disabled until its url or the configuration changes.';
 
-/** Says why this instance can send nothing through a channel, or nothing if it can try. */
+/** Why this instance can send nothing through a channel. Undefined if it can try. */
 export async function reasonChannelCannotSend(
   context: ConsoleContext,
   configuration: Configuration,

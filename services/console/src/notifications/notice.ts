@@ -24,7 +24,10 @@ export interface Notice {
   readonly privateFacts: Fields;
 }
 
-/** The part of an audience that a channel serves, by the names that the channel lists. Nothing, if none. */
+/**
+ * The roles and people of an audience that a channel lists. Undefined if the channel reaches none of the audience, or
+ * does not take this type of notice.
+ */
 export function reachedBy(channel: Channel, type: NoticeType, audience: Audience) {
   const { requester } = audience;
   const roles = channel.roles.filter((role) => audience.roles.includes(role));
@@ -37,7 +40,10 @@ export function reachedBy(channel: Channel, type: NoticeType, audience: Audience
 export const reachesOwner = (channel: Channel, owner: string): boolean =>
   reachedBy(channel, 'incident.opened', { roles: [owner], people: [owner] }) !== undefined;
 
-/** A notice as it leaves. The formats see only this, so neither can leak what a channel did not ask for. */
+/**
+ * A notice as it is sent. The Slack and webhook formats see only this, so neither can leak private facts that the
+ * channel did not ask for.
+ */
 export interface OutgoingNotice extends Omit<Notice, 'path' | 'privateFacts'> {
   readonly link: string;
   readonly privateFacts: Fields | undefined;

@@ -19,7 +19,7 @@ const LEASE_MS = POST_TIMEOUT_MS + 5000;
 /** Slack takes about one message a second. */
 const SLACK_PAUSE_MS = 1000;
 
-/** Works through one channel's backlog, one request at a time. */
+/** Works through one channel's queue, one request at a time. */
 class Sender {
   readonly queue = new SubjectQueue();
   private isOpen = false;
@@ -37,7 +37,7 @@ class Sender {
     const { world } = context;
     if (world.nowMs() < this.restUntilMs) return;
     try {
-      // A channel that cannot be used is opened all the same, so that mending it brings what was due.
+      // Even a broken channel is opened, so that once it is mended it sends what became due in the meantime.
       if (!this.isOpen) await openChannel(context, channel);
       this.isOpen = true;
       if (!this.endpoint) return;
@@ -83,7 +83,8 @@ class Sender {
     if (world.nowMs() < state.pausedUntilMs) return (this.restUntilMs = state.pausedUntilMs);
 
     const notice = await noticeOf(this.channelContext, subject);
-    // An incident names its channels, so it cannot come from before their time.
+    // Skip what happened before the channel was opened. An incident lists its channels itself, so it needs no such
+    // test.
     if (!notice || (notice.aroseAtMs < state.sinceMs && subject.kind !== 'incident')) return null;
     if (notice.notBeforeMs && world.nowMs() < notice.notBeforeMs) return notice.notBeforeMs;
 
@@ -128,7 +129,7 @@ class Sender {
   }
 }
 
-/** Each channel has its own backlog and loop, so a dead endpoint holds up no other. */
+/** Each channel has its own queue and loop, so a dead endpoint holds up no other. */
 export function startSender(channelContext: ChannelContext): RunningService {
   const { context, configuration, channel } = channelContext;
   const logger = context.logger.child({ channel: channel.name });
@@ -142,7 +143,7 @@ export function startSender(channelContext: ChannelContext): RunningService {
   });
   const loops = allOf(
     startLoop({ name: 'Notifying', pauseMs: IDLE_PAUSE_MS, logger }, (signal) => sender.work(signal)),
-    // Apart from sending, so that the news of a stop does not wait for views that are being rebuilt.
+    // This is a separate loop, so that the notice of a stop does not wait while the views are being rebuilt.
     startLoop({ name: 'Finding what is due', pauseMs: SEARCH_PAUSE_MS, logger }, () =>
       sender.queue.fillIfIncomplete(() => findSubjects(context)),
     ),

@@ -2,7 +2,10 @@ import type { Subject } from './subjects.ts';
 
 const MAX_PROPOSALS = 100_000;
 
-/** The subjects that one channel has yet to look at. It is only a reminder, and can be found again. */
+/**
+ * The subjects that one channel has yet to look at. It is kept only in memory, since `findSubjects` can find them all
+ * again.
+ */
 export class SubjectQueue {
   /** Stops and incidents never wait behind a flood of proposals. */
   private readonly urgent = new Map<string, { subject: Subject; atMs: number }>();
@@ -26,7 +29,7 @@ export class SubjectQueue {
     return undefined;
   }
 
-  /** Searches at first, and again once there is room for what had to be turned away. */
+  /** Fills the queue from a search: at the start, and again once there is room for subjects that had to be dropped. */
   async fillIfIncomplete(search: () => AsyncIterable<Subject>): Promise<void> {
     if (!this.isIncomplete || this.proposals.size > MAX_PROPOSALS / 2) return;
     this.isIncomplete = false;

@@ -19,9 +19,9 @@ import type { ConsoleContext } from '../context.ts';
 import type { Channel } from './channel.ts';
 import { reachedBy, reachesOwner, type Audience, type Notice } from './notice.ts';
 
-/** Most doubts are cleared up by the executor within moments, and need nobody. */
+/** The executor settles most unknown outcomes within moments, so people are told only after this long. */
 const UNKNOWN_GRACE_MS = 3000;
-/** For this long, a stop is news even if it has been lifted. */
+/** For this long after it was set, a stop is announced even if it has been lifted. */
 const LIFTED_STOP_NEWS_MS = 24 * 3_600_000;
 const MAX_ARGS_LENGTH = 20_000;
 
@@ -57,7 +57,10 @@ export function subjectHintedBy({ type, data }: SignedEvent): Subject | undefine
   return kind && typeof id === 'string' ? { kind, id } : undefined;
 }
 
-/** All that could be due, found from the present state. So no cursor has to outlive the views. */
+/**
+ * Every subject that could need a notice. They are found from the present state, so no cursor has to survive a
+ * rebuild of the views.
+ */
 export async function* findSubjects({ reader, search }: ConsoleContext): AsyncIterable<Subject> {
   for (const { stopId } of (await reader.load(STOPS)).all) yield { kind: 'stop', id: stopId };
   for (const { incidentId } of await reader.load(INCIDENTS)) yield { kind: 'incident', id: incidentId };
@@ -201,7 +204,10 @@ async function incidentNotice({ context, channel }: ChannelContext, id: string):
 
 const NOTICES = { proposal: proposalNotice, stop: stopNotice, incident: incidentNotice };
 
-/** What this channel should hear about a subject as it stands now. Nothing, if none of its people is needed. */
+/**
+ * The notice that this channel should get about a subject in its present state. Undefined if none of the channel's
+ * people is needed.
+ */
 export const noticeOf = (
   channelContext: ChannelContext,
   { kind, id }: Subject,

@@ -8,7 +8,10 @@ import type { Proposer } from '../proposer.ts';
 const MAX_ID_LENGTH = 128;
 const MAX_LIFETIME_MS = 3_600_000;
 
-/** What an answer needs. The rest is checked later, when a fault in it can be answered. */
+/**
+ * The fields that are needed to answer a request at all. The others are checked later, when a fault in them can be
+ * reported in an answer.
+ */
 const envelopeSchema = z.looseObject({
   logId: z.string(),
   id: z.string().min(1).max(MAX_ID_LENGTH),
@@ -18,7 +21,7 @@ const envelopeSchema = z.looseObject({
 export interface AuthenticRequest {
   readonly key: AgentKey;
   readonly receipt: string;
-  /** The hash to record, then the one that an unkeyed past would hold. */
+  /** The hash to record, followed by the one that was used before the log's names were keyed. */
   readonly requestHashes: readonly string[];
   readonly expiresAtMs: number;
   /** The fields besides the envelope's, as yet unchecked. */

@@ -19,7 +19,9 @@ import type { Proposer } from '../proposer.ts';
 import { propose } from '../repeats/index.ts';
 import { authenticate, type AuthenticRequest } from './authenticate.ts';
 
-/** A proposal that is revised faster than this can follow is caught by the client's next resend. */
+/**
+ * How often an answer is brought up to date. If the proposal changes more often, the client's next resend catches up.
+ */
 const MAX_CORRECTIONS = 3;
 
 const contentSchema = z.strictObject({ proposal: proposalRequestSchema, traceparent: z.string().optional() });
@@ -35,7 +37,10 @@ function outcomeOf({ operation, proposal }: LoadedProposal, replayed: boolean): 
   return { proposalId: id, status, final: isFinal(status), replayed, code };
 }
 
-/** Nothing, if a later resend may fare better. */
+/**
+ * Undefined if the configuration is not active or the agent is over its rate. The request then gets no answer, and
+ * the client sends it again.
+ */
 async function identifySender(
   proposer: Proposer,
   gate: Gate,
@@ -56,7 +61,10 @@ async function identifySender(
   return gate.countRequest(principal, configuration) ? undefined : { principal, configuration };
 }
 
-/** Nothing, if the agent's work is backed up: an answer would be final, and silence makes it send again. */
+/**
+ * Undefined if the agent's backlog is full. A refusal would be final, whereas with no answer the client sends the
+ * request again.
+ */
 async function proposeFor(
   proposer: Proposer,
   sender: Sender,
@@ -76,7 +84,7 @@ async function proposeFor(
   }
 }
 
-async function refresh({ reader }: Proposer, answer: IntakeAnswer): Promise<IntakeAnswer> {
+async function withLatestOutcome({ reader }: Proposer, answer: IntakeAnswer): Promise<IntakeAnswer> {
   const found = answer.proposalId === null ? undefined : await loadProposal(reader, answer.proposalId);
   return found ? { ...answer, ...outcomeOf(found, answer.replayed) } : answer;
 }
@@ -87,9 +95,9 @@ const answered = (data: IntakeAnswer): IntakeEvent[] => [{ type: 'IntakeAnswered
  * If the proposal ended just before its answer was recorded, the outcome reaches the topic first, when the agent
  * does not yet know the proposal's id. So the answer is recorded again, with the outcome in it.
  */
-async function correct(proposer: Proposer, answer: IntakeAnswer): Promise<void> {
+async function updateAnswer(proposer: Proposer, answer: IntakeAnswer): Promise<void> {
   for (let count = 0; count < MAX_CORRECTIONS && !answer.final; count++) {
-    const now = await refresh(proposer, answer);
+    const now = await withLatestOutcome(proposer, answer);
     const hasBecomeUnknown = now.status === 'unknown' && answer.status !== 'unknown';
     if (!now.final && !hasBecomeUnknown && now.proposalId === answer.proposalId) return;
     await proposer.journal.record(intakeStream(proposer.logId, now.receipt), (latest) =>
@@ -114,7 +122,9 @@ async function answer(
     if (!need.ok) throw new UnreadableMessageError(need.reason);
     const sender = need.value === 'answer' ? await identifySender(proposer, gate, request) : undefined;
     if (!sender) return earlier;
-    const outcome = earlier ? await refresh(proposer, earlier) : await proposeFor(proposer, sender, content);
+    const outcome = earlier
+      ? await withLatestOutcome(proposer, earlier)
+      : await proposeFor(proposer, sender, content);
     if (!outcome) return earlier;
     const seen = earlier;
     earlier = await proposer.journal.record(stream, (latest) =>
@@ -123,17 +133,18 @@ async function answer(
   }
 }
 
-async function take(proposer: Proposer, gate: Gate, message: IntakeRequest): Promise<void> {
+async function handleRequest(proposer: Proposer, gate: Gate, message: IntakeRequest): Promise<void> {
   const request = await authenticate(proposer, message);
   // A resend waits for the request before it, since two reads without a key would be two proposals.
   const latest = await proposer.journal.turns.take(`answering ${request.receipt}`, () =>
     answer(proposer, gate, request),
   );
-  if (latest) await correct(proposer, latest);
+  if (latest) await updateAnswer(proposer, latest);
 }
 
 /** Takes agents' signed requests, if the bus is one that agents can reach. */
 export async function startIntake(proposer: Proposer, gate: Gate): Promise<void> {
   const { bus } = proposer;
-  if (isKafkaBus(bus)) await bus.consumeIntake('proposer', (message) => take(proposer, gate, message));
+  if (isKafkaBus(bus))
+    await bus.consumeIntake('proposer', (message) => handleRequest(proposer, gate, message));
 }

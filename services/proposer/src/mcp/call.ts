@@ -70,7 +70,7 @@ async function follow(
   }
 }
 
-/** Follows a proposal as one of the calls that rely on it, and leaves them if the client gives up. */
+/** Joins the calls that rely on a proposal, follows it, and leaves again if the client gives up. */
 async function hold(
   exchange: Exchange,
   found: LoadedProposal & { replayed?: boolean },
@@ -78,7 +78,7 @@ async function hold(
   report: Report,
 ): Promise<ProposalView> {
   const { proposer, abandoned } = exchange;
-  // It asked for the proposal by its id, so it knows of it whatever becomes of this call.
+  // The client asked for the proposal by its id, so it knows of the proposal even if this call is cancelled.
   if (found.replayed === undefined)
     return follow(exchange, await join(proposer, found, null), alsoUntil, report);
   if (found.replayed && isCrowded(currentRevisionOf(found.operation, found.proposal)))
@@ -93,7 +93,7 @@ async function hold(
 }
 
 /** The request that makes an executed write a second time. */
-async function secondOf({ proposer, principal }: Exchange, id: string) {
+async function requestForSecondWrite({ proposer, principal }: Exchange, id: string) {
   const found = await findVisible(proposer, principal, id);
   if (!found.ok) return found;
   const { status, details } = currentRevisionOf(found.value.operation, found.value.proposal);
@@ -118,7 +118,9 @@ async function findOrPropose(
   const namedId = () => parseInput('arguments', idArguments, args).id;
   if (name === WAIT_TOOL) return findVisible(proposer, principal, namedId());
   const asked =
-    name === AGAIN_TOOL ? await secondOf(exchange, namedId()) : ok({ action: name, args, repeats: {} });
+    name === AGAIN_TOOL
+      ? await requestForSecondWrite(exchange, namedId())
+      : ok({ action: name, args, repeats: {} });
   if (!asked.ok) return asked;
   const request = parseInput('call', proposalRequestSchema, asked.value);
   const traceparent = z
@@ -137,7 +139,8 @@ async function answer(exchange: Exchange, name: string, context: ServerContext):
   const found = submitted.value;
   const { replayed = false } = found;
   const first = viewProposal(exchange.proposer.names, found, exchange);
-  // It is recorded, and counted by breakers, like any denial. MCP wants it told as a protocol error.
+  // An unknown tool is recorded and counted by breakers like any denial, but MCP requires it to be reported as a
+  // protocol error.
   if (
     name !== WAIT_TOOL &&
     name !== AGAIN_TOOL &&
@@ -148,7 +151,8 @@ async function answer(exchange: Exchange, name: string, context: ServerContext):
 
   const takesTasks = declaresTasksExtension(context);
   const alsoUntil = takesTasks ? ['pending'] : [];
-  // Whoever asks to wait on an unknown outcome has been told of it already, and would otherwise spin.
+  // A model that waits on an unknown outcome has been told of it already. Answering at once would only make it ask
+  // again in a loop.
   if (name !== WAIT_TOOL || statusOf(first) !== 'unknown') alsoUntil.push('unknown');
   const view = await hold(exchange, found, alsoUntil, report);
   if (takesTasks && !view.final && statusOf(view) !== 'unknown')

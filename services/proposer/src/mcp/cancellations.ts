@@ -14,7 +14,7 @@ export class Cancellations {
   readonly stop: () => void;
 
   constructor(private readonly proposer: Proposer) {
-    // The event needs no verifying: a false one can only withdraw a proposal, which its agent is then told.
+    // The event is not verified. A forged one could only withdraw a proposal, and its agent would be told of that.
     this.stop = proposer.watcher.onEvent(({ type, data }) => {
       if (type === 'CallCancelled') this.abort(data.callId as string);
     });

@@ -17,7 +17,7 @@ type Admitted = Pick<Exchange, 'principal' | 'configuration' | 'answerByMs'>;
 const hostnameOf = (url: string): string => (URL.canParse(url) ? new URL(url).hostname : '');
 
 /** Keeps out web pages, also those that have pointed their own name at this machine. */
-function refuseStranger(
+function refuseOtherSites(
   proposer: Proposer,
   { headers: { origin, host = '' } }: FastifyRequest,
 ): Refusal | undefined {
@@ -38,7 +38,7 @@ async function admit(
   request: FastifyRequest,
 ): Promise<Result<Admitted>> {
   const arrivedAtMs = proposer.world.nowMs();
-  const refusal = refuseStranger(proposer, request);
+  const refusal = refuseOtherSites(proposer, request);
   const admitted = refusal
     ? fail(refusal)
     : await gate.admit(bearerTokenIn(request.headers.authorization), 'agent');
@@ -70,12 +70,13 @@ async function relay({ proposer, server, cancellations }: Gateway, admitted: Adm
     if (!reply.raw.writableEnded) abandoning.abort();
   });
   const signal = server.signalFor(reply);
-  // A stream that began before a shutdown has promised to keep its connection, which would hold it up.
+  // A stream that began before a shutdown was sent with keep-alive, and its open connection would hold the shutdown
+  // up.
   reply.raw.once('finish', () => signal.aborted && socket.end());
   const request = new Request(`${proposer.ownUrl()}/mcp`, {
     method: 'POST',
     headers: Object.entries(headers).map(([name, value]) => [name, String(value)] as [string, string]),
-    // This cuts a stream off. A call instead ends its wait, and still answers.
+    // Only a subscription is cut off by the signal. A tool call instead ends its wait, and still answers.
     signal: body.method === 'subscriptions/listen' ? signal : null,
   });
   // The SDK is large, and many deployments never need it.

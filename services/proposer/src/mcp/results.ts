@@ -7,7 +7,7 @@ import type { Exchange } from './exchange.ts';
 
 const text = (words: string): TextContent => ({ type: 'text', text: words });
 
-/** A reviewer's edit answers for the call that it replaced. */
+/** If a reviewer edited the proposal, the call reports the status of the edited one. */
 export const statusOf = ({ successor, status }: ProposalView): string => successor?.status ?? status;
 
 const ADVICE_BY_STATUS: Readonly<Record<string, string>> = {
@@ -16,7 +16,7 @@ const ADVICE_BY_STATUS: Readonly<Record<string, string>> = {
   stale: 'Read the target again before you decide whether to call again.',
 };
 
-/** One line on where a proposal stands, for progress and tasks as well as results. */
+/** One line about a proposal's status, for MCP progress notifications, tasks and results. */
 export function describeStatus(exchange: Exchange, view: ProposalView): string {
   const { id, code, message = '' } = view;
   const status = statusOf(view);

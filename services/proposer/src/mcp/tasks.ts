@@ -9,7 +9,10 @@ import { resultOf, describeStatus, statusOf } from './results.ts';
 
 const POLL_INTERVAL_MS = 2000;
 
-/** A task is a proposal under another name. An `unknown` one is still working, since its outcome can come. */
+/**
+ * An MCP task is a proposal, under the same id. An `unknown` one counts as working, since its outcome may still be
+ * found.
+ */
 export const workingTaskOf = (exchange: Exchange, view: ProposalView): Task & { status: 'working' } => ({
   taskId: view.id,
   status: 'working',

@@ -7,7 +7,7 @@ import type { Exchange } from './exchange.ts';
 const MAX_TRIES = 1200;
 const PAUSE_MS = 250;
 
-/** Says whether there is nothing more to do. A write that is executing may yet give its start back. */
+/** Returns false if it should be tried again: the store is down, or the write is executing and may yet be put off. */
 async function tryToWithdraw(
   { proposer }: Exchange,
   { proposal }: LoadedProposal,
@@ -32,8 +32,8 @@ async function keepTrying(exchange: Exchange, found: LoadedProposal, callId: str
 }
 
 /**
- * The model believes that a call which its client gave up on has failed, so it must not run after all, unless
- * another call relies on it. Too late is no error: a retry then joins the write, and learns of it.
+ * A model assumes that a call which its client gave up on has failed. So the proposal must not run later, unless
+ * another call relies on it. If it has run already, that is no error: a retry joins the write and learns its outcome.
  */
 export async function withdraw(exchange: Exchange, found: LoadedProposal, callId: string): Promise<void> {
   if (await tryToWithdraw(exchange, found, callId)) return;

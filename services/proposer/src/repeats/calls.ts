@@ -3,8 +3,8 @@ import { commandProposal, type LoadedProposal } from '@countersign/log';
 import type { Proposer } from '../proposer.ts';
 
 /**
- * Records that one more caller relies on a proposal, so that the call which made it cannot withdraw it alone. It may
- * just have done so, so this gives the proposal as it now stands.
+ * Records that one more caller relies on a proposal, so that the call which made it cannot withdraw it alone. That
+ * call may just have withdrawn it, so this returns the proposal's latest state.
  */
 export async function join<Joined extends LoadedProposal>(
   proposer: Proposer,

@@ -39,7 +39,10 @@ interface Request {
   readonly precondition: Precondition | undefined;
 }
 
-/** A caller that has lost the action or the target since learns only that the write exists. */
+/**
+ * Answers with an earlier proposal. A caller that has since lost the action or the target learns only that the write
+ * exists.
+ */
 function replay({ proposer, sent }: Request, operationId: string, operation: Operation, proposal: Proposal) {
   return mayAccess(hashCaller(proposer.names, sent.caller), proposal)
     ? ok({ operationId, operation, proposal, replayed: true })
@@ -53,7 +56,7 @@ const submitAs = (
   submit(proposer, more ? { ...sent, ...more } : sent, { checked, precondition });
 
 /** The caller's own proposal of this content. `anyRevision` also takes one that revised another. */
-function findSame(
+function findOwnProposal(
   { proposer, sent, checked }: Request,
   operationId: string,
   operation: Operation,
@@ -69,10 +72,10 @@ function findSame(
 }
 
 /**
- * Where the configuration denies a call or names its operation, it may have done otherwise when the call was
- * first made. The retry of a write that is open or has run must still find it.
+ * Finds the earlier write that this call retries, in case the configuration has changed since. It may now deny the
+ * call or derive another key for it, and the retry of a write that is open or has run must still find that write.
  */
-async function findUnderEarlierRules(
+async function findUnderEarlierConfiguration(
   request: Request,
   formerlyNamed: string | null,
 ): Promise<Result<Submitted> | undefined> {
@@ -90,7 +93,7 @@ async function findUnderEarlierRules(
   for (const operationId of [named, formerlyNamed, ...recognised]) {
     if (!operationId) continue;
     const operation = await proposer.reader.load(operationStream(operationId));
-    const same = findSame(request, operationId, operation, sent.repeats !== undefined);
+    const same = findOwnProposal(request, operationId, operation, sent.repeats !== undefined);
     const earlier = same && currentRevisionOf(operation, same);
     if (!earlier || hadNoEffect(earlier.status)) continue;
     // The action may derive another key by now, on purpose, and then only the content is shared.
@@ -104,8 +107,9 @@ async function findUnderEarlierRules(
 }
 
 /**
- * A derived key names the operation already, and its effect happens once for good. But a plain repeat would
- * replay an ending without effect for ever, so this revises on behalf of a caller who has no key to revise.
+ * Submits a call whose action derives its key. That key names the operation, whose effect happens only once. If the
+ * earlier proposal ended without effect, a plain repeat would replay that ending for ever, so for a caller without a
+ * key this makes a revision.
  */
 async function submitUnderDerivedKey(
   request: Request,
@@ -119,14 +123,14 @@ async function submitUnderDerivedKey(
   if (overruledKey) await assign(proposer, overruledKey, operationId);
   if (!sent.repeats) return submitAs(request);
   const operation = await proposer.reader.load(operationStream(operationId));
-  const same = findSame(request, operationId, operation, true);
+  const same = findOwnProposal(request, operationId, operation, true);
   if (!same) return submitAs(request);
   if (await joins(proposer, sent, currentRevisionOf(operation, same), 'key'))
     return replay(request, operationId, operation, same);
 
   const revises = operation.at(-1)?.id;
   const contentHashes = contentHashesIn(proposer, operationId, { ...normalised(sent, call), revises });
-  // Asked as if it revised nothing, so that it never displaces another call that is waiting.
+  // Classified as if it revised nothing, so that it never supersedes another call's proposal that is still waiting.
   const classified = classifyArrival(operation, {
     caller: hashCaller(proposer.names, sent.caller),
     contentHashes,
@@ -138,8 +142,9 @@ async function submitUnderDerivedKey(
 }
 
 /**
- * A write is known by its call and by its arguments as they were sent, which no configuration changes, and by its
- * normalised arguments, which unite its spellings. The last of these decides between calls that race.
+ * Submits a write that has no key. It is recognised in three ways: by its call's id and by its arguments as sent,
+ * neither of which depends on the configuration, and by its normalised arguments, which all its spellings share. When
+ * calls race, the normalised arguments decide which one makes the proposal.
  */
 async function submitWithoutKey(request: Request): Promise<Result<Submitted>> {
   const { proposer, sent, checked } = request;
@@ -159,7 +164,7 @@ async function submitWithoutKey(request: Request): Promise<Result<Submitted>> {
   for (const alias of aliases) await assign(proposer, alias, operationId);
 
   const operation = await proposer.reader.load(operationStream(operationId));
-  const first = findSame(request, operationId, operation, false) ?? operation[0];
+  const first = findOwnProposal(request, operationId, operation, false) ?? operation[0];
   return first
     ? replay(request, operationId, operation, answererFor(operation, first))
     : submitAs(request, { operationId });
@@ -181,7 +186,7 @@ async function findOrSubmit(
   const formerlyNamed = overruledKey ? await assignedTo(proposer, overruledKey) : null;
   const mayHaveChanged =
     !call || call.derivedKey !== undefined || sent.repeats !== undefined || formerlyNamed !== null;
-  const earlier = mayHaveChanged ? await findUnderEarlierRules(request, formerlyNamed) : undefined;
+  const earlier = mayHaveChanged ? await findUnderEarlierConfiguration(request, formerlyNamed) : undefined;
   if (earlier) return earlier;
   if (call?.derivedKey !== undefined) return submitUnderDerivedKey(request, call, call.derivedKey);
   return sent.repeats ? submitWithoutKey(request) : submitAs(request);
@@ -198,7 +203,10 @@ export async function propose(
   return isToldOfEarlier ? ok(await join(proposer, submitted.value, null)) : submitted;
 }
 
-/** A model that has read what a reviewer changed may send that, and it is then a repeat too. */
+/**
+ * Remembers a reviewer's edit. A model that has read the edited arguments may send them itself, and that is a repeat
+ * too.
+ */
 export async function rememberEdit(proposer: Proposer, edit: Submission, operationId: string): Promise<void> {
   await assignUnlessJoined(proposer, edit, intentOf(proposer, edit, edit.args, 'content'), operationId);
 }

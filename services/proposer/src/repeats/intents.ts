@@ -17,7 +17,7 @@ import type { Submission } from '../submission.ts';
 /** One way to recognise a write that has no key of the caller's. Its stream names the operation that it stands for. */
 interface Intent {
   readonly id: string;
-  /** Where a log from before names were keyed has it. */
+  /** Its id from before the log's names were keyed. */
   readonly formerId?: string;
   readonly shares: Repeat['shares'];
 }
@@ -39,7 +39,10 @@ export function intentOf(
   };
 }
 
-/** A derived key overrules the caller's, which must still lead to its operation once the action derives none. */
+/**
+ * An intent for the caller's own key when a derived key overrules it. If the action later stops deriving a key, the
+ * caller's must still lead to the same operation.
+ */
 export function overruledKeyOf(proposer: Proposer, submission: Submission): Intent | undefined {
   if (typeof submission.key !== 'string') return undefined;
   const { id, shares } = intentOf(proposer, submission, submission.args, 'key');
@@ -56,7 +59,8 @@ export async function joins(
   const windowMs = window === undefined ? undefined : parseDurationMs(window);
   const joining = joiningOf(earlier, { ...repeats, shares, windowMs, nowMs: proposer.world.nowMs() });
   if (joining !== 'joins_unless_written_since') return joining === 'joins';
-  // One that waits or is unknown may yet come to nothing, and then this would be a second effect.
+  // Only an executed later write counts. One that waits or is unknown may yet have no effect, and this repeat would
+  // then be a second effect.
   const { writes } = await findLaterWrites(proposer, earlier);
   // An undo does not count, or a retry would bring back what an operator has just taken away.
   return !writes.some(({ status, facts }) => status === 'executed' && facts.undoes === null);
@@ -74,13 +78,17 @@ export async function joinsOperation(
   operationId: string,
 ): Promise<boolean> {
   const operation = await proposer.reader.load(operationStream(operationId));
-  // Whoever assigned it is about to propose, or died first. Either way this call may fill it.
+  // The proposer that assigned this operation is about to propose, or crashed first. Either way this call may make
+  // the proposal.
   if (!operation[0]) return true;
   const latest = currentRevisionOf(operation, answererFor(operation, operation[0]));
   return joins(proposer, submission, latest, shares);
 }
 
-/** Of two proposers with the same retry one wins the append, and the other then finds its operation. */
+/**
+ * Returns the operation that an intent joins, or assigns it a new one. If two proposers race with the same call, one
+ * wins the append and the other finds its operation.
+ */
 export async function assignUnlessJoined(
   proposer: Proposer,
   submission: Submission,

@@ -53,7 +53,7 @@ async function send(form: HTMLFormElement): Promise<{ id?: string } | undefined>
   return undefined;
 }
 
-/** One thing at a time, and the page holds still meanwhile. */
+/** Runs one action at a time. Live updates pause until it has finished. */
 async function act(work: () => Promise<boolean>): Promise<void> {
   if (isSending) return;
   isSending = true;

@@ -84,7 +84,7 @@ async function catchUp(signal: AbortSignal): Promise<void> {
   else adopt(fresh);
 }
 
-/** What follows is this person's own doing, so it is not reported as a change behind their back. */
+/** Notes that the next change comes from this person's own action, so that the page does not warn them of it. */
 export function noteOwnAction(hasActed: boolean): void {
   state.hasActed = hasActed;
   state.waiting.abort();

@@ -50,7 +50,7 @@ function item(visit: Visit, stops: Stops, proposal: Proposal): Content {
     ${folded('Observed state, source and recovery', [evidenceFor(review), recoveryCard(review), aboutProposal(proposal, review)])}</article>`;
 }
 
-/** The page names its proposals, so one that arrives later can never join the selection. */
+/** The URL lists the proposals by id, so one that arrives later can never join the selection. */
 export const batchPage: PageMaker = async (visit) => {
   const { id: ids } = parseInput('selection', querySchema, visit.query);
   const [listed, stops] = await Promise.all([

@@ -12,7 +12,7 @@ export const card = (title: string, content: Content, aside?: Content): Markup =
 export const untrustedLabel = (origin: string): Markup =>
   markup`<span class="untrusted-label">Untrusted: ${origin}</span>`;
 
-/** Everything that an agent or a target wrote stands in one of these, so that none of it can pass for ours. */
+/** A card for text that an agent or a target wrote. All such text goes in one, so that it cannot pass for ours. */
 export const untrusted = (title: string, origin: string, content: Content): Markup =>
   markup`<section class="card untrusted"><header><h2>${title}</h2>${untrustedLabel(origin)}</header>
     <div class="body">${content}</div></section>`;

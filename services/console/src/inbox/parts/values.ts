@@ -41,7 +41,7 @@ export const showValue = (value: Json, mode?: 'may fold'): Markup =>
 export const isEmpty = (value: Json | undefined): value is undefined =>
   value === undefined || (typeof value === 'object' && entriesOf(value).length === 0);
 
-/** Terms and what they are. One with nothing to say is left out. */
+/** A list of labelled values. Empty ones are left out. */
 export const facts = (rows: Readonly<Record<string, Content>>): Markup =>
   markup`<dl class="facts">${Object.entries(rows).map(
     ([term, content]) => Boolean(content) && markup`<div><dt>${term}</dt><dd>${content}</dd></div>`,

@@ -22,7 +22,7 @@ import {
 } from './plan.ts';
 import { timeline } from './timeline.ts';
 
-/** For each of the first few targets. History has the rest. */
+/** How many other proposals are shown for each target. The history page has the rest. */
 const MAX_NEIGHBOURS = 5;
 const MAX_TARGETS_LOOKED_UP = 10;
 

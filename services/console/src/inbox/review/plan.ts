@@ -6,7 +6,10 @@ import { code, folded, visible, wholeText } from '../parts/text.ts';
 import { facts, isEmpty, showValue } from '../parts/values.ts';
 import { reviewPath } from '../paths.ts';
 
-/** What is rendered must be what a vote would name, whatever the proposer recorded. */
+/**
+ * Whether the review has the recorded digest. A vote names the digest, so the page must not show a review that
+ * differs from it.
+ */
 export const matchesDigest = ({ details, facts: { digest } }: Proposal): boolean =>
   details !== undefined && digestOf(details.nonce, details.review) === digest;
 

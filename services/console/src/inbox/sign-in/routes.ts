@@ -47,7 +47,7 @@ function mountLinks(app: FastifyInstance, context: ConsoleContext): void {
     );
   });
 
-  // The server takes only JSON, which a page of another origin cannot send without our leave.
+  // No CSRF token is needed: the server takes only JSON, which browsers do not let a page of another origin send.
   app.post(LINK_PATH, async (request, reply) => {
     const { name, secret } = parseInput('body', linkSchema, request.body);
     const started = await startSession(context, reply, { name, groups: [], linkHash: sha256(secret) });

@@ -28,7 +28,8 @@ export async function startSession(
   const { configuration, world, logId, journal } = context;
   const { document } = (await configuration.active()) ?? configuration.latest;
   const { name, groups, linkHash } = person;
-  // A link was checked when it was made, and a guess at one must not reveal who is in the configuration.
+  // A link's name was checked when the link was made. Checking it here would let someone who guesses links learn who
+  // is in the configuration.
   if (linkHash === null && (!rolesOf(document, person) || lookUp(document.agents, name))) {
     const message = `${name} is not listed under people, and is in no group that has a role here. Ask an operator.`;
     return fail({ code: 'forbidden', message });
