@@ -9,6 +9,7 @@ import { useBusiness } from '../support/business.ts';
 import { converse, FRAMEWORKS } from './frameworks.ts';
 
 const business = useBusiness({
+  inProcess: true,
   edit: ({ policy }) => policy.push({ name: 'notes', when: "action.name == 'set_note'", then: 'allow' }),
 });
 const { order } = business;

@@ -6,7 +6,7 @@ import { Countersign, CountersignError } from '@countersign/client';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { useBusiness } from '../support/business.ts';
 
-const business = useBusiness();
+const business = useBusiness({ inProcess: true });
 const { order } = business;
 const connect = (options) =>
   new Countersign({ url: business.system.url, token: business.bot.token, ...options });

@@ -1,8 +1,8 @@
 import { execFile } from 'node:child_process';
-import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
+import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, symlinkSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
-import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { deploy } from '../support/deployment.ts';
 import { ROOT, run } from '../support/program.ts';
 
@@ -35,6 +35,7 @@ const tsc = (...files) =>
 // The deployment's folder is outside the checkout, and doubles as the user's project.
 beforeAll(async () => {
   system = await deploy({
+    inProcess: true,
     config: read('examples/starter/countersign.yaml'),
     files: { 'notes/welcome.md': 'Hello.', 'package.json': '{"type": "module"}' },
   });
@@ -145,6 +146,9 @@ test("the adapters' declarations fit their frameworks", async () => {
     const path = join(system.folder, 'node_modules', name);
     mkdirSync(dirname(path), { recursive: true });
     symlinkSync(join(ROOT, 'test/node_modules', name), path);
+    onTestFinished(() =>
+      rmSync(join(system.folder, 'node_modules', name.split('/')[0]), { recursive: true }),
+    );
   }
   const files = ['ai-sdk', 'openai-agents', 'langchain'].map((name) => {
     const typed = "(run: import('@countersign/client').Run, model: string, prompt: string)";

@@ -1,7 +1,10 @@
 import { expect, test } from 'vitest';
 import { useBusiness } from '../support/business.ts';
 
-const business = useBusiness({ edit: (document) => (document.retention = { read_results: '2s' }) });
+const business = useBusiness({
+  inProcess: true,
+  edit: (document) => (document.retention = { read_results: '2s' }),
+});
 
 test('the services’ own log is checkpointed, loses old and requested payloads, and still verifies', async () => {
   const { bot, reviewer, oncall, system } = business;
@@ -20,7 +23,7 @@ test('the services’ own log is checkpointed, loses old and requested payloads,
   expect(order.writesReceived()).toHaveLength(1);
 
   const report = { ok: true, effects: 1, erasures: 2, unchecked: [{ code: 'voters_unknown' }] };
-  await expect.poll(() => oncall.get('/v1/audit/verify'), { interval: 500 }).toMatchObject(report);
+  await expect.poll(() => oncall.get('/v1/audit/verify'), { interval: 1000 }).toMatchObject(report);
   expect(await bot.read(read)).not.toHaveProperty('result');
 
   system.write('export.jsonl', (await system.remote(oncall, ['audit', 'export'])).stdout);

@@ -1,4 +1,5 @@
-import { describe, expect, onTestFinished, test } from 'vitest';
+import { beforeEach, describe, expect, test } from 'vitest';
+import { eventsIn } from '../notifications/log.ts';
 import { useBusiness } from '../support/business.ts';
 
 const TRIGGERS = [
@@ -12,6 +13,7 @@ const TRIGGERS = [
 ];
 
 const business = useBusiness({
+  inProcess: true,
   instances: 2,
   edit(document) {
     const { agents, actions, policy } = document;
@@ -59,6 +61,7 @@ const business = useBusiness({
     ];
   },
 });
+beforeEach(business.reset);
 const { order, refund, setNote } = business;
 const dropReply = (proceed) => void proceed();
 
@@ -225,8 +228,7 @@ test('an irreversible write cannot be undone, and an undo works while its agent 
     await reviewer.approve(await refund(bot, paid, 1)),
     await reviewer.approve(await setNote(bot, paid, 'new')),
   ];
-  const stop = await oncall.stop({ agent: 'support-bot' });
-  onTestFinished(() => oncall.resume(stop));
+  await oncall.stop({ agent: 'support-bot' });
   expect(await undo(refunded)).toMatchObject({
     code: 'not_undoable',
     detail: expect.stringContaining('bill the customer'),
@@ -239,9 +241,13 @@ describe('safe roll-out', () => {
   test('a shadow rule and a shadow breaker record what they would have done, and change nothing', async () => {
     const { system, reviewer, oncall } = business;
     const [agent] = await system.as('shadowed');
-    await agent.propose('set_note', {});
+    const invalid = await agent.propose('set_note', {});
     expect(await oncall.stops()).toEqual([]);
-    await expect.poll(system.logs).toMatch(/"breaker":"would-stop-all".*BreakerWouldTrip/);
+    const wouldTrip = async () => (await eventsIn(system)).filter(({ type }) => type === 'BreakerWouldTrip');
+    const hits = [expect.objectContaining({ proposalId: invalid.id })];
+    await expect
+      .poll(async () => (await wouldTrip()).map(({ data }) => data))
+      .toContainEqual({ breaker: 'would-stop-all', hits });
 
     const done = await reviewer.approve(await setNote(agent, order(), 'HELLO'));
     expect(done).toMatchObject({ status: 'executed' });

@@ -1,7 +1,8 @@
-import { expect, test } from 'vitest';
+import { beforeEach, expect, test } from 'vitest';
 import { useBusiness } from '../support/business.ts';
 
-const business = useBusiness();
+const business = useBusiness({ inProcess: true });
+beforeEach(business.reset);
 
 async function task() {
   const service = business.target.add('services', {
@@ -162,7 +163,10 @@ test("scenario 21: a change to the action's definition or its connection's addre
 
   // The address comes from the environment here, so the file itself does not change.
   const refund = await business.refund(bot, refunded, 100);
-  await system.crash(undefined, { ...target.env, TARGET_URL: target.url.replace('127.0.0.1', 'localhost') });
+  await system.restart(undefined, {
+    ...target.env,
+    TARGET_URL: target.url.replace('127.0.0.1', 'localhost'),
+  });
   const moved = await reviewer.approve(refund);
   expect(moved).toMatchObject({ status: 'stale' });
   expect(moved.drift.map(({ path }) => path)).toContain('request.url');

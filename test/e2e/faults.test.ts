@@ -1,4 +1,4 @@
-import { expect, test } from 'vitest';
+import { beforeEach, expect, test } from 'vitest';
 import { useBusiness } from '../support/business.ts';
 import { latch } from '../support/target.ts';
 
@@ -15,10 +15,11 @@ const business = useBusiness({
       name: 'brief',
       when: "has(args.note) && args.note == 'brief'",
       then: 'ask',
-      expires: '6s',
+      expires: '3s',
     });
   },
 });
+beforeEach(business.reset);
 const { order, refund, setNote } = business;
 const refundBy = (action, { id }) => business.bot.propose(action, { order_id: id, amount_cents: 100 });
 const commitAndDrop = (proceed) => void proceed();
@@ -97,14 +98,12 @@ test('a write that reconcile cannot find has failed only once it must have settl
 test('nothing is resent under a stop', async () => {
   const { reviewer, oncall } = business;
   const paid = order();
-  let stop;
-  paid.onWrite(async () => void (stop = await oncall.stop({ target: `order/${paid.id}` })));
+  paid.onWrite(async () => void (await oncall.stop({ target: `order/${paid.id}` })));
   expect(await reviewer.approve(await refundBy('repeatable_refund', paid))).toMatchObject({
     status: 'unknown',
     attempts: 1,
   });
   expect(paid.writesReceived()).toHaveLength(1);
-  await oncall.resume(stop);
 });
 
 test('scenario 25: a write that outlasts its lease is not sent again, and its late answer is recorded', async () => {
@@ -132,11 +131,9 @@ test('a success that arrives after "no effect" is recorded, and trips a stop', a
   expect(await oncall.resolve(proposal, 'none')).toMatchObject({ status: 'failed' });
   held.open();
   expect(await bot.until(proposal, 'executed')).toMatchObject({ code: 'late_effect' });
-  const stops = await oncall.stops();
-  expect(stops).toMatchObject([
+  expect(await oncall.stops()).toMatchObject([
     { trigger: 'late_effect', scope: { action: 'set_note' }, evidence: [proposal.id] },
   ]);
-  await oncall.resume(stops[0]);
 });
 
 test('scenario 24: an executor that is killed as the target commits leaves one effect', async () => {

@@ -1,6 +1,6 @@
 import { existsSync, readFileSync, renameSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { beforeEach, expect, test } from 'vitest';
 import { useBusiness } from '../support/business.ts';
 
 const text = { type: 'string' };
@@ -60,6 +60,7 @@ const business = useBusiness({
     };
   },
 });
+beforeEach(business.reset);
 const inDrive = (path) => join(business.system.folder, 'drive', path);
 
 async function proposeSending(name, content = `the ${name} report`) {
@@ -166,9 +167,8 @@ test('neither a symlink nor capitals lead past a rule or a stop, where the path 
   system.write('drive/pages/home.html', 'as it was');
   symlinkSync('home.html', inDrive('pages/index.html'));
   expect(await save('index')).toMatchObject({ code: 'locked' });
-  const stop = await oncall.stop({ target: 'page/prices' });
+  await oncall.stop({ target: 'page/prices' });
   for (const name of ['offer', 'PRICES'])
     expect(await reviewer.approve(await save(name))).toMatchObject({ status: 'stopped' });
-  await oncall.resume(stop);
   expect(pages.map((page) => readFileSync(inDrive(page), 'utf8'))).toEqual(Array(3).fill('as it was'));
 });

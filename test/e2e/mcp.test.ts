@@ -3,7 +3,7 @@ import { expect, it } from 'vitest';
 import { approve, connect, proposalOf } from '../mcp/clients.ts';
 import { useBusiness } from '../support/business.ts';
 
-const business = useBusiness({ instances: 2 });
+const business = useBusiness({ inProcess: true, instances: 2 });
 const instance = (index) => business.system.topology.urls()[index % 2];
 
 it('two instances that get the same MCP retry make one operation, also when it must be a new one', async () => {

@@ -2,6 +2,7 @@ import { expect, test } from 'vitest';
 import { useNotifiedBusiness, verified, webhook } from '../notifications/receiver.ts';
 
 const { business, receiver } = useNotifiedBusiness({
+  inProcess: true,
   instances: 2,
   edit(document) {
     document.notifications = { team: webhook('team', { roles: ['finance'], people: ['oncall'] }) };

@@ -1,8 +1,9 @@
-import { expect, test } from 'vitest';
+import { beforeEach, expect, onTestFinished, test } from 'vitest';
 import { useBusiness } from '../support/business.ts';
 import { latch } from '../support/target.ts';
 
 const business = useBusiness({ instances: 2 });
+beforeEach(business.reset);
 const { order, refund, setNote } = business;
 const via = (client, instance) => business.system.withToken(client.token, instance % 2);
 
@@ -54,6 +55,7 @@ test('of many proposals against one state of a target, one runs, even without co
 test('a slow target holds up no other', async () => {
   const { bot, reviewer } = business;
   const [slow, held] = [order(), latch()];
+  onTestFinished(held.open);
   slow.onWrite((proceed) => held.opened.then(proceed));
   const waiting = await setNote(bot, slow, 'slow');
   await reviewer.vote(waiting);
@@ -99,7 +101,9 @@ test('scenario 27: a stop ends approved work, spares reads, outlives a restart a
         expect(await bot.outcome(proposal)).toMatchObject({ status: 'stopped', outcome: 'none' });
       return oncall.stop();
     });
-  expect(stop).toMatchObject({ http: 201, inFlight: [] });
+  // This stop covers every write, so it would also name one that a failed case had left with its target.
+  const ownIds = [during, afterRestart, ...before].map(({ id }) => id);
+  expect([stop.http, stop.inFlight.filter((id) => ownIds.includes(id))]).toEqual([201, []]);
   expect(await via(reviewer, 1).approve(during)).toMatchObject({ status: 'stopped' });
   expect(await bot.propose('get_order', { order_id: orders[0].id })).toMatchObject({ status: 'executed' });
 
@@ -115,6 +119,7 @@ test('scenario 27: a stop ends approved work, spares reads, outlives a restart a
 test('a stop covers only its scope, names the writes in flight, and refuses a misspelt name', async () => {
   const { bot, reviewer, oncall } = business;
   const [covered, spared, held] = [order(), order(), latch()];
+  onTestFinished(held.open);
   covered.onWrite((proceed) => held.opened.then(proceed));
   const started = await setNote(bot, covered, 'on its way');
   await reviewer.vote(started);
@@ -130,7 +135,6 @@ test('a stop covers only its scope, names the writes in flight, and refuses a mi
   expect(await bot.outcome(started)).toMatchObject({ status: 'executed' });
   expect(await reviewer.approve(await setNote(bot, covered, 'again'))).toMatchObject({ status: 'stopped' });
   expect(await reviewer.approve(await setNote(bot, spared, 'fine'))).toMatchObject({ status: 'executed' });
-  await oncall.resume(stop);
 });
 
 test('a stop that is recorded during the re-check still keeps the write from its target', async () => {
@@ -141,5 +145,4 @@ test('a stop that is recorded during the re-check still keeps the write from its
   paid.onRead(async (proceed) => (await (stop ??= oncall.stop())) && proceed(), 2);
   expect(await reviewer.approve(proposal)).toMatchObject({ status: 'stopped' });
   expect(paid.writesReceived()).toEqual([]);
-  await oncall.resume(await stop);
 });

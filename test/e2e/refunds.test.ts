@@ -1,7 +1,8 @@
-import { expect, test } from 'vitest';
+import { beforeEach, expect, test } from 'vitest';
 import { useBusiness } from '../support/business.ts';
 
 const business = useBusiness({
+  inProcess: true,
   instances: 2,
   edit: ({ policy }) =>
     policy.push({
@@ -11,6 +12,7 @@ const business = useBusiness({
       expires: '5s',
     }),
 });
+beforeEach(business.reset);
 const { order, refund } = business;
 
 test('scenario 1: an amount out of bounds is blocked, whatever the evidence says', async () => {
@@ -183,7 +185,7 @@ test('scenario 7: without the write credential no allow-list can refund', async 
     document.agents['drafting-bot'].actions.push('refund_order');
     document.policy = [{ name: 'anything', then: 'allow' }];
   });
-  await system.crash(() => system.write('countersign.yaml', wrongAllowList), readOnly);
+  await system.restart(() => system.write('countersign.yaml', wrongAllowList), readOnly);
   const [[drafter], paid] = [await system.as('drafting-bot'), order()];
   const attempt = await refund(drafter, paid, 100);
   expect(attempt).toMatchObject({ status: 'failed', code: 'credential_missing', outcome: 'none' });

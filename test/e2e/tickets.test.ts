@@ -1,7 +1,8 @@
-import { expect, test } from 'vitest';
+import { beforeEach, expect, test } from 'vitest';
 import { useBusiness } from '../support/business.ts';
 
-const business = useBusiness();
+const business = useBusiness({ inProcess: true });
+beforeEach(business.reset);
 const ticket = (fields?, id?) => business.target.add('tickets', { category: 'review', ...fields }, id);
 const categorise = ({ id }, category, more?) =>
   business.bot.propose('categorise', { ticket: id, category }, more);

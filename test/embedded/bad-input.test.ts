@@ -1,7 +1,8 @@
-import { expect, test } from 'vitest';
+import { beforeEach, expect, test } from 'vitest';
 import { useBusiness } from '../support/business.ts';
 
-const business = useBusiness();
+const business = useBusiness({ inProcess: true });
+beforeEach(business.reset);
 const propose = (body, headers?) => business.bot.post('/v1/proposals', body, headers);
 const withArgs = (args) => `{"action": "refund_order", "key": "k", "args": ${args}}`;
 
@@ -23,12 +24,13 @@ test.each([
   ['bytes that are not UTF-8', Buffer.from([0x7b, 0x22, 0xff, 0x22, 0x3a, 0x31, 0x7d]), /not UTF-8/],
   ['an endless key', `{"action": "a", "key": "${'k'.repeat(513)}"}`, /body.key.*512/],
 ])('%s is refused with its cause, and nothing is recorded', async (_, body, cause) => {
+  const before = await business.reviewer.get('/v1/proposals');
   expect(await propose(body)).toMatchObject({
     http: 400,
     code: 'invalid_request',
     detail: expect.stringMatching(cause),
   });
-  expect((await business.reviewer.get('/v1/proposals')).items).toEqual([]);
+  expect(await business.reviewer.get('/v1/proposals')).toEqual({ ...before, http: 200 });
 });
 
 test('a wrong size, media type, key header, query or path is a problem that names it', async () => {

@@ -2,6 +2,7 @@ import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'no
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
+import { apiClient } from '../support/api-client.ts';
 import { ROOT, run, startServing } from '../support/program.ts';
 
 const cwd = mkdtempSync(join(tmpdir(), 'countersign-cli-'));
@@ -96,6 +97,7 @@ describe('after init', () => {
     expect(await json('assistant', 'cancel', (await write('b')).id)).toMatchObject({ status: 'cancelled' });
 
     const stop = await json('lead', 'stop', '--action', 'write_note');
+    onTestFinished(() => apiClient(() => server.url, tokens.lead.trim()).resume(stop));
     expect((await as('reviewer', ['stop', '--list'])).stdout).toMatch(
       new RegExp(`${stop.id} +action write_note +lead`),
     );

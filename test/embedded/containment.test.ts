@@ -1,6 +1,6 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { afterEach, describe, expect, onTestFinished, test } from 'vitest';
+import { beforeEach, describe, expect, onTestFinished, test } from 'vitest';
 import { copyFrozen } from '../formats/frozen.ts';
 import { apiClient } from '../support/api-client.ts';
 import { useBusiness } from '../support/business.ts';
@@ -13,6 +13,7 @@ const NOTES = { name: 'notes', actions: ['quick_note'], per: '{{ target }}', max
 
 /** It keeps the default breakers. */
 const business = useBusiness({
+  inProcess: true,
   edit(document) {
     const { agents, actions, policy } = document;
     actions.quick_note = { ...actions.set_note, undo: { ...actions.set_note.undo, action: 'quick_note' } };
@@ -31,13 +32,10 @@ const business = useBusiness({
     document.limits = [BATCHES, { ...BATCHES, name: 'calls', sum: undefined, max: 2 }, NOTES];
   },
 });
+beforeEach(business.reset);
 const { order, refund, setNote } = business;
 const quickNote = (agent, { id } = order()) => agent.propose('quick_note', { order_id: id, note: 'x' });
 const times = (count, work) => Promise.all(Array.from({ length: count }, (_, index) => work(index)));
-
-afterEach(async () => {
-  for (const stop of await business.oncall.stops()) await business.oncall.resume(stop);
-});
 
 describe('stops', () => {
   test('a flag that is given twice is refused, since one of its values would go unstopped', async () => {
@@ -73,13 +71,13 @@ describe('stops', () => {
     const { bot, oncall } = business;
     const [done, slow, held] = [order(), order(), latch()];
     const undoable = await quickNote(bot, done);
+    onTestFinished(held.open);
     slow.onWrite((proceed) => held.opened.then(proceed));
     const outcome = quickNote(bot, slow);
     await expect.poll(() => slow.writesReceived()).toHaveLength(1);
     await business.reconfigure(({ agents }) =>
       Object.values(agents).forEach((agent) => (agent.targets = ['ticket/*'])),
     );
-    onTestFinished(() => business.reconfigure());
 
     const { inFlight } = await oncall.stop({ agent: 'support-bot', target: 'order/*' });
     held.open();
@@ -140,7 +138,6 @@ describe('limits', () => {
     let keys = 0;
     const note = (action) => bot.propose(action, { order_id: paid.id, note: 'x' }, { key: `part-${keys++}` });
     const exceeded = { code: 'limit_exceeded' };
-    onTestFinished(() => business.reconfigure());
 
     await withLimits(on('whole', 9, 'set_note', 'quick_note'));
     await note('quick_note');
@@ -229,7 +226,6 @@ describe('an edit of the configuration', () => {
     (expires) =>
     ({ policy }) =>
       policy.push({ name: 'soon', when: 'has(args.note)', then: 'ask', expires });
-  afterEach(() => business.reconfigure());
 
   test('that renames a stopped action leaves it stopped, and one that only removes it stops nothing more', async () => {
     const { oncall, bot } = business;
@@ -316,15 +312,15 @@ describe('an edit of the configuration', () => {
     const { system, bot, oncall, target } = business;
     const pending = await setNote(bot, order(), 'a');
     await system.topology.stop();
-    await system.topology.start(target.env, ['--only', 'proposer']);
+    await system.topology.start(target.env, ['proposer']);
     const unjudged = await bot.post('/v1/proposals', {
       action: 'set_note',
       args: { order_id: order().id, note: 'a' },
       key: 'unjudged',
     });
-    await system.crash(() => system.write('countersign.yaml', business.configWith(redefine)));
+    await system.restart(() => system.write('countersign.yaml', business.configWith(redefine)));
     for (const proposal of [pending, unjudged]) await bot.until(proposal, 'stale');
     expect((await oncall.events(unjudged)).map(({ signer }) => signer)).toEqual(['proposer', 'policy']);
-    expect(await system.local('audit', 'verify')).toMatchObject({ exitCode: 0 });
+    expect(await system.verify()).toMatchObject({ ok: true });
   });
 });

@@ -1,8 +1,9 @@
-import { describe, expect, test } from 'vitest';
+import { beforeEach, describe, expect, onTestFinished, test } from 'vitest';
 import { useBusiness } from '../support/business.ts';
 import { latch, startTarget } from '../support/target.ts';
 
 const business = useBusiness({
+  inProcess: true,
   edit(document) {
     const { actions, agents } = document;
     const { idempotent, if_match, ...post } = actions.refund_order.apply;
@@ -41,6 +42,7 @@ const business = useBusiness({
     ];
   },
 });
+beforeEach(business.reset);
 const { order } = business;
 const pay = (action, { id }, more?) =>
   business.bot.propose(action, { order_id: id, amount_cents: 100 }, more);
@@ -163,7 +165,7 @@ test('a vote that is revoked during the re-check sends nothing', async () => {
   paid.onRead((proceed) => (reading.open(), held.opened.then(proceed)));
   await voter.vote(proposal);
   await reading.opened;
-  await business.system.local('token', 'revoke', voter.token);
+  await business.system.revoke(voter.token);
   held.open();
   expect(await business.bot.outcome(proposal)).toMatchObject({
     status: 'denied',
@@ -174,21 +176,22 @@ test('a vote that is revoked during the re-check sends nothing', async () => {
 
 test('a stop ends the writes that still wait for a socket, and lets those that have left finish', async () => {
   const { bot, oncall } = business;
-  const [orders, held] = [Array.from({ length: 260 }, () => order()), latch()];
+  const [orders, held] = [Array.from({ length: 260 }, (_, index) => order({}, `crowd-${index}`)), latch()];
+  onTestFinished(held.open);
   for (const paid of orders) paid.onWrite((proceed) => held.opened.then(proceed));
   const propose = ({ id }) =>
     bot.post('/v1/proposals', { action: 'blind', args: { order_id: id, note: 'x' }, key: id });
   const proposals = await Promise.all(orders.map(propose));
   const arrived = () => orders.filter((paid) => paid.writesReceived().length > 0).length;
   const count = async (status) =>
-    (await oncall.get(`/v1/proposals?action=blind&status=${status}&limit=500`)).items.length;
+    (await oncall.get(`/v1/proposals?target=order/crowd-*&status=${status}&limit=500`)).items.length;
+  await expect.poll(arrived).toBe(256);
   await expect.poll(async () => [arrived(), await count('executing')], { interval: 250 }).toEqual([256, 260]);
-  const stop = await oncall.stop({ action: 'blind' });
+  await oncall.stop({ action: 'blind' });
   await expect.poll(() => count('stopped')).toBe(4);
   held.open();
   await Promise.all(proposals.map((proposal) => bot.outcome(proposal)));
   expect([arrived(), await count('executed')]).toEqual([256, 256]);
-  await oncall.resume(stop);
 });
 
 describe('an undo', () => {
@@ -262,7 +265,6 @@ test('a retry finds its write whatever has become of the rules', async () => {
     Array(3).fill({ http: 409, code: 'duplicate', proposalStatus: 'executed' }),
   );
   expect(orders.map((paid) => paid.effects().length)).toEqual([1, 1, 1]);
-  await business.reconfigure();
 });
 
 test("a retry with the caller's key finds its write after the action has lost its own key", async () => {
@@ -279,11 +281,12 @@ test("a retry with the caller's key finds its write after the action has lost it
 test('finding out outlives the removal of an action, and never asks another host', async () => {
   const { system, target, oncall } = business;
   const [paid, other] = [order(), await startTarget()];
+  onTestFinished(other.close);
   let commit;
   paid.onWrite((proceed) => void (commit = proceed));
   const lost = await pay('searched', paid);
   expect(lost.status).toBe('unknown');
-  await system.crash(commit, other.env);
+  await system.restart(commit, other.env);
   // The other host's own write, made later, has been looked for by now, so ours has had its turn too.
   const theirs = other.add('orders', { state: 'paid', total_cents: 900, refunded_cents: 0 }, 'theirs');
   theirs.onWrite(() => undefined);
@@ -292,7 +295,6 @@ test('finding out outlives the removal of an action, and never asks another host
     other.requests.filter(({ path }) => path.startsWith('/refunds/')).map(({ path }) => path);
   await expect.poll(() => searches().length).toBeGreaterThan(1);
   expect(new Set(searches()).size).toBe(1);
-  other.close();
 
   system.write(
     'countersign.yaml',
@@ -301,6 +303,6 @@ test('finding out outlives the removal of an action, and never asks another host
       agents['support-bot'].actions = ['get_order'];
     }),
   );
-  await system.crash(undefined, target.env);
+  await system.restart(undefined, target.env);
   expect(await oncall.until(lost, 'executed')).toMatchObject({ result: { amount_cents: 100 } });
 });

@@ -141,5 +141,5 @@ test("a write that a customer confirmed still verifies once it is erased, and an
   expect(JSON.stringify(await agent.read(proposal))).not.toContain('bank');
   await system.local('audit', 'erase', '--on-behalf-of', 'carla');
   expect(await oncall.read(proposal)).toMatchObject({ erased: 'all' });
-  expect(await system.local('audit', 'verify')).toMatchObject({ exitCode: 0 });
+  expect(await system.verify()).toMatchObject({ ok: true });
 });

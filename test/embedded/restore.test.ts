@@ -5,6 +5,7 @@ import { expect, test } from 'vitest';
 import { useBusiness } from '../support/business.ts';
 
 const business = useBusiness({
+  perCase: true,
   edit: (document) => (document.limits = [{ name: 'notes', actions: ['set_note'], max: 99, window: '2h' }]),
 });
 
@@ -57,7 +58,7 @@ test('after a restore, a write that ran since the backup does not run again', as
   expect(await oncall.resolve(second, 'none')).toMatchObject({ status: 'failed' });
   expect(await reviewer.approve(await setNote(bot, waited, 'now'))).toMatchObject({ status: 'executed' });
   expect([ran, waited].map((paid) => paid.effects().length)).toEqual([1, 1]);
-  expect(await system.local('audit', 'verify')).toMatchObject({ exitCode: 0 });
+  expect(await system.verify()).toMatchObject({ ok: true });
 });
 
 test('a log that is rolled back under a running server makes it unready, and no key is used twice', async () => {

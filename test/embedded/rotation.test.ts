@@ -4,26 +4,19 @@ import { hashEvent, SIGNERS, signEvent, signInStream } from '@countersign/core';
 import { mintToken } from '@countersign/identity';
 import { readKeyring, readSigningKey, rotateKey } from '@countersign/log';
 import { openSqliteStore } from '@countersign/store';
-import { beforeAll, expect, test } from 'vitest';
+import { beforeEach, expect, test } from 'vitest';
+import { signIn } from '../inbox/session.ts';
 import { useBusiness } from '../support/business.ts';
 
-const business = useBusiness();
+const business = useBusiness({ inProcess: true, perCase: true });
 const inData = (name) => join(business.system.folder, '.countersign', name);
 const before = {};
 const claimsIn = (token) => JSON.parse(Buffer.from(token.split('.')[1], 'base64url').toString());
 const statusOf = async (token, path) => (await business.system.withToken(token).get(path)).http;
 
-async function signIn(name) {
-  const link = new URL((await business.system.local('sign-in', name, '--url', business.system.url)).stdout);
-  const { headers } = await fetch(link, {
-    method: 'POST',
-    headers: { 'content-type': 'application/json' },
-    body: JSON.stringify({ name, secret: link.hash.slice(1) }),
-  });
-  return /=([^;]+)/.exec(headers.getSetCookie()[0])[1];
-}
+const sessionOf = async (name) => (await signIn(business.system, name)).token;
 
-beforeAll(async () => {
+beforeEach(async () => {
   const { system, bot, order, refund } = business;
   const keyring = readKeyring(inData('keys/keyring.json'));
   before.logId = keyring.logId;
@@ -32,7 +25,7 @@ beforeAll(async () => {
   );
   before.waiting = await refund(bot, order(), 100);
   before.handoff = (await bot.handOff({})).token;
-  before.session = await signIn('lead');
+  before.session = await sessionOf('lead');
   // One command retires all that have been replaced, so the test waits only once.
   for (const signer of SIGNERS) if (signer !== 'admin') rotateKey(inData('keys'), signer);
   expect(JSON.parse((await system.local('cluster', 'rotate-key', 'admin', '--json')).stdout)).toMatchObject({
@@ -81,7 +74,7 @@ test('an event that a retired key signs is void and reported, though it is dated
   await store.append([signEvent(draft, before.keys.approval).stored]).finally(() => store.close());
 
   expect(await statusOf(before.session, '/v1/proposals')).toBe(200);
-  expect(await statusOf(await signIn('lead'), '/v1/proposals')).toBe(200);
-  const { faults } = JSON.parse((await system.local('audit', 'verify', '--json')).stdout);
+  expect(await statusOf(await sessionOf('lead'), '/v1/proposals')).toBe(200);
+  const { faults } = await system.verify();
   expect(faults).toMatchObject([{ code: 'retired_key', stream, revision: last.revision + 1 }]);
 });

@@ -1,11 +1,10 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as core from '@countersign/core';
-import { afterAll, beforeAll, describe, expect, test } from 'vitest';
-import { apiClient } from '../support/api-client.ts';
-import { run, startServing } from '../support/program.ts';
-import { startTarget } from '../support/target.ts';
-import { copyFrozen, exportedEntries } from './frozen.ts';
+import { beforeEach, describe, expect, test } from 'vitest';
+import { run } from '../support/program.ts';
+import { copyFrozen, exportedEntries, FROZEN } from './frozen.ts';
+import { serveFrozen } from './serve.ts';
 
 /** Types that the frozen log lacks. A notification is abandoned only after days, and its release had none of the others. */
 const NOT_FROZEN = [
@@ -29,7 +28,7 @@ const NOT_FROZEN = [
 
 const cwd = copyFrozen();
 const readJson = (name) => JSON.parse(readFileSync(join(cwd, name), 'utf8'));
-const { throwAwayTokens: tokens, proposals, stops } = readJson('expected.json');
+const { proposals, stops } = readJson('expected.json');
 const entries = exportedEntries();
 const audit = (...args) => run(['audit', ...args, '--data', 'data'], { cwd });
 
@@ -63,17 +62,9 @@ test('the frozen export verifies, and the frozen log verifies against it and ope
 });
 
 describe('a server on a copy of the frozen log', () => {
-  let target, server;
-  const as = (name) => apiClient(() => server.url, tokens[name]);
+  let target, as, served;
   const newOrder = (id) => target.add('orders', { note: '', refunded_cents: 0 }, id);
-  beforeAll(async () => {
-    target = await startTarget();
-    server = await startServing(['serve', '--port', '0', '--data', 'data'], { cwd, env: target.env });
-  });
-  afterAll(async () => {
-    await server?.stop();
-    target?.close();
-  });
+  beforeEach(async () => void ({ target, as, cwd: served } = await serveFrozen(FROZEN)));
 
   test('serves its proposals and its stops', async () => {
     expect((await as('oncall').get('/v1/proposals')).items).toMatchObject(
@@ -110,6 +101,7 @@ describe('a server on a copy of the frozen log', () => {
   test('finds the same digest for the proposal that was waiting, releases it, and the longer log verifies', async () => {
     const { reply } = proposals.find(({ reply }) => reply.status === 'pending');
     expect(await as('reviewer').approve(reply)).toMatchObject({ code: 'manual', attempts: 1 });
-    expect(await audit('verify', '--checkpoint', 'export.jsonl')).toMatchObject({ exitCode: 0 });
+    const args = ['audit', 'verify', '--checkpoint', 'export.jsonl', '--data', 'data'];
+    expect(await run(args, { cwd: served })).toMatchObject({ exitCode: 0 });
   });
 });

@@ -1,38 +1,24 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { afterAll, beforeAll, expect, test } from 'vitest';
+import { beforeEach, expect, test } from 'vitest';
 import { connect, proposalOf } from '../mcp/clients.ts';
-import { apiClient } from '../support/api-client.ts';
-import { run, startServing } from '../support/program.ts';
-import { CREDENTIALS, startTarget } from '../support/target.ts';
-import { copyFrozen } from './frozen.ts';
+import { run } from '../support/program.ts';
+import { CREDENTIALS } from '../support/target.ts';
+import { serveFrozen } from './serve.ts';
 
 /** A digest covers the address that was shown, so the target must be where it was. */
 const FROZEN_PORT = 17411;
 
-const cwd = copyFrozen(join(import.meta.dirname, 'v1-open-work'));
-const { throwAwayTokens, proposals, stopId, unknownKey } = JSON.parse(
-  readFileSync(join(cwd, 'expected.json'), 'utf8'),
-);
+const FROZEN = join(import.meta.dirname, 'v1-open-work');
+const { proposals, stopId, unknownKey } = JSON.parse(readFileSync(join(FROZEN, 'expected.json'), 'utf8'));
 
-let target, server;
-const [bot, reviewer, oncall] = ['bot', 'reviewer', 'oncall'].map((name) =>
-  apiClient(() => server.url, throwAwayTokens[name]),
-);
+let server, cwd, target, bot, reviewer, oncall;
 const order = (id, note = 'old') => target.add('orders', { note, refunded_cents: 0 }, id);
-const serve = () =>
-  startServing(['serve', '--port', '0', '--data', 'data'], {
-    cwd,
-    env: { ...target.env, REGION: 'eu-west' },
-  });
 
-beforeAll(async () => {
-  target = await startTarget(FROZEN_PORT);
-  server = await serve();
-});
-afterAll(async () => {
-  await server?.stop();
-  target?.close();
+beforeEach(async () => {
+  server = await serveFrozen(FROZEN, { targetPort: FROZEN_PORT, variables: { REGION: 'eu-west' } });
+  ({ cwd, target } = server);
+  [bot, reviewer, oncall] = ['bot', 'reviewer', 'oncall'].map(server.as);
 });
 
 test('the proposal that was waiting runs once it is approved', async () => {
@@ -44,7 +30,7 @@ test('the proposal that was waiting runs once it is approved', async () => {
 });
 
 test('retries find their writes, by a key, by a derived key and over MCP', async () => {
-  const { call } = await connect('v2', server.url, bot);
+  const { call } = await connect('v2', server.url(), bot);
   const requests = target.requests.filter(({ method }) => method !== 'GET').length;
   expect([
     await bot.propose('refund', { id: 'spent', cents: 600 }, { key: 'spent' }),
@@ -83,17 +69,16 @@ test('the unknown write holds its target, and is reconciled', async () => {
     body: JSON.stringify({ amount_cents: 50 }),
   });
   // An old doubt is looked into only every few minutes, and as the views are rebuilt.
-  await server.stop();
-  await run(['audit', 'rebuild', '--data', 'data'], { cwd });
-  server = await serve();
+  await server.restart(() => run(['audit', 'rebuild', '--data', 'data'], { cwd }));
   expect(await bot.until(proposals.unknown, 'executed')).toMatchObject({ result: { amount_cents: 50 } });
 });
 
 test('the limit keeps what was spent, also under a new name, and the longer log verifies', async () => {
-  await server.stop();
+  order('waiting');
+  await reviewer.approve(proposals.waiting);
   const file = join(cwd, 'countersign.yaml');
-  writeFileSync(file, readFileSync(file, 'utf8').replace('name: refunds', 'name: all-refunds'));
-  server = await serve();
+  const renamed = readFileSync(file, 'utf8').replace('name: refunds', 'name: all-refunds');
+  await server.restart(() => writeFileSync(file, renamed));
   const refund = async (cents) =>
     (await bot.propose('refund', { id: order(`of-${cents}`).id, cents })).status;
   expect([await refund(251), await refund(250)]).toEqual(['denied', 'executed']);

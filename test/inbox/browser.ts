@@ -4,6 +4,7 @@ import { delimiter, join } from 'node:path';
 import axe from 'axe-core';
 import { chromium } from 'playwright-core';
 import { afterAll, afterEach, beforeAll, expect } from 'vitest';
+import { signIn } from './session.ts';
 
 export const CHROMIUM =
   process.env.CHROMIUM_PATH ??
@@ -38,10 +39,10 @@ export async function follow(page, link) {
   await page.getByRole('button', { name: 'Sign out' }).waitFor();
 }
 
-/** One browser for a test file. Each person signs in once, and their cookies outlive each test's pages. */
+/** One browser for a test file. Each person signs in once, and their session outlives each test's pages. */
 export function useBrowser(systemOf) {
   let browser;
-  const cookies = new Map();
+  const sessions = new Map();
   beforeAll(async () => void (browser = await launch()));
   // Closing can hang while a page is navigating. What is left then goes with the browser.
   afterEach(() =>
@@ -56,10 +57,11 @@ export function useBrowser(systemOf) {
     stranger,
     async open(name, path) {
       const page = await stranger();
-      if (cookies.has(name)) await page.context().addCookies(cookies.get(name));
-      else await follow(page, await linkFor(systemOf(), name));
-      cookies.set(name, await page.context().cookies());
-      await page.goto(systemOf().url + path);
+      const { url } = systemOf();
+      if (!sessions.has(name)) sessions.set(name, await signIn(systemOf(), name));
+      const { cookieName, token } = sessions.get(name);
+      await page.context().addCookies([{ name: cookieName, value: token, url }]);
+      await page.goto(url + path);
       return page;
     },
   };

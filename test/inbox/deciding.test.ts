@@ -1,20 +1,15 @@
-import { describe, expect, test } from 'vitest';
+import { beforeEach, describe, expect, test } from 'vitest';
 import { useBusiness } from '../support/business.ts';
 import { CHROMIUM, NEEDS_CHROMIUM, press, reviewOf, sees, seriousFaults, useBrowser } from './browser.ts';
 
 describe.skipIf(!CHROMIUM)(`the inbox ${NEEDS_CHROMIUM}`, () => {
-  const shop = useBusiness({
-    edit: ({ policy }) =>
-      policy.push({
-        name: 'hurried',
-        when: "action.name == 'refund_order' && args.amount_cents == 7",
-        then: 'ask',
-        expires: '8s',
-      }),
-  });
+  const shop = useBusiness();
+  beforeEach(shop.reset);
   const { open } = useBrowser(() => shop.system);
 
   test('a proposal appears in the open queue, and is approved by keyboard alone', async () => {
+    for (const waiting of (await shop.reviewer.get('/v1/proposals?status=pending')).items)
+      await shop.reviewer.reject(waiting, 'Another case left it.');
     const page = await open('reviewer', '/');
     await sees(page, 'Nothing is waiting');
     const order = shop.order();
@@ -97,6 +92,8 @@ describe.skipIf(!CHROMIUM)(`the inbox ${NEEDS_CHROMIUM}`, () => {
 
   test('a proposal that expires says so, and cannot be approved', async () => {
     const page = await open('reviewer', reviewOf(await shop.refund(shop.bot, shop.order(), 7)));
+    await sees(page, 'No votes yet.');
+    await shop.reconfigure(({ policy }) => policy.push({ name: 'hurried', then: 'ask', expires: '1ms' }));
     await sees(page, 'Time ran out.');
     expect(await page.locator('#approve').isDisabled()).toBe(true);
   });
@@ -164,7 +161,7 @@ describe.skipIf(!CHROMIUM)(`the inbox ${NEEDS_CHROMIUM}`, () => {
     const proposal = await shop.setNote(shop.bot, order, 'Lost');
     await shop.reviewer.approve(proposal);
     const page = await open('oncall', '/inbox/unknown');
-    await page.locator('a.title').click();
+    await page.locator(`a.title[href="${reviewOf(proposal)}"]`).click();
     await page.getByLabel('It had no effect').check();
     await page.getByLabel('How do you know?').fill('The note is unchanged.');
     await press(page, 'Record outcome');

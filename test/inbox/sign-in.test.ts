@@ -2,18 +2,19 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { connect } from 'node:net';
 import Provider from 'oidc-provider';
-import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { afterAll, beforeAll, beforeEach, describe, expect, test } from 'vitest';
 import { useBusiness } from '../support/business.ts';
 import { CHROMIUM, follow, linkFor, NEEDS_CHROMIUM, press, reviewOf, sees, useBrowser } from './browser.ts';
 
 describe.skipIf(!CHROMIUM)(`signing in by link ${NEEDS_CHROMIUM}`, () => {
   const shop = useBusiness();
+  beforeEach(() => shop.system.reset());
   const { stranger } = useBrowser(() => shop.system);
 
   async function signedIn(name, path) {
     const page = await stranger();
     await page.goto(shop.system.url + path);
-    await follow(page, await linkFor(shop.system, name));
+    await follow(page, await shop.system.signInLink(name));
     const [session] = await page.context().cookies();
     const headers = { cookie: `${session.name}=${session.value}` };
     const read = async () => (await fetch(`${shop.system.url}/v1/stops`, { headers })).status;

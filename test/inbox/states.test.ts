@@ -1,6 +1,7 @@
-import { describe, expect, test } from 'vitest';
+import { beforeEach, describe, expect, test } from 'vitest';
 import { useBusiness } from '../support/business.ts';
-import { CHROMIUM, linkFor, NEEDS_CHROMIUM, reviewOf, sees, seriousFaults, useBrowser } from './browser.ts';
+import { CHROMIUM, NEEDS_CHROMIUM, reviewOf, sees, seriousFaults, useBrowser } from './browser.ts';
+import { signIn } from './session.ts';
 
 describe.skipIf(!CHROMIUM)(`the inbox shows the rarer states ${NEEDS_CHROMIUM}`, () => {
   const shop = useBusiness({
@@ -19,6 +20,7 @@ describe.skipIf(!CHROMIUM)(`the inbox shows the rarer states ${NEEDS_CHROMIUM}`,
       document.breakers = [{ trigger: 'authorization_error', threshold: 1 }];
     },
   });
+  beforeEach(shop.reset);
   const { open } = useBrowser(() => shop.system);
   const approved = async (action, order = shop.order()) =>
     shop.reviewer.approve(await shop.bot.propose(action, { order_id: order.id, note: 'a private note' }));
@@ -63,13 +65,7 @@ describe.skipIf(!CHROMIUM)(`the inbox shows the rarer states ${NEEDS_CHROMIUM}`,
 
   test('behind https the session cookie is secure and tied to its host', async () => {
     await shop.reconfigure((document) => (document.public_url = 'https://countersign.example.com'));
-    const { hash } = new URL(await linkFor(shop.system, 'lead'));
-    const reply = await fetch(`${shop.system.url}/inbox/sign-in/link`, {
-      method: 'POST',
-      headers: { 'content-type': 'application/json' },
-      body: JSON.stringify({ name: 'lead', secret: hash.slice(1) }),
-    });
-    expect(reply.headers.getSetCookie()[0]).toMatch(
+    expect((await signIn(shop.system, 'lead')).setCookie).toMatch(
       /^__Host-countersign-session-.*; HttpOnly; Secure; SameSite=Lax/,
     );
   });

@@ -1,13 +1,14 @@
 import { readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { HIDDEN_CHARACTER } from '@countersign/core';
-import { expect, test } from 'vitest';
+import { beforeEach, expect, onTestFinished, test } from 'vitest';
 import { eventsIn } from '../notifications/log.ts';
 import { slack, useNotifiedBusiness, verified, webhook } from '../notifications/receiver.ts';
 import { latch } from '../support/target.ts';
 
 const AGENTS = ['refunder', 'noter', 'timed', 'busy', 'odd', 'retired'];
 const { business, receiver } = useNotifiedBusiness({
+  inProcess: true,
   edit(document) {
     const { actions, agents } = document;
     const ownedBy = (owner) => ({
@@ -24,6 +25,7 @@ const { business, receiver } = useNotifiedBusiness({
     };
   },
 });
+beforeEach(business.reset);
 const { order, refund, setNote } = business;
 const agent = async (name) => (await business.system.as(name))[0];
 const open = (body, as = business.oncall) => as.post('/v1/incidents', { reason: 'It went wrong.', ...body });
@@ -33,6 +35,7 @@ const idsOf = ({ effects }) => effects.map(({ proposalId }) => proposalId);
 
 test('an incident stops the agent, lists its effects, tells their owners and says whom it cannot tell', async () => {
   const bot = await agent('refunder');
+  const earlierCount = (await eventsIn(business.system)).length;
   const [paid, slow, lost] = [order(), order(), order()];
   const done = await refund(bot, paid, 100);
   for (const action of ['team_refund', 'lead_refund'])
@@ -42,6 +45,7 @@ test('an incident stops the agent, lists its effects, tells their owners and say
   lost.onWrite((proceed) => void proceed());
   const unknown = await setNote(bot, lost, 'lost');
   const release = latch();
+  onTestFinished(release.open);
   slow.onWrite((proceed) => release.opened.then(proceed));
   const flying = refund(bot, slow, 100);
   await expect.poll(() => slow.writesReceived().length).toBe(1);
@@ -71,7 +75,9 @@ test('an incident stops the agent, lists its effects, tells their owners and say
     data: { owners: ['oncall'], effectCount: 2 },
   });
   expect(verified(team).data).toMatchObject({ owners: ['finance'], effectCount: 1 });
-  const events = (await eventsIn(business.system)).filter(({ type }) => /StopSet|IncidentOpened/.test(type));
+  const events = (await eventsIn(business.system))
+    .slice(earlierCount)
+    .filter(({ type }) => /StopSet|IncidentOpened/.test(type));
   expect(events).toMatchObject([{ type: 'StopSet' }, { data: { incidentId: id, by: 'oncall' } }]);
   expect(JSON.stringify(events) + paged.body).not.toContain('Private reason');
 });
@@ -96,6 +102,7 @@ test('a time range is about when effects happened, not when they were proposed',
   const [bot, slow] = [await agent('timed'), order()];
   const early = await refund(bot, order(), 100);
   const release = latch();
+  onTestFinished(release.open);
   slow.onRead((proceed) => proceed());
   slow.onRead((proceed) => release.opened.then(proceed));
   const proposed = refund(bot, slow, 100);

@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
-import { afterAll, beforeAll, describe, expect, it } from 'vitest';
+import { afterAll, beforeAll, beforeEach, describe, expect, it } from 'vitest';
 import { deploy } from '../support/deployment.ts';
 import { ROOT } from '../support/program.ts';
 import { approve, connect, proposalOf, textOf } from './clients.ts';
@@ -15,6 +15,10 @@ beforeAll(async () => {
   [assistant, reviewer] = await system.as('assistant', 'reviewer');
 });
 afterAll(() => system?.close());
+// The example keeps the default breakers, which count stale proposals.
+beforeEach(async () => {
+  for (const stop of await reviewer.stops()) await reviewer.resume(stop);
+});
 
 const pathOf = (name) => join(system.folder, 'workspace', name);
 const contentOf = (name) => (existsSync(pathOf(name)) ? readFileSync(pathOf(name), 'utf8') : null);
@@ -78,8 +82,6 @@ it.each(['v1', 'v2', 'v2 auto'])('a file edited meanwhile gives the %s client st
   expect([result.isError, proposalOf(result).status]).toEqual([true, 'stale']);
   expect(textOf(result)).not.toContain('colleague');
   expect(contentOf(path)).toBe("a colleague's");
-  // The example keeps the default breakers, which count these.
-  for (const stop of await reviewer.stops()) await reviewer.resume(stop);
 });
 
 it('creates a folder, and refuses paths and edits that it could not show truthfully', async () => {

@@ -2,9 +2,10 @@ import { once } from 'node:events';
 import { request } from 'node:http';
 import { text } from 'node:stream/consumers';
 import { TasksClientExtension } from '@modelcontextprotocol/client/ext/tasks';
-import { describe, expect, it } from 'vitest';
+import { beforeEach, describe, expect, it } from 'vitest';
 import { useBusiness } from '../support/business.ts';
 import { run } from '../support/program.ts';
+import { latch } from '../support/target.ts';
 import { approve, connect, proposalOf, STOCK_CLIENTS, textOf } from './clients.ts';
 
 const business = useBusiness({
@@ -13,6 +14,7 @@ const business = useBusiness({
     Object.assign(document, { breakers: [], public_url: 'https://gate.example' });
   },
 });
+beforeEach(business.reset);
 const open = (kind, agent = business.bot, options?) => connect(kind, business.system.url, agent, options);
 const refundOf = (order, amount_cents = 100) => ({ order_id: order.id, amount_cents });
 
@@ -131,7 +133,7 @@ describe('a proposal that several calls rely on', () => {
     giving.abort();
     await expect(maker.result).rejects.toThrow();
     expect(await approve(business.reviewer, maker)).toMatchObject({ status: 'executed' });
-    expect(await business.system.local('audit', 'verify')).toMatchObject({ exitCode: 0 });
+    expect(await business.system.verify()).toMatchObject({ ok: true });
   });
 });
 
@@ -284,7 +286,7 @@ describe('countersign mcp', () => {
   it("passes on the gateway's refusal once its token is revoked", async () => {
     const agent = await business.system.withNewToken('drafting-bot');
     const { call } = await open('v2 stdio', agent);
-    await business.system.local('token', 'revoke', agent.token);
+    await business.system.revoke(agent.token);
     await expect(call('get_order', { order_id: '1' })).rejects.toThrow(
       'unauthenticated: This token was revoked.',
     );
@@ -296,6 +298,23 @@ describe('countersign mcp', () => {
     await business.system.crash();
     expect(await failure).toContain('The connection to Countersign was lost.');
   });
+});
+
+it('a proposer that dies between choosing the operation and proposing leaves it for the retry', async () => {
+  const [order, observing] = [business.order(), latch()];
+  const args = { order_id: order.id, note: 'A' };
+  order.onRead(() => (observing.open(), latch().opened));
+  // The client would wait out its own time-out, so nothing depends on this call's end.
+  (await open('v2 auto')).call('set_note', args).catch(() => undefined);
+  await observing.opened;
+  await business.system.crash();
+
+  const { hold } = await open('v2 auto');
+  const [retry, twin] = await Promise.all([hold('set_note', args), hold('set_note', args)]);
+  expect(twin.id).toBe(retry.id);
+  await approve(business.reviewer, retry);
+  await Promise.all([retry.result, twin.result]);
+  expect(order.effects()).toHaveLength(1);
 });
 
 it('a server that stops answers the calls that it holds', async () => {

@@ -4,10 +4,10 @@ import { loadConfiguration } from '@countersign/config';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { folderWith } from '../../packages/connectors/src/connection.fixture.ts';
 import { deploy } from '../support/deployment.ts';
-import { ROOT, run, sharedPath } from '../support/program.ts';
+import { ROOT, run, thirdPartyData } from '../support/program.ts';
 import { approve, connect, textOf } from './clients.ts';
 
-const REAL_LISTS = sharedPath('data', 'mcp-tools');
+const REAL_LISTS = thirdPartyData('mcp-tools');
 
 async function imported(tools, ...flags) {
   const cwd = folderWith({ 'tools.json': typeof tools === 'string' ? tools : JSON.stringify({ tools }) });
@@ -172,7 +172,7 @@ it('what is imported from a live server runs, and even its reads wait until a pe
   expect(stderr).toContain(
     'Writes with no `observe` yet: write_file, edit_file, create_directory, move_file.',
   );
-  const system = await deploy({ config });
+  const system = await deploy({ config, inProcess: true });
   onTestFinished(() => system.close());
   const [assistant, reviewer] = await system.as('assistant', 'reviewer');
   const { call, hold } = await connect('v1', system.url, assistant);

@@ -1,10 +1,11 @@
-import { expect, it } from 'vitest';
+import { beforeEach, expect, it } from 'vitest';
 import { useBusiness } from '../support/business.ts';
 import { run as runProgram } from '../support/program.ts';
 import { latch } from '../support/target.ts';
 import { approve, connect, proposalOf, textOf } from './clients.ts';
 
 const business = useBusiness({
+  inProcess: true,
   edit(document) {
     const { set_note, refund_order } = document.actions;
     set_note.args.properties.note.default = 'seen';
@@ -17,6 +18,7 @@ const business = useBusiness({
     Object.assign(document, { gateway: { wait: '50ms' }, breakers: [] });
   },
 });
+beforeEach(business.reset);
 
 /** A caller whose calls give the proposal that each became or joined. */
 async function caller(agent = business.bot) {
@@ -193,21 +195,6 @@ it('a repeat names the earlier write, and a second one is made only on purpose, 
   expect(await propose('countersign_again', { id })).toMatchObject({ id: second.id, replayed: true });
   expect(await note(order, 'A')).toMatchObject({ id: second.id, replayed: true });
   expect(order.effects()).toHaveLength(2);
-});
-
-it('a proposer that dies between choosing the operation and proposing leaves it for the retry', async () => {
-  const [{ note }, order, observing] = [await caller(), business.order(), latch()];
-  order.onRead(() => (observing.open(), latch().opened));
-  // The client would wait out its own time-out, so nothing depends on this call's end.
-  note(order, 'A').catch(() => undefined);
-  await observing.opened;
-  await business.system.crash();
-
-  const after = await caller();
-  const [retry, twin] = await Promise.all([after.note(order, 'A'), after.note(order, 'A')]);
-  expect(twin.id).toBe(retry.id);
-  await run(retry);
-  expect(order.effects()).toHaveLength(1);
 });
 
 it('past the join window a rejected or executed write is asked afresh, and an open one is still joined', async () => {

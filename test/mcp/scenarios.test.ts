@@ -4,6 +4,7 @@ import { approve, connect, proposalOf, STOCK_CLIENTS, textOf } from './clients.t
 
 // A call is held for 200 ms instead of 45 s, so an approval that comes three calls later is a late one.
 const business = useBusiness({
+  inProcess: true,
   edit: (document) => Object.assign(document, { gateway: { wait: '200ms' }, breakers: [] }),
 });
 
@@ -22,7 +23,7 @@ describe.each(STOCK_CLIENTS)('with the stock %s client', (kind) => {
   it('of three parallel calls, one approved, one rejected and one left, only the first runs (scenario 28)', async () => {
     const { call, finish } = await open();
     const { reviewer } = business;
-    for (const [turn, [approved, rejected, left]] of ORDERS.flatMap((order) => [order, order]).entries()) {
+    async function play([approved, rejected, left], turn) {
       const orders = [business.order(), business.order(), business.order()];
       const results = await Promise.all(
         orders.map(({ id }) => call('set_note', { order_id: id, note: 'hi' })),
@@ -41,6 +42,7 @@ describe.each(STOCK_CLIENTS)('with the stock %s client', (kind) => {
       expect((await reviewer.read(proposals[left])).status).toBe('pending');
       expect([approved, rejected, left].map((index) => orders[index].effects().length)).toEqual([1, 0, 0]);
     }
+    await Promise.all(ORDERS.flatMap((order) => [order, order]).map(play));
   });
 
   it('two different calls with the same request id are never merged (scenario 28)', async () => {

@@ -1,11 +1,12 @@
 import { join } from 'node:path';
 import { deleteViewFile } from '@countersign/views';
-import { expect, test } from 'vitest';
+import { beforeEach, expect, onTestFinished, test } from 'vitest';
 import { latch } from '../support/target.ts';
 import { eventsIn } from './log.ts';
 import { useNotifiedBusiness, verified, webhook } from './receiver.ts';
 
 const { business, receiver } = useNotifiedBusiness({});
+beforeEach(business.reset);
 const ask = () => business.refund(business.bot, business.order(), 100);
 
 /** Each test has channels of its own. */
@@ -22,8 +23,11 @@ const untilRecorded = (channel, subject, type) =>
   expect.poll(() => recorded(channel, subject)).toContain(type);
 
 test('with no channel nothing is recorded, and a new channel does not get the past', async () => {
+  const earlierCount = (await eventsIn(business.system)).length;
   const [pending, stop] = [await ask(), await business.oncall.stop({ agent: 'deploy-bot' })];
-  expect((await eventsIn(business.system)).filter(({ data }) => data.channel)).toEqual([]);
+  expect((await eventsIn(business.system)).slice(earlierCount).filter(({ data }) => data.channel)).toEqual(
+    [],
+  );
 
   await configure('new');
   const first = await ask();
@@ -47,7 +51,9 @@ test('a failure is retried under the same id, after Retry-After, and a redirect 
   const attempts = receiver.about('flaky', proposal);
   expect(attempts.map((attempt) => verified(attempt).data.proposalId)).toEqual(Array(3).fill(proposal.id));
   expect(new Set(attempts.map(({ headers }) => headers['webhook-id'])).size).toBe(1);
-  const pause = (await eventsIn(business.system)).find(({ type }) => type === 'ChannelPaused');
+  const pause = (await eventsIn(business.system)).find(
+    ({ type, data }) => type === 'ChannelPaused' && data.channel === 'flaky',
+  );
   expect(attempts[1].atMs).toBeGreaterThanOrEqual(pause.data.pausedUntilMs);
   expect(receiver.about('elsewhere', proposal)).toEqual([]);
 });
@@ -55,6 +61,7 @@ test('a failure is retried under the same id, after Retry-After, and a redirect 
 test('an endpoint that hangs holds up neither the action nor another channel, and then hears only what is open', async () => {
   await configure('hanging', 'healthy');
   const { opened, open } = latch();
+  onTestFinished(open);
   receiver.answer('hanging', () => opened);
   const first = await ask();
   await receiver.next('hanging', first);

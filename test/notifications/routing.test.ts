@@ -1,4 +1,4 @@
-import { expect, test } from 'vitest';
+import { beforeEach, expect, test } from 'vitest';
 import { eventsIn, setStopInLog } from './log.ts';
 import { newSecret, PATH_TOKEN, SECRET, slack, useNotifiedBusiness, verified, webhook } from './receiver.ts';
 
@@ -28,6 +28,7 @@ const { business, receiver } = useNotifiedBusiness({
     };
   },
 });
+beforeEach(business.reset);
 const { order, refund, setNote } = business;
 const channelsTold = ({ id }) =>
   receiver.requests.flatMap(({ channel, body }) => (body.includes(id) ? [channel] : [])).sort();
@@ -129,11 +130,13 @@ test('a breaker that trips is announced, and a drill is not', async () => {
 });
 
 test('a channel whose variables are wrong says so, and no address or secret is logged or recorded', async () => {
+  const { id } = await refund(business.bot, order(), 100);
+  const isDelivery = ({ type, data }) => type === 'DeliverySucceeded' && data.subject === id;
+  await expect.poll(async () => (await eventsIn(business.system)).filter(isDelivery)).toHaveLength(2);
   const logs = business.system.logs();
   expect(logs).toMatch(/"channel":"unset".*UNSET_URL is not set/);
   expect(logs).toMatch(/"channel":"unsigned".*must be whsec_/);
   const recorded = JSON.stringify(await eventsIn(business.system));
-  expect(recorded).toContain('DeliverySucceeded');
   for (const secret of [PATH_TOKEN, SECRET, OLD_SECRET, 'hunter2', 'text of the endpoint'])
     expect(logs + recorded).not.toContain(secret);
 });

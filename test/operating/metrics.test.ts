@@ -5,6 +5,8 @@ import { METRICS_ENV, scrape } from './scrape.ts';
 
 describe('two instances, with no metrics token', () => {
   const business = useBusiness({
+    inProcess: true,
+    perCase: true,
     instances: 2,
     edit: (document) => (document.people.inspector = { roles: ['auditor'] }),
   });
@@ -81,6 +83,7 @@ describe('two instances, with no metrics token', () => {
 describe('with a metrics token', () => {
   const TOKEN = METRICS_ENV.COUNTERSIGN_METRICS_TOKEN;
   const business = useBusiness({
+    inProcess: true,
     env: { TARGET_URL: 'http://127.0.0.1:1', ...CREDENTIALS, ...METRICS_ENV },
   });
 

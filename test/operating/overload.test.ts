@@ -1,5 +1,5 @@
 import { Countersign } from '@countersign/client';
-import { beforeAll, expect, test, vi } from 'vitest';
+import { beforeEach, expect, test, vi } from 'vitest';
 import { connect, textOf } from '../mcp/clients.ts';
 import { useBusiness } from '../support/business.ts';
 import { latch } from '../support/target.ts';
@@ -8,24 +8,24 @@ import { scrape } from './scrape.ts';
 const MAX_BACKLOG = 3;
 
 const business = useBusiness({
+  inProcess: true,
+  perCase: true,
   edit(document) {
     document.max_backlog = MAX_BACKLOG;
     document.breakers = [];
     document.policy.push({ name: 'notes', when: "action.name == 'set_note'", then: 'allow' });
   },
 });
-const slowTarget = latch();
-const queued = [];
-let slow, asked;
+let slowTarget, slow, asked, queued;
 
 const note = (order, key) => ({ action: 'set_note', args: { order_id: order.id, note: 'Hello' }, key });
 const sendWithoutWaiting = (key) => business.bot.post('/v1/proposals', note(slow, key));
 const metric = async (name, labels?) =>
   (await scrape(business.system.url, business.oncall.token)).sum(name, labels);
 
-beforeAll(async () => {
+beforeEach(async () => {
   const { bot, order, refund } = business;
-  asked = [];
+  [slowTarget, asked, queued] = [latch(), [], []];
   for (let count = 0; count <= MAX_BACKLOG; count++) asked.push(await refund(bot, order(), 100));
   slow = order();
   slow.onWrite((proceed) => slowTarget.opened.then(proceed));

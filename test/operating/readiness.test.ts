@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import Database from 'better-sqlite3';
-import { describe, expect, onTestFinished, test } from 'vitest';
+import { beforeEach, describe, expect, onTestFinished, test } from 'vitest';
 import { startStandIn } from '../eventstoredb/index.ts';
 import { businessConfig, useBusiness } from '../support/business.ts';
 import { deploy } from '../support/deployment.ts';
@@ -9,11 +9,12 @@ import { METRICS_ENV, scrape } from './scrape.ts';
 
 describe('on SQLite', () => {
   const business = useBusiness();
+  beforeEach(business.reset);
 
   test('a store that reads but cannot be written is unready, until it can be, with no work sent', async () => {
     const { system, oncall } = business;
     const db = new Database(join(system.folder, '.countersign/log.db'));
-    onTestFinished(() => db.close());
+    onTestFinished(() => db.exec('DROP TRIGGER IF EXISTS full').close());
     const probeCount = () => db.prepare("SELECT count(*) FROM events WHERE stream = 'probes'").pluck().get();
     expect(await oncall.get('/readyz')).toMatchObject({ http: 200 });
     expect(probeCount()).toBe(0);
@@ -27,12 +28,13 @@ describe('on SQLite', () => {
     db.exec('DROP TRIGGER full');
     for (let count = 0; count < 2; count++) expect(await oncall.get('/readyz')).toMatchObject({ http: 200 });
     expect(probeCount()).toBe(1);
-    expect(await system.local('audit', 'verify')).toMatchObject({ exitCode: 0 });
+    expect(await system.verify()).toMatchObject({ ok: true });
   });
 
   test('a process that is shutting down is unready while it finishes its write', async () => {
     const { system, bot, reviewer, order, refund } = business;
     const [slow, answer] = [order(), latch()];
+    onTestFinished(answer.open);
     slow.onWrite((proceed) => answer.opened.then(proceed));
     await reviewer.vote(await refund(bot, slow, 100));
     await expect.poll(slow.writesReceived).toHaveLength(1);

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { afterAll, beforeAll, expect, test } from 'vitest';
+import { afterAll, beforeAll, beforeEach, expect, test } from 'vitest';
 import { businessConfig } from '../support/business.ts';
 import { deploy } from '../support/deployment.ts';
 import { CREDENTIALS, startTarget } from '../support/target.ts';
@@ -16,6 +16,10 @@ afterAll(async () => {
   await system?.close();
   collector?.close();
   target?.close();
+});
+beforeEach(() => {
+  collector.isSilent = false;
+  return system.reset();
 });
 
 const order = () => target.add('orders', { note: 'planted-note' }, `planted-${randomUUID()}`);

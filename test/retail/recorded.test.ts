@@ -2,9 +2,9 @@ import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { isWrite, readConversations, replay, startRetail, summarise } from '../../examples/retail/replay.js';
-import { sharedPath } from '../support/program.ts';
+import { thirdPartyData } from '../support/program.ts';
 
-const DATA = sharedPath('data', 'tau-retail');
+const DATA = thirdPartyData('tau-retail');
 const REPLAY_TIMEOUT_MS = 600_000;
 
 /** The recorded shop writes unset fields as null, and leaves binary noise in its sums. */

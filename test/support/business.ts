@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { afterAll, beforeAll } from 'vitest';
+import { afterAll, afterEach, beforeAll, beforeEach } from 'vitest';
 import { parse, stringify } from 'yaml';
 import { deploy } from './deployment.ts';
 import { startTarget } from './target.ts';
@@ -14,8 +14,11 @@ export function businessConfig(edit?) {
   return stringify(document);
 }
 
-/** Deploys that configuration in front of a target, once for a test file. */
-export function useBusiness({ edit, ...options } = {}) {
+/**
+ * Deploys that configuration in front of a target, once for a file or suite. With `perCase` each case gets its own
+ * deployment, for cases that count all of a log or damage it.
+ */
+export function useBusiness({ edit, perCase = false, ...options } = {}) {
   const business = {
     order: (fields?, id?) =>
       business.target.add(
@@ -34,8 +37,14 @@ export function useBusiness({ edit, ...options } = {}) {
         edit?.(document);
         change?.(document);
       }),
+    /** For `beforeEach`. Undoes what an earlier case did to the whole deployment, however that case ended. */
+    async reset() {
+      await business.system.reset();
+      for (const stop of await business.oncall.stops()) await business.oncall.resume(stop);
+    },
   };
-  beforeAll(async () => {
+  const [before, after] = perCase ? [beforeEach, afterEach] : [beforeAll, afterAll];
+  before(async () => {
     business.target = await startTarget();
     business.system = await deploy({ config: business.configWith(), env: business.target.env, ...options });
     const [bot, reviewer, lead, oncall] = await business.system.as(
@@ -46,7 +55,7 @@ export function useBusiness({ edit, ...options } = {}) {
     );
     Object.assign(business, { bot, reviewer, lead, oncall });
   });
-  afterAll(async () => {
+  after(async () => {
     business.target?.close();
     await business.system?.close();
   });

@@ -1,28 +1,67 @@
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
+import { sourceOfLog, verify } from '@countersign/audit';
+import { loadConfiguration } from '@countersign/config';
+import { withLog } from '../../packages/host/src/log.ts';
+import { createSignInLink, createToken, revokeTokens } from '../../packages/host/src/tokens.ts';
 import { apiClient } from './api-client.ts';
 import { run } from './program.ts';
 import { createTopology } from './topology.ts';
 
-async function createTokens(names, cwd, flags) {
-  const program = join(import.meta.dirname, 'create-tokens.js');
-  const { stdout, stderr, exitCode } = await run([names.join(), ...flags], { cwd, program });
-  if (exitCode !== 0) throw new Error(stderr);
-  return stdout.trim().split('\n');
+/** The same topology, which also remembers whether all of it runs with the environment `env`. */
+function tracked(topology, env) {
+  const noting =
+    (name, isAsDeployed) =>
+    async (...args) => {
+      tracking.isAsDeployed = false;
+      await topology[name](...args);
+      tracking.isAsDeployed = isAsDeployed(...args);
+    };
+  const tracking = Object.assign(Object.create(topology), {
+    start: noting('start', (given, only) => given === env && !only),
+    startExecutors: noting('startExecutors', (given) => given === env),
+    stop: noting('stop', () => false),
+    stopExecutors: noting('stopExecutors', () => false),
+  });
+  return tracking;
 }
 
-/** Starts the built program in a new folder, to be used through its public surface alone. */
-export async function deploy({ config, env = {}, files = {}, instances = 1 }) {
+/**
+ * Starts Countersign in a new folder: the built program, or with `inProcess` its source in this process, which costs
+ * far less. A project that runs on the cluster ignores `inProcess`.
+ */
+export async function deploy({ config, env = {}, files = {}, instances = 1, inProcess = false }) {
   const folder = mkdtempSync(join(tmpdir(), 'countersign-test-'));
+  const configFile = join(folder, 'countersign.yaml');
   const write = (name, content) => {
     mkdirSync(dirname(join(folder, name)), { recursive: true });
     writeFileSync(join(folder, name), content);
   };
   for (const [name, content] of Object.entries({ ...files, 'countersign.yaml': config }))
     write(name, content);
-  const topology = await createTopology({ folder, instances });
+  const topology = tracked(await createTopology({ folder, instances, inProcess }), env);
   await topology.start(env);
+
+  const [, store] = topology.localArgs;
+  const inLog = (work, purpose?) => withLog({ config: configFile, store }, work, purpose);
+  const asAdmin = async (work) => {
+    const configuration = await loadConfiguration(configFile);
+    return inLog((log) => work(log, configuration));
+  };
+  const withNewTokens = (names) =>
+    asAdmin((log, configuration) =>
+      Promise.all(
+        names.map(async (name) => deployment.withToken((await createToken(log, configuration, name)).token)),
+      ),
+    );
+  const restartAfter =
+    (signal?) =>
+    async (meanwhile?, nextEnv = env) => {
+      await topology.stop(signal);
+      await meanwhile?.();
+      await topology.start(nextEnv);
+    };
 
   const clients = new Map();
   const deployment = {
@@ -40,20 +79,26 @@ export async function deploy({ config, env = {}, files = {}, instances = 1 }) {
     remote: ({ token }, args, input?) =>
       run(args, { input, cwd: folder, env: { COUNTERSIGN_URL: deployment.url, COUNTERSIGN_TOKEN: token } }),
 
+    // These do what the local commands do, without starting a process, for tests that are about something else.
+    inLog,
+    verify: () => inLog(({ reader }) => verify(sourceOfLog(reader)), 'read'),
+    revoke: (tokenOrName) => inLog((log) => revokeTokens(log, tokenOrName)),
+    signInLink: (name) =>
+      asAdmin(async (log, configuration) => {
+        const request = { name, origin: deployment.url, ttl: '10m' };
+        return (await createSignInLink(log, configuration, request)).url;
+      }),
+
     withToken: (token, instance = 0) => apiClient(() => topology.urls()[instance], token),
-    async withNewToken(name, ...flags) {
-      const { stdout, stderr, exitCode } = await deployment.local('token', 'create', name, ...flags);
-      if (exitCode !== 0) throw new Error(stderr);
-      return deployment.withToken(stdout.trim());
-    },
+    withNewToken: async (name) => (await withNewTokens([name]))[0],
     /** One client for each name. */
     as(...names) {
       const newNames = [...new Set(names)].filter((name) => !clients.has(name));
-      const created = newNames.length > 0 && createTokens(newNames, folder, topology.localArgs);
+      const created = newNames.length > 0 && withNewTokens(newNames);
       for (const [index, name] of newNames.entries())
         clients.set(
           name,
-          created.then((tokens) => deployment.withToken(tokens[index])),
+          created.then((all) => all[index]),
         );
       return Promise.all(names.map((name) => clients.get(name)));
     },
@@ -67,15 +112,18 @@ export async function deploy({ config, env = {}, files = {}, instances = 1 }) {
         await topology.startExecutors(env);
       }
     },
-    /** Kills every process, runs `meanwhile`, and starts again. */
-    async crash(meanwhile?, nextEnv = env) {
-      await topology.stop('SIGKILL');
-      await meanwhile?.();
-      await topology.start(nextEnv);
-    },
+    /** Kills every process, runs `meanwhile`, and starts again, perhaps with another environment. */
+    crash: restartAfter('SIGKILL'),
+    /** As `crash`, but it stops gracefully. */
+    restart: restartAfter(),
     async reconfigure(text) {
       write('countersign.yaml', text);
       await topology.reload();
+    },
+    /** Brings back the configuration, the environment and the services that it was deployed with. */
+    async reset() {
+      if (!topology.isAsDeployed) await deployment.restart(() => write('countersign.yaml', config));
+      else if (readFileSync(configFile, 'utf8') !== config) await deployment.reconfigure(config);
     },
     async close() {
       await topology.close();

@@ -15,8 +15,9 @@ export function embeddedTopology({ folder, instances }) {
     urls: () => processes.map(({ url }) => url),
     logs: () => outputs.map(({ stderr }) => stderr).join(''),
 
-    async start(env, only = []) {
-      const start = () => startServing(['serve', '--port', '0', ...only], { cwd: folder, env });
+    async start(env, only?) {
+      const args = ['serve', '--port', '0', ...(only ? ['--only', only.join()] : [])];
+      const start = () => startServing(args, { cwd: folder, env });
       processes = await Promise.all(Array.from({ length: instances }, start));
       outputs.push(...processes.map(({ output }) => output));
     },
@@ -26,7 +27,7 @@ export function embeddedTopology({ folder, instances }) {
     /** Everything but the executors runs afterwards. */
     async stopExecutors(env, signal) {
       await topology.stop(signal);
-      await topology.start(env, ['--only', 'proposer,policy,approval,projector']);
+      await topology.start(env, ['proposer', 'policy', 'approval', 'projector']);
     },
     /** The executors, like everything else, then hold the configuration file as it is now. */
     async startExecutors(env) {

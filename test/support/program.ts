@@ -6,9 +6,9 @@ import { join } from 'node:path';
 export const ROOT = join(import.meta.dirname, '..', '..');
 export const PROGRAM = join(ROOT, 'dist', 'countersign.js');
 
-/** A path among the third-party data beside the checkout, or undefined where that is missing. */
-export function sharedPath(...names) {
-  const path = join(ROOT, '..', 'shared', ...names);
+/** A folder among the third-party data beside the checkout, or undefined where that is missing. */
+export function thirdPartyData(name) {
+  const path = join(ROOT, '..', 'shared', 'data', name);
   return existsSync(path) ? path : undefined;
 }
 

@@ -7,7 +7,8 @@ let chosen = inject('cluster');
 export const chooseCluster = (options) => void (chosen = options);
 
 /** What the end-to-end suite runs on. Each project in vitest.config.js makes its choice. */
-export async function createTopology(options) {
+export async function createTopology({ inProcess, ...options }) {
+  if (!chosen && inProcess) return (await import('./in-process.ts')).inProcessTopology(options);
   if (!chosen) return embeddedTopology(options);
   const { clusterTopology } = await import('./cluster.ts');
   return clusterTopology({ ...options, ...chosen });
