@@ -11,7 +11,6 @@ import { withLog, type LocalOptions, type Log } from '@countersign/host/log';
 import { rebuildViews, withSearch } from '@countersign/host/views';
 import { REAL_WORLD } from '@countersign/process';
 import { SqliteSearch } from '@countersign/search';
-import Database from 'better-sqlite3';
 import type { JsonOption } from '../options.ts';
 import { printAs } from '../terminal/text.ts';
 import { printListing, withProgress, type Progress, type Wording } from './output.ts';
