@@ -17,19 +17,55 @@ export interface EndedStage {
   readonly toMs: number;
 }
 
-/** `proposal` is as it stands after the whole append, which may hold later events than this one. */
-function stageOf({ type, data, timeMs }: SignedEvent, proposal: Proposal): [Stage, number] {
-  const { facts, proposedAtMs, requirements, approval, execution } = proposal;
-  if (type === 'ProposalMade') return ['propose', timeMs];
-  if (type === 'VoteCast') return ['vote', timeMs];
-  if (type === 'ProposalAllowed' || type === 'ApprovalRequested') return ['policy', proposedAtMs];
-  if (type === 'ProposalApproved') return ['approval', proposedAtMs];
-  if (type === 'EffectConfirmed' || type === 'EffectRuledOut') return ['settle', timeMs];
-  if (type === 'ExecutionStarted' && data.attempt !== 1) return ['execute', timeMs];
-  if (execution && type !== 'ExecutionStarted') return ['execute', execution.firstStartedAtMs];
+/** The stage that a proposal was in when it ended, was put off or became unknown. */
+function interruptedStageOf({
+  facts,
+  proposedAtMs,
+  requirements,
+  approval,
+  execution,
+}: Proposal): [Stage, number] {
+  if (execution) return ['execute', execution.firstStartedAtMs];
   // A read records no start, so its time in the queue cannot be told from its time at the target.
   if (approval) return [facts.effect === 'read' ? 'execute' : 'queue', approval.timeMs];
   return [requirements.length > 0 ? 'approval' : 'policy', proposedAtMs];
+}
+
+/** `proposal` is as it stands after the whole append, which may hold later events than this one. */
+function stageOf(
+  type: OperationEventType,
+  { data, timeMs }: SignedEvent,
+  proposal: Proposal,
+): [Stage, number] {
+  switch (type) {
+    case 'ProposalMade':
+      return ['propose', timeMs];
+    case 'ProposalAllowed':
+    case 'ApprovalRequested':
+      return ['policy', proposal.proposedAtMs];
+    case 'VoteCast':
+      return ['vote', timeMs];
+    case 'ProposalApproved':
+      return ['approval', proposal.proposedAtMs];
+    case 'ExecutionStarted':
+      return data.attempt === 1 ? ['queue', proposal.approval?.timeMs ?? timeMs] : ['execute', timeMs];
+    case 'EffectConfirmed':
+    case 'EffectRuledOut':
+      return ['settle', timeMs];
+    case 'ProposalSuperseded':
+    case 'ProposalDenied':
+    case 'ProposalRejected':
+    case 'ProposalCancelled':
+    case 'ProposalExpired':
+    case 'ProposalWentStale':
+    case 'ProposalStopped':
+    case 'ProposalPreviewed':
+    case 'ExecutionDeferred':
+    case 'ExecutionSucceeded':
+    case 'ExecutionFailed':
+    case 'OutcomeBecameUnknown':
+      return interruptedStageOf(proposal);
+  }
 }
 
 /** Undefined if the event is not about a proposal. */
@@ -38,7 +74,7 @@ export function stageEndedBy(event: SignedEvent, state: unknown): EndedStage | u
   if (!isOperationEventType(type)) return undefined;
   const proposal = findProposal(state as Operation, data.proposalId as string);
   if (!proposal) return undefined;
-  const [stage, fromMs] = stageOf(event, proposal);
+  const [stage, fromMs] = stageOf(type, event, proposal);
   // The two times may come from different clocks.
   return {
     type,
