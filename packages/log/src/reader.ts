@@ -3,6 +3,7 @@ import {
   chainEndBefore,
   extendChain,
   findAuthenticityFault,
+  FORMAT_VERSION,
   hashEvent,
   IntegrityError,
   isFromNewerRelease,
@@ -180,8 +181,12 @@ export class LogReader {
       this.keyring,
       permittedSigners(stream.kind, event.type),
     );
-    if (authenticityFault && !isVoid && isFromNewerRelease(event, this.keyring)) throw this.noteNewer(event);
-    if (authenticityFault) throw new IntegrityError(stream.name, event.revision, authenticityFault);
+    if (authenticityFault) {
+      if (!isFromNewerRelease(event, this.keyring))
+        throw new IntegrityError(stream.name, event.revision, authenticityFault);
+      // A void event need not be understood, but it can be chained only in a format that this release reads.
+      if (!isVoid || event.format !== FORMAT_VERSION) throw this.noteNewer(event);
+    }
     const skipsAhead = stream.kind.lastEventSuffices && !isVoid && event.revision > revisionOf(folded) + 1;
     const end = skipsAhead ? chainEndBefore(event) : { last: folded.end, voidCount: voidCountOf(folded) };
     const chained = extendChain(stream.name, end, { event, hash, isVoid });

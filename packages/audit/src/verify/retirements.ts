@@ -23,11 +23,15 @@ export class Retirements {
     this.counts = new Map(replacedKeyIds(keyring).map((keyId) => [keyId, 0]));
   }
 
+  isRetired(keyId: string): boolean {
+    return this.trust.retiredAt.has(keyId);
+  }
+
   /** Whether the key of a validly signed event or seal was still in force. If it was not, this reports the fault. */
   checkKeyInForce({ keyId, type }: SignedEvent, place: Place): boolean {
     const count = this.counts.get(keyId);
     if (count !== undefined) this.counts.set(keyId, count + 1);
-    if (!this.trust.retiredAt.has(keyId)) return true;
+    if (!this.isRetired(keyId)) return true;
     const signer = this.keyring.keys.get(keyId)?.signer ?? '';
     const message = `This ${type} was signed with the ${signer} key ${keyId} after that key was retired, so it is void.`;
     this.findings.fault('retired_key', place, message);
@@ -46,6 +50,6 @@ export class Retirements {
 
   finish(): void {
     for (const [keyId, count] of this.counts)
-      if (!this.trust.retiredAt.has(keyId)) this.findings.gap('retirement_unknown', count);
+      if (!this.isRetired(keyId)) this.findings.gap('retirement_unknown', count);
   }
 }

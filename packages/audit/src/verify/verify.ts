@@ -2,6 +2,7 @@ import {
   CHAIN_START,
   extendChain,
   findAuthenticityFault,
+  FORMAT_VERSION,
   hashEvent,
   isFromNewerRelease,
   messageOf,
@@ -109,18 +110,17 @@ export class Verification {
       // JSON can hold what has no canonical form, such as the number 1e999.
     }
     const hasStream = typeof event.stream === 'string';
-    if (fault && hash && isFromNewerRelease(event, this.source.keyring)) {
-      findings.fault(
-        'newer_release',
-        placeOf(entry),
-        'It was written by a newer release. Verify with that release.',
-      );
+    const place = hasStream ? placeOf(entry) : { number, line };
+    // A later format need not have the form that this release knows.
+    const hasLaterFormat = event.format > FORMAT_VERSION;
+    const hasNewerType = fault && hash && !hasLaterFormat && isFromNewerRelease(event, this.source.keyring);
+    if (hasNewerType && this.retirements.isRetired(event.keyId)) {
+      // It is void, and is reported as that.
+      fault = undefined;
+    } else if (hasLaterFormat || hasNewerType) {
+      findings.fault('newer_release', place, 'It was written by a newer release. Verify with that release.');
     } else if (fault) {
-      findings.fault(
-        'not_authentic',
-        hasStream ? placeOf(entry) : { number, line },
-        `It was edited or forged: ${fault}.`,
-      );
+      findings.fault('not_authentic', place, `It was edited or forged: ${fault}.`);
     }
     const counts = !fault && this.retirements.checkKeyInForce(event, placeOf(entry));
     if (counts) this.retirements.note(entry);
