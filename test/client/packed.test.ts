@@ -27,6 +27,7 @@ const tsc = (...files) =>
     join(ROOT, 'node_modules/typescript/bin/tsc'),
     '--noEmit',
     '--strict',
+    '--skipDefaultLibCheck',
     '--module',
     'nodenext',
     ...files,

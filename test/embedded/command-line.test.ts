@@ -13,6 +13,7 @@ describe('after init', () => {
   const tokens = {};
   const as = (name, args, input?) =>
     run(args, { cwd, input, env: { COUNTERSIGN_URL: server.url, COUNTERSIGN_TOKEN: tokens[name] } });
+  const overHttp = (name) => apiClient(() => server.url, tokens[name].trim());
   const json = async (name, ...args) => JSON.parse((await as(name, [...args, '--json'])).stdout);
   const propose = (action, args, ...flags) =>
     json('assistant', 'propose', action, '--args', JSON.stringify(args), ...flags);
@@ -89,7 +90,7 @@ describe('after init', () => {
   });
 
   test('reject, revise, cancel, stop, resume and undo each do what they say', async () => {
-    const write = (text) => propose('write_note', { path: 'plan.md', text }, '--key', text);
+    const write = (text) => overHttp('assistant').propose('write_note', { path: 'plan.md', text });
     writeFileSync(join(cwd, 'notes', 'plan.md'), 'first');
     expect(await json('reviewer', 'reject', (await write('a')).id, '--reason', 'No.')).toMatchObject({
       status: 'rejected',
@@ -97,7 +98,7 @@ describe('after init', () => {
     expect(await json('assistant', 'cancel', (await write('b')).id)).toMatchObject({ status: 'cancelled' });
 
     const stop = await json('lead', 'stop', '--action', 'write_note');
-    onTestFinished(() => apiClient(() => server.url, tokens.lead.trim()).resume(stop));
+    onTestFinished(() => overHttp('lead').resume(stop));
     expect((await as('reviewer', ['stop', '--list'])).stdout).toMatch(
       new RegExp(`${stop.id} +action write_note +lead`),
     );

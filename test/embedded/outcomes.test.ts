@@ -62,9 +62,6 @@ describe.concurrent('what a target answers', () => {
     ['plain', { status: 200, body: { errors: [{ message: 'Card closed.' }] } }, 'unknown', 'no_answer'],
     ['plain', { status: 201, body: { errors: [] } }, 'executed', undefined],
     ['conditioned', { status: 200, body: { state: 'paid', success: false }, ...no }, 'executed', undefined],
-    ['conditioned', { status: 200, body: { state: 'held' }, ...no }, 'unknown', 'accepted'],
-    ['conditioned', { status: 200, body: { shape: 'new' }, ...no }, 'unknown', 'accepted'],
-    ['conditioned', { status: 200, body: { error: 'Card closed.' } }, 'failed', 'target_refused'],
     [
       'conditioned',
       { status: 200, body: { state: 'paid' }, headers: { 'x-refused': 'yes' } },

@@ -23,6 +23,7 @@ import {
   rotateKey,
   Witness,
 } from '@countersign/log';
+import { appendSigned } from '@countersign/log/fixture';
 import { REAL_WORLD } from '@countersign/process';
 import { openSqliteStore, openWitnessFile } from '@countersign/store';
 import Database from 'better-sqlite3';
@@ -195,4 +196,13 @@ test('and where it is the last, the witness does', async () => {
   await moveStopsToTheEnd();
   await expect(stoppedAgents()).rejects.toThrow('The log has lost events');
   await expect(witness.requireWhole()).rejects.toThrow('The log has lost events');
+});
+
+test('a void event of an unknown type is reported as void, and not as from a newer release', async () => {
+  const key = readSigningKey(keys, 'executor', keyring);
+  await rotate();
+  await appendSigned(store, { logId: keyring.logId, key, stream: STOPS.name, type: 'StopNarrowed' });
+  await executor().stop('a');
+  expect(await stoppedAgents()).toEqual(['a']);
+  expect(await faultsInLog()).toMatchObject([{ code: 'retired_key', revision: 0 }]);
 });

@@ -39,30 +39,36 @@ export async function follow(page, link) {
   await page.getByRole('button', { name: 'Sign out' }).waitFor();
 }
 
-/** One browser for a test file. Each person signs in once, and their session outlives each test's pages. */
+/** One browser for a test file. A new page costs a process, so each person keeps theirs while the cases pass. */
 export function useBrowser(systemOf) {
   let browser;
-  const sessions = new Map();
+  const pages = new Map();
   beforeAll(async () => void (browser = await launch()));
-  // Closing can hang while a page is navigating. What is left then goes with the browser.
-  afterEach(() =>
-    Promise.race([
-      Promise.all(browser.contexts().map((context) => context.close())),
-      sleep(5000, undefined, { ref: false }),
-    ]),
-  );
+  afterEach(async ({ task }) => {
+    if (task.result.state === 'fail') pages.clear();
+    const kept = [...pages.values()].map((page) => page.context());
+    const closing = browser.contexts().flatMap((context) => (kept.includes(context) ? [] : context.close()));
+    // Closing can hang while a page is navigating. What is left then goes with the browser.
+    await Promise.race([Promise.all(closing), sleep(5000, undefined, { ref: false })]);
+    // An open page of the inbox would follow all that the next case does.
+    for (const page of pages.values()) await page.goto(`${systemOf().url}/healthz`);
+  });
   afterAll(() => browser?.close());
-  const stranger = async () => (await browser.newContext()).newPage();
+  const stranger = async (options?) => (await browser.newContext(options)).newPage();
+
+  async function signedIn(name, options?) {
+    const [page, { cookieName, token }] = [await stranger(options), await signIn(systemOf(), name)];
+    await page.context().addCookies([{ name: cookieName, value: token, url: systemOf().url }]);
+    return page;
+  }
   return {
     stranger,
+    /** A page with options of its own, which ends with the case. */
+    signedIn,
     async open(name, path) {
-      const page = await stranger();
-      const { url } = systemOf();
-      if (!sessions.has(name)) sessions.set(name, await signIn(systemOf(), name));
-      const { cookieName, token } = sessions.get(name);
-      await page.context().addCookies([{ name: cookieName, value: token, url }]);
-      await page.goto(url + path);
-      return page;
+      if (!pages.has(name)) pages.set(name, await signedIn(name));
+      await pages.get(name).goto(systemOf().url + path);
+      return pages.get(name);
     },
   };
 }
@@ -70,7 +76,7 @@ export function useBrowser(systemOf) {
 export const reviewOf = ({ id }) => `/inbox/proposals/${id}`;
 export const press = (page, name) => page.getByRole('button', { name, exact: true }).click();
 export const sees = (page, text) =>
-  expect.poll(() => page.locator('body').innerText(), { timeout: 30_000 }).toContain(text);
+  expect.poll(() => page.locator('body').innerText(), { timeout: 30_000, interval: 100 }).toContain(text);
 
 export async function seriousFaults(page) {
   await page.evaluate(axe.source);

@@ -5,7 +5,7 @@ import { CHROMIUM, NEEDS_CHROMIUM, press, reviewOf, sees, seriousFaults, useBrow
 describe.skipIf(!CHROMIUM)(`the inbox ${NEEDS_CHROMIUM}`, () => {
   const shop = useBusiness();
   beforeEach(shop.reset);
-  const { open } = useBrowser(() => shop.system);
+  const { open, signedIn } = useBrowser(() => shop.system);
 
   test('a proposal appears in the open queue, and is approved by keyboard alone', async () => {
     for (const waiting of (await shop.reviewer.get('/v1/proposals?status=pending')).items)
@@ -183,9 +183,7 @@ describe.skipIf(!CHROMIUM)(`the inbox ${NEEDS_CHROMIUM}`, () => {
     ['dark', 360],
   ])('every page fits and has no serious fault in %s, %i pixels wide', async (colorScheme, width) => {
     const proposal = await shop.setNote(shop.bot, shop.order({ note: 'Call first' }), 'Never call');
-    const page = await open('lead', '/inbox');
-    await page.emulateMedia({ colorScheme });
-    await page.setViewportSize({ width, height: 800 });
+    const page = await signedIn('lead', { colorScheme, viewport: { width, height: 800 } });
     const names = [
       '',
       'history',

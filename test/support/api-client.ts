@@ -27,7 +27,7 @@ export function apiClient(originOf, token) {
     /** Resolves once the proposal is final or unknown. */
     outcome: ({ id }) => client.get(`/v1/proposals/${id}?wait=60`),
     async until(proposal, status) {
-      await expect.poll(async () => (await client.read(proposal)).status).toBe(status);
+      await expect.poll(async () => (await client.read(proposal)).status, { interval: 50 }).toBe(status);
       return client.read(proposal);
     },
     vote: ({ id, digest }) => client.post(`/v1/proposals/${id}/approve`, { digest }),

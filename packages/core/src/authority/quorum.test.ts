@@ -1,0 +1,84 @@
+import { describe, expect, test } from 'vitest';
+import {
+  isRevoked,
+  refuseUnlessApprover,
+  refuseUnlessAsked,
+  requesterOf,
+  unmetRequirements,
+} from './quorum.ts';
+import { person, proposalAsking, rule } from './votes.fixture.ts';
+
+const REQUESTER = rule({ role: null, byRequester: true });
+const customer = (handoffId) => ({ ...person('kim', []), handoffId });
+
+describe('who may approve', () => {
+  test.each([
+    ['someone with the role may', rule(), person('ann'), undefined],
+    ['someone without the role may not', rule(), person('ann', ['release']), 'role_required'],
+    ["the agent's owner may not", rule(), person('olga'), 'self_approval'],
+    ['the person whom the agent acts for may not', rule(), person('kim'), 'self_approval'],
+    ['nor may they under another spelling', rule(), person('KIM'), 'self_approval'],
+    ['an editor may not', rule(), person('ed'), 'self_approval'],
+    ['the requester may where a rule asks them', REQUESTER, person('kim', []), undefined],
+    ['nobody else may there, not even the owner', REQUESTER, person('olga'), 'role_required'],
+    [
+      'the requester needs the role that it names',
+      rule({ byRequester: true }),
+      person('kim', []),
+      'role_required',
+    ],
+    ['a customer may under their own handoff', REQUESTER, customer('task'), undefined],
+    ['a customer may not under another', REQUESTER, customer('other'), 'role_required'],
+    ['a customer may not where staff are asked', rule(), customer('task'), 'role_required'],
+    [
+      'a customer may not where a role is needed',
+      rule({ byRequester: true }),
+      customer('task'),
+      'role_required',
+    ],
+  ])('%s', (_, requirement, voter, code) => {
+    expect(refuseUnlessApprover(voter, proposalAsking(requirement))?.code).toBe(code);
+  });
+
+  test('nobody may once the details that show an interest are erased', () => {
+    const erased = { ...proposalAsking(rule()), details: undefined };
+    expect(refuseUnlessApprover(person('ann'), erased).message).toContain('erased');
+  });
+});
+
+test('anyone whom a rule asks may reject or edit, whatever their interest', () => {
+  const proposal = proposalAsking(rule({ quorum: 2 }));
+  expect(refuseUnlessAsked(person('olga'), proposal)).toBeUndefined();
+  expect(refuseUnlessAsked(person('ann', []), proposal).message).toContain('2 people with the role finance');
+});
+
+test('the requester is whom the agent acts for, or else its owner', () => {
+  const requesterFor = (agent) => requesterOf({ details: { review: { agent } } });
+  expect(requesterFor({ owner: 'olga', onBehalfOf: 'kim' })).toBe('kim');
+  expect(requesterFor({ owner: 'olga', onBehalfOf: null })).toBe('olga');
+  expect(requesterFor({ owner: null, onBehalfOf: null })).toBeNull();
+});
+
+describe('a quorum', () => {
+  const [two, release] = [rule({ quorum: 2 }), rule({ role: 'release' })];
+  const unmetAfter = (...voters) => unmetRequirements([two, release], voters, proposalAsking(two, release));
+
+  test('counts a person once, however many tokens they vote with', () => {
+    expect(unmetAfter(person('ann'), { ...person('ann'), tokenId: 'second' })).toEqual([two, release]);
+  });
+
+  test('does not count someone with an interest', () => {
+    expect(unmetAfter(person('ann'), person('olga'))).toEqual([two, release]);
+  });
+
+  test('counts one vote towards every rule that its voter meets', () => {
+    expect(unmetAfter(person('ann'), person('bob'))).toEqual([release]);
+    expect(unmetAfter(person('ann'), person('bob', ['finance', 'release']))).toEqual([]);
+  });
+});
+
+test('a vote falls with the token that cast it, and not with another of the same person', () => {
+  const tokens = { revoked: new Set(['ann']) };
+  expect(isRevoked(person('ann'), tokens)).toBe(true);
+  expect(isRevoked({ ...person('ann'), tokenId: 'second' }, tokens)).toBe(false);
+});

@@ -1,0 +1,93 @@
+import { setImmediate as settle } from 'node:timers/promises';
+import { TOPICS } from '@countersign/bus';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { startWorker } from './worker.ts';
+
+/** A queue whose work on each operation lasts until the test calls `finish` or `fail`. */
+async function newQueue() {
+  vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout'] });
+  onTestFinished(() => void vi.useRealTimers());
+  const [started, running, logger] = [[], new Map(), { error: vi.fn() }];
+  const bus = { subscribe: vi.fn() };
+  const queue = await startWorker({ bus, logger, key: { signer: 'executor' } }, TOPICS.executions, (id) => {
+    started.push(id);
+    return new Promise((resolve, reject) => running.set(id, { resolve, reject }));
+  });
+  return {
+    ...{ queue, started, logger, deliver: bus.subscribe.mock.calls[0][0].onMessage },
+    finish: (id, again?) => (running.get(id).resolve(again), settle()),
+    fail: (id) => (running.get(id).reject(new Error('Broken.')), settle()),
+  };
+}
+
+test('a message wakes the operation of its stream, and one of another stream wakes nothing', async () => {
+  const { deliver, started } = await newQueue();
+  for (const stream of ['stops', `operation-${'a'.repeat(24)}`]) deliver({ key: stream, event: { stream } });
+  expect(started).toEqual(['a'.repeat(24)]);
+});
+
+test('a lane runs one operation at a time, in order, and holds up no other lane', async () => {
+  const { queue, started, finish } = await newQueue();
+  for (const id of ['a', 'b', 'c']) queue.add(id, 'lane');
+  queue.add('other', 'other lane');
+  expect(started).toEqual(['a', 'other']);
+  await finish('a');
+  expect(started).toEqual(['a', 'other', 'b']);
+});
+
+test('wakes that come while an operation runs make it run once more', async () => {
+  const { queue, started, finish } = await newQueue();
+  for (let count = 0; count < 5; count++) queue.add('a', 'lane');
+  await finish('a');
+  await finish('a');
+  expect(started).toEqual(['a', 'a']);
+});
+
+test('a failure is logged, and its lane goes on', async () => {
+  const { queue, started, fail, logger } = await newQueue();
+  for (const id of ['a', 'b']) queue.add(id, 'lane');
+  await fail('a');
+  expect(started).toEqual(['a', 'b']);
+  expect(logger.error.mock.calls).toMatchObject([[{ operationId: 'a' }, expect.any(String)]]);
+});
+
+test('an operation that must wait runs again after its pause', async () => {
+  const { queue, started, finish } = await newQueue();
+  queue.add('a', 'lane');
+  await finish('a', { againInMs: 100 });
+  vi.advanceTimersByTime(99);
+  expect(started).toEqual(['a']);
+  vi.advanceTimersByTime(1);
+  expect(started).toEqual(['a', 'a']);
+});
+
+test('it runs sooner when the one that it waits for moves, and then not after the pause too', async () => {
+  const { queue, started, finish } = await newQueue();
+  queue.add('a', 'lane');
+  await finish('a', { againInMs: 100, orAfter: 'holder' });
+  queue.noteChange('stranger');
+  expect(started).toEqual(['a']);
+  queue.noteChange('holder');
+  await finish('a');
+  vi.advanceTimersByTime(100);
+  expect(started).toEqual(['a', 'a']);
+});
+
+test('at most 512 lanes run at once, and the next starts when one ends', async () => {
+  const { queue, started, finish } = await newQueue();
+  for (let index = 0; index < 514; index++) queue.add(`${index}`, `${index}`);
+  expect(started).toHaveLength(512);
+  await finish('0');
+  expect(started.slice(512)).toEqual(['512']);
+});
+
+test('stopping waits for what runs, and starts nothing more', async () => {
+  const { queue, started, finish } = await newQueue();
+  for (const id of ['a', 'b']) queue.add(id, 'lane');
+  const stopped = queue.stop();
+  queue.add('late', 'other lane');
+  expect(await Promise.race([stopped, settle('still running')])).toBe('still running');
+  await finish('a');
+  await stopped;
+  expect(started).toEqual(['a']);
+});
