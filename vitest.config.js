@@ -1,13 +1,7 @@
+import { availableParallelism } from 'node:os';
 import { defineConfig } from 'vitest/config';
+import { BaseSequencer } from 'vitest/node';
 import { findKafkaFault } from './infra/kafka/classpath.js';
-
-const shared = {
-  testTimeout: 120_000,
-  hookTimeout: 120_000,
-  expect: { poll: { timeout: 60_000, interval: 25 }, requireAssertions: true },
-};
-
-const UNIT = '{packages,services}/**/*.test.ts';
 
 /** These replace modules or set the environment, so each needs a process of its own. */
 const CHANGE_THEIR_PROCESS = [
@@ -15,49 +9,84 @@ const CHANGE_THEIR_PROCESS = [
   'packages/host/src/telemetry/tracing.test.ts',
 ];
 
-// Without Kafka, the suites in test/cluster report these as skipped and say why.
-const onKafka = (pattern) => (findKafkaFault() ? [] : [pattern]);
+const ON_KAFKA = ['test/kafka/*.test.ts', 'test/client/kafka.test.ts'];
+const ON_CLUSTER = ['test/cluster/*.test.ts'];
+const STANDALONE = ['test/{crash,eventstoredb,install,lint,manual,simulation}/*.test.ts'];
 
-const cluster = (name, store, include) => ({
-  // Starting a broker and eight processes is slow on a busy machine.
+/** Without Kafka these are left out. The suites in test/cluster are then reported as skipped, and say why. */
+const hasKafka = !findKafkaFault();
+const endToEnd = (...names) => (hasKafka ? names.map((name) => `test/e2e/${name}.test.ts`) : []);
+
+/** A long file that starts last would run on alone, so these start first, in this order. */
+const LONGEST = [
+  'test/cluster/faults-under-load.test.ts',
+  'test/kafka/bus.test.ts',
+  'test/e2e/faults.test.ts',
+  'test/install/install.test.ts',
+  'test/simulation/simulation.test.ts',
+];
+
+class LongestFirst extends BaseSequencer {
+  async sort(files) {
+    const rankOf = ({ moduleId, project }) => {
+      const rank = LONGEST.findIndex((path) => moduleId.endsWith(path));
+      return rank >= 0 ? rank : LONGEST.length + this.ctx.projects.indexOf(project);
+    };
+    return (await super.sort(files)).sort((one, other) => rankOf(one) - rankOf(other));
+  }
+}
+
+const project = (name, { exclude = [], ...options }) => ({
   test: {
-    ...shared,
-    hookTimeout: 300_000,
-    testTimeout: 300_000,
     name,
-    include,
-    provide: { cluster: { store } },
-    globalSetup: 'test/support/kafka.ts',
+    exclude: ['**/node_modules/**', ...exclude],
+    testTimeout: 120_000,
+    hookTimeout: 120_000,
+    expect: { poll: { timeout: 60_000, interval: 25 }, requireAssertions: true },
+    ...options,
   },
 });
 
+// Starting a broker and several processes is slow on a busy machine.
+const kafkaProject = (name, options) =>
+  project(name, {
+    globalSetup: 'test/support/kafka.ts',
+    testTimeout: 300_000,
+    hookTimeout: 300_000,
+    ...options,
+  });
+
 export default defineConfig({
   test: {
-    ...shared,
     globalSetup: 'test/support/build.ts',
-    // Tests mostly wait for the processes that they start.
-    maxWorkers: 2,
+    // Tests spend part of their time waiting for leases and restarts. One more worker than cores fills that.
+    maxWorkers: availableParallelism() + 1,
+    sequence: { sequencer: LongestFirst },
+    // Those with the longest files come first.
     projects: [
-      {
-        test: {
-          ...shared,
-          name: 'unit',
-          include: [UNIT],
-          exclude: ['**/node_modules/**', ...CHANGE_THEIR_PROCESS],
-          // Loading the packages afresh for each file takes longer than its tests.
-          isolate: false,
-        },
-      },
-      {
-        test: {
-          ...shared,
-          name: 'embedded',
-          include: ['test/**/*.test.ts', ...CHANGE_THEIR_PROCESS],
-          exclude: ['**/node_modules/**', 'test/cluster/**'],
-        },
-      },
-      cluster('cluster', 'eventstoredb', ['test/cluster/*.test.ts', ...onKafka('test/e2e/*.test.ts')]),
-      cluster('cluster-sqlite', 'sqlite', onKafka('test/e2e/faults.test.ts')),
+      kafkaProject('cluster', {
+        include: [
+          ...ON_CLUSTER,
+          ...endToEnd('refunds', 'faults', 'races', 'containment', 'access', 'audit', 'inbox'),
+        ],
+        provide: { cluster: { store: 'eventstoredb' } },
+      }),
+      kafkaProject('cluster-sqlite', {
+        include: endToEnd('faults'),
+        provide: { cluster: { store: 'sqlite', counts: { proposer: 1, approval: 1 } } },
+      }),
+      kafkaProject('kafka', { include: ON_KAFKA }),
+      project('standalone', { include: STANDALONE }),
+      project('embedded', {
+        include: ['test/**/*.test.ts', ...CHANGE_THEIR_PROCESS],
+        exclude: [...ON_KAFKA, ...ON_CLUSTER, ...STANDALONE],
+      }),
+      project('unit', {
+        include: ['{packages,services}/**/*.test.ts'],
+        exclude: CHANGE_THEIR_PROCESS,
+        // Loading the packages afresh for each file takes longer than its tests.
+        isolate: false,
+      }),
     ],
   },
 });

@@ -116,6 +116,7 @@ function runJava(args, logFile, readyLine) {
  * @property {number} [port] The port for clients. By default a free one is picked.
  * @property {string} [dataDir] Where topics are kept. Without it they go to a temporary folder that `stop` removes.
  * @property {KafkaProperties} [properties] Override the node's settings. Only `listeners` adds to them instead.
+ * @property {readonly string[]} [javaOptions] More flags for the JVM.
  * @property {readonly string[]} [formatArguments] For Kafka's storage tool, which also creates SCRAM accounts.
  */
 
@@ -123,7 +124,13 @@ function runJava(args, logFile, readyLine) {
  * Starts one KRaft node on loopback.
  * @param {KafkaOptions} options
  */
-export async function startKafka({ port: wantedPort, dataDir, properties = {}, formatArguments = [] } = {}) {
+export async function startKafka({
+  port: wantedPort,
+  dataDir,
+  properties = {},
+  javaOptions = [],
+  formatArguments = [],
+} = {}) {
   const fault = findKafkaFault();
   if (fault) throw new Error(`${fault}.`);
   const classpath = await resolveClasspath();
@@ -136,7 +143,7 @@ export async function startKafka({ port: wantedPort, dataDir, properties = {}, f
    * @param {readonly string[]} args
    * @param {string} [readyLine]
    */
-  const java = (args, readyLine) => runJava(['-cp', classpath, ...args], logFile, readyLine);
+  const java = (args, readyLine) => runJava([...javaOptions, '-cp', classpath, ...args], logFile, readyLine);
   /** @type {ReturnType<typeof runJava> | undefined} */
   let node;
 

@@ -2,8 +2,8 @@ import { cpSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { Countersign, startRun } from '@countersign/client';
 import { connectKafka } from '@countersign/client/kafka';
-import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
-import { findFreePort, findKafkaFault, startKafka } from '../../infra/kafka/broker.js';
+import { afterAll, beforeAll, describe, expect, inject, onTestFinished, test } from 'vitest';
+import { findFreePort, findKafkaFault } from '../../infra/kafka/broker.js';
 import { titled } from '../kafka/harness.ts';
 import { businessConfig } from '../support/business.ts';
 import { deploy } from '../support/deployment.ts';
@@ -14,7 +14,9 @@ import { converse } from './frameworks.ts';
 const fault = findKafkaFault();
 
 describe.skipIf(fault)(titled('the client on Kafka', fault), () => {
-  let kafka, target, system, bot, reviewer, key, intake;
+  // The manual's example names no namespace, so this suite has the shared broker's default one.
+  const brokers = inject('brokers');
+  let target, system, bot, reviewer, key, intake;
   const createKey = async () => (await system.local('key', 'create', 'support-bot')).stdout;
   const order = () =>
     target.add('orders', { customer: 'a', state: 'paid', total_cents: 9000, refunded_cents: 0 });
@@ -34,19 +36,18 @@ describe.skipIf(fault)(titled('the client on Kafka', fault), () => {
     });
 
   beforeAll(async () => {
-    [kafka, target] = await Promise.all([startKafka(), startTarget()]);
+    target = await startTarget();
     system = await deploy({
       config: businessConfig(),
-      env: { ...target.env, COUNTERSIGN_KAFKA: kafka.brokers.join() },
+      env: { ...target.env, COUNTERSIGN_KAFKA: brokers.join() },
     });
     [[bot, reviewer], key] = await Promise.all([system.as('support-bot', 'reviewer'), createKey()]);
-    intake = await connectKafka({ brokers: kafka.brokers, key });
+    intake = await connectKafka({ brokers, key });
   });
   afterAll(async () => {
     await intake?.close();
     await system?.close();
     target?.close();
-    await kafka?.stop();
   });
 
   test('with no token, a proposal is followed to its outcome, and its key replays', async () => {
@@ -113,7 +114,7 @@ describe.skipIf(fault)(titled('the client on Kafka', fault), () => {
     for (const [name] of names.split(' ').map((wanted) => wanted.split('@')))
       symlinkSync(join(ROOT, 'node_modules', name), join(modules, name));
     system.write('assistant.key.json', key);
-    system.write('sample.mjs', `${sample.replace('127.0.0.1:9092', kafka.brokers[0])}console.log(status);`);
+    system.write('sample.mjs', `${sample.replace('127.0.0.1:9092', brokers[0])}console.log(status);`);
     // This deployment has no notes.
     expect(await run([], { program: 'sample.mjs', cwd: system.folder })).toMatchObject({
       stdout: 'denied\n',
@@ -133,7 +134,7 @@ describe.skipIf(fault)(titled('the client on Kafka', fault), () => {
 
   test('a request that nobody answers ends as unknown: at its time-out, on an abort, or on closing', async () => {
     const stranger = { ...JSON.parse(key), keyId: 'key_000000000000' };
-    const unheard = await connectKafka({ brokers: kafka.brokers, key: stranger, timeoutMs: 300 });
+    const unheard = await connectKafka({ brokers, key: stranger, timeoutMs: 300 });
     onTestFinished(() => unheard.close());
     const request = refund(order());
     const failure = (code) => ({ code, outcome: 'unknown', key: request.key });
@@ -148,11 +149,9 @@ describe.skipIf(fault)(titled('the client on Kafka', fault), () => {
   });
 
   test('a bad key, an absent broker and an oversized request are each named', async () => {
-    await expect(connectKafka({ brokers: kafka.brokers, key: key.slice(1) })).rejects.toThrow(
-      /^`key` must be/,
-    );
-    const brokers = [`127.0.0.1:${await findFreePort()}`];
-    await expect(connectKafka({ brokers, key })).rejects.toThrow(`Cannot use Kafka at ${brokers[0]}`);
+    await expect(connectKafka({ brokers, key: key.slice(1) })).rejects.toThrow(/^`key` must be/);
+    const absent = `127.0.0.1:${await findFreePort()}`;
+    await expect(connectKafka({ brokers: [absent], key })).rejects.toThrow(`Cannot use Kafka at ${absent}`);
     const huge = { action: 'set_note', args: { note: 'x'.repeat(1e6) } };
     await expect(intake.submit(huge)).rejects.toMatchObject({ code: 'too_large', outcome: 'none' });
   });

@@ -2,10 +2,11 @@ import { readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { kafkaGroupName, kafkaTopicName, TOPICS } from '@countersign/bus';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
-import { startKafka } from '../../infra/kafka/broker.js';
+import { DEFAULT_COUNTS } from '../../infra/cluster/cluster.js';
 import { loadKafkaJs } from '../../packages/bus/src/kafka/kafkajs.ts';
 import { EVENT_STORE_NAME } from '../eventstoredb/index.ts';
 import { useBusiness } from '../support/business.ts';
+import { startOwnKafka } from '../support/kafka.ts';
 import { latch } from '../support/target.ts';
 import { chooseCluster } from '../support/topology.ts';
 import { describeOnKafka, readinessOf } from './harness.ts';
@@ -20,8 +21,8 @@ describeOnKafka(
     // A broker of its own, since it is restarted.
     let kafka;
     beforeAll(async () => {
-      kafka = await startKafka();
-      chooseCluster({ store: 'eventstoredb', brokers: kafka.brokers });
+      kafka = await startOwnKafka();
+      chooseCluster({ store: 'eventstoredb', brokers: kafka.brokers, counts: DEFAULT_COUNTS });
     });
     afterAll(() => kafka?.stop());
     const business = useBusiness({
@@ -57,8 +58,11 @@ describeOnKafka(
 
     async function whileStopped(instances, signal, work) {
       await Promise.all(instances.map((instance) => instance.stop(signal)));
-      await work();
-      await Promise.all(instances.map((instance) => instance.start()));
+      try {
+        await work();
+      } finally {
+        await Promise.all(instances.map((instance) => instance.start()));
+      }
     }
 
     async function connectAdmin() {
@@ -101,6 +105,7 @@ describeOnKafka(
       await underLoad(async () => {
         let starting;
         await late.stop();
+        onTestFinished(() => starting ?? late.start());
         await kafka.restart(async () => {
           await untilAll('bus_unavailable', others);
           starting = late.start();
@@ -132,6 +137,7 @@ describeOnKafka(
 
     test('when a configuration is rolled out one service at a time, and activated halfway', async () => {
       const { system } = business;
+      onTestFinished(() => system.topology.reload());
       await underLoad(async (load) => {
         system.write(
           'countersign.yaml',

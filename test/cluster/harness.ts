@@ -3,8 +3,6 @@ import { describe, inject } from 'vitest';
 import { findKafkaFault } from '../../infra/kafka/broker.js';
 import { titled } from '../kafka/harness.ts';
 
-export const ONE_OF_EACH = { policy: 1, approval: 1, executor: 1 };
-
 export function findMissingProgram(...names) {
   const missing = names.find((name) => spawnSync('sh', ['-c', 'command -v "$0"', name]).status !== 0);
   return missing && `${missing} is not on the PATH`;

@@ -5,11 +5,11 @@ import { businessConfig } from '../support/business.ts';
 import { deploy } from '../support/deployment.ts';
 import { startTarget } from '../support/target.ts';
 import { chooseCluster } from '../support/topology.ts';
-import { describeOnKafka, ONE_OF_EACH } from './harness.ts';
+import { describeOnKafka } from './harness.ts';
 import { outsideAgent } from './outside-agent.ts';
 
 describeOnKafka('operating separate processes', ['kcat', 'openssl', 'python3'], () => {
-  chooseCluster({ store: 'sqlite', counts: ONE_OF_EACH });
+  chooseCluster({ store: 'sqlite' });
   let collector, target, system;
 
   beforeAll(async () => {

@@ -9,8 +9,9 @@ import {
   UnreadableMessageError,
 } from '@countersign/bus';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
-import { findFreePort, findKafkaFault, startKafka } from '../../infra/kafka/broker.js';
+import { findFreePort, findKafkaFault } from '../../infra/kafka/broker.js';
 import { describeBusContract, message } from '../../packages/bus/src/bus.contract.ts';
+import { startOwnKafka } from '../support/kafka.ts';
 import { findOpensslFault } from './certificates.ts';
 import { findKcatFault, newNamespace, openScene, recordingLogger, titled } from './harness.ts';
 import { describeRecovery } from './recovery.contract.ts';
@@ -34,13 +35,13 @@ test('options that cannot work are refused by name, and so is a broker that is n
   await expect(openKafkaBus(options)).rejects.toThrow(/Cannot use Kafka at 127.0.0.1:\d+: .*ECONNREFUSED/);
 });
 
-// One broker serves every suite, because starting it takes longer than most of them.
+// The suites on security and recovery need a broker of their own, and the others here use it too.
 describe.skipIf(fault)(titled('on a real broker', fault), () => {
   const namespace = newNamespace();
   let kafka, secure;
   beforeAll(async () => {
     secure = await prepareSecureListeners();
-    kafka = await startKafka({ properties: secure.properties, formatArguments: secure.formatArguments });
+    kafka = await startOwnKafka({ properties: secure.properties, formatArguments: secure.formatArguments });
   });
   afterAll(() => kafka?.stop());
   const open = (options?) => openScene(kafka.brokers, options);

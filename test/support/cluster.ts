@@ -1,14 +1,17 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { inject } from 'vitest';
-import { createCluster, DEFAULT_COUNTS } from '../../infra/cluster/cluster.js';
+import { createCluster } from '../../infra/cluster/cluster.js';
 import { eventStoreForTests } from '../eventstoredb/index.ts';
 import { newNamespace } from '../kafka/harness.ts';
 
 /** Short, so that a killed member's partitions move on soon. */
 const SESSION_TIMEOUT_MS = 3000;
 
-/** What the launcher starts, on real Kafka, with the log in EventStoreDB or in one SQLite file. */
+/**
+ * What the launcher starts, on real Kafka, with the log in EventStoreDB or in one SQLite file. Each process is
+ * costly, so a service runs twice only where `instances` or `counts` asks for that.
+ */
 export async function clusterTopology({
   folder,
   instances,
@@ -26,7 +29,14 @@ export async function clusterTopology({
     data: join(folder, '.countersign'),
     store: eventStore?.url,
     brokers,
-    counts: { ...DEFAULT_COUNTS, proposer: instances, ...counts },
+    counts: {
+      proposer: instances,
+      policy: 1,
+      approval: instances,
+      executor: instances,
+      projector: 1,
+      ...counts,
+    },
     onLine: (line) => lines.push(`${line}\n`),
   });
   const settings = {

@@ -1,10 +1,20 @@
 import { findKafkaFault, startKafka } from '../../infra/kafka/broker.js';
 
+/** Most of a short-lived broker's work is loading classes and keeping idle threads, so these options cut both. */
+const SHORT_LIFE = {
+  javaOptions: ['-XX:+UnlockDiagnosticVMOptions', '-XX:-BytecodeVerificationRemote'],
+  properties: { 'num.network.threads': 1, 'num.io.threads': 2, 'background.threads': 2 },
+};
+
+/** For a suite that restarts its broker or changes its listeners. All others use the shared one. */
+export const startOwnKafka = ({ properties, ...options } = {}) =>
+  startKafka({ ...SHORT_LIFE, ...options, properties: { ...SHORT_LIFE.properties, ...properties } });
+
 /** One broker for the whole run, whichever projects ask for it. Each deployment has a namespace on it. */
 export async function setup({ vitest }) {
   const root = vitest.getRootProject();
-  if (findKafkaFault() || root.getProvidedContext().brokers) return undefined;
-  const kafka = await startKafka();
+  if (root.getProvidedContext().brokers || findKafkaFault()) return undefined;
+  const kafka = await startOwnKafka();
   root.provide('brokers', kafka.brokers);
   return () => kafka.stop();
 }

@@ -1,19 +1,14 @@
 import { loadMessageCodec } from '@countersign/bus';
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { useBusiness } from '../support/business.ts';
-import { chooseCluster } from '../support/topology.ts';
-import { describeOnKafka, ONE_OF_EACH } from './harness.ts';
 import { followTopic, outsideAgent } from './outside-agent.ts';
 
-describeOnKafka('requests on the intake topic', ['kcat', 'openssl', 'python3'], () => {
-  chooseCluster({ store: 'sqlite', counts: { ...ONE_OF_EACH, proposer: 2 } });
-  const business = useBusiness({
-    edit(document) {
-      document.breakers = [];
-      document.actions.refund_once = { ...document.actions.refund_order, key: '{{ args.order_id }}' };
-      for (const agent of ['support-bot', 'second-bot']) document.agents[agent].actions.push('refund_once');
-    },
-  });
+export function editForIntake(document) {
+  document.breakers = [];
+  document.actions.refund_once = { ...document.actions.refund_order, key: '{{ args.order_id }}' };
+  for (const agent of ['support-bot', 'second-bot']) document.agents[agent].actions.push('refund_once');
+}
+
+export function intakeSuite(business) {
   let send, outcomes, deadLetters, codec;
 
   async function newAgent(name) {
@@ -169,4 +164,4 @@ describeOnKafka('requests on the intake topic', ['kcat', 'openssl', 'python3'], 
     expect(await business.system.local('token', 'revoke', keyFile.keyId)).toMatchObject({ exitCode: 0 });
     expect((await causeOfDeadLetter(() => send(lookUp()))).cause).toContain('revoked');
   });
-});
+}

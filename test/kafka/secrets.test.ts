@@ -3,16 +3,15 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { DEAD_LETTER_TOPIC, INTAKE_TOPIC, kafkaTopicName, TOPICS } from '@countersign/bus';
-import { afterAll, beforeAll, expect, test } from 'vitest';
-import { newNamespace } from '../kafka/harness.ts';
+import { afterAll, beforeAll, beforeEach, expect, test } from 'vitest';
+import { describeOnKafka, sharedBrokers } from '../cluster/harness.ts';
+import { outsideAgent } from '../cluster/outside-agent.ts';
 import { connect } from '../mcp/clients.ts';
 import { startOutside } from '../secrets/outside.ts';
 import { noteFor, planted, PRIVATE, proposeEveryWay, sendBadRequests } from '../secrets/scenes.ts';
 import { markOf, namesFound } from '../secrets/search.ts';
 import { deploy } from '../support/deployment.ts';
-import { chooseCluster } from '../support/topology.ts';
-import { describeOnKafka, sharedBrokers } from './harness.ts';
-import { outsideAgent } from './outside-agent.ts';
+import { newNamespace } from './harness.ts';
 
 const CONFIG = readFileSync(join(import.meta.dirname, '../secrets/countersign.yaml'), 'utf8');
 const OUR_TOPICS = [...Object.values(TOPICS), DEAD_LETTER_TOPIC];
@@ -54,7 +53,6 @@ const PRIVATE_PLACES = {
 
 describeOnKafka('planted secrets and private text', ['kcat', 'openssl', 'python3'], () => {
   // One process with every service holds every secret, and starts sooner than a cluster.
-  chooseCluster(undefined);
   const namespace = newNamespace();
   const secrets = Object.fromEntries(
     ['read', 'write', 'hookPath', 'hookKey', 'metrics'].map((name) => [name, markOf(name)]),
@@ -135,7 +133,12 @@ describeOnKafka('planted secrets and private text', ['kcat', 'openssl', 'python3
     await system?.close();
   });
 
-  test('go through every kind of request and ending, and are then looked for', async () => {
+  // This happens once, before whichever case runs first. `beforeAll` could not poll or open an MCP client.
+  let filling;
+  beforeEach(() => (filling ??= fillThePlaces()));
+
+  /** Takes what was planted through every kind of request and ending, and keeps all that comes out. */
+  async function fillThePlaces() {
     const task = await people.starter.handOff({
       context: { ticket: planted.context },
       onBehalfOf: planted.person,
@@ -154,7 +157,7 @@ describeOnKafka('planted secrets and private text', ['kcat', 'openssl', 'python3
     await readAsStranger(proposals);
     await readAsPeople(proposals, cast.oncall);
     await collectTheRest();
-  });
+  }
 
   async function useMcp() {
     const { call } = await connect('v2', system.url, people.bot);
@@ -249,6 +252,7 @@ describeOnKafka('planted secrets and private text', ['kcat', 'openssl', 'python3
   }
 
   test.each(Object.keys(places))('no secret is in %s', (place) => {
+    expect(places[place].join('')).not.toBe('');
     expect(namesFound(secrets, places[place])).toEqual([]);
   });
 
@@ -257,8 +261,8 @@ describeOnKafka('planted secrets and private text', ['kcat', 'openssl', 'python3
   });
 
   test("an agent is told neither the state that was observed nor a voter's comment", () => {
-    const { state, comment } = PRIVATE;
-    expect(namesFound({ state, comment }, places['replies to the agent'])).toEqual([]);
+    const { state, comment, argument } = PRIVATE;
+    expect(namesFound({ state, comment, argument }, places['replies to the agent'])).toEqual(['argument']);
   });
 
   test.each(Object.entries(PRIVATE_PLACES))(

@@ -6,17 +6,11 @@ import { hashEvent, operationIdOf, operationStream, SIGNERS, signEvent } from '@
 import { readKeyring, readSigningKey } from '@countersign/log';
 import { openEventStoreDb } from '@countersign/store';
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { EVENT_STORE_NAME } from '../eventstoredb/index.ts';
 import { recordingLogger } from '../kafka/harness.ts';
-import { useBusiness } from '../support/business.ts';
 import { run } from '../support/program.ts';
 import { CREDENTIALS } from '../support/target.ts';
-import { chooseCluster } from '../support/topology.ts';
-import { describeOnKafka, ONE_OF_EACH } from './harness.ts';
 
-describeOnKafka(`what separate services trust, on ${EVENT_STORE_NAME}`, [], () => {
-  chooseCluster({ store: 'eventstoredb', counts: ONE_OF_EACH });
-  const business = useBusiness();
+export function trustSuite(business) {
   const inServices = (...names) => join(business.system.folder, '.countersign/services', ...names);
   let store, bus;
 
@@ -69,11 +63,13 @@ describeOnKafka(`what separate services trust, on ${EVENT_STORE_NAME}`, [], () =
     }
   });
 
-  test('only the approval service and the projector keep views', () => {
-    const keepers = SIGNERS.filter((signer) =>
-      readdirSync(inServices(signer)).some((name) => name.startsWith('views')),
-    );
-    expect(keepers).toEqual(['approval', 'projector']);
+  test('only the approval service keeps the search index, and only the projector the other views', () => {
+    const views = readdirSync(inServices(), { recursive: true }).filter((name) => /views.*\.db$/.test(name));
+    expect(views.sort()).toEqual([
+      'approval/views.db',
+      'projector/views-cursors.db',
+      'projector/views-work.db',
+    ]);
   });
 
   test('a hand-made "approved" message causes no effect on any topic, even with the right signature', async () => {
@@ -113,13 +109,12 @@ describeOnKafka(`what separate services trust, on ${EVENT_STORE_NAME}`, [], () =
     const keyId = await rotate('proposer');
     await rotate('admin');
     await system.topology.cluster.prepare();
-    const [proposer] = system.topology.cluster.instances.proposer;
-    await proposer.stop();
-    await proposer.start();
+    const restart = (instance) => instance.stop().then(() => instance.start());
+    await Promise.all(system.topology.cluster.instances.proposer.map(restart));
 
     expect((await eventsOf(await refundInFull()))[0]).toMatchObject({ type: 'ProposalMade', keyId });
     expect((await eventsOf(waiting))[0].keyId).not.toBe(keyId);
     expect(await reviewer.approve(waiting)).toMatchObject({ status: 'executed' });
     expect(await (await system.withNewToken('lead')).read(waiting)).toMatchObject({ http: 200 });
   });
-});
+}

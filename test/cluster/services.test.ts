@@ -1,0 +1,20 @@
+import { describe } from 'vitest';
+import { EVENT_STORE_NAME } from '../eventstoredb/index.ts';
+import { useBusiness } from '../support/business.ts';
+import { chooseCluster } from '../support/topology.ts';
+import { describeOnKafka } from './harness.ts';
+import { editForIntake, intakeSuite } from './intake.suite.ts';
+import { proxySuite } from './proxy.suite.ts';
+import { trustSuite } from './trust.suite.ts';
+
+// These suites share one cluster, because starting it costs more than any of them.
+describeOnKafka(`separate services on ${EVENT_STORE_NAME}`, [], () => {
+  chooseCluster({ store: 'eventstoredb', counts: { proposer: 2 } });
+  const business = useBusiness({ edit: editForIntake });
+
+  describeOnKafka('requests on the intake topic', ['kcat', 'openssl', 'python3'], () =>
+    intakeSuite(business),
+  );
+  describeOnKafka('the reverse proxy of the Compose file', ['nginx', 'openssl'], () => proxySuite(business));
+  describe('what each service trusts', () => trustSuite(business));
+});
