@@ -118,6 +118,10 @@ export const MUTATIONS = {
     promise: 'progress',
     edits: [['services/projector/src/sweep.ts', '!last || !work', 'true']],
   },
+  'ended-work': {
+    promise: 'P7',
+    edits: [['packages/work/src/open-work.ts', 'this.sql.remove.run(operationId)', 'undefined']],
+  },
   '5xx-is-doubt': {
     promise: 'P9',
     edits: [['packages/connectors/src/http/answer.ts', 'status >= 500', 'false']],

@@ -36,7 +36,8 @@ function setUp(aim) {
     history: new History(),
     keys: new KeyFolder(),
     tokens: new Map(),
-    viewedStatuses: new Map(),
+    /** What the search index and the open work held at the end. */
+    views: {},
     /** Plans something for an actor. Actors fall silent when the faults stop. */
     later: (delayMs, act) => kernel.after(delayMs, undefined, () => run.faults.isCalm || act()),
   };
@@ -90,15 +91,19 @@ function probe(run, goOn) {
 }
 
 function readViews(run, goOn) {
-  const host = kernel.random.pick(run.cluster.hosts.filter(({ search }) => search));
-  kernel.after(0, host, async () => {
-    const sinceStep = kernel.step;
-    // A catch-up that began among the faults may fail, but this one comes after it.
-    await host.search.catchUp();
-    const byId = new Map(host.search.db.prepare('SELECT id, status FROM proposals').raw().all());
-    run.viewedStatuses.set(host.name, { sinceStep, byId });
-  });
-  return waitOut(() => (run.viewedStatuses.size === 0 ? 'the views are behind' : findWorkLeft(run)), goOn);
+  function read(name, listStatuses) {
+    const host = kernel.random.pick(run.cluster.hosts.filter((candidate) => candidate[name]));
+    kernel.after(0, host, async () => {
+      const sinceStep = kernel.step;
+      // A catch-up that began among the faults may fail, but this one comes after it.
+      await host[name].catchUp();
+      run.views[name] = { hostName: host.name, sinceStep, statuses: new Map(listStatuses(host[name])) };
+    });
+  }
+  read('search', ({ db }) => db.prepare('SELECT id, status FROM proposals').raw().all());
+  read('openWork', (openWork) => openWork.all().map(({ proposalId, status }) => [proposalId, status]));
+  const { views } = run;
+  return waitOut(() => (views.search && views.openWork ? findWorkLeft(run) : 'the views are behind'), goOn);
 }
 
 /** `options.trace` is given a line for each thing that happens, and `options.without` names a mutation. */

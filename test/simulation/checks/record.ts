@@ -1,5 +1,5 @@
 // Holds the log against its own format, against what clients were told, and against the views.
-import { EVENTS, eventsOf } from '../history.ts';
+import { EVENTS, eventsOf, isOpen } from '../history.ts';
 import { kernel } from '../kernel.ts';
 import { signerOf } from '../keys.ts';
 import { canonical, sha256 } from './hashes.ts';
@@ -40,13 +40,17 @@ function isRecorded(history, { route, who, reply, answeredStep }) {
   );
 }
 
-function* faultsInViews({ history, viewedStatuses }) {
-  for (const [hostName, statuses] of viewedStatuses) {
+/** The search index has every proposal, and the open work has exactly those that have not ended. */
+function* faultsInViews({ history, views }) {
+  for (const [name, { hostName, sinceStep, statuses }] of Object.entries(views)) {
     for (const { id, stream, status, events } of history.proposals.values()) {
-      if (history.isHalted(stream) || events.at(-1).step > statuses.sinceStep) continue;
-      if (statuses.byId.get(id) !== status)
-        yield `${hostName}'s views have ${id} as ${statuses.byId.get(id)}, and the log as ${status}.`;
+      if (history.isHalted(stream) || events.at(-1).step > sinceStep) continue;
+      const isListed = name === 'search' || isOpen(status);
+      if (statuses.get(id) !== (isListed ? status : undefined))
+        yield `${hostName}'s ${name} has ${id} as ${statuses.get(id)}, and the log as ${status}.`;
     }
+    for (const id of statuses.keys())
+      if (!history.proposals.has(id)) yield `${hostName}'s ${name} has ${id}, and the log does not.`;
   }
 }
 
