@@ -1,6 +1,6 @@
 import { openSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { afterAll, beforeAll, describe, expect, test, vi } from 'vitest';
 import { titled } from '../kafka/harness.ts';
 import { apiClient } from '../support/api-client.ts';
 import { run, startServing } from '../support/program.ts';
@@ -13,6 +13,7 @@ const DISK_IS_FULL = {
   code: 'store_unavailable',
   detail: expect.stringContaining('disk is full'),
 };
+const REFUSAL_COUNT = 50;
 const fault = findMountFault();
 
 describe.skipIf(fault)(titled('on a disk that holds both the data and the log lines', fault), () => {
@@ -25,6 +26,13 @@ describe.skipIf(fault)(titled('on a disk that holds both the data and the log li
   const newOrder = () => target.add('orders', { note: '' });
   const setNote = (order) => bot.propose('set_note', { order_id: order.id, note: 'new' }, { key: order.id });
   const logLines = () => readFileSync(disk.fromOutside('serve.log'), 'utf8').trimEnd().split('\n');
+
+  /** Each refusal is logged, so these use up what was left of the last block of the file of log lines. */
+  async function overfillTheLog() {
+    const replies = [];
+    while (replies.length < REFUSAL_COUNT) replies.push(await oncall.stop());
+    return replies;
+  }
 
   beforeAll(async () => {
     [disk, target] = await Promise.all([mountSmallDisk(), startTarget()]);
@@ -70,8 +78,7 @@ describe.skipIf(fault)(titled('on a disk that holds both the data and the log li
   });
 
   test('the server outlives log lines that it cannot write, and does not say that it is ready', async () => {
-    // Each refusal is logged, so these use up what was left of the file's last block.
-    for (let count = 0; count < 50; count++) expect(await oncall.stop()).toMatchObject(DISK_IS_FULL);
+    expect(await overfillTheLog()).toMatchObject(Array(REFUSAL_COUNT).fill(DISK_IS_FULL));
     expect(await anyone.get('/healthz')).toMatchObject({ http: 200 });
     expect(await anyone.get('/readyz')).toMatchObject({ http: 503, code: 'store_unavailable' });
   });
@@ -82,35 +89,45 @@ describe.skipIf(fault)(titled('on a disk that holds both the data and the log li
     expect(await bot.read(inFlight.proposal)).toMatchObject({ status: 'executing' });
   });
 
-  test('once there is room, it becomes ready and all work goes on, without a restart', async () => {
-    disk.makeRoom();
-    await expect.poll(() => anyone.get('/readyz')).toMatchObject({ http: 200 });
-    const order = newOrder();
-    const later = { order, proposal: await setNote(order) };
-    for (const { proposal } of [waiting, later]) await reviewer.vote(proposal);
-    for (const { order, proposal } of [waiting, aboutToStart, inFlight, later]) {
-      expect(await bot.outcome(proposal)).toMatchObject({ status: 'executed' });
-      expect(order.writesReceived()).toHaveLength(1);
-    }
-    expect(await oncall.stops()).toEqual([]);
-    expect((await reviewer.get('/v1/proposals')).items).toHaveLength(4);
-  });
+  describe('once there is room again', () => {
+    let jobs;
+    beforeAll(async () => {
+      await overfillTheLog();
+      disk.makeRoom();
+      await vi.waitUntil(async () => (await anyone.get('/readyz')).http === 200, 60_000);
+      const order = newOrder();
+      const later = { order, proposal: await setNote(order) };
+      for (const { proposal } of [waiting, later]) await reviewer.vote(proposal);
+      jobs = [waiting, aboutToStart, inFlight, later];
+      for (const { proposal } of jobs) await bot.outcome(proposal);
+    });
 
-  test('log lines resume, and none is cut short', async () => {
-    await expect
-      .poll(() => logLines().filter((line) => line.includes('"ExecutionSucceeded"')))
-      .toHaveLength(4);
-    expect(logLines().map((line) => JSON.parse(line).msg)).toContain('A request failed.');
-  });
+    test('it is ready and all work goes on, without a restart', async () => {
+      expect(await anyone.get('/readyz')).toMatchObject({ http: 200 });
+      for (const { order, proposal } of jobs) {
+        expect(await bot.read(proposal)).toMatchObject({ status: 'executed' });
+        expect(order.writesReceived()).toHaveLength(1);
+      }
+      expect(await oncall.stops()).toEqual([]);
+      expect((await reviewer.get('/v1/proposals')).items).toHaveLength(4);
+    });
 
-  test('it stops cleanly on a full disk, and the log verifies', async () => {
-    disk.fill();
-    for (let count = 0; count < 50; count++) await oncall.stop();
-    expect(await server.stop()).toBe(0);
-    disk.makeRoom();
-    expect(await run(local('audit', 'verify'), disk)).toMatchObject({
-      exitCode: 0,
-      stdout: expect.stringContaining('4 effects'),
+    test('log lines resume, and none is cut short', async () => {
+      await expect
+        .poll(() => logLines().filter((line) => line.includes('"ExecutionSucceeded"')))
+        .toHaveLength(4);
+      expect(logLines().map((line) => JSON.parse(line).msg)).toContain('A request failed.');
+    });
+
+    test('it stops cleanly when the disk fills again, and the log verifies', async () => {
+      disk.fill();
+      await overfillTheLog();
+      expect(await server.stop()).toBe(0);
+      disk.makeRoom();
+      expect(await run(local('audit', 'verify'), disk)).toMatchObject({
+        exitCode: 0,
+        stdout: expect.stringContaining('4 effects'),
+      });
     });
   });
 });

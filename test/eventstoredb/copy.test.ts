@@ -1,8 +1,9 @@
-import { existsSync } from 'node:fs';
+import { cpSync, existsSync, mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { openEventStoreDb, openSqliteStore } from '@countersign/store';
 import Database from 'better-sqlite3';
-import { describe, expect, onTestFinished, test } from 'vitest';
+import { beforeAll, beforeEach, describe, expect, onTestFinished, test } from 'vitest';
 import { newStream, storedEvent } from '../../packages/store/src/store.contract.ts';
 import { apiClient } from '../support/api-client.ts';
 import { useBusiness } from '../support/business.ts';
@@ -11,10 +12,32 @@ import { EVENT_STORE_NAME, eventStoreForTests } from './index.ts';
 
 describe(`copying an embedded log into ${EVENT_STORE_NAME}`, () => {
   const business = useBusiness();
-  const logFile = () => join(business.system.folder, '.countersign/log.db');
-  const command = (args, url?) => run(args, { cwd: business.system.folder, env: { COUNTERSIGN_STORE: url } });
+  const logFile = () => join(cwd, '.countersign/log.db');
+  const command = (args, url?) => run(args, { cwd, env: { COUNTERSIGN_STORE: url } });
   const copyTo = ({ url }) => command(['cluster', 'copy-log', '--json'], url);
-  let done, waiting, waitingOrder;
+  let cwd, done, waiting, waitingOrder;
+
+  beforeAll(async () => {
+    const { bot, reviewer, order, refund, system } = business;
+    done = await reviewer.approve(await refund(bot, order(), 100, { key: 'done' }));
+    waiting = await refund(bot, (waitingOrder = order()), 200);
+    await system.topology.stop();
+  });
+  // Each case gets its own copy of the stopped server's folder.
+  beforeEach(() => {
+    cwd = mkdtempSync(join(tmpdir(), 'countersign-test-'));
+    cpSync(business.system.folder, cwd, { recursive: true });
+    onTestFinished(() => rmSync(cwd, { recursive: true }));
+  });
+
+  async function serve(env?) {
+    const serving = await startServing(['serve', '--port', '0'], {
+      cwd,
+      env: { ...business.target.env, ...env },
+    });
+    onTestFinished(() => serving.stop());
+    return serving;
+  }
 
   async function newServer() {
     const server = await eventStoreForTests();
@@ -34,14 +57,11 @@ describe(`copying an embedded log into ${EVENT_STORE_NAME}`, () => {
   }
 
   test('a log that is being served is not copied', async () => {
-    const { bot, reviewer, order, refund } = business;
-    done = await reviewer.approve(await refund(bot, order(), 100, { key: 'done' }));
-    waiting = await refund(bot, (waitingOrder = order()), 200);
+    await serve();
     expect(await copyTo(await newServer())).toMatchObject({
       exitCode: 1,
       stderr: expect.stringContaining('Stop every service'),
     });
-    await business.system.topology.stop();
   });
 
   test('a store that holds another log is left as it is', async () => {
@@ -61,13 +81,9 @@ describe(`copying an embedded log into ${EVENT_STORE_NAME}`, () => {
   });
 
   test('an altered event does not verify, and the original is kept', async () => {
-    const replace = (from, to) => {
-      const db = new Database(logFile());
-      db.prepare('UPDATE events SET event = replace(event, ?, ?)').run(from, to);
-      db.close();
-    };
-    replace('"oncall"', '"mallory"');
-    onTestFinished(() => replace('"mallory"', '"oncall"'));
+    const db = new Database(logFile());
+    db.prepare('UPDATE events SET event = replace(event, ?, ?)').run('"oncall"', '"mallory"');
+    db.close();
     expect((await copyTo(await newServer())).stderr).toContain('its signature does not match');
     expect(existsSync(logFile())).toBe(true);
   });
@@ -82,9 +98,7 @@ describe(`copying an embedded log into ${EVENT_STORE_NAME}`, () => {
     expect(await everythingIn(server.store)).toEqual(events);
     expect((await command(['serve', '--port', '0'])).stderr).toContain('has keys but no log.db');
 
-    const env = { ...business.target.env, COUNTERSIGN_STORE: server.url };
-    const serving = await startServing(['serve', '--port', '0'], { cwd: business.system.folder, env });
-    onTestFinished(() => serving.stop());
+    const serving = await serve({ COUNTERSIGN_STORE: server.url });
     const [bot, reviewer] = [business.bot, business.reviewer].map(({ token }) =>
       apiClient(() => serving.url, token),
     );
