@@ -30,12 +30,12 @@ jobs:
     steps:
       - uses: actions/checkout@v4
       - uses: actions/setup-node@v4
-        with: { node-version: 22 }
+        with: { node-version: 26 }
       - uses: actions/setup-java@v4
         with: { distribution: temurin, java-version: 17, cache: maven }
       - run: sudo apt-get update && sudo apt-get install --yes kcat nginx
       - run: npm install --global pnpm@10 && pnpm install --frozen-lockfile
       - name: The store contract, and copying a log
         run: pnpm exec vitest run test/eventstoredb/store.test.ts test/eventstoredb/copy.test.ts
-      - name: The end-to-end suite and the faults, on a cluster
+      - name: Separate services, with part of the end-to-end suite
         run: pnpm exec vitest run --project cluster

@@ -5,7 +5,6 @@ import {
   mkdirSync,
   mkdtempSync,
   readdirSync,
-  readFileSync,
   rmSync,
   symlinkSync,
   writeFileSync,
@@ -34,11 +33,15 @@ const exec = (cwd, file, ...args) => promisify(execFile)(file, args, { cwd, env 
 
 /** Hands SQLite's installer the binary that this checkout uses, which saves compiling it for each install. */
 async function offerPrebuiltSqlite() {
-  const home = dirname(createRequire(import.meta.url).resolve('better-sqlite3/package.json'));
-  const { version } = JSON.parse(readFileSync(join(home, 'package.json'), 'utf8'));
+  const require = createRequire(import.meta.url);
+  const manifest = require.resolve('better-sqlite3/package.json');
+  // This is how the package finds its binary, which may be in any of several places.
+  const findBinding = createRequire(manifest)('bindings');
+  const binary = findBinding({ bindings: 'better_sqlite3.node', module_root: dirname(manifest), path: true });
+  const { version } = require(manifest);
   const name = `better-sqlite3-v${version}-node-v${process.versions.modules}-${process.platform}-${process.arch}.tar.gz`;
-  mkdirSync(prebuilds);
-  await exec(home, 'tar', '-czf', join(prebuilds, name), 'build/Release/better_sqlite3.node');
+  cpSync(binary, join(prebuilds, 'build/Release/better_sqlite3.node'));
+  await exec(prebuilds, 'tar', '-czf', name, 'build');
 }
 
 afterAll(() => rmSync(folder, { recursive: true }), TIMEOUT_MS);
