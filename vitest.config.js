@@ -13,9 +13,25 @@ const ON_KAFKA = ['test/kafka/*.test.ts', 'test/client/kafka.test.ts'];
 const ON_CLUSTER = ['test/cluster/*.test.ts'];
 const STANDALONE = ['test/{crash,eventstoredb,install,lint,manual,simulation}/*.test.ts'];
 
-/** Without Kafka these are left out. The suites in test/cluster are then reported as skipped, and say why. */
+/**
+ * The files of test/e2e that run again on separate services. Each process is costly, so every service runs once,
+ * except those that are named here.
+ */
+const END_TO_END_ON_CLUSTER = {
+  'test/e2e/faults.test.ts': { executor: 2 },
+  'test/e2e/races.test.ts': { proposer: 2, approval: 2, executor: 2 },
+  'test/e2e/containment.test.ts': { executor: 2 },
+  'test/e2e/refunds.test.ts': { proposer: 2 },
+  'test/e2e/access.test.ts': {},
+  // The projector erases, and the approval service must see that.
+  'test/e2e/audit.test.ts': {},
+  // The approval service starts a session, and the proposer must accept it.
+  'test/e2e/inbox.test.ts': {},
+};
+
+/** Without Kafka such files are left out. The suites in test/cluster are then reported as skipped, and say why. */
 const hasKafka = !findKafkaFault();
-const endToEnd = (...names) => (hasKafka ? names.map((name) => `test/e2e/${name}.test.ts`) : []);
+const ifKafka = (files) => (hasKafka ? files : []);
 
 /** A long file that starts last would run on alone, so these start first, in this order. */
 const LONGEST = [
@@ -65,15 +81,12 @@ export default defineConfig({
     // Those with the longest files come first.
     projects: [
       kafkaProject('cluster', {
-        include: [
-          ...ON_CLUSTER,
-          ...endToEnd('refunds', 'faults', 'races', 'containment', 'access', 'audit', 'inbox'),
-        ],
-        provide: { cluster: { store: 'eventstoredb' } },
+        include: [...ON_CLUSTER, ...ifKafka(Object.keys(END_TO_END_ON_CLUSTER))],
+        provide: { cluster: { store: 'eventstoredb', countsByFile: END_TO_END_ON_CLUSTER } },
       }),
       kafkaProject('cluster-sqlite', {
-        include: endToEnd('faults'),
-        provide: { cluster: { store: 'sqlite', counts: { proposer: 1, approval: 1 } } },
+        include: ifKafka(['test/e2e/faults.test.ts']),
+        provide: { cluster: { store: 'sqlite', countsByFile: END_TO_END_ON_CLUSTER } },
       }),
       kafkaProject('kafka', { include: ON_KAFKA }),
       project('standalone', { include: STANDALONE }),

@@ -2,7 +2,6 @@ import { readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { kafkaGroupName, kafkaTopicName, TOPICS } from '@countersign/bus';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
-import { DEFAULT_COUNTS } from '../../infra/cluster/cluster.js';
 import { loadKafkaJs } from '../../packages/bus/src/kafka/kafkajs.ts';
 import { EVENT_STORE_NAME } from '../eventstoredb/index.ts';
 import { useBusiness } from '../support/business.ts';
@@ -22,7 +21,7 @@ describeOnKafka(
     let kafka;
     beforeAll(async () => {
       kafka = await startOwnKafka();
-      chooseCluster({ store: 'eventstoredb', brokers: kafka.brokers, counts: DEFAULT_COUNTS });
+      chooseCluster({ store: 'eventstoredb', brokers: kafka.brokers, counts: { policy: 2, executor: 2 } });
     });
     afterAll(() => kafka?.stop());
     const business = useBusiness({

@@ -4,6 +4,8 @@ import { expect } from 'vitest';
 const MAX_JOBS = 400;
 const MAX_TRIES = 600;
 const RETRY_PAUSE_MS = 200;
+/** Agents slow down while no test waits for them, so that a service which is starting gets the processor. */
+const IDLE_PAUSE_MS = 1000;
 
 /** As a client should: the same request again, until the answer is neither a 5xx nor a wait that ran out. */
 async function persist(call) {
@@ -32,6 +34,7 @@ export function startLoad({ order, reviewer }, agents) {
   const jobs = [];
   let isFinishing = false;
   let doneCount = 0;
+  let wantedCount = 0;
 
   async function work(agent) {
     while (!isFinishing && jobs.length < MAX_JOBS) {
@@ -41,7 +44,7 @@ export function startLoad({ order, reviewer }, agents) {
         agent.propose(job.action, { order_id: job.order.id, ...job.args }, { key: job.order.id });
       job.proposal = await persist(propose);
       if (job.decision) await persist(() => reviewer[job.decision](job.proposal, 'No.'));
-      doneCount++;
+      if (++doneCount > wantedCount && !isFinishing) await sleep(IDLE_PAUSE_MS);
     }
   }
   const working = Promise.all(agents.map(work));
@@ -49,8 +52,8 @@ export function startLoad({ order, reviewer }, agents) {
   return {
     /** Resolves once every kind of job has gone through again. */
     async progress() {
-      const wanted = doneCount + 2 * KINDS.length;
-      await expect.poll(() => doneCount).toBeGreaterThanOrEqual(wanted);
+      wantedCount = doneCount + 2 * KINDS.length;
+      await expect.poll(() => doneCount).toBeGreaterThanOrEqual(wantedCount);
     },
 
     /** Checks every outcome against the target. `mayCutWritesOff` allows the doubt that a lost write leaves. */

@@ -213,7 +213,7 @@ describe('a tail, against faults of the EventStoreDB stand-in', () => {
   test.each(['drop', 'end', 'unavailable', 'silence'])(
     'it neither skips nor repeats after %s, though a checkpoint ran ahead',
     async (effect) => {
-      const { standIn, store } = await open({ timeoutMs: effect === 'silence' ? 300 : 5000 });
+      const { standIn, store } = await open({ timeoutMs: effect === 'silence' ? 1500 : 5000 });
       await store.append(numbered(50));
       standIn.hasEarlyCheckpoints = true;
       standIn.inject({ on: 'subscribe', effect, afterMessages: 12 });

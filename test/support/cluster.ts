@@ -1,23 +1,25 @@
 import { writeFileSync } from 'node:fs';
-import { join } from 'node:path';
-import { inject } from 'vitest';
+import { join, relative } from 'node:path';
+import { expect, inject } from 'vitest';
 import { createCluster } from '../../infra/cluster/cluster.js';
 import { eventStoreForTests } from '../eventstoredb/index.ts';
 import { newNamespace } from '../kafka/harness.ts';
+import { ROOT } from './program.ts';
 
 /** Short, so that a killed member's partitions move on soon. */
 const SESSION_TIMEOUT_MS = 3000;
 
 /**
- * What the launcher starts, on real Kafka, with the log in EventStoreDB or in one SQLite file. Each process is
- * costly, so a service runs twice only where `instances` or `counts` asks for that.
+ * What the launcher starts, on real Kafka, with the log in EventStoreDB or in one SQLite file. Each service
+ * runs once, unless the test file or vitest.config.js gives it a count.
  */
 export async function clusterTopology({
   folder,
   instances,
   store,
   brokers = inject('brokers'),
-  counts = {},
+  countsByFile = {},
+  counts = countsByFile[relative(ROOT, expect.getState().testPath)],
 }) {
   const eventStore = store === 'sqlite' ? undefined : await eventStoreForTests();
   const storeFile = join(folder, 'store.url');
@@ -29,14 +31,7 @@ export async function clusterTopology({
     data: join(folder, '.countersign'),
     store: eventStore?.url,
     brokers,
-    counts: {
-      proposer: instances,
-      policy: 1,
-      approval: instances,
-      executor: instances,
-      projector: 1,
-      ...counts,
-    },
+    counts: { proposer: 1, policy: 1, approval: 1, executor: 1, projector: 1, ...counts },
     onLine: (line) => lines.push(`${line}\n`),
   });
   const settings = {
