@@ -139,7 +139,7 @@ test('metadata that removes nothing, and a stream that never began, are no loss'
   const before = log.standIn.calls.read;
   expect(await running.reader.load(agentKeyStream('log', 'new'))).toBeUndefined();
   expect(log.standIn.calls.read - before).toBe(1);
-  expect((await log.startWrite(running)).state).toMatchObject([{ status: 'executing' }]);
+  expect(await log.startWrite(running)).toMatchObject([{ status: 'executing' }]);
 });
 
 describe.each([

@@ -23,7 +23,8 @@ describe('the layers of packages', () => {
     ['packages/host', "await import('@countersign/policy');"],
     ['packages/cli', "import '@countersign/host/system';"],
     ['packages/cli', "export type { StopView } from '@countersign/approval';"],
-    ['packages/client', "export type { Json } from '@countersign/core';"],
+    ['packages/client', "import '@countersign/core';"],
+    ['packages/client', "export type { Log } from '@countersign/log';"],
   ])('%s may have: %s', async (workspace, code) => {
     expect(await brokenRules(workspace, code)).toEqual([]);
   });
@@ -38,7 +39,7 @@ describe('the layers of packages', () => {
     ['packages/http', "import '@countersign/approval';"],
     ['services/console', "import type { StopView } from '@countersign/approval'; export type A = StopView;"],
     ['packages/cli', "await import('@countersign/approval');"],
-    ['packages/client', "import '@countersign/core';"],
+    ['packages/client', "import '@countersign/log';"],
     ['packages/unlisted', "import '@countersign/core';"],
   ])('%s may not have: %s', async (workspace, code) => {
     expect(await brokenRules(workspace, code)).toEqual(['no-restricted-syntax']);
