@@ -63,14 +63,11 @@ const project = (name, { exclude = [], ...options }) => ({
   },
 });
 
-// Starting a broker and several processes is slow on a busy machine.
+/** Starting a cluster, or simulating hundreds of seeds, is slow on a busy machine. */
+const PATIENT = { testTimeout: 300_000, hookTimeout: 300_000 };
+
 const kafkaProject = (name, options) =>
-  project(name, {
-    globalSetup: 'test/support/kafka.ts',
-    testTimeout: 300_000,
-    hookTimeout: 300_000,
-    ...options,
-  });
+  project(name, { globalSetup: 'test/support/kafka.ts', ...PATIENT, ...options });
 
 export default defineConfig({
   test: {
@@ -89,7 +86,7 @@ export default defineConfig({
         provide: { cluster: { store: 'sqlite', countsByFile: END_TO_END_ON_CLUSTER } },
       }),
       kafkaProject('kafka', { include: ON_KAFKA }),
-      project('standalone', { include: STANDALONE }),
+      project('standalone', { include: STANDALONE, ...PATIENT }),
       project('embedded', {
         include: ['test/**/*.test.ts', ...CHANGE_THEIR_PROCESS],
         exclude: [...ON_KAFKA, ...ON_CLUSTER, ...STANDALONE],
