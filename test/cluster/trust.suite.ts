@@ -65,7 +65,8 @@ export function trustSuite(business) {
 
   test('only the approval service keeps the search index, and only the projector the other views', () => {
     const views = readdirSync(inServices(), { recursive: true }).filter((name) => /views.*\.db$/.test(name));
-    expect(views.sort()).toEqual([
+    // The names hold a hash of the store's address.
+    expect(views.map((name) => name.replace(/-[\da-f]{8}/, '')).sort()).toEqual([
       'approval/views.db',
       'projector/views-cursors.db',
       'projector/views-work.db',
