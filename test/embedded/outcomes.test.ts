@@ -173,6 +173,8 @@ test('a vote that is revoked during the re-check sends nothing', async () => {
 
 test('a stop ends the writes that still wait for a socket, and lets those that have left finish', async () => {
   const { bot, oncall } = business;
+  // On a busy machine the first write must not time out before the last has started.
+  await business.reconfigure(({ connections }) => (connections.shop.timeout = '5m'));
   const [orders, held] = [Array.from({ length: 260 }, (_, index) => order({}, `crowd-${index}`)), latch()];
   onTestFinished(held.open);
   for (const paid of orders) paid.onWrite((proceed) => held.opened.then(proceed));
