@@ -53,7 +53,7 @@ export function requireUnused(file: string): void {
   } catch (error) {
     // Any other failure means a damaged file, which is what a rebuild is for.
     if (error instanceof Database.SqliteError && error.code.startsWith('SQLITE_BUSY'))
-      throw new InputError(`A running Countersign is using ${file}. Stop it, and then rebuild.`);
+      throw new InputError(`A running Countersign is using ${file}. Stop it, and run this again.`);
   } finally {
     db.close();
   }

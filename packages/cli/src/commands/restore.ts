@@ -14,7 +14,7 @@ export function registerRestoreCommand(program: Command): void {
         `All writes are stopped (${restored.stopId}). Open writes that are now unknown: ${restored.unknown.length}.`,
         'Start Countersign, resolve each of `countersign list --status unknown`, and then resume.',
         'Tokens, sessions and handoffs that were made since the backup no longer work.',
-        'Repeat any revocation, stop or erasure since the backup. Keys used since then count as new.',
+        'Repeat any revocation, stop or erasure since the backup, and any key rotation if you used its keys. Keys used since then count as new.',
         ...describeUndercounts(restored.undercountingLimits),
       ]);
     });

@@ -9,7 +9,7 @@ export function findSignatureFault(event: SignedEvent, hash: string, keyring: Ke
   if (event.format !== FORMAT_VERSION) return `format ${event.format} is not one that this version reads`;
   if (event.logId !== keyring.logId) return 'it belongs to another log';
   const key = keyring.keys.get(event.keyId);
-  if (!key) return 'its signing key is not in the keyring';
+  if (!key) return 'its signing key is not in the keyring, which may be from before a rotation';
   return verify(null, signedBytesOf(hash), key.publicKey, Buffer.from(event.signature, 'base64url'))
     ? undefined
     : 'its signature does not match its content';

@@ -1,4 +1,13 @@
-import { accessSync, chmodSync, constants, copyFileSync, existsSync, mkdtempSync, rmSync } from 'node:fs';
+import {
+  accessSync,
+  chmodSync,
+  constants,
+  copyFileSync,
+  existsSync,
+  mkdtempSync,
+  rmSync,
+  statSync,
+} from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import Database from 'better-sqlite3';
@@ -10,9 +19,19 @@ const CACHE_KIB = 4096;
 /** Four times the default, so that a page which changes often is copied back less often. */
 const CHECKPOINT_PAGES = 4000;
 
+/**
+ * The file may hold private payloads, and its folder may be one that a person made or restored with the usual mode.
+ * SQLite gives the files that it makes beside it the same mode. A group keeps its access, since that may be on purpose.
+ */
+function hideFromOtherUsers(file: string): void {
+  const { mode, uid } = statSync(file);
+  if (mode & 0o007 && uid === process.getuid?.()) chmodSync(file, mode & 0o770);
+}
+
 /** Opens a file that several processes may share, and may be creating at the same moment. */
 export function openWalDatabase(file: string): Database.Database {
   const db = new Database(file, { timeout: LOCK_TIMEOUT_MS });
+  if (!db.memory) hideFromOtherUsers(file);
   for (let waitedMs = 0; ; waitedMs += RETRY_PAUSE_MS) {
     try {
       db.pragma('journal_mode = WAL');
