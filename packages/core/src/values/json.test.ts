@@ -7,7 +7,7 @@ import { parseDurationMs } from './duration.ts';
 import { canonicalJson, mapStrings } from './json.ts';
 import { MAX_JSON_DEPTH, parseJson } from './parse-json.ts';
 
-const vectors = join(import.meta.dirname, '../../../../shared/data/rfc8785');
+const vectors = join(import.meta.dirname, '../../../../../shared/data/rfc8785');
 const read = (...names) => readFileSync(join(vectors, ...names), 'utf8');
 
 describe.skipIf(!existsSync(vectors))('canonical JSON is RFC 8785 (needs ../shared/data)', () => {
