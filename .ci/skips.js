@@ -8,7 +8,11 @@ const hasData = existsSync(join(import.meta.dirname, '..', DATA));
 
 export default class SkipsReporter {
   onTestRunEnd(modules) {
-    const skipped = modules.flatMap((module) => [...module.children.allTests('skipped')]);
+    // The tests of a skipped suite within another stay pending.
+    const skipped = modules.flatMap(({ children }) => [
+      ...children.allTests('skipped'),
+      ...children.allTests('pending'),
+    ]);
     for (const { module, fullName } of skipped) {
       const isAllowed = !hasData && fullName.includes(DATA);
       console.log(
