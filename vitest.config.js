@@ -86,15 +86,16 @@ export default defineConfig({
         provide: { cluster: { store: 'sqlite', countsByFile: END_TO_END_ON_CLUSTER } },
       }),
       kafkaProject('kafka', { include: ON_KAFKA }),
-      project('standalone', { include: STANDALONE, ...PATIENT }),
+      project('standalone', { include: [...STANDALONE, ...CHANGE_THEIR_PROCESS], ...PATIENT }),
       project('embedded', {
-        include: ['test/**/*.test.ts', ...CHANGE_THEIR_PROCESS],
+        include: ['test/**/*.test.ts'],
         exclude: [...ON_KAFKA, ...ON_CLUSTER, ...STANDALONE],
+        // Loading the packages afresh for each file takes longer than most files' tests.
+        isolate: false,
       }),
       project('unit', {
         include: ['{packages,services}/**/*.test.ts'],
         exclude: CHANGE_THEIR_PROCESS,
-        // Loading the packages afresh for each file takes longer than its tests.
         isolate: false,
       }),
     ],
