@@ -11,6 +11,8 @@ const CHANGE_THEIR_PROCESS = [
 
 const ON_KAFKA = ['test/kafka/*.test.ts', 'test/client/kafka.test.ts'];
 const ON_CLUSTER = ['test/cluster/*.test.ts'];
+/** The server by itself. CI runs these on two versions of Node. */
+const EMBEDDED = ['test/{e2e,embedded,connectors,formats,operating}/*.test.ts'];
 const STANDALONE = ['test/{crash,eventstoredb,install,lint,manual,simulation}/*.test.ts'];
 
 /**
@@ -18,7 +20,6 @@ const STANDALONE = ['test/{crash,eventstoredb,install,lint,manual,simulation}/*.
  * except those that are named here.
  */
 const END_TO_END_ON_CLUSTER = {
-  'test/e2e/faults.test.ts': { executor: 2 },
   'test/e2e/races.test.ts': { proposer: 2, approval: 2, executor: 2 },
   'test/e2e/containment.test.ts': { executor: 2 },
   'test/e2e/refunds.test.ts': { proposer: 2 },
@@ -40,6 +41,7 @@ const LONGEST = [
   'test/e2e/faults.test.ts',
   'test/install/install.test.ts',
   'test/simulation/simulation.test.ts',
+  'test/retail/recorded.test.ts',
 ];
 
 class LongestFirst extends BaseSequencer {
@@ -83,16 +85,17 @@ export default defineConfig({
       }),
       kafkaProject('cluster-sqlite', {
         include: ifKafka(['test/e2e/faults.test.ts']),
-        provide: { cluster: { store: 'sqlite', countsByFile: END_TO_END_ON_CLUSTER } },
+        provide: { cluster: { store: 'sqlite', counts: { executor: 2 } } },
       }),
       kafkaProject('kafka', { include: ON_KAFKA }),
       project('standalone', { include: [...STANDALONE, ...CHANGE_THEIR_PROCESS], ...PATIENT }),
-      project('embedded', {
+      // Loading the packages afresh for each file would take longer than most files' tests.
+      project('interfaces', {
         include: ['test/**/*.test.ts'],
-        exclude: [...ON_KAFKA, ...ON_CLUSTER, ...STANDALONE],
-        // Loading the packages afresh for each file takes longer than most files' tests.
+        exclude: [...ON_KAFKA, ...ON_CLUSTER, ...STANDALONE, ...EMBEDDED],
         isolate: false,
       }),
+      project('embedded', { include: EMBEDDED, isolate: false }),
       project('unit', {
         include: ['{packages,services}/**/*.test.ts'],
         exclude: CHANGE_THEIR_PROCESS,

@@ -28,6 +28,7 @@ const env = {
   ),
   npm_config_better_sqlite3_local_prebuilds: prebuilds,
   npm_config_prefer_offline: 'true',
+  npm_config_audit: 'false',
 };
 const exec = (cwd, file, ...args) => promisify(execFile)(file, args, { cwd, env });
 

@@ -16,6 +16,7 @@ const SESSION_TIMEOUT_MS = 3000;
 export async function clusterTopology({
   folder,
   instances,
+  inProcess,
   store,
   brokers = inject('brokers'),
   countsByFile = {},
@@ -26,7 +27,8 @@ export async function clusterTopology({
   if (eventStore) writeFileSync(storeFile, eventStore.url);
   const namespace = newNamespace();
   const lines = [];
-  const cluster = await createCluster({
+  const create = inProcess ? (await import('./in-process-cluster.ts')).createInProcessCluster : createCluster;
+  const cluster = await create({
     config: join(folder, 'countersign.yaml'),
     data: join(folder, '.countersign'),
     store: eventStore?.url,

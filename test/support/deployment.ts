@@ -29,7 +29,7 @@ function tracked(topology, env) {
 
 /**
  * Starts Countersign in a new folder: the built program, or with `inProcess` its source in this process, which costs
- * far less. A project that runs on the cluster ignores `inProcess`.
+ * far less.
  */
 export async function deploy({ config, env = {}, files = {}, instances = 1, inProcess = false }) {
   const folder = mkdtempSync(join(tmpdir(), 'countersign-test-'));

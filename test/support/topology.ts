@@ -11,5 +11,5 @@ export async function createTopology({ inProcess, ...options }) {
   if (!chosen && inProcess) return (await import('./in-process.ts')).inProcessTopology(options);
   if (!chosen) return embeddedTopology(options);
   const { clusterTopology } = await import('./cluster.ts');
-  return clusterTopology({ ...options, ...chosen });
+  return clusterTopology({ ...options, inProcess, ...chosen });
 }
