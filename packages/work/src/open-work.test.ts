@@ -60,6 +60,19 @@ test('the longest overdue comes first, and the rest with the next batch', async 
   expect([await dueAt(DAY_MS, 1), await dueAt(DAY_MS, 1)]).toEqual([[B], [A]]);
 });
 
+test.each([true, false])(
+  'a late success leaves a later proposal open (read before the success: %s)',
+  async (isRead) => {
+    const { openWork, record } = newOpenWork();
+    await record(A, [...STARTED, 'ExecutionFailed']);
+    await record(A, ['ProposalMade'], { data: { proposalId: `${A}-2`, ...DATA } });
+    if (isRead) await openWork.catchUp();
+    await record(A, ['ExecutionSucceeded']);
+    await openWork.catchUp();
+    expect(openWork.all()).toMatchObject([{ proposalId: `${A}-2`, status: 'proposed' }]);
+  },
+);
+
 test('a proposal that has ended leaves nothing behind', async () => {
   const { openWork, record, dueAt } = newOpenWork();
   await record(A, STARTED);

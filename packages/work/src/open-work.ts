@@ -6,7 +6,7 @@ import {
   operationIdOfStream,
   TRANSITIONS,
 } from '@countersign/core';
-import type { Proposal, Status } from '@countersign/core';
+import type { Proposal, SignedEvent, Status } from '@countersign/core';
 import type { LogEntry } from '@countersign/store';
 import { Follower, type ViewContext } from '@countersign/views';
 
@@ -47,8 +47,16 @@ function nextWakeMs({ status, updatedAtMs }: OpenProposal, nowMs: number): numbe
   return Math.round(nowMs + Math.max(GRACE_MS, backOffMs));
 }
 
-const endsProposal = ({ event: { type } }: LogEntry) =>
-  isOperationEventType(type) && !nextWorkIn(TRANSITIONS[type].to);
+/**
+ * Whether some events of one operation show that nothing in it is open, so that its stream need not be loaded. An ending
+ * alone does not, since a late success ends an earlier proposal while a later one may be open. The events are not
+ * verified: a forged one breaks its stream, and no service acts on a broken stream anyway.
+ */
+function showNothingOpen(events: readonly SignedEvent[]): boolean {
+  const [made, last] = [events.findLast(({ type }) => type === 'ProposalMade'), events.at(-1)];
+  if (!made || !last || last.data.proposalId !== made.data.proposalId) return false;
+  return isOperationEventType(last.type) && !nextWorkIn(TRANSITIONS[last.type].to);
+}
 
 /** The proposals that have not ended, and when the sweep should next wake each. It holds no history and no private text. */
 export class OpenWork extends Follower {
@@ -68,15 +76,15 @@ export class OpenWork extends Follower {
   }
 
   protected async prepareRows(entries: readonly LogEntry[]): Promise<() => void> {
-    const lastEntries = new Map<string, LogEntry>();
-    for (const entry of await this.context.reader.voids.dropFrom(entries)) {
-      const operationId = operationIdOfStream(entry.event.stream);
-      if (operationId) lastEntries.set(operationId, entry);
+    const eventsByOperation = new Map<string, SignedEvent[]>();
+    for (const { event } of await this.context.reader.voids.dropFrom(entries)) {
+      const operationId = operationIdOfStream(event.stream);
+      if (operationId)
+        eventsByOperation.set(operationId, [...(eventsByOperation.get(operationId) ?? []), event]);
     }
     const writes = await Promise.all(
-      [...lastEntries].map(async ([operationId, last]) => {
-        // An ending is not verified. A forged one breaks its stream, and no service acts on a broken stream anyway.
-        const operation = endsProposal(last) ? [] : (await this.foldIfTrusted(operationId))?.state;
+      [...eventsByOperation].map(async ([operationId, events]) => {
+        const operation = showNothingOpen(events) ? [] : (await this.foldIfTrusted(operationId))?.state;
         return () => operation && this.write(operationId, operation.at(-1));
       }),
     );
