@@ -8,9 +8,11 @@ function standingBetween({ target }, written, undone) {
   const { proposal, thing } = written.write;
   for (const change of target.changesOf(thing).slice(written.change.version, undone.change.version - 1)) {
     const { write, isUnbound } = change;
-    // A proxy's repeat of the write has itself overwritten what came in between.
-    if (write?.proposal === proposal) standing.length = 0;
-    if (isUnbound || write?.proposal === proposal) continue;
+    // A repeat of the write has itself overwritten what came in between. So has an earlier arrival of this very undo,
+    // which is checked by itself.
+    const isOwn = write?.proposal === proposal || write?.proposal === undone.write.proposal;
+    if (isOwn) standing.length = 0;
+    if (isUnbound || isOwn) continue;
     const place = standing.findIndex(
       (other) => other.write && other.write.proposal === write?.proposal.original,
     );
