@@ -857,9 +857,6 @@ importers:
       '@countersign/targets':
         specifier: workspace:*
         version: link:../packages/targets
-      '@countersign/views':
-        specifier: workspace:*
-        version: link:../packages/views
       '@grpc/grpc-js':
         specifier: ^1.14.7
         version: 1.14.7

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { deleteViewFile } from '@countersign/views';
+import { deleteWalDatabase } from '@countersign/store';
 import { beforeEach, expect, onTestFinished, test } from 'vitest';
 import { latch } from '../support/target.ts';
 import { eventsIn } from './log.ts';
@@ -103,7 +103,7 @@ test('after a crash and the loss of the views, what is due is sent and what was 
 
   await system.crash(() =>
     ['views.db', 'views-work.db', 'views-cursors.db'].forEach((name) =>
-      deleteViewFile(join(system.folder, '.countersign', name)),
+      deleteWalDatabase(join(system.folder, '.countersign', name)),
     ),
   );
   for (const subject of [failed, untried, stop]) await untilRecorded('durable', subject, 'DeliverySucceeded');

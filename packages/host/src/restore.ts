@@ -1,11 +1,10 @@
-import { rmSync } from 'node:fs';
 import { loadConfiguration } from '@countersign/config';
 import { setStop } from '@countersign/containment';
 import { holdAfterRestore, holdStream, InputError, targetKeysFor, TRUST } from '@countersign/core';
 import type { Proposal, TrustEvent } from '@countersign/core';
 import { commandProposal, type Journal } from '@countersign/log';
 import { randomId, REAL_WORLD } from '@countersign/process';
-import { isServerUrl, requireIntactBackup } from '@countersign/store';
+import { deleteWalDatabase, isServerUrl, requireIntactBackup } from '@countersign/store';
 import { describeUndercounts, undercountsOf, type Undercount } from './forgotten-spending.ts';
 import { locationOf, withLog, type LocalOptions, type Log } from './log.ts';
 import { rebuildViews, withOpenWork } from './views.ts';
@@ -75,7 +74,7 @@ export async function restore(options: LocalOptions): Promise<Restored> {
     const data = { restoreId: randomId(REAL_WORLD, 'restore') };
     await log.signer('admin').journal.record(TRUST, (): TrustEvent[] => [{ type: 'LogRestored', data }]);
     // This host's witness file may be damaged, so it is deleted.
-    for (const suffix of ['', '-wal', '-shm']) rmSync(log.witnessFile + suffix, { force: true });
+    deleteWalDatabase(log.witnessFile);
     return restored;
   };
   const restored = await withLog(options, run, 'restore');

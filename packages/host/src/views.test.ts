@@ -1,7 +1,6 @@
 import { join } from 'node:path';
 import { newLog } from '@countersign/log/fixture';
-import { openWalDatabase } from '@countersign/store';
-import { deleteViewFile } from '@countersign/views';
+import { deleteWalDatabase, openWalDatabase } from '@countersign/store';
 import { expect, test } from 'vitest';
 import { openViews } from './views.ts';
 
@@ -30,7 +29,7 @@ test('cursors survive the loss of the search index', async () => {
   const log = newLog();
   const position = await log.probe();
   await withViews(log, SERVER, ({ projected }) => projected.cursors.save('relay', position));
-  deleteViewFile(filesOf(log).search);
+  deleteWalDatabase(filesOf(log).search);
   expect(await withViews(log, SERVER, relayCursor)).toBe(position);
 });
 
@@ -52,6 +51,6 @@ test.each([
   // The index has another schema now, so it starts again.
   for (const needs of starts)
     expect(await withViews(log, needs, ({ search }) => search.position)).toBeUndefined();
-  deleteViewFile(filesOf(log).search);
+  deleteWalDatabase(filesOf(log).search);
   expect(await withViews(log, PROJECTOR, relayCursor)).toBe(relayed);
 });

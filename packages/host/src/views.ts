@@ -1,7 +1,8 @@
 import { existsSync } from 'node:fs';
 import { createLogger, startLoop, type Logger, type RunningService } from '@countersign/process';
 import { SqliteSearch } from '@countersign/search';
-import { deleteViewFile, openCursorFile, requireUnused } from '@countersign/views';
+import { deleteWalDatabase } from '@countersign/store';
+import { openCursorFile, requireUnused } from '@countersign/views';
 import type { CursorFile, Follower, ViewContext } from '@countersign/views';
 import { OpenWork } from '@countersign/work';
 import type { Log } from './log.ts';
@@ -79,7 +80,7 @@ export const withOpenWork = <Value>(log: Log, use: (openWork: OpenWork) => Value
 export async function rebuildViews(log: Log, onProgress?: (eventCount: number) => void) {
   const { search, openWork, cursors } = log.viewFiles;
   [search, openWork, cursors].filter((file) => existsSync(file)).forEach(requireUnused);
-  [search, openWork, cursors].forEach(deleteViewFile);
+  [search, openWork, cursors].forEach(deleteWalDatabase);
   let events = 0;
   await withOpenWork(log, () => undefined);
   await withSearch(

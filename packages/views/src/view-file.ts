@@ -1,6 +1,5 @@
-import { rmSync } from 'node:fs';
 import { InputError, StoreUnavailableError } from '@countersign/core';
-import { openWalDatabase } from '@countersign/store';
+import { deleteWalDatabase, openWalDatabase } from '@countersign/store';
 import Database from 'better-sqlite3';
 
 /** The tables of one view. A view holds nothing that the log does not, so it is rebuilt and never migrated. */
@@ -27,17 +26,13 @@ function open(file: string, { version, reset }: ViewSchema): Database.Database {
   }
 }
 
-export function deleteViewFile(file: string): void {
-  for (const suffix of ['', '-wal', '-shm']) rmSync(file + suffix, { force: true });
-}
-
 /** A damaged file is started again. Several processes may share one. */
 export function openViewFile(file: string, schema: ViewSchema): Database.Database {
   try {
     return open(file, schema);
   } catch (error) {
     if (!(error instanceof Database.SqliteError) || !/^SQLITE_(CORRUPT|NOTADB)/.test(error.code)) throw error;
-    deleteViewFile(file);
+    deleteWalDatabase(file);
     return open(file, schema);
   }
 }

@@ -51,6 +51,11 @@ export function openWalDatabase(file: string): Database.Database {
   }
 }
 
+/** The files beside it go too, or SQLite would replay them into a new file of the same name. */
+export function deleteWalDatabase(file: string): void {
+  for (const suffix of ['', '-wal', '-shm']) rmSync(file + suffix, { force: true });
+}
+
 function mayWrite(path: string): boolean {
   try {
     accessSync(path, constants.W_OK);
