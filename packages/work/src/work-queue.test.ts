@@ -7,14 +7,19 @@ import { startWorker } from './worker.ts';
 async function newQueue() {
   vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout'] });
   onTestFinished(() => void vi.useRealTimers());
-  const [started, running, logger] = [[], new Map(), { error: vi.fn() }];
+  const [started, revisions, running, logger] = [[], [], new Map(), { error: vi.fn() }];
   const bus = { subscribe: vi.fn() };
-  const queue = await startWorker({ bus, logger, key: { signer: 'executor' } }, TOPICS.executions, (id) => {
-    started.push(id);
-    return new Promise((resolve, reject) => running.set(id, { resolve, reject }));
-  });
+  const queue = await startWorker(
+    { bus, logger, key: { signer: 'executor' } },
+    TOPICS.executions,
+    (id, revision) => {
+      started.push(id);
+      revisions.push(revision);
+      return new Promise((resolve, reject) => running.set(id, { resolve, reject }));
+    },
+  );
   return {
-    ...{ queue, started, logger, deliver: bus.subscribe.mock.calls[0][0].onMessage },
+    ...{ queue, started, revisions, logger, deliver: bus.subscribe.mock.calls[0][0].onMessage },
     finish: (id, again?) => (running.get(id).resolve(again), settle()),
     fail: (id) => (running.get(id).reject(new Error('Broken.')), settle()),
   };
@@ -41,6 +46,15 @@ test('wakes that come while an operation runs make it run once more', async () =
   await finish('a');
   await finish('a');
   expect(started).toEqual(['a', 'a']);
+});
+
+test('the handler is told the highest revision among the wakes, and none if one is a reminder', async () => {
+  const { queue, revisions, finish } = await newQueue();
+  for (const revision of [1, 4, 2]) queue.add('a', 'lane', revision);
+  await finish('a');
+  for (const revision of [5, undefined, 6]) queue.add('a', 'lane', revision);
+  await finish('a');
+  expect(revisions).toEqual([1, 4, undefined]);
 });
 
 test('a failure is logged, and its lane goes on', async () => {
