@@ -37,6 +37,11 @@ export class ModelLog {
     return this.entries.slice(indexAfter(after), indexAfter(after) + limit);
   }
 
+  readAllBefore(before, limit) {
+    const end = before === undefined ? this.entries.length : Number(before);
+    return this.entries.slice(Math.max(0, end - limit), end).reverse();
+  }
+
   /** Calls back once, as soon as there is an entry after the position or the signal aborts. */
   whenPast(position, signal, callBack) {
     if (this.entries.length > indexAfter(position)) return callBack();
@@ -62,6 +67,7 @@ export function connectStore(log, line) {
     findLoss: () => Promise.resolve(undefined),
     readLast: (stream) => line.read(() => log.streamOf(stream).at(-1)),
     readAll: (after, limit) => line.read(() => log.readAll(after, limit)),
+    readAllBefore: (before, limit) => line.read(() => log.readAllBefore(before, limit)),
     attachPayloads: (events) =>
       line.read(() => events.map(({ stream, revision }) => log.streamOf(stream)[revision])),
     head: () => line.read(() => log.entries.at(-1)?.position),

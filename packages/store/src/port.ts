@@ -56,6 +56,9 @@ export interface EventStore {
   /** At most `limit` entries after a position, or from the start. Fewer means the end was reached. */
   readAll(after: Position | undefined, limit: number): Promise<LogEntry[]>;
 
+  /** At most `limit` entries before a position, or from the end, newest first. Fewer means the start was reached. */
+  readAllBefore(before: Position | undefined, limit: number): Promise<LogEntry[]>;
+
   /** Adds to each event its payload, unless that was erased. This is cheaper than reading whole streams. */
   attachPayloads(events: readonly SignedEvent[]): Promise<StoredEvent[]>;
 

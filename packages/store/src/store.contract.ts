@@ -114,6 +114,18 @@ export function describeStoreContract(name, connect) {
       expect(await store.head()).toBe(positions[4]);
     });
 
+    test('the whole log is paged backwards too, from its end to its start', async () => {
+      const store = await open();
+      for (let index = 0; index < 5; index++) await store.append([storedEvent(newStream(), 0, index)]);
+      const newest = await store.readAllBefore(undefined, 3);
+      const older = await store.readAllBefore(newest[2].position, 2);
+      expect(newest[0].position).toBe(await store.head());
+      expect([...newest, older[0]].reverse()).toEqual(await store.readAll(older[1].position, 10));
+      const [first, second] = await store.readAll(undefined, 2);
+      expect(await store.readAllBefore(second.position, 10)).toEqual([first]);
+      expect(await store.readAllBefore(first.position, 10)).toEqual([]);
+    });
+
     test('while several connections write at once, a reader that follows the log misses nothing', async () => {
       const [reader, ...writers] = [await open(), await open(), await open(), await open()];
       const start = await reader.head();

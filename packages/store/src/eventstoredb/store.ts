@@ -161,7 +161,11 @@ class EventStoreDb implements EventStore {
   }
 
   readAll(after: Position | undefined, limit: number): Promise<LogEntry[]> {
-    return this.log.readAll(after, limit);
+    return this.log.read('forwards', after, limit);
+  }
+
+  readAllBefore(before: Position | undefined, limit: number): Promise<LogEntry[]> {
+    return this.log.read('backwards', before, limit);
   }
 
   tail(after: Position | undefined, signal: AbortSignal): AsyncIterable<LogEntry[]> {

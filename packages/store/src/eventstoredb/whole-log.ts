@@ -66,14 +66,15 @@ export class WholeLog {
     }
   }
 
-  async readAll(after: Position | undefined, limit: number): Promise<LogEntry[]> {
+  /** At most `limit` entries beyond a position, or from the edge at which this direction begins. */
+  async read(direction: Direction, beyond: Position | undefined, limit: number): Promise<LogEntry[]> {
     const found: LogEntry[] = [];
-    let from = after;
+    let from = beyond;
     // Most events have a payload record before them.
     for (let size = MIN_PAGE_RECORDS + 2 * limit; found.length < limit; size *= 2) {
-      const isSaved = from !== undefined && from === after;
+      const isSaved = from !== undefined && from === beyond;
       const { entries, last, isFull } = await this.page(
-        'forwards',
+        direction,
         from,
         Math.min(size, MAX_PAGE_RECORDS),
         isSaved,
@@ -86,8 +87,8 @@ export class WholeLog {
   }
 
   /**
-   * Reads one page of `$all`. With `isSaved`, `from` is a position that a caller kept, and the page must begin
-   * with one of our events at exactly that position.
+   * Reads one page of `$all`. With `isSaved`, `from` is a position that a caller kept, and a page forwards must
+   * begin with one of our events at exactly that position. A page backwards begins before it.
    */
   private page(
     direction: Direction,
@@ -116,7 +117,7 @@ export class WholeLog {
           const isInsideRecord = messageOf(error).includes('InvalidPosition');
           throw isSaved && (code === GRPC_INVALID_ARGUMENT || isInsideRecord) ? unknownPosition() : error;
         });
-      if (isSaved && !seen.hasFrom) throw unknownPosition();
+      if (isSaved && direction === 'forwards' && !seen.hasFrom) throw unknownPosition();
       return { entries, last: seen.last, isFull: seen.count === maxCount };
     });
   }

@@ -63,6 +63,11 @@ export function prepareStatements(db: Database.Database) {
         'SELECT position, event FROM events WHERE position > ? ORDER BY position LIMIT ?',
       )
       .raw(),
+    readAllBefore: db
+      .prepare<[number, number], [position: number, event: string]>(
+        'SELECT position, event FROM events WHERE position < ? ORDER BY position DESC LIMIT ?',
+      )
+      .raw(),
     payloadAt: db
       .prepare<[string, number], string | null>(
         'SELECT payload FROM events WHERE stream = ? AND revision = ?',

@@ -152,6 +152,12 @@ class SqliteStore implements EventStore {
     return asPromise(() => this.entriesAfter(after, limit));
   }
 
+  readAllBefore(before: Position | undefined, limit: number): Promise<LogEntry[]> {
+    return asPromise(() =>
+      this.sql.readAllBefore.all(Number(before ?? Number.MAX_SAFE_INTEGER), limit).map(toEntry),
+    );
+  }
+
   async attachPayloads(events: readonly SignedEvent[]): Promise<StoredEvent[]> {
     const texts = await asPromise(() =>
       events.map(({ stream, revision }) => this.sql.payloadAt.get(stream, revision)),
