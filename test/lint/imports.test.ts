@@ -1,35 +1,56 @@
 import { spawnSync } from 'node:child_process';
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { cpSync, mkdirSync, mkdtempSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
-import { ESLint } from 'eslint';
-import typescript from 'typescript-eslint';
-import { describe, expect, onTestFinished, test } from 'vitest';
+import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { ROOT } from '../support/program.ts';
 
-const ROOT = join(import.meta.dirname, '../..');
+const SETTINGS = 'package.json oxlint.config.js scripts/lint-imports.js tsconfig.json tsconfig.base.json';
+
+// Each case adds its files to one project, which is linted once.
+const cwd = mkdtempSync(join(tmpdir(), 'countersign-lint-'));
+const files = new Map([['schemas/event.json', '{}']]);
+let diagnostics;
+
+beforeAll(() => {
+  for (const path of SETTINGS.split(' ')) cpSync(join(ROOT, path), join(cwd, path));
+  symlinkSync(join(ROOT, 'node_modules'), join(cwd, 'node_modules'));
+  for (const [path, code] of files) {
+    mkdirSync(dirname(join(cwd, path)), { recursive: true });
+    writeFileSync(join(cwd, path), code);
+  }
+  const args = ['--config', 'oxlint.config.js', '--format', 'json', 'packages', 'services'];
+  const { stdout, status } = spawnSync(join(ROOT, 'node_modules/.bin/oxlint'), args, {
+    cwd,
+    encoding: 'utf8',
+  });
+  expect(status).toBe(1);
+  ({ diagnostics } = JSON.parse(stdout));
+});
+afterAll(() => rmSync(cwd, { recursive: true }));
+
+const rulesBrokenBy = (path) =>
+  diagnostics.filter(({ filename }) => filename === path).map(({ code }) => code);
+
+function testFile(title, workspace, code, brokenRules) {
+  const path = `${workspace}/src/example-${files.size}.ts`;
+  files.set(path, code);
+  test(title, () => expect(rulesBrokenBy(path)).toEqual(brokenRules));
+}
+const allows = (workspace, code) => testFile(`${workspace} may have: ${code}`, workspace, code, []);
+const refuses = (workspace, code, rule) =>
+  testFile(`${workspace} may not have: ${code}`, workspace, code, [rule]);
 
 describe('the layers of packages', () => {
-  // The linted files exist in no TypeScript project, and these rules need no types.
-  const eslint = new ESLint({ cwd: ROOT, overrideConfig: typescript.configs.disableTypeChecked });
+  allows('packages/log', "export * from '@countersign/store';");
+  allows('services/policy', "export * from '@countersign/config';");
+  allows('packages/host', "await import('@countersign/policy');");
+  allows('packages/cli', "import '@countersign/host/system';");
+  allows('packages/cli', "export type { StopView } from '@countersign/approval';");
+  allows('packages/client', "import '@countersign/core';");
+  allows('packages/client', "export type { Log } from '@countersign/log';");
 
-  async function brokenRules(workspace, code) {
-    const [{ messages }] = await eslint.lintText(code, { filePath: `${workspace}/src/example.ts` });
-    return messages.map(({ ruleId }) => ruleId);
-  }
-
-  test.each([
-    ['packages/log', "export * from '@countersign/store';"],
-    ['services/policy', "export * from '@countersign/config';"],
-    ['packages/host', "await import('@countersign/policy');"],
-    ['packages/cli', "import '@countersign/host/system';"],
-    ['packages/cli', "export type { StopView } from '@countersign/approval';"],
-    ['packages/client', "import '@countersign/core';"],
-    ['packages/client', "export type { Log } from '@countersign/log';"],
-  ])('%s may have: %s', async (workspace, code) => {
-    expect(await brokenRules(workspace, code)).toEqual([]);
-  });
-
-  test.each([
+  for (const [workspace, code] of [
     ['packages/core', "import '@countersign/process';"],
     ['packages/store', "export * from '@countersign/log';"],
     ['packages/store', "export type { Log } from '@countersign/log';"],
@@ -41,40 +62,38 @@ describe('the layers of packages', () => {
     ['packages/cli', "await import('@countersign/approval');"],
     ['packages/client', "import '@countersign/log';"],
     ['packages/unlisted', "import '@countersign/core';"],
-  ])('%s may not have: %s', async (workspace, code) => {
-    expect(await brokenRules(workspace, code)).toEqual(['no-restricted-syntax']);
-  });
+  ])
+    refuses(workspace, code, 'imports(layers)');
 });
 
 describe('the graph of files', () => {
-  function cruise(files) {
-    const cwd = mkdtempSync(join(tmpdir(), 'countersign-lint-'));
-    onTestFinished(() => rmSync(cwd, { recursive: true }));
-    for (const [path, code] of Object.entries(files)) {
-      mkdirSync(dirname(join(cwd, path)), { recursive: true });
-      writeFileSync(join(cwd, path), code);
-    }
-    const args = ['--config', join(ROOT, '.dependency-cruiser.js'), '.'];
-    return spawnSync(join(ROOT, 'node_modules/.bin/depcruise'), args, { cwd, encoding: 'utf8' });
-  }
-
+  files.set('packages/log/src/a.ts', "import { b } from './b.ts'; export type A = typeof b;");
+  files.set(
+    'packages/log/src/b.ts',
+    "import type { A } from './a.ts'; export const b = 1; export type B = A;",
+  );
   test('two files may not import each other, even when one imports only a type', () => {
-    const { status, stdout } = cruise({
-      'packages/log/src/a.ts': "import { b } from './b.ts'; export type A = typeof b;",
-      'packages/log/src/b.ts': "import type { A } from './a.ts'; export const b = 1; export type B = A;",
-    });
-    expect(stdout).toContain('no-circular-imports: packages/log/src/a.ts');
-    expect(status).toBe(1);
+    expect(rulesBrokenBy('packages/log/src/a.ts')).toEqual(['import(no-cycle)']);
   });
 
-  test('a relative import may reach its own package and the schemas, but no other package', () => {
-    const { status, stdout } = cruise({
-      'packages/log/src/a.ts': "import '../../store/src/c.ts';",
-      'packages/log/src/keys/b.ts': "import '../a.ts'; import '../../../../schemas/event.json';",
-      'packages/store/src/c.ts': '',
-      'schemas/event.json': '{}',
-    });
-    expect(stdout).toContain('no-relative-import-out-of-a-package: packages/log/src/a.ts');
-    expect(status).toBe(1);
-  });
+  files.set('packages/store/src/c.ts', 'export {};');
+  allows('packages/store', "import './c.ts'; import '../../../schemas/event.json';");
+  refuses('packages/log', "import '../../store/src/c.ts';", 'imports(stay-in-package)');
+});
+
+describe('the core is pure', () => {
+  allows('packages/core', "export { hash } from 'node:crypto';");
+  refuses('packages/core', "export { readFile } from 'node:fs/promises';", 'eslint(no-restricted-imports)');
+  refuses('packages/core', 'export const now = Date.now();', 'eslint(no-restricted-properties)');
+  refuses('packages/core', 'export const lot = Math.random();', 'eslint(no-restricted-properties)');
+});
+
+describe('the rules that need types', () => {
+  refuses('packages/log', 'Promise.resolve();', 'typescript(no-floating-promises)');
+  refuses('packages/log', "export const count: number = JSON.parse('');", 'typescript(no-unsafe-assignment)');
+  refuses(
+    'packages/log',
+    "export function f(kind: 'a' | 'b') { switch (kind) { case 'a': return 1; default: return 2; } }",
+    'typescript(switch-exhaustiveness-check)',
+  );
 });

@@ -70,7 +70,7 @@ export class Provider {
     const secret = fillVariables(settings.client_secret, environment);
     const client = await openId.discovery(issuer, settings.client_id, secret, undefined, {
       timeout: PROVIDER_TIMEOUT_SECONDS,
-      // eslint-disable-next-line @typescript-eslint/no-deprecated -- The schema allows http only on loopback.
+      // oxlint-disable-next-line typescript/no-deprecated -- The schema allows http only on loopback.
       execute: issuer.protocol === 'http:' ? [openId.allowInsecureRequests] : [],
     });
     return new Provider(openId, client, settings, callbackUrl);

@@ -63,7 +63,7 @@ async function makeWholeLookUp(
   const { value, ...rest } = answered.value;
   const reply: Observation = {
     value: connections.scrubObserved(value, removed),
-    ...connections.scrub(rest as JsonObject),
+    ...connections.scrub(rest),
   };
   const read = (use === 'reconcile' ? findingOf : stateOf)({
     isAccepted: planned.isAccepted,

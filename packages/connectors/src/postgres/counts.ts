@@ -36,7 +36,8 @@ export async function runCounting(
   const outer = ran.count === null ? [] : [ran.count];
   if (changes.length === 0) return { counts: outer, ...ran };
   const noted = await transaction.query({ sql: 'SELECT current_setting($1) AS counts', params: [SETTING] });
-  const inner = (noted.rows[0]?.counts as string).split(',').map(Number);
+  const notedCounts = noted.rows[0]?.counts as string;
+  const inner = notedCounts.split(',').map(Number);
   return { counts: [...inner, ...outer], ...ran };
 }
 
