@@ -59,7 +59,13 @@ export class ModelLog {
 export function connectStore(log, line) {
   return {
     append: (events) => line.append(events, (writer) => log.append(events, writer)),
-    read: (stream, fromRevision = 0) => line.read(() => log.streamOf(stream).slice(fromRevision)),
+    read: (stream, fromRevision = 0, _previousId?, { limit = Infinity, withoutPayloads = false } = {}) =>
+      line.read(() =>
+        log
+          .streamOf(stream)
+          .slice(fromRevision, fromRevision + limit)
+          .map((stored) => (withoutPayloads ? { event: stored.event } : stored)),
+      ),
     entryAt: (stream, revision) =>
       line.read(() =>
         log.entries.find(({ event }) => event.stream === stream && event.revision === revision),

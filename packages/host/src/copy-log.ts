@@ -21,7 +21,7 @@ const MAX_REMEMBERED_HEADS = 50_000;
 export type Progress = (step: 'copied' | 'verified', count: number) => void;
 
 async function withPayload(store: EventStore, event: SignedEvent): Promise<StoredEvent> {
-  const payload = event.payloadHash && (await store.read(event.stream, event.revision))[0]?.payload;
+  const payload = event.payloadHash && (await store.attachPayloads([event]))[0]?.payload;
   return payload ? { event, payload } : { event };
 }
 

@@ -11,6 +11,13 @@ export interface LogEntry {
   readonly event: SignedEvent;
 }
 
+export interface ReadOptions {
+  /** The most events to return. Fewer means that the stream's end was reached. */
+  readonly limit?: number;
+  /** Payloads may be large, so a caller that needs only some asks `attachPayloads` for those. */
+  readonly withoutPayloads?: boolean;
+}
+
 export interface StoreOptions {
   /** The caller appends nothing. A store that is a file is then never created, and need not be writable. */
   readonly readOnly?: boolean;
@@ -40,7 +47,12 @@ export interface EventStore {
    * A stream's events from a revision on, with their payloads. A missing stream is empty. `previousId` is the
    * event that the caller knows just before that revision: if it is gone, this throws `LostEventsError`.
    */
-  read(stream: string, fromRevision?: number, previousId?: string): Promise<StoredEvent[]>;
+  read(
+    stream: string,
+    fromRevision?: number,
+    previousId?: string,
+    options?: ReadOptions,
+  ): Promise<StoredEvent[]>;
 
   /** One event and its place in the whole log, never from a cache. */
   entryAt(stream: string, revision: number): Promise<LogEntry | undefined>;

@@ -171,6 +171,17 @@ export function describeStoreContract(name, connect) {
       await tail;
     });
 
+    test('a read stops at its limit, and can leave the payloads out', async () => {
+      const [store, stream] = [await open(), newStream()];
+      const events = [0, 1, 2, 3].map((revision) => storedEvent(stream, revision, 'private'));
+      await store.append(events);
+      expect(await store.read(stream, 1, events[0].event.id, { limit: 2 })).toEqual(events.slice(1, 3));
+      expect(await store.read(stream, 3, undefined, { limit: 2 })).toEqual(events.slice(3));
+      expect(await store.read(stream, 0, undefined, { limit: 1, withoutPayloads: true })).toEqual([
+        { event: events[0].event },
+      ]);
+    });
+
     test('erasing a payload keeps its event and the other payloads', async () => {
       const [store, stream] = [await open(), newStream()];
       const events = [storedEvent(stream, 0, 'erase me'), storedEvent(stream, 1, 'keep me')];

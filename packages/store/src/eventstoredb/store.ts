@@ -1,7 +1,7 @@
 import { InputError, IntegrityError, lostEvent, LostEventsError } from '@countersign/core';
 import type { SignedEvent, StoredEvent } from '@countersign/core';
 import type { EventData, ReadStreamOptions, RecordedEvent } from '@eventstore/db-client';
-import type { EventStore, LogEntry, Position, StoreOptions } from '../port.ts';
+import type { EventStore, LogEntry, Position, ReadOptions, StoreOptions } from '../port.ts';
 import { parseAddress } from './address.ts';
 import { connect, errorTypeOf, type Connection } from './connection.ts';
 import { StreamLayout } from './layout.ts';
@@ -104,14 +104,22 @@ class EventStoreDb implements EventStore {
     }
   }
 
-  async read(stream: string, fromRevision = 0, previousId?: string): Promise<StoredEvent[]> {
+  async read(
+    stream: string,
+    fromRevision = 0,
+    previousId?: string,
+    { limit, withoutPayloads }: ReadOptions = {},
+  ): Promise<StoredEvent[]> {
     // Reading past the end is no error, so the read begins one event early, which costs no round trip.
     const first = previousId === undefined ? fromRevision : fromRevision - 1;
-    const records = await this.readRecords(stream, { fromRevision: BigInt(first) });
+    const records = await this.readRecords(stream, {
+      fromRevision: BigInt(first),
+      ...(limit !== undefined && { maxCount: limit + fromRevision - first }),
+    });
     if (records[0] && Number(records[0].revision) !== first) throw lostEvent(stream, first);
     const events = records.map((record) => this.toEvent(stream, record));
     if (previousId !== undefined && events.shift()?.id !== previousId) throw lostEvent(stream, first);
-    return this.payloads.attach(events);
+    return withoutPayloads ? events.map((event) => ({ event })) : this.payloads.attach(events);
   }
 
   async readLast(stream: string): Promise<StoredEvent | undefined> {

@@ -52,8 +52,12 @@ export function prepareStatements(db: Database.Database) {
         'SELECT position, event FROM events WHERE stream = ? AND revision = ?',
       )
       .raw(),
-    read: db.prepare<[string, number], EventRow>(
-      'SELECT event, payload FROM events WHERE stream = ? AND revision >= ? ORDER BY revision',
+    // With a bare parameter for its limit, SQLite compiles a statement again at each call.
+    read: db.prepare<[string, number, number], EventRow>(
+      'SELECT event, payload FROM events WHERE stream = ? AND revision >= ? ORDER BY revision LIMIT +?',
+    ),
+    readWithoutPayloads: db.prepare<[string, number, number], EventRow>(
+      'SELECT event, NULL AS payload FROM events WHERE stream = ? AND revision >= ? ORDER BY revision LIMIT +?',
     ),
     readLast: db.prepare<[string], EventRow>(
       'SELECT event, payload FROM events WHERE stream = ? ORDER BY revision DESC LIMIT 1',

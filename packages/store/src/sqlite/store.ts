@@ -4,7 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { InputError, IntegrityError, lostEvent, messageOf, StoreUnavailableError } from '@countersign/core';
 import type { LostEventsError, Payload, SignedEvent, StoredEvent } from '@countersign/core';
 import type Database from 'better-sqlite3';
-import type { EventStore, LogEntry, Position } from '../port.ts';
+import type { EventStore, LogEntry, Position, ReadOptions } from '../port.ts';
 import { createLossDetector } from './damage.ts';
 import { openLogDatabase, prepareStatements, type EventRow } from './schema.ts';
 import { openToRead } from './wal-database.ts';
@@ -119,14 +119,20 @@ class SqliteStore implements EventStore {
     return 'appended';
   }
 
-  read(stream: string, fromRevision = 0, previousId?: string): Promise<StoredEvent[]> {
+  read(
+    stream: string,
+    fromRevision = 0,
+    previousId?: string,
+    { limit = -1, withoutPayloads }: ReadOptions = {},
+  ): Promise<StoredEvent[]> {
+    const statement = withoutPayloads ? this.sql.readWithoutPayloads : this.sql.read;
     return asPromise(() => {
-      if (previousId === undefined) return this.sql.read.all(stream, fromRevision).map(toStored);
+      if (previousId === undefined) return statement.all(stream, fromRevision, limit).map(toStored);
       const previous = fromRevision - 1;
       // Most reads find nothing new, and this one statement is then all that they cost.
       const [id, lastRevision = previous] = this.sql.idAndEnd.get(stream, previous) ?? [];
       if (id !== previousId) throw lostEvent(stream, previous);
-      return lastRevision === previous ? [] : this.sql.read.all(stream, fromRevision).map(toStored);
+      return lastRevision === previous ? [] : statement.all(stream, fromRevision, limit).map(toStored);
     });
   }
 
