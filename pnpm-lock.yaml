@@ -608,9 +608,6 @@ importers:
       '@countersign/search':
         specifier: workspace:*
         version: link:../../packages/search
-      '@countersign/service':
-        specifier: workspace:*
-        version: link:../../packages/service
       '@countersign/work':
         specifier: workspace:*
         version: link:../../packages/work
@@ -848,6 +845,9 @@ importers:
       '@countersign/targets':
         specifier: workspace:*
         version: link:../packages/targets
+      '@countersign/work':
+        specifier: workspace:*
+        version: link:../packages/work
       '@grpc/grpc-js':
         specifier: ^1.14.7
         version: 1.14.7

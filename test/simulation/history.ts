@@ -80,7 +80,7 @@ export class History {
   add({ event, payload }, host) {
     const { type, data, stream, timeMs, keyId } = event;
     const followsForgery = this.forgedStreams.has(stream);
-    if (this.retiredKeyIds.has(keyId)) {
+    if (this.retiredKeyIds.has(keyId) || this.retiredKeyIds.has(data.dependsOnKey)) {
       if (host !== FORGER)
         kernel.note('void: appended by a process that was held up', `${host.name} ${type}`);
       return void this.voidEvents.push({ type, event, host, atMs: kernel.nowMs });

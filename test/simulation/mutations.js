@@ -18,8 +18,8 @@ export const MUTATIONS = {
     edits: [
       [
         'packages/log/src/journal.ts',
-        "(await this.reader.store.append(events)) === 'conflict'",
-        "(await this.reader.store.append(events)) === 'conflict' && drafts[0].type !== 'ExecutionStarted'",
+        "(await reader.store.append(...runs.values())) === 'conflict'",
+        "(await reader.store.append(...runs.values())) === 'conflict' && parts.at(-1).events[0].event.type !== 'ExecutionStarted'",
       ],
     ],
   },
@@ -32,6 +32,13 @@ export const MUTATIONS = {
     promise: 'P6',
     aim: 'stops',
     edits: [[`${EXECUTOR}/send.ts`, 'await reasonToHoldBack(job)', 'undefined']],
+  },
+  'read-after-start': {
+    promise: 'P6',
+    aim: 'stops',
+    edits: [
+      ['packages/log/src/journal.ts', 'watcher ? watcher.catchUp() : this.reader.renewTrust()', 'undefined'],
+    ],
   },
   'resume-releases': {
     promise: 'P6',
@@ -109,8 +116,8 @@ export const MUTATIONS = {
     edits: [
       [
         'packages/log/src/journal.ts',
-        "(await this.reader.store.append(events)) === 'conflict'",
-        "(await this.reader.store.append(events)) === 'never'",
+        "(await reader.store.append(...runs.values())) === 'conflict'",
+        "(await reader.store.append(...runs.values())) === 'never'",
       ],
     ],
   },
@@ -228,7 +235,7 @@ export const MUTATIONS = {
     edits: [
       [
         'packages/log/src/journal.ts',
-        '(await this.reader.voids.among(stream.name, events)).size > 0',
+        '(await reader.voids.among(part.stream.name, part.events)).size > 0',
         'false',
       ],
     ],

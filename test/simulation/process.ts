@@ -2,17 +2,19 @@ import { startApproval } from '@countersign/approval';
 import { IntegrityError, Names, StoreUnavailableError } from '@countersign/core';
 import { startExecutor } from '@countersign/executor';
 import { Gate } from '@countersign/http';
-import { Journal, LogReader, LogWatcher } from '@countersign/log';
-import { startPolicy } from '@countersign/policy';
+import { Journal, LogReader, LogWatcher, Witness } from '@countersign/log';
+import { startPolicy, verdictStep } from '@countersign/policy';
 import { startProjector } from '@countersign/projector';
 import { startProposer } from '@countersign/proposer';
 import { keepUpToDate, openViews } from '@countersign/host/views';
 import { HeldConfiguration } from '@countersign/service';
 import { ConnectionPool } from '@countersign/targets';
+import { wakeNextService } from '@countersign/work';
 import { Cancellations } from '../../services/proposer/src/mcp/cancellations.ts';
 import { BusError } from './bus.ts';
 import { kernel } from './kernel.ts';
 import { LOG_ID } from './keys.ts';
+import { newWitnessFile } from './witness-file.ts';
 import { ENVIRONMENT } from './rules.ts';
 
 const NAMES = new Names(LOG_ID, 'the secret of a simulated log', false);
@@ -34,12 +36,12 @@ function loggerFor(run, host) {
   return logger;
 }
 
-export function openLog({ keys }, store, host) {
-  const reader = new LogReader(store, keys.keyring);
+export function openLog({ keys }, store, host, witness?) {
+  const reader = new LogReader(store, keys.keyring, witness);
   const world = { nowMs: () => host.clockMs(), randomUuid: () => kernel.random.uuid() };
-  const signer = (name, key = keys.follow(name, reader, host)) => ({
+  const signer = (name, key = keys.follow(name, reader, host), options = {}) => ({
     key,
-    journal: new Journal(reader, key, world),
+    journal: new Journal(reader, key, world, options),
   });
   return { reader, world, signer };
 }
@@ -48,7 +50,10 @@ export function openLog({ keys }, store, host) {
 export async function startProcess(run, host, { services, viewFiles, store, bus, busIsDurable }) {
   const runs = (name) => services.includes(name);
   const logger = loggerFor(run, host);
-  const { reader, world, signer } = openLog(run, store, host);
+  const isWatching = ['proposer', 'approval', 'executor'].some(runs);
+  const witness = isWatching ? new Witness(store, newWitnessFile()) : undefined;
+  await witness?.catchUp();
+  const { reader, world, signer } = openLog(run, store, host, witness);
   const configuration = (host.configuration = new HeldConfiguration(reader, run.deployedConfiguration));
   const connections = new ConnectionPool(ENVIRONMENT, runs('executor') ? ['read', 'write'] : ['read'], NAMES);
   const views = await openViews({ viewFiles, reader }, logger, {
@@ -56,26 +61,36 @@ export async function startProcess(run, host, { services, viewFiles, store, bus,
     publishes: runs('projector'),
   });
   const { search, projected } = views;
-  const watcher = ['proposer', 'approval', 'executor'].some(runs)
-    ? new LogWatcher(reader, logger, await store.head())
-    : undefined;
+  const watcher = isWatching ? await LogWatcher.start(reader, logger) : undefined;
 
   const shared = { logId: LOG_ID, names: NAMES, reader, bus, configuration, logger, world };
   const http = { environment: ENVIRONMENT, ownUrl: () => 'http://127.0.0.1:7411' };
-  const contextOf = (name) => ({ ...shared, ...http, ...signer(name), watcher, connections, search });
+  const options = { watcher, onAppended: wakeNextService(bus, logger) };
+  const contextOf = (name) => ({
+    ...shared,
+    ...http,
+    ...signer(name, undefined, options),
+    watcher,
+    connections,
+    search,
+  });
+  const policy = runs('policy') && contextOf('policy');
   const routes = new Map();
   const server = {
-    gate: new Gate(shared),
+    gate: new Gate({ ...shared, watcher }),
     mount(service, mounted) {
       for (const route of mounted) routes.set(route.name, { service, route });
     },
   };
   if (runs('proposer')) {
-    const proposer = contextOf('proposer');
+    const proposer = {
+      ...contextOf('proposer'),
+      ...(policy && { verdictStep: () => verdictStep(policy, watcher) }),
+    };
     await startProposer(proposer, server);
     routes.set('mcp', { service: proposer, cancellations: new Cancellations(proposer) });
   }
-  if (runs('policy')) await startPolicy(contextOf('policy'));
+  if (policy) await startPolicy(policy);
   if (runs('approval')) await startApproval(contextOf('approval'), server);
   if (runs('executor')) await startExecutor(contextOf('executor'));
   if (runs('projector')) await startProjector({ ...shared, ...projected, busIsDurable });

@@ -58,7 +58,13 @@ export class ModelLog {
 /** The `EventStore` port over a log. `line` carries each call there and back, and may delay or fail it. */
 export function connectStore(log, line) {
   return {
-    append: (events) => line.append(events, (writer) => log.append(events, writer)),
+    // One call for each run, as on EventStoreDB, so that faults can come between them.
+    async append(...runs) {
+      for (const events of runs)
+        if ((await line.append(events, (writer) => log.append(events, writer))) === 'conflict')
+          return 'conflict';
+      return 'appended';
+    },
     read: (stream, fromRevision = 0, _previousId?, { limit = Infinity, withoutPayloads = false } = {}) =>
       line.read(() =>
         log

@@ -28,6 +28,10 @@ export async function adoptConfiguration(
   if (next !== held.latest) await held.active();
   held.replace(next);
   if (activates)
-    await activateKeepingStops(log.reader, log.signer('admin', logAppends(logger)).journal, next);
+    await activateKeepingStops(
+      log.reader,
+      log.signer('admin', { onAppended: logAppends(logger) }).journal,
+      next,
+    );
   logger.info({ configurationHash: next.hash }, 'Loaded the configuration.');
 }

@@ -11,9 +11,9 @@ import {
   LogReader,
   Witness,
 } from '@countersign/log';
-import type { AppendListener, OutageListener } from '@countersign/log';
+import type { JournalOptions } from '@countersign/log';
 import { REAL_WORLD, type Logger } from '@countersign/process';
-import { openStore, openToRead, openWitnessFile, type EventStore } from '@countersign/store';
+import { openStore, openToRead, openWitnessFile, whenUnlocked, type EventStore } from '@countersign/store';
 import { agreeWithKeysFolder } from './keys-folder.ts';
 
 /** Where the configuration, the data folder and the store are. */
@@ -39,11 +39,7 @@ export interface Log {
   readonly folder: string;
   readonly viewFiles: ViewFiles;
   readonly witnessFile: string;
-  signer(
-    name: SignerName,
-    onAppended?: AppendListener,
-    onOutage?: OutageListener,
-  ): { key: SigningKey; journal: Journal };
+  signer(name: SignerName, options?: JournalOptions): { key: SigningKey; journal: Journal };
   close(): Promise<void>;
 }
 
@@ -88,7 +84,7 @@ async function openWitness(
   // What is wrong with that stream is for the audit to report.
   const { restoreIds } = await (purpose === 'read' ? loading.catch(() => TRUST.kind.initial) : loading);
   const opened = purpose === 'read' ? openToRead(file, open) : open(file);
-  opened.noteRestores(restoreIds);
+  await whenUnlocked(() => opened.noteRestores(restoreIds));
   return new Witness(store, opened);
 }
 
@@ -152,9 +148,9 @@ export async function openLog(
         cursors: join(folder, `views${storeName}-cursors.db`),
       },
       witnessFile,
-      signer(name, onAppended, onOutage) {
+      signer(name, journalOptions) {
         const key = followSigningKey(keysFolder, name, keyring, (keyId) => reader.isWithdrawn(keyId));
-        return { key, journal: new Journal(reader, key, REAL_WORLD, onAppended, onOutage) };
+        return { key, journal: new Journal(reader, key, REAL_WORLD, journalOptions) };
       },
       close,
     };

@@ -3,6 +3,7 @@ import { Server, type HttpService } from '@countersign/http';
 import { LogWatcher } from '@countersign/log';
 import type { RunningService } from '@countersign/process';
 import { startUpkeep } from '@countersign/projector';
+import type { Proposer } from '@countersign/proposer';
 import type { ServiceContext } from '@countersign/service';
 import { ConnectionPool } from '@countersign/targets';
 import { Backlog } from '@countersign/work';
@@ -25,14 +26,17 @@ export async function startServices(parts: Parts): Promise<RunningService[]> {
   const { runs, contextOf, server, http, watcher, connections, backlog } = parts;
   const { search, projected } = parts.views;
   const services: RunningService[] = [];
+  let verdictStep: Proposer['verdictStep'];
+  if (runs('policy')) {
+    const policy = await import('@countersign/policy');
+    const context = contextOf('policy');
+    services.push(await policy.startPolicy(context));
+    verdictStep = watcher && (() => policy.verdictStep(context, watcher));
+  }
   if (runs('proposer') && watcher) {
     const { startProposer } = await import('@countersign/proposer');
-    const proposer = { ...contextOf('proposer'), ...http, watcher, connections, backlog };
+    const proposer = { ...contextOf('proposer'), ...http, watcher, connections, backlog, verdictStep };
     services.push(await startProposer(proposer, server));
-  }
-  if (runs('policy')) {
-    const { startPolicy } = await import('@countersign/policy');
-    services.push(await startPolicy(contextOf('policy')));
   }
   if (runs('approval') && watcher && search) {
     const { startApproval } = await import('@countersign/approval');

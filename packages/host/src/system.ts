@@ -6,7 +6,7 @@ import { allOf, createLogger, REAL_WORLD, type RunningService } from '@countersi
 import { startProjector } from '@countersign/projector';
 import { HeldConfiguration } from '@countersign/service';
 import { ConnectionPool, type CredentialUse } from '@countersign/targets';
-import { Backlog } from '@countersign/work';
+import { Backlog, wakeNextService } from '@countersign/work';
 import { adoptConfiguration } from './adopt.ts';
 import { openBus } from './bus.ts';
 import { mountHealth } from './health.ts';
@@ -22,6 +22,8 @@ import { startTracing } from './telemetry/tracing.ts';
 import { keepUpToDate, openViews } from './views.ts';
 
 const WATCHING_SERVICES: readonly ServiceName[] = ['proposer', 'approval', 'executor'];
+/** The witness reads the rest while the process serves, so that a long log does not hold up a new host. */
+const EVENTS_WITNESSED_AT_START = 5000;
 
 export interface ServeOptions extends LocalOptions {
   readonly port: number;
@@ -55,7 +57,7 @@ export async function startSystem(options: ServeOptions, environment: Environmen
   // The services that let callers in or writes out must also know of events that others appended.
   const witness = WATCHING_SERVICES.some(runs) ? reader.witness : undefined;
   await waitOutOutage(logger, async () => {
-    await witness?.catchUp();
+    await witness?.catchUp(EVENTS_WITNESSED_AT_START);
     await witness?.inspect();
   });
   const configuration = new HeldConfiguration(reader, first);
@@ -70,7 +72,7 @@ export async function startSystem(options: ServeOptions, environment: Environmen
   );
   const { search, projected } = views;
   const watcher = WATCHING_SERVICES.some(runs)
-    ? new LogWatcher(reader, logger, await waitOutOutage(logger, () => reader.store.head()))
+    ? await waitOutOutage(logger, () => LogWatcher.start(reader, logger))
     : undefined;
 
   const metricsToken = environment.COUNTERSIGN_METRICS_TOKEN?.trim() || undefined;
@@ -80,7 +82,8 @@ export async function startSystem(options: ServeOptions, environment: Environmen
   const backlog = runs('proposer') ? new Backlog((code) => metrics.countOverload(code)) : undefined;
   if (backlog) watcher?.onEvent((event) => backlog.note(event));
 
-  const shared = { logId, names, reader, bus, configuration, logger, world: REAL_WORLD };
+  const shared = { logId, names, reader, watcher, bus, configuration, logger, world: REAL_WORLD };
+  const wakeNext = wakeNextService(bus, logger);
   const contextOf = (service: ServiceName) => {
     const own = logger.child({ service });
     const logAppended = logAppends(own);
@@ -88,8 +91,13 @@ export async function startSystem(options: ServeOptions, environment: Environmen
       logAppended(event, state);
       metrics.countAppended(event, state);
       tracing?.traceAppended(service, event, state);
+      wakeNext(event, state);
     };
-    const signer = log.signer(service, onAppended, (journal) => readiness.noteOutage(journal));
+    const signer = log.signer(service, {
+      watcher,
+      onAppended,
+      onOutage: (journal) => readiness.noteOutage(journal),
+    });
     readiness.signsWith(signer.journal);
     return { ...shared, logger: own, ...signer };
   };

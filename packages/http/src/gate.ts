@@ -68,7 +68,9 @@ export class Gate {
   private readonly countsThisSecond = new Map<string, number>();
   private second = 0;
 
-  constructor(private readonly context: Pick<ServiceContext, 'reader' | 'configuration' | 'world'>) {
+  constructor(
+    private readonly context: Pick<ServiceContext, 'reader' | 'watcher' | 'configuration' | 'world'>,
+  ) {
     this.verifier = new TokenVerifier(context.reader.keyring);
   }
 
@@ -98,12 +100,15 @@ export class Gate {
     access: Access,
     worksWhileInactive = false,
   ): Promise<Result<Admitted>> {
-    const { reader, configuration: held, world } = this.context;
+    const { reader, watcher, configuration: held, world } = this.context;
     if (!token) return fail(unauthenticated('Send a token: `authorization: Bearer TOKEN`.'));
     const verified = await this.verifier.read(token);
     if (!verified) return fail(unauthenticated('This token was not issued for this Countersign.'));
 
-    const [active, tokens] = await Promise.all([held.active(), reader.load(TOKENS)]);
+    // The request's one read of the store. Its route can then load from the watcher.
+    await watcher?.catchUp();
+    const source = watcher ?? reader;
+    const [active, tokens] = await Promise.all([held.active(source), source.load(TOKENS)]);
     const configuration = active ?? (worksWhileInactive ? held.latest : undefined);
     if (!configuration) return fail({ code: 'configuration_inactive', message: NOT_ACTIVE });
     const unrecorded = await this.refuseUnrecorded(verified, tokens);
@@ -120,12 +125,13 @@ export class Gate {
 
   /** A signature is not enough: its key may have been stolen and rotated since. */
   private async refuseUnrecorded(token: SignedToken, tokens: Tokens): Promise<Refusal | undefined> {
-    const { reader } = this.context;
+    const { reader, watcher } = this.context;
+    const source = watcher ?? reader;
     const { logId } = reader.keyring;
     const { claims } = token;
     if (isSession(claims)) {
       const [signIns, trust] = await Promise.all([
-        reader.load(signInStream(logId, claims.name)),
+        source.load(signInStream(logId, claims.name)),
         reader.trust(),
       ]);
       const isOpen = isSessionHandedOut(token, signIns, trust) && isSessionOpen(signIns, claims.tokenIds[0]);
@@ -134,7 +140,7 @@ export class Gate {
     const handoffId = handoffIdOf(claims);
     if (handoffId === undefined) return isTokenHandedOut(token, tokens) ? undefined : NOT_ISSUED;
     if (!needsHandoffRecord(token, await reader.trust())) return undefined;
-    return (await reader.load(handoffStream(logId, handoffId))).includes(token.hash) ? undefined : NOT_ISSUED;
+    return (await source.load(handoffStream(logId, handoffId))).includes(token.hash) ? undefined : NOT_ISSUED;
   }
 
   /** Counted by name, since an agent can mint as many tokens as it likes. */

@@ -3,16 +3,16 @@ import {
   currentRevisionOf,
   fail,
   findChanges,
+  hashCaller,
   isFinal,
   NO_SUCH_PROPOSAL,
   ok,
-  viewerOfVoter,
   outcomeOf,
-  hashCaller,
   showProposalTo,
+  viewerOfVoter,
 } from '@countersign/core';
-import type { Change, Names, Viewer, Proposal, Result, ShownProposal } from '@countersign/core';
-import { loadProposal, type LoadedProposal, type LogReader } from '@countersign/log';
+import type { Change, Names, Proposal, Result, ShownProposal, Viewer } from '@countersign/core';
+import { loadProposal, type LoadedProposal, type StreamSource } from '@countersign/log';
 import type { Principal } from './principal.ts';
 
 /** A superseded proposal comes with its successor, and with how that one's arguments differ. */
@@ -64,11 +64,12 @@ export function viewProposal(
   return { ...view, final, outcome, code, message, result, reference, successor, changes };
 }
 
+/** For a request that has passed the gate, where the watcher has caught up. */
 export async function findVisible(
-  service: { readonly reader: LogReader; readonly names: Names },
+  service: { readonly watcher: StreamSource; readonly names: Names },
   principal: Principal,
   id: string,
 ): Promise<Result<LoadedProposal>> {
-  const found = await loadProposal(service.reader, id);
+  const found = await loadProposal(service.watcher, id);
   return found && canSee(service.names, principal, found.proposal) ? ok(found) : fail(NO_SUCH_PROPOSAL);
 }

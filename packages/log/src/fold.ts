@@ -16,6 +16,12 @@ export interface Folded<State> {
   readonly size: number;
 }
 
+export const emptyFold = <State, Event extends Draft>({ kind }: Stream<State, Event>): Folded<State> => ({
+  state: kind.initial,
+  head: undefined,
+  size: 0,
+});
+
 /** The revision of the stream's last event, void or not. -1 for an empty stream. */
 export const revisionOf = (folded: Folded<unknown> | undefined) => folded?.end?.revision ?? -1;
 

@@ -1,4 +1,5 @@
 import {
+  dependingOnKey,
   InputError,
   ok,
   onlyRestrains,
@@ -23,6 +24,7 @@ import { randomHex, type World } from '@countersign/process';
 import { foldEvent, voidCountOf, type Folded } from './fold.ts';
 import type { LogReader } from './reader.ts';
 import { Turns } from './turns.ts';
+import type { LogWatcher } from './watcher.ts';
 
 const MAX_CONFLICTS = 100;
 /** An event must fit in one Kafka message, or it would block every event behind it. */
@@ -36,6 +38,34 @@ interface Decided<Event> {
 export type AppendListener = (event: SignedEvent, state: unknown) => void;
 /** Told when the store has failed a change, whether or not the caller goes on to report that. */
 export type OutageListener = (journal: Journal) => void;
+
+export interface JournalOptions {
+  /** In a process that follows the log. It saves reads of the store. */
+  readonly watcher?: LogWatcher;
+  readonly onAppended?: AppendListener;
+  readonly onOutage?: OutageListener;
+}
+
+/** What another service in this process does next. It is signed with that service's key, and joins the same commit. */
+export interface NextStep<State, Event extends Draft> {
+  readonly journal: Journal;
+  decide(state: State): readonly Event[];
+}
+
+/** Events that have been decided on a stream's state, and hold only while the stream has not moved. */
+export interface PreparedEvents<State, Event extends Draft> {
+  readonly stream: Stream<State, Event>;
+  readonly from: Folded<State>;
+  readonly drafts: readonly Event[];
+}
+
+/** One signer's events for one stream, and the state that they lead to. */
+interface Signed<State = unknown> {
+  readonly journal: Journal;
+  readonly stream: Stream<State, Draft>;
+  readonly events: readonly StoredEvent[];
+  readonly next: Folded<State>;
+}
 
 /** It is treated as an outage, because it ends without a restart once the new key is in place. */
 class WithdrawnKeyError extends StoreUnavailableError {
@@ -55,8 +85,7 @@ export class Journal {
     private readonly reader: LogReader,
     private readonly key: SigningKey,
     private readonly world: World,
-    private readonly onAppended: AppendListener = () => undefined,
-    private readonly onOutage: OutageListener = () => undefined,
+    private readonly options: JournalOptions = {},
   ) {}
 
   /** The key as it is now, for signing one thing. Throws if the log has withdrawn it. */
@@ -71,12 +100,36 @@ export class Journal {
   async change<State, Event extends Draft, Reason>(
     stream: Stream<State, Event>,
     decide: (state: State) => Result<readonly Event[], Reason>,
+    nextStep?: NextStep<State, Event>,
   ): Promise<Result<State, Reason>> {
-    const { state, decided } = await this.commit(stream, (before) => {
+    const decideOnce = (before: State) => {
       const decision = decide(before);
       return { decision, events: decision.ok ? decision.value : [] };
-    });
+    };
+    const { state, decided } = await this.commit(stream, decideOnce, nextStep);
     return decided.decision.ok ? ok(state) : decided.decision;
+  }
+
+  /**
+   * As `change`, but only if events that were prepared for other streams can be appended just before. It tries once, and
+   * returns undefined if another writer has moved any of the streams. The prepared events may be in the log even then.
+   */
+  changeAfter<State, Event extends Draft, Reason, Other, OtherEvent extends Draft>(
+    prepared: readonly PreparedEvents<Other, OtherEvent>[],
+    stream: Stream<State, Event>,
+    decide: (state: State) => Result<readonly Event[], Reason>,
+  ): Promise<Result<State, Reason> | undefined> {
+    return this.inTurn(stream.name, async () => {
+      const from = await (this.options.watcher ?? this.reader).fold(stream);
+      const decision = decide(from.state);
+      if (!decision.ok) return decision;
+      const key = await this.keyFor(stream, decision.value);
+      const before = prepared.map((one) => this.sign(one, key));
+      const own = this.sign({ stream, from, drafts: decision.value }, key);
+      if ((await this.append([...before, own])).includes(own)) return ok(own.next.state);
+      await Promise.all([...prepared.map((one) => this.reader.fold(one.stream)), this.reader.fold(stream)]);
+      return undefined;
+    });
   }
 
   /** As `change`, for a decider that never refuses. */
@@ -99,66 +152,82 @@ export class Journal {
     return this.commit(stream, (state) => gather(state).then(decide));
   }
 
-  /** `decide` runs again whenever another writer got there first, or the append turned out void. */
-  private async commit<State, Event extends Draft, Outcome extends Decided<Event>>(
-    stream: Stream<State, Event>,
-    decide: (state: State) => Outcome | Promise<Outcome>,
-  ): Promise<{ state: State; decided: Outcome }> {
+  private async inTurn<Value>(streamName: string, work: () => Promise<Value>): Promise<Value> {
     try {
-      return await this.turns.take(stream.name, () => this.commitInTurn(stream, decide));
+      return await this.turns.take(streamName, work);
     } catch (error) {
-      if (error instanceof StoreUnavailableError) this.onOutage(this);
+      if (error instanceof StoreUnavailableError) this.options.onOutage?.(this);
       throw error;
     }
   }
 
-  private async commitInTurn<State, Event extends Draft, Outcome extends Decided<Event>>(
+  /** `decide` runs again whenever another writer got there first, or the append turned out void. */
+  private commit<State, Event extends Draft, Outcome extends Decided<Event>>(
     stream: Stream<State, Event>,
     decide: (state: State) => Outcome | Promise<Outcome>,
+    nextStep?: NextStep<State, Event>,
   ): Promise<{ state: State; decided: Outcome }> {
-    // The cached state is tried first. If it is out of date, the append conflicts and the next round loads the
-    // stream.
-    let remembered = this.reader.remembered(stream);
-    for (let conflicts = 0; conflicts < MAX_CONFLICTS; conflicts++, remembered = undefined) {
-      const folded = remembered ?? (await this.reader.fold(stream));
-      const decided = await decide(folded.state);
-      const drafts = decided.events;
-      if (drafts.length === 0) {
-        // With no append to check it, a decision stands only if it was made on freshly loaded state.
-        if (remembered) continue;
-        return { state: folded.state, decided };
+    return this.inTurn(stream.name, async () => {
+      // The state in memory is tried first. If it is out of date, the append conflicts and the next round loads the
+      // stream.
+      let assumed = this.reader.remembered(stream) ?? this.options.watcher?.ifUnwritten(stream);
+      for (let conflicts = 0; conflicts < MAX_CONFLICTS; conflicts++, assumed = undefined) {
+        const from = assumed ?? (await this.reader.fold(stream));
+        const decided = await decide(from.state);
+        const drafts = decided.events;
+        if (drafts.length === 0) {
+          // With no append to check it, a decision stands only if it was made on freshly loaded state.
+          if (assumed) continue;
+          return { state: from.state, decided };
+        }
+        const key = await this.keyFor(stream, drafts);
+        const own = this.sign({ stream, from, drafts }, key);
+        const following = nextStep && (await nextStep.journal.signNextStep(nextStep, stream, own.next, key));
+        const counted = await this.append(following ? [own, following] : [own]);
+        const last = counted.at(-1);
+        if (last) return { state: last.next.state, decided };
       }
-      const { witness, newerRelease } = this.reader;
-      if (witness?.loss && !drafts.every(onlyRestrains)) throw witness.loss;
+      throw new StoreUnavailableError(
+        `Stream ${stream.name} is too contended: ${MAX_CONFLICTS} appends lost in a row.`,
+      );
+    });
+  }
+
+  /** The key to sign these events with. Throws if they may not be appended now. */
+  private async keyFor({ name }: { readonly name: string }, drafts: readonly Draft[]): Promise<SigningKey> {
+    const { witness, newerRelease } = this.reader;
+    if (witness?.loss && !drafts.every(onlyRestrains)) throw witness.loss;
+    if (drafts.some(precedesEffect)) {
       // An event that this release cannot read may be one that forbids the write.
-      if (newerRelease && drafts.some(precedesEffect)) throw newerRelease;
-      if (drafts.some(precedesEffect)) await witness?.requireWhole();
-      // A withdrawn admin key may still record its own retirement, which services can verify with the keyring they have.
-      const key = stream.name === TRUST.name ? { ...this.key } : await this.signingKey();
-      const { events, next } = this.signAll(stream, folded, drafts, key);
-      if ((await this.reader.store.append(events)) === 'conflict') continue;
-      // Our key may have been retired while this process was suspended. So before a request is sent, `trust` is read
-      // afresh, however recent the last read seems.
-      if (drafts.some(precedesEffect)) await this.reader.renewTrust();
-      if ((await this.reader.voids.among(stream.name, events)).size > 0) continue;
-      this.reader.remember(stream, next);
-      for (const { event } of events) this.onAppended(event, next.state);
-      for (const { event } of events) witness?.note(event);
-      if (drafts.some((draft) => onlyRestrains(draft) || precedesEffect(draft))) witness?.trySave();
-      return { state: next.state, decided };
+      if (newerRelease) throw newerRelease;
+      // A watcher has looked for a rollback when this work began, and does so again before the request is sent.
+      await (this.options.watcher?.isFollowing ? witness?.requireNoKnownLoss() : witness?.requireWhole());
     }
-    throw new StoreUnavailableError(
-      `Stream ${stream.name} is too contended: ${MAX_CONFLICTS} appends lost in a row.`,
-    );
+    // A withdrawn admin key may still record its own retirement, which services can verify with the keyring they have.
+    return name === TRUST.name ? { ...this.key } : this.signingKey();
+  }
+
+  /** Undefined if there is nothing to add, or this key cannot sign now. The step's own service is then woken as usual. */
+  private async signNextStep<State, Event extends Draft>(
+    step: NextStep<State, Event>,
+    stream: Stream<State, Event>,
+    from: Folded<State>,
+    firstKey: SigningKey,
+  ): Promise<Signed<State> | undefined> {
+    const drafts = step
+      .decide(from.state)
+      .map((draft) =>
+        Object.assign({}, draft, { data: dependingOnKey(draft.data as JsonObject, firstKey.id) }),
+      );
+    const key = drafts.length > 0 ? await this.signingKey().catch(() => undefined) : undefined;
+    return key && this.sign({ stream, from, drafts }, key);
   }
 
   /** Folds each event before it is written, so that we can never append what we would refuse to read. */
-  private signAll<State, Event extends Draft>(
-    stream: Stream<State, Event>,
-    from: Folded<State>,
-    drafts: readonly Event[],
+  private sign<State, Event extends Draft>(
+    { stream, from, drafts }: PreparedEvents<State, Event>,
     key: SigningKey,
-  ) {
+  ): Signed<State> {
     const events: StoredEvent[] = [];
     let next = from;
     for (const { type, data, payload } of drafts) {
@@ -181,6 +250,50 @@ export class Journal {
       next = foldEvent(stream, next, stored, head.hash);
       events.push(stored);
     }
-    return { events, next };
+    return { journal: this, stream, events, next };
+  }
+
+  /** Returns the parts that are in the log and count: none after a conflict, and none from the first void one on. */
+  private append<Part extends Signed>(parts: readonly Part[]): Promise<Part[]> {
+    const appending = this.appendAndConfirm(parts);
+    for (const { stream } of parts) this.options.watcher?.streams.noteAppend(stream.name, appending);
+    return appending;
+  }
+
+  private async appendAndConfirm<Part extends Signed>(parts: readonly Part[]): Promise<Part[]> {
+    const { reader } = this;
+    const runs = new Map<string, StoredEvent[]>();
+    for (const { stream, events } of parts)
+      runs.set(stream.name, [...(runs.get(stream.name) ?? []), ...events]);
+    if ((await reader.store.append(...runs.values())) === 'conflict') return [];
+    const events = parts.flatMap((part) => part.events.map(({ event }) => event));
+    const isStart = events.some(precedesEffect);
+    if (isStart) await this.readAfterStart();
+    const counted: Part[] = [];
+    for (const part of parts) {
+      if ((await reader.voids.among(part.stream.name, part.events)).size > 0) break;
+      counted.push(part);
+    }
+    for (const { stream, events, next } of counted) {
+      reader.remember(stream, next);
+      for (const { event } of events) reader.witness?.note(event);
+    }
+    if (isStart || events.some(onlyRestrains)) reader.witness?.trySave();
+    for (const { journal, stream, events } of counted) {
+      const state = counted.findLast((part) => part.stream.name === stream.name)?.next.state;
+      for (const { event } of events) journal.options.onAppended?.(event, state);
+    }
+    return counted;
+  }
+
+  /**
+   * A request is about to be sent, so the log is read afresh, however recent the last read seems. That shows every stop
+   * that was recorded before the start, and whether our key was retired while this process was suspended.
+   */
+  private async readAfterStart(): Promise<void> {
+    const { watcher } = this.options;
+    await (watcher ? watcher.catchUp() : this.reader.renewTrust());
+    const loss = this.reader.witness?.loss;
+    if (loss) throw loss;
   }
 }

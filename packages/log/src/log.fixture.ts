@@ -4,10 +4,12 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { hashEvent, PROBES, SIGNERS, signEvent, TRUST } from '@countersign/core';
 import { REAL_WORLD } from '@countersign/process';
-import { openSqliteStore } from '@countersign/store';
+import { openSqliteStore, openWitnessFile } from '@countersign/store';
 import { onTestFinished, vi } from 'vitest';
 import { Journal } from './journal.ts';
 import { LogReader } from './reader.ts';
+import { LogWatcher } from './watcher.ts';
+import { Witness } from './witness.ts';
 
 const keys = Object.fromEntries(
   SIGNERS.map((signer) => [signer, { id: signer, signer, ...generateKeyPairSync('ed25519') }]),
@@ -40,6 +42,20 @@ export function newLog() {
     async retire(signer) {
       for (const type of ['KeysWithdrawn', 'KeysRetired'])
         await append('admin', { stream: TRUST.name, type, data: { keyIds: [keys[signer].id] } });
+    },
+    /** The same for a process that follows the log. `store` can stand between it and the log. */
+    async following(through = store) {
+      const witness = new Witness(through, openWitnessFile(':memory:', ''));
+      await witness.catchUp();
+      const reader = new LogReader(through, keyring, witness);
+      const watcher = await LogWatcher.start(reader, { error: vi.fn() });
+      await watcher.catchUp();
+      onTestFinished(() => watcher.stop().then(() => witness.close()));
+      return {
+        reader,
+        watcher,
+        journalOf: (signer) => new Journal(reader, keys[signer], REAL_WORLD, { watcher }),
+      };
     },
     /** What a process that has just started with this key would hold. */
     as(signer) {

@@ -1,4 +1,4 @@
-import { IntegrityError, isVoid, lostEvent, TRUST } from '@countersign/core';
+import { IntegrityError, isVoid, keyIdsBehind, lostEvent, TRUST } from '@countersign/core';
 import type { RetirementPositions, StoredEvent, Trust } from '@countersign/core';
 import type { EventStore, LogEntry, Position } from '@countersign/store';
 
@@ -39,7 +39,7 @@ export class VoidEvents {
     if (stream === TRUST.name) return found;
     const retirements = await this.retirements();
     for (const keyId of retirements.keys()) {
-      for (const stored of events.filter(({ event }) => event.keyId === keyId).reverse()) {
+      for (const stored of events.filter(({ event }) => keyIdsBehind(event).includes(keyId)).reverse()) {
         const { revision, id } = stored.event;
         const entry = await this.store.entryAt(stream, revision);
         if (entry?.event.id !== id) throw new IntegrityError(stream, revision, 'another event has its place');

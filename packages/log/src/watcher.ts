@@ -1,34 +1,123 @@
 import { EventEmitter } from 'node:events';
+import { lostEvent, StoreUnavailableError, TRUST } from '@countersign/core';
 import type { Draft, SignedEvent, Stream } from '@countersign/core';
 import { startLoop, type Logger, type RunningService } from '@countersign/process';
-import type { Position } from '@countersign/store';
+import type { LogEntry, Position } from '@countersign/store';
+import { emptyFold, type Folded } from './fold.ts';
+import { FollowedStreams } from './followed-streams.ts';
 import type { LogReader } from './reader.ts';
+import { shareRuns } from './shared-runs.ts';
+import { Turns } from './turns.ts';
 
 const RETRY_PAUSE_MS = 1000;
+const BATCH_SIZE = 500;
 const ANY_STREAM = Symbol('any stream');
 
-/** Follows the end of the log, so that requests can wait for a stream to change. */
+/**
+ * Follows the end of the log. A piece of work calls `catchUp` once, which is one read of the store, and can then `load`
+ * any number of streams from memory. Requests can also wait for a stream to change.
+ */
 export class LogWatcher implements RunningService {
   private readonly changes = new EventEmitter().setMaxListeners(0);
+  private readonly turns = new Turns();
   private readonly loop: RunningService;
+  readonly streams: FollowedStreams;
+  private last: LogEntry | undefined;
+  private beforeLast: Position | undefined;
+  private hasReachedEnd = false;
+  private trustEventCount = 1;
+  private renewedTrustEventCount = 0;
 
-  constructor(
+  static async start(reader: LogReader, logger: Logger): Promise<LogWatcher> {
+    return new LogWatcher(reader, logger, await reader.store.readAllBefore(undefined, 2));
+  }
+
+  private constructor(
     private readonly reader: LogReader,
     logger: Logger,
-    position: Position | undefined,
+    [last, beforeLast]: readonly LogEntry[],
   ) {
+    [this.last, this.beforeLast] = [last, beforeLast?.position];
+    this.streams = new FollowedStreams(reader);
     this.loop = startLoop({ name: 'Watching the log', pauseMs: RETRY_PAUSE_MS, logger }, async (signal) => {
-      for await (const entries of reader.store.tail(position, signal)) {
-        position = entries.at(-1)?.position ?? position;
-        for (const { event } of entries) {
-          this.changes.emit(`stream:${event.stream}`);
-          this.changes.emit(ANY_STREAM, event);
-        }
-        // This may throw, so it comes after waking the waiters. The reader remembers a newer release's event once it
-        // has met one.
-        await reader.requireUnderstood(entries);
+      for await (const entries of reader.store.tail(this.last?.position, signal)) await this.take(entries);
+    });
+  }
+
+  /** Whether the last `catchUp` got to the end of a log that is whole. If not, every load asks the store. */
+  get isFollowing(): boolean {
+    return this.hasReachedEnd && !this.reader.witness?.loss;
+  }
+
+  /** Once this resolves, `load` and the reader's `trust` show every append that was acknowledged before the call. */
+  readonly catchUp = shareRuns(async () => {
+    try {
+      this.hasReachedEnd = await this.readToEnd();
+    } catch (error) {
+      this.hasReachedEnd = false;
+      // An entry that cannot be read must not keep an operator from the streams that can. The loop reports it.
+      if (error instanceof StoreUnavailableError) throw error;
+    }
+    const { trustEventCount } = this;
+    if (this.isFollowing && trustEventCount === this.renewedTrustEventCount) return;
+    await this.reader.renewTrust();
+    this.renewedTrustEventCount = trustEventCount;
+  });
+
+  /** Each read begins with the last entry that was seen. So it also shows that the log has not been rolled back. */
+  private async readToEnd(): Promise<boolean> {
+    for (let isFull = true; isFull;) {
+      const { last } = this;
+      const entries = await this.reader.store.readAll(this.beforeLast, BATCH_SIZE);
+      if (last && entries[0]?.event.id !== last.event.id) {
+        this.reader.witness?.noteLoss(lostEvent(last.event.stream, last.event.revision));
+        return false;
+      }
+      if (entries.length > (last ? 1 : 0)) await this.take(entries);
+      isFull = entries.length === BATCH_SIZE;
+    }
+    return true;
+  }
+
+  /** The tail and `catchUp` both bring entries, so some may have been taken already. */
+  private async take(entries: readonly LogEntry[]): Promise<void> {
+    await this.turns.take('entries', async () => {
+      const unseen = entries.filter(({ position }) => position > (this.last?.position ?? ''));
+      if (unseen.length === 0) return;
+      await this.reader.witness?.noteLatest(unseen);
+      for (const entry of unseen) {
+        [this.beforeLast, this.last] = [this.last?.position, entry];
+        this.streams.note(entry.event);
+        if (entry.event.stream === TRUST.name) this.trustEventCount++;
+      }
+      for (const { event } of unseen) {
+        this.changes.emit(`stream:${event.stream}`);
+        this.changes.emit(ANY_STREAM, event);
       }
     });
+    // This may throw, so it comes after waking the waiters. The reader remembers a newer release's event once it has
+    // met one.
+    await this.reader.requireUnderstood(entries);
+  }
+
+  /** An empty stream, if the witness knows the whole log and has seen no event of this one. */
+  ifUnwritten<State, Event extends Draft>(stream: Stream<State, Event>): Folded<State> | undefined {
+    const { name, kind } = stream;
+    // A stream without an id, such as that of the stops, is too important to take on the witness's word.
+    const isUnwritten =
+      name !== kind.name && !this.reader.remembered(stream) && this.reader.witness?.knowsUnwritten(name);
+    return isUnwritten ? emptyFold(stream) : undefined;
+  }
+
+  /** A stream as it was at the last `catchUp`, or later. Throws `IntegrityError` if it cannot be trusted. */
+  async fold<State, Event extends Draft>(stream: Stream<State, Event>): Promise<Folded<State>> {
+    return this.isFollowing
+      ? (this.ifUnwritten(stream) ?? this.streams.fold(stream))
+      : this.reader.fold(stream);
+  }
+
+  async load<State, Event extends Draft>(stream: Stream<State, Event>): Promise<State> {
+    return (await this.fold(stream)).state;
   }
 
   /** The events are not verified: take them as a hint to read again. Returns a function that ends it. */
@@ -56,13 +145,15 @@ export class LogWatcher implements RunningService {
     signal?.addEventListener('abort', onEnd);
     this.changes.on(`stream:${stream.name}`, onChange);
     try {
-      for (;;) {
+      while (!wait.isOver) {
         // Listening starts before the read, so a change between the two is not missed.
         const woken = new Promise<void>((resolve) => (wait.wake = resolve));
-        const state = await this.reader.load(stream);
-        if (wait.isOver || isWanted(state)) return state;
+        const state = await this.load(stream);
+        if (isWanted(state)) return state;
         await woken;
       }
+      // The tail may have stalled, so the last look asks the store.
+      return await this.reader.load(stream);
     } finally {
       clearTimeout(timer);
       signal?.removeEventListener('abort', onEnd);

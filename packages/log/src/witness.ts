@@ -8,12 +8,14 @@ import {
   type RetirementPositions,
 } from '@countersign/core';
 import type { EventStore, Landmark, LogEntry, Position, WitnessFile } from '@countersign/store';
+import { whenUnlocked } from '@countersign/store';
+import { pace } from '@countersign/process';
 import { LRUCache } from 'lru-cache';
+import { shareRuns } from './shared-runs.ts';
 
 /** The start of a write, a stop and a revocation are saved at once, and other events within this time. */
 const SAVE_DELAY_MS = 100;
 const MAX_CACHED_ENDS = 4096;
-const CHECK_PAUSE_MS = 1000;
 const BATCH_SIZE = 500;
 
 /**
@@ -39,8 +41,10 @@ export class Witness {
   private timer: NodeJS.Timeout | undefined;
   private lossOfEvent: LostEventsError | undefined;
   private lossInStore: LostEventsError | undefined;
-  private runningCheck: Promise<unknown> = Promise.resolve();
-  private nextCheck: Promise<void> | undefined;
+  /** Whether every event up to the latest that was noted has been seen. */
+  private isCaughtUp = false;
+  private hasFailedToSave = false;
+  private hasNews = false;
 
   constructor(
     private readonly store: EventStore,
@@ -58,6 +62,11 @@ export class Witness {
     return cached.end;
   }
 
+  /** Whether the stream had no event that counts, as of the last `noteLatest`. False if that is not known. */
+  knowsUnwritten(stream: string): boolean {
+    return this.isCaughtUp && !this.endOf(stream);
+  }
+
   /** For an event that the store has acknowledged or shown, and that is not void. */
   note({ stream, revision, id }: EventMark): void {
     if (revision <= (this.endOf(stream)?.revision ?? -1)) return;
@@ -65,6 +74,7 @@ export class Witness {
     this.ends.set(stream, { end });
     this.unsaved.set(stream, end);
     this.unsavedLandmarks.latest = end;
+    this.hasNews = true;
     this.saveSoon();
   }
 
@@ -81,7 +91,7 @@ export class Witness {
     this.timer ??= setTimeout(() => this.trySave(), SAVE_DELAY_MS).unref();
   }
 
-  /** What cannot be saved is kept for the next try, and `requireWhole` fails meanwhile. */
+  /** What cannot be saved is kept for the next try, and no write starts meanwhile. */
   trySave(): void {
     try {
       this.save();
@@ -95,7 +105,9 @@ export class Witness {
     this.timer = undefined;
     const { unsaved, unsavedLandmarks: landmarks, cursor } = this;
     if (Object.keys(landmarks).length === 0 && cursor === undefined) return;
+    this.hasFailedToSave = true;
     this.file.save({ ends: unsaved.values(), landmarks, cursor });
+    this.hasFailedToSave = false;
     unsaved.clear();
     [this.unsavedLandmarks, this.cursor] = [{}, undefined];
   }
@@ -123,35 +135,30 @@ export class Witness {
    * check found missing.
    */
   async inspect(): Promise<void> {
-    this.save();
+    await whenUnlocked(() => this.save());
     const missing = await this.findMissing(['lost', 'latest']);
     if (missing) this.noteLoss(missing);
     await this.requireWhole();
   }
 
-  /**
-   * Saves what was seen, and throws unless the log still holds everything that it held at the last call. That takes
-   * one read, which concurrent callers share.
-   */
-  requireWhole(): Promise<void> {
-    this.nextCheck ??= this.runningCheck.then(() => {
-      this.nextCheck = undefined;
-      return this.check();
-    });
-    this.runningCheck = this.nextCheck.catch(() => undefined);
-    return this.nextCheck;
-  }
-
-  private async check(): Promise<void> {
-    this.save();
+  /** Saves what was seen, and throws unless the log still holds everything that it held at the last call. */
+  readonly requireWhole = shareRuns(async () => {
+    await whenUnlocked(() => this.save());
+    this.hasNews = false;
     const latest = this.file.landmark('latest');
     const missing = await this.findMissing(['anchor']);
     this.lossOfEvent ??= missing;
+    await this.requireNoKnownLoss();
+    if (latest && latest.id !== this.file.landmark('anchor')?.id)
+      await whenUnlocked(() => this.file.save({ landmarks: { anchor: latest } }));
+  });
+
+  /** The part of `requireWhole` that reads no event. It is enough for a caller that has just looked for a rollback. */
+  async requireNoKnownLoss(): Promise<void> {
+    if (this.hasFailedToSave) await whenUnlocked(() => this.save());
     this.lossInStore = await this.store.findLoss();
     const { loss } = this;
     if (loss) throw loss;
-    if (latest && latest.id !== this.file.landmark('anchor')?.id)
-      this.file.save({ landmarks: { anchor: latest } });
   }
 
   /** The retirements are not verified. That is safe, because a forged one halts every reader of the log anyway. */
@@ -174,36 +181,51 @@ export class Witness {
       this.retirements = await this.readRetirements();
     for (const entry of marked) if (!isVoid(entry, this.retirements)) this.note(entry.event);
     this.lossInStore = await this.store.findLoss();
-    // After a loss the cursor stops moving, so that the next start also reads the store's record of the deletion.
+  }
+
+  /** After a loss the cursor stops moving, so that the next start also reads the store's record of the deletion. */
+  private moveCursor(entries: readonly LogEntry[]): void {
     if (!this.loss) this.cursor = entries.at(-1)?.position ?? this.cursor;
   }
 
-  /** Reads what others have appended since this host last looked: the whole log, the first time. */
-  async catchUp(): Promise<void> {
+  /**
+   * Reads what others have appended since this host last looked: the whole log, the first time. It stops after
+   * `maxCount` events, and a later call carries on.
+   */
+  async catchUp(maxCount = Infinity, signal?: AbortSignal): Promise<void> {
     let position = this.file.cursor();
     this.retirements = undefined;
-    for (let isFull = true; isFull;) {
+    for (let count = 0; count < maxCount && !signal?.aborted; count += BATCH_SIZE) {
       const entries = await this.store.readAll(position, BATCH_SIZE);
       await this.noteEntries(entries);
-      this.save();
+      this.moveCursor(entries);
+      await whenUnlocked(() => this.save());
       position = entries.at(-1)?.position ?? position;
-      isFull = entries.length === BATCH_SIZE;
+      if (entries.length < BATCH_SIZE) {
+        // Another process may have saved ends that this one has cached as missing.
+        this.ends.clear();
+        this.isCaughtUp = true;
+        return;
+      }
+      await pace();
     }
   }
 
-  /** Notes each event as it is appended, by whomever, until `signal` aborts. */
-  async follow(signal: AbortSignal): Promise<void> {
-    let checkAtMs = 0;
-    // Another process may have moved the cursor past a retirement.
-    this.retirements = undefined;
-    for await (const entries of this.store.tail(this.file.cursor(), signal)) {
+  /** Notes the events at the log's end, whoever appended them. The caller brings all of them, in order. */
+  async noteLatest(entries: readonly LogEntry[]): Promise<void> {
+    try {
       await this.noteEntries(entries);
-      // A process that starts no writes never calls `requireWhole` otherwise, and its `anchor` landmark would grow
-      // old.
-      if (performance.now() < checkAtMs) continue;
-      await this.requireWhole();
-      checkAtMs = performance.now() + CHECK_PAUSE_MS;
+      if (this.isCaughtUp) this.moveCursor(entries);
+    } catch {
+      // `keepUp` meets the same failure, reports it, and reads these events again.
+      this.isCaughtUp = false;
     }
+  }
+
+  /** Call this regularly. It fills in what has not been seen, and keeps the `anchor` landmark from growing old. */
+  async keepUp(signal: AbortSignal): Promise<void> {
+    if (!this.isCaughtUp) await this.catchUp(Infinity, signal);
+    if (this.hasNews) await this.requireWhole();
   }
 
   close(): void {

@@ -1,6 +1,6 @@
 import type { Bus } from '@countersign/bus';
 import type { Names, SigningKey } from '@countersign/core';
-import type { Journal, LogReader } from '@countersign/log';
+import { LogWatcher, type Journal, type LogReader } from '@countersign/log';
 import type { Logger, World } from '@countersign/process';
 import type { HeldConfiguration } from './held-configuration.ts';
 
@@ -9,6 +9,8 @@ export interface ServiceContext {
   readonly logId: string;
   readonly names: Names;
   readonly reader: LogReader;
+  /** Missing in a process that runs only policy or the projector. */
+  readonly watcher?: LogWatcher;
   /** Signs with `key`, the service's own. */
   readonly journal: Journal;
   readonly key: SigningKey;

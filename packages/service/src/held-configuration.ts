@@ -1,6 +1,6 @@
 import type { Configuration } from '@countersign/config';
 import { ACTIVATIONS, type ActivationEvent, type ConfiguredNames } from '@countersign/core';
-import type { Journal, LogReader } from '@countersign/log';
+import type { Journal, LogReader, StreamSource } from '@countersign/log';
 
 export const NOT_ACTIVE =
   'This service holds a configuration that is not the active one. Run `countersign activate`, or give it the active file.';
@@ -23,8 +23,8 @@ export class HeldConfiguration {
     this.newest = configuration;
   }
 
-  async active(): Promise<Configuration | undefined> {
-    const activeHash = await this.reader.load(ACTIVATIONS);
+  async active(source: StreamSource = this.reader): Promise<Configuration | undefined> {
+    const activeHash = await source.load(ACTIVATIONS);
     if (this.newest.hash === activeHash) this.lastActive = this.newest;
     return this.lastActive?.hash === activeHash ? this.lastActive : undefined;
   }

@@ -38,10 +38,12 @@ export interface StoreOptions {
  */
 export interface EventStore {
   /**
-   * Durably appends consecutive events to one stream, all or none, if the stream ends just before the
+   * Durably appends a run of consecutive events to one stream, all or none, if the stream ends just before the
    * first one's revision. Repeating an append with the same event ids succeeds and writes nothing.
+   *
+   * Several runs are appended in order, up to the first that conflicts. A store that can do so flushes them once.
    */
-  append(events: readonly StoredEvent[]): Promise<'appended' | 'conflict'>;
+  append(...runs: (readonly StoredEvent[])[]): Promise<'appended' | 'conflict'>;
 
   /**
    * A stream's events from a revision on, with their payloads. A missing stream is empty. `previousId` is the

@@ -76,6 +76,18 @@ export function describeStoreContract(name, connect) {
       expect(await store.read(stream)).toEqual([first]);
     });
 
+    test('runs for several streams are appended in order, up to the first that conflicts', async () => {
+      const store = await open();
+      const [first, second, third] = [newStream(), newStream(), newStream()].map((name) =>
+        storedEvent(name, 0),
+      );
+      expect(await store.append([first], [storedEvent(second.event.stream, 1)], [third])).toBe('conflict');
+      expect(await store.read(third.event.stream)).toEqual([]);
+      expect(await store.append([first], [second], [third])).toBe('appended');
+      const newest = await store.readAllBefore(undefined, 3);
+      expect(newest.map(({ event }) => event)).toEqual([third.event, second.event, first.event]);
+    });
+
     test('of many contenders for one revision exactly one wins', async () => {
       const [stores, stream] = [[await open(), await open()], newStream()];
       const claims = Array.from({ length: 30 }, (_, index) => storedEvent(stream, 0, index));

@@ -3,7 +3,7 @@ import { STOPS, TOKENS, type Proposal, type Result } from '@countersign/core';
 import { findVisible, validVoters, type PersonPrincipal } from '@countersign/identity';
 import { commandProposal, type LoadedProposal } from '@countersign/log';
 import { endingOrDeadlineUnder } from '@countersign/rules';
-import type { ServiceContext } from '@countersign/service';
+import type { Approval } from './approval.ts';
 
 /** A person who is deciding about one proposal. */
 interface Deciding {
@@ -16,22 +16,22 @@ interface Deciding {
  * Ends a proposal that the active configuration has made stale or expired. A vote may arrive before the background
  * check has done so, and must not count.
  */
-async function endIfOutdated(context: ServiceContext, configuration: Configuration, proposal: Proposal) {
+async function endIfOutdated(context: Approval, configuration: Configuration, proposal: Proposal) {
   if (proposal.status !== 'pending') return;
   const { ending } = endingOrDeadlineUnder(configuration, proposal, context.world.nowMs());
   if (ending) await commandProposal(context, proposal.id, { type: 'EndWaiting', ending });
 }
 
 export async function approve(
-  context: ServiceContext,
+  context: Approval,
   { principal, configuration, id }: Deciding,
   { digest, comment }: { readonly digest: string; readonly comment?: string },
 ): Promise<Result<LoadedProposal>> {
-  const { reader, world } = context;
+  const { watcher, world } = context;
   const [found, stops, tokens] = await Promise.all([
     findVisible(context, principal, id),
-    reader.load(STOPS),
-    reader.load(TOKENS),
+    watcher.load(STOPS),
+    watcher.load(TOKENS),
   ]);
   if (!found.ok) return found;
   await endIfOutdated(context, configuration, found.value.proposal);
@@ -48,7 +48,7 @@ export async function approve(
 }
 
 export async function reject(
-  context: ServiceContext,
+  context: Approval,
   { principal, configuration, id }: Deciding,
   reason: string,
 ): Promise<Result<LoadedProposal>> {

@@ -2,17 +2,18 @@ import { TOPICS } from '@countersign/bus';
 import { recordLedgerBooks } from '@countersign/containment';
 import {
   ACTIVATIONS,
+  endingOrDeadlineOf,
   IntegrityError,
+  isOverdue,
   nextWorkIn,
   operationIdOf,
   operationStream,
-  endingOrDeadlineOf,
 } from '@countersign/core';
 import { commandProposal } from '@countersign/log';
 import { allOf, startLoop, type RunningService } from '@countersign/process';
 import { endingOrDeadlineUnder } from '@countersign/rules';
 import { pagesOf } from '@countersign/search';
-import { startWorker } from '@countersign/work';
+import { skippingObsoleteWakes, startWorker } from '@countersign/work';
 import type { Approval } from './approval.ts';
 
 const PAUSE_MS = 1000;
@@ -32,8 +33,20 @@ class Expiry {
 
   constructor(private readonly approval: Approval) {}
 
+  /** Judges from memory. If a new configuration is yet to be seen, all pending proposals are checked when it is. */
+  private async isUnchangedAndInTime(operationId: string): Promise<boolean> {
+    const { watcher, world } = this.approval;
+    const proposal = (await watcher.load(operationStream(operationId))).at(-1);
+    return (
+      proposal?.status === 'pending' &&
+      !isOverdue(proposal, world.nowMs()) &&
+      proposal.facts.configurationHash === (await watcher.load(ACTIVATIONS))
+    );
+  }
+
   async review(operationId: string): Promise<undefined> {
     const { approval } = this;
+    if (await this.isUnchangedAndInTime(operationId)) return;
     const proposal = (await approval.reader.load(operationStream(operationId))).at(-1);
     // It need not be due yet, since an edit of the configuration can end it sooner.
     if (!proposal || nextWorkIn(proposal.status)?.name !== 'expire') return;
@@ -93,7 +106,11 @@ export async function startExpiry(approval: Approval): Promise<RunningService> {
     if (stream === ACTIVATIONS.name) expiry.catchUp().catch(() => undefined);
   });
   const parts = allOf(
-    await startWorker(approval, TOPICS.approvals, (operationId) => expiry.review(operationId)),
+    await startWorker(
+      approval,
+      TOPICS.approvals,
+      skippingObsoleteWakes(approval, (operationId) => expiry.review(operationId)),
+    ),
     startLoop({ name: 'Ending outdated proposals', pauseMs: PAUSE_MS, logger }, () => expiry.catchUp()),
   );
   return {

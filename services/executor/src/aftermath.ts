@@ -38,17 +38,19 @@ function readStateAfterWrite({
   review,
   action,
 }: Job): Promise<JsonObject | undefined> {
+  const isNeeded = action.verify !== undefined || review.recovery.undoAction !== null;
+  // What a deletion removed tells whether an earlier write to the target can still be undone.
+  if (!isNeeded && review.request.method !== 'DELETE') return Promise.resolve(undefined);
   const read = () => observeAgain(connections, action, review);
   const leaseLeftMs = (proposal.execution?.leaseUntilMs ?? 0) - executor.world.nowMs();
   // After the lease, others may have written. The state is then no basis for an undo, and is read only if `verify`
   // needs it.
   if (leaseLeftMs <= 0) return action.verify === undefined ? Promise.resolve(undefined) : read();
-  const isNeeded = action.verify !== undefined || review.recovery.undoAction !== null;
   const timeoutMs = Math.max(BRIEF_READ_BACK_MS, isNeeded ? leaseLeftMs - RECORDING_MS : 0);
   return withDeadline(timeoutMs, read).catch(() => undefined);
 }
 
-/** Reads the target after a write that it has reported, for `verify` and for a later undo. */
+/** Reads the target after a write that it has reported, if `verify` or a later undo needs that. */
 export async function readBack(
   job: Job,
   effect: Explanation,

@@ -24,6 +24,7 @@ function contest() {
   const executor = {
     names: new Names('log', 'secret', false),
     reader: { load },
+    watcher: { load },
     journal: { record, recordWith },
   };
   const review = { targets: ['order/1'], conditional: true };

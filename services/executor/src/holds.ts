@@ -9,32 +9,38 @@ import {
   targetKeysFor,
 } from '@countersign/core';
 import type { Holder, Holders, HoldResult } from '@countersign/core';
-import { loadProposal } from '@countersign/log';
+import { loadProposal, type PreparedHold } from '@countersign/log';
 import type { Executor, Job } from './executor.ts';
 
 /** How many proposals are removed from an overflow at one time. */
 const MAX_DEQUEUED = 200;
 
+/** A target's holders with their statuses. Undefined if the taker has ended. */
+async function readHolders(
+  { reader, watcher }: Executor,
+  taker: Holder,
+  recorded: Holders,
+  formerKey: string | undefined,
+) {
+  // The order of holders is later read as the order of writes, so a proposal that has ended must not take the target.
+  // If the target has never been held, no other executor can have run this proposal, and memory will do.
+  const status = (await loadProposal(recorded.length > 0 ? reader : watcher, taker.proposalId))?.proposal
+    .status;
+  if (!status || isFinal(status)) return undefined;
+  const holders = recorded.length === 0 && formerKey ? await watcher.load(holdStream(formerKey)) : recorded;
+  const found = await Promise.all(holders.map(({ proposalId }) => loadProposal(reader, proposalId)));
+  // A holder whose proposal cannot be found counts as `unknown`, since it may have had an effect.
+  return holders.map((holder, index) => ({ ...holder, status: found[index]?.proposal.status ?? 'unknown' }));
+}
+
 async function tryToTake(
-  { journal, reader }: Executor,
+  executor: Executor,
   taker: Holder,
   targetKey: string,
   formerKey: string | undefined,
 ): Promise<HoldResult | undefined> {
-  const gather = async (recorded: Holders) => {
-    // The order of holders is later read as the order of writes, so a proposal that has ended must not take the
-    // target.
-    const status = (await loadProposal(reader, taker.proposalId))?.proposal.status;
-    if (!status || isFinal(status)) return undefined;
-    const holders = recorded.length === 0 && formerKey ? await reader.load(holdStream(formerKey)) : recorded;
-    const found = await Promise.all(holders.map(({ proposalId }) => loadProposal(reader, proposalId)));
-    // A holder whose proposal cannot be found counts as `unknown`, since it may have had an effect.
-    return holders.map((holder, index) => ({
-      ...holder,
-      status: found[index]?.proposal.status ?? 'unknown',
-    }));
-  };
-  const { decided } = await journal.recordWith(holdStream(targetKey), gather, (holders) => {
+  const gather = (recorded: Holders) => readHolders(executor, taker, recorded, formerKey);
+  const { decided } = await executor.journal.recordWith(holdStream(targetKey), gather, (holders) => {
     const hold = holders && takeTarget(holders, taker);
     return { hold, events: hold?.events ?? [] };
   });
@@ -70,16 +76,45 @@ async function findAheadInOverflow(
   return state[state.indexOf(proposalId) - 1];
 }
 
-/**
- * Takes the hold on every target. All executors take them in the same order, so two writes cannot deadlock. Undefined
- * if another executor has ended the proposal meanwhile.
- */
-export async function takeTargets({ executor, proposal, review }: Job): Promise<HoldResult | undefined> {
-  const { journal, names } = executor;
-  const taker = { proposalId: proposal.id, conditional: review.conditional };
+const takerOf = ({ proposal, review }: Job): Holder => ({
+  proposalId: proposal.id,
+  conditional: review.conditional,
+});
+
+/** All executors take the targets in the same order, so two writes cannot deadlock. */
+function targetKeysInOrder({ executor, review }: Job) {
   const byName = new Map(review.targets.map((target) => [foldName(target), target]));
-  for (const [, target] of [...byName].sort(([left], [right]) => (left < right ? -1 : 1))) {
-    const [targetKey, formerKey] = targetKeysFor(names, target);
+  return [...byName]
+    .sort(([left], [right]) => (left < right ? -1 : 1))
+    .map(([, target]) => targetKeysFor(executor.names, target));
+}
+
+/**
+ * If every target is free, gives the events that take them, to be appended with the start. That append fails if another
+ * write has taken a target meanwhile, so a re-check that is made in between holds as if the targets were held.
+ */
+export async function prepareFreeHolds(job: Job): Promise<PreparedHold[] | undefined> {
+  const { executor } = job;
+  const taker = takerOf(job);
+  const prepared: PreparedHold[] = [];
+  for (const [targetKey, formerKey] of targetKeysInOrder(job)) {
+    const stream = holdStream(targetKey);
+    const from = await executor.watcher.fold(stream);
+    if (from.head && (await executor.watcher.load(overflowStream(targetKey))).length > 0) return undefined;
+    const holders = await readHolders(executor, taker, from.state, formerKey);
+    const hold = holders && takeTarget(holders, taker);
+    if (hold?.outcome !== 'taken') return undefined;
+    if (hold.events.length > 0) prepared.push({ stream, from, drafts: hold.events });
+  }
+  return prepared;
+}
+
+/** Takes the hold on every target, or a place among its waiters. Undefined if the proposal has ended meanwhile. */
+export async function takeTargets(job: Job): Promise<HoldResult | undefined> {
+  const { executor, proposal } = job;
+  const { journal } = executor;
+  const taker = takerOf(job);
+  for (const [targetKey, formerKey] of targetKeysInOrder(job)) {
     const ahead = await findAheadInOverflow(executor, proposal.id, targetKey);
     if (ahead) return { outcome: 'full', holder: ahead, events: [] };
     const hold = await tryToTake(executor, taker, targetKey, formerKey);

@@ -2,7 +2,7 @@ import { setMaxListeners } from 'node:events';
 import { TOPICS } from '@countersign/bus';
 import { operationIdOfStream } from '@countersign/core';
 import type { RunningService } from '@countersign/process';
-import { startWorker } from '@countersign/work';
+import { skippingObsoleteWakes, startWorker } from '@countersign/work';
 import { joinDrills } from './drills.ts';
 import type { Executor } from './executor.ts';
 import { alertUnsentWrites } from './send.ts';
@@ -13,8 +13,10 @@ export async function startExecutor(context: Omit<Executor, 'shutdown' | 'unsent
   setMaxListeners(0, shutdown.signal);
   const executor = { ...context, shutdown: shutdown.signal, unsent: new Set<() => void>() };
   const stopWatching = alertUnsentWrites(executor);
-  const worker = await startWorker(executor, TOPICS.executions, (operationId) =>
-    advanceOperation(executor, operationId),
+  const worker = await startWorker(
+    executor,
+    TOPICS.executions,
+    skippingObsoleteWakes(executor, (operationId) => advanceOperation(executor, operationId)),
   );
   const stopFollowing = executor.watcher.onEvent(({ stream }) =>
     worker.noteChange(operationIdOfStream(stream) ?? ''),

@@ -14,7 +14,7 @@ test.each([
       return stream.kind.initial;
     }
     return reasonToHoldBack({
-      executor: { reader: { load }, world: { nowMs: () => nowMs } },
+      executor: { watcher: { load }, world: { nowMs: () => nowMs } },
       proposal: { facts: { tokenIds: [] }, votes: [], expiresAtMs: 1000 },
       action: { effect: 'irreversible' },
     });

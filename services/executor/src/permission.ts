@@ -49,11 +49,11 @@ function endingIfApprovalLost(
 }
 
 export async function findStop(
-  { reader }: Executor,
+  { watcher }: Executor,
   write: Write,
   approvedAtRevision: number,
 ): Promise<Stop | undefined> {
-  return findBarringStop(await reader.load(STOPS), write, approvedAtRevision);
+  return findBarringStop(await watcher.load(STOPS), write, approvedAtRevision);
 }
 
 async function endingIfStopped({ executor, proposal, action }: Job): Promise<Ending | undefined> {
@@ -73,7 +73,7 @@ async function endingIfStopped({ executor, proposal, action }: Job): Promise<End
 
 async function checkStopsDeadlineAndToken(job: Job): Promise<{ ending: Ending | undefined; tokens: Tokens }> {
   const { executor, proposal } = job;
-  const [tokens, stopped] = await Promise.all([executor.reader.load(TOKENS), endingIfStopped(job)]);
+  const [tokens, stopped] = await Promise.all([executor.watcher.load(TOKENS), endingIfStopped(job)]);
   // The clock comes after both reads, since either may be slow.
   const expired = isOverdue(proposal, executor.world.nowMs()) ? EXPIRED : undefined;
   const revoked = proposal.facts.tokenIds.some((id) => tokens.revoked.has(id))

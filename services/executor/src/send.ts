@@ -28,8 +28,8 @@ export const alertUnsentWrites = ({ watcher, unsent }: Executor): (() => void) =
   });
 
 /**
- * The last check before sending. It reads the stops after the start is recorded, so it sees every stop that was set
- * before the start.
+ * The last check before sending. The journal has read the log to its end after recording the start, so this sees every
+ * stop that was set before the start.
  */
 async function checkBeforeSending(job: Job): Promise<WriteUpdate | undefined> {
   const { executor, proposal } = job;

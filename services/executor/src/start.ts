@@ -7,7 +7,7 @@ import {
   StoreUnavailableError,
 } from '@countersign/core';
 import type { Obstacle } from '@countersign/core';
-import { commandProposal } from '@countersign/log';
+import { commandProposal, type PreparedHold } from '@countersign/log';
 import { randomHex } from '@countersign/process';
 import type { Sendable } from '@countersign/targets';
 import type { Job } from './executor.ts';
@@ -35,8 +35,15 @@ async function deferUnconfirmedStart(job: Job, claim: string): Promise<void> {
   await recordPatiently(job, { ...deferral, claim });
 }
 
-/** Appends the start, which consumes the approval. Of any number of executors, one gets the job back. */
-export async function start(job: Job, { precondition, idempotentForMs }: Sendable): Promise<Job | undefined> {
+/**
+ * Appends the start, which consumes the approval, together with any `holds` that are not recorded yet. Of any number of
+ * executors, one gets the job back.
+ */
+export async function start(
+  job: Job,
+  { precondition, idempotentForMs }: Sendable,
+  holds: readonly PreparedHold[],
+): Promise<Job | undefined> {
   const { executor, configuration, connections, proposal, action } = job;
   const nowMs = executor.world.nowMs();
   const timeoutMs = connections.timeoutMsOf(action.connection);
@@ -45,7 +52,7 @@ export async function start(job: Job, { precondition, idempotentForMs }: Sendabl
   if (isResend && !isRepeatable(proposal, timeoutMs, nowMs)) return undefined;
   const claim = randomHex(executor.world).slice(0, 12);
   try {
-    const started = await commandProposal(executor, proposal.id, {
+    const command = {
       type: 'StartExecution',
       attempt: attemptsOf(proposal),
       claim,
@@ -56,7 +63,8 @@ export async function start(job: Job, { precondition, idempotentForMs }: Sendabl
       configurationHash: configuration.hash,
       precondition,
       nowMs,
-    });
+    } as const;
+    const started = await commandProposal(executor, proposal.id, command, holds);
     if (started.ok) return { ...job, proposal: started.value.proposal };
     const { code, message } = started.reason;
     if (code === 'overtaken' || isResend) return undefined;

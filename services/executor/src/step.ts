@@ -12,7 +12,7 @@ import { commandProposal } from '@countersign/log';
 import { endingOrDeadlineUnder } from '@countersign/rules';
 import type { WorkHandler } from '@countersign/work';
 import type { Executor, Job } from './executor.ts';
-import { takeTargets } from './holds.ts';
+import { prepareFreeHolds, takeTargets } from './holds.ts';
 import { jobFor } from './job.ts';
 import { end, record, recordPatiently } from './outcomes.ts';
 import { reasonNotToSend } from './permission.ts';
@@ -72,7 +72,8 @@ async function execute(job: Job): ReturnType<WorkHandler> {
   const nowMs = executor.world.nowMs();
   const pauseMs = (proposal.deferral?.retryAtMs ?? 0) - nowMs;
   if (pauseMs > 0) return wait(job, pauseMs);
-  if (action.effect !== 'read') {
+  const freeHolds = action.effect === 'read' ? [] : await prepareFreeHolds(job);
+  if (!freeHolds) {
     const hold = await takeTargets(job);
     if (!hold) return undefined;
     // The holder may be waiting out a rate limit, so the longer it takes the less often we look.
@@ -84,23 +85,30 @@ async function execute(job: Job): ReturnType<WorkHandler> {
   const rechecked = await recheck(job);
   if (!rechecked.ok) {
     const failed = rechecked.reason;
-    return failed.type === 'ends'
-      ? end(job, failed.ending)
-      : record(job, deferOrEnd(proposal, failed.obstacle, executor.world.nowMs()));
+    if (failed.type === 'ends') return end(job, failed.ending);
+    // A write that is put off keeps its place, or a later one could overtake it.
+    if (freeHolds?.length) await takeTargets(job);
+    return record(job, deferOrEnd(proposal, failed.obstacle, executor.world.nowMs()));
   }
   const exceeded = await reserve(job);
   if (exceeded) return end(job, exceeded);
-  return action.effect === 'read' ? read(job, rechecked.value) : attemptWrite(job, rechecked.value);
+  if (action.effect === 'read') return read(job, rechecked.value);
+  const hasStarted = await attemptWrite(job, rechecked.value, freeHolds ?? []);
+  if (hasStarted || !freeHolds?.length) return undefined;
+  // Another writer may have come first. This one now takes its turn, and is checked again when that comes.
+  return (await takeTargets(job)) && { againInMs: 0 };
 }
 
 /** Does whatever an operation needs of an executor. Any number of executors may run this at once. */
 export async function advanceOperation(executor: Executor, operationId: string): ReturnType<WorkHandler> {
-  const operation = await executor.reader.load(operationStream(operationId));
+  const { watcher } = executor;
+  await watcher.catchUp();
+  const operation = await watcher.load(operationStream(operationId));
   const proposal = operation.at(-1);
   if (!proposal) return;
   const work = dueWorkOf(proposal, executor.world.nowMs());
   if (work !== 'execute' && work !== 'recover') return;
-  const configuration = await executor.configuration.active();
+  const configuration = await executor.configuration.active(watcher);
   if (!configuration) return;
 
   const job = jobFor(executor, configuration, { operationId, operation, proposal });

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { nextMove, ok, openAttemptsOf, parseDurationMs, StoreUnavailableError } from '@countersign/core';
-import type { Answer, Move, WriteUpdate, StartedWrite } from '@countersign/core';
-import { loadProposal } from '@countersign/log';
+import type { Answer, Move, StartedWrite, WriteUpdate } from '@countersign/core';
+import { loadProposal, type PreparedHold } from '@countersign/log';
 import type { Sendable } from '@countersign/targets';
 import { readBack } from './aftermath.ts';
 import type { Job } from './executor.ts';
@@ -42,8 +42,12 @@ const answered = (job: Job, answer: Answer, { observed }: ReplyContext): WriteSt
 });
 
 /** Starts one attempt and sends it. Undefined if it could not be started. */
-async function attempt(before: Job, write: Sendable): Promise<WriteState | undefined> {
-  const job = await start(before, write);
+async function attempt(
+  before: Job,
+  write: Sendable,
+  holds: readonly PreparedHold[] = [],
+): Promise<WriteState | undefined> {
+  const job = await start(before, write, holds);
   if (!job) return undefined;
   if (openAttemptsOf(job.proposal) > 1) await tellBreakers(job, ['too_many_retries']);
   const sent = await send(job, write);
@@ -134,10 +138,15 @@ async function follow(first: WriteState): Promise<undefined> {
   }
 }
 
-/** Sends an approved write that has passed its re-check, and records whatever comes of it. */
-export async function attemptWrite(job: Job, write: Sendable): Promise<undefined> {
-  const current = await attempt(job, write);
-  return current && follow(current);
+/** Sends an approved write that has passed its re-check, and records whatever comes of it. False if it did not start. */
+export async function attemptWrite(
+  job: Job,
+  write: Sendable,
+  holds: readonly PreparedHold[],
+): Promise<boolean> {
+  const current = await attempt(job, write, holds);
+  if (current) await follow(current);
+  return current !== undefined;
 }
 
 /** Takes up a write whose outcome is open, whichever executor sent it. */

@@ -1,12 +1,19 @@
 import { TOPICS } from '@countersign/bus';
 import type { Configuration } from '@countersign/config';
-import { dueWorkOf, isTranslated, operationStream, STOPS } from '@countersign/core';
-import type { Denial, Proposal, Verdict } from '@countersign/core';
-import { commandProposal } from '@countersign/log';
+import {
+  dueWorkOf,
+  endWaiting,
+  isTranslated,
+  operationStream,
+  recordVerdict,
+  STOPS,
+} from '@countersign/core';
+import type { Denial, Operation, OperationStreamEvent, Proposal, Verdict } from '@countersign/core';
+import type { NextStep, StreamSource } from '@countersign/log';
 import type { RunningService } from '@countersign/process';
 import { endingIfRedefined, judge, policyError } from '@countersign/rules';
 import type { ServiceContext } from '@countersign/service';
-import { startWorker } from '@countersign/work';
+import { skippingObsoleteWakes, startWorker } from '@countersign/work';
 
 function verdictOn({ details }: Proposal, configuration: Configuration): Verdict {
   const deny = (denial: Denial): Verdict => ({
@@ -22,23 +29,46 @@ function verdictOn({ details }: Proposal, configuration: Configuration): Verdict
   return judge(configuration, action, details.review);
 }
 
-/** Allows, asks or denies, from the recorded proposal alone. */
+/**
+ * Policy's step: it allows, asks or denies, from the recorded proposal alone. A proposer in the same process records it
+ * in one commit with the proposal. Undefined while this process does not hold the active configuration.
+ */
+export async function verdictStep(
+  context: ServiceContext,
+  source: StreamSource,
+): Promise<NextStep<Operation, OperationStreamEvent> | undefined> {
+  const [configuration, stops] = await Promise.all([
+    context.configuration.active(source),
+    source.load(STOPS),
+  ]);
+  if (!configuration) return undefined;
+  return {
+    journal: context.journal,
+    decide(operation) {
+      const [proposal, nowMs] = [operation.at(-1), context.world.nowMs()];
+      if (!proposal || dueWorkOf(proposal, nowMs) !== 'judge') return [];
+      const verdict = verdictOn(proposal, configuration);
+      const ending = verdict.decision === 'deny' ? undefined : endingIfRedefined(configuration, proposal);
+      return ending
+        ? endWaiting(proposal, { type: 'EndWaiting', ending })
+        : recordVerdict(proposal, { type: 'RecordVerdict', verdict, stopsRevision: stops.revision, nowMs });
+    },
+  };
+}
+
 async function judgeOperation(context: ServiceContext, operationId: string): Promise<undefined> {
-  const { reader, world } = context;
-  const proposal = (await reader.load(operationStream(operationId))).at(-1);
+  const { reader, journal, world } = context;
+  const stream = operationStream(operationId);
+  const proposal = (await reader.load(stream)).at(-1);
   if (!proposal || dueWorkOf(proposal, world.nowMs()) !== 'judge') return;
-  const [configuration, stops] = await Promise.all([context.configuration.active(), reader.load(STOPS)]);
-  if (!configuration) return;
-  const verdict = verdictOn(proposal, configuration);
-  const ending = verdict.decision === 'deny' ? undefined : endingIfRedefined(configuration, proposal);
-  await commandProposal(
-    context,
-    proposal.id,
-    ending
-      ? { type: 'EndWaiting', ending }
-      : { type: 'RecordVerdict', verdict, stopsRevision: stops.revision, nowMs: world.nowMs() },
-  );
+  const step = await verdictStep(context, reader);
+  // A later proposal may be newer than the configuration and the stops that were just read. It has a wake of its own.
+  if (step) await journal.record(stream, (now) => (now.at(-1)?.id === proposal.id ? step.decide(now) : []));
 }
 
 export const startPolicy = (context: ServiceContext): Promise<RunningService> =>
-  startWorker(context, TOPICS.proposals, (operationId) => judgeOperation(context, operationId));
+  startWorker(
+    context,
+    TOPICS.proposals,
+    skippingObsoleteWakes(context, (operationId) => judgeOperation(context, operationId)),
+  );

@@ -5,7 +5,7 @@ import { startGateway } from './mcp/index.ts';
 import type { Proposer } from './proposer.ts';
 import { PROPOSER_ROUTES } from './routes.ts';
 
-export { PROPOSER_ROUTES };
+export { PROPOSER_ROUTES, type Proposer };
 
 export async function startProposer(proposer: Proposer, server: Server): Promise<RunningService> {
   server.mount(proposer, PROPOSER_ROUTES);

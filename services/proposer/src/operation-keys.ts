@@ -8,7 +8,7 @@ import type { Submission } from './submission.ts';
  * operation. Keys were not normalised then, so that one is looked up by `keyAsSent`.
  */
 export async function operationNamedBy(
-  { names, reader }: Proposer,
+  { names, watcher }: Proposer,
   agent: string | null,
   action: string,
   key: string,
@@ -16,7 +16,7 @@ export async function operationNamedBy(
 ): Promise<string> {
   const [operationId] = operationIdsFor(names, agent, action, key);
   const [, formerId] = operationIdsFor(names, agent, action, keyAsSent);
-  return formerId && (await reader.load(operationStream(formerId))).length > 0 ? formerId : operationId;
+  return formerId && (await watcher.load(operationStream(formerId))).length > 0 ? formerId : operationId;
 }
 
 export const newOperationId = ({ logId, world }: Proposer) => hashedId(logId, world.randomUuid());

@@ -101,7 +101,13 @@ export async function record(
     denial,
     mustSupersede: submission.mustSupersede,
   } as const;
-  const changed = await journal.change(operationStream(operationId), (state) => decide(state, command));
+  // If policy cannot judge now, the proposal is recorded alone. Policy is then woken, and reports what is wrong.
+  const verdict = denial ? undefined : await proposer.verdictStep?.().catch(() => undefined);
+  const changed = await journal.change(
+    operationStream(operationId),
+    (state) => decide(state, command),
+    verdict,
+  );
   if (!changed.ok) return changed;
 
   const operation = changed.value;

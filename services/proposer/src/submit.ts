@@ -83,7 +83,9 @@ export async function submit(
     undoes: sent.undoes ?? null,
   };
   for (let round = 1; ; round++) {
-    const earlier = await proposer.reader.load(operationStream(operationId));
+    const earlier = await (round === 1 ? proposer.watcher : proposer.reader).load(
+      operationStream(operationId),
+    );
     const classified = classifyArrival(earlier, arrival);
     if (!classified.ok) return classified;
     const { replay } = classified.value;

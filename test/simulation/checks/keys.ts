@@ -30,7 +30,7 @@ export function checkKeys(run) {
     if (isPublished) kernel.violate('keys', `${where} is void, and was published.`);
     if (host === FORGER) continue;
     const withdrawal = eventsOf(history, 'KeysWithdrawn').find(({ data }) =>
-      data.keyIds.includes(event.keyId),
+      [event.keyId, event.data.dependsOnKey].some((id) => data.keyIds.includes(id)),
     );
     if (heldUpMs(host, withdrawal.atMs, atMs) < MARGIN_MS)
       kernel.violate('keys', `${where} is signed with the retired key ${event.keyId}.`);

@@ -1,12 +1,5 @@
-import {
-  messageOf,
-  replacedKeyIds,
-  TRUST,
-  type Keyring,
-  type Recorded,
-  type SignedEvent,
-  type TrustEvent,
-} from '@countersign/core';
+import { keyIdsBehind, messageOf, replacedKeyIds, TRUST } from '@countersign/core';
+import type { Keyring, Recorded, SignedEvent, TrustEvent } from '@countersign/core';
 import type { Entry } from '../source.ts';
 import { placeOf, type Findings, type Place } from './findings.ts';
 
@@ -23,17 +16,24 @@ export class Retirements {
     this.counts = new Map(replacedKeyIds(keyring).map((keyId) => [keyId, 0]));
   }
 
-  isRetired(keyId: string): boolean {
+  isVoid(event: SignedEvent): boolean {
+    return keyIdsBehind(event).some((keyId) => this.isRetired(keyId));
+  }
+
+  private isRetired(keyId: string): boolean {
     return this.trust.retiredAt.has(keyId);
   }
 
   /** Whether the key of a validly signed event or seal was still in force. If it was not, this reports the fault. */
-  checkKeyInForce({ keyId, type }: SignedEvent, place: Place): boolean {
+  checkKeyInForce(event: SignedEvent, place: Place): boolean {
+    const { keyId, type } = event;
     const count = this.counts.get(keyId);
     if (count !== undefined) this.counts.set(keyId, count + 1);
-    if (!this.isRetired(keyId)) return true;
+    if (!this.isVoid(event)) return true;
     const signer = this.keyring.keys.get(keyId)?.signer ?? '';
-    const message = `This ${type} was signed with the ${signer} key ${keyId} after that key was retired, so it is void.`;
+    const message = this.isRetired(keyId)
+      ? `This ${type} was signed with the ${signer} key ${keyId} after that key was retired, so it is void.`
+      : `This ${type} was appended together with an event of a retired key, so it is void too.`;
     this.findings.fault('retired_key', place, message);
     return false;
   }

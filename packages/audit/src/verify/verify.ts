@@ -114,7 +114,7 @@ export class Verification {
     // A later format need not have the form that this release knows.
     const hasLaterFormat = event.format > FORMAT_VERSION;
     const hasNewerType = fault && hash && !hasLaterFormat && isFromNewerRelease(event, this.source.keyring);
-    if (hasNewerType && this.retirements.isRetired(event.keyId)) {
+    if (hasNewerType && this.retirements.isVoid(event)) {
       // It is void, and is reported as that.
       fault = undefined;
     } else if (hasLaterFormat || hasNewerType) {

@@ -5,15 +5,35 @@ import type { SignedEvent } from './event.ts';
 export type RetirementPositions = ReadonlyMap<string, string>;
 
 /**
+ * An event that is appended in one commit with another key's event was decided on that one before either was known to
+ * count. So it names that key, and is void if that key's event is.
+ */
+export const dependingOnKey = (data: JsonObject, keyId: string): JsonObject => ({
+  ...data,
+  dependsOnKey: keyId,
+});
+
+/** The keys that must be in force for an event to count. The event may be unverified, and of any shape. */
+export function keyIdsBehind({ keyId, data }: Pick<SignedEvent, 'keyId' | 'data'>): string[] {
+  const { dependsOnKey } = Object(data) as JsonObject;
+  return typeof dependsOnKey === 'string' ? [keyId, dependsOnKey] : [keyId];
+}
+
+/**
  * Whether an event was appended after its key was retired. Such an event keeps its place in the stream's chain, but
  * is otherwise ignored. The test uses positions in the log, because the signer chooses an event's time.
  */
 export function isVoid(
-  { event, position }: { readonly event: Pick<SignedEvent, 'keyId'>; readonly position: string },
+  { event, position }: { readonly event: Pick<SignedEvent, 'keyId' | 'data'>; readonly position: string },
   retirements: RetirementPositions,
 ): boolean {
-  const retirement = retirements.get(event.keyId);
-  return retirement !== undefined && position > retirement;
+  return (
+    retirements.size > 0 &&
+    keyIdsBehind(event).some((keyId) => {
+      const retirement = retirements.get(keyId);
+      return retirement !== undefined && position > retirement;
+    })
+  );
 }
 
 /**

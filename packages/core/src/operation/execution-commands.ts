@@ -79,7 +79,7 @@ const ENDING_EVENTS = {
   failed: 'ExecutionFailed',
 } as const;
 
-const OVERTAKEN = fail({ code: 'overtaken', message: 'The proposal moved on meanwhile.' });
+export const OVERTAKEN = fail({ code: 'overtaken', message: 'The proposal moved on meanwhile.' });
 
 export const attemptsOf = (proposal: Proposal): number => proposal.execution?.attempt ?? 0;
 

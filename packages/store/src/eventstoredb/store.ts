@@ -1,4 +1,4 @@
-import { InputError, IntegrityError, lostEvent, LostEventsError } from '@countersign/core';
+import { InputError, IntegrityError, lostEvent, LostEventsError, STOPS } from '@countersign/core';
 import type { SignedEvent, StoredEvent } from '@countersign/core';
 import type { EventData, ReadStreamOptions, RecordedEvent } from '@eventstore/db-client';
 import type { EventStore, LogEntry, Position, ReadOptions, StoreOptions } from '../port.ts';
@@ -12,6 +12,8 @@ import { WholeLog } from './whole-log.ts';
 const DEFAULT_TIMEOUT_MS = 5000;
 /** The public part of one append. Under this, it fits a default server, and each event fits a Kafka message. */
 const MAX_APPEND_BYTES = 900_000;
+
+const LAST_RECORD = { direction: 'backwards', fromRevision: 'end', maxCount: 1 } as const;
 
 interface EventStoreDbOptions extends StoreOptions {
   /** Prefixes our streams, so that several logs can share a server. It overrides the URL's `namespace`. */
@@ -40,6 +42,7 @@ const deletedStream = (stream: string, revision: number) =>
 
 class EventStoreDb implements EventStore {
   private readonly payloads: Payloads;
+  private hasReadStopsMetadata = false;
 
   constructor(
     private readonly connection: Connection,
@@ -49,7 +52,12 @@ class EventStoreDb implements EventStore {
     this.payloads = new Payloads(connection, layout);
   }
 
-  async append(stored: readonly StoredEvent[]): Promise<'appended' | 'conflict'> {
+  async append(...runs: (readonly StoredEvent[])[]): Promise<'appended' | 'conflict'> {
+    for (const run of runs) if ((await this.appendRun(run)) === 'conflict') return 'conflict';
+    return 'appended';
+  }
+
+  private async appendRun(stored: readonly StoredEvent[]): Promise<'appended' | 'conflict'> {
     const events = stored.map(({ event }) => event);
     const [first] = events;
     if (!first) return 'appended';
@@ -117,13 +125,26 @@ class EventStoreDb implements EventStore {
       ...(limit !== undefined && { maxCount: limit + fromRevision - first }),
     });
     if (records[0] && Number(records[0].revision) !== first) throw lostEvent(stream, first);
+    if (records.length === 0 && stream === STOPS.name) await this.requireStopsNeverDeleted();
     const events = records.map((record) => this.toEvent(stream, record));
     if (previousId !== undefined && events.shift()?.id !== previousId) throw lostEvent(stream, first);
     return withoutPayloads ? events.map((event) => ({ event })) : this.payloads.attach(events);
   }
 
+  /**
+   * A soft-deleted stream reads like one that never began. Appending to it shows the difference, but the stops are only
+   * read, and a new host may act before it has found the deletion in the whole log. So it asks for their metadata, once.
+   */
+  private async requireStopsNeverDeleted(): Promise<void> {
+    if (this.hasReadStopsMetadata) return;
+    const metadataStream = `$$${this.layout.logStream(STOPS.name)}`;
+    const [last] = await this.readRecords(STOPS.name, LAST_RECORD, metadataStream);
+    if (last && this.layout.deletionIn(last)?.removesEvents) throw deletedStream(STOPS.name, 0);
+    this.hasReadStopsMetadata = true;
+  }
+
   async readLast(stream: string): Promise<StoredEvent | undefined> {
-    const last = await this.readRecords(stream, { direction: 'backwards', fromRevision: 'end', maxCount: 1 });
+    const last = await this.readRecords(stream, LAST_RECORD);
     return (await this.payloads.attach(last.map((record) => this.toEvent(stream, record))))[0];
   }
 
@@ -146,14 +167,17 @@ class EventStoreDb implements EventStore {
     throw new IntegrityError(stream, event.revision, `the store holds it at revision ${record.revision}`);
   }
 
-  private readRecords(stream: string, range: ReadStreamOptions): Promise<RecordedEvent[]> {
-    const { connection, layout } = this;
+  private readRecords(
+    stream: string,
+    range: ReadStreamOptions,
+    serverStream = this.layout.logStream(stream),
+  ): Promise<RecordedEvent[]> {
+    const { connection } = this;
     return connection.retrying(async () => {
       const records: RecordedEvent[] = [];
       try {
         await connection.read(
-          () =>
-            connection.client.readStream(layout.logStream(stream), { ...connection.callOptions, ...range }),
+          () => connection.client.readStream(serverStream, { ...connection.callOptions, ...range }),
           (record) => records.push(record),
         );
       } catch (error) {

@@ -7,26 +7,29 @@ import type Database from 'better-sqlite3';
 import type { EventStore, LogEntry, Position, ReadOptions } from '../port.ts';
 import { createLossDetector } from './damage.ts';
 import { openLogDatabase, prepareStatements, type EventRow } from './schema.ts';
-import { openToRead } from './wal-database.ts';
+import { neverBlockOnLocks, openToRead, whenUnlocked } from './wal-database.ts';
 
 const TAIL_BATCH_SIZE = 500;
-/** Another process cannot signal its commits to us, so a tail looks for them this often. */
-const TAIL_POLL_MS = 20;
-const MAX_TRUNCATE_TRIES = 4;
-const TRUNCATE_PAUSE_MS = 250;
+/** Another process cannot signal its commits to us, so a tail looks for them: often at first, and less often when idle. */
+const TAIL_POLL_MS = { first: 4, longest: 20 };
+const MAX_TRUNCATE_TRIES = 400;
+const TRUNCATE_PAUSE_MS = 25;
 
 interface WaitingAppend {
-  readonly events: readonly StoredEvent[];
+  readonly runs: readonly (readonly StoredEvent[])[];
   readonly resolve: (result: 'appended' | 'conflict') => void;
   readonly reject: (error: Error) => void;
 }
 
 const toPosition = (rowId: number): Position => String(rowId).padStart(16, '0');
 
-const toEntry = ([rowId, text]: [number, string]): LogEntry => ({
-  position: toPosition(rowId),
-  event: JSON.parse(text) as SignedEvent,
-});
+function toEntry([rowId, text]: [number, string]): LogEntry {
+  try {
+    return { position: toPosition(rowId), event: JSON.parse(text) as SignedEvent };
+  } catch {
+    throw new IntegrityError('(unknown)', 0, `the row at position ${rowId} is not an event`);
+  }
+}
 
 const toStored = (row: EventRow): StoredEvent => ({
   event: JSON.parse(row.event) as SignedEvent,
@@ -45,14 +48,11 @@ function withPayload(event: SignedEvent, text: string | null | undefined): Store
 const unavailable = (cause: unknown) =>
   new StoreUnavailableError(`The event store failed: ${messageOf(cause)}.`, { cause });
 
-/** SQLite answers at once, but the port reports failures as rejections. */
-function asPromise<T>(work: () => T): Promise<T> {
-  try {
-    return Promise.resolve(work());
-  } catch (error) {
-    return Promise.reject(error instanceof IntegrityError ? error : unavailable(error));
-  }
+function rethrow(error: unknown): never {
+  throw error instanceof IntegrityError ? error : unavailable(error);
 }
+
+const query = <Value>(work: () => Value): Promise<Value> => whenUnlocked(work).catch(rethrow);
 
 /** The embedded store. Any number of processes on one host may share the file. */
 export function openSqliteStore(file: string): EventStore {
@@ -78,30 +78,37 @@ class SqliteStore implements EventStore {
 
   constructor(private readonly db: Database.Database) {
     this.sql = prepareStatements(db);
+    neverBlockOnLocks(db);
     this.detectLoss = createLossDetector(db);
     const transaction = db.transaction((batch: readonly WaitingAppend[]) =>
-      batch.map(({ events }) => this.write(events)),
+      batch.map(({ runs }) =>
+        runs.every((run) => this.write(run) === 'appended') ? 'appended' : 'conflict',
+      ),
     );
     this.writeAll = (batch) => transaction.immediate(batch);
   }
 
-  /** Appends made in one turn of the event loop share a transaction, and so one fsync. */
-  append(events: readonly StoredEvent[]): Promise<'appended' | 'conflict'> {
+  /** Appends made in one turn of the event loop, or while the file is locked, share a transaction, and so one fsync. */
+  append(...runs: (readonly StoredEvent[])[]): Promise<'appended' | 'conflict'> {
     return new Promise((resolve, reject) => {
-      if (this.waiting.push({ events, resolve, reject }) === 1) setImmediate(() => this.commit());
+      if (this.waiting.push({ runs, resolve, reject }) === 1) setImmediate(() => void this.commit());
     });
   }
 
-  private commit(): void {
+  private async commit(): Promise<void> {
     const batch = this.waiting;
     if (batch.length === 0) return;
-    this.waiting = [];
-    try {
-      this.writeAll(batch).forEach((result, index) => batch[index]?.resolve(result));
-    } catch (error) {
+    const writeBatch = () => {
+      if (this.waiting !== batch) return;
+      const results = this.writeAll(batch);
+      this.waiting = [];
+      results.forEach((result, index) => batch[index]?.resolve(result));
+      this.commits.emit('commit');
+    };
+    await whenUnlocked(writeBatch).catch((error: unknown) => {
+      if (this.waiting === batch) this.waiting = [];
       for (const { reject } of batch) reject(unavailable(error));
-    }
-    this.commits.emit('commit');
+    });
   }
 
   private write(events: readonly StoredEvent[]): 'appended' | 'conflict' {
@@ -126,7 +133,7 @@ class SqliteStore implements EventStore {
     { limit = -1, withoutPayloads }: ReadOptions = {},
   ): Promise<StoredEvent[]> {
     const statement = withoutPayloads ? this.sql.readWithoutPayloads : this.sql.read;
-    return asPromise(() => {
+    return query(() => {
       if (previousId === undefined) return statement.all(stream, fromRevision, limit).map(toStored);
       const previous = fromRevision - 1;
       // Most reads find nothing new, and this one statement is then all that they cost.
@@ -137,35 +144,35 @@ class SqliteStore implements EventStore {
   }
 
   readLast(stream: string): Promise<StoredEvent | undefined> {
-    return asPromise(() => {
+    return query(() => {
       const row = this.sql.readLast.get(stream);
       return row && toStored(row);
     });
   }
 
   entryAt(stream: string, revision: number): Promise<LogEntry | undefined> {
-    return asPromise(() => {
+    return query(() => {
       const row = this.sql.entryAt.get(stream, revision);
       return row && toEntry(row);
     });
   }
 
   findLoss(): Promise<LostEventsError | undefined> {
-    return asPromise(this.detectLoss);
+    return query(this.detectLoss);
   }
 
   readAll(after: Position | undefined, limit: number): Promise<LogEntry[]> {
-    return asPromise(() => this.entriesAfter(after, limit));
+    return query(() => this.entriesAfter(after, limit));
   }
 
   readAllBefore(before: Position | undefined, limit: number): Promise<LogEntry[]> {
-    return asPromise(() =>
+    return query(() =>
       this.sql.readAllBefore.all(Number(before ?? Number.MAX_SAFE_INTEGER), limit).map(toEntry),
     );
   }
 
   async attachPayloads(events: readonly SignedEvent[]): Promise<StoredEvent[]> {
-    const texts = await asPromise(() =>
+    const texts = await query(() =>
       events.map(({ stream, revision }) => this.sql.payloadAt.get(stream, revision)),
     );
     return events.map((event, index) => withPayload(event, texts[index]));
@@ -176,55 +183,54 @@ class SqliteStore implements EventStore {
   }
 
   async *tail(after: Position | undefined, signal: AbortSignal): AsyncIterable<LogEntry[]> {
-    while (!signal.aborted && this.db.open) {
-      const entries = this.entriesAfter(after, TAIL_BATCH_SIZE);
+    for (let pollMs = TAIL_POLL_MS.first; !signal.aborted && this.db.open;) {
+      const entries = await whenUnlocked(() => this.entriesAfter(after, TAIL_BATCH_SIZE));
       if (entries.length === 0) {
-        await this.nextCommit();
+        await this.nextCommit(pollMs);
+        pollMs = Math.min(pollMs + 1, TAIL_POLL_MS.longest);
         continue;
       }
-      after = entries.at(-1)?.position;
+      [after, pollMs] = [entries.at(-1)?.position, TAIL_POLL_MS.first];
       yield entries;
     }
   }
 
-  private nextCommit(): Promise<void> {
+  private nextCommit(pollMs: number): Promise<void> {
     return new Promise((resolve) => {
       const wake = () => {
         clearTimeout(timer);
         this.commits.off('commit', wake);
         resolve();
       };
-      const timer = setTimeout(wake, TAIL_POLL_MS);
+      const timer = setTimeout(wake, pollMs);
       this.commits.on('commit', wake);
     });
   }
 
   head(): Promise<Position | undefined> {
-    return asPromise(() => {
+    return query(() => {
       const rowId = this.sql.head.get();
       return rowId ? toPosition(rowId) : undefined;
     });
   }
 
   async erasePayloads(events: readonly SignedEvent[]): Promise<void> {
-    await asPromise(() => {
+    await query(() => {
       this.db
         .transaction(() => events.map((event) => this.sql.erase.run(event.stream, event.revision)))
         .immediate();
     });
     // The write-ahead log still holds the erased bytes. Another process that is using it can block truncation.
     const truncateIsBlocked = () => this.db.pragma('wal_checkpoint(TRUNCATE)', { simple: true }) !== 0;
-    for (let tries = 1; await asPromise(truncateIsBlocked); tries++) {
+    for (let tries = 1; await query(truncateIsBlocked); tries++) {
       if (tries === MAX_TRUNCATE_TRIES)
         throw unavailable('a reader keeps erased payloads in the write-ahead log');
       await sleep(TRUNCATE_PAUSE_MS);
     }
   }
 
-  close(): Promise<void> {
-    return asPromise(() => {
-      this.commit();
-      this.db.close();
-    });
+  async close(): Promise<void> {
+    await this.commit();
+    await query(() => this.db.close());
   }
 }

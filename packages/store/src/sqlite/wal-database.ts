@@ -10,6 +10,7 @@ import {
 } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import Database from 'better-sqlite3';
 
 const LOCK_TIMEOUT_MS = 10_000;
@@ -28,6 +29,35 @@ function hideFromOtherUsers(file: string): void {
   if (mode & 0o007 && uid === process.getuid?.()) chmodSync(file, mode & 0o770);
 }
 
+/** Whether another connection's lock is in the way. The error may have been wrapped. */
+const isLocked = (error: unknown): boolean =>
+  error instanceof Database.SqliteError
+    ? error.code.startsWith('SQLITE_BUSY')
+    : error instanceof Error && isLocked(error.cause);
+
+/**
+ * SQLite waits for a lock on the calling thread, which would freeze the whole process. After this call it fails at
+ * once instead, so use the database through `whenUnlocked`.
+ */
+export function neverBlockOnLocks(db: Database.Database): void {
+  db.pragma('busy_timeout = 0');
+}
+
+/** Runs `work` now, and again for as long as a lock is in its way. Other work goes on meanwhile. */
+export async function whenUnlocked<Value>(work: () => Value): Promise<Value> {
+  for (let waitedMs = 0; ;) {
+    try {
+      return work();
+    } catch (error) {
+      if (!isLocked(error) || waitedMs >= LOCK_TIMEOUT_MS) throw error;
+    }
+    // Most locks are another process's commit, which takes about a millisecond.
+    const pauseMs = Math.ceil(Math.max(1, waitedMs / 8));
+    await sleep(pauseMs);
+    waitedMs += pauseMs;
+  }
+}
+
 /** Opens a file that several processes may share, and may be creating at the same moment. */
 export function openWalDatabase(file: string): Database.Database {
   const db = new Database(file, { timeout: LOCK_TIMEOUT_MS });
@@ -41,8 +71,7 @@ export function openWalDatabase(file: string): Database.Database {
       return db;
     } catch (error) {
       // Changing the journal mode is the one step for which SQLite does not wait out a lock by itself.
-      const isBusy = error instanceof Database.SqliteError && error.code.startsWith('SQLITE_BUSY');
-      if (!isBusy || waitedMs >= LOCK_TIMEOUT_MS) {
+      if (!isLocked(error) || waitedMs >= LOCK_TIMEOUT_MS) {
         db.close();
         throw error;
       }

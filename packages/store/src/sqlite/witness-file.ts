@@ -1,6 +1,6 @@
 import { InputError, messageOf, StoreUnavailableError, type EventMark } from '@countersign/core';
 import type { Position } from '../port.ts';
-import { openWalDatabase } from './wal-database.ts';
+import { neverBlockOnLocks, openWalDatabase } from './wal-database.ts';
 
 const SCHEMA = `
   CREATE TABLE IF NOT EXISTS ends (stream TEXT PRIMARY KEY, revision INTEGER NOT NULL, id TEXT NOT NULL) STRICT, WITHOUT ROWID;
@@ -21,7 +21,7 @@ interface WitnessUpdate {
   readonly cursor?: Position;
 }
 
-/** Where a host keeps what it has seen of the log. Several processes may share it. */
+/** Where a host keeps what it has seen of the log. Several processes may share it, so write through `whenUnlocked`. */
 export interface WitnessFile {
   endOf(stream: string): EventMark | undefined;
   landmark(name: Landmark): EventMark | undefined;
@@ -72,12 +72,14 @@ function prepare(file: string, storeName: string): WitnessFile {
     if (restoreIds.filter((id) => saveRestore.run(id).changes > 0).length > 0)
       db.exec('DELETE FROM ends; DELETE FROM landmarks; DELETE FROM cursors');
   });
+  neverBlockOnLocks(db);
   return {
     endOf: asStoreFailure((stream) => endOf.get(stream)),
     landmark: asStoreFailure((name) => landmark.get(name)),
     cursor: asStoreFailure(() => cursor.get(storeName)),
     save: asStoreFailure((update) => save.immediate(update)),
-    noteRestores: asStoreFailure((restoreIds) => noteRestores.immediate(restoreIds)),
+    // A deferred transaction takes no lock unless there has been a restore.
+    noteRestores: asStoreFailure((restoreIds) => noteRestores(restoreIds)),
     close: () => void db.close(),
   };
 }

@@ -40,10 +40,11 @@ function parseEnvelope(text: string) {
 
 /** What fails here becomes a dead letter: answering it would let anyone append to the log. */
 export async function authenticate(
-  { logId, names, reader, world }: Proposer,
+  { logId, names, watcher, world }: Proposer,
   { keyId, request, signature }: IntakeRequest,
 ): Promise<AuthenticRequest> {
-  const key = await reader.load(agentKeyStream(logId, keyId));
+  await watcher.catchUp();
+  const key = await watcher.load(agentKeyStream(logId, keyId));
   if (!key) throw new UnreadableMessageError('its key is not registered');
   if (!verify(null, intakeSignedBytes(request), publicKeyOf(key.publicKey), signature))
     throw new UnreadableMessageError('its signature does not match its request');

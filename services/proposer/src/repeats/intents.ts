@@ -66,8 +66,8 @@ export async function joins(
   return !writes.some(({ status, facts }) => status === 'executed' && facts.undoes === null);
 }
 
-export async function assignedTo({ reader }: Proposer, { id, formerId }: Intent): Promise<string | null> {
-  return (await reader.load(intentStream(id))) ?? (formerId ? reader.load(intentStream(formerId)) : null);
+export async function assignedTo({ watcher }: Proposer, { id, formerId }: Intent): Promise<string | null> {
+  return (await watcher.load(intentStream(id))) ?? (formerId ? watcher.load(intentStream(formerId)) : null);
 }
 
 /** Whether a write with this intent is a repeat of the operation's first proposal, or of what replaced that. */
