@@ -49,6 +49,7 @@ export async function signCheckpoint(
   { reader, journal }: { readonly reader: LogReader; readonly journal: Journal },
   hint: Position | undefined,
   signal?: AbortSignal,
+  published?: Checkpoint['published'],
 ): Promise<Position | undefined> {
   const { state: latest, head } = await reader.fold(CHECKPOINTS);
   const counted =
@@ -64,7 +65,9 @@ export async function signCheckpoint(
   const { next, resumeAfter } = counted;
   if (!next) return resumeAfter;
   const state = await journal.record(CHECKPOINTS, (current): CheckpointEvent[] =>
-    current?.hash === latest?.hash ? [{ type: 'CheckpointSigned', data: next }] : [],
+    current?.hash === latest?.hash
+      ? [{ type: 'CheckpointSigned', data: { ...next, ...(published && { published }) } }]
+      : [],
   );
   // Another projector's checkpoint may have won, and may end before ours.
   return (state?.count ?? 0) >= next.count ? resumeAfter : hint;

@@ -9,6 +9,8 @@ export type Position = string;
 export interface LogEntry {
   readonly position: Position;
   readonly event: SignedEvent;
+  /** Set in reads of the whole log if the event names another stream or revision than the one that holds it. */
+  readonly isMisplaced?: true;
 }
 
 export interface ReadOptions {

@@ -20,6 +20,8 @@ export const extendTally = ({ count, hash }: Tally, eventHash: string): Tally =>
 export interface Checkpoint extends Tally {
   /** The last event that is counted. Others may come between it and the checkpoint's own event. */
   readonly lastEventId: string;
+  /** The signer had published the log to Kafka as far as this event. */
+  readonly published?: { readonly stream: string; readonly revision: number };
 }
 
 export interface CheckpointEvent {

@@ -20,7 +20,11 @@ const WORK_BY_STATUS: Readonly<Partial<Record<Status, NextWork>>> = {
 /** Undefined once the proposal has ended. */
 export const nextWorkIn = (status: Status): NextWork | undefined => WORK_BY_STATUS[status];
 
-export function dueMsOf({ at }: NextWork, { updatedAtMs, expiresAtMs, execution }: Proposal): number {
+type Times = Pick<Proposal, 'updatedAtMs' | 'expiresAtMs'> & {
+  readonly execution?: { readonly leaseUntilMs?: number };
+};
+
+export function dueMsOf({ at }: NextWork, { updatedAtMs, expiresAtMs, execution }: Times): number {
   switch (at) {
     case 'once':
       return updatedAtMs;

@@ -1,5 +1,6 @@
 import { InputError, IntegrityError, isJsonObject, type SignedEvent } from '@countersign/core';
 import type { Position as ServerPosition, RecordedEvent } from '@eventstore/db-client';
+import { heldAt } from '../placement.ts';
 import type { LogEntry, Position } from '../port.ts';
 
 /** As many as the largest 64-bit number has, so that positions sort as strings. */
@@ -63,7 +64,8 @@ export class StreamLayout {
   }
 
   toEntry(record: RecordedEvent): LogEntry {
-    return { position: positionOf(record), event: this.toEvent(record) };
+    const entry = { position: positionOf(record), event: this.toEvent(record) };
+    return heldAt(record.streamId.slice(this.logPrefix.length), Number(record.revision), entry);
   }
 }
 

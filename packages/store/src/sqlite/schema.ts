@@ -20,6 +20,8 @@ export interface EventRow {
   payload: string | null;
 }
 
+export type PlacedRow = [position: number, event: string, stream: string, revision: number];
+
 export function openLogDatabase(file: string): Database.Database {
   const db = openWalDatabase(file);
   const version = db.pragma('user_version', { simple: true }) as number;
@@ -63,13 +65,13 @@ export function prepareStatements(db: Database.Database) {
       'SELECT event, payload FROM events WHERE stream = ? ORDER BY revision DESC LIMIT 1',
     ),
     readAll: db
-      .prepare<[number, number], [position: number, event: string]>(
-        'SELECT position, event FROM events WHERE position > ? ORDER BY position LIMIT ?',
+      .prepare<[number, number], PlacedRow>(
+        'SELECT position, event, stream, revision FROM events WHERE position > ? ORDER BY position LIMIT ?',
       )
       .raw(),
     readAllBefore: db
-      .prepare<[number, number], [position: number, event: string]>(
-        'SELECT position, event FROM events WHERE position < ? ORDER BY position DESC LIMIT ?',
+      .prepare<[number, number], PlacedRow>(
+        'SELECT position, event, stream, revision FROM events WHERE position < ? ORDER BY position DESC LIMIT ?',
       )
       .raw(),
     payloadAt: db

@@ -4,9 +4,10 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { InputError, IntegrityError, lostEvent, messageOf, StoreUnavailableError } from '@countersign/core';
 import type { LostEventsError, Payload, SignedEvent, StoredEvent } from '@countersign/core';
 import type Database from 'better-sqlite3';
+import { heldAt } from '../placement.ts';
 import type { EventStore, LogEntry, Position, ReadOptions } from '../port.ts';
 import { createLossDetector } from './damage.ts';
-import { openLogDatabase, prepareStatements, type EventRow } from './schema.ts';
+import { openLogDatabase, prepareStatements, type EventRow, type PlacedRow } from './schema.ts';
 import { neverBlockOnLocks, openToRead, whenUnlocked } from './wal-database.ts';
 
 const TAIL_BATCH_SIZE = 500;
@@ -35,6 +36,9 @@ const toStored = (row: EventRow): StoredEvent => ({
   event: JSON.parse(row.event) as SignedEvent,
   ...(row.payload !== null && { payload: JSON.parse(row.payload) as Payload }),
 });
+
+const toPlacedEntry = ([rowId, text, stream, revision]: PlacedRow): LogEntry =>
+  heldAt(stream, revision, toEntry([rowId, text]));
 
 function withPayload(event: SignedEvent, text: string | null | undefined): StoredEvent {
   try {
@@ -167,7 +171,7 @@ class SqliteStore implements EventStore {
 
   readAllBefore(before: Position | undefined, limit: number): Promise<LogEntry[]> {
     return query(() =>
-      this.sql.readAllBefore.all(Number(before ?? Number.MAX_SAFE_INTEGER), limit).map(toEntry),
+      this.sql.readAllBefore.all(Number(before ?? Number.MAX_SAFE_INTEGER), limit).map(toPlacedEntry),
     );
   }
 
@@ -179,7 +183,7 @@ class SqliteStore implements EventStore {
   }
 
   private entriesAfter(after: Position | undefined, limit: number): LogEntry[] {
-    return this.sql.readAll.all(Number(after ?? 0), limit).map(toEntry);
+    return this.sql.readAll.all(Number(after ?? 0), limit).map(toPlacedEntry);
   }
 
   async *tail(after: Position | undefined, signal: AbortSignal): AsyncIterable<LogEntry[]> {

@@ -59,8 +59,8 @@ export async function whenUnlocked<Value>(work: () => Value): Promise<Value> {
 }
 
 /** Opens a file that several processes may share, and may be creating at the same moment. */
-export function openWalDatabase(file: string): Database.Database {
-  const db = new Database(file, { timeout: LOCK_TIMEOUT_MS });
+export function openWalDatabase(file: string, lockTimeoutMs = LOCK_TIMEOUT_MS): Database.Database {
+  const db = new Database(file, { timeout: lockTimeoutMs });
   if (!db.memory) hideFromOtherUsers(file);
   for (let waitedMs = 0; ; waitedMs += RETRY_PAUSE_MS) {
     try {
@@ -71,7 +71,7 @@ export function openWalDatabase(file: string): Database.Database {
       return db;
     } catch (error) {
       // Changing the journal mode is the one step for which SQLite does not wait out a lock by itself.
-      if (!isLocked(error) || waitedMs >= LOCK_TIMEOUT_MS) {
+      if (!isLocked(error) || waitedMs >= lockTimeoutMs) {
         db.close();
         throw error;
       }
