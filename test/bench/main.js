@@ -3,6 +3,7 @@ import { networkInterfaces } from 'node:os';
 import { repeated } from './harness/figures.js';
 import { onStage } from './harness/stage.js';
 import { measureBehaviour } from './measures/behaviour.js';
+import { measureReads } from './measures/reads.js';
 import { measureScale } from './measures/scale.js';
 import { measureSpeed } from './measures/speed.js';
 
@@ -11,6 +12,7 @@ const ALL = [...PLAIN, 'countersign:kafka', 'langgraph:as-shipped', 'temporal:tu
 
 const MEASURES = {
   speed: { names: ALL, of: (name) => repeated(() => onStage(name, measureSpeed)) },
+  reads: { names: ['countersign'], of: (name) => repeated(() => onStage(name, measureReads)) },
   behaviour: { names: PLAIN, of: (name) => onStage(name, measureBehaviour) },
   scale: { names: ['countersign'], of: measureScale },
   floor: { names: ['machine'], of: async () => repeated((await import('./measures/floor.js')).measureFloor) },

@@ -14,6 +14,7 @@ const LAUNCHER = join(ROOT, 'infra/cluster/start.js');
 const CONFIGURATION = join(import.meta.dirname, 'countersign.yaml');
 const ONE_OF_EACH = ['policy', 'approval', 'executor'].flatMap((service) => ['--run', `${service}=1`]);
 const WAIT = '?wait=60';
+const MCP_HEADERS = { accept: 'application/json, text/event-stream', 'mcp-protocol-version': '2025-11-25' };
 
 const places = (data = 'data') => ['--config', CONFIGURATION, '--data', data];
 
@@ -76,6 +77,19 @@ export async function start(stage) {
     resume: (orderId) =>
       keep(orderId, toEnd(orderId, send(ports.worker, waiting.get(orderId).path + WAIT, undefined, agent))),
     result,
+    /** Ways to make a read that policy allows. Each gives the order. */
+    reads: {
+      async http(orderId) {
+        const body = { action: 'get_order', args: { orderId } };
+        return (await send(ports.worker, `/v1/proposals${WAIT}`, body, agent)).result;
+      },
+      async mcp(orderId) {
+        const params = { name: 'get_order', arguments: { orderId } };
+        const call = { jsonrpc: '2.0', id: orderId, method: 'tools/call', params };
+        const { result } = await send(ports.worker, '/mcp', call, { ...agent, ...MCP_HEADERS });
+        return JSON.parse(result.content[0].text);
+      },
+    },
     async countEventsAndWaiting() {
       const { default: Database } = await import('better-sqlite3');
       const log = new Database(join(folder, 'data/log.db'), { readonly: true });

@@ -2,7 +2,7 @@
 version: 1
 
 agents:
-  payer: { actions: [pay], targets: ["order/*"] }
+  payer: { actions: [pay, get_order], targets: ["order/*"] }
 
 people:
   reviewer: { roles: [approver] }
@@ -35,5 +35,14 @@ actions:
       body: { orderId: "{{ args.orderId }}", amount: "{{ args.amount }}" }
     recovery: { owner: reviewer, instructions: Ask for the money back. }
 
+  get_order:
+    description: Look up an order.
+    effect: read
+    connection: ledger
+    args: { type: object, required: [orderId], properties: { orderId: { type: string } } }
+    target: "order/{{ args.orderId }}"
+    apply: { get: "/orders/{{ args.orderId }}" }
+
 policy:
+  - { name: reads, when: "action.effect == 'read'", then: allow }
   - { name: payments, when: "action.name == 'pay'", then: ask, role: approver, expires: 24h }

@@ -17,7 +17,10 @@ const json = (stream) =>
       .on('data', (chunk) => (text += chunk))
       .on('end', () => resolve(text))
       .on('error', reject);
-  }).then(JSON.parse);
+    // MCP may answer with a stream of events, whose last one holds the result.
+  }).then((text) =>
+    JSON.parse(text.startsWith('event:') ? text.slice(text.lastIndexOf('\ndata:') + 6) : text),
+  );
 
 /** Posts `body` to a loopback port, or gets the path if there is none, and throws unless that succeeds. */
 export async function send(port, path, body, moreHeaders) {

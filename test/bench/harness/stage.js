@@ -70,7 +70,15 @@ export async function onStage(name, measure, limitSeconds = 240 + 3 * SECONDS) {
     await contender.prepare?.(place);
     const startedAtMs = performance.now();
     client = await contender.start({ ...place, run, startApplication });
-    return measure({ client, ledger, submit, act, startedAtMs, orderCount: () => orderCount });
+    return measure({
+      client,
+      ports: place.ports,
+      ledger,
+      submit,
+      act,
+      startedAtMs,
+      orderCount: () => orderCount,
+    });
   }
 
   const giveUp = async () => {
