@@ -14,7 +14,7 @@ const DIST = join(ROOT, 'dist');
  */
 const BUNDLED_LIBRARIES = `
   @fastify/cookie @marcbachmann/cel-js @opentelemetry/api ajv ajv-formats commander diff fastest-levenshtein
-  fastify jose lru-cache pino prom-client re2js safe-stable-stringify undici yaml zod`.split(/\s+/);
+  fastify immutable jose lru-cache pino prom-client re2js safe-stable-stringify undici yaml zod`.split(/\s+/);
 
 /** Fastify loads these only for route schemas and for `inject`, and the program uses neither. */
 const UNUSED_BY_FASTIFY = [

@@ -156,6 +156,15 @@ test.for([
   },
 );
 
+test('a snapshot that leaves out an active stop is a fault, and hides no effect under that stop', async () => {
+  const log = newLog();
+  const steps = approved(log.history);
+  log.history.stop();
+  log.history.add(STOPS.name, 'SnapshotTaken', { active: [], lifted: [], forgottenRevision: -1 });
+  run(steps);
+  expect(codesOf((await log.verify()).faults)).toEqual(['broken_lifecycle', 'effect_under_stop']);
+});
+
 test('a filtered export keeps the stops, so an effect under one still shows', async () => {
   const log = newLog();
   const { id } = run(stopped(log.history, approved(log.history)));

@@ -105,7 +105,9 @@ test('a change that lands after its key’s retirement is made again with the ne
   const [late, again] = await store.read(STOPS.name);
   expect(again.event).toMatchObject({ revision: 1, data: { ...late.event.data, followsVoid: 1 } });
   expect(await newReader().history(STOPS)).toEqual([again]);
-  expect((await newReader().load(STOPS)).all).toEqual([expect.not.objectContaining({ followsVoid: 1 })]);
+  expect(activeStops(await newReader().load(STOPS))).toEqual([
+    expect.not.objectContaining({ followsVoid: 1 }),
+  ]);
   expect(await faultsInLog()).toMatchObject([{ code: 'retired_key', stream: 'stops', revision: 0 }]);
 });
 
@@ -163,7 +165,11 @@ test('erasing a stop’s reason reaches the event that counts, and not just the 
   const journalOf = (signer) => new Journal(reader, readSigningKey(keys, signer, keyring), REAL_WORLD);
   await journalOf('approval').change(STOPS, (stops) => liftStop(stops, id, 'opal'));
   const order = { erased: 'all', cause: 'age' };
-  await eraseReason({ reader, journal: journalOf('admin') }, { stream: STOPS.name, id }, order);
+  await eraseReason(
+    { reader, journal: journalOf('admin') },
+    { stream: STOPS.name, id, upToRevision: 2 },
+    order,
+  );
   expect((await reader.history(STOPS)).filter(({ payload }) => payload)).toEqual([]);
 });
 

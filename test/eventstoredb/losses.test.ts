@@ -134,7 +134,7 @@ test('metadata that removes nothing, and a stream that never began, are no loss'
   await expect(log.start()).rejects.toThrow('set to expire');
   log.standIn.log.cut(named('stops'), { $acl: { $r: 'countersign' } }, 0);
   const running = await log.start();
-  expect(await running.reader.load(TOKENS)).toMatchObject({ issued: [] });
+  expect((await running.reader.load(TOKENS)).issued.size).toBe(0);
 
   const before = log.standIn.calls.read;
   expect(await running.reader.load(agentKeyStream('log', 'new'))).toBeUndefined();

@@ -43,12 +43,12 @@ export const MUTATIONS = {
   'resume-releases': {
     promise: 'P6',
     aim: 'stops',
-    edits: [[`${CORE}/containment/stops.ts`, 'lifted.revision > approvedAtRevision', 'false']],
+    edits: [[`${CORE}/containment/stops.ts`, 'stop.lifted.revision > approvedAtRevision', 'false']],
   },
   'task-stop': {
     promise: 'P6',
     aim: 'tasks',
-    edits: [[`${CORE}/containment/stops.ts`, 'write.handoffs.includes(task)', 'false']],
+    edits: [[`${CORE}/containment/stop-scope.ts`, 'write.handoffs.includes(task)', 'false']],
   },
   expiry: {
     promise: 'P5',

@@ -1,7 +1,10 @@
 import type { Draft, Recorded, StoredEvent } from '@countersign/core';
 
 /** An authentic event, as its stream's `evolve` takes it. */
-export function recordedOf<Event extends Draft>({ event, payload }: StoredEvent): Recorded<Event> {
+export function recordedOf<Event extends Draft>(
+  { event, payload }: StoredEvent,
+  hash?: string,
+): Recorded<Event> {
   const { type, data, revision, timeMs } = event;
-  return { type, data, revision, timeMs, payload: payload?.value } as unknown as Recorded<Event>;
+  return { type, data, revision, hash, timeMs, payload: payload?.value } as unknown as Recorded<Event>;
 }

@@ -3,6 +3,7 @@ import {
   activeStops,
   isOperationEventType,
   isoTime,
+  isSnapshotTaken,
   STOPS,
   TRANSITIONS,
 } from '@countersign/core';
@@ -53,7 +54,7 @@ export interface ReplayedState {
   /** The last event that was replayed. */
   readonly asOf: { readonly number: number; readonly time: string } | null;
   readonly configurationHash: string | null;
-  readonly stops: readonly Stop[];
+  readonly stops: readonly Omit<Stop, 'origin'>[];
   readonly statuses: Partial<Record<Status, number>>;
   readonly verification: Report;
 }
@@ -125,7 +126,9 @@ export async function* replayState(
     for await (const entry of entriesUntil(verification, options.at)) {
       const [{ stream, data }, status] = [entry.event, statusAfter(entry)];
       if (status) advance(proposals, entry, status);
-      if (stream === STOPS.name) stops = STOPS.kind.evolve(stops, recordedOf<StopEvent>(entry));
+      // A false snapshot is for the verification to report.
+      if (stream === STOPS.name && !isSnapshotTaken(entry.event))
+        stops = STOPS.kind.evolve(stops, recordedOf<StopEvent>(entry));
       if (stream === ACTIVATIONS.name) configurationHash = data.configurationHash as string;
       last = entry;
     }
@@ -139,7 +142,7 @@ export async function* replayState(
     return {
       asOf,
       configurationHash,
-      stops: activeStops(stops),
+      stops: activeStops(stops).map(({ origin, ...stop }) => stop),
       statuses,
       verification: verification.report(),
     };

@@ -1,6 +1,7 @@
 import { lookUp, type BreakerDefinition, type Configuration, type Trigger } from '@countersign/config';
 import {
   activeStops,
+  activeStopsLike,
   attemptsOf,
   breakerStream,
   countedScopeOf,
@@ -60,25 +61,26 @@ async function countTrouble(
   const stream = breakerStream(id);
 
   const gather = async (recorded: readonly Hit[] | undefined) => ({
-    active: shadow ? [] : activeStops(await reader.load(STOPS)),
+    stops: shadow ? STOPS.kind.initial : await reader.load(STOPS),
     earlier:
       recorded ?? (formerId === undefined ? undefined : await reader.load(breakerStream(formerId))) ?? [],
   });
   // Counting and tripping happen in one turn, or the next hit would trip the breaker again before the count is reset.
   await journal.turns.take(`counting ${id}`, async () => {
-    const { decided } = await journal.recordWith(stream, gather, ({ active, earlier }) => {
+    const { decided } = await journal.recordWith(stream, gather, ({ stops, earlier }) => {
+      const active = activeStopsLike(stops, { ...counted, task });
       const event = hasTripped(scope, trouble, active) ? undefined : countHit(earlier, hit, breaker);
       // A trip is not appended here. With no events, the journal decides on freshly loaded counts, and the stop can
       // be set before the trip is recorded.
       return event?.type === 'BreakerTripped'
-        ? { events: [], trip: event, active }
-        : { events: event ? [event] : [], active };
+        ? { events: [], trip: event, stops }
+        : { events: event ? [event] : [], stops };
     });
-    const { trip, active } = decided;
+    const { trip, stops } = decided;
     if (!trip) return;
     const { hits } = trip.data;
     await setStop(context, {
-      scope: stoppedScopeOf(scope, trouble, hits, active),
+      scope: stoppedScopeOf(scope, trouble, hits, activeStops(stops)),
       trigger,
       evidence: hits.map(({ proposalId }) => proposalId),
       reason: `The breaker ${name} tripped on ${DEFAULTS[trigger].counts}: ${hits.length} within ${window}.`,

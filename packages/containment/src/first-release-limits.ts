@@ -142,7 +142,7 @@ export async function carryOverFirstReleaseLimits(
   next: Configuration,
 ): Promise<void> {
   const { reader, journal, world } = context;
-  const last = (await reader.history(ACTIVATIONS)).at(-1)?.event.data as ActivationEvent['data'] | undefined;
+  const last = (await reader.latest(ACTIVATIONS, 1))[0]?.data as ActivationEvent['data'] | undefined;
   // The first release's activations list no names.
   if (!last || last.names) return;
   const limits = limitTermsOf(next);

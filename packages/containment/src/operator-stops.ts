@@ -1,12 +1,21 @@
 import { targetPattern, type Configuration } from '@countersign/config';
-import { canonicalTarget, fail, HANDOFF_ID, invalidRequest, liftStop, ok, STOPS } from '@countersign/core';
+import {
+  canonicalTarget,
+  fail,
+  findKnownStop,
+  HANDOFF_ID,
+  invalidRequest,
+  liftStop,
+  ok,
+  STOPS,
+} from '@countersign/core';
 import type { Result, Stop, StopScope } from '@countersign/core';
 import { withDeadline } from '@countersign/process';
 import { z } from 'zod';
 import type { SearchingContext } from './context.ts';
 import { coversEarlierWork, describeIdleness } from './idle-stops.ts';
 import { findInFlight } from './in-flight.ts';
-import { setStop } from './stops.ts';
+import { loadGrounds, setStop } from './stops.ts';
 
 const VIEWS_TIMEOUT_MS = 5000;
 
@@ -61,10 +70,10 @@ export async function stopWrites(
 }
 
 export async function resume(
-  { journal }: SearchingContext,
+  { journal, reader }: SearchingContext,
   stopId: string,
   by: string,
 ): Promise<Result<Stop>> {
   const changed = await journal.change(STOPS, (stops) => liftStop(stops, stopId, by));
-  return changed.ok ? ok(changed.value.all.find((stop) => stop.stopId === stopId) as Stop) : changed;
+  return changed.ok ? ok(await loadGrounds(reader, findKnownStop(changed.value, stopId) as Stop)) : changed;
 }

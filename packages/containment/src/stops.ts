@@ -1,4 +1,6 @@
-import { findStopFor, placeStop, STOPS, type StopScope } from '@countersign/core';
+import { findStopFor, placeStop, STOPS, withGrounds } from '@countersign/core';
+import type { Recorded, Stop, StopScope, StopSet } from '@countersign/core';
+import type { LogReader } from '@countersign/log';
 import { randomId } from '@countersign/process';
 import type { ServiceContext } from '@countersign/service';
 
@@ -19,4 +21,11 @@ export async function setStop(
   const order = { stopId, scope, by: by ?? null, trigger: trigger ?? null, evidence, reason };
   const state = await journal.record(STOPS, (stops) => placeStop(stops, order));
   return findStopFor(state, order)?.stopId ?? stopId;
+}
+
+/** The state keeps no reason or evidence of a lifted stop, so this reads them from the event that set it. */
+export async function loadGrounds(reader: LogReader, stop: Stop): Promise<Stop> {
+  return stop.lifted
+    ? withGrounds(stop, (await reader.cited(STOPS, stop.origin)) as Recorded<StopSet>)
+    : stop;
 }

@@ -23,7 +23,7 @@ import type { Json, Ledger, SignedEvent, StoredEvent } from '@countersign/core';
 import { eraseReplacedLedgers } from './ledgers.ts';
 import { mentionTestFor, type Naming } from './mentions.ts';
 import { eraseOperations, type Eraser, type ErasureOrder, type OperationErasure } from './operations.ts';
-import { eraseReason, type Reason, type ReasonErasure } from './reasons.ts';
+import { eraseReason, reasonAt, type Reason, type ReasonErasure } from './reasons.ts';
 
 const OPERATIONS_AT_ONCE = 16;
 const LEDGERS_AT_ONCE = 64;
@@ -122,8 +122,7 @@ async function search(
     const { event, payload } = entry;
     if (holdsReasons(event.stream)) {
       const id = reasonGivenBy(event);
-      if (id !== undefined && isReasonAbout(request, entry, mentions))
-        reasons.push({ stream: event.stream, id });
+      if (id !== undefined && isReasonAbout(request, entry, mentions)) reasons.push(reasonAt(event, id));
       continue;
     }
     const hasMention = named && payload !== undefined && mentions(payload.value);

@@ -7,7 +7,7 @@ import {
   reasonGivenBy,
   STOPS,
 } from '@countersign/core';
-import type { ReasonErased, Result } from '@countersign/core';
+import type { ReasonErased, Result, SignedEvent } from '@countersign/core';
 import type { Eraser, ErasureOrder } from './operations.ts';
 
 export type ReasonErasure = { readonly id: string } & (
@@ -19,52 +19,77 @@ export type ReasonErasure = { readonly id: string } & (
 export interface Reason {
   readonly stream: string;
   readonly id: string;
+  /** The revision of the event that gave it, or a later one from which to search backwards. */
+  readonly upToRevision: number;
 }
+
+/** The reason that an event of the stops or the incidents gives or refers to. */
+export const reasonAt = ({ stream, revision, data }: SignedEvent, id: string): Reason => ({
+  stream,
+  id,
+  upToRevision: Number.isSafeInteger(data.reasonRevision) ? (data.reasonRevision as number) : revision,
+});
 
 /**
- * Records the erasure of a reason, and returns whether it is now recorded. Without an order, or in a dry run, it only
- * looks.
+ * Runs `erase` on the event that gave a reason, unless its payload is gone. That event is not verified. This is safe,
+ * because a payload is removed only once a verified event records its erasure.
  */
-async function recordErasure(
-  { journal }: Eraser,
-  { stream, id }: Reason,
-  order: ErasureOrder | undefined,
-): Promise<Result<boolean>> {
-  const data: ReasonErased['data'] = { id, cause: order?.cause ?? 'age' };
-  const mayRecord = order !== undefined && !order.dryRun;
-  if (stream === INCIDENTS.name) {
-    const incidents = await journal.record(INCIDENTS, (all) =>
-      mayRecord ? eraseIncidentReason(all, data) : [],
-    );
-    return ok(incidents.some((incident) => incident.incidentId === id && incident.erased));
-  }
-  const changed = await journal.change(STOPS, (stops) => {
-    const decision = eraseStopReason(stops, data);
-    return decision.ok && !mayRecord ? ok([]) : decision;
-  });
-  return changed.ok ? ok(changed.value.all.some((stop) => stop.stopId === id && stop.erased)) : changed;
-}
-
-/** Records the erasure, and then removes the payload. With no order, it only finishes one that is recorded. */
-export async function eraseReason(
-  eraser: Eraser,
-  reason: Reason,
-  order?: ErasureOrder,
+async function eraseIfHeld(
+  { reader: { store, voids } }: Eraser,
+  { stream, id, upToRevision }: Reason,
+  erase: (given: SignedEvent) => Promise<ReasonErasure[]>,
 ): Promise<ReasonErasure[]> {
-  const { store, voids } = eraser.reader;
-  const { id } = reason;
   try {
-    // This read is not verified. That is safe, because the payload is removed only if the verified stream records its
-    // erasure.
-    const given = (await voids.readCounting(reason.stream)).find(({ event }) => reasonGivenBy(event) === id);
-    if (!given?.payload) return [];
-    const announced = await recordErasure(eraser, reason, order);
-    if (!announced.ok) return order ? [{ id, outcome: 'stop_active' }] : [];
-    const isRecorded = announced.value;
-    if (isRecorded && !order?.dryRun) await store.erasePayloads([given.event]);
-    return isRecorded || order?.dryRun ? [{ id, outcome: 'reason_erased' }] : [];
+    const given = await voids.findLastCounting(stream, upToRevision, (event) => reasonGivenBy(event) === id);
+    const isHeld = given && (await store.attachPayloads([given]))[0]?.payload;
+    return isHeld ? await erase(given) : [];
   } catch (error) {
     if (!(error instanceof IntegrityError)) throw error;
     return [{ id, outcome: 'reason_untrusted', message: error.message }];
   }
+}
+
+/** In a dry run it only asks whether the erasure would be refused. */
+async function recordErasure(
+  { journal }: Eraser,
+  stream: string,
+  data: ReasonErased['data'],
+  { dryRun }: ErasureOrder,
+): Promise<Result<unknown>> {
+  if (stream === INCIDENTS.name)
+    return ok(
+      await journal.record(INCIDENTS, (incidents) => (dryRun ? [] : eraseIncidentReason(incidents, data))),
+    );
+  return journal.change(STOPS, (stops) => {
+    const decision = eraseStopReason(stops, data);
+    return decision.ok && dryRun ? ok([]) : decision;
+  });
+}
+
+/** Records the erasure, and then removes the payload. */
+export function eraseReason(eraser: Eraser, reason: Reason, order: ErasureOrder): Promise<ReasonErasure[]> {
+  const { stream, id } = reason;
+  return eraseIfHeld(eraser, reason, async (given) => {
+    const data = { id, cause: order.cause, reasonRevision: given.revision };
+    if (!(await recordErasure(eraser, stream, data, order)).ok) return [{ id, outcome: 'stop_active' }];
+    if (!order.dryRun) await eraser.reader.store.erasePayloads([given]);
+    return [{ id, outcome: 'reason_erased' }];
+  });
+}
+
+/** Removes the payload that a `ReasonErased` is about, in case a crash came between the two. */
+export function finishReasonErasure(
+  eraser: Eraser,
+  erasure: SignedEvent,
+  id: string,
+): Promise<ReasonErasure[]> {
+  const { reader } = eraser;
+  return eraseIfHeld(eraser, reasonAt(erasure, id), async (given) => {
+    const isRecorded = await (erasure.stream === STOPS.name
+      ? reader.counts(STOPS, erasure)
+      : reader.counts(INCIDENTS, erasure));
+    if (!isRecorded) return [];
+    await reader.store.erasePayloads([given]);
+    return [{ id, outcome: 'reason_erased' }];
+  });
 }

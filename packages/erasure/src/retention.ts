@@ -16,7 +16,7 @@ import { pace } from '@countersign/process';
 import type { Cursors } from '@countersign/views';
 import { eraseReplacedLedgers } from './ledgers.ts';
 import { eraseOperations, type Eraser, type ErasureOrder, type OperationErasure } from './operations.ts';
-import { eraseReason, type ReasonErasure } from './reasons.ts';
+import { eraseReason, finishReasonErasure, reasonAt, type ReasonErasure } from './reasons.ts';
 
 const EVENTS_AT_ONCE = 64;
 /** An event from further in the future than this has a wrong time, and must not hold up those behind it. */
@@ -50,7 +50,7 @@ function walksFor({ reader }: RetentionContext, retention: Document['retention']
   const endsRead = async (event: SignedEvent) => {
     if (!isEnding(event)) return false;
     try {
-      const history = await reader.store.read(event.stream);
+      const history = await reader.store.read(event.stream, 0, undefined, { withoutPayloads: true });
       return history.every((stored) => !isProposalMade(stored.event) || stored.event.data.effect === 'read');
     } catch (error) {
       // The damaged stream is passed on, so that it is reported as untrusted.
@@ -81,7 +81,10 @@ async function* eraseOthers(
   if (order?.erased === 'result') return;
   for (const event of events) {
     const id = reasonDueAt(event, order);
-    if (typeof id === 'string') yield* await eraseReason(context, { stream: event.stream, id }, order);
+    if (typeof id !== 'string') continue;
+    yield* await (order
+      ? eraseReason(context, reasonAt(event, id), order)
+      : finishReasonErasure(context, event, id));
   }
   if (!order) return;
   // The previous ledger is included, because it may still have been the latest when it became old enough.

@@ -13,8 +13,8 @@ import { activate } from '@countersign/service';
 async function carryStopsOver(reader: LogReader, journal: Journal, names: ConfiguredNames): Promise<void> {
   const active = activeStops(await reader.load(STOPS));
   if (active.length === 0) return;
-  const last = (await reader.history(ACTIVATIONS)).at(-1);
-  const before = (last?.event.data as ActivationEvent['data'] | undefined)?.names ?? names;
+  const [last] = await reader.latest(ACTIVATIONS, 1);
+  const before = (last?.data as ActivationEvent['data'] | undefined)?.names ?? names;
   for (const { stopId, scope: stopped, by, trigger } of active) {
     for (const scope of scopesAfterRenaming(stopped, before, names)) {
       if (active.some((stop) => sameJson(stop.scope, scope))) continue;

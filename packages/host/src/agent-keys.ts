@@ -1,5 +1,11 @@
 import { lookUp, suggest, type Configuration } from '@countersign/config';
-import { AGENT_KEY_ID_PREFIX, agentKeyStream, InputError, parseDurationMs, TOKENS } from '@countersign/core';
+import {
+  AGENT_KEY_ID_PREFIX,
+  agentKeyStream,
+  InputError,
+  parseDurationMs,
+  TOKENS_END,
+} from '@countersign/core';
 import type { AgentKeyEvent, TokenEvent } from '@countersign/core';
 import { generateKeyPair } from '@countersign/log';
 import { randomId, REAL_WORLD } from '@countersign/process';
@@ -22,7 +28,7 @@ export async function createAgentKey(log: Log, { document }: Configuration, agen
   const { journal } = log.signer('admin');
   // The key is listed among the tokens first, so that a crash cannot leave a working key that `token revoke` cannot
   // find.
-  await journal.record(TOKENS, (): TokenEvent[] => [
+  await journal.record(TOKENS_END, (): TokenEvent[] => [
     { type: 'TokenIssued', data: { tokenId: keyId, name: agent, kind: 'agent', expiresAtMs } },
   ]);
   await journal.record(agentKeyStream(logId, keyId), (): AgentKeyEvent[] => [

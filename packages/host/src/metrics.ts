@@ -1,5 +1,5 @@
 import { isKafkaBus, type Bus } from '@countersign/bus';
-import { activeStops, isFinal, STATUSES, STOPS } from '@countersign/core';
+import { isFinal, STATUSES, STOPS } from '@countersign/core';
 import { sendProblem, type Server } from '@countersign/http';
 import type { LogReader } from '@countersign/log';
 import type { Position } from '@countersign/store';
@@ -61,7 +61,7 @@ function gaugesOfLog({ reader, bus }: Measured, { search, projected }: Views): G
     {
       name: 'stops_active',
       help: 'Stops that have not been lifted.',
-      read: async () => [{ value: activeStops(await reader.load(STOPS)).length }],
+      read: async () => [{ value: (await reader.load(STOPS)).active.size }],
     },
     {
       name: 'projector_lag_seconds',

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { InputError, isAgentKeyId, TOKENS, type SignerName } from '@countersign/core';
+import { InputError, isAgentKeyId, listIssued, TOKENS, type SignerName } from '@countersign/core';
 import { Journal, keyFileOf, KEYRING_FILE, readKeyring, readSigningKey, rotateKey } from '@countersign/log';
 import { REAL_WORLD } from '@countersign/process';
 import { keysFolderOf, reachesLog, withLog, type LocalOptions } from './log.ts';
@@ -31,9 +31,11 @@ export async function rotateAndRetire(options: LocalOptions, signer: SignerName)
     const keyId = rotateKey(folder, signer);
     await retireReplacedKeys(journal, folder, readKeyring(join(folder, KEYRING_FILE)), await reader.trust());
 
-    const { issued, revoked } = await reader.load(TOKENS);
-    const replaceTokens = (signer === 'admin' ? issued : [])
-      .filter(({ tokenId, tokenHash }) => !tokenHash && !isAgentKeyId(tokenId) && !revoked.has(tokenId))
+    const tokens = await reader.load(TOKENS);
+    const replaceTokens = (signer === 'admin' ? listIssued(tokens) : [])
+      .filter(
+        ({ tokenId, tokenHash }) => !tokenHash && !isAgentKeyId(tokenId) && !tokens.revoked.has(tokenId),
+      )
       .filter(({ expiresAtMs }) => (expiresAtMs ?? Infinity) > REAL_WORLD.nowMs())
       .map(({ tokenId }) => tokenId);
     return { signer, keyId, retired: true, replaceTokens };

@@ -1,6 +1,15 @@
 import { randomBytes } from 'node:crypto';
 import { lookUp, suggest, type Configuration } from '@countersign/config';
-import { InputError, isoTime, parseDurationMs, sha256, signInStream, TOKENS } from '@countersign/core';
+import {
+  InputError,
+  isoTime,
+  listIssued,
+  parseDurationMs,
+  sha256,
+  signInStream,
+  TOKENS,
+  TOKENS_END,
+} from '@countersign/core';
 import type { SignInEvent, TokenEvent } from '@countersign/core';
 import { mintToken, TokenVerifier } from '@countersign/identity';
 import { randomId, REAL_WORLD } from '@countersign/process';
@@ -22,7 +31,7 @@ export async function createToken(log: Log, { document }: Configuration, name: s
   const identity = kind === 'agent' ? ({ kind } as const) : ({ kind, groups: [] } as const);
   const claims = { ...identity, name, tokenIds: [tokenId], expiresAtMs } as const;
   const token = await mintToken(claims, await journal.signingKey(), log.logId);
-  await journal.record(TOKENS, (): TokenEvent[] => [
+  await journal.record(TOKENS_END, (): TokenEvent[] => [
     { type: 'TokenIssued', data: { tokenId, name, kind, expiresAtMs, tokenHash: sha256(token) } },
   ]);
   return { id: tokenId, name, kind, expiresAt: isoOrNull(expiresAtMs), token };
@@ -64,10 +73,10 @@ async function endSignIns(log: Log, name: string): Promise<string[] | undefined>
 }
 
 export async function listTokens({ reader }: Log) {
-  const { issued, revoked } = await reader.load(TOKENS);
-  return issued.map(({ tokenId: id, name, kind, issuedAtMs, expiresAtMs }) => {
+  const tokens = await reader.load(TOKENS);
+  return listIssued(tokens).map(({ tokenId: id, name, kind, issuedAtMs, expiresAtMs }) => {
     const hasExpired = expiresAtMs !== null && expiresAtMs <= REAL_WORLD.nowMs();
-    const state = revoked.has(id) ? 'revoked' : hasExpired ? 'expired' : 'active';
+    const state = tokens.revoked.has(id) ? 'revoked' : hasExpired ? 'expired' : 'active';
     return {
       id,
       name,
@@ -82,8 +91,7 @@ export async function listTokens({ reader }: Log) {
 /** Takes a token itself, its id, or a name, which also covers that person's sign-ins. Returns what is now revoked. */
 export async function revokeTokens(log: Log, what: string): Promise<string[]> {
   const verified = await new TokenVerifier(log.reader.keyring).read(what);
-  const { issued } = await log.reader.load(TOKENS);
-  const listed = issued
+  const listed = listIssued(await log.reader.load(TOKENS))
     .filter(({ tokenId, name }) => tokenId === what || name === what)
     .map(({ tokenId }) => tokenId);
   // Handoffs and sessions are not listed, so their ids are taken on trust.

@@ -1,5 +1,5 @@
 import { lacksEvent, lostEvent, LostEventsError, type StoredEvent } from '@countersign/core';
-import type { EventStore } from '@countersign/store';
+import type { EventStore, ReadOptions } from '@countersign/store';
 import { revisionOf, type Folded } from './fold.ts';
 import { VoidEvents } from './void-events.ts';
 import type { Witness } from './witness.ts';
@@ -15,6 +15,7 @@ export async function readAfter(
   { store, witness }: Sources,
   { name, kind }: { readonly name: string; readonly kind: { readonly lastEventSuffices?: true } },
   known: Folded<unknown> | undefined,
+  options?: ReadOptions,
 ): Promise<StoredEvent[]> {
   // Both marks are taken before the read, so the read must reach at least as far as they do.
   const revision = revisionOf(known);
@@ -25,13 +26,15 @@ export async function readAfter(
   try {
     const stored = kind.lastEventSuffices
       ? [await store.readLast(name)].filter((last) => last !== undefined)
-      : await store.read(name, revision + 1, known?.lastEventId);
+      : await store.read(name, revision + 1, known?.lastEventId, options);
     const events = stored.map(({ event }) => event);
     const lastRevision = kind.lastEventSuffices
       ? (events[0]?.revision ?? -1)
       : Math.max(revision + events.length, events.at(-1)?.revision ?? -1);
     for (const mark of seen) {
       if (!mark || !lacksEvent(mark, lastRevision, events)) continue;
+      // The next page will reach it.
+      if (mark.revision > lastRevision && events.length === options?.limit) continue;
       // Another process may have told the shared witness of an append that this read came just too early for.
       const entry = mark.revision > lastRevision ? await store.entryAt(name, mark.revision) : undefined;
       if (entry?.event.id !== mark.id) throw lostEvent(name, mark.revision);
@@ -41,6 +44,20 @@ export async function readAfter(
     if (error instanceof LostEventsError) witness?.noteLoss(error);
     throw error;
   }
+}
+
+/** For a reader that begins at a revision. Throws `LostEventsError` if the witness's mark lies up to there, and is gone. */
+export async function requireSeenUpTo(
+  { store, witness }: Sources,
+  stream: string,
+  revision: number,
+): Promise<void> {
+  const mark = witness?.endOf(stream);
+  if (!mark || mark.revision > revision || (await store.entryAt(stream, mark.revision))?.event.id === mark.id)
+    return;
+  const loss = lostEvent(stream, mark.revision);
+  witness?.noteLoss(loss);
+  throw loss;
 }
 
 /** The void ones among these events. Throws `LostEventsError` if one of them counted when it was last seen. */

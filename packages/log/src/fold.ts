@@ -12,7 +12,9 @@ export interface Folded<State> {
   /** The last event, void or not. The next one is chained to it. */
   readonly end?: StreamHead;
   readonly lastEventId?: string;
-  /** Roughly the bytes of the events behind `state`, which is its weight in the reader's cache. */
+  /** That of the last snapshot that was folded. */
+  readonly snapshotRevision?: number;
+  /** Roughly the bytes of `state`, which is its weight in the reader's cache. */
   readonly size: number;
 }
 
@@ -29,26 +31,39 @@ export const revisionOf = (folded: Folded<unknown> | undefined) => folded?.end?.
 export const voidCountOf = (folded: Folded<unknown>): number =>
   revisionOf(folded) - (folded.head?.revision ?? -1);
 
+export function recordedOf<Event extends Draft>(
+  { event, payload }: StoredEvent,
+  hash: string,
+): Recorded<Event> {
+  const { type, data, revision, timeMs, keyId } = event;
+  const recorded = {
+    type,
+    data: withoutVoidCount(data),
+    revision,
+    hash,
+    timeMs,
+    keyId,
+    payload: payload?.value,
+  };
+  return recorded as unknown as Recorded<Event>;
+}
+
 export function foldEvent<State, Event extends Draft>(
   { kind, name }: Stream<State, Event>,
   folded: Folded<State>,
-  { event, payload }: StoredEvent,
+  stored: StoredEvent,
   hash: string,
 ): Folded<State> {
-  const { type, data, revision, timeMs, keyId, id } = event;
-  const size =
-    EVENT_SIZE + (payload ? JSON.stringify(payload).length : 0) + (kind.lastEventSuffices ? 0 : folded.size);
+  const { event, payload } = stored;
+  const { revision, id } = event;
   try {
-    const recorded = {
-      type,
-      data: withoutVoidCount(data),
-      revision,
-      timeMs,
-      keyId,
-      payload: payload?.value,
-    } as unknown as Recorded<Event>;
+    const state = kind.evolve(folded.state, recordedOf(stored, hash));
+    const size =
+      kind.sizeOf?.(state) ??
+      (payload ? JSON.stringify(payload).length : 0) + (kind.lastEventSuffices ? 0 : folded.size);
     const head = { revision, hash };
-    return { state: kind.evolve(folded.state, recorded), head, end: head, lastEventId: id, size };
+    const snapshotRevision = kind.snapshots?.isOne(event) ? revision : folded.snapshotRevision;
+    return { state, head, end: head, lastEventId: id, snapshotRevision, size: size + EVENT_SIZE };
   } catch (error) {
     throw new IntegrityError(name, revision, messageOf(error));
   }

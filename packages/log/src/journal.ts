@@ -23,6 +23,7 @@ import type {
 import { randomHex, type World } from '@countersign/process';
 import { foldEvent, voidCountOf, type Folded } from './fold.ts';
 import type { LogReader } from './reader.ts';
+import { snapshotsDue } from './snapshots.ts';
 import { Turns } from './turns.ts';
 import type { LogWatcher } from './watcher.ts';
 
@@ -230,7 +231,7 @@ export class Journal {
   ): Signed<State> {
     const events: StoredEvent[] = [];
     let next = from;
-    for (const { type, data, payload } of drafts) {
+    for (const { type, data, payload } of [...snapshotsDue(stream, from, key.signer), ...drafts]) {
       if (!permittedSigners(stream.kind, type)?.includes(this.key.signer)) {
         throw new Error(`The ${this.key.signer} key may not sign ${type}.`);
       }

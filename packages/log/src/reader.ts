@@ -2,28 +2,38 @@ import {
   CHAIN_START,
   chainEndBefore,
   extendChain,
-  findAuthenticityFault,
-  FORMAT_VERSION,
   hashEvent,
   IntegrityError,
   isFromNewerRelease,
   isRotationUnderWay,
   LostEventsError,
   NewerReleaseError,
-  permittedSigners,
   TRUST,
   TRUST_LEASE_MS,
 } from '@countersign/core';
-import type { Draft, Keyring, SignedEvent, StoredEvent, Stream, Trust } from '@countersign/core';
+import type {
+  Draft,
+  Keyring,
+  Recorded,
+  SignedEvent,
+  StoredEvent,
+  Stream,
+  StreamHead,
+  Trust,
+} from '@countersign/core';
+import { pace } from '@countersign/process';
 import type { EventStore, LogEntry } from '@countersign/store';
-import { LRUCache } from 'lru-cache';
-import { findVoid, readAfter } from './checked-reads.ts';
-import { EVENT_SIZE, foldEvent, revisionOf, voidCountOf, type Folded } from './fold.ts';
+import { findVoid, readAfter, requireSeenUpTo } from './checked-reads.ts';
+import { cacheKeyOf, FoldCache } from './fold-cache.ts';
+import { emptyFold, foldEvent, recordedOf, revisionOf, type Folded } from './fold.ts';
+import { Turns } from './turns.ts';
+import { EventVerifier, MAX_SHORT_RUN, requireCited } from './verified-events.ts';
 import { VoidEvents } from './void-events.ts';
 import type { Witness } from './witness.ts';
 
-/** Roughly the bytes of events whose folded state is kept in memory. */
-const CACHE_SIZE = 8 * 1024 * 1024;
+const PAGE_SIZE = 1000;
+/** How many of the events that a snapshot cites are read at once. */
+const CITED_AT_ONCE = 32;
 
 /**
  * Reads streams and trusts nothing that it has not verified. Events never change, so it keeps what it has
@@ -31,14 +41,11 @@ const CACHE_SIZE = 8 * 1024 * 1024;
  * the store lacks an event that this reader or its witness has seen.
  */
 export class LogReader {
-  private readonly cache = new LRUCache<string, Folded<unknown>>({
-    maxSize: CACHE_SIZE,
-    sizeCalculation: ({ size }) => size,
-  });
-
   readonly voids: VoidEvents;
-  /** Set for good once this process has met an event from a newer release. It is then unready, and starts no write. */
-  newerRelease: NewerReleaseError | undefined;
+  private readonly cache = new FoldCache();
+  private readonly verifier: EventVerifier;
+  /** Loads that are far behind on one stream take turns, so that only the first does the work. */
+  private readonly longFolds = new Turns();
   private readonly withdrawnKeyIds = new Set<string>();
   private leasedTrust: { readonly sinceMs: number; readonly loading: Promise<Trust> } | undefined;
 
@@ -48,6 +55,12 @@ export class LogReader {
     readonly witness?: Witness,
   ) {
     this.voids = new VoidEvents(store, () => this.trust());
+    this.verifier = new EventVerifier(keyring);
+  }
+
+  /** Set for good once this process has met an event from a newer release. It is then unready, and starts no write. */
+  get newerRelease(): NewerReleaseError | undefined {
+    return this.verifier.newerRelease;
   }
 
   /** Throws `IntegrityError` if the stream cannot be trusted. */
@@ -57,8 +70,10 @@ export class LogReader {
 
   async fold<State, Event extends Draft>(stream: Stream<State, Event>): Promise<Folded<State>> {
     const known = this.remembered(stream);
-    let events = await readAfter(this, stream, known);
-    let folded = known ?? { state: stream.kind.initial, head: undefined, size: 0 };
+    let events = await readAfter(this, stream, known, { limit: MAX_SHORT_RUN + 1 });
+    if (events.length > MAX_SHORT_RUN)
+      return this.longFolds.take(cacheKeyOf(stream), () => this.foldInPages(stream));
+    let folded = known ?? emptyFold(stream);
     if (events.length === 0) return folded;
     const hasNewEvents = events.some(({ event }) => event.revision > revisionOf(known));
     let voided = hasNewEvents ? await findVoid(this, stream.name, events) : new Set<StoredEvent>();
@@ -83,18 +98,76 @@ export class LogReader {
     const verifiedCount = stream.kind.lastEventSuffices
       ? Math.max(0, revisionOf(folded) + 1 - (events[0]?.event.revision ?? 0))
       : revisionOf(folded) - revisionOf(known);
-    for (const stored of events.slice(verifiedCount))
-      folded = this.verifyAndFold(stream, folded, stored, voided.has(stored));
+    folded = this.verifier.foldRun(stream, folded, { events: events.slice(verifiedCount), voided });
     this.remember(stream, folded);
     return folded;
+  }
+
+  /** Holds one page in memory at a time, and lets other work run between pages. */
+  private async foldInPages<State, Event extends Draft>(
+    stream: Stream<State, Event>,
+  ): Promise<Folded<State>> {
+    let folded = this.remembered(stream) ?? (await this.foldLastSnapshot(stream)) ?? emptyFold(stream);
+    for (;;) {
+      const events = await readAfter(this, stream, folded, { limit: PAGE_SIZE });
+      folded = this.verifier.foldRun(stream, folded, {
+        events,
+        voided: await findVoid(this, stream.name, events),
+      });
+      if (events.length < PAGE_SIZE) break;
+      await pace();
+    }
+    this.remember(stream, folded);
+    return folded;
+  }
+
+  private async foldLastSnapshot<State, Event extends Draft>(
+    stream: Stream<State, Event>,
+  ): Promise<Folded<State> | undefined> {
+    const { name, kind } = stream;
+    const { snapshots } = kind;
+    const last = snapshots && (await this.store.readLast(name));
+    const event =
+      last && (await this.voids.findLastCounting(name, last.event.revision, (one) => snapshots.isOne(one)));
+    if (!event) return undefined;
+    const hash = this.verifier.authenticateAlone(stream, { event });
+    await requireSeenUpTo(this, name, event.revision);
+    const snapshot = recordedOf<Event>({ event }, hash);
+    const [heads, cited] = [snapshots.cites?.(snapshot) ?? [], [] as Recorded<Event>[]];
+    for (let start = 0; start < heads.length; start += CITED_AT_ONCE)
+      cited.push(
+        ...(await Promise.all(
+          heads.slice(start, start + CITED_AT_ONCE).map((head) => this.cited(stream, head)),
+        )),
+      );
+    const state = snapshots.restore?.(snapshot, cited) ?? kind.initial;
+    return foldEvent(stream, { ...emptyFold(stream), state }, { event }, hash);
+  }
+
+  /** An earlier event, whose hash a verified state or event holds. */
+  async cited<State, Event extends Draft>(
+    { name }: Stream<State, Event>,
+    head: StreamHead,
+  ): Promise<Recorded<Event>> {
+    const [stored] = await this.store.read(name, head.revision, undefined, { limit: 1 });
+    return recordedOf<Event>(requireCited(name, head, stored), head.hash);
+  }
+
+  /** Whether an event from a read of the whole log counts. Throws `IntegrityError` if it is not authentic. */
+  async counts<State, Event extends Draft>(
+    stream: Stream<State, Event>,
+    event: SignedEvent,
+  ): Promise<boolean> {
+    if ((await this.voids.among(stream.name, [{ event }])).size > 0) return false;
+    this.verifier.authenticateAlone(stream, { event });
+    return true;
   }
 
   /** Every event of a stream that counts, verified afresh. */
   async history<State, Event extends Draft>(stream: Stream<State, Event>): Promise<StoredEvent[]> {
     const events = await readAfter(this, { name: stream.name, kind: {} }, undefined);
     const voided = await findVoid(this, stream.name, events);
-    const empty: Folded<State> = { state: stream.kind.initial, head: undefined, size: 0 };
-    events.reduce((folded, stored) => this.verifyAndFold(stream, folded, stored, voided.has(stored)), empty);
+    this.verifier.foldRun(stream, emptyFold(stream), { events, voided });
     return events.filter((stored) => !voided.has(stored));
   }
 
@@ -109,7 +182,10 @@ export class LogReader {
     const { head } = await this.fold(stream);
     if (!head) return [];
     const from = Math.max(0, head.revision - count + 1);
-    const events = (await this.store.read(stream.name, from)).slice(0, head.revision - from + 1);
+    const events = await this.store.read(stream.name, from, undefined, {
+      limit: head.revision - from + 1,
+      withoutPayloads: true,
+    });
     const voided = await this.voids.among(stream.name, events);
     let end = events[0] ? chainEndBefore(events[0].event) : CHAIN_START;
     for (const stored of events) {
@@ -134,7 +210,7 @@ export class LogReader {
   async requireUnderstood(entries: readonly LogEntry[]): Promise<void> {
     const newer = entries.filter(({ event }) => isFromNewerRelease(event, this.keyring));
     const [first] = newer.length > 0 ? await this.voids.dropFrom(newer) : [];
-    if (first) throw this.noteNewer(first.event);
+    if (first) throw this.verifier.noteNewer(first.event);
   }
 
   /** What the log says of its keys. Unless a rotation is under way, one read serves for `TRUST_LEASE_MS`. */
@@ -167,49 +243,12 @@ export class LogReader {
     return (this.witness ?? this.store).findLoss();
   }
 
-  private verifyAndFold<State, Event extends Draft>(
-    stream: Stream<State, Event>,
-    folded: Folded<State>,
-    stored: StoredEvent,
-    isVoid: boolean,
-  ): Folded<State> {
-    const { event } = stored;
-    const hash = hashEvent(event);
-    const authenticityFault = findAuthenticityFault(
-      stored,
-      hash,
-      this.keyring,
-      permittedSigners(stream.kind, event.type),
-    );
-    if (authenticityFault) {
-      if (!isFromNewerRelease(event, this.keyring))
-        throw new IntegrityError(stream.name, event.revision, authenticityFault);
-      // A void event need not be understood, but it can be chained only in a format that this release reads.
-      if (!isVoid || event.format !== FORMAT_VERSION) throw this.noteNewer(event);
-    }
-    const skipsAhead = stream.kind.lastEventSuffices && !isVoid && event.revision > revisionOf(folded) + 1;
-    const end = skipsAhead ? chainEndBefore(event) : { last: folded.end, voidCount: voidCountOf(folded) };
-    const chained = extendChain(stream.name, end, { event, hash, isVoid });
-    if (!chained.ok) throw new IntegrityError(stream.name, event.revision, chained.reason);
-    if (!isVoid) return foldEvent(stream, folded, stored, hash);
-    return {
-      ...folded,
-      end: chained.value.last,
-      lastEventId: event.id,
-      size: Math.max(folded.size, EVENT_SIZE),
-    };
-  }
-
-  private noteNewer(event: SignedEvent): NewerReleaseError {
-    return (this.newerRelease ??= new NewerReleaseError(event));
-  }
-
   /** The cached state, which may be behind the store. */
   remembered<State, Event extends Draft>(stream: Stream<State, Event>): Folded<State> | undefined {
-    return this.cache.get(stream.name) as Folded<State> | undefined;
+    return this.cache.get(stream);
   }
 
   remember<State, Event extends Draft>(stream: Stream<State, Event>, folded: Folded<State>): void {
-    if (revisionOf(folded) > revisionOf(this.cache.peek(stream.name))) this.cache.set(stream.name, folded);
+    this.cache.advance(stream, folded);
   }
 }

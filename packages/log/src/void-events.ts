@@ -1,6 +1,9 @@
 import { IntegrityError, isVoid, keyIdsBehind, lostEvent, TRUST } from '@countersign/core';
-import type { RetirementPositions, StoredEvent, Trust } from '@countersign/core';
+import type { RetirementPositions, SignedEvent, StoredEvent, Trust } from '@countersign/core';
+import { pace } from '@countersign/process';
 import type { EventStore, LogEntry, Position } from '@countersign/store';
+
+const MAX_SEARCH_PAGE = 1024;
 
 /**
  * Tells which events are void by asking the store for their positions. Call it after reading the events. It checks no
@@ -58,6 +61,30 @@ export class VoidEvents {
       const entry = await this.store.entryAt(stream, earlier);
       if (!entry) throw lostEvent(stream, earlier);
       if (!isVoid(entry, retirements)) return entry;
+    }
+    return undefined;
+  }
+
+  /** The last wanted event, up to a revision, that is not void. It is usually near, so the pages begin small. */
+  async findLastCounting(
+    stream: string,
+    upToRevision: number,
+    isWanted: (event: SignedEvent) => boolean,
+  ): Promise<SignedEvent | undefined> {
+    for (
+      let end = upToRevision + 1, size = 4;
+      end > 0;
+      end -= size, size = Math.min(size * 4, MAX_SEARCH_PAGE)
+    ) {
+      const limit = Math.min(size, end);
+      const page = await this.store.read(stream, end - limit, undefined, { limit, withoutPayloads: true });
+      // An empty page means that the revision was made up, or that events are missing.
+      if (page.length === 0) return undefined;
+      const wanted = page.filter(({ event }) => isWanted(event));
+      const voided = await this.among(stream, wanted);
+      const found = wanted.findLast((stored) => !voided.has(stored));
+      if (found) return found.event;
+      await pace();
     }
     return undefined;
   }

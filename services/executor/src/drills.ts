@@ -1,5 +1,6 @@
 import { hostname } from 'node:os';
-import { DRILL_TRIGGER, DRILL_WRITE, ROSTER, STOPS, type RosterEvent } from '@countersign/core';
+import { DRILL_TRIGGER, DRILL_WRITE, findKnownStop, ROSTER, STOPS } from '@countersign/core';
+import type { RosterEvent } from '@countersign/core';
 import { randomHex, type RunningService } from '@countersign/process';
 import type { Executor } from './executor.ts';
 import { findStop } from './permission.ts';
@@ -15,7 +16,7 @@ export async function joinDrills(executor: Executor): Promise<RunningService> {
 
   const answer = async (stopId: string, approvedAtRevision: number) => {
     // The event that woke us may be void.
-    if (!(await executor.reader.load(STOPS)).all.some((stop) => stop.stopId === stopId)) return;
+    if (!findKnownStop(await executor.reader.load(STOPS), stopId)) return;
     const barred = (await findStop(executor, DRILL_WRITE, approvedAtRevision)) !== undefined;
     await record({ type: 'DrillAnswered', data: { executor: name, stopId, barred } });
   };

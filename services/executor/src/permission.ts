@@ -2,12 +2,14 @@ import {
   authorisationOf,
   denialOfLostAuthority,
   describeRequirement,
+  endingOrDeadlineOf,
   EXPIRY,
   findBarringStop,
   isOverdue,
   isRevoked,
-  endingOrDeadlineOf,
+  reachesBackTo,
   STOPS,
+  stopsSince,
   TOKENS,
   unmetBy,
   writeOf,
@@ -53,7 +55,11 @@ export async function findStop(
   write: Write,
   approvedAtRevision: number,
 ): Promise<Stop | undefined> {
-  return findBarringStop(await watcher.load(STOPS), write, approvedAtRevision);
+  const recent = await watcher.load(STOPS);
+  const stops = reachesBackTo(recent, approvedAtRevision)
+    ? recent
+    : await watcher.load(stopsSince(approvedAtRevision));
+  return findBarringStop(stops, write, approvedAtRevision);
 }
 
 async function endingIfStopped({ executor, proposal, action }: Job): Promise<Ending | undefined> {

@@ -1,14 +1,18 @@
 import {
   ACTIVATIONS,
+  activeStops,
   authorisationOf,
   describeRequirement,
   digestOf,
   evolveOperation,
-  findBarringStop,
+  evolveStops,
   findProposal,
   hashedId,
   isOverdue,
+  requireTrueSnapshot,
+  stopCovers,
   STOPS,
+  stopsLiftedSince,
   unmetBy,
   writeOf,
 } from '@countersign/core';
@@ -71,10 +75,14 @@ export class PromiseChecker {
     private readonly findings: Findings,
   ) {}
 
-  /** For authentic events outside operations. */
-  note(entry: Entry): void {
-    if (entry.event.stream === STOPS.name)
-      this.stops = STOPS.kind.evolve(this.stops, recordedOf<StopEvent>(entry));
+  /** For authentic events outside operations. Throws if a snapshot of the stops is false. */
+  note(entry: Entry, hash: string): void {
+    if (entry.event.stream === STOPS.name) {
+      const event = recordedOf<StopEvent>(entry, hash);
+      if (event.type === 'SnapshotTaken') requireTrueSnapshot(this.stops, event);
+      // An erasure changes nothing here: the payload that it removed was missing when its stop was read.
+      else if (event.type !== 'ReasonErased') this.stops = evolveStops(this.stops, event);
+    }
     if (entry.event.stream === ACTIVATIONS.name) this.activations++;
   }
 
@@ -177,9 +185,10 @@ export class PromiseChecker {
     if (isOverdue(proposal, event.timeMs))
       return unapproved(`its approval had expired by its start, event ${number}`);
     const write = writeOf(proposal);
-    const barring = (all: readonly Stop[], targets = write.targets) =>
-      findBarringStop({ ...this.stops, all }, { ...write, targets }, approval.stopsRevision);
-    const known = this.stops.all.filter(({ lacksTarget }) => !lacksTarget);
+    const barring = (some: readonly Stop[], targets = write.targets) =>
+      some.find(({ scope }) => stopCovers(scope, { ...write, targets }));
+    const stops = [...stopsLiftedSince(this.stops, approval.stopsRevision), ...activeStops(this.stops)];
+    const known = stops.filter(({ lacksTarget }) => !lacksTarget);
     // Without the details, the first release's unkeyed hash of a target can still be compared with a stop's.
     const hashed = (details ? [] : known)
       .flatMap(({ scope }) => scope.target ?? [])
@@ -190,7 +199,7 @@ export class PromiseChecker {
         code: 'effect_under_stop',
         why: `its start, event ${number}, is under the stop ${stop.stopId}`,
       };
-    const uncompared = this.stops.all
+    const uncompared = stops
       .filter(({ lacksTarget }) => lacksTarget ?? !details)
       .map((other) => ({ ...other, scope: { ...other.scope, target: undefined } }));
     if (barring(uncompared)) this.findings.gap('targets_unknown');

@@ -160,7 +160,11 @@ export class Verification {
     const { event } = entry;
     const heldPayloads = this.payloads.add(entry, known.heldPayloads ?? []);
     const broken = { isBroken: true, heldPayloads };
-    this.promises.note(entry);
+    try {
+      this.promises.note(entry, hash);
+    } catch (error) {
+      this.findings.fault('broken_lifecycle', placeOf(entry), `It is signed, but ${messageOf(error)}.`);
+    }
     if (event.type === 'TargetTaken') this.checkHolder(entry);
     const end = known.isBroken ? undefined : this.chain(known, entry, hash, false);
     if (!end) return broken;

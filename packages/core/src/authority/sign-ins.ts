@@ -1,11 +1,14 @@
 import { hashedId } from '../log/names.ts';
-import { streamOf, type AnyStreamKind, type Decision, type Stream, type StreamKind } from '../log/stream.ts';
+import { isSnapshotTaken, streamOf } from '../log/stream.ts';
+import type { AnyStreamKind, Decision, SnapshotTaken, Stream, StreamKind } from '../log/stream.ts';
 import { fail, ok } from '../result.ts';
 
 /**
  * How many links, and how many sessions, are kept for each person. An older one is forgotten, and so stops working.
  */
 const MAX_REMEMBERED_SIGN_INS = 200;
+/** Roughly the bytes of one link or session in memory. */
+const SIGN_IN_SIZE = 250;
 
 export const SESSION_ID_PREFIX = 'session';
 
@@ -15,9 +18,11 @@ interface Link {
   readonly expiresAtMs: number;
 }
 
-interface Session extends Pick<SignIn, 'sessionId' | 'groups' | 'tokenHash'> {
+/** A session is recognised by its token's hash. For one of the first release, there are only its key and its groups. */
+interface Session extends Pick<SignIn, 'sessionId' | 'tokenHash'> {
   /** The id of the signing key. */
-  readonly issuedWith: string | undefined;
+  readonly issuedWith?: string;
+  readonly groups?: readonly string[];
   readonly hasEnded: boolean;
 }
 
@@ -43,7 +48,8 @@ export type SignInEvent =
   | { readonly type: 'SignInLinkIssued'; readonly data: Link & { readonly name: string } }
   | { readonly type: 'SignedIn'; readonly data: SignIn }
   | { readonly type: 'SignedOut'; readonly data: { readonly sessionId: string } }
-  | { readonly type: 'SignInsRevoked'; readonly data: { readonly name: string } };
+  | { readonly type: 'SignInsRevoked'; readonly data: { readonly name: string } }
+  | SnapshotTaken<SignIns>;
 
 const withLatest = <Item>(items: readonly Item[], item: Item) =>
   [...items, item].slice(-MAX_REMEMBERED_SIGN_INS);
@@ -55,23 +61,21 @@ const KIND: StreamKind<SignIns, SignInEvent> = {
     SignedIn: ['approval'],
     SignedOut: ['approval'],
     SignInsRevoked: ['admin'],
+    SnapshotTaken: ['approval', 'admin'],
   },
   initial: { unusedLinks: [], sessions: [] },
+  snapshots: { isOne: isSnapshotTaken, take: (data) => ({ type: 'SnapshotTaken', data }) },
+  sizeOf: ({ unusedLinks, sessions }) => (unusedLinks.length + sessions.length) * SIGN_IN_SIZE,
   evolve({ unusedLinks, sessions }, event) {
     switch (event.type) {
       case 'SignInLinkIssued':
         return { sessions, unusedLinks: withLatest(unusedLinks, event.data) };
       case 'SignedIn': {
         const { sessionId, groups, tokenHash } = event.data;
+        const proof = tokenHash === undefined ? { groups, issuedWith: event.keyId } : { tokenHash };
         return {
           unusedLinks: unusedLinks.filter(({ linkHash }) => linkHash !== event.data.linkHash),
-          sessions: withLatest(sessions, {
-            sessionId,
-            groups,
-            tokenHash,
-            issuedWith: event.keyId,
-            hasEnded: false,
-          }),
+          sessions: withLatest(sessions, { sessionId, ...proof, hasEnded: false }),
         };
       }
       case 'SignedOut':
@@ -83,6 +87,8 @@ const KIND: StreamKind<SignIns, SignInEvent> = {
         };
       case 'SignInsRevoked':
         return { unusedLinks: [], sessions: sessions.map((session) => ({ ...session, hasEnded: true })) };
+      case 'SnapshotTaken':
+        return event.data;
     }
   },
 };

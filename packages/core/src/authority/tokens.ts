@@ -1,4 +1,5 @@
-import { streamOf, type StreamKind } from '../log/stream.ts';
+import { Map as PersistentMap, Set as PersistentSet } from 'immutable';
+import { streamOf, type Stream, type StreamKind } from '../log/stream.ts';
 
 /** An agent's Kafka key is listed among the tokens, but no token can have its id. */
 export const AGENT_KEY_ID_PREFIX = 'key';
@@ -16,13 +17,15 @@ interface IssuedToken {
 
 interface ListedToken extends IssuedToken {
   readonly issuedAtMs: number;
+  /** That of the event which issued it. */
+  readonly revision: number;
   /** The id of the signing key. */
   readonly issuedWith: string | undefined;
 }
 
 export interface Tokens {
-  readonly issued: readonly ListedToken[];
-  readonly revoked: ReadonlySet<string>;
+  readonly issued: PersistentMap<string, ListedToken>;
+  readonly revoked: PersistentSet<string>;
   readonly barsFirstRelease?: true;
 }
 
@@ -38,16 +41,18 @@ export type TokenEvent =
 const KIND: StreamKind<Tokens, TokenEvent> = {
   name: 'tokens',
   signers: { TokenIssued: ['admin'], TokensRevoked: ['admin'], FirstReleaseBarred: ['admin'] },
-  initial: { issued: [], revoked: new Set() },
+  initial: { issued: PersistentMap(), revoked: PersistentSet() },
   evolve(tokens, event) {
     switch (event.type) {
-      case 'TokenIssued':
-        return {
-          ...tokens,
-          issued: [...tokens.issued, { ...event.data, issuedAtMs: event.timeMs, issuedWith: event.keyId }],
-        };
+      case 'TokenIssued': {
+        const { data, timeMs: issuedAtMs, revision, keyId: issuedWith } = event;
+        const { tokenId, name, kind, expiresAtMs, tokenHash } = data;
+        // A literal takes much less memory than a spread does, and every token is kept.
+        const token = { tokenId, name, kind, expiresAtMs, tokenHash, issuedAtMs, revision, issuedWith };
+        return { ...tokens, issued: tokens.issued.set(tokenId, token) };
+      }
       case 'TokensRevoked':
-        return { ...tokens, revoked: new Set([...tokens.revoked, ...event.data.tokenIds]) };
+        return { ...tokens, revoked: tokens.revoked.union(event.data.tokenIds) };
       case 'FirstReleaseBarred':
         return { ...tokens, barsFirstRelease: true };
     }
@@ -57,11 +62,22 @@ const KIND: StreamKind<Tokens, TokenEvent> = {
 /** Handoffs are not listed here. A handoff stops working when the token that it was handed down from does. */
 export const TOKENS = streamOf(KIND);
 
-const indexes = new WeakMap<Tokens['issued'], ReadonlyMap<string, ListedToken>>();
+/** For a command that adds a token, and so need not read the others. */
+export const TOKENS_END: Stream<null, TokenEvent> = {
+  name: TOKENS.name,
+  variant: 'end',
+  kind: {
+    name: KIND.name,
+    signers: KIND.signers,
+    initial: null,
+    lastEventSuffices: true,
+    evolve: () => null,
+  },
+};
 
-/** Every request asks this, so each list of tokens is indexed once. */
-export function findIssued({ issued }: Tokens, tokenId: string): ListedToken | undefined {
-  const index = indexes.get(issued) ?? new Map(issued.map((token) => [token.tokenId, token]));
-  indexes.set(issued, index);
-  return index.get(tokenId);
-}
+export const findIssued = ({ issued }: Tokens, tokenId: string): ListedToken | undefined =>
+  issued.get(tokenId);
+
+/** Oldest first. */
+export const listIssued = ({ issued }: Tokens): ListedToken[] =>
+  [...issued.values()].sort((left, right) => left.revision - right.revision);

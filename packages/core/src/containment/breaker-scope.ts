@@ -2,7 +2,8 @@ import { sameJson } from '../values/json.ts';
 import type { Operation, Proposal } from '../operation/proposal.ts';
 import type { Hit } from './breakers.ts';
 import { wasEndedByEdit } from '../operation/deadline.ts';
-import { scopeOfOneTarget, type Stop, type StopScope } from './stops.ts';
+import type { Stop } from './stop-events.ts';
+import { scopeOfOneTarget, type StopScope } from './stop-scope.ts';
 
 type ScopeField = 'agent' | 'task' | 'action' | 'connection' | 'target';
 type BreakerScope = ScopeField | readonly ScopeField[] | 'all' | 'narrowest';

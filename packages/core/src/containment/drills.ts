@@ -1,5 +1,11 @@
-import { streamOf, type AnyStreamKind, type StreamKind } from '../log/stream.ts';
-import type { Write } from './stops.ts';
+import {
+  isSnapshotTaken,
+  streamOf,
+  type AnyStreamKind,
+  type SnapshotTaken,
+  type StreamKind,
+} from '../log/stream.ts';
+import type { Write } from './stop-scope.ts';
 
 export const DRILL_TRIGGER = 'drill';
 
@@ -22,7 +28,10 @@ export type Roster = ReadonlyMap<string, DrillAnswer | undefined>;
 
 export type RosterEvent =
   | { readonly type: 'ExecutorJoined' | 'ExecutorLeft'; readonly data: { readonly executor: string } }
-  | { readonly type: 'DrillAnswered'; readonly data: DrillAnswer & { readonly executor: string } };
+  | { readonly type: 'DrillAnswered'; readonly data: DrillAnswer & { readonly executor: string } }
+  | SnapshotTaken<{
+      readonly executors: readonly { readonly name: string; readonly answer?: DrillAnswer }[];
+    }>;
 
 const KIND: StreamKind<Roster, RosterEvent> = {
   name: 'executors',
@@ -32,9 +41,19 @@ const KIND: StreamKind<Roster, RosterEvent> = {
     ExecutorJoined: ['executor'],
     ExecutorLeft: ['executor', 'approval'],
     DrillAnswered: ['executor'],
+    SnapshotTaken: ['executor'],
   },
   initial: new Map(),
+  snapshots: {
+    isOne: isSnapshotTaken,
+    take: (roster) => ({
+      type: 'SnapshotTaken',
+      data: { executors: [...roster].map(([name, answer]) => ({ name, ...(answer && { answer }) })) },
+    }),
+  },
   evolve(roster, event) {
+    if (event.type === 'SnapshotTaken')
+      return new Map(event.data.executors.map(({ name, answer }) => [name, answer]));
     const next = new Map(roster);
     if (event.type === 'ExecutorLeft') next.delete(event.data.executor);
     else next.set(event.data.executor, event.type === 'DrillAnswered' ? event.data : undefined);

@@ -1,5 +1,8 @@
-import { streamOf } from '../log/stream.ts';
+import type { StreamHead } from '../log/event.ts';
+import { isSnapshotTaken, streamOf, type SnapshotTaken } from '../log/stream.ts';
 import { REASON_ERASERS, type ReasonErased } from './reasons.ts';
+
+const MAX_REMEMBERED_INCIDENTS = 200;
 
 /** Which effects an incident is about. They match every field that is not null. */
 export interface IncidentFilter {
@@ -26,33 +29,48 @@ interface IncidentFacts {
   readonly owners: readonly IncidentOwner[];
 }
 
-interface Incident extends IncidentFacts {
-  readonly reason?: string;
+interface CitedIncident {
+  readonly incidentId: string;
+  /** The event that opened it, which holds the rest. */
+  readonly origin: StreamHead;
   readonly erased?: true;
-  readonly openedAtMs: number;
 }
 
-interface IncidentOpened {
+type Incidents = readonly CitedIncident[];
+
+export interface IncidentOpened {
   readonly type: 'IncidentOpened';
   readonly data: IncidentFacts;
   readonly payload: { readonly reason: string };
 }
 
-export type IncidentEvent = IncidentOpened | ReasonErased;
+export type IncidentEvent = IncidentOpened | ReasonErased | SnapshotTaken<{ readonly incidents: Incidents }>;
 
-export const INCIDENTS = streamOf<readonly Incident[], IncidentEvent>({
+/** Its state is the latest incidents, whose owners may still have to be told. */
+export const INCIDENTS = streamOf<Incidents, IncidentEvent>({
   name: 'incidents',
-  signers: { IncidentOpened: ['approval'], ReasonErased: REASON_ERASERS },
+  signers: { IncidentOpened: ['approval'], SnapshotTaken: ['approval'], ReasonErased: REASON_ERASERS },
   initial: [],
-  evolve: (all, event) =>
-    event.type === 'IncidentOpened'
-      ? [...all, { ...event.data, ...event.payload, openedAtMs: event.timeMs }]
-      : all.map((one) =>
-          one.incidentId === event.data.id ? { ...one, reason: undefined, erased: true } : one,
-        ),
+  snapshots: {
+    isOne: isSnapshotTaken,
+    take: (incidents) => ({ type: 'SnapshotTaken', data: { incidents } }),
+  },
+  evolve(incidents, { type, data, revision, hash }) {
+    switch (type) {
+      case 'IncidentOpened':
+        return [...incidents, { incidentId: data.incidentId, origin: { revision, hash } }].slice(
+          -MAX_REMEMBERED_INCIDENTS,
+        );
+      case 'ReasonErased':
+        return incidents.map((one) => (one.incidentId === data.id ? { ...one, erased: true } : one));
+      case 'SnapshotTaken':
+        return data.incidents;
+    }
+  },
 });
 
-export const eraseIncidentReason = (all: readonly Incident[], data: ReasonErased['data']): IncidentEvent[] =>
-  all.some(({ incidentId, erased }) => incidentId === data.id && !erased)
-    ? [{ type: 'ReasonErased', data }]
-    : [];
+/** For an incident whose reason the log still holds. */
+export const eraseIncidentReason = (incidents: Incidents, data: ReasonErased['data']): IncidentEvent[] =>
+  incidents.some(({ incidentId, erased }) => incidentId === data.id && erased)
+    ? []
+    : [{ type: 'ReasonErased', data }];

@@ -3,7 +3,8 @@ import type { SignedEvent } from '../log/event.ts';
 /** Records that the private payload of a stop or an incident was removed on purpose. */
 export interface ReasonErased {
   readonly type: 'ReasonErased';
-  readonly data: { readonly id: string; readonly cause: 'age' | 'subject' };
+  /** `reasonRevision` is that of the event whose payload goes. */
+  readonly data: { readonly id: string; readonly cause: 'age' | 'subject'; readonly reasonRevision?: number };
 }
 
 export const REASON_ERASERS = ['admin', 'projector'] as const;

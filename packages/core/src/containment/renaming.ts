@@ -1,5 +1,5 @@
 import type { ConfiguredNames } from '../log/activations.ts';
-import type { StopScope } from './stops.ts';
+import type { StopScope } from './stop-scope.ts';
 
 const FIELDS = ['agent', 'action', 'connection'] as const;
 

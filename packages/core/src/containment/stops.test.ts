@@ -1,7 +1,9 @@
 import { expect, test } from 'vitest';
 import { matchesExactly } from '../targets/target.ts';
 import { patternsOverlap } from '../targets/pattern-overlap.ts';
-import { isInFlight, placeStop, stopCovers, STOPS, writeOf } from './stops.ts';
+import { eraseStopReason, liftStop, placeStop } from './stop-commands.ts';
+import { isInFlight, stopCovers, writeOf } from './stop-scope.ts';
+import { activeStops, activeStopsNear, findBarringStop, STOPS, stopsSince } from './stops.ts';
 
 const wordsOf = (letters, most) =>
   most === 0
@@ -42,14 +44,15 @@ const order = (scope, more?) => ({
   ...more,
 });
 const fold = (event) => STOPS.kind.evolve(STOPS.kind.initial, { ...event, revision: 0, timeMs: 0 });
-const covers = (event, target) => stopCovers(fold(event).all[0].scope, { agent: 'bot', targets: [target] });
+const covers = (event, target) =>
+  stopCovers(activeStops(fold(event))[0].scope, { agent: 'bot', targets: [target] });
 
 test("a stop's target is private, and a stop that has lost it covers every target of its agent", () => {
   const [event] = placeStop(STOPS.kind.initial, order({ agent: 'bot', target: 'customer/kim*' }));
   expect(JSON.stringify(event.data)).not.toContain('kim');
   expect([covers(event, 'customer/kimi'), covers(event, 'customer/bo')]).toEqual([true, false]);
   const bare = { ...event, payload: undefined };
-  expect(fold(bare).all).toMatchObject([{ scope: { agent: 'bot' }, lacksTarget: true }]);
+  expect(activeStops(fold(bare))).toMatchObject([{ scope: { agent: 'bot' }, lacksTarget: true }]);
   expect(covers(bare, 'customer/bo')).toBe(true);
 });
 
@@ -80,4 +83,70 @@ test('a write is in flight from its start until it ends', () => {
   );
   expect(started).toEqual(['executing', 'unknown']);
   expect(isInFlight({ status: 'unknown', code: 'restored' })).toBe(false);
+});
+
+const setting = (stopId, scope) => placeStop(STOPS.kind.initial, order(scope, { stopId }))[0];
+const lifting = (stopId) => ({ type: 'StopLifted', data: { stopId, by: 'ops' } });
+const setAndLifted = (count) =>
+  Array.from({ length: count }, (_, at) => [
+    setting(`s${at}`, { target: `order/${at}` }),
+    lifting(`s${at}`),
+  ]).flat();
+const foldAll = (events, { kind } = STOPS) =>
+  events.reduce(
+    (stops, event, revision) => kind.evolve(stops, { ...event, revision, hash: `h${revision}`, timeMs: 0 }),
+    kind.initial,
+  );
+const writeTo = (...targets) => ({ agent: 'bot', handoffs: [], targets });
+
+test('a lifted stop bars what was approved before it was lifted, and nothing later', () => {
+  const stops = foldAll([setting('s', { target: 'order/*' }), lifting('s')]);
+  const bars = (revision, target = 'order/1') =>
+    findBarringStop(stops, writeTo('a', target), revision) !== undefined;
+  expect([bars(-1), bars(0), bars(1), bars(0, 'ticket/1')]).toEqual([true, true, false, false]);
+});
+
+test('the state keeps only the latest lifted stops, and none of their reasons', () => {
+  const stops = foldAll(setAndLifted(300));
+  expect([stops.active.size, stops.index.size, stops.lifted.size]).toEqual([0, 0, 200]);
+  expect(JSON.stringify(stops)).not.toContain('Why.');
+  expect(liftStop(stops, 's100', 'ops')).toEqual({ ok: true, value: [] });
+  expect(liftStop(stops, 's99', 'ops').reason.message).toContain('lifted long ago');
+  expect(eraseStopReason(stops, { id: 's0', cause: 'age' }).value).toHaveLength(1);
+});
+
+test('an approval that is older than the remembered stops is judged only on all that were lifted since', () => {
+  const events = setAndLifted(300);
+  expect(() => findBarringStop(foldAll(events), writeTo('order/50'), 100)).toThrow('not all loaded');
+  const barring = (target) => findBarringStop(foldAll(events, stopsSince(100)), writeTo(target), 100)?.stopId;
+  expect(['order/49', 'order/50', 'order/299', 'order/300'].map(barring)).toEqual([
+    undefined,
+    's50',
+    's299',
+    undefined,
+  ]);
+});
+
+test('a write is compared only with the stops that name its target or its task, or no single one', () => {
+  const uuid = '0a1b2c3d-0000-4000-8000-00000000000f';
+  const scopes = [
+    { target: 'order/k' },
+    { target: 'order/2' },
+    { target: `order/${uuid}` },
+    { task: 't' },
+    { task: 'u' },
+    { target: 'ticket/*' },
+  ];
+  const stops = foldAll(scopes.map((scope, at) => setting(at, scope)));
+  const near = (write) => activeStopsNear(stops, write).map(({ stopId }) => stopId);
+  expect(near({ handoffs: ['t'], targets: ['Order/\u212a'] })).toEqual([0, 3, 5]);
+  expect(findBarringStop(stops, writeTo(`order/{${uuid.toUpperCase()}}`), 9).stopId).toBe(2);
+});
+
+test('a snapshot that leaves out an active stop is refused', () => {
+  const events = [setting('a', {}), setting('b', { agent: 'bot' })];
+  const snapshot = STOPS.kind.snapshots.take(foldAll(events));
+  expect(activeStops(foldAll([...events, snapshot]))).toHaveLength(2);
+  const short = { ...snapshot, data: { ...snapshot.data, active: snapshot.data.active.slice(1) } };
+  expect(() => foldAll([...events, short])).toThrow('does not list the stops');
 });

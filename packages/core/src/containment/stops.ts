@@ -1,195 +1,202 @@
+import { List, Map as PersistentMap } from 'immutable';
+import {
+  isSnapshotTaken,
+  streamOf,
+  type Recorded,
+  type Snapshots,
+  type Stream,
+  type StreamKind,
+} from '../log/stream.ts';
 import { sameJson } from '../values/json.ts';
-import { streamOf, type Decision, type Recorded, type StreamKind } from '../log/stream.ts';
-import { outcomeOf } from '../operation/phase.ts';
-import type { Proposal } from '../operation/proposal.ts';
-import { fail, ok } from '../result.ts';
-import { foldName, matchesPattern } from '../targets/target.ts';
-import { REASON_ERASERS, type ReasonErased } from './reasons.ts';
-import { handoffsOf } from './tasks.ts';
+import { REASON_ERASERS } from './reasons.ts';
+import { stopOf, withoutGrounds, withoutPayload } from './stop-events.ts';
+import type { CitedStop, Stop, StopEvent, StopSet, StopsSnapshot } from './stop-events.ts';
+import { EMPTY_STOP_INDEX, indexStop, stopIdsNear, unindexStop, type StopIndex } from './stop-index.ts';
+import { stopCovers, type Write } from './stop-scope.ts';
 
-/** A stop covers the writes that match every field given. An empty scope is everything. */
-export interface StopScope {
-  readonly agent?: string;
-  /** The id of a handoff. It covers those that were handed down from it too. */
-  readonly task?: string;
-  readonly action?: string;
-  readonly connection?: string;
-  /** A pattern, as in an agent's `targets`. */
-  readonly target?: string;
-  /** `target` is one name, although it holds a `*`. */
-  readonly exact?: true;
-}
-
-/** A scope that covers exactly one target. An agent may have chosen the name, so a `*` in it is not a wildcard. */
-export const scopeOfOneTarget = (target: string): StopScope =>
-  target.includes('*') ? { target, exact: true } : { target };
-
-interface StopFacts {
-  readonly stopId: string;
-  readonly scope: StopScope;
-  /** The operator who set it. Null when Countersign did, and then `trigger` says why. */
-  readonly by: string | null;
-  readonly trigger: string | null;
-  /** The proposals that tripped it. */
-  readonly evidence: readonly string[];
-}
-
-export interface Stop extends StopFacts {
-  readonly reason?: string;
-  /** Its target was in a payload that is missing, so `scope` covers every target. */
-  readonly lacksTarget?: true;
-  readonly erased?: true;
-  readonly setAtMs: number;
-  readonly lifted?: { readonly by: string; readonly timeMs: number; readonly revision: number };
-}
+const MAX_REMEMBERED_LIFTS = 200;
+/** A snapshot has no room to cite more. */
+const MAX_ACTIVE_IN_SNAPSHOT = 1400;
+/** Roughly the bytes of one stop in memory. */
+const STOP_SIZE = 500;
 
 export interface Stops {
   /** -1 before the first stop. */
   readonly revision: number;
-  readonly all: readonly Stop[];
+  readonly active: PersistentMap<string, Stop>;
+  readonly index: StopIndex;
+  /** The stops that were lifted after `forgottenRevision`, in the order of their lifting and without their grounds. */
+  readonly lifted: List<Stop>;
+  readonly forgottenRevision: number;
 }
 
-/** The target is private. Only the first release put it in `data.scope`. */
-interface StopSet {
-  readonly type: 'StopSet';
-  readonly data: StopFacts & { readonly hasTarget?: true };
-  readonly payload: { readonly reason: string; readonly target?: string };
+const withActive = (stops: Stops, stop: Stop): Stops => ({
+  ...stops,
+  active: stops.active.set(stop.stopId, stop),
+  index: indexStop(stops.index, stop.stopId, stop.scope),
+});
+
+const withoutActive = (stops: Stops, { stopId, scope }: Stop): Stops => ({
+  ...stops,
+  active: stops.active.delete(stopId),
+  index: unindexStop(stops.index, stopId, scope),
+});
+
+function withErased(stops: Stops, id: string): Stops {
+  const active = stops.active.get(id);
+  if (active) return withActive(withoutActive(stops, active), withoutPayload(active));
+  const [place, lifted] = stops.lifted.findLastEntry(({ stopId }) => stopId === id) ?? [];
+  return place === undefined || !lifted
+    ? stops
+    : { ...stops, lifted: stops.lifted.set(place, withoutPayload(lifted)) };
 }
 
-export type StopEvent =
-  | StopSet
-  | ReasonErased
-  | { readonly type: 'StopLifted'; readonly data: { readonly stopId: string; readonly by: string } };
-
-function stopOf({ data, payload, timeMs }: Recorded<StopSet>): Stop {
-  const { hasTarget, ...facts } = data;
-  const target = payload?.target ?? facts.scope.target;
-  const stop = { ...facts, ...(payload && { reason: payload.reason }), setAtMs: timeMs };
-  if (target === undefined) return hasTarget ? { ...stop, lacksTarget: true } : stop;
-  // Only a person's stop can hold a pattern. An automatic stop names one target.
-  return {
-    ...stop,
-    scope: { ...facts.scope, ...(facts.by === null ? scopeOfOneTarget(target) : { target }) },
-  };
+/** Folds an event, and forgets no lifted stop. */
+export function evolveStops(before: Stops, event: Recorded<StopEvent>): Stops {
+  const { revision, timeMs } = event;
+  const stops = { ...before, revision };
+  switch (event.type) {
+    case 'StopSet':
+      return withActive(stops, stopOf(event));
+    case 'StopLifted': {
+      const stop = stops.active.get(event.data.stopId);
+      if (!stop) return stops;
+      const lifted = { ...withoutGrounds(stop), lifted: { by: event.data.by, timeMs, revision } };
+      return { ...withoutActive(stops, stop), lifted: stops.lifted.push(lifted) };
+    }
+    case 'ReasonErased':
+      return withErased(stops, event.data.id);
+    case 'SnapshotTaken':
+      return stops;
+  }
 }
 
-/** Erasing the payload removes the stop's target too. The stop then covers more writes, never fewer. */
-function withoutPayload({ reason, scope: { target, exact, ...scope }, ...stop }: Stop): Stop {
-  return { ...stop, scope, erased: true, ...(target !== undefined && { lacksTarget: true }) };
+function forgetOldestLift(stops: Stops): Stops {
+  const oldest = stops.lifted.size > MAX_REMEMBERED_LIFTS ? stops.lifted.first()?.lifted : undefined;
+  return oldest ? { ...stops, lifted: stops.lifted.shift(), forgottenRevision: oldest.revision } : stops;
 }
 
-const KIND: StreamKind<Stops, StopEvent> = {
-  name: 'stops',
-  // Only a person resumes, and people act through the approval service.
-  signers: {
-    StopSet: ['approval', 'proposer', 'executor', 'admin'],
-    StopLifted: ['approval'],
-    ReasonErased: REASON_ERASERS,
+const oldestFirst = (left: Stop, right: Stop) => left.origin.revision - right.origin.revision;
+
+const listings = new WeakMap<Stops['active'], readonly Stop[]>();
+
+/** Oldest first. Every page of the inbox asks, so each set of stops is sorted once. */
+export function activeStops({ active }: Stops): readonly Stop[] {
+  const listed = listings.get(active) ?? [...active.values()].sort(oldestFirst);
+  listings.set(active, listed);
+  return listed;
+}
+
+/** Throws if a reader that began at this snapshot would have other stops active than one that read every event. */
+export function requireTrueSnapshot(stops: Stops, { data }: StopsSnapshot): void {
+  const originsOf = (some: readonly CitedStop[]) => some.map(({ origin }) => origin);
+  if (!sameJson(originsOf(data.active), originsOf(activeStops(stops))))
+    throw new Error('its snapshot does not list the stops that were active');
+}
+
+const cite = ({ origin, erased, lifted }: Stop): CitedStop => ({
+  origin,
+  ...(erased && { erased }),
+  ...(lifted && { lifted }),
+});
+
+const SNAPSHOTS: Snapshots<Stops, StopEvent> = {
+  isOne: isSnapshotTaken,
+  take(stops) {
+    if (stops.active.size > MAX_ACTIVE_IN_SNAPSHOT) return undefined;
+    const [active, lifted] = [activeStops(stops).map(cite), stops.lifted.toArray().map(cite)];
+    return { type: 'SnapshotTaken', data: { active, lifted, forgottenRevision: stops.forgottenRevision } };
   },
-  initial: { revision: -1, all: [] },
-  evolve({ all }, event) {
-    const { revision, timeMs } = event;
-    if (event.type === 'StopSet') return { revision, all: [...all, stopOf(event)] };
-    if (event.type === 'ReasonErased')
-      return {
-        revision,
-        all: all.map((stop) => (stop.stopId === event.data.id ? withoutPayload(stop) : stop)),
-      };
-    const lifted = { by: event.data.by, timeMs, revision };
-    return {
-      revision,
-      all: all.map((stop) => (stop.stopId === event.data.stopId ? { ...stop, lifted } : stop)),
+  cites: ({ data }: Recorded<StopsSnapshot>) => [...data.active, ...data.lifted].map(({ origin }) => origin),
+  restore({ data }: Recorded<StopsSnapshot>, cited) {
+    const origins = new Map(cited.map((event) => [event.revision, event as Recorded<StopSet>]));
+    const stopCited = ({ origin, erased, lifted }: CitedStop): Stop => {
+      const whole = stopOf(origins.get(origin.revision) as Recorded<StopSet>);
+      const stop = erased ? withoutPayload(whole) : whole;
+      return lifted ? { ...withoutGrounds(stop), lifted } : stop;
     };
+    const past = { lifted: List(data.lifted.map(stopCited)), forgottenRevision: data.forgottenRevision };
+    return data.active.map(stopCited).reduce(withActive, { ...KIND.initial, ...past });
   },
 };
 
+const KIND: StreamKind<Stops, StopEvent> = {
+  name: 'stops',
+  // Only a person resumes, and people act through the approval service. A snapshot that left a stop out would lift it.
+  signers: {
+    StopSet: ['approval', 'proposer', 'executor', 'admin'],
+    StopLifted: ['approval'],
+    SnapshotTaken: ['approval'],
+    ReasonErased: REASON_ERASERS,
+  },
+  initial: {
+    revision: -1,
+    active: PersistentMap(),
+    index: EMPTY_STOP_INDEX,
+    lifted: List(),
+    forgottenRevision: -1,
+  },
+  snapshots: SNAPSHOTS,
+  sizeOf: ({ active, lifted }) => (active.size + lifted.size) * STOP_SIZE,
+  evolve(stops, event) {
+    if (event.type === 'SnapshotTaken') requireTrueSnapshot(stops, event);
+    return forgetOldestLift(evolveStops(stops, event));
+  },
+};
+
+/** Its state is the active stops, and those that were lifted most recently. */
 export const STOPS = streamOf(KIND);
 
-export const activeStops = (stops: Stops): Stop[] => stops.all.filter((stop) => !stop.lifted);
+/** Whether these stops include every one that was lifted after an approval. If not, load `stopsSince`. */
+export const reachesBackTo = (stops: Stops, approvedAtRevision: number): boolean =>
+  stops.forgottenRevision <= approvedAtRevision;
 
-type StopOrder = StopFacts & { readonly reason: string };
+/** The stops, with every one that was lifted after an approval however old. */
+export const stopsSince = (approvedAtRevision: number): Stream<Stops, StopEvent> => ({
+  name: STOPS.name,
+  variant: `since ${approvedAtRevision}`,
+  kind: {
+    ...KIND,
+    snapshots: {
+      ...SNAPSHOTS,
+      isOne: (event) =>
+        isSnapshotTaken(event) && (event as StopsSnapshot).data.forgottenRevision <= approvedAtRevision,
+    },
+    evolve(stops, event) {
+      const next = evolveStops(stops, event);
+      return next.revision <= approvedAtRevision ? forgetOldestLift(next) : next;
+    },
+  },
+});
 
-/**
- * The active stop that makes this order needless: the same stop, or one that the same trigger set on the same scope.
- */
-export const findStopFor = (stops: Stops, { stopId, scope, by, trigger }: StopOrder): Stop | undefined =>
-  activeStops(stops).find(
-    (stop) =>
-      stop.stopId === stopId || (by === null && stop.trigger === trigger && sameJson(stop.scope, scope)),
-  );
+/** An active stop, or one of those that were lifted most recently. */
+export const findKnownStop = ({ active, lifted }: Stops, id: string): Stop | undefined =>
+  active.get(id) ?? lifted.findLast(({ stopId }) => stopId === id);
 
-export function placeStop(stops: Stops, order: StopOrder): StopEvent[] {
-  if (findStopFor(stops, order)) return [];
-  const { reason, ...facts } = order;
-  const { target, exact, ...scope } = order.scope;
-  return target === undefined
-    ? [{ type: 'StopSet', data: facts, payload: { reason } }]
-    : [{ type: 'StopSet', data: { ...facts, scope, hasTarget: true }, payload: { reason, target } }];
+/** The active stops that name one of these tasks or targets, or no single one. Oldest first. */
+export const activeStopsNear = (
+  { active, index }: Stops,
+  write: Pick<Write, 'handoffs' | 'targets'>,
+): Stop[] =>
+  stopIdsNear(index, write)
+    .flatMap((id) => active.get(id) ?? [])
+    .sort(oldestFirst);
+
+/** Throws unless the stops reach back to the approval, since a forgotten stop might bar the write. */
+export function stopsLiftedSince(stops: Stops, approvedAtRevision: number): Stop[] {
+  if (!reachesBackTo(stops, approvedAtRevision))
+    throw new Error(`The stops that were lifted after revision ${approvedAtRevision} are not all loaded.`);
+  const found: Stop[] = [];
+  for (let place = stops.lifted.size - 1; place >= 0; place--) {
+    const stop = stops.lifted.get(place);
+    if (!(stop?.lifted && stop.lifted.revision > approvedAtRevision)) break;
+    found.push(stop);
+  }
+  return found;
 }
-
-export function liftStop(stops: Stops, stopId: string, by: string): Decision<StopEvent> {
-  const stop = stops.all.find((candidate) => candidate.stopId === stopId);
-  if (!stop) return fail({ code: 'not_found', message: 'There is no such stop.' });
-  return ok(stop.lifted ? [] : [{ type: 'StopLifted', data: { stopId, by } }]);
-}
-
-export function eraseStopReason(stops: Stops, data: ReasonErased['data']): Decision<StopEvent> {
-  const stop = stops.all.find(({ stopId }) => stopId === data.id);
-  if (!stop || stop.erased) return ok([]);
-  return !stop.lifted && stop.scope.target !== undefined
-    ? fail({
-        code: 'stop_active',
-        message: 'An active stop needs its target, which shares a payload with its reason.',
-      })
-    : ok([{ type: 'ReasonErased', data }]);
-}
-
-export interface Write {
-  /** Null for an undo. An operator asks for that, so stopping an agent does not hold back its repair. */
-  readonly agent: string | null;
-  readonly handoffs: readonly string[];
-  readonly action: string | null;
-  readonly connection: string | null;
-  readonly targets: readonly string[];
-}
-
-export function writeOf(proposal: Proposal): Write {
-  const { facts, details } = proposal;
-  return {
-    agent: facts.undoes === null ? facts.agent : null,
-    handoffs: handoffsOf(proposal),
-    action: facts.action,
-    connection: facts.connection,
-    targets: details?.review.targets ?? [],
-  };
-}
-
-export function stopCovers(
-  { agent, task, action, connection, target, exact }: StopScope,
-  write: Write,
-): boolean {
-  return (
-    (agent === undefined || agent === write.agent) &&
-    (task === undefined || write.handoffs.includes(task)) &&
-    (action === undefined || action === write.action) &&
-    (connection === undefined || connection === write.connection) &&
-    (target === undefined ||
-      write.targets.some((name) =>
-        exact ? foldName(name) === foldName(target) : matchesPattern(target, name),
-      ))
-  );
-}
-
-/**
- * Whether the write has started and not ended. A write that a restore marked `unknown` before any start is not in
- * flight.
- */
-export const isInFlight = ({ status, execution }: Proposal): boolean =>
-  execution !== undefined && outcomeOf(status) === 'unknown';
 
 /** A stop that was active at the approval, or at any time since, bars the write even once it is lifted. */
-export function findBarringStop(stops: Stops, write: Write, approvedAtRevision: number): Stop | undefined {
-  return stops.all.find(
-    ({ scope, lifted }) => (!lifted || lifted.revision > approvedAtRevision) && stopCovers(scope, write),
-  );
-}
+export const findBarringStop = (stops: Stops, write: Write, approvedAtRevision: number): Stop | undefined =>
+  [...stopsLiftedSince(stops, approvedAtRevision), ...activeStopsNear(stops, write)]
+    .sort(oldestFirst)
+    .find(({ scope }) => stopCovers(scope, write));

@@ -2,7 +2,6 @@ import { expect, test } from 'vitest';
 import { takeTarget } from '../execution/holds.ts';
 import { countHit } from './breakers.ts';
 import { fitsLedger, settleLedger } from './limits.ts';
-import { findBarringStop } from './stops.ts';
 
 test('a target is taken only from a holder that has ended, or is unknown where both writes are conditional', () => {
   const take = (status, isHolderConditional, conditional) =>
@@ -30,13 +29,6 @@ test('a target is taken only from a holder that has ended, or is unknown where b
     'a',
     'b',
   ]);
-});
-
-test('a lifted stop bars what was approved before it was lifted, and nothing later', () => {
-  const stops = { all: [{ scope: { target: 'order/*' }, lifted: { revision: 1 } }] };
-  const bars = (revision, target = 'order/1') =>
-    findBarringStop(stops, { targets: ['a', target] }, revision) !== undefined;
-  expect([bars(-1), bars(0), bars(1), bars(0, 'ticket/1')]).toEqual([true, true, false, false]);
 });
 
 test('a ledger spends effects, frees certain failures, and keeps doubts beyond the window', () => {

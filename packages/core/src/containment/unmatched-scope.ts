@@ -1,6 +1,6 @@
 import { NAME_FOLDS } from '../targets/spelling.ts';
 import { patternsOverlap } from '../targets/pattern-overlap.ts';
-import type { StopScope } from './stops.ts';
+import type { StopScope } from './stop-scope.ts';
 
 /** One way in which a write can come about: an agent uses an action, or, if `agent` is null, an undo does. */
 export interface Writer {

@@ -1,4 +1,10 @@
-import { streamOf, type Stream, type StreamKind } from '../log/stream.ts';
+import {
+  isSnapshotTaken,
+  streamOf,
+  type SnapshotTaken,
+  type Stream,
+  type StreamKind,
+} from '../log/stream.ts';
 import { isFinal, type Status } from '../operation/proposal.ts';
 
 export interface Holder {
@@ -101,18 +107,32 @@ export function holdAfterRestore(holders: Holders, proposalId: string): HoldEven
   return [{ type: 'TargetTaken', data: { holders: [...holders, { proposalId, conditional: false }] } }];
 }
 
+/** A longer queue gets its snapshot once it has drained this far. */
+const MAX_QUEUED_IN_SNAPSHOT = 1000;
+/** Roughly the bytes of a proposal's id in memory. */
+const ID_SIZE = 60;
+
 type OverflowEvent =
   | { readonly type: 'WriteQueued'; readonly data: { readonly queuedId: string } }
   /** The first `count` proposals have got a place among the waiters, or no longer need one. */
-  | { readonly type: 'WritesDequeued'; readonly data: { readonly count: number } };
+  | { readonly type: 'WritesDequeued'; readonly data: { readonly count: number } }
+  | SnapshotTaken<{ readonly queuedIds: readonly string[] }>;
 
 /** The proposals that wait for a place among a target's waiters, in the order in which they came. */
 export const OVERFLOWS: StreamKind<readonly string[], OverflowEvent> = {
   name: 'overflow',
-  signers: { WriteQueued: ['executor'], WritesDequeued: ['executor'] },
+  signers: { WriteQueued: ['executor'], WritesDequeued: ['executor'], SnapshotTaken: ['executor'] },
   initial: [],
-  evolve: (queued, { type, data }) =>
-    type === 'WriteQueued' ? [...queued, data.queuedId] : queued.slice(data.count),
+  snapshots: {
+    isOne: isSnapshotTaken,
+    take: (queuedIds) =>
+      queuedIds.length > MAX_QUEUED_IN_SNAPSHOT ? undefined : { type: 'SnapshotTaken', data: { queuedIds } },
+  },
+  sizeOf: (queued) => queued.length * ID_SIZE,
+  evolve(queued, { type, data }) {
+    if (type === 'SnapshotTaken') return data.queuedIds;
+    return type === 'WriteQueued' ? [...queued, data.queuedId] : queued.slice(data.count);
+  },
 };
 
 export const overflowStream = (targetKey: string): Stream<readonly string[], OverflowEvent> =>

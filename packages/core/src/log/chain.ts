@@ -16,14 +16,20 @@ export function findSignatureFault(event: SignedEvent, hash: string, keyring: Ke
 }
 
 /** Says why an event is not authentic, or nothing if it is. `permitted` are those who may sign it in its stream. */
-export function findAuthenticityFault(
-  { event, payload }: StoredEvent,
+export const findAuthenticityFault = (
+  stored: StoredEvent,
   hash: string,
   keyring: Keyring,
   permitted: readonly SignerName[] | undefined,
+): string | undefined =>
+  findSignatureFault(stored.event, hash, keyring) ?? findContentFault(stored, keyring, permitted);
+
+/** Says why an event would not be authentic even with a valid signature. */
+export function findContentFault(
+  { event, payload }: StoredEvent,
+  keyring: Keyring,
+  permitted: readonly SignerName[] | undefined,
 ): string | undefined {
-  const fault = findSignatureFault(event, hash, keyring);
-  if (fault) return fault;
   const signer = keyring.keys.get(event.keyId)?.signer as SignerName;
   if (!permitted) return `${event.type} is not an event of this stream`;
   if (!permitted.includes(signer)) return `the ${signer} key may not sign ${event.type}`;

@@ -17,7 +17,7 @@ export async function openChannel(context: ConsoleContext, channel: Channel): Pr
   const stream = streamOfChannel(context, channel);
   const opened = await reader.load(stream);
   if (opened) return opened;
-  const sinceMs = (await reader.history(ACTIVATIONS)).at(-1)?.event.timeMs ?? world.nowMs();
+  const sinceMs = (await reader.latest(ACTIVATIONS, 1))[0]?.timeMs ?? world.nowMs();
   const data = { channel: channel.name, sinceMs, pausedUntilMs: 0, goneEndpoint: null };
   const state = await journal.record(stream, (now): ChannelEvent[] =>
     now ? [] : [{ type: 'ChannelOpened', data }],

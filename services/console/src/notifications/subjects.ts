@@ -1,6 +1,9 @@
 import { setImmediate as yieldToOthers } from 'node:timers/promises';
 import type { Configuration } from '@countersign/config';
+import { loadGrounds } from '@countersign/containment';
 import {
+  activeStops,
+  findKnownStop,
   INCIDENTS,
   isoTime,
   isOverdue,
@@ -11,7 +14,7 @@ import {
   TOKENS,
   unmetRequirements,
 } from '@countersign/core';
-import type { Proposal, SignedEvent, Viewer } from '@countersign/core';
+import type { IncidentOpened, Proposal, Recorded, SignedEvent, Viewer } from '@countersign/core';
 import { validVoters } from '@countersign/identity';
 import { loadProposal } from '@countersign/log';
 import { pagesOf } from '@countersign/search';
@@ -62,7 +65,8 @@ export function subjectHintedBy({ type, data }: SignedEvent): Subject | undefine
  * rebuild of the views.
  */
 export async function* findSubjects({ reader, search }: ConsoleContext): AsyncIterable<Subject> {
-  for (const { stopId } of (await reader.load(STOPS)).all) yield { kind: 'stop', id: stopId };
+  const stops = await reader.load(STOPS);
+  for (const { stopId } of [...stops.lifted, ...activeStops(stops)]) yield { kind: 'stop', id: stopId };
   for (const { incidentId } of await reader.load(INCIDENTS)) yield { kind: 'incident', id: incidentId };
   for (const status of ['unknown', 'pending'] as const) {
     for await (const ids of pagesOf(search, { statuses: [status] })) {
@@ -153,11 +157,12 @@ async function proposalNotice(channelContext: ChannelContext, id: string): Promi
 }
 
 async function stopNotice({ context, channel }: ChannelContext, id: string): Promise<Notice | undefined> {
-  const stop = (await context.reader.load(STOPS)).all.find(({ stopId }) => stopId === id);
+  const stop = findKnownStop(await context.reader.load(STOPS), id);
   const to = reachedBy(channel, 'stop.set', OPERATORS);
   if (!stop || !to || stop.trigger === 'drill') return undefined;
-  const { by, trigger, lifted, setAtMs, reason } = stop;
+  const { by, trigger, lifted, setAtMs } = stop;
   if (lifted && context.world.nowMs() > setAtMs + LIFTED_STOP_NEWS_MS) return undefined;
+  const { reason } = await loadGrounds(context.reader, stop);
   const { target, exact, ...scope } = stop.scope;
   const parts = Object.entries(scope).map((part) => part.join(' '));
   const covered = [...parts, ...(target === undefined ? [] : ['some targets'])].join(', ') || 'everything';
@@ -182,11 +187,16 @@ async function stopNotice({ context, channel }: ChannelContext, id: string): Pro
 
 async function incidentNotice({ context, channel }: ChannelContext, id: string): Promise<Notice | undefined> {
   const incident = (await context.reader.load(INCIDENTS)).find(({ incidentId }) => incidentId === id);
-  const reached = incident?.owners.filter(
+  if (!incident) return undefined;
+  const { data, payload, timeMs } = (await context.reader.cited(
+    INCIDENTS,
+    incident.origin,
+  )) as Recorded<IncidentOpened>;
+  const reached = data.owners.filter(
     ({ owner, channels }) => channels.includes(channel.name) && reachesOwner(channel, owner),
   );
-  if (!incident || !reached?.length) return undefined;
-  const { by, stopId, filter, openedAtMs, reason } = incident;
+  if (reached.length === 0) return undefined;
+  const { by, stopId, filter } = data;
   const { agent, action, sinceMs, untilMs } = filter;
   const owners = reached.map(({ owner }) => owner);
   const effectCount = reached.reduce((sum, owner) => sum + owner.effectCount, 0);
@@ -194,11 +204,11 @@ async function incidentNotice({ context, channel }: ChannelContext, id: string):
   const [since = null, until = null] = [sinceMs, untilMs].map((ms) => (ms === null ? null : isoTime(ms)));
   return {
     type: 'incident.opened',
-    aroseAtMs: openedAtMs,
+    aroseAtMs: timeMs,
     headline: `${by} opened an incident with ${effects} for ${owners.join(' and ')} to recover.`,
     path: '/inbox/stops',
     facts: { incidentId: id, by, agent, action, since, until, stopId, owners, effectCount },
-    privateFacts: { reason },
+    privateFacts: { reason: incident.erased ? undefined : payload?.reason },
   };
 }
 

@@ -1,3 +1,4 @@
+import { loadGrounds } from '@countersign/containment';
 import { activeStops, ok, STOPS, type Stop, type StopScope } from '@countersign/core';
 import { writersOf } from '@countersign/rules';
 import { joined, live, markup, type Content } from '../markup.ts';
@@ -69,12 +70,15 @@ function describeStop(visit: Visit, stop: Stop): Content {
 }
 
 export const stopsPage: PageMaker = async (visit) => {
-  const stops = await visit.context.reader.load(STOPS);
-  const active = activeStops(stops).reverse();
-  const lifted = stops.all
-    .filter((stop) => stop.lifted)
-    .slice(-MAX_LIFTED_SHOWN)
-    .reverse();
+  const { reader } = visit.context;
+  const stops = await reader.load(STOPS);
+  const active = activeStops(stops).toReversed();
+  const lifted = await Promise.all(
+    stops.lifted
+      .takeLast(MAX_LIFTED_SHOWN)
+      .reverse()
+      .map((stop) => loadGrounds(reader, stop)),
+  );
   const advice = isOperator(visit)
     ? '“Stop writes” is at the top of every page.'
     : 'An operator can stop writes at any time.';
