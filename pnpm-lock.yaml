@@ -779,6 +779,9 @@ importers:
       '@countersign/targets':
         specifier: workspace:*
         version: link:../../packages/targets
+      '@countersign/work':
+        specifier: workspace:*
+        version: link:../../packages/work
 
   test:
     devDependencies:

@@ -172,7 +172,7 @@ test('a vote that is revoked during the re-check sends nothing', async () => {
 });
 
 test('a stop ends the writes that still wait for a socket, and lets those that have left finish', async () => {
-  const { bot, oncall } = business;
+  const { bot, oncall, system } = business;
   // On a busy machine the first write must not time out before the last has started.
   await business.reconfigure(({ connections }) => (connections.shop.timeout = '5m'));
   const [orders, held] = [Array.from({ length: 260 }, (_, index) => order({}, `crowd-${index}`)), latch()];
@@ -185,9 +185,15 @@ test('a stop ends the writes that still wait for a socket, and lets those that h
   const count = async (status) =>
     (await oncall.get(`/v1/proposals?target=order/crowd-*&status=${status}&limit=500`)).items.length;
   await expect.poll(arrived).toBe(256);
-  await expect.poll(async () => [arrived(), await count('executing')], { interval: 250 }).toEqual([256, 260]);
+  // The others have not started, so no lease runs while they wait.
+  await expect.poll(async () => [await count('executing'), await count('approved')]).toEqual([256, 4]);
+  const [secondBot] = await system.as('second-bot');
+  expect(await secondBot.propose('set_note', { order_id: order().id, note: 'x' })).toMatchObject({
+    status: 'executed',
+  });
   await oncall.stop({ action: 'blind' });
   await expect.poll(() => count('stopped')).toBe(4);
+  expect(await bot.outcome(await propose(order()))).toMatchObject({ status: 'stopped' });
   held.open();
   await Promise.all(proposals.map((proposal) => bot.outcome(proposal)));
   expect([arrived(), await count('executed')]).toEqual([256, 256]);

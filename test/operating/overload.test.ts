@@ -31,8 +31,8 @@ beforeEach(async () => {
   slow.onWrite((proceed) => slowTarget.opened.then(proceed));
   const until = (condition) => vi.waitUntil(condition, { timeout: 60_000 });
   await sendWithoutWaiting('first');
-  await until(async () => slow.writesReceived().length === 1 && (await metric('largest_backlog')) === 0);
-  for (let count = 0; count < MAX_BACKLOG; count++) queued.push(await sendWithoutWaiting(`queued-${count}`));
+  await until(async () => slow.writesReceived().length === 1 && (await metric('largest_backlog')) === 1);
+  for (let count = 1; count < MAX_BACKLOG; count++) queued.push(await sendWithoutWaiting(`queued-${count}`));
   await until(async () => (await metric('largest_backlog')) === MAX_BACKLOG);
   return slowTarget.open;
 });
@@ -56,7 +56,7 @@ test('behind a slow target, a new write gets 429 and Retry-After, and nothing is
 test('replays, reads, votes, edits, stops, cancels and other agents go on meanwhile', async () => {
   const { bot, reviewer, oncall, order, setNote, system } = business;
   const [secondBot] = await system.as('second-bot');
-  expect(await sendWithoutWaiting('queued-0')).toMatchObject({ http: 200, id: queued[0].id, replayed: true });
+  expect(await sendWithoutWaiting('queued-1')).toMatchObject({ http: 200, id: queued[0].id, replayed: true });
   expect(await bot.propose('get_order', { order_id: order().id })).toMatchObject({ status: 'executed' });
   expect(await reviewer.approve(asked[0])).toMatchObject({ status: 'executed' });
   const args = { ...asked[1].args, amount_cents: 50 };

@@ -88,7 +88,8 @@ export async function startProcess(run, host, { services, viewFiles, store, bus,
       ...(policy && { verdictStep: () => verdictStep(policy, watcher) }),
     };
     await startProposer(proposer, server);
-    routes.set('mcp', { service: proposer, cancellations: new Cancellations(proposer) });
+    const { service } = routes.get('propose');
+    routes.set('mcp', { service, cancellations: new Cancellations(service) });
   }
   if (policy) await startPolicy(policy);
   if (runs('approval')) await startApproval(contextOf('approval'), server);

@@ -71,6 +71,8 @@ export interface Prepared<Request = JsonObject> {
 }
 
 export interface Call<Credential = JsonObject> {
+  /** Whose call this is. Agents take turns on a connection that limits its calls. */
+  readonly agent?: string;
   /** The connection's `read` block, or for a write its `write` block, with `${NAME}` filled in. */
   readonly credential: Credential | undefined;
   /** For a write this aborts long after the time-out, so that a late answer can still be recorded. */
@@ -162,6 +164,8 @@ export interface ConnectorType<
   ): ConfigFault[];
   /** Present if steps name files on a disk. Such a connector follows symlinks, and reports them as `aliases`. */
   readonly paths?: PathUse;
+  /** Present if writes draw on a pool. The executor then starts only as many as the pool has room for. */
+  readonly concurrentWrites?: number;
   /** A result is an MCP tool result already, so the gateway passes it to the agent as it came. */
   readonly givesToolResults?: true;
   /** User code that the hash of an action's definition must cover. Reading it does not run it. */

@@ -6,7 +6,7 @@ import { allOf, createLogger, REAL_WORLD, type RunningService } from '@countersi
 import { startProjector } from '@countersign/projector';
 import { HeldConfiguration } from '@countersign/service';
 import { ConnectionPool, type CredentialUse } from '@countersign/targets';
-import { Backlog, wakeNextService } from '@countersign/work';
+import { Backlog, startRecalling, wakeNextService } from '@countersign/work';
 import { adoptConfiguration } from './adopt.ts';
 import { openBus } from './bus.ts';
 import { mountHealth } from './health.ts';
@@ -120,6 +120,7 @@ export async function startSystem(options: ServeOptions, environment: Environmen
     ...(await startServices({ runs, contextOf, server, http, watcher, connections, backlog, views })),
   );
   if (search) services.push(keepUpToDate(search, logger));
+  if (backlog) services.push(startRecalling(backlog, reader.store, logger));
 
   const adopt = (next: Configuration) =>
     adoptConfiguration(

@@ -57,7 +57,11 @@ async function makeWholeLookUp(
   const { request, aliases } = prepared.value;
   const answered = await withDeadline(connections.timeoutMsOf(connection), async ({ signal }) => {
     const credential = connections.credentialOf(connection, 'read');
-    return (await connections.connectorOf(connection)).observe(request, { credential, signal });
+    return (await connections.connectorOf(connection)).observe(request, {
+      agent: situation.agent.name,
+      credential,
+      signal,
+    });
   }).then(ok, (error: unknown) => connectionFailure(error, where, connections));
   if (!answered.ok) return answered;
   const { value, ...rest } = answered.value;

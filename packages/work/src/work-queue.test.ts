@@ -4,13 +4,19 @@ import { expect, onTestFinished, test, vi } from 'vitest';
 import { startWorker } from './worker.ts';
 
 /** A queue whose work on each operation lasts until the test calls `finish` or `fail`. */
-async function newQueue() {
+async function newQueue(agentOf = () => 'bot') {
   vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout'] });
   onTestFinished(() => void vi.useRealTimers());
   const [started, revisions, running, logger] = [[], [], new Map(), { error: vi.fn() }];
   const bus = { subscribe: vi.fn() };
+  const remembered = ({ name }) => ({
+    state: [{ status: 'approved', facts: { agent: agentOf(name), effect: 'reversible' } }],
+    end: { revision: 9 },
+    size: 0,
+  });
+  const reader = { remembered, fold: () => Promise.reject(new Error('The store is down.')) };
   const queue = await startWorker(
-    { bus, logger, key: { signer: 'executor' } },
+    { bus, reader, logger, key: { signer: 'executor' } },
     TOPICS.executions,
     (id, revision) => {
       started.push(id);
@@ -87,12 +93,20 @@ test('it runs sooner when the one that it waits for moves, and then not after th
   expect(started).toEqual(['a', 'a']);
 });
 
-test('at most 512 lanes run at once, and the next starts when one ends', async () => {
-  const { queue, started, finish } = await newQueue();
-  for (let index = 0; index < 514; index++) queue.add(`${index}`, `${index}`);
-  expect(started).toHaveLength(512);
-  await finish('0');
-  expect(started.slice(512)).toEqual(['512']);
+test('an operation that cannot be loaded is logged, and its lane goes on', async () => {
+  const { queue, started, logger } = await newQueue();
+  queue.add('a', 'lane', 10);
+  queue.add('b', 'lane');
+  await settle();
+  expect([started, logger.error.mock.calls[0][0].operationId]).toEqual([['b'], 'a']);
+});
+
+test("an agent that has filled the queue loses its further wakes, and another agent's are kept", async () => {
+  const { queue, started, finish } = await newQueue((stream) => (stream.endsWith('quiet') ? 'quiet' : 'bot'));
+  for (let index = 0; index <= 50_000; index++) queue.add(`${index}`, 'crowded lane');
+  for (const id of ['dropped', 'quiet']) queue.add(id, id);
+  await finish('quiet');
+  expect(started).toEqual(['0', 'quiet']);
 });
 
 test('stopping waits for what runs, and starts nothing more', async () => {

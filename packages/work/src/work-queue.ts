@@ -1,8 +1,11 @@
-import type { Logger } from '@countersign/process';
+import { Shares, type Logger } from '@countersign/process';
+import type { Scheduler } from './scheduler.ts';
 
-const MAX_RUNNING_LANES = 512;
-/** Wakes beyond this are dropped. The sweep brings their work back. */
-const MAX_QUEUED = 100_000;
+/**
+ * Beyond this many wakes, one is kept only if its agent is within its share of as many again. The sweep brings back
+ * the work of those that are dropped.
+ */
+const QUEUED_WAKES = 50_000;
 
 /**
  * Does whatever one operation needs next, and may ask to be run again: after a pause, or once another has moved.
@@ -13,10 +16,21 @@ export type WorkHandler = (
   revision?: number,
 ) => Promise<{ readonly againInMs: number; readonly orAfter?: string } | undefined>;
 
-/** Handles one operation at a time in each lane, and many lanes at once. */
+interface Wake {
+  /** Undefined for a reminder. */
+  revision: number | undefined;
+  readonly backlog: string;
+}
+
+/** The wakes of operations that take turns, in order. */
+type Lane = Map<string, Wake>;
+
+const highest = (left: number | undefined, right: number | undefined) =>
+  left === undefined || right === undefined ? undefined : Math.max(left, right);
+
+/** Handles one operation at a time in each lane, and as many lanes at once as its scheduler allows. */
 export class WorkQueue {
-  private readonly lanes = new Map<string, Map<string, number>>();
-  private readonly waitingLanes = new Set<string>();
+  private readonly lanes = new Map<string, Lane>();
   private readonly running = new Set<Promise<void>>();
   /**
    * At most one reminder for each operation. Otherwise each extra wake-up of a waiting operation would start its own
@@ -25,56 +39,78 @@ export class WorkQueue {
   private readonly reminders = new Map<string, () => void>();
   /** Reminders, keyed by the id of the operation that they wait for. */
   private readonly followers = new Map<string, Set<() => void>>();
+  private readonly queued = new Shares(QUEUED_WAKES);
   private queuedCount = 0;
   private isStopped = false;
 
   constructor(
     private readonly handle: WorkHandler,
+    private readonly scheduler: Scheduler,
     private readonly logger: Logger,
   ) {}
 
-  add(operationId: string, laneName: string, revision = Infinity): void {
-    if (this.isStopped || this.queuedCount >= MAX_QUEUED) return;
-    let lane = this.lanes.get(laneName);
-    if (!lane) {
-      this.lanes.set(laneName, (lane = new Map<string, number>()));
-      this.waitingLanes.add(laneName);
-    }
-    if (!lane.has(operationId)) this.queuedCount++;
-    lane.set(operationId, Math.max(revision, lane.get(operationId) ?? 0));
-    this.startLanes();
+  add(operationId: string, laneName: string, revision?: number): void {
+    if (this.isStopped) return;
+    const lane = this.lanes.get(laneName) ?? new Map<string, Wake>();
+    const earlier = lane.get(operationId);
+    if (earlier) return void (earlier.revision = highest(revision, earlier.revision));
+    const backlog = this.scheduler.backlogOf(operationId);
+    if (this.queuedCount >= QUEUED_WAKES && !this.queued.hasRoomFor(backlog)) return;
+    this.queued.take(backlog, 1);
+    this.queuedCount++;
+    lane.set(operationId, { revision, backlog });
+    if (this.lanes.has(laneName)) return;
+    this.lanes.set(laneName, lane);
+    this.advance(laneName, lane);
   }
 
-  private startLanes(): void {
-    for (const laneName of this.waitingLanes) {
-      if (this.running.size >= MAX_RUNNING_LANES) return;
-      this.waitingLanes.delete(laneName);
-      const run = this.runLane(laneName).then(() => {
-        this.running.delete(run);
-        this.startLanes();
-      });
-      this.running.add(run);
+  /** Schedules the lane's first operation. That stays in the lane until it starts, so later wakes merge with it. */
+  private advance(laneName: string, lane: Lane): void {
+    const [first] = lane;
+    if (!first || this.isStopped) return void this.lanes.delete(laneName);
+    const [operationId, scheduled] = first;
+    const step = async () => {
+      const wake = this.takeWake(lane, operationId);
+      if (this.isStopped) return;
+      const running = this.run(operationId, laneName, wake?.revision);
+      this.running.add(running);
+      await running;
+      this.running.delete(running);
+    };
+    this.scheduler.run(operationId, scheduled.revision, step).then(
+      () => this.advance(laneName, lane),
+      (error: unknown) => {
+        this.takeWake(lane, operationId);
+        if (!this.isStopped) this.report(operationId, error);
+        this.advance(laneName, lane);
+      },
+    );
+  }
+
+  private takeWake(lane: Lane, operationId: string): Wake | undefined {
+    const wake = lane.get(operationId);
+    if (!wake) return undefined;
+    lane.delete(operationId);
+    this.queued.giveBack(wake.backlog, 1);
+    this.queuedCount--;
+    return wake;
+  }
+
+  private async run(operationId: string, laneName: string, revision: number | undefined): Promise<void> {
+    this.reminders.get(operationId)?.();
+    try {
+      const again = await this.handle(operationId, revision);
+      if (again) this.remindOf(operationId, laneName, again.againInMs, again.orAfter);
+    } catch (error) {
+      this.report(operationId, error);
     }
   }
 
-  private async runLane(laneName: string): Promise<void> {
-    const lane = this.lanes.get(laneName) ?? new Map<string, number>();
-    for (const [operationId, revision] of lane) {
-      if (this.isStopped) break;
-      lane.delete(operationId);
-      this.queuedCount--;
-      this.reminders.get(operationId)?.();
-      try {
-        const again = await this.handle(operationId, revision === Infinity ? undefined : revision);
-        if (again) this.remindOf(operationId, laneName, again.againInMs, again.orAfter);
-      } catch (error) {
-        this.logger.error(
-          { operationId, err: error },
-          'Left this operation as it is. The sweep will bring it back.',
-        );
-      }
-    }
-    this.lanes.delete(laneName);
+  private report(operationId: string, error: unknown): void {
+    this.logger.error(
+      { operationId, err: error },
+      'Left this operation as it is. The sweep will bring it back.',
+    );
   }
 
   /** A reminder is kept as the function that cancels it. */
@@ -97,6 +133,7 @@ export class WorkQueue {
 
   async stop(): Promise<void> {
     this.isStopped = true;
+    this.scheduler.stop();
     await Promise.all(this.running);
   }
 }

@@ -1,6 +1,7 @@
 import type { Topic } from '@countersign/bus';
 import { operationIdOfStream } from '@countersign/core';
 import type { ServiceContext } from '@countersign/service';
+import { Scheduler } from './scheduler.ts';
 import { WorkQueue, type WorkHandler } from './work-queue.ts';
 
 export type { WorkHandler };
@@ -10,12 +11,14 @@ export async function startWorker(
   context: ServiceContext,
   topic: Topic,
   handle: WorkHandler,
+  scheduler = new Scheduler(context),
 ): Promise<WorkQueue> {
-  const queue = new WorkQueue(handle, context.logger);
+  const queue = new WorkQueue(handle, scheduler, context.logger);
   await context.bus.subscribe({
     topic,
     group: context.key.signer,
     onMessage({ key, event }) {
+      scheduler.note(event);
       const operationId = operationIdOfStream(event.stream);
       if (operationId) queue.add(operationId, key, event.revision);
     },

@@ -48,6 +48,7 @@ export async function apply(
 ): Promise<Answer> {
   const { proposal, key } = job;
   const send = {
+    agent: proposal.facts.agent,
     credential,
     signal,
     holdBack,

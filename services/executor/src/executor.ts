@@ -3,10 +3,12 @@ import type { Proposal, ProposalDetails, Review } from '@countersign/core';
 import type { LogWatcher } from '@countersign/log';
 import type { ServiceContext } from '@countersign/service';
 import type { ConnectionPool, Connections } from '@countersign/targets';
+import type { Scheduler } from '@countersign/work';
 
 export interface Executor extends ServiceContext {
   readonly connections: ConnectionPool;
   readonly watcher: LogWatcher;
+  readonly scheduler: Scheduler;
   /** For each write that may not have left yet, a function that makes it check stops and tokens again. */
   readonly unsent: Set<() => void>;
   /** Aborts once the process has given up on the answers that it is still listening for. */

@@ -2,29 +2,37 @@ import { setMaxListeners } from 'node:events';
 import { TOPICS } from '@countersign/bus';
 import { operationIdOfStream } from '@countersign/core';
 import type { RunningService } from '@countersign/process';
-import { skippingObsoleteWakes, startWorker } from '@countersign/work';
+import { Scheduler, skippingObsoleteWakes, startWorker } from '@countersign/work';
 import { joinDrills } from './drills.ts';
 import type { Executor } from './executor.ts';
+import { startEndingQueued } from './queued.ts';
 import { alertUnsentWrites } from './send.ts';
 import { advanceOperation } from './step.ts';
+import { writePlacesOf } from './write-places.ts';
 
-export async function startExecutor(context: Omit<Executor, 'shutdown' | 'unsent'>): Promise<RunningService> {
+export async function startExecutor(
+  context: Omit<Executor, 'scheduler' | 'shutdown' | 'unsent'>,
+): Promise<RunningService> {
   const shutdown = new AbortController();
   setMaxListeners(0, shutdown.signal);
-  const executor = { ...context, shutdown: shutdown.signal, unsent: new Set<() => void>() };
+  const scheduler = new Scheduler(context, writePlacesOf(context.configuration));
+  const executor = { ...context, scheduler, shutdown: shutdown.signal, unsent: new Set<() => void>() };
   const stopWatching = alertUnsentWrites(executor);
   const worker = await startWorker(
     executor,
     TOPICS.executions,
     skippingObsoleteWakes(executor, (operationId) => advanceOperation(executor, operationId)),
+    scheduler,
   );
-  const stopFollowing = executor.watcher.onEvent(({ stream }) =>
-    worker.noteChange(operationIdOfStream(stream) ?? ''),
-  );
+  const stopFollowing = executor.watcher.onEvent((event) => {
+    scheduler.note(event);
+    worker.noteChange(operationIdOfStream(event.stream) ?? '');
+  });
+  const endingQueued = startEndingQueued(executor);
   const drills = await joinDrills(executor);
   return {
     async stop() {
-      await worker.stop();
+      await Promise.all([worker.stop(), endingQueued.stop()]);
       shutdown.abort();
       stopWatching();
       stopFollowing();

@@ -8,7 +8,7 @@ import { STORE_OUTAGE } from './start.ts';
 
 /** How long a connector gets to say that a write which has timed out never left. */
 const UNSENT_GRACE_MS = 50;
-const WITHDRAWING_EVENTS = ['StopSet', 'TokensRevoked'];
+export const WITHDRAWING_EVENTS = ['StopSet', 'TokensRevoked'];
 
 const TOO_LATE: Obstacle = {
   status: 'failed',

@@ -1,5 +1,12 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { nextMove, ok, openAttemptsOf, parseDurationMs, StoreUnavailableError } from '@countersign/core';
+import {
+  nextMove,
+  ok,
+  openAttemptsOf,
+  operationIdOf,
+  parseDurationMs,
+  StoreUnavailableError,
+} from '@countersign/core';
 import type { Answer, Move, StartedWrite, WriteUpdate } from '@countersign/core';
 import { loadProposal, type PreparedHold } from '@countersign/log';
 import type { Sendable } from '@countersign/targets';
@@ -130,9 +137,11 @@ async function follow(first: WriteState): Promise<undefined> {
     }
     const recording = record(job, move.command, current.drewWarning);
     if (lateAnswer) {
-      followLateAnswer(current, lateAnswer(), recording).catch((error: unknown) =>
+      const listening = followLateAnswer(current, lateAnswer(), recording).catch((error: unknown) =>
         job.executor.logger.error({ proposalId: job.proposal.id, err: error }, 'A late answer was lost.'),
       );
+      // The request still holds its socket and its memory.
+      job.executor.scheduler.keepPlace(operationIdOf(job.proposal.id) ?? '', listening);
     }
     return recording;
   }

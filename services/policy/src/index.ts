@@ -13,7 +13,7 @@ import type { NextStep, StreamSource } from '@countersign/log';
 import type { RunningService } from '@countersign/process';
 import { endingIfRedefined, judge, policyError } from '@countersign/rules';
 import type { ServiceContext } from '@countersign/service';
-import { skippingObsoleteWakes, startWorker } from '@countersign/work';
+import { reaches, skippingObsoleteWakes, startWorker } from '@countersign/work';
 
 function verdictOn({ details }: Proposal, configuration: Configuration): Verdict {
   const deny = (denial: Denial): Verdict => ({
@@ -56,10 +56,16 @@ export async function verdictStep(
   };
 }
 
-async function judgeOperation(context: ServiceContext, operationId: string): Promise<undefined> {
+async function judgeOperation(
+  context: ServiceContext,
+  operationId: string,
+  revision = Infinity,
+): Promise<undefined> {
   const { reader, journal, world } = context;
   const stream = operationStream(operationId);
-  const proposal = (await reader.load(stream)).at(-1);
+  // The worker has usually just loaded it. If it has changed since, the journal finds that out and decides again.
+  const known = reader.remembered(stream);
+  const proposal = (reaches(known, revision) ? known.state : await reader.load(stream)).at(-1);
   if (!proposal || dueWorkOf(proposal, world.nowMs()) !== 'judge') return;
   const step = await verdictStep(context, reader);
   // A later proposal may be newer than the configuration and the stops that were just read. It has a wake of its own.
@@ -70,5 +76,5 @@ export const startPolicy = (context: ServiceContext): Promise<RunningService> =>
   startWorker(
     context,
     TOPICS.proposals,
-    skippingObsoleteWakes(context, (operationId) => judgeOperation(context, operationId)),
+    skippingObsoleteWakes(context, (operationId, revision) => judgeOperation(context, operationId, revision)),
   );

@@ -1,5 +1,6 @@
 import type { Server } from '@countersign/http';
 import type { RunningService } from '@countersign/process';
+import { Pacer } from '@countersign/work';
 import { startIntake } from './intake/index.ts';
 import { startGateway } from './mcp/index.ts';
 import type { Proposer } from './proposer.ts';
@@ -7,7 +8,11 @@ import { PROPOSER_ROUTES } from './routes.ts';
 
 export { PROPOSER_ROUTES, type Proposer };
 
-export async function startProposer(proposer: Proposer, server: Server): Promise<RunningService> {
+export async function startProposer(
+  context: Omit<Proposer, 'pacer'>,
+  server: Server,
+): Promise<RunningService> {
+  const proposer = { ...context, pacer: new Pacer() };
   server.mount(proposer, PROPOSER_ROUTES);
   await startIntake(proposer, server.gate);
   return startGateway(proposer, server);

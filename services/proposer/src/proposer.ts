@@ -2,6 +2,7 @@ import type { Effect, Operation, OperationStreamEvent, Refusal } from '@counters
 import type { HttpService } from '@countersign/http';
 import type { NextStep } from '@countersign/log';
 import type { ConnectionPool } from '@countersign/targets';
+import type { Pacer } from '@countersign/work';
 
 export interface Proposer extends HttpService {
   readonly connections: ConnectionPool;
@@ -9,4 +10,5 @@ export interface Proposer extends HttpService {
   readonly verdictStep?: () => Promise<NextStep<Operation, OperationStreamEvent> | undefined>;
   /** Knows how much of each agent's work is waiting. Without it, nothing is refused for load. */
   readonly backlog?: { refuseAt(maxCount: number, agent: string, effect: Effect): Refusal | undefined };
+  readonly pacer: Pacer;
 }

@@ -51,7 +51,9 @@ export const documentSchema = z.strictObject({
     .min(1)
     .max(50_000)
     .default(2000)
-    .describe("How many of an agent's writes, and of its reads, may wait for policy or an executor."),
+    .describe(
+      "How many of an agent's writes, and of its reads, may be waiting for policy or an executor, or executing.",
+    ),
 });
 
 export type Document = z.output<typeof documentSchema>;

@@ -2,10 +2,10 @@ import { setMaxListeners } from 'node:events';
 import { realpath } from 'node:fs/promises';
 import { resolve } from 'node:path';
 import { InputError, sameJson } from '@countersign/core';
-import pLimit from 'p-limit';
 import type { Answer, Call, Connector, OpenContext, Send } from '../connector.ts';
-import { answerToHoldBack, withSendGuard, type SendGuard } from '../send-guard.ts';
+import { CONCURRENT_CALLS, sharingReads } from '../limits.ts';
 import { aliasesOf } from '../paths.ts';
+import { answerToHoldBack, withSendGuard, type SendGuard } from '../send-guard.ts';
 import { parseSizeBytes } from '../size.ts';
 import {
   concealedPath,
@@ -18,14 +18,11 @@ import { joinArgument } from './arguments.ts';
 import { answerOf, answerToFailedStart, observationOf } from './exit.ts';
 import { programFinder, type Program } from './program.ts';
 import { bindFiles, namedFile, type CommandRequest } from './request.ts';
-import { run, type ProgramExit, type Launch } from './run.ts';
+import { run, type Launch, type ProgramExit } from './run.ts';
 import type { CommandCredential, CommandSettings, CommandStep } from './schema.ts';
 
 /** All that a program's environment holds besides what configuration gives it. */
 const BASE_ENV = { PATH: '/usr/local/bin:/usr/bin:/bin', LANG: 'C.UTF-8' };
-
-/** Each open request may observe, and each observation is a process. Writes are bounded by the executor. */
-const MAX_OBSERVING_PROGRAMS = 32;
 
 const CHANGED = 'The program or one of its files changed after it was checked.';
 
@@ -45,7 +42,8 @@ export function openCommand(
   const isProgramConcealed =
     readsEnvironment(written.program) ||
     (!settings.program.includes('/') && readsEnvironment(written.env?.PATH));
-  const inTurn = pLimit(MAX_OBSERVING_PROGRAMS);
+  // Each open request may observe, and each observation is a process. The executor bounds its own programs.
+  const inTurn = sharingReads(CONCURRENT_CALLS.command);
   const closing = new AbortController();
   // Every running program listens.
   setMaxListeners(0, closing.signal);
@@ -129,7 +127,7 @@ export function openCommand(
       return { request, aliases: aliasesOf(files) };
     },
     observe: (request, call) =>
-      inTurn(async () => observationOf(request, await start(await locate(call.signal), request, call))),
+      inTurn(call, async () => observationOf(request, await start(await locate(call.signal), request, call))),
     apply: (request, send) => withSendGuard(send, (guard) => apply(request, send, guard)),
     close() {
       closing.abort();

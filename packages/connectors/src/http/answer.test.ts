@@ -98,8 +98,8 @@ describe('the answer to an http request', () => {
     expect([first.warnings, first.notices.length, second.warnings.length]).toEqual([undefined, 2, 1]);
   });
 
-  it('holds back at once a write that waits for a socket, and lets those that left finish', async () => {
-    const SOCKETS = 256;
+  it('holds back at once a write that waits for a socket, and lets reads and those that left go on', async () => {
+    const SOCKETS = 512;
     const open = [];
     const shop = await shopThat(
       (response, { url }) => (url === '/o' ? open.push(response) : response.end()),
@@ -112,12 +112,24 @@ describe('the answer to an http request', () => {
       shop.send(prepared, { holdBack: AbortSignal.any([stop.signal]) }),
     );
     await vi.waitFor(() => expect(open).toHaveLength(SOCKETS), 30_000);
+    expect(await shop.read({ get: '/meanwhile' })).toMatchObject({ outcome: 'done' });
     stop.abort();
     const outcomesOf = async (some) => new Set((await Promise.all(some)).map(({ outcome }) => outcome));
     expect(await outcomesOf(answers.slice(SOCKETS))).toEqual(new Set(['deferred']));
     open.forEach((response) => response.end());
     expect(await outcomesOf(answers.slice(0, SOCKETS))).toEqual(new Set(['done']));
     await shop.write({ post: '/later' });
-    expect(shop.received).toHaveLength(SOCKETS + 1);
+    expect(shop.received).toHaveLength(SOCKETS + 2);
+  });
+
+  it("keeps sockets for another agent's read while one agent's observations hang", async () => {
+    const shop = await shopThat((response, { url }) => url === '/hangs' || response.end());
+    const { request } = await shop.prepare({ get: '/hangs' }, {}, { use: 'observe' });
+    const observe = () =>
+      shop.connector.observe(request, { agent: 'bot', signal: new AbortController().signal });
+    void Promise.allSettled(Array.from({ length: 520 }, observe));
+    await vi.waitFor(() => expect(shop.received).toHaveLength(256), 30_000);
+    expect(await shop.read({ get: '/o' }, {}, { agent: 'other' })).toMatchObject({ outcome: 'done' });
+    expect(shop.received).toHaveLength(257);
   });
 });

@@ -2,6 +2,7 @@ import { isJsonObject, ok } from '@countersign/core';
 import { Pool } from 'undici';
 import { codeOf, failed, LastingError } from '../answers.ts';
 import type { Call, Connector, OpenContext, Send } from '../connector.ts';
+import { CONCURRENT_CALLS, poolSizeFor, sharingReads } from '../limits.ts';
 import { parseSizeBytes } from '../size.ts';
 import { guaranteesOf } from '../steps.ts';
 import { HttpAddress } from './addressing.ts';
@@ -14,7 +15,6 @@ import { readAllPages } from './pages.ts';
 import { conditionFor, encodeBody, renderRequest, type HttpRequest } from './request.ts';
 import type { HttpCredential, HttpSettings, HttpStep } from './schema.ts';
 
-const MAX_SOCKETS = 256;
 /** A target that closes one idle connection often closes several. */
 const MAX_TRIES_OF_A_GET = 3;
 const CLOSED = new Set<string | undefined>(['UND_ERR_SOCKET', 'ECONNRESET', 'EPIPE']);
@@ -35,12 +35,16 @@ export function openHttp(
   const { origin, real } = address;
   const maxReplyBytes = parseSizeBytes(settings.max_reply);
   // Only the caller's signal limits the wait for a reply, so that a late answer to a write is still recorded.
-  const pool = new Pool(origin, {
-    connections: MAX_SOCKETS,
-    connectTimeout: timeoutMs,
-    headersTimeout: 0,
-    bodyTimeout: 0,
-  });
+  const openPool = () =>
+    new Pool(origin, {
+      connections: poolSizeFor(CONCURRENT_CALLS.http),
+      connectTimeout: timeoutMs,
+      headersTimeout: 0,
+      bodyTimeout: 0,
+    });
+  // Writes that hang must leave sockets for reading.
+  const [readPool, writePool] = [openPool(), openPool()];
+  const inTurn = sharingReads(CONCURRENT_CALLS.http);
 
   function toSend(shown: HttpRequest): HttpRequest | undefined {
     const request = address.filledIn(shown);
@@ -48,6 +52,7 @@ export function openHttp(
   }
 
   async function sendOnce(
+    pool: Pool,
     request: HttpRequest,
     { credential, signal, holdBack }: HttpCall,
     guards?: Headers,
@@ -72,18 +77,20 @@ export function openHttp(
   /** A target may close an idle connection just as it is reused. A GET that only reads can safely go again. */
   async function ask(request: HttpRequest, call: HttpCall): Promise<ContentResult> {
     for (let tries = 1; ; tries++) {
-      const reply = await sendOnce(request, call);
+      const reply = await sendOnce(readPool, request, call);
       const wasClosed = !reply.ok && reply.reason.mayHaveBeenSent && CLOSED.has(codeOf(reply.reason.error));
       if (!wasClosed || request.method !== 'GET' || tries === MAX_TRIES_OF_A_GET) return reply;
     }
   }
 
   const read = (request: HttpRequest, call: HttpCall) =>
-    readAllPages(request, {
-      base: real.base,
-      maxBytes: maxReplyBytes,
-      ask: (url) => ask(Object.assign({}, request, { url }), call),
-    });
+    inTurn(call, () =>
+      readAllPages(request, {
+        base: real.base,
+        maxBytes: maxReplyBytes,
+        ask: (url) => ask(Object.assign({}, request, { url }), call),
+      }),
+    );
 
   return {
     prepare: (step, context) => ({
@@ -98,9 +105,13 @@ export function openHttp(
     async apply(shown, send) {
       const request = toSend(shown);
       if (!request) return failed('target_unreachable', `${MOVED} Nothing was sent.`);
-      const reply = await (send.writes ? sendOnce(request, send, guardsFor(send)) : read(request, send));
+      const reply = await (send.writes
+        ? sendOnce(writePool, request, send, guardsFor(send))
+        : read(request, send));
       return answerOf(request, reply, send);
     },
-    close: () => pool.destroy(),
+    async close() {
+      await Promise.all([readPool.destroy(), writePool.destroy()]);
+    },
   };
 }

@@ -1,4 +1,5 @@
 import type { ConfigFault, ConnectorType } from '../connector.ts';
+import { CONCURRENT_CALLS } from '../limits.ts';
 import {
   fault,
   keysIn,
@@ -40,6 +41,7 @@ export const httpType: ConnectorType<HttpSettings, HttpStep, HttpRequest, HttpCr
     ...validateReadOnly(step, 'one_page', place.use),
     ...validateGuarantees(step, place),
   ],
+  concurrentWrites: CONCURRENT_CALLS.http,
   addressing: (settings, written) => new HttpAddress(settings, written),
   open: async (settings, context) => (await import('./connector.ts')).openHttp(settings, context),
 };

@@ -1,6 +1,7 @@
 import { InputError, isJsonObject, mapStrings, sha256, type Json } from '@countersign/core';
 import { failed } from '../answers.ts';
 import type { Answer, Call, Connector, Observation, OpenContext, Send } from '../connector.ts';
+import { CONCURRENT_CALLS, sharingReads } from '../limits.ts';
 import { isWellFormed } from '../paths.ts';
 import { concealingErrors, createFiller, writtenSettings } from '../written.ts';
 import { openDatabase } from './database.ts';
@@ -8,13 +9,8 @@ import { recheckOf, tagOf, type Recheck } from './recheck.ts';
 import { WriteRecords } from './records.ts';
 import { answerToError, rethrowLookUpError } from './refusal.ts';
 import { UnusableRowsError, type JsonReading } from './rows.ts';
-import {
-  sqlNamed,
-  type PostgresCredential,
-  type PostgresRequest,
-  type PostgresSettings,
-  type PostgresStep,
-} from './schema.ts';
+import { sqlNamed } from './schema.ts';
+import type { PostgresCredential, PostgresRequest, PostgresSettings, PostgresStep } from './schema.ts';
 import { write } from './write.ts';
 
 /** How long the manual asks users to keep the records. Countersign itself never deletes one. */
@@ -38,6 +34,9 @@ export async function openPostgres(
   context: OpenContext,
 ): Promise<Connector<PostgresStep, PostgresRequest, PostgresCredential>> {
   const database = await openDatabase(settings, context);
+  // Reads have pools of their own, even under the same credential, so that they never wait behind writes.
+  const forReading = await openDatabase(settings, context);
+  const inTurn = sharingReads(CONCURRENT_CALLS.postgres);
   const records = new WriteRecords(database, settings.records_table);
   // The table goes by a hash, because secrets are removed from what is stored and its name could equal one.
   const tableId = sha256(settings.records_table);
@@ -57,8 +56,8 @@ export async function openPostgres(
     call: Call<PostgresCredential>,
     reading: JsonReading,
   ): Promise<Observation> {
-    const { rows } = await database.transact('READ ONLY', call, (transaction) =>
-      transaction.run(filled(request), reading),
+    const { rows } = await inTurn(call, () =>
+      forReading.transact('READ ONLY', call, (transaction) => transaction.run(filled(request), reading)),
     );
     if (request.rows === 'one' && rows.length > 1) {
       throw new UnusableRowsError(
@@ -109,7 +108,9 @@ export async function openPostgres(
       if (request.database !== database.address || table !== tableId) return { outcome: 'unknown' };
       return records.settle(send).catch(() => ({ outcome: 'unknown' }));
     },
-    close: () => database.close(),
+    async close() {
+      await Promise.all([database.close(), forReading.close()]);
+    },
   };
   return concealingErrors(connector, settings, context);
 }

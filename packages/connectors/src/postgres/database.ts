@@ -1,15 +1,15 @@
 import { readFile } from 'node:fs/promises';
 import { resolve } from 'node:path';
 import { hashJson } from '@countersign/core';
-import pg from 'pg';
 import { untilAborted } from '@countersign/process';
+import pg from 'pg';
 import type { Call, OpenContext } from '../connector.ts';
+import { CONCURRENT_CALLS, poolSizeFor } from '../limits.ts';
 import { parseSizeBytes } from '../size.ts';
 import { Parameters } from './parameters.ts';
 import { runStatement, type JsonReading, type Query, type Rows } from './rows.ts';
 import { DATABASE_URL, URL_RULE, type PostgresCredential, type PostgresSettings } from './schema.ts';
 
-const MAX_CONNECTIONS = 10;
 const DEFAULT_PORT = 5432;
 const LOOPBACK = new Set(['localhost', '127.0.0.1', '::1']);
 
@@ -57,7 +57,7 @@ async function connectionConfig(settings: PostgresSettings, { folder, timeoutMs 
     ssl: tls && { ca, rejectUnauthorized: true },
     application_name: 'countersign',
     connectionTimeoutMillis: timeoutMs,
-    max: MAX_CONNECTIONS,
+    max: poolSizeFor(CONCURRENT_CALLS.postgres),
   } satisfies pg.PoolConfig;
 }
 

@@ -1,4 +1,5 @@
 import type { ConfigFault, ConnectorType } from '../connector.ts';
+import { CONCURRENT_CALLS } from '../limits.ts';
 import { fault } from '../steps.ts';
 import { credentialSchema, settingsSchema, sqlNamed, stepSchema } from './schema.ts';
 import type { PostgresCredential, PostgresRequest, PostgresSettings, PostgresStep } from './schema.ts';
@@ -31,6 +32,7 @@ export const postgresType: ConnectorType<
   credential: credentialSchema,
   step: stepSchema,
   validateStep,
+  concurrentWrites: CONCURRENT_CALLS.postgres,
   addressing: (settings) => ({
     // The address holds no credential, and the database in it is what an origin is elsewhere.
     shownSettings: ['url'],

@@ -15,6 +15,7 @@ import {
 } from '@countersign/core';
 import type { Operation, Proposal, Result } from '@countersign/core';
 import { checkCall, type Call, type CheckedCall } from '@countersign/rules';
+import { inTurn } from '../admission.ts';
 import { operationNamedBy } from '../operation-keys.ts';
 import type { Proposer } from '../proposer.ts';
 import { contentHashesIn } from '../record.ts';
@@ -198,7 +199,7 @@ export async function propose(
   arrived: Submission,
   precondition?: Precondition,
 ): Promise<Result<Submitted>> {
-  const submitted = await findOrSubmit(proposer, arrived, precondition);
+  const submitted = await inTurn(proposer, arrived, () => findOrSubmit(proposer, arrived, precondition));
   const isToldOfEarlier = submitted.ok && submitted.value.replayed && !arrived.isHeld;
   return isToldOfEarlier ? ok(await join(proposer, submitted.value, null)) : submitted;
 }
