@@ -3,6 +3,7 @@ import { networkInterfaces } from 'node:os';
 import { repeated } from './harness/figures.js';
 import { onStage } from './harness/stage.js';
 import { measureBehaviour } from './measures/behaviour.js';
+import { measureFairness } from './measures/fairness.js';
 import { measureReads } from './measures/reads.js';
 import { measureScale } from './measures/scale.js';
 import { measureSpeed } from './measures/speed.js';
@@ -15,6 +16,10 @@ const MEASURES = {
   reads: { names: ['countersign'], of: (name) => repeated(() => onStage(name, measureReads)) },
   behaviour: { names: PLAIN, of: (name) => onStage(name, measureBehaviour) },
   scale: { names: ['countersign'], of: measureScale },
+  fairness: {
+    names: ['countersign', 'countersign:kafka'],
+    of: (name) => repeated(() => measureFairness(name)),
+  },
   floor: { names: ['machine'], of: async () => repeated((await import('./measures/floor.js')).measureFloor) },
 };
 

@@ -16,9 +16,9 @@ const ONE_OF_EACH = ['policy', 'approval', 'executor'].flatMap((service) => ['--
 const WAIT = '?wait=60';
 const MCP_HEADERS = { accept: 'application/json, text/event-stream', 'mcp-protocol-version': '2025-11-25' };
 
-const places = (data = 'data') => ['--config', CONFIGURATION, '--data', data];
+const places = (configuration = CONFIGURATION, data = 'data') => ['--config', configuration, '--data', data];
 
-async function serve({ ports, run, variant }, data) {
+async function serve({ ports, run, variant, configuration }, data) {
   const profiling = PROFILE_FOLDER ? ['--cpu-prof', `--cpu-prof-dir=${PROFILE_FOLDER}`] : [];
   const command = variant === 'kafka' ? [LAUNCHER, ...ONE_OF_EACH] : [...profiling, PROGRAM, 'serve'];
   const variables = {
@@ -27,14 +27,18 @@ async function serve({ ports, run, variant }, data) {
     LEDGER_WRITE_TOKEN: 'a-token-that-writes',
   };
   const options = { variables, stdout: 'pipe', endSignal: 'SIGTERM' };
-  const server = run(process.execPath, [...command, ...places(data), '--port', ports.worker], options);
+  const server = run(
+    process.execPath,
+    [...command, ...places(configuration, data), '--port', ports.worker],
+    options,
+  );
   const [first] = await Promise.race([once(server.stdout, 'data'), once(server, 'exit')]);
   if (!String(first).includes('listening')) throw new Error('Countersign did not start.');
   return server;
 }
 
-async function bearerFor({ run }, name) {
-  const { stdout } = run(process.execPath, [PROGRAM, 'token', 'create', name, ...places()], {
+async function bearerFor({ run, configuration }, name) {
+  const { stdout } = run(process.execPath, [PROGRAM, 'token', 'create', name, ...places(configuration)], {
     stdout: 'pipe',
   });
   return { authorization: `Bearer ${(await text(stdout)).trim()}` };
@@ -58,12 +62,14 @@ export async function start(stage) {
 
   const client = {
     worker,
+    port: ports.worker,
+    bearerFor: (name) => bearerFor(stage, name),
     restart: async (data) => void (client.worker = await serve(stage, data)),
     /** The copy has the same keys and tokens. The server must not be running. */
     copyData: (from, to) => cpSync(join(folder, from), join(folder, to), { recursive: true }),
-    async submit(args) {
+    async submit(args, bearer = agent) {
       const body = { action: 'pay', args, key: args.orderId };
-      const { id, digest, status, message } = await send(ports.worker, `/v1/proposals${WAIT}`, body, agent);
+      const { id, digest, status, message } = await send(ports.worker, `/v1/proposals${WAIT}`, body, bearer);
       if (status !== 'pending') throw new Error(`The proposal is ${status}. ${message}`);
       waiting.set(args.orderId, { path: `/v1/proposals/${id}`, digest });
     },

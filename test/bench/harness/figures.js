@@ -2,7 +2,8 @@ import { REPEATS, SECONDS } from './settings.js';
 
 export const rounded = (value) => Number(value.toPrecision(4));
 
-const percentile = (values, share) => Float64Array.from(values).sort()[Math.ceil(share * values.length) - 1];
+export const percentile = (values, share) =>
+  Float64Array.from(values).sort()[Math.ceil(share * values.length) - 1];
 
 /** Keeps `inFlight` callers busy, and counts the calls that end in the `seconds` after the warm-up. */
 export async function underLoad(call, { inFlight, warmUpSeconds, seconds = SECONDS }) {

@@ -12,8 +12,15 @@ export async function startLedger(port) {
     paymentsFor: (orderId) => payments.get(orderId) ?? 0,
     repeats: 0,
     beforeReply: undefined,
+    reports: 0,
   };
+  const reportsAnswered = new Promise((resolve) => (ledger.answerReports = resolve));
   const server = await listen(port, {
+    /** Hangs until `answerReports` is called. */
+    report() {
+      ledger.reports++;
+      return reportsAnswered;
+    },
     orders: (orderId) => ({
       state: cancelled.has(orderId) ? 'cancelled' : 'open',
       payments: ledger.paymentsFor(orderId),

@@ -23,7 +23,7 @@ async function showEndOf(logFile) {
  * `start`. That resolves to `submit` (which ends once the payment waits), `approve`, `result`, the `worker`
  * process that pays, `restart` to replace it, and perhaps `close`. A peer also exports its `application`.
  */
-export async function onStage(name, measure, limitSeconds = 240 + 3 * SECONDS) {
+export async function onStage(name, measure, limitSeconds = 240 + 3 * SECONDS, options = {}) {
   const [module, variant] = name.split(':');
   const contender = await import(`../contenders/${module}.js`);
   const folder = mkdtempSync(join(DATA_FOLDER, 'countersign-bench-'));
@@ -32,6 +32,7 @@ export async function onStage(name, measure, limitSeconds = 240 + 3 * SECONDS) {
   const logFile = join(folder, 'log');
   const logFd = openSync(logFile, 'a');
   const place = {
+    ...options,
     module,
     variant,
     folder,
