@@ -4,6 +4,7 @@ import { DeadlineError, withDeadline } from '@countersign/process';
 import type { Bus, Message, Subscription } from '../port.ts';
 import { BusUnavailableError, createClients, describeFailure, isOutage, type Clients } from './client.ts';
 import { Delivery, type DeadLetter, type Recipient } from './delivery.ts';
+import { IntakeTurns, type IntakeWork } from './intake-turns.ts';
 import { Member } from './member.ts';
 import { loadMessageCodec, type IntakeRequest, type MessageCodec } from './messages.ts';
 import {
@@ -33,14 +34,19 @@ export interface SubscriptionLag {
   readonly messages: number;
 }
 
+type IntakeHandler = (request: IntakeRequest) => Promise<IntakeWork | undefined>;
+
 export interface KafkaBus extends Bus {
   readonly kind: 'kafka';
 
   /**
    * Handles requests concurrently, in no fixed order. A request is not delivered again after a crash or a failed
    * handler, because its client resends it. A handler that throws `UnreadableMessageError` makes a dead letter.
+   *
+   * While too many handlers run, no more is read. So a handler only finds out whose the request is, and returns the
+   * rest of the work, which then waits for its turn without holding up the partition.
    */
-  consumeIntake(group: string, handler: (request: IntakeRequest) => Promise<void>): Promise<void>;
+  consumeIntake(group: string, handler: IntakeHandler): Promise<void>;
 
   lag(): Promise<SubscriptionLag[]>;
 }
@@ -99,14 +105,21 @@ class BrokerBus implements KafkaBus {
   subscribe({ topic, group, onMessage }: Subscription): Promise<void> {
     return this.join(topic, group, {
       concurrency: MAX_DEAD_LETTERS_UNDER_WAY,
-      handle: (value, key) => onMessage({ topic, key, event: this.codec.decodeEvent(value) }),
+      handle: (value, key) => void onMessage({ topic, key, event: this.codec.decodeEvent(value) }),
     });
   }
 
-  consumeIntake(group: string, handler: (request: IntakeRequest) => Promise<void>): Promise<void> {
+  consumeIntake(group: string, handler: IntakeHandler): Promise<void> {
+    const { intakeConcurrency: concurrency, logger } = this.settings;
+    const turns = new IntakeTurns(concurrency, (flow) =>
+      logger.warn({ flow }, 'Too many requests are waiting, so more are dropped until they are resent'),
+    );
     return this.join(INTAKE_TOPIC, group, {
-      concurrency: this.settings.intakeConcurrency,
-      handle: (value) => handler(this.codec.decodeIntake(value)),
+      concurrency,
+      handle: async (value) => {
+        const work = await handler(this.codec.decodeIntake(value));
+        return work && { ended: turns.run(work, value.length) };
+      },
     });
   }
 

@@ -1,5 +1,5 @@
 import { messageOf } from '@countersign/core';
-import { withDeadline } from '@countersign/process';
+import { pace, withDeadline } from '@countersign/process';
 import type { EachBatchPayload } from 'kafkajs';
 import { HEARTBEAT_INTERVAL_MS } from './client.ts';
 import { UnreadableMessageError } from './framing.ts';
@@ -7,6 +7,8 @@ import type { BusLogger } from './options.ts';
 import type { FetchedRecord } from './record-batches.ts';
 
 const MAX_CAUSE_CHARACTERS = 300;
+/** A long batch lets other work use the thread after this many records. */
+const RECORDS_IN_A_SLICE = 8;
 
 /** Where an unreadable message is, and why. A batch that could not be opened spans several offsets. */
 export interface DeadLetter {
@@ -23,8 +25,11 @@ export interface Recipient {
   readonly groupId: string;
   /** The most messages that are handled, or on their way to the dead-letter topic, at once. */
   readonly concurrency: number;
-  readonly handle: (value: Buffer, key: string) => void | Promise<void>;
+  /** Work that the recipient bounds by itself may go on after this, and no longer counts towards `concurrency`. */
+  readonly handle: (value: Buffer, key: string) => undefined | Promise<{ ended: Promise<void> } | undefined>;
 }
+
+type Place = Pick<DeadLetter, 'topic' | 'partition' | 'offset' | 'group'>;
 
 /**
  * Hands records over in order without waiting for each to end, and stops taking more while the recipient
@@ -32,6 +37,7 @@ export interface Recipient {
  */
 export class Delivery {
   private readonly running = new Set<Promise<void>>();
+  private readonly goingOn = new Set<Promise<void>>();
   private readonly waitingForRoom = new Set<() => void>();
 
   constructor(
@@ -42,7 +48,8 @@ export class Delivery {
 
   async take(payload: EachBatchPayload): Promise<void> {
     const { topic, partition, messages } = payload.batch;
-    for (const record of messages) {
+    for (const [index, record] of messages.entries()) {
+      if (index > 0 && index % RECORDS_IN_A_SLICE === 0) await pace();
       // kafkajs sends no heartbeats while a batch is handled. On a rebalance this throws, and the consumer
       // rejoins.
       await payload.heartbeat();
@@ -73,23 +80,36 @@ export class Delivery {
     const place = { topic, partition, offset, group: this.recipient.groupId };
     try {
       if (!value) throw new UnreadableMessageError(unreadableBatch?.cause ?? 'it has no value');
-      await this.recipient.handle(value, key?.toString() ?? '');
+      const rest = await this.recipient.handle(value, key?.toString() ?? '');
+      if (rest) this.follow(place, rest.ended);
     } catch (error) {
-      if (!(error instanceof UnreadableMessageError)) {
-        this.logger.error(
-          { ...place, ...withoutMessage(error) },
-          'A handler failed, and its message is dropped',
-        );
-        return;
-      }
-      await this.deadLetter({
-        ...place,
-        offset: unreadableBatch?.firstOffset ?? offset,
-        lastOffset: offset,
-        cause: error.message.slice(0, MAX_CAUSE_CHARACTERS),
-        timeMs: Date.now(),
-      });
+      await this.report(error, place, unreadableBatch?.firstOffset);
     }
+  }
+
+  /** This keeps no hold on the record, whose bytes are part of a whole fetch. */
+  private follow(place: Place, ended: Promise<void>): void {
+    const following = ended
+      .catch((error: unknown) => this.report(error, place))
+      .finally(() => this.goingOn.delete(following));
+    this.goingOn.add(following);
+  }
+
+  private async report(error: unknown, place: Place, firstOffset = place.offset): Promise<void> {
+    if (!(error instanceof UnreadableMessageError)) {
+      this.logger.error(
+        { ...place, ...withoutMessage(error) },
+        'A handler failed, and its message is dropped',
+      );
+      return;
+    }
+    await this.deadLetter({
+      ...place,
+      offset: firstOffset,
+      lastOffset: place.offset,
+      cause: error.message.slice(0, MAX_CAUSE_CHARACTERS),
+      timeMs: Date.now(),
+    });
   }
 
   private async deadLetter(letter: DeadLetter): Promise<void> {
@@ -101,6 +121,7 @@ export class Delivery {
 
   async drain(): Promise<void> {
     await Promise.all(this.running);
+    await Promise.all(this.goingOn);
   }
 }
 

@@ -34,7 +34,7 @@ export interface KafkaBusOptions {
   readonly namespace?: string;
   /** How long a killed member keeps its partitions. */
   readonly sessionTimeoutMs?: number;
-  /** The most intake requests that one consumer handles at once. */
+  /** The most intake requests of one flow that a consumer handles at once, and the most that it identifies at once. */
   readonly intakeConcurrency?: number;
 }
 

@@ -1,4 +1,4 @@
-import { isKafkaBus, UnreadableMessageError, type IntakeRequest } from '@countersign/bus';
+import { isKafkaBus, UnreadableMessageError, type IntakeRequest, type IntakeWork } from '@countersign/bus';
 import {
   currentRevisionOf,
   InputError,
@@ -14,6 +14,7 @@ import { refuseAccess, type Admitted, type Gate } from '@countersign/http';
 import { principalOf, type AgentPrincipal } from '@countersign/identity';
 import { loadProposal, type LoadedProposal } from '@countersign/log';
 import { z } from 'zod';
+import { flowOfCall } from '../admission.ts';
 import { proposalRequestSchema, submissionOf } from '../proposal-request.ts';
 import type { Proposer } from '../proposer.ts';
 import { propose } from '../repeats/index.ts';
@@ -25,6 +26,7 @@ import { authenticate, type AuthenticRequest } from './authenticate.ts';
 const MAX_CORRECTIONS = 3;
 
 const contentSchema = z.strictObject({ proposal: proposalRequestSchema, traceparent: z.string().optional() });
+const actionSchema = z.object({ proposal: z.object({ action: z.string() }) });
 
 type Sender = Admitted & { readonly principal: AgentPrincipal };
 
@@ -133,8 +135,7 @@ async function answer(
   }
 }
 
-async function handleRequest(proposer: Proposer, gate: Gate, message: IntakeRequest): Promise<void> {
-  const request = await authenticate(proposer, message);
+async function handleRequest(proposer: Proposer, gate: Gate, request: AuthenticRequest): Promise<void> {
   // A resend waits for the request before it, since two reads without a key would be two proposals.
   const latest = await proposer.journal.turns.take(`answering ${request.receipt}`, () =>
     answer(proposer, gate, request),
@@ -142,9 +143,18 @@ async function handleRequest(proposer: Proposer, gate: Gate, message: IntakeRequ
   if (latest) await updateAnswer(proposer, latest);
 }
 
+/** Only a signature says whose a request is. Otherwise anyone could fill another agent's share. */
+async function identify(proposer: Proposer, gate: Gate, message: IntakeRequest): Promise<IntakeWork> {
+  const request = await authenticate(proposer, message);
+  const action = actionSchema.safeParse(request.content).data?.proposal.action ?? '';
+  return {
+    flow: flowOfCall(proposer.configuration.latest, request.key.agent, action),
+    run: () => handleRequest(proposer, gate, request),
+  };
+}
+
 /** Takes agents' signed requests, if the bus is one that agents can reach. */
 export async function startIntake(proposer: Proposer, gate: Gate): Promise<void> {
   const { bus } = proposer;
-  if (isKafkaBus(bus))
-    await bus.consumeIntake('proposer', (message) => handleRequest(proposer, gate, message));
+  if (isKafkaBus(bus)) await bus.consumeIntake('proposer', (message) => identify(proposer, gate, message));
 }
