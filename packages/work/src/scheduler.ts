@@ -138,9 +138,14 @@ export class Scheduler {
 
   /** Where the log is followed, this read serves the step too. A wake may be ahead of the watcher, though. */
   private async fold({ operationId, revision }: Request): Promise<Folded<Operation>> {
+    const { reader, watcher } = this.context;
     const stream = operationStream(operationId);
-    const followed = await this.context.watcher?.streams.fold(stream);
-    return reaches(followed, revision) ? followed : this.context.reader.fold(stream);
+    // A wake may arrive before the append of its own event has returned.
+    const appending = watcher?.streams.whenAppended(stream.name);
+    const known = appending && (await appending.then(() => reader.remembered(stream)));
+    if (reaches(known, revision)) return known;
+    const followed = await watcher?.streams.fold(stream);
+    return reaches(followed, revision) ? followed : reader.fold(stream);
   }
 
   private load(request: Request): void {
