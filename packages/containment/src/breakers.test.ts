@@ -12,6 +12,7 @@ function withBreaker(changes?) {
   const stops = async () => activeStops(await operator.reader.load(STOPS));
   return {
     stops,
+    store: log.store,
     async resume() {
       const [{ stopId }] = await stops();
       await operator.journal.change(STOPS, (state) => liftStop(state, stopId, 'oncall'));
@@ -64,4 +65,16 @@ test('a shadow breaker stops nothing', async () => {
   const { newProcess, stops } = withBreaker({ shadow: true });
   await newProcess()(...'abcd');
   expect(await stops()).toEqual([]);
+});
+
+test('a hit costs the same whatever the threshold, and a process that starts goes on with the count', async () => {
+  const { newProcess, stops, store } = withBreaker({ threshold: 60 });
+  const ids = Array.from({ length: 60 }, (_, at) => `p${at}`);
+  await newProcess()(...ids.slice(0, 59));
+  const { event } = (await store.readAll(undefined, 100)).at(-1);
+  expect(event).toMatchObject({ type: 'BreakerHit', data: { hit: { proposalId: 'p58' } } });
+  await newProcess()('p3', 'p40');
+  expect(await stops()).toEqual([]);
+  await newProcess()('p59');
+  expect(await stops()).toMatchObject([{ evidence: ids }]);
 });

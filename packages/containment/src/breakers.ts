@@ -62,12 +62,12 @@ async function countTrouble(
 
   const gather = async (recorded: readonly Hit[] | undefined) => ({
     stops: shadow ? STOPS.kind.initial : await reader.load(STOPS),
-    earlier:
-      recorded ?? (formerId === undefined ? undefined : await reader.load(breakerStream(formerId))) ?? [],
+    recorded,
+    inherited: recorded || formerId === undefined ? undefined : await reader.load(breakerStream(formerId)),
   });
   // Counting and tripping happen in one turn, or the next hit would trip the breaker again before the count is reset.
   await journal.turns.take(`counting ${id}`, async () => {
-    const { decided } = await journal.recordWith(stream, gather, ({ stops, earlier }) => {
+    const { decided } = await journal.recordWith(stream, gather, ({ stops, ...earlier }) => {
       const active = activeStopsLike(stops, { ...counted, task });
       const event = hasTripped(scope, trouble, active) ? undefined : countHit(earlier, hit, breaker);
       // A trip is not appended here. With no events, the journal decides on freshly loaded counts, and the stop can

@@ -1,21 +1,12 @@
 import type { Action, Configuration, Limit, Situation } from '@countersign/config';
-import {
-  fitsLimit,
-  foldName,
-  ledgerSetsOf,
-  limitStream,
-  ok,
-  parseDurationMs,
-  reserveShare,
-  settleLedger,
-} from '@countersign/core';
-import type { Denial, Ledger, LedgerBook, Names, Result, ShareRequest } from '@countersign/core';
-import { loadProposal } from '@countersign/log';
+import { foldName, ledgerSetsOf, ok } from '@countersign/core';
+import type { Denial, LedgerBook, Names, Result } from '@countersign/core';
 import { evaluating } from '@countersign/rules';
 import type { ServiceContext } from '@countersign/service';
 import { carryOverFirstReleaseLimits } from './first-release-limits.ts';
 import { readLedgerBooks, recordLedgerBooks } from './ledger-books.ts';
 import { chargesOf } from './limit-charges.ts';
+import { hasRoomFor, reserve, type Account } from './reservations.ts';
 
 export { carryOverFirstReleaseLimits, recordLedgerBooks };
 
@@ -28,11 +19,7 @@ interface Demand {
 }
 
 /** What one proposal would take from one group's ledger. */
-interface Share {
-  readonly limit: Limit;
-  readonly streamId: string;
-  /** Ledgers of the same group that count too, and that nothing writes any more. */
-  readonly inheritedIds: readonly string[];
+interface Share extends Account {
   readonly amount: number;
 }
 
@@ -86,40 +73,18 @@ const exceeded = ({ name, max, window }: Limit): Denial => ({
   message: `This would pass the limit ${name}, which allows ${max} in ${window}.`,
 });
 
-async function settle({ reader, world }: ServiceContext, ledger: Ledger, { window }: Limit): Promise<Ledger> {
-  const found = await Promise.all(ledger.reserved.map(({ proposalId }) => loadProposal(reader, proposalId)));
-  const holders = found.flatMap((entry) => entry?.proposal ?? []);
-  return settleLedger(ledger, holders, parseDurationMs(window), world.nowMs());
-}
-
-async function requestFor(
-  context: ServiceContext,
-  { limit, inheritedIds, amount }: Share,
-  recorded: Ledger,
-  proposalId: string,
-): Promise<ShareRequest> {
-  const own = await settle(context, recorded, limit);
-  const inherited = await Promise.all(
-    inheritedIds.map(async (id) => settle(context, await context.reader.load(limitStream(id)), limit)),
-  );
-  return { proposalId, amount, limit, own, inherited };
-}
-
 /** The early check, so that nobody is asked to approve what cannot run. It reserves nothing. */
 export async function denialOfExceededLimit(
   context: ServiceContext,
   demands: readonly Demand[],
 ): Promise<Denial | undefined> {
-  for (const share of await sharesOf(context, demands, readLedgerBooks)) {
-    const recorded = await context.reader.load(limitStream(share.streamId));
-    // The proposal is not recorded yet, so no reservation is its own.
-    if (!fitsLimit(await requestFor(context, share, recorded, ''))) return exceeded(share.limit);
-  }
+  for (const { amount, ...account } of await sharesOf(context, demands, readLedgerBooks))
+    if (!(await hasRoomFor(context, account, amount))) return exceeded(account.limit);
   return undefined;
 }
 
 /**
- * Reserves the proposal's share of each limit, once. No event releases a reservation: the next reservation drops it
+ * Reserves the proposal's share of each limit, once. No event releases a reservation: a later reservation drops it
  * on seeing that its proposal has ended.
  */
 export async function reserveLimits(
@@ -127,15 +92,7 @@ export async function reserveLimits(
   proposalId: string,
   demands: readonly Demand[],
 ): Promise<Denial | undefined> {
-  for (const share of await sharesOf(context, demands, recordLedgerBooks)) {
-    const gather = async (recorded: Ledger) => {
-      if (recorded.reserved.some((reservation) => reservation.proposalId === proposalId)) return undefined;
-      // Another executor may have run it already, and then its share is among the spent.
-      if ((await loadProposal(context.reader, proposalId))?.proposal.status !== 'approved') return undefined;
-      return requestFor(context, share, recorded, proposalId);
-    };
-    const { decided } = await context.journal.recordWith(limitStream(share.streamId), gather, reserveShare);
-    if (!decided.fits) return exceeded(share.limit);
-  }
+  for (const { amount, ...account } of await sharesOf(context, demands, recordLedgerBooks))
+    if (!(await reserve(context, account, { proposalId, amount }))) return exceeded(account.limit);
   return undefined;
 }

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { reserveShare, settleLedger } from './limits.ts';
+import { reserveShares, settleLedger } from './limits.ts';
 
 const ledger = (spent = [], reserved = {}) => ({
   spent: spent.map((amount) => ({ sliceEndMs: 1000, amount })),
@@ -8,34 +8,50 @@ const ledger = (spent = [], reserved = {}) => ({
 
 describe('a share of a limit', () => {
   const ask = (amount, own, inherited = [], max = 100) =>
-    reserveShare({ proposalId: 'p', amount, limit: { name: 'daily', max }, own, inherited });
+    reserveShares({ asks: [{ proposalId: 'p', amount }], limit: { name: 'daily', max }, own, inherited });
 
   test('is reserved up to the maximum, beside what is spent and reserved', () => {
     const own = ledger([30], { other: 20 });
     const payload = ledger([30], { other: 20, p: 50 });
     expect(ask(50, own)).toEqual({
-      fits: true,
+      refusedIds: [],
       events: [{ type: 'LimitReserved', data: { limit: 'daily', proposalId: 'p' }, payload }],
     });
-    expect(ask(51, own)).toEqual({ fits: false, events: [] });
+    expect(ask(51, own)).toEqual({ refusedIds: ['p'], events: [] });
   });
 
   test('counts inherited ledgers, and copies nothing from them', () => {
     const inherited = [ledger([40]), ledger([], { other: 40 })];
     expect(ask(20, ledger(), inherited).events[0].payload).toEqual(ledger([], { p: 20 }));
-    expect(ask(21, ledger(), inherited).fits).toBe(false);
+    expect(ask(21, ledger(), inherited).refusedIds).toEqual(['p']);
   });
 
   test('is not counted against the proposal that reserved it before', () => {
-    expect(ask(100, ledger(), [ledger([], { p: 100 })]).fits).toBe(true);
+    expect(ask(100, ledger(), [ledger([], { p: 100 })]).refusedIds).toEqual([]);
   });
 
   test('fits although floating point overshoots', () => {
-    expect(ask(0.2, ledger([0.1]), [], 0.3).fits).toBe(true);
+    expect(ask(0.2, ledger([0.1]), [], 0.3).refusedIds).toEqual([]);
   });
 
-  test('is not recorded for a proposal that needs none any more', () => {
-    expect(reserveShare(undefined)).toEqual({ fits: true, events: [] });
+  test('counts those before it in its batch, and is reserved once however often it is asked for', () => {
+    const asks = [
+      ['a', 60],
+      ['b', 50],
+      ['a', 60],
+      ['c', 40],
+    ].map(([proposalId, amount]) => ({ proposalId, amount }));
+    const { refusedIds, events } = reserveShares({
+      asks,
+      limit: { name: 'daily', max: 100 },
+      own: ledger(),
+      inherited: [],
+    });
+    expect(refusedIds).toEqual(['b']);
+    expect(events.map(({ payload }) => payload)).toEqual([
+      ledger([], { a: 60 }),
+      ledger([], { a: 60, c: 40 }),
+    ]);
   });
 });
 

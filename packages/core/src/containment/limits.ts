@@ -5,7 +5,7 @@ import type { LedgerBook } from './ledger-assignment.ts';
 /** Spending is kept in this many slices of the window, so a ledger's size does not grow with history. */
 const SLICES_PER_WINDOW = 60;
 
-interface Reservation {
+export interface Reservation {
   readonly proposalId: string;
   readonly amount: number;
 }
@@ -13,7 +13,7 @@ interface Reservation {
 /** What one group has used of one limit. */
 export interface Ledger {
   readonly spent: readonly { readonly sliceEndMs: number; readonly amount: number }[];
-  /** Amounts held by proposals that had not ended when the ledger was written. Unlike spending, they never age out. */
+  /** Amounts held by proposals that had not been seen to end when the ledger was written. Unlike spending, they never age out. */
   readonly reserved: readonly Reservation[];
 }
 
@@ -68,8 +68,9 @@ export function settleLedger(
   const sliceMs = Math.ceil(windowMs / SLICES_PER_WINDOW);
   const spent = new Map(ledger.spent.map(({ sliceEndMs, amount }) => [sliceEndMs, amount]));
   const reserved: Reservation[] = [];
+  const holdersById = new Map(holders.map((holder) => [holder.id, holder]));
   for (const reservation of ledger.reserved) {
-    const holder = holders.find(({ id }) => id === reservation.proposalId);
+    const holder = holdersById.get(reservation.proposalId);
     if (holder?.status === 'executed') {
       const sliceEndMs = Math.ceil(holder.updatedAtMs / sliceMs) * sliceMs;
       spent.set(sliceEndMs, (spent.get(sliceEndMs) ?? 0) + reservation.amount);
@@ -96,27 +97,38 @@ const joinLedgers = (ledgers: readonly Ledger[], askingId?: string): Ledger => (
   reserved: ledgers.flatMap(({ reserved }) => reserved).filter(({ proposalId }) => proposalId !== askingId),
 });
 
-/** A proposal's request for part of a limit, with the settled ledgers that count towards the limit. */
+/** Some proposals' requests for part of a limit, in their order, with the ledgers that count towards the limit. */
 export interface ShareRequest {
-  readonly proposalId: string;
-  readonly amount: number;
+  readonly asks: readonly Reservation[];
   readonly limit: { readonly name: string; readonly max: number };
   readonly own: Ledger;
   /** Ledgers of the same group that count too, and that nothing writes any more. */
   readonly inherited: readonly Ledger[];
 }
 
-export const fitsLimit = ({ own, inherited, proposalId, amount, limit }: ShareRequest): boolean =>
-  fitsLedger(joinLedgers([own, ...inherited], proposalId), amount, limit.max);
+/** Whether all that is asked for fits together. */
+export const fitsLimit = ({ asks, limit, own, inherited }: ShareRequest): boolean =>
+  fitsLedger(joinLedgers([own, ...inherited, { spent: [], reserved: asks }]), 0, limit.max);
 
-/** `request` is missing for a proposal that needs no reservation any more. */
-export function reserveShare(request: ShareRequest | undefined): { fits: boolean; events: LimitEvent[] } {
-  if (!request) return { fits: true, events: [] };
-  if (!fitsLimit(request)) return { fits: false, events: [] };
-  const { own, proposalId, amount, limit } = request;
-  const payload = { ...own, reserved: [...own.reserved, { proposalId, amount }] };
-  return {
-    fits: true,
-    events: [{ type: 'LimitReserved', data: { limit: limit.name, proposalId }, payload }],
-  };
+/** Whether settling more reservations could let in something that would now be refused. */
+export function dependsOnHolders(request: ShareRequest): boolean {
+  const { asks, limit, own, inherited } = request;
+  const spentOnly = { ...joinLedgers([own, ...inherited]), reserved: [] };
+  return !fitsLimit(request) && asks.some(({ amount }) => fitsLedger(spentOnly, amount, limit.max));
+}
+
+export function reserveShares({ asks, limit, own, inherited }: ShareRequest): {
+  refusedIds: string[];
+  events: LimitEvent[];
+} {
+  const [refusedIds, events] = [[] as string[], [] as LimitEvent[]];
+  for (const { proposalId, amount } of asks) {
+    const ledger = events.at(-1)?.payload ?? own;
+    if (ledger.reserved.some((reservation) => reservation.proposalId === proposalId)) continue;
+    if (fitsLedger(joinLedgers([ledger, ...inherited], proposalId), amount, limit.max)) {
+      const payload = { ...ledger, reserved: [...ledger.reserved, { proposalId, amount }] };
+      events.push({ type: 'LimitReserved', data: { limit: limit.name, proposalId }, payload });
+    } else refusedIds.push(proposalId);
+  }
+  return { refusedIds, events };
 }

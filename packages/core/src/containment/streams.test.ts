@@ -66,7 +66,7 @@ test('a breaker counts each attempt once, and only within its window', () => {
   const breaker = { name: 'b', threshold: 2, windowMs: 100, shadow: false };
   const earlier = [{ proposalId: 'a', attempt: 0, timeMs: 0 }];
   const count = (proposalId, timeMs, more?) =>
-    countHit(earlier, { proposalId, attempt: 0, timeMs }, { ...breaker, ...more })?.type;
+    countHit({ recorded: earlier }, { proposalId, attempt: 0, timeMs }, { ...breaker, ...more })?.type;
   expect([count('a', 1), count('b', 99), count('b', 100), count('b', 1, { shadow: true })]).toEqual([
     undefined,
     'BreakerTripped',
