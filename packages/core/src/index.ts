@@ -48,6 +48,7 @@ export * from './log/trust.ts';
 export * from './log/void.ts';
 export * from './messaging/intake.ts';
 export * from './messaging/notifications.ts';
+export { isAbridged } from './operation/abridging.ts';
 export * from './operation/arrival.ts';
 export * from './operation/deadline.ts';
 export * from './operation/decide.ts';

@@ -4,6 +4,7 @@ import {
   isFinal,
   isReachedBy,
   operationIdOfStream,
+  OPERATIONS,
   operationStream,
 } from '@countersign/core';
 import type { Erased, ErasureEvent, Operation, Status, StoredEvent } from '@countersign/core';
@@ -25,10 +26,29 @@ export type OperationErasure = { readonly operationId: string } & (
   | { readonly outcome: 'untrusted'; readonly message: string }
 );
 
+/** A stream's events that count, unverified, and the revisions of those whose payloads the store still holds. */
+async function readHeld({ store, voids }: Eraser['reader'], stream: string) {
+  const [events, heldRevisions] = [[] as StoredEvent[], new Set<number>()];
+  // Only a page of payloads is in memory at a time, since an operation may have many large ones.
+  for (let isFull = true; isFull;) {
+    const page = await store.read(stream, events.length, undefined, { limit: OPERATIONS.pageSize });
+    for (const { event, payload } of page) {
+      events.push({ event });
+      if (payload) heldRevisions.add(event.revision);
+    }
+    isFull = page.length === OPERATIONS.pageSize;
+  }
+  const voided = await voids.among(stream, events);
+  return { history: events.filter((stored) => !voided.has(stored)), heldRevisions };
+}
+
 /** How many payloads are left to remove, and whether any of them needs a new `PayloadsErased` event first. */
-function workLeft(history: readonly StoredEvent[], erased: Erased | undefined) {
+function workLeft(
+  { history, heldRevisions }: Awaited<ReturnType<typeof readHeld>>,
+  erased: Erased | undefined,
+) {
   const announced = new Set(erasedIn(history));
-  const held = history.filter(({ payload }) => payload !== undefined);
+  const held = history.filter(({ event }) => heldRevisions.has(event.revision));
   const fresh = held.filter(
     (stored) => erased && isReachedBy(erased, stored.event.type) && !announced.has(stored),
   );
@@ -52,12 +72,13 @@ async function recordErasure(
 ) {
   const stream = operationStream(operationId);
   // This read is not verified. That is safe, because it is used only to skip operations with nothing to erase.
-  const { payloads, isNew } = workLeft(await reader.voids.readCounting(stream.name), order?.erased);
+  const held = await readHeld(reader, stream.name);
+  const { payloads, isNew } = workLeft(held, order?.erased);
   if (payloads === 0) return undefined;
   const gather = async (operation: Operation) => ({
     isDue: !order || !isNew || isDueFor(operation, order),
     // Read again, since another projector may have got there first.
-    needsEvent: isNew && workLeft(await reader.voids.readCounting(stream.name), order?.erased).isNew,
+    needsEvent: isNew && workLeft(await readHeld(reader, stream.name), order?.erased).isNew,
   });
   const { state, decided } = await journal.recordWith(stream, gather, ({ isDue, needsEvent }) => {
     const events: ErasureEvent[] =
@@ -82,7 +103,11 @@ async function recordErasure(
     proposalId: state.at(-1)?.id ?? '',
     payloads,
   };
-  return { outcome, events: order?.dryRun ? [] : erasedIn(await reader.history(stream)) };
+  const erased = order?.dryRun ? [] : erasedIn(await reader.history(stream, { withoutPayloads: true }));
+  return {
+    outcome,
+    events: erased.map(({ event }) => ({ event, isHeld: held.heldRevisions.has(event.revision) })),
+  };
 }
 
 /**
@@ -105,9 +130,7 @@ export async function eraseOperations(
   // A writer that lost a race may have left a payload beside an event that has none. Reads do not show such payloads,
   // so they are removed first. After a crash a visible payload then remains, and the next run finishes the job.
   for (const isHeld of [false, true]) {
-    const events = reached.flatMap(({ event, payload }) =>
-      (payload !== undefined) === isHeld ? [event] : [],
-    );
+    const events = reached.flatMap((one) => (one.isHeld === isHeld ? [one.event] : []));
     if (events.length > 0) await eraser.reader.store.erasePayloads(events);
   }
   return announced.map(({ outcome }) => outcome);

@@ -2,7 +2,7 @@ import { fillVariables, type Configuration, type Environment } from '@countersig
 import { currentRevisionOf, findProposal, isFinal, operationStream } from '@countersign/core';
 import type { Operation, Status } from '@countersign/core';
 import { viewProposal, type ViewRequest } from '@countersign/identity';
-import type { LoadedProposal, LogWatcher } from '@countersign/log';
+import { unabridged, type LoadedProposal, type LogWatcher } from '@countersign/log';
 import type { ServiceContext } from '@countersign/service';
 import { z } from 'zod';
 import type { ProposalView } from './proposal-schema.ts';
@@ -59,5 +59,9 @@ export async function viewAfterWait(
           waitMs,
           signal: request.signal,
         });
-  return viewProposal(names, { operationId, operation, proposal: latest(operation) }, request);
+  return viewProposal(
+    names,
+    await unabridged(watcher, { operationId, operation, proposal: latest(operation) }),
+    request,
+  );
 }

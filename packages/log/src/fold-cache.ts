@@ -4,6 +4,15 @@ import { revisionOf, type Folded } from './fold.ts';
 
 /** Roughly the bytes of folded state that are kept for streams with an id. */
 const CACHE_SIZE = 8 * 1024 * 1024;
+/** The same for costly states: those that took this much more to fold than they hold. */
+const COSTLY_CACHE_SIZE = 4 * 1024 * 1024;
+const MIN_COSTLY_BYTES = 1024 * 1024;
+
+const isCostly = ({ size, foldedSize = 0 }: Folded<unknown>) =>
+  foldedSize - size >= MIN_COSTLY_BYTES && size < COSTLY_CACHE_SIZE / 8;
+
+const cacheOf = (maxSize: number) =>
+  new LRUCache<string, Folded<unknown>>({ maxSize, sizeCalculation: ({ size }) => size });
 
 export const cacheKeyOf = ({
   name,
@@ -19,20 +28,24 @@ export const cacheKeyOf = ({
  */
 export class FoldCache {
   private readonly kept = new Map<string, Folded<unknown>>();
-  private readonly recent = new LRUCache<string, Folded<unknown>>({
-    maxSize: CACHE_SIZE,
-    sizeCalculation: ({ size }) => size,
-  });
+  private readonly recent = cacheOf(CACHE_SIZE);
+  /** Apart, so that ordinary traffic does not make a small proposal read the large ones before it again. */
+  private readonly costly = cacheOf(COSTLY_CACHE_SIZE);
 
   get<State, Event extends Draft>(stream: Stream<State, Event>): Folded<State> | undefined {
     const key = cacheKeyOf(stream);
-    return (key === stream.kind.name ? this.kept : this.recent).get(key) as Folded<State> | undefined;
+    const folded =
+      key === stream.kind.name ? this.kept.get(key) : (this.recent.get(key) ?? this.costly.get(key));
+    return folded as Folded<State> | undefined;
   }
 
   /** Does nothing if the cache has got as far already. */
   advance<State, Event extends Draft>(stream: Stream<State, Event>, folded: Folded<State>): void {
     if (revisionOf(folded) <= revisionOf(this.get(stream))) return;
     const key = cacheKeyOf(stream);
-    (key === stream.kind.name ? this.kept : this.recent).set(key, folded);
+    if (key === stream.kind.name) return void this.kept.set(key, folded);
+    const [home, other] = isCostly(folded) ? [this.costly, this.recent] : [this.recent, this.costly];
+    other.delete(key);
+    home.set(key, folded);
   }
 }

@@ -16,6 +16,8 @@ export interface Folded<State> {
   readonly snapshotRevision?: number;
   /** Roughly the bytes of `state`, which is its weight in the reader's cache. */
   readonly size: number;
+  /** Roughly the bytes of the events that were folded to get `state`. */
+  readonly foldedSize?: number;
 }
 
 export const emptyFold = <State, Event extends Draft>({ kind }: Stream<State, Event>): Folded<State> => ({
@@ -34,6 +36,7 @@ export const voidCountOf = (folded: Folded<unknown>): number =>
 export function recordedOf<Event extends Draft>(
   { event, payload }: StoredEvent,
   hash: string,
+  payloadLength?: number,
 ): Recorded<Event> {
   const { type, data, revision, timeMs, keyId } = event;
   const recorded = {
@@ -44,6 +47,7 @@ export function recordedOf<Event extends Draft>(
     timeMs,
     keyId,
     payload: payload?.value,
+    payloadLength,
   };
   return recorded as unknown as Recorded<Event>;
 }
@@ -57,13 +61,13 @@ export function foldEvent<State, Event extends Draft>(
   const { event, payload } = stored;
   const { revision, id } = event;
   try {
-    const state = kind.evolve(folded.state, recordedOf(stored, hash));
-    const size =
-      kind.sizeOf?.(state) ??
-      (payload ? JSON.stringify(payload).length : 0) + (kind.lastEventSuffices ? 0 : folded.size);
+    const payloadLength = payload ? JSON.stringify(payload).length : 0;
+    const state = kind.evolve(folded.state, recordedOf(stored, hash, payloadLength));
+    const foldedSize = EVENT_SIZE + payloadLength + (kind.lastEventSuffices ? 0 : (folded.foldedSize ?? 0));
+    const size = EVENT_SIZE + (kind.sizeOf?.(state) ?? foldedSize);
     const head = { revision, hash };
     const snapshotRevision = kind.snapshots?.isOne(event) ? revision : folded.snapshotRevision;
-    return { state, head, end: head, lastEventId: id, snapshotRevision, size: size + EVENT_SIZE };
+    return { state, head, end: head, lastEventId: id, snapshotRevision, size, foldedSize };
   } catch (error) {
     throw new IntegrityError(name, revision, messageOf(error));
   }

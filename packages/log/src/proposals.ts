@@ -1,19 +1,29 @@
 import {
+  currentRevisionOf,
   decide,
   fail,
   findProposal,
+  isAbridged,
   NO_SUCH_PROPOSAL,
   ok,
   operationIdOf,
   operationStream,
   OVERTAKEN,
 } from '@countersign/core';
-import type { Holders, HoldEvent, Operation, Proposal, ProposalCommand, Result } from '@countersign/core';
+import type {
+  Holders,
+  HoldEvent,
+  Operation,
+  Proposal,
+  ProposalCommand,
+  Result,
+  StreamHead,
+} from '@countersign/core';
 import type { Journal, PreparedEvents } from './journal.ts';
 import type { LogReader } from './reader.ts';
 
 /** The reader, which is as fresh as the store, or a watcher, which is as fresh as its last `catchUp`. */
-export type StreamSource = Pick<LogReader, 'load'>;
+export type StreamSource = Pick<LogReader, 'load' | 'cited'>;
 
 export type PreparedHold = PreparedEvents<Holders, HoldEvent>;
 
@@ -31,7 +41,42 @@ export async function loadProposal(
   if (!operationId) return undefined;
   const operation = await reader.load(operationStream(operationId));
   const proposal = findProposal(operation, proposalId);
-  return proposal && { operationId, operation, proposal };
+  return proposal && unabridged(reader, { operationId, operation, proposal });
+}
+
+async function wholeProposal(
+  reader: StreamSource,
+  operationId: string,
+  proposal: Proposal,
+): Promise<Proposal> {
+  const whole = async <Part extends { readonly abridgedFrom?: StreamHead }>(part: Part | undefined) =>
+    part?.abridgedFrom
+      ? ((await reader.cited(operationStream(operationId), part.abridgedFrom)).payload as Part | undefined)
+      : part;
+  return {
+    ...proposal,
+    details: await whole(proposal.details),
+    explanation: await whole(proposal.explanation),
+  };
+}
+
+/**
+ * An operation's state keeps little of a large proposal that a later one has replaced. This reads the rest of the
+ * proposal, of the revision whose outcome it reports, and of the one that `alsoId` names.
+ */
+export async function unabridged<Found extends LoadedProposal>(
+  reader: StreamSource,
+  found: Found,
+  alsoId?: string | null,
+): Promise<Found> {
+  const { operationId, proposal } = found;
+  const ids = [proposal.id, currentRevisionOf(found.operation, proposal).id, alsoId];
+  const isLacking = (one: Proposal) => isAbridged(one) && ids.includes(one.id);
+  if (!found.operation.some(isLacking)) return found;
+  const operation = await Promise.all(
+    found.operation.map(async (one) => (isLacking(one) ? wholeProposal(reader, operationId, one) : one)),
+  );
+  return { ...found, operation, proposal: findProposal(operation, proposal.id) };
 }
 
 /** Decides a command about one proposal and records the result, in one commit with any `holds` that it needs. */

@@ -22,7 +22,7 @@ import type {
   Trust,
 } from '@countersign/core';
 import { pace } from '@countersign/process';
-import type { EventStore, LogEntry } from '@countersign/store';
+import type { EventStore, LogEntry, ReadOptions } from '@countersign/store';
 import { findVoid, readAfter, requireSeenUpTo } from './checked-reads.ts';
 import { cacheKeyOf, FoldCache } from './fold-cache.ts';
 import { emptyFold, foldEvent, recordedOf, revisionOf, type Folded } from './fold.ts';
@@ -70,8 +70,9 @@ export class LogReader {
 
   async fold<State, Event extends Draft>(stream: Stream<State, Event>): Promise<Folded<State>> {
     const known = this.remembered(stream);
-    let events = await readAfter(this, stream, known, { limit: MAX_SHORT_RUN + 1 });
-    if (events.length > MAX_SHORT_RUN)
+    const limit = stream.kind.pageSize ?? MAX_SHORT_RUN + 1;
+    let events = await readAfter(this, stream, known, { limit });
+    if (events.length >= limit)
       return this.longFolds.take(cacheKeyOf(stream), () => this.foldInPages(stream));
     let folded = known ?? emptyFold(stream);
     if (events.length === 0) return folded;
@@ -108,13 +109,14 @@ export class LogReader {
     stream: Stream<State, Event>,
   ): Promise<Folded<State>> {
     let folded = this.remembered(stream) ?? (await this.foldLastSnapshot(stream)) ?? emptyFold(stream);
+    const { pageSize: limit = PAGE_SIZE } = stream.kind;
     for (;;) {
-      const events = await readAfter(this, stream, folded, { limit: PAGE_SIZE });
+      const events = await readAfter(this, stream, folded, { limit });
       folded = this.verifier.foldRun(stream, folded, {
         events,
         voided: await findVoid(this, stream.name, events),
       });
-      if (events.length < PAGE_SIZE) break;
+      if (events.length < limit) break;
       await pace();
     }
     this.remember(stream, folded);
@@ -164,8 +166,11 @@ export class LogReader {
   }
 
   /** Every event of a stream that counts, verified afresh. */
-  async history<State, Event extends Draft>(stream: Stream<State, Event>): Promise<StoredEvent[]> {
-    const events = await readAfter(this, { name: stream.name, kind: {} }, undefined);
+  async history<State, Event extends Draft>(
+    stream: Stream<State, Event>,
+    options?: Pick<ReadOptions, 'withoutPayloads'>,
+  ): Promise<StoredEvent[]> {
+    const events = await readAfter(this, { name: stream.name, kind: {} }, undefined, options);
     const voided = await findVoid(this, stream.name, events);
     this.verifier.foldRun(stream, emptyFold(stream), { events, voided });
     return events.filter((stored) => !voided.has(stored));

@@ -89,13 +89,6 @@ export class VoidEvents {
     return undefined;
   }
 
-  /** As the store's `read`, without the void events. */
-  async readCounting(stream: string): Promise<StoredEvent[]> {
-    const events = await this.store.read(stream);
-    const voided = await this.among(stream, events);
-    return events.filter((stored) => !voided.has(stored));
-  }
-
   /** As the store's `readLast`, without the void events or a payload. */
   async lastCounting(stream: string): Promise<Pick<StoredEvent, 'event'> | undefined> {
     const last = await this.store.readLast(stream);

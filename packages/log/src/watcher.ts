@@ -116,6 +116,8 @@ export class LogWatcher implements RunningService {
       : this.reader.fold(stream);
   }
 
+  readonly cited: LogReader['cited'] = (stream, head) => this.reader.cited(stream, head);
+
   async load<State, Event extends Draft>(stream: Stream<State, Event>): Promise<State> {
     return (await this.fold(stream)).state;
   }

@@ -2,6 +2,7 @@ import type { Configuration } from '@countersign/config';
 import { authorityBehind, ERASED, fail, refuseUnlessAsked } from '@countersign/core';
 import type { JsonObject, Proposal, Result } from '@countersign/core';
 import type { PersonPrincipal } from '@countersign/identity';
+import { unabridged } from '@countersign/log';
 import type { Proposer } from './proposer.ts';
 import { rememberEdit } from './repeats/index.ts';
 import type { Submitted } from './submission.ts';
@@ -45,7 +46,7 @@ export async function edit(
   };
   const edited = await submit(proposer, submission);
   if (keyless && edited.ok) {
-    const shown = edited.value.proposal.details?.review.args ?? args;
+    const shown = (await unabridged(proposer.reader, edited.value)).proposal.details?.review.args ?? args;
     await rememberEdit(proposer, { ...submission, args: shown }, edited.value.operationId);
   }
   return edited;

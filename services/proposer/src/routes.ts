@@ -10,7 +10,7 @@ import {
 } from '@countersign/http';
 import type { ProposalView, Reply, Route, Wait } from '@countersign/http';
 import { findVisible, viewProposal } from '@countersign/identity';
-import { commandProposal } from '@countersign/log';
+import { commandProposal, unabridged } from '@countersign/log';
 import { z } from 'zod';
 import { actionsRoute } from './actions.ts';
 import { edit } from './edit.ts';
@@ -90,7 +90,11 @@ export const PROPOSER_ROUTES: readonly Route<Proposer>[] = [
       const found = refusal ? fail(refusal) : await findVisible(proposer, principal, id);
       if (!found.ok) return found;
       const cancelled = await commandProposal(proposer, id, { type: 'CancelProposal', by: principal.name });
-      return cancelled.ok ? ok({ body: viewProposal(proposer.names, cancelled.value, request) }) : cancelled;
+      return cancelled.ok
+        ? ok({
+            body: viewProposal(proposer.names, await unabridged(proposer.reader, cancelled.value), request),
+          })
+        : cancelled;
     },
   }),
   route({

@@ -17,6 +17,8 @@ export type Recorded<Event extends Draft> = Event extends Draft
       readonly timeMs: number;
       /** The id of the key that signed it. Not every reader supplies this. */
       readonly keyId?: string;
+      /** Of its payload's JSON. Not every reader supplies this. */
+      readonly payloadLength?: number;
     }
   : never;
 
@@ -52,8 +54,10 @@ export interface StreamKind<State, Event extends Draft> {
   /** Each event restates the whole state, so reading the last one is enough however long the stream is. */
   readonly lastEventSuffices?: true;
   readonly snapshots?: Snapshots<State, Event>;
-  /** Roughly the bytes of a state. Without this, it is taken to hold all of its events. */
-  sizeOf?(state: State): number;
+  /** Roughly the bytes of a state. Without an answer, it is taken to hold all of its events. */
+  sizeOf?(state: State): number | undefined;
+  /** The most events to read at once, where each may have a large payload. */
+  readonly pageSize?: number;
   /** Throws if the event cannot follow this state. */
   evolve(state: State, event: Recorded<Event>): State;
 }

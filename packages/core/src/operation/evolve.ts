@@ -1,5 +1,6 @@
 import type { SignerName } from '../log/event.ts';
 import { streamOf, type Recorded, type Stream, type StreamKind } from '../log/stream.ts';
+import { abridge, noteLargePayload, sizeOfOperation } from './abridging.ts';
 import { NOTE_SIGNERS, TRANSITIONS } from './events.ts';
 import type { NoteEvent, OperationEvent, OperationEventType, OperationStreamEvent } from './events.ts';
 import { findProposal, hadNoEffect, isFinal } from './proposal.ts';
@@ -125,6 +126,7 @@ function erase(proposal: Proposal, erased: Erased): Proposal {
 
 export function evolveOperation(operation: Operation, event: Recorded<OperationStreamEvent>): Operation {
   if (event.type === 'PayloadsErased') return operation.map((proposal) => erase(proposal, event.data.erased));
+  noteLargePayload(event);
   const { proposalId } = event.data;
   const proposal = findProposal(operation, proposalId);
   if (event.type === 'ProposalMade') {
@@ -134,7 +136,12 @@ export function evolveOperation(operation: Operation, event: Recorded<OperationS
     const times = { proposedAtMs: event.timeMs, updatedAtMs: event.timeMs };
     const made = { id: proposalId, facts: event.data, details: event.payload, requirements: [], votes: [] };
     const calls = callsOfNew(operation, proposalId, event.payload);
-    return [...operation, { status: 'proposed', ...made, ...times, ...(calls && { calls }) }];
+    const replaced = operation.slice(-1).map(abridge);
+    return [
+      ...operation.slice(0, -1),
+      ...replaced,
+      { status: 'proposed', ...made, ...times, ...(calls && { calls }) },
+    ];
   }
   if (isNote(event)) {
     if (!proposal || isFinal(proposal.status)) throw new Error(`${event.type} needs an open proposal`);
@@ -163,6 +170,9 @@ export const OPERATIONS: StreamKind<Operation, OperationStreamEvent> = {
   name: 'operation',
   signers: { ...lifecycleSigners, ...NOTE_SIGNERS, PayloadsErased: ['admin', 'projector'] },
   initial: [],
+  sizeOf: sizeOfOperation,
+  // An operation with one proposal seldom has more events.
+  pageSize: 12,
   evolve: evolveOperation,
 };
 

@@ -1,3 +1,4 @@
+import type { StreamHead } from '../log/event.ts';
 import type { Json, JsonObject } from '../values/json.ts';
 import type { Refusal } from '../result.ts';
 import type { Change, Effect, PartialReview } from './review.ts';
@@ -73,6 +74,8 @@ export interface ProposalDetails {
   readonly traceparent?: string;
   /** What the proposing token could reach, which also bounds an edit. */
   readonly scope: TargetScope;
+  /** Present if the review lacks its large parts, which this event holds. */
+  readonly abridgedFrom?: StreamHead;
 }
 
 /** What one policy rule asks for. */
@@ -114,6 +117,8 @@ export interface Explanation {
   readonly warnings?: readonly string[];
   /** Worth a person's attention, though nothing is wrong. */
   readonly notices?: readonly string[];
+  /** Present if the rest was left out, and is in this event. */
+  readonly abridgedFrom?: StreamHead;
 }
 
 /** Why a proposal may not run. Unlike a refusal, it is recorded. */

@@ -12,7 +12,7 @@ import {
 import type { Operation, Result } from '@countersign/core';
 import { parseInput, refusalForError, type ProposalView } from '@countersign/http';
 import { findVisible, viewProposal } from '@countersign/identity';
-import type { LoadedProposal } from '@countersign/log';
+import { unabridged, type LoadedProposal } from '@countersign/log';
 import { randomHex } from '@countersign/process';
 import { ProtocolError, ProtocolErrorCode } from '@modelcontextprotocol/server';
 import type { CallToolResult, ServerContext } from '@modelcontextprotocol/server';
@@ -22,7 +22,7 @@ import { proposalRequestSchema, submissionOf } from '../proposal-request.ts';
 import { join } from '../repeats/calls.ts';
 import { propose } from '../repeats/index.ts';
 import type { Exchange } from './exchange.ts';
-import { resultOf, resultOfRefusal, describeStatus, statusOf } from './results.ts';
+import { describeStatus, resultOf, resultOfRefusal, statusOf } from './results.ts';
 import { workingTaskOf } from './tasks.ts';
 import { withdraw } from './withdraw.ts';
 
@@ -55,7 +55,7 @@ async function follow(
   for (let state = operation; ;) {
     const view = viewProposal(
       proposer.names,
-      { operationId, operation: state, proposal: ownIn(state) },
+      await unabridged(proposer.reader, { operationId, operation: state, proposal: ownIn(state) }),
       exchange,
     );
     const status = statusOf(view);
@@ -82,7 +82,11 @@ async function hold(
   if (found.replayed === undefined)
     return follow(exchange, await join(proposer, found, null), alsoUntil, report);
   if (found.replayed && isCrowded(currentRevisionOf(found.operation, found.proposal)))
-    return viewProposal(proposer.names, await join(proposer, found, null), exchange);
+    return viewProposal(
+      proposer.names,
+      await unabridged(proposer.reader, await join(proposer, found, null)),
+      exchange,
+    );
   const callId = found.replayed ? randomHex(proposer.world) : found.proposal.id;
   try {
     const held = found.replayed ? await join(proposer, found, callId) : found;
@@ -136,7 +140,7 @@ async function answer(exchange: Exchange, name: string, context: ServerContext):
   await report('Checking the call.');
   const submitted = await findOrPropose(exchange, name, context);
   if (!submitted.ok) return resultOfRefusal(submitted.reason);
-  const found = submitted.value;
+  const found = await unabridged(exchange.proposer.reader, submitted.value);
   const { replayed = false } = found;
   const first = viewProposal(exchange.proposer.names, found, exchange);
   // An unknown tool is recorded and counted by breakers like any denial, but MCP requires it to be reported as a

@@ -1,6 +1,7 @@
 import { loadUndoability } from '@countersign/containment';
 import { fail, ok, operationStream, STOPS, type Proposal } from '@countersign/core';
 import { findVisible } from '@countersign/identity';
+import { unabridged } from '@countersign/log';
 import type { ProposalFilter } from '@countersign/search';
 import { joined, live, markup, type Content } from '../markup.ts';
 import type { PageMaker, Visit } from '../page.ts';
@@ -75,12 +76,13 @@ export const reviewPage: PageMaker = async (visit) => {
   const review = proposal.details?.review;
   if (review && !matchesDigest(proposal)) return fail(ALTERED);
   const [history, stops, { undoability }, recent, unknown] = await Promise.all([
-    context.reader.history(operationStream(operationId)),
+    context.reader.history(operationStream(operationId), { withoutPayloads: true }),
     context.reader.load(STOPS),
     loadUndoability(context, visit.configuration, proposal),
     findNeighbours(visit, proposal, { exceptEffect: 'read' }),
     findNeighbours(visit, proposal, { statuses: ['unknown'] }),
   ]);
+  const withEarlier = await unabridged(context.reader, found.value, proposal.facts.revises);
   const unknownWarning =
     unknown.length > 0 &&
     notice(
@@ -91,7 +93,7 @@ export const reviewPage: PageMaker = async (visit) => {
   return ok({
     title: proposal.facts.action ?? 'Proposal',
     content: markup`${live('title', title(proposal))}<div class="review">
-      <div class="plan">${live('outcome', [unknownWarning, outcome(found.value)])}${live('plan', review && [askedFor(review), evidenceFor(review)])}</div>
+      <div class="plan">${live('outcome', [unknownWarning, outcome(withEarlier)])}${live('plan', review && [askedFor(review), evidenceFor(review)])}</div>
       <div class="aside">${live('operator', operatorCard(visit, proposal, undoability))}${live('decision', decisionCard(visit, proposal, stops))}
         ${live('about', review && [recoveryCard(review), aboutProposal(proposal, review)])}</div>
       <div class="past">${live('past', [neighboursCard(proposal, recent), timeline(history, id)])}</div></div>`,
