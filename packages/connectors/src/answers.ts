@@ -1,5 +1,6 @@
 import { isJsonArray, isJsonObject, type Json } from '@countersign/core';
 import type { Answer } from './connector.ts';
+import { isTooDenseToParse } from './size.ts';
 
 /** A look-up failed for a reason that asking again will not change, such as a reply that cannot be read. */
 export class LastingError extends Error {}
@@ -53,8 +54,10 @@ export function errorInside(value: Json | undefined): string | undefined {
  * must not turn a refusal into a success.
  */
 export function errorInsideText(text: Json | undefined): string | undefined {
+  if (typeof text !== 'string' || !/^\s*\{/.test(text)) return undefined;
+  if (isTooDenseToParse(text)) return 'there are too many values to look for an error';
   try {
-    return typeof text === 'string' ? errorInside(JSON.parse(text) as Json) : undefined;
+    return errorInside(JSON.parse(text) as Json);
   } catch {
     return undefined;
   }

@@ -1,3 +1,4 @@
+import { hasMoreValuesThan, MAX_JSON_VALUES } from '@countersign/core';
 import { z } from 'zod';
 
 const UNIT_BYTES: Readonly<Record<string, number>> = { B: 1, KiB: 2 ** 10, MiB: 2 ** 20 };
@@ -11,3 +12,16 @@ export function parseSizeBytes(size: string): number {
   if (unitBytes === undefined) throw new Error(`"${size}" is not a size such as 512KiB or 8MiB.`);
   return Number(count) * unitBytes;
 }
+
+const BYTES_FOR_EACH_VALUE = 32;
+
+/** How many values a reply may hold. Raising a connection's limit on bytes raises this too. */
+export const maxValuesWithin = (maxBytes: number): number =>
+  Math.max(MAX_JSON_VALUES, Math.floor(maxBytes / BYTES_FOR_EACH_VALUE));
+
+export const tooManyValues = (maxBytes: number): string =>
+  `holds more than ${maxValuesWithin(maxBytes).toLocaleString('en')} values`;
+
+/** For text that we would look into if it is JSON. */
+export const isTooDenseToParse = (text: string): boolean =>
+  /^\s*[[{]/.test(text) && hasMoreValuesThan(maxValuesWithin(text.length), text);

@@ -1,4 +1,11 @@
-import { canonicalJson, isJsonObject, type JsonObject, type SignedEvent } from '@countersign/core';
+import {
+  canonicalJson,
+  hasMoreValuesThan,
+  isJsonObject,
+  MAX_JSON_VALUES,
+  type JsonObject,
+  type SignedEvent,
+} from '@countersign/core';
 import intakeRequestV1 from '../../../../schemas/avro/intake-request.v1.json' with { type: 'json' };
 import signedEventV1 from '../../../../schemas/avro/signed-event.v1.json' with { type: 'json' };
 import { loadFraming, UnreadableMessageError } from './framing.ts';
@@ -25,6 +32,8 @@ export interface MessageCodec {
 }
 
 function parseData(text: string): JsonObject {
+  if (hasMoreValuesThan(MAX_JSON_VALUES, text))
+    throw new UnreadableMessageError('its data holds too many values');
   try {
     const data: unknown = JSON.parse(text);
     if (isJsonObject(data)) return data;

@@ -1,5 +1,5 @@
 import { isUtf8 } from 'node:buffer';
-import { messageOf, parseReplyJson, type Json } from '@countersign/core';
+import { messageOf, parseReplyJson, TooManyValuesError, type Json } from '@countersign/core';
 import { codeOf, failed, unknownIfWrite, LastingError, notSent } from '../answers.ts';
 import type { Answer, Observation } from '../connector.ts';
 import { findLongNumbers } from '../http/numbers.ts';
@@ -23,7 +23,7 @@ function outputOf(request: CommandRequest, exit: ProgramExit): Json {
   if (!isUtf8(exit.stdout)) throw new LastingError("The program's output is not UTF-8 text.");
   const stdout = exit.stdout.toString();
   try {
-    return request.output === 'json' ? parseReplyJson(stdout) : { stdout };
+    return request.output === 'json' ? parseReplyJson(stdout, exit.maxValues) : { stdout };
   } catch (cause) {
     throw new LastingError(messageOf(cause), { cause });
   }
@@ -52,6 +52,9 @@ export function answerOf(request: CommandRequest, exit: ProgramExit, writes: boo
       const message = 'The program succeeded, but its output could not be read whole and exactly.';
       const detail = messageOf(error);
       if (!writes) return { ...failed('target_error', message), detail };
+      // What was not read may have held a refusal.
+      if ((error as Error).cause instanceof TooManyValuesError)
+        return { outcome: 'unknown', message, detail };
       return { outcome: 'done', result: null, warnings: [message], detail };
     }
   }

@@ -1,4 +1,5 @@
 import { killGroup, spawnGroup } from '../process-group.ts';
+import { maxValuesWithin } from '../size.ts';
 import type { Program } from './program.ts';
 
 export interface ProgramExit {
@@ -7,6 +8,8 @@ export interface ProgramExit {
   readonly cutShort?: 'ran out of time' | 'printed too much';
   readonly stdout: Buffer;
   readonly stderr: Buffer;
+  /** How many values its output may hold, if that is read as JSON. */
+  readonly maxValues: number;
 }
 
 interface Limits {
@@ -70,6 +73,7 @@ export function run(
         cutShort,
         stdout: Buffer.concat(output.stdout),
         stderr: Buffer.concat(output.stderr),
+        maxValues: maxValuesWithin(maxOutputBytes),
       });
     });
   });

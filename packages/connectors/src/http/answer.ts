@@ -25,7 +25,7 @@ function answerToNoReply({ mayHaveBeenSent, error }: NoReply, writes: boolean): 
   return { ...answer, detail: messageOf(error) };
 }
 
-function answerToSuccess({ http, flaw, isLost }: Content, result: Json, writes: boolean): Answer {
+function answerToSuccess({ http, flaw, isLost, isUnread }: Content, result: Json, writes: boolean): Answer {
   const { status } = http;
   const error = errorInside(result) ?? (writes ? errorInsideText(result) : undefined);
   if (error !== undefined)
@@ -36,8 +36,9 @@ function answerToSuccess({ http, flaw, isLost }: Content, result: Json, writes: 
   }
   if (flaw === undefined) return { outcome: 'done', result };
   const message = `The target answered ${status}, but its reply ${flaw}.`;
-  // The lost part of a 200's body may have held a refusal.
-  if ((status === 200 && isLost) || (!writes && result === null)) return unknownIfWrite(writes, message);
+  // The lost or unread part of a 200's body may have held a refusal.
+  if ((status === 200 && (isLost || isUnread)) || (!writes && result === null))
+    return unknownIfWrite(writes, message);
   return { outcome: 'done', result, warnings: [message] };
 }
 

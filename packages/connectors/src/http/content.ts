@@ -1,5 +1,6 @@
 import { brotliDecompressSync, gunzipSync, inflateSync } from 'node:zlib';
 import {
+  countValues,
   fail,
   ok,
   type Result,
@@ -9,6 +10,7 @@ import {
   type Json,
 } from '@countersign/core';
 import { codeOf } from '../answers.ts';
+import { maxValuesWithin, tooManyValues } from '../size.ts';
 import { decodeText } from './charset.ts';
 import type { NoReply, Reply } from './exchange.ts';
 import { factsOf } from './facts.ts';
@@ -21,12 +23,15 @@ export interface Content {
   readonly value: Json;
   /** The size of the body once it is expanded. */
   readonly sizeBytes?: number;
+  readonly valueCount?: number;
   readonly longNumbers?: readonly LongNumber[];
   /** Why `value` is not exactly what the target sent. It completes a sentence that begins "its reply". */
   readonly flaw?: string;
   readonly detail?: string;
   /** The body, or a page of it, was lost on the way, so asking again may bring it. */
   readonly isLost?: boolean;
+  /** The body came whole, but holds too many values to be parsed. */
+  readonly isUnread?: boolean;
 }
 
 /** What came of one request: a reply of any status, or none. */
@@ -78,9 +83,11 @@ export function contentOf(reply: Reply, maxBytes: number): Content {
   const isJson = type === undefined ? /^\s*([[{]|null\s*$)/.test(text) : isJsonType(type);
   if (text === '' || !isJson) return { http, sizeBytes, value: text };
   const json = text.replace(/^\ufeff/, '');
+  const [valueCount, maxValues] = [countValues(json), maxValuesWithin(maxBytes)];
+  if (valueCount > maxValues) return { http, value: null, flaw: tooManyValues(maxBytes), isUnread: true };
   try {
-    const value = parseReplyJson(json);
-    return { http, sizeBytes, value, longNumbers: findLongNumbers(json, value) };
+    const value = parseReplyJson(json, maxValues);
+    return { http, sizeBytes, valueCount, value, longNumbers: findLongNumbers(json, value) };
   } catch (error) {
     return { http, value: text, flaw: 'is not JSON that can be read exactly', detail: messageOf(error) };
   }

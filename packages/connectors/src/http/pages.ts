@@ -1,4 +1,5 @@
 import { isJsonArray, isJsonObject, ok, type Json } from '@countersign/core';
+import { maxValuesWithin, tooManyValues } from '../size.ts';
 import { TOO_LARGE, type Content, type ContentResult } from './content.ts';
 import type { HttpRequest } from './request.ts';
 
@@ -82,9 +83,11 @@ export async function readAllPages(
     if (value === undefined) return flawed(`has a page ${count + 1} that does not go on with the list`, true);
     const sizeBytes = (whole.sizeBytes ?? 0) + (page.sizeBytes ?? 0);
     if (sizeBytes > maxBytes) return flawed(TOO_LARGE);
+    const valueCount = (whole.valueCount ?? 0) + (page.valueCount ?? 0);
+    if (valueCount > maxValuesWithin(maxBytes)) return flawed(tooManyValues(maxBytes));
     // One page's ETag is not the state of the list.
     const { etag, ...headers } = page.http.headers;
     const longNumbers = [...(whole.longNumbers ?? []), ...(page.longNumbers ?? [])];
-    whole = { http: { status: first.http.status, headers }, value, sizeBytes, longNumbers };
+    whole = { http: { status: first.http.status, headers }, value, sizeBytes, valueCount, longNumbers };
   }
 }

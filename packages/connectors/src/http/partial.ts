@@ -54,7 +54,13 @@ export function findPartialLists(value: Json, path = ''): string[] {
   if (isJsonArray(value)) return [...new Set(value.flatMap((item) => findPartialLists(item, path)))];
   if (!isJsonObject(value)) return [];
   const lengths = lengthsIn(value);
-  const isPage = lengths.length > 0 && saysMore(value, 'id' in value, Math.max(...lengths));
+  const isPage =
+    lengths.length > 0 &&
+    saysMore(
+      value,
+      'id' in value,
+      lengths.reduce((most, length) => Math.max(most, length)),
+    );
   return Object.entries(value).flatMap(([key, item]) => {
     if (typeof item !== 'object' || item === null) return [];
     const inner = path === '' ? key : `${path}.${key}`;

@@ -1,7 +1,8 @@
-import type { HttpFacts } from '@countersign/core';
+import { hasMoreValuesThan, type HttpFacts } from '@countersign/core';
 import { isJSONRPCRequest, StreamableHTTPClientTransport } from '@modelcontextprotocol/client';
 import { factsOf } from '../http/facts.ts';
 import type { Headers as HeaderMap } from '../http/headers.ts';
+import { maxValuesWithin, tooManyValues } from '../size.ts';
 import { replacingEventData } from './event-stream.ts';
 import { SealedReplies } from './sealed-replies.ts';
 import { outgoingCall, CALL_ID_HEADER } from './call-options.ts';
@@ -31,6 +32,12 @@ function boundedTo(maxReplyBytes: number): TransformStream<Uint8Array, Uint8Arra
       else controller.error(new Error("The reply is larger than the connection's max_reply."));
     },
   });
+}
+
+/** Throws unless a message is fit to be parsed. */
+function counted(message: Buffer, maxReplyBytes: number): Buffer {
+  if (!hasMoreValuesThan(maxValuesWithin(maxReplyBytes), message)) return message;
+  throw new Error(`The reply ${tooManyValues(maxReplyBytes)}.`);
 }
 
 /** `fetch` asks for a streamed body only once it has a socket, so until then the call has not left. */
@@ -64,11 +71,15 @@ async function exchange(
   // `fetch` has undone any compression, so the bound is on what we hold.
   const body = response.body?.pipeThrough(boundedTo(maxReplyBytes)) ?? null;
   if (ok && body && EVENT_STREAM.test(response.headers.get('content-type') ?? '')) {
-    return new Response(body.pipeThrough(replacingEventData((data) => replies.seal(data))), response);
+    return new Response(
+      body.pipeThrough(replacingEventData((data) => replies.seal(counted(data, maxReplyBytes)))),
+      response,
+    );
   }
-  if (init.method !== 'POST' || (!call && (ok || isNegotiation(status)))) return new Response(body, response);
+  if (init.method !== 'POST') return new Response(body, response);
 
-  const bytes = Buffer.from(await new Response(body).arrayBuffer());
+  const bytes = counted(Buffer.from(await new Response(body).arrayBuffer()), maxReplyBytes);
+  if (!call && (ok || isNegotiation(status))) return new Response(body && bytes, response);
   const sealed = ok || status === 400 ? replies.seal(bytes) : undefined;
   if (sealed !== undefined) return new Response(sealed, { headers: { 'content-type': 'application/json' } });
   if (status === 202) return new Response(null, response);

@@ -8,7 +8,9 @@ import {
   type JsonObject,
 } from '@countersign/core';
 import { specTypeSchemas } from '@modelcontextprotocol/client';
+import { LastingError } from '../answers.ts';
 import { findLongNumbers, type LongNumber } from '../http/numbers.ts';
+import { isTooDenseToParse, tooManyValues } from '../size.ts';
 
 export interface ToolResult {
   readonly kind: 'result';
@@ -57,7 +59,8 @@ function withoutNulls(block: Json): Json {
 function parse(bytes: Buffer): { message: JsonObject; flaw?: string } {
   const text = bytes.toString();
   try {
-    const message = parseReplyJson(text) as JsonObject;
+    // The transport has counted its values.
+    const message = parseReplyJson(text, Infinity) as JsonObject;
     return isUtf8(bytes) ? { message } : { message, flaw: 'It is not UTF-8.' };
   } catch (error) {
     return { message: JSON.parse(text) as JsonObject, flaw: messageOf(error) };
@@ -99,8 +102,10 @@ export function readCallReply(bytes: Buffer): CallReply {
 /** The structured content, or else the text if that is JSON, as it is from servers that predate the former. */
 export function dataOf(result: ToolResult): Json {
   if (result.structured !== null) return result.structured;
+  const text = textOf(result);
+  if (isTooDenseToParse(text)) throw new LastingError(`The tool's text ${tooManyValues(text.length)}.`);
   try {
-    return JSON.parse(textOf(result)) as Json;
+    return JSON.parse(text) as Json;
   } catch {
     return null;
   }

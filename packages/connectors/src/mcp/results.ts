@@ -3,6 +3,7 @@ import { RE2JS } from 're2js';
 import { errorInsideText, failed, unknownIfWrite } from '../answers.ts';
 import type { Answer } from '../connector.ts';
 import { withoutAddresses } from '../reasons.ts';
+import { isTooDenseToParse } from '../size.ts';
 import { answerToSuccess } from '../success.ts';
 import { isRefusal, isRefusalBySdk } from './refusals.ts';
 import { dataOf, textBlock, textOf, type CallReply, type ToolResult } from './reply.ts';
@@ -23,6 +24,11 @@ const keptOf = ({ content, structured, isError }: ToolResult): JsonObject => ({
 const INEXACT = 'Its reply cannot be carried exactly, and any structured content was left out.';
 
 function answerToResult(reply: ToolResult, writes: boolean): Answer {
+  if (writes && isTooDenseToParse(textOf(reply)))
+    return unknownIfWrite(
+      writes,
+      'The tool answered, but its text has too many values to look for an error.',
+    );
   // What a read returns as text may be a document that merely looks like an error.
   // Python's SDK wraps a tool's string in structured content, so the text may hold the error all the same.
   const isInText = writes && errorInsideText(textOf(reply)) !== undefined;

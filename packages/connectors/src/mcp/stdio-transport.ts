@@ -1,5 +1,6 @@
 import type { ChildProcessWithoutNullStreams } from 'node:child_process';
 import { once } from 'node:events';
+import { hasMoreValuesThan } from '@countersign/core';
 import {
   deserializeMessage,
   type JSONRPCMessage,
@@ -9,6 +10,7 @@ import {
 import { getDefaultEnvironment } from '@modelcontextprotocol/client/stdio';
 import { killGroup, signalGroup, spawnGroup } from '../process-group.ts';
 import { lastLines } from '../processes.ts';
+import { maxValuesWithin } from '../size.ts';
 import { SealedReplies } from './sealed-replies.ts';
 import { outgoingCall, CALL_ID_HEADER } from './call-options.ts';
 
@@ -110,6 +112,10 @@ export class StdioTransport implements Transport {
   }
 
   #deliver(line: Buffer): void {
+    if (hasMoreValuesThan(maxValuesWithin(this.#program.maxReplyBytes), line)) {
+      if (this.#child?.stdin.writable) void this.close();
+      return;
+    }
     try {
       this.onmessage?.(deserializeMessage(this.#replies.seal(line) ?? line.toString()));
     } catch (error) {

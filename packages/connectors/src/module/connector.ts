@@ -1,5 +1,5 @@
 import { resolve } from 'node:path';
-import { isJsonObject, messageOf, type JsonObject } from '@countersign/core';
+import { isJsonObject, messageOf, TooManyValuesError, type JsonObject } from '@countersign/core';
 import { untilAborted } from '@countersign/process';
 import { failed, unknownIfWrite, LastingError, notSent } from '../answers.ts';
 import type { Answer, Call, Connector, OpenContext, Send } from '../connector.ts';
@@ -61,6 +61,13 @@ function answerToWrite(returned: unknown): Answer {
   try {
     return answerToSuccess(copyPlainJson(returned ?? null), true);
   } catch (error) {
+    // What was not read may have held a refusal.
+    if (error instanceof TooManyValuesError)
+      return {
+        outcome: 'unknown',
+        message: "The function's result is too large to read.",
+        detail: error.message,
+      };
     const warnings = ['The write was made, but its result is not plain JSON and was left out.'];
     return { outcome: 'done', result: null, warnings, detail: messageOf(error) };
   }

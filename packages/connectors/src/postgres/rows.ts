@@ -1,6 +1,14 @@
-import { isExactNumber, parseJson, parseReplyJson, type Json, type JsonObject } from '@countersign/core';
+import {
+  countValues,
+  isExactNumber,
+  parseJson,
+  parseReplyJson,
+  type Json,
+  type JsonObject,
+} from '@countersign/core';
 import pg from 'pg';
 import { LastingError } from '../answers.ts';
+import { maxValuesWithin, tooManyValues } from '../size.ts';
 
 /** What a statement takes or gave cannot be used. Its message holds no data. */
 export class UnusableRowsError extends LastingError {}
@@ -49,9 +57,10 @@ const PARSERS = new Map<number, Parser>([
 
 export const isJsonType = (type: number): boolean => JSON_TYPES.includes(type);
 
+/** `runStatement` has counted its values. */
 function parseJsonCell(text: string, name: string, reading: JsonReading): Json {
   try {
-    const value = reading === 'exact' ? parseJson(text) : parseReplyJson(text);
+    const value = reading === 'exact' ? parseJson(text, Infinity) : parseReplyJson(text, Infinity);
     if (value !== null || reading === 'lenient') return value;
   } catch {
     // The parser's message may quote a key, and the agent reads ours.
@@ -82,7 +91,14 @@ function parseRows(
   );
 }
 
-/** Runs one statement, and stops keeping its rows once they pass the bound. */
+/** The row itself, and each cell. A cell that is parsed may hold many. */
+const countValuesIn = (row: RawRow, fields: readonly pg.FieldDef[]): number =>
+  fields.reduce((sum, { dataTypeID: type }, index) => {
+    const isParsed = isJsonType(type) || EXACT_ARRAYS.includes(type);
+    return sum + (isParsed ? countValues(row[index] ?? '') : 1);
+  }, 1);
+
+/** Runs one statement, and stops keeping its rows once they pass a bound. */
 export async function runStatement(
   client: pg.ClientBase,
   { sql, params }: Query,
@@ -99,12 +115,17 @@ export async function runStatement(
     types: { getTypeParser: () => (text: string) => text },
   };
   const { fields, rowCount } = await new Promise<pg.ResultBuilder>((resolve, reject) => {
-    let receivedBytes = 0;
+    let [receivedBytes, valueCount] = [0, 0];
+    const refuse = (fault: string) => reject(new UnusableRowsError(fault));
     const query = new pg.Query<(string | null)[]>(config);
-    query.on('row', (row) => {
+    query.on('row', (row, result) => {
       receivedBytes += row.reduce((sum, cell) => sum + Buffer.byteLength(cell ?? '') + 1, 1);
-      if (receivedBytes <= maxReplyBytes) raw.push(row);
-      else reject(new UnusableRowsError("The statement returned more than the connection's max_reply."));
+      valueCount += countValuesIn(row, result?.fields ?? []);
+      if (receivedBytes > maxReplyBytes)
+        refuse("The statement returned more than the connection's max_reply.");
+      else if (valueCount > maxValuesWithin(maxReplyBytes))
+        refuse(`The statement's reply ${tooManyValues(maxReplyBytes)}.`);
+      else raw.push(row);
     });
     query.on('error', reject);
     query.on('end', resolve);

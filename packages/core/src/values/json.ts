@@ -25,7 +25,7 @@ export const sameJson = (left: unknown, right: unknown): boolean =>
   canonicalJson(left) === canonicalJson(right);
 
 export const mapValues = (object: JsonObject, map: (value: Json, key: string) => Json): JsonObject =>
-  Object.fromEntries(Object.entries(object).map(([key, value]) => [key, map(value, key)]));
+  Object.fromEntries(Object.keys(object).map((key) => [key, map(object[key] as Json, key)]));
 
 /** Replaces every string value at any depth, and every key if `mapKey` is given. */
 export function mapStrings(

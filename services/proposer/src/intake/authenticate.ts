@@ -1,6 +1,13 @@
 import { verify } from 'node:crypto';
 import { intakeSignedBytes, UnreadableMessageError, type IntakeRequest } from '@countersign/bus';
-import { agentKeyStream, hashJson, parseJson, receiptOf, type AgentKey } from '@countersign/core';
+import {
+  agentKeyStream,
+  hashJson,
+  parseJson,
+  receiptOf,
+  TooManyValuesError,
+  type AgentKey,
+} from '@countersign/core';
 import { publicKeyOf } from '@countersign/log';
 import { z } from 'zod';
 import type { Proposer } from '../proposer.ts';
@@ -32,7 +39,9 @@ function parseEnvelope(text: string) {
   try {
     const { logId, id, expiresAtMs, ...content } = envelopeSchema.parse(parseJson(text));
     return { logId, id, expiresAtMs, content };
-  } catch {
+  } catch (error) {
+    if (error instanceof TooManyValuesError)
+      throw new UnreadableMessageError('its request holds too many values');
     // The parser's error may quote the request.
     throw new UnreadableMessageError('its request is not plain JSON with `logId`, `id` and `expiresAtMs`');
   }
