@@ -6,6 +6,8 @@ import {
   expressionsIn,
   LOOSE_NAMES,
   LooseNames,
+  oncePerBudget,
+  spend,
 } from '@countersign/expressions';
 import {
   ExpressionError,
@@ -92,13 +94,16 @@ export function namingPathsOf(action: Action): readonly (readonly string[])[] {
 export function looseVariablesFor(action: Action, situation: Situation, more?: Scope): Scope {
   const { targets = [], args } = situation;
   const folded = targets.map(foldCase);
-  const ids = namingPathsOf(action)
-    .flatMap((path) => stringsIn(valueAt(args, path)))
-    .filter((text) => text.length <= MAX_TARGET_LENGTH)
-    .filter((text) => {
+  const targetChars = folded.reduce((sum, target) => sum + target.length, 0);
+  // The arguments may be a long list, and each target's case asks for this.
+  const ids = oncePerBudget(situation, () =>
+    [...new Set(namingPathsOf(action).flatMap((path) => stringsIn(valueAt(args, path))))].filter((text) => {
+      if (text.length > MAX_TARGET_LENGTH) return false;
+      spend(targets.length + targetChars / 8);
       const id = foldCase(text).replace(/^\/|\/$/g, '');
       return folded.some((target) => target.includes(id));
-    });
+    }),
+  );
   return variablesFor(action, situation, { [LOOSE_NAMES]: new LooseNames([...targets, ...ids]), ...more });
 }
 

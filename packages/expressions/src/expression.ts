@@ -1,7 +1,8 @@
 import type { Json } from '@countersign/core';
+import { spend, withinBudget } from './budget.ts';
 import { ExpressionError } from './errors.ts';
 import { parse } from './parse.ts';
-import { compileNode } from './program.ts';
+import { compileNode, stepsOf } from './program.ts';
 import { findReferences } from './references.ts';
 import { quoteTypeNames } from './syntax.ts';
 import type { Expression, Scope } from './types.ts';
@@ -21,10 +22,16 @@ function compile(source: string): Expression {
   const tree = parse(source);
   quoteTypeNames(tree);
   const run = compileNode(tree, []);
+  const steps = stepsOf(tree);
 
   function evaluate(scope: Scope): Json {
     try {
-      return toJson(run({ scope, locals: [], loopSteps: 0 }));
+      return withinBudget(() => {
+        spend(steps);
+        const value = run({ scope, locals: [] });
+        // Text has been paid for if it was built, and costs nothing if it was only looked up.
+        return typeof value === 'string' ? value : toJson(value);
+      });
     } catch (error) {
       if (!(error instanceof RangeError)) throw error;
       throw new ExpressionError(`a value is too large or too deeply nested (${error.message})`);

@@ -1,22 +1,27 @@
+import { spend, STEPS } from './budget.ts';
 import { bytesAsText } from './bytes.ts';
 import { ExpressionError, quote } from './errors.ts';
 import { fixed } from './numbers.ts';
-import { compareText } from './strings.ts';
+import { joinTexts, sortedKeysOf } from './strings.ts';
 import { asInteger, asList, isList, isMap, mismatch, toText, type Value } from './values.ts';
 
 const DEFAULT_DIGITS = 6;
+/** Every second character may begin a clause. */
+const STEPS_PER_FORMAT_CHAR = 10;
 
 /** What CEL's `%s` writes. Unlike JSON it has no quotes: `[a, b]` and `{k: v}`. */
 function plainText(value: Value): string {
+  spend(STEPS.builtItem);
   if (value === null) return 'null';
   if (value instanceof Uint8Array) return bytesAsText(value, '%s');
-  if (isList(value)) return `[${value.map(plainText).join(', ')}]`;
+  if (isList(value)) return `[${joinTexts(value.map(plainText), ', ')}]`;
   if (!isMap(value)) return toText(value, 'the value for %s');
-  const entries = Object.entries(value).sort(([left], [right]) => compareText(left, right));
-  return `{${entries.map(([key, item]) => `${key}: ${plainText(item)}`).join(', ')}}`;
+  const entries = sortedKeysOf(value).map((key) => `${key}: ${plainText(value[key] as Value)}`);
+  return `{${joinTexts(entries, ', ')}}`;
 }
 
 function formatText(text: string, values: readonly Value[]): string {
+  spend(STEPS_PER_FORMAT_CHAR * text.length);
   let used = 0;
   const result = text.replace(/%(?:\.(\d+)f|[^]?)/g, (clause, digits: string | undefined) => {
     if (clause === '%%') return '%';

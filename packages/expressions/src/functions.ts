@@ -1,9 +1,10 @@
 import type { RE2JS } from 're2js';
+import { keysOf, oncePerBudget, spend } from './budget.ts';
 import { bytesFunctions, bytesAsText } from './bytes.ts';
 import { ExpressionError } from './errors.ts';
 import { format } from './format.ts';
 import { cents, range, round, sum, toDouble, toInt, toUint } from './numbers.ts';
-import { compilePattern } from './patterns.ts';
+import { compilePattern, matchesWithinBudget, stepsToCompile } from './patterns.ts';
 import { countCodePoints, stringFunctions } from './strings.ts';
 import { suggest } from './suggest.ts';
 import { timeFunctions } from './time-functions.ts';
@@ -28,13 +29,25 @@ export function linearPattern(pattern: string): RE2JS {
   return compiled.value;
 }
 
-const matches: Implementation = (text, pattern) =>
-  linearPattern(asString(pattern, 'matches()')).test(asString(text, 'matches()'));
+/** For a pattern that is written in the configuration, and was compiled when that was loaded. */
+export const matchesLiteral: Implementation = (text, pattern) =>
+  matchesWithinBudget(linearPattern(asString(pattern, 'matches()')), asString(text, 'matches()'));
+
+/** A pattern that is worked out may come from an agent, so compiling it is charged too. */
+function matches(text: Value, source: Value): boolean {
+  const pattern = asString(source, 'matches()');
+  spend(pattern.length);
+  const compiled = oncePerBudget(`pattern ${pattern}`, () => {
+    if (pattern.length <= MAX_PATTERN_CHARS) spend(stepsToCompile(pattern));
+    return linearPattern(pattern);
+  });
+  return matchesWithinBudget(compiled, asString(text, 'matches()'));
+}
 
 function size(value: Value): number {
   if (typeof value === 'string') return countCodePoints(value);
   if (isList(value) || value instanceof Uint8Array) return value.length;
-  if (isMap(value)) return Object.keys(value).length;
+  if (isMap(value)) return keysOf(value).length;
   throw mismatch('size()', 'a string, a list, a map or bytes', value);
 }
 

@@ -1,5 +1,6 @@
 export { compileArguments, type ArgumentSchema } from './arguments/compile.ts';
 export type { Reading } from './arguments/look-alikes.ts';
+export { oncePerBudget, spend, withinBudget } from './budget.ts';
 export { ExpressionError, SchemaError } from './errors.ts';
 export { compileExpression } from './expression.ts';
 export { LOOSE_NAMES, LooseNames } from './loose-names.ts';

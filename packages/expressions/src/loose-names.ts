@@ -1,4 +1,5 @@
 import { foldName, MAX_TARGET_LENGTH, NAME_FOLDS, usualSpelling } from '@countersign/core';
+import { spend } from './budget.ts';
 
 /** No spelling of a name is this long, so a file's content is never folded. */
 const MAX_NAME_CHARS = 4 * MAX_TARGET_LENGTH;
@@ -10,8 +11,18 @@ const CLASS_OR_ESCAPE =
 /** A scope that has `LooseNames` under this key is evaluated as a target that ignores spelling would see it. */
 export const LOOSE_NAMES = Symbol('loose names');
 
+/** ASCII that holds no UUID, for which folding only changes case. */
+const isPlain = (name: string): boolean => !/[^ -~]|(?:[\da-f]{4}-?){8}/i.test(name);
+
+const spendOnFolding = (text: string): void => spend(100 + 6 * text.length);
+
 /** A folder may be written with a final slash. */
-const foldWhole = (name: string): string => foldName(name).replace(/(?<=.)\/$/, '');
+function foldWhole(name: string): string {
+  spend(10 + name.length);
+  if (isPlain(name)) return (name.length > 1 && name.endsWith('/') ? name.slice(0, -1) : name).toUpperCase();
+  spendOnFolding(name);
+  return foldName(name).replace(/(?<=.)\/$/, '');
+}
 
 /** Texts that equal any other spelling of themselves. All other text is still compared exactly. */
 export class LooseNames {
@@ -46,12 +57,16 @@ export class LooseNames {
 
   /** Further operands to try for `contains`, `indexOf` and their like. */
   withPart(text: string, part: string): [string, string][] {
-    return this.#has(text) ? NAME_FOLDS.map((fold) => [fold(text), fold(part)]) : [];
+    // No spelling of so long a part fits in a name.
+    if (part.length > 4 * MAX_NAME_CHARS || !this.#has(text)) return [];
+    spendOnFolding(text + part);
+    return NAME_FOLDS.map((fold) => [fold(text), fold(part)]);
   }
 
   /** Further operands to try for `matches`. A class stays exact, or `[A-Z]` could not forbid capitals. */
   withPattern(text: string, pattern: string): [string, string][] {
     if (!this.#has(text)) return [];
+    spendOnFolding(text + pattern);
     const loose = pattern
       .normalize('NFC')
       .replace(CLASS_OR_ESCAPE, (token, isClass?: string) => (isClass ? `(?-i:${token})` : token));

@@ -1,9 +1,11 @@
+import { spend, STEPS } from './budget.ts';
 import { ExpressionError } from './errors.ts';
 import { Timestamp } from './time.ts';
 import { asInteger, asList, asNumber, exact, type Value } from './values.ts';
 
 const MAX_RANGE_ITEMS = 100_000;
 const MAX_DIGITS = 20;
+const STEPS_TO_ROUND = 80;
 const DECIMAL = /^[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?$/i;
 
 const formatters: Intl.NumberFormat[] = [];
@@ -12,6 +14,7 @@ const formatters: Intl.NumberFormat[] = [];
 export function fixed(value: Value, digits: Value, usedBy: string): string {
   const count = asInteger(digits, usedBy);
   if (count < 0 || count > MAX_DIGITS) throw new ExpressionError(`${usedBy} takes 0 to ${MAX_DIGITS} digits`);
+  spend(STEPS_TO_ROUND);
   const formatter = (formatters[count] ??= new Intl.NumberFormat('en-US', {
     useGrouping: false,
     signDisplay: 'negative',
@@ -32,11 +35,13 @@ export function range(from: Value, to: Value): number[] {
   const first = asInteger(from, 'range()');
   const length = asInteger(to, 'range()') - first;
   if (length > MAX_RANGE_ITEMS) throw new ExpressionError(`range() gives at most ${MAX_RANGE_ITEMS} numbers`);
+  spend(Math.max(0, length) * STEPS.builtItem);
   return Array.from({ length }, (_, offset) => first + offset);
 }
 
 export function toDouble(value: Value): number {
   if (typeof value !== 'string') return asNumber(value, 'double()');
+  spend(2 * value.length);
   if (!DECIMAL.test(value)) throw new ExpressionError('double() needs text that is a decimal number');
   return exact(Number(value));
 }
@@ -44,6 +49,7 @@ export function toDouble(value: Value): number {
 export function toInt(value: Value): number {
   if (value instanceof Timestamp) return Math.floor(value.epochMs / 1000);
   if (typeof value !== 'string') return exact(Math.trunc(asNumber(value, 'int()')));
+  spend(2 * value.length);
   if (!/^[+-]?\d+$/.test(value)) throw new ExpressionError('int() needs text that is a whole number');
   return exact(Number(value));
 }

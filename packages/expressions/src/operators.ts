@@ -1,5 +1,6 @@
 import { isUuid } from '@countersign/core';
 import type { BinaryOperator } from '@marcbachmann/cel-js';
+import { keysOf, spend, STEPS } from './budget.ts';
 import { ExpressionError } from './errors.ts';
 import type { LooseNames } from './loose-names.ts';
 import { compareText } from './strings.ts';
@@ -8,6 +9,11 @@ import { asKey, exact, isList, isMap, isOpaque, kindOf, lookUp, mismatch } from 
 import type { Value, ValueMap } from './values.ts';
 
 type Operator = (left: Value, right: Value, names?: LooseNames) => Value;
+
+const STEPS_PER_COMPARISON = 2;
+const STEPS_PER_UUID = 15;
+/** Up to this length, comparing a text costs no more than comparing a number. */
+const MAX_SHORT_CHARS = 64;
 
 const wrongOperands = (symbol: string, left: Value, right: Value) =>
   new ExpressionError(`"${symbol}" cannot take ${kindOf(left)} and ${kindOf(right)}`);
@@ -19,25 +25,37 @@ function compare(left: Value, right: Value): number | undefined {
   if (typeof left === 'boolean' && typeof right === 'boolean') return Number(left) - Number(right);
   if (left instanceof Timestamp && right instanceof Timestamp) return Number(left.nanos - right.nanos);
   if (left instanceof Duration && right instanceof Duration) return Number(left.nanos - right.nanos);
-  if (left instanceof Uint8Array && right instanceof Uint8Array) return Buffer.compare(left, right);
-  return undefined;
+  if (!(left instanceof Uint8Array && right instanceof Uint8Array)) return undefined;
+  spend(left.length * STEPS.comparedChar);
+  return Buffer.compare(left, right);
 }
 
 /** A `format: uuid` argument is put in small letters, and must still equal a target's own capitals. */
 function equalsText(text: string, names: LooseNames | undefined): (other: Value | undefined) => boolean {
   const uuid = isUuid(text) ? text.toLowerCase() : undefined;
   const isSpelling = names?.spellingsOf(text);
-  return (other) =>
-    other === text ||
-    (typeof other === 'string' &&
-      ((uuid !== undefined && isUuid(other) && other.toLowerCase() === uuid) ||
-        isSpelling?.(other) === true));
+  const steps = uuid === undefined ? STEPS_PER_COMPARISON : STEPS_PER_UUID;
+  return (other) => {
+    if (typeof other !== 'string') return false;
+    spend(steps + (other.length === text.length ? text.length * STEPS.comparedChar : 0));
+    return (
+      other === text ||
+      (uuid !== undefined && isUuid(other) && other.toLowerCase() === uuid) ||
+      isSpelling?.(other) === true
+    );
+  };
 }
 
+/** Even a list that is compared with itself is read, so that the cost does not depend on what is shared in memory. */
 function equals(left: Value, right: Value | undefined, names?: LooseNames): boolean {
-  if (left === right) return true;
-  if (typeof left === 'string') return equalsText(left, names)(right);
-  if (typeof left !== 'object' || typeof right !== 'object' || left === null || right === null) return false;
+  spend(STEPS_PER_COMPARISON);
+  if (typeof left === 'string') {
+    if (typeof right !== 'string') return false;
+    spend(Math.min(left.length, right.length) * STEPS.comparedChar);
+    return left === right || equalsText(left, names)(right);
+  }
+  if (typeof left !== 'object' || typeof right !== 'object' || left === null || right === null)
+    return left === right;
   if (isList(left)) {
     return (
       isList(right) &&
@@ -47,19 +65,30 @@ function equals(left: Value, right: Value | undefined, names?: LooseNames): bool
   }
   if (isOpaque(left)) return compare(left, right) === 0;
   if (!isMap(right)) return false;
-  const entries = Object.entries(left);
-  return (
-    entries.length === Object.keys(right).length &&
-    entries.every(([key, item]) => equals(item, lookUp(right, key), names))
-  );
+  const keys = keysOf(left);
+  if (keys.length !== keysOf(right).length) return false;
+  // Every entry is compared, since the order of keys differs between a request and its record.
+  return keys.filter((key) => !equals(left[key] as Value, lookUp(right, key), names)).length === 0;
 }
 
-function contains(item: Value, collection: Value, names?: LooseNames): boolean {
-  if (isList(collection)) {
-    return collection.some(
-      typeof item === 'string' ? equalsText(item, names) : (candidate) => equals(item, candidate, names),
-    );
+function isInList(item: Value, list: readonly Value[], names?: LooseNames): boolean {
+  const isShort = typeof item === 'string' ? item.length <= MAX_SHORT_CHARS : typeof item !== 'object';
+  if (isShort) {
+    const place = list.indexOf(item);
+    spend(place < 0 ? list.length : place);
+    if (place >= 0) return true;
+    if (typeof item !== 'string' || !hasOtherSpellings(item, names)) return false;
   }
+  if (typeof item !== 'string') return list.some((candidate) => equals(item, candidate, names));
+  spend(list.length);
+  return list.some(equalsText(item, names));
+}
+
+const hasOtherSpellings = (text: string, names: LooseNames | undefined): boolean =>
+  isUuid(text) || names?.spellingsOf(text) !== undefined;
+
+function contains(item: Value, collection: Value, names?: LooseNames): boolean {
+  if (isList(collection)) return isInList(item, collection, names);
   if (isMap(collection)) return entryOf(collection, asKey(item), names) !== undefined;
   throw mismatch('"in"', 'a list or a map on its right', collection);
 }
@@ -67,8 +96,8 @@ function contains(item: Value, collection: Value, names?: LooseNames): boolean {
 /** A map's value under a key, or else under a key that equals it. */
 export function entryOf(map: ValueMap, key: string, names: LooseNames | undefined): Value | undefined {
   const value = lookUp(map, key);
-  if (value !== undefined || !(isUuid(key) || names?.spellingsOf(key))) return value;
-  const found = Object.keys(map).find(equalsText(key, names));
+  if (value !== undefined || !hasOtherSpellings(key, names)) return value;
+  const [found] = keysOf(map).filter(equalsText(key, names));
   return found === undefined ? undefined : map[found];
 }
 
@@ -96,9 +125,18 @@ const addNumbers = arithmetic('+', (left, right) => left + right);
 const subtractNumbers = arithmetic('-', (left, right) => left - right);
 
 function add(left: Value, right: Value): Value {
-  if (typeof left === 'string' && typeof right === 'string') return left + right;
-  if (isList(left) && isList(right)) return [...left, ...right];
-  if (left instanceof Uint8Array && right instanceof Uint8Array) return Buffer.concat([left, right]);
+  if (typeof left === 'string' && typeof right === 'string') {
+    spend((left.length + right.length) * STEPS.builtChar);
+    return left + right;
+  }
+  if (isList(left) && isList(right)) {
+    spend((left.length + right.length) * STEPS.builtItem);
+    return left.concat(right);
+  }
+  if (left instanceof Uint8Array && right instanceof Uint8Array) {
+    spend(STEPS.builtEntry + (left.length + right.length) * STEPS.builtChar);
+    return Buffer.concat([left, right]);
+  }
   if (left instanceof Duration && right instanceof Duration) return new Duration(left.nanos + right.nanos);
   if (left instanceof Timestamp && right instanceof Duration) return new Timestamp(left.nanos + right.nanos);
   if (left instanceof Duration && right instanceof Timestamp) return new Timestamp(left.nanos + right.nanos);

@@ -1,20 +1,21 @@
 // Turns a syntax tree into closures, once, so that evaluation does no look-ups by name.
 import type { ASTNode } from '@marcbachmann/cel-js';
+import { spend, STEPS } from './budget.ts';
 import { ExpressionError, quote } from './errors.ts';
-import { findFunction, linearPattern } from './functions.ts';
+import { findFunction, linearPattern, matchesLiteral } from './functions.ts';
 import { LOOSE_NAMES } from './loose-names.ts';
 import { entryOf, operators } from './operators.ts';
-import { compareText } from './strings.ts';
+import { sortedKeysOf } from './strings.ts';
 import { bindingOf, childrenOf, sourceOf, stringLiteralOf, type Binding } from './syntax.ts';
 import type { Scope } from './types.ts';
 import { asBoolean, asInteger, asKey, asNumber, exact, isList, isMap, kindOf } from './values.ts';
 import { mismatch, type Value } from './values.ts';
 
-/** Counted across one evaluation, since nested loops over a large argument multiply. */
-const MAX_LOOP_STEPS = 1_000_000;
-/** Roughly what these cost, next to one turn of a loop. */
-const STEPS_PER_SEARCHED_ITEM = 0.05;
-const STEPS_PER_FAILURE = 20;
+/** What a node costs whatever its operands are. What grows with them is charged where they are read. */
+const STEPS_PER_NODE = 2;
+const STEPS_PER_CALL = 10;
+/** An error records its stack. */
+const STEPS_PER_FAILURE = 1200;
 
 const TEXT_TESTS = ['contains', 'startsWith', 'endsWith', 'matches'];
 const TEXT_SEARCHES = ['indexOf', 'lastIndexOf'];
@@ -25,15 +26,23 @@ interface Frame {
   readonly scope: Scope;
   /** The values of macro variables, by nesting depth. */
   readonly locals: Value[];
-  loopSteps: number;
 }
 
 type Evaluator<T = Value> = (frame: Frame) => T;
 
-function spend(frame: Frame, steps: number): void {
-  frame.loopSteps += steps;
-  if (frame.loopSteps <= MAX_LOOP_STEPS) return;
-  throw new ExpressionError(`an expression can loop at most ${MAX_LOOP_STEPS} times`);
+const isListOfLiterals = (node: ASTNode): boolean =>
+  node.op === 'list' && node.args.every(({ op }) => op === 'value');
+
+/** The most that one pass over a tree's nodes costs. It is charged for an evaluation, and for each turn of a loop. */
+export function stepsOf(node: ASTNode): number {
+  if (isListOfLiterals(node)) return STEPS_PER_NODE;
+  const isCall = node.op === 'call' || node.op === 'rcall';
+  const builds = node.op === 'list' || node.op === 'map';
+  const stepsPerChild = builds ? (node.op === 'map' ? STEPS.builtEntry : STEPS.builtItem) : 0;
+  return childrenOf(node).reduce(
+    (sum, child) => sum + stepsPerChild + stepsOf(child),
+    isCall || builds ? STEPS_PER_CALL : STEPS_PER_NODE,
+  );
 }
 
 export function compileNode(node: ASTNode, bound: readonly string[]): Evaluator {
@@ -59,7 +68,9 @@ export function compileNode(node: ASTNode, bound: readonly string[]): Evaluator 
       throw new ExpressionError('optional access is not supported: use has()');
     case 'list': {
       const items = node.args.map(compile);
-      return (frame) => items.map((item) => item(frame));
+      const build: Evaluator = (frame) => items.map((item) => item(frame));
+      let constant: Value | undefined;
+      return isListOfLiterals(node) ? (frame) => (constant ??= build(frame)) : build;
     }
     case 'map':
       return compileMap(node.args.map(([key, value]) => [compile(key), compile(value)]));
@@ -80,20 +91,12 @@ export function compileNode(node: ASTNode, bound: readonly string[]): Evaluator 
     case '||': {
       const operands = node.args.map((operand) => compileCondition(operand, bound, `"${node.op}"`));
       const decisive = node.op === '||';
-      return (frame) => shortCircuit(operands, decisive, frame, (operand) => operand(frame));
+      return (frame) => shortCircuit(operands, decisive, (operand) => operand(frame));
     }
     case 'call':
     case 'rcall': {
       const binding = bindingOf(node);
       return binding ? compileBinding(binding, bound) : compileCall(node, bound);
-    }
-    case 'in': {
-      const [readItem, readCollection] = [compile(node.args[0]), compile(node.args[1])];
-      return (frame) => {
-        const [item, collection] = [readItem(frame), readCollection(frame)];
-        if (isList(collection)) spend(frame, collection.length * STEPS_PER_SEARCHED_ITEM);
-        return operators.in(item, collection, frame.scope[LOOSE_NAMES]);
-      };
     }
     case '+': {
       const [left, right] = [compile(node.args[0]), compile(node.args[1])];
@@ -104,6 +107,7 @@ export function compileNode(node: ASTNode, bound: readonly string[]): Evaluator 
         return frame.scope[LOOSE_NAMES]?.derive(operands, sum) ?? sum;
       };
     }
+    case 'in':
     case '==':
     case '!=':
     case '-':
@@ -127,20 +131,15 @@ function compileCondition(node: ASTNode, bound: readonly string[], usedBy: strin
 }
 
 /** CEL's rule for `&&`, `||`, `all` and `exists`: one decisive item settles it, even if another fails. */
-function shortCircuit<T>(
-  items: readonly T[],
-  decisive: boolean,
-  frame: Frame,
-  test: (item: T) => boolean,
-): boolean {
+function shortCircuit<T>(items: readonly T[], decisive: boolean, test: (item: T) => boolean): boolean {
   let failure: ExpressionError | undefined;
   for (const item of items) {
     try {
       if (test(item) === decisive) return decisive;
     } catch (error) {
       if (!(error instanceof ExpressionError)) throw error;
-      // This throws once the loop limit is passed, so a later decisive item cannot hide that error.
-      spend(frame, STEPS_PER_FAILURE);
+      // This throws once the budget has run out, so a later decisive item cannot hide that error.
+      spend(STEPS_PER_FAILURE);
       failure ??= error;
     }
   }
@@ -218,9 +217,10 @@ function compileCall(node: Extract<ASTNode, { op: 'call' | 'rcall' }>, bound: re
   const [name] = node.args;
   const operands = childrenOf(node);
   if (node.op === 'call' && name === 'has') return compileHas(operands, bound);
-  const run = findFunction({ name, isMethod: node.op === 'rcall', arity: operands.length });
+  const found = findFunction({ name, isMethod: node.op === 'rcall', arity: operands.length });
   const pattern = name === 'matches' ? stringLiteralOf(operands[1]) : undefined;
   if (pattern !== undefined) linearPattern(pattern);
+  const run = pattern === undefined ? found : matchesLiteral;
   const steps = operands.map((operand) => compileNode(operand, bound));
   if (TEXT_CUTS.includes(name)) {
     return (frame) => {
@@ -256,13 +256,14 @@ function compileBinding(
   const items: Evaluator<readonly Value[]> = (frame) => {
     const value = readSubject(frame);
     if (isList(value)) return value;
-    if (isMap(value)) return Object.keys(value).sort(compareText);
+    if (isMap(value)) return sortedKeysOf(value);
     throw mismatch(usedBy, 'a list or a map', value);
   };
   const compileForItem = (node: ASTNode) => {
     const step = compileNode(node, [...bound, variable]);
+    const steps = stepsOf(node) + (macro === 'map' || macro === 'filter' ? STEPS.builtItem : STEPS_PER_NODE);
     return (frame: Frame, item: Value) => {
-      spend(frame, 1);
+      spend(steps);
       frame.locals[bound.length] = item;
       return step(frame);
     };
@@ -276,7 +277,7 @@ function compileBinding(
       return (frame) => run(frame, readSubject(frame));
     case 'all':
     case 'exists':
-      return (frame) => shortCircuit(items(frame), macro === 'exists', frame, holds(frame));
+      return (frame) => shortCircuit(items(frame), macro === 'exists', holds(frame));
     case 'exists_one':
       return (frame) => matching(frame).length === 1;
     case 'filter':

@@ -1,13 +1,18 @@
 // CEL counts code points, where JavaScript counts UTF-16 units: two for an emoji.
+import { keysOf, spend, STEPS } from './budget.ts';
 import { ExpressionError } from './errors.ts';
+import { indexOf, lastIndexOf } from './search.ts';
 import { asInteger, asList, asString, kindOf, type Implementation, type Value } from './values.ts';
 
 const WHITE_SPACE = /\p{White_Space}/u;
+const STEPS_PER_SPACE = 4;
+const STEPS_PER_PIECE = 16;
 
 const widthAt = (text: string, unit: number): number => ((text.codePointAt(unit) ?? 0) > 0xffff ? 2 : 1);
 
 /** How many code points come before a unit. */
 export function countCodePoints(text: string, endUnit = text.length): number {
+  spend(endUnit * STEPS.readChar);
   let count = 0;
   for (let unit = 0; unit < endUnit; unit += widthAt(text, unit)) count++;
   return count;
@@ -18,6 +23,7 @@ function unitOf(text: string, position: Value, usedBy: string): number {
   let left = asInteger(position, usedBy);
   let unit = 0;
   for (; left > 0 && unit < text.length; left--) unit += widthAt(text, unit);
+  spend(unit * STEPS.readChar);
   if (left !== 0) throw new ExpressionError(`${usedBy} got a position that is out of range`);
   return unit;
 }
@@ -25,8 +31,18 @@ function unitOf(text: string, position: Value, usedBy: string): number {
 /** Negative if `left` comes first. JavaScript's `<` puts an emoji before U+FFFD. */
 export function compareText(left: string, right: string): number {
   let unit = 0;
-  while (unit < left.length && left[unit] === right[unit]) unit++;
+  while (unit < left.length && left.charCodeAt(unit) === right.charCodeAt(unit)) unit++;
+  spend(2 + unit * STEPS.readChar);
   return (left.codePointAt(unit) ?? -1) - (right.codePointAt(unit) ?? -1);
+}
+
+/** In the order of `compareText`. */
+export function sortedKeysOf(map: object): string[] {
+  const keys = keysOf(map);
+  const chars = keys.reduce((sum, key) => sum + key.length, 0);
+  spend(chars + (4 * keys.length + chars / 8) * Math.ceil(Math.log2(keys.length + 1)));
+  // The engine's order is the same, unless a character takes two units.
+  return keys.some((key) => /[\ud800-\udfff]/.test(key)) ? keys.sort(compareText) : keys.sort();
 }
 
 function substring(text: string, start: Value, end?: Value): string {
@@ -41,58 +57,97 @@ function charAt(text: string, position: Value): string {
   return text.slice(unit, unit + widthAt(text, unit));
 }
 
-const finder = (name: 'indexOf' | 'lastIndexOf') => (text: string, part: Value, from?: Value) => {
-  const usedBy = `${name}()`;
-  const unit = text[name](
+const finder = (usedBy: string, find: typeof indexOf) => (text: string, part: Value, from?: Value) => {
+  const unit = find(
+    text,
     asString(part, usedBy),
     from === undefined ? undefined : unitOf(text, from, usedBy),
   );
   return unit < 0 ? -1 : countCodePoints(text, unit);
 };
 
-/** The last piece keeps the rest of the text. A negative limit is none. */
-function limitPieces(pieces: string[], separator: string, limit: number): string[] {
-  if (limit < 0 || pieces.length <= limit) return pieces;
-  return limit === 0 ? [] : [...pieces.slice(0, limit - 1), pieces.slice(limit - 1).join(separator)];
+/** Cuts at each separator, or between code points if it is empty. A negative number of cuts is no limit. */
+function cut(text: string, separator: string, maxCuts: number): string[] {
+  const pieces: string[] = [];
+  let from = 0;
+  while (pieces.length !== maxCuts) {
+    const end = separator === '' ? from + widthAt(text, from) : indexOf(text, separator, from);
+    if (end < 0 || end >= text.length) break;
+    spend(STEPS_PER_PIECE);
+    pieces.push(text.slice(from, end));
+    from = end + separator.length;
+  }
+  pieces.push(text.slice(from));
+  return pieces;
 }
 
+/** The last piece keeps the rest of the text. A negative limit is none. */
 function split(text: string, at: Value, limit: Value = -1): string[] {
-  const separator = asString(at, 'split()');
-  const pieces = separator === '' ? Array.from(text) : text.split(separator);
-  return limitPieces(pieces, separator, asInteger(limit, 'split()'));
+  const [separator, count] = [asString(at, 'split()'), asInteger(limit, 'split()')];
+  return count === 0 || (text === '' && separator === '') ? [] : cut(text, separator, count - 1);
+}
+
+/** It is charged before it is built, since a long separator is repeated for each piece. */
+export function joinTexts(pieces: readonly string[], separator: string): string {
+  const chars = pieces.reduce((sum, piece) => sum + piece.length + separator.length, 0);
+  spend(4 * pieces.length + chars * STEPS.builtChar);
+  return pieces.join(separator);
 }
 
 function replace(text: string, old: Value, replacement: Value, limit: Value = -1): string {
   const [part, count] = [asString(old, 'replace()'), asInteger(limit, 'replace()')];
-  const pieces = part === '' ? ['', ...Array.from(text), ''] : text.split(part);
-  return limitPieces(pieces, part, count < 0 ? -1 : count + 1).join(asString(replacement, 'replace()'));
+  const separator = asString(replacement, 'replace()');
+  if (part !== '' || count === 0) return joinTexts(cut(text, part, count), separator);
+  // The empty text is also found at both ends.
+  const inner = text === '' ? [] : cut(text, '', count - 1);
+  const reachesEnd = count < 0 || count > inner.length;
+  return joinTexts([''].concat(inner, reachesEnd ? [''] : []), separator);
+}
+
+function isSpaceAt(text: string, unit: number): boolean {
+  spend(STEPS_PER_SPACE);
+  return WHITE_SPACE.test(text.charAt(unit));
 }
 
 /** JavaScript's own `trim` keeps U+0085 and drops U+FEFF. A pattern for the end would take quadratic time. */
 function trim(text: string): string {
   let [from, to] = [0, text.length];
-  while (from < to && WHITE_SPACE.test(text.charAt(from))) from++;
-  while (from < to && WHITE_SPACE.test(text.charAt(to - 1))) to--;
+  while (from < to && isSpaceAt(text, from)) from++;
+  while (from < to && isSpaceAt(text, to - 1)) to--;
   return text.slice(from, to);
 }
 
+const changeAscii = (letters: RegExp, change: (text: string) => string) => (text: string) => {
+  spend(text.length * STEPS.builtChar);
+  if (!/[\u0080-\uffff]/.test(text)) return change(text);
+  spend(6 * text.length);
+  return text.replace(letters, change);
+};
+
+const affixTest = (name: 'startsWith' | 'endsWith') => (text: string, part: Value) => {
+  const affix = asString(part, `${name}()`);
+  spend(affix.length * STEPS.readChar);
+  return text[name](affix);
+};
+
 const join: Implementation = (list, separator = '') =>
-  asList(list, 'join()')
-    .map((item) => asString(item, 'join()'))
-    .join(asString(separator, 'join()'));
+  joinTexts(
+    asList(list, 'join()').map((item) => asString(item, 'join()')),
+    asString(separator, 'join()'),
+  );
 
 /** Each with the numbers of arguments that it takes. */
 const METHODS: Record<string, [(text: string, ...operands: Value[]) => Value, ...number[]]> = {
-  contains: [(text, part) => text.includes(asString(part, 'contains()')), 1],
-  startsWith: [(text, part) => text.startsWith(asString(part, 'startsWith()')), 1],
-  endsWith: [(text, part) => text.endsWith(asString(part, 'endsWith()')), 1],
-  lowerAscii: [(text) => text.replace(/[A-Z]+/g, (letters) => letters.toLowerCase()), 0],
-  upperAscii: [(text) => text.replace(/[a-z]+/g, (letters) => letters.toUpperCase()), 0],
+  contains: [(text, part) => indexOf(text, asString(part, 'contains()')) >= 0, 1],
+  startsWith: [affixTest('startsWith'), 1],
+  endsWith: [affixTest('endsWith'), 1],
+  lowerAscii: [changeAscii(/[A-Z]+/g, (letters) => letters.toLowerCase()), 0],
+  upperAscii: [changeAscii(/[a-z]+/g, (letters) => letters.toUpperCase()), 0],
   trim: [trim, 0],
   charAt: [charAt, 1],
   substring: [substring, 1, 2],
-  indexOf: [finder('indexOf'), 1, 2],
-  lastIndexOf: [finder('lastIndexOf'), 1, 2],
+  indexOf: [finder('indexOf()', indexOf), 1, 2],
+  lastIndexOf: [finder('lastIndexOf()', lastIndexOf), 1, 2],
   split: [split, 1, 2],
   replace: [replace, 2, 3],
 };

@@ -1,4 +1,5 @@
 import { isJsonArray, isJsonObject, mapStrings, type Json } from '@countersign/core';
+import { spend, STEPS, withinBudget } from './budget.ts';
 import { ExpressionError, quote, shorten } from './errors.ts';
 import { compileExpression } from './expression.ts';
 import type { Expression, Piece, RenderedPart, Renderer, Scope, TemplatePart } from './types.ts';
@@ -58,7 +59,11 @@ export function expressionsIn(value: Json): Expression[] {
   return compileTemplate(value).flatMap((part) => (part.kind === 'expression' ? [part.expression] : []));
 }
 
-export function renderPieces(template: string, scope: Scope, allowCollections = true): Piece[] {
+/** All the expressions of one template share a budget. */
+export const renderPieces = (template: string, scope: Scope, allowCollections = true): Piece[] =>
+  withinBudget(() => piecesOf(template, scope, allowCollections));
+
+function piecesOf(template: string, scope: Scope, allowCollections: boolean): Piece[] {
   const parts = compileTemplate(template);
   return (loneExpression(parts) ? parts.slice(0, 1) : parts).map((part) => {
     if (part.kind === 'literal') return { text: part.literal };
@@ -77,7 +82,8 @@ export function renderNames(template: string, scope: Scope): Piece[][] {
   const expression = loneExpression(compileTemplate(template));
   const list = expression?.evaluate(scope);
   if (!isJsonArray(list)) return [renderPieces(template, scope)];
-  return list.map((name) => [{ text: typeof name === 'string' ? name : JSON.stringify(name), expression }]);
+  const names = new Set(list.map((name) => (typeof name === 'string' ? name : JSON.stringify(name))));
+  return Array.from(names, (text) => [{ text, expression }]);
 }
 
 export function createRenderer(scope: Scope): Renderer {
@@ -94,11 +100,15 @@ export function createRenderer(scope: Scope): Renderer {
 
   function typed(template: string): Json {
     const lone = loneExpression(compileTemplate(template));
-    return lone ? lone.evaluate(scope) : text(template);
+    if (!lone) return text(template);
+    const value = lone.evaluate(scope);
+    // A body may repeat one long text in many of its fields.
+    if (typeof value === 'string') spend(value.length * STEPS.readChar);
+    return value;
   }
 
   return {
-    value: (template) => mapStrings(template, typed),
+    value: (template) => withinBudget(() => mapStrings(template, typed)),
     text,
     parts,
   };

@@ -1,10 +1,12 @@
 import { LRUCache } from 'lru-cache';
+import { oncePerBudget, spend } from './budget.ts';
 import { ExpressionError } from './errors.ts';
 import { Duration, NANOS_PER_SECOND, NANOS_PER_UNIT, Timestamp } from './time.ts';
 import { parseDuration, parseOffsetMs, parseTimestamp } from './time.ts';
 import { asInteger, asString, exact, mismatch, type Implementation, type Value } from './values.ts';
 
 const MAX_CACHED_ZONES = 100;
+const STEPS = { part: 40, parse: 300, parseChar: 40, offsetInZone: 400, loadZone: 30_000 };
 const MS_PER_DAY = 86_400_000;
 
 const zones = new LRUCache<string, Intl.DateTimeFormat>({
@@ -21,10 +23,17 @@ const zones = new LRUCache<string, Intl.DateTimeFormat>({
 const unknownZone = () =>
   new ExpressionError('a time zone must be a name such as Europe/Paris, or an offset such as +02:00');
 
+const formatterFor = (zone: string): Intl.DateTimeFormat =>
+  oncePerBudget(`zone ${zone}`, () => {
+    spend(STEPS.loadZone);
+    return zones.memo(zone);
+  });
+
 function offsetMsIn(zone: string, epochMs: number): number {
+  spend(STEPS.offsetInZone + 4 * zone.length);
   // Only some versions of Node take an offset for a zone, so none is asked to.
   const offset = /^[a-z]/i.test(zone)
-    ? zones.memo(zone).format(epochMs).replace(/.*GMT/, '') || '00:00'
+    ? formatterFor(zone).format(epochMs).replace(/.*GMT/, '') || '00:00'
     : zone;
   const offsetMs = parseOffsetMs(offset);
   if (offsetMs === undefined) throw unknownZone();
@@ -56,6 +65,7 @@ const DURATION_PARTS: Record<string, (nanos: bigint) => bigint> = {
 const partFunctions = Object.entries(TIMESTAMP_PARTS).flatMap(([name, ofClock]) => {
   const ofDuration = DURATION_PARTS[name];
   function part(time: Value, zone?: Value): number {
+    spend(STEPS.part);
     if (time instanceof Duration && ofDuration && zone === undefined)
       return exact(Number(ofDuration(time.nanos)));
     if (!(time instanceof Timestamp)) throw mismatch(`${name}()`, 'a timestamp', time);
@@ -69,13 +79,21 @@ function timestamp(value: Value): Timestamp {
   if (value instanceof Timestamp) return value;
   if (typeof value !== 'string')
     return new Timestamp(BigInt(asInteger(value, 'timestamp()')) * NANOS_PER_SECOND);
+  spend(STEPS.parse + value.length);
   const parsed = parseTimestamp(value);
   if (parsed) return parsed;
   throw new ExpressionError('timestamp() needs a date and time such as 2030-01-31T09:00:00Z');
 }
 
+function duration(value: Value): Duration {
+  if (value instanceof Duration) return value;
+  const text = asString(value, 'duration()');
+  spend(STEPS.parse + STEPS.parseChar * text.length);
+  return parseDuration(text);
+}
+
 export const timeFunctions: Record<string, Implementation> = {
   'timestamp/1': timestamp,
-  'duration/1': (value) => (value instanceof Duration ? value : parseDuration(asString(value, 'duration()'))),
+  'duration/1': duration,
   ...Object.fromEntries(partFunctions),
 };

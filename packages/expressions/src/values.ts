@@ -1,4 +1,5 @@
 import type { Json } from '@countersign/core';
+import { keysOf, spend, STEPS } from './budget.ts';
 import { ExpressionError } from './errors.ts';
 import { Duration, Timestamp } from './time.ts';
 
@@ -69,31 +70,57 @@ export function asBoolean(value: Value, usedBy: string): boolean {
   return value;
 }
 
+/** The caller goes on to read every item. */
 export function asList(value: Value, usedBy: string): readonly Value[] {
   if (!isList(value)) throw mismatch(usedBy, 'a list', value);
+  spend(2 * value.length);
   return value;
 }
 
 export function asKey(value: Value): string {
   if (typeof value === 'object') throw mismatch('a map key', 'a string, number or bool', value);
-  return String(value);
+  const key = String(value);
+  spend(key.length * STEPS.readChar);
+  return key;
 }
 
 /** Own keys only, so that `constructor` and `__proto__` are data like any other. */
 export const lookUp = (map: ValueMap, key: string): Value | undefined =>
   Object.hasOwn(map, key) ? map[key] : undefined;
 
+const STEPS_TO_WRITE_TIME = 150;
+
+/** Text is charged wherever it stands, since a list may hold one long text many times and will be written out. */
 export function toJson(value: Value): Json {
   if (typeof value === 'number') return exact(value);
+  if (typeof value === 'string') spend(value.length * STEPS.builtChar);
   if (typeof value !== 'object' || value === null) return value;
-  if (isList(value)) return value.map(toJson);
-  if (value instanceof Timestamp || value instanceof Duration) return value.toString();
-  if (value instanceof Uint8Array) return Buffer.from(value).toString('base64');
-  return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, toJson(item)]));
+  if (isList(value)) {
+    spend((1 + value.length) * STEPS.builtItem);
+    return value.map(toJson);
+  }
+  if (value instanceof Timestamp || value instanceof Duration) {
+    spend(STEPS_TO_WRITE_TIME);
+    return value.toString();
+  }
+  if (value instanceof Uint8Array) {
+    spend(2 * value.length * STEPS.builtChar);
+    return Buffer.from(value).toString('base64');
+  }
+  spend(STEPS.builtEntry);
+  return Object.fromEntries(
+    keysOf(value).map((key) => {
+      spend(STEPS.builtEntry + key.length * STEPS.builtChar);
+      return [key, toJson(value[key] as Value)];
+    }),
+  );
 }
 
 export function toText(value: Value, usedBy: string): string {
   const json = toJson(value);
   if (json === null) throw new ExpressionError(`${usedBy} is null, which cannot be written as text`);
-  return typeof json === 'string' ? json : JSON.stringify(json);
+  if (typeof json === 'string') return json;
+  const text = JSON.stringify(json);
+  spend(STEPS.builtItem + text.length * STEPS.builtChar);
+  return text;
 }

@@ -14,6 +14,13 @@ import {
 import type { Spelling } from './target-names.ts';
 
 const MAX_TARGETS = 100;
+/** A target may be named in several spellings. */
+const MAX_SPELLINGS = 10 * MAX_TARGETS;
+
+const WRONG_TARGET_COUNT: Denial = {
+  code: 'invalid_arguments',
+  message: `A proposal must have 1 to ${MAX_TARGETS} targets.`,
+};
 
 /** A target's type is its name up to the first slash. */
 export const UNKNOWN_TARGET_TYPE = 'The agent is configured for no target of this type.';
@@ -34,8 +41,7 @@ export interface Call extends Situation {
 }
 
 function denialOfTargets(targets: readonly string[], scope: TargetScope): Denial | undefined {
-  if (targets.length === 0 || targets.length > MAX_TARGETS)
-    return { code: 'invalid_arguments', message: `A proposal must have 1 to ${MAX_TARGETS} targets.` };
+  if (targets.length === 0 || targets.length > MAX_TARGETS) return WRONG_TARGET_COUNT;
   const outside = targets.find((target) => !scopeCovers(scope, target));
   if (outside === undefined) return undefined;
   const typeOf = (name: string) => name.replace(/\/.*/s, '');
@@ -45,6 +51,7 @@ function denialOfTargets(targets: readonly string[], scope: TargetScope): Denial
 }
 
 function targetsOf(spellings: readonly Spelling[], scope: TargetScope): Result<string[], Denial> {
+  if (spellings.length > MAX_SPELLINGS) return fail(WRONG_TARGET_COUNT);
   const named = allOk(spellings.map(targetOf));
   if (!named.ok) return named;
   const targets = [...new Set(named.value)];

@@ -7,7 +7,7 @@ import {
 } from '@countersign/config';
 import type { Action, Situation } from '@countersign/config';
 import type { Denial } from '@countersign/core';
-import { createRenderer } from '@countersign/expressions';
+import { createRenderer, withinBudget, type Scope } from '@countersign/expressions';
 import { evaluating } from './denials.ts';
 
 const ONLY_IF_RESPELT =
@@ -15,10 +15,11 @@ const ONLY_IF_RESPELT =
 
 function findFailure(action: Action, situation: Situation, target: string | undefined): Denial | undefined {
   const variables = variablesFor(action, situation, { target });
-  const loose = looseVariablesFor(action, situation, { target });
+  let loose: Scope | undefined;
   for (const { require, else: code, message } of action.checks) {
     const checked = evaluating(`check ${code}`, () => {
       const holdsAsSpelt = conditionOf(require).test(variables);
+      loose ??= looseVariablesFor(action, situation, { target });
       if (holdsAsSpelt && expressionOf(require).test(loose)) return undefined;
       const fallback = `This must hold, and does not: ${require.trim()}`;
       return {
@@ -37,8 +38,10 @@ function findFailure(action: Action, situation: Situation, target: string | unde
 export function denialOfFailedCheck(action: Action, situation: Situation): Denial | undefined {
   if (action.checks.length === 0) return undefined;
   const linked = judgedCasesOf(action, situation).filter(({ isLinked }) => isLinked);
-  return linked.reduce(
-    (denial, found) => denial ?? findFailure(action, found.situation, found.target),
-    findFailure(action, situation, situation.targets?.[0]),
+  return withinBudget(() =>
+    linked.reduce(
+      (denial, found) => denial ?? findFailure(action, found.situation, found.target),
+      findFailure(action, situation, situation.targets?.[0]),
+    ),
   );
 }

@@ -14,11 +14,11 @@ function load(content) {
   return loadConfiguration(join(folder, 'rules.yaml'));
 }
 
-async function verdictOf(rules, targets = ['order/1']) {
+async function verdictOf(rules, targets = ['order/1'], context = {}) {
   const configuration = await load(EXAMPLE.replace(/^policy:[^]*/m, `policy: ${JSON.stringify(rules)}`));
   const situation = {
     agent: { name: 'support-bot' },
-    context: {},
+    context,
     args: { amount_cents: 1 },
     observed: {},
     targets,
@@ -59,4 +59,19 @@ test('a rule that allows one target of a move does not allow the other', async (
   const rules = [{ ...allow, when: "target.startsWith('drafts/')" }];
   expect(await verdictOf(rules, ['drafts/a', 'drafts/b'])).toMatchObject({ decision: 'allow' });
   expect(await verdictOf(rules, ['drafts/a', 'ci/run'])).toMatchObject({ decision: 'ask' });
+});
+
+test('the rules of a verdict share one budget, which neither many targets nor a shadow rule use up', async () => {
+  // Joining texts is charged for their length, and takes no time.
+  const context = { text: 'x'.repeat(12_000_000) };
+  const costly = (name, more?) => ({ ...allow, name, when: "context.text + context.text != ''", ...more });
+  const targets = Array.from({ length: 100 }, (_, index) => `order/${index}`);
+  expect(await verdictOf([costly('a', { shadow: true }), costly('b')], targets, context)).toMatchObject({
+    decision: 'allow',
+    shadow: { rules: ['a'], decision: 'allow' },
+  });
+  expect(await verdictOf([costly('a'), costly('b')], targets, context)).toMatchObject({
+    rules: ['b'],
+    denial: { code: 'policy_error', detail: expect.stringContaining('steps') },
+  });
 });

@@ -5,10 +5,11 @@ import {
   looseVariablesFor,
   requirementOf,
   variablesFor,
+  withLetsBehind,
 } from '@countersign/config';
-import type { Action, Configuration, Rule, Situation } from '@countersign/config';
+import type { Action, Configuration, JudgedCase, Rule, Situation } from '@countersign/config';
 import { parseDurationMs, type Denial, type Verdict } from '@countersign/core';
-import type { Scope } from '@countersign/expressions';
+import { withinBudget, type Scope } from '@countersign/expressions';
 import { policyError } from './denials.ts';
 
 const DEFAULT_EXPIRY = '15m';
@@ -24,15 +25,30 @@ interface Match {
   readonly isLoose?: boolean;
 }
 
+const targetReaders = new WeakMap<Action, Map<Rule, boolean>>();
+
+function readsTarget(action: Action, rule: Rule): boolean {
+  const known = targetReaders.get(action) ?? new Map<Rule, boolean>();
+  const reads =
+    known.get(rule) ??
+    withLetsBehind(action, [expressionOf(rule.when)]).some(({ references }) =>
+      references.some(([variable]) => variable === 'target'),
+    );
+  targetReaders.set(action, known.set(rule, reads));
+  return reads;
+}
+
 /**
  * Each target is judged by itself, so that the second target of a move cannot slip past a rule. Nobody knows
  * whether `order/ABC` is `order/abc`, so a rule that denies or asks counts if it matches either way.
  */
-function matchRules(rules: readonly Rule[], action: Action, whole: Situation): Match[][] {
-  return judgedCasesOf(action, whole).map(({ target, situation }) => {
+function matchRules(rules: readonly Rule[], action: Action, cases: readonly JudgedCase[]): Match[][] {
+  // A rule that does not read the target says the same of each, and a hundred passes would use up the budget.
+  const forEveryTarget = new Map<Rule, Match[]>();
+  return cases.map(({ target, situation, isLinked }) => {
     const scope = variablesFor(action, situation, { target });
     let loose: Scope | undefined;
-    return rules.flatMap((rule): Match[] => {
+    function match(rule: Rule): Match[] {
       try {
         if (conditionOf(rule.when).test(scope)) return [{ rule }];
         if (rule.then === 'allow') return [];
@@ -41,6 +57,12 @@ function matchRules(rules: readonly Rule[], action: Action, whole: Situation): M
       } catch (error) {
         return [{ rule, fault: policyError(`rule ${rule.name}`, error) }];
       }
+    }
+    return rules.flatMap((rule) => {
+      if (cases.length === 1 || isLinked || readsTarget(action, rule)) return match(rule);
+      const found = forEveryTarget.get(rule) ?? match(rule);
+      forEveryTarget.set(rule, found);
+      return found;
     });
   });
 }
@@ -92,9 +114,14 @@ function weigh(
 
 /** Allow, ask or deny. Every matching rule counts, and one that throws denies. */
 export function judge({ document, hash }: Configuration, action: Action, situation: Situation): Verdict {
-  const matches = matchRules(document.policy, action, situation);
-  const enforced = matches.map((found) => found.filter(({ rule }) => !rule.shadow));
+  const cases = judgedCasesOf(action, situation);
+  const matchAll = (rules: readonly Rule[]) => withinBudget(() => matchRules(rules, action, cases));
+  const enforced = matchAll(document.policy.filter(({ shadow }) => !shadow));
   const verdict = weigh(enforced, situation, hash);
+  // Shadow rules have a budget of their own, so that a costly one cannot change the verdict.
+  const shadowRules = document.policy.filter(({ shadow }) => shadow);
+  if (shadowRules.length === 0) return verdict;
+  const matches = matchAll(shadowRules).map((found, index) => [...(enforced[index] ?? []), ...found]);
   const shadowed = new Set(matches.flat().flatMap(({ rule }) => (rule.shadow ? [rule.name] : [])));
   if (shadowed.size === 0) return verdict;
   return { ...verdict, shadow: { rules: [...shadowed], decision: weigh(matches, situation, hash).decision } };

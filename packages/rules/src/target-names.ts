@@ -6,6 +6,7 @@ import {
   fail,
   foldCase,
   isJsonArray,
+  MAX_TARGET_LENGTH,
   ok,
   reasonToRefuseTarget,
   resolveDots,
@@ -14,6 +15,8 @@ import type { Denial, Json, JsonObject, Result } from '@countersign/core';
 import { renderNames, stringsIn, valueAt, withValueAt, type Piece } from '@countersign/expressions';
 import { evaluating } from './denials.ts';
 
+/** Dots and accents can make a spelling longer than its target, but not by this much. */
+const MAX_SPELLING_LENGTH = 8 * MAX_TARGET_LENGTH;
 const PATH_PREFIX = 'file/';
 /** Stands for an expression's text. No target holds a control character. */
 const GAP = '\0';
@@ -35,7 +38,13 @@ function stemOf([first]: Spelling): string {
 }
 
 export function targetOf(spelling: Spelling): Result<string, Denial> {
-  const [target, stem] = [canonicalTarget(textOf(spelling)), stemOf(spelling)];
+  const text = textOf(spelling);
+  if (text.length > MAX_SPELLING_LENGTH)
+    return fail({
+      code: 'out_of_scope',
+      message: `The target is longer than ${MAX_TARGET_LENGTH} characters.`,
+    });
+  const [target, stem] = [canonicalTarget(text), stemOf(spelling)];
   // An argument may wander below the part that the configuration spells out, but not above it.
   const fault = `${target}/`.startsWith(stem) ? reasonToRefuseTarget(target) : `must stay under ${stem}`;
   return fault ? fail({ code: 'out_of_scope', message: `The target ${fault}.` }) : ok(target);
@@ -77,10 +86,17 @@ export function withResolvedPaths(
 ): JsonObject {
   const names = spellings.filter(isPath).map((spelling) => foldCase(textOf(spelling)));
   if (names.length === 0) return args;
+  const known = new Map<string, string>();
   function resolved(value: Json): Json {
     if (typeof value !== 'string' || value === '' || value.includes('://')) return value;
+    if (!known.has(value)) known.set(value, resolvedIfNamed(value));
+    return known.get(value) as string;
+  }
+  function resolvedIfNamed(value: string): string {
     const path = resolveDots(value);
-    if (path === value || !names.some((name) => name.includes(foldCase(value)))) return value;
+    if (path === value) return value;
+    const folded = foldCase(value);
+    if (!names.some((name) => name.includes(folded))) return value;
     return keepsFinalSlash && value.endsWith('/') ? `${path}/` : path;
   }
   return namingPathsOf(action).reduce((partial, path) => {

@@ -21,7 +21,9 @@ export const usualSpelling = (text: string): string =>
  * join: the Kelvin sign and `k`, the long `ſ` and `s`, and the Turkish `İ` and `ı` and `i`.
  */
 export const foldCase = (text: string): string =>
-  text.normalize('NFC').replaceAll('İ', 'i').toLowerCase().toUpperCase().normalize('NFC');
+  /^[ -~]*$/.test(text)
+    ? text.toUpperCase()
+    : text.normalize('NFC').replaceAll('İ', 'i').toLowerCase().toUpperCase().normalize('NFC');
 
 /**
  * Gives the same text for all names that some target might treat as one. Use it to hold a write back, never to let

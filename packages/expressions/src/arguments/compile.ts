@@ -1,15 +1,17 @@
 import { fail, isJsonObject, ok, sameJson, type Json, type JsonObject, type Result } from '@countersign/core';
 import type { ValidateFunction } from 'ajv';
+import { OverBudgetError, spend, withinBudget } from '../budget.ts';
 import { SchemaError } from '../errors.ts';
+import { containsKeyword } from './contains.ts';
 import { dialectOf } from './dialects.ts';
-import { ArgumentError, describeErrors, ruleOf, sentence } from './faults.ts';
+import { ArgumentError, describeErrors, ruleOf, sentence, undeclared } from './faults.ts';
 import { isUuidFormat } from './formats.ts';
 import { checkAgainstMetaSchema, checkKeywords, checkRoot } from './lint.ts';
 import { refuseMisread, type Reading } from './look-alikes.ts';
-import { allowsOtherNames, ALWAYS, declaredNames, POSSIBLY, SchemaNode } from './schema-node.ts';
+import { allowsOtherNames, declaredNames, POSSIBLY, SchemaNode } from './schema-node.ts';
 import { shownSchema } from './shown.ts';
 import { unevaluatedKeywords } from './unevaluated.ts';
-import { createValidators } from './validator.ts';
+import { chargeForEachUse, createValidators } from './validator.ts';
 import { checkRepresentable, refuseUndeclared, withDefaults, withLowerCaseUuids } from './walk.ts';
 import type { CompiledSchema } from './walk.ts';
 
@@ -19,7 +21,7 @@ export interface ArgumentSchema {
   /** The declared top-level names, or undefined if the schema allows others. */
   readonly names: readonly string[] | undefined;
   /**
-   * Gives a copy with defaults filled in and UUIDs in small letters, or fails with one sentence that says what to
+   * Gives the arguments with defaults filled in and UUIDs in small letters, or fails with one sentence that says what to
    * correct. If a UUID was changed, `asSpelt` has it as it came. Checking the result again changes nothing.
    */
   check(args: Json, reading?: Reading): Result<Checked, string>;
@@ -31,6 +33,11 @@ interface Checked {
 }
 
 const MAX_DEFAULT_ROUNDS = 10;
+const MAX_UNDECLARED_NAMES = 100;
+const STEPS_PER_MATCH = 8;
+const STEPS_PER_VERDICT = 30;
+
+const TOO_COSTLY = 'the arguments are too large or too deeply nested to check against this schema';
 
 export function compileArguments(schema: JsonObject): ArgumentSchema {
   if (!isJsonObject(schema)) throw new SchemaError('the schema must be an object');
@@ -41,20 +48,25 @@ export function compileArguments(schema: JsonObject): ArgumentSchema {
   for (const node of root.all()) checkKeywords(node, dialect);
   root.link();
   checkRoot(root);
+  for (const { keywords } of root.all()) chargeForEachUse(keywords);
 
   // Without this, each level of a recursive schema would test all that is below it twice.
-  let verdicts = new WeakMap<object, Map<SchemaNode, boolean>>();
+  const verdicts = new Map<SchemaNode, Map<object, boolean>>();
   function matches(node: SchemaNode, value: Json): boolean {
+    spend(STEPS_PER_MATCH);
     if (typeof node.schema === 'boolean') return node.schema;
     if (typeof value !== 'object' || value === null) return validatorOf(node)(value);
-    const known = verdicts.get(value) ?? new Map<SchemaNode, boolean>();
-    verdicts.set(value, known);
-    const verdict = known.get(node) ?? validatorOf(node)(value);
-    known.set(node, verdict);
-    return verdict;
+    const known = verdicts.get(node) ?? new Map<object, boolean>();
+    verdicts.set(node, known);
+    if (!known.has(value)) {
+      spend(STEPS_PER_VERDICT);
+      known.set(value, validatorOf(node)(value));
+    }
+    return known.get(value) === true;
   }
 
-  const validatorAt = createValidators(body, dialect, unevaluatedKeywords(root, dialect, matches));
+  const ownKeywords = [containsKeyword(root, matches), ...unevaluatedKeywords(root, dialect, matches)];
+  const validatorAt = createValidators(body, dialect, ownKeywords);
   const validators = new Map<SchemaNode, ValidateFunction>();
   function validatorOf(node: SchemaNode): ValidateFunction {
     const validator = validators.get(node) ?? validatorAt(node.path);
@@ -72,16 +84,27 @@ export function compileArguments(schema: JsonObject): ArgumentSchema {
    */
   function complete(input: Json, round = 1): JsonObject {
     const filled = withDefaults(compiledSchema, input) as JsonObject;
-    if (!hasBranches || compiledSchema.defaults.size === 0 || sameJson(filled, input)) return filled;
+    if (!hasBranches || filled === input) return filled;
     if (round === MAX_DEFAULT_ROUNDS)
       throw new ArgumentError("the schema's defaults keep calling for more defaults");
     return complete(filled, round + 1);
   }
 
+  const topLevel = root.through(POSSIBLY);
+  const names = topLevel.some(allowsOtherNames) ? undefined : declaredNames(topLevel);
+
+  /** With so many names, some are sure to be undeclared, and the arguments need not be read any further. */
+  function refuseFloodOfNames(input: JsonObject): void {
+    if (!names) return;
+    const given = Object.keys(input);
+    if (given.length <= names.length + MAX_UNDECLARED_NAMES) return;
+    throw new ArgumentError(undeclared([], given.find((name) => !names.includes(name)) as string, names));
+  }
+
   function normalise(input: Json, reading: Reading | undefined): Checked {
     if (!isJsonObject(input)) throw new ArgumentError('the arguments must be an object');
+    refuseFloodOfNames(input);
     checkRepresentable(input);
-    verdicts = new WeakMap();
     const asSpelt = complete(input);
     const args = hasUuids ? complete(withLowerCaseUuids(compiledSchema, asSpelt)) : asSpelt;
     if (!validate(args)) throw new ArgumentError(describeErrors(validate.errors ?? []));
@@ -91,16 +114,20 @@ export function compileArguments(schema: JsonObject): ArgumentSchema {
     return hasUuids && !sameJson(args, asSpelt) ? { args, asSpelt } : { args };
   }
 
-  const topLevel = root.through(POSSIBLY);
   return {
     schema: { ...($schema === undefined ? {} : { $schema }), ...shownSchema(root), type: 'object' },
-    names: topLevel.some(allowsOtherNames) ? undefined : declaredNames(topLevel),
+    names,
     check(input, reading) {
       try {
-        return ok(normalise(input, reading));
+        return ok(withinBudget(() => normalise(input, reading)));
       } catch (error) {
         if (error instanceof ArgumentError) return fail(sentence(error.message));
+        if (error instanceof OverBudgetError) return fail(sentence(TOO_COSTLY));
         throw error;
+      } finally {
+        verdicts.clear();
+        // An error holds the value that it is about.
+        for (const validator of validators.values()) validator.errors = null;
       }
     },
   };
@@ -110,19 +137,22 @@ export function compileArguments(schema: JsonObject): ArgumentSchema {
 function findDefaults(
   root: SchemaNode,
   validatorOf: (node: SchemaNode) => ValidateFunction,
-): Map<SchemaNode, Json> {
-  const defaults = new Map<SchemaNode, Json>();
-  for (const property of root.all().flatMap((node) => node.children('properties'))) {
-    const holder = property.through(ALWAYS).find(({ keywords }) => keywords.default !== undefined);
-    if (!holder) continue;
-    const value = holder.keywords.default as Json;
-    const validate = validatorOf(property);
-    const error = validate(value) ? undefined : validate.errors?.[0];
-    // What a default object lacks may come from the defaults of its properties.
-    if (!error || error.keyword === 'required') defaults.set(property, value);
-    // Generators write `default: null` for "no default", whatever the type.
-    else if (value !== null)
-      throw new SchemaError(`the default ${ruleOf(error)}`, [...holder.path, 'default']);
+): CompiledSchema['defaults'] {
+  const defaults = new Map<SchemaNode, Map<string, Json>>();
+  for (const node of root.all()) {
+    for (const [name, property] of node.named('properties')) {
+      const holder = property.always.find(({ keywords }) => keywords.default !== undefined);
+      if (!holder) continue;
+      const value = holder.keywords.default as Json;
+      const validate = validatorOf(property);
+      const error = validate(value) ? undefined : validate.errors?.[0];
+      // What a default object lacks may come from the defaults of its properties.
+      if (!error || error.keyword === 'required')
+        defaults.set(node, (defaults.get(node) ?? new Map<string, Json>()).set(name, value));
+      // Generators write `default: null` for "no default", whatever the type.
+      else if (value !== null)
+        throw new SchemaError(`the default ${ruleOf(error)}`, [...holder.path, 'default']);
+    }
   }
   return defaults;
 }

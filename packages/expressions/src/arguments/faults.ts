@@ -8,6 +8,7 @@ import { stepsOf, type Path } from './validator.ts';
 const MAX_FAULT_CHARS = 600;
 const MAX_NAME_CHARS = 120;
 const MAX_CHOICES_CHARS = 400;
+const MAX_CAUSES = 100;
 
 /** Ends a check early. Its message is a clause, which `sentence` completes. */
 export class ArgumentError extends Error {}
@@ -17,7 +18,9 @@ export const sentence = (clause: string): string =>
 
 export function subjectAt(path: Path): string {
   if (path.length === 0) return 'the arguments';
-  const steps = path.map(String).map((step) => (/^\d+$/.test(step) ? `[${step}]` : `.${shorten(step)}`));
+  const steps = path
+    .map(String)
+    .map((step) => (/^\d+$/.test(step) ? `[${shorten(step)}]` : `.${shorten(step)}`));
   return `argument ${JSON.stringify(shorten(steps.join('').replace(/^\./, ''), MAX_NAME_CHARS))}`;
 }
 
@@ -85,5 +88,5 @@ export function describeErrors(errors: readonly ErrorObject[]): string {
   }
   const causes = errors.filter(({ keyword }) => !['anyOf', 'oneOf', 'if', 'propertyNames'].includes(keyword));
   const shown = causes.length === 0 || last.keyword === 'contains' ? [last] : (causes as DefinedError[]);
-  return [...new Set(shown.map(clauseOf))].join(', or ');
+  return [...new Set(shown.slice(0, MAX_CAUSES).map(clauseOf))].join(', or ');
 }

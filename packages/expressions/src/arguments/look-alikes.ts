@@ -1,8 +1,11 @@
 // Go and .NET read JSON names without regard to case. There `Table` sets the field that rules saw as `table`.
-import { foldCase, isJsonArray, isJsonObject, type Json } from '@countersign/core';
+import { foldCase, isJsonObject, type Json, type JsonObject } from '@countersign/core';
+import { spend } from '../budget.ts';
 import { quote } from '../errors.ts';
 import { ArgumentError, subjectAt } from './faults.ts';
 import type { Path } from './validator.ts';
+
+const STEPS_PER_NAME = 20;
 
 /** What the expressions that judge a call read of its arguments. */
 export interface Reading {
@@ -19,7 +22,8 @@ export function refuseLookAlikes(
   { path, amongThemselves }: { path: Path; amongThemselves: boolean },
 ): void {
   const unknown = names.filter((name) => !known.includes(name));
-  if (unknown.length === 0) return;
+  if (unknown.length === 0 || (known.length === 0 && !amongThemselves)) return;
+  spend(STEPS_PER_NAME * (known.length + unknown.length));
   const taken = new Map(known.map((name) => [foldCase(name), name]));
   for (const name of unknown) {
     const folded = foldCase(name);
@@ -41,18 +45,30 @@ export function refuseMisread(
   value: Json,
   { paths, keys }: Reading,
   declaredIn: (object: object) => readonly string[] | undefined,
-  path: Path = [],
+  path: (string | number)[] = [],
 ): void {
   if (typeof value !== 'object' || value === null || paths.length === 0) return;
   const isReadWhole = paths.some((steps) => steps.length === 0);
-  if (isJsonObject(value)) {
+  const names = isJsonObject(value) ? Object.keys(value) : undefined;
+  if (names?.length) {
     const read = [...paths.flatMap((steps) => steps.slice(0, 1)), ...(isReadWhole ? keys : [])];
-    const known = [...read, ...(declaredIn(value) ?? [])];
-    refuseLookAlikes(Object.keys(value), known, { path, amongThemselves: isReadWhole });
+    // A declared name stands as it is, and most objects have no other.
+    const declared = declaredIn(value) ?? [];
+    if (names.some((name) => !declared.includes(name)))
+      refuseLookAlikes(names, [...new Set([...read, ...declared])], { path, amongThemselves: isReadWhole });
   }
-  for (const [name, item] of isJsonArray(value) ? value.entries() : Object.entries(value)) {
+  const whole = { paths: isReadWhole ? [[]] : [], keys };
+  for (const name of names ?? (value as readonly Json[]).keys()) {
+    const item = (value as JsonObject)[name] as Json;
     if (typeof item !== 'object') continue;
-    const below = paths.filter((steps) => steps.length === 0 || steps[0] === name);
-    refuseMisread(item, { paths: below.map((steps) => steps.slice(1)), keys }, declaredIn, [...path, name]);
+    const below = paths.filter((steps) => steps[0] === name).map((steps) => steps.slice(1));
+    path.push(name);
+    refuseMisread(
+      item,
+      below.length === 0 ? whole : { paths: [...whole.paths, ...below], keys },
+      declaredIn,
+      path,
+    );
+    path.pop();
   }
 }

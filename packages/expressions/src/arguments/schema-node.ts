@@ -40,9 +40,12 @@ export class SchemaNode {
   readonly keywords: JsonObject;
   /** Whether other subschemas may describe the same value. */
   readonly isComposed: boolean;
+  /** Whether it depends on the value which of them do. */
+  readonly branches: boolean;
   /** By keyword, then by name or position. A lone subschema is at position 0. */
   readonly #children = new Map<string, Map<string | number, SchemaNode>>();
   #mentionedNames: readonly string[] | undefined;
+  #always: readonly SchemaNode[] | undefined;
 
   constructor(
     readonly schema: JsonObject | boolean,
@@ -50,6 +53,7 @@ export class SchemaNode {
   ) {
     this.keywords = typeof schema === 'boolean' ? {} : schema;
     this.isComposed = POSSIBLY.some((keyword) => keyword in this.keywords);
+    this.branches = POSSIBLY.some((keyword) => !ALWAYS.includes(keyword) && keyword in this.keywords);
     for (const [keyword, value] of Object.entries(this.keywords)) {
       if (HOLD_SCHEMAS_BY_NAME.includes(keyword) && isJsonObject(value)) {
         for (const [name, child] of Object.entries(value)) this.#add(keyword, name, child, [keyword, name]);
@@ -71,12 +75,14 @@ export class SchemaNode {
   }
 
   children(keyword: string): SchemaNode[] {
-    return [...(this.#children.get(keyword)?.values() ?? [])];
+    const found = this.#children.get(keyword);
+    return found ? [...found.values()] : [];
   }
 
   /** For the keywords that hold subschemas by name. */
   named(keyword: string): [string, SchemaNode][] {
-    return [...(this.#children.get(keyword) ?? [])] as [string, SchemaNode][];
+    const found = this.#children.get(keyword);
+    return found ? ([...found] as [string, SchemaNode][]) : [];
   }
 
   /** This node and every node written inside it. A `$ref` is not followed. */
@@ -92,6 +98,11 @@ export class SchemaNode {
       for (const child of keywords.flatMap((keyword) => node.children(keyword))) found.add(child);
     }
     return [...found];
+  }
+
+  /** This node, and those that describe the same value in every case. */
+  get always(): readonly SchemaNode[] {
+    return (this.#always ??= this.through(ALWAYS));
   }
 
   /** Each name that may be declared, required or tested for in an object that this describes. */

@@ -1,5 +1,7 @@
 // Which subschemas JSON Schema applies to a value and to its parts.
 import { isJsonArray, isJsonObject, type Json } from '@countersign/core';
+import { oncePerBudget } from '../budget.ts';
+import { matchesWithinBudget } from '../patterns.ts';
 import type { SchemaNode } from './schema-node.ts';
 import { schemaPattern } from './validator.ts';
 
@@ -17,12 +19,16 @@ export function conditionalSchemas(node: SchemaNode, value: Json, matches: Match
   ];
 }
 
+const patternOf = (pattern: string) =>
+  oncePerBudget(`schema pattern ${pattern}`, () => schemaPattern(pattern));
+
 export function propertySchemas(node: SchemaNode, name: string): SchemaNode[] {
+  const declared = node.child('properties', name);
+  if (declared && node.keywords.patternProperties === undefined) return [declared];
   const found = node
     .named('patternProperties')
-    .filter(([pattern]) => schemaPattern(pattern).test(name))
+    .filter(([pattern]) => matchesWithinBudget(patternOf(pattern), name))
     .map(([, child]) => child);
-  const declared = node.child('properties', name);
   if (declared) found.unshift(declared);
   return found.length > 0 ? found : node.children('additionalProperties');
 }

@@ -1,8 +1,17 @@
-import { canonicalJson, messageOf, type Json, type JsonObject } from '@countersign/core';
+import {
+  canonicalJson,
+  isJsonObject,
+  messageOf,
+  sha256,
+  weightOf,
+  type Json,
+  type JsonObject,
+} from '@countersign/core';
 import type { ErrorObject, FuncKeywordDefinition, Options, ValidateFunction } from 'ajv';
 import { RE2JS } from 're2js';
+import { keysOf, spend, STEPS } from '../budget.ts';
 import { quote, SchemaError } from '../errors.ts';
-import { compilePattern } from '../patterns.ts';
+import { compilePattern, matchesWithinBudget } from '../patterns.ts';
 import type { Dialect } from './dialects.ts';
 import { spellOutSets } from './ecma-patterns.ts';
 import { formats } from './formats.ts';
@@ -13,6 +22,7 @@ export type OwnKeyword = FuncKeywordDefinition & { keyword: string };
 
 /** How many significant digits of a decimal survive in a double. */
 const DECIMAL_DIGITS = 15;
+const MAX_UNHASHED_CHARS = 1024;
 
 export function schemaPattern(pattern: string, path: Path = []): RE2JS {
   // Translation would turn a named backreference into plain letters.
@@ -27,15 +37,78 @@ const linearEngine = Object.assign(
   (pattern: string) => {
     const compiled = schemaPattern(pattern);
     // Ajv tells patterns apart by their text.
-    return { test: (text: string) => compiled.test(text), toString: () => pattern };
+    return { test: (text: string) => matchesWithinBudget(compiled, text), toString: () => pattern };
   },
   { code: 're2js' },
 );
 
-function among(allowed: readonly Json[]): (value: Json) => boolean {
-  const texts = new Set(allowed.map(canonicalJson));
-  return (value) => texts.has(canonicalJson(value));
+/** Equal for equal values. */
+function identityOf(value: Json): string {
+  const isCollection = typeof value === 'object' && value !== null;
+  spend(STEPS.builtItem + (isCollection ? 2 * weightOf(value) : 0));
+  const text = isCollection ? canonicalJson(value) : JSON.stringify(value);
+  spend(text.length * STEPS.builtChar);
+  // The engine hashes a very long text by its length alone, and would then compare every pair.
+  return text.length > MAX_UNHASHED_CHARS ? `#${sha256(text)}` : text;
 }
+
+function among(allowed: readonly Json[]): (value: Json) => boolean {
+  const plain = new Set<Json>(allowed.filter((value) => typeof value !== 'object' || value === null));
+  const collections = allowed.filter((value) => !plain.has(value));
+  const texts = new Set(collections.map(canonicalJson));
+  return (value) => {
+    if (typeof value !== 'object' || value === null) return plain.has(value);
+    if (texts.size === 0) return false;
+    spend(2 * weightOf(value));
+    return texts.has(canonicalJson(value));
+  };
+}
+
+function areUnique(items: readonly Json[]): boolean {
+  const seen = new Set<string>();
+  return items.every((item, index) => seen.add(identityOf(item)).size > index);
+}
+
+const COST = 'x-countersign-cost';
+const STEPS_PER_SUBSCHEMA = 8;
+const STEPS_PER_FORMAT = 100;
+const READ_TEXT = ['minLength', 'maxLength', 'format'];
+const READ_KEYS = [
+  'additionalProperties',
+  'patternProperties',
+  'propertyNames',
+  'minProperties',
+  'maxProperties',
+  'unevaluatedProperties',
+];
+
+/**
+ * Makes each use of a subschema spend from the budget. Alternatives that refer to themselves can double the work at
+ * each level of the arguments. The mark is not enumerable, so it is in no copy of the schema and in no message.
+ */
+export function chargeForEachUse(subschema: JsonObject): void {
+  Object.defineProperty(subschema, COST, { value: true });
+}
+
+const costKeyword: OwnKeyword = {
+  keyword: COST,
+  errors: false,
+  valid: true,
+  // It must come before any keyword that can end the check of its subschema.
+  before: '$comment',
+  compile(_: true, subschema: JsonObject) {
+    const has = (keyword: string) => keyword in subschema;
+    const [readsText, readsKeys] = [READ_TEXT.some(has), READ_KEYS.some(has)];
+    const stepsOnMap = STEPS_PER_SUBSCHEMA + Object.keys(subschema.properties ?? {}).length;
+    const stepsOnText = STEPS_PER_SUBSCHEMA + (has('format') ? STEPS_PER_FORMAT : 0);
+    return (value: Json) => {
+      if (typeof value === 'string') spend(stepsOnText + (readsText ? value.length * STEPS.readChar : 0));
+      else spend(isJsonObject(value) ? stepsOnMap : STEPS_PER_SUBSCHEMA);
+      if (readsKeys && isJsonObject(value)) keysOf(value);
+      return true;
+    };
+  },
+};
 
 /**
  * Ajv's equality calls a `valueOf` or `toString` key of the data, its `uniqueItems` compares every pair, and
@@ -47,8 +120,7 @@ const replacedKeywords: readonly OwnKeyword[] = [
   {
     keyword: 'uniqueItems',
     type: 'array',
-    validate: (unique: boolean, items: Json[]) =>
-      !unique || new Set(items.map(canonicalJson)).size === items.length,
+    validate: (unique: boolean, items: Json[]) => !unique || areUnique(items),
   },
   {
     keyword: 'multipleOf',
@@ -95,7 +167,7 @@ export function createValidators(
     formats,
     code: { optimize: false, regExp: linearEngine },
   });
-  for (const definition of [...replacedKeywords, ...ownKeywords])
+  for (const definition of [costKeyword, ...replacedKeywords, ...ownKeywords])
     ajv.removeKeyword(definition.keyword).addKeyword(definition);
   return (path) => {
     try {

@@ -1,14 +1,17 @@
 // Defaults and undeclared names are handled beside validation, by walking the arguments. Writing
 // `additionalProperties: false` into the subschemas would change what allOf, oneOf, if and not mean.
-import { isJsonArray, isJsonObject, isUuid, type Json, type JsonObject } from '@countersign/core';
+import { isJsonArray, isJsonObject, isUuid, mapValues, weightOf } from '@countersign/core';
+import type { Json, JsonObject } from '@countersign/core';
+import { spend, STEPS } from '../budget.ts';
 import { ArgumentError, subjectAt, undeclared } from './faults.ts';
 import { isUuidFormat } from './formats.ts';
 import { refuseLookAlikes } from './look-alikes.ts';
-import { ALWAYS, declaredNames, type SchemaNode } from './schema-node.ts';
+import { declaredNames, type SchemaNode } from './schema-node.ts';
 import { conditionalSchemas, itemSchemas, propertySchemas, type Matcher } from './subschemas.ts';
-import type { Path } from './validator.ts';
 
 const MAX_DEPTH = 64;
+const STEPS_PER_BRANCHING = 100;
+const STEPS_PER_DEFAULT = 100;
 
 /** A subschema that applies to a value. */
 interface AppliedSchema {
@@ -27,14 +30,18 @@ interface AppliedSchema {
 
 export interface CompiledSchema {
   readonly root: SchemaNode;
-  readonly defaults: ReadonlyMap<SchemaNode, Json>;
+  /** For each subschema that has any, the defaults of its properties. */
+  readonly defaults: ReadonlyMap<SchemaNode, ReadonlyMap<string, Json>>;
   readonly matches: Matcher;
 }
+
+const isCollection = (value: Json): value is JsonObject | readonly Json[] =>
+  typeof value === 'object' && value !== null;
 
 const closesObject = ({ node, closes }: AppliedSchema) => closes && node.keywords.properties !== undefined;
 
 const unconditional = (rule: AppliedSchema): AppliedSchema[] =>
-  rule.node.through(ALWAYS).map((node) => ({ ...rule, node }));
+  rule.node.always.map((node) => ({ node, closes: rule.closes, fills: rule.fills }));
 
 /** An alternative that the value fails declares nothing, or its properties would pass unvalidated. */
 function alternatives(
@@ -45,21 +52,30 @@ function alternatives(
 ): AppliedSchema[] {
   const matching = rule.node.children(keyword).filter((node) => schema.matches(node, value));
   const fills = rule.fills && matching.length === 1;
-  const branches = matching.map((node) => applying(schema, { ...rule, node, fills }, value));
-  const anyIsFreeForm = isJsonObject(value) && branches.some((branch) => !branch.some(closesObject));
-  return branches.flat().map((found) => (anyIsFreeForm ? { ...found, closes: false } : found));
+  const found: AppliedSchema[] = [];
+  let anyIsFreeForm = false;
+  for (const node of matching) {
+    const branch = applying(schema, { node, closes: rule.closes, fills }, value);
+    anyIsFreeForm ||= isJsonObject(value) && !branch.some(closesObject);
+    found.push(...branch);
+  }
+  return anyIsFreeForm ? found.map((applied) => ({ ...applied, closes: false })) : found;
 }
 
 function applying(schema: CompiledSchema, start: AppliedSchema, value: Json): AppliedSchema[] {
-  return unconditional(start).flatMap((rule) => [
-    rule,
-    ...alternatives(schema, rule, 'anyOf', value),
-    ...alternatives(schema, rule, 'oneOf', value),
-    ...conditionalSchemas(rule.node, value, schema.matches).flatMap((node) =>
-      applying(schema, { ...rule, node, closes: false }, value),
-    ),
-  ]);
+  const found: AppliedSchema[] = [];
+  for (const rule of unconditional(start)) {
+    found.push(rule);
+    if (!rule.node.branches) continue;
+    spend(STEPS_PER_BRANCHING);
+    found.push(...alternatives(schema, rule, 'anyOf', value), ...alternatives(schema, rule, 'oneOf', value));
+    for (const node of conditionalSchemas(rule.node, value, schema.matches))
+      found.push(...applying(schema, { ...rule, node, closes: false }, value));
+  }
+  return found;
 }
+
+const mayBranch = ({ node }: AppliedSchema) => node.always.some(({ branches }) => branches);
 
 const areSimple = (rules: readonly AppliedSchema[]) =>
   rules.length === 1 && rules[0]?.node.isComposed === false;
@@ -71,10 +87,14 @@ function allApplying(
   value: Json,
 ): readonly AppliedSchema[] {
   if (areSimple(starts)) return starts;
+  const [only] = starts;
+  if (only && starts.length === 1 && !mayBranch(only)) return unconditional(only);
   const merged = new Map<SchemaNode, AppliedSchema>();
-  for (const rule of starts.flatMap((start) => applying(schema, start, value))) {
-    const { node, closes, fills } = merged.get(rule.node) ?? rule;
-    merged.set(node, { node, closes: closes || rule.closes, fills: fills || rule.fills });
+  for (const start of starts) {
+    for (const rule of applying(schema, start, value)) {
+      const { node, closes, fills } = merged.get(rule.node) ?? rule;
+      merged.set(node, { node, closes: closes || rule.closes, fills: fills || rule.fills });
+    }
   }
   return [...merged.values()];
 }
@@ -106,7 +126,7 @@ function rulesForItem(rules: readonly AppliedSchema[], index: number): AppliedSc
 const rootRules = ({ root }: CompiledSchema): AppliedSchema[] => [{ node: root, closes: true, fills: true }];
 
 /** Refuses what could not be validated or digested. */
-export function checkRepresentable(value: Json, path: Path = []): void {
+export function checkRepresentable(value: Json, path: (string | number)[] = []): void {
   if (path.length > MAX_DEPTH)
     throw new ArgumentError(`${subjectAt(path)} is nested more than ${MAX_DEPTH} levels deep`);
   if (typeof value === 'string' && /\p{Surrogate}/u.test(value)) {
@@ -114,10 +134,13 @@ export function checkRepresentable(value: Json, path: Path = []): void {
   }
   if (typeof value === 'number' && !Number.isFinite(value))
     throw new ArgumentError(`${subjectAt(path)} must be finite`);
-  if (typeof value !== 'object' || value === null) return;
-  for (const [name, item] of Object.entries(value)) {
-    checkRepresentable(name, path);
-    checkRepresentable(item, [...path, name]);
+  if (!isCollection(value)) return;
+  for (const key of isJsonArray(value) ? value.keys() : Object.keys(value)) {
+    checkRepresentable(key, path);
+    // One path serves the whole walk, since a copy for each value would cost its depth.
+    path.push(key);
+    checkRepresentable((value as JsonObject)[key] as Json, path);
+    path.pop();
   }
 }
 
@@ -126,40 +149,48 @@ function addDefaults(
   rules: readonly AppliedSchema[],
   object: JsonObject,
 ): JsonObject {
-  let filled = object;
-  for (const { node } of rules.filter(({ fills }) => fills)) {
-    for (const [name, child] of node.named('properties')) {
-      const fallback = schema.defaults.get(child);
-      if (fallback !== undefined && !Object.hasOwn(filled, name)) filled = { ...filled, [name]: fallback };
+  const added = new Map<string, Json>();
+  for (const { node, fills } of rules) {
+    for (const [name, fallback] of (fills ? schema.defaults.get(node) : undefined) ?? []) {
+      if (Object.hasOwn(object, name) || added.has(name)) continue;
+      // A long list of empty objects grows by all their defaults.
+      spend(STEPS_PER_DEFAULT + weightOf(fallback));
+      added.set(name, isCollection(fallback) ? structuredClone(fallback) : fallback);
     }
   }
-  return filled;
+  return added.size === 0 ? object : Object.fromEntries([...Object.entries(object), ...added]);
 }
 
-/** Copies a value, filling in defaults. */
+/** Fills in defaults. Whatever needs none is shared with the value, and not copied. */
 export function withDefaults(
   schema: CompiledSchema,
   value: Json,
   starts = rootRules(schema),
   depth = 0,
 ): Json {
-  if (typeof value !== 'object' || value === null) return value;
-  if (starts.length === 0) return structuredClone(value);
+  if (!isCollection(value) || starts.length === 0 || schema.defaults.size === 0) return value;
   if (depth > MAX_DEPTH)
     throw new ArgumentError(`the schema's defaults nest more than ${MAX_DEPTH} levels deep`);
   if (isJsonArray(value)) {
     const rules = allApplying(schema, starts, value);
-    return value.map((item, index) => withDefaults(schema, item, rulesForItem(rules, index), depth + 1));
+    const items = value.map((item, index) =>
+      isCollection(item) ? withDefaults(schema, item, rulesForItem(rules, index), depth + 1) : item,
+    );
+    return items.every((item, index) => item === value[index]) ? value : items;
   }
   // Conditions have to see the defaults that hold in every case.
-  const base = areSimple(starts) ? value : addDefaults(schema, starts.flatMap(unconditional), value);
+  const base = starts.some(mayBranch) ? addDefaults(schema, starts.flatMap(unconditional), value) : value;
   const rules = allApplying(schema, starts, base);
-  return Object.fromEntries(
-    Object.entries(addDefaults(schema, rules, base)).map(([name, item]) => [
-      name,
-      typeof item === 'object' ? withDefaults(schema, item, rulesForProperty(rules, name), depth + 1) : item,
-    ]),
-  );
+  const filled = addDefaults(schema, rules, base);
+  const changed = new Map<string, Json>();
+  for (const name of Object.keys(filled)) {
+    const item = filled[name] as Json;
+    const complete = isCollection(item)
+      ? withDefaults(schema, item, rulesForProperty(rules, name), depth + 1)
+      : item;
+    if (complete !== item) changed.set(name, complete);
+  }
+  return changed.size === 0 ? filled : mapValues(filled, (item, name) => changed.get(name) ?? item);
 }
 
 /** Copies a value, with each `format: uuid` string in small letters. */
@@ -177,12 +208,7 @@ export function withLowerCaseUuids(schema: CompiledSchema, value: Json, starts =
   }
   if (isJsonArray(value))
     return value.map((item, index) => withLowerCaseUuids(schema, item, rulesForItem(rules, index)));
-  return Object.fromEntries(
-    Object.entries(value).map(([name, item]) => [
-      name,
-      withLowerCaseUuids(schema, item, rulesForProperty(rules, name)),
-    ]),
-  );
+  return mapValues(value, (item, name) => withLowerCaseUuids(schema, item, rulesForProperty(rules, name)));
 }
 
 /** Refuses undeclared names, and those that pass for another. Notes each object's known names in `known`. */
@@ -191,28 +217,39 @@ export function refuseUndeclared(
   value: Json,
   known: Map<object, readonly string[]>,
   starts = rootRules(schema),
-  path: Path = [],
+  path: (string | number)[] = [],
 ): void {
-  if (typeof value !== 'object' || value === null || starts.length === 0) return;
+  if (!isCollection(value) || starts.length === 0) return;
   const rules = allApplying(schema, starts, value);
+  function refuseIn(item: Json, key: string | number, itemRules: AppliedSchema[]): void {
+    path.push(key);
+    refuseUndeclared(schema, item, known, itemRules, path);
+    path.pop();
+  }
   if (isJsonArray(value)) {
-    value.forEach((item, index) =>
-      refuseUndeclared(schema, item, known, rulesForItem(rules, index), [...path, index]),
-    );
+    value.forEach((item, index) => {
+      if (isCollection(item)) refuseIn(item, index, rulesForItem(rules, index));
+    });
     return;
   }
   const isClosed = path.length === 0 || rules.some(closesObject);
-  for (const [name, item] of Object.entries(value)) {
+  const given = Object.keys(value);
+  for (const name of given) {
+    const item = value[name] as Json;
+    if (!isClosed && !isCollection(item)) continue;
     const itemRules = rulesForProperty(rules, name);
     if (isClosed && itemRules.length === 0) {
       throw new ArgumentError(undeclared(path, name, declaredNames(rules.map(({ node }) => node))));
     }
+    if (!isCollection(item)) continue;
     // If only a `then` declares this name, that declaration is the complete one.
     const standsAlone = isClosed && !itemRules.some(({ closes }) => closes);
-    const declaring = standsAlone ? itemRules.map((rule) => ({ ...rule, closes: true })) : itemRules;
-    refuseUndeclared(schema, item, known, declaring, [...path, name]);
+    refuseIn(item, name, standsAlone ? itemRules.map((rule) => ({ ...rule, closes: true })) : itemRules);
   }
-  const names = starts.flatMap(({ node }) => node.mentionedNames);
+  if (given.length === 0) return;
+  const [first, second] = starts;
+  const names =
+    first && !second ? first.node.mentionedNames : starts.flatMap(({ node }) => node.mentionedNames);
   known.set(value, names);
-  refuseLookAlikes(Object.keys(value), names, { path, amongThemselves: isClosed });
+  refuseLookAlikes(given, names, { path, amongThemselves: isClosed });
 }
