@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { endAttempt, startDelivery } from './notifications.ts';
+import { channelAt, endAttempt, startDelivery } from './notifications.ts';
 
 const NAME = { channel: 'team', notice: 'stop.set', subject: 'stop_1' };
 const start = (delivery, nowMs) => startDelivery(delivery, NAME, { nowMs, leaseMs: 20 });
@@ -22,4 +22,21 @@ test('an attempt that was overtaken can still record a success, but no failure',
 test('a delivery that was given up is never started again', () => {
   const [{ type, data }] = endAttempt(first, { ...failure, retryAtMs: null });
   expect([type, start(data, Infinity).reason]).toEqual(['DeliveryAbandoned', { nextAtMs: null }]);
+});
+
+const DAY_MS = 86_400_000;
+
+test('a wait that was recorded while the clock ran ahead is over, and any other is kept', () => {
+  const retryInADay = { ...first, nextAtMs: 2 * DAY_MS, recordedAtMs: DAY_MS };
+  expect(start(retryInADay, DAY_MS - 1000).reason).toEqual({ nextAtMs: 2 * DAY_MS });
+  expect(start(retryInADay, 0).value).toMatchObject([{ data: { attempt: 2, nextAtMs: 20 } }]);
+  expect(endAttempt(retryInADay, failure)[0].data).not.toHaveProperty('recordedAtMs');
+
+  const paused = { channel: 'team', sinceMs: DAY_MS, pausedUntilMs: DAY_MS + 5000, goneEndpoint: null };
+  expect(channelAt({ ...paused, recordedAtMs: DAY_MS }, DAY_MS - 1000)).toEqual(paused);
+  expect(channelAt({ ...paused, recordedAtMs: DAY_MS }, 0)).toEqual({
+    ...paused,
+    sinceMs: 0,
+    pausedUntilMs: 0,
+  });
 });

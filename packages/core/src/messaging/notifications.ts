@@ -1,5 +1,6 @@
 import { streamOf, type AnyStreamKind, type Stream, type StreamKind } from '../log/stream.ts';
 import { fail, ok, type Result } from '../result.ts';
+import { isAheadOfClock } from '../values/time.ts';
 
 export const NOTICE_TYPES = [
   'approval.requested',
@@ -24,16 +25,31 @@ export interface ChannelEvent {
   readonly data: ChannelState;
 }
 
-const CHANNELS: StreamKind<ChannelState | undefined, ChannelEvent> = {
+/** The data of a stream's last event, and when that was signed. */
+export type AsRecorded<Data> = Data & { readonly recordedAtMs: number };
+
+const CHANNELS: StreamKind<AsRecorded<ChannelState> | undefined, ChannelEvent> = {
   name: 'channel',
   signers: { ChannelOpened: ['approval'], ChannelPaused: ['approval'], ChannelDisabled: ['approval'] },
   initial: undefined,
   lastEventSuffices: true,
-  evolve: (_, { data }) => data,
+  evolve: (_, { data, timeMs }) => ({ ...data, recordedAtMs: timeMs }),
 };
 
-export const channelStream = (id: string): Stream<ChannelState | undefined, ChannelEvent> =>
+export const channelStream = (id: string): Stream<AsRecorded<ChannelState> | undefined, ChannelEvent> =>
   streamOf(CHANNELS, id);
+
+/**
+ * A channel without the times that a clock set while it ran ahead, which would keep it silent until they came. If it
+ * was opened then, nobody knows what came before it, so it is told of all that is still open.
+ */
+export function channelAt({ recordedAtMs, ...state }: AsRecorded<ChannelState>, nowMs: number): ChannelState {
+  return {
+    ...state,
+    sinceMs: isAheadOfClock(state.sinceMs, nowMs) ? 0 : state.sinceMs,
+    pausedUntilMs: isAheadOfClock(recordedAtMs, nowMs) ? 0 : state.pausedUntilMs,
+  };
+}
 
 /** One notice on its way through one channel. */
 interface DeliveryName {
@@ -56,7 +72,7 @@ interface DeliveryEvent {
   readonly data: Delivery;
 }
 
-const DELIVERIES: StreamKind<Delivery | undefined, DeliveryEvent> = {
+const DELIVERIES: StreamKind<AsRecorded<Delivery> | undefined, DeliveryEvent> = {
   name: 'delivery',
   signers: {
     DeliveryStarted: ['approval'],
@@ -66,10 +82,10 @@ const DELIVERIES: StreamKind<Delivery | undefined, DeliveryEvent> = {
   },
   initial: undefined,
   lastEventSuffices: true,
-  evolve: (_, { data }) => data,
+  evolve: (_, { data, timeMs }) => ({ ...data, recordedAtMs: timeMs }),
 };
 
-export const deliveryStream = (id: string): Stream<Delivery | undefined, DeliveryEvent> =>
+export const deliveryStream = (id: string): Stream<AsRecorded<Delivery> | undefined, DeliveryEvent> =>
   streamOf(DELIVERIES, id);
 
 /**
@@ -77,12 +93,15 @@ export const deliveryStream = (id: string): Stream<Delivery | undefined, Deliver
  * early, this fails with the time of the next attempt, which is null if there will be none.
  */
 export function startDelivery(
-  delivery: Delivery | undefined,
+  delivery: AsRecorded<Delivery> | undefined,
   name: DeliveryName,
   { nowMs, leaseMs }: { readonly nowMs: number; readonly leaseMs: number },
 ): Result<DeliveryEvent[], { readonly nextAtMs: number | null }> {
-  if (delivery && (delivery.nextAtMs === null || nowMs < delivery.nextAtMs))
-    return fail({ nextAtMs: delivery.nextAtMs });
+  if (delivery) {
+    const { nextAtMs, recordedAtMs } = delivery;
+    if (nextAtMs === null || (nowMs < nextAtMs && !isAheadOfClock(recordedAtMs, nowMs)))
+      return fail({ nextAtMs });
+  }
   const attempt = (delivery?.attempt ?? 0) + 1;
   return ok([
     { type: 'DeliveryStarted', data: { ...name, attempt, nextAtMs: nowMs + leaseMs, answer: null } },
@@ -101,9 +120,13 @@ interface AttemptResult {
  * Records how an attempt ended. A success always counts. A failure is ignored if another instance has made a later
  * attempt.
  */
-export function endAttempt(delivery: Delivery | undefined, result: AttemptResult): DeliveryEvent[] {
+export function endAttempt(
+  recorded: AsRecorded<Delivery> | undefined,
+  result: AttemptResult,
+): DeliveryEvent[] {
   const { attempt, answer, isDelivered, retryAtMs } = result;
-  if (!delivery || delivery.nextAtMs === null) return [];
+  if (!recorded || recorded.nextAtMs === null) return [];
+  const { recordedAtMs, ...delivery } = recorded;
   if (isDelivered) return [{ type: 'DeliverySucceeded', data: { ...delivery, answer, nextAtMs: null } }];
   if (attempt !== delivery.attempt) return [];
   const type = retryAtMs === null ? 'DeliveryAbandoned' : 'DeliveryFailed';

@@ -1,5 +1,5 @@
 import type { Configuration, Document } from '@countersign/config';
-import { ACTIVATIONS, channelStream, hashedId } from '@countersign/core';
+import { ACTIVATIONS, channelAt, channelStream, hashedId } from '@countersign/core';
 import type { ChannelEvent, ChannelState } from '@countersign/core';
 import type { ConsoleContext } from '../context.ts';
 
@@ -25,25 +25,53 @@ export async function openChannel(context: ConsoleContext, channel: Channel): Pr
   return state ?? data;
 }
 
+/** Records the event that `decide` gives, if it gives one, for a channel that has been opened. */
+async function changeChannel(
+  context: ConsoleContext,
+  channel: Channel,
+  decide: (state: ChannelState, recorded: ChannelState) => ChannelEvent | false,
+): Promise<void> {
+  await context.journal.record(streamOfChannel(context, channel), (recorded): ChannelEvent[] => {
+    const event = recorded && decide(channelAt(recorded, context.world.nowMs()), recorded);
+    return event ? [event] : [];
+  });
+}
+
+/** The channel as it is now. A correction for a wrong clock is recorded, or it would lapse as that time drew near. */
+export async function loadChannel(
+  context: ConsoleContext,
+  channel: Channel,
+): Promise<ChannelState | undefined> {
+  const recorded = await context.reader.load(streamOfChannel(context, channel));
+  if (!recorded) return undefined;
+  const state = channelAt(recorded, context.world.nowMs());
+  const differs = (left: ChannelState, right: ChannelState) =>
+    left.sinceMs !== right.sinceMs || left.pausedUntilMs !== right.pausedUntilMs;
+  if (differs(state, recorded))
+    await changeChannel(
+      context,
+      channel,
+      (data, latest) => differs(data, latest) && { type: 'ChannelOpened', data },
+    );
+  return state;
+}
+
 /** A pause is recorded, so that every instance keeps away from the endpoint, and does so after a restart too. */
-export async function pauseChannel(
+export const pauseChannel = (
   context: ConsoleContext,
   channel: Channel,
   pausedUntilMs: number,
-): Promise<void> {
-  await context.journal.record(streamOfChannel(context, channel), (state): ChannelEvent[] =>
-    state && pausedUntilMs > state.pausedUntilMs
-      ? [{ type: 'ChannelPaused', data: { ...state, pausedUntilMs } }]
-      : [],
+): Promise<void> =>
+  changeChannel(
+    context,
+    channel,
+    (state) =>
+      pausedUntilMs > state.pausedUntilMs && { type: 'ChannelPaused', data: { ...state, pausedUntilMs } },
   );
-}
 
-export async function disableChannel(
+export const disableChannel = (
   context: ConsoleContext,
   channel: Channel,
   goneEndpoint: string,
-): Promise<void> {
-  await context.journal.record(streamOfChannel(context, channel), (state): ChannelEvent[] =>
-    state ? [{ type: 'ChannelDisabled', data: { ...state, goneEndpoint } }] : [],
-  );
-}
+): Promise<void> =>
+  changeChannel(context, channel, (state) => ({ type: 'ChannelDisabled', data: { ...state, goneEndpoint } }));

@@ -1,9 +1,16 @@
 import { setImmediate as yieldToOthers } from 'node:timers/promises';
-import { deliveryStream, endAttempt, hashedId, IntegrityError, startDelivery } from '@countersign/core';
+import {
+  deliveryStream,
+  endAttempt,
+  hashedId,
+  IntegrityError,
+  isAheadOfClock,
+  startDelivery,
+} from '@countersign/core';
 import type { Delivery } from '@countersign/core';
 import { allOf, randomHex, startLoop, type Logger, type RunningService } from '@countersign/process';
 import { channelPausedUntilMs, retryAtMs } from './back-off.ts';
-import { disableChannel, openChannel, pauseChannel, streamOfChannel } from './channel.ts';
+import { disableChannel, loadChannel, openChannel, pauseChannel } from './channel.ts';
 import { endpointOf, GONE, type Endpoint } from './endpoint.ts';
 import { outgoingNoticeFor, type Notice } from './notice.ts';
 import { post, POST_TIMEOUT_MS, type PostResult } from './post.ts';
@@ -25,6 +32,7 @@ class Sender {
   private isOpen = false;
   private restUntilMs = 0;
   private failuresInARow = 0;
+  private lastLookedMs = 0;
 
   constructor(
     private readonly channelContext: ChannelContext,
@@ -35,6 +43,7 @@ class Sender {
   async work(signal: AbortSignal): Promise<void> {
     const { context, channel } = this.channelContext;
     const { world } = context;
+    this.forgetWaitsIfClockWentBack(world.nowMs());
     if (world.nowMs() < this.restUntilMs) return;
     try {
       // Even a broken channel is opened, so that once it is mended it sends what became due in the meantime.
@@ -51,6 +60,15 @@ class Sender {
       this.restUntilMs = world.nowMs() + OUTAGE_PAUSE_MS;
       throw error;
     }
+  }
+
+  /** The log then says again which of them still hold. */
+  private forgetWaitsIfClockWentBack(nowMs: number): void {
+    if (isAheadOfClock(this.lastLookedMs, nowMs)) {
+      this.restUntilMs = 0;
+      this.queue.makeAllDue();
+    }
+    this.lastLookedMs = nowMs;
   }
 
   private async attendTo(subject: Subject, endpoint: Endpoint, signal: AbortSignal): Promise<void> {
@@ -70,8 +88,8 @@ class Sender {
   /** Returns when to look at the subject again, or null for never. */
   private async deliverIfDue(subject: Subject, endpoint: Endpoint, signal: AbortSignal) {
     const { context, configuration, channel } = this.channelContext;
-    const { reader, journal, world, logId } = context;
-    const state = await reader.load(streamOfChannel(context, channel));
+    const { journal, world, logId } = context;
+    const state = await loadChannel(context, channel);
     if (state?.goneEndpoint === endpoint.id) {
       this.logger.error(`This channel sends nothing. ${GONE}`);
       this.restUntilMs = Infinity;
@@ -86,7 +104,8 @@ class Sender {
     // Skip what happened before the channel was opened. An incident lists its channels itself, so it needs no such
     // test.
     if (!notice || (notice.aroseAtMs < state.sinceMs && subject.kind !== 'incident')) return null;
-    if (notice.notBeforeMs && world.nowMs() < notice.notBeforeMs) return notice.notBeforeMs;
+    const { notBeforeMs = 0 } = notice;
+    if (world.nowMs() < notBeforeMs && !isAheadOfClock(notBeforeMs, world.nowMs())) return notBeforeMs;
 
     const name = { channel: channel.name, notice: notice.type, subject: subject.id };
     const id = hashedId(logId, 'delivery', name);

@@ -20,6 +20,10 @@ export class SubjectQueue {
     else this.isIncomplete = true;
   }
 
+  makeAllDue(): void {
+    for (const entry of [...this.urgent.values(), ...this.proposals.values()]) entry.atMs = 0;
+  }
+
   takeDue(nowMs: number): Subject | undefined {
     for (const entries of [this.urgent, this.proposals]) {
       for (const { subject, atMs } of entries.values()) {
