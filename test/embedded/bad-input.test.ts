@@ -22,6 +22,11 @@ test.each([
   ],
   ['deep nesting', withArgs(`{"a": ${'['.repeat(100_000)}${']'.repeat(100_000)}}`), /nested at most 64/],
   ['bytes that are not UTF-8', Buffer.from([0x7b, 0x22, 0xff, 0x22, 0x3a, 0x31, 0x7d]), /not UTF-8/],
+  [
+    'a field that is a long list',
+    `{"action": [${'0,'.repeat(1000)}0]}`,
+    /body.action: may have at most 1000/,
+  ],
   ['an endless key', `{"action": "a", "key": "${'k'.repeat(513)}"}`, /body.key.*512/],
 ])('%s is refused with its cause, and nothing is recorded', async (_, body, cause) => {
   const before = await business.reviewer.get('/v1/proposals');

@@ -7,12 +7,16 @@ export type Fault = ConfigFault;
 export type Path = Fault['path'];
 
 const MAX_LISTED = 12;
+/** A request may hold very many unknown keys, or a very long one, and each is compared with every known name. */
+const MAX_UNKNOWN_KEYS = 100;
+const MAX_COMPARED_CHARS = 200;
 
 /** The fix for a name that matches nothing. */
 export function suggest(wrong: string, known: readonly string[]): string {
   if (known.length === 0) return 'None is defined.';
-  const nearest = closest(wrong, known);
-  if (distance(wrong, nearest) <= Math.max(2, wrong.length / 3)) return `Did you mean "${nearest}"?`;
+  const nearest = wrong.length <= MAX_COMPARED_CHARS ? closest(wrong, known) : undefined;
+  if (nearest !== undefined && distance(wrong, nearest) <= Math.max(2, wrong.length / 3))
+    return `Did you mean "${nearest}"?`;
   return `Choose from: ${known.slice(0, MAX_LISTED).join(', ')}${known.length > MAX_LISTED ? ', …' : '.'}`;
 }
 
@@ -45,7 +49,10 @@ const TYPE_NAMES: Readonly<Record<string, string>> = {
 function describeIssue(issue: z.core.$ZodRawIssue, sharedKeys: readonly string[]): string | undefined {
   if (issue.code === 'unrecognized_keys') {
     const known = [...Object.keys((issue.inst as z.ZodObject).shape), ...sharedKeys];
-    return issue.keys.map((key) => `unknown key "${key}". ${suggest(key, known)}`).join('\n');
+    return issue.keys
+      .slice(0, MAX_UNKNOWN_KEYS)
+      .map((key) => `unknown key "${key.slice(0, MAX_COMPARED_CHARS)}". ${suggest(key, known)}`)
+      .join('\n');
   }
   if (issue.input === undefined) return 'is missing. Add it.';
   if (issue.code === 'invalid_value') return `must be ${issue.values.map(String).join(' or ')}.`;

@@ -5,6 +5,7 @@ import {
   invalidRequest,
   NewerReleaseError,
   StoreUnavailableError,
+  TooManyValuesError,
 } from '@countersign/core';
 import type { Refusal } from '@countersign/core';
 import type { FastifyReply } from 'fastify';
@@ -57,6 +58,7 @@ export function sendProblem(reply: FastifyReply, { code, message, facts }: Refus
 }
 
 export function refusalForError(error: unknown): Refusal {
+  if (error instanceof TooManyValuesError) return { code: 'too_large', message: error.message };
   if (error instanceof InputError) return invalidRequest(error.message);
   if (error instanceof IntegrityError) return { code: 'untrusted_log', message: error.message };
   if (error instanceof StoreUnavailableError) {

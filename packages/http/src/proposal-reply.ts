@@ -1,11 +1,20 @@
 import { fillVariables, type Configuration, type Environment } from '@countersign/config';
-import { currentRevisionOf, findProposal, isFinal, operationStream } from '@countersign/core';
+import {
+  currentRevisionOf,
+  fail,
+  findProposal,
+  isFinal,
+  NO_SUCH_PROPOSAL,
+  ok,
+  operationStream,
+} from '@countersign/core';
 import type { Operation, Status } from '@countersign/core';
 import { viewProposal, type ViewRequest } from '@countersign/identity';
 import { unabridged, type LoadedProposal, type LogWatcher } from '@countersign/log';
 import type { ServiceContext } from '@countersign/service';
 import { z } from 'zod';
 import type { ProposalView } from './proposal-schema.ts';
+import type { Reply } from './route.ts';
 
 const MAX_WAIT_SECONDS = 300;
 export const MAX_REASON_LENGTH = 10_000;
@@ -38,30 +47,53 @@ export interface Wait extends ViewRequest {
   readonly signal: AbortSignal;
 }
 
-/** The proposal as the caller may see it, after any wait that they asked for. */
-export async function viewAfterWait(
+interface Wanted {
+  readonly alsoUntil?: Status;
+  /** It is kept during the wait, so it must not refer to the request or the proposal. */
+  readonly replyOf?: (view: ProposalView) => Reply;
+}
+
+function isSettled(operation: Operation, proposalId: string, { alsoUntil }: Wanted): boolean {
+  const proposal = findProposal(operation, proposalId);
+  const status = proposal && currentRevisionOf(operation, proposal).status;
+  return status === undefined || isFinal(status) || status === 'unknown' || status === alsoUntil;
+}
+
+async function replyNow(
   { names, watcher }: HttpService,
   found: LoadedProposal,
-  request: Wait,
-  alsoUntil?: Status,
-): Promise<ProposalView> {
-  const { operationId } = found;
-  const latest = (operation: Operation) => findProposal(operation, found.proposal.id) ?? found.proposal;
-  const isSettled = (operation: Operation) => {
-    const { status } = currentRevisionOf(operation, latest(operation));
-    return isFinal(status) || status === 'unknown' || status === alsoUntil;
+  request: ViewRequest,
+  { replyOf }: Wanted,
+): Promise<Reply> {
+  const view = viewProposal(names, await unabridged(watcher, found), request);
+  return replyOf?.(view) ?? { body: view };
+}
+
+/** It is given only ids, since thousands of requests may wait and their proposals may be large. */
+const replyLater =
+  (service: HttpService, operationId: string, proposalId: string, request: Wait, wanted: Wanted) =>
+  async () => {
+    const operation = await service.watcher.until(
+      operationStream(operationId),
+      (state) => isSettled(state, proposalId, wanted),
+      { waitMs: Math.min(request.query.wait, MAX_WAIT_SECONDS) * 1000, signal: request.signal },
+    );
+    const proposal = findProposal(operation, proposalId);
+    return proposal
+      ? ok(await replyNow(service, { operationId, operation, proposal }, request, wanted))
+      : fail(NO_SUCH_PROPOSAL);
   };
-  const waitMs = Math.min(request.query.wait, MAX_WAIT_SECONDS) * 1000;
-  const operation =
-    waitMs === 0 || isSettled(found.operation)
-      ? found.operation
-      : await watcher.until(operationStream(operationId), isSettled, {
-          waitMs,
-          signal: request.signal,
-        });
-  return viewProposal(
-    names,
-    await unabridged(watcher, { operationId, operation, proposal: latest(operation) }),
-    request,
-  );
+
+/** The proposal as the caller may see it, after any wait that they asked for. */
+export async function replyAfterWait(
+  service: HttpService,
+  found: LoadedProposal,
+  { principal, configuration, query, signal }: Wait,
+  wanted: Wanted = {},
+): Promise<Reply> {
+  const { operationId, operation, proposal } = found;
+  const request = { principal, configuration, query, signal };
+  return query.wait === 0 || isSettled(operation, proposal.id, wanted)
+    ? replyNow(service, found, request, wanted)
+    : { later: replyLater(service, operationId, proposal.id, request, wanted) };
 }

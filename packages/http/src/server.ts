@@ -3,11 +3,13 @@ import { Readable } from 'node:stream';
 import { invalidRequest, type Refusal, type Result } from '@countersign/core';
 import type { Logger } from '@countersign/process';
 import Fastify, { type FastifyInstance, type FastifyReply, type FastifyRequest } from 'fastify';
+import { Bodies, BODY_LIMITS, callerOf, SMALL_BODY_BYTES, type BodyLimits } from './bodies.ts';
 import type { Admitted, Gate } from './gate.ts';
 import { parseBody, parseInput } from './input.ts';
 import { limitFor, OPEN_REQUEST_LIMITS, type OpenRequestLimits } from './open-requests.ts';
 import { MAX_BODY_BYTES, refusalForError, sendProblem } from './problem.ts';
 import type { Reply, Route } from './route.ts';
+import { MAX_UNREAD_BYTES, UnreadReplies } from './unread-replies.ts';
 
 const RECEIVE_TIMEOUT_MS = 30_000;
 const IDLE_SWEEP_MS = 25;
@@ -24,7 +26,9 @@ async function* asJsonLines(items: AsyncIterable<object>): AsyncIterable<string>
 function send(reply: FastifyReply, result: Result<Reply>): FastifyReply {
   if (!result.ok) return sendProblem(reply, result.reason);
   const { body, lines, created } = result.value;
-  if (lines) return reply.type('application/jsonl').send(Readable.from(asJsonLines(lines)));
+  // As objects, sixteen lines would be read ahead, however large they were.
+  if (lines)
+    return reply.type('application/jsonl').send(Readable.from(asJsonLines(lines), { objectMode: false }));
   return reply.code(created ? 201 : 200).send(body);
 }
 
@@ -32,13 +36,17 @@ interface ServerOptions {
   /** Told the code of each reply with the status 429. */
   readonly onOverload?: (code: string) => void;
   readonly limits?: OpenRequestLimits;
+  readonly bodyLimits?: BodyLimits;
+  readonly maxUnreadBytes?: number;
 }
 
 /** The HTTP edge that services mount their routes on. */
 export class Server {
   readonly app: FastifyInstance;
+  readonly bodies: Bodies;
+  private readonly unread: UnreadReplies;
   private readonly admitted = new WeakMap<FastifyRequest, Admitted>();
-  private readonly open = new Set<AbortController>();
+  private readonly open = new Map<FastifyReply, AbortController>();
   private readonly sockets = new Set<Socket>();
   private readonly limits: OpenRequestLimits;
   private isClosing = false;
@@ -46,11 +54,19 @@ export class Server {
   constructor(
     readonly gate: Gate,
     logger: Logger,
-    { onOverload, limits = OPEN_REQUEST_LIMITS }: ServerOptions = {},
+    {
+      onOverload,
+      limits = OPEN_REQUEST_LIMITS,
+      bodyLimits = BODY_LIMITS,
+      maxUnreadBytes = MAX_UNREAD_BYTES,
+    }: ServerOptions = {},
   ) {
     this.limits = limits;
+    this.bodies = new Bodies(bodyLimits, (reply) => this.signalFor(reply));
+    this.unread = new UnreadReplies(maxUnreadBytes);
     this.app = Fastify({
-      bodyLimit: MAX_BODY_BYTES,
+      // Only a route that knows its caller takes more, since only then can a body be counted against someone.
+      bodyLimit: SMALL_BODY_BYTES,
       requestTimeout: RECEIVE_TIMEOUT_MS,
       schemaController: { compilersFactory: { buildValidator: noCompiler, buildSerializer: noCompiler } },
       frameworkErrors: (error, _, reply) => void sendProblem(reply, invalidRequest(error.message)),
@@ -60,20 +76,31 @@ export class Server {
       socket.once('close', () => this.sockets.delete(socket));
     });
     this.app.removeAllContentTypeParsers();
-    this.app.addContentTypeParser('application/json', { parseAs: 'buffer' }, (_: unknown, body: Buffer) =>
-      Promise.resolve(body).then(parseBody),
+    this.app.addContentTypeParser(
+      'application/json',
+      { parseAs: 'buffer' },
+      (request: FastifyRequest, body: Buffer) =>
+        this.bodies.isExpected(request) ? Promise.resolve(body) : Promise.resolve(body).then(parseBody),
     );
-    this.app.addHook('onSend', (_, reply, payload, done) => {
+    this.app.addHook('onSend', (request, reply, payload, done) => {
       reply.header('x-content-type-options', 'nosniff');
       if (!reply.hasHeader('cache-control')) reply.header('cache-control', 'no-store');
       // A kept-alive connection would hold the shutdown up.
       if (this.isClosing) reply.header('connection', 'close');
       if (reply.statusCode === 429) onOverload?.((JSON.parse(payload as string) as Refusal).code);
-      done(null, payload);
+      if (typeof payload !== 'string' || payload.length <= SMALL_BODY_BYTES) return done(null, payload);
+      // As text, a reply would stay on the heap until a slow caller had read all of it.
+      const bytes = Buffer.from(payload);
+      const admitted = this.admitted.get(request);
+      if (admitted) this.unread.add(callerOf(admitted.principal), reply, bytes.length);
+      done(null, bytes);
     });
-    this.app.setNotFoundHandler((_, reply) =>
-      sendProblem(reply, { code: 'not_found', message: 'There is no such route here. See /openapi.json.' }),
-    );
+    // A handler for unknown routes would run only once their bodies had been read.
+    this.app.addHook('onRequest', (request, reply, done) => {
+      if (request.is404)
+        sendProblem(reply, { code: 'not_found', message: 'There is no such route here. See /openapi.json.' });
+      else done();
+    });
     this.app.setErrorHandler((error, request, reply) => {
       const refusal = refusalForError(error);
       // Hanging up on a caller who is still sending would lose them this answer. The rest is discarded unread.
@@ -86,11 +113,15 @@ export class Server {
 
   /** Aborts when the caller hangs up or the server stops. */
   signalFor(reply: FastifyReply): AbortSignal {
+    const known = this.open.get(reply);
+    if (known) return known.signal;
     const controller = new AbortController();
-    if (this.isClosing) controller.abort();
-    this.open.add(controller);
+    if (this.isClosing || reply.raw.destroyed) controller.abort();
+    // If the caller has left already, no event will say so.
+    if (reply.raw.destroyed) return controller.signal;
+    this.open.set(reply, controller);
     reply.raw.once('close', () => {
-      this.open.delete(controller);
+      this.open.delete(reply);
       if (!reply.raw.writableEnded) controller.abort();
     });
     return controller.signal;
@@ -102,7 +133,11 @@ export class Server {
         method: route.method,
         url: route.path.replace('{id}', ':id'),
         onRequest: (request, reply) => this.admit(route, request, reply),
-        handler: async (request, reply) => send(reply, await this.handle(service, route, request, reply)),
+        bodyLimit: MAX_BODY_BYTES,
+        handler: async (request, reply) => {
+          const handled = await this.handle(service, route, request, reply);
+          return send(reply, handled.ok && handled.value.later ? await handled.value.later() : handled);
+        },
       });
     }
   }
@@ -119,32 +154,49 @@ export class Server {
         message: 'Too many requests are open. Try again shortly.',
       });
     }
-    this.admitted.set(request, admitted.value);
-    return undefined;
+    const refusal = await this.expect(admitted.value, reply);
+    return refusal && sendProblem(reply, refusal);
   }
 
-  private handle<Service>(
+  /** Makes room for the body of a request that the gate has admitted, before it is read. */
+  async expect(admitted: Admitted, reply: FastifyReply): Promise<Refusal | undefined> {
+    const { principal } = admitted;
+    this.admitted.set(reply.request, admitted);
+    // What a person sends, such as a stop or a vote, never depends on what they have read.
+    const isUrgent = principal.kind === 'person' && reply.request.method !== 'GET';
+    return (
+      (isUrgent ? undefined : this.unread.refuse(callerOf(principal))) ?? this.bodies.expect(principal, reply)
+    );
+  }
+
+  private async handle<Service>(
     service: Service,
     route: Route<Service>,
     request: FastifyRequest,
     reply: FastifyReply,
-  ) {
+  ): Promise<Result<Reply>> {
     const { principal, configuration } = this.admitted.get(request) as Admitted;
-    return route.handle(service, {
-      principal,
-      configuration,
-      id: (request.params as { id?: string }).id ?? '',
-      body: route.body && parseInput('body', route.body, request.body ?? {}),
-      query: route.query && parseInput('query', route.query, request.query),
-      header: (name) => request.headers[name]?.toString(),
-      signal: this.signalFor(reply),
-    });
+    const body = await this.bodies.parse(reply);
+    if (!body.ok) return body;
+    try {
+      return await route.handle(service, {
+        principal,
+        configuration,
+        id: (request.params as { id?: string }).id ?? '',
+        body: route.body && parseInput('body', route.body, body.value.value ?? {}),
+        query: route.query && parseInput('query', route.query, request.query),
+        header: (name) => request.headers[name]?.toString(),
+        signal: this.signalFor(reply),
+      });
+    } finally {
+      body.value.release();
+    }
   }
 
   /** Ends waits with the state as it is, and lets other requests finish. */
   close(): Promise<void> {
     this.isClosing = true;
-    for (const controller of this.open) controller.abort();
+    for (const controller of this.open.values()) controller.abort();
     // Node closes idle connections only once, and overlooks those that a browser opened ahead of need.
     const sweep = setInterval(() => {
       this.app.server.closeIdleConnections();

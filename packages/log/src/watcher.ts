@@ -150,8 +150,9 @@ export class LogWatcher implements RunningService {
       while (!wait.isOver) {
         // Listening starts before the read, so a change between the two is not missed.
         const woken = new Promise<void>((resolve) => (wait.wake = resolve));
-        const state = await this.load(stream);
-        if (isWanted(state)) return state;
+        // A variable would keep a state that is not wanted, however large, for the whole wait.
+        const wanted = await this.load(stream).then((state) => isWanted(state) && { state });
+        if (wanted) return wanted.state;
         await woken;
       }
       // The tail may have stalled, so the last look asks the store.

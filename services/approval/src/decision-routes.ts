@@ -4,7 +4,7 @@ import {
   proposalSchema,
   reasonText,
   routeOf,
-  viewAfterWait,
+  replyAfterWait,
   waitQuery,
 } from '@countersign/http';
 import type { Reply, Route, Wait } from '@countersign/http';
@@ -21,7 +21,7 @@ async function replyWith(
   decided: Result<LoadedProposal>,
   request: Wait,
 ): Promise<Result<Reply>> {
-  return decided.ok ? ok({ body: await viewAfterWait(approval, decided.value, request) }) : decided;
+  return decided.ok ? ok(await replyAfterWait(approval, decided.value, request)) : decided;
 }
 
 export const DECISION_ROUTES: readonly Route<Approval>[] = [

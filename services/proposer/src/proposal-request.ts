@@ -1,4 +1,5 @@
 import type { Configuration } from '@countersign/config';
+import { isJsonObject } from '@countersign/core';
 import { json } from '@countersign/http';
 import type { AgentPrincipal } from '@countersign/identity';
 import { z } from 'zod';
@@ -7,13 +8,12 @@ import type { Submission } from './submission.ts';
 const MAX_KEY_LENGTH = 512;
 
 export const keySchema = z.string().min(1).max(MAX_KEY_LENGTH);
-const argsSchema = z.record(z.string(), json);
 
 /** Parsing a record would copy it and lose a key named `__proto__`, which must be refused instead. */
 export const untouchedArgs = z
   .unknown()
-  .refine((value) => argsSchema.safeParse(value).success, 'must be a JSON object.')
-  .meta({ type: 'object' }) as unknown as typeof argsSchema;
+  .refine(isJsonObject, 'must be a JSON object.')
+  .meta({ type: 'object' }) as unknown as z.ZodRecord<z.ZodString, typeof json>;
 
 const ignored = z.unknown().optional().describe('Ignored: an agent cannot vouch for its own proposal.');
 

@@ -1,3 +1,4 @@
+import type { Configuration } from '@countersign/config';
 import { fail, invalidRequest, ok, type Result } from '@countersign/core';
 import {
   parseInput,
@@ -5,7 +6,7 @@ import {
   reasonText,
   refuseAccess,
   routeOf,
-  viewAfterWait,
+  replyAfterWait,
   waitQuery,
 } from '@countersign/http';
 import type { ProposalView, Reply, Route, Wait } from '@countersign/http';
@@ -27,16 +28,27 @@ const makesProposal = { method: 'POST', creates: true, query: waitQuery, reply: 
 
 const howToAskAgain = (id: string) => `send it with ${JSON.stringify({ repeats: { again: id } })}`;
 
+const asCreated = (view: ProposalView): Reply => ({ created: true, body: view });
+
+const asReplayed =
+  (configuration: Configuration, isKeyless: boolean) =>
+  (view: ProposalView): Reply => ({
+    body: {
+      ...view,
+      replayed: true,
+      note: isKeyless ? describeRepeat(configuration, view, howToAskAgain) : undefined,
+    },
+  });
+
 async function replyWith(
   proposer: Proposer,
   submitted: Result<Submitted>,
   request: Wait,
-  noteOn?: (replay: ProposalView) => string,
+  isKeyless = false,
 ): Promise<Result<Reply>> {
   if (!submitted.ok) return submitted;
-  const { replayed } = submitted.value;
-  const view = await viewAfterWait(proposer, submitted.value, request, 'pending');
-  return ok({ created: !replayed, body: replayed ? { ...view, replayed, note: noteOn?.(view) } : view });
+  const replyOf = submitted.value.replayed ? asReplayed(request.configuration, isKeyless) : asCreated;
+  return ok(await replyAfterWait(proposer, submitted.value, request, { alsoUntil: 'pending', replyOf }));
 }
 
 export const PROPOSER_ROUTES: readonly Route<Proposer>[] = [
@@ -56,12 +68,7 @@ export const PROPOSER_ROUTES: readonly Route<Proposer>[] = [
         return fail(invalidRequest('`key` and the Idempotency-Key header differ. Send one.'));
       const isKeyless = body.repeats !== undefined && (key ?? body.revises) === undefined;
       const submission = submissionOf(request, { ...body, key }, header('traceparent'));
-      return replyWith(
-        proposer,
-        await propose(proposer, submission),
-        request,
-        isKeyless ? (view) => describeRepeat(request.configuration, view, howToAskAgain) : undefined,
-      );
+      return replyWith(proposer, await propose(proposer, submission), request, isKeyless);
     },
   }),
   route({
@@ -74,7 +81,7 @@ export const PROPOSER_ROUTES: readonly Route<Proposer>[] = [
     reply: proposalSchema,
     async handle(proposer, request) {
       const found = await findVisible(proposer, request.principal, request.id);
-      return found.ok ? ok({ body: await viewAfterWait(proposer, found.value, request) }) : found;
+      return found.ok ? ok(await replyAfterWait(proposer, found.value, request)) : found;
     },
   }),
   route({

@@ -84,3 +84,12 @@ describe('a number that JavaScript would round', () => {
     await expect(shop.prepare(step, { id: '1,"admin":true' })).rejects.toThrow(InputError);
   });
 });
+
+it('a reply with too many values is not parsed, and does not prove a write', async () => {
+  const body = `{"ok":false,"rows":[${'0,'.repeat(270_000)}0]}`;
+  const shop = await shopThat(answering(200, body));
+  await expect(shop.observe({ get: '/o' })).rejects.toThrow('holds more than 262,144 values');
+  expect(await shop.write({ post: '/o' })).toMatchObject({ outcome: 'unknown', result: null });
+  const asText = await shopThat(answering(200, body, { 'content-type': 'text/plain' }));
+  expect(await asText.write({ post: '/o' })).toMatchObject({ outcome: 'unknown' });
+});

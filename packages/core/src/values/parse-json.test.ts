@@ -1,7 +1,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { InputError } from '../errors.ts';
-import { parseJson } from './parse-json.ts';
+import { countValues } from './json-text.ts';
+import { parseJson, parseReplyJson, TooManyValuesError } from './parse-json.ts';
 
 const SEEDED = { seed: 1, numRuns: 500 };
 
@@ -65,4 +66,33 @@ test('damaged JSON gives an input error that does not quote it, or what the engi
     expect(value).toEqual(JSON.parse(text));
   };
   fc.assert(fc.property(wrappers, fc.nat(), sly, isSound), SEEDED);
+});
+
+test('values are counted as a walk of the parsed JSON counts them', () => {
+  const walked = (value) =>
+    typeof value === 'object' && value
+      ? Object.values(value).reduce((sum, item) => sum + walked(item), 1)
+      : 1;
+  const agrees = (layers, inner) => {
+    const text = wrap(inner, layers);
+    expect([countValues(text), countValues(Buffer.from(text))]).toEqual(
+      Array(2).fill(walked(JSON.parse(text))),
+    );
+  };
+  fc.assert(fc.property(wrappers, fc.constantFrom('[ ]', '{}', '[[],0]', '"é,"'), agrees), {
+    ...SEEDED,
+    numRuns: 100,
+  });
+});
+
+test('JSON with one value too many is refused before it is parsed', () => {
+  for (const parse of [parseJson, parseReplyJson]) {
+    expect(parse('[1,2,3]', 4)).toEqual([1, 2, 3]);
+    expect(() => parse('[1,2,3,4]', 4)).toThrow(TooManyValuesError);
+    expect(() => parse('[1,2,3,4, and no JSON', 4)).toThrow(/at most 4 values/);
+  }
+});
+
+test('a reply of quotation marks that never close is read once', () => {
+  expect(() => parseReplyJson(`"${'\\"'.repeat(200_000)}`, 10)).toThrow(/not valid JSON/);
 });

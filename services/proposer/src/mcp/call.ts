@@ -9,7 +9,7 @@ import {
   operationStream,
   WAIT_TOOL,
 } from '@countersign/core';
-import type { Operation, Result } from '@countersign/core';
+import type { Json, Operation, Proposal, Result } from '@countersign/core';
 import { parseInput, refusalForError, type ProposalView } from '@countersign/http';
 import { findVisible, viewProposal } from '@countersign/identity';
 import { unabridged, type LoadedProposal } from '@countersign/log';
@@ -22,7 +22,7 @@ import { proposalRequestSchema, submissionOf } from '../proposal-request.ts';
 import { join } from '../repeats/calls.ts';
 import { propose } from '../repeats/index.ts';
 import type { Exchange } from './exchange.ts';
-import { describeStatus, resultOf, resultOfRefusal, statusOf } from './results.ts';
+import { resultOf, resultOfRefusal, describeStatus, statusOf } from './results.ts';
 import { workingTaskOf } from './tasks.ts';
 import { withdraw } from './withdraw.ts';
 
@@ -43,57 +43,48 @@ function progressReporter({ mcpReq }: ServerContext): Report {
   };
 }
 
-/** Follows a proposal until it has ended, reaches one of `alsoUntil`, or the call must answer. */
-async function follow(
-  exchange: Exchange,
-  { operationId, operation, proposal }: LoadedProposal,
-  alsoUntil: readonly string[],
-  report: Report,
-): Promise<ProposalView> {
-  const { proposer, signal, answerByMs } = exchange;
-  const ownIn = (state: Operation) => findProposal(state, proposal.id) ?? proposal;
-  for (let state = operation; ;) {
-    const view = viewProposal(
-      proposer.names,
-      await unabridged(proposer.reader, { operationId, operation: state, proposal: ownIn(state) }),
-      exchange,
-    );
-    const status = statusOf(view);
-    const leftMs = answerByMs - proposer.world.nowMs();
-    if (view.final || alsoUntil.includes(status) || leftMs <= 0 || signal.aborted) return view;
-    await report(describeStatus(exchange, view));
-    state = await proposer.watcher.until(
-      operationStream(operationId),
-      (next) => currentRevisionOf(next, ownIn(next)).status !== status,
-      { waitMs: Math.min(leftMs, PROGRESS_INTERVAL_MS), signal },
-    );
-  }
+/**
+ * A call that has its proposal. It holds only ids and words, since thousands of calls may wait and their proposals may
+ * be large.
+ */
+interface Call {
+  readonly operationId: string;
+  readonly proposalId: string;
+  /** The statuses that end the wait, besides the final ones. */
+  readonly alsoUntil: readonly string[];
+  /** Set if the call can withdraw from the proposal. */
+  readonly callId: string | undefined;
+  readonly resultOf: (view: ProposalView) => CallToolResult;
 }
 
-/** Joins the calls that rely on a proposal, follows it, and leaves again if the client gives up. */
-async function hold(
-  exchange: Exchange,
-  found: LoadedProposal & { replayed?: boolean },
-  alsoUntil: readonly string[],
-  report: Report,
-): Promise<ProposalView> {
-  const { proposer, abandoned } = exchange;
-  // The client asked for the proposal by its id, so it knows of the proposal even if this call is cancelled.
-  if (found.replayed === undefined)
-    return follow(exchange, await join(proposer, found, null), alsoUntil, report);
-  if (found.replayed && isCrowded(currentRevisionOf(found.operation, found.proposal)))
-    return viewProposal(
-      proposer.names,
-      await unabridged(proposer.reader, await join(proposer, found, null)),
-      exchange,
-    );
-  const callId = found.replayed ? randomHex(proposer.world) : found.proposal.id;
-  try {
-    const held = found.replayed ? await join(proposer, found, callId) : found;
-    return await follow(exchange, held, alsoUntil, report);
-  } finally {
-    if (abandoned.aborted) await withdraw(exchange, found, callId);
-  }
+type Progress = { readonly result: CallToolResult } | { readonly status: string; readonly words: string };
+
+function ownProposalIn(operation: Operation, { proposalId }: Call): Proposal {
+  const proposal = findProposal(operation, proposalId);
+  if (!proposal) throw new Error(`Proposal ${proposalId} is no longer in its operation.`);
+  return proposal;
+}
+
+/** The call's result if the proposal has ended, has reached one of `alsoUntil`, or the call must answer. */
+async function progressOf(exchange: Exchange, call: Call, operation: Operation): Promise<Progress> {
+  const { proposer, signal, answerByMs } = exchange;
+  const found = { operationId: call.operationId, operation, proposal: ownProposalIn(operation, call) };
+  const view = viewProposal(proposer.names, await unabridged(proposer.reader, found), exchange);
+  const status = statusOf(view);
+  const mustAnswer = proposer.world.nowMs() >= answerByMs || signal.aborted;
+  return view.final || call.alsoUntil.includes(status) || mustAnswer
+    ? { result: call.resultOf(view) }
+    : { status, words: describeStatus(exchange, view) };
+}
+
+async function nextProgress(exchange: Exchange, call: Call, status: string): Promise<Progress> {
+  const { proposer, signal, answerByMs } = exchange;
+  const operation = await proposer.watcher.until(
+    operationStream(call.operationId),
+    (next) => currentRevisionOf(next, ownProposalIn(next, call)).status !== status,
+    { waitMs: Math.min(answerByMs - proposer.world.nowMs(), PROGRESS_INTERVAL_MS), signal },
+  );
+  return progressOf(exchange, call, operation);
 }
 
 /** The request that makes an executed write a second time. */
@@ -116,9 +107,10 @@ const ABANDONED = { code: 'cancelled', message: 'Its caller gave up before it wa
 async function findOrPropose(
   exchange: Exchange,
   name: string,
+  args: Json,
   { mcpReq, http }: ServerContext,
 ): Promise<Result<LoadedProposal & { replayed?: boolean }>> {
-  const { proposer, principal, abandoned, sentArguments: args = {} } = exchange;
+  const { proposer, principal, abandoned } = exchange;
   const namedId = () => parseInput('arguments', idArguments, args).id;
   if (name === WAIT_TOOL) return findVisible(proposer, principal, namedId());
   const asked =
@@ -135,14 +127,33 @@ async function findOrPropose(
   );
 }
 
-async function answer(exchange: Exchange, name: string, context: ServerContext): Promise<CallToolResult> {
-  const report = progressReporter(context);
-  await report('Checking the call.');
-  const submitted = await findOrPropose(exchange, name, context);
-  if (!submitted.ok) return resultOfRefusal(submitted.reason);
-  const found = await unabridged(exchange.proposer.reader, submitted.value);
+const resultMaker =
+  (
+    exchange: Exchange,
+    { takesTasks, replayed, hadEnded }: Record<'takesTasks' | 'replayed' | 'hadEnded', boolean>,
+  ) =>
+  (view: ProposalView): CallToolResult =>
+    takesTasks && !view.final && statusOf(view) !== 'unknown'
+      ? { resultType: 'task', content: [], ...workingTaskOf(exchange, view) }
+      : resultOf(exchange, replayed ? { ...view, replayed } : view, replayed && hadEnded);
+
+async function leaveIfAbandoned(exchange: Exchange, { proposalId, callId }: Call): Promise<void> {
+  if (callId !== undefined && exchange.abandoned.aborted) await withdraw(exchange, proposalId, callId);
+}
+
+/** Finds or makes the proposal, and joins the calls that rely on it. */
+async function begin(
+  exchange: Exchange,
+  name: string,
+  args: Json,
+  context: ServerContext,
+): Promise<{ readonly call?: Call; readonly progress: Progress }> {
+  const { proposer } = exchange;
+  const submitted = await findOrPropose(exchange, name, args, context);
+  if (!submitted.ok) return { progress: { result: resultOfRefusal(submitted.reason) } };
+  const found = await unabridged(proposer.reader, submitted.value);
   const { replayed = false } = found;
-  const first = viewProposal(exchange.proposer.names, found, exchange);
+  const first = viewProposal(proposer.names, found, exchange);
   // An unknown tool is recorded and counted by breakers like any denial, but MCP requires it to be reported as a
   // protocol error.
   if (
@@ -158,10 +169,47 @@ async function answer(exchange: Exchange, name: string, context: ServerContext):
   // A model that waits on an unknown outcome has been told of it already. Answering at once would only make it ask
   // again in a loop.
   if (name !== WAIT_TOOL || statusOf(first) !== 'unknown') alsoUntil.push('unknown');
-  const view = await hold(exchange, found, alsoUntil, report);
-  if (takesTasks && !view.final && statusOf(view) !== 'unknown')
-    return { resultType: 'task', content: [], ...workingTaskOf(exchange, view) };
-  return resultOf(exchange, replayed ? { ...view, replayed } : view, replayed && first.final);
+  const resultOfView = resultMaker(exchange, { takesTasks, replayed, hadEnded: first.final });
+  if (replayed && isCrowded(currentRevisionOf(found.operation, found.proposal))) {
+    const joined = await unabridged(proposer.reader, await join(proposer, found, null));
+    return { progress: { result: resultOfView(viewProposal(proposer.names, joined, exchange)) } };
+  }
+
+  // A client that asked for the proposal by its id knows of the proposal, even if this call is cancelled.
+  const isById = found.replayed === undefined;
+  const callId = isById ? undefined : replayed ? randomHex(proposer.world) : found.proposal.id;
+  const call = {
+    operationId: found.operationId,
+    proposalId: found.proposal.id,
+    alsoUntil,
+    callId,
+    resultOf: resultOfView,
+  };
+  try {
+    const joined = isById || replayed ? await join(proposer, found, callId ?? null) : found;
+    return { call, progress: await progressOf(exchange, call, joined.operation) };
+  } catch (error) {
+    await leaveIfAbandoned(exchange, call);
+    throw error;
+  }
+}
+
+async function answer(exchange: Exchange, name: string, context: ServerContext): Promise<CallToolResult> {
+  const report = progressReporter(context);
+  const { call, progress: first } = await exchange.sentArguments.use(async (args) => {
+    await report('Checking the call.');
+    return begin(exchange, name, args, context);
+  });
+  try {
+    let progress = first;
+    while (!('result' in progress)) {
+      await report(progress.words);
+      progress = await nextProgress(exchange, call as Call, progress.status);
+    }
+    return progress.result;
+  } finally {
+    if (call) await leaveIfAbandoned(exchange, call);
+  }
 }
 
 /** Whatever goes wrong becomes a result that the model can read, with no private text in it. */

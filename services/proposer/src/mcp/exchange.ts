@@ -1,15 +1,14 @@
 import type { Configuration } from '@countersign/config';
-import type { Json } from '@countersign/core';
 import type { AgentPrincipal } from '@countersign/identity';
 import type { Proposer } from '../proposer.ts';
+import type { SentArguments } from './sent-arguments.ts';
 
 /** One authenticated MCP request. Nothing is kept between two, so any instance can take the next. */
 export interface Exchange {
   readonly proposer: Proposer;
   readonly principal: AgentPrincipal;
   readonly configuration: Configuration;
-  /** A tool call's arguments as they were sent. The SDK's copy silently loses a key named `__proto__`. */
-  readonly sentArguments: Json | undefined;
+  readonly sentArguments: SentArguments;
   /** When a call must answer, so that its client is still listening. */
   readonly answerByMs: number;
   /** Aborts when the caller hangs up or the server stops. It ends a wait. */

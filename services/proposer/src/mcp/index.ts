@@ -1,14 +1,22 @@
-import { fail, invalidRequest, isJsonObject, ok, parseDurationMs } from '@countersign/core';
-import type { Refusal, Result } from '@countersign/core';
-import { bearerTokenIn, publicUrlOf, sendProblem, type Server } from '@countersign/http';
+import { fail, invalidRequest, isJsonObject, ok, parseDurationMs, weightOf } from '@countersign/core';
+import type { Json, Refusal, Result } from '@countersign/core';
+import { bearerTokenIn, MAX_BODY_BYTES, publicUrlOf, sendProblem, type Server } from '@countersign/http';
 import { randomHex, type RunningService } from '@countersign/process';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import type { Proposer } from '../proposer.ts';
 import { Cancellations } from './cancellations.ts';
 import type { Exchange } from './exchange.ts';
+import { SentArguments, splitArguments } from './sent-arguments.ts';
 
 /** Requests beyond this are refused rather than queued. Calls that wait count. */
 const MAX_OPEN_EXCHANGES = 10_000;
+/** Of a message without a tool's arguments. The SDK checks all of that against its schemas. */
+const MAX_ENVELOPE_WEIGHT = 1024 * 1024;
+const UNCOUNTED_ENVELOPE_WEIGHT = 4096;
+const LARGE_ENVELOPE: Refusal = {
+  code: 'too_large',
+  message: "Apart from a tool's arguments, a message may be about 1 MiB.",
+};
 const SESSION_HEADER = 'mcp-session-id';
 const LOOPBACK_NAMES = ['localhost', '127.0.0.1', '[::1]'];
 
@@ -53,11 +61,43 @@ interface Gateway {
   readonly cancellations: Cancellations;
 }
 
-async function relay({ proposer, server, cancellations }: Gateway, admitted: Admitted, reply: FastifyReply) {
-  const { body, headers, socket } = reply.request;
+/** Parses the message, and keeps it counted against its agent for as long as it is in memory. */
+async function receive({ bodies }: Server, reply: FastifyReply) {
+  const parsed = await bodies.parse(reply);
+  if (!parsed.ok) return parsed;
+  const { value, release } = parsed.value;
   // A batch would be many calls for the price of one request, and MCP has dropped them.
-  if (!isJsonObject(body))
-    return sendProblem(reply, invalidRequest('Send one JSON-RPC message in each request.'));
+  const { rest, args } = isJsonObject(value) ? splitArguments(value) : {};
+  const weight = weightOf(rest);
+  if (!rest || weight > MAX_ENVELOPE_WEIGHT) {
+    release();
+    return fail(rest ? LARGE_ENVELOPE : invalidRequest('Send one JSON-RPC message in each request.'));
+  }
+  return ok({ body: rest, sentArguments: countedArguments(args, release, weight, reply) });
+}
+
+function countedArguments(
+  args: Json | undefined,
+  release: () => void,
+  envelopeWeight: number,
+  reply: FastifyReply,
+) {
+  const sent = new SentArguments(args, () => {
+    // The SDK keeps the rest of the message until the call ends.
+    if (envelopeWeight <= UNCOUNTED_ENVELOPE_WEIGHT || reply.raw.destroyed) release();
+  });
+  if (reply.raw.destroyed) release();
+  else reply.raw.once('close', () => sent.isInUse || release());
+  return sent;
+}
+
+async function relay({ proposer, server, cancellations }: Gateway, admitted: Admitted, reply: FastifyReply) {
+  const received = await receive(server, reply);
+  if (!received.ok) return sendProblem(reply, received.reason);
+  // The caller left while its message waited for room.
+  if (reply.raw.destroyed) return reply.hijack();
+  const { body, sentArguments } = received.value;
+  const { headers, socket } = reply.request;
   const params = isJsonObject(body.params) ? body.params : {};
   const sender = { principal: admitted.principal, session: headers[SESSION_HEADER]?.toString() };
   if (body.method === 'notifications/cancelled') await cancellations.cancel(sender, params.requestId);
@@ -85,7 +125,7 @@ async function relay({ proposer, server, cancellations }: Gateway, admitted: Adm
   const exchange = {
     ...admitted,
     proposer,
-    sentArguments: params.arguments,
+    sentArguments,
     signal: AbortSignal.any([signal, abandoned]),
     abandoned,
   };
@@ -99,6 +139,7 @@ export function startGateway(proposer: Proposer, server: Server): Promise<Runnin
   server.app.route({
     method: ['POST', 'GET', 'DELETE'],
     url: '/mcp',
+    bodyLimit: MAX_BODY_BYTES,
     async onRequest(request, reply) {
       const admitted =
         open.size < MAX_OPEN_EXCHANGES
@@ -106,6 +147,8 @@ export function startGateway(proposer: Proposer, server: Server): Promise<Runnin
           : fail({ code: 'overloaded', message: 'Too many MCP requests are open. Try again shortly.' });
       if (!admitted.ok) return sendProblem(reply, admitted.reason);
       if (request.method !== 'POST') return reply.code(405).header('allow', 'POST').send();
+      const refusal = await server.expect(admitted.value, reply);
+      if (refusal) return sendProblem(reply, refusal);
       // The caller left while we checked, and no later event would say so.
       if (reply.raw.destroyed) return reply.hijack();
       open.set(request, admitted.value);
