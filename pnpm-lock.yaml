@@ -485,6 +485,9 @@ importers:
       '@countersign/log':
         specifier: workspace:*
         version: link:../log
+      '@countersign/process':
+        specifier: workspace:*
+        version: link:../process
       '@countersign/store':
         specifier: workspace:*
         version: link:../store

@@ -56,9 +56,10 @@ export async function coversEarlierWork(
     agent === undefined && target !== undefined ? [{ statuses: ['executed'] as const, target }] : [];
   for (const filter of [open, ...done]) {
     for await (const ids of pagesOf(context.search, { ...filter, exceptEffect: 'read' })) {
-      const { found } = await loadListed(context, ids);
-      const writes = found.flatMap(({ proposal }) => writeToComeOf(proposal, configuration) ?? []);
-      if (writes.some((write) => stopCovers(scope, write))) return true;
+      const { items: areCovered } = await loadListed(context, ids, ({ proposal }) =>
+        [writeToComeOf(proposal, configuration) ?? []].flat().some((write) => stopCovers(scope, write)),
+      );
+      if (areCovered.includes(true)) return true;
     }
   }
   return false;

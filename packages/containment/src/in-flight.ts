@@ -42,12 +42,11 @@ export async function findInFlight(context: SearchingContext, stop: PlacedStop):
     action,
     target,
   })) {
-    const { found, untrusted } = await loadListed(context, ids);
-    const covered = found.filter(
-      ({ proposal }) => isInFlight(proposal) && stopCovers(stop.scope, writeOf(proposal)),
+    const { items: covered, untrusted } = await loadListed(context, ids, ({ proposal }) =>
+      isInFlight(proposal) && stopCovers(stop.scope, writeOf(proposal)) ? proposal.id : undefined,
     );
     // Nothing shows that a write whose stream is damaged has ended.
-    open.push(...covered.map(({ proposal }) => proposal.id), ...untrusted);
+    open.push(...covered, ...untrusted);
   }
   if (open.length === 0) return open;
   const heldBack = await findFirstStartsUnder(context, stop);

@@ -1,18 +1,64 @@
-import { IntegrityError } from '@countersign/core';
+import { IntegrityError, weightOf } from '@countersign/core';
 import { loadProposal, type LoadedProposal, type LogReader } from '@countersign/log';
+import { pace } from '@countersign/process';
+import type { ProposalQuery, Search } from './port.ts';
+
+interface Reading {
+  readonly reader: LogReader;
+}
+
+export interface Listed<Item> {
+  readonly items: Item[];
+  /** Proposals whose streams are damaged, so that they neither fail the whole list nor vanish from it. */
+  readonly untrusted: string[];
+}
+
+/** Gives what is kept of a proposal, or undefined to leave it out. */
+type Picker<Item> = (found: LoadedProposal) => Item | undefined | Promise<Item | undefined>;
 
 /**
- * Loads the proposals that a search found. Those whose streams are damaged are listed as `untrusted`, so that they
- * neither fail the whole list nor vanish from it.
+ * Loads the proposals that a search found, one at a time, since any of them may be large. It stops once those that it
+ * has read weigh more than `maxWeight`. `readCount` says how many of the ids it got through.
  */
-export async function loadListed({ reader }: { readonly reader: LogReader }, ids: readonly string[]) {
-  const untrusted: string[] = [];
-  const load = (id: string) =>
-    loadProposal(reader, id).catch((error: unknown) => {
+export async function loadListed<Item>(
+  { reader }: Reading,
+  ids: readonly string[],
+  pick: Picker<Item>,
+  maxWeight = Infinity,
+): Promise<Listed<Item> & { readonly readCount: number }> {
+  const listed: Listed<Item> = { items: [], untrusted: [] };
+  let [readCount, weight] = [0, 0];
+  for (const id of ids) {
+    if (weight > maxWeight) break;
+    await pace();
+    readCount++;
+    const found = await loadProposal(reader, id).catch((error: unknown) => {
       if (!(error instanceof IntegrityError)) throw error;
-      untrusted.push(id);
+      listed.untrusted.push(id);
       return undefined;
     });
-  const found: LoadedProposal[] = (await Promise.all(ids.map(load))).filter((entry) => entry !== undefined);
-  return { found, untrusted };
+    if (!found) continue;
+    if (maxWeight !== Infinity) weight += weightOf(found.operation);
+    const item = await pick(found);
+    if (item !== undefined) listed.items.push(item);
+  }
+  return { ...listed, readCount };
+}
+
+/** One page of a search. It ends early, with a cursor, once its proposals weigh more than `maxWeight`. */
+export async function loadPage<Item>(
+  context: Reading & { readonly search: Search },
+  query: ProposalQuery,
+  pick: Picker<Item>,
+  maxWeight: number,
+): Promise<Listed<Item> & { readonly next: string | null }> {
+  const { ids, next, cursorAfter } = await context.search.find(query);
+  const { readCount, ...listed } = await loadListed(
+    context,
+    ids,
+    // The index may be behind the stream.
+    (found) => (query.statuses?.includes(found.proposal.status) === false ? undefined : pick(found)),
+    maxWeight,
+  );
+  return { ...listed, next: readCount < ids.length ? cursorAfter(readCount - 1) : next };
 }

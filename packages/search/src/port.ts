@@ -32,6 +32,8 @@ export interface ProposalQuery extends ProposalFilter {
 export interface Page {
   readonly ids: readonly string[];
   readonly next: string | null;
+  /** For a reader that stops early: the cursor that goes on after the id at this index. */
+  readonly cursorAfter: (index: number) => string;
 }
 
 export interface Statistics {

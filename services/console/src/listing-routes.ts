@@ -1,11 +1,15 @@
 import { isoTime, ok, operationStream, STATUSES, withoutErased } from '@countersign/core';
-import { json, proposalSchema, routeOf, time, type Route } from '@countersign/http';
+import { json, proposalSchema, routeOf, time, type ProposalView, type Route } from '@countersign/http';
 import { canSee, findVisible, viewProposal } from '@countersign/identity';
-import { loadListed } from '@countersign/search';
+import { loadPage } from '@countersign/search';
 import { z } from 'zod';
 import type { ConsoleContext } from './context.ts';
+import { shortened } from './shortened.ts';
 
 const MAX_PAGE_SIZE = 500;
+/** A page ends early once the proposals that it has read weigh this much. */
+const MAX_PAGE_WEIGHT = 8 * 1024 * 1024;
+const BRIEF_SUMMARY_LENGTH = 240;
 
 const route = routeOf<ConsoleContext>();
 const instant = z.iso.datetime({ offset: true, error: 'must be a time such as 2027-01-31T09:00:00Z.' });
@@ -23,8 +27,21 @@ const listQuery = z.strictObject({
   since: instant.optional(),
   until: instant.optional(),
   limit: z.coerce.number().int().min(1).max(MAX_PAGE_SIZE).default(50),
+  brief: z
+    .stringbool()
+    .default(false)
+    .describe('Whether to leave out arguments, state, requests and results.'),
   cursor: z.string().optional().describe('The `next` of the page before.'),
 });
+
+function briefOf(view: ProposalView): ProposalView {
+  const { id, status, final, outcome, digest, action, proposedAt, updatedAt, expiresAt, erased } = view;
+  const { code, agent, target, summary } = view;
+  return {
+    ...{ id, status, final, outcome, digest, action, args: null, proposedAt, updatedAt, expiresAt, erased },
+    ...{ code, agent, target, summary: summary && shortened(summary, BRIEF_SUMMARY_LENGTH) },
+  };
+}
 
 export const LISTING_ROUTES: readonly Route<ConsoleContext>[] = [
   route({
@@ -40,14 +57,18 @@ export const LISTING_ROUTES: readonly Route<ConsoleContext>[] = [
       untrusted: z.array(z.string()).optional().describe('Matches whose events do not verify.'),
     }),
     async handle(context, request) {
-      const { status: statuses, since, until, ...rest } = request.query;
+      const { status: statuses, since, until, brief, ...rest } = request.query;
       const [sinceMs, untilMs] = [since, until].map((text) => (text ? Date.parse(text) : undefined));
-      const { ids, next } = await context.search.find({ ...rest, statuses, sinceMs, untilMs });
-      const { found, untrusted } = await loadListed(context, ids);
-      const items = found
-        .filter(({ proposal }) => canSee(context.names, request.principal, proposal))
-        .filter(({ proposal }) => statuses?.includes(proposal.status) ?? true)
-        .map((entry) => viewProposal(context.names, entry, request));
+      const { items, next, untrusted } = await loadPage(
+        context,
+        { ...rest, statuses, sinceMs, untilMs },
+        (found) => {
+          if (!canSee(context.names, request.principal, found.proposal)) return undefined;
+          const view = viewProposal(context.names, found, request);
+          return brief ? briefOf(view) : view;
+        },
+        MAX_PAGE_WEIGHT,
+      );
       return ok({ body: { items, next, ...(untrusted.length > 0 && { untrusted }) } });
     },
   }),

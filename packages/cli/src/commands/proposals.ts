@@ -14,6 +14,7 @@ import { describeOutcome, describeReview, statusOf } from '../terminal/review.ts
 import { printAs, table } from '../terminal/text.ts';
 
 const LISTED_SUMMARY_LENGTH = 70;
+const DEFAULT_PAGE_SIZE = 50;
 
 interface ProposeOptions extends JsonOption {
   readonly args: string;
@@ -47,11 +48,35 @@ async function propose(action: string, options: ProposeOptions): Promise<void> {
   reportOutcome(options, await call('/v1/proposals', { body, query: { wait } }));
 }
 
+interface Page {
+  readonly items: readonly ProposalView[];
+  readonly next: string | null;
+  readonly untrusted?: readonly string[];
+}
+
+/** The server ends a page early if its proposals are large, so the table may take several. */
+async function briefPage(query: Record<string, string>): Promise<Page> {
+  const limit = Number(query.limit ?? DEFAULT_PAGE_SIZE);
+  const [items, untrusted]: [ProposalView[], string[]] = [[], []];
+  let next = query.cursor ?? null;
+  do {
+    const page = await call<Page>('/v1/proposals', {
+      query: {
+        ...query,
+        brief: 'true',
+        limit: limit - items.length - untrusted.length,
+        cursor: next ?? undefined,
+      },
+    });
+    items.push(...page.items);
+    untrusted.push(...(page.untrusted ?? []));
+    next = page.next;
+  } while (next !== null && items.length + untrusted.length < limit);
+  return { items, next, untrusted };
+}
+
 async function list({ json, ...query }: JsonOption & Record<string, string>): Promise<void> {
-  const page = await call<{ items: ProposalView[]; next: string | null; untrusted?: string[] }>(
-    '/v1/proposals',
-    { query },
-  );
+  const page = json ? await call<Page>('/v1/proposals', { query }) : await briefPage(query);
   const rows = page.items.map((view) => {
     const { id, agent = '', action, target, summary = '' } = view;
     const brief =

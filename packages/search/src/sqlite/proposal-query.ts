@@ -114,10 +114,14 @@ export function queryProposals(db: Database.Database, query: ProposalQuery): Pag
        ORDER BY ${column} ${direction}, id ${direction} LIMIT ?`,
     )
     .all(...values, limit + 1);
-  const last = rows.length > limit ? rows[limit - 1] : undefined;
+  const cursorAfter = (index: number) => {
+    const { timeMs, id } = rows[index] as (typeof rows)[number];
+    return encodeCursor(timeMs, id);
+  };
   return {
     ids: rows.slice(0, limit).map(({ id }) => id),
-    next: last ? encodeCursor(last.timeMs, last.id) : null,
+    next: rows.length > limit ? cursorAfter(limit - 1) : null,
+    cursorAfter,
   };
 }
 

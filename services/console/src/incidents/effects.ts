@@ -1,15 +1,17 @@
-import { setImmediate as yieldToOthers } from 'node:timers/promises';
 import type { Configuration } from '@countersign/config';
 import { loadUndoability } from '@countersign/containment';
 import { IntegrityError, isoTime, outcomeOf, showProposalTo, STAFF, writeOf } from '@countersign/core';
 import type { IncidentFilter, Proposal } from '@countersign/core';
 import { loadListed } from '@countersign/search';
 import type { ConsoleContext } from '../context.ts';
+import { shortened } from '../shortened.ts';
 import type { EffectView } from './schema.ts';
 
-const BATCH_SIZE = 100;
 /** Older effects are counted, and their owners told, but they are not listed. */
 const MAX_LISTED_EFFECTS = 100_000;
+const MAX_LISTED_CHARS = 16_000_000;
+/** Of a summary or instructions, which may quote whole arguments. The proposal has the rest. */
+const MAX_TEXT_LENGTH = 10_000;
 
 export interface Findings {
   readonly effects: EffectView[];
@@ -63,15 +65,18 @@ function viewEffect({ actions }: Configuration, proposal: Proposal, undo: Undo):
     action: facts.action,
     targets,
     reference,
-    summary,
+    summary: summary && shortened(summary, MAX_TEXT_LENGTH),
     erased: !details,
     // Whoever owns the action today is the one who can act, even if someone else did then.
     owner: actions.get(facts.action ?? '')?.recovery?.owner ?? recovery?.owner ?? null,
-    instructions: recovery?.instructions ?? null,
+    instructions: recovery?.instructions == null ? null : shortened(recovery.instructions, MAX_TEXT_LENGTH),
     ...undo,
     undoes: facts.undoes,
   };
 }
+
+const lengthOf = ({ targets, reference, summary, instructions }: EffectView): number =>
+  [...targets, reference, summary, instructions].reduce((sum, text) => sum + (text?.length ?? 0), 0);
 
 /** Every write that the filter covers and that has had an effect, or may have. */
 export async function findEffects(
@@ -92,16 +97,15 @@ export async function findEffects(
 
   // The index narrows the search. What counts is decided from each proposal's own stream.
   const ids = await context.search.findEffects(filter);
-  for (let start = 0; start < ids.length; start += BATCH_SIZE) {
-    const batch = await loadListed(context, ids.slice(start, start + BATCH_SIZE));
-    untrusted.push(...batch.untrusted);
-    const covered = batch.found.map(({ proposal }) => proposal).filter((one) => isCovered(one, filter));
-    for (const effect of await Promise.all(covered.map(describe))) {
-      if (++findings.effectCount <= MAX_LISTED_EFFECTS) effects.push(effect);
-      if (effect.owner) countsByOwner.set(effect.owner, (countsByOwner.get(effect.owner) ?? 0) + 1);
-    }
-    await yieldToOthers();
-  }
+  let listedChars = 0;
+  const listed = await loadListed(context, ids, async ({ proposal }) => {
+    if (!isCovered(proposal, filter)) return;
+    const effect = await describe(proposal);
+    listedChars += lengthOf(effect);
+    if (++findings.effectCount <= MAX_LISTED_EFFECTS && listedChars <= MAX_LISTED_CHARS) effects.push(effect);
+    if (effect.owner) countsByOwner.set(effect.owner, (countsByOwner.get(effect.owner) ?? 0) + 1);
+  });
+  for (const id of listed.untrusted) untrusted.push(id);
   effects.sort((left, right) => Date.parse(right.startedAt) - Date.parse(left.startedAt));
   return findings;
 }

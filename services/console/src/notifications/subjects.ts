@@ -19,6 +19,7 @@ import { validVoters } from '@countersign/identity';
 import { loadProposal } from '@countersign/log';
 import { pagesOf } from '@countersign/search';
 import type { ConsoleContext } from '../context.ts';
+import { shortened } from '../shortened.ts';
 import type { Channel } from './channel.ts';
 import { reachedBy, reachesOwner, type Audience, type Notice } from './notice.ts';
 
@@ -148,7 +149,7 @@ async function proposalNotice(channelContext: ChannelContext, id: string): Promi
       ...to,
     },
     privateFacts: {
-      summary,
+      summary: summary && shortened(summary, MAX_ARGS_LENGTH),
       targets,
       requester: audience.requester,
       ...(argsFit ? { args } : { argsOmitted: true }),

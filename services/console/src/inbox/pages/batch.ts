@@ -1,11 +1,15 @@
 import { ok, STOPS, type Proposal, type Stops } from '@countersign/core';
 import { parseInput } from '@countersign/http';
+import { canSee } from '@countersign/identity';
+import type { LoadedProposal } from '@countersign/log';
+import { loadListed } from '@countersign/search';
 import { z } from 'zod';
 import { joined, live, markup, type Content } from '../markup.ts';
 import type { PageMaker, Visit } from '../page.ts';
 import { emptyState, heading, notice } from '../parts/blocks.ts';
 import { apiForm } from '../parts/forms.ts';
-import { loadVisible, PAGE_SIZE, untrustedNotice } from '../parts/listing.ts';
+import { PAGE_SIZE, untrustedNotice } from '../parts/listing.ts';
+import { lengthWhenShown, MAX_PAGE_LENGTH } from '../parts/size.ts';
 import { effectBadge, statusBadge, titleOf } from '../parts/status.ts';
 import { code, counted, folded, time, wholeText } from '../parts/text.ts';
 import { QUEUE_PATH, reviewPath } from '../paths.ts';
@@ -15,17 +19,21 @@ import {
   askedFor,
   evidenceFor,
   matchesDigest,
+  proposalLink,
   recoveryCard,
   summaryLabel,
 } from '../review/plan.ts';
+
+/** In characters of HTML. A larger proposal has a page to itself. */
+const MAX_BATCH_LENGTH = 8_000_000;
 
 const querySchema = z.object({
   id: z.preprocess((ids) => [ids ?? []].flat(), z.array(z.string()).max(PAGE_SIZE)),
 });
 
-function item(visit: Visit, stops: Stops, proposal: Proposal): Content {
+function item(visit: Visit, stops: Stops, proposal: Proposal, isSound: boolean): Content {
   const { id, facts, details, status, expiresAtMs = 0 } = proposal;
-  if (!details || !matchesDigest(proposal))
+  if (!details || !isSound)
     return notice(
       'bad',
       'This proposal is erased or does not match its digest, so it is left out:',
@@ -53,14 +61,31 @@ function item(visit: Visit, stops: Stops, proposal: Proposal): Content {
 /** The URL lists the proposals by id, so one that arrives later can never join the selection. */
 export const batchPage: PageMaker = async (visit) => {
   const { id: ids } = parseInput('selection', querySchema, visit.query);
-  const [listed, stops] = await Promise.all([
-    loadVisible(visit, [...new Set(ids)]),
-    visit.context.reader.load(STOPS),
-  ]);
-  const { proposals } = listed;
-  const openCount = proposals.filter(
-    (proposal) => matchesDigest(proposal) && !reasonNotToApprove(visit, proposal),
-  ).length;
+  const { context, principal } = visit;
+  const stops = await context.reader.load(STOPS);
+  const selected = [...new Set(ids)];
+  const leftOut: string[] = [];
+  let [length, openCount] = [0, 0];
+  function show({ proposal }: LoadedProposal): Content {
+    if (!canSee(context.names, principal, proposal)) return undefined;
+    const ownLength = lengthWhenShown(proposal);
+    if (ownLength > MAX_PAGE_LENGTH)
+      return notice('warning', 'This proposal is too large to show here:', proposalLink(proposal.id));
+    if (length > 0 && length + ownLength > MAX_BATCH_LENGTH) return void leftOut.push(proposal.id);
+    length += ownLength;
+    const isSound = matchesDigest(proposal);
+    if (isSound && !reasonNotToApprove(visit, proposal)) openCount++;
+    return item(visit, stops, proposal, isSound);
+  }
+  const listed = await loadListed(context, selected, show, MAX_BATCH_LENGTH);
+  const rest = [...leftOut, ...selected.slice(listed.readCount)];
+  const more =
+    rest.length > 0 &&
+    notice(
+      'warning',
+      `The selection is too large for one page, so this leaves out ${counted(rest.length, 'proposal')}.`,
+      markup`<a id="review-rest" href="${visit.path}?${new URLSearchParams(rest.map((id): [string, string] => ['id', id])).toString()}">Review the rest</a>`,
+    );
   const back = markup`<a href="${QUEUE_PATH}">Back to the queue</a>`;
   const button =
     openCount === 0
@@ -72,12 +97,10 @@ export const batchPage: PageMaker = async (visit) => {
     content: [
       heading('Review a selection'),
       untrustedNotice(listed),
-      proposals.length === 0
+      more,
+      listed.items.length === 0
         ? emptyState('Nothing is selected', back)
-        : [
-            proposals.map((proposal) => item(visit, stops, proposal)),
-            markup`<div class="batch-bar">${live('batch', button)}</div>`,
-          ],
+        : [listed.items, markup`<div class="batch-bar">${live('batch', button)}</div>`],
     ],
   });
 };

@@ -23,7 +23,7 @@ const querySchema = filterSchema.extend({ status: filterText.pipe(z.enum(STATUSE
 export const historyPage: PageMaker = async (visit) => {
   const query = parseInput('filter', querySchema, visit.query);
   const filter = { ...query, statuses: query.status && [query.status] };
-  const listing = await list(visit, { ...filter, limit: PAGE_SIZE });
+  const listing = await list(visit, { ...filter, limit: PAGE_SIZE }, historyRow);
   const caption = `${counted(await visit.context.search.count(filter), 'proposal')}, newest first`;
   const nothing = Object.values(query).some(Boolean)
     ? emptyState('Nothing matches', markup`<a href="${visit.path}">Clear the filters</a>`)
@@ -35,7 +35,7 @@ export const historyPage: PageMaker = async (visit) => {
       filterForm(visit, query, select('status', 'Status', STATUSES, query.status)),
       live('history', [
         untrustedNotice(listing),
-        listing.proposals.length === 0 ? nothing : rows(caption, listing.proposals.map(historyRow)),
+        listing.items.length === 0 ? nothing : rows(caption, listing.items),
         pager(visit, query, listing),
       ]),
     ],
@@ -44,7 +44,7 @@ export const historyPage: PageMaker = async (visit) => {
 
 export const unknownPage: PageMaker = async (visit) => {
   const query = parseInput('filter', filterSchema.pick({ cursor: true }), visit.query);
-  const listing = await list(visit, { ...query, statuses: ['unknown'], limit: PAGE_SIZE });
+  const listing = await list(visit, { ...query, statuses: ['unknown'], limit: PAGE_SIZE }, historyRow);
   const advice = markup`<p class="quiet">These writes may or may not have taken effect, or wait to be done by hand.
     Look at the target, then record what happened.</p>`;
   return ok({
@@ -53,12 +53,12 @@ export const unknownPage: PageMaker = async (visit) => {
       heading('Unknown outcomes'),
       live('unknown', [
         untrustedNotice(listing),
-        listing.proposals.length === 0
+        listing.items.length === 0
           ? emptyState(
               'Every outcome is known',
               'A write appears here when Countersign cannot tell whether it took effect.',
             )
-          : [advice, rows('Newest first', listing.proposals.map(historyRow))],
+          : [advice, rows('Newest first', listing.items)],
         pager(visit, query, listing),
       ]),
     ],

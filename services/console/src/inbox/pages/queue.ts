@@ -47,12 +47,16 @@ export const queuePage: PageMaker = async (visit) => {
   const { show, cursor, ...filter } = query;
   const everyone = { ...filter, statuses: ['pending'] } as const;
   const mine = { ...everyone, asking: { ...visit.principal.voter, tokens: visit.tokens } };
-  const listing = await list(visit, {
-    ...(show ? everyone : mine),
-    order: 'expiring',
-    cursor,
-    limit: PAGE_SIZE,
-  });
+  const listing = await list(
+    visit,
+    {
+      ...(show ? everyone : mine),
+      order: 'expiring',
+      cursor,
+      limit: PAGE_SIZE,
+    },
+    (proposal) => row(visit, proposal),
+  );
   const { search } = visit.context;
   const [myCount, allCount] = await Promise.all([search.count(mine), search.count(everyone)]);
   const tab = (label: string, count: number) =>
@@ -64,12 +68,9 @@ export const queuePage: PageMaker = async (visit) => {
   const caption = markup`<label class="pick"><input type="checkbox" id="pick-all"><span class="unseen">Select all on this page</span></label>
     <button id="review-selected" disabled>Review selected</button> <span class="quiet">Soonest to expire first</span>`;
   const queue =
-    listing.proposals.length === 0
+    listing.items.length === 0
       ? nothingWaits(Object.values(filter).some(Boolean), allCount)
-      : markup`<form action="/inbox/batch">${rows(
-          caption,
-          listing.proposals.map((proposal) => row(visit, proposal)),
-        )}</form>`;
+      : markup`<form action="/inbox/batch">${rows(caption, listing.items)}</form>`;
   return ok({
     title: 'Queue',
     content: [

@@ -7,6 +7,8 @@ import { facts, showValue } from './values.ts';
 /** Past these, the two sides are shown whole instead of being compared. */
 const DIFF_LIMITS = { maxEditLength: 1000, timeout: 200 };
 const MAX_WORD_DIFF_LENGTH = 2000;
+/** Comparing words may take the square of their length, and a diff may have hundreds of places to compare. */
+const MAX_WORD_DIFF_WORK = 4 * MAX_WORD_DIFF_LENGTH ** 2;
 const MAX_LISTED_CHANGES = 500;
 const MAX_OPEN_CONTEXT_LINES = 8;
 
@@ -15,9 +17,11 @@ const SIDES = { removed: ['−', 'Removed'], added: ['+', 'Added'], same: ['', '
 const hunk = (side: keyof typeof SIDES, content: Content) =>
   markup`<div class="hunk ${side}"><span class="sign" role="img" aria-label="${SIDES[side][1]}">${SIDES[side][0]}</span><div>${content}</div></div>`;
 
-function replacement(before: string, after: string): Content {
+function replacement(before: string, after: string, byWords = true): Content {
   const words =
-    before.length + after.length <= MAX_WORD_DIFF_LENGTH && diffWordsWithSpace(before, after, DIFF_LIMITS);
+    byWords &&
+    before.length + after.length <= MAX_WORD_DIFF_LENGTH &&
+    diffWordsWithSpace(before, after, DIFF_LIMITS);
   if (!words) return [hunk('removed', wholeText(before)), hunk('added', wholeText(after))];
   const side = (name: 'removed' | 'added', other: 'removed' | 'added') =>
     hunk(
@@ -32,9 +36,15 @@ function replacement(before: string, after: string): Content {
 function textDiff(before: string, after: string): Content {
   const parts = diffLines(before, after, DIFF_LIMITS);
   if (!parts) return replacement(before, after);
+  let comparisonsLeft = MAX_WORD_DIFF_WORK;
+  const mayCompare = (length: number) =>
+    length <= MAX_WORD_DIFF_LENGTH && (comparisonsLeft -= length ** 2) >= 0;
   return parts.map(({ value, added, removed, count }, index) => {
     const [previous, next] = [parts[index - 1], parts[index + 1]];
-    if (removed) return next?.added ? replacement(value, next.value) : hunk('removed', wholeText(value));
+    if (removed)
+      return next?.added
+        ? replacement(value, next.value, mayCompare(value.length + next.value.length))
+        : hunk('removed', wholeText(value));
     if (added) return !previous?.removed && hunk('added', wholeText(value));
     const isShort = count <= MAX_OPEN_CONTEXT_LINES;
     return hunk(

@@ -1,6 +1,6 @@
 import type { Proposal } from '@countersign/core';
 import { canSee } from '@countersign/identity';
-import { loadListed, type ProposalQuery } from '@countersign/search';
+import { loadPage, type ProposalQuery } from '@countersign/search';
 import { z } from 'zod';
 import { joined, markup, type Content, type Markup } from '../markup.ts';
 import type { Visit } from '../page.ts';
@@ -11,6 +11,8 @@ import { statusBadge, titleOf } from './status.ts';
 import { beginningOf, code, counted, time } from './text.ts';
 
 export const PAGE_SIZE = 50;
+/** A page ends early once it has read so much, since every row's proposal must be verified whole. */
+export const MAX_PAGE_WEIGHT = 32 * 1024 * 1024;
 const MAX_TARGETS_LENGTH = 80;
 
 /** A form sends its empty fields too. */
@@ -29,28 +31,28 @@ export const filterSchema = z.object({
   cursor: filterText,
 });
 
-interface Listing {
-  readonly proposals: readonly Proposal[];
+interface Listing<Row> {
+  readonly items: readonly Row[];
   readonly untrusted: readonly string[];
   readonly next: string | null;
 }
 
-export async function loadVisible({ context, principal }: Visit, ids: readonly string[]) {
-  const { found, untrusted } = await loadListed(context, ids);
-  const proposals = found.map(({ proposal }) => proposal);
-  return { untrusted, proposals: proposals.filter((one) => canSee(context.names, principal, one)) };
-}
-
-/** The views only find proposals. What is shown comes from their verified streams. */
-export async function list(visit: Visit, query: ProposalQuery): Promise<Listing> {
-  const { ids, next } = await visit.context.search.find(query);
-  const { proposals, untrusted } = await loadVisible(visit, ids);
-  return {
-    proposals: proposals.filter(({ status }) => query.statuses?.includes(status) ?? true),
-    untrusted,
-    next,
-  };
-}
+/**
+ * The views only find proposals. What is shown comes from their verified streams. Only its row is kept of each
+ * proposal.
+ */
+export const list = <Row>(
+  { context, principal }: Visit,
+  query: ProposalQuery,
+  rowOf: (proposal: Proposal) => Row,
+  maxWeight = MAX_PAGE_WEIGHT,
+): Promise<Listing<Row>> =>
+  loadPage(
+    context,
+    query,
+    ({ proposal }) => (canSee(context.names, principal, proposal) ? rowOf(proposal) : undefined),
+    maxWeight,
+  );
 
 export function filterForm(
   { path, configuration }: Visit,
@@ -78,7 +80,7 @@ export const historyRow = (proposal: Proposal): Markup =>
   markup`<li>${describeRow(proposal)}<div class="state">${proposal.code && proposal.code !== proposal.status && code(proposal.code)}
     ${statusBadge(proposal)}</div><div class="when">${time(proposal.proposedAtMs, 'age')}</div></li>`;
 
-export const untrustedNotice = ({ untrusted }: Pick<Listing, 'untrusted'>): Content =>
+export const untrustedNotice = ({ untrusted }: Pick<Listing<unknown>, 'untrusted'>): Content =>
   untrusted.length > 0 &&
   notice(
     'bad',
@@ -93,7 +95,7 @@ export const rows = (caption: Content, items: Content): Markup =>
 export function pager(
   { path }: Visit,
   query: Record<string, string | undefined>,
-  { next }: Listing,
+  { next }: Listing<unknown>,
 ): Content {
   const link = (id: string, label: string, cursor?: string) =>
     markup`<a id="${id}" class="button" href="${withQuery(path, { ...query, cursor })}">${label}</a>`;

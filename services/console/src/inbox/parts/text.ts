@@ -1,10 +1,11 @@
 import { codePointOf, HIDDEN_CHARACTER, isoTime } from '@countersign/core';
-import { markup, type Content, type Markup } from '../markup.ts';
+import { Markup, markup, type Content } from '../markup.ts';
 
 /** Longer text is folded, with its beginning shown. */
 const MAX_OPEN_LENGTH = 1500;
 const MAX_OPEN_LINES = 30;
 const PREVIEW_LENGTH = 240;
+const CHUNK_LENGTH = 8192;
 
 const HIDDEN_RUN = new RegExp(`((?:${HIDDEN_CHARACTER.source})+)`, 'u');
 
@@ -21,12 +22,27 @@ function markHidden(run: string): Markup {
 export const visible = (text: string): Markup =>
   markup`<bdi dir="ltr">${text.split(HIDDEN_RUN).map((part, index) => (index % 2 ? markHidden(part) : part))}</bdi>`;
 
-export const visibleLines = (text: string): Markup =>
-  markup`<span class="lines">${text.split('\n').map((line, index) => [index > 0 && '\n', visible(line)])}</span>`;
+/** Lines are joined as they are made, since the parts of a line take many times the memory of its HTML. */
+export function visibleLines(text: string): Markup {
+  const chunks: string[] = [];
+  for (let from = 0; from <= text.length;) {
+    const found = text.indexOf('\n', from + CHUNK_LENGTH);
+    const end = found < 0 ? text.length : found;
+    chunks.push(
+      text
+        .slice(from, end)
+        .split('\n')
+        .map((line) => visible(line).html)
+        .join('\n'),
+    );
+    from = end + 1;
+  }
+  return markup`<span class="lines">${new Markup(chunks.join('\n'))}</span>`;
+}
 
-/** For lists, where the whole text is one link away. */
+/** For lists, where the whole text is one link away. It is copied, since a slice would keep all of it in memory. */
 export const beginningOf = (text: string, length = PREVIEW_LENGTH): Content =>
-  text.length > length ? [visible(text.slice(0, length)), '…'] : visible(text);
+  text.length > length ? [visible(structuredClone(text.slice(0, length))), '…'] : visible(text);
 
 export const folded = (summary: Content, content: Content): Markup =>
   markup`<details class="fold"><summary>${summary}</summary>${content}</details>`;

@@ -12,8 +12,13 @@ function entriesOf(value: Json): [string, Json][] {
   return isJsonObject(value) ? Object.entries(value) : [];
 }
 
-const countLines = (value: Json): number =>
-  entriesOf(value).reduce((sum, [, item]) => sum + countLines(item), 1);
+function countLines(value: Json): number {
+  if (typeof value !== 'object' || value === null) return 1;
+  return (isJsonArray(value) ? value : Object.values(value)).reduce<number>(
+    (sum, item) => sum + countLines(item),
+    1,
+  );
+}
 
 /** The style sheet puts quotes around a string, so that "42" and 42 differ and spaces at its ends show. */
 function leaf(value: Json): Markup {

@@ -72,7 +72,10 @@ function approveForm({ id, facts }: Proposal, obstacle: string | undefined): Con
   );
 }
 
-const rejectForm = ({ id }: Proposal) =>
+export const mayReject = (visit: Visit, proposal: Proposal): boolean =>
+  isOpen(visit, proposal) && !refuseUnlessAsked(visit.principal.voter, proposal);
+
+export const rejectForm = ({ id }: Proposal) =>
   apiForm({ id: 'reject-form', path: `/v1/proposals/${id}/reject` }, [
     reasonField('reject-reason', 'Reason, which the agent reads'),
     markup`<button class="danger">Reject proposal</button>`,
@@ -92,11 +95,10 @@ export function decisionCard(visit: Visit, proposal: Proposal, stops: Stops): Co
   if (proposal.requirements.length === 0) return undefined;
   const voters = validVoters(proposal, visit.configuration, visit.tokens);
   const open = isOpen(visit, proposal);
-  const others = open &&
-    !refuseUnlessAsked(visit.principal.voter, proposal) && [
-      disclosure('reject', 'Reject…', rejectForm(proposal)),
-      proposal.facts.undoes === null && disclosure('edit', 'Edit…', editForm(proposal)),
-    ];
+  const others = mayReject(visit, proposal) && [
+    disclosure('reject', 'Reject…', rejectForm(proposal)),
+    proposal.facts.undoes === null && disclosure('edit', 'Edit…', editForm(proposal)),
+  ];
   const content = markup`<div class="notice warning" data-if-changed hidden><strong>This proposal changed while you had it open.</strong></div>
     ${whyAsked(visit, proposal, voters)}${open && stopWarning(stops, proposal)}
     <div class="decide" data-open="${String(open)}">${approveForm(proposal, reasonNotToApprove(visit, proposal))}<div class="alternatives">${others}</div></div>`;

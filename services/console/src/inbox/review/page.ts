@@ -1,5 +1,5 @@
 import { loadUndoability } from '@countersign/containment';
-import { fail, ok, operationStream, STOPS, type Proposal } from '@countersign/core';
+import { fail, findProposal, ok, operationStream, STOPS, type Proposal } from '@countersign/core';
 import { findVisible } from '@countersign/identity';
 import { unabridged } from '@countersign/log';
 import type { ProposalFilter } from '@countersign/search';
@@ -7,10 +7,11 @@ import { joined, live, markup, type Content } from '../markup.ts';
 import type { PageMaker, Visit } from '../page.ts';
 import { badge, card, notice, untrustedLabel } from '../parts/blocks.ts';
 import { historyRow, list } from '../parts/listing.ts';
+import { lengthWhenShown, MAX_PAGE_LENGTH } from '../parts/size.ts';
 import { effectBadge, statusBadge, titleOf } from '../parts/status.ts';
-import { code, wholeText } from '../parts/text.ts';
+import { beginningOf, code, wholeText } from '../parts/text.ts';
 import { withQuery } from '../paths.ts';
-import { decisionCard, operatorCard } from './decision.ts';
+import { decisionCard, mayReject, operatorCard, rejectForm } from './decision.ts';
 import { outcome } from './outcome.ts';
 import {
   aboutProposal,
@@ -35,15 +36,21 @@ const ALTERED = {
 
 const targetsOf = ({ details }: Proposal) => (details?.review.targets ?? []).slice(0, MAX_TARGETS_LOOKED_UP);
 
-async function findNeighbours(visit: Visit, proposal: Proposal, filter: ProposalFilter): Promise<Proposal[]> {
-  const listings = await Promise.all(
-    targetsOf(proposal).map((target) => list(visit, { ...filter, target, limit: MAX_NEIGHBOURS + 1 })),
-  );
-  const others = listings.flatMap(({ proposals }) => proposals).filter(({ id }) => id !== proposal.id);
-  return [...new Map(others.map((other) => [other.id, other])).values()];
+/** The rows of other proposals for the same targets, by their ids. */
+async function findNeighbours(
+  visit: Visit,
+  proposal: Proposal,
+  filter: ProposalFilter,
+): Promise<Map<string, Content>> {
+  const rows = new Map<string, Content>();
+  for (const target of targetsOf(proposal)) {
+    const query = { ...filter, target, limit: MAX_NEIGHBOURS + 1 };
+    await list(visit, query, (other) => other.id !== proposal.id && rows.set(other.id, historyRow(other)));
+  }
+  return rows;
 }
 
-function neighboursCard(proposal: Proposal, recent: readonly Proposal[]): Content {
+function neighboursCard(proposal: Proposal, recent: readonly Content[]): Content {
   const title = 'Recent writes to this target';
   const links = targetsOf(proposal).map(
     (target) => markup`<a href="${withQuery('/inbox/history', { target })}">${code(target)}</a>`,
@@ -51,7 +58,7 @@ function neighboursCard(proposal: Proposal, recent: readonly Proposal[]): Conten
   if (links.length === 0) return undefined;
   if (recent.length === 0)
     return card(title, markup`<p class="quiet">No other write has been proposed for it.</p>`);
-  const content = markup`<ul class="rows">${recent.map(historyRow)}</ul><p class="footnote">The whole history of ${joined(links)}</p>`;
+  const content = markup`<ul class="rows">${recent}</ul><p class="footnote">The whole history of ${joined(links)}</p>`;
   return card(title, content, untrustedLabel('summaries quote agents and targets'));
 }
 
@@ -68,6 +75,17 @@ function title(proposal: Proposal): Content {
       ${action && badge(action.environment)} ${review && effectBadge(review)}</p></header>`;
 }
 
+/** Nobody may approve here what they were not shown. */
+const tooLargeToShow = (visit: Visit, proposal: Proposal): Content => [
+  markup`<header class="review-title">${summaryLabel}<h1>${beginningOf(titleOf(proposal))}</h1><p>${statusBadge(proposal)}</p></header>`,
+  notice('warning', 'This proposal is too large to show here.', [
+    'Read it with ',
+    code(`countersign show ${proposal.id}`),
+    ', and decide on the command line.',
+  ]),
+  mayReject(visit, proposal) && card('Decision', rejectForm(proposal)),
+];
+
 export const reviewPage: PageMaker = async (visit) => {
   const { context, principal, id } = visit;
   const found = await findVisible(context, principal, id);
@@ -75,6 +93,14 @@ export const reviewPage: PageMaker = async (visit) => {
   const { proposal, operationId } = found.value;
   const review = proposal.details?.review;
   if (review && !matchesDigest(proposal)) return fail(ALTERED);
+  if (
+    lengthWhenShown(proposal, findProposal(found.value.operation, proposal.facts.revises ?? '')) >
+    MAX_PAGE_LENGTH
+  )
+    return ok({
+      title: proposal.facts.action ?? 'Proposal',
+      content: live('plan', tooLargeToShow(visit, proposal)),
+    });
   const [history, stops, { undoability }, recent, unknown] = await Promise.all([
     context.reader.history(operationStream(operationId), { withoutPayloads: true }),
     context.reader.load(STOPS),
@@ -84,11 +110,11 @@ export const reviewPage: PageMaker = async (visit) => {
   ]);
   const withEarlier = await unabridged(context.reader, found.value, proposal.facts.revises);
   const unknownWarning =
-    unknown.length > 0 &&
+    unknown.size > 0 &&
     notice(
       'warning',
       'Another write to this target has an unknown outcome:',
-      joined(unknown.map((other) => proposalLink(other.id))),
+      joined([...unknown.keys()].map(proposalLink)),
     );
   return ok({
     title: proposal.facts.action ?? 'Proposal',
@@ -96,6 +122,6 @@ export const reviewPage: PageMaker = async (visit) => {
       <div class="plan">${live('outcome', [unknownWarning, outcome(withEarlier)])}${live('plan', review && [askedFor(review), evidenceFor(review)])}</div>
       <div class="aside">${live('operator', operatorCard(visit, proposal, undoability))}${live('decision', decisionCard(visit, proposal, stops))}
         ${live('about', review && [recoveryCard(review), aboutProposal(proposal, review)])}</div>
-      <div class="past">${live('past', [neighboursCard(proposal, recent), timeline(history, id)])}</div></div>`,
+      <div class="past">${live('past', [neighboursCard(proposal, [...recent.values()]), timeline(history, id)])}</div></div>`,
   });
 };
