@@ -1,4 +1,4 @@
-import { IntegrityError, messageOf, withoutVoidCount } from '@countersign/core';
+import { IntegrityError, messageOf, weightOf, withoutVoidCount } from '@countersign/core';
 import type { Draft, Recorded, StoredEvent, Stream, StreamHead } from '@countersign/core';
 
 /** Roughly the bytes of one event without its payload. */
@@ -36,7 +36,7 @@ export const voidCountOf = (folded: Folded<unknown>): number =>
 export function recordedOf<Event extends Draft>(
   { event, payload }: StoredEvent,
   hash: string,
-  payloadLength?: number,
+  payloadWeight?: number,
 ): Recorded<Event> {
   const { type, data, revision, timeMs, keyId } = event;
   const recorded = {
@@ -47,7 +47,7 @@ export function recordedOf<Event extends Draft>(
     timeMs,
     keyId,
     payload: payload?.value,
-    payloadLength,
+    payloadWeight,
   };
   return recorded as unknown as Recorded<Event>;
 }
@@ -61,9 +61,9 @@ export function foldEvent<State, Event extends Draft>(
   const { event, payload } = stored;
   const { revision, id } = event;
   try {
-    const payloadLength = payload ? JSON.stringify(payload).length : 0;
-    const state = kind.evolve(folded.state, recordedOf(stored, hash, payloadLength));
-    const foldedSize = EVENT_SIZE + payloadLength + (kind.lastEventSuffices ? 0 : (folded.foldedSize ?? 0));
+    const payloadWeight = payload ? weightOf(payload) : 0;
+    const state = kind.evolve(folded.state, recordedOf(stored, hash, payloadWeight));
+    const foldedSize = EVENT_SIZE + payloadWeight + (kind.lastEventSuffices ? 0 : (folded.foldedSize ?? 0));
     const size = EVENT_SIZE + (kind.sizeOf?.(state) ?? foldedSize);
     const head = { revision, hash };
     const snapshotRevision = kind.snapshots?.isOne(event) ? revision : folded.snapshotRevision;

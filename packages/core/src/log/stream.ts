@@ -17,8 +17,8 @@ export type Recorded<Event extends Draft> = Event extends Draft
       readonly timeMs: number;
       /** The id of the key that signed it. Not every reader supplies this. */
       readonly keyId?: string;
-      /** Of its payload's JSON. Not every reader supplies this. */
-      readonly payloadLength?: number;
+      /** As `weightOf` gives it. Not every reader supplies this. */
+      readonly payloadWeight?: number;
     }
   : never;
 

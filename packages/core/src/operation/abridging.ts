@@ -4,7 +4,7 @@ import type { StreamHead } from '../log/event.ts';
 import type { Draft, Recorded } from '../log/stream.ts';
 import type { Explanation, Operation, Proposal, ProposalDetails } from './proposal.ts';
 
-const MAX_SMALL_PAYLOAD_LENGTH = 8192;
+const MAX_SMALL_PAYLOAD_WEIGHT = 8192;
 /** Searches index no more of a text than this. */
 const MAX_KEPT_TEXT_LENGTH = 500;
 /** Roughly the bytes of a proposal whose payloads are small. */
@@ -14,11 +14,11 @@ const largePayloads = new WeakMap<object, { readonly origin: StreamHead; readonl
 
 export function noteLargePayload({
   payload,
-  payloadLength: length = 0,
+  payloadWeight: length = 0,
   revision,
   hash,
 }: Recorded<Draft>): void {
-  if (payload && length > MAX_SMALL_PAYLOAD_LENGTH)
+  if (payload && length > MAX_SMALL_PAYLOAD_WEIGHT)
     largePayloads.set(payload, { origin: { revision, hash }, length });
 }
 

@@ -93,8 +93,9 @@ export const reviewPage: PageMaker = async (visit) => {
   const { proposal, operationId } = found.value;
   const review = proposal.details?.review;
   if (review && !matchesDigest(proposal)) return fail(ALTERED);
+  const withEarlier = await unabridged(context.reader, found.value, proposal.facts.revises);
   if (
-    lengthWhenShown(proposal, findProposal(found.value.operation, proposal.facts.revises ?? '')) >
+    lengthWhenShown(proposal, findProposal(withEarlier.operation, proposal.facts.revises ?? '')) >
     MAX_PAGE_LENGTH
   )
     return ok({
@@ -108,7 +109,6 @@ export const reviewPage: PageMaker = async (visit) => {
     findNeighbours(visit, proposal, { exceptEffect: 'read' }),
     findNeighbours(visit, proposal, { statuses: ['unknown'] }),
   ]);
-  const withEarlier = await unabridged(context.reader, found.value, proposal.facts.revises);
   const unknownWarning =
     unknown.size > 0 &&
     notice(
