@@ -332,6 +332,9 @@ importers:
       '@countersign/core':
         specifier: workspace:*
         version: link:../core
+      '@countersign/log':
+        specifier: workspace:*
+        version: link:../log
       '@countersign/process':
         specifier: workspace:*
         version: link:../process

@@ -51,6 +51,20 @@ test('scenario 15: an approval covers neither another category nor another ticke
   expect([first.record.category, second.record.category]).toEqual(['review', 'access']);
 });
 
+test('a large proposal that was replaced is still shown whole, when it is read, repeated or listed', async () => {
+  const { reviewer, bot } = business;
+  const own = ticket();
+  const more = { key: own.id, source: { reference: 'mail', evidence: 'A long mail. '.repeat(700) } };
+  const original = await categorise(own, 'billing', more);
+  const revised = await categorise(own, 'access', { key: own.id, revises: original.id });
+  const shown = { status: 'superseded', args: original.args, changes: [{ path: 'args.category' }] };
+  expect(await bot.read(original)).toMatchObject(shown);
+  expect(await categorise(own, 'billing', more)).toMatchObject({ ...shown, replayed: true });
+  const { items } = await reviewer.get(`/v1/proposals?status=superseded&target=${original.target}`);
+  expect(items).toMatchObject([{ ...shown, source: more.source }]);
+  await reviewer.reject(revised, 'Not needed.');
+});
+
 test('scenario 16: an old version and an unlisted category are refused before anyone is asked', async () => {
   const moved = ticket({ version: 2 });
   const refused = [
