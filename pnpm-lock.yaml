@@ -857,6 +857,9 @@ importers:
       '@countersign/targets':
         specifier: workspace:*
         version: link:../packages/targets
+      '@countersign/views':
+        specifier: workspace:*
+        version: link:../packages/views
       '@countersign/work':
         specifier: workspace:*
         version: link:../packages/work

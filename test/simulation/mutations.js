@@ -127,7 +127,7 @@ export const MUTATIONS = {
   },
   'ended-work': {
     promise: 'P7',
-    edits: [['packages/work/src/open-work.ts', 'this.sql.remove.run(operationId)', 'undefined']],
+    edits: [['packages/work/src/open-work.ts', 'rows.remove.run(seen.proposalId)', 'undefined']],
   },
   '5xx-is-doubt': {
     promise: 'P9',

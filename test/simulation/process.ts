@@ -56,7 +56,8 @@ export async function startProcess(run, host, { services, viewFiles, store, bus,
   const { reader, world, signer } = openLog(run, store, host, witness);
   const configuration = (host.configuration = new HeldConfiguration(reader, run.deployedConfiguration));
   const connections = new ConnectionPool(ENVIRONMENT, runs('executor') ? ['read', 'write'] : ['read'], NAMES);
-  const views = await openViews({ viewFiles, reader }, logger, {
+  // With small batches, a view that was deleted has history to fill in.
+  const views = await openViews({ viewFiles, reader, batchSize: 24 }, logger, {
     searches: runs('approval'),
     publishes: runs('projector'),
   });
@@ -95,6 +96,6 @@ export async function startProcess(run, host, { services, viewFiles, store, bus,
   if (runs('approval')) await startApproval(contextOf('approval'), server);
   if (runs('executor')) await startExecutor(contextOf('executor'));
   if (runs('projector')) await startProjector({ ...shared, ...projected, busIsDurable });
-  if (search) keepUpToDate(search, logger);
+  if (search) keepUpToDate(search);
   Object.assign(host, { gate: server.gate, routes, search, openWork: projected?.openWork });
 }

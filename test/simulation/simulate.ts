@@ -96,12 +96,16 @@ function readViews(run, goOn) {
     kernel.after(0, host, async () => {
       const sinceStep = kernel.step;
       // A catch-up that began among the faults may fail, but this one comes after it.
-      await host[name].catchUp();
-      run.views[name] = { hostName: host.name, sinceStep, statuses: new Map(listStatuses(host[name])) };
+      const statuses = new Map(await listStatuses(host[name]));
+      run.views[name] = { hostName: host.name, sinceStep, statuses };
     });
   }
-  read('search', ({ db }) => db.prepare('SELECT id, status FROM proposals').raw().all());
-  read('openWork', (openWork) => openWork.all().map(({ proposalId, status }) => [proposalId, status]));
+  read('search', (search) =>
+    search.askWhole((rows) => rows.prepare('SELECT id, status FROM proposals').raw().all()),
+  );
+  read('openWork', async (openWork) =>
+    (await openWork.all()).map(({ proposalId, status }) => [proposalId, status]),
+  );
   const { views } = run;
   return waitOut(() => (views.search && views.openWork ? findWorkLeft(run) : 'the views are behind'), goOn);
 }

@@ -18,6 +18,8 @@ import { findInFlight } from './in-flight.ts';
 import { loadGrounds, setStop } from './stops.ts';
 
 const VIEWS_TIMEOUT_MS = 5000;
+/** An index that is still filling in history may need hours more. */
+const PARTIAL_VIEWS_TIMEOUT_MS = 500;
 
 export const scopeSchema = z.strictObject({
   agent: z.string().optional(),
@@ -38,8 +40,10 @@ interface Stopped {
 }
 
 /** Views that are being rebuilt, or cannot be written, must not keep an operator waiting. */
-const unlessSlow = <Value>(work: Promise<Value>): Promise<Value | null> =>
-  withDeadline(VIEWS_TIMEOUT_MS, () => work).catch(() => null);
+const unlessSlow = <Value>({ search }: SearchingContext, work: Promise<Value>): Promise<Value | null> =>
+  withDeadline(search.isComplete() ? VIEWS_TIMEOUT_MS : PARTIAL_VIEWS_TIMEOUT_MS, () => work).catch(
+    () => null,
+  );
 
 /**
  * Whether the scope covers work that an earlier configuration allowed. Null if that cannot be told, because the
@@ -47,7 +51,7 @@ const unlessSlow = <Value>(work: Promise<Value>): Promise<Value | null> =>
  */
 async function coversAnythingElse(context: SearchingContext, configuration: Configuration, scope: StopScope) {
   const isActive = (await context.configuration.active())?.hash === configuration.hash;
-  return isActive ? unlessSlow(coversEarlierWork(context, configuration, scope)) : null;
+  return isActive ? unlessSlow(context, coversEarlierWork(context, configuration, scope)) : null;
 }
 
 /** A stop that covers nothing would look like protection and be none, so it is refused where that is certain. */
@@ -64,7 +68,7 @@ export async function stopWrites(
 
   const after = await context.reader.store.head();
   const stopId = await setStop(context, { ...request, scope });
-  const inFlight = await unlessSlow(findInFlight(context, { stopId, scope, after }));
+  const inFlight = await unlessSlow(context, findInFlight(context, { stopId, scope, after }));
   const warning = `This stop may cover nothing. Under this service's configuration, ${idleness}`;
   return ok({ stopId, inFlight, ...(covers === null && { warning }) });
 }

@@ -2,6 +2,7 @@ import { isKafkaBus, type Bus } from '@countersign/bus';
 import { isFinal, STATUSES, STOPS } from '@countersign/core';
 import { sendProblem, type Server } from '@countersign/http';
 import type { LogReader } from '@countersign/log';
+import { relayPosition } from '@countersign/projector';
 import type { Position } from '@countersign/store';
 import type { Backlog } from '@countersign/work';
 import { refuseUnlessMonitor } from './monitors.ts';
@@ -17,8 +18,8 @@ interface Measured {
   readonly bus: Bus;
   readonly readiness: Readiness;
   readonly backlog: Backlog | undefined;
-  /** Set only in a process that runs the projector, which keeps the views up to date. */
-  readonly views: Views | undefined;
+  readonly views: Views;
+  readonly projects: boolean;
 }
 
 const secondsSince = (timeMs: number | undefined) =>
@@ -30,6 +31,8 @@ function gaugesOfLog({ reader, bus }: Measured, { search, projected }: Views): G
   const { openWork, cursors } = projected;
   const byStatus = (valueOf: (total?: { count: number; oldestProposedAtMs: number }) => number) => () => {
     const totals = openWork.totals();
+    // A count over a part of the log would pass for the whole.
+    if (!totals) return [];
     return OPEN_STATUSES.map((status) => ({
       labels: { status },
       value: valueOf(totals.find((total) => total.status === status)),
@@ -45,7 +48,7 @@ function gaugesOfLog({ reader, bus }: Measured, { search, projected }: Views): G
   };
   const lags = () => [
     lagOf('views', openWork.position, ...(search ? [search.position] : [])),
-    ...(isKafkaBus(bus) ? [lagOf('relay', cursors.get('relay'))] : []),
+    ...(isKafkaBus(bus) ? [lagOf('relay', relayPosition(cursors))] : []),
   ];
   return [
     {
@@ -72,11 +75,11 @@ function gaugesOfLog({ reader, bus }: Measured, { search, projected }: Views): G
 }
 
 function gaugesOf(measured: Measured): GaugeSource[] {
-  const { bus, readiness, backlog, views } = measured;
+  const { bus, readiness, backlog, views, projects } = measured;
   return [
     {
       name: 'ready',
-      help: '1 if /readyz would answer 200.',
+      help: '1 if the process can do all of its work: /readyz would say ready, and not degraded.',
       read: async () => [{ value: Number((await readiness.check()).ok) }],
     },
     {
@@ -93,7 +96,15 @@ function gaugesOf(measured: Measured): GaugeSource[] {
           value: messages,
         })),
     },
-    ...(views ? gaugesOfLog(measured, views) : []),
+    {
+      name: 'view_complete',
+      help: '0 while a view is filling in history, or cannot keep up with the log.',
+      read: () =>
+        Object.entries({ search: views.search, open_work: views.projected?.openWork }).flatMap(
+          ([view, follower]) => (follower ? { labels: { view }, value: Number(follower.isComplete()) } : []),
+        ),
+    },
+    ...(projects ? gaugesOfLog(measured, views) : []),
   ];
 }
 

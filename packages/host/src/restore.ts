@@ -1,13 +1,22 @@
 import { loadConfiguration } from '@countersign/config';
 import { setStop } from '@countersign/containment';
-import { holdAfterRestore, holdStream, InputError, targetKeysFor, TRUST } from '@countersign/core';
+import {
+  holdAfterRestore,
+  holdStream,
+  InputError,
+  IntegrityError,
+  LostEventsError,
+  operationIdOfStream,
+  targetKeysFor,
+  TRUST,
+} from '@countersign/core';
 import type { Proposal, TrustEvent } from '@countersign/core';
 import { commandProposal, type Journal } from '@countersign/log';
-import { randomId, REAL_WORLD } from '@countersign/process';
+import { createLogger, randomId, REAL_WORLD } from '@countersign/process';
 import { deleteWalDatabase, isServerUrl, requireIntactBackup } from '@countersign/store';
 import { describeUndercounts, undercountsOf, type Undercount } from './forgotten-spending.ts';
 import { locationOf, withLog, type LocalOptions, type Log } from './log.ts';
-import { rebuildViews, withOpenWork } from './views.ts';
+import { deleteViews, withOpenWork } from './views.ts';
 
 const REASON =
   'The log was restored from a backup, and has forgotten whatever happened after that was taken.';
@@ -33,6 +42,14 @@ async function holdTargets(
   }
 }
 
+/** Nothing acts on a damaged stream, so it need not be marked, and must not keep the rest from being restored. */
+function passOverUntrusted(error: unknown): undefined {
+  if (!(error instanceof IntegrityError) || error instanceof LostEventsError) throw error;
+  if (!operationIdOfStream(error.stream)) throw error;
+  createLogger('warn').error({ err: error }, 'This operation cannot be trusted, and nothing will act on it.');
+  return undefined;
+}
+
 /**
  * A backup cannot show that its open writes did not run later. So this stops all writes, and marks every open one
  * `unknown`.
@@ -41,7 +58,7 @@ async function markOpenWritesUnknown(
   log: Log,
   reason: string,
 ): Promise<{ stopId: string; unknown: string[] }> {
-  await rebuildViews(log);
+  deleteViews(log);
   // A backup lacks only its newest events. A log with holes in it could have lost a revocation from any time, so it
   // is refused.
   const loss = await log.reader.findLoss();
@@ -51,8 +68,10 @@ async function markOpenWritesUnknown(
   const unknown: string[] = [];
   const open = await withOpenWork(log, (openWork) => openWork.all());
   for (const { proposalId } of open.filter(({ status }) => status !== 'unknown')) {
-    const found = await commandProposal({ journal }, proposalId, { type: 'MarkUnknownAfterRestore' });
-    if (!found.ok || found.value.proposal.status !== 'unknown') continue;
+    const found = await commandProposal({ journal }, proposalId, { type: 'MarkUnknownAfterRestore' }).catch(
+      passOverUntrusted,
+    );
+    if (!found?.ok || found.value.proposal.status !== 'unknown') continue;
     await holdTargets(log, journal, found.value.proposal);
     unknown.push(proposalId);
   }

@@ -111,7 +111,8 @@ export async function startSystem(options: ServeOptions, environment: Environmen
     bus,
     readiness,
     backlog,
-    views: runs('projector') ? views : undefined,
+    views,
+    projects: runs('projector'),
   });
 
   const http = { environment, ownUrl: () => options.publicUrl ?? server.app.listeningOrigin };
@@ -119,7 +120,7 @@ export async function startSystem(options: ServeOptions, environment: Environmen
   services.push(
     ...(await startServices({ runs, contextOf, server, http, watcher, connections, backlog, views })),
   );
-  if (search) services.push(keepUpToDate(search, logger));
+  if (search) services.push(keepUpToDate(search));
   if (backlog) services.push(startRecalling(backlog, reader.store, logger));
 
   const adopt = (next: Configuration) =>

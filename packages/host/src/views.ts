@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs';
-import { createLogger, startLoop, type Logger, type RunningService } from '@countersign/process';
+import { createLogger, type Logger, type RunningService } from '@countersign/process';
 import { SqliteSearch } from '@countersign/search';
 import { deleteWalDatabase } from '@countersign/store';
 import { openCursorFile, requireUnused } from '@countersign/views';
-import type { CursorFile, Follower, ViewContext } from '@countersign/views';
+import type { CursorFile, ViewContext } from '@countersign/views';
 import { OpenWork } from '@countersign/work';
 import type { Log } from './log.ts';
 
@@ -21,11 +21,11 @@ export interface Views {
 }
 
 export async function openViews(
-  { viewFiles: files, reader }: Pick<Log, 'viewFiles' | 'reader'>,
+  { viewFiles: files, reader, batchSize }: Pick<Log, 'viewFiles' | 'reader'> & Pick<ViewContext, 'batchSize'>,
   logger: Logger,
   needs: { readonly searches: boolean; readonly publishes: boolean },
 ): Promise<Views> {
-  const context = { reader, logger };
+  const context = { reader, logger, batchSize };
   // A projector does not search, but erasures must still reach an index that it finds in its folder.
   const keepsSearch = needs.searches || (needs.publishes && existsSync(files.search));
   const search = keepsSearch ? new SqliteSearch(files.search, context) : undefined;
@@ -33,33 +33,28 @@ export async function openViews(
   const projected = needs.publishes
     ? {
         openWork: new OpenWork(files.openWork, context),
-        cursors: await openCursorFile(files.cursors, reader.store),
+        cursors: await openCursorFile(files.cursors, reader.store, logger),
       }
     : undefined;
   await projected?.openWork.resetIfAhead();
-  if (projected) search?.moveOtherCursorsTo(projected.cursors);
+  if (projected) search?.copyOtherCursorsTo(projected.cursors);
   return {
     search,
     projected,
     async close() {
-      await Promise.all([search?.close(), projected?.openWork.close()]);
-      projected?.cursors.close();
+      await Promise.all([search?.close(), projected?.openWork.close(), projected?.cursors.close()]);
     },
   };
 }
 
-export const keepUpToDate = (search: SqliteSearch, logger: Logger): RunningService =>
-  startLoop({ name: 'Updating the views', pauseMs: SEARCH_PAUSE_MS, logger }, () => search.catchUp());
+export const keepUpToDate = (search: SqliteSearch): RunningService => search.keepUpToDate(SEARCH_PAUSE_MS);
 
-/** For a command: brings one view up to date, uses it and closes it. */
-async function withView<View extends Follower, Value>(
+/** For a command: uses one view and closes it. The view reads as much of the log as the use needs. */
+async function withView<View extends SqliteSearch | OpenWork, Value>(
   view: View,
-  use: (view: View) => Value | Promise<Value>,
-  onProgress?: (eventCount: number) => void,
+  use: (view: View) => Promise<Value>,
 ): Promise<Value> {
   try {
-    await view.resetIfAhead();
-    await view.catchUp(onProgress);
     return await use(view);
   } finally {
     await view.close();
@@ -70,26 +65,30 @@ const contextOf = ({ reader }: Log): ViewContext => ({ reader, logger: createLog
 
 export const withSearch = <Value>(
   log: Log,
-  use: (search: SqliteSearch) => Value | Promise<Value>,
+  use: (search: SqliteSearch) => Promise<Value>,
   onProgress?: (eventCount: number) => void,
-): Promise<Value> => withView(new SqliteSearch(log.viewFiles.search, contextOf(log)), use, onProgress);
+): Promise<Value> => withView(new SqliteSearch(log.viewFiles.search, { ...contextOf(log), onProgress }), use);
 
-export const withOpenWork = <Value>(log: Log, use: (openWork: OpenWork) => Value): Promise<Value> =>
+export const withOpenWork = <Value>(log: Log, use: (openWork: OpenWork) => Promise<Value>): Promise<Value> =>
   withView(new OpenWork(log.viewFiles.openWork, contextOf(log)), use);
 
-export async function rebuildViews(log: Log, onProgress?: (eventCount: number) => void) {
-  const { search, openWork, cursors } = log.viewFiles;
+/** Refuses while a running process uses them. */
+export function deleteViews({ viewFiles: { search, openWork, cursors } }: Log): void {
   [search, openWork, cursors].filter((file) => existsSync(file)).forEach(requireUnused);
   [search, openWork, cursors].forEach(deleteWalDatabase);
+}
+
+export async function rebuildViews(log: Log, onProgress?: (eventCount: number) => void) {
+  deleteViews(log);
   let events = 0;
-  await withOpenWork(log, () => undefined);
+  await withOpenWork(log, (openWork) => openWork.complete());
   await withSearch(
     log,
-    () => undefined,
+    (search) => search.complete(),
     (eventCount) => {
       events += eventCount;
       onProgress?.(eventCount);
     },
   );
-  return { file: search, events };
+  return { file: log.viewFiles.search, events };
 }

@@ -6,6 +6,7 @@ export * from './keys.ts';
 export * from './names-secret.ts';
 export * from './proposals.ts';
 export * from './reader.ts';
+export * from './shared-runs.ts';
 export * from './turns.ts';
 export * from './watcher.ts';
 export * from './witness.ts';

@@ -5,4 +5,5 @@ export * from './logger.ts';
 export * from './loops.ts';
 export * from './pace.ts';
 export * from './shares.ts';
+export * from './time-slicer.ts';
 export * from './world.ts';

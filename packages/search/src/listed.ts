@@ -1,7 +1,7 @@
 import { IntegrityError, weightOf } from '@countersign/core';
 import { loadProposal, type LoadedProposal, type LogReader } from '@countersign/log';
 import { pace } from '@countersign/process';
-import type { ProposalQuery, Search } from './port.ts';
+import type { Page, ProposalQuery, Search } from './port.ts';
 
 interface Reading {
   readonly reader: LogReader;
@@ -45,14 +45,17 @@ export async function loadListed<Item>(
   return { ...listed, readCount };
 }
 
-/** One page of a search. It ends early, with a cursor, once its proposals weigh more than `maxWeight`. */
+/** One page of what the index holds. It ends early, with a cursor, once its proposals weigh more than `maxWeight`. */
 export async function loadPage<Item>(
   context: Reading & { readonly search: Search },
   query: ProposalQuery,
   pick: Picker<Item>,
   maxWeight: number,
-): Promise<Listed<Item> & { readonly next: string | null }> {
-  const { ids, next, cursorAfter } = await context.search.find(query);
+): Promise<Listed<Item> & Pick<Page, 'next' | 'isComplete'>> {
+  const { ids, next, cursorAfter, isComplete } = await context.search.find({
+    ...query,
+    acceptsPartial: true,
+  });
   const { readCount, ...listed } = await loadListed(
     context,
     ids,
@@ -60,5 +63,5 @@ export async function loadPage<Item>(
     (found) => (query.statuses?.includes(found.proposal.status) === false ? undefined : pick(found)),
     maxWeight,
   );
-  return { ...listed, next: readCount < ids.length ? cursorAfter(readCount - 1) : next };
+  return { ...listed, isComplete, next: readCount < ids.length ? cursorAfter(readCount - 1) : next };
 }

@@ -20,6 +20,10 @@ export interface ProposalFilter {
   readonly text?: string;
   /** Waiting proposals that could use this person's vote. */
   readonly asking?: AskedPerson;
+  /** Waiting proposals that were made under a configuration with another hash than this. */
+  readonly waitingUnderOtherThan?: string;
+  /** Answers soon from what the index holds. Without this, a search waits until the index holds the whole log. */
+  readonly acceptsPartial?: boolean;
 }
 
 export interface ProposalQuery extends ProposalFilter {
@@ -34,6 +38,8 @@ export interface Page {
   readonly next: string | null;
   /** For a reader that stops early: the cursor that goes on after the id at this index. */
   readonly cursorAfter: (index: number) => string;
+  /** False if the index lacks a part of the log, so that matches may be missing. */
+  readonly isComplete: boolean;
 }
 
 export interface Statistics {
@@ -49,11 +55,12 @@ export interface Statistics {
  * Its answers hold every event that was acknowledged before the call, except where a method says otherwise.
  */
 export interface Search {
-  catchUp(): Promise<void>;
+  /** False while the index is filling in history, or cannot keep up with the log. It does not wait. */
+  isComplete(): boolean;
   find(query: ProposalQuery): Promise<Page>;
-  /** Counts without catching up with the log, so that the inbox's navigation never waits for the index. */
+  /** Counts what the index holds now, so that the inbox's navigation never waits for the index or fails with it. */
   count(filter: ProposalFilter): Promise<number>;
-  /** Of the writes that were proposed since `sinceMs`. */
+  /** Of the writes that were proposed since `sinceMs`, as far as the index holds them. */
   statistics(sinceMs: number, stepMs: number): Promise<Statistics>;
   /** The ids of the writes that may have had an effect which the filter covers, the last to change first. */
   findEffects(filter: IncidentFilter): Promise<string[]>;

@@ -1,129 +1,131 @@
-import {
-  dueMsOf,
-  isOperationEventType,
-  laneOf,
-  nextWorkIn,
-  operationIdOfStream,
-  TRANSITIONS,
-} from '@countersign/core';
-import type { Proposal, SignedEvent, Status } from '@countersign/core';
+import type { Status } from '@countersign/core';
 import type { LogEntry } from '@countersign/store';
-import { Follower, type ViewContext } from '@countersign/views';
-
-/** How long a message gets to do its job before the sweep sends another. */
-const GRACE_MS = 2000;
-const MAX_PAUSE_MS = 5 * 60_000;
-
-const SCHEMA = {
-  version: 1,
-  reset: `
-    DROP TABLE IF EXISTS open_work;
-    CREATE TABLE open_work (
-      operation_id   TEXT PRIMARY KEY,
-      proposal_id    TEXT NOT NULL,
-      status         TEXT NOT NULL,
-      lane           TEXT NOT NULL,
-      proposed_at_ms INTEGER NOT NULL,
-      updated_at_ms  INTEGER NOT NULL,
-      wake_at_ms     INTEGER NOT NULL
-    ) STRICT, WITHOUT ROWID;
-    CREATE INDEX open_work_by_wake ON open_work (wake_at_ms)`,
-};
-
-export interface OpenProposal {
-  readonly operationId: string;
-  readonly proposalId: string;
-  readonly status: Status;
-  readonly lane: string;
-  readonly updatedAtMs: number;
-}
-
-const COLUMNS =
-  'operation_id AS operationId, proposal_id AS proposalId, status, lane, updated_at_ms AS updatedAtMs';
-
-/** Only `unknown` may last for days, so only that is woken less and less often. */
-function nextWakeMs({ status, updatedAtMs }: OpenProposal, nowMs: number): number {
-  const backOffMs = status === 'unknown' ? Math.min((nowMs - updatedAtMs) / 4, MAX_PAUSE_MS) : 0;
-  return Math.round(nowMs + Math.max(GRACE_MS, backOffMs));
-}
+import { Follower, LOG_START, type RowWriter, type ViewContext } from '@countersign/views';
+import type Database from 'better-sqlite3';
+import { combine, progressIn, wakeAtMsOf, type Progress } from './progress.ts';
 
 /**
- * Whether some events of one operation show that nothing in it is open, so that its stream need not be loaded. An ending
- * alone does not, since a late success ends an earlier proposal while a later one may be open. The events are not
- * verified: a forged one breaks its stream, and no service acts on a broken stream anyway.
+ * A row without `wake_at_ms` is a proposal that has ended. It stays only while older events of it may still be met,
+ * which would otherwise bring it back.
  */
-function showNothingOpen(events: readonly SignedEvent[]): boolean {
-  const [made, last] = [events.findLast(({ type }) => type === 'ProposalMade'), events.at(-1)];
-  if (!made || !last || last.data.proposalId !== made.data.proposalId) return false;
-  return isOperationEventType(last.type) && !nextWorkIn(TRANSITIONS[last.type].to);
+const RESET = `
+  DROP TABLE IF EXISTS open_work;
+  CREATE TABLE open_work (
+    proposal_id     TEXT PRIMARY KEY,
+    revision        INTEGER NOT NULL,
+    status          TEXT,
+    status_revision INTEGER NOT NULL,
+    updated_at_ms   REAL NOT NULL,
+    lease_until_ms  REAL,
+    deadline_ms     REAL,
+    lane            TEXT,
+    made_at         TEXT,
+    proposed_at_ms  REAL NOT NULL,
+    wake_at_ms      REAL
+  ) STRICT, WITHOUT ROWID;
+  CREATE INDEX open_work_by_wake ON open_work (wake_at_ms) WHERE wake_at_ms IS NOT NULL`;
+
+export interface OpenProposal {
+  readonly proposalId: string;
+  /** Of its latest event. */
+  readonly revision: number;
+  readonly status: Status;
+  readonly lane: string | null;
+  readonly updatedAtMs: number;
+  /** When the sweep should first wake it. */
+  readonly wakeAtMs: number;
 }
 
-/** The proposals that have not ended, and when the sweep should next wake each. It holds no history and no private text. */
-export class OpenWork extends Follower {
-  private readonly sql = {
-    put: this.db.prepare('INSERT OR REPLACE INTO open_work VALUES (?, ?, ?, ?, ?, ?, ?)'),
-    remove: this.db.prepare('DELETE FROM open_work WHERE operation_id = ?'),
-    due: this.db.prepare<[number, number], OpenProposal>(
-      `SELECT ${COLUMNS} FROM open_work WHERE wake_at_ms <= ? ORDER BY wake_at_ms LIMIT ?`,
-    ),
-    putOff: this.db.prepare(
-      'UPDATE open_work SET wake_at_ms = ? WHERE operation_id = ? AND updated_at_ms = ? AND status = ?',
-    ),
-  };
+/** A place in the order in which proposals become due. */
+export type DuePlace = Pick<OpenProposal, 'wakeAtMs' | 'proposalId'>;
 
+interface Total {
+  readonly status: Status;
+  readonly count: number;
+  readonly oldestProposedAtMs: number;
+}
+
+const COLUMNS = 'proposal_id AS proposalId, revision, status, lane, updated_at_ms AS updatedAtMs';
+const OPEN = `SELECT ${COLUMNS}, wake_at_ms AS wakeAtMs FROM open_work WHERE wake_at_ms IS NOT NULL`;
+
+const prepare = (db: Database.Database) => ({
+  get: db.prepare<[string], Progress>(
+    `SELECT ${COLUMNS}, status_revision AS statusRevision, lease_until_ms AS leaseUntilMs, deadline_ms AS deadlineMs,
+       made_at AS madeAt, proposed_at_ms AS proposedAtMs
+     FROM open_work WHERE proposal_id = ?`,
+  ),
+  put: db.prepare<[Progress, number | null]>(
+    `INSERT OR REPLACE INTO open_work VALUES (:proposalId, :revision, :status, :statusRevision, :updatedAtMs,
+       :leaseUntilMs, :deadlineMs, :lane, :madeAt, :proposedAtMs, ?)`,
+  ),
+  remove: db.prepare('DELETE FROM open_work WHERE proposal_id = ?'),
+  removeEnded: db.prepare('DELETE FROM open_work WHERE wake_at_ms IS NULL'),
+  open: db.prepare<[string], OpenProposal>(`${OPEN} AND proposal_id = ?`),
+  due: db.prepare<[number, string, number, number], OpenProposal>(
+    `${OPEN} AND (wake_at_ms, proposal_id) > (?, ?) AND wake_at_ms <= ? ORDER BY wake_at_ms, proposal_id LIMIT ?`,
+  ),
+  all: db.prepare<[], OpenProposal>(`${OPEN} ORDER BY proposed_at_ms DESC, proposal_id DESC`),
+  totals: db.prepare<[], Total>(
+    `SELECT status, count(*) AS count, min(proposed_at_ms) AS oldestProposedAtMs
+     FROM open_work WHERE +wake_at_ms IS NOT NULL GROUP BY status`,
+  ),
+});
+
+type Rows = ReturnType<typeof prepare>;
+
+/**
+ * The proposals that have not ended, and when each is due. It holds no history and no private text. It only says where
+ * to look, so it is made from the public events as they pass, and loads no stream.
+ */
+export class OpenWork extends Follower<Rows> {
   constructor(file: string, context: ViewContext) {
-    super(file, SCHEMA, context);
+    super(file, { version: 2, reset: RESET, prepare }, context);
   }
 
-  protected async prepareRows(entries: readonly LogEntry[]): Promise<() => void> {
-    const eventsByOperation = new Map<string, SignedEvent[]>();
-    for (const { event } of await this.context.reader.voids.dropFrom(entries)) {
-      const operationId = operationIdOfStream(event.stream);
-      if (operationId)
-        eventsByOperation.set(operationId, [...(eventsByOperation.get(operationId) ?? []), event]);
+  protected prepareRows(entries: readonly LogEntry[]): Promise<RowWriter<Rows>> {
+    const byProposal = new Map<string, Progress>();
+    for (const entry of entries) {
+      const progress = progressIn(entry);
+      if (!progress) continue;
+      const known = byProposal.get(progress.proposalId);
+      byProposal.set(progress.proposalId, known ? combine(known, progress) : progress);
     }
-    const writes = await Promise.all(
-      [...eventsByOperation].map(async ([operationId, events]) => {
-        const operation = showNothingOpen(events) ? [] : (await this.foldIfTrusted(operationId))?.state;
-        return () => operation && this.write(operationId, operation.at(-1));
-      }),
-    );
-    return () => writes.forEach((write) => write());
+    return Promise.resolve((rows, heldFrom) => {
+      for (const seen of byProposal.values()) {
+        // It began and ended within this batch.
+        if (seen.madeAt !== null && wakeAtMsOf(seen) === null) continue;
+        const known = rows.get.get(seen.proposalId);
+        const progress = known ? combine(known, seen) : seen;
+        const wakeAtMs = wakeAtMsOf(progress);
+        const isOver = wakeAtMs === null && (progress.madeAt ?? LOG_START) >= heldFrom;
+        if (!isOver) rows.put.run(progress, wakeAtMs);
+        else if (known) rows.remove.run(seen.proposalId);
+      }
+    });
   }
 
-  private write(operationId: string, proposal: Proposal | undefined): void {
-    const work = proposal && nextWorkIn(proposal.status);
-    if (!work) return void this.sql.remove.run(operationId);
-    const { id, status, proposedAtMs, updatedAtMs } = proposal;
-    const wakeAtMs = dueMsOf(work, proposal) + (work.at === 'once' ? GRACE_MS : 0);
-    this.sql.put.run(operationId, id, status, laneOf(proposal), proposedAtMs, updatedAtMs, wakeAtMs);
+  protected override afterFill(rows: Rows): void {
+    rows.removeEnded.run();
   }
 
-  /** The proposals that are due for a wake-up message. Each one's next wake-up is scheduled at the same time. */
-  takeDue(nowMs: number, limit: number): OpenProposal[] {
-    const due = this.sql.due.all(nowMs, limit);
-    if (due.length === 0) return due;
-    const putOff = (row: OpenProposal) =>
-      this.sql.putOff.run(nextWakeMs(row, nowMs), row.operationId, row.updatedAtMs, row.status);
-    this.db.transaction(() => due.map(putOff)).immediate();
-    return due;
+  /** The proposals after a place that are due by `nowMs`, the longest overdue first. It waits for nothing. */
+  due(after: DuePlace, nowMs: number, limit: number): OpenProposal[] {
+    return this.view.readNow(({ rows }) => rows.due.all(after.wakeAtMs, after.proposalId, nowMs, limit));
   }
 
-  /** Newest first. */
-  all(): OpenProposal[] {
-    return this.db
-      .prepare<[], OpenProposal>(
-        `SELECT ${COLUMNS} FROM open_work ORDER BY proposed_at_ms DESC, proposal_id DESC`,
-      )
-      .all();
+  /** Those of these proposals that the view holds as open. */
+  openAmong(proposalIds: Iterable<string>): Set<string> {
+    return this.view.readNow(({ rows }) => new Set([...proposalIds].filter((id) => rows.open.get(id))));
   }
 
-  /** Statuses with no open proposals are left out. */
-  totals(): { status: Status; count: number; oldestProposedAtMs: number }[] {
-    return this.db
-      .prepare<[], { status: Status; count: number; oldestProposedAtMs: number }>(
-        'SELECT status, count(*) AS count, min(proposed_at_ms) AS oldestProposedAtMs FROM open_work GROUP BY status',
-      )
-      .all();
+  /** Newest first. It waits for the whole history. */
+  all(): Promise<OpenProposal[]> {
+    return this.askWhole((rows) => rows.all.all());
+  }
+
+  /** Undefined while the view is not complete. Statuses with no open proposals are left out. */
+  totals(): Total[] | undefined {
+    const totals = this.view.readNow(({ rows }) => rows.totals.all());
+    return this.isComplete() ? totals : undefined;
   }
 }

@@ -10,13 +10,15 @@ import {
   operationStream,
 } from '@countersign/core';
 import { commandProposal } from '@countersign/log';
-import { allOf, startLoop, type RunningService } from '@countersign/process';
+import { allOf, TimeSlicer, startLoop, type RunningService } from '@countersign/process';
 import { endingOrDeadlineUnder } from '@countersign/rules';
 import { pagesOf } from '@countersign/search';
 import { skippingObsoleteWakes, startWorker } from '@countersign/work';
+import pLimit from 'p-limit';
 import type { Approval } from './approval.ts';
 
 const PAUSE_MS = 1000;
+const REVIEWS_AT_ONCE = 16;
 
 /**
  * Ends pending proposals that are past their deadline, or that an edit of the configuration has made stale or
@@ -24,12 +26,12 @@ const PAUSE_MS = 1000;
  * forward, this records the new one, and the sweep wakes the proposal at that time.
  */
 class Expiry {
-  /**
-   * The revision of the activation against which all pending proposals have been checked. After a restart they are
-   * all checked again.
-   */
-  private reviewedRevision: number | undefined;
-  private turn: Promise<void> = Promise.resolve();
+  /** Whether a configuration may have been activated since the pending proposals were checked, as before a restart. */
+  private isDue = true;
+  /** Whether the search index lacked a part of the log at that check. */
+  private wasPartial = false;
+  private isStopped = false;
+  private readonly oneAtATime = pLimit(1);
 
   constructor(private readonly approval: Approval) {}
 
@@ -65,27 +67,55 @@ class Expiry {
       });
   }
 
-  /** Checks all pending proposals if a new configuration is active. Concurrent calls run one after another. */
+  noteActivation(): void {
+    this.isDue = true;
+  }
+
+  /** Checks the pending proposals if a new configuration is active. Concurrent calls run one after another. */
   catchUp(): Promise<void> {
-    const run = () => this.followActivation();
-    return (this.turn = this.turn.then(run, run));
+    return this.oneAtATime(async () => {
+      if (!this.isDue && !(this.wasPartial && this.approval.search.isComplete())) return;
+      this.isDue = false;
+      let isDone = false;
+      try {
+        isDone = await this.reviewPending();
+      } finally {
+        if (!isDone) this.isDue = true;
+      }
+    });
   }
 
   async stop(): Promise<void> {
-    await Promise.allSettled([this.turn]);
+    this.isStopped = true;
+    await this.oneAtATime(() => undefined);
   }
 
-  private async followActivation(): Promise<void> {
+  /** False if it must be done again. Those that were made under the active configuration need no check. */
+  private async reviewPending(): Promise<boolean> {
     const { approval } = this;
-    const revision = (await approval.reader.fold(ACTIVATIONS)).head?.revision;
-    const configuration =
-      revision === this.reviewedRevision ? undefined : await approval.configuration.active();
-    if (!configuration) return;
+    const { search } = approval;
+    const configuration = await approval.configuration.active();
+    if (!configuration) return false;
     // The books are recorded now, because a limit may be renamed again before its next reservation would record them.
     await recordLedgerBooks(approval, configuration);
-    for await (const ids of pagesOf(approval.search, { statuses: ['pending'] }))
-      await this.reviewEach(ids.flatMap((id) => operationIdOf(id) ?? []));
-    this.reviewedRevision = revision;
+    this.wasPartial = !search.isComplete();
+    const slicer = new TimeSlicer();
+    const filter = {
+      statuses: ['pending'],
+      waitingUnderOtherThan: configuration.hash,
+      acceptsPartial: true,
+    } as const;
+    for await (const ids of pagesOf(search, filter)) {
+      for (let start = 0; start < ids.length; start += REVIEWS_AT_ONCE) {
+        if (this.isStopped) return false;
+        await this.reviewEach(
+          ids.slice(start, start + REVIEWS_AT_ONCE).flatMap((id) => operationIdOf(id) ?? []),
+        );
+        await slicer.rest();
+      }
+    }
+    this.wasPartial ||= !search.isComplete();
+    return true;
   }
 
   /** One damaged stream must not keep the others waiting. */
@@ -102,8 +132,10 @@ export async function startExpiry(approval: Approval): Promise<RunningService> {
   const { watcher, logger } = approval;
   const expiry = new Expiry(approval);
   const stopListening = watcher.onEvent(({ stream }) => {
+    if (stream !== ACTIVATIONS.name) return;
+    expiry.noteActivation();
     // The loop tries again, and reports what fails.
-    if (stream === ACTIVATIONS.name) expiry.catchUp().catch(() => undefined);
+    expiry.catchUp().catch(() => undefined);
   });
   const parts = allOf(
     await startWorker(
@@ -116,8 +148,7 @@ export async function startExpiry(approval: Approval): Promise<RunningService> {
   return {
     async stop() {
       stopListening();
-      await parts.stop();
-      await expiry.stop();
+      await Promise.all([parts.stop(), expiry.stop()]);
     },
   };
 }

@@ -55,11 +55,15 @@ export const LISTING_ROUTES: readonly Route<ConsoleContext>[] = [
       items: z.array(proposalSchema),
       next: z.string().nullable(),
       untrusted: z.array(z.string()).optional().describe('Matches whose events do not verify.'),
+      incomplete: z
+        .literal(true)
+        .optional()
+        .describe('The index lacks a part of the log for now, so matches may be missing.'),
     }),
     async handle(context, request) {
       const { status: statuses, since, until, brief, ...rest } = request.query;
       const [sinceMs, untilMs] = [since, until].map((text) => (text ? Date.parse(text) : undefined));
-      const { items, next, untrusted } = await loadPage(
+      const { items, next, untrusted, isComplete } = await loadPage(
         context,
         { ...rest, statuses, sinceMs, untilMs },
         (found) => {
@@ -69,7 +73,8 @@ export const LISTING_ROUTES: readonly Route<ConsoleContext>[] = [
         },
         MAX_PAGE_WEIGHT,
       );
-      return ok({ body: { items, next, ...(untrusted.length > 0 && { untrusted }) } });
+      const incomplete = isComplete ? undefined : true;
+      return ok({ body: { items, next, ...(untrusted.length > 0 && { untrusted }), incomplete } });
     },
   }),
   route({

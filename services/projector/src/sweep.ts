@@ -1,26 +1,77 @@
 import type { Message } from '@countersign/bus';
-import { nextWorkIn, operationStream } from '@countersign/core';
-import { TOPIC_OF, type OpenProposal } from '@countersign/work';
+import { IntegrityError, nextWorkIn, operationIdOf, operationStream } from '@countersign/core';
+import { TimeSlicer } from '@countersign/process';
+import { GRACE_MS, TOPIC_OF, type DuePlace, type OpenProposal } from '@countersign/work';
 import type { Projector } from './projector.ts';
 
-const BATCH_SIZE = 500;
+const BATCH_SIZE = 100;
+const MAX_PAUSE_MS = 5 * 60_000;
+/** While very many proposals are overdue, they are gone through less often: 10,000 once a second. */
+const PAUSE_MS_FOR_EACH_OVERDUE = 0.1;
+
+/** Only `unknown` may last for days, so only that is woken less and less often. */
+function nextWakeMs({ status, updatedAtMs }: OpenProposal, nowMs: number): number {
+  const backOffMs = status === 'unknown' ? Math.min((nowMs - updatedAtMs) / 4, MAX_PAUSE_MS) : 0;
+  return nowMs + Math.max(GRACE_MS, backOffMs);
+}
 
 /**
  * Wakes the next service for each open proposal that is due, because a message was lost, a deadline or a lease has
- * passed, or its outcome is unknown.
+ * passed, or its outcome is unknown. It works from whatever the open work holds, and never waits for that to catch up.
  */
-export async function sweep({ openWork, reader, bus, world }: Projector): Promise<void> {
-  const wakeFor = async ({ operationId, status, lane }: OpenProposal): Promise<Message[]> => {
-    const last = await reader.voids.lastCounting(operationStream(operationId).name);
+export class Sweep {
+  /**
+   * When each overdue proposal is woken again. Processes that share the open work may each have a bus of their own, so
+   * each keeps this to itself.
+   */
+  private readonly nextWakes = new Map<string, { readonly revision: number; readonly atMs: number }>();
+  private sweptUntilMs = -Infinity;
+  private nextFullSweepMs = -Infinity;
+
+  constructor(private readonly projector: Pick<Projector, 'openWork' | 'reader' | 'bus' | 'world'>) {}
+
+  async run(signal?: AbortSignal): Promise<void> {
+    const { openWork, bus, world } = this.projector;
+    const nowMs = world.nowMs();
+    const isFull = nowMs >= this.nextFullSweepMs || nowMs < this.sweptUntilMs;
+    const overdueIds = new Set<string>();
+    const slicer = new TimeSlicer();
+    let after: DuePlace | undefined = { wakeAtMs: isFull ? -Infinity : this.sweptUntilMs, proposalId: '' };
+    while (after) {
+      if (signal?.aborted) return;
+      const overdue = openWork.due(after, nowMs, BATCH_SIZE);
+      for (const { proposalId } of overdue) overdueIds.add(proposalId);
+      const woken = overdue.filter((proposal) => this.takeTurn(proposal, nowMs));
+      if (woken.length > 0)
+        await bus.publish((await Promise.all(woken.map((one) => this.wakeFor(one)))).flat());
+      after = overdue[BATCH_SIZE - 1];
+      if (after) await slicer.rest();
+    }
+    this.sweptUntilMs = nowMs;
+    if (!isFull) return;
+    this.nextFullSweepMs = nowMs + overdueIds.size * PAUSE_MS_FOR_EACH_OVERDUE;
+    for (const id of this.nextWakes.keys()) if (!overdueIds.has(id)) this.nextWakes.delete(id);
+  }
+
+  /** Whether to wake an overdue proposal now. If so, its next wake is scheduled. */
+  private takeTurn(proposal: OpenProposal, nowMs: number): boolean {
+    const { proposalId, revision } = proposal;
+    const next = this.nextWakes.get(proposalId);
+    if (next?.revision === revision && nowMs < next.atMs) return false;
+    this.nextWakes.set(proposalId, { revision, atMs: nextWakeMs(proposal, nowMs) });
+    return true;
+  }
+
+  private async wakeFor({ proposalId, revision, status, lane }: OpenProposal): Promise<Message[]> {
+    const stream = operationStream(operationIdOf(proposalId) ?? '').name;
+    // One damaged stream must not keep the others waiting.
+    const last = await this.projector.reader.store.entryAt(stream, revision).catch((error: unknown) => {
+      if (!(error instanceof IntegrityError)) throw error;
+      return undefined;
+    });
     const work = nextWorkIn(status);
     if (!last || !work) return [];
-    const key = work.service === 'executor' ? lane : last.event.stream;
+    const key = work.service === 'executor' ? (lane ?? proposalId) : stream;
     return [{ topic: TOPIC_OF[work.service], key, event: last.event }];
-  };
-  await openWork.catchUp();
-  const nowMs = world.nowMs();
-  const takeDue = () => openWork.takeDue(nowMs, BATCH_SIZE);
-  for (let due = takeDue(); due.length > 0; due = takeDue()) {
-    await bus.publish((await Promise.all(due.map(wakeFor))).flat());
   }
 }

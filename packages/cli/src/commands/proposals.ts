@@ -52,6 +52,7 @@ interface Page {
   readonly items: readonly ProposalView[];
   readonly next: string | null;
   readonly untrusted?: readonly string[];
+  readonly incomplete?: true;
 }
 
 /** The server ends a page early if its proposals are large, so the table may take several. */
@@ -59,6 +60,7 @@ async function briefPage(query: Record<string, string>): Promise<Page> {
   const limit = Number(query.limit ?? DEFAULT_PAGE_SIZE);
   const [items, untrusted]: [ProposalView[], string[]] = [[], []];
   let next = query.cursor ?? null;
+  let incomplete: true | undefined;
   do {
     const page = await call<Page>('/v1/proposals', {
       query: {
@@ -71,8 +73,9 @@ async function briefPage(query: Record<string, string>): Promise<Page> {
     items.push(...page.items);
     untrusted.push(...(page.untrusted ?? []));
     next = page.next;
+    incomplete ??= page.incomplete;
   } while (next !== null && items.length + untrusted.length < limit);
-  return { items, next, untrusted };
+  return { items, next, untrusted, incomplete };
 }
 
 async function list({ json, ...query }: JsonOption & Record<string, string>): Promise<void> {
@@ -88,6 +91,7 @@ async function list({ json, ...query }: JsonOption & Record<string, string>): Pr
       ? table(['ID', 'STATUS', 'AGENT', 'ACTION', 'TARGET', 'SUMMARY (untrusted)'], rows)
       : ['None.']),
     ...(page.untrusted ?? []).map((id) => `${id} does not verify, and nothing will act on it.`),
+    ...(page.incomplete ? ['This list may be incomplete: the index has not read the whole log yet.'] : []),
     ...(page.next ? [`There are more: add --cursor ${page.next}`] : []),
   ]);
 }

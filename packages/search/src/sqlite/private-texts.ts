@@ -42,8 +42,8 @@ export function prepareTextWriter(db: Database.Database) {
      WHERE place = ?`,
   );
 
-  return (proposalId: string, texts: readonly PrivateText[]): void => {
-    const unwanted = new Set(select.all(proposalId));
+  return (proposalId: string, texts: readonly PrivateText[], isNew: boolean): void => {
+    const unwanted = new Set(isNew ? [] : select.all(proposalId));
     for (const { kind, text } of texts) {
       const bytes = Buffer.from(text);
       const held = [...unwanted].find((row) => row.kind === kind && row.text.equals(bytes));

@@ -35,6 +35,9 @@ export function registerQueryFunctions(db: Database.Database): void {
   );
 }
 
+/** Gives the compiled form of a statement. */
+export type Statements = Pick<Database.Database, 'prepare'>;
+
 type Filter = [clause: string, values: readonly unknown[]];
 
 /** A subquery for the ids of the proposals that have such a text. */
@@ -63,7 +66,7 @@ const ASKS_PERSON = `id IN (
   WHERE counts_towards(role, by_requester, ?, proposal_id IN ${withName('requester')}, proposal_id IN ${withName('interested')})
     AND proposal_id NOT IN (SELECT value FROM json_each(?)))`;
 
-function byPerson(db: Database.Database, { name, roles, tokens }: AskedPerson): Filter {
+function byPerson(db: Statements, { name, roles, tokens }: AskedPerson): Filter {
   const votedOn = db
     .prepare<[string], { id: string; tokenId: string }>(
       'SELECT proposal_id AS id, token_id AS tokenId FROM votes WHERE name = ?',
@@ -74,10 +77,11 @@ function byPerson(db: Database.Database, { name, roles, tokens }: AskedPerson): 
   return [ASKS_PERSON, [JSON.stringify(roles), ...names, JSON.stringify(votedOn)]];
 }
 
-function whereOf(db: Database.Database, query: ProposalFilter, ...more: Filter[]) {
+function whereOf(db: Statements, query: ProposalFilter, ...more: Filter[]) {
   const { statuses, agent, action, target, sinceMs, untilMs, text, asking } = query;
   const filters: Filter[] = [
     [`status IN (${statuses?.map(() => '?').join() ?? '?'})`, statuses ?? [undefined]],
+    ['configuration != ?', [query.waitingUnderOtherThan]],
     ['agent = ?', [agent]],
     ['action = ?', [action]],
     ['effect IS NOT ?', [query.exceptEffect]],
@@ -101,7 +105,7 @@ const ORDERS = {
 };
 
 /** A cursor names a row, not an offset, so new proposals do not shift later pages. */
-export function queryProposals(db: Database.Database, query: ProposalQuery): Page {
+export function queryProposals(db: Statements, query: ProposalQuery): Omit<Page, 'isComplete'> {
   const { cursor, limit, order = 'newest' } = query;
   const { column, direction, beyond } = ORDERS[order];
   const { where, values } = whereOf(db, query, [
@@ -110,7 +114,7 @@ export function queryProposals(db: Database.Database, query: ProposalQuery): Pag
   ]);
   const rows = db
     .prepare<unknown[], { id: string; timeMs: number }>(
-      `SELECT id, ${column} AS timeMs FROM proposals WHERE ${where}
+      `SELECT id, ${column} AS timeMs FROM proposals WHERE ${where} AND ${column} IS NOT NULL
        ORDER BY ${column} ${direction}, id ${direction} LIMIT ?`,
     )
     .all(...values, limit + 1);
@@ -125,13 +129,13 @@ export function queryProposals(db: Database.Database, query: ProposalQuery): Pag
   };
 }
 
-export function countProposals(db: Database.Database, filter: ProposalFilter): number {
+export function countProposals(db: Statements, filter: ProposalFilter): number {
   const { where, values } = whereOf(db, filter);
   const count = db.prepare<unknown[], number>(`SELECT count(*) FROM proposals WHERE ${where}`);
   return count.pluck().get(...values) ?? 0;
 }
 
-export const queryEffects = (db: Database.Database, filter: IncidentFilter): string[] =>
+export const queryEffects = (db: Statements, filter: IncidentFilter): string[] =>
   db
     .prepare<[IncidentFilter], string>(
       `SELECT id FROM proposals

@@ -1,15 +1,14 @@
 import { expect, test } from 'vitest';
-import { openViewFile } from '@countersign/views';
+import Database from 'better-sqlite3';
 import { SEARCH_SCHEMA } from './schema.ts';
-import { queryProposals, registerQueryFunctions } from './proposal-query.ts';
-import { prepareRowWriter } from './proposal-rows.ts';
+import { queryProposals } from './proposal-query.ts';
 
 const FINANCE = { role: 'finance', byRequester: false };
 const REQUESTER = { role: null, byRequester: true };
 
 const waiting = (id, requirement, onBehalfOf, more = {}) => ({
   ...{ id, status: 'pending', proposedAtMs: 1, updatedAtMs: 1, requirements: [requirement], votes: [] },
-  facts: { agent: 'bot', action: 'refund', effect: 'irreversible', targetKeys: [] },
+  facts: { agent: 'bot', action: 'refund', effect: 'irreversible', targetKeys: [], configurationHash: 'c' },
   details: {
     review: {
       summary: `Pay Zoë ${id}`,
@@ -22,9 +21,8 @@ const waiting = (id, requirement, onBehalfOf, more = {}) => ({
 });
 
 function viewsOf(...proposals) {
-  const db = openViewFile(':memory:', SEARCH_SCHEMA);
-  registerQueryFunctions(db);
-  const write = prepareRowWriter(db);
+  const db = SEARCH_SCHEMA.prepare(new Database(':memory:').exec(SEARCH_SCHEMA.reset));
+  const { write } = db;
   write(proposals, 0);
   return { write, find: (filter) => queryProposals(db, { ...filter, limit: 10 }).ids.toSorted() };
 }

@@ -43,17 +43,24 @@ function privateTextsOf(proposal: Proposal): PrivateText[] {
   ];
 }
 
+const CHANGING_COLUMNS =
+  'revision, status, erased, updated_at_ms, expires_at_ms, configuration, decider, decided_at_ms, public_words';
+
+function changingValuesOf(proposal: Proposal, revision: number) {
+  const { status, erased = null, updatedAtMs, expiresAtMs = null, facts } = proposal;
+  const { decider, decidedAtMs } = decisionOf(proposal);
+  const waiting = status === 'pending' ? [expiresAtMs, facts.configurationHash] : [null, null];
+  return [revision, status, erased, updatedAtMs, ...waiting, decider, decidedAtMs, publicWordsOf(proposal)];
+}
+
 /** Returns a function that writes an operation's rows. Older state never replaces newer, whoever writes it. */
 export function prepareRowWriter(db: Database.Database): (operation: Operation, revision: number) => void {
-  const upsert = db.prepare(`
-    INSERT INTO proposals VALUES (
-      :id, :revision, :status, :agent, :action, :effect, :erased,
-      :proposedAtMs, :updatedAtMs, :expiresAtMs, :decider, :decidedAtMs, :publicWords)
-    ON CONFLICT (id) DO UPDATE SET
-      revision = :revision, status = :status, erased = :erased,
-      updated_at_ms = :updatedAtMs, expires_at_ms = :expiresAtMs,
-      decider = :decider, decided_at_ms = :decidedAtMs, public_words = :publicWords
-    WHERE revision < :revision`);
+  const insert = db.prepare(`
+    INSERT INTO proposals (${CHANGING_COLUMNS}, id, agent, action, effect, proposed_at_ms)
+    VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING`);
+  const update = db.prepare(
+    `UPDATE proposals SET (${CHANGING_COLUMNS}) = (?, ?, ?, ?, ?, ?, ?, ?, ?) WHERE id = ? AND revision < ?`,
+  );
   const writeTexts = prepareTextWriter(db);
   const addAsk = db.prepare('INSERT INTO asks VALUES (?, ?, ?)');
   const addVote = db.prepare('INSERT INTO votes VALUES (?, ?, ?)');
@@ -62,25 +69,15 @@ export function prepareRowWriter(db: Database.Database): (operation: Operation, 
 
   return (operation, revision) => {
     for (const proposal of operation) {
-      const { id, status, facts, proposedAtMs, updatedAtMs } = proposal;
-      const { changes } = upsert.run({
-        id,
-        revision,
-        status,
-        agent: facts.agent,
-        action: facts.action,
-        effect: facts.effect,
-        erased: proposal.erased ?? null,
-        proposedAtMs,
-        updatedAtMs,
-        expiresAtMs: proposal.expiresAtMs ?? null,
-        ...decisionOf(proposal),
-        publicWords: publicWordsOf(proposal),
-      });
-      if (changes === 0) continue;
-      writeTexts(id, privateTextsOf(proposal));
-      forgetAsks.run(id);
-      forgetVotes.run(id);
+      const { id, status, facts, proposedAtMs } = proposal;
+      const values = changingValuesOf(proposal, revision);
+      const isNew = insert.run(values, id, facts.agent, facts.action, facts.effect, proposedAtMs).changes > 0;
+      if (!isNew) {
+        if (update.run(values, id, revision).changes === 0) continue;
+        forgetAsks.run(id);
+        forgetVotes.run(id);
+      }
+      writeTexts(id, privateTextsOf(proposal), isNew);
       if (status !== 'pending' || !proposal.details) continue;
       for (const { role, byRequester } of proposal.requirements) addAsk.run(id, role, Number(byRequester));
       for (const { voter } of proposal.votes) addVote.run(id, voter.name, voter.tokenId);

@@ -1,7 +1,17 @@
 import type { ViewSchema } from '@countersign/views';
+import type Database from 'better-sqlite3';
+import { LRUCache } from 'lru-cache';
 import { TEXTS_SCHEMA } from './private-texts.ts';
+import { registerQueryFunctions, type Statements } from './proposal-query.ts';
+import { prepareRowWriter } from './proposal-rows.ts';
 
-/** Private text belongs in `texts` alone. `asks` and `votes` hold rows only while their proposal waits for people. */
+/** Each combination of filters is a statement of its own. */
+const MAX_STATEMENTS = 100;
+
+/**
+ * Private text belongs in `texts` alone. `expires_at_ms`, `configuration`, `asks` and `votes` are filled only while a
+ * proposal waits for people.
+ */
 const RESET = `
   DROP TABLE IF EXISTS proposals;
   DROP TABLE IF EXISTS targets;
@@ -19,13 +29,14 @@ const RESET = `
     proposed_at_ms INTEGER NOT NULL,
     updated_at_ms  INTEGER NOT NULL,
     expires_at_ms  INTEGER,
+    configuration  TEXT,
     decider        TEXT,
     decided_at_ms  INTEGER,
     public_words   TEXT NOT NULL
   ) STRICT;
   CREATE INDEX proposals_by_time ON proposals (proposed_at_ms, id);
   CREATE INDEX proposals_by_status ON proposals (status, proposed_at_ms, id);
-  CREATE INDEX proposals_by_expiry ON proposals (status, expires_at_ms, id);
+  CREATE INDEX proposals_by_expiry ON proposals (status, expires_at_ms, id) WHERE expires_at_ms IS NOT NULL;
   CREATE TABLE asks (
     proposal_id  TEXT NOT NULL,
     role         TEXT,
@@ -40,4 +51,24 @@ const RESET = `
   CREATE INDEX votes_by_proposal ON votes (proposal_id);
   ${TEXTS_SCHEMA}`;
 
-export const SEARCH_SCHEMA: ViewSchema = { version: 4, reset: RESET };
+function prepare(db: Database.Database) {
+  registerQueryFunctions(db);
+  const compiled = new LRUCache<string, Database.Statement>({
+    max: MAX_STATEMENTS,
+    memoMethod: (source) => db.prepare(source),
+  });
+  const revisionOf = db.prepare<[string], number>('SELECT revision FROM proposals WHERE id = ?').pluck();
+  const checkpoint = db.prepare<[], number>('PRAGMA wal_checkpoint(TRUNCATE)').pluck();
+  return {
+    prepare: ((source: string) => compiled.memo(source)) as Statements['prepare'],
+    write: prepareRowWriter(db),
+    /** How far an operation's stream has been indexed. Each of its proposals' rows says the same. */
+    revisionOf: (operationId: string) => revisionOf.get(`${operationId}-1`) ?? -1,
+    /** False if another connection is in the way. */
+    emptyWriteAheadLog: () => checkpoint.get() === 0,
+  };
+}
+
+export type SearchRows = ReturnType<typeof prepare>;
+
+export const SEARCH_SCHEMA: ViewSchema<SearchRows> = { version: 5, reset: RESET, prepare };

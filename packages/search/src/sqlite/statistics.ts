@@ -1,10 +1,10 @@
-import type Database from 'better-sqlite3';
 import type { Statistics } from '../port.ts';
+import type { Statements } from './proposal-query.ts';
 
 /** Reads are left out: there are many, nobody is asked about them, and they would drown the rest. */
 const WRITES = `FROM proposals WHERE proposed_at_ms >= :sinceMs AND effect IS NOT 'read'`;
 
-export function statisticsOf(db: Database.Database, sinceMs: number, stepMs: number): Statistics {
+export function statisticsOf(db: Statements, sinceMs: number, stepMs: number): Statistics {
   const numbers = (sql: string) => db.prepare<object, number>(sql).pluck().all({ sinceMs });
   return {
     outcomes: db

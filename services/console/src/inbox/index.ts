@@ -52,9 +52,10 @@ const pageHandler =
     const principal = admitted.value.principal as PersonPrincipal;
     const tokens = await context.reader.load(TOKENS);
     const visit = { ...admitted.value, principal, tokens, context, path, id, query: request.query };
+    const state = { csrfToken: csrfTokenOf(session), version, wasComplete: context.search.isComplete() };
     const page = await makePage(visit);
     if (!page.ok) return sendFailure(reply, page.reason);
-    return sendHtml(reply, await fullPage(visit, page.value, { csrfToken: csrfTokenOf(session), version }));
+    return sendHtml(reply, await fullPage(visit, page.value, state));
   };
 
 /** The inbox only renders. Every decision made in it goes through the same API as any other. */

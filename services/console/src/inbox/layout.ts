@@ -53,16 +53,20 @@ function stopBanner(stops: readonly Stop[]): Content {
   return markup`<section class="banner" aria-label="Active stops"><div>${lines}</div><a href="${STOPS_PATH}">${counted(stops.length, 'active stop')}</a></section>`;
 }
 
+const INCOMPLETE_BANNER = markup`<section class="banner" aria-label="Incomplete lists"><p><strong>Lists and counts may be incomplete.</strong> The index has not read the whole log yet.</p></section>`;
+
 interface PageState {
   readonly csrfToken: string;
   /** A hash of the log's last position before the page was made. */
   readonly version: string;
+  /** Whether the search index held the whole log before the page was made. */
+  readonly wasComplete: boolean;
 }
 
 export async function fullPage(
   visit: Visit,
   { title, content }: Page,
-  { csrfToken, version }: PageState,
+  { csrfToken, version, wasComplete }: PageState,
 ): Promise<string> {
   const { context, principal } = visit;
   const stops = activeStops(await context.reader.load(STOPS));
@@ -75,7 +79,7 @@ export async function fullPage(
     markup`<header class="top"><a class="skip" href="#main">Skip to content</a>${brand}<nav aria-label="Main">${live('navigation', await navigation(visit, stops.length))}</nav>
       <div class="person"><span title="Roles: ${principal.voter.roles.join(', ') || 'none'}">${visible(principal.name)}</span>${signOut}</div>
       ${isOperator(visit) && markup`<button id="open-stop" class="stop">Stop writes</button>`}</header>
-    ${live('banner', stopBanner(stops))}
+    ${live('banner', [stopBanner(stops), !(wasComplete && context.search.isComplete()) && INCOMPLETE_BANNER])}
     <main id="main" tabindex="-1" data-csrf="${csrfToken}" data-version="${version}" data-now="${context.world.nowMs()}">
       <p id="offline" class="notice warning" role="alert" hidden><strong>Countersign is not answering.</strong> This page may be out of date, and will catch up by itself.</p>
       ${content}<p id="announcer" class="unseen" role="status"></p></main>${isOperator(visit) && stopDialog(visit)}`,

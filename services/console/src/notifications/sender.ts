@@ -160,12 +160,21 @@ export function startSender(channelContext: ChannelContext): RunningService {
     const subject = subjectHintedBy(event);
     if (subject) sender.queue.add(subject);
   });
+  let wasPartial = false;
+  // A search of a part of the log is made again once the index has all of it.
+  async function findWhatIsDue(): Promise<void> {
+    const { search } = context;
+    if (wasPartial && search.isComplete()) sender.queue.markIncomplete();
+    await sender.queue.fillIfIncomplete(async function* () {
+      wasPartial = !search.isComplete();
+      yield* findSubjects(context);
+      wasPartial ||= !search.isComplete();
+    });
+  }
   const loops = allOf(
     startLoop({ name: 'Notifying', pauseMs: IDLE_PAUSE_MS, logger }, (signal) => sender.work(signal)),
-    // This is a separate loop, so that the notice of a stop does not wait while the views are being rebuilt.
-    startLoop({ name: 'Finding what is due', pauseMs: SEARCH_PAUSE_MS, logger }, () =>
-      sender.queue.fillIfIncomplete(() => findSubjects(context)),
-    ),
+    // This is a separate loop, so that the notice of a stop never waits for the search index.
+    startLoop({ name: 'Finding what is due', pauseMs: SEARCH_PAUSE_MS, logger }, findWhatIsDue),
   );
   return {
     stop() {

@@ -33,6 +33,10 @@ export class SubjectQueue {
     return undefined;
   }
 
+  markIncomplete(): void {
+    this.isIncomplete = true;
+  }
+
   /** Fills the queue from a search: at the start, and again once there is room for subjects that had to be dropped. */
   async fillIfIncomplete(search: () => AsyncIterable<Subject>): Promise<void> {
     if (!this.isIncomplete || this.proposals.size > MAX_PROPOSALS / 2) return;

@@ -70,7 +70,7 @@ export async function* findSubjects({ reader, search }: ConsoleContext): AsyncIt
   for (const { stopId } of [...stops.lifted, ...activeStops(stops)]) yield { kind: 'stop', id: stopId };
   for (const { incidentId } of await reader.load(INCIDENTS)) yield { kind: 'incident', id: incidentId };
   for (const status of ['unknown', 'pending'] as const) {
-    for await (const ids of pagesOf(search, { statuses: [status] })) {
+    for await (const ids of pagesOf(search, { statuses: [status], acceptsPartial: true })) {
       for (const id of ids) yield { kind: 'proposal', id };
       await yieldToOthers();
     }

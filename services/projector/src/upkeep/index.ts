@@ -3,6 +3,8 @@ import { signCheckpoint } from '@countersign/log';
 import { allOf, startLoop, type RunningService } from '@countersign/process';
 import type { ServiceContext } from '@countersign/service';
 import type { Cursors } from '@countersign/views';
+import { markOfPublished } from '../published.ts';
+import { findLastCounted } from './last-counted.ts';
 import { eraseVoidPayloads } from './void-payloads.ts';
 
 const CHECKPOINT_PAUSE_MS = 10_000;
@@ -12,9 +14,9 @@ const CHECKPOINT_CURSOR = 'checkpoints';
 type Upkeep = ServiceContext & { readonly cursors: Cursors };
 
 async function checkpoint(upkeep: Upkeep, signal: AbortSignal): Promise<void> {
-  const hint = upkeep.cursors.get(CHECKPOINT_CURSOR);
-  const next = await signCheckpoint(upkeep, hint, signal);
-  if (next !== undefined && next !== hint) upkeep.cursors.save(CHECKPOINT_CURSOR, next);
+  const hint = upkeep.cursors.get(CHECKPOINT_CURSOR) ?? (await findLastCounted(upkeep.reader, signal));
+  const next = await signCheckpoint(upkeep, hint, signal, await markOfPublished(upkeep));
+  if (next !== undefined) upkeep.cursors.save(CHECKPOINT_CURSOR, next);
 }
 
 async function retain(upkeep: Upkeep, signal: AbortSignal): Promise<void> {

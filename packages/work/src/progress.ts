@@ -1,0 +1,91 @@
+import {
+  dueMsOf,
+  isOperationEventType,
+  nextWorkIn,
+  operationIdOf,
+  operationIdOfStream,
+  TRANSITIONS,
+} from '@countersign/core';
+import type { JsonObject, Status } from '@countersign/core';
+import type { LogEntry, Position } from '@countersign/store';
+
+/** How long a message gets to do its job before the sweep sends another. */
+export const GRACE_MS = 2000;
+
+/** What some of a proposal's events say of how far it has got. A null is something that none of them says. */
+export interface Progress {
+  readonly proposalId: string;
+  /** Of the latest event. */
+  readonly revision: number;
+  /** The status, and the revision and time of the event that led to it. */
+  readonly status: Status | null;
+  readonly statusRevision: number;
+  readonly updatedAtMs: number;
+  readonly leaseUntilMs: number | null;
+  readonly deadlineMs: number | null;
+  readonly lane: string | null;
+  /** Where in the log it was made. Until that is known, `proposedAtMs` is the time of its earliest event so far. */
+  readonly madeAt: Position | null;
+  readonly proposedAtMs: number;
+}
+
+const timeIn = (value: unknown) => (typeof value === 'number' && Number.isFinite(value) ? value : null);
+
+/**
+ * The event is not verified, so it may have any shape. It speaks only for a proposal of its own stream. If it is forged
+ * it has broken that stream, and no service would act on the proposal whatever the open work says.
+ */
+export function progressIn({ event, position }: LogEntry): Progress | undefined {
+  const { stream, type, revision } = event;
+  const status = isOperationEventType(type) ? TRANSITIONS[type].to : null;
+  if ((!status && type !== 'DeadlineShortened') || revision < 0) return undefined;
+  const { proposalId, lane, expiresAtMs, leaseUntilMs } = Object(event.data) as Partial<JsonObject>;
+  const operationId = operationIdOfStream(stream);
+  if (!operationId || typeof proposalId !== 'string' || operationIdOf(proposalId) !== operationId)
+    return undefined;
+  const timeMs = timeIn(event.timeMs) ?? 0;
+  return {
+    proposalId,
+    revision,
+    status,
+    statusRevision: status ? revision : -1,
+    updatedAtMs: timeMs,
+    leaseUntilMs: timeIn(leaseUntilMs),
+    deadlineMs: timeIn(expiresAtMs),
+    lane: typeof lane === 'string' ? lane : null,
+    madeAt: type === 'ProposalMade' ? position : null,
+    proposedAtMs: timeMs,
+  };
+}
+
+/** The result is the same in whatever order a proposal's events are combined. */
+export function combine(one: Progress, other: Progress): Progress {
+  const { status, statusRevision, updatedAtMs, leaseUntilMs } =
+    one.statusRevision > other.statusRevision ? one : other;
+  const made = one.madeAt === null ? other : one;
+  return {
+    proposalId: one.proposalId,
+    revision: Math.max(one.revision, other.revision),
+    status,
+    statusRevision,
+    updatedAtMs,
+    leaseUntilMs,
+    // A deadline is only ever brought forward.
+    deadlineMs: timeIn(Math.min(one.deadlineMs ?? Infinity, other.deadlineMs ?? Infinity)),
+    lane: one.lane ?? other.lane,
+    madeAt: made.madeAt,
+    proposedAtMs: made.madeAt === null ? Math.min(one.proposedAtMs, other.proposedAtMs) : made.proposedAtMs,
+  };
+}
+
+/** When the sweep should first wake the proposal. Null if it has ended. While its deadline is not known, that is now. */
+export function wakeAtMsOf({ status, updatedAtMs, deadlineMs, leaseUntilMs }: Progress): number | null {
+  const work = status && nextWorkIn(status);
+  if (!work) return null;
+  const times = {
+    updatedAtMs,
+    expiresAtMs: deadlineMs ?? undefined,
+    execution: { leaseUntilMs: leaseUntilMs ?? undefined },
+  };
+  return dueMsOf(work, times) + (work.at === 'once' ? GRACE_MS : 0);
+}
