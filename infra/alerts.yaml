@@ -6,7 +6,7 @@ groups:
         expr: up{job="countersign"} == 0 or countersign_ready == 0
         for: 2m
         annotations:
-          summary: A process is down or cannot work. Its /readyz says why.
+          summary: A process is down, or cannot do all of its work. Its /readyz says why.
       - alert: CountersignOutcomeUnknown
         expr: max(countersign_open_proposals{status="unknown"}) > 0
         for: 10m

@@ -95,7 +95,7 @@ describeOnKafka(
     test('when the projector is killed', () =>
       underLoad(() => whileStopped(instancesOf('projector'), 'SIGKILL', () => undefined)));
 
-    test('when the broker restarts, which services wait out, unready, even one that starts meanwhile', async () => {
+    test('when the broker restarts, which services wait out and report, even one that starts meanwhile', async () => {
       const [late, ...others] = [
         ...instancesOf('policy'),
         ...instancesOf('proposer', 'approval', 'executor', 'projector'),

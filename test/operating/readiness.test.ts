@@ -1,7 +1,10 @@
 import { join } from 'node:path';
 import Database from 'better-sqlite3';
 import { beforeEach, describe, expect, onTestFinished, test } from 'vitest';
+import { findFreePort } from '../../infra/kafka/broker.js';
+import { startSystem } from '../../packages/host/src/system.ts';
 import { startStandIn } from '../eventstoredb/index.ts';
+import { apiClient } from '../support/api-client.ts';
 import { businessConfig, useBusiness } from '../support/business.ts';
 import { deploy } from '../support/deployment.ts';
 import { latch } from '../support/target.ts';
@@ -73,4 +76,29 @@ test('while the EventStoreDB stand-in is down a process is unready, and still se
     expect(sum('unreadable_gauges')).toBeGreaterThan(0);
   });
   await expect.poll(readiness).toMatchObject({ http: 200 });
+});
+
+test('a process that starts while the broker is down takes stops, and stays in its balancer as degraded', async () => {
+  const system = await deploy({
+    config: 'version: 1\npeople: { oncall: { roles: [operator] } }',
+    inProcess: true,
+  });
+  onTestFinished(() => system.close());
+  const [{ token }] = await system.as('oncall');
+  await system.topology.stop();
+  const options = { config: join(system.folder, 'countersign.yaml'), host: '127.0.0.1', port: 0 };
+  const kafka = [`127.0.0.1:${await findFreePort()}`];
+  const { url, stop } = await startSystem({ ...options, kafka, only: ['approval'], logLevel: 'silent' }, {});
+  onTestFinished(stop);
+  const oncall = apiClient(() => url, token);
+
+  const degraded = { http: 200, status: 'degraded', code: 'bus_unavailable' };
+  expect(await apiClient(() => url).get('/readyz')).toEqual(degraded);
+  expect(await oncall.get('/readyz')).toMatchObject({
+    ...degraded,
+    detail: expect.stringContaining(kafka[0]),
+  });
+  expect((await scrape(url, token)).sum('ready')).toBe(0);
+  expect(await oncall.stop()).toMatchObject({ http: 201, inFlight: [] });
+  expect(await oncall.get('/v1/proposals')).toEqual({ http: 200, items: [], next: null });
 });

@@ -3,6 +3,7 @@ import { createInProcessBus, openKafkaBus, type Bus, type KafkaBusOptions } from
 import type { Environment } from '@countersign/config';
 import { InputError, messageOf } from '@countersign/core';
 import type { Logger } from '@countersign/process';
+import { openNowOrLater } from './late-bus.ts';
 
 const SASL_MECHANISMS = ['plain', 'scram-sha-256', 'scram-sha-512'] as const;
 
@@ -68,7 +69,11 @@ export async function openBus(
   brokers: readonly string[] | undefined,
   environment: Environment,
   logger: Logger,
+  servesApi: boolean,
 ): Promise<Bus> {
-  if (brokers) return openKafkaBus({ ...kafkaSettingsIn(environment), brokers, logger });
+  if (brokers) {
+    const open = () => openKafkaBus({ ...kafkaSettingsIn(environment), brokers, logger });
+    return servesApi ? openNowOrLater(open, logger) : open();
+  }
   return createInProcessBus((error) => logger.error({ err: error }, 'A message could not be handled.'));
 }

@@ -1,6 +1,6 @@
 import type { Bus } from '@countersign/bus';
 import type { Configuration } from '@countersign/config';
-import { fail, messageOf, ok, PROBES, type ProbeEvent, type Result } from '@countersign/core';
+import { fail, messageOf, ok, PROBES, type ProbeEvent, type Refusal, type Result } from '@countersign/core';
 import type { Journal, LogReader } from '@countersign/log';
 import { withDeadline } from '@countersign/process';
 import { NOT_ACTIVE, type HeldConfiguration } from '@countersign/service';
@@ -8,12 +8,15 @@ import { requireSafeguards } from './safeguards.ts';
 
 /** A silent store would otherwise hold a probe for as long as all its retries take. */
 const PROBE_TIMEOUT_MS = 3000;
+/** A balancer may give a probe only a second, and must not drop a process because the broker is silent. */
+const BUS_ANSWER_MS = 250;
 
 /** Whether this process can do its work now. */
 export class Readiness {
   /** The journal whose change failed last, until it has written again. */
   private failedJournal: Journal | undefined;
   private probing: Promise<unknown> | undefined;
+  private lastBusFault: Refusal | undefined;
 
   private readonly journals: Journal[] = [];
 
@@ -32,15 +35,30 @@ export class Readiness {
     this.failedJournal = journal;
   }
 
-  /** Gives the active configuration, or why the process is not ready. */
+  /** Gives the active configuration, or why the process cannot do all of its work. */
   async check(): Promise<Result<Configuration>> {
+    const probed = await this.checkWithoutBus();
+    const busFault = probed.ok ? await this.probeBus() : undefined;
+    return busFault ? fail(busFault) : probed;
+  }
+
+  /** Whether the process can answer requests. They need only the store. */
+  async checkWithoutBus(): Promise<Result<Configuration>> {
     const probed = await withDeadline(PROBE_TIMEOUT_MS, () => this.probeStore()).catch(() =>
       fail({ code: 'store_unavailable', message: 'The event store does not answer.' }),
     );
     const { newerRelease } = this.reader;
-    if (newerRelease) return fail({ code: 'newer_release', message: newerRelease.message });
-    const busFault = probed.ok ? await this.bus.reasonUnavailable() : undefined;
-    return busFault ? fail({ code: 'bus_unavailable', message: busFault }) : probed;
+    return newerRelease ? fail({ code: 'newer_release', message: newerRelease.message }) : probed;
+  }
+
+  /** What is wrong with the bus. If it is slow to say, this gives its last answer. */
+  recentBusFault(): Promise<Refusal | undefined> {
+    return withDeadline(BUS_ANSWER_MS, () => this.probeBus()).catch(() => this.lastBusFault);
+  }
+
+  private async probeBus(): Promise<Refusal | undefined> {
+    const message = await this.bus.reasonUnavailable();
+    return (this.lastBusFault = message === undefined ? undefined : { code: 'bus_unavailable', message });
   }
 
   private async probeStore(): Promise<Result<Configuration>> {

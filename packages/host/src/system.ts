@@ -61,7 +61,8 @@ export async function startSystem(options: ServeOptions, environment: Environmen
     await witness?.inspect();
   });
   const configuration = new HeldConfiguration(reader, first);
-  const bus = await waitOutOutage(logger, () => openBus(kafka, environment, logger));
+  const servesApi = runs('proposer') || runs('approval');
+  const bus = await waitOutOutage(logger, () => openBus(kafka, environment, logger, servesApi));
   const accesses: CredentialUse[] = runs('executor') ? ['read', 'write'] : runs('proposer') ? ['read'] : [];
   const connections = new ConnectionPool(environment, accesses, names);
 
@@ -105,7 +106,7 @@ export async function startSystem(options: ServeOptions, environment: Environmen
     // The backlog counts its own refusals, which also go out over MCP and Kafka.
     onOverload: (code) => code !== 'backlog_full' && metrics.countOverload(code),
   });
-  mountHealth(server, readiness, metricsToken);
+  mountHealth(server, readiness, metricsToken, servesApi);
   mountMetrics(server, metrics, metricsToken, {
     reader,
     bus,
