@@ -7,6 +7,8 @@ const CACHE_SIZE = 8 * 1024 * 1024;
 /** The same for costly states: those that took this much more to fold than they hold. */
 const COSTLY_CACHE_SIZE = 4 * 1024 * 1024;
 const MIN_COSTLY_BYTES = 1024 * 1024;
+const MIN_LARGE_SIZE = 1024 * 1024;
+const MAX_LARGE_STATES = 100;
 
 const isCostly = ({ size, foldedSize = 0 }: Folded<unknown>) =>
   foldedSize - size >= MIN_COSTLY_BYTES && size < COSTLY_CACHE_SIZE / 8;
@@ -31,12 +33,22 @@ export class FoldCache {
   private readonly recent = cacheOf(CACHE_SIZE);
   /** Apart, so that ordinary traffic does not make a small proposal read the large ones before it again. */
   private readonly costly = cacheOf(COSTLY_CACHE_SIZE);
+  /** Large states, for as long as anyone is using them. Each step on a large proposal would otherwise read its own copy. */
+  private readonly inUse = new LRUCache<string, Folded<WeakRef<object>>>({ max: MAX_LARGE_STATES });
 
   get<State, Event extends Draft>(stream: Stream<State, Event>): Folded<State> | undefined {
     const key = cacheKeyOf(stream);
     const folded =
-      key === stream.kind.name ? this.kept.get(key) : (this.recent.get(key) ?? this.costly.get(key));
+      key === stream.kind.name
+        ? this.kept.get(key)
+        : (this.recent.get(key) ?? this.costly.get(key) ?? this.getInUse(key));
     return folded as Folded<State> | undefined;
+  }
+
+  private getInUse(key: string): Folded<unknown> | undefined {
+    const folded = this.inUse.get(key);
+    const state = folded?.state.deref();
+    return folded && state && { ...folded, state };
   }
 
   /** Does nothing if the cache has got as far already. */
@@ -47,5 +59,9 @@ export class FoldCache {
     const [home, other] = isCostly(folded) ? [this.costly, this.recent] : [this.recent, this.costly];
     other.delete(key);
     home.set(key, folded);
+    const { size, state } = folded;
+    if (size >= MIN_LARGE_SIZE && state instanceof Object)
+      this.inUse.set(key, { ...folded, state: new WeakRef(state) });
+    else this.inUse.delete(key);
   }
 }

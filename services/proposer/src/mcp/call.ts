@@ -82,7 +82,7 @@ async function nextProgress(exchange: Exchange, call: Call, status: string): Pro
   const operation = await proposer.watcher.until(
     operationStream(call.operationId),
     (next) => currentRevisionOf(next, ownProposalIn(next, call)).status !== status,
-    { waitMs: Math.min(answerByMs - proposer.world.nowMs(), PROGRESS_INTERVAL_MS), signal },
+    { waitMs: answerByMs - proposer.world.nowMs(), signal },
   );
   return progressOf(exchange, call, operation);
 }
@@ -203,8 +203,11 @@ async function answer(exchange: Exchange, name: string, context: ServerContext):
   try {
     let progress = first;
     while (!('result' in progress)) {
-      await report(progress.words);
-      progress = await nextProgress(exchange, call as Call, progress.status);
+      const { status, words } = progress;
+      await report(words);
+      // The same words are repeated, since reading a large proposal again for each report would be costly.
+      const reporting = setInterval(() => void report(words), PROGRESS_INTERVAL_MS);
+      progress = await nextProgress(exchange, call as Call, status).finally(() => clearInterval(reporting));
     }
     return progress.result;
   } finally {
