@@ -1,5 +1,6 @@
 import { parseInput } from '@countersign/http';
 import { callTool } from '../../services/proposer/src/mcp/call.ts';
+import { SentArguments } from '../../services/proposer/src/mcp/sent-arguments.ts';
 import { kernel } from './kernel.ts';
 import { reportError } from './process.ts';
 
@@ -20,7 +21,8 @@ async function serveRoute(host, { route: name, token, id = '', body = {}, query 
     header: () => undefined,
     signal: new AbortController().signal,
   });
-  return handled.ok ? handled.value : handled.reason;
+  const reply = handled.ok && handled.value.later ? await handled.value.later() : handled;
+  return reply.ok ? reply.value : reply.reason;
 }
 
 /** What the gateway does with a tool call or its cancellation, less JSON-RPC. */
@@ -36,7 +38,8 @@ async function serveMcp(host, call) {
   const { signal } = abandoning;
   signal.onabort = () => (call.abandonedStep = kernel.step);
   const release = cancellations.hold(sender, call.requestId, abandoning);
-  const exchange = { ...admitted, proposer, sentArguments: call.args, answerByMs, signal, abandoned: signal };
+  const sentArguments = new SentArguments(call.args, () => undefined);
+  const exchange = { ...admitted, proposer, sentArguments, answerByMs, signal, abandoned: signal };
   try {
     const { _meta, isError = false } = await callTool(exchange, call.tool, { mcpReq: {} });
     return _meta['countersign/refusal'] ?? { body: { isError, ..._meta['countersign/proposal'] } };

@@ -205,7 +205,7 @@ export const MUTATIONS = {
   withdraw: {
     promise: 'repeats',
     aim: 'cancellations',
-    edits: [['services/proposer/src/mcp/call.ts', 'withdraw(exchange, found, callId)', 'undefined']],
+    edits: [['services/proposer/src/mcp/call.ts', 'withdraw(exchange, proposalId, callId)', 'undefined']],
   },
   'undo-drift': {
     promise: 'undo',
