@@ -196,6 +196,7 @@ async function begin(
 
 async function answer(exchange: Exchange, name: string, context: ServerContext): Promise<CallToolResult> {
   const report = progressReporter(context);
+  const wantsProgress = context.mcpReq._meta?.progressToken !== undefined;
   const { call, progress: first } = await exchange.sentArguments.use(async (args) => {
     await report('Checking the call.');
     return begin(exchange, name, args, context);
@@ -206,7 +207,9 @@ async function answer(exchange: Exchange, name: string, context: ServerContext):
       const { status, words } = progress;
       await report(words);
       // The same words are repeated, since reading a large proposal again for each report would be costly.
-      const reporting = setInterval(() => void report(words), PROGRESS_INTERVAL_MS);
+      const reporting = wantsProgress
+        ? setInterval(() => void report(words), PROGRESS_INTERVAL_MS)
+        : undefined;
       progress = await nextProgress(exchange, call as Call, status).finally(() => clearInterval(reporting));
     }
     return progress.result;
