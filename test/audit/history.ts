@@ -19,7 +19,7 @@ const FINANCE = { rule: 'refunds', role: 'finance', quorum: 1, byRequester: fals
  * Signs any history with a data folder's real keys, whether or not the services would write it.
  * `pending` collects the events, for the caller to append.
  */
-export function historyIn(dataFolder, startMs = Date.now() - 60_000) {
+export function historyIn(dataFolder, startMs = Date.now() - 60_000, configurationHash = CONFIGURATION_HASH) {
   const keysFolder = join(dataFolder, 'keys');
   createKeys(keysFolder);
   const keyring = readKeyring(join(keysFolder, 'keyring.json'));
@@ -54,7 +54,6 @@ export function historyIn(dataFolder, startMs = Date.now() - 60_000) {
     const nonce = randomUUID();
     const digest = digestOf(nonce, review);
     const lane = hashedId(logId, 'target', target);
-    const configurationHash = CONFIGURATION_HASH;
     const then = (type, data = {}, value?, signer?) => {
       add(stream, type, { proposalId, ...data }, value, signer);
       return steps;
