@@ -11,6 +11,7 @@ export { generateLog } from '../audit/generate-log.ts';
 
 /** About a second of a busy server's events. */
 const EVENTS_FOR_EACH_LOOK = 4000;
+const EVENTS_FOR_EACH_SEND = 50;
 
 /** The events that each part of the projector handles in a second of CPU, on the first `eventCount` of a log. */
 export async function measureProjector(data, scratch, eventCount) {
@@ -39,13 +40,20 @@ export async function measureProjector(data, scratch, eventCount) {
     return [name, Math.round((entries.length * 1e6) / cpuMicroseconds)];
   }
   const follow = (isInMemory?) => async (view, reader) => {
-    for (await view.catchUp(); end < entries.length; await timed(view.catchUp)) {
+    for (await view.catchUp(); end < entries.length;) {
       const fresh = entries.slice(end, end + EVENTS_FOR_EACH_LOOK);
       end += fresh.length;
       const ids = new Set(
         isInMemory ? fresh.flatMap(({ event }) => operationIdOfStream(event.stream) ?? []) : [],
       );
       for (const id of ids) await reader.load(operationStream(id));
+      await timed(() => {
+        for (let start = 0; start < fresh.length; start += EVENTS_FOR_EACH_SEND) {
+          const sent = fresh.slice(start, start + EVENTS_FOR_EACH_SEND);
+          view.hear(entries[end - fresh.length + start - 1]?.position ?? '', sent.at(-1).position, sent);
+        }
+        return view.catchUp();
+      });
     }
   };
   const fill = (view) => ((end = entries.length), timed(() => view.complete()));
@@ -59,6 +67,7 @@ export async function measureProjector(data, scratch, eventCount) {
       const running = await startRelay({
         reader,
         openWork,
+        followers: [],
         cursors,
         bus,
         logger: console,

@@ -243,7 +243,7 @@ export const MUTATIONS = {
   'void-relay': {
     promise: 'keys',
     aim: 'rotation',
-    edits: [['services/projector/src/relay.ts', 'await reader.voids.dropFrom(entries)', 'entries']],
+    edits: [['services/projector/src/relay.ts', 'reader.voids.dropFrom(entries)', 'entries']],
   },
   withdrawal: {
     promise: 'keys',

@@ -13,10 +13,16 @@ import type { Log } from './log.ts';
  */
 const SEARCH_PAUSE_MS = 1000;
 
+interface Projected {
+  readonly openWork: OpenWork;
+  readonly followers: readonly (OpenWork | SqliteSearch)[];
+  readonly cursors: CursorFile;
+}
+
 export interface Views {
   readonly search: SqliteSearch | undefined;
   /** Set if this process publishes the log and runs the sweep. */
-  readonly projected: { readonly openWork: OpenWork; readonly cursors: CursorFile } | undefined;
+  readonly projected: Projected | undefined;
   close(): Promise<void>;
 }
 
@@ -30,12 +36,12 @@ export async function openViews(
   const keepsSearch = needs.searches || (needs.publishes && existsSync(files.search));
   const search = keepsSearch ? new SqliteSearch(files.search, context) : undefined;
   await search?.resetIfAhead();
-  const projected = needs.publishes
-    ? {
-        openWork: new OpenWork(files.openWork, context),
-        cursors: await openCursorFile(files.cursors, reader.store, logger),
-      }
-    : undefined;
+  const openWork = needs.publishes ? new OpenWork(files.openWork, context) : undefined;
+  const projected = openWork && {
+    openWork,
+    followers: search ? [openWork, search] : [openWork],
+    cursors: await openCursorFile(files.cursors, reader.store, logger),
+  };
   await projected?.openWork.resetIfAhead();
   if (projected) search?.copyOtherCursorsTo(projected.cursors);
   return {

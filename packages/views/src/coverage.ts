@@ -40,3 +40,24 @@ export function prepareCoverage(db: Database.Database) {
 }
 
 export type Coverage = ReturnType<typeof prepareCoverage>;
+
+/** Records that a view holds a batch. It refuses if another process has got there first. */
+export type Cover = (coverage: Coverage) => boolean;
+
+export const moving =
+  (from: Position | undefined, end: Position, skipped?: Gap): Cover =>
+  (coverage) => {
+    if (coverage.position() !== from) return false;
+    coverage.moveTo(end);
+    if (skipped) coverage.saveGap(skipped);
+    return true;
+  };
+
+export const narrowing =
+  (gap: Gap, left: Gap | undefined): Cover =>
+  (coverage) => {
+    if (coverage.newestGap()?.before !== gap.before) return false;
+    if (left) coverage.saveGap(left);
+    else coverage.closeGap(gap);
+    return true;
+  };

@@ -4,7 +4,7 @@ import { NewerReleaseError } from '@countersign/core';
 import { newLog } from '@countersign/log/fixture';
 import { deleteWalDatabase } from '@countersign/store';
 import Database from 'better-sqlite3';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { Follower } from './follower.ts';
 import { ViewUnavailableError } from './view-file.ts';
 
@@ -19,6 +19,11 @@ const SCHEMA = {
 
 /** Lists the events' positions as they were applied, and would list one twice if it were applied twice. */
 class Positions extends Follower {
+  summarise(entries, summary = []) {
+    summary.push(...entries);
+    return summary;
+  }
+
   async prepareRows(entries) {
     await this.beforeWriting?.();
     return (rows) => entries.forEach(({ position }) => rows.add.run(position));
@@ -96,6 +101,19 @@ test('two followers that share a file apply each event once, also when one overt
   positions.push(await log.probe());
   slow.beforeWriting = overtaking(async () => (positions.push(await log.probe()), quick.catchUp()));
   for (const view of [slow, quick]) expect((await view.whole()).sort()).toEqual(positions);
+});
+
+test('a view reads only the events that it has not heard of, and never skips to those that it has', async () => {
+  const log = newLog();
+  const view = follow(log, { batchSize: 10 });
+  await view.catchUp();
+  const [p1, p2, p3, p4] = await probe(log, 4);
+  view.hear('', p1, [{ position: p1 }]);
+  view.hear(p1, p2, [{ position: p2 }]);
+  view.hear(p3, p4, [{ position: p4 }]);
+  const readAll = vi.spyOn(log.store, 'readAll');
+  expect(await view.whole()).toEqual([p1, p2, p3, p4]);
+  expect(readAll.mock.calls).toEqual([[p2, 10]]);
 });
 
 test('a follower carries on where its file ends, and starts again under a new schema', async () => {

@@ -2,7 +2,8 @@ import { shareRuns, type LogReader } from '@countersign/log';
 import { DeadlineError, TimeSlicer, startLoop, withDeadline } from '@countersign/process';
 import type { Logger, RunningService } from '@countersign/process';
 import type { LogEntry, Position } from '@countersign/store';
-import { LOG_START, prepareCoverage, RESET_COVERAGE, type Coverage, type Gap } from './coverage.ts';
+import { LOG_START, moving, narrowing, prepareCoverage, RESET_COVERAGE } from './coverage.ts';
+import type { Cover, Coverage, Gap } from './coverage.ts';
 import { isAheadOf } from './cursors.ts';
 import { ignoreViewOutage, ViewFile, ViewUnavailableError, type ViewSchema } from './view-file.ts';
 
@@ -22,10 +23,27 @@ export interface ViewContext {
   readonly onProgress?: (eventCount: number) => void;
 }
 
-/** The view holds every event from `heldFrom` on, this batch's included. It is `LOG_START` if there is no gap. */
-export type RowWriter<Rows> = (rows: Rows, heldFrom: Position) => void;
+/** What a view holds around a batch that it writes. */
+export interface Held {
+  /** It holds every event from here on, the batch's included. `LOG_START` if it has no gap. */
+  readonly from: Position;
+  /** The batch's events up to here may have been applied before. */
+  readonly repeatsUntil: Position;
+}
+
+export type RowWriter<Rows> = (rows: Rows, held: Held) => void;
+
+/** The summary of the events after one position, up to and including another. */
+interface Heard<Summary> {
+  readonly after: Position;
+  readonly summary: Summary;
+  end: Position;
+  eventCount: number;
+}
 
 type Breathe = () => Promise<void>;
+
+const inTheirPlace = (entries: readonly LogEntry[]) => entries.filter(({ isMisplaced }) => !isMisplaced);
 
 interface Sql<Rows> {
   readonly coverage: Coverage;
@@ -36,9 +54,10 @@ interface Sql<Rows> {
  * A view in an SQLite file, which is kept up to date by following the log. No decision rests on one. It begins at the
  * log's end and fills in history newest first, so its rows must not depend on the order in which batches come.
  */
-export abstract class Follower<Rows> {
+export abstract class Follower<Rows, Summary> {
   protected readonly view: ViewFile<Sql<Rows>>;
   private readonly batchSize: number;
+  private heard: Heard<Summary>[] = [];
   private isComparedWithLog = false;
   /** Whether the latest try to catch up failed, or took too long for someone. */
   private isBehind = false;
@@ -65,13 +84,16 @@ export abstract class Follower<Rows> {
   }
 
   /**
-   * Reads what a batch calls for, awaiting `breathe` between steps, and returns the function that writes the rows. The
-   * events are not verified, but none is void, and each is in the stream and at the revision that it names.
+   * Keeps what the view needs of some events, in a new summary or the one given. The events are not verified, but none
+   * is void, and each is in the stream and at the revision that it names.
    */
-  protected abstract prepareRows(entries: readonly LogEntry[], breathe: Breathe): Promise<RowWriter<Rows>>;
+  protected abstract summarise(entries: readonly LogEntry[], summary?: Summary): Summary;
 
-  /** Runs after each batch, also an empty one. */
-  protected afterBatch?(entries: readonly LogEntry[]): void;
+  /** Reads what a batch calls for, awaiting `breathe` between steps, and returns the function that writes the rows. */
+  protected abstract prepareRows(summary: Summary, breathe: Breathe): Promise<RowWriter<Rows>>;
+
+  /** Runs after each batch, and when there was none. */
+  protected afterBatch?(summary?: Summary): void;
 
   /** Runs in the transaction that closes the last gap. */
   protected afterFill?(rows: Rows): void;
@@ -107,6 +129,25 @@ export abstract class Follower<Rows> {
     this.isComparedWithLog = true;
   }
 
+  /**
+   * Takes the events from `after` to `end` from someone who has read them anyway, and has left out the void ones. Parsing
+   * them again would be most of what following costs. Whatever the view does not hear of, it reads.
+   */
+  hear(after: Position, end: Position, entries: readonly LogEntry[]): void {
+    const last = this.heard.at(-1);
+    if (last?.end === after && last.eventCount < this.batchSize) {
+      this.summarise(inTheirPlace(entries), last.summary);
+      last.end = end;
+      last.eventCount += entries.length;
+    } else if (this.heard.length < MAX_BATCHES_BEHIND)
+      this.heard.push({
+        after,
+        end,
+        summary: this.summarise(inTheirPlace(entries)),
+        eventCount: entries.length,
+      });
+  }
+
   /** Resolves once the view has reached the end of the log. That takes a bounded time, and so may leave a gap. */
   readonly catchUp = shareRuns(async () => {
     try {
@@ -122,6 +163,10 @@ export abstract class Follower<Rows> {
     if (!this.isComparedWithLog)
       await this.compareWithLog(await this.view.read(({ coverage }) => coverage.cursors()));
     const { giveWay } = new TimeSlicer();
+    for (const heard of this.heard.splice(0)) {
+      await this.applyHeard(heard, giveWay);
+      await giveWay();
+    }
     const { generation } = this.view;
     for (let batches = 0; this.view.generation <= generation + MAX_REBUILDS; batches++) {
       const from = await this.view.read(({ coverage }) => coverage.position());
@@ -135,17 +180,19 @@ export abstract class Follower<Rows> {
     throw new ViewUnavailableError(KEEPS_FAILING);
   }
 
+  /** The batch may begin before the view's position, but must leave nothing out. */
+  private async applyHeard({ after, end, summary }: Heard<Summary>, breathe: Breathe): Promise<void> {
+    const from = await this.view.read(({ coverage }) => coverage.position());
+    if (from === undefined || from < after || from >= end) return;
+    await this.write(summary, breathe, this.view.generation, from, moving(from, end));
+  }
+
   private async followBatch(from: Position, breathe: Breathe): Promise<boolean> {
     const { generation } = this.view;
     const entries = await this.context.reader.store.readAll(from || undefined, this.batchSize);
     const end = entries.at(-1)?.position ?? from;
-    if (entries.length === 0) this.afterBatch?.(entries);
-    else
-      await this.apply(entries, breathe, generation, (coverage) => {
-        if (coverage.position() !== from) return false;
-        coverage.moveTo(end);
-        return true;
-      });
+    if (entries.length === 0) this.afterBatch?.();
+    else await this.apply(entries, breathe, generation, moving(from, end));
     return entries.length < this.batchSize && this.hasReached(end);
   }
 
@@ -154,12 +201,7 @@ export abstract class Follower<Rows> {
     const after = from ?? LOG_START;
     const { entries, left } = await this.readBack(after, undefined);
     const end = entries[0]?.position ?? after;
-    await this.apply(entries, breathe, generation, (coverage) => {
-      if (coverage.position() !== from) return false;
-      coverage.moveTo(end);
-      if (left) coverage.saveGap(left);
-      return true;
-    });
+    await this.apply(entries, breathe, generation, moving(from, end, left));
     return this.hasReached(end);
   }
 
@@ -178,26 +220,35 @@ export abstract class Follower<Rows> {
     return { entries, left: oldest && { after, before: oldest.position } };
   }
 
-  /** `cover` records that the view holds the batch. It refuses if another process has got there first. */
   private async apply(
     entries: readonly LogEntry[],
     breathe: Breathe,
     generation: number,
-    cover: (coverage: Coverage) => boolean,
+    cover: Cover,
   ): Promise<void> {
     const { reader, onProgress } = this.context;
     await reader.requireUnderstood(entries);
-    const counting = await reader.voids.dropFrom(entries.filter(({ isMisplaced }) => !isMisplaced));
-    const writeRows = await this.prepareRows(counting, breathe);
+    const summary = this.summarise(await reader.voids.dropFrom(inTheirPlace(entries)));
+    await this.write(summary, breathe, generation, LOG_START, cover);
+    onProgress?.(entries.length);
+  }
+
+  private async write(
+    summary: Summary,
+    breathe: Breathe,
+    generation: number,
+    repeatsUntil: Position,
+    cover: Cover,
+  ): Promise<void> {
+    const writeRows = await this.prepareRows(summary, breathe);
     await this.view.write(({ coverage, rows }) => {
       const hadGap = coverage.newestGap() !== undefined;
       if (this.view.generation !== generation || !cover(coverage)) return;
       const gap = coverage.newestGap();
-      writeRows(rows, gap?.before ?? LOG_START);
+      writeRows(rows, { from: gap?.before ?? LOG_START, repeatsUntil });
       if (hadGap && !gap) this.afterFill?.(rows);
     });
-    this.afterBatch?.(counting);
-    onProgress?.(entries.length);
+    this.afterBatch?.(summary);
   }
 
   private fill(): Promise<void> {
@@ -218,12 +269,7 @@ export abstract class Follower<Rows> {
   private async fillBatch(gap: Gap, breathe: Breathe): Promise<void> {
     const { generation } = this.view;
     const { entries, left } = await this.readBack(gap.after, gap.before);
-    await this.apply(entries, breathe, generation, (coverage) => {
-      if (coverage.newestGap()?.before !== gap.before) return false;
-      if (left) coverage.saveGap(left);
-      else coverage.closeGap(gap);
-      return true;
-    });
+    await this.apply(entries, breathe, generation, narrowing(gap, left));
   }
 
   /** Answers once the view holds every event that was acknowledged before the call, however long that takes. */

@@ -48,7 +48,7 @@ test.each([
   ).toEqual([]);
 });
 
-test('the open work is the same however the log is cut into batches and gaps', async () => {
+test('the open work is the same however the log is cut into batches, gaps and repeats', async () => {
   const LIVES = [
     [['ProposalMade'], 'proposed', 2000],
     [[...ASKED, 'VoteCast', 'DeadlineShortened'], 'pending', 60_000],
@@ -82,15 +82,24 @@ test('the open work is the same however the log is cut into batches and gaps', a
       };
       entries.push({ position: String(1000 + entries.length), event });
     };
+    let heardCount = 0;
+    const hear = () => {
+      const fresh = entries.slice(heardCount);
+      if (fresh.length > 0)
+        openWork.hear(entries[heardCount - 1]?.position ?? '', fresh.at(-1).position, fresh);
+      heardCount = entries.length;
+    };
     for (const turn of turns) {
       const gap = openWork.view.readNow(({ coverage }) => coverage.newestGap());
       const position = openWork.view.readNow(({ coverage }) => coverage.position());
       if (turn === 'follow') await openWork.catchUp();
+      else if (turn === 'hear') hear();
       else if (turn === 'skip') await openWork.skipToEnd(position);
       else if (turn === 'fill') await (gap && openWork.fillBatch(gap));
       else if (left[turn % left.length].types.length > 0) append(left[turn % left.length]);
     }
     for (const life of left) while (life.types.length > 0) append(life);
+    hear();
     const open = lives.flatMap(([, status, wakeAtMs], index) =>
       status ? { proposalId: idOf(index), status, wakeAtMs } : [],
     );
@@ -99,7 +108,10 @@ test('the open work is the same however the log is cut into batches and gaps', a
     expect(rowCount, 'nothing is left of those that ended').toBe(open.length);
     await openWork.close();
   };
-  const turn = fc.oneof({ arbitrary: fc.nat(9), weight: 3 }, fc.constantFrom('follow', 'skip', 'fill'));
+  const turn = fc.oneof(
+    { arbitrary: fc.nat(9), weight: 2 },
+    fc.constantFrom('follow', 'hear', 'skip', 'fill'),
+  );
   const lives = fc.array(fc.constantFrom(...LIVES), { minLength: 1, maxLength: 6 });
   const turns = fc.array(turn, { maxLength: 60, size: 'max' });
   await fc.assert(fc.asyncProperty(lives, turns, fc.integer({ min: 1, max: 4 }), agrees), {

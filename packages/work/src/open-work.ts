@@ -72,32 +72,36 @@ const prepare = (db: Database.Database) => ({
 });
 
 type Rows = ReturnType<typeof prepare>;
+type ProgressById = Map<string, Progress>;
 
 /**
  * The proposals that have not ended, and when each is due. It holds no history and no private text. It only says where
  * to look, so it is made from the public events as they pass, and loads no stream.
  */
-export class OpenWork extends Follower<Rows> {
+export class OpenWork extends Follower<Rows, ProgressById> {
   constructor(file: string, context: ViewContext) {
     super(file, { version: 2, reset: RESET, prepare }, context);
   }
 
-  protected prepareRows(entries: readonly LogEntry[]): Promise<RowWriter<Rows>> {
-    const byProposal = new Map<string, Progress>();
+  protected summarise(entries: readonly LogEntry[], byProposal: ProgressById = new Map()): ProgressById {
     for (const entry of entries) {
       const progress = progressIn(entry);
       if (!progress) continue;
       const known = byProposal.get(progress.proposalId);
       byProposal.set(progress.proposalId, known ? combine(known, progress) : progress);
     }
-    return Promise.resolve((rows, heldFrom) => {
+    return byProposal;
+  }
+
+  protected prepareRows(byProposal: ProgressById): Promise<RowWriter<Rows>> {
+    return Promise.resolve((rows, held) => {
       for (const seen of byProposal.values()) {
-        // It began and ended within this batch.
-        if (seen.madeAt !== null && wakeAtMsOf(seen) === null) continue;
+        // It began and ended within this batch, and so has no row.
+        if ((seen.madeAt ?? LOG_START) > held.repeatsUntil && wakeAtMsOf(seen) === null) continue;
         const known = rows.get.get(seen.proposalId);
         const progress = known ? combine(known, seen) : seen;
         const wakeAtMs = wakeAtMsOf(progress);
-        const isOver = wakeAtMs === null && (progress.madeAt ?? LOG_START) >= heldFrom;
+        const isOver = wakeAtMs === null && (progress.madeAt ?? LOG_START) >= held.from;
         if (!isOver) rows.put.run(progress, wakeAtMs);
         else if (known) rows.remove.run(seen.proposalId);
       }

@@ -10,7 +10,7 @@ export function projectorOn(log, batchSize?) {
   onTestFinished(() => openWork.close());
   const [published, saved] = [[], new Map()];
   return {
-    ...{ ...context, openWork, published, busIsDurable: true },
+    ...{ ...context, openWork, followers: [openWork], published, busIsDurable: true },
     bus: { publish: async (messages) => void published.push(...messages) },
     cursors: { get: (name) => saved.get(name), save: (name, position) => void saved.set(name, position) },
   };

@@ -1,6 +1,7 @@
 import { TOPICS, type Message } from '@countersign/bus';
 import { TimeSlicer, pause, startLoop, type RunningService } from '@countersign/process';
 import type { LogEntry, Position } from '@countersign/store';
+import { LOG_START } from '@countersign/views';
 import { messageFor, TOPIC_OF } from '@countersign/work';
 import type { Projector } from './projector.ts';
 import { AHEAD, findPublished, IN_ORDER, isPublishingHistory } from './published.ts';
@@ -13,11 +14,12 @@ const OPEN_WORK_POLL_MS = 200;
 
 const WAKING_TOPICS = new Set(Object.values(TOPIC_OF));
 
-async function messagesFor({ reader }: Projector, entries: readonly LogEntry[]): Promise<Message[]> {
+async function countingAmong({ reader }: Projector, entries: readonly LogEntry[]): Promise<LogEntry[]> {
   await reader.requireUnderstood(entries);
-  const counting = await reader.voids.dropFrom(entries);
-  return counting.map(({ event }) => messageFor(event));
+  return reader.voids.dropFrom(entries);
 }
+
+const messagesFor = (entries: readonly LogEntry[]) => entries.map(({ event }) => messageFor(event));
 
 async function publish({ bus }: Projector, messages: readonly Message[]): Promise<void> {
   if (messages.length > 0) await bus.publish(messages);
@@ -57,7 +59,7 @@ async function publishHistory(projector: Projector, signal: AbortSignal): Promis
   }
   while (isPublishingHistory(cursors) && !signal.aborted) {
     const fresh = await reader.store.readAll(cursors.get(AHEAD), BATCH_SIZE);
-    await publish(projector, await messagesFor(projector, fresh));
+    await publish(projector, messagesFor(await countingAmong(projector, fresh)));
     advance(AHEAD, fresh);
     if (fresh.length === BATCH_SIZE) continue;
     if (!openWork.isComplete()) {
@@ -68,7 +70,10 @@ async function publishHistory(projector: Projector, signal: AbortSignal): Promis
     const old = (await reader.store.readAll(cursors.get(IN_ORDER), BATCH_SIZE)).filter(
       ({ position }) => position <= ahead,
     );
-    await publish(projector, withoutNeedlessWakes(projector, await messagesFor(projector, old)));
+    await publish(
+      projector,
+      withoutNeedlessWakes(projector, messagesFor(await countingAmong(projector, old))),
+    );
     advance(IN_ORDER, old);
     await slicer.rest();
   }
@@ -76,7 +81,7 @@ async function publishHistory(projector: Projector, signal: AbortSignal): Promis
 
 /** Publishes every event that is not void, at least once: the cursor moves only after the bus has taken them. */
 export async function startRelay(projector: Projector): Promise<RunningService> {
-  const { reader, cursors, logger, busIsDurable } = projector;
+  const { reader, cursors, followers, logger, busIsDurable } = projector;
   // The in-process bus keeps no messages, so it starts from the log's end. The sweep finds any earlier work that is
   // still open.
   let position: Position | undefined = busIsDurable ? undefined : await reader.store.head();
@@ -87,9 +92,12 @@ export async function startRelay(projector: Projector): Promise<RunningService> 
       position = cursors.get(IN_ORDER);
     }
     for await (const entries of reader.store.tail(position, signal)) {
-      await publish(projector, await messagesFor(projector, entries));
-      position = entries.at(-1)?.position ?? position;
-      if (busIsDurable && position) cursors.save(IN_ORDER, position);
+      const counting = await countingAmong(projector, entries);
+      await publish(projector, messagesFor(counting));
+      const after = position ?? LOG_START;
+      position = entries.at(-1)?.position ?? after;
+      for (const follower of followers) follower.hear(after, position, counting);
+      if (busIsDurable) cursors.save(IN_ORDER, position);
       if (entries.length < BATCH_SIZE) await pause(GATHER_MS, signal);
     }
   });

@@ -13,22 +13,17 @@ import { statisticsOf } from './statistics.ts';
 const LOADS_AT_ONCE = 8;
 const MAX_UNWRITTEN_BYTES = 4 * 1024 * 1024;
 
-/** The latest revision among the entries of each operation. */
-function revisionsIn(entries: readonly LogEntry[]): [operationId: string, revision: number][] {
-  const byStream = new Map<string, number>();
-  for (const { event } of entries)
-    byStream.set(event.stream, Math.max(event.revision, byStream.get(event.stream) ?? 0));
-  return [...byStream].flatMap(([stream, revision]) => {
-    const operationId = operationIdOfStream(stream);
-    return operationId ? [[operationId, revision]] : [];
-  });
+interface Changes {
+  /** The latest revision of each operation that changed. */
+  readonly revisions: Map<string, number>;
+  hasErasure: boolean;
 }
 
 const writerOf = (operations: readonly Folded<Operation>[]) => (rows: SearchRows) => {
   for (const { state, head } of operations) if (head) rows.write(state, head.revision);
 };
 
-export class SqliteSearch extends Follower<SearchRows> implements Search {
+export class SqliteSearch extends Follower<SearchRows, Changes> implements Search {
   /** Old pages stay in the write-ahead log until it is emptied, and an earlier process may have died before that. */
   private mayHoldErased = true;
 
@@ -36,13 +31,26 @@ export class SqliteSearch extends Follower<SearchRows> implements Search {
     super(file, SEARCH_SCHEMA, context);
   }
 
+  protected summarise(
+    entries: readonly LogEntry[],
+    changes: Changes = { revisions: new Map(), hasErasure: false },
+  ): Changes {
+    const { revisions } = changes;
+    for (const { event } of entries) {
+      const operationId = operationIdOfStream(event.stream);
+      if (operationId) revisions.set(operationId, Math.max(event.revision, revisions.get(operationId) ?? 0));
+      changes.hasErasure ||= event.type === 'PayloadsErased';
+    }
+    return changes;
+  }
+
   /** Rows come only from verified streams, so that no forged event can take a write out of a stop's or an incident's list. */
   protected async prepareRows(
-    entries: readonly LogEntry[],
+    { revisions }: Changes,
     breathe: () => Promise<void>,
   ): Promise<RowWriter<SearchRows>> {
     const unwritten: Folded<Operation>[] = [];
-    const missing = revisionsIn(entries).filter(([operationId, revision]) => {
+    const missing = [...revisions].filter(([operationId, revision]) => {
       const known = this.context.reader.remembered(operationStream(operationId));
       if (!known?.end || known.end.revision < revision) return true;
       unwritten.push(known);
@@ -85,8 +93,8 @@ export class SqliteSearch extends Follower<SearchRows> implements Search {
     }
   }
 
-  protected override afterBatch(entries: readonly LogEntry[]): void {
-    this.mayHoldErased ||= entries.some(({ event }) => event.type === 'PayloadsErased');
+  protected override afterBatch(changes?: Changes): void {
+    this.mayHoldErased ||= changes?.hasErasure ?? false;
     this.mayHoldErased &&= !this.view.readNow(({ rows }) => rows.emptyWriteAheadLog());
   }
 
