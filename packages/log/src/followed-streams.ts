@@ -1,4 +1,5 @@
-import type { Draft, SignedEvent, Stream } from '@countersign/core';
+import type { Draft, Stream } from '@countersign/core';
+import type { LogEntry } from '@countersign/store';
 import { LRUCache } from 'lru-cache';
 import { emptyFold, revisionOf, type Folded } from './fold.ts';
 import type { LogReader } from './reader.ts';
@@ -25,7 +26,9 @@ export class FollowedStreams {
   constructor(private readonly reader: LogReader) {}
 
   /** Every event must be noted, in the log's order. One that does not continue its stream causes a read. */
-  note({ stream, revision }: SignedEvent): void {
+  note({ event: { stream, revision }, isMisplaced }: LogEntry): void {
+    // Nothing says which stream it has broken.
+    if (isMisplaced) return this.streams.clear();
     const followed = this.streams.peek(stream);
     if (!followed && revision === 0) this.streams.set(stream, { revision, readAtMs: performance.now() });
     else if (followed?.revision === revision - 1) followed.revision = revision;

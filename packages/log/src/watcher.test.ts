@@ -61,13 +61,24 @@ test('a copy of an old event breaks its stream at the next catch-up', async () =
   await expect(stopIds(watcher)).rejects.toThrow('revision 1 should stand here');
 });
 
-test('a row that hides which stream it is in breaks that stream within a second', async () => {
+test('a row that hides which stream it is in breaks that stream at the next catch-up', async () => {
   const { watcher, edit } = await withSilentTail();
   await stopIds(watcher);
   edit(`INSERT INTO events (stream, revision, event) VALUES ('stops', 0, '{"stream":"other","revision":0}')`);
   await watcher.catchUp();
-  vi.advanceTimersByTime(1000);
   await expect(stopIds(watcher)).rejects.toThrow('stops');
+});
+
+test('an event that is swapped behind the end of the log is noticed within a second', async () => {
+  const { log, watcher, other, edit } = await withSilentTail();
+  await other.record(STOPS, stop('one'));
+  await log.probe();
+  await watcher.catchUp();
+  await stopIds(watcher);
+  edit(`UPDATE events SET event = json_set(event, '$.id', 'another') WHERE stream = 'stops'`);
+  expect(await stopIds(watcher)).toEqual(['one']);
+  vi.advanceTimersByTime(1000);
+  await expect(stopIds(watcher)).rejects.toThrow('lost events');
 });
 
 test('a rollback is found by the next catch-up, even if other events have taken the place', async () => {

@@ -87,7 +87,7 @@ export class LogWatcher implements RunningService {
       await this.reader.witness?.noteLatest(unseen);
       for (const entry of unseen) {
         [this.beforeLast, this.last] = [this.last?.position, entry];
-        this.streams.note(entry.event);
+        this.streams.note(entry);
         if (entry.event.stream === TRUST.name) this.trustEventCount++;
       }
       for (const { event } of unseen) {

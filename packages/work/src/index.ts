@@ -7,4 +7,3 @@ export * from './routing.ts';
 export * from './scheduler.ts';
 export * from './worker.ts';
 export * from './wake-next.ts';
-export * from './obsolete-wakes.ts';

@@ -62,7 +62,7 @@ const prepare = (db: Database.Database) => ({
   removeEnded: db.prepare('DELETE FROM open_work WHERE wake_at_ms IS NULL'),
   open: db.prepare<[string], OpenProposal>(`${OPEN} AND proposal_id = ?`),
   due: db.prepare<[number, string, number, number], OpenProposal>(
-    `${OPEN} AND (wake_at_ms, proposal_id) > (?, ?) AND wake_at_ms <= ? ORDER BY wake_at_ms, proposal_id LIMIT ?`,
+    `${OPEN} AND (wake_at_ms, proposal_id) > (?, ?) AND wake_at_ms <= ? ORDER BY wake_at_ms, proposal_id LIMIT +?`,
   ),
   all: db.prepare<[], OpenProposal>(`${OPEN} ORDER BY proposed_at_ms DESC, proposal_id DESC`),
   totals: db.prepare<[], Total>(

@@ -8,9 +8,12 @@ async function newQueue(agentOf = () => 'bot') {
   vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout'] });
   onTestFinished(() => void vi.useRealTimers());
   const [started, revisions, running, logger] = [[], [], new Map(), { error: vi.fn() }];
+  const statuses = new Map();
   const bus = { subscribe: vi.fn() };
   const remembered = ({ name }) => ({
-    state: [{ status: 'approved', facts: { agent: agentOf(name), effect: 'reversible' } }],
+    state: [
+      { status: statuses.get(name) ?? 'approved', facts: { agent: agentOf(name), effect: 'reversible' } },
+    ],
     end: { revision: 9 },
     size: 0,
   });
@@ -25,7 +28,7 @@ async function newQueue(agentOf = () => 'bot') {
     },
   );
   return {
-    ...{ queue, started, revisions, logger, deliver: bus.subscribe.mock.calls[0][0].onMessage },
+    ...{ queue, started, revisions, statuses, logger, deliver: bus.subscribe.mock.calls[0][0].onMessage },
     finish: (id, again?) => (running.get(id).resolve(again), settle()),
     fail: (id) => (running.get(id).reject(new Error('Broken.')), settle()),
   };
@@ -118,4 +121,15 @@ test('stopping waits for what runs, and starts nothing more', async () => {
   await finish('a');
   await stopped;
   expect(started).toEqual(['a']);
+});
+
+test('a wake is dropped once memory shows that its operation has moved on since its event', async () => {
+  const { deliver, started, statuses } = await newQueue();
+  const stream = `operation-${'a'.repeat(24)}`;
+  statuses.set(stream, 'executed');
+  deliver({ key: stream, event: { stream, revision: 9 } });
+  expect(started).toEqual([]);
+  statuses.set(stream, 'approved');
+  deliver({ key: stream, event: { stream, revision: 9 } });
+  expect(started).toHaveLength(1);
 });

@@ -13,7 +13,7 @@ import { commandProposal } from '@countersign/log';
 import { allOf, TimeSlicer, startLoop, type RunningService } from '@countersign/process';
 import { endingOrDeadlineUnder } from '@countersign/rules';
 import { pagesOf } from '@countersign/search';
-import { skippingObsoleteWakes, startWorker } from '@countersign/work';
+import { startWorker } from '@countersign/work';
 import pLimit from 'p-limit';
 import type { Approval } from './approval.ts';
 
@@ -138,11 +138,7 @@ export async function startExpiry(approval: Approval): Promise<RunningService> {
     expiry.catchUp().catch(() => undefined);
   });
   const parts = allOf(
-    await startWorker(
-      approval,
-      TOPICS.approvals,
-      skippingObsoleteWakes(approval, (operationId) => expiry.review(operationId)),
-    ),
+    await startWorker(approval, TOPICS.approvals, (operationId) => expiry.review(operationId)),
     startLoop({ name: 'Ending outdated proposals', pauseMs: PAUSE_MS, logger }, () => expiry.catchUp()),
   );
   return {

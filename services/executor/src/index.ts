@@ -2,7 +2,7 @@ import { setMaxListeners } from 'node:events';
 import { TOPICS } from '@countersign/bus';
 import { operationIdOfStream } from '@countersign/core';
 import type { RunningService } from '@countersign/process';
-import { Scheduler, skippingObsoleteWakes, startWorker } from '@countersign/work';
+import { Scheduler, startWorker } from '@countersign/work';
 import { joinDrills } from './drills.ts';
 import type { Executor } from './executor.ts';
 import { startEndingQueued } from './queued.ts';
@@ -21,7 +21,7 @@ export async function startExecutor(
   const worker = await startWorker(
     executor,
     TOPICS.executions,
-    skippingObsoleteWakes(executor, (operationId) => advanceOperation(executor, operationId)),
+    (operationId) => advanceOperation(executor, operationId),
     scheduler,
   );
   const stopFollowing = executor.watcher.onEvent((event) => {

@@ -13,7 +13,7 @@ import type { NextStep, StreamSource } from '@countersign/log';
 import type { RunningService } from '@countersign/process';
 import { endingIfRedefined, judge, policyError } from '@countersign/rules';
 import type { ServiceContext } from '@countersign/service';
-import { reaches, skippingObsoleteWakes, startWorker } from '@countersign/work';
+import { reaches, startWorker } from '@countersign/work';
 
 function verdictOn({ details }: Proposal, configuration: Configuration): Verdict {
   const deny = (denial: Denial): Verdict => ({
@@ -73,8 +73,6 @@ async function judgeOperation(
 }
 
 export const startPolicy = (context: ServiceContext): Promise<RunningService> =>
-  startWorker(
-    context,
-    TOPICS.proposals,
-    skippingObsoleteWakes(context, (operationId, revision) => judgeOperation(context, operationId, revision)),
+  startWorker(context, TOPICS.proposals, (operationId, revision) =>
+    judgeOperation(context, operationId, revision),
   );

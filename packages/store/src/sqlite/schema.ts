@@ -66,12 +66,12 @@ export function prepareStatements(db: Database.Database) {
     ),
     readAll: db
       .prepare<[number, number], PlacedRow>(
-        'SELECT position, event, stream, revision FROM events WHERE position > ? ORDER BY position LIMIT ?',
+        'SELECT position, event, stream, revision FROM events WHERE position > ? ORDER BY position LIMIT +?',
       )
       .raw(),
     readAllBefore: db
       .prepare<[number, number], PlacedRow>(
-        'SELECT position, event, stream, revision FROM events WHERE position < ? ORDER BY position DESC LIMIT ?',
+        'SELECT position, event, stream, revision FROM events WHERE position < ? ORDER BY position DESC LIMIT +?',
       )
       .raw(),
     payloadAt: db
