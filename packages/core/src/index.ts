@@ -69,7 +69,8 @@ export * from './targets/target.ts';
 export * from './values/duration.ts';
 export * from './values/hidden-characters.ts';
 export * from './values/json.ts';
-export { countValues, hasMoreValuesThan } from './values/json-text.ts';
+// What the client uses needs `*`. Through a list of names, its build would give every entry the Kafka entry's imports.
+export * from './values/json-text.ts';
 export * from './values/parse-json.ts';
 export * from './values/time.ts';
 export * from './values/utf8.ts';
