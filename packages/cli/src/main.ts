@@ -1,56 +1,13 @@
 #!/usr/bin/env node
-import { InputError, IntegrityError } from '@countersign/core';
-import { PACKAGE } from '@countersign/host/version';
-import { Command } from 'commander';
-import { registerAuditCommands } from './commands/audit.ts';
-import { registerClusterCommands } from './commands/cluster.ts';
-import { registerDecisionCommands } from './commands/decisions.ts';
-import { registerDemoCommand } from './commands/demo.ts';
-import { registerIncidentCommands } from './commands/incident.ts';
-import { registerMcpCommands } from './commands/mcp.ts';
-import { registerProposalCommands } from './commands/proposals.ts';
-import { registerRestoreCommand } from './commands/restore.ts';
-import { registerServeCommands } from './commands/serve.ts';
-import { registerSetupCommands } from './commands/setup.ts';
-import { registerSignInCommands } from './commands/sign-in.ts';
-import { registerStopCommands } from './commands/stops.ts';
-import { registerTokenCommands } from './commands/tokens.ts';
-import { registerTypesCommands } from './commands/types.ts';
-import { refuseRepeatedOptions } from './repeated-options.ts';
-import { visibleLines } from './terminal/text.ts';
-
-const program = new Command('countersign')
-  .description(PACKAGE.description)
-  .version(PACKAGE.version)
-  .showHelpAfterError('Add --help to see how to use this command.');
-
-registerSetupCommands(program);
-registerServeCommands(program);
-registerDemoCommand(program);
-registerTokenCommands(program);
-registerProposalCommands(program);
-registerDecisionCommands(program);
-registerStopCommands(program);
-registerSignInCommands(program);
-registerIncidentCommands(program);
-registerAuditCommands(program);
-registerRestoreCommand(program);
-registerMcpCommands(program);
-registerTypesCommands(program);
-registerClusterCommands(program);
-
-refuseRepeatedOptions(program);
+import { createProgram, explain } from './program.ts';
 
 // A reader such as `head` may leave early, which is no fault of ours.
 process.stdout.on('error', (error: NodeJS.ErrnoException) => process.exit(error.code === 'EPIPE' ? 0 : 1));
 
 try {
-  await program.parseAsync();
+  await createProgram().parseAsync();
 } catch (error) {
-  const isExpected =
-    error instanceof InputError ||
-    error instanceof IntegrityError ||
-    (error instanceof Error && (error.name === 'StoreUnavailableError' || 'syscall' in error));
-  if (!isExpected) throw error;
-  process.stderr.write(`${visibleLines(error.message)}\n`, () => process.exit(1));
+  const explanation = explain(error);
+  if (explanation === undefined) throw error;
+  process.stderr.write(explanation, () => process.exit(1));
 }

@@ -45,9 +45,12 @@ interface System extends RunningService {
 }
 
 /** Composes the services that one process runs. */
-export async function startSystem(options: ServeOptions, environment: Environment): Promise<System> {
+export async function startSystem(
+  options: ServeOptions,
+  environment: Environment,
+  logger = createLogger(options.logLevel),
+): Promise<System> {
   const runs = (name: ServiceName) => (options.only ?? SERVICES).includes(name);
-  const logger = createLogger(options.logLevel);
   const first = await loadConfiguration(options.config);
   const { kafka } = options;
   // One service of a cluster that made keys of its own would start a second log.

@@ -14,6 +14,6 @@ function describeError(error: unknown): object {
 }
 
 /** JSON lines on standard error, which leaves standard output to data. */
-export function createLogger(level: string): Logger {
-  return pino({ level, base: { pid: process.pid }, serializers: { err: describeError } }, openLogOutput(2));
+export function createLogger(level: string, output = openLogOutput(2)): Logger {
+  return pino({ level, base: { pid: process.pid }, serializers: { err: describeError } }, output);
 }
