@@ -2,6 +2,7 @@ import { availableParallelism } from 'node:os';
 import { defineConfig } from 'vitest/config';
 import { BaseSequencer } from 'vitest/node';
 import { findKafkaFault } from './infra/kafka/classpath.js';
+import { useBundledSource } from './test/support/bundled-source.js';
 
 /** These replace modules or set the environment, so each needs a process of its own. */
 const CHANGE_THEIR_PROCESS = [
@@ -16,13 +17,13 @@ const EMBEDDED = ['test/{e2e,embedded,connectors,formats,operating}/*.test.ts'];
 const STANDALONE = ['test/{crash,eventstoredb,install,lint,manual,simulation}/*.test.ts'];
 
 /**
- * The files of test/e2e that run again on separate services. Each process is costly, so every service runs once,
- * except those that are named here.
+ * The files of test/e2e that run again on separate services. Every service runs once, unless it has a count here.
+ * Processes are costly, so only the services in `processes` get them, for cases that kill them.
  */
 const END_TO_END_ON_CLUSTER = {
-  'test/e2e/races.test.ts': { proposer: 2, approval: 2, executor: 2 },
-  'test/e2e/containment.test.ts': { executor: 2 },
-  'test/e2e/refunds.test.ts': { proposer: 2 },
+  'test/e2e/races.test.ts': { counts: { proposer: 2, approval: 2, executor: 2 }, processes: ['executor'] },
+  'test/e2e/containment.test.ts': { counts: { executor: 2 } },
+  'test/e2e/refunds.test.ts': { counts: { proposer: 2 } },
   'test/e2e/access.test.ts': {},
   // The projector erases, and the approval service must see that.
   'test/e2e/audit.test.ts': {},
@@ -54,9 +55,12 @@ class LongestFirst extends BaseSequencer {
   }
 }
 
-const project = (name, { exclude = [], ...options }) => ({
+const project = (name, { exclude = [], plugins = [useBundledSource], ...options }) => ({
+  plugins,
   test: {
     name,
+    // Loading the packages afresh for each file would take longer than most files' tests.
+    isolate: false,
     exclude: ['**/node_modules/**', ...exclude],
     testTimeout: 120_000,
     hookTimeout: 120_000,
@@ -81,26 +85,25 @@ export default defineConfig({
     projects: [
       kafkaProject('cluster', {
         include: [...ON_CLUSTER, ...ifKafka(Object.keys(END_TO_END_ON_CLUSTER))],
-        provide: { cluster: { store: 'eventstoredb', countsByFile: END_TO_END_ON_CLUSTER } },
+        provide: { cluster: { store: 'eventstoredb', processes: [] }, clusterByFile: END_TO_END_ON_CLUSTER },
       }),
       kafkaProject('cluster-sqlite', {
         include: ifKafka(['test/e2e/faults.test.ts']),
-        provide: { cluster: { store: 'sqlite', counts: { executor: 2 } } },
+        provide: { cluster: { store: 'sqlite', counts: { executor: 2 }, processes: ['executor'] } },
       }),
       kafkaProject('kafka', { include: ON_KAFKA }),
-      project('standalone', { include: [...STANDALONE, ...CHANGE_THEIR_PROCESS], ...PATIENT }),
-      // Loading the packages afresh for each file would take longer than most files' tests.
+      project('standalone', { include: STANDALONE, ...PATIENT }),
       project('interfaces', {
         include: ['test/**/*.test.ts'],
         exclude: [...ON_KAFKA, ...ON_CLUSTER, ...STANDALONE, ...EMBEDDED],
-        isolate: false,
       }),
-      project('embedded', { include: EMBEDDED, isolate: false }),
+      project('embedded', { include: EMBEDDED }),
       project('unit', {
         include: ['{packages,services}/**/*.test.ts'],
         exclude: CHANGE_THEIR_PROCESS,
-        isolate: false,
+        plugins: [],
       }),
+      project('unit-isolated', { include: CHANGE_THEIR_PROCESS, plugins: [], isolate: true }),
     ],
   },
 });

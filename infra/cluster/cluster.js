@@ -19,6 +19,23 @@ const INHERITED_VARIABLES = [
 ];
 
 /**
+ * The arguments and variables of one service's process, from the folder that `cluster prepare` made for it.
+ * @param {string} service
+ * @param {{ config: string, servicesFolder: string, environment: NodeJS.ProcessEnv }} cluster
+ */
+export function describeProcess(service, { config, servicesFolder, environment }) {
+  const folder = join(servicesFolder, service);
+  return {
+    args: ['serve', '--only', service, '--config', config, '--data', folder, '--port', '0'],
+    env: {
+      ...Object.fromEntries(INHERITED_VARIABLES.map((name) => [name, environment[name]])),
+      NODE_COMPILE_CACHE: join(import.meta.dirname, '../../node_modules/.cache/node'),
+      ...parseEnv(readFileSync(join(folder, 'service.env'), 'utf8')),
+    },
+  };
+}
+
+/**
  * @typedef {object} ClusterOptions
  * @property {string} config The path of the configuration file.
  * @property {string} data The folder for the keys and for each service's own files.
@@ -46,25 +63,17 @@ export async function createCluster({
   /** @type {NodeJS.ProcessEnv} */
   let environment = {};
 
-  /** @param {string} service */
-  function describeProcess(service) {
-    const folder = join(servicesFolder, service);
-    return {
-      args: ['serve', '--only', service, '--config', config, '--data', folder, '--port', '0'],
-      env: {
-        ...Object.fromEntries(INHERITED_VARIABLES.map((name) => [name, environment[name]])),
-        NODE_COMPILE_CACHE: join(import.meta.dirname, '../../node_modules/.cache/node'),
-        ...parseEnv(readFileSync(join(folder, 'service.env'), 'utf8')),
-      },
-    };
-  }
-
   const instances = Object.fromEntries(
     Object.entries(counts).map(([service, length]) => [
       service,
       Array.from(
         { length },
-        (_, index) => new Instance(`${service}-${index + 1}`, () => describeProcess(service), onLine),
+        (_, index) =>
+          new Instance(
+            `${service}-${index + 1}`,
+            () => describeProcess(service, { config, servicesFolder, environment }),
+            onLine,
+          ),
       ),
     ]),
   );

@@ -4,7 +4,8 @@ import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { deploy } from '../support/deployment.ts';
-import { ROOT, run } from '../support/program.ts';
+import { runCommand } from '../support/command.ts';
+import { ROOT } from '../support/program.ts';
 
 const read = (path) => readFileSync(join(ROOT, path), 'utf8');
 const MANUAL = read('docs/reference/client.md');
@@ -24,8 +25,9 @@ const exec = (program, args, env = {}) =>
 const node = (args, env) => exec(process.execPath, args, env);
 const tsc = (...files) =>
   node([
-    join(ROOT, 'node_modules/typescript/bin/tsc'),
+    join(ROOT, 'node_modules/typescript-native/bin/tsc'),
     '--noEmit',
+    '--singleThreaded',
     '--strict',
     '--skipDefaultLibCheck',
     '--module',
@@ -100,7 +102,7 @@ describe('the packed client, with nothing else installed', () => {
       'more.yaml',
       read('examples/starter/countersign.yaml').replace('\nactions:', `$&${more.join('')}`),
     );
-    const types = async (...args) => (await run(['types', ...args], { cwd: system.folder })).stdout;
+    const types = async (...args) => (await runCommand(['types', ...args], { cwd: system.folder })).stdout;
     system.write('actions.ts', await types('--config', 'more.yaml', '--agent', 'assistant'));
     system.write('all.ts', await types('--config', 'more.yaml'));
     system.write('manual.ts', sampleWith('Countersign<Actions>'));
@@ -182,7 +184,7 @@ test('the main package has the same entries, with their declarations', () => {
 });
 
 test('`countersign types` names an agent that does not exist', async () => {
-  expect(await run(['types', '--agent', 'nobody'], { cwd: system.folder })).toMatchObject({
+  expect(await runCommand(['types', '--agent', 'nobody'], { cwd: system.folder })).toMatchObject({
     stdout: '',
     stderr: expect.stringContaining('no agent "nobody"'),
   });

@@ -21,7 +21,11 @@ describeOnKafka(
     let kafka;
     beforeAll(async () => {
       kafka = await startOwnKafka();
-      chooseCluster({ store: 'eventstoredb', brokers: kafka.brokers, counts: { policy: 2, executor: 2 } });
+      chooseCluster({
+        store: 'eventstoredb',
+        brokers: kafka.brokers,
+        counts: { policy: 2, executor: 2 },
+      });
     });
     afterAll(() => kafka?.stop());
     const business = useBusiness({

@@ -5,6 +5,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { newNamespace } from '../kafka/harness.ts';
 import { apiClient } from '../support/api-client.ts';
 import { businessConfig } from '../support/business.ts';
+import { runCommand } from '../support/command.ts';
 import { ROOT, run, startServing } from '../support/program.ts';
 import { startTarget } from '../support/target.ts';
 import { describeOnKafka, sharedBrokers } from './harness.ts';
@@ -18,7 +19,7 @@ function newFolder() {
 }
 
 describeOnKafka('the launcher, whose cluster the end-to-end suite also runs on', [], () => {
-  test('one command serves every service behind one origin, and one signal ends them all', async () => {
+  test('one command serves every service behind one origin, and one signal reloads or ends them all', async () => {
     const [cwd, target] = [newFolder(), await startTarget()];
     onTestFinished(target.close);
     writeFileSync(join(cwd, 'countersign.yaml'), businessConfig());
@@ -27,7 +28,7 @@ describeOnKafka('the launcher, whose cluster the end-to-end suite also runs on',
     const launcher = await startServing(args, { cwd, env, program: LAUNCHER });
     onTestFinished(() => launcher.stop());
     const clientOf = async (name) => {
-      const { stdout } = await run(['token', 'create', name], { cwd });
+      const { stdout } = await runCommand(['token', 'create', name], { cwd });
       return apiClient(() => launcher.url, stdout.trim());
     };
     const [bot, reviewer] = await Promise.all(['support-bot', 'reviewer'].map(clientOf));
@@ -35,6 +36,13 @@ describeOnKafka('the launcher, whose cluster the end-to-end suite also runs on',
     expect(await reviewer.approve(await bot.propose('set_note', { order_id: id, note: 'x' }))).toMatchObject({
       status: 'executed',
     });
+
+    const closed = businessConfig(({ policy }) => policy.push({ name: 'closed', then: 'deny' }));
+    writeFileSync(join(cwd, 'countersign.yaml'), closed);
+    launcher.signal('SIGHUP');
+    await expect
+      .poll(() => bot.propose('get_order', { order_id: id }), { interval: 250 })
+      .toMatchObject({ code: 'policy_denied' });
 
     const pids = new Set([...launcher.output.stderr.matchAll(/"pid":(\d+)/g)].map(([, pid]) => Number(pid)));
     expect(pids.size).toBe(8);

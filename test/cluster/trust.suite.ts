@@ -7,7 +7,7 @@ import { readKeyring, readSigningKey } from '@countersign/log';
 import { openEventStoreDb } from '@countersign/store';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { recordingLogger } from '../kafka/harness.ts';
-import { run } from '../support/program.ts';
+import { runCommand } from '../support/command.ts';
 import { CREDENTIALS } from '../support/target.ts';
 
 export function trustSuite(business) {
@@ -104,7 +104,9 @@ export function trustSuite(business) {
     const { system, reviewer, bot } = business;
     const waiting = await business.refund(bot, business.order(), 100);
     const rotate = async (signer) => {
-      const { stdout } = await run(['cluster', 'rotate-key', signer, '--json'], { cwd: system.folder });
+      const { stdout } = await runCommand(['cluster', 'rotate-key', signer, '--json'], {
+        cwd: system.folder,
+      });
       return JSON.parse(stdout).keyId;
     };
     const keyId = await rotate('proposer');

@@ -4,6 +4,7 @@ import { useBusiness } from '../support/business.ts';
 
 describe.skipIf(!CHROMIUM)(`the inbox across instances ${NEEDS_CHROMIUM}`, () => {
   const shop = useBusiness({
+    inProcess: true,
     instances: 2,
     edit({ policy }) {
       policy.push({ name: 'own-notes', when: "action.name == 'set_note'", then: 'ask', by: 'requester' });

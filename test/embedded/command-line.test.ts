@@ -3,6 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { apiClient } from '../support/api-client.ts';
+import { runCommand } from '../support/command.ts';
 import { ROOT, run, startServing } from '../support/program.ts';
 
 const cwd = mkdtempSync(join(tmpdir(), 'countersign-cli-'));
@@ -12,7 +13,7 @@ describe('after init', () => {
   let server;
   const tokens = {};
   const as = (name, args, input?) =>
-    run(args, { cwd, input, env: { COUNTERSIGN_URL: server.url, COUNTERSIGN_TOKEN: tokens[name] } });
+    runCommand(args, { cwd, input, env: { COUNTERSIGN_URL: server.url, COUNTERSIGN_TOKEN: tokens[name] } });
   const overHttp = (name) => apiClient(() => server.url, tokens[name].trim());
   const json = async (name, ...args) => JSON.parse((await as(name, [...args, '--json'])).stdout);
   const propose = (action, args, ...flags) =>
@@ -22,13 +23,13 @@ describe('after init', () => {
     await run(['init'], { cwd });
     server = await startServing(['serve', '--port', '0'], { cwd });
     for (const name of ['assistant', 'reviewer', 'lead'])
-      tokens[name] = (await run(['token', 'create', name], { cwd })).stdout;
+      tokens[name] = (await runCommand(['token', 'create', name], { cwd })).stdout;
   });
   afterAll(() => server.stop());
 
   test('`token create` prints only the token, and a second init changes nothing', async () => {
     expect(tokens.assistant).toMatch(/^[\w-]+\.[\w-]+\.[\w-]+\n$/);
-    expect(await run(['init'], { cwd })).toMatchObject({
+    expect(await runCommand(['init'], { cwd })).toMatchObject({
       exitCode: 1,
       stderr: expect.stringContaining('exists already'),
     });
@@ -125,9 +126,9 @@ describe('after init', () => {
   test('a mistake gets one line that names its cause', async () => {
     const mistakes = [
       [run(['list'], { cwd }), /Set COUNTERSIGN_TOKEN/],
-      [run(['token', 'create', 'reviwer'], { cwd }), /Did you mean "reviewer"/],
-      [run(['token', 'revoke', 'nobody'], { cwd }), /no token, id or name/],
-      [run(['check', '--config', 'missing.yaml'], { cwd }), /Cannot read missing\.yaml/],
+      [runCommand(['token', 'create', 'reviwer'], { cwd }), /Did you mean "reviewer"/],
+      [runCommand(['token', 'revoke', 'nobody'], { cwd }), /no token, id or name/],
+      [runCommand(['check', '--config', 'missing.yaml'], { cwd }), /Cannot read missing\.yaml/],
       [
         run(['serve', '--port', new URL(server.url).port, '--log-level', 'error'], { cwd }),
         /Choose another --port/,
@@ -148,7 +149,8 @@ describe('after init', () => {
 
 test('`check --cases` passes the example, and names the line of a case that fails', async () => {
   const example = (name) => join(ROOT, 'examples', 'refunds', name);
-  const check = (cases) => run(['check', '--config', example('countersign.yaml'), '--cases', cases], { cwd });
+  const check = (cases) =>
+    runCommand(['check', '--config', example('countersign.yaml'), '--cases', cases], { cwd });
   expect(await check(example('cases.yaml'))).toMatchObject({
     exitCode: 0,
     stdout: expect.stringContaining('5 of 5 cases pass'),
@@ -170,7 +172,7 @@ test('the demo starts with waiting proposals, and the steps that it prints execu
   const env = Object.fromEntries([...exported].map(([, name, value]) => [name, value]));
   const [, id] = /countersign approve (\S+)/.exec(demo.output.stdout);
   expect(
-    JSON.parse((await run(['list', '--status', 'pending', '--json'], { env })).stdout).items,
+    JSON.parse((await runCommand(['list', '--status', 'pending', '--json'], { env })).stdout).items,
   ).toHaveLength(3);
   expect((await run(['approve', id], { env, input: 'y\n' })).stdout).toMatch(
     /Status +executed\nReference +re_1/,

@@ -4,6 +4,7 @@ import { filesHolding } from '../audit/fixture.ts';
 import { useBusiness } from '../support/business.ts';
 
 const business = useBusiness({
+  inProcess: true,
   edit(document) {
     document.agents['desk-bot'].actions.push('set_note');
     const small = "has(context.customer) && action.name == 'refund_order' && args.amount_cents < 1000";

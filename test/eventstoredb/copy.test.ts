@@ -7,13 +7,14 @@ import { beforeAll, beforeEach, describe, expect, onTestFinished, test } from 'v
 import { newStream, storedEvent } from '../../packages/store/src/store.contract.ts';
 import { apiClient } from '../support/api-client.ts';
 import { useBusiness } from '../support/business.ts';
-import { run, startServing } from '../support/program.ts';
+import { runCommand } from '../support/command.ts';
+import { startServing } from '../support/program.ts';
 import { EVENT_STORE_NAME, eventStoreForTests } from './index.ts';
 
 describe(`copying an embedded log into ${EVENT_STORE_NAME}`, () => {
   const business = useBusiness();
   const logFile = () => join(cwd, '.countersign/log.db');
-  const command = (args, url?) => run(args, { cwd, env: { COUNTERSIGN_STORE: url } });
+  const command = (args, url?) => runCommand(args, { cwd, env: { COUNTERSIGN_STORE: url } });
   const copyTo = ({ url }) => command(['cluster', 'copy-log', '--json'], url);
   let cwd, done, waiting, waitingOrder;
 

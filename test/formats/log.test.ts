@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as core from '@countersign/core';
 import { beforeEach, describe, expect, test } from 'vitest';
-import { run } from '../support/program.ts';
+import { runCommand } from '../support/command.ts';
 import { copyFrozen, exportedEntries, FROZEN } from './frozen.ts';
 import { serveFrozen } from './serve.ts';
 
@@ -32,7 +32,7 @@ const cwd = copyFrozen();
 const readJson = (name) => JSON.parse(readFileSync(join(cwd, name), 'utf8'));
 const { proposals, stops } = readJson('expected.json');
 const entries = exportedEntries();
-const audit = (...args) => run(['audit', ...args, '--data', 'data'], { cwd });
+const audit = (...args) => runCommand(['audit', ...args, '--data', 'data'], { cwd });
 
 test('the frozen log has every type of event, an erased payload and rotated keys', () => {
   const kinds = Object.values(core)
@@ -50,7 +50,7 @@ test('the frozen log has every type of event, an erased payload and rotated keys
 
 test('the frozen export verifies, and the frozen log verifies against it and opens whole', async () => {
   const [ofExport, ofLog, exported] = await Promise.all([
-    run(['audit', 'verify', 'export.jsonl', '--keys', 'data/keys/keyring.json'], { cwd }),
+    runCommand(['audit', 'verify', 'export.jsonl', '--keys', 'data/keys/keyring.json'], { cwd }),
     audit('verify', '--checkpoint', 'export.jsonl'),
     audit('export'),
   ]);
@@ -104,6 +104,6 @@ describe('a server on a copy of the frozen log', () => {
     const { reply } = proposals.find(({ reply }) => reply.status === 'pending');
     expect(await as('reviewer').approve(reply)).toMatchObject({ code: 'manual', attempts: 1 });
     const args = ['audit', 'verify', '--checkpoint', 'export.jsonl', '--data', 'data'];
-    expect(await run(args, { cwd: served })).toMatchObject({ exitCode: 0 });
+    expect(await runCommand(args, { cwd: served })).toMatchObject({ exitCode: 0 });
   });
 });

@@ -2,7 +2,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeEach, expect, test } from 'vitest';
 import { connect, proposalOf } from '../mcp/clients.ts';
-import { run } from '../support/program.ts';
+import { runCommand } from '../support/command.ts';
 import { CREDENTIALS } from '../support/target.ts';
 import { serveFrozen } from './serve.ts';
 
@@ -69,7 +69,7 @@ test('the unknown write holds its target, and is reconciled', async () => {
     body: JSON.stringify({ amount_cents: 50 }),
   });
   // An old doubt is looked into only every few minutes, and as the views are rebuilt.
-  await server.restart(() => run(['audit', 'rebuild', '--data', 'data'], { cwd }));
+  await server.restart(() => runCommand(['audit', 'rebuild', '--data', 'data'], { cwd }));
   expect(await bot.until(proposals.unknown, 'executed')).toMatchObject({ result: { amount_cents: 50 } });
 });
 
@@ -82,5 +82,5 @@ test('the limit keeps what was spent, also under a new name, and the longer log 
   const refund = async (cents) =>
     (await bot.propose('refund', { id: order(`of-${cents}`).id, cents })).status;
   expect([await refund(251), await refund(250)]).toEqual(['denied', 'executed']);
-  expect(await run(['audit', 'verify', '--data', 'data'], { cwd })).toMatchObject({ exitCode: 0 });
+  expect(await runCommand(['audit', 'verify', '--data', 'data'], { cwd })).toMatchObject({ exitCode: 0 });
 });

@@ -6,12 +6,14 @@ import { chromium } from 'playwright-core';
 import { afterAll, afterEach, beforeAll, expect } from 'vitest';
 import { signIn } from './session.ts';
 
-export const CHROMIUM =
-  process.env.CHROMIUM_PATH ??
+const onPath = (name) =>
   (process.env.PATH ?? '')
     .split(delimiter)
-    .map((folder) => join(folder, 'chromium'))
+    .map((folder) => join(folder, name))
     .find(existsSync);
+
+/** The headless shell is the same engine without the browser's own interface, and costs far less. */
+export const CHROMIUM = process.env.CHROMIUM_PATH ?? onPath('chromium-headless-shell') ?? onPath('chromium');
 
 export const NEEDS_CHROMIUM = '(needs chromium on PATH, or CHROMIUM_PATH)';
 

@@ -3,7 +3,7 @@ import { useBusiness } from '../support/business.ts';
 import { CHROMIUM, NEEDS_CHROMIUM, press, reviewOf, sees, seriousFaults, useBrowser } from './browser.ts';
 
 describe.skipIf(!CHROMIUM)(`the inbox ${NEEDS_CHROMIUM}`, () => {
-  const shop = useBusiness();
+  const shop = useBusiness({ inProcess: true });
   beforeEach(shop.reset);
   const { open, signedIn } = useBrowser(() => shop.system);
 

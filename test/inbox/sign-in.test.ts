@@ -82,6 +82,7 @@ describe.skipIf(!CHROMIUM)(`signing in by OpenID Connect ${NEEDS_CHROMIUM}`, () 
   let account;
   beforeAll(() => once(server.listen(0, '127.0.0.1'), 'listening'));
   const shop = useBusiness({
+    inProcess: true,
     edit(document) {
       document.people = { 'lead@example.com': { roles: ['auditor'] } };
       document.agents['second-bot'].owner = 'lead@example.com';

@@ -5,6 +5,7 @@ import { signIn } from './session.ts';
 
 describe.skipIf(!CHROMIUM)(`the inbox shows the rarer states ${NEEDS_CHROMIUM}`, () => {
   const shop = useBusiness({
+    inProcess: true,
     edit(document) {
       const { actions, agents, policy } = document;
       const { apply, undo, ...note } = actions.set_note;

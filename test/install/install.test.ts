@@ -47,11 +47,14 @@ async function offerPrebuiltSqlite() {
 
 afterAll(() => rmSync(folder, { recursive: true }), TIMEOUT_MS);
 
-async function expectWorkingInstall(name, what) {
-  const cwd = join(folder, name);
-  mkdirSync(cwd);
+async function install(cwd, what) {
+  mkdirSync(cwd, { recursive: true });
   writeFileSync(join(cwd, 'package.json'), '{}');
   const { stderr } = await exec(cwd, 'npm', 'install', '--loglevel', 'warn', what);
+  return { cwd, stderr };
+}
+
+async function expectWorking({ cwd, stderr }) {
   // npm ignores our lock file. That is why package.json holds light-my-request, which only Fastify uses, at
   // 6.6: later versions need a `cookie` that asks for Node 22.
   expect(stderr).not.toContain('EBADENGINE');
@@ -77,6 +80,7 @@ async function expectWorkingInstall(name, what) {
 const hasGit = spawnSync('git', ['rev-parse'], { cwd: ROOT }).status === 0;
 
 describe.skipIf(!hasGit)('outside the checkout (needs git)', () => {
+  let packed;
   beforeAll(async () => {
     await offerPrebuiltSqlite();
     const { stdout } = await exec(
@@ -103,22 +107,22 @@ describe.skipIf(!hasGit)('outside the checkout (needs git)', () => {
       '-qm',
       'Copy',
     );
-  });
-
-  test('installed from a packed tarball, demo and serve run', { timeout: TIMEOUT_MS }, async () => {
     // Packing the checkout itself would rebuild it under the other tests.
     symlinkSync(join(ROOT, 'node_modules'), join(source, 'node_modules'));
     await exec(source, 'npm', 'pack', '--pack-destination', folder);
-    await expectWorkingInstall(
-      'packed',
-      join(
-        folder,
-        readdirSync(folder).find((name) => name.endsWith('.tgz')),
-      ),
-    );
-  });
+    const tarball = readdirSync(folder).find((name) => name.endsWith('.tgz'));
+    packed = await install(join(folder, 'packed'), join(folder, tarball));
+  }, TIMEOUT_MS);
+
+  test('installed from a packed tarball, demo and serve run', () => expectWorking(packed));
 
   test('installed from a git URL, demo and serve run', { timeout: TIMEOUT_MS }, async () => {
-    await expectWorkingInstall('cloned', `git+${pathToFileURL(source).href}`);
+    // The libraries are the same either way, so this project begins with them. npm still builds in an empty clone.
+    const cwd = join(folder, 'cloned');
+    mkdirSync(cwd);
+    await exec(cwd, 'cp', '-RPl', join(packed.cwd, 'node_modules'), '.');
+    for (const name of ['.bin/countersign', 'countersign', '.package-lock.json'])
+      rmSync(join(cwd, 'node_modules', name), { recursive: true });
+    await expectWorking(await install(cwd, `git+${pathToFileURL(source).href}`));
   });
 });

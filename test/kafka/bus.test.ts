@@ -46,6 +46,9 @@ describe.skipIf(fault)(titled('on a real broker', fault), () => {
   afterAll(() => kafka?.stop());
   const open = (options?) => openScene(kafka.brokers, options);
 
+  // A restart costs more with each topic that the broker has, so this comes first.
+  describeRecovery(() => kafka);
+
   describeBusContract('the Kafka bus', () =>
     openKafkaBus({ brokers: kafka.brokers, logger: recordingLogger(), namespace }),
   );
@@ -242,5 +245,4 @@ describe.skipIf(fault)(titled('on a real broker', fault), () => {
   });
 
   describeSecurity(() => secure);
-  describeRecovery(() => kafka);
 });

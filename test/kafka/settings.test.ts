@@ -5,6 +5,7 @@ import { parseEnv } from 'node:util';
 import { expect, onTestFinished, test } from 'vitest';
 import { kafkaSettingsIn } from '../../packages/host/src/bus.ts';
 import { businessConfig } from '../support/business.ts';
+import { runCommand } from '../support/command.ts';
 import { run } from '../support/program.ts';
 
 function newProject(edit?) {
@@ -48,7 +49,7 @@ test('`cluster prepare` gives each service the variables of its own sections, an
     WRITE_TOKEN: "it's",
     OTHER: 'x',
   };
-  const { stdout } = await run(['cluster', 'prepare', 'out'], { cwd, env });
+  const { stdout } = await runCommand(['cluster', 'prepare', 'out'], { cwd, env });
   const variablesOf = (service) => ({
     ...parseEnv(readFileSync(join(cwd, 'out', service, 'service.env'), 'utf8')),
   });
@@ -65,7 +66,7 @@ test('`cluster prepare` gives each service the variables of its own sections, an
 
 test("`cluster prepare` refuses a value that it cannot quote, and a folder with another log's keys", async () => {
   const cwd = newProject();
-  const prepare = (env, ...flags) => run(['cluster', 'prepare', 'out', ...flags], { cwd, env });
+  const prepare = (env, ...flags) => runCommand(['cluster', 'prepare', 'out', ...flags], { cwd, env });
   expect((await prepare({ WRITE_TOKEN: `'"` })).stderr).toContain('WRITE_TOKEN cannot be quoted');
   expect(existsSync(join(cwd, 'out'))).toBe(false);
   await prepare({});

@@ -8,7 +8,11 @@ test("the HTTP guide's configuration works as written against the example shop",
   const shop = await startShop({ port: 0, readToken: env.SHOP_READ_TOKEN, writeToken: env.SHOP_WRITE_TOKEN });
   onTestFinished(() => shop.close());
   const [written] = configurationsOf('docs/guides/gate-an-http-api.md');
-  const system = await deploy({ config: written.replace('http://127.0.0.1:4000', shop.url), env });
+  const system = await deploy({
+    config: written.replace('http://127.0.0.1:4000', shop.url),
+    env,
+    inProcess: true,
+  });
   onTestFinished(() => system.close());
   const [bot, reviewer, lead] = await system.as('support-bot', 'reviewer', 'lead');
 

@@ -4,6 +4,7 @@ import { loadConfiguration } from '@countersign/config';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { folderWith } from '../../packages/connectors/src/connection.fixture.ts';
 import { deploy } from '../support/deployment.ts';
+import { runCommand } from '../support/command.ts';
 import { ROOT, run, thirdPartyData } from '../support/program.ts';
 import { approve, connect, textOf } from './clients.ts';
 
@@ -11,9 +12,12 @@ const REAL_LISTS = thirdPartyData('mcp-tools');
 
 async function imported(tools, ...flags) {
   const cwd = folderWith({ 'tools.json': typeof tools === 'string' ? tools : JSON.stringify({ tools }) });
-  const { stdout, stderr } = await run(['import', 'mcp', '--tools', 'tools.json', '--json', ...flags], {
-    cwd,
-  });
+  const { stdout, stderr } = await runCommand(
+    ['import', 'mcp', '--tools', 'tools.json', '--json', ...flags],
+    {
+      cwd,
+    },
+  );
   expect(stderr).toBe('');
   const report = JSON.parse(stdout);
   writeFileSync(join(cwd, 'countersign.yaml'), report.yaml);
@@ -160,7 +164,7 @@ it('secrets are named and never copied, and bad input says what is wrong', async
     [['--env', 'KEY=value', '--', 'x'], 'names of environment variables'],
     [['--env', 'KEY', '--', ...echo], 'bad key ${KEY}'],
   ]) {
-    const ended = await run(['import', 'mcp', ...args], { cwd, env: { KEY: 'k-5f3a9c' } });
+    const ended = await runCommand(['import', 'mcp', ...args], { cwd, env: { KEY: 'k-5f3a9c' } });
     expect(ended).toEqual({ exitCode: 1, stdout: '', stderr: expect.stringContaining(expected) });
   }
 });

@@ -4,6 +4,7 @@ import { newSecret, PATH_TOKEN, SECRET, slack, useNotifiedBusiness, verified, we
 
 const OLD_SECRET = newSecret();
 const { business, receiver } = useNotifiedBusiness({
+  inProcess: true,
   env: { OLD_SECRET, BAD_SECRET: 'hunter2-is-no-key' },
   edit(document) {
     const { actions, agents, policy } = document;

@@ -4,6 +4,7 @@ import { afterAll, beforeAll, beforeEach, describe, expect, test } from 'vitest'
 import { CALLS, CONFIG, handOff, startRetail } from '../../examples/retail/replay.js';
 import { startShop } from '../../examples/retail/shop.js';
 import { apiClient } from '../support/api-client.ts';
+import { runCommand } from '../support/command.ts';
 import { ROOT, run, startServing } from '../support/program.ts';
 
 const EXAMPLE = join(ROOT, 'examples', 'retail');
@@ -11,7 +12,7 @@ const program = join(EXAMPLE, 'replay.js');
 
 describe('the commands in the manual', () => {
   test('every case passes, with no warning', async () => {
-    const checked = await run([
+    const checked = await runCommand([
       'check',
       '--config',
       CONFIG,

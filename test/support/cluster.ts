@@ -1,17 +1,17 @@
 import { writeFileSync } from 'node:fs';
-import { join, relative } from 'node:path';
-import { expect, inject } from 'vitest';
+import { join } from 'node:path';
+import { inject } from 'vitest';
 import { createCluster } from '../../infra/cluster/cluster.js';
 import { eventStoreForTests } from '../eventstoredb/index.ts';
 import { newNamespace } from '../kafka/harness.ts';
-import { ROOT } from './program.ts';
+import { createInProcessCluster } from './in-process-cluster.ts';
 
 /** Short, so that a killed member's partitions move on soon. */
 const SESSION_TIMEOUT_MS = 3000;
 
 /**
  * What the launcher starts, on real Kafka, with the log in EventStoreDB or in one SQLite file. Each service
- * runs once, unless the test file or vitest.config.js gives it a count.
+ * runs once, unless `counts` says otherwise. With `processes`, only those services get processes of their own.
  */
 export async function clusterTopology({
   folder,
@@ -19,21 +19,22 @@ export async function clusterTopology({
   inProcess,
   store,
   brokers = inject('brokers'),
-  countsByFile = {},
-  counts = countsByFile[relative(ROOT, expect.getState().testPath)],
+  counts,
+  processes = inProcess ? [] : undefined,
 }) {
   const eventStore = store === 'sqlite' ? undefined : await eventStoreForTests();
   const storeFile = join(folder, 'store.url');
   if (eventStore) writeFileSync(storeFile, eventStore.url);
   const namespace = newNamespace();
   const lines = [];
-  const create = inProcess ? (await import('./in-process-cluster.ts')).createInProcessCluster : createCluster;
+  const create = processes ? createInProcessCluster : createCluster;
   const cluster = await create({
     config: join(folder, 'countersign.yaml'),
     data: join(folder, '.countersign'),
     store: eventStore?.url,
     brokers,
     counts: { proposer: 1, policy: 1, approval: 1, executor: 1, projector: 1, ...counts },
+    processes,
     onLine: (line) => lines.push(`${line}\n`),
   });
   const settings = {

@@ -6,7 +6,7 @@ import { loadConfiguration } from '@countersign/config';
 import { withLog } from '../../packages/host/src/log.ts';
 import { createSignInLink, createToken, revokeTokens } from '../../packages/host/src/tokens.ts';
 import { apiClient } from './api-client.ts';
-import { run } from './program.ts';
+import { runCommand } from './command.ts';
 import { createTopology } from './topology.ts';
 
 /** The same topology, which also remembers whether all of it runs with the environment `env`. */
@@ -74,12 +74,16 @@ export async function deploy({ config, env = {}, files = {}, instances = 1, inPr
     logs: topology.logs,
 
     /** Runs a command that works on the deployment's own files. */
-    local: (...args) => run([...args, ...topology.localArgs], { cwd: folder }),
+    local: (...args) => runCommand([...args, ...topology.localArgs], { cwd: folder }),
     /** Runs a command that calls the API with a client's token. */
     remote: ({ token }, args, input?) =>
-      run(args, { input, cwd: folder, env: { COUNTERSIGN_URL: deployment.url, COUNTERSIGN_TOKEN: token } }),
+      runCommand(args, {
+        input,
+        cwd: folder,
+        env: { COUNTERSIGN_URL: deployment.url, COUNTERSIGN_TOKEN: token },
+      }),
 
-    // These do what the local commands do, without starting a process, for tests that are about something else.
+    // These do what the local commands do, for tests that are about something else.
     inLog,
     verify: () => inLog(({ reader }) => verify(sourceOfLog(reader)), 'read'),
     revoke: (tokenOrName) => inLog((log) => revokeTokens(log, tokenOrName)),

@@ -1,7 +1,8 @@
-import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { parseEnv } from 'node:util';
 import { loadConfiguration } from '@countersign/config';
+import { createLogger } from '@countersign/process';
+import { describeProcess } from '../../infra/cluster/cluster.js';
+import { Instance } from '../../infra/cluster/instance.js';
 import { startProxy } from '../../infra/cluster/proxy.js';
 import { activateKeepingStops } from '../../packages/host/src/activation.ts';
 import { withLog } from '../../packages/host/src/log.ts';
@@ -9,16 +10,18 @@ import { prepareServices } from '../../packages/host/src/prepare.ts';
 import { startSystem } from '../../packages/host/src/system.ts';
 
 /**
- * The launcher's cluster without its processes. Each service still has its own folder, key, variables and caches, and
- * meets the others only on Kafka and in the store. It logs nothing and cannot be killed.
+ * The launcher's cluster, with processes only for the services in `processes`. The others run in the test's process,
+ * where each still has its own folder, key, variables and caches, and meets the rest only on Kafka and in the store.
+ * A signal cannot reach those, so they always stop gracefully.
  */
-export async function createInProcessCluster({ config, data, store, brokers, counts }) {
+export async function createInProcessCluster({ config, data, store, brokers, counts, processes, onLine }) {
   const admin = { config, data, store };
   const into = join(data, 'services');
-  // Each service's logger listens for the exit.
-  process.setMaxListeners(0);
+  let environment;
 
-  function instanceOf(service) {
+  function instanceOf(service, index) {
+    const describe = () => describeProcess(service, { config, servicesFolder: into, environment });
+    if (processes.includes(service)) return new Instance(`${service}-${index + 1}`, describe, onLine);
     let system;
     return {
       get url() {
@@ -26,14 +29,17 @@ export async function createInProcessCluster({ config, data, store, brokers, cou
       },
       async start() {
         const folder = join(into, service);
-        const env = parseEnv(readFileSync(join(folder, 'service.env'), 'utf8'));
-        const listening = { host: '127.0.0.1', port: 0, publicUrl: proxy.url, logLevel: 'silent' };
+        const { env } = describe();
+        const listening = { host: '127.0.0.1', port: 0, publicUrl: proxy.url };
         const own = { config, data: folder, store: env.COUNTERSIGN_STORE, only: [service], kafka: brokers };
-        system = await startSystem({ ...listening, ...own }, env);
+        system = await startSystem(
+          { ...listening, ...own },
+          env,
+          createLogger('info', { write: (line) => onLine(line.trimEnd()) }),
+        );
       },
       reload: () => system?.reload(),
-      async stop(signal?) {
-        if (signal) throw new Error('Only the built program takes signals. Deploy without `inProcess`.');
+      async stop() {
         const running = system;
         system = undefined;
         await running?.stop();
@@ -44,7 +50,7 @@ export async function createInProcessCluster({ config, data, store, brokers, cou
   const instances = Object.fromEntries(
     Object.entries(counts).map(([service, length]) => [
       service,
-      Array.from({ length }, () => instanceOf(service)),
+      Array.from({ length }, (_, index) => instanceOf(service, index)),
     ]),
   );
   const forAll = (act) => Promise.all(Object.values(instances).flat().map(act));
@@ -57,16 +63,27 @@ export async function createInProcessCluster({ config, data, store, brokers, cou
       (log) => activateKeepingStops(log.reader, log.signer('admin').journal, configuration),
       'create',
     );
-    return configuration;
   }
+  const prepare = async () => {
+    const { document } = await loadConfiguration(config);
+    await prepareServices(admin, { into, document, environment });
+  };
   const stop = (signal?) => forAll((instance) => instance.stop(signal));
 
   return {
     url: proxy.url,
     instances,
-    async start(environment) {
-      const { document } = await activate();
-      await prepareServices(admin, { into, document, environment });
+    activate,
+    prepare,
+    async start(variables) {
+      environment = {
+        COUNTERSIGN_PUBLIC_URL: proxy.url,
+        ...variables,
+        COUNTERSIGN_KAFKA: brokers.join(),
+        COUNTERSIGN_STORE: store,
+      };
+      await activate();
+      await prepare();
       await forAll((instance) => instance.start());
     },
     async reload() {
@@ -74,8 +91,8 @@ export async function createInProcessCluster({ config, data, store, brokers, cou
       await activate();
     },
     stop,
-    async close() {
-      await stop();
+    async close(signal?) {
+      await stop(signal);
       proxy.close();
     },
   };

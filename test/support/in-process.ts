@@ -1,10 +1,10 @@
 import { join } from 'node:path';
+import { createLogger } from '@countersign/process';
 import { startSystem } from '../../packages/host/src/system.ts';
 
 /**
- * The whole server in the test's own process, which saves starting and warming up another. It logs nothing, cannot
- * be killed, lacks the inbox's script and styles, and uses `env` only for the configuration's variables. A test of
- * any of those needs the built program.
+ * The whole server in the test's own process, which saves starting and warming up another. It cannot be
+ * killed, and `env` sets none of the options of `serve`. A test of those needs the built program.
  */
 export function inProcessTopology({ folder, instances, data = undefined }) {
   const options = {
@@ -12,21 +12,18 @@ export function inProcessTopology({ folder, instances, data = undefined }) {
     data,
     host: '127.0.0.1',
     port: 0,
-    logLevel: 'silent',
   };
   const systems = [];
-  // Each server's logger listens for the exit.
-  process.setMaxListeners(0);
+  const lines = [];
+  const logger = createLogger('info', { write: (line) => lines.push(line) });
 
   const topology = {
     localArgs: [],
     urls: () => systems.map(({ url }) => url),
-    logs() {
-      throw new Error('Only the built program logs. Deploy without `inProcess`.');
-    },
+    logs: () => lines.join(''),
     async start(env, only?) {
       for (let count = 0; count < instances; count++)
-        systems.push(await startSystem({ ...options, only }, env));
+        systems.push(await startSystem({ ...options, only }, env, logger));
     },
     async stop(signal?) {
       if (signal) throw new Error('Only the built program takes signals. Deploy without `inProcess`.');

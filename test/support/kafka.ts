@@ -1,9 +1,14 @@
 import { findKafkaFault, startKafka } from '../../infra/kafka/broker.js';
 
-/** Most of a short-lived broker's work is loading classes and keeping idle threads, so these options cut both. */
+/** Most of a short-lived broker's work is loading classes and idling, so these options cut both. */
 const SHORT_LIFE = {
   javaOptions: ['-XX:+UnlockDiagnosticVMOptions', '-XX:-BytecodeVerificationRemote'],
-  properties: { 'num.network.threads': 1, 'num.io.threads': 2, 'background.threads': 2 },
+  properties: {
+    'num.network.threads': 1,
+    'num.io.threads': 2,
+    'background.threads': 2,
+    'metadata.max.idle.interval.ms': 0,
+  },
 };
 
 /** For a suite that restarts its broker or changes its listeners. All others use the shared one. */

@@ -1,15 +1,24 @@
-import { inject } from 'vitest';
+import { relative } from 'node:path';
+import { expect, inject } from 'vitest';
 import { embeddedTopology } from './embedded.ts';
+import { ROOT } from './program.ts';
 
-let chosen = inject('cluster');
+const chosenByFile = new Map();
+const thisFile = () => relative(ROOT, expect.getState().testPath);
 
 /** For a test file that needs a cluster of its own kind, or none. Later deployments of that file get it. */
-export const chooseCluster = (options) => void (chosen = options);
+export const chooseCluster = (options) => void chosenByFile.set(thisFile(), options);
+
+function clusterOfThisFile() {
+  if (chosenByFile.has(thisFile())) return chosenByFile.get(thisFile());
+  return inject('cluster') && { ...inject('cluster'), ...inject('clusterByFile')?.[thisFile()] };
+}
 
 /** What the end-to-end suite runs on. Each project in vitest.config.js makes its choice. */
 export async function createTopology({ inProcess, ...options }) {
-  if (!chosen && inProcess) return (await import('./in-process.ts')).inProcessTopology(options);
-  if (!chosen) return embeddedTopology(options);
+  const cluster = clusterOfThisFile();
+  if (!cluster && inProcess) return (await import('./in-process.ts')).inProcessTopology(options);
+  if (!cluster) return embeddedTopology(options);
   const { clusterTopology } = await import('./cluster.ts');
-  return clusterTopology({ ...options, inProcess, ...chosen });
+  return clusterTopology({ ...options, inProcess, ...cluster });
 }
