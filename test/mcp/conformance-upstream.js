@@ -19,8 +19,8 @@ const HANDLERS = {
   test_embedded_resource: () => ({ content: [resource] }),
   test_multiple_content_types: () => ({ content: [text, image, resource] }),
   test_error_handling: () => ({ content: [text], isError: true }),
-  // Slow, so that the gateway has something to report.
-  test_tool_with_progress: () => sleep(1000, { content: [text] }),
+  // The suite wants three reports. The gateway makes two at once, and the next after five seconds.
+  test_tool_with_progress: () => sleep(6000, { content: [text] }),
   test_logging_tool: () => ({ content: [text] }),
   test_streaming_elicitation: () => ({ content: [text] }),
   failing_job: () => ({ content: [text], isError: true }),

@@ -6,8 +6,7 @@ import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { parse } from 'yaml';
 import { deploy } from '../support/deployment.ts';
-import { runCommand } from '../support/command.ts';
-import { ROOT } from '../support/program.ts';
+import { ROOT, run } from '../support/program.ts';
 
 const NODE =
   process.env.CONFORMANCE_NODE ?? (parseInt(process.versions.node) >= 22 ? process.execPath : undefined);
@@ -40,12 +39,12 @@ describe.skipIf(!NODE)('the official conformance suite (needs Node 22 or later, 
   let system, proxy, reviewer;
   beforeAll(async () => {
     const upstream = join(import.meta.dirname, 'conformance-upstream.js');
-    const { stdout } = await runCommand(['import', 'mcp', '--', process.execPath, upstream]);
+    const { stdout } = await run(['import', 'mcp', '--', process.execPath, upstream]);
     // What the suite expects to become a task asks a person.
     const policy = `  - { name: all, then: allow }
   - { name: tasks, when: "action.name in ['slow_compute', 'failing_job']", then: ask }`;
     // The suite calls many tools that do not exist, which would trip a breaker.
-    system = await deploy({ config: `${stdout}${policy}\nbreakers: []\n`, inProcess: true });
+    system = await deploy({ config: `${stdout}${policy}\nbreakers: []\n` });
     const clients = await system.as('assistant', 'reviewer');
     proxy = await startTokenProxy(system.url, clients[0].token);
     reviewer = clients[1];
