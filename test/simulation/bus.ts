@@ -32,6 +32,7 @@ export class ModelBus {
 
   connect(host, { isInProcess }) {
     return {
+      kind: isInProcess ? 'in-process' : 'kafka',
       publish: (messages) =>
         this.faults.call(host, PUBLISH, () => {
           for (const message of messages) {

@@ -85,7 +85,7 @@ function meteredCopyOf(compiled: RE2JS): RE2JS {
     return learn(...operands) as unknown;
   };
   dfa.match = (input: { endPos(): number }, ...rest) => {
-    const verdict = match(input, ...rest);
+    const verdict: unknown = match(input, ...rest);
     // It has given up, and the text is now matched against every instruction in turn.
     if (verdict === null) spend(3 * input.endPos() * copy.programSize());
     return verdict;

@@ -16,7 +16,10 @@ function connectLater(first: Promise<KafkaBus>, open: () => Promise<KafkaBus>, l
     try {
       opened ??= await (opening ??= open());
       // A bus that opens only after this one was closed must not stay open.
-      if (signal.aborted) return await opened.close();
+      if (signal.aborted) {
+        await opened.close();
+        return;
+      }
       for (; joins[0]; joins.shift()) await joins[0](opened);
     } catch (error) {
       opening = undefined;

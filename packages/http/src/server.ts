@@ -88,7 +88,10 @@ export class Server {
       // A kept-alive connection would hold the shutdown up.
       if (this.isClosing) reply.header('connection', 'close');
       if (reply.statusCode === 429) onOverload?.((JSON.parse(payload as string) as Refusal).code);
-      if (typeof payload !== 'string' || payload.length <= SMALL_BODY_BYTES) return done(null, payload);
+      if (typeof payload !== 'string' || payload.length <= SMALL_BODY_BYTES) {
+        done(null, payload);
+        return;
+      }
       // As text, a reply would stay on the heap until a slow caller had read all of it.
       const bytes = Buffer.from(payload);
       const admitted = this.admitted.get(request);

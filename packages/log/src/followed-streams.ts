@@ -28,7 +28,10 @@ export class FollowedStreams {
   /** Every event must be noted, in the log's order. One that does not continue its stream causes a read. */
   note({ event: { stream, revision }, isMisplaced }: LogEntry): void {
     // Nothing says which stream it has broken.
-    if (isMisplaced) return this.streams.clear();
+    if (isMisplaced) {
+      this.streams.clear();
+      return;
+    }
     const followed = this.streams.peek(stream);
     if (!followed && revision === 0) this.streams.set(stream, { revision, readAtMs: performance.now() });
     else if (followed?.revision === revision - 1) followed.revision = revision;

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import {
   dependingOnKey,
   InputError,
@@ -28,6 +29,8 @@ import { Turns } from './turns.ts';
 import type { LogWatcher } from './watcher.ts';
 
 const MAX_CONFLICTS = 100;
+/** After this many lost appends in a row, each further try waits a random time of up to 15 ms. */
+const HASTY_TRIES = 3;
 /** An event must fit in one Kafka message, or it would block every event behind it. */
 const MAX_PUBLIC_LENGTH = 200_000;
 
@@ -183,10 +186,12 @@ export class Journal {
         }
         const key = await this.keyFor(stream, drafts);
         const own = this.sign({ stream, from, drafts }, key);
-        const following = nextStep && (await nextStep.journal.signNextStep(nextStep, stream, own.next, key));
+        const following = nextStep && (await this.signNextStep(nextStep, stream, own.next, key));
         const counted = await this.append(following ? [own, following] : [own]);
         const last = counted.at(-1);
         if (last) return { state: last.next.state, decided };
+        // Processes that keep colliding on one stream would otherwise stay in step.
+        if (conflicts >= HASTY_TRIES) await sleep(parseInt(randomHex(this.world).slice(0, 1), 16));
       }
       throw new StoreUnavailableError(
         `Stream ${stream.name} is too contended: ${MAX_CONFLICTS} appends lost in a row.`,
@@ -208,7 +213,7 @@ export class Journal {
     return name === TRUST.name ? { ...this.key } : this.signingKey();
   }
 
-  /** Undefined if there is nothing to add, or this key cannot sign now. The step's own service is then woken as usual. */
+  /** Undefined if there is nothing to add, or the step's key cannot sign now. Its service is then woken as usual. */
   private async signNextStep<State, Event extends Draft>(
     step: NextStep<State, Event>,
     stream: Stream<State, Event>,
@@ -220,8 +225,8 @@ export class Journal {
       .map((draft) =>
         Object.assign({}, draft, { data: dependingOnKey(draft.data as JsonObject, firstKey.id) }),
       );
-    const key = drafts.length > 0 ? await this.signingKey().catch(() => undefined) : undefined;
-    return key && this.sign({ stream, from, drafts }, key);
+    const key = drafts.length > 0 ? await step.journal.signingKey().catch(() => undefined) : undefined;
+    return key && step.journal.sign({ stream, from, drafts }, key);
   }
 
   /** Folds each event before it is written, so that we can never append what we would refuse to read. */

@@ -49,7 +49,10 @@ export class FairQueue {
         resolve(new Promise<Value>((done) => done(work())).finally(leave));
       });
       if (state.hasStarted) return;
-      if (signal?.aborted) return giveUp();
+      if (signal?.aborted) {
+        giveUp();
+        return;
+      }
       state.isListening = true;
       signal?.addEventListener('abort', giveUp);
     });

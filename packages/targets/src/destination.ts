@@ -45,10 +45,19 @@ function hashOfReconciler(
 
 type Bound = Pick<Translation, 'boundSettings' | 'reconcilesAt'>;
 
+const boundActions = new WeakMap<Action, { readonly connections: Connections; readonly bound: Bound }>();
+
 /**
  * The fields of a translation that bind its connections. Throws if a variable is missing or an address is unusable.
  */
 export function bindConnections(connections: Connections, action: Action): Bound {
+  const known = boundActions.get(action);
+  const bound = known?.connections === connections ? known.bound : workOutBound(connections, action);
+  if (bound !== known?.bound) boundActions.set(action, { connections, bound });
+  return bound;
+}
+
+function workOutBound(connections: Connections, action: Action): Bound {
   const { apply, observe, connection } = action;
   const observedOn = Object.values(observe).map((step) => step.connection ?? connection);
   const hashes = [...new Set(apply ? [connection, ...observedOn] : observedOn)].flatMap(

@@ -108,7 +108,8 @@ export abstract class Follower<Rows, Summary> {
     try {
       return !this.isBehind && this.view.readNow(({ coverage }) => coverage.isWhole());
     } catch (error) {
-      return ignoreViewOutage(error) ?? false;
+      ignoreViewOutage(error);
+      return false;
     }
   }
 

@@ -9,7 +9,7 @@ import { AHEAD, findPublished, IN_ORDER, isPublishingHistory } from './published
 const BATCH_SIZE = 500;
 const RETRY_PAUSE_MS = 500;
 /** Whoever appends an event wakes the next service itself, so the relay can let events gather between its sends. */
-const GATHER_MS = 10;
+const GATHER_MS = 25;
 const OPEN_WORK_POLL_MS = 200;
 
 const WAKING_TOPICS = new Set(Object.values(TOPIC_OF));
@@ -41,7 +41,10 @@ function withoutNeedlessWakes({ openWork }: Projector, messages: readonly Messag
 async function findPlace({ reader, cursors }: Projector): Promise<void> {
   if ((cursors.get(IN_ORDER) ?? cursors.get(AHEAD)) !== undefined) return;
   const published = await findPublished(reader);
-  if (published !== undefined) return cursors.save(IN_ORDER, published);
+  if (published !== undefined) {
+    cursors.save(IN_ORDER, published);
+    return;
+  }
   const start = (await reader.store.readAllBefore(undefined, BATCH_SIZE))[BATCH_SIZE - 1];
   if (start) cursors.save(AHEAD, start.position);
 }

@@ -105,7 +105,10 @@ class BrokerBus implements KafkaBus {
   subscribe({ topic, group, onMessage }: Subscription): Promise<void> {
     return this.join(topic, group, {
       concurrency: MAX_DEAD_LETTERS_UNDER_WAY,
-      handle: (value, key) => void onMessage({ topic, key, event: this.codec.decodeEvent(value) }),
+      handle: (value, key) => {
+        onMessage({ topic, key, event: this.codec.decodeEvent(value) });
+        return undefined;
+      },
     });
   }
 

@@ -32,7 +32,10 @@ export class IntakeTurns {
 
   /** Resolves once the work has run in its turn, or at once if it is dropped. */
   async run({ flow, run }: IntakeWork, bytes: number): Promise<void> {
-    if (!this.heldRequests.hasRoomFor(flow) || !this.heldBytes.hasRoomFor(flow)) return this.report(flow);
+    if (!this.heldRequests.hasRoomFor(flow) || !this.heldBytes.hasRoomFor(flow)) {
+      this.report(flow);
+      return;
+    }
     this.heldRequests.take(flow, 1);
     this.heldBytes.take(flow, bytes);
     try {

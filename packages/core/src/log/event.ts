@@ -114,10 +114,9 @@ export function signEvent(draft: UnsignedEvent, key: SigningKey): { stored: Stor
     payloadHash: payload ? hashPayload(payload) : null,
   };
   const hash = hashEvent(event);
-  const signed = {
-    ...event,
+  const signed = Object.assign(event, {
     signature: sign(null, signedBytesOf(hash), key.privateKey).toString('base64url'),
-  };
+  });
   return {
     stored: payload ? { event: signed, payload } : { event: signed },
     head: { revision: event.revision, hash },

@@ -21,11 +21,17 @@ export interface HashedCaller {
   readonly scope: TargetScope;
 }
 
-export const hashCaller = (names: Names, { agent, context, actions, scope }: Caller): HashedCaller => ({
-  originHashes: originHashesOf(names, agent, context),
-  actions,
-  scope,
-});
+/** One request asks for its caller's hashes several times. */
+const hashedCallers = new WeakMap<Caller, { readonly names: Names; readonly hashed: HashedCaller }>();
+
+export function hashCaller(names: Names, caller: Caller): HashedCaller {
+  const known = hashedCallers.get(caller);
+  if (known?.names === names) return known.hashed;
+  const { agent, context, actions, scope } = caller;
+  const hashed = { originHashes: originHashesOf(names, agent, context), actions, scope };
+  hashedCallers.set(caller, { names, hashed });
+  return hashed;
+}
 
 /** Reading, replaying, revising and cancelling need the same agent, the same context and a covering scope. */
 export function mayAccess(caller: HashedCaller, { facts, details }: Proposal): boolean {

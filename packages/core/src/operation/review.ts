@@ -77,8 +77,17 @@ export type PartialReview = ReviewedCall & Partial<Translation>;
 
 export const isTranslated = (review: PartialReview): review is Review => review.request !== undefined;
 
+/** An executor in the proposer's process meets the very review that was digested, and need not hash it again. */
+const digests = new WeakMap<PartialReview, { readonly nonce: string; readonly digest: string }>();
+
 /** The nonce is private, so a public digest cannot confirm a guess at the arguments. */
-export const digestOf = (nonce: string, review: PartialReview): string => `v1:${hashJson({ nonce, review })}`;
+export function digestOf(nonce: string, review: PartialReview): string {
+  const known = digests.get(review);
+  if (known?.nonce === nonce) return known.digest;
+  const digest = `v1:${hashJson({ nonce, review })}`;
+  digests.set(review, { nonce, digest });
+  return digest;
+}
 
 /** One field that moved. A side is missing where the field did not exist. */
 export interface Change {

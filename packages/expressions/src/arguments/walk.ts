@@ -2,7 +2,7 @@
 // `additionalProperties: false` into the subschemas would change what allOf, oneOf, if and not mean.
 import { isJsonArray, isJsonObject, isUuid, mapValues, weightOf } from '@countersign/core';
 import type { Json, JsonObject } from '@countersign/core';
-import { spend, STEPS } from '../budget.ts';
+import { spend } from '../budget.ts';
 import { ArgumentError, subjectAt, undeclared } from './faults.ts';
 import { isUuidFormat } from './formats.ts';
 import { refuseLookAlikes } from './look-alikes.ts';

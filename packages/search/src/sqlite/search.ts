@@ -125,7 +125,10 @@ export class SqliteSearch extends Follower<SearchRows, Changes> implements Searc
   count(filter: ProposalFilter): Promise<number> {
     return new Promise<number>((resolve) =>
       resolve(this.view.readNow(({ rows }) => countProposals(rows, filter))),
-    ).catch((error: unknown) => ignoreViewOutage(error) ?? 0);
+    ).catch((error: unknown) => {
+      ignoreViewOutage(error);
+      return 0;
+    });
   }
 
   async statistics(sinceMs: number, stepMs: number): Promise<Statistics> {

@@ -16,7 +16,7 @@ import Database from 'better-sqlite3';
 const LOCK_TIMEOUT_MS = 10_000;
 const RETRY_PAUSE_MS = 10;
 /** Ids are random, so a larger cache would gain little, and the operating system caches the file anyway. */
-const CACHE_KIB = 4096;
+const CACHE_KIB = 1024;
 /** Four times the default, so that a page which changes often is copied back less often. */
 const CHECKPOINT_PAGES = 4000;
 
