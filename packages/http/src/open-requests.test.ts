@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { ok } from '@countersign/core';
 import { createLogger } from '@countersign/process';
 import { expect, onTestFinished, test } from 'vitest';
+import { OpenRequests } from './open-requests.ts';
 import { Server } from './server.ts';
 
 test("a full server refuses agents' waits first, then agents, then people, and never a stop", async () => {
@@ -41,4 +42,16 @@ test("a full server refuses agents' waits first, then agents, then people, and n
     [429, 429, 429, 200],
   ]);
   expect(overloads).toEqual(Array(6).fill('overloaded'));
+});
+
+test('a caller that fills the limit on open requests leaves places for others', () => {
+  const open = new OpenRequests();
+  const fill = (caller) => {
+    let count = 0;
+    for (; open.hasRoomFor(caller, 20_000); count++) open.add(caller);
+    return count;
+  };
+  expect(['a', 'b', 'c', 'a'].map(fill)).toEqual([20_000, 1000, 500, 0]);
+  for (let count = 0; count < 2000; count++) open.remove('a');
+  expect(fill('a')).toBe(500);
 });

@@ -35,6 +35,8 @@ export interface Reply {
   readonly body?: object;
   /** In place of `body`. They are sent as JSON Lines, one item at a time. */
   readonly lines?: AsyncIterable<object>;
+  /** In place of `body`. They are sent one at a time too, as a list's only page: `{"items": […], "next": null}`. */
+  readonly items?: AsyncIterable<object>;
   /**
    * In place of all the rest, for a reply that waits. The request's body no longer counts against its caller by then,
    * so this must not refer to the body, or to anything else that may be large.

@@ -6,7 +6,7 @@ import Fastify, { type FastifyInstance, type FastifyReply, type FastifyRequest }
 import { Bodies, BODY_LIMITS, callerOf, SMALL_BODY_BYTES, type BodyLimits } from './bodies.ts';
 import type { Admitted, Gate } from './gate.ts';
 import { parseBody, parseInput } from './input.ts';
-import { limitFor, OPEN_REQUEST_LIMITS, type OpenRequestLimits } from './open-requests.ts';
+import { limitFor, OPEN_REQUEST_LIMITS, OpenRequests, type OpenRequestLimits } from './open-requests.ts';
 import { MAX_BODY_BYTES, refusalForError, sendProblem } from './problem.ts';
 import type { Reply, Route } from './route.ts';
 import { MAX_UNREAD_BYTES, UnreadReplies } from './unread-replies.ts';
@@ -23,12 +23,26 @@ async function* asJsonLines(items: AsyncIterable<object>): AsyncIterable<string>
   for await (const item of items) yield `${JSON.stringify(item)}\n`;
 }
 
+async function* asOnlyPage(items: AsyncIterable<object>): AsyncIterable<string> {
+  let separator = '';
+  yield '{"items":[';
+  for await (const item of items) {
+    yield separator + JSON.stringify(item);
+    separator = ',';
+  }
+  yield '],"next":null}';
+}
+
 function send(reply: FastifyReply, result: Result<Reply>): FastifyReply {
   if (!result.ok) return sendProblem(reply, result.reason);
-  const { body, lines, created } = result.value;
+  const { body, lines, items, created } = result.value;
   // As objects, sixteen lines would be read ahead, however large they were.
   if (lines)
     return reply.type('application/jsonl').send(Readable.from(asJsonLines(lines), { objectMode: false }));
+  if (items)
+    return reply
+      .type('application/json; charset=utf-8')
+      .send(Readable.from(asOnlyPage(items), { objectMode: false }));
   return reply.code(created ? 201 : 200).send(body);
 }
 
@@ -47,6 +61,7 @@ export class Server {
   private readonly unread: UnreadReplies;
   private readonly admitted = new WeakMap<FastifyRequest, Admitted>();
   private readonly open = new Map<FastifyReply, AbortController>();
+  private readonly openByCaller = new OpenRequests();
   private readonly sockets = new Set<Socket>();
   private readonly limits: OpenRequestLimits;
   private isClosing = false;
@@ -122,9 +137,13 @@ export class Server {
     if (this.isClosing || reply.raw.destroyed) controller.abort();
     // If the caller has left already, no event will say so.
     if (reply.raw.destroyed) return controller.signal;
+    const admitted = this.admitted.get(reply.request);
+    const caller = admitted ? callerOf(admitted.principal) : '';
     this.open.set(reply, controller);
+    this.openByCaller.add(caller);
     reply.raw.once('close', () => {
       this.open.delete(reply);
+      this.openByCaller.remove(caller);
       if (!reply.raw.writableEnded) controller.abort();
     });
     return controller.signal;
@@ -148,10 +167,9 @@ export class Server {
   private async admit<Service>(route: Route<Service>, request: FastifyRequest, reply: FastifyReply) {
     const admitted = await this.gate.admitRequest(request, route.access, route.worksWhileInactive);
     if (!admitted.ok) return sendProblem(reply, admitted.reason);
-    if (
-      !route.worksWhileInactive &&
-      this.open.size >= limitFor(this.limits, admitted.value.principal, request.query)
-    ) {
+    const { principal } = admitted.value;
+    const limit = limitFor(this.limits, principal, request.query);
+    if (!route.worksWhileInactive && !this.openByCaller.hasRoomFor(callerOf(principal), limit)) {
       return sendProblem(reply, {
         code: 'overloaded',
         message: 'Too many requests are open. Try again shortly.',

@@ -1,8 +1,11 @@
-import type { Status } from '@countersign/core';
+import { nextWorkIn, STATUSES, type Status } from '@countersign/core';
 import type { LogEntry } from '@countersign/store';
 import { Follower, LOG_START, type RowWriter, type ViewContext } from '@countersign/views';
 import type Database from 'better-sqlite3';
 import { combine, progressIn, wakeAtMsOf, type Progress } from './progress.ts';
+
+const STATUSES_DUE_AT_ONCE = STATUSES.filter((status) => nextWorkIn(status)?.at === 'once');
+const IS_DUE_AT_ONCE = `status IN ('${STATUSES_DUE_AT_ONCE.join("', '")}')`;
 
 /**
  * A row without `wake_at_ms` is a proposal that has ended. It stays only while older events of it may still be met,
@@ -23,7 +26,8 @@ const RESET = `
     proposed_at_ms  REAL NOT NULL,
     wake_at_ms      REAL
   ) STRICT, WITHOUT ROWID;
-  CREATE INDEX open_work_by_wake ON open_work (wake_at_ms) WHERE wake_at_ms IS NOT NULL`;
+  CREATE INDEX open_work_by_wake ON open_work (wake_at_ms) WHERE wake_at_ms IS NOT NULL;
+  CREATE INDEX open_work_due_at_once ON open_work (wake_at_ms) WHERE ${IS_DUE_AT_ONCE}`;
 
 export interface OpenProposal {
   readonly proposalId: string;
@@ -64,6 +68,10 @@ const prepare = (db: Database.Database) => ({
   due: db.prepare<[number, string, number, number], OpenProposal>(
     `${OPEN} AND (wake_at_ms, proposal_id) > (?, ?) AND wake_at_ms <= ? ORDER BY wake_at_ms, proposal_id LIMIT +?`,
   ),
+  dueAtOnce: db.prepare<[number, string, number], OpenProposal>(
+    `SELECT ${COLUMNS}, wake_at_ms AS wakeAtMs FROM open_work INDEXED BY open_work_due_at_once
+     WHERE ${IS_DUE_AT_ONCE} AND (wake_at_ms, proposal_id) > (?, ?) ORDER BY wake_at_ms, proposal_id LIMIT +?`,
+  ),
   all: db.prepare<[], OpenProposal>(`${OPEN} ORDER BY proposed_at_ms DESC, proposal_id DESC`),
   totals: db.prepare<[], Total>(
     `SELECT status, count(*) AS count, min(proposed_at_ms) AS oldestProposedAtMs
@@ -80,7 +88,7 @@ type ProgressById = Map<string, Progress>;
  */
 export class OpenWork extends Follower<Rows, ProgressById> {
   constructor(file: string, context: ViewContext) {
-    super(file, { version: 2, reset: RESET, prepare }, context);
+    super(file, { version: 3, reset: RESET, prepare }, context);
   }
 
   protected summarise(entries: readonly LogEntry[], byProposal: ProgressById = new Map()): ProgressById {
@@ -115,6 +123,11 @@ export class OpenWork extends Follower<Rows, ProgressById> {
   /** The proposals after a place that are due by `nowMs`, the longest overdue first. It waits for nothing. */
   due(after: DuePlace, nowMs: number, limit: number): OpenProposal[] {
     return this.view.readNow(({ rows }) => rows.due.all(after.wakeAtMs, after.proposalId, nowMs, limit));
+  }
+
+  /** The proposals after a place whose work waits for no deadline or lease, whatever their wake time says. */
+  dueAtOnce(after: DuePlace, limit: number): OpenProposal[] {
+    return this.view.readNow(({ rows }) => rows.dueAtOnce.all(after.wakeAtMs, after.proposalId, limit));
   }
 
   /** Those of these proposals that the view holds as open. */

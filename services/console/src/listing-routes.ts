@@ -4,6 +4,7 @@ import { canSee, findVisible, viewProposal } from '@countersign/identity';
 import { loadPage } from '@countersign/search';
 import { z } from 'zod';
 import type { ConsoleContext } from './context.ts';
+import { verifiedEventsOf } from './operation-events.ts';
 import { shortened } from './shortened.ts';
 
 const MAX_PAGE_SIZE = 500;
@@ -98,16 +99,7 @@ export const LISTING_ROUTES: readonly Route<ConsoleContext>[] = [
     }),
     async handle(context, { principal, id }) {
       const found = await findVisible(context, principal, id);
-      if (!found.ok) return found;
-      const { reader } = context;
-      const history = withoutErased(await reader.history(operationStream(found.value.operationId)));
-      const items = history.map(({ event, payload }) => ({
-        ...event,
-        time: isoTime(event.timeMs),
-        signer: reader.keyring.keys.get(event.keyId)?.signer,
-        payload: payload?.value,
-      }));
-      return ok({ body: { items, next: null } });
+      return found.ok ? ok({ items: await verifiedEventsOf(context.reader, found.value.operationId) }) : found;
     },
   }),
 ];

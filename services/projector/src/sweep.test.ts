@@ -70,3 +70,13 @@ test('new work is woken while history is unread, and old work once the fill has 
   await openWork.complete();
   expect(await wokenAt(DAY_MS + 1)).toEqual(['a']);
 });
+
+test('work that is due at once is woken though the clock ran ahead when it was recorded or last woken', async () => {
+  const log = newLog();
+  const { openWork, wokenAt } = sweeperOn(log);
+  await record(log, 'a', ['ProposalMade', 'ProposalAllowed']);
+  await record(log, 'b', ['ProposalMade', 'ApprovalRequested']);
+  await record(log, 'c', STARTED);
+  await openWork.catchUp();
+  expect(await wokenAt(2000, -DAY_MS, 1999 - DAY_MS, 2000 - DAY_MS)).toEqual(['a', 'a', '', 'a']);
+});

@@ -8,10 +8,12 @@ const BATCH_SIZE = 100;
 const MAX_PAUSE_MS = 5 * 60_000;
 /** While very many proposals are overdue, they are gone through less often: 10,000 once a second. */
 const PAUSE_MS_FOR_EACH_OVERDUE = 0.1;
+/** An event that is dated further ahead was recorded by a clock that ran ahead, so its time is not waited for. */
+const MAX_CLOCK_SKEW_MS = 3000;
 
 /** Only `unknown` may last for days, so only that is woken less and less often. */
 function nextWakeMs({ status, updatedAtMs }: OpenProposal, nowMs: number): number {
-  const backOffMs = status === 'unknown' ? Math.min((nowMs - updatedAtMs) / 4, MAX_PAUSE_MS) : 0;
+  const backOffMs = status === 'unknown' ? Math.min(Math.abs(nowMs - updatedAtMs) / 4, MAX_PAUSE_MS) : 0;
   return nowMs + Math.max(GRACE_MS, backOffMs);
 }
 
@@ -33,20 +35,27 @@ export class Sweep {
   async run(signal?: AbortSignal): Promise<void> {
     const { openWork, bus, world } = this.projector;
     const nowMs = world.nowMs();
-    const isFull = nowMs >= this.nextFullSweepMs || nowMs < this.sweptUntilMs;
+    const wasSetBack = nowMs < this.sweptUntilMs;
+    if (wasSetBack) this.nextWakes.clear();
+    const isFull = nowMs >= this.nextFullSweepMs || wasSetBack;
     const overdueIds = new Set<string>();
     const slicer = new TimeSlicer();
-    let after: DuePlace | undefined = { wakeAtMs: isFull ? -Infinity : this.sweptUntilMs, proposalId: '' };
-    while (after) {
-      if (signal?.aborted) return;
-      const overdue = openWork.due(after, nowMs, BATCH_SIZE);
-      for (const { proposalId } of overdue) overdueIds.add(proposalId);
-      const woken = overdue.filter((proposal) => this.takeTurn(proposal, nowMs));
-      if (woken.length > 0)
-        await bus.publish((await Promise.all(woken.map((one) => this.wakeFor(one)))).flat());
-      after = overdue[BATCH_SIZE - 1];
-      if (after) await slicer.rest();
-    }
+    const wakeFrom = async (wakeAtMs: number, batchAfter: (after: DuePlace) => OpenProposal[]) => {
+      let after: DuePlace | undefined = { wakeAtMs, proposalId: '' };
+      while (after && !signal?.aborted) {
+        const overdue = batchAfter(after);
+        for (const { proposalId } of overdue) overdueIds.add(proposalId);
+        const woken = overdue.filter((proposal) => this.takeTurn(proposal, nowMs));
+        if (woken.length > 0)
+          await bus.publish((await Promise.all(woken.map((one) => this.wakeFor(one)))).flat());
+        after = overdue[BATCH_SIZE - 1];
+        if (after) await slicer.rest();
+      }
+    };
+    await wakeFrom(isFull ? -Infinity : this.sweptUntilMs, (after) => openWork.due(after, nowMs, BATCH_SIZE));
+    if (isFull)
+      await wakeFrom(nowMs + GRACE_MS + MAX_CLOCK_SKEW_MS, (after) => openWork.dueAtOnce(after, BATCH_SIZE));
+    if (signal?.aborted) return;
     this.sweptUntilMs = nowMs;
     if (!isFull) return;
     this.nextFullSweepMs = nowMs + overdueIds.size * PAUSE_MS_FOR_EACH_OVERDUE;

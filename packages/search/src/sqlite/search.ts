@@ -132,7 +132,9 @@ export class SqliteSearch extends Follower<SearchRows, Changes> implements Searc
   }
 
   async statistics(sinceMs: number, stepMs: number): Promise<Statistics> {
-    return (await this.askPartial((rows) => statisticsOf(rows, sinceMs, stepMs))).value;
+    // This waits for the index to catch up, once for all the parts.
+    await this.askPartial(() => undefined);
+    return statisticsOf((question) => this.view.read(({ rows }) => question(rows)), sinceMs, stepMs);
   }
 
   findEffects(filter: IncidentFilter): Promise<string[]> {

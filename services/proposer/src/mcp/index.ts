@@ -1,6 +1,6 @@
 import { fail, invalidRequest, isJsonObject, ok, parseDurationMs, weightOf } from '@countersign/core';
 import type { Json, Refusal, Result } from '@countersign/core';
-import { bearerTokenIn, MAX_BODY_BYTES, publicUrlOf, sendProblem, type Server } from '@countersign/http';
+import { bearerTokenIn, MAX_BODY_BYTES, OpenRequests, publicUrlOf, sendProblem, type Server } from '@countersign/http';
 import { randomHex, type RunningService } from '@countersign/process';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import type { Proposer } from '../proposer.ts';
@@ -8,7 +8,7 @@ import { Cancellations } from './cancellations.ts';
 import type { Exchange } from './exchange.ts';
 import { SentArguments, splitArguments } from './sent-arguments.ts';
 
-/** Requests beyond this are refused rather than queued. Calls that wait count. */
+/** Beyond this, agents that have many requests open are refused rather than queued. Calls that wait count. */
 const MAX_OPEN_EXCHANGES = 10_000;
 /** Of a message without a tool's arguments. The SDK checks all of that against its schemas. */
 const MAX_ENVELOPE_WEIGHT = 1024 * 1024;
@@ -17,6 +17,7 @@ const LARGE_ENVELOPE: Refusal = {
   code: 'too_large',
   message: "Apart from a tool's arguments, a message may be about 1 MiB.",
 };
+const TOO_MANY: Refusal = { code: 'overloaded', message: 'Too many MCP requests are open. Try again shortly.' };
 const SESSION_HEADER = 'mcp-session-id';
 const LOOPBACK_NAMES = ['localhost', '127.0.0.1', '[::1]'];
 
@@ -135,24 +136,28 @@ async function relay({ proposer, server, cancellations }: Gateway, admitted: Adm
 /** Serves MCP over Streamable HTTP at `/mcp`, without sessions. */
 export function startGateway(proposer: Proposer, server: Server): Promise<RunningService> {
   const open = new Map<FastifyRequest, Admitted>();
+  const openByAgent = new OpenRequests();
   const gateway = { proposer, server, cancellations: new Cancellations(proposer) };
   server.app.route({
     method: ['POST', 'GET', 'DELETE'],
     url: '/mcp',
     bodyLimit: MAX_BODY_BYTES,
     async onRequest(request, reply) {
-      const admitted =
-        open.size < MAX_OPEN_EXCHANGES
-          ? await admit(proposer, server, request)
-          : fail({ code: 'overloaded', message: 'Too many MCP requests are open. Try again shortly.' });
+      const admitted = await admit(proposer, server, request);
       if (!admitted.ok) return sendProblem(reply, admitted.reason);
+      const agent = admitted.value.principal.name;
+      if (!openByAgent.hasRoomFor(agent, MAX_OPEN_EXCHANGES)) return sendProblem(reply, TOO_MANY);
       if (request.method !== 'POST') return reply.code(405).header('allow', 'POST').send();
       const refusal = await server.expect(admitted.value, reply);
       if (refusal) return sendProblem(reply, refusal);
       // The caller left while we checked, and no later event would say so.
       if (reply.raw.destroyed) return reply.hijack();
       open.set(request, admitted.value);
-      reply.raw.once('close', () => open.delete(request));
+      openByAgent.add(agent);
+      reply.raw.once('close', () => {
+        open.delete(request);
+        openByAgent.remove(agent);
+      });
       return undefined;
     },
     handler(request, reply) {
