@@ -761,6 +761,9 @@ importers:
       '@countersign/config':
         specifier: workspace:*
         version: link:../../packages/config
+      '@countersign/connectors':
+        specifier: workspace:*
+        version: link:../../packages/connectors
       '@countersign/containment':
         specifier: workspace:*
         version: link:../../packages/containment

@@ -1,6 +1,7 @@
 import type { Answer, HttpFacts, Json, JsonObject } from '@countersign/core';
 import type { Renderer } from '@countersign/expressions';
 import type { z } from 'zod';
+import type { ReplyRoom } from './reply-room.ts';
 
 /** Where a step stands in an action, which decides the credential it runs with and what it may do. */
 export type StepUse = 'observe' | 'read' | 'write' | 'reconcile';
@@ -77,6 +78,8 @@ export interface Call<Credential = JsonObject> {
   readonly credential: Credential | undefined;
   /** For a write this aborts long after the time-out, so that a late answer can still be recorded. */
   readonly signal: AbortSignal;
+  /** A connector takes room here before it parses a reply. It must not stop receiving the answer to a write. */
+  readonly room?: ReplyRoom;
 }
 
 export interface Send<Credential = JsonObject> extends Call<Credential> {

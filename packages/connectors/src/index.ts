@@ -11,6 +11,7 @@ export type * from './connector.ts';
 export type { McpTool } from './mcp/schema.ts';
 export { listMcpTools } from './mcp/type.ts';
 export type * from './module/interface.ts';
+export { ReplyAccount } from './reply-memory.ts';
 
 /** Keyed by a connection's `type:`. */
 export const CONNECTOR_TYPES: Readonly<Record<string, ConnectorType>> = {

@@ -16,6 +16,6 @@ export const poolSizeFor = (concurrentCalls: number): number => 2 * concurrentCa
 export function sharingReads(concurrentCalls: number) {
   const queue = new FairQueue();
   const needs = [[new Shares(concurrentCalls), 1]] as const;
-  return <Value>({ agent = '', signal }: Omit<Call, 'credential'>, read: () => Promise<Value>) =>
-    queue.run({ flow: agent, needs }, read, signal);
+  return <Value>({ agent = '', signal, room }: Omit<Call, 'credential'>, read: () => Promise<Value>) =>
+    queue.run({ flow: `${room?.stage ?? 'new'} ${agent}`, needs }, read, signal);
 }

@@ -111,7 +111,9 @@ export class Bodies {
     arrival.release();
     if (!release) return fail(NO_ROOM);
     try {
-      return ok({ value: parseBody(bytes), release });
+      const value = parseBody(bytes);
+      if (size === 'large') await yieldToOthers();
+      return ok({ value, release });
     } catch (error) {
       release();
       throw error;

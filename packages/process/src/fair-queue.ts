@@ -73,7 +73,8 @@ export class FairQueue {
     this.startWaiting();
   }
 
-  private startWaiting(): void {
+  /** Call this after giving something back to the shares directly. */
+  startWaiting(): void {
     // Work may leave as soon as it starts, and a long line of such work would overflow the stack.
     if (this.isStarting) return;
     this.isStarting = true;

@@ -1,6 +1,12 @@
 import { connectorPartOf, variablesFor } from '@countersign/config';
 import type { Action, ObserveStep, Situation } from '@countersign/config';
-import type { BoundObservation, Observation, PrepareContext, Prepared } from '@countersign/connectors';
+import type {
+  BoundObservation,
+  Observation,
+  PrepareContext,
+  Prepared,
+  ReplyAccount,
+} from '@countersign/connectors';
 import { allOk, ok, type Json, type JsonObject, type Result } from '@countersign/core';
 import { createRenderer, type Scope } from '@countersign/expressions';
 import { withDeadline } from '@countersign/process';
@@ -30,6 +36,7 @@ export interface ObservedState {
 
 interface LookUpToMake extends Omit<StepToPrepare, 'step' | 'render' | 'connection'>, PlannedLookUp {
   readonly isAccepted?: boolean;
+  readonly replies: ReplyAccount | undefined;
 }
 
 const connectorSteps = new WeakMap<ObserveStep, JsonObject>();
@@ -61,6 +68,7 @@ async function makeWholeLookUp(
       agent: situation.agent.name,
       credential,
       signal,
+      room: planned.replies,
     });
   }).then(ok, (error: unknown) => connectionFailure(error, where, connections));
   if (!answered.ok) return answered;
@@ -97,6 +105,7 @@ export async function makeLookUp(
   planned: LookUpToMake,
 ): Promise<Result<Json, LookUpFault>> {
   const whole = await makeWholeLookUp(connections, planned);
+  planned.replies?.endRound();
   return whole.ok ? ok(whole.value.looked.value) : whole;
 }
 
@@ -118,11 +127,11 @@ function isReadBy(action: Action, name: string, path: string): boolean {
   );
 }
 
-/** Makes an action's observations in order. Each sees those before it. */
-export async function observe(
+async function observeInOrder(
   connections: Connections,
   action: Action,
   call: Situation,
+  account: ReplyAccount | undefined,
 ): Promise<Result<ObservedState, LookUpFault>> {
   const observed: Record<string, Json> = {};
   const removed: Removed = new Map();
@@ -136,7 +145,7 @@ export async function observe(
     const makeWith = (more: Scope) =>
       makeWholeLookUp(
         connections,
-        { where, use: 'observe', action, situation, step, more, observations },
+        { where, use: 'observe', action, situation, step, more, observations, replies: account },
         removed,
       );
     const answered = allOk(await Promise.all((plan.value ?? []).map(makeWith)));
@@ -158,4 +167,16 @@ export async function observe(
     aliases.push(...looks.flatMap((looked) => looked.aliases ?? []));
   }
   return ok({ observed, removed, observations, aliases });
+}
+
+/** Makes an action's observations in order. Each sees those before it. */
+export async function observe(
+  connections: Connections,
+  action: Action,
+  call: Situation,
+  replies?: ReplyAccount,
+): Promise<Result<ObservedState, LookUpFault>> {
+  const state = await observeInOrder(connections, action, call, replies);
+  replies?.endRound();
+  return state;
 }

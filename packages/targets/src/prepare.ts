@@ -1,6 +1,6 @@
 import { MissingVariableError } from '@countersign/config';
 import { LastingError, type PrepareContext, type Prepared } from '@countersign/connectors';
-import { InputError, messageOf, ok } from '@countersign/core';
+import { InputError, isJsonArray, isJsonObject, messageOf, ok } from '@countersign/core';
 import type { Failure, Json, JsonObject, Result } from '@countersign/core';
 import { ExpressionError } from '@countersign/expressions';
 import { withDeadline, type Deadline } from '@countersign/process';
@@ -27,10 +27,10 @@ export function connectionFailure(
 /** Half of a surrogate pair has no bytes, so a target would get something other than what was shown. */
 function hasLoneSurrogate(value: Json | undefined): boolean {
   if (typeof value === 'string') return /\p{Cs}/u.test(value);
+  if (isJsonArray(value)) return value.some(hasLoneSurrogate);
   return (
-    typeof value === 'object' &&
-    value !== null &&
-    Object.entries(value).some((entry) => entry.some(hasLoneSurrogate))
+    isJsonObject(value) &&
+    Object.keys(value).some((key) => hasLoneSurrogate(key) || hasLoneSurrogate(value[key]))
   );
 }
 

@@ -1,4 +1,5 @@
 import type { Action, Situation } from '@countersign/config';
+import type { ReplyAccount } from '@countersign/connectors';
 import type { JsonObject } from '@countersign/core';
 import { bindLargeContent, withoutNewerBindings } from '@countersign/rules';
 import type { Connections } from './connections.ts';
@@ -9,8 +10,9 @@ export async function observeAgain(
   connections: Connections,
   action: Action,
   situation: Situation,
+  replies?: ReplyAccount,
 ): Promise<JsonObject | undefined> {
-  const state = await observe(connections, action, situation);
+  const state = await observe(connections, action, situation, replies);
   if (!state.ok) return undefined;
   const { observed } = state.value;
   return bindLargeContent(withoutNewerBindings(observed, situation.observed ?? observed))

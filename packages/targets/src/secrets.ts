@@ -25,12 +25,18 @@ function replaceIn(value: Json, clean: (text: string, key: string) => string, ke
     return items.every((item, index) => item === value[index]) ? value : items;
   }
   if (!isJsonObject(value)) return value;
-  const entries = Object.entries(value);
-  const cleaned = entries.map(([name, item]) => [clean(name, ''), replaceIn(item, clean, name)] as const);
-  const isSame = cleaned.every(
-    ([name, item], index) => name === entries[index]?.[0] && item === entries[index][1],
-  );
-  return isSame ? value : Object.fromEntries(cleaned);
+  // Entries are built only from the first change on, since most values hold no secret and some have very many keys.
+  const names = Object.keys(value);
+  let cleaned: [string, Json][] | undefined;
+  names.forEach((name, index) => {
+    const item = value[name] as Json;
+    const cleanName = clean(name, '');
+    const cleanItem = replaceIn(item, clean, name);
+    if (cleanName !== name || cleanItem !== item)
+      cleaned ??= names.slice(0, index).map((earlier) => [earlier, value[earlier] as Json]);
+    cleaned?.push([cleanName, cleanItem]);
+  });
+  return cleaned ? Object.fromEntries(cleaned) : value;
 }
 
 /** What the configuration alone tells of credentials: the headers that carry them, and schemes such as `Bearer`. */

@@ -1,5 +1,5 @@
 import { expressionOf, variablesFor, type Action } from '@countersign/config';
-import type { Prepared } from '@countersign/connectors';
+import type { Prepared, ReplyAccount } from '@countersign/connectors';
 import { fail, ok, performerOf, sameJson } from '@countersign/core';
 import type { JsonObject, Translation, Result, ReviewedAction } from '@countersign/core';
 import { createRenderer, type Renderer, type Scope } from '@countersign/expressions';
@@ -98,8 +98,8 @@ function boundConnections(connections: Connections, action: Action) {
 }
 
 /** Observes the target, and gives the state both whole and as it is recorded. */
-async function observeFor(connections: Connections, call: Call) {
-  const state = await observe(connections, call.action, call);
+async function observeFor(connections: Connections, call: Call, replies?: ReplyAccount) {
+  const state = await observe(connections, call.action, call, replies);
   if (!state.ok) return state;
   const observedState = state.value;
   // Links are checked before anything observed is recorded or quoted, since one may lead out of scope.
@@ -168,8 +168,13 @@ async function buildRequest(
   return ok({ prepared: sendable.value, translation });
 }
 
-async function translateNow(connections: Connections, call: Call, key: string): Promise<Translated> {
-  const observed = await observeFor(connections, call);
+async function translateNow(
+  connections: Connections,
+  call: Call,
+  key: string,
+  replies?: ReplyAccount,
+): Promise<Translated> {
+  const observed = await observeFor(connections, call, replies);
   const built = observed.ok ? await buildRequest(connections, call, key, observed.value) : observed;
   if (built.ok) return built;
   const translation = {
@@ -192,11 +197,12 @@ export async function translateCall(
   call: Call,
   key: string,
   shown?: Translation,
+  replies?: ReplyAccount,
 ): Promise<Translated> {
-  const translated = await translateNow(connections, call, key);
+  const translated = await translateNow(connections, call, key, replies);
   if (!shown) return translated;
   const older = showsValues(shown, translationIn(translated))
-    ? await translateNow(connections.showingValues(), call, key)
+    ? await translateNow(connections.showingValues(), call, key, replies)
     : undefined;
   if (older?.ok === false && older.reason.denial.code === 'observation_failed')
     return fail({ ...older.reason, resolution: {} });

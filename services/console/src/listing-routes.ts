@@ -1,4 +1,4 @@
-import { isoTime, ok, operationStream, STATUSES, withoutErased } from '@countersign/core';
+import { ok, STATUSES } from '@countersign/core';
 import { json, proposalSchema, routeOf, time, type ProposalView, type Route } from '@countersign/http';
 import { canSee, findVisible, viewProposal } from '@countersign/identity';
 import { loadPage } from '@countersign/search';
@@ -99,7 +99,9 @@ export const LISTING_ROUTES: readonly Route<ConsoleContext>[] = [
     }),
     async handle(context, { principal, id }) {
       const found = await findVisible(context, principal, id);
-      return found.ok ? ok({ items: await verifiedEventsOf(context.reader, found.value.operationId) }) : found;
+      return found.ok
+        ? ok({ items: await verifiedEventsOf(context.reader, found.value.operationId) })
+        : found;
     },
   }),
 ];

@@ -9,7 +9,10 @@ const MAX_KEPT_WEIGHT = 256 * 1024;
  * An operation's events, which may be hundreds of megabytes, one at a time. All are verified before the first is given,
  * since a reply that has begun can no longer say that the log cannot be trusted.
  */
-export async function verifiedEventsOf(reader: LogReader, operationId: string): Promise<AsyncIterable<object>> {
+export async function verifiedEventsOf(
+  reader: LogReader,
+  operationId: string,
+): Promise<AsyncIterable<object>> {
   const stream = operationStream(operationId);
   const history = await reader.history(stream, { withoutPayloads: true });
   const erased = new Set(erasedIn(history).map(({ event }) => event));

@@ -37,11 +37,12 @@ function readStateAfterWrite({
   proposal,
   review,
   action,
+  replies,
 }: Job): Promise<JsonObject | undefined> {
   const isNeeded = action.verify !== undefined || review.recovery.undoAction !== null;
   // What a deletion removed tells whether an earlier write to the target can still be undone.
   if (!isNeeded && review.request.method !== 'DELETE') return Promise.resolve(undefined);
-  const read = () => observeAgain(connections, action, review);
+  const read = () => observeAgain(connections, action, review, replies);
   const leaseLeftMs = (proposal.execution?.leaseUntilMs ?? 0) - executor.world.nowMs();
   // After the lease, others may have written. The state is then no basis for an undo, and is read only if `verify`
   // needs it.

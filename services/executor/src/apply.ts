@@ -44,7 +44,7 @@ export async function apply(
   job: Job,
   { connector, credential }: OpenConnection,
   request: JsonObject,
-  { signal, holdBack }: Pick<Send, 'signal' | 'holdBack'>,
+  { signal, holdBack, room }: Pick<Send, 'signal' | 'holdBack' | 'room'>,
 ): Promise<Answer> {
   const { proposal, key } = job;
   const send = {
@@ -52,6 +52,7 @@ export async function apply(
     credential,
     signal,
     holdBack,
+    room,
     key,
     writes: accessOf(job) === 'write',
     precondition: proposal.execution?.precondition,

@@ -1,4 +1,5 @@
 import type { Action, Configuration } from '@countersign/config';
+import type { ReplyAccount } from '@countersign/connectors';
 import type { Proposal, ProposalDetails, Review } from '@countersign/core';
 import type { LogWatcher } from '@countersign/log';
 import type { ServiceContext } from '@countersign/service';
@@ -20,6 +21,9 @@ export interface Job {
   readonly executor: Executor;
   readonly configuration: Configuration;
   readonly connections: Connections;
+  readonly replies: ReplyAccount;
+  /** Each pass over the review takes so long that other work must run between them. */
+  readonly isLarge?: boolean;
   readonly proposal: Proposal;
   readonly details: ProposalDetails;
   readonly review: Review;

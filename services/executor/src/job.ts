@@ -1,8 +1,10 @@
 import { isDefinedAsShown, type Action, type Configuration } from '@countersign/config';
+import { ReplyAccount } from '@countersign/connectors';
 import { digestOf, fail, findChanges, idempotencyKeyFor, isTranslated, ok, STALE } from '@countersign/core';
 import type { Ending, JsonObject, Proposal, Result, Review } from '@countersign/core';
 import type { LoadedProposal } from '@countersign/log';
 import { isSameDestination, reviewedAction } from '@countersign/targets';
+import { flowOf, isLargeValue } from '@countersign/work';
 import type { Executor, Job } from './executor.ts';
 
 /**
@@ -70,6 +72,8 @@ export function jobFor(
     action: defined.action,
     definition: defined.definition,
     connections,
+    isLarge: isLargeValue(review),
+    replies: new ReplyAccount(`executing ${flowOf(facts)}`),
     key: idempotencyKeyFor(executor.logId, operationId, operation.slice(0, operation.indexOf(proposal))),
   });
 }

@@ -6,12 +6,20 @@ import type { Job } from './executor.ts';
 import { end, record } from './outcomes.ts';
 import { interpretAnswer } from './replies.ts';
 
+const CROWDED: Answer = {
+  outcome: 'deferred',
+  code: 'target_unreachable',
+  message: 'Its time ran out while too many large replies were being worked on.',
+};
+
 async function ask(job: Job, { request }: Sendable): Promise<Answer> {
   const connected = await connect(job);
   if (!connected.ok) return connected.reason;
   const timeoutMs = job.connections.timeoutMsOf(job.action.connection);
-  return withDeadline(timeoutMs, ({ signal }) => apply(job, connected.value, request, { signal })).catch(
-    (error: unknown): Answer => ({ outcome: 'unknown', message: messageOf(error) }),
+  return withDeadline(timeoutMs, ({ signal }) =>
+    apply(job, connected.value, request, { signal, room: job.replies }),
+  ).catch((error: unknown): Answer =>
+    job.replies.isCrowded ? CROWDED : { outcome: 'unknown', message: messageOf(error) },
   );
 }
 

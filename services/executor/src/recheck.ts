@@ -4,6 +4,7 @@ import type { Denial, Ending, Failure, Obstacle, Result } from '@countersign/cor
 import { loadProposal } from '@countersign/log';
 import { checkCall } from '@countersign/rules';
 import { observeAgain, translateCall, type Sendable } from '@countersign/targets';
+import { giveWayIfLarge } from '@countersign/work';
 import type { Job } from './executor.ts';
 
 /** A proposal that fails its re-check ends, unless the cause may pass and it is worth another try. */
@@ -12,6 +13,8 @@ type FailedRecheck =
   | { readonly type: 'may_pass'; readonly obstacle: Obstacle };
 
 const UNREADABLE = "The target's state could not be read again.";
+
+const CROWDED = 'Too many large replies were being worked on.';
 
 const ends = (ending: Ending) => fail<FailedRecheck>({ type: 'ends', ending });
 
@@ -26,12 +29,13 @@ async function recheckUndo({
   configuration,
   connections,
   review,
+  replies,
 }: Job): Promise<Failure<FailedRecheck> | undefined> {
   const original = review.undoes === null ? undefined : await loadProposal(executor.reader, review.undoes);
   if (!original) return undefined;
   const { facts, details } = original.proposal;
   const action = configuration.actions.get(facts.action ?? '');
-  const observed = action && details && (await observeAgain(connections, action, details.review));
+  const observed = action && details && (await observeAgain(connections, action, details.review, replies));
   const denial = await denialOfUndoConflict(executor, {
     original: original.proposal,
     args: review.args,
@@ -55,7 +59,9 @@ export async function recheck(job: Job): Promise<Result<Sendable, FailedRecheck>
   });
   if (!call.ok) return ends({ status: 'denied', ...call.reason.denial });
 
-  const translated = await translateCall(connections, call.value, key, review);
+  await giveWayIfLarge(job);
+  const translated = await translateCall(connections, call.value, key, review, job.replies);
+  await giveWayIfLarge(job);
   // These fields are derived from the action's definition and the other fields. If only they differ, the action was
   // merely reworded, so the approved ones are kept.
   const { summary, diff, recovery } = review;
@@ -70,7 +76,11 @@ export async function recheck(job: Job): Promise<Result<Sendable, FailedRecheck>
   // A failed translation lacks the targets that symlinks lead to, so `targets` is not compared.
   const { targets, ...partial } = translated.reason.translation;
   const drift = findDrift(review, { ...partial, ...wording });
-  if (drift.length === 0 && denial.code === 'observation_failed')
-    return isLasting ? ends({ status: 'denied', ...denial }) : unreadable(denial);
+  if (drift.length === 0 && denial.code === 'observation_failed') {
+    if (isLasting) return ends({ status: 'denied', ...denial });
+    return unreadable(
+      job.replies.isCrowded ? { ...denial, detail: `${CROWDED} ${denial.detail ?? ''}` } : denial,
+    );
+  }
   return ends({ ...STALE, drift, detail: denial.detail ?? denial.message });
 }

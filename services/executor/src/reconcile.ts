@@ -35,6 +35,7 @@ async function askReconcile(
     step,
     more,
     isAccepted,
+    replies: job.replies,
   });
   if (!looked.ok) return NOTHING;
   if (looked.value !== null) return found(job, looked.value, replyContext);
@@ -86,7 +87,7 @@ export async function readState(
 ): Promise<StateAfter | undefined> {
   const { connections, action, review } = job;
   if (!refusal && action.verify === undefined) return undefined;
-  const observed = await observeAgain(connections, action, review);
+  const observed = await observeAgain(connections, action, review, job.replies);
   if (!observed) return undefined;
   // A `verify` that is true of the state before the write says nothing about whether the write happened.
   const canTell = evaluateVerify(job, replyContext, review.observed) === false;

@@ -8,6 +8,8 @@ import { STORE_OUTAGE } from './start.ts';
 
 /** How long a connector gets to say that a write which has timed out never left. */
 const UNSENT_GRACE_MS = 50;
+/** An answer that waits for room is read this long before its time-out, room or not. */
+const READING_MS = 1000;
 export const WITHDRAWING_EVENTS = ['StopSet', 'TokensRevoked'];
 
 const TOO_LATE: Obstacle = {
@@ -70,11 +72,12 @@ async function sendUnlessHeldBack(job: Job, { request }: Sendable, holding: Abor
   if (!connected.ok) return { type: 'answered', answer: connected.reason };
 
   const listening = new AbortController();
+  const timeoutMs = connections.timeoutMsOf(action.connection);
   const answering = apply(job, connected.value, request, {
     signal: listening.signal,
     holdBack: holding.signal,
+    room: job.replies.forAnswer(timeoutMs - READING_MS),
   });
-  const timeoutMs = connections.timeoutMsOf(action.connection);
   const approvedForMs = (proposal.expiresAtMs ?? Infinity) - executor.world.nowMs();
   const expiry = approvedForMs < timeoutMs ? setTimeout(() => holding.abort(), approvedForMs) : undefined;
   let answer = await within(timeoutMs, answering);

@@ -10,7 +10,7 @@ import {
 import type { Ending } from '@countersign/core';
 import { commandProposal } from '@countersign/log';
 import { endingOrDeadlineUnder } from '@countersign/rules';
-import type { WorkHandler } from '@countersign/work';
+import { giveWayIfLarge, type WorkHandler } from '@countersign/work';
 import type { Executor, Job } from './executor.ts';
 import { prepareFreeHolds, takeTargets } from './holds.ts';
 import { jobFor } from './job.ts';
@@ -90,6 +90,7 @@ async function execute(job: Job): ReturnType<WorkHandler> {
     if (freeHolds?.length) await takeTargets(job);
     return record(job, deferOrEnd(proposal, failed.obstacle, executor.world.nowMs()));
   }
+  await giveWayIfLarge(job);
   const exceeded = await reserve(job);
   if (exceeded) return end(job, exceeded);
   if (action.effect === 'read') return read(job, rechecked.value);
@@ -113,8 +114,8 @@ export async function advanceOperation(executor: Executor, operationId: string):
 
   const job = jobFor(executor, configuration, { operationId, operation, proposal });
   const context = { executor, configuration, proposal };
-  if (work === 'execute') return job.ok ? execute(job.value) : end(context, job.reason);
-  if (job.ok) return recover(job.value);
+  if (job.ok) return (work === 'execute' ? execute : recover)(job.value).finally(() => job.value.replies.release());
+  if (work === 'execute') return end(context, job.reason);
   if (proposal.status === 'unknown') return;
   const cause = {
     ...UNKNOWN_CAUSES.noAnswer,

@@ -142,6 +142,7 @@ async function follow(first: WriteState): Promise<undefined> {
       );
       // The request still holds its socket and its memory.
       job.executor.scheduler.keepPlace(operationIdOf(job.proposal.id) ?? '', listening);
+      job.replies.keepUntil(listening);
     }
     return recording;
   }

@@ -1,8 +1,11 @@
 import type { Action } from '@countersign/config';
+import { ReplyAccount } from '@countersign/connectors';
 import { classifyArrival, fail, hashCaller, ok, operationStream } from '@countersign/core';
-import type { Denial, JsonObject, Refusal, Result } from '@countersign/core';
+import type { Denial, JsonObject, Operation, Refusal, Result } from '@countersign/core';
 import { checkCall, type Call, type CheckedCall } from '@countersign/rules';
 import { reviewedAction } from '@countersign/targets';
+import { giveWayIfLarge } from '@countersign/work';
+import { flowOfCall } from './admission.ts';
 import { findOperationId, newOperationId } from './operation-keys.ts';
 import type { Proposer } from './proposer.ts';
 import { contentHashesIn, record } from './record.ts';
@@ -57,13 +60,43 @@ function reasonToShedLoad({ backlog }: Proposer, sent: Submission, { action }: C
   return backlog?.refuseAt(sent.configuration.document.max_backlog, sent.caller.agent.name, action.effect);
 }
 
+const CROWDED: Refusal = {
+  code: 'overloaded',
+  message: 'Too many large replies from targets are being worked on. Try again shortly.',
+};
+
+/** The target's replies count against the agent's share of memory until the proposal is recorded. */
+async function workOutAndRecord(
+  proposer: Proposer,
+  asked: Parameters<typeof workOut>[1],
+  operationId: string,
+  earlier: Operation,
+): Promise<Result<Submitted>> {
+  const { submission } = asked;
+  const { configuration, caller, action } = submission;
+  const replies = new ReplyAccount(`proposing ${flowOfCall(configuration, caller.agent.name, action)}`);
+  try {
+    const workedOut = await workOut(proposer, asked, operationId, earlier, replies);
+    const mayPass =
+      workedOut.denial?.code === 'observation_failed' && !('isLasting' in workedOut && workedOut.isLasting);
+    // A denial would blame the target, and be replayed under this key for good.
+    if (mayPass && replies.isCrowded) return fail(CROWDED);
+    await giveWayIfLarge(submission);
+    return await record(proposer, submission, workedOut);
+  } finally {
+    replies.release();
+  }
+}
+
 /** Makes a proposal, or finds the one that this repeats. */
 export async function submit(
   proposer: Proposer,
   sent: Submission,
   { precondition, checked }: { readonly precondition?: Precondition; readonly checked?: CheckedCall } = {},
 ): Promise<Result<Submitted>> {
+  await giveWayIfLarge(sent);
   const scrubbed = withoutCredentials(proposer, sent);
+  await giveWayIfLarge(sent);
   if (scrubbed) return recordInNewOperation(proposer, scrubbed, HOLDS_CREDENTIAL);
   const checkedCall = checked ?? checkCall(sent.configuration, sent.caller, sent);
   if (!checkedCall.ok)
@@ -93,8 +126,12 @@ export async function submit(
     const overload = reasonToShedLoad(proposer, sent, call);
     if (overload) return fail(overload);
 
-    const workedOut = await workOut(proposer, { submission, call, precondition }, operationId, earlier);
-    const recorded = await record(proposer, submission, workedOut);
+    const recorded = await workOutAndRecord(
+      proposer,
+      { submission, call, precondition },
+      operationId,
+      earlier,
+    );
     if (recorded.ok || recorded.reason.code !== 'overtaken' || round === MAX_ROUNDS) return recorded;
   }
 }

@@ -1,3 +1,4 @@
+import type { ReplyAccount } from '@countersign/connectors';
 import { demandsOf, denialOfExceededLimit } from '@countersign/containment';
 import { idempotencyKeyFor, type Denial, type Json, type Operation } from '@countersign/core';
 import type { Call } from '@countersign/rules';
@@ -24,10 +25,17 @@ export async function workOut(
   { submission, call, precondition }: { submission: Submission; call: Call; precondition?: Precondition },
   operationId: string,
   earlier: Operation,
+  replies: ReplyAccount,
 ) {
   const { configuration } = submission;
   const key = idempotencyKeyFor(proposer.logId, operationId, earlier);
-  const translated = await translateCall(proposer.connections.for(configuration), call, key);
+  const translated = await translateCall(
+    proposer.connections.for(configuration),
+    call,
+    key,
+    undefined,
+    replies,
+  );
   if (!translated.ok) return { operationId, earlier, ...translated.reason };
   const { translation } = translated.value;
   const demands = demandsOf(proposer.names, configuration, call.action, Object.assign({}, call, translation));

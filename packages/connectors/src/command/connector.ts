@@ -5,6 +5,7 @@ import { InputError, sameJson } from '@countersign/core';
 import type { Answer, Call, Connector, OpenContext, Send } from '../connector.ts';
 import { CONCURRENT_CALLS, sharingReads } from '../limits.ts';
 import { aliasesOf } from '../paths.ts';
+import { takeRoom, weightOfBytes } from '../reply-room.ts';
 import { answerToHoldBack, withSendGuard, type SendGuard } from '../send-guard.ts';
 import { parseSizeBytes } from '../size.ts';
 import {
@@ -83,12 +84,16 @@ export function openCommand(
   const start = (
     { program, cwd }: Location,
     { args, stdin, env: shownEnv = {} }: CommandRequest,
-    { credential, signal }: Call<CommandCredential>,
+    { credential, signal, room }: Call<CommandCredential>,
+    writes = false,
   ): Promise<ProgramExit> =>
     run(
       { program, args, cwd, stdin, env: { ...BASE_ENV, ...fill(shownEnv), ...credential?.env } },
-      { signals: [signal, closing.signal], timeoutMs, maxOutputBytes },
+      { signals: [signal, closing.signal], timeoutMs, maxOutputBytes, room: writes ? undefined : room },
     );
+
+  const takeRoomFor = ({ stdout, maxValues }: ProgramExit, call: Call<CommandCredential>) =>
+    takeRoom(call, weightOfBytes(stdout, maxValues));
 
   async function apply(
     request: CommandRequest,
@@ -100,12 +105,13 @@ export function openCommand(
       const location = await locateAsShown(request, signal);
       if (location === undefined) return { outcome: 'stale', message: CHANGED };
       beginSending();
-      exit = await start(location, request, send);
+      exit = await start(location, request, send, send.writes);
     } catch (error) {
       return isHeldBack()
         ? answerToHoldBack()
         : answerToFailedStart(error, signal.aborted || closing.signal.aborted);
     }
+    await takeRoomFor(exit, send);
     return answerOf(request, exit, send.writes);
   }
 
@@ -127,7 +133,11 @@ export function openCommand(
       return { request, aliases: aliasesOf(files) };
     },
     observe: (request, call) =>
-      inTurn(call, async () => observationOf(request, await start(await locate(call.signal), request, call))),
+      inTurn(call, async () => {
+        const exit = await start(await locate(call.signal), request, call);
+        await takeRoomFor(exit, call);
+        return observationOf(request, exit);
+      }),
     apply: (request, send) => withSendGuard(send, (guard) => apply(request, send, guard)),
     close() {
       closing.abort();

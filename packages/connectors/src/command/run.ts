@@ -1,4 +1,5 @@
 import { killGroup, spawnGroup } from '../process-group.ts';
+import { pauseUntilFree, type ReplyRoom } from '../reply-room.ts';
 import { maxValuesWithin } from '../size.ts';
 import type { Program } from './program.ts';
 
@@ -16,6 +17,7 @@ interface Limits {
   readonly signals: readonly AbortSignal[];
   readonly timeoutMs: number;
   readonly maxOutputBytes: number;
+  readonly room: ReplyRoom | undefined;
 }
 
 /** What is started, with the environment's values filled in. */
@@ -30,7 +32,7 @@ export interface Launch {
 /** Runs the program in a process group that ends with it. Rejects only if it was never started. */
 export function run(
   { program, args, cwd, env, stdin }: Launch,
-  { signals, timeoutMs, maxOutputBytes }: Limits,
+  { signals, timeoutMs, maxOutputBytes, room }: Limits,
 ): Promise<ProgramExit> {
   return new Promise((resolve, reject) => {
     for (const signal of signals) signal.throwIfAborted();
@@ -55,6 +57,9 @@ export function run(
         printedBytes += chunk.length;
         if (printedBytes <= maxOutputBytes) {
           output[name].push(chunk);
+          // What is left in the pipe of a program that has ended must be read, or it would never close.
+          if (child.exitCode === null && child.signalCode === null)
+            pauseUntilFree(child[name], room, printedBytes);
           return;
         }
         cutShort ??= 'printed too much';

@@ -42,7 +42,9 @@ export function openFiles(settings: FilesSettings, context: OpenContext): Connec
     if (isChange(request)) throw new LastingError(`A ${request.operation} cannot be used to look at a file.`);
     const workspace = await workspaceFor(call);
     await recheckPlaces(request, workspace);
-    return request.operation === 'read' ? readFile(request, workspace) : listFolder(request, workspace);
+    return request.operation === 'read'
+      ? readFile(request, workspace, call.room)
+      : listFolder(request, workspace, call.room);
   }
 
   async function read(request: FilesRequest, call: Call): Promise<Answer> {

@@ -2,13 +2,16 @@ import { isUtf8 } from 'node:buffer';
 import type { Dirent } from 'node:fs';
 import { lstat, opendir } from 'node:fs/promises';
 import { join } from 'node:path';
-import { InputError, type Json } from '@countersign/core';
+import { InputError, weightOf, type Json } from '@countersign/core';
 import { readState } from '../file-state.ts';
 import { unlessAbsent } from '../paths.ts';
+import { takeRoom, type ReplyRoom } from '../reply-room.ts';
 import { isDraftName } from './disk.ts';
 import type { ListRequest, ReadRequest, Workspace } from './request.ts';
 
 const MAX_ENTRIES = 10_000;
+/** Without its name. */
+const WEIGHT_OF_ENTRY = weightOf({ name: '', type: 'file' });
 
 function encode(content: Buffer, encoding: ReadRequest['encoding']): string | null {
   if (encoding === 'none') return null;
@@ -20,7 +23,10 @@ function encode(content: Buffer, encoding: ReadRequest['encoding']): string | nu
 export async function readFile(
   { path, real_path, encoding }: ReadRequest,
   { root, maxSizeBytes, signal }: Workspace,
+  room: ReplyRoom | undefined,
 ): Promise<Json> {
+  const stats = encoding === 'none' ? undefined : await unlessAbsent(lstat(join(root, real_path)));
+  if (stats && stats.size <= maxSizeBytes) await takeRoom({ room, signal }, stats.size);
   const state = await readState(
     join(root, real_path),
     signal,
@@ -48,13 +54,18 @@ function entryOf(entry: Dirent): Entry {
 
 const sortKeyOf = ({ name, name_hex = '' }: Entry): string => `${name}\0${name_hex}`;
 
-export async function listFolder({ path, real_path }: ListRequest, { root }: Workspace): Promise<Json> {
+export async function listFolder(
+  { path, real_path }: ListRequest,
+  { root, signal }: Workspace,
+  room: ReplyRoom | undefined,
+): Promise<Json> {
   const folder = join(root, real_path);
   const stats = await unlessAbsent(lstat(folder));
   if (stats === undefined) return null;
   if (!stats.isDirectory()) throw new InputError('The path is not a folder.');
   const entries: Entry[] = [];
   for await (const entry of await opendir(folder, { encoding: 'latin1' })) {
+    await takeRoom({ room, signal }, WEIGHT_OF_ENTRY + entry.name.length);
     if (!isDraftName(entry.name)) entries.push(entryOf(entry));
     if (entries.length > MAX_ENTRIES)
       throw new InputError(`The folder has more than ${MAX_ENTRIES} entries.`);

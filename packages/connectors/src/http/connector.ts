@@ -3,11 +3,12 @@ import { Pool } from 'undici';
 import { codeOf, failed, LastingError } from '../answers.ts';
 import type { Call, Connector, OpenContext, Send } from '../connector.ts';
 import { CONCURRENT_CALLS, poolSizeFor, sharingReads } from '../limits.ts';
+import { takeRoom } from '../reply-room.ts';
 import { parseSizeBytes } from '../size.ts';
 import { guaranteesOf } from '../steps.ts';
 import { HttpAddress } from './addressing.ts';
 import { answerOf } from './answer.ts';
-import { contentOf, type ContentResult } from './content.ts';
+import { contentOf, weightOfReply, type ContentResult } from './content.ts';
 import { exchange } from './exchange.ts';
 import { lowerCased, type Headers } from './headers.ts';
 import { observationOf } from './observation.ts';
@@ -54,7 +55,7 @@ export function openHttp(
   async function sendOnce(
     pool: Pool,
     request: HttpRequest,
-    { credential, signal, holdBack }: HttpCall,
+    { credential, signal, holdBack, room }: HttpCall,
     guards?: Headers,
   ): Promise<ContentResult> {
     const body = encodeBody(request);
@@ -69,9 +70,17 @@ export function openHttp(
     const reply = await exchange(
       pool,
       { method: request.method, path: request.url.slice(origin.length), headers, body: body?.bytes },
-      { signal, holdBack, maxReplyBytes, startWithinMs: timeoutMs },
+      {
+        signal,
+        holdBack,
+        maxReplyBytes,
+        room: pool === readPool ? room : undefined,
+        startWithinMs: timeoutMs,
+      },
     );
-    return reply.ok ? ok(contentOf(reply.value, maxReplyBytes)) : reply;
+    if (!reply.ok) return reply;
+    await takeRoom({ room, signal }, weightOfReply(reply.value, maxReplyBytes));
+    return ok(contentOf(reply.value, maxReplyBytes));
   }
 
   /** A target may close an idle connection just as it is reused. A GET that only reads can safely go again. */

@@ -10,6 +10,7 @@ import {
   type Json,
 } from '@countersign/core';
 import { codeOf } from '../answers.ts';
+import { weightOfBytes } from '../reply-room.ts';
 import { maxValuesWithin, tooManyValues } from '../size.ts';
 import { decodeText } from './charset.ts';
 import type { NoReply, Reply } from './exchange.ts';
@@ -66,6 +67,12 @@ function expand(body: Reply['body'], contentEncoding = '', maxOutputLength: numb
     if (codeOf(error) === 'ERR_BUFFER_TOO_LARGE') return fail({ flaw: TOO_LARGE });
     return fail({ flaw: 'could not be decompressed', isLost: true, detail: messageOf(error) });
   }
+}
+
+/** A compressed reply is expanded to be weighed, and again to be read, so that it waits for room as it came. */
+export function weightOfReply({ body, headers }: Reply, maxBytes: number): number {
+  const expanded = expand(body, headers['content-encoding']?.toString(), maxBytes);
+  return expanded.ok ? weightOfBytes(expanded.value, maxValuesWithin(maxBytes)) : 0;
 }
 
 export function contentOf(reply: Reply, maxBytes: number): Content {

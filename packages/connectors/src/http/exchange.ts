@@ -1,5 +1,6 @@
 import { fail, ok, type Result } from '@countersign/core';
 import type { Dispatcher } from 'undici';
+import { pauseUntilFree, type ReplyRoom } from '../reply-room.ts';
 
 export interface Reply {
   readonly status: number;
@@ -19,6 +20,7 @@ interface Bounds {
   /** Holds back a request that has not been sent yet. It does not affect one that has. */
   readonly holdBack?: AbortSignal;
   readonly maxReplyBytes: number;
+  readonly room?: ReplyRoom;
   /** A request that has no socket by then is never sent, because another executor may have taken over the write. */
   readonly startWithinMs: number;
 }
@@ -33,7 +35,7 @@ const NOT_READY = 'No connection was ready in time.';
 export function exchange(
   dispatcher: Dispatcher,
   options: Dispatcher.DispatchOptions,
-  { signal, holdBack, maxReplyBytes, startWithinMs }: Bounds,
+  { signal, holdBack, maxReplyBytes, room, startWithinMs }: Bounds,
 ): Promise<Result<Reply, NoReply>> {
   if (signal.aborted)
     return Promise.resolve(fail({ mayHaveBeenSent: false, error: signal.reason as unknown }));
@@ -80,12 +82,13 @@ export function exchange(
         receivedBytes += chunk.length;
         if (receivedBytes <= maxReplyBytes) {
           chunks.push(chunk);
+          pauseUntilFree(controller, room, receivedBytes);
           return;
         }
         settle(fail('too large'));
         controller.abort(new Error('The reply is too large.'));
       },
-      onResponseEnd: () => settle(ok(Buffer.concat(chunks))),
+      onResponseEnd: () => settle(ok(Buffer.concat(chunks.splice(0)))),
       onResponseError: (_controller, error) => settle(fail('cut off'), error),
     });
   });

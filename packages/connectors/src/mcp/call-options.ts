@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import type { Json } from '@countersign/core';
+import type { ReplyRoom } from '../reply-room.ts';
 import type { SendGuard } from '../send-guard.ts';
 import { stringifyWithNumbers } from '../http/numbers.ts';
 
@@ -15,6 +16,8 @@ interface CallOptions {
   readonly beginSending: SendGuard['beginSending'];
   /** JSON Pointers to the arguments that are sent as numbers. */
   readonly numbers: readonly string[] | undefined;
+  /** Present if the reply may be left with the server until there is room for it. */
+  readonly room: ReplyRoom | undefined;
 }
 
 const optionsByCallId = new Map<string, CallOptions>();
@@ -31,6 +34,8 @@ export async function withCallOptions<Value>(
     optionsByCallId.delete(id);
   }
 }
+
+export const roomOfCall = (id: string): ReplyRoom | undefined => optionsByCallId.get(id)?.room;
 
 /** The call that the SDK wrote as `json`, as it is to be sent. */
 export function outgoingCall(id: string, json: string): Pick<CallOptions, 'beginSending'> & { text: string } {

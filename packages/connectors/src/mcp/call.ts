@@ -1,5 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Client, Tool } from '@modelcontextprotocol/client';
+import type { Send } from '../connector.ts';
+import { takeRoom, weightOfBytes } from '../reply-room.ts';
 import type { SendGuard } from '../send-guard.ts';
 import { NO_TIMEOUT_MS } from './client.ts';
 import { readCallReply, type CallReply } from './reply.ts';
@@ -17,6 +19,7 @@ export class ToolCall {
   constructor(
     private readonly request: McpRequest,
     private readonly guard: SendGuard,
+    private readonly send: Pick<Send, 'room' | 'writes'>,
   ) {}
 
   async make(client: Client, tool: Tool): Promise<CallReply> {
@@ -31,6 +34,7 @@ export class ToolCall {
 
   private async round(client: Client, { name, inputSchema }: Tool, state?: object): Promise<CallReply> {
     const { request, guard } = this;
+    const { room, writes } = this.send;
     // With `toolDefinition` the SDK never repeats the call. We omit the output schema, so that it cannot turn a
     // success into an error.
     const options = {
@@ -38,10 +42,11 @@ export class ToolCall {
       timeout: NO_TIMEOUT_MS,
       toolDefinition: { name, inputSchema },
     };
-    const sealed = await withCallOptions(
-      { beginSending: guard.beginSending, numbers: request.numbers },
+    const bytes = await withCallOptions(
+      { beginSending: guard.beginSending, numbers: request.numbers, room: writes ? undefined : room },
       (headers) => client.callTool({ name, arguments: request.arguments, ...state }, { headers, ...options }),
-    );
-    return readCallReply(unseal(sealed));
+    ).then(unseal);
+    await takeRoom({ room, signal: guard.signal }, weightOfBytes(bytes));
+    return readCallReply(bytes);
   }
 }

@@ -72,19 +72,18 @@ export function openMcp(
     call: Call<McpCredential>,
     guard: SendGuard,
   ): Promise<Observation> {
-    const reply = await callAsShown(request, new ToolCall(request, guard), 'read', call).catch(
-      rethrowLookUpError,
-    );
+    const toolCall = new ToolCall(request, guard, { room: call.room, writes: false });
+    const reply = await callAsShown(request, toolCall, 'read', call).catch(rethrowLookUpError);
     if (reply === undefined) throw new Error(`The definition of the tool ${request.tool} has just changed.`);
     return observationOf(reply, request);
   }
 
   async function apply(
     request: McpRequest,
-    { writes, credential }: Send<McpCredential>,
+    { writes, credential, room }: Send<McpCredential>,
     guard: SendGuard,
   ): Promise<Answer> {
-    const toolCall = new ToolCall(request, guard);
+    const toolCall = new ToolCall(request, guard, { room, writes });
     try {
       const call = { credential, signal: guard.signal };
       const reply = await callAsShown(request, toolCall, writes ? 'write' : 'read', call);

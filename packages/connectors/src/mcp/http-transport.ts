@@ -2,10 +2,11 @@ import { hasMoreValuesThan, type HttpFacts } from '@countersign/core';
 import { isJSONRPCRequest, StreamableHTTPClientTransport } from '@modelcontextprotocol/client';
 import { factsOf } from '../http/facts.ts';
 import type { Headers as HeaderMap } from '../http/headers.ts';
+import type { ReplyRoom } from '../reply-room.ts';
 import { maxValuesWithin, tooManyValues } from '../size.ts';
 import { replacingEventData } from './event-stream.ts';
 import { SealedReplies } from './sealed-replies.ts';
-import { outgoingCall, CALL_ID_HEADER } from './call-options.ts';
+import { outgoingCall, roomOfCall, CALL_ID_HEADER } from './call-options.ts';
 
 /** Stands in for the answer to a request whose stream ended without one. */
 export const STREAM_LOST = { code: -32000, message: 'The server ended the stream without an answer.' };
@@ -23,11 +24,15 @@ export class HttpStatusError extends Error {
   }
 }
 
-function boundedTo(maxReplyBytes: number): TransformStream<Uint8Array, Uint8Array> {
+function boundedTo(
+  maxReplyBytes: number,
+  room: ReplyRoom | undefined,
+): TransformStream<Uint8Array, Uint8Array> {
   let receivedBytes = 0;
   return new TransformStream({
-    transform(chunk, controller) {
+    async transform(chunk, controller) {
       receivedBytes += chunk.length;
+      await room?.whenFree(receivedBytes);
       if (receivedBytes <= maxReplyBytes) controller.enqueue(chunk);
       else controller.error(new Error("The reply is larger than the connection's max_reply."));
     },
@@ -66,10 +71,11 @@ async function exchange(
   const headers = new Headers(init.headers);
   const callId = headers.get(CALL_ID_HEADER);
   const call = callId !== null && guardedBody(callId, init.body as string, headers);
+  const room = callId === null ? undefined : roomOfCall(callId);
   const response = await fetch(url, { ...init, ...call, headers, redirect: 'error', credentials: 'omit' });
   const { status, ok } = response;
   // `fetch` has undone any compression, so the bound is on what we hold.
-  const body = response.body?.pipeThrough(boundedTo(maxReplyBytes)) ?? null;
+  const body = response.body?.pipeThrough(boundedTo(maxReplyBytes, room)) ?? null;
   if (ok && body && EVENT_STREAM.test(response.headers.get('content-type') ?? '')) {
     return new Response(
       body.pipeThrough(replacingEventData((data) => replies.seal(counted(data, maxReplyBytes)))),

@@ -1,8 +1,16 @@
 import { resolve } from 'node:path';
-import { isJsonObject, messageOf, TooManyValuesError, type JsonObject } from '@countersign/core';
+import {
+  isJsonObject,
+  messageOf,
+  TooManyValuesError,
+  weightOf,
+  type Json,
+  type JsonObject,
+} from '@countersign/core';
 import { untilAborted } from '@countersign/process';
 import { failed, unknownIfWrite, LastingError, notSent } from '../answers.ts';
 import type { Answer, Call, Connector, OpenContext, Send } from '../connector.ts';
+import { awaitRoom, type ReplyRoom } from '../reply-room.ts';
 import { answerToHoldBack } from '../send-guard.ts';
 import { guaranteesOf } from '../steps.ts';
 import { answerToSuccess, observationOfSuccess } from '../success.ts';
@@ -57,9 +65,11 @@ function applyContext(options: JsonObject, send: Send<ModuleCredential>): ApplyC
   };
 }
 
-function answerToWrite(returned: unknown): Answer {
+function answerToWrite(returned: unknown, room: ReplyRoom | undefined): Answer {
   try {
-    return answerToSuccess(copyPlainJson(returned ?? null), true);
+    const result = copyPlainJson(returned ?? null);
+    room?.add(weightOf(result));
+    return answerToSuccess(result, true);
   } catch (error) {
     // What was not read may have held a refusal.
     if (error instanceof TooManyValuesError)
@@ -73,8 +83,7 @@ function answerToWrite(returned: unknown): Answer {
   }
 }
 
-function answerToRead(returned: unknown): Answer {
-  const result = copyPlainJson(returned);
+function answerToRead(result: Json): Answer {
   return result === null ? failed('not_found', 'Nothing was found.') : answerToSuccess(result, false);
 }
 
@@ -103,6 +112,17 @@ export async function openModule(
   const invoke = (group: Group, request: ModuleRequest, context: ObserveContext): Promise<unknown> =>
     untilAborted(context.signal, () => find(group, request.call)(structuredClone(request.input), context));
 
+  // A function's result is on the heap before we see it, so room is asked for by what it returned last time.
+  const lastWeights = new Map<string, number>();
+  async function lookUp(request: ModuleRequest, call: Call<ModuleCredential>): Promise<Json> {
+    await awaitRoom(call, lastWeights.get(request.call) ?? 0);
+    const result = copyPlainJson(await invoke('observe', request, observeContext(optionsOf(request), call)));
+    const weight = weightOf(result);
+    lastWeights.set(request.call, weight);
+    call.room?.add(weight);
+    return result;
+  }
+
   const connector: Connector<ModuleStep, ModuleRequest, ModuleCredential> = {
     prepare(step, context) {
       find(context.use === 'write' ? 'apply' : 'observe', step.call);
@@ -120,17 +140,15 @@ export async function openModule(
       };
     },
     async observe(request, call) {
-      const context = observeContext(optionsOf(request), call);
-      const returned = await invoke('observe', request, context).catch(rethrowRefusalAsLasting);
-      return observationOfSuccess(copyPlainJson(returned), request);
+      return observationOfSuccess(await lookUp(request, call).catch(rethrowRefusalAsLasting), request);
     },
     async apply(request, send) {
       if (send.holdBack?.aborted) return answerToHoldBack();
       if (send.signal.aborted) return notSent('Time ran out before the module was called.');
       try {
         return send.writes
-          ? answerToWrite(await invoke('apply', request, applyContext(optionsOf(request), send)))
-          : answerToRead(await invoke('observe', request, observeContext(optionsOf(request), send)));
+          ? answerToWrite(await invoke('apply', request, applyContext(optionsOf(request), send)), send.room)
+          : answerToRead(await lookUp(request, send));
       } catch (error) {
         if (error instanceof NoEffectError) return error.answer;
         const message = `The module's function "${request.call}" failed or did not answer in time.`;

@@ -106,7 +106,9 @@ export async function openDatabase(settings: PostgresSettings, context: OpenCont
 
   return {
     address: settings.url,
-    async transact(mode, { credential, signal }, work) {
+    async transact(mode, { credential, signal, room }, work) {
+      // A write must not wait while it holds locks.
+      const roomForRows = mode === 'READ ONLY' ? room : undefined;
       const client = await connectionFrom(poolFor(credential), signal);
       const execute = (sql: string) => untilAborted(signal, () => client.query(sql));
       const state = { committed: false, reusable: true };
@@ -118,7 +120,9 @@ export async function openDatabase(settings: PostgresSettings, context: OpenCont
           async run(statement, reading) {
             const params = await untilAborted(signal, () => parameters.encode(client, statement));
             const encoded = { sql: statement.sql, params };
-            return untilAborted(signal, () => runStatement(client, encoded, maxReplyBytes, reading));
+            return untilAborted(signal, () =>
+              runStatement(client, encoded, maxReplyBytes, reading, roomForRows),
+            );
           },
           commit: () => execute('COMMIT').then(() => (state.committed = true)),
         });

@@ -3,11 +3,13 @@ import {
   isExactNumber,
   parseJson,
   parseReplyJson,
+  WEIGHT_OF_VALUE,
   type Json,
   type JsonObject,
 } from '@countersign/core';
 import pg from 'pg';
 import { LastingError } from '../answers.ts';
+import { pauseUntilFree, type ReplyRoom } from '../reply-room.ts';
 import { maxValuesWithin, tooManyValues } from '../size.ts';
 
 /** What a statement takes or gave cannot be used. Its message holds no data. */
@@ -104,7 +106,10 @@ export async function runStatement(
   { sql, params }: Query,
   maxReplyBytes: number,
   reading: JsonReading = 'exact',
+  room?: ReplyRoom,
 ): Promise<Rows> {
+  let [receivedBytes, valueCount] = [0, 0];
+  const weight = () => receivedBytes + WEIGHT_OF_VALUE * valueCount;
   const raw: RawRow[] = [];
   const config = {
     text: sql,
@@ -115,7 +120,6 @@ export async function runStatement(
     types: { getTypeParser: () => (text: string) => text },
   };
   const { fields, rowCount } = await new Promise<pg.ResultBuilder>((resolve, reject) => {
-    let [receivedBytes, valueCount] = [0, 0];
     const refuse = (fault: string) => reject(new UnusableRowsError(fault));
     const query = new pg.Query<(string | null)[]>(config);
     query.on('row', (row, result) => {
@@ -126,10 +130,13 @@ export async function runStatement(
       else if (valueCount > maxValuesWithin(maxReplyBytes))
         refuse(`The statement's reply ${tooManyValues(maxReplyBytes)}.`);
       else raw.push(row);
+      if (room) pauseUntilFree((client as pg.Client).connection.stream, room, weight());
     });
     query.on('error', reject);
     query.on('end', resolve);
     client.query(query);
   });
+  await room?.whenFree(weight());
+  room?.add(weight());
   return { rows: parseRows(raw, fields, reading), count: rowCount };
 }

@@ -29,7 +29,10 @@ function partOf(db: Statements, period: { sinceMs: number; stepMs: number }, fro
       )
       .all({ ...period, ...bounds }),
     decidedByPolicy: numbers(`SELECT count(*) ${WRITES} AND decider = 'policy'`, bounds)[0] ?? 0,
-    decisionTimesMs: numbers(`SELECT decided_at_ms - proposed_at_ms ${WRITES} AND decider = 'person'`, bounds),
+    decisionTimesMs: numbers(
+      `SELECT decided_at_ms - proposed_at_ms ${WRITES} AND decider = 'person'`,
+      bounds,
+    ),
   };
 }
 

@@ -64,8 +64,8 @@ async function identifySender(
 }
 
 /**
- * Undefined if the agent's backlog is full. A refusal would be final, whereas with no answer the client sends the
- * request again.
+ * Undefined if the agent's backlog, or its share of memory, is full. A refusal would be final, whereas with no answer
+ * the client sends the request again.
  */
 async function proposeFor(
   proposer: Proposer,
@@ -79,7 +79,9 @@ async function proposeFor(
   try {
     const submitted = await propose(proposer, submissionOf(sender, data.proposal, data.traceparent));
     if (submitted.ok) return outcomeOf(submitted.value, submitted.value.replayed);
-    return submitted.reason.code === 'backlog_full' ? undefined : refusedWith(submitted.reason);
+    return ['backlog_full', 'overloaded'].includes(submitted.reason.code)
+      ? undefined
+      : refusedWith(submitted.reason);
   } catch (error) {
     if (error instanceof InputError) return refusedWith(invalidRequest(error.message));
     throw error;

@@ -1,6 +1,13 @@
 import { fail, invalidRequest, isJsonObject, ok, parseDurationMs, weightOf } from '@countersign/core';
 import type { Json, Refusal, Result } from '@countersign/core';
-import { bearerTokenIn, MAX_BODY_BYTES, OpenRequests, publicUrlOf, sendProblem, type Server } from '@countersign/http';
+import {
+  bearerTokenIn,
+  MAX_BODY_BYTES,
+  OpenRequests,
+  publicUrlOf,
+  sendProblem,
+  type Server,
+} from '@countersign/http';
 import { randomHex, type RunningService } from '@countersign/process';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import type { Proposer } from '../proposer.ts';
@@ -17,7 +24,10 @@ const LARGE_ENVELOPE: Refusal = {
   code: 'too_large',
   message: "Apart from a tool's arguments, a message may be about 1 MiB.",
 };
-const TOO_MANY: Refusal = { code: 'overloaded', message: 'Too many MCP requests are open. Try again shortly.' };
+const TOO_MANY: Refusal = {
+  code: 'overloaded',
+  message: 'Too many MCP requests are open. Try again shortly.',
+};
 const SESSION_HEADER = 'mcp-session-id';
 const LOOPBACK_NAMES = ['localhost', '127.0.0.1', '[::1]'];
 

@@ -15,6 +15,7 @@ import {
 } from '@countersign/core';
 import type { Operation, Proposal, Result } from '@countersign/core';
 import { checkCall, type Call, type CheckedCall } from '@countersign/rules';
+import { isLargeValue } from '@countersign/work';
 import { inTurn } from '../admission.ts';
 import { operationNamedBy } from '../operation-keys.ts';
 import type { Proposer } from '../proposer.ts';
@@ -199,7 +200,8 @@ export async function propose(
   arrived: Submission,
   precondition?: Precondition,
 ): Promise<Result<Submitted>> {
-  const submitted = await inTurn(proposer, arrived, () => findOrSubmit(proposer, arrived, precondition));
+  const weighed = isLargeValue([arrived.args, arrived.source]) ? { ...arrived, isLarge: true } : arrived;
+  const submitted = await inTurn(proposer, arrived, () => findOrSubmit(proposer, weighed, precondition));
   const isToldOfEarlier = submitted.ok && submitted.value.replayed && !arrived.isHeld;
   return isToldOfEarlier ? ok(await join(proposer, submitted.value, null)) : submitted;
 }
