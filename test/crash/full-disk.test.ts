@@ -72,9 +72,9 @@ describe.skipIf(fault)(titled('on a disk that holds both the data and the log li
     expect(await oncall.stop()).toMatchObject(DISK_IS_FULL);
   });
 
-  test('a list is whole, or is refused with the reason', async () => {
-    const { items, ...reply } = await reviewer.get('/v1/proposals?status=executing');
-    expect(items ?? reply).toMatchObject(items ? [{ id: inFlight.proposal.id }] : DISK_IS_FULL);
+  test('a list is whole, or says that it is not', async () => {
+    const reply = await reviewer.get('/v1/proposals?status=executing');
+    expect(reply).toMatchObject(reply.incomplete ? { http: 200 } : { items: [{ id: inFlight.proposal.id }] });
   });
 
   test('the server outlives log lines that it cannot write, and does not say that it is ready', async () => {

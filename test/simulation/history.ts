@@ -86,6 +86,8 @@ export class History {
       return void this.voidEvents.push({ type, event, host, atMs: kernel.nowMs });
     }
     if (host === FORGER) return void this.forgedStreams.add(stream);
+    if (EVENTS[type]?.status && type !== 'ProposalMade' && !this.proposals.has(data.proposalId))
+      return void kernel.violate('keys', `${type} builds on ${data.proposalId}, whose making is void.`);
     const seen = { type, data, timeMs, event, payload, host, followsForgery };
     this.events.push(Object.assign(seen, { step: kernel.step, atMs: kernel.nowMs }));
     kernel.note(type, kernel.trace && `${host.name} ${data.proposalId ?? JSON.stringify(data)}`);

@@ -39,6 +39,8 @@ const promisesSettled = () => new Promise((resolve) => process.nextTick(resolve)
  */
 class Kernel {
   nowMs = 0;
+  /** Modules remember readings of `performance.now`, and must find those of an earlier run long past. */
+  uptimeAtStartMs = (kernel?.uptimeAtStartMs ?? 0) + 1e9;
   /** Orders all that happens, even within a millisecond. */
   step = 0;
   host;

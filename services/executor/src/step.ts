@@ -114,7 +114,8 @@ export async function advanceOperation(executor: Executor, operationId: string):
 
   const job = jobFor(executor, configuration, { operationId, operation, proposal });
   const context = { executor, configuration, proposal };
-  if (job.ok) return (work === 'execute' ? execute : recover)(job.value).finally(() => job.value.replies.release());
+  if (job.ok)
+    return (work === 'execute' ? execute : recover)(job.value).finally(() => job.value.replies.release());
   if (work === 'execute') return end(context, job.reason);
   if (proposal.status === 'unknown') return;
   const cause = {

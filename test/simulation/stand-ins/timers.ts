@@ -20,4 +20,4 @@ export function clearTimeout(timer) {
 
 export const setImmediate = (callBack, ...values) => setTimeout(callBack, 0, ...values);
 
-export const performance = { now: () => kernel.nowMs };
+export const performance = { now: () => kernel.uptimeAtStartMs + kernel.nowMs };

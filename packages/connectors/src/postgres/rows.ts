@@ -102,7 +102,7 @@ const countValuesIn = (row: RawRow, fields: readonly pg.FieldDef[]): number =>
 
 /** Runs one statement, and stops keeping its rows once they pass a bound. */
 export async function runStatement(
-  client: pg.ClientBase,
+  client: pg.Client,
   { sql, params }: Query,
   maxReplyBytes: number,
   reading: JsonReading = 'exact',
@@ -130,7 +130,7 @@ export async function runStatement(
       else if (valueCount > maxValuesWithin(maxReplyBytes))
         refuse(`The statement's reply ${tooManyValues(maxReplyBytes)}.`);
       else raw.push(row);
-      if (room) pauseUntilFree((client as pg.Client).connection.stream, room, weight());
+      if (room) pauseUntilFree(client.connection.stream, room, weight());
     });
     query.on('error', reject);
     query.on('end', resolve);

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { stopCovers } from '../containment/stops.ts';
+import { stopCovers } from '../containment/stop-scope.ts';
 import { canonicalTarget, foldCase, scopeCovers, usualSpelling } from './target.ts';
 
 const UUID = '0a1b2c3d-4e5f-4a6b-8c7d-9e0f1a2b3c4d';

@@ -41,7 +41,8 @@ export async function statisticsOf(ask: Ask, sinceMs: number, stepMs: number): P
   const outcomes = new Map<string, Outcome>();
   const decisionTimesMs: number[] = [];
   let decidedByPolicy = 0;
-  for (let fromMs = sinceMs; fromMs < Infinity; await pace()) {
+  for (let fromMs = sinceMs; fromMs < Infinity;) {
+    await pace();
     const part = await ask((db) => partOf(db, { sinceMs, stepMs }, fromMs));
     for (const { slot, status, count } of part.outcomes) {
       const key = `${slot} ${status}`;
