@@ -29,7 +29,10 @@ export class LogWatcher implements RunningService {
   private renewedTrustEventCount = 0;
 
   static async start(reader: LogReader, logger: Logger): Promise<LogWatcher> {
-    return new LogWatcher(reader, logger, await reader.store.readAllBefore(undefined, 2));
+    const lastEntries = await reader.store.readAllBefore(undefined, 2);
+    // We bring the witness only what comes after these, so it must read the rest itself.
+    await reader.witness?.catchUp(BATCH_SIZE);
+    return new LogWatcher(reader, logger, lastEntries);
   }
 
   private constructor(

@@ -37,12 +37,13 @@ export class Witness {
   private readonly unsaved = new Map<string, EventMark>();
   private unsavedLandmarks: Partial<Record<Landmark, EventMark>> = {};
   private cursor: Position | undefined;
-  private retirements: RetirementPositions | undefined;
+  private retirements: Promise<RetirementPositions> | undefined;
   private timer: NodeJS.Timeout | undefined;
   private lossOfEvent: LostEventsError | undefined;
   private lossInStore: LostEventsError | undefined;
   /** Whether every event up to the latest that was noted has been seen. */
   private isCaughtUp = false;
+  private missedBatchCount = 0;
   private hasFailedToSave = false;
   private hasNews = false;
 
@@ -177,9 +178,13 @@ export class Witness {
 
   private async noteEntries(entries: readonly LogEntry[]): Promise<void> {
     const marked = entries.filter(({ event }) => isMark(event));
-    if (!this.retirements || marked.some(({ event }) => event.stream === TRUST.name))
-      this.retirements = await this.readRetirements();
-    for (const entry of marked) if (!isVoid(entry, this.retirements)) this.note(entry.event);
+    // The old ones are dropped first. Were they kept after a failed read, a void event would be noted as one that counts.
+    if (marked.some(({ event }) => event.stream === TRUST.name)) this.retirements = undefined;
+    const retirements = await (this.retirements ??= this.readRetirements()).catch((error: unknown) => {
+      this.retirements = undefined;
+      throw error;
+    });
+    for (const entry of marked) if (!isVoid(entry, retirements)) this.note(entry.event);
     this.lossInStore = await this.store.findLoss();
   }
 
@@ -195,13 +200,15 @@ export class Witness {
   async catchUp(maxCount = Infinity, signal?: AbortSignal): Promise<void> {
     let position = this.file.cursor();
     this.retirements = undefined;
+    this.isCaughtUp = false;
     for (let count = 0; count < maxCount && !signal?.aborted; count += BATCH_SIZE) {
+      const { missedBatchCount } = this;
       const entries = await this.store.readAll(position, BATCH_SIZE);
       await this.noteEntries(entries);
       this.moveCursor(entries);
       await whenUnlocked(() => this.save());
       position = entries.at(-1)?.position ?? position;
-      if (entries.length < BATCH_SIZE) {
+      if (entries.length < BATCH_SIZE && missedBatchCount === this.missedBatchCount) {
         // Another process may have saved ends that this one has cached as missing.
         this.ends.clear();
         this.isCaughtUp = true;
@@ -219,6 +226,7 @@ export class Witness {
     } catch {
       // `keepUp` meets the same failure, reports it, and reads these events again.
       this.isCaughtUp = false;
+      this.missedBatchCount++;
     }
   }
 

@@ -16,8 +16,14 @@ function standingBetween({ target }, written, undone) {
     const place = standing.findIndex(
       (other) => other.write && other.write.proposal === write?.proposal.original,
     );
-    if (place < 0) standing.push(change);
-    else standing.splice(place);
+    if (place < 0) {
+      standing.push(change);
+      continue;
+    }
+    // That undo put back what its write had seen. A change from outside that came after that was lost to the write.
+    const [{ write: cancelled }] = standing.splice(place);
+    const wasLost = (other) => other && !other.write && other.version > cancelled.recheck?.change.version;
+    while (wasLost(standing.at(-1))) standing.pop();
   }
   return standing;
 }
