@@ -1,5 +1,5 @@
 import { getHeapStatistics } from 'node:v8';
-import { FairQueue, Shares, withDeadline, type Need } from '@countersign/process';
+import { FairQueue, Shares, turnToWorkOn, withDeadline, type Need } from '@countersign/process';
 import { LastingError } from './answers.ts';
 import type { ReplyRoom } from './reply-room.ts';
 
@@ -46,7 +46,8 @@ const PROCESS_MEMORY = new ReplyMemory(replyLimitsFor(getHeapStatistics().heap_s
  * work can wait for each other.
  */
 export class ReplyAccount implements ReplyRoom {
-  private weight = 0;
+  /** Of all the replies so far. */
+  weight = 0;
   private weightBeforeRound = 0;
   private charged = 0;
   private admittedBy: 'memory' | 'turn' | undefined;
@@ -54,6 +55,8 @@ export class ReplyAccount implements ReplyRoom {
   private leave: (() => void) | undefined;
   private keptUntil: Promise<unknown> | undefined;
   private hasWaited = false;
+  /** Of replies that have arrived, and wait to be parsed. */
+  private waitingCount = 0;
   private isReleased = false;
 
   constructor(
@@ -68,11 +71,19 @@ export class ReplyAccount implements ReplyRoom {
 
   /** Whether a look-up that ran out of time may have spent it behind other replies. */
   get isCrowded(): boolean {
-    return this.hasWaited || (this.charged === 0 && !this.memory.weight.hasRoomFor(this.flow));
+    return (
+      this.hasWaited ||
+      this.waitingCount > 0 ||
+      (this.charged === 0 && !this.memory.weight.hasRoomFor(this.flow))
+    );
   }
 
   whenFree(weight: number): Promise<void> | undefined {
     return this.admit(weight, this.charged > 0 ? 'turn' : 'memory');
+  }
+
+  whenParsable(weight: number): Promise<void> | undefined {
+    return this.thenTurn(this.whenFree(weight), weight);
   }
 
   add(weight: number): void {
@@ -87,14 +98,16 @@ export class ReplyAccount implements ReplyRoom {
   /** For the answer to a write, which is never refused, and waits no longer than `patienceMs` from now. */
   forAnswer(patienceMs: number): ReplyRoom {
     const untilMs = performance.now() + patienceMs;
+    const inTime = (wait: () => Promise<void> | undefined) => {
+      const leftMs = untilMs - performance.now();
+      const waiting = leftMs > 0 ? wait() : undefined;
+      return waiting && withDeadline(leftMs, () => waiting).catch(() => undefined);
+    };
     return {
       stage: 'admitted',
       add: (weight) => this.count(weight),
-      whenFree: (weight) => {
-        const leftMs = untilMs - performance.now();
-        const admission = leftMs > 0 ? this.admit(weight, 'turn') : undefined;
-        return admission && withDeadline(leftMs, () => admission).catch(() => undefined);
-      },
+      whenFree: (weight) => inTime(() => this.admit(weight, 'turn')),
+      whenParsable: (weight) => inTime(() => this.thenTurn(this.admit(weight, 'turn'), weight)),
     };
   }
 
@@ -144,6 +157,13 @@ export class ReplyAccount implements ReplyRoom {
     if (this.stage === 'admitted') return undefined;
     this.hasWaited = true;
     return admission;
+  }
+
+  private thenTurn(admission: Promise<void> | undefined, weight: number): Promise<void> | undefined {
+    const turn = admission ? admission.then(() => turnToWorkOn(weight)) : turnToWorkOn(weight);
+    if (!turn) return undefined;
+    this.waitingCount++;
+    return turn.then(() => void this.waitingCount--);
   }
 
   private count(weight: number): void {

@@ -7,6 +7,8 @@ export interface ReplyRoom {
   readonly stage: 'new' | 'holding' | 'admitted';
   /** Undefined if a reply of this weight need not wait. It never rejects. */
   whenFree(weight: number): Promise<void> | undefined;
+  /** As `whenFree`, and then waits for a turn on the thread. */
+  whenParsable(weight: number): Promise<void> | undefined;
   /** Counts a reply without waiting. Throws `LastingError` if the work's replies are too large together. */
   add(weight: number): void;
 }
@@ -23,8 +25,8 @@ export async function awaitRoom({ room, signal }: Asking, weight: number): Promi
 
 /** Call this while the reply is still bytes, which are not on the heap. */
 export async function takeRoom({ room, signal }: Asking, weight: number): Promise<void> {
-  const free = room?.whenFree(weight);
-  if (free) await untilAborted(signal, () => free);
+  const parsable = room?.whenParsable(weight);
+  if (parsable) await untilAborted(signal, () => parsable);
   room?.add(weight);
 }
 

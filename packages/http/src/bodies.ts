@@ -9,6 +9,7 @@ import {
 } from '@countersign/core';
 import type { Json, Refusal, Result } from '@countersign/core';
 import type { Principal } from '@countersign/identity';
+import { turnToWorkOn } from '@countersign/process';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { parseBody } from './input.ts';
 import { MAX_BODY_BYTES } from './problem.ts';
@@ -99,21 +100,16 @@ export class Bodies {
     const valueCount = countValues(bytes);
     if (valueCount > MAX_JSON_VALUES) throw new TooManyValuesError(MAX_JSON_VALUES);
     const size = bytes.length <= SMALL_BODY_BYTES ? 'small' : 'large';
+    const weight = bytes.length + WEIGHT_OF_VALUE * valueCount;
     const release =
       size === 'small' && arrival.principal.kind === 'person'
         ? releaseNothing
-        : await this.take(
-            size,
-            callerOf(arrival.principal),
-            bytes.length + WEIGHT_OF_VALUE * valueCount,
-            reply,
-          );
+        : await this.take(size, callerOf(arrival.principal), weight, reply);
     arrival.release();
     if (!release) return fail(NO_ROOM);
     try {
-      const value = parseBody(bytes);
-      if (size === 'large') await yieldToOthers();
-      return ok({ value, release });
+      if (size === 'large') await turnToWorkOn(weight);
+      return ok({ value: parseBody(bytes), release });
     } catch (error) {
       release();
       throw error;

@@ -1,5 +1,6 @@
 export * from './deadline.ts';
 export * from './fair-queue.ts';
+export * from './large-work.ts';
 export * from './lines.ts';
 export * from './logger.ts';
 export * from './loops.ts';

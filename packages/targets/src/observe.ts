@@ -7,9 +7,9 @@ import type {
   Prepared,
   ReplyAccount,
 } from '@countersign/connectors';
-import { allOk, ok, type Json, type JsonObject, type Result } from '@countersign/core';
+import { allOk, ok, weightOf, type Json, type JsonObject, type Result } from '@countersign/core';
 import { createRenderer, type Scope } from '@countersign/expressions';
-import { withDeadline } from '@countersign/process';
+import { turnToWorkOn, withDeadline } from '@countersign/process';
 import {
   fieldOf,
   findingOf,
@@ -72,6 +72,7 @@ async function makeWholeLookUp(
     });
   }).then(ok, (error: unknown) => connectionFailure(error, where, connections));
   if (!answered.ok) return answered;
+  await turnToWorkOn(weightOf(answered.value.value));
   const { value, ...rest } = answered.value;
   const reply: Observation = {
     value: connections.scrubObserved(value, removed),

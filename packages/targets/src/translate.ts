@@ -3,6 +3,7 @@ import type { Prepared, ReplyAccount } from '@countersign/connectors';
 import { fail, ok, performerOf, sameJson } from '@countersign/core';
 import type { JsonObject, Translation, Result, ReviewedAction } from '@countersign/core';
 import { createRenderer, type Renderer, type Scope } from '@countersign/expressions';
+import { turnToWorkOn } from '@countersign/process';
 import { bindLargeContent, evaluating, denialOfFailedCheck, lookUpDenied } from '@countersign/rules';
 import type { Call, LookUpFault } from '@countersign/rules';
 import { withAliases } from './aliases.ts';
@@ -107,6 +108,7 @@ async function observeFor(connections: Connections, call: Call, replies?: ReplyA
   if (!linked.ok) return lookUpDenied(linked.reason);
   const bound = boundConnections(connections, call.action);
   if (!bound.ok) return bound;
+  await turnToWorkOn(replies?.weight ?? 0);
   const content = bindLargeContent(observedState.observed);
   const observedFrom = Object.fromEntries(
     Object.entries(observedState.observations).map(([name, looks]) => [

@@ -1,6 +1,5 @@
 export * from './backlog.ts';
 export * from './flows.ts';
-export * from './large-values.ts';
 export * from './open-work.ts';
 export * from './pacer.ts';
 export { GRACE_MS } from './progress.ts';

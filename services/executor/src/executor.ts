@@ -22,8 +22,8 @@ export interface Job {
   readonly configuration: Configuration;
   readonly connections: Connections;
   readonly replies: ReplyAccount;
-  /** Each pass over the review takes so long that other work must run between them. */
-  readonly isLarge?: boolean;
+  /** Of the review. */
+  readonly weight: number;
   readonly proposal: Proposal;
   readonly details: ProposalDetails;
   readonly review: Review;

@@ -1,10 +1,19 @@
 import { isDefinedAsShown, type Action, type Configuration } from '@countersign/config';
 import { ReplyAccount } from '@countersign/connectors';
-import { digestOf, fail, findChanges, idempotencyKeyFor, isTranslated, ok, STALE } from '@countersign/core';
+import {
+  digestOf,
+  fail,
+  findChanges,
+  idempotencyKeyFor,
+  isTranslated,
+  ok,
+  STALE,
+  weightOf,
+} from '@countersign/core';
 import type { Ending, JsonObject, Proposal, Result, Review } from '@countersign/core';
 import type { LoadedProposal } from '@countersign/log';
 import { isSameDestination, reviewedAction } from '@countersign/targets';
-import { flowOf, isLargeValue } from '@countersign/work';
+import { flowOf } from '@countersign/work';
 import type { Executor, Job } from './executor.ts';
 
 /**
@@ -72,7 +81,7 @@ export function jobFor(
     action: defined.action,
     definition: defined.definition,
     connections,
-    isLarge: isLargeValue(review),
+    weight: weightOf(review),
     replies: new ReplyAccount(`executing ${flowOf(facts)}`),
     key: idempotencyKeyFor(executor.logId, operationId, operation.slice(0, operation.indexOf(proposal))),
   });

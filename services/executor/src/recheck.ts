@@ -2,9 +2,9 @@ import { denialOfUndoConflict } from '@countersign/containment';
 import { digestOf, fail, findDrift, ok, recordedAuthority, STALE } from '@countersign/core';
 import type { Denial, Ending, Failure, Obstacle, Result } from '@countersign/core';
 import { loadProposal } from '@countersign/log';
+import { turnToWorkOn } from '@countersign/process';
 import { checkCall } from '@countersign/rules';
 import { observeAgain, translateCall, type Sendable } from '@countersign/targets';
-import { giveWayIfLarge } from '@countersign/work';
 import type { Job } from './executor.ts';
 
 /** A proposal that fails its re-check ends, unless the cause may pass and it is worth another try. */
@@ -59,9 +59,9 @@ export async function recheck(job: Job): Promise<Result<Sendable, FailedRecheck>
   });
   if (!call.ok) return ends({ status: 'denied', ...call.reason.denial });
 
-  await giveWayIfLarge(job);
+  await turnToWorkOn(job.weight);
   const translated = await translateCall(connections, call.value, key, review, job.replies);
-  await giveWayIfLarge(job);
+  await turnToWorkOn(job.weight);
   // These fields are derived from the action's definition and the other fields. If only they differ, the action was
   // merely reworded, so the approved ones are kept.
   const { summary, diff, recovery } = review;

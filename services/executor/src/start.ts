@@ -5,13 +5,14 @@ import {
   LEASE_MARGIN_MS,
   performerOf,
   StoreUnavailableError,
+  UNKNOWN_CAUSES,
 } from '@countersign/core';
 import type { Obstacle } from '@countersign/core';
 import { commandProposal, type PreparedHold } from '@countersign/log';
 import { randomHex } from '@countersign/process';
 import type { Sendable } from '@countersign/targets';
 import type { Job } from './executor.ts';
-import { end, recordPatiently } from './outcomes.ts';
+import { end, record, recordPatiently } from './outcomes.ts';
 
 export const STORE_OUTAGE: Obstacle = {
   status: 'failed',
@@ -34,6 +35,19 @@ async function deferUnconfirmedStart(job: Job, claim: string): Promise<void> {
       : ({ type: 'DeferExecution', attempt: next.attempt, cause, retryAtMs: nowMs } as const);
   await recordPatiently(job, { ...deferral, claim });
 }
+
+/**
+ * If a resend's start is in the log after all, its doubt is recorded now. Whoever found it later might no longer have
+ * the action as it was sent, and so could never settle it.
+ */
+const doubtUnconfirmedResend = (job: Job, claim: string): Promise<undefined> =>
+  record(job, {
+    type: 'MarkUnknown',
+    attempt: attemptsOf(job.proposal) + 1,
+    claim,
+    cause: UNKNOWN_CAUSES.noAnswer,
+    listeningUntilMs: 0,
+  });
 
 /**
  * Appends the start, which consumes the approval, together with any `holds` that are not recorded yet. Of any number of
@@ -70,8 +84,8 @@ export async function start(
     if (code === 'overtaken' || isResend) return undefined;
     await end(job, { code, message, status: code === 'expired' ? 'expired' : 'denied' });
   } catch (error) {
-    if (isResend || !(error instanceof StoreUnavailableError)) throw error;
-    await deferUnconfirmedStart(job, claim);
+    if (!(error instanceof StoreUnavailableError)) throw error;
+    await (isResend ? doubtUnconfirmedResend : deferUnconfirmedStart)(job, claim);
   }
   return undefined;
 }

@@ -9,8 +9,9 @@ import {
 } from '@countersign/core';
 import type { Ending } from '@countersign/core';
 import { commandProposal } from '@countersign/log';
+import { turnToWorkOn } from '@countersign/process';
 import { endingOrDeadlineUnder } from '@countersign/rules';
-import { giveWayIfLarge, type WorkHandler } from '@countersign/work';
+import type { WorkHandler } from '@countersign/work';
 import type { Executor, Job } from './executor.ts';
 import { prepareFreeHolds, takeTargets } from './holds.ts';
 import { jobFor } from './job.ts';
@@ -67,6 +68,7 @@ async function wait(
 
 async function execute(job: Job): ReturnType<WorkHandler> {
   const { executor, proposal, action } = job;
+  await turnToWorkOn(job.weight);
   const ending = (await reasonNotToSend(job)) ?? (action.preview ? PREVIEWED : undefined);
   if (ending) return end(job, ending);
   const nowMs = executor.world.nowMs();
@@ -90,7 +92,6 @@ async function execute(job: Job): ReturnType<WorkHandler> {
     if (freeHolds?.length) await takeTargets(job);
     return record(job, deferOrEnd(proposal, failed.obstacle, executor.world.nowMs()));
   }
-  await giveWayIfLarge(job);
   const exceeded = await reserve(job);
   if (exceeded) return end(job, exceeded);
   if (action.effect === 'read') return read(job, rechecked.value);

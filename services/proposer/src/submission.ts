@@ -12,8 +12,8 @@ export interface Submission {
   readonly args: JsonObject;
   /** `args` as they arrived, once those have been normalised. */
   readonly sentArgs?: JsonObject;
-  /** Each pass over it takes so long that other work must run between them. */
-  readonly isLarge?: boolean;
+  /** Of what the agent sent. */
+  readonly weight?: number;
   readonly key?: string | null;
   /** Has no effect beside a key or `revises`. */
   readonly repeats?: Repeats;

@@ -2,9 +2,9 @@ import type { Action } from '@countersign/config';
 import { ReplyAccount } from '@countersign/connectors';
 import { classifyArrival, fail, hashCaller, ok, operationStream } from '@countersign/core';
 import type { Denial, JsonObject, Operation, Refusal, Result } from '@countersign/core';
+import { turnToWorkOn } from '@countersign/process';
 import { checkCall, type Call, type CheckedCall } from '@countersign/rules';
 import { reviewedAction } from '@countersign/targets';
-import { giveWayIfLarge } from '@countersign/work';
 import { flowOfCall } from './admission.ts';
 import { findOperationId, newOperationId } from './operation-keys.ts';
 import type { Proposer } from './proposer.ts';
@@ -81,7 +81,7 @@ async function workOutAndRecord(
       workedOut.denial?.code === 'observation_failed' && !('isLasting' in workedOut && workedOut.isLasting);
     // A denial would blame the target, and be replayed under this key for good.
     if (mayPass && replies.isCrowded) return fail(CROWDED);
-    await giveWayIfLarge(submission);
+    await turnToWorkOn((submission.weight ?? 0) + replies.weight);
     return await record(proposer, submission, workedOut);
   } finally {
     replies.release();
@@ -94,9 +94,9 @@ export async function submit(
   sent: Submission,
   { precondition, checked }: { readonly precondition?: Precondition; readonly checked?: CheckedCall } = {},
 ): Promise<Result<Submitted>> {
-  await giveWayIfLarge(sent);
+  await turnToWorkOn(sent.weight ?? 0);
   const scrubbed = withoutCredentials(proposer, sent);
-  await giveWayIfLarge(sent);
+  await turnToWorkOn(sent.weight ?? 0);
   if (scrubbed) return recordInNewOperation(proposer, scrubbed, HOLDS_CREDENTIAL);
   const checkedCall = checked ?? checkCall(sent.configuration, sent.caller, sent);
   if (!checkedCall.ok)

@@ -25,7 +25,10 @@ test('each row, and each value inside a JSON cell, counts towards the limit on v
 test('rows stay with the server until there is room for them', async () => {
   let free;
   const freed = new Promise((resolve) => (free = resolve));
-  const [client, room] = [clientThatGives(TEXT, ['abc']), { whenFree: () => freed, add: vi.fn() }];
+  const [client, room] = [
+    clientThatGives(TEXT, ['abc']),
+    { whenFree: () => freed, whenParsable: () => freed, add: vi.fn() },
+  ];
   const { pause, resume } = client.connection.stream;
   const running = runStatement(client, STATEMENT, 1e6, 'exact', room);
   await aTurn();

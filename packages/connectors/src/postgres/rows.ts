@@ -136,7 +136,7 @@ export async function runStatement(
     query.on('end', resolve);
     client.query(query);
   });
-  await room?.whenFree(weight());
+  await room?.whenParsable(weight());
   room?.add(weight());
   return { rows: parseRows(raw, fields, reading), count: rowCount };
 }

@@ -276,3 +276,17 @@ test('a deadline is only ever brought forward, and only before the start', () =>
   const longer = { type: 'DeadlineShortened', data: { proposalId: 'p1', expiresAtMs: 101 } };
   expect(() => fold(given(...PENDING), [longer])).toThrow('only be brought forward');
 });
+
+test('the doubt of a resend whose append failed is recorded only if that very start is in the log', () => {
+  const doubtOfResend = onLatest({
+    type: 'MarkUnknown',
+    attempt: 2,
+    claim: 'ours',
+    cause: { code: 'no_answer' },
+  });
+  const sent = [...APPROVED, start(0, { repeatableUntilMs: 1e9 })];
+  const after = (...steps) => when(given(...sent, ...steps), doubtOfResend);
+  expect(after(start(1, { claim: 'ours' }))).toMatchObject([{ type: 'OutcomeBecameUnknown' }]);
+  expect(after(start(1, { claim: 'theirs' }))).toMatchObject({ code: 'overtaken' });
+  expect(after()).toMatchObject({ code: 'overtaken' });
+});

@@ -52,6 +52,8 @@ export interface MarkUnknown extends AfterAttempt {
   readonly cause: Explanation & { readonly code: string };
   readonly listeningUntilMs: number;
   readonly definition?: JsonObject;
+  /** The claim of a resend whose append failed. The command then holds only if that start is in the log. */
+  readonly claim?: string;
 }
 
 export interface RecordEffect {
@@ -173,6 +175,7 @@ function unknownOutcomeEvent(
 
 /** A write is marked `unknown` once. The cause is replaced only on learning that the target has taken the write. */
 export function markUnknown(proposal: Proposal, command: MarkUnknown): Decision<OperationEvent> {
+  if (command.claim !== undefined && command.claim !== proposal.execution?.claim) return OVERTAKEN;
   const isNewlyTaken = isTakenByTarget(command.cause.code) && !isTakenByTarget(proposal.code);
   if (proposal.status !== 'executing' && !(proposal.status === 'unknown' && isNewlyTaken)) return OVERTAKEN;
   return ifCurrent(proposal, command, unknownOutcomeEvent(proposal, command));

@@ -12,10 +12,11 @@ import {
   operationIdOf,
   operationStream,
   sameJson,
+  weightOf,
 } from '@countersign/core';
 import type { Operation, Proposal, Result } from '@countersign/core';
+import { turnToWorkOn } from '@countersign/process';
 import { checkCall, type Call, type CheckedCall } from '@countersign/rules';
-import { isLargeValue } from '@countersign/work';
 import { inTurn } from '../admission.ts';
 import { operationNamedBy } from '../operation-keys.ts';
 import type { Proposer } from '../proposer.ts';
@@ -200,8 +201,11 @@ export async function propose(
   arrived: Submission,
   precondition?: Precondition,
 ): Promise<Result<Submitted>> {
-  const weighed = isLargeValue([arrived.args, arrived.source]) ? { ...arrived, isLarge: true } : arrived;
-  const submitted = await inTurn(proposer, arrived, () => findOrSubmit(proposer, weighed, precondition));
+  const weight = weightOf([arrived.args, arrived.source]);
+  const submitted = await inTurn(proposer, arrived, async () => {
+    await turnToWorkOn(weight);
+    return findOrSubmit(proposer, { weight, ...arrived }, precondition);
+  });
   const isToldOfEarlier = submitted.ok && submitted.value.replayed && !arrived.isHeld;
   return isToldOfEarlier ? ok(await join(proposer, submitted.value, null)) : submitted;
 }
