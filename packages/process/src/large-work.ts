@@ -1,7 +1,7 @@
 import { setImmediate as yieldToOthers, setTimeout as sleep } from 'node:timers/promises';
 
 /** A pass over a value of this weight takes a few milliseconds. */
-const LARGE_WEIGHT = 256 * 1024;
+export const LARGE_WEIGHT = 256 * 1024;
 /** How long the thread is left to other work after a pass, as a part of the time that the pass took. */
 const REST = 1 / 2;
 

@@ -6,6 +6,7 @@ import {
   type SignedEvent,
   type StoredEvent,
 } from '@countersign/core';
+import { turnToWorkOn } from '@countersign/process';
 import type { EventData } from '@eventstore/db-client';
 import { errorTypeOf, type Connection } from './connection.ts';
 import type { StreamLayout } from './layout.ts';
@@ -121,7 +122,9 @@ export class Payloads {
         if (['stream-not-found', 'stream-deleted'].includes(errorTypeOf(error))) return undefined;
         throw error;
       }
-      return chunks.size === 0 ? undefined : assemble(event, chunks, count);
+      if (chunks.size === 0) return undefined;
+      await turnToWorkOn([...chunks.values()].reduce((bytes, chunk) => bytes + chunk.length, 0));
+      return assemble(event, chunks, count);
     });
   }
 

@@ -1,4 +1,5 @@
 import { InputError } from '@countersign/core';
+import { LARGE_WEIGHT } from '@countersign/process';
 import type Database from 'better-sqlite3';
 import { openWalDatabase } from './wal-database.ts';
 
@@ -14,6 +15,10 @@ const SCHEMA = `
     UNIQUE (stream, revision)
   ) STRICT;
   PRAGMA user_version = ${SCHEMA_VERSION};`;
+
+export interface SizedRow extends EventRow {
+  bytes?: number | null;
+}
 
 export interface EventRow {
   event: string;
@@ -57,6 +62,11 @@ export function prepareStatements(db: Database.Database) {
     // With a bare parameter for its limit, SQLite compiles a statement again at each call.
     read: db.prepare<[string, number, number], EventRow>(
       'SELECT event, payload FROM events WHERE stream = ? AND revision >= ? ORDER BY revision LIMIT +?',
+    ),
+    /** A large payload is left on the disk, and only its size is given. */
+    readIfSmall: db.prepare<[string, number, number], SizedRow>(
+      `SELECT event, iif(octet_length(payload) <= ${LARGE_WEIGHT}, payload, NULL) AS payload, octet_length(payload) AS bytes
+       FROM events WHERE stream = ? AND revision >= ? ORDER BY revision LIMIT +?`,
     ),
     readWithoutPayloads: db.prepare<[string, number, number], EventRow>(
       'SELECT event, NULL AS payload FROM events WHERE stream = ? AND revision >= ? ORDER BY revision LIMIT +?',

@@ -1,9 +1,10 @@
 import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { setImmediate as aTurn } from 'node:timers/promises';
 import Database from 'better-sqlite3';
 import fc from 'fast-check';
-import { afterAll, expect, test } from 'vitest';
+import { afterAll, expect, onTestFinished, test } from 'vitest';
 import { openSqliteStore } from './store.ts';
 import { describeStoreContract, newStream, storedEvent } from '../store.contract.ts';
 
@@ -93,4 +94,20 @@ test('a log from a newer release, or a file that is no log, is refused by name',
   expect(() => openSqliteStore(join(folder, 'newer.db'))).toThrow(/newer\.db: a newer Countersign/);
   writeFileSync(join(folder, 'text.db'), 'not a database, only some text');
   expect(() => openSqliteStore(join(folder, 'text.db'))).toThrow(/text\.db: file is not a database/);
+});
+
+test('reads of large payloads take turns with other work, and a small read does not wait for them', async () => {
+  const store = openSqliteStore(':memory:');
+  onTestFinished(() => store.close());
+  const [large, small] = [storedEvent(newStream(), 0, 'x'.repeat(300_000)), storedEvent(newStream(), 0, 'x')];
+  await store.append([large], [small]);
+  const order = [];
+  const read = async (stored, name) => {
+    expect(await store.read(stored.event.stream)).toEqual([stored]);
+    order.push(name);
+  };
+  const reading = [read(large, 'first'), read(large, 'second')];
+  await aTurn();
+  await Promise.all([...reading, read(small, 'small')]);
+  expect(order.at(-1)).toBe('second');
 });

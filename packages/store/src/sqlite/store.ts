@@ -3,11 +3,18 @@ import { existsSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { InputError, IntegrityError, lostEvent, messageOf, StoreUnavailableError } from '@countersign/core';
 import type { LostEventsError, Payload, SignedEvent, StoredEvent } from '@countersign/core';
+import { turnToWorkOn } from '@countersign/process';
 import type Database from 'better-sqlite3';
 import { heldAt } from '../placement.ts';
 import type { EventStore, LogEntry, Position, ReadOptions } from '../port.ts';
 import { createLossDetector } from './damage.ts';
-import { openLogDatabase, prepareStatements, type EventRow, type PlacedRow } from './schema.ts';
+import {
+  openLogDatabase,
+  prepareStatements,
+  type EventRow,
+  type PlacedRow,
+  type SizedRow,
+} from './schema.ts';
 import { neverBlockOnLocks, openToRead, whenUnlocked } from './wal-database.ts';
 
 const TAIL_BATCH_SIZE = 500;
@@ -130,21 +137,25 @@ class SqliteStore implements EventStore {
     return 'appended';
   }
 
-  read(
+  async read(
     stream: string,
     fromRevision = 0,
     previousId?: string,
     { limit = -1, withoutPayloads }: ReadOptions = {},
   ): Promise<StoredEvent[]> {
-    const statement = withoutPayloads ? this.sql.readWithoutPayloads : this.sql.read;
-    return query(() => {
-      if (previousId === undefined) return statement.all(stream, fromRevision, limit).map(toStored);
+    const { read, readIfSmall, readWithoutPayloads } = this.sql;
+    const rowsOf = (statement: typeof readIfSmall): SizedRow[] => {
+      if (previousId === undefined) return statement.all(stream, fromRevision, limit);
       const previous = fromRevision - 1;
       // Most reads find nothing new, and this one statement is then all that they cost.
       const [id, lastRevision = previous] = this.sql.idAndEnd.get(stream, previous) ?? [];
       if (id !== previousId) throw lostEvent(stream, previous);
-      return lastRevision === previous ? [] : statement.all(stream, fromRevision, limit).map(toStored);
-    });
+      return lastRevision === previous ? [] : statement.all(stream, fromRevision, limit);
+    };
+    const rows = await query(() => rowsOf(withoutPayloads ? readWithoutPayloads : readIfSmall));
+    const turn = turnToWorkOn(rows.reduce((most, { bytes }) => Math.max(most, bytes ?? 0), 0));
+    await turn;
+    return query(() => (turn ? rowsOf(read) : rows).map(toStored));
   }
 
   readLast(stream: string): Promise<StoredEvent | undefined> {
