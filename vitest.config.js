@@ -18,13 +18,12 @@ const STANDALONE = ['test/{crash,eventstoredb,install,lint,manual,simulation}/*.
 
 /**
  * The files of test/e2e that run again on separate services. Every service runs once, unless it has a count here.
- * Processes are costly, so only the services in `processes` get them, for cases that kill them.
  */
 const END_TO_END_ON_CLUSTER = {
-  'test/e2e/races.test.ts': { counts: { proposer: 2, approval: 2, executor: 2 }, processes: ['executor'] },
+  'test/e2e/races.test.ts': { counts: { proposer: 2, approval: 2, executor: 2 } },
   'test/e2e/containment.test.ts': { counts: { executor: 2 } },
   'test/e2e/refunds.test.ts': { counts: { proposer: 2 } },
-  'test/e2e/access.test.ts': {},
+  'test/e2e/access.test.ts': { inProcess: true },
   // The projector erases, and the approval service must see that.
   'test/e2e/audit.test.ts': {},
   // The approval service starts a session, and the proposer must accept it.
@@ -85,11 +84,11 @@ export default defineConfig({
     projects: [
       kafkaProject('cluster', {
         include: [...ON_CLUSTER, ...ifKafka(Object.keys(END_TO_END_ON_CLUSTER))],
-        provide: { cluster: { store: 'eventstoredb', processes: [] }, clusterByFile: END_TO_END_ON_CLUSTER },
+        provide: { cluster: { store: 'eventstoredb' }, clusterByFile: END_TO_END_ON_CLUSTER },
       }),
       kafkaProject('cluster-sqlite', {
         include: ifKafka(['test/e2e/faults.test.ts']),
-        provide: { cluster: { store: 'sqlite', counts: { executor: 2 }, processes: ['executor'] } },
+        provide: { cluster: { store: 'sqlite', counts: { executor: 2 } } },
       }),
       kafkaProject('kafka', { include: ON_KAFKA }),
       project('standalone', { include: STANDALONE, ...PATIENT }),

@@ -9,7 +9,7 @@ import { trustSuite } from './trust.suite.ts';
 
 // These suites share one cluster, because starting it costs more than any of them.
 describeOnKafka(`separate services on ${EVENT_STORE_NAME}`, [], () => {
-  chooseCluster({ store: 'eventstoredb', counts: { proposer: 2 }, processes: [] });
+  chooseCluster({ store: 'eventstoredb', counts: { proposer: 2 }, inProcess: true });
   const business = useBusiness({ edit: editForIntake });
 
   describeOnKafka('requests on the intake topic', ['kcat', 'openssl', 'python3'], () =>

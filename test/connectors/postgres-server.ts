@@ -6,7 +6,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import pg from 'pg';
-import { vi } from 'vitest';
+import { onTestFinished, vi } from 'vitest';
 
 const ADMIN = { user: 'admin', password: 'admin-password' };
 
@@ -50,21 +50,18 @@ export async function startPostgres() {
   const flags = `-D data -h 127.0.0.1 -p ${port} -F -c unix_socket_directories= -c shared_buffers=16MB`;
   const server = spawn(join(programs, 'postgres'), flags.split(' '), { ...options, stdio: 'ignore' });
   const exited = once(server, 'exit');
-  const sessions = [];
 
-  async function session() {
+  async function connect() {
     const client = new pg.Client({ ...ADMIN, host: '127.0.0.1', port, database: 'postgres', ssl: false });
     await client.on('error', () => undefined).connect();
-    sessions.push(client);
     return client;
   }
   async function stop() {
-    await Promise.all(sessions.map((client) => client.end()));
     server.kill('SIGINT');
     await exited;
     rmSync(folder, { recursive: true, force: true });
   }
-  const admin = await vi.waitFor(session, { timeout: 60_000 }).catch(async (error) => {
+  const admin = await vi.waitFor(connect, { timeout: 60_000 }).catch(async (error) => {
     await stop();
     throw error;
   });
@@ -72,7 +69,12 @@ export async function startPostgres() {
     port,
     url: `postgres://127.0.0.1:${port}/postgres`,
     sql: async (text, values) => (await admin.query(text, values)).rows,
-    session,
-    stop,
+    /** It ends with its test, so that a failed test leaves no lock behind. */
+    async session() {
+      const client = await connect();
+      onTestFinished(() => client.end());
+      return client;
+    },
+    stop: () => admin.end().then(stop),
   };
 }

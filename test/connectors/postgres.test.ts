@@ -355,12 +355,12 @@ describe.skipIf(!hasPostgres)('the postgres connector (needs PostgreSQL installe
     await outsider.query('BEGIN; LOCK refunds');
     const stop = new AbortController();
     setMaxListeners(0, stop.signal);
-    const answers = Array.from({ length: 12 }, (_, index) =>
+    const answers = Array.from({ length: 22 }, (_, index) =>
       shop.send(prepared, { key: `held-${index}`, holdBack: stop.signal }),
     );
-    await expect.poll(waitingOnLocks).toBe(10);
+    await expect.poll(waitingOnLocks).toBe(20);
     stop.abort();
-    expect((await Promise.all(answers)).map(({ outcome }) => outcome)).toEqual(Array(12).fill('deferred'));
+    expect((await Promise.all(answers)).map(({ outcome }) => outcome)).toEqual(Array(22).fill('deferred'));
     await outsider.query('COMMIT');
     expect(await shop.send(prepared, { key: 'held-0' })).toMatchObject({ outcome: 'done' });
     expect(await refunds()).toEqual([5]);

@@ -11,7 +11,7 @@ const SESSION_TIMEOUT_MS = 3000;
 
 /**
  * What the launcher starts, on real Kafka, with the log in EventStoreDB or in one SQLite file. Each service
- * runs once, unless `counts` says otherwise. With `processes`, only those services get processes of their own.
+ * runs once, unless `counts` says otherwise.
  */
 export async function clusterTopology({
   folder,
@@ -20,21 +20,19 @@ export async function clusterTopology({
   store,
   brokers = inject('brokers'),
   counts,
-  processes = inProcess ? [] : undefined,
 }) {
   const eventStore = store === 'sqlite' ? undefined : await eventStoreForTests();
   const storeFile = join(folder, 'store.url');
   if (eventStore) writeFileSync(storeFile, eventStore.url);
   const namespace = newNamespace();
   const lines = [];
-  const create = processes ? createInProcessCluster : createCluster;
+  const create = inProcess ? createInProcessCluster : createCluster;
   const cluster = await create({
     config: join(folder, 'countersign.yaml'),
     data: join(folder, '.countersign'),
     store: eventStore?.url,
     brokers,
     counts: { proposer: 1, policy: 1, approval: 1, executor: 1, projector: 1, ...counts },
-    processes,
     onLine: (line) => lines.push(`${line}\n`),
   });
   const settings = {
@@ -63,7 +61,7 @@ export async function clusterTopology({
     },
     reload: cluster.reload,
     async close() {
-      await cluster.close('SIGKILL');
+      await cluster.close(inProcess ? undefined : 'SIGKILL');
       await eventStore?.stop();
     },
   };

@@ -2,7 +2,6 @@ import { join } from 'node:path';
 import { loadConfiguration } from '@countersign/config';
 import { createLogger } from '@countersign/process';
 import { describeProcess } from '../../infra/cluster/cluster.js';
-import { Instance } from '../../infra/cluster/instance.js';
 import { startProxy } from '../../infra/cluster/proxy.js';
 import { activateKeepingStops } from '../../packages/host/src/activation.ts';
 import { withLog } from '../../packages/host/src/log.ts';
@@ -10,18 +9,15 @@ import { prepareServices } from '../../packages/host/src/prepare.ts';
 import { startSystem } from '../../packages/host/src/system.ts';
 
 /**
- * The launcher's cluster, with processes only for the services in `processes`. The others run in the test's process,
- * where each still has its own folder, key, variables and caches, and meets the rest only on Kafka and in the store.
- * A signal cannot reach those, so they always stop gracefully.
+ * The launcher's cluster without its processes. Each service still has its own folder, key, variables and caches, and
+ * meets the others only on Kafka and in the store. It cannot be killed.
  */
-export async function createInProcessCluster({ config, data, store, brokers, counts, processes, onLine }) {
+export async function createInProcessCluster({ config, data, store, brokers, counts, onLine }) {
   const admin = { config, data, store };
   const into = join(data, 'services');
   let environment;
 
-  function instanceOf(service, index) {
-    const describe = () => describeProcess(service, { config, servicesFolder: into, environment });
-    if (processes.includes(service)) return new Instance(`${service}-${index + 1}`, describe, onLine);
+  function instanceOf(service) {
     let system;
     return {
       get url() {
@@ -29,7 +25,7 @@ export async function createInProcessCluster({ config, data, store, brokers, cou
       },
       async start() {
         const folder = join(into, service);
-        const { env } = describe();
+        const { env } = describeProcess(service, { config, servicesFolder: into, environment });
         const listening = { host: '127.0.0.1', port: 0, publicUrl: proxy.url };
         const own = { config, data: folder, store: env.COUNTERSIGN_STORE, only: [service], kafka: brokers };
         system = await startSystem(
@@ -39,7 +35,8 @@ export async function createInProcessCluster({ config, data, store, brokers, cou
         );
       },
       reload: () => system?.reload(),
-      async stop() {
+      async stop(signal?) {
+        if (signal) throw new Error('Only the built program takes signals. Deploy without `inProcess`.');
         const running = system;
         system = undefined;
         await running?.stop();
@@ -50,7 +47,7 @@ export async function createInProcessCluster({ config, data, store, brokers, cou
   const instances = Object.fromEntries(
     Object.entries(counts).map(([service, length]) => [
       service,
-      Array.from({ length }, (_, index) => instanceOf(service, index)),
+      Array.from({ length }, () => instanceOf(service)),
     ]),
   );
   const forAll = (act) => Promise.all(Object.values(instances).flat().map(act));
