@@ -36,9 +36,7 @@ const exec = (cwd, file, ...args) => promisify(execFile)(file, args, { cwd, env 
 async function offerPrebuiltSqlite() {
   const require = createRequire(import.meta.url);
   const manifest = require.resolve('better-sqlite3/package.json');
-  // This is how the package finds its binary, which may be in any of several places.
-  const findBinding = createRequire(manifest)('bindings');
-  const binary = findBinding({ bindings: 'better_sqlite3.node', module_root: dirname(manifest), path: true });
+  const binary = join(dirname(manifest), 'build/Release/better_sqlite3.node');
   const { version } = require(manifest);
   const name = `better-sqlite3-v${version}-node-v${process.versions.modules}-${process.platform}-${process.arch}.tar.gz`;
   cpSync(binary, join(prebuilds, 'build/Release/better_sqlite3.node'));

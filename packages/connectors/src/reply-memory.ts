@@ -163,7 +163,7 @@ export class ReplyAccount implements ReplyRoom {
     const turn = admission ? admission.then(() => turnToWorkOn(weight)) : turnToWorkOn(weight);
     if (!turn) return undefined;
     this.waitingCount++;
-    return turn.then(() => void this.waitingCount--);
+    return turn.finally(() => this.waitingCount--);
   }
 
   private count(weight: number): void {
