@@ -63,7 +63,8 @@ const project = (name, { exclude = [], plugins = [useBundledSource], ...options 
     exclude: ['**/node_modules/**', ...exclude],
     testTimeout: 120_000,
     hookTimeout: 120_000,
-    expect: { poll: { timeout: 60_000, interval: 25 }, requireAssertions: true },
+    // Most polls are requests to a server, so quicker ones would cost more processor time than they save in waiting.
+    expect: { poll: { timeout: 60_000, interval: 75 }, requireAssertions: true },
     ...options,
   },
 });

@@ -48,10 +48,15 @@ const MUST_BE_REACHED = [
   ...['replayed', 'resent', 'views deleted', 'probed'],
 ];
 
+// One bundle serves for the seeds and the mutations, since each new one takes seconds to warm up.
+let simulate;
+beforeAll(async () => {
+  simulate = await loadSimulator(MUTATIONS);
+});
+
 describe(`over ${SEED_COUNT} seeds`, () => {
-  let simulate, totals;
+  let totals;
   beforeAll(async () => {
-    simulate = await loadSimulator();
     totals = await runSeeds(simulate, { from: 1, count: SEED_COUNT });
   });
 
@@ -71,7 +76,7 @@ describe(`over ${SEED_COUNT} seeds`, () => {
     expect(MUST_BE_REACHED.filter((name) => !totals.counts[name])).toEqual([]);
   });
 
-  test('a seed gives the same trace whatever ran before it, and another seed gives another', async () => {
+  test('a seed gives the same trace whatever ran before it, with or without the switches, and another seed gives another', async () => {
     const traceOf = async (simulator, seed) => {
       const lines = [];
       await runSeeds(simulator, { from: seed, count: 1, trace: (line) => lines.push(line) });
@@ -79,21 +84,16 @@ describe(`over ${SEED_COUNT} seeds`, () => {
     };
     const fresh = await loadSimulator();
     const traces = new Set();
-    for (let seed = 20; seed > 0; seed--) {
+    for (let seed = AIM_PERIOD; seed > 0; seed--) {
       const trace = await traceOf(fresh, seed);
       expect(await traceOf(simulate, seed)).toBe(trace);
       traces.add(trace);
     }
-    expect(traces.size).toBe(20);
+    expect(traces.size).toBe(AIM_PERIOD);
   });
 });
 
 describe('the checkers can fail', () => {
-  let simulate;
-  beforeAll(async () => {
-    simulate = await loadSimulator(MUTATIONS);
-  });
-
   for (const [name, { promise, aim }] of Object.entries(MUTATIONS)) {
     test(`without the check "${name}", the checker of ${promise} objects`, async () => {
       const isCaught = ({ violations }) => violations.some((violation) => violation.promise === promise);
@@ -107,10 +107,6 @@ describe('the checkers can fail', () => {
       expect(failures.some(isCaught)).toBe(true);
     });
   }
-
-  test('with no check taken out, the switches change nothing', async () => {
-    expect(await runSeeds(simulate, { from: 1, count: AIM_PERIOD })).toMatchObject({ failures: [] });
-  });
 
   test('a mutation whose text has left the source is an error', async () => {
     const edits = [['packages/core/src/log/event.ts', 'no such text', '']];

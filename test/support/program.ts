@@ -18,8 +18,9 @@ export function thirdPartyData(name) {
  */
 function launch(args, { env = {}, cwd, program = PROGRAM, prefix = [], stderr = 'pipe' } = {}) {
   const [command, ...words] = [...prefix, process.execPath, program, ...args];
+  const { PATH, NODE_COMPILE_CACHE } = process.env;
   const stdio = ['pipe', 'pipe', stderr];
-  const child = spawn(command, words, { cwd, stdio, env: { PATH: process.env.PATH, ...env } });
+  const child = spawn(command, words, { cwd, stdio, env: { PATH, NODE_COMPILE_CACHE, ...env } });
   const output = { stdout: '', stderr: '' };
   child.stdout.setEncoding('utf8').on('data', (text) => (output.stdout += text));
   child.stderr?.setEncoding('utf8').on('data', (text) => (output.stderr += text));
