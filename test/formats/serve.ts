@@ -1,7 +1,7 @@
 import { cpSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { onTestFinished } from 'vitest';
+import { onTestFinished, vi } from 'vitest';
 import { apiClient } from '../support/api-client.ts';
 import { inProcessTopology } from '../support/in-process.ts';
 import { startTarget } from '../support/target.ts';
@@ -10,7 +10,8 @@ import { startTarget } from '../support/target.ts';
 export async function serveFrozen(frozen, { targetPort = 0, variables = {} } = {}) {
   const cwd = mkdtempSync(join(tmpdir(), 'countersign-test-'));
   cpSync(frozen, cwd, { recursive: true });
-  const target = await startTarget(targetPort);
+  // Another run on this machine may have the port for the length of a file.
+  const target = await vi.waitFor(() => startTarget(targetPort), { timeout: 100_000 });
   const server = inProcessTopology({ folder: cwd, instances: 1, data: join(cwd, 'data') });
   onTestFinished(async () => {
     await server.close();

@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { isDeepStrictEqual } from 'node:util';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { TOPICS } from './port.ts';
 
@@ -30,7 +31,9 @@ export function describeBusContract(name, connect) {
     const listen = async (topic, group, react?) => {
       const received = [];
       const onMessage = (delivered) => {
-        if (!delivered.key.startsWith(prefix)) return;
+        // Kafka repeats a whole send if one of its partitions was not ready.
+        const isRepeat = received.some((earlier) => isDeepStrictEqual(earlier, delivered));
+        if (!delivered.key.startsWith(prefix) || isRepeat) return;
         received.push(delivered);
         react?.(delivered);
       };

@@ -33,7 +33,7 @@ export interface Subscription {
 export interface Bus {
   readonly kind: 'in-process' | 'kafka';
 
-  /** Resolves once the bus holds the messages. After a rejection some of them may still arrive. */
+  /** Resolves once the bus holds the messages, which may arrive twice. After a rejection some may still arrive. */
   publish(messages: readonly Message[]): Promise<void>;
 
   /** Resolves once later messages are sure to reach the group. A handler that throws loses only its message. */
