@@ -44,7 +44,7 @@ describe.skipIf(!NODE)('the official conformance suite (needs Node 22 or later, 
     const policy = `  - { name: all, then: allow }
   - { name: tasks, when: "action.name in ['slow_compute', 'failing_job']", then: ask }`;
     // The suite calls many tools that do not exist, which would trip a breaker.
-    system = await deploy({ config: `${stdout}${policy}\nbreakers: []\n` });
+    system = await deploy({ config: `${stdout}${policy}\nbreakers: []\n`, inProcess: true });
     const clients = await system.as('assistant', 'reviewer');
     proxy = await startTokenProxy(system.url, clients[0].token);
     reviewer = clients[1];
