@@ -78,8 +78,8 @@ const kafkaProject = (name, options) =>
 export default defineConfig({
   test: {
     globalSetup: 'test/support/build.ts',
-    // Tests spend part of their time waiting for leases and restarts. Two more workers than cores fill that.
-    maxWorkers: availableParallelism() + 2,
+    // Tests spend part of their time waiting for leases and restarts. One more worker than cores fills that.
+    maxWorkers: availableParallelism() + 1,
     sequence: { sequencer: LongestFirst },
     // Those with the longest files come first.
     projects: [

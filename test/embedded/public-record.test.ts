@@ -4,7 +4,6 @@ import { connect, proposalOf } from '../mcp/clients.ts';
 import { useNotifiedBusiness, webhook } from '../notifications/receiver.ts';
 
 const { business, receiver } = useNotifiedBusiness({
-  inProcess: true,
   edit(document) {
     document.policy.push({ name: 'confirm', when: 'has(context.customer)', then: 'ask', by: 'requester' });
     document.policy.push({ name: 'notes', when: "action.name == 'set_note'", then: 'allow' });

@@ -8,7 +8,6 @@ import { approve, connect, proposalOf, textOf } from './clients.ts';
 let system, assistant, reviewer;
 beforeAll(async () => {
   system = await deploy({
-    inProcess: true,
     config: readFileSync(join(ROOT, 'examples/filesystem/countersign.yaml'), 'utf8'),
     files: { 'workspace/plan.md': 'Ship on Friday.\n', 'secret.txt': 'outside' },
     env: { PATH: [join(ROOT, 'test/node_modules/.bin'), process.env.PATH].join(delimiter) },
