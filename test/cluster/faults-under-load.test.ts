@@ -200,7 +200,7 @@ describeOnKafka(
         }),
       );
       for (const { order, proposal, status } of jobs) {
-        const { items } = await reviewer.get(`/v1/proposals?target=order/${order.id}`);
+        const { items } = await reviewer.wholeList(`target=order/${order.id}`);
         expect(items).toMatchObject([{ id: proposal.id, status }]);
       }
       expect(new Set(target.effects.map(({ recordPath }) => recordPath)).size).toBe(target.effects.length);

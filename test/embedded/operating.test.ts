@@ -81,7 +81,7 @@ describe('a server', () => {
     await system.revoke(revoked.token);
     const stop = await oncall.stop({ agent: 'second-bot' });
     const state = async () => [
-      await reviewer.get('/v1/proposals'),
+      await reviewer.wholeList(),
       await oncall.stops(),
       (await revoked.get('/v1/stops')).http,
     ];

@@ -30,6 +30,14 @@ export function apiClient(originOf, token) {
       await expect.poll(async () => (await client.read(proposal)).status, { interval: 50 }).toBe(status);
       return client.read(proposal);
     },
+    /** Resolves with the first list that does not call itself incomplete. */
+    async wholeList(query = '') {
+      let page;
+      await expect
+        .poll(async () => (page = await client.get(`/v1/proposals?${query}`)))
+        .not.toHaveProperty('incomplete');
+      return page;
+    },
     vote: ({ id, digest }) => client.post(`/v1/proposals/${id}/approve`, { digest }),
     /** Casts the last vote that is needed, and waits for the outcome. */
     approve: ({ id, digest }) => client.post(`/v1/proposals/${id}/approve?wait=60`, { digest }),
