@@ -1,6 +1,7 @@
 // Prints one JSON line for each result. The method is in docs/internals/benchmarks.md.
 import { networkInterfaces } from 'node:os';
-import { repeated } from './harness/figures.js';
+import { mediansOf } from './harness/figures.js';
+import { REPEATS } from './harness/settings.js';
 import { onStage } from './harness/stage.js';
 import { measureBehaviour } from './measures/behaviour.js';
 import { measureFairness } from './measures/fairness.js';
@@ -12,15 +13,20 @@ const PLAIN = ['countersign', 'langgraph', 'dbos', 'temporal', 'restate'];
 const ALL = [...PLAIN, 'countersign:kafka', 'langgraph:as-shipped', 'temporal:tuned', 'bare'].sort();
 
 const MEASURES = {
-  speed: { names: ALL, of: (name) => repeated(() => onStage(name, measureSpeed)) },
-  reads: { names: ['countersign'], of: (name) => repeated(() => onStage(name, measureReads)) },
+  speed: { names: ALL, runs: REPEATS, of: (name) => onStage(name, measureSpeed) },
+  reads: { names: ['countersign'], runs: REPEATS, of: (name) => onStage(name, measureReads) },
   behaviour: { names: PLAIN, of: (name) => onStage(name, measureBehaviour) },
   scale: { names: ['countersign'], of: measureScale },
   fairness: {
     names: ['countersign', 'countersign:kafka'],
-    of: (name) => repeated(() => measureFairness(name)),
+    runs: REPEATS,
+    of: measureFairness,
   },
-  floor: { names: ['machine'], of: async () => repeated((await import('./measures/floor.js')).measureFloor) },
+  floor: {
+    names: ['machine'],
+    runs: REPEATS,
+    of: async () => (await import('./measures/floor.js')).measureFloor(),
+  },
 };
 
 function refuse(message) {
@@ -37,14 +43,23 @@ if (Object.keys(networkInterfaces()).some((name) => name !== 'lo'))
   refuse('Start this with test/bench/run, which leaves it no network but loopback.');
 
 for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => process.exit(1));
-for (const [measure, { names: candidates, of }] of measures) {
-  for (const name of candidates.filter((name) => names.length === 0 || names.includes(name))) {
-    const figures = await of(name).catch((error) => {
-      console.error(error);
-      process.exitCode = 1;
-      return { error: error.message };
-    });
-    console.log(JSON.stringify({ measure, name, ...figures }));
+for (const [measure, { names: candidates, runs, of }] of measures) {
+  const chosen = candidates.filter((name) => names.length === 0 || names.includes(name));
+  const results = new Map(chosen.map((name) => [name, []]));
+  // The contenders take turns, since a machine's speed may drift in the minutes that this takes.
+  for (let run = 0; run < (runs ?? 1); run++) {
+    for (const [name, soFar] of results) {
+      try {
+        soFar.push(await of(name));
+      } catch (error) {
+        console.error(error);
+        process.exitCode = 1;
+        console.log(JSON.stringify({ measure, name, error: error.message }));
+        results.delete(name);
+      }
+    }
   }
+  for (const [name, all] of results)
+    console.log(JSON.stringify({ measure, name, ...(runs ? mediansOf(all) : all[0]) }));
 }
 process.exit();

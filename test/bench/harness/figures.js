@@ -27,12 +27,16 @@ export async function underLoad(call, { inFlight, warmUpSeconds, seconds = SECON
 }
 
 /** Each figure's median over several runs, beside what each run gave. */
-export async function repeated(measure) {
-  const results = [];
-  for (let run = 0; run < REPEATS; run++) results.push(await measure());
+export function mediansOf(results) {
   const summarise = (figure) => {
     const runs = results.map((result) => rounded(result[figure]));
     return [figure, { median: percentile(runs, 0.5), runs }];
   };
   return Object.fromEntries(Object.keys(results[0]).map(summarise));
+}
+
+export async function repeated(measure) {
+  const results = [];
+  for (let run = 0; run < REPEATS; run++) results.push(await measure());
+  return mediansOf(results);
 }
