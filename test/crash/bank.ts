@@ -32,7 +32,8 @@ export async function startBank() {
     const [, kind, name] = request.url.split('/');
     const reply = (status, body = {}, more = {}) =>
       response.writeHead(status, { 'content-type': 'application/json', ...more }).end(JSON.stringify(body));
-    if (method === 'GET' && kind === 'payments') return reply(effects.has(Number(name)) ? 200 : 404);
+    if (method === 'GET' && kind === 'payments')
+      return effects.has(Number(name)) ? reply(200, { job: Number(name) }) : reply(404);
     if (method === 'GET')
       return reply(200, { state: 'open', version: versions.get(name) ?? 0 }, { etag: etagOf(name) });
 
