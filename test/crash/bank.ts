@@ -33,7 +33,7 @@ export async function startBank() {
     const reply = (status, body = {}, more = {}) =>
       response.writeHead(status, { 'content-type': 'application/json', ...more }).end(JSON.stringify(body));
     if (method === 'GET' && kind === 'payments')
-      return effects.has(Number(name)) ? reply(200, { job: Number(name) }) : reply(404);
+      return effects.has(Number(name)) ? reply(200, { id: name }) : reply(404);
     if (method === 'GET')
       return reply(200, { state: 'open', version: versions.get(name) ?? 0 }, { etag: etagOf(name) });
 
