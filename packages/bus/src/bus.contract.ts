@@ -31,8 +31,9 @@ export function describeBusContract(name, connect) {
     const listen = async (topic, group, react?) => {
       const received = [];
       const onMessage = (delivered) => {
-        // Kafka repeats a whole send if one of its partitions was not ready.
-        const isRepeat = received.some((earlier) => isDeepStrictEqual(earlier, delivered));
+        // Kafka repeats a whole send if one of its partitions was not ready. No other bus has a reason to.
+        const isRepeat =
+          bus.kind === 'kafka' && received.some((earlier) => isDeepStrictEqual(earlier, delivered));
         if (!delivered.key.startsWith(prefix) || isRepeat) return;
         received.push(delivered);
         react?.(delivered);
