@@ -10,16 +10,16 @@ const CHANGE_THEIR_PROCESS = [
   'packages/host/src/telemetry/tracing.test.ts',
 ];
 
-const ON_KAFKA = ['test/kafka/*.test.ts', 'test/client/kafka.test.ts'];
-const ON_CLUSTER = ['test/cluster/*.test.ts'];
+const ON_KAFKA = ['test/{cluster,kafka}/*.test.ts', 'test/client/kafka.test.ts'];
 /** The server by itself. CI runs these on two versions of Node. */
 const EMBEDDED = ['test/{e2e,embedded,connectors,formats,operating}/*.test.ts'];
-const STANDALONE = ['test/{crash,eventstoredb,install,lint,manual,simulation}/*.test.ts'];
 
 /**
- * The files of test/e2e that run again on separate services. Every service runs once, unless it has a count here.
+ * The files of test/e2e that run again on separate services. Every service runs once, unless it has a count here, and
+ * the log is on the EventStoreDB stand-in, unless another store is named.
  */
 const END_TO_END_ON_CLUSTER = {
+  'test/e2e/faults.test.ts': { store: 'sqlite', counts: { executor: 2 } },
   'test/e2e/races.test.ts': { counts: { proposer: 2, approval: 2, executor: 2 } },
   'test/e2e/containment.test.ts': { counts: { executor: 2 } },
   'test/e2e/refunds.test.ts': { counts: { proposer: 2 } },
@@ -72,30 +72,25 @@ const project = (name, { exclude = [], plugins = [useBundledSource], ...options 
 /** Starting a cluster, or simulating hundreds of seeds, is slow on a busy machine. */
 const PATIENT = { testTimeout: 300_000, hookTimeout: 300_000 };
 
-const kafkaProject = (name, options) =>
-  project(name, { globalSetup: 'test/support/kafka.ts', ...PATIENT, ...options });
-
 export default defineConfig({
   test: {
     globalSetup: 'test/support/build.ts',
     // Tests spend part of their time waiting for leases and restarts. One more worker than cores fills that.
     maxWorkers: availableParallelism() + 1,
     sequence: { sequencer: LongestFirst },
+    // Each project has workers of its own, which must load the packages again, so there are few of them.
     // Those with the longest files come first.
     projects: [
-      kafkaProject('cluster', {
-        include: [...ON_CLUSTER, ...ifKafka(Object.keys(END_TO_END_ON_CLUSTER))],
-        provide: { cluster: { store: 'eventstoredb' }, clusterByFile: END_TO_END_ON_CLUSTER },
+      project('cluster', {
+        include: [...ON_KAFKA, ...ifKafka(Object.keys(END_TO_END_ON_CLUSTER))],
+        globalSetup: 'test/support/kafka.ts',
+        provide: { clusterByFile: END_TO_END_ON_CLUSTER },
+        ...PATIENT,
       }),
-      kafkaProject('cluster-sqlite', {
-        include: ifKafka(['test/e2e/faults.test.ts']),
-        provide: { cluster: { store: 'sqlite', counts: { executor: 2 } } },
-      }),
-      kafkaProject('kafka', { include: ON_KAFKA }),
-      project('standalone', { include: STANDALONE, ...PATIENT }),
       project('interfaces', {
         include: ['test/**/*.test.ts'],
-        exclude: [...ON_KAFKA, ...ON_CLUSTER, ...STANDALONE, ...EMBEDDED],
+        exclude: [...ON_KAFKA, ...EMBEDDED],
+        ...PATIENT,
       }),
       project('embedded', { include: EMBEDDED }),
       project('unit', {

@@ -15,11 +15,10 @@ const SHORT_LIFE = {
 export const startOwnKafka = ({ properties, ...options } = {}) =>
   startKafka({ ...SHORT_LIFE, ...options, properties: { ...SHORT_LIFE.properties, ...properties } });
 
-/** One broker for the whole run, whichever projects ask for it. Each deployment has a namespace on it. */
-export async function setup({ vitest }) {
-  const root = vitest.getRootProject();
-  if (root.getProvidedContext().brokers || findKafkaFault()) return undefined;
+/** One broker for the whole run. Each deployment has a namespace on it. */
+export async function setup(project) {
+  if (findKafkaFault()) return undefined;
   const kafka = await startOwnKafka();
-  root.provide('brokers', kafka.brokers);
+  project.provide('brokers', kafka.brokers);
   return () => kafka.stop();
 }

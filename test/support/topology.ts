@@ -11,7 +11,7 @@ export const chooseCluster = (options) => void chosenByFile.set(thisFile(), opti
 
 function clusterOfThisFile() {
   if (chosenByFile.has(thisFile())) return chosenByFile.get(thisFile());
-  return inject('cluster') && { ...inject('cluster'), ...inject('clusterByFile')?.[thisFile()] };
+  return inject('clusterByFile')?.[thisFile()];
 }
 
 /** What the end-to-end suite runs on. Each project in vitest.config.js makes its choice. */
