@@ -24,6 +24,8 @@ const NOT_FROZEN = [
   'KeysWithdrawn',
   'KeysRetired',
   'LogRestored',
+  'LogMoved',
+  'LogArrived',
   'ReasonErased',
   'FirstReleaseBarred',
 ];

@@ -26,6 +26,14 @@ export class LostEventsError extends IntegrityError {
   }
 }
 
+/** The store is an older copy of the log, or may be. `countersign restore` accepts that, as it does a backup. */
+export class RolledBackError extends LostEventsError {
+  constructor(why: string) {
+    super(why);
+    this.message = `The log may lack its newest events: ${why}. No write starts until \`countersign restore\` has run.`;
+  }
+}
+
 export const lostEvent = (stream: string, revision: number): LostEventsError =>
   new LostEventsError(
     `event ${revision} of stream ${stream} was deleted, or the log was replaced by an older copy`,

@@ -7,6 +7,7 @@ import {
   IntegrityError,
   LostEventsError,
   operationIdOfStream,
+  RolledBackError,
   targetKeysFor,
   TRUST,
 } from '@countersign/core';
@@ -58,11 +59,12 @@ async function markOpenWritesUnknown(
   log: Log,
   reason: string,
 ): Promise<{ stopId: string; unknown: string[] }> {
-  deleteViews(log);
+  await deleteViews(log);
   // A backup lacks only its newest events. A log with holes in it could have lost a revocation from any time, so it
   // is refused.
   const loss = await log.reader.findLoss();
-  if (loss) throw new InputError(`This log is no whole backup: ${loss.fault}. Put one in place first.`);
+  if (loss && !(loss instanceof RolledBackError))
+    throw new InputError(`This log is no whole backup: ${loss.fault}. Put one in place first.`);
   const { journal } = log.signer('admin');
   const stopId = await setStop({ journal, world: REAL_WORLD }, { scope: {}, trigger: 'restore', reason });
   const unknown: string[] = [];
@@ -92,6 +94,7 @@ export async function restore(options: LocalOptions): Promise<Restored> {
     // blocks writes.
     const data = { restoreId: randomId(REAL_WORLD, 'restore') };
     await log.signer('admin').journal.record(TRUST, (): TrustEvent[] => [{ type: 'LogRestored', data }]);
+    await log.reader.store.acceptRollback?.();
     // This host's witness file may be damaged, so it is deleted.
     deleteWalDatabase(log.witnessFile);
     return restored;

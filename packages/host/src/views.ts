@@ -79,13 +79,13 @@ export const withOpenWork = <Value>(log: Log, use: (openWork: OpenWork) => Promi
   withView(new OpenWork(log.viewFiles.openWork, contextOf(log)), use);
 
 /** Refuses while a running process uses them. */
-export function deleteViews({ viewFiles: { search, openWork, cursors } }: Log): void {
+export async function deleteViews({ viewFiles: { search, openWork, cursors } }: Log): Promise<void> {
   [search, openWork, cursors].filter((file) => existsSync(file)).forEach(requireUnused);
   [search, openWork, cursors].forEach(deleteWalDatabase);
 }
 
 export async function rebuildViews(log: Log, onProgress?: (eventCount: number) => void) {
-  deleteViews(log);
+  await deleteViews(log);
   let events = 0;
   await withOpenWork(log, (openWork) => openWork.complete());
   await withSearch(

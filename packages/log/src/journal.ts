@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import {
   dependingOnKey,
   InputError,
+  MOVED_AWAY,
   ok,
   onlyRestrains,
   permittedSigners,
@@ -92,9 +93,10 @@ export class Journal {
     private readonly options: JournalOptions = {},
   ) {}
 
-  /** The key as it is now, for signing one thing. Throws if the log has withdrawn it. */
+  /** The key as it is now, for signing one thing. Throws if the log has withdrawn it, or has moved away. */
   async signingKey(): Promise<SigningKey> {
-    const { withdrawnKeyIds } = await this.reader.trust();
+    const { withdrawnKeyIds, hasMovedAway } = await this.reader.trust();
+    if (hasMovedAway) throw new StoreUnavailableError(MOVED_AWAY);
     const key = { ...this.key };
     if (withdrawnKeyIds.has(key.id)) throw new WithdrawnKeyError(key);
     return key;
@@ -301,5 +303,6 @@ export class Journal {
     await (watcher ? watcher.catchUp() : this.reader.renewTrust());
     const loss = this.reader.witness?.loss;
     if (loss) throw loss;
+    if ((await this.reader.trust()).hasMovedAway) throw new StoreUnavailableError(MOVED_AWAY);
   }
 }

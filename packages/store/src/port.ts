@@ -67,6 +67,9 @@ export interface EventStore {
    */
   findLoss(): Promise<LostEventsError | undefined>;
 
+  /** For a store that can tell when it has been replaced by a copy: `restore` has run, so `findLoss` need no longer say so. */
+  acceptRollback?(): Promise<void>;
+
   readLast(stream: string): Promise<StoredEvent | undefined>;
 
   /** At most `limit` entries after a position, or from the start. Fewer means the end was reached. */

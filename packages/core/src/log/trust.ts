@@ -14,13 +14,20 @@ export interface Trust {
   /** For each retired key, the revision of the event that retired it. Whatever the key signs later is void. */
   readonly retiredAt: ReadonlyMap<string, number>;
   readonly restoreIds: readonly string[];
+  /** The log goes on in another store. Serving both copies could carry out one approval twice. */
+  readonly hasMovedAway: boolean;
 }
 
 export type TrustEvent =
   | { readonly type: 'NamesKeyed'; readonly data: NamesRecord }
   | { readonly type: 'KeysWithdrawn'; readonly data: { readonly keyIds: readonly string[] } }
   | { readonly type: 'KeysRetired'; readonly data: { readonly keyIds: readonly string[] } }
-  | { readonly type: 'LogRestored'; readonly data: { readonly restoreId: string } };
+  | { readonly type: 'LogRestored'; readonly data: { readonly restoreId: string } }
+  /** Both copies hold `LogMoved`, and only the new one holds `LogArrived`. */
+  | { readonly type: 'LogMoved' | 'LogArrived'; readonly data: Record<string, never> };
+
+export const MOVED_AWAY =
+  'This log was copied to another store, and nothing more is recorded in it. Name the new store, or run `countersign cluster copy-log` again if that did not finish.';
 
 const SIGNED_AFTER_RETIREMENT = 'its key had been retired before it was appended';
 
@@ -31,8 +38,16 @@ const KIND: StreamKind<Trust, TrustEvent> = {
     KeysWithdrawn: ['admin'],
     KeysRetired: ['admin'],
     LogRestored: ['admin'],
+    LogMoved: ['admin'],
+    LogArrived: ['admin'],
   },
-  initial: { names: undefined, withdrawnKeyIds: new Set(), retiredAt: new Map(), restoreIds: [] },
+  initial: {
+    names: undefined,
+    withdrawnKeyIds: new Set(),
+    retiredAt: new Map(),
+    restoreIds: [],
+    hasMovedAway: false,
+  },
   evolve(trust, event) {
     if (trust.retiredAt.has(event.keyId ?? '')) throw new Error(SIGNED_AFTER_RETIREMENT);
     switch (event.type) {
@@ -50,6 +65,10 @@ const KIND: StreamKind<Trust, TrustEvent> = {
       }
       case 'LogRestored':
         return { ...trust, restoreIds: [...trust.restoreIds, event.data.restoreId] };
+      case 'LogMoved':
+        return { ...trust, hasMovedAway: true };
+      case 'LogArrived':
+        return { ...trust, hasMovedAway: false };
     }
   },
 };
