@@ -90,6 +90,12 @@ export interface EventStore {
   /** The position of the last entry, if there is one. */
   head(): Promise<Position | undefined>;
 
+  /**
+   * For a store whose accounts have rights: throws an `InputError` that names the missing right if `erasePayloads` would be
+   * refused. It removes no payload. Every erasure calls it before it records anything.
+   */
+  requireRightToErase?(): Promise<void>;
+
   /** Removes these events' private payloads for good. Repeating it is harmless. */
   erasePayloads(events: readonly SignedEvent[]): Promise<void>;
 
