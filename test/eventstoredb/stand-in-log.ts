@@ -12,6 +12,8 @@ export class StandInLog extends EventEmitter {
   private streams = new Map();
   private recentIds = new Map();
   private nextPosition = 0;
+  /** Where scavenged records began. A read may still start there. */
+  private scavenged = new Set();
 
   constructor() {
     super();
@@ -24,14 +26,20 @@ export class StandInLog extends EventEmitter {
     this.records = [];
     this.streams.clear();
     this.recentIds.clear();
+    this.scavenged.clear();
     this.nextPosition = 0;
     this.writeSystemRecord('$user-admin', '$UserCreated');
   }
 
-  private write(name, events) {
+  private streamNamed(name) {
     if (!this.streams.has(name))
       this.streams.set(name, { records: [], firstVisible: 0, isTombstoned: false });
-    const { records } = Object.assign(this.streams.get(name), { isSoftDeleted: false });
+    return this.streams.get(name);
+  }
+
+  private write(name, events) {
+    const stream = Object.assign(this.streamNamed(name), { isSoftDeleted: false });
+    const { records } = stream;
     for (const event of events) {
       const record = { ...event, stream: name, revision: records.length, position: this.nextPosition };
       this.nextPosition += RECORD_OVERHEAD_BYTES + event.data.length + event.metadata.length;
@@ -40,6 +48,8 @@ export class StandInLog extends EventEmitter {
       this.recentIds.set(`${name}/${event.id}`, record);
       if (this.recentIds.size > MAX_RECENT_IDS) this.recentIds.clear();
     }
+    if (stream.maxCount)
+      stream.firstVisible = Math.max(stream.firstVisible, records.length - stream.maxCount);
     this.emit('written');
     return records.at(-1);
   }
@@ -78,25 +88,32 @@ export class StandInLog extends EventEmitter {
   read(name) {
     const stream = this.streams.get(name);
     if (stream?.isTombstoned) return 'deleted';
-    if (!stream || stream.isSoftDeleted) return 'missing';
+    if (!stream?.records.length || stream.isSoftDeleted) return 'missing';
     return stream.firstVisible === 0 ? stream.records : stream.records.slice(stream.firstVisible);
   }
 
   softDelete(name) {
-    const stream = this.streams.get(name);
+    const stream = this.streamNamed(name);
     Object.assign(stream, { firstVisible: stream.records.length, isSoftDeleted: true });
     this.writeSystemRecord(`$$${name}`, '$metadata', `{"$tb":${LARGEST_REVISION}}`);
   }
 
-  /** Sets metadata that hides a stream's first `count` events: a `$tb`, or a `$maxAge` that they have outlived. */
-  cut(name, metadata, count = metadata.$tb ?? this.streams.get(name).records.length) {
-    this.streams.get(name).firstVisible = count;
+  /**
+   * Sets metadata that hides a stream's first `count` events. By default those are the ones before a `$tb`, all but the
+   * last `$maxCount`, or else all of them, as if they had outlived a `$maxAge`.
+   */
+  cut(name, metadata, count?) {
+    const stream = this.streamNamed(name);
+    const { $tb, $maxCount } = metadata;
+    stream.firstVisible = count ?? $tb ?? Math.max(stream.records.length - ($maxCount ?? 0), 0);
+    stream.maxCount = $maxCount;
     this.writeSystemRecord(`$$${name}`, '$metadata', JSON.stringify(metadata));
   }
 
   /** Returns a function that puts the server back as it is now, as a copy of its folder would. */
   backUp() {
-    const copyOf = ({ records, streams, nextPosition }) => ({
+    const copyOf = ({ records, streams, nextPosition, scavenged }) => ({
+      scavenged: new Set(scavenged),
       records: [...records],
       streams: new Map([...streams].map(([name, one]) => [name, { ...one, records: [...one.records] }])),
       nextPosition,
@@ -119,7 +136,14 @@ export class StandInLog extends EventEmitter {
       const { isTombstoned, firstVisible } = this.streams.get(stream);
       return type === '$streamDeleted' || (!isTombstoned && revision >= firstVisible);
     };
+    for (const record of this.records) if (!isKept(record)) this.scavenged.add(record.position);
     this.records = this.records.filter(isKept);
+  }
+
+  /** The server cannot tell this of the last record, so it is false there. */
+  isInsideRecord(position) {
+    const next = this.records[this.indexFrom(position)];
+    return next !== undefined && next.position !== position && !this.scavenged.has(position);
   }
 
   /** The index in `records` of the first one at or after a position. */

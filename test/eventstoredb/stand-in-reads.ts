@@ -1,11 +1,11 @@
 import { once } from 'node:events';
+import { status } from '@grpc/grpc-js';
 import { failure, frames, streamDeleted, streamNameOf } from './stand-in-wire.ts';
 
 // What the EventStoreDB stand-in answers to `Streams.Read`, as frames. A failure is thrown as a gRPC status.
 
 const BACKWARDS = 1;
 const DEFAULT_SEARCH_WINDOW = 32;
-const GRPC_UNIMPLEMENTED = 12;
 
 const positionIn = (all) => Number(all.getPosition().getCommitPosition());
 
@@ -31,6 +31,8 @@ export function* readStream(log, options) {
 /** Forwards it includes the record at the position; backwards it begins before it. */
 export function* readAll(log, options) {
   const [all, count] = [options.getAll(), Number(options.getCount())];
+  if (all.hasPosition() && log.isInsideRecord(positionIn(all)))
+    throw failure(status.UNKNOWN, 'Unexpected ReadAllResult: InvalidPosition');
   const index = all.hasEnd() ? log.records.length : all.hasStart() ? 0 : log.indexFrom(positionIn(all));
   const found =
     options.getReadDirection() === BACKWARDS
@@ -43,7 +45,9 @@ export function* readAll(log, options) {
 export async function* subscribeToAll(log, options, signal, { hasEarlyCheckpoints }) {
   const [all, filter] = [options.getAll(), options.getFilter()];
   const prefixes = filter?.getStreamIdentifier()?.getPrefixList();
-  if (!prefixes?.length) throw failure(GRPC_UNIMPLEMENTED, 'The stand-in filters only by stream prefix.');
+  if (!prefixes?.length) throw failure(status.UNIMPLEMENTED, 'The stand-in filters only by stream prefix.');
+  if (all.hasPosition() && log.isInsideRecord(positionIn(all)))
+    throw failure(status.INVALID_ARGUMENT, 'Trying to read from an invalid position.');
   const interval = filter.getCheckpointintervalmultiplier() * (filter.getMax() || DEFAULT_SEARCH_WINDOW);
   const end = () => log.records.at(-1).position;
   let after = all.hasStart() ? -1 : all.hasEnd() ? end() : positionIn(all);
