@@ -11,14 +11,14 @@ export function parsePort(text) {
 }
 
 /**
- * Listens on loopback and returns the port. With port 0 the system picks a free one.
+ * Listens, by default on loopback, and returns the port. With port 0 the system picks a free one.
  * @param {import('node:net').Server} server
  * @param {number} port
  * @param {(code: string) => string} describeFailure Makes the error's message from a code such as EADDRINUSE.
  */
-export async function listen(server, port, describeFailure) {
+export async function listen(server, port, describeFailure, host = LOOPBACK) {
   try {
-    await once(server.listen(port, LOOPBACK), 'listening');
+    await once(server.listen(port, host), 'listening');
   } catch (cause) {
     const { code, message } = /** @type {NodeJS.ErrnoException} */ (cause);
     throw new Error(describeFailure(code ?? message), { cause });

@@ -1,70 +1,78 @@
-import { spawn } from 'node:child_process';
-import { randomUUID } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { once } from 'node:events';
-import { appendFileSync, existsSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { listen, LOOPBACK } from '../launcher.js';
 import { findKafkaFault, resolveClasspath } from './classpath.js';
+import { runJava } from './java.js';
 
 export { findKafkaFault };
 
 /** @typedef {Readonly<Record<string, string | number | boolean>>} KafkaProperties */
 
-const START_TIMEOUT_MS = 100_000;
-const STOP_TIMEOUT_MS = 20_000;
-const KEPT_OUTPUT_CHARACTERS = 4000;
-const JAVA_OPTIONS = [
-  '-Xmx384m',
-  '-XX:+UseSerialGC',
-  '-XX:TieredStopAtLevel=1',
-  '-Dorg.slf4j.simpleLogger.defaultLogLevel=warn',
-  '-Dorg.slf4j.simpleLogger.showDateTime=true',
-  // This logger prints the line that says that the node is ready.
-  '-Dorg.slf4j.simpleLogger.log.kafka.server.KafkaRaftServer=info',
-];
+/**
+ * @typedef {object} KafkaOptions
+ * @property {1 | 3} [brokerCount] Three brokers carry on when any one of them is lost. By default there is one.
+ * @property {string} [host] The IPv4 address that brokers listen on and advertise. By default loopback.
+ * @property {number} [port] The first broker's port, and the others take the next. By default free ones are picked.
+ * @property {string} [dataDir] Where topics are kept. Without it they go to a temporary folder that `stop` removes.
+ * @property {KafkaProperties} [properties] Override each node's settings. Only `listeners` adds to them instead.
+ * @property {readonly string[]} [javaOptions] More flags for the JVM.
+ * @property {readonly string[]} [formatArguments] For Kafka's storage tool, which also creates SCRAM accounts.
+ */
 
-/** Confirms that a loopback port is free. Without an argument, picks one that is. */
-export async function findFreePort(wanted = 0) {
+/** @typedef {{ id: number, address: string, controller: string, folder: string }} Place */
+
+/** So that three nodes fit on a small machine. */
+const FEW_THREADS = { 'num.network.threads': 1, 'num.io.threads': 2, 'background.threads': 2 };
+
+/** Confirms that a port is free. Without an argument, picks one that is. */
+export async function findFreePort(wanted = 0, host = LOOPBACK) {
   const server = createServer();
-  const port = await listen(server, wanted, (code) => `Kafka cannot listen on port ${wanted}: ${code}.`);
+  const describe = (/** @type {string} */ code) =>
+    `Kafka cannot listen on port ${wanted} of ${host}: ${code}.`;
+  const port = await listen(server, wanted, describe, host);
   await once(server.close(), 'close');
   return port;
 }
 
-/** @param {{ port: number, controllerPort: number, logDir: string, properties: KafkaProperties }} node */
-function formatServerProperties({ port, controllerPort, logDir, properties }) {
+/**
+ * @param {Place} place
+ * @param {readonly Place[]} all
+ * @param {KafkaProperties} properties
+ */
+function formatServerProperties({ id, address, controller, folder }, all, properties) {
   const { listeners: moreListeners, ...overrides } = properties;
-  const listeners = [
-    `PLAINTEXT://${LOOPBACK}:${port}`,
-    `CONTROLLER://${LOOPBACK}:${controllerPort}`,
-    moreListeners,
-  ]
+  const listeners = [`PLAINTEXT://${address}`, `CONTROLLER://${controller}`, moreListeners]
     .filter(Boolean)
     .join();
+  const replicas = all.length;
+  const inSync = Math.min(replicas, 2);
   return Object.entries({
     'process.roles': 'broker,controller',
-    'node.id': 1,
-    'log.dirs': logDir,
+    'node.id': id,
+    'log.dirs': join(folder, 'data'),
     listeners,
     'advertised.listeners': listeners,
-    // A static quorum is not written to disk, so the controller may take another port on the next start.
-    'controller.quorum.voters': `1@${LOOPBACK}:${controllerPort}`,
+    // A static quorum is not written to disk, so a controller may take another port on the next start.
+    'controller.quorum.voters': all.map((voter) => `${voter.id}@${voter.controller}`).join(),
     'controller.listener.names': 'CONTROLLER',
     'inter.broker.listener.name': 'PLAINTEXT',
     'listener.security.protocol.map':
       'CONTROLLER:PLAINTEXT,PLAINTEXT:PLAINTEXT,SSL:SSL,SASL_SSL:SASL_SSL,SASL_PLAINTEXT:SASL_PLAINTEXT',
-    'offsets.topic.replication.factor': 1,
-    'offsets.topic.num.partitions': 1,
-    'transaction.state.log.replication.factor': 1,
-    'transaction.state.log.min.isr': 1,
+    'offsets.topic.replication.factor': replicas,
+    'offsets.topic.num.partitions': replicas,
+    'transaction.state.log.replication.factor': replicas,
+    'transaction.state.log.min.isr': inSync,
     'transaction.state.log.num.partitions': 1,
-    'share.coordinator.state.topic.replication.factor': 1,
-    'share.coordinator.state.topic.min.isr': 1,
+    'share.coordinator.state.topic.replication.factor': replicas,
+    'share.coordinator.state.topic.min.isr': inSync,
     'group.initial.rebalance.delay.ms': 0,
     'group.min.session.timeout.ms': 1000,
     'log.cleaner.dedupe.buffer.size': 8 * 1024 * 1024,
+    ...(replicas > 1 && FEW_THREADS),
     ...overrides,
   })
     .map(([name, value]) => `${name}=${String(value).replaceAll('\\', '\\\\')}\n`)
@@ -72,71 +80,17 @@ function formatServerProperties({ port, controllerPort, logDir, properties }) {
 }
 
 /**
- * Runs a Java program. `ready` resolves when it prints `readyLine` or, without one, when it exits cleanly.
- * @param {readonly string[]} args
- * @param {string} logFile
- * @param {string} [readyLine]
+ * One KRaft node, which is both a broker and a controller. It keeps its address and its data from start to start.
+ * @param {Place} place
+ * @param {readonly Place[]} all
+ * @param {KafkaOptions & { classpath: string, clusterId: string }} options
  */
-function runJava(args, logFile, readyLine) {
-  const child = spawn('java', [...JAVA_OPTIONS, ...args], { stdio: ['ignore', 'pipe', 'pipe'] });
-  const kill = () => child.kill('SIGKILL');
-  process.once('exit', kill);
-  const exited = once(child, 'close').finally(() => process.off('exit', kill));
-  const startTimer = setTimeout(kill, START_TIMEOUT_MS);
-  let output = '';
-  /** @type {Promise<void>} */
-  const ready = new Promise((resolve, reject) => {
-    /** @param {Buffer} chunk */
-    const record = (chunk) => {
-      appendFileSync(logFile, chunk);
-      output += chunk.toString();
-      if (readyLine && output.includes(readyLine)) resolve();
-      output = output.slice(-KEPT_OUTPUT_CHARACTERS);
-    };
-    child.stdout.on('data', record);
-    child.stderr.on('data', record);
-    exited.then(() => {
-      if (child.exitCode === 0 && !readyLine) resolve();
-      else reject(new Error(`Kafka did not start. Its last output was:\n${output}`));
-    }, reject);
-  });
-
-  /** @param {NodeJS.Signals} signal */
-  async function end(signal) {
-    const killTimer = setTimeout(kill, STOP_TIMEOUT_MS);
-    child.kill(signal);
-    await exited;
-    clearTimeout(killTimer);
-  }
-  return { ready: ready.finally(() => clearTimeout(startTimer)), exited, end };
-}
-
-/**
- * @typedef {object} KafkaOptions
- * @property {number} [port] The port for clients. By default a free one is picked.
- * @property {string} [dataDir] Where topics are kept. Without it they go to a temporary folder that `stop` removes.
- * @property {KafkaProperties} [properties] Override the node's settings. Only `listeners` adds to them instead.
- * @property {readonly string[]} [javaOptions] More flags for the JVM.
- * @property {readonly string[]} [formatArguments] For Kafka's storage tool, which also creates SCRAM accounts.
- */
-
-/**
- * Starts one KRaft node on loopback.
- * @param {KafkaOptions} options
- */
-export async function startKafka({
-  port: wantedPort,
-  dataDir,
-  properties = {},
-  javaOptions = [],
-  formatArguments = [],
-} = {}) {
-  const fault = findKafkaFault();
-  if (fault) throw new Error(`${fault}.`);
-  const classpath = await resolveClasspath();
-  const [port, controllerPort] = await Promise.all([findFreePort(wantedPort), findFreePort()]);
-  const folder = dataDir ? resolve(dataDir) : mkdtempSync(join(tmpdir(), 'countersign-kafka-'));
-  const logDir = join(folder, 'data');
+function createNode(
+  place,
+  all,
+  { classpath, clusterId, properties = {}, javaOptions = [], formatArguments = [] },
+) {
+  const { id, address, folder } = place;
   const config = join(folder, 'server.properties');
   const logFile = join(folder, 'kafka.log');
   /**
@@ -145,59 +99,96 @@ export async function startKafka({
    */
   const java = (args, readyLine) => runJava([...javaOptions, '-cp', classpath, ...args], logFile, readyLine);
   /** @type {ReturnType<typeof runJava> | undefined} */
-  let node;
+  let running;
 
-  async function start() {
-    node = java(['kafka.Kafka', config], 'Kafka Server started');
-    await node.ready;
-  }
+  return {
+    id,
+    address,
+    logFile,
+    async format() {
+      mkdirSync(folder, { recursive: true });
+      writeFileSync(config, formatServerProperties(place, all, properties), { mode: 0o600 });
+      if (existsSync(join(folder, 'data', 'meta.properties'))) return;
+      const format = ['format', `--cluster-id=${clusterId}`, '--config', config, ...formatArguments];
+      running = java(['kafka.tools.StorageTool', ...format]);
+      await running.ready;
+    },
+    /** Resolves once the broker takes requests, for which most of the nodes must be running. */
+    async start() {
+      running = java(['kafka.Kafka', config], 'Kafka Server started');
+      await running.ready;
+    },
+    /** @param {NodeJS.Signals} [signal] */
+    async kill(signal = 'SIGKILL') {
+      await running?.end(signal);
+    },
+    /** Resolves when the process that is running now ends, for whatever reason. */
+    async exited() {
+      await running?.exited;
+    },
+  };
+}
+
+/**
+ * Starts Kafka. Each of the `nodes` can then be killed and started again.
+ * @param {KafkaOptions} options
+ */
+export async function startKafka(options = {}) {
+  const { brokerCount = 1, host = LOOPBACK, port, dataDir } = options;
+  const fault = findKafkaFault();
+  if (fault) throw new Error(`${fault}.`);
+  const classpath = await resolveClasspath();
+  const addresses = await Promise.all(
+    Array.from({ length: brokerCount }, async (_, index) => {
+      const ports = await Promise.all([findFreePort(port && port + index, host), findFreePort()]);
+      // Only the nodes themselves talk to a controller, and they are all on this machine.
+      return { id: index + 1, address: `${host}:${ports[0]}`, controller: `${LOOPBACK}:${ports[1]}` };
+    }),
+  );
+  const root = dataDir ? resolve(dataDir) : mkdtempSync(join(tmpdir(), 'countersign-kafka-'));
+  const places = addresses.map((node) => ({
+    ...node,
+    folder: brokerCount === 1 ? root : join(root, `broker-${node.id}`),
+  }));
+  // Not random, so that a start which formatted only some of the nodes can be repeated.
+  const clusterId = hash('sha256', root, 'buffer').subarray(0, 16).toString('base64url');
+  const nodes = places.map((place) => createNode(place, places, { ...options, classpath, clusterId }));
+  /** @param {(node: (typeof nodes)[number]) => Promise<void>} act */
+  const forAll = (act) => Promise.all(nodes.map(act));
 
   async function stop() {
-    await node?.end(dataDir ? 'SIGTERM' : 'SIGKILL');
-    if (!dataDir) rmSync(folder, { recursive: true, force: true });
+    await forAll((node) => node.kill(dataDir ? 'SIGTERM' : 'SIGKILL'));
+    if (!dataDir) rmSync(root, { recursive: true, force: true });
   }
 
   try {
-    mkdirSync(folder, { recursive: true });
-    writeFileSync(config, formatServerProperties({ port, controllerPort, logDir, properties }), {
-      mode: 0o600,
-    });
-    if (!existsSync(join(logDir, 'meta.properties'))) {
-      const clusterId = Buffer.from(randomUUID().replaceAll('-', ''), 'hex').toString('base64url');
-      await java([
-        'kafka.tools.StorageTool',
-        'format',
-        `--cluster-id=${clusterId}`,
-        '--config',
-        config,
-        ...formatArguments,
-      ]).ready;
-    }
-    await start();
+    await forAll((node) => node.format());
+    await forAll((node) => node.start());
   } catch (error) {
     await stop();
     throw error;
   }
 
   return {
-    brokers: [`${LOOPBACK}:${port}`],
-    logFile,
+    brokers: nodes.map(({ address }) => address),
+    nodes,
+    logFile: join(root, brokerCount === 1 ? '' : 'broker-*', 'kafka.log'),
     stop,
     /**
-     * Stops the node, runs `whileDown`, and starts the node again with the same port and data.
+     * Stops every node, runs `whileDown`, and starts them again.
      * @param {() => unknown} [whileDown]
      */
     async restart(whileDown) {
-      await node?.end('SIGTERM');
+      await forAll((node) => node.kill('SIGTERM'));
       try {
         await whileDown?.();
       } finally {
-        await start();
+        await forAll((node) => node.start());
       }
     },
-    /** Resolves when the node that is running now ends, for whatever reason. */
+    /** Resolves when all the nodes that are running now have ended. */
     async exited() {
-      await node?.exited;
+      await forAll((node) => node.exited());
     },
   };
 }

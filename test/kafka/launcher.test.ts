@@ -22,6 +22,11 @@ test('a port that is no port is refused', () => {
   expect(launch(['--port', 'kafka'])).toMatchObject(refusal('--port takes a number'));
 });
 
+test('a number of brokers or an address that could not work is refused', () => {
+  expect(launch(['--brokers', '2'])).toMatchObject(refusal('--brokers takes 1 or 3'));
+  expect(launch(['--host', 'kafka'])).toMatchObject(refusal('--host takes one IPv4 address'));
+});
+
 test.skipIf(fault)(titled('a port that is taken is named', fault), async () => {
   const taken = createServer().listen(0, '127.0.0.1');
   onTestFinished(() => void taken.close());
