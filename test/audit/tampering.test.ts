@@ -145,7 +145,10 @@ test('a record in the store that is not JSON is named, and a damaged payload is 
   expect(report.faults[0]).toMatchObject({ code: 'unreadable', number: 9 });
   expect(JSON.stringify(report)).not.toContain('a secret');
   withDatabase(log, (db) => db.exec("UPDATE events SET event = '{' WHERE position = 12"));
-  await expect(log.verify()).rejects.toThrow('Event 12 of the log cannot be read');
+  expect(await log.verify()).toMatchObject({
+    events: 18,
+    faults: expect.arrayContaining([expect.objectContaining({ code: 'unreadable', number: 12 })]),
+  });
 });
 
 describe('a cut-off tail', () => {

@@ -1,7 +1,7 @@
-import { fail, InputError, IntegrityError, messageOf, ok } from '@countersign/core';
+import { fail, IntegrityError, ok } from '@countersign/core';
 import type { Keyring, Result, SignedEvent, StoredEvent } from '@countersign/core';
 import { pace } from '@countersign/process';
-import type { EventStore, LogEntry, Position } from '@countersign/store';
+import type { EventStore, Position } from '@countersign/store';
 
 const BATCH_SIZE = 200;
 /** Fewer than events, since one payload can take megabytes. */
@@ -46,10 +46,7 @@ export interface ReadOptions {
 }
 
 async function attachPayload(store: EventStore, { event, number }: Entry): Promise<ReadEntry[]> {
-  const { payloadHash, stream, revision } = event;
-  // Whatever is malformed is for the verifier to name.
-  if (payloadHash === null || typeof stream !== 'string' || !Number.isInteger(revision))
-    return [ok({ number, event })];
+  if (event.payloadHash === null) return [ok({ number, event })];
   try {
     const [stored] = await store.attachPayloads([event]);
     return [ok({ number, event, ...(stored?.payload !== undefined && { payload: stored.payload }) })];
@@ -59,23 +56,13 @@ async function attachPayload(store: EventStore, { event, number }: Entry): Promi
   }
 }
 
-/** One damaged record fails its whole batch, so the rest is read singly to find its place. */
-async function readBatch(store: EventStore, after: Position | undefined, count: number): Promise<LogEntry[]> {
-  try {
-    const batch = await store.readAll(after, BATCH_SIZE).catch(() => store.readAll(after, 1));
-    return batch.map((entry) => ({ ...entry, event: Object(entry.event) as SignedEvent }));
-  } catch (cause) {
-    throw new InputError(`Event ${count + 1} of the log cannot be read: ${messageOf(cause)}`, { cause });
-  }
-}
-
 /** The log up to about where it ends now. */
 export async function* readLog(store: EventStore, options: ReadOptions): AsyncGenerator<ReadEntry> {
   const { wants = () => true, payloads, signal, onProgress } = options;
   let end = await store.head();
   let [position, count, missesPayloads] = [undefined as Position | undefined, 0, false];
   while (end !== undefined && (position ?? '') < end) {
-    const batch = await readBatch(store, position, count);
+    const batch = await store.readAll(position, BATCH_SIZE);
     if (batch.length === 0) return;
     const wanted = batch.flatMap(({ event }, index) =>
       wants(event) ? [{ number: count + index + 1, event }] : [],

@@ -45,6 +45,7 @@ export * from './log/probes.ts';
 export * from './log/registry.ts';
 export * from './log/stream.ts';
 export * from './log/trust.ts';
+export * from './log/unreadable.ts';
 export * from './log/void.ts';
 export * from './messaging/intake.ts';
 export * from './messaging/notifications.ts';

@@ -1,4 +1,4 @@
-import type { LostEventsError, SignedEvent, StoredEvent } from '@countersign/core';
+import type { EventMark, LostEventsError, SignedEvent, StoredEvent } from '@countersign/core';
 
 /**
  * A place in the whole log. Later places sort later as strings; nothing else about them is promised,
@@ -9,8 +9,13 @@ export type Position = string;
 export interface LogEntry {
   readonly position: Position;
   readonly event: SignedEvent;
-  /** Set in reads of the whole log if the event names another stream or revision than the one that holds it. */
+  /**
+   * Set if the event names another stream or revision than the one that holds it. Also set if the record is not an
+   * event at all, and `event` is then an `unreadableEvent`.
+   */
   readonly isMisplaced?: true;
+  /** The stream that holds a misplaced record. */
+  readonly heldIn?: string;
 }
 
 export interface ReadOptions {
@@ -37,6 +42,10 @@ export interface StoreOptions {
  * last position that they saw, so the relay, the views, checkpoints and the verifier would all miss a late entry
  * for good. A database sequence alone is not enough, because transactions may commit in another order than the
  * one in which they drew their numbers.
+ *
+ * Damage stays in its stream. `readAll`, `readAllBefore`, `tail` and `entryAt` give a record that is not an event as a
+ * misplaced entry, and go on. `read`, `readLast` and `attachPayloads` throw `IntegrityError` for such a record, or for a
+ * damaged payload. Damage is never reported as an outage. `placement.ts` and `rows.ts` do this for a store.
  */
 export interface EventStore {
   /**
@@ -62,10 +71,26 @@ export interface EventStore {
   entryAt(stream: string, revision: number): Promise<LogEntry | undefined>;
 
   /**
-   * Evidence in the store itself that events were deleted. A server can report only on the part of the log that
-   * this connection has read.
+   * Evidence in the store itself that the log as a whole cannot be relied on, as when it was replaced by a copy. That
+   * holds back every write, so deleted rows and streams are reported apart, below. This and those two
+   * methods are called for every batch of events, so they must be cheap.
    */
   findLoss(): Promise<LostEventsError | undefined>;
+
+  /**
+   * For a store that keeps a record of deletions: the streams that were deleted, cut short or set to expire, as far as
+   * this connection has read the log. It asks the server about the `suspects`. It returns the same set until that changes.
+   */
+  findDeletedStreams?(suspects?: readonly string[]): Promise<ReadonlySet<string>>;
+
+  /**
+   * For a store with consecutive positions: how many rows before its last one were deleted. The count may be an old one,
+   * unless `afresh` is set. Such a store has `countRowsUpTo` too.
+   */
+  countMissingRows?(afresh?: boolean): Promise<number>;
+
+  /** For each mark, how many rows its stream has from revision 0 to that one. It is called only when rows are missing. */
+  countRowsUpTo?(marks: readonly EventMark[]): Promise<number[]>;
 
   /** For a store that can tell when it has been replaced by a copy: `restore` has run, so `findLoss` need no longer say so. */
   acceptRollback?(): Promise<void>;

@@ -194,6 +194,42 @@ export function describeStoreContract(name, connect) {
       ]);
     });
 
+    test('a record that is not an event fails reads of its own stream, and no read of the whole log', async () => {
+      const [store, stream] = [await open(), newStream()];
+      await store.append([storedEvent(newStream(), 0)]);
+      const start = await store.head();
+      const [stray, later] = [
+        { ...storedEvent(stream, 0).event, data: 'by hand' },
+        storedEvent(newStream(), 0),
+      ];
+      await store.append([{ event: stray }], [later]);
+      const entries = await store.readAll(start, 10);
+      expect(entries).toMatchObject([
+        { isMisplaced: true, heldIn: stream, event: { stream, revision: 0, type: 'Unreadable', data: {} } },
+        later,
+      ]);
+      expect(await store.readAllBefore(undefined, 2)).toEqual(entries.toReversed());
+      expect(await store.entryAt(stream, 0)).toEqual(entries[0]);
+      for await (const [first] of store.tail(start, new AbortController().signal)) {
+        expect(first).toEqual(entries[0]);
+        break;
+      }
+      const untrusted = { name: 'IntegrityError', stream, revision: 0 };
+      await expect(store.read(stream)).rejects.toMatchObject(untrusted);
+      await expect(store.readLast(stream)).rejects.toMatchObject(untrusted);
+    });
+
+    test('a store that counts its rows finds none missing', async () => {
+      const [store, stream] = [await open(), newStream()];
+      const events = [0, 1, 2].map((revision) => storedEvent(stream, revision));
+      await store.append(events);
+      expect(await store.findLoss()).toBeUndefined();
+      if (!store.countMissingRows) return;
+      expect(await store.countMissingRows(true)).toBe(0);
+      const marks = [events[1].event, { stream, revision: 9 }, { stream: newStream(), revision: 0 }];
+      expect(await store.countRowsUpTo(marks)).toEqual([2, 3, 0]);
+    });
+
     test('erasing a payload keeps its event and the other payloads', async () => {
       const [store, stream] = [await open(), newStream()];
       const events = [storedEvent(stream, 0, 'erase me'), storedEvent(stream, 1, 'keep me')];

@@ -5,6 +5,7 @@ import {
   FORMAT_VERSION,
   hashEvent,
   isFromNewerRelease,
+  isUnreadable,
   messageOf,
   operationIdOfStream,
   signersOf,
@@ -119,6 +120,8 @@ export class Verification {
       fault = undefined;
     } else if (hasLaterFormat || hasNewerType) {
       findings.fault('newer_release', place, 'It was written by a newer release. Verify with that release.');
+    } else if (isUnreadable(event)) {
+      findings.fault('unreadable', place, 'It is not a Countersign event.');
     } else if (fault) {
       findings.fault('not_authentic', place, `It was edited or forged: ${fault}.`);
     }

@@ -1,6 +1,6 @@
-import { InputError, IntegrityError, isJsonObject, type SignedEvent } from '@countersign/core';
+import { InputError, type SignedEvent } from '@countersign/core';
 import type { Position as ServerPosition, RecordedEvent } from '@eventstore/db-client';
-import { heldAt } from '../placement.ts';
+import { entryAt, eventAt, type Place } from '../placement.ts';
 import type { LogEntry, Position } from '../port.ts';
 
 /** As many as the largest 64-bit number has, so that positions sort as strings. */
@@ -55,17 +55,17 @@ export class StreamLayout {
     return { stream: streamId.slice(prefix.length), removesEvents };
   }
 
+  private placeOf({ streamId, revision }: RecordedEvent): Place {
+    return { stream: streamId.slice(this.logPrefix.length), revision: Number(revision) };
+  }
+
   /** The caller must still verify the event's signature. */
-  toEvent({ data, isJson, streamId, revision }: RecordedEvent): SignedEvent {
-    if (isJson && isJsonObject(data) && typeof data.stream === 'string')
-      return data as unknown as SignedEvent;
-    const stream = streamId.slice(this.logPrefix.length);
-    throw new IntegrityError(stream, Number(revision), 'it is not a Countersign event');
+  toEvent(record: RecordedEvent): SignedEvent {
+    return eventAt(this.placeOf(record), record.data);
   }
 
   toEntry(record: RecordedEvent): LogEntry {
-    const entry = { position: positionOf(record), event: this.toEvent(record) };
-    return heldAt(record.streamId.slice(this.logPrefix.length), Number(record.revision), entry);
+    return entryAt(positionOf(record), this.placeOf(record), record.data);
   }
 }
 

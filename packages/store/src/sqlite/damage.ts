@@ -1,4 +1,4 @@
-import { statSync } from 'node:fs';
+import { statSync, type Stats } from 'node:fs';
 import { LostEventsError } from '@countersign/core';
 import type Database from 'better-sqlite3';
 
@@ -8,33 +8,55 @@ import type Database from 'better-sqlite3';
  */
 const COUNTING_SHARE = 1000;
 
-/** Returns a function that says whether rows were deleted from the log, or its file replaced while it was open. */
-export function createLossDetector(db: Database.Database): () => LostEventsError | undefined {
-  const dataVersion = db.prepare<[], number>('PRAGMA data_version').pluck();
-  // We never delete a row, so the positions run from 1 without a gap.
-  const missingRows = db
-    .prepare<[], number>(
-      'SELECT (SELECT coalesce(max(position), 0) FROM events) - (SELECT count(*) FROM events)',
-    )
-    .pluck();
-  const statOfFile = () => (db.memory ? undefined : statSync(db.name, { throwIfNoEntry: false }));
-  let file = statOfFile();
-  let counted = { missing: 0, version: undefined as number | undefined, againAtMs: 0 };
+/** Tells whether rows were deleted from the log, or its file replaced while it was open. */
+export class LossDetector {
+  private readonly dataVersion: Database.Statement<[], number>;
+  private readonly missingRows: Database.Statement<[], number>;
+  private file: Stats | undefined;
+  private counted = { missing: 0, version: undefined as number | undefined, againAtMs: 0 };
 
-  return () => {
+  constructor(private readonly db: Database.Database) {
+    this.dataVersion = db.prepare<[], number>('PRAGMA data_version').pluck();
+    // We never delete a row, so the positions run from 1 without a gap.
+    this.missingRows = db
+      .prepare<[], number>(
+        'SELECT (SELECT coalesce(max(position), 0) FROM events) - (SELECT count(*) FROM events)',
+      )
+      .pluck();
+    this.file = this.statOfFile();
+  }
+
+  private statOfFile(): Stats | undefined {
+    return this.db.memory ? undefined : statSync(this.db.name, { throwIfNoEntry: false });
+  }
+
+  findLoss(): LostEventsError | undefined {
+    const { db, file } = this;
     // SQLite notices neither that its file was deleted or renamed, nor that an older copy was written over it.
-    const now = statOfFile();
+    const now = this.statOfFile();
     if (file && (now?.ino !== file.ino || now.size < file.size))
       return new LostEventsError(`${db.name} was replaced while it was open`);
-    file = now;
+    this.file = now;
+    const missing = this.count(false);
+    if (missing === 0) return undefined;
+    const what = missing > 0 ? 'deleted from' : 'put before the start of';
+    return new LostEventsError(`rows were ${what} ${db.name}, ${Math.abs(missing)} in all`);
+  }
 
-    const [version, startMs] = [dataVersion.get(), performance.now()];
-    if (version !== counted.version && startMs >= counted.againAtMs) {
-      const missing = missingRows.get() ?? 0;
-      counted = { missing, version, againAtMs: startMs + (performance.now() - startMs) * COUNTING_SHARE };
+  countMissingRows(afresh: boolean): number {
+    return Math.max(0, this.count(afresh));
+  }
+
+  private count(afresh: boolean): number {
+    const [version, startMs] = [this.dataVersion.get(), performance.now()];
+    if (version !== this.counted.version && (afresh || startMs >= this.counted.againAtMs)) {
+      const missing = this.missingRows.get() ?? 0;
+      this.counted = {
+        missing,
+        version,
+        againAtMs: startMs + (performance.now() - startMs) * COUNTING_SHARE,
+      };
     }
-    if (counted.missing === 0) return undefined;
-    const what = counted.missing > 0 ? 'deleted from' : 'put before the start of';
-    return new LostEventsError(`rows were ${what} ${db.name}, ${Math.abs(counted.missing)} in all`);
-  };
+    return this.counted.missing;
+  }
 }

@@ -4,6 +4,8 @@ import type Database from 'better-sqlite3';
 import { openWalDatabase } from './wal-database.ts';
 
 const SCHEMA_VERSION = 1;
+/** SQLite fails the whole statement on a row that is not JSON. */
+const EVENT_ID = "iif(json_valid(event), event ->> 'id', NULL)";
 
 const SCHEMA = `
   CREATE TABLE IF NOT EXISTS events (
@@ -21,6 +23,7 @@ export interface SizedRow extends EventRow {
 }
 
 export interface EventRow {
+  revision: number;
   event: string;
   payload: string | null;
 }
@@ -43,36 +46,34 @@ export function prepareStatements(db: Database.Database) {
       .prepare<[string], number | null>('SELECT max(revision) FROM events WHERE stream = ?')
       .pluck(),
     idAt: db
-      .prepare<[string, number], string>(
-        "SELECT event ->> 'id' FROM events WHERE stream = ? AND revision = ?",
-      )
+      .prepare<[string, number], string>(`SELECT ${EVENT_ID} FROM events WHERE stream = ? AND revision = ?`)
       .pluck(),
     /** The id of the event at a revision, and the last revision of its stream. */
     idAndEnd: db
       .prepare<[string, number], [id: string, lastRevision: number]>(
-        `SELECT event ->> 'id', (SELECT max(revision) FROM events WHERE stream = known.stream)
+        `SELECT ${EVENT_ID}, (SELECT max(revision) FROM events WHERE stream = known.stream)
          FROM events AS known WHERE stream = ? AND revision = ?`,
       )
       .raw(),
     entryAt: db
-      .prepare<[string, number], [position: number, event: string]>(
-        'SELECT position, event FROM events WHERE stream = ? AND revision = ?',
+      .prepare<[string, number], PlacedRow>(
+        'SELECT position, event, stream, revision FROM events WHERE stream = ? AND revision = ?',
       )
       .raw(),
     // With a bare parameter for its limit, SQLite compiles a statement again at each call.
     read: db.prepare<[string, number, number], EventRow>(
-      'SELECT event, payload FROM events WHERE stream = ? AND revision >= ? ORDER BY revision LIMIT +?',
+      'SELECT revision, event, payload FROM events WHERE stream = ? AND revision >= ? ORDER BY revision LIMIT +?',
     ),
     /** A large payload is left on the disk, and only its size is given. */
     readIfSmall: db.prepare<[string, number, number], SizedRow>(
-      `SELECT event, iif(octet_length(payload) <= ${LARGE_WEIGHT}, payload, NULL) AS payload, octet_length(payload) AS bytes
+      `SELECT revision, event, iif(octet_length(payload) <= ${LARGE_WEIGHT}, payload, NULL) AS payload, octet_length(payload) AS bytes
        FROM events WHERE stream = ? AND revision >= ? ORDER BY revision LIMIT +?`,
     ),
     readWithoutPayloads: db.prepare<[string, number, number], EventRow>(
-      'SELECT event, NULL AS payload FROM events WHERE stream = ? AND revision >= ? ORDER BY revision LIMIT +?',
+      'SELECT revision, event, NULL AS payload FROM events WHERE stream = ? AND revision >= ? ORDER BY revision LIMIT +?',
     ),
     readLast: db.prepare<[string], EventRow>(
-      'SELECT event, payload FROM events WHERE stream = ? ORDER BY revision DESC LIMIT 1',
+      'SELECT revision, event, payload FROM events WHERE stream = ? ORDER BY revision DESC LIMIT 1',
     ),
     readAll: db
       .prepare<[number, number], PlacedRow>(
@@ -87,6 +88,11 @@ export function prepareStatements(db: Database.Database) {
     payloadAt: db
       .prepare<[string, number], string | null>(
         'SELECT payload FROM events WHERE stream = ? AND revision = ?',
+      )
+      .pluck(),
+    countUpTo: db
+      .prepare<[string, number], number>(
+        'SELECT count(*) FROM events WHERE stream = ? AND revision BETWEEN 0 AND ?',
       )
       .pluck(),
     head: db.prepare<[], number | null>('SELECT max(position) FROM events').pluck(),

@@ -60,6 +60,24 @@ test('a read after a known event gives what follows it, and fails if that event 
   await store.close();
 });
 
+test('text that is not JSON is damage to its stream, and no outage', async () => {
+  const file = join(folder, 'garbled.db');
+  const store = openSqliteStore(file);
+  onTestFinished(() => store.close());
+  const [garbled, unsealed] = [storedEvent('garbled', 0), storedEvent('unsealed', 0, 'private')];
+  await store.append([garbled], [unsealed]);
+  new Database(file)
+    .exec(
+      "UPDATE events SET event = '{' WHERE position = 1; UPDATE events SET payload = '{' WHERE position = 2",
+    )
+    .close();
+  expect(await store.readAll(undefined, 9)).toMatchObject([{ heldIn: 'garbled' }, { event: unsealed.event }]);
+  await expect(store.read('garbled')).rejects.toThrow('not a Countersign event');
+  await expect(store.read('garbled', 1, garbled.event.id)).rejects.toThrow('has lost events');
+  await expect(store.read('unsealed')).rejects.toThrow('its private payload is damaged');
+  expect(await store.append([garbled])).toBe('conflict');
+});
+
 test('a reader far behind its own appends misses none of them', async () => {
   const store = openSqliteStore(join(folder, 'long.db'));
   const events = Array.from({ length: 5000 }, () => storedEvent(newStream(), 0));

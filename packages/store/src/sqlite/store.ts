@@ -2,12 +2,12 @@ import { EventEmitter } from 'node:events';
 import { existsSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { InputError, IntegrityError, lostEvent, messageOf, StoreUnavailableError } from '@countersign/core';
-import type { LostEventsError, Payload, SignedEvent, StoredEvent } from '@countersign/core';
+import type { EventMark, LostEventsError, SignedEvent, StoredEvent } from '@countersign/core';
 import { turnToWorkOn } from '@countersign/process';
 import type Database from 'better-sqlite3';
-import { heldAt } from '../placement.ts';
 import type { EventStore, LogEntry, Position, ReadOptions } from '../port.ts';
-import { createLossDetector } from './damage.ts';
+import { entryOfRow, storedOfRow, toPosition, withPayload } from '../rows.ts';
+import { LossDetector } from './damage.ts';
 import {
   openLogDatabase,
   prepareStatements,
@@ -29,32 +29,11 @@ interface WaitingAppend {
   readonly reject: (error: Error) => void;
 }
 
-const toPosition = (rowId: number): Position => String(rowId).padStart(16, '0');
+const toEntry = ([rowId, event, stream, revision]: PlacedRow): LogEntry =>
+  entryOfRow(rowId, { stream, revision, event });
 
-function toEntry([rowId, text]: [number, string]): LogEntry {
-  try {
-    return { position: toPosition(rowId), event: JSON.parse(text) as SignedEvent };
-  } catch {
-    throw new IntegrityError('(unknown)', 0, `the row at position ${rowId} is not an event`);
-  }
-}
-
-const toStored = (row: EventRow): StoredEvent => ({
-  event: JSON.parse(row.event) as SignedEvent,
-  ...(row.payload !== null && { payload: JSON.parse(row.payload) as Payload }),
-});
-
-const toPlacedEntry = ([rowId, text, stream, revision]: PlacedRow): LogEntry =>
-  heldAt(stream, revision, toEntry([rowId, text]));
-
-function withPayload(event: SignedEvent, text: string | null | undefined): StoredEvent {
-  try {
-    return typeof text === 'string' ? { event, payload: JSON.parse(text) as Payload } : { event };
-  } catch {
-    // The parser's error would quote the payload.
-    throw new IntegrityError(event.stream, event.revision, 'its private payload is damaged');
-  }
-}
+const toStored = (stream: string, { revision, event, payload }: EventRow): StoredEvent =>
+  storedOfRow({ stream, revision, event }, payload);
 
 const unavailable = (cause: unknown) =>
   new StoreUnavailableError(`The event store failed: ${messageOf(cause)}.`, { cause });
@@ -81,7 +60,7 @@ export function openSqliteStoreToRead(file: string): EventStore {
 }
 
 class SqliteStore implements EventStore {
-  private readonly detectLoss: () => LostEventsError | undefined;
+  private readonly losses: LossDetector;
   private readonly sql: ReturnType<typeof prepareStatements>;
   private readonly writeAll: (batch: readonly WaitingAppend[]) => ('appended' | 'conflict')[];
   private readonly commits = new EventEmitter().setMaxListeners(0);
@@ -90,7 +69,7 @@ class SqliteStore implements EventStore {
   constructor(private readonly db: Database.Database) {
     this.sql = prepareStatements(db);
     neverBlockOnLocks(db);
-    this.detectLoss = createLossDetector(db);
+    this.losses = new LossDetector(db);
     const transaction = db.transaction((batch: readonly WaitingAppend[]) =>
       batch.map(({ runs }) =>
         runs.every((run) => this.write(run) === 'appended') ? 'appended' : 'conflict',
@@ -155,13 +134,13 @@ class SqliteStore implements EventStore {
     const rows = await query(() => rowsOf(withoutPayloads ? readWithoutPayloads : readIfSmall));
     const turn = turnToWorkOn(rows.reduce((most, { bytes }) => Math.max(most, bytes ?? 0), 0));
     await turn;
-    return query(() => (turn ? rowsOf(read) : rows).map(toStored));
+    return query(() => (turn ? rowsOf(read) : rows).map((row) => toStored(stream, row)));
   }
 
   readLast(stream: string): Promise<StoredEvent | undefined> {
     return query(() => {
       const row = this.sql.readLast.get(stream);
-      return row && toStored(row);
+      return row && toStored(stream, row);
     });
   }
 
@@ -173,7 +152,15 @@ class SqliteStore implements EventStore {
   }
 
   findLoss(): Promise<LostEventsError | undefined> {
-    return query(this.detectLoss);
+    return query(() => this.losses.findLoss());
+  }
+
+  countMissingRows(afresh = false): Promise<number> {
+    return query(() => this.losses.countMissingRows(afresh));
+  }
+
+  countRowsUpTo(marks: readonly EventMark[]): Promise<number[]> {
+    return query(() => marks.map(({ stream, revision }) => this.sql.countUpTo.get(stream, revision) ?? 0));
   }
 
   readAll(after: Position | undefined, limit: number): Promise<LogEntry[]> {
@@ -182,7 +169,7 @@ class SqliteStore implements EventStore {
 
   readAllBefore(before: Position | undefined, limit: number): Promise<LogEntry[]> {
     return query(() =>
-      this.sql.readAllBefore.all(Number(before ?? Number.MAX_SAFE_INTEGER), limit).map(toPlacedEntry),
+      this.sql.readAllBefore.all(Number(before ?? Number.MAX_SAFE_INTEGER), limit).map(toEntry),
     );
   }
 
@@ -194,7 +181,7 @@ class SqliteStore implements EventStore {
   }
 
   private entriesAfter(after: Position | undefined, limit: number): LogEntry[] {
-    return this.sql.readAll.all(Number(after ?? 0), limit).map(toPlacedEntry);
+    return this.sql.readAll.all(Number(after ?? 0), limit).map(toEntry);
   }
 
   async *tail(after: Position | undefined, signal: AbortSignal): AsyncIterable<LogEntry[]> {
