@@ -1,7 +1,8 @@
 import { DeadlineError, withDeadline, type Logger } from '@countersign/process';
 import type { EventStore, Position } from '@countersign/store';
 import type Database from 'better-sqlite3';
-import { ignoreViewOutage, ViewFile } from './view-file.ts';
+import { ignoreViewOutage } from './outage.ts';
+import { ViewFile } from './view-file.ts';
 
 const SAVE_DELAY_MS = 250;
 const LOCK_WAIT_MS = 2000;

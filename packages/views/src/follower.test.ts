@@ -5,8 +5,8 @@ import { newLog } from '@countersign/log/fixture';
 import { deleteWalDatabase } from '@countersign/store';
 import Database from 'better-sqlite3';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { Follower } from './follower.ts';
-import { ViewUnavailableError } from './view-file.ts';
+import { FileFollower } from './file-follower.ts';
+import { ViewUnavailableError } from './outage.ts';
 
 const SCHEMA = {
   reset: 'DROP TABLE IF EXISTS seen; CREATE TABLE seen (position TEXT)',
@@ -18,7 +18,7 @@ const SCHEMA = {
 };
 
 /** Lists the events' positions as they were applied, and would list one twice if it were applied twice. */
-class Positions extends Follower {
+class Positions extends FileFollower {
   summarise(entries, summary = []) {
     summary.push(...entries);
     return summary;
@@ -29,8 +29,8 @@ class Positions extends Follower {
     return (rows) => entries.forEach(({ position }) => rows.add.run(position));
   }
 
-  whole = () => this.askWhole((rows) => rows.all.all());
-  partial = () => this.askPartial((rows) => rows.all.all());
+  whole = () => this.askWhole(this.asking((rows) => rows.all.all()));
+  partial = () => this.askPartial(this.asking((rows) => rows.all.all()));
 }
 
 const fileOf = ({ folder }) => join(folder, 'view.db');
@@ -179,7 +179,7 @@ test('while its disk is full a view answers from what it has, and afterwards it 
   const log = newLog();
   const [view, first] = [follow(log), await log.probe()];
   await view.catchUp();
-  const db = await view.askWhole((rows) => rows.db);
+  const db = await view.askWhole(view.asking((rows) => rows.db));
   db.exec(
     'CREATE TABLE ballast (bytes); CREATE TRIGGER grow AFTER INSERT ON seen BEGIN INSERT INTO ballast VALUES (zeroblob(9999)); END',
   );

@@ -2,10 +2,8 @@ import { shareRuns, type LogReader } from '@countersign/log';
 import { DeadlineError, TimeSlicer, startLoop, withDeadline } from '@countersign/process';
 import type { Logger, RunningService } from '@countersign/process';
 import type { LogEntry, Position } from '@countersign/store';
-import { LOG_START, moving, narrowing, prepareCoverage, RESET_COVERAGE } from './coverage.ts';
-import type { Cover, Coverage, Gap } from './coverage.ts';
-import { isAheadOf } from './cursors.ts';
-import { ignoreViewOutage, ViewFile, ViewUnavailableError, type ViewSchema } from './view-file.ts';
+import { isWhole, LOG_START, moving, narrowing, type Cover, type Coverage, type Gap } from './coverage.ts';
+import { ignoreViewOutage, ViewUnavailableError } from './outage.ts';
 
 const BATCH_SIZE = 500;
 /** A view that is further behind than this goes on at the log's end, and leaves a gap to fill in later. */
@@ -23,15 +21,14 @@ export interface ViewContext {
   readonly onProgress?: (eventCount: number) => void;
 }
 
-/** What a view holds around a batch that it writes. */
-export interface Held {
-  /** It holds every event from here on, the batch's included. `LOG_START` if it has no gap. */
-  readonly from: Position;
+export interface Batch<Summary> {
+  readonly summary: Summary;
+  /** The view's generation when the batch was chosen. */
+  readonly generation: number;
   /** The batch's events up to here may have been applied before. */
   readonly repeatsUntil: Position;
+  readonly cover: Cover;
 }
-
-export type RowWriter<Rows> = (rows: Rows, held: Held) => void;
 
 /** The summary of the events after one position, up to and including another. */
 interface Heard<Summary> {
@@ -41,24 +38,17 @@ interface Heard<Summary> {
   eventCount: number;
 }
 
-type Breathe = () => Promise<void>;
+export type Breathe = () => Promise<void>;
 
 const inTheirPlace = (entries: readonly LogEntry[]) => entries.filter(({ isMisplaced }) => !isMisplaced);
 
-interface Sql<Rows> {
-  readonly coverage: Coverage;
-  readonly rows: Rows;
-}
-
 /**
- * A view in an SQLite file, which is kept up to date by following the log. No decision rests on one. It begins at the
- * log's end and fills in history newest first, so its rows must not depend on the order in which batches come.
+ * A view that is kept up to date by following the log. No decision rests on one. It begins at the log's end and fills
+ * in history newest first, so its rows must not depend on the order in which batches come.
  */
-export abstract class Follower<Rows, Summary> {
-  protected readonly view: ViewFile<Sql<Rows>>;
+export abstract class Follower<Summary> {
   private readonly batchSize: number;
   private heard: Heard<Summary>[] = [];
-  private isComparedWithLog = false;
   /** Whether the latest try to catch up failed, or took too long for someone. */
   private isBehind = false;
   private isInBackground = false;
@@ -66,22 +56,17 @@ export abstract class Follower<Rows, Summary> {
   private following: Promise<void> | undefined;
   private filling: Promise<void> | undefined;
 
-  constructor(
-    readonly file: string,
-    { version, reset, prepare }: ViewSchema<Rows>,
-    protected readonly context: ViewContext,
-  ) {
+  constructor(protected readonly context: ViewContext) {
     this.batchSize = context.batchSize ?? BATCH_SIZE;
-    this.view = new ViewFile(
-      file,
-      {
-        version,
-        reset: `${RESET_COVERAGE}; ${reset}`,
-        prepare: (db) => ({ coverage: prepareCoverage(db), rows: prepare(db) }),
-      },
-      context.logger,
-    );
   }
+
+  /** Changes whenever the view is found to have been emptied, which outdates whatever was read from it. */
+  protected abstract readonly generation: number;
+
+  protected abstract readCoverage(): Promise<Coverage>;
+
+  /** As `readCoverage`, but it does not wait, and so may be a little out of date. */
+  protected abstract knownCoverage(): Coverage;
 
   /**
    * Keeps what the view needs of some events, in a new summary or the one given. The events are not verified, but none
@@ -89,45 +74,27 @@ export abstract class Follower<Rows, Summary> {
    */
   protected abstract summarise(entries: readonly LogEntry[], summary?: Summary): Summary;
 
-  /** Reads what a batch calls for, awaiting `breathe` between steps, and returns the function that writes the rows. */
-  protected abstract prepareRows(summary: Summary, breathe: Breathe): Promise<RowWriter<Rows>>;
+  /** Writes a batch's rows and coverage, awaiting `breathe` between steps. The coverage must never be ahead of the rows. */
+  protected abstract write(batch: Batch<Summary>, breathe: Breathe): Promise<void>;
+
+  protected beforeFollowing?(): Promise<void>;
 
   /** Runs after each batch, and when there was none. */
   protected afterBatch?(summary?: Summary): void;
 
-  /** Runs in the transaction that closes the last gap. */
-  protected afterFill?(rows: Rows): void;
-
   /** The last event that the view holds. */
   get position(): Position | undefined {
-    return this.view.readNow(({ coverage }) => coverage.position()) || undefined;
+    return this.knownCoverage().position || undefined;
   }
 
   /** Whether the view has no gap and keeps up with the log. It does not wait. */
   isComplete(): boolean {
     try {
-      return !this.isBehind && this.view.readNow(({ coverage }) => coverage.isWhole());
+      return !this.isBehind && isWhole(this.knownCoverage());
     } catch (error) {
       ignoreViewOutage(error);
       return false;
     }
-  }
-
-  /** Call this before anything is appended. If the file cannot be read now, `catchUp` does it later. */
-  async resetIfAhead(): Promise<void> {
-    try {
-      await this.compareWithLog(this.view.readNow(({ coverage }) => coverage.cursors()));
-    } catch (error) {
-      ignoreViewOutage(error);
-    }
-  }
-
-  private async compareWithLog(cursors: ReadonlyMap<string, Position>): Promise<void> {
-    if (await isAheadOf(this.context.reader.store, cursors)) {
-      this.context.logger.warn('The views are ahead of the log, so they are being rebuilt.');
-      this.view.discard();
-    }
-    this.isComparedWithLog = true;
   }
 
   /**
@@ -161,16 +128,15 @@ export abstract class Follower<Rows, Summary> {
   });
 
   private async followToEnd(): Promise<void> {
-    if (!this.isComparedWithLog)
-      await this.compareWithLog(await this.view.read(({ coverage }) => coverage.cursors()));
+    await this.beforeFollowing?.();
     const { giveWay } = new TimeSlicer();
     for (const heard of this.heard.splice(0)) {
       await this.applyHeard(heard, giveWay);
       await giveWay();
     }
-    const { generation } = this.view;
-    for (let batches = 0; this.view.generation <= generation + MAX_REBUILDS; batches++) {
-      const from = await this.view.read(({ coverage }) => coverage.position());
+    const { generation } = this;
+    for (let batches = 0; this.generation <= generation + MAX_REBUILDS; batches++) {
+      const { position: from } = await this.readCoverage();
       const isAtEnd =
         from === undefined || batches >= MAX_BATCHES_BEHIND
           ? await this.skipToEnd(from, giveWay)
@@ -183,13 +149,17 @@ export abstract class Follower<Rows, Summary> {
 
   /** The batch may begin before the view's position, but must leave nothing out. */
   private async applyHeard({ after, end, summary }: Heard<Summary>, breathe: Breathe): Promise<void> {
-    const from = await this.view.read(({ coverage }) => coverage.position());
+    const { position: from } = await this.readCoverage();
     if (from === undefined || from < after || from >= end) return;
-    await this.write(summary, breathe, this.view.generation, from, moving(from, end));
+    await this.write(
+      { summary, generation: this.generation, repeatsUntil: from, cover: moving(from, end) },
+      breathe,
+    );
+    this.afterBatch?.(summary);
   }
 
   private async followBatch(from: Position, breathe: Breathe): Promise<boolean> {
-    const { generation } = this.view;
+    const { generation } = this;
     const entries = await this.context.reader.store.readAll(from || undefined, this.batchSize);
     const end = entries.at(-1)?.position ?? from;
     if (entries.length === 0) this.afterBatch?.();
@@ -198,7 +168,7 @@ export abstract class Follower<Rows, Summary> {
   }
 
   private async skipToEnd(from: Position | undefined, breathe: Breathe): Promise<boolean> {
-    const { generation } = this.view;
+    const { generation } = this;
     const after = from ?? LOG_START;
     const { entries, left } = await this.readBack(after, undefined);
     const end = entries[0]?.position ?? after;
@@ -206,11 +176,9 @@ export abstract class Follower<Rows, Summary> {
     return this.hasReached(end);
   }
 
-  private hasReached(end: Position): Promise<boolean> {
-    return this.view.read(({ coverage }) => {
-      const position = coverage.position();
-      return position !== undefined && position >= end;
-    });
+  private async hasReached(end: Position): Promise<boolean> {
+    const { position } = await this.readCoverage();
+    return position !== undefined && position >= end;
   }
 
   /** The newest batch between two positions, and the gap that is left below it. */
@@ -230,26 +198,9 @@ export abstract class Follower<Rows, Summary> {
     const { reader, onProgress } = this.context;
     await reader.requireUnderstood(entries);
     const summary = this.summarise(await reader.voids.dropFrom(inTheirPlace(entries)));
-    await this.write(summary, breathe, generation, LOG_START, cover);
-    onProgress?.(entries.length);
-  }
-
-  private async write(
-    summary: Summary,
-    breathe: Breathe,
-    generation: number,
-    repeatsUntil: Position,
-    cover: Cover,
-  ): Promise<void> {
-    const writeRows = await this.prepareRows(summary, breathe);
-    await this.view.write(({ coverage, rows }) => {
-      const hadGap = coverage.newestGap() !== undefined;
-      if (this.view.generation !== generation || !cover(coverage)) return;
-      const gap = coverage.newestGap();
-      writeRows(rows, { from: gap?.before ?? LOG_START, repeatsUntil });
-      if (hadGap && !gap) this.afterFill?.(rows);
-    });
+    await this.write({ summary, generation, repeatsUntil: LOG_START, cover }, breathe);
     this.afterBatch?.(summary);
+    onProgress?.(entries.length);
   }
 
   private fill(): Promise<void> {
@@ -260,7 +211,7 @@ export abstract class Follower<Rows, Summary> {
     const slicer = new TimeSlicer();
     const breathe = () => (this.isInBackground ? slicer.rest() : slicer.giveWay());
     while (!this.isStopping) {
-      const gap = await this.view.read(({ coverage }) => coverage.newestGap());
+      const [gap] = (await this.readCoverage()).gaps;
       if (!gap) return;
       await this.fillBatch(gap, breathe);
       await breathe();
@@ -268,21 +219,19 @@ export abstract class Follower<Rows, Summary> {
   }
 
   private async fillBatch(gap: Gap, breathe: Breathe): Promise<void> {
-    const { generation } = this.view;
+    const { generation } = this;
     const { entries, left } = await this.readBack(gap.after, gap.before);
     await this.apply(entries, breathe, generation, narrowing(gap, left));
   }
 
   /** Answers once the view holds every event that was acknowledged before the call, however long that takes. */
-  protected async askWhole<Value>(query: (rows: Rows) => Value): Promise<Value> {
-    for (const { generation } = this.view; this.view.generation <= generation + MAX_REBUILDS;) {
-      const asked = this.view.generation;
+  protected async askWhole<Value>(ask: () => Promise<Value>): Promise<Value> {
+    for (const { generation } = this; this.generation <= generation + MAX_REBUILDS;) {
+      const asked = this.generation;
       await this.catchUp();
       await this.fill();
-      const answer = await this.view.read(({ coverage, rows }) =>
-        this.view.generation === asked && coverage.isWhole() ? { value: query(rows) } : undefined,
-      );
-      if (answer) return answer.value;
+      const answer = isWhole(await this.readCoverage()) && { value: await ask() };
+      if (answer && this.generation === asked) return answer.value;
       if (this.isStopping)
         throw new ViewUnavailableError('This process stopped before it had read the whole log.');
     }
@@ -290,15 +239,15 @@ export abstract class Follower<Rows, Summary> {
   }
 
   complete(): Promise<void> {
-    return this.askWhole(() => undefined);
+    return this.askWhole(() => Promise.resolve());
   }
 
   /** Answers soon from what the view holds, and says whether that is every event from before the call. */
   protected async askPartial<Value>(
-    query: (rows: Rows) => Value,
+    ask: () => Promise<Value>,
     isRetry = false,
   ): Promise<{ value: Value; isComplete: boolean }> {
-    const { generation } = this.view;
+    const { generation } = this;
     const waitMs = this.isBehind ? CATCH_UP_WAIT_MS.again : CATCH_UP_WAIT_MS.first;
     const isCurrent = await withDeadline(waitMs, this.catchUp).then(
       () => true,
@@ -308,12 +257,10 @@ export abstract class Follower<Rows, Summary> {
         return false;
       },
     );
-    const answer = await this.view.read(({ coverage, rows }) => ({
-      isComplete: isCurrent && this.view.generation === generation && coverage.isWhole(),
-      value: query(rows),
-    }));
-    if (this.view.generation === generation) return answer;
-    return isRetry ? { ...answer, isComplete: false } : this.askPartial(query, true);
+    // A gap may close at any time, so the coverage is read before the rows.
+    const answer = { isComplete: isWhole(await this.readCoverage()) && isCurrent, value: await ask() };
+    if (this.generation === generation) return answer;
+    return isRetry ? { ...answer, isComplete: false } : this.askPartial(ask, true);
   }
 
   /** Follows the log, and fills in history behind live work. Stopping this also fails whoever waits for history. */
@@ -338,6 +285,5 @@ export abstract class Follower<Rows, Summary> {
   async close(): Promise<void> {
     this.isStopping = true;
     await Promise.allSettled([this.following, this.filling]);
-    this.view.close();
   }
 }

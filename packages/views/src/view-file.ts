@@ -1,8 +1,9 @@
 import { statSync } from 'node:fs';
-import { InputError, StoreUnavailableError } from '@countersign/core';
+import { InputError } from '@countersign/core';
 import type { Logger } from '@countersign/process';
 import { deleteWalDatabase, openWalDatabase, whenUnlocked } from '@countersign/store';
 import Database from 'better-sqlite3';
+import { ViewUnavailableError } from './outage.ts';
 
 /** The tables of one view. A view holds nothing that the log does not, so it is rebuilt and never migrated. */
 export interface ViewSchema<Sql> {
@@ -12,15 +13,6 @@ export interface ViewSchema<Sql> {
   readonly reset: string;
   /** Compiles the view's statements, once each time that the file is opened. */
   readonly prepare: (db: Database.Database) => Sql;
-}
-
-/** A view's file is locked, or its disk is full or failing. The log itself may be well. */
-export class ViewUnavailableError extends StoreUnavailableError {}
-
-/** For `catch`, where the caller can do without the view. */
-export function ignoreViewOutage(error: unknown): undefined {
-  if (error instanceof ViewUnavailableError) return undefined;
-  throw error;
 }
 
 const isDamage = (error: unknown) =>

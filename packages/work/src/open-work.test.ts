@@ -90,8 +90,8 @@ test('the open work is the same however the log is cut into batches, gaps and re
       heardCount = entries.length;
     };
     for (const turn of turns) {
-      const gap = openWork.view.readNow(({ coverage }) => coverage.newestGap());
-      const position = openWork.view.readNow(({ coverage }) => coverage.position());
+      const { position, gaps } = openWork.knownCoverage();
+      const [gap] = gaps;
       if (turn === 'follow') await openWork.catchUp();
       else if (turn === 'hear') hear();
       else if (turn === 'skip') await openWork.skipToEnd(position);

@@ -1,6 +1,6 @@
 import { nextWorkIn, STATUSES, type Status } from '@countersign/core';
 import type { LogEntry } from '@countersign/store';
-import { Follower, LOG_START, type RowWriter, type ViewContext } from '@countersign/views';
+import { FileFollower, LOG_START, type RowWriter, type ViewContext } from '@countersign/views';
 import type Database from 'better-sqlite3';
 import { combine, progressIn, wakeAtMsOf, type Progress } from './progress.ts';
 
@@ -86,7 +86,7 @@ type ProgressById = Map<string, Progress>;
  * The proposals that have not ended, and when each is due. It holds no history and no private text. It only says where
  * to look, so it is made from the public events as they pass, and loads no stream.
  */
-export class OpenWork extends Follower<Rows, ProgressById> {
+export class OpenWork extends FileFollower<Rows, ProgressById> {
   constructor(file: string, context: ViewContext) {
     super(file, { version: 3, reset: RESET, prepare }, context);
   }
@@ -137,7 +137,7 @@ export class OpenWork extends Follower<Rows, ProgressById> {
 
   /** Newest first. It waits for the whole history. */
   all(): Promise<OpenProposal[]> {
-    return this.askWhole((rows) => rows.all.all());
+    return this.askWhole(this.asking((rows) => rows.all.all()));
   }
 
   /** Undefined while the view is not complete. Statuses with no open proposals are left out. */

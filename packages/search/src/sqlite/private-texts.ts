@@ -1,5 +1,5 @@
-import { sha256 } from '@countersign/core';
 import type Database from 'better-sqlite3';
+import { bucketOf, type PrivateText } from '../indexed.ts';
 
 /**
  * All that the views hold of private payloads. SQLite leaves stray copies behind whenever it moves a row or an
@@ -17,18 +17,6 @@ export const TEXTS_SCHEMA = `
   ) STRICT;
   CREATE INDEX texts_by_proposal ON texts (proposal_id, kind) WHERE is_live;
   CREATE INDEX texts_by_bucket ON texts (bucket, kind) WHERE is_live AND bucket IS NOT NULL;`;
-
-export interface PrivateText {
-  /** `words` are searched. `requester` and `interested` name people, while a proposal waits for votes. */
-  readonly kind: 'target' | 'words' | 'requester' | 'interested';
-  readonly text: string;
-}
-
-/**
- * A two-byte hash that narrows the search for a name. It is too short to identify the name if SQLite leaves a stray
- * copy.
- */
-export const bucketOf = (name: string): Buffer => Buffer.from(sha256(name).slice(0, 4), 'hex');
 
 /** Returns a function that makes these a proposal's texts, and wipes any others that it had. */
 export function prepareTextWriter(db: Database.Database) {

@@ -2,7 +2,8 @@ import { InputError } from '@countersign/core';
 import Database from 'better-sqlite3';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { decodeCursor, encodeCursor, queryProposals } from './proposal-query.ts';
+import { decodeCursor, encodeCursor } from '../paging.ts';
+import { queryProposals } from './proposal-query.ts';
 
 const SEEDED = { seed: 1, numRuns: 300 };
 const id = fc.stringMatching(/^[0-9a-f]{24}-[1-9][0-9]{0,5}$/);

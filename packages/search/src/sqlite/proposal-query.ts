@@ -1,18 +1,9 @@
-import { countsTowards, InputError, isRevoked, matchesPattern, personKeyOf } from '@countersign/core';
+import { countsTowards, isRevoked, matchesPattern, personKeyOf } from '@countersign/core';
 import type { IncidentFilter } from '@countersign/core';
 import type Database from 'better-sqlite3';
+import { bucketOf, type PrivateText } from '../indexed.ts';
+import { decodeCursor, ORDERS, pageOf, type Found } from '../paging.ts';
 import type { AskedPerson, Page, ProposalFilter, ProposalQuery } from '../port.ts';
-import { bucketOf, type PrivateText } from './private-texts.ts';
-
-export const encodeCursor = (timeMs: number, id: string): string =>
-  Buffer.from(`${timeMs}:${id}`).toString('base64url');
-
-export function decodeCursor(cursor: string): [timeMs: number, id: string] {
-  const [, timeMs, id] = /^(\d{1,15}):([0-9a-f-]+)$/.exec(Buffer.from(cursor, 'base64url').toString()) ?? [];
-  if (!id)
-    throw new InputError('That cursor did not come from this API. Pass the `next` of the page before.');
-  return [Number(timeMs), id];
-}
 
 export function registerQueryFunctions(db: Database.Database): void {
   db.function('matches', { deterministic: true }, (pattern: string, target: string) =>
@@ -99,12 +90,6 @@ function whereOf(db: Statements, query: ProposalFilter, ...more: Filter[]) {
   };
 }
 
-const ORDERS = {
-  newest: { column: 'proposed_at_ms', direction: 'DESC', beyond: '<' },
-  expiring: { column: 'expires_at_ms', direction: 'ASC', beyond: '>' },
-};
-
-/** A cursor names a row, not an offset, so new proposals do not shift later pages. */
 export function queryProposals(db: Statements, query: ProposalQuery): Omit<Page, 'isComplete'> {
   const { cursor, limit, order = 'newest' } = query;
   const { column, direction, beyond } = ORDERS[order];
@@ -113,20 +98,12 @@ export function queryProposals(db: Statements, query: ProposalQuery): Omit<Page,
     cursor === undefined ? [undefined] : decodeCursor(cursor),
   ]);
   const rows = db
-    .prepare<unknown[], { id: string; timeMs: number }>(
+    .prepare<unknown[], Found>(
       `SELECT id, ${column} AS timeMs FROM proposals WHERE ${where} AND ${column} IS NOT NULL
        ORDER BY ${column} ${direction}, id ${direction} LIMIT ?`,
     )
     .all(...values, limit + 1);
-  const cursorAfter = (index: number) => {
-    const { timeMs, id } = rows[index] as (typeof rows)[number];
-    return encodeCursor(timeMs, id);
-  };
-  return {
-    ids: rows.slice(0, limit).map(({ id }) => id),
-    next: rows.length > limit ? cursorAfter(limit - 1) : null,
-    cursorAfter,
-  };
+  return pageOf(rows, limit);
 }
 
 export function countProposals(db: Statements, filter: ProposalFilter): number {

@@ -1,47 +1,7 @@
-import { interestsIn, requesterOf, type Operation, type Proposal } from '@countersign/core';
+import type { Operation, Proposal } from '@countersign/core';
 import type Database from 'better-sqlite3';
-import { prepareTextWriter, type PrivateText } from './private-texts.ts';
-
-const MAX_SUMMARY_LENGTH = 500;
-const MAX_REFERENCE_LENGTH = 200;
-
-/** Whether a person or the configuration said yes or no, and when. Neither, if it lapsed or is waiting. */
-function decisionOf({ status, approval, requirements, updatedAtMs }: Proposal) {
-  if (!approval && status !== 'rejected' && status !== 'denied') return { decider: null, decidedAtMs: null };
-  return {
-    decider: requirements.length > 0 ? 'person' : 'policy',
-    decidedAtMs: approval?.timeMs ?? updatedAtMs,
-  };
-}
-
-const searchable = (words: readonly (string | null | undefined)[]) => words.join('\n').toLowerCase();
-
-const publicWordsOf = ({ id, facts, code, decidedBy = [] }: Proposal) =>
-  searchable([id, facts.agent, facts.action, code, ...decidedBy]);
-
-function privateTextsOf(proposal: Proposal): PrivateText[] {
-  const { status, details, explanation } = proposal;
-  if (!details) return [];
-  const { summary, targets = [], source } = details.review;
-  const asked = [summary?.slice(0, MAX_SUMMARY_LENGTH), source?.reference.slice(0, MAX_REFERENCE_LENGTH)];
-  const textsOf = (kind: PrivateText['kind'], texts: readonly (string | null | undefined)[]) =>
-    texts.flatMap((text) => (text ? [{ kind, text }] : []));
-  const people = () => [
-    ...textsOf('requester', [requesterOf(proposal)]),
-    ...textsOf(
-      'interested',
-      interestsIn(details).map(({ key }) => key),
-    ),
-  ];
-  return [
-    ...textsOf('target', targets),
-    ...textsOf('words', [
-      searchable([...asked, ...targets]),
-      explanation?.reference?.slice(0, MAX_REFERENCE_LENGTH).toLowerCase(),
-    ]),
-    ...(status === 'pending' ? people() : []),
-  ];
-}
+import { decisionOf, privateTextsOf, publicWordsOf } from '../indexed.ts';
+import { prepareTextWriter } from './private-texts.ts';
 
 const CHANGING_COLUMNS =
   'revision, status, erased, updated_at_ms, expires_at_ms, configuration, decider, decided_at_ms, public_words';
