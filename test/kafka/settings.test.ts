@@ -27,7 +27,8 @@ test.each([
 
 test.each([
   ['esdb://admin:hunter2@127.0.0.1:1', 'COUNTERSIGN_STORE'],
-  ['postgres://127.0.0.1:1/log', 'must be an esdb:// URL'],
+  ['postgres://admin:hunter2@127.0.0.1:1/log', 'COUNTERSIGN_STORE'],
+  ['mysql://127.0.0.1:1/log', 'must be a postgres:// or esdb:// URL'],
 ])('--store %s is refused without repeating a password', async (store, message) => {
   const { stderr, exitCode } = await run(['activate', '--store', store], { cwd: newProject() });
   expect([exitCode, stderr]).toEqual([1, expect.stringContaining(message)]);

@@ -29,9 +29,10 @@ export const localCommand = (parent: Command, signature: string): Command =>
 /** A local command that opens the log. */
 export const logCommand = (parent: Command, signature: string): Command =>
   localCommand(parent, signature).addOption(
-    new Option('--store <url>', 'an esdb:// URL or an SQLite file (default: log.db in the data folder)').env(
-      'COUNTERSIGN_STORE',
-    ),
+    new Option(
+      '--store <url>',
+      'a postgres:// or esdb:// URL, or an SQLite file (default: log.db in the data folder)',
+    ).env('COUNTERSIGN_STORE'),
   );
 
 /** A command that calls a running Countersign. */

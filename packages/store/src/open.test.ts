@@ -12,7 +12,7 @@ test('the scheme says whether a location is a server', () => {
 test.each(['', 'mysql://host/log', '://host'])(
   '"%s" is refused, and is not taken for a file',
   async (location) => {
-    await expect(openStore(location)).rejects.toThrow('must be an esdb:// URL or the path of an SQLite file');
+    await expect(openStore(location)).rejects.toThrow('must be a postgres:// or esdb:// URL, or the path');
   },
 );
 
