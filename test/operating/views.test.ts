@@ -35,7 +35,7 @@ describe('a server', () => {
         await log
           .signer('projector')
           .journal.record(PROBES, () => Array(500).fill({ type: 'StoreProbed', data: {} }));
-        deleteViews(log);
+        await deleteViews(log);
       }),
     );
 

@@ -6,3 +6,4 @@ export type { IntakeWork } from './kafka/intake-turns.ts';
 export * from './kafka/messages.ts';
 export * from './kafka/options.ts';
 export * from './port.ts';
+export { BUS_TABLES, createPostgresBus } from './postgres.ts';

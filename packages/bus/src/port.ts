@@ -31,7 +31,7 @@ export interface Subscription {
 }
 
 export interface Bus {
-  readonly kind: 'in-process' | 'kafka';
+  readonly kind: 'in-process' | 'kafka' | 'postgres';
 
   /** Resolves once the bus holds the messages, which may arrive twice. After a rejection some may still arrive. */
   publish(messages: readonly Message[]): Promise<void>;

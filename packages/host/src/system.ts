@@ -5,14 +5,16 @@ import { LogWatcher, type AppendListener } from '@countersign/log';
 import { allOf, createLogger, REAL_WORLD, type RunningService } from '@countersign/process';
 import { startProjector } from '@countersign/projector';
 import { HeldConfiguration } from '@countersign/service';
+import { isPostgresUrl, postgresServerOf } from '@countersign/store';
 import { ConnectionPool, type CredentialUse } from '@countersign/targets';
 import { Backlog, startRecalling, wakeNextService } from '@countersign/work';
 import { adoptConfiguration } from './adopt.ts';
 import { openBus } from './bus.ts';
 import { mountHealth } from './health.ts';
-import { openLog, type LocalOptions, type Log } from './log.ts';
+import { locationOf, openLog, type LocalOptions, type Log } from './log.ts';
 import { mountMetrics } from './metrics.ts';
 import { waitOutOutage } from './outage.ts';
+import { openPostgresBus, reportCautions } from './postgres.ts';
 import { Readiness } from './readiness.ts';
 import { startWitnessing } from './safeguards.ts';
 import { startServices } from './services.ts';
@@ -31,7 +33,7 @@ export interface ServeOptions extends LocalOptions {
   readonly logLevel: string;
   /** Missing for the all-in-one server, which also activates its configuration. */
   readonly only?: readonly ServiceName[];
-  /** Brokers. Without them the bus is in-process. */
+  /** Brokers. Without them the bus is PostgreSQL's if the store is, and otherwise in-process. */
   readonly kafka?: readonly string[];
   readonly publicUrl?: string;
 }
@@ -53,8 +55,9 @@ export async function startSystem(
   const runs = (name: ServiceName) => (options.only ?? SERVICES).includes(name);
   const first = await loadConfiguration(options.config);
   const { kafka } = options;
+  const sharesBus = kafka !== undefined || isPostgresUrl(locationOf(options));
   // One service of a cluster that made keys of its own would start a second log.
-  const mode = kafka && options.only ? 'write' : 'create';
+  const mode = sharesBus && options.only ? 'write' : 'create';
   const log = await waitOutOutage(logger, () => openLog(options, mode, logger));
   const { logId, names, reader } = log;
   // The services that let callers in or writes out must also know of events that others appended.
@@ -65,12 +68,16 @@ export async function startSystem(
   });
   const configuration = new HeldConfiguration(reader, first);
   const servesApi = runs('proposer') || runs('approval');
-  const bus = await waitOutOutage(logger, () => openBus(kafka, environment, logger, servesApi));
+  const postgres = postgresServerOf(reader.store);
+  if (postgres) await waitOutOutage(logger, () => reportCautions(postgres, logger));
+  const bus = await waitOutOutage(logger, () =>
+    postgres && !kafka ? openPostgresBus(postgres, logger) : openBus(kafka, environment, logger, servesApi),
+  );
   const accesses: CredentialUse[] = runs('executor') ? ['read', 'write'] : runs('proposer') ? ['read'] : [];
   const connections = new ConnectionPool(environment, accesses, names);
 
   // The in-process bus reaches no other process, so there each one publishes the log to itself.
-  const publishes = !kafka || runs('projector');
+  const publishes = !sharesBus || runs('projector');
   const views = await waitOutOutage(logger, () =>
     openViews(log, logger, { searches: runs('approval'), publishes }),
   );

@@ -8,8 +8,8 @@ import { messageFor } from './routing.ts';
 const GATHER_MS = 10;
 
 /**
- * Lets the service that appends an event wake the next one at once. The relay publishes the same event later, and the
- * sweep follows that, so a wake that is lost here only costs time.
+ * Lets the service that appends an event wake the next one at once. The sweep is the backstop, so a wake that is lost
+ * here only costs time.
  */
 export function wakeNextService(bus: Bus, logger: Logger): AppendListener {
   /** Set while the last send is recent. */
@@ -17,7 +17,7 @@ export function wakeNextService(bus: Bus, logger: Logger): AppendListener {
 
   function send(messages: readonly Message[]): void {
     bus.publish(messages).catch((error: unknown) => logger.debug({ err: error }, 'A wake was not sent.'));
-    if (bus.kind === 'in-process') return;
+    if (bus.kind !== 'kafka') return;
     const next: Message[] = (gathered = []);
     setTimeout(() => (next.length > 0 ? send(next) : (gathered = undefined)), GATHER_MS).unref();
   }
@@ -25,7 +25,10 @@ export function wakeNextService(bus: Bus, logger: Logger): AppendListener {
   return (event, state) => {
     if (!isOperationEventType(event.type)) return;
     const status = TRANSITIONS[event.type].to;
-    const isDue = status !== 'unknown' && nextWorkIn(status)?.at === 'once';
+    // A waiting proposal must be checked against the active configuration. On other buses, the relay asks for that.
+    const isDue =
+      (status !== 'unknown' && nextWorkIn(status)?.at === 'once') ||
+      (status === 'pending' && bus.kind === 'postgres');
     // A later event of the same commit may have done that work already.
     if (!isDue || (state as Operation).at(-1)?.status !== status) return;
     if (gathered) gathered.push(messageFor(event));

@@ -11,10 +11,11 @@ const SWEEP_PAUSE_MS = 250;
 const OPEN_WORK_PAUSE_MS = 500;
 
 export async function startProjector(projector: Projector): Promise<RunningService> {
-  const { openWork, logger } = projector;
+  const { openWork, logger, bus } = projector;
   const sweep = new Sweep(projector);
   return allOf(
-    await startRelay(projector),
+    // Only services listen on PostgreSQL's bus, and whoever appends an event wakes them.
+    ...(bus.kind === 'postgres' ? [] : [await startRelay(projector)]),
     openWork.keepUpToDate(OPEN_WORK_PAUSE_MS),
     startLoop({ name: 'The sweep', pauseMs: SWEEP_PAUSE_MS, logger }, (signal) => sweep.run(signal)),
   );

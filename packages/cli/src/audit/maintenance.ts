@@ -1,4 +1,3 @@
-import { existsSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { InputError, parseDurationMs } from '@countersign/core';
 import {
@@ -8,7 +7,7 @@ import {
   type ReasonErasure,
 } from '@countersign/erasure';
 import { withLog, type LocalOptions, type Log } from '@countersign/host/log';
-import { rebuildViews, withSearch } from '@countersign/host/views';
+import { hasSearch, rebuildViews, withSearch, type SearchIndex } from '@countersign/host/views';
 import { REAL_WORLD } from '@countersign/process';
 import { SqliteSearch } from '@countersign/search';
 import type { JsonOption } from '../options.ts';
@@ -52,7 +51,8 @@ function requestOf(options: EraseOptions): ErasureRequest {
   return { names, fields, target, context: pairs, onBehalfOf, endedByMs, dryRun };
 }
 
-async function purge(search: SqliteSearch): Promise<void> {
+async function purge(search: SearchIndex): Promise<void> {
+  if (!(search instanceof SqliteSearch)) return search.complete();
   for (let tries = 1; !(await search.purge()); tries++) {
     if (tries === MAX_PURGE_TRIES) {
       throw new InputError(
@@ -84,7 +84,7 @@ async function* erase(
     if (result.outcome === 'erased') totals.payloads += result.payloads;
     yield result;
   }
-  if (!totals.dryRun && existsSync(log.viewFiles.search)) await withSearch(log, purge, progress.add);
+  if (!totals.dryRun && hasSearch(log)) await withSearch(log, purge, progress.add);
   return totals;
 }
 
@@ -119,5 +119,5 @@ export async function rebuildCommand(options: LocalOptions & JsonOption): Promis
   const rebuilt = await withProgress('Rebuilding', (progress) =>
     withLog(options, (log) => rebuildViews(log, progress.add), 'read'),
   );
-  printAs(options, rebuilt, () => [`Rebuilt ${rebuilt.file} from ${countOf(rebuilt.events, 'event')}.`]);
+  printAs(options, rebuilt, () => [`Rebuilt the views from ${countOf(rebuilt.events, 'event')}.`]);
 }

@@ -1,0 +1,85 @@
+import type { Proposal } from '@countersign/core';
+import type { Changed } from '../changes.ts';
+import { bucketOf, decisionOf, privateTextsOf, publicWordsOf, type PrivateText } from '../indexed.ts';
+
+/** Runs a statement on the index's tables, and gives each row as an array. */
+export type Query = <Row extends unknown[]>(sql: string, values?: readonly unknown[]) => Promise<Row[]>;
+
+/** What decides whom a waiting proposal asks. */
+export interface Waiting {
+  readonly requirements: readonly Pick<Proposal['requirements'][number], 'role' | 'byRequester'>[];
+  readonly requesters: readonly string[];
+  readonly interested: readonly string[];
+  readonly voters: readonly { readonly name: string; readonly tokenId: string }[];
+}
+
+/** PostgreSQL's text can hold neither a NUL nor half of a surrogate pair. */
+export const storable = (text: string): string => text.replace(/[\0\p{Cs}]/gu, '\uFFFD');
+
+export const bucketNumberOf = (target: string): number => bucketOf(target).readUInt16BE();
+
+function rowOf(proposal: Proposal, revision: number) {
+  const { id, status, facts, details } = proposal;
+  const { decider, decidedAtMs } = decisionOf(proposal);
+  const texts = privateTextsOf(proposal);
+  const textsOf = (wanted: PrivateText['kind']) =>
+    texts.flatMap(({ kind, text }) => (kind === wanted ? text : []));
+  const targets = textsOf('target').map(storable);
+  const isPending = status === 'pending';
+  const waiting = (): Waiting => ({
+    requirements: proposal.requirements.map(({ role, byRequester }) => ({ role, byRequester })),
+    requesters: textsOf('requester'),
+    interested: textsOf('interested'),
+    voters: proposal.votes.map(({ voter: { name, tokenId } }) => ({ name, tokenId })),
+  });
+  return {
+    id,
+    revision,
+    status,
+    agent: facts.agent,
+    action: facts.action && storable(facts.action),
+    effect: facts.effect,
+    proposed_at_ms: proposal.proposedAtMs,
+    updated_at_ms: proposal.updatedAtMs,
+    expires_at_ms: isPending ? proposal.expiresAtMs : null,
+    configuration: isPending ? facts.configurationHash : null,
+    decider,
+    decided_at_ms: decidedAtMs,
+    buckets: targets.map(bucketNumberOf),
+    targets,
+    words: storable([publicWordsOf(proposal), ...textsOf('words')].join('\n')),
+    waiting: isPending && details ? JSON.stringify(waiting()) : null,
+  };
+}
+
+const CHANGING =
+  `revision status updated_at_ms expires_at_ms configuration decider decided_at_ms buckets targets words waiting`.split(
+    ' ',
+  );
+
+/** Rows are locked in the order of their ids, so that two hosts cannot wait for each other. */
+const UPSERT = `
+  INSERT INTO countersign.search_proposals AS kept
+  SELECT * FROM json_populate_recordset(NULL::countersign.search_proposals, $1) ORDER BY id
+  ON CONFLICT (id) DO UPDATE SET ${CHANGING.map((column) => `${column} = excluded.${column}`).join(', ')}
+  WHERE kept.revision < excluded.revision`;
+
+/** Older state never replaces newer, whoever writes it. */
+export async function writeRows(query: Query, operations: readonly Changed[]): Promise<void> {
+  const rows = operations.flatMap(({ operation, revision }) =>
+    operation.map((proposal) => rowOf(proposal, revision)),
+  );
+  if (rows.length > 0) await query(UPSERT, [JSON.stringify(rows)]);
+}
+
+/** Each of an operation's rows says how far its stream has been indexed, so the first is enough. */
+export async function revisionsOf(query: Query, operationIds: readonly string[]): Promise<number[]> {
+  const ids = operationIds.map((operationId) => `${operationId}-1`);
+  const known = new Map(
+    await query<[id: string, revision: number]>(
+      'SELECT id, revision FROM countersign.search_proposals WHERE id = ANY ($1)',
+      [ids],
+    ),
+  );
+  return ids.map((id) => known.get(id) ?? -1);
+}

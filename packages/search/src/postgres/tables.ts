@@ -1,0 +1,46 @@
+import type { Tables } from '@countersign/store';
+
+/**
+ * The private text is in `targets`, `words` and `waiting`, and no index holds any of it. `expires_at_ms`,
+ * `configuration` and `waiting` are filled only while a proposal waits for people.
+ */
+const PROPOSALS = `
+  CREATE TABLE countersign.search_proposals (
+    id             text COLLATE "C" PRIMARY KEY,
+    revision       integer NOT NULL,
+    status         text NOT NULL,
+    agent          text NOT NULL,
+    action         text,
+    effect         text,
+    proposed_at_ms float8 NOT NULL,
+    updated_at_ms  float8 NOT NULL,
+    expires_at_ms  float8,
+    configuration  text,
+    decider        text,
+    decided_at_ms  float8,
+    buckets        integer[] NOT NULL,
+    targets        text[] NOT NULL,
+    words          text NOT NULL,
+    waiting        text
+  );
+  CREATE INDEX ON countersign.search_proposals (proposed_at_ms, id);
+  CREATE INDEX ON countersign.search_proposals (status, proposed_at_ms, id);
+  CREATE INDEX ON countersign.search_proposals (expires_at_ms, id) WHERE expires_at_ms IS NOT NULL;
+  CREATE INDEX ON countersign.search_proposals USING gin (buckets);
+  CREATE TABLE countersign.search_coverage (generation integer NOT NULL, coverage text NOT NULL);
+  INSERT INTO countersign.search_coverage VALUES (0, '{"gaps":[]}')`;
+
+/** The index holds nothing that the log does not, so a later migration may simply empty it. */
+export const EMPTY_THE_INDEX = `
+  TRUNCATE countersign.search_proposals;
+  UPDATE countersign.search_coverage SET generation = generation + 1, coverage = '{"gaps":[]}'`;
+
+export const SEARCH_TABLES: Tables = {
+  name: 'search',
+  migrations: [PROPOSALS],
+  grants: [
+    { rights: 'SELECT, INSERT, UPDATE ON countersign.search_proposals', only: ['approval', 'admin'] },
+    { rights: 'SELECT, UPDATE ON countersign.search_coverage', only: ['approval', 'admin'] },
+    { rights: 'TRUNCATE ON countersign.search_proposals', only: ['admin'] },
+  ],
+};
