@@ -93,10 +93,11 @@ describe(`copying an embedded log into ${EVENT_STORE_NAME}`, () => {
     const [server, events] = [await newServer(), await embeddedEvents()];
     for (const stored of events.slice(0, 6)) await server.store.append([stored]);
     expect(JSON.parse((await copyTo(server)).stdout)).toMatchObject({
-      copied: events.length - 6,
-      verified: events.length,
+      copied: events.length - 6 + 1,
+      verified: events.length + 1,
     });
-    expect(await everythingIn(server.store)).toEqual(events);
+    const moving = ['LogMoved', 'LogArrived'].map((type) => ({ event: expect.objectContaining({ type }) }));
+    expect(await everythingIn(server.store)).toEqual([...events, ...moving]);
     expect((await command(['serve', '--port', '0'])).stderr).toContain('has keys but no log.db');
 
     const serving = await serve({ COUNTERSIGN_STORE: server.url });

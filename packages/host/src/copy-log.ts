@@ -1,122 +1,64 @@
 import { existsSync, renameSync } from 'node:fs';
-import { isDeepStrictEqual } from 'node:util';
-import {
-  extendChain,
-  findAuthenticityFault,
-  hashEvent,
-  InputError,
-  IntegrityError,
-  isFromNewerRelease,
-  NewerReleaseError,
-  signersOf,
-} from '@countersign/core';
-import type { Keyring, SignedEvent, StoredEvent, StreamHead } from '@countersign/core';
-import { allEventsIn } from '@countersign/log';
+import { resolve } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { InputError, TRUST, TRUST_LEASE_MS, type TrustEvent } from '@countersign/core';
+import { Journal, LogReader } from '@countersign/log';
+import { REAL_WORLD } from '@countersign/process';
 import { isServerUrl, openStore, type EventStore } from '@countersign/store';
-import { LRUCache } from 'lru-cache';
-import { embeddedLogOf, locationOf, withLog, type LocalOptions } from './log.ts';
+import { LogCopy, type Progress } from './log-copy.ts';
+import { locationOf, withLog, type LocalOptions, type Log } from './log.ts';
+import { deleteViews, requireViewsUnused } from './views.ts';
 
-const MAX_REMEMBERED_HEADS = 50_000;
+/** By then a service that still runs has read that the log has moved, and its last append has landed. */
+const LAST_APPENDS_MS = 2 * TRUST_LEASE_MS;
 
-export type Progress = (step: 'copied' | 'verified', count: number) => void;
+const markAs = (journal: Journal, type: 'LogMoved' | 'LogArrived') =>
+  journal.record(TRUST, ({ hasMovedAway }): TrustEvent[] =>
+    hasMovedAway === (type === 'LogMoved') ? [] : [{ type, data: {} }],
+  );
 
-async function withPayload(store: EventStore, event: SignedEvent): Promise<StoredEvent> {
-  const payload = event.payloadHash && (await store.attachPayloads([event]))[0]?.payload;
-  return payload ? { event, payload } : { event };
+/** The old log is closed only once the copy has verified, and the new one is opened only after that. */
+async function move(log: Log, destination: EventStore, onProgress: Progress, mayBeServed: boolean) {
+  const { store, keyring } = log.reader;
+  const { key, journal } = log.signer('admin');
+  const copy = new LogCopy(store, destination, keyring, onProgress);
+  requireViewsUnused(log);
+  await copy.catchUp();
+  await markAs(journal, 'LogMoved');
+  if (mayBeServed) await sleep(LAST_APPENDS_MS);
+  await copy.catchUp();
+  // No erasure would reach the private text in these.
+  await deleteViews(log);
+  await markAs(new Journal(new LogReader(destination, keyring), key, REAL_WORLD), 'LogArrived');
+  return copy.counts;
 }
 
-/**
- * Pairs each original event with the one at the same place in the copy. Throws unless the copy is a prefix of the
- * same log.
- */
-async function* pairsOf(source: EventStore, copy: EventStore) {
-  const copies = allEventsIn(copy);
-  const foreign = ({ stream, revision }: SignedEvent) =>
-    new InputError(
-      `The other store holds event ${revision} of stream ${stream}, which this log does not have in that place. Copy into an empty store or namespace.`,
+/** Copies the log into the store that the options name, verifies the copy, and retires the original. */
+export async function copyLog(options: LocalOptions & { readonly from?: string }, onProgress: Progress) {
+  const original = { ...options, store: options.from };
+  const [from, to] = [locationOf(original), locationOf(options)];
+  if (resolve(from) === resolve(to))
+    throw new InputError(
+      'Name the store to copy into with --store or COUNTERSIGN_STORE, or the one to copy from with --from.',
     );
-  for await (const original of allEventsIn(source)) {
-    const { value: copied } = await copies.next();
-    if (copied && !isDeepStrictEqual(copied, original)) throw foreign(copied);
-    yield { original, copied };
-  }
-  const { value: extra } = await copies.next();
-  if (extra) throw foreign(extra);
-}
-
-/** Appends one event at a time. That keeps the order, and an interrupted copy is always a prefix of the log. */
-async function copyRest(source: EventStore, copy: EventStore, onProgress: Progress): Promise<number> {
-  let count = 0;
-  for await (const { original, copied } of pairsOf(source, copy)) {
-    if (copied) continue;
-    if ((await copy.append([await withPayload(source, original)])) === 'conflict')
-      throw new InputError(
-        'Something else is writing to the other store. Stop it, and copy into an empty one.',
-      );
-    onProgress('copied', ++count);
-  }
-  return count;
-}
-
-async function verifyCopy(source: EventStore, copy: EventStore, keyring: Keyring, onProgress: Progress) {
-  const heads = new LRUCache<string, StreamHead>({ max: MAX_REMEMBERED_HEADS });
-  const headBefore = async ({ stream, revision }: SignedEvent) => {
-    if (revision === 0 || heads.has(stream)) return heads.get(stream);
-    const [before] = await source.read(stream, revision - 1);
-    return before && { revision: before.event.revision, hash: hashEvent(before.event) };
-  };
-  let count = 0;
-  for await (const { original, copied } of pairsOf(source, copy)) {
-    const { stream, revision } = original;
-    if (!copied) throw new IntegrityError(stream, revision, 'it is missing from the copy');
-    const [wanted, found] = await Promise.all([withPayload(source, original), withPayload(copy, copied)]);
-    // It was erased after an interrupted run had copied it.
-    if (found.payload && !wanted.payload) await copy.erasePayloads([copied]);
-    const hash = hashEvent(copied);
-    if (isFromNewerRelease(copied, keyring)) throw new NewerReleaseError(copied);
-    const chained = extendChain(
-      stream,
-      { last: await headBefore(copied) },
-      { event: copied, hash, isVoid: false },
-    );
-    const fault =
-      findAuthenticityFault(found, hash, keyring, signersOf(copied)) ??
-      (chained.ok ? undefined : chained.reason) ??
-      (wanted.payload && !found.payload ? 'its private payload is missing from the copy' : undefined);
-    if (fault) throw new IntegrityError(stream, revision, fault);
-    heads.set(stream, { revision, hash });
-    onProgress('verified', ++count);
-  }
-  return count;
-}
-
-/** Copies the embedded log into the store that the options name, verifies the copy, and retires the original. */
-export async function copyLog(options: LocalOptions, onProgress: Progress) {
-  const [file, destination] = [embeddedLogOf(options), locationOf(options)];
-  if (!isServerUrl(destination))
-    throw new InputError('Name the EventStoreDB server to copy into, with --store or COUNTERSIGN_STORE.');
-  if (!existsSync(file)) throw new InputError(`There is no log to copy at ${file}. Check --data.`);
-  const embedded = { ...options, store: undefined };
+  const file = isServerUrl(from) ? undefined : from;
+  if (file !== undefined && !existsSync(file))
+    throw new InputError(`There is no log to copy at ${file}. Check --data or --from.`);
   // SQLite removes its write-ahead file when the last process closes the log.
   const requireUnused = () => {
-    if (existsSync(`${file}-wal`))
+    if (file !== undefined && existsSync(`${file}-wal`))
       throw new InputError(`Another process has ${file} open. Stop every service, and run this again.`);
   };
-  await withLog(embedded, () => Promise.resolve());
+  await withLog(original, () => Promise.resolve(), 'copy');
   requireUnused();
 
-  const counts = await withLog(embedded, async ({ reader: { store, keyring } }) => {
-    const copy = await openStore(destination);
-    try {
-      const copied = await copyRest(store, copy, onProgress);
-      return { copied, verified: await verifyCopy(store, copy, keyring, onProgress) };
-    } finally {
-      await copy.close();
-    }
-  });
+  const copyAll = async (log: Log) => {
+    const destination = await openStore(to);
+    return move(log, destination, onProgress, file === undefined).finally(() => destination.close());
+  };
+  const counts = await withLog(original, copyAll, 'copy');
   requireUnused();
-  // Serving both logs could carry out one approval twice.
-  const retired = `${file}.copied`;
-  renameSync(file, retired);
-  return { ...counts, retired };
+  if (file === undefined) return { ...counts, retired: null };
+  renameSync(file, `${file}.copied`);
+  return { ...counts, retired: `${file}.copied` };
 }

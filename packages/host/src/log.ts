@@ -1,6 +1,6 @@
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { InputError, sha256, TRUST } from '@countersign/core';
+import { InputError, MOVED_AWAY, sha256, TRUST } from '@countersign/core';
 import type { Keyring, Names, SignerName, SigningKey } from '@countersign/core';
 import {
   createKeys,
@@ -44,10 +44,11 @@ export interface Log {
 }
 
 /**
- * `write` refuses a log that has lost events, and `create` also begins one. `restore` overlooks what the witness
- * has seen. `read` checks nothing in advance and changes nothing, so it serves on a damaged or read-only log.
+ * `write` refuses a log that has lost events, and `create` also begins one. `copy` also accepts one that has moved
+ * away. `restore` overlooks what the witness has seen.
+ * `read` checks nothing in advance and changes nothing, so it serves on a damaged or read-only log.
  */
-type Purpose = 'create' | 'write' | 'restore' | 'read';
+type Purpose = 'create' | 'write' | 'copy' | 'restore' | 'read';
 
 export const dataFolderOf = ({ config, data }: LocalOptions): string =>
   data ?? join(dirname(config), '.countersign');
@@ -88,6 +89,12 @@ async function openWitness(
   return new Witness(store, opened);
 }
 
+/** A copy may be finished, unless this host has seen the new log go on. The witness would take that for a loss. */
+async function requireNotMoved({ store, keyring, witness }: LogReader, purpose: Purpose): Promise<void> {
+  const { hasMovedAway } = await new LogReader(store, keyring).load(TRUST);
+  if (hasMovedAway && (purpose !== 'copy' || (await witness?.findLoss()))) throw new InputError(MOVED_AWAY);
+}
+
 /**
  * Opens the log with its keys, and refuses if only one of the two is there. Old tokens or old operations would then
  * be misjudged.
@@ -123,7 +130,9 @@ export async function openLog(
   try {
     if (!hasKeys() && (await store.head()) === undefined) createKeys(keysFolder);
     if (!hasKeys())
-      throw new InputError(`The log holds events, but its keys are not in ${keysFolder}. Restore them.`);
+      throw new InputError(
+        `The log holds events, but its keys are not in ${keysFolder}. Copy that folder from the machine that began the log, or from a backup.`,
+      );
 
     const keyring = followKeyring(join(keysFolder, KEYRING_FILE));
     const { logId } = keyring;
@@ -132,6 +141,7 @@ export async function openLog(
     const witnessFile = join(folder, `witness-${logId.slice(0, 8)}.db`);
     witness = await openWitness(store, keyring, { file: witnessFile, storeName, purpose });
     const reader = new LogReader(store, keyring, witness);
+    if (purpose !== 'read') await requireNotMoved(reader, purpose);
     if (purpose !== 'read') await witness?.inspect();
     const names = purpose === 'read' ? undefined : await agreeWithKeysFolder(reader, keysFolder);
     return {

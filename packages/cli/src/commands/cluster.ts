@@ -1,7 +1,7 @@
 import { SIGNERS, visibleJson, type SignerName } from '@countersign/core';
 import type { LocalOptions } from '@countersign/host/log';
-import { Argument, type Command } from 'commander';
-import { jsonOption, logCommand, type JsonOption } from '../options.ts';
+import { Argument, InvalidArgumentError, Option, type Command } from 'commander';
+import { commaList, jsonOption, logCommand, type JsonOption } from '../options.ts';
 import { print, printAs, table } from '../terminal/text.ts';
 
 type Options = LocalOptions & JsonOption;
@@ -48,15 +48,33 @@ async function rotate(signer: SignerName, options: Options): Promise<void> {
   ]);
 }
 
-async function copy(options: Options): Promise<void> {
+async function copy(options: Options & { from?: string }): Promise<void> {
   const { copyLog } = await import('@countersign/host/copy-log');
   const result = await copyLog(options, (step, count) => {
     if (count % PROGRESS_EVERY === 0) process.stderr.write(`${count} events ${step}\n`);
   });
   printAs(options, result, () => [
     `Copied ${result.copied} events, and verified all ${result.verified}.`,
-    `The old log is now ${result.retired}. From here on, give every command this store.`,
+    `The old log ${result.retired ? `is now ${result.retired}` : 'records nothing more'}. From here on, use only the new one.`,
   ]);
+}
+
+async function prepareStore(options: Options & { for?: string; only?: SignerName[] }): Promise<void> {
+  const prepared = await (
+    await import('@countersign/host/postgres')
+  ).prepareStore(options, options.for, options.only);
+  printAs(options, prepared, () => [
+    `The tables in ${prepared.store} are up to date.`,
+    ...(options.for === undefined
+      ? []
+      : [`The role ${options.for} can append events, and can neither change nor delete one.`]),
+  ]);
+}
+
+function signerList(text: string): SignerName[] {
+  const signers = commaList(text).map((name) => SIGNERS.find((signer) => signer === name));
+  if (signers.includes(undefined)) throw new InvalidArgumentError(`Choose among ${SIGNERS.join(', ')}.`);
+  return signers as SignerName[];
 }
 
 export function registerClusterCommands(program: Command): void {
@@ -67,11 +85,20 @@ export function registerClusterCommands(program: Command): void {
     .addOption(jsonOption())
     .action(createKey);
 
-  const cluster = program.command('cluster').description('set up separate services, on the host');
+  const cluster = program
+    .command('cluster')
+    .description('set up several machines or separate services, on the host');
   logCommand(cluster, 'prepare <dir>')
     .description('write a folder for each service, with only its own key and variables')
     .addOption(jsonOption())
     .action(prepare);
+
+  logCommand(cluster, 'prepare-store')
+    .description("make or update PostgreSQL's tables, as the role that is to own them")
+    .option('--for <role>', 'give this role the rights that Countersign needs, and no others')
+    .option('--only <services>', 'only the rights that these services need', signerList)
+    .addOption(jsonOption())
+    .action(prepareStore);
 
   logCommand(cluster, 'rotate-key')
     .description('give a service a new signing key, and retire the old one')
@@ -80,7 +107,12 @@ export function registerClusterCommands(program: Command): void {
     .action(rotate);
 
   logCommand(cluster, 'copy-log')
-    .description('copy the embedded log into the EventStoreDB server that --store names, and verify the copy')
+    .description('copy the log into the store that --store names, verify the copy, and retire the original')
+    .addOption(
+      new Option('--from <url>', 'the store that holds the log now (default: log.db in the data folder)').env(
+        'COUNTERSIGN_OLD_STORE',
+      ),
+    )
     .addOption(jsonOption())
     .action(copy);
 }
