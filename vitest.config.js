@@ -3,6 +3,7 @@ import { defineConfig } from 'vitest/config';
 import { BaseSequencer } from 'vitest/node';
 import { findKafkaFault } from './infra/kafka/classpath.js';
 import { useBundledSource } from './test/support/bundled-source.js';
+import { hasPostgres } from './test/support/postgres-server.ts';
 
 /** These replace modules or set the environment, so each needs a process of its own. */
 const CHANGE_THEIR_PROCESS = [
@@ -11,6 +12,7 @@ const CHANGE_THEIR_PROCESS = [
 ];
 
 const ON_KAFKA = ['test/{cluster,kafka}/*.test.ts', 'test/client/kafka.test.ts'];
+const ON_POSTGRES = ['test/postgres/*.test.ts'];
 /** The server by itself. CI runs these on two versions of Node. */
 const EMBEDDED = ['test/{e2e,embedded,connectors,formats,operating}/*.test.ts'];
 
@@ -89,8 +91,13 @@ export default defineConfig({
       }),
       project('interfaces', {
         include: ['test/**/*.test.ts'],
-        exclude: [...ON_KAFKA, ...EMBEDDED],
+        exclude: [...ON_KAFKA, ...ON_POSTGRES, ...EMBEDDED],
         ...PATIENT,
+      }),
+      project('postgres', {
+        // Without PostgreSQL, the suites in test/postgres are reported as skipped.
+        include: [...ON_POSTGRES, ...(hasPostgres ? ['test/e2e/*.test.ts'] : [])],
+        globalSetup: 'test/support/shared-postgres.ts',
       }),
       project('embedded', { include: EMBEDDED }),
       project('unit', {

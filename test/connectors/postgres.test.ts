@@ -4,7 +4,7 @@ import { CONNECTOR_TYPES } from '@countersign/connectors';
 import { InputError } from '@countersign/core';
 import { afterAll, beforeAll, beforeEach, describe, expect, it, onTestFinished } from 'vitest';
 import { connect, faultsOf } from '../../packages/connectors/src/connection.fixture.ts';
-import { hasPostgres, startPostgres } from './postgres-server.ts';
+import { hasPostgres, startPostgres } from '../support/postgres-server.ts';
 
 const statements = {
   order: 'SELECT state, seen FROM orders WHERE id = $1; -- by key',
@@ -190,7 +190,8 @@ describe.skipIf(!hasPostgres)('the postgres connector (needs PostgreSQL installe
   it('waits for an outside change to an observed row that is under way, and is then stale', async () => {
     const shop = await open();
     const prepared = await refundOf(shop);
-    const outsider = await server.session();
+    const outsider = await server.connect();
+    onTestFinished(() => outsider.end());
     await outsider.query(`BEGIN; UPDATE orders SET state = 'void' WHERE id = '1'`);
     const answer = shop.send(prepared);
     await expect.poll(waitingOnLocks).toBe(1);
@@ -225,7 +226,8 @@ describe.skipIf(!hasPostgres)('the postgres connector (needs PostgreSQL installe
   it('bars a transaction that is still in flight once it has said never', async () => {
     const shop = await open();
     const prepared = await refundOf(shop);
-    const outsider = await server.session();
+    const outsider = await server.connect();
+    onTestFinished(() => outsider.end());
     await outsider.query('BEGIN; LOCK refunds');
     const answer = shop.send(prepared, { key: 'fenced' });
     await expect.poll(waitingOnLocks).toBe(1);
@@ -351,7 +353,8 @@ describe.skipIf(!hasPostgres)('the postgres connector (needs PostgreSQL installe
   it('holds back a write that waits for a lock or a connection, and can make it later', async () => {
     const shop = await open();
     const prepared = await refundOf(shop);
-    const outsider = await server.session();
+    const outsider = await server.connect();
+    onTestFinished(() => outsider.end());
     await outsider.query('BEGIN; LOCK refunds');
     const stop = new AbortController();
     setMaxListeners(0, stop.signal);

@@ -31,7 +31,7 @@ function tracked(topology, env) {
  * Starts Countersign in a new folder: the built program, or with `inProcess` its source in this process, which costs
  * far less.
  */
-export async function deploy({ config, env = {}, files = {}, instances = 1, inProcess = false }) {
+export async function deploy({ config, env = {}, files = {}, instances = 1, inProcess = false, ...more }) {
   const folder = mkdtempSync(join(tmpdir(), 'countersign-test-'));
   const configFile = join(folder, 'countersign.yaml');
   const write = (name, content) => {
@@ -40,7 +40,7 @@ export async function deploy({ config, env = {}, files = {}, instances = 1, inPr
   };
   for (const [name, content] of Object.entries({ ...files, 'countersign.yaml': config }))
     write(name, content);
-  const topology = tracked(await createTopology({ folder, instances, inProcess }), env);
+  const topology = tracked(await createTopology({ folder, instances, inProcess, ...more }), env);
   await topology.start(env);
 
   const [, store] = topology.localArgs;

@@ -1,8 +1,8 @@
 import { expect } from 'vitest';
 import { startServing } from './program.ts';
 
-/** `countersign serve` on SQLite and the in-process bus. Further instances share its data folder. */
-export function embeddedTopology({ folder, instances }) {
+/** `countersign serve` with no broker, on SQLite unless `store` is given. Further instances share its data folder. */
+export function embeddedTopology({ folder, instances, store }) {
   let processes = [];
   const outputs = [];
   const reloadsOf = ({ output }) =>
@@ -10,13 +10,13 @@ export function embeddedTopology({ folder, instances }) {
 
   const topology = {
     /** What a local command needs in order to reach this deployment's keys and log. */
-    localArgs: [],
+    localArgs: store ? ['--store', store] : [],
     /** Origins that serve the whole API. With several, each reaches another instance. */
     urls: () => processes.map(({ url }) => url),
     logs: () => outputs.map(({ stderr }) => stderr).join(''),
 
     async start(env, only?) {
-      const args = ['serve', '--port', '0', ...(only ? ['--only', only.join()] : [])];
+      const args = ['serve', '--port', '0', ...topology.localArgs, ...(only ? ['--only', only.join()] : [])];
       const start = () => startServing(args, { cwd: folder, env });
       processes = await Promise.all(Array.from({ length: instances }, start));
       outputs.push(...processes.map(({ output }) => output));

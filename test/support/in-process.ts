@@ -6,10 +6,11 @@ import { startSystem } from '../../packages/host/src/system.ts';
  * The whole server in the test's own process, which saves starting and warming up another. It cannot be
  * killed, and `env` sets none of the options of `serve`. A test of those needs the built program.
  */
-export function inProcessTopology({ folder, instances, data = undefined }) {
+export function inProcessTopology({ folder, instances, store, data = undefined }) {
   const options = {
     config: join(folder, 'countersign.yaml'),
     data,
+    store,
     host: '127.0.0.1',
     port: 0,
   };
@@ -18,7 +19,7 @@ export function inProcessTopology({ folder, instances, data = undefined }) {
   const logger = createLogger('info', { write: (line) => lines.push(line) });
 
   const topology = {
-    localArgs: [],
+    localArgs: store ? ['--store', store] : [],
     urls: () => systems.map(({ url }) => url),
     logs: () => lines.join(''),
     async start(env, only?) {

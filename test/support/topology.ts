@@ -1,4 +1,5 @@
-import { relative } from 'node:path';
+import { writeFileSync } from 'node:fs';
+import { join, relative } from 'node:path';
 import { expect, inject } from 'vitest';
 import { embeddedTopology } from './embedded.ts';
 import { ROOT } from './program.ts';
@@ -14,11 +15,23 @@ function clusterOfThisFile() {
   return inject('clusterByFile')?.[thisFile()];
 }
 
+/** The store's URL goes in a file, since it holds a password. */
+async function storeOption({ folder, store }) {
+  const url =
+    store ??
+    (inject('postgres') && (await (await import('./postgres.ts')).newPostgresLog(inject('postgres'))));
+  if (!url) return undefined;
+  writeFileSync(join(folder, 'store.url'), url);
+  return `@${join(folder, 'store.url')}`;
+}
+
 /** What the end-to-end suite runs on. Each project in vitest.config.js makes its choice. */
 export async function createTopology({ inProcess, ...options }) {
   const cluster = clusterOfThisFile();
-  if (!cluster && inProcess) return (await import('./in-process.ts')).inProcessTopology(options);
-  if (!cluster) return embeddedTopology(options);
+  if (!cluster) {
+    const create = inProcess ? (await import('./in-process.ts')).inProcessTopology : embeddedTopology;
+    return create({ ...options, store: await storeOption(options) });
+  }
   const { clusterTopology } = await import('./cluster.ts');
   return clusterTopology({ ...options, inProcess, ...cluster });
 }
