@@ -30,7 +30,7 @@ export class StreamLayout {
   /**
    * Writers that race for one revision share this stream, so erasing the winner's payload erases the losers' too.
    */
-  payloadStream({ stream, revision }: SignedEvent): string {
+  payloadStream({ stream, revision }: Pick<SignedEvent, 'stream' | 'revision'>): string {
     return `${this.payloadPrefix}${stream}:${revision}`;
   }
 

@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import {
   InputError,
   IntegrityError,
@@ -107,13 +108,14 @@ export class Payloads {
     const { connection } = this;
     return connection.retrying(async () => {
       const chunks = new Map<number, Uint8Array>();
-      let count = 0;
+      let count = Infinity;
       try {
         await connection.read(
           () => connection.client.readStream(this.layout.payloadStream(event), connection.callOptions),
           (record) => {
             const label = record.metadata as Partial<ChunkLabel> | undefined;
-            if (label?.eventId !== event.id) return;
+            // What comes after a whole payload is ignored, or the right to append would be enough to destroy one.
+            if (label?.eventId !== event.id || chunks.size === count) return;
             chunks.set(Number(label.index), record.data as Uint8Array);
             count = Number(label.count);
           },
@@ -128,19 +130,26 @@ export class Payloads {
     });
   }
 
-  /** A tombstone, because a soft-deleted stream can be written again and keeps its last record in a scavenge. */
   async erase(events: readonly SignedEvent[]): Promise<void> {
-    const { connection } = this;
-    await inParallel(events, (event) =>
-      connection.retrying(async () => {
-        try {
-          await connection.write(() =>
-            connection.client.tombstoneStream(this.layout.payloadStream(event), connection.callOptions),
-          );
-        } catch (error) {
-          if (errorTypeOf(error) !== 'stream-deleted') throw error;
-        }
-      }),
+    await inParallel(events, (event) => this.tombstone(this.layout.payloadStream(event)));
+  }
+
+  /** The server cannot be asked for an account's rights, so this erases a payload that no event has. */
+  requireRightToErase(): Promise<void> {
+    return this.tombstone(
+      this.layout.payloadStream({ stream: `right-to-erase-${randomUUID()}`, revision: 0 }),
     );
+  }
+
+  /** A soft-deleted stream could be written again, and would keep its last record in a scavenge. */
+  private tombstone(stream: string): Promise<void> {
+    const { connection } = this;
+    return connection.retrying(async () => {
+      try {
+        await connection.write(() => connection.client.tombstoneStream(stream, connection.callOptions));
+      } catch (error) {
+        if (errorTypeOf(error) !== 'stream-deleted') throw error;
+      }
+    });
   }
 }

@@ -208,6 +208,10 @@ class EventStoreDb implements EventStore {
     return this.log.head();
   }
 
+  requireRightToErase(): Promise<void> {
+    return this.payloads.requireRightToErase();
+  }
+
   erasePayloads(events: readonly SignedEvent[]): Promise<void> {
     return this.payloads.erase(events);
   }
