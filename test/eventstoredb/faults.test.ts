@@ -1,12 +1,8 @@
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
 import { inspect } from 'node:util';
 import { InputError, IntegrityError, StoreUnavailableError } from '@countersign/core';
 import { openEventStoreDb } from '@countersign/store';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { storedEvent } from '../../packages/store/src/store.contract.ts';
-import { findOpensslFault, selfSigned } from '../kafka/certificates.ts';
 import { startStandIn } from './index.ts';
 
 const STREAM = 'operation-1';
@@ -175,6 +171,73 @@ describe('reads, against faults of the EventStoreDB stand-in', () => {
     await expect.poll(() => seen).toEqual([0, 1, 2]);
   });
 
+  test('a frozen leader is left after one attempt, by writes, reads and the tail, though others still name it', async () => {
+    const timeoutMs = 1500;
+    const first = await start();
+    const second = await start({ log: first.log });
+    second.leader = first;
+    const store = await connect(`esdb://127.0.0.1:${first.port},127.0.0.1:${second.port}?tls=false`, {
+      timeoutMs,
+    });
+    const { seen } = follow(store);
+    const events = numbered(2);
+    await store.append([events[0]]);
+    await expect.poll(() => seen).toEqual([0]);
+
+    first.freeze();
+    const before = { ...first.calls };
+    const working = Promise.all([store.append([events[1]]), store.read(STREAM, 0, undefined, { limit: 1 })]);
+    // The election ends only after the search for a leader has begun.
+    await expect.poll(() => first.calls.read).toBeGreaterThan(before.read);
+    await expect.poll(() => first.openReads).toBe(0);
+    second.leader = undefined;
+    expect(await working).toEqual(['appended', [events[0]]]);
+    await expect.poll(() => seen).toEqual([0, 1]);
+    expect(first.calls).toEqual({ ...before, append: before.append + 1, read: before.read + 1 });
+  });
+
+  test('a frozen node among the hosts delays nothing, and no connection to it outlives the search', async () => {
+    const [frozen, leader] = [await start(), await start()];
+    frozen.freeze();
+    const url = `esdb://127.0.0.1:${frozen.port},127.0.0.1:${leader.port}?tls=false`;
+    const store = await connect(url, { timeoutMs: 600_000 });
+    expect(await store.append(numbered(1))).toBe('appended');
+    await expect.poll(() => frozen.openConnections()).toBe(0);
+  });
+
+  test('a node that is slow with one call, but answers others, is not left', async () => {
+    const { standIn, store } = await open({ timeoutMs: 1500 });
+    const { seen } = follow(store);
+    await store.append(numbered(1));
+    await expect.poll(() => seen).toEqual([0]);
+    standIn.inject({ on: 'read', stream: STREAM, effect: 'silence' });
+    let read;
+    void store.read(STREAM).then((events) => (read = events));
+    await expect.poll(() => store.head().then(() => read)).toHaveLength(1);
+    expect(standIn.calls.subscribe).toBe(1);
+  });
+
+  test('when no node leads, the error says what became of each', async () => {
+    const [down, follower] = [await start(), await start()];
+    follower.leader = down;
+    await down.stop();
+    const url = `esdb+discover://localhost:${follower.port}?tls=false`;
+    const { message } = await connect(url, { timeoutMs: 300 }).catch((error) => error);
+    expect(message).toMatch(`localhost:${follower.port}: it names 127.0.0.1:${down.port}`);
+    expect(message).toMatch(`127.0.0.1:${down.port}: connect ECONNREFUSED`);
+  });
+
+  test('a chunk that is appended to a whole payload does not change it', async () => {
+    const { standIn, store } = await open();
+    const [stored, stream] = [storedEvent(STREAM, 0, 'private'), `countersign.payload:${STREAM}:0`];
+    await store.append([stored]);
+    const { type, contentType, metadata } = standIn.log.read(stream)[0];
+    standIn.log.append(stream, 'any', [
+      { id: crypto.randomUUID(), type, contentType, metadata, data: Buffer.from('x') },
+    ]);
+    expect(await store.read(STREAM)).toEqual([stored]);
+  });
+
   test('a payload costs one call to write and one to read', async () => {
     const { standIn, store } = await open({ timeoutMs: 30_000 });
     const before = standIn.calls.read;
@@ -278,29 +341,5 @@ describe('the URL', () => {
       expect(warn).toHaveBeenCalled();
       expect(inspect([failure, warn.mock.calls])).not.toContain('hunter2');
     });
-  });
-});
-
-const opensslFault = findOpensslFault();
-describe.skipIf(opensslFault)(`accounts on the EventStoreDB stand-in ${opensslFault ?? 'over TLS'}`, () => {
-  test('a wrong password is refused, and only an account that may delete payloads can erase', async () => {
-    const tls = selfSigned('stand-in');
-    const folder = mkdtempSync(join(tmpdir(), 'countersign-ca-'));
-    onTestFinished(() => rmSync(folder, { recursive: true }));
-    writeFileSync(join(folder, 'ca.pem'), tls.cert);
-    const accounts = { 'eraser:p@ss:word': 'countersign.payload:', 'service:hunter2': 'nothing' };
-    const standIn = await start({ tls, accounts });
-    const as = (account) =>
-      connect(`${standIn.url.replace('//', `//${account}@`)}&tlsCAFile=${join(folder, 'ca.pem')}`, {
-        timeoutMs: 5000,
-      });
-
-    await expect(as('service:wrong')).rejects.toThrow('refused our account');
-    const [service, eraser] = [await as('service:hunter2'), await as('eraser:p%40ss%3Aword')];
-    const stored = storedEvent(STREAM, 0, 'private');
-    await service.append([stored]);
-    await expect(service.erasePayloads([stored.event])).rejects.toThrow('refused our account');
-    await eraser.erasePayloads([stored.event]);
-    expect(await service.read(STREAM)).toEqual([{ event: stored.event }]);
   });
 });

@@ -3,7 +3,9 @@ import { createServer } from 'node:net';
 import gossip from '@eventstore/db-client/generated/gossip_grpc_pb.js';
 import features from '@eventstore/db-client/generated/serverfeatures_grpc_pb.js';
 import streams from '@eventstore/db-client/generated/streams_grpc_pb.js';
+import users from '@eventstore/db-client/generated/users_grpc_pb.js';
 import { Server, ServerCredentials, status } from '@grpc/grpc-js';
+import { requireRight, usersService } from './stand-in-access.ts';
 import { StandInLog } from './stand-in-log.ts';
 import { readAll, readStream, subscribeToAll } from './stand-in-reads.ts';
 import * as wire from './stand-in-wire.ts';
@@ -30,15 +32,17 @@ export interface Fault {
 
 /**
  * The EventStoreDB stand-in: the part of the server's gRPC interface that our adapter uses, in memory, with
- * faults on demand. It is for tests only. With `tls` ({cert, key}) it wants one of `accounts`, which map
- * `name:password` to the stream prefix that the account may delete.
+ * faults on demand. It is for tests only. With `tls` ({cert, key}) it wants one of `accounts`, which map each
+ * name to `{ password, groups }`, and enforces the access rules that its log holds.
  */
 export async function startStandIn({ log = new StandInLog(), tls = undefined, accounts = {} } = {}) {
   const sockets = new Set();
   let faults = [];
+  let isFrozen = false;
 
   const standIn = {
     log,
+    accounts,
     url: '',
     port: 0,
     /** Set to another stand-in to make this one its follower. */
@@ -53,6 +57,9 @@ export async function startStandIn({ log = new StandInLog(), tls = undefined, ac
     pendingFaults: () => faults.length,
     clearFaults: () => void (faults = []),
     dropConnections: () => sockets.forEach((socket) => socket.destroy()),
+    /** As a stopped process: connections stay open and new ones are accepted, but nothing more is sent. */
+    freeze: () => void (isFrozen = true),
+    openConnections: () => sockets.size,
     /** Refuses connections while `whileDown` runs. The log survives. */
     async restart(whileDown?) {
       await stopListening();
@@ -70,6 +77,7 @@ export async function startStandIn({ log = new StandInLog(), tls = undefined, ac
 
   function takeFault(on, stream) {
     standIn.calls[on]++;
+    if (isFrozen) return { effect: 'silence' };
     const fault = faults.find((one) => one.on === on && stream.includes(one.stream ?? ''));
     if (fault && --fault.times === 0) faults = faults.filter((other) => other !== fault);
     return fault;
@@ -81,18 +89,9 @@ export async function startStandIn({ log = new StandInLog(), tls = undefined, ac
     if (effect === 'drop') standIn.dropConnections();
   }
 
-  function admit({ metadata }, deleting?) {
-    if (tls) {
-      const account = Buffer.from(
-        `${metadata.get('authorization')}`.slice('Basic '.length),
-        'base64',
-      ).toString();
-      if (!Object.hasOwn(accounts, account)) throw wire.failure(status.UNAUTHENTICATED, 'Bad gRPC response.');
-      if (deleting && !deleting.startsWith(accounts[account])) {
-        throw wire.failure(status.PERMISSION_DENIED, 'Access Denied', { exception: 'access-denied' });
-      }
-    }
-    if (standIn.leader && metadata.get('requires-leader')[0] === 'true') {
+  function admit(call, right, stream) {
+    if (tls) requireRight(accounts, log, call, right, stream);
+    if (standIn.leader && call.metadata.get('requires-leader')[0] === 'true') {
       throw wire.failure(status.NOT_FOUND, 'Leader info available', {
         exception: 'not-leader',
         'leader-endpoint-host': HOST,
@@ -120,7 +119,7 @@ export async function startStandIn({ log = new StandInLog(), tls = undefined, ac
       if (call.cancelled || messages.length < 2) return;
       const { stream, expected, events } = wire.parseAppend(messages);
       write('append', stream, respond, (target) => {
-        admit(call);
+        admit(call, '$w', stream);
         if (!events.every(({ id }) => UUID.test(id)))
           throw wire.failure(status.INVALID_ARGUMENT, 'Bad event id');
         const sizes = events.map(
@@ -142,7 +141,7 @@ export async function startStandIn({ log = new StandInLog(), tls = undefined, ac
   function tombstone(call, respond) {
     const stream = wire.streamNameOf(call.request.getOptions());
     write('tombstone', stream, respond, (target) => {
-      admit(call, stream);
+      admit(call, '$d', stream);
       if (!target.tombstone(stream)) throw wire.streamDeleted(stream);
       return wire.tombstoneResponse(target.records.at(-1).position);
     });
@@ -158,9 +157,10 @@ export async function startStandIn({ log = new StandInLog(), tls = undefined, ac
     const source = options.hasSubscription() ? subscribeToAll : options.hasStream() ? readStream : readAll;
     standIn.openReads++;
     try {
-      admit(call);
+      if (!isFrozen) admit(call, '$r', stream);
       let left = fault ? (fault.afterMessages ?? 0) : Infinity;
       for await (const frame of left > 0 ? source(log, options, signal, standIn) : []) {
+        if (isFrozen) return await once(signal, 'abort');
         // The last message before a fault is flushed, so that the client really has part of an answer.
         if (--left === 0) await new Promise((resolve) => call.write(frame, resolve));
         else if (!call.write(frame)) await once(call, 'drain', { signal });
@@ -186,8 +186,10 @@ export async function startStandIn({ log = new StandInLog(), tls = undefined, ac
     getSupportedMethods: (_call, respond) => respond(null, wire.featuresResponse()),
   });
   server.addService(gossip.GossipService, {
-    read: (_call, respond) => respond(null, wire.gossipResponse(HOST, (standIn.leader ?? standIn).port)),
+    read: (_call, respond) =>
+      isFrozen || respond(null, wire.gossipResponse(HOST, (standIn.leader ?? standIn).port)),
   });
+  server.addService(users.UsersService, usersService(accounts));
 
   // We accept the sockets ourselves, so that we can cut them as a network would.
   const injector = server.createConnectionInjector(
@@ -199,7 +201,8 @@ export async function startStandIn({ log = new StandInLog(), tls = undefined, ac
   );
   const listener = createServer({ noDelay: true }, (socket) => {
     sockets.add(socket.once('close', () => sockets.delete(socket)));
-    injector.injectConnection(socket);
+    if (isFrozen) socket.on('error', () => undefined).resume();
+    else injector.injectConnection(socket);
   });
 
   async function listen() {

@@ -1,5 +1,5 @@
 import { setMaxListeners } from 'node:events';
-import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { InputError, IntegrityError, messageOf, StoreUnavailableError } from '@countersign/core';
 import { DeadlineError, withDeadline } from '@countersign/process';
 import type {
@@ -10,63 +10,51 @@ import type {
   StreamingRead,
 } from '@eventstore/db-client';
 import type { Address } from './address.ts';
+import type { Leader } from './leader.ts';
+import { certificateFaultIn, errorTypeOf, refusalIn } from './refusals.ts';
+
+export { errorTypeOf };
 
 const WITHOUT_HOST = { forCallers: 'The event store cannot be reached.' };
 
 /** The waits between one call's attempts. */
 const RETRY_DELAYS_MS = [50, 250, 1000];
 
-const REFUSALS = new Map([
-  ['access-denied', 'refused our account. Check its password and its access rights'],
-  ['maximum-append-size-exceeded', 'refused an append as too large. Set its MaxAppendSize to 1 MiB or more'],
-]);
+/** A node is silent if it sent nothing in this last part of a time-out. It may have frozen just after the call began. */
+const SILENT_SHARE = 0.5;
 
-/** Parts of the client that its typings hide. It gets no more releases, so they will not move. */
-interface ClientInternals {
-  supports: () => Promise<boolean>;
-  handleError: (grpcClient: unknown, error: unknown) => Promise<void>;
-  getChannel: () => Promise<{ close(): void }>;
-}
-
-/** The client's name for a failure, such as `stream-not-found`. */
-export const errorTypeOf = (error: unknown): string => (Object(error) as { type?: string }).type ?? '';
+const isTimeout = (error: unknown) =>
+  error instanceof DeadlineError || errorTypeOf(error) === 'deadline-exceeded';
 
 /** Trying again cannot help with these. */
 export const isPermanent = (error: unknown): boolean =>
   error instanceof InputError || error instanceof IntegrityError;
 
 export async function connect(address: Address, timeoutMs: number): Promise<Connection> {
-  const { EventStoreDBClient } = await import('@eventstore/db-client');
-  let client: EventStoreDBClient;
-  try {
-    client = EventStoreDBClient.connectionString(address.connectionString);
-  } catch (error) {
-    throw new InputError(`The event store's URL cannot be used: ${messageOf(error)}`);
-  }
-  const internals = client as unknown as ClientInternals;
-  // This keeps appends off BatchAppend, which has no time-out and whose failures end the process.
-  internals.supports = () => Promise.resolve(false);
-  // The client never awaits `handleError`, which rejects when discovering another node fails. That would end the
-  // process.
-  const { handleError } = internals;
-  internals.handleError = (grpcClient, error) => handleError(grpcClient, error).catch(() => undefined);
-  return new Connection(client, address, timeoutMs);
+  // This loads the client, which a process on another store never needs.
+  const { Leader } = await import('./leader.ts');
+  const closing = new AbortController();
+  setMaxListeners(0, closing.signal);
+  const leader = new Leader(address.connectionString, timeoutMs, closing.signal);
+  return new Connection(leader, address, timeoutMs, closing);
 }
 
 /** Sends every call to the leader, with a time-out and a few retries. */
 export class Connection {
+  readonly client: EventStoreDBClient;
   readonly callOptions: BaseOptions;
   readonly closed: AbortSignal;
-  private readonly closing = new AbortController();
+  private hasWorked = false;
 
   constructor(
-    readonly client: EventStoreDBClient,
+    private readonly leader: Leader,
     private readonly address: Address,
     readonly timeoutMs: number,
+    private readonly closing: AbortController,
   ) {
+    this.client = leader.client;
     this.callOptions = { credentials: address.credentials, requiresLeader: true, deadline: timeoutMs };
-    this.closed = this.closing.signal;
-    setMaxListeners(0, this.closed);
+    this.closed = closing.signal;
   }
 
   /**
@@ -77,9 +65,15 @@ export class Connection {
     for (let failures = 0; ; failures++) {
       if (this.closed.aborted) throw new StoreUnavailableError('The event store is closed.');
       try {
-        return await attempt();
+        if (!this.leader.link) await this.leader.find();
+        const result = await attempt();
+        this.hasWorked = true;
+        return result;
       } catch (error) {
         if (isPermanent(error)) throw error;
+        const certificateFault = certificateFaultIn(error);
+        // Once the store has worked, a bad certificate is an outage: it may be one node's, or about to be renewed.
+        if (certificateFault && !this.hasWorked) throw new InputError(this.describe(certificateFault));
         const refusal = this.describeRefusal(error);
         // After an attempt with no answer, a refusal does not prove that nothing was written.
         if (refusal)
@@ -87,7 +81,9 @@ export class Connection {
         const delayMs = RETRY_DELAYS_MS[failures];
         if (delayMs === undefined) {
           throw new StoreUnavailableError(
-            `The event store at ${this.address.hosts} failed: ${messageOf(error)}`,
+            certificateFault
+              ? this.describe(certificateFault)
+              : `The event store at ${this.address.hosts} failed: ${messageOf(error)}`,
             WITHOUT_HOST,
           );
         }
@@ -97,15 +93,23 @@ export class Connection {
   }
 
   describeRefusal(error: unknown): string | undefined {
-    const refusal = REFUSALS.get(errorTypeOf(error));
-    return refusal && `The event store at ${this.address.hosts} ${refusal}.`;
+    const refusal = refusalIn(error, this.address.credentials?.username);
+    return refusal && this.describe(refusal);
   }
 
-  /** One attempt at a write. The client's own deadline starts only once it has found a node. */
+  private describe(fault: string): string {
+    return `The event store at ${this.address.hosts} ${fault}.`;
+  }
+
+  /** One attempt at a write. */
   async write<T>(call: () => Promise<T>): Promise<T> {
-    // An append that starts in the turn in which another call fails can meet a closed channel and hang.
-    await nextTurn();
-    return withDeadline(this.timeoutMs, call);
+    const { link } = this.leader;
+    try {
+      return await withDeadline(this.timeoutMs, call);
+    } catch (error) {
+      if (isTimeout(error)) link?.leaveIfSilentFor(this.timeoutMs * SILENT_SHARE);
+      throw error;
+    }
   }
 
   /**
@@ -116,6 +120,7 @@ export class Connection {
     open: () => StreamingRead<ResolvedEvent>,
     visit: (record: RecordedEvent) => void,
   ): Promise<void> {
+    const { link } = this.leader;
     const reading = open().on('error', () => undefined);
     const giveUp = () => reading.destroy(new DeadlineError(this.timeoutMs));
     const timer = setTimeout(giveUp, this.timeoutMs);
@@ -126,6 +131,7 @@ export class Connection {
         if (event) visit(event);
       }
     } catch (error) {
+      if (isTimeout(error)) link?.leaveIfSilentFor(this.timeoutMs * SILENT_SHARE);
       // A missing stream has ended its call already, and servers drop clients that reset many.
       if (errorTypeOf(error) !== 'stream-not-found') reading.cancel().catch(() => undefined);
       throw error;
@@ -136,11 +142,6 @@ export class Connection {
   }
 
   close(): void {
-    if (this.closed.aborted) return;
     this.closing.abort();
-    (this.client as unknown as ClientInternals)
-      .getChannel()
-      .then((channel) => channel.close())
-      .catch(() => undefined);
   }
 }
