@@ -1,5 +1,6 @@
 import { IntegrityError, LIMITS, type SignedEvent } from '@countersign/core';
 import type { Eraser } from './operations.ts';
+import { requireRightToErase } from './right.ts';
 
 /**
  * Erases the ledgers that a later one has replaced. Each ledger restates the one before it, so a limit needs only its
@@ -21,5 +22,7 @@ export async function eraseReplacedLedgers(
   };
   const replaced: SignedEvent[] = [];
   for (const ledger of ledgers) if (await isReplaced(ledger)) replaced.push(ledger);
-  if (replaced.length > 0) await reader.store.erasePayloads(replaced);
+  if (replaced.length === 0) return;
+  await requireRightToErase(reader);
+  await reader.store.erasePayloads(replaced);
 }

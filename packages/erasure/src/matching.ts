@@ -24,6 +24,7 @@ import { eraseReplacedLedgers } from './ledgers.ts';
 import { mentionTestFor, type Naming } from './mentions.ts';
 import { eraseOperations, type Eraser, type ErasureOrder, type OperationErasure } from './operations.ts';
 import { eraseReason, reasonAt, type Reason, type ReasonErasure } from './reasons.ts';
+import { requireRightToErase } from './right.ts';
 
 const OPERATIONS_AT_ONCE = 16;
 const LEDGERS_AT_ONCE = 64;
@@ -152,6 +153,8 @@ export async function* eraseMatching(
   request: ErasureRequest,
 ): AsyncGenerator<OperationErasure | ReasonErasure> {
   const { endedByMs, dryRun } = request;
+  // The search may take long, so it is not begun in vain.
+  if (!dryRun) await requireRightToErase(eraser.reader);
   const hasSubject = isNamed(request) || isDescribed(request);
   const order: ErasureOrder = { erased: 'all', cause: hasSubject ? 'subject' : 'age', endedByMs, dryRun };
   const found = new ScratchMap<Clues>();

@@ -9,6 +9,7 @@ import {
 } from '@countersign/core';
 import type { Erased, ErasureEvent, Operation, Status, StoredEvent } from '@countersign/core';
 import type { ServiceContext } from '@countersign/service';
+import { requireRightToErase } from './right.ts';
 
 export type Eraser = Pick<ServiceContext, 'reader' | 'journal'>;
 
@@ -69,12 +70,14 @@ async function recordErasure(
   { reader, journal }: Eraser,
   operationId: string,
   order: ErasureOrder | undefined,
+  requireRight: () => Promise<void>,
 ) {
   const stream = operationStream(operationId);
   // This read is not verified. That is safe, because it is used only to skip operations with nothing to erase.
   const held = await readHeld(reader, stream.name);
   const { payloads, isNew } = workLeft(held, order?.erased);
   if (payloads === 0) return undefined;
+  if (!order?.dryRun) await requireRight();
   const gather = async (operation: Operation) => ({
     isDue: !order || !isNew || isDueFor(operation, order),
     // Read again, since another projector may have got there first.
@@ -120,8 +123,10 @@ export async function eraseOperations(
   order?: ErasureOrder,
 ): Promise<OperationErasure[]> {
   const operationIds = new Set([...streams].flatMap((stream) => operationIdOfStream(stream) ?? []));
+  let checking: Promise<void> | undefined;
+  const requireRight = () => (checking ??= requireRightToErase(eraser.reader));
   const attempt = (operationId: string) =>
-    recordErasure(eraser, operationId, order).catch((error: unknown) => {
+    recordErasure(eraser, operationId, order, requireRight).catch((error: unknown) => {
       if (!(error instanceof IntegrityError)) throw error;
       return { outcome: { operationId, outcome: 'untrusted', message: error.message } as const, events: [] };
     });

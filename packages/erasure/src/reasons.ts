@@ -9,6 +9,7 @@ import {
 } from '@countersign/core';
 import type { ReasonErased, Result, SignedEvent } from '@countersign/core';
 import type { Eraser, ErasureOrder } from './operations.ts';
+import { requireRightToErase } from './right.ts';
 
 export type ReasonErasure = { readonly id: string } & (
   | { readonly outcome: 'reason_erased' | 'stop_active' }
@@ -70,6 +71,7 @@ async function recordErasure(
 export function eraseReason(eraser: Eraser, reason: Reason, order: ErasureOrder): Promise<ReasonErasure[]> {
   const { stream, id } = reason;
   return eraseIfHeld(eraser, reason, async (given) => {
+    if (!order.dryRun) await requireRightToErase(eraser.reader);
     const data = { id, cause: order.cause, reasonRevision: given.revision };
     if (!(await recordErasure(eraser, stream, data, order)).ok) return [{ id, outcome: 'stop_active' }];
     if (!order.dryRun) await eraser.reader.store.erasePayloads([given]);
@@ -89,6 +91,7 @@ export function finishReasonErasure(
       ? reader.counts(STOPS, erasure)
       : reader.counts(INCIDENTS, erasure));
     if (!isRecorded) return [];
+    await requireRightToErase(reader);
     await reader.store.erasePayloads([given]);
     return [{ id, outcome: 'reason_erased' }];
   });

@@ -4,6 +4,7 @@ import { allOf, startLoop, type RunningService } from '@countersign/process';
 import type { ServiceContext } from '@countersign/service';
 import type { Cursors } from '@countersign/views';
 import { markOfPublished } from '../published.ts';
+import { ErasureGate } from './erasure-gate.ts';
 import { findLastCounted } from './last-counted.ts';
 import { eraseVoidPayloads } from './void-payloads.ts';
 
@@ -19,16 +20,13 @@ async function checkpoint(upkeep: Upkeep, signal: AbortSignal): Promise<void> {
   if (next !== undefined) upkeep.cursors.save(CHECKPOINT_CURSOR, next);
 }
 
-async function retain(upkeep: Upkeep, signal: AbortSignal): Promise<void> {
+async function retain(upkeep: Upkeep, gate: ErasureGate, signal: AbortSignal): Promise<void> {
   // Erasure cannot be taken back, so a configuration that is not the active one never orders it.
   const configuration = await upkeep.configuration.active();
   if (!configuration) return;
-  for await (const result of enforceRetention(
-    upkeep,
-    configuration.document.retention,
-    upkeep.world.nowMs(),
-    signal,
-  )) {
+  const { retention } = configuration.document;
+  if (Object.values(retention).some((kept) => kept !== 'forever')) await gate.confirmRight();
+  for await (const result of enforceRetention(upkeep, retention, upkeep.world.nowMs(), signal)) {
     if (result.outcome === 'untrusted')
       upkeep.logger.error({ operationId: result.operationId }, `Not erased. ${result.message}`);
     if (result.outcome === 'reason_untrusted')
@@ -38,15 +36,18 @@ async function retain(upkeep: Upkeep, signal: AbortSignal): Promise<void> {
 
 /** Signs checkpoints and erases by age. Any number of projectors may do both at once. */
 export function startUpkeep(upkeep: Upkeep): RunningService {
-  const loop = (name: string, pauseMs: number, work: typeof retain) =>
+  const loop = (name: string, pauseMs: number, work: (signal: AbortSignal) => Promise<void>) =>
     startLoop({ name, pauseMs, logger: upkeep.logger }, (signal) =>
-      work(upkeep, signal).catch((error: unknown) => {
+      work(signal).catch((error: unknown) => {
         if (error !== signal.reason) throw error;
       }),
     );
+  const gate = new ErasureGate(upkeep);
   return allOf(
-    loop('Signing a checkpoint', CHECKPOINT_PAUSE_MS, checkpoint),
-    loop('Retention', RETENTION_PAUSE_MS, retain),
-    loop('Erasing void payloads', RETENTION_PAUSE_MS, eraseVoidPayloads),
+    loop('Signing a checkpoint', CHECKPOINT_PAUSE_MS, (signal) => checkpoint(upkeep, signal)),
+    loop('Retention', RETENTION_PAUSE_MS, (signal) => gate.run(() => retain(upkeep, gate, signal))),
+    loop('Erasing void payloads', RETENTION_PAUSE_MS, (signal) =>
+      gate.run(() => eraseVoidPayloads(upkeep, signal)),
+    ),
   );
 }

@@ -1,5 +1,6 @@
 import { setImmediate as yieldToOthers } from 'node:timers/promises';
 import { isVoid } from '@countersign/core';
+import { requireRightToErase } from '@countersign/erasure';
 import type { LogReader } from '@countersign/log';
 import type { Cursors } from '@countersign/views';
 
@@ -8,9 +9,10 @@ const BATCH_SIZE = 500;
 
 /** A void event belongs to no proposal or stop, so no erasure of those would ever reach its payload. */
 export async function eraseVoidPayloads(
-  { reader: { store, voids }, cursors }: { readonly reader: LogReader; readonly cursors: Cursors },
+  { reader, cursors }: { readonly reader: LogReader; readonly cursors: Cursors },
   signal: AbortSignal,
 ): Promise<void> {
+  const { store, voids } = reader;
   const [firstRetirement] = (await voids.retirements()).values();
   if (firstRetirement === undefined) return;
   for (let isFull = true; isFull && !signal.aborted;) {
@@ -19,7 +21,9 @@ export async function eraseVoidPayloads(
     for (const entry of entries.filter((one) => isVoid(one, retirements) && one.event.payloadHash !== null)) {
       // A forgery could name the place of another event, whose payload must stay.
       const placed = await store.entryAt(entry.event.stream, entry.event.revision);
-      if (placed?.position === entry.position) await store.erasePayloads([entry.event]);
+      if (placed?.position !== entry.position) continue;
+      await requireRightToErase(reader);
+      await store.erasePayloads([entry.event]);
     }
     const last = entries.at(-1);
     if (last) cursors.save(CURSOR, last.position);
