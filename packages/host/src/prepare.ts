@@ -20,6 +20,8 @@ import { holdsEveryKey } from './keys-folder.ts';
 import { dataFolderOf, keysFolderOf, locationOf, reachesLog, withLog, type LocalOptions } from './log.ts';
 
 const ENV_FILE = 'service.env';
+/** The only ones that erase, and so the only ones that get the URL in `COUNTERSIGN_ERASER_STORE`. */
+const ERASERS: readonly SignerName[] = ['projector', 'admin'];
 const SHARED_VARIABLES = [
   ...KAFKA_VARIABLES,
   'COUNTERSIGN_KAFKA',
@@ -78,6 +80,23 @@ function storeFor(options: LocalOptions): string | undefined {
   return existsSync(location) ? resolve(location) : undefined;
 }
 
+/** What is left of a URL without the account, and without the settings that may differ from one account to another. */
+function logNamedBy(url: string): string {
+  const [place, query] = url.replace(/:\/\/.*@/, '://').split('?');
+  return `${place} ${new URLSearchParams(query).get('namespace') ?? ''}`;
+}
+
+function eraserStoreFor(store: string | undefined, environment: Environment): string | undefined {
+  const eraserStore = environment.COUNTERSIGN_ERASER_STORE;
+  if (!eraserStore) return store;
+  if (store === undefined || logNamedBy(store) !== logNamedBy(eraserStore)) {
+    throw new InputError(
+      'COUNTERSIGN_ERASER_STORE must name the same server and log as COUNTERSIGN_STORE, with another account.',
+    );
+  }
+  return eraserStore;
+}
+
 /** Writes a data folder for each service, with its own key, the public keyring, the names' secret and its own variables. */
 export async function prepareServices(
   options: LocalOptions,
@@ -87,8 +106,8 @@ export async function prepareServices(
   const source = keysFolderOf(options);
   const keyring = readKeyring(join(source, KEYRING_FILE));
   const { secret } = readNamesSecret(source);
-  const values: Environment = { ...environment, COUNTERSIGN_STORE: storeFor(options) };
-
+  const store = storeFor(options);
+  const eraserStore = eraserStoreFor(store, environment);
   const tracing = Object.keys(environment).filter((name) => name.startsWith('OTEL_'));
 
   // Whatever can be refused is refused before a file changes.
@@ -106,6 +125,10 @@ export async function prepareServices(
         `${folder} holds another ${NAMES_FILE} than ${source}. Keep the one that the log was written with, and delete the other.`,
       );
     }
+    const values: Environment = {
+      ...environment,
+      COUNTERSIGN_STORE: ERASERS.includes(signer) ? eraserStore : store,
+    };
     const needed = variablesOf(signer, document);
     const shared = signer === 'admin' ? [] : [...SHARED_VARIABLES, ...tracing];
     const variables = [...new Set([...needed, 'COUNTERSIGN_STORE', ...shared])].filter(
