@@ -3,6 +3,12 @@ name: countersign
 
 x-config: &config ${DEPLOYMENT:?Set it to the absolute path of the prepared folder}/config:/config:ro
 
+x-store-ca: &store-ca ${DEPLOYMENT}/store/tls/ca:/store-ca:ro
+
+# Each sets COUNTERSIGN_STORE. Only the eraser's account may delete anything.
+x-service-account: &service-account ${DEPLOYMENT}/store/service.env
+x-eraser-account: &eraser-account ${DEPLOYMENT}/store/eraser.env
+
 x-program: &program
   build: { context: .., dockerfile: infra/Dockerfile }
   # Only their owner can read the prepared keys.
@@ -13,7 +19,6 @@ x-program: &program
   cap_drop: [ALL]
   security_opt: [no-new-privileges:true]
   environment:
-    COUNTERSIGN_STORE: esdb://eventstore:2113?tls=false
     COUNTERSIGN_KAFKA: kafka:9092
     COUNTERSIGN_PUBLIC_URL: ${COUNTERSIGN_PUBLIC_URL:-https://localhost:8443}
 
@@ -28,18 +33,32 @@ x-service: &service
 
 services:
   eventstore:
-    image: ${EVENTSTORE_IMAGE:-eventstore/eventstore:24.10}
+    image: ${EVENTSTORE_IMAGE:?Set it to the image eventstoredb-ee of the vendor, version 24.10.5 or a later 24.10}
     restart: unless-stopped
+    env_file: ${DEPLOYMENT}/store/server.env
     environment:
       EVENTSTORE_CLUSTER_SIZE: 1
-      EVENTSTORE_INSECURE: 'true'
+      EVENTSTORE_CERTIFICATE_FILE: /tls/node.crt
+      EVENTSTORE_CERTIFICATE_PRIVATE_KEY_FILE: /tls/node.key
+      EVENTSTORE_TRUSTED_ROOT_CERTIFICATES_PATH: /tls/ca
       EVENTSTORE_TELEMETRY_OPTOUT: 'true'
-    volumes: [eventstore:/var/lib/eventstore]
+    volumes: [eventstore:/var/lib/eventstore, '${DEPLOYMENT}/store/tls:/tls:ro']
     networks: [inside]
     healthcheck:
-      test: [CMD, curl, --fail, --silent, http://127.0.0.1:2113/health/live]
+      test: [CMD, curl, --fail, --silent, --cacert, /tls/ca/ca.crt, https://localhost:2113/health/live]
       interval: 5s
       start_period: 1m
+
+  # Makes the two accounts and sets the access rules, and exits. No service holds the administrator's password.
+  store-access:
+    <<: *program
+    entrypoint: [node, /app/eventstoredb/grant-access.js]
+    env_file: ${DEPLOYMENT}/store/administrator.env
+    volumes: [*store-ca, ./eventstoredb:/app/eventstoredb:ro]
+    networks: [inside]
+    healthcheck: { disable: true }
+    depends_on:
+      eventstore: { condition: service_healthy }
 
   kafka:
     image: apache/kafka:4.4.0
@@ -66,49 +85,50 @@ services:
   admin:
     <<: *program
     command: [activate]
-    volumes: [*config, '${DEPLOYMENT}/services/admin:/data']
+    env_file: [*eraser-account]
+    volumes: [*config, *store-ca, '${DEPLOYMENT}/services/admin:/data']
     networks: [inside]
     healthcheck: { disable: true }
     depends_on:
-      eventstore: { condition: service_healthy }
+      store-access: { condition: service_completed_successfully }
 
   proposer:
     <<: *service
     command: [serve, --only, proposer]
-    env_file: ${DEPLOYMENT}/services/proposer/service.env
-    volumes: [*config, '${DEPLOYMENT}/services/proposer:/data']
+    env_file: ['${DEPLOYMENT}/services/proposer/service.env', *service-account]
+    volumes: [*config, *store-ca, '${DEPLOYMENT}/services/proposer:/data']
     networks: [inside, edge]
     deploy: { replicas: 1 }
 
   policy:
     <<: *service
     command: [serve, --only, policy]
-    env_file: ${DEPLOYMENT}/services/policy/service.env
-    volumes: [*config, '${DEPLOYMENT}/services/policy:/data']
+    env_file: ['${DEPLOYMENT}/services/policy/service.env', *service-account]
+    volumes: [*config, *store-ca, '${DEPLOYMENT}/services/policy:/data']
     networks: [inside]
     deploy: { replicas: 2 }
 
   approval:
     <<: *service
     command: [serve, --only, approval]
-    env_file: ${DEPLOYMENT}/services/approval/service.env
-    volumes: [*config, '${DEPLOYMENT}/services/approval:/data']
+    env_file: ['${DEPLOYMENT}/services/approval/service.env', *service-account]
+    volumes: [*config, *store-ca, '${DEPLOYMENT}/services/approval:/data']
     networks: [inside, edge]
     deploy: { replicas: 2 }
 
   executor:
     <<: *service
     command: [serve, --only, executor]
-    env_file: ${DEPLOYMENT}/services/executor/service.env
-    volumes: [*config, '${DEPLOYMENT}/services/executor:/data']
+    env_file: ['${DEPLOYMENT}/services/executor/service.env', *service-account]
+    volumes: [*config, *store-ca, '${DEPLOYMENT}/services/executor:/data']
     networks: [inside, outside]
     deploy: { replicas: 2 }
 
   projector:
     <<: *service
     command: [serve, --only, projector]
-    env_file: ${DEPLOYMENT}/services/projector/service.env
-    volumes: [*config, '${DEPLOYMENT}/services/projector:/data']
+    env_file: ['${DEPLOYMENT}/services/projector/service.env', *eraser-account]
+    volumes: [*config, *store-ca, '${DEPLOYMENT}/services/projector:/data']
     networks: [inside]
     deploy: { replicas: 1 }
 
@@ -128,7 +148,7 @@ services:
       approval: { condition: service_healthy }
 
 networks:
-  # The store and the broker ask for no password, so nothing but our services may reach them.
+  # The broker asks for no password, so nothing but our services may reach it.
   inside: { internal: true }
   edge:
   outside:

@@ -12,11 +12,13 @@ permissions:
 
 jobs:
   real-server:
+    # Set this variable to the vendor's image eventstoredb-ee, version 24.10.5 or a later 24.10.
+    if: vars.EVENTSTORE_IMAGE != ''
     runs-on: ubuntu-24.04
     timeout-minutes: 40
     services:
       eventstore:
-        image: ${{ vars.EVENTSTORE_IMAGE || 'eventstore/eventstore:24.10' }}
+        image: ${{ vars.EVENTSTORE_IMAGE }}
         ports: ['127.0.0.1:2113:2113']
         env:
           EVENTSTORE_CLUSTER_SIZE: 1
