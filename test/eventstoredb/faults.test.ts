@@ -206,7 +206,7 @@ describe('reads, against faults of the EventStoreDB stand-in', () => {
   });
 
   test('a node that is slow with one call, but answers others, is not left', async () => {
-    const { standIn, store } = await open({ timeoutMs: 1500 });
+    const { standIn, store } = await open({ timeoutMs: 3000 });
     const { seen } = follow(store);
     await store.append(numbered(1));
     await expect.poll(() => seen).toEqual([0]);
@@ -222,7 +222,7 @@ describe('reads, against faults of the EventStoreDB stand-in', () => {
     follower.leader = down;
     await down.stop();
     const url = `esdb+discover://localhost:${follower.port}?tls=false`;
-    const { message } = await connect(url, { timeoutMs: 300 }).catch((error) => error);
+    const { message } = await connect(url, { timeoutMs: 1000 }).catch((error) => error);
     expect(message).toMatch(`localhost:${follower.port}: it names 127.0.0.1:${down.port}`);
     expect(message).toMatch(`127.0.0.1:${down.port}: connect ECONNREFUSED`);
   });

@@ -19,13 +19,14 @@ export async function findLeader(
   const searching = new AbortController();
   const { signal } = searching;
   const end = () => searching.abort();
+  const isOver = () => signal.aborted;
   const beingAsked = new Set<string>();
   const reports = new Map<string, string>();
   let found: Endpoint | undefined;
 
   async function keepAsking(endpoint: Endpoint): Promise<void> {
     const name = nameOf(endpoint);
-    if (beingAsked.has(name) || signal.aborted) return;
+    if (beingAsked.has(name) || isOver()) return;
     beingAsked.add(name);
     if (!reports.has(name)) reports.set(name, 'no answer');
     try {
@@ -34,13 +35,14 @@ export async function findLeader(
         reports.set(name, leader ? `it names ${nameOf(leader)}` : 'it knows no leader');
         if (leader && nameOf(leader) === name) {
           found = leader;
-          return end();
+          end();
+          return;
         }
         if (leader) void keepAsking(leader);
         await pause(ASKING_PAUSE_MS, signal);
-      } while (!signal.aborted);
+      } while (!isOver());
     } catch (error) {
-      if (!searching.signal.aborted) reports.set(name, messageOf(error));
+      if (!isOver()) reports.set(name, messageOf(error));
     } finally {
       beingAsked.delete(name);
       if (beingAsked.size === 0) end();

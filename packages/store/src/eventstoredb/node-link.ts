@@ -1,12 +1,13 @@
 import type streams from '@eventstore/db-client/generated/streams_grpc_pb.js';
-import { GRPC_STATUS, rightNeededFor } from './refusals.ts';
+import { rightNeededFor } from './refusals.ts';
 import { nameOf } from './transport.ts';
 import type { Call, Endpoint, Interceptor, Status, Transport } from './transport.ts';
 
 /** A new connection may cure these. */
-const BROKEN = [GRPC_STATUS.unavailable, GRPC_STATUS.cancelled, GRPC_STATUS.internal];
-
-const isBroken = ({ code, details }: Status) => BROKEN.includes(code) && details !== 'Cancelled on client';
+const isBroken = (
+  { code, details }: Status,
+  { CANCELLED, INTERNAL, UNAVAILABLE }: Transport['grpc']['status'],
+) => [CANCELLED, INTERNAL, UNAVAILABLE].includes(code) && details !== 'Cancelled on client';
 
 function leaderNamedIn({ metadata }: Status): Endpoint | undefined {
   const [address] = metadata.get('leader-endpoint-host');
@@ -30,6 +31,7 @@ export class NodeLink {
   }
 
   private readonly watch: Interceptor = (options, nextCall) => {
+    const { grpc } = this.transport;
     let request: unknown;
     const listener = {
       onReceiveMessage: (message: unknown, next: (message: unknown) => void) => {
@@ -39,14 +41,14 @@ export class NodeLink {
       onReceiveStatus: (status: Status, next: (status: Status) => void) => {
         this.openCalls.delete(call);
         const leader = leaderNamedIn(status);
-        if (leader || isBroken(status)) this.leave(leader);
-        const isDenied = Number(status.code) === GRPC_STATUS.permissionDenied;
+        if (leader || isBroken(status, grpc.status)) this.leave(leader);
+        const isDenied = status.code === grpc.status.PERMISSION_DENIED;
         next(
           isDenied ? { ...status, details: rightNeededFor(options.method_definition.path, request) } : status,
         );
       },
     };
-    const call = new this.transport.grpc.InterceptingCall(nextCall(options), {
+    const call = new grpc.InterceptingCall(nextCall(options), {
       start: (metadata, _listener, next) => next(metadata, listener),
       sendMessage: (message, next) => next((request = message)),
     });
@@ -61,10 +63,11 @@ export class NodeLink {
   leaveIfSilentFor(durationMs: number): void {
     if (performance.now() - this.heardAtMs < durationMs) return;
     this.leave();
+    const { UNAVAILABLE } = this.transport.grpc.status;
     setImmediate(() => {
       // Not a plain `cancel`: the client takes that for the end of a read, which would then look complete.
       for (const call of this.openCalls)
-        call.cancelWithStatus(GRPC_STATUS.unavailable, `The node ${nameOf(this.endpoint)} fell silent.`);
+        call.cancelWithStatus(UNAVAILABLE, `The node ${nameOf(this.endpoint)} fell silent.`);
     });
   }
 

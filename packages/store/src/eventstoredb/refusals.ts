@@ -1,13 +1,7 @@
 import { messageOf } from '@countersign/core';
 import type { ReadReq } from '@eventstore/db-client/generated/streams_pb.js';
 
-export const GRPC_STATUS = {
-  cancelled: 1,
-  permissionDenied: 7,
-  internal: 13,
-  unavailable: 14,
-  unauthenticated: 16,
-};
+const GRPC_UNAUTHENTICATED = 16;
 
 /** `reports` holds what each node last said, or why it could not be asked. */
 export class NoLeaderError extends Error {
@@ -38,7 +32,7 @@ export function refusalIn(error: unknown, username: string | undefined): string 
     return 'wants an account. Put one in the URL, as in esdb://USER:PASSWORD@HOST:2113';
   // The client gives a wrong password and a missing right one type, but keeps the status.
   const { code, _raw: status } = error as { code: number; _raw: { details: string } };
-  return code === GRPC_STATUS.unauthenticated
+  return code === GRPC_UNAUTHENTICATED
     ? 'refused the user name or password in the URL'
     : `does not give the account ${username} the right to ${status.details}`;
 }

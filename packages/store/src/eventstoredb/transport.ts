@@ -12,6 +12,7 @@ export type Call = ReturnType<Interceptor>;
 
 /** The parts of grpc-js that we use. */
 interface Grpc {
+  readonly status: Record<'CANCELLED' | 'INTERNAL' | 'PERMISSION_DENIED' | 'UNAVAILABLE', Status['code']>;
   readonly credentials: {
     createInsecure(): Credentials;
     createSsl(
