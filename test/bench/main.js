@@ -6,17 +6,19 @@ import { onStage } from './harness/stage.js';
 import { measureBehaviour } from './measures/behaviour.js';
 import { measureFairness } from './measures/fairness.js';
 import { measureReads } from './measures/reads.js';
+import { measureRoundTrips } from './measures/round-trips.js';
 import { measureScale } from './measures/scale.js';
 import { measureSpeed } from './measures/speed.js';
 
 const PLAIN = ['countersign', 'langgraph', 'dbos', 'temporal', 'restate'];
-const ALL = [...PLAIN, 'countersign:kafka', 'langgraph:as-shipped', 'temporal:tuned', 'bare'].sort();
+const ALL = [...PLAIN, 'countersign:kafka', 'countersign:postgres', 'langgraph:as-shipped', 'temporal:tuned', 'bare'].sort();
 
 const MEASURES = {
   speed: { names: ALL, runs: REPEATS, of: (name) => onStage(name, measureSpeed) },
   reads: { names: ['countersign'], runs: REPEATS, of: (name) => onStage(name, measureReads) },
   behaviour: { names: PLAIN, of: (name) => onStage(name, measureBehaviour) },
   scale: { names: ['countersign'], of: measureScale },
+  'round-trips': { names: ['countersign:postgres'], of: measureRoundTrips },
   fairness: {
     names: ['countersign', 'countersign:kafka'],
     runs: REPEATS,

@@ -4,10 +4,11 @@ import { cpSync } from 'node:fs';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { send } from '../harness/http.js';
+import { startPostgres } from '../harness/postgres.js';
 import { HOST, PROFILE_FOLDER, ROOT } from '../harness/settings.js';
 import { keepingResults } from './results.js';
 
-export const ports = [];
+export const ports = ['postgres', 'second', 'third'];
 
 const PROGRAM = join(ROOT, 'dist/countersign.js');
 const LAUNCHER = join(ROOT, 'infra/cluster/start.js');
@@ -18,10 +19,15 @@ const MCP_HEADERS = { accept: 'application/json, text/event-stream', 'mcp-protoc
 
 const places = (configuration = CONFIGURATION, data = 'data') => ['--config', configuration, '--data', data];
 
-async function serve({ ports, run, variant, configuration }, data) {
+const storeOf = ({ variant, ports }) =>
+  variant === 'postgres' ? { COUNTERSIGN_STORE: `postgres://postgres@${HOST}:${ports.postgres}/postgres` } : {};
+
+async function serve(stage, data, port = stage.ports.worker) {
+  const { ports, run, variant, configuration } = stage;
   const profiling = PROFILE_FOLDER ? ['--cpu-prof', `--cpu-prof-dir=${PROFILE_FOLDER}`] : [];
   const command = variant === 'kafka' ? [LAUNCHER, ...ONE_OF_EACH] : [...profiling, PROGRAM, 'serve'];
   const variables = {
+    ...storeOf(stage),
     LEDGER_URL: `http://${HOST}:${ports.ledger}`,
     LEDGER_READ_TOKEN: 'a-token-that-reads',
     LEDGER_WRITE_TOKEN: 'a-token-that-writes',
@@ -29,7 +35,7 @@ async function serve({ ports, run, variant, configuration }, data) {
   const options = { variables, stdout: 'pipe', endSignal: 'SIGTERM' };
   const server = run(
     process.execPath,
-    [...command, ...places(configuration, data), '--port', ports.worker],
+    [...command, ...places(configuration, data), '--port', port],
     options,
   );
   const [first] = await Promise.race([once(server.stdout, 'data'), once(server, 'exit')]);
@@ -37,20 +43,31 @@ async function serve({ ports, run, variant, configuration }, data) {
   return server;
 }
 
-async function bearerFor({ run, configuration }, name) {
+async function bearerFor(stage, name) {
+  const { run, configuration } = stage;
   const { stdout } = run(process.execPath, [PROGRAM, 'token', 'create', name, ...places(configuration)], {
     stdout: 'pipe',
+    variables: storeOf(stage),
   });
   return { authorization: `Bearer ${(await text(stdout)).trim()}` };
 }
 
 export async function start(stage) {
-  const { ports, folder } = stage;
+  const { ports, folder, variant, replicas = 1 } = stage;
+  const sql = variant === 'postgres' ? await startPostgres(stage) : undefined;
   const [worker, agent, reviewer] = await Promise.all([
     serve(stage),
     bearerFor(stage, 'payer'),
     bearerFor(stage, 'reviewer'),
   ]);
+  const origins = [ports.worker, ports.second, ports.third].slice(0, replicas);
+  for (const port of origins.slice(1)) {
+    cpSync(join(folder, 'data/keys'), join(folder, `${port}/keys`), { recursive: true });
+    await serve(stage, `${port}`, port);
+  }
+  // As behind a balancer, each request goes to the next replica.
+  let requestCount = 0;
+  const nextPort = () => origins[requestCount++ % replicas];
   const waiting = new Map();
   const { keep, result } = keepingResults();
 
@@ -62,6 +79,7 @@ export async function start(stage) {
 
   const client = {
     worker,
+    sql,
     port: ports.worker,
     bearerFor: (name) => bearerFor(stage, name),
     restart: async (data) => void (client.worker = await serve(stage, data)),
@@ -69,7 +87,7 @@ export async function start(stage) {
     copyData: (from, to) => cpSync(join(folder, from), join(folder, to), { recursive: true }),
     async submit(args, bearer = agent) {
       const body = { action: 'pay', args, key: args.orderId };
-      const { id, digest, status, message } = await send(ports.worker, `/v1/proposals${WAIT}`, body, bearer);
+      const { id, digest, status, message } = await send(nextPort(), `/v1/proposals${WAIT}`, body, bearer);
       if (status !== 'pending') throw new Error(`The proposal is ${status}. ${message}`);
       waiting.set(args.orderId, { path: `/v1/proposals/${id}`, digest });
     },
@@ -77,7 +95,7 @@ export async function start(stage) {
       const { path, digest } = waiting.get(orderId);
       return keep(
         orderId,
-        toEnd(orderId, send(ports.worker, `${path}/approve${WAIT}`, { digest }, reviewer)),
+        toEnd(orderId, send(nextPort(), `${path}/approve${WAIT}`, { digest }, reviewer)),
       );
     },
     resume: (orderId) =>

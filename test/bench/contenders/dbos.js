@@ -1,43 +1,12 @@
-import { execFile } from 'node:child_process';
-import { once } from 'node:events';
-import { chownSync, mkdirSync } from 'node:fs';
-import { join } from 'node:path';
-import { promisify } from 'node:util';
-import { eventually, listen, send } from '../harness/http.js';
+import { listen, send } from '../harness/http.js';
 import { pay } from '../harness/ledger.js';
+import { startPostgres } from '../harness/postgres.js';
 import { HOST } from '../harness/settings.js';
 import { withApplication } from '../harness/stage.js';
 
 export const ports = ['postgres'];
 
 const APPROVAL_WAIT_SECONDS = 3600;
-
-const outputOf = async (file, ...args) => (await promisify(execFile)(file, args)).stdout.trim();
-
-async function startPostgres({ folder, ports, run }) {
-  const programs = process.env.PG_BIN ?? (await outputOf('pg_config', '--bindir'));
-  const data = join(folder, 'postgres');
-  mkdirSync(data);
-  const owner = {};
-  // PostgreSQL refuses to run as root.
-  if (process.getuid() === 0) {
-    owner.uid = Number(await outputOf('id', '-u', 'postgres'));
-    owner.gid = Number(await outputOf('id', '-g', 'postgres'));
-    chownSync(data, owner.uid, owner.gid);
-  }
-  await once(
-    run(join(programs, 'initdb'), ['-D', data, '-U', 'postgres', '-A', 'trust', '-E', 'UTF8'], owner),
-    'exit',
-  );
-  const settings = ['--fsync=on', '--synchronous-commit=on', '--unix-socket-directories='];
-  run(join(programs, 'postgres'), ['-D', data, '-h', HOST, '-p', ports.postgres, ...settings], {
-    ...owner,
-    endSignal: 'SIGINT',
-  });
-  await eventually(() =>
-    outputOf(join(programs, 'pg_isready'), '-h', HOST, '-p', ports.postgres, '-U', 'postgres'),
-  );
-}
 
 export async function application({ ports }) {
   const { DBOS } = await import('@dbos-inc/dbos-sdk');
