@@ -36,11 +36,11 @@ describeOnPostgres('PostgreSQL, under a limited role', () => {
 
   test("another process's append is announced, and is not only found by looking", async () => {
     const [writer, { server }] = [await openStore(log.url), await openStore(log.url)];
-    const tell = vi.spyOn(server.announcements, 'tell');
     onTestFinished(server.announcements.waiterFor('log').end);
     await expect.poll(() => server.announcements.isListening).toBe(true);
+    const emit = vi.spyOn(server.announcements.subjects, 'emit');
     await writer.append([storedEvent(newStream(), 0)]);
-    await expect.poll(() => tell.mock.calls).toEqual([['log']]);
+    await expect.poll(() => emit.mock.calls).toEqual([['log']]);
   });
 
   test('a member that has fallen silent gets no more messages', async () => {

@@ -55,7 +55,10 @@ interface Database {
   query<Row extends unknown[]>(sql: string, values: readonly unknown[]): Promise<Row[]>;
   readonly announcements: {
     readonly channel: string;
-    waiterFor(subject: string): { wait(hadNews: boolean, signal: AbortSignal): Promise<void>; end(): void };
+    waiterFor(subject: string): {
+      wait(hadNews: boolean, signal: AbortSignal): Promise<unknown>;
+      end(): void;
+    };
   };
 }
 

@@ -9,8 +9,11 @@ const PING_MS = 5000;
 const RECONNECT_PAUSE_MS = 500;
 
 export interface Waiter {
-  /** Resolves when there may be news since the last call resolved. `hadNews` says whether there was any then. */
-  wait(hadNews: boolean, signal: AbortSignal): Promise<void>;
+  /**
+   * Resolves when there may be news since the last call resolved. `hadNews` says whether there was any then. `mustLook`
+   * is false if all the news is this process's own, and in its memory.
+   */
+  wait(hadNews: boolean, signal: AbortSignal): Promise<{ mustLook: boolean }>;
   end(): void;
 }
 
@@ -32,16 +35,17 @@ export class Announcements {
   ) {}
 
   /** Wakes this process's own waiters. */
-  tell(subject: string): void {
-    this.subjects.emit(subject);
+  tellOwn(subject: string, isInMemory: boolean): void {
+    this.subjects.emit(subject, isInMemory);
   }
 
   waiterFor(subject: string): Waiter {
     if (!this.hasStarted) void this.keepListening();
     this.hasStarted = true;
-    let [isAnnounced, pollMs, wake] = [false, POLL_MS.first, (): void => undefined];
-    const onAnnounced = () => {
+    let [isAnnounced, mustLook, pollMs, wake] = [false, false, POLL_MS.first, (): void => undefined];
+    const onAnnounced = (isInMemory?: unknown) => {
       isAnnounced = true;
+      mustLook ||= isInMemory !== true;
       wake();
     };
     this.subjects.on(subject, onAnnounced);
@@ -55,7 +59,9 @@ export class Announcements {
           signal.removeEventListener('abort', onAnnounced);
           clearTimeout(timer);
         }
-        isAnnounced = false;
+        const news = { mustLook };
+        [isAnnounced, mustLook] = [false, false];
+        return news;
       },
       end: () => this.subjects.off(subject, onAnnounced),
     };
@@ -85,7 +91,7 @@ export class Announcements {
     client.once('end', end).on('notification', ({ payload = '' }) => {
       const [subject = '', sender] = payload.split(' ');
       // An emitter throws if it is told of an `error` for which nobody waits.
-      if (sender !== this.sender && this.subjects.listenerCount(subject) > 0) this.tell(subject);
+      if (sender !== this.sender && this.subjects.listenerCount(subject) > 0) this.subjects.emit(subject);
     });
     const listen = { text: `LISTEN "${this.channel}"`, query_timeout: PING_MS };
     try {

@@ -1,10 +1,6 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import type { StoredEvent } from '@countersign/core';
-import type { Rollback, Rollbacks } from './rollbacks.ts';
-import type { PostgresServer } from './server.ts';
+import type { SignedEvent, StoredEvent } from '@countersign/core';
 
-/** The subject under which appends are announced. */
-export const APPENDED = 'log';
 /** Every other writer waits while a commit is made, so one takes on no more appends once it holds this many characters. */
 const MAX_COMMIT_LENGTH = 1_000_000;
 
@@ -16,43 +12,41 @@ interface WaitingAppend {
   readonly reject: (error: unknown) => void;
 }
 
-interface Outcome {
-  /** The indexes of the appends that met a conflict. */
-  readonly conflicts: readonly number[];
-  readonly head: number;
-  readonly headId: string | null;
-  readonly rollback: Rollback | null;
-}
-
-/** The arrays that `write_runs` in `tables.ts` takes. */
-class Commit {
+export class Commit {
   readonly appends: WaitingAppend[] = [];
+  readonly events: SignedEvent[] = [];
   length = 0;
-  readonly runs = {
-    appends: [] as number[],
-    streams: [] as string[],
-    revisions: [] as number[],
-    ends: [] as number[],
-  };
-  readonly events = { ids: [] as string[], bodies: [] as string[], privates: [] as (string | null)[] };
+  private readonly runs: { append: number; first: SignedEvent; end: number }[] = [];
+  private readonly bodies: string[] = [];
+  private readonly privates: (string | null)[] = [];
 
   add(append: WaitingAppend): void {
-    const { runs, events } = this;
     for (const run of append.runs) {
-      if (!run[0]) continue;
       for (const { event, payload } of run) {
         const [body, text] = [JSON.stringify(event), payload ? JSON.stringify(payload) : null];
-        events.ids.push(event.id);
-        events.bodies.push(body);
-        events.privates.push(text);
+        this.events.push(event);
+        this.bodies.push(body);
+        this.privates.push(text);
         this.length += body.length + (text?.length ?? 0);
       }
-      runs.appends.push(this.appends.length);
-      runs.streams.push(run[0].event.stream);
-      runs.revisions.push(run[0].event.revision);
-      runs.ends.push(events.ids.length);
+      if (run[0])
+        this.runs.push({ append: this.appends.length, first: run[0].event, end: this.events.length });
     }
     this.appends.push(append);
+  }
+
+  /** The arrays that `write_runs` in `tables.ts` takes. */
+  get columns(): unknown[][] {
+    const { runs } = this;
+    return [
+      runs.map(({ append }) => append),
+      runs.map(({ first }) => first.stream),
+      runs.map(({ first }) => first.revision),
+      runs.map(({ end }) => end),
+      this.events.map(({ id }) => id),
+      this.bodies,
+      this.privates,
+    ];
   }
 }
 
@@ -61,10 +55,8 @@ export class Appender {
   private readonly waiting: WaitingAppend[] = [];
   private committing: Promise<void> | undefined;
 
-  constructor(
-    private readonly server: PostgresServer,
-    private readonly rollbacks: Rollbacks,
-  ) {}
+  /** `write` gives the indexes of the appends that met a conflict. */
+  constructor(private readonly write: (commit: Commit) => Promise<readonly number[]>) {}
 
   append(runs: Runs): Promise<'appended' | 'conflict'> {
     return new Promise((resolve, reject) => {
@@ -84,7 +76,7 @@ export class Appender {
       try {
         for (let next; commit.length < MAX_COMMIT_LENGTH && (next = this.waiting[0]); this.waiting.shift())
           commit.add(next);
-        const { conflicts } = await this.write(commit);
+        const conflicts = await this.write(commit);
         commit.appends.forEach(({ resolve }, index) =>
           resolve(conflicts.includes(index) ? 'conflict' : 'appended'),
         );
@@ -94,34 +86,5 @@ export class Appender {
       }
     }
     this.committing = undefined;
-  }
-
-  private async write({ runs, events }: Commit): Promise<Outcome> {
-    const { announcements } = this.server;
-    const check = this.rollbacks.begin();
-    const rows = await this.server.query<[Outcome]>(
-      'CALL countersign.append($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)',
-      [
-        ...check.values,
-        ...[
-          runs.appends,
-          runs.streams,
-          runs.revisions,
-          runs.ends,
-          events.ids,
-          events.bodies,
-          events.privates,
-        ],
-        announcements.channel,
-        `${APPENDED} ${announcements.sender}`,
-      ],
-      'append',
-    );
-    const [outcome] = rows[0] as [Outcome];
-    const { rollback, head, headId } = outcome;
-    check.end(rollback, headId === null ? undefined : { position: head, id: headId });
-    if (rollback) this.rollbacks.forget();
-    announcements.tell(APPENDED);
-    return outcome;
   }
 }

@@ -1,24 +1,18 @@
 import { InputError, lostEvent, LostEventsError } from '@countersign/core';
 import type { EventMark, SignedEvent, StoredEvent } from '@countersign/core';
-import { LARGE_WEIGHT, pause, turnToWorkOn } from '@countersign/process';
+import { LARGE_WEIGHT, turnToWorkOn } from '@countersign/process';
 import pLimit from 'p-limit';
 import type { EventStore, LogEntry, Position, ReadOptions, StoreOptions } from '../port.ts';
-import { entryOfRow, storedOfRow, toPosition, withPayload } from '../rows.ts';
+import { storedOfRow, toPosition, withPayload } from '../rows.ts';
 import { parseAddress } from './address.ts';
-import { APPENDED, Appender } from './appender.ts';
 import { createHoleCounter } from './holes.ts';
+import { ENTRIES, LogEnd, toEntry, type EntryRow } from './log-end.ts';
 import { migrate, requireTables } from './migrations.ts';
-import { Rollbacks, type Rollback } from './rollbacks.ts';
 import { PostgresServer, rethrowRefusal, type Lane } from './server.ts';
 import { LOG_TABLES } from './tables.ts';
 
-const TAIL_BATCH_SIZE = 500;
-const OUTAGE_PAUSE_MS = 500;
-
-type EntryRow = [position: string, event: string, stream: string, revision: number, id: string];
 type StreamRow = [revision: number, id: string, event: string, payload: string | null];
 
-const ENTRIES = 'SELECT position, event, stream, revision, id FROM countersign.events';
 const PAYLOAD_ROW = 'FROM countersign.payloads WHERE (position, id) = (events.position, events.id)';
 /** No payload is empty, so an empty text stands for a large one that was left on the server. */
 const PAYLOADS = {
@@ -33,9 +27,6 @@ const placesOf = (marks: readonly EventMark[]) => [
   marks.map(({ revision }) => revision),
 ];
 
-const toEntry = ([position, event, stream, revision]: EntryRow): LogEntry =>
-  entryOfRow(position, { stream, revision, event });
-
 export async function openPostgresStore(url: string, options: StoreOptions = {}): Promise<PostgresStore> {
   const address = parseAddress(url);
   // An auditor may be given only a standby.
@@ -43,7 +34,8 @@ export async function openPostgresStore(url: string, options: StoreOptions = {})
   try {
     await (options.readOnly ? requireTables : migrate)(server, LOG_TABLES);
     const store = new PostgresStore(server, options);
-    await store.lookForRollback().catch(rethrowRefusal);
+    // Even an empty read looks for a rollback.
+    await store.readAll(undefined, 0).catch(rethrowRefusal);
     return store;
   } catch (error) {
     await server.close();
@@ -56,23 +48,21 @@ export const postgresServerOf = (store: EventStore): PostgresServer | undefined 
   store instanceof PostgresStore ? store.server : undefined;
 
 class PostgresStore implements EventStore {
-  private readonly rollbacks = new Rollbacks();
-  private readonly appender: Appender;
+  private readonly end: LogEnd;
   private readonly countHoles: ReturnType<typeof createHoleCounter>;
   /** Only one large payload at a time is held in memory while it waits for its turn. */
   private readonly largeReads = pLimit(1);
-  private readonly closing = new AbortController();
 
   constructor(
     readonly server: PostgresServer,
-    private readonly options: StoreOptions,
+    options: StoreOptions,
   ) {
-    this.appender = new Appender(server, this.rollbacks);
+    this.end = new LogEnd(server, options);
     this.countHoles = createHoleCounter(server);
   }
 
   append(...runs: (readonly StoredEvent[])[]): Promise<'appended' | 'conflict'> {
-    return this.appender.append(runs);
+    return this.end.append(runs);
   }
 
   async read(
@@ -130,25 +120,8 @@ class PostgresStore implements EventStore {
     return rows.map(toEntry)[0];
   }
 
-  async readAll(after: Position | undefined, limit: number): Promise<LogEntry[]> {
-    const page = `${ENTRIES} WHERE position > $1 ORDER BY position LIMIT $2`;
-    if (this.options.readOnly)
-      return (await this.server.query<EntryRow>(page, [after || 0, limit])).map(toEntry);
-    const check = this.rollbacks.begin();
-    // One statement sees one state of one server. So these entries continue the very log that we saw before.
-    const [[, rollback] = [], ...rows] = await this.server.query<EntryRow>(
-      `SELECT NULL, countersign.find_rollback($3, $4), NULL, NULL, NULL UNION ALL (${page}) ORDER BY 1 NULLS FIRST`,
-      [after || 0, limit, ...check.values],
-    );
-    const [last, isNews] = [rows.at(-1), !this.rollbacks.found];
-    check.end(rollback as Rollback | null, last && { position: Number(last[0]), id: last[4] });
-    // Any append records the rollback in the database, for the processes that never saw what is gone.
-    if (rollback === 'lost' && isNews) await this.append().catch(() => undefined);
-    return rows.map(toEntry);
-  }
-
-  async lookForRollback(): Promise<void> {
-    await this.readAll(undefined, 0);
+  readAll(after: Position | undefined, limit: number): Promise<LogEntry[]> {
+    return this.end.readAll(after, limit);
   }
 
   async readAllBefore(before: Position | undefined, limit: number): Promise<LogEntry[]> {
@@ -156,23 +129,8 @@ class PostgresStore implements EventStore {
     return (await this.server.query<EntryRow>(sql, [before ?? Number.MAX_SAFE_INTEGER, limit])).map(toEntry);
   }
 
-  async *tail(after: Position | undefined, signal: AbortSignal): AsyncIterable<LogEntry[]> {
-    const waiter = this.server.announcements.waiterFor(APPENDED);
-    const isOver = () => signal.aborted || this.closing.signal.aborted;
-    try {
-      while (!isOver()) {
-        const entries = await this.readAll(after, TAIL_BATCH_SIZE).catch(async (error: unknown) => {
-          if (!isOver()) this.options.onTailOutage?.(error);
-          await pause(OUTAGE_PAUSE_MS, signal);
-        });
-        if (!entries) continue;
-        after = entries.at(-1)?.position ?? after;
-        if (entries.length > 0) yield entries;
-        if (entries.length < TAIL_BATCH_SIZE) await waiter.wait(entries.length > 0, signal);
-      }
-    } finally {
-      waiter.end();
-    }
+  tail(after: Position | undefined, signal: AbortSignal): AsyncIterable<LogEntry[]> {
+    return this.end.tail(after, signal);
   }
 
   async head(): Promise<Position | undefined> {
@@ -193,7 +151,7 @@ class PostgresStore implements EventStore {
 
   async findLoss(): Promise<LostEventsError | undefined> {
     const missing = await this.countHoles();
-    if (missing === 0) return this.rollbacks.found;
+    if (missing === 0) return this.end.rollback;
     const what = missing > 0 ? 'deleted from' : 'put before the start of';
     return new LostEventsError(`rows were ${what} ${this.server.name}, ${Math.abs(missing)} in all`);
   }
@@ -236,8 +194,7 @@ class PostgresStore implements EventStore {
   }
 
   async close(): Promise<void> {
-    await this.appender.whenIdle();
-    this.closing.abort();
+    await this.end.close();
     await this.server.close();
   }
 }

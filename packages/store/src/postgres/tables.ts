@@ -74,6 +74,7 @@ const APPENDING = `
   DECLARE
     known countersign.origin;
     here countersign.origin;
+    head_before bigint;
     head bigint;
     start integer := 1;
     conflicts integer[] := '{}';
@@ -88,7 +89,8 @@ const APPENDING = `
       UPDATE countersign.origin SET (events_table, timeline, is_synchronous, rollback) = ROW(here.*);
     END IF;
 
-    head := coalesce((SELECT max(position) FROM countersign.events), 0);
+    head_before := coalesce((SELECT max(position) FROM countersign.events), 0);
+    head := head_before;
     FOR run IN 1 .. cardinality(ends) LOOP
       IF appends[run] = ANY (conflicts) THEN
         NULL;
@@ -107,7 +109,7 @@ const APPENDING = `
       start := ends[run] + 1;
     END LOOP;
     RETURN json_build_object(
-      'conflicts', conflicts, 'head', head, 'rollback', here.rollback,
+      'conflicts', conflicts, 'writtenCount', head - head_before, 'head', head, 'rollback', here.rollback,
       'headId', (SELECT id FROM countersign.events WHERE position = head));
   END $$;
 
