@@ -13,7 +13,7 @@ Runs every service as processes of its own, behind one origin on loopback, until
   --port N         the origin's port (default 7411)
   --kafka BROKERS  your brokers; without them a local one is started
   --run SERVICE=N  how many of a service (default: two of policy, approval and executor)
-The log is in SQLite, unless COUNTERSIGN_STORE holds an esdb:// URL.`;
+The log is in SQLite, unless COUNTERSIGN_STORE holds a postgres:// or esdb:// URL.`;
 
 /** @param {readonly string[]} settings The values of `--run`. */
 function parseCounts(settings) {

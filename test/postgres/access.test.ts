@@ -90,6 +90,19 @@ describeOnPostgres('roles and tables', () => {
     });
   });
 
+  test('an auditor needs only to read three tables', async () => {
+    const log = await newLog();
+    const stored = storedEvent(newStream(), 0, 'private');
+    await (await openStore(log.url)).append([stored]);
+    await log.sql(`
+      CREATE ROLE auditor LOGIN PASSWORD 'auditor-password';
+      GRANT USAGE ON SCHEMA ${log.schema} TO auditor;
+      GRANT SELECT ON countersign.events, countersign.payloads, countersign.migrations TO auditor`);
+    const store = await openStore(log.urlFor('auditor'), { readOnly: true });
+    const events = (await store.readAll(undefined, 9)).map(({ event }) => event);
+    expect([await store.attachPayloads(events), await store.findLoss()]).toEqual([[stored], undefined]);
+  });
+
   test.each([
     ['owner', ['--for', 'nobody'], 'has no role nobody'],
     ['owner', ['--for', 'owner'], 'owns the tables'],
