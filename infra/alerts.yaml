@@ -7,6 +7,11 @@ groups:
         for: 2m
         annotations:
           summary: A process is down, or cannot do all of its work. Its /readyz says why.
+      - alert: CountersignStreamDamaged
+        expr: max(countersign_damaged_streams) > 0
+        for: 1m
+        annotations:
+          summary: A stream of the log is damaged. Run `countersign audit verify`, and see docs/operating/damage.md.
       - alert: CountersignOutcomeUnknown
         expr: max(countersign_open_proposals{status="unknown"}) > 0
         for: 10m

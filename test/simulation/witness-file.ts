@@ -5,6 +5,7 @@ export function newWitnessFile() {
   let savedCursor;
   return {
     endOf: (stream) => savedEnds.get(stream),
+    deletedStreams: () => [],
     landmark: (name) => savedLandmarks[name],
     cursor: () => savedCursor,
     save({ ends = [], landmarks, cursor = savedCursor }) {

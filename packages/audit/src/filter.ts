@@ -1,13 +1,4 @@
-import {
-  ACTIVATIONS,
-  canonicalTarget,
-  matchesPattern,
-  ok,
-  operationIdOf,
-  operationStream,
-  STOPS,
-  TRUST,
-} from '@countersign/core';
+import { ACTIVATIONS, canonicalTarget, IntegrityError, lineageOf, matchesPattern, ok, operationIdOf, operationStream, STOPS, TRUST } from '@countersign/core';
 import type { ProposalDetails, ProposalFacts, SignedEvent, StoredEvent } from '@countersign/core';
 import type { LogReader } from '@countersign/log';
 import type { EventStore } from '@countersign/store';
@@ -70,6 +61,17 @@ export function matchesFilter(
 export const streamOfProposal = (proposalId: string): string =>
   operationStream(operationIdOf(proposalId) ?? '').name;
 
+/** A damaged operation is chosen whatever else the filter asks, since what is left of it is evidence. */
+async function readOperation(store: EventStore, stream: string, chosen: ScratchMap<true>) {
+  try {
+    return (await store.read(stream)).map(ok);
+  } catch (error) {
+    if (!(error instanceof IntegrityError)) throw error;
+    chosen.set(stream, true);
+    return [];
+  }
+}
+
 async function* readFiltered(
   store: EventStore,
   filter: Filter,
@@ -81,12 +83,12 @@ async function* readFiltered(
     const candidates =
       filter.proposal === undefined
         ? readLog(store, { ...readOptions, wants: isProposalMade, payloads: filter.target !== undefined })
-        : (await store.read(streamOfProposal(filter.proposal))).map(ok);
+        : await readOperation(store, streamOfProposal(filter.proposal), chosen);
     for await (const made of candidates) {
       if (made.ok && isProposalMade(made.value.event) && matchesFilter(filter, made.value))
         chosen.set(made.value.event.stream, true);
     }
-    const wants = ({ stream }: SignedEvent) => ALWAYS_KEPT.includes(stream) || chosen.get(stream) === true;
+    const wants = ({ stream }: SignedEvent) => ALWAYS_KEPT.includes(lineageOf(stream)) || chosen.get(stream) === true;
     yield* readLog(store, { ...readOptions, wants });
   } finally {
     chosen.close();
@@ -104,5 +106,5 @@ export function sourceOfLog(reader: LogReader, selection: Selection = {}): Sourc
   const readOptions = { ...selection, payloads };
   const isWhole = !isFiltering(filter);
   const entries = isWhole ? readLog(store, readOptions) : readFiltered(store, filter, readOptions);
-  return { keyring, isWhole, hasPayloads: payloads, entries, findLoss: () => reader.findLoss() };
+  return { keyring, isWhole, hasPayloads: payloads, entries, findLosses: () => reader.findEveryLoss() };
 }

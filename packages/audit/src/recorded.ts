@@ -5,6 +5,6 @@ export function recordedOf<Event extends Draft>(
   { event, payload }: StoredEvent,
   hash?: string,
 ): Recorded<Event> {
-  const { type, data, revision, timeMs } = event;
-  return { type, data, revision, hash, timeMs, payload: payload?.value } as unknown as Recorded<Event>;
+  const { stream, type, data, revision, timeMs } = event;
+  return { stream, type, data, revision, hash, timeMs, payload: payload?.value } as unknown as Recorded<Event>;
 }

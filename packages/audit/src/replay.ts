@@ -1,12 +1,4 @@
-import {
-  ACTIVATIONS,
-  activeStops,
-  isOperationEventType,
-  isoTime,
-  isSnapshotTaken,
-  STOPS,
-  TRANSITIONS,
-} from '@countersign/core';
+import { ACTIVATIONS, activeStops, isOperationEventType, isoTime, isSnapshotTaken, lineageOf, STOPS, stopsBefore, TRANSITIONS } from '@countersign/core';
 import type { Json, JsonObject, Status, Stop, StopEvent } from '@countersign/core';
 import { pace } from '@countersign/process';
 import { z } from 'zod';
@@ -127,9 +119,9 @@ export async function* replayState(
       const [{ stream, data }, status] = [entry.event, statusAfter(entry)];
       if (status) advance(proposals, entry, status);
       // A false snapshot is for the verification to report.
-      if (stream === STOPS.name && !isSnapshotTaken(entry.event))
-        stops = STOPS.kind.evolve(stops, recordedOf<StopEvent>(entry));
-      if (stream === ACTIVATIONS.name) configurationHash = data.configurationHash as string;
+      const before = lineageOf(stream) === STOPS.name ? stopsBefore(stops, stream) : undefined;
+      if (before && !isSnapshotTaken(entry.event)) stops = STOPS.kind.evolve(before, recordedOf<StopEvent>(entry));
+      if (lineageOf(stream) === ACTIVATIONS.name) configurationHash = data.configurationHash as string;
       last = entry;
     }
     const statuses: ReplayedState['statuses'] = {};

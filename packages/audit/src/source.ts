@@ -1,4 +1,4 @@
-import { fail, IntegrityError, ok } from '@countersign/core';
+import { fail, IntegrityError, isUnreadable, ok } from '@countersign/core';
 import type { Keyring, Result, SignedEvent, StoredEvent } from '@countersign/core';
 import { pace } from '@countersign/process';
 import type { EventStore, Position } from '@countersign/store';
@@ -19,6 +19,7 @@ interface Damage {
   readonly message: string;
   readonly number?: number;
   readonly line?: number;
+  readonly stream?: string;
 }
 
 export type ReadEntry = Result<Entry, Damage>;
@@ -33,7 +34,7 @@ export interface Source {
   /** True if the only keys are those that came with the events. */
   readonly vouchesForItself?: boolean;
   /** Set for a log. Once `entries` has ended, it says what its store or witness shows to be lost. */
-  readonly findLoss?: () => Promise<IntegrityError | undefined>;
+  readonly findLosses?: () => Promise<{ readonly lost?: string; readonly lostStreams?: readonly string[] }>;
   readonly entries: AsyncIterable<ReadEntry>;
 }
 
@@ -52,7 +53,7 @@ async function attachPayload(store: EventStore, { event, number }: Entry): Promi
     return [ok({ number, event, ...(stored?.payload !== undefined && { payload: stored.payload }) })];
   } catch (error) {
     if (!(error instanceof IntegrityError)) throw error;
-    return [fail({ number, message: error.message }), ok({ number, event })];
+    return [fail({ number, stream: event.stream, message: error.message }), ok({ number, event })];
   }
 }
 
@@ -67,6 +68,10 @@ export async function* readLog(store: EventStore, options: ReadOptions): AsyncGe
     const wanted = batch.flatMap(({ event }, index) =>
       wants(event) ? [{ number: count + index + 1, event }] : [],
     );
+    // The event may be authentic, and the stream that it names sound. It is the stream that holds it which is damaged.
+    for (const [index, { event, heldIn }] of batch.entries())
+      if (heldIn !== undefined && !isUnreadable(event) && wants(event))
+        yield fail({ number: count + index + 1, stream: heldIn, message: 'The store holds it in another place than it names.' });
     for (let start = 0; start < wanted.length; start += PAYLOADS_AT_ONCE) {
       const some = wanted.slice(start, start + PAYLOADS_AT_ONCE);
       const entries = payloads

@@ -10,6 +10,7 @@ import { registerMcpCommands } from './commands/mcp.ts';
 import { registerProposalCommands } from './commands/proposals.ts';
 import { registerRestoreCommand } from './commands/restore.ts';
 import { registerServeCommands } from './commands/serve.ts';
+import { registerSetAsideCommand } from './commands/set-aside.ts';
 import { registerSetupCommands } from './commands/setup.ts';
 import { registerSignInCommands } from './commands/sign-in.ts';
 import { registerStopCommands } from './commands/stops.ts';
@@ -35,6 +36,7 @@ export function createProgram(): Command {
   registerIncidentCommands(program);
   registerAuditCommands(program);
   registerRestoreCommand(program);
+  registerSetAsideCommand(program);
   registerMcpCommands(program);
   registerTypesCommands(program);
   registerClusterCommands(program);

@@ -1,19 +1,5 @@
 import { lookUp, type BreakerDefinition, type Configuration, type Trigger } from '@countersign/config';
-import {
-  activeStops,
-  activeStopsLike,
-  attemptsOf,
-  breakerStream,
-  countedScopeOf,
-  countHit,
-  foldName,
-  hasTripped,
-  isExcused,
-  parseDurationMs,
-  stoppedScopeOf,
-  STOPS,
-  taskOf,
-} from '@countersign/core';
+import { activeStops, activeStopsLike, attemptsOf, breakerStream, countedScopeOf, countHit, foldName, hasTripped, IntegrityError, isExcused, parseDurationMs, stoppedScopeOf, STOPS, streamNamed, taskOf } from '@countersign/core';
 import type { Hit, Proposal, Trouble } from '@countersign/core';
 import { loadProposal } from '@countersign/log';
 import type { ServiceContext } from '@countersign/service';
@@ -66,7 +52,7 @@ async function countTrouble(
     inherited: recorded || formerId === undefined ? undefined : await reader.load(breakerStream(formerId)),
   });
   // Counting and tripping happen in one turn, or the next hit would trip the breaker again before the count is reset.
-  await journal.turns.take(`counting ${id}`, async () => {
+  const count = async () => {
     const { decided } = await journal.recordWith(stream, gather, ({ stops, ...earlier }) => {
       const active = activeStopsLike(stops, { ...counted, task });
       const event = hasTripped(scope, trouble, active) ? undefined : countHit(earlier, hit, breaker);
@@ -86,6 +72,17 @@ async function countTrouble(
       reason: `The breaker ${name} tripped on ${DEFAULTS[trigger].counts}: ${hits.length} within ${window}.`,
     });
     await journal.record(stream, () => [trip]);
+  };
+  await journal.turns.take(`counting ${id}`, count).catch(async (error: unknown) => {
+    if (!(error instanceof IntegrityError) || streamNamed(error.stream)?.kind !== stream.kind) throw error;
+    if (shadow) return;
+    // The hits that are lost may have been one short of the threshold.
+    await setStop(context, {
+      scope: stoppedScopeOf(scope, trouble, [hit], activeStops(await reader.load(STOPS))),
+      trigger,
+      evidence: [proposal.id],
+      reason: `The breaker ${name} tripped at its first hit, because its stream ${error.stream} is damaged.`,
+    });
   });
 }
 

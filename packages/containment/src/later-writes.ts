@@ -1,5 +1,5 @@
 import { hadNoEffect, holdStream, targetKeysFor, type HoldEvent, type Proposal } from '@countersign/core';
-import { loadProposal, type LogReader } from '@countersign/log';
+import { loadBystander, type LogReader } from '@countersign/log';
 import type { ServiceContext } from '@countersign/service';
 
 /** How many later holders of a target are examined. */
@@ -38,9 +38,9 @@ export async function findLaterWrites(
     if (place < 0 || place > MAX_LATER_HOLDERS) isComplete = false;
     for (const holder of place < 0 ? holders : holders.slice(0, place)) laterIds.add(holder);
   }
-  const found = await Promise.all([...laterIds].map((laterId) => loadProposal(reader, laterId)));
+  const found = await Promise.all([...laterIds].map((laterId) => loadBystander(reader, laterId)));
   return {
-    writes: found.flatMap((entry) => (entry && !hadNoEffect(entry.proposal.status) ? [entry.proposal] : [])),
-    isComplete: isComplete && !found.includes(undefined),
+    writes: found.flatMap(({ proposal }) => (proposal && !hadNoEffect(proposal.status) ? [proposal] : [])),
+    isComplete: isComplete && found.every(({ proposal }) => proposal),
   };
 }

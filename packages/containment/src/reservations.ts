@@ -8,7 +8,7 @@ import {
 } from '@countersign/core';
 import type { Ledger, Reservation, ShareRequest } from '@countersign/core';
 import type { Limit } from '@countersign/config';
-import { loadProposal, type Journal } from '@countersign/log';
+import { loadBystander, type Journal } from '@countersign/log';
 import type { ServiceContext } from '@countersign/service';
 
 /** Each reservation looks at more holders than it adds, so those that have ended do not pile up. */
@@ -32,8 +32,12 @@ async function settle(
   holderCount: number,
 ): Promise<Ledger> {
   const checked = ledger.reserved.slice(0, holderCount);
-  const found = await Promise.all(checked.map(({ proposalId }) => loadProposal(reader, proposalId)));
-  const holders = found.flatMap((entry) => entry?.proposal ?? []);
+  const holderOf = async ({ proposalId: id }: Reservation) => {
+    const { proposal, setAsideAtMs } = await loadBystander(reader, id);
+    // A damaged one keeps its reservation. Once it is set aside that counts as spent, and so leaves with the window.
+    return setAsideAtMs === undefined ? proposal : ({ id, status: 'executed', updatedAtMs: setAsideAtMs } as const);
+  };
+  const holders = (await Promise.all(checked.map(holderOf))).filter((holder) => holder !== undefined);
   // Those that are still open go to the back, so that every holder gets its turn.
   const reserved = [...ledger.reserved.slice(holderCount), ...checked];
   return settleLedger({ ...ledger, reserved }, holders, parseDurationMs(window), world.nowMs());
@@ -70,10 +74,12 @@ async function gatherBatch(
   recorded: Ledger,
   batch: readonly Reservation[],
 ) {
-  const needsShare = async ({ proposalId }: Reservation) =>
-    !recorded.reserved.some((reservation) => reservation.proposalId === proposalId) &&
+  const needsShare = async ({ proposalId }: Reservation) => {
+    if (recorded.reserved.some((reservation) => reservation.proposalId === proposalId)) return false;
+    const { proposal, isDamaged = false } = await loadBystander(context.reader, proposalId);
     // Another executor may have run it already, and then its share is among the spent.
-    (await loadProposal(context.reader, proposalId))?.proposal.status === 'approved';
+    return isDamaged || proposal?.status === 'approved';
+  };
   const needs = await Promise.all(batch.map(needsShare));
   const asks = batch.filter((_, place) => needs[place]);
   return requestFor(context, account, recorded, asks, asks.length * HOLDERS_CHECKED_PER_RESERVATION);

@@ -34,6 +34,29 @@ export class RolledBackError extends LostEventsError {
   }
 }
 
+/** Rows were deleted, and this host cannot tell from which streams. */
+export class MissingRowsError extends LostEventsError {
+  constructor(count: number) {
+    super(`rows were deleted from the store, ${count} in all`);
+    this.message = `The log has lost events: ${this.fault}, and this host does not know them all. No write starts until they are back, or \`countersign set-aside --missing-rows\` has run.`;
+  }
+}
+
+/** One stream has lost events, in a log that is otherwise whole. */
+export class LostStreamError extends IntegrityError {
+  constructor(what: string, stream: string, revision = 0) {
+    super(stream, revision, what);
+    this.message = `The log has lost events: ${what}. Nothing acts on that stream. See \`countersign set-aside\`.`;
+  }
+}
+
+export class SetAsideError extends IntegrityError {
+  constructor(stream: string) {
+    super(stream, 0, 'it was damaged, and has been set aside');
+    this.message = `The stream ${stream} was damaged, and has been set aside. What it did is not known, so its key cannot be used again.`;
+  }
+}
+
 export const lostEvent = (stream: string, revision: number): LostEventsError =>
   new LostEventsError(
     `event ${revision} of stream ${stream} was deleted, or the log was replaced by an older copy`,

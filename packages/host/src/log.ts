@@ -15,6 +15,7 @@ import type { JournalOptions } from '@countersign/log';
 import { REAL_WORLD, type Logger } from '@countersign/process';
 import { openStore, openToRead, openWitnessFile, whenUnlocked, type EventStore } from '@countersign/store';
 import { agreeWithKeysFolder } from './keys-folder.ts';
+import { logDamage } from './safeguards.ts';
 
 /** Where the configuration, the data folder and the store are. */
 export interface LocalOptions {
@@ -47,8 +48,9 @@ export interface Log {
  * `write` refuses a log that has lost events, and `create` also begins one. `copy` also accepts one that has moved
  * away. `restore` overlooks what the witness has seen.
  * `read` checks nothing in advance and changes nothing, so it serves on a damaged or read-only log.
+ * `repair` checks nothing in advance either, but may append.
  */
-type Purpose = 'create' | 'write' | 'copy' | 'restore' | 'read';
+type Purpose = 'create' | 'write' | 'copy' | 'restore' | 'repair' | 'read';
 
 export const dataFolderOf = ({ config, data }: LocalOptions): string =>
   data ?? join(dirname(config), '.countersign');
@@ -86,7 +88,7 @@ async function openWitness(
   const { restoreIds } = await (purpose === 'read' ? loading.catch(() => TRUST.kind.initial) : loading);
   const opened = purpose === 'read' ? openToRead(file, open) : open(file);
   await whenUnlocked(() => opened.noteRestores(restoreIds));
-  return new Witness(store, opened);
+  return new Witness(store, opened, keyring);
 }
 
 /** A copy may be finished, unless this host has seen the new log go on. The witness would take that for a loss. */
@@ -142,8 +144,12 @@ export async function openLog(
     witness = await openWitness(store, keyring, { file: witnessFile, storeName, purpose });
     const reader = new LogReader(store, keyring, witness);
     if (purpose !== 'read') await requireNotMoved(reader, purpose);
-    if (purpose !== 'read') await witness?.inspect();
-    const names = purpose === 'read' ? undefined : await agreeWithKeysFolder(reader, keysFolder);
+    const isChecked = purpose !== 'read' && purpose !== 'repair';
+    if (isChecked) await witness?.inspect();
+    // It says which streams have successors. What is wrong with it is for the audit to report.
+    else await reader.renewTrust().catch(() => undefined);
+    const names = isChecked ? await agreeWithKeysFolder(reader, keysFolder) : undefined;
+    if (logger) logDamage(reader, logger);
     return {
       logId,
       get names() {

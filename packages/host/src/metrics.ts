@@ -7,6 +7,7 @@ import type { Position } from '@countersign/store';
 import type { Backlog } from '@countersign/work';
 import { refuseUnlessMonitor } from './monitors.ts';
 import type { Readiness } from './readiness.ts';
+import { openDamageOf } from './safeguards.ts';
 import { METRICS_CONTENT_TYPE, scrape, type GaugeSource } from './telemetry/gauges.ts';
 import type { Metrics } from './telemetry/metrics.ts';
 import type { Views } from './views.ts';
@@ -75,12 +76,17 @@ function gaugesOfLog({ reader, bus }: Measured, { search, projected }: Views): G
 }
 
 function gaugesOf(measured: Measured): GaugeSource[] {
-  const { bus, readiness, backlog, views, projects } = measured;
+  const { reader, bus, readiness, backlog, views, projects } = measured;
   return [
     {
       name: 'ready',
       help: '1 if the process can do all of its work: /readyz would say ready, and not degraded.',
       read: async () => [{ value: Number((await readiness.check()).ok) }],
+    },
+    {
+      name: 'damaged_streams',
+      help: 'Streams that this process has found damaged, and that no operator has set aside.',
+      read: () => [{ value: openDamageOf(reader).length }],
     },
     {
       name: 'largest_backlog',

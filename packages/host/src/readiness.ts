@@ -1,8 +1,8 @@
-import type { Bus } from '@countersign/bus';
+import { BusUnavailableError, type Bus } from '@countersign/bus';
 import type { Configuration } from '@countersign/config';
-import { fail, messageOf, ok, PROBES, type ProbeEvent, type Refusal, type Result } from '@countersign/core';
+import { fail, IntegrityError, messageOf, ok, PROBES, type ProbeEvent, type Refusal, type Result } from '@countersign/core';
 import type { Journal, LogReader } from '@countersign/log';
-import { withDeadline } from '@countersign/process';
+import { withDeadline, type RunningService } from '@countersign/process';
 import { NOT_ACTIVE, type HeldConfiguration } from '@countersign/service';
 import { requireSafeguards } from './safeguards.ts';
 
@@ -19,6 +19,7 @@ export class Readiness {
   private lastBusFault: Refusal | undefined;
 
   private readonly journals: Journal[] = [];
+  private readonly followers: RunningService[] = [];
 
   constructor(
     private readonly reader: LogReader,
@@ -29,6 +30,12 @@ export class Readiness {
   /** The process is unready while this journal's key cannot sign. */
   signsWith(journal: Journal): void {
     this.journals.push(journal);
+  }
+
+  /** The process is unready while this service keeps failing to follow the log. */
+  dependsOn<Follower extends RunningService>(follower: Follower): Follower {
+    this.followers.push(follower);
+    return follower;
   }
 
   noteOutage(journal: Journal): void {
@@ -48,7 +55,17 @@ export class Readiness {
       fail({ code: 'store_unavailable', message: 'The event store does not answer.' }),
     );
     const { newerRelease } = this.reader;
-    return newerRelease ? fail({ code: 'newer_release', message: newerRelease.message }) : probed;
+    if (newerRelease) return fail({ code: 'newer_release', message: newerRelease.message });
+    const stalled = probed.ok ? this.findStall() : undefined;
+    return stalled ? fail(stalled) : probed;
+  }
+
+  /** The relay and the sweep also fail while the bus is away, which is reported as that. */
+  private findStall(): Refusal | undefined {
+    const stall = this.followers
+      .map((follower) => follower.findStall?.())
+      .find((found) => found && !(found.error instanceof BusUnavailableError));
+    return stall && { code: 'not_following', message: `${stall.name} keeps failing. The process's log says why.` };
   }
 
   /** What is wrong with the bus. If it is slow to say, this gives its last answer. */
@@ -84,6 +101,10 @@ export class Readiness {
   private async probeWrites(): Promise<void> {
     this.probing ??= this.failedJournal
       ?.record(PROBES, (): ProbeEvent[] => [{ type: 'StoreProbed', data: {} }])
+      .catch((error: unknown) => {
+        // Damaged probes show nothing, and must not keep the process from work that would.
+        if (!(error instanceof IntegrityError)) throw error;
+      })
       .then(() => (this.failedJournal = undefined))
       .finally(() => (this.probing = undefined));
     await this.probing;

@@ -1,16 +1,6 @@
 import { loadConfiguration } from '@countersign/config';
 import { setStop } from '@countersign/containment';
-import {
-  holdAfterRestore,
-  holdStream,
-  InputError,
-  IntegrityError,
-  LostEventsError,
-  operationIdOfStream,
-  RolledBackError,
-  targetKeysFor,
-  TRUST,
-} from '@countersign/core';
+import { holdAfterRestore, holdStream, InputError, IntegrityError, RolledBackError, STOPS, targetKeysFor, TRUST } from '@countersign/core';
 import type { Proposal, TrustEvent } from '@countersign/core';
 import { commandProposal, type Journal } from '@countersign/log';
 import { createLogger, randomId, REAL_WORLD } from '@countersign/process';
@@ -39,15 +29,19 @@ async function holdTargets(
     const former = formerKey ? await reader.load(holdStream(formerKey)) : [];
     await journal.record(holdStream(targetKey), (holders) =>
       holdAfterRestore(holders.length > 0 ? holders : former, id),
-    );
+    ).catch(passOverUntrusted);
   }
+}
+
+function asDamage(error: unknown): IntegrityError {
+  if (error instanceof IntegrityError) return error;
+  throw error;
 }
 
 /** Nothing acts on a damaged stream, so it need not be marked, and must not keep the rest from being restored. */
 function passOverUntrusted(error: unknown): undefined {
-  if (!(error instanceof IntegrityError) || error instanceof LostEventsError) throw error;
-  if (!operationIdOfStream(error.stream)) throw error;
-  createLogger('warn').error({ err: error }, 'This operation cannot be trusted, and nothing will act on it.');
+  if (!(error instanceof IntegrityError) || error.stream === '' || error.stream === TRUST.name) throw error;
+  createLogger('warn').error({ err: error }, 'This stream cannot be trusted, and nothing will act on it.');
   return undefined;
 }
 
@@ -61,10 +55,15 @@ async function markOpenWritesUnknown(
 ): Promise<{ stopId: string; unknown: string[] }> {
   await deleteViews(log);
   // A backup lacks only its newest events. A log with holes in it could have lost a revocation from any time, so it
-  // is refused.
-  const loss = await log.reader.findLoss();
-  if (loss && !(loss instanceof RolledBackError))
-    throw new InputError(`This log is no whole backup: ${loss.fault}. Put one in place first.`);
+  // is refused until an operator has accepted them.
+  const found = await log.reader.findLoss();
+  const loss = found instanceof RolledBackError ? undefined : found;
+  const damage = loss ?? (await log.reader.load(STOPS).then(() => undefined, asDamage));
+  if (damage) {
+    throw new InputError(
+      `This log is no whole backup: ${damage.fault}. Put one in place first, or accept the damage with \`countersign set-aside\`.`,
+    );
+  }
   const { journal } = log.signer('admin');
   const stopId = await setStop({ journal, world: REAL_WORLD }, { scope: {}, trigger: 'restore', reason });
   const unknown: string[] = [];

@@ -1,18 +1,5 @@
 import type { Configuration } from '@countersign/config';
-import {
-  fail,
-  handoffIdOf,
-  handoffStream,
-  isSession,
-  isSessionHandedOut,
-  isSessionOpen,
-  isTokenHandedOut,
-  needsHandoffRecord,
-  ok,
-  sha256,
-  signInStream,
-  TOKENS,
-} from '@countersign/core';
+import { fail, handoffIdOf, handoffStream, IntegrityError, isSession, isSessionHandedOut, isSessionOpen, isTokenHandedOut, needsHandoffRecord, ok, sha256, signInStream, TOKENS } from '@countersign/core';
 import type { Refusal, Result, SignedToken, Tokens } from '@countersign/core';
 import { NOT_ISSUED, principalOf, TokenVerifier, unauthenticated } from '@countersign/identity';
 import type { Principal } from '@countersign/identity';
@@ -108,7 +95,12 @@ export class Gate {
     // The request's one read of the store. Its route can then load from the watcher.
     await watcher?.catchUp();
     const source = watcher ?? reader;
-    const [active, tokens] = await Promise.all([held.active(source), source.load(TOKENS)]);
+    const loadingActive = held.active(source).catch((error: unknown) => {
+      // Damage to the record of the active configuration must not keep an operator from setting a stop.
+      if (worksWhileInactive && error instanceof IntegrityError) return undefined;
+      throw error;
+    });
+    const [active, tokens] = await Promise.all([loadingActive, source.load(TOKENS)]);
     const configuration = active ?? (worksWhileInactive ? held.latest : undefined);
     if (!configuration) return fail({ code: 'configuration_inactive', message: NOT_ACTIVE });
     const unrecorded = await this.refuseUnrecorded(verified, tokens);

@@ -32,6 +32,7 @@ const STATUS_BY_CODE: Readonly<Record<string, number>> = {
   internal_error: 500,
   untrusted_log: 500,
   store_unavailable: 503,
+  not_following: 503,
   newer_release: 503,
   bus_unavailable: 503,
   configuration_inactive: 503,

@@ -1,4 +1,4 @@
-import { lacksEvent, lostEvent, LostEventsError, type StoredEvent } from '@countersign/core';
+import { lacksEvent, lostEvent, type StoredEvent } from '@countersign/core';
 import type { EventStore, ReadOptions } from '@countersign/store';
 import { revisionOf, type Folded } from './fold.ts';
 import { VoidEvents } from './void-events.ts';
@@ -23,7 +23,6 @@ export async function readAfter(
     witness?.endOf(name),
     known?.lastEventId && { stream: name, revision, id: known.lastEventId },
   ];
-  try {
     const stored = kind.lastEventSuffices
       ? [await store.readLast(name)].filter((last) => last !== undefined)
       : await store.read(name, revision + 1, known?.lastEventId, options);
@@ -40,10 +39,6 @@ export async function readAfter(
       if (entry?.event.id !== mark.id) throw lostEvent(name, mark.revision);
     }
     return stored;
-  } catch (error) {
-    if (error instanceof LostEventsError) witness?.noteLoss(error);
-    throw error;
-  }
 }
 
 /** For a reader that begins at a revision. Throws `LostEventsError` if the witness's mark lies up to there, and is gone. */
@@ -55,9 +50,7 @@ export async function requireSeenUpTo(
   const mark = witness?.endOf(stream);
   if (!mark || mark.revision > revision || (await store.entryAt(stream, mark.revision))?.event.id === mark.id)
     return;
-  const loss = lostEvent(stream, mark.revision);
-  witness?.noteLoss(loss);
-  throw loss;
+  throw lostEvent(stream, mark.revision);
 }
 
 /** The void ones among these events. Throws `LostEventsError` if one of them counted when it was last seen. */
@@ -71,7 +64,5 @@ export async function findVoid(
   // losing it.
   const seen = voided.size > 0 ? witness?.endOf(stream) : undefined;
   if (!seen || ![...voided].some(({ event }) => event.id === seen.id)) return voided;
-  const loss = lostEvent(stream, seen.revision);
-  witness?.noteLoss(loss);
-  throw loss;
+  throw lostEvent(stream, seen.revision);
 }

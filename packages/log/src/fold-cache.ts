@@ -1,4 +1,4 @@
-import type { Draft, Stream } from '@countersign/core';
+import { lineageOf, type Draft, type Stream } from '@countersign/core';
 import { LRUCache } from 'lru-cache';
 import { revisionOf, type Folded } from './fold.ts';
 
@@ -39,7 +39,7 @@ export class FoldCache {
   get<State, Event extends Draft>(stream: Stream<State, Event>): Folded<State> | undefined {
     const key = cacheKeyOf(stream);
     const folded =
-      key === stream.kind.name
+      lineageOf(key) === stream.kind.name
         ? this.kept.get(key)
         : (this.recent.get(key) ?? this.costly.get(key) ?? this.getInUse(key));
     return folded as Folded<State> | undefined;
@@ -51,11 +51,16 @@ export class FoldCache {
     return folded && state && { ...folded, state };
   }
 
-  /** Does nothing if the cache has got as far already. */
-  advance<State, Event extends Draft>(stream: Stream<State, Event>, folded: Folded<State>): void {
-    if (revisionOf(folded) <= revisionOf(this.get(stream))) return;
+  /** Returns false, and does nothing, if the cache has got as far already. */
+  advance<State, Event extends Draft>(stream: Stream<State, Event>, folded: Folded<State>): boolean {
+    const isFurther = revisionOf(folded) > revisionOf(this.get(stream));
+    if (isFurther) this.set(stream, folded);
+    return isFurther;
+  }
+
+  private set<State, Event extends Draft>(stream: Stream<State, Event>, folded: Folded<State>): void {
     const key = cacheKeyOf(stream);
-    if (key === stream.kind.name) return void this.kept.set(key, folded);
+    if (lineageOf(key) === stream.kind.name) return void this.kept.set(key, folded);
     const [home, other] = isCostly(folded) ? [this.costly, this.recent] : [this.recent, this.costly];
     other.delete(key);
     home.set(key, folded);

@@ -38,8 +38,9 @@ export function recordedOf<Event extends Draft>(
   hash: string,
   payloadWeight?: number,
 ): Recorded<Event> {
-  const { type, data, revision, timeMs, keyId } = event;
+  const { stream, type, data, revision, timeMs, keyId } = event;
   const recorded = {
+    stream,
     type,
     data: withoutVoidCount(data),
     revision,

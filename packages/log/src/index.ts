@@ -1,5 +1,6 @@
 export * from './all-events.ts';
 export * from './checkpoints.ts';
+export * from './damaged-streams.ts';
 export type { Folded } from './fold.ts';
 export * from './journal.ts';
 export * from './keys.ts';

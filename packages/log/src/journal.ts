@@ -23,7 +23,7 @@ import type {
   Stream,
 } from '@countersign/core';
 import { randomHex, type World } from '@countersign/process';
-import { foldEvent, voidCountOf, type Folded } from './fold.ts';
+import { foldEvent, revisionOf, voidCountOf, type Folded } from './fold.ts';
 import type { LogReader } from './reader.ts';
 import { snapshotsDue } from './snapshots.ts';
 import { Turns } from './turns.ts';
@@ -32,6 +32,7 @@ import type { LogWatcher } from './watcher.ts';
 const MAX_CONFLICTS = 100;
 /** After this many lost appends in a row, each further try waits a random time of up to 15 ms. */
 const HASTY_TRIES = 3;
+const MAX_WINNER_PAUSE_MS = 100;
 /** An event must fit in one Kafka message, or it would block every event behind it. */
 const MAX_PUBLIC_LENGTH = 200_000;
 
@@ -122,10 +123,11 @@ export class Journal {
    */
   changeAfter<State, Event extends Draft, Reason, Other, OtherEvent extends Draft>(
     prepared: readonly PreparedEvents<Other, OtherEvent>[],
-    stream: Stream<State, Event>,
+    named: Stream<State, Event>,
     decide: (state: State) => Result<readonly Event[], Reason>,
   ): Promise<Result<State, Reason> | undefined> {
-    return this.inTurn(stream.name, async () => {
+    return this.inTurn(named.name, async () => {
+      const stream = this.reader.locate(named);
       const from = await (this.options.watcher ?? this.reader).fold(stream);
       const decision = decide(from.state);
       if (!decision.ok) return decision;
@@ -163,21 +165,24 @@ export class Journal {
       return await this.turns.take(streamName, work);
     } catch (error) {
       if (error instanceof StoreUnavailableError) this.options.onOutage?.(this);
-      throw error;
+      throw await this.reader.diagnose(error);
     }
   }
 
   /** `decide` runs again whenever another writer got there first, or the append turned out void. */
   private commit<State, Event extends Draft, Outcome extends Decided<Event>>(
-    stream: Stream<State, Event>,
+    named: Stream<State, Event>,
     decide: (state: State) => Outcome | Promise<Outcome>,
     nextStep?: NextStep<State, Event>,
   ): Promise<{ state: State; decided: Outcome }> {
-    return this.inTurn(stream.name, async () => {
+    return this.inTurn(named.name, async () => {
+      let stream = this.reader.locate(named);
+      let lostAt: number | undefined;
       // The state in memory is tried first. If it is out of date, the append conflicts and the next round loads the
       // stream.
       let assumed = this.reader.remembered(stream) ?? this.options.watcher?.ifUnwritten(stream);
       for (let conflicts = 0; conflicts < MAX_CONFLICTS; conflicts++, assumed = undefined) {
+        stream = this.reader.locate(named);
         const from = assumed ?? (await this.reader.fold(stream));
         const decided = await decide(from.state);
         const drafts = decided.events;
@@ -192,6 +197,9 @@ export class Journal {
         const counted = await this.append(following ? [own, following] : [own]);
         const last = counted.at(-1);
         if (last) return { state: last.next.state, decided };
+        // A server can report a conflict before the winner can be read, for as long as its flush takes.
+        if (lostAt === revisionOf(from)) await sleep(Math.min(2 ** conflicts, MAX_WINNER_PAUSE_MS));
+        lostAt = revisionOf(from);
         // Processes that keep colliding on one stream would otherwise stay in step.
         if (conflicts >= HASTY_TRIES) await sleep(parseInt(randomHex(this.world).slice(0, 1), 16));
       }

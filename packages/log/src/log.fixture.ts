@@ -45,7 +45,7 @@ export function newLog() {
     },
     /** The same for a process that follows the log. `store` can stand between it and the log. */
     async following(through = store) {
-      const witness = new Witness(through, openWitnessFile(':memory:', ''));
+      const witness = new Witness(through, openWitnessFile(':memory:', ''), keyring);
       await witness.catchUp();
       const reader = new LogReader(through, keyring, witness);
       const watcher = await LogWatcher.start(reader, { error: vi.fn() });

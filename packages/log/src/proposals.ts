@@ -1,15 +1,4 @@
-import {
-  currentRevisionOf,
-  decide,
-  fail,
-  findProposal,
-  isAbridged,
-  NO_SUCH_PROPOSAL,
-  ok,
-  operationIdOf,
-  operationStream,
-  OVERTAKEN,
-} from '@countersign/core';
+import { currentRevisionOf, decide, fail, findProposal, IntegrityError, isAbridged, LostEventsError, NO_SUCH_PROPOSAL, ok, operationIdOf, operationStream, OVERTAKEN } from '@countersign/core';
 import type {
   Holders,
   HoldEvent,
@@ -42,6 +31,24 @@ export async function loadProposal(
   const operation = await reader.load(operationStream(operationId));
   const proposal = findProposal(operation, proposalId);
   return proposal && unabridged(reader, { operationId, operation, proposal });
+}
+
+/**
+ * For a proposal that is only in another's way, and whose damage must not fail that other one. `setAsideAtMs` is when an
+ * operator gave it up, if one has.
+ */
+export async function loadBystander(
+  reader: LogReader,
+  proposalId: string,
+): Promise<{ proposal?: Proposal; isDamaged?: true; setAsideAtMs?: number }> {
+  try {
+    return { proposal: (await loadProposal(reader, proposalId))?.proposal };
+  } catch (error) {
+    const { name } = operationStream(operationIdOf(proposalId) ?? '');
+    const isOwn = error instanceof IntegrityError && !(error instanceof LostEventsError) && error.stream === name;
+    if (!isOwn) throw error;
+    return { isDamaged: true, setAsideAtMs: reader.setAside.get(name)?.atMs };
+  }
 }
 
 async function wholeProposal(

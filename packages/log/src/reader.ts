@@ -1,16 +1,4 @@
-import {
-  CHAIN_START,
-  chainEndBefore,
-  extendChain,
-  hashEvent,
-  IntegrityError,
-  isFromNewerRelease,
-  isRotationUnderWay,
-  LostEventsError,
-  NewerReleaseError,
-  TRUST,
-  TRUST_LEASE_MS,
-} from '@countersign/core';
+import { CHAIN_START, chainEndBefore, currentNameOf, extendChain, hashUnverified, IntegrityError, isFromNewerRelease, isRotationUnderWay, LostEventsError, LostStreamError, MissingRowsError, NewerReleaseError, SetAsideError, TRUST, TRUST_LEASE_MS } from '@countersign/core';
 import type {
   Draft,
   Keyring,
@@ -24,8 +12,10 @@ import type {
 import { pace } from '@countersign/process';
 import type { EventStore, LogEntry, ReadOptions } from '@countersign/store';
 import { findVoid, readAfter, requireSeenUpTo } from './checked-reads.ts';
+import type { DamagedStreams } from './damaged-streams.ts';
 import { cacheKeyOf, FoldCache } from './fold-cache.ts';
 import { emptyFold, foldEvent, recordedOf, revisionOf, type Folded } from './fold.ts';
+import { Losses } from './losses.ts';
 import { Turns } from './turns.ts';
 import { EventVerifier, MAX_SHORT_RUN, requireCited } from './verified-events.ts';
 import { VoidEvents } from './void-events.ts';
@@ -42,6 +32,8 @@ const CITED_AT_ONCE = 32;
  */
 export class LogReader {
   readonly voids: VoidEvents;
+  readonly losses: Losses;
+  readonly damage: DamagedStreams;
   private readonly cache = new FoldCache();
   private readonly verifier: EventVerifier;
   /** Loads that are far behind on one stream take turns, so that only the first does the work. */
@@ -56,6 +48,45 @@ export class LogReader {
   ) {
     this.voids = new VoidEvents(store, () => this.trust());
     this.verifier = new EventVerifier(keyring);
+    this.losses = witness?.losses ?? new Losses(store, keyring);
+    this.damage = this.losses.damage;
+  }
+
+  /** The streams that an operator has given up, as of the last read of `trust`. */
+  get setAside(): Trust['setAside'] {
+    return (this.cache.get(TRUST)?.state ?? TRUST.kind.initial).setAside;
+  }
+
+  /** The stream, or the successor that has taken its place. Throws if it is known to have lost events. It reads nothing. */
+  locate<State, Event extends Draft>(stream: Stream<State, Event>): Stream<State, Event> {
+    const name = currentNameOf(this, stream.name);
+    const loss = this.damage.lossOf(name);
+    if (loss) throw loss;
+    return name === stream.name ? stream : { ...stream, name };
+  }
+
+  /** Notes what an error shows about the log, and returns the error to throw. */
+  async diagnose(error: unknown): Promise<unknown> {
+    if (!(error instanceof IntegrityError) || error instanceof SetAsideError || error.stream === '') return error;
+    const { stream, revision, fault } = error;
+    const isLoss = error instanceof LostEventsError;
+    if (isLoss && !(await this.witness?.noteLoss(error))) return error;
+    const damage = isLoss ? (this.damage.lossOf(stream) ?? new LostStreamError(fault, stream, revision)) : error;
+    this.damage.report(damage);
+    // An operator may have set the stream aside, and the next try should know that.
+    if (stream !== TRUST.name) await this.trust().catch(() => undefined);
+    return damage;
+  }
+
+  private async inspected<State, Event extends Draft, Value>(
+    stream: Stream<State, Event>,
+    read: (located: Stream<State, Event>) => Promise<Value>,
+  ): Promise<Value> {
+    try {
+      return await read(this.locate(stream));
+    } catch (error) {
+      throw await this.diagnose(error);
+    }
   }
 
   /** Set for good once this process has met an event from a newer release. It is then unready, and starts no write. */
@@ -68,7 +99,11 @@ export class LogReader {
     return (await this.fold(stream)).state;
   }
 
-  async fold<State, Event extends Draft>(stream: Stream<State, Event>): Promise<Folded<State>> {
+  fold<State, Event extends Draft>(stream: Stream<State, Event>): Promise<Folded<State>> {
+    return this.inspected(stream, (located) => this.foldLocated(located));
+  }
+
+  private async foldLocated<State, Event extends Draft>(stream: Stream<State, Event>): Promise<Folded<State>> {
     const known = this.remembered(stream);
     const limit = stream.kind.pageSize ?? MAX_SHORT_RUN + 1;
     let events = await readAfter(this, stream, known, { limit });
@@ -147,12 +182,11 @@ export class LogReader {
   }
 
   /** An earlier event, whose hash a verified state or event holds. */
-  async cited<State, Event extends Draft>(
-    { name }: Stream<State, Event>,
-    head: StreamHead,
-  ): Promise<Recorded<Event>> {
-    const [stored] = await this.store.read(name, head.revision, undefined, { limit: 1 });
-    return recordedOf<Event>(requireCited(name, head, stored), head.hash);
+  cited<State, Event extends Draft>(stream: Stream<State, Event>, head: StreamHead): Promise<Recorded<Event>> {
+    return this.inspected(stream, async ({ name }) => {
+      const [stored] = await this.store.read(name, head.revision, undefined, { limit: 1 });
+      return recordedOf<Event>(requireCited(name, head, stored), head.hash);
+    });
   }
 
   /** Whether an event from a read of the whole log counts. Throws `IntegrityError` if it is not authentic. */
@@ -160,31 +194,38 @@ export class LogReader {
     stream: Stream<State, Event>,
     event: SignedEvent,
   ): Promise<boolean> {
-    if ((await this.voids.among(stream.name, [{ event }])).size > 0) return false;
-    this.verifier.authenticateAlone(stream, { event });
+    const located = this.locate(stream);
+    if ((await this.voids.among(located.name, [{ event }])).size > 0) return false;
+    this.verifier.authenticateAlone(located, { event });
     return true;
   }
 
   /** Every event of a stream that counts, verified afresh. */
-  async history<State, Event extends Draft>(
+  history<State, Event extends Draft>(
     stream: Stream<State, Event>,
     options?: Pick<ReadOptions, 'withoutPayloads'>,
   ): Promise<StoredEvent[]> {
-    const events = await readAfter(this, { name: stream.name, kind: {} }, undefined, options);
-    const voided = await findVoid(this, stream.name, events);
-    this.verifier.foldRun(stream, emptyFold(stream), { events, voided });
+    return this.inspected(stream, async (located) => {
+    const events = await readAfter(this, { name: located.name, kind: {} }, undefined, options);
+    const voided = await findVoid(this, located.name, events);
+    this.verifier.foldRun(located, emptyFold(located), { events, voided });
     return events.filter((stored) => !voided.has(stored));
+    });
   }
 
   /**
    * A stream's last `count` events, oldest first and without the void ones. Only the last signature is checked, since
    * the hash chain ties the others to it.
    */
-  async latest<State, Event extends Draft>(
+  latest<State, Event extends Draft>(stream: Stream<State, Event>, count: number): Promise<SignedEvent[]> {
+    return this.inspected(stream, (located) => this.latestOfLocated(located, count));
+  }
+
+  private async latestOfLocated<State, Event extends Draft>(
     stream: Stream<State, Event>,
     count: number,
   ): Promise<SignedEvent[]> {
-    const { head } = await this.fold(stream);
+    const { head } = await this.foldLocated(stream);
     if (!head) return [];
     const from = Math.max(0, head.revision - count + 1);
     const events = await this.store.read(stream.name, from, undefined, {
@@ -197,7 +238,7 @@ export class LogReader {
       const { event } = stored;
       const chained = extendChain(stream.name, end, {
         event,
-        hash: hashEvent(event),
+        hash: hashUnverified(event),
         isVoid: voided.has(stored),
       });
       if (!chained.ok) throw new IntegrityError(stream.name, event.revision, chained.reason);
@@ -243,9 +284,19 @@ export class LogReader {
     return this.withdrawnKeyIds.has(keyId);
   }
 
-  /** Any sign that the log has lost events, from the witness or from the store. */
+  /** Any sign of a loss that holds back the whole log, from the witness or from the store. */
   findLoss(): Promise<LostEventsError | undefined> {
-    return (this.witness ?? this.store).findLoss();
+    return this.witness?.findLoss() ?? this.losses.find();
+  }
+
+  /** For an audit: every loss that this host can show, even one that holds nothing back any more. */
+  async findEveryLoss(): Promise<{ lost: string | undefined; lostStreams: string[] }> {
+    const loss = await this.findLoss();
+    const { missingRows, lacking } = await this.losses.surveyRows({ afresh: true });
+    const { losses } = this.damage;
+    const first = loss ?? losses[0] ?? (missingRows > 0 ? new MissingRowsError(missingRows) : undefined);
+    const lostStreams = new Set([...losses.map(({ stream }) => stream), ...lacking.keys()]);
+    return { lost: first?.fault, lostStreams: [...lostStreams] };
   }
 
   /** The cached state, which may be behind the store. */
@@ -254,6 +305,6 @@ export class LogReader {
   }
 
   remember<State, Event extends Draft>(stream: Stream<State, Event>, folded: Folded<State>): void {
-    this.cache.advance(stream, folded);
+    if (this.cache.advance(stream, folded)) this.damage.noteProgress(stream.name);
   }
 }

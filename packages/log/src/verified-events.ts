@@ -1,16 +1,4 @@
-import {
-  chainEndBefore,
-  extendChain,
-  findContentFault,
-  findSignatureFault,
-  FORMAT_VERSION,
-  hashEvent,
-  hashPayload,
-  IntegrityError,
-  isFromNewerRelease,
-  NewerReleaseError,
-  permittedSigners,
-} from '@countersign/core';
+import { chainEndBefore, extendChain, findContentFault, findSignatureFault, FORMAT_VERSION, hashUnverified, IntegrityError, isFromNewerRelease, isPayloadAltered, NewerReleaseError, NOT_AN_EVENT, permittedSigners } from '@countersign/core';
 import type { Draft, Keyring, SignedEvent, StoredEvent, Stream, StreamHead } from '@countersign/core';
 import { EVENT_SIZE, foldEvent, revisionOf, voidCountOf, type Folded } from './fold.ts';
 
@@ -35,9 +23,9 @@ export function requireCited(
   cited: StreamHead,
   stored: StoredEvent | undefined,
 ): StoredEvent {
-  if (!stored || hashEvent(stored.event) !== cited.hash)
+  if (!stored || hashUnverified(stored.event) !== cited.hash)
     throw new IntegrityError(stream, cited.revision, 'it is not the event that was verified');
-  if (stored.payload && hashPayload(stored.payload) !== stored.event.payloadHash)
+  if (isPayloadAltered(stored))
     throw new IntegrityError(stream, cited.revision, 'its private payload was altered');
   return stored;
 }
@@ -88,7 +76,8 @@ export class EventVerifier {
     { isVoid, isVouchedFor }: Leniency = {},
   ): string {
     const { event } = stored;
-    const hash = hashEvent(event);
+    const hash = hashUnverified(event);
+    if (hash === '') throw new IntegrityError(stream.name, event.revision, NOT_AN_EVENT);
     const fault =
       (isVouchedFor && event.format === FORMAT_VERSION
         ? undefined

@@ -1,7 +1,7 @@
 import { EventEmitter } from 'node:events';
-import { lostEvent, StoreUnavailableError, TRUST } from '@countersign/core';
+import { lineageOf, lostEvent, StoreUnavailableError, TRUST } from '@countersign/core';
 import type { Draft, SignedEvent, Stream } from '@countersign/core';
-import { startLoop, type Logger, type RunningService } from '@countersign/process';
+import { startLoop, type Logger, type RunningService, type Stall } from '@countersign/process';
 import type { LogEntry, Position } from '@countersign/store';
 import { emptyFold, type Folded } from './fold.ts';
 import { FollowedStreams } from './followed-streams.ts';
@@ -9,6 +9,7 @@ import type { LogReader } from './reader.ts';
 import { shareRuns } from './shared-runs.ts';
 import { Turns } from './turns.ts';
 
+const LOOP_NAME = 'Watching the log';
 const RETRY_PAUSE_MS = 1000;
 const BATCH_SIZE = 500;
 const ANY_STREAM = Symbol('any stream');
@@ -25,6 +26,7 @@ export class LogWatcher implements RunningService {
   private last: LogEntry | undefined;
   private beforeLast: Position | undefined;
   private hasReachedEnd = false;
+  private failure: Stall | undefined;
   private trustEventCount = 1;
   private renewedTrustEventCount = 0;
 
@@ -42,7 +44,7 @@ export class LogWatcher implements RunningService {
   ) {
     [this.last, this.beforeLast] = [last, beforeLast?.position];
     this.streams = new FollowedStreams(reader);
-    this.loop = startLoop({ name: 'Watching the log', pauseMs: RETRY_PAUSE_MS, logger }, async (signal) => {
+    this.loop = startLoop({ name: LOOP_NAME, pauseMs: RETRY_PAUSE_MS, logger, isEndless: true }, async (signal) => {
       for await (const entries of reader.store.tail(this.last?.position, signal)) await this.take(entries);
     });
   }
@@ -56,10 +58,12 @@ export class LogWatcher implements RunningService {
   readonly catchUp = shareRuns(async () => {
     try {
       this.hasReachedEnd = await this.readToEnd();
+      this.failure = undefined;
     } catch (error) {
       this.hasReachedEnd = false;
-      // An entry that cannot be read must not keep an operator from the streams that can. The loop reports it.
       if (error instanceof StoreUnavailableError) throw error;
+      // Every load now asks the store, so an operator still reaches the streams that can be read.
+      this.failure = { name: LOOP_NAME, error };
     }
     const { trustEventCount } = this;
     if (this.isFollowing && trustEventCount === this.renewedTrustEventCount) return;
@@ -72,11 +76,13 @@ export class LogWatcher implements RunningService {
     for (let isFull = true; isFull;) {
       const { last } = this;
       const entries = await this.reader.store.readAll(this.beforeLast, BATCH_SIZE);
+      const end = entries.at(-1)?.position ?? '';
       if (last && entries[0]?.event.id !== last.event.id) {
-        this.reader.witness?.noteLoss(lostEvent(last.event.stream, last.event.revision));
-        return false;
+        const loss = lostEvent(last.heldIn ?? last.event.stream, last.event.revision);
+        const isConfined = await this.reader.witness?.noteLoss(loss);
+        if (!isConfined || end < last.position) return false;
       }
-      if (entries.length > (last ? 1 : 0)) await this.take(entries);
+      if (end > (last?.position ?? '')) await this.take(entries);
       isFull = entries.length === BATCH_SIZE;
     }
     return true;
@@ -94,7 +100,7 @@ export class LogWatcher implements RunningService {
         if (entry.event.stream === TRUST.name) this.trustEventCount++;
       }
       for (const { event } of unseen) {
-        this.changes.emit(`stream:${event.stream}`);
+        this.changes.emit(`stream:${lineageOf(event.stream)}`);
         this.changes.emit(ANY_STREAM, event);
       }
     });
@@ -108,15 +114,15 @@ export class LogWatcher implements RunningService {
     const { name, kind } = stream;
     // A stream without an id, such as that of the stops, is too important to take on the witness's word.
     const isUnwritten =
-      name !== kind.name && !this.reader.remembered(stream) && this.reader.witness?.knowsUnwritten(name);
+      lineageOf(name) !== kind.name && !this.reader.remembered(stream) && this.reader.witness?.knowsUnwritten(name);
     return isUnwritten ? emptyFold(stream) : undefined;
   }
 
   /** A stream as it was at the last `catchUp`, or later. Throws `IntegrityError` if it cannot be trusted. */
   async fold<State, Event extends Draft>(stream: Stream<State, Event>): Promise<Folded<State>> {
-    return this.isFollowing
-      ? (this.ifUnwritten(stream) ?? this.streams.fold(stream))
-      : this.reader.fold(stream);
+    if (!this.isFollowing) return this.reader.fold(stream);
+    const located = this.reader.locate(stream);
+    return this.ifUnwritten(located) ?? this.streams.fold(located);
   }
 
   readonly cited: LogReader['cited'] = (stream, head) => this.reader.cited(stream, head);
@@ -165,6 +171,10 @@ export class LogWatcher implements RunningService {
       signal?.removeEventListener('abort', onEnd);
       this.changes.off(`stream:${stream.name}`, onChange);
     }
+  }
+
+  findStall(): Stall | undefined {
+    return this.failure ?? this.loop.findStall?.();
   }
 
   stop(): Promise<void> {

@@ -1,16 +1,9 @@
-import {
-  IntegrityError,
-  isVoid,
-  lostEvent,
-  LostEventsError,
-  TRUST,
-  type EventMark,
-  type RetirementPositions,
-} from '@countersign/core';
+import { IntegrityError, isUnreadable, isVoid, lostEvent, LostEventsError, NOT_AN_EVENT, StoreUnavailableError, TRUST, type EventMark, type Keyring, type RetirementPositions } from '@countersign/core';
 import type { EventStore, Landmark, LogEntry, Position, WitnessFile } from '@countersign/store';
 import { whenUnlocked } from '@countersign/store';
 import { pace } from '@countersign/process';
 import { LRUCache } from 'lru-cache';
+import { Losses } from './losses.ts';
 import { shareRuns } from './shared-runs.ts';
 
 /** The start of a write, a stop and a revocation are saved at once, and other events within this time. */
@@ -46,13 +39,30 @@ export class Witness {
   private missedBatchCount = 0;
   private hasFailedToSave = false;
   private hasNews = false;
+  private unsavedDeleted: ReadonlySet<string> | undefined;
+  private hasAskedOfDeleted = false;
+  /** The losses of which it is not yet known whether they are confined, by stream. */
+  private readonly unjudged = new Map<string, LostEventsError>();
+  readonly losses: Losses;
 
   constructor(
     private readonly store: EventStore,
     private readonly file: WitnessFile,
-  ) {}
+    keyring?: Keyring,
+  ) {
+    this.losses = new Losses(store, keyring, {
+      endsAfter: (stream, limit) =>
+        whenUnlocked(() => {
+          this.save();
+          return file.endsAfter(stream, limit);
+        }),
+      noteDeleted: (streams) => {
+        if (streams.size > 0) this.unsavedDeleted = streams;
+      },
+    });
+  }
 
-  /** The loss that this process has found so far, if any. */
+  /** The loss that holds back the whole log, if this process has found one. */
   get loss(): LostEventsError | undefined {
     return this.lossOfEvent ?? this.lossInStore;
   }
@@ -65,7 +75,7 @@ export class Witness {
 
   /** Whether the stream had no event that counts, as of the last `noteLatest`. False if that is not known. */
   knowsUnwritten(stream: string): boolean {
-    return this.isCaughtUp && !this.endOf(stream);
+    return this.isCaughtUp && !this.endOf(stream) && !this.losses.damage.has(stream);
   }
 
   /** For an event that the store has acknowledged or shown, and that is not void. */
@@ -79,13 +89,40 @@ export class Witness {
     this.saveSoon();
   }
 
-  /** One lost event holds back every write, because it may be the first sign that the whole log was rolled back. */
-  noteLoss(loss: LostEventsError): void {
+  /**
+   * Returns whether the loss is confined to its stream. If not, it holds back every write, because it may be the first
+   * sign that the whole log was rolled back.
+   */
+  async noteLoss(loss: LostEventsError): Promise<boolean> {
+    if (this.lossOfEvent) return false;
+    this.unjudged.set(loss.stream, loss);
+    const isConfined = await this.isConfined(loss);
+    this.unjudged.delete(loss.stream);
+    if (!isConfined) this.holdBack(loss);
+    return isConfined;
+  }
+
+  private isConfined(loss: LostEventsError): Promise<boolean> {
+    return this.losses.isConfined(loss).catch((error: unknown) => {
+      if (error instanceof StoreUnavailableError) throw error;
+      return false;
+    });
+  }
+
+  private holdBack(loss: LostEventsError): void {
     if (this.lossOfEvent) return;
     this.lossOfEvent = loss;
     const end = this.endOf(loss.stream);
     if (end) this.unsavedLandmarks.lost = end;
     this.trySave();
+  }
+
+  /** The store's record of an earlier deletion lies before the cursor, so at first it is asked about those streams. */
+  private async findLossInStore(suspects: readonly string[] = []): Promise<LostEventsError | undefined> {
+    const earlier = this.hasAskedOfDeleted ? [] : this.file.deletedStreams();
+    const loss = await this.losses.find([...earlier, ...suspects]);
+    this.hasAskedOfDeleted = true;
+    return loss;
   }
 
   private saveSoon(): void {
@@ -104,20 +141,21 @@ export class Witness {
   private save(): void {
     clearTimeout(this.timer);
     this.timer = undefined;
-    const { unsaved, unsavedLandmarks: landmarks, cursor } = this;
-    if (Object.keys(landmarks).length === 0 && cursor === undefined) return;
+    const { unsaved, unsavedLandmarks: landmarks, cursor, unsavedDeleted: deleted } = this;
+    if (Object.keys(landmarks).length === 0 && cursor === undefined && !deleted) return;
     this.hasFailedToSave = true;
-    this.file.save({ ends: unsaved.values(), landmarks, cursor });
+    this.file.save({ ends: unsaved.values(), landmarks, cursor, deleted });
     this.hasFailedToSave = false;
     unsaved.clear();
-    [this.unsavedLandmarks, this.cursor] = [{}, undefined];
+    [this.unsavedLandmarks, this.cursor, this.unsavedDeleted] = [{}, undefined, undefined];
   }
 
   private async findMissing(names: readonly Landmark[]): Promise<LostEventsError | undefined> {
     for (const name of names) {
       const mark = this.file.landmark(name);
       const entry = mark && (await this.store.entryAt(mark.stream, mark.revision).catch(undefinedIfLost));
-      if (mark && entry?.event.id !== mark.id) return lostEvent(mark.stream, mark.revision);
+      const loss = mark && entry?.event.id !== mark.id ? lostEvent(mark.stream, mark.revision) : undefined;
+      if (loss && !(await this.isConfined(loss))) return loss;
     }
     return undefined;
   }
@@ -127,18 +165,19 @@ export class Witness {
     return (
       this.lossOfEvent ??
       (await this.findMissing(['lost', 'anchor', 'latest'])) ??
-      (await this.store.findLoss())
+      (await this.findLossInStore())
     );
   }
 
   /**
    * Like `requireWhole`, but it also asks the store for the latest event seen, and for any event that an earlier
-   * check found missing.
+   * check found missing. It also asks whether the `suspects` have been deleted.
    */
-  async inspect(): Promise<void> {
+  async inspect(suspects?: readonly string[]): Promise<void> {
     await whenUnlocked(() => this.save());
     const missing = await this.findMissing(['lost', 'latest']);
-    if (missing) this.noteLoss(missing);
+    if (missing) this.holdBack(missing);
+    if (suspects) await this.findLossInStore(suspects);
     await this.requireWhole();
   }
 
@@ -157,7 +196,8 @@ export class Witness {
   /** The part of `requireWhole` that reads no event. It is enough for a caller that has just looked for a rollback. */
   async requireNoKnownLoss(): Promise<void> {
     if (this.hasFailedToSave) await whenUnlocked(() => this.save());
-    this.lossInStore = await this.store.findLoss();
+    for (const loss of [...this.unjudged.values()]) await this.noteLoss(loss);
+    this.lossInStore = await this.findLossInStore();
     const { loss } = this;
     if (loss) throw loss;
   }
@@ -177,7 +217,12 @@ export class Witness {
   }
 
   private async noteEntries(entries: readonly LogEntry[]): Promise<void> {
-    const marked = entries.filter(({ event }) => isMark(event));
+    for (const { heldIn, event } of entries)
+      if (heldIn !== undefined)
+        this.losses.damage.report(
+          new IntegrityError(heldIn, event.revision, isUnreadable(event) ? NOT_AN_EVENT : 'it belongs elsewhere'),
+        );
+    const marked = entries.filter(({ event, isMisplaced }) => !isMisplaced && isMark(event));
     // The old ones are dropped first. Were they kept after a failed read, a void event would be noted as one that counts.
     if (marked.some(({ event }) => event.stream === TRUST.name)) this.retirements = undefined;
     const retirements = await (this.retirements ??= this.readRetirements()).catch((error: unknown) => {
@@ -185,10 +230,10 @@ export class Witness {
       throw error;
     });
     for (const entry of marked) if (!isVoid(entry, retirements)) this.note(entry.event);
-    this.lossInStore = await this.store.findLoss();
+    this.lossInStore = await this.findLossInStore();
   }
 
-  /** After a loss the cursor stops moving, so that the next start also reads the store's record of the deletion. */
+  /** After a loss the cursor stops moving, since the whole log may yet be put back. */
   private moveCursor(entries: readonly LogEntry[]): void {
     if (!this.loss) this.cursor = entries.at(-1)?.position ?? this.cursor;
   }

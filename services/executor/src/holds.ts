@@ -1,19 +1,18 @@
-import {
-  advanceOverflow,
-  foldName,
-  holdStream,
-  isFinal,
-  joinOverflow,
-  overflowStream,
-  takeTarget,
-  targetKeysFor,
-} from '@countersign/core';
-import type { Holder, Holders, HoldResult } from '@countersign/core';
-import { loadProposal, type PreparedHold } from '@countersign/log';
+import { advanceOverflow, foldName, holdStream, isFinal, joinOverflow, overflowStream, statusOfDamagedHolder, takeTarget, targetKeysFor } from '@countersign/core';
+import type { Holder, Holders, HoldResult, Status } from '@countersign/core';
+import { loadBystander, loadProposal, type LogReader, type PreparedHold } from '@countersign/log';
 import type { Executor, Job } from './executor.ts';
 
 /** How many proposals are removed from an overflow at one time. */
 const MAX_DEQUEUED = 200;
+
+async function statusOf(reader: LogReader, holder: Holder): Promise<Status> {
+  const { proposal, isDamaged, setAsideAtMs } = await loadBystander(reader, holder.proposalId);
+  // A holder whose proposal cannot be found counts as `unknown`, since it may have had an effect.
+  if (!isDamaged) return proposal?.status ?? 'unknown';
+  const wasRestored = (await reader.trust()).restoreIds.length > 0;
+  return statusOfDamagedHolder(holder, { isSetAside: setAsideAtMs !== undefined, wasRestored });
+}
 
 /** A target's holders with their statuses. Undefined if the taker has ended. */
 async function readHolders(
@@ -28,9 +27,7 @@ async function readHolders(
     .status;
   if (!status || isFinal(status)) return undefined;
   const holders = recorded.length === 0 && formerKey ? await watcher.load(holdStream(formerKey)) : recorded;
-  const found = await Promise.all(holders.map(({ proposalId }) => loadProposal(reader, proposalId)));
-  // A holder whose proposal cannot be found counts as `unknown`, since it may have had an effect.
-  return holders.map((holder, index) => ({ ...holder, status: found[index]?.proposal.status ?? 'unknown' }));
+  return Promise.all(holders.map(async (holder) => ({ ...holder, status: await statusOf(reader, holder) })));
 }
 
 async function tryToTake(
@@ -61,7 +58,7 @@ async function findAheadInOverflow(
   const placed = new Set((await reader.load(holdStream(targetKey))).map((holder) => holder.proposalId));
   if (placed.has(proposalId)) return undefined;
   const needsPlace = async (id: string) =>
-    !placed.has(id) && (await loadProposal(reader, id))?.proposal.status === 'approved';
+    !placed.has(id) && (await loadBystander(reader, id)).proposal?.status === 'approved';
   const gather = async (queued: readonly string[]) => {
     let servedCount = 0;
     for (const id of queued.slice(0, MAX_DEQUEUED)) {
@@ -98,7 +95,7 @@ export async function prepareFreeHolds(job: Job): Promise<PreparedHold[] | undef
   const taker = takerOf(job);
   const prepared: PreparedHold[] = [];
   for (const [targetKey, formerKey] of targetKeysInOrder(job)) {
-    const stream = holdStream(targetKey);
+    const stream = executor.reader.locate(holdStream(targetKey));
     const from = await executor.watcher.fold(stream);
     if (from.head && (await executor.watcher.load(overflowStream(targetKey))).length > 0) return undefined;
     const holders = await readHolders(executor, taker, from.state, formerKey);

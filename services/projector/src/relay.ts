@@ -16,7 +16,7 @@ const WAKING_TOPICS = new Set(Object.values(TOPIC_OF));
 
 async function countingAmong({ reader }: Projector, entries: readonly LogEntry[]): Promise<LogEntry[]> {
   await reader.requireUnderstood(entries);
-  return reader.voids.dropFrom(entries);
+  return (await reader.voids.dropFrom(entries)).filter(({ isMisplaced }) => !isMisplaced);
 }
 
 const messagesFor = (entries: readonly LogEntry[]) => entries.map(({ event }) => messageFor(event));
@@ -88,7 +88,7 @@ export async function startRelay(projector: Projector): Promise<RunningService> 
   // The in-process bus keeps no messages, so it starts from the log's end. The sweep finds any earlier work that is
   // still open.
   let position: Position | undefined = busIsDurable ? undefined : await reader.store.head();
-  return startLoop({ name: 'Publishing the log', pauseMs: RETRY_PAUSE_MS, logger }, async (signal) => {
+  return startLoop({ name: 'Publishing the log', pauseMs: RETRY_PAUSE_MS, logger, isEndless: true }, async (signal) => {
     if (busIsDurable) {
       await findPlace(projector);
       await publishHistory(projector, signal);

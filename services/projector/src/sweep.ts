@@ -73,13 +73,17 @@ export class Sweep {
 
   private async wakeFor({ proposalId, revision, status, lane }: OpenProposal): Promise<Message[]> {
     const stream = operationStream(operationIdOf(proposalId) ?? '').name;
+    if (this.projector.reader.setAside.has(stream)) {
+      await this.projector.openWork.forget(proposalId);
+      return [];
+    }
     // One damaged stream must not keep the others waiting.
     const last = await this.projector.reader.store.entryAt(stream, revision).catch((error: unknown) => {
       if (!(error instanceof IntegrityError)) throw error;
       return undefined;
     });
     const work = nextWorkIn(status);
-    if (!last || !work) return [];
+    if (!last || !work || last.isMisplaced) return [];
     const key = work.service === 'executor' ? (lane ?? proposalId) : stream;
     return [{ topic: TOPIC_OF[work.service], key, event: last.event }];
   }

@@ -1,4 +1,4 @@
-import { EMPTY_TALLY, extendTally, hashEvent, hashJson, signEvent, type SigningKey } from '@countersign/core';
+import { EMPTY_TALLY, extendTally, hashJson, hashUnverified, signEvent, type SigningKey } from '@countersign/core';
 import type { LogReader } from '@countersign/log';
 import type { World } from '@countersign/process';
 import { sourceOfLog, type Selection } from '../filter.ts';
@@ -32,12 +32,13 @@ export async function* exportLog(
   for await (const entry of entries) {
     // A damaged payload cannot be written out, and its event then shows as missing one.
     if (!entry.ok) continue;
-    tally = extendTally(tally, hashEvent(entry.value.event));
+    tally = extendTally(tally, hashUnverified(entry.value.event));
     yield entry.value;
   }
   // A server still lists the events of a deleted stream, and a log that was rolled back looks whole.
-  const loss = await reader.findLoss();
-  const data = { ...tally, whole: isWhole, headerHash: hashJson(header), ...(loss && { lost: loss.fault }) };
+  const { lost, lostStreams } = await reader.findEveryLoss();
+  const losses = { ...(lost !== undefined && { lost }), ...(lostStreams.length > 0 && { lostStreams }) };
+  const data = { ...tally, whole: isWhole, headerHash: hashJson(header), ...losses };
   const draft = { ...SEAL, logId, data, after: undefined, id: world.randomUuid(), timeMs: world.nowMs() };
   yield { seal: key ? signEvent(draft, key).stored.event : null };
 }

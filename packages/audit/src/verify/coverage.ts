@@ -1,11 +1,4 @@
-import {
-  CHECKPOINTS,
-  EMPTY_TALLY,
-  extendTally,
-  findAuthenticityFault,
-  hashEvent,
-  InputError,
-} from '@countersign/core';
+import { CHECKPOINTS, EMPTY_TALLY, extendTally, findAuthenticityFault, hashEvent, InputError, lineageOf } from '@countersign/core';
 import type { Checkpoint, SignedEvent, Tally } from '@countersign/core';
 import { pace } from '@countersign/process';
 import { SEAL, SEAL_SIGNERS } from '../export/format.ts';
@@ -34,6 +27,8 @@ export class Coverage {
   private readonly uncounted = new ScratchMap<[id: string, hash: string]>();
   private uncoveredCount = 0;
   private counted = EMPTY_TALLY;
+  /** The same events as they are in this log, whatever was signed. */
+  private found = EMPTY_TALLY;
   private tally = EMPTY_TALLY;
   private lastNumber = 0;
 
@@ -63,7 +58,7 @@ export class Coverage {
     this.tally = extendTally(this.tally, hash);
     this.checkNumber(entry);
     if (!this.source.isWhole) return;
-    if (isAuthentic && event.stream === CHECKPOINTS.name) await this.checkCheckpoint(entry);
+    if (isAuthentic && lineageOf(event.stream) === CHECKPOINTS.name) await this.checkCheckpoint(entry);
     else this.uncoveredCount++;
     this.uncounted.set(String(this.tally.count), [event.id, hash]);
 
@@ -93,11 +88,13 @@ export class Coverage {
    */
   private async checkCheckpoint(entry: Entry): Promise<void> {
     const checkpoint = entry.event.data as unknown as Checkpoint;
-    const from = this.counted;
-    let tally = from;
+    // The first checkpoint of a successor counts from the start of the log.
+    const isFirst = entry.event.revision === 0;
+    const from = isFirst ? EMPTY_TALLY : this.counted;
+    let tally = isFirst ? this.found : from;
     for (const [key, [id, hash]] of this.uncounted.entries()) {
       this.uncounted.delete(key);
-      tally = extendTally(tally, hash);
+      [tally, this.found] = [extendTally(tally, hash), extendTally(this.found, hash)];
       this.uncoveredCount = this.tally.count - 1 - Number(key);
       if (id === checkpoint.lastEventId) break;
       await pace();

@@ -51,6 +51,19 @@ const GAPS = {
 
 type Gap = keyof typeof GAPS;
 
+/** An operator's signed decision to carry on without a damaged stream, or without rows of unknown streams. */
+export interface SetAsideRecord {
+  readonly number: number;
+  readonly time: string;
+  readonly stream?: string;
+  readonly successor?: string;
+  readonly missingRows?: number;
+  readonly reason: string;
+}
+
+/** Faults in what a stream holds, unlike a broken promise or a count that does not match. */
+const DAMAGE: readonly Fault['code'][] = ['unreadable', 'not_authentic', 'out_of_place', 'payload_missing', 'broken_lifecycle'];
+
 export interface Report {
   readonly ok: boolean;
   readonly logId: string;
@@ -65,6 +78,9 @@ export interface Report {
   readonly faultCount: number;
   /** The first hundred. */
   readonly faults: readonly Fault[];
+  /** Every one, however many faults there are. */
+  readonly damagedStreams: readonly string[];
+  readonly setAside: readonly SetAsideRecord[];
   readonly unchecked: readonly { readonly code: Gap; readonly count: number; readonly message: string }[];
 }
 
@@ -80,9 +96,12 @@ export class Findings {
   readonly counts = { events: 0, streams: 0, checkpoints: 0, effects: 0, erasures: 0, erasedPayloads: 0 };
   private readonly faults: Fault[] = [];
   private faultCount = 0;
+  readonly damagedStreams = new Set<string>();
+  readonly setAside: SetAsideRecord[] = [];
   private readonly gaps = new Map<Gap, number>();
 
   fault(code: Fault['code'], place: Place, message: string): void {
+    if (place.stream !== undefined && DAMAGE.includes(code)) this.damagedStreams.add(place.stream);
     if (this.faultCount++ < MAX_LISTED_FAULTS) this.faults.push({ code, ...place, message });
   }
 
@@ -91,12 +110,13 @@ export class Findings {
   }
 
   report(logId: string, keysFingerprint: string): Report {
-    const { counts, faults, faultCount } = this;
+    const { counts, faults, faultCount, setAside } = this;
+    const damage = { damagedStreams: [...this.damagedStreams].sort(), setAside };
     const unchecked = [...this.gaps].map(([code, count]) => ({
       code,
       count,
       message: `${count} ${GAPS[code]}`,
     }));
-    return { ok: faultCount === 0, logId, keysFingerprint, ...counts, faultCount, faults, unchecked };
+    return { ok: faultCount === 0, logId, keysFingerprint, ...counts, faultCount, faults, ...damage, unchecked };
   }
 }

@@ -1,21 +1,4 @@
-import {
-  ACTIVATIONS,
-  activeStops,
-  authorisationOf,
-  describeRequirement,
-  digestOf,
-  evolveOperation,
-  evolveStops,
-  findProposal,
-  hashedId,
-  isOverdue,
-  requireTrueSnapshot,
-  stopCovers,
-  STOPS,
-  stopsLiftedSince,
-  unmetBy,
-  writeOf,
-} from '@countersign/core';
+import { ACTIVATIONS, activeStops, authorisationOf, describeRequirement, digestOf, evolveOperation, evolveStops, findProposal, hashedId, isOverdue, lineageOf, requireTrueSnapshot, stopCovers, STOPS, stopsBefore, stopsLiftedSince, unmetBy, writeOf } from '@countersign/core';
 import type {
   Keyring,
   Operation,
@@ -77,13 +60,15 @@ export class PromiseChecker {
 
   /** For authentic events outside operations. Throws if a snapshot of the stops is false. */
   note(entry: Entry, hash: string): void {
-    if (entry.event.stream === STOPS.name) {
+    const { stream } = entry.event;
+    const stops = lineageOf(stream) === STOPS.name ? stopsBefore(this.stops, stream) : undefined;
+    if (stops) {
       const event = recordedOf<StopEvent>(entry, hash);
-      if (event.type === 'SnapshotTaken') requireTrueSnapshot(this.stops, event);
+      if (event.type === 'SnapshotTaken') requireTrueSnapshot(stops, event);
       // An erasure changes nothing here: the payload that it removed was missing when its stop was read.
-      else if (event.type !== 'ReasonErased') this.stops = evolveStops(this.stops, event);
+      else if (event.type !== 'ReasonErased') this.stops = evolveStops(stops, event);
     }
-    if (entry.event.stream === ACTIVATIONS.name) this.activations++;
+    if (lineageOf(stream) === ACTIVATIONS.name) this.activations++;
   }
 
   /** Throws if the event cannot follow what came before it. */

@@ -1,4 +1,4 @@
-import { keyIdsBehind, messageOf, replacedKeyIds, TRUST } from '@countersign/core';
+import { isoTime, keyIdsBehind, messageOf, replacedKeyIds, TRUST } from '@countersign/core';
 import type { Keyring, Recorded, SignedEvent, TrustEvent } from '@countersign/core';
 import type { Entry } from '../source.ts';
 import { placeOf, type Findings, type Place } from './findings.ts';
@@ -41,8 +41,13 @@ export class Retirements {
   /** Follows the `trust` stream. Call it only for an event that passed `checkKeyInForce`. */
   note(entry: Entry): void {
     if (entry.event.stream !== TRUST.name) return;
+    const event = entry.event as unknown as Recorded<TrustEvent>;
     try {
-      this.trust = TRUST.kind.evolve(this.trust, entry.event as unknown as Recorded<TrustEvent>);
+      this.trust = TRUST.kind.evolve(this.trust, event);
+      const when = { number: entry.number, time: isoTime(event.timeMs) };
+      if (event.type === 'StreamSetAside') this.findings.setAside.push({ ...when, ...event.data });
+      if (event.type === 'MissingRowsAccepted')
+        this.findings.setAside.push({ ...when, missingRows: event.data.count, reason: event.data.reason });
     } catch (error) {
       this.findings.fault('broken_lifecycle', placeOf(entry), `It is signed, but ${messageOf(error)}.`);
     }

@@ -62,8 +62,8 @@ export class Verification {
     try {
       for await (const entry of this.source.entries) {
         if (!entry.ok) {
-          const { number, line, message } = entry.reason;
-          this.findings.fault('unreadable', { number, line }, message);
+          const { message, ...place } = entry.reason;
+          this.findings.fault('unreadable', place, message);
         } else if (await this.check(entry.value)) yield entry.value;
       }
       await this.payloads.finish();
@@ -89,7 +89,8 @@ export class Verification {
     const seal = source.exported?.seal;
     if (seal) this.retirements.checkKeyInForce(seal, end);
     this.retirements.finish();
-    const lost = (await source.findLoss?.())?.fault ?? seal?.data.lost;
+    const { lost, lostStreams } = (await source.findLosses?.()) ?? seal?.data ?? {};
+    if (Array.isArray(lostStreams)) for (const stream of lostStreams) findings.damagedStreams.add(String(stream));
     if (typeof lost === 'string') findings.fault('events_missing', end, `The log has lost events: ${lost}.`);
     if (source.vouchesForItself) {
       const message =
@@ -189,6 +190,7 @@ export class Verification {
     const taker = (entry.event.data.holders as unknown as Holders).at(-1);
     const stream = taker && streamOfProposal(taker.proposalId);
     if (stream === undefined || this.streams.get(stream)) return;
+    this.findings.damagedStreams.add(stream);
     this.findings.fault(
       'events_missing',
       placeOf(entry),

@@ -22,9 +22,19 @@ function describeFault({ number, line, stream, revision, message }: Fault): stri
   return `FAULT at ${parts.map((part) => part.join(' ')).join(', ')}: ${message}`;
 }
 
-function describeFaults({ faults, faultCount }: Report): string[] {
+function describeSetAside({ number, time, stream, successor, missingRows = 0, reason }: Report['setAside'][number]): string {
+  const what = stream ?? countOf(missingRows, 'missing row');
+  return `Set aside with the admin key at event ${number}, ${time}: ${what}${successor ? `, which goes on as ${successor}` : ''}. Reason: ${JSON.stringify(reason)}`;
+}
+
+function describeFaults({ faults, faultCount, damagedStreams, setAside }: Report): string[] {
   const more = faultCount - faults.length;
-  return [...faults.map(describeFault), ...(more > 0 ? [`And ${countOf(more, 'more fault')}.`] : [])];
+  return [
+    ...faults.map(describeFault),
+    ...(more > 0 ? [`And ${countOf(more, 'more fault')}.`] : []),
+    ...damagedStreams.map((stream) => `Damaged stream: ${stream}`),
+    ...setAside.map(describeSetAside),
+  ];
 }
 
 const describeKeys = ({ keysFingerprint }: Report, { keysFile }: Origin) =>

@@ -61,7 +61,7 @@ export const LEDGER_BOOKS = streamOf(BOOKS);
 /** Spends the reservations of proposals that took effect, and gives back those that certainly did not. */
 export function settleLedger(
   ledger: Ledger,
-  holders: readonly Proposal[],
+  holders: readonly Pick<Proposal, 'id' | 'status' | 'updatedAtMs'>[],
   windowMs: number,
   nowMs: number,
 ): Ledger {

@@ -1,4 +1,5 @@
 import { List, Map as PersistentMap } from 'immutable';
+import { generationAt, generationOf, placeInLineage } from '../log/lineage.ts';
 import {
   isSnapshotTaken,
   streamOf,
@@ -21,7 +22,7 @@ const MAX_ACTIVE_IN_SNAPSHOT = 1400;
 const STOP_SIZE = 500;
 
 export interface Stops {
-  /** -1 before the first stop. */
+  /** -1 before the first stop. This, `forgottenRevision` and a lifting's revision are places in the lineage. */
   readonly revision: number;
   readonly active: PersistentMap<string, Stop>;
   readonly index: StopIndex;
@@ -53,7 +54,7 @@ function withErased(stops: Stops, id: string): Stops {
 
 /** Folds an event, and forgets no lifted stop. */
 export function evolveStops(before: Stops, event: Recorded<StopEvent>): Stops {
-  const { revision, timeMs } = event;
+  const [revision, { timeMs }] = [placeInLineage(event), event];
   const stops = { ...before, revision };
   switch (event.type) {
     case 'StopSet':
@@ -69,6 +70,16 @@ export function evolveStops(before: Stops, event: Recorded<StopEvent>): Stops {
     case 'SnapshotTaken':
       return stops;
   }
+}
+
+/**
+ * For a reader of the whole log: the state that an event of this stream follows. A successor begins empty. Undefined if
+ * a successor has taken the stream's place.
+ */
+export function stopsBefore(stops: Stops, stream: string): Stops | undefined {
+  const [own, current] = [generationOf(stream), generationAt(stops.revision)];
+  if (own < current) return undefined;
+  return own > current ? KIND.initial : stops;
 }
 
 function forgetOldestLift(stops: Stops): Stops {

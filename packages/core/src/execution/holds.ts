@@ -101,6 +101,15 @@ export function takeTarget(
   };
 }
 
+/**
+ * The status that a holder whose stream is damaged counts with. It may have had an effect, so it keeps the target until
+ * an operator sets it aside. One that still waited cannot have started, unless a restore has hidden its start.
+ */
+export const statusOfDamagedHolder = (
+  { waits }: Holder,
+  { isSetAside, wasRestored }: { readonly isSetAside: boolean; readonly wasRestored: boolean },
+): Status => (isSetAside || (waits && !wasRestored) ? 'failed' : 'unknown');
+
 /** After a restore, a write that may have run since the backup takes its target even if another write holds it. */
 export function holdAfterRestore(holders: Holders, proposalId: string): HoldEvent[] {
   if (holders.some((holder) => holder.proposalId === proposalId)) return [];

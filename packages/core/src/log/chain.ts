@@ -24,16 +24,26 @@ export const findAuthenticityFault = (
 ): string | undefined =>
   findSignatureFault(stored.event, hash, keyring) ?? findContentFault(stored, keyring, permitted);
 
+export function isPayloadAltered({ event, payload }: StoredEvent): boolean {
+  try {
+    return !!payload && hashPayload(payload) !== event.payloadHash;
+  } catch {
+    // JSON can hold what has no canonical form, such as the number 1e999.
+    return true;
+  }
+}
+
 /** Says why an event would not be authentic even with a valid signature. */
 export function findContentFault(
-  { event, payload }: StoredEvent,
+  stored: StoredEvent,
   keyring: Keyring,
   permitted: readonly SignerName[] | undefined,
 ): string | undefined {
+  const { event } = stored;
   const signer = keyring.keys.get(event.keyId)?.signer as SignerName;
   if (!permitted) return `${event.type} is not an event of this stream`;
   if (!permitted.includes(signer)) return `the ${signer} key may not sign ${event.type}`;
-  if (payload && hashPayload(payload) !== event.payloadHash) return 'its private payload was altered';
+  if (isPayloadAltered(stored)) return 'its private payload was altered';
   return undefined;
 }
 

@@ -18,3 +18,26 @@ const RESTRAINTS = ['StopSet', 'TokensRevoked', 'SignInsRevoked', 'SignedOut'];
 
 /** Whether the event only takes permission away. Such events may be appended even to a log that has lost events. */
 export const onlyRestrains = ({ type }: { readonly type: string }): boolean => RESTRAINTS.includes(type);
+
+/** What a store that counts its rows lacks, beside what a witness has seen. */
+export interface RowSurvey {
+  /** How many positions before the store's last one have no row. */
+  readonly missingRows: number;
+  /** For each stream that has fewer rows than the witness has seen, how many fewer. */
+  readonly lacking: ReadonlyMap<string, number>;
+}
+
+/**
+ * A deleted row leaves a hole, unless it was among the newest. So if more events are gone than there are holes, the log
+ * may have been rolled back. If fewer, some hole held an event of an unknown stream, perhaps a stop or a revocation.
+ */
+export function judgeMissingRows({ missingRows, lacking }: RowSurvey): 'known' | 'unknown' | 'rolled_back' {
+  const lostCount = [...lacking.values()].reduce((sum, count) => sum + count, 0);
+  return lostCount === missingRows ? 'known' : lostCount < missingRows ? 'unknown' : 'rolled_back';
+}
+
+/** How many missing rows an operator has accepted, given the events of `trust`. A copy in another store has no holes. */
+export function acceptedRowCountIn(events: readonly SignedEvent[]): unknown {
+  const last = events.findLast(({ type }) => type === 'MissingRowsAccepted' || type === 'LogArrived');
+  return last?.data.count ?? 0;
+}

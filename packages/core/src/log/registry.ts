@@ -14,10 +14,12 @@ import { INTENT_KINDS } from '../repeats/intents.ts';
 import { ACTIVATIONS } from './activations.ts';
 import { findSignatureFault } from './chain.ts';
 import { CHECKPOINT_KINDS } from './checkpoints.ts';
-import { FORMAT_VERSION, hashEvent, type Keyring, type SignedEvent, type SignerName } from './event.ts';
+import { FORMAT_VERSION, type Keyring, type SignedEvent, type SignerName } from './event.ts';
+import { lineageOf } from './lineage.ts';
 import { PROBES } from './probes.ts';
 import { permittedSigners, type AnyStreamKind, type Draft, type Stream, type StreamKind } from './stream.ts';
 import { TRUST } from './trust.ts';
+import { hashUnverified } from './unreadable.ts';
 
 const KINDS: readonly AnyStreamKind[] = [
   OPERATIONS,
@@ -38,7 +40,9 @@ const KINDS: readonly AnyStreamKind[] = [
 
 /** The stream with this name, for readers of the whole log. Undefined if Countersign writes no such stream. */
 export function streamNamed(name: string): Stream<unknown, Draft> | undefined {
-  const kind = KINDS.find((candidate) => candidate.name === name.replace(/-[0-9a-f]{24}$/, ''));
+  const kind = KINDS.find((candidate) => candidate.name === lineageOf(name).replace(/-[0-9a-f]{24}$/, ''));
+  // These two have no successors.
+  if (name !== lineageOf(name) && (kind === OPERATIONS || kind === TRUST.kind)) return undefined;
   return kind && { kind: kind as StreamKind<unknown, Draft>, name };
 }
 
@@ -55,4 +59,4 @@ const EVENT_TYPES = new Set(KINDS.flatMap(({ signers }) => Object.keys(signers))
  */
 export const isFromNewerRelease = (event: SignedEvent, keyring: Keyring): boolean =>
   event.format > FORMAT_VERSION ||
-  (!EVENT_TYPES.has(event.type) && findSignatureFault(event, hashEvent(event), keyring) === undefined);
+  (!EVENT_TYPES.has(event.type) && findSignatureFault(event, hashUnverified(event), keyring) === undefined);

@@ -17,6 +17,8 @@ export type Recorded<Event extends Draft> = Event extends Draft
       readonly timeMs: number;
       /** The id of the key that signed it. Not every reader supplies this. */
       readonly keyId?: string;
+      /** Not every reader supplies this. */
+      readonly stream?: string;
       /** As `weightOf` gives it. Not every reader supplies this. */
       readonly payloadWeight?: number;
     }

@@ -1,9 +1,17 @@
+import { Map as PersistentMap } from 'immutable';
+import { isSuccessorOf } from './lineage.ts';
 import { streamOf, type StreamKind } from './stream.ts';
 
 export interface NamesRecord {
   /** A hash that identifies the secret without revealing it. */
   readonly fingerprint: string;
   readonly hasUnkeyedPast: boolean;
+}
+
+export interface SetAsideStream {
+  readonly stream: string;
+  /** The stream that takes its place, if one does. */
+  readonly successor?: string;
 }
 
 /** What the log says about its own keys and past. */
@@ -16,6 +24,8 @@ export interface Trust {
   readonly restoreIds: readonly string[];
   /** The log goes on in another store. Serving both copies could carry out one approval twice. */
   readonly hasMovedAway: boolean;
+  /** The damaged streams that an operator has given up, by name. */
+  readonly setAside: PersistentMap<string, SetAsideStream & { readonly atMs: number }>;
 }
 
 export type TrustEvent =
@@ -23,6 +33,9 @@ export type TrustEvent =
   | { readonly type: 'KeysWithdrawn'; readonly data: { readonly keyIds: readonly string[] } }
   | { readonly type: 'KeysRetired'; readonly data: { readonly keyIds: readonly string[] } }
   | { readonly type: 'LogRestored'; readonly data: { readonly restoreId: string } }
+  | { readonly type: 'StreamSetAside'; readonly data: SetAsideStream & { readonly reason: string } }
+  /** `count` is that of all the rows that the store then lacked. */
+  | { readonly type: 'MissingRowsAccepted'; readonly data: { readonly count: number; readonly reason: string } }
   /** Both copies hold `LogMoved`, and only the new one holds `LogArrived`. */
   | { readonly type: 'LogMoved' | 'LogArrived'; readonly data: Record<string, never> };
 
@@ -38,6 +51,8 @@ const KIND: StreamKind<Trust, TrustEvent> = {
     KeysWithdrawn: ['admin'],
     KeysRetired: ['admin'],
     LogRestored: ['admin'],
+    StreamSetAside: ['admin'],
+    MissingRowsAccepted: ['admin'],
     LogMoved: ['admin'],
     LogArrived: ['admin'],
   },
@@ -47,6 +62,7 @@ const KIND: StreamKind<Trust, TrustEvent> = {
     retiredAt: new Map(),
     restoreIds: [],
     hasMovedAway: false,
+    setAside: PersistentMap(),
   },
   evolve(trust, event) {
     if (trust.retiredAt.has(event.keyId ?? '')) throw new Error(SIGNED_AFTER_RETIREMENT);
@@ -65,6 +81,16 @@ const KIND: StreamKind<Trust, TrustEvent> = {
       }
       case 'LogRestored':
         return { ...trust, restoreIds: [...trust.restoreIds, event.data.restoreId] };
+      case 'StreamSetAside': {
+        const { stream, successor } = event.data;
+        if (stream === KIND.name || trust.setAside.has(stream))
+          throw new Error(`the stream ${stream} cannot be set aside, or has been already`);
+        if (successor !== undefined && !isSuccessorOf(stream, successor))
+          throw new Error(`${successor} cannot take the place of ${stream}`);
+        return { ...trust, setAside: trust.setAside.set(stream, { stream, successor, atMs: event.timeMs }) };
+      }
+      case 'MissingRowsAccepted':
+        return trust;
       case 'LogMoved':
         return { ...trust, hasMovedAway: true };
       case 'LogArrived':

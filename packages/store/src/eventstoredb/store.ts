@@ -1,10 +1,10 @@
-import { InputError, IntegrityError, lostEvent, LostEventsError, STOPS } from '@countersign/core';
+import { InputError, IntegrityError, lineageOf, lostEvent, LostEventsError, STOPS } from '@countersign/core';
 import type { SignedEvent, StoredEvent } from '@countersign/core';
 import type { EventData, ReadStreamOptions, RecordedEvent } from '@eventstore/db-client';
 import type { EventStore, LogEntry, Position, ReadOptions, StoreOptions } from '../port.ts';
 import { parseAddress } from './address.ts';
 import { connect, errorTypeOf, type Connection } from './connection.ts';
-import { StreamLayout } from './layout.ts';
+import { positionOf, StreamLayout } from './layout.ts';
 import { Payloads } from './payloads.ts';
 import { WholeLog } from './whole-log.ts';
 
@@ -12,6 +12,8 @@ import { WholeLog } from './whole-log.ts';
 const DEFAULT_TIMEOUT_MS = 5000;
 /** The public part of one append. Under this, it fits a default server, and each event fits a Kafka message. */
 const MAX_APPEND_BYTES = 900_000;
+
+const SUSPECTS_AT_ONCE = 16;
 
 const LAST_RECORD = { direction: 'backwards', fromRevision: 'end', maxCount: 1 } as const;
 
@@ -42,7 +44,8 @@ const deletedStream = (stream: string, revision: number) =>
 
 class EventStoreDb implements EventStore {
   private readonly payloads: Payloads;
-  private hasReadStopsMetadata = false;
+  /** The streams of stops that are known never to have been deleted. */
+  private readonly checkedStops = new Set<string>();
 
   constructor(
     private readonly connection: Connection,
@@ -125,7 +128,7 @@ class EventStoreDb implements EventStore {
       ...(limit !== undefined && { maxCount: limit + fromRevision - first }),
     });
     if (records[0] && Number(records[0].revision) !== first) throw lostEvent(stream, first);
-    if (records.length === 0 && stream === STOPS.name) await this.requireStopsNeverDeleted();
+    if (records.length === 0 && lineageOf(stream) === STOPS.name) await this.requireStopsNeverDeleted(stream);
     const events = records.map((record) => this.toEvent(stream, record));
     if (previousId !== undefined && events.shift()?.id !== previousId) throw lostEvent(stream, first);
     return withoutPayloads ? events.map((event) => ({ event })) : this.payloads.attach(events);
@@ -135,12 +138,29 @@ class EventStoreDb implements EventStore {
    * A soft-deleted stream reads like one that never began. Appending to it shows the difference, but the stops are only
    * read, and a new host may act before it has found the deletion in the whole log. So it asks for their metadata, once.
    */
-  private async requireStopsNeverDeleted(): Promise<void> {
-    if (this.hasReadStopsMetadata) return;
-    const metadataStream = `$$${this.layout.logStream(STOPS.name)}`;
-    const [last] = await this.readRecords(STOPS.name, LAST_RECORD, metadataStream);
-    if (last && this.layout.deletionIn(last)?.removesEvents) throw deletedStream(STOPS.name, 0);
-    this.hasReadStopsMetadata = true;
+  private async requireStopsNeverDeleted(stream: string): Promise<void> {
+    if (this.checkedStops.has(stream)) return;
+    if ((await this.findDeletedStreams([stream])).has(stream)) throw deletedStream(stream, 0);
+    this.checkedStops.add(stream);
+  }
+
+  async findDeletedStreams(suspects: readonly string[] = []): Promise<ReadonlySet<string>> {
+    for (let start = 0; start < suspects.length; start += SUSPECTS_AT_ONCE)
+      await Promise.all(suspects.slice(start, start + SUSPECTS_AT_ONCE).map((stream) => this.askIfDeleted(stream)));
+    return this.log.deletedStreams;
+  }
+
+  private async askIfDeleted(stream: string): Promise<void> {
+    try {
+      const [metadata] = await this.readRecords(stream, LAST_RECORD, `$$${this.layout.logStream(stream)}`);
+      const removesEvents = !!metadata && this.layout.deletionIn(metadata)?.removesEvents === true;
+      // A tombstone is in the stream itself, and fails this read.
+      if (!removesEvents) await this.readRecords(stream, LAST_RECORD);
+      this.log.noteDeletion(stream, removesEvents, metadata ? positionOf(metadata) : '');
+    } catch (error) {
+      if (!(error instanceof LostEventsError)) throw error;
+      this.log.noteDeletion(stream, true, '');
+    }
   }
 
   async readLast(stream: string): Promise<StoredEvent | undefined> {
@@ -154,7 +174,7 @@ class EventStoreDb implements EventStore {
   }
 
   findLoss(): Promise<LostEventsError | undefined> {
-    return Promise.resolve(this.log.findLoss());
+    return Promise.resolve(undefined);
   }
 
   attachPayloads(events: readonly SignedEvent[]): Promise<StoredEvent[]> {

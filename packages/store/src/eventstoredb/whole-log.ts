@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { InputError, LostEventsError, messageOf, StoreUnavailableError } from '@countersign/core';
+import { InputError, messageOf, StoreUnavailableError } from '@countersign/core';
 import { DeadlineError } from '@countersign/process';
 import type { AllStreamResolvedEvent, Direction, Filter, RecordedEvent } from '@eventstore/db-client';
 import type { LogEntry, Position } from '../port.ts';
@@ -19,6 +19,7 @@ interface Page {
   readonly entries: LogEntry[];
   readonly last: Position | undefined;
   readonly isFull: boolean;
+  readonly hasFrom: boolean;
 }
 
 /** Our log's events in the order of the server's `$all`. */
@@ -28,6 +29,8 @@ export class WholeLog {
     string,
     { readonly removesEvents: boolean; readonly position: Position }
   >();
+  private lastDeletionAt: Position = '';
+  private deleted: ReadonlySet<string> | undefined;
 
   constructor(
     private readonly connection: Connection,
@@ -35,21 +38,36 @@ export class WholeLog {
     private readonly onTailOutage: (error: unknown) => void,
   ) {}
 
-  findLoss(): LostEventsError | undefined {
-    const [stream] = [...this.deletions].find(([, { removesEvents }]) => removesEvents) ?? [];
-    if (stream === undefined) return undefined;
-    return new LostEventsError(`the stream ${stream} was deleted, cut short or set to expire`, stream);
+  /** The same set until it changes. */
+  get deletedStreams(): ReadonlySet<string> {
+    return (this.deleted ??= new Set(
+      [...this.deletions].flatMap(([stream, { removesEvents }]) => (removesEvents ? stream : [])),
+    ));
   }
 
-  /** True if the record is one of our events. A record that deletes some of them is noted for `findLoss`. */
+  /** Takes what the server says of a stream now. That holds even against a later record, which a restore may have undone. */
+  noteDeletion(stream: string, removesEvents: boolean, position: Position): void {
+    const before = this.deletions.get(stream);
+    if (removesEvents !== (before?.removesEvents ?? false)) this.deleted = undefined;
+    if (before || position !== '' || removesEvents) this.deletions.set(stream, { removesEvents, position });
+    if (removesEvents && position > this.lastDeletionAt) this.lastDeletionAt = position;
+  }
+
+  /** True if the record is one of our events. A record that deletes some of them is noted. */
   private noteAndFilter(record: RecordedEvent): boolean {
     const deletion = this.layout.deletionIn(record);
     if (deletion && positionOf(record) > (this.deletions.get(deletion.stream)?.position ?? ''))
-      this.deletions.set(deletion.stream, {
-        removesEvents: deletion.removesEvents,
-        position: positionOf(record),
-      });
+      this.noteDeletion(deletion.stream, deletion.removesEvents, positionOf(record));
     return this.layout.isInLog(record);
+  }
+
+  /** Whether the event at a position may be gone because its stream was deleted later, and then scavenged. */
+  private async mayBeScavenged(position: Position): Promise<boolean> {
+    for (let from: Position | undefined = position; from !== undefined && this.lastDeletionAt <= position;) {
+      const { last, isFull }: Page = await this.readPage('forwards', from, MAX_PAGE_RECORDS, false);
+      from = isFull ? last : undefined;
+    }
+    return this.lastDeletionAt > position;
   }
 
   /** The position of the server's last record, whoever wrote it. */
@@ -88,9 +106,17 @@ export class WholeLog {
 
   /**
    * Reads one page of `$all`. With `isSaved`, `from` is a position that a caller kept, and a page forwards must
-   * begin with one of our events at exactly that position. A page backwards begins before it.
+   * begin with one of our events at exactly that position, unless a scavenge has removed it.
+   * A page backwards begins before it.
    */
-  private page(
+  private async page(direction: Direction, from: Position | undefined, maxCount: number, isSaved: boolean): Promise<Page> {
+    const page = await this.readPage(direction, from, maxCount, isSaved);
+    const isMissing = isSaved && direction === 'forwards' && !page.hasFrom;
+    if (isMissing && !(await this.mayBeScavenged(from ?? ''))) throw unknownPosition();
+    return page;
+  }
+
+  private readPage(
     direction: Direction,
     from: Position | undefined,
     maxCount: number,
@@ -117,8 +143,7 @@ export class WholeLog {
           const isInsideRecord = messageOf(error).includes('InvalidPosition');
           throw isSaved && (code === GRPC_INVALID_ARGUMENT || isInsideRecord) ? unknownPosition() : error;
         });
-      if (isSaved && direction === 'forwards' && !seen.hasFrom) throw unknownPosition();
-      return { entries, last: seen.last, isFull: seen.count === maxCount };
+      return { entries, last: seen.last, isFull: seen.count === maxCount, hasFrom: seen.hasFrom };
     });
   }
 

@@ -37,10 +37,7 @@ export class LossDetector {
     if (file && (now?.ino !== file.ino || now.size < file.size))
       return new LostEventsError(`${db.name} was replaced while it was open`);
     this.file = now;
-    const missing = this.count(false);
-    if (missing === 0) return undefined;
-    const what = missing > 0 ? 'deleted from' : 'put before the start of';
-    return new LostEventsError(`rows were ${what} ${db.name}, ${Math.abs(missing)} in all`);
+    return this.count(false) < 0 ? new LostEventsError(`rows were put before the start of ${db.name}`) : undefined;
   }
 
   countMissingRows(afresh: boolean): number {

@@ -6,6 +6,7 @@ const SCHEMA = `
   CREATE TABLE IF NOT EXISTS ends (stream TEXT PRIMARY KEY, revision INTEGER NOT NULL, id TEXT NOT NULL) STRICT, WITHOUT ROWID;
   CREATE TABLE IF NOT EXISTS landmarks (name TEXT PRIMARY KEY, stream TEXT NOT NULL, revision INTEGER NOT NULL, id TEXT NOT NULL) STRICT;
   CREATE TABLE IF NOT EXISTS cursors (store TEXT PRIMARY KEY, position TEXT NOT NULL) STRICT;
+  CREATE TABLE IF NOT EXISTS deleted (stream TEXT PRIMARY KEY) STRICT;
   CREATE TABLE IF NOT EXISTS restores (id TEXT PRIMARY KEY) STRICT;`;
 
 /**
@@ -19,11 +20,16 @@ interface WitnessUpdate {
   readonly ends?: Iterable<EventMark>;
   readonly landmarks?: Partial<Record<Landmark, EventMark>>;
   readonly cursor?: Position;
+  readonly deleted?: Iterable<string>;
 }
 
 /** Where a host keeps what it has seen of the log. Several processes may share it, so write through `whenUnlocked`. */
 export interface WitnessFile {
   endOf(stream: string): EventMark | undefined;
+  /** In the order of the streams' names. */
+  endsAfter(stream: string, limit: number): EventMark[];
+  /** The streams that the store has at some time shown as deleted. Its record of that may lie before the cursor. */
+  deletedStreams(): string[];
   landmark(name: Landmark): EventMark | undefined;
   /** The saved ends of streams cover every event up to this position. */
   cursor(): Position | undefined;
@@ -49,6 +55,11 @@ function prepare(file: string, storeName: string): WitnessFile {
   db.pragma('synchronous = NORMAL');
   db.exec(SCHEMA);
   const endOf = db.prepare<[string], EventMark>('SELECT stream, revision, id FROM ends WHERE stream = ?');
+  const endsAfter = db.prepare<[string, number], EventMark>(
+    'SELECT stream, revision, id FROM ends WHERE stream > ? ORDER BY stream LIMIT ?',
+  );
+  const deletedStreams = db.prepare<[], string>('SELECT stream FROM deleted').pluck();
+  const saveDeleted = db.prepare('INSERT OR IGNORE INTO deleted VALUES (?)');
   const landmark = db.prepare<[string], EventMark>(
     'SELECT stream, revision, id FROM landmarks WHERE name = ?',
   );
@@ -62,7 +73,8 @@ function prepare(file: string, storeName: string): WitnessFile {
   );
   const saveRestore = db.prepare('INSERT OR IGNORE INTO restores VALUES (?)');
 
-  const save = db.transaction(({ ends = [], landmarks = {}, cursor }: WitnessUpdate) => {
+  const save = db.transaction(({ ends = [], landmarks = {}, cursor, deleted = [] }: WitnessUpdate) => {
+    for (const stream of deleted) saveDeleted.run(stream);
     for (const { stream, revision, id } of ends) saveEnd.run(stream, revision, id);
     for (const [name, { stream, revision, id }] of Object.entries(landmarks))
       saveLandmark.run(name, stream, revision, id);
@@ -75,6 +87,8 @@ function prepare(file: string, storeName: string): WitnessFile {
   neverBlockOnLocks(db);
   return {
     endOf: asStoreFailure((stream) => endOf.get(stream)),
+    endsAfter: asStoreFailure((stream, limit) => endsAfter.all(stream, limit)),
+    deletedStreams: asStoreFailure(() => deletedStreams.all()),
     landmark: asStoreFailure((name) => landmark.get(name)),
     cursor: asStoreFailure(() => cursor.get(storeName)),
     save: asStoreFailure((update) => save.immediate(update)),
