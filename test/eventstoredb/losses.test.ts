@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { sourceOfLog, verify } from '@countersign/audit';
 import { setStop } from '@countersign/containment';
 import { ACTIVATIONS, agentKeyStream, operationStream, STOPS, TOKENS } from '@countersign/core';
-import { commandProposal } from '@countersign/log';
+import { commandProposal, latestCheckpoint, signCheckpoint } from '@countersign/log';
 import { REAL_WORLD } from '@countersign/process';
 import { activate } from '@countersign/service';
 import Database from 'better-sqlite3';
@@ -12,6 +12,7 @@ import { describe, expect, onTestFinished, test } from 'vitest';
 import { openLog, withLog } from '../../packages/host/src/log.ts';
 import { restore } from '../../packages/host/src/restore.ts';
 import { requireSafeguards } from '../../packages/host/src/safeguards.ts';
+import { setAside } from '../../packages/host/src/set-aside.ts';
 import { historyIn } from '../audit/history.ts';
 import { startStandIn } from './index.ts';
 
@@ -90,17 +91,34 @@ const DAMAGE = {
 describe.each(Object.entries(DAMAGE))('when %s', (title, damage) => {
   const isEmbedded = title.startsWith('SQLite');
 
-  test('it fails to load, cached or not, and then no write starts, also after a restart', async () => {
+  test('an operation fails to load, cached or not, also after a restart, and another write starts', async () => {
+    const log = await newLog(isEmbedded);
+    const [running, done] = [await log.start(), operationStream(log.done.operationId)];
+    await running.reader.load(done);
+    damage(log, done.name);
+    await expect(running.reader.load(done)).rejects.toThrow(LOST);
+    expect(await log.startWrite(running)).toMatchObject([{ status: 'executing' }]);
+    await log.stop();
+    log.standIn?.log.scavenge();
+    await expect((await log.start()).reader.load(done)).rejects.toThrow(LOST);
+    expect(await log.audit()).toMatchObject({ ok: false, damagedStreams: [done.name] });
+  });
+
+  test('a safeguard fails to load, also after a restart, until it is set aside', async () => {
     const log = await newLog(isEmbedded);
     const running = await log.start();
-    for (const stream of [operationStream(log.done.operationId), STOPS, ACTIVATIONS]) {
+    for (const stream of [STOPS, ACTIVATIONS]) {
       damage(log, stream.name);
-      await new Promise(setImmediate);
       await expect(running.reader.load(stream)).rejects.toThrow(LOST);
     }
-    await expect(log.startWrite(running)).rejects.toThrow(LOST);
-    await log.stop();
     await expect(log.start()).rejects.toThrow(LOST);
+    const { stopId } = await setAside(log.options, { streams: ['stops', 'configuration'], reason: 'Why.' });
+    await requireSafeguards(running.reader);
+    await log.stop();
+    log.forgetWitness();
+    const { reader } = await log.start();
+    expect([...(await reader.load(STOPS)).active.keys()]).toEqual([stopId]);
+    expect(await reader.load(ACTIVATIONS)).toBeUndefined();
   });
 
   test('a host that never saw it refuses to start, even after a scavenge, and the audit and a restore say so', async () => {
@@ -125,7 +143,98 @@ test('a stream that loses its first or a middle event fails to load', async () =
     'revision 2 should',
   );
   await expect(running[1].reader.load(operationStream(server.done.operationId))).rejects.toThrow(LOST);
-  for (const log of [embedded, server]) await expect(log.start()).rejects.toThrow(LOST);
+  for (const log of [embedded, server])
+    await expect((await log.start()).reader.load(operationStream(log.done.operationId))).rejects.toThrow(
+      LOST,
+    );
+});
+
+test('on the stand-in, the newest stream may be tombstoned and scavenged, and checkpoints go on', async () => {
+  const log = await newLog(false);
+  const newest = log.history.propose({ target: 'order/3' }).ask();
+  await log.save();
+  const running = await log.start();
+  const signer = { reader: running.reader, ...running.signer('projector') };
+  await signCheckpoint(signer, undefined);
+  newest.vote();
+  await log.save();
+  await running.reader.witness.catchUp();
+  await log.stop();
+  log.standIn.log.tombstone(named(newest.stream));
+  log.standIn.log.scavenge();
+
+  const later = await log.start();
+  expect(await log.startWrite(later)).toMatchObject([{ status: 'executing' }]);
+  await signCheckpoint({ reader: later.reader, ...later.signer('projector') }, undefined);
+  const { checkpoints, faults } = await log.audit();
+  expect(checkpoints).toBe(3);
+  expect(faults).not.toContainEqual(expect.objectContaining({ stream: 'checkpoints', revision: 2 }));
+  await log.stop();
+  expect(await restore(log.options)).toMatchObject({ unknown: [log.approved.id] });
+});
+
+test('on the stand-in, a soft-deleted key is not won again by a host that knows nothing of it', async () => {
+  const log = await newLog(false);
+  log.standIn.log.softDelete(named(log.done.stream));
+  log.approved.start();
+  await log.save();
+  log.forgetWitness();
+  const again = historyIn(log.data);
+  again.propose({ operationId: log.done.operationId });
+  await withLog(log.options, ({ reader }) => expect(again.saveTo(reader.store)).rejects.toThrow(LOST));
+  const { reader } = await log.start();
+  await expect(reader.load(operationStream(log.done.operationId))).rejects.toThrow(LOST);
+  expect(reader.witness.loss).toBeUndefined();
+});
+
+test('checkpoints that are set aside begin again, and the new one verifies', async () => {
+  const log = await newLog(false);
+  log.standIn.log.tombstone(named('checkpoints'));
+  await setAside(log.options, { streams: ['checkpoints'], reason: 'Why.' });
+  const running = await log.start();
+  await signCheckpoint({ reader: running.reader, ...running.signer('projector') }, undefined);
+  expect(await latestCheckpoint(running.reader)).toMatchObject({ stream: 'checkpoints.1', revision: 0 });
+  const { checkpoints, faults } = await log.audit();
+  expect(checkpoints).toBe(2);
+  expect(faults).not.toContainEqual(expect.objectContaining({ stream: 'checkpoints.1' }));
+});
+
+test('rows that are deleted up to the end of the log may be a rollback, and hold back every write', async () => {
+  const log = await newLog(true);
+  const running = await log.start();
+  log.sql(`DELETE FROM events WHERE stream IN ('${log.done.stream}', 'checkpoints')`);
+  await expect(running.reader.load(operationStream(log.done.operationId))).rejects.toThrow('older copy');
+  await expect(log.startWrite(running)).rejects.toThrow(LOST);
+  await log.stop();
+  await setAside(log.options, { streams: [log.done.stream], missingRows: true, reason: 'Why.' });
+  await expect(log.start()).rejects.toThrow('older copy');
+  await restore(log.options);
+  await expect((await log.start()).reader.load(operationStream(log.done.operationId))).rejects.toThrow(
+    'set aside',
+  );
+});
+
+test('holes that were accepted do not hide a later rollback from a host that never saw them', async () => {
+  const log = await newLog(true);
+  await log.start();
+  log.sql(`DELETE FROM events WHERE stream = '${log.done.stream}'`);
+  await setAside(log.options, { streams: [log.done.stream], reason: 'Why.' });
+  await log.stop();
+  log.forgetWitness();
+  const putBack = await log.backUp();
+  log.history.propose({ target: 'order/3' });
+  await log.save();
+  await log.start();
+  await log.stop();
+  await putBack();
+  await expect(log.start()).rejects.toThrow('older copy');
+});
+
+test('a process whose stops are cut short is not ready, though it can still read their end', async () => {
+  const log = await newLog(false);
+  const running = await log.start();
+  log.standIn.log.cut(named('stops'), { $maxCount: 1 }, 1);
+  await expect(requireSafeguards(running.reader)).rejects.toThrow('cut short');
 });
 
 test('metadata that removes nothing, and a stream that never began, are no loss', async () => {

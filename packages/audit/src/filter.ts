@@ -1,4 +1,15 @@
-import { ACTIVATIONS, canonicalTarget, IntegrityError, lineageOf, matchesPattern, ok, operationIdOf, operationStream, STOPS, TRUST } from '@countersign/core';
+import {
+  ACTIVATIONS,
+  canonicalTarget,
+  IntegrityError,
+  lineageOf,
+  matchesPattern,
+  ok,
+  operationIdOf,
+  operationStream,
+  STOPS,
+  TRUST,
+} from '@countersign/core';
 import type { ProposalDetails, ProposalFacts, SignedEvent, StoredEvent } from '@countersign/core';
 import type { LogReader } from '@countersign/log';
 import type { EventStore } from '@countersign/store';
@@ -88,7 +99,8 @@ async function* readFiltered(
       if (made.ok && isProposalMade(made.value.event) && matchesFilter(filter, made.value))
         chosen.set(made.value.event.stream, true);
     }
-    const wants = ({ stream }: SignedEvent) => ALWAYS_KEPT.includes(lineageOf(stream)) || chosen.get(stream) === true;
+    const wants = ({ stream }: SignedEvent) =>
+      ALWAYS_KEPT.includes(lineageOf(stream)) || chosen.get(stream) === true;
     yield* readLog(store, { ...readOptions, wants });
   } finally {
     chosen.close();

@@ -6,5 +6,13 @@ export function recordedOf<Event extends Draft>(
   hash?: string,
 ): Recorded<Event> {
   const { stream, type, data, revision, timeMs } = event;
-  return { stream, type, data, revision, hash, timeMs, payload: payload?.value } as unknown as Recorded<Event>;
+  return {
+    stream,
+    type,
+    data,
+    revision,
+    hash,
+    timeMs,
+    payload: payload?.value,
+  } as unknown as Recorded<Event>;
 }

@@ -1,4 +1,14 @@
-import { ACTIVATIONS, activeStops, isOperationEventType, isoTime, isSnapshotTaken, lineageOf, STOPS, stopsBefore, TRANSITIONS } from '@countersign/core';
+import {
+  ACTIVATIONS,
+  activeStops,
+  isOperationEventType,
+  isoTime,
+  isSnapshotTaken,
+  lineageOf,
+  STOPS,
+  stopsBefore,
+  TRANSITIONS,
+} from '@countersign/core';
 import type { Json, JsonObject, Status, Stop, StopEvent } from '@countersign/core';
 import { pace } from '@countersign/process';
 import { z } from 'zod';
@@ -120,7 +130,8 @@ export async function* replayState(
       if (status) advance(proposals, entry, status);
       // A false snapshot is for the verification to report.
       const before = lineageOf(stream) === STOPS.name ? stopsBefore(stops, stream) : undefined;
-      if (before && !isSnapshotTaken(entry.event)) stops = STOPS.kind.evolve(before, recordedOf<StopEvent>(entry));
+      if (before && !isSnapshotTaken(entry.event))
+        stops = STOPS.kind.evolve(before, recordedOf<StopEvent>(entry));
       if (lineageOf(stream) === ACTIVATIONS.name) configurationHash = data.configurationHash as string;
       last = entry;
     }

@@ -71,7 +71,11 @@ export async function* readLog(store: EventStore, options: ReadOptions): AsyncGe
     // The event may be authentic, and the stream that it names sound. It is the stream that holds it which is damaged.
     for (const [index, { event, heldIn }] of batch.entries())
       if (heldIn !== undefined && !isUnreadable(event) && wants(event))
-        yield fail({ number: count + index + 1, stream: heldIn, message: 'The store holds it in another place than it names.' });
+        yield fail({
+          number: count + index + 1,
+          stream: heldIn,
+          message: 'The store holds it in another place than it names.',
+        });
     for (let start = 0; start < wanted.length; start += PAYLOADS_AT_ONCE) {
       const some = wanted.slice(start, start + PAYLOADS_AT_ONCE);
       const entries = payloads

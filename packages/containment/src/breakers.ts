@@ -1,5 +1,21 @@
 import { lookUp, type BreakerDefinition, type Configuration, type Trigger } from '@countersign/config';
-import { activeStops, activeStopsLike, attemptsOf, breakerStream, countedScopeOf, countHit, foldName, hasTripped, IntegrityError, isExcused, parseDurationMs, stoppedScopeOf, STOPS, streamNamed, taskOf } from '@countersign/core';
+import {
+  activeStops,
+  activeStopsLike,
+  attemptsOf,
+  breakerStream,
+  countedScopeOf,
+  countHit,
+  foldName,
+  hasTripped,
+  IntegrityError,
+  isExcused,
+  parseDurationMs,
+  stoppedScopeOf,
+  STOPS,
+  streamNamed,
+  taskOf,
+} from '@countersign/core';
 import type { Hit, Proposal, Trouble } from '@countersign/core';
 import { loadProposal } from '@countersign/log';
 import type { ServiceContext } from '@countersign/service';

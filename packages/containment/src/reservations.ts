@@ -35,7 +35,9 @@ async function settle(
   const holderOf = async ({ proposalId: id }: Reservation) => {
     const { proposal, setAsideAtMs } = await loadBystander(reader, id);
     // A damaged one keeps its reservation. Once it is set aside that counts as spent, and so leaves with the window.
-    return setAsideAtMs === undefined ? proposal : ({ id, status: 'executed', updatedAtMs: setAsideAtMs } as const);
+    return setAsideAtMs === undefined
+      ? proposal
+      : ({ id, status: 'executed', updatedAtMs: setAsideAtMs } as const);
   };
   const holders = (await Promise.all(checked.map(holderOf))).filter((holder) => holder !== undefined);
   // Those that are still open go to the back, so that every holder gets its turn.

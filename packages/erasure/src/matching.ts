@@ -13,6 +13,7 @@ import {
   canonicalTarget,
   INCIDENTS,
   isLedger,
+  lineageOf,
   matchesPattern,
   operationIdOfStream,
   operationStream,
@@ -108,7 +109,7 @@ async function search(
 ): Promise<Reason[]> {
   const [mentions, named] = [mentionTestFor(request), isNamed(request)];
   const reasons: Reason[] = [];
-  const holdsReasons = (stream: string) => stream === STOPS.name || stream === INCIDENTS.name;
+  const holdsReasons = (stream: string) => [STOPS.name, INCIDENTS.name].includes(lineageOf(stream));
   const wants = (event: SignedEvent) =>
     holdsReasons(event.stream) ||
     (operationIdOfStream(event.stream) !== undefined &&

@@ -3,6 +3,7 @@ import {
   eraseStopReason,
   INCIDENTS,
   IntegrityError,
+  lineageOf,
   ok,
   reasonGivenBy,
   STOPS,
@@ -57,7 +58,7 @@ async function recordErasure(
   data: ReasonErased['data'],
   { dryRun }: ErasureOrder,
 ): Promise<Result<unknown>> {
-  if (stream === INCIDENTS.name)
+  if (lineageOf(stream) === INCIDENTS.name)
     return ok(
       await journal.record(INCIDENTS, (incidents) => (dryRun ? [] : eraseIncidentReason(incidents, data))),
     );
@@ -87,7 +88,7 @@ export function finishReasonErasure(
 ): Promise<ReasonErasure[]> {
   const { reader } = eraser;
   return eraseIfHeld(eraser, reasonAt(erasure, id), async (given) => {
-    const isRecorded = await (erasure.stream === STOPS.name
+    const isRecorded = await (lineageOf(erasure.stream) === STOPS.name
       ? reader.counts(STOPS, erasure)
       : reader.counts(INCIDENTS, erasure));
     if (!isRecorded) return [];

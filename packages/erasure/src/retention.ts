@@ -7,6 +7,7 @@ import {
   isFinal,
   isLedger,
   isOperationEventType,
+  lineageOf,
   parseDurationMs,
   STOPS,
   TRANSITIONS,
@@ -67,7 +68,7 @@ function walksFor({ reader }: RetentionContext, retention: Document['retention']
 
 /** A stop's age counts from when it was lifted. With no order, only an erasure that is recorded is finished. */
 function reasonDueAt({ type, stream, data }: SignedEvent, order: ErasureOrder | undefined) {
-  if (stream !== STOPS.name && stream !== INCIDENTS.name) return undefined;
+  if (![STOPS.name, INCIDENTS.name].includes(lineageOf(stream))) return undefined;
   if (!order) return type === 'ReasonErased' ? data.id : undefined;
   return type === 'StopLifted' ? data.stopId : data.incidentId;
 }

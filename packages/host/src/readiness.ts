@@ -1,6 +1,15 @@
 import { BusUnavailableError, type Bus } from '@countersign/bus';
 import type { Configuration } from '@countersign/config';
-import { fail, IntegrityError, messageOf, ok, PROBES, type ProbeEvent, type Refusal, type Result } from '@countersign/core';
+import {
+  fail,
+  IntegrityError,
+  messageOf,
+  ok,
+  PROBES,
+  type ProbeEvent,
+  type Refusal,
+  type Result,
+} from '@countersign/core';
 import type { Journal, LogReader } from '@countersign/log';
 import { withDeadline, type RunningService } from '@countersign/process';
 import { NOT_ACTIVE, type HeldConfiguration } from '@countersign/service';
@@ -65,7 +74,9 @@ export class Readiness {
     const stall = this.followers
       .map((follower) => follower.findStall?.())
       .find((found) => found && !(found.error instanceof BusUnavailableError));
-    return stall && { code: 'not_following', message: `${stall.name} keeps failing. The process's log says why.` };
+    return (
+      stall && { code: 'not_following', message: `${stall.name} keeps failing. The process's log says why.` }
+    );
   }
 
   /** What is wrong with the bus. If it is slow to say, this gives its last answer. */

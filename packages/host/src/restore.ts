@@ -1,6 +1,15 @@
 import { loadConfiguration } from '@countersign/config';
 import { setStop } from '@countersign/containment';
-import { holdAfterRestore, holdStream, InputError, IntegrityError, RolledBackError, STOPS, targetKeysFor, TRUST } from '@countersign/core';
+import {
+  holdAfterRestore,
+  holdStream,
+  InputError,
+  IntegrityError,
+  RolledBackError,
+  STOPS,
+  targetKeysFor,
+  TRUST,
+} from '@countersign/core';
 import type { Proposal, TrustEvent } from '@countersign/core';
 import { commandProposal, type Journal } from '@countersign/log';
 import { createLogger, randomId, REAL_WORLD } from '@countersign/process';
@@ -27,9 +36,9 @@ async function holdTargets(
   for (const target of details?.review.targets ?? []) {
     const [targetKey, formerKey] = targetKeysFor(names, target);
     const former = formerKey ? await reader.load(holdStream(formerKey)) : [];
-    await journal.record(holdStream(targetKey), (holders) =>
-      holdAfterRestore(holders.length > 0 ? holders : former, id),
-    ).catch(passOverUntrusted);
+    await journal
+      .record(holdStream(targetKey), (holders) => holdAfterRestore(holders.length > 0 ? holders : former, id))
+      .catch(passOverUntrusted);
   }
 }
 

@@ -8,7 +8,9 @@ const WITNESS_PAUSE_MS = 1000;
 export async function requireSafeguards(reader: LogReader): Promise<void> {
   const trust = await reader.load(TRUST);
   // A stream that is cut short, or set to expire, still reads well for a process that has its state in memory.
-  await reader.witness?.inspect([STOPS, TOKENS, ACTIVATIONS, TRUST].map(({ name }) => currentNameOf(trust, name)));
+  await reader.witness?.inspect(
+    [STOPS, TOKENS, ACTIVATIONS, TRUST].map(({ name }) => currentNameOf(trust, name)),
+  );
   await Promise.all([reader.load(STOPS), reader.load(TOKENS), reader.load(ACTIVATIONS)]);
   reader.locate(TRUST);
 }
@@ -20,7 +22,10 @@ export const openDamageOf = ({ damage, setAside }: LogReader): IntegrityError[] 
 export function logDamage(reader: LogReader, logger: Logger): void {
   reader.damage.onFound((damage) => {
     if (!reader.setAside.has(damage.stream))
-      logger.error({ stream: damage.stream, err: damage }, 'A stream is damaged, and nothing will act on it. Run `countersign audit verify`.');
+      logger.error(
+        { stream: damage.stream, err: damage },
+        'A stream is damaged, and nothing will act on it. Run `countersign audit verify`.',
+      );
   });
 }
 

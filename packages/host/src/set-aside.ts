@@ -4,7 +4,6 @@ import {
   HOLDS,
   InputError,
   IntegrityError,
-  judgeMissingRows,
   LostEventsError,
   needsSuccessor,
   placeStop,
@@ -53,13 +52,15 @@ async function findDamage(reader: LogReader, name: string): Promise<IntegrityErr
 /** The rows to accept, if any. Once every hole belongs to a stream that is set aside, hosts that never saw them can go on too. */
 async function rowsToAccept(reader: LogReader, order: SetAsideOrder, trust: Trust) {
   const survey = await reader.losses.surveyRows({ afresh: true });
-  const count = survey.missingRows;
-  if (count === 0 || count === (await reader.losses.acceptedRowCount())) {
+  const { missingRows: count, verdict } = survey;
+  if (count === survey.accepted.count || count === 0) {
     if (order.missingRows) throw new InputError('No rows are missing that have not been accepted already.');
-    return undefined;
+    // The streams that are named now may be those of holes that were accepted as unknown.
+    return count > 0 ? { count, areKnown: true } : undefined;
   }
-  const verdict = judgeMissingRows(survey);
-  const left = [...survey.lacking.keys()].filter((name) => !order.streams.includes(name) && !trust.setAside.has(name));
+  const left = [...survey.lacking.keys()].filter(
+    (name) => !order.streams.includes(name) && !trust.setAside.has(name),
+  );
   if (verdict === 'known' && left.length === 0) return { count, areKnown: true };
   if (!order.missingRows) return undefined;
   // Once the rows are accepted, a new host has only the log to tell it which streams not to trust.
@@ -131,7 +132,10 @@ async function carryOut(log: Log, order: SetAsideOrder): Promise<SetAside> {
     if (kind === HOLDS.name) await restoreHolders(log.reader, journal, successor);
     if (kind === TOKENS.name) await revokeEarlierCredentials(reader, journal, { tokens: successor });
     if (SIGN_IN_KINDS.some(({ name }) => name === kind))
-      await revokeEarlierCredentials(reader, journal, { tokens: await nameAfterwards(TOKENS.name), signIns: stream });
+      await revokeEarlierCredentials(reader, journal, {
+        tokens: await nameAfterwards(TOKENS.name),
+        signIns: stream,
+      });
   }
   await journal.record(TRUST, (): TrustEvent[] => [
     ...streams.map((one) => ({ type: 'StreamSetAside', data: { ...one, reason } }) as const),
@@ -149,8 +153,12 @@ export async function setAside(options: LocalOptions, order: SetAsideOrder): Pro
   if (order.reason.trim() === '' || order.reason.length > MAX_REASON_LENGTH)
     throw new InputError(`Give a reason of 1 to ${MAX_REASON_LENGTH} characters.`);
   if (order.streams.length === 0 && !order.missingRows)
-    throw new InputError('Name a stream, or pass --missing-rows. `countersign audit verify` says what is damaged.');
+    throw new InputError(
+      'Name a stream, or pass --missing-rows. `countersign audit verify` says what is damaged.',
+    );
   if (order.streams.includes(TRUST.name))
-    throw new InputError('The stream trust says which keys count, so it cannot be set aside. Restore a backup.');
+    throw new InputError(
+      'The stream trust says which keys count, so it cannot be set aside. Restore a backup.',
+    );
   return withLog(options, (log) => carryOut(log, order), 'repair');
 }

@@ -80,5 +80,7 @@ export async function restoreHolders(reader: LogReader, journal: Journal, succes
   }
   for (const proposalId of open)
     if (await mayBeInFlight(reader, proposalId))
-      await journal.record({ kind: HOLDS, name: successor }, (holders) => holdAfterRestore(holders, proposalId));
+      await journal.record({ kind: HOLDS, name: successor }, (holders) =>
+        holdAfterRestore(holders, proposalId),
+      );
 }

@@ -90,6 +90,7 @@ export async function startSystem(
   const metrics = new Metrics();
   const tracing = await startTracing(environment, ['countersign', ...(options.only ?? [])].join('-'), logger);
   const readiness = new Readiness(reader, configuration, bus);
+  if (watcher) readiness.dependsOn(watcher);
   const backlog = runs('proposer') ? new Backlog((code) => metrics.countOverload(code)) : undefined;
   if (backlog) watcher?.onEvent((event) => backlog.note(event));
 
@@ -131,7 +132,7 @@ export async function startSystem(
   services.push(
     ...(await startServices({ runs, contextOf, server, http, watcher, connections, backlog, views })),
   );
-  if (search) services.push(keepUpToDate(search));
+  if (search) services.push(readiness.dependsOn(keepUpToDate(search)));
   if (backlog) services.push(startRecalling(backlog, reader.store, logger));
 
   const adopt = (next: Configuration) =>
@@ -154,7 +155,11 @@ export async function startSystem(
   });
   await adopt(first);
   if (projected)
-    services.push(await startProjector({ ...shared, ...projected, busIsDurable: kafka !== undefined }));
+    services.push(
+      readiness.dependsOn(
+        await startProjector({ ...shared, ...projected, busIsDurable: kafka !== undefined }),
+      ),
+    );
 
   let reloading = Promise.resolve();
   return {

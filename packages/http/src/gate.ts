@@ -1,5 +1,19 @@
 import type { Configuration } from '@countersign/config';
-import { fail, handoffIdOf, handoffStream, IntegrityError, isSession, isSessionHandedOut, isSessionOpen, isTokenHandedOut, needsHandoffRecord, ok, sha256, signInStream, TOKENS } from '@countersign/core';
+import {
+  fail,
+  handoffIdOf,
+  handoffStream,
+  IntegrityError,
+  isSession,
+  isSessionHandedOut,
+  isSessionOpen,
+  isTokenHandedOut,
+  needsHandoffRecord,
+  ok,
+  sha256,
+  signInStream,
+  TOKENS,
+} from '@countersign/core';
 import type { Refusal, Result, SignedToken, Tokens } from '@countersign/core';
 import { NOT_ISSUED, principalOf, TokenVerifier, unauthenticated } from '@countersign/identity';
 import type { Principal } from '@countersign/identity';

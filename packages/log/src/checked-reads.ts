@@ -23,22 +23,22 @@ export async function readAfter(
     witness?.endOf(name),
     known?.lastEventId && { stream: name, revision, id: known.lastEventId },
   ];
-    const stored = kind.lastEventSuffices
-      ? [await store.readLast(name)].filter((last) => last !== undefined)
-      : await store.read(name, revision + 1, known?.lastEventId, options);
-    const events = stored.map(({ event }) => event);
-    const lastRevision = kind.lastEventSuffices
-      ? (events[0]?.revision ?? -1)
-      : Math.max(revision + events.length, events.at(-1)?.revision ?? -1);
-    for (const mark of seen) {
-      if (!mark || !lacksEvent(mark, lastRevision, events)) continue;
-      // The next page will reach it.
-      if (mark.revision > lastRevision && events.length === options?.limit) continue;
-      // Another process may have told the shared witness of an append that this read came just too early for.
-      const entry = mark.revision > lastRevision ? await store.entryAt(name, mark.revision) : undefined;
-      if (entry?.event.id !== mark.id) throw lostEvent(name, mark.revision);
-    }
-    return stored;
+  const stored = kind.lastEventSuffices
+    ? [await store.readLast(name)].filter((last) => last !== undefined)
+    : await store.read(name, revision + 1, known?.lastEventId, options);
+  const events = stored.map(({ event }) => event);
+  const lastRevision = kind.lastEventSuffices
+    ? (events[0]?.revision ?? -1)
+    : Math.max(revision + events.length, events.at(-1)?.revision ?? -1);
+  for (const mark of seen) {
+    if (!mark || !lacksEvent(mark, lastRevision, events)) continue;
+    // The next page will reach it.
+    if (mark.revision > lastRevision && events.length === options?.limit) continue;
+    // Another process may have told the shared witness of an append that this read came just too early for.
+    const entry = mark.revision > lastRevision ? await store.entryAt(name, mark.revision) : undefined;
+    if (entry?.event.id !== mark.id) throw lostEvent(name, mark.revision);
+  }
+  return stored;
 }
 
 /** For a reader that begins at a revision. Throws `LostEventsError` if the witness's mark lies up to there, and is gone. */

@@ -1,4 +1,12 @@
-import { CHECKPOINTS, currentNameOf, EMPTY_TALLY, extendTally, hashUnverified, IntegrityError, lineageOf } from '@countersign/core';
+import {
+  CHECKPOINTS,
+  currentNameOf,
+  EMPTY_TALLY,
+  extendTally,
+  hashUnverified,
+  IntegrityError,
+  lineageOf,
+} from '@countersign/core';
 import type { Checkpoint, CheckpointEvent, SignedEvent } from '@countersign/core';
 import { pace } from '@countersign/process';
 import type { Position } from '@countersign/store';

@@ -40,8 +40,24 @@ test('the writers of one process take turns, and so waste no append', async () =
 
 test('a stream that is always contended is an outage, not an endless loop', async () => {
   const log = newLog();
-  vi.spyOn(log.store, 'append').mockResolvedValue('conflict');
-  await expect(join(log.as('executor'), 'a')).rejects.toThrow(StoreUnavailableError);
+  const [rival, gather] = [log.as('executor'), (queued) => join(rival, `rival ${queued.length}`)];
+  const losing = log
+    .as('executor')
+    .journal.recordWith(QUEUE, gather, () => ({ events: joinOverflow([], 'a') }));
+  await expect(losing).rejects.toThrow(StoreUnavailableError);
+});
+
+test('while the winner of a conflict cannot be read yet, the pauses grow, and use up few tries', async () => {
+  const log = newLog();
+  const append = vi.spyOn(log.store, 'append').mockResolvedValue('conflict');
+  const [startMs, joining] = [performance.now(), join(log.as('executor'), 'a')];
+  await vi.waitFor(() => expect(append.mock.calls.length).toBeGreaterThanOrEqual(9), {
+    interval: 5,
+    timeout: 9000,
+  });
+  expect(performance.now() - startMs).toBeGreaterThan(200);
+  append.mockRestore();
+  expect(await joining).toEqual(['a']);
 });
 
 test('a key records no event that readers would refuse from it', async () => {

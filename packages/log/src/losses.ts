@@ -1,5 +1,5 @@
 import {
-  acceptedRowCountIn,
+  acceptedRowsIn,
   findSignatureFault,
   hashUnverified,
   IntegrityError,
@@ -7,10 +7,11 @@ import {
   LostEventsError,
   LostStreamError,
   MissingRowsError,
+  NO_ROWS_ACCEPTED,
   RolledBackError,
   TRUST,
 } from '@countersign/core';
-import type { EventMark, Keyring, RowSurvey } from '@countersign/core';
+import type { AcceptedRows, EventMark, Keyring, RowSurvey, RowVerdict } from '@countersign/core';
 import { pace } from '@countersign/process';
 import type { EventStore } from '@countersign/store';
 import { DamagedStreams } from './damaged-streams.ts';
@@ -51,12 +52,12 @@ export class Losses {
     const loss = await this.store.findLoss();
     if (loss || !this.store.countMissingRows) return loss;
     const count = await this.store.countMissingRows();
-    if (count === this.surveyed.missingRows && count === this.explainedRowCount) return undefined;
-    if (count === 0) await this.surveyRows();
-    else if (count !== this.explainedRowCount && count !== (await this.acceptedRowCount())) {
-      const verdict = judgeMissingRows(await this.surveyRows());
-      if (verdict === 'unknown') return new MissingRowsError(count);
-      if (verdict === 'rolled_back') return new RolledBackError('more events are gone than rows were deleted');
+    if (count === this.explainedRowCount && (count > 0 || this.surveyed.missingRows === 0)) return undefined;
+    if (count === 0 || count !== (await this.acceptedRows()).count) {
+      const { verdict, missingRows } = await this.surveyRows();
+      if (verdict === 'unknown') return new MissingRowsError(missingRows);
+      if (verdict === 'rolled_back')
+        return new RolledBackError('more events are gone than rows were deleted');
     }
     this.explainedRowCount = count;
     return undefined;
@@ -90,31 +91,34 @@ export class Losses {
   }
 
   /** The acceptance is not verified. That is safe, because nothing is signed while `trust` holds a forged event. */
-  async acceptedRowCount(): Promise<unknown> {
+  private async acceptedRows(): Promise<AcceptedRows> {
     try {
-      return acceptedRowCountIn((await this.store.read(TRUST.name)).map(({ event }) => event));
+      return acceptedRowsIn((await this.store.read(TRUST.name)).map(({ event }) => event));
     } catch (error) {
-      if (error instanceof IntegrityError) return 0;
+      if (error instanceof IntegrityError) return NO_ROWS_ACCEPTED;
       throw error;
     }
   }
 
   /** Finds which streams the missing rows belonged to. It visits every stream, so it is repeated only if their count changes. */
-  surveyRows({ afresh = false } = {}): Promise<RowSurvey> {
+  surveyRows({ afresh = false } = {}): Promise<RowSurvey & { verdict: RowVerdict; accepted: AcceptedRows }> {
     return this.turns.take('survey', async () => {
       for (let isStale = afresh; ; isStale = false) {
         // The count is taken again after a survey, since rows may have been deleted during it.
         const missingRows = (await this.store.countMissingRows?.(true)) ?? 0;
         if (missingRows === this.surveyed.missingRows && !isStale) break;
-        this.surveyed = missingRows === 0 ? NO_ROW_MISSING : { missingRows, lacking: await this.findLacking() };
+        this.surveyed =
+          missingRows === 0 ? NO_ROW_MISSING : { missingRows, lacking: await this.findLacking() };
       }
       const { surveyed } = this;
-      const streams = judgeMissingRows(surveyed) === 'rolled_back' ? [] : [...surveyed.lacking.keys()];
+      const accepted = surveyed.missingRows > 0 ? await this.acceptedRows() : NO_ROWS_ACCEPTED;
+      const verdict = judgeMissingRows(surveyed, accepted);
+      const streams = verdict === 'rolled_back' ? [] : [...surveyed.lacking.keys()];
       if (this.store.countMissingRows)
         this.damage.setLosses(
           streams.map((stream) => new LostStreamError(`rows of the stream ${stream} were deleted`, stream)),
         );
-      return surveyed;
+      return { ...surveyed, verdict, accepted };
     });
   }
 

@@ -1,4 +1,17 @@
-import { currentRevisionOf, decide, fail, findProposal, IntegrityError, isAbridged, LostEventsError, NO_SUCH_PROPOSAL, ok, operationIdOf, operationStream, OVERTAKEN } from '@countersign/core';
+import {
+  currentRevisionOf,
+  decide,
+  fail,
+  findProposal,
+  IntegrityError,
+  isAbridged,
+  LostEventsError,
+  NO_SUCH_PROPOSAL,
+  ok,
+  operationIdOf,
+  operationStream,
+  OVERTAKEN,
+} from '@countersign/core';
 import type {
   Holders,
   HoldEvent,
@@ -45,7 +58,8 @@ export async function loadBystander(
     return { proposal: (await loadProposal(reader, proposalId))?.proposal };
   } catch (error) {
     const { name } = operationStream(operationIdOf(proposalId) ?? '');
-    const isOwn = error instanceof IntegrityError && !(error instanceof LostEventsError) && error.stream === name;
+    const isOwn =
+      error instanceof IntegrityError && !(error instanceof LostEventsError) && error.stream === name;
     if (!isOwn) throw error;
     return { isDamaged: true, setAsideAtMs: reader.setAside.get(name)?.atMs };
   }

@@ -1,4 +1,20 @@
-import { CHAIN_START, chainEndBefore, currentNameOf, extendChain, hashUnverified, IntegrityError, isFromNewerRelease, isRotationUnderWay, LostEventsError, LostStreamError, MissingRowsError, NewerReleaseError, SetAsideError, TRUST, TRUST_LEASE_MS } from '@countersign/core';
+import {
+  CHAIN_START,
+  chainEndBefore,
+  currentNameOf,
+  extendChain,
+  hashUnverified,
+  IntegrityError,
+  isFromNewerRelease,
+  isRotationUnderWay,
+  LostEventsError,
+  LostStreamError,
+  MissingRowsError,
+  NewerReleaseError,
+  SetAsideError,
+  TRUST,
+  TRUST_LEASE_MS,
+} from '@countersign/core';
 import type {
   Draft,
   Keyring,
@@ -67,11 +83,14 @@ export class LogReader {
 
   /** Notes what an error shows about the log, and returns the error to throw. */
   async diagnose(error: unknown): Promise<unknown> {
-    if (!(error instanceof IntegrityError) || error instanceof SetAsideError || error.stream === '') return error;
+    if (!(error instanceof IntegrityError) || error instanceof SetAsideError || error.stream === '')
+      return error;
     const { stream, revision, fault } = error;
     const isLoss = error instanceof LostEventsError;
     if (isLoss && !(await this.witness?.noteLoss(error))) return error;
-    const damage = isLoss ? (this.damage.lossOf(stream) ?? new LostStreamError(fault, stream, revision)) : error;
+    const damage = isLoss
+      ? (this.damage.lossOf(stream) ?? new LostStreamError(fault, stream, revision))
+      : error;
     this.damage.report(damage);
     // An operator may have set the stream aside, and the next try should know that.
     if (stream !== TRUST.name) await this.trust().catch(() => undefined);
@@ -103,7 +122,9 @@ export class LogReader {
     return this.inspected(stream, (located) => this.foldLocated(located));
   }
 
-  private async foldLocated<State, Event extends Draft>(stream: Stream<State, Event>): Promise<Folded<State>> {
+  private async foldLocated<State, Event extends Draft>(
+    stream: Stream<State, Event>,
+  ): Promise<Folded<State>> {
     const known = this.remembered(stream);
     const limit = stream.kind.pageSize ?? MAX_SHORT_RUN + 1;
     let events = await readAfter(this, stream, known, { limit });
@@ -182,7 +203,10 @@ export class LogReader {
   }
 
   /** An earlier event, whose hash a verified state or event holds. */
-  cited<State, Event extends Draft>(stream: Stream<State, Event>, head: StreamHead): Promise<Recorded<Event>> {
+  cited<State, Event extends Draft>(
+    stream: Stream<State, Event>,
+    head: StreamHead,
+  ): Promise<Recorded<Event>> {
     return this.inspected(stream, async ({ name }) => {
       const [stored] = await this.store.read(name, head.revision, undefined, { limit: 1 });
       return recordedOf<Event>(requireCited(name, head, stored), head.hash);
@@ -206,10 +230,10 @@ export class LogReader {
     options?: Pick<ReadOptions, 'withoutPayloads'>,
   ): Promise<StoredEvent[]> {
     return this.inspected(stream, async (located) => {
-    const events = await readAfter(this, { name: located.name, kind: {} }, undefined, options);
-    const voided = await findVoid(this, located.name, events);
-    this.verifier.foldRun(located, emptyFold(located), { events, voided });
-    return events.filter((stored) => !voided.has(stored));
+      const events = await readAfter(this, { name: located.name, kind: {} }, undefined, options);
+      const voided = await findVoid(this, located.name, events);
+      this.verifier.foldRun(located, emptyFold(located), { events, voided });
+      return events.filter((stored) => !voided.has(stored));
     });
   }
 

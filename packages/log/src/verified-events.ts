@@ -1,4 +1,17 @@
-import { chainEndBefore, extendChain, findContentFault, findSignatureFault, FORMAT_VERSION, hashUnverified, IntegrityError, isFromNewerRelease, isPayloadAltered, NewerReleaseError, NOT_AN_EVENT, permittedSigners } from '@countersign/core';
+import {
+  chainEndBefore,
+  extendChain,
+  findContentFault,
+  findSignatureFault,
+  FORMAT_VERSION,
+  hashUnverified,
+  IntegrityError,
+  isFromNewerRelease,
+  isPayloadAltered,
+  NewerReleaseError,
+  NOT_AN_EVENT,
+  permittedSigners,
+} from '@countersign/core';
 import type { Draft, Keyring, SignedEvent, StoredEvent, Stream, StreamHead } from '@countersign/core';
 import { EVENT_SIZE, foldEvent, revisionOf, voidCountOf, type Folded } from './fold.ts';
 

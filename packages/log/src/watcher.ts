@@ -44,9 +44,12 @@ export class LogWatcher implements RunningService {
   ) {
     [this.last, this.beforeLast] = [last, beforeLast?.position];
     this.streams = new FollowedStreams(reader);
-    this.loop = startLoop({ name: LOOP_NAME, pauseMs: RETRY_PAUSE_MS, logger, isEndless: true }, async (signal) => {
-      for await (const entries of reader.store.tail(this.last?.position, signal)) await this.take(entries);
-    });
+    this.loop = startLoop(
+      { name: LOOP_NAME, pauseMs: RETRY_PAUSE_MS, logger, isEndless: true },
+      async (signal) => {
+        for await (const entries of reader.store.tail(this.last?.position, signal)) await this.take(entries);
+      },
+    );
   }
 
   /** Whether the last `catchUp` got to the end of a log that is whole. If not, every load asks the store. */
@@ -114,7 +117,9 @@ export class LogWatcher implements RunningService {
     const { name, kind } = stream;
     // A stream without an id, such as that of the stops, is too important to take on the witness's word.
     const isUnwritten =
-      lineageOf(name) !== kind.name && !this.reader.remembered(stream) && this.reader.witness?.knowsUnwritten(name);
+      lineageOf(name) !== kind.name &&
+      !this.reader.remembered(stream) &&
+      this.reader.witness?.knowsUnwritten(name);
     return isUnwritten ? emptyFold(stream) : undefined;
   }
 
@@ -174,6 +179,8 @@ export class LogWatcher implements RunningService {
   }
 
   findStall(): Stall | undefined {
+    // An unready process gets no request that would try again.
+    if (this.failure) this.catchUp().catch(() => undefined);
     return this.failure ?? this.loop.findStall?.();
   }
 

@@ -1,4 +1,16 @@
-import { IntegrityError, isUnreadable, isVoid, lostEvent, LostEventsError, NOT_AN_EVENT, StoreUnavailableError, TRUST, type EventMark, type Keyring, type RetirementPositions } from '@countersign/core';
+import {
+  IntegrityError,
+  isUnreadable,
+  isVoid,
+  lostEvent,
+  LostEventsError,
+  NOT_AN_EVENT,
+  StoreUnavailableError,
+  TRUST,
+  type EventMark,
+  type Keyring,
+  type RetirementPositions,
+} from '@countersign/core';
 import type { EventStore, Landmark, LogEntry, Position, WitnessFile } from '@countersign/store';
 import { whenUnlocked } from '@countersign/store';
 import { pace } from '@countersign/process';
@@ -220,7 +232,11 @@ export class Witness {
     for (const { heldIn, event } of entries)
       if (heldIn !== undefined)
         this.losses.damage.report(
-          new IntegrityError(heldIn, event.revision, isUnreadable(event) ? NOT_AN_EVENT : 'it belongs elsewhere'),
+          new IntegrityError(
+            heldIn,
+            event.revision,
+            isUnreadable(event) ? NOT_AN_EVENT : 'it belongs elsewhere',
+          ),
         );
     const marked = entries.filter(({ event, isMisplaced }) => !isMisplaced && isMark(event));
     // The old ones are dropped first. Were they kept after a failed read, a void event would be noted as one that counts.

@@ -1,4 +1,10 @@
-import { InputError, IntegrityError, LostEventsError, messageOf, StoreUnavailableError } from '@countersign/core';
+import {
+  InputError,
+  IntegrityError,
+  LostEventsError,
+  messageOf,
+  StoreUnavailableError,
+} from '@countersign/core';
 import { LRUCache } from 'lru-cache';
 import { levels, pino, type Logger, type LoggerOptions } from 'pino';
 import { openLogOutput } from './logger-output.ts';

@@ -38,7 +38,8 @@ export function startLoop(
   const { signal } = stopping;
   let failures = { count: 0, error: undefined as unknown };
   let startedAtMs = Infinity;
-  const failureCount = () => (isEndless && performance.now() - startedAtMs > RECOVERY_MS ? 0 : failures.count);
+  const failureCount = () =>
+    isEndless && performance.now() - startedAtMs > RECOVERY_MS ? 0 : failures.count;
   const loop = async () => {
     while (!signal.aborted) {
       startedAtMs = performance.now();

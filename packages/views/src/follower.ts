@@ -275,6 +275,7 @@ export abstract class Follower<Summary> {
       );
     });
     return {
+      ...loop,
       stop: () => {
         this.isStopping = true;
         return loop.stop();

@@ -135,6 +135,11 @@ export class OpenWork extends FileFollower<Rows, ProgressById> {
     return this.view.readNow(({ rows }) => new Set([...proposalIds].filter((id) => rows.open.get(id))));
   }
 
+  /** For a proposal whose stream was set aside, and so will never have an ending. */
+  async forget(proposalId: string): Promise<void> {
+    await this.view.write(({ rows }) => rows.remove.run(proposalId));
+  }
+
   /** Newest first. It waits for the whole history. */
   all(): Promise<OpenProposal[]> {
     return this.askWhole(this.asking((rows) => rows.all.all()));

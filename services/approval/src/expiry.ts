@@ -5,6 +5,7 @@ import {
   endingOrDeadlineOf,
   IntegrityError,
   isOverdue,
+  lineageOf,
   nextWorkIn,
   operationIdOf,
   operationStream,
@@ -132,7 +133,7 @@ export async function startExpiry(approval: Approval): Promise<RunningService> {
   const { watcher, logger } = approval;
   const expiry = new Expiry(approval);
   const stopListening = watcher.onEvent(({ stream }) => {
-    if (stream !== ACTIVATIONS.name) return;
+    if (lineageOf(stream) !== ACTIVATIONS.name) return;
     expiry.noteActivation();
     // The loop tries again, and reports what fails.
     expiry.catchUp().catch(() => undefined);

@@ -1,4 +1,14 @@
-import { advanceOverflow, foldName, holdStream, isFinal, joinOverflow, overflowStream, statusOfDamagedHolder, takeTarget, targetKeysFor } from '@countersign/core';
+import {
+  advanceOverflow,
+  foldName,
+  holdStream,
+  isFinal,
+  joinOverflow,
+  overflowStream,
+  statusOfDamagedHolder,
+  takeTarget,
+  targetKeysFor,
+} from '@countersign/core';
 import type { Holder, Holders, HoldResult, Status } from '@countersign/core';
 import { loadBystander, loadProposal, type LogReader, type PreparedHold } from '@countersign/log';
 import type { Executor, Job } from './executor.ts';

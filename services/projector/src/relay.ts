@@ -88,20 +88,23 @@ export async function startRelay(projector: Projector): Promise<RunningService> 
   // The in-process bus keeps no messages, so it starts from the log's end. The sweep finds any earlier work that is
   // still open.
   let position: Position | undefined = busIsDurable ? undefined : await reader.store.head();
-  return startLoop({ name: 'Publishing the log', pauseMs: RETRY_PAUSE_MS, logger, isEndless: true }, async (signal) => {
-    if (busIsDurable) {
-      await findPlace(projector);
-      await publishHistory(projector, signal);
-      position = cursors.get(IN_ORDER);
-    }
-    for await (const entries of reader.store.tail(position, signal)) {
-      const counting = await countingAmong(projector, entries);
-      await publish(projector, messagesFor(counting));
-      const after = position ?? LOG_START;
-      position = entries.at(-1)?.position ?? after;
-      for (const follower of followers) follower.hear(after, position, counting);
-      if (busIsDurable) cursors.save(IN_ORDER, position);
-      if (entries.length < BATCH_SIZE) await pause(GATHER_MS, signal);
-    }
-  });
+  return startLoop(
+    { name: 'Publishing the log', pauseMs: RETRY_PAUSE_MS, logger, isEndless: true },
+    async (signal) => {
+      if (busIsDurable) {
+        await findPlace(projector);
+        await publishHistory(projector, signal);
+        position = cursors.get(IN_ORDER);
+      }
+      for await (const entries of reader.store.tail(position, signal)) {
+        const counting = await countingAmong(projector, entries);
+        await publish(projector, messagesFor(counting));
+        const after = position ?? LOG_START;
+        position = entries.at(-1)?.position ?? after;
+        for (const follower of followers) follower.hear(after, position, counting);
+        if (busIsDurable) cursors.save(IN_ORDER, position);
+        if (entries.length < BATCH_SIZE) await pause(GATHER_MS, signal);
+      }
+    },
+  );
 }

@@ -1,4 +1,13 @@
-import { CHECKPOINTS, decodeUtf8, fail, hashJson, InputError, isJsonObject, lineageOf, ok } from '@countersign/core';
+import {
+  CHECKPOINTS,
+  decodeUtf8,
+  fail,
+  hashJson,
+  InputError,
+  isJsonObject,
+  lineageOf,
+  ok,
+} from '@countersign/core';
 import type { Keyring, SignedEvent } from '@countersign/core';
 import { linesOf } from '@countersign/process';
 import type { Entry, ReadEntry, Source } from '../source.ts';
@@ -76,7 +85,10 @@ export async function findCheckpointIn(bytes: AsyncIterable<Uint8Array>): Promis
     const candidate = isJsonObject(value) ? (value.seal ?? value.event ?? value) : undefined;
     if (!eventSchema.safeParse(candidate).success) continue;
     const event = candidate as unknown as SignedEvent;
-    if (lineageOf(event.stream) === CHECKPOINTS.name || (event.type === SEAL.type && event.data.whole === true))
+    if (
+      lineageOf(event.stream) === CHECKPOINTS.name ||
+      (event.type === SEAL.type && event.data.whole === true)
+    )
       found = event;
   }
   return found;

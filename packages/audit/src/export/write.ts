@@ -1,4 +1,11 @@
-import { EMPTY_TALLY, extendTally, hashJson, hashUnverified, signEvent, type SigningKey } from '@countersign/core';
+import {
+  EMPTY_TALLY,
+  extendTally,
+  hashJson,
+  hashUnverified,
+  signEvent,
+  type SigningKey,
+} from '@countersign/core';
 import type { LogReader } from '@countersign/log';
 import type { World } from '@countersign/process';
 import { sourceOfLog, type Selection } from '../filter.ts';

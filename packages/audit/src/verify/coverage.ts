@@ -1,4 +1,12 @@
-import { CHECKPOINTS, EMPTY_TALLY, extendTally, findAuthenticityFault, hashEvent, InputError, lineageOf } from '@countersign/core';
+import {
+  CHECKPOINTS,
+  EMPTY_TALLY,
+  extendTally,
+  findAuthenticityFault,
+  hashEvent,
+  InputError,
+  lineageOf,
+} from '@countersign/core';
 import type { Checkpoint, SignedEvent, Tally } from '@countersign/core';
 import { pace } from '@countersign/process';
 import { SEAL, SEAL_SIGNERS } from '../export/format.ts';

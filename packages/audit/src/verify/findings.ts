@@ -62,7 +62,13 @@ export interface SetAsideRecord {
 }
 
 /** Faults in what a stream holds, unlike a broken promise or a count that does not match. */
-const DAMAGE: readonly Fault['code'][] = ['unreadable', 'not_authentic', 'out_of_place', 'payload_missing', 'broken_lifecycle'];
+const DAMAGE: readonly Fault['code'][] = [
+  'unreadable',
+  'not_authentic',
+  'out_of_place',
+  'payload_missing',
+  'broken_lifecycle',
+];
 
 export interface Report {
   readonly ok: boolean;
@@ -117,6 +123,15 @@ export class Findings {
       count,
       message: `${count} ${GAPS[code]}`,
     }));
-    return { ok: faultCount === 0, logId, keysFingerprint, ...counts, faultCount, faults, ...damage, unchecked };
+    return {
+      ok: faultCount === 0,
+      logId,
+      keysFingerprint,
+      ...counts,
+      faultCount,
+      faults,
+      ...damage,
+      unchecked,
+    };
   }
 }

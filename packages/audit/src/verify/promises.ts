@@ -1,4 +1,23 @@
-import { ACTIVATIONS, activeStops, authorisationOf, describeRequirement, digestOf, evolveOperation, evolveStops, findProposal, hashedId, isOverdue, lineageOf, requireTrueSnapshot, stopCovers, STOPS, stopsBefore, stopsLiftedSince, unmetBy, writeOf } from '@countersign/core';
+import {
+  ACTIVATIONS,
+  activeStops,
+  authorisationOf,
+  describeRequirement,
+  digestOf,
+  evolveOperation,
+  evolveStops,
+  findProposal,
+  hashedId,
+  isOverdue,
+  lineageOf,
+  requireTrueSnapshot,
+  stopCovers,
+  STOPS,
+  stopsBefore,
+  stopsLiftedSince,
+  unmetBy,
+  writeOf,
+} from '@countersign/core';
 import type {
   Keyring,
   Operation,

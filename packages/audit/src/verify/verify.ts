@@ -90,7 +90,8 @@ export class Verification {
     if (seal) this.retirements.checkKeyInForce(seal, end);
     this.retirements.finish();
     const { lost, lostStreams } = (await source.findLosses?.()) ?? seal?.data ?? {};
-    if (Array.isArray(lostStreams)) for (const stream of lostStreams) findings.damagedStreams.add(String(stream));
+    if (Array.isArray(lostStreams))
+      for (const stream of lostStreams) findings.damagedStreams.add(String(stream));
     if (typeof lost === 'string') findings.fault('events_missing', end, `The log has lost events: ${lost}.`);
     if (source.vouchesForItself) {
       const message =

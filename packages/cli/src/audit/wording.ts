@@ -22,7 +22,14 @@ function describeFault({ number, line, stream, revision, message }: Fault): stri
   return `FAULT at ${parts.map((part) => part.join(' ')).join(', ')}: ${message}`;
 }
 
-function describeSetAside({ number, time, stream, successor, missingRows = 0, reason }: Report['setAside'][number]): string {
+function describeSetAside({
+  number,
+  time,
+  stream,
+  successor,
+  missingRows = 0,
+  reason,
+}: Report['setAside'][number]): string {
   const what = stream ?? countOf(missingRows, 'missing row');
   return `Set aside with the admin key at event ${number}, ${time}: ${what}${successor ? `, which goes on as ${successor}` : ''}. Reason: ${JSON.stringify(reason)}`;
 }

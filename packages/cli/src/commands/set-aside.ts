@@ -27,7 +27,9 @@ export function registerSetAsideCommand(program: Command): void {
         ...(acceptedRows
           ? [`Missing rows that are accepted: ${acceptedRows.count}. ${acceptedRows.notice ?? ''}`.trimEnd()]
           : []),
-        ...(stopId ? [`All writes are stopped until an operator runs \`countersign resume ${stopId}\`.`] : []),
+        ...(stopId
+          ? [`All writes are stopped until an operator runs \`countersign resume ${stopId}\`.`]
+          : []),
       ]);
     });
 }

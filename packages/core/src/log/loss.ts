@@ -27,17 +27,33 @@ export interface RowSurvey {
   readonly lacking: ReadonlyMap<string, number>;
 }
 
+/** The holes that an operator has accepted, and the streams that had been set aside by then. */
+export interface AcceptedRows {
+  readonly count: number;
+  readonly streams: ReadonlySet<unknown>;
+}
+
+export const NO_ROWS_ACCEPTED: AcceptedRows = { count: 0, streams: new Set() };
+
+/** From the events of `trust`. A copy in another store has no holes. */
+export function acceptedRowsIn(events: readonly SignedEvent[]): AcceptedRows {
+  const place = events.findLastIndex(({ type }) => type === 'MissingRowsAccepted' || type === 'LogArrived');
+  const count = events[place]?.data.count;
+  if (typeof count !== 'number') return NO_ROWS_ACCEPTED;
+  const setAside = events.slice(0, place).filter(({ type }) => type === 'StreamSetAside');
+  return { count, streams: new Set(setAside.map(({ data }) => data.stream)) };
+}
+
+export type RowVerdict = 'known' | 'unknown' | 'rolled_back';
+
 /**
  * A deleted row leaves a hole, unless it was among the newest. So if more events are gone than there are holes, the log
  * may have been rolled back. If fewer, some hole held an event of an unknown stream, perhaps a stop or a revocation.
+ * Accepted holes explain nothing new, or they would hide a later rollback.
  */
-export function judgeMissingRows({ missingRows, lacking }: RowSurvey): 'known' | 'unknown' | 'rolled_back' {
-  const lostCount = [...lacking.values()].reduce((sum, count) => sum + count, 0);
-  return lostCount === missingRows ? 'known' : lostCount < missingRows ? 'unknown' : 'rolled_back';
-}
-
-/** How many missing rows an operator has accepted, given the events of `trust`. A copy in another store has no holes. */
-export function acceptedRowCountIn(events: readonly SignedEvent[]): unknown {
-  const last = events.findLast(({ type }) => type === 'MissingRowsAccepted' || type === 'LogArrived');
-  return last?.data.count ?? 0;
+export function judgeMissingRows({ missingRows, lacking }: RowSurvey, accepted: AcceptedRows): RowVerdict {
+  const { count, streams } = accepted.count <= missingRows ? accepted : NO_ROWS_ACCEPTED;
+  const holeCount = missingRows - count;
+  const lostCount = [...lacking].reduce((sum, [stream, lost]) => sum + (streams.has(stream) ? 0 : lost), 0);
+  return lostCount === holeCount ? 'known' : lostCount < holeCount ? 'unknown' : 'rolled_back';
 }

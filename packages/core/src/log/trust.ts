@@ -35,7 +35,10 @@ export type TrustEvent =
   | { readonly type: 'LogRestored'; readonly data: { readonly restoreId: string } }
   | { readonly type: 'StreamSetAside'; readonly data: SetAsideStream & { readonly reason: string } }
   /** `count` is that of all the rows that the store then lacked. */
-  | { readonly type: 'MissingRowsAccepted'; readonly data: { readonly count: number; readonly reason: string } }
+  | {
+      readonly type: 'MissingRowsAccepted';
+      readonly data: { readonly count: number; readonly reason: string };
+    }
   /** Both copies hold `LogMoved`, and only the new one holds `LogArrived`. */
   | { readonly type: 'LogMoved' | 'LogArrived'; readonly data: Record<string, never> };
 

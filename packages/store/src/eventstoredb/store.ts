@@ -146,7 +146,9 @@ class EventStoreDb implements EventStore {
 
   async findDeletedStreams(suspects: readonly string[] = []): Promise<ReadonlySet<string>> {
     for (let start = 0; start < suspects.length; start += SUSPECTS_AT_ONCE)
-      await Promise.all(suspects.slice(start, start + SUSPECTS_AT_ONCE).map((stream) => this.askIfDeleted(stream)));
+      await Promise.all(
+        suspects.slice(start, start + SUSPECTS_AT_ONCE).map((stream) => this.askIfDeleted(stream)),
+      );
     return this.log.deletedStreams;
   }
 

@@ -109,7 +109,12 @@ export class WholeLog {
    * begin with one of our events at exactly that position, unless a scavenge has removed it.
    * A page backwards begins before it.
    */
-  private async page(direction: Direction, from: Position | undefined, maxCount: number, isSaved: boolean): Promise<Page> {
+  private async page(
+    direction: Direction,
+    from: Position | undefined,
+    maxCount: number,
+    isSaved: boolean,
+  ): Promise<Page> {
     const page = await this.readPage(direction, from, maxCount, isSaved);
     const isMissing = isSaved && direction === 'forwards' && !page.hasFrom;
     if (isMissing && !(await this.mayBeScavenged(from ?? ''))) throw unknownPosition();

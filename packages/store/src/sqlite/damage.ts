@@ -37,7 +37,9 @@ export class LossDetector {
     if (file && (now?.ino !== file.ino || now.size < file.size))
       return new LostEventsError(`${db.name} was replaced while it was open`);
     this.file = now;
-    return this.count(false) < 0 ? new LostEventsError(`rows were put before the start of ${db.name}`) : undefined;
+    return this.count(false) < 0
+      ? new LostEventsError(`rows were put before the start of ${db.name}`)
+      : undefined;
   }
 
   countMissingRows(afresh: boolean): number {
