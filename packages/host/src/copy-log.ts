@@ -17,13 +17,22 @@ const markAs = (journal: Journal, type: 'LogMoved' | 'LogArrived') =>
     hasMovedAway === (type === 'LogMoved') ? [] : [{ type, data: {} }],
   );
 
+/** In the copy, nothing would show that a stream had been deleted. */
+async function requireNothingLost(reader: LogReader): Promise<void> {
+  const { lost } = await reader.findEveryLoss();
+  if (lost !== undefined) throw new InputError(`This log has lost events, so it cannot be copied: ${lost}.`);
+}
+
 /** The old log is closed only once the copy has verified, and the new one is opened only after that. */
 async function move(log: Log, destination: EventStore, onProgress: Progress, mayBeServed: boolean) {
   const { store, keyring } = log.reader;
   const { key, journal } = log.signer('admin');
   const copy = new LogCopy(store, destination, keyring, onProgress);
   requireViewsUnused(log);
+  await requireNothingLost(log.reader);
   await copy.catchUp();
+  // A server's record of a deletion is met only as its log is read.
+  await requireNothingLost(log.reader);
   await markAs(journal, 'LogMoved');
   if (mayBeServed) await sleep(LAST_APPENDS_MS);
   await copy.catchUp();

@@ -54,7 +54,7 @@ export class Losses {
     const count = await this.store.countMissingRows();
     if (count === this.explainedRowCount && (count > 0 || this.surveyed.missingRows === 0)) return undefined;
     if (count === 0 || count !== (await this.acceptedRows()).count) {
-      const { verdict, missingRows } = await this.surveyRows();
+      const { verdict, missingRows } = await this.surveyRows({ recentCount: count });
       if (verdict === 'unknown') return new MissingRowsError(missingRows);
       if (verdict === 'rolled_back')
         return new RolledBackError('more events are gone than rows were deleted');
@@ -100,10 +100,16 @@ export class Losses {
     }
   }
 
-  /** Finds which streams the missing rows belonged to. It visits every stream, so it is repeated only if their count changes. */
-  surveyRows({ afresh = false } = {}): Promise<RowSurvey & { verdict: RowVerdict; accepted: AcceptedRows }> {
+  /**
+   * Finds which streams the missing rows belonged to. That visits every stream, so it is repeated only if their count has
+   * changed. The rows are counted first, unless a `recentCount` shows no change.
+   */
+  surveyRows({ afresh = false, recentCount = NaN } = {}): Promise<
+    RowSurvey & { verdict: RowVerdict; accepted: AcceptedRows }
+  > {
     return this.turns.take('survey', async () => {
-      for (let isStale = afresh; ; isStale = false) {
+      const isCurrent = recentCount === this.surveyed.missingRows;
+      for (let isStale = afresh; !isCurrent; isStale = false) {
         // The count is taken again after a survey, since rows may have been deleted during it.
         const missingRows = (await this.store.countMissingRows?.(true)) ?? 0;
         if (missingRows === this.surveyed.missingRows && !isStale) break;

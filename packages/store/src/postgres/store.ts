@@ -150,10 +150,8 @@ class PostgresStore implements EventStore {
   }
 
   async findLoss(): Promise<LostEventsError | undefined> {
-    const missing = await this.countHoles();
-    if (missing === 0) return this.end.rollback;
-    const what = missing > 0 ? 'deleted from' : 'put before the start of';
-    return new LostEventsError(`rows were ${what} ${this.server.name}, ${Math.abs(missing)} in all`);
+    if ((await this.countHoles()) >= 0) return this.end.rollback;
+    return new LostEventsError(`rows were put before the start of ${this.server.name}`);
   }
 
   async countMissingRows(afresh?: boolean): Promise<number> {
