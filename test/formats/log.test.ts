@@ -25,6 +25,8 @@ const NOT_FROZEN = [
   'KeysRetired',
   'LogRestored',
   'LogMoved',
+  'MissingRowsAccepted',
+  'StreamSetAside',
   'LogArrived',
   'ReasonErased',
   'FirstReleaseBarred',

@@ -1,5 +1,5 @@
 import { TOPICS } from '@countersign/bus';
-import { CHECKPOINTS, NewerReleaseError } from '@countersign/core';
+import { CHECKPOINTS, NewerReleaseError, unreadableEvent } from '@countersign/core';
 import { signCheckpoint } from '@countersign/log';
 import { newLog } from '@countersign/log/fixture';
 import { expect, onTestFinished, test, vi } from 'vitest';
@@ -19,7 +19,7 @@ async function relayOn(log) {
 const pad = (log, count) =>
   log.store.append(
     Array.from({ length: count }, (_, revision) => ({
-      event: { format: 1, stream: 'probes', revision, id: String(revision), type: 'StoreProbed', data: {} },
+      event: { ...unreadableEvent('probes', revision), type: 'StoreProbed' },
     })),
   );
 
@@ -33,6 +33,15 @@ test('the relay neither publishes an event from a newer release nor moves past i
   await log.probe();
   await expect.poll(() => logger.error.mock.calls[0]?.[0].err).toBeInstanceOf(NewerReleaseError);
   expect([types(), cursors.get('relay')]).toEqual([['StoreProbed'], position]);
+});
+
+test('the relay goes past a record that is no event, and does not publish it', async () => {
+  const log = newLog();
+  const { types, logger } = await relayOn(log);
+  await log.store.append([{ event: { stream: 'junk', revision: 0 } }]);
+  await log.probe();
+  await expect.poll(types).toEqual(['StoreProbed']);
+  expect(logger.error).not.toHaveBeenCalled();
 });
 
 test('a relay without a cursor goes on where the latest checkpoint says that another had got to', async () => {

@@ -36,6 +36,17 @@ test('each line of an export is read under its number, wherever the bytes are sp
   await fc.assert(property, { seed: 1, numRuns: 200 });
 });
 
+test.each(['little', 'big'])(
+  'an export in %s-endian UTF-16 is read, even a byte at a time',
+  async (order) => {
+    const bytes = Buffer.from('\ufeff{"a":"é😀\u0a0a"}\r\n{"b":1}\r\n', 'utf16le');
+    const found = [];
+    const chunks = [...(order === 'big' ? bytes.swap16() : bytes)].map((byte) => Buffer.from([byte]));
+    for await (const { value } of readJsonLines(chunks)) found.push(value);
+    expect(found).toEqual([{ a: 'é😀\u0a0a' }, { b: 1 }]);
+  },
+);
+
 test('a line with a byte that is not UTF-8 is unreadable, and the next line is still read', async () => {
   const bytes = Buffer.concat([Buffer.from('{"a":"'), Buffer.from([0xff]), Buffer.from('"}\n{"b":1}\n')]);
   const found = [];

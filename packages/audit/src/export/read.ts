@@ -1,3 +1,4 @@
+import { TextDecoder } from 'node:util';
 import {
   CHECKPOINTS,
   decodeUtf8,
@@ -30,10 +31,28 @@ function parseLine(bytes: Uint8Array): unknown {
   }
 }
 
+const UTF16_BY_MARK: Readonly<Record<string, string>> = { fffe: 'utf-16le', feff: 'utf-16be' };
+
+/** Windows PowerShell's `>` saves UTF-16, with a byte-order mark. Anything else is passed on as it is. */
+async function* asUtf8(bytes: AsyncIterable<Uint8Array>): AsyncGenerator<Uint8Array> {
+  let start: Buffer | undefined = Buffer.alloc(0);
+  let decoder: TextDecoder | undefined;
+  for await (let chunk of bytes) {
+    if (start) {
+      chunk = start = Buffer.concat([start, chunk]);
+      if (start.length < 2) continue;
+      const encoding = UTF16_BY_MARK[start.toString('hex', 0, 2)];
+      [start, decoder] = [undefined, encoding ? new TextDecoder(encoding) : undefined];
+    }
+    yield decoder ? Buffer.from(decoder.decode(chunk, { stream: true })) : chunk;
+  }
+  yield start ?? Buffer.from(decoder?.decode() ?? '');
+}
+
 /** Skips blank lines. */
 export async function* readJsonLines(bytes: AsyncIterable<Uint8Array>): AsyncGenerator<JsonLine, void> {
   let line = 0;
-  for await (const content of linesOf(bytes, MAX_LINE_BYTES)) {
+  for await (const content of linesOf(asUtf8(bytes), MAX_LINE_BYTES)) {
     line++;
     if (content.length > MAX_LINE_BYTES) throw new InputError(`Line ${line} is longer than 64 MiB.`);
     const value = parseLine(content);
