@@ -1,3 +1,4 @@
+import { LogReader } from '@countersign/log';
 import { expect, onTestFinished, test } from 'vitest';
 import { newStream, storedEvent } from '../../packages/store/src/store.contract.ts';
 import { startPostgres } from '../support/postgres-server.ts';
@@ -108,7 +109,7 @@ describeOnPostgres('a log that loses its end without any other sign', () => {
     for (let count = 0; count < 4; count++) await appendOne(store);
     await log.sql('DELETE FROM countersign.events WHERE position IN (2, 3)');
     expect(await store.countMissingRows(true)).toBe(2);
-    expect((await store.findLoss()).message).toContain('rows were deleted from');
+    expect((await new LogReader(store).findLoss()).message).toContain('rows were deleted from');
   });
 });
 

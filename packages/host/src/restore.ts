@@ -42,8 +42,8 @@ async function holdTargets(
   }
 }
 
-function asDamage(error: unknown): IntegrityError {
-  if (error instanceof IntegrityError) return error;
+function faultIn(error: unknown): string {
+  if (error instanceof IntegrityError) return error.fault;
   throw error;
 }
 
@@ -67,10 +67,10 @@ async function markOpenWritesUnknown(
   // is refused until an operator has accepted them.
   const found = await log.reader.findLoss();
   const loss = found instanceof RolledBackError ? undefined : found;
-  const damage = loss ?? (await log.reader.load(STOPS).then(() => undefined, asDamage));
-  if (damage) {
+  const fault = loss?.fault ?? (await log.reader.load(STOPS).then(() => undefined, faultIn));
+  if (fault !== undefined) {
     throw new InputError(
-      `This log is no whole backup: ${damage.fault}. Put one in place first, or accept the damage with \`countersign set-aside\`.`,
+      `This log is no whole backup: ${fault}. Put one in place first, or accept the damage with \`countersign set-aside\`.`,
     );
   }
   const { journal } = log.signer('admin');

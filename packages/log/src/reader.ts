@@ -318,9 +318,9 @@ export class LogReader {
     const loss = await this.findLoss();
     const { missingRows, lacking } = await this.losses.surveyRows({ afresh: true });
     const { losses } = this.damage;
-    const first = loss ?? losses[0] ?? (missingRows > 0 ? new MissingRowsError(missingRows) : undefined);
+    const holes = missingRows > 0 ? new MissingRowsError(missingRows) : undefined;
     const lostStreams = new Set([...losses.map(({ stream }) => stream), ...lacking.keys()]);
-    return { lost: first?.fault, lostStreams: [...lostStreams] };
+    return { lost: loss?.fault ?? losses[0]?.fault ?? holes?.fault, lostStreams: [...lostStreams] };
   }
 
   /** The cached state, which may be behind the store. */
