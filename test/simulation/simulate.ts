@@ -101,7 +101,7 @@ function readViews(run, goOn) {
     });
   }
   read('search', (search) =>
-    search.askWhole((rows) => rows.prepare('SELECT id, status FROM proposals').raw().all()),
+    search.askWhole(search.asking((rows) => rows.prepare('SELECT id, status FROM proposals').raw().all())),
   );
   read('openWork', async (openWork) =>
     (await openWork.all()).map(({ proposalId, status }) => [proposalId, status]),

@@ -1,5 +1,10 @@
+import { entryAt, eventAt } from '../../packages/store/src/placement.ts';
+
 const positionOf = (index) => String(index).padStart(12, '0');
 const indexAfter = (position) => (position === undefined ? 0 : Number(position) + 1);
+
+/** Throws for a record that is not an event. */
+const checked = (stored) => eventAt(stored.event, stored.event) && stored;
 
 /** What the store holds. Each change is whole and instant. */
 export class ModelLog {
@@ -26,7 +31,8 @@ export class ModelLog {
     // As in a real store, what is read back is not the writer's own object.
     for (const stored of JSON.parse(JSON.stringify(events))) {
       stream.push(stored);
-      this.entries.push({ position: positionOf(this.entries.length), event: stored.event });
+      const place = { stream: name, revision: stream.length - 1 };
+      this.entries.push(entryAt(positionOf(this.entries.length), place, stored.event));
       this.onAppended(stored, writer);
     }
     for (const wake of this.waiters) wake();
@@ -70,6 +76,7 @@ export function connectStore(log, line) {
         log
           .streamOf(stream)
           .slice(fromRevision, fromRevision + limit)
+          .map(checked)
           .map((stored) => (withoutPayloads ? { event: stored.event } : stored)),
       ),
     entryAt: (stream, revision) =>
@@ -77,7 +84,7 @@ export function connectStore(log, line) {
         log.entries.find(({ event }) => event.stream === stream && event.revision === revision),
       ),
     findLoss: () => Promise.resolve(undefined),
-    readLast: (stream) => line.read(() => log.streamOf(stream).at(-1)),
+    readLast: (stream) => line.read(() => log.streamOf(stream).slice(-1).map(checked)[0]),
     readAll: (after, limit) => line.read(() => log.readAll(after, limit)),
     readAllBefore: (before, limit) => line.read(() => log.readAllBefore(before, limit)),
     attachPayloads: (events) =>
