@@ -1,5 +1,5 @@
 import { hostname } from 'node:os';
-import { DRILL_TRIGGER, DRILL_WRITE, findKnownStop, ROSTER, STOPS } from '@countersign/core';
+import { DRILL_TRIGGER, DRILL_WRITE, findKnownStop, placeInLineage, ROSTER, STOPS } from '@countersign/core';
 import type { RosterEvent } from '@countersign/core';
 import { randomHex, type RunningService } from '@countersign/process';
 import type { Executor } from './executor.ts';
@@ -20,9 +20,9 @@ export async function joinDrills(executor: Executor): Promise<RunningService> {
     const barred = (await findStop(executor, DRILL_WRITE, approvedAtRevision)) !== undefined;
     await record({ type: 'DrillAnswered', data: { executor: name, stopId, barred } });
   };
-  const stopListening = watcher.onEvent(({ type, revision, data: { trigger, stopId } }) => {
+  const stopListening = watcher.onEvent(({ type, stream, revision, data: { trigger, stopId } }) => {
     if (type !== 'StopSet' || trigger !== DRILL_TRIGGER || typeof stopId !== 'string') return;
-    answer(stopId, revision - 1).catch((error: unknown) =>
+    answer(stopId, placeInLineage({ stream, revision }) - 1).catch((error: unknown) =>
       logger.error({ err: error }, 'Could not answer a drill.'),
     );
   });

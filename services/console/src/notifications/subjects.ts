@@ -5,6 +5,7 @@ import {
   activeStops,
   findKnownStop,
   INCIDENTS,
+  IntegrityError,
   isoTime,
   isOverdue,
   requesterOf,
@@ -68,7 +69,12 @@ export function subjectHintedBy({ type, data }: SignedEvent): Subject | undefine
 export async function* findSubjects({ reader, search }: ConsoleContext): AsyncIterable<Subject> {
   const stops = await reader.load(STOPS);
   for (const { stopId } of [...stops.lifted, ...activeStops(stops)]) yield { kind: 'stop', id: stopId };
-  for (const { incidentId } of await reader.load(INCIDENTS)) yield { kind: 'incident', id: incidentId };
+  const incidents = await reader.load(INCIDENTS).catch((error: unknown) => {
+    // Damage to the incidents must not keep approvers from hearing of proposals.
+    if (error instanceof IntegrityError) return [];
+    throw error;
+  });
+  for (const { incidentId } of incidents) yield { kind: 'incident', id: incidentId };
   for (const status of ['unknown', 'pending'] as const) {
     for await (const ids of pagesOf(search, { statuses: [status], acceptsPartial: true })) {
       for (const id of ids) yield { kind: 'proposal', id };
