@@ -1,6 +1,7 @@
 // Builds this package's dist/, which the main package also ships as `countersign/client`.
 import { hash } from 'node:crypto';
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
 import { basename, dirname, join } from 'node:path';
 import { build } from 'esbuild';
 import manifest from './package.json' with { type: 'json' };
@@ -8,11 +9,14 @@ import manifest from './package.json' with { type: 'json' };
 const PACKAGES = join(import.meta.dirname, '..');
 const SOURCE = join(import.meta.dirname, 'src');
 const DIST = join(import.meta.dirname, 'dist');
+const { resolve } = createRequire(import.meta.url);
+const JOSE = dirname(resolve('jose/package.json'));
 
 /**
  * The Kafka entry uses parts of the bus, and those use parts of other packages. None of them is published, so
  * the build copies that code in. Marking it free of side effects leaves out the unused rest, along with the
- * libraries that the rest imports, which users would otherwise have to install.
+ * libraries that the rest imports, which users would otherwise have to install. What it uses of `jose` is
+ * copied in too, so that sealing needs no further package.
  * @type {import('esbuild').Plugin}
  */
 const copyUsedServerCode = {
@@ -20,6 +24,10 @@ const copyUsedServerCode = {
   setup(bundler) {
     bundler.onResolve({ filter: /^@countersign\// }, ({ path }) => ({
       path: join(PACKAGES, basename(path), 'src/index.ts'),
+      sideEffects: false,
+    }));
+    bundler.onResolve({ filter: /^jose$/ }, () => ({
+      path: resolve('jose'),
       sideEffects: false,
     }));
     bundler.onResolve({ filter: /./ }, ({ path, resolveDir, kind }) => {
@@ -70,7 +78,11 @@ async function makeDeclarationFiles() {
 const inputs = [sources, outputFiles.map((file) => file.hash), readFileSync(import.meta.filename, 'utf8')];
 const stampFile = join(DIST, `${hash('sha256', JSON.stringify(inputs))}.stamp`);
 if (!existsSync(stampFile)) {
-  const files = [...outputFiles, ...(await makeDeclarationFiles()), { path: stampFile, text: '' }];
+  const licence = {
+    path: join(DIST, 'LICENSE-jose.md'),
+    text: readFileSync(join(JOSE, 'LICENSE.md'), 'utf8'),
+  };
+  const files = [...outputFiles, licence, ...(await makeDeclarationFiles()), { path: stampFile, text: '' }];
   rmSync(DIST, { recursive: true, force: true });
   for (const { path, text } of files) {
     mkdirSync(dirname(path), { recursive: true });

@@ -1,3 +1,4 @@
+import { randomBytes } from 'node:crypto';
 import { cpSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { Countersign, startRun } from '@countersign/client';
@@ -16,7 +17,7 @@ const fault = findKafkaFault();
 describe.skipIf(fault)(titled('the client on Kafka', fault), () => {
   // The manual's example names no namespace, so this suite has the shared broker's default one.
   const brokers = inject('brokers');
-  let target, system, bot, reviewer, key, intake;
+  let target, system, bot, reviewer, key, intake, unsealed;
   const createKey = async () => (await system.local('key', 'create', 'support-bot')).stdout;
   const order = () =>
     target.add('orders', { customer: 'a', state: 'paid', total_cents: 9000, refunded_cents: 0 });
@@ -28,12 +29,17 @@ describe.skipIf(fault)(titled('the client on Kafka', fault), () => {
     await expect.poll(find).toHaveLength(1);
     return (await find())[0];
   };
-  /** The token can read, and whatever else it tries to send over HTTP fails the test. */
-  const connect = () =>
+  const connect = (options?) => new Countersign({ intake, fetch: () => expect.unreachable(), ...options });
+  /** The token can read, and a proposal that it tries to send over HTTP fails the test. */
+  const connectUnsealed = (token = bot.token) =>
     new Countersign({
-      ...{ url: system.url, token: bot.token, intake, attempts: 1 },
+      ...{ url: system.url, token, intake: unsealed, attempts: 1 },
       fetch: (url, init) => (/\/v1\/proposals(\?|$)/.test(url) ? expect.unreachable() : fetch(url, init)),
     });
+  const KINDS = [
+    ['sealed', () => intake, connect],
+    ['with a key file of the first release', () => unsealed, connectUnsealed],
+  ];
 
   beforeAll(async () => {
     target = await startTarget();
@@ -42,16 +48,17 @@ describe.skipIf(fault)(titled('the client on Kafka', fault), () => {
       env: { ...target.env, COUNTERSIGN_KAFKA: brokers.join() },
     });
     [[bot, reviewer], key] = await Promise.all([system.as('support-bot', 'reviewer'), createKey()]);
-    intake = await connectKafka({ brokers, key });
+    const keys = [key, { ...JSON.parse(key), sealingKey: undefined }];
+    [intake, unsealed] = await Promise.all(keys.map((key) => connectKafka({ brokers, key })));
   });
   afterAll(async () => {
-    await intake?.close();
+    await Promise.all([intake?.close(), unsealed?.close()]);
     await system?.close();
     target?.close();
   });
 
-  test('with no token, a proposal is followed to its outcome, and its key replays', async () => {
-    const paid = order();
+  test.each(KINDS)('%s, a proposal is followed to its outcome, and its key replays', async (_, given) => {
+    const [intake, paid] = [given(), order()];
     const following = intake.submit(refund(paid), { waitMs: 100_000 });
     const { id } = await reviewer.approve(await pendingOn(paid));
     expect(await following).toMatchObject({
@@ -69,7 +76,8 @@ describe.skipIf(fault)(titled('the client on Kafka', fault), () => {
     expect(paid.effects()).toHaveLength(1);
   });
 
-  test('calls side by side each get their own answer', async () => {
+  test.each(KINDS)('%s, calls side by side each get their own answer', async (_, given) => {
+    const intake = given();
     const [denied, left] = await Promise.all([
       intake.submit(refund(order(), 500_000)),
       intake.submit(refund(order()), { waitMs: 200 }),
@@ -78,8 +86,8 @@ describe.skipIf(fault)(titled('the client on Kafka', fault), () => {
     expect(left).toMatchObject({ final: false, outcome: 'none' });
   });
 
-  test('a wait follows a revision', async () => {
-    const [client, paid] = [connect(), order()];
+  test.each(KINDS)('%s, a wait follows a revision', async (_, given, connect) => {
+    const [intake, client, paid] = [given(), connect(), order()];
     const following = intake.submit(refund(paid), { waitMs: 100_000 });
     const revised = await client.revise(await pendingOn(paid), refund(paid, 300).args);
     expect(revised).toMatchObject({ status: 'pending', args: { amount_cents: 300 } });
@@ -87,7 +95,7 @@ describe.skipIf(fault)(titled('the client on Kafka', fault), () => {
     expect(await following).toMatchObject({ id: revised.id, status: 'cancelled', outcome: 'none' });
   });
 
-  test("an agent's tools propose over Kafka and read results over HTTP", async () => {
+  test.each(KINDS)("%s, an agent's tools get their results", async (_, _given, connect) => {
     const paid = order();
     const started = await startRun(connect(), { onPending: (proposal) => reviewer.approve(proposal) });
     const { results } = await converse('ai-sdk', started, [
@@ -97,10 +105,25 @@ describe.skipIf(fault)(titled('the client on Kafka', fault), () => {
   });
 
   test("a handoff's client does not borrow the key's authority", async () => {
-    const client = new Countersign({ url: system.url, token: bot.token, intake });
-    const { token } = await client.handOff({ ttl: '1m', actions: ['get_order'] });
-    const proposal = await client.withToken(token).propose('refund_order', refund(order()).args);
-    expect(proposal).toMatchObject({ status: 'denied', code: 'unknown_tool' });
+    const { token } = await connect({ token: bot.token }).handOff({ ttl: '1m', actions: ['get_order'] });
+    const denial = { status: 'denied', code: 'unknown_tool', message: expect.any(String) };
+    for (const client of [
+      connect(),
+      new Countersign({ url: system.url, token: bot.token, intake: unsealed }),
+    ])
+      expect(await client.withToken(token).propose('refund_order', refund(order()).args)).toMatchObject(
+        denial,
+      );
+    expect(await intake.submit(refund(order()), { token })).toMatchObject(denial);
+    expect(() => connect().withToken(undefined)).toThrow('`token` is empty');
+    expect(() => connectUnsealed(token)).toThrow('cannot carry a handoff');
+    await expect(unsealed.submit(refund(order()), { token })).rejects.toThrow('cannot carry a token');
+  });
+
+  test('a request and an answer may be larger than a message of the default size', async () => {
+    const args = { order_id: order().id, note: randomBytes(2_000_000).toString('hex') };
+    const answer = await intake.submit({ action: 'drop_tables', args });
+    expect(answer.args.note === args.note).toBe(true);
   });
 
   test("the manual's example needs only the packages that it names, and lets its process exit", async () => {
@@ -122,14 +145,21 @@ describe.skipIf(fault)(titled('the client on Kafka', fault), () => {
     });
   });
 
-  test('a request that is lost is sent again', async () => {
-    const paid = order();
-    const [hasArrived, never] = [latch(), latch()];
-    paid.onRead(() => (hasArrived.open(), never.opened));
-    const submitting = intake.submit(refund(paid));
-    await hasArrived.opened;
+  test('a request or a wait that is lost in a crash is sent again', async () => {
+    const [waited, never] = [order(), latch()];
+    const following = intake.submit(refund(waited), { waitMs: 100_000 });
+    const pending = await pendingOn(waited);
+    const lost = [intake, unsealed].map((sender) => {
+      const [paid, hasArrived] = [order(), latch()];
+      paid.onRead(() => (hasArrived.open(), never.opened));
+      return { paid, hasArrived, submitting: sender.submit(refund(paid)) };
+    });
+    for (const { hasArrived } of lost) await hasArrived.opened;
     await system.crash();
-    expect(await submitting).toMatchObject({ id: (await pendingOn(paid)).id, final: false });
+    for (const { paid, submitting } of lost)
+      expect(await submitting).toMatchObject({ id: (await pendingOn(paid)).id, final: false });
+    await reviewer.approve(pending);
+    expect(await following).toMatchObject({ outcome: 'done', result: { amount_cents: 500 } });
   });
 
   test('a request that nobody answers ends as unknown: at its time-out, on an abort, or on closing', async () => {
@@ -152,7 +182,12 @@ describe.skipIf(fault)(titled('the client on Kafka', fault), () => {
     await expect(connectKafka({ brokers, key: key.slice(1) })).rejects.toThrow(/^`key` must be/);
     const absent = `127.0.0.1:${await findFreePort()}`;
     await expect(connectKafka({ brokers: [absent], key })).rejects.toThrow(`Cannot use Kafka at ${absent}`);
-    const huge = { action: 'set_note', args: { note: 'x'.repeat(1e6) } };
-    await expect(intake.submit(huge)).rejects.toMatchObject({ code: 'too_large', outcome: 'none' });
+    for (const [sender, length] of [
+      [intake, 4 * 1024 * 1024],
+      [unsealed, 1e6],
+    ]) {
+      const huge = { action: 'set_note', args: { note: 'x'.repeat(length) } };
+      await expect(sender.submit(huge)).rejects.toMatchObject({ code: 'too_large', outcome: 'none' });
+    }
   });
 });

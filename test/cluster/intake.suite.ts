@@ -129,12 +129,16 @@ export function intakeSuite(business) {
     expect(await answerTo(send(refund(paid, 100)))).toMatchObject({ proposalId, replayed: true });
   });
 
-  test('a request cannot set its own context, and an agent that needs handoffs gets no key', async () => {
+  test('a request cannot set its own context, or do without a handoff that its agent needs, and a person gets no key', async () => {
     const context = { customer: 'someone' };
     for (const sent of [send(lookUp(), { context }), send({ ...lookUp(), context }), send(undefined)])
       expect(await answerTo(sent)).toMatchObject({ proposalId: null, code: 'invalid_request' });
-    for (const name of ['desk-bot', 'reviewer'])
-      expect(await business.system.local('key', 'create', name)).toMatchObject({ exitCode: 1, stdout: '' });
+    const desk = await newAgent('desk-bot');
+    expect(await answerTo(desk.send(lookUp()))).toMatchObject({ proposalId: null, code: 'handoff_required' });
+    expect(await business.system.local('key', 'create', 'reviewer')).toMatchObject({
+      exitCode: 1,
+      stdout: '',
+    });
   });
 
   test.each([

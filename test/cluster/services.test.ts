@@ -5,6 +5,7 @@ import { chooseCluster } from '../support/topology.ts';
 import { describeOnKafka } from './harness.ts';
 import { editForIntake, intakeSuite } from './intake.suite.ts';
 import { proxySuite } from './proxy.suite.ts';
+import { sealedSuite } from './sealed.suite.ts';
 import { trustSuite } from './trust.suite.ts';
 
 // These suites share one cluster, because starting it costs more than any of them.
@@ -15,6 +16,7 @@ describeOnKafka(`separate services on ${EVENT_STORE_NAME}`, [], () => {
   describeOnKafka('requests on the intake topic', ['kcat', 'openssl', 'python3'], () =>
     intakeSuite(business),
   );
+  describeOnKafka('sealed requests', ['kcat', 'openssl', 'python3'], () => sealedSuite(business));
   describeOnKafka('the reverse proxy of the Compose file', ['nginx', 'openssl'], () => proxySuite(business));
   describe('what each service trusts', () => trustSuite(business));
 });

@@ -55,8 +55,9 @@ export function trustSuite(business) {
     expect(holdersOf(CREDENTIALS.WRITE_TOKEN)).toEqual(['executor']);
     expect(holdersOf(CREDENTIALS.READ_TOKEN)).toEqual(['proposer', 'executor']);
     for (const signer of SIGNERS) {
+      const sealing = ['proposer', 'admin'].includes(signer) ? ['sealing.json'] : [];
       expect(new Set(readdirSync(inServices(signer, 'keys')))).toEqual(
-        new Set([`${signer}.key`, 'keyring.json', 'names.json']),
+        new Set([`${signer}.key`, 'keyring.json', 'names.json', ...sealing]),
       );
       for (const file of ['service.env', `keys/${signer}.key`])
         expect(statSync(inServices(signer, file)).mode & 0o077).toBe(0);

@@ -2,10 +2,10 @@ import { execFile } from 'node:child_process';
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
-import { DEAD_LETTER_TOPIC, INTAKE_TOPIC, kafkaTopicName, TOPICS } from '@countersign/bus';
-import { afterAll, beforeAll, beforeEach, expect, test } from 'vitest';
+import { ANSWERS_TOPIC, DEAD_LETTER_TOPIC, INTAKE_TOPIC, kafkaTopicName, TOPICS } from '@countersign/bus';
+import { afterAll, beforeAll, beforeEach, expect, onTestFinished, test } from 'vitest';
 import { describeOnKafka, sharedBrokers } from '../cluster/harness.ts';
-import { outsideAgent } from '../cluster/outside-agent.ts';
+import { followTopic, outsideAgent, sealingAgent } from '../cluster/outside-agent.ts';
 import { connect } from '../mcp/clients.ts';
 import { startOutside } from '../secrets/outside.ts';
 import { noteFor, planted, PRIVATE, proposeEveryWay, sendBadRequests } from '../secrets/scenes.ts';
@@ -14,13 +14,14 @@ import { deploy } from '../support/deployment.ts';
 import { newNamespace } from './harness.ts';
 
 const CONFIG = readFileSync(join(import.meta.dirname, '../secrets/countersign.yaml'), 'utf8');
-const OUR_TOPICS = [...Object.values(TOPICS), DEAD_LETTER_TOPIC];
+const OUR_TOPICS = [...Object.values(TOPICS), ANSWERS_TOPIC, DEAD_LETTER_TOPIC];
 const LIST_PAGES = ['', '/stops', '/unknown', '/history', '/overview', `/history?q=${PRIVATE.order}`];
 
 /** Where no private text may be. No secret may be anywhere. */
 const PUBLIC_PLACES = [
   'log lines',
   'the topics that we write',
+  'sealed requests',
   'metrics',
   'traces',
   'notifications',
@@ -48,7 +49,8 @@ const PRIVATE_PLACES = {
   'replies to the agent': ['argument', 'order', 'result', 'key'],
   'replies over MCP': ['state'],
   'notifications with private payloads': ['argument', 'order'],
-  'the intake topic, which agents write': ['argument', 'key'],
+  'sealed answers, once opened': ['argument', 'order', 'key'],
+  'unsealed requests': ['argument', 'key'],
 };
 
 describeOnKafka('planted secrets and private text', ['kcat', 'openssl', 'python3'], () => {
@@ -153,7 +155,7 @@ describeOnKafka('planted secrets and private text', ['kcat', 'openssl', 'python3
     const { proposals, executed } = await proposeEveryWay(cast);
     await sendBadRequests(cast, executed);
     await useMcp();
-    await useIntake();
+    await useIntake(task.token);
     await readAsStranger(proposals);
     await readAsPeople(proposals, cast.oncall);
     await collectTheRest();
@@ -165,10 +167,23 @@ describeOnKafka('planted secrets and private text', ['kcat', 'openssl', 'python3
       places['replies over MCP'].push(JSON.stringify(await call('get_order', args)));
   }
 
-  async function useIntake() {
+  async function useIntake(token) {
     const keyFile = JSON.parse((await system.local('key', 'create', 'bot')).stdout);
     plantKey('agentKey', keyFile.privateKey);
-    const send = outsideAgent({ ...system, topology: { brokers: sharedBrokers(), namespace } }, keyFile);
+    const onKafka = { ...system, topology: { brokers: sharedBrokers(), namespace } };
+    const answers = followTopic(onKafka.topology, 'answers');
+    onTestFinished(answers.stop);
+    const body = { ...noteFor(200), key: `sealed ${planted.key}` };
+    const sealed = sealingAgent(onKafka, keyFile)('POST', '/v1/proposals', body, {
+      id: `sealed ${planted.key}`,
+      token,
+    });
+    await expect.poll(() => sealed.openAmong(answers)).toMatchObject([{ status: 201 }]);
+    places['sealed answers, once opened'].push(JSON.stringify(sealed.openAmong(answers)));
+    // Even the action's name is sealed, so the name that shows the search to work is put beside them.
+    places['sealed requests'].push(await readTopic(INTAKE_TOPIC), 'set_note');
+
+    const send = outsideAgent(onKafka, keyFile);
     const { receipt } = send(noteFor(200), { id: planted.key });
     send(noteFor(200), { keyId: PRIVATE.unlisted });
     await expect.poll(async () => `${await readTopic(TOPICS.outcomes)}`).toContain(receipt);
@@ -235,12 +250,13 @@ describeOnKafka('planted secrets and private text', ['kcat', 'openssl', 'python3
       return eventIds.filter((id) => !topics.some((bytes) => bytes.includes(id)));
     };
     await expect.poll(findUnpublished).toEqual([]);
-    places['the intake topic, which agents write'].push(await readTopic(INTAKE_TOPIC));
+    places['unsealed requests'].push(await readTopic(INTAKE_TOPIC));
 
     const data = join(system.folder, '.countersign');
     for (const name of readdirSync(data, { recursive: true }).filter((name) => name !== 'keys')) {
       const bytes = readFileSync(join(data, name));
       if (name.endsWith('.key')) plantKey(name, `${bytes}`);
+      else if (name.endsWith('sealing.json')) secrets[name] = JSON.parse(`${bytes}`).keys[0].d;
       else places['the data files'].push(bytes);
     }
     // Stopping flushes the log lines and the traces.

@@ -5,5 +5,6 @@ export type { DeadLetter } from './kafka/delivery.ts';
 export type { IntakeWork } from './kafka/intake-turns.ts';
 export * from './kafka/messages.ts';
 export * from './kafka/options.ts';
+export * from './kafka/sealing.ts';
 export * from './port.ts';
 export { BUS_TABLES, createPostgresBus } from './postgres.ts';

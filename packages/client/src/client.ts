@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { CountersignError } from './error.ts';
-import { Http, isHandoff, tokenIn, type HttpOptions } from './http.ts';
+import { currentStatus, follow, MAX_HOLD_MS, pathOf, POLL_PAUSE_MS } from './follow.ts';
+import { Http, isHandoff, tokenIn, type HttpOptions, type Request } from './http.ts';
 import type {
   Abortable,
   ActionDescription,
@@ -15,14 +16,10 @@ import type {
 } from './types.ts';
 import { pause, requireAtLeast } from './waiting.ts';
 
-/** Under the idle time-out of common proxies. */
-const MAX_HOLD_MS = 25_000;
 const DEFAULT_WAIT_MS = 15 * 60_000;
-/** Keeps a server that is shutting down, and so holds nothing, from being asked in a tight loop. */
-const POLL_PAUSE_MS = 100;
 
 export interface ClientOptions extends HttpOptions {
-  /** Makes proposals in place of HTTP, with its own authority and not the token's. See `connectKafka`. */
+  /** Takes the place of HTTP. Without a token, calls have the authority of its key. See `connectKafka`. */
   readonly intake?: Intake;
 }
 
@@ -45,25 +42,34 @@ export interface WaitOptions extends Abortable {
 type Named<Actions> = keyof Actions & string;
 type Reference<Action extends string> = string | Pick<Proposal<Action>, 'id' | 'action'>;
 
-const pathOf = (proposal: Reference<string>) =>
-  `/v1/proposals/${encodeURIComponent(typeof proposal === 'string' ? proposal : proposal.id)}`;
+interface Transport {
+  send<Reply>(request: Request): Promise<Reply>;
+}
 
-/** The status that counts: a superseded proposal goes by its successor's. */
-export const currentStatus = ({ status, successor }: Pick<Proposal, 'status' | 'successor'>): string =>
-  successor?.status ?? status;
+function transportFor(options: ClientOptions): Transport {
+  const token = tokenIn(options);
+  const { intake } = options;
+  const send = intake?.send;
+  if (!send) {
+    const http = new Http(options);
+    if (!intake || !isHandoff(token)) return http;
+    throw new TypeError(
+      "This `intake` cannot carry a handoff, and its key has the agent's whole authority. Create a new key, or leave `intake` out.",
+    );
+  }
+  // An empty token must not stand for the key, whose authority may be wider than was meant.
+  if (options.token !== undefined && !token) throw new TypeError('`token` is empty.');
+  return { send: (request) => send({ ...request, token: token || undefined }) };
+}
 
 /** One agent's connection to Countersign. `Actions` comes from `countersign types`. */
 export class Countersign<Actions extends object = AnyActions> {
   readonly #options: ClientOptions;
-  readonly #http: Http;
+  readonly #transport: Transport;
 
   constructor(options: ClientOptions = {}) {
     this.#options = options;
-    this.#http = new Http(options);
-    if (options.intake && isHandoff(tokenIn(options)))
-      throw new TypeError(
-        "A handoff cannot be used with `intake`, whose key has the agent's whole authority. Leave `intake` out.",
-      );
+    this.#transport = transportFor(options);
   }
 
   /** Resolves once the proposal has ended or waits for a person, or as it stands after 25 seconds. */
@@ -82,8 +88,9 @@ export class Countersign<Actions extends object = AnyActions> {
     // Within a run, the caller of this method retries too.
     const isFirst = repeats !== undefined && repeats.run === undefined;
     const body = { action, args, key, repeats, source, expectedVersion, revises };
-    if (this.#options.intake) return this.#proposeThrough(this.#options.intake, body, signal);
-    return this.#http.send({
+    const { intake } = this.#options;
+    if (intake && !intake.send) return this.#proposeThrough(intake, body, signal);
+    return this.#transport.send({
       method: 'POST',
       path: '/v1/proposals',
       body,
@@ -95,6 +102,7 @@ export class Countersign<Actions extends object = AnyActions> {
     });
   }
 
+  /** For an intake that only proposes. The proposal is then read over HTTP. */
   async #proposeThrough<Action extends string>(
     intake: Intake,
     request: ProposalRequest,
@@ -130,18 +138,12 @@ export class Countersign<Actions extends object = AnyActions> {
     { waitMs = DEFAULT_WAIT_MS, signal }: WaitOptions = {},
   ): Promise<Proposal<Action>> {
     const deadlineMs = performance.now() + requireAtLeast(0, 'waitMs', waitMs);
-    const leftMs = () => Math.ceil(deadlineMs - performance.now());
-    for (;;) {
-      const latest = await this.#http.send<Proposal<Action>>({
-        method: 'GET',
-        path: pathOf(proposal),
-        expects: 'outcome',
-        signal,
-        holdMs: Math.max(0, Math.min(leftMs(), MAX_HOLD_MS)),
-      });
-      if (latest.final || currentStatus(latest) === 'unknown' || leftMs() <= 0) return latest;
-      await pause(POLL_PAUSE_MS, signal);
-    }
+    return follow<Action>(
+      (call) => this.#transport.send({ ...call, expects: 'outcome' }),
+      proposal,
+      deadlineMs,
+      signal,
+    );
   }
 
   /** Replaces a proposal that is waiting, or that ended with no effect. Its votes are void. */
@@ -159,7 +161,7 @@ export class Countersign<Actions extends object = AnyActions> {
     proposal: Reference<Action>,
     { signal }: Abortable = {},
   ): Promise<Proposal<Action>> {
-    return this.#http.send({
+    return this.#transport.send({
       method: 'POST',
       path: `${pathOf(proposal)}/cancel`,
       expects: 'outcome',
@@ -169,18 +171,19 @@ export class Countersign<Actions extends object = AnyActions> {
 
   /** Mints a token with less authority than this one, for one task or for another agent. */
   handOff(body: HandoffRequest<Named<Actions>>, { signal }: Abortable = {}): Promise<Handoff> {
-    return this.#http.send({ method: 'POST', path: '/v1/handoffs', body, expects: 'token', signal });
+    return this.#transport.send({ method: 'POST', path: '/v1/handoffs', body, expects: 'token', signal });
   }
 
-  /** A client with another token, such as a handoff's. It uses HTTP, since an intake would not be narrowed. */
+  /** A client with another token, such as a handoff's. It leaves out an intake that cannot carry one. */
   withToken(token: string): Countersign<Actions> {
+    const { intake } = this.#options;
     // Left undefined, it would fall back on the environment's token, which is the wider one.
-    return new Countersign({ ...this.#options, token: token || '', intake: undefined });
+    return new Countersign({ ...this.#options, token: token || '', intake: intake?.send && intake });
   }
 
   /** The actions that this token may propose. */
   async actions({ signal }: Abortable = {}): Promise<ActionDescription[]> {
     const request = { method: 'GET', path: '/v1/actions', expects: 'items', signal } as const;
-    return (await this.#http.send<{ items: ActionDescription[] }>(request)).items;
+    return (await this.#transport.send<{ items: ActionDescription[] }>(request)).items;
   }
 }

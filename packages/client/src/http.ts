@@ -1,7 +1,7 @@
 import type { Result } from '@countersign/core';
 import { abortedBy, CountersignError, type Failure } from './error.ts';
 import { isObject, stableJson } from './json.ts';
-import type { Abortable } from './types.ts';
+import type { ApiCall } from './types.ts';
 import { pause, requireAtLeast } from './waiting.ts';
 
 const DEFAULT_URL = 'http://127.0.0.1:7411';
@@ -13,7 +13,7 @@ const MAX_BACKOFF_MS = 8000;
 const MAX_RETRY_AFTER_MS = 60_000;
 const NEVER_CONNECTED = ['ECONNREFUSED', 'ENOTFOUND', 'EAI_AGAIN', 'UND_ERR_CONNECT_TIMEOUT'];
 /** These judge the request's own text, so no earlier copy of it was taken either. */
-const NEVER_ACCEPTABLE = ['invalid_request', 'too_large'];
+export const NEVER_ACCEPTABLE: readonly string[] = ['invalid_request', 'too_large'];
 /** The operation exists already, and this reply does not say how it ends. */
 const OPERATION_EXISTS = ['duplicate', 'key_conflict', 'revision_conflict'];
 
@@ -29,15 +29,9 @@ export interface HttpOptions {
   readonly fetch?: typeof fetch;
 }
 
-export interface Request extends Abortable {
-  readonly method: 'GET' | 'POST';
-  readonly path: string;
-  readonly body?: object;
-  /** How long the server may hold its reply. */
-  readonly holdMs?: number;
+export interface Request extends Omit<ApiCall, 'token'> {
   /** A field that the real reply has, and a proxy's page does not. */
   readonly expects: string;
-  readonly key?: string;
   /** No earlier call can have asked for the same thing, so a refusal proves that nothing comes of it. */
   readonly isFirst?: boolean;
 }
@@ -79,7 +73,7 @@ function readReply({ ok, status, headers }: Response, text: string, expects: str
   return { ok: false, reason: { ...facts, code: 'unreadable_reply', message, wasRefused: false } };
 }
 
-const mayPass = (status?: number) =>
+export const mayPass = (status?: number): boolean =>
   status === undefined || status >= 500 || status === 408 || status === 429;
 
 const backoffMs = (attempt: number) =>

@@ -1,16 +1,13 @@
-import { outcomeOf, type Status } from '@countersign/core';
-import { CountersignError } from './error.ts';
-import { Exchange, type IntakeReply } from './kafka/exchange.ts';
 import { signerOf, type AgentKey } from './kafka/key.ts';
-import { openWire, type WireOptions } from './kafka/wire.ts';
-import type { Abortable, Intake, ProposalRequest, PublicProposal } from './types.ts';
+import { openSealed } from './kafka/sealed.ts';
+import { openUnsealed } from './kafka/unsealed.ts';
+import type { WireOptions } from './kafka/wire.ts';
+import type { Abortable, ApiCall, Intake, Proposal, ProposalRequest, PublicProposal } from './types.ts';
 import { requireAtLeast } from './waiting.ts';
 
 export type { AgentKey };
 
 const DEFAULT_TIMEOUT_MS = 60_000;
-/** How often a long wait asks again, in case a message was lost. */
-const RECHECK_MS = 60_000;
 const MAX_OPEN_CALLS = 10_000;
 
 export interface KafkaOptions extends WireOptions {
@@ -21,31 +18,19 @@ export interface KafkaOptions extends WireOptions {
 }
 
 export interface KafkaIntake extends Intake {
-  /** Resolves once the request is acknowledged. With `waitMs`, it follows the proposal as `wait` does. */
+  /**
+   * Resolves once the request is acknowledged. With `waitMs`, it follows the proposal and its revisions as `wait`
+   * does. With `token`, such as a handoff's, it has that token's authority and not the key's.
+   */
   submit(
     request: ProposalRequest,
-    options?: Abortable & { readonly waitMs?: number },
-  ): Promise<PublicProposal>;
+    options?: Abortable & { readonly waitMs?: number; readonly token?: string },
+  ): Promise<PublicProposal & Partial<Proposal>>;
   /** Aborts the calls that are open, and lets the process exit. */
   close(): Promise<void>;
 }
 
-function proposalIn(answer: IntakeReply, key?: string): PublicProposal {
-  if (answer.proposalId === null) {
-    const { code } = answer;
-    const message = `Countersign refused the request: ${code}.`;
-    throw new CountersignError({
-      code,
-      message,
-      key,
-      outcome: code === 'invalid_request' ? 'none' : 'unknown',
-    });
-  }
-  const { proposalId: id, status, final, replayed, code } = answer;
-  return { id, status, final, outcome: outcomeOf(status as Status), replayed, code: code ?? undefined };
-}
-
-/** Joins the outcomes topic, so that proposals can be made on the intake topic. */
+/** Joins the topic on which answers come, so that requests can be sent on the intake topic. */
 export async function connectKafka({
   key,
   timeoutMs = DEFAULT_TIMEOUT_MS,
@@ -53,40 +38,41 @@ export async function connectKafka({
 }: KafkaOptions): Promise<KafkaIntake> {
   requireAtLeast(1, 'timeoutMs', timeoutMs);
   const signer = signerOf(key);
-  const open = new Map<Exchange, AbortController>();
-  const wire = await openWire(options, signer, (event) => {
-    for (const exchange of open.keys()) exchange.hear(event);
-  });
+  const { sealingKey } = signer;
+  if (!sealingKey) {
+    process.emitWarning(
+      `The key file of ${signer.agent} has no sealing key, so the broker can read its requests. Replace it with \`countersign key create\`.`,
+    );
+  }
+  const sealed = sealingKey && (await openSealed(options, { ...signer, sealingKey }, timeoutMs));
+  const channel = sealed ?? (await openUnsealed(options, signer, timeoutMs));
+  const open = new Set<AbortController>();
   let isClosed = false;
 
+  async function whileOpen<Reply>({ signal }: Abortable, call: (signal: AbortSignal) => Promise<Reply>) {
+    if (isClosed) throw new Error('This Kafka connection is closed.');
+    if (open.size >= MAX_OPEN_CALLS) throw new RangeError(`At most ${MAX_OPEN_CALLS} calls may be open.`);
+    const closing = new AbortController();
+    open.add(closing);
+    try {
+      return await call(AbortSignal.any([closing.signal, signal ?? closing.signal]));
+    } finally {
+      open.delete(closing);
+    }
+  }
+
   return {
-    async submit(request, { signal, waitMs = 0 } = {}) {
-      if (isClosed) throw new Error('This Kafka connection is closed.');
-      if (open.size >= MAX_OPEN_CALLS) throw new RangeError(`At most ${MAX_OPEN_CALLS} calls may be open.`);
-      const deadlineMs = performance.now() + requireAtLeast(0, 'waitMs', waitMs);
-      const closing = new AbortController();
-      const exchange = new Exchange(
-        signer,
-        request,
-        AbortSignal.any([closing.signal, signal ?? closing.signal]),
-      );
-      open.set(exchange, closing);
-      try {
-        for (;;) {
-          const answer = await exchange.ask(wire, timeoutMs);
-          const proposal = proposalIn(answer, request.key);
-          const leftMs = deadlineMs - performance.now();
-          if (proposal.final || proposal.status === 'unknown' || leftMs <= 0) return proposal;
-          await exchange.awaitNews(answer, Math.min(leftMs, RECHECK_MS));
-        }
-      } finally {
-        open.delete(exchange);
-      }
-    },
+    submit: (request, { waitMs = 0, token, ...rest } = {}) =>
+      whileOpen(rest, (signal) =>
+        channel.submit(request, { signal, token, waitMs: requireAtLeast(0, 'waitMs', waitMs) }),
+      ),
+    send:
+      sealed &&
+      (<Reply>(call: ApiCall) => whileOpen(call, (signal) => sealed.send<Reply>({ ...call, signal }))),
     close() {
       isClosed = true;
-      for (const closing of open.values()) closing.abort();
-      return wire.close();
+      for (const closing of open) closing.abort();
+      return channel.close();
     },
   };
 }

@@ -1,6 +1,6 @@
 import { AGAIN_TOOL as SERVERS_AGAIN_TOOL, phaseOf, WAIT_TOOL as SERVERS_WAIT_TOOL } from '@countersign/core';
-import { currentStatus } from './client.ts';
 import type { CountersignError } from './error.ts';
+import { currentStatus } from './follow.ts';
 import type { Change, Json, Outcome, Proposal } from './types.ts';
 
 // The types are spelt out so that the published declarations need nothing of the server's.

@@ -112,10 +112,25 @@ export interface Abortable {
   readonly signal?: AbortSignal;
 }
 
-/** What a topic may say of a proposal. Its result and its messages are private, and come over HTTP. */
+/** What a topic may say of a proposal without a seal. */
 export type PublicProposal = Pick<Proposal, 'id' | 'status' | 'final' | 'outcome' | 'code' | 'replayed'>;
 
-/** A way to make proposals other than HTTP. */
+/** One call of the HTTP API, whatever carries it. */
+export interface ApiCall extends Abortable {
+  readonly method: 'GET' | 'POST';
+  readonly path: string;
+  readonly body?: object;
+  /** How long the server may hold its reply. */
+  readonly holdMs?: number;
+  /** The proposal's key, for errors. */
+  readonly key?: string;
+  /** Without one, an intake calls with its own authority. */
+  readonly token?: string;
+}
+
+/** A way to reach Countersign other than HTTP. */
 export interface Intake {
   submit(request: ProposalRequest, options?: Abortable): Promise<PublicProposal>;
+  /** Present if it can carry every call, so that no HTTP is needed. */
+  readonly send?: <Reply>(call: ApiCall) => Promise<Reply>;
 }

@@ -1,3 +1,4 @@
+import { join } from 'node:path';
 import { lookUp, suggest, type Configuration } from '@countersign/config';
 import {
   AGENT_KEY_ID_PREFIX,
@@ -10,18 +11,17 @@ import type { AgentKeyEvent, TokenEvent } from '@countersign/core';
 import { generateKeyPair } from '@countersign/log';
 import { randomId, REAL_WORLD } from '@countersign/process';
 import type { Log } from './log.ts';
+import { presentSealingKey } from './sealing-keys.ts';
 
 /** Registers a key with which an agent signs Kafka requests, and returns its key file. */
 export async function createAgentKey(log: Log, { document }: Configuration, agent: string, ttl?: string) {
-  const definition = lookUp(document.agents, agent);
-  if (!definition) {
+  if (!lookUp(document.agents, agent)) {
     const hint = suggest(agent, Object.keys(document.agents));
     throw new InputError(`The configuration has no agent ${JSON.stringify(agent)}. ${hint}`);
   }
-  if (definition.handoff === 'required')
-    throw new InputError(`${agent} has \`handoff: required\`, and a Kafka request cannot carry a handoff.`);
 
   const { logId } = log;
+  const sealingKey = presentSealingKey(join(log.folder, 'keys'));
   const { privateKey, publicKey } = generateKeyPair();
   const keyId = randomId(REAL_WORLD, AGENT_KEY_ID_PREFIX);
   const expiresAtMs = ttl === undefined ? null : REAL_WORLD.nowMs() + parseDurationMs(ttl);
@@ -34,5 +34,5 @@ export async function createAgentKey(log: Log, { document }: Configuration, agen
   await journal.record(agentKeyStream(logId, keyId), (): AgentKeyEvent[] => [
     { type: 'AgentKeyRegistered', data: { keyId, agent, publicKey, expiresAtMs } },
   ]);
-  return { logId, keyId, agent, privateKey };
+  return { logId, keyId, agent, privateKey, sealingKey };
 }

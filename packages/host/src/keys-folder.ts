@@ -16,6 +16,7 @@ import {
 import type { LogReader } from '@countersign/log';
 import { REAL_WORLD } from '@countersign/process';
 import { retireReplacedKeys } from './rotation.ts';
+import { ensureSealingKey } from './sealing-keys.ts';
 
 /**
  * Only the folder that holds every key may create the names' secret. A secret made in one service's folder would be
@@ -45,6 +46,7 @@ async function recordKeysFolder(reader: LogReader, folder: string): Promise<void
 
 /** Makes the log and the keys folder agree, or says why they do not. Returns the log's names. */
 export async function agreeWithKeysFolder(reader: LogReader, folder: string): Promise<Names> {
+  if (holdsEveryKey(folder)) ensureSealingKey(folder);
   await recordKeysFolder(reader, folder);
   const { names: record } = await reader.load(TRUST);
   if (record) return namesFor(folder, reader.keyring.logId, record);

@@ -37,6 +37,7 @@ function connectLater(first: Promise<KafkaBus>, open: () => Promise<KafkaBus>, l
     publish: async (messages) => bus().publish(messages),
     subscribe: (subscription) => join((late) => late.subscribe(subscription)),
     consumeIntake: (group, handler) => join((late) => late.consumeIntake(group, handler)),
+    publishAnswer: async (receipt, value) => bus().publishAnswer(receipt, value),
     lag: async () => bus().lag(),
     reasonUnavailable: async () =>
       opened ? ((await opened.reasonUnavailable()) ?? (joins[0] && 'a consumer is still joining')) : fault,

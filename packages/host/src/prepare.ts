@@ -18,6 +18,7 @@ import { isServerUrl } from '@countersign/store';
 import { KAFKA_VARIABLES } from './bus.ts';
 import { holdsEveryKey } from './keys-folder.ts';
 import { dataFolderOf, keysFolderOf, locationOf, reachesLog, withLog, type LocalOptions } from './log.ts';
+import { ensureSealingKey, planSealingFiles } from './sealing-keys.ts';
 
 const ENV_FILE = 'service.env';
 /** The only ones that erase, and so the only ones that get the URL in `COUNTERSIGN_ERASER_STORE`. */
@@ -138,12 +139,19 @@ export async function prepareServices(
     return { service: signer, folder, variables, missing: needed.filter((name) => !values[name]), text };
   });
 
+  ensureSealingKey(source);
+  const writeSealingFiles = planSealingFiles(source, {
+    proposer: join(into, 'proposer', 'keys'),
+    admin: join(into, 'admin', 'keys'),
+  });
+
   // Every service must know a new key before one signs with it.
   for (const { folder } of plans) {
     mkdirSync(join(folder, 'keys'), { recursive: true, mode: 0o700 });
     for (const name of [KEYRING_FILE, NAMES_FILE])
       replaceSecretFile(join(folder, 'keys', name), readFileSync(join(source, name), 'utf8'));
   }
+  writeSealingFiles();
   return plans.map(({ text, ...plan }) => {
     const { service, folder } = plan;
     const key = readFileSync(keyFileOf(source, service), 'utf8');

@@ -5,6 +5,7 @@ import { Journal, keyFileOf, KEYRING_FILE, readKeyring, readSigningKey, rotateKe
 import { REAL_WORLD } from '@countersign/process';
 import { keysFolderOf, reachesLog, withLog, type LocalOptions } from './log.ts';
 import { retireReplacedKeys } from './rotation.ts';
+import { addSealingKey } from './sealing-keys.ts';
 
 interface Rotated {
   readonly signer: SignerName;
@@ -15,6 +16,13 @@ interface Rotated {
   readonly replaceTokens: readonly string[];
 }
 
+/** Whoever has stolen the proposer's signing key has its sealing keys too. */
+function replaceKeys(folder: string, signer: SignerName): string {
+  const keyId = rotateKey(folder, signer);
+  if (signer === 'proposer') addSealingKey(folder);
+  return keyId;
+}
+
 export async function rotateAndRetire(options: LocalOptions, signer: SignerName): Promise<Rotated> {
   const folder = keysFolderOf(options);
   if (existsSync(join(folder, KEYRING_FILE)) && !existsSync(keyFileOf(folder, 'admin')))
@@ -22,13 +30,13 @@ export async function rotateAndRetire(options: LocalOptions, signer: SignerName)
       `${folder} has no admin key. Rotate in the data folder that holds every key, or put admin.key back from a backup.`,
     );
   if (!reachesLog(options))
-    return { signer, keyId: rotateKey(folder, signer), retired: false, replaceTokens: [] };
+    return { signer, keyId: replaceKeys(folder, signer), retired: false, replaceTokens: [] };
 
   return withLog(options, async ({ reader }) => {
     // The old admin key records its own retirement, which running services can verify before they have the new keyring.
     const journal = new Journal(reader, readSigningKey(folder, 'admin', reader.keyring), REAL_WORLD);
     await journal.signingKey();
-    const keyId = rotateKey(folder, signer);
+    const keyId = replaceKeys(folder, signer);
     await retireReplacedKeys(journal, folder, readKeyring(join(folder, KEYRING_FILE)), await reader.trust());
 
     const tokens = await reader.load(TOKENS);

@@ -7,12 +7,14 @@ import type { Proposer } from '@countersign/proposer';
 import type { ServiceContext } from '@countersign/service';
 import { ConnectionPool } from '@countersign/targets';
 import { Backlog } from '@countersign/work';
+import { followSealingKeys } from './sealing-keys.ts';
 import type { Views } from './views.ts';
 
 /** What one process has opened for its services. A part is missing if none of those services needs it. */
 interface Parts {
   readonly runs: (name: ServiceName) => boolean;
   readonly contextOf: (name: ServiceName) => ServiceContext;
+  readonly keysFolder: string;
   readonly server: Server;
   readonly http: Pick<HttpService, 'environment' | 'ownUrl'>;
   readonly watcher: LogWatcher | undefined;
@@ -35,7 +37,9 @@ export async function startServices(parts: Parts): Promise<RunningService[]> {
   }
   if (runs('proposer') && watcher) {
     const { startProposer } = await import('@countersign/proposer');
-    const proposer = { ...contextOf('proposer'), ...http, watcher, connections, backlog, verdictStep };
+    const findSealingKey = followSealingKeys(parts.keysFolder);
+    const own = { watcher, connections, backlog, verdictStep, findSealingKey };
+    const proposer = { ...contextOf('proposer'), ...http, ...own };
     services.push(await startProposer(proposer, server));
   }
   if (runs('approval') && watcher && search) {

@@ -11,7 +11,7 @@ import { Backlog, startRecalling, wakeNextService } from '@countersign/work';
 import { adoptConfiguration } from './adopt.ts';
 import { openBus } from './bus.ts';
 import { mountHealth } from './health.ts';
-import { locationOf, openLog, type LocalOptions, type Log } from './log.ts';
+import { keysFolderOf, locationOf, openLog, type LocalOptions, type Log } from './log.ts';
 import { mountMetrics } from './metrics.ts';
 import { waitOutOutage } from './outage.ts';
 import { openPostgresBus, reportCautions } from './postgres.ts';
@@ -129,8 +129,19 @@ export async function startSystem(
 
   const http = { environment, ownUrl: () => options.publicUrl ?? server.app.listeningOrigin };
   const services: RunningService[] = witness ? [startWitnessing(witness, logger)] : [];
+  const keysFolder = keysFolderOf(options);
   services.push(
-    ...(await startServices({ runs, contextOf, server, http, watcher, connections, backlog, views })),
+    ...(await startServices({
+      keysFolder,
+      runs,
+      contextOf,
+      server,
+      http,
+      watcher,
+      connections,
+      backlog,
+      views,
+    })),
   );
   if (search) services.push(readiness.dependsOn(keepUpToDate(search)));
   if (backlog) services.push(startRecalling(backlog, reader.store, logger));

@@ -40,6 +40,8 @@ export const cookieName = (logId: string, purpose: string, isSecure: boolean): s
 /** Only our own pages are given this token, and the session's token cannot be worked out from it. */
 export const csrfTokenOf = (sessionToken: string): string => sha256(`csrf:${sessionToken}`);
 
+export const CONFIGURATION_INACTIVE: Refusal = { code: 'configuration_inactive', message: NOT_ACTIVE };
+
 const CROSS_SITE: Refusal = {
   code: 'forbidden',
   message: 'This request did not come from a page of your current session. Reload the page.',
@@ -116,7 +118,7 @@ export class Gate {
     });
     const [active, tokens] = await Promise.all([loadingActive, source.load(TOKENS)]);
     const configuration = active ?? (worksWhileInactive ? held.latest : undefined);
-    if (!configuration) return fail({ code: 'configuration_inactive', message: NOT_ACTIVE });
+    if (!configuration) return fail(CONFIGURATION_INACTIVE);
     const unrecorded = await this.refuseUnrecorded(verified, tokens);
     if (unrecorded) return fail(unrecorded);
     const identified = principalOf(verified.claims, { configuration, tokens, nowMs: world.nowMs() });

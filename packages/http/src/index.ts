@@ -1,6 +1,6 @@
 export * from './gate.ts';
-export { parseInput } from './input.ts';
-export { OpenRequests } from './open-requests.ts';
+export { parseBody, parseInput } from './input.ts';
+export { OPEN_REQUEST_LIMITS, OpenRequests } from './open-requests.ts';
 export * from './openapi.ts';
 export * from './problem.ts';
 export * from './proposal-reply.ts';

@@ -12,6 +12,7 @@ import type { FastifyReply } from 'fastify';
 import { z } from 'zod';
 
 export const MAX_BODY_BYTES = 4 * 1024 * 1024;
+export const BODY_TOO_LARGE: Refusal = { code: 'too_large', message: 'A request body may be at most 4 MiB.' };
 
 /** The one place where a refusal gets its HTTP status. Any other code is a conflict with recorded state. */
 const STATUS_BY_CODE: Readonly<Record<string, number>> = {
@@ -48,14 +49,19 @@ export const problemSchema = z
   })
   .meta({ id: 'Problem', description: 'An RFC 9457 problem: the request was not taken.' });
 
-export function sendProblem(reply: FastifyReply, { code, message, facts }: Refusal): FastifyReply {
-  const status = STATUS_BY_CODE[code] ?? 409;
+export function problemOf(refusal: Refusal): object {
+  const { code, message, facts } = refusal;
+  const status = statusOf(refusal);
+  return { type: 'about:blank', title: STATUS_CODES[status], status, code, detail: message, ...facts };
+}
+
+export const statusOf = ({ code }: Refusal): number => STATUS_BY_CODE[code] ?? 409;
+
+export function sendProblem(reply: FastifyReply, refusal: Refusal): FastifyReply {
+  const status = statusOf(refusal);
   if (status === 401) reply.header('www-authenticate', 'Bearer');
   if (status === 429 || status === 503) reply.header('retry-after', '1');
-  return reply
-    .code(status)
-    .type('application/problem+json')
-    .send({ type: 'about:blank', title: STATUS_CODES[status], status, code, detail: message, ...facts });
+  return reply.code(status).type('application/problem+json').send(problemOf(refusal));
 }
 
 export function refusalForError(error: unknown): Refusal {
@@ -67,7 +73,7 @@ export function refusalForError(error: unknown): Refusal {
     return { code: error instanceof NewerReleaseError ? 'newer_release' : 'store_unavailable', message };
   }
   const { statusCode = 500, message = '' } = error as { statusCode?: number; message?: string };
-  if (statusCode === 413) return { code: 'too_large', message: 'A request body may be at most 4 MiB.' };
+  if (statusCode === 413) return BODY_TOO_LARGE;
   if (statusCode === 415)
     return { code: 'unsupported_media_type', message: 'Send `content-type: application/json`.' };
   if (statusCode >= 400 && statusCode < 500) return invalidRequest(message);

@@ -1,5 +1,5 @@
 import type { Server } from '@countersign/http';
-import type { RunningService } from '@countersign/process';
+import { allOf, type RunningService } from '@countersign/process';
 import { Pacer } from '@countersign/work';
 import { startIntake } from './intake/index.ts';
 import { startGateway } from './mcp/index.ts';
@@ -14,6 +14,6 @@ export async function startProposer(
 ): Promise<RunningService> {
   const proposer = { ...context, pacer: new Pacer() };
   server.mount(proposer, PROPOSER_ROUTES);
-  await startIntake(proposer, server.gate);
-  return startGateway(proposer, server);
+  const intake = await startIntake(proposer, server.gate);
+  return allOf(intake, await startGateway(proposer, server));
 }

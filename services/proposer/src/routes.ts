@@ -17,6 +17,7 @@ import { actionsRoute } from './actions.ts';
 import { edit } from './edit.ts';
 import { handoffRoute } from './handoff.ts';
 import { keySchema, proposalRequestSchema, submissionOf, untouchedArgs } from './proposal-request.ts';
+import type { ProposalRequest } from './proposal-request.ts';
 import type { Proposer } from './proposer.ts';
 import { propose } from './repeats/index.ts';
 import { describeRepeat } from './repeats/words.ts';
@@ -51,6 +52,14 @@ async function replyWith(
   return ok(await replyAfterWait(proposer, submitted.value, request, { alsoUntil: 'pending', replyOf }));
 }
 
+export const replyToProposal = (
+  proposer: Proposer,
+  submitted: Result<Submitted>,
+  request: Wait,
+  { key, revises, repeats }: ProposalRequest,
+): Promise<Result<Reply>> =>
+  replyWith(proposer, submitted, request, repeats !== undefined && (key ?? revises) === undefined);
+
 export const PROPOSER_ROUTES: readonly Route<Proposer>[] = [
   route({
     ...makesProposal,
@@ -66,9 +75,9 @@ export const PROPOSER_ROUTES: readonly Route<Proposer>[] = [
       const key = body.key ?? parseInput('Idempotency-Key', keySchema.optional(), headerKey);
       if ((headerKey ?? key) !== key)
         return fail(invalidRequest('`key` and the Idempotency-Key header differ. Send one.'));
-      const isKeyless = body.repeats !== undefined && (key ?? body.revises) === undefined;
-      const submission = submissionOf(request, { ...body, key }, header('traceparent'));
-      return replyWith(proposer, await propose(proposer, submission), request, isKeyless);
+      const sent = { ...body, key };
+      const submitted = await propose(proposer, submissionOf(request, sent, header('traceparent')));
+      return replyToProposal(proposer, submitted, request, sent);
     },
   }),
   route({

@@ -8,6 +8,7 @@ import { IntakeTurns, type IntakeWork } from './intake-turns.ts';
 import { Member } from './member.ts';
 import { loadMessageCodec, type IntakeRequest, type MessageCodec } from './messages.ts';
 import {
+  ANSWERS_TOPIC,
   DEAD_LETTER_TOPIC,
   INTAKE_TOPIC,
   kafkaGroupName,
@@ -48,6 +49,9 @@ export interface KafkaBus extends Bus {
    */
   consumeIntake(group: string, handler: IntakeHandler): Promise<void>;
 
+  /** Publishes one part of a sealed answer. */
+  publishAnswer(receipt: string, value: Buffer): Promise<void>;
+
   lag(): Promise<SubscriptionLag[]>;
 }
 
@@ -59,6 +63,7 @@ export async function openKafkaBus(options: KafkaBusOptions): Promise<KafkaBus> 
   const bus = new BrokerBus(settings, await createClients(settings), await loadMessageCodec());
   try {
     await bus.topics.ensure();
+    await bus.topics.reviewReplicas();
     return bus;
   } catch (error) {
     await bus.close();
@@ -88,7 +93,7 @@ class BrokerBus implements KafkaBus {
   ) {
     setMaxListeners(0, this.closing.signal);
     this.topics = new Topics(clients, settings, this.closing.signal);
-    this.publisher = new Publisher(clients, this.topics);
+    this.publisher = new Publisher(clients, this.topics, this.closing.signal);
   }
 
   async publish(messages: readonly Message[]): Promise<void> {
@@ -151,6 +156,11 @@ class BrokerBus implements KafkaBus {
       this.subscribers.delete(subscriber);
       throw error;
     }
+  }
+
+  publishAnswer(receipt: string, value: Buffer): Promise<void> {
+    const topic = kafkaTopicName(ANSWERS_TOPIC, this.settings.namespace);
+    return this.publisher.publish([{ topic, key: receipt, value }]);
   }
 
   private publishDeadLetter(letter: DeadLetter): Promise<void> {

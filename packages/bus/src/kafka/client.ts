@@ -2,6 +2,7 @@ import { connect, isIP, type Socket } from 'node:net';
 import { connect as connectTls } from 'node:tls';
 import { InputError, messageOf } from '@countersign/core';
 import type { Admin, Consumer, ISocketFactoryArgs, LogEntry, Producer, SASLOptions } from 'kafkajs';
+import type { PartitionMetadata } from 'kafkajs';
 import { loadKafkaJs } from './kafkajs.ts';
 import type { Settings } from './options.ts';
 
@@ -20,6 +21,8 @@ export interface Clients {
   admin(): Admin;
   producer(): Producer;
   consumer(groupId: string): Consumer;
+  /** The partition in which a producer puts messages with this key. */
+  partitionOf(key: string, partitionCount: number): number;
   /** Fails whatever is still under way, and every later attempt to connect. */
   destroy(): void;
 }
@@ -61,6 +64,8 @@ export async function createClients(settings: Settings): Promise<Clients> {
     logCreator: () => forward,
   });
 
+  const partitioner = Partitioners.DefaultPartitioner();
+
   return {
     admin: () => kafka.admin(),
     // Not idempotent: a duplicate is harmless here, and kafkajs's sequence numbers can make the broker drop a batch.
@@ -75,6 +80,12 @@ export async function createClients(settings: Settings): Promise<Clients> {
         heartbeatInterval: HEARTBEAT_INTERVAL_MS,
         maxWaitTimeInMs: FETCH_WAIT_MS,
         retry: { retries: CONSUMER_RETRIES, restartOnFailure: () => Promise.resolve(false) },
+      }),
+    partitionOf: (key, length) =>
+      partitioner({
+        topic: '',
+        partitionMetadata: Array<PartitionMetadata>(length),
+        message: { key, value: null },
       }),
     destroy() {
       isDestroyed = true;

@@ -68,6 +68,10 @@ test('an intake request still verifies after the round trip, whatever its text',
   fc.assert(fc.property(text, verifies), SEEDED);
 });
 
+test('an intake message that is longer than any sealed request is refused unread', () => {
+  expect(() => codec.decodeIntake(Buffer.alloc(6 * 1024 * 1024 + 1))).toThrow('over the limit of 4 MiB');
+});
+
 test('a message that is cut short or runs on is unreadable', () => {
   const isRefused = (request, cut, extra) => {
     const whole = codec.encodeIntake(request);

@@ -9,8 +9,11 @@ import {
 import intakeRequestV1 from '../../../../schemas/avro/intake-request.v1.json' with { type: 'json' };
 import signedEventV1 from '../../../../schemas/avro/signed-event.v1.json' with { type: 'json' };
 import { loadFraming, UnreadableMessageError } from './framing.ts';
+import { MAX_INTAKE_MESSAGE_BYTES } from './options.ts';
 
 export { UnreadableMessageError };
+
+export const REQUEST_TOO_LARGE = 'its request is over the limit of 4 MiB';
 
 /** What an agent puts on the intake topic. Decoding it proves nothing: its signature is still to be checked. */
 export interface IntakeRequest {
@@ -53,6 +56,9 @@ export async function loadMessageCodec(): Promise<MessageCodec> {
       return { ...event, data: parseData(event.data) };
     },
     encodeIntake: (request) => intake.encode(request),
-    decodeIntake: (bytes) => intake.decode(bytes),
+    decodeIntake(bytes) {
+      if (bytes.length > MAX_INTAKE_MESSAGE_BYTES) throw new UnreadableMessageError(REQUEST_TOO_LARGE);
+      return intake.decode(bytes);
+    },
   };
 }

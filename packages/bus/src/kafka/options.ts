@@ -2,8 +2,12 @@ import { InputError } from '@countersign/core';
 import { TOPICS } from '../port.ts';
 
 export const INTAKE_TOPIC = 'countersign.intake';
+export const ANSWERS_TOPIC = 'countersign.answers';
 export const DEAD_LETTER_TOPIC = 'countersign.dead-letters';
-export const ALL_TOPICS = [...Object.values(TOPICS), INTAKE_TOPIC, DEAD_LETTER_TOPIC];
+export const ALL_TOPICS = [...Object.values(TOPICS), INTAKE_TOPIC, ANSWERS_TOPIC, DEAD_LETTER_TOPIC];
+
+/** Room for the largest body that HTTP takes, once it is sealed and in base64. */
+export const MAX_INTAKE_MESSAGE_BYTES = 6 * 1024 * 1024;
 
 const PREFIX = 'countersign.';
 const MIN_SESSION_TIMEOUT_MS = 2000;
@@ -28,7 +32,7 @@ export interface KafkaBusOptions {
   };
   /** For topics that the bus creates. It is also the most members that a group can keep busy. */
   readonly partitions?: number;
-  /** For topics that the bus creates. By default the broker's own setting. */
+  /** For topics that the bus creates. By default three, or as many as there are brokers. */
   readonly replicationFactor?: number;
   /** Goes after `countersign.` in topic and group names, so that several logs can share a broker. */
   readonly namespace?: string;
@@ -60,7 +64,7 @@ export function completeOptions(options: KafkaBusOptions) {
     clientId: options.clientId ?? 'countersign',
     partitions: requireWhole('partitions', options.partitions ?? 6, 1),
     replicationFactor:
-      replicationFactor === undefined ? -1 : requireWhole('replicationFactor', replicationFactor, 1),
+      replicationFactor === undefined ? undefined : requireWhole('replicationFactor', replicationFactor, 1),
     sessionTimeoutMs: requireWhole(
       'sessionTimeoutMs',
       options.sessionTimeoutMs ?? 10_000,

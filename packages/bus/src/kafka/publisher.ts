@@ -1,4 +1,5 @@
 import { InputError } from '@countersign/core';
+import { pause } from '@countersign/process';
 import type { Producer, TopicMessages } from 'kafkajs';
 import { BusUnavailableError, describeFailure, Reconnecting, type Clients } from './client.ts';
 import type { Topics } from './topics.ts';
@@ -8,6 +9,9 @@ const MAX_SEND_BYTES = 1_000_000;
 const MAX_WAITING_BYTES = 64_000_000;
 /** The most that Kafka's framing adds to a record. */
 const RECORD_OVERHEAD_BYTES = 32;
+/** By default Kafka takes nine seconds to notice a dead broker, and longer if that was also its controller. */
+const NEW_LEADER_TIMEOUT_MS = 30_000;
+const RETRY_PAUSE_MS = 500;
 
 interface OutgoingRecord {
   readonly topic: string;
@@ -16,86 +20,159 @@ interface OutgoingRecord {
 }
 
 interface WaitingRecord extends OutgoingRecord {
-  /** Set on the last record of each call to `publish`. */
-  readonly caller?: { readonly resolve: () => void; readonly reject: (error: Error) => void };
+  readonly sizeBytes: number;
+  /** Shared by the records of one call to `publish`. */
+  readonly caller: { unsent: number; readonly resolve: () => void; readonly reject: (error: Error) => void };
 }
+
+/** The records for one partition. They stay here until the broker has them. */
+interface Queue {
+  readonly topic: string;
+  readonly partition: number;
+  readonly records: WaitingRecord[];
+  isSending?: boolean;
+  failingSinceMs?: number;
+}
+
+/** The first records of some queues, which go in one request. */
+type Send = Map<Queue, readonly WaitingRecord[]>;
 
 const sizeOf = ({ key, value }: OutgoingRecord) =>
   Buffer.byteLength(key) + value.length + RECORD_OVERHEAD_BYTES;
 
+const nameOf = ({ topic, partition }: Pick<Queue, 'topic' | 'partition'>) => `${topic} ${partition}`;
+
+function byTopic(records: readonly OutgoingRecord[]): TopicMessages[] {
+  return [...new Set(records.map(({ topic }) => topic))].map((topic) => ({
+    topic,
+    messages: records.filter((record) => record.topic === topic).map(({ key, value }) => ({ key, value })),
+  }));
+}
+
 /**
- * Has one send in flight at a time, so that a retry cannot reorder messages. Records that arrive meanwhile form
- * the next send.
+ * A partition has one send in flight at a time, so that a retry cannot reorder its messages. Partitions with the same
+ * leader share their sends, and wait for no other broker's. Records that arrive meanwhile form the next send.
  */
 export class Publisher {
-  private readonly producer: Reconnecting<Producer>;
-  private waiting: WaitingRecord[] = [];
+  private readonly queues = new Map<string, Queue>();
+  private readonly producers = new Map<string, Reconnecting<Producer>>();
+  private readonly sendingByRoute = new Map<string, Promise<void>>();
   private waitingBytes = 0;
-  private sending: Promise<void> | undefined;
 
   constructor(
-    clients: Clients,
-    private readonly topics: Topics,
-  ) {
-    this.producer = new Reconnecting(() => clients.producer());
-  }
+    private readonly clients: Pick<Clients, 'producer' | 'partitionOf'>,
+    private readonly topics: Pick<Topics, 'ensure' | 'leadersOf'>,
+    private readonly closing: AbortSignal,
+  ) {}
 
   async publish(records: readonly OutgoingRecord[]): Promise<void> {
-    const last = records.at(-1);
-    if (!last) return;
+    if (records.length === 0) return;
     const tooLarge = records.find((record) => sizeOf(record) > MAX_SEND_BYTES);
     if (tooLarge) {
       throw new InputError(`A message for ${tooLarge.topic} is over the limit of ${MAX_SEND_BYTES} bytes.`);
     }
     if (this.waitingBytes > MAX_WAITING_BYTES) throw new Error('Too many messages are waiting for Kafka.');
-    this.waitingBytes += records.reduce((sum, record) => sum + sizeOf(record), 0);
     await new Promise<void>((resolve, reject) => {
-      for (const record of records.slice(0, -1)) this.waiting.push(record);
-      this.waiting.push({ ...last, caller: { resolve, reject } });
-      this.sending ??= this.sendAll();
+      const caller = { unsent: records.length, resolve, reject };
+      for (const record of records) {
+        const sizeBytes = sizeOf(record);
+        this.queueFor(record).records.push({ caller, sizeBytes, ...record });
+        this.waitingBytes += sizeBytes;
+      }
+      this.startSends();
     });
   }
 
-  private async sendAll(): Promise<void> {
-    while (this.waiting.length > 0) {
-      const batch = this.takeBatch();
-      try {
-        await this.send(batch);
-        for (const { caller } of batch) caller?.resolve();
-      } catch (error) {
-        // The waiting records fail too. Otherwise they would overtake the failed ones, which their caller will
-        // send again.
-        const failure = new BusUnavailableError(
-          `Kafka did not take the messages: ${describeFailure(error)}.`,
-        );
-        for (const { caller } of [...batch, ...this.waiting]) caller?.reject(failure);
-        this.waiting = [];
-        this.waitingBytes = 0;
-      }
+  private queueFor({ topic, key }: OutgoingRecord): Queue {
+    const partition = this.clients.partitionOf(key, this.topics.leadersOf(topic).length);
+    const queue = this.queues.get(nameOf({ topic, partition })) ?? { topic, partition, records: [] };
+    this.queues.set(nameOf(queue), queue);
+    return queue;
+  }
+
+  /** What has failed goes apart, in case the fault is its topic's and not the broker's. */
+  private routeOf({ topic, partition, failingSinceMs }: Queue): string {
+    const leader = String(this.topics.leadersOf(topic)[partition]);
+    return failingSinceMs === undefined ? leader : `${leader} ${topic}`;
+  }
+
+  private startSends(): void {
+    const ready = new Map<string, Queue[]>();
+    for (const queue of this.queues.values()) {
+      const route = this.routeOf(queue);
+      if (!queue.isSending && !this.sendingByRoute.has(route))
+        ready.set(route, [...(ready.get(route) ?? []), queue]);
     }
-    this.sending = undefined;
+    for (const [route, queues] of ready) {
+      const sending = this.attempt(route, takeSend(queues)).then(() => {
+        this.sendingByRoute.delete(route);
+        this.startSends();
+      });
+      this.sendingByRoute.set(route, sending);
+    }
   }
 
-  private takeBatch(): WaitingRecord[] {
-    let sizeBytes = 0;
-    const firstLeft = this.waiting.findIndex((record) => (sizeBytes += sizeOf(record)) > MAX_SEND_BYTES);
-    const batch = this.waiting.splice(0, firstLeft < 0 ? this.waiting.length : firstLeft);
-    for (const record of batch) this.waitingBytes -= sizeOf(record);
-    return batch;
+  private async attempt(route: string, send: Send): Promise<void> {
+    const producer = this.producers.get(route) ?? new Reconnecting(() => this.clients.producer());
+    this.producers.set(route, producer);
+    try {
+      const topicMessages = byTopic([...send.values()].flat());
+      await producer.use((connected) => connected.sendBatch({ topicMessages, acks: -1 }));
+      for (const [queue, { length }] of send) {
+        queue.failingSinceMs = undefined;
+        for (const { caller } of this.remove(queue, length)) if (--caller.unsent === 0) caller.resolve();
+      }
+    } catch (error) {
+      await this.recover([...send.keys()], error);
+    }
+    for (const queue of send.keys()) {
+      queue.isSending = false;
+      // It goes to the back, so that a busy partition cannot fill every send.
+      this.queues.delete(nameOf(queue));
+      if (queue.records.length > 0) this.queues.set(nameOf(queue), queue);
+    }
   }
 
-  private async send(batch: readonly OutgoingRecord[]): Promise<void> {
-    const topicMessages: TopicMessages[] = [...new Set(batch.map(({ topic }) => topic))].map((topic) => ({
-      topic,
-      messages: batch.filter((record) => record.topic === topic).map(({ key, value }) => ({ key, value })),
-    }));
-    const attempt = () => this.producer.use((producer) => producer.sendBatch({ topicMessages, acks: -1 }));
-    // The first failure may be only a deleted topic, or a connection that a restart of the broker ended.
-    await attempt().catch(() => this.topics.ensure().then(attempt));
+  /** Keeps the records for another attempt while Kafka answers, and may yet choose another leader. */
+  private async recover(queues: readonly Queue[], error: unknown): Promise<void> {
+    // A first failure may be only a deleted topic, or a connection that a restart of the broker ended.
+    if (queues.some(({ failingSinceMs }) => failingSinceMs !== undefined))
+      await pause(RETRY_PAUSE_MS, this.closing);
+    const mayRetry =
+      !this.closing.aborted &&
+      (await this.topics.ensure().then(
+        () => true,
+        () => false,
+      ));
+    const failure = new BusUnavailableError(`Kafka did not take the messages: ${describeFailure(error)}.`);
+    for (const queue of queues) {
+      queue.failingSinceMs ??= performance.now();
+      if (mayRetry && performance.now() - queue.failingSinceMs < NEW_LEADER_TIMEOUT_MS) continue;
+      // The partition's later records fail too. Otherwise they would overtake those that their caller sends again.
+      for (const { caller } of this.remove(queue, queue.records.length)) caller.reject(failure);
+    }
+  }
+
+  private remove(queue: Queue, count: number): WaitingRecord[] {
+    const removed = queue.records.splice(0, count);
+    for (const { sizeBytes } of removed) this.waitingBytes -= sizeBytes;
+    return removed;
   }
 
   async close(): Promise<void> {
-    await this.sending;
-    await this.producer.disconnect();
+    while (this.sendingByRoute.size > 0) await Promise.all(this.sendingByRoute.values());
+    await Promise.all([...this.producers.values()].map((producer) => producer.disconnect()));
   }
+}
+
+function takeSend(queues: readonly Queue[]): Send {
+  const send: Send = new Map();
+  let roomBytes = MAX_SEND_BYTES;
+  for (const queue of queues) {
+    const firstLeft = queue.records.findIndex(({ sizeBytes }) => (roomBytes -= sizeBytes) < 0);
+    if (firstLeft === 0) break;
+    queue.isSending = true;
+    send.set(queue, queue.records.slice(0, firstLeft < 0 ? undefined : firstLeft));
+  }
+  return send;
 }

@@ -1,4 +1,4 @@
-import { DECOMPRESSORS, MAX_BATCH_BYTES } from './decompress.ts';
+import { DECOMPRESSORS, MAX_BATCH_BYTES } from './decompress/index.ts';
 
 /** Where the fields that we need stand in a record batch (message format 2). */
 const FIELD_OFFSETS = {

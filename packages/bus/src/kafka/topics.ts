@@ -1,19 +1,48 @@
 import { pause } from '@countersign/process';
-import type { Admin } from 'kafkajs';
-import { Reconnecting, type Clients } from './client.ts';
-import { ALL_TOPICS, kafkaTopicName, type Settings } from './options.ts';
+import type { Admin, ITopicMetadata, KafkaJSAggregateError } from 'kafkajs';
+import { describeFailure, Reconnecting, type Clients } from './client.ts';
+import {
+  ALL_TOPICS,
+  ANSWERS_TOPIC,
+  INTAKE_TOPIC,
+  kafkaTopicName,
+  MAX_INTAKE_MESSAGE_BYTES,
+  type Settings,
+} from './options.ts';
+import { adviceOn, minInSyncFor, WANTED_REPLICAS } from './replicas.ts';
 
 const LEADER_POLL_MS = 100;
 const MAX_LEADER_POLLS = 100;
+const HOUR_MS = 3_600_000;
+const MIN_IN_SYNC = 'min.insync.replicas';
+/** Kafka's number for a topic, among the things that have settings. */
+const TOPIC_RESOURCE = 2;
+
+/** Erasure does not reach these two, so they are kept only briefly. Kafka deletes whole segments. */
+const OWN_SETTINGS: Readonly<Record<string, Readonly<Record<string, number>>>> = {
+  [INTAKE_TOPIC]: {
+    'retention.ms': 24 * HOUR_MS,
+    'segment.ms': 4 * HOUR_MS,
+    'max.message.bytes': MAX_INTAKE_MESSAGE_BYTES,
+  },
+  [ANSWERS_TOPIC]: { 'retention.ms': HOUR_MS, 'segment.ms': 4 * HOUR_MS },
+};
+
+const lacksBrokers = (error: unknown): boolean =>
+  ((error as Partial<KafkaJSAggregateError>).errors ?? []).some(
+    (one) => (one as { type?: string }).type === 'INVALID_REPLICATION_FACTOR',
+  );
 
 /** Keeps our topics in existence, and measures how far groups are behind on them. */
 export class Topics {
   private readonly admin: Reconnecting<Admin>;
   private readonly names: string[];
+  private known: readonly ITopicMetadata[] = [];
+  private readonly leaders = new Map<string, number[]>();
   private ensuring: Promise<void> | undefined;
 
   constructor(
-    clients: Clients,
+    clients: Pick<Clients, 'admin'>,
     private readonly settings: Settings,
     private readonly closing: AbortSignal,
   ) {
@@ -29,8 +58,21 @@ export class Topics {
     return this.ensuring;
   }
 
+  /** Which broker led each partition at the last `ensure`. */
+  leadersOf(topic: string): readonly number[] {
+    return this.leaders.get(topic) ?? [-1];
+  }
+
   private async requireLeaders(): Promise<void> {
     const { topics } = await this.admin.use((admin) => admin.fetchTopicMetadata({ topics: this.names }));
+    this.known = topics;
+    for (const { name, partitions } of topics) {
+      const inOrder = partitions.toSorted((left, right) => left.partitionId - right.partitionId);
+      this.leaders.set(
+        name,
+        inOrder.map(({ leader }) => leader),
+      );
+    }
     const leaderless = topics.find(({ partitions }) => partitions.some(({ leader }) => leader < 0));
     if (leaderless) throw new Error(`a partition of ${leaderless.name} has no leader`);
   }
@@ -52,13 +94,52 @@ export class Topics {
 
   private async createMissing(admin: Admin): Promise<void> {
     const existing = new Set(await admin.listTopics());
-    const missing = this.names.filter((name) => !existing.has(name));
+    const { namespace, replicationFactor, logger } = this.settings;
+    const missing = ALL_TOPICS.filter((topic) => !existing.has(kafkaTopicName(topic, namespace)));
     if (missing.length === 0) return;
-    const { partitions: numPartitions, replicationFactor, logger } = this.settings;
-    const topics = missing.map((topic) => ({ topic, numPartitions, replicationFactor }));
-    if (await admin.createTopics({ topics, waitForLeaders: false })) {
-      logger.info({ topics: missing }, 'Created Kafka topics');
+    const names = missing.map((topic) => kafkaTopicName(topic, namespace));
+    // Kafka lists only the brokers that are up, but also places replicas on those that are down. So we ask for the most.
+    for (let replicas = replicationFactor ?? WANTED_REPLICAS; ; replicas--) {
+      try {
+        const topics = missing.map((topic) => this.specify(topic, replicas));
+        if (await admin.createTopics({ topics, waitForLeaders: false }))
+          logger.info({ topics: names, replicas }, 'Created Kafka topics');
+        return;
+      } catch (error) {
+        if (replicationFactor === undefined && replicas > 1 && lacksBrokers(error)) continue;
+        // With a `cause`, only that would be reported, and not the names.
+        throw new Error(`cannot create ${names.join(', ')}: ${describeFailure(error)}`);
+      }
     }
+  }
+
+  private specify(topic: string, replicas: number) {
+    const settings = { [MIN_IN_SYNC]: minInSyncFor(replicas), ...OWN_SETTINGS[topic] };
+    return {
+      topic: kafkaTopicName(topic, this.settings.namespace),
+      numPartitions: this.settings.partitions,
+      replicationFactor: replicas,
+      configEntries: Object.entries(settings).map(([name, value]) => ({ name, value: String(value) })),
+    };
+  }
+
+  /** Warns of topics that would not survive the loss of a broker as well as this cluster allows. */
+  async reviewReplicas(): Promise<void> {
+    const { replicationFactor, logger } = this.settings;
+    const { brokers } = await this.admin.use((admin) => admin.describeCluster());
+    if (brokers.length === 1) return;
+    const resources = this.names.map((name) => ({ type: TOPIC_RESOURCE, name, configNames: [MIN_IN_SYNC] }));
+    // This needs a right that nothing else does, so an account may well lack it.
+    const described = await this.admin
+      .use((admin) => admin.describeConfigs({ resources, includeSynonyms: false }))
+      .catch(() => undefined);
+    const found = this.known.map(({ name, partitions }) => {
+      const entry = described?.resources.find(({ resourceName }) => resourceName === name)?.configEntries[0];
+      const replicas = Math.min(...partitions.map((partition) => partition.replicas.length));
+      return { topic: name, replicas, minInSync: entry && Number(entry.configValue) };
+    });
+    const wanted = replicationFactor ?? Math.min(WANTED_REPLICAS, brokers.length);
+    for (const { topics, message } of adviceOn(found, wanted)) logger.warn({ topics }, message);
   }
 
   /** How many messages of a topic the group has yet to take. */

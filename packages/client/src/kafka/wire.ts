@@ -11,13 +11,18 @@ import {
   loadMessageCodec,
   Reconnecting,
   completeOptions,
-  TOPICS,
 } from '@countersign/bus';
 import { withDeadline } from '@countersign/process';
 import type { Consumer } from 'kafkajs';
+import { CountersignError } from '../error.ts';
 import { pause } from '../waiting.ts';
 import type { Signer } from './key.ts';
 
+export const RESEND_MS = 2000;
+/** Also how long a request can still be taken after its call has ended, and how far our clock may lag. */
+export const REQUEST_LIFETIME_MS = 60_000;
+/** Gzip takes back what base64 adds, which lets a large request fit a topic of the default size. */
+const GZIP = { fromBytes: 900_000, code: 1 };
 const CLOSE_TIMEOUT_MS = 5000;
 /** A broker that has just started refuses groups for some seconds, which is longer than kafkajs retries. */
 const FIRST_JOIN_ATTEMPTS = 5;
@@ -36,23 +41,39 @@ export interface WireOptions {
   };
 }
 
-export interface OutcomeEvent {
-  readonly type: string;
-  readonly data: Readonly<Record<string, unknown>>;
-}
+/** It may throw or reject for a message that it cannot read. */
+type Listener = (
+  message: { readonly key: string; readonly value: Buffer },
+  codec: { decodeEvent(bytes: Uint8Array): { type: string; data: Readonly<Record<string, unknown>> } },
+) => Promise<void> | void;
 
 export interface Wire {
-  /** Signs and sends one request, after rejoining the outcomes topic if need be. */
-  send(request: string): Promise<void>;
+  /** Signs and sends one request, after rejoining the topic of answers if need be. */
+  send(request: string, key?: string): Promise<void>;
   close(): Promise<void>;
 }
 
 const ignore = () => undefined;
 
+export const isTooLarge = (error: unknown): boolean =>
+  ((error as Error).cause as { type?: string } | undefined)?.type === 'MESSAGE_TOO_LARGE';
+
+export const unanswered = (
+  key: string | undefined,
+  fault = 'Check that a proposer runs with --kafka, and look in countersign.dead-letters.',
+): CountersignError =>
+  new CountersignError({
+    code: 'unreachable',
+    message: `The request was not answered. ${fault}`,
+    outcome: 'unknown',
+    key,
+  });
+
 export async function openWire(
   options: WireOptions,
   signer: Signer,
-  onEvent: (event: OutcomeEvent) => void,
+  answersTopic: string,
+  onMessage: Listener,
 ): Promise<Wire> {
   const logger = { debug: ignore, info: ignore, warn: ignore, error: ignore };
   const settings = completeOptions({ ...options, logger, clientId: 'countersign-client' });
@@ -61,9 +82,9 @@ export async function openWire(
   const producer = new Reconnecting(() => clients.producer());
   let listening: Promise<Consumer> | undefined;
 
-  function take(value: Buffer): void {
+  async function take(key: Buffer | null, value: Buffer | null): Promise<void> {
     try {
-      onEvent(codec.decodeEvent(value));
+      if (value) await onMessage({ key: key?.toString() ?? '', value }, codec);
     } catch {
       // If that was our answer, a resend brings another.
     }
@@ -72,25 +93,26 @@ export async function openWire(
   async function listen(): Promise<Consumer> {
     // Each client needs every partition, so it is alone in its group. It keeps no offsets.
     const consumer = clients.consumer(
-      kafkaGroupName(TOPICS.outcomes, `${signer.agent}.${randomUUID()}`, namespace),
+      kafkaGroupName(answersTopic, `${signer.agent}.${randomUUID()}`, namespace),
     );
     try {
-      const crashes: Error[] = [];
-      consumer.on(consumer.events.CRASH, ({ payload }) => {
-        crashes.push(payload.error);
-        listening = undefined;
+      // Only its first fetch fixes where a consumer starts, and it would miss an answer from before that.
+      const crashOrFetch = new Promise<Error | undefined>((resolve) => {
+        consumer.on(consumer.events.FETCH, () => resolve(undefined));
+        consumer.on(consumer.events.CRASH, ({ payload }) => {
+          resolve(payload.error);
+          listening = undefined;
+        });
       });
       await consumer.connect();
-      await consumer.subscribe({ topic: kafkaTopicName(TOPICS.outcomes, namespace) });
+      await consumer.subscribe({ topic: kafkaTopicName(answersTopic, namespace) });
       await consumer.run({
         autoCommit: false,
-        eachMessage: ({ message }) => {
-          if (message.value) take(message.value);
-          return Promise.resolve();
-        },
+        eachMessage: ({ message }) => take(message.key, message.value),
       });
       // `run` resolves even when the group refused us.
-      if (crashes[0]) throw crashes[0];
+      const crash = await crashOrFetch;
+      if (crash) throw crash;
       return consumer;
     } catch (error) {
       listening = undefined;
@@ -108,7 +130,9 @@ export async function openWire(
   }
 
   const explain = (error: unknown): never => {
-    throw new Error(`Cannot use Kafka at ${brokers.join(', ')}: ${describeFailure(error)}.`);
+    throw new Error(`Cannot use Kafka at ${brokers.join(', ')}: ${describeFailure(error)}.`, {
+      cause: error,
+    });
   };
 
   for (let attempt = 1; !listening; attempt++) {
@@ -117,14 +141,18 @@ export async function openWire(
     );
   }
   return {
-    async send(request) {
+    async send(request, key) {
       await (listening ??= listen()).catch(explain);
       const value = codec.encodeIntake({
         keyId: signer.keyId,
         request,
         signature: Buffer.from(signer.sign(intakeSignedBytes(request))),
       });
-      const record = { topic: kafkaTopicName(INTAKE_TOPIC, namespace), messages: [{ value }] };
+      const record = {
+        topic: kafkaTopicName(INTAKE_TOPIC, namespace),
+        messages: [{ key, value }],
+        ...(value.length > GZIP.fromBytes && { compression: GZIP.code }),
+      };
       await producer.use((connected) => connected.send(record)).catch(explain);
     },
     close,

@@ -4,13 +4,15 @@ import { stableJson } from '../json.ts';
 import type { ProposalRequest } from '../types.ts';
 import { pause } from '../waiting.ts';
 import type { Signer } from './key.ts';
-import type { OutcomeEvent, Wire } from './wire.ts';
+import { REQUEST_LIFETIME_MS, RESEND_MS, unanswered, type Wire } from './wire.ts';
 
-const RESEND_MS = 2000;
-/** Also how long a request can still be taken after its call has ended, and how far our clock may lag. */
-const REQUEST_LIFETIME_MS = 60_000;
 /** A broker takes messages of 1 MiB by default. */
 const MAX_PROPOSAL_BYTES = 990_000;
+
+export interface OutcomeEvent {
+  readonly type: string;
+  readonly data: Readonly<Record<string, unknown>>;
+}
 
 /** The `data` of an `IntakeAnswered` event. A refusal has a code and no proposal. */
 export type IntakeReply = {
@@ -66,7 +68,7 @@ export class Exchange {
       const nowMs = performance.now();
       if (this.#answer && this.#answer.expiresAtMs > answeredBeforeMs) return this.#answer;
       if (this.#signal.aborted) throw abortedBy(this.#signal, this.#envelope.proposal.key);
-      if (nowMs >= deadlineMs) throw this.#unanswered(fault);
+      if (nowMs >= deadlineMs) throw unanswered(this.#envelope.proposal.key, fault);
       if (nowMs >= resendAtMs && !isSending) {
         isSending = true;
         this.#expiresAtMs = Math.max(Date.now() + REQUEST_LIFETIME_MS, this.#expiresAtMs + 1);
@@ -92,15 +94,5 @@ export class Exchange {
   #sleep(sleepMs: number): Promise<void> {
     this.#woken = new AbortController();
     return pause(sleepMs, AbortSignal.any([this.#signal, this.#woken.signal]));
-  }
-
-  #unanswered(fault = 'Check that a proposer runs with --kafka, and look in countersign.dead-letters.') {
-    const message = `The request was not answered. ${fault}`;
-    return new CountersignError({
-      code: 'unreachable',
-      message,
-      outcome: 'unknown',
-      key: this.#envelope.proposal.key,
-    });
   }
 }
