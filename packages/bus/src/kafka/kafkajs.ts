@@ -1,5 +1,6 @@
 import { createRequire } from 'node:module';
 import type KafkaJs from 'kafkajs';
+import { outlastLostBrokers, type ConsumerGroup } from './lost-broker.ts';
 import { readRecordBatches, type WireReader } from './record-batches.ts';
 
 // kafkajs gets no more releases, and a package manager's patch would not reach those who install with npm.
@@ -56,6 +57,7 @@ export function loadKafkaJs(): Promise<typeof KafkaJs> {
   loading ??= import('kafkajs').then(({ default: kafkaJs }) => {
     stopIdleTimers();
     replaceBatchReader();
+    outlastLostBrokers((load('kafkajs/src/consumer/consumerGroup.js') as { prototype: ConsumerGroup }).prototype);
     return kafkaJs;
   });
   return loading;

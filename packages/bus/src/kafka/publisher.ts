@@ -2,6 +2,7 @@ import { InputError } from '@countersign/core';
 import { pause } from '@countersign/process';
 import type { Producer, TopicMessages } from 'kafkajs';
 import { BusUnavailableError, describeFailure, Reconnecting, type Clients } from './client.ts';
+import { NEW_LEADER_TIMEOUT_MS } from './replicas.ts';
 import type { Topics } from './topics.ts';
 
 /** The most in one send, and so in one message. By default a broker takes 1 MiB for each partition. */
@@ -9,8 +10,6 @@ const MAX_SEND_BYTES = 1_000_000;
 const MAX_WAITING_BYTES = 64_000_000;
 /** The most that Kafka's framing adds to a record. */
 const RECORD_OVERHEAD_BYTES = 32;
-/** By default Kafka takes nine seconds to notice a dead broker, and longer if that was also its controller. */
-const NEW_LEADER_TIMEOUT_MS = 30_000;
 const RETRY_PAUSE_MS = 500;
 
 interface OutgoingRecord {

@@ -1,6 +1,9 @@
 /** With three copies, of which two must have each message, any one broker can be lost without loss or refusal. */
 export const WANTED_REPLICAS = 3;
 
+/** By default Kafka takes nine seconds to notice a dead broker, and longer if that was also its controller. */
+export const NEW_LEADER_TIMEOUT_MS = 30_000;
+
 /** Asking for two of two would refuse every message while one broker is down. */
 export const minInSyncFor = (replicas: number): number => (replicas >= WANTED_REPLICAS ? 2 : 1);
 
