@@ -96,6 +96,19 @@ describe.skipIf(fault)(titled('on a real broker', fault), () => {
       await expect(open({ replicationFactor: 3 })).rejects.toThrow(/Cannot use Kafka.*replication.factor/i);
     });
 
+    test('the intake topic takes a sealed request of 4 MiB, and a longer message is a dead letter that holds up no other', async () => {
+      const { bus, produce, deadLetters } = await open();
+      const lengths = [];
+      await bus.consumeIntake('proposer', async ({ request }) => void lengths.push(request.length));
+      const roomy = ['-X', 'message.max.bytes=20000000'];
+      await produce(INTAKE_TOPIC, [intakeBytes('x'.repeat(7_000_000))], '-z', 'zstd', ...roomy);
+      await produce(INTAKE_TOPIC, [intakeBytes('x'.repeat(5_700_000))], ...roomy);
+      await expect.poll(() => lengths).toEqual([5_700_000]);
+      expect(await deadLetters(1)).toMatchObject([
+        { offset: '0', cause: 'its request is over the limit of 4 MiB' },
+      ]);
+    });
+
     test('an idle connection sets no timer with a negative delay', async () => {
       const { bus, listen } = await open();
       const delays = [];

@@ -3,6 +3,7 @@ export { isKafkaBus, openKafkaBus, type KafkaBus, type SubscriptionLag } from '.
 export * from './kafka/client.ts';
 export type { DeadLetter } from './kafka/delivery.ts';
 export type { IntakeWork } from './kafka/intake-turns.ts';
+export { loadKafkaJs } from './kafka/kafkajs.ts';
 export * from './kafka/messages.ts';
 export * from './kafka/options.ts';
 export * from './kafka/sealing.ts';

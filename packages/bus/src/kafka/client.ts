@@ -132,9 +132,11 @@ export const isOutage = (error: unknown): boolean =>
     describeFailure(error),
   );
 
-/** kafkajs wraps the error that names the cause, sometimes in a list. */
+/** kafkajs wraps the error that names the cause, sometimes in a list. Our own errors say it all. */
 export function describeFailure(error: unknown): string {
   const { cause, errors } = Object(error) as { cause?: unknown; errors?: unknown[] };
   const inner = errors?.[0] ?? cause;
-  return inner ? describeFailure(inner) : messageOf(error).replace(/\.$/, '');
+  return inner && !(error instanceof InputError)
+    ? describeFailure(inner)
+    : messageOf(error).replace(/\.$/, '');
 }

@@ -57,7 +57,9 @@ export function loadKafkaJs(): Promise<typeof KafkaJs> {
   loading ??= import('kafkajs').then(({ default: kafkaJs }) => {
     stopIdleTimers();
     replaceBatchReader();
-    outlastLostBrokers((load('kafkajs/src/consumer/consumerGroup.js') as { prototype: ConsumerGroup }).prototype);
+    outlastLostBrokers(
+      (load('kafkajs/src/consumer/consumerGroup.js') as { prototype: ConsumerGroup }).prototype,
+    );
     return kafkaJs;
   });
   return loading;

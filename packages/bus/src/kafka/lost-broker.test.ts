@@ -20,7 +20,12 @@ function member(failure = REFUSED) {
 
 test('a consumer that loses a broker reads on from the others, and finds the next coordinator', async () => {
   const group = member();
-  const done = await Promise.all([group.fetch('1'), group.fetch('2'), group.heartbeat(), group.commitOffsets()]);
+  const done = await Promise.all([
+    group.fetch('1'),
+    group.fetch('2'),
+    group.heartbeat(),
+    group.commitOffsets(),
+  ]);
   expect(done).toEqual([[], ['batch'], undefined, undefined]);
   expect(group.cluster.refreshMetadata).toHaveBeenCalledOnce();
   await expect.poll(() => [group.coordinator, group.offsetManager.coordinator]).toEqual(['2', '2']);

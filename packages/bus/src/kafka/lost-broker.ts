@@ -1,4 +1,4 @@
-import { pause } from '@countersign/process';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { NEW_LEADER_TIMEOUT_MS } from './replicas.ts';
 
 const RETRY_PAUSE_MS = 500;
@@ -35,7 +35,9 @@ export interface ConsumerGroup {
 
 function isLoss(error: unknown): boolean {
   const { name, type, cause } = Object(error) as { name?: string; type?: string; cause?: unknown };
-  return SIGNS_OF_LOSS.includes(name) || SIGNS_OF_LOSS.includes(type) || (cause !== undefined && isLoss(cause));
+  return (
+    SIGNS_OF_LOSS.includes(name) || SIGNS_OF_LOSS.includes(type) || (cause !== undefined && isLoss(cause))
+  );
 }
 
 /** Throws the error, unless it says that `what` was lost, and Kafka may yet replace that. */
@@ -46,7 +48,7 @@ function tolerate(group: ConsumerGroup, what: string, error: unknown): void {
 }
 
 async function findCoordinator(group: ConsumerGroup): Promise<void> {
-  await pause(RETRY_PAUSE_MS);
+  await sleep(RETRY_PAUSE_MS);
   const found = await group.cluster.findGroupCoordinator(group).catch(() => group.coordinator);
   group.coordinator = group.offsetManager.coordinator = found;
   group.search = undefined;
@@ -72,7 +74,7 @@ export function outlastLostBrokers(prototype: ConsumerGroup): void {
       return batches;
     } catch (error) {
       tolerate(this, nodeId, error);
-      await pause(RETRY_PAUSE_MS);
+      await sleep(RETRY_PAUSE_MS);
       // If no broker answers, this throws and the consumer starts over.
       await this.cluster.refreshMetadata();
       return [];

@@ -1,6 +1,8 @@
+import { InputError } from '@countersign/core';
 import { pause } from '@countersign/process';
 import type { Admin, ITopicMetadata, KafkaJSAggregateError } from 'kafkajs';
 import { describeFailure, Reconnecting, type Clients } from './client.ts';
+import { loadKafkaJs } from './kafkajs.ts';
 import {
   ALL_TOPICS,
   ANSWERS_TOPIC,
@@ -15,8 +17,6 @@ const LEADER_POLL_MS = 100;
 const MAX_LEADER_POLLS = 100;
 const HOUR_MS = 3_600_000;
 const MIN_IN_SYNC = 'min.insync.replicas';
-/** Kafka's number for a topic, among the things that have settings. */
-const TOPIC_RESOURCE = 2;
 
 /** Erasure does not reach these two, so they are kept only briefly. Kafka deletes whole segments. */
 const OWN_SETTINGS: Readonly<Record<string, Readonly<Record<string, number>>>> = {
@@ -107,8 +107,9 @@ export class Topics {
         return;
       } catch (error) {
         if (replicationFactor === undefined && replicas > 1 && lacksBrokers(error)) continue;
-        // With a `cause`, only that would be reported, and not the names.
-        throw new Error(`cannot create ${names.join(', ')}: ${describeFailure(error)}`);
+        throw new InputError(`cannot create ${names.join(', ')}: ${describeFailure(error)}`, {
+          cause: error,
+        });
       }
     }
   }
@@ -128,7 +129,8 @@ export class Topics {
     const { replicationFactor, logger } = this.settings;
     const { brokers } = await this.admin.use((admin) => admin.describeCluster());
     if (brokers.length === 1) return;
-    const resources = this.names.map((name) => ({ type: TOPIC_RESOURCE, name, configNames: [MIN_IN_SYNC] }));
+    const { TOPIC } = (await loadKafkaJs()).ConfigResourceTypes;
+    const resources = this.names.map((name) => ({ type: TOPIC, name, configNames: [MIN_IN_SYNC] }));
     // This needs a right that nothing else does, so an account may well lack it.
     const described = await this.admin
       .use((admin) => admin.describeConfigs({ resources, includeSynonyms: false }))

@@ -8,6 +8,7 @@ import {
   intakeSignedBytes,
   kafkaGroupName,
   kafkaTopicName,
+  loadKafkaJs,
   loadMessageCodec,
   Reconnecting,
   completeOptions,
@@ -22,7 +23,7 @@ export const RESEND_MS = 2000;
 /** Also how long a request can still be taken after its call has ended, and how far our clock may lag. */
 export const REQUEST_LIFETIME_MS = 60_000;
 /** Gzip takes back what base64 adds, which lets a large request fit a topic of the default size. */
-const GZIP = { fromBytes: 900_000, code: 1 };
+const GZIP_FROM_BYTES = 900_000;
 const CLOSE_TIMEOUT_MS = 5000;
 /** A broker that has just started refuses groups for some seconds, which is longer than kafkajs retries. */
 const FIRST_JOIN_ATTEMPTS = 5;
@@ -79,6 +80,7 @@ export async function openWire(
   const settings = completeOptions({ ...options, logger, clientId: 'countersign-client' });
   const { namespace, brokers } = settings;
   const [clients, codec] = await Promise.all([createClients(settings), loadMessageCodec()]);
+  const { CompressionTypes } = await loadKafkaJs();
   const producer = new Reconnecting(() => clients.producer());
   let listening: Promise<Consumer> | undefined;
 
@@ -151,7 +153,7 @@ export async function openWire(
       const record = {
         topic: kafkaTopicName(INTAKE_TOPIC, namespace),
         messages: [{ key, value }],
-        ...(value.length > GZIP.fromBytes && { compression: GZIP.code }),
+        ...(value.length > GZIP_FROM_BYTES && { compression: CompressionTypes.GZIP }),
       };
       await producer.use((connected) => connected.send(record)).catch(explain);
     },
