@@ -52,7 +52,7 @@ test('a revision replaces a proposal, and can be cancelled', async () => {
 test("a handoff is refused beside an intake, which would propose with the agent's whole authority", async () => {
   const intake = { submit: expect.unreachable };
   const { token } = await connect({ intake }).handOff({ ttl: '5m', targets: ['order/1'] });
-  expect(() => connect({ intake, token })).toThrow('A handoff cannot be used with `intake`');
+  expect(() => connect({ intake, token })).toThrow('A handoff cannot be used with an `intake`');
 });
 
 test('a handoff narrows, and a missing one never falls back on the wider token', async () => {

@@ -116,7 +116,7 @@ describe.skipIf(fault)(titled('the client on Kafka', fault), () => {
       );
     expect(await intake.submit(refund(order()), { token })).toMatchObject(denial);
     expect(() => connect().withToken(undefined)).toThrow('`token` is empty');
-    expect(() => connectUnsealed(token)).toThrow('cannot carry a handoff');
+    expect(() => connectUnsealed(token)).toThrow('A handoff cannot be used');
     await expect(unsealed.submit(refund(order()), { token })).rejects.toThrow('cannot carry a token');
   });
 

@@ -54,7 +54,7 @@ function transportFor(options: ClientOptions): Transport {
     const http = new Http(options);
     if (!intake || !isHandoff(token)) return http;
     throw new TypeError(
-      "This `intake` cannot carry a handoff, and its key has the agent's whole authority. Create a new key, or leave `intake` out.",
+      "A handoff cannot be used with an `intake` that does not seal, since its key has the agent's whole authority. Create a new key, or leave `intake` out.",
     );
   }
   // An empty token must not stand for the key, whose authority may be wider than was meant.

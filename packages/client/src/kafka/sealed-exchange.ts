@@ -43,7 +43,7 @@ export class SealedExchange {
   }
 
   /** Rejects for a message that is no answer to this call. */
-  async hear(value: Buffer): Promise<void> {
+  async hear(value: Uint8Array): Promise<void> {
     const answer = await this.#reader.take(value);
     if (!answer || answer.status === TAKEN) {
       this.#setback = undefined;

@@ -44,7 +44,7 @@ export interface WireOptions {
 
 /** It may throw or reject for a message that it cannot read. */
 type Listener = (
-  message: { readonly key: string; readonly value: Buffer },
+  message: { readonly key: string; readonly value: Uint8Array },
   codec: { decodeEvent(bytes: Uint8Array): { type: string; data: Readonly<Record<string, unknown>> } },
 ) => Promise<void> | void;
 
