@@ -40,7 +40,11 @@ export async function createClients(settings: Settings): Promise<Clients> {
       ? connectTls({ ...identity, host, port }, onConnect)
       : connect({ host, port }, onConnect);
     sockets.add(socket);
-    socket.once('close', () => sockets.delete(socket));
+    socket.once('close', () => {
+      sockets.delete(socket);
+      // kafkajs calls this each time that it leaves a dead broker. On a closed socket, every call leaks a listener.
+      socket.unref = () => socket;
+    });
     return socket.setNoDelay(true).setKeepAlive(true, KEEP_ALIVE_MS);
   }
 
