@@ -7,11 +7,13 @@ const [REFUSES_EVERY, FUMBLES_EVERY] = [13, 17];
 
 /**
  * The target, and its own record of what took effect. `POST /keyed/ACCOUNT` ignores a key that it has
- * seen, and `POST /plain/ACCOUNT` pays every time.
+ * seen, and `POST /plain/ACCOUNT` pays every time. A write, or a read of an account, first waits for `gate`, which
+ * may say that the write is to be dropped.
  */
-export async function startBank() {
+export async function startBank({ host = '127.0.0.1', gate } = {}) {
   const [versions, effects, receipts] = [new Map(), new Map(), new Map()];
-  const keys = new Set();
+  const [keys, cancelled] = [new Set(), new Set()];
+  const arrivals = [];
   const add = (counts, name) => counts.set(name, (counts.get(name) ?? 0) + 1);
   const etagOf = (account) => `"${versions.get(account) ?? 0}"`;
   let hold;
@@ -20,7 +22,7 @@ export async function startBank() {
     const key = headers['idempotency-key'];
     if (kind === 'keyed' && keys.has(key)) return 200;
     if (headers['if-match'] && headers['if-match'] !== etagOf(account)) return 412;
-    if (job % REFUSES_EVERY === REFUSES_EVERY - 1) return 422;
+    if (job % REFUSES_EVERY === REFUSES_EVERY - 1 || cancelled.has(job)) return 422;
     keys.add(key);
     add(versions, account);
     add(effects, job);
@@ -34,10 +36,15 @@ export async function startBank() {
       response.writeHead(status, { 'content-type': 'application/json', ...more }).end(JSON.stringify(body));
     if (method === 'GET' && kind === 'payments')
       return effects.has(Number(name)) ? reply(200, { id: name }) : reply(404);
-    if (method === 'GET')
+    const from = request.socket.remoteAddress;
+    if (method === 'GET') {
+      await gate?.({ from });
       return reply(200, { state: 'open', version: versions.get(name) ?? 0 }, { etag: etagOf(name) });
+    }
 
     const write = { kind, account: name, headers, ...(await json(request)) };
+    arrivals.push({ job: write.job, from, atMs: performance.now() });
+    if ((await gate?.({ from, job: write.job })) === 'drop') return response.destroy();
     const holder = hold;
     hold = undefined;
     if (holder) await holder({ sender: headers['x-sender'], commit: () => pay(write) });
@@ -49,13 +56,20 @@ export async function startBank() {
   const server = createServer((request, response) =>
     answer(request, response).catch(() => response.destroy()),
   );
-  await once(server.listen(0, '127.0.0.1'), 'listening');
+  await once(server.listen(0, host), 'listening');
 
   return {
-    url: `http://127.0.0.1:${server.address().port}`,
+    url: `http://${host}:${server.address().port}`,
     /** For each job, how often it took effect, and how many of its requests the bank has finished with. */
     effects,
     receipts,
+    /** Every write that reached the bank, whatever became of it. */
+    arrivals,
+    /** Says whether a job was paid. If it was not, it never will be. */
+    cancel(job) {
+      cancelled.add(job);
+      return effects.has(job);
+    },
     /** Hands the next write to `work`, which may commit it. That write is never answered. */
     holdNextWrite: (work) =>
       new Promise((resolve, reject) => (hold = (write) => work(write).then(resolve, reject))),

@@ -7,7 +7,7 @@ const CHASE_PAUSE_MS = 300;
 const REQUEST_TIMEOUT_MS = 30_000;
 const RESEND_WAIT_SECONDS = 20;
 
-const ACTIONS = ['keyed', 'keyed_findable', 'plain', 'plain_findable'];
+export const ACTIONS = ['keyed', 'keyed_findable', 'plain', 'plain_findable'];
 const PLANS = ['automatic', 'automatic', 'automatic', 'vote', 'vote', 'vote', 'reject', 'stop'];
 
 export const isSettled = ({ final, status }) => final || status === 'unknown';

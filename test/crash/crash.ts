@@ -1,4 +1,3 @@
-import { createHash } from 'node:crypto';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -6,6 +5,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { run } from '../support/program.ts';
 import { startBank } from './bank.ts';
 import { findFaults } from './check.ts';
+import { countBy, pickerFor } from './choices.ts';
 import { startClients } from './clients.ts';
 import { findSender, TOPOLOGIES } from './topologies.ts';
 
@@ -23,21 +23,6 @@ const MOMENTS = [
   { name: 'write held, committed after', hold: (kill, commit) => kill().then(commit) },
   { name: 'random' },
 ];
-
-/** Each purpose has a sequence of its own, so that the timing of one does not shift another's choices. */
-function pickerFor(seed, purpose) {
-  let count = 0;
-  return (items) =>
-    items[
-      createHash('sha256').update(`${seed} ${purpose} ${count++}`).digest().readUInt32BE() % items.length
-    ];
-}
-
-function countBy(items, nameOf = (item) => item) {
-  const counts = {};
-  for (const name of items.map(nameOf).sort()) counts[name] = (counts[name] ?? 0) + 1;
-  return counts;
-}
 
 async function withinPatience(what, work) {
   const patience = new AbortController();

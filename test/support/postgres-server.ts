@@ -65,12 +65,12 @@ export async function whenUp(attempt) {
 }
 
 /** Runs the server whose files `makeData` puts in the folder `data`. */
-async function launch(makeData, { host = '127.0.0.1', settings = {}, files = {} }) {
+async function launch(makeData, { host = '127.0.0.1', port, settings = {}, files = {} }) {
   const folder = serverFolder();
   const tool = (name, ...args) => promisify(execFile)(join(programs, name), args, folder.options);
   await makeData(tool, folder);
   for (const [name, content] of Object.entries(files)) folder.write(`data/${name}`, content);
-  const port = await freePort(host);
+  port ??= await freePort(host);
   const flags = Object.entries({ ...SETTINGS, ...settings }).flatMap(([name, value]) => [
     '-c',
     `${name}=${value}`,
