@@ -14,6 +14,9 @@ importers:
       '@fastify/cookie':
         specifier: ~11.0.2
         version: 11.0.2
+      '@grpc/grpc-js':
+        specifier: ^1.9.12
+        version: 1.14.7
       '@marcbachmann/cel-js':
         specifier: ^8.0.0
         version: 8.0.0

@@ -1,15 +1,14 @@
 import type streams from '@eventstore/db-client/generated/streams_grpc_pb.js';
+import { InterceptingCall, status as codes, type Interceptor, type StatusObject } from '@grpc/grpc-js';
 import { rightNeededFor } from './refusals.ts';
 import { nameOf } from './transport.ts';
-import type { Call, Endpoint, Interceptor, Status, Transport } from './transport.ts';
+import type { Endpoint, Transport } from './transport.ts';
 
 /** A new connection may cure these. */
-const isBroken = (
-  { code, details }: Status,
-  { CANCELLED, INTERNAL, UNAVAILABLE }: Transport['grpc']['status'],
-) => [CANCELLED, INTERNAL, UNAVAILABLE].includes(code) && details !== 'Cancelled on client';
+const isBroken = ({ code, details }: StatusObject) =>
+  [codes.CANCELLED, codes.INTERNAL, codes.UNAVAILABLE].includes(code) && details !== 'Cancelled on client';
 
-function leaderNamedIn({ metadata }: Status): Endpoint | undefined {
+function leaderNamedIn({ metadata }: StatusObject): Endpoint | undefined {
   const [address] = metadata.get('leader-endpoint-host');
   const [port] = metadata.get('leader-endpoint-port');
   return address === undefined ? undefined : { address: address.toString(), port: Number(port) };
@@ -18,12 +17,12 @@ function leaderNamedIn({ metadata }: Status): Endpoint | undefined {
 /** One connection to one node. It watches its calls, and says when the next ones should go elsewhere. */
 export class NodeLink {
   readonly streams: streams.StreamsClient;
-  private readonly openCalls = new Set<Call>();
+  private readonly openCalls = new Set<InterceptingCall>();
   private heardAtMs = -Infinity;
   private isLeft = false;
 
   constructor(
-    private readonly transport: Transport,
+    transport: Transport,
     private readonly endpoint: Endpoint,
     private readonly onLeft: (leader: Endpoint | undefined) => void,
   ) {
@@ -31,24 +30,23 @@ export class NodeLink {
   }
 
   private readonly watch: Interceptor = (options, nextCall) => {
-    const { grpc } = this.transport;
     let request: unknown;
     const listener = {
       onReceiveMessage: (message: unknown, next: (message: unknown) => void) => {
         this.heardAtMs = performance.now();
         next(message);
       },
-      onReceiveStatus: (status: Status, next: (status: Status) => void) => {
+      onReceiveStatus: (status: StatusObject, next: (status: StatusObject) => void) => {
         this.openCalls.delete(call);
         const leader = leaderNamedIn(status);
-        if (leader || isBroken(status, grpc.status)) this.leave(leader);
-        const isDenied = status.code === grpc.status.PERMISSION_DENIED;
+        if (leader || isBroken(status)) this.leave(leader);
+        const isDenied = status.code === codes.PERMISSION_DENIED;
         next(
           isDenied ? { ...status, details: rightNeededFor(options.method_definition.path, request) } : status,
         );
       },
     };
-    const call = new grpc.InterceptingCall(nextCall(options), {
+    const call = new InterceptingCall(nextCall(options), {
       start: (metadata, _listener, next) => next(metadata, listener),
       sendMessage: (message, next) => next((request = message)),
     });
@@ -63,11 +61,10 @@ export class NodeLink {
   leaveIfSilentFor(durationMs: number): void {
     if (performance.now() - this.heardAtMs < durationMs) return;
     this.leave();
-    const { UNAVAILABLE } = this.transport.grpc.status;
     setImmediate(() => {
       // Not a plain `cancel`: the client takes that for the end of a read, which would then look complete.
       for (const call of this.openCalls)
-        call.cancelWithStatus(UNAVAILABLE, `The node ${nameOf(this.endpoint)} fell silent.`);
+        call.cancelWithStatus(codes.UNAVAILABLE, `The node ${nameOf(this.endpoint)} fell silent.`);
     });
   }
 

@@ -1,37 +1,9 @@
 import { readFileSync } from 'node:fs';
-import { createRequire } from 'node:module';
 import { isIP } from 'node:net';
-import { checkServerIdentity, type PeerCertificate } from 'node:tls';
+import { checkServerIdentity } from 'node:tls';
 import type { ConnectionOptions } from '@eventstore/db-client/dist/Client/parseConnectionString.js';
 import streams from '@eventstore/db-client/generated/streams_grpc_pb.js';
-
-type Credentials = ConstructorParameters<typeof streams.StreamsClient>[1];
-type ClientOptions = NonNullable<ConstructorParameters<typeof streams.StreamsClient>[2]>;
-export type Interceptor = NonNullable<ClientOptions['interceptors']>[number];
-export type Call = ReturnType<Interceptor>;
-
-/** The parts of grpc-js that we use. */
-interface Grpc {
-  readonly status: Record<'CANCELLED' | 'INTERNAL' | 'PERMISSION_DENIED' | 'UNAVAILABLE', Status['code']>;
-  readonly credentials: {
-    createInsecure(): Credentials;
-    createSsl(
-      ca: Buffer | undefined,
-      key: Buffer | undefined,
-      certificate: Buffer | undefined,
-      verify: { checkServerIdentity: (name: string, certificate: PeerCertificate) => Error | undefined },
-    ): Credentials;
-  };
-  readonly InterceptingCall: new (next: ReturnType<Parameters<Interceptor>[1]>, requester: Requester) => Call;
-}
-
-type Listener = NonNullable<Parameters<Call['start']>[1]>;
-export type Status = Parameters<NonNullable<Listener['onReceiveStatus']>>[0];
-
-interface Requester {
-  start(metadata: unknown, listener: unknown, next: (metadata: unknown, listener: object) => void): void;
-  sendMessage(message: unknown, next: (message: unknown) => void): void;
-}
+import { credentials as grpcCredentials, type Interceptor } from '@grpc/grpc-js';
 
 const KEEPALIVE_MS = 10_000;
 /** The server's largest event is 16 MiB, and `$all` holds other applications' events too. */
@@ -56,13 +28,9 @@ const unlessDisabled = (durationMs = KEEPALIVE_MS) => (durationMs < 0 ? Number.M
 
 /** Opens gRPC connections to single nodes, with the TLS and keep-alive settings of the store's URL. */
 export class Transport {
-  readonly grpc: Grpc;
   readonly tls: TlsFiles | undefined;
 
   constructor(private readonly settings: ConnectionOptions) {
-    // It must be the client's own copy of grpc-js, whose classes refuse objects from any other.
-    const client = createRequire(import.meta.url).resolve('@eventstore/db-client');
-    this.grpc = createRequire(client)('@grpc/grpc-js') as Grpc;
     const { tls, tlsCAFile, userKeyFile, userCertFile } = settings;
     if ((userKeyFile === undefined) !== (userCertFile === undefined))
       throw new Error('Give both userCertFile and userKeyFile, or neither.');
@@ -77,10 +45,10 @@ export class Transport {
   open(endpoint: Endpoint, interceptor: Interceptor): streams.StreamsClient {
     const { address } = endpoint;
     const credentials = this.tls
-      ? this.grpc.credentials.createSsl(this.tls.ca, this.tls.key, this.tls.cert, {
+      ? grpcCredentials.createSsl(this.tls.ca, this.tls.key, this.tls.cert, {
           checkServerIdentity: (_name, certificate) => checkServerIdentity(address, certificate),
         })
-      : this.grpc.credentials.createInsecure();
+      : grpcCredentials.createInsecure();
     return new streams.StreamsClient(nameOf(endpoint), credentials, {
       interceptors: [interceptor],
       'grpc.keepalive_time_ms': unlessDisabled(this.settings.keepAliveInterval),
