@@ -12,6 +12,8 @@ export interface Executor extends ServiceContext {
   readonly scheduler: Scheduler;
   /** For each write that may not have left yet, a function that makes it check stops and tokens again. */
   readonly unsent: Set<() => void>;
+  /** Aborts as soon as the executor is told to stop. */
+  readonly stopping: AbortSignal;
   /** Aborts once the process has given up on the answers that it is still listening for. */
   readonly shutdown: AbortSignal;
 }

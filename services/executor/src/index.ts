@@ -11,12 +11,18 @@ import { advanceOperation } from './step.ts';
 import { writePlacesOf } from './write-places.ts';
 
 export async function startExecutor(
-  context: Omit<Executor, 'scheduler' | 'shutdown' | 'unsent'>,
+  context: Omit<Executor, 'scheduler' | 'stopping' | 'shutdown' | 'unsent'>,
 ): Promise<RunningService> {
-  const shutdown = new AbortController();
-  setMaxListeners(0, shutdown.signal);
+  const [stopping, shutdown] = [new AbortController(), new AbortController()];
+  setMaxListeners(0, stopping.signal, shutdown.signal);
   const scheduler = new Scheduler(context, writePlacesOf(context.configuration));
-  const executor = { ...context, scheduler, shutdown: shutdown.signal, unsent: new Set<() => void>() };
+  const executor = {
+    ...context,
+    scheduler,
+    stopping: stopping.signal,
+    shutdown: shutdown.signal,
+    unsent: new Set<() => void>(),
+  };
   const stopWatching = alertUnsentWrites(executor);
   const worker = await startWorker(
     executor,
@@ -32,6 +38,7 @@ export async function startExecutor(
   const drills = await joinDrills(executor);
   return {
     async stop() {
+      stopping.abort();
       await Promise.all([worker.stop(), endingQueued.stop()]);
       shutdown.abort();
       stopWatching();

@@ -19,12 +19,21 @@ interface ProposalContext {
 
 /** Records a command, and keeps trying through an outage of the store. Only this process knows the outcome. */
 export async function recordPatiently({ executor, proposal }: ProposalContext, command: ProposalCommand) {
+  // Any executor would come to this ending again, so it must not hold up a shutdown.
+  const isBeforeStart = command.type === 'EndWithoutEffect' && proposal.status === 'approved';
   for (let tries = 1; ; tries++) {
     try {
       return await commandProposal(executor, proposal.id, command);
     } catch (error) {
       if (!(error instanceof StoreUnavailableError) || tries === MAX_RECORDING_TRIES) throw error;
-      await sleep(RECORDING_PAUSE_MS, undefined, { signal: executor.shutdown });
+      if (tries === 1)
+        executor.logger.warn(
+          { proposalId: proposal.id, err: error },
+          'An outcome cannot be recorded yet. Trying for five minutes.',
+        );
+      await sleep(RECORDING_PAUSE_MS, undefined, {
+        signal: isBeforeStart ? executor.stopping : executor.shutdown,
+      });
     }
   }
 }

@@ -6,7 +6,11 @@ test('a write whose lease ran out before it was sent is not sent, and keeps its 
   const [nowMs, apply] = [16_000, vi.fn()];
   const proposal = {
     ...{ status: 'executing', facts: { effect: 'irreversible', tokenIds: [] }, votes: [] },
-    ...{ proposedAtMs: 0, expiresAtMs: 600_000, execution: { attempt: 1, leaseUntilMs: 15_000 } },
+    ...{
+      proposedAtMs: 0,
+      expiresAtMs: 600_000,
+      execution: { attempt: 1, noEffectAttempts: 0, leaseUntilMs: 15_000 },
+    },
   };
   const watcher = { load: async ({ kind }) => kind.initial };
   const sent = await send(
