@@ -13,6 +13,7 @@ import {
 import type { Journal, LogReader } from '@countersign/log';
 import { withDeadline, type RunningService } from '@countersign/process';
 import { NOT_ACTIVE, type HeldConfiguration } from '@countersign/service';
+import { ViewUnavailableError } from '@countersign/views';
 import { requireSafeguards } from './safeguards.ts';
 
 /** A silent store would otherwise hold a probe for as long as all its retries take. */
@@ -69,11 +70,17 @@ export class Readiness {
     return stalled ? fail(stalled) : probed;
   }
 
-  /** The relay and the sweep also fail while the bus is away, which is reported as that. */
+  /**
+   * The relay and the sweep also fail while the bus is away, which is reported as that. And all work goes on without a
+   * view whose file is locked or whose disk is full, so a balancer must not drop the process for it.
+   */
   private findStall(): Refusal | undefined {
     const stall = this.followers
       .map((follower) => follower.findStall?.())
-      .find((found) => found && !(found.error instanceof BusUnavailableError));
+      .find(
+        (found) =>
+          found && ![BusUnavailableError, ViewUnavailableError].some((kind) => found.error instanceof kind),
+      );
     return (
       stall && { code: 'not_following', message: `${stall.name} keeps failing. The process's log says why.` }
     );

@@ -87,6 +87,10 @@ export abstract class Follower<Summary> {
     return this.knownCoverage().position || undefined;
   }
 
+  get isFailing(): boolean {
+    return this.isBehind;
+  }
+
   /** Whether the view has no gap and keeps up with the log. It does not wait. */
   isComplete(): boolean {
     try {

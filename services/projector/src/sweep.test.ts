@@ -1,7 +1,9 @@
 import { join } from 'node:path';
 import { newLog } from '@countersign/log/fixture';
+import { ViewUnavailableError } from '@countersign/views';
 import Database from 'better-sqlite3';
 import { expect, onTestFinished, test } from 'vitest';
+import { startProjector } from './index.ts';
 import { projectorOn, record } from './projector.fixture.ts';
 import { Sweep } from './sweep.ts';
 
@@ -79,4 +81,16 @@ test('work that is due at once is woken though the clock ran ahead when it was r
   await record(log, 'c', STARTED);
   await openWork.catchUp();
   expect(await wokenAt(2000, -DAY_MS, 1999 - DAY_MS, 2000 - DAY_MS)).toEqual(['a', 'a', '', 'a']);
+});
+
+test('while the open work cannot be written, new work is swept from memory', async () => {
+  const log = newLog();
+  const projector = projectorOn(log);
+  await projector.openWork.catchUp();
+  projector.openWork.view.write = () => Promise.reject(new ViewUnavailableError('The disk is full.'));
+  // No relay runs on this bus, so only a sweep can wake anything.
+  const running = await startProjector({ ...projector, bus: { ...projector.bus, kind: 'postgres' } });
+  onTestFinished(() => running.stop());
+  await record(log, 'a', STARTED);
+  await expect.poll(() => projector.published).toMatchObject([{ event: { type: 'ExecutionStarted' } }]);
 });
