@@ -1,3 +1,4 @@
+import { readdirSync } from 'node:fs';
 import { LogReader } from '@countersign/log';
 import { expect, onTestFinished, test } from 'vitest';
 import { newStream, storedEvent } from '../../packages/store/src/store.contract.ts';
@@ -135,6 +136,10 @@ describeOnPostgres('backup and restore', () => {
     await expect(fresh.start()).rejects.toThrow('restored from a dump');
     const restored = JSON.parse((await fresh.command(['restore', '--json'])).stdout);
     expect(restored.unknown).toEqual([refund.id]);
+    const viewsOf = ({ data }) => readdirSync(data).filter((name) => name.startsWith('views'));
+    expect(viewsOf(machine)).not.toEqual([]);
+    await machine.command(['token', 'list']);
+    expect(viewsOf(machine), 'other events have the positions that they had reached').toEqual([]);
     await Promise.all([machine.start(), fresh.start()]);
     await machine.as(oncall).resume({ id: restored.stopId });
     expect(await fresh.as(reviewer).approve(await site.refund(machine.as(bot)))).toMatchObject({

@@ -100,6 +100,41 @@ describeOnPostgres('copying a log', () => {
     expect(await machine.command(['audit', 'verify'])).toMatchObject({ exitCode: 0 });
   });
 
+  test('no machine serves a store that is empty, half copied or of another log, and the copy can still be finished', async () => {
+    const [site, log] = [await newSite(), await newLog()];
+    const first = await site.machine('first').start();
+    const [bot, reviewer] = await tokensFrom(first);
+    const refund = await site.refund(first.as(bot));
+    await first.as(reviewer).approve(refund);
+    await first.stop();
+    first.store = log.url;
+    const second = first.another('second');
+    async function expectRefusal(text) {
+      for (const machine of [first, second]) await expect(machine.start()).rejects.toThrow(text);
+      expect((await second.command(['restore'])).stderr).toContain(text);
+    }
+    await expectRefusal('This store is empty');
+
+    // The copy breaks off after eight events.
+    await log.sql(`
+      CREATE FUNCTION countersign.lose() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RETURN NULL; END';
+      CREATE TRIGGER losing BEFORE INSERT ON countersign.events FOR EACH ROW WHEN (NEW.position > 8) EXECUTE FUNCTION countersign.lose()`);
+    expect(await first.command(['cluster', 'copy-log'])).toMatchObject({ exitCode: 1 });
+    await expectRefusal('only a part of the log');
+
+    await log.sql(
+      'DROP TRIGGER losing ON countersign.events; DELETE FROM countersign.payloads WHERE position > 8',
+    );
+    expect(await first.command(['cluster', 'copy-log'])).toMatchObject({ exitCode: 0 });
+    expect(await (await second.start()).as(reviewer).read(refund)).toMatchObject({ status: 'executed' });
+    expect(refund.order.effects()).toHaveLength(1);
+
+    const stranger = site.machine('stranger');
+    await stranger.command(['activate']);
+    stranger.store = log.url;
+    await expect(stranger.start()).rejects.toThrow('belong to another log');
+  });
+
   test('a machine that was left running on the old store records nothing more, and loses nothing', async () => {
     const [site, old, fresh] = [await newSite(), await newLog(), await newLog()];
     const forgotten = await site.machine('forgotten', old.url).start();

@@ -84,6 +84,8 @@ export function connectStore(log, line) {
         log.entries.find(({ event }) => event.stream === stream && event.revision === revision),
       ),
     findLoss: () => Promise.resolve(undefined),
+    markAsUnfinishedCopy: async (isUnfinished) => void (log.isUnfinishedCopy = isUnfinished),
+    isUnfinishedCopy: async () => log.isUnfinishedCopy ?? false,
     readLast: (stream) => line.read(() => log.streamOf(stream).slice(-1).map(checked)[0]),
     readAll: (after, limit) => line.read(() => log.readAll(after, limit)),
     readAllBefore: (before, limit) => line.read(() => log.readAllBefore(before, limit)),

@@ -12,6 +12,8 @@ import { deleteViews, requireViewsUnused } from './views.ts';
 /** By then a service that still runs has read that the log has moved, and its last append has landed. */
 const LAST_APPENDS_MS = 2 * TRUST_LEASE_MS;
 
+const FROM_OPTION = { flag: '--from', variable: 'COUNTERSIGN_OLD_STORE' };
+
 const markAs = (journal: Journal, type: 'LogMoved' | 'LogArrived') =>
   journal.record(TRUST, ({ hasMovedAway }): TrustEvent[] =>
     hasMovedAway === (type === 'LogMoved') ? [] : [{ type, data: {} }],
@@ -36,6 +38,8 @@ async function move(log: Log, destination: EventStore, onProgress: Progress, may
   await markAs(journal, 'LogMoved');
   if (mayBeServed) await sleep(LAST_APPENDS_MS);
   await copy.catchUp();
+  // The copy now ends with `LogMoved`, which keeps it closed.
+  await destination.markAsUnfinishedCopy(false);
   // No erasure would reach the private text in these.
   await deleteViews(log);
   await markAs(new Journal(new LogReader(destination, keyring), key, REAL_WORLD), 'LogArrived');
@@ -45,14 +49,16 @@ async function move(log: Log, destination: EventStore, onProgress: Progress, may
 /** Copies the log into the store that the options name, verifies the copy, and retires the original. */
 export async function copyLog(options: LocalOptions & { readonly from?: string }, onProgress: Progress) {
   const original = { ...options, store: options.from };
-  const [from, to] = [locationOf(original), locationOf(options)];
+  const [from, to] = [locationOf(original, FROM_OPTION), locationOf(options)];
   if (resolve(from) === resolve(to))
     throw new InputError(
-      'Name the store to copy into with --store or COUNTERSIGN_STORE, or the one to copy from with --from.',
+      'The old and the new store are the same. The new one is in --store or COUNTERSIGN_STORE, and the old one in --from or COUNTERSIGN_OLD_STORE. Leave one out to mean log.db.',
     );
   const file = isServerUrl(from) ? undefined : from;
-  if (file !== undefined && !existsSync(file))
-    throw new InputError(`There is no log to copy at ${file}. Check --data or --from.`);
+  if (file !== undefined && !existsSync(file)) {
+    const advice = existsSync(`${file}.copied`) ? 'It has been copied already' : 'Check --data or --from';
+    throw new InputError(`There is no log to copy at ${file}. ${advice}.`);
+  }
   // SQLite removes its write-ahead file when the last process closes the log.
   const requireUnused = () => {
     if (file !== undefined && existsSync(`${file}-wal`))

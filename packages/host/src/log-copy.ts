@@ -74,6 +74,7 @@ export class LogCopy {
   }
 
   private async append(events: readonly StoredEvent[]): Promise<void> {
+    if (this.counts.copied === 0) await this.copy.markAsUnfinishedCopy(true);
     const runs: StoredEvent[][] = [];
     for (let index = 0, weight = 0; index < events.length; index++) {
       const stored = events[index] as StoredEvent;

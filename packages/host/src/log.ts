@@ -1,6 +1,6 @@
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { InputError, MOVED_AWAY, sha256, TRUST } from '@countersign/core';
+import { InputError, IntegrityError, sha256, TRUST } from '@countersign/core';
 import type { Keyring, Names, SignerName, SigningKey } from '@countersign/core';
 import {
   createKeys,
@@ -9,12 +9,22 @@ import {
   Journal,
   KEYRING_FILE,
   LogReader,
+  noteLogBegun,
   Witness,
 } from '@countersign/log';
 import type { JournalOptions } from '@countersign/log';
 import { REAL_WORLD, type Logger } from '@countersign/process';
-import { openStore, openToRead, openWitnessFile, whenUnlocked, type EventStore } from '@countersign/store';
+import {
+  deleteWalDatabase,
+  mayWrite,
+  openStore,
+  openToRead,
+  openWitnessFile,
+  whenUnlocked,
+  type EventStore,
+} from '@countersign/store';
 import { agreeWithKeysFolder } from './keys-folder.ts';
+import { requireRightStore } from './right-store.ts';
 import { logDamage } from './safeguards.ts';
 
 /** Where the configuration, the data folder and the store are. */
@@ -63,14 +73,16 @@ export const embeddedLogOf = (options: LocalOptions): string => join(dataFolderO
 export const reachesLog = (options: LocalOptions): boolean =>
   options.store !== undefined || existsSync(embeddedLogOf(options));
 
+const STORE_OPTION = { flag: '--store', variable: 'COUNTERSIGN_STORE' };
+
 const withoutAccount = (location: string) => location.replace(/:\/\/.*@/, '://');
 
 /** Where the log is. `@FILE` stands for that file's content, which keeps a password off the command line. */
-export function locationOf(options: LocalOptions): string {
+export function locationOf(options: LocalOptions, { flag, variable } = STORE_OPTION): string {
   const { store = embeddedLogOf(options) } = options;
   if (withoutAccount(store) !== store && process.argv.some((word) => word.endsWith(store))) {
     throw new InputError(
-      'Other users of this machine can read a command line. Put a URL with a password in COUNTERSIGN_STORE, or in a file that --store @FILE names.',
+      `Other users of this machine can read a command line. Put a URL with a password in ${variable}, or in a file that ${flag} @FILE names.`,
     );
   }
   return options.store?.startsWith('@') ? readFileSync(store.slice(1), 'utf8').trim() : store;
@@ -79,22 +91,26 @@ export function locationOf(options: LocalOptions): string {
 async function openWitness(
   store: EventStore,
   keyring: Keyring,
-  { file, storeName, purpose }: { file: string; storeName: string; purpose: Purpose },
+  {
+    file,
+    storeName,
+    purpose,
+    viewFiles,
+  }: { file: string; storeName: string; purpose: Purpose; viewFiles: ViewFiles },
 ): Promise<Witness | undefined> {
   if (purpose === 'restore' || (purpose === 'read' && !existsSync(file))) return undefined;
   const open = (path: string) => openWitnessFile(path, storeName);
-  const loading = new LogReader(store, keyring).load(TRUST);
-  // What is wrong with that stream is for the audit to report.
-  const { restoreIds } = await (purpose === 'read' ? loading.catch(() => TRUST.kind.initial) : loading);
+  // What is wrong with that stream is reported by whoever reads it next.
+  const { restoreIds } = await new LogReader(store, keyring).load(TRUST).catch((error: unknown) => {
+    if (purpose !== 'read' && !(error instanceof IntegrityError)) throw error;
+    return TRUST.kind.initial;
+  });
   const opened = purpose === 'read' ? openToRead(file, open) : open(file);
-  await whenUnlocked(() => opened.noteRestores(restoreIds));
+  const isRestoreNew = await whenUnlocked(() => opened.noteRestores(restoreIds));
+  // Other events have taken the positions that the views had reached. A read-only folder is served by nobody.
+  if (isRestoreNew && mayWrite(dirname(file)))
+    Object.values<string>({ ...viewFiles }).forEach(deleteWalDatabase);
   return new Witness(store, opened, keyring);
-}
-
-/** A copy may be finished, unless this host has seen the new log go on. The witness would take that for a loss. */
-async function requireNotMoved({ store, keyring, witness }: LogReader, purpose: Purpose): Promise<void> {
-  const { hasMovedAway } = await new LogReader(store, keyring).load(TRUST);
-  if (hasMovedAway && (purpose !== 'copy' || (await witness?.findLoss()))) throw new InputError(MOVED_AWAY);
 }
 
 /**
@@ -117,7 +133,7 @@ export async function openLog(
     if (mkdirSync(folder, { recursive: true, mode: 0o700 })) writeFileSync(join(folder, '.gitignore'), '*\n');
   } else if (options.store === undefined && !existsSync(location)) {
     throw new InputError(
-      `${folder} has keys but no log.db. Restore it, pass --store, or remove the folder to start anew.`,
+      `${folder} has keys but no log.db. If the log is in another store, set COUNTERSIGN_STORE or pass --store. Otherwise restore it.`,
     );
   }
   const store = await openStore(location, {
@@ -141,14 +157,20 @@ export async function openLog(
     // Positions mean nothing in another store, so each store has views of its own.
     const storeName = options.store === undefined ? '' : `-${sha256(withoutAccount(location)).slice(0, 8)}`;
     const witnessFile = join(folder, `witness-${logId.slice(0, 8)}.db`);
-    witness = await openWitness(store, keyring, { file: witnessFile, storeName, purpose });
+    const viewFiles = {
+      search: join(folder, `views${storeName}.db`),
+      openWork: join(folder, `views${storeName}-work.db`),
+      cursors: join(folder, `views${storeName}-cursors.db`),
+    };
+    witness = await openWitness(store, keyring, { file: witnessFile, storeName, purpose, viewFiles });
     const reader = new LogReader(store, keyring, witness);
-    if (purpose !== 'read') await requireNotMoved(reader, purpose);
+    if (purpose !== 'read') await requireRightStore(reader, keysFolder, purpose === 'copy');
     const isChecked = purpose !== 'read' && purpose !== 'repair';
     if (isChecked) await witness?.inspect();
     // It says which streams have successors. What is wrong with it is for the audit to report.
     else await reader.renewTrust().catch(() => undefined);
     const names = isChecked ? await agreeWithKeysFolder(reader, keysFolder) : undefined;
+    if (names) noteLogBegun(keysFolder);
     if (logger) logDamage(reader, logger);
     return {
       logId,
@@ -158,11 +180,7 @@ export async function openLog(
       },
       reader,
       folder,
-      viewFiles: {
-        search: join(folder, `views${storeName}.db`),
-        openWork: join(folder, `views${storeName}-work.db`),
-        cursors: join(folder, `views${storeName}-cursors.db`),
-      },
+      viewFiles,
       witnessFile,
       signer(name, journalOptions) {
         const key = followSigningKey(keysFolder, name, keyring, (keyId) => reader.isWithdrawn(keyId));

@@ -77,7 +77,7 @@ interface Signed<State = unknown> {
 class WithdrawnKeyError extends StoreUnavailableError {
   constructor({ signer, id }: SigningKey) {
     super(
-      `The ${signer} key ${id} was rotated and can sign nothing new. Put the new key and keyring here, as \`countersign cluster prepare\` writes them.`,
+      `The ${signer} key ${id} was rotated and can sign nothing new. Put the new key and keyring here, from the machine that rotated it or as \`countersign cluster prepare\` writes them.`,
     );
   }
 }

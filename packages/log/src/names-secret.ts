@@ -1,12 +1,16 @@
 import { randomBytes, randomUUID } from 'node:crypto';
-import { existsSync, linkSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, linkSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { InputError, messageOf, Names, sha256, type NamesRecord } from '@countersign/core';
 import { z } from 'zod';
 
 export const NAMES_FILE = 'names.json';
 
-const namesSchema = z.object({ secret: z.string().min(32), hasUnkeyedPast: z.boolean() });
+const namesSchema = z.object({
+  secret: z.string().min(32),
+  hasUnkeyedPast: z.boolean(),
+  hasLogBegun: z.boolean().optional(),
+});
 
 type NamesSecret = z.infer<typeof namesSchema>;
 
@@ -43,6 +47,22 @@ export function readNamesSecret(folder: string): NamesSecret {
     const why =
       cause instanceof SyntaxError || cause instanceof z.ZodError ? 'it is damaged' : messageOf(cause);
     throw new InputError(`Cannot read the secret ${file}: ${why}. Restore it from a backup.`);
+  }
+}
+
+/** Keys are made before their log, so only this tells an empty store that is new from one that is wrong. */
+export const hasLogBegun = (folder: string): boolean =>
+  existsSync(join(folder, NAMES_FILE)) && readNamesSecret(folder).hasLogBegun === true;
+
+export function noteLogBegun(folder: string): void {
+  const held = readNamesSecret(folder);
+  if (held.hasLogBegun) return;
+  const draft = join(folder, `${NAMES_FILE}.${randomUUID()}`);
+  try {
+    writeFileSync(draft, `${JSON.stringify({ ...held, hasLogBegun: true })}\n`, { mode: 0o600, flush: true });
+    renameSync(draft, join(folder, NAMES_FILE));
+  } catch {
+    // Keys may be mounted read-only. The witness still knows that the log has begun.
   }
 }
 

@@ -10,6 +10,7 @@ export { requireIntactBackup } from './sqlite/backup.ts';
 export { openSqliteStore, openSqliteStoreToRead } from './sqlite/store.ts';
 export {
   deleteWalDatabase,
+  mayWrite,
   openToRead,
   openWalDatabase,
   neverBlockOnLocks,

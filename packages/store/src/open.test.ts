@@ -9,12 +9,16 @@ test('the scheme says whether a location is a server', () => {
   expect(locations.map(isServerUrl)).toEqual([true, true, false, false, false]);
 });
 
-test.each(['', 'mysql://host/log', '://host'])(
-  '"%s" is refused, and is not taken for a file',
-  async (location) => {
-    await expect(openStore(location)).rejects.toThrow('must be a postgres:// or esdb:// URL, or the path');
-  },
-);
+test.each([
+  '',
+  'mysql://host/log',
+  '://host',
+  'host=db password=secret',
+  'postgres:/db/log',
+  'app:secret@db/log',
+])('"%s" is refused, and is not taken for a file', async (location) => {
+  await expect(openStore(location)).rejects.toThrow('must be a postgres:// or esdb:// URL, or the path');
+});
 
 test('a path opens SQLite, and creates the file unless it is opened only to read', async () => {
   const folder = mkdtempSync(join(tmpdir(), 'countersign-open-'));

@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { InputError } from '@countersign/core';
 import { openEventStoreDb } from './eventstoredb/store.ts';
 import type { EventStore, StoreOptions } from './port.ts';
@@ -12,6 +13,9 @@ const SERVER_STORES = new Map<string, (url: string, options: StoreOptions) => Pr
   ['esdb+discover', openEventStoreDb],
 ]);
 
+/** Such as `postgres:/host` or `host=db password=…`. A new file of that name would be an empty log. */
+const MISTYPED_SERVER = /^\W*(\w+\s*=|postgres(ql)?:|esdb[:+])|^[^/]*:[^/]*@/i;
+
 const schemeOf = (location: string): string => /^(.*?):\/\//s.exec(location)?.[1] ?? '';
 
 export const isPostgresUrl = (location: string): boolean =>
@@ -23,7 +27,11 @@ export const isServerUrl = (location: string): boolean => SERVER_STORES.has(sche
 export async function openStore(location: string, options: StoreOptions = {}): Promise<EventStore> {
   const openServer = SERVER_STORES.get(schemeOf(location));
   if (openServer) return openServer(location, options);
-  if (location === '' || location.includes('://'))
+  if (
+    location === '' ||
+    location.includes('://') ||
+    (MISTYPED_SERVER.test(location) && !existsSync(location))
+  )
     throw new InputError('The store must be a postgres:// or esdb:// URL, or the path of an SQLite file.');
   return options.readOnly ? openSqliteStoreToRead(location) : openSqliteStore(location);
 }

@@ -95,6 +95,11 @@ export interface EventStore {
   /** For a store that can tell when it has been replaced by a copy: `restore` has run, so `findLoss` need no longer say so. */
   acceptRollback?(): Promise<void>;
 
+  /** The mark is kept outside the log, since a part of a log looks like a whole one. */
+  markAsUnfinishedCopy(isUnfinished: boolean): Promise<void>;
+
+  isUnfinishedCopy(): Promise<boolean>;
+
   readLast(stream: string): Promise<StoredEvent | undefined>;
 
   /** At most `limit` entries after a position, or from the start. Fewer means the end was reached. */

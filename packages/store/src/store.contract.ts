@@ -230,6 +230,16 @@ export function describeStoreContract(name, connect) {
       expect(await store.countRowsUpTo(marks)).toEqual([2, 3, 0]);
     });
 
+    test('every connection sees the mark of an unfinished copy, which is no part of the log', async () => {
+      const [store, other] = [await open(), await open()];
+      const head = await store.head();
+      for (const isUnfinished of [false, true, true, false]) {
+        await store.markAsUnfinishedCopy(isUnfinished);
+        expect(await other.isUnfinishedCopy()).toBe(isUnfinished);
+      }
+      expect(await other.readAll(head, 9)).toEqual([]);
+    });
+
     test('erasing a payload keeps its event and the other payloads', async () => {
       const [store, stream] = [await open(), newStream()];
       const events = [storedEvent(stream, 0, 'erase me'), storedEvent(stream, 1, 'keep me')];

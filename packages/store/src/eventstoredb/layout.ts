@@ -34,6 +34,11 @@ export class StreamLayout {
     return `${this.payloadPrefix}${stream}:${revision}`;
   }
 
+  /** It is among the payloads, so that access rules need no third prefix. */
+  get copyMarkStream(): string {
+    return `${this.payloadPrefix}copy`;
+  }
+
   isInLog({ streamId, type }: RecordedEvent): boolean {
     return streamId.startsWith(this.logPrefix) && type !== TOMBSTONE;
   }

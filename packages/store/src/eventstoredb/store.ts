@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { InputError, IntegrityError, lineageOf, lostEvent, LostEventsError, STOPS } from '@countersign/core';
 import type { SignedEvent, StoredEvent } from '@countersign/core';
 import type { EventData, ReadStreamOptions, RecordedEvent } from '@eventstore/db-client';
@@ -15,6 +16,7 @@ const MAX_APPEND_BYTES = 900_000;
 
 const SUSPECTS_AT_ONCE = 16;
 
+const COPY_BEGUN = 'CopyBegun';
 const LAST_RECORD = { direction: 'backwards', fromRevision: 'end', maxCount: 1 } as const;
 
 interface EventStoreDbOptions extends StoreOptions {
@@ -177,6 +179,26 @@ class EventStoreDb implements EventStore {
 
   findLoss(): Promise<LostEventsError | undefined> {
     return Promise.resolve(undefined);
+  }
+
+  async markAsUnfinishedCopy(isUnfinished: boolean): Promise<void> {
+    const { connection } = this;
+    const type = isUnfinished ? COPY_BEGUN : 'CopyFinished';
+    const mark: EventData = {
+      id: randomUUID(),
+      type,
+      contentType: 'application/json',
+      data: {},
+      metadata: undefined,
+    };
+    const append = () =>
+      connection.client.appendToStream(this.layout.copyMarkStream, mark, connection.callOptions);
+    await connection.retrying(() => connection.write(append));
+  }
+
+  async isUnfinishedCopy(): Promise<boolean> {
+    const [last] = await this.readRecords('', LAST_RECORD, this.layout.copyMarkStream);
+    return last?.type === COPY_BEGUN;
   }
 
   attachPayloads(events: readonly SignedEvent[]): Promise<StoredEvent[]> {

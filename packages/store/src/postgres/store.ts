@@ -168,6 +168,17 @@ class PostgresStore implements EventStore {
     return rows.map(([count]) => Number(count));
   }
 
+  async markAsUnfinishedCopy(isUnfinished: boolean): Promise<void> {
+    const sql = isUnfinished
+      ? 'INSERT INTO countersign.unfinished_copy DEFAULT VALUES'
+      : 'DELETE FROM countersign.unfinished_copy';
+    await this.server.query(sql, [], 'append').catch(rethrowRefusal);
+  }
+
+  async isUnfinishedCopy(): Promise<boolean> {
+    return (await this.server.query('SELECT FROM countersign.unfinished_copy')).length > 0;
+  }
+
   async acceptRollback(): Promise<void> {
     await this.server.query('SELECT countersign.accept_rollback()', [], 'append').catch(rethrowRefusal);
   }

@@ -16,7 +16,8 @@ const EVENTS = `
     id       text COLLATE "C",
     payload  text NOT NULL,
     PRIMARY KEY (position, id)
-  );`;
+  );
+  CREATE TABLE countersign.unfinished_copy (marked_at timestamptz NOT NULL DEFAULT now());`;
 
 /**
  * The one row of `origin` says where the last append was made. A dump that is put back gives the table of events a new
@@ -132,12 +133,16 @@ export const LOG_TABLES: Tables = {
   name: 'log',
   migrations: [EVENTS + ROLLBACKS + APPENDING],
   grants: [
-    { rights: 'SELECT ON countersign.events, countersign.payloads, countersign.origin' },
+    {
+      rights:
+        'SELECT ON countersign.events, countersign.payloads, countersign.origin, countersign.unfinished_copy',
+    },
     {
       rights:
         'EXECUTE ON ROUTINE countersign.append, countersign.write_runs, countersign.find_rollback, countersign.timeline',
     },
     { rights: 'DELETE ON countersign.payloads', only: ['projector', 'admin'] },
+    { rights: 'INSERT, DELETE ON countersign.unfinished_copy', only: ['admin'] },
     { rights: 'EXECUTE ON ROUTINE countersign.accept_rollback', only: ['admin'] },
   ],
 };

@@ -163,6 +163,19 @@ class SqliteStore implements EventStore {
     return query(() => marks.map(({ stream, revision }) => this.sql.countUpTo.get(stream, revision) ?? 0));
   }
 
+  async markAsUnfinishedCopy(isUnfinished: boolean): Promise<void> {
+    const sql = isUnfinished
+      ? 'CREATE TABLE IF NOT EXISTS unfinished_copy (mark)'
+      : 'DROP TABLE IF EXISTS unfinished_copy';
+    await query(() => this.db.exec(sql));
+  }
+
+  isUnfinishedCopy(): Promise<boolean> {
+    return query(
+      () => this.db.prepare("SELECT 1 FROM sqlite_schema WHERE name = 'unfinished_copy'").get() !== undefined,
+    );
+  }
+
   readAll(after: Position | undefined, limit: number): Promise<LogEntry[]> {
     return query(() => this.entriesAfter(after, limit));
   }

@@ -34,8 +34,8 @@ export interface WitnessFile {
   /** The saved ends of streams cover every event up to this position. */
   cursor(): Position | undefined;
   save(update: WitnessUpdate): void;
-  /** Clears the file if one of these restores is new to it, because a restore accepts the loss of events. */
-  noteRestores(restoreIds: readonly string[]): void;
+  /** Clears the file if one of these restores is new to it, because a restore accepts the loss of events. Returns whether it did. */
+  noteRestores(restoreIds: readonly string[]): boolean;
   close(): void;
 }
 
@@ -81,8 +81,9 @@ function prepare(file: string, storeName: string): WitnessFile {
     if (cursor !== undefined) saveCursor.run(storeName, cursor);
   });
   const noteRestores = db.transaction((restoreIds: readonly string[]) => {
-    if (restoreIds.filter((id) => saveRestore.run(id).changes > 0).length > 0)
-      db.exec('DELETE FROM ends; DELETE FROM landmarks; DELETE FROM cursors');
+    const isNew = restoreIds.filter((id) => saveRestore.run(id).changes > 0).length > 0;
+    if (isNew) db.exec('DELETE FROM ends; DELETE FROM landmarks; DELETE FROM cursors');
+    return isNew;
   });
   neverBlockOnLocks(db);
   return {
