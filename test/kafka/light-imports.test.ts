@@ -2,7 +2,7 @@ import { build } from 'esbuild';
 import { expect, test } from 'vitest';
 
 test('a bundle of the bus and the store loads no client until one is opened', async () => {
-  const clients = ['kafkajs', 'avsc', '@eventstore/db-client'];
+  const clients = ['kafkajs', 'avsc', '@eventstore/db-client', '@grpc/grpc-js', 'pg'];
   const { metafile } = await build({
     stdin: {
       contents: "export * from '@countersign/bus'; export * from '@countersign/store';",
@@ -15,9 +15,13 @@ test('a bundle of the bus and the store loads no client until one is opened', as
     write: false,
     metafile: true,
   });
-  const imports = Object.values(metafile.outputs).flatMap((output) => output.imports);
-  const kinds = clients.map((client) =>
-    imports.filter(({ path }) => path === client).map(({ kind }) => kind),
-  );
-  expect(kinds).toEqual(clients.map(() => ['dynamic-import']));
+  const loadedAtOnce = new Set(['<stdin>']);
+  for (const file of loadedAtOnce)
+    for (const { path, kind } of metafile.inputs[file]?.imports ?? [])
+      if (kind !== 'dynamic-import') loadedAtOnce.add(path);
+  const clientsAmong = (paths) =>
+    clients.filter((client) => [...paths].some((path) => `${path}/`.startsWith(`${client}/`)));
+  const imported = Object.values(metafile.inputs).flatMap(({ imports }) => imports.map(({ path }) => path));
+  expect(loadedAtOnce).toContain('better-sqlite3');
+  expect([clientsAmong(imported), clientsAmong(loadedAtOnce)]).toEqual([clients, []]);
 });
