@@ -79,6 +79,12 @@ function summarise({ faults, hosts, bank, load: { jobs, stops }, events }) {
     },
     statuses: countBy(jobs, ({ last }) => last?.status),
     writesByHost: countBy(bank.arrivals, ({ from }) => hosts.find(({ address }) => address === from).name),
+    longestSecondsWithoutAWrite: Math.round(
+      bank.arrivals.reduce(
+        (most, { atMs }, index, all) => Math.max(most, atMs - (all[index - 1]?.atMs ?? atMs)),
+        0,
+      ) / 1000,
+    ),
     effects: bank.effects.size,
     resends: bank.arrivals.length - new Set(bank.arrivals.map(({ job }) => job)).size,
     becameUnknown: new Set(
