@@ -40,6 +40,9 @@ describeOnPostgres('fail-over', () => {
     ).toMatchObject({ exitCode: 0 });
     await expect(openStore(urlOn(standby))).rejects.toThrow('is a standby');
     await standby.promote();
+    // The first machine only reads, so nothing that it is asked to do would fail on the old primary.
+    const later = await site.refund((await machine.another('other', urlOn(standby)).start()).as(bot));
+    await expect.poll(() => machine.as(bot).read(later)).toMatchObject({ status: 'pending' });
     expect(await machine.as(reviewer).approve(refund)).toMatchObject({ status: 'executed' });
     expect(await machine.readiness()).toMatchObject({ http: 200 });
     expect(refund.order.effects()).toHaveLength(1);

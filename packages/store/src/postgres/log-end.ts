@@ -12,6 +12,8 @@ import type { PostgresServer } from './server.ts';
 const APPENDED = 'log';
 const TAIL_BATCH_SIZE = 500;
 const OUTAGE_PAUSE_MS = 500;
+/** How old our last commit may be before we make an empty one, and before reads must wait for that. */
+const COMMIT_AGE_MS = { renew: 1000, most: 3000 };
 
 export const ENTRIES = 'SELECT position, event, stream, revision, id FROM countersign.events';
 const PAGE = `${ENTRIES} WHERE position > $1 ORDER BY position LIMIT $2`;
@@ -38,6 +40,8 @@ export class LogEnd {
   private readonly rollbacks = new Rollbacks();
   private readonly recent = new RecentEntries();
   private readonly appender = new Appender((commit) => this.write(commit));
+  private committedAtMs = -Infinity;
+  private emptyCommit: Promise<unknown> | undefined;
   private isClosed = false;
 
   constructor(
@@ -55,6 +59,7 @@ export class LogEnd {
 
   private async write({ columns, events }: Commit): Promise<readonly number[]> {
     const { announcements } = this.server;
+    const startMs = performance.now();
     const check = this.rollbacks.begin();
     const announcement = [announcements.channel, `${APPENDED} ${announcements.sender}`];
     const [[outcome]] = (await this.server.query(
@@ -62,6 +67,7 @@ export class LogEnd {
       [...check.values, ...columns, ...announcement],
       'append',
     )) as [[Outcome]];
+    this.committedAtMs = startMs;
     const { rollback, head, headId, writtenCount } = outcome;
     check.end(rollback, headId === null ? undefined : { position: head, id: headId });
     const after = head - writtenCount;
@@ -74,13 +80,23 @@ export class LogEnd {
         events.map((event, index) => entryAt(toPosition(after + index + 1), event, event)),
       );
     }
-    announcements.tellOwn(APPENDED, writtenCount === events.length);
+    if (events.length > 0) announcements.tellOwn(APPENDED, writtenCount === events.length);
     return outcome.conflicts;
+  }
+
+  /** A primary whose synchronous standby was promoted still answers reads, from an old log. But it can no longer commit. */
+  private async requireRecentCommit(): Promise<void> {
+    const ageMs = performance.now() - this.committedAtMs;
+    if (ageMs < COMMIT_AGE_MS.renew) return;
+    this.emptyCommit ??= this.append([]).finally(() => (this.emptyCommit = undefined));
+    if (ageMs < COMMIT_AGE_MS.most) this.emptyCommit.catch(() => undefined);
+    else await this.emptyCommit;
   }
 
   async readAll(after: Position | undefined, limit: number): Promise<LogEntry[]> {
     if (this.options.readOnly)
       return (await this.server.query<EntryRow>(PAGE, [Number(after ?? 0), limit])).map(toEntry);
+    await this.requireRecentCommit();
     const known = this.recent.after(Number(after ?? 0), limit);
     const from = Number(after ?? 0) + known.length;
     const check = this.rollbacks.begin();

@@ -125,7 +125,7 @@ const APPENDING = `
     END IF;
     IF current_setting('synchronous_commit') = 'off' THEN SET LOCAL synchronous_commit = on; END IF;
     outcome := countersign.write_runs(seen_positions, seen_ids, appends, streams, revisions, ends, ids, bodies, privates);
-    PERFORM pg_notify(channel, announcement);
+    IF cardinality(ends) > 0 THEN PERFORM pg_notify(channel, announcement); END IF;
     COMMIT;
   END $$`;
 
