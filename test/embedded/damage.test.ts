@@ -211,6 +211,30 @@ test('rows of an unknown stream hold back every write until they are accepted, w
   });
 });
 
+test('a new host accepts no missing rows until the operation that the audit names is set aside with them', async () => {
+  const { system, bot, oncall, order, setNote } = business;
+  const paid = order();
+  const lost = await write(paid, { key: 'ticket' });
+  await system.withNewToken('lead');
+  await system.restart(async () => {
+    remove(streamOf(lost));
+    forgetWitness();
+    const { stderr } = await system.local('set-aside', '--missing-rows', '--reason', 'Why.');
+    expect(stderr).toContain(`name them too: ${streamOf(lost)}`);
+    await setAside(streamOf(lost), '--missing-rows');
+  });
+  for (const stop of await oncall.stops()) await oncall.resume(stop);
+  expect(await setNote(bot, paid, 'note', { key: 'ticket' })).toMatchObject(UNTRUSTED);
+});
+
+test("a person's tokens can be revoked while their sign-ins are damaged", async () => {
+  const { system, lead } = business;
+  await system.signInLink('lead');
+  appendGarbage(streamLike('sign-ins-%'));
+  await system.revoke('lead');
+  expect(await lead.get('/v1/stops')).toMatchObject({ http: 401 });
+});
+
 test('set-aside refuses a sound stream, `trust`, and an order with nothing in it', async () => {
   const refusalOf = async (...args) =>
     (await business.system.local('set-aside', '--reason', 'Why.', ...args)).stderr;

@@ -31,6 +31,11 @@ export interface SetAsideOrder {
   readonly missingRows?: boolean;
 }
 
+interface Order extends SetAsideOrder {
+  /** The streams that the audit finds damaged. It can name one that this host never saw, if others refer to it. */
+  readonly audited: readonly string[];
+}
+
 interface SetAside {
   readonly streams: readonly (SetAsideStream & { readonly notice: string })[];
   readonly acceptedRows: { readonly count: number; readonly notice: string | null } | null;
@@ -50,7 +55,7 @@ async function findDamage(reader: LogReader, name: string): Promise<IntegrityErr
 }
 
 /** The rows to accept, if any. Once every hole belongs to a stream that is set aside, hosts that never saw them can go on too. */
-async function rowsToAccept(reader: LogReader, order: SetAsideOrder, trust: Trust) {
+async function rowsToAccept(reader: LogReader, order: Order, trust: Trust) {
   const survey = await reader.losses.surveyRows({ afresh: true });
   const { missingRows: count, verdict } = survey;
   if (count === survey.accepted.count || count === 0) {
@@ -58,22 +63,22 @@ async function rowsToAccept(reader: LogReader, order: SetAsideOrder, trust: Trus
     // The streams that are named now may be those of holes that were accepted as unknown.
     return count > 0 ? { count, areKnown: true } : undefined;
   }
-  const left = [...survey.lacking.keys()].filter(
-    (name) => !order.streams.includes(name) && !trust.setAside.has(name),
-  );
+  const isLeft = (name: string) => !order.streams.includes(name) && !trust.setAside.has(name);
+  const left = [...survey.lacking.keys()].filter(isLeft);
   if (verdict === 'known' && left.length === 0) return { count, areKnown: true };
   if (!order.missingRows) return undefined;
   // Once the rows are accepted, a new host has only the log to tell it which streams not to trust.
-  if (verdict !== 'rolled_back' && left.length > 0) {
+  const unnamed = [...new Set([...left, ...order.audited.filter(isLeft)])];
+  if (verdict !== 'rolled_back' && unnamed.length > 0) {
     throw new InputError(
-      `Some of the missing rows belonged to these streams, so name them too: ${left.slice(0, MAX_NAMES_IN_MESSAGE).join(' ')}`,
+      `Some of the missing rows may belong to these streams, so name them too: ${unnamed.slice(0, MAX_NAMES_IN_MESSAGE).join(' ')}`,
     );
   }
   return { count, areKnown: false };
 }
 
 /** Refuses an order that names a sound stream, or that could not be carried out whole. */
-async function plan({ reader }: Log, order: SetAsideOrder) {
+async function plan({ reader }: Log, order: Order) {
   // A witness that knows more can tell more streams. After a restore it cannot find its place, and goes on as it is.
   await reader.witness?.catchUp().catch((error: unknown) => {
     if (!(error instanceof InputError)) throw error;
@@ -85,7 +90,7 @@ async function plan({ reader }: Log, order: SetAsideOrder) {
     if (trust.setAside.has(stream)) throw new InputError(`The stream ${stream} has been set aside already.`);
     // Another host's witness may know that some of the unknown rows were this stream's.
     const mayLackRows = rows?.areKnown === false && streamNamed(stream) !== undefined;
-    if (!mayLackRows && !(await findDamage(reader, stream))) {
+    if (!mayLackRows && !order.audited.includes(stream) && !(await findDamage(reader, stream))) {
       throw new InputError(
         `This host finds no damage in a stream ${JSON.stringify(stream)}. \`countersign audit verify\` names the damaged ones.`,
       );
@@ -110,7 +115,7 @@ async function plan({ reader }: Log, order: SetAsideOrder) {
 }
 
 /** The events in `trust` come last. Until then nothing reads a successor, so an interrupted run permits nothing. */
-async function carryOut(log: Log, order: SetAsideOrder): Promise<SetAside> {
+async function carryOut(log: Log, order: Order): Promise<SetAside> {
   const { streams, rows, stopping, nameAfterwards } = await plan(log, order);
   // The witness would refuse these appends while the whole log is held back.
   const reader = new LogReader(log.reader.store, log.reader.keyring);
@@ -149,7 +154,11 @@ async function carryOut(log: Log, order: SetAsideOrder): Promise<SetAside> {
 }
 
 /** Records, with the admin key, that Countersign carries on without some damaged streams. Services may keep running. */
-export async function setAside(options: LocalOptions, order: SetAsideOrder): Promise<SetAside> {
+export async function setAside(
+  options: LocalOptions,
+  order: SetAsideOrder,
+  audited: readonly string[] = [],
+): Promise<SetAside> {
   if (order.reason.trim() === '' || order.reason.length > MAX_REASON_LENGTH)
     throw new InputError(`Give a reason of 1 to ${MAX_REASON_LENGTH} characters.`);
   if (order.streams.length === 0 && !order.missingRows)
@@ -160,5 +169,5 @@ export async function setAside(options: LocalOptions, order: SetAsideOrder): Pro
     throw new InputError(
       'The stream trust says which keys count, so it cannot be set aside. Restore a backup.',
     );
-  return withLog(options, (log) => carryOut(log, order), 'repair');
+  return withLog(options, (log) => carryOut(log, { ...order, audited }), 'repair');
 }

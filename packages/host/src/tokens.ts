@@ -2,6 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { lookUp, suggest, type Configuration } from '@countersign/config';
 import {
   InputError,
+  IntegrityError,
   isoTime,
   listIssued,
   parseDurationMs,
@@ -96,7 +97,11 @@ export async function revokeTokens(log: Log, what: string): Promise<string[]> {
     .map(({ tokenId }) => tokenId);
   // Handoffs and sessions are not listed, so their ids are taken on trust.
   const unlisted = verified?.claims.tokenIds[0] ?? /^(?:handoff|session)_[0-9a-f]{12}$/.exec(what)?.[0];
-  const sessionIds = await endSignIns(log, what);
+  // No session counts while its stream is damaged, and that must not keep the person's tokens from being revoked.
+  const sessionIds = await endSignIns(log, what).catch((error: unknown) => {
+    if (error instanceof IntegrityError && listed.length > 0) return undefined;
+    throw error;
+  });
   const tokenIds = unlisted === undefined ? [...listed, ...(sessionIds ?? [])] : [unlisted];
   if (tokenIds.length === 0 && !sessionIds)
     throw new InputError('That is no token, id or name here. See `countersign token list`.');

@@ -8,6 +8,14 @@ interface SetAsideOptions extends LocalOptions, JsonOption {
   readonly missingRows?: boolean;
 }
 
+async function auditedDamage(options: LocalOptions): Promise<readonly string[]> {
+  const [{ withLog }, { sourceOfLog, verify }] = [
+    await import('@countersign/host/log'),
+    await import('@countersign/audit'),
+  ];
+  return (await withLog(options, ({ reader }) => verify(sourceOfLog(reader)), 'read')).damagedStreams;
+}
+
 export function registerSetAsideCommand(program: Command): void {
   logCommand(program, 'set-aside [streams...]')
     .description('carry on without damaged streams of the log, and record that with the admin key')
@@ -17,7 +25,7 @@ export function registerSetAsideCommand(program: Command): void {
     .action(async (streams: string[], options: SetAsideOptions) => {
       const { reason, missingRows } = options;
       const { setAside } = await import('@countersign/host/set-aside');
-      const done = await setAside(options, { streams, reason, missingRows });
+      const done = await setAside(options, { streams, reason, missingRows }, await auditedDamage(options));
       const { acceptedRows, stopId } = done;
       printAs(options, done, () => [
         ...done.streams.map(
@@ -25,7 +33,9 @@ export function registerSetAsideCommand(program: Command): void {
             `Set ${stream} aside${successor ? `, and began ${successor}` : ''}. ${notice}`,
         ),
         ...(acceptedRows
-          ? [`Missing rows that are accepted: ${acceptedRows.count}. ${acceptedRows.notice ?? ''}`.trimEnd()]
+          ? [
+              `Missing rows that are accepted, in all: ${acceptedRows.count}. ${acceptedRows.notice ?? ''}`.trimEnd(),
+            ]
           : []),
         ...(stopId
           ? [`All writes are stopped until an operator runs \`countersign resume ${stopId}\`.`]
