@@ -54,7 +54,7 @@ export function refuseAccess(access: Access, principal: Principal): Refusal | un
     if (access !== 'agent' && access !== 'anyone')
       return forbidden("This needs a person's token. Agents only propose.");
     const message =
-      'This token can only mint handoffs. Call POST /v1/handoffs and use the token that it returns.';
+      'This agent acts only under a handoff. Call POST /v1/handoffs with its own token, and use the token that it returns.';
     return principal.isTaskStarter ? { code: 'handoff_required', message } : undefined;
   }
   if (access === 'agent' || access === 'starter') return forbidden("This needs an agent's token.");

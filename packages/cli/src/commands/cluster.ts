@@ -15,7 +15,11 @@ async function createKey(agent: string, options: LocalOptions & { ttl?: string }
   const { withLog } = await import('@countersign/host/log');
   const { createAgentKey } = await import('@countersign/host/agent-keys');
   const configuration = await configurationOf(options);
-  print(visibleJson(await withLog(options, (log) => createAgentKey(log, configuration, agent, options.ttl))));
+  print(
+    visibleJson(
+      await withLog(options, (log) => createAgentKey(log, configuration, agent, options.ttl), 'create'),
+    ),
+  );
 }
 
 async function prepare(into: string, options: Options): Promise<void> {

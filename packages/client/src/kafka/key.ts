@@ -25,7 +25,7 @@ export type SealingSigner = Signer & Required<Pick<Signer, 'sealingKey'>>;
 export function signerOf(key: AgentKey | string): Signer {
   try {
     const { logId, keyId, agent, privateKey, sealingKey } =
-      typeof key === 'string' ? (JSON.parse(key) as AgentKey) : key;
+      typeof key === 'string' ? (JSON.parse(key.trim()) as AgentKey) : key;
     const secret = createPrivateKey(privateKey);
     const isSound =
       sealingKey === undefined ||

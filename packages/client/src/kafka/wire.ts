@@ -61,7 +61,7 @@ export const isTooLarge = (error: unknown): boolean =>
 
 export const unanswered = (
   key: string | undefined,
-  fault = 'Check that a proposer runs with --kafka, and look in countersign.dead-letters.',
+  fault = 'Check that a proposer runs with --kafka, and that the key file is for its log. countersign.dead-letters says why a request was not taken.',
 ): CountersignError =>
   new CountersignError({
     code: 'unreachable',

@@ -55,6 +55,7 @@ test("a sealed body has HTTP's limits, and gets HTTP's refusals", async () => {
 test.each([
   [{ keyId: 'other' }, 'it was sealed for another key than signed it'],
   [{ answerKey: 'short' }, 'is not 32 bytes'],
+  [{ answerKey: `${'A'.repeat(43)}=` }, 'without padding'],
   [{ logId: 'other' }, 'it is for another log'],
   [{ expiresAtMs: 0 }, 'it has expired'],
   [{ expiresAtMs: 3_600_001 }, 'more than an hour ahead'],

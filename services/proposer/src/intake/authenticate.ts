@@ -69,7 +69,9 @@ function parseEnvelope(parse: () => unknown) {
     if (error instanceof TooManyValuesError)
       throw new UnreadableMessageError('its request holds too many values');
     // The parser's error may quote the request.
-    throw new UnreadableMessageError('its request is not plain JSON with `logId`, `id` and `expiresAtMs`');
+    throw new UnreadableMessageError(
+      'its request is not plain JSON with `logId`, `id` and a whole number in `expiresAtMs`',
+    );
   }
 }
 
@@ -107,8 +109,9 @@ async function readSealed(proposer: Proposer, key: AgentKey, sealed: string): Pr
   // Otherwise any agent could sign what another had sealed, and so use the token in it.
   if (keyId !== key.keyId) throw new UnreadableMessageError('it was sealed for another key than signed it');
   const answerKey = Buffer.from(typeof encodedKey === 'string' ? encodedKey : '', 'base64url');
-  if (answerKey.length !== ANSWER_KEY_BYTES)
-    throw new UnreadableMessageError('its `answerKey` is not 32 bytes in base64url');
+  // A sender whose library cannot take its own key could never open the answer to a write that has run.
+  if (answerKey.length !== ANSWER_KEY_BYTES || answerKey.toString('base64url') !== encodedKey)
+    throw new UnreadableMessageError('its `answerKey` is not 32 bytes in base64url without padding');
   if (request.expiresAtMs <= proposer.world.nowMs()) throw new UnreadableMessageError('it has expired');
   await turnToWorkOn(body.length);
   return { isSealed: true, ...request, content, answerKey, body: readBody(body) };
