@@ -45,6 +45,17 @@ export class FollowedStreams {
     this.appends.set(stream, settled);
   }
 
+  /**
+   * Our own first events may also be loaded before they are noted. So a stream that we begin is followed from its start,
+   * unless it turns out that another writer had begun it.
+   */
+  noteBeginning(stream: string, isOurs: Promise<boolean>): void {
+    if (this.streams.has(stream)) return;
+    this.streams.set(stream, { revision: -1, readAtMs: performance.now() });
+    const forget = () => this.streams.delete(stream);
+    isOurs.then((wasOurs) => wasOurs || forget(), forget);
+  }
+
   /** Resolves once this process's latest append to the stream has returned, however it ended. */
   whenAppended(stream: string): Promise<unknown> | undefined {
     return this.appends.get(stream);

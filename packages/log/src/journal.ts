@@ -272,7 +272,16 @@ export class Journal {
   /** Returns the parts that are in the log and count: none after a conflict, and none from the first void one on. */
   private append<Part extends Signed>(parts: readonly Part[]): Promise<Part[]> {
     const appending = this.appendAndConfirm(parts);
-    for (const { stream } of parts) this.options.watcher?.streams.noteAppend(stream.name, appending);
+    const streams = this.options.watcher?.streams;
+    for (const part of parts) {
+      const { name } = part.stream;
+      if (part.events[0]?.event.revision === 0)
+        streams?.noteBeginning(
+          name,
+          appending.then((counted) => counted.includes(part)),
+        );
+      streams?.noteAppend(name, appending);
+    }
     return appending;
   }
 
@@ -294,7 +303,7 @@ export class Journal {
       reader.remember(stream, next);
       for (const { event } of events) reader.witness?.note(event);
     }
-    if (isStart || events.some(onlyRestrains)) reader.witness?.trySave();
+    if (isStart || events.some(onlyRestrains)) await reader.witness?.trySaveWithOthers();
     for (const { journal, stream, events } of counted) {
       const state = counted.findLast((part) => part.stream.name === stream.name)?.next.state;
       for (const { event } of events) journal.options.onAppended?.(event, state);

@@ -39,6 +39,19 @@ test('after a catch-up, a stream is read only if someone else has appended to it
   expect(await stopIds(watcher)).toEqual(['ours', 'theirs']);
 });
 
+test('a stream that this process has just begun is loaded without a read, and still shows what others add', async () => {
+  const { log, store, watcher, journalOf } = await withSilentTail();
+  const holdersOf = async () => (await watcher.load(FIRST)).map(({ proposalId }) => proposalId);
+  await journalOf('executor').record(FIRST, () => take('ours'));
+  store.read.mockClear();
+  expect(await holdersOf()).toEqual(['ours']);
+  expect(store.read).not.toHaveBeenCalled();
+
+  await log.as('executor').journal.record(FIRST, () => take('theirs'));
+  await watcher.catchUp();
+  expect(await holdersOf()).toEqual(['theirs']);
+});
+
 test('an event that is appended while its stream is being read is not missed', async () => {
   const { log, store, watcher, other } = await withSilentTail();
   store.read.mockImplementationOnce(async (...args) => {

@@ -58,7 +58,12 @@ export class LogWatcher implements RunningService {
   }
 
   /** Once this resolves, `load` and the reader's `trust` show every append that was acknowledged before the call. */
-  readonly catchUp = shareRuns(async () => {
+  readonly catchUp = shareRuns(
+    () => this.readAfresh(),
+    () => this.reader.store.gatherReaders?.(),
+  );
+
+  private async readAfresh(): Promise<void> {
     try {
       this.hasReachedEnd = await this.readToEnd();
       this.failure = undefined;
@@ -72,7 +77,7 @@ export class LogWatcher implements RunningService {
     if (this.isFollowing && trustEventCount === this.renewedTrustEventCount) return;
     await this.reader.renewTrust();
     this.renewedTrustEventCount = trustEventCount;
-  });
+  }
 
   /** Each read begins with the last entry that was seen. So it also shows that the log has not been rolled back. */
   private async readToEnd(): Promise<boolean> {

@@ -150,6 +150,12 @@ export class Witness {
     }
   }
 
+  /** The appends of one commit return together. The pause lets each note its events, so that one save covers them all. */
+  async trySaveWithOthers(): Promise<void> {
+    await Promise.resolve();
+    this.trySave();
+  }
+
   private save(): void {
     clearTimeout(this.timer);
     this.timer = undefined;

@@ -102,6 +102,9 @@ export interface EventStore {
 
   readLast(stream: string): Promise<StoredEvent | undefined>;
 
+  /** For a store to which each read costs much, however little it finds: a short wait in which more callers can join one. */
+  gatherReaders?(): Promise<void>;
+
   /** At most `limit` entries after a position, or from the start. Fewer means the end was reached. */
   readAll(after: Position | undefined, limit: number): Promise<LogEntry[]>;
 

@@ -18,16 +18,16 @@ export class Commit {
   length = 0;
   private readonly runs: { append: number; first: SignedEvent; end: number }[] = [];
   private readonly bodies: string[] = [];
-  private readonly privates: (string | null)[] = [];
+  private readonly privates: string[] = [];
 
   add(append: WaitingAppend): void {
     for (const run of append.runs) {
       for (const { event, payload } of run) {
-        const [body, text] = [JSON.stringify(event), payload ? JSON.stringify(payload) : null];
+        const [body, text] = [JSON.stringify(event), payload ? JSON.stringify(payload) : ''];
         this.events.push(event);
         this.bodies.push(body);
         this.privates.push(text);
-        this.length += body.length + (text?.length ?? 0);
+        this.length += body.length + text.length;
       }
       if (run[0])
         this.runs.push({ append: this.appends.length, first: run[0].event, end: this.events.length });
@@ -35,8 +35,8 @@ export class Commit {
     this.appends.push(append);
   }
 
-  /** The arrays that `write_runs` in `tables.ts` takes. */
-  get columns(): unknown[][] {
+  /** The arrays that `write_runs` in `tables.ts` takes. Those of JSON go as lines, which need no escaping. */
+  get columns(): unknown[] {
     const { runs } = this;
     return [
       runs.map(({ append }) => append),
@@ -44,8 +44,8 @@ export class Commit {
       runs.map(({ first }) => first.revision),
       runs.map(({ end }) => end),
       this.events.map(({ id }) => id),
-      this.bodies,
-      this.privates,
+      this.bodies.join('\n'),
+      this.privates.join('\n'),
     ];
   }
 }

@@ -19,7 +19,8 @@ export const ENTRIES = 'SELECT position, event, stream, revision, id FROM counte
 const PAGE = `${ENTRIES} WHERE position > $1 ORDER BY position LIMIT $2`;
 /** One statement sees one state of one server. So these entries continue the very log that we saw before. */
 const CHECKED_PAGE = `SELECT NULL, countersign.find_rollback($3, $4), NULL, NULL, NULL UNION ALL (${PAGE}) ORDER BY 1 NULLS FIRST`;
-const APPEND = 'CALL countersign.append($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)';
+const APPEND = `CALL countersign.append(
+  $1, $2, $3, $4, $5, $6, $7, string_to_array($8, chr(10)), string_to_array($9, chr(10), ''), $10, $11)`;
 
 export type EntryRow = [position: string, event: string, stream: string, revision: number, id: string];
 

@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { InputError, lostEvent, LostEventsError } from '@countersign/core';
 import type { EventMark, SignedEvent, StoredEvent } from '@countersign/core';
 import { LARGE_WEIGHT, turnToWorkOn } from '@countersign/process';
@@ -118,6 +119,11 @@ class PostgresStore implements EventStore {
       revision,
     ]);
     return rows.map(toEntry)[0];
+  }
+
+  /** By then every request that came in this turn of the event loop has asked. */
+  gatherReaders(): Promise<void> {
+    return nextTurn();
   }
 
   readAll(after: Position | undefined, limit: number): Promise<LogEntry[]> {
