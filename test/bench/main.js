@@ -11,7 +11,14 @@ import { measureScale } from './measures/scale.js';
 import { measureSpeed } from './measures/speed.js';
 
 const PLAIN = ['countersign', 'langgraph', 'dbos', 'temporal', 'restate'];
-const ALL = [...PLAIN, 'countersign:kafka', 'countersign:postgres', 'langgraph:as-shipped', 'temporal:tuned', 'bare'].sort();
+const ALL = [
+  ...PLAIN,
+  'countersign:kafka',
+  'countersign:postgres',
+  'langgraph:as-shipped',
+  'temporal:tuned',
+  'bare',
+].sort();
 
 const MEASURES = {
   speed: { names: ALL, runs: REPEATS, of: (name) => onStage(name, measureSpeed) },

@@ -185,7 +185,7 @@ describeOnKafka(
     test('when every topic is deleted', async () => {
       const admin = await connectAdmin();
       const topics = (await admin.listTopics()).filter((topic) => topic.startsWith('countersign.'));
-      expect(topics).toHaveLength(7);
+      expect(topics).toHaveLength(8);
       await underLoad(() => admin.deleteTopics({ topics, timeout: 30_000 }));
     });
 

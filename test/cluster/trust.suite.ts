@@ -93,10 +93,8 @@ export function trustSuite(business) {
       const paid = business.order();
       const stored = await approvalBy(signer, await business.refund(business.bot, paid, 100));
       expect(await store.append([stored])).toBe('appended');
-      const refusal = new RegExp(
-        `"service":"executor".*${stored.event.stream}.*the ${signer} key may not sign ProposalApproved`,
-      );
-      await expect.poll(business.system.logs).toMatch(refusal);
+      const refusal = new RegExp(`${stored.event.stream}.*the ${signer} key may not sign ProposalApproved`);
+      await expect.poll(() => business.system.topology.logs('executor')).toMatch(refusal);
       expect(paid.writesReceived()).toEqual([]);
     },
   );

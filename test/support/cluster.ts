@@ -33,7 +33,7 @@ export async function clusterTopology({
     store: eventStore?.url,
     brokers,
     counts: { proposer: 1, policy: 1, approval: 1, executor: 1, projector: 1, ...counts },
-    onLine: (line) => lines.push(`${line}\n`),
+    onLine: (line, name = '') => lines.push({ name, text: `${line}\n` }),
   });
   const settings = {
     PATH: process.env.PATH,
@@ -51,7 +51,8 @@ export async function clusterTopology({
     localArgs: eventStore ? ['--store', `@${storeFile}`] : [],
     /** The one origin hands each request to the next instance. */
     urls: () => Array.from({ length: instances }, () => cluster.url),
-    logs: () => lines.join(''),
+    logs: (service = '') =>
+      lines.flatMap(({ name, text }) => (name.startsWith(service) ? text : [])).join(''),
     start: (env) => cluster.start({ ...settings, ...env }),
     stop: cluster.stop,
     stopExecutors: (_env, signal) => Promise.all(executors.map((executor) => executor.stop(signal))),

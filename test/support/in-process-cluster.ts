@@ -31,7 +31,7 @@ export async function createInProcessCluster({ config, data, store, brokers, cou
         system = await startSystem(
           { ...listening, ...own },
           env,
-          createLogger('info', { write: (line) => onLine(line.trimEnd()) }),
+          createLogger('info', { write: (line) => onLine(line.trimEnd(), service) }),
         );
       },
       reload: () => system?.reload(),

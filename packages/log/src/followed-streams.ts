@@ -49,11 +49,11 @@ export class FollowedStreams {
    * Our own first events may also be loaded before they are noted. So a stream that we begin is followed from its start,
    * unless it turns out that another writer had begun it.
    */
-  noteBeginning(stream: string, isOurs: Promise<boolean>): void {
+  noteBeginning(stream: string, appending: Promise<readonly unknown[]>): void {
     if (this.streams.has(stream)) return;
     this.streams.set(stream, { revision: -1, readAtMs: performance.now() });
     const forget = () => this.streams.delete(stream);
-    isOurs.then((wasOurs) => wasOurs || forget(), forget);
+    appending.then((appended) => appended.length > 0 || forget(), forget);
   }
 
   /** Resolves once this process's latest append to the stream has returned, however it ended. */

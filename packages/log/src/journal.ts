@@ -273,14 +273,9 @@ export class Journal {
   private append<Part extends Signed>(parts: readonly Part[]): Promise<Part[]> {
     const appending = this.appendAndConfirm(parts);
     const streams = this.options.watcher?.streams;
-    for (const part of parts) {
-      const { name } = part.stream;
-      if (part.events[0]?.event.revision === 0)
-        streams?.noteBeginning(
-          name,
-          appending.then((counted) => counted.includes(part)),
-        );
-      streams?.noteAppend(name, appending);
+    for (const { stream, events } of parts) {
+      if (events[0]?.event.revision === 0) streams?.noteBeginning(stream.name, appending);
+      streams?.noteAppend(stream.name, appending);
     }
     return appending;
   }

@@ -20,7 +20,9 @@ const MCP_HEADERS = { accept: 'application/json, text/event-stream', 'mcp-protoc
 const places = (configuration = CONFIGURATION, data = 'data') => ['--config', configuration, '--data', data];
 
 const storeOf = ({ variant, ports }) =>
-  variant === 'postgres' ? { COUNTERSIGN_STORE: `postgres://postgres@${HOST}:${ports.postgres}/postgres` } : {};
+  variant === 'postgres'
+    ? { COUNTERSIGN_STORE: `postgres://postgres@${HOST}:${ports.postgres}/postgres` }
+    : {};
 
 async function serve(stage, data, port = stage.ports.worker) {
   const { ports, run, variant, configuration } = stage;
@@ -33,11 +35,7 @@ async function serve(stage, data, port = stage.ports.worker) {
     LEDGER_WRITE_TOKEN: 'a-token-that-writes',
   };
   const options = { variables, stdout: 'pipe', endSignal: 'SIGTERM' };
-  const server = run(
-    process.execPath,
-    [...command, ...places(configuration, data), '--port', port],
-    options,
-  );
+  const server = run(process.execPath, [...command, ...places(configuration, data), '--port', port], options);
   const [first] = await Promise.race([once(server.stdout, 'data'), once(server, 'exit')]);
   if (!String(first).includes('listening')) throw new Error('Countersign did not start.');
   return server;
@@ -93,10 +91,7 @@ export async function start(stage) {
     },
     approve(orderId) {
       const { path, digest } = waiting.get(orderId);
-      return keep(
-        orderId,
-        toEnd(orderId, send(nextPort(), `${path}/approve${WAIT}`, { digest }, reviewer)),
-      );
+      return keep(orderId, toEnd(orderId, send(nextPort(), `${path}/approve${WAIT}`, { digest }, reviewer)));
     },
     resume: (orderId) =>
       keep(orderId, toEnd(orderId, send(ports.worker, waiting.get(orderId).path + WAIT, undefined, agent))),

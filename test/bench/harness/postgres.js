@@ -25,12 +25,17 @@ export async function startPostgres({ folder, ports, run, postgresSettings = [] 
     'exit',
   );
   const settings = ['--fsync=on', '--synchronous-commit=on', '--unix-socket-directories='];
-  run(join(programs, 'postgres'), ['-D', data, '-h', HOST, '-p', ports.postgres, ...settings, ...postgresSettings], {
-    ...owner,
-    endSignal: 'SIGINT',
-  });
+  run(
+    join(programs, 'postgres'),
+    ['-D', data, '-h', HOST, '-p', ports.postgres, ...settings, ...postgresSettings],
+    {
+      ...owner,
+      endSignal: 'SIGINT',
+    },
+  );
   await eventually(() =>
     outputOf(join(programs, 'pg_isready'), '-h', HOST, '-p', ports.postgres, '-U', 'postgres'),
   );
-  return (sql) => outputOf(join(programs, 'psql'), '-XAt', '-h', HOST, '-p', ports.postgres, '-U', 'postgres', '-c', sql);
+  return (sql) =>
+    outputOf(join(programs, 'psql'), '-XAt', '-h', HOST, '-p', ports.postgres, '-U', 'postgres', '-c', sql);
 }

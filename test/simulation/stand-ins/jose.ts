@@ -2,7 +2,8 @@
 // JSON, with the name of the key that is taken to have signed them.
 import { kernel } from '../kernel.ts';
 
-export { errors } from 'jose';
+// Nothing is sealed in the simulator, since it has no agent on Kafka.
+export { CompactEncrypt, compactDecrypt, errors } from 'jose';
 
 export const tokenSignedBy = (kid, claims) => JSON.stringify({ kid, jti: kernel.random.word(), ...claims });
 
