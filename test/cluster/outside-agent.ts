@@ -46,14 +46,15 @@ const base64url = (bytes) => Buffer.from(bytes).toString('base64url');
 
 /** ECDH-ES with A256GCM, written from RFC 7516 and 7518 so that it shares no library with the server. */
 function seal(sealingKey, text) {
-  const { publicKey, privateKey } = generateKeyPairSync('x25519');
+  const { publicKey: epk, privateKey } = generateKeyPairSync('x25519', {
+    publicKeyEncoding: { format: 'jwk' },
+  });
   const shared = diffieHellman({
     privateKey,
     publicKey: createPublicKey({ format: 'jwk', key: sealingKey }),
   });
   const context = Buffer.from('\0\0\0\x07A256GCM\0\0\0\0\0\0\0\0\0\0\x01\0');
   const key = hash('sha256', Buffer.concat([Buffer.of(0, 0, 0, 1), shared, context]), 'buffer');
-  const epk = publicKey.export({ format: 'jwk' });
   const header = base64url(JSON.stringify({ alg: 'ECDH-ES', enc: 'A256GCM', kid: sealingKey.kid, epk }));
   const iv = randomBytes(12);
   const cipher = createCipheriv('aes-256-gcm', key, iv).setAAD(Buffer.from(header));

@@ -1,9 +1,9 @@
-import { generateKeyPairSync, randomUUID } from 'node:crypto';
+import { randomUUID } from 'node:crypto';
 import { existsSync, linkSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { SealingKey } from '@countersign/bus';
 import { InputError, messageOf, sha256 } from '@countersign/core';
-import { replaceSecretFile } from '@countersign/log';
+import { newKeyPair, replaceSecretFile } from '@countersign/log';
 import { z } from 'zod';
 
 /** The keys to which agents seal their Kafka requests, as a JWK Set. New key files name the last. */
@@ -23,7 +23,7 @@ const textOf = (keys: readonly SealingKey[]) => `${JSON.stringify({ keys }, null
 const publicHalfOf = ({ kty, crv, kid, x }: SealingKey): SealingKey => ({ kty, crv, kid, x });
 
 function generateSealingKey(): SealingKey {
-  const { x = '', d } = generateKeyPairSync('x25519').privateKey.export({ format: 'jwk' });
+  const { x = '', d } = newKeyPair('x25519').privateKey.export({ format: 'jwk' });
   return { kty: 'OKP', crv: 'X25519', kid: sha256(x).slice(0, 16), x, d };
 }
 

@@ -38,9 +38,24 @@ const idOf = (publicKey: KeyObject) => sha256(rawOf(publicKey)).slice(0, 16);
 export const publicKeyOf = (raw: string): KeyObject =>
   createPublicKey({ format: 'jwk', key: { kty: 'OKP', crv: 'Ed25519', x: raw } });
 
+/**
+ * Node can hang for good when it exports the very object that it generated as a JWK: collecting the finished job takes
+ * the lock that the export holds. So the key is generated as text, and read back.
+ */
+export function newKeyPair(curve: 'ed25519' | 'x25519'): { privateKey: KeyObject; publicKey: KeyObject } {
+  const generated = generateKeyPairSync(curve as 'ed25519', {
+    publicKeyEncoding: { type: 'spki', format: 'pem' },
+    privateKeyEncoding: { type: 'pkcs8', format: 'pem' },
+  });
+  return {
+    privateKey: createPrivateKey(generated.privateKey),
+    publicKey: createPublicKey(generated.publicKey),
+  };
+}
+
 /** The private half as PEM, and the public half in base64url. */
 export function generateKeyPair(): { id: string; privateKey: string; publicKey: string } {
-  const { privateKey, publicKey } = generateKeyPairSync('ed25519');
+  const { privateKey, publicKey } = newKeyPair('ed25519');
   const pem = privateKey.export({ format: 'pem', type: 'pkcs8' }).toString();
   return { id: idOf(publicKey), privateKey: pem, publicKey: rawOf(publicKey) };
 }

@@ -3,7 +3,8 @@ import { CompactEncrypt } from 'jose';
 import { expect, test } from 'vitest';
 import { AnswerReader, openRequest, sealAnswer, sealRequest } from './sealing.ts';
 
-const newKey = () => ({ kid: 'one', ...generateKeyPairSync('x25519').privateKey.export({ format: 'jwk' }) });
+const AS_JWK = { publicKeyEncoding: { format: 'jwk' }, privateKeyEncoding: { format: 'jwk' } };
+const newKey = () => ({ kid: 'one', ...generateKeyPairSync('x25519', AS_JWK).privateKey });
 const secret = newKey();
 const { d: _, ...key } = secret;
 

@@ -1,12 +1,13 @@
-import { generateKeyPairSync, sign } from 'node:crypto';
+import { sign } from 'node:crypto';
 import { intakeSignedBytes, sealRequest } from '@countersign/bus';
 import { Names } from '@countersign/core';
 import { MAX_BODY_BYTES } from '@countersign/http';
+import { newKeyPair } from '@countersign/log';
 import { expect, test } from 'vitest';
 import { authenticate } from './authenticate.ts';
 
-const { publicKey, privateKey } = generateKeyPairSync('ed25519');
-const sealing = generateKeyPairSync('x25519');
+const { publicKey, privateKey } = newKeyPair('ed25519');
+const sealing = newKeyPair('x25519');
 const key = { keyId: 'key', agent: 'bot', publicKey: publicKey.export({ format: 'jwk' }).x };
 const proposer = {
   logId: 'log',
