@@ -42,6 +42,10 @@ describeOnPostgres('two machines and no broker', () => {
     expect(await second.as(reviewer).approve(later)).toMatchObject({ status: 'executed' });
     expect([done, waiting, later].map(({ order }) => order.effects().length)).toEqual([1, 0, 1]);
     expect(await second.command(['audit', 'verify'])).toMatchObject({ exitCode: 0 });
+
+    await log.sql('DELETE FROM countersign.search_proposals');
+    expect(await first.command(['audit', 'rebuild'])).toMatchObject({ exitCode: 0 });
+    expect((await second.as(reviewer).wholeList()).items).toHaveLength(3);
   });
 });
 
