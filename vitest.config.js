@@ -21,7 +21,7 @@ const EMBEDDED = ['test/{e2e,embedded,connectors,formats,operating}/*.test.ts'];
  * the log is on the EventStoreDB stand-in, unless another store is named.
  */
 const END_TO_END_ON_CLUSTER = {
-  'test/e2e/faults.test.ts': { store: 'sqlite', counts: { executor: 2 } },
+  'test/e2e/faults.test.ts': { store: hasPostgres ? 'postgres' : 'sqlite', counts: { executor: 2 } },
   'test/e2e/races.test.ts': { counts: { proposer: 2, approval: 2, executor: 2 } },
   'test/e2e/containment.test.ts': { counts: { executor: 2 } },
   'test/e2e/refunds.test.ts': { counts: { proposer: 2 } },

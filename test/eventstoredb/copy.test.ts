@@ -111,5 +111,14 @@ describe(`copying an embedded log into ${EVENT_STORE_NAME}`, () => {
     expect(await reviewer.get('/v1/proposals?status=pending')).toMatchObject({ items: [{ id: waiting.id }] });
     expect(await reviewer.approve(waiting)).toMatchObject({ status: 'executed' });
     expect(waitingOrder.effects()).toHaveLength(1);
+
+    await serving.stop();
+    const back = await runCommand(['cluster', 'copy-log'], {
+      cwd,
+      env: { COUNTERSIGN_OLD_STORE: server.url },
+    });
+    expect(back, 'it can be copied back').toMatchObject({ exitCode: 0 });
+    expect((await embeddedEvents()).slice(0, -1)).toEqual(await everythingIn(server.store));
+    expect(await command(['audit', 'verify'])).toMatchObject({ exitCode: 0 });
   });
 });

@@ -5,23 +5,33 @@ import { createCluster } from '../../infra/cluster/cluster.js';
 import { eventStoreForTests } from '../eventstoredb/index.ts';
 import { newNamespace } from '../kafka/harness.ts';
 import { createInProcessCluster } from './in-process-cluster.ts';
+import { startPostgres } from './postgres-server.ts';
+import { newPostgresLog } from './postgres.ts';
 
 /** Short, so that a killed member's partitions move on soon. */
 const SESSION_TIMEOUT_MS = 3000;
 
+async function postgresForTests() {
+  const server = await startPostgres();
+  await server.createRoles();
+  return { url: await newPostgresLog(`${server.host}:${server.port}`), stop: server.stop };
+}
+
+const STORES = { eventstoredb: eventStoreForTests, postgres: postgresForTests, sqlite: () => undefined };
+
 /**
- * What the launcher starts, on real Kafka, with the log in EventStoreDB or in one SQLite file. Each service
+ * What the launcher starts, on real Kafka, with the log in one of those stores. Each service
  * runs once, unless `counts` says otherwise.
  */
 export async function clusterTopology({
   folder,
   instances,
   inProcess,
-  store,
+  store = 'eventstoredb',
   brokers = inject('brokers'),
   counts,
 }) {
-  const eventStore = store === 'sqlite' ? undefined : await eventStoreForTests();
+  const eventStore = await STORES[store]();
   const storeFile = join(folder, 'store.url');
   if (eventStore) writeFileSync(storeFile, eventStore.url);
   const namespace = newNamespace();
