@@ -1,9 +1,8 @@
-import { randomUUID } from 'node:crypto';
-import { existsSync, linkSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import type { SealingKey } from '@countersign/bus';
 import { InputError, messageOf, sha256 } from '@countersign/core';
-import { newKeyPair, replaceSecretFile } from '@countersign/log';
+import { createSecretFile, newKeyPair, replaceSecretFile } from '@countersign/log';
 import { z } from 'zod';
 
 /** The keys to which agents seal their Kafka requests, as a JWK Set. New key files name the last. */
@@ -39,19 +38,9 @@ function readSealingKeys(folder: string): SealingKey[] {
   }
 }
 
-/** Makes the first key, unless the folder has one. It is safe for two first starts to race. */
+/** Makes the first key, unless the folder has one. */
 export function ensureSealingKey(folder: string): void {
-  const file = join(folder, SEALING_FILE);
-  if (existsSync(file)) return;
-  const draft = `${file}.${randomUUID()}`;
-  writeFileSync(draft, textOf([generateSealingKey()]), { mode: 0o600, flush: true });
-  try {
-    linkSync(draft, file);
-  } catch (error) {
-    if (!existsSync(file)) throw error;
-  } finally {
-    rmSync(draft);
-  }
+  createSecretFile(join(folder, SEALING_FILE), () => textOf([generateSealingKey()]));
 }
 
 /** The earlier keys stay, because agents' key files still name them. */

@@ -14,16 +14,11 @@ const namesSchema = z.object({
 
 type NamesSecret = z.infer<typeof namesSchema>;
 
-/**
- * Creates the secret with which the log's public names are hashed, unless the folder has one. It is safe for two
- * first starts to race.
- */
-export function createNamesSecret(folder: string, hasUnkeyedPast: boolean): void {
-  const file = join(folder, NAMES_FILE);
+/** Creates a file that only its owner can read, unless it exists. It is safe for two first starts to race. */
+export function createSecretFile(file: string, makeContent: () => string): void {
   if (existsSync(file)) return;
   const draft = `${file}.${randomUUID()}`;
-  const content = JSON.stringify({ secret: randomBytes(32).toString('base64url'), hasUnkeyedPast });
-  writeFileSync(draft, `${content}\n`, { mode: 0o600, flush: true });
+  writeFileSync(draft, makeContent(), { mode: 0o600, flush: true });
   try {
     linkSync(draft, file);
   } catch (error) {
@@ -31,6 +26,12 @@ export function createNamesSecret(folder: string, hasUnkeyedPast: boolean): void
   } finally {
     rmSync(draft);
   }
+}
+
+/** Creates the secret with which the log's public names are hashed, unless the folder has one. */
+export function createNamesSecret(folder: string, hasUnkeyedPast: boolean): void {
+  const secret = randomBytes(32).toString('base64url');
+  createSecretFile(join(folder, NAMES_FILE), () => `${JSON.stringify({ secret, hasUnkeyedPast })}\n`);
 }
 
 export function readNamesSecret(folder: string): NamesSecret {
