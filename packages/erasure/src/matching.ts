@@ -11,20 +11,17 @@ import type { ReadOptions } from '@countersign/audit';
 import { lookUp } from '@countersign/config';
 import {
   canonicalTarget,
-  INCIDENTS,
   isLedger,
-  lineageOf,
   matchesPattern,
   operationIdOfStream,
   operationStream,
   reasonGivenBy,
-  STOPS,
 } from '@countersign/core';
 import type { Json, Ledger, SignedEvent, StoredEvent } from '@countersign/core';
 import { eraseReplacedLedgers } from './ledgers.ts';
 import { mentionTestFor, type Naming } from './mentions.ts';
 import { eraseOperations, type Eraser, type ErasureOrder, type OperationErasure } from './operations.ts';
-import { eraseReason, reasonAt, type Reason, type ReasonErasure } from './reasons.ts';
+import { eraseReason, holdsReasons, reasonAt, type Reason, type ReasonErasure } from './reasons.ts';
 import { requireRightToErase } from './right.ts';
 
 const OPERATIONS_AT_ONCE = 16;
@@ -109,7 +106,6 @@ async function search(
 ): Promise<Reason[]> {
   const [mentions, named] = [mentionTestFor(request), isNamed(request)];
   const reasons: Reason[] = [];
-  const holdsReasons = (stream: string) => [STOPS.name, INCIDENTS.name].includes(lineageOf(stream));
   const wants = (event: SignedEvent) =>
     holdsReasons(event.stream) ||
     (operationIdOfStream(event.stream) !== undefined &&

@@ -25,6 +25,9 @@ export interface Reason {
   readonly upToRevision: number;
 }
 
+export const holdsReasons = (stream: string): boolean =>
+  [STOPS.name, INCIDENTS.name].includes(lineageOf(stream));
+
 /** The reason that an event of the stops or the incidents gives or refers to. */
 export const reasonAt = ({ stream, revision, data }: SignedEvent, id: string): Reason => ({
   stream,

@@ -2,14 +2,11 @@ import { isProposalMade } from '@countersign/audit';
 import type { Document } from '@countersign/config';
 import {
   followedVoidCount,
-  INCIDENTS,
   IntegrityError,
   isFinal,
   isLedger,
   isOperationEventType,
-  lineageOf,
   parseDurationMs,
-  STOPS,
   TRANSITIONS,
 } from '@countersign/core';
 import type { SignedEvent } from '@countersign/core';
@@ -17,7 +14,7 @@ import { pace } from '@countersign/process';
 import type { Cursors } from '@countersign/views';
 import { eraseReplacedLedgers } from './ledgers.ts';
 import { eraseOperations, type Eraser, type ErasureOrder, type OperationErasure } from './operations.ts';
-import { eraseReason, finishReasonErasure, reasonAt, type ReasonErasure } from './reasons.ts';
+import { eraseReason, finishReasonErasure, holdsReasons, reasonAt, type ReasonErasure } from './reasons.ts';
 
 const EVENTS_AT_ONCE = 64;
 /** An event from further in the future than this has a wrong time, and must not hold up those behind it. */
@@ -68,7 +65,7 @@ function walksFor({ reader }: RetentionContext, retention: Document['retention']
 
 /** A stop's age counts from when it was lifted. With no order, only an erasure that is recorded is finished. */
 function reasonDueAt({ type, stream, data }: SignedEvent, order: ErasureOrder | undefined) {
-  if (![STOPS.name, INCIDENTS.name].includes(lineageOf(stream))) return undefined;
+  if (!holdsReasons(stream)) return undefined;
   if (!order) return type === 'ReasonErased' ? data.id : undefined;
   return type === 'StopLifted' ? data.stopId : data.incidentId;
 }

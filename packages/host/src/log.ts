@@ -75,7 +75,7 @@ export const reachesLog = (options: LocalOptions): boolean =>
 
 const STORE_OPTION = { flag: '--store', variable: 'COUNTERSIGN_STORE' };
 
-const withoutAccount = (location: string) => location.replace(/:\/\/.*@/, '://');
+export const withoutAccount = (location: string): string => location.replace(/:\/\/.*@/, '://');
 
 /** Where the log is. `@FILE` stands for that file's content, which keeps a password off the command line. */
 export function locationOf(options: LocalOptions, { flag, variable } = STORE_OPTION): string {

@@ -17,7 +17,15 @@ import {
 import { isServerUrl } from '@countersign/store';
 import { KAFKA_VARIABLES } from './bus.ts';
 import { holdsEveryKey } from './keys-folder.ts';
-import { dataFolderOf, keysFolderOf, locationOf, reachesLog, withLog, type LocalOptions } from './log.ts';
+import {
+  dataFolderOf,
+  keysFolderOf,
+  locationOf,
+  reachesLog,
+  withLog,
+  withoutAccount,
+  type LocalOptions,
+} from './log.ts';
 import { ensureSealingKey, planSealingFiles } from './sealing-keys.ts';
 
 const ENV_FILE = 'service.env';
@@ -83,7 +91,7 @@ function storeFor(options: LocalOptions): string | undefined {
 
 /** What is left of a URL without the account, and without the settings that may differ from one account to another. */
 function logNamedBy(url: string): string {
-  const [place, query] = url.replace(/:\/\/.*@/, '://').split('?');
+  const [place, query] = withoutAccount(url).split('?');
   return `${place} ${new URLSearchParams(query).get('namespace') ?? ''}`;
 }
 

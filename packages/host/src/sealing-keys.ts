@@ -1,8 +1,8 @@
-import { existsSync, readFileSync, statSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import type { SealingKey } from '@countersign/bus';
-import { InputError, messageOf, sha256 } from '@countersign/core';
-import { createSecretFile, newKeyPair, replaceSecretFile } from '@countersign/log';
+import { InputError, sha256 } from '@countersign/core';
+import { createSecretFile, newKeyPair, readSecretFile, replaceSecretFile } from '@countersign/log';
 import { z } from 'zod';
 
 /** The keys to which agents seal their Kafka requests, as a JWK Set. New key files name the last. */
@@ -28,14 +28,7 @@ function generateSealingKey(): SealingKey {
 
 function readSealingKeys(folder: string): SealingKey[] {
   const file = join(folder, SEALING_FILE);
-  try {
-    return existsSync(file) ? fileSchema.parse(JSON.parse(readFileSync(file, 'utf8'))).keys : [];
-  } catch (cause) {
-    // The parser's error would quote a key.
-    const why =
-      cause instanceof SyntaxError || cause instanceof z.ZodError ? 'it is damaged' : messageOf(cause);
-    throw new InputError(`Cannot read the sealing keys ${file}: ${why}. Restore it from a backup.`);
-  }
+  return existsSync(file) ? readSecretFile(file, fileSchema, 'the sealing keys').keys : [];
 }
 
 /** Makes the first key, unless the folder has one. */

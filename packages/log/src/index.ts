@@ -7,6 +7,7 @@ export * from './keys.ts';
 export * from './names-secret.ts';
 export * from './proposals.ts';
 export * from './reader.ts';
+export * from './secret-files.ts';
 export * from './shared-runs.ts';
 export * from './turns.ts';
 export * from './watcher.ts';

@@ -5,21 +5,13 @@ import {
   randomUUID,
   type KeyObject,
 } from 'node:crypto';
-import {
-  existsSync,
-  mkdirSync,
-  mkdtempSync,
-  readFileSync,
-  renameSync,
-  rmSync,
-  statSync,
-  writeFileSync,
-} from 'node:fs';
+import { existsSync, mkdirSync, mkdtempSync, readFileSync, renameSync, rmSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { InputError, messageOf, sha256, SIGNERS } from '@countersign/core';
 import type { Keyring, SignerName, SigningKey, TrustedKey } from '@countersign/core';
 import { z } from 'zod';
 import { createNamesSecret } from './names-secret.ts';
+import { replaceSecretFile } from './secret-files.ts';
 
 export const KEYRING_FILE = 'keyring.json';
 
@@ -58,13 +50,6 @@ export function generateKeyPair(): { id: string; privateKey: string; publicKey: 
   const { privateKey, publicKey } = newKeyPair('ed25519');
   const pem = privateKey.export({ format: 'pem', type: 'pkcs8' }).toString();
   return { id: idOf(publicKey), privateKey: pem, publicKey: rawOf(publicKey) };
-}
-
-/** A reader sees the old content or the new, and only the file's owner sees either. */
-export function replaceSecretFile(file: string, content: string): void {
-  const draft = `${file}.${randomUUID()}`;
-  writeFileSync(draft, content, { mode: 0o600, flush: true });
-  renameSync(draft, file);
 }
 
 /** Writes a new private key, and returns its entry for the keyring. */

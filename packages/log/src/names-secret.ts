@@ -1,8 +1,9 @@
-import { randomBytes, randomUUID } from 'node:crypto';
-import { existsSync, linkSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { randomBytes } from 'node:crypto';
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { InputError, messageOf, Names, sha256, type NamesRecord } from '@countersign/core';
+import { InputError, Names, sha256, type NamesRecord } from '@countersign/core';
 import { z } from 'zod';
+import { createSecretFile, readSecretFile, replaceSecretFile } from './secret-files.ts';
 
 export const NAMES_FILE = 'names.json';
 
@@ -13,20 +14,6 @@ const namesSchema = z.object({
 });
 
 type NamesSecret = z.infer<typeof namesSchema>;
-
-/** Creates a file that only its owner can read, unless it exists. It is safe for two first starts to race. */
-export function createSecretFile(file: string, makeContent: () => string): void {
-  if (existsSync(file)) return;
-  const draft = `${file}.${randomUUID()}`;
-  writeFileSync(draft, makeContent(), { mode: 0o600, flush: true });
-  try {
-    linkSync(draft, file);
-  } catch (error) {
-    if (!existsSync(file)) throw error;
-  } finally {
-    rmSync(draft);
-  }
-}
 
 /** Creates the secret with which the log's public names are hashed, unless the folder has one. */
 export function createNamesSecret(folder: string, hasUnkeyedPast: boolean): void {
@@ -41,14 +28,7 @@ export function readNamesSecret(folder: string): NamesSecret {
       `${file} is missing, and without that secret every key that agents have used would count as new. Restore it from a backup, or for a separate service run \`countersign cluster prepare\` again.`,
     );
   }
-  try {
-    return namesSchema.parse(JSON.parse(readFileSync(file, 'utf8')));
-  } catch (cause) {
-    // The parser's error would quote the secret.
-    const why =
-      cause instanceof SyntaxError || cause instanceof z.ZodError ? 'it is damaged' : messageOf(cause);
-    throw new InputError(`Cannot read the secret ${file}: ${why}. Restore it from a backup.`);
-  }
+  return readSecretFile(file, namesSchema, 'the secret');
 }
 
 /** Keys are made before their log, so only this tells an empty store that is new from one that is wrong. */
@@ -58,10 +38,8 @@ export const hasLogBegun = (folder: string): boolean =>
 export function noteLogBegun(folder: string): void {
   const held = readNamesSecret(folder);
   if (held.hasLogBegun) return;
-  const draft = join(folder, `${NAMES_FILE}.${randomUUID()}`);
   try {
-    writeFileSync(draft, `${JSON.stringify({ ...held, hasLogBegun: true })}\n`, { mode: 0o600, flush: true });
-    renameSync(draft, join(folder, NAMES_FILE));
+    replaceSecretFile(join(folder, NAMES_FILE), `${JSON.stringify({ ...held, hasLogBegun: true })}\n`);
   } catch {
     // Keys may be mounted read-only. The witness still knows that the log has begun.
   }

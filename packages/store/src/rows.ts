@@ -34,6 +34,3 @@ export function withPayload(event: SignedEvent, text: string | null | undefined)
 /** For `read` and `readLast`. Throws `IntegrityError` if the row is not an event, or its payload is damaged. */
 export const storedOfRow = (row: Row, payload: string | null | undefined): StoredEvent =>
   withPayload(eventAt(row, parse(row.event)), payload);
-
-/** For comparing a row with an event that the caller knows. Undefined if the row is not an event. */
-export const eventIdIn = (text: string): unknown => (Object(parse(text)) as { id?: unknown }).id;

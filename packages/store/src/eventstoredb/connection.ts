@@ -13,8 +13,6 @@ import type { Address } from './address.ts';
 import type { Leader } from './leader.ts';
 import { certificateFaultIn, errorTypeOf, refusalIn } from './refusals.ts';
 
-export { errorTypeOf };
-
 const WITHOUT_HOST = { forCallers: 'The event store cannot be reached.' };
 
 /** The waits between one call's attempts. */

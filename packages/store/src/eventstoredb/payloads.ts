@@ -9,8 +9,9 @@ import {
 } from '@countersign/core';
 import { turnToWorkOn } from '@countersign/process';
 import type { EventData } from '@eventstore/db-client';
-import { errorTypeOf, type Connection } from './connection.ts';
+import type { Connection } from './connection.ts';
 import type { StreamLayout } from './layout.ts';
+import { errorTypeOf } from './refusals.ts';
 
 /** One append each, well within the 1 MiB that a server takes by default. */
 const CHUNK_BYTES = 512 * 1024;

@@ -4,9 +4,10 @@ import type { SignedEvent, StoredEvent } from '@countersign/core';
 import type { EventData, ReadStreamOptions, RecordedEvent } from '@eventstore/db-client';
 import type { EventStore, LogEntry, Position, ReadOptions, StoreOptions } from '../port.ts';
 import { parseAddress } from './address.ts';
-import { connect, errorTypeOf, type Connection } from './connection.ts';
+import { connect, type Connection } from './connection.ts';
 import { positionOf, StreamLayout } from './layout.ts';
 import { Payloads } from './payloads.ts';
+import { errorTypeOf } from './refusals.ts';
 import { WholeLog } from './whole-log.ts';
 
 /** Longer than the server's own two time-outs of 2 s each. */
