@@ -157,7 +157,7 @@ async function carryOut(log: Log, order: Order): Promise<SetAside> {
 export async function setAside(
   options: LocalOptions,
   order: SetAsideOrder,
-  audited: readonly string[] = [],
+  audit?: () => Promise<readonly string[]>,
 ): Promise<SetAside> {
   if (order.reason.trim() === '' || order.reason.length > MAX_REASON_LENGTH)
     throw new InputError(`Give a reason of 1 to ${MAX_REASON_LENGTH} characters.`);
@@ -169,5 +169,7 @@ export async function setAside(
     throw new InputError(
       'The stream trust says which keys count, so it cannot be set aside. Restore a backup.',
     );
+  // This reads the whole log, so a mistaken order is refused first.
+  const audited = (await audit?.()) ?? [];
   return withLog(options, (log) => carryOut(log, { ...order, audited }), 'repair');
 }

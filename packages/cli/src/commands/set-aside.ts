@@ -25,7 +25,7 @@ export function registerSetAsideCommand(program: Command): void {
     .action(async (streams: string[], options: SetAsideOptions) => {
       const { reason, missingRows } = options;
       const { setAside } = await import('@countersign/host/set-aside');
-      const done = await setAside(options, { streams, reason, missingRows }, await auditedDamage(options));
+      const done = await setAside(options, { streams, reason, missingRows }, () => auditedDamage(options));
       const { acceptedRows, stopId } = done;
       printAs(options, done, () => [
         ...done.streams.map(
