@@ -71,6 +71,13 @@ describe.skipIf(!hasPostgres)('the postgres connector (needs PostgreSQL installe
   const refunds = async () => (await server.sql('SELECT cents FROM refunds')).map(({ cents }) => cents);
   const waitingOnLocks = async () => (await server.sql('SELECT 1 FROM pg_locks WHERE NOT granted')).length;
 
+  /** It ends with its test, so that a failed test leaves no lock behind. */
+  async function session() {
+    const client = await server.connect();
+    onTestFinished(() => client.end());
+    return client;
+  }
+
   async function refundOf(shop, { id = '1', cents = 5, observe = ORDER, bind = ['state'] } = {}) {
     const order = [{ ...(await shop.observe(observe, { id })), bind }];
     return shop.prepare(REFUND, { id, cents }, { observations: { order } });
@@ -190,8 +197,7 @@ describe.skipIf(!hasPostgres)('the postgres connector (needs PostgreSQL installe
   it('waits for an outside change to an observed row that is under way, and is then stale', async () => {
     const shop = await open();
     const prepared = await refundOf(shop);
-    const outsider = await server.connect();
-    onTestFinished(() => outsider.end());
+    const outsider = await session();
     await outsider.query(`BEGIN; UPDATE orders SET state = 'void' WHERE id = '1'`);
     const answer = shop.send(prepared);
     await expect.poll(waitingOnLocks).toBe(1);
@@ -226,8 +232,7 @@ describe.skipIf(!hasPostgres)('the postgres connector (needs PostgreSQL installe
   it('bars a transaction that is still in flight once it has said never', async () => {
     const shop = await open();
     const prepared = await refundOf(shop);
-    const outsider = await server.connect();
-    onTestFinished(() => outsider.end());
+    const outsider = await session();
     await outsider.query('BEGIN; LOCK refunds');
     const answer = shop.send(prepared, { key: 'fenced' });
     await expect.poll(waitingOnLocks).toBe(1);
@@ -353,8 +358,7 @@ describe.skipIf(!hasPostgres)('the postgres connector (needs PostgreSQL installe
   it('holds back a write that waits for a lock or a connection, and can make it later', async () => {
     const shop = await open();
     const prepared = await refundOf(shop);
-    const outsider = await server.connect();
-    onTestFinished(() => outsider.end());
+    const outsider = await session();
     await outsider.query('BEGIN; LOCK refunds');
     const stop = new AbortController();
     setMaxListeners(0, stop.signal);

@@ -3,9 +3,10 @@ import { once } from 'node:events';
 import { createPostgresBus, TOPICS } from '@countersign/bus';
 import { cautionsAbout, openPostgresStore } from '@countersign/store';
 import { afterAll, beforeAll, expect, inject, onTestFinished, test, vi } from 'vitest';
+import { findFreePort } from '../../infra/kafka/broker.js';
 import { describeBusContract, message } from '../../packages/bus/src/bus.contract.ts';
 import { describeStoreContract, newStream, storedEvent } from '../../packages/store/src/store.contract.ts';
-import { freePort, hasPostgres, serverFolder, whenUp } from '../support/postgres-server.ts';
+import { hasPostgres, serverFolder, whenUp } from '../support/postgres-server.ts';
 import { describeOnPostgres, newLog, openStore, sqlAs } from './harness.ts';
 
 const busOn = async (url) => createPostgresBus((await openStore(url)).server, { error: vi.fn() });
@@ -94,7 +95,7 @@ describeOnPostgres(
   () => {
     let pooler, folder, url;
     beforeAll(async () => {
-      const [[host, port], listenPort] = [inject('postgres').split(':'), await freePort()];
+      const [[host, port], listenPort] = [inject('postgres').split(':'), await findFreePort()];
       folder = serverFolder();
       const settings = `
 [databases]

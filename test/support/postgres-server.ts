@@ -1,12 +1,12 @@
 import { execFile, execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { appendFileSync, chownSync, existsSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
-import { createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { promisify } from 'node:util';
 import pg from 'pg';
+import { findFreePort } from '../../infra/kafka/broker.js';
 
 export const ADMIN = { user: 'admin', password: 'admin-password' };
 const START_TIMEOUT_MS = 60_000;
@@ -46,14 +46,6 @@ export function serverFolder() {
   };
 }
 
-export async function freePort(host = '127.0.0.1') {
-  const server = createServer().listen(0, host);
-  await once(server, 'listening');
-  const { port } = server.address();
-  await once(server.close(), 'close');
-  return port;
-}
-
 export async function whenUp(attempt) {
   for (const deadlineMs = Date.now() + START_TIMEOUT_MS; ; await sleep(25)) {
     try {
@@ -70,7 +62,7 @@ async function launch(makeData, { host = '127.0.0.1', port, settings = {}, files
   const tool = (name, ...args) => promisify(execFile)(join(programs, name), args, folder.options);
   await makeData(tool, folder);
   for (const [name, content] of Object.entries(files)) folder.write(`data/${name}`, content);
-  port ??= await freePort(host);
+  port ??= await findFreePort(0, host);
   const flags = Object.entries({ ...SETTINGS, ...settings }).flatMap(([name, value]) => [
     '-c',
     `${name}=${value}`,
