@@ -12,12 +12,12 @@ import { batchPage } from './pages/batch.ts';
 import { historyPage, unknownPage } from './pages/history.ts';
 import { overviewPage } from './pages/overview.ts';
 import { queuePage } from './pages/queue.ts';
-import { stopsPage } from './pages/stops.ts';
 import { QUEUE_PATH, SIGN_IN_PATH, STOPS_PATH, withQuery } from './paths.ts';
 import { mountAssets, SECURITY_HEADERS, sendFailure, sendHtml } from './replies.ts';
 import { reviewPage } from './review/page.ts';
 import { cookieOf } from './sign-in/cookies.ts';
 import { mountSignIn } from './sign-in/routes.ts';
+import { stopsPage } from './stops/page.ts';
 
 const PAGES: Readonly<Record<string, PageMaker>> = {
   [QUEUE_PATH]: queuePage,

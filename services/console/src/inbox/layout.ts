@@ -1,13 +1,11 @@
-import { activeStops, STOPS, type Stop } from '@countersign/core';
+import { activeStops, STOPS } from '@countersign/core';
 import { live, markup, type Content } from './markup.ts';
 import { isOperator, type Page, type Visit } from './page.ts';
-import { describeScope, stopDialog } from './pages/stops.ts';
 import { apiForm } from './parts/forms.ts';
-import { beginningOf, counted, visible } from './parts/text.ts';
+import { visible } from './parts/text.ts';
 import { QUEUE_PATH, SIGN_IN_PATH, STOPS_PATH } from './paths.ts';
-
-const MAX_STOPS_IN_BANNER = 3;
-const MAX_REASON_IN_BANNER = 120;
+import { stopBanner } from './stops/banner.ts';
+import { stopDialog } from './stops/page.ts';
 
 const brand = markup`<a class="brand" href="${QUEUE_PATH}"><img src="/inbox/assets/icon.svg" alt="" width="20" height="20"><span>Countersign</span></a>`;
 
@@ -40,17 +38,6 @@ async function navigation(
     ([label, href, count]) =>
       markup`<a id="go-${label}" href="${href}" aria-current="${href === path ? 'page' : 'false'}">${label}${count > 0 && markup` <span class="count">${count.toLocaleString('en')}</span>`}</a>`,
   );
-}
-
-function stopBanner(stops: readonly Stop[]): Content {
-  if (stops.length === 0) return undefined;
-  const lines = stops
-    .slice(-MAX_STOPS_IN_BANNER)
-    .map(
-      ({ scope, reason = '' }) =>
-        markup`<p><strong>${describeScope(scope)} are stopped.</strong> ${beginningOf(reason, MAX_REASON_IN_BANNER)}</p>`,
-    );
-  return markup`<section class="banner" aria-label="Active stops"><div>${lines}</div><a href="${STOPS_PATH}">${counted(stops.length, 'active stop')}</a></section>`;
 }
 
 const INCOMPLETE_BANNER = markup`<section class="banner" aria-label="Incomplete lists"><p><strong>Lists and counts may be incomplete.</strong> The index has not read the whole log yet.</p></section>`;

@@ -2,6 +2,9 @@ export const QUEUE_PATH = '/inbox';
 export const STOPS_PATH = '/inbox/stops';
 export const SIGN_IN_PATH = '/inbox/sign-in';
 
+/** How long an edit or an undo waits for policy, so that the next page seldom says `proposed`. */
+export const JUDGEMENT_WAIT_SECONDS = 5;
+
 export const reviewPath = (id: string): string => `/inbox/proposals/${encodeURIComponent(id)}`;
 
 export function withQuery(path: string, query: Readonly<Record<string, string | undefined>>): string {

@@ -13,7 +13,6 @@ import { lengthWhenShown, MAX_PAGE_LENGTH } from '../parts/size.ts';
 import { effectBadge, statusBadge, titleOf } from '../parts/status.ts';
 import { code, counted, folded, time, wholeText } from '../parts/text.ts';
 import { QUEUE_PATH, reviewPath } from '../paths.ts';
-import { reasonNotToApprove, stopWarning } from '../review/decision.ts';
 import {
   aboutProposal,
   askedFor,
@@ -23,6 +22,8 @@ import {
   recoveryCard,
   summaryLabel,
 } from '../review/plan.ts';
+import { reasonNotToApprove } from '../review/votes.ts';
+import { stopWarning } from '../review/warnings.ts';
 
 /** In characters of HTML. A larger proposal has a page to itself. */
 const MAX_BATCH_LENGTH = 8_000_000;

@@ -17,7 +17,7 @@ import {
 import { effectBadge, titleOf } from '../parts/status.ts';
 import { beginningOf, time } from '../parts/text.ts';
 import { QUEUE_PATH, withQuery } from '../paths.ts';
-import { reasonNotToApprove } from '../review/decision.ts';
+import { reasonNotToApprove } from '../review/votes.ts';
 
 const querySchema = filterSchema.extend({ show: z.literal('all').optional() });
 

@@ -11,7 +11,8 @@ import { lengthWhenShown, MAX_PAGE_LENGTH } from '../parts/size.ts';
 import { effectBadge, statusBadge, titleOf } from '../parts/status.ts';
 import { beginningOf, code, wholeText } from '../parts/text.ts';
 import { withQuery } from '../paths.ts';
-import { decisionCard, mayReject, operatorCard, rejectForm } from './decision.ts';
+import { decisionCard, mayReject, rejectForm } from './decision.ts';
+import { operatorCard } from './operator.ts';
 import { outcome } from './outcome.ts';
 import {
   aboutProposal,
