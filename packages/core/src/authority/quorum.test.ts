@@ -4,7 +4,11 @@ import {
   refuseUnlessApprover,
   refuseUnlessAsked,
   requesterOf,
+  stillValid,
   unmetRequirements,
+  voterFactsOf,
+  votesStillNeeded,
+  wouldHelp,
 } from './quorum.ts';
 import { person, proposalAsking, rule } from './votes.fixture.ts';
 
@@ -81,4 +85,51 @@ test('a vote falls with the token that cast it, and not with another of the same
   const tokens = { revoked: new Set(['ann']) };
   expect(isRevoked(person('ann'), tokens)).toBe(true);
   expect(isRevoked({ ...person('ann'), tokenId: 'second' }, tokens)).toBe(false);
+});
+
+describe('the votes that are still needed', () => {
+  const proposal = proposalAsking(rule(), rule({ quorum: 2 }), rule({ role: 'release' }), REQUESTER);
+  const factsOf = (voters) => voters.map((voter) => voterFactsOf(voter, proposal));
+  const neededAfter = (...voters) =>
+    votesStillNeeded(proposal.requirements, factsOf(voters)).map(
+      ({ requirement, countedVotes, missingVotes }) => [requirement.role, countedVotes, missingVotes],
+    );
+  const helps = (one, ...voters) =>
+    wouldHelp(voterFactsOf(one, proposal), proposal.requirements, factsOf(voters));
+  const [ann, bob, rita] = [person('ann'), person('bob'), person('rita', ['release'])];
+
+  test('are counted for each kind of voter, by the strictest rule that asks them', () => {
+    expect(neededAfter(ann)).toEqual([
+      ['finance', 1, 1],
+      ['release', 0, 1],
+      [null, 0, 1],
+    ]);
+    expect(neededAfter(ann, bob, customer('task'))).toEqual([['release', 0, 1]]);
+  });
+
+  test('a vote helps only towards a rule that is unmet, and only once', () => {
+    expect(helps(bob, ann)).toBe(true);
+    expect(helps(ann, ann)).toBe(false);
+    expect(helps(person('cy'), ann, bob)).toBe(false);
+    expect(helps(rita, ann, bob)).toBe(true);
+    expect(helps(person('olga'))).toBe(false);
+    expect(helps(person('kim', []))).toBe(true);
+    expect(helps(person('kim', []), customer('task'))).toBe(false);
+  });
+
+  test('when none is lacking and the proposal still waits, an earlier voter can release it', () => {
+    const all = [ann, bob, rita, customer('task')];
+    expect([helps(ann, ...all), helps(person('olga'), ...all)]).toEqual([true, false]);
+  });
+});
+
+test('a vote counts with the roles that its voter holds now, unless they were removed or revoked', () => {
+  const electorate = {
+    tokens: { revoked: new Set(['bob']) },
+    rolesOf: ({ name }) => ({ ann: ['release'], bob: ['finance'] })[name],
+  };
+  expect(stillValid([person('ann'), person('bob'), person('cy'), customer('task')], electorate)).toEqual([
+    person('ann', ['release']),
+    customer('task'),
+  ]);
 });

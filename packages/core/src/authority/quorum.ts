@@ -33,14 +33,14 @@ const interestOf = ({ name }: Voter, { details }: Proposal): string | undefined 
     ? interestsIn(details).find(({ key }) => key === personKeyOf(name))?.why
     : 'its details were erased';
 
-/**
- * What decides whether a member of staff may vote on one proposal. The inbox's queue gets this from the search index.
- */
-interface VoterFacts {
-  readonly roles: readonly string[];
+/** How a person stands to one proposal. The inbox's queue gets this from the search index. */
+export interface Standing {
   readonly isRequester: boolean;
   readonly hasInterest: boolean;
 }
+
+/** All that decides what a person's vote on one proposal counts towards. */
+export type VoterFacts = Pick<Voter, 'name' | 'roles'> & Standing;
 
 type Asked = Pick<Requirement, 'role' | 'byRequester'>;
 
@@ -54,20 +54,22 @@ const asks = ({ role, byRequester }: Asked, { roles, isRequester }: VoterFacts) 
 export const countsTowards = (requirement: Asked, voter: VoterFacts): boolean =>
   asks(requirement, voter) && (requirement.byRequester || !voter.hasInterest);
 
-const voterFactsOf = (voter: Voter, proposal: Proposal): VoterFacts => ({
-  roles: voter.roles,
-  isRequester: voter.name === requesterOf(proposal),
-  hasInterest: interestOf(voter, proposal) !== undefined,
-});
+/** A customer is the requester only under their own handoff, and never counts as someone who is not involved. */
+export const voterFactsOf = (voter: Voter, proposal: Proposal): Voter & Standing =>
+  Object.assign(
+    {},
+    voter,
+    voter.handoffId === null
+      ? {
+          isRequester: voter.name === requesterOf(proposal),
+          hasInterest: interestOf(voter, proposal) !== undefined,
+        }
+      : { roles: [], isRequester: proposal.facts.tokenIds.includes(voter.handoffId), hasInterest: true },
+  );
 
 const isAskedBy = (requirement: Requirement, voter: Voter, proposal: Proposal) =>
   voter.handoffId === null
     ? asks(requirement, voterFactsOf(voter, proposal))
-    : isForCustomer(requirement, voter.handoffId, proposal);
-
-const countsFor = (requirement: Requirement, voter: Voter, proposal: Proposal) =>
-  voter.handoffId === null
-    ? countsTowards(requirement, voterFactsOf(voter, proposal))
     : isForCustomer(requirement, voter.handoffId, proposal);
 
 /** A vote that was cast with a token which has been revoked no longer counts, and its voter may vote again. */
@@ -75,6 +77,23 @@ export const isRevoked = (
   { tokenId }: Pick<Voter, 'tokenId'>,
   { revoked }: Pick<Tokens, 'revoked'>,
 ): boolean => revoked.has(tokenId);
+
+/** What has become of people and their tokens since they voted. */
+export interface Electorate {
+  readonly tokens: Pick<Tokens, 'revoked'>;
+  /** The roles that a member of staff holds now. Undefined if they were removed. */
+  readonly rolesOf: (voter: Voter) => readonly string[] | undefined;
+}
+
+/** The voters whose votes still count, with the roles that they hold now. */
+export const stillValid = <Cast extends Voter>(
+  voters: readonly Cast[],
+  { tokens, rolesOf }: Electorate,
+): Cast[] =>
+  voters.flatMap((voter) => {
+    const roles = voter.handoffId === null ? rolesOf(voter) : [];
+    return roles && !isRevoked(voter, tokens) ? [{ ...voter, roles }] : [];
+  });
 
 type Named = Pick<Voter, 'name'>;
 
@@ -95,7 +114,8 @@ export function refuseUnlessAsked(voter: Voter, proposal: Proposal): Refusal | u
 }
 
 export function refuseUnlessApprover(voter: Voter, proposal: Proposal): Refusal | undefined {
-  if (proposal.requirements.some((requirement) => countsFor(requirement, voter, proposal))) return undefined;
+  const facts = voterFactsOf(voter, proposal);
+  if (proposal.requirements.some((requirement) => countsTowards(requirement, facts))) return undefined;
   const interest = interestOf(voter, proposal) ?? '';
   return (
     refuseUnlessAsked(voter, proposal) ?? {
@@ -105,14 +125,58 @@ export function refuseUnlessApprover(voter: Voter, proposal: Proposal): Refusal 
   );
 }
 
+/** How far one requirement is met. */
+export interface VoteTally {
+  readonly requirement: Requirement;
+  readonly countedVotes: number;
+  readonly missingVotes: number;
+}
+
 /** One person is one vote, which counts towards every requirement that they meet. */
+export const tallyVotes = (
+  requirements: readonly Requirement[],
+  voters: readonly VoterFacts[],
+): VoteTally[] =>
+  requirements.map((requirement) => {
+    const counted = voters.filter((voter) => countsTowards(requirement, voter));
+    const countedVotes = new Set(counted.map(({ name }) => name)).size;
+    return { requirement, countedVotes, missingVotes: Math.max(0, requirement.quorum - countedVotes) };
+  });
+
 export function unmetRequirements(
   requirements: readonly Requirement[],
   voters: readonly Voter[],
   proposal: Proposal,
 ): Requirement[] {
-  return requirements.filter((requirement) => {
-    const counted = voters.filter((voter) => countsFor(requirement, voter, proposal));
-    return new Set(counted.map(({ name }) => name)).size < requirement.quorum;
-  });
+  const facts = voters.map((voter) => voterFactsOf(voter, proposal));
+  return tallyVotes(requirements, facts).flatMap(({ requirement, missingVotes }) =>
+    missingVotes > 0 ? requirement : [],
+  );
+}
+
+/** The unmet requirements. Of several that ask the same people, only the strictest is given, since it meets the others. */
+export function votesStillNeeded(
+  requirements: readonly Requirement[],
+  voters: readonly VoterFacts[],
+): VoteTally[] {
+  const strictest = new Map<string, VoteTally>();
+  for (const tally of tallyVotes(requirements, voters)) {
+    const asked = describeRequirement({ ...tally.requirement, quorum: 1 });
+    if (tally.missingVotes > (strictest.get(asked)?.missingVotes ?? 0)) strictest.set(asked, tally);
+  }
+  return [...strictest.values()];
+}
+
+/**
+ * Whether this person's approval would bring a waiting proposal nearer to running. If earlier voters have since gained
+ * the roles that were missing, no vote is lacking, and anyone who may approve releases it by doing so.
+ */
+export function wouldHelp(
+  person: VoterFacts,
+  requirements: readonly Requirement[],
+  voters: readonly VoterFacts[],
+): boolean {
+  const needed = votesStillNeeded(requirements, voters);
+  if (needed.length === 0) return requirements.some((requirement) => countsTowards(requirement, person));
+  return !hasVoted(person, voters) && needed.some(({ requirement }) => countsTowards(requirement, person));
 }

@@ -46,6 +46,7 @@ function asks(
   { name, roles, tokens }: AskedPerson,
 ): boolean {
   const person = {
+    name,
     roles,
     isRequester: requesters.includes(name),
     hasInterest: interested.includes(personKeyOf(name)),

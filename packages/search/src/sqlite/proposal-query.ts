@@ -17,6 +17,7 @@ export function registerQueryFunctions(db: Database.Database): void {
         countsTowards(
           { role, byRequester: byRequester === 1 },
           {
+            name: '',
             roles: JSON.parse(roles) as string[],
             isRequester: isRequester === 1,
             hasInterest: hasInterest === 1,

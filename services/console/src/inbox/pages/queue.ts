@@ -17,18 +17,17 @@ import {
 import { effectBadge, titleOf } from '../parts/status.ts';
 import { beginningOf, time } from '../parts/text.ts';
 import { QUEUE_PATH, withQuery } from '../paths.ts';
-import { reasonNotToApprove } from '../review/votes.ts';
+import { askingVisitor, reasonNotToApprove, votesNeeded } from '../review/votes.ts';
 
 const querySchema = filterSchema.extend({ show: z.literal('all').optional() });
 
 function row(visit: Visit, proposal: Proposal): Content {
-  const { id, details, votes, requirements, expiresAtMs = 0 } = proposal;
-  const needed = Math.max(...requirements.map(({ quorum }) => quorum));
+  const { id, details, expiresAtMs = 0 } = proposal;
   const isBarred = reasonNotToApprove(visit, proposal) !== undefined;
   return markup`<li>
     <label class="pick"><input type="checkbox" id="pick-${id}" name="id" value="${id}" ${isBarred && 'disabled'}><span class="unseen">Select ${beginningOf(titleOf(proposal))}</span></label>
-    ${describeRow(proposal)}
-    <div class="state">${needed > 1 && markup`<span class="quiet">${votes.length} of ${needed} votes</span>`} ${details && effectBadge(details.review)}</div>
+    ${describeRow(proposal, votesNeeded(visit, proposal))}
+    <div class="state">${details && effectBadge(details.review)}</div>
     <div class="when">${time(expiresAtMs, 'left')}</div></li>`;
 }
 
@@ -46,7 +45,7 @@ export const queuePage: PageMaker = async (visit) => {
   const query = parseInput('filter', querySchema, visit.query);
   const { show, cursor, ...filter } = query;
   const everyone = { ...filter, statuses: ['pending'] } as const;
-  const mine = { ...everyone, asking: { ...visit.principal.voter, tokens: visit.tokens } };
+  const mine = { ...everyone, ...askingVisitor(visit) };
   const listing = await list(
     visit,
     {

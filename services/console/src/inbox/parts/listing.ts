@@ -68,12 +68,13 @@ export function filterForm(
     ${more}<button>Filter</button></form>`;
 }
 
-export function describeRow(proposal: Proposal): Markup {
+export function describeRow(proposal: Proposal, more?: Content): Markup {
   const { id, facts, details } = proposal;
   const { targets, action } = details?.review ?? {};
   const where = targets && markup`<code>${beginningOf(targets.join(', '), MAX_TARGETS_LENGTH)}</code>`;
   return markup`<div class="what"><a id="open-${id}" class="title" href="${reviewPath(id)}">${beginningOf(titleOf(proposal))}</a>
-    <div class="quiet">${joined([facts.agent, facts.action, where, action?.environment], ' · ')}</div></div>`;
+    <div class="quiet">${joined([facts.agent, facts.action, where, action?.environment], ' · ')}</div>
+    ${more && markup`<div class="quiet">${more}</div>`}</div>`;
 }
 
 export const historyRow = (proposal: Proposal): Markup =>

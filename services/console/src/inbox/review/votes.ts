@@ -1,48 +1,87 @@
-import {
-  describeRequirement,
-  hasVoted,
-  isOverdue,
-  refuseUnlessApprover,
-  unmetRequirements,
-} from '@countersign/core';
-import type { Proposal, Requirement, Voter } from '@countersign/core';
+import { rolesOf } from '@countersign/config';
+import { describeRequirement, hasVoted, isOverdue, refuseUnlessApprover } from '@countersign/core';
+import { tallyVotes, voterFactsOf, votesStillNeeded, wouldHelp } from '@countersign/core';
+import type { Proposal, VoteTally, Voter } from '@countersign/core';
 import { validVoters } from '@countersign/identity';
 import { markup, type Content } from '../markup.ts';
 import type { Visit } from '../page.ts';
 import { badge } from '../parts/blocks.ts';
 import { wordingOf } from '../parts/status.ts';
-import { code, folded, time, visible, wholeText } from '../parts/text.ts';
+import { code, counted, folded, time, visible, wholeText } from '../parts/text.ts';
+
+const LIST = new Intl.ListFormat('en');
 
 export const isOpen = ({ context }: Visit, proposal: Proposal) =>
   proposal.status === 'pending' && !isOverdue(proposal, context.world.nowMs());
 
+/** With this filter, the index finds what waits for the visitor's vote. */
+export const askingVisitor = ({ principal, configuration, tokens }: Visit) => ({
+  asking: { ...principal.voter, tokens, rolesOf: (voter: Voter) => rolesOf(configuration.document, voter) },
+});
+
+const countedVoters = ({ configuration, tokens }: Visit, proposal: Proposal) =>
+  validVoters(proposal, configuration, tokens).map((voter) => voterFactsOf(voter, proposal));
+
+const needsVisitor = (visit: Visit, proposal: Proposal) =>
+  wouldHelp(
+    voterFactsOf(visit.principal.voter, proposal),
+    proposal.requirements,
+    countedVoters(visit, proposal),
+  );
+
 /** Says why this person cannot approve now, or nothing if they can. The API decides again when they do. */
 export function reasonNotToApprove(visit: Visit, proposal: Proposal): string | undefined {
-  const { principal, configuration, tokens } = visit;
+  const { principal } = visit;
   if (!isOpen(visit, proposal))
     return wordingOf(proposal.status === 'pending' ? { status: 'expired' } : proposal)[1];
-  if (hasVoted(principal.voter, validVoters(proposal, configuration, tokens)))
+  if (hasVoted(principal.voter, countedVoters(visit, proposal)) && !needsVisitor(visit, proposal))
     return 'You have approved this. It waits for others.';
   return refuseUnlessApprover(principal.voter, proposal)?.message;
 }
 
-export function whyAsked({ configuration }: Visit, proposal: Proposal, voters: readonly Voter[]): Content {
-  const unmet = unmetRequirements(proposal.requirements, voters, proposal);
-  const describe = (requirement: Requirement) => {
+function describeMissing({ requirement, countedVotes, missingVotes }: VoteTally): string {
+  if (requirement.byRequester) return `the vote of ${describeRequirement(requirement)}`;
+  const votes = counted(missingVotes, countedVotes > 0 ? 'more vote' : 'vote');
+  return requirement.role === null ? votes : `${votes} from the role ${requirement.role}`;
+}
+
+/** One sentence on what an open proposal still waits for, the same in the queue, a batch and a review. */
+export function votesNeeded(visit: Visit, proposal: Proposal): Content {
+  if (!isOpen(visit, proposal)) return undefined;
+  const needed = votesStillNeeded(proposal.requirements, countedVoters(visit, proposal));
+  const sentence =
+    needed.length === 0
+      ? 'Has the votes that it needs. Approve it once more to release it.'
+      : `Needs ${LIST.format(needed.map(describeMissing))}.`;
+  const isSpare = !needsVisitor(visit, proposal) && !reasonNotToApprove(visit, proposal);
+  return markup`<span class="needed">${sentence}${isSpare && ' Your vote would not count towards that.'}</span>`;
+}
+
+export function whyAsked(visit: Visit, proposal: Proposal, voters: readonly Voter[]): Content {
+  const { configuration } = visit;
+  const tallies = tallyVotes(
+    proposal.requirements,
+    voters.map((voter) => voterFactsOf(voter, proposal)),
+  );
+  const describe = ({ requirement, missingVotes }: VoteTally) => {
     const rule = configuration.document.policy.find(({ name }) => name === requirement.rule);
     // The file may have changed since, and then its condition is not the one that matched.
     const when = configuration.hash === proposal.facts.configurationHash && rule?.when;
-    const isMet = proposal.approval !== undefined || !unmet.includes(requirement);
+    const isMet = proposal.approval !== undefined || missingVotes === 0;
     const who =
       requirement.rule === '(default)' ? 'No rule matches, so policy' : ['Rule ', code(requirement.rule)];
     return markup`<li><div>${who} asks ${describeRequirement(requirement)}. ${isMet && badge('met', 'good')}</div>
       ${typeof when === 'string' && folded('When it applies', code(when.trim().replace(/\s*\n\s*/g, ' ')))}</li>`;
   };
   const votes = proposal.votes.map(({ voter, timeMs, comment }) => {
-    const hasLapsed = proposal.status === 'pending' && !hasVoted(voter, voters);
+    // Someone whose vote was revoked may have voted again, with another token.
+    const present = voters.find(({ tokenId }) => tokenId === voter.tokenId);
+    const hasLapsed =
+      proposal.status === 'pending' && (!present || refuseUnlessApprover(present, proposal) !== undefined);
     return markup`<li class="vote"><b>${visible(voter.name)}</b> approved ${time(timeMs, 'age')}
       ${hasLapsed && badge('no longer counts', 'warning')}${comment && markup`<blockquote>${wholeText(comment)}</blockquote>`}</li>`;
   });
   const none = proposal.status === 'pending' && markup`<li class="quiet">No votes yet.</li>`;
-  return markup`<ul class="plain spaced">${proposal.requirements.map(describe)}${votes.length > 0 ? votes : none}</ul>`;
+  const needed = votes.length > 0 && votesNeeded(visit, proposal);
+  return markup`<ul class="plain spaced">${tallies.map(describe)}${votes.length > 0 ? votes : none}${needed && markup`<li>${needed}</li>`}</ul>`;
 }
