@@ -1,9 +1,5 @@
 import {
-  CHAIN_START,
-  chainEndBefore,
   currentNameOf,
-  extendChain,
-  hashUnverified,
   IntegrityError,
   isFromNewerRelease,
   isRotationUnderWay,
@@ -33,7 +29,7 @@ import { cacheKeyOf, FoldCache } from './fold-cache.ts';
 import { emptyFold, foldEvent, recordedOf, revisionOf, type Folded } from './fold.ts';
 import { Losses } from './losses.ts';
 import { Turns } from './turns.ts';
-import { EventVerifier, MAX_SHORT_RUN, requireCited } from './verified-events.ts';
+import { EventVerifier, MAX_SHORT_RUN, requireChained, requireCited } from './verified-events.ts';
 import { VoidEvents } from './void-events.ts';
 import type { Witness } from './witness.ts';
 
@@ -257,20 +253,36 @@ export class LogReader {
       withoutPayloads: true,
     });
     const voided = await this.voids.among(stream.name, events);
-    let end = events[0] ? chainEndBefore(events[0].event) : CHAIN_START;
-    for (const stored of events) {
-      const { event } = stored;
-      const chained = extendChain(stream.name, end, {
-        event,
-        hash: hashUnverified(event),
-        isVoid: voided.has(stored),
-      });
-      if (!chained.ok) throw new IntegrityError(stream.name, event.revision, chained.reason);
-      end = chained.value;
-    }
+    const end = requireChained(stream.name, events, voided);
     if (end.last?.hash !== head.hash)
       throw new IntegrityError(stream.name, head.revision, 'it is not the event that was verified');
     return events.flatMap((stored) => (voided.has(stored) ? [] : stored.event));
+  }
+
+  /**
+   * The events from one revision to another, both of which must exist, without payloads or void events. It costs the
+   * same wherever they are. Only the last signature is checked, since the hash chain ties the others to it.
+   */
+  between<State, Event extends Draft>(
+    stream: Stream<State, Event>,
+    fromRevision: number,
+    toRevision: number,
+  ): Promise<Recorded<Event>[]> {
+    return this.inspected(stream, async (located) => {
+      const { name } = located;
+      const limit = toRevision - fromRevision + 1;
+      const events = await this.store.read(name, fromRevision, undefined, { limit, withoutPayloads: true });
+      const voided = await this.voids.among(name, events);
+      const { last } = requireChained(name, events, voided);
+      if (events.length !== limit || last?.revision !== toRevision)
+        throw new IntegrityError(name, toRevision, 'it, or an event before it, is missing');
+      const counting = events.filter((stored) => !voided.has(stored));
+      for (const stored of counting.slice(-1)) this.verifier.authenticate(located, stored);
+      // The chain has shown that each event holds the hash of the one before.
+      const hashOf = ({ event }: StoredEvent) =>
+        events[event.revision - fromRevision + 1]?.event.previousHash ?? last.hash;
+      return counting.map((stored) => recordedOf<Event>(stored, hashOf(stored)));
+    });
   }
 
   /**

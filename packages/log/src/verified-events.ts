@@ -1,4 +1,5 @@
 import {
+  CHAIN_START,
   chainEndBefore,
   extendChain,
   findContentFault,
@@ -12,7 +13,15 @@ import {
   NOT_AN_EVENT,
   permittedSigners,
 } from '@countersign/core';
-import type { Draft, Keyring, SignedEvent, StoredEvent, Stream, StreamHead } from '@countersign/core';
+import type {
+  ChainEnd,
+  Draft,
+  Keyring,
+  SignedEvent,
+  StoredEvent,
+  Stream,
+  StreamHead,
+} from '@countersign/core';
 import { EVENT_SIZE, foldEvent, revisionOf, voidCountOf, type Folded } from './fold.ts';
 
 /** Up to this many events are read at once, and each of their signatures is checked. */
@@ -41,6 +50,26 @@ export function requireCited(
   if (isPayloadAltered(stored))
     throw new IntegrityError(stream, cited.revision, 'its private payload was altered');
   return stored;
+}
+
+/** Throws unless each event follows the one before it. It checks no signature. */
+export function requireChained(
+  stream: string,
+  events: readonly StoredEvent[],
+  voided: ReadonlySet<StoredEvent>,
+): ChainEnd {
+  let end = events[0] ? chainEndBefore(events[0].event) : CHAIN_START;
+  for (const stored of events) {
+    const { event } = stored;
+    const chained = extendChain(stream, end, {
+      event,
+      hash: hashUnverified(event),
+      isVoid: voided.has(stored),
+    });
+    if (!chained.ok) throw new IntegrityError(stream, event.revision, chained.reason);
+    end = chained.value;
+  }
+  return end;
 }
 
 /** Checks events that have been read, and folds them. It reads nothing itself. */

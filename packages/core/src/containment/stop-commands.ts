@@ -6,7 +6,7 @@ import type { Stop, StopEvent, StopFacts } from './stop-events.ts';
 import type { StopScope } from './stop-scope.ts';
 import { activeStopsNear, findKnownStop, type Stops } from './stops.ts';
 
-type StopOrder = StopFacts & { readonly reason: string };
+type StopOrder = StopFacts & { readonly reason: string; readonly key?: string };
 
 /** Every active stop on this scope, or on its task, is among these. */
 export const activeStopsLike = (stops: Stops, { task, target }: StopScope): Stop[] =>
@@ -16,21 +16,30 @@ export const activeStopsLike = (stops: Stops, { task, target }: StopScope): Stop
   });
 
 /**
- * The active stop that makes this order needless: the same stop, or one that the same trigger set on the same scope.
+ * The active stop that makes this order needless: the same stop, one that the same trigger set on the same scope, or
+ * one that the same person set on the same scope with the same key. A lifted stop is never the answer, since the caller
+ * would be told that writes are stopped while they run.
  */
-export const findStopFor = (stops: Stops, { stopId, scope, by, trigger }: StopOrder): Stop | undefined =>
-  stops.active.get(stopId) ??
-  (by === null ? activeStopsLike(stops, scope) : []).find(
-    (stop) => stop.trigger === trigger && sameJson(stop.scope, scope),
+export function findStopFor(stops: Stops, { stopId, scope, by, trigger, key }: StopOrder): Stop | undefined {
+  const mayRepeat = by === null || key !== undefined;
+  const isSameOrder = (stop: Stop) =>
+    by === null ? stop.trigger === trigger : stop.by === by && stop.key === key;
+  return (
+    stops.active.get(stopId) ??
+    (mayRepeat ? activeStopsLike(stops, scope) : []).find(
+      (stop) => isSameOrder(stop) && sameJson(stop.scope, scope),
+    )
   );
+}
 
 export function placeStop(stops: Stops, order: StopOrder): StopEvent[] {
   if (findStopFor(stops, order)) return [];
-  const { reason, ...facts } = order;
+  const { reason, key, ...facts } = order;
   const { target, exact, ...scope } = order.scope;
+  const payload = { reason, ...(key !== undefined && { key }) };
   return target === undefined
-    ? [{ type: 'StopSet', data: facts, payload: { reason } }]
-    : [{ type: 'StopSet', data: { ...facts, scope, hasTarget: true }, payload: { reason, target } }];
+    ? [{ type: 'StopSet', data: facts, payload }]
+    : [{ type: 'StopSet', data: { ...facts, scope, hasTarget: true }, payload: { ...payload, target } }];
 }
 
 export function liftStop(stops: Stops, stopId: string, by: string): Decision<StopEvent> {

@@ -1,4 +1,5 @@
 import type { StreamHead } from '../log/event.ts';
+import { placeInLineage } from '../log/lineage.ts';
 import type { Recorded, SnapshotTaken } from '../log/stream.ts';
 import type { ReasonErased } from './reasons.ts';
 import { scopeOfOneTarget, type StopScope } from './stop-scope.ts';
@@ -15,6 +16,8 @@ export interface StopFacts {
 
 export interface Stop extends StopFacts {
   readonly reason?: string;
+  /** What the operator sent so that a retry would find this stop. */
+  readonly key?: string;
   /** Its target was in a payload that is missing, so `scope` covers every target. */
   readonly lacksTarget?: true;
   readonly erased?: true;
@@ -28,10 +31,10 @@ export interface Stop extends StopFacts {
 export interface StopSet {
   readonly type: 'StopSet';
   readonly data: StopFacts & { readonly hasTarget?: true };
-  readonly payload: { readonly reason: string; readonly target?: string };
+  readonly payload: { readonly reason: string; readonly target?: string; readonly key?: string };
 }
 
-interface StopLifted {
+export interface StopLifted {
   readonly type: 'StopLifted';
   /** `reasonRevision` is that of the `StopSet`. The first release did not record it. */
   readonly data: { readonly stopId: string; readonly by: string; readonly reasonRevision?: number };
@@ -54,6 +57,7 @@ export function stopOf({ data, payload, timeMs, revision, hash }: Recorded<StopS
   const stop = {
     ...facts,
     ...(payload && { reason: payload.reason }),
+    ...(payload?.key !== undefined && { key: payload.key }),
     setAtMs: timeMs,
     origin: { revision, hash },
   };
@@ -66,12 +70,12 @@ export function stopOf({ data, payload, timeMs, revision, hash }: Recorded<StopS
 }
 
 /** Erasing the payload removes the stop's target too. The stop then covers more writes, never fewer. */
-export function withoutPayload({ reason, scope: { target, exact, ...scope }, ...stop }: Stop): Stop {
+export function withoutPayload({ reason, key, scope: { target, exact, ...scope }, ...stop }: Stop): Stop {
   return { ...stop, scope, erased: true, ...(target !== undefined && { lacksTarget: true }) };
 }
 
 /** A lifted stop is kept only to bar older approvals, which needs neither its reason nor its evidence. */
-export const withoutGrounds = ({ reason, ...stop }: Stop): Stop => ({ ...stop, evidence: [] });
+export const withoutGrounds = ({ reason, key, ...stop }: Stop): Stop => ({ ...stop, evidence: [] });
 
 /** Gives a lifted stop its reason and evidence back, from the event that set it. */
 export const withGrounds = (stop: Stop, { data, payload }: Recorded<StopSet>): Stop => ({
@@ -79,3 +83,12 @@ export const withGrounds = (stop: Stop, { data, payload }: Recorded<StopSet>): S
   evidence: data.evidence,
   ...(payload && !stop.erased && { reason: payload.reason }),
 });
+
+/** A lifted stop with its grounds, from the two events that it began and ended with. */
+export function liftedStopOf(set: Recorded<StopSet>, lifting: Recorded<StopLifted>): Stop {
+  const { key, ...stop } = stopOf(set);
+  return {
+    ...stop,
+    lifted: { by: lifting.data.by, timeMs: lifting.timeMs, revision: placeInLineage(lifting) },
+  };
+}

@@ -16,6 +16,9 @@ export interface StopScope {
   readonly exact?: true;
 }
 
+/** The fields of a scope that hold a configured name. */
+export const NAMED_FIELDS = ['agent', 'action', 'connection'] as const;
+
 /** A scope that covers exactly one target. An agent may have chosen the name, so a `*` in it is not a wildcard. */
 export const scopeOfOneTarget = (target: string): StopScope =>
   target.includes('*') ? { target, exact: true } : { target };

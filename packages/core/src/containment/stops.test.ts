@@ -150,3 +150,16 @@ test('a snapshot that leaves out an active stop is refused', () => {
   const short = { ...snapshot, data: { ...snapshot.data, active: snapshot.data.active.slice(1) } };
   expect(() => foldAll([...events, short])).toThrow('does not list the stops');
 });
+
+test("a key finds its person's active stop on the same scope, and in every other case a stop is set", () => {
+  const first = order({ target: 'order/1' }, { key: 'k' });
+  const events = placeStop(STOPS.kind.initial, first);
+  expect(events[0].data).not.toHaveProperty('key');
+  const sets = (more, past = events) =>
+    placeStop(foldAll(past), { ...first, stopId: 'next', ...more }).length;
+  expect([sets({}), sets({ reason: 'Reworded.' })]).toEqual([0, 0]);
+  for (const more of [{ key: 'other' }, { key: undefined }, { by: 'lead' }, { scope: {} }])
+    expect(sets(more), JSON.stringify(more)).toBe(1);
+  expect(sets({}, [...events, lifting('s')])).toBe(1);
+  expect(sets({ key: undefined }, [setting('s', first.scope)])).toBe(1);
+});

@@ -1,6 +1,6 @@
 import { NAME_FOLDS } from '../targets/spelling.ts';
 import { patternsOverlap } from '../targets/pattern-overlap.ts';
-import type { StopScope } from './stop-scope.ts';
+import { NAMED_FIELDS, type StopScope } from './stop-scope.ts';
 
 /** One way in which a write can come about: an agent uses an action, or, if `agent` is null, an undo does. */
 export interface Writer {
@@ -45,10 +45,50 @@ const keepingFirstSlash = (pattern: string) => pattern.replace(/^\*\*\//, '***/'
 const moreSpecificOf = (left: string, right: string) =>
   left.replaceAll('*', '').length >= right.replaceAll('*', '').length ? left : right;
 
+/** An undo belongs to no task. */
+const writersForTask = ({ task }: StopScope, all: readonly Writer[]) =>
+  task === undefined ? all : all.filter(({ agent }) => agent !== null);
+
+const mayName = (target: string, [named, allowed]: readonly [string, string]) =>
+  overlapInAnySpelling([target, keepingFirstSlash(named), allowed]);
+
+/** The names that the writes under a stop can have. */
+export interface CoveredNames {
+  readonly agents: readonly string[];
+  readonly actions: readonly string[];
+  readonly connections: readonly string[];
+  readonly includesUndos: boolean;
+}
+
+/** What a stop would cover. All of it is empty exactly when `findUnmatchedField` finds a field. */
+export function namesCoveredBy(scope: StopScope, all: readonly Writer[]): CoveredNames {
+  const { target } = scope;
+  const named = writersForTask(scope, all).filter((writer) =>
+    NAMED_FIELDS.every((field) => scope[field] === undefined || scope[field] === writer[field]),
+  );
+  // Many writers share their patterns, and comparing patterns is the costly part.
+  const meeting = new Set(
+    targetPairsOf(named).flatMap((pair) =>
+      target !== undefined && mayName(target, pair) ? pair.join('\n') : [],
+    ),
+  );
+  const writers = named.filter(
+    ({ targets, allowedTargets }) =>
+      target === undefined ||
+      targets.some((one) => allowedTargets.some((other) => meeting.has(`${one}\n${other}`))),
+  );
+  return {
+    agents: distinct(writers.map(({ agent }) => agent)),
+    actions: distinct(writers.map(({ action }) => action)),
+    connections: distinct(writers.map(({ connection }) => connection)),
+    includesUndos: writers.some(({ agent }) => agent === null),
+  };
+}
+
 /** Says which field keeps a stop from ever covering a write. Undefined if some write could match its scope. */
 export function findUnmatchedField(scope: StopScope, all: readonly Writer[]): UnmatchedField | undefined {
-  let writers = scope.task === undefined ? all : all.filter(({ agent }) => agent !== null);
-  for (const field of ['agent', 'action', 'connection'] as const) {
+  let writers = writersForTask(scope, all);
+  for (const field of NAMED_FIELDS) {
     if (scope[field] === undefined) continue;
     const meeting = writers.filter((writer) => writer[field] === scope[field]);
     if (meeting.length === 0) return { field, choices: distinct(writers.map((writer) => writer[field])) };
@@ -57,7 +97,7 @@ export function findUnmatchedField(scope: StopScope, all: readonly Writer[]): Un
   const { target } = scope;
   if (target === undefined) return undefined;
   const pairs = targetPairsOf(writers);
-  return pairs.some(([named, allowed]) => overlapInAnySpelling([target, keepingFirstSlash(named), allowed]))
+  return pairs.some((pair) => mayName(target, pair))
     ? undefined
     : { field: 'target', choices: distinct(pairs.map((pair) => moreSpecificOf(...pair))) };
 }
