@@ -53,9 +53,10 @@ export async function loadProposal(
 export async function loadBystander(
   reader: LogReader,
   proposalId: string,
+  source: StreamSource = reader,
 ): Promise<{ proposal?: Proposal; isDamaged?: true; setAsideAtMs?: number }> {
   try {
-    return { proposal: (await loadProposal(reader, proposalId))?.proposal };
+    return { proposal: (await loadProposal(source, proposalId))?.proposal };
   } catch (error) {
     const { name } = operationStream(operationIdOf(proposalId) ?? '');
     const isOwn =

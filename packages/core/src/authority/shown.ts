@@ -1,3 +1,4 @@
+import { approverOf, enderOf, namesOfDeciders } from '../operation/attribution.ts';
 import { attemptsOf } from '../operation/execution-commands.ts';
 import { outcomeOf } from '../operation/phase.ts';
 import { isFinal, type Proposal } from '../operation/proposal.ts';
@@ -51,7 +52,9 @@ export function exposableFieldsOf({ details, explanation }: Proposal) {
 
 /** The fields that only staff see: the rest of the review, and what people said and did. */
 export function staffFieldsOf(proposal: Proposal) {
-  const { facts, details, explanation, requirements, decidedBy } = proposal;
+  const { facts, details, explanation, requirements } = proposal;
+  const approver = approverOf(proposal);
+  const deciders = namesOfDeciders(proposal);
   const { action, agent, context, source, editors, observedFrom, version, diff, conditional, recovery } =
     details?.review ?? {};
   return {
@@ -71,7 +74,10 @@ export function staffFieldsOf(proposal: Proposal) {
     conditional,
     recovery,
     requirements,
-    decidedBy,
+    approvedBy: approver?.kind === 'people' ? approver.names : undefined,
+    allowedBy: approver?.kind === 'policy' ? approver.rules : undefined,
+    endedBy: enderOf(proposal),
+    decidedBy: deciders.length > 0 ? deciders : undefined,
     votes: proposal.votes.map(({ voter, timeMs, comment }) => ({
       by: voter.name,
       at: isoTime(timeMs),

@@ -32,7 +32,6 @@ const proposalWith = ({ facts = {}, ...changes } = {}) => ({
   },
   requirements: [CONFIRM, FINANCE],
   votes: [{ voter: voter('rita'), timeMs: 1, comment: 'Watch them.' }],
-  decidedBy: ['rita'],
   explanation: { message: 'Said.', result: { ledger: 1 }, reference: 're_1', notices: ['Deprecated.'] },
   ...changes,
 });
@@ -87,8 +86,10 @@ test("an agent sees neither another origin's proposal nor the undo of its own", 
 });
 
 test('a command that comes too late names those who decided to staff alone', () => {
+  const approval = { by: { kind: 'people', names: ['rita'] } };
   const tooLate = (command) =>
-    decide([proposalWith({ status: 'executed' })], { proposalId: 'p-1', nowMs: 2, ...command }).reason;
+    decide([proposalWith({ status: 'executed', approval })], { proposalId: 'p-1', nowMs: 2, ...command })
+      .reason;
   const approve = { type: 'ApproveProposal', digest: 'v1:d', validVoters: [] };
   for (const command of [
     { ...approve, voter: voter('requester of task', 'task') },
@@ -96,7 +97,8 @@ test('a command that comes too late names those who decided to staff alone', () 
     { type: 'CancelProposal', by: 'bot' },
   ]) {
     const facts = { proposalStatus: 'executed' };
-    expect(tooLate(command)).toEqual({ code: 'not_pending', message: 'This proposal is executed.', facts });
+    const message = expect.stringMatching(/not recorded, because the proposal has already taken effect\.$/);
+    expect(tooLate(command)).toEqual({ code: 'not_pending', message, facts });
   }
   for (const command of [
     { ...approve, voter: voter('sam') },

@@ -5,7 +5,7 @@ import {
   type Stream,
   type StreamKind,
 } from '../log/stream.ts';
-import { isFinal, type Status } from '../operation/proposal.ts';
+import { isFinal, type Denial, type Status } from '../operation/proposal.ts';
 
 export interface Holder {
   readonly proposalId: string;
@@ -62,15 +62,26 @@ const eventsListing = (holders: readonly Holder[]): HoldEvent[] => [
   },
 ];
 
+type HolderWithStatus = Holder & { readonly status: Status };
+
+export const TARGET_UNRESOLVED: Denial = {
+  code: 'target_unresolved',
+  message: 'An earlier write to this target has an unknown outcome. Propose again once that is resolved.',
+};
+
+/** The holder whose unknown outcome bars a write. If both are conditional, the target lets only one of them through. */
+export const unresolvedHolderOf = (
+  holders: readonly HolderWithStatus[],
+  write: Pick<Holder, 'conditional'>,
+): Holder | undefined =>
+  holders.find(({ status, conditional }) => status === 'unknown' && !(conditional && write.conditional));
+
 /**
  * Tries to take the hold on a target. The target is free only once its holder has ended: the end of a lease does not
  * free it, since that write may still arrive. Writes that find it busy take their turns in order, or an older value
  * could overwrite a newer one.
  */
-export function takeTarget(
-  holders: readonly (Holder & { readonly status: Status })[],
-  taker: Holder,
-): HoldResult {
+export function takeTarget(holders: readonly HolderWithStatus[], taker: Holder): HoldResult {
   if (holders.at(-1)?.proposalId === taker.proposalId) return { outcome: 'taken', events: [] };
   const open = holders.filter(({ status }) => !isFinal(status));
   const waiters = open.filter(({ waits, status }) => waits && status !== 'unknown');
@@ -79,9 +90,7 @@ export function takeTarget(
     (holder) => !waiters.includes(holder) && holder.proposalId !== taker.proposalId,
   );
 
-  const unknownHolder = holding.find(
-    ({ status, conditional }) => status === 'unknown' && !(conditional && taker.conditional),
-  );
+  const unknownHolder = unresolvedHolderOf(holding, taker);
   if (unknownHolder) return { outcome: 'unresolved', holder: unknownHolder.proposalId, events: [] };
   const ahead =
     (place < 0 ? waiters : waiters.slice(0, place)).at(-1) ??

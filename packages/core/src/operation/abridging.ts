@@ -49,11 +49,12 @@ function abridgeExplanation(explanation: Explanation): Explanation {
 
 /** For a proposal that a later one has replaced. */
 export function abridge(proposal: Proposal): Proposal {
-  const { details, explanation } = proposal;
+  const { details, explanation, endedByName } = proposal;
   return {
     ...proposal,
     ...(details && { details: abridgeDetails(details) }),
-    ...(explanation && { explanation: abridgeExplanation(explanation) }),
+    // A person's reason is of bounded length, and a retry of their request is compared with it.
+    ...(explanation && endedByName === undefined && { explanation: abridgeExplanation(explanation) }),
   };
 }
 

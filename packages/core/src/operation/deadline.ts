@@ -25,5 +25,5 @@ export function endingOrDeadlineOf(
   return nowMs >= deadlineMs ? { ending: { status: 'expired', ...EXPIRY } } : { deadlineMs };
 }
 
-export const wasEndedByEdit = ({ explanation }: Proposal): boolean =>
+export const wasEndedByEdit = ({ explanation }: Pick<Proposal, 'explanation'>): boolean =>
   explanation?.drift?.some(({ path }) => /^action(\.|$)/.test(path)) ?? false;

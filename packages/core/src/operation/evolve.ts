@@ -35,7 +35,11 @@ function changesFrom(proposal: Proposal, event: Later): Partial<Proposal> {
       return { supersededBy: event.data.supersededBy };
     case 'ProposalAllowed':
       return {
-        approval: { stopsRevision: event.data.stopsRevision, timeMs },
+        approval: {
+          by: { kind: 'policy', rules: event.data.rules },
+          stopsRevision: event.data.stopsRevision,
+          timeMs,
+        },
         expiresAtMs: event.data.expiresAtMs,
       };
     case 'ApprovalRequested':
@@ -43,7 +47,14 @@ function changesFrom(proposal: Proposal, event: Later): Partial<Proposal> {
     case 'VoteCast':
       return { votes: [...proposal.votes, { voter: event.data.voter, timeMs, ...event.payload }] };
     case 'ProposalApproved':
-      return { approval: { stopsRevision: event.data.stopsRevision, timeMs }, decidedBy: event.data.by };
+      return {
+        approval: {
+          by: { kind: 'people', names: event.data.by },
+          stopsRevision: event.data.stopsRevision,
+          timeMs,
+        },
+        decidedBy: event.data.by,
+      };
     case 'ExecutionStarted':
       return { execution: executionAfter(proposal, event), code: undefined, explanation: undefined };
     case 'ExecutionDeferred': {
@@ -68,15 +79,22 @@ function changesFrom(proposal: Proposal, event: Later): Partial<Proposal> {
     case 'ProposalCancelled':
     case 'EffectConfirmed':
     case 'EffectRuledOut':
-      return { code: event.data.code, explanation: event.payload, decidedBy: event.data.by };
+      return {
+        code: event.data.code,
+        explanation: event.payload,
+        endedByName: event.data.by[0],
+        decidedBy: [...(proposal.decidedBy ?? []), ...event.data.by],
+      };
     case 'ProposalDenied':
     case 'ProposalExpired':
     case 'ProposalWentStale':
     case 'ProposalStopped':
     case 'ProposalPreviewed':
-    case 'ExecutionSucceeded':
     case 'ExecutionFailed':
       return { code: event.data.code, explanation: event.payload };
+    case 'ExecutionSucceeded':
+      // A late success overrules whoever had ended the proposal.
+      return { code: event.data.code, explanation: event.payload, endedByName: undefined };
   }
 }
 

@@ -1,16 +1,13 @@
 import { unmetBy } from '../authority/authorisation.ts';
 import { hasVoted, refuseUnlessApprover, refuseUnlessAsked } from '../authority/quorum.ts';
-import {
-  proposingAgentOf,
-  viewerOfVoter,
-  showProposalTo,
-  STAFF,
-  type Viewer,
-} from '../authority/visibility.ts';
+import { proposingAgentOf, viewerOfVoter, STAFF } from '../authority/visibility.ts';
+import { TARGET_UNRESOLVED } from '../execution/holds.ts';
 import type { Decision } from '../log/stream.ts';
 import { fail, ok, type Refusal } from '../result.ts';
 import type { OperationEvent } from './events.ts';
+import { outcomeOf } from './phase.ts';
 import { isOverdue, isWaiting, laneOf, type Proposal, type Voter } from './proposal.ts';
+import { tooLate, type LateAct } from './too-late.ts';
 
 export interface ApproveProposal {
   readonly type: 'ApproveProposal';
@@ -19,6 +16,8 @@ export interface ApproveProposal {
   readonly comment: string | undefined;
   /** The earlier voters whose tokens have not been revoked, with the roles that they hold now. */
   readonly validVoters: readonly Voter[];
+  /** A write with an unknown outcome holds one of the targets, so the executor would deny this one. */
+  readonly isTargetUnresolved?: boolean;
   readonly stopsRevision: number;
   readonly configurationHash: string;
   readonly nowMs: number;
@@ -44,41 +43,49 @@ export interface ResolveOutcome {
   readonly reference: string | undefined;
 }
 
-/**
- * Refuses a command that came too late. The refusal reveals only what the viewer could read in the proposal itself.
- */
-function tooLate(code: string, proposal: Proposal, viewer: Viewer, status = proposal.status): Refusal {
-  const { decidedBy, supersededBy } = showProposalTo(viewer, proposal) ?? {};
-  const who = decidedBy?.length ? `, as decided by ${decidedBy.join(' and ')}` : '';
-  return {
-    code,
-    message: `This proposal is ${status}${supersededBy ? ` by ${supersededBy}` : who}.`,
-    facts: {
-      proposalStatus: status,
-      ...(viewer.kind === 'staff' && { decidedBy: decidedBy ?? [] }),
-      ...(supersededBy && { supersededBy }),
-    },
-  };
+function refuseUnlessPending(
+  act: LateAct,
+  proposal: Proposal,
+  voter: Voter,
+  nowMs: number,
+): Refusal | undefined {
+  const viewer = viewerOfVoter(voter);
+  if (proposal.status !== 'pending') return tooLate(act, proposal, viewer);
+  return isOverdue(proposal, nowMs) ? tooLate(act, { ...proposal, status: 'expired' }, viewer) : undefined;
 }
 
-function refuseUnlessPending(proposal: Proposal, voter: Voter, nowMs: number): Refusal | undefined {
-  const viewer = viewerOfVoter(voter);
-  if (proposal.status !== 'pending') return tooLate('not_pending', proposal, viewer);
-  return isOverdue(proposal, nowMs) ? tooLate('not_pending', proposal, viewer, 'expired') : undefined;
-}
+const OTHER_DIGEST: Refusal = {
+  code: 'digest_mismatch',
+  message:
+    'This vote was not recorded, because it is for something other than this proposal. Review the proposal again.',
+};
+
+const OTHER_COMMENT: Refusal = {
+  code: 'already_voted',
+  message:
+    'This comment was not recorded, because you have already voted for this proposal. That vote stands as you cast it.',
+};
+
+const HELD_TARGET: Refusal = {
+  code: TARGET_UNRESOLVED.code,
+  message:
+    'This vote was not recorded. Another write to this target has an unknown outcome, and this one cannot run until that is settled.',
+};
+
+const addsComment = ({ votes }: Proposal, { voter, comment }: ApproveProposal) =>
+  Boolean(comment?.trim()) &&
+  comment?.trim() !== votes.findLast((vote) => vote.voter.name === voter.name)?.comment?.trim();
 
 export function approveProposal(proposal: Proposal, command: ApproveProposal): Decision<OperationEvent> {
   const { voter, digest, comment, validVoters, stopsRevision, configurationHash } = command;
-  if (digest !== proposal.facts.digest) {
-    return fail({
-      code: 'digest_mismatch',
-      message: 'That is not the digest of this proposal. Review it again.',
-    });
-  }
+  if (digest !== proposal.facts.digest) return fail(OTHER_DIGEST);
   const isRepeat = hasVoted(voter, validVoters);
-  if (isRepeat && proposal.approval) return ok([]);
+  const repeatRefusal = isRepeat && addsComment(proposal, command) ? OTHER_COMMENT : undefined;
+  if (isRepeat && proposal.approval) return repeatRefusal ? fail(repeatRefusal) : ok([]);
   const refusal =
-    refuseUnlessPending(proposal, voter, command.nowMs) ?? refuseUnlessApprover(voter, proposal);
+    refuseUnlessPending('vote', proposal, voter, command.nowMs) ??
+    refuseUnlessApprover(voter, proposal) ??
+    repeatRefusal;
   if (refusal) return fail(refusal);
 
   const proposalId = proposal.id;
@@ -95,14 +102,16 @@ export function approveProposal(proposal: Proposal, command: ApproveProposal): D
       data: { proposalId, digest, lane: laneOf(proposal), stopsRevision, by },
     });
   }
-  return ok(events);
+  return events.length > 0 && command.isTargetUnresolved ? fail(HELD_TARGET) : ok(events);
 }
 
 export function rejectProposal(proposal: Proposal, command: RejectProposal): Decision<OperationEvent> {
   const { voter, reason, nowMs } = command;
-  if (proposal.status === 'rejected' && proposal.decidedBy?.includes(voter.name)) return ok([]);
+  const { status, endedByName, explanation } = proposal;
+  if (status === 'rejected' && endedByName === voter.name && explanation?.message === reason) return ok([]);
   const data = { proposalId: proposal.id, code: 'rejected', by: [voter.name] };
-  const refusal = refuseUnlessPending(proposal, voter, nowMs) ?? refuseUnlessAsked(voter, proposal);
+  const refusal =
+    refuseUnlessPending('rejection', proposal, voter, nowMs) ?? refuseUnlessAsked(voter, proposal);
   return refusal ? fail(refusal) : ok([{ type: 'ProposalRejected', data, payload: { message: reason } }]);
 }
 
@@ -110,7 +119,7 @@ export function cancelProposal(proposal: Proposal, { by }: CancelProposal): Deci
   if (proposal.status === 'cancelled') return ok([]);
   // Only the proposal's own agent or an operator can cancel.
   const viewer = by === proposal.facts.agent ? proposingAgentOf(proposal) : STAFF;
-  if (!isWaiting(proposal.status)) return fail(tooLate('not_pending', proposal, viewer));
+  if (!isWaiting(proposal.status)) return fail(tooLate('withdrawal', proposal, viewer));
   return ok([{ type: 'ProposalCancelled', data: { proposalId: proposal.id, code: 'cancelled', by: [by] } }]);
 }
 
@@ -119,9 +128,17 @@ const RESOLVED = {
   none: 'An operator found that this had no effect.',
 };
 
+const isRetry = ({ status, code, endedByName, explanation }: Proposal, command: ResolveOutcome) =>
+  code === 'resolved' &&
+  endedByName === command.by &&
+  outcomeOf(status) === command.outcome &&
+  explanation?.detail === command.reason &&
+  explanation.reference === command.reference;
+
 export function resolveOutcome(proposal: Proposal, command: ResolveOutcome): Decision<OperationEvent> {
   const { by, outcome, reason, reference } = command;
-  if (proposal.status !== 'unknown') return fail(tooLate('not_unknown', proposal, STAFF));
+  if (isRetry(proposal, command)) return ok([]);
+  if (proposal.status !== 'unknown') return fail(tooLate('outcome', proposal, STAFF));
   return ok([
     {
       type: outcome === 'done' ? 'EffectConfirmed' : 'EffectRuledOut',

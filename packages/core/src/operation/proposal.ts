@@ -160,6 +160,10 @@ export interface Calls {
   readonly joinCount: number;
 }
 
+export type Approver =
+  | { readonly kind: 'people'; readonly names: readonly string[] }
+  | { readonly kind: 'policy'; readonly rules: readonly string[] };
+
 export interface Proposal {
   readonly id: string;
   readonly status: Status;
@@ -172,7 +176,7 @@ export interface Proposal {
   readonly requirements: readonly Requirement[];
   readonly votes: readonly Vote[];
   /** Present once approved. `stopsRevision` is where the stream of stops ended at that moment. */
-  readonly approval?: { readonly stopsRevision: number; readonly timeMs: number };
+  readonly approval?: { readonly by: Approver; readonly stopsRevision: number; readonly timeMs: number };
   readonly execution?: Execution;
   /** Present once it has been put off: how often, and until when the last time. */
   readonly deferral?: { readonly count: number; readonly retryAtMs: number };
@@ -183,6 +187,8 @@ export interface Proposal {
   readonly calls?: Calls;
   readonly code?: string;
   readonly explanation?: Explanation;
+  /** Whoever rejected, withdrew or resolved it. `enderOf` says what ended any proposal. */
+  readonly endedByName?: string;
   /** The people who approved, rejected, cancelled or resolved it. */
   readonly decidedBy?: readonly string[];
   readonly supersededBy?: string;

@@ -1,0 +1,56 @@
+import type { Configuration } from '@countersign/config';
+import {
+  holdStream,
+  IntegrityError,
+  statusOfDamagedHolder,
+  targetKeysFor,
+  unresolvedHolderOf,
+} from '@countersign/core';
+import type { Holder, Status, Translation } from '@countersign/core';
+import { loadBystander, type LogReader, type StreamSource } from '@countersign/log';
+import type { ServiceContext } from '@countersign/service';
+
+export async function statusOfHolder(
+  reader: LogReader,
+  holder: Holder,
+  source: StreamSource = reader,
+): Promise<Status> {
+  const { proposal, isDamaged, setAsideAtMs } = await loadBystander(reader, holder.proposalId, source);
+  // A holder whose proposal cannot be found counts as `unknown`, since it may have had an effect.
+  if (!isDamaged) return proposal?.status ?? 'unknown';
+  const wasRestored = (await reader.trust()).restoreIds.length > 0;
+  return statusOfDamagedHolder(holder, { isSetAside: setAsideAtMs !== undefined, wasRestored });
+}
+
+type Context = Pick<ServiceContext, 'reader' | 'watcher' | 'names'>;
+
+async function loadHolders({ reader, watcher, names }: Context, target: string) {
+  const source = watcher ?? reader;
+  const [targetKey, formerKey] = targetKeysFor(names, target);
+  try {
+    const recorded = await source.load(holdStream(targetKey));
+    const holders = recorded.length === 0 && formerKey ? await source.load(holdStream(formerKey)) : recorded;
+    return await Promise.all(
+      holders.map(async (holder) => ({ ...holder, status: await statusOfHolder(reader, holder, source) })),
+    );
+  } catch (error) {
+    // Damage is for the executor to meet, which holds the write back and reports it.
+    if (error instanceof IntegrityError) return [];
+    throw error;
+  }
+}
+
+/**
+ * The id of the write whose unknown outcome would make the executor deny one that has not started. This is the early
+ * check, so that nobody is asked to approve what cannot run. It takes no hold.
+ */
+export async function findUnresolvedHolder(
+  context: Context,
+  { actions }: Configuration,
+  { action, targets = [], conditional = false }: Partial<Translation>,
+): Promise<string | undefined> {
+  // Neither a read nor a preview ever takes its targets.
+  if (!action || action.effect === 'read' || actions.get(action.name)?.preview) return undefined;
+  const holders = await Promise.all(targets.map((target) => loadHolders(context, target)));
+  return unresolvedHolderOf(holders.flat(), { conditional })?.proposalId;
+}

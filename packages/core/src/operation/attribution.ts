@@ -1,0 +1,75 @@
+// Who let a proposal through and what ended it are two facts. A person may approve a write that a limit then refuses.
+import { causeOf, type CauseKind } from './causes.ts';
+import { isFinal, type Approver, type Proposal } from './proposal.ts';
+
+/** Undefined unless the proposal was approved. Nothing that happens later changes the answer. */
+export const approverOf = ({ approval }: Pick<Proposal, 'approval'>): Approver | undefined => approval?.by;
+
+/**
+ * Who asked for an undo. An undo carries the name of the original write's agent, but it is this operator's. Undefined
+ * for any other proposal.
+ */
+export const undoerOf = ({ facts, details }: Proposal): string | undefined =>
+  facts.undoes === null ? undefined : (details?.review.editors[0] ?? 'an operator');
+
+export interface Ender {
+  readonly kind: CauseKind;
+  /** Of the person who rejected, withdrew or resolved it. */
+  readonly name?: string;
+}
+
+/** Undefined while the proposal is open, and if it simply ran. */
+export function enderOf(proposal: Proposal): Ender | undefined {
+  const { status, facts, endedByName: name } = proposal;
+  if (status === 'superseded') return { kind: 'revision' };
+  if (status === 'cancelled' && name === facts.agent) return { kind: 'agent' };
+  if (name !== undefined) return { kind: 'person', name };
+  const kind = isFinal(status) && status !== 'executed' ? causeOf(proposal)?.kind : undefined;
+  return kind && { kind };
+}
+
+/** Those who approved it, and then whoever rejected, withdrew or resolved it. */
+export function namesOfDeciders({ approval, endedByName }: Proposal): string[] {
+  const approvers = approval?.by.kind === 'people' ? approval.by.names : [];
+  return [...new Set(endedByName === undefined ? approvers : [...approvers, endedByName])];
+}
+
+const listed = (names: readonly string[]) => new Intl.ListFormat('en-GB').format(names);
+
+export function describeApprover(approver: Approver): string {
+  if (approver.kind === 'people') return `Approved by ${listed(approver.names)}.`;
+  const { rules } = approver;
+  return `Allowed by the ${rules.length === 1 ? 'rule' : 'rules'} ${listed(rules)}, without asking anyone.`;
+}
+
+const ENDED_BY: Readonly<Record<Exclude<CauseKind, 'person'>, string>> = {
+  agent: 'Withdrawn by its agent.',
+  revision: 'Replaced by a newer proposal.',
+  policy: 'Ended by policy.',
+  check: 'Ended by a check.',
+  authority: 'Ended for lack of authority.',
+  limit: 'Ended by a limit.',
+  stop: 'Ended by a stop.',
+  hold: 'Ended because of another write.',
+  drift: 'Ended by a change.',
+  deadline: 'Ended by its deadline.',
+  preview: 'Ended as a preview.',
+  target: 'Ended by a failure at the target.',
+  fault: 'Ended by a fault in Countersign or its set-up.',
+};
+
+export function describeEnder({ kind, name = 'a person' }: Ender, status: string): string {
+  if (kind !== 'person') return ENDED_BY[kind];
+  if (status === 'rejected') return `Rejected by ${name}.`;
+  if (status === 'cancelled') return `Withdrawn by ${name}.`;
+  return `Resolved by ${name}, who recorded that it ${status === 'executed' ? 'took effect' : 'had no effect'}.`;
+}
+
+/** Both facts as sentences, in the order in which they came about. */
+export function describeDeciders(proposal: Proposal): string[] {
+  const [approver, ender] = [approverOf(proposal), enderOf(proposal)];
+  return [
+    ...(approver ? [describeApprover(approver)] : []),
+    ...(ender ? [describeEnder(ender, proposal.status)] : []),
+  ];
+}
