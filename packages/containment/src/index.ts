@@ -1,5 +1,6 @@
 export * from './breakers.ts';
 export * from './context.ts';
+export * from './holders.ts';
 export * from './later-writes.ts';
 export * from './limits.ts';
 export * from './operator-stops.ts';

@@ -1,5 +1,5 @@
 import { lookUp, rolesOf, type Configuration } from '@countersign/config';
-import { fail, isRevoked, isSession, matchesIssued, ok, presentAuthority } from '@countersign/core';
+import { fail, isSession, matchesIssued, ok, presentAuthority, stillValid } from '@countersign/core';
 import type { Caller, Proposal, Refusal, Result, Tokens, Voter } from '@countersign/core';
 import type { Claims, Narrowing } from './tokens.ts';
 
@@ -70,8 +70,6 @@ export function principalOf(
  * out.
  */
 export function validVoters({ votes }: Proposal, { document }: Configuration, tokens: Tokens): Voter[] {
-  return votes.flatMap(({ voter }) => {
-    const roles = voter.handoffId === null ? rolesOf(document, voter) : [];
-    return roles && !isRevoked(voter, tokens) ? [{ ...voter, roles }] : [];
-  });
+  const voters = votes.map(({ voter }) => voter);
+  return stillValid(voters, { tokens, rolesOf: (voter) => rolesOf(document, voter) });
 }

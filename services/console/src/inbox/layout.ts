@@ -4,6 +4,7 @@ import { isOperator, type Page, type Visit } from './page.ts';
 import { apiForm } from './parts/forms.ts';
 import { visible } from './parts/text.ts';
 import { QUEUE_PATH, SIGN_IN_PATH, STOPS_PATH } from './paths.ts';
+import { askingVisitor } from './review/votes.ts';
 import { stopBanner } from './stops/banner.ts';
 import { stopDialog } from './stops/page.ts';
 
@@ -23,12 +24,11 @@ export const barePage = ({ title, content }: Page): string =>
     markup`<main class="bare">${brand}<div class="card"><div class="body"><h1>${title}</h1>${content}</div></div></main>`,
   );
 
-async function navigation(
-  { context: { search }, principal, tokens, path }: Visit,
-  stopCount: number,
-): Promise<Content> {
+async function navigation(visit: Visit, stopCount: number): Promise<Content> {
+  const { context, path } = visit;
+  const { search } = context;
   const places: [label: string, href: string, count: number][] = [
-    ['Queue', QUEUE_PATH, await search.count({ asking: { ...principal.voter, tokens } })],
+    ['Queue', QUEUE_PATH, await search.count(askingVisitor(visit))],
     ['Unknown', '/inbox/unknown', await search.count({ statuses: ['unknown'] })],
     ['History', '/inbox/history', 0],
     ['Stops', STOPS_PATH, stopCount],
