@@ -58,8 +58,8 @@ export interface WatchedOperation {
 export const UNWATCHED: WatchedOperation = { operation: [], marks: {} };
 
 /** Keeps only the details that the checks of quorums and stops need. */
-const essentialDetails = ({ review: { agent, editors, targets } }: ProposalDetails) =>
-  ({ review: { agent, editors, targets } }) as ProposalDetails;
+const essentialDetails = ({ review: { agent, editors, keptRequirements, targets } }: ProposalDetails) =>
+  ({ review: { agent, editors, keptRequirements, targets } }) as ProposalDetails;
 
 const NOBODY_INVOLVED = {
   review: { agent: { owner: null, onBehalfOf: null }, editors: [] },

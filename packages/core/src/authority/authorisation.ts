@@ -1,4 +1,5 @@
 import type { Proposal, Requirement, Voter } from '../operation/proposal.ts';
+import { keptRequirementsBeside } from './edits.ts';
 import { unmetRequirements } from './quorum.ts';
 
 /** Why a write may run. */
@@ -16,9 +17,10 @@ export const authorisationOf = ({ votes }: Proposal, voters: readonly Voter[]): 
  */
 export function unmetBy(
   authorisation: Authorisation,
-  requirements: readonly Requirement[],
+  asked: readonly Requirement[],
   proposal: Proposal,
 ): readonly Requirement[] {
+  const requirements = [...asked, ...keptRequirementsBeside(asked, proposal.details?.review)];
   switch (authorisation.by) {
     case 'rule':
       return requirements;

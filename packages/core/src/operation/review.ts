@@ -1,4 +1,5 @@
 import { hashJson, isJsonArray, isJsonObject, sameJson, type Json, type JsonObject } from '../values/json.ts';
+import type { Requirement } from './requirement.ts';
 
 export const EFFECTS = ['read', 'reversible', 'irreversible'] as const;
 export type Effect = (typeof EFFECTS)[number];
@@ -33,6 +34,11 @@ interface ReviewedCall {
   readonly source: Source | null;
   /** People who shaped this proposal by editing it or asking for an undo. */
   readonly editors: readonly string[];
+  /**
+   * Present if the editor could not approve the proposal that this one replaces. It is what that proposal asked of
+   * other people, and applies unless a rule asks others anyway.
+   */
+  readonly keptRequirements?: readonly Requirement[];
   /** The proposal whose effect this one is to reverse. */
   readonly undoes: string | null;
 }

@@ -1,0 +1,57 @@
+import type { ProposalDetails, Requirement } from '../operation/proposal.ts';
+import type { PartialReview } from '../operation/review.ts';
+import { countsTowards, describeRequirement, interestsIn, personKeyOf } from './quorum.ts';
+
+/** Everyone who could ever vote, as far as the configuration says. */
+export interface Roster {
+  readonly people: Readonly<Record<string, { readonly roles: readonly string[] }>>;
+  /** The roles that an identity provider's groups grant. Any number of people may hold those. */
+  readonly groupRoles: readonly string[];
+}
+
+/** A requirement that nobody could meet. */
+export interface Shortfall {
+  readonly requirement: Requirement;
+  /** The people whose votes would count. They are too few. */
+  readonly eligible: readonly string[];
+  /** The people who have the role, but may not approve because they are involved. */
+  readonly involved: readonly string[];
+}
+
+type Parties = Pick<PartialReview, 'agent' | 'editors'>;
+
+function shortfallOf(requirement: Requirement, roster: Roster, review: Parties): Shortfall | undefined {
+  const { role, quorum } = requirement;
+  const { onBehalfOf, owner } = review.agent;
+  // Without a role, the person whom a handoff names votes with the handoff's own token, and need not be listed.
+  if (role === null ? onBehalfOf !== null : roster.groupRoles.includes(role)) return undefined;
+  const interested = new Set(interestsIn({ review } as ProposalDetails).map(({ key }) => key));
+  const countedIf = (hasInterest: (name: string) => boolean) =>
+    Object.entries(roster.people).flatMap(([name, { roles }]) => {
+      const isRequester = name === (onBehalfOf ?? owner);
+      return countsTowards(requirement, { name, roles, isRequester, hasInterest: hasInterest(name) })
+        ? name
+        : [];
+    });
+  const eligible = countedIf((name) => interested.has(personKeyOf(name)));
+  if (eligible.length >= quorum) return undefined;
+  return {
+    requirement,
+    eligible,
+    involved: countedIf(() => false).filter((name) => !eligible.includes(name)),
+  };
+}
+
+/** The requirements that certainly cannot be met, whoever votes. A proposal that has one can only expire. */
+export const shortfallsOf = (
+  requirements: readonly Requirement[],
+  roster: Roster,
+  review: Parties,
+): Shortfall[] => requirements.flatMap((requirement) => shortfallOf(requirement, roster, review) ?? []);
+
+export function describeShortfall({ requirement, eligible, involved }: Shortfall): string {
+  const asker = requirement.rule === '(default)' ? 'Policy' : `The rule ${requirement.rule}`;
+  const left = eligible.length === 0 ? 'nobody' : `only ${eligible.join(' and ')}`;
+  const why = `${involved.join(' and ')} ${involved.length === 1 ? 'is' : 'are'} involved in the proposal, so `;
+  return `${asker} asks ${describeRequirement(requirement)}, but ${involved.length > 0 ? why : ''}${left} could approve it.`;
+}

@@ -1,0 +1,7 @@
+/** What one policy rule asks for. */
+export interface Requirement {
+  readonly rule: string;
+  readonly role: string | null;
+  readonly quorum: number;
+  readonly byRequester: boolean;
+}
