@@ -1,4 +1,4 @@
-import type { Requirement } from '@countersign/core';
+import type { Requirement, Roster } from '@countersign/core';
 import type { Rule } from './schema/policy.ts';
 import { lookUp } from './faults.ts';
 import type { Document } from './schema/document.ts';
@@ -37,6 +37,11 @@ export function countHolders(document: Document, role: string): number {
   if (Object.values(rolesByGroup(document)).flat().includes(role)) return Infinity;
   return Object.values(document.people).filter(({ roles }) => roles.includes(role)).length;
 }
+
+export const rosterOf = (document: Document): Roster => ({
+  people: document.people,
+  groupRoles: Object.values(rolesByGroup(document)).flat(),
+});
 
 export function requirementOf(rule: Rule): Requirement {
   const byRequester = rule.by === 'requester';

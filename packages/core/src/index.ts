@@ -1,9 +1,12 @@
 export * from './authority/authorisation.ts';
+export * from './authority/edits.ts';
 export * from './authority/caller.ts';
 export * from './authority/claims.ts';
+export * from './authority/confirmation.ts';
 export * from './authority/handoffs.ts';
 export * from './authority/quorum.ts';
 export type { ShownProposal } from './authority/shown.ts';
+export * from './authority/shortfalls.ts';
 export * from './authority/sign-ins.ts';
 export * from './authority/tokens.ts';
 export * from './authority/visibility.ts';

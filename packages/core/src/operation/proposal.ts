@@ -1,6 +1,7 @@
 import type { StreamHead } from '../log/event.ts';
 import type { Json, JsonObject } from '../values/json.ts';
 import type { Refusal } from '../result.ts';
+import type { Requirement } from './requirement.ts';
 import type { Change, Effect, PartialReview } from './review.ts';
 import type { TargetScope } from '../targets/target.ts';
 
@@ -78,13 +79,7 @@ export interface ProposalDetails {
   readonly abridgedFrom?: StreamHead;
 }
 
-/** What one policy rule asks for. */
-export interface Requirement {
-  readonly rule: string;
-  readonly role: string | null;
-  readonly quorum: number;
-  readonly byRequester: boolean;
-}
+export type { Requirement };
 
 export interface Voter {
   readonly name: string;
