@@ -1,4 +1,4 @@
-import { EFFECTS, STATUSES, type Json } from '@countersign/core';
+import { CAUSE_KINDS, EFFECTS, STATUSES, type Json } from '@countersign/core';
 import { z } from 'zod';
 
 export const json = z.unknown() as z.ZodType<Json>;
@@ -73,7 +73,15 @@ const forStaff = z.object({
     )
     .readonly(),
   votes: z.array(z.object({ by: z.string(), at: time, comment: z.string().optional() })),
-  decidedBy: names,
+  approvedBy: names.describe('The people whose votes approved it, whatever came of it afterwards.'),
+  allowedBy: names.describe('The rules that let it run without asking anyone.'),
+  endedBy: z
+    .object({
+      kind: z.string().describe(`More may come. Today: ${CAUSE_KINDS.join(', ')}.`),
+      name: z.string().optional().describe('Of the person who rejected, withdrew or resolved it.'),
+    })
+    .describe('Missing while it is open, and if it simply ran.'),
+  decidedBy: names.describe('Those who approved it, and then whoever rejected, withdrew or resolved it.'),
   attempts: z.int(),
   detail: z.string(),
   warnings: names,

@@ -4,8 +4,6 @@ import { wordingOf } from './status.ts';
 test.for([
   ['approved', undefined, 'approved', /then it runs/],
   ['approved', 'rate_limited', 'to be tried again', /no effect so far/],
-  ['unknown', 'accepted', 'unknown', /has not yet said that it is done/],
-  ['unknown', 'verify_failed', 'unknown', /did not end up as intended/],
   ['unknown', 'manual', 'to do by hand', /by hand/],
   ['unknown', 'no_answer', 'unknown', /not known/],
   ['denied', 'accepted', 'denied', /Nothing was done/],

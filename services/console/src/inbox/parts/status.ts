@@ -1,4 +1,4 @@
-import type { PartialReview, Proposal, Status } from '@countersign/core';
+import { plainWordsFor, undoerOf, type PartialReview, type Proposal, type Status } from '@countersign/core';
 import type { Content, Markup } from '../markup.ts';
 import { badge, type Tone } from './blocks.ts';
 
@@ -14,22 +14,18 @@ export const MEANINGS: Readonly<Record<Status, readonly [Tone, string]>> = {
   expired: ['plain', 'Time ran out. Nothing was done.'],
   cancelled: ['plain', 'Withdrawn. Nothing was done.'],
   superseded: ['plain', 'Replaced by a newer proposal. Votes for this one no longer count.'],
-  stale: ['warning', 'What was shown no longer holds, so nothing was done.'],
+  stale: ['bad', 'Nothing was done. What was shown no longer holds.'],
   stopped: ['bad', 'A stop covered this write. Nothing was done.'],
   previewed: ['plain', 'This action is in preview: it was reviewed, and is never sent.'],
   failed: ['bad', 'It failed, and certainly had no effect.'],
 };
 
-export const awaitsPerson = ({ status, code }: Proposal): boolean =>
+export const awaitsPerson = ({ status, code }: Pick<Proposal, 'status' | 'code'>): boolean =>
   status === 'unknown' && code === 'manual';
 
 type Wording = readonly [label: string, meaning: string];
 
-const UNKNOWN_WORDINGS = new Map<string, Wording>([
-  ['manual', ['to do by hand', 'A person is to do this by hand, and then record the outcome.']],
-  ['accepted', ['unknown', 'The target has taken this, and has not yet said that it is done.']],
-  ['verify_failed', ['unknown', 'The target reported success, but did not end up as intended.']],
-]);
+const BY_HAND: Wording = ['to do by hand', 'A person is to do this by hand, and then record the outcome.'];
 
 const DEFERRED: Wording = [
   'to be tried again',
@@ -39,9 +35,19 @@ const DEFERRED: Wording = [
 /** An approved proposal has a code only once it has been put off. */
 export function wordingOf({ status, code }: Pick<Proposal, 'status' | 'code'>): Wording {
   if (status === 'approved' && code !== undefined) return DEFERRED;
-  return (
-    (status === 'unknown' ? UNKNOWN_WORDINGS.get(code ?? '') : undefined) ?? [status, MEANINGS[status][1]]
-  );
+  return awaitsPerson({ status, code }) ? BY_HAND : [status, MEANINGS[status][1]];
+}
+
+/** Why it has its status, in a few words for a row. Undefined if the status says it all. */
+export function briefCauseOf(proposal: Proposal): string | undefined {
+  const brief = plainWordsFor(proposal)?.brief;
+  return brief === proposal.status || awaitsPerson(proposal) ? undefined : brief;
+}
+
+/** Whose proposal it is, for a row: its agent's, or an operator's undo. */
+export function originOf(proposal: Proposal): string {
+  const undoer = undoerOf(proposal);
+  return undoer === undefined ? proposal.facts.agent : `undo by ${undoer}`;
 }
 
 export const statusBadge = (proposal: Proposal): Markup =>
@@ -50,13 +56,15 @@ export const statusBadge = (proposal: Proposal): Markup =>
 export function effectBadge({ action, recovery }: PartialReview): Content {
   if (!action) return undefined;
   if (action.effect === 'read') return badge('read');
-  const canUndo = recovery ? recovery.undoAction !== null : action.effect === 'reversible';
-  return canUndo ? badge('reversible') : badge('irreversible', 'warning');
+  // A proposal that was denied before this was worked out could have been either.
+  if (!recovery && action.effect === 'reversible') return undefined;
+  return recovery?.undoAction ? badge('reversible') : badge('irreversible', 'warning');
 }
 
 /** A proposal that was denied early has no summary, and an erased one has only its configured names. */
 export function titleOf({ details, facts }: Proposal): string {
-  if (!details) return `${facts.action ?? 'A proposal'} (details erased)`;
+  const kind = facts.undoes === null ? '' : 'Undo: ';
+  if (!details) return `${kind}${facts.action ?? 'A proposal'} (details erased)`;
   const { summary, targets } = details.review;
-  return summary || [details.action, targets?.join(', ')].filter(Boolean).join(' on ');
+  return kind + (summary || [details.action, targets?.join(', ')].filter(Boolean).join(' on '));
 }
