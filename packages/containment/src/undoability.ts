@@ -58,5 +58,6 @@ export async function loadUndoability(
   const argsFromRecord = write.explanation?.undoArgs
     ? undefined
     : undoArgsFromRecord(configuration, write, scrub);
-  return { write, undos, undoability: undoabilityOf({ write, latestUndo: undos.at(-1), argsFromRecord }) };
+  const facts = { write, latestUndo: undos.at(-1), argsFromRecord, actions: configuration.actions };
+  return { write, undos, undoability: undoabilityOf(facts) };
 }

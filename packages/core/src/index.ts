@@ -10,6 +10,7 @@ export * from './authority/shortfalls.ts';
 export * from './authority/sign-ins.ts';
 export * from './authority/tokens.ts';
 export * from './authority/visibility.ts';
+export * from './comparison/index.ts';
 export * from './containment/breaker-scope.ts';
 export * from './containment/breakers.ts';
 export * from './containment/drills.ts';
@@ -80,6 +81,7 @@ export * from './result.ts';
 export * from './targets/pattern-overlap.ts';
 export * from './targets/target.ts';
 export * from './values/duration.ts';
+export * from './values/foreign-letters.ts';
 export * from './values/hidden-characters.ts';
 export * from './values/json.ts';
 // What the client uses needs `*`. Through a list of names, its build would give every entry the Kafka entry's imports.
