@@ -1,4 +1,4 @@
-import type { Requirement, Roster } from '@countersign/core';
+import type { Requirement, Staffing } from '@countersign/core';
 import type { Rule } from './schema/policy.ts';
 import { lookUp } from './faults.ts';
 import type { Document } from './schema/document.ts';
@@ -38,7 +38,7 @@ export function countHolders(document: Document, role: string): number {
   return Object.values(document.people).filter(({ roles }) => roles.includes(role)).length;
 }
 
-export const rosterOf = (document: Document): Roster => ({
+export const staffingOf = (document: Document): Staffing => ({
   people: document.people,
   groupRoles: Object.values(rolesByGroup(document)).flat(),
 });

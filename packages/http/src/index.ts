@@ -1,3 +1,4 @@
+export * from './edit-preview-schema.ts';
 export * from './gate.ts';
 export { parseBody, parseInput } from './input.ts';
 export { OPEN_REQUEST_LIMITS, OpenRequests } from './open-requests.ts';

@@ -3,7 +3,7 @@ import type { PartialReview } from '../operation/review.ts';
 import { countsTowards, describeRequirement, interestsIn, personKeyOf } from './quorum.ts';
 
 /** Everyone who could ever vote, as far as the configuration says. */
-export interface Roster {
+export interface Staffing {
   readonly people: Readonly<Record<string, { readonly roles: readonly string[] }>>;
   /** The roles that an identity provider's groups grant. Any number of people may hold those. */
   readonly groupRoles: readonly string[];
@@ -20,14 +20,14 @@ export interface Shortfall {
 
 type Parties = Pick<PartialReview, 'agent' | 'editors'>;
 
-function shortfallOf(requirement: Requirement, roster: Roster, review: Parties): Shortfall | undefined {
+function shortfallOf(requirement: Requirement, staffing: Staffing, review: Parties): Shortfall | undefined {
   const { role, quorum } = requirement;
   const { onBehalfOf, owner } = review.agent;
   // Without a role, the person whom a handoff names votes with the handoff's own token, and need not be listed.
-  if (role === null ? onBehalfOf !== null : roster.groupRoles.includes(role)) return undefined;
+  if (role === null ? onBehalfOf !== null : staffing.groupRoles.includes(role)) return undefined;
   const interested = new Set(interestsIn({ review } as ProposalDetails).map(({ key }) => key));
   const countedIf = (hasInterest: (name: string) => boolean) =>
-    Object.entries(roster.people).flatMap(([name, { roles }]) => {
+    Object.entries(staffing.people).flatMap(([name, { roles }]) => {
       const isRequester = name === (onBehalfOf ?? owner);
       return countsTowards(requirement, { name, roles, isRequester, hasInterest: hasInterest(name) })
         ? name
@@ -45,9 +45,9 @@ function shortfallOf(requirement: Requirement, roster: Roster, review: Parties):
 /** The requirements that certainly cannot be met, whoever votes. A proposal that has one can only expire. */
 export const shortfallsOf = (
   requirements: readonly Requirement[],
-  roster: Roster,
+  staffing: Staffing,
   review: Parties,
-): Shortfall[] => requirements.flatMap((requirement) => shortfallOf(requirement, roster, review) ?? []);
+): Shortfall[] => requirements.flatMap((requirement) => shortfallOf(requirement, staffing, review) ?? []);
 
 export function describeShortfall({ requirement, eligible, involved }: Shortfall): string {
   const asker = requirement.rule === '(default)' ? 'Policy' : `The rule ${requirement.rule}`;
