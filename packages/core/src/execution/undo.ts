@@ -53,14 +53,25 @@ function stillInEffect(later: readonly Proposal[]): Proposal[] {
   return later.filter((write) => !isWaiting(write.status) && !isSettledUndo(write) && isInEffect(write));
 }
 
+/** Whatever the target shows, such a write may have set what the undo would overwrite. */
+const mayShareFields = ({ facts, details }: Proposal, later: Proposal) =>
+  later.status !== 'executed' ||
+  later.facts.action === facts.action ||
+  later.facts.action === details?.review.recovery?.undoAction;
+
+/** A later write for which `reasonNotToUndo` is certain to deny an undo. The target need not be read to know that. */
+export const laterWriteBarringUndo = (write: Proposal, later: readonly Proposal[]): Proposal | undefined =>
+  stillInEffect(later).find((other) => mayShareFields(write, other));
+
 /** Denies an undo unless the targets are provably still as the write left them. */
 export function reasonNotToUndo(
-  { facts, details, explanation }: Proposal,
+  original: Proposal,
   undoArgs: JsonObject,
   { observed: now, later }: Aftermath,
 ): Denial | undefined {
+  const { details, explanation } = original;
   if (!details || !now || !later) return CANNOT_TELL;
-  const { args, observed: before = {}, recovery } = details.review;
+  const { args, observed: before = {} } = details.review;
   const left = explanation?.left;
   const isSeen = left !== undefined && !sameJson(left, before);
   // If the read-back did not show the write, because the target lagged or the read came too late, the present state
@@ -80,17 +91,13 @@ export function reasonNotToUndo(
   // If the state shows our write and has not changed since, a later write of another action probably changed other
   // fields. Any other later write blocks the undo.
   const mayOverwrite = (write: Proposal) =>
-    !(isSeen || hasCaughtUp) ||
-    write.status !== 'executed' ||
-    write.facts.action === facts.action ||
-    write.facts.action === recovery?.undoAction ||
-    mayHaveWritten(write, changed);
+    !(isSeen || hasCaughtUp) || mayShareFields(original, write) || mayHaveWritten(write, changed);
   const overwritten = stillInEffect(later).find(mayOverwrite);
   if (!overwritten) return undefined;
   return {
     code: 'target_changed',
     message:
-      'A later write went to the same target, so undoing this one could overwrite it. Undo that one first.',
+      'A later write went to the same target, so undoing this one could overwrite it. That write must be undone first.',
     detail: `The later write is ${overwritten.id}.`,
     drift: [],
   };

@@ -5,15 +5,18 @@ import { undoabilityOf } from './undoability.ts';
 
 const WRITE = {
   status: 'executed',
+  facts: { action: 'add_note' },
   details: { review: { recovery: { undoAction: 'set_note' } } },
   explanation: { undoArgs: { note: 'old' } },
   execution: { claim: 'c' },
 };
-const given = (changes?, facts?) => undoabilityOf({ write: { ...WRITE, ...changes }, ...facts });
-const refused = (code, words = '') => ({
-  state: 'none',
-  refusal: { code, message: expect.stringContaining(words) },
-});
+const actions = new Set(['add_note', 'set_note']);
+const given = (changes?, facts?) => undoabilityOf({ write: { ...WRITE, ...changes }, actions, ...facts });
+const refused = (code, words = '') =>
+  expect.objectContaining({
+    state: 'none',
+    refusal: { code, message: expect.stringContaining(words) },
+  });
 
 test('an executed write can be undone, with the arguments that its executor worked out', () => {
   expect(given({}, { argsFromRecord: { note: 'other' } })).toMatchObject({
@@ -31,6 +34,11 @@ test('a write in any other status cannot', () => {
 test('an irreversible write cannot, and the refusal says how to recover', () => {
   const details = { review: { recovery: { instructions: 'Call the bank.' } } };
   expect(given({ details })).toEqual(refused('not_undoable', 'To recover: Call the bank.'));
+});
+
+test.for([...actions])('a write cannot once the action %s has been removed', (removed) => {
+  const left = new Set([...actions].filter((name) => name !== removed));
+  expect(given({}, { actions: left })).toEqual(refused('not_undoable', `${removed}, which is no longer`));
 });
 
 test('an erased write cannot', () => {

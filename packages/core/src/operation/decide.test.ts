@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { classifyArrival } from './arrival.ts';
+import { approverOf, describeDeciders, enderOf, namesOfDeciders } from './attribution.ts';
 import { decide } from './decide.ts';
 import { evolveOperation } from './evolve.ts';
 import { idempotencyKeyFor } from './names.ts';
@@ -137,12 +138,95 @@ describe('approval', () => {
     ]);
   });
 
+  test('no vote is taken while a write with an unknown outcome holds the target, but a retry stays harmless', () => {
+    const held = approve(voter('ann'), { isTargetUnresolved: true });
+    expect(when(given(...PENDING), held)).toMatchObject({ code: 'target_unresolved' });
+    expect(when(given(make('a'), ask(2), approve(voter('ann'))), held)).toEqual([]);
+  });
+
   test('a quorum counts each person once, and only while they still stand', () => {
     const half = given(make('a'), ask(2), approve(voter('ann')));
     const typesOf = (step) => when(half, step).map(({ type }) => type);
     expect(typesOf(approve(voter('ann')))).toEqual([]);
     expect(typesOf(approve(voter('bob'), { validVoters: [voter('ann', [])] }))).toEqual(['VoteCast']);
     expect(typesOf(approve(voter('bob')))).toEqual(['VoteCast', 'ProposalApproved']);
+  });
+});
+
+const UNKNOWN = [...APPROVED, start(), doubt];
+const resolve = (more?) =>
+  onLatest({ type: 'ResolveOutcome', by: 'ops', outcome: 'done', reason: 'Seen.', ...more });
+
+describe('who approved a proposal and what ended it', () => {
+  const allow = onLatest({
+    type: 'RecordVerdict',
+    verdict: { decision: 'allow', expiresInMs: 100, requirements: [], rules: ['small'] },
+  });
+  const deny = (code) =>
+    onLatest({ type: 'EndWithoutEffect', attempt: 0, ending: { status: 'denied', code } });
+  const made = (operation) => {
+    const command = make('a')(operation);
+    return { ...command, facts: { ...command.facts, agent: 'bot' } };
+  };
+
+  test.each([
+    ['', PENDING],
+    ['Approved by ann.', [...APPROVED, start(), succeed()]],
+    ['Approved by ann.', UNKNOWN],
+    ['Allowed by the rule small, without asking anyone.', [make('a'), allow]],
+    ['Approved by ann. Ended by a limit.', [...APPROVED, deny('limit_exceeded')]],
+    ['Approved by ann. Ended by a change.', [...APPROVED, end('stale', 0)]],
+    ['Approved by ann. Ended by a stop.', [...APPROVED, end('stopped', 0)]],
+    ['Approved by ann. Withdrawn by ops.', [...APPROVED, onLatest({ type: 'CancelProposal', by: 'ops' })]],
+    ['Approved by ann. Replaced by a newer proposal.', [...APPROVED, make('b', 'p1')]],
+    ['Approved by ann. Resolved by ops, who recorded that it took effect.', [...UNKNOWN, resolve()]],
+    ['Withdrawn by its agent.', [made, cancel]],
+    ['Rejected by ann.', [make('a'), ask(2), approve(voter('bob')), reject]],
+  ])('are told as "%s"', (sentences, steps) => {
+    expect(describeDeciders(given(...steps)[0]).join(' ')).toBe(sentences);
+  });
+
+  test('resolving keeps the approver, and a late success overrules the operator', () => {
+    const [resolved] = given(...UNKNOWN, resolve({ outcome: 'none' }));
+    expect(namesOfDeciders(resolved)).toEqual(['ann', 'ops']);
+    const [overruled] = given(...UNKNOWN, resolve({ outcome: 'none' }), succeed(true));
+    expect([approverOf(overruled), enderOf(overruled)]).toEqual([
+      { kind: 'people', names: ['ann'] },
+      undefined,
+    ]);
+  });
+});
+
+describe('a decision that is sent again', () => {
+  const vote = (comment?) => approve(voter('ann'), { comment });
+  const rejectFor = (reason) => onLatest({ type: 'RejectProposal', voter: voter('ann'), reason });
+  const HALF = [make('a'), ask(2), vote('Fine.')];
+  const WHOLE = [...PENDING, vote('Fine.')];
+  const RESOLVED = [...UNKNOWN, resolve()];
+
+  test.each([
+    ['a vote', HALF, vote('Fine.')],
+    ['a vote without its comment', HALF, vote()],
+    ['the last vote', WHOLE, vote('Fine.')],
+    ['a rejection', [...PENDING, reject], reject],
+    ['an outcome', RESOLVED, resolve()],
+  ])('is harmless as a retry of %s', (_, steps, retry) => {
+    expect(when(given(...steps), retry)).toEqual([]);
+  });
+
+  const BY_OPS = 'Resolved by ops, who recorded that it took effect.';
+  test.each([
+    ['comment', HALF, vote('Wait.'), 'already_voted', 'you have already voted'],
+    ['comment after approval', WHOLE, vote('Wait.'), 'already_voted', 'you have already voted'],
+    ['reason to reject', [...PENDING, reject], rejectFor('Fraud.'), 'not_pending', 'Rejected by ann.'],
+    ['outcome', RESOLVED, resolve({ outcome: 'none' }), 'not_unknown', BY_OPS],
+    ['reason for the outcome', RESOLVED, resolve({ reason: 'Told.' }), 'not_unknown', BY_OPS],
+    ['reference', RESOLVED, resolve({ reference: 're_1' }), 'not_unknown', BY_OPS],
+    ['operator', RESOLVED, resolve({ by: 'eve' }), 'not_unknown', BY_OPS],
+  ])('is refused with another %s, and says what stands', (_, steps, again, code, words) => {
+    const refusal = when(given(...steps), again);
+    expect(refusal).toMatchObject({ code, message: expect.stringContaining(words) });
+    expect(refusal.message).toContain('not recorded');
   });
 });
 

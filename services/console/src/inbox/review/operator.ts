@@ -1,10 +1,11 @@
-import type { Proposal, Undoability } from '@countersign/core';
+import type { Proposal } from '@countersign/core';
 import { markup, type Content } from '../markup.ts';
 import { isOperator, type Visit } from '../page.ts';
 import { card } from '../parts/blocks.ts';
 import { apiForm, disclosure, reasonField } from '../parts/forms.ts';
 import { awaitsPerson } from '../parts/status.ts';
 import { JUDGEMENT_WAIT_SECONDS } from '../paths.ts';
+import type { UndoProspect } from './recovery.ts';
 
 function resolveForm(proposal: Proposal): Content {
   const advice = awaitsPerson(proposal)
@@ -30,11 +31,11 @@ const undoForm = ({ id }: Proposal) =>
     ],
   );
 
-export function operatorCard(visit: Visit, proposal: Proposal, undoability: Undoability): Content {
+export function operatorCard(visit: Visit, proposal: Proposal, undo: UndoProspect): Content {
   if (proposal.status === 'unknown')
     return card('Resolve', isOperator(visit) ? resolveForm(proposal) : 'An operator records what happened.');
   return (
-    undoability.state !== 'none' &&
+    undo.state === 'available' &&
     isOperator(visit) &&
     card('Reverse this write', disclosure('undo', 'Undo…', undoForm(proposal)))
   );

@@ -1,4 +1,5 @@
-import { findChanges, findProposal } from '@countersign/core';
+import { describeDeciders, findChanges, findProposal, plainWordsFor } from '@countersign/core';
+import type { PlainWords, Proposal } from '@countersign/core';
 import type { LoadedProposal } from '@countersign/log';
 import { joined, markup, type Content } from '../markup.ts';
 import { notice, untrusted } from '../parts/blocks.ts';
@@ -13,27 +14,41 @@ const ERASURES = {
   result: 'Its result was erased.',
 };
 
-function headline({ proposal }: LoadedProposal): Content {
-  const { status, supersededBy, decidedBy = [], erased } = proposal;
+const isToldByStatus = ({ status }: Proposal, { kind, brief }: PlainWords) =>
+  kind === 'person' || brief === status;
+
+/** What became of a proposal and why, and then who approved it and what ended it. */
+export function outcomeNotice(proposal: Proposal): Content {
+  const { status, supersededBy, erased } = proposal;
   if (status === 'pending') return undefined;
-  const [tone] = MEANINGS[status];
+  const [[tone], [, meaning]] = [MEANINGS[status], wordingOf(proposal)];
+  const words = plainWordsFor(proposal);
   const more = [
-    decidedBy.length > 0 && ['Decided by ', joined(decidedBy.map(visible), ' and '), '.'],
-    supersededBy && markup`<a href="${reviewPath(supersededBy)}">Review the new proposal</a>`,
+    words && !isToldByStatus(proposal, words) && words.sentence,
     erased && ERASURES[erased],
+    supersededBy && markup`<a href="${reviewPath(supersededBy)}">Review the new proposal</a>`,
   ];
-  return notice(tone, wordingOf(proposal)[1], joined(more, ' '));
+  const deciders = describeDeciders(proposal).join(' ');
+  return notice(tone, meaning, [joined(more, ' '), deciders && markup`<div>${visible(deciders)}</div>`]);
+}
+
+function reasonsGiven(proposal: Proposal): Record<string, Content> {
+  const { kind, particulars, detail } = plainWordsFor(proposal) ?? {};
+  const reason = particulars ?? detail;
+  if (kind === 'person') return { Reason: reason && wholeText(reason) };
+  return {
+    Why: particulars && wholeText(particulars),
+    Detail:
+      detail &&
+      (kind === 'fault' ? folded('For whoever maintains Countersign', wholeText(detail)) : wholeText(detail)),
+  };
 }
 
 /** What came of a proposal, and how it differs from the one that it replaced. */
-export function outcome(found: LoadedProposal): Content {
-  const { proposal, operation } = found;
-  const { explanation = {} } = proposal;
-  const { message, detail, drift = [], result, reference, left, warnings = [], notices = [] } = explanation;
+export function outcome({ proposal, operation }: LoadedProposal): Content {
+  const { drift = [], result, reference, left, warnings = [], notices = [] } = proposal.explanation ?? {};
   const account = {
-    Code: proposal.code !== proposal.status && proposal.code && code(proposal.code),
-    Message: message && wholeText(message),
-    Detail: detail && wholeText(detail),
+    ...reasonsGiven(proposal),
     Reference: reference && code(reference),
     Warnings: warnings.length > 0 && wholeText(warnings.join('\n')),
     Notices: notices.length > 0 && wholeText(notices.join('\n')),
@@ -43,7 +58,7 @@ export function outcome(found: LoadedProposal): Content {
   const earlier = findProposal(operation, proposal.facts.revises ?? '')?.details?.review.args;
   const edits = earlier ? findChanges(earlier, proposal.details?.review.args) : [];
   return [
-    headline(found),
+    outcomeNotice(proposal),
     drift.length > 0 && untrusted('What moved', 'from the target', showChanges(drift, ['Shown', 'Found'])),
     Object.values(account).some(Boolean) &&
       untrusted('Outcome', 'may quote the agent or the target', facts(account)),

@@ -1,5 +1,4 @@
-import { loadUndoability } from '@countersign/containment';
-import { fail, findProposal, ok, operationStream, STOPS, type Proposal } from '@countersign/core';
+import { fail, findProposal, ok, operationStream, STOPS, undoerOf, type Proposal } from '@countersign/core';
 import { findVisible } from '@countersign/identity';
 import { unabridged } from '@countersign/log';
 import type { ProposalFilter } from '@countersign/search';
@@ -8,21 +7,14 @@ import type { PageMaker, Visit } from '../page.ts';
 import { badge, card, notice, untrustedLabel } from '../parts/blocks.ts';
 import { historyRow, list } from '../parts/listing.ts';
 import { lengthWhenShown, MAX_PAGE_LENGTH } from '../parts/size.ts';
-import { effectBadge, statusBadge, titleOf } from '../parts/status.ts';
-import { beginningOf, code, wholeText } from '../parts/text.ts';
-import { withQuery } from '../paths.ts';
+import { statusBadge, titleOf } from '../parts/status.ts';
+import { beginningOf, code, visible, wholeText } from '../parts/text.ts';
+import { reviewPath, withQuery } from '../paths.ts';
 import { decisionCard, mayReject, rejectForm } from './decision.ts';
 import { operatorCard } from './operator.ts';
 import { outcome } from './outcome.ts';
-import {
-  aboutProposal,
-  askedFor,
-  evidenceFor,
-  matchesDigest,
-  proposalLink,
-  recoveryCard,
-  summaryLabel,
-} from './plan.ts';
+import { aboutProposal, askedFor, evidenceFor, matchesDigest, proposalLink, summaryLabel } from './plan.ts';
+import { loadUndoProspect, recoveryCard, reversibilityBadge, type UndoProspect } from './recovery.ts';
 import { timeline } from './timeline.ts';
 
 /** How many other proposals are shown for each target. The history page has the rest. */
@@ -63,17 +55,22 @@ function neighboursCard(proposal: Proposal, recent: readonly Content[]): Content
   return card(title, content, untrustedLabel('summaries quote agents and targets'));
 }
 
-function title(proposal: Proposal): Content {
+function title(proposal: Proposal, undo: UndoProspect): Content {
   const review = proposal.details?.review;
   const { action, targets = [] } = review ?? {};
+  const { agent, undoes } = proposal.facts;
   const what = [
-    proposal.facts.agent,
-    ' proposes ',
+    undoes === null
+      ? `${agent} proposes `
+      : [
+          visible(undoerOf(proposal) ?? ''),
+          markup` asks to undo <a href="${reviewPath(undoes)}">a write of ${agent}</a> with `,
+        ],
     code(action?.name ?? proposal.facts.action ?? 'an action that it does not have'),
   ];
   return markup`<header class="review-title">${review && summaryLabel}<h1>${wholeText(titleOf(proposal))}</h1>
     <p>${statusBadge(proposal)} <span>${what}${targets.length > 0 && [' on ', joined(targets.map(code))]}</span>
-      ${action && badge(action.environment)} ${review && effectBadge(review)}</p></header>`;
+      ${action && badge(action.environment)} ${reversibilityBadge(proposal, undo)}</p></header>`;
 }
 
 /** Nobody may approve here what they were not shown. */
@@ -103,10 +100,10 @@ export const reviewPage: PageMaker = async (visit) => {
       title: proposal.facts.action ?? 'Proposal',
       content: live('plan', tooLargeToShow(visit, proposal)),
     });
-  const [history, stops, { undoability }, recent, unknown] = await Promise.all([
+  const [history, stops, undo, recent, unknown] = await Promise.all([
     context.reader.history(operationStream(operationId), { withoutPayloads: true }),
     context.reader.load(STOPS),
-    loadUndoability(context, visit.configuration, proposal),
+    loadUndoProspect(visit, proposal),
     findNeighbours(visit, proposal, { exceptEffect: 'read' }),
     findNeighbours(visit, proposal, { statuses: ['unknown'] }),
   ]);
@@ -119,10 +116,10 @@ export const reviewPage: PageMaker = async (visit) => {
     );
   return ok({
     title: proposal.facts.action ?? 'Proposal',
-    content: markup`${live('title', title(proposal))}<div class="review">
+    content: markup`${live('title', title(proposal, undo))}<div class="review">
       <div class="plan">${live('outcome', [unknownWarning, outcome(withEarlier)])}${live('plan', review && [askedFor(review), evidenceFor(review)])}</div>
-      <div class="aside">${live('operator', operatorCard(visit, proposal, undoability))}${live('decision', decisionCard(visit, proposal, stops))}
-        ${live('about', review && [recoveryCard(review), aboutProposal(proposal, review)])}</div>
+      <div class="aside">${live('operator', operatorCard(visit, proposal, undo))}${live('decision', decisionCard(visit, proposal, stops))}
+        ${live('about', review && [recoveryCard(proposal, undo), aboutProposal(proposal, review)])}</div>
       <div class="past">${live('past', [neighboursCard(proposal, [...recent.values()]), timeline(history, id)])}</div></div>`,
   });
 };

@@ -1,3 +1,4 @@
+import { isOperationEventType, plainWordsFor, TRANSITIONS } from '@countersign/core';
 import type { Judgement, OperationStreamEvent, StoredEvent } from '@countersign/core';
 import { joined, markup, type Content } from '../markup.ts';
 import { card } from '../parts/blocks.ts';
@@ -34,7 +35,23 @@ const WORDS: Readonly<Record<OperationStreamEvent['type'], string>> = {
 const describeShadow = ({ rules, decision }: NonNullable<Judgement['shadow']>) =>
   markup`<div class="quiet">With the shadow rules ${joined(rules.map(code))}, the decision would have been <b>${decision}</b>.</div>`;
 
-function particulars({ type, data }: OperationStreamEvent): Content {
+/** Left out where the event's own words say as much. */
+function briefCause({ type, data }: OperationStreamEvent): string | undefined {
+  if (!isOperationEventType(type) || !('code' in data) || 'by' in data) return undefined;
+  const status = TRANSITIONS[type].to;
+  const brief = plainWordsFor({ status, code: data.code })?.brief;
+  return brief === status ? undefined : brief;
+}
+
+const wordsFor = (event: OperationStreamEvent) =>
+  event.type === 'ProposalMade' && event.data.undoes !== null
+    ? 'Proposed by an operator, as an undo'
+    : WORDS[event.type];
+
+const describeRule = (rule: string) => (rule === '(default)' ? 'the default rule' : code(rule));
+
+function particulars(event: OperationStreamEvent): Content {
+  const { data } = event;
   const parts = [
     'by' in data && ['by ', joined(data.by.map(visible), ' and ')],
     'voter' in data && [
@@ -44,10 +61,10 @@ function particulars({ type, data }: OperationStreamEvent): Content {
       ', using ',
       code(data.voter.tokenId),
     ],
-    'rules' in data && data.rules && ['under ', joined(data.rules.map(code))],
+    'rules' in data && data.rules?.length ? ['under ', joined(data.rules.map(describeRule))] : undefined,
     'attempt' in data && [`attempt ${data.attempt}, credential `, code(data.credential)],
     'stopId' in data && ['by ', code(data.stopId)],
-    type !== 'ProposalRejected' && 'code' in data && data.code && code(data.code),
+    briefCause(event),
   ];
   return markup`<span class="quiet">${joined(parts, ' · ')}</span>${'shadow' in data && data.shadow && describeShadow(data.shadow)}`;
 }
@@ -58,7 +75,7 @@ export function timeline(history: readonly StoredEvent[], shownId: string): Cont
     const event = signed as unknown as OperationStreamEvent;
     const id = 'proposalId' in event.data ? event.data.proposalId : shownId;
     const other = id !== shownId && markup`<a href="${reviewPath(id)}">Proposal ${id.split('-')[1]}</a>: `;
-    return markup`<li><div>${other}${WORDS[event.type]} ${particulars(event)}</div>${time(signed.timeMs)}</li>`;
+    return markup`<li><div>${other}${wordsFor(event)} ${particulars(event)}</div>${time(signed.timeMs)}</li>`;
   });
   return card(
     'Timeline',
