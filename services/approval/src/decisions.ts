@@ -1,4 +1,5 @@
 import type { Configuration } from '@countersign/config';
+import { findUnresolvedHolder } from '@countersign/containment';
 import { STOPS, TOKENS, type Proposal, type Result } from '@countersign/core';
 import { findVisible, validVoters, type PersonPrincipal } from '@countersign/identity';
 import { commandProposal, type LoadedProposal } from '@countersign/log';
@@ -35,12 +36,16 @@ export async function approve(
   ]);
   if (!found.ok) return found;
   await endIfOutdated(context, configuration, found.value.proposal);
+  const { status, details } = found.value.proposal;
+  const holder =
+    status === 'pending' && details && (await findUnresolvedHolder(context, configuration, details.review));
   return commandProposal(context, id, (proposal) => ({
     type: 'ApproveProposal',
     voter: principal.voter,
     digest,
     comment,
     validVoters: validVoters(proposal, configuration, tokens),
+    isTargetUnresolved: Boolean(holder),
     stopsRevision: stops.revision,
     configurationHash: configuration.hash,
     nowMs: world.nowMs(),

@@ -1,3 +1,4 @@
+import { statusOfHolder } from '@countersign/containment';
 import {
   advanceOverflow,
   foldName,
@@ -5,24 +6,15 @@ import {
   isFinal,
   joinOverflow,
   overflowStream,
-  statusOfDamagedHolder,
   takeTarget,
   targetKeysFor,
 } from '@countersign/core';
-import type { Holder, Holders, HoldResult, Status } from '@countersign/core';
-import { loadBystander, loadProposal, type LogReader, type PreparedHold } from '@countersign/log';
+import type { Holder, Holders, HoldResult } from '@countersign/core';
+import { loadBystander, loadProposal, type PreparedHold } from '@countersign/log';
 import type { Executor, Job } from './executor.ts';
 
 /** How many proposals are removed from an overflow at one time. */
 const MAX_DEQUEUED = 200;
-
-async function statusOf(reader: LogReader, holder: Holder): Promise<Status> {
-  const { proposal, isDamaged, setAsideAtMs } = await loadBystander(reader, holder.proposalId);
-  // A holder whose proposal cannot be found counts as `unknown`, since it may have had an effect.
-  if (!isDamaged) return proposal?.status ?? 'unknown';
-  const wasRestored = (await reader.trust()).restoreIds.length > 0;
-  return statusOfDamagedHolder(holder, { isSetAside: setAsideAtMs !== undefined, wasRestored });
-}
 
 /** A target's holders with their statuses. Undefined if the taker has ended. */
 async function readHolders(
@@ -37,7 +29,9 @@ async function readHolders(
     .status;
   if (!status || isFinal(status)) return undefined;
   const holders = recorded.length === 0 && formerKey ? await watcher.load(holdStream(formerKey)) : recorded;
-  return Promise.all(holders.map(async (holder) => ({ ...holder, status: await statusOf(reader, holder) })));
+  return Promise.all(
+    holders.map(async (holder) => ({ ...holder, status: await statusOfHolder(reader, holder) })),
+  );
 }
 
 async function tryToTake(

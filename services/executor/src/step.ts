@@ -2,6 +2,7 @@ import { demandsOf, reserveLimits } from '@countersign/containment';
 import {
   attemptsOf,
   deferOrEnd,
+  TARGET_UNRESOLVED,
   UNKNOWN_CAUSES,
   dueWorkOf,
   operationIdOf,
@@ -28,12 +29,6 @@ const PREVIEWED: Ending = {
   status: 'previewed',
   code: 'previewed',
   message: 'This action is in preview: it is reviewed but never executed.',
-};
-
-const UNRESOLVED: Ending = {
-  status: 'denied',
-  code: 'target_unresolved',
-  message: 'An earlier write to this target has an unknown outcome. Propose again once that is resolved.',
 };
 
 async function reserve({
@@ -82,7 +77,7 @@ async function execute(job: Job): ReturnType<WorkHandler> {
     const busyPauseMs = Math.max(BUSY_PAUSE_MS, (nowMs - proposal.updatedAtMs) / 10);
     if (hold.outcome === 'busy' || hold.outcome === 'full')
       return wait(job, busyPauseMs, operationIdOf(hold.holder));
-    if (hold.outcome === 'unresolved') return end(job, UNRESOLVED);
+    if (hold.outcome === 'unresolved') return end(job, { status: 'denied', ...TARGET_UNRESOLVED });
   }
   const rechecked = await recheck(job);
   if (!rechecked.ok) {
