@@ -56,7 +56,8 @@ async function findUndo(
 
 function viewEffect({ actions }: Configuration, proposal: Proposal, undo: Undo): EffectView {
   const { id, status, facts, details } = proposal;
-  const { targets = [], summary = null, reference = null, recovery } = showProposalTo(STAFF, proposal) ?? {};
+  const shown = showProposalTo(STAFF, proposal);
+  const { targets = [], summary = null, reference = null, recovery } = shown ?? {};
   return {
     proposalId: id,
     status: status as EffectView['status'],
@@ -66,6 +67,9 @@ function viewEffect({ actions }: Configuration, proposal: Proposal, undo: Undo):
     targets,
     reference,
     summary: summary && shortened(summary, MAX_TEXT_LENGTH),
+    approvedBy: shown?.approvedBy ?? [],
+    allowedBy: shown?.allowedBy ?? [],
+    resolvedBy: shown?.endedBy?.name ?? null,
     erased: !details,
     // Whoever owns the action today is the one who can act, even if someone else did then.
     owner: actions.get(facts.action ?? '')?.recovery?.owner ?? recovery?.owner ?? null,
