@@ -17,7 +17,9 @@ async function buildProgram() {
 async function buildInbox() {
   await build({
     absWorkingDir: ROOT,
-    entryPoints: ['inbox.ts', 'inbox.css'].map((name) => `services/console/src/inbox/browser/${name}`),
+    entryPoints: ['inbox.ts', 'inbox.css', 'confirmation.ts', 'confirmation.css'].map(
+      (name) => `services/console/src/inbox/browser/${name}`,
+    ),
     outdir: join(DIST, 'inbox'),
     bundle: true,
     format: 'esm',

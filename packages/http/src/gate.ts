@@ -49,6 +49,10 @@ const CROSS_SITE: Refusal = {
 
 export function refuseAccess(access: Access, principal: Principal): Refusal | undefined {
   const forbidden = (message: string) => ({ code: 'forbidden', message });
+  if (access === 'customer') {
+    const isCustomer = principal.kind === 'person' && principal.voter.handoffId !== null;
+    return isCustomer ? undefined : forbidden('This needs the `requesterToken` that came with the handoff.');
+  }
   if (principal.kind === 'agent') {
     if (access === 'starter') return undefined;
     if (access !== 'agent' && access !== 'anyone')

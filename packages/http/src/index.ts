@@ -1,4 +1,5 @@
 export * from './edit-preview-schema.ts';
+export * from './confirmation-link.ts';
 export * from './gate.ts';
 export { parseBody, parseInput } from './input.ts';
 export { OPEN_REQUEST_LIMITS, OpenRequests } from './open-requests.ts';

@@ -6,6 +6,7 @@ const WHO: Readonly<Record<Access, string>> = {
   agent: "an agent's token",
   starter: "an agent's token",
   person: "a person's token, or the token of a requester whom the proposal asks",
+  customer: 'the token of a requester whom the proposal asks',
   staff: "a person's token",
   operator: 'the role operator',
   auditor: 'the role auditor',

@@ -9,6 +9,8 @@ interface PrincipalByAccess {
   starter: AgentPrincipal;
   /** Also someone who holds only a requester's token, so the route must check what they may see. */
   person: PersonPrincipal;
+  /** Only someone who holds a requester's token. */
+  customer: PersonPrincipal;
   /** Anyone whom the configuration knows as a person. */
   staff: PersonPrincipal;
   operator: PersonPrincipal;

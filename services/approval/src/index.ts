@@ -1,6 +1,7 @@
 import type { Server } from '@countersign/http';
 import type { RunningService } from '@countersign/process';
 import type { Approval } from './approval.ts';
+import { confirmationLinkRoute, mountConfirmationAnswer } from './confirmation-routes.ts';
 import { DECISION_ROUTES } from './decision-routes.ts';
 import { startExpiry } from './expiry.ts';
 import { STOP_ROUTES } from './stop-routes.ts';
@@ -8,9 +9,10 @@ import { STOP_ROUTES } from './stop-routes.ts';
 export type { DrillReport } from './drill.ts';
 export type { StopView } from './stop-routes.ts';
 
-export const APPROVAL_ROUTES = [...DECISION_ROUTES, ...STOP_ROUTES];
+export const APPROVAL_ROUTES = [...DECISION_ROUTES, confirmationLinkRoute, ...STOP_ROUTES];
 
 export function startApproval(approval: Approval, server: Server): Promise<RunningService> {
   server.mount(approval, APPROVAL_ROUTES);
+  mountConfirmationAnswer(approval, server);
   return startExpiry(approval);
 }

@@ -1,6 +1,7 @@
 import type { Server } from '@countersign/http';
 import { allOf, type RunningService } from '@countersign/process';
 import { AUDIT_ROUTES } from './audit/index.ts';
+import { mountConfirmationPage } from './confirmation/index.ts';
 import type { ConsoleContext } from './context.ts';
 import { startInbox } from './inbox/index.ts';
 import { INCIDENT_ROUTES } from './incidents/index.ts';
@@ -11,9 +12,10 @@ export type { EffectView, IncidentView } from './incidents/index.ts';
 
 export const CONSOLE_ROUTES = [...LISTING_ROUTES, ...INCIDENT_ROUTES, ...AUDIT_ROUTES];
 
-/** What people read and are told: lists, the inbox, incidents, the audit's routes and notifications. */
+/** What people read and are told: lists, the inbox, a customer's page, incidents, the audit's routes and notifications. */
 export async function startConsole(context: ConsoleContext, server: Server): Promise<RunningService> {
   server.mount(context, CONSOLE_ROUTES);
+  await mountConfirmationPage(context, server);
   return allOf(await startInbox(context, server), await startNotifications(context));
 }
 export * from './context.ts';

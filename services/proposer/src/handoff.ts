@@ -1,5 +1,6 @@
 import { targetPattern } from '@countersign/config';
 import {
+  customerNameOf,
   durationSchema,
   fail,
   handoffStream,
@@ -35,7 +36,10 @@ const handoffSchema = z.strictObject({
       error: 'must be a duration such as "15m", or a number of seconds.',
     })
     .describe("A duration or seconds. It is cut to the parent token's own life."),
-  requesterToken: z.boolean().optional().describe('Also mint a token with which that person can confirm.'),
+  requesterToken: z
+    .boolean()
+    .optional()
+    .describe('Also mint a token that confirms for that person, or gets them a confirmation link.'),
 });
 
 type Handoff = z.output<typeof handoffSchema>;
@@ -105,11 +109,10 @@ export const handoffRoute = routeOf<Proposer>()({
         message: 'The context, actions and targets of a handoff may total about 5 KB.',
       });
     }
-    // Votes are public, so the requester is known there by the handoff and not by name.
     const requesterToken = body.requesterToken
       ? await mint({
           kind: 'requester',
-          name: `requester of ${id}`,
+          name: customerNameOf(id),
           handoffId: id,
           tokenIds: [randomId(world, 'token'), id, ...principal.tokenIds],
           expiresAtMs,

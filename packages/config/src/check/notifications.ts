@@ -2,23 +2,42 @@ import { faultIf, prefixPaths, faultIfUnknown, type Fault } from '../faults.ts';
 import { knownRoles } from '../roles.ts';
 import type { Document } from '../schema/document.ts';
 
+type Channel = Document['notifications'][string];
+
 /** A channel for a misspelt name would stay silent, and nobody would notice. */
+const audienceFaults = (document: Document, { roles, people, requesters }: Channel): Fault[] => [
+  ...faultIf(
+    roles.length === 0 && people.length === 0 && !requesters,
+    [],
+    'reaches nobody. Add `roles`, `people` or `requesters: true`.',
+  ),
+  ...roles.flatMap((role, index) => faultIfUnknown(['roles', index], 'role', role, knownRoles(document))),
+  ...people.flatMap((person, index) =>
+    faultIfUnknown(['people', index], 'person', person, Object.keys(document.people)),
+  ),
+];
+
+/** Whoever reads a confirmation link can answer as the customer, so it goes to no channel that staff read. */
+const confirmationLinkFaults = ({ type, roles, people, requesters }: Channel): Fault[] => [
+  ...faultIf(
+    type !== 'webhook',
+    ['confirmation_links'],
+    'needs `type: webhook`. Anyone who reads a Slack channel could confirm as the customer.',
+  ),
+  ...faultIf(
+    !requesters || roles.length + people.length > 0,
+    ['confirmation_links'],
+    'needs `requesters: true`, and no `roles` or `people`. Give staff a channel of their own, or they could confirm as the customer.',
+  ),
+];
+
 export function validateNotifications(document: Document): Fault[] {
-  return Object.entries(document.notifications).flatMap(([name, { roles, people, requesters }]) =>
+  return Object.entries(document.notifications).flatMap(([name, channel]) =>
     prefixPaths(
       ['notifications', name],
       [
-        ...faultIf(
-          roles.length === 0 && people.length === 0 && !requesters,
-          [],
-          'reaches nobody. Add `roles`, `people` or `requesters: true`.',
-        ),
-        ...roles.flatMap((role, index) =>
-          faultIfUnknown(['roles', index], 'role', role, knownRoles(document)),
-        ),
-        ...people.flatMap((person, index) =>
-          faultIfUnknown(['people', index], 'person', person, Object.keys(document.people)),
-        ),
+        ...audienceFaults(document, channel),
+        ...(channel.confirmation_links ? confirmationLinkFaults(channel) : []),
       ],
     ),
   );

@@ -13,6 +13,10 @@ const shared = {
     .default([])
     .describe('Gets what is meant for these people as requesters or recovery owners.'),
   requesters: z.boolean().default(false).describe('Gets what is meant for any requester.'),
+  confirmation_links: z
+    .boolean()
+    .default(false)
+    .describe('Gets links that confirm as the customer. Only for a webhook that serves only `requesters`.'),
   events: z
     .array(z.enum(NOTICE_TYPES))
     .min(1, 'must name at least one. Leave it out to get them all.')

@@ -5,6 +5,12 @@ import type { ConsoleContext } from '../context.ts';
 
 export type Channel = Document['notifications'][string] & { readonly name: string };
 
+export interface ChannelContext {
+  readonly context: ConsoleContext;
+  readonly configuration: Configuration;
+  readonly channel: Channel;
+}
+
 export const channelsOf = ({ document }: Configuration): Channel[] =>
   Object.entries(document.notifications).map(([name, definition]) => ({ ...definition, name }));
 

@@ -17,7 +17,7 @@ export interface Notice {
   readonly notBeforeMs?: number;
   /** One sentence that holds nothing private. */
   readonly headline: string;
-  /** Where in the inbox it can be dealt with. */
+  /** The page on which it can be dealt with. It may be a confirmation link, so it is never logged or recorded. */
   readonly path: string;
   /** Configured names, ids and times. */
   readonly facts: Fields;

@@ -10,13 +10,13 @@ import {
 import type { Delivery } from '@countersign/core';
 import { allOf, randomHex, startLoop, type Logger, type RunningService } from '@countersign/process';
 import { channelPausedUntilMs, retryAtMs } from './back-off.ts';
-import { disableChannel, loadChannel, openChannel, pauseChannel } from './channel.ts';
+import { disableChannel, loadChannel, openChannel, pauseChannel, type ChannelContext } from './channel.ts';
 import { endpointOf, GONE, type Endpoint } from './endpoint.ts';
 import { outgoingNoticeFor, type Notice } from './notice.ts';
 import { post, POST_TIMEOUT_MS, type PostResult } from './post.ts';
 import { slackRequest } from './slack.ts';
 import { SubjectQueue } from './subject-queue.ts';
-import { findSubjects, noticeOf, subjectHintedBy, type ChannelContext, type Subject } from './subjects.ts';
+import { findSubjects, noticeOf, subjectHintedBy, type Subject } from './subjects.ts';
 import { webhookRequest } from './webhook.ts';
 
 const IDLE_PAUSE_MS = 100;

@@ -1,5 +1,4 @@
 import { setImmediate as yieldToOthers } from 'node:timers/promises';
-import type { Configuration } from '@countersign/config';
 import { loadGrounds } from '@countersign/containment';
 import {
   activeStops,
@@ -21,7 +20,8 @@ import { loadProposal } from '@countersign/log';
 import { pagesOf } from '@countersign/search';
 import type { ConsoleContext } from '../context.ts';
 import { shortened } from '../shortened.ts';
-import type { Channel } from './channel.ts';
+import type { ChannelContext } from './channel.ts';
+import { addressedToRequester } from './customer.ts';
 import { reachedBy, reachesOwner, type Audience, type Notice } from './notice.ts';
 
 /** The executor settles most unknown outcomes within moments, so people are told only after this long. */
@@ -41,12 +41,6 @@ const OPERATORS: Audience = { roles: ['operator'], people: [] };
 export interface Subject {
   readonly kind: 'proposal' | 'stop' | 'incident';
   readonly id: string;
-}
-
-export interface ChannelContext {
-  readonly context: ConsoleContext;
-  readonly configuration: Configuration;
-  readonly channel: Channel;
 }
 
 const HINTS = new Map<string, Subject['kind']>([
@@ -131,7 +125,7 @@ async function proposalNotice(channelContext: ChannelContext, id: string): Promi
   const need = proposal && (await needOf(channelContext, proposal));
   const to = need && reachedBy(channelContext.channel, need.type, need.audience);
   if (!to) return undefined;
-  const { audience, headline, rules, ...notice } = need;
+  const { audience, headline, rules, ...rest } = need;
   // A channel that only `requesters` reaches speaks to customers.
   const isForStaff = to.roles.length + to.people.length > 0;
   const viewer: Viewer = isForStaff
@@ -140,8 +134,8 @@ async function proposalNotice(channelContext: ChannelContext, id: string): Promi
   const { agent, action, effect, environment, requirements, summary, targets, args } =
     showProposalTo(viewer, proposal) ?? {};
   const argsFit = JSON.stringify(args ?? null).length <= MAX_ARGS_LENGTH;
-  return {
-    ...notice,
+  const notice = {
+    ...rest,
     headline: headline(`${action ?? 'an action'}${agent ? ` by ${agent}` : ''}`),
     path: `/inbox/proposals/${id}`,
     facts: {
@@ -161,6 +155,7 @@ async function proposalNotice(channelContext: ChannelContext, id: string): Promi
       ...(argsFit ? { args } : { argsOmitted: true }),
     },
   };
+  return isForStaff ? notice : addressedToRequester(channelContext, proposal, notice);
 }
 
 async function stopNotice({ context, channel }: ChannelContext, id: string): Promise<Notice | undefined> {
