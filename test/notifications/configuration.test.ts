@@ -33,6 +33,15 @@ test.each([
   expect(message).not.toContain('typed-in');
 });
 
+test.each([
+  [slack('a', { requesters: true }), 'needs `type: webhook`'],
+  [webhook('a', { requesters: true, roles: ['finance'] }), 'no `roles` or `people`'],
+  [webhook('a', { requesters: true, people: ['oncall'] }), 'no `roles` or `people`'],
+])('a channel that staff read cannot be given confirmation links: %#', async (channel, advice) => {
+  const notifications = { channel: { ...channel, confirmation_links: true } };
+  await expect(load({ notifications })).rejects.toThrow(advice);
+});
+
 test("the manual's example loads", async () => {
   const [, example] = /```yaml\n(.*?)```/s.exec(
     readFileSync(join(ROOT, 'docs/guides/notify-people.md'), 'utf8'),
