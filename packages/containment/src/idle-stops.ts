@@ -4,6 +4,7 @@ import type { UnmatchedField, Proposal, StopScope, Write } from '@countersign/co
 import { writersOf } from '@countersign/rules';
 import { loadListed, pagesOf } from '@countersign/search';
 import type { SearchingContext } from './context.ts';
+import { filterFor } from './scope-filter.ts';
 
 const MAX_LISTED_PATTERNS = 20;
 const FIELDS = ['agent', 'action', 'connection', 'target'] as const;
@@ -49,8 +50,8 @@ export async function coversEarlierWork(
   configuration: Configuration,
   scope: StopScope,
 ): Promise<boolean> {
-  const { agent, action, target } = scope;
-  const open = { statuses: [...WAITING_STATUSES, 'executing', 'unknown'] as const, agent, action, target };
+  const { agent, target } = scope;
+  const open = { statuses: [...WAITING_STATUSES, 'executing', 'unknown'] as const, ...filterFor(scope) };
   // An undo keeps the scope that its write had, which no agent need have now.
   const done =
     agent === undefined && target !== undefined ? [{ statuses: ['executed'] as const, target }] : [];

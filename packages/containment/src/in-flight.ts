@@ -2,6 +2,7 @@ import { isInFlight, stopCovers, writeOf, type StopScope } from '@countersign/co
 import { loadListed, pagesOf } from '@countersign/search';
 import type { Position } from '@countersign/store';
 import type { SearchingContext } from './context.ts';
+import { filterFor } from './scope-filter.ts';
 
 const BATCH_SIZE = 500;
 
@@ -34,13 +35,10 @@ async function findFirstStartsUnder(
 
 /** The covered writes that started before the stop and have not ended, and so may still reach their target. */
 export async function findInFlight(context: SearchingContext, stop: PlacedStop): Promise<string[]> {
-  const { agent, action, target } = stop.scope;
   const open: string[] = [];
   for await (const ids of pagesOf(context.search, {
     statuses: ['executing', 'unknown'],
-    agent,
-    action,
-    target,
+    ...filterFor(stop.scope),
   })) {
     const { items: covered, untrusted } = await loadListed(context, ids, ({ proposal }) =>
       isInFlight(proposal) && stopCovers(stop.scope, writeOf(proposal)) ? proposal.id : undefined,

@@ -1,5 +1,6 @@
 import { targetPattern, type Configuration } from '@countersign/config';
 import {
+  activeStops,
   canonicalTarget,
   fail,
   findKnownStop,
@@ -8,14 +9,15 @@ import {
   liftStop,
   ok,
   STOPS,
+  stopsOver,
 } from '@countersign/core';
-import type { Result, Stop, StopScope } from '@countersign/core';
+import type { Result, Stop, StopScope, StopsOver } from '@countersign/core';
 import { withDeadline } from '@countersign/process';
 import { z } from 'zod';
 import type { SearchingContext } from './context.ts';
 import { coversEarlierWork, describeIdleness } from './idle-stops.ts';
 import { findInFlight } from './in-flight.ts';
-import { loadGrounds, setStop } from './stops.ts';
+import { ensureStop, loadGrounds } from './stops.ts';
 
 const VIEWS_TIMEOUT_MS = 5000;
 /** An index that is still filling in history may need hours more. */
@@ -35,6 +37,8 @@ export const scopeSchema = z.strictObject({
 
 interface Stopped {
   readonly stopId: string;
+  /** False if the request's key found a stop that was active already. */
+  readonly isNew: boolean;
   readonly inFlight: string[] | null;
   readonly warning?: string;
 }
@@ -54,30 +58,47 @@ async function coversAnythingElse(context: SearchingContext, configuration: Conf
   return isActive ? unlessSlow(context, coversEarlierWork(context, configuration, scope)) : null;
 }
 
+export const canonicalScope = (scope: StopScope): StopScope =>
+  scope.target === undefined ? scope : { ...scope, target: canonicalTarget(scope.target) };
+
+interface StopRequest {
+  readonly scope: StopScope;
+  readonly reason: string;
+  readonly by: string;
+  readonly key?: string;
+}
+
 /** A stop that covers nothing would look like protection and be none, so it is refused where that is certain. */
 export async function stopWrites(
   context: SearchingContext,
   configuration: Configuration,
-  request: { readonly scope: StopScope; readonly reason: string; readonly by: string },
+  request: StopRequest,
 ): Promise<Result<Stopped>> {
-  const { target } = request.scope;
-  const scope = { ...request.scope, ...(target && { target: canonicalTarget(target) }) };
+  const scope = canonicalScope(request.scope);
   const idleness = describeIdleness(scope, configuration);
   const covers = idleness === undefined || (await coversAnythingElse(context, configuration, scope));
   if (covers === false) return fail(invalidRequest(`Nothing was stopped: ${idleness}`));
 
   const after = await context.reader.store.head();
-  const stopId = await setStop(context, { ...request, scope });
+  const { stopId, isNew } = await ensureStop(context, { ...request, scope });
   const inFlight = await unlessSlow(context, findInFlight(context, { stopId, scope, after }));
   const warning = `This stop may cover nothing. Under this service's configuration, ${idleness}`;
-  return ok({ stopId, inFlight, ...(covers === null && { warning }) });
+  return ok({ stopId, isNew, inFlight, ...(covers === null && { warning }) });
+}
+
+interface Resumed {
+  readonly stop: Stop;
+  /** The active stops that still hold back its writes. */
+  readonly remaining: StopsOver;
 }
 
 export async function resume(
   { journal, reader }: SearchingContext,
   stopId: string,
   by: string,
-): Promise<Result<Stop>> {
+): Promise<Result<Resumed>> {
   const changed = await journal.change(STOPS, (stops) => liftStop(stops, stopId, by));
-  return changed.ok ? ok(await loadGrounds(reader, findKnownStop(changed.value, stopId) as Stop)) : changed;
+  if (!changed.ok) return changed;
+  const stop = await loadGrounds(reader, findKnownStop(changed.value, stopId) as Stop);
+  return ok({ stop, remaining: stopsOver(activeStops(changed.value), stop) });
 }

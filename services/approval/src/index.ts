@@ -7,7 +7,7 @@ import { startExpiry } from './expiry.ts';
 import { STOP_ROUTES } from './stop-routes.ts';
 
 export type { DrillReport } from './drill.ts';
-export type { StopView } from './stop-routes.ts';
+export type { OtherStopsView, StopPreviewView, StopView } from './stop-routes.ts';
 
 export const APPROVAL_ROUTES = [...DECISION_ROUTES, confirmationLinkRoute, ...STOP_ROUTES];
 

@@ -1,4 +1,4 @@
-import type { DrillReport, StopView } from '@countersign/approval';
+import type { DrillReport, OtherStopsView, StopPreviewView, StopView } from '@countersign/approval';
 import { InputError, type StopScope } from '@countersign/core';
 import { Option, type Command } from 'commander';
 import { remoteCommand, type JsonOption } from '../options.ts';
@@ -41,17 +41,51 @@ async function runDrill(options: JsonOption): Promise<void> {
   if (!passed) process.exitCode = 1;
 }
 
+function describeOtherStops({ count, items }: OtherStopsView): string[] {
+  if (count === 0) return [];
+  return [
+    items.some(({ coversAll }) => coversAll)
+      ? 'These writes are held back by other stops:'
+      : 'Some of these writes may be held back by other stops:',
+    ...items.map(({ id, scope }) => `  ${id} (${visible(describeScope(scope))})`),
+    ...(count > items.length ? [`  and ${count - items.length} more`] : []),
+  ];
+}
+
+async function previewStop(scope: StopScope, options: JsonOption): Promise<void> {
+  const preview = await call<StopPreviewView>('/v1/stops/preview', { body: { scope } });
+  const { agents, actions, connections, includesUndos, unmatched, writes, stoppedBy } = preview;
+  const listed = (names: readonly string[]) => visible(names.join(', ')) || 'none';
+  const names =
+    unmatched === undefined
+      ? [
+          `Agents: ${listed(agents)}`,
+          `Actions: ${listed(actions)}${includesUndos ? ' (also as undos)' : ''}`,
+          `Connections: ${listed(connections)}`,
+        ]
+      : [`No new write, because ${visible(unmatched)}`];
+  printAs(options, preview, () => [
+    'Nothing was stopped. The stop would cover:',
+    ...names,
+    `Open writes: ${writes.isComplete ? '' : 'at least '}${writes.waiting} waiting, ${writes.approved} approved, ${writes.started} already started`,
+    ...describeOtherStops(stoppedBy),
+  ]);
+}
+
 interface StopOptions extends JsonOption, StopScope {
   readonly list?: boolean;
   readonly drill?: boolean;
+  readonly preview?: boolean;
   readonly reason: string;
+  readonly key?: string;
 }
 
-async function stop({ json, list, drill, reason, ...scope }: StopOptions) {
+async function stop({ json, list, drill, preview, reason, key, ...scope }: StopOptions) {
   if (list) return listStops({ json });
   if (drill) return runDrill({ json });
+  if (preview) return previewStop(scope, { json });
   const stopped = await call<{ id: string; inFlight: string[] | null; warning?: string }>('/v1/stops', {
-    body: { scope, reason },
+    body: { scope, reason, key },
   });
   const started =
     stopped.inFlight?.join(', ') ?? 'not known yet; see `countersign list --status executing,unknown`';
@@ -68,8 +102,13 @@ async function resume(id: string | undefined, options: JsonOption): Promise<void
     const active = items.map((stop) => `${stop.id} (${describeScope(stop.scope)})`).join(', ');
     throw new InputError(active ? `Name the stop to lift: ${active}` : 'No stop is active.');
   }
-  const lifted = await call<StopView>(pathTo('stops', id), { method: 'DELETE' });
-  printAs(options, lifted, () => [`Lifted ${lifted.id}. What was approved before now needs a new proposal.`]);
+  const lifted = await call<StopView & { remaining: OtherStopsView }>(pathTo('stops', id), {
+    method: 'DELETE',
+  });
+  printAs(options, lifted, () => [
+    `Lifted ${lifted.id}. What was approved before now needs a new proposal.`,
+    ...describeOtherStops(lifted.remaining),
+  ]);
 }
 
 export function registerStopCommands(program: Command): void {
@@ -81,6 +120,10 @@ export function registerStopCommands(program: Command): void {
     .option('--action <name>')
     .option('--connection <name>')
     .option('--target <pattern>')
+    .option('--key <text>', 'makes it safe to run again: while this stop is active, no second one is set')
+    .addOption(
+      new Option('--preview', 'stop nothing, and say what the stop would cover').conflicts(['list', 'drill']),
+    )
     .addOption(
       new Option('--list', 'stop nothing, and list the active stops').conflicts([...SCOPE_FLAGS, 'drill']),
     )
