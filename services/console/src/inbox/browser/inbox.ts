@@ -3,14 +3,9 @@ import { all } from './dom.ts';
 import { approveAll, isBusy, onSubmit } from './forms.ts';
 import { followChanges } from './live.ts';
 import { onSelection, showSelection } from './selection.ts';
+import { startStopDialog } from './stop-dialog.ts';
 
-const [stopDialog] = all(HTMLDialogElement, '#stop-dialog');
-
-const BUTTONS = new Map<string, () => unknown>([
-  ['approve-all', approveAll],
-  ['open-stop', () => stopDialog?.showModal()],
-  ['close-stop', () => stopDialog?.close()],
-]);
+const BUTTONS = new Map<string, () => unknown>([['approve-all', approveAll]]);
 
 function takeLinkSecret(): void {
   for (const field of all(HTMLInputElement, '#link-secret')) field.value = location.hash.slice(1);
@@ -22,6 +17,7 @@ document.addEventListener('submit', onSubmit);
 window.addEventListener('hashchange', takeLinkSecret);
 window.addEventListener('pageshow', showSelection);
 
+startStopDialog();
 takeLinkSecret();
 showTimes();
 setInterval(showTimes, 1000);

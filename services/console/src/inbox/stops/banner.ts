@@ -1,19 +1,28 @@
-import type { Stop } from '@countersign/core';
+import { sameJson, widestFirst, type Stop } from '@countersign/core';
 import { markup, type Content } from '../markup.ts';
 import { beginningOf, counted } from '../parts/text.ts';
 import { STOPS_PATH } from '../paths.ts';
-import { describeScope } from './page.ts';
+import { BRIEF_LENGTH, describeScope } from './scope.ts';
 
 const MAX_STOPS_IN_BANNER = 3;
 const MAX_REASON_IN_BANNER = 120;
 
-export function stopBanner(stops: readonly Stop[]): Content {
+/** The first few, with no scope named twice. */
+function stopsToName(stops: readonly Stop[]): Stop[] {
+  const named: Stop[] = [];
+  for (const stop of stops) {
+    if (!named.some(({ scope }) => sameJson(scope, stop.scope))) named.push(stop);
+    if (named.length === MAX_STOPS_IN_BANNER) break;
+  }
+  return named;
+}
+
+export function stopBanner(active: readonly Stop[]): Content {
+  const stops = widestFirst(active);
   if (stops.length === 0) return undefined;
-  const lines = stops
-    .slice(-MAX_STOPS_IN_BANNER)
-    .map(
-      ({ scope, reason = '' }) =>
-        markup`<p><strong>${describeScope(scope)} are stopped.</strong> ${beginningOf(reason, MAX_REASON_IN_BANNER)}</p>`,
-    );
-  return markup`<section class="banner" aria-label="Active stops"><div>${lines}</div><a href="${STOPS_PATH}">${counted(stops.length, 'active stop')}</a></section>`;
+  const lines = stopsToName(stops).map(
+    (stop) =>
+      markup`<p><strong>${describeScope(stop, BRIEF_LENGTH)} are stopped.</strong> <span class="stop-reason">${beginningOf(stop.reason ?? '', MAX_REASON_IN_BANNER)}</span></p>`,
+  );
+  return markup`<section class="banner stop-banner" aria-label="Active stops"><div>${lines}</div><a href="${STOPS_PATH}">${counted(stops.length, 'active stop')}</a></section>`;
 }

@@ -1,97 +1,54 @@
-import { loadGrounds } from '@countersign/containment';
-import { activeStops, ok, STOPS, type Stop, type StopScope } from '@countersign/core';
-import { writersOf } from '@countersign/rules';
-import { joined, live, markup, type Content } from '../markup.ts';
-import { isOperator, type PageMaker, type Visit } from '../page.ts';
-import { badge, card, emptyState, heading } from '../parts/blocks.ts';
-import { apiForm, disclosure, reasonField, select } from '../parts/forms.ts';
-import { code, counted, folded, time, visible, wholeText } from '../parts/text.ts';
-import { facts } from '../parts/values.ts';
-import { reviewPath, STOPS_PATH, withQuery } from '../paths.ts';
+import { fail, ok, STOPS } from '@countersign/core';
+import { parseInput } from '@countersign/http';
+import { z } from 'zod';
+import { live, type Content } from '../markup.ts';
+import type { PageMaker } from '../page.ts';
+import { heading, tabs } from '../parts/blocks.ts';
+import { STOPS_PATH, withQuery } from '../paths.ts';
+import { activeList } from './active.ts';
+import { historyList } from './history.ts';
+import { describeOneStop, findStop } from './one-stop.ts';
 
-const MAX_LIFTED_SHOWN = 20;
+export { stopDialog } from './dialog.ts';
 
-export function describeScope({ exact, ...scope }: StopScope): Content {
-  const label = (field: string) => (field === 'target' && exact ? 'the one target' : field);
-  const parts = Object.entries<string>(scope).map(([field, value]) => [label(field), ' ', code(value)]);
-  return parts.length === 0 ? 'All writes' : ['Writes with ', joined(parts, ' and ')];
-}
+const place = z
+  .string()
+  .regex(/^\d{1,15}$/, 'must be a whole number.')
+  .transform(Number)
+  .optional();
 
-export function stopDialog({ configuration }: Visit): Content {
-  const writers = writersOf(configuration);
-  const choices = (field: 'agent' | 'action' | 'connection') => [
-    ...new Set(writers.flatMap((writer) => writer[field] ?? [])),
-  ];
-  const fields = markup`<p>No write that this covers will start, even one that is approved. Reads and proposals go on.
-      Leave the fields as they are to stop everything.</p>
-    <fieldset name="scope" aria-label="What to stop">
-      ${select('agent', 'Agent', choices('agent'))}
-      ${select('action', 'Action', choices('action'))}
-      ${select('connection', 'Connection', choices('connection'))}
-      <label>Target <input name="target" placeholder="Any, or a pattern"></label>
-      <label>Task <input name="task" placeholder="Any, or the id of a handoff"></label>
-    </fieldset>
-    ${reasonField('stop-reason', 'Why are you stopping?')}
-    <div class="buttons"><button type="button" id="close-stop">Cancel</button><button class="danger">Stop now</button></div>`;
-  return markup`<dialog id="stop-dialog" aria-labelledby="stop-title"><h2 id="stop-title">Stop writes</h2>
-    ${apiForm({ id: 'stop', path: '/v1/stops', then: STOPS_PATH }, fields)}</dialog>`;
-}
+const querySchema = z.object({
+  show: z.enum(['lifted', 'drills']).optional(),
+  cursor: place,
+  stop: z.string().optional(),
+  lifting: place,
+  started: place,
+  evidence: place,
+  replayed: z.string().optional(),
+});
 
-function resumeForm({ stopId }: Stop): Content {
-  const form = apiForm(
-    { id: `lift-${stopId}`, path: `/v1/stops/${stopId}`, method: 'DELETE' },
-    markup`<p>New approvals will run again. Nothing that was approved before or during this stop will.</p>
-      <button class="primary">Lift this stop</button>`,
-  );
-  return disclosure(`resume-${stopId}`, 'Resume…', form);
-}
+const TABS = [
+  ['Active', undefined],
+  ['Lifted', 'lifted'],
+  ['Drills', 'drills'],
+] as const;
 
-function describeStop(visit: Visit, stop: Stop): Content {
-  const { stopId, scope, reason, by, trigger, evidence, setAtMs, lifted } = stop;
-  const links = [...new Set(evidence)].map(
-    (id) => markup`<li><a href="${reviewPath(id)}">${code(id)}</a></li>`,
-  );
-  const { agent, action, target } = scope;
-  const sent = (status: string) => withQuery('/inbox/history', { agent, action, target, status });
-  const details = facts({
-    Covers: describeScope(scope),
-    Reason: reason && wholeText(reason),
-    Set: [time(setAtMs), ' by ', by === null ? 'Countersign' : visible(by)],
-    Trigger: trigger && code(trigger),
-    Evidence:
-      links.length > 0 && folded(counted(links.length, 'proposal'), markup`<ul class="plain">${links}</ul>`),
-    'Already sent':
-      !lifted &&
-      markup`Writes that are <a href="${sent('executing')}">executing</a> or <a href="${sent('unknown')}">unknown</a> may still take effect.`,
-    Lifted: lifted && [time(lifted.timeMs), ' by ', visible(lifted.by)],
-  });
-  const state = lifted ? badge('lifted') : badge('active', 'bad');
-  return card(stopId, [details, !lifted && isOperator(visit) && resumeForm(stop)], state);
-}
-
+/** All of these are one path, which is served even while this instance's configuration is not the active one. */
 export const stopsPage: PageMaker = async (visit) => {
-  const { reader } = visit.context;
-  const stops = await reader.load(STOPS);
-  const active = activeStops(stops).toReversed();
-  const lifted = await Promise.all(
-    stops.lifted
-      .takeLast(MAX_LIFTED_SHOWN)
-      .reverse()
-      .map((stop) => loadGrounds(reader, stop)),
+  const query = parseInput('filter', querySchema, visit.query);
+  const stops = await visit.context.reader.load(STOPS);
+  const links = tabs(
+    'Which stops',
+    TABS.map(([label, show]) => [label, withQuery(STOPS_PATH, { show }), !query.stop && show === query.show]),
   );
-  const advice = isOperator(visit)
-    ? '“Stop writes” is at the top of every page.'
-    : 'An operator can stop writes at any time.';
-  return ok({
-    title: 'Stops',
-    content: [
-      heading('Stops'),
-      live('stops', [
-        active.length === 0 && emptyState('Nothing is stopped', advice),
-        active.map((stop) => describeStop(visit, stop)),
-        lifted.length > 0 && markup`<h2 class="section">Lifted most recently</h2>`,
-        lifted.map((stop) => describeStop(visit, stop)),
-      ]),
-    ],
-  });
+  const page = (title: string, content: Content) => ok({ title, content: [heading(title, links), live('stops', content)] });
+
+  if (query.stop) {
+    const stop = await findStop(visit, stops, query);
+    return stop
+      ? page('A stop', await describeOneStop(visit, stops, stop, query))
+      : fail({ code: 'not_found', message: 'There is no such stop. If it was lifted long ago, look for it under Stops, in “Lifted”.' });
+  }
+  const { show, cursor } = query;
+  return page('Stops', await (show ? historyList(visit, stops, show, cursor) : activeList(visit, stops, cursor)));
 };
