@@ -54,14 +54,19 @@ test('scenario 24: what cannot be found out is unknown, and holds its target unt
     status: 'unknown',
   });
   expect(await setNote(bot, paid, 'other', { key: paid.id, revises: lost.id })).toMatchObject({ http: 409 });
-  expect(await reviewer.approve(await setNote(bot, paid, 'next'))).toMatchObject({
+  expect(await setNote(bot, paid, 'next')).toMatchObject({
     status: 'denied',
     code: 'target_unresolved',
   });
   expect(paid.writesReceived()).toHaveLength(1);
 
   expect(await reviewer.resolve(lost, 'done')).toMatchObject({ http: 403 });
-  expect(await oncall.resolve(lost, 'done')).toMatchObject({ status: 'executed', decidedBy: ['oncall'] });
+  expect(await oncall.resolve(lost, 'done')).toMatchObject({
+    status: 'executed',
+    approvedBy: ['reviewer'],
+    endedBy: { kind: 'person', name: 'oncall' },
+    decidedBy: ['reviewer', 'oncall'],
+  });
   expect(await oncall.resolve(lost, 'none')).toMatchObject({ http: 409, code: 'not_unknown' });
   expect(await reviewer.approve(await setNote(bot, paid, 'next'))).toMatchObject({ status: 'executed' });
 });

@@ -51,7 +51,7 @@ test('after a restore, a write that ran since the backup does not run again', as
   expect(await (await bot.handOff({})).get('/v1/actions')).toMatchObject({ http: 200 });
 
   await oncall.resume((await oncall.stops())[0]);
-  expect(await reviewer.approve(await setNote(bot, ran, 'again'))).toMatchObject({
+  expect(await setNote(bot, ran, 'again')).toMatchObject({
     code: 'target_unresolved',
   });
   expect(await oncall.resolve(first, 'done')).toMatchObject({ status: 'executed' });

@@ -1,6 +1,12 @@
 import type { ReplyAccount } from '@countersign/connectors';
-import { demandsOf, denialOfExceededLimit } from '@countersign/containment';
-import { idempotencyKeyFor, type Denial, type Json, type Operation } from '@countersign/core';
+import { demandsOf, denialOfExceededLimit, findUnresolvedHolder } from '@countersign/containment';
+import {
+  idempotencyKeyFor,
+  TARGET_UNRESOLVED,
+  type Denial,
+  type Json,
+  type Operation,
+} from '@countersign/core';
 import type { Call } from '@countersign/rules';
 import { translateCall } from '@countersign/targets';
 import type { Proposer } from './proposer.ts';
@@ -42,6 +48,7 @@ export async function workOut(
   const denial =
     denialOfVersionMismatch(submission, translation.version) ??
     (await precondition?.()) ??
+    ((await findUnresolvedHolder(proposer, configuration, translation)) ? TARGET_UNRESOLVED : undefined) ??
     (demands.ok ? await denialOfExceededLimit(proposer, demands.value) : demands.reason);
   return { operationId, earlier, translation, denial };
 }

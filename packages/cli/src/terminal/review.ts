@@ -1,4 +1,12 @@
-import { describeRequirement, visibleJson, type Change } from '@countersign/core';
+import {
+  describeApprover,
+  describeEnder,
+  describeRequirement,
+  plainWordsFor,
+  visibleJson,
+  type Change,
+  type Ender,
+} from '@countersign/core';
 import type { ProposalView } from '@countersign/http';
 import { visible } from './text.ts';
 
@@ -41,6 +49,29 @@ function describeBinding({ effect, conditional, observed = {} }: ProposalView): 
 export const statusOf = ({ status, code }: ProposalView): string =>
   code && code !== status ? `${status} (${code})` : status;
 
+/** An agent reads its message, with the advice in it. Staff, whose views alone have `votes`, read plain words. */
+function describeCause(view: ProposalView): string[] {
+  if (view.votes === undefined)
+    return untrusted('Message', 'may quote the agent or the target', view.message);
+  const { status, code, message, detail, drift } = view.successor ?? view;
+  const words = plainWordsFor({ status, code, explanation: { message, detail, drift } });
+  return [
+    ...field('Why', words?.sentence),
+    ...untrusted('Particulars', 'may quote the agent or the target', words?.particulars),
+    ...untrusted('Detail', 'may quote the target', words?.detail),
+  ];
+}
+
+function describeDeciders({ status, approvedBy: names, allowedBy: rules, endedBy }: ProposalView): string[] {
+  const approver = names
+    ? ({ kind: 'people', names } as const)
+    : rules && ({ kind: 'policy', rules } as const);
+  return [
+    ...field('Approval', approver && describeApprover(approver)),
+    ...field('Ending', endedBy && describeEnder(endedBy as Ender, status)),
+  ];
+}
+
 /** What came of a proposal. */
 export function describeOutcome(view: ProposalView): string[] {
   return [
@@ -50,8 +81,7 @@ export function describeOutcome(view: ProposalView): string[] {
     ...field('Replaced by', view.successor && `${view.successor.id}, ${statusOf(view.successor)}`),
     ...field('Reference', view.reference),
     ...field('Erased', view.erased),
-    ...untrusted('Message', 'may quote the agent or the target', view.message),
-    ...untrusted('Detail', 'may quote the target', view.detail),
+    ...describeCause(view),
     ...untrusted('What moved', 'from the target', describeChanges(view.drift)),
     ...untrusted('What was edited', 'from the editor', describeChanges(view.changes)),
     ...untrusted('Warnings', 'may quote the target', view.warnings?.join('\n')),
@@ -75,14 +105,14 @@ export function describeReview(view: ProposalView): string[] {
     ...field('Context', Object.keys(context).length > 0 ? visibleJson(context, 0) : undefined),
     ...field('Revises', view.revises),
     ...field('Undoes', view.undoes),
-    ...field('Shaped by', view.editors?.join(', ')),
+    ...field(view.undoes ? 'Asked for by' : 'Shaped by', view.editors?.join(', ')),
     ...requirements.flatMap((needed) =>
       field('Needs', `${describeRequirement(needed)} (rule ${needed.rule})`),
     ),
     ...votes.flatMap(({ by, at, comment }) =>
       field('Vote', `${by} at ${at}${comment ? `: ${comment}` : ''}`),
     ),
-    ...field('Decided by', view.decidedBy?.join(', ')),
+    ...describeDeciders(view),
     ...field('Recovery', recovery?.instructions?.trim().replaceAll('\n', ' ')),
     ...field('Recovery by', recovery?.owner),
     ...field('Digest', view.digest),

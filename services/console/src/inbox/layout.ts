@@ -1,4 +1,4 @@
-import { activeStops, STOPS } from '@countersign/core';
+import { activeStops, STOPS, widestFirst } from '@countersign/core';
 import { live, markup, type Content } from './markup.ts';
 import { isOperator, type Page, type Visit } from './page.ts';
 import { apiForm } from './parts/forms.ts';
@@ -6,7 +6,7 @@ import { visible } from './parts/text.ts';
 import { QUEUE_PATH, SIGN_IN_PATH, STOPS_PATH } from './paths.ts';
 import { askingVisitor } from './review/votes.ts';
 import { stopBanner } from './stops/banner.ts';
-import { stopDialog } from './stops/page.ts';
+import { stopDialog } from './stops/dialog.ts';
 
 const brand = markup`<a class="brand" href="${QUEUE_PATH}"><img src="/inbox/assets/icon.svg" alt="" width="20" height="20"><span>Countersign</span></a>`;
 
@@ -63,7 +63,7 @@ export async function fullPage(
   );
   return documentOf(
     title,
-    markup`<header class="top"><a class="skip" href="#main">Skip to content</a>${brand}<nav aria-label="Main">${live('navigation', await navigation(visit, stops.length))}</nav>
+    markup`<header class="top"><a class="skip" href="#main">Skip to content</a>${brand}<nav aria-label="Main">${live('navigation', await navigation(visit, widestFirst(stops).length))}</nav>
       <div class="person"><span title="Roles: ${principal.voter.roles.join(', ') || 'none'}">${visible(principal.name)}</span>${signOut}</div>
       ${isOperator(visit) && markup`<button id="open-stop" class="stop">Stop writes</button>`}</header>
     ${live('banner', [stopBanner(stops), !(wasComplete && context.search.isComplete()) && INCOMPLETE_BANNER])}
