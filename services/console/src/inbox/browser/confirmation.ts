@@ -53,7 +53,13 @@ function sayTrouble(text = ''): void {
 
 function showQuestion(html: string): void {
   part('question').innerHTML = html;
-  const format = new Intl.DateTimeFormat('en', { dateStyle: 'long', timeStyle: 'long' });
+  const format = new Intl.DateTimeFormat('en', {
+    month: 'long',
+    day: 'numeric',
+    hour: 'numeric',
+    minute: '2-digit',
+    timeZoneName: 'short',
+  });
   for (const time of part('question').querySelectorAll('time'))
     time.textContent = format.format(new Date(time.dateTime));
 }
