@@ -7,6 +7,7 @@ import {
   ok,
   operationIdOf,
   operationStream,
+  PASSKEYS,
   STOPS,
   TRUST,
 } from '@countersign/core';
@@ -37,10 +38,10 @@ export const filterSchema = z.strictObject({
 export type Filter = z.output<typeof filterSchema>;
 
 /**
- * A filtered log always keeps these streams, so that a verifier can tell which stops, configuration and keys were in
- * force.
+ * A filtered log always keeps these streams, so that a verifier can tell which stops, configuration, keys and passkeys
+ * were in force.
  */
-const ALWAYS_KEPT = [STOPS.name, ACTIVATIONS.name, TRUST.name];
+const ALWAYS_KEPT = [STOPS.name, ACTIVATIONS.name, TRUST.name, PASSKEYS.name];
 
 const isFiltering = (filter: Filter): boolean =>
   Object.values<unknown>(filter).some((value) => value !== undefined);

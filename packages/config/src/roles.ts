@@ -50,5 +50,6 @@ export function requirementOf(rule: Rule): Requirement {
     role: rule.role ?? (byRequester ? null : 'approver'),
     quorum: rule.quorum ?? 1,
     byRequester,
+    ...(rule.proof && { proof: rule.proof }),
   };
 }

@@ -21,6 +21,8 @@ const STATUS_BY_CODE: Readonly<Record<string, number>> = {
   forbidden: 403,
   role_required: 403,
   self_approval: 403,
+  passkey_required: 403,
+  passkey_refused: 403,
   handoff_required: 403,
   handoff_widens: 403,
   not_found: 404,

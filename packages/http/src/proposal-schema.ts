@@ -69,7 +69,13 @@ const forStaff = z.object({
   }),
   requirements: z
     .array(
-      z.object({ rule: z.string(), role: z.string().nullable(), quorum: z.int(), byRequester: z.boolean() }),
+      z.object({
+        rule: z.string(),
+        role: z.string().nullable(),
+        quorum: z.int(),
+        byRequester: z.boolean(),
+        proof: z.literal('passkey').optional(),
+      }),
     )
     .readonly(),
   votes: z.array(z.object({ by: z.string(), at: time, comment: z.string().optional() })),

@@ -12,6 +12,7 @@ import { commandProposal, type LoadedProposal } from '@countersign/log';
 import { z } from 'zod';
 import type { Approval } from './approval.ts';
 import { approve, reject } from './decisions.ts';
+import { proofSchema } from './signed-votes.ts';
 
 const route = routeOf<Approval>();
 const decides = { method: 'POST', query: waitQuery, reply: proposalSchema } as const;
@@ -34,6 +35,7 @@ export const DECISION_ROUTES: readonly Route<Approval>[] = [
     body: z.strictObject({
       digest: z.string().max(200).describe('The digest that was shown.'),
       comment: z.string().max(MAX_REASON_LENGTH).optional(),
+      proof: proofSchema.optional(),
     }),
     handle: async (approval, request) =>
       replyWith(approval, await approve(approval, request, request.body), request),

@@ -1,10 +1,11 @@
 import type { Configuration } from '@countersign/config';
 import { findUnresolvedHolder } from '@countersign/containment';
-import { STOPS, TOKENS, type Proposal, type Result } from '@countersign/core';
+import { ok, STOPS, TOKENS, type Proposal, type Result } from '@countersign/core';
 import { findVisible, validVoters, type PersonPrincipal } from '@countersign/identity';
 import { commandProposal, type LoadedProposal } from '@countersign/log';
 import { endingOrDeadlineUnder } from '@countersign/rules';
 import type { Approval } from './approval.ts';
+import { signedVoteOf, type SubmittedProof } from './signed-votes.ts';
 
 /** A person who is deciding about one proposal. */
 interface Deciding {
@@ -23,10 +24,16 @@ async function endIfOutdated(context: Approval, configuration: Configuration, pr
   if (ending) await commandProposal(context, proposal.id, { type: 'EndWaiting', ending });
 }
 
+interface Ballot {
+  readonly digest: string;
+  readonly comment?: string;
+  readonly proof?: SubmittedProof;
+}
+
 export async function approve(
   context: Approval,
   { principal, configuration, id }: Deciding,
-  { digest, comment }: { readonly digest: string; readonly comment?: string },
+  { digest, comment, proof: signed }: Ballot,
 ): Promise<Result<LoadedProposal>> {
   const { watcher, world } = context;
   const [found, stops, tokens] = await Promise.all([
@@ -35,13 +42,18 @@ export async function approve(
     watcher.load(TOKENS),
   ]);
   if (!found.ok) return found;
+  const casting = { configuration, tokens, digest };
+  const vote = signed
+    ? await signedVoteOf(context, principal.voter, signed, casting)
+    : ok({ voter: principal.voter });
+  if (!vote.ok) return vote;
   await endIfOutdated(context, configuration, found.value.proposal);
   const { status, details } = found.value.proposal;
   const holder =
     status === 'pending' && details && (await findUnresolvedHolder(context, configuration, details.review));
   return commandProposal(context, id, (proposal) => ({
     type: 'ApproveProposal',
-    voter: principal.voter,
+    ...vote.value,
     digest,
     comment,
     validVoters: validVoters(proposal, configuration, tokens),

@@ -15,13 +15,18 @@ import {
   writeOf,
 } from '@countersign/core';
 import type { Ending, Stop, Tokens, Write } from '@countersign/core';
-import { validVoters } from '@countersign/identity';
+import { validVoters, withoutForgedVotes } from '@countersign/identity';
 import { judge } from '@countersign/rules';
 import type { Executor, Job } from './executor.ts';
 
 const withdrawn = (code: string, message: string): Ending => ({ status: 'denied', code, message });
 
 const EXPIRED: Ending = { status: 'expired', ...EXPIRY };
+
+const FORGED = withdrawn(
+  'forged_vote',
+  "A vote does not bear the signature of its voter's passkey, so nothing was done. Tell an operator.",
+);
 
 function endingIfAuthorityLost({ configuration, details }: Job): Ending | undefined {
   const denial = denialOfLostAuthority(configuration.document.agents, details);
@@ -30,23 +35,23 @@ function endingIfAuthorityLost({ configuration, details }: Job): Ending | undefi
 
 /**
  * The executor does not rely on the recorded approval: the votes must satisfy the policy and the roles that are
- * active now.
+ * active now, and a signed vote must bear its passkey's signature.
  */
-function endingIfApprovalLost(
+async function endingIfApprovalLost(
   { executor, configuration, proposal, review, action }: Job,
   tokens: Tokens,
-): Ending | undefined {
+): Promise<Ending | undefined> {
+  const genuine = await withoutForgedVotes(executor.watcher, proposal);
   const verdict = judge(configuration, action, review);
   if (verdict.decision === 'deny') return { status: 'denied', ...verdict.denial };
   if (endingOrDeadlineOf(proposal, executor.world.nowMs(), verdict.expiresInMs).ending) return EXPIRED;
-  const authorisation = authorisationOf(proposal, validVoters(proposal, configuration, tokens));
+  const authorisation = authorisationOf(proposal, validVoters(genuine, configuration, tokens));
   const [unmet] = unmetBy(authorisation, verdict.requirements, proposal);
-  return (
-    unmet &&
-    withdrawn(
-      'approval_withdrawn',
-      `The rule ${unmet.rule} needs ${describeRequirement(unmet)}, and the votes no longer meet that. Nothing was done.`,
-    )
+  if (!unmet) return undefined;
+  if (genuine.votes.length < proposal.votes.length) return FORGED;
+  return withdrawn(
+    'approval_withdrawn',
+    `The rule ${unmet.rule} needs ${describeRequirement(unmet)}, and the votes no longer meet that. Nothing was done.`,
   );
 }
 

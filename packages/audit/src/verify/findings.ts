@@ -23,6 +23,8 @@ export interface Fault extends Place {
     | 'cut_off'
     | 'seal_mismatch'
     | 'broken_lifecycle'
+    | 'forged_passkey'
+    | 'forged_vote'
     | 'unapproved_effect'
     | 'second_effect'
     | 'effect_under_stop';

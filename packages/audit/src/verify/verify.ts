@@ -17,6 +17,7 @@ import { ScratchMap } from '../scratch.ts';
 import type { Entry, Source } from '../source.ts';
 import { Coverage, type CoverageOptions } from './coverage.ts';
 import { Findings, placeOf, type Report } from './findings.ts';
+import { PasskeyChecker } from './passkeys.ts';
 import { MissingPayloads } from './payloads.ts';
 import { PromiseChecker, UNWATCHED, type WatchedOperation } from './promises.ts';
 import { Retirements } from './retirements.ts';
@@ -42,6 +43,7 @@ function hashIfWellFormed({ event, payload }: Entry): string | undefined {
 export class Verification {
   private readonly findings = new Findings();
   private readonly streams = new ScratchMap<StreamState>();
+  private readonly passkeys = new PasskeyChecker(this.findings);
   private readonly coverage: Coverage;
   private readonly payloads: MissingPayloads;
   private readonly promises: PromiseChecker;
@@ -129,6 +131,7 @@ export class Verification {
     }
     const counts = !fault && this.retirements.checkKeyInForce(event, placeOf(entry));
     if (counts) this.retirements.note(entry);
+    if (counts) await this.passkeys.check(entry).catch((error: unknown) => this.reportBroken(entry, error));
     await this.coverage.add(entry, hash ?? '', counts);
     if (!hasStream) return false;
 
@@ -140,6 +143,10 @@ export class Verification {
     this.streams.set(event.stream, next);
     // A damaged stream of stops must not hide the stops that are authentic.
     return counts && (!next.isBroken || operationIdOfStream(event.stream) === undefined);
+  }
+
+  private reportBroken(entry: Entry, error: unknown): void {
+    this.findings.fault('broken_lifecycle', placeOf(entry), `It is signed, but ${messageOf(error)}.`);
   }
 
   /** Undefined if the event is out of place, which is then reported. */
@@ -168,7 +175,7 @@ export class Verification {
     try {
       this.promises.note(entry, hash);
     } catch (error) {
-      this.findings.fault('broken_lifecycle', placeOf(entry), `It is signed, but ${messageOf(error)}.`);
+      this.reportBroken(entry, error);
     }
     if (event.type === 'TargetTaken') this.checkHolder(entry);
     const end = known.isBroken ? undefined : this.chain(known, entry, hash, false);
@@ -178,7 +185,7 @@ export class Verification {
     try {
       return { ...next, watched: this.promises.follow(known.watched ?? UNWATCHED, entry) };
     } catch (error) {
-      this.findings.fault('broken_lifecycle', placeOf(entry), `It is signed, but ${messageOf(error)}.`);
+      this.reportBroken(entry, error);
       return broken;
     }
   }

@@ -8,6 +8,7 @@ import type { Rule } from '../schema/policy.ts';
 import { completeStep, stepsOf } from '../steps.ts';
 import { validateGateway } from './gateway.ts';
 import { validateNotifications } from './notifications.ts';
+import { validateProof } from './proof.ts';
 import { validateSignIn } from './sign-in.ts';
 
 function validateEffect(action: ActionDefinition): Fault[] {
@@ -58,9 +59,9 @@ function validateAction(document: Document, action: ActionDefinition): Fault[] {
 
 function validateRule(document: Document, rule: Rule): Fault[] {
   const misplaced = {
-    allow: ['role', 'quorum', 'by', 'message'],
+    allow: ['role', 'quorum', 'by', 'proof', 'message'],
     ask: ['message'],
-    deny: ['role', 'quorum', 'by', 'expires'],
+    deny: ['role', 'quorum', 'by', 'proof', 'expires'],
   };
   const { role = 'approver' } = rule;
   const roles = knownRoles(document);
@@ -78,6 +79,7 @@ function validateRule(document: Document, rule: Rule): Fault[] {
       ['role'],
       `nobody has the role "${role}". ${suggest(role, roles)} To keep a role that nobody holds, list it under \`roles\`.`,
     ),
+    ...validateProof(document, rule),
   ];
 }
 

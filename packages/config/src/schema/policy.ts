@@ -9,6 +9,7 @@ export const ruleSchema = z.strictObject({
   role: name.optional().describe('Who is asked. The default is approver.'),
   quorum: z.int().min(1).optional().describe('How many people are asked. The default is 1.'),
   by: z.literal('requester').optional().describe('Asks the person whom the agent acts for.'),
+  proof: z.literal('passkey').optional().describe('Counts only votes that are signed with a passkey.'),
   expires: durationSchema.optional().describe('Counted from the proposal. The default is 15m.'),
   message: z.string().optional().describe('What the agent is told of a denial.'),
   shadow: z.boolean().default(false).describe('Records what the rule would have done, and changes nothing.'),

@@ -1,5 +1,6 @@
 import type { Proposal, ProposalDetails, Requirement, Voter } from '../operation/proposal.ts';
 import type { Refusal } from '../result.ts';
+import { countedGroupsOf, isSigned } from './signed-votes.ts';
 import type { Tokens } from './tokens.ts';
 
 /** The person whom the agent acts for: the one its handoff names, or else its owner. */
@@ -40,7 +41,7 @@ export interface Standing {
 }
 
 /** All that decides what a person's vote on one proposal counts towards. */
-export type VoterFacts = Pick<Voter, 'name' | 'roles'> & Standing;
+export type VoterFacts = Pick<Voter, 'name' | 'roles'> & Partial<Pick<Voter, 'tokenId'>> & Standing;
 
 type Asked = Pick<Requirement, 'role' | 'byRequester'>;
 
@@ -91,7 +92,7 @@ export const stillValid = <Cast extends Voter>(
   { tokens, rolesOf }: Electorate,
 ): Cast[] =>
   voters.flatMap((voter) => {
-    const roles = voter.handoffId === null ? rolesOf(voter) : [];
+    const roles = voter.handoffId === null ? rolesOf({ ...voter, groups: countedGroupsOf(voter) }) : [];
     return roles && !isRevoked(voter, tokens) ? [{ ...voter, roles }] : [];
   });
 
@@ -100,10 +101,9 @@ type Named = Pick<Voter, 'name'>;
 export const hasVoted = (person: Named, validVoters: readonly Named[]): boolean =>
   validVoters.some(({ name }) => name === person.name);
 
-export function describeRequirement({ role, quorum, byRequester }: Requirement): string {
-  const withRole = role === null ? '' : ` with the role ${role}`;
-  if (byRequester) return `the requester${withRole}`;
-  return `${quorum === 1 ? 'one person' : `${quorum} people`}${withRole}`;
+export function describeRequirement({ role, quorum, byRequester, proof }: Requirement): string {
+  const who = byRequester ? 'the requester' : quorum === 1 ? 'one person' : `${quorum} people`;
+  return `${who}${role === null ? '' : ` with the role ${role}`}${proof ? ' (by passkey)' : ''}`;
 }
 
 /** Rejecting and editing are open to anyone whom a rule asks. */
@@ -125,6 +125,19 @@ export function refuseUnlessApprover(voter: Voter, proposal: Proposal): Refusal 
   );
 }
 
+/** Whether this person's approval would count towards a rule that takes only signed votes. */
+export function mustSign(voter: Voter, proposal: Proposal): boolean {
+  const facts = voterFactsOf(voter, proposal);
+  return proposal.requirements.some((requirement) => requirement.proof && countsTowards(requirement, facts));
+}
+
+/** A person has one vote, so an unsigned one would use up what the rule needs of them. */
+export function refuseUnlessSigned(voter: Voter, proposal: Proposal): Refusal | undefined {
+  if (isSigned(voter) || !mustSign(voter, proposal)) return undefined;
+  const message = 'This approval must be signed with your passkey. Approve it in the inbox.';
+  return { code: 'passkey_required', message };
+}
+
 /** How far one requirement is met. */
 export interface VoteTally {
   readonly requirement: Requirement;
@@ -138,7 +151,9 @@ export const tallyVotes = (
   voters: readonly VoterFacts[],
 ): VoteTally[] =>
   requirements.map((requirement) => {
-    const counted = voters.filter((voter) => countsTowards(requirement, voter));
+    const counted = voters.filter(
+      (voter) => countsTowards(requirement, voter) && (!requirement.proof || isSigned(voter)),
+    );
     const countedVotes = new Set(counted.map(({ name }) => name)).size;
     return { requirement, countedVotes, missingVotes: Math.max(0, requirement.quorum - countedVotes) };
   });

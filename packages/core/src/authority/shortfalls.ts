@@ -23,8 +23,11 @@ type Parties = Pick<PartialReview, 'agent' | 'editors'>;
 function shortfallOf(requirement: Requirement, staffing: Staffing, review: Parties): Shortfall | undefined {
   const { role, quorum } = requirement;
   const { onBehalfOf, owner } = review.agent;
+  // Only listed people can have a passkey.
+  const mayAskUnlisted = !requirement.proof;
   // Without a role, the person whom a handoff names votes with the handoff's own token, and need not be listed.
-  if (role === null ? onBehalfOf !== null : staffing.groupRoles.includes(role)) return undefined;
+  if (mayAskUnlisted && (role === null ? onBehalfOf !== null : staffing.groupRoles.includes(role)))
+    return undefined;
   const interested = new Set(interestsIn({ review } as ProposalDetails).map(({ key }) => key));
   const countedIf = (hasInterest: (name: string) => boolean) =>
     Object.entries(staffing.people).flatMap(([name, { roles }]) => {

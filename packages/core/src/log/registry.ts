@@ -1,4 +1,5 @@
 import { HANDOFFS } from '../authority/handoffs.ts';
+import { PASSKEYS } from '../authority/passkeys.ts';
 import { SIGN_IN_KINDS } from '../authority/sign-ins.ts';
 import { TOKENS } from '../authority/tokens.ts';
 import { BREAKERS } from '../containment/breakers.ts';
@@ -30,6 +31,7 @@ const KINDS: readonly AnyStreamKind[] = [
   BREAKERS,
   STOPS.kind,
   TOKENS.kind,
+  PASSKEYS.kind,
   ACTIVATIONS.kind,
   PROBES.kind,
   TRUST.kind,

@@ -37,8 +37,9 @@ const CONSEQUENCES: Readonly<Record<string, Consequence>> = {
   },
   tokens: {
     notice:
-      'No earlier token, Kafka key, handoff, session or vote counts. Make tokens again with `countersign token create`.',
+      'No earlier token, Kafka key, handoff, session, passkey or vote counts. Make tokens again with `countersign token create`.',
   },
+  passkeys: { notice: 'No earlier passkey counts, nor a vote that one signed. Enrol them again.' },
   configuration: {
     notice:
       'No configuration is active until you start, reload or run `countersign activate`. Rename nothing in that step, since no stop would follow the new name.',
@@ -66,7 +67,7 @@ export const UNKNOWN_ROWS: Consequence = {
 };
 
 /**
- * The tokens and sessions on which an event rests, with the person who used them. A lost revocation may have named any
+ * The tokens, passkeys and sessions on which an event rests, with the person who used them. A lost revocation may have named any
  * of them. The event is not verified, which is safe because a forged one can only cause more to be revoked.
  */
 export function credentialsBehind({ type, data }: SignedEvent): { tokenId: string; person?: string }[] {
@@ -74,5 +75,6 @@ export function credentialsBehind({ type, data }: SignedEvent): { tokenId: strin
     typeof tokenId === 'string' ? [{ tokenId, ...(typeof person === 'string' && { person }) }] : [];
   if (type === 'ProposalMade' && isJsonArray(data.tokenIds)) return named(data.tokenIds.at(-1));
   if (type === 'VoteCast' && isJsonObject(data.voter)) return named(data.voter.tokenId, data.voter.name);
+  if (type === 'PasskeyInvited') return named(data.passkeyId);
   return type === 'SignedIn' ? named(data.sessionId, data.name) : [];
 }

@@ -51,6 +51,11 @@ const DENIALS: Causes = {
     'The approval was no longer valid when it came to be used.',
     'ours',
   ),
+  forged_vote: cause(
+    'authority',
+    'forged vote',
+    "A vote does not bear the signature of its voter's passkey. Someone may have stolen the approval service's key.",
+  ),
   invalid_arguments: cause('check', 'invalid arguments', 'The arguments do not fit the action.', 'ours'),
   idempotency_key_required: cause(
     'check',

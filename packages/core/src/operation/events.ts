@@ -9,6 +9,7 @@ import type {
   Requirement,
   Status,
   Voter,
+  VoteProof,
 } from './proposal.ts';
 
 interface Event<Type extends string, Data = unknown, Payload = never> {
@@ -55,7 +56,11 @@ export type OperationEvent =
   | Event<'ProposalSuperseded', { supersededBy: string }>
   | Event<'ProposalAllowed', Judgement & Grant & { expiresAtMs: number }>
   | Event<'ApprovalRequested', Judgement & { requirements: readonly Requirement[]; expiresAtMs: number }>
-  | Event<'VoteCast', { digest: string; voter: Voter; configurationHash: string }, { comment: string }>
+  | Event<
+      'VoteCast',
+      { digest: string; voter: Voter; configurationHash: string; proof?: VoteProof },
+      { comment: string }
+    >
   | Event<'ProposalApproved', Grant & { by: readonly string[] }>
   | Explained<'ProposalDenied', Partial<Judgement>>
   | Explained<'ProposalRejected', { by: readonly string[] }>

@@ -44,8 +44,12 @@ function changesFrom(proposal: Proposal, event: Later): Partial<Proposal> {
       };
     case 'ApprovalRequested':
       return { requirements: event.data.requirements, expiresAtMs: event.data.expiresAtMs };
-    case 'VoteCast':
-      return { votes: [...proposal.votes, { voter: event.data.voter, timeMs, ...event.payload }] };
+    case 'VoteCast': {
+      const { voter, proof } = event.data;
+      const { comment } = event.payload ?? {};
+      const vote = { voter, timeMs, ...(proof && { proof }), ...(comment !== undefined && { comment }) };
+      return { votes: [...proposal.votes, vote] };
+    }
     case 'ProposalApproved':
       return {
         approval: {

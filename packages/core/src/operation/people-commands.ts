@@ -1,12 +1,17 @@
 import { unmetBy } from '../authority/authorisation.ts';
-import { hasVoted, refuseUnlessApprover, refuseUnlessAsked } from '../authority/quorum.ts';
+import {
+  hasVoted,
+  refuseUnlessApprover,
+  refuseUnlessAsked,
+  refuseUnlessSigned,
+} from '../authority/quorum.ts';
 import { proposingAgentOf, viewerOfVoter, STAFF } from '../authority/visibility.ts';
 import { TARGET_UNRESOLVED } from '../execution/holds.ts';
 import type { Decision } from '../log/stream.ts';
 import { fail, ok, type Refusal } from '../result.ts';
 import type { OperationEvent } from './events.ts';
 import { outcomeOf } from './phase.ts';
-import { isOverdue, isWaiting, laneOf, type Proposal, type Voter } from './proposal.ts';
+import { isOverdue, isWaiting, laneOf, type Proposal, type Voter, type VoteProof } from './proposal.ts';
 import { tooLate, type LateAct } from './too-late.ts';
 
 export interface ApproveProposal {
@@ -14,6 +19,8 @@ export interface ApproveProposal {
   readonly voter: Voter;
   readonly digest: string;
   readonly comment: string | undefined;
+  /** Present if the voter's `tokenId` is a passkey's. It has been verified. */
+  readonly proof?: VoteProof;
   /** The earlier voters whose tokens have not been revoked, with the roles that they hold now. */
   readonly validVoters: readonly Voter[];
   /** A write with an unknown outcome holds one of the targets, so the executor would deny this one. */
@@ -85,13 +92,15 @@ export function approveProposal(proposal: Proposal, command: ApproveProposal): D
   const refusal =
     refuseUnlessPending('vote', proposal, voter, command.nowMs) ??
     refuseUnlessApprover(voter, proposal) ??
+    refuseUnlessSigned(voter, proposal) ??
     repeatRefusal;
   if (refusal) return fail(refusal);
 
   const proposalId = proposal.id;
   const events: OperationEvent[] = [];
   if (!isRepeat) {
-    const data = { proposalId, digest, voter, configurationHash };
+    const { proof } = command;
+    const data = { proposalId, digest, voter, configurationHash, ...(proof && { proof }) };
     events.push({ type: 'VoteCast', data, ...(comment && { payload: { comment } }) });
   }
   const voters = isRepeat ? validVoters : [...validVoters, voter];

@@ -90,8 +90,16 @@ export interface Voter {
   readonly handoffId: string | null;
 }
 
-interface Vote {
+/** A passkey's signature over the digests of one or more proposals. */
+export interface VoteProof {
+  readonly digests: readonly string[];
+  /** As WebAuthn gives it, in base64url. */
+  readonly assertion: Readonly<Record<'authenticatorData' | 'clientDataJSON' | 'signature', string>>;
+}
+
+export interface Vote {
   readonly voter: Voter;
+  readonly proof?: VoteProof;
   readonly timeMs: number;
   readonly comment?: string;
 }

@@ -4,4 +4,6 @@ export interface Requirement {
   readonly role: string | null;
   readonly quorum: number;
   readonly byRequester: boolean;
+  /** Present if only signed votes count. */
+  readonly proof?: 'passkey';
 }
