@@ -1,42 +1,52 @@
 import { STATUSES } from '@countersign/core';
+import { migrate } from '@countersign/store';
 import Database from 'better-sqlite3';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import * as postgres from '../../packages/search/src/postgres/queries.ts';
 import { writeRows } from '../../packages/search/src/postgres/rows.ts';
 import * as sqlite from '../../packages/search/src/sqlite/proposal-query.ts';
+import * as scanning from '../../packages/search/src/sqlite/scanning.ts';
 import { SEARCH_SCHEMA } from '../../packages/search/src/sqlite/schema.ts';
 import { statisticsOf } from '../../packages/search/src/sqlite/statistics.ts';
+import { SEARCH_TABLES } from '../../packages/search/src/postgres/tables.ts';
 import { describeOnPostgres, newLog, openStore } from './harness.ts';
 
 const oneOf = (...values) => fc.constantFrom(...values);
 const [name, timeMs] = [oneOf('kim', 'KIM', 'lee'), fc.nat(9)];
 const agent = oneOf('bot', 'other');
 const status = fc.oneof(fc.constant('pending'), oneOf(...STATUSES));
-const WORDS = ['Zoë', "50%_'\\", '{"a",b}', '$1 ?', 'countersign.events', 'NULL'];
+const WORDS = ['Zoë', "50%_'\\", '{"a",b}', '$1 ?', 'countersign.events', 'NULL', '#1172', '東京'];
 
 const proposal = fc.record({
   status,
   ...{ proposedAtMs: timeMs, updatedAtMs: timeMs, expiresAtMs: timeMs },
-  approval: oneOf(undefined, { timeMs: 12 }),
+  approval: oneOf(undefined, { by: { kind: 'people', names: ['lee'] }, timeMs: 12 }),
+  endedByName: oneOf(undefined, 'oncall', 'a\0\uD800'),
   requirements: fc.subarray([
-    { role: 'finance', byRequester: false },
-    { role: null, byRequester: true },
+    { role: 'finance', quorum: 2, byRequester: false },
+    { role: null, quorum: 1, byRequester: true },
   ]),
-  votes: fc.array(fc.record({ voter: fc.record({ name, tokenId: oneOf('old', 'new') }) }), { maxLength: 1 }),
+  votes: fc.array(
+    fc.record({ voter: fc.record({ name, tokenId: oneOf('old', 'new'), handoffId: fc.constant(null) }) }),
+    { maxLength: 2 },
+  ),
   facts: fc.record({
     agent,
     action: oneOf('refund', null),
     effect: oneOf('read', 'irreversible', null),
+    tokenIds: fc.constant([]),
     configurationHash: oneOf('a', 'b'),
   }),
   details: fc.option(
     fc.record({
+      action: fc.constant('repay'),
       review: fc.record({
+        args: fc.constant({ order: 1172 }),
         summary: fc.subarray([...WORDS, '\0', '\uD800']).map((words) => words.join(' ')),
         targets: fc.subarray(['order/1', 'Order/2/note', ...WORDS], { maxLength: 2 }),
         agent: fc.record({ owner: fc.constant(null), onBehalfOf: name }),
-        editors: fc.constant([]),
+        editors: fc.subarray(['ed']),
       }),
     }),
     { nil: undefined },
@@ -50,10 +60,18 @@ const FILTERS = {
   sinceMs: timeMs,
   untilMs: timeMs,
   exceptEffect: fc.constant('read'),
-  text: oneOf('ZOË', 'refund', '%', '_', ...WORDS),
+  text: oneOf('ZOË', 'refund', '%', '_', 'refund 1172', ...WORDS),
+  inTarget: oneOf('1', 'order', 'note'),
+  person: oneOf('kim', 'oncall', 'ed', 'a\0\uD800'),
+  decider: oneOf('person', 'policy'),
+  decidedSinceMs: timeMs,
   asking: fc.record({
     name,
     roles: fc.subarray(['finance']),
+    rolesOf: oneOf(
+      () => ['finance'],
+      () => undefined,
+    ),
     tokens: oneOf({ revoked: new Set() }, { revoked: new Set(['old']) }),
   }),
   waitingUnderOtherThan: fc.constant('a'),
@@ -74,6 +92,7 @@ describeOnPostgres('the index in PostgreSQL', () => {
     const { server } = await openStore((await newLog()).url);
     const query = (sql, values) => server.query(sql, values);
     const file = SEARCH_SCHEMA.prepare(new Database(':memory:').exec(SEARCH_SCHEMA.reset));
+    const ask = async (question) => question(file);
     const samples = fc.sample(proposal, { seed: 1, numRuns: 180 });
     for (const [round, revision] of [1, 2, 0].entries()) {
       const operations = samples.slice(round * 60, round * 60 + 60).map((sample, index) => ({
@@ -95,8 +114,8 @@ describeOnPostgres('the index in PostgreSQL', () => {
     for (const given of fc.sample(filter, { seed: 1, numRuns: 150 })) {
       const paged = { ...given, limit: 7 };
       const expected = [
-        await pagesOf((one) => sqlite.queryProposals(file, one), paged),
-        sqlite.countProposals(file, given),
+        await pagesOf((one) => scanning.queryProposals(ask, one), paged),
+        await scanning.countProposals(ask, given),
       ];
       const found = [
         await pagesOf((one) => postgres.queryProposals(query, one), paged),
@@ -114,8 +133,25 @@ describeOnPostgres('the index in PostgreSQL', () => {
       const effects = await postgres.queryEffects(query, { ...incident, action: null });
       expect(effects.sort()).toEqual(sqlite.queryEffects(file, { ...incident, action: null }).sort());
     }
-    expect(await postgres.statisticsOf(query, 1, 3)).toEqual(
-      await statisticsOf(async (ask) => ask(file), 1, 3),
-    );
+    const period = { sinceMs: 1, stepMs: 3, steps: 2 };
+    expect(await postgres.statisticsOf(query, period)).toEqual(await statisticsOf(ask, period));
+    expect(await postgres.queryNames(query)).toEqual(sqlite.queryNames(file));
+  });
+
+  test('is emptied when its words change form, so that it is filled again from the log', async () => {
+    const { server } = await openStore((await newLog()).url);
+    await server.query(`
+      DROP TABLE countersign.search_proposals, countersign.search_coverage;
+      DELETE FROM countersign.migrations WHERE tables = 'search'`);
+    await migrate(server, { ...SEARCH_TABLES, migrations: SEARCH_TABLES.migrations.slice(0, 1) });
+    await server.query(`
+      INSERT INTO countersign.search_proposals (id, revision, status, agent, proposed_at_ms, updated_at_ms, buckets, targets, words)
+      VALUES ('a-1', 0, 'executed', 'bot', 1, 1, '{}', '{}', 'old words');
+      UPDATE countersign.search_coverage SET coverage = '{"position":"9","gaps":[]}'`);
+    await migrate(server, SEARCH_TABLES);
+    expect(await server.query('SELECT id FROM countersign.search_proposals')).toEqual([]);
+    expect(await server.query('SELECT * FROM countersign.search_coverage')).toEqual([
+      [expect.toSatisfy((generation) => generation > 0), '{"gaps":[]}'],
+    ]);
   });
 });

@@ -1,5 +1,13 @@
 // What an index keeps of a proposal, in whichever database.
-import { interestsIn, requesterOf, sha256, type Proposal } from '@countersign/core';
+import {
+  interestsIn,
+  namesOfDeciders,
+  requesterOf,
+  sha256,
+  type Json,
+  type Proposal,
+} from '@countersign/core';
+import { searchable } from './words.ts';
 
 export interface PrivateText {
   /** `words` are searched. `requester` and `interested` name people, while a proposal waits for votes. */
@@ -15,27 +23,59 @@ export const bucketOf = (name: string): Buffer => Buffer.from(sha256(name).slice
 
 const MAX_SUMMARY_LENGTH = 500;
 const MAX_REFERENCE_LENGTH = 200;
+const MAX_ARGUMENT_LENGTH = 100;
+const MAX_ARGUMENTS_LENGTH = 1000;
+const MAX_ARGUMENT_COUNT = 100;
 
-/** Whether a person or the configuration said yes or no, and when. Neither, if it lapsed or is waiting. */
-export function decisionOf({ status, approval, requirements, updatedAtMs }: Proposal) {
-  if (!approval && status !== 'rejected' && status !== 'denied') return { decider: null, decidedAtMs: null };
-  return {
-    decider: requirements.length > 0 ? 'person' : 'policy',
-    decidedAtMs: approval?.timeMs ?? updatedAtMs,
-  };
+type Texts = readonly (string | null | undefined)[];
+
+const inForm = (form: (text: string) => string, texts: Texts) =>
+  texts.flatMap((text) => (text ? form(text) : []));
+
+export function publicWordsOf(proposal: Proposal): string {
+  const { id, status, facts, code, votes } = proposal;
+  const people = [...new Set([...votes.map(({ voter }) => voter.name), ...namesOfDeciders(proposal)])];
+  return [
+    searchable.id(id),
+    ...inForm(searchable.text, [facts.agent, facts.action, facts.undoes && 'undo', status, code, ...people]),
+    ...inForm(searchable.person, people),
+  ].join('\n');
 }
 
-const searchable = (words: readonly (string | null | undefined)[]) => words.join('\n').toLowerCase();
+/** The beginnings of the first strings and numbers, the least deeply nested first. */
+function valuesIn(args: Json): string {
+  const [met, values]: [Json[], string[]] = [[args], []];
+  for (const value of met) {
+    if (typeof value === 'string' || typeof value === 'number')
+      values.push(String(value).slice(0, MAX_ARGUMENT_LENGTH));
+    else if (typeof value === 'object' && value !== null && met.length < MAX_ARGUMENT_COUNT)
+      met.push(...(Object.values(value) as Json[]).slice(0, MAX_ARGUMENT_COUNT));
+  }
+  return values.join(' ').slice(0, MAX_ARGUMENTS_LENGTH);
+}
 
-export const publicWordsOf = ({ id, facts, code, decidedBy = [] }: Proposal) =>
-  searchable([id, facts.agent, facts.action, code, ...decidedBy]);
+/** A proposal that was denied before it had a summary is known only by what the agent sent. */
+function privateWordsOf({ facts, details, explanation }: Proposal): string | undefined {
+  if (!details) return undefined;
+  const { summary, args, targets = [], source, editors, agent } = details.review;
+  const texts = [
+    summary ? summary.slice(0, MAX_SUMMARY_LENGTH) : valuesIn(args),
+    facts.action === null ? details.action.slice(0, MAX_REFERENCE_LENGTH) : undefined,
+    source?.reference.slice(0, MAX_REFERENCE_LENGTH),
+    explanation?.reference?.slice(0, MAX_REFERENCE_LENGTH),
+    agent.onBehalfOf?.slice(0, MAX_REFERENCE_LENGTH),
+  ];
+  return [
+    ...inForm(searchable.text, [...texts, ...targets, ...editors]),
+    ...inForm(searchable.target, targets),
+    ...inForm(searchable.person, editors),
+  ].join('\n');
+}
 
 export function privateTextsOf(proposal: Proposal): PrivateText[] {
-  const { status, details, explanation } = proposal;
+  const { status, details } = proposal;
   if (!details) return [];
-  const { summary, targets = [], source } = details.review;
-  const asked = [summary?.slice(0, MAX_SUMMARY_LENGTH), source?.reference.slice(0, MAX_REFERENCE_LENGTH)];
-  const textsOf = (kind: PrivateText['kind'], texts: readonly (string | null | undefined)[]) =>
+  const textsOf = (kind: PrivateText['kind'], texts: Texts) =>
     texts.flatMap((text) => (text ? [{ kind, text }] : []));
   const people = () => [
     ...textsOf('requester', [requesterOf(proposal)]),
@@ -45,11 +85,8 @@ export function privateTextsOf(proposal: Proposal): PrivateText[] {
     ),
   ];
   return [
-    ...textsOf('target', targets),
-    ...textsOf('words', [
-      searchable([...asked, ...targets]),
-      explanation?.reference?.slice(0, MAX_REFERENCE_LENGTH).toLowerCase(),
-    ]),
+    ...textsOf('target', details.review.targets ?? []),
+    ...textsOf('words', [privateWordsOf(proposal)]),
     ...(status === 'pending' ? people() : []),
   ];
 }

@@ -10,8 +10,13 @@ export const ORDERS = {
 export const encodeCursor = (timeMs: number, id: string): string =>
   Buffer.from(`${timeMs}:${id}`).toString('base64url');
 
+const partsOf = (cursor: string) =>
+  /^(\d{1,15}):([0-9a-f-]+)$/.exec(Buffer.from(cursor, 'base64url').toString());
+
+export const isCursor = (text: string): boolean => partsOf(text) !== null;
+
 export function decodeCursor(cursor: string): [timeMs: number, id: string] {
-  const [, timeMs, id] = /^(\d{1,15}):([0-9a-f-]+)$/.exec(Buffer.from(cursor, 'base64url').toString()) ?? [];
+  const [, timeMs, id] = partsOf(cursor) ?? [];
   if (!id)
     throw new InputError('That cursor did not come from this API. Pass the `next` of the page before.');
   return [Number(timeMs), id];

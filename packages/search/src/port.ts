@@ -1,10 +1,9 @@
-import type { Effect, IncidentFilter, Status, Tokens } from '@countersign/core';
+import type { Decider, Effect, Electorate, IncidentFilter, Period, Status } from '@countersign/core';
 
-export interface AskedPerson {
+/** The electorate says which of the votes so far still count. */
+export interface AskedPerson extends Electorate {
   readonly name: string;
   readonly roles: readonly string[];
-  /** Says which of their earlier votes were revoked. */
-  readonly tokens: Pick<Tokens, 'revoked'>;
 }
 
 export interface ProposalFilter {
@@ -13,10 +12,16 @@ export interface ProposalFilter {
   readonly action?: string;
   /** A name, or a pattern as in an agent's `targets`. */
   readonly target?: string;
+  /** Words that follow each other in a target's name, such as `1172` in `order/1172`. */
+  readonly inTarget?: string;
+  /** Someone who voted on, edited, rejected, withdrew or resolved it: their name, or its part before the `@`. */
+  readonly person?: string;
   readonly sinceMs?: number;
   readonly untilMs?: number;
+  readonly decider?: Decider;
+  readonly decidedSinceMs?: number;
   readonly exceptEffect?: Effect;
-  /** Found in the id, names, code, summary, targets or references, in either case. */
+  /** Words that must all be among the names, code, summary, targets or references, in any order. Or an id. */
   readonly text?: string;
   /** Waiting proposals that could use this person's vote. */
   readonly asking?: AskedPerson;
@@ -42,12 +47,19 @@ export interface Page {
   readonly isComplete: boolean;
 }
 
+/** Reads are left out: there are many, nobody is asked about them, and they would drown the rest. */
 export interface Statistics {
-  /** `slot` counts steps from the start of the period. */
+  /** Of what was proposed in the period. `slot` counts steps from its start. */
   readonly outcomes: readonly { readonly slot: number; readonly status: Status; readonly count: number }[];
+  /** This and the times are of what was decided in the period, whenever it was proposed. */
   readonly decidedByPolicy: number;
-  /** From proposal to a person's approval or rejection, shortest first. */
+  /** From proposal to a person's decision, shortest first. */
   readonly decisionTimesMs: readonly number[];
+}
+
+export interface Named {
+  readonly agent: string;
+  readonly action: string | null;
 }
 
 /**
@@ -60,8 +72,10 @@ export interface Search {
   find(query: ProposalQuery): Promise<Page>;
   /** Counts what the index holds now, so that the inbox's navigation never waits for the index or fails with it. */
   count(filter: ProposalFilter): Promise<number>;
-  /** Of the writes that were proposed since `sinceMs`, as far as the index holds them. */
-  statistics(sinceMs: number, stepMs: number): Promise<Statistics>;
+  /** Each pair of an agent and an action that the index holds now, whether or not they are still configured. */
+  names(): Promise<Named[]>;
+  /** As far as the index holds the period. */
+  statistics(period: Period): Promise<Statistics>;
   /** The ids of the writes that may have had an effect which the filter covers, the last to change first. */
   findEffects(filter: IncidentFilter): Promise<string[]>;
 }

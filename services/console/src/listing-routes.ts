@@ -1,7 +1,7 @@
-import { ok, STATUSES } from '@countersign/core';
+import { DECIDERS, ok, STATUSES } from '@countersign/core';
 import { json, proposalSchema, routeOf, time, type ProposalView, type Route } from '@countersign/http';
 import { canSee, findVisible, viewProposal } from '@countersign/identity';
-import { loadPage } from '@countersign/search';
+import { hasWords, loadPage, MAX_SEARCH_LENGTH } from '@countersign/search';
 import { z } from 'zod';
 import type { ConsoleContext } from './context.ts';
 import { verifiedEventsOf } from './operation-events.ts';
@@ -14,6 +14,7 @@ const BRIEF_SUMMARY_LENGTH = 240;
 
 const route = routeOf<ConsoleContext>();
 const instant = z.iso.datetime({ offset: true, error: 'must be a time such as 2027-01-31T09:00:00Z.' });
+const words = z.string().max(MAX_SEARCH_LENGTH).refine(hasWords, 'must have a letter or a digit.');
 
 const listQuery = z.strictObject({
   status: z
@@ -25,8 +26,14 @@ const listQuery = z.strictObject({
   agent: z.string().optional(),
   action: z.string().optional(),
   target: z.string().max(1024).optional().describe('A name or a pattern.'),
+  inTarget: words.optional().describe("Words of a target's name, such as `1172` for `order/1172`."),
+  text: words.optional().describe('Words that must all be found, in any order, or an id.'),
+  person: words.optional().describe('Someone who voted on, edited, rejected, withdrew or resolved it.'),
   since: instant.optional(),
   until: instant.optional(),
+  decider: z.enum(DECIDERS).optional().describe('Who gave the first answer. `policy` includes checks.'),
+  decidedSince: instant.optional(),
+  reads: z.stringbool().default(true).describe('Whether to list reads too.'),
   limit: z.coerce.number().int().min(1).max(MAX_PAGE_SIZE).default(50),
   brief: z
     .stringbool()
@@ -62,11 +69,13 @@ export const LISTING_ROUTES: readonly Route<ConsoleContext>[] = [
         .describe('The index lacks a part of the log for now, so matches may be missing.'),
     }),
     async handle(context, request) {
-      const { status: statuses, since, until, brief, ...rest } = request.query;
-      const [sinceMs, untilMs] = [since, until].map((text) => (text ? Date.parse(text) : undefined));
+      const { status: statuses, since, until, decidedSince, reads, brief, ...rest } = request.query;
+      const [sinceMs, untilMs, decidedSinceMs] = [since, until, decidedSince].map((text) =>
+        text ? Date.parse(text) : undefined,
+      );
       const { items, next, untrusted, isComplete } = await loadPage(
         context,
-        { ...rest, statuses, sinceMs, untilMs },
+        { ...rest, statuses, sinceMs, untilMs, decidedSinceMs, exceptEffect: reads ? undefined : 'read' },
         (found) => {
           if (!canSee(context.names, request.principal, found.proposal)) return undefined;
           const view = viewProposal(context.names, found, request);

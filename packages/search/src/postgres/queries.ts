@@ -1,8 +1,10 @@
-import { countsTowards, isRevoked, matchesPattern, personKeyOf } from '@countersign/core';
-import type { IncidentFilter, Status } from '@countersign/core';
+import { matchesPattern, personKeyOf } from '@countersign/core';
+import type { IncidentFilter, Period, Standing, Status } from '@countersign/core';
+import { needsVoteOf } from '../asking.ts';
 import { decodeCursor, ORDERS, pageOf, type Found } from '../paging.ts';
-import type { AskedPerson, Page, ProposalFilter, ProposalQuery, Statistics } from '../port.ts';
-import { bucketNumberOf, storable, type Query, type Waiting } from './rows.ts';
+import type { Named, Page, ProposalFilter, ProposalQuery, Statistics } from '../port.ts';
+import { piecesToFind } from '../words.ts';
+import { bucketNumberOf, storable, type Involved, type Query } from './rows.ts';
 
 const MAX_ROWS_AT_ONCE = 2000;
 
@@ -22,6 +24,11 @@ function whereOf(conditions: readonly Condition[]) {
 
 const patternIn = ({ target }: ProposalFilter) => (target?.includes('*') ? target : undefined);
 
+const byPieces = (pieces: readonly string[]): Condition => [
+  `(${['false', ...pieces.map(() => 'strpos(searchable, ?) > 0')].join(' OR ')})`,
+  ...pieces,
+];
+
 function conditionsOf(filter: ProposalFilter): Condition[] {
   const target = patternIn(filter) === undefined ? filter.target : undefined;
   const [status, ...otherStatuses] = filter.statuses ?? [];
@@ -35,32 +42,23 @@ function conditionsOf(filter: ProposalFilter): Condition[] {
     ['buckets @> ? AND ? = ANY (targets)', [bucketNumberOf(storable(target ?? ''))], target],
     ['proposed_at_ms >= ?', filter.sinceMs],
     ['proposed_at_ms <= ?', filter.untilMs],
-    ['strpos(words, ?) > 0', filter.text?.toLowerCase()],
-    ['status = ? AND waiting IS NOT NULL', filter.asking && 'pending'],
+    ['decider = ?', filter.decider],
+    ['decided_at_ms >= ?', filter.decidedSinceMs],
+    ...piecesToFind(filter).map(byPieces),
+    ['status = ? AND voting IS NOT NULL', filter.asking && 'pending'],
   ];
 }
 
-/** The index supplies only the facts. The core's own rules say whether a vote would count, and whether one still does. */
-function asks(
-  { requirements, requesters, interested, voters }: Waiting,
-  { name, roles, tokens }: AskedPerson,
-): boolean {
-  const person = {
-    name,
-    roles,
-    isRequester: requesters.includes(name),
-    hasInterest: interested.includes(personKeyOf(name)),
-  };
-  return (
-    requirements.some((requirement) => countsTowards(requirement, person)) &&
-    !voters.some((voter) => voter.name === name && !isRevoked(voter, tokens))
-  );
+function standingOf(name: string, involved: string): Standing {
+  const { requesters, interested } = JSON.parse(involved) as Involved;
+  return { isRequester: requesters.includes(name), hasInterest: interested.includes(personKeyOf(name)) };
 }
 
 /** The first `wanted` matches, or a few more. Patterns and people are matched here, since their rules are the core's. */
 async function scan(query: Query, filter: Omit<ProposalQuery, 'limit'>, wanted: number): Promise<Found[]> {
   const { column, direction, beyond } = ORDERS[filter.order ?? 'newest'];
   const [pattern, { asking }] = [patternIn(filter), filter];
+  const needsVote = asking && needsVoteOf(asking);
   const found: Found[] = [];
   let after = filter.cursor === undefined ? undefined : decodeCursor(filter.cursor);
   for (let limit = Math.min(wanted, MAX_ROWS_AT_ONCE); ; limit = MAX_ROWS_AT_ONCE) {
@@ -68,16 +66,18 @@ async function scan(query: Query, filter: Omit<ProposalQuery, 'limit'>, wanted: 
       ...conditionsOf(filter),
       [`(${column}, id) ${beyond} (?, ?)`, after?.[0], after?.[1]],
     ]);
-    const rows = await query<[id: string, timeMs: number, targets: string[], waiting: string]>(
-      `SELECT id, ${column}, ${pattern ? 'targets' : 'NULL'}, ${asking ? 'waiting' : 'NULL'}
+    const rows = await query<
+      [id: string, timeMs: number, targets: string[], voting: string, involved: string]
+    >(
+      `SELECT id, ${column}, ${pattern ? 'targets' : 'NULL'}, ${asking ? 'voting, involved' : 'NULL, NULL'}
        FROM countersign.search_proposals WHERE ${where} AND ${column} IS NOT NULL
        ORDER BY ${column} ${direction}, id ${direction} LIMIT ${limit}`,
       values,
     );
-    for (const [id, timeMs, targets, waiting] of rows) {
+    for (const [id, timeMs, targets, voting, involved] of rows) {
       after = [timeMs, id];
       if (pattern && !targets.some((target) => matchesPattern(pattern, target))) continue;
-      if (!asking || asks(JSON.parse(waiting) as Waiting, asking)) found.push({ id, timeMs });
+      if (!needsVote || needsVote(voting, standingOf(asking.name, involved))) found.push({ id, timeMs });
     }
     if (rows.length < limit || found.length >= wanted) return found;
   }
@@ -110,19 +110,39 @@ export async function queryEffects(query: Query, filter: IncidentFilter): Promis
   return (await query<[string]>(sql, values)).flat();
 }
 
-/** Reads are left out: there are many, nobody is asked about them, and they would drown the rest. */
-export async function statisticsOf(query: Query, sinceMs: number, stepMs: number): Promise<Statistics> {
-  const groups = await query<
-    [slot: number, status: Status, count: number, byPolicy: number, timesMs: number[] | null]
-  >(
-    `SELECT floor((proposed_at_ms - $1) / $2), status, count(*)::float8, (count(*) FILTER (WHERE decider = 'policy'))::float8,
+const FIRST_NAMES = "SELECT agent, coalesce(action, '') AS action FROM countersign.search_proposals";
+
+/** Each step jumps to the next pair in the index, where `DISTINCT` would read every row. */
+export async function queryNames(query: Query): Promise<Named[]> {
+  const rows = await query<[agent: string, action: string | null]>(
+    `WITH RECURSIVE pairs AS (
+       (${FIRST_NAMES} ORDER BY 1, 2 LIMIT 1)
+       UNION ALL
+       SELECT next.* FROM pairs, LATERAL (
+         ${FIRST_NAMES} WHERE (agent, coalesce(action, '')) > (pairs.agent, pairs.action) ORDER BY 1, 2 LIMIT 1) AS next)
+     SELECT agent, nullif(action, '') FROM pairs`,
+  );
+  return rows.map(([agent, action]) => ({ agent, action }));
+}
+
+const WRITES = "FROM countersign.search_proposals WHERE effect IS DISTINCT FROM 'read'";
+
+export async function statisticsOf(query: Query, { sinceMs, stepMs, steps }: Period): Promise<Statistics> {
+  // A host's clock may be a little ahead, so the last step has no end.
+  const groups = await query<[slot: number, status: Status, count: number]>(
+    `SELECT least(floor((proposed_at_ms - $1) / $2), $3), status, count(*)::float8
+     ${WRITES} AND proposed_at_ms >= $1 GROUP BY 1, 2 ORDER BY 1, 2`,
+    [sinceMs, stepMs, steps - 1],
+  );
+  const [decisions] = await query<[byPolicy: number, timesMs: number[] | null]>(
+    `SELECT (count(*) FILTER (WHERE decider = 'policy'))::float8,
        array_agg(decided_at_ms - proposed_at_ms) FILTER (WHERE decider = 'person')
-     FROM countersign.search_proposals WHERE proposed_at_ms >= $1 AND effect IS DISTINCT FROM 'read' GROUP BY 1, 2 ORDER BY 1, 2`,
-    [sinceMs, stepMs],
+     ${WRITES} AND decided_at_ms >= $1`,
+    [sinceMs],
   );
   return {
     outcomes: groups.map(([slot, status, count]) => ({ slot, status, count })),
-    decidedByPolicy: groups.reduce((sum, [, , , byPolicy]) => sum + byPolicy, 0),
-    decisionTimesMs: groups.flatMap(([, , , , timesMs]) => timesMs ?? []).sort((left, right) => left - right),
+    decidedByPolicy: decisions?.[0] ?? 0,
+    decisionTimesMs: (decisions?.[1] ?? []).sort((left, right) => left - right),
   };
 }

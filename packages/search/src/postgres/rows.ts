@@ -1,16 +1,15 @@
-import type { Proposal } from '@countersign/core';
+import { firstDecisionsOf, type FirstDecision, type Proposal } from '@countersign/core';
+import { votingOf } from '../asking.ts';
 import type { Changed } from '../changes.ts';
-import { bucketOf, decisionOf, privateTextsOf, publicWordsOf, type PrivateText } from '../indexed.ts';
+import { bucketOf, privateTextsOf, publicWordsOf, type PrivateText } from '../indexed.ts';
 
 /** Runs a statement on the index's tables, and gives each row as an array. */
 export type Query = <Row extends unknown[]>(sql: string, values?: readonly unknown[]) => Promise<Row[]>;
 
-/** What decides whom a waiting proposal asks. */
-export interface Waiting {
-  readonly requirements: readonly Pick<Proposal['requirements'][number], 'role' | 'byRequester'>[];
+/** The people who have a part in a waiting proposal. */
+export interface Involved {
   readonly requesters: readonly string[];
   readonly interested: readonly string[];
-  readonly voters: readonly { readonly name: string; readonly tokenId: string }[];
 }
 
 /** PostgreSQL's text can hold neither a NUL nor half of a surrogate pair. */
@@ -18,20 +17,14 @@ export const storable = (text: string): string => text.replace(/[\0\p{Cs}]/gu, '
 
 export const bucketNumberOf = (target: string): number => bucketOf(target).readUInt16BE();
 
-function rowOf(proposal: Proposal, revision: number) {
-  const { id, status, facts, details } = proposal;
-  const { decider, decidedAtMs } = decisionOf(proposal);
+function rowOf(proposal: Proposal, revision: number, decision: FirstDecision | undefined) {
+  const { id, status, facts } = proposal;
   const texts = privateTextsOf(proposal);
   const textsOf = (wanted: PrivateText['kind']) =>
     texts.flatMap(({ kind, text }) => (kind === wanted ? text : []));
   const targets = textsOf('target').map(storable);
   const isPending = status === 'pending';
-  const waiting = (): Waiting => ({
-    requirements: proposal.requirements.map(({ role, byRequester }) => ({ role, byRequester })),
-    requesters: textsOf('requester'),
-    interested: textsOf('interested'),
-    voters: proposal.votes.map(({ voter: { name, tokenId } }) => ({ name, tokenId })),
-  });
+  const involved: Involved = { requesters: textsOf('requester'), interested: textsOf('interested') };
   return {
     id,
     revision,
@@ -43,19 +36,19 @@ function rowOf(proposal: Proposal, revision: number) {
     updated_at_ms: proposal.updatedAtMs,
     expires_at_ms: isPending ? proposal.expiresAtMs : null,
     configuration: isPending ? facts.configurationHash : null,
-    decider,
-    decided_at_ms: decidedAtMs,
+    decider: decision?.by,
+    decided_at_ms: decision?.atMs,
     buckets: targets.map(bucketNumberOf),
     targets,
-    words: storable([publicWordsOf(proposal), ...textsOf('words')].join('\n')),
-    waiting: isPending && details ? JSON.stringify(waiting()) : null,
+    searchable: [publicWordsOf(proposal), ...textsOf('words')].join('\n'),
+    voting: votingOf(proposal),
+    involved: isPending ? JSON.stringify(involved) : null,
   };
 }
 
 const CHANGING =
-  `revision status updated_at_ms expires_at_ms configuration decider decided_at_ms buckets targets words waiting`.split(
-    ' ',
-  );
+  `revision status updated_at_ms expires_at_ms configuration decider decided_at_ms buckets targets
+  searchable voting involved`.split(/\s+/);
 
 /** Rows are locked in the order of their ids, so that two hosts cannot wait for each other. */
 const UPSERT = `
@@ -66,9 +59,10 @@ const UPSERT = `
 
 /** Older state never replaces newer, whoever writes it. */
 export async function writeRows(query: Query, operations: readonly Changed[]): Promise<void> {
-  const rows = operations.flatMap(({ operation, revision }) =>
-    operation.map((proposal) => rowOf(proposal, revision)),
-  );
+  const rows = operations.flatMap(({ operation, revision }) => {
+    const decisions = firstDecisionsOf(operation);
+    return operation.map((proposal, place) => rowOf(proposal, revision, decisions[place]));
+  });
   if (rows.length > 0) await query(UPSERT, [JSON.stringify(rows)]);
 }
 

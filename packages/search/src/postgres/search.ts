@@ -1,10 +1,10 @@
-import { StoreUnavailableError, type IncidentFilter } from '@countersign/core';
+import { StoreUnavailableError, type IncidentFilter, type Period } from '@countersign/core';
 import { migrate, type LogEntry, type PostgresServer } from '@countersign/store';
 import { Follower, ignoreViewOutage, ViewUnavailableError } from '@countersign/views';
 import type { Batch, Breathe, Coverage, ViewContext } from '@countersign/views';
 import { loadChanged, summariseChanges, type Changed, type Changes } from '../changes.ts';
-import type { Page, ProposalFilter, ProposalQuery, Search, Statistics } from '../port.ts';
-import { countProposals, queryEffects, queryProposals, statisticsOf } from './queries.ts';
+import type { Named, Page, ProposalFilter, ProposalQuery, Search, Statistics } from '../port.ts';
+import { countProposals, queryEffects, queryNames, queryProposals, statisticsOf } from './queries.ts';
 import { revisionsOf, writeRows, type Query } from './rows.ts';
 import { EMPTY_THE_INDEX, SEARCH_TABLES } from './tables.ts';
 
@@ -100,8 +100,12 @@ export class PostgresSearch extends Follower<Changes> implements Search {
     return (await countProposals(this.query, filter).catch(ignoreViewOutage)) ?? 0;
   }
 
-  async statistics(sinceMs: number, stepMs: number): Promise<Statistics> {
-    return (await this.askPartial(() => statisticsOf(this.query, sinceMs, stepMs))).value;
+  async names(): Promise<Named[]> {
+    return (await queryNames(this.briefly).catch(ignoreViewOutage)) ?? [];
+  }
+
+  async statistics(period: Period): Promise<Statistics> {
+    return (await this.askPartial(() => statisticsOf(this.query, period))).value;
   }
 
   findEffects(filter: IncidentFilter): Promise<string[]> {

@@ -1,9 +1,5 @@
 import type { Tables } from '@countersign/store';
 
-/**
- * The private text is in `targets`, `words` and `waiting`, and no index holds any of it. `expires_at_ms`,
- * `configuration` and `waiting` are filled only while a proposal waits for people.
- */
 const PROPOSALS = `
   CREATE TABLE countersign.search_proposals (
     id             text COLLATE "C" PRIMARY KEY,
@@ -35,9 +31,23 @@ export const EMPTY_THE_INDEX = `
   TRUNCATE countersign.search_proposals;
   UPDATE countersign.search_coverage SET generation = generation + 1, coverage = '{"gaps":[]}'`;
 
+/** `words` has a new form. Under a new name, a process that still runs the old code cannot fill it in the old one. */
+const WORDS_AND_DECISIONS = `
+  ${EMPTY_THE_INDEX};
+  ALTER TABLE countersign.search_proposals RENAME words TO searchable;
+  ALTER TABLE countersign.search_proposals RENAME waiting TO involved;
+  ALTER TABLE countersign.search_proposals ADD voting text;
+  CREATE INDEX ON countersign.search_proposals (decided_at_ms)
+    WHERE decided_at_ms IS NOT NULL AND effect IS DISTINCT FROM 'read';
+  CREATE INDEX ON countersign.search_proposals (agent, coalesce(action, ''))`;
+
+/**
+ * The private text is in `targets`, `searchable` and `involved`, and no index holds any of it. `expires_at_ms`,
+ * `configuration`, `voting` and `involved` are filled only while a proposal waits for people.
+ */
 export const SEARCH_TABLES: Tables = {
   name: 'search',
-  migrations: [PROPOSALS],
+  migrations: [PROPOSALS, WORDS_AND_DECISIONS],
   grants: [
     { rights: 'SELECT, INSERT, UPDATE ON countersign.search_proposals', only: ['approval', 'admin'] },
     { rights: 'SELECT, UPDATE ON countersign.search_coverage', only: ['approval', 'admin'] },

@@ -18,7 +18,7 @@ export const TEXTS_SCHEMA = `
   CREATE INDEX texts_by_proposal ON texts (proposal_id, kind) WHERE is_live;
   CREATE INDEX texts_by_bucket ON texts (bucket, kind) WHERE is_live AND bucket IS NOT NULL;`;
 
-/** Returns a function that makes these a proposal's texts, and wipes any others that it had. */
+/** Returns a function that makes these a proposal's texts, wipes any others that it had, and gives the place of its words. */
 export function prepareTextWriter(db: Database.Database) {
   const select = db.prepare<[string], { place: number; kind: string; text: Buffer }>(
     'SELECT place, kind, text FROM texts WHERE proposal_id = ? AND is_live',
@@ -30,14 +30,19 @@ export function prepareTextWriter(db: Database.Database) {
      WHERE place = ?`,
   );
 
-  return (proposalId: string, texts: readonly PrivateText[], isNew: boolean): void => {
+  return (proposalId: string, texts: readonly PrivateText[], isNew: boolean): number | null => {
+    let wordsPlace: number | null = null;
     const unwanted = new Set(isNew ? [] : select.all(proposalId));
     for (const { kind, text } of texts) {
       const bytes = Buffer.from(text);
       const held = [...unwanted].find((row) => row.kind === kind && row.text.equals(bytes));
       if (held) unwanted.delete(held);
-      else append.run(proposalId, kind, kind === 'words' ? null : bucketOf(text), bytes);
+      const place =
+        held?.place ??
+        append.run(proposalId, kind, kind === 'words' ? null : bucketOf(text), bytes).lastInsertRowid;
+      if (kind === 'words') wordsPlace = Number(place);
     }
     for (const { place } of unwanted) wipe.run(place);
+    return wordsPlace;
   };
 }

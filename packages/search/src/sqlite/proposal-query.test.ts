@@ -2,8 +2,10 @@ import { InputError } from '@countersign/core';
 import Database from 'better-sqlite3';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { decodeCursor, encodeCursor } from '../paging.ts';
-import { queryProposals } from './proposal-query.ts';
+import { decodeCursor, encodeCursor, pageOf } from '../paging.ts';
+import { firstMatches } from './proposal-query.ts';
+
+const queryProposals = (db, query) => pageOf(firstMatches(db, query), query.limit);
 
 const SEEDED = { seed: 1, numRuns: 300 };
 const id = fc.stringMatching(/^[0-9a-f]{24}-[1-9][0-9]{0,5}$/);

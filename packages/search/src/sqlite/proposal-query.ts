@@ -1,29 +1,15 @@
-import { countsTowards, isRevoked, matchesPattern, personKeyOf } from '@countersign/core';
+import { matchesPattern, personKeyOf } from '@countersign/core';
 import type { IncidentFilter } from '@countersign/core';
 import type Database from 'better-sqlite3';
+import { needsVoteOf } from '../asking.ts';
 import { bucketOf, type PrivateText } from '../indexed.ts';
-import { decodeCursor, ORDERS, pageOf, type Found } from '../paging.ts';
-import type { AskedPerson, Page, ProposalFilter, ProposalQuery } from '../port.ts';
+import { decodeCursor, ORDERS, type Found } from '../paging.ts';
+import type { AskedPerson, Named, ProposalFilter, ProposalQuery } from '../port.ts';
+import { piecesToFind } from '../words.ts';
 
 export function registerQueryFunctions(db: Database.Database): void {
   db.function('matches', { deterministic: true }, (pattern: string, target: string) =>
     Number(matchesPattern(pattern, target)),
-  );
-  db.function(
-    'counts_towards',
-    { deterministic: true },
-    (role: string | null, byRequester: number, roles: string, isRequester: number, hasInterest: number) =>
-      Number(
-        countsTowards(
-          { role, byRequester: byRequester === 1 },
-          {
-            name: '',
-            roles: JSON.parse(roles) as string[],
-            isRequester: isRequester === 1,
-            hasInterest: hasInterest === 1,
-          },
-        ),
-      ),
   );
 }
 
@@ -47,30 +33,30 @@ function byTarget(target: string): Filter {
     : [`id IN ${withName('target')}`, valuesOfName(target)];
 }
 
-const byWords = (words: string): Filter => [
-  `(instr(public_words, ?) OR id IN ${withText('words', 'instr(text, ?)')})`,
-  [words, Buffer.from(words)],
+const HAS_PIECE = 'instr(public_words, ?) OR instr((SELECT text FROM texts WHERE place = words_place), ?)';
+
+const byPieces = (pieces: readonly string[]): Filter => [
+  `(${['false', ...pieces.map(() => HAS_PIECE)].join(' OR ')})`,
+  pieces.flatMap((piece) => [piece, Buffer.from(piece)]),
 ];
 
-/** The index supplies only the facts. The core's own rules say whether a vote would count, and whether one still does. */
-const ASKS_PERSON = `id IN (
-  SELECT proposal_id FROM asks
-  WHERE counts_towards(role, by_requester, ?, proposal_id IN ${withName('requester')}, proposal_id IN ${withName('interested')})
-    AND proposal_id NOT IN (SELECT value FROM json_each(?)))`;
-
-function byPerson(db: Statements, { name, roles, tokens }: AskedPerson): Filter {
-  const votedOn = db
-    .prepare<[string], { id: string; tokenId: string }>(
-      'SELECT proposal_id AS id, token_id AS tokenId FROM votes WHERE name = ?',
+function byAsked(db: Statements, person: AskedPerson): Filter {
+  const needsVote = needsVoteOf(person);
+  const ids = db
+    .prepare<unknown[], [id: string, voting: string, isRequester: number, hasInterest: number]>(
+      `SELECT id, voting, id IN ${withName('requester')}, id IN ${withName('interested')}
+       FROM proposals WHERE status = 'pending' AND voting IS NOT NULL`,
     )
-    .all(name)
-    .flatMap((vote) => (isRevoked(vote, tokens) ? [] : vote.id));
-  const names = [...valuesOfName(name), ...valuesOfName(personKeyOf(name))];
-  return [ASKS_PERSON, [JSON.stringify(roles), ...names, JSON.stringify(votedOn)]];
+    .raw()
+    .all(...valuesOfName(person.name), ...valuesOfName(personKeyOf(person.name)))
+    .flatMap(([id, voting, isRequester, hasInterest]) =>
+      needsVote(voting, { isRequester: isRequester === 1, hasInterest: hasInterest === 1 }) ? id : [],
+    );
+  return ["status = 'pending' AND id IN (SELECT value FROM json_each(?))", [JSON.stringify(ids)]];
 }
 
 function whereOf(db: Statements, query: ProposalFilter, ...more: Filter[]) {
-  const { statuses, agent, action, target, sinceMs, untilMs, text, asking } = query;
+  const { statuses, agent, action, target, sinceMs, untilMs, asking } = query;
   const filters: Filter[] = [
     [`status IN (${statuses?.map(() => '?').join() ?? '?'})`, statuses ?? [undefined]],
     ['configuration != ?', [query.waitingUnderOtherThan]],
@@ -80,8 +66,10 @@ function whereOf(db: Statements, query: ProposalFilter, ...more: Filter[]) {
     target === undefined ? NO_FILTER : byTarget(target),
     ['proposed_at_ms >= ?', [sinceMs]],
     ['proposed_at_ms <= ?', [untilMs]],
-    text === undefined ? NO_FILTER : byWords(text.toLowerCase()),
-    asking === undefined ? NO_FILTER : byPerson(db, asking),
+    ['decider = ?', [query.decider]],
+    ['decided_at_ms >= ?', [query.decidedSinceMs]],
+    ...piecesToFind(query).map(byPieces),
+    asking === undefined ? NO_FILTER : byAsked(db, asking),
     ...more,
   ];
   const given = filters.filter(([, values]) => !values.includes(undefined));
@@ -91,27 +79,30 @@ function whereOf(db: Statements, query: ProposalFilter, ...more: Filter[]) {
   };
 }
 
-export function queryProposals(db: Statements, query: ProposalQuery): Omit<Page, 'isComplete'> {
+/** The first matches, and one more than `limit` if there are more. */
+export function firstMatches(db: Statements, query: ProposalQuery): Found[] {
   const { cursor, limit, order = 'newest' } = query;
   const { column, direction, beyond } = ORDERS[order];
   const { where, values } = whereOf(db, query, [
     `(${column}, id) ${beyond} (?, ?)`,
     cursor === undefined ? [undefined] : decodeCursor(cursor),
   ]);
-  const rows = db
+  return db
     .prepare<unknown[], Found>(
       `SELECT id, ${column} AS timeMs FROM proposals WHERE ${where} AND ${column} IS NOT NULL
        ORDER BY ${column} ${direction}, id ${direction} LIMIT ?`,
     )
     .all(...values, limit + 1);
-  return pageOf(rows, limit);
 }
 
-export function countProposals(db: Statements, filter: ProposalFilter): number {
+export function countMatches(db: Statements, filter: ProposalFilter): number {
   const { where, values } = whereOf(db, filter);
   const count = db.prepare<unknown[], number>(`SELECT count(*) FROM proposals WHERE ${where}`);
   return count.pluck().get(...values) ?? 0;
 }
+
+export const queryNames = (db: Statements): Named[] =>
+  db.prepare<[], Named>("SELECT agent, nullif(action, '') AS action FROM names").all();
 
 export const queryEffects = (db: Statements, filter: IncidentFilter): string[] =>
   db

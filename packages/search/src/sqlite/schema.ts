@@ -9,8 +9,8 @@ import { prepareRowWriter } from './proposal-rows.ts';
 const MAX_STATEMENTS = 100;
 
 /**
- * Private text belongs in `texts` alone. `expires_at_ms`, `configuration`, `asks` and `votes` are filled only while a
- * proposal waits for people.
+ * Private text belongs in `texts` alone, where `words_place` names a row. `expires_at_ms`, `configuration` and `voting`
+ * are filled only while a proposal waits for people.
  */
 const RESET = `
   DROP TABLE IF EXISTS proposals;
@@ -18,6 +18,7 @@ const RESET = `
   DROP TABLE IF EXISTS asks;
   DROP TABLE IF EXISTS votes;
   DROP TABLE IF EXISTS texts;
+  DROP TABLE IF EXISTS names;
   CREATE TABLE proposals (
     id             TEXT PRIMARY KEY,
     revision       INTEGER NOT NULL,
@@ -30,25 +31,18 @@ const RESET = `
     updated_at_ms  INTEGER NOT NULL,
     expires_at_ms  INTEGER,
     configuration  TEXT,
+    voting         TEXT,
     decider        TEXT,
     decided_at_ms  INTEGER,
-    public_words   TEXT NOT NULL
+    public_words   TEXT NOT NULL,
+    words_place    INTEGER
   ) STRICT;
   CREATE INDEX proposals_by_time ON proposals (proposed_at_ms, id);
   CREATE INDEX proposals_by_status ON proposals (status, proposed_at_ms, id);
   CREATE INDEX proposals_by_expiry ON proposals (status, expires_at_ms, id) WHERE expires_at_ms IS NOT NULL;
-  CREATE TABLE asks (
-    proposal_id  TEXT NOT NULL,
-    role         TEXT,
-    by_requester INTEGER NOT NULL
-  ) STRICT;
-  CREATE INDEX asks_by_proposal ON asks (proposal_id);
-  CREATE TABLE votes (
-    proposal_id TEXT NOT NULL,
-    name        TEXT NOT NULL,
-    token_id    TEXT NOT NULL
-  ) STRICT;
-  CREATE INDEX votes_by_proposal ON votes (proposal_id);
+  CREATE INDEX proposals_by_decision ON proposals (decided_at_ms)
+    WHERE decided_at_ms IS NOT NULL AND effect IS NOT 'read';
+  CREATE TABLE names (agent TEXT, action TEXT, PRIMARY KEY (agent, action)) STRICT, WITHOUT ROWID;
   ${TEXTS_SCHEMA}`;
 
 function prepare(db: Database.Database) {
@@ -71,4 +65,4 @@ function prepare(db: Database.Database) {
 
 export type SearchRows = ReturnType<typeof prepare>;
 
-export const SEARCH_SCHEMA: ViewSchema<SearchRows> = { version: 5, reset: RESET, prepare };
+export const SEARCH_SCHEMA: ViewSchema<SearchRows> = { version: 6, reset: RESET, prepare };

@@ -1,10 +1,11 @@
-import type { IncidentFilter } from '@countersign/core';
+import type { IncidentFilter, Period } from '@countersign/core';
 import type { LogEntry } from '@countersign/store';
 import { FileFollower, ignoreViewOutage, VIEW_CURSOR } from '@countersign/views';
 import type { Breathe, Cursors, RowWriter, ViewContext } from '@countersign/views';
 import { loadChanged, summariseChanges, type Changed, type Changes } from '../changes.ts';
-import type { Page, ProposalFilter, ProposalQuery, Search, Statistics } from '../port.ts';
-import { countProposals, queryEffects, queryProposals } from './proposal-query.ts';
+import type { Named, Page, ProposalFilter, ProposalQuery, Search, Statistics } from '../port.ts';
+import { queryEffects, queryNames } from './proposal-query.ts';
+import { countProposals, queryProposals, type Ask } from './scanning.ts';
 import { SEARCH_SCHEMA, type SearchRows } from './schema.ts';
 import { statisticsOf } from './statistics.ts';
 
@@ -54,26 +55,30 @@ export class SqliteSearch extends FileFollower<SearchRows, Changes> implements S
     }
   }
 
+  private readonly ask: Ask = (question) => this.view.read(({ rows }) => question(rows));
+  /** Fails rather than wait for a lock. */
+  private readonly askNow: Ask = (question) =>
+    new Promise((resolve) => resolve(this.view.readNow(({ rows }) => question(rows))));
+
   async find(query: ProposalQuery): Promise<Page> {
-    const ask = this.asking((rows) => queryProposals(rows, query));
+    const ask = () => queryProposals(this.ask, query);
     if (!query.acceptsPartial) return { ...(await this.askWhole(ask)), isComplete: true };
     const { value, isComplete } = await this.askPartial(ask);
     return { ...value, isComplete };
   }
 
-  count(filter: ProposalFilter): Promise<number> {
-    return new Promise<number>((resolve) =>
-      resolve(this.view.readNow(({ rows }) => countProposals(rows, filter))),
-    ).catch((error: unknown) => {
-      ignoreViewOutage(error);
-      return 0;
-    });
+  async count(filter: ProposalFilter): Promise<number> {
+    return (await countProposals(this.askNow, filter).catch(ignoreViewOutage)) ?? 0;
   }
 
-  async statistics(sinceMs: number, stepMs: number): Promise<Statistics> {
+  async names(): Promise<Named[]> {
+    return (await this.askNow(queryNames).catch(ignoreViewOutage)) ?? [];
+  }
+
+  async statistics(period: Period): Promise<Statistics> {
     // This waits for the index to catch up, once for all the parts.
     await this.askPartial(() => Promise.resolve());
-    return statisticsOf((question) => this.view.read(({ rows }) => question(rows)), sinceMs, stepMs);
+    return statisticsOf(this.ask, period);
   }
 
   findEffects(filter: IncidentFilter): Promise<string[]> {

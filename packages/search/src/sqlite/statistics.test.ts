@@ -3,20 +3,36 @@ import { expect, test } from 'vitest';
 import { SEARCH_SCHEMA } from './schema.ts';
 import { statisticsOf } from './statistics.ts';
 
+const indexOf = (rows) =>
+  new Database(':memory:').exec(SEARCH_SCHEMA.reset).exec(`
+    WITH RECURSIVE numbers (n) AS (SELECT 0 UNION ALL SELECT n + 1 FROM numbers WHERE n < 6999),
+      given (id, effect, proposed_at_ms, decider, decided_at_ms) AS (${rows})
+    INSERT INTO proposals (id, effect, proposed_at_ms, decider, decided_at_ms, revision, status, agent, updated_at_ms, public_words)
+    SELECT *, 0, 'executed', 'bot', 0, '' FROM given`);
+const PERIOD = { sinceMs: 100, stepMs: 500, steps: 2 };
+
 test('a long period is counted in parts, and proposals of one millisecond are counted once each', async () => {
-  const db = new Database(':memory:').exec(SEARCH_SCHEMA.reset).exec(`
-    WITH RECURSIVE numbers (n) AS (SELECT 0 UNION ALL SELECT n + 1 FROM numbers WHERE n < 6999)
-    INSERT INTO proposals (id, revision, status, agent, proposed_at_ms, updated_at_ms, decider, decided_at_ms, public_words)
-    SELECT n, 0, 'executed', 'bot', n / 7, 0, iif(n % 3000, 'policy', 'person'), 1000, '' FROM numbers`);
-  let partCount = 0;
-  const ask = async (question) => (partCount++, question(db));
-  expect(await statisticsOf(ask, 100, 500)).toEqual({
+  const db = indexOf("SELECT n, NULL, n / 7, iif(n % 3000, 'policy', 'person'), n / 7 + 1 FROM numbers");
+  let questionCount = 0;
+  const ask = async (question) => (questionCount++, question(db));
+  expect(await statisticsOf(ask, PERIOD)).toEqual({
     outcomes: [
       { slot: 0, status: 'executed', count: 3500 },
       { slot: 1, status: 'executed', count: 2800 },
     ],
-    decidedByPolicy: 6298,
-    decisionTimesMs: [143, 572],
+    decidedByPolicy: 6305,
+    decisionTimesMs: [1, 1],
   });
-  expect(partCount).toBe(4);
+  expect(questionCount).toBe(16);
+});
+
+test('a decision counts when it was made, an outcome when it was proposed, and a read never', async () => {
+  const db = indexOf(`VALUES
+    ('old', NULL, 10, 'person', 99), ('decided late', NULL, 10, 'person', 100), ('first', NULL, 100, NULL, NULL),
+    ('from a clock that is ahead', NULL, 1200, 'policy', 1200), ('read', 'read', 200, 'policy', 200)`);
+  expect(await statisticsOf(async (question) => question(db), PERIOD)).toEqual({
+    outcomes: [0, 1].map((slot) => ({ slot, status: 'executed', count: 1 })),
+    decidedByPolicy: 1,
+    decisionTimesMs: [90],
+  });
 });

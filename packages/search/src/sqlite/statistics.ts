@@ -1,57 +1,67 @@
+import type { Decider, Period } from '@countersign/core';
 import { pace } from '@countersign/process';
 import type { Statistics } from '../port.ts';
-import type { Statements } from './proposal-query.ts';
+import type { Ask } from './scanning.ts';
 
 const ROWS_AT_ONCE = 2000;
 
-/** Reads are left out: there are many, nobody is asked about them, and they would drown the rest. */
-const WRITES = `FROM proposals INDEXED BY proposals_by_time
-  WHERE proposed_at_ms >= :fromMs AND proposed_at_ms < :untilMs AND effect IS NOT 'read'`;
+/** Each names a time, and the rows that an index holds in its order. */
+const BY_PROPOSAL = { column: 'proposed_at_ms', rows: 'proposals INDEXED BY proposals_by_time WHERE true' };
+const BY_DECISION = {
+  column: 'decided_at_ms',
+  rows: "proposals INDEXED BY proposals_by_decision WHERE effect IS NOT 'read'",
+};
 
 type Outcome = Statistics['outcomes'][number];
-type Ask = <Value>(question: (db: Statements) => Value) => Promise<Value>;
 
-/** The statistics of the next few thousand proposals from `fromMs` on, and the time at which the rest begin. */
-function partOf(db: Statements, period: { sinceMs: number; stepMs: number }, fromMs: number) {
-  const numbers = (sql: string, bounds: object) => db.prepare<object, number>(sql).pluck().all(bounds);
-  const [untilMs = Infinity] = numbers(
-    `SELECT proposed_at_ms FROM proposals WHERE proposed_at_ms > :fromMs
-     ORDER BY proposed_at_ms LIMIT 1 OFFSET ${ROWS_AT_ONCE}`,
-    { fromMs },
+/**
+ * A period may hold millions of proposals, so it is read in parts, and other work runs between them. `select` makes a
+ * statement from the `FROM` and `WHERE` of a part's writes.
+ */
+async function* rowsOf<Row>(
+  ask: Ask,
+  { column, rows }: typeof BY_PROPOSAL,
+  period: Period,
+  select: (writes: string) => string,
+): AsyncGenerator<Row[]> {
+  const nextStart = `SELECT ${column} FROM ${rows} AND ${column} > ? ORDER BY ${column} LIMIT 1 OFFSET ${ROWS_AT_ONCE}`;
+  const part = select(
+    `FROM ${rows} AND ${column} >= :fromMs AND ${column} < :untilMs AND effect IS NOT 'read'`,
   );
-  const bounds = { fromMs, untilMs };
-  return {
-    untilMs,
-    outcomes: db
-      .prepare<object, Outcome>(
-        `SELECT CAST((proposed_at_ms - :sinceMs) / :stepMs AS INTEGER) AS slot, status, count(*) AS count
-         ${WRITES} GROUP BY slot, status`,
-      )
-      .all({ ...period, ...bounds }),
-    decidedByPolicy: numbers(`SELECT count(*) ${WRITES} AND decider = 'policy'`, bounds)[0] ?? 0,
-    decisionTimesMs: numbers(
-      `SELECT decided_at_ms - proposed_at_ms ${WRITES} AND decider = 'person'`,
-      bounds,
-    ),
-  };
+  for (let fromMs = period.sinceMs; fromMs < Infinity;) {
+    await pace();
+    const untilMs =
+      (await ask((db) => db.prepare<[number], number>(nextStart).pluck().get(fromMs))) ?? Infinity;
+    yield await ask((db) => db.prepare<object, Row>(part).all({ ...period, fromMs, untilMs }));
+    fromMs = untilMs;
+  }
 }
 
-/** A period may hold millions of proposals, so it is counted in parts, and other work runs between them. */
-export async function statisticsOf(ask: Ask, sinceMs: number, stepMs: number): Promise<Statistics> {
+/** A host's clock may be a little ahead, so the last step has no end. */
+async function outcomesOf(ask: Ask, period: Period): Promise<Outcome[]> {
   const outcomes = new Map<string, Outcome>();
-  const decisionTimesMs: number[] = [];
-  let decidedByPolicy = 0;
-  for (let fromMs = sinceMs; fromMs < Infinity;) {
-    await pace();
-    const part = await ask((db) => partOf(db, { sinceMs, stepMs }, fromMs));
-    for (const { slot, status, count } of part.outcomes) {
+  const select = (writes: string) =>
+    `SELECT CAST(min((proposed_at_ms - :sinceMs) / :stepMs, :steps - 1) AS INTEGER) AS slot, status, count(*) AS count
+     ${writes} GROUP BY slot, status`;
+  for await (const part of rowsOf<Outcome>(ask, BY_PROPOSAL, period, select)) {
+    for (const { slot, status, count } of part) {
       const key = `${slot} ${status}`;
       outcomes.set(key, { slot, status, count: count + (outcomes.get(key)?.count ?? 0) });
     }
-    decidedByPolicy += part.decidedByPolicy;
-    for (const timeMs of part.decisionTimesMs) decisionTimesMs.push(timeMs);
-    fromMs = part.untilMs;
+  }
+  return [...outcomes.values()];
+}
+
+export async function statisticsOf(ask: Ask, period: Period): Promise<Statistics> {
+  const decisionTimesMs: number[] = [];
+  let decidedByPolicy = 0;
+  const select = (writes: string) => `SELECT decider, decided_at_ms - proposed_at_ms AS timeMs ${writes}`;
+  for await (const part of rowsOf<{ decider: Decider; timeMs: number }>(ask, BY_DECISION, period, select)) {
+    for (const { decider, timeMs } of part) {
+      if (decider === 'person') decisionTimesMs.push(timeMs);
+      else decidedByPolicy++;
+    }
   }
   decisionTimesMs.sort((left, right) => left - right);
-  return { outcomes: [...outcomes.values()], decidedByPolicy, decisionTimesMs };
+  return { outcomes: await outcomesOf(ask, period), decidedByPolicy, decisionTimesMs };
 }

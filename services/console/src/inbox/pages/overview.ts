@@ -1,33 +1,27 @@
-import { ok, type Status } from '@countersign/core';
-import { parseInput } from '@countersign/http';
+import { medianOf, ok, percentageOf, PERIOD_NAMES, periodEndingAt } from '@countersign/core';
+import type { Decider, Period, PeriodName, Status } from '@countersign/core';
 import type { Statistics } from '@countersign/search';
-import { z } from 'zod';
 import { live, markup, type Content } from '../markup.ts';
-import type { PageMaker } from '../page.ts';
+import type { PageMaker, Visit } from '../page.ts';
 import { card, emptyState, heading, tabs, type Tone } from '../parts/blocks.ts';
+import { mistakesNotice, readFilters } from '../parts/filters.ts';
+import { PERIOD_WORDS } from '../parts/periods.ts';
 import { MEANINGS } from '../parts/status.ts';
-import { counted, time } from '../parts/text.ts';
+import { counted } from '../parts/text.ts';
+import { withQuery } from '../paths.ts';
 
 const MINUTE_MS = 60_000;
 const HOUR_MS = 60 * MINUTE_MS;
-
-const PERIODS = {
-  day: { label: '24 hours', step: 'hour', stepMs: HOUR_MS, steps: 24 },
-  week: { label: '7 days', step: '6 hours', stepMs: 6 * HOUR_MS, steps: 28 },
-  month: { label: '30 days', step: 'day', stepMs: 24 * HOUR_MS, steps: 30 },
-};
 
 const DECISION_TIMES: readonly [label: string, belowMs: number][] = [
   ['under 1 min', MINUTE_MS],
   ['1 to 5 min', 5 * MINUTE_MS],
   ['5 to 15 min', 15 * MINUTE_MS],
   ['15 to 60 min', HOUR_MS],
-  ['over 1 h', Infinity],
+  ['1 h or more', Infinity],
 ];
 
 const TONES: readonly Tone[] = ['good', 'bad', 'warning', 'plain', 'waiting'];
-
-const querySchema = z.object({ period: z.enum(['day', 'week', 'month']).default('day') });
 
 type Outcomes = Statistics['outcomes'];
 
@@ -39,6 +33,10 @@ function duration(ms: number): string {
   return ms < HOUR_MS ? `${Math.round(ms / MINUTE_MS)} min` : `${(ms / HOUR_MS).toFixed(1)} h`;
 }
 
+/** History takes the period from the same rule, so it lists exactly what was counted. */
+const historyLink = (label: string, query: { period: PeriodName; status?: Status; decider?: Decider }) =>
+  markup`<a href="${withQuery('/inbox/history', query)}">${label}</a>`;
+
 /** A table first, so that the numbers can be read without the bars. */
 function bars(items: readonly (readonly [label: Content, count: number, tone: Tone])[]): Content {
   const most = Math.max(...items.map(([, count]) => count));
@@ -48,7 +46,8 @@ function bars(items: readonly (readonly [label: Content, count: number, tone: To
   )}</table>`;
 }
 
-function columns(outcomes: Outcomes, { steps, step }: (typeof PERIODS)['day'], sinceMs: number): Content {
+function columns(outcomes: Outcomes, { steps }: Period, period: PeriodName): Content {
+  const { length, step } = PERIOD_WORDS[period];
   const slots = Array.from({ length: steps }, (_, index) => outcomes.filter(({ slot }) => slot === index));
   const most = Math.max(1, ...slots.map(totalOf));
   const stacks = slots.map((slot, index) => {
@@ -61,21 +60,31 @@ function columns(outcomes: Outcomes, { steps, step }: (typeof PERIODS)['day'], s
   const label = `Proposed writes per ${step}, at most ${most.toLocaleString('en')}`;
   return markup`<p class="quiet">${label}</p>
     <svg class="columns" role="img" aria-label="${label}" viewBox="0 0 ${steps} ${most}" preserveAspectRatio="none">${stacks}</svg>
-    <p class="axis quiet">${time(sinceMs)}<span>now</span></p>`;
+    <p class="axis quiet"><span>${length} ago</span><span>now</span></p>`;
 }
 
-function byStatus(outcomes: Outcomes): Content {
+function byStatus(outcomes: Outcomes, period: PeriodName): Content {
   const countOf = (wanted: Status) => totalOf(outcomes.filter(({ status }) => status === wanted));
   const statuses = [...new Set(outcomes.map(({ status }) => status))].sort((a, b) => countOf(b) - countOf(a));
-  const link = (status: Status) => markup`<a href="/inbox/history?status=${status}">${status}</a>`;
+  const link = (status: Status) => historyLink(status, { period, status });
   return bars(statuses.map((status) => [link(status), countOf(status), MEANINGS[status][0]]));
+}
+
+function outcomesCard({ outcomes }: Statistics, steps: Period, period: PeriodName): Content {
+  if (outcomes.length === 0)
+    return card('Outcomes', markup`<p class="quiet">No write has been proposed in this period.</p>`);
+  return card(
+    'Outcomes',
+    markup`<div class="side-by-side"><div>${columns(outcomes, steps, period)}</div><div>${byStatus(outcomes, period)}</div></div>`,
+    markup`<span class="quiet">${historyLink(counted(totalOf(outcomes), 'proposal'), { period })}, not counting reads</span>`,
+  );
 }
 
 const figure = (value: string, meaning: string) =>
   markup`<p class="figure"><b>${value}</b> <span class="quiet">${meaning}</span></p>`;
 
 function timeToDecision({ decisionTimesMs: timesMs }: Statistics): Content {
-  const medianMs = timesMs[Math.floor((timesMs.length - 1) / 2)];
+  const medianMs = medianOf(timesMs);
   if (medianMs === undefined)
     return markup`<p class="quiet">No person has decided anything in this period.</p>`;
   const below = (limitMs = -Infinity) => timesMs.filter((ms) => ms < limitMs).length;
@@ -91,45 +100,48 @@ function timeToDecision({ decisionTimesMs: timesMs }: Statistics): Content {
   ];
 }
 
-function shareWithoutPerson({ decidedByPolicy, decisionTimesMs: { length: byPeople } }: Statistics): Content {
+function shareWithoutPerson({ decidedByPolicy, decisionTimesMs }: Statistics, period: PeriodName): Content {
+  const byPeople = decisionTimesMs.length;
   const total = decidedByPolicy + byPeople;
   if (total === 0) return markup`<p class="quiet">Nothing has been decided in this period.</p>`;
   return [
-    figure(`${Math.round((100 * decidedByPolicy) / total)}%`, `of ${counted(total, 'decision')}`),
+    figure(`${percentageOf(decidedByPolicy, total)}%`, `of ${counted(total, 'decision')}`),
     bars([
-      ['by checks and policy', decidedByPolicy, 'plain'],
-      ['by people', byPeople, 'waiting'],
+      [historyLink('by checks and policy', { period, decider: 'policy' }), decidedByPolicy, 'plain'],
+      [historyLink('by people', { period, decider: 'person' }), byPeople, 'waiting'],
     ]),
   ];
 }
 
-export const overviewPage: PageMaker = async ({ context: { search, world }, query, path }) => {
-  const period = PERIODS[parseInput('filter', querySchema, query).period];
-  const sinceMs = (Math.floor(world.nowMs() / period.stepMs) + 1 - period.steps) * period.stepMs;
-  const statistics = await search.statistics(sinceMs, period.stepMs);
-  const { outcomes } = statistics;
+async function charts({ context: { search, world } }: Visit, period: PeriodName): Promise<Content> {
+  const steps = periodEndingAt(period, world.nowMs());
+  const statistics = await search.statistics(steps);
+  const { outcomes, decidedByPolicy, decisionTimesMs } = statistics;
+  if (outcomes.length + decidedByPolicy + decisionTimesMs.length === 0)
+    return emptyState(
+      'No writes in this period',
+      'The charts appear with the first proposal that is not a read.',
+    );
+  return [
+    outcomesCard(statistics, steps, period),
+    markup`<div class="side-by-side">${card('Time to decision', timeToDecision(statistics))}${card('Decided without a person', shareWithoutPerson(statistics, period))}</div>`,
+  ];
+}
+
+export const overviewPage: PageMaker = async (visit) => {
+  const filters = readFilters(visit, ['period']);
+  const period = PERIOD_NAMES.find((name) => name === filters.typed.period) ?? 'day';
+  const mistakes = mistakesNotice(visit, filters);
   const choices = tabs(
     'Period',
-    Object.entries(PERIODS).map(([name, choice]) => [
-      choice.label,
-      `${path}?period=${name}`,
-      choice === period,
+    PERIOD_NAMES.map((name) => [
+      PERIOD_WORDS[name].length,
+      withQuery(visit.path, { period: name }),
+      name === period && !mistakes,
     ]),
-  );
-  const charts = [
-    card(
-      'Outcomes',
-      markup`<div class="side-by-side"><div>${columns(outcomes, period, sinceMs)}</div><div>${byStatus(outcomes)}</div></div>`,
-      markup`<span class="quiet">${counted(totalOf(outcomes), 'proposal')}, not counting reads</span>`,
-    ),
-    markup`<div class="side-by-side">${card('Time to decision', timeToDecision(statistics))}${card('Decided without a person', shareWithoutPerson(statistics))}</div>`,
-  ];
-  const nothing = emptyState(
-    'No writes in this period',
-    'The charts appear with the first proposal that is not a read.',
   );
   return ok({
     title: 'Overview',
-    content: [heading('Overview', choices), live('overview', outcomes.length === 0 ? nothing : charts)],
+    content: [heading('Overview', choices), mistakes || live('overview', await charts(visit, period))],
   });
 };

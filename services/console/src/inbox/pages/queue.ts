@@ -1,25 +1,13 @@
 import { ok, type Proposal } from '@countersign/core';
-import { parseInput } from '@countersign/http';
-import { z } from 'zod';
 import { live, markup, type Content } from '../markup.ts';
 import type { PageMaker, Visit } from '../page.ts';
 import { emptyState, heading, tabs } from '../parts/blocks.ts';
-import {
-  describeRow,
-  filterForm,
-  filterSchema,
-  list,
-  PAGE_SIZE,
-  pager,
-  rows,
-  untrustedNotice,
-} from '../parts/listing.ts';
+import { commonFilterOf, filterForm, kept, readForm, type Filters } from '../parts/filters.ts';
+import { describeRow, list, PAGE_SIZE, pager, rows, untrustedNotice } from '../parts/listing.ts';
 import { effectBadge, titleOf } from '../parts/status.ts';
 import { beginningOf, time } from '../parts/text.ts';
 import { QUEUE_PATH, withQuery } from '../paths.ts';
 import { askingVisitor, reasonNotToApprove, votesNeeded } from '../review/votes.ts';
-
-const querySchema = filterSchema.extend({ show: z.literal('all').optional() });
 
 function row(visit: Visit, proposal: Proposal): Content {
   const { id, details, expiresAtMs = 0 } = proposal;
@@ -41,10 +29,9 @@ function nothingWaits(isFiltered: boolean, othersCount: number): Content {
   );
 }
 
-export const queuePage: PageMaker = async (visit) => {
-  const query = parseInput('filter', querySchema, visit.query);
-  const { show, cursor, ...filter } = query;
-  const everyone = { ...filter, statuses: ['pending'] } as const;
+async function waiting(visit: Visit, filters: Filters): Promise<{ scopes: Content; queue: Content }> {
+  const { show, cursor, ...filter } = filters.typed;
+  const everyone = { ...(await commonFilterOf(visit, filters)), statuses: ['pending'] } as const;
   const mine = { ...everyone, ...askingVisitor(visit) };
   const listing = await list(
     visit,
@@ -70,12 +57,21 @@ export const queuePage: PageMaker = async (visit) => {
     listing.items.length === 0
       ? nothingWaits(Object.values(filter).some(Boolean), allCount)
       : markup`<form action="/inbox/batch">${rows(caption, listing.items)}</form>`;
+  return {
+    scopes: live('scopes', scopes),
+    queue: live('queue', [untrustedNotice(listing), queue, pager(visit, filters.typed, listing)]),
+  };
+}
+
+export const queuePage: PageMaker = async (visit) => {
+  const filters = await readForm(visit, ['show']);
+  const found = filters.mistakes.size === 0 ? await waiting(visit, filters) : undefined;
   return ok({
     title: 'Queue',
     content: [
-      heading('Queue', live('scopes', scopes)),
-      filterForm(visit, filter, show && markup`<input type="hidden" name="show" value="all">`),
-      live('queue', [untrustedNotice(listing), queue, pager(visit, query, listing)]),
+      heading('Queue', found?.scopes),
+      filterForm(visit, filters, kept(filters, 'show')),
+      found?.queue,
     ],
   });
 };

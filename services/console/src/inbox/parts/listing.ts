@@ -1,35 +1,20 @@
-import type { Proposal } from '@countersign/core';
+import { describeDeciders, isoTime, type Proposal } from '@countersign/core';
 import { canSee } from '@countersign/identity';
 import { loadPage, type ProposalQuery } from '@countersign/search';
-import { z } from 'zod';
 import { joined, markup, type Content, type Markup } from '../markup.ts';
 import type { Visit } from '../page.ts';
 import { reviewPath, withQuery } from '../paths.ts';
 import { notice, untrustedLabel } from './blocks.ts';
-import { select } from './forms.ts';
 import { statusBadge, titleOf } from './status.ts';
-import { beginningOf, code, counted, time } from './text.ts';
+import { beginningOf, code, counted, time, visible } from './text.ts';
 
 export const PAGE_SIZE = 50;
 /** A page ends early once it has read so much, since every row's proposal must be verified whole. */
 export const MAX_PAGE_WEIGHT = 32 * 1024 * 1024;
 const MAX_TARGETS_LENGTH = 80;
+const MAX_ARGUMENTS_LENGTH = 160;
 
-/** A form sends its empty fields too. */
-export const filterText = z
-  .string()
-  .trim()
-  .max(1024)
-  .transform((text) => text || undefined)
-  .optional();
-
-export const filterSchema = z.object({
-  text: filterText,
-  agent: filterText,
-  action: filterText,
-  target: filterText,
-  cursor: filterText,
-});
+const LIST = new Intl.ListFormat('en-GB');
 
 interface Listing<Row> {
   readonly items: readonly Row[];
@@ -54,18 +39,11 @@ export const list = <Row>(
     maxWeight,
   );
 
-export function filterForm(
-  { path, configuration }: Visit,
-  filter: z.output<typeof filterSchema>,
-  more: Content,
-): Markup {
-  const { agents, actions } = configuration.document;
-  return markup`<form class="filters" action="${path}" role="search">
-    <label class="wide">Search <input id="search" type="search" name="text" value="${filter.text}" placeholder="Summary, id or reference"></label>
-    ${select('agent', 'Agent', Object.keys(agents), filter.agent)}
-    ${select('action', 'Action', Object.keys(actions), filter.action)}
-    <label>Target <input name="target" value="${filter.target}" placeholder="Name or pattern"></label>
-    ${more}<button>Filter</button></form>`;
+/** Without a summary, the arguments are all that tells one proposal from another. */
+function argumentsOf({ details }: Proposal): Content {
+  const { summary, args = {} } = details?.review ?? {};
+  if (summary || Object.keys(args).length === 0) return undefined;
+  return markup`<code>${beginningOf(JSON.stringify(args), MAX_ARGUMENTS_LENGTH)}</code>`;
 }
 
 export function describeRow(proposal: Proposal, more?: Content): Markup {
@@ -73,13 +51,30 @@ export function describeRow(proposal: Proposal, more?: Content): Markup {
   const { targets, action } = details?.review ?? {};
   const where = targets && markup`<code>${beginningOf(targets.join(', '), MAX_TARGETS_LENGTH)}</code>`;
   return markup`<div class="what"><a id="open-${id}" class="title" href="${reviewPath(id)}">${beginningOf(titleOf(proposal))}</a>
-    <div class="quiet">${joined([facts.agent, facts.action, where, action?.environment], ' · ')}</div>
+    <div class="quiet">${joined([facts.agent, facts.action, where ?? argumentsOf(proposal), action?.environment], ' · ')}</div>
     ${more && markup`<div class="quiet">${more}</div>`}</div>`;
 }
 
+/** Everyone by whose name History finds the proposal. */
+function peopleOf(proposal: Proposal): Content {
+  const { facts, details, votes, approval } = proposal;
+  const editors = details?.review.editors ?? [];
+  const voters = approval ? [] : [...new Set(votes.map(({ voter }) => voter.name))];
+  const sentences = [
+    ...(editors.length > 0 ? [`${facts.undoes ? 'Asked for' : 'Edited'} by ${LIST.format(editors)}.`] : []),
+    ...(voters.length > 0 ? [`${LIST.format(voters)} voted for it.`] : []),
+    ...describeDeciders(proposal),
+  ];
+  return sentences.length > 0 && visible(sentences.join(' '));
+}
+
+/** The date is in UTC, as History's filter is. The browser would turn a `time` into its own zone. */
+const dateOf = (timeMs: number) =>
+  markup`<span class="date">${isoTime(timeMs).slice(0, 16).replace('T', ' ')} UTC</span>`;
+
 export const historyRow = (proposal: Proposal): Markup =>
-  markup`<li>${describeRow(proposal)}<div class="state">${proposal.code && proposal.code !== proposal.status && code(proposal.code)}
-    ${statusBadge(proposal)}</div><div class="when">${time(proposal.proposedAtMs, 'age')}</div></li>`;
+  markup`<li>${describeRow(proposal, peopleOf(proposal))}<div class="state">${proposal.code && proposal.code !== proposal.status && code(proposal.code)}
+    ${statusBadge(proposal)}</div><div class="when">${dateOf(proposal.proposedAtMs)} ${time(proposal.proposedAtMs, 'age')}</div></li>`;
 
 export const untrustedNotice = ({ untrusted }: Pick<Listing<unknown>, 'untrusted'>): Content =>
   untrusted.length > 0 &&
@@ -95,7 +90,7 @@ export const rows = (caption: Content, items: Content): Markup =>
 
 export function pager(
   { path }: Visit,
-  query: Record<string, string | undefined>,
+  query: Readonly<Record<string, string | undefined>>,
   { next }: Listing<unknown>,
 ): Content {
   const link = (id: string, label: string, cursor?: string) =>

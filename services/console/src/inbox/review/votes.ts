@@ -9,7 +9,7 @@ import { badge } from '../parts/blocks.ts';
 import { wordingOf } from '../parts/status.ts';
 import { code, counted, folded, time, visible, wholeText } from '../parts/text.ts';
 
-const LIST = new Intl.ListFormat('en');
+const LIST = new Intl.ListFormat('en-GB');
 
 export const isOpen = ({ context }: Visit, proposal: Proposal) =>
   proposal.status === 'pending' && !isOverdue(proposal, context.world.nowMs());
