@@ -139,7 +139,7 @@ describeOnPostgres('the index in PostgreSQL', () => {
   });
 
   test('is emptied when its words change form, so that it is filled again from the log', async () => {
-    const { server } = await openStore((await newLog()).url);
+    const { server } = await openStore((await newLog()).urlFor('owner'));
     await server.query(`
       DROP TABLE countersign.search_proposals, countersign.search_coverage;
       DELETE FROM countersign.migrations WHERE tables = 'search'`);

@@ -5,7 +5,7 @@ import { joined, markup, type Content, type Markup } from '../markup.ts';
 import type { Visit } from '../page.ts';
 import { reviewPath, withQuery } from '../paths.ts';
 import { notice, untrustedLabel } from './blocks.ts';
-import { statusBadge, titleOf } from './status.ts';
+import { briefCauseOf, originOf, statusBadge, titleOf } from './status.ts';
 import { beginningOf, code, counted, time, visible } from './text.ts';
 
 export const PAGE_SIZE = 50;
@@ -51,17 +51,18 @@ export function describeRow(proposal: Proposal, more?: Content): Markup {
   const { targets, action } = details?.review ?? {};
   const where = targets && markup`<code>${beginningOf(targets.join(', '), MAX_TARGETS_LENGTH)}</code>`;
   return markup`<div class="what"><a id="open-${id}" class="title" href="${reviewPath(id)}">${beginningOf(titleOf(proposal))}</a>
-    <div class="quiet">${joined([facts.agent, facts.action, where ?? argumentsOf(proposal), action?.environment], ' · ')}</div>
+    <div class="quiet">${joined([visible(originOf(proposal)), facts.action, where ?? argumentsOf(proposal), action?.environment], ' · ')}</div>
     ${more && markup`<div class="quiet">${more}</div>`}</div>`;
 }
 
 /** Everyone by whose name History finds the proposal. */
 function peopleOf(proposal: Proposal): Content {
   const { facts, details, votes, approval } = proposal;
-  const editors = details?.review.editors ?? [];
+  // An undo's one editor is the operator who asked for it, and the row names them already.
+  const editors = facts.undoes === null ? (details?.review.editors ?? []) : [];
   const voters = approval ? [] : [...new Set(votes.map(({ voter }) => voter.name))];
   const sentences = [
-    ...(editors.length > 0 ? [`${facts.undoes ? 'Asked for' : 'Edited'} by ${LIST.format(editors)}.`] : []),
+    ...(editors.length > 0 ? [`Edited by ${LIST.format(editors)}.`] : []),
     ...(voters.length > 0 ? [`${LIST.format(voters)} voted for it.`] : []),
     ...describeDeciders(proposal),
   ];
@@ -73,7 +74,7 @@ const dateOf = (timeMs: number) =>
   markup`<span class="date">${isoTime(timeMs).slice(0, 16).replace('T', ' ')} UTC</span>`;
 
 export const historyRow = (proposal: Proposal): Markup =>
-  markup`<li>${describeRow(proposal, peopleOf(proposal))}<div class="state">${proposal.code && proposal.code !== proposal.status && code(proposal.code)}
+  markup`<li>${describeRow(proposal, peopleOf(proposal))}<div class="state">${briefCauseOf(proposal)}
     ${statusBadge(proposal)}</div><div class="when">${dateOf(proposal.proposedAtMs)} ${time(proposal.proposedAtMs, 'age')}</div></li>`;
 
 export const untrustedNotice = ({ untrusted }: Pick<Listing<unknown>, 'untrusted'>): Content =>
