@@ -4,7 +4,17 @@ import { connect } from 'node:net';
 import Provider from 'oidc-provider';
 import { afterAll, beforeAll, beforeEach, describe, expect, test } from 'vitest';
 import { useBusiness } from '../support/business.ts';
-import { CHROMIUM, follow, linkFor, NEEDS_CHROMIUM, press, reviewOf, sees, useBrowser } from './browser.ts';
+import {
+  CHROMIUM,
+  follow,
+  linkFor,
+  NEEDS_CHROMIUM,
+  press,
+  reviewOf,
+  sees,
+  seriousFaults,
+  useBrowser,
+} from './browser.ts';
 
 describe.skipIf(!CHROMIUM)(`signing in by link ${NEEDS_CHROMIUM}`, () => {
   const shop = useBusiness();
@@ -66,6 +76,52 @@ describe.skipIf(!CHROMIUM)(`signing in by link ${NEEDS_CHROMIUM}`, () => {
     expect(await read()).toBe(401);
   });
 
+  test('a link for someone since removed says so', async () => {
+    await shop.reconfigure((document) => (document.people["o'leaver"] = { roles: ['auditor'] }));
+    const page = await stranger();
+    await page.goto(await linkFor(shop.system, "o'leaver"));
+    await shop.reconfigure();
+    await press(page, "Continue as o'leaver");
+    await sees(page, "o'leaver no longer has access");
+    expect(await page.context().cookies()).toEqual([]);
+  });
+
+  test('a damaged link is explained in plain words, and the page that was asked for is kept', async () => {
+    const page = await stranger();
+    await page.goto(`${shop.system.url}/inbox/stops`);
+    const link = await linkFor(shop.system, 'reviewer');
+    for (const damaged of [link.replace('reviewer', 'two%20words'), link.replace(/\?.*/, '')]) {
+      await page.goto(damaged);
+      await sees(page, 'This link is incomplete. Copy all of it');
+    }
+    await page.goto(link.replace(/#.*/, ''));
+    await press(page, 'Continue as reviewer');
+    await sees(page, 'This link is incomplete. Copy all of it');
+    await follow(page, link);
+    expect(page.url()).toBe(`${shop.system.url}/inbox/stops`);
+  });
+
+  test("signing in over someone else's sign-in ends theirs, but a link that fails does not", async () => {
+    const { page, read } = await signedIn('reviewer', '/inbox');
+    const link = await linkFor(shop.system, 'lead');
+    await page.goto(`${link}wrong`);
+    await sees(page, 'Continuing signs reviewer out');
+    await press(page, 'Continue as lead');
+    await sees(page, 'This link has been used');
+    expect(await seriousFaults(page)).toEqual([]);
+    expect(await read()).toBe(200);
+    await follow(page, link);
+    expect(await read()).toBe(401);
+  });
+
+  test('the sign-in page knows who is signed in, and sends them on to the page that they asked for', async () => {
+    const { page } = await signedIn('reviewer', '/inbox');
+    await page.goto(`${shop.system.url}/inbox/sign-in`);
+    await sees(page, 'You are signed in as reviewer');
+    await page.goto(`${shop.system.url}/inbox/sign-in?next=/inbox/stops`);
+    expect(page.url()).toBe(`${shop.system.url}/inbox/stops`);
+  });
+
   test('a connection that has sent nothing does not hold a shutdown up', async () => {
     const socket = connect(Number(new URL(shop.system.url).port), '127.0.0.1').on('error', () => undefined);
     await once(socket.resume(), 'connect');
@@ -79,6 +135,7 @@ describe.skipIf(!CHROMIUM)(`signing in by link ${NEEDS_CHROMIUM}`, () => {
 describe.skipIf(!CHROMIUM)(`signing in by OpenID Connect ${NEEDS_CHROMIUM}`, () => {
   const server = createServer();
   const issuer = () => `http://127.0.0.1:${server.address().port}`;
+  /** Who types their password when the provider next asks. */
   let account;
   beforeAll(() => once(server.listen(0, '127.0.0.1'), 'listening'));
   const shop = useBusiness({
@@ -102,25 +159,34 @@ describe.skipIf(!CHROMIUM)(`signing in by OpenID Connect ${NEEDS_CHROMIUM}`, () 
       ],
       claims: { email: ['email', 'email_verified'], profile: ['groups'] },
       features: { devInteractions: { enabled: false } },
-      findAccount: (_, sub) => ({ accountId: sub, claims: () => ({ sub, ...account }) }),
+      findAccount: (_, sub) => ({
+        accountId: sub,
+        claims: () => ({ sub, email_verified: true, groups: ['payments', 'choir'], ...JSON.parse(sub) }),
+      }),
     });
     const serve = provider.callback();
     server.on('request', async (request, response) => {
       if (!request.url.startsWith('/interaction/')) return serve(request, response);
-      const grant = new provider.Grant({ accountId: 'someone', clientId: 'inbox' });
+      const accountId = JSON.stringify(account);
+      const grant = new provider.Grant({ accountId, clientId: 'inbox' });
       grant.addOIDCScope('openid email profile');
-      const result = { login: { accountId: 'someone' }, consent: { grantId: await grant.save() } };
+      const result = { login: { accountId }, consent: { grantId: await grant.save() } };
       await provider.interactionFinished(request, response, result);
     });
   });
   afterAll(() => void server.close());
 
   async function signIn(claims, path = '/inbox') {
-    account = { email_verified: true, groups: ['payments', 'choir'], ...claims };
+    account = claims;
     const page = await stranger();
     await page.goto(shop.system.url + path);
     await page.getByText('Sign in with').click();
     return page;
+  }
+
+  async function listed(name) {
+    const { items } = JSON.parse((await shop.system.local('token', 'list', '--json')).stdout);
+    return items.filter((item) => item.name === name);
   }
 
   test('a group gives a role, and the vote records the canonical id and the groups that count', async () => {
@@ -140,9 +206,62 @@ describe.skipIf(!CHROMIUM)(`signing in by OpenID Connect ${NEEDS_CHROMIUM}`, () 
 
   test('an unverified address is no identity, and a person without a role gets no session', async () => {
     await sees(await signIn({ email: 'lead@example.com', email_verified: false }), 'has not verified');
-    await sees(
-      await signIn({ email: 'guest@example.com', groups: ['choir'] }),
-      'in no group that has a role',
-    );
+    await sees(await signIn({ email: 'guest@example.com', groups: ['choir'] }), 'has no role');
+  });
+
+  test('an address with an apostrophe signs in and votes', async () => {
+    const proposal = await shop.refund(shop.bot, shop.order(), 100);
+    await press(await signIn({ email: "Pat.O'Brien@example.com" }, reviewOf(proposal)), 'Approve');
+    expect(await shop.bot.outcome(proposal)).toMatchObject({ status: 'executed' });
+    expect(await listed("pat.o'brien@example.com")).toHaveLength(1);
+  });
+
+  test('an account with no role can choose another, and still ends on its proposal', async () => {
+    const proposal = await shop.refund(shop.bot, shop.order(), 100);
+    const page = await signIn({ email: 'guest@example.com', groups: ['choir'] }, reviewOf(proposal));
+    await sees(page, 'guest@example.com has no role');
+    await page.getByText('Details for an operator').click();
+    expect(await seriousFaults(page)).toEqual([]);
+    account = { email: 'clerk@example.com' };
+    // The provider remembers the first account, so only asking for another one helps.
+    const refusedAt = page.url();
+    await page.getByText('Sign in with').click();
+    await page.waitForURL(({ href }) => href !== refusedAt);
+    await sees(page, 'guest@example.com has no role');
+    await page.getByRole('link', { name: 'Use another account' }).click();
+    await page.waitForURL(shop.system.url + reviewOf(proposal));
+    await sees(page, 'clerk@example.com');
+  });
+
+  /** Begins a sign-in with the page's cookies, and returns the provider's address without going there. */
+  async function begin(page, next) {
+    const url = `${shop.system.url}/inbox/sign-in/oidc?${new URLSearchParams({ next })}`;
+    return (await page.request.get(url, { maxRedirects: 0 })).headers().location;
+  }
+
+  test('two sign-ins under way in one browser each end on their own page', async () => {
+    account = { email: 'twice@example.com' };
+    const page = await stranger();
+    const begun = { '/inbox/stops': '', '/inbox/history': '' };
+    for (const next of Object.keys(begun)) begun[next] = await begin(page, next);
+    for (const [next, atProvider] of Object.entries(begun)) {
+      await page.goto(atProvider);
+      expect(page.url()).toBe(shop.system.url + next);
+    }
+    expect((await listed('twice@example.com')).map(({ state }) => state)).toEqual(['ended', 'active']);
+  });
+
+  test('abandoned sign-ins do not pile up in cookies, and a forgotten one can be begun again', async () => {
+    account = { email: 'clerk@example.com' };
+    const page = await stranger();
+    await page.goto(`${shop.system.url}/inbox/stops`);
+    const oldest = await begin(page, '/inbox/stops');
+    for (let count = 0; count < 8; count++) await begin(page, `/inbox/history?q=${'%41'.repeat(300)}`);
+    const cookies = await page.context().cookies();
+    expect(cookies.map(({ name, value }) => name + value).join('').length).toBeLessThan(4200);
+    await page.goto(oldest);
+    await sees(page, 'That sign-in is already over');
+    await page.getByText('Sign in with').click();
+    await page.waitForURL(`${shop.system.url}/inbox/stops`);
   });
 });

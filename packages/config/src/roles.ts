@@ -11,7 +11,11 @@ export interface Identity {
   readonly groups: readonly string[];
 }
 
+export type OidcSettings = NonNullable<NonNullable<Document['sign_in']>['oidc']>;
+
 const rolesByGroup = (document: Document) => document.sign_in?.oidc?.groups ?? {};
+
+export const isGoogle = (issuer: string): boolean => /^(https:\/\/)?accounts\.google\.com\b/i.test(issuer);
 
 /** Only `sub` is case-sensitive. Only ASCII is folded, since a Kelvin sign would fold into someone else's `k`. */
 export const canonicalName = (claim: string, value: string): string =>
@@ -25,6 +29,10 @@ export function rolesOf(document: Document, { name, groups }: Identity): readonl
   ].filter((roles) => roles !== undefined);
   return grants.length === 0 ? undefined : [...new Set(grants.flat())];
 }
+
+/** Whether this person may have a session. An agent's name is never a person's, whatever groups come with it. */
+export const maySignIn = (document: Document, person: Identity): boolean =>
+  rolesOf(document, person) !== undefined && !lookUp(document.agents, person.name);
 
 export function knownRoles(document: Document): string[] {
   const held = Object.values(document.people).flatMap(({ roles }) => roles);

@@ -7,7 +7,7 @@ import {
   LostEventsError,
   needsSuccessor,
   placeStop,
-  SIGN_IN_KINDS,
+  SIGN_INS,
   STOPS,
   streamNamed,
   TOKENS,
@@ -136,7 +136,7 @@ async function carryOut(log: Log, order: Order): Promise<SetAside> {
     const kind = streamNamed(stream)?.kind.name;
     if (kind === HOLDS.name) await restoreHolders(log.reader, journal, successor);
     if (kind === TOKENS.name) await revokeEarlierCredentials(reader, journal, { tokens: successor });
-    if (SIGN_IN_KINDS.some(({ name }) => name === kind))
+    if (kind === SIGN_INS.name)
       await revokeEarlierCredentials(reader, journal, {
         tokens: await nameAfterwards(TOKENS.name),
         signIns: stream,

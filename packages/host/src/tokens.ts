@@ -1,12 +1,14 @@
 import { randomBytes } from 'node:crypto';
-import { lookUp, suggest, type Configuration } from '@countersign/config';
+import { canonicalName, lookUp, suggest, type Configuration } from '@countersign/config';
 import {
+  findIssued,
   InputError,
   IntegrityError,
   isoTime,
   listIssued,
   parseDurationMs,
   sha256,
+  showsCredential,
   signInStream,
   TOKENS,
   TOKENS_END,
@@ -14,7 +16,12 @@ import {
 import type { SignInEvent, TokenEvent } from '@countersign/core';
 import { mintToken, TokenVerifier } from '@countersign/identity';
 import { randomId, REAL_WORLD } from '@countersign/process';
+import type { Position } from '@countersign/store';
 import type { Log } from './log.ts';
+import { endSignIns, unexpiredSessions } from './sign-ins.ts';
+
+const PAGE_SIZE = 500;
+const UNLISTED_ID = /^(handoff|session)_[0-9a-f]{12}$/;
 
 const isoOrNull = (timeMs: number | null) => (timeMs === null ? null : isoTime(timeMs));
 
@@ -62,18 +69,16 @@ export async function createSignInLink(
   return { name, url, expiresAt: isoOrNull(expiresAtMs) };
 }
 
-/** Ends a person's sessions and unused links. Returns the sessions' ids, or nothing if they have neither. */
-async function endSignIns(log: Log, name: string): Promise<string[] | undefined> {
-  const stream = signInStream(log.logId, name);
-  const { unusedLinks, sessions } = await log.reader.load(stream);
-  if (unusedLinks.length + sessions.length === 0) return undefined;
-  const state = await log
-    .signer('admin')
-    .journal.record(stream, (): SignInEvent[] => [{ type: 'SignInsRevoked', data: { name } }]);
-  return state.sessions.map(({ sessionId }) => sessionId);
+interface Listed {
+  readonly id: string;
+  readonly name: string;
+  readonly kind: 'agent' | 'person' | 'sign-in';
+  readonly issuedAt: string;
+  readonly expiresAt: string | null;
+  readonly state: 'active' | 'revoked' | 'expired' | 'ended';
 }
 
-export async function listTokens({ reader }: Log) {
+export async function listTokens({ reader }: Log): Promise<Listed[]> {
   const tokens = await reader.load(TOKENS);
   return listIssued(tokens).map(({ tokenId: id, name, kind, issuedAtMs, expiresAtMs }) => {
     const hasExpired = expiresAtMs !== null && expiresAtMs <= REAL_WORLD.nowMs();
@@ -89,22 +94,68 @@ export async function listTokens({ reader }: Log) {
   });
 }
 
-/** Takes a token itself, its id, or a name, which also covers that person's sign-ins. Returns what is now revoked. */
-export async function revokeTokens(log: Log, what: string): Promise<string[]> {
-  const verified = await new TokenVerifier(log.reader.keyring).read(what);
+/** A sign-in is listed until its time runs out. */
+export async function listSignIns(log: Log): Promise<Listed[]> {
+  const { revoked } = await log.reader.load(TOKENS);
+  const sessions = await unexpiredSessions(log, REAL_WORLD.nowMs());
+  return sessions.map(({ sessionId: id, name, startedAtMs, expiresAtMs, hasEnded }) => ({
+    id,
+    name,
+    kind: 'sign-in',
+    issuedAt: isoTime(startedAtMs),
+    expiresAt: isoTime(expiresAtMs),
+    state: revoked.has(id) ? 'revoked' : hasEnded ? 'ended' : 'active',
+  }));
+}
+
+/** Handoffs and old sessions are in no list, so this reads the log backwards until an event shows the id. */
+async function isInLog({ reader: { store } }: Log, id: string): Promise<boolean> {
+  for (let before: Position | undefined; ;) {
+    const page = await store.readAllBefore(before, PAGE_SIZE);
+    if (page.some(({ event }) => showsCredential(event, id))) return true;
+    if (page.length < PAGE_SIZE) return false;
+    before = page.at(-1)?.position;
+  }
+}
+
+/** The ids of the tokens and sessions under exactly this name, once the sessions have ended. Undefined for a stranger. */
+async function takeFromHolder(log: Log, name: string): Promise<string[] | undefined> {
   const listed = listIssued(await log.reader.load(TOKENS))
-    .filter(({ tokenId, name }) => tokenId === what || name === what)
+    .filter((token) => token.name === name)
     .map(({ tokenId }) => tokenId);
-  // Handoffs and sessions are not listed, so their ids are taken on trust.
-  const unlisted = verified?.claims.tokenIds[0] ?? /^(?:handoff|session)_[0-9a-f]{12}$/.exec(what)?.[0];
   // No session counts while its stream is damaged, and that must not keep the person's tokens from being revoked.
-  const sessionIds = await endSignIns(log, what).catch((error: unknown) => {
+  const sessionIds = await endSignIns(log, name).catch((error: unknown) => {
     if (error instanceof IntegrityError && listed.length > 0) return undefined;
     throw error;
   });
-  const tokenIds = unlisted === undefined ? [...listed, ...(sessionIds ?? [])] : [unlisted];
-  if (tokenIds.length === 0 && !sessionIds)
-    throw new InputError('That is no token, id or name here. See `countersign token list`.');
+  return listed.length > 0 || sessionIds ? [...listed, ...(sessionIds ?? [])] : undefined;
+}
+
+/** A provider may show a name in capitals, though the person signs in under it in lower case. */
+async function takeFromName(log: Log, name: string): Promise<string[] | undefined> {
+  const exact = await takeFromHolder(log, name);
+  const folded = canonicalName('email', name);
+  // Two spellings of an address are one person, but two spellings of another name may be two.
+  if (folded === name || (exact && !name.includes('@'))) return exact;
+  const more = await takeFromHolder(log, folded);
+  return more ? [...(exact ?? []), ...more] : exact;
+}
+
+async function idsFor(log: Log, what: string): Promise<string[] | undefined> {
+  const verified = await new TokenVerifier(log.reader.keyring).read(what);
+  if (verified) return [verified.claims.tokenIds[0]];
+  if (findIssued(await log.reader.load(TOKENS), what)) return [what];
+  if (UNLISTED_ID.test(what) && (await isInLog(log, what))) return [what];
+  return takeFromName(log, what);
+}
+
+/** Takes a token itself, its id, or a name, which also covers that person's sign-ins. Returns what is now revoked. */
+export async function revokeTokens(log: Log, what: string): Promise<string[]> {
+  const tokenIds = await idsFor(log, what);
+  if (!tokenIds)
+    throw new InputError(
+      'That is no token, id or name here, so nothing was revoked. See `countersign token list`.',
+    );
   await log
     .signer('admin')
     .journal.record(TOKENS, ({ revoked }): TokenEvent[] =>

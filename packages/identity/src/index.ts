@@ -1,3 +1,4 @@
+export * from './oidc-failures.ts';
 export * from './oidc.ts';
 export * from './principal.ts';
 export * from './tokens.ts';

@@ -6,6 +6,10 @@ import { printAs } from '../terminal/text.ts';
 
 type Options = LocalOptions & JsonOption & { readonly url?: string; readonly ttl: string };
 
+/** Where `serve` would put the inbox with these variables, if the configuration does not say. */
+const servedOrigin = ({ COUNTERSIGN_PUBLIC_URL: publicUrl, COUNTERSIGN_PORT: port }: NodeJS.ProcessEnv) =>
+  publicUrl ?? `http://127.0.0.1:${port ?? DEFAULT_PORT}`;
+
 async function printLink(name: string, options: Options): Promise<void> {
   const [{ fillVariables, loadConfiguration }, { withLog }, { createSignInLink }] = await Promise.all([
     import('@countersign/config'),
@@ -13,8 +17,9 @@ async function printLink(name: string, options: Options): Promise<void> {
     import('@countersign/host/tokens'),
   ]);
   const configuration = await loadConfiguration(options.config);
-  const { public_url: publicUrl = `http://127.0.0.1:${DEFAULT_PORT}` } = configuration.document;
-  const origin = options.url ?? fillVariables(publicUrl, process.env);
+  const { public_url: publicUrl } = configuration.document;
+  const origin =
+    options.url ?? (publicUrl ? fillVariables(publicUrl, process.env) : servedOrigin(process.env));
   if (!/^https?:\/\//.test(origin) || !URL.canParse(origin))
     throw new InputError(`${JSON.stringify(origin)} is not an address such as http://127.0.0.1:7411.`);
   const link = await withLog(options, (log) =>
@@ -27,9 +32,10 @@ export function registerSignInCommands(program: Command): void {
   logCommand(program, 'sign-in <name>')
     .description('print a link that signs a person in to the inbox, once')
     .addOption(
-      new Option('--url <origin>', 'where the inbox is (default: public_url, or this host)').env(
-        'COUNTERSIGN_URL',
-      ),
+      new Option(
+        '--url <origin>',
+        'where the inbox is (default: public_url, COUNTERSIGN_PUBLIC_URL or this host)',
+      ).env('COUNTERSIGN_URL'),
     )
     .option('--ttl <duration>', 'how long the link works', '10m')
     .addOption(jsonOption())

@@ -10,6 +10,31 @@ const load = async () => ({
   ...(await import('@countersign/host/tokens')),
 });
 
+async function list(options: Options): Promise<void> {
+  const { withLog, listSignIns, listTokens } = await load();
+  await withLog(
+    options,
+    async (log) => {
+      const items = await listTokens(log);
+      try {
+        items.push(...(await listSignIns(log)));
+      } finally {
+        // Damage to the record of sign-ins must not hide the tokens.
+        const rows = items.map(({ id, name, kind, issuedAt, expiresAt, state }) => [
+          id,
+          name,
+          kind,
+          issuedAt,
+          expiresAt ?? 'never',
+          state,
+        ]);
+        printAs(options, { items }, () => table(['ID', 'NAME', 'KIND', 'ISSUED', 'EXPIRES', 'STATE'], rows));
+      }
+    },
+    'read',
+  );
+}
+
 export function registerTokenCommands(program: Command): void {
   const token = program.command('token').description('create, list and revoke tokens, on the host');
 
@@ -29,24 +54,12 @@ export function registerTokenCommands(program: Command): void {
     });
 
   logCommand(token, 'list')
-    .description('list the tokens that were created')
+    .description('list the tokens that were created, and sign-ins to the inbox')
     .addOption(jsonOption())
-    .action(async (options: Options) => {
-      const { withLog, listTokens } = await load();
-      const items = await withLog(options, listTokens, 'read');
-      const rows = items.map((item) => [
-        item.id,
-        item.name,
-        item.kind,
-        item.issuedAt,
-        item.expiresAt ?? 'never',
-        item.state,
-      ]);
-      printAs(options, { items }, () => table(['ID', 'NAME', 'KIND', 'ISSUED', 'EXPIRES', 'STATE'], rows));
-    });
+    .action(list);
 
   logCommand(token, 'revoke <token-or-id-or-name>')
-    .description('revoke one token, or all those of one name, with every handoff made from them')
+    .description('revoke one token or sign-in, or all those of one name, with every handoff made from them')
     .addOption(jsonOption())
     .action(async (what: string, options: Options) => {
       const { withLog, revokeTokens } = await load();

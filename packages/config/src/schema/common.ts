@@ -5,10 +5,14 @@ export const name = z
   .string()
   .regex(/^[A-Za-z0-9][\w.-]{0,127}$/, 'must be letters, digits, `_`, `.` and `-`, at most 128 of them');
 
+const PLAIN_NAME = /[\p{L}\p{N}][\p{L}\p{M}\p{N}_.+@|'-]{0,254}/u;
+/** The signs that RFC 5322 allows before the `@` without quotes. None but `_` may come first, where it could pass for a flag. */
+const ADDRESS = /[\p{L}\p{N}_][\p{L}\p{M}\p{N}_.!#$%&'*+/=?^`{|}~-]{0,63}@[\p{L}\p{M}\p{N}.-]{1,190}/u;
+
 export const personName = z
   .string()
   .regex(
-    /^[\p{L}\p{N}][\p{L}\p{M}\p{N}_.+@|-]{0,254}$/u,
+    new RegExp(`^(?:${PLAIN_NAME.source}|${ADDRESS.source})$`, 'u'),
     'must be a name without spaces, or an email address',
   );
 

@@ -16,6 +16,17 @@ const oidcSchema = z.strictObject({
     .string()
     .regex(/^\$\{[A-Za-z_]\w*\}$/, 'must name a variable, such as "${OIDC_CLIENT_SECRET}"')
     .describe('Only the approval service reads it.'),
+  client_auth: z
+    .enum(['basic', 'post'])
+    .optional()
+    .describe('How the secret is sent. The default is post if the provider lists that, and otherwise basic.'),
+  hosted_domains: z
+    .array(
+      z.string().regex(/^[a-z0-9-]+(\.[a-z0-9-]+)+$/, 'must be a domain in lower case, such as example.com'),
+    )
+    .min(1, 'must list at least one domain')
+    .optional()
+    .describe('Required for Google: the Workspace domains whose accounts may sign in.'),
   scopes: z.array(word).default(['email', 'profile']).describe('Asked for besides openid.'),
   name_claim: word
     .default('email')

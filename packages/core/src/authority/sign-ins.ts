@@ -1,14 +1,15 @@
+import { Set as PersistentSet } from 'immutable';
 import { hashedId } from '../log/names.ts';
 import { isSnapshotTaken, streamOf } from '../log/stream.ts';
 import type { AnyStreamKind, Decision, SnapshotTaken, Stream, StreamKind } from '../log/stream.ts';
-import { fail, ok } from '../result.ts';
+import { fail, ok, type Refusal } from '../result.ts';
 
 /**
  * How many links, and how many sessions, are kept for each person. An older one is forgotten, and so stops working.
  */
 const MAX_REMEMBERED_SIGN_INS = 200;
 /** Roughly the bytes of one link or session in memory. */
-const SIGN_IN_SIZE = 250;
+const SIGN_IN_SIZE = 280;
 
 export const SESSION_ID_PREFIX = 'session';
 
@@ -19,7 +20,9 @@ interface Link {
 }
 
 /** A session is recognised by its token's hash. For one of the first release, there are only its key and its groups. */
-interface Session extends Pick<SignIn, 'sessionId' | 'tokenHash'> {
+interface Session extends Pick<SignIn, 'sessionId' | 'tokenHash' | 'expiresAtMs'> {
+  /** Known whenever `expiresAtMs` is. */
+  readonly startedAtMs?: number;
   /** The id of the signing key. */
   readonly issuedWith?: string;
   readonly groups?: readonly string[];
@@ -38,10 +41,12 @@ export interface SignIn {
   readonly sessionId: string;
   readonly name: string;
   readonly groups: readonly string[];
-  /** Null when an identity provider vouched for them. */
+  /** Null when they came in some other way than by a link. */
   readonly linkHash: string | null;
   /** The SHA-256 of the session's token. The first release recorded none. */
   readonly tokenHash?: string;
+  /** As the token says. The first release recorded none. */
+  readonly expiresAtMs?: number;
 }
 
 export type SignInEvent =
@@ -54,7 +59,7 @@ export type SignInEvent =
 const withLatest = <Item>(items: readonly Item[], item: Item) =>
   [...items, item].slice(-MAX_REMEMBERED_SIGN_INS);
 
-const KIND: StreamKind<SignIns, SignInEvent> = {
+export const SIGN_INS: StreamKind<SignIns, SignInEvent> = {
   name: 'sign-ins',
   signers: {
     SignInLinkIssued: ['admin'],
@@ -71,11 +76,12 @@ const KIND: StreamKind<SignIns, SignInEvent> = {
       case 'SignInLinkIssued':
         return { sessions, unusedLinks: withLatest(unusedLinks, event.data) };
       case 'SignedIn': {
-        const { sessionId, groups, tokenHash } = event.data;
+        const { sessionId, groups, tokenHash, expiresAtMs } = event.data;
         const proof = tokenHash === undefined ? { groups, issuedWith: event.keyId } : { tokenHash };
+        const period = expiresAtMs === undefined ? {} : { startedAtMs: event.timeMs, expiresAtMs };
         return {
           unusedLinks: unusedLinks.filter(({ linkHash }) => linkHash !== event.data.linkHash),
-          sessions: withLatest(sessions, { sessionId, ...proof, hasEnded: false }),
+          sessions: withLatest(sessions, { sessionId, ...proof, ...period, hasEnded: false }),
         };
       }
       case 'SignedOut':
@@ -93,26 +99,61 @@ const KIND: StreamKind<SignIns, SignInEvent> = {
   },
 };
 
-export const SIGN_IN_KINDS: readonly AnyStreamKind[] = [KIND];
+export interface FirstSignIn {
+  readonly type: 'FirstSignInNoted';
+  readonly data: { readonly name: string };
+}
+
+/**
+ * Everyone who has signed in. People who come through a provider's group are named nowhere else, so without this only a
+ * read of the whole log could list their sessions. It grants nothing.
+ */
+export const SIGNED_IN_PEOPLE = streamOf<PersistentSet<string>, FirstSignIn>({
+  name: 'signed-in-people',
+  signers: { FirstSignInNoted: ['approval'] },
+  initial: PersistentSet(),
+  evolve: (names, event) => names.add(event.data.name),
+});
+
+export const noteFirstSignIn = (names: PersistentSet<string>, name: string): FirstSignIn[] =>
+  names.has(name) ? [] : [{ type: 'FirstSignInNoted', data: { name } }];
+
+export const SIGN_IN_KINDS: readonly AnyStreamKind[] = [SIGN_INS, SIGNED_IN_PEOPLE.kind];
 
 /**
  * One stream for each person. Signing out is recorded here and not as a revocation, so the person's votes still
  * count.
  */
 export const signInStream = (logId: string, name: string): Stream<SignIns, SignInEvent> =>
-  streamOf(KIND, hashedId(logId, 'sign-ins', name));
+  streamOf(SIGN_INS, hashedId(logId, 'sign-ins', name));
 
 export const isSessionOpen = ({ sessions }: SignIns, id: string): boolean =>
   sessions.some(({ sessionId, hasEnded }) => sessionId === id && !hasEnded);
 
-export function signIn({ unusedLinks }: SignIns, data: SignIn, nowMs: number): Decision<SignInEvent> {
-  const isUsable = ({ linkHash, expiresAtMs }: Link) => linkHash === data.linkHash && nowMs < expiresAtMs;
-  if (data.linkHash === null || unusedLinks.some(isUsable)) return ok([{ type: 'SignedIn', data }]);
-  return fail({
-    code: 'unauthenticated',
-    message:
-      'This link has been used, has expired or is incomplete. `countersign sign-in NAME` prints a new one.',
-  });
+const UNUSABLE_LINK: Refusal = {
+  code: 'unauthenticated',
+  message: 'This link has been used, was withdrawn or is incomplete. Ask an operator for a new one.',
+};
+
+const EXPIRED_LINK: Refusal = {
+  code: 'unauthenticated',
+  message: 'This link has expired. Ask an operator for a new one.',
+};
+
+/** The link is judged before `hasAccess`, so that someone who guesses links cannot learn who is in the configuration. */
+export function signIn(
+  { unusedLinks }: SignIns,
+  data: SignIn,
+  { nowMs, hasAccess }: { readonly nowMs: number; readonly hasAccess: boolean },
+): Decision<SignInEvent> {
+  if (data.linkHash !== null) {
+    const link = unusedLinks.find(({ linkHash }) => linkHash === data.linkHash);
+    if (!link) return fail(UNUSABLE_LINK);
+    if (nowMs >= link.expiresAtMs) return fail(EXPIRED_LINK);
+  }
+  if (hasAccess) return ok([{ type: 'SignedIn', data }]);
+  const message = `${data.name} no longer has access to Countersign. Ask an operator to restore it.`;
+  return fail({ code: 'forbidden', message });
 }
 
 export const signOut = (signIns: SignIns, sessionId: string): SignInEvent[] =>

@@ -1,5 +1,7 @@
 import { Map as PersistentMap, Set as PersistentSet } from 'immutable';
+import type { SignedEvent } from '../log/event.ts';
 import { streamOf, type Stream, type StreamKind } from '../log/stream.ts';
+import { isJsonArray, isJsonObject } from '../values/json.ts';
 
 /** An agent's Kafka key is listed among the tokens, but no token can have its id. */
 export const AGENT_KEY_ID_PREFIX = 'key';
@@ -81,3 +83,13 @@ export const findIssued = ({ issued }: Tokens, tokenId: string): ListedToken | u
 /** Oldest first. */
 export const listIssued = ({ issued }: Tokens): ListedToken[] =>
   [...issued.values()].sort((left, right) => left.revision - right.revision);
+
+/**
+ * Whether this event shows that a session or a handoff exists: by its start, or by a proposal or a vote made with it. The
+ * event need not be verified, since a forged one can only cause more to be revoked.
+ */
+export const showsCredential = ({ data }: Pick<SignedEvent, 'data'>, id: string): boolean =>
+  data.sessionId === id ||
+  data.handoffId === id ||
+  (isJsonArray(data.tokenIds) && data.tokenIds.includes(id)) ||
+  (isJsonObject(data.voter) && data.voter.tokenId === id);

@@ -1,66 +1,84 @@
+import type { Document } from '@countersign/config';
 import { fail, ok, type Result } from '@countersign/core';
-import { publicUrlOf } from '@countersign/http';
-import { flowSchema, Provider, refusalForProvider, type Flow } from '@countersign/identity';
-import type { FastifyInstance } from 'fastify';
+import { publicUrlOf, refusalForError, type Gate } from '@countersign/http';
+import { Provider, type SignInRefusal } from '@countersign/identity';
+import type { FastifyInstance, FastifyReply } from 'fastify';
 import { LRUCache } from 'lru-cache';
 import type { ConsoleContext } from '../../context.ts';
-import { SIGN_IN_PATH } from '../paths.ts';
-import { sendFailure } from '../replies.ts';
-import { cookieOf } from './cookies.ts';
-import { nextIn, nextPage, SIGN_IN_TIMEOUT_MS } from './next.ts';
-import { startSession } from './sessions.ts';
+import { keepFlow, takeFlow } from './flows.ts';
+import { nextIn, rememberedNext } from './next.ts';
+import { sendSignInPage } from './page.ts';
+import { CALLBACK_PATH, OIDC_PATH } from './paths.ts';
+import { signedInName, startSession } from './sessions.ts';
 
 const DISCOVERY_LIFETIME_MS = 60 * 60_000;
 
-export const OIDC_PATH = `${SIGN_IN_PATH}/oidc`;
-const CALLBACK_PATH = `${SIGN_IN_PATH}/callback`;
+const NO_PROVIDER: SignInRefusal = {
+  code: 'not_found',
+  message: 'This Countersign does not use a sign-in service.',
+};
 
-export function mountOidc(app: FastifyInstance, context: ConsoleContext): void {
+const UNKNOWN_FLOW: SignInRefusal = {
+  code: 'unauthenticated',
+  message: 'That sign-in is already over, or was begun in another browser.',
+  cause:
+    'The browser sent no cookie for this sign-in. If that happens every time, check that people open the inbox at `public_url`.',
+};
+
+/** One leg of a sign-in. It gives the address that the browser goes to next. */
+type Leg = (provider: Provider, document: Document) => Promise<Result<string, SignInRefusal>>;
+
+export function mountOidc(app: FastifyInstance, context: ConsoleContext, gate: Gate): void {
   const providers = new LRUCache<string, Provider>({ max: 1, ttl: DISCOVERY_LIFETIME_MS });
 
-  async function withProvider<Value>(
-    work: (provider: Provider) => Promise<Result<Value>>,
-  ): Promise<Result<Value>> {
+  async function withProvider(leg: Leg): Promise<Result<string, SignInRefusal>> {
     const configuration = (await context.configuration.active()) ?? context.configuration.latest;
-    const settings = configuration.document.sign_in?.oidc;
-    if (!settings) return fail({ code: 'not_found', message: 'No identity provider is configured.' });
-    try {
-      const callbackUrl = publicUrlOf(context, configuration) + CALLBACK_PATH;
-      const provider =
-        providers.get(configuration.hash) ??
-        (await Provider.discover(settings, context.environment, callbackUrl));
-      providers.set(configuration.hash, provider, { noUpdateTTL: true });
-      return await work(provider);
-    } catch (error) {
-      const refusal = refusalForProvider(error);
-      context.logger.warn(refusal.message);
-      return fail(refusal);
-    }
+    const { hash, document } = configuration;
+    const settings = document.sign_in?.oidc;
+    if (!settings) return fail(NO_PROVIDER);
+    const known = providers.get(hash);
+    const callbackUrl = publicUrlOf(context, configuration) + CALLBACK_PATH;
+    const provider = known ? ok(known) : await Provider.discover(settings, context.environment, callbackUrl);
+    if (!provider.ok) return provider;
+    if (!known) providers.set(hash, provider.value);
+    return leg(provider.value, document);
   }
 
-  app.get(OIDC_PATH, async (request, reply) => {
-    const begun = await withProvider((provider) => provider.begin(nextIn(request.query)).then(ok));
-    if (!begun.ok) return sendFailure(reply, begun.reason);
-    const flow = new URLSearchParams(begun.value.flow).toString();
-    cookieOf(context, 'flow').write(reply, flow, SIGN_IN_TIMEOUT_MS);
-    return reply.redirect(begun.value.url, 303);
+  async function refuse(reply: FastifyReply, next: string, refusal: SignInRefusal): Promise<FastifyReply> {
+    context.logger.warn({ code: refusal.code }, `A sign-in failed. ${refusal.cause ?? refusal.message}`);
+    const name = await signedInName(context, gate, reply.request);
+    return sendSignInPage(context, reply, { next, name, refusal });
+  }
+
+  async function follow(reply: FastifyReply, next: string, leg: Leg): Promise<FastifyReply> {
+    const onward = await withProvider(leg).catch((error: unknown) => {
+      context.logger.error({ err: error }, 'A sign-in could not be recorded.');
+      const { code, message: cause } = refusalForError(error);
+      return fail({ code, message: 'Countersign could not record the sign-in. Try again.', cause });
+    });
+    return onward.ok ? reply.redirect(onward.value, 303) : refuse(reply, next, onward.reason);
+  }
+
+  app.get(OIDC_PATH, (request, reply) => {
+    const next = nextIn(request.query);
+    return follow(reply, next, async (provider) => {
+      const begun = await provider.begin((request.query as { account?: unknown }).account === 'other');
+      if (!begun.ok) return begun;
+      keepFlow(context, reply, { ...begun.value.flow, next, begunAtMs: context.world.nowMs() });
+      return ok(begun.value.url);
+    });
   });
 
-  app.get(CALLBACK_PATH, async (request, reply) => {
-    const cookie = cookieOf(context, 'flow');
-    const flow: Flow | undefined = flowSchema.safeParse(
-      Object.fromEntries(new URLSearchParams(cookie.read(request))),
-    ).data;
-    cookie.clear(reply);
-    if (!flow)
-      return sendFailure(reply, {
-        code: 'unauthenticated',
-        message: 'This sign-in took too long, or was begun in another browser.',
-      });
-    const person = await withProvider((provider) => provider.finish(request.url, flow));
-    const started = person.ok
-      ? await startSession(context, reply, { ...person.value, linkHash: null })
-      : person;
-    return started.ok ? reply.redirect(nextPage.parse(flow.next), 303) : sendFailure(reply, started.reason);
+  app.get(CALLBACK_PATH, (request, reply) => {
+    const flow = takeFlow(context, reply);
+    if (!flow) return refuse(reply, rememberedNext(context, request), UNKNOWN_FLOW);
+    return follow(reply, flow.next, async (provider, document) => {
+      const person = await provider.finish(request.url, flow, document);
+      if (!person.ok) return person;
+      const { name, groups, warning } = person.value;
+      if (warning) context.logger.warn(`${name} has only the roles under \`people\`. ${warning}`);
+      const started = await startSession(context, reply, { name, groups, linkHash: null });
+      return started.ok ? ok(flow.next) : started;
+    });
   });
 }

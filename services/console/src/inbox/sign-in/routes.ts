@@ -8,8 +8,8 @@ import { mountSignOut } from './sign-out.ts';
 
 /** Each way in finds out who someone is, and then calls `startSession`. */
 export function mountSignIn(app: FastifyInstance, context: ConsoleContext, gate: Gate): void {
-  mountSignInPage(app, context);
-  mountLinks(app, context);
-  mountOidc(app, context);
+  mountSignInPage(app, context, gate);
+  mountLinks(app, context, gate);
+  mountOidc(app, context, gate);
   mountSignOut(app, context, gate);
 }
