@@ -1,5 +1,6 @@
 export * from './edit-preview-schema.ts';
 export * from './confirmation-link.ts';
+export { FieldsError, type FieldFault, type FieldsRefusal } from './field-faults.ts';
 export * from './gate.ts';
 export { parseBody, parseInput } from './input.ts';
 export { OPEN_REQUEST_LIMITS, OpenRequests } from './open-requests.ts';

@@ -1,6 +1,7 @@
 import { parseShape } from '@countersign/config';
 import { decodeUtf8, InputError, isJsonObject, parseJson, type Json } from '@countersign/core';
 import type { z } from 'zod';
+import { FieldsError, findFieldFaults } from './field-faults.ts';
 
 const MAX_REPORTED_FAULTS = 5;
 const MAX_FAULT_LENGTH = 300;
@@ -33,5 +34,5 @@ export function parseInput<Output>(what: string, schema: z.ZodType<Output>, valu
   const faults = parsed.reason
     .slice(0, MAX_REPORTED_FAULTS)
     .map(({ path, message }) => `${[what, ...path].join('.')}: ${message}`.slice(0, MAX_FAULT_LENGTH));
-  throw new InputError(faults.join(' '));
+  throw new FieldsError(faults.join(' '), findFieldFaults(schema, value, MAX_REPORTED_FAULTS));
 }

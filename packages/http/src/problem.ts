@@ -10,6 +10,7 @@ import {
 import type { Refusal } from '@countersign/core';
 import type { FastifyReply } from 'fastify';
 import { z } from 'zod';
+import { FieldsError, type FieldsRefusal } from './field-faults.ts';
 
 export const MAX_BODY_BYTES = 4 * 1024 * 1024;
 export const BODY_TOO_LARGE: Refusal = { code: 'too_large', message: 'A request body may be at most 4 MiB.' };
@@ -48,25 +49,38 @@ export const problemSchema = z
     status: z.int(),
     code: z.string().describe('What to branch on.'),
     detail: z.string(),
+    fields: z
+      .array(z.object({ field: z.string(), message: z.string() }))
+      .optional()
+      .describe('The fields at fault, each with a sentence for a person who filled in a form.'),
   })
   .meta({ id: 'Problem', description: 'An RFC 9457 problem: the request was not taken.' });
 
-export function problemOf(refusal: Refusal): object {
-  const { code, message, facts } = refusal;
+export function problemOf(refusal: FieldsRefusal): object {
+  const { code, message, facts, fields } = refusal;
   const status = statusOf(refusal);
-  return { type: 'about:blank', title: STATUS_CODES[status], status, code, detail: message, ...facts };
+  return {
+    type: 'about:blank',
+    title: STATUS_CODES[status],
+    status,
+    code,
+    detail: message,
+    ...(fields && { fields }),
+    ...facts,
+  };
 }
 
 export const statusOf = ({ code }: Refusal): number => STATUS_BY_CODE[code] ?? 409;
 
-export function sendProblem(reply: FastifyReply, refusal: Refusal): FastifyReply {
+export function sendProblem(reply: FastifyReply, refusal: FieldsRefusal): FastifyReply {
   const status = statusOf(refusal);
   if (status === 401) reply.header('www-authenticate', 'Bearer');
   if (status === 429 || status === 503) reply.header('retry-after', '1');
   return reply.code(status).type('application/problem+json').send(problemOf(refusal));
 }
 
-export function refusalForError(error: unknown): Refusal {
+export function refusalForError(error: unknown): FieldsRefusal {
+  if (error instanceof FieldsError) return { ...invalidRequest(error.message), fields: error.fields };
   if (error instanceof TooManyValuesError) return { code: 'too_large', message: error.message };
   if (error instanceof InputError) return invalidRequest(error.message);
   if (error instanceof IntegrityError) return { code: 'untrusted_log', message: error.message };
