@@ -17,11 +17,25 @@ const documentOf = (title: string, body: Content) =>
 <link rel="stylesheet" href="/inbox/assets/inbox.css"><script type="module" src="/inbox/assets/inbox.js"></script></head>
 <body><noscript><p class="banner">The inbox needs JavaScript.</p></noscript>${body}</body></html>`.html;
 
+/** Where the script tells of presses that were not recorded, and shows text whose form has gone. */
+const UNSENT = markup`<div id="unsent"></div>`;
+const STOP_BUTTON = markup`<button id="open-stop" class="stop">Stop writes</button>`;
+
+const sessionAttributes = ({ principal }: Visit, csrfToken: string) =>
+  markup`data-csrf="${csrfToken}" data-person="${principal.name}"`;
+
+const bareCard = ({ title, content }: Page) =>
+  markup`${UNSENT}<div class="card"><div class="body"><h1>${title}</h1>${content}</div></div>`;
+
 /** For someone who is not signed in, and for failures, when nothing more may be readable. */
-export const barePage = ({ title, content }: Page): string =>
+export const barePage = (page: Page): string =>
+  documentOf(page.title, markup`<main class="bare">${brand}${bareCard(page)}</main>`);
+
+/** A bare page from which an operator can still stop writes. */
+export const barePageWithStop = (visit: Visit, page: Page, csrfToken: string): string =>
   documentOf(
-    title,
-    markup`<main class="bare">${brand}<div class="card"><div class="body"><h1>${title}</h1>${content}</div></div></main>`,
+    page.title,
+    markup`<main id="main" class="bare" ${sessionAttributes(visit, csrfToken)}><div class="heading">${brand}${STOP_BUTTON}</div>${bareCard(page)}</main>${stopDialog(visit)}`,
   );
 
 async function navigation(visit: Visit, stopCount: number): Promise<Content> {
@@ -65,10 +79,10 @@ export async function fullPage(
     title,
     markup`<header class="top"><a class="skip" href="#main">Skip to content</a>${brand}<nav aria-label="Main">${live('navigation', await navigation(visit, widestFirst(stops).length))}</nav>
       <div class="person"><span title="Roles: ${principal.voter.roles.join(', ') || 'none'}">${visible(principal.name)}</span>${signOut}</div>
-      ${isOperator(visit) && markup`<button id="open-stop" class="stop">Stop writes</button>`}</header>
+      ${isOperator(visit) && STOP_BUTTON}</header>
     ${live('banner', [stopBanner(stops), !(wasComplete && context.search.isComplete()) && INCOMPLETE_BANNER])}
-    <main id="main" tabindex="-1" data-csrf="${csrfToken}" data-version="${version}" data-now="${context.world.nowMs()}">
+    <main id="main" tabindex="-1" ${sessionAttributes(visit, csrfToken)} data-version="${version}" data-now="${context.world.nowMs()}">
       <p id="offline" class="notice warning" role="alert" hidden><strong>Countersign is not answering.</strong> This page may be out of date, and will catch up by itself.</p>
-      ${content}<p id="announcer" class="unseen" role="status"></p></main>${isOperator(visit) && stopDialog(visit)}`,
+      ${UNSENT}${content}<p id="announcer" class="unseen" role="status"></p></main>${isOperator(visit) && stopDialog(visit)}`,
   );
 }

@@ -31,6 +31,6 @@ export const markup = (strings: TemplateStringsArray, ...contents: readonly Cont
 export const joined = (contents: readonly Content[], separator = ', '): Content =>
   contents.filter(Boolean).map((content, index) => [index > 0 && separator, content]);
 
-/** The browser replaces a region whenever the server would now render it differently. */
+/** The browser updates a region whenever the server would now render it differently. */
 export const live = (name: string, content: Content): Markup =>
   markup`<div data-live="${name}">${content}</div>`;

@@ -1,10 +1,11 @@
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import type { Refusal } from '@countersign/core';
+import type { FieldsRefusal } from '@countersign/http';
 import type { FastifyInstance, FastifyReply } from 'fastify';
 import { barePage } from './layout.ts';
-import { markup } from './markup.ts';
-import { visible } from './parts/text.ts';
+import { joined, markup, type Content } from './markup.ts';
+import type { Page } from './page.ts';
+import { code, visible } from './parts/text.ts';
 import { QUEUE_PATH, STOPS_PATH } from './paths.ts';
 
 export const SECURITY_HEADERS = {
@@ -35,11 +36,26 @@ const ICON = `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 20 20"><rect 
 export const sendHtml = (reply: FastifyReply, html: string): FastifyReply =>
   reply.type('text/html; charset=utf-8').send(html);
 
-export function sendFailure(reply: FastifyReply, { code, message }: Refusal): FastifyReply {
-  const [status, title] = FAILURES[code] ?? [500, 'Something went wrong'];
-  const content = markup`<p>${visible(message)}</p>
+function describeFailure({ message, fields }: FieldsRefusal): Content {
+  if (!fields) return visible(message);
+  const names = joined(fields.map(({ field }) => field && code(field)));
+  return [
+    'Something in this address is missing or wrong',
+    fields.some(({ field }) => field) && [': ', names],
+    '. If you followed a link, check that it was copied whole.',
+  ];
+}
+
+function failurePage(refusal: FieldsRefusal): { status: number; page: Page } {
+  const [status, title] = FAILURES[refusal.code] ?? [500, 'Something went wrong'];
+  const content = markup`<p>${describeFailure(refusal)}</p>
     <p><a href="${QUEUE_PATH}">Go to the queue</a>${status >= 500 && markup` or to <a href="${STOPS_PATH}">stops</a>`}</p>`;
-  return sendHtml(reply.code(status), barePage({ title, content }));
+  return { status, page: { title, content } };
+}
+
+export function sendFailure(reply: FastifyReply, refusal: FieldsRefusal, frame = barePage): FastifyReply {
+  const { status, page } = failurePage(refusal);
+  return sendHtml(reply.code(status), frame(page));
 }
 
 /** The build puts the browser's files beside the program. */

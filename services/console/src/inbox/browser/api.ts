@@ -18,7 +18,9 @@ export interface FieldFault {
 
 export interface Failure {
   /** Only after `unanswered` may the request have been recorded. */
-  readonly kind: 'refused' | 'signed-out' | 'unanswered';
+  readonly kind: 'refused' | 'signed-out' | 'unsent' | 'unanswered';
+  /** An earlier try of the same request went unanswered. */
+  readonly isInDoubt?: boolean;
   /** The cause, for a person to read. */
   readonly message: string;
   readonly code?: string | undefined;

@@ -1,23 +1,28 @@
+import { startApproveGuard } from './approve-guard.ts';
+import { startBatch } from './batch.ts';
 import { showTimes } from './clock.ts';
 import { all } from './dom.ts';
-import { approveAll, isBusy, onSubmit } from './forms.ts';
+import { startDrafts } from './drafts.ts';
+import { isBusy, startForms } from './forms.ts';
 import { followChanges } from './live.ts';
-import { onSelection, showSelection } from './selection.ts';
+import { startSelection } from './selection.ts';
+import { startSignOut } from './sign-out.ts';
 import { startStopDialog } from './stop-dialog.ts';
-
-const BUTTONS = new Map<string, () => unknown>([['approve-all', approveAll]]);
 
 function takeLinkSecret(): void {
   for (const field of all(HTMLInputElement, '#link-secret')) field.value = location.hash.slice(1);
 }
 
-document.addEventListener('click', ({ target }) => BUTTONS.get((target as Element).id)?.());
-document.addEventListener('change', onSelection);
-document.addEventListener('submit', onSubmit);
 window.addEventListener('hashchange', takeLinkSecret);
-window.addEventListener('pageshow', showSelection);
 
 startStopDialog();
+startForms();
+startApproveGuard();
+startSelection();
+startBatch();
+startSignOut();
+// After all that listens to a form, since it fills forms.
+startDrafts();
 takeLinkSecret();
 showTimes();
 setInterval(showTimes, 1000);

@@ -1,66 +1,56 @@
 import { showTimes } from './clock.ts';
-import { all, announce, pageState } from './dom.ts';
-import { showSelection } from './selection.ts';
+import { all, announce, pageState, UPDATED } from './dom.ts';
+import { patch, remember } from './patch.ts';
+import { followPointer, isPointedAt, withoutMovingRows } from './steady-rows.ts';
 
 /** However busy the log is, a page asks for itself no more often than this. */
 const PAUSE_MS = 1000;
 const REPLY_TIMEOUT_MS = 40_000;
 
-const regionsOf = (root: Document) => all(HTMLElement, '[data-live]', root);
-const fieldsIn = (root: Element) => [
-  ...all(HTMLInputElement, 'input[id]', root),
-  ...all(HTMLTextAreaElement, 'textarea[id]', root),
-];
-const foldKey = (fold: HTMLDetailsElement, index: number) =>
-  fold.id || `${index} ${fold.firstElementChild?.textContent ?? ''}`;
+const regionsOf = (root: Document) => all(HTMLElement, '[data-live]:not([data-live] *)', root);
 const isOpenToVotes = () => document.querySelector('[data-open="true"]') !== null;
 
-/** Each region as the server last rendered it, before times were rewritten and folds opened. */
-const rendered = new Map(regionsOf(document).map((region) => [region.dataset.live, region.innerHTML]));
+const regions = new Map(regionsOf(document).map((region) => [region.dataset.live, remember(region)]));
 const state = {
   version: pageState().version,
   hasActed: false,
   hasChanged: false,
   waiting: new AbortController(),
+  /** The last rendering, if the queue's rows were held in place and so do not follow it yet. */
+  unsettled: undefined as Document | undefined,
 };
 
-/** Keeps what the person has typed, ticked, opened and focused, and any refusal that they have yet to read. */
-function replace(region: HTMLElement, fresh: HTMLElement): void {
-  const focused = region.contains(document.activeElement) ? document.activeElement : null;
-  const fields = new Map(fieldsIn(region).map((field) => [field.id, field]));
-  const errors = new Map(
-    all(HTMLFormElement, 'form[id][data-api]', region).map((form) => [form.id, form.querySelector('.error')]),
-  );
-  const open = new Set(
-    all(HTMLDetailsElement, 'details', region).flatMap((fold, index) =>
-      fold.open ? foldKey(fold, index) : [],
-    ),
-  );
-  region.replaceChildren(...Array.from(fresh.childNodes));
-  for (const field of fieldsIn(region)) if (!field.disabled) field.replaceWith(fields.get(field.id) ?? field);
-  for (const form of all(HTMLFormElement, 'form[data-api]', region)) {
-    const error = errors.get(form.id);
-    if (error) form.querySelector('.error')?.replaceWith(error);
-  }
-  all(HTMLDetailsElement, 'details', region).forEach(
-    (fold, index) => (fold.open = open.has(foldKey(fold, index))),
-  );
-  if (!focused) return;
-  document.getElementById(focused.id)?.focus({ preventScroll: true });
-  if (region.contains(document.activeElement)) return;
+/** Never moves the focus to another control, where the next key would press something that was not meant. */
+function keepFocus(focused: HTMLElement, region: HTMLElement): void {
+  if (document.activeElement === focused) return;
+  focused.focus({ preventScroll: true });
+  if (document.activeElement === focused) return;
   region.tabIndex = -1;
   region.focus({ preventScroll: true });
 }
 
+function show(fresh: Document): void {
+  const focused = document.activeElement;
+  const focusedRegion = focused?.closest<HTMLElement>('[data-live]');
+  const isHeld = (list: Element) => {
+    if (isPointedAt(list)) state.unsettled = fresh;
+    return isPointedAt(list);
+  };
+  state.unsettled = undefined;
+  withoutMovingRows(() => {
+    for (const next of regionsOf(fresh)) {
+      const region = regions.get(next.dataset.live);
+      if (region) patch(region, next, isHeld);
+    }
+    showTimes();
+    document.dispatchEvent(new Event(UPDATED));
+  });
+  if (focused instanceof HTMLElement && focusedRegion) keepFocus(focused, focusedRegion);
+}
+
 function adopt(fresh: Document): void {
   const wasOpen = isOpenToVotes();
-  const regions = new Map(regionsOf(document).map((region) => [region.dataset.live, region]));
-  for (const next of regionsOf(fresh)) {
-    const region = regions.get(next.dataset.live);
-    if (!region || rendered.get(next.dataset.live) === next.innerHTML) continue;
-    rendered.set(next.dataset.live, next.innerHTML);
-    replace(region, next);
-  }
+  show(fresh);
   if (wasOpen && !isOpenToVotes() && !state.hasActed) {
     state.hasChanged = true;
     announce('This proposal changed while you had it open.');
@@ -68,8 +58,6 @@ function adopt(fresh: Document): void {
   state.hasActed = false;
   for (const notice of all(HTMLElement, '[data-if-changed]')) notice.hidden = !state.hasChanged;
   state.version = pageState(fresh).version;
-  showTimes();
-  showSelection();
 }
 
 async function catchUp(signal: AbortSignal): Promise<void> {
@@ -78,20 +66,29 @@ async function catchUp(signal: AbortSignal): Promise<void> {
     signal: AbortSignal.any([signal, AbortSignal.timeout(REPLY_TIMEOUT_MS)]),
   });
   if (!response.ok) throw new Error(response.statusText);
-  const fresh = new DOMParser().parseFromString(await response.text(), 'text/html');
+  const html = await response.text();
+  signal.throwIfAborted();
+  const fresh = new DOMParser().parseFromString(html, 'text/html');
   // The session has ended, or someone else has signed in to this browser.
   if (pageState(fresh).csrf !== pageState().csrf) location.reload();
   else adopt(fresh);
 }
 
+/** Asks for the page again now, whether or not the log has changed. */
+export function refresh(): void {
+  state.version = '';
+  state.waiting.abort();
+}
+
 /** Notes that the next change comes from this person's own action, so that the page does not warn them of it. */
 export function noteOwnAction(hasActed: boolean): void {
   state.hasActed = hasActed;
-  state.waiting.abort();
+  refresh();
 }
 
 export async function followChanges(isBusy: () => boolean): Promise<void> {
   if (state.version === undefined) return;
+  followPointer(() => state.unsettled && show(state.unsettled));
   // A browser has few connections to spare, so a tab in the background holds none.
   document.addEventListener('visibilitychange', () => state.waiting.abort());
   for (;;) {

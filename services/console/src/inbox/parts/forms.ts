@@ -11,7 +11,7 @@ interface ApiForm {
 
 /** The browser sends the fields as JSON to the API, so the inbox can do nothing that the API would refuse. */
 export const apiForm = ({ id, path, method, then }: ApiForm, content: Content): Markup =>
-  markup`<form id="${id}" method="post" data-api="${path}" data-method="${method ?? 'POST'}" data-then="${then}">${content}<p class="error" role="alert"></p></form>`;
+  markup`<form id="${id}" method="post" autocomplete="off" data-api="${path}" data-method="${method ?? 'POST'}" data-then="${then}">${content}<p class="error" role="alert"></p></form>`;
 
 export const reasonField = (id: string, label: string): Markup =>
   markup`<label for="${id}">${label}</label>

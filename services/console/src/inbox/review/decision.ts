@@ -10,13 +10,24 @@ import { editControl } from './edit.ts';
 import { isOpen, reasonNotToApprove, whyAsked } from './votes.ts';
 import { stopWarning } from './warnings.ts';
 
-function approveForm({ id, facts }: Proposal, obstacle: string | undefined): Content {
+/** A vote for the digest that the page shows. */
+export const voteForm = ({ id, facts }: Proposal, formId: string, controls?: Content): Content =>
+  apiForm({ id: formId, path: `/v1/proposals/${id}/approve` }, [
+    markup`<input type="hidden" name="digest" value="${facts.digest}">`,
+    controls,
+  ]);
+
+/** Says why this person cannot approve. The script takes the proposal out of their selection. */
+export const obstacleNote = ({ id }: Proposal, obstacle: Content): Content =>
+  markup`<p class="quiet" data-settled="${id}">${obstacle}</p>`;
+
+function approveForm(proposal: Proposal, obstacle: string | undefined): Content {
   if (obstacle)
-    return markup`<button id="approve" class="primary" disabled>Approve</button><p class="quiet">${obstacle}</p>`;
-  return apiForm(
-    { id: 'approve-form', path: `/v1/proposals/${id}/approve` },
-    markup`<input type="hidden" name="digest" value="${facts.digest}">
-      <label for="comment">Comment (optional)</label><textarea id="comment" name="comment" rows="1" maxlength="${MAX_REASON_LENGTH}"></textarea>
+    return markup`<button id="approve" class="primary" disabled>Approve</button>${obstacleNote(proposal, obstacle)}`;
+  return voteForm(
+    proposal,
+    'approve-form',
+    markup`<label for="comment">Comment (optional)</label><textarea id="comment" name="comment" rows="1" maxlength="${MAX_REASON_LENGTH}"></textarea>
       <button id="approve" class="primary">Approve</button>`,
   );
 }
@@ -24,9 +35,10 @@ function approveForm({ id, facts }: Proposal, obstacle: string | undefined): Con
 export const mayReject = (visit: Visit, proposal: Proposal): boolean =>
   isOpen(visit, proposal) && !refuseUnlessAsked(visit.principal.voter, proposal);
 
-export const rejectForm = ({ id }: Proposal) =>
-  apiForm({ id: 'reject-form', path: `/v1/proposals/${id}/reject` }, [
-    reasonField('reject-reason', 'Reason, which the agent reads'),
+/** `name` tells the forms apart on a page that has several. */
+export const rejectForm = ({ id }: Proposal, name = 'reject') =>
+  apiForm({ id: `${name}-form`, path: `/v1/proposals/${id}/reject` }, [
+    reasonField(`${name}-reason`, 'Reason, which the agent reads'),
     markup`<button class="danger">Reject proposal</button>`,
   ]);
 

@@ -1,0 +1,78 @@
+import type { PartialReview, Proposal, Stops } from '@countersign/core';
+import { validVoters } from '@countersign/identity';
+import type { LoadedProposal } from '@countersign/log';
+import { joined, live, markup, type Content } from '../markup.ts';
+import type { Visit } from '../page.ts';
+import { card } from '../parts/blocks.ts';
+import { disclosure } from '../parts/forms.ts';
+import { effectBadge, originOf, statusBadge, titleOf, wordingOf } from '../parts/status.ts';
+import { code, folded, time, visible, wholeText } from '../parts/text.ts';
+import { reviewPath } from '../paths.ts';
+import { mayReject, obstacleNote, rejectForm, voteForm } from '../review/decision.ts';
+import { outcome } from '../review/outcome.ts';
+import { aboutProposal, askedFor, evidenceFor, summaryLabel } from '../review/plan.ts';
+import { recoveryCard } from '../review/recovery.ts';
+import { isOpen, reasonNotToApprove, votesNeeded, whyAsked } from '../review/votes.ts';
+import { warningsFor } from '../review/warnings.ts';
+
+export interface BatchItem {
+  /** Whether the batch's button would vote for it. */
+  readonly awaitsVote: boolean;
+  /** What it would write to, while it can still be approved. */
+  readonly targets: readonly string[];
+  /** `overlaps` warns of what only the whole selection shows. */
+  readonly show: (overlaps: Content) => Content;
+}
+
+/** The words under which the batch's tally counts it. */
+function standingOf(visit: Visit, proposal: Proposal, awaitsVote: boolean): string {
+  if (isOpen(visit, proposal)) return awaitsVote ? 'waiting for you' : 'waiting for others';
+  return proposal.status === 'pending' ? 'expired' : wordingOf(proposal)[0];
+}
+
+function state(visit: Visit, proposal: Proposal, obstacle: string | undefined): Content {
+  const { id, status, expiresAtMs = 0 } = proposal;
+  const standing = standingOf(visit, proposal, obstacle === undefined);
+  return markup`<div class="batch-state" data-status="${status}" data-standing="${standing}">${statusBadge(proposal)} ${votesNeeded(visit, proposal)}
+    ${obstacle ? obstacleNote(proposal, status === 'pending' && obstacle) : [time(expiresAtMs, 'left'), voteForm(proposal, `approve-${id}`)]}</div>`;
+}
+
+export async function batchItem(
+  visit: Visit,
+  stops: Stops,
+  found: LoadedProposal,
+  review: PartialReview,
+): Promise<BatchItem> {
+  const { proposal } = found;
+  const { id } = proposal;
+  const obstacle = reasonNotToApprove(visit, proposal);
+  const warnings = await warningsFor(visit, proposal, stops);
+  const about = [
+    visible(originOf(proposal)),
+    ...(review.targets ?? []).map(code),
+    review.action?.environment,
+    effectBadge(review),
+  ];
+  const voters = validVoters(proposal, visit.configuration, visit.tokens);
+  const background = [
+    proposal.requirements.length > 0 && card('Votes', whyAsked(visit, proposal, voters)),
+    recoveryCard(proposal),
+    aboutProposal(proposal, review),
+  ];
+  const rejection =
+    mayReject(visit, proposal) && disclosure(`reject-${id}`, 'Reject…', rejectForm(proposal, `reject-${id}`));
+  const show = (overlaps: Content) => markup`<article class="batch-item" id="item-${id}" tabindex="-1">
+    <header><div>${summaryLabel}<h2>${wholeText(titleOf(proposal))}</h2>
+      <p class="quiet">${joined([...about, markup`<a href="${reviewPath(id)}">Open</a>`], ' · ')}</p></div>
+      ${live(id, state(visit, proposal, obstacle))}</header>
+    ${live(`${id} warnings`, [warnings, overlaps, outcome(found)])}
+    <div class="side-by-side">${askedFor(review)}</div>
+    ${folded('Observed state, source, votes and recovery', [evidenceFor(review), live(`${id} background`, background)])}
+    <div class="batch-choices"><button type="button" data-drop="${id}">Leave out</button>${live(`${id} rejection`, rejection)}</div></article>`;
+  const isOpenWrite = isOpen(visit, proposal) && proposal.facts.effect !== 'read';
+  return {
+    awaitsVote: obstacle === undefined,
+    targets: isOpenWrite ? [...new Set(review.targets)] : [],
+    show,
+  };
+}
