@@ -26,6 +26,8 @@ const END_TO_END_ON_CLUSTER = {
   'test/e2e/containment.test.ts': { counts: { executor: 2 } },
   'test/e2e/refunds.test.ts': { counts: { proposer: 2 } },
   'test/e2e/access.test.ts': { inProcess: true },
+  // One instance makes a link, and another must know it.
+  'test/e2e/confirmation-links.test.ts': { inProcess: true, counts: { approval: 2 } },
   // The projector erases, and the approval service must see that.
   'test/e2e/audit.test.ts': {},
   // The approval service starts a session, and the proposer must accept it.

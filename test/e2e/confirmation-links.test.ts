@@ -1,3 +1,4 @@
+import { Countersign } from '@countersign/client';
 import { expect, test } from 'vitest';
 import { useCustomers } from '../notifications/customers.ts';
 import { verified, webhook } from '../notifications/receiver.ts';
@@ -36,6 +37,16 @@ test("a link casts the customer's ordinary vote, which the executor and the audi
   });
   expect(paid.effects()).toHaveLength(1);
   expect(await business.system.verify()).toMatchObject({ faults: [] });
+});
+
+test("the client gets a link over HTTP, even beside an intake, and only with the requester's token", async () => {
+  const { agent, customer } = await newTask();
+  const proposal = await setNote(agent, order(), 'x');
+  const intake = { submit: expect.unreachable, send: expect.unreachable };
+  const client = new Countersign({ url: business.system.url, token: agent.token, intake });
+  await expect(client.confirmationLink(proposal)).rejects.toMatchObject({ code: 'forbidden' });
+  const { url } = await client.withToken(customer.token).confirmationLink(proposal.id);
+  expect(await answer(url, 'confirm')).toBe(204);
 });
 
 test('opening a link neither spends it nor records anything, and shows only what the customer may see', async () => {

@@ -6,6 +6,7 @@ import type {
   Abortable,
   ActionDescription,
   AnyActions,
+  ConfirmationLink,
   Handoff,
   HandoffRequest,
   Intake,
@@ -172,6 +173,15 @@ export class Countersign<Actions extends object = AnyActions> {
   /** Mints a token with less authority than this one, for one task or for another agent. */
   handOff(body: HandoffRequest<Named<Actions>>, { signal }: Abortable = {}): Promise<Handoff> {
     return this.#transport.send({ method: 'POST', path: '/v1/handoffs', body, expects: 'token', signal });
+  }
+
+  /**
+   * The one-time link with which a customer confirms a `pending` proposal. Call it on
+   * `withToken(handoff.requesterToken)`. It always uses HTTP, since an intake reaches only an agent's routes.
+   */
+  async confirmationLink(proposal: Reference<string>, { signal }: Abortable = {}): Promise<ConfirmationLink> {
+    const path = `${pathOf(proposal)}/confirmation-link`;
+    return new Http(this.#options).send({ method: 'POST', path, expects: 'url', signal });
   }
 
   /** A client with another token, such as a handoff's. It leaves out an intake that cannot carry one. */

@@ -97,7 +97,7 @@ export interface HandoffRequest<Action extends string = string> {
   readonly targets?: readonly string[];
   readonly context?: JsonObject;
   readonly onBehalfOf?: string;
-  /** Also mint a token with which that person can confirm. Keep it from the agent. */
+  /** Also mint a token that confirms for that person, or gets them a link. Keep it from the agent. */
   readonly requesterToken?: boolean;
 }
 
@@ -106,6 +106,12 @@ export interface Handoff {
   readonly token: string;
   readonly expiresAt: string;
   readonly requesterToken?: string;
+}
+
+export interface ConfirmationLink {
+  /** Whoever has it can answer as the customer. Keep it from the agent. */
+  readonly url: string;
+  readonly expiresAt?: string;
 }
 
 export interface Abortable {

@@ -6,6 +6,7 @@ import { fastifyCookie } from '@fastify/cookie';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import type { ConsoleContext } from '../context.ts';
 import { logVersion, untilChanged } from './changes.ts';
+import { sendFailedPage } from './failures.ts';
 import { fullPage } from './layout.ts';
 import type { PageMaker } from './page.ts';
 import { batchPage } from './pages/batch.ts';
@@ -13,7 +14,7 @@ import { historyPage, unknownPage } from './pages/history.ts';
 import { overviewPage } from './pages/overview.ts';
 import { queuePage } from './pages/queue.ts';
 import { QUEUE_PATH, SIGN_IN_PATH, STOPS_PATH, withQuery } from './paths.ts';
-import { mountAssets, SECURITY_HEADERS, sendFailure, sendHtml } from './replies.ts';
+import { mountAssets, SECURITY_HEADERS, sendHtml } from './replies.ts';
 import { reviewPage } from './review/page.ts';
 import { cookieOf } from './sign-in/cookies.ts';
 import { mountSignIn } from './sign-in/routes.ts';
@@ -45,7 +46,8 @@ const pageHandler =
     const version = await logVersion(context);
     const admitted = await admit();
     if (!admitted.ok) {
-      if (admitted.reason.code !== 'unauthenticated') return sendFailure(reply, admitted.reason);
+      if (admitted.reason.code !== 'unauthenticated')
+        return sendFailedPage(context, server.gate, reply, admitted.reason);
       return reply.redirect(withQuery(SIGN_IN_PATH, { next: request.url }), 303);
     }
     const { id = '' } = request.params as { id?: string };
@@ -54,7 +56,7 @@ const pageHandler =
     const visit = { ...admitted.value, principal, tokens, context, path, id, query: request.query };
     const state = { csrfToken: csrfTokenOf(session), version, wasComplete: context.search.isComplete() };
     const page = await makePage(visit);
-    if (!page.ok) return sendFailure(reply, page.reason);
+    if (!page.ok) return sendFailedPage(context, server.gate, reply, page.reason);
     return sendHtml(reply, await fullPage(visit, page.value, state));
   };
 
@@ -66,9 +68,9 @@ export async function startInbox(context: ConsoleContext, server: Server): Promi
       reply.headers(SECURITY_HEADERS);
       done();
     });
-    app.setErrorHandler((error, request, reply) => {
+    app.setErrorHandler(async (error, request, reply) => {
       if (request.method !== 'GET') throw error;
-      sendFailure(reply, refusalForError(error));
+      await sendFailedPage(context, server.gate, reply, refusalForError(error));
       if (reply.statusCode >= 500)
         context.logger.error({ route: request.routeOptions.url, err: error }, 'A page failed.');
     });
@@ -78,7 +80,7 @@ export async function startInbox(context: ConsoleContext, server: Server): Promi
       app.get(path, pageHandler(context, server, path, makePage));
     for (const path of ['/', '/inbox/']) app.get(path, (_, reply) => reply.redirect(QUEUE_PATH, 303));
     app.get('/inbox/*', (_, reply) =>
-      sendFailure(reply, { code: 'not_found', message: 'There is no such page.' }),
+      sendFailedPage(context, server.gate, reply, { code: 'not_found', message: 'There is no such page.' }),
     );
   });
   return allOf();

@@ -1,4 +1,4 @@
-import { refuseUnlessAsked, type Proposal, type Stops } from '@countersign/core';
+import { refuseUnlessAsked, type Proposal } from '@countersign/core';
 import { MAX_REASON_LENGTH } from '@countersign/http';
 import { validVoters } from '@countersign/identity';
 import { markup, type Content } from '../markup.ts';
@@ -8,7 +8,6 @@ import { apiForm, disclosure, reasonField } from '../parts/forms.ts';
 import { time } from '../parts/text.ts';
 import { editControl } from './edit.ts';
 import { isOpen, reasonNotToApprove, whyAsked } from './votes.ts';
-import { stopWarning } from './warnings.ts';
 
 /** A vote for the digest that the page shows. */
 export const voteForm = ({ id, facts }: Proposal, formId: string, controls?: Content): Content =>
@@ -42,7 +41,7 @@ export const rejectForm = ({ id }: Proposal, name = 'reject') =>
     markup`<button class="danger">Reject proposal</button>`,
   ]);
 
-export function decisionCard(visit: Visit, proposal: Proposal, stops: Stops): Content {
+export function decisionCard(visit: Visit, proposal: Proposal, warnings: Content): Content {
   if (proposal.requirements.length === 0) return undefined;
   const voters = validVoters(proposal, visit.configuration, visit.tokens);
   const open = isOpen(visit, proposal);
@@ -51,7 +50,7 @@ export function decisionCard(visit: Visit, proposal: Proposal, stops: Stops): Co
     editControl(visit, proposal),
   ];
   const content = markup`<div class="notice warning" data-if-changed hidden><strong>This proposal changed while you had it open.</strong></div>
-    ${whyAsked(visit, proposal, voters)}${open && stopWarning(stops, proposal)}
+    ${whyAsked(visit, proposal, voters)}${open && warnings}
     <div class="decide" data-open="${String(open)}">${approveForm(proposal, reasonNotToApprove(visit, proposal))}<div class="alternatives">${others}</div></div>`;
   return card('Decision', content, open && time(proposal.expiresAtMs ?? 0, 'left'));
 }

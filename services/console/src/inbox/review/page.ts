@@ -1,7 +1,6 @@
 import { fail, findProposal, ok, operationStream, STOPS, undoerOf, type Proposal } from '@countersign/core';
 import { findVisible } from '@countersign/identity';
 import { unabridged } from '@countersign/log';
-import type { ProposalFilter } from '@countersign/search';
 import { joined, live, markup, type Content } from '../markup.ts';
 import type { PageMaker, Visit } from '../page.ts';
 import { badge, card, notice, untrustedLabel } from '../parts/blocks.ts';
@@ -13,9 +12,11 @@ import { reviewPath, withQuery } from '../paths.ts';
 import { decisionCard, mayReject, rejectForm } from './decision.ts';
 import { operatorCard } from './operator.ts';
 import { outcome } from './outcome.ts';
-import { aboutProposal, askedFor, evidenceFor, matchesDigest, proposalLink, summaryLabel } from './plan.ts';
+import { aboutProposal, askedFor, evidenceFor, matchesDigest, summaryLabel } from './plan.ts';
 import { loadUndoProspect, recoveryCard, reversibilityBadge, type UndoProspect } from './recovery.ts';
 import { timeline } from './timeline.ts';
+import { isOpen } from './votes.ts';
+import { warningsFor } from './warnings.ts';
 
 /** How many other proposals are shown for each target. The history page has the rest. */
 const MAX_NEIGHBOURS = 5;
@@ -30,14 +31,10 @@ const ALTERED = {
 const targetsOf = ({ details }: Proposal) => (details?.review.targets ?? []).slice(0, MAX_TARGETS_LOOKED_UP);
 
 /** The rows of other proposals for the same targets, by their ids. */
-async function findNeighbours(
-  visit: Visit,
-  proposal: Proposal,
-  filter: ProposalFilter,
-): Promise<Map<string, Content>> {
+async function findNeighbours(visit: Visit, proposal: Proposal): Promise<Map<string, Content>> {
   const rows = new Map<string, Content>();
   for (const target of targetsOf(proposal)) {
-    const query = { ...filter, target, limit: MAX_NEIGHBOURS + 1 };
+    const query = { exceptEffect: 'read', target, limit: MAX_NEIGHBOURS + 1 } as const;
     await list(visit, query, (other) => other.id !== proposal.id && rows.set(other.id, historyRow(other)));
   }
   return rows;
@@ -100,25 +97,18 @@ export const reviewPage: PageMaker = async (visit) => {
       title: proposal.facts.action ?? 'Proposal',
       content: live('plan', tooLargeToShow(visit, proposal)),
     });
-  const [history, stops, undo, recent, unknown] = await Promise.all([
+  const [history, stops, undo, recent] = await Promise.all([
     context.reader.history(operationStream(operationId), { withoutPayloads: true }),
     context.reader.load(STOPS),
     loadUndoProspect(visit, proposal),
-    findNeighbours(visit, proposal, { exceptEffect: 'read' }),
-    findNeighbours(visit, proposal, { statuses: ['unknown'] }),
+    findNeighbours(visit, proposal),
   ]);
-  const unknownWarning =
-    unknown.size > 0 &&
-    notice(
-      'warning',
-      'Another write to this target has an unknown outcome:',
-      joined([...unknown.keys()].map(proposalLink)),
-    );
+  const warnings = await warningsFor(visit, proposal, stops);
   return ok({
     title: proposal.facts.action ?? 'Proposal',
     content: markup`${live('title', title(proposal, undo))}<div class="review">
-      <div class="plan">${live('outcome', [unknownWarning, outcome(withEarlier)])}${live('plan', review && [askedFor(review), evidenceFor(review)])}</div>
-      <div class="aside">${live('operator', operatorCard(visit, proposal, undo))}${live('decision', decisionCard(visit, proposal, stops))}
+      <div class="plan">${live('outcome', [!isOpen(visit, proposal) && warnings, outcome(withEarlier)])}${live('plan', review && [askedFor(review), evidenceFor(review)])}</div>
+      <div class="aside">${live('operator', operatorCard(visit, proposal, undo))}${live('decision', decisionCard(visit, proposal, warnings))}
         ${live('about', review && [recoveryCard(proposal, undo), aboutProposal(proposal, review)])}</div>
       <div class="past">${live('past', [neighboursCard(proposal, [...recent.values()]), timeline(history, id)])}</div></div>`,
   });

@@ -10,7 +10,7 @@ import { isOpen } from './votes.ts';
 const MAX_TARGETS_LOOKED_UP = 10;
 const MAX_UNKNOWN_FOR_TARGET = 6;
 
-export const stopWarning = (stops: Stops, proposal: Proposal): Content =>
+const stopWarning = (stops: Stops, proposal: Proposal): Content =>
   proposal.facts.effect !== 'read' &&
   findBarringStop(stops, writeOf(proposal), stops.revision) &&
   notice('bad', 'A stop covers this write.', 'If it is approved now, it ends as stopped.');
