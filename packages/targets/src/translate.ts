@@ -1,6 +1,6 @@
 import { expressionOf, variablesFor, type Action } from '@countersign/config';
 import type { Prepared, ReplyAccount } from '@countersign/connectors';
-import { fail, ok, performerOf, sameJson } from '@countersign/core';
+import { fail, ok, performerOf, sameJson, weightOf } from '@countersign/core';
 import type { JsonObject, Translation, Result, ReviewedAction } from '@countersign/core';
 import { createRenderer, type Renderer, type Scope } from '@countersign/expressions';
 import { turnToWorkOn } from '@countersign/process';
@@ -36,6 +36,13 @@ export function reviewedAction(action: Action): ReviewedAction {
   const { name, definitionHash, effect, connection, environment } = action;
   return { name, definitionHash, effect, connection, environment };
 }
+
+/** As much as an agent can send, so that any text which it replaces whole can be compared with its own. */
+const MAX_WEIGHT_OF_DIFF_SIDE = 4 * 1024 * 1024;
+
+/** A hash cannot be reviewed, so a diff keeps large content that is recorded nowhere else. */
+const isRecordedWhole = (diff: Translation['diff']) =>
+  diff === null || Math.max(weightOf(diff.before), weightOf(diff.after)) <= MAX_WEIGHT_OF_DIFF_SIDE;
 
 /** What people are shown beside the request. */
 function describe({ action, targets }: Call, variables: Scope) {
@@ -157,12 +164,14 @@ async function buildRequest(
 
   // As with large content, this hash says that the recorded request cannot be sent as it stands.
   const isWhole = sendable.value.request === request || sameJson(sendable.value.request, request);
+  const { diff, ...wording } = described.value;
   const translation: Translation = {
     action: reviewedAction(action),
     targets,
     conditional: performerOf(action) === 'executor' && conditional,
     ...recorded,
-    ...content.replaceIn({ request, ...described.value }),
+    ...content.replaceIn({ request, ...wording }),
+    diff: isRecordedWhole(diff) ? diff : content.replaceIn(diff),
     ...(!isWhole && {
       boundContent: [...content.hashes, connections.names.hash('request', sendable.value.request)],
     }),

@@ -1,13 +1,18 @@
 import {
+  compareChanges,
+  compareValues,
   describeApprover,
   describeEnder,
   describeRequirement,
+  lacksContent,
   plainWordsFor,
+  UNRECORDED_CONTENT,
   visibleJson,
   type Change,
   type Ender,
 } from '@countersign/core';
 import type { ProposalView } from '@countersign/http';
+import { describeComparison } from './diff.ts';
 import { visible } from './text.ts';
 
 const LABEL_WIDTH = 14;
@@ -15,22 +20,50 @@ const LABEL_WIDTH = 14;
 export const field = (label: string, text: string | null | undefined): string[] =>
   text ? [`${label.padEnd(LABEL_WIDTH)}${visible(text)}`] : [];
 
-/** Shows untrusted text with a bar before every line, so that none of it can pass for one of our own fields. */
+/**
+ * Puts a bar before every line of untrusted text, so that none of it can pass for one of our own fields. The lines are
+ * joined, since there may be more of them than a call takes arguments.
+ */
+const barred = (title: string, origin: string, lines: readonly string[]) => [
+  '',
+  `${title} (untrusted: ${origin})`,
+  lines.map((line) => `  │ ${line}`).join('\n'),
+];
+
 function untrusted(title: string, origin: string, value: unknown): string[] {
   const isEmpty = value === undefined || value === null || ['{}', '[]'].includes(JSON.stringify(value));
   if (isEmpty) return [];
-  const lines = typeof value === 'string' ? value.split('\n').map(visible) : visibleJson(value).split('\n');
-  return ['', `${title} (untrusted: ${origin})`, ...lines.map((line) => `  │ ${line}`)];
+  return barred(
+    title,
+    origin,
+    (typeof value === 'string' ? value : visibleJson(value)).split('\n').map(visible),
+  );
 }
 
-const describeChanges = (changes: readonly Change[] = []) => {
+/** A change between longer values is hard to find without a diff. */
+const MAX_BRIEF_LENGTH = 40;
+
+function changed(title: string, origin: string, changes: readonly Change[] = []): string[] {
+  if (changes.length === 0) return [];
   const side = (value: unknown) => (value === undefined ? '(not there)' : visibleJson(value, 0));
-  return (
-    changes
-      .map(({ path, before, after }) => `${visible(path)}: ${side(before)} -> ${side(after)}`)
-      .join('\n') || null
+  const isBrief = changes.every(
+    ({ before, after }) => Math.min(side(before).length, side(after).length) <= MAX_BRIEF_LENGTH,
   );
-};
+  const lines = isBrief
+    ? changes.map(({ path, before, after }) => visible(`${path}: ${side(before)} -> ${side(after)}`))
+    : describeComparison(compareChanges(changes));
+  return barred(title, origin, lines);
+}
+
+/** It comes last in a review, since the end is what a terminal leaves in view. */
+function whatChanges({ diff, observed }: ProposalView): string[] {
+  if (!diff) return [];
+  const lines = describeComparison(compareValues(diff.before, diff.after));
+  return [
+    ...barred('What changes', 'from the target and the agent', lines),
+    ...field('Warning', lacksContent({ diff, observed }) ? UNRECORDED_CONTENT : undefined),
+  ];
+}
 
 function describeEffect({ effect, recovery }: ProposalView): string | undefined {
   if (effect === 'read') return 'read: it changes nothing';
@@ -82,8 +115,8 @@ export function describeOutcome(view: ProposalView): string[] {
     ...field('Reference', view.reference),
     ...field('Erased', view.erased),
     ...describeCause(view),
-    ...untrusted('What moved', 'from the target', describeChanges(view.drift)),
-    ...untrusted('What was edited', 'from the editor', describeChanges(view.changes)),
+    ...changed('What moved', 'from the target', view.drift),
+    ...changed('What was edited', 'from the editor', view.changes),
     ...untrusted('Warnings', 'may quote the target', view.warnings?.join('\n')),
     ...untrusted('Notices', 'may quote the target', view.notices?.join('\n')),
     ...untrusted('Result', 'from the target', view.result),
@@ -123,6 +156,7 @@ export function describeReview(view: ProposalView): string[] {
     ...untrusted('Before', 'from the target', view.diff?.before),
     ...untrusted('After', 'from the agent', view.diff?.after),
     ...untrusted('Exact request', "holds the agent's values", view.request),
+    ...whatChanges(view),
     '',
     ...describeOutcome(view),
   ];

@@ -1,8 +1,13 @@
-import { codePointOf, HIDDEN_CHARACTER, visibleJson } from '@countersign/core';
+import { codePointOf, HIDDEN_CHARACTER, spellOutForeignLetters, visibleJson } from '@countersign/core';
 
-/** Shows escapes, overrides and invisible characters for what they are, on one line. */
-export const visible = (text: string): string =>
-  text.replace(HIDDEN_CHARACTER, (found) => `<${codePointOf(found)}>`);
+/** The same as `visible`, for each part of one line. */
+export const visibleParts = (parts: readonly string[]): string[] =>
+  spellOutForeignLetters(parts).map((part) =>
+    part.replace(HIDDEN_CHARACTER, (found) => `<${codePointOf(found)}>`),
+  );
+
+/** Shows escapes, overrides, invisible characters and letters from another script for what they are, on one line. */
+export const visible = (text: string): string => visibleParts([text]).join('');
 
 export const visibleLines = (text: string): string => text.split('\n').map(visible).join('\n');
 
@@ -16,11 +21,11 @@ export function printAs(
   data: unknown,
   words: () => readonly string[],
 ): void {
-  print(...(json ? [visibleJson(data)] : words()));
+  print(json ? visibleJson(data) : words().join('\n'));
 }
 
 export function table(header: readonly string[], rows: readonly (readonly string[])[]): string[] {
-  const cells = [header, ...rows].map((row) => row.map(visible));
+  const cells = [header, ...rows].map((row) => row.map((cell) => visible(cell.replace(/\r?\n/g, '↵ '))));
   const widths = header.map((_, column) =>
     cells.reduce((widest, row) => Math.max(widest, row[column]?.length ?? 0), 0),
   );

@@ -34,9 +34,26 @@ const range = (count, item) => Array.from({ length: count }, (_, index) => item(
 
 describe('no change is hidden', () => {
   const text = fc
-    .array(fc.constantFrom('a', 'bb', '1.5', ' ', '\n', '\n', '\r\n', '😀', '😁', '語', ',', 'a b\n'), {
-      size: 'medium',
-    })
+    .array(
+      fc.constantFrom(
+        'a',
+        'bb',
+        '1.5',
+        ' ',
+        '\n',
+        '\n',
+        '\r\n',
+        '😀',
+        '😁',
+        '語',
+        ',',
+        'a b\n',
+        'x😀'.repeat(20),
+      ),
+      {
+        size: 'medium',
+      },
+    )
     .map((pieces) => pieces.join(''));
 
   test('both texts can be rebuilt, line by line under the right numbers, however little may be spent', () => {
@@ -102,10 +119,17 @@ describe('only the changed words are marked', () => {
       'one number in a long paragraph',
       `${prose}1,000.50 ${prose}`,
       `${prose}1,900.50 ${prose}`,
-      ['1,000.50'],
-      ['1,900.50'],
+      ['000.50'],
+      ['900.50'],
     ],
     ['two values far apart in a line of 900 KB', pairs('a', 'b'), pairs('c', 'd'), ['a', 'b'], ['c', 'd']],
+    [
+      'a word of 50 KB',
+      `${'ab'.repeat(12_500)}c${'ab'.repeat(12_500)}`,
+      `${'ab'.repeat(12_500)}dd${'ab'.repeat(12_500)}`,
+      ['c'],
+      ['dd'],
+    ],
     ['a character of Japanese', '金額は百円です', '金額は千円です', ['百'], ['千']],
     [
       'a block of 40 lines',

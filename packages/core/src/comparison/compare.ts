@@ -2,7 +2,7 @@ import { InputError } from '../errors.ts';
 import type { Change } from '../operation/review.ts';
 import { isJsonArray, isJsonObject, type Json } from '../values/json.ts';
 import { parseJson } from '../values/parse-json.ts';
-import { effortFor, spend, type Effort } from './effort.ts';
+import { effortFor, type Effort } from './effort.ts';
 import { pairFields, pairItems, type Member, type Name, type Pair } from './pairs.ts';
 import { compareText, type Block, type Side } from './text.ts';
 
@@ -16,7 +16,7 @@ export interface TextDifference {
   readonly after: string;
   readonly blocks: readonly Block[];
   /** Where both texts hold JSON. It cannot show a change of layout, so it never takes the place of `blocks`. */
-  readonly asJson?: Difference;
+  readonly asJson?: Difference | 'too large';
 }
 
 export type Difference =
@@ -74,9 +74,10 @@ function entriesOf(pairs: Iterable<Pair>, effort: Effort): Entry[] {
 const LOOKS_LIKE_JSON = /^\s*(?:\{\s*["}]|\[)/;
 
 /** Text that two readers could parse differently, such as with a repeated key, is compared only as text. */
-function differenceAsJson(before: string, after: string, effort: Effort): Difference | undefined {
+function differenceAsJson(before: string, after: string, effort: Effort): TextDifference['asJson'] {
   if (!LOOKS_LIKE_JSON.test(before) || !LOOKS_LIKE_JSON.test(after)) return undefined;
-  if (!spend(effort, 'parsedLength', before.length + after.length)) return undefined;
+  if (before.length + after.length > effort.parsedLength) return 'too large';
+  effort.parsedLength -= before.length + after.length;
   try {
     return differenceOf(parseJson(before), parseJson(after), effort);
   } catch (error) {

@@ -1,9 +1,9 @@
 const MIN_STEPS = 400_000;
 const STEPS_PER_CHARACTER = 10;
-/** A few tenths of a second. */
-const MAX_STEPS = 6_000_000;
+/** About half a second. */
+const MAX_STEPS = 4_000_000;
 /** Each place costs the page some markup, whatever its size. */
-const MAX_PLACES = 10_000;
+const MAX_PLACES = 5000;
 const MAX_PARSED_LENGTH = 1_000_000;
 
 /**
@@ -27,7 +27,7 @@ export const effortFor = (length: number): Effort => ({
 });
 
 /** Takes the amount if it is there. If not, the caller must do something coarser, which is noted. */
-export function spend(effort: Effort, what: 'steps' | 'places' | 'parsedLength', amount = 1): boolean {
+export function spend(effort: Effort, what: 'steps' | 'places', amount = 1): boolean {
   const isThere = effort[what] >= amount;
   if (isThere) effort[what] -= amount;
   else effort.isCoarse = true;

@@ -1,4 +1,5 @@
 export * from './compare.ts';
 export * from './layout.ts';
+export * from './unrecorded.ts';
 export type { Member, Name } from './pairs.ts';
-export type { Block, Side } from './text.ts';
+export { wholeBlock, type Block, type Side } from './text.ts';

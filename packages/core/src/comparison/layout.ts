@@ -1,4 +1,6 @@
 // What the inbox and the command line both need in order to draw a comparison.
+import type { Json } from '../values/json.ts';
+import type { Member } from './pairs.ts';
 import type { Block } from './text.ts';
 import type { TextDifference } from './compare.ts';
 
@@ -9,6 +11,11 @@ const CONTEXT_CHARACTERS = 80;
 
 export const COARSE_COMPARISON =
   'There is too much here to compare closely. Every change is shown, but some of what is marked may be unchanged.';
+
+export const NOTES_ON_JSON = {
+  same: 'As JSON, both hold the same values. Only the text differs.',
+  tooLarge: 'This is too large to compare as JSON, so it is compared only as text.',
+};
 
 /** The lines of a block without their line feeds, each cut like the block, so that every second part is marked. */
 export function* linesOfBlock({ parts }: Block): Generator<string[]> {
@@ -51,6 +58,24 @@ export function aroundFold(
     slice(headCount + foldedCount, tailCount, tailStart),
   ];
 }
+
+const isBrief = (value: Json) =>
+  typeof value === 'string'
+    ? value.length <= CONTEXT_CHARACTERS
+    : typeof value !== 'object' || value === null;
+
+/** Cuts unchanged members into the first few brief ones, which tell the reader where they are, and those to fold. */
+export function beforeFold(members: readonly Member[]): [readonly Member[], readonly Member[]] {
+  const most = members.length < CONTEXT_LINES + MIN_FOLDED.lines ? members.length : CONTEXT_LINES;
+  const end = members.findIndex(([, value], index) => index >= most || !isBrief(value));
+  return end < 0 ? [members, []] : [members.slice(0, end), members.slice(end)];
+}
+
+export const labelOfMember = (name: Member[0]): string => (typeof name === 'number' ? `[${name}]` : name);
+
+/** Two strings of one line each need no line numbers. */
+export const isWithinOneLine = ({ before, after }: TextDifference): boolean =>
+  before !== '' && after !== '' && !before.includes('\n') && !after.includes('\n');
 
 export interface Span {
   readonly text: string;

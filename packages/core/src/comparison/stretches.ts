@@ -17,9 +17,9 @@ const MAX_LENGTH_BY_WORDS = 40_000;
 const STEPS_PER_PASS = 30;
 const MAX_PIECES = 400_000;
 
-/** Chinese and Japanese have no spaces, so each of their characters counts as a word. A number keeps its separators. */
+/** Chinese and Japanese have no spaces, so each of their characters counts as a word. A decimal is one word. */
 const WORD = new RegExp(
-  String.raw`\d{1,30}(?:[.,]\d{1,30}){1,9}|[[\p{L}\p{M}\p{N}_]--[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]]{1,200}| {1,200}|.\p{M}{0,9}`,
+  String.raw`\d{1,30}\.\d{1,30}|[[\p{L}\p{M}\p{N}_]--[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]]{1,200}| {1,200}|.\p{M}{0,9}`,
   'gsv',
 );
 const LINE = /[^\n]*\n|[^\n]+/g;
@@ -38,8 +38,9 @@ const cutterOf =
 const [wordsOf, linesOf] = [cutterOf(WORD), cutterOf(LINE)];
 
 const isLineEnd = (code: number) => code === 0x0a;
-/** White space, and the punctuation that no word or number holds. */
-const isWordEnd = (code: number) => code <= 0x2b || code === 0x2f || code === 0x3b || code === 0x3002;
+/** White space, most punctuation, and Chinese and Japanese characters. */
+const isWordEnd = (code: number) =>
+  code <= 0x2d || code === 0x2f || code === 0x3b || (code >= 0x3000 && code <= 0x9fff);
 
 const PASSAGE = { minLength: 64, maxLength: 4096 };
 
@@ -115,14 +116,31 @@ export function changedLines(change: Replacement, effort: Effort): Stretch[] {
   return refine(rough, (passage) => narrow(passage, linesOf, effort));
 }
 
-/** Takes off what both sides begin and end with, up to the end of a word. This costs next to nothing. */
-function trimmed({ before, after }: Replacement): Stretch[] {
+/** In a longer word, such as a hash or base64, the characters that changed are marked and not all of it. */
+const MAX_WHOLE_WORD_LENGTH = 40;
+const isSurrogate = (code: number) => code >= 0xd800 && code <= 0xdfff;
+
+/** How much of two texts is the same, in whole words, when `codeAt` reads both from one end. */
+function sharedLength(
+  { before, after }: Replacement,
+  most: number,
+  codeAt: (text: string, at: number) => number,
+): number {
+  let [length, inWord] = [0, 0];
+  for (let at = 0; at < most && codeAt(before, at) === codeAt(after, at); at++) {
+    const code = codeAt(before, at);
+    inWord = isWordEnd(code) ? 0 : inWord + 1;
+    if (inWord === 0 || (inWord > MAX_WHOLE_WORD_LENGTH && !isSurrogate(code))) length = at + 1;
+  }
+  return length;
+}
+
+/** Takes off what both sides begin and end with. This costs next to nothing. */
+function trimmed(change: Replacement): Stretch[] {
+  const { before, after } = change;
   const most = Math.min(before.length, after.length);
-  let [head, tail] = [0, 0];
-  for (let at = 0; at < most && before[at] === after[at]; at++)
-    if (isWordEnd(before.charCodeAt(at))) head = at + 1;
-  for (let at = 1; head + at <= most && before.at(-at) === after.at(-at); at++)
-    if (isWordEnd(before.charCodeAt(before.length - at))) tail = at;
+  const head = sharedLength(change, most, (text, at) => text.charCodeAt(at));
+  const tail = sharedLength(change, most - head, (text, at) => text.charCodeAt(text.length - 1 - at));
   const middleOf = (text: string) => text.slice(head, text.length - tail);
   const middle = { before: middleOf(before), after: middleOf(after) };
   return [before.slice(0, head), middle, before.slice(before.length - tail)];
@@ -145,6 +163,7 @@ export function changedWords(change: Replacement, effort: Effort): Stretch[] {
     trimmed,
     ifLong((part) => narrow(part, passagesEndingAt(isWordEnd), effort)),
     (part: Replacement) => narrow(part, wordsOf, effort),
+    trimmed,
   ];
   return withoutGlue(passes.reduce<Stretch[]>(refine, [change]));
 }

@@ -19,6 +19,13 @@ function countLines(text: string): number {
   return count;
 }
 
+export const wholeBlock = (side: Side, text: string): Block => ({
+  side,
+  firstLine: 1,
+  lineCount: countLines(text),
+  parts: [text],
+});
+
 const textOf = (stretch: Stretch, side: keyof Replacement) =>
   typeof stretch === 'string' ? stretch : stretch[side];
 

@@ -1,4 +1,5 @@
 // A letter from another script can make one word pass for another, such as a payee's address for a stranger's.
+import { codePointOf } from './hidden-characters.ts';
 
 export interface ForeignLetter {
   readonly index: number;
@@ -124,3 +125,13 @@ export function cutAtForeignLetters(parts: readonly string[]): (string | Foreign
     return pieces;
   });
 }
+
+/** For plain text, which has no marks: each foreign letter becomes `<Cyrillic а U+0430>`. */
+export const spellOutForeignLetters = (parts: readonly string[]): string[] =>
+  cutAtForeignLetters(parts).map((pieces) =>
+    pieces
+      .map((piece) =>
+        typeof piece === 'string' ? piece : `<${piece.script} ${piece.letter} ${codePointOf(piece.letter)}>`,
+      )
+      .join(''),
+  );

@@ -1,83 +1,130 @@
-import { findChanges, type Change, type Json, type Translation } from '@countersign/core';
-import { diffLines, diffWordsWithSpace } from 'diff';
+import {
+  beforeFold,
+  COARSE_COMPARISON,
+  compareChanges,
+  compareValues,
+  describeTextChange,
+  isWithinOneLine,
+  labelOfMember,
+  NOTES_ON_JSON,
+  visibleJson,
+  wholeBlock,
+} from '@countersign/core';
+import type {
+  Change,
+  Comparison,
+  Difference,
+  Entry,
+  Member,
+  Side,
+  TextDifference,
+  Translation,
+} from '@countersign/core';
 import { markup, type Content, type Markup } from '../markup.ts';
-import { counted, folded, visible, visibleLines, wholeText } from './text.ts';
-import { facts, showValue } from './values.ts';
+import { notice } from './blocks.ts';
+import { showBlocks, showLine, SIDE_LABELS } from './diff-lines.ts';
+import { counted, folded, visible, wholeText } from './text.ts';
+import { countLines, MAX_TREE_LINES, showMembers, showValue } from './values.ts';
 
-/** Past these, the two sides are shown whole instead of being compared. */
-const DIFF_LIMITS = { maxEditLength: 1000, timeout: 200 };
-const MAX_WORD_DIFF_LENGTH = 2000;
-/** Comparing words may take the square of their length, and a diff may have hundreds of places to compare. */
-const MAX_WORD_DIFF_WORK = 4 * MAX_WORD_DIFF_LENGTH ** 2;
-const MAX_LISTED_CHANGES = 500;
-const MAX_OPEN_CONTEXT_LINES = 8;
+const SIGNS = { removed: '−', added: '+' } as const;
 
-const SIDES = { removed: ['−', 'Removed'], added: ['+', 'Added'], same: ['', 'Unchanged'] } as const;
+/** How many more lines of one diff may be drawn as a tree. The rest are plain JSON. */
+interface Room {
+  lines: number;
+}
 
-const hunk = (side: keyof typeof SIDES, content: Content) =>
-  markup`<div class="hunk ${side}"><span class="sign" role="img" aria-label="${SIDES[side][1]}">${SIDES[side][0]}</span><div>${content}</div></div>`;
+const hunk = (side: Side, content: Content) =>
+  markup`<div class="hunk ${side}">${side !== 'same' && markup`<span class="sign" role="img" aria-label="${SIDE_LABELS[side]}">${SIGNS[side]}</span>`}<div>${content}</div></div>`;
 
-function replacement(before: string, after: string, byWords = true): Content {
-  const words =
-    byWords &&
-    before.length + after.length <= MAX_WORD_DIFF_LENGTH &&
-    diffWordsWithSpace(before, after, DIFF_LIMITS);
-  if (!words) return [hunk('removed', wholeText(before)), hunk('added', wholeText(after))];
-  const side = (name: 'removed' | 'added', other: 'removed' | 'added') =>
+const caption = (words: Content) => markup`<p class="caption">${words}</p>`;
+
+function members(group: readonly Member[], room: Room): Content {
+  const lines = group.reduce((sum, [, value]) => sum + countLines(value), 0);
+  if (lines <= room.lines) {
+    room.lines -= lines;
+    return showMembers(group, { isOpen: true });
+  }
+  const asJson = ([name, value]: Member) =>
+    `${typeof name === 'number' ? labelOfMember(name) : visibleJson(name)}: ${visibleJson(value, 0)}`;
+  return wholeText(group.map(asJson).join('\n'));
+}
+
+function unchangedMembers(group: readonly Member[], noun: string, room: Room): Content {
+  const [open, rest] = beforeFold(group);
+  return [
+    open.length > 0 && hunk('same', members(open, room)),
+    rest.length > 0 && folded(counted(rest.length, `unchanged ${noun}`), hunk('same', members(rest, room))),
+  ];
+}
+
+/** The text always follows its JSON, which cannot show a change of layout, of order or of escapes. */
+function withJson({ asJson }: TextDifference, text: Content, room: Room): Content {
+  if (!asJson) return text;
+  if (asJson === 'too large') return [caption(NOTES_ON_JSON.tooLarge), text];
+  if (asJson.kind === 'same') return [caption(NOTES_ON_JSON.same), text];
+  return [caption('As JSON'), show(asJson, room), caption('As text'), text];
+}
+
+function changedString(label: string, difference: TextDifference, room: Room): Content {
+  const rows = difference.blocks.map((block) =>
     hunk(
-      name,
-      words
-        .filter((word) => !word[other])
-        .map((word) => (word[name] ? markup`<b>${visibleLines(word.value)}</b>` : visibleLines(word.value))),
-    );
-  return [side('removed', 'added'), side('added', 'removed')];
+      block.side,
+      markup`<span class="name">${visible(label)}</span> <span class="string"><bdi dir="ltr" class="lines">${showLine(block.parts, block)}</bdi></span>`,
+    ),
+  );
+  return difference.asJson ? nested(label, withJson(difference, rows, room)) : rows;
 }
 
-function textDiff(before: string, after: string): Content {
-  const parts = diffLines(before, after, DIFF_LIMITS);
-  if (!parts) return replacement(before, after);
-  let comparisonsLeft = MAX_WORD_DIFF_WORK;
-  const mayCompare = (length: number) =>
-    length <= MAX_WORD_DIFF_LENGTH && (comparisonsLeft -= length ** 2) >= 0;
-  return parts.map(({ value, added, removed, count }, index) => {
-    const [previous, next] = [parts[index - 1], parts[index + 1]];
-    if (removed)
-      return next?.added
-        ? replacement(value, next.value, mayCompare(value.length + next.value.length))
-        : hunk('removed', wholeText(value));
-    if (added) return !previous?.removed && hunk('added', wholeText(value));
-    const isShort = count <= MAX_OPEN_CONTEXT_LINES;
-    return hunk(
-      'same',
-      isShort ? wholeText(value) : folded(counted(count, 'unchanged line'), visibleLines(value)),
-    );
-  });
+const nested = (label: string, content: Content) =>
+  markup`<div class="nested"><span class="name">${visible(label)}</span><div>${content}</div></div>`;
+
+function showEntry(entry: Entry, noun: string, room: Room): Content {
+  if (entry.side === 'same') return unchangedMembers(entry.members, noun, room);
+  if (entry.side !== 'changed') return hunk(entry.side, members(entry.members, room));
+  const [label, { difference }] = [labelOfMember(entry.name), entry];
+  if (difference.kind === 'text' && isWithinOneLine(difference))
+    return changedString(label, difference, room);
+  return nested(label, show(difference, room));
 }
+
+const wholeSide = (side: 'removed' | 'added', text: string) =>
+  text ? showBlocks([wholeBlock(side, text)]) : hunk(side, showValue(text));
+
+function show(difference: Difference, room: Room): Content {
+  switch (difference.kind) {
+    case 'same':
+      return hunk('same', showValue(difference.value));
+    case 'replaced': {
+      const { before, after } = difference;
+      // A file that is made or deleted.
+      if (before === null && typeof after === 'string')
+        return [caption('Not there before'), wholeSide('added', after)];
+      if (after === null && typeof before === 'string')
+        return [caption('Not there afterwards'), wholeSide('removed', before)];
+      return [hunk('removed', showValue(before)), hunk('added', showValue(after))];
+    }
+    case 'text': {
+      const summary = !isWithinOneLine(difference) && caption(describeTextChange(difference));
+      return withJson(difference, [summary, showBlocks(difference.blocks)], room);
+    }
+    case 'object':
+    case 'list':
+      return difference.entries.map((entry) =>
+        showEntry(entry, difference.kind === 'list' ? 'item' : 'field', room),
+      );
+  }
+}
+
+const showComparison = ({ difference, isCoarse }: Comparison, legend?: Content) =>
+  markup`${isCoarse && notice('warning', 'This comparison is rough.', COARSE_COMPARISON)}<div class="diff">${legend}${show(difference, { lines: 2 * MAX_TREE_LINES })}</div>`;
 
 export function showChanges(changes: readonly Change[], [was, now] = ['Before', 'After']): Markup {
-  if (changes.length > MAX_LISTED_CHANGES) return showValue(changes as unknown as Json);
-  const cell = (side: 'removed' | 'added', value: Json | undefined) =>
-    value === undefined
-      ? markup`<td class="quiet">not there</td>`
-      : markup`<td class="${side}">${showValue(value)}</td>`;
-  const rows = changes.map(
-    ({ path, before, after }) =>
-      markup`<tr><th scope="row">${visible(path || 'value')}</th>${cell('removed', before)}${cell('added', after)}</tr>`,
-  );
-  return markup`<table class="changes"><thead><tr><th>Field</th><th>${was}</th><th>${now}</th></tr></thead>
-    <tbody>${rows}</tbody></table>`;
+  const legend = markup`<span class="removed">${SIGNS.removed} ${was}</span> <span class="added">${SIGNS.added} ${now}</span>`;
+  return showComparison(compareChanges(changes), caption(legend));
 }
 
 export function showDiff({ before, after }: NonNullable<Translation['diff']>): Content {
-  const changes = findChanges(before, after);
-  if (changes.length === 0)
-    return markup`<p class="quiet">Before and after are the same.</p>${showValue(after)}`;
-  if (typeof after === 'string' && (before === null || typeof before === 'string')) {
-    const nothing =
-      !before &&
-      hunk('same', markup`<span class="quiet">${before === null ? 'Not there' : 'Empty'} before</span>`);
-    return markup`<div class="diff">${nothing}${textDiff(before ?? '', after)}</div>`;
-  }
-  const whole = facts({ Before: showValue(before), After: showValue(after) });
-  return [showChanges(changes), folded('Both sides in full', whole)];
+  const comparison = compareValues(before, after);
+  if (comparison.difference.kind !== 'same') return showComparison(comparison);
+  return markup`<p class="quiet">Before and after are the same.</p>${showValue(after)}`;
 }

@@ -1,10 +1,10 @@
 // Markup can be a hundred times as large as the text that it shows, so a page works out its size before it is built.
-import { HIDDEN_CHARACTER, type Proposal } from '@countersign/core';
+import { foreignLettersIn, HIDDEN_CHARACTER, type Proposal } from '@countersign/core';
 
-/** In characters of HTML. It holds the largest ordinary file three times: as arguments, request and diff. */
+/** In characters of HTML. It holds the largest ordinary file four times: as arguments, request and both sides of a diff. */
 export const MAX_PAGE_LENGTH = 24_000_000;
 
-const LENGTHS = { escaped: 4, line: 24, tab: 40, hidden: 100, value: 12, indent: 2 };
+const LENGTHS = { escaped: 4, line: 12, tab: 40, hidden: 100, foreign: 120, value: 24, indent: 2 };
 const MARKED = new RegExp(`[&<>"']|${HIDDEN_CHARACTER.source}`, 'gu');
 
 function lengthOfText(text: string, room: number): number {
@@ -13,9 +13,12 @@ function lengthOfText(text: string, room: number): number {
   while (length <= room && MARKED.test(text)) {
     const last = text.charAt(MARKED.lastIndex - 1);
     if (last === '\n') length += LENGTHS.line;
+    else if (last === '\r' && text.charAt(MARKED.lastIndex) === '\n') length += LENGTHS.tab;
     else if (last === '\t') length += text.charAt(MARKED.lastIndex) === '\t' ? 0 : LENGTHS.tab;
     else length += `&<>"'`.includes(last) ? LENGTHS.escaped : LENGTHS.hidden;
   }
+  const letters = foreignLettersIn(text);
+  while (length <= room && !letters.next().done) length += LENGTHS.foreign;
   return length;
 }
 

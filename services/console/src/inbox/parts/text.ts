@@ -1,4 +1,5 @@
-import { codePointOf, HIDDEN_CHARACTER, isoTime } from '@countersign/core';
+import { codePointOf, cutAtForeignLetters, HIDDEN_CHARACTER, isoTime } from '@countersign/core';
+import type { ForeignLetter } from '@countersign/core';
 import { Markup, markup, type Content } from '../markup.ts';
 
 /** Longer text is folded, with its beginning shown. */
@@ -18,9 +19,35 @@ function markHidden(run: string): Markup {
   return markup`<mark class="hidden-character" title="Not visible by itself">${names}</mark>`;
 }
 
+const markForeign = ({ letter, script }: ForeignLetter) =>
+  markup`<mark class="foreign-letter" title="A letter from another script">${letter}<small>${script} ${codePointOf(letter)}</small></mark>`;
+
+/** Marks the hidden characters and foreign letters in each part of one line. */
+export const pointedOut = (parts: readonly string[]): Content[] =>
+  cutAtForeignLetters(parts).map((pieces) =>
+    pieces.map((piece) =>
+      typeof piece === 'string'
+        ? piece.split(HIDDEN_RUN).map((part, index) => (index % 2 ? markHidden(part) : part))
+        : markForeign(piece),
+    ),
+  );
+
 /** Text on one line, in which overrides, escapes and invisible characters are shown for what they are. */
-export const visible = (text: string): Markup =>
-  markup`<bdi dir="ltr">${text.split(HIDDEN_RUN).map((part, index) => (index % 2 ? markHidden(part) : part))}</bdi>`;
+export const visible = (text: string): Markup => markup`<bdi dir="ltr">${pointedOut([text])}</bdi>`;
+
+/** The first half of a Windows line break. It is ordinary, but a script or a diff can depend on it. */
+export const CARRIAGE_RETURN = markup`<span class="line-break">CR</span>`;
+const LINE_BREAK = markup`<span class="line-break">↵</span> `;
+
+function visibleChunk(text: string, isAtEnd: boolean): string {
+  const lines = text.split('\n');
+  const shown = lines.map((line, index) => {
+    const endsInReturn = line.endsWith('\r') && !(isAtEnd && index === lines.length - 1);
+    return markup`${pointedOut([endsInReturn ? line.slice(0, -1) : line])}${endsInReturn && CARRIAGE_RETURN}`
+      .html;
+  });
+  return shown.join('\n');
+}
 
 /** Lines are joined as they are made, since the parts of a line take many times the memory of its HTML. */
 export function visibleLines(text: string): Markup {
@@ -28,27 +55,26 @@ export function visibleLines(text: string): Markup {
   for (let from = 0; from <= text.length;) {
     const found = text.indexOf('\n', from + CHUNK_LENGTH);
     const end = found < 0 ? text.length : found;
-    chunks.push(
-      text
-        .slice(from, end)
-        .split('\n')
-        .map((line) => visible(line).html)
-        .join('\n'),
-    );
+    chunks.push(visibleChunk(text.slice(from, end), found < 0));
     from = end + 1;
   }
-  return markup`<span class="lines">${new Markup(chunks.join('\n'))}</span>`;
+  return markup`<bdi dir="ltr" class="lines">${new Markup(chunks.join('\n'))}</bdi>`;
 }
 
 /** For lists, where the whole text is one link away. It is copied, since a slice would keep all of it in memory. */
-export const beginningOf = (text: string, length = PREVIEW_LENGTH): Content =>
-  text.length > length ? [visible(structuredClone(text.slice(0, length))), '…'] : visible(text);
+export function beginningOf(text: string, length = PREVIEW_LENGTH): Content {
+  const isCut = text.length > length;
+  // Half of a character or of a line break would be marked as hidden.
+  const start = isCut ? structuredClone(text.slice(0, length)).replace(/[\p{Cs}\r]$/u, '') : text;
+  const lines = start.split(/\r?\n/).map((line, index) => [index > 0 && LINE_BREAK, pointedOut([line])]);
+  return markup`<bdi dir="ltr">${lines}</bdi>${isCut && '…'}`;
+}
 
 export const folded = (summary: Content, content: Content): Markup =>
   markup`<details class="fold"><summary>${summary}</summary>${content}</details>`;
 
 export const isLong = (text: string): boolean =>
-  text.length > MAX_OPEN_LENGTH || text.split('\n').length > MAX_OPEN_LINES;
+  text.length > MAX_OPEN_LENGTH || text.split('\n', MAX_OPEN_LINES + 1).length > MAX_OPEN_LINES;
 
 /** Text of any length, all of which can be read. */
 export function wholeText(text: string): Markup {

@@ -1,10 +1,17 @@
-import { digestOf, type PartialReview, type Proposal } from '@countersign/core';
+import {
+  digestOf,
+  lacksContent,
+  UNRECORDED_CONTENT,
+  type PartialReview,
+  type Proposal,
+} from '@countersign/core';
 import { joined, markup, type Content } from '../markup.ts';
-import { card, untrusted, untrustedLabel } from '../parts/blocks.ts';
+import { card, notice, untrusted, untrustedLabel } from '../parts/blocks.ts';
 import { showDiff } from '../parts/diff.ts';
 import { code, folded, visible, wholeText } from '../parts/text.ts';
-import { facts, isEmpty, showValue } from '../parts/values.ts';
+import { facts, isEmpty, showValue, showValueWith } from '../parts/values.ts';
 import { reviewPath } from '../paths.ts';
+import { repeatsOfArguments } from './repeats.ts';
 
 /**
  * Whether the review has the recorded digest. A vote names the digest, so the page must not show a review that
@@ -17,11 +24,26 @@ export const summaryLabel = untrustedLabel('the summary quotes the agent and the
 
 export const proposalLink = (id: string): Content => markup`<a href="${reviewPath(id)}">${code(id)}</a>`;
 
-export const askedFor = ({ diff, args, request }: PartialReview): Content => [
-  diff && untrusted('What changes', 'from the target and the agent', showDiff(diff)),
+export const askedFor = ({ diff, args, request, observed }: PartialReview): Content => [
+  diff &&
+    untrusted('What changes', 'from the target and the agent', [
+      lacksContent({ diff, observed }) &&
+        notice('warning', 'This is not the whole change.', UNRECORDED_CONTENT),
+      showDiff(diff),
+    ]),
   untrusted('Arguments', 'from the agent', showValue(args)),
-  request && untrusted('Exact request', "holds the agent's values", showValue(request)),
+  request &&
+    untrusted(
+      'Exact request',
+      "holds the agent's values",
+      showValueWith(request, repeatsOfArguments(request, args)),
+    ),
 ];
+
+/** On a narrow screen the decision comes after all that it is about. This stays in view until then. */
+export const DECISION_LINK = markup`<a class="to-decision button" href="#decision-cards">Go to the decision</a>`;
+
+const BOUND_BY_HASH = markup`<p class="quiet">Text that is too large to record here, and a request that holds a secret, are recorded as hashes. Nothing is written unless they still match.</p>`;
 
 function describeBinding({ action, conditional, observed }: PartialReview): string | undefined {
   if (action?.effect === 'read' || conditional === undefined) return undefined;
@@ -36,7 +58,7 @@ function observedState(review: PartialReview): Content {
   const content = [
     !isEmpty(observed) && showValue(observed, 'may fold'),
     version !== null && facts({ Version: showValue(version) }),
-    boundContent.length > 0 && facts({ 'Bound by hash': joined(boundContent.map(code)) }),
+    boundContent.length > 0 && facts({ 'Bound by hash': [joined(boundContent.map(code)), BOUND_BY_HASH] }),
     !isEmpty(observedFrom) && folded('How it was read', showValue(observedFrom)),
     binding && markup`<p class="footnote">${binding}</p>`,
   ];
