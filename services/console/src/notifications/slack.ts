@@ -1,4 +1,10 @@
-import { codePointOf, HIDDEN_CHARACTER, isJsonArray, type Json } from '@countersign/core';
+import {
+  codePointOf,
+  HIDDEN_CHARACTER,
+  isJsonArray,
+  spellOutForeignLetters,
+  type Json,
+} from '@countersign/core';
 import type { Fields, OutgoingNotice } from './notice.ts';
 
 const MAX_TEXT_LENGTH = 3000;
@@ -36,7 +42,9 @@ const escapeMarkup = (text: string) =>
 function show(value: Json): string {
   if (isJsonArray(value)) return value.map(show).join(', ');
   const text = typeof value === 'string' ? value : JSON.stringify(value);
-  return text.replace(HIDDEN_CHARACTER, (found) => `[${codePointOf(found)}]`);
+  return spellOutForeignLetters([text])
+    .join('')
+    .replace(HIDDEN_CHARACTER, (found) => `[${codePointOf(found)}]`);
 }
 
 const linesOf = (fields: Fields) =>

@@ -1,9 +1,9 @@
-import { describeDeciders, findChanges, findProposal, plainWordsFor } from '@countersign/core';
+import { describeDeciders, findProposal, plainWordsFor, sameJson } from '@countersign/core';
 import type { PlainWords, Proposal } from '@countersign/core';
 import type { LoadedProposal } from '@countersign/log';
 import { joined, markup, type Content } from '../markup.ts';
 import { notice, untrusted } from '../parts/blocks.ts';
-import { showChanges } from '../parts/diff.ts';
+import { showChanges, showDiff } from '../parts/diff.ts';
 import { MEANINGS, wordingOf } from '../parts/status.ts';
 import { code, folded, visible, wholeText } from '../parts/text.ts';
 import { facts, showValue } from '../parts/values.ts';
@@ -56,12 +56,13 @@ export function outcome({ proposal, operation }: LoadedProposal): Content {
     Afterwards: left !== undefined && folded('The state that was read back', showValue(left)),
   };
   const earlier = findProposal(operation, proposal.facts.revises ?? '')?.details?.review.args;
-  const edits = earlier ? findChanges(earlier, proposal.details?.review.args) : [];
+  const args = proposal.details?.review.args;
+  const edit = earlier && args && !sameJson(earlier, args) && showDiff({ before: earlier, after: args });
   return [
     outcomeNotice(proposal),
     drift.length > 0 && untrusted('What moved', 'from the target', showChanges(drift, ['Shown', 'Found'])),
     Object.values(account).some(Boolean) &&
       untrusted('Outcome', 'may quote the agent or the target', facts(account)),
-    edits.length > 0 && untrusted('What was edited', 'from the agent or an editor', showChanges(edits)),
+    edit && untrusted('What was edited', 'from the agent or an editor', edit),
   ];
 }

@@ -1,6 +1,16 @@
-import { fail, findProposal, ok, operationStream, STOPS, undoerOf, type Proposal } from '@countersign/core';
+import {
+  fail,
+  findProposal,
+  ok,
+  operationStream,
+  STOPS,
+  undoerOf,
+  weightOf,
+  type Proposal,
+} from '@countersign/core';
 import { findVisible } from '@countersign/identity';
 import { unabridged } from '@countersign/log';
+import { turnToWorkOn } from '@countersign/process';
 import { joined, live, markup, type Content } from '../markup.ts';
 import type { PageMaker, Visit } from '../page.ts';
 import { badge, card, notice, untrustedLabel } from '../parts/blocks.ts';
@@ -12,7 +22,7 @@ import { reviewPath, withQuery } from '../paths.ts';
 import { decisionCard, mayReject, rejectForm } from './decision.ts';
 import { operatorCard } from './operator.ts';
 import { outcome } from './outcome.ts';
-import { aboutProposal, askedFor, evidenceFor, matchesDigest, summaryLabel } from './plan.ts';
+import { aboutProposal, askedFor, DECISION_LINK, evidenceFor, matchesDigest, summaryLabel } from './plan.ts';
 import { loadUndoProspect, recoveryCard, reversibilityBadge, type UndoProspect } from './recovery.ts';
 import { timeline } from './timeline.ts';
 import { isOpen } from './votes.ts';
@@ -104,11 +114,12 @@ export const reviewPage: PageMaker = async (visit) => {
     findNeighbours(visit, proposal),
   ]);
   const warnings = await warningsFor(visit, proposal, stops);
+  await turnToWorkOn(weightOf(review));
   return ok({
     title: proposal.facts.action ?? 'Proposal',
     content: markup`${live('title', title(proposal, undo))}<div class="review">
-      <div class="plan">${live('outcome', [!isOpen(visit, proposal) && warnings, outcome(withEarlier)])}${live('plan', review && [askedFor(review), evidenceFor(review)])}</div>
-      <div class="aside">${live('operator', operatorCard(visit, proposal, undo))}${live('decision', decisionCard(visit, proposal, warnings))}
+      <div class="plan">${live('outcome', [!isOpen(visit, proposal) && warnings, outcome(withEarlier)])}${live('plan', review && [askedFor(review), evidenceFor(review)])}${DECISION_LINK}</div>
+      <div class="aside" id="decision-cards" tabindex="-1">${live('operator', operatorCard(visit, proposal, undo))}${live('decision', decisionCard(visit, proposal, warnings))}
         ${live('about', review && [recoveryCard(proposal, undo), aboutProposal(proposal, review)])}</div>
       <div class="past">${live('past', [neighboursCard(proposal, [...recent.values()]), timeline(history, id)])}</div></div>`,
   });
