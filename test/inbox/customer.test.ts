@@ -5,7 +5,7 @@ import { latch } from '../support/target.ts';
 import { CHROMIUM, NEEDS_CHROMIUM, press, sees, seriousFaults, useBrowser } from './browser.ts';
 
 describe.skipIf(!CHROMIUM)(`a customer's page ${NEEDS_CHROMIUM}`, () => {
-  const { business, receiver, newTask, sentLink } = useCustomers(({ notifications }) => {
+  const { business, receiver, newTask, askForLink, sentLink } = useCustomers(({ notifications }) => {
     notifications.plain = webhook('plain', { requesters: true });
   });
   const { stranger } = useBrowser(() => business.system);
@@ -136,5 +136,16 @@ describe.skipIf(!CHROMIUM)(`a customer's page ${NEEDS_CHROMIUM}`, () => {
     await business.reconfigure(({ policy }) => (policy.at(-1).expires = '1s'));
     await sees(page, 'This request has expired');
     expect(await page.getByRole('button').count()).toBe(0);
+  });
+
+  test("rotating the approval service's key ends a link, and the requester's token gets another", async () => {
+    const [{ agent, customer }, page] = [await newTask(), await onPhone()];
+    const proposal = await setNote(agent, order(), 'x');
+    await openSent(page, proposal);
+    expect(await business.system.local('cluster', 'rotate-key', 'approval')).toMatchObject({ exitCode: 0 });
+    await sees(page, 'This link does not work');
+    await page.goto((await askForLink(customer, proposal)).url);
+    await press(page, 'Confirm');
+    await sees(page, 'The request has been carried out.');
   });
 });
