@@ -48,6 +48,7 @@ export function historyIn(dataFolder, startMs = Date.now() - 60_000, configurati
     const review = {
       ...{ proposalId, agent, context, args, source: null, editors: [], undoes, action, targets: [target] },
       observed: { order: { state: 'paid', total_cents: 9000, refunded_cents: 0, version: 1 } },
+      ...(options.isOwnersEdit && { editors: ['owner'], keptRequirements: [FINANCE] }),
       summary: `Refund ${target}: ${note}`,
       request: { method: 'POST', url: `https://shop.example/${target}/refunds`, body: args },
     };

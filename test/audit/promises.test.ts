@@ -26,6 +26,10 @@ const BROKEN = {
     (h) => run(h.propose().ask({ quorum: 2 }).vote().vote().approve()),
   ],
   'a vote by the agent’s owner': ['unapproved_effect', (h) => run(h.propose().ask().vote('owner').approve())],
+  'an edit by the agent’s owner that a rule let through': [
+    'unapproved_effect',
+    (h) => run(h.propose({ isOwnersEdit: true }).allow()),
+  ],
   'a stranger confirming for the requester': [
     'unapproved_effect',
     (h) => run(h.propose({ onBehalfOf: 'kim' }).ask({ byRequester: true }).vote().approve()),
@@ -81,6 +85,7 @@ const BROKEN = {
 
 const KEPT = {
   'a stop that comes after the start': (h) => stopped(h, approved(h).start()).succeed(),
+  'an edit by the agent’s owner that someone else approved': (h) => run(approved(h, { isOwnersEdit: true })),
   'a stop on something else': (h) => run(stopped(h, approved(h), { target: 'order/2' })),
   'a stop that was lifted before the approval': (h) => {
     h.stop().lift();

@@ -91,3 +91,21 @@ test('a shared credential and a quorum that cannot be met are warnings', async (
     expect.stringContaining('never be approved'),
   ]);
 });
+
+test("a rule that nobody could meet without an agent's owner is a warning, if it can match that agent", async () => {
+  const owned = (actions) =>
+    EXAMPLE.replace(/actions: \[get_order.*/, `actions: [${actions}]\n    owner: lead`);
+  const warningsOf = async (text) => (await load(text)).warnings;
+  expect(await warningsOf(owned('refund_order'))).toEqual([
+    expect.stringMatching(/support-bot\.owner.*the rule large-refunds matches.*only reviewer could approve/),
+  ]);
+  expect(await warningsOf(owned('get_order, set_note'))).toEqual([]);
+  const alone = owned('get_order, set_note').replace(
+    'reviewer: { roles: [approver, ',
+    'reviewer: { roles: [',
+  );
+  expect(await warningsOf(alone)).toEqual([expect.stringContaining('the rule notes matches')]);
+  expect(await warningsOf(alone.replace(/.*name: notes.*/, ''))).toEqual([
+    expect.stringContaining('no rule matches'),
+  ]);
+});

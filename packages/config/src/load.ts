@@ -71,7 +71,7 @@ export async function loadConfiguration(file: string): Promise<Configuration> {
   yaml.refuseIf(faults);
   yaml.refuseIf(validateExpressions(document, actions));
 
-  const warnings = findWarnings(document).map((warning) => yaml.describe(warning));
+  const warnings = findWarnings(document, actions).map((warning) => yaml.describe(warning));
   const hash = hashAsWritten(yaml.parse(z.unknown()), document, code);
   return { hash, folder, document, actions, code, warnings };
 }

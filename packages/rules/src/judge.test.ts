@@ -14,7 +14,7 @@ function load(content) {
   return loadConfiguration(join(folder, 'rules.yaml'));
 }
 
-async function verdictOf(rules, targets = ['order/1'], context = {}) {
+async function verdictOf(rules, targets = ['order/1'], context = {}, more = {}) {
   const configuration = await load(EXAMPLE.replace(/^policy:[^]*/m, `policy: ${JSON.stringify(rules)}`));
   const situation = {
     agent: { name: 'support-bot' },
@@ -22,6 +22,7 @@ async function verdictOf(rules, targets = ['order/1'], context = {}) {
     args: { amount_cents: 1 },
     observed: {},
     targets,
+    ...more,
   };
   return judge(configuration, configuration.actions.get('refund_order'), situation);
 }
@@ -74,4 +75,23 @@ test('the rules of a verdict share one budget, which neither many targets nor a 
     rules: ['b'],
     denial: { code: 'policy_error', detail: expect.stringContaining('steps') },
   });
+});
+
+test('an edit by someone who is involved asks those whom the proposal asked, unless a rule asks others', async () => {
+  const kept = { rule: 'large', role: 'finance', quorum: 2, byRequester: false };
+  const large = { name: 'large', when: false, then: 'ask', role: 'finance', quorum: 2, expires: '3h' };
+  const edited = (rules) =>
+    verdictOf([large, ...rules], undefined, {}, { agent: { owner: 'lead' }, keptRequirements: [kept] });
+  expect(await edited([allow])).toMatchObject({
+    decision: 'ask',
+    rules: ['large'],
+    requirements: [kept],
+    expiresInMs: 3 * 3_600_000,
+  });
+  expect((await edited([{ ...ask, by: 'requester' }])).requirements).toMatchObject([
+    { byRequester: true },
+    kept,
+  ]);
+  expect((await edited([ask])).requirements).toMatchObject([{ rule: 'ask' }]);
+  expect(await edited([deny])).toMatchObject({ decision: 'deny' });
 });

@@ -1,5 +1,6 @@
 import {
   conditionOf,
+  DEFAULT_RULE,
   expressionOf,
   judgedCasesOf,
   looseVariablesFor,
@@ -8,14 +9,20 @@ import {
   withLetsBehind,
 } from '@countersign/config';
 import type { Action, Configuration, JudgedCase, Rule, Situation } from '@countersign/config';
-import { parseDurationMs, type Denial, type Verdict } from '@countersign/core';
+import {
+  keptRequirementsBeside,
+  parseDurationMs,
+  type Denial,
+  type PartialReview,
+  type Verdict,
+} from '@countersign/core';
 import { withinBudget, type Scope } from '@countersign/expressions';
 import { policyError } from './denials.ts';
 
 const DEFAULT_EXPIRY = '15m';
 
-/** Stands in where no rule matches. The brackets keep its name apart from any configured one. */
-const DEFAULT_RULE: Rule = { name: '(default)', when: true, then: 'ask', shadow: false };
+/** A call, with what its proposal must keep asking if it is an edit. */
+type Judged = Situation & Pick<PartialReview, 'keptRequirements'>;
 
 interface Match {
   readonly rule: Rule;
@@ -69,8 +76,8 @@ function matchRules(rules: readonly Rule[], action: Action, cases: readonly Judg
 
 function weigh(
   matchesByTarget: readonly Match[][],
-  situation: Situation,
-  configurationHash: string,
+  situation: Judged,
+  { document, hash: configurationHash }: Configuration,
 ): Verdict {
   // A rule that matches only another spelling may add a requirement, but must not replace the default rule with a
   // milder one.
@@ -100,29 +107,39 @@ function weigh(
     const cause = 'The rule asks the requester, but the agent has no owner and its token acts for nobody.';
     return deny(unanswerable, policyError(`rule ${unanswerable.name}`, cause));
   }
+  const asked = asking.map(requirementOf);
+  const kept = keptRequirementsBeside(asked, situation);
+  const keptRules = kept.map(
+    ({ rule }) => document.policy.find(({ name }) => name === rule) ?? { ...DEFAULT_RULE, name: rule },
+  );
+  const requirements = [...asked, ...kept];
   // A rule that gives no deadline of its own does not shorten another's.
-  const deciding = asking.length > 0 ? asking : matched;
+  const deciding = requirements.length > 0 ? [...asking, ...keptRules] : matched;
   const stated = deciding.flatMap(({ expires }) => expires ?? []);
   return {
-    decision: asking.length > 0 ? 'ask' : 'allow',
+    decision: requirements.length > 0 ? 'ask' : 'allow',
     configurationHash,
     rules: deciding.map(({ name }) => name),
-    requirements: asking.map(requirementOf),
+    requirements,
     expiresInMs: Math.min(...(stated.length > 0 ? stated : [DEFAULT_EXPIRY]).map(parseDurationMs)),
   };
 }
 
 /** Allow, ask or deny. Every matching rule counts, and one that throws denies. */
-export function judge({ document, hash }: Configuration, action: Action, situation: Situation): Verdict {
+export function judge(configuration: Configuration, action: Action, situation: Judged): Verdict {
+  const { document } = configuration;
   const cases = judgedCasesOf(action, situation);
   const matchAll = (rules: readonly Rule[]) => withinBudget(() => matchRules(rules, action, cases));
   const enforced = matchAll(document.policy.filter(({ shadow }) => !shadow));
-  const verdict = weigh(enforced, situation, hash);
+  const verdict = weigh(enforced, situation, configuration);
   // Shadow rules have a budget of their own, so that a costly one cannot change the verdict.
   const shadowRules = document.policy.filter(({ shadow }) => shadow);
   if (shadowRules.length === 0) return verdict;
   const matches = matchAll(shadowRules).map((found, index) => [...(enforced[index] ?? []), ...found]);
   const shadowed = new Set(matches.flat().flatMap(({ rule }) => (rule.shadow ? [rule.name] : [])));
   if (shadowed.size === 0) return verdict;
-  return { ...verdict, shadow: { rules: [...shadowed], decision: weigh(matches, situation, hash).decision } };
+  return {
+    ...verdict,
+    shadow: { rules: [...shadowed], decision: weigh(matches, situation, configuration).decision },
+  };
 }

@@ -89,7 +89,7 @@ export function rejudge(
   const denial = denialOfFailedCheck(action, { ...call, observed });
   const verdict = denial
     ? ({ decision: 'deny', denial, rules: undefined } as const)
-    : judge(candidate, action, { ...call, targets, observed });
+    : judge(candidate, action, { ...call, targets, observed, keptRequirements: review.keptRequirements });
   if (misses[0] !== undefined) return needs(misses[0]);
   const { decision, rules } = verdict;
   if (verdict.decision !== 'deny')

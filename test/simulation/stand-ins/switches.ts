@@ -1,4 +1,5 @@
 // What a mutation puts into production's source asks this.
 import { kernel } from '../kernel.ts';
 
-export const isTakenOut = (check) => kernel.without === check;
+// Configurations are loaded, and so checked, before there is a kernel.
+export const isTakenOut = (check) => kernel?.without === check;

@@ -1,11 +1,13 @@
 import { sameJson } from '@countersign/core';
+import type { Action } from '../configuration.ts';
 import { variablesIn } from '../environment.ts';
 import { faultIf, lookUp, suggest, prefixPaths, faultIfUnknown, type Fault } from '../faults.ts';
-import { countHolders, knownRoles, requirementOf } from '../roles.ts';
+import { knownRoles } from '../roles.ts';
 import type { ActionDefinition } from '../schema/action.ts';
 import type { Document } from '../schema/document.ts';
 import type { Rule } from '../schema/policy.ts';
 import { completeStep, stepsOf } from '../steps.ts';
+import { findUnmeetableRules } from './approvers.ts';
 import { validateGateway } from './gateway.ts';
 import { validateNotifications } from './notifications.ts';
 import { validateProof } from './proof.ts';
@@ -129,7 +131,7 @@ export function validateDocument(document: Document): Fault[] {
 }
 
 /** Finds what works but weakens a promise, or can never be approved. */
-export function findWarnings(document: Document): Fault[] {
+export function findWarnings(document: Document, actions: ReadonlyMap<string, Action>): Fault[] {
   const sharedCredentials = Object.entries(document.connections).flatMap(([name, { read, write }]) =>
     faultIf(
       read &&
@@ -139,13 +141,5 @@ export function findWarnings(document: Document): Fault[] {
       'observing shares the write credential, so the proposer holds it too. Give `read` one that cannot write.',
     ),
   );
-  const unreachableQuorums = document.policy.flatMap((rule, index) => {
-    const { role, quorum } = requirementOf(rule);
-    return faultIf(
-      rule.then === 'ask' && role !== null && countHolders(document, role) < quorum,
-      ['policy', index],
-      `too few people have the role ${role ?? ''}, so what this rule matches can never be approved.`,
-    );
-  });
-  return [...sharedCredentials, ...unreachableQuorums];
+  return [...sharedCredentials, ...findUnmeetableRules(document, actions)];
 }

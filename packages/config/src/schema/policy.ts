@@ -16,3 +16,6 @@ export const ruleSchema = z.strictObject({
 });
 
 export type Rule = z.output<typeof ruleSchema>;
+
+/** Stands in where no rule matches. The brackets keep its name apart from any configured one. */
+export const DEFAULT_RULE: Rule = { name: '(default)', when: true, then: 'ask', shadow: false };
