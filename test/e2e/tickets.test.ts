@@ -123,7 +123,10 @@ test("scenario 31: a reviewer's edit is decided afresh by someone else, and the 
   const revise = (person, category) =>
     person.post(`/v1/proposals/${original.id}/revise?wait=60`, { args: { ticket: edited.id, category } });
   expect(await revise(oncall, 'billing')).toMatchObject({ http: 403, code: 'role_required' });
-  expect(await revise(reviewer, 'vip')).toMatchObject({ status: 'denied', code: 'invalid_arguments' });
+  expect(await revise(reviewer, 'vip')).toMatchObject({
+    code: 'edit_denied',
+    denialCode: 'invalid_arguments',
+  });
   const revision = await revise(reviewer, 'billing');
   expect(revision).toMatchObject({ http: 201, status: 'pending', editors: ['reviewer'] });
   expect(await reviewer.vote(revision)).toMatchObject({ http: 403, code: 'self_approval' });

@@ -23,7 +23,7 @@ import type { Proposer } from './proposer.ts';
 import type { Submission, Submitted } from './submission.ts';
 import { triggersOf } from './triggers.ts';
 
-interface WorkedOut {
+export interface WorkedOut {
   readonly operationId: string;
   readonly earlier: Operation;
   readonly translation: Partial<Translation>;
@@ -48,6 +48,17 @@ export const contentHashesIn = (
   ...sentHashesIn(proposer, operationId, submission),
 ];
 
+export function reviewOf(
+  submission: Submission,
+  { operationId, earlier, translation }: WorkedOut,
+): PartialReview {
+  const { caller, args, source = null, editors = [], undoes = null, keptRequirements = [] } = submission;
+  const { agent, context } = caller;
+  const proposalId = nextProposalId(operationId, earlier);
+  const kept = keptRequirements.length > 0 && { keptRequirements };
+  return { proposalId, agent, context, args, source, editors, undoes, ...kept, ...translation };
+}
+
 /** Digests a proposal and appends it, together with its denial if it has one. */
 export async function record(
   proposer: Proposer,
@@ -56,17 +67,16 @@ export async function record(
 ): Promise<Result<Submitted>> {
   const { names, journal, world } = proposer;
   const { configuration, caller, action, args, tokenIds, repeats } = submission;
-  const { source = null, editors = [], undoes = null, key = null, expectedVersion = null } = submission;
+  const { undoes = null, key = null, expectedVersion = null } = submission;
   const { operationId, earlier, translation, denial } = workedOut;
-  const { agent, context, scope } = caller;
+  const { agent, scope } = caller;
 
-  const proposalId = nextProposalId(operationId, earlier);
-  const review: PartialReview = { proposalId, agent, context, args, source, editors, undoes, ...translation };
+  const review = reviewOf(submission, workedOut);
   const nonce = randomHex(world);
   const hashedCaller = hashCaller(names, caller);
   const [sentHash] = sentHashesIn(proposer, operationId, submission);
   const facts = {
-    proposalId,
+    proposalId: review.proposalId,
     agent: agent.name,
     action: translation.action?.name ?? null,
     effect: translation.action?.effect ?? null,
@@ -100,6 +110,7 @@ export async function record(
     details,
     denial,
     mustSupersede: submission.mustSupersede,
+    replaces: submission.wasPreviewed ? earlier.at(-1) : undefined,
   } as const;
   // If policy cannot judge now, the proposal is recorded alone. Policy is then woken, and reports what is wrong.
   const verdict = denial ? undefined : await proposer.verdictStep?.().catch(() => undefined);

@@ -1,6 +1,7 @@
 import type { Configuration } from '@countersign/config';
 import { fail, invalidRequest, ok, type Result } from '@countersign/core';
 import {
+  editPreviewSchema,
   parseInput,
   proposalSchema,
   reasonText,
@@ -14,7 +15,7 @@ import { findVisible, viewProposal } from '@countersign/identity';
 import { commandProposal, unabridged } from '@countersign/log';
 import { z } from 'zod';
 import { actionsRoute } from './actions.ts';
-import { edit } from './edit.ts';
+import { edit, previewEdit } from './edit.ts';
 import { handoffRoute } from './handoff.ts';
 import { keySchema, proposalRequestSchema, submissionOf, untouchedArgs } from './proposal-request.ts';
 import type { ProposalRequest } from './proposal-request.ts';
@@ -119,15 +120,23 @@ export const PROPOSER_ROUTES: readonly Route<Proposer>[] = [
     path: '/v1/proposals/{id}/revise',
     summary: 'Edit the arguments, which makes a new proposal',
     access: 'staff',
-    body: z.strictObject({ args: untouchedArgs }),
+    body: z.strictObject({
+      args: untouchedArgs,
+      dryRun: z.boolean().optional().describe('Says what the edit would do, and records nothing.'),
+      fingerprint: z
+        .string()
+        .max(64)
+        .optional()
+        .describe("A dry run's. The edit is made only if that still holds."),
+    }),
+    reply: z.union([proposalSchema, editPreviewSchema]),
     async handle(proposer, request) {
-      const found = await findVisible(proposer, request.principal, request.id);
+      const { principal, id, body } = request;
+      const found = await findVisible(proposer, principal, id);
       if (!found.ok) return found;
-      return replyWith(
-        proposer,
-        await edit(proposer, request, found.value.proposal, request.body.args),
-        request,
-      );
+      if (!body.dryRun) return replyWith(proposer, await edit(proposer, request, found.value, body), request);
+      const preview = await previewEdit(proposer, request, found.value, body.args);
+      return preview.ok ? ok({ body: preview.value }) : preview;
     },
   }),
   route({

@@ -1,6 +1,7 @@
 import type { Configuration } from '@countersign/config';
 import type { Call } from '@countersign/rules';
-import { sameJson, type Caller, type JsonObject, type Repeats, type Source } from '@countersign/core';
+import { sameJson } from '@countersign/core';
+import type { Caller, JsonObject, Repeats, Requirement, Source } from '@countersign/core';
 import type { LoadedProposal } from '@countersign/log';
 
 /** A request for a proposal, however it arrived. */
@@ -28,7 +29,10 @@ export interface Submission {
   readonly isHeld?: boolean;
   /** It is refused if the proposal that it revises has ended. */
   readonly mustSupersede?: boolean;
+  /** A person was shown what it would do, so the proposal that it revises must not have moved since it was read. */
+  readonly wasPreviewed?: boolean;
   readonly editors?: readonly string[];
+  readonly keptRequirements?: readonly Requirement[];
   readonly undoes?: string | null;
   /** Names the operation outright, in place of any key. Never taken from a caller. */
   readonly operationId?: string;

@@ -1,25 +1,31 @@
 import type { Action } from '@countersign/config';
 import { ReplyAccount } from '@countersign/connectors';
 import { classifyArrival, fail, hashCaller, ok, operationStream } from '@countersign/core';
-import type { Denial, JsonObject, Operation, Refusal, Result } from '@countersign/core';
+import type { Denial, JsonObject, Refusal, Result } from '@countersign/core';
 import { turnToWorkOn } from '@countersign/process';
 import { checkCall, type Call, type CheckedCall } from '@countersign/rules';
 import { reviewedAction } from '@countersign/targets';
 import { flowOfCall } from './admission.ts';
 import { findOperationId, newOperationId } from './operation-keys.ts';
 import type { Proposer } from './proposer.ts';
-import { contentHashesIn, record } from './record.ts';
+import { contentHashesIn, record, type WorkedOut } from './record.ts';
 import { normalised, type Submission, type Submitted } from './submission.ts';
 import { workOut, type Precondition } from './work-out.ts';
 
 /** How many times a submission is tried when other proposals keep getting into its operation first. */
 const MAX_ROUNDS = 5;
 
+interface DeniedSubmission {
+  readonly submission: Submission;
+  readonly denial: Denial;
+  readonly action?: Action;
+}
+
 /**
  * Records a denial in a new operation, so that a call without authority can neither use up a key nor find out whether
  * it is taken.
  */
-function recordInNewOperation(proposer: Proposer, submission: Submission, denial: Denial, action?: Action) {
+function recordInNewOperation(proposer: Proposer, { submission, denial, action }: DeniedSubmission) {
   const translation = action ? { action: reviewedAction(action) } : {};
   const workedOut = { operationId: newOperationId(proposer), earlier: [], translation, denial };
   return record(proposer, { ...submission, revises: undefined }, workedOut);
@@ -65,55 +71,69 @@ const CROWDED: Refusal = {
   message: 'Too many large replies from targets are being worked on. Try again shortly.',
 };
 
-/** The target's replies count against the agent's share of memory until the proposal is recorded. */
-async function workOutAndRecord(
+/** A submission that has passed the checks which need no target, with its arguments normalised. */
+export interface CheckedSubmission {
+  readonly submission: Submission;
+  readonly call: Call;
+  readonly precondition?: Precondition;
+}
+
+export async function checkSubmission(
   proposer: Proposer,
-  asked: Parameters<typeof workOut>[1],
-  operationId: string,
-  earlier: Operation,
-): Promise<Result<Submitted>> {
-  const { submission } = asked;
-  const { configuration, caller, action } = submission;
+  sent: Submission,
+  checked?: CheckedCall,
+): Promise<Result<CheckedSubmission, DeniedSubmission>> {
+  await turnToWorkOn(sent.weight ?? 0);
+  const scrubbed = withoutCredentials(proposer, sent);
+  await turnToWorkOn(sent.weight ?? 0);
+  if (scrubbed) return fail({ submission: scrubbed, denial: HOLDS_CREDENTIAL });
+  const checkedCall = checked ?? checkCall(sent.configuration, sent.caller, sent);
+  if (!checkedCall.ok) return fail({ submission: sent, ...checkedCall.reason });
+  const call = checkedCall.value;
+  const submission = normalised(sent, call);
+  const denial = denialOfMissingInput(submission, call);
+  return denial ? fail({ submission, denial, action: call.action }) : ok({ submission, call });
+}
+
+/** What to do with a submission once its target has been observed. */
+type Conclude<Value> = (workedOut: WorkedOut) => Promise<Result<Value>>;
+
+/** The target's replies count against the agent's share of memory until `conclude` has finished. */
+async function workOutAndConclude<Value>(
+  proposer: Proposer,
+  checked: CheckedSubmission,
+  { operationId, earlier }: Pick<WorkedOut, 'operationId' | 'earlier'>,
+  conclude: Conclude<Value>,
+): Promise<Result<Value>> {
+  const { configuration, caller, action, weight = 0 } = checked.submission;
   const replies = new ReplyAccount(`proposing ${flowOfCall(configuration, caller.agent.name, action)}`);
   try {
-    const workedOut = await workOut(proposer, asked, operationId, earlier, replies);
+    const workedOut = await workOut(proposer, checked, operationId, earlier, replies);
     const mayPass =
       workedOut.denial?.code === 'observation_failed' && !('isLasting' in workedOut && workedOut.isLasting);
     // A denial would blame the target, and be replayed under this key for good.
     if (mayPass && replies.isCrowded) return fail(CROWDED);
-    await turnToWorkOn((submission.weight ?? 0) + replies.weight);
-    return await record(proposer, submission, workedOut);
+    await turnToWorkOn(weight + replies.weight);
+    return await conclude(workedOut);
   } finally {
     replies.release();
   }
 }
 
-/** Makes a proposal, or finds the one that this repeats. */
-export async function submit(
+/** Finds the proposal that a submission repeats, or else observes its target and concludes. */
+export async function workOutUnlessRepeat<Value>(
   proposer: Proposer,
-  sent: Submission,
-  { precondition, checked }: { readonly precondition?: Precondition; readonly checked?: CheckedCall } = {},
-): Promise<Result<Submitted>> {
-  await turnToWorkOn(sent.weight ?? 0);
-  const scrubbed = withoutCredentials(proposer, sent);
-  await turnToWorkOn(sent.weight ?? 0);
-  if (scrubbed) return recordInNewOperation(proposer, scrubbed, HOLDS_CREDENTIAL);
-  const checkedCall = checked ?? checkCall(sent.configuration, sent.caller, sent);
-  if (!checkedCall.ok)
-    return recordInNewOperation(proposer, sent, checkedCall.reason.denial, checkedCall.reason.action);
-  const call = checkedCall.value;
-  const submission = normalised(sent, call);
-  const missing = denialOfMissingInput(submission, call);
-  if (missing) return recordInNewOperation(proposer, submission, missing, call.action);
-
+  checked: CheckedSubmission,
+  conclude: Conclude<Value>,
+): Promise<Result<Value | Submitted>> {
+  const { submission, call } = checked;
   const operationId = submission.operationId ?? (await findOperationId(proposer, submission, call));
-  const hashedCaller = hashCaller(proposer.names, submission.caller);
   const arrival = {
-    caller: hashedCaller,
+    caller: hashCaller(proposer.names, submission.caller),
     contentHashes: contentHashesIn(proposer, operationId, submission),
     revises: submission.revises ?? null,
     action: call.action.name,
-    undoes: sent.undoes ?? null,
+    undoes: submission.undoes ?? null,
   };
   for (let round = 1; ; round++) {
     const earlier = await (round === 1 ? proposer.watcher : proposer.reader).load(
@@ -123,15 +143,26 @@ export async function submit(
     if (!classified.ok) return classified;
     const { replay } = classified.value;
     if (replay) return ok({ operationId, operation: earlier, proposal: replay, replayed: true });
-    const overload = reasonToShedLoad(proposer, sent, call);
+    const overload = reasonToShedLoad(proposer, submission, call);
     if (overload) return fail(overload);
 
-    const recorded = await workOutAndRecord(
-      proposer,
-      { submission, call, precondition },
-      operationId,
-      earlier,
-    );
-    if (recorded.ok || recorded.reason.code !== 'overtaken' || round === MAX_ROUNDS) return recorded;
+    const concluded = await workOutAndConclude(proposer, checked, { operationId, earlier }, conclude);
+    if (concluded.ok || concluded.reason.code !== 'overtaken' || round === MAX_ROUNDS) return concluded;
   }
+}
+
+/** Makes a proposal, or finds the one that this repeats. */
+export async function submit(
+  proposer: Proposer,
+  sent: Submission,
+  options: { readonly precondition?: Precondition; readonly checked?: CheckedCall } = {},
+): Promise<Result<Submitted>> {
+  const checked = await checkSubmission(proposer, sent, options.checked);
+  if (!checked.ok) return recordInNewOperation(proposer, checked.reason);
+  const { submission, call } = checked.value;
+  return workOutUnlessRepeat(
+    proposer,
+    { submission, call, precondition: options.precondition },
+    (workedOut) => record(proposer, submission, workedOut),
+  );
 }

@@ -1,9 +1,10 @@
 import { createInterface } from 'node:readline';
 import { InputError } from '@countersign/core';
-import type { ProposalView } from '@countersign/http';
+import type { EditPreview, ProposalView } from '@countersign/http';
 import { Option, type Command } from 'commander';
 import { readJsonObject, remoteCommand, waitOption, type JsonOption } from '../options.ts';
 import { call, pathTo } from '../remote.ts';
+import { describeEditPreview } from '../terminal/edit-preview.ts';
 import { reportOutcome } from '../terminal/outcome.ts';
 import { describeOutcome, describeReview } from '../terminal/review.ts';
 import { print, printAs } from '../terminal/text.ts';
@@ -43,6 +44,18 @@ async function decide(id: string, verb: string, { json, ...body }: JsonOption): 
   printAs({ json }, view, () => describeOutcome(view));
 }
 
+async function revise(
+  id: string,
+  options: Waiting & { args: string; dryRun?: boolean; fingerprint?: string },
+) {
+  const { dryRun, fingerprint, wait } = options;
+  const path = pathTo('proposals', id, 'revise');
+  const body = { args: readJsonObject('--args', options.args), dryRun, fingerprint };
+  if (!dryRun) return reportOutcome(options, await call(path, { body, query: { wait } }));
+  const preview = await call<EditPreview>(path, { body });
+  printAs(options, preview, () => describeEditPreview(preview));
+}
+
 export function registerDecisionCommands(program: Command): void {
   remoteCommand(program, 'approve <id>')
     .description('show a proposal, then vote for exactly that')
@@ -58,16 +71,12 @@ export function registerDecisionCommands(program: Command): void {
     .action((id: string, options: JsonOption) => decide(id, 'reject', options));
 
   remoteCommand(program, 'revise <id>')
-    .description('edit the arguments, which makes a new proposal for someone else to approve')
+    .description('edit the arguments, which makes a new proposal unless that would be denied')
     .requiredOption('--args <json>', 'all the arguments, or @FILE')
+    .option('--dry-run', 'show what the edit would do, and record nothing')
+    .option('--fingerprint <fingerprint>', 'edit only if the dry run that printed this still holds')
     .addOption(waitOption(30))
-    .action(async (id: string, options: Waiting & { args: string }) => {
-      const body = { args: readJsonObject('--args', options.args) };
-      reportOutcome(
-        options,
-        await call(pathTo('proposals', id, 'revise'), { body, query: { wait: options.wait } }),
-      );
-    });
+    .action(revise);
 
   remoteCommand(program, 'resolve <id>')
     .description('record what really happened to an unknown write, as an operator')

@@ -138,16 +138,18 @@ export interface MakeProposal {
   readonly denial: Denial | undefined;
   /** It may replace a proposal that waits, but not bring back one that has ended. */
   readonly mustSupersede?: boolean;
+  /** The proposal that it replaces, as a person was shown it. A vote that has come since overtakes the command. */
+  readonly replaces?: Pick<Proposal, 'status' | 'votes'>;
 }
 
-const NOT_REVIVABLE: Refusal = {
+export const NOT_REVIVABLE: Refusal = {
   code: 'not_editable',
   message:
     'This proposal has ended and has no key, so its agent may have asked anew, and an edit could do the same thing twice. The agent must propose it again.',
 };
 
 export function makeProposal(operation: Operation, command: MakeProposal): Decision<OperationEvent> {
-  const { caller, facts, details, denial } = command;
+  const { caller, facts, details, denial, replaces } = command;
   const { proposalId, contentHash, revises, action, undoes } = facts;
   const classified = classifyArrival(operation, {
     caller,
@@ -162,6 +164,9 @@ export function makeProposal(operation: Operation, command: MakeProposal): Decis
   }
   const events: OperationEvent[] = [];
   const latest = operation.at(-1);
+  if (replaces && (latest?.status !== replaces.status || latest.votes.length !== replaces.votes.length)) {
+    return fail({ code: 'overtaken', message: 'The proposal has changed meanwhile.' });
+  }
   if (latest && isWaiting(latest.status)) {
     events.push({ type: 'ProposalSuperseded', data: { proposalId: latest.id, supersededBy: proposalId } });
   } else if (command.mustSupersede) return fail(NOT_REVIVABLE);
