@@ -93,15 +93,11 @@ test('a successor is shown to a customer only if it asks them too', async () => 
     successor: { status: 'pending', args: { amount_cents: 50 } },
     changes: [{ path: 'args.amount_cents', before: 100, after: 50 }],
   });
-  const foreign = order({ customer: 'bo' }, 'order-of-bo');
-  for (const args of [
-    { order_id: own.id, amount_cents: 2000 },
-    { order_id: foreign.id, amount_cents: 50 },
-  ]) {
-    const shown = await editTo(args);
-    expect(shown).toMatchObject({ status: 'superseded', args: { amount_cents: 100 } });
-    expect(JSON.stringify(shown)).not.toMatch(/successor|changes|order-of-bo|not_found/);
-  }
+  const larger = await editTo({ order_id: own.id, amount_cents: 2000 });
+  expect(larger).toMatchObject({ status: 'superseded', args: { amount_cents: 100 } });
+  const refused = await editTo({ order_id: order({ customer: 'bo' }, 'order-of-bo').id, amount_cents: 50 });
+  expect(refused).toMatchObject({ status: 'pending', args: { amount_cents: 100 } });
+  expect(JSON.stringify([larger, refused])).not.toMatch(/successor|changes|order-of-bo|not_found/);
 });
 
 test("an agent can neither read nor cancel an operator's undo, and erasing a subject takes the undo too", async () => {

@@ -1,6 +1,7 @@
-import type { Configuration } from '@countersign/config';
+import { staffingOf, type Configuration } from '@countersign/config';
 import {
   currentRevisionOf,
+  describeShortfall,
   fail,
   findChanges,
   hashCaller,
@@ -8,6 +9,7 @@ import {
   NO_SUCH_PROPOSAL,
   ok,
   outcomeOf,
+  shortfallsOf,
   showProposalTo,
   viewerOfVoter,
 } from '@countersign/core';
@@ -41,6 +43,19 @@ function viewerOf(
 export const canSee = (names: Names, principal: Principal, proposal: Proposal): boolean =>
   showProposalTo(viewerOf(names, proposal, principal), proposal) !== undefined;
 
+function withShortfalls(
+  view: ShownProposal,
+  proposal: Proposal,
+  { configuration }: ViewRequest,
+): ShownProposal {
+  const { status, requirements, details } = proposal;
+  if (status !== 'pending' || !details) return view;
+  const warnings = shortfallsOf(requirements, staffingOf(configuration.document), details.review).map(
+    (shortfall) => `This proposal can never be approved. ${describeShortfall(shortfall)}`,
+  );
+  return warnings.length > 0 ? { ...view, warnings } : view;
+}
+
 /**
  * Shows a proposal that the caller made or that `canSee` allows, and throws for any other. Clients branch on `final`
  * and `outcome`, so a superseded proposal reports those of its successor, even if the caller may not see the
@@ -55,7 +70,7 @@ export function viewProposal(
   const view = showProposalTo(viewer, proposal);
   if (!view) throw new Error(`Proposal ${proposal.id} is not one that this caller may see.`);
   const current = currentRevisionOf(operation, proposal);
-  if (current === proposal) return view;
+  if (current === proposal) return viewer.kind === 'staff' ? withShortfalls(view, proposal, request) : view;
   const [final, outcome] = [isFinal(current.status), outcomeOf(current.status)];
   const successor = showProposalTo(viewer, current);
   if (!successor) return { ...view, final, outcome };
