@@ -26,7 +26,10 @@ const NEEDS_SETTING_UP =
 
 const refuse = (message: string, cause: string) => fail({ code: 'forbidden', message, cause });
 
-const quoted = (value: unknown) => JSON.stringify(value).slice(0, MAX_QUOTED_LENGTH);
+function quoted(value: unknown): string {
+  const text = JSON.stringify(value);
+  return text.length > MAX_QUOTED_LENGTH ? `${text.slice(0, MAX_QUOTED_LENGTH)}…` : text;
+}
 
 /**
  * Whether these claims vouch for their own `email`. Undefined if they do not say. Cognito writes the answer as text,
@@ -135,8 +138,15 @@ export function personIn(
 
   if (maySignIn(document, { name, groups })) return ok({ name, groups, warning: overage });
   if (lookUp(document.agents, name))
-    return refuse(NEEDS_SETTING_UP, `${name} is the name of an agent, so no person can have it.`);
-  if (overage) return refuse(NEEDS_SETTING_UP, overage);
+    return refuse(
+      `The name ${name} is taken in Countersign. An operator can put this right.`,
+      `${name} is the name of an agent, so no person can have it. Rename the agent.`,
+    );
+  if (overage)
+    return refuse(
+      'Your sign-in service left your groups out, because there are more than it can send. An operator can put this right.',
+      overage,
+    );
   return refuse(
     `${name} has no role in Countersign. Use another account, or ask an operator for access.`,
     whyNoRole(name, sent, settings),

@@ -4,7 +4,7 @@ import type { SignInRefusal } from '@countersign/identity';
 import type { FastifyInstance, FastifyReply } from 'fastify';
 import type { ConsoleContext } from '../../context.ts';
 import { barePage } from '../layout.ts';
-import { joined, markup, type Content } from '../markup.ts';
+import { markup, type Content } from '../markup.ts';
 import { code, folded, visible } from '../parts/text.ts';
 import { SIGN_IN_PATH, withQuery } from '../paths.ts';
 import { sendHtml } from '../replies.ts';
@@ -25,10 +25,7 @@ const LINK_ADVICE = markup`<p>Ask an operator for a sign-in link. They make one 
   <pre>countersign sign-in NAME</pre>`;
 
 const withSettingsMarked = (cause: string): Content =>
-  joined(
-    cause.split('`').map((part, index) => (index % 2 ? code(part) : visible(part))),
-    '',
-  );
+  cause.split(/`([\w:]+)`/).map((part, index) => (index % 2 ? code(part) : visible(part)));
 
 const failure = ({ message, cause }: SignInRefusal): Content =>
   markup`<div class="notice bad" role="alert">${visible(message)}
