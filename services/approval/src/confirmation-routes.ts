@@ -9,6 +9,7 @@ import {
   NOTHING_TO_CONFIRM,
   ok,
   operationStream,
+  refuseUnlessSigned,
 } from '@countersign/core';
 import type { CustomerAnswer, Result } from '@countersign/core';
 import {
@@ -44,6 +45,8 @@ export const confirmationLinkRoute = routeOf<Approval>()({
     const found = await findVisible(approval, principal, id);
     if (!found.ok) return found;
     const { proposal } = found.value;
+    const refusal = refuseUnlessSigned(principal.voter, proposal);
+    if (refusal) return fail(refusal);
     const customer = customerAskedBy(proposal, principal.voter.tokenId);
     if (customer?.handoffId !== principal.voter.handoffId) return fail(NO_SUCH_PROPOSAL);
     const factsOf = await loadConfirmationFacts(approval, configuration);

@@ -31,6 +31,7 @@ test("the customer is the one of the task's first handoff, however often the age
 test.each([
   ['has no handoff', { tokenIds: ['token'] }],
   ['has a handoff that names nobody, such as one that the model made', { onBehalfOf: null }],
+  ['asks the requester for a passkey', { requirements: [CONFIRM, { ...CONFIRM, proof: 'passkey' }] }],
   ['asks only staff', { requirements: [rule()] }],
   ['asks a requester who holds a role', { requirements: [rule({ byRequester: true })] }],
 ])('a proposal that %s asks no customer', (_, changes) => {

@@ -5,7 +5,7 @@ import type { ProposalEvent } from '../operation/events.ts';
 import { findProposal, isOverdue } from '../operation/proposal.ts';
 import type { Operation, Proposal, Status, Voter } from '../operation/proposal.ts';
 import { fail, type Refusal } from '../result.ts';
-import { asksCustomer, hasVoted, isRevoked, unmetRequirements } from './quorum.ts';
+import { asksCustomer, hasVoted, isRevoked, mustSign, unmetRequirements } from './quorum.ts';
 import type { Tokens } from './tokens.ts';
 
 /** Votes are public, so a customer is known there by the handoff and not by name. */
@@ -22,7 +22,15 @@ export function customerAskedBy(proposal: Proposal, tokenId?: string): Customer 
   // Without `onBehalfOf` the requester is the agent's owner, and the model may have made the handoff itself.
   const namesNobody = proposal.details?.review.agent.onBehalfOf === null;
   if (handoffId === undefined || namesNobody || !asksCustomer(handoffId, proposal)) return undefined;
-  return { name: customerNameOf(handoffId), roles: [], groups: [], tokenId: tokenId ?? handoffId, handoffId };
+  const customer = {
+    name: customerNameOf(handoffId),
+    roles: [],
+    groups: [],
+    tokenId: tokenId ?? handoffId,
+    handoffId,
+  };
+  // A link cannot sign, so such a requester must confirm in the inbox.
+  return mustSign(customer, proposal) ? undefined : customer;
 }
 
 /** Where a proposal stands, in the few cases that its customer must tell apart. Only `open` takes an answer. */
