@@ -55,7 +55,7 @@ describe.skipIf(!CHROMIUM)(`stops in the inbox ${NEEDS_CHROMIUM}`, () => {
     );
     await chooseAgent(page, 'second-bot');
     await previewOn(page).toMatch(
-      /^Agents: second-bot\s+Actions: refund_order, set_note\s+Connections: shop\s+Open writes: 1 waiting$/,
+      /^Open writes: 1 waiting\s+Agents: second-bot\s+Actions: refund_order, set_note\s+Connections: shop$/,
     );
     await page.getByLabel('Target').fill('6000');
     await previewOn(page).toMatch(/This covers nothing, because no write can have.*Targets look like: order/);

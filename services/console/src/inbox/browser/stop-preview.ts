@@ -8,7 +8,12 @@ interface Preview {
   readonly connections: readonly string[];
   readonly includesUndos: boolean;
   readonly unmatched?: string;
-  readonly writes: { readonly waiting: number; readonly approved: number; readonly started: number; readonly isComplete: boolean };
+  readonly writes: {
+    readonly waiting: number;
+    readonly approved: number;
+    readonly started: number;
+    readonly isComplete: boolean;
+  };
   readonly stoppedBy: { readonly items: readonly { readonly id: string; readonly coversAll: boolean }[] };
 }
 
@@ -40,22 +45,25 @@ function describe(scope: Scope, preview: Preview): HTMLElement[] {
   const open = line('Open writes:', describeWrites(writes));
   if (unmatched !== undefined) {
     const isEmpty = writes.isComplete && writes.waiting + writes.approved + writes.started === 0;
-    return isEmpty ? [line('This covers nothing,', `because ${unmatched}`)] : [line('This covers no new write,', `because ${unmatched}`), open];
+    return isEmpty
+      ? [line('This covers nothing,', `because ${unmatched}`)]
+      : [line('This covers no new write,', `because ${unmatched}`), open];
   }
   const earlier = stoppedBy.items.filter(({ coversAll }) => coversAll).map(({ id }) => id);
   return [
     ...(Object.keys(scope).length === 0 ? [line('This stops every write.')] : []),
+    ...(earlier.length > 0 ? [line('Already stopped by:', listed(earlier))] : []),
+    open,
     line('Agents:', `${listed(agents)}${includesUndos ? ', and operators’ undos' : ''}`),
     line('Actions:', listed(actions)),
     line('Connections:', listed(connections)),
-    open,
-    ...(earlier.length > 0 ? [line('Already stopped by:', listed(earlier))] : []),
   ];
 }
 
 async function ask(scope: Scope): Promise<{ lines: HTMLElement[]; isWarning: boolean }> {
   const answer = await callApi<Preview>({ path: '/v1/stops/preview', body: { scope } });
-  if (answer.ok) return { lines: describe(scope, answer.reply), isWarning: answer.reply.unmatched !== undefined };
+  if (answer.ok)
+    return { lines: describe(scope, answer.reply), isWarning: answer.reply.unmatched !== undefined };
   const { kind, message } = answer.failure;
   const advice = kind === 'unanswered' ? 'You can stop all the same.' : message;
   return { lines: [line('What this would cover could not be worked out.', advice)], isWarning: true };

@@ -7,9 +7,14 @@ import { code } from '../parts/text.ts';
 
 /** A name and a pattern in the form of this configuration's own targets. */
 function exampleTargets(writers: readonly Writer[]): Content {
-  const patterns = [...writers.flatMap(({ targets }) => targets), ...writers.flatMap(({ allowedTargets }) => allowedTargets)];
-  const pattern = patterns.find((one) => /^[^*]+\*/.test(one)) ?? patterns.find((one) => !one.includes('*')) ?? 'folder/**';
-  if (!pattern.includes('*')) return markup`A target is a name, such as ${code(pattern)}, or a pattern with ${code('*')}.`;
+  const patterns = [
+    ...writers.flatMap(({ targets }) => targets),
+    ...writers.flatMap(({ allowedTargets }) => allowedTargets),
+  ];
+  const pattern =
+    patterns.find((one) => /^[^*]+\*/.test(one)) ?? patterns.find((one) => !one.includes('*')) ?? 'folder/**';
+  if (!pattern.includes('*'))
+    return markup`A target is a name, such as ${code(pattern)}, or a pattern with ${code('*')}.`;
   return markup`A target is a name, such as ${code(pattern.replace(/\*+/g, '123'))}, or a pattern, such as ${code(pattern)}.`;
 }
 
@@ -25,7 +30,7 @@ export function stopDialog({ configuration }: Pick<Visit, 'configuration'>): Con
       ${select('agent', 'Agent', choices('agent'))}
       ${select('action', 'Action', choices('action'))}
       ${select('connection', 'Connection', choices('connection'))}
-      <label>Task <input name="task" placeholder="Any, or a handoff’s id" autocapitalize="none" spellcheck="false"></label>
+      <label>Task (a handoff’s id) <input name="task" placeholder="Any" autocapitalize="none" spellcheck="false"></label>
       <label class="stop-target">Target <input name="target" placeholder="Any" aria-describedby="stop-target-example" autocapitalize="none" spellcheck="false"></label>
     </fieldset>
     <p id="stop-target-example" class="quiet">${exampleTargets(writers)}</p>

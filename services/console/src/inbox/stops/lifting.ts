@@ -10,7 +10,10 @@ const MAX_NAMED_STOPS = 5;
 function nameStops(stops: readonly Stop[]): Content {
   const named = stops
     .slice(0, MAX_NAMED_STOPS)
-    .map((stop) => markup`<li><a href="${stopPath(stop)}">${code(stop.stopId)}</a>: ${describeScope(stop, BRIEF_LENGTH)}</li>`);
+    .map(
+      (stop) =>
+        markup`<li><a href="${stopPath(stop)}">${code(stop.stopId)}</a>: ${describeScope(stop, BRIEF_LENGTH)}</li>`,
+    );
   const moreCount = stops.length - named.length;
   return markup`<ul class="other-stops">${named}${moreCount > 0 && markup`<li><a href="${STOPS_PATH}">and ${counted(moreCount, 'more stop')}</a></li>`}</ul>`;
 }
@@ -32,8 +35,14 @@ const WORDINGS = {
 export function whatFollows(stop: Stop, active: readonly Stop[]): Content {
   const { whole, partial } = stopsOver(active, stop);
   const wordings = WORDINGS[stop.lifted ? 'after' : 'before'];
-  if (whole.length > 0) return markup`<p><strong>${wordings.whole}</strong></p>${nameStops(whole)}`;
-  return partial.length > 0 ? markup`<p>${wordings.partial}</p>${nameStops(partial)}` : markup`<p>${wordings.none}</p>`;
+  if (whole.length > 0) {
+    const others =
+      partial.length > 0 && markup`<p>These may cover some of them too:</p>${nameStops(partial)}`;
+    return markup`<p><strong>${wordings.whole}</strong></p>${nameStops(whole)}${others}`;
+  }
+  return partial.length > 0
+    ? markup`<p>${wordings.partial}</p>${nameStops(partial)}`
+    : markup`<p>${wordings.none}</p>`;
 }
 
 export function liftForm(stop: Stop, active: readonly Stop[]): Content {

@@ -9,8 +9,6 @@ import { activeList } from './active.ts';
 import { historyList } from './history.ts';
 import { describeOneStop, findStop } from './one-stop.ts';
 
-export { stopDialog } from './dialog.ts';
-
 const place = z
   .string()
   .regex(/^\d{1,15}$/, 'must be a whole number.')
@@ -41,14 +39,21 @@ export const stopsPage: PageMaker = async (visit) => {
     'Which stops',
     TABS.map(([label, show]) => [label, withQuery(STOPS_PATH, { show }), !query.stop && show === query.show]),
   );
-  const page = (title: string, content: Content) => ok({ title, content: [heading(title, links), live('stops', content)] });
+  const page = (title: string, content: Content) =>
+    ok({ title, content: [heading(title, links), live('stops', content)] });
 
   if (query.stop) {
     const stop = await findStop(visit, stops, query);
     return stop
       ? page('A stop', await describeOneStop(visit, stops, stop, query))
-      : fail({ code: 'not_found', message: 'There is no such stop. If it was lifted long ago, look for it under Stops, in “Lifted”.' });
+      : fail({
+          code: 'not_found',
+          message: 'There is no such stop. If it was lifted long ago, look for it under Stops, in “Lifted”.',
+        });
   }
   const { show, cursor } = query;
-  return page('Stops', await (show ? historyList(visit, stops, show, cursor) : activeList(visit, stops, cursor)));
+  return page(
+    'Stops',
+    await (show ? historyList(visit, stops, show, cursor) : activeList(visit, stops, cursor)),
+  );
 };

@@ -3,13 +3,16 @@ import { joined, markup, type Content } from '../markup.ts';
 import { beginningOf, code } from '../parts/text.ts';
 import { STOPS_PATH, withQuery } from '../paths.ts';
 
-/** A target may have 1,024 characters. Outside its own card, a stop shows only so many. */
+/** A target may have 1,024 characters. In the banner and beside other stops, only so many are shown. */
 export const BRIEF_LENGTH = 48;
 
 type Scoped = Pick<Stop, 'scope' | 'lacksTarget' | 'lifted'>;
 
 /** For example "Writes with agent `support-bot`". An active stop that has lost its target covers every target. */
-export function describeScope({ scope: { exact, ...scope }, lacksTarget, lifted }: Scoped, maxLength = Infinity): Content {
+export function describeScope(
+  { scope: { exact, ...scope }, lacksTarget, lifted }: Scoped,
+  maxLength = Infinity,
+): Content {
   const label = (field: string) => (field === 'target' && exact ? 'the one target' : field);
   const parts: Content[] = Object.entries<string>(scope).map(([field, value]) => [
     `${label(field)} `,
