@@ -20,6 +20,7 @@ const NOT_FROZEN = [
   'WritesDequeued',
   'LedgersAssigned',
   'HandoffMinted',
+  'FirstSignInNoted',
   'NamesKeyed',
   'KeysWithdrawn',
   'KeysRetired',
