@@ -16,7 +16,7 @@ test('a stale proposal says whether the target or the action changed, without th
   const redefined = endingOfRedefined([{ path: 'action.definitionHash' }]);
   expect([wordsFor(STALE), wordsFor(redefined)]).toEqual([
     { kind: 'drift', brief: 'stale', sentence: 'Something that the proposal showed has changed since.' },
-    { kind: 'drift', brief: 'stale', sentence: expect.stringContaining("action's configuration") },
+    { kind: 'drift', brief: 'action changed', sentence: expect.stringContaining("action's configuration") },
   ]);
 });
 

@@ -43,18 +43,21 @@ function reworded(text: string): string {
   return REWORDINGS.reduce((rest, [pattern, plain]) => rest.replace(pattern, plain), text);
 }
 
-const REDEFINED = "The action's configuration has changed since this was proposed.";
+const REDEFINED: Cause = {
+  kind: 'drift',
+  brief: 'action changed',
+  sentence: "The action's configuration has changed since this was proposed.",
+};
 
 /**
  * Tells a person why a proposal ended, was put off or became `unknown`. Show this, and never `code` or `message`, which
  * are for the agent. Undefined if nothing has come in the proposal's way.
  */
 export function plainWordsFor(explained: Explained): PlainWords | undefined {
-  const cause = causeOf(explained);
+  const cause = explained.code === 'stale' && wasEndedByEdit(explained) ? REDEFINED : causeOf(explained);
   if (!cause) return undefined;
-  const { kind, brief } = cause;
+  const { kind, brief, sentence } = cause;
   const { message, detail } = explained.explanation ?? {};
-  const sentence = explained.code === 'stale' && wasEndedByEdit(explained) ? REDEFINED : cause.sentence;
   const particulars = cause.message && message && (cause.message === 'ours' ? reworded(message) : message);
   return {
     kind,

@@ -18,7 +18,7 @@ const isToldByStatus = ({ status }: Proposal, { kind, brief }: PlainWords) =>
   kind === 'person' || brief === status;
 
 /** What became of a proposal and why, and then who approved it and what ended it. */
-export function outcomeNotice(proposal: Proposal): Content {
+function outcomeNotice(proposal: Proposal): Content {
   const { status, supersededBy, erased } = proposal;
   if (status === 'pending') return undefined;
   const [[tone], [, meaning]] = [MEANINGS[status], wordingOf(proposal)];
@@ -28,7 +28,9 @@ export function outcomeNotice(proposal: Proposal): Content {
     erased && ERASURES[erased],
     supersededBy && markup`<a href="${reviewPath(supersededBy)}">Review the new proposal</a>`,
   ];
-  const deciders = describeDeciders(proposal).join(' ');
+  const deciders = describeDeciders(proposal)
+    .filter((sentence) => !meaning.includes(sentence))
+    .join(' ');
   return notice(tone, meaning, [joined(more, ' '), deciders && markup`<div>${visible(deciders)}</div>`]);
 }
 
@@ -36,11 +38,11 @@ function reasonsGiven(proposal: Proposal): Record<string, Content> {
   const { kind, particulars, detail } = plainWordsFor(proposal) ?? {};
   const reason = particulars ?? detail;
   if (kind === 'person') return { Reason: reason && wholeText(reason) };
+  // These details are in the words of a library or a server.
+  const isTechnical = kind === 'fault' || kind === 'target';
   return {
     Why: particulars && wholeText(particulars),
-    Detail:
-      detail &&
-      (kind === 'fault' ? folded('For whoever maintains Countersign', wholeText(detail)) : wholeText(detail)),
+    Detail: detail && (isTechnical ? folded('The technical cause', wholeText(detail)) : wholeText(detail)),
   };
 }
 

@@ -40,7 +40,7 @@ function briefCause({ type, data }: OperationStreamEvent): string | undefined {
   if (!isOperationEventType(type) || !('code' in data) || 'by' in data) return undefined;
   const status = TRANSITIONS[type].to;
   const brief = plainWordsFor({ status, code: data.code })?.brief;
-  return brief === status ? undefined : brief;
+  return brief === undefined || brief === status ? undefined : `(${brief})`;
 }
 
 const wordsFor = (event: OperationStreamEvent) =>
