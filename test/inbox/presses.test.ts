@@ -244,6 +244,27 @@ describe.skipIf(!CHROMIUM)(`presses in the inbox ${NEEDS_CHROMIUM}`, () => {
     expect(await shop.bot.outcome(proposal)).toMatchObject({ status: 'stopped' });
   });
 
+  test('Approve that a live update has just moved under the pointer does not take the press', async () => {
+    const proposal = await refund(undefined, 4500);
+    const page = await openOwn('reviewer', reviewOf(proposal));
+    // However slow this machine is, the press comes at once.
+    await page.evaluate('performance.now = () => 0');
+    const before = await page.locator('#approve').boundingBox();
+    const stop = await shop.oncall.stop();
+    await sees(page, 'A stop covers this write.');
+    const { x, y } = await page.locator('#approve').boundingBox();
+    await shop.oncall.resume(stop);
+    await expect.poll(() => page.locator('#approve').boundingBox()).toEqual(before);
+
+    await page.mouse.move(x + 20, y + 10);
+    await shop.oncall.stop();
+    await sees(page, 'A stop covers this write.');
+    await page.mouse.click(x + 20, y + 10);
+    await sees(page, 'This was not recorded. The page moved just as you pressed.');
+    await press(page, 'Approve');
+    await sees(page, 'You have approved this.');
+  });
+
   test("a live update leaves the queue's rows under the pointer, and puts them in order when it has left", async () => {
     const [first, second] = [await refund('still-1'), await refund('still-2')];
     const page = await open('reviewer', '/inbox?target=order/still-*');

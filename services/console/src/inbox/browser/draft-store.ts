@@ -27,10 +27,9 @@ const unsaved = new Map<string, Draft>();
  * shown.
  */
 export function allDrafts(): Map<string, Draft> {
-  const keys = Object.keys(localStorage).filter((key) => key.startsWith(PREFIX));
-  const saved = keys.map(
-    (key) => [key.slice(PREFIX.length), JSON.parse(localStorage.getItem(key) ?? '') as Draft] as const,
-  );
+  const saved = Object.entries<string>(localStorage)
+    .filter(([key]) => key.startsWith(PREFIX))
+    .map(([key, json]) => [key.slice(PREFIX.length), JSON.parse(json) as Draft] as const);
   return new Map([...saved, ...unsaved]);
 }
 
