@@ -13,6 +13,7 @@ import {
 
 const PHONE = { viewport: { width: 390, height: 800 } };
 const REASON = 'Reason, which the agent reads';
+const TOO_MANY = `/inbox/batch?${'id=a&'.repeat(201)}`;
 
 const batchOf = (...proposals) => `/inbox/batch?${proposals.map(({ id }) => `id=${id}`).join('&')}`;
 const boxOf = (page, { id }) => page.locator(`[id="pick-${id}"]`);
@@ -218,8 +219,8 @@ describe.skipIf(!CHROMIUM)(`presses in the inbox ${NEEDS_CHROMIUM}`, () => {
     expect(await seriousFaults(page)).toEqual([]);
     await press(page, 'Discard it');
 
-    await open('reviewer', '/inbox?show=some');
-    await sees(page, 'Something in this address is missing or wrong: show.');
+    await open('reviewer', TOO_MANY);
+    await sees(page, 'Something in this address is missing or wrong: id.');
   });
 
   test('a live update keeps the focus, the caret, open folds and a press that is half made', async () => {
@@ -294,7 +295,7 @@ describe.skipIf(!CHROMIUM)(`presses in the inbox ${NEEDS_CHROMIUM}`, () => {
   test('an operator can stop writes from an error page, and nobody else is offered that', async () => {
     expect(await (await open('reviewer', '/inbox/missing')).locator('#open-stop').count()).toBe(0);
     const page = await open('oncall', '/inbox/missing');
-    for (const path of ['/inbox?show=some', '/inbox/proposals/none'])
+    for (const path of [TOO_MANY, '/inbox/proposals/none'])
       expect(await (await open('oncall', path)).locator('#open-stop').count(), path).toBe(1);
     expect(await seriousFaults(page)).toEqual([]);
     await press(page, 'Stop writes');
