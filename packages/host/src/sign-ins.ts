@@ -10,8 +10,8 @@ export async function unexpiredSessions({ reader, logId }: Log, nowMs: number) {
     const signIns = await reader.load(signInStream(logId, name)).catch((error: unknown) => {
       if (!(error instanceof IntegrityError)) throw error;
     });
-    for (const { sessionId, startedAtMs = 0, expiresAtMs = 0, hasEnded } of signIns?.sessions ?? [])
-      if (nowMs < expiresAtMs) found.push({ sessionId, name, startedAtMs, expiresAtMs, hasEnded });
+    for (const { sessionId, startedAtMs = 0, expiresAtMs = 0, hasEnded, passkey } of signIns?.sessions ?? [])
+      if (nowMs < expiresAtMs) found.push({ sessionId, name, startedAtMs, expiresAtMs, hasEnded, passkey });
   }
   return found.sort((left, right) => left.startedAtMs - right.startedAtMs);
 }

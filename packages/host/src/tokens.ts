@@ -5,8 +5,10 @@ import {
   InputError,
   IntegrityError,
   isoTime,
+  isPasskeyId,
   listIssued,
   parseDurationMs,
+  PASSKEYS,
   sha256,
   showsCredential,
   signInStream,
@@ -72,10 +74,10 @@ export async function createSignInLink(
 interface Listed {
   readonly id: string;
   readonly name: string;
-  readonly kind: 'agent' | 'person' | 'sign-in';
+  readonly kind: 'agent' | 'person' | 'passkey' | 'sign-in';
   readonly issuedAt: string;
   readonly expiresAt: string | null;
-  readonly state: 'active' | 'revoked' | 'expired' | 'ended';
+  readonly state: 'active' | 'revoked' | 'expired' | 'ended' | 'invited';
 }
 
 export async function listTokens({ reader }: Log): Promise<Listed[]> {
@@ -94,17 +96,39 @@ export async function listTokens({ reader }: Log): Promise<Listed[]> {
   });
 }
 
+/** A passkey does not expire, but the link that makes it does. */
+export async function listPasskeys({ reader }: Log): Promise<Listed[]> {
+  const [passkeys, { revoked }] = await Promise.all([reader.load(PASSKEYS), reader.load(TOKENS)]);
+  return [...passkeys.values()]
+    .sort((one, other) => one.invitedAtMs - other.invitedAtMs)
+    .map(({ passkeyId: id, name, invitedAtMs, expiresAtMs, credential }) => {
+      const unused = expiresAtMs <= REAL_WORLD.nowMs() ? 'expired' : 'invited';
+      return {
+        id,
+        name,
+        kind: 'passkey',
+        issuedAt: isoTime(invitedAtMs),
+        expiresAt: credential ? null : isoTime(expiresAtMs),
+        state: revoked.has(id) ? 'revoked' : credential ? 'active' : unused,
+      };
+    });
+}
+
 /** A sign-in is listed until its time runs out. */
 export async function listSignIns(log: Log): Promise<Listed[]> {
   const { revoked } = await log.reader.load(TOKENS);
   const sessions = await unexpiredSessions(log, REAL_WORLD.nowMs());
-  return sessions.map(({ sessionId: id, name, startedAtMs, expiresAtMs, hasEnded }) => ({
+  return sessions.map(({ sessionId: id, name, startedAtMs, expiresAtMs, hasEnded, passkey }) => ({
     id,
     name,
     kind: 'sign-in',
     issuedAt: isoTime(startedAtMs),
     expiresAt: isoTime(expiresAtMs),
-    state: revoked.has(id) ? 'revoked' : hasEnded ? 'ended' : 'active',
+    state: revoked.has(id)
+      ? 'revoked'
+      : hasEnded || revoked.has(passkey?.passkeyId ?? '')
+        ? 'ended'
+        : 'active',
   }));
 }
 
@@ -118,16 +142,19 @@ async function isInLog({ reader: { store } }: Log, id: string): Promise<boolean>
   }
 }
 
-/** The ids of the tokens and sessions under exactly this name, once the sessions have ended. Undefined for a stranger. */
+/** The ids of the tokens, passkeys and sessions under exactly this name, once the sessions have ended. Undefined for a stranger. */
 async function takeFromHolder(log: Log, name: string): Promise<string[] | undefined> {
   const listed = listIssued(await log.reader.load(TOKENS))
     .filter((token) => token.name === name)
     .map(({ tokenId }) => tokenId);
-  // No session counts while its stream is damaged, and that must not keep the person's tokens from being revoked.
-  const sessionIds = await endSignIns(log, name).catch((error: unknown) => {
+  // No session or passkey counts while its stream is damaged, and that must not keep tokens from being revoked.
+  const passOverDamage = (error: unknown) => {
     if (error instanceof IntegrityError && listed.length > 0) return undefined;
     throw error;
-  });
+  };
+  const passkeys = await log.reader.load(PASSKEYS).catch(passOverDamage);
+  listed.push(...(passkeys?.filter((passkey) => passkey.name === name).keys() ?? []));
+  const sessionIds = await endSignIns(log, name).catch(passOverDamage);
   return listed.length > 0 || sessionIds ? [...listed, ...(sessionIds ?? [])] : undefined;
 }
 
@@ -145,6 +172,7 @@ async function idsFor(log: Log, what: string): Promise<string[] | undefined> {
   const verified = await new TokenVerifier(log.reader.keyring).read(what);
   if (verified) return [verified.claims.tokenIds[0]];
   if (findIssued(await log.reader.load(TOKENS), what)) return [what];
+  if (isPasskeyId(what) && (await log.reader.load(PASSKEYS)).has(what)) return [what];
   if (UNLISTED_ID.test(what) && (await isInLog(log, what))) return [what];
   return takeFromName(log, what);
 }

@@ -11,15 +11,16 @@ const load = async () => ({
 });
 
 async function list(options: Options): Promise<void> {
-  const { withLog, listSignIns, listTokens } = await load();
+  const { withLog, listPasskeys, listSignIns, listTokens } = await load();
   await withLog(
     options,
     async (log) => {
       const items = await listTokens(log);
       try {
+        items.push(...(await listPasskeys(log)));
         items.push(...(await listSignIns(log)));
       } finally {
-        // Damage to the record of sign-ins must not hide the tokens.
+        // Damage to the record of passkeys or sign-ins must not hide the tokens.
         const rows = items.map(({ id, name, kind, issuedAt, expiresAt, state }) => [
           id,
           name,
@@ -54,12 +55,14 @@ export function registerTokenCommands(program: Command): void {
     });
 
   logCommand(token, 'list')
-    .description('list the tokens that were created, and sign-ins to the inbox')
+    .description('list the tokens that were created, passkeys, and sign-ins to the inbox')
     .addOption(jsonOption())
     .action(list);
 
   logCommand(token, 'revoke <token-or-id-or-name>')
-    .description('revoke one token or sign-in, or all those of one name, with every handoff made from them')
+    .description(
+      'revoke one token, passkey or sign-in, or all those of one name, with every handoff made from them',
+    )
     .addOption(jsonOption())
     .action(async (what: string, options: Options) => {
       const { withLog, revokeTokens } = await load();

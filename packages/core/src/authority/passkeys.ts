@@ -7,6 +7,8 @@ import type { Tokens } from './tokens.ts';
 
 export const PASSKEY_ID_PREFIX = 'passkey';
 
+export const isPasskeyId = (id: string): boolean => id.startsWith(`${PASSKEY_ID_PREFIX}_`);
+
 /** The admin's permission for one person to enrol one passkey. The passkey keeps this id, and is revoked by it. */
 export interface Invitation {
   readonly passkeyId: string;

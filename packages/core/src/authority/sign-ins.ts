@@ -20,7 +20,7 @@ interface Link {
 }
 
 /** A session is recognised by its token's hash. For one of the first release, there are only its key and its groups. */
-interface Session extends Pick<SignIn, 'sessionId' | 'tokenHash' | 'expiresAtMs'> {
+interface Session extends Pick<SignIn, 'sessionId' | 'tokenHash' | 'expiresAtMs' | 'passkey'> {
   /** Known whenever `expiresAtMs` is. */
   readonly startedAtMs?: number;
   /** The id of the signing key. */
@@ -47,6 +47,8 @@ export interface SignIn {
   readonly tokenHash?: string;
   /** As the token says. The first release recorded none. */
   readonly expiresAtMs?: number;
+  /** Present if they signed in with one. The hash is that of what it signed, which starts only one session. */
+  readonly passkey?: { readonly passkeyId: string; readonly challengeHash: string };
 }
 
 export type SignInEvent =
@@ -76,12 +78,18 @@ export const SIGN_INS: StreamKind<SignIns, SignInEvent> = {
       case 'SignInLinkIssued':
         return { sessions, unusedLinks: withLatest(unusedLinks, event.data) };
       case 'SignedIn': {
-        const { sessionId, groups, tokenHash, expiresAtMs } = event.data;
+        const { sessionId, groups, tokenHash, expiresAtMs, passkey } = event.data;
         const proof = tokenHash === undefined ? { groups, issuedWith: event.keyId } : { tokenHash };
         const period = expiresAtMs === undefined ? {} : { startedAtMs: event.timeMs, expiresAtMs };
         return {
           unusedLinks: unusedLinks.filter(({ linkHash }) => linkHash !== event.data.linkHash),
-          sessions: withLatest(sessions, { sessionId, ...proof, ...period, hasEnded: false }),
+          sessions: withLatest(sessions, {
+            sessionId,
+            ...proof,
+            ...period,
+            ...(passkey && { passkey }),
+            hasEnded: false,
+          }),
         };
       }
       case 'SignedOut':
@@ -141,8 +149,10 @@ const EXPIRED_LINK: Refusal = {
 };
 
 /** The link is judged before `hasAccess`, so that someone who guesses links cannot learn who is in the configuration. */
+const REPLAYED: Refusal = { code: 'unauthenticated', message: 'This sign-in has been used. Try again.' };
+
 export function signIn(
-  { unusedLinks }: SignIns,
+  { unusedLinks, sessions }: SignIns,
   data: SignIn,
   { nowMs, hasAccess }: { readonly nowMs: number; readonly hasAccess: boolean },
 ): Decision<SignInEvent> {
@@ -151,6 +161,9 @@ export function signIn(
     if (!link) return fail(UNUSABLE_LINK);
     if (nowMs >= link.expiresAtMs) return fail(EXPIRED_LINK);
   }
+  const { challengeHash } = data.passkey ?? {};
+  if (challengeHash && sessions.some(({ passkey }) => passkey?.challengeHash === challengeHash))
+    return fail(REPLAYED);
   if (hasAccess) return ok([{ type: 'SignedIn', data }]);
   const message = `${data.name} no longer has access to Countersign. Ask an operator to restore it.`;
   return fail({ code: 'forbidden', message });

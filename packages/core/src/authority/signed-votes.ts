@@ -1,13 +1,12 @@
 import type { Vote, VoteProof, Voter } from '../operation/proposal.ts';
 import { sha256 } from '../values/json.ts';
-import { isEnrolled, PASSKEY_ID_PREFIX, type Passkey, type Passkeys } from './passkeys.ts';
+import { isEnrolled, isPasskeyId, type Passkey, type Passkeys } from './passkeys.ts';
 
 /** As many as the inbox reviews together. */
 export const MAX_DIGESTS_SIGNED = 50;
 
 /** A signed vote is cast with its passkey and not with a token, so revoking the passkey discards the vote. */
-export const isSigned = ({ tokenId = '' }: Partial<Pick<Voter, 'tokenId'>>): boolean =>
-  tokenId.startsWith(`${PASSKEY_ID_PREFIX}_`);
+export const isSigned = ({ tokenId = '' }: Partial<Pick<Voter, 'tokenId'>>): boolean => isPasskeyId(tokenId);
 
 /**
  * The groups whose roles a voter holds. Only the approval service vouches for groups, and a signed vote must not rest

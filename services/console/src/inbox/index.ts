@@ -13,6 +13,7 @@ import { batchPage } from './pages/batch.ts';
 import { historyPage, unknownPage } from './pages/history.ts';
 import { overviewPage } from './pages/overview.ts';
 import { queuePage } from './pages/queue.ts';
+import { mountPasskeys } from './passkeys/routes.ts';
 import { QUEUE_PATH, SIGN_IN_PATH, STOPS_PATH, withQuery } from './paths.ts';
 import { mountAssets, SECURITY_HEADERS, sendHtml } from './replies.ts';
 import { reviewPage } from './review/page.ts';
@@ -76,6 +77,7 @@ export async function startInbox(context: ConsoleContext, server: Server): Promi
     });
     mountAssets(app);
     mountSignIn(app, context, server.gate);
+    mountPasskeys(app, context, server.gate);
     for (const [path, makePage] of Object.entries(PAGES))
       app.get(path, pageHandler(context, server, path, makePage));
     for (const path of ['/', '/inbox/']) app.get(path, (_, reply) => reply.redirect(QUEUE_PATH, 303));

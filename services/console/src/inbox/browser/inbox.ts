@@ -6,6 +6,7 @@ import { startDrafts } from './drafts.ts';
 import { isBusy, startForms } from './forms.ts';
 import { followChanges } from './live.ts';
 import { startMovedApproveGuard } from './moved-approve.ts';
+import { startPasskeys } from './passkeys.ts';
 import { startSelection } from './selection.ts';
 import { startSignOut } from './sign-out.ts';
 import { startStopDialog } from './stop-dialog.ts';
@@ -18,6 +19,7 @@ window.addEventListener('hashchange', takeLinkSecret);
 
 startStopDialog();
 startForms();
+startPasskeys();
 startApproveGuard();
 startMovedApproveGuard();
 startSelection();

@@ -34,7 +34,7 @@ function state(visit: Visit, proposal: Proposal, obstacle: string | undefined): 
   const { id, status, expiresAtMs = 0 } = proposal;
   const standing = standingOf(visit, proposal, obstacle === undefined);
   return markup`<div class="batch-state" data-status="${status}" data-standing="${standing}">${statusBadge(proposal)} ${votesNeeded(visit, proposal)}
-    ${obstacle ? obstacleNote(proposal, status === 'pending' && obstacle) : [time(expiresAtMs, 'left'), voteForm(proposal, `approve-${id}`)]}</div>`;
+    ${obstacle ? obstacleNote(proposal, status === 'pending' && obstacle) : [time(expiresAtMs, 'left'), voteForm(visit, proposal, `approve-${id}`)]}</div>`;
 }
 
 export async function batchItem(

@@ -1,4 +1,4 @@
-import { refuseUnlessAsked, type Proposal } from '@countersign/core';
+import { mustSign, refuseUnlessAsked, type Proposal } from '@countersign/core';
 import { MAX_REASON_LENGTH } from '@countersign/http';
 import { validVoters } from '@countersign/identity';
 import { markup, type Content } from '../markup.ts';
@@ -6,13 +6,14 @@ import type { Visit } from '../page.ts';
 import { card } from '../parts/blocks.ts';
 import { apiForm, disclosure, reasonField } from '../parts/forms.ts';
 import { time } from '../parts/text.ts';
+import { digestField } from '../passkeys/voting.ts';
 import { editControl } from './edit.ts';
 import { isOpen, reasonNotToApprove, whyAsked } from './votes.ts';
 
 /** A vote for the digest that the page shows. */
-export const voteForm = ({ id, facts }: Proposal, formId: string, controls?: Content): Content =>
-  apiForm({ id: formId, path: `/v1/proposals/${id}/approve` }, [
-    markup`<input type="hidden" name="digest" value="${facts.digest}">`,
+export const voteForm = (visit: Visit, proposal: Proposal, formId: string, controls?: Content): Content =>
+  apiForm({ id: formId, path: `/v1/proposals/${proposal.id}/approve` }, [
+    digestField(visit, proposal),
     controls,
   ]);
 
@@ -20,14 +21,15 @@ export const voteForm = ({ id, facts }: Proposal, formId: string, controls?: Con
 export const obstacleNote = ({ id }: Proposal, obstacle: Content): Content =>
   markup`<p class="quiet" data-settled="${id}">${obstacle}</p>`;
 
-function approveForm(proposal: Proposal, obstacle: string | undefined): Content {
+function approveForm(visit: Visit, proposal: Proposal, obstacle: string | undefined): Content {
   if (obstacle)
     return markup`<button id="approve" class="primary" disabled>Approve</button>${obstacleNote(proposal, obstacle)}`;
   return voteForm(
+    visit,
     proposal,
     'approve-form',
     markup`<label for="comment">Comment (optional)</label><textarea id="comment" name="comment" rows="1" maxlength="${MAX_REASON_LENGTH}"></textarea>
-      <button id="approve" class="primary">Approve</button>`,
+      <button id="approve" class="primary">Approve${mustSign(visit.principal.voter, proposal) && ' with passkey'}</button>`,
   );
 }
 
@@ -51,6 +53,6 @@ export function decisionCard(visit: Visit, proposal: Proposal, warnings: Content
   ];
   const content = markup`<div class="notice warning" data-if-changed hidden><strong>This proposal changed while you had it open.</strong></div>
     ${whyAsked(visit, proposal, voters)}${open && warnings}
-    <div class="decide" data-open="${String(open)}">${approveForm(proposal, reasonNotToApprove(visit, proposal))}<div class="alternatives">${others}</div></div>`;
+    <div class="decide" data-open="${String(open)}">${approveForm(visit, proposal, reasonNotToApprove(visit, proposal))}<div class="alternatives">${others}</div></div>`;
   return card('Decision', content, open && time(proposal.expiresAtMs ?? 0, 'left'));
 }

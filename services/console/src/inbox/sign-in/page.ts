@@ -6,6 +6,7 @@ import type { ConsoleContext } from '../../context.ts';
 import { barePage } from '../layout.ts';
 import { markup, type Content } from '../markup.ts';
 import { code, folded, visible } from '../parts/text.ts';
+import { passkeyButton } from '../passkeys/sign-in.ts';
 import { SIGN_IN_PATH, withQuery } from '../paths.ts';
 import { sendHtml } from '../replies.ts';
 import { nextIn, rememberNext } from './next.ts';
@@ -41,21 +42,22 @@ const providerButtons = ({ issuer }: OidcSettings, { next, name }: SignInState):
   markup`<a class="button" href="${withQuery(OIDC_PATH, { next, account: 'other' })}">Use another account</a>`,
 ];
 
-function waysIn(context: ConsoleContext, state: SignInState): Content {
+async function waysIn(context: ConsoleContext, state: SignInState): Promise<Content> {
   const { oidc } = context.configuration.latest.document.sign_in ?? {};
-  return oidc ? [providerButtons(oidc, state), folded('Sign in by link', LINK_ADVICE)] : LINK_ADVICE;
+  const buttons = [oidc && providerButtons(oidc, state), await passkeyButton(context, state.next)];
+  return buttons.some(Boolean) ? [buttons, folded('Sign in by link', LINK_ADVICE)] : LINK_ADVICE;
 }
 
 /** A failed sign-in gets this page too, so that it offers every way in and still leads to `next`. */
-export function sendSignInPage(
+export async function sendSignInPage(
   context: ConsoleContext,
   reply: FastifyReply,
   state: SignInState,
-): FastifyReply {
+): Promise<FastifyReply> {
   const { next, name, refusal } = state;
   rememberNext(context, reply, next);
   if (refusal) reply.code(refusal.code === 'provider_unavailable' ? 502 : statusOf(refusal));
-  const content = markup`<div class="sign-in">${refusal && failure(refusal)}${name !== undefined && carryOn(name, next)}${waysIn(context, state)}</div>`;
+  const content = markup`<div class="sign-in">${refusal && failure(refusal)}${name !== undefined && carryOn(name, next)}${await waysIn(context, state)}</div>`;
   return sendHtml(reply, barePage({ title: refusal ? 'Signing in did not work' : 'Sign in', content }));
 }
 

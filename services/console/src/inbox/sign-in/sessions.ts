@@ -64,16 +64,18 @@ export async function endSession({ reader, journal, logId }: ConsoleContext, tok
 export async function startSession(
   context: ConsoleContext,
   reply: FastifyReply,
-  person: Pick<SignIn, 'name' | 'groups' | 'linkHash'>,
+  person: Pick<SignIn, 'name' | 'groups' | 'linkHash' | 'passkey'>,
 ): Promise<Result<string>> {
   const { configuration, world, logId, journal } = context;
   const { document } = (await configuration.active()) ?? configuration.latest;
-  const { name, groups, linkHash } = person;
+  const { name, groups, linkHash, passkey } = person;
   const sessionId = randomId(world, SESSION_ID_PREFIX);
   const lifetimeMs = parseDurationMs(document.sign_in?.session ?? DEFAULT_SESSION);
   const expiresAtMs = world.nowMs() + lifetimeMs;
+  // Revoking the passkey then ends the session too.
+  const tokenIds = passkey ? ([sessionId, passkey.passkeyId] as const) : ([sessionId] as const);
   const token = await mintToken(
-    { kind: 'person', name, groups, tokenIds: [sessionId], expiresAtMs },
+    { kind: 'person', name, groups, tokenIds, expiresAtMs },
     await journal.signingKey(),
     logId,
   );
@@ -83,7 +85,15 @@ export async function startSession(
       message: `More of the groups of ${name} have roles here than a sign-in can hold. An operator can give roles to fewer groups.`,
     });
 
-  const data = { sessionId, name, groups, linkHash, tokenHash: sha256(token), expiresAtMs };
+  const data = {
+    sessionId,
+    name,
+    groups,
+    linkHash,
+    tokenHash: sha256(token),
+    expiresAtMs,
+    ...(passkey && { passkey }),
+  };
   const signedIn = await journal.change(signInStream(logId, name), (signIns) =>
     signIn(signIns, data, { nowMs: world.nowMs(), hasAccess: maySignIn(document, person) }),
   );
