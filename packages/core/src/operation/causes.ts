@@ -167,7 +167,8 @@ const CAUSES: Readonly<Partial<Record<Status, Causes>>> = {
   },
   stopped: { stopped },
   previewed: { previewed: cause('preview', 'previewed', 'This action is in preview, and is never sent.') },
-  failed: { ...FAILURES, resolved },
+  // The first release recorded a write whose lease ran out before it was sent as `failed` and `expired`.
+  failed: { ...FAILURES, resolved, expired },
 };
 
 /** A check in the configuration and a module both choose their own codes. */
