@@ -68,7 +68,7 @@ test('a link is closed once the requester has confirmed with an account of their
 
 test('a customer is said to have declined only if it was they who rejected', () => {
   const rejectedBy = (name) =>
-    standing({ status: 'rejected', decidedBy: [name] }, { validVoters: [customer] });
+    standing({ status: 'rejected', endedByName: name }, { validVoters: [customer] });
   expect(rejectedBy(customer.name)).toEqual({ stage: 'declined', answer: 'decline' });
   expect(rejectedBy('rita')).toEqual({ stage: 'not_done', answer: 'confirm' });
 });

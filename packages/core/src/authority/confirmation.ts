@@ -88,11 +88,10 @@ export function confirmationOf(
   customer: Customer,
   { tokens, validVoters, nowMs }: ConfirmationFacts,
 ): Confirmation {
-  const { status, facts, decidedBy, requirements } = proposal;
+  const { status, facts, endedByName, requirements } = proposal;
   if (isRevoked(customer, tokens) || facts.tokenIds.some((id) => tokens.revoked.has(id)))
     return { stage: 'revoked', answer: undefined };
-  if (status === 'rejected' && decidedBy?.includes(customer.name))
-    return { stage: 'declined', answer: 'decline' };
+  if (status === 'rejected' && endedByName === customer.name) return { stage: 'declined', answer: 'decline' };
   const answer = hasVoted(customer, validVoters) ? 'confirm' : undefined;
   if (status !== 'pending') return { stage: STAGE_BY_STATUS[status], answer };
   if (isOverdue(proposal, nowMs)) return { stage: 'expired', answer };

@@ -57,7 +57,6 @@ function changesFrom(proposal: Proposal, event: Later): Partial<Proposal> {
           stopsRevision: event.data.stopsRevision,
           timeMs,
         },
-        decidedBy: event.data.by,
       };
     case 'ExecutionStarted':
       return { execution: executionAfter(proposal, event), code: undefined, explanation: undefined };
@@ -83,12 +82,7 @@ function changesFrom(proposal: Proposal, event: Later): Partial<Proposal> {
     case 'ProposalCancelled':
     case 'EffectConfirmed':
     case 'EffectRuledOut':
-      return {
-        code: event.data.code,
-        explanation: event.payload,
-        endedByName: event.data.by[0],
-        decidedBy: [...(proposal.decidedBy ?? []), ...event.data.by],
-      };
+      return { code: event.data.code, explanation: event.payload, endedByName: event.data.by[0] };
     case 'ProposalDenied':
     case 'ProposalExpired':
     case 'ProposalWentStale':

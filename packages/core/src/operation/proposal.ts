@@ -192,8 +192,6 @@ export interface Proposal {
   readonly explanation?: Explanation;
   /** Whoever rejected, withdrew or resolved it. `enderOf` says what ended any proposal. */
   readonly endedByName?: string;
-  /** The people who approved, rejected, cancelled or resolved it. */
-  readonly decidedBy?: readonly string[];
   readonly supersededBy?: string;
   readonly erased?: Erased;
 }

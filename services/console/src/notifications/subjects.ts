@@ -131,12 +131,14 @@ async function proposalNotice(channelContext: ChannelContext, id: string): Promi
   const viewer: Viewer = isForStaff
     ? STAFF
     : { kind: 'customer', handoffId: proposal.facts.tokenIds[0] ?? '' };
-  const { agent, action, effect, environment, requirements, summary, targets, args } =
+  const { agent, action, effect, environment, requirements, summary, targets, args, undoes } =
     showProposalTo(viewer, proposal) ?? {};
   const argsFit = JSON.stringify(args ?? null).length <= MAX_ARGS_LENGTH;
   const notice = {
     ...rest,
-    headline: headline(`${action ?? 'an action'}${agent ? ` by ${agent}` : ''}`),
+    headline: headline(
+      `${action ?? 'an action'}${agent ? ` by ${undoes ? 'an operator, as an undo' : agent}` : ''}`,
+    ),
     path: `/inbox/proposals/${id}`,
     facts: {
       proposalId: id,

@@ -9,10 +9,11 @@ import { effectBadge, originOf, statusBadge, titleOf, wordingOf } from '../parts
 import { code, folded, time, visible, wholeText } from '../parts/text.ts';
 import { reviewPath } from '../paths.ts';
 import { mayReject, obstacleNote, rejectForm, voteForm } from '../review/decision.ts';
+import { findObstacleToVote } from '../review/obstacle.ts';
 import { outcome } from '../review/outcome.ts';
 import { aboutProposal, askedFor, evidenceFor, summaryLabel } from '../review/plan.ts';
 import { recoveryCard } from '../review/recovery.ts';
-import { isOpen, reasonNotToApprove, votesNeeded, whyAsked } from '../review/votes.ts';
+import { isOpen, votesNeeded, whyAsked } from '../review/votes.ts';
 import { warningsFor } from '../review/warnings.ts';
 
 export interface BatchItem {
@@ -45,7 +46,7 @@ export async function batchItem(
 ): Promise<BatchItem> {
   const { proposal } = found;
   const { id } = proposal;
-  const obstacle = reasonNotToApprove(visit, proposal);
+  const obstacle = await findObstacleToVote(visit, proposal);
   const warnings = await warningsFor(visit, proposal, stops);
   const about = [
     visible(originOf(proposal)),

@@ -3,12 +3,13 @@ import { MAX_REASON_LENGTH } from '@countersign/http';
 import { validVoters } from '@countersign/identity';
 import { markup, type Content } from '../markup.ts';
 import type { Visit } from '../page.ts';
-import { card } from '../parts/blocks.ts';
+import { card, notice } from '../parts/blocks.ts';
 import { apiForm, disclosure, reasonField } from '../parts/forms.ts';
+import { MEANINGS } from '../parts/status.ts';
 import { time } from '../parts/text.ts';
 import { digestField } from '../passkeys/voting.ts';
 import { editControl } from './edit.ts';
-import { isOpen, reasonNotToApprove, whyAsked } from './votes.ts';
+import { isOpen, whyAsked } from './votes.ts';
 
 /** A vote for the digest that the page shows. */
 export const voteForm = (visit: Visit, proposal: Proposal, formId: string, controls?: Content): Content =>
@@ -22,8 +23,11 @@ export const obstacleNote = ({ id }: Proposal, obstacle: Content): Content =>
   markup`<p class="quiet" data-settled="${id}">${obstacle}</p>`;
 
 function approveForm(visit: Visit, proposal: Proposal, obstacle: string | undefined): Content {
-  if (obstacle)
-    return markup`<button id="approve" class="primary" disabled>Approve</button>${obstacleNote(proposal, obstacle)}`;
+  const barred = markup`<button id="approve" class="primary" disabled>Approve</button>`;
+  // On a phone the outcome at the top of the page is out of sight of whoever has just pressed Approve.
+  if (proposal.status !== 'pending')
+    return markup`<div data-settled="${proposal.id}">${notice(MEANINGS[proposal.status][0], obstacle)}</div>${barred}`;
+  if (obstacle) return [barred, obstacleNote(proposal, obstacle)];
   return voteForm(
     visit,
     proposal,
@@ -43,7 +47,12 @@ export const rejectForm = ({ id }: Proposal, name = 'reject') =>
     markup`<button class="danger">Reject proposal</button>`,
   ]);
 
-export function decisionCard(visit: Visit, proposal: Proposal, warnings: Content): Content {
+export function decisionCard(
+  visit: Visit,
+  proposal: Proposal,
+  warnings: Content,
+  obstacle: string | undefined,
+): Content {
   if (proposal.requirements.length === 0) return undefined;
   const voters = validVoters(proposal, visit.configuration, visit.tokens);
   const open = isOpen(visit, proposal);
@@ -53,6 +62,6 @@ export function decisionCard(visit: Visit, proposal: Proposal, warnings: Content
   ];
   const content = markup`<div class="notice warning" data-if-changed hidden><strong>This proposal changed while you had it open.</strong></div>
     ${whyAsked(visit, proposal, voters)}${open && warnings}
-    <div class="decide" data-open="${String(open)}">${approveForm(visit, proposal, reasonNotToApprove(visit, proposal))}<div class="alternatives">${others}</div></div>`;
+    <div class="decide" data-open="${String(open)}">${approveForm(visit, proposal, obstacle)}<div class="alternatives">${others}</div></div>`;
   return card('Decision', content, open && time(proposal.expiresAtMs ?? 0, 'left'));
 }

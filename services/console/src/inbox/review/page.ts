@@ -20,6 +20,7 @@ import { statusBadge, titleOf } from '../parts/status.ts';
 import { beginningOf, code, visible, wholeText } from '../parts/text.ts';
 import { reviewPath, withQuery } from '../paths.ts';
 import { decisionCard, mayReject, rejectForm } from './decision.ts';
+import { findObstacleToVote } from './obstacle.ts';
 import { operatorCard } from './operator.ts';
 import { outcome } from './outcome.ts';
 import { aboutProposal, askedFor, DECISION_LINK, evidenceFor, matchesDigest, summaryLabel } from './plan.ts';
@@ -107,11 +108,12 @@ export const reviewPage: PageMaker = async (visit) => {
       title: proposal.facts.action ?? 'Proposal',
       content: live('plan', tooLargeToShow(visit, proposal)),
     });
-  const [history, stops, undo, recent] = await Promise.all([
+  const [history, stops, undo, recent, obstacle] = await Promise.all([
     context.reader.history(operationStream(operationId), { withoutPayloads: true }),
     context.reader.load(STOPS),
     loadUndoProspect(visit, proposal),
     findNeighbours(visit, proposal),
+    findObstacleToVote(visit, proposal),
   ]);
   const warnings = await warningsFor(visit, proposal, stops);
   await turnToWorkOn(weightOf(review));
@@ -119,7 +121,7 @@ export const reviewPage: PageMaker = async (visit) => {
     title: proposal.facts.action ?? 'Proposal',
     content: markup`${live('title', title(proposal, undo))}<div class="review">
       <div class="plan">${live('outcome', [!isOpen(visit, proposal) && warnings, outcome(withEarlier)])}${live('plan', review && [askedFor(review), evidenceFor(review)])}${DECISION_LINK}</div>
-      <div class="aside" id="decision-cards" tabindex="-1">${live('operator', operatorCard(visit, proposal, undo))}${live('decision', decisionCard(visit, proposal, warnings))}
+      <div class="aside" id="decision-cards" tabindex="-1">${live('operator', operatorCard(visit, proposal, undo))}${live('decision', decisionCard(visit, proposal, warnings, obstacle))}
         ${live('about', review && [recoveryCard(proposal, undo), aboutProposal(proposal, review)])}</div>
       <div class="past">${live('past', [neighboursCard(proposal, [...recent.values()]), timeline(history, id)])}</div></div>`,
   });

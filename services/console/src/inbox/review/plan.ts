@@ -78,15 +78,6 @@ export const evidenceFor = (review: PartialReview): Content => [
     ),
 ];
 
-export function recoveryCard({ action, recovery }: PartialReview): Content {
-  if (!recovery || action?.effect === 'read') return undefined;
-  const { undoAction, owner, instructions } = recovery;
-  return card('If this is wrong', [
-    markup`<p>${undoAction ? ['An operator can undo it with ', code(undoAction), '.'] : markup`<strong>It cannot be undone.</strong>`}</p>`,
-    facts({ Recovery: instructions && wholeText(instructions.trim()), Owner: owner && visible(owner) }),
-  ]);
-}
-
 export function aboutProposal({ facts: { digest, revises } }: Proposal, review: PartialReview): Content {
   const { proposalId, agent, action, context, editors, undoes } = review;
   return card('Proposal', [
@@ -95,7 +86,7 @@ export function aboutProposal({ facts: { digest, revises } }: Proposal, review: 
       'Owned by': agent.owner && visible(agent.owner),
       'Acting for': agent.onBehalfOf && visible(agent.onBehalfOf),
       Context: !isEmpty(context) && showValue(context),
-      'Shaped by': editors.length > 0 && joined(editors.map(visible)),
+      [undoes ? 'Asked for by' : 'Shaped by']: editors.length > 0 && joined(editors.map(visible)),
       Revises: revises && proposalLink(revises),
       Undoes: undoes && proposalLink(undoes),
       Connection: action?.connection,

@@ -1,6 +1,6 @@
 import { rolesOf } from '@countersign/config';
 import { describeRequirement, hasVoted, isOverdue, refuseUnlessApprover } from '@countersign/core';
-import { tallyVotes, voterFactsOf, votesStillNeeded, wouldHelp } from '@countersign/core';
+import { hadNoEffect, tallyVotes, voterFactsOf, votesStillNeeded, wouldHelp } from '@countersign/core';
 import type { Proposal, VoteTally, Voter } from '@countersign/core';
 import { validVoters } from '@countersign/identity';
 import { markup, type Content } from '../markup.ts';
@@ -70,7 +70,7 @@ export function whyAsked(visit: Visit, proposal: Proposal, voters: readonly Vote
     const isMet = proposal.approval !== undefined || missingVotes === 0;
     const who =
       requirement.rule === '(default)' ? 'No rule matches, so policy' : ['Rule ', code(requirement.rule)];
-    return markup`<li><div>${who} asks ${describeRequirement(requirement)}. ${isMet && badge('met', 'good')}</div>
+    return markup`<li><div>${who} asks ${describeRequirement(requirement)}. ${isMet && badge('met', hadNoEffect(proposal.status) ? 'plain' : 'good')}</div>
       ${typeof when === 'string' && folded('When it applies', code(when.trim().replace(/\s*\n\s*/g, ' ')))}</li>`;
   };
   const votes = proposal.votes.map(({ voter, timeMs, comment }) => {
