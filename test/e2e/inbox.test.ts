@@ -17,8 +17,9 @@ describe.skipIf(!CHROMIUM)(`the inbox across instances ${NEEDS_CHROMIUM}`, () =>
     const proposal = await shop.setNote(agent, order, 'a draft');
     const page = await open('lead', reviewOf(proposal));
     await page.getByText('Edit…').click();
-    await page.getByLabel('Arguments, as JSON').fill(JSON.stringify({ order_id: order.id, note: 'final' }));
-    await press(page, 'Propose edit');
+    await page.getByLabel('note', { exact: true }).fill('final');
+    await press(page, 'Check edit');
+    await press(page, 'Replace the proposal');
     await sees(page, 'What was edited');
     await page.goto(shop.system.topology.urls()[1] + new URL(page.url()).pathname);
     await press(page, 'Approve');

@@ -5,11 +5,13 @@ import {
   findBarringStop,
   findChanges,
   hashJson,
+  lacksContent,
   ok,
   plainWordsFor,
   refuseUnlessApprover,
   shortfallsOf,
   STOPS,
+  UNRECORDED_CONTENT,
   writeOf,
 } from '@countersign/core';
 import type { Denial, Proposal, Refusal, Result, Review, Voter } from '@countersign/core';
@@ -73,6 +75,7 @@ export async function previewOf(
     warnings: [
       ...shortfalls.map((shortfall) => `The edit could never be approved. ${describeShortfall(shortfall)}`),
       ...(isStopped ? [STOP_WARNING] : []),
+      ...(lacksContent(review) ? [UNRECORDED_CONTENT] : []),
     ],
   };
   return ok({

@@ -51,9 +51,10 @@ async function revise(
   const { dryRun, fingerprint, wait } = options;
   const path = pathTo('proposals', id, 'revise');
   const body = { args: readJsonObject('--args', options.args), dryRun, fingerprint };
-  if (!dryRun) return reportOutcome(options, await call(path, { body, query: { wait } }));
-  const preview = await call<EditPreview>(path, { body });
-  printAs(options, preview, () => describeEditPreview(preview));
+  if (dryRun) {
+    const preview = await call<EditPreview>(path, { body });
+    printAs(options, preview, () => describeEditPreview(preview));
+  } else reportOutcome(options, await call(path, { body, query: { wait } }));
 }
 
 export function registerDecisionCommands(program: Command): void {

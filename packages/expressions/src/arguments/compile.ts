@@ -3,6 +3,7 @@ import type { ValidateFunction } from 'ajv';
 import { OverBudgetError, spend, withinBudget } from '../budget.ts';
 import { SchemaError } from '../errors.ts';
 import { containsKeyword } from './contains.ts';
+import { declaredArgumentsOf, type DeclaredArgument } from './declared.ts';
 import { dialectOf } from './dialects.ts';
 import { ArgumentError, describeErrors, ruleOf, sentence, undeclared } from './faults.ts';
 import { isUuidFormat } from './formats.ts';
@@ -20,6 +21,7 @@ export interface ArgumentSchema {
   readonly schema: JsonObject;
   /** The declared top-level names, or undefined if the schema allows others. */
   readonly names: readonly string[] | undefined;
+  readonly declared: readonly DeclaredArgument[];
   /**
    * Gives the arguments with defaults filled in and UUIDs in small letters, or fails with one sentence that says what to
    * correct. If a UUID was changed, `asSpelt` has it as it came. Checking the result again changes nothing.
@@ -93,6 +95,8 @@ export function compileArguments(schema: JsonObject): ArgumentSchema {
   const topLevel = root.through(POSSIBLY);
   const names = topLevel.some(allowsOtherNames) ? undefined : declaredNames(topLevel);
 
+  let declared: DeclaredArgument[] | undefined;
+
   /** With so many names, some are sure to be undeclared, and the arguments need not be read any further. */
   function refuseFloodOfNames(input: JsonObject): void {
     if (!names) return;
@@ -117,6 +121,9 @@ export function compileArguments(schema: JsonObject): ArgumentSchema {
   return {
     schema: { ...($schema === undefined ? {} : { $schema }), ...shownSchema(root), type: 'object' },
     names,
+    get declared() {
+      return (declared ??= declaredArgumentsOf(root));
+    },
     check(input, reading) {
       try {
         return ok(withinBudget(() => normalise(input, reading)));
