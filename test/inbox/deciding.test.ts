@@ -51,10 +51,9 @@ describe.skipIf(!CHROMIUM)(`the inbox ${NEEDS_CHROMIUM}`, () => {
       await open('lead', reviewOf(proposal)),
     ];
     await editor.getByText('Edit…').click();
-    await editor
-      .getByLabel('Arguments, as JSON')
-      .fill(JSON.stringify({ order_id: order.id, amount_cents: 2000 }));
-    await press(editor, 'Propose edit');
+    await editor.getByLabel('amount_cents').fill('2000');
+    await press(editor, 'Check edit');
+    await press(editor, 'Replace the proposal');
     await sees(editor, 'Someone else must approve this proposal');
     await sees(other, 'This proposal changed while you had it open.');
     expect(await other.locator('#approve').isDisabled()).toBe(true);

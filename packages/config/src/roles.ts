@@ -40,12 +40,6 @@ export function knownRoles(document: Document): string[] {
   return [...new Set([...BUILT_IN_ROLES, ...document.roles, ...held, ...granted])];
 }
 
-/** A group may hold any number of people. */
-export function countHolders(document: Document, role: string): number {
-  if (Object.values(rolesByGroup(document)).flat().includes(role)) return Infinity;
-  return Object.values(document.people).filter(({ roles }) => roles.includes(role)).length;
-}
-
 export const staffingOf = (document: Document): Staffing => ({
   people: document.people,
   groupRoles: Object.values(rolesByGroup(document)).flat(),

@@ -1,20 +1,16 @@
-import { describeRequirement, visibleJson } from '@countersign/core';
+import { describeRequirement } from '@countersign/core';
 import type { EditPreview } from '@countersign/http';
-import { field } from './review.ts';
-
-/** Each value is JSON on one line, so that none of it can pass for one of our own fields. */
-const quoted = (value: unknown) => (value === undefined ? '(not there)' : visibleJson(value, 0));
+import { changed, field, untrusted, whatChanges } from './review.ts';
 
 export function describeEditPreview(preview: EditPreview): string[] {
-  const { summary, changes, diff, request, decision, requirements, voidVotes, warnings, fingerprint } =
-    preview;
+  const { summary, changes, request, decision, requirements, voidVotes, warnings, fingerprint } = preview;
   return [
-    ...field('Summary', quoted(summary)),
-    ...changes.flatMap(({ path, before, after }) =>
-      field('Edits', `${path}: ${quoted(before)} -> ${quoted(after)}`),
-    ),
-    ...(diff ? [...field('Before', quoted(diff.before)), ...field('After', quoted(diff.after))] : []),
-    ...field('Request', quoted(request)),
+    'Nothing was recorded. To make this edit, pass --fingerprint in place of --dry-run.',
+    ...untrusted('Summary', 'quotes the arguments and the target', summary),
+    ...untrusted('Exact request', "holds the agent's values", request),
+    ...changed('What is edited', 'from you and the agent', changes),
+    ...whatChanges(preview),
+    '',
     ...field('Needs', decision === 'allow' ? 'NOBODY: a rule allows it, so it would run at once' : undefined),
     ...requirements.flatMap((needed) =>
       field('Needs', `${describeRequirement(needed)} (rule ${needed.rule})`),
@@ -22,7 +18,5 @@ export function describeEditPreview(preview: EditPreview): string[] {
     ...field('Void votes', voidVotes.join(', ')),
     ...warnings.flatMap((warning) => field('Warning', warning)),
     ...field('Fingerprint', fingerprint),
-    '',
-    'Nothing was recorded. To make this edit, pass --fingerprint in place of --dry-run.',
   ];
 }

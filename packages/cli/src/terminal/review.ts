@@ -30,7 +30,7 @@ const barred = (title: string, origin: string, lines: readonly string[]) => [
   lines.map((line) => `  │ ${line}`).join('\n'),
 ];
 
-function untrusted(title: string, origin: string, value: unknown): string[] {
+export function untrusted(title: string, origin: string, value: unknown): string[] {
   const isEmpty = value === undefined || value === null || ['{}', '[]'].includes(JSON.stringify(value));
   if (isEmpty) return [];
   return barred(
@@ -43,7 +43,7 @@ function untrusted(title: string, origin: string, value: unknown): string[] {
 /** A change between longer values is hard to find without a diff. */
 const MAX_BRIEF_LENGTH = 40;
 
-function changed(title: string, origin: string, changes: readonly Change[] = []): string[] {
+export function changed(title: string, origin: string, changes: readonly Change[] = []): string[] {
   if (changes.length === 0) return [];
   const side = (value: unknown) => (value === undefined ? '(not there)' : visibleJson(value, 0));
   const isBrief = changes.every(
@@ -56,7 +56,7 @@ function changed(title: string, origin: string, changes: readonly Change[] = [])
 }
 
 /** It comes last in a review, since the end is what a terminal leaves in view. */
-function whatChanges({ diff, observed }: ProposalView): string[] {
+export function whatChanges({ diff, observed }: Pick<ProposalView, 'diff' | 'observed'>): string[] {
   if (!diff) return [];
   const lines = describeComparison(compareValues(diff.before, diff.after));
   return [

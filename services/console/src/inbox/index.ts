@@ -6,6 +6,7 @@ import { fastifyCookie } from '@fastify/cookie';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import type { ConsoleContext } from '../context.ts';
 import { logVersion, untilChanged } from './changes.ts';
+import { EDIT_ROUTES } from './edit/routes.ts';
 import { sendFailedPage } from './failures.ts';
 import { fullPage } from './layout.ts';
 import type { PageMaker } from './page.ts';
@@ -63,6 +64,7 @@ const pageHandler =
 
 /** The inbox only renders. Every decision made in it goes through the same API as any other. */
 export async function startInbox(context: ConsoleContext, server: Server): Promise<RunningService> {
+  server.mount(context, EDIT_ROUTES);
   await server.app.register(async (app) => {
     await app.register(fastifyCookie);
     app.addHook('onRequest', (_, reply, done) => {

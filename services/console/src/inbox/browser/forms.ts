@@ -45,9 +45,7 @@ export const beforeSending = (prepare: Preparer): void => void preparers.push(pr
 /** Gives the form with this id its own way of being sent. */
 export const onSubmitOf = (formId: string, submit: Submitter): void => void submitters.set(formId, submit);
 
-function bodyOf(form: HTMLFormElement, added: Fields | undefined): string | object {
-  const [json] = all(HTMLTextAreaElement, '[data-json]', form);
-  if (json) return `{"${json.name}":${json.value}}`;
+function bodyOf(form: HTMLFormElement, added: Fields | undefined): object {
   const data = new FormData(form);
   const body: Record<string, unknown> = {};
   for (const control of controlsOf(form)) {

@@ -5,6 +5,7 @@ import { notice } from '../parts/blocks.ts';
 import { list } from '../parts/listing.ts';
 import { visible } from '../parts/text.ts';
 import { proposalLink } from './plan.ts';
+import { keptRequirementsNotice, shortfallWarnings } from './shortfalls.ts';
 import { isOpen } from './votes.ts';
 
 const MAX_TARGETS_LOOKED_UP = 10;
@@ -38,5 +39,12 @@ function editWarning({ facts: { revises }, details }: Proposal): Content {
 /** All that someone should know before they vote, whether they review the proposal alone or in a batch. */
 export async function warningsFor(visit: Visit, proposal: Proposal, stops: Stops): Promise<Content> {
   const unknown = await unknownWarning(visit, proposal);
-  return isOpen(visit, proposal) ? [stopWarning(stops, proposal), unknown, editWarning(proposal)] : unknown;
+  if (!isOpen(visit, proposal)) return unknown;
+  return [
+    shortfallWarnings(visit, proposal),
+    stopWarning(stops, proposal),
+    unknown,
+    editWarning(proposal),
+    keptRequirementsNotice(proposal),
+  ];
 }
