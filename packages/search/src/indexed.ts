@@ -27,18 +27,13 @@ const MAX_ARGUMENT_LENGTH = 100;
 const MAX_ARGUMENTS_LENGTH = 1000;
 const MAX_ARGUMENT_COUNT = 100;
 
-type Texts = readonly (string | null | undefined)[];
-
-const inForm = (form: (text: string) => string, texts: Texts) =>
-  texts.flatMap((text) => (text ? form(text) : []));
-
 export function publicWordsOf(proposal: Proposal): string {
   const { id, status, facts, code, votes } = proposal;
   const people = [...new Set([...votes.map(({ voter }) => voter.name), ...namesOfDeciders(proposal)])];
   return [
     searchable.id(id),
-    ...inForm(searchable.text, [facts.agent, facts.action, facts.undoes && 'undo', status, code, ...people]),
-    ...inForm(searchable.person, people),
+    searchable.text([facts.agent, facts.action, facts.undoes && 'undo', status, code, ...people].join(' ')),
+    ...people.map(searchable.person),
   ].join('\n');
 }
 
@@ -49,7 +44,7 @@ function valuesIn(args: Json): string {
     if (typeof value === 'string' || typeof value === 'number')
       values.push(String(value).slice(0, MAX_ARGUMENT_LENGTH));
     else if (typeof value === 'object' && value !== null && met.length < MAX_ARGUMENT_COUNT)
-      met.push(...(Object.values(value) as Json[]).slice(0, MAX_ARGUMENT_COUNT));
+      met.push(...Object.values<Json>(value).slice(0, MAX_ARGUMENT_COUNT));
   }
   return values.join(' ').slice(0, MAX_ARGUMENTS_LENGTH);
 }
@@ -66,16 +61,16 @@ function privateWordsOf({ facts, details, explanation }: Proposal): string | und
     agent.onBehalfOf?.slice(0, MAX_REFERENCE_LENGTH),
   ];
   return [
-    ...inForm(searchable.text, [...texts, ...targets, ...editors]),
-    ...inForm(searchable.target, targets),
-    ...inForm(searchable.person, editors),
+    searchable.text([...texts, ...targets, ...editors].join(' ')),
+    ...targets.map(searchable.target),
+    ...editors.map(searchable.person),
   ].join('\n');
 }
 
 export function privateTextsOf(proposal: Proposal): PrivateText[] {
   const { status, details } = proposal;
   if (!details) return [];
-  const textsOf = (kind: PrivateText['kind'], texts: Texts) =>
+  const textsOf = (kind: PrivateText['kind'], texts: readonly (string | null | undefined)[]) =>
     texts.flatMap((text) => (text ? [{ kind, text }] : []));
   const people = () => [
     ...textsOf('requester', [requesterOf(proposal)]),

@@ -9,36 +9,42 @@ export const MAX_SEARCH_LENGTH = 500;
 const IGNORED = /[\u0300-\u036f\p{Cf}]/gu;
 /** Symbols, and the scripts that put no spaces between words. Each such character is a word. */
 const UNSPACED = /[\p{So}\p{sc=Han}\p{sc=Hira}\p{sc=Kana}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}]/gu;
-const WORD = /[\p{L}\p{N}\p{M}\p{So}]+/gu;
+const BETWEEN_WORDS = /[^\p{L}\p{N}\p{M}\p{So}]+/gu;
 /** As in `INV1172` or `30eur`. A word that mixes them further is a hash or the like, and stays whole. */
-const LETTERS_AND_NUMBER = /^(\D+)(\d+)$|^(\d+)(\D+)$/;
+const FIRST_OF_TWO_WORDS = / (?:[^\d ]+(?=\d+ )|\d+(?=[^\d ]+ ))/g;
+const NOT_ASCII = /[^ -~]/;
 
-function wordsIn(text: string): string[] {
-  const plain = text.normalize('NFKD').replace(IGNORED, '').toLowerCase().replace(UNSPACED, ' $& ');
-  return (plain.match(WORD) ?? []).flatMap(
-    (word) => LETTERS_AND_NUMBER.exec(word)?.slice(1).filter(Boolean) ?? word,
-  );
-}
+/** Every write of a row runs this, and most text needs none of Unicode's slower rules. */
+const separated = (text: string) =>
+  NOT_ASCII.test(text)
+    ? text
+        .normalize('NFKD')
+        .replace(IGNORED, '')
+        .toLowerCase()
+        .replace(UNSPACED, ' $& ')
+        .replace(BETWEEN_WORDS, ' ')
+    : text.toLowerCase().replace(/[^a-z0-9]+/g, ' ');
 
-export const hasWords = (text: string): boolean => wordsIn(text).length > 0;
+/** The words of a text in lower case, with one space on both sides of each. */
+const spaced = (text: string): string => separated(` ${text} `).replace(FIRST_OF_TWO_WORDS, '$& ');
+
+export const hasWords = (text: string): boolean => spaced(text) !== ' ';
 
 const nameForm = (name: string) => name.toLowerCase().replace(/[^\p{L}\p{N}@.+'-]/gu, '_');
 
 /** Each form has its own separator, so that a piece of one is never found in another. */
 export const searchable = {
-  text: (text: string): string => ` ${wordsIn(text).join(' ')} `,
-  target: (target: string): string => `/${wordsIn(target).join('/')}/`,
+  text: spaced,
+  target: (target: string): string => spaced(target).replaceAll(' ', '/'),
   person: (name: string): string => `<${nameForm(name)}>`,
   id: (id: string): string => `#${id}#`,
 };
 
 /** A word is found by its beginning, and a number only whole: order 117 is not order 1172. */
 function phraseOf(text: string, separator: string): string[] {
-  const words = wordsIn(text);
-  const last = words.at(-1);
-  return last === undefined
-    ? []
-    : [separator + words.join(separator) + (/^\d+$/.test(last) ? separator : '')];
+  if (!hasWords(text)) return [];
+  const words = spaced(text);
+  return [(/ \d+ $/.test(words) ? words : words.trimEnd()).replaceAll(' ', separator)];
 }
 
 /** An id may come inside a link, and eight of its first characters are enough. */

@@ -13,7 +13,7 @@ test('a search for words reads a few thousand rows at a time, and finds each mat
   const wanted = Array.from({ length: 32 }, (_, index) => String(25_500 - index * 500));
 
   expect(await countProposals(ask, { text: 'wanted' })).toBe(32);
-  expect(questionCount).toBe(8);
+  expect(questionCount).toBe(16);
   expect(await countProposals(ask, { text: 'wanted', sinceMs: 1500, untilMs: 3000 })).toBe(22);
 
   const pages = [await queryProposals(ask, { text: 'wanted', limit: 13 })];

@@ -6,7 +6,7 @@ import type { Page, ProposalFilter, ProposalQuery } from '../port.ts';
 import { piecesToFind } from '../words.ts';
 import { countMatches, firstMatches, type Statements } from './proposal-query.ts';
 
-const ROWS_AT_ONCE = 5000;
+const ROWS_AT_ONCE = 2000;
 
 export type Ask = <Value>(question: (db: Statements) => Value) => Promise<Value>;
 
