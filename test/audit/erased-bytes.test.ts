@@ -45,10 +45,12 @@ test("no byte of a subject stays in another host's views, however their pages we
 
   for (let group = 0; group < GROUPS; group++) {
     const subject = subjectOf(group);
-    expect(holding(subject)).not.toEqual([]);
+    // The index also keeps the words of a text, and those of a target, with separators of its own.
+    const forms = ['-', ' ', '/'].map((separator) => subject.replaceAll('-', separator));
+    for (const form of forms) expect(holding(form), form).not.toEqual([]);
     await erase(log, { names: [subject] });
     await views.catchUp();
-    expect(holding(subject), subject).toEqual([]);
+    expect(forms.flatMap(holding), subject).toEqual([]);
     for (const filter of [{ text: subject }, { target: `**/${subject}/**` }])
       expect((await views.find({ ...filter, limit: 1 })).ids).toEqual([]);
   }

@@ -138,6 +138,23 @@ describeOnPostgres('the index in PostgreSQL', () => {
     expect(await postgres.queryNames(query)).toEqual(sqlite.queryNames(file));
   });
 
+  test('keeps no private text of a proposal that was erased', async () => {
+    const { server } = await openStore((await newLog()).url);
+    const query = (sql, values) => server.query(sql, values);
+    const write = (revision, written) => writeRows(query, [{ revision, operation: [written] }]);
+    const kept = async () => String(await query('SELECT p::text FROM countersign.search_proposals p'));
+    const review = {
+      ...{ args: { note: 'secret' }, targets: ['order/secret'], editors: ['secret'] },
+      agent: { owner: null, onBehalfOf: 'secret' },
+    };
+    const [sample] = fc.sample(proposal, { seed: 1, numRuns: 1 });
+    const waiting = { ...sample, id: 'a-1', status: 'pending', details: { action: 'secret', review } };
+    await write(1, waiting);
+    expect(await kept()).toContain('secret');
+    await write(2, { ...waiting, status: 'expired', details: undefined, erased: 'all' });
+    expect(await kept()).not.toContain('secret');
+  });
+
   test('is emptied when its words change form, so that it is filled again from the log', async () => {
     const { server } = await openStore((await newLog()).urlFor('owner'));
     await server.query(`
