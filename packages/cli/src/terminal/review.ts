@@ -41,17 +41,19 @@ export function untrusted(title: string, origin: string, value: unknown): string
 }
 
 /** A change between longer values is hard to find without a diff. */
-const MAX_BRIEF_LENGTH = 40;
+const MAX_BRIEF_LENGTH = 80;
 
 export function changed(title: string, origin: string, changes: readonly Change[] = []): string[] {
   if (changes.length === 0) return [];
   const side = (value: unknown) => (value === undefined ? '(not there)' : visibleJson(value, 0));
-  const isBrief = changes.every(
-    ({ before, after }) => Math.min(side(before).length, side(after).length) <= MAX_BRIEF_LENGTH,
-  );
-  const lines = isBrief
-    ? changes.map(({ path, before, after }) => visible(`${path}: ${side(before)} -> ${side(after)}`))
-    : describeComparison(compareChanges(changes));
+  const isBrief = ({ before, after }: Change) =>
+    Math.min(side(before).length, side(after).length) <= MAX_BRIEF_LENGTH;
+  const lines = [
+    ...changes
+      .filter(isBrief)
+      .map(({ path, before, after }) => visible(`${path}: ${side(before)} -> ${side(after)}`)),
+    ...describeComparison(compareChanges(changes.filter((change) => !isBrief(change)))),
+  ];
   return barred(title, origin, lines);
 }
 
