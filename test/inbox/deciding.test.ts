@@ -85,7 +85,8 @@ describe.skipIf(!CHROMIUM)(`the inbox ${NEEDS_CHROMIUM}`, () => {
     order.change({ note: 'Moved' });
     await press(page, 'Approve');
     await sees(page, 'What moved');
-    expect(await page.getByRole('row', { name: 'observed.order.note' }).innerText()).toMatch(/Old\s+Moved/);
+    const rows = page.locator('.hunk', { hasText: 'observed.order.note' }).locator('del, ins');
+    expect(await rows.allTextContents()).toEqual(['Old', 'Moved']);
     expect(order.effects()).toEqual([]);
   });
 

@@ -20,11 +20,8 @@ import { statusBadge, titleOf } from '../parts/status.ts';
 import { beginningOf, code, visible, wholeText } from '../parts/text.ts';
 import { reviewPath, withQuery } from '../paths.ts';
 import { decisionCard, mayReject, rejectForm } from './decision.ts';
-<<<<<<< Updated upstream
-import { findObstacleToVote } from './obstacle.ts';
-=======
 import { editor } from './edit.ts';
->>>>>>> Stashed changes
+import { findObstacleToVote } from './obstacle.ts';
 import { operatorCard } from './operator.ts';
 import { outcome } from './outcome.ts';
 import { aboutProposal, askedFor, DECISION_LINK, evidenceFor, matchesDigest, summaryLabel } from './plan.ts';
@@ -124,13 +121,8 @@ export const reviewPage: PageMaker = async (visit) => {
   return ok({
     title: proposal.facts.action ?? 'Proposal',
     content: markup`${live('title', title(proposal, undo))}<div class="review">
-<<<<<<< Updated upstream
-      <div class="plan">${live('outcome', [!isOpen(visit, proposal) && warnings, outcome(withEarlier)])}${live('plan', review && [askedFor(review), evidenceFor(review)])}${DECISION_LINK}</div>
-      <div class="aside" id="decision-cards" tabindex="-1">${live('operator', operatorCard(visit, proposal, undo))}${live('decision', decisionCard(visit, proposal, warnings, obstacle))}
-=======
       <div class="plan">${live('outcome', [!isOpen(visit, proposal) && warnings, outcome(withEarlier)])}${live('edit', editor(visit, proposal))}${live('plan', review && [askedFor(review), evidenceFor(review)])}${DECISION_LINK}</div>
-      <div class="aside" id="decision-cards" tabindex="-1">${live('operator', operatorCard(visit, proposal, undo))}${live('decision', decisionCard(visit, proposal, warnings))}
->>>>>>> Stashed changes
+      <div class="aside" id="decision-cards" tabindex="-1">${live('operator', operatorCard(visit, proposal, undo))}${live('decision', decisionCard(visit, proposal, warnings, obstacle))}
         ${live('about', review && [recoveryCard(proposal, undo), aboutProposal(proposal, review)])}</div>
       <div class="past">${live('past', [neighboursCard(proposal, [...recent.values()]), timeline(history, id)])}</div></div>`,
   });
