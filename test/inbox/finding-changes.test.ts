@@ -34,7 +34,7 @@ policy:
 `;
 
 const range = (count, item) => Array.from({ length: count }, (_, index) => item(index));
-const rows = (count, isChanged = (_) => false) =>
+const rows = (count, isChanged = () => false) =>
   range(count, (at) => `Item ${at + 1} of the price list costs ${isChanged(at) ? 60 : 50} cents\n`).join('');
 const order = (id, quantity = 1) => ({
   id: `A-${id}`,

@@ -106,9 +106,11 @@ export function compareText(before: string, after: string, effort: Effort): Bloc
   }
 
   function addGroup(group: readonly Stretch[]): void {
-    if (group.every((stretch) => typeof stretch === 'string')) return add('same', group);
-    add('removed', partsOf(group, 'before'));
-    add('added', partsOf(group, 'after'));
+    if (group.every((stretch) => typeof stretch === 'string')) add('same', group);
+    else {
+      add('removed', partsOf(group, 'before'));
+      add('added', partsOf(group, 'after'));
+    }
   }
 
   for (const stretch of withinPlaces(changedLines({ before, after }, effort), effort)) {
