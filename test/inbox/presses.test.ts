@@ -197,6 +197,18 @@ describe.skipIf(!CHROMIUM)(`presses in the inbox ${NEEDS_CHROMIUM}`, () => {
     await unsent(page).toContain('“Approve” may or may not have been recorded. No answer came.');
   });
 
+  test('a batch sends nothing more after a lost answer, and every page says which votes are in doubt', async () => {
+    const [lost, held] = [await refund('doubt-1'), await refund('doubt-2')];
+    const page = await openOwn('reviewer', batchOf(lost, held));
+    await page.route(`**/${lost.id}/approve`, (route) => route.abort());
+    await press(page, 'Approve 2 proposals');
+    await sees(page, 'Recorded at least 0 of 2 votes.');
+    await page.goto(`${shop.system.url}/inbox/stops`);
+    await unsent(page).toMatch(/“Approve” may or may not have been recorded.*\s+.*doubt-1/);
+    await unsent(page).toMatch(/“Approve” was not recorded.*\s+.*doubt-2/);
+    expect(await shop.bot.read(held)).toMatchObject({ status: 'pending' });
+  });
+
   test('a press that hangs does not hold up a stop, and leaving the page does not hide it', async () => {
     const page = await openOwn('oncall', reviewOf(await unknownWrite()));
     await page.route('**/resolve', () => undefined);

@@ -1,5 +1,5 @@
 import type { Failure } from './api.ts';
-import { all, apiForms, decisionOf, element, UPDATED } from './dom.ts';
+import { all, apiForms, decisionOf, element, quoted, UPDATED } from './dom.ts';
 import { forget, subjectOf } from './drafts.ts';
 import { verdictOn } from './form-errors.ts';
 import { press, sendAll } from './forms.ts';
@@ -26,17 +26,13 @@ function showBar(): void {
 }
 
 function reasonFor(form: HTMLFormElement, failure: Failure): HTMLElement {
-  const link = element(
-    'a',
-    { href: `#${form.closest('article')?.id ?? ''}` },
-    element('bdi', {}, subjectOf(form)),
-  );
+  const link = element('a', { href: `#${form.closest('article')?.id ?? ''}` }, quoted(subjectOf(form)));
   return element('li', {}, link, `: your vote ${verdictOn(failure)}. ${failure.message}`);
 }
 
-function showResult(sentCount: number, reasons: readonly HTMLElement[]): void {
+function showResult(sentCount: number, reasons: readonly HTMLElement[], isInDoubt: boolean): void {
   const [result] = all(HTMLElement, '#batch-result');
-  const headline = `Recorded ${sentCount - reasons.length} of ${counted(sentCount, 'vote')}.`;
+  const headline = `Recorded ${isInDoubt ? 'at least ' : ''}${sentCount - reasons.length} of ${counted(sentCount, 'vote')}.`;
   result?.replaceChildren(
     element(
       'div',
@@ -62,7 +58,8 @@ async function approveAll(): Promise<void> {
       if (answer.failure.kind === 'refused') forget(form);
       return reasonFor(form, answer.failure);
     });
-    showResult(forms.length, reasons);
+    const isInDoubt = answers.some((answer) => !answer.ok && answer.failure.kind === 'unanswered');
+    showResult(forms.length, reasons, isInDoubt);
     return reasons.length === 0;
   });
 }
@@ -84,10 +81,11 @@ function drop(button: HTMLElement, id: string): void {
 
 export function startBatch(): void {
   if (!document.getElementById('approve-all')) return;
-  document.addEventListener('click', ({ target }) => {
+  document.addEventListener('click', ({ target, detail }) => {
     if (!(target instanceof HTMLElement)) return;
     if (target.id === 'approve-all') void approveAll();
-    if (target.dataset.drop) drop(target, target.dataset.drop);
+    // The second half of a double click would land on the next item's button.
+    if (target.dataset.drop && detail < 2) drop(target, target.dataset.drop);
   });
   document.addEventListener(UPDATED, showBar);
   showBar();

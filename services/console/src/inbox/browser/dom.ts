@@ -24,6 +24,9 @@ export function element<Tag extends keyof HTMLElementTagNameMap>(
   return made;
 }
 
+/** For words that may be an agent's, so that they cannot pass for part of our sentence. */
+export const quoted = (text: string): HTMLElement => element('q', {}, element('bdi', {}, text));
+
 export function linkButton(label: string, onPress: () => void): HTMLButtonElement {
   const button = element('button', { type: 'button', className: 'link' }, label);
   button.addEventListener('click', onPress);

@@ -1,4 +1,4 @@
-import { all, element, linkButton } from './dom.ts';
+import { all, element, linkButton, quoted } from './dom.ts';
 import type { Draft } from './draft-store.ts';
 import { verdictOn } from './form-errors.ts';
 
@@ -19,7 +19,7 @@ function headlineOf({ button, failure }: Draft): (Node | string)[] {
 }
 
 function subjectLink({ draft: { page, subject } }: Unsent): HTMLElement {
-  return element('li', {}, element('a', { href: page }, element('bdi', {}, subject)));
+  return element('li', {}, element('a', { href: page }, quoted(subject)));
 }
 
 function typedText({ entries }: Draft): HTMLElement[] {
@@ -30,7 +30,7 @@ function typedText({ entries }: Draft): HTMLElement[] {
 
 function noticeOf(group: readonly [Unsent, ...Unsent[]]): HTMLElement {
   const [{ draft, reopen }] = group;
-  const isAboutThisPage = group.length === 1 && draft.subject === document.querySelector('h1')?.textContent;
+  const isAboutThisPage = group.every((one) => one.draft.page === location.pathname);
   return element(
     'div',
     { className: `notice ${draft.failure ? 'bad' : 'warning'}`, role: 'alert' },

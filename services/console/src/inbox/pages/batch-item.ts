@@ -16,6 +16,9 @@ import { recoveryCard } from '../review/recovery.ts';
 import { isOpen, votesNeeded, whyAsked } from '../review/votes.ts';
 import { warningsFor } from '../review/warnings.ts';
 
+/** The batch's own button sends the form. This one names the press, should a notice have to tell of it. */
+const VOTE_BUTTON = markup`<button hidden>Approve</button>`;
+
 export interface BatchItem {
   /** Whether the batch's button would vote for it. */
   readonly awaitsVote: boolean;
@@ -35,7 +38,7 @@ function state(visit: Visit, proposal: Proposal, obstacle: string | undefined): 
   const { id, status, expiresAtMs = 0 } = proposal;
   const standing = standingOf(visit, proposal, obstacle === undefined);
   return markup`<div class="batch-state" data-status="${status}" data-standing="${standing}">${statusBadge(proposal)} ${votesNeeded(visit, proposal)}
-    ${obstacle ? obstacleNote(proposal, status === 'pending' && obstacle) : [time(expiresAtMs, 'left'), voteForm(visit, proposal, `approve-${id}`)]}</div>`;
+    ${obstacle ? obstacleNote(proposal, status === 'pending' && obstacle) : [time(expiresAtMs, 'left'), voteForm(visit, proposal, `approve-${id}`, VOTE_BUTTON)]}</div>`;
 }
 
 export async function batchItem(
