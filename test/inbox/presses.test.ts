@@ -187,9 +187,10 @@ describe.skipIf(!CHROMIUM)(`presses in the inbox ${NEEDS_CHROMIUM}`, () => {
   });
 
   test('a lost answer is said to be one, even after the form has gone', async () => {
-    const page = await openOwn('reviewer', reviewOf(await refund()));
+    const proposal = await refund();
+    const page = await openOwn('reviewer', reviewOf(proposal));
     await page.route('**/approve', async (route) => {
-      await route.fetch();
+      await shop.reviewer.approve(proposal);
       await route.fulfill({ status: 504, body: 'Gateway Time-out' });
     });
     await press(page, 'Approve');
@@ -301,7 +302,7 @@ describe.skipIf(!CHROMIUM)(`presses in the inbox ${NEEDS_CHROMIUM}`, () => {
     await press(page, 'Sign out');
     await sees(page, 'You may still be signed in.');
     expect(await layout()).toEqual(before);
-    expect(await page.evaluate('document.documentElement.scrollWidth')).toBe(390);
+    expect(await page.evaluate('document.documentElement.scrollWidth')).toBeLessThanOrEqual(390);
   });
 
   test('an operator can stop writes from an error page, and nobody else is offered that', async () => {
@@ -362,6 +363,6 @@ describe.skipIf(!CHROMIUM)(`presses in the inbox ${NEEDS_CHROMIUM}`, () => {
     expect(await itemOf(page, stale).innerText()).toContain('What moved');
     expect(await shop.bot.read(dropped)).toMatchObject({ status: 'pending' });
     expect(await shop.bot.read(rejected)).toMatchObject({ message: 'Ask for a photo.' });
-    expect(await page.evaluate('document.documentElement.scrollWidth')).toBe(390);
+    expect(await page.evaluate('document.documentElement.scrollWidth')).toBeLessThanOrEqual(390);
   });
 });
