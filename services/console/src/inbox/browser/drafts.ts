@@ -10,6 +10,12 @@ const MAX_SUBJECT_LENGTH = 120;
 /** The forms that have been given their draft, or had none. */
 const restored = new WeakSet<HTMLFormElement>();
 
+/** The label of the button that last sent each form. */
+const lastButtons = new WeakMap<HTMLFormElement, string>();
+
+const buttonOf = (form: HTMLFormElement) =>
+  (lastButtons.get(form) ?? form.querySelector('button:not([type])')?.textContent ?? '').trim();
+
 const isInClosedDialog = (form: HTMLFormElement) => form.closest('dialog:not([open])') !== null;
 
 /** A refusal was read beside its form. The person may not know of any other failure, so every page tells of it. */
@@ -31,7 +37,7 @@ export function keep(form: HTMLFormElement, failure: Failure | undefined): void 
     person,
     page: location.pathname + location.search,
     subject: subjectOf(form),
-    button: form.querySelector('button:not([type="button"])')?.textContent.trim() ?? '',
+    button: buttonOf(form),
     entries: entriesOf(form),
     failure,
     savedAtMs: Date.now(),
@@ -77,7 +83,10 @@ function showDrafts(): void {
     const form = forms.get(key);
     const isHere = draft.page.split('?')[0] === location.pathname;
     if ((form && !isInClosedDialog(form)) || !(isHere || isLasting(draft))) return [];
-    const dismiss = () => (forgetDraft(key), showDrafts());
+    const dismiss = () => {
+      forgetDraft(key);
+      showDrafts();
+    };
     return [{ draft, dismiss, reopen: form && (() => reopen(form, draft)) }];
   });
   showNotices(unsent);
@@ -86,6 +95,10 @@ function showDrafts(): void {
 function formOf({ target }: Event): HTMLFormElement | undefined {
   const form = target instanceof Element && (target.closest('form') ?? target.querySelector('form'));
   return form && form.dataset.api !== undefined ? form : undefined;
+}
+
+function onSubmit({ target, submitter }: SubmitEvent): void {
+  if (submitter) lastButtons.set(target as HTMLFormElement, submitter.textContent);
 }
 
 function onInput(event: Event): void {
@@ -106,7 +119,11 @@ function onDiscard(event: Event): void {
 
 export function startDrafts(): void {
   startDraftStore();
-  if (!pageState().person) return showSignInNotice([...allDrafts().values()]);
+  if (!pageState().person) {
+    showSignInNotice([...allDrafts().values()]);
+    return;
+  }
+  document.addEventListener('submit', onSubmit, { capture: true });
   document.addEventListener('input', onInput);
   document.addEventListener('reset', onDiscard);
   document.addEventListener('close', onDiscard, { capture: true });

@@ -29,7 +29,9 @@ function isChanged(control: Control): boolean {
     return control.selectedIndex > -1 && control.selectedIndex !== Math.max(0, initial);
   }
   if (isTickable(control)) return control.checked !== control.defaultChecked;
-  return control.value !== control.defaultValue.replace(/\r\n?/g, '\n');
+  // The browser rewrites line breaks in a text area, and drops them from any other field.
+  const lineBreak = control instanceof HTMLTextAreaElement ? '\n' : '';
+  return control.value !== control.defaultValue.replace(/\r\n?|\n/g, lineBreak);
 }
 
 export const isTypedIn = (form: HTMLFormElement): boolean => controlsOf(form).some(isChanged);

@@ -11,7 +11,7 @@ type Fields = Readonly<Record<string, unknown>>;
 
 /** Fields to add to the bodies of some of the forms, or why none of the forms may be sent. */
 export type Preparation =
-  { readonly add: ReadonlyMap<HTMLFormElement, Fields> } | { readonly abort: string } | undefined;
+  { readonly add: ReadonlyMap<HTMLFormElement, Fields> } | { readonly abort: string | Failure } | undefined;
 
 type Preparer = (forms: readonly HTMLFormElement[]) => Preparation | Promise<Preparation>;
 
@@ -100,6 +100,12 @@ async function prepareAll(forms: readonly HTMLFormElement[]): Promise<NonNullabl
   return { add };
 }
 
+/** If a request that prepared the press went unanswered, the press itself was still never sent. */
+function failureOfAbort(cause: string | Failure): Failure {
+  if (typeof cause === 'string') return { kind: 'refused', message: cause };
+  return cause.kind === 'unanswered' ? { ...cause, kind: 'unsent' } : cause;
+}
+
 /** Each form is a request of its own, so one that is refused leaves the others standing. */
 export async function sendAll(forms: readonly HTMLFormElement[]): Promise<Answer<{ id?: string }>[]> {
   for (const form of forms) ifLeft.set(form, LEFT_UNSENT);
@@ -107,8 +113,7 @@ export async function sendAll(forms: readonly HTMLFormElement[]): Promise<Answer
     reportError(error);
     return { abort: 'This page failed before it could send it. Reload the page, and try again.' };
   });
-  if ('abort' in prepared)
-    return forms.map((form) => fail(form, { kind: 'refused', message: prepared.abort }));
+  if ('abort' in prepared) return forms.map((form) => fail(form, failureOfAbort(prepared.abort)));
   const answers: Answer<{ id?: string }>[] = [];
   for (const form of forms) {
     const { api: path = '', method } = form.dataset;

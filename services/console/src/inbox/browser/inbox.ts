@@ -20,9 +20,10 @@ window.addEventListener('hashchange', takeLinkSecret);
 
 startStopDialog();
 startForms();
-startPasskeys();
 startApproveGuard();
 startMovedApproveGuard();
+// After the guards, so that nobody signs a vote that is then not sent.
+startPasskeys();
 startEditing();
 startSelection();
 startBatch();

@@ -35,7 +35,10 @@ const note = element(
   'span',
   { className: 'quiet links' },
   elsewhere,
-  linkButton('Clear the selection', () => (saveTicks([]), showSelection())),
+  linkButton('Clear the selection', () => {
+    saveTicks([]);
+    showSelection();
+  }),
 );
 
 function showSelection(): void {
