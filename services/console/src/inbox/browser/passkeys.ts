@@ -3,16 +3,23 @@ import type {
   PublicKeyCredentialCreationOptionsJSON as EnrolOptions,
   PublicKeyCredentialRequestOptionsJSON as SignOptions,
 } from '@simplewebauthn/browser';
-import { callApi } from './api.ts';
+import { callApi, type Failure } from './api.ts';
 import { beforeSending, type Preparation } from './forms.ts';
 
 /** Its message is for the person. */
-class NotDone extends Error {}
+class NotDone extends Error {
+  constructor(
+    message: string,
+    readonly failure?: Failure,
+  ) {
+    super(message);
+  }
+}
 
 async function ask<Reply>(path: string, body: object): Promise<Reply> {
   if (!browserSupportsWebAuthn()) throw new NotDone('This browser cannot use passkeys at this address.');
   const answer = await callApi<Reply>({ path, body });
-  if (!answer.ok) throw new NotDone(answer.failure.message);
+  if (!answer.ok) throw new NotDone(answer.failure.message, answer.failure);
   return answer.reply;
 }
 
@@ -49,8 +56,8 @@ async function signVotes(forms: readonly HTMLFormElement[]): Promise<object> {
   return { proof: { digests, ...(await signWith(options)) } };
 }
 
-function explain(error: unknown): string {
-  if (error instanceof NotDone) return error.message;
+function explain(error: unknown): string | Failure {
+  if (error instanceof NotDone) return error.failure ?? error.message;
   if (error instanceof Error && error.name === 'InvalidStateError')
     return 'This device holds a passkey of yours already. Sign in with that one.';
   // Browsers do not say whether the person cancelled, failed their check or has no such passkey.
