@@ -90,7 +90,8 @@ describe.skipIf(!CHROMIUM)(`the queue, History and the overview ${NEEDS_CHROMIUM
       await queueOf('reviewer', 7001, '&show=all');
       expect(await rowOf(page, proposal)).toContain(`${needed} Your vote would not count towards that.`);
       expect(await rowOf(await queueOf('lead', 7001), proposal)).toContain(needed);
-      expect(await (await open('lead', reviewOf(proposal))).locator('.needed').innerText()).toBe(needed);
+      for (const path of [reviewOf(proposal), `/inbox/batch?id=${proposal.id}`])
+        expect(await (await open('lead', path)).locator('.needed').first().innerText(), path).toBe(needed);
     });
 
     test('counts no revoked vote, and asks its voter again', async () => {
