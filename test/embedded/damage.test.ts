@@ -60,7 +60,7 @@ test('a deleted operation holds only its target, and its key is never new, on th
   });
   expect(await setNote(bot, paid, 'note', { key: 'ticket' })).toMatchObject(UNTRUSTED);
   expect(await write()).toMatchObject({ status: 'executed' });
-  expect(await write(paid)).toMatchObject({ code: 'target_unresolved' });
+  expect(await business.setNote(business.bot, paid, 'note')).toMatchObject({ code: 'target_unresolved' });
   expect((await scrape(system.url, oncall.token)).sum('damaged_streams')).toBe(1);
   expect(system.logs().match(new RegExp(`"level":50.*${streamOf(lost)}`, 'g'))).toHaveLength(1);
 
@@ -170,7 +170,7 @@ test('a write with an unknown outcome still holds its target once the damaged ho
   const hold = streamLike('target-%');
   remove(hold);
   await setAside(hold);
-  expect(await write(paid)).toMatchObject({ code: 'target_unresolved' });
+  expect(await business.setNote(business.bot, paid, 'note')).toMatchObject({ code: 'target_unresolved' });
   await oncall.resolve(unknown, 'none');
   expect(await write(paid)).toMatchObject({ status: 'executed' });
 });

@@ -6,6 +6,7 @@ function incidentWith(text) {
   const effect = {
     ...{ proposalId: 'a-1', status: 'unknown', startedAt: 'then', agent: 'bot', action: 'refund' },
     ...{ targets: [text], reference: text, summary: text, instructions: text, owner: 'oncall' },
+    ...{ approvedBy: [text], allowedBy: [], resolvedBy: text },
     ...{ erased: false, undo: 'none', undoId: null, undoes: null },
   };
   return {
