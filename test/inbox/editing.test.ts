@@ -133,6 +133,7 @@ describe.skipIf(!CHROMIUM)(`editing in the inbox ${NEEDS_CHROMIUM}`, () => {
     const proposal = await shop.bot.propose('set_note', args);
     const page = await editing('lead', proposal);
     expect(await page.locator('#approve').isEnabled()).toBe(true);
+    expect(await field(page, 'footer').inputValue()).toBe('a⟦U+000D⟧b⟦U+200B⟧⟦U+202E⟧\n');
     const note = await field(page, 'note').inputValue();
     await field(page, 'note').fill(`${note.replace('lost', 'found')}Sorry.\n`);
     await field(page, 'weight').pressSequentially('1.5');

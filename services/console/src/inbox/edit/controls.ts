@@ -1,4 +1,4 @@
-import { HIDDEN_CHARACTER, visibleJson, type Json, type JsonObject } from '@countersign/core';
+import { visibleJson, type Json, type JsonObject } from '@countersign/core';
 import { markup, type Content } from '../markup.ts';
 import {
   OTHERS_CONTROL,
@@ -8,6 +8,7 @@ import {
   type Field,
   type Presence,
 } from './fields.ts';
+import { needsSpellingOut } from './typed-text.ts';
 
 const MAX_ROWS = 20;
 
@@ -25,11 +26,9 @@ const KINDS: Readonly<Record<Field['kind'], string>> = {
   json: 'As JSON.',
 };
 
-const holdsHidden = (text: string) => text.replace(/\r?\n|\t/g, '').search(HIDDEN_CHARACTER) >= 0;
-
 function hintOf({ kind, value }: Field): string {
-  return kind === 'text' && typeof value === 'string' && holdsHidden(value)
-    ? 'This text holds hidden characters, which stay unless you delete them.'
+  return kind === 'text' && typeof value === 'string' && needsSpellingOut(value)
+    ? 'A mark such as ⟦U+200B⟧ stands for a hidden character. Delete the whole mark to remove it.'
     : KINDS[kind];
 }
 
@@ -38,7 +37,7 @@ const option = (value: string, label: string, isSelected: boolean) =>
 
 function labelOf(choice: Json): string {
   if (choice === null) return PRESENCES.null;
-  return typeof choice === 'string' && /^\S+( \S+)*$/.test(choice) && !holdsHidden(choice)
+  return typeof choice === 'string' && /^\S+( \S+)*$/.test(choice) && !needsSpellingOut(choice)
     ? choice
     : visibleJson(choice, 0);
 }

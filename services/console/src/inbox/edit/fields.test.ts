@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { editedArguments, fieldsOf } from './fields.ts';
+import { editedArguments, fieldsOf, textOf } from './fields.ts';
 
 const optional = (name, types, choices = []) => ({ name, isRequired: false, allowed: { types, choices } });
 const required = (name, types) => ({ ...optional(name, types), isRequired: true });
@@ -77,10 +77,19 @@ test.each([
 
 test.each([
   ['a\r\nb\r\nc', 'a\nB\nnew\nc', 'a\r\nB\r\nnew\r\nc'],
-  ['a\r\nb\nc\rd\n', 'a\nB\nc\nd\n', 'a\r\nB\nc\rd\n'],
+  ['a\r\nb\nc\rd\n', 'a\nB\nc⟦U+000D⟧d\n', 'a\r\nB\nc\rd\n'],
   ['x\r\n\n\r\ny\n', 'X\n\ny\n', 'X\n\r\ny\n'],
-  ['a\0\nb', 'a\uFFFD\nc', 'a\0\nc'],
+  ['a\0\r\nb\u200b', 'A⟦U+0000⟧\nb', 'A\0\r\nb'],
   ['a\r\n', '', ''],
 ])('the untouched lines of %j keep their endings when %j is typed', (text, typed, wanted) => {
   expect(editedArguments(schema, { ...args, text }, { 'value:text': typed }).value.text).toBe(wanted);
+});
+
+test('hidden characters are spelt out in a text area, and come back as they were', () => {
+  const text = 'a\u202e\u{e0041}\tb ⟦U+0041⟧ ⟦U+FFFFFF⟧ ⟦x⟧\n';
+  const shown = textOf(fieldsOf(schema, { ...args, text })[1]);
+  expect(shown).toBe('a⟦U+202E⟧⟦U+E0041⟧\tb ⟦U+27E6⟧U+0041⟧ ⟦U+27E6⟧U+FFFFFF⟧ ⟦x⟧\n');
+  expect(editedArguments(schema, { ...args, text }, { 'value:text': `!${shown}` }).value.text).toBe(
+    `!${text}`,
+  );
 });

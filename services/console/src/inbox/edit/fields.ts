@@ -12,7 +12,7 @@ import {
 } from '@countersign/core';
 import type { Json, JsonObject, Result } from '@countersign/core';
 import type { FieldFault } from '@countersign/http';
-import { asInTextArea, withOriginalLines } from './typed-text.ts';
+import { asInTextArea, textFromTextArea } from './typed-text.ts';
 
 type Schema = Pick<Action['argumentSchema'], 'declared' | 'names'>;
 
@@ -108,7 +108,7 @@ function readField(field: Field, typed: Typed): Result<Json | undefined, string>
   // The control for presence is as it was. The page moves it to "given" on typing, so someone has moved it back.
   if (presence === undefined && presences[0] !== 'given') return ok(value);
   const given = text ?? textOf(field);
-  if (kind === 'text') return ok(withOriginalLines(given, typeof value === 'string' ? value : ''));
+  if (kind === 'text') return ok(textFromTextArea(given, typeof value === 'string' ? value : ''));
   return kind === 'json' ? readJson(given) : readNumber(given.trim(), kind === 'integer');
 }
 
