@@ -1,9 +1,12 @@
 import { describe } from 'vitest';
 import { EVENT_STORE_NAME } from '../eventstoredb/index.ts';
+import { CHROMIUM, NEEDS_CHROMIUM } from '../inbox/browser.ts';
 import { useBusiness } from '../support/business.ts';
 import { chooseCluster } from '../support/topology.ts';
 import { describeOnKafka } from './harness.ts';
+import { inboxSuite } from './inbox.suite.ts';
 import { editForIntake, intakeSuite } from './intake.suite.ts';
+import { useNginx } from './nginx.ts';
 import { proxySuite } from './proxy.suite.ts';
 import { sealedSuite } from './sealed.suite.ts';
 import { trustSuite } from './trust.suite.ts';
@@ -17,6 +20,10 @@ describeOnKafka(`separate services on ${EVENT_STORE_NAME}`, [], () => {
     intakeSuite(business),
   );
   describeOnKafka('sealed requests', ['kcat', 'openssl', 'python3'], () => sealedSuite(business));
-  describeOnKafka('the reverse proxy of the Compose file', ['nginx', 'openssl'], () => proxySuite(business));
+  describeOnKafka('the reverse proxy of the Compose file', ['nginx', 'openssl'], () => {
+    const proxy = useNginx(business);
+    proxySuite(business, proxy);
+    describe.skipIf(!CHROMIUM)(`the inbox ${NEEDS_CHROMIUM}`, () => inboxSuite(business, proxy));
+  });
   describe('what each service trusts', () => trustSuite(business));
 });

@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { CHROMIUM, NEEDS_CHROMIUM, press, reviewOf, sees, useBrowser } from '../inbox/browser.ts';
+import { CHROMIUM, NEEDS_CHROMIUM, press, reviewOf, useBrowser } from '../inbox/browser.ts';
+import { edit } from '../inbox/steps.ts';
 import { useBusiness } from '../support/business.ts';
 
 describe.skipIf(!CHROMIUM)(`the inbox across instances ${NEEDS_CHROMIUM}`, () => {
@@ -16,11 +17,7 @@ describe.skipIf(!CHROMIUM)(`the inbox across instances ${NEEDS_CHROMIUM}`, () =>
     const [[agent], order] = [await shop.system.as('second-bot'), shop.order()];
     const proposal = await shop.setNote(agent, order, 'a draft');
     const page = await open('lead', reviewOf(proposal));
-    await page.getByText('Edit…').click();
-    await page.getByLabel('note', { exact: true }).fill('final');
-    await press(page, 'Check edit');
-    await press(page, 'Replace the proposal');
-    await sees(page, 'What was edited');
+    await edit(page, 'note', 'final');
     await page.goto(shop.system.topology.urls()[1] + new URL(page.url()).pathname);
     await press(page, 'Approve');
     expect(await agent.outcome(proposal)).toMatchObject({ outcome: 'done' });
