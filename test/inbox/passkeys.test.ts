@@ -153,6 +153,11 @@ describe.skipIf(!CHROMIUM)(`passkeys ${NEEDS_CHROMIUM}`, () => {
 
   test('revoking a passkey discards its votes, ends its sessions, and lets nobody in with it', async () => {
     const [phone, proposal] = [await enrolled('traveller'), await refund(4500)];
+    await phone.visit(reviewOf(proposal));
+    await sees(
+      phone.page,
+      '1 vote from the role finance by passkey and 2 votes from the role finance. One vote',
+    );
     await signedVote(proposal, phone);
     expect((await shop.system.local('token', 'list')).stdout).toMatch(
       new RegExp(`${phone.link.id} +traveller +passkey .* active`),

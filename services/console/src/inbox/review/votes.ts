@@ -42,7 +42,8 @@ export function reasonNotToApprove(visit: Visit, proposal: Proposal): string | u
 function describeMissing({ requirement, countedVotes, missingVotes }: VoteTally): string {
   if (requirement.byRequester) return `the vote of ${describeRequirement(requirement)}`;
   const votes = counted(missingVotes, countedVotes > 0 ? 'more vote' : 'vote');
-  return requirement.role === null ? votes : `${votes} from the role ${requirement.role}`;
+  const from = requirement.role === null ? '' : ` from the role ${requirement.role}`;
+  return `${votes}${from}${requirement.proof ? ' by passkey' : ''}`;
 }
 
 /** One sentence on what an open proposal still waits for, the same in the queue, a batch and a review. */
@@ -53,8 +54,9 @@ export function votesNeeded(visit: Visit, proposal: Proposal): Content {
     needed.length === 0
       ? 'Has the votes that it needs. Approve it once more to release it.'
       : `Needs ${LIST.format(needed.map(describeMissing))}.`;
+  const mayOverlap = needed.length > 1 && needed.some(({ requirement }) => requirement.proof);
   const isSpare = !needsVisitor(visit, proposal) && !reasonNotToApprove(visit, proposal);
-  return markup`<span class="needed">${sentence}${isSpare && ' Your vote would not count towards that.'}</span>`;
+  return markup`<span class="needed">${sentence}${mayOverlap && ' One vote can count for more than one of these.'}${isSpare && ' Your vote would not count towards that.'}</span>`;
 }
 
 export function whyAsked(visit: Visit, proposal: Proposal, voters: readonly Voter[]): Content {
