@@ -8,7 +8,7 @@ describe.skipIf(!CHROMIUM)(`a customer's page ${NEEDS_CHROMIUM}`, () => {
   const { business, receiver, newTask, askForLink, sentLink } = useCustomers(({ notifications }) => {
     notifications.plain = webhook('plain', { requesters: true });
   });
-  const { stranger } = useBrowser(() => business.system);
+  const { open, stranger } = useBrowser(() => business.system);
   const { order, refund, setNote } = business;
   const onPhone = () => stranger({ viewport: { width: 390, height: 700 } });
 
@@ -100,6 +100,27 @@ describe.skipIf(!CHROMIUM)(`a customer's page ${NEEDS_CHROMIUM}`, () => {
     await sees(page, 'The request has been carried out.');
     expect(await page.locator('body').innerText()).not.toMatch(/could not tell|cannot be reached/);
     expect(await answersTo(proposal)).toEqual(['VoteCast']);
+  });
+
+  test('a press that is refused while another write to the target is in doubt is said not to be recorded', async () => {
+    const [{ agent }, paid, page] = [await newTask(), order(), await onPhone()];
+    const [first, second] = [await setNote(agent, paid, 'First.'), await setNote(agent, paid, 'Second.')];
+    await openSent(page, second);
+    paid.onWrite((proceed) => void proceed());
+    await business.system.withToken(agent.minted.requesterToken).vote(first);
+    await business.reviewer.until(first, 'unknown');
+    await press(page, 'Confirm');
+    await sees(page, 'Your answer was not recorded, because this request cannot go ahead just now.');
+    expect(await answersTo(second)).toEqual([]);
+  });
+
+  test('History names a customer who answered, and finds only what they answered', async () => {
+    const { agent } = await newTask({ onBehalfOf: 'zofia' });
+    const [answered] = [await setNote(agent, order(), 'Yes.'), await setNote(agent, order(), 'Unanswered.')];
+    await business.system.withToken(agent.minted.requesterToken).approve(answered);
+    const page = await open('oncall', '/inbox/history?person=zofia');
+    await sees(page, 'Approved by the customer zofia.');
+    await sees(page, '1 proposal, newest first');
   });
 
   test("an agent's text stays text, however long, and Decline stays within reach", async () => {

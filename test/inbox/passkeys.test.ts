@@ -91,7 +91,6 @@ describe.skipIf(!CHROMIUM)(`passkeys ${NEEDS_CHROMIUM}`, () => {
   test('a link makes one passkey, and none without its secret', async () => {
     const { page } = await newPhone();
     await page.goto(reviewer.link.url);
-    await press(page, 'Make a passkey');
     await sees(page, 'A passkey has been made with this link already');
     expect(await seriousFaults(page)).toEqual([]);
     await page.goto((await invite('lead')).url.slice(0, -1));
@@ -126,7 +125,7 @@ describe.skipIf(!CHROMIUM)(`passkeys ${NEEDS_CHROMIUM}`, () => {
     const touches = async () => (await device('getCredentials')).credentials[0].signCount;
     const before = await touches();
     await visit(`/inbox/batch?${batch.map(({ id }) => `id=${id}`).join('&')}`);
-    await page.locator('#approve-all').click();
+    await press(page, 'Approve 3 proposals with passkey');
     const signed = [];
     for (const proposal of batch) {
       await shop.bot.until(proposal, 'executed');
@@ -153,11 +152,8 @@ describe.skipIf(!CHROMIUM)(`passkeys ${NEEDS_CHROMIUM}`, () => {
 
   test('revoking a passkey discards its votes, ends its sessions, and lets nobody in with it', async () => {
     const [phone, proposal] = [await enrolled('traveller'), await refund(4500)];
-    await phone.visit(reviewOf(proposal));
-    await sees(
-      phone.page,
-      '1 vote from the role finance by passkey and 2 votes from the role finance. One vote',
-    );
+    await phone.visit('/inbox');
+    await sees(phone.page, 'One vote can count for more than one of these.');
     await signedVote(proposal, phone);
     expect((await shop.system.local('token', 'list')).stdout).toMatch(
       new RegExp(`${phone.link.id} +traveller +passkey .* active`),
@@ -167,6 +163,8 @@ describe.skipIf(!CHROMIUM)(`passkeys ${NEEDS_CHROMIUM}`, () => {
     await reviewer.page.locator('#approve').click();
     await expect.poll(async () => (await shop.lead.read(proposal)).votes).toHaveLength(2);
     expect(await shop.lead.read(proposal)).toMatchObject({ status: 'pending' });
+    await reviewer.visit(`/inbox/history?text=${proposal.id}`);
+    await sees(reviewer.page, 'reviewer voted for it. The vote of traveller no longer counts.');
     await phone.visit('/inbox');
     await press(phone.page, 'Sign in with a passkey');
     await sees(phone.page, 'It may have been revoked');

@@ -294,6 +294,17 @@ describe.skipIf(!CHROMIUM)(`presses in the inbox ${NEEDS_CHROMIUM}`, () => {
     await expect.poll(() => page.locator('.rows > li').count()).toBe(2);
   });
 
+  test('a page that waits for a live update does not make a reload wait with it', async () => {
+    // Routing turns the browser's cache off, so this takes a page that was never routed.
+    const page = await signedIn('reviewer');
+    const held = page.waitForRequest((request) => 'x-after-version' in request.headers());
+    await page.goto(`${shop.system.url}/inbox/overview`);
+    await held;
+    const other = await page.context().newPage();
+    // Chromium would wait 20 seconds for its cache.
+    expect((await other.goto(page.url(), { timeout: 15_000 })).status()).toBe(200);
+  });
+
   test('a failed sign-out says so, and leaves the header of a phone as it was', async () => {
     const page = await openOwn('oncall', '/inbox', PHONE);
     const layout = () => Promise.all(['.top', '#open-stop'].map((part) => page.locator(part).boundingBox()));

@@ -112,6 +112,19 @@ describe.skipIf(!CHROMIUM)(`stops in the inbox ${NEEDS_CHROMIUM}`, () => {
     await expect.poll(shop.oncall.stops).toHaveLength(2);
   });
 
+  test('after a lost answer and a reload, the dialog opens with that stop, so that a retry is no wider', async () => {
+    const page = await openDialog();
+    await page.getByLabel('Agent').last().selectOption('second-bot');
+    await page.route('**/v1/stops', (route) => route.fetch().then(() => route.abort()), { times: 1 });
+    await stopNow(page);
+    await sees(page, 'may or may not have been recorded');
+    await page.reload();
+    await press(page, 'Stop writes');
+    await press(page, 'Stop now');
+    await sees(page, 'Your earlier press had been recorded.');
+    expect(await shop.oncall.stops()).toMatchObject([{ scope: { agent: 'second-bot' } }]);
+  });
+
   test('over the API and on the command line, a key gives one stop while it is active, and a new one after its lifting', async () => {
     const stop = () =>
       shop.oncall.post('/v1/stops', { scope: { agent: 'second-bot' }, reason: 'Odd.', key: 'k' });

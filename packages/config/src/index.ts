@@ -7,7 +7,7 @@ export { loadConfiguration } from './load.ts';
 export * from './roles.ts';
 export { connectorPartOf, type ObserveStep } from './schema/action.ts';
 export { personName, targetPattern } from './schema/common.ts';
-export { settingsOf, type ConnectionDefinition } from './schema/connection.ts';
+export { NO_ENVIRONMENT, settingsOf, type ConnectionDefinition } from './schema/connection.ts';
 export type { BreakerDefinition, Limit, Trigger } from './schema/containment.ts';
 export type { AgentDefinition, Document } from './schema/document.ts';
 export * from './schema/policy.ts';

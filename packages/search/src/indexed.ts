@@ -1,6 +1,7 @@
 // What an index keeps of a proposal, in whichever database.
 import {
   interestsIn,
+  isCustomerName,
   namesOfDeciders,
   requesterOf,
   sha256,
@@ -27,9 +28,13 @@ const MAX_ARGUMENT_LENGTH = 100;
 const MAX_ARGUMENTS_LENGTH = 1000;
 const MAX_ARGUMENT_COUNT = 100;
 
+const peopleIn = (proposal: Proposal) => [
+  ...new Set([...proposal.votes.map(({ voter }) => voter.name), ...namesOfDeciders(proposal)]),
+];
+
 export function publicWordsOf(proposal: Proposal): string {
-  const { id, status, facts, code, votes } = proposal;
-  const people = [...new Set([...votes.map(({ voter }) => voter.name), ...namesOfDeciders(proposal)])];
+  const { id, status, facts, code } = proposal;
+  const people = peopleIn(proposal);
   return [
     searchable.id(id),
     searchable.text([facts.agent, facts.action, facts.undoes && 'undo', status, code, ...people].join(' ')),
@@ -50,20 +55,23 @@ function valuesIn(args: Json): string {
 }
 
 /** A proposal that was denied before it had a summary is known only by what the agent sent. */
-function privateWordsOf({ facts, details, explanation }: Proposal): string | undefined {
+function privateWordsOf(proposal: Proposal): string | undefined {
+  const { facts, details, explanation } = proposal;
   if (!details) return undefined;
   const { summary, args, targets = [], source, editors, agent } = details.review;
+  const customer = agent.onBehalfOf?.slice(0, MAX_REFERENCE_LENGTH);
+  const answerers = customer && peopleIn(proposal).some(isCustomerName) ? [customer] : [];
   const texts = [
     summary ? summary.slice(0, MAX_SUMMARY_LENGTH) : valuesIn(args),
     facts.action === null ? details.action.slice(0, MAX_REFERENCE_LENGTH) : undefined,
     source?.reference.slice(0, MAX_REFERENCE_LENGTH),
     explanation?.reference?.slice(0, MAX_REFERENCE_LENGTH),
-    agent.onBehalfOf?.slice(0, MAX_REFERENCE_LENGTH),
+    customer,
   ];
   return [
     searchable.text([...texts, ...targets, ...editors].join(' ')),
     ...targets.map(searchable.target),
-    ...editors.map(searchable.person),
+    ...[...editors, ...answerers].map(searchable.person),
   ].join('\n');
 }
 

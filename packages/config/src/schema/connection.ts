@@ -2,6 +2,8 @@ import { CONNECTOR_TYPES } from '@countersign/connectors';
 import { durationSchema, parseDurationMs, type JsonObject } from '@countersign/core';
 import { z } from 'zod';
 
+export const NO_ENVIRONMENT = 'unspecified';
+
 export interface ConnectionDefinition {
   readonly type: string;
   readonly environment: string;
@@ -21,7 +23,7 @@ const timeoutSchema = durationSchema.refine((text) => parseDurationMs(text) <= p
 const variants = Object.entries(CONNECTOR_TYPES).map(([type, { settings, credential }]) =>
   settings.extend({
     type: z.literal(type),
-    environment: z.string().min(1).default('unspecified').describe('Shown to approvers, and seen by rules.'),
+    environment: z.string().min(1).default(NO_ENVIRONMENT).describe('Shown to approvers, and seen by rules.'),
     timeout: timeoutSchema.default('10s'),
     read: credential.optional().describe('The credential for observing and reading.'),
     write: credential.optional().describe('The credential for writing. Only the executor loads it.'),

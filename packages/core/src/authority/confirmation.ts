@@ -1,5 +1,6 @@
 import { taskOf } from '../containment/tasks.ts';
 import type { Decision } from '../log/stream.ts';
+import { customerNameOf } from '../operation/attribution.ts';
 import { decide, NO_SUCH_PROPOSAL } from '../operation/decide.ts';
 import type { ProposalEvent } from '../operation/events.ts';
 import { findProposal, isOverdue } from '../operation/proposal.ts';
@@ -7,9 +8,6 @@ import type { Operation, Proposal, Status, Voter } from '../operation/proposal.t
 import { fail, type Refusal } from '../result.ts';
 import { asksCustomer, hasVoted, isRevoked, mustSign, unmetRequirements } from './quorum.ts';
 import type { Tokens } from './tokens.ts';
-
-/** Votes are public, so a customer is known there by the handoff and not by name. */
-export const customerNameOf = (handoffId: string): string => `requester of ${handoffId}`;
 
 export type Customer = Voter & { readonly handoffId: string };
 

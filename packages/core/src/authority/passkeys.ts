@@ -1,7 +1,7 @@
 import { createHash, createPrivateKey, createPublicKey, sign, verify, type KeyObject } from 'node:crypto';
 import { Map as PersistentMap } from 'immutable';
 import { streamOf, type Decision, type StreamKind } from '../log/stream.ts';
-import { fail, ok, type Result } from '../result.ts';
+import { fail, ok, type Refusal, type Result } from '../result.ts';
 import { hashJson } from '../values/json.ts';
 import type { Tokens } from './tokens.ts';
 
@@ -116,31 +116,46 @@ export interface EnrolmentLink {
   readonly secret: string;
 }
 
+type Now = Revocations & { readonly nowMs: number };
+
+const unusable = (message: string): Refusal => ({ code: 'unauthenticated', message });
+
+export const INCOMPLETE_ENROLMENT_LINK = unusable(
+  'This link is incomplete. Copy all of it, or ask an operator for a new one.',
+);
+
+export function refuseClosedInvitation(
+  invited: InvitedPasskey,
+  { revoked, nowMs }: Now,
+): Refusal | undefined {
+  if (revoked.has(invited.passkeyId))
+    return unusable('This link was revoked. Ask an operator for a new one.');
+  if (invited.credential)
+    return unusable(
+      'A passkey has been made with this link already. If you made it, sign in with it. If not, tell an operator at once.',
+    );
+  return nowMs < invited.expiresAtMs
+    ? undefined
+    : unusable('This link has expired. Ask an operator for a new one.');
+}
+
 /** The invitation that a link stands for, if the link can still be used. */
 export function openInvitation(
   passkeys: Passkeys,
   { passkeyId, secret }: EnrolmentLink,
-  { revoked, nowMs }: Revocations & { readonly nowMs: number },
+  now: Now,
 ): Result<Invitation> {
-  const refuse = (why: string) => fail({ code: 'unauthenticated', message: why });
   const invited = passkeys.get(passkeyId);
-  if (invited?.linkKey !== linkKeyOf(secret))
-    return refuse('This link is incomplete. Copy all of it, or ask an operator for a new one.');
-  if (revoked.has(passkeyId)) return refuse('This link was revoked. Ask an operator for a new one.');
-  if (invited.credential)
-    return refuse(
-      'A passkey has been made with this link already. If you made it, sign in with it. If not, tell an operator at once.',
-    );
-  return nowMs < invited.expiresAtMs
-    ? ok(invited)
-    : refuse('This link has expired. Ask an operator for a new one.');
+  if (invited?.linkKey !== linkKeyOf(secret)) return fail(INCOMPLETE_ENROLMENT_LINK);
+  const refusal = refuseClosedInvitation(invited, now);
+  return refusal ? fail(refusal) : ok(invited);
 }
 
 export function enrolPasskey(
   passkeys: Passkeys,
   link: EnrolmentLink,
   credential: Credential,
-  now: Revocations & { readonly nowMs: number },
+  now: Now,
 ): Decision<PasskeyEvent> {
   const invitation = openInvitation(passkeys, link, now);
   if (!invitation.ok) return invitation;

@@ -2,6 +2,18 @@
 import { causeOf, type CauseKind } from './causes.ts';
 import { isFinal, type Approver, type Proposal } from './proposal.ts';
 
+/** Votes are public, so a customer is known there by the handoff and not by name. */
+export const customerNameOf = (handoffId: string): string => `requester of ${handoffId}`;
+
+export const isCustomerName = (name: string): boolean => name.startsWith(customerNameOf(''));
+
+/** A recorded name as staff read it. A customer's own name is private, and goes when the proposal is erased. */
+export function shownNameOf(name: string, { details }: Pick<Proposal, 'details'>): string {
+  if (!isCustomerName(name)) return name;
+  const customer = details?.review.agent.onBehalfOf;
+  return customer ? `the customer ${customer}` : 'the customer';
+}
+
 /** Undefined unless the proposal was approved. Nothing that happens later changes the answer. */
 export const approverOf = ({ approval }: Pick<Proposal, 'approval'>): Approver | undefined => approval?.by;
 
@@ -68,8 +80,10 @@ export function describeEnder({ kind, name = 'a person' }: Ender, status: string
 /** Both facts as sentences, in the order in which they came about. */
 export function describeDeciders(proposal: Proposal): string[] {
   const [approver, ender] = [approverOf(proposal), enderOf(proposal)];
+  const shown = (name: string) => shownNameOf(name, proposal);
+  const named = approver?.kind === 'people' ? { ...approver, names: approver.names.map(shown) } : approver;
   return [
-    ...(approver ? [describeApprover(approver)] : []),
-    ...(ender ? [describeEnder(ender, proposal.status)] : []),
+    ...(named ? [describeApprover(named)] : []),
+    ...(ender ? [describeEnder({ ...ender, name: ender.name && shown(ender.name) }, proposal.status)] : []),
   ];
 }

@@ -18,8 +18,9 @@ function showBar(): void {
   const tally = Array.from(counts, ([standing, count]) => `${count} ${standing}`).join(', ');
   document.getElementById('batch-tally')?.replaceChildren(tally);
   const { length } = votes();
+  const mustSign = votes().some((form) => form.querySelector('[data-sign]'));
   for (const button of all(HTMLButtonElement, '#approve-all')) {
-    button.textContent = `Approve ${counted(length, 'proposal')}`;
+    button.textContent = `Approve ${counted(length, 'proposal')}${mustSign ? ' with passkey' : ''}`;
     button.hidden = length === 0;
   }
   for (const done of all(HTMLElement, '#batch-done')) done.hidden = length > 0;

@@ -14,6 +14,8 @@ interface PageState {
 const TROUBLE = {
   unreachable: 'We cannot be reached just now. This page will keep trying.',
   unsure: 'We could not tell whether your answer arrived. Please press again. It will only count once.',
+  refused:
+    'Your answer was not recorded, because this request cannot go ahead just now. Please try again later.',
   recorded: 'Your answer was recorded. We cannot yet show what happened next, and will keep trying.',
 };
 
@@ -22,7 +24,8 @@ const buttons = [...part('answers').querySelectorAll('button')];
 const secret = location.hash.slice(1);
 
 let pressed: string | undefined;
-let isRecorded = false;
+/** What the reply to the last press said. */
+let fate: 'recorded' | 'refused' | 'unsure' = 'unsure';
 let pauseMs = FIRST_PAUSE_MS;
 let timer: number | undefined;
 /** Counts presses and look-ups, so that a slow reply never overwrites what came after it. */
@@ -73,14 +76,14 @@ function show({ title, text, tone, phase, question }: PageState): void {
   say('title', title);
   say('text', text);
   part('answers').hidden = phase !== 'open';
-  sayTrouble(phase === 'open' && pressed ? TROUBLE.unsure : '');
+  sayTrouble(phase === 'open' && pressed ? TROUBLE[fate] : '');
   // The buttons may be far below the news.
   if (hasClosed) part('news').focus();
 }
 
 function showNoReply(): void {
   const isOpen = !part('answers').hidden;
-  if (isOpen && pressed) sayTrouble(isRecorded ? TROUBLE.recorded : TROUBLE.unsure);
+  if (isOpen && pressed) sayTrouble(TROUBLE[fate]);
   else sayTrouble(TROUBLE.unreachable);
 }
 
@@ -90,7 +93,7 @@ async function refresh(): Promise<void> {
   if (ownTurn !== turn) return;
   if (state) show(state);
   else showNoReply();
-  for (const button of buttons) button.disabled = isRecorded;
+  for (const button of buttons) button.disabled = fate === 'recorded';
   if (state?.phase === 'ended') return;
   timer = setTimeout(() => void refresh(), pauseMs);
   pauseMs = Math.min(pauseMs * 1.5, MAX_PAUSE_MS);
@@ -104,9 +107,9 @@ async function answer(value: string): Promise<void> {
   pressed = value;
   pauseMs = FIRST_PAUSE_MS;
   // Whatever the reply, or if there is none, the record says what happened.
-  isRecorded = await post('answer', { answer: value }).then(
-    ({ status }) => status === 204,
-    () => false,
+  fate = await post('answer', { answer: value }).then(
+    ({ status }) => (status === 204 ? 'recorded' : status < 500 ? 'refused' : 'unsure'),
+    () => 'unsure' as const,
   );
   await refresh();
 }

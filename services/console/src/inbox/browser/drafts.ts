@@ -70,6 +70,15 @@ function reopen(form: HTMLFormElement, draft: Draft): void {
   showDrafts();
 }
 
+/** Whoever opens the dialog after a press that got no answer must try that very stop again, and not a wider one. */
+function onOpening({ target }: Event): void {
+  const [form] = (target as Element).id === 'open-stop' ? all(HTMLFormElement, 'dialog form') : [];
+  const draft = form && ownDrafts().get(pathOf(form));
+  if (!draft || !(draft.failure?.kind === 'unanswered' || draft.failure?.isInDoubt)) return;
+  restore(form, draft);
+  showDrafts();
+}
+
 /** Puts each draft back in its form, or else shows it at the top of the page. */
 function showDrafts(): void {
   const forms = new Map(apiForms().map((form) => [pathOf(form), form]));
@@ -110,7 +119,8 @@ function onInput(event: Event): void {
 /** Closing a dialog discards its text, but not the news that a press in it failed. */
 function onDiscard(event: Event): void {
   const form = formOf(event);
-  if (!form) return;
+  // A dialog is reset as it opens, which is no wish to discard what a notice still shows.
+  if (!form || (event.type === 'reset' && isInClosedDialog(form))) return;
   const draft = ownDrafts().get(pathOf(form));
   if (!(draft && isLasting(draft) && form.closest('dialog'))) forget(form);
   showError(form, '');
@@ -124,6 +134,7 @@ export function startDrafts(): void {
     return;
   }
   document.addEventListener('submit', onSubmit, { capture: true });
+  document.addEventListener('click', onOpening);
   document.addEventListener('input', onInput);
   document.addEventListener('reset', onDiscard);
   document.addEventListener('close', onDiscard, { capture: true });

@@ -62,6 +62,8 @@ function adopt(fresh: Document): void {
 
 async function catchUp(signal: AbortSignal): Promise<void> {
   const response = await fetch(location.href, {
+    // Chromium's cache would make every other request for this address wait for the held one, a reload too.
+    cache: 'no-store',
     headers: { 'x-after-version': state.version ?? '' },
     signal: AbortSignal.any([signal, AbortSignal.timeout(REPLY_TIMEOUT_MS)]),
   });

@@ -5,7 +5,7 @@ import { joined, live, markup, type Content } from '../markup.ts';
 import type { Visit } from '../page.ts';
 import { card } from '../parts/blocks.ts';
 import { disclosure } from '../parts/forms.ts';
-import { effectBadge, originOf, statusBadge, titleOf, wordingOf } from '../parts/status.ts';
+import { effectBadge, environmentOf, originOf, statusBadge, titleOf, wordingOf } from '../parts/status.ts';
 import { code, folded, time, visible, wholeText } from '../parts/text.ts';
 import { reviewPath } from '../paths.ts';
 import { mayReject, obstacleNote, rejectForm, voteForm } from '../review/decision.ts';
@@ -54,7 +54,7 @@ export async function batchItem(
   const about = [
     visible(originOf(proposal)),
     ...(review.targets ?? []).map(code),
-    review.action?.environment,
+    environmentOf(proposal),
     effectBadge(review),
   ];
   const voters = validVoters(proposal, visit.configuration, visit.tokens);

@@ -67,7 +67,9 @@ function form(visit: Visit, filters: FormFilters): Content {
 async function matches(visit: Visit, filters: Filters): Promise<Content> {
   const { typed } = filters;
   const filter = await filterOf(visit, filters);
-  const listing = await list(visit, { ...filter, cursor: typed.cursor, limit: PAGE_SIZE }, historyRow);
+  const listing = await list(visit, { ...filter, cursor: typed.cursor, limit: PAGE_SIZE }, (proposal) =>
+    historyRow(visit, proposal),
+  );
   // Counting reads every row again, which a list of one page has no need of.
   const count =
     (typed.cursor ?? listing.next) ? await visit.context.search.count(filter) : listing.items.length;
@@ -91,7 +93,7 @@ export const historyPage: PageMaker = async (visit) => {
 
 async function unknownOutcomes(visit: Visit, { typed }: Filters): Promise<Content> {
   const query = { cursor: typed.cursor, statuses: ['unknown'], limit: PAGE_SIZE } as const;
-  const listing = await list(visit, query, historyRow);
+  const listing = await list(visit, query, (proposal) => historyRow(visit, proposal));
   const advice = markup`<p class="quiet">These writes may or may not have taken effect, or wait to be done by hand.
     Look at the target, then record what happened.</p>`;
   return live('unknown', [

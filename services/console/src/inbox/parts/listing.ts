@@ -1,11 +1,11 @@
-import { describeDeciders, isoTime, type Proposal } from '@countersign/core';
-import { canSee } from '@countersign/identity';
+import { describeDeciders, hasVoted, isoTime, shownNameOf, type Proposal } from '@countersign/core';
+import { canSee, validVoters } from '@countersign/identity';
 import { loadPage, type ProposalQuery } from '@countersign/search';
 import { joined, markup, type Content, type Markup } from '../markup.ts';
 import type { Visit } from '../page.ts';
 import { reviewPath, withQuery } from '../paths.ts';
 import { notice, untrustedLabel } from './blocks.ts';
-import { briefCauseOf, originOf, statusBadge, titleOf } from './status.ts';
+import { briefCauseOf, environmentOf, originOf, statusBadge, titleOf } from './status.ts';
 import { beginningOf, code, counted, time, visible } from './text.ts';
 
 export const PAGE_SIZE = 50;
@@ -48,22 +48,27 @@ function argumentsOf({ details }: Proposal): Content {
 
 export function describeRow(proposal: Proposal, more?: Content): Markup {
   const { id, facts, details } = proposal;
-  const { targets, action } = details?.review ?? {};
+  const { targets } = details?.review ?? {};
   const where = targets && markup`<code>${beginningOf(targets.join(', '), MAX_TARGETS_LENGTH)}</code>`;
   return markup`<div class="what"><a id="open-${id}" class="title" href="${reviewPath(id)}">${beginningOf(titleOf(proposal))}</a>
-    <div class="quiet">${joined([visible(originOf(proposal)), facts.action, where ?? argumentsOf(proposal), action?.environment], ' · ')}</div>
+    <div class="quiet">${joined([visible(originOf(proposal)), facts.action, where ?? argumentsOf(proposal), environmentOf(proposal)], ' · ')}</div>
     ${more && markup`<div class="quiet">${more}</div>`}</div>`;
 }
 
 /** Everyone by whose name History finds the proposal. */
-function peopleOf(proposal: Proposal): Content {
+function peopleOf({ configuration, tokens }: Visit, proposal: Proposal): Content {
   const { facts, details, votes, approval } = proposal;
   // An undo's one editor is the operator who asked for it, and the row names them already.
   const editors = facts.undoes === null ? (details?.review.editors ?? []) : [];
-  const voters = approval ? [] : [...new Set(votes.map(({ voter }) => voter.name))];
+  const names = approval ? [] : [...new Set(votes.map(({ voter }) => voter.name))];
+  const valid = validVoters(proposal, configuration, tokens);
+  const hasLapsed = (name: string) => proposal.status === 'pending' && !hasVoted({ name }, valid);
+  const shown = (name: string) => shownNameOf(name, proposal);
+  const [voters, lapsed] = [names.filter((name) => !hasLapsed(name)), names.filter(hasLapsed)];
   const sentences = [
     ...(editors.length > 0 ? [`Edited by ${LIST.format(editors)}.`] : []),
-    ...(voters.length > 0 ? [`${LIST.format(voters)} voted for it.`] : []),
+    ...(voters.length > 0 ? [`${LIST.format(voters.map(shown))} voted for it.`] : []),
+    ...lapsed.map((name) => `The vote of ${shown(name)} no longer counts.`),
     ...describeDeciders(proposal),
   ];
   return sentences.length > 0 && visible(sentences.join(' '));
@@ -73,8 +78,8 @@ function peopleOf(proposal: Proposal): Content {
 const dateOf = (timeMs: number) =>
   markup`<span class="date">${isoTime(timeMs).slice(0, 16).replace('T', ' ')} UTC</span>`;
 
-export const historyRow = (proposal: Proposal): Markup =>
-  markup`<li>${describeRow(proposal, peopleOf(proposal))}<div class="state">${briefCauseOf(proposal)}
+export const historyRow = (visit: Visit, proposal: Proposal): Markup =>
+  markup`<li>${describeRow(proposal, peopleOf(visit, proposal))}<div class="state">${briefCauseOf(proposal)}
     ${statusBadge(proposal)}</div><div class="when">${dateOf(proposal.proposedAtMs)} ${time(proposal.proposedAtMs, 'age')}</div></li>`;
 
 export const untrustedNotice = ({ untrusted }: Pick<Listing<unknown>, 'untrusted'>): Content =>

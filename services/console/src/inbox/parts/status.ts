@@ -1,3 +1,4 @@
+import { NO_ENVIRONMENT } from '@countersign/config';
 import { plainWordsFor, undoerOf, type PartialReview, type Proposal, type Status } from '@countersign/core';
 import type { Content, Markup } from '../markup.ts';
 import { badge, type Tone } from './blocks.ts';
@@ -67,4 +68,10 @@ export function titleOf({ details, facts }: Proposal): string {
   if (!details) return `${kind}${facts.action ?? 'A proposal'} (details erased)`;
   const { summary, targets } = details.review;
   return kind + (summary || [details.action, targets?.join(', ')].filter(Boolean).join(' on '));
+}
+
+/** Undefined if the connection names none. */
+export function environmentOf({ details }: Proposal): string | undefined {
+  const environment = details?.review.action?.environment;
+  return environment === NO_ENVIRONMENT ? undefined : environment;
 }

@@ -1,4 +1,12 @@
-import { enrolPasskey, openInvitation, PASSKEYS, TOKENS, usablePasskeys } from '@countersign/core';
+import {
+  enrolPasskey,
+  INCOMPLETE_ENROLMENT_LINK,
+  openInvitation,
+  PASSKEYS,
+  refuseClosedInvitation,
+  TOKENS,
+  usablePasskeys,
+} from '@countersign/core';
 import type { EnrolmentLink } from '@countersign/core';
 import { parseInput, sendProblem } from '@countersign/http';
 import { attestationSchema, optionsToEnrol, readNewCredential } from '@countersign/identity';
@@ -6,7 +14,7 @@ import type { FastifyInstance, FastifyRequest } from 'fastify';
 import { z } from 'zod';
 import type { ConsoleContext } from '../../context.ts';
 import { barePage } from '../layout.ts';
-import { markup } from '../markup.ts';
+import { markup, type Content } from '../markup.ts';
 import { apiForm } from '../parts/forms.ts';
 import { visible } from '../parts/text.ts';
 import { QUEUE_PATH, SIGN_IN_PATH } from '../paths.ts';
@@ -14,11 +22,6 @@ import { sendFailure, sendHtml } from '../replies.ts';
 import { startPasskeySession } from './sign-in.ts';
 
 const ENROL_PATH = '/inbox/passkeys/enrol/:id';
-
-const NO_SUCH_LINK = {
-  code: 'not_found',
-  message: 'This link is incomplete. Copy all of it, or ask an operator for a new one.',
-};
 
 const linkSchema = z.strictObject({ secret: z.string().max(200).default('') });
 const enrolmentSchema = linkSchema.extend({ attestation: attestationSchema });
@@ -37,15 +40,19 @@ export function mountEnrolment(app: FastifyInstance, context: ConsoleContext): v
 
   app.get(ENROL_PATH, async (request, reply) => {
     const invited = (await reader.load(PASSKEYS)).get(idIn(request));
-    if (!invited) return sendFailure(reply, NO_SUCH_LINK);
+    if (!invited) return sendFailure(reply, INCOMPLETE_ENROLMENT_LINK);
+    const signIn = markup`<p><a href="${SIGN_IN_PATH}">I have a passkey already</a></p>`;
+    const show = (content: Content) =>
+      sendHtml(reply, barePage({ title: 'Make a passkey', content: [content, signIn] }));
+    const closed = refuseClosedInvitation(invited, { ...(await reader.load(TOKENS)), nowMs: world.nowMs() });
+    if (closed) return show(markup`<p>${closed.message}</p>`);
     const form = apiForm(
       { id: 'enrol-passkey', path: ENROL_PATH.replace(':id', invited.passkeyId), then: QUEUE_PATH },
       markup`<p>A passkey lets you sign in and approve as <b>${visible(invited.name)}</b>, with this device's fingerprint, face or PIN.
         Make it on a device that only you use. This link works once.</p>
         <button class="primary" autofocus>Make a passkey</button>`,
     );
-    const content = [form, markup`<p><a href="${SIGN_IN_PATH}">I have a passkey already</a></p>`];
-    return sendHtml(reply, barePage({ title: 'Make a passkey', content }));
+    return show(form);
   });
 
   app.post(`${ENROL_PATH}/options`, async (request, reply) => {

@@ -16,7 +16,7 @@ import type { PageMaker, Visit } from '../page.ts';
 import { badge, card, notice, untrustedLabel } from '../parts/blocks.ts';
 import { historyRow, list } from '../parts/listing.ts';
 import { lengthWhenShown, MAX_PAGE_LENGTH } from '../parts/size.ts';
-import { statusBadge, titleOf } from '../parts/status.ts';
+import { environmentOf, statusBadge, titleOf } from '../parts/status.ts';
 import { beginningOf, code, visible, wholeText } from '../parts/text.ts';
 import { reviewPath, withQuery } from '../paths.ts';
 import { decisionCard, mayReject, rejectForm } from './decision.ts';
@@ -47,7 +47,11 @@ async function findNeighbours(visit: Visit, proposal: Proposal): Promise<Map<str
   const rows = new Map<string, Content>();
   for (const target of targetsOf(proposal)) {
     const query = { exceptEffect: 'read', target, limit: MAX_NEIGHBOURS + 1 } as const;
-    await list(visit, query, (other) => other.id !== proposal.id && rows.set(other.id, historyRow(other)));
+    await list(
+      visit,
+      query,
+      (other) => other.id !== proposal.id && rows.set(other.id, historyRow(visit, other)),
+    );
   }
   return rows;
 }
@@ -68,6 +72,7 @@ function title(proposal: Proposal, undo: UndoProspect): Content {
   const review = proposal.details?.review;
   const { action, targets = [] } = review ?? {};
   const { agent, undoes } = proposal.facts;
+  const environment = environmentOf(proposal);
   const what = [
     undoes === null
       ? `${agent} proposes `
@@ -79,7 +84,7 @@ function title(proposal: Proposal, undo: UndoProspect): Content {
   ];
   return markup`<header class="review-title">${review && summaryLabel}<h1>${wholeText(titleOf(proposal))}</h1>
     <p>${statusBadge(proposal)} <span>${what}${targets.length > 0 && [' on ', joined(targets.map(code))]}</span>
-      ${action && badge(action.environment)} ${reversibilityBadge(proposal, undo)}</p></header>`;
+      ${environment && badge(environment)} ${reversibilityBadge(proposal, undo)}</p></header>`;
 }
 
 /** Nobody may approve here what they were not shown. */
@@ -124,6 +129,6 @@ export const reviewPage: PageMaker = async (visit) => {
       <div class="plan">${live('outcome', [!isOpen(visit, proposal) && warnings, outcome(withEarlier)])}${live('edit', editor(visit, proposal))}${live('plan', review && [askedFor(review), evidenceFor(review)])}${DECISION_LINK}</div>
       <div class="aside" id="decision-cards" tabindex="-1">${live('operator', operatorCard(visit, proposal, undo))}${live('decision', decisionCard(visit, proposal, warnings, obstacle))}
         ${live('about', review && [recoveryCard(proposal, undo), aboutProposal(proposal, review)])}</div>
-      <div class="past">${live('past', [neighboursCard(proposal, [...recent.values()]), timeline(history, id)])}</div></div>`,
+      <div class="past">${live('past', [neighboursCard(proposal, [...recent.values()]), timeline(history, proposal)])}</div></div>`,
   });
 };

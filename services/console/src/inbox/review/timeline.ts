@@ -1,5 +1,5 @@
-import { isOperationEventType, plainWordsFor, TRANSITIONS } from '@countersign/core';
-import type { Judgement, OperationStreamEvent, StoredEvent } from '@countersign/core';
+import { isOperationEventType, plainWordsFor, shownNameOf, TRANSITIONS } from '@countersign/core';
+import type { Judgement, OperationStreamEvent, Proposal, StoredEvent } from '@countersign/core';
 import { joined, markup, type Content } from '../markup.ts';
 import { card } from '../parts/blocks.ts';
 import { code, time, visible } from '../parts/text.ts';
@@ -50,13 +50,14 @@ const wordsFor = (event: OperationStreamEvent) =>
 
 const describeRule = (rule: string) => (rule === '(default)' ? 'the default rule' : code(rule));
 
-function particulars(event: OperationStreamEvent): Content {
+function particulars(event: OperationStreamEvent, shown: Proposal): Content {
+  const person = (name: string) => visible(shownNameOf(name, shown));
   const { data } = event;
   const parts = [
-    'by' in data && ['by ', joined(data.by.map(visible), ' and ')],
+    'by' in data && ['by ', joined(data.by.map(person), ' and ')],
     'voter' in data && [
       'by ',
-      visible(data.voter.name),
+      person(data.voter.name),
       data.voter.groups.length > 0 && [' of ', joined(data.voter.groups.map(code))],
       ', using ',
       code(data.voter.tokenId),
@@ -70,12 +71,12 @@ function particulars(event: OperationStreamEvent): Content {
 }
 
 /** The whole operation, so that an edit is seen together with what it replaced. */
-export function timeline(history: readonly StoredEvent[], shownId: string): Content {
+export function timeline(history: readonly StoredEvent[], shown: Proposal): Content {
   const items = history.map(({ event: signed }) => {
     const event = signed as unknown as OperationStreamEvent;
-    const id = 'proposalId' in event.data ? event.data.proposalId : shownId;
-    const other = id !== shownId && markup`<a href="${reviewPath(id)}">Proposal ${id.split('-')[1]}</a>: `;
-    return markup`<li><div>${other}${wordsFor(event)} ${particulars(event)}</div>${time(signed.timeMs)}</li>`;
+    const id = 'proposalId' in event.data ? event.data.proposalId : shown.id;
+    const other = id !== shown.id && markup`<a href="${reviewPath(id)}">Proposal ${id.split('-')[1]}</a>: `;
+    return markup`<li><div>${other}${wordsFor(event)} ${particulars(event, shown)}</div>${time(signed.timeMs)}</li>`;
   });
   return card(
     'Timeline',

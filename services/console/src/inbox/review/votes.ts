@@ -1,6 +1,13 @@
 import { rolesOf } from '@countersign/config';
 import { describeRequirement, hasVoted, isOverdue, refuseUnlessApprover } from '@countersign/core';
-import { hadNoEffect, tallyVotes, voterFactsOf, votesStillNeeded, wouldHelp } from '@countersign/core';
+import {
+  hadNoEffect,
+  shownNameOf,
+  tallyVotes,
+  voterFactsOf,
+  votesStillNeeded,
+  wouldHelp,
+} from '@countersign/core';
 import type { Proposal, VoteTally, Voter } from '@countersign/core';
 import { validVoters } from '@countersign/identity';
 import { markup, type Content } from '../markup.ts';
@@ -80,7 +87,7 @@ export function whyAsked(visit: Visit, proposal: Proposal, voters: readonly Vote
     const present = voters.find(({ tokenId }) => tokenId === voter.tokenId);
     const hasLapsed =
       proposal.status === 'pending' && (!present || refuseUnlessApprover(present, proposal) !== undefined);
-    return markup`<li class="vote"><b>${visible(voter.name)}</b> approved ${time(timeMs, 'age')}
+    return markup`<li class="vote"><b>${visible(shownNameOf(voter.name, proposal))}</b> approved ${time(timeMs, 'age')}
       ${hasLapsed && badge('no longer counts', 'warning')}${comment && markup`<blockquote>${wholeText(comment)}</blockquote>`}</li>`;
   });
   const none = proposal.status === 'pending' && markup`<li class="quiet">No votes yet.</li>`;

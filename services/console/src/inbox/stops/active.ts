@@ -16,7 +16,9 @@ const MAX_RECENTLY_LIFTED = 3;
 export const nothingStopped = (visit: Visit): Content =>
   emptyState(
     'Nothing is stopped',
-    isOperator(visit) ? '“Stop writes” is at the top of every page.' : 'An operator can stop writes at any time.',
+    isOperator(visit)
+      ? '“Stop writes” is at the top of every page.'
+      : 'An operator can stop writes at any time.',
   );
 
 async function activeCards(visit: Visit, shown: readonly Stop[], active: readonly Stop[]): Promise<Content> {
@@ -41,7 +43,9 @@ async function recentlyLifted({ context }: Visit, stops: Stops): Promise<Content
   const lifted = await Promise.all(recent.map((stop) => loadGrounds(context.reader, stop)));
   return [
     lifted.length > 0 && markup`<h2 class="section">Lifted most recently</h2>`,
-    lifted.map((stop) => stopCard(stop, stopPath(stop), !stop.lacksTarget && whatFollows(stop, activeStops(stops)))),
+    lifted.map((stop) =>
+      stopCard(stop, stopPath(stop), !stop.lacksTarget && whatFollows(stop, activeStops(stops))),
+    ),
   ];
 }
 

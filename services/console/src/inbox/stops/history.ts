@@ -16,7 +16,11 @@ const NONE = {
   drills: emptyState('No drill has been run', 'A drill tests that every executor would obey a stop.'),
 };
 
-const SET_ASIDE = notice('warning', 'Older stops cannot be shown.', 'Their record was damaged, and an operator set it aside.');
+const SET_ASIDE = notice(
+  'warning',
+  'Older stops cannot be shown.',
+  'Their record was damaged, and an operator set it aside.',
+);
 
 /** A drill lifts itself within seconds, unless its service ends first. */
 const unliftedDrills = (visit: Visit, stops: Stops): Content[] =>
@@ -25,28 +29,55 @@ const unliftedDrills = (visit: Visit, stops: Stops): Content[] =>
     .slice(-PAGE_SIZE)
     .map((stop) => {
       const form = { id: `lift-${stop.stopId}`, path: `/v1/stops/${stop.stopId}`, method: 'DELETE' } as const;
-      return stopCard(stop, undefined, isOperator(visit) && apiForm(form, markup`<div><button>End this drill</button></div>`));
+      return stopCard(
+        stop,
+        undefined,
+        isOperator(visit) && apiForm(form, markup`<div><button>End this drill</button></div>`),
+      );
     });
 
 /** The lifted stops, or the drills, the last to be lifted first. */
-export async function historyList(visit: Visit, stops: Stops, show: 'lifted' | 'drills', cursor?: number): Promise<Content> {
+export async function historyList(
+  visit: Visit,
+  stops: Stops,
+  show: 'lifted' | 'drills',
+  cursor?: number,
+): Promise<Content> {
   const kind = show === 'drills' ? 'drills' : 'stops';
-  const { items, next } = await readStopHistory(visit.context.reader, { kind, from: cursor, limit: PAGE_SIZE });
+  const { items, next } = await readStopHistory(visit.context.reader, {
+    kind,
+    from: cursor,
+    limit: PAGE_SIZE,
+  });
   const cards = [
     ...(kind === 'drills' && cursor === undefined ? unliftedDrills(visit, stops) : []),
     ...items.map(({ stop, revision }) => {
       if (kind === 'drills') return stopCard(stop, undefined);
       const href = stopPath(stop, { lifting: String(revision) });
       const evidenceCount = new Set(stop.evidence).size;
-      return stopCard(stop, href, evidenceCount > 0 && markup`<p><a href="${href}">Set off by ${counted(evidenceCount, 'proposal')}</a></p>`);
+      return stopCard(
+        stop,
+        href,
+        evidenceCount > 0 &&
+          markup`<p><a href="${href}">Set off by ${counted(evidenceCount, 'proposal')}</a></p>`,
+      );
     }),
   ];
   const isSetAside = generationAt(stops.revision) > 0;
-  const nothing = cursor === undefined ? NONE[show] : emptyState('There are no older ones', 'This is where the record begins.');
+  const nothing =
+    cursor === undefined
+      ? NONE[show]
+      : emptyState('There are no older ones', 'This is where the record begins.');
   return [
     cards,
-    next && items.length < PAGE_SIZE && markup`<p class="quiet">This page reaches back to ${time(next.timeMs)}. The next one goes on from there.</p>`,
+    next &&
+      items.length < PAGE_SIZE &&
+      markup`<p class="quiet">This page reaches back to ${time(next.timeMs)}. The next one goes on from there.</p>`,
     !next && (isSetAside ? SET_ASIDE : cards.length === 0 && nothing),
-    pager(visit, { show, cursor: cursor?.toString() }, { items: [], untrusted: [], next: next ? String(next.from) : null }),
+    pager(
+      visit,
+      { show, cursor: cursor?.toString() },
+      { items: [], untrusted: [], next: next ? String(next.from) : null },
+    ),
   ];
 }

@@ -20,7 +20,11 @@ interface StopQuery {
   readonly replayed?: string;
 }
 
-export async function findStop({ context: { reader } }: Visit, stops: Stops, { stop: id = '', lifting }: StopQuery): Promise<Stop | undefined> {
+export async function findStop(
+  { context: { reader } }: Visit,
+  stops: Stops,
+  { stop: id = '', lifting }: StopQuery,
+): Promise<Stop | undefined> {
   const known = findKnownStop(stops, id);
   if (known) return loadGrounds(reader, known);
   const old = lifting === undefined ? undefined : await loadStopLiftedAt(reader, lifting);
@@ -33,7 +37,12 @@ const REPLAYED = notice(
   'There is one stop, and it has the reason that you gave then.',
 );
 
-export async function describeOneStop(visit: Visit, stops: Stops, stop: Stop, query: StopQuery): Promise<Content> {
+export async function describeOneStop(
+  visit: Visit,
+  stops: Stops,
+  stop: Stop,
+  query: StopQuery,
+): Promise<Content> {
   const active = activeStops(stops);
   const windowOf = (list: 'started' | 'evidence'): Window => ({
     from: query[list] ?? 0,
@@ -46,7 +55,8 @@ export async function describeOneStop(visit: Visit, stops: Stops, stop: Stop, qu
   return [
     query.replayed && !stop.lifted && REPLAYED,
     stopCard(stop, undefined, isScopeKnown && lifting),
-    isScopeKnown && (await startedRows(visit, await findStartedUnder(visit.context, stop), windowOf('started'))),
+    isScopeKnown &&
+      (await startedRows(visit, await findStartedUnder(visit.context, stop), windowOf('started'))),
     await evidenceRows(visit, stop.evidence, windowOf('evidence')),
     widestFirst(active).length === 0 && nothingStopped(visit),
   ];
