@@ -13,7 +13,12 @@ import { startTarget } from '../support/target.ts';
 export async function newSite(edit?) {
   const folder = mkdtempSync(join(tmpdir(), 'countersign-test-'));
   const [config, target, running] = [join(folder, 'countersign.yaml'), await startTarget(), new Set()];
-  writeFileSync(config, businessConfig(edit));
+  const text = businessConfig((document) => {
+    // Too few others could approve for this agent, and every start would warn of that.
+    delete document.agents['second-bot'].owner;
+    edit?.(document);
+  });
+  writeFileSync(config, text);
   onTestFinished(async () => {
     await Promise.all([...running].map((machine) => machine.stop()));
     target.close();

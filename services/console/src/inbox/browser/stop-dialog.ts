@@ -5,12 +5,12 @@ import { previewIn, type Scope } from './stop-preview.ts';
 const KEY_ITEM = 'stop-key';
 
 /**
- * The key lasts until a stop is answered, through reloads and signing in. So however the operator comes to try again,
+ * The key lasts until a stop is answered, through reloads, other tabs and signing in. So however the operator comes to try again,
  * the server can tell that it is the same stop.
  */
 function unansweredKey(): string {
-  const key = sessionStorage.getItem(KEY_ITEM) ?? crypto.getRandomValues(new Uint32Array(4)).join('-');
-  sessionStorage.setItem(KEY_ITEM, key);
+  const key = localStorage.getItem(KEY_ITEM) ?? crypto.getRandomValues(new Uint32Array(4)).join('-');
+  localStorage.setItem(KEY_ITEM, key);
   return key;
 }
 
@@ -31,7 +31,7 @@ async function stop(dialog: HTMLDialogElement, form: HTMLFormElement): Promise<b
     if (!dialog.open) dialog.showModal();
     return false;
   }
-  sessionStorage.removeItem(KEY_ITEM);
+  localStorage.removeItem(KEY_ITEM);
   dialog.close();
   location.assign(`/inbox/stops?stop=${reply.id}${reply.replayed ? '&replayed=true' : ''}`);
   return true;
