@@ -1,5 +1,7 @@
+import { json } from 'node:stream/consumers';
 import { InputError, messageOf } from '@countersign/core';
 import { DEFAULT_PORT } from './options.ts';
+import { send } from './send.ts';
 
 interface RemoteRequest {
   readonly method?: 'GET' | 'POST' | 'DELETE';
@@ -25,30 +27,29 @@ export async function request(
   const given = Object.entries(query).flatMap(([name, value]): [string, string][] =>
     value === undefined ? [] : [[name, String(value)]],
   );
-  const response = await fetch(
-    `${origin.replace(/\/$/, '')}${path}?${new URLSearchParams(given).toString()}`,
-    {
-      method,
-      redirect: 'error',
-      headers: {
-        authorization: `Bearer ${token.trim()}`,
-        ...(body && { 'content-type': 'application/json' }),
-      },
-      body: body && JSON.stringify(body),
+  const url = `${origin.replace(/\/$/, '')}${path}?${new URLSearchParams(given).toString()}`;
+  const response = await send(url, {
+    method,
+    headers: {
+      accept: '*/*',
+      'user-agent': 'node',
+      authorization: `Bearer ${token.trim()}`,
+      ...(body && { 'content-type': 'application/json' }),
     },
-  ).catch((error: unknown) => {
-    const cause = messageOf((error as Error).cause ?? error);
+    body: body && JSON.stringify(body),
+  }).catch((error: unknown) => {
     throw new InputError(
-      `Cannot reach Countersign at ${origin}: ${cause}. Is it running? Check COUNTERSIGN_URL.`,
+      `Cannot reach Countersign at ${origin}: ${messageOf(error)}. Is it running? Check COUNTERSIGN_URL.`,
     );
   });
-  if (response.ok) return response;
-  const problem = (await response.json().catch(() => ({}))) as { code?: string; detail?: string };
+  const { statusCode: status = 0 } = response;
+  if (status >= 200 && status < 300) return { url, body: response };
+  const problem = (await json(response).catch(() => ({}))) as { code?: string; detail?: string };
   throw new InputError(
-    `${problem.code ?? response.status}: ${problem.detail ?? `${origin} did not answer as Countersign.`}`,
+    `${problem.code ?? status}: ${problem.detail ?? `${origin} did not answer as Countersign.`}`,
   );
 }
 
 export async function call<Reply>(path: string, options?: RemoteRequest): Promise<Reply> {
-  return (await (await request(path, options)).json()) as Reply;
+  return (await json((await request(path, options)).body)) as Reply;
 }
