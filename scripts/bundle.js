@@ -7,12 +7,13 @@ import manifest from '../package.json' with { type: 'json' };
 export const ROOT = join(import.meta.dirname, '..');
 
 /**
- * Every start needs these libraries, and reading their thousand files one by one would take most of its time.
- * All other dependencies are loaded from node_modules.
+ * Reading the thousand files of these libraries one by one would take most of a start. All other dependencies are
+ * loaded from node_modules, and one that is imported statically must offer CommonJS.
  */
 const BUNDLED_LIBRARIES = `
-  @fastify/cookie @marcbachmann/cel-js @opentelemetry/api ajv ajv-formats commander diff fastest-levenshtein
-  fastify immutable jose lru-cache pino prom-client re2js safe-stable-stringify undici yaml zod`.split(/\s+/);
+  @fastify/cookie @marcbachmann/cel-js @opentelemetry/api ajv ajv-formats avsc commander diff fastest-levenshtein
+  fastify immutable jose lru-cache p-limit pg pino prom-client re2js safe-stable-stringify undici yaml
+  zod`.split(/\s+/);
 
 /** Fastify loads these only for route schemas and for `inject`, and the program uses neither. */
 const UNUSED_BY_FASTIFY = [
@@ -28,11 +29,15 @@ function workspaceAliases() {
       (name) => /** @type {const} */ ([`@countersign/${name}`, `./${group}/${name}/src/index.ts`]),
     ),
   );
-  // The host has no index, so that a command loads only the part that it uses.
-  return { ...Object.fromEntries(aliases), '@countersign/host': './packages/host/src' };
+  return {
+    ...Object.fromEntries(aliases),
+    '@countersign/core/duration-schema': './packages/core/src/values/duration-schema.ts',
+    // The host has no index, so that a command loads only the part that it uses.
+    '@countersign/host': './packages/host/src',
+  };
 }
 
-/** @param {{ entryPoints: Record<string, string>, outdir: string, sourcemap?: boolean }} options */
+/** @param {Omit<import('esbuild').BuildOptions, 'metafile'>} options */
 export const bundleServer = (options) =>
   build({
     absWorkingDir: ROOT,

@@ -3,7 +3,9 @@ import { join } from 'node:path';
 import { z } from 'zod';
 
 const PACKAGE_FOLDER = /.*node_modules\/(@[^/]+\/)?[^/]+/;
-const LICENCE_FILE = /^licen[cs]e(\.|$)/i;
+const LICENCE_FILE = /^(licen[cs]e|notice)(\.|$)/i;
+const README = /^readme\.md$/i;
+const LICENCE_SECTION = /(?<=^#+ licen[cs]e\s*\n)[^]*/im;
 
 const manifestSchema = z.object({
   name: z.string(),
@@ -27,6 +29,14 @@ function readNotice(folder) {
   /** @param {string} file */
   const read = (file) => readFileSync(join(folder, file), 'utf8');
   const { name, version, license } = manifestSchema.parse(JSON.parse(read('package.json')));
-  const licenceFiles = readdirSync(folder).filter((file) => LICENCE_FILE.test(file));
-  return [`${name} ${version} (${license})`, ...licenceFiles.map(read)].join('\n\n');
+  /** @param {RegExp} pattern */
+  const readAll = (pattern) =>
+    readdirSync(folder)
+      .filter((file) => pattern.test(file))
+      .map(read);
+  const files = readAll(LICENCE_FILE);
+  // A few packages have their licence only at the end of the README.
+  const texts =
+    files.length > 0 ? files : readAll(README).flatMap((text) => LICENCE_SECTION.exec(text) ?? []);
+  return [`${name} ${version} (${license})`, ...texts].join('\n\n');
 }

@@ -14,7 +14,7 @@ import {
 import type { ProposalDetails, ProposalFacts, SignedEvent, StoredEvent } from '@countersign/core';
 import type { LogReader } from '@countersign/log';
 import type { EventStore } from '@countersign/store';
-import { z } from 'zod';
+import * as z from 'zod';
 import { ScratchMap } from './scratch.ts';
 import { readLog, type ReadEntry, type ReadOptions, type Source } from './source.ts';
 

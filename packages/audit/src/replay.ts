@@ -11,7 +11,7 @@ import {
 } from '@countersign/core';
 import type { Json, JsonObject, Status, Stop, StopEvent } from '@countersign/core';
 import { pace } from '@countersign/process';
-import { z } from 'zod';
+import * as z from 'zod';
 import { detailsOf, factsOf, instantSchema, isProposalMade, streamOfProposal } from './filter.ts';
 import { recordedOf } from './recorded.ts';
 import { ScratchMap } from './scratch.ts';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { documentSchema } from './schema/document.ts';
 
 /** For editors. It cannot check a step against its connection's type, or any reference; `check` does. */

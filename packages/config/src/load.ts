@@ -1,7 +1,7 @@
 import { dirname, resolve } from 'node:path';
 import { hashJson, messageOf } from '@countersign/core';
 import { compileArguments, SchemaError } from '@countersign/expressions';
-import { z } from 'zod';
+import * as z from 'zod';
 import { findWarnings, validateDocument } from './check/document.ts';
 import { validateExpressions } from './check/expressions.ts';
 import type { Action, Configuration } from './configuration.ts';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { LastingError } from './answers.ts';
 
 const ADDRESS_RULE = 'Write an http:// or https:// address with no user name, password, query or fragment.';

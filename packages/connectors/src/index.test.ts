@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { z } from 'zod';
+import * as z from 'zod';
 import { CONNECTOR_TYPES } from './index.ts';
 
 describe.each(Object.entries(CONNECTOR_TYPES))('the %s connector', (_name, type) => {

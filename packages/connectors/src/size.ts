@@ -1,5 +1,5 @@
 import { hasMoreValuesThan, MAX_JSON_VALUES } from '@countersign/core';
-import { z } from 'zod';
+import * as z from 'zod';
 
 const UNIT_BYTES: Readonly<Record<string, number>> = { B: 1, KiB: 2 ** 10, MiB: 2 ** 20 };
 const SIZE = /^([1-9]\d{0,8}) ?(B|KiB|MiB)$/;

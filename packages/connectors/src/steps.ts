@@ -1,5 +1,6 @@
-import { durationSchema, parseDurationMs, type Json } from '@countersign/core';
-import { z } from 'zod';
+import { parseDurationMs, type Json } from '@countersign/core';
+import { durationSchema } from '@countersign/core/duration-schema';
+import * as z from 'zod';
 import { LastingError } from './answers.ts';
 import type { BoundObservation, ConfigFault, PrepareContext, StepUse } from './connector.ts';
 

@@ -13,7 +13,7 @@ import {
 } from '@countersign/core';
 import type { Result, Stop, StopScope, StopsOver } from '@countersign/core';
 import { withDeadline } from '@countersign/process';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { SearchingContext } from './context.ts';
 import { coversEarlierWork, describeIdleness } from './idle-stops.ts';
 import { findInFlight } from './in-flight.ts';

@@ -82,7 +82,7 @@ export * from './repeats/meaning.ts';
 export * from './result.ts';
 export * from './targets/pattern-overlap.ts';
 export * from './targets/target.ts';
-export * from './values/duration.ts';
+export { parseDurationMs } from './values/duration.ts';
 export * from './values/foreign-letters.ts';
 export * from './values/hidden-characters.ts';
 export * from './values/json.ts';

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import type { SealingKey } from '@countersign/bus';
 import { InputError, sha256 } from '@countersign/core';
 import { createSecretFile, newKeyPair, readSecretFile, replaceSecretFile } from '@countersign/log';
-import { z } from 'zod';
+import * as z from 'zod';
 
 /** The keys to which agents seal their Kafka requests, as a JWK Set. New key files name the last. */
 const SEALING_FILE = 'sealing.json';

@@ -5,7 +5,7 @@ import { runInNewContext } from 'node:vm';
 import { ok } from '@countersign/core';
 import { createLogger } from '@countersign/process';
 import { expect, onTestFinished, test } from 'vitest';
-import { z } from 'zod';
+import * as z from 'zod';
 import { Server } from './server.ts';
 
 const LARGE = JSON.stringify({ text: 'x'.repeat(100_000) });

@@ -4,7 +4,7 @@ import { canonicalJson, confirmationOf, customerAskedBy, fail, ok, sha256, TOKEN
 import type { Confirmation, ConfirmationFacts, Customer, Proposal, Refusal, Result } from '@countersign/core';
 import { validVoters, type PersonPrincipal } from '@countersign/identity';
 import { loadProposal, type LoadedProposal } from '@countersign/log';
-import { z } from 'zod';
+import * as z from 'zod';
 import { CONFIGURATION_INACTIVE, isSameSecret, type Gate } from './gate.ts';
 import type { HttpService } from './proposal-reply.ts';
 

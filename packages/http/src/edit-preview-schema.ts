@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { proposalSchema } from './proposal-schema.ts';
 
 const names = z.array(z.string()).readonly();

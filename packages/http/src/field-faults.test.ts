@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { z } from 'zod';
+import * as z from 'zod';
 import { parseInput } from './input.ts';
 import { problemOf, refusalForError } from './problem.ts';
 import { reasonText } from './proposal-reply.ts';

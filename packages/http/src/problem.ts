@@ -9,7 +9,7 @@ import {
 } from '@countersign/core';
 import type { Refusal } from '@countersign/core';
 import type { FastifyReply } from 'fastify';
-import { z } from 'zod';
+import * as z from 'zod';
 import { FieldsError, type FieldsRefusal } from './field-faults.ts';
 
 export const MAX_BODY_BYTES = 4 * 1024 * 1024;

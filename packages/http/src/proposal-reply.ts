@@ -12,7 +12,7 @@ import type { Operation, Status } from '@countersign/core';
 import { viewProposal, type ViewRequest } from '@countersign/identity';
 import { unabridged, type LoadedProposal, type LogWatcher } from '@countersign/log';
 import type { ServiceContext } from '@countersign/service';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { ProposalView } from './proposal-schema.ts';
 import type { Reply } from './route.ts';
 

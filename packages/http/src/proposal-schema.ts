@@ -1,5 +1,5 @@
 import { CAUSE_KINDS, EFFECTS, STATUSES, type Json } from '@countersign/core';
-import { z } from 'zod';
+import * as z from 'zod';
 
 export const json = z.unknown() as z.ZodType<Json>;
 export const time = z.iso.datetime();

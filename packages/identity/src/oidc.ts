@@ -2,7 +2,7 @@ import { fillVariables, isGoogle } from '@countersign/config';
 import type { Document, Environment, OidcSettings } from '@countersign/config';
 import { fail, ok, type Result } from '@countersign/core';
 import type * as OpenId from 'openid-client';
-import { z } from 'zod';
+import * as z from 'zod';
 import { GMAIL, needsUserInfo, personIn, type ProviderPerson } from './oidc-claims.ts';
 import { refusalForProvider, type ProviderStep, type SignInRefusal } from './oidc-failures.ts';
 

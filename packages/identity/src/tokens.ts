@@ -3,7 +3,7 @@ import { sha256, type SignedToken } from '@countersign/core';
 import type { JsonObject, Keyring, SignerName, SigningKey, TargetScope } from '@countersign/core';
 import { errors, jwtVerify, SignJWT } from 'jose';
 import { LRUCache } from 'lru-cache';
-import { z } from 'zod';
+import * as z from 'zod';
 
 const TOKEN_TYPE = 'countersign+jwt';
 const CACHE_SIZE = 8 * 1024 * 1024;

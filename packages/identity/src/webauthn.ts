@@ -5,7 +5,7 @@ import type {
   PublicKeyCredentialCreationOptionsJSON,
   PublicKeyCredentialRequestOptionsJSON,
 } from '@simplewebauthn/server';
-import { z } from 'zod';
+import * as z from 'zod';
 
 /** It takes long to load, and most processes never meet a passkey. */
 const library = () => import('@simplewebauthn/server');

@@ -9,7 +9,7 @@ import { existsSync, mkdirSync, mkdtempSync, readFileSync, renameSync, rmSync, s
 import { dirname, join } from 'node:path';
 import { InputError, messageOf, sha256, SIGNERS } from '@countersign/core';
 import type { Keyring, SignerName, SigningKey, TrustedKey } from '@countersign/core';
-import { z } from 'zod';
+import * as z from 'zod';
 import { createNamesSecret } from './names-secret.ts';
 import { replaceSecretFile } from './secret-files.ts';
 

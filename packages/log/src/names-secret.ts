@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { InputError, Names, sha256, type NamesRecord } from '@countersign/core';
-import { z } from 'zod';
+import * as z from 'zod';
 import { createSecretFile, readSecretFile, replaceSecretFile } from './secret-files.ts';
 
 export const NAMES_FILE = 'names.json';

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { existsSync, linkSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { InputError, messageOf } from '@countersign/core';
-import { z } from 'zod';
+import * as z from 'zod';
 
 function writeDraftOf(file: string, content: string): string {
   const draft = `${file}.${randomUUID()}`;

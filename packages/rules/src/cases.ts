@@ -1,7 +1,7 @@
 import { lookUp, readYamlFile, suggest, variablesFor, type Configuration } from '@countersign/config';
 import { allOk, isJsonArray, ok, presentAuthority, sameJson } from '@countersign/core';
 import type { Json, JsonObject, Result, Verdict } from '@countersign/core';
-import { z } from 'zod';
+import * as z from 'zod';
 import { checkCall, type Call } from './call.ts';
 import { denialOfFailedCheck } from './checks.ts';
 import type { LookUpFault } from './denials.ts';

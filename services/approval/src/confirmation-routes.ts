@@ -26,7 +26,7 @@ import {
 } from '@countersign/http';
 import type { OpenedLink, Server } from '@countersign/http';
 import { findVisible } from '@countersign/identity';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Approval } from './approval.ts';
 import { approve } from './decisions.ts';
 

@@ -9,7 +9,7 @@ import {
 } from '@countersign/http';
 import type { Reply, Route, Wait } from '@countersign/http';
 import { commandProposal, type LoadedProposal } from '@countersign/log';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Approval } from './approval.ts';
 import { approve, reject } from './decisions.ts';
 import { proofSchema } from './signed-votes.ts';

@@ -1,7 +1,7 @@
 import { resume, setStop } from '@countersign/containment';
 import { DRILL_TRIGGER, DRILL_WRITE, ok, ROSTER, type Roster, type RosterEvent } from '@countersign/core';
 import { routeOf } from '@countersign/http';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Approval } from './approval.ts';
 
 const ANSWER_TIMEOUT_MS = 10_000;

@@ -2,7 +2,7 @@ import { rolesOf, type Configuration } from '@countersign/config';
 import { fail, MAX_DIGESTS_SIGNED, ok, PASSKEYS, usablePasskeys } from '@countersign/core';
 import type { Refusal, Result, Tokens, Vote, Voter } from '@countersign/core';
 import { assertionSchema, isForged } from '@countersign/identity';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Approval } from './approval.ts';
 
 export const proofSchema = assertionSchema

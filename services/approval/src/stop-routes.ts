@@ -1,7 +1,7 @@
 import { previewStop, resume, scopeSchema, stopWrites } from '@countersign/containment';
 import { activeStops, isoTime, ok, STOPS, type Stop, type StopsOver } from '@countersign/core';
 import { reasonText, routeOf, time, type Route } from '@countersign/http';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Approval } from './approval.ts';
 import { drillRoute } from './drill.ts';
 

@@ -2,7 +2,7 @@ import { DECIDERS, ok, STATUSES } from '@countersign/core';
 import { json, proposalSchema, routeOf, time, type ProposalView, type Route } from '@countersign/http';
 import { canSee, findVisible, viewProposal } from '@countersign/identity';
 import { hasWords, loadPage, MAX_SEARCH_LENGTH } from '@countersign/search';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { ConsoleContext } from './context.ts';
 import { verifiedEventsOf } from './operation-events.ts';
 import { shortened } from './shortened.ts';

@@ -1,7 +1,7 @@
 import type { Configuration } from '@countersign/config';
 import { EFFECTS, ok, type Caller } from '@countersign/core';
 import { json, routeOf } from '@countersign/http';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Proposer } from './proposer.ts';
 
 const actionSchema = z

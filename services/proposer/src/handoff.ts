@@ -1,7 +1,6 @@
 import { targetPattern } from '@countersign/config';
 import {
   customerNameOf,
-  durationSchema,
   fail,
   handoffStream,
   invalidRequest,
@@ -11,11 +10,12 @@ import {
   scopeCoversPattern,
   sha256,
 } from '@countersign/core';
+import { durationSchema } from '@countersign/core/duration-schema';
 import type { HandoffEvent, Refusal } from '@countersign/core';
 import { json, routeOf, time } from '@countersign/http';
 import { mintToken, type AgentPrincipal, type Claims } from '@countersign/identity';
 import { randomId } from '@countersign/process';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Proposer } from './proposer.ts';
 
 const MAX_DEPTH = 8;

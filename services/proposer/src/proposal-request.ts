@@ -2,7 +2,7 @@ import type { Configuration } from '@countersign/config';
 import { isJsonObject } from '@countersign/core';
 import { json } from '@countersign/http';
 import type { AgentPrincipal } from '@countersign/identity';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Submission } from './submission.ts';
 
 const MAX_KEY_LENGTH = 512;

@@ -13,7 +13,7 @@ import {
 import type { ProposalView, Reply, Route, Wait } from '@countersign/http';
 import { findVisible, viewProposal } from '@countersign/identity';
 import { commandProposal, unabridged } from '@countersign/log';
-import { z } from 'zod';
+import * as z from 'zod';
 import { actionsRoute } from './actions.ts';
 import { edit, previewEdit } from './edit.ts';
 import { handoffRoute } from './handoff.ts';

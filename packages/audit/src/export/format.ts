@@ -1,6 +1,6 @@
 import { hashJson, isJsonObject, SIGNERS, type Keyring, type SignerName } from '@countersign/core';
 import { publicKeyOf } from '@countersign/log';
-import { z } from 'zod';
+import * as z from 'zod';
 
 export const EXPORT_FORMAT = 1;
 

@@ -17,7 +17,7 @@ import { InputError, isJsonObject, operationIdOf, visibleJson, type SignedEvent 
 import { withLog, type Log } from '@countersign/host/log';
 import { keyFileOf, latestCheckpoint } from '@countersign/log';
 import { REAL_WORLD } from '@countersign/process';
-import { z } from 'zod';
+import * as z from 'zod';
 import { call } from '../remote.ts';
 import { print, printAs, visible } from '../terminal/text.ts';
 import { bytesOfFile, bytesOfRemoteExport, filterOf, parseFlags, withSource } from './origin.ts';

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { fillVariables } from '@countersign/config';
 import { CONNECTOR_TYPES, listMcpTools, type McpTool } from '@countersign/connectors';
 import { decodeUtf8, InputError, messageOf, visibleJson, type JsonObject } from '@countersign/core';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { JsonOption } from '../options.ts';
 import { exitWhenSignalled } from '../signals.ts';
 import { print, visible } from '../terminal/text.ts';

@@ -1,5 +1,6 @@
-import { durationSchema, EFFECTS, type JsonObject } from '@countersign/core';
-import { z } from 'zod';
+import { EFFECTS, type JsonObject } from '@countersign/core';
+import { durationSchema } from '@countersign/core/duration-schema';
+import * as z from 'zod';
 import { expression, json, name, personName, template, variableName } from './common.ts';
 
 const conditionKeys = {

@@ -1,5 +1,5 @@
 import type { Json } from '@countersign/core';
-import { z } from 'zod';
+import * as z from 'zod';
 
 export const name = z
   .string()

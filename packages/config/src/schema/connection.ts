@@ -1,6 +1,7 @@
 import { CONNECTOR_TYPES } from '@countersign/connectors';
-import { durationSchema, parseDurationMs, type JsonObject } from '@countersign/core';
-import { z } from 'zod';
+import { parseDurationMs, type JsonObject } from '@countersign/core';
+import { durationSchema } from '@countersign/core/duration-schema';
+import * as z from 'zod';
 
 export const NO_ENVIRONMENT = 'unspecified';
 

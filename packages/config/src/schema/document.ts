@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { actionSchema } from './action.ts';
 import { name, personName, section, targetPattern } from './common.ts';
 import { connectionSchema } from './connection.ts';

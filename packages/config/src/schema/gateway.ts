@@ -1,5 +1,5 @@
-import { durationSchema } from '@countersign/core';
-import { z } from 'zod';
+import { durationSchema } from '@countersign/core/duration-schema';
+import * as z from 'zod';
 import { section } from './common.ts';
 
 export const gatewaySchema = section(

@@ -1,5 +1,5 @@
 import { NOTICE_TYPES } from '@countersign/core';
-import { z } from 'zod';
+import * as z from 'zod';
 import { name, personName, section } from './common.ts';
 
 const shared = {

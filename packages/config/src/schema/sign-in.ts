@@ -1,5 +1,5 @@
-import { durationSchema } from '@countersign/core';
-import { z } from 'zod';
+import { durationSchema } from '@countersign/core/duration-schema';
+import * as z from 'zod';
 import { name } from './common.ts';
 
 const word = z.string().min(1).max(255);

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { ConfigFault, ConnectorType } from '../connector.ts';
 import { fault, keysIn, validateOneOf, validateWriteOnly } from '../steps.ts';
 import type { FilesRequest } from './request.ts';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { addressSchema } from '../address.ts';
 import { sizeSchema } from '../size.ts';
 import { guaranteeKeys, jsonSchema } from '../steps.ts';

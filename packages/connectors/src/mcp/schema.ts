@@ -1,5 +1,5 @@
 import type { JsonObject } from '@countersign/core';
-import { z } from 'zod';
+import * as z from 'zod';
 import { addressSchema } from '../address.ts';
 import { credentialHeadersSchema, plainHeadersSchema } from '../http/headers.ts';
 import { environmentSchema } from '../processes.ts';

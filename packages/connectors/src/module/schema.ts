@@ -1,5 +1,5 @@
 import type { Json, JsonObject } from '@countersign/core';
-import { z } from 'zod';
+import * as z from 'zod';
 import { guaranteeKeys, jsonSchema } from '../steps.ts';
 
 export const settingsSchema = z.strictObject({

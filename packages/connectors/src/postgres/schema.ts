@@ -1,5 +1,5 @@
 import type { Json } from '@countersign/core';
-import { z } from 'zod';
+import * as z from 'zod';
 import { sizeSchema } from '../size.ts';
 import { jsonSchema } from '../steps.ts';
 import { maskQuoted } from './sql.ts';

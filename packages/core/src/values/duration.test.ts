@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { durationSchema, parseDurationMs } from './duration.ts';
+import { durationSchema } from './duration-schema.ts';
+import { parseDurationMs } from './duration.ts';
 import { InputError } from '../errors.ts';
 
 const SEEDED = { seed: 1, numRuns: 1000 };

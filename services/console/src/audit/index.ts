@@ -13,7 +13,7 @@ import {
 import { fail, NO_SUCH_PROPOSAL, ok, type Refusal, type Result } from '@countersign/core';
 import { routeOf, type Reply, type Route } from '@countersign/http';
 import { latestCheckpoint } from '@countersign/log';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { ConsoleContext } from '../context.ts';
 import { takeTurn } from './turns.ts';
 

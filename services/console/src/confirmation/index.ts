@@ -9,7 +9,7 @@ import {
   sendProblem,
 } from '@countersign/http';
 import type { OpenedLink, Server } from '@countersign/http';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { ConsoleContext } from '../context.ts';
 import { SECURITY_HEADERS, sendHtml } from '../inbox/replies.ts';
 import { ASSETS_PATH, emptyPage } from './page.ts';

@@ -1,14 +1,7 @@
 import { suggest, type Configuration } from '@countersign/config';
 import { stopWrites } from '@countersign/containment';
-import {
-  durationSchema,
-  fail,
-  INCIDENTS,
-  invalidRequest,
-  isoTime,
-  ok,
-  parseDurationMs,
-} from '@countersign/core';
+import { fail, INCIDENTS, invalidRequest, isoTime, ok, parseDurationMs } from '@countersign/core';
+import { durationSchema } from '@countersign/core/duration-schema';
 import type { IncidentEvent, IncidentFilter, Result } from '@countersign/core';
 import { randomId } from '@countersign/process';
 import type { ConsoleContext } from '../context.ts';

@@ -1,6 +1,6 @@
-import { durationSchema } from '@countersign/core';
+import { durationSchema } from '@countersign/core/duration-schema';
 import { reasonText, time } from '@countersign/http';
-import { z } from 'zod';
+import * as z from 'zod';
 
 const isMoment = (text: string) =>
   durationSchema.safeParse(text).success || z.iso.datetime({ offset: true }).safeParse(text).success;

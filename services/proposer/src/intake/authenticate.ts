@@ -20,7 +20,7 @@ import type { AgentKey, Json, Result } from '@countersign/core';
 import { BODY_TOO_LARGE, MAX_BODY_BYTES, parseBody, refusalForError } from '@countersign/http';
 import { publicKeyOf } from '@countersign/log';
 import { turnToWorkOn } from '@countersign/process';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Proposer } from '../proposer.ts';
 
 const MAX_ID_LENGTH = 128;

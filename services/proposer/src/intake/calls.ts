@@ -1,6 +1,6 @@
 import { fail, isAgentKeyId, ok, type Refusal, type Result } from '@countersign/core';
 import { parseInput, waitQuery, type Reply, type Route } from '@countersign/http';
-import { z } from 'zod';
+import * as z from 'zod';
 import { proposalRequestSchema, submissionOf } from '../proposal-request.ts';
 import type { Proposer } from '../proposer.ts';
 import { PROPOSER_ROUTES, replyToProposal } from '../routes.ts';

@@ -1,7 +1,7 @@
 import { isKafkaBus, type IntakeRequest, type IntakeWork } from '@countersign/bus';
 import type { Gate } from '@countersign/http';
 import { allOf, type RunningService } from '@countersign/process';
-import { z } from 'zod';
+import * as z from 'zod';
 import { flowOfCall } from '../admission.ts';
 import type { Proposer } from '../proposer.ts';
 import { authenticate } from './authenticate.ts';

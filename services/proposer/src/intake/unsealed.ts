@@ -3,7 +3,7 @@ import { intakeStream, invalidRequest, needOfRequest, sameJson } from '@counters
 import type { IntakeAnswer, IntakeOutcome } from '@countersign/core';
 import { refuseAccess, type Gate } from '@countersign/http';
 import { loadProposal } from '@countersign/log';
-import { z } from 'zod';
+import * as z from 'zod';
 import { proposalRequestSchema, submissionOf } from '../proposal-request.ts';
 import type { Proposer } from '../proposer.ts';
 import type { UnsealedRequest } from './authenticate.ts';

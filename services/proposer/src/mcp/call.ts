@@ -17,7 +17,7 @@ import { randomHex } from '@countersign/process';
 import { ProtocolError, ProtocolErrorCode } from '@modelcontextprotocol/server';
 import type { CallToolResult, ServerContext } from '@modelcontextprotocol/server';
 import { declaresTasksExtension } from '@modelcontextprotocol/server/ext/tasks';
-import { z } from 'zod';
+import * as z from 'zod';
 import { proposalRequestSchema, submissionOf } from '../proposal-request.ts';
 import { join } from '../repeats/calls.ts';
 import { propose } from '../repeats/index.ts';

@@ -3,7 +3,7 @@
 import { ERASED, fail, invalidRequest, ok, type Proposal, type Refusal } from '@countersign/core';
 import { editPreviewSchema, json, routeOf, type Route } from '@countersign/http';
 import { findVisible } from '@countersign/identity';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { ConsoleContext } from '../../context.ts';
 import { lengthWhenShown, MAX_PAGE_LENGTH } from '../parts/size.ts';
 import { editedArguments } from './fields.ts';

@@ -3,7 +3,7 @@ import { parseInput } from '@countersign/http';
 import { canSee } from '@countersign/identity';
 import { unabridged, type LoadedProposal } from '@countersign/log';
 import { loadListed } from '@countersign/search';
-import { z } from 'zod';
+import * as z from 'zod';
 import { joined, markup, type Content } from '../markup.ts';
 import type { PageMaker } from '../page.ts';
 import { emptyState, heading, notice } from '../parts/blocks.ts';

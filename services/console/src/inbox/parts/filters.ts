@@ -1,7 +1,7 @@
 // The filters of the queue and of History: what a person typed, what is wrong with it, and the form that shows both.
 import { DECIDERS, PERIOD_NAMES, STATUSES } from '@countersign/core';
 import { hasWords, isCursor, MAX_SEARCH_LENGTH, type ProposalFilter } from '@countersign/search';
-import { z } from 'zod';
+import * as z from 'zod';
 import { markup, type Content, type Markup } from '../markup.ts';
 import type { Visit } from '../page.ts';
 import { notice } from './blocks.ts';

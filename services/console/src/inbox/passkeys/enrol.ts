@@ -11,7 +11,7 @@ import type { EnrolmentLink } from '@countersign/core';
 import { parseInput, sendProblem } from '@countersign/http';
 import { attestationSchema, optionsToEnrol, readNewCredential } from '@countersign/identity';
 import type { FastifyInstance, FastifyRequest } from 'fastify';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { ConsoleContext } from '../../context.ts';
 import { barePage } from '../layout.ts';
 import { markup, type Content } from '../markup.ts';

@@ -3,7 +3,7 @@ import { isSameSecret, parseInput, sendProblem } from '@countersign/http';
 import { assertionSchema, isGenuine, optionsToSign, unauthenticated } from '@countersign/identity';
 import { randomHex } from '@countersign/process';
 import type { FastifyInstance, FastifyReply } from 'fastify';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { ConsoleContext } from '../../context.ts';
 import { markup, type Content } from '../markup.ts';
 import { apiForm } from '../parts/forms.ts';

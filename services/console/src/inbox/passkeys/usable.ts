@@ -1,5 +1,5 @@
 import { PASSKEYS, TOKENS, usablePasskeys, type Passkey } from '@countersign/core';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { ConsoleContext } from '../../context.ts';
 
 /** The page says where it is open only so that we can explain a wrong address. Signatures are checked without it. */

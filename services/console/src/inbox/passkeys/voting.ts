@@ -2,7 +2,7 @@ import { MAX_DIGESTS_SIGNED, mustSign, passkeysAt, voteChallengeOf, type Proposa
 import { parseInput, sendProblem, type Gate } from '@countersign/http';
 import { optionsToSign } from '@countersign/identity';
 import type { FastifyInstance } from 'fastify';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { ConsoleContext } from '../../context.ts';
 import { markup, type Content } from '../markup.ts';
 import type { Visit } from '../page.ts';

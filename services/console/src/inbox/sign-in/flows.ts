@@ -2,7 +2,7 @@
 import { sha256 } from '@countersign/core';
 import { flowSchema } from '@countersign/identity';
 import type { FastifyReply } from 'fastify';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { ConsoleContext } from '../../context.ts';
 import { cookieOf } from './cookies.ts';
 import { nextPage, SIGN_IN_TIMEOUT_MS } from './next.ts';

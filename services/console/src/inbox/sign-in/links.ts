@@ -2,7 +2,7 @@ import { personName } from '@countersign/config';
 import { sha256 } from '@countersign/core';
 import { sendProblem, type Gate } from '@countersign/http';
 import type { FastifyInstance } from 'fastify';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { ConsoleContext } from '../../context.ts';
 import { barePage } from '../layout.ts';
 import { markup, type Content } from '../markup.ts';

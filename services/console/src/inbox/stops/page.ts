@@ -1,6 +1,6 @@
 import { fail, ok, STOPS } from '@countersign/core';
 import { parseInput } from '@countersign/http';
-import { z } from 'zod';
+import * as z from 'zod';
 import { live, type Content } from '../markup.ts';
 import type { PageMaker } from '../page.ts';
 import { heading, tabs } from '../parts/blocks.ts';
