@@ -6,6 +6,7 @@ import { ROOT } from '../support/program.ts';
 import { CREDENTIALS } from '../support/target.ts';
 
 const business = useBusiness({
+  killable: true,
   edit({ actions, agents, policy }) {
     actions.confirmed_note = { ...actions.set_note, expose: ['summary', 'observed'] };
     actions.single_refund = { ...actions.refund_order, key: 'refund of {{ args.order_id }}' };
@@ -127,6 +128,8 @@ test('an argument never changes which URL is reached', async () => {
 
 test('a credential that the target echoes is never recorded, and logs hold neither it nor a payload', async () => {
   const { bot, reviewer, system } = business;
+  // Whatever the program prints counts, and not only what its logger is given.
+  await system.runAsProgram();
   const paid = order({ note: 'an old private note' });
   const echo = (proceed, { headers }) => ({
     ...proceed(),

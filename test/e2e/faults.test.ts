@@ -3,6 +3,7 @@ import { useBusiness } from '../support/business.ts';
 import { latch } from '../support/target.ts';
 
 const business = useBusiness({
+  killable: true,
   instances: 2,
   edit({ connections, actions, agents, policy }) {
     connections.shop.timeout = '3s';
@@ -143,6 +144,7 @@ test('a success that arrives after "no effect" is recorded, and trips a stop', a
 
 test('scenario 24: an executor that is killed as the target commits leaves one effect', async () => {
   const { bot, reviewer, system } = business;
+  await system.runAsProgram({ alone: true });
   const orders = [order(), order(), order()];
   for (const paid of orders) paid.onWrite((proceed) => proceed() && latch().opened);
   const proposals = [
@@ -152,7 +154,7 @@ test('scenario 24: an executor that is killed as the target commits leaves one e
   ];
   await Promise.all(proposals.map((proposal) => reviewer.vote(proposal)));
   await expect.poll(() => orders.map((paid) => paid.effects().length)).toEqual([1, 1, 1]);
-  await system.crash();
+  await system.whileExecutorsAreDown(() => {}, 'SIGKILL');
   await Promise.all(
     proposals.map((proposal, index) => bot.until(proposal, index < 2 ? 'executed' : 'unknown')),
   );
@@ -160,7 +162,7 @@ test('scenario 24: an executor that is killed as the target commits leaves one e
 });
 
 test('scenario 26: a restart in every status keeps the link, the votes and the original deadline', async () => {
-  const { bot, reviewer, lead, oncall, system, target } = business;
+  const { bot, reviewer, lead, oncall, system } = business;
   const note = (paid = order(), text = 'x', more?) => setNote(bot, paid, text, more);
   const disturbed = async (disturb) => {
     const paid = order();
@@ -188,8 +190,11 @@ test('scenario 26: a restart in every status keeps the link, the votes and the o
   const before = await readAll();
   expect(before.map(({ status }) => status)).toEqual(Object.keys(proposals));
 
-  await system.topology.stopExecutors(target.env);
+  await system.runAsProgram({ withoutExecutors: true });
   const approved = await reviewer.vote(await note());
+  const covered = order();
+  const barred = await note(covered);
+  const stop = await oncall.stop({ target: `order/${covered.id}` });
   const overdue = await note(order(), 'brief');
   await system.crash(() => expect.poll(() => Date.now()).toBeGreaterThan(Date.parse(overdue.expiresAt)));
 
@@ -204,4 +209,9 @@ test('scenario 26: a restart in every status keeps the link, the votes and the o
     status: 'executed',
     decidedBy: ['reviewer', 'lead'],
   });
+  expect(await oncall.stops()).toContainEqual(
+    expect.objectContaining({ id: stop.id, by: 'oncall', scope: { target: `order/${covered.id}` } }),
+  );
+  expect(await reviewer.approve(barred)).toMatchObject({ status: 'stopped' });
+  expect(covered.writesReceived()).toEqual([]);
 });

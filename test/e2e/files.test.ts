@@ -8,6 +8,7 @@ const object = (properties) => ({ type: 'object', required: Object.keys(properti
 const recovery = { instructions: 'Apologise.' };
 
 const business = useBusiness({
+  killable: true,
   instances: 2,
   files: { 'drive/secret/plan.txt': 'the secret plan', 'drive/docs/readme.txt': 'hello' },
   edit({ agents, connections, actions, policy }) {
@@ -88,7 +89,7 @@ test('scenario 19: an approved send survives a kill and runs once, unless the fi
     joined: ({ list }) => list.change({ members: [...list.record.members, 'c@example.com'] }),
   };
   const sends = await Promise.all(Object.keys(meanwhile).map((name) => proposeSending(name)));
-  await system.topology.stopExecutors(business.target.env);
+  await system.runAsProgram({ withoutExecutors: true });
   for (const { proposal } of sends)
     expect(await reviewer.vote(proposal)).toMatchObject({ status: 'approved' });
   await system.crash(() => sends.forEach((send) => meanwhile[send.name](send)));

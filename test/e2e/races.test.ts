@@ -2,12 +2,15 @@ import { beforeEach, expect, onTestFinished, test } from 'vitest';
 import { useBusiness } from '../support/business.ts';
 import { latch } from '../support/target.ts';
 
-const business = useBusiness({ instances: 2 });
+const business = useBusiness({ killable: true, instances: 2 });
 beforeEach(business.reset);
 const { order, refund, setNote } = business;
 const via = (client, instance) => business.system.withToken(client.token, instance % 2);
+/** Instances that share a thread only take turns. */
+const raceInTwoProcesses = () => business.system.runAsProgram();
 
 test('scenario 23: one approval sent 50 times to two instances is one vote and one effect', async () => {
+  await raceInTwoProcesses();
   const { bot, reviewer } = business;
   const paid = order();
   const proposal = await setNote(bot, paid, 'once');
@@ -20,6 +23,7 @@ test('scenario 23: one approval sent 50 times to two instances is one vote and o
 });
 
 test('scenario 23: approve against reject has one winner, and the loser learns who decided', async () => {
+  await raceInTwoProcesses();
   const { bot, reviewer, lead } = business;
   for (let round = 0; round < 10; round++) {
     const paid = order();
@@ -40,6 +44,7 @@ test('scenario 23: approve against reject has one winner, and the loser learns w
 });
 
 test('of many proposals against one state of a target, one runs, even without conditional writes', async () => {
+  await raceInTwoProcesses();
   const { bot, reviewer } = business;
   const paid = order();
   const proposals = await Promise.all(
@@ -107,7 +112,8 @@ test('scenario 27: a stop ends approved work, spares reads, outlives a restart a
   expect(await via(reviewer, 1).approve(during)).toMatchObject({ status: 'stopped' });
   expect(await bot.propose('get_order', { order_id: orders[0].id })).toMatchObject({ status: 'executed' });
 
-  await system.crash();
+  // Scenario 26 shows that a stop also outlives a kill.
+  await system.restart();
   expect(await oncall.stops()).toMatchObject([{ id: stop.id, by: 'oncall', scope: {} }]);
   expect(await reviewer.approve(afterRestart)).toMatchObject({ status: 'stopped' });
   await oncall.resume(stop);

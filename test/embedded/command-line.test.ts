@@ -4,24 +4,26 @@ import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { apiClient } from '../support/api-client.ts';
 import { runCommand } from '../support/command.ts';
+import { inProcessTopology } from '../support/in-process.ts';
 import { ROOT, run, startServing } from '../support/program.ts';
 
 const cwd = mkdtempSync(join(tmpdir(), 'countersign-cli-'));
 afterAll(() => rmSync(cwd, { recursive: true }));
 
 describe('after init', () => {
-  let server;
+  const server = inProcessTopology({ folder: cwd, instances: 1 });
+  const url = () => server.urls()[0];
   const tokens = {};
   const as = (name, args, input?) =>
-    runCommand(args, { cwd, input, env: { COUNTERSIGN_URL: server.url, COUNTERSIGN_TOKEN: tokens[name] } });
-  const overHttp = (name) => apiClient(() => server.url, tokens[name].trim());
+    runCommand(args, { cwd, input, env: { COUNTERSIGN_URL: url(), COUNTERSIGN_TOKEN: tokens[name] } });
+  const overHttp = (name) => apiClient(url, tokens[name].trim());
   const json = async (name, ...args) => JSON.parse((await as(name, [...args, '--json'])).stdout);
   const propose = (action, args, ...flags) =>
     json('assistant', 'propose', action, '--args', JSON.stringify(args), ...flags);
 
   beforeAll(async () => {
-    await run(['init'], { cwd });
-    server = await startServing(['serve', '--port', '0'], { cwd });
+    await runCommand(['init'], { cwd });
+    await server.start({});
     for (const name of ['assistant', 'reviewer', 'lead'])
       tokens[name] = (await runCommand(['token', 'create', name], { cwd })).stdout;
   });
@@ -130,7 +132,7 @@ describe('after init', () => {
       [runCommand(['token', 'revoke', 'nobody'], { cwd }), /no token, id or name/],
       [runCommand(['check', '--config', 'missing.yaml'], { cwd }), /Cannot read missing\.yaml/],
       [
-        run(['serve', '--port', new URL(server.url).port, '--log-level', 'error'], { cwd }),
+        run(['serve', '--port', new URL(url()).port, '--log-level', 'error'], { cwd }),
         /Choose another --port/,
       ],
       [as('assistant', ['propose', 'read_note', '--args', '{path: 1}']), /--args: This is not valid JSON/],

@@ -4,6 +4,7 @@ import { beforeEach, describe, expect, onTestFinished, test } from 'vitest';
 import { copyFrozen } from '../formats/frozen.ts';
 import { apiClient } from '../support/api-client.ts';
 import { useBusiness } from '../support/business.ts';
+import { inProcessTopology } from '../support/in-process.ts';
 import { startServing } from '../support/program.ts';
 import { latch, startTarget } from '../support/target.ts';
 
@@ -159,16 +160,19 @@ describe('limits', () => {
     edit('name: refunds', 'name: regrouped, per: all');
     await expect(serve()).rejects.toThrow(/limit refunds was part-spent.*with the limits as they were/);
     edit('name: regrouped, per: all', 'name: upgraded');
-    const server = await serve();
+    const server = inProcessTopology({ folder: cwd, instances: 1, data: join(cwd, 'data') });
+    await server.start(target.env);
     onTestFinished(async () => void (await Promise.all([server.stop(), target.close()])));
     const tokens = JSON.parse(read('expected.json')).throwAwayTokens;
-    const [bot, reviewer] = ['bot', 'reviewer'].map((name) => apiClient(() => server.url, tokens[name]));
+    const [bot, reviewer] = ['bot', 'reviewer'].map((name) =>
+      apiClient(() => server.urls()[0], tokens[name]),
+    );
     const pay = (cents) =>
       bot.propose('refund', { id: target.add('orders', { refunded_cents: 0 }).id, cents });
     expect(await pay(901)).toMatchObject({ code: 'limit_exceeded' });
 
     edit('name: upgraded', 'name: paid');
-    server.signal('SIGHUP');
+    await server.reload();
     await expect.poll(async () => (await pay(901)).message).toContain('the limit paid');
     expect(await reviewer.approve(await pay(500))).toMatchObject({ status: 'executed' });
     expect(await pay(401)).toMatchObject({ code: 'limit_exceeded' });

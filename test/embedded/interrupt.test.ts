@@ -5,7 +5,8 @@ import { join } from 'node:path';
 import { expect, it, onTestFinished } from 'vitest';
 import { folderWith } from '../../packages/connectors/src/connection.fixture.ts';
 import { apiClient } from '../support/api-client.ts';
-import { PROGRAM, ROOT, run } from '../support/program.ts';
+import { runCommand } from '../support/command.ts';
+import { PROGRAM, ROOT } from '../support/program.ts';
 
 const SERVER = join(ROOT, 'test/connectors/raw-mcp-server.js');
 const HOLD = 'hold-tools-call';
@@ -52,7 +53,7 @@ it.runIf(process.platform === 'linux')(
     const cwd = folderWith({ 'countersign.yaml': CONFIG });
     const at = (name) => join(cwd, name);
     const read = (name) => (existsSync(at(name)) ? readFileSync(at(name), 'utf8') : '');
-    const token = (await run(['token', 'create', 'bot'], { cwd })).stdout.trim();
+    const token = (await runCommand(['token', 'create', 'bot'], { cwd })).stdout.trim();
     let system = await serve(cwd);
     const bot = apiClient(() => system.url, token);
 

@@ -3,17 +3,19 @@ import { join } from 'node:path';
 import Database from 'better-sqlite3';
 import { beforeEach, describe, expect, onTestFinished, test } from 'vitest';
 import { useBusiness } from '../support/business.ts';
+import { inProcessTopology } from '../support/in-process.ts';
 import { startServing } from '../support/program.ts';
 import { latch } from '../support/target.ts';
 
 describe('a server', () => {
-  const business = useBusiness();
+  const business = useBusiness({ killable: true });
   beforeEach(business.reset);
   const { order, refund, setNote } = business;
   const inData = (...names) => join(business.system.folder, '.countersign', ...names);
 
   test('a reload that fails keeps the old configuration, and one that works needs no restart', async () => {
     const { system, bot } = business;
+    await system.runAsProgram();
     await system.reconfigure(
       business.configWith(({ policy }) => policy.push({ name: 'typo', then: 'deni' })),
     );
@@ -67,11 +69,36 @@ describe('a server', () => {
 
   test('a proposer by itself refuses a request with no token, or with a false session', async () => {
     const { system, target } = business;
-    const args = ['serve', '--port', '0', '--only', 'proposer'];
-    const proposer = await startServing(args, { cwd: system.folder, env: target.env });
-    onTestFinished(() => proposer.stop());
-    const statusWith = async (headers) => (await fetch(`${proposer.url}/v1/actions`, { headers })).status;
+    const proposer = inProcessTopology({ folder: system.folder, instances: 1 });
+    onTestFinished(proposer.close);
+    await proposer.start(target.env, ['proposer']);
+    const [url] = proposer.urls();
+    const statusWith = async (headers) => (await fetch(`${url}/v1/actions`, { headers })).status;
     expect([await statusWith({}), await statusWith({ cookie: 'session=x' })]).toEqual([401, 401]);
+  });
+
+  test('a graceful stop lets a write in flight finish and records it', async () => {
+    const { system, target, bot, reviewer } = business;
+    await system.runAsProgram();
+    const [paid, held] = [order(), latch()];
+    onTestFinished(held.open);
+    paid.onWrite((proceed) => held.opened.then(proceed));
+    const proposal = await reviewer.vote(await setNote(bot, paid, 'in flight'));
+    await expect.poll(() => paid.writesReceived()).toHaveLength(1);
+    const { url } = system;
+    const stopped = system.topology.stop('SIGTERM');
+    await expect
+      .poll(() =>
+        fetch(`${url}/healthz`).then(
+          ({ ok }) => ok,
+          () => false,
+        ),
+      )
+      .toBe(false);
+    held.open();
+    await stopped;
+    await system.topology.start(target.env);
+    expect(await bot.read(proposal)).toMatchObject({ status: 'executed' });
   });
 
   test('deleted or damaged views are rebuilt from the log, with stops and revocations intact', async () => {
@@ -96,40 +123,18 @@ describe('a server', () => {
       readdirSync(inData())
         .filter((name) => name.startsWith('views'))
         .forEach((name) => rmSync(inData(name)));
-    await system.crash(deleteViews);
+    await system.restart(deleteViews);
     expect(await state()).toEqual(before);
-    await system.crash(
+    await system.restart(
       () => (deleteViews(), writeFileSync(inData('views.db'), 'not a database, only some text')),
     );
     expect(await state()).toEqual(before);
   });
 
-  test('a graceful stop lets a write in flight finish and records it', async () => {
-    const { system, target, bot, reviewer } = business;
-    const [paid, held] = [order(), latch()];
-    onTestFinished(held.open);
-    paid.onWrite((proceed) => held.opened.then(proceed));
-    const proposal = await reviewer.vote(await setNote(bot, paid, 'in flight'));
-    await expect.poll(() => paid.writesReceived()).toHaveLength(1);
-    const { url } = system;
-    const stopped = system.topology.stop('SIGTERM');
-    await expect
-      .poll(() =>
-        fetch(`${url}/healthz`).then(
-          ({ ok }) => ok,
-          () => false,
-        ),
-      )
-      .toBe(false);
-    held.open();
-    await stopped;
-    await system.topology.start(target.env);
-    expect(await bot.read(proposal)).toMatchObject({ status: 'executed' });
-  });
-
   test('a drill names an executor that does not answer, once', async () => {
     const { system, oncall } = business;
     const drill = async () => JSON.parse((await system.remote(oncall, ['stop', '--drill', '--json'])).stdout);
+    await system.runAsProgram();
     await system.crash();
     const first = await drill();
     expect([first.passed, ...new Set(first.executors.map(({ answer }) => answer))]).toEqual([
@@ -156,7 +161,7 @@ describe('a server', () => {
 });
 
 describe('a log that was tampered with', () => {
-  const damaged = useBusiness();
+  const damaged = useBusiness({ inProcess: true });
 
   test('an approval that was edited in the store has no effect, and is reported', async () => {
     const { system, target, bot, reviewer, order, refund } = damaged;
@@ -166,7 +171,7 @@ describe('a log that was tampered with', () => {
       await reviewer.vote(await refund(bot, paid, 111)),
       await reviewer.vote(await refund(bot, honest, 1)),
     ];
-    await system.crash(() => {
+    await system.restart(() => {
       const db = new Database(join(system.folder, '.countersign', 'log.db'));
       db.exec(
         `UPDATE events SET payload = replace(payload, '"amount_cents":111', '"amount_cents":4999')`,

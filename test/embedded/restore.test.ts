@@ -5,6 +5,7 @@ import { expect, test } from 'vitest';
 import { useBusiness } from '../support/business.ts';
 
 const business = useBusiness({
+  killable: true,
   perCase: true,
   edit: (document) => (document.limits = [{ name: 'notes', actions: ['set_note'], max: 99, window: '2h' }]),
 });
@@ -12,6 +13,7 @@ const business = useBusiness({
 test('after a restore, a write that ran since the backup does not run again', async () => {
   const { system, bot, reviewer, oncall, order, setNote } = business;
   const [log, backup] = [join(system.folder, '.countersign', 'log.db'), join(system.folder, 'backup.db')];
+  await system.runAsProgram();
   const [ran, waited] = [order(), order()];
   const [first, second] = [await setNote(bot, ran, 'once'), await setNote(bot, waited, 'never')];
   const live = new Database(log);

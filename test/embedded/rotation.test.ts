@@ -4,11 +4,11 @@ import { hashEvent, SIGNERS, signEvent, signInStream } from '@countersign/core';
 import { mintToken } from '@countersign/identity';
 import { readKeyring, readSigningKey, rotateKey } from '@countersign/log';
 import { openSqliteStore } from '@countersign/store';
-import { beforeEach, expect, test } from 'vitest';
+import { beforeAll, expect, test } from 'vitest';
 import { signIn } from '../inbox/session.ts';
 import { useBusiness } from '../support/business.ts';
 
-const business = useBusiness({ inProcess: true, perCase: true });
+const business = useBusiness({ inProcess: true });
 const inData = (name) => join(business.system.folder, '.countersign', name);
 const before = {};
 const claimsIn = (token) => JSON.parse(Buffer.from(token.split('.')[1], 'base64url').toString());
@@ -16,7 +16,7 @@ const statusOf = async (token, path) => (await business.system.withToken(token).
 
 const sessionOf = async (name) => (await signIn(business.system, name)).token;
 
-beforeEach(async () => {
+beforeAll(async () => {
   const { system, bot, order, refund } = business;
   const keyring = readKeyring(inData('keys/keyring.json'));
   before.logId = keyring.logId;
@@ -26,7 +26,7 @@ beforeEach(async () => {
   before.waiting = await refund(bot, order(), 100);
   before.handoff = (await bot.handOff({})).token;
   before.session = await sessionOf('lead');
-  // One command retires all that have been replaced, so the test waits only once.
+  // One command retires all that have been replaced, so the file waits only once.
   for (const signer of SIGNERS) if (signer !== 'admin') rotateKey(inData('keys'), signer);
   expect(JSON.parse((await system.local('cluster', 'rotate-key', 'admin', '--json')).stdout)).toMatchObject({
     retired: true,
@@ -61,6 +61,7 @@ test('a retired key cannot sign a token, a session or a handoff again, even with
   }
 });
 
+// This one leaves a fault in the log, so it comes last.
 test('an event that a retired key signs is void and reported, though it is dated earlier', async () => {
   const { system } = business;
   const store = openSqliteStore(inData('log.db'));

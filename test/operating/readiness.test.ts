@@ -11,7 +11,7 @@ import { latch } from '../support/target.ts';
 import { METRICS_ENV, scrape } from './scrape.ts';
 
 describe('on SQLite', () => {
-  const business = useBusiness();
+  const business = useBusiness({ inProcess: true });
   beforeEach(business.reset);
 
   test('a store that reads but cannot be written is unready, until it can be, with no work sent', async () => {
@@ -64,7 +64,9 @@ test('while the EventStoreDB stand-in is down a process is unready, and still se
   onTestFinished(() => standIn.stop());
   const system = await deploy({
     config: businessConfig(),
-    env: { COUNTERSIGN_STORE: standIn.url, ...METRICS_ENV },
+    inProcess: true,
+    store: standIn.url,
+    env: METRICS_ENV,
   });
   onTestFinished(() => system.close());
   const readiness = () => system.withToken().get('/readyz');

@@ -1,5 +1,17 @@
 import { randomUUID } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { expect } from 'vitest';
+
+const BACK_OFF_MS = { step: 20, longest: 400 };
+
+/** What has not happened after a few tries mostly waits for a deadline, and asking often would only burn processor time. */
+function backingOff(ask) {
+  let tries = 0;
+  return async () => {
+    await sleep(Math.min(tries++ * BACK_OFF_MS.step, BACK_OFF_MS.longest));
+    return ask();
+  };
+}
 
 /** Calls the HTTP API as the holder of one token. Replies are the body, with the status under `http`. */
 export function apiClient(originOf, token) {
@@ -27,8 +39,10 @@ export function apiClient(originOf, token) {
     /** Resolves once the proposal is final or unknown. */
     outcome: ({ id }) => client.get(`/v1/proposals/${id}?wait=60`),
     async until(proposal, status) {
-      await expect.poll(async () => (await client.read(proposal)).status, { interval: 50 }).toBe(status);
-      return client.read(proposal);
+      let latest;
+      const readStatus = async () => (latest = await client.read(proposal)).status;
+      await expect.poll(backingOff(readStatus), { interval: 50 }).toBe(status);
+      return latest;
     },
     /** Resolves with the first list that does not call itself incomplete. */
     async wholeList(query = '') {

@@ -5,11 +5,14 @@ import { parse, stringify } from 'yaml';
 import { deploy } from './deployment.ts';
 import { startTarget } from './target.ts';
 
-const BUSINESS = readFileSync(join(import.meta.dirname, 'business.yaml'), 'utf8');
+/** As JSON, so that each copy is cheap and shares nothing between its aliases. */
+const BUSINESS = JSON.stringify(
+  parse(readFileSync(join(import.meta.dirname, 'business.yaml'), 'utf8'), { merge: true }),
+);
 
 /** The configuration that most end-to-end tests share, after `edit` has changed it in place. */
 export function businessConfig(edit?) {
-  const document = JSON.parse(JSON.stringify(parse(BUSINESS, { merge: true })));
+  const document = JSON.parse(BUSINESS);
   edit?.(document);
   return stringify(document);
 }

@@ -9,6 +9,15 @@ import { apiClient } from './api-client.ts';
 import { runCommand } from './command.ts';
 import { createTopology } from './topology.ts';
 
+let lastLoaded;
+
+/** Loading is most of what a token costs, and deployments of one file mostly have the same text. */
+async function configurationForTokens(file) {
+  const text = readFileSync(file, 'utf8');
+  if (lastLoaded?.text !== text) lastLoaded = { text, configuration: await loadConfiguration(file) };
+  return lastLoaded.configuration;
+}
+
 /** The same topology, which also remembers whether all of it runs with the environment `env`. */
 function tracked(topology, env) {
   const noting =
@@ -23,13 +32,16 @@ function tracked(topology, env) {
     startExecutors: noting('startExecutors', (given) => given === env),
     stop: noting('stop', () => false),
     stopExecutors: noting('stopExecutors', () => false),
+    runAsProgram:
+      topology.runAsProgram &&
+      noting('runAsProgram', (_env, { alone, withoutExecutors }) => !alone && !withoutExecutors),
   });
   return tracking;
 }
 
 /**
  * Starts Countersign in a new folder: the built program, or with `inProcess` its source in this process, which costs
- * far less.
+ * far less. With `killable` it runs in this process until a case calls `runAsProgram`.
  */
 export async function deploy({ config, env = {}, files = {}, instances = 1, inProcess = false, ...more }) {
   const folder = mkdtempSync(join(tmpdir(), 'countersign-test-'));
@@ -46,7 +58,7 @@ export async function deploy({ config, env = {}, files = {}, instances = 1, inPr
   const [, store] = topology.localArgs;
   const inLog = (work, purpose?) => withLog({ config: configFile, store }, work, purpose);
   const asAdmin = async (work) => {
-    const configuration = await loadConfiguration(configFile);
+    const configuration = await configurationForTokens(configFile);
     return inLog((log) => work(log, configuration));
   };
   const withNewTokens = (names) =>
@@ -115,6 +127,14 @@ export async function deploy({ config, env = {}, files = {}, instances = 1, inPr
       } finally {
         await topology.startExecutors(env);
       }
+    },
+    /**
+     * Makes the first instance of a `killable` deployment the built program, until it next stops. The others stay in
+     * this process, unless it is to run `alone` or `withoutExecutors`.
+     */
+    async runAsProgram({ alone = false, withoutExecutors = false } = {}) {
+      if (topology.runAsProgram) await topology.runAsProgram(env, { alone, withoutExecutors });
+      else if (withoutExecutors) await topology.stopExecutors(env);
     },
     /** Kills every process, runs `meanwhile`, and starts again, perhaps with another environment. */
     crash: restartAfter('SIGKILL'),

@@ -36,6 +36,8 @@ export function embeddedTopology({ folder, instances, store }) {
     },
     async reload() {
       for (const running of processes) {
+        // The line about the first load may still be on its way.
+        await expect.poll(() => reloadsOf(running)).toBeGreaterThan(0);
         const before = reloadsOf(running);
         running.signal('SIGHUP');
         await expect.poll(() => reloadsOf(running)).toBeGreaterThan(before);

@@ -25,11 +25,16 @@ async function storeOption({ folder, store }) {
   return `@${join(folder, 'store.url')}`;
 }
 
+async function oneServer({ inProcess, killable }) {
+  if (killable) return (await import('./killable.ts')).killableTopology;
+  return inProcess ? (await import('./in-process.ts')).inProcessTopology : embeddedTopology;
+}
+
 /** What the end-to-end suite runs on. Each project in vitest.config.js makes its choice. */
 export async function createTopology({ inProcess, ...options }) {
   const cluster = clusterOfThisFile();
   if (!cluster) {
-    const create = inProcess ? (await import('./in-process.ts')).inProcessTopology : embeddedTopology;
+    const create = await oneServer({ inProcess, killable: options.killable });
     return create({ ...options, store: await storeOption(options) });
   }
   const { clusterTopology } = await import('./cluster.ts');
