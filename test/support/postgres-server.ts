@@ -1,6 +1,16 @@
 import { execFile, execFileSync, spawn } from 'node:child_process';
+import { createHash, randomUUID } from 'node:crypto';
 import { once } from 'node:events';
-import { appendFileSync, chownSync, existsSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import {
+  appendFileSync,
+  chownSync,
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs';
+import { rename } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -9,6 +19,7 @@ import pg from 'pg';
 import { findFreePort } from '../../infra/kafka/broker.js';
 
 export const ADMIN = { user: 'admin', password: 'admin-password' };
+const CACHE = join(import.meta.dirname, '../../node_modules/.cache/empty-postgres');
 const START_TIMEOUT_MS = 60_000;
 const SETTINGS = { fsync: 'off', unix_socket_directories: '', shared_buffers: '16MB', max_connections: 200 };
 
@@ -131,12 +142,29 @@ async function launch(makeData, { host = '127.0.0.1', port, settings = {}, files
   return server;
 }
 
+const SETUP = `-D data -U ${ADMIN.user} --pwfile password -A scram-sha-256 -E UTF8 --no-locale --no-sync`;
+const copyFolder = (from, to) => promisify(execFile)('cp', ['-a', from, to]);
+
+/** `initdb` costs seven times as much as a copy of what it made, so its first result is kept. */
+async function makeEmptyData(tool, folder) {
+  const data = join(folder.options.cwd, 'data');
+  const key = [programs, SETUP, ADMIN.password, process.getuid(), folder.options.uid].join();
+  const kept = join(CACHE, createHash('sha256').update(key).digest('hex').slice(0, 16));
+  if (existsSync(kept)) return copyFolder(kept, data);
+
+  folder.write('password', ADMIN.password);
+  await tool('initdb', ...SETUP.split(' '));
+  mkdirSync(CACHE, { recursive: true });
+  const part = `${kept}.${randomUUID()}`;
+  await copyFolder(data, part);
+  // Another worker may have been quicker.
+  return rename(part, kept).catch(() => rmSync(part, { recursive: true }));
+}
+
 /** A new PostgreSQL, on loopback unless `host` says otherwise. `files` go into its data folder. */
 export function startPostgres(options = {}) {
   return launch(async (tool, folder) => {
-    folder.write('password', ADMIN.password);
-    const setup = `-D data -U ${ADMIN.user} --pwfile password -A scram-sha-256 -E UTF8 --no-locale --no-sync`;
-    await tool('initdb', ...setup.split(' '));
+    await makeEmptyData(tool, folder);
     const rules = ['all', 'replication'].map((database) => `host ${database} all samenet scram-sha-256\n`);
     appendFileSync(join(folder.options.cwd, 'data/pg_hba.conf'), rules.join(''));
   }, options);
