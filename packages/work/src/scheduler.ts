@@ -53,7 +53,11 @@ export class Scheduler {
   private readonly writes = new Shares(RUNNING_STEPS);
   private readonly bytes = new Shares(RUNNING_BYTES);
   private readonly loads = new Shares(RUNNING_LOADS);
-  private readonly backlogNames = new LRUCache<string, string>({ max: MAX_NOTED_OPERATIONS });
+  /** A cache with `max` would allocate all its places at once. */
+  private readonly backlogNames = new LRUCache<string, string>({
+    maxSize: MAX_NOTED_OPERATIONS,
+    sizeCalculation: () => 1,
+  });
   private readonly waiting = new Map<string, Waiting>();
   private readonly lingering = new Map<string, Promise<unknown>>();
   private isStopped = false;
