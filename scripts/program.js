@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { build, transform } from 'esbuild';
 import { bundleServer, ROOT } from './bundle.js';
 import { saveBytecode } from './bytecode.js';
+import { precompileMetaSchema } from './meta-schema.js';
 
 /**
  * Turns an ES module into the function that the launcher calls. esbuild can split a bundle only into ES modules.
@@ -34,6 +35,7 @@ export async function buildProgram(folder) {
     outdir,
     // The launcher supplies `require`.
     banner: {},
+    plugins: [precompileMetaSchema],
     write: false,
   });
   mkdirSync(outdir, { recursive: true });
