@@ -198,28 +198,43 @@ class SqliteStore implements EventStore {
   }
 
   async *tail(after: Position | undefined, signal: AbortSignal): AsyncIterable<LogEntry[]> {
-    for (let pollMs = TAIL_POLL_MS.first; !signal.aborted && this.db.open;) {
+    while (!signal.aborted && this.db.open) {
       const entries = await whenUnlocked(() => this.entriesAfter(after, TAIL_BATCH_SIZE));
       if (entries.length === 0) {
-        await this.nextCommit(pollMs);
-        pollMs = Math.min(pollMs + 1, TAIL_POLL_MS.longest);
+        await this.nextCommit(after, signal);
         continue;
       }
-      [after, pollMs] = [entries.at(-1)?.position, TAIL_POLL_MS.first];
+      after = entries.at(-1)?.position;
       yield entries;
     }
   }
 
-  private nextCommit(pollMs: number): Promise<void> {
+  /** These looks are most of what an idle process does, so each is one statement and makes no promise. */
+  private nextCommit(after: Position | undefined, signal: AbortSignal): Promise<void> {
     return new Promise((resolve) => {
       const wake = () => {
         clearTimeout(timer);
         this.commits.off('commit', wake);
         resolve();
       };
-      const timer = setTimeout(wake, pollMs);
+      const look = () => {
+        pollMs = Math.min(pollMs + 1, TAIL_POLL_MS.longest);
+        if (signal.aborted || this.mayHaveEntriesAfter(after)) wake();
+        else timer = setTimeout(look, pollMs);
+      };
+      let pollMs = TAIL_POLL_MS.first;
+      let timer = setTimeout(look, pollMs);
       this.commits.on('commit', wake);
     });
+  }
+
+  private mayHaveEntriesAfter(after: Position | undefined): boolean {
+    try {
+      return (this.sql.head.get() ?? 0) > Number(after ?? 0);
+    } catch {
+      // The tail's own read waits out a lock, and reports any other fault.
+      return true;
+    }
   }
 
   head(): Promise<Position | undefined> {
