@@ -32,4 +32,5 @@ function requireChunk(name) {
   return exportsByChunk.get(name);
 }
 
-await /** @type {typeof import('../packages/cli/src/run.ts')} */ (requireChunk('./run.js')).run();
+const { run } = /** @type {{ run: () => Promise<void> }} */ (requireChunk('./run.js'));
+await run();

@@ -23,9 +23,10 @@ export async function send(address: string, { method, headers, body }: Outgoing)
   const { request } = url.protocol === 'https:' ? await import('node:https') : await import('node:http');
   return new Promise((resolve, reject) => {
     const outgoing = request(url, options, (response) => {
-      if (!REDIRECTS.includes(response.statusCode ?? 0)) return resolve(response);
-      response.destroy();
-      reject(new Error('unexpected redirect'));
+      if (REDIRECTS.includes(response.statusCode ?? 0)) {
+        response.destroy();
+        reject(new Error('unexpected redirect'));
+      } else resolve(response);
     });
     // This takes over once the socket has connected.
     outgoing.setTimeout(SILENCE_TIMEOUT_MS, () => outgoing.destroy(new Error('timed out')));
