@@ -22,10 +22,10 @@ const EMBEDDED = ['test/{e2e,embedded,connectors,formats,operating}/*.test.ts'];
  */
 const END_TO_END_ON_CLUSTER = {
   'test/e2e/faults.test.ts': { store: hasPostgres ? 'postgres' : 'sqlite', counts: { executor: 2 } },
-  'test/e2e/races.test.ts': { counts: { proposer: 2, approval: 2, executor: 2 } },
+  'test/e2e/races.test.ts': { counts: { approval: 2, executor: 2 } },
   'test/e2e/containment.test.ts': { counts: { executor: 2 } },
   'test/e2e/refunds.test.ts': { counts: { proposer: 2 } },
-  'test/e2e/access.test.ts': { inProcess: true },
+  'test/e2e/access.test.ts': {},
   // One instance makes a link, and another must know it.
   'test/e2e/confirmation-links.test.ts': { inProcess: true, counts: { approval: 2 } },
   // The projector erases, and the approval service must see that.

@@ -18,7 +18,7 @@ function newFolder() {
   return folder;
 }
 
-describeOnKafka('the launcher, whose cluster the end-to-end suite also runs on', [], () => {
+describeOnKafka('the launcher', [], () => {
   test('one command serves every service behind one origin, and one signal reloads or ends them all', async () => {
     const [cwd, target] = [newFolder(), await startTarget()];
     onTestFinished(target.close);

@@ -21,12 +21,13 @@ const STORES = { eventstoredb: eventStoreForTests, postgres: postgresForTests, s
 
 /**
  * What the launcher starts, on real Kafka, with the log in one of those stores. Each service
- * runs once, unless `counts` says otherwise.
+ * runs once, unless `counts` says otherwise. With `inProcess` or `killable`, services start in this process.
  */
 export async function clusterTopology({
   folder,
   instances,
   inProcess,
+  killable,
   store = 'eventstoredb',
   brokers = inject('brokers'),
   counts,
@@ -36,7 +37,8 @@ export async function clusterTopology({
   if (eventStore) writeFileSync(storeFile, eventStore.url);
   const namespace = newNamespace();
   const lines = [];
-  const create = inProcess ? createInProcessCluster : createCluster;
+  const startsHere = inProcess || killable;
+  const create = startsHere ? createInProcessCluster : createCluster;
   const cluster = await create({
     config: join(folder, 'countersign.yaml'),
     data: join(folder, '.countersign'),
@@ -51,7 +53,19 @@ export async function clusterTopology({
     COUNTERSIGN_KAFKA_PARTITIONS: '2',
     COUNTERSIGN_KAFKA_SESSION_TIMEOUT_MS: `${SESSION_TIMEOUT_MS}`,
   };
-  const { executor: executors } = cluster.instances;
+  const { executor: executors, ...others } = cluster.instances;
+  const stopExecutors = (_env?, signal?) => Promise.all(executors.map((executor) => executor.stop(signal)));
+
+  /**
+   * A race needs one program among the instances of each service that has several. A kill in the middle of a write,
+   * for which a single server runs `alone`, needs every executor to be one.
+   */
+  async function runAsProgram(_env, { alone, withoutExecutors }) {
+    const rivals = Object.values(cluster.instances).flatMap(([first, second]) => (second ? [first] : []));
+    if (withoutExecutors) await stopExecutors();
+    const chosen = withoutExecutors ? Object.values(others).flat() : alone ? executors : rivals;
+    await Promise.all(chosen.map((instance) => instance.runAsProgram()));
+  }
 
   return {
     cluster,
@@ -65,14 +79,15 @@ export async function clusterTopology({
       lines.flatMap(({ name, text }) => (name.startsWith(service) ? text : [])).join(''),
     start: (env) => cluster.start({ ...settings, ...env }),
     stop: cluster.stop,
-    stopExecutors: (_env, signal) => Promise.all(executors.map((executor) => executor.stop(signal))),
+    runAsProgram: startsHere ? runAsProgram : undefined,
+    stopExecutors,
     async startExecutors() {
       await cluster.reload();
       await Promise.all(executors.map((executor) => executor.start()));
     },
     reload: cluster.reload,
     async close() {
-      await cluster.close(inProcess ? undefined : 'SIGKILL');
+      await cluster.close('SIGKILL');
       await eventStore?.stop();
     },
   };

@@ -1,56 +1,40 @@
 import { join } from 'node:path';
 import { loadConfiguration } from '@countersign/config';
-import { createLogger } from '@countersign/process';
 import { describeProcess } from '../../infra/cluster/cluster.js';
 import { startProxy } from '../../infra/cluster/proxy.js';
 import { activateKeepingStops } from '../../packages/host/src/activation.ts';
 import { withLog } from '../../packages/host/src/log.ts';
 import { prepareServices } from '../../packages/host/src/prepare.ts';
-import { startSystem } from '../../packages/host/src/system.ts';
+import { serviceInstance } from './service-instance.ts';
 
 /**
  * The launcher's cluster without its processes. Each service still has its own folder, key, variables and caches, and
- * meets the others only on Kafka and in the store. It cannot be killed.
+ * meets the others only on Kafka and in the store.
+ * An instance can be killed once it has been made the built program.
  */
 export async function createInProcessCluster({ config, data, store, brokers, counts, onLine }) {
   const admin = { config, data, store };
   const into = join(data, 'services');
   let environment;
 
-  function instanceOf(service) {
-    let system;
-    return {
-      get url() {
-        return system?.url;
-      },
-      async start() {
-        const folder = join(into, service);
-        const { env } = describeProcess(service, { config, servicesFolder: into, environment });
-        const listening = { host: '127.0.0.1', port: 0, publicUrl: proxy.url };
-        const own = { config, data: folder, store: env.COUNTERSIGN_STORE, only: [service], kafka: brokers };
-        system = await startSystem(
-          { ...listening, ...own },
-          env,
-          createLogger('info', { write: (line) => onLine(line.trimEnd(), service) }),
-        );
-      },
-      reload: () => system?.reload(),
-      async stop(signal?) {
-        if (signal) throw new Error('Only the built program takes signals. Deploy without `inProcess`.');
-        const running = system;
-        system = undefined;
-        await running?.stop();
-      },
-    };
-  }
+  const instanceOf = (service, index) =>
+    serviceInstance({
+      name: `${service}-${index + 1}`,
+      service,
+      config,
+      servicesFolder: into,
+      describe: () => describeProcess(service, { config, servicesFolder: into, environment }),
+      onLine,
+    });
 
   const instances = Object.fromEntries(
     Object.entries(counts).map(([service, length]) => [
       service,
-      Array.from({ length }, () => instanceOf(service)),
+      Array.from({ length }, (_, index) => instanceOf(service, index)),
     ]),
   );
-  const forAll = (act) => Promise.all(Object.values(instances).flat().map(act));
+  const all = Object.values(instances).flat();
+  const forAll = (act) => Promise.all(all.map(act));
   const proxy = await startProxy(0, (service) => instances[service]?.flatMap(({ url }) => url ?? []) ?? []);
 
   async function activate() {
@@ -65,7 +49,8 @@ export async function createInProcessCluster({ config, data, store, brokers, cou
     const { document } = await loadConfiguration(config);
     await prepareServices(admin, { into, document, environment });
   };
-  const stop = (signal?) => forAll((instance) => instance.stop(signal));
+  /** The signal goes to the instances that are programs, and the others stop gracefully. */
+  const stopAll = (signal?) => forAll((instance) => instance.stop(instance.pid && signal));
 
   return {
     url: proxy.url,
@@ -87,9 +72,13 @@ export async function createInProcessCluster({ config, data, store, brokers, cou
       await forAll((instance) => instance.reload());
       await activate();
     },
-    stop,
+    async stop(signal?) {
+      if (signal && !all.some(({ pid }) => pid))
+        throw new Error('Only the built program takes signals. Call `runAsProgram` first.');
+      await stopAll(signal);
+    },
     async close(signal?) {
-      await stop(signal);
+      await stopAll(signal);
       proxy.close();
     },
   };
