@@ -23,6 +23,7 @@ describeOnKafka(
       kafka = await startOwnKafka();
       chooseCluster({
         store: 'eventstoredb',
+        inProcess: true,
         brokers: kafka.brokers,
         counts: { policy: 2, executor: 2 },
       });
@@ -39,6 +40,8 @@ describeOnKafka(
     const instancesOf = (...services) =>
       services.flatMap((service) => business.system.topology.cluster.instances[service]);
     const everyInstance = () => instancesOf('proposer', 'policy', 'approval', 'executor', 'projector');
+    /** For those that a case signals, or that must be seen to stay alive. Each lasts until it is next stopped. */
+    const runAsPrograms = (instances) => Promise.all(instances.map((instance) => instance.runAsProgram()));
     const untilAll = (readiness, instances = everyInstance()) =>
       expect
         .poll(async () => new Set(await Promise.all(instances.map(readinessOf))), { interval: 250 })
@@ -47,7 +50,7 @@ describeOnKafka(
     async function underLoad(fault, options?) {
       const load = startLoad(business, await business.system.as(...AGENTS));
       try {
-        await load.progress();
+        await load.getBusy();
         await fault(load);
         await load.progress();
       } catch (error) {
@@ -59,10 +62,11 @@ describeOnKafka(
       return jobs;
     }
 
-    async function whileStopped(instances, signal, work) {
+    async function whileStopped(load, instances, signal, work?) {
       await Promise.all(instances.map((instance) => instance.stop(signal)));
       try {
-        await work();
+        load.offerWork();
+        await work?.();
       } finally {
         await Promise.all(instances.map((instance) => instance.start()));
       }
@@ -76,42 +80,22 @@ describeOnKafka(
       return admin;
     }
 
-    test('when executors are killed, one of them as the target commits', async () => {
-      const paid = business.order();
-      paid.onWrite((proceed) => proceed() && latch().opened);
-      let cutOff;
-      await underLoad(
-        async () => {
-          cutOff = await business.refund(business.bot, paid, 100);
-          await business.reviewer.vote(cutOff);
-          await expect.poll(paid.effects).toHaveLength(1);
-          // The launcher starts them again.
-          for (const { pid } of instancesOf('executor')) process.kill(pid, 'SIGKILL');
-          await expect.poll(() => business.system.logs().match(/executor-\d ended/g)).toHaveLength(2);
-          await expect.poll(() => instancesOf('executor').every(({ url }) => url)).toBe(true);
-        },
-        { mayCutWritesOff: true },
-      );
-      await business.bot.until(cutOff, 'executed');
-      expect(paid.effects()).toHaveLength(1);
-    });
-
-    test('when the projector is killed', () =>
-      underLoad(() => whileStopped(instancesOf('projector'), 'SIGKILL', () => undefined)));
-
+    // The cases that need the most programs come first, so that later ones find theirs running.
     test('when the broker restarts, which services wait out and report, even one that starts meanwhile', async () => {
       const [late, ...others] = [
         ...instancesOf('policy'),
         ...instancesOf('proposer', 'approval', 'executor', 'projector'),
       ];
+      await runAsPrograms(others);
       const pids = others.map(({ pid }) => pid);
-      await underLoad(async () => {
-        let starting;
-        await late.stop();
-        onTestFinished(() => starting ?? late.start());
+      let starting;
+      await late.stop();
+      onTestFinished(() => starting ?? late.start());
+      await underLoad(async (load) => {
         await kafka.restart(async () => {
+          load.offerWork();
           await untilAll('bus_unavailable', others);
-          starting = late.start();
+          starting = late.runAsProgram();
           await expect.poll(business.system.logs).toMatch(/Cannot use Kafka.*Waiting to start/);
         });
         await starting;
@@ -123,6 +107,7 @@ describeOnKafka(
     test.skipIf(process.env.EVENTSTORE_URL)(
       'when connections to the EventStoreDB stand-in drop, and it is down for a while',
       async () => {
+        await runAsPrograms(everyInstance());
         const pids = everyInstance().map(({ pid }) => pid);
         const { standIn } = business.system.topology.eventStore;
         await underLoad(
@@ -130,7 +115,11 @@ describeOnKafka(
             standIn.inject({ on: 'append', effect: 'drop', afterWrite: true, times: 2 });
             await load.progress();
             expect(standIn.pendingFaults()).toBe(0);
-            await standIn.restart(() => untilAll('store_unavailable'));
+            await load.getBusy();
+            await standIn.restart(() => {
+              load.offerWork();
+              return untilAll('store_unavailable');
+            });
           },
           { mayCutWritesOff: true },
         );
@@ -140,6 +129,7 @@ describeOnKafka(
 
     test('when a configuration is rolled out one service at a time, and activated halfway', async () => {
       const { system } = business;
+      await runAsPrograms(everyInstance());
       onTestFinished(() => system.topology.reload());
       await underLoad(async (load) => {
         system.write(
@@ -152,13 +142,61 @@ describeOnKafka(
         ];
         for (const instance of early) await instance.reload();
         await load.progress();
+        await load.getBusy();
         await system.topology.cluster.activate();
+        load.offerWork();
         for (const instance of late) {
           expect(await readinessOf(instance)).toBe('configuration_inactive');
           await instance.reload();
           expect(await readinessOf(instance)).toBe('ready');
         }
       });
+    });
+
+    test('when executors are killed, one of them as the target commits', async () => {
+      await runAsPrograms(instancesOf('executor'));
+      const paid = business.order();
+      paid.onWrite((proceed) => proceed() && latch().opened);
+      let cutOff;
+      await underLoad(
+        async (load) => {
+          cutOff = await business.refund(business.bot, paid, 100);
+          load.offerWork();
+          await business.reviewer.vote(cutOff);
+          await expect.poll(paid.effects).toHaveLength(1);
+          // The launcher starts them again.
+          for (const { pid } of instancesOf('executor')) process.kill(pid, 'SIGKILL');
+          load.offerWork();
+          await expect.poll(() => business.system.logs().match(/executor-\d ended/g)).toHaveLength(2);
+          await expect.poll(() => instancesOf('executor').every(({ url }) => url)).toBe(true);
+        },
+        { mayCutWritesOff: true },
+      );
+      await business.bot.until(cutOff, 'executed');
+      expect(paid.effects()).toHaveLength(1);
+    });
+
+    test('when the projector is killed', async () => {
+      await runAsPrograms(instancesOf('projector'));
+      await underLoad((load) => whileStopped(load, instancesOf('projector'), 'SIGKILL'));
+    });
+
+    test('when the projections are deleted, after which the list is whole again', async () => {
+      const { system, reviewer, target } = business;
+      await runAsPrograms(instancesOf('approval', 'projector'));
+      const jobs = await underLoad((load) =>
+        whileStopped(load, instancesOf('approval', 'projector'), 'SIGKILL', () => {
+          const services = join(system.folder, '.countersign/services');
+          const views = readdirSync(services, { recursive: true }).filter((name) => /views.*\.db/.test(name));
+          expect(views).not.toEqual([]);
+          for (const name of views) rmSync(join(services, name));
+        }),
+      );
+      for (const { order, proposal, status } of jobs) {
+        const { items } = await reviewer.wholeList(`target=order/${order.id}`);
+        expect(items).toMatchObject([{ id: proposal.id, status }]);
+      }
+      expect(new Set(target.effects.map(({ recordPath }) => recordPath)).size).toBe(target.effects.length);
     });
 
     test('when offsets are rewound to zero', async () => {
@@ -173,12 +211,15 @@ describeOnKafka(
         const [committed] = await admin.fetchOffsets({ groupId, topics: [topic] });
         expect(committed.partitions.map(({ offset }) => offset)).toEqual(['0', '0']);
       }
-      // Kafka moves the offsets only of a group with no members.
-      await underLoad(() =>
-        whileStopped(instancesOf(...Object.keys(groups)), 'SIGTERM', () =>
+      await underLoad(async (load) => {
+        // Every kind of message is then there to come again.
+        await load.progress();
+        await load.getBusy();
+        // Kafka moves the offsets only of a group with no members.
+        await whileStopped(load, instancesOf(...Object.keys(groups)), undefined, () =>
           Promise.all(Object.entries(groups).map(rewind)),
-        ),
-      );
+        );
+      });
       expect(new Set(effects.map(({ recordPath }) => recordPath)).size).toBe(effects.length);
     });
 
@@ -187,23 +228,6 @@ describeOnKafka(
       const topics = (await admin.listTopics()).filter((topic) => topic.startsWith('countersign.'));
       expect(topics).toHaveLength(8);
       await underLoad(() => admin.deleteTopics({ topics, timeout: 30_000 }));
-    });
-
-    test('when the projections are deleted, after which the list is whole again', async () => {
-      const { system, reviewer, target } = business;
-      const jobs = await underLoad(() =>
-        whileStopped(instancesOf('approval', 'projector'), 'SIGKILL', () => {
-          const services = join(system.folder, '.countersign/services');
-          const views = readdirSync(services, { recursive: true }).filter((name) => /views.*\.db/.test(name));
-          expect(views).not.toEqual([]);
-          for (const name of views) rmSync(join(services, name));
-        }),
-      );
-      for (const { order, proposal, status } of jobs) {
-        const { items } = await reviewer.wholeList(`target=order/${order.id}`);
-        expect(items).toMatchObject([{ id: proposal.id, status }]);
-      }
-      expect(new Set(target.effects.map(({ recordPath }) => recordPath)).size).toBe(target.effects.length);
     });
   },
 );
