@@ -12,6 +12,16 @@ const FRAME = `${FRAMING}
 import sys
 sys.stdout.buffer.write(intake_message(sys.argv[1], sys.argv[2], sys.stdin.buffer.read()))`;
 
+let python;
+
+/** `python3` may be a version manager's script, which costs ten times as much as the interpreter behind it. */
+function frame(keyId, request, signature) {
+  python ??= execFileSync('python3', ['-c', 'import sys; print(sys.executable)'], {
+    encoding: 'utf8',
+  }).trim();
+  return execFileSync(python, ['-IS', '-c', FRAME, keyId, request], { input: signature });
+}
+
 /** With none of our code: openssl signs, the manual's Python frames, and kcat sends. */
 function outsideSender({ folder, topology: { brokers, namespace } }, keyFile) {
   const [pem, signed, message] = ['pem', 'txt', 'bin'].map((end) => join(folder, `${randomUUID()}.${end}`));
@@ -19,8 +29,8 @@ function outsideSender({ folder, topology: { brokers, namespace } }, keyFile) {
 
   return function send(request, { keyId = keyFile.keyId, tamper = (text) => text } = {}) {
     writeFileSync(signed, `countersign-intake:${request}`);
-    const input = execFileSync('openssl', ['pkeyutl', '-sign', '-rawin', '-inkey', pem, '-in', signed]);
-    writeFileSync(message, execFileSync('python3', ['-c', FRAME, keyId, tamper(request)], { input }));
+    const signature = execFileSync('openssl', ['pkeyutl', '-sign', '-rawin', '-inkey', pem, '-in', signed]);
+    writeFileSync(message, frame(keyId, tamper(request), signature));
     execFileSync('kcat', ['-b', brokers.join(), '-P', '-t', `countersign.${namespace}.intake`, message]);
   };
 }
