@@ -2,12 +2,18 @@ import { findKafkaFault, startKafka } from '../../infra/kafka/broker.js';
 
 /** Most of a short-lived broker's work is loading classes and idling, so these options cut both. */
 const SHORT_LIFE = {
-  javaOptions: ['-XX:+UnlockDiagnosticVMOptions', '-XX:-BytecodeVerificationRemote'],
+  javaOptions: [
+    '-XX:+UnlockDiagnosticVMOptions',
+    '-XX:-BytecodeVerificationRemote',
+    '-XX:MetaspaceSize=128m',
+  ],
   properties: {
     'num.network.threads': 1,
     'num.io.threads': 2,
     'background.threads': 2,
     'metadata.max.idle.interval.ms': 0,
+    'metric.reporters': '',
+    'log.index.size.max.bytes': 64 * 1024,
   },
 };
 
