@@ -2,15 +2,15 @@
 import { copyFileSync, cpSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { build } from 'esbuild';
-import { ROOT } from './bundle.js';
+import { bundleServer, ROOT } from './bundle.js';
 import { collectLicences } from './licences.js';
-import { buildProgram } from './program.js';
 
 const DIST = join(ROOT, 'dist');
 
-async function buildServer() {
-  const bundledFiles = await buildProgram(DIST);
-  writeFileSync(join(DIST, 'THIRD-PARTY-LICENCES.txt'), collectLicences(ROOT, bundledFiles));
+async function buildProgram() {
+  const entryPoints = { countersign: 'packages/cli/src/main.ts' };
+  const { metafile } = await bundleServer({ entryPoints, outdir: DIST });
+  writeFileSync(join(DIST, 'THIRD-PARTY-LICENCES.txt'), collectLicences(ROOT, Object.keys(metafile.inputs)));
   copyFileSync(join(ROOT, 'packages/connectors/src/module/interface.ts'), join(DIST, 'module.d.ts'));
 }
 
@@ -37,6 +37,6 @@ async function buildClient() {
 }
 
 rmSync(DIST, { recursive: true, force: true });
-await buildServer();
+await buildProgram();
 await buildInbox();
 await buildClient();

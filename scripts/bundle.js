@@ -8,7 +8,7 @@ export const ROOT = join(import.meta.dirname, '..');
 
 /**
  * Reading the thousand files of these libraries one by one would take most of a start. All other dependencies are
- * loaded from node_modules, and one that is imported statically must offer CommonJS.
+ * loaded from node_modules.
  */
 const BUNDLED_LIBRARIES = `
   @fastify/cookie @marcbachmann/cel-js @opentelemetry/api ajv ajv-formats avsc commander diff fastest-levenshtein
@@ -37,7 +37,7 @@ function workspaceAliases() {
   };
 }
 
-/** @param {Omit<import('esbuild').BuildOptions, 'metafile'>} options */
+/** @param {{ entryPoints: Record<string, string>, outdir: string, sourcemap?: boolean }} options */
 export const bundleServer = (options) =>
   build({
     absWorkingDir: ROOT,

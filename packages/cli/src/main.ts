@@ -1,4 +1,13 @@
-// The entry for a bundle of plain ES modules, as the fault test builds. Users start at scripts/launcher.js.
-import { run } from './run.ts';
+#!/usr/bin/env node
+import { createProgram, explain } from './program.ts';
 
-await run();
+// A reader such as `head` may leave early, which is no fault of ours.
+process.stdout.on('error', (error: NodeJS.ErrnoException) => process.exit(error.code === 'EPIPE' ? 0 : 1));
+
+try {
+  await createProgram().parseAsync();
+} catch (error) {
+  const explanation = explain(error);
+  if (explanation === undefined) throw error;
+  process.stderr.write(explanation, () => process.exit(1));
+}

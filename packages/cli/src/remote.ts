@@ -1,7 +1,5 @@
-import { json } from 'node:stream/consumers';
 import { InputError, messageOf } from '@countersign/core';
 import { DEFAULT_PORT } from './options.ts';
-import { send } from './send.ts';
 
 interface RemoteRequest {
   readonly method?: 'GET' | 'POST' | 'DELETE';
@@ -27,29 +25,30 @@ export async function request(
   const given = Object.entries(query).flatMap(([name, value]): [string, string][] =>
     value === undefined ? [] : [[name, String(value)]],
   );
-  const url = `${origin.replace(/\/$/, '')}${path}?${new URLSearchParams(given).toString()}`;
-  const response = await send(url, {
-    method,
-    headers: {
-      accept: '*/*',
-      'user-agent': 'node',
-      authorization: `Bearer ${token.trim()}`,
-      ...(body && { 'content-type': 'application/json' }),
+  const response = await fetch(
+    `${origin.replace(/\/$/, '')}${path}?${new URLSearchParams(given).toString()}`,
+    {
+      method,
+      redirect: 'error',
+      headers: {
+        authorization: `Bearer ${token.trim()}`,
+        ...(body && { 'content-type': 'application/json' }),
+      },
+      body: body && JSON.stringify(body),
     },
-    body: body && JSON.stringify(body),
-  }).catch((error: unknown) => {
+  ).catch((error: unknown) => {
+    const cause = messageOf((error as Error).cause ?? error);
     throw new InputError(
-      `Cannot reach Countersign at ${origin}: ${messageOf(error)}. Is it running? Check COUNTERSIGN_URL.`,
+      `Cannot reach Countersign at ${origin}: ${cause}. Is it running? Check COUNTERSIGN_URL.`,
     );
   });
-  const { statusCode: status = 0 } = response;
-  if (status >= 200 && status < 300) return { url, body: response };
-  const problem = (await json(response).catch(() => ({}))) as { code?: string; detail?: string };
+  if (response.ok) return response;
+  const problem = (await response.json().catch(() => ({}))) as { code?: string; detail?: string };
   throw new InputError(
-    `${problem.code ?? status}: ${problem.detail ?? `${origin} did not answer as Countersign.`}`,
+    `${problem.code ?? response.status}: ${problem.detail ?? `${origin} did not answer as Countersign.`}`,
   );
 }
 
 export async function call<Reply>(path: string, options?: RemoteRequest): Promise<Reply> {
-  return (await json((await request(path, options)).body)) as Reply;
+  return (await (await request(path, options)).json()) as Reply;
 }

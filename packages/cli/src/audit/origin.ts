@@ -53,7 +53,7 @@ export async function* bytesOfRemoteExport(filter: Filter, payloads?: boolean): 
     },
   );
   try {
-    yield* body;
+    if (body) yield* body;
   } catch (cause) {
     throw new InputError(`The server broke off the export: ${messageOf(cause)}.`, { cause });
   }

@@ -102,7 +102,7 @@ class Bridge {
 export async function runBridge(): Promise<void> {
   // A wrong address or token is told at once, in the words that every other command uses.
   const { url, body } = await request('/v1/actions');
-  body.destroy();
+  await body?.cancel();
   const headers = { authorization: `Bearer ${process.env.COUNTERSIGN_TOKEN?.trim() ?? ''}` };
   const gateway = new StreamableHTTPClientTransport(new URL('../mcp', url), {
     requestInit: { headers, redirect: 'error' },

@@ -8,7 +8,6 @@ import {
   type JsonObject,
 } from '@countersign/core';
 import type { ErrorObject, FuncKeywordDefinition, Options, ValidateFunction } from 'ajv';
-import { Ajv2020 } from 'ajv/dist/2020.js';
 import { RE2JS } from 're2js';
 import { keysOf, spend, STEPS } from '../budget.ts';
 import { quote, SchemaError } from '../errors.ts';
@@ -16,7 +15,6 @@ import { compilePattern, matchesWithinBudget } from '../patterns.ts';
 import type { Dialect } from './dialects.ts';
 import { spellOutSets } from './ecma-patterns.ts';
 import { formats } from './formats.ts';
-import { precompiledMetaValidator } from './precompiled.ts';
 
 export type Path = readonly (string | number)[];
 
@@ -138,8 +136,6 @@ const common: Options = { strict: false, logger: false, verbose: true };
 const metaValidators = new Map<Dialect['Validator'], InstanceType<Dialect['Validator']>>();
 
 export function metaSchemaErrors(schema: JsonObject, { Validator }: Dialect): readonly ErrorObject[] {
-  if (precompiledMetaValidator && Validator === Ajv2020)
-    return precompiledMetaValidator(schema) ? [] : (precompiledMetaValidator.errors ?? []);
   const ajv = metaValidators.get(Validator) ?? new Validator({ ...common, code: { optimize: false } });
   metaValidators.set(Validator, ajv);
   return ajv.validateSchema(schema) === true ? [] : (ajv.errors ?? []);
