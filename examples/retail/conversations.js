@@ -70,7 +70,7 @@ async function approve({ send, tokens }, handoff, { id, digest }, leaveWaiting) 
   return { asked, proposal: await send(handoff.token, `${path}?wait=${leaveWaiting ? 0 : WAIT_SECONDS}`) };
 }
 
-async function play(system, handoff, conversation, call, { twice, leaveWaiting }) {
+async function play(system, handoff, conversation, call, { isRepeated, leaveWaiting }) {
   const request = {
     action: call.tool,
     args: call.arguments,
@@ -85,7 +85,7 @@ async function play(system, handoff, conversation, call, { twice, leaveWaiting }
       ? await approve(system, handoff, first, leaveWaiting)
       : { asked: [], proposal: first };
   // The repeat comes after the write has changed the order, when a new proposal would be judged differently.
-  const repeat = twice ? await propose() : undefined;
+  const repeat = isRepeated?.(call, ended.proposal) ? await propose() : undefined;
   return {
     conversation,
     call,

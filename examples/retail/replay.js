@@ -51,7 +51,7 @@ async function main({ calls, twice, leaveWaiting, json, ...setUp }) {
   // Exiting, unlike dying of a signal, ends the server and deletes its data.
   for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => process.exit(leaveWaiting ? 0 : 1));
   const system = await startRetail(setUp);
-  const played = await replay(system, conversations, { twice, leaveWaiting });
+  const played = await replay(system, conversations, { isRepeated: () => twice, leaveWaiting });
   const stops = await system.send(system.tokens.oncall, '/v1/stops');
   const summary = { ...summarise(played), activeStops: stops.items.length };
   const waiting = leaveWaiting ? waitingOf(system, played) : undefined;

@@ -8,6 +8,7 @@ import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { promisify } from 'node:util';
 import { readDatabase } from './records.js';
+import { senderTo } from './sender.js';
 import { startShop } from './shop.js';
 
 export const PROGRAM = join(import.meta.dirname, '..', '..', 'dist', 'countersign.js');
@@ -65,18 +66,7 @@ export async function startRetail({ database = DATABASE, config = CONFIG, port =
   try {
     const url = await listeningUrl(server);
     const [starter, reviewer, oncall] = await Promise.all(['support-bot', 'reviewer', 'oncall'].map(tokenOf));
-
-    /** A GET, or with a body a POST. A denial is a proposal like any other; only a problem throws. */
-    async function send(token, path, body) {
-      const response = await fetch(`${url}${path}`, {
-        headers: { authorization: `Bearer ${token}`, ...(body && { 'content-type': 'application/json' }) },
-        ...(body && { method: 'POST', body: JSON.stringify(body) }),
-      });
-      const reply = await response.json();
-      if (!response.ok) throw new Error(`${path} answered ${response.status} ${reply.code}: ${reply.detail}`);
-      return reply;
-    }
-    return { url, shop, tokens: { starter, reviewer, oncall }, data, send, stop };
+    return { url, shop, tokens: { starter, reviewer, oncall }, data, send: senderTo(url), stop };
   } catch (error) {
     await stop();
     throw error;

@@ -1,8 +1,9 @@
 import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
-import { isWrite, readConversations, replay, startRetail, summarise } from '../../examples/retail/replay.js';
+import { isWrite, readConversations, replay, summarise } from '../../examples/retail/replay.js';
 import { thirdPartyData } from '../support/program.ts';
+import { deployRetail } from './deployment.ts';
 
 const DATA = thirdPartyData('tau-retail');
 const REPLAY_TIMEOUT_MS = 600_000;
@@ -13,16 +14,19 @@ const normalised = (json) =>
     typeof value === 'number' ? Math.round(value * 100) : (value ?? undefined),
   );
 
+/** A read has no key, so the repeat of one that ran would be just another read, which no breaker counts. */
+const isRepeated = (call, { status }) => isWrite(call) || status !== 'executed';
+
 const placeOf = ({ conversation, seq, code }) => `${conversation} ${seq} ${code}`;
 
 describe.skipIf(!DATA)(
-  'recorded retail traffic, each call sent twice (needs ../shared/data/tau-retail)',
+  'recorded retail traffic, each write and each refused read sent twice (needs ../shared/data/tau-retail)',
   () => {
     let system, truth, models;
 
     beforeAll(async () => {
-      system = await startRetail({ database: join(DATA, 'db.json') });
-      const play = async (file) => replay(system, await readConversations(join(DATA, file)), { twice: true });
+      system = await deployRetail(join(DATA, 'db.json'));
+      const play = async (file) => replay(system, await readConversations(join(DATA, file)), { isRepeated });
       truth = await play('ground-truth-calls.jsonl');
       models = await play('model-calls.jsonl');
     }, REPLAY_TIMEOUT_MS);

@@ -1,11 +1,12 @@
 import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
 import { afterAll, beforeAll, beforeEach, describe, expect, test } from 'vitest';
-import { CALLS, CONFIG, handOff, startRetail } from '../../examples/retail/replay.js';
+import { CALLS, CONFIG, handOff } from '../../examples/retail/replay.js';
 import { startShop } from '../../examples/retail/shop.js';
 import { apiClient } from '../support/api-client.ts';
 import { runCommand } from '../support/command.ts';
 import { ROOT, run, startServing } from '../support/program.ts';
+import { deployRetail } from './deployment.ts';
 
 const EXAMPLE = join(ROOT, 'examples', 'retail');
 const program = join(EXAMPLE, 'replay.js');
@@ -74,7 +75,7 @@ describe('a conversation', () => {
   const as = (token) => apiClient(() => system.url, token);
   const cancel = (id) => agent.propose('cancel_pending_order', { order_id: id, reason: 'no longer needed' });
 
-  beforeAll(async () => void (system = await startRetail()));
+  beforeAll(async () => void (system = await deployRetail()));
   afterAll(() => system?.stop());
   beforeEach(async () => {
     system.shop.records.reset();
