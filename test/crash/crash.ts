@@ -2,7 +2,7 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { run } from '../support/program.ts';
+import { runCommand } from '../support/command.ts';
 import { startBank } from './bank.ts';
 import { findFaults } from './check.ts';
 import { countBy, pickerFor } from './choices.ts';
@@ -96,7 +96,7 @@ export async function runCrashTest({ topology: topologyName, killCount, seed, br
   const folder = mkdtempSync(join(tmpdir(), 'countersign-crash-'));
   const data = join(folder, 'data');
   async function command(...args) {
-    const { stdout, stderr, exitCode } = await run([...args, '--config', CONFIG, '--data', data]);
+    const { stdout, stderr, exitCode } = await runCommand([...args, '--config', CONFIG, '--data', data]);
     if (exitCode !== 0) throw new Error(`${args.join(' ')} failed on ${data}:\n${stdout}${stderr}`);
     return stdout.trim();
   }

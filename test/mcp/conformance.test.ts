@@ -5,8 +5,9 @@ import { createServer, request } from 'node:http';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { parse } from 'yaml';
+import { runCommand } from '../support/command.ts';
 import { deploy } from '../support/deployment.ts';
-import { ROOT, run } from '../support/program.ts';
+import { ROOT } from '../support/program.ts';
 
 const NODE =
   process.env.CONFORMANCE_NODE ?? (parseInt(process.versions.node) >= 22 ? process.execPath : undefined);
@@ -39,7 +40,7 @@ describe.skipIf(!NODE)('the official conformance suite (needs Node 22 or later, 
   let system, proxy, reviewer;
   beforeAll(async () => {
     const upstream = join(import.meta.dirname, 'conformance-upstream.js');
-    const { stdout } = await run(['import', 'mcp', '--', process.execPath, upstream]);
+    const { stdout } = await runCommand(['import', 'mcp', '--', process.execPath, upstream]);
     // What the suite expects to become a task asks a person.
     const policy = `  - { name: all, then: allow }
   - { name: tasks, when: "action.name in ['slow_compute', 'failing_job']", then: ask }`;
@@ -59,7 +60,7 @@ describe.skipIf(!NODE)('the official conformance suite (needs Node 22 or later, 
     const url = `http://127.0.0.1:${proxy.address().port}/mcp`;
     const suite = execFile(NODE, [SUITE, 'server', '--url', url, '--requirements', revision, '-o', results]);
     await expect
-      .poll(() => approveWhatIsDue(reviewer).then(() => suite.exitCode), { interval: 100, timeout: 110_000 })
+      .poll(() => approveWhatIsDue(reviewer).then(() => suite.exitCode), { interval: 300, timeout: 110_000 })
       .not.toBeNull();
 
     const checks = readdirSync(results).flatMap((folder) => {

@@ -1,20 +1,24 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
-import { afterAll, beforeAll, beforeEach, describe, expect, it } from 'vitest';
+import { afterAll, beforeAll, beforeEach, describe, expect, it, vi } from 'vitest';
 import { deploy } from '../support/deployment.ts';
 import { ROOT } from '../support/program.ts';
 import { approve, connect, proposalOf, textOf } from './clients.ts';
 
 let system, assistant, reviewer;
 beforeAll(async () => {
+  vi.stubEnv('PATH', [join(ROOT, 'test/node_modules/.bin'), process.env.PATH].join(delimiter));
   system = await deploy({
+    inProcess: true,
     config: readFileSync(join(ROOT, 'examples/filesystem/countersign.yaml'), 'utf8'),
     files: { 'workspace/plan.md': 'Ship on Friday.\n', 'secret.txt': 'outside' },
-    env: { PATH: [join(ROOT, 'test/node_modules/.bin'), process.env.PATH].join(delimiter) },
   });
   [assistant, reviewer] = await system.as('assistant', 'reviewer');
 });
-afterAll(() => system?.close());
+afterAll(async () => {
+  vi.unstubAllEnvs();
+  await system?.close();
+});
 // The example keeps the default breakers, which count stale proposals.
 beforeEach(async () => {
   for (const stop of await reviewer.stops()) await reviewer.resume(stop);

@@ -5,7 +5,7 @@ import { describe, expect, it, onTestFinished } from 'vitest';
 import { folderWith } from '../../packages/connectors/src/connection.fixture.ts';
 import { deploy } from '../support/deployment.ts';
 import { runCommand } from '../support/command.ts';
-import { ROOT, run, thirdPartyData } from '../support/program.ts';
+import { ROOT, thirdPartyData } from '../support/program.ts';
 import { approve, connect, textOf } from './clients.ts';
 
 const REAL_LISTS = thirdPartyData('mcp-tools');
@@ -172,7 +172,7 @@ it('secrets are named and never copied, and bad input says what is wrong', async
 it('what is imported from a live server runs, and even its reads wait until a person edits the rule in', async () => {
   const folder = folderWith({ 'a.txt': 'hello' });
   const server = join(ROOT, 'test/node_modules/.bin/mcp-server-filesystem');
-  const { stdout: config, stderr } = await run(['import', 'mcp', '--', server, folder]);
+  const { stdout: config, stderr } = await runCommand(['import', 'mcp', '--', server, folder]);
   expect(stderr).toContain(
     'Writes with no `observe` yet: write_file, edit_file, create_directory, move_file.',
   );
