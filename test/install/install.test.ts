@@ -18,6 +18,7 @@ import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vit
 import { ROOT, run, startServing } from '../support/program.ts';
 
 const TIMEOUT_MS = 600_000;
+const CLIENT_BUILD = 'packages/client/dist';
 const folder = mkdtempSync(join(tmpdir(), 'countersign-install-'));
 const [source, prebuilds] = [join(folder, 'source'), join(folder, 'prebuilds')];
 
@@ -29,6 +30,8 @@ const env = {
   npm_config_better_sqlite3_local_prebuilds: prebuilds,
   npm_config_prefer_offline: 'true',
   npm_config_audit: 'false',
+  npm_config_fund: 'false',
+  npm_config_update_notifier: 'false',
 };
 const exec = (cwd, file, ...args) => promisify(execFile)(file, args, { cwd, env });
 
@@ -107,6 +110,8 @@ describe.skipIf(!hasGit)('outside the checkout (needs git)', () => {
     );
     // Packing the checkout itself would rebuild it under the other tests.
     symlinkSync(join(ROOT, 'node_modules'), join(source, 'node_modules'));
+    // This spares the build its slowest step, which the install from git still makes.
+    cpSync(join(ROOT, CLIENT_BUILD), join(source, CLIENT_BUILD), { recursive: true });
     await exec(source, 'npm', 'pack', '--pack-destination', folder);
     const tarball = readdirSync(folder).find((name) => name.endsWith('.tgz'));
     packed = await install(join(folder, 'packed'), join(folder, tarball));
