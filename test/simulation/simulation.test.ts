@@ -1,15 +1,17 @@
 import { beforeAll, describe, expect, test } from 'vitest';
 import { describeStoreContract } from '../../packages/store/src/store.contract.ts';
-import { AIM_PERIOD, firstSeedAimedAt } from './aims.ts';
+import { AIM_PERIOD } from './aims.ts';
 import { loadSimulator } from './bundle.js';
+import CATCHING_SEEDS from './catching-seeds.json' with { type: 'json' };
+import { findCatchingSeed } from './catching.ts';
 import { FAULTS } from './faults.ts';
 import { MUTATIONS } from './mutations.js';
 import { runSeeds } from './seeds.js';
 import { connectStore, ModelLog } from './store.ts';
 
 const SEED_COUNT = 400;
-/** A mutation's run ends at the first seed that catches it, which is far sooner. */
-const MAX_MUTATION_SEEDS = 3000;
+/** The last ones, which have the most behind them. Every aim is among them. */
+const TRACED_SEEDS = Array.from({ length: AIM_PERIOD }, (_, index) => SEED_COUNT - AIM_PERIOD + 1 + index);
 
 const ENDINGS = 'executed failed unknown denied rejected expired cancelled superseded stale stopped';
 const CODES = [
@@ -48,6 +50,12 @@ const MUST_BE_REACHED = [
   ...['replayed', 'resent', 'views deleted', 'probed'],
 ];
 
+/** The same simulator, which also puts the traces of those seeds into a map. */
+const tracing = (simulator, traces) => (seed) => {
+  const trace = (line) => traces.set(seed, `${traces.get(seed) ?? ''}${line}\n`);
+  return simulator(seed, TRACED_SEEDS.includes(seed) ? { trace } : {});
+};
+
 // One bundle serves for the seeds and the mutations, since each new one takes seconds to warm up.
 let simulate;
 beforeAll(async () => {
@@ -55,9 +63,10 @@ beforeAll(async () => {
 });
 
 describe(`over ${SEED_COUNT} seeds`, () => {
+  const traces = new Map();
   let totals;
   beforeAll(async () => {
-    totals = await runSeeds(simulate, { from: 1, count: SEED_COUNT });
+    totals = await runSeeds(tracing(simulate, traces), { from: 1, count: SEED_COUNT });
   });
 
   const isOfP1ToP7OrProgress = ({ promise }) => /^(P[1-7]|progress|errors)$/.test(promise);
@@ -77,34 +86,19 @@ describe(`over ${SEED_COUNT} seeds`, () => {
   });
 
   test('a seed gives the same trace whatever ran before it, with or without the switches, and another seed gives another', async () => {
-    const traceOf = async (simulator, seed) => {
-      const lines = [];
-      await runSeeds(simulator, { from: seed, count: 1, trace: (line) => lines.push(line) });
-      return lines.join('\n');
-    };
-    const fresh = await loadSimulator();
-    const traces = new Set();
-    for (let seed = AIM_PERIOD; seed > 0; seed--) {
-      const trace = await traceOf(fresh, seed);
-      expect(await traceOf(simulate, seed)).toBe(trace);
-      traces.add(trace);
+    const [fresh, freshTraces] = [await loadSimulator(), new Map()];
+    for (const seed of TRACED_SEEDS.toReversed()) {
+      await runSeeds(tracing(fresh, freshTraces), { from: seed, count: 1 });
+      expect(traces.get(seed)).toBe(freshTraces.get(seed));
     }
-    expect(traces.size).toBe(AIM_PERIOD);
+    expect(new Set(freshTraces.values()).size).toBe(AIM_PERIOD);
   });
 });
 
 describe('the checkers can fail', () => {
-  for (const [name, { promise, aim }] of Object.entries(MUTATIONS)) {
+  for (const [name, { promise }] of Object.entries(MUTATIONS)) {
     test(`without the check "${name}", the checker of ${promise} objects`, async () => {
-      const isCaught = ({ violations }) => violations.some((violation) => violation.promise === promise);
-      const { failures } = await runSeeds(simulate, {
-        from: aim ? firstSeedAimedAt(aim) : 1,
-        stride: aim ? AIM_PERIOD : 1,
-        count: MAX_MUTATION_SEEDS,
-        without: name,
-        onFailure: isCaught,
-      });
-      expect(failures.some(isCaught)).toBe(true);
+      expect(await findCatchingSeed(simulate, name, CATCHING_SEEDS[name])).toBeGreaterThan(0);
     });
   }
 
