@@ -1,14 +1,5 @@
 import { execFile, spawnSync } from 'node:child_process';
-import {
-  cpSync,
-  existsSync,
-  mkdirSync,
-  mkdtempSync,
-  readdirSync,
-  rmSync,
-  symlinkSync,
-  writeFileSync,
-} from 'node:fs';
+import { cpSync, mkdirSync, mkdtempSync, readdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
@@ -32,6 +23,9 @@ const env = {
   npm_config_audit: 'false',
   npm_config_fund: 'false',
   npm_config_update_notifier: 'false',
+  // npm's work is mostly unpacking small files, which costs less with one thread and fewer collections.
+  UV_THREADPOOL_SIZE: '1',
+  NODE_OPTIONS: '--max-semi-space-size=64',
 };
 const exec = (cwd, file, ...args) => promisify(execFile)(file, args, { cwd, env });
 
@@ -46,7 +40,26 @@ async function offerPrebuiltSqlite() {
   await exec(prebuilds, 'tar', '-czf', name, 'build');
 }
 
-afterAll(() => rmSync(folder, { recursive: true }), TIMEOUT_MS);
+/** Makes `source` a repository of the checkout as it is now, with its uncommitted changes. */
+async function commitCopyOfCheckout() {
+  const git = (...args) => exec(source, 'git', ...args);
+  mkdirSync(source);
+  await git('init');
+  // npm clones it several times, and nothing crosses a network.
+  const settings = {
+    'core.compression': '0',
+    'pack.window': '0',
+    'user.name': 'test',
+    'user.email': 'test@example.com',
+  };
+  for (const [name, value] of Object.entries(settings)) await git('config', name, value);
+  await git('--work-tree', ROOT, 'add', '--all');
+  await git('commit', '-qm', 'Copy');
+  await git('reset', '--hard');
+}
+
+// Node is several times slower than `rm` at removing so many files.
+afterAll(() => exec(ROOT, 'rm', '-rf', folder), TIMEOUT_MS);
 
 async function install(cwd, what) {
   mkdirSync(cwd, { recursive: true });
@@ -84,30 +97,7 @@ describe.skipIf(!hasGit)('outside the checkout (needs git)', () => {
   let packed;
   beforeAll(async () => {
     await offerPrebuiltSqlite();
-    const { stdout } = await exec(
-      ROOT,
-      'git',
-      'ls-files',
-      '-z',
-      '--cached',
-      '--others',
-      '--exclude-standard',
-    );
-    for (const name of stdout.split('\0').filter((path) => path && existsSync(join(ROOT, path))))
-      cpSync(join(ROOT, name), join(source, name));
-    await exec(source, 'git', 'init');
-    await exec(source, 'git', 'add', '.');
-    await exec(
-      source,
-      'git',
-      '-c',
-      'user.name=test',
-      '-c',
-      'user.email=test@example.com',
-      'commit',
-      '-qm',
-      'Copy',
-    );
+    await commitCopyOfCheckout();
     // Packing the checkout itself would rebuild it under the other tests.
     symlinkSync(join(ROOT, 'node_modules'), join(source, 'node_modules'));
     // This spares the build its slowest step, which the install from git still makes.
