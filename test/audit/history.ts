@@ -15,6 +15,16 @@ import { createKeys, readKeyring, readSigningKey } from '@countersign/log';
 const CONFIGURATION_HASH = sha256('a configuration');
 const FINANCE = { rule: 'refunds', role: 'finance', quorum: 1, byRequester: false };
 
+/** Neighbours in one stream can share an append. */
+function runsOf(events) {
+  const runs = [];
+  for (const stored of events) {
+    if (runs.at(-1)?.[0].event.stream === stored.event.stream) runs.at(-1).push(stored);
+    else runs.push([stored]);
+  }
+  return runs;
+}
+
 /**
  * Signs any history with a data folder's real keys, whether or not the services would write it.
  * `pending` collects the events, for the caller to append.
@@ -107,7 +117,7 @@ export function historyIn(dataFolder, startMs = Date.now() - 60_000, configurati
       return { stopId, lift: () => add('stops', 'StopLifted', { stopId, by: 'oncall' }) };
     },
     async saveTo(store) {
-      for (const stored of history.pending.splice(0)) await store.append([stored]);
+      for (const run of runsOf(history.pending.splice(0))) await store.append(run);
     },
   };
   return history;
