@@ -15,6 +15,7 @@ const STAND_INS = new Map([
   ['jose', standIn('jose')],
   ['undici', standIn('undici')],
   ...['inbox', 'notifications', 'intake', 'mcp'].map((name) => [`./${name}/index.ts`, standIn('left-out')]),
+  ['@countersign/core/duration-schema', join(root, 'packages/core/src/values/duration-schema.ts')],
   ['@countersign/host/views', join(root, 'packages/host/src/views.ts')],
   ...['packages', 'services'].flatMap((group) =>
     readdirSync(join(root, group)).map((name) => [
