@@ -1,28 +1,40 @@
-import { afterAll, afterEach, beforeAll, describe, expect, test } from 'vitest';
+import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, test } from 'vitest';
 import { useBusiness } from '../support/business.ts';
-import { linkFor, press, reviewOf, sees } from './browser.ts';
+import { follow, linkFor, press, reviewOf, sees } from './browser.ts';
 import { FIREFOX, launchFirefox, NEEDS_FIREFOX } from './firefox.ts';
-import { edit, lift, reject, signingInByLink, stopAgent } from './steps.ts';
+import { discard, rest } from './pages.ts';
+import { signIn } from './session.ts';
+import { edit, lift, reject, stopAgent } from './steps.ts';
 
 describe.skipIf(!FIREFOX)(`the main paths in Firefox ${NEEDS_FIREFOX}`, () => {
   const shop = useBusiness({ inProcess: true });
   const scriptErrors = [];
-  let browser;
+  let browser, page;
   beforeAll(async () => void (browser = await launchFirefox()));
+  beforeEach(async () => {
+    page ??= (await browser.newPage()).on('pageerror', (error) => scriptErrors.push(error.message));
+  });
   afterAll(() => browser?.close());
-  afterEach(async () => {
+  afterEach(async ({ task }) => {
+    if (task.result.state === 'fail') {
+      await discard(page);
+      page = undefined;
+    } else await rest(page, shop.system.url);
     await shop.reset();
     expect(scriptErrors.splice(0)).toEqual([]);
   });
 
-  const open = signingInByLink(
-    async () => (await browser.newPage()).on('pageerror', (error) => scriptErrors.push(error.message)),
-    () => shop.system.url,
-    (name) => linkFor(shop.system, name),
-  );
+  /** A window costs seconds, so people take turns at one. */
+  async function open(name, path) {
+    const { cookieName, token } = await signIn(shop.system, name);
+    await page.context().addCookies([{ name: cookieName, value: token, url: shop.system.url }]);
+    await page.goto(shop.system.url + path);
+    return page;
+  }
 
   test('a person signs in by a link, sees a proposal arrive, and approves it', async () => {
-    const [page, order] = [await open('reviewer', '/inbox'), shop.order()];
+    const order = shop.order();
+    await follow(page, await linkFor(shop.system, 'reviewer'));
     await shop.refund(shop.bot, order, 1500);
     await page.getByRole('link', { name: `Pay 1500 cents back on ${order.id}` }).click();
     await press(page, 'Approve');
@@ -44,7 +56,7 @@ describe.skipIf(!FIREFOX)(`the main paths in Firefox ${NEEDS_FIREFOX}`, () => {
     const proposals = [];
     for (const order of orders) proposals.push(await shop.refund(shop.bot, order, 10));
     const [top, ...ticked] = proposals.slice(0, 3);
-    const page = await open('reviewer', '/inbox?target=order/batch-*');
+    await open('reviewer', '/inbox?target=order/batch-*');
     for (const { id } of ticked) await page.locator(`[id="pick-${id}"]`).check();
     await page.locator(`[id="open-${top.id}"]`).click();
     await press(page, 'Approve');

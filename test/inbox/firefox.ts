@@ -36,12 +36,19 @@ const FEW_PROCESSES = {
   'fission.autostart': false,
   'dom.ipc.processCount': 1,
   'dom.ipc.processPrelaunch.enabled': false,
+  'browser.tabs.remote.separatePrivilegedContentProcess': false,
+  'browser.newtab.preload': false,
+  'extensions.webextensions.remote': false,
+  'network.process.enabled': false,
 };
+
+/** Without a graphics card, every frame of the window is drawn by the processor. */
+const FEW_FRAMES = { 'layout.frame_rate': 10, 'ui.prefersReducedMotion': 1 };
 
 /** The channel `moz-firefox` drives a stock Firefox over WebDriver BiDi, where the default needs Playwright's own build. */
 export const launchFirefox = () =>
   firefox.launch({
     channel: 'moz-firefox',
     executablePath: FIREFOX,
-    firefoxUserPrefs: { ...LOOPBACK_ONLY, ...FEW_PROCESSES },
+    firefoxUserPrefs: { ...LOOPBACK_ONLY, ...FEW_PROCESSES, ...FEW_FRAMES },
   });
