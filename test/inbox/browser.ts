@@ -1,9 +1,8 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { existsSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
-import axe from 'axe-core';
 import { chromium } from 'playwright-core';
-import { afterAll, afterEach, beforeAll, expect } from 'vitest';
+import { afterEach, beforeAll, expect } from 'vitest';
+import { createPagePool } from './pages.ts';
 import { signIn } from './session.ts';
 
 const onPath = (name) =>
@@ -41,49 +40,57 @@ export async function follow(page, link) {
   await page.getByRole('button', { name: 'Sign out' }).waitFor();
 }
 
-/** One browser for a test file. A new page costs a process, so each person keeps theirs while the cases pass. */
-export function useBrowser(systemOf) {
-  let browser;
-  const pages = new Map();
-  beforeAll(async () => void (browser = await launch()));
-  afterEach(async ({ task }) => {
-    if (task.result.state === 'fail') pages.clear();
-    const kept = [...pages.values()].map((page) => page.context());
-    const closing = browser.contexts().flatMap((context) => (kept.includes(context) ? [] : context.close()));
-    // Closing can hang while a page is navigating. What is left then goes with the browser.
-    await Promise.race([Promise.all(closing), sleep(5000, undefined, { ref: false })]);
-    // An open page of the inbox would follow all that the next case does.
-    for (const page of pages.values()) await page.goto(`${systemOf().url}/healthz`);
-  });
-  afterAll(() => browser?.close());
-  const stranger = async (options?) => (await browser.newContext(options)).newPage();
+let shared;
 
+/** Starts a browser for the file or suite, unless one around it has done so. */
+export function shareBrowser() {
+  beforeAll(async () => {
+    if (shared?.browser.isConnected()) return;
+    const browser = await launch();
+    shared = { browser, pages: createPagePool(browser) };
+    return () => {
+      shared = undefined;
+      return browser.close();
+    };
+  });
+  return () => shared.browser;
+}
+
+/** Pages for the cases of a file or suite. Each is a case's own, and begins with no cookies, drafts or routes. */
+export function useBrowser(systemOf) {
+  const [sessions, opened] = [new Map(), new Map()];
+  shareBrowser();
+  afterEach(async ({ task }) => {
+    opened.clear();
+    if (task.result.state !== 'fail') return shared.pages.takeBack(systemOf().url);
+    sessions.clear();
+    await shared.pages.discardLent();
+  });
+  const stranger = (options?) => shared.pages.lend(options);
+
+  /** A person's pages all have one sign-in, so a case that ends it must make its own. */
   async function signedIn(name, options?) {
-    const [page, { cookieName, token }] = [await stranger(options), await signIn(systemOf(), name)];
+    if (!sessions.has(name)) sessions.set(name, await signIn(systemOf(), name));
+    const [page, { cookieName, token }] = [await stranger(options), sessions.get(name)];
     await page.context().addCookies([{ name: cookieName, value: token, url: systemOf().url }]);
     return page;
   }
   return {
     stranger,
-    /** A page with options of its own, which ends with the case. */
     signedIn,
+    /** Each person has one such page for the case. */
     async open(name, path) {
-      if (!pages.has(name)) pages.set(name, await signedIn(name));
-      await pages.get(name).goto(systemOf().url + path);
-      return pages.get(name);
+      if (!opened.has(name)) opened.set(name, await signedIn(name));
+      await opened.get(name).goto(systemOf().url + path);
+      return opened.get(name);
     },
   };
 }
 
 export const reviewOf = ({ id }) => `/inbox/proposals/${id}`;
 export const press = (page, name) => page.getByRole('button', { name, exact: true }).click();
-export const sees = (page, text) =>
-  expect.poll(() => page.locator('body').innerText(), { timeout: 30_000, interval: 100 }).toContain(text);
 
-export async function seriousFaults(page) {
-  await page.evaluate(axe.source);
-  const { violations } = await page.evaluate('axe.run()');
-  return violations
-    .filter(({ impact }) => impact === 'serious' || impact === 'critical')
-    .map(({ id, nodes }) => `${id}: ${nodes[0].html}`);
-}
+/** A locator would first load Playwright's large script into the document. */
+const textOn = (page) => page.evaluate('document.body.innerText');
+export const sees = (page, text) =>
+  expect.poll(() => textOn(page), { timeout: 30_000, interval: 150 }).toContain(text);

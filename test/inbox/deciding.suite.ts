@@ -1,8 +1,9 @@
-import { beforeEach, describe, expect, test } from 'vitest';
+import { beforeEach, expect, test } from 'vitest';
 import { useBusiness } from '../support/business.ts';
-import { CHROMIUM, NEEDS_CHROMIUM, press, reviewOf, sees, seriousFaults, useBrowser } from './browser.ts';
+import { seriousFaults } from './accessibility.ts';
+import { press, reviewOf, sees, useBrowser } from './browser.ts';
 
-describe.skipIf(!CHROMIUM)(`the inbox ${NEEDS_CHROMIUM}`, () => {
+export function decidingSuite() {
   const shop = useBusiness({ inProcess: true });
   beforeEach(shop.reset);
   const { open, signedIn } = useBrowser(() => shop.system);
@@ -178,12 +179,9 @@ describe.skipIf(!CHROMIUM)(`the inbox ${NEEDS_CHROMIUM}`, () => {
     await sees(page, `Undo of ${proposal.id}`);
   });
 
-  test.each([
-    ['light', 1280],
-    ['dark', 360],
-  ])('every page fits and has no serious fault in %s, %i pixels wide', async (colorScheme, width) => {
+  test('every page fits and has no serious fault, light on a desktop and dark on a phone', async () => {
     const proposal = await shop.setNote(shop.bot, shop.order({ note: 'Call first' }), 'Never call');
-    const page = await signedIn('lead', { colorScheme, viewport: { width, height: 800 } });
+    const page = await signedIn('lead');
     const names = [
       '',
       'history',
@@ -196,8 +194,14 @@ describe.skipIf(!CHROMIUM)(`the inbox ${NEEDS_CHROMIUM}`, () => {
     ];
     for (const path of [...names.map((name) => `/inbox/${name}`), reviewOf(proposal)]) {
       await page.goto(shop.system.url + path);
-      expect(await seriousFaults(page), path).toEqual([]);
-      expect(await page.evaluate('document.documentElement.scrollWidth'), path).toBeLessThanOrEqual(width);
+      for (const [colorScheme, width] of Object.entries({ light: 1280, dark: 360 })) {
+        const where = `${path} in ${colorScheme}`;
+        await Promise.all([page.emulateMedia({ colorScheme }), page.setViewportSize({ width, height: 800 })]);
+        expect.soft(await seriousFaults(page), where).toEqual([]);
+        expect
+          .soft(await page.evaluate('document.documentElement.scrollWidth'), where)
+          .toBeLessThanOrEqual(width);
+      }
     }
   });
-});
+}

@@ -1,6 +1,7 @@
-import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { afterAll, beforeAll, expect, test } from 'vitest';
 import { deploy } from '../support/deployment.ts';
-import { CHROMIUM, NEEDS_CHROMIUM, reviewOf, seriousFaults, useBrowser } from './browser.ts';
+import { seriousFaults } from './accessibility.ts';
+import { reviewOf, useBrowser } from './browser.ts';
 
 const CONFIG = `
 version: 1
@@ -42,7 +43,7 @@ const order = (id, quantity = 1) => ({
   lines: range(3, (at) => ({ sku: `S${at}`, quantity: at === 1 ? quantity : 1 })),
 });
 
-describe.skipIf(!CHROMIUM)(`a change can be found ${NEEDS_CHROMIUM}`, () => {
+export function findingChangesSuite() {
   let system, bot;
   beforeAll(async () => {
     system = await deploy({ config: CONFIG, files: { 'drive/.keep': '' }, inProcess: true });
@@ -179,4 +180,4 @@ describe.skipIf(!CHROMIUM)(`a change can be found ${NEEDS_CHROMIUM}`, () => {
     await link.click();
     await expect.poll(() => isInView(page.locator('#approve'))).toBe(true);
   });
-});
+}

@@ -1,138 +1,12 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
-import { connect } from 'node:net';
 import Provider from 'oidc-provider';
-import { afterAll, beforeAll, beforeEach, describe, expect, test } from 'vitest';
+import { afterAll, beforeAll, expect, test } from 'vitest';
 import { useBusiness } from '../support/business.ts';
-import {
-  CHROMIUM,
-  follow,
-  linkFor,
-  NEEDS_CHROMIUM,
-  press,
-  reviewOf,
-  sees,
-  seriousFaults,
-  useBrowser,
-} from './browser.ts';
+import { seriousFaults } from './accessibility.ts';
+import { press, reviewOf, sees, useBrowser } from './browser.ts';
 
-describe.skipIf(!CHROMIUM)(`signing in by link ${NEEDS_CHROMIUM}`, () => {
-  const shop = useBusiness();
-  beforeEach(() => shop.system.reset());
-  const { stranger } = useBrowser(() => shop.system);
-
-  async function signedIn(name, path) {
-    const page = await stranger();
-    await page.goto(shop.system.url + path);
-    await follow(page, await shop.system.signInLink(name));
-    const [session] = await page.context().cookies();
-    const headers = { cookie: `${session.name}=${session.value}` };
-    const read = async () => (await fetch(`${shop.system.url}/v1/stops`, { headers })).status;
-    return { page, session, headers, read };
-  }
-
-  test('a link survives a preview, works once, and stays used after a restart', async () => {
-    const link = new URL(await linkFor(shop.system, 'reviewer'));
-    const preview = await fetch(link);
-    expect(preview.headers.get('content-security-policy')).toMatch(
-      /default-src 'none'.*frame-ancestors 'none'/,
-    );
-    const page = await stranger();
-    await follow(page, link.href);
-    await shop.system.crash();
-    await page.goto(shop.system.url + link.href.slice(link.origin.length));
-    await press(page, 'Continue as reviewer');
-    await sees(page, 'This link has been used');
-  });
-
-  test('a link expires', async () => {
-    const page = await stranger();
-    await page.goto(await linkFor(shop.system, 'reviewer', '--ttl', '1ms'));
-    await press(page, 'Continue as reviewer');
-    await sees(page, 'has expired');
-  });
-
-  test('a cookie alone decides nothing, and signing out ends the session but keeps its vote', async () => {
-    const proposal = await shop.refund(shop.bot, shop.order(), 4500);
-    const { page, session, headers, read } = await signedIn('reviewer', reviewOf(proposal));
-    expect(session).toMatchObject({ httpOnly: true, sameSite: 'Lax' });
-    const path = `/v1/proposals/${proposal.id}/approve`;
-    expect(await shop.system.withToken().post(path, { digest: proposal.digest }, headers)).toMatchObject({
-      http: 403,
-    });
-    await press(page, 'Approve');
-    await sees(page, 'It waits for others.');
-    expect(await read()).toBe(200);
-    await press(page, 'Sign out');
-    await sees(page, 'countersign sign-in NAME');
-    expect(await read()).toBe(401);
-    expect(await shop.lead.approve(proposal)).toMatchObject({ status: 'executed' });
-  });
-
-  test('revoking a person by name ends their sessions', async () => {
-    const { read } = await signedIn('oncall', '/inbox');
-    expect(await read()).toBe(200);
-    await shop.system.local('token', 'revoke', 'oncall');
-    expect(await read()).toBe(401);
-  });
-
-  test('a link for someone since removed says so', async () => {
-    await shop.reconfigure((document) => (document.people["o'leaver"] = { roles: ['auditor'] }));
-    const page = await stranger();
-    await page.goto(await linkFor(shop.system, "o'leaver"));
-    await shop.reconfigure();
-    await press(page, "Continue as o'leaver");
-    await sees(page, "o'leaver no longer has access");
-    expect(await page.context().cookies()).toEqual([]);
-  });
-
-  test('a damaged link is explained in plain words, and the page that was asked for is kept', async () => {
-    const page = await stranger();
-    await page.goto(`${shop.system.url}/inbox/stops`);
-    const link = await linkFor(shop.system, 'reviewer');
-    for (const damaged of [link.replace('reviewer', 'two%20words'), link.replace(/\?.*/, '')]) {
-      await page.goto(damaged);
-      await sees(page, 'This link is incomplete. Copy all of it');
-    }
-    await page.goto(link.replace(/#.*/, ''));
-    await press(page, 'Continue as reviewer');
-    await sees(page, 'This link is incomplete. Copy all of it');
-    await follow(page, link);
-    expect(page.url()).toBe(`${shop.system.url}/inbox/stops`);
-  });
-
-  test("signing in over someone else's sign-in ends theirs, but a link that fails does not", async () => {
-    const { page, read } = await signedIn('reviewer', '/inbox');
-    const link = await linkFor(shop.system, 'lead');
-    await page.goto(`${link}wrong`);
-    await sees(page, 'Continuing signs reviewer out');
-    await press(page, 'Continue as lead');
-    await sees(page, 'This link has been used');
-    expect(await seriousFaults(page)).toEqual([]);
-    expect(await read()).toBe(200);
-    await follow(page, link);
-    expect(await read()).toBe(401);
-  });
-
-  test('the sign-in page knows who is signed in, and sends them on to the page that they asked for', async () => {
-    const { page } = await signedIn('reviewer', '/inbox');
-    await page.goto(`${shop.system.url}/inbox/sign-in`);
-    await sees(page, 'You are signed in as reviewer');
-    await page.goto(`${shop.system.url}/inbox/sign-in?next=/inbox/stops`);
-    expect(page.url()).toBe(`${shop.system.url}/inbox/stops`);
-  });
-
-  test('a connection that has sent nothing does not hold a shutdown up', async () => {
-    const socket = connect(Number(new URL(shop.system.url).port), '127.0.0.1').on('error', () => undefined);
-    await once(socket.resume(), 'connect');
-    await shop.bot.get('/healthz');
-    const stopped = shop.system.topology.stop();
-    await expect.poll(() => socket.destroyed).toBe(true);
-    await stopped;
-  });
-});
-
-describe.skipIf(!CHROMIUM)(`signing in by OpenID Connect ${NEEDS_CHROMIUM}`, () => {
+export function oidcSuite() {
   const server = createServer();
   const issuer = () => `http://127.0.0.1:${server.address().port}`;
   /** Who types their password when the provider next asks. */
@@ -216,6 +90,16 @@ describe.skipIf(!CHROMIUM)(`signing in by OpenID Connect ${NEEDS_CHROMIUM}`, () 
     expect(await listed("pat.o'brien@example.com")).toHaveLength(1);
   });
 
+  test("`token revoke` ends a listed sign-in by the provider's spelling, and refuses an id that never existed", async () => {
+    const page = await signIn({ email: 'Leaver@Example.com' });
+    await sees(page, 'Sign out');
+    const [{ id }] = await listed('leaver@example.com');
+    const revoke = (what) => shop.system.local('token', 'revoke', what);
+    expect(await revoke('session_0123456789ab')).toMatchObject({ exitCode: 1 });
+    expect((await revoke('Leaver@Example.com')).stdout).toContain(id);
+    await sees(page, 'Sign in with');
+  });
+
   test('an account with no role can choose another, and still ends on its proposal', async () => {
     const proposal = await shop.refund(shop.bot, shop.order(), 100);
     const page = await signIn({ email: 'guest@example.com', groups: ['choir'] }, reviewOf(proposal));
@@ -264,4 +148,4 @@ describe.skipIf(!CHROMIUM)(`signing in by OpenID Connect ${NEEDS_CHROMIUM}`, () 
     await page.getByText('Sign in with').click();
     await page.waitForURL(`${shop.system.url}/inbox/stops`);
   });
-});
+}

@@ -1,6 +1,7 @@
 import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { useBusiness } from '../support/business.ts';
-import { CHROMIUM, NEEDS_CHROMIUM, press, reviewOf, seriousFaults, useBrowser } from './browser.ts';
+import { seriousFaults } from './accessibility.ts';
+import { press, reviewOf, sees, useBrowser } from './browser.ts';
 
 const MINUTE_MS = 60_000;
 const HOUR_MS = 60 * MINUTE_MS;
@@ -10,7 +11,7 @@ const idsOn = (page) =>
 const rowOf = (page, { id }) => page.locator(`.rows > li:has(#open-${id})`).innerText();
 const dayOf = ({ proposedAt }) => proposedAt.slice(0, 10);
 
-describe.skipIf(!CHROMIUM)(`the queue, History and the overview ${NEEDS_CHROMIUM}`, () => {
+export function listsSuite() {
   // The server runs in this process, and its clock begins in the past.
   let agoMs = 30 * HOUR_MS;
   beforeAll(() => {
@@ -182,6 +183,8 @@ describe.skipIf(!CHROMIUM)(`the queue, History and the overview ${NEEDS_CHROMIUM
         '25 min median of 6 decisions by people',
         '25% of 8 decisions',
       ]);
+      for (const heading of ['Time to decision', 'Decided without a person']) await sees(page, heading);
+      expect(await page.content()).not.toMatch(/No person has decided|Nothing has been decided/);
     });
 
     test('links each count to exactly the proposals that it counted', async () => {
@@ -228,4 +231,4 @@ describe.skipIf(!CHROMIUM)(`the queue, History and the overview ${NEEDS_CHROMIUM
       expect(await page.evaluate('document.documentElement.scrollWidth'), path).toBeLessThanOrEqual(390);
     }
   });
-});
+}

@@ -1,9 +1,10 @@
-import { beforeEach, describe, expect, test } from 'vitest';
+import { beforeEach, expect, test } from 'vitest';
 import { useBusiness } from '../support/business.ts';
-import { CHROMIUM, NEEDS_CHROMIUM, reviewOf, sees, seriousFaults, useBrowser } from './browser.ts';
+import { seriousFaults } from './accessibility.ts';
+import { reviewOf, sees, useBrowser } from './browser.ts';
 import { signIn } from './session.ts';
 
-describe.skipIf(!CHROMIUM)(`the inbox shows the rarer states ${NEEDS_CHROMIUM}`, () => {
+export function statesSuite() {
   const shop = useBusiness({
     inProcess: true,
     edit(document) {
@@ -57,17 +58,10 @@ describe.skipIf(!CHROMIUM)(`the inbox shows the rarer states ${NEEDS_CHROMIUM}`,
     expect(await page.locator(`a[href="${reviewOf(denied)}"]`).count()).toBe(1);
   });
 
-  test('the overview, once people and policy have decided', async () => {
-    await shop.reviewer.reject(await shop.refund(shop.bot, shop.order(), 100), 'No.');
-    await shop.refund(shop.bot, shop.order(), 0);
-    const page = await shows('/inbox/overview', 'Time to decision', 'Decided without a person');
-    expect(await page.content()).not.toMatch(/No person has decided|Nothing has been decided/);
-  });
-
   test('behind https the session cookie is secure and tied to its host', async () => {
     await shop.reconfigure((document) => (document.public_url = 'https://countersign.example.com'));
     expect((await signIn(shop.system, 'lead')).setCookie).toMatch(
       /^__Host-countersign-session-.*; HttpOnly; Secure; SameSite=Lax/,
     );
   });
-});
+}

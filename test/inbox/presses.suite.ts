@@ -1,15 +1,7 @@
-import { beforeEach, describe, expect, test } from 'vitest';
+import { beforeEach, expect, test } from 'vitest';
 import { useBusiness } from '../support/business.ts';
-import {
-  CHROMIUM,
-  follow,
-  NEEDS_CHROMIUM,
-  press,
-  reviewOf,
-  sees,
-  seriousFaults,
-  useBrowser,
-} from './browser.ts';
+import { seriousFaults } from './accessibility.ts';
+import { follow, press, reviewOf, sees, useBrowser } from './browser.ts';
 
 const PHONE = { viewport: { width: 390, height: 800 } };
 const REASON = 'Reason, which the agent reads';
@@ -38,7 +30,7 @@ async function holdUpdates(page) {
   return release;
 }
 
-describe.skipIf(!CHROMIUM)(`presses in the inbox ${NEEDS_CHROMIUM}`, () => {
+export function pressesSuite() {
   const shop = useBusiness({ inProcess: true });
   beforeEach(shop.reset);
   const { open, signedIn } = useBrowser(() => shop.system);
@@ -296,7 +288,7 @@ describe.skipIf(!CHROMIUM)(`presses in the inbox ${NEEDS_CHROMIUM}`, () => {
 
   test('a page that waits for a live update does not make a reload wait with it', async () => {
     // Routing turns the browser's cache off, so this takes a page that was never routed.
-    const page = await signedIn('reviewer');
+    const page = await signedIn('reviewer', { isNew: true });
     const held = page.waitForRequest((request) => 'x-after-version' in request.headers());
     await page.goto(`${shop.system.url}/inbox/overview`);
     await held;
@@ -376,4 +368,4 @@ describe.skipIf(!CHROMIUM)(`presses in the inbox ${NEEDS_CHROMIUM}`, () => {
     expect(await shop.bot.read(rejected)).toMatchObject({ message: 'Ask for a photo.' });
     expect(await page.evaluate('document.documentElement.scrollWidth')).toBeLessThanOrEqual(390);
   });
-});
+}

@@ -1,14 +1,15 @@
 import { setStop } from '@countersign/containment';
 import { REAL_WORLD } from '@countersign/process';
-import { beforeEach, describe, expect, onTestFinished, test } from 'vitest';
+import { beforeEach, expect, onTestFinished, test } from 'vitest';
 import { useBusiness } from '../support/business.ts';
 import { latch } from '../support/target.ts';
-import { CHROMIUM, NEEDS_CHROMIUM, press, reviewOf, sees, seriousFaults, useBrowser } from './browser.ts';
+import { seriousFaults } from './accessibility.ts';
+import { press, reviewOf, sees, useBrowser } from './browser.ts';
 
 const PHONE = { width: 390, height: 700 };
 const REASON = 'Why are you stopping?';
 
-describe.skipIf(!CHROMIUM)(`stops in the inbox ${NEEDS_CHROMIUM}`, () => {
+export function stopsSuite() {
   const shop = useBusiness({
     inProcess: true,
     edit(document) {
@@ -23,7 +24,6 @@ describe.skipIf(!CHROMIUM)(`stops in the inbox ${NEEDS_CHROMIUM}`, () => {
   const chooseAgent = (page, name) => page.getByRole('dialog').getByLabel('Agent').selectOption(name);
   async function openDialog(path = '/inbox/stops') {
     const page = await open('oncall', path);
-    onTestFinished(() => page.unrouteAll({ behavior: 'ignoreErrors' }));
     await press(page, 'Stop writes');
     return page;
   }
@@ -80,7 +80,6 @@ describe.skipIf(!CHROMIUM)(`stops in the inbox ${NEEDS_CHROMIUM}`, () => {
     ['fails', (route) => route.fulfill({ status: 502 }), 'You can stop all the same.'],
   ])('a preview that %s does not hold up Stop now', async (_, answer, said) => {
     const page = await open('oncall', '/inbox/stops');
-    onTestFinished(() => page.unrouteAll({ behavior: 'ignoreErrors' }));
     let askedCount = 0;
     await page.route('**/v1/stops/preview', (route) => (askedCount++, answer(route)));
     await press(page, 'Stop writes');
@@ -251,4 +250,4 @@ describe.skipIf(!CHROMIUM)(`stops in the inbox ${NEEDS_CHROMIUM}`, () => {
     await open('reviewer', '/inbox/stops?show=drills');
     expect(await readPages('.stop-card h2')).toEqual([drill.stopId]);
   });
-});
+}

@@ -1,16 +1,20 @@
-import { beforeEach, describe, expect, test } from 'vitest';
+import { beforeEach, expect, test } from 'vitest';
 import { useBusiness } from '../support/business.ts';
-import { CHROMIUM, NEEDS_CHROMIUM, press, reviewOf, sees, seriousFaults, useBrowser } from './browser.ts';
+import { seriousFaults } from './accessibility.ts';
+import { press, reviewOf, sees, useBrowser } from './browser.ts';
 
 const PHONE = { viewport: { width: 390, height: 700 } };
 const FOR_A_MODEL =
   /revises|Propose again|Do not propose|Decided by|limit_exceeded|no_answer|target_unresolved/;
 
-describe.skipIf(!CHROMIUM)(`what a review says of a proposal is true ${NEEDS_CHROMIUM}`, () => {
+export function endingsSuite() {
   const shop = useBusiness({
     inProcess: true,
     edit(document) {
       document.people.second = { roles: ['operator'] };
+      document.actions.answered_note = structuredClone(document.actions.set_note);
+      document.actions.answered_note.undo.args.note = '{{ result.note }}';
+      document.agents['support-bot'].actions.push('answered_note');
       document.limits = [
         { name: 'one-refund', actions: ['refund_order'], per: '{{ target }}', max: 1, window: '1h' },
       ];
@@ -162,6 +166,17 @@ describe.skipIf(!CHROMIUM)(`what a review says of a proposal is true ${NEEDS_CHR
     expect(await isOffered(await shop.reviewer.reject(await note(), 'No.'))).toEqual(NO);
   });
 
+  test('no undo is offered for a write that was resolved by hand, if it needs the answer that was lost', async () => {
+    const noted = shop.order({ note: 'old' });
+    noted.onWrite((proceed) => void proceed());
+    const unknown = await shop.reviewer.approve(
+      await shop.bot.propose('answered_note', { order_id: noted.id, note: 'new' }),
+    );
+    await shop.oncall.resolve(unknown, 'done');
+    const page = await review(unknown, 'Resolved by oncall', 'It cannot be undone.');
+    expect(await textOf(page)).not.toMatch(/Undo…|An operator can undo it/);
+  });
+
   test('a write that was approved before the outcome became unknown is denied, and keeps its approver', async () => {
     const held = shop.order();
     const [first, second] = [await note(held, 'first'), await note(held, 'second')];
@@ -200,4 +215,4 @@ describe.skipIf(!CHROMIUM)(`what a review says of a proposal is true ${NEEDS_CHR
     await page.locator('#approve-form').waitFor();
     expect(await reviewer.approve(earlier)).toMatchObject({ status: 'executed' });
   });
-});
+}

@@ -1,12 +1,14 @@
 import { sourceOfLog, verify } from '@countersign/audit';
 import { laneOf, operationIdOf, operationStream, PASSKEYS, STOPS } from '@countersign/core';
-import { beforeAll, describe, expect, test } from 'vitest';
+import { afterEach, beforeAll, describe, expect, test } from 'vitest';
 import { useBusiness } from '../support/business.ts';
-import { CHROMIUM, launch, NEEDS_CHROMIUM, press, reviewOf, sees, seriousFaults } from './browser.ts';
+import { seriousFaults } from './accessibility.ts';
+import { press, reviewOf, sees, shareBrowser } from './browser.ts';
+import { discard, rest } from './pages.ts';
 
 const PHONE = { viewport: { width: 390, height: 800 } };
 
-describe.skipIf(!CHROMIUM)(`passkeys ${NEEDS_CHROMIUM}`, () => {
+export function passkeysSuite() {
   const shop = useBusiness({
     inProcess: true,
     edit({ policy, people }) {
@@ -22,12 +24,18 @@ describe.skipIf(!CHROMIUM)(`passkeys ${NEEDS_CHROMIUM}`, () => {
   const invite = async (name) =>
     JSON.parse((await shop.system.local('enrol', name, '--url', shop.system.url, '--json')).stdout);
 
-  let browser, reviewer;
+  const browserOf = shareBrowser();
+  let reviewer, spare;
 
-  /** A phone with Chromium's virtual authenticator. */
-  async function newPhone() {
-    const page = await (await browser.newContext(PHONE)).newPage();
-    const session = await page.context().newCDPSession(page);
+  async function newPage() {
+    const page = await (await browserOf().newContext(PHONE)).newPage();
+    return { page, session: await page.context().newCDPSession(page) };
+  }
+
+  /** Makes a page a phone that knows nobody, with a new one of Chromium's virtual authenticators. */
+  async function newPhone({ page, session } = spare) {
+    await page.context().clearCookies();
+    await session.send('WebAuthn.disable');
     await session.send('WebAuthn.enable');
     const { authenticatorId } = await session.send('WebAuthn.addVirtualAuthenticator', {
       options: {
@@ -42,8 +50,8 @@ describe.skipIf(!CHROMIUM)(`passkeys ${NEEDS_CHROMIUM}`, () => {
     return { page, device, visit: (path) => page.goto(origin() + path) };
   }
 
-  async function enrolled(name) {
-    const [phone, link] = [await newPhone(), await invite(name)];
+  async function enrolled(name, on?) {
+    const [phone, link] = [await newPhone(on), await invite(name)];
     await phone.page.goto(link.url);
     await press(phone.page, 'Make a passkey');
     await phone.page.getByRole('button', { name: 'Sign out' }).waitFor();
@@ -65,10 +73,10 @@ describe.skipIf(!CHROMIUM)(`passkeys ${NEEDS_CHROMIUM}`, () => {
     }, 'read');
 
   beforeAll(async () => {
-    browser = await launch();
-    reviewer = await enrolled('reviewer');
-    return () => browser.close();
+    [reviewer, spare] = [await enrolled('reviewer', await newPage()), await newPage()];
+    return () => Promise.all([reviewer.page, spare.page].map(discard));
   });
+  afterEach(() => Promise.all([reviewer.page, spare.page].map((page) => rest(page, origin()))));
 
   test('a person signs in with their passkey alone, and reaches the page that they asked for', async () => {
     const [{ page, visit }, proposal] = [reviewer, await refund()];
@@ -233,4 +241,4 @@ describe.skipIf(!CHROMIUM)(`passkeys ${NEEDS_CHROMIUM}`, () => {
       expect(await faultsOf(await refund())).toEqual(['forged_passkey']);
     });
   });
-});
+}

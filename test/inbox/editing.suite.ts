@@ -1,8 +1,9 @@
-import { describe, expect, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { useBusiness } from '../support/business.ts';
-import { CHROMIUM, NEEDS_CHROMIUM, press, reviewOf, sees, seriousFaults, useBrowser } from './browser.ts';
+import { seriousFaults } from './accessibility.ts';
+import { press, reviewOf, sees, useBrowser } from './browser.ts';
 
-describe.skipIf(!CHROMIUM)(`editing in the inbox ${NEEDS_CHROMIUM}`, () => {
+export function editingSuite() {
   const shop = useBusiness({
     inProcess: true,
     edit({ policy, actions }) {
@@ -151,4 +152,4 @@ describe.skipIf(!CHROMIUM)(`editing in the inbox ${NEEDS_CHROMIUM}`, () => {
       ...{ weight: 1.5, tone: 'warm', notify: false, tags: undefined },
     });
   });
-});
+}

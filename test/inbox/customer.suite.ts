@@ -1,10 +1,11 @@
-import { describe, expect, onTestFinished, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { useCustomers } from '../notifications/customers.ts';
 import { verified, webhook } from '../notifications/receiver.ts';
 import { latch } from '../support/target.ts';
-import { CHROMIUM, NEEDS_CHROMIUM, press, sees, seriousFaults, useBrowser } from './browser.ts';
+import { seriousFaults } from './accessibility.ts';
+import { press, sees, useBrowser } from './browser.ts';
 
-describe.skipIf(!CHROMIUM)(`a customer's page ${NEEDS_CHROMIUM}`, () => {
+export function customerSuite() {
   const { business, receiver, newTask, askForLink, sentLink } = useCustomers(({ notifications }) => {
     notifications.plain = webhook('plain', { requesters: true });
   });
@@ -169,4 +170,4 @@ describe.skipIf(!CHROMIUM)(`a customer's page ${NEEDS_CHROMIUM}`, () => {
     await press(page, 'Confirm');
     await sees(page, 'The request has been carried out.');
   });
-});
+}
