@@ -10,6 +10,9 @@ const PROPERTIES = {
   'leader.imbalance.check.interval.seconds': 10,
 };
 
+/** Each look connects anew, and what it waits for takes seconds. */
+const LOOK_PAUSE_MS = 500;
+
 export const KAFKA_SETTINGS = {
   COUNTERSIGN_KAFKA_PARTITIONS: '3',
   COUNTERSIGN_KAFKA_SESSION_TIMEOUT_MS: '4000',
@@ -41,10 +44,14 @@ export async function startBrokers() {
     }
   }
   const whenPartitions = (what, isWanted, dead?) =>
-    until(what, async () => {
-      const all = await partitions(dead);
-      return all.length > 0 && all.every(isWanted) && all;
-    });
+    until(
+      what,
+      async () => {
+        const all = await partitions(dead);
+        return all.length > 0 && all.every(isWanted) && all;
+      },
+      LOOK_PAUSE_MS,
+    );
 
   return {
     addresses: brokers,
