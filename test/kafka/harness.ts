@@ -1,5 +1,8 @@
 import { execFile, spawnSync } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import { DEAD_LETTER_TOPIC, kafkaTopicName, openKafkaBus } from '@countersign/bus';
 import { onTestFinished } from 'vitest';
 import { loadKafkaJs } from '../../packages/bus/src/kafka/kafkajs.ts';
@@ -26,13 +29,12 @@ export async function openScene(brokers, options = {}) {
   onTestFinished(() => bus.close());
   const nameOf = (topic) => kafkaTopicName(topic, settings.namespace);
 
-  const kcat = (args, input?) =>
+  const kcat = (args) =>
     new Promise<Buffer>((resolve, reject) => {
       const limits = { encoding: 'buffer', timeout: KCAT_TIMEOUT_MS } as const;
-      const child = execFile('kcat', ['-b', brokers.join(), ...args], limits, (error, output) =>
+      execFile('kcat', ['-b', brokers.join(), ...args], limits, (error, output) =>
         error ? reject(error) : resolve(output),
       );
-      child.stdin.end(input);
     });
 
   async function connect(role, roleOptions = {}) {
@@ -55,11 +57,13 @@ export async function openScene(brokers, options = {}) {
       await bus.subscribe({ topic, group, onMessage: (message) => received.push(message) });
       return received;
     },
-    /** Sends the values with kcat, as one batch if they fit. */
+    /** Sends the values with kcat, as one batch if they fit. They go in files, since kcat splits a long input slowly. */
     produce(topic, values, ...args) {
-      const delimiter = randomUUID();
-      const input = Buffer.concat(values.flatMap((value) => [Buffer.from(value), Buffer.from(delimiter)]));
-      return kcat(['-P', '-t', nameOf(topic), '-D', delimiter, '-X', 'linger.ms=50', ...args], input);
+      const folder = mkdtempSync(join(tmpdir(), 'countersign-test-'));
+      onTestFinished(() => rmSync(folder, { recursive: true }));
+      const files = values.map((_, index) => join(folder, `${index}`));
+      for (const [index, value] of values.entries()) writeFileSync(files[index], value);
+      return kcat(['-P', '-t', nameOf(topic), '-X', 'linger.ms=50', ...args, ...files]);
     },
     /** Waits for that many dead letters. */
     async deadLetters(count) {
