@@ -1,7 +1,10 @@
 import { isSettled } from './clients.ts';
 
-/** What a request that is sent again may meet, when its first sending was recorded. */
-const HARMLESS_REFUSALS = ['409 not_pending', '409 not_unknown'];
+/**
+ * What a request that is sent again may meet, when its first sending was recorded. A vote is also refused while another
+ * write to its target is unknown, and is then cast later.
+ */
+const HARMLESS_REFUSALS = ['409 not_pending', '409 not_unknown', '409 target_unresolved'];
 
 /** How often each status allows a job to have taken effect. Any other allows no effect. */
 const EFFECT_COUNTS = { executed: [1], unknown: [0, 1] };
