@@ -40,6 +40,7 @@ const ifKafka = (files) => (hasKafka ? files : []);
 
 /** A long file that starts last would run on alone, so these start first, in this order. */
 const LONGEST = [
+  'test/inbox/chromium.test.ts',
   'test/hosts/faults.test.ts',
   'test/cluster/faults-under-load.test.ts',
   'test/kafka/bus.test.ts',
