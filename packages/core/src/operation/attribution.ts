@@ -46,12 +46,16 @@ export function namesOfDeciders({ approval, endedByName }: Proposal): string[] {
   return [...new Set(endedByName === undefined ? approvers : [...approvers, endedByName])];
 }
 
-const listed = (names: readonly string[]) => new Intl.ListFormat('en-GB').format(names);
+let listFormat: Intl.ListFormat | undefined;
+
+/** As in "ann, bob and cy". The format is made on first use, since most processes never need it. */
+export const inWords = (items: readonly string[]): string =>
+  (listFormat ??= new Intl.ListFormat('en-GB')).format(items);
 
 export function describeApprover(approver: Approver): string {
-  if (approver.kind === 'people') return `Approved by ${listed(approver.names)}.`;
+  if (approver.kind === 'people') return `Approved by ${inWords(approver.names)}.`;
   const { rules } = approver;
-  return `Allowed by the ${rules.length === 1 ? 'rule' : 'rules'} ${listed(rules)}, without asking anyone.`;
+  return `Allowed by the ${rules.length === 1 ? 'rule' : 'rules'} ${inWords(rules)}, without asking anyone.`;
 }
 
 const ENDED_BY: Readonly<Record<Exclude<CauseKind, 'person'>, string>> = {

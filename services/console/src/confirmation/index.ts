@@ -1,5 +1,3 @@
-import { readFile } from 'node:fs/promises';
-import { join } from 'node:path';
 import { CUSTOMER_ANSWERS, showProposalTo, viewerOfVoter } from '@countersign/core';
 import {
   CONFIRMATION_PATH,
@@ -11,12 +9,10 @@ import {
 import type { OpenedLink, Server } from '@countersign/http';
 import * as z from 'zod';
 import type { ConsoleContext } from '../context.ts';
-import { SECURITY_HEADERS, sendHtml } from '../inbox/replies.ts';
+import { mountBrowserFiles, SECURITY_HEADERS, sendHtml } from '../inbox/replies.ts';
 import { ASSETS_PATH, emptyPage } from './page.ts';
 import { questionOf } from './question.ts';
 import { INVALID_LINK, newsOf, type News } from './wording.ts';
-
-const ASSETS = { 'confirmation.js': 'text/javascript', 'confirmation.css': 'text/css' };
 
 const askingSchema = z.strictObject({
   secret: linkSecret,
@@ -42,12 +38,7 @@ export async function mountConfirmationPage(context: ConsoleContext, server: Ser
       reply.headers({ 'x-robots-tag': 'noindex', ...SECURITY_HEADERS });
       done();
     });
-    // The build puts the browser's files beside the program.
-    for (const [name, type] of Object.entries(ASSETS)) {
-      app.get(`${ASSETS_PATH}/${name}`, async (_, reply) =>
-        reply.type(`${type}; charset=utf-8`).send(await readFile(join(import.meta.dirname, 'inbox', name))),
-      );
-    }
+    mountBrowserFiles(app, ASSETS_PATH, 'confirmation');
     app.get<{ Params: { id: string } }>(`${CONFIRMATION_PATH}/:id`, ({ params }, reply) =>
       sendHtml(reply, emptyPage(params.id)),
     );

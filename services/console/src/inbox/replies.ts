@@ -58,12 +58,17 @@ export function sendFailure(reply: FastifyReply, refusal: FieldsRefusal, frame =
   return sendHtml(reply.code(status), frame(page));
 }
 
-/** The build puts the browser's files beside the program. */
-export function mountAssets(app: FastifyInstance): void {
-  for (const [name, type] of Object.entries({ 'inbox.js': 'text/javascript', 'inbox.css': 'text/css' })) {
-    app.get(`/inbox/assets/${name}`, async (_, reply) =>
+/** Serves a page's script and style sheet. The build puts them beside the program. */
+export function mountBrowserFiles(app: FastifyInstance, path: string, page: string): void {
+  for (const [ending, type] of Object.entries({ js: 'text/javascript', css: 'text/css' })) {
+    const name = `${page}.${ending}`;
+    app.get(`${path}/${name}`, async (_, reply) =>
       reply.type(`${type}; charset=utf-8`).send(await readFile(join(import.meta.dirname, 'inbox', name))),
     );
   }
+}
+
+export function mountAssets(app: FastifyInstance): void {
+  mountBrowserFiles(app, '/inbox/assets', 'inbox');
   app.get('/inbox/assets/icon.svg', (_, reply) => reply.type('image/svg+xml').send(ICON));
 }

@@ -1,4 +1,4 @@
-import { findProposal, ok, STOPS } from '@countersign/core';
+import { MAX_DIGESTS_SIGNED, findProposal, ok, STOPS } from '@countersign/core';
 import { parseInput } from '@countersign/http';
 import { canSee } from '@countersign/identity';
 import { unabridged, type LoadedProposal } from '@countersign/log';
@@ -7,7 +7,7 @@ import * as z from 'zod';
 import { joined, markup, type Content } from '../markup.ts';
 import type { PageMaker } from '../page.ts';
 import { emptyState, heading, notice } from '../parts/blocks.ts';
-import { PAGE_SIZE, untrustedNotice } from '../parts/listing.ts';
+import { untrustedNotice } from '../parts/listing.ts';
 import { lengthWhenShown, MAX_PAGE_LENGTH } from '../parts/size.ts';
 import { code, counted } from '../parts/text.ts';
 import { QUEUE_PATH } from '../paths.ts';
@@ -76,7 +76,8 @@ export const batchPage: PageMaker = async (visit) => {
       notice('bad', 'This proposal is erased or does not match its digest, so it is left out:', code(id)),
     );
   }
-  const listed = await loadListed(context, selected.slice(0, PAGE_SIZE), itemOf, MAX_BATCH_LENGTH);
+  // One signature must be able to cover the whole page.
+  const listed = await loadListed(context, selected.slice(0, MAX_DIGESTS_SIGNED), itemOf, MAX_BATCH_LENGTH);
   const rest = [...leftOut, ...selected.slice(listed.readCount)];
   const more =
     rest.length > 0 &&

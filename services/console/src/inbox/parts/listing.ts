@@ -1,4 +1,4 @@
-import { describeDeciders, hasVoted, isoTime, shownNameOf, type Proposal } from '@countersign/core';
+import { describeDeciders, hasVoted, inWords, isoTime, shownNameOf, type Proposal } from '@countersign/core';
 import { canSee, validVoters } from '@countersign/identity';
 import { loadPage, type ProposalQuery } from '@countersign/search';
 import { joined, markup, type Content, type Markup } from '../markup.ts';
@@ -13,8 +13,6 @@ export const PAGE_SIZE = 50;
 export const MAX_PAGE_WEIGHT = 32 * 1024 * 1024;
 const MAX_TARGETS_LENGTH = 80;
 const MAX_ARGUMENTS_LENGTH = 160;
-
-const LIST = new Intl.ListFormat('en-GB');
 
 interface Listing<Row> {
   readonly items: readonly Row[];
@@ -66,8 +64,8 @@ function peopleOf({ configuration, tokens }: Visit, proposal: Proposal): Content
   const shown = (name: string) => shownNameOf(name, proposal);
   const [voters, lapsed] = [names.filter((name) => !hasLapsed(name)), names.filter(hasLapsed)];
   const sentences = [
-    ...(editors.length > 0 ? [`Edited by ${LIST.format(editors)}.`] : []),
-    ...(voters.length > 0 ? [`${LIST.format(voters.map(shown))} voted for it.`] : []),
+    ...(editors.length > 0 ? [`Edited by ${inWords(editors)}.`] : []),
+    ...(voters.length > 0 ? [`${inWords(voters.map(shown))} voted for it.`] : []),
     ...lapsed.map((name) => `The vote of ${shown(name)} no longer counts.`),
     ...describeDeciders(proposal),
   ];

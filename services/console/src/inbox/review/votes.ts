@@ -1,5 +1,5 @@
 import { rolesOf } from '@countersign/config';
-import { describeRequirement, hasVoted, isOverdue, refuseUnlessApprover } from '@countersign/core';
+import { describeRequirement, hasVoted, inWords, isOverdue, refuseUnlessApprover } from '@countersign/core';
 import {
   hadNoEffect,
   shownNameOf,
@@ -15,8 +15,6 @@ import type { Visit } from '../page.ts';
 import { badge } from '../parts/blocks.ts';
 import { wordingOf } from '../parts/status.ts';
 import { code, counted, folded, time, visible, wholeText } from '../parts/text.ts';
-
-const LIST = new Intl.ListFormat('en-GB');
 
 export const isOpen = ({ context }: Visit, proposal: Proposal) =>
   proposal.status === 'pending' && !isOverdue(proposal, context.world.nowMs());
@@ -60,7 +58,7 @@ export function votesNeeded(visit: Visit, proposal: Proposal): Content {
   const sentence =
     needed.length === 0
       ? 'Has the votes that it needs. Approve it once more to release it.'
-      : `Needs ${LIST.format(needed.map(describeMissing))}.`;
+      : `Needs ${inWords(needed.map(describeMissing))}.`;
   const mayOverlap = needed.length > 1 && needed.some(({ requirement }) => requirement.proof);
   const isSpare = !needsVisitor(visit, proposal) && !reasonNotToApprove(visit, proposal);
   return markup`<span class="needed">${sentence}${mayOverlap && ' One vote can count for more than one of these.'}${isSpare && ' Your vote would not count towards that.'}</span>`;
