@@ -125,6 +125,9 @@ importers:
       snappyjs:
         specifier: ^0.7.0
         version: 0.7.0
+      unbash:
+        specifier: 6.0.6
+        version: 6.0.6
       undici:
         specifier: ^7.30.5
         version: 7.30.5
@@ -3343,6 +3346,10 @@ packages:
     engines: {node: '>=16.20.0'}
     hasBin: true
 
+  unbash@6.0.6:
+    resolution: {integrity: sha512-1PnNuUgmJofwJNBuwpzV2EbopxyF+Y2lx25oQQ/PnVHGXLrWKUOQKrZXK7es5eg1vPjprbpu7NBDSegtfryHdw==}
+    engines: {node: '>=14'}
+
   undici-types@6.21.0:
     resolution: {integrity: sha512-iwDZqg0QAGrg9Rav5H4n0M64c3mkR59cJ6wQp+7C4nI0gsmExaedaYLNO44eT4AtBBwjbTiGPMlt2Md0T9H9JQ==}
 
@@ -5853,6 +5860,8 @@ snapshots:
       '@typescript/typescript-sunos-x64': 7.1.2
       '@typescript/typescript-win32-arm64': 7.1.2
       '@typescript/typescript-win32-x64': 7.1.2
+
+  unbash@6.0.6: {}
 
   undici-types@6.21.0: {}
 
