@@ -1,10 +1,6 @@
-import { HIDDEN_CHARACTER, type JsonObject } from '@countersign/core';
-import { Document, isScalar, visit, type Scalar, type YAMLMap } from 'yaml';
-import { visible } from '../terminal/text.ts';
+import type { JsonObject } from '@countersign/core';
+import { draftYaml } from '../import/draft-yaml.ts';
 import type { Draft, DraftAction } from './draft.ts';
-
-/** Each line stays one line of comment, whatever it quotes. */
-const commentOf = (lines: readonly string[]) => lines.map((line) => ` ${visible(line)}`.trimEnd()).join('\n');
 
 const HEADER = [
   "Drafted from an MCP server's tool list. As it stands, every call waits for a person.",
@@ -33,50 +29,17 @@ const notesOn = ({ claimsToRead, notes }: DraftAction) => [
   ...notes,
 ];
 
-/** Names are safe here, since they hold only letters, digits and `_.-`. */
-function policyText({ actions }: Draft): string {
-  const reads = actions.filter(({ claimsToRead }) => claimsToRead).map(({ name }) => `'${name}'`);
-  const rule = [
-    '  # To let reads run at once, check this list and then uncomment the rule.',
-    '  # - name: reads',
-    `  #   when: "action.name in [${reads.join(', ')}]"`,
-    '  #   then: allow',
-  ];
-  return ['# With no rule, one approver is asked.', 'policy:', ...(reads.length > 0 ? rule : []), ''].join(
-    '\n',
-  );
-}
-
-const escaped = (character: string) =>
-  character === '\n' ? character : `\\U${(character.codePointAt(0) ?? 0).toString(16).padStart(8, '0')}`;
-
-export function yamlOf(draft: Draft, name: string, connection: JsonObject): string {
-  const { actions, leftOut } = draft;
-  const document = new Document(
-    {
-      version: 1,
-      agents: { assistant: { actions: actions.map((action) => action.name), targets: [`${name}/**`] } },
-      people: { reviewer: { roles: ['approver', 'operator'] } },
-      connections: { [name]: { type: 'mcp', ...connection } },
-      actions: new Map(actions.map((action) => [action.name, actionOf(name, action)])),
-    },
-    { aliasDuplicateObjects: false },
-  );
-  const omissions = leftOut.map(({ tool, reason }) => `Left out ${JSON.stringify(tool)}. ${reason}`);
-  document.commentBefore = commentOf([...HEADER, ...omissions]);
-  const { items } = document.get('actions') as YAMLMap<Scalar>;
-  for (const [index, { key }] of items.entries()) {
-    key.commentBefore = commentOf(notesOn(actions[index] as DraftAction));
-    key.spaceBefore = index > 0;
-  }
-  visit(document, (_, node) => {
-    if (!isScalar(node) || typeof node.value !== 'string') return;
-    // Only double quotes can hold an escape, and keep `<<` from merging.
-    if (node.value === '<<' || visible(node.value) !== node.value) node.type = 'QUOTE_DOUBLE';
+export const yamlOf = ({ actions, leftOut }: Draft, name: string, connection: JsonObject): string =>
+  draftYaml({
+    comments: [
+      ...HEADER,
+      ...leftOut.map(({ tool, reason }) => `Left out ${JSON.stringify(tool)}. ${reason}`),
+    ],
+    connections: { [name]: { type: 'mcp', ...connection } },
+    targets: [`${name}/**`],
+    actions: actions.map((action) => ({
+      name: action.name,
+      definition: actionOf(name, action),
+      comments: notesOn(action),
+    })),
   });
-  // A reviewer must be able to see all that the model will read.
-  const text = document
-    .toString({ lineWidth: 0, doubleQuotedAsJSON: true })
-    .replace(HIDDEN_CHARACTER, escaped);
-  return `${text}\n${policyText(draft)}`;
-}

@@ -1,9 +1,7 @@
 import type { McpTool } from '@countersign/connectors';
-import { WAIT_TOOL, type JsonObject } from '@countersign/core';
-import { fitSchema } from './fit-schema.ts';
-
-/** Leaves room for a number that keeps two names apart. */
-const MAX_NAME_LENGTH = 120;
+import type { JsonObject } from '@countersign/core';
+import { fitSchema } from '../import/fit-schema.ts';
+import { actionNamer } from '../import/names.ts';
 
 export interface DraftAction {
   readonly name: string;
@@ -20,21 +18,14 @@ export interface Draft {
   readonly leftOut: readonly { readonly tool: string; readonly reason: string }[];
 }
 
-function freeName(wanted: string, taken: ReadonlySet<string>): string {
-  const stem = wanted
-    .replace(/[^\w.-]/g, '_')
-    .replace(/^(?![A-Za-z0-9])/, 'tool')
-    .slice(0, MAX_NAME_LENGTH);
-  let name = stem;
-  for (let number = 2; taken.has(name); number++) name = `${stem}_${number}`;
-  return name;
-}
-
 /** Turns a tool list, all of which is a stranger's text, into actions that will load. */
 export function draftActions(tools: readonly McpTool[], prefix: string): Draft {
   const actions: DraftAction[] = [];
   const leftOut: Draft['leftOut'][number][] = [];
-  const taken = new Set([WAIT_TOOL]);
+  const nameFor = actionNamer(
+    prefix,
+    tools.map(({ name }) => name),
+  );
   for (const { name: tool, title, description = title, inputSchema, annotations } of tools) {
     const fitted = fitSchema(inputSchema);
     if (!/^[^{}]+$/.test(tool)) {
@@ -47,8 +38,7 @@ export function draftActions(tools: readonly McpTool[], prefix: string): Draft {
     } else if (!fitted.ok) {
       leftOut.push({ tool, reason: `Its schema cannot be used: ${fitted.reason}` });
     } else {
-      const name = freeName(prefix + tool, taken);
-      taken.add(name);
+      const name = nameFor(tool);
       const claimsToRead = annotations?.readOnlyHint === true;
       const { schema: args, notes } = fitted.value;
       actions.push({ name, tool, description, claimsToRead, args, notes });
