@@ -5,6 +5,7 @@ import { ExpressionError } from './errors.ts';
 import { format } from './format.ts';
 import { cents, range, round, sum, toDouble, toInt, toUint } from './numbers.ts';
 import { compilePattern, matchesWithinBudget, stepsToCompile } from './patterns.ts';
+import { shell } from './shell.ts';
 import { countCodePoints, stringFunctions } from './strings.ts';
 import { suggest } from './suggest.ts';
 import { timeFunctions } from './time-functions.ts';
@@ -86,6 +87,7 @@ const implementations = new Map(
     'cents/1': cents,
     'format/2': format,
     '.format/2': format,
+    'shell/1': shell,
   }),
 );
 
