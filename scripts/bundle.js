@@ -12,7 +12,7 @@ export const ROOT = join(import.meta.dirname, '..');
  */
 const BUNDLED_LIBRARIES = `
   @fastify/cookie @marcbachmann/cel-js @opentelemetry/api ajv ajv-formats avsc commander diff fastest-levenshtein
-  fastify immutable jose lru-cache p-limit pg pino prom-client re2js safe-stable-stringify undici yaml
+  fastify immutable jose lru-cache p-limit pg pino prom-client re2js safe-stable-stringify unbash undici yaml
   zod`.split(/\s+/);
 
 /** Fastify loads these only for route schemas and for `inject`, and the program uses neither. */
