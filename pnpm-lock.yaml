@@ -92,6 +92,9 @@ importers:
       json-schema-to-typescript:
         specifier: ^16.0.0
         version: 16.0.0
+      jsonc-parser:
+        specifier: ^3.3.1
+        version: 3.3.1
       kafkajs:
         specifier: 2.2.4
         version: 2.2.4
@@ -2585,6 +2588,9 @@ packages:
 
   json-with-bigint@3.5.14:
     resolution: {integrity: sha512-YHTBLquz1HDrXAtwArbu3f7WYHrjFfvOzGUppIyOEBIK1hwku+GrCIqHMY42KYZhaJefCPvmSSRLG13/544V/w==}
+
+  jsonc-parser@3.3.1:
+    resolution: {integrity: sha512-HUgH65KyejrUFPvHFPbqOY0rsFip3Bo5wb4ngvdi1EpCYWUQDC5V+Y7mZws+DLkr4M//zQJoanu1SP+87Dv1oQ==}
 
   kafkajs@2.2.4:
     resolution: {integrity: sha512-j/YeapB1vfPT2iOIUn/vxdyKEuhuY2PxMBvf5JWux6iSaukAccrMtXEY/Lb7OvavDhOWME589bpLrEdnVHjfjA==}
@@ -5139,6 +5145,8 @@ snapshots:
   json-schema@0.4.0: {}
 
   json-with-bigint@3.5.14: {}
+
+  jsonc-parser@3.3.1: {}
 
   kafkajs@2.2.4: {}
 
