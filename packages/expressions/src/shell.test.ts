@@ -86,7 +86,7 @@ describe.skipIf(!existsSync('/bin/bash'))('shell() beside the real thing (needs 
     const texts = fc
       .array(fc.constantFrom(...PIECES), { maxLength: 9 })
       .map((pieces) => `p ${pieces.join('')}`);
-    const analysed = [...new Set(fc.sample(texts, { numRuns: 6000, seed: 1 }))].filter((text) =>
+    const analysed = [...new Set(fc.sample(texts, { numRuns: 15_000, seed: 1 }))].filter((text) =>
       shell(text).commands.every(({ program }) => program === 'p'),
     );
     const folder = mkdtempSync(join(tmpdir(), 'countersign-shell-'));
