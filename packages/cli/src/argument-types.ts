@@ -24,7 +24,7 @@ function plain(schema: Json): Json {
 
 /** A namespace keeps one action's named definitions apart from another's. */
 async function declareArguments({ name, description, argumentSchema }: Action, namespace: string) {
-  const schema = { ...(plain(argumentSchema.schema) as JsonObject), title: 'Args', description };
+  const schema = { ...(plain(argumentSchema.exactSchema) as JsonObject), title: 'Args', description };
   const options = { bannerComment: '', $refOptions: { resolve: { external: false } } };
   const text = await compile(schema, 'Args', options).catch((cause: unknown) => {
     throw new InputError(`The arguments of ${name} have no TypeScript form: ${messageOf(cause)}`, { cause });

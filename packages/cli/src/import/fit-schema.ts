@@ -1,7 +1,8 @@
-import { fail, isExactNumber, isJsonObject, messageOf, ok, parseJson } from '@countersign/core';
+import { fail, isExactNumber, isJsonArray, isJsonObject, messageOf, ok, parseJson } from '@countersign/core';
 import type { Json, JsonObject, Result } from '@countersign/core';
 import { compileArguments, SchemaError } from '@countersign/expressions';
-import { withDefaultsAsHints } from './defaults.ts';
+import { withDefaultAsHint } from './defaults.ts';
+import { mapSchemas } from './subschemas.ts';
 
 const MAX_REPAIRS = 100;
 const DRAFT_7 = 'http://json-schema.org/draft-07/schema#';
@@ -47,11 +48,44 @@ function repair(schema: Node, { path, message }: SchemaError): string | undefine
   return `Dropped ${steps.join('.')}: ${message}.`;
 }
 
+/**
+ * Beside a `type`, `nullable` does not lift an `enum` or an `allOf`, although that is what authors mean by it. Without
+ * one, it does.
+ */
+function withNullAsMeant(keywords: JsonObject): JsonObject {
+  const { type, ...untyped } = keywords;
+  if (keywords.nullable !== true || type === undefined) return keywords;
+  const { allOf = [], enum: listed } = keywords;
+  if (
+    ['$ref', 'allOf', 'anyOf', 'oneOf', 'const'].some((keyword) => keyword in keywords) &&
+    isJsonArray(allOf)
+  )
+    return { ...untyped, allOf: [...allOf, { type }] };
+  return isJsonArray(listed) && !listed.includes(null) ? { ...keywords, enum: [...listed, null] } : keywords;
+}
+
+/** Undeclared names are refused, so an object that requires one could never be given. */
+function withRequiredDeclared(keywords: JsonObject): JsonObject {
+  const { properties, required, additionalProperties, patternProperties } = keywords;
+  if (!isJsonObject(properties) || Object.keys(properties).length === 0 || !isJsonArray(required))
+    return keywords;
+  if (additionalProperties !== undefined || patternProperties !== undefined) return keywords;
+  const missing = required.filter(
+    (name): name is string => typeof name === 'string' && !Object.hasOwn(properties, name),
+  );
+  return {
+    ...keywords,
+    properties: { ...properties, ...Object.fromEntries(missing.map((name) => [name, {}])) },
+  };
+}
+
+const asMeant = (keywords: JsonObject) => withRequiredDeclared(withNullAsMeant(withDefaultAsHint(keywords)));
+
 /** Makes a third party's schema one that loads. The server still checks its own arguments in full. */
 export function fitSchema(original: Json | undefined): Result<Fitted, string> {
   const notes: string[] = [];
   try {
-    const text = JSON.stringify(withDefaultsAsHints(original ?? null), (key, value: unknown) => {
+    const text = JSON.stringify(mapSchemas(original ?? null, asMeant), (key, value: unknown) => {
       if (key === '__proto__') throw new Error('it has a key named __proto__');
       // Generators write the range of a 64-bit integer, and no argument can be that large here anyway.
       return BOUND.test(key) && typeof value === 'number' && !isExactNumber(String(value))

@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { WAIT_TOOL } from '@countersign/core';
+import { AGAIN_TOOL, WAIT_TOOL } from '@countersign/core';
 
 /** Model APIs refuse a whole request if the name of one tool is longer, or has other characters. */
 const MAX_LENGTH = 64;
@@ -20,7 +20,7 @@ function fitted(wanted: string): string {
  */
 export function actionNamer(prefix: string, all: readonly string[]): (original: string) => string {
   const reserved = new Set(all.map((original) => prefix + original).filter((name) => FITS.test(name)));
-  const taken = new Set([WAIT_TOOL]);
+  const taken = new Set([WAIT_TOOL, AGAIN_TOOL]);
   return (original) => {
     const wanted = prefix + original;
     const stem = fitted(wanted);

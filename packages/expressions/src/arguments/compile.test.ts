@@ -254,7 +254,7 @@ test('the schema for a model says where undeclared names are refused, and the or
   );
   expect(schema).toEqual(before);
   const composed = object({ a: string }, { allOf: [object({ b: string })] });
-  expect(compileArguments(composed).schema).toEqual(composed);
+  expect(compileArguments(composed).exactSchema).toEqual(composed);
 });
 
 describe('large arguments', () => {

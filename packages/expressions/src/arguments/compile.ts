@@ -4,11 +4,13 @@ import { OverBudgetError, spend, withinBudget } from '../budget.ts';
 import { SchemaError } from '../errors.ts';
 import { containsKeyword } from './contains.ts';
 import { declaredArgumentsOf, type DeclaredArgument } from './declared.ts';
-import { dialectOf } from './dialects.ts';
+import { dialectOf, type Dialect } from './dialects.ts';
 import { ArgumentError, describeErrors, ruleOf, sentence, undeclared } from './faults.ts';
+import { withPlainRoot } from './flat.ts';
 import { isUuidFormat } from './formats.ts';
 import { checkAgainstMetaSchema, checkKeywords, checkRoot } from './lint.ts';
 import { refuseMisread, type Reading } from './look-alikes.ts';
+import { spellOutNullable } from './nullable.ts';
 import { allowsOtherNames, declaredNames, POSSIBLY, SchemaNode } from './schema-node.ts';
 import { shownSchema } from './shown.ts';
 import { unevaluatedKeywords } from './unevaluated.ts';
@@ -19,6 +21,8 @@ import type { CompiledSchema } from './walk.ts';
 export interface ArgumentSchema {
   /** What a model is shown as the tool's input schema. */
   readonly schema: JsonObject;
+  /** As `schema`, but with any alternatives at the root left in, which model APIs refuse. */
+  readonly exactSchema: JsonObject;
   /** The declared top-level names, or undefined if the schema allows others. */
   readonly names: readonly string[] | undefined;
   readonly declared: readonly DeclaredArgument[];
@@ -41,15 +45,24 @@ const STEPS_PER_VERDICT = 30;
 
 const TOO_COSTLY = 'the arguments are too large or too deeply nested to check against this schema';
 
+function checkedRoot(body: JsonObject, dialect: Dialect): SchemaNode {
+  const written = new SchemaNode(body);
+  checkAgainstMetaSchema(body, dialect);
+  for (const node of written.all()) checkKeywords(node, dialect);
+  written.link();
+  checkRoot(written);
+  // Only now, so that the faults above point at what was written.
+  if (!spellOutNullable(written)) return written;
+  const root = new SchemaNode(body);
+  root.link();
+  return root;
+}
+
 export function compileArguments(schema: JsonObject): ArgumentSchema {
   if (!isJsonObject(schema)) throw new SchemaError('the schema must be an object');
   const { $schema, $id, ...body } = structuredClone(schema);
   const dialect = dialectOf($schema);
-  const root = new SchemaNode(body);
-  checkAgainstMetaSchema(body, dialect);
-  for (const node of root.all()) checkKeywords(node, dialect);
-  root.link();
-  checkRoot(root);
+  const root = checkedRoot(body, dialect);
   for (const { keywords } of root.all()) chargeForEachUse(keywords);
 
   // Without this, each level of a recursive schema would test all that is below it twice.
@@ -118,8 +131,10 @@ export function compileArguments(schema: JsonObject): ArgumentSchema {
     return hasUuids && !sameJson(args, asSpelt) ? { args, asSpelt } : { args };
   }
 
+  const exactSchema = { ...($schema === undefined ? {} : { $schema }), ...shownSchema(root), type: 'object' };
   return {
-    schema: { ...($schema === undefined ? {} : { $schema }), ...shownSchema(root), type: 'object' },
+    schema: withPlainRoot(exactSchema, root),
+    exactSchema,
     names,
     get declared() {
       return (declared ??= declaredArgumentsOf(root));

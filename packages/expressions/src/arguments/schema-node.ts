@@ -42,6 +42,8 @@ export class SchemaNode {
   readonly isComposed: boolean;
   /** Whether it depends on the value which of them do. */
   readonly branches: boolean;
+  /** Whether it names any property. Generators write `properties: {}` for a free-form object. */
+  readonly listsProperties: boolean;
   /** By keyword, then by name or position. A lone subschema is at position 0. */
   readonly #children = new Map<string, Map<string | number, SchemaNode>>();
   #mentionedNames: readonly string[] | undefined;
@@ -52,6 +54,7 @@ export class SchemaNode {
     readonly path: Path = [],
   ) {
     this.keywords = typeof schema === 'boolean' ? {} : schema;
+    this.listsProperties = Object.keys(this.keywords.properties ?? {}).length > 0;
     this.isComposed = POSSIBLY.some((keyword) => keyword in this.keywords);
     this.branches = POSSIBLY.some((keyword) => !ALWAYS.includes(keyword) && keyword in this.keywords);
     for (const [keyword, value] of Object.entries(this.keywords)) {

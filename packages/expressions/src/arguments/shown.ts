@@ -19,7 +19,7 @@ export function shownSchema(node: SchemaNode): JsonObject {
   const shown: Record<string, Json> = { ...keywords };
   const items = node.child('items');
   if (items && isJsonObject(keywords.items)) shown.items = show(items);
-  if (keywords.properties !== undefined || node.path.length === 0) {
+  if (node.listsProperties || node.path.length === 0) {
     shown.properties = Object.fromEntries(
       node.named('properties').map(([name, child]) => [name, show(child)]),
     );

@@ -38,7 +38,7 @@ export interface CompiledSchema {
 const isCollection = (value: Json): value is JsonObject | readonly Json[] =>
   typeof value === 'object' && value !== null;
 
-const closesObject = ({ node, closes }: AppliedSchema) => closes && node.keywords.properties !== undefined;
+const closesObject = ({ node, closes }: AppliedSchema) => closes && node.listsProperties;
 
 const unconditional = (rule: AppliedSchema): AppliedSchema[] =>
   rule.node.always.map((node) => ({ node, closes: rule.closes, fills: rule.fills }));
