@@ -1,7 +1,8 @@
-import { isJsonArray, isJsonObject, mapStrings, type Json } from '@countersign/core';
+import { isJsonArray, isJsonObject, type Json } from '@countersign/core';
 import { spend, STEPS, withinBudget } from './budget.ts';
 import { ExpressionError, quote, shorten } from './errors.ts';
 import { compileExpression } from './expression.ts';
+import { valueAt } from './solve.ts';
 import type { Expression, Piece, RenderedPart, Renderer, Scope, TemplatePart } from './types.ts';
 import { kindOf, toText } from './values.ts';
 
@@ -14,6 +15,21 @@ export function compileTemplate(source: string): readonly TemplatePart[] {
   return parts;
 }
 
+/** The expressions that were written `{{ args.note? }}`. */
+const optionals = new WeakSet<Expression>();
+
+function compileOptional(source: string): Expression {
+  // A copy, since the same expression may be required elsewhere.
+  const expression = { ...compileExpression(source) };
+  if (!expression.isReference || expression.references[0]?.length === 1) {
+    throw new ExpressionError(
+      `"?" may only follow a field, as in {{ args.note? }}, and not ${quote(source)}`,
+    );
+  }
+  optionals.add(expression);
+  return expression;
+}
+
 function split(source: string): TemplatePart[] {
   const parts: TemplatePart[] = [];
   let position = 0;
@@ -22,10 +38,18 @@ function split(source: string): TemplatePart[] {
     const close = findClose(source, open);
     const inside = source.slice(open + 2, close).trim();
     if (inside === '') throw new ExpressionError(`the {{ }} at character ${open + 1} is empty`);
-    parts.push({ kind: 'expression', expression: compileExpression(inside) });
+    const isOptional = inside.endsWith('?') && !inside.includes('//');
+    const expression = isOptional ? compileOptional(inside.slice(0, -1)) : compileExpression(inside);
+    parts.push({ kind: 'expression', expression });
     position = close + 2;
   }
   if (position < source.length) parts.push({ kind: 'literal', literal: source.slice(position) });
+  if (
+    !loneExpression(parts) &&
+    parts.some((part) => 'expression' in part && optionals.has(part.expression))
+  ) {
+    throw new ExpressionError('a field with "?" must be the whole value, with no text around it');
+  }
   return parts;
 }
 
@@ -107,8 +131,23 @@ export function createRenderer(scope: Scope): Renderer {
     return value;
   }
 
+  function isGiven(template: Json): boolean {
+    const lone = typeof template === 'string' && loneExpression(compileTemplate(template));
+    if (!lone || !optionals.has(lone)) return true;
+    const [variable = '', ...fields] = lone.references[0] ?? [];
+    return valueAt(scope[variable], fields) !== undefined;
+  }
+
+  function rendered(template: Json): Json {
+    if (typeof template === 'string') return typed(template);
+    if (isJsonArray(template)) return template.filter(isGiven).map(rendered);
+    if (!isJsonObject(template)) return template;
+    const given = Object.entries(template).filter(([, item]) => isGiven(item));
+    return Object.fromEntries(given.map(([name, item]) => [name, rendered(item)]));
+  }
+
   return {
-    value: (template) => withinBudget(() => mapStrings(template, typed)),
+    value: (template) => withinBudget(() => (isGiven(template) ? rendered(template) : null)),
     text,
     parts,
   };

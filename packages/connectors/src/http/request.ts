@@ -4,10 +4,11 @@ import { LastingError } from '../answers.ts';
 import type { BoundObservation, PrepareContext } from '../connector.ts';
 import { keysIn } from '../steps.ts';
 import { encodeText } from './charset.ts';
+import { encodeFields, refuseFlatClashes, type Styles } from './fields.ts';
 import { isHeaderValue, type Headers } from './headers.ts';
 import { findNumbersIn, stringifyWithNumbers } from './numbers.ts';
 import type { HttpStep } from './schema.ts';
-import { encodeFields, encodePath, MAX_URL_LENGTH } from './url.ts';
+import { encodePath, MAX_URL_LENGTH } from './url.ts';
 
 export const METHODS = ['get', 'post', 'put', 'patch', 'delete'] as const;
 
@@ -22,6 +23,8 @@ export type HttpRequest = {
   readonly body?: Json;
   /** JSON Pointers to the strings of `body` that are sent as numbers. */
   readonly numbers?: readonly string[];
+  /** How the fields of a form are encoded. */
+  readonly styles?: Styles;
   readonly one_page?: boolean;
 };
 
@@ -29,24 +32,54 @@ type Rendering = Pick<PrepareContext, 'render' | 'observations'>;
 
 export const isJsonType = (contentType: string): boolean => /^[^;]*[/+]json\s*(;|$)/i.test(contentType);
 
-const renderFields = (fields: JsonObject, render: Renderer): JsonObject =>
-  Object.fromEntries(Object.entries(fields).map(([name, value]) => [name, render.value(value)]));
+/** Undefined if the template is an optional field that was not given. */
+const renderIfGiven = (template: Json, render: Renderer): Json | undefined =>
+  (render.value([template]) as readonly Json[])[0];
+
+function renderFields(
+  template: Json,
+  styles: Styles = {},
+  render: Renderer,
+  inPath: string[] = [],
+): JsonObject {
+  const fields = renderIfGiven(template, render) ?? {};
+  if (!isJsonObject(fields)) throw new InputError('A form must be a map of fields.');
+  refuseFlatClashes(fields, styles, [...Object.keys(isJsonObject(template) ? template : fields), ...inPath]);
+  return fields;
+}
 
 function renderHeaders(templates: Headers, render: Renderer): Headers {
   return Object.fromEntries(
-    Object.entries(templates).map(([name, template]) => {
+    Object.entries(templates).flatMap(([name, template]) => {
+      if (renderIfGiven(template, render) === undefined) return [];
       const value = render.text(template);
       if (!isHeaderValue(value)) {
         throw new InputError(`The ${name} header may hold only printable ASCII, on one line.`);
       }
-      return [name.toLowerCase(), value];
+      return [[name.toLowerCase(), value]];
     }),
   );
 }
 
+/** Gives the 32 digits of a key the version and variant of a random UUID, which strict targets look for. */
+const asUuid = (key: string) => key.replace(/^(.{8})(.{4}).(.{3}).(.{3})(.{12})$/, '$1-$2-4$3-8$4-$5');
+
+/** The key, if the step wants it elsewhere or otherwise than every write carries it. */
+function renderKeyHeader({ key_header, key_format }: HttpStep, render: Renderer): Headers {
+  if ((key_header ?? key_format) === undefined) return {};
+  const key = render.text('{{ key }}');
+  return { [key_header?.toLowerCase() ?? 'idempotency-key']: key_format === 'uuid' ? asUuid(key) : key };
+}
+
+function renderQuery({ query, query_styles }: HttpStep, path: string, render: Renderer): string {
+  if (!query) return '';
+  const inPath = [...new URLSearchParams(path.replace(/^[^?]*/, '')).keys()];
+  return encodeFields(renderFields(query, query_styles, render, inPath), query_styles);
+}
+
 function renderUrl(base: string, template: string, step: HttpStep, render: Renderer): string {
   const path = encodePath(render.parts(template));
-  const query = step.query ? encodeFields(renderFields(step.query, render)) : '';
+  const query = renderQuery(step, path, render);
   const url = base + path + (query && (path.includes('?') ? '&' : '?') + query);
   if (url.length > MAX_URL_LENGTH) {
     throw new InputError(`The arguments make a URL of more than ${MAX_URL_LENGTH} characters.`);
@@ -57,10 +90,11 @@ function renderUrl(base: string, template: string, step: HttpStep, render: Rende
 function renderBody(
   step: HttpStep,
   { render, observations }: Rendering,
-): Pick<HttpRequest, 'body' | 'numbers'> {
-  if (step.form !== undefined) return { body: renderFields(step.form, render) };
-  if (step.body === undefined) return {};
-  const body = render.value(step.body);
+): Pick<HttpRequest, 'body' | 'numbers' | 'styles'> {
+  const { form, form_styles: styles } = step;
+  if (form !== undefined) return { body: renderFields(form, styles, render), ...(styles && { styles }) };
+  const body = step.body === undefined ? undefined : renderIfGiven(step.body, render);
+  if (body === undefined) return {};
   const observed = Object.values(observations).flatMap((made) =>
     made.flatMap((observation) => observation.longNumbers ?? []),
   );
@@ -78,6 +112,7 @@ export function renderRequest(
   const headers = {
     ...connection.headers,
     ...renderHeaders(step.headers ?? {}, rendering.render),
+    ...renderKeyHeader(step, rendering.render),
     ...(step.form && { 'content-type': FORM }),
   };
   const request = {
@@ -98,10 +133,11 @@ export function encodeBody({
   headers,
   body,
   numbers,
+  styles,
 }: HttpRequest): { type: string; bytes: Buffer } | undefined {
   if (body === undefined) return undefined;
   const type = headers?.['content-type'] ?? 'application/json';
-  if (type === FORM && isJsonObject(body)) return { type, bytes: Buffer.from(encodeFields(body)) };
+  if (type === FORM && isJsonObject(body)) return { type, bytes: Buffer.from(encodeFields(body, styles)) };
   const text = typeof body === 'string' && !isJsonType(type) ? body : stringifyWithNumbers(body, numbers);
   return { type, bytes: encodeText(text, type) };
 }

@@ -9,6 +9,7 @@ import {
   validateWriteOnly,
 } from '../steps.ts';
 import { HttpAddress } from './addressing.ts';
+import { plainHeadersSchema } from './headers.ts';
 import { METHODS, type HttpRequest } from './request.ts';
 import { credentialSchema, settingsSchema, stepSchema } from './schema.ts';
 import type { HttpCredential, HttpSettings, HttpStep } from './schema.ts';
@@ -23,6 +24,19 @@ function validateBody(step: HttpStep): ConfigFault[] {
   return [fault(first, 'A get has no body. Use query, or post.')];
 }
 
+const validateStyles = (step: HttpStep): ConfigFault[] =>
+  (['query', 'form'] as const).flatMap((place) => {
+    const fields = step[place] ?? {};
+    return Object.keys(step[`${place}_styles`] ?? {})
+      .filter((name) => typeof fields !== 'string' && !Object.hasOwn(fields, name))
+      .map((name) => ({ path: [`${place}_styles`, name], message: `${place} has no field "${name}".` }));
+  });
+
+function validateKeyHeader({ key_header: name }: HttpStep): ConfigFault[] {
+  const issues = name === undefined ? [] : plainHeadersSchema.safeParse({ [name]: '' }).error?.issues;
+  return (issues ?? []).map(({ message }) => fault('key_header', message));
+}
+
 const validatePaths = (step: HttpStep): ConfigFault[] =>
   keysIn(step, METHODS).flatMap((method) => {
     const message = reasonToRefusePath(step[method] ?? '');
@@ -35,9 +49,11 @@ export const httpType: ConnectorType<HttpSettings, HttpStep, HttpRequest, HttpCr
   step: stepSchema,
   validateStep: (step, place) => [
     ...validateOneOf(step, METHODS),
-    ...validateWriteOnly(step, ['put', 'patch', 'delete'], place.use),
+    ...validateWriteOnly(step, ['put', 'patch', 'delete', 'key_header', 'key_format'], place.use),
     ...validatePaths(step),
     ...validateBody(step),
+    ...validateStyles(step),
+    ...validateKeyHeader(step),
     ...validateReadOnly(step, 'one_page', place.use),
     ...validateGuarantees(step, place),
   ],

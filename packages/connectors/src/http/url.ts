@@ -1,11 +1,4 @@
-import {
-  InputError,
-  isJsonArray,
-  isJsonObject,
-  messageOf,
-  type Json,
-  type JsonObject,
-} from '@countersign/core';
+import { InputError, messageOf } from '@countersign/core';
 import { compileTemplate, type RenderedPart } from '@countersign/expressions';
 
 export const MAX_URL_LENGTH = 16_384;
@@ -14,7 +7,7 @@ const DOT_SEGMENT = /^(\.|%2e){1,2}$/i;
 /** Some proxies decode an encoded slash before they resolve dots, so `..%2Fadmin` is not safe either. */
 const SEPARATOR_ONCE_DECODED = /%2f|%5c/i;
 
-function encodeValue(text: string): string {
+export function encodeValue(text: string): string {
   try {
     return encodeURIComponent(text);
   } catch {
@@ -80,31 +73,4 @@ export function reasonToRefusePath(template: string): string | undefined {
   } catch (error) {
     return messageOf(error);
   }
-}
-
-function nestedPairs(name: string, value: Json): string[] {
-  if (value === null) return [];
-  if (typeof value !== 'object') return [`${encodeValue(name)}=${encodeValue(String(value))}`];
-  return Object.entries(value).flatMap(([key, item]) => {
-    // The target would read such a key as another field, or as a list.
-    if (!/^[^[\]]+$/.test(key)) {
-      throw new InputError(`A key inside the field "${name}" is empty or holds a square bracket.`);
-    }
-    return nestedPairs(`${name}[${key}]`, item);
-  });
-}
-
-/**
- * Encodes a query or a form. A list of plain values repeats its name, and null is left out. Anything deeper nests
- * as Stripe takes it: `metadata[order]` and `items[0][price]`.
- */
-export function encodeFields(fields: JsonObject): string {
-  return Object.entries(fields)
-    .flatMap(([name, value]) => {
-      if (!isJsonArray(value)) return nestedPairs(name, value);
-      return value.some((item) => isJsonObject(item) || isJsonArray(item))
-        ? nestedPairs(name.replace(/\[\]$/, ''), value)
-        : value.flatMap((item) => nestedPairs(name, item));
-    })
-    .join('&');
 }
