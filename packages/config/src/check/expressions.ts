@@ -71,7 +71,7 @@ function validateReference(
       const observing = actions.filter((action) => field !== undefined && lookUp(action.observe, field));
       const made = site.observations ?? namesAcross(actions, (action) => Object.keys(action.observe));
       const bound = namesAcross(observing, (action) =>
-        action.observe[field ?? '']?.bind?.map((path) => path.replace(/\..*/, '')),
+        action.observe[field ?? '']?.bind?.map((path) => path.replace(/\..*|\?$/, '')),
       );
       const unmade = messageIfUnknown(site.observations ? 'earlier observation' : 'observation', field, made);
       return unmade.length > 0 ? unmade : messageIfUnknown('field in `bind` named', innerField, bound);

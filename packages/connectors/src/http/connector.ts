@@ -23,8 +23,8 @@ const MOVED = 'The connection no longer has the address that was shown.';
 
 type HttpCall = Call<HttpCredential> & Pick<Send, 'holdBack'>;
 
-const guardsFor = ({ key, precondition }: Send<HttpCredential>): Headers => ({
-  'idempotency-key': key,
+const guardsFor = ({ headers }: HttpRequest, { key, precondition }: Send<HttpCredential>): Headers => ({
+  'idempotency-key': headers?.['idempotency-key'] ?? key,
   ...(isJsonObject(precondition) && (precondition as Headers)),
 });
 
@@ -115,7 +115,7 @@ export function openHttp(
       const request = toSend(shown);
       if (!request) return failed('target_unreachable', `${MOVED} Nothing was sent.`);
       const reply = await (send.writes
-        ? sendOnce(writePool, request, send, guardsFor(send))
+        ? sendOnce(writePool, request, send, guardsFor(request, send))
         : read(request, send));
       return answerOf(request, reply, send);
     },
