@@ -1,0 +1,122 @@
+"""The routes that an agent uses, as steps."""
+
+import time
+import uuid
+from collections.abc import Sequence
+from urllib.parse import quote
+
+from ._http import Http, require_seconds
+from ._json import JsonObject, without_none
+from ._steps import Sleep, Steps
+from ._types import Action, ConfirmationLink, Handoff, Outcome, Proposal, Repeats, Source, Started
+
+DEFAULT_WAIT_S = 15 * 60.0
+# Under the idle time-out of common proxies.
+MAX_HOLD_S = 25.0
+# Keeps a server that is shutting down, and so holds nothing, from being asked in a tight loop.
+POLL_PAUSE_S = 0.1
+
+
+def _path_of(proposal: Proposal | str) -> str:
+    name = proposal if isinstance(proposal, str) else proposal.id
+    # Dots are escaped too, or an id of ".." would name another route.
+    return "/v1/proposals/" + quote(name, safe="", errors="replace").replace(".", "%2E")
+
+
+def actions(http: Http) -> Steps[list[Action]]:
+    reply = yield from http.send("GET", "/v1/actions", expects=("items",))
+    return [Action.from_json(item) for item in reply["items"]]
+
+
+def propose(
+    http: Http,
+    action: str,
+    args: JsonObject,
+    *,
+    key: str | None = None,
+    repeats: Repeats | None = None,
+    source: Source | None = None,
+    expected_version: str | int | None = None,
+    revises: str | None = None,
+    wait: float = MAX_HOLD_S,
+) -> Steps[Proposal]:
+    # `revises` names its operation already.
+    is_keyless = key is None and revises is None
+    # The id of the call covers this function's own retries, whatever else is written in between.
+    named = {"call": str(uuid.uuid4()), **without_none(**(repeats or {}))} if is_keyless else None
+    body = without_none(key=key, repeats=named, source=source, expectedVersion=expected_version, revises=revises)
+    reply = yield from http.send(
+        "POST",
+        "/v1/proposals",
+        {"action": action, "args": args, **body},
+        hold=min(require_seconds("wait", wait), MAX_HOLD_S),
+        key=key,
+        # Within a run, the caller of this function retries too.
+        is_first=named is not None and "run" not in named,
+    )
+    return Proposal.from_json(reply)
+
+
+def revise(http: Http, proposal: Proposal, args: JsonObject, source: Source | None) -> Steps[Proposal]:
+    if proposal.action is None:
+        raise ValueError(f"Proposal {proposal.id} names no action, so it cannot be revised.")
+    return propose(http, proposal.action, args, key=proposal.key, revises=proposal.id, source=source)
+
+
+def is_settled(proposal: Proposal) -> bool:
+    """Waiting longer would not move it."""
+    return proposal.final or proposal.current.status == "unknown" or proposal.can_start
+
+
+def wait(http: Http, proposal: Proposal | str, seconds: float) -> Steps[Proposal]:
+    deadline = time.monotonic() + require_seconds("wait", seconds)
+    while True:
+        hold = min(deadline - time.monotonic(), MAX_HOLD_S)
+        latest = Proposal.from_json((yield from http.send("GET", _path_of(proposal), hold=max(hold, 0))))
+        if is_settled(latest) or time.monotonic() >= deadline:
+            return latest
+        yield Sleep(POLL_PAUSE_S)
+
+
+def cancel(http: Http, proposal: Proposal | str) -> Steps[Proposal]:
+    return Proposal.from_json((yield from http.send("POST", f"{_path_of(proposal)}/cancel")))
+
+
+def start(http: Http, proposal: Proposal, args: JsonObject | None = None) -> Steps[Started]:
+    current = proposal.current
+    # The claim lets this call's own retries get the answer that was lost, and no other call's.
+    body = without_none(digest=current.digest, claim=str(uuid.uuid4()), args=args)
+    reply = yield from http.send("POST", f"{_path_of(current)}/start", body, expects=("key", "args", "leaseUntil"))
+    return Started(id=current.id, key=reply["key"], args=reply["args"], lease_until=reply["leaseUntil"])
+
+
+def finish(http: Http, started: Started | str, outcome: Outcome, result: object = ...) -> Steps[Proposal]:
+    path = _path_of(started if isinstance(started, str) else started.id)
+    body = {"outcome": outcome} if result is ... else {"outcome": outcome, "result": result}
+    return Proposal.from_json((yield from http.send("POST", f"{path}/finish", body)))
+
+
+def hand_off(
+    http: Http,
+    ttl: str | int,
+    actions: Sequence[str] | None,
+    targets: Sequence[str] | None,
+    context: JsonObject | None,
+    on_behalf_of: str | None,
+    requester_token: bool,
+) -> Steps[Handoff]:
+    body = without_none(
+        ttl=ttl,
+        actions=actions,
+        targets=targets,
+        context=context,
+        onBehalfOf=on_behalf_of,
+        requesterToken=requester_token or None,
+    )
+    reply = yield from http.send("POST", "/v1/handoffs", body, expects=("id", "expiresAt", "token"))
+    return Handoff(reply["id"], reply["expiresAt"], reply["token"], reply.get("requesterToken"))
+
+
+def confirmation_link(http: Http, proposal: Proposal | str) -> Steps[ConfirmationLink]:
+    reply = yield from http.send("POST", f"{_path_of(proposal)}/confirmation-link", expects=("url",))
+    return ConfirmationLink(reply["url"], reply.get("expiresAt"))

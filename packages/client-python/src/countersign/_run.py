@@ -1,0 +1,259 @@
+"""One conversation or task of an agent: its tools, and the proposals that they have made."""
+
+import base64
+import functools
+import hashlib
+import itertools
+import json
+import uuid
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any, cast
+
+from . import _api
+from ._client import Client
+from ._errors import CountersignError
+from ._gate import Gate, OnPending, gate_of
+from ._http import require_seconds
+from ._json import JsonObject, to_plain, without_none
+from ._signature import name_of
+from ._steps import Call, Steps
+from ._tool_result import AGAIN_TOOL, WAIT_TOOL, ToolResult, result_of, result_of_failure
+from ._types import Action, Proposal, Repeats, Source
+
+DEFAULT_WAIT_S = 30.0
+MAX_CALLS_PER_RUN = 10_000
+
+
+@dataclass(frozen=True)
+class Tool:
+    """A tool in no framework's terms."""
+
+    name: str
+    description: str
+    parameters: JsonObject
+    """A JSON Schema."""
+
+
+def _tool_by_id(name: str, description: str, of_id: str) -> Tool:
+    properties = {"id": {"type": "string", "description": of_id}}
+    schema = {"type": "object", "properties": properties, "required": ["id"], "additionalProperties": False}
+    return Tool(name, description, schema)
+
+
+_WAIT = _tool_by_id(
+    WAIT_TOOL,
+    "Wait again for a call that has not run yet or has not finished. This starts nothing.",
+    "The `id` in that call's result.",
+)
+_AGAIN = _tool_by_id(
+    AGAIN_TOOL,
+    "Make an executed write a second time, on purpose. Repeating a call does not do that. Never use this to retry.",
+    "The `id` in the result of the write that has run.",
+)
+
+
+def _hash_of(*parts: object) -> str:
+    text = json.dumps(parts, separators=(",", ":"), ensure_ascii=False)
+    digest = hashlib.sha256(text.encode(errors="backslashreplace")).digest()
+    return base64.urlsafe_b64encode(digest).decode().rstrip("=")
+
+
+def repeats_of(
+    run_id: str, call_id: str | None = None, turn: str | int | None = None, again: str | None = None
+) -> Repeats:
+    """Names a run's write, as the TypeScript client does. The names have one length, whatever the ids are."""
+    call = _hash_of(call_id or None, turn, again) if call_id or turn is not None else None
+    return cast(Repeats, without_none(run=_hash_of(run_id), call=call, again=again))
+
+
+def _refusal(code: str, message: str) -> CountersignError:
+    return CountersignError(message, code=code, outcome="none")
+
+
+def _id_in(args: JsonObject) -> str:
+    name = args.get("id")
+    if not isinstance(name, str) or not name:
+        raise _refusal("invalid_arguments", "`id` must name a proposal.")
+    return name
+
+
+def _parse_arguments(args: object) -> JsonObject:
+    if not isinstance(args, Mapping):
+        raise _refusal("invalid_arguments", "The arguments must be a JSON object.")
+    try:
+        return cast(JsonObject, to_plain(args, "args"))
+    except (TypeError, ValueError) as error:
+        raise _refusal("invalid_arguments", str(error)) from None
+
+
+def _gates_of(functions: Iterable[Callable[..., Any]]) -> dict[str, Gate]:
+    gates = {}
+    for function in functions:
+        gate = gate_of(function)
+        if gate is None:
+            raise TypeError(f"{name_of(function)} is not gated. Decorate it with `@gated`.")
+        if gate.action in gates:
+            raise ValueError(f"Two functions perform the action {gate.action}.")
+        gates[gate.action] = gate
+    return gates
+
+
+class _Run:
+    def __init__(
+        self,
+        client: Client,
+        actions: list[Action],
+        id: str | None,
+        functions: Iterable[Callable[..., Any]],
+        wait: float,
+        source: Source | None,
+        on_pending: OnPending | None,
+    ) -> None:
+        if id == "":
+            raise ValueError("A run's id must not be empty.")
+        for action in actions:
+            if action.name in (WAIT_TOOL, AGAIN_TOOL):
+                raise ValueError(f"Rename the action {action.name}: one of a run's own tools has that name.")
+        self.id = str(uuid.uuid4()) if id is None else id
+        self._gates = _gates_of(functions)
+        # Without its function, a person would be asked to approve something that nobody then performs.
+        self.actions = [it for it in actions if it.performed_by != "agent" or it.name in self._gates]
+        can_repeat = any(it.effect != "read" and not it.once for it in self.actions)
+        offered = [Tool(it.name, it.description or it.name, it.args) for it in self.actions]
+        self.tools = [*offered, _WAIT, *([_AGAIN] if can_repeat else [])]
+        self._client = client
+        self._wait = require_seconds("wait", wait)
+        self._source = source
+        self._on_pending = on_pending
+        self._seen: dict[str, Proposal] = {}
+        self._calls = itertools.count(1)
+
+    def _proposals(self) -> Steps[list[Proposal]]:
+        latest = []
+        for seen in list(self._seen.values()):
+            latest.append(seen if seen.final else (yield from _api.wait(self._client._http, seen, 0)))
+        return latest
+
+    def _answer(
+        self, name: str, args: object, call_id: str | None, turn: str | int | None, omitted: JsonObject | None
+    ) -> Steps[ToolResult]:
+        if next(self._calls) > MAX_CALLS_PER_RUN:
+            raise RuntimeError(f"A run takes {MAX_CALLS_PER_RUN} tool calls. Start one for each task.")
+        http, again, omitted = self._client._http, None, omitted or {}
+        try:
+            arguments = _parse_arguments(args)
+            if name == WAIT_TOOL:
+                return result_of((yield from self._settle((yield from _api.wait(http, _id_in(arguments), 0)), omitted)))
+            if name == AGAIN_TOOL:
+                earlier = (yield from _api.wait(http, _id_in(arguments), 0)).current
+                if earlier.status != "executed" or earlier.action is None or earlier.args is None:
+                    raise _refusal(
+                        "not_executed",
+                        "Only an executed write that is still on record can be made again. "
+                        f"This one is {earlier.status}.",
+                    )
+                name, arguments, again = earlier.action, earlier.args, earlier.id
+            return (yield from self._propose(name, arguments, repeats_of(self.id, call_id, turn, again), omitted))
+        except CountersignError as error:
+            return result_of_failure(error)
+
+    def _propose(self, name: str, args: JsonObject, repeats: Repeats, omitted: JsonObject) -> Steps[ToolResult]:
+        """The server decides what a repeat means, so a run that is started again under its id loses nothing."""
+        action = next((it for it in self.actions if it.name == name), None)
+        if action is None:
+            raise _refusal("unknown_tool", f"This run has no tool named {name}.")
+        is_write = action.effect != "read"
+        proposal = yield from _api.propose(
+            self._client._http, name, args, repeats=repeats if is_write else None, source=self._source
+        )
+        settled = yield from self._settle(proposal, omitted)
+        return result_of(
+            settled, repeated=is_write and proposal.replayed, can_ask_again=proposal.final and not action.once
+        )
+
+    def _settle(self, first: Proposal, omitted: JsonObject) -> Steps[Proposal]:
+        is_new = first.id not in self._seen
+        self._seen[first.id] = first
+        if is_new and first.status == "pending" and self._on_pending:
+            yield Call(functools.partial(self._on_pending, first))
+        http, gate = self._client._http, self._gates.get(first.action or "")
+        if gate:
+            latest = (yield from gate.performer.perform(http, first, {**gate.supplied, **omitted}, self._wait)).proposal
+        else:
+            latest = first if first.final else (yield from _api.wait(http, first, self._wait))
+        self._seen[latest.id] = latest
+        return latest
+
+
+class Run(_Run):
+    def call(
+        self,
+        name: str,
+        args: object,
+        *,
+        call_id: str | None = None,
+        turn: str | int | None = None,
+        omitted: JsonObject | None = None,
+    ) -> ToolResult:
+        """Answers a model's call of a tool. `turn` says where in the conversation it was made.
+
+        `omitted` has the values of the parameters that a gated function lists in `omit`.
+        """
+        return self._client._drive(self._answer(name, args, call_id, turn, omitted))
+
+    def proposals(self) -> list[Proposal]:
+        """This run's proposals, as they stand now."""
+        return self._client._drive(self._proposals())
+
+
+class AsyncRun(_Run):
+    async def call(
+        self,
+        name: str,
+        args: object,
+        *,
+        call_id: str | None = None,
+        turn: str | int | None = None,
+        omitted: JsonObject | None = None,
+    ) -> ToolResult:
+        """As `Run.call`. A gated function that blocks runs in a thread."""
+        return await self._client._drive_async(self._answer(name, args, call_id, turn, omitted))
+
+    async def proposals(self) -> list[Proposal]:
+        """This run's proposals, as they stand now."""
+        return await self._client._drive_async(self._proposals())
+
+
+def start_run(
+    client: Client,
+    *,
+    id: str | None = None,
+    functions: Iterable[Callable[..., Any]] = (),
+    wait: float = DEFAULT_WAIT_S,
+    source: Source | None = None,
+    on_pending: OnPending | None = None,
+) -> Run:
+    """Fetches the agent's actions, and makes tools of them for one conversation or task.
+
+    Give the same `id` after a restart, and never to another task. `functions` are the gated functions of the actions
+    that the agent performs. `wait` is how many seconds a call waits for a person before it says "not run yet".
+    """
+    run = Run(client, client._drive(_api.actions(client._http)), id, functions, wait, source, on_pending)
+    for gate in run._gates.values():
+        gate.require_blocking()
+    return run
+
+
+async def start_async_run(
+    client: Client,
+    *,
+    id: str | None = None,
+    functions: Iterable[Callable[..., Any]] = (),
+    wait: float = DEFAULT_WAIT_S,
+    source: Source | None = None,
+    on_pending: OnPending | None = None,
+) -> AsyncRun:
+    """`start_run` for an event loop."""
+    actions = await client._drive_async(_api.actions(client._http))
+    return AsyncRun(client, actions, id, functions, wait, source, on_pending)

@@ -1,0 +1,16 @@
+from collections.abc import Iterator
+
+import pytest
+from real_server import Server
+
+
+@pytest.fixture(scope="session")
+def server(tmp_path_factory: pytest.TempPathFactory) -> Iterator[Server]:
+    """The built program, serving the actions and rules of every `countersign.yaml` under this folder."""
+    with Server.started(tmp_path_factory.mktemp("server")) as started:
+        yield started
+
+
+@pytest.fixture
+def anyio_backend() -> str:
+    return "asyncio"
