@@ -12,9 +12,9 @@ export const proposalOf = (result) => result._meta['countersign/proposal'];
 export const textOf = ({ content }) => content.map((block) => block.text).join('\n');
 
 /** A stock client for the length of one test. `kind` is one of the above, perhaps followed by ` stdio`. */
-export async function connect(kind, url, { token }, clientOptions = {}) {
+export async function connect(kind, url, { token }, { name = 'test', ...clientOptions } = {}) {
   const isV1 = kind.startsWith('v1');
-  const info = { name: 'test', version: '1' };
+  const info = { name, version: '1' };
   const negotiation = kind.includes('auto') ? { versionNegotiation: { mode: 'auto' } } : {};
   const client = isV1 ? new ClientV1(info) : new Client(info, { ...negotiation, ...clientOptions });
   const transport = kind.endsWith('stdio')
@@ -29,21 +29,21 @@ export async function connect(kind, url, { token }, clientOptions = {}) {
   await client.connect(transport);
   onTestFinished(() => client.close());
 
-  const call = (name, args, options?) =>
+  const call = (tool, args, options?) =>
     isV1
-      ? client.callTool({ name, arguments: args }, undefined, options)
-      : client.callTool({ name, arguments: args }, options);
+      ? client.callTool({ name: tool, arguments: args }, undefined, options)
+      : client.callTool({ name: tool, arguments: args }, options);
   return {
     client,
     call,
     /** Resolves once progress says that the call waits for a person. It goes on waiting as `result`. */
-    hold: (name, args, options?) =>
+    hold: (tool, args, options?) =>
       new Promise((resolve, reject) => {
         const onprogress = ({ message }) => {
           const [, id] = /^Nothing has run yet\. Proposal (\S+)/.exec(message) ?? [];
           if (id) resolve({ id, result });
         };
-        const result = call(name, args, { ...options, onprogress });
+        const result = call(tool, args, { ...options, onprogress });
         result.then((early) => reject(new Error(`The call did not wait: ${textOf(early)}`)), reject);
       }),
     /** Waits again, as a model would, until the call has ended. */

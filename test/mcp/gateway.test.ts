@@ -227,11 +227,30 @@ describe('the endpoint', () => {
       expect(await statusWith(headers)).toBe(403);
   });
 
-  it('refuses what it could not record exactly, batches, and streams that need a session', async () => {
-    expect(await post(callLine('refund_order', '{"order_id":"1","amount_cents":9007199254740993}'))).toEqual({
-      status: 400,
-      body: expect.stringContaining('cannot carry the number after'),
-    });
+  it.each([
+    ['cannot carry the number after', '{"order_id":"1","amount_cents":9007199254740993}'],
+    ['appears twice', '{"order_id":"1","order_id":"2"}'],
+    ['nested at most', `{"order_id":${'['.repeat(70)}${']'.repeat(70)}}`],
+    ['250,000 values', `{"order_id":[${'0,'.repeat(250_000)}0]}`],
+    ['at most 4 MiB', `{"order_id":"${'x'.repeat(5 * 2 ** 20)}"}`],
+  ])('refuses a call in a result under its id, which says: %s', async (words, args) => {
+    const { status, body } = await post(callLine('refund_order', args));
+    const { id, result } = JSON.parse(body);
+    expect([status, id, result.isError, textOf(result)]).toEqual([
+      200,
+      7,
+      true,
+      expect.stringContaining(words),
+    ]);
+  });
+
+  it.each(STOCK_CLIENTS)('the %s client reads such a refusal, and carries on', async (kind) => {
+    const { call } = await open(kind);
+    expect(textOf(await call('refund_order', refundOf({ id: '1' }, 2 ** 60)))).toContain('cannot carry');
+    expect(proposalOf(await call('get_order', { order_id: business.order().id })).status).toBe('executed');
+  });
+
+  it('refuses a hidden key, batches, and streams that need a session', async () => {
     expect((await post(callLine('get_order', '{"order_id":"1","__proto__":{}}'))).body).toContain(
       'invalid_arguments',
     );
@@ -254,7 +273,7 @@ describe('countersign mcp', () => {
       .trim()
       .split('\n')
       .map((line) => JSON.parse(line));
-    expect(errors.map(({ id, error }) => [id, error.message])).toEqual([
+    expect(errors.map(({ id, error, result }) => [id, error?.message ?? textOf(result)])).toEqual([
       [7, expect.stringContaining('cannot carry the number')],
       [null, expect.stringContaining('not valid JSON')],
       [8, expect.stringContaining('not a JSON-RPC')],
@@ -277,9 +296,8 @@ describe('countersign mcp', () => {
 
   it('refuses a call that is too large, and carries on', async () => {
     const { call } = await open('v1 stdio');
-    await expect(call('set_note', { order_id: '1', note: 'x'.repeat(5 * 2 ** 20) })).rejects.toThrow(
-      'at most 4 MiB',
-    );
+    const refused = await call('set_note', { order_id: '1', note: 'x'.repeat(5 * 2 ** 20) });
+    expect([refused.isError, textOf(refused)]).toEqual([true, expect.stringContaining('at most 4 MiB')]);
     expect(proposalOf(await call('get_order', { order_id: business.order().id })).status).toBe('executed');
   });
 

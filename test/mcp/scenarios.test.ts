@@ -96,3 +96,32 @@ describe.each(STOCK_CLIENTS)('with the stock %s client', (kind) => {
     expect(shared.record.note).toBe('A');
   });
 });
+
+describe.each(['v1', 'v2 auto'])("a %s client with FastMCP's name", (kind) => {
+  const open = () => connect(kind, business.system.url, business.bot, { name: 'fastmcp' });
+
+  it('that asks for progress, as Pydantic AI does, is told in words what is not a success', async () => {
+    const [{ call }, order] = [await open(), business.order()];
+    const refund = (amount_cents) =>
+      call('refund_order', { order_id: order.id, amount_cents }, { onprogress() {} });
+    const [denied, waiting] = [await refund(9999), await refund(700)];
+    for (const result of [denied, waiting]) {
+      expect([result.isError, result.structuredContent]).toEqual([undefined, undefined]);
+      expect(textOf(result)).toMatch(/^This is not a success\./);
+    }
+    await approve(business.reviewer, proposalOf(waiting));
+    // Its model would read the structured content alone, and believe in a second refund.
+    const repeat = await refund(700);
+    expect([repeat.structuredContent, textOf(repeat)]).toEqual([
+      undefined,
+      expect.stringContaining('Nothing new was run'),
+    ]);
+  });
+
+  it('that asks for none, as LangChain does, gets errors', async () => {
+    const { call } = await open();
+    expect((await call('refund_order', { order_id: business.order().id, amount_cents: 9999 })).isError).toBe(
+      true,
+    );
+  });
+});

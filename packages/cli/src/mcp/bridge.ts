@@ -1,5 +1,12 @@
-import { decodeUtf8, InputError, isJsonObject, messageOf, parseJson } from '@countersign/core';
-import type { JsonObject } from '@countersign/core';
+import {
+  decodeUtf8,
+  InputError,
+  invalidRequest,
+  isJsonObject,
+  messageOf,
+  parseJson,
+} from '@countersign/core';
+import { replyRefusing, type JsonObject } from '@countersign/core';
 import { linesOf } from '@countersign/process';
 import {
   isJSONRPCRequest,
@@ -59,8 +66,7 @@ class Bridge {
     try {
       message = parseLine(line);
     } catch (error) {
-      const { id = null } = looselyParsed(line);
-      write({ jsonrpc: '2.0', id, error: { code: ProtocolErrorCode.ParseError, message: messageOf(error) } });
+      write(replyRefusing(line, invalidRequest(messageOf(error))));
       return;
     }
     // The gateway keeps no session and asks nothing, so only requests have anything to tell it.
@@ -104,7 +110,10 @@ export async function runBridge(): Promise<void> {
   const { url, body } = await request('/v1/actions');
   await body?.cancel();
   const headers = { authorization: `Bearer ${process.env.COUNTERSIGN_TOKEN?.trim() ?? ''}` };
-  const gateway = new StreamableHTTPClientTransport(new URL('../mcp', url), {
+  const endpoint = new URL('../mcp', url);
+  const wait = process.env.COUNTERSIGN_MCP_WAIT?.trim();
+  if (wait) endpoint.searchParams.set('wait', wait);
+  const gateway = new StreamableHTTPClientTransport(endpoint, {
     requestInit: { headers, redirect: 'error' },
   });
   const bridge = new Bridge(gateway);

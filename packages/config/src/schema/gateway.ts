@@ -6,7 +6,9 @@ export const gatewaySchema = section(
   z.strictObject({
     wait: durationSchema
       .default('45s')
-      .describe('How long an MCP call is held before it says that it is waiting. Clients give up at 60s.'),
+      .describe(
+        'The longest that an MCP call is held before it says that it is waiting. Most clients give up at 60s.',
+      ),
     join_window: durationSchema
       .optional()
       .describe(

@@ -150,7 +150,7 @@ async function begin(
 ): Promise<{ readonly call?: Call; readonly progress: Progress }> {
   const { proposer } = exchange;
   const submitted = await findOrPropose(exchange, name, args, context);
-  if (!submitted.ok) return { progress: { result: resultOfRefusal(submitted.reason) } };
+  if (!submitted.ok) return { progress: { result: resultOfRefusal(exchange, submitted.reason) } };
   const found = await unabridged(proposer.reader, submitted.value);
   const { replayed = false } = found;
   const first = viewProposal(proposer.names, found, exchange);
@@ -225,6 +225,6 @@ export function callTool(exchange: Exchange, name: string, context: ServerContex
     const refusal = refusalForError(error);
     if (refusal.code !== 'invalid_request')
       exchange.proposer.logger.error({ err: error }, 'An MCP call failed.');
-    return resultOfRefusal(refusal);
+    return resultOfRefusal(exchange, refusal);
   });
 }

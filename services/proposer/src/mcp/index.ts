@@ -1,5 +1,5 @@
-import { fail, invalidRequest, isJsonObject, ok, parseDurationMs, weightOf } from '@countersign/core';
-import type { Json, Refusal, Result } from '@countersign/core';
+import { fail, invalidRequest, isJsonObject, ok, parseDurationMs } from '@countersign/core';
+import type { Refusal, Result } from '@countersign/core';
 import {
   bearerTokenIn,
   MAX_BODY_BYTES,
@@ -12,18 +12,12 @@ import { randomHex, type RunningService } from '@countersign/process';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import type { Proposer } from '../proposer.ts';
 import { Cancellations } from './cancellations.ts';
+import { habitsOf, sessionIdFor } from './clients.ts';
 import type { Exchange } from './exchange.ts';
-import { SentArguments, splitArguments } from './sent-arguments.ts';
+import { isWorthSkimming, receive, refuseAsTooLarge } from './receive.ts';
 
 /** Beyond this, agents that have many requests open are refused rather than queued. Calls that wait count. */
 const MAX_OPEN_EXCHANGES = 10_000;
-/** Of a message without a tool's arguments. The SDK checks all of that against its schemas. */
-const MAX_ENVELOPE_WEIGHT = 1024 * 1024;
-const UNCOUNTED_ENVELOPE_WEIGHT = 4096;
-const LARGE_ENVELOPE: Refusal = {
-  code: 'too_large',
-  message: "Apart from a tool's arguments, a message may be about 1 MiB.",
-};
 const TOO_MANY: Refusal = {
   code: 'overloaded',
   message: 'Too many MCP requests are open. Try again shortly.',
@@ -31,7 +25,11 @@ const TOO_MANY: Refusal = {
 const SESSION_HEADER = 'mcp-session-id';
 const LOOPBACK_NAMES = ['localhost', '127.0.0.1', '[::1]'];
 
-type Admitted = Pick<Exchange, 'principal' | 'configuration' | 'answerByMs'>;
+interface Admitted extends Pick<Exchange, 'principal' | 'configuration'> {
+  readonly arrivedAtMs: number;
+  /** From `?wait=`, with which a client says how long it can wait. */
+  readonly askedWaitMs: number | undefined;
+}
 
 const hostnameOf = (url: string): string => (URL.canParse(url) ? new URL(url).hostname : '');
 
@@ -62,8 +60,11 @@ async function admit(
     ? fail(refusal)
     : await gate.admit(bearerTokenIn(request.headers.authorization), 'agent');
   if (!admitted.ok) return admitted;
-  const answerByMs = arrivedAtMs + parseDurationMs(admitted.value.configuration.document.gateway.wait);
-  return ok({ ...admitted.value, answerByMs } as Admitted);
+  const { wait } = request.query as { wait?: string };
+  if (wait !== undefined && !/^\d+(\.\d+)?$/.test(wait))
+    return fail(invalidRequest('`wait` must be a number of seconds, such as 45.'));
+  const askedWaitMs = wait === undefined ? undefined : 1000 * Number(wait);
+  return ok({ arrivedAtMs, askedWaitMs, ...admitted.value } as Admitted);
 }
 
 interface Gateway {
@@ -72,48 +73,19 @@ interface Gateway {
   readonly cancellations: Cancellations;
 }
 
-/** Parses the message, and keeps it counted against its agent for as long as it is in memory. */
-async function receive({ bodies }: Server, reply: FastifyReply) {
-  const parsed = await bodies.parse(reply);
-  if (!parsed.ok) return parsed;
-  const { value, release } = parsed.value;
-  // A batch would be many calls for the price of one request, and MCP has dropped them.
-  const { rest, args } = isJsonObject(value) ? splitArguments(value) : {};
-  const weight = weightOf(rest);
-  if (!rest || weight > MAX_ENVELOPE_WEIGHT) {
-    release();
-    return fail(rest ? LARGE_ENVELOPE : invalidRequest('Send one JSON-RPC message in each request.'));
-  }
-  return ok({ body: rest, sentArguments: countedArguments(args, release, weight, reply) });
-}
-
-function countedArguments(
-  args: Json | undefined,
-  release: () => void,
-  envelopeWeight: number,
-  reply: FastifyReply,
-) {
-  const sent = new SentArguments(args, () => {
-    // The SDK keeps the rest of the message until the call ends.
-    if (envelopeWeight <= UNCOUNTED_ENVELOPE_WEIGHT || reply.raw.destroyed) release();
-  });
-  if (reply.raw.destroyed) release();
-  else reply.raw.once('close', () => sent.isInUse || release());
-  return sent;
-}
-
 async function relay({ proposer, server, cancellations }: Gateway, admitted: Admitted, reply: FastifyReply) {
   const received = await receive(server, reply);
-  if (!received.ok) return sendProblem(reply, received.reason);
+  if (!received) return reply;
   // The caller left while its message waited for room.
   if (reply.raw.destroyed) return reply.hijack();
-  const { body, sentArguments } = received.value;
+  const { body, sentArguments } = received;
   const { headers, socket } = reply.request;
   const params = isJsonObject(body.params) ? body.params : {};
   const sender = { principal: admitted.principal, session: headers[SESSION_HEADER]?.toString() };
   if (body.method === 'notifications/cancelled') await cancellations.cancel(sender, params.requestId);
   // Nothing is kept under this id. It only tells one client's requests from another's.
-  if (body.method === 'initialize') reply.header(SESSION_HEADER, randomHex(proposer.world));
+  if (body.method === 'initialize')
+    reply.header(SESSION_HEADER, sessionIdFor(body, randomHex(proposer.world)));
   const abandoning = new AbortController();
   const release = body.method === 'tools/call' ? cancellations.hold(sender, body.id, abandoning) : undefined;
   reply.raw.once('close', () => {
@@ -133,9 +105,20 @@ async function relay({ proposer, server, cancellations }: Gateway, admitted: Adm
   // The SDK is large, and many deployments never need it.
   const { respond } = await import('./protocol.ts');
   const abandoned = abandoning.signal;
+  const { principal, configuration, arrivedAtMs, askedWaitMs } = admitted;
+  const { maxWaitMs, needsPlainResults, maxMessageBytes } = habitsOf(body, sender.session);
+  const waitMs = Math.min(
+    parseDurationMs(configuration.document.gateway.wait),
+    askedWaitMs ?? maxWaitMs ?? Infinity,
+  );
   const exchange = {
-    ...admitted,
     proposer,
+    principal,
+    configuration,
+    answerByMs: arrivedAtMs + waitMs,
+    isHurried: askedWaitMs === undefined && maxWaitMs !== undefined,
+    needsPlainResults,
+    maxMessageBytes,
     sentArguments,
     signal: AbortSignal.any([signal, abandoned]),
     abandoned,
@@ -168,7 +151,7 @@ export function startGateway(proposer: Proposer, server: Server): Promise<Runnin
         open.delete(request);
         openByAgent.remove(agent);
       });
-      return undefined;
+      return isWorthSkimming(request) ? refuseAsTooLarge(reply) : undefined;
     },
     handler(request, reply) {
       const admitted = open.get(request);

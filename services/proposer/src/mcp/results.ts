@@ -4,6 +4,10 @@ import { publicUrlOf, type ProposalView } from '@countersign/http';
 import { isCallToolResult, type CallToolResult, type TextContent } from '@modelcontextprotocol/server';
 import { describeRepeat } from '../repeats/words.ts';
 import type { Exchange } from './exchange.ts';
+import { fitResult } from './fit-result.ts';
+
+/** OpenAI Agents fails a run after ten turns. By this age, a hurried client has spent half of them on waiting. */
+const HURRIED_PATIENCE_MS = 15_000;
 
 const text = (words: string): TextContent => ({ type: 'text', text: words });
 
@@ -78,7 +82,29 @@ function notesOn(exchange: Exchange, view: ProposalView, isRepeat: boolean): str
   ];
 }
 
-/** Anything but `executed` is an error result, so that no client takes waiting for success. */
+const NOT_A_SUCCESS = 'This is not a success. Do not say that it is done.';
+
+/** Flags the result as an error, or says so in words to a client whose run would end on the flag. */
+function unsuccessful(
+  { needsPlainResults }: Exchange,
+  lines: readonly string[],
+  { content, _meta }: CallToolResult,
+): CallToolResult {
+  return needsPlainResults
+    ? { content: [text([NOT_A_SUCCESS, ...lines].join('\n')), ...content], _meta }
+    : { isError: true, content: [text(lines.join('\n')), ...content], _meta };
+}
+
+function adviceOn({ isHurried, proposer }: Exchange, view: ProposalView): string | undefined {
+  if (view.final) return lookUp(ADVICE_BY_STATUS, statusOf(view));
+  const call = `${WAIT_TOOL} with ${JSON.stringify({ id: view.id })}`;
+  const isSlow = proposer.world.nowMs() - Date.parse(view.proposedAt) > HURRIED_PATIENCE_MS;
+  return isHurried && isSlow
+    ? `This may take a while, and goes on without you. Tell the user that it is still open, and end your turn. Later, call ${call} to learn the outcome.`
+    : `Call ${call} to wait for the outcome.`;
+}
+
+/** Only `executed` is a success, so that no client takes waiting for one. */
 export function resultOf(exchange: Exchange, view: ProposalView, isRepeat = false): CallToolResult {
   const { id, status, final, outcome, code, digest, expiresAt, reference, supersededBy, replayed } = view;
   const _meta = {
@@ -100,21 +126,26 @@ export function resultOf(exchange: Exchange, view: ProposalView, isRepeat = fals
   const notes = notesOn(exchange, view, isRepeat);
   if (outcome === 'done') {
     const ours = notes.length > 0 || content.length === 0 ? [text([statusLine, ...notes].join('\n'))] : [];
-    return { content: [...content, ...ours], structuredContent, _meta };
+    // Structured content would hide from the model that what ran is not what it has just asked for.
+    const hidesNotes = exchange.needsPlainResults && (isRepeat || view.changes !== undefined);
+    const structured = hidesNotes ? undefined : structuredContent;
+    return fitResult(
+      { content: [...content, ...ours], structuredContent: structured, _meta },
+      id,
+      exchange.maxMessageBytes,
+    );
   }
-  const advice = final
-    ? lookUp(ADVICE_BY_STATUS, statusOf(view))
-    : `Call ${WAIT_TOOL} with ${JSON.stringify({ id })} to wait for the outcome.`;
-  const words = [statusLine, ...notes, ...(advice ? [advice] : [])].join('\n');
-  return { isError: true, content: [text(words), ...content], _meta };
+  const advice = adviceOn(exchange, view);
+  const lines = [statusLine, ...notes, ...(advice ? [advice] : [])];
+  return fitResult(unsuccessful(exchange, lines, { content, _meta }), id, exchange.maxMessageBytes);
 }
 
 const KEY_TAKEN =
   'This action happens once for what you named, and a call with other arguments is waiting or has run.';
 
 /** The usual advice on a conflict is to change the key, which an MCP call does not have. */
-export const resultOfRefusal = ({ code, message }: Refusal): CallToolResult => ({
-  isError: true,
-  content: [text(`${code}: ${code === 'key_conflict' ? KEY_TAKEN : message}`)],
-  _meta: { 'countersign/refusal': { code } },
-});
+export const resultOfRefusal = (exchange: Exchange, { code, message }: Refusal): CallToolResult =>
+  unsuccessful(exchange, [`${code}: ${code === 'key_conflict' ? KEY_TAKEN : message}`], {
+    content: [],
+    _meta: { 'countersign/refusal': { code } },
+  });

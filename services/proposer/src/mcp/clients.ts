@@ -1,0 +1,47 @@
+import { isJsonObject, type Json, type JsonObject } from '@countersign/core';
+
+/** What the gateway must allow for in a client. MCP has no way to declare these, so they go by the client's name. */
+export interface Habits {
+  /** How long a call may be held, if that is less than for other clients. */
+  readonly maxWaitMs: number | undefined;
+  /** Its model reads only structured content if there is any, and a second `isError` from one tool ends its run. */
+  readonly needsPlainResults: boolean;
+  /** The largest message that it reads, if that is less than for other clients. */
+  readonly maxMessageBytes: number | undefined;
+}
+
+/**
+ * The Python SDK's default name, which OpenAI Agents keeps. That gives up after 5 s, whatever progress it hears, and
+ * takes neither tasks nor further rounds.
+ */
+const PYTHON_SDK = 'mcp';
+const PYTHON_SDK_WAIT_MS = 3500;
+/** FastMCP's default name, which Pydantic AI keeps. */
+const FASTMCP = 'fastmcp';
+
+/** The Python SDK's limit on an event, since its version 2. A reply is a stream of events if progress was asked for. */
+const PYTHON_EVENT_BYTES = 1024 * 1024;
+
+const CLIENT_INFO = 'io.modelcontextprotocol/clientInfo';
+
+const objectIn = (value: Json | undefined): JsonObject => (isJsonObject(value) ? value : {});
+
+/** Before revision 2026-07-28 a client names itself only once, so its session id carries the name to later requests. */
+export function sessionIdFor({ params }: JsonObject, random: string): string {
+  const { name } = objectIn(objectIn(params).clientInfo);
+  return name === PYTHON_SDK || name === FASTMCP ? `${random}.${name}` : random;
+}
+
+export function habitsOf({ method, params }: JsonObject, session: string | undefined): Habits {
+  const meta = objectIn(objectIn(params)._meta);
+  const { name = session?.split('.')[1] } = objectIn(meta[CLIENT_INFO]);
+  // LangChain has FastMCP's name too, and copes with errors. Unlike Pydantic AI, it asks for no progress.
+  const isLangChain = method === 'tools/call' && meta.progressToken === undefined;
+  const readsPythonEvents =
+    (name === PYTHON_SDK || name === FASTMCP) && CLIENT_INFO in meta && meta.progressToken !== undefined;
+  return {
+    maxMessageBytes: readsPythonEvents ? PYTHON_EVENT_BYTES : undefined,
+    maxWaitMs: name === PYTHON_SDK ? PYTHON_SDK_WAIT_MS : undefined,
+    needsPlainResults: name === FASTMCP && !isLangChain,
+  };
+}
