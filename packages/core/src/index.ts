@@ -87,6 +87,7 @@ export * from './values/foreign-letters.ts';
 export * from './values/hidden-characters.ts';
 export * from './values/json.ts';
 // What the client uses needs `*`. Through a list of names, its build would give every entry the Kafka entry's imports.
+export * from './values/json-rpc.ts';
 export * from './values/json-text.ts';
 export * from './values/parse-json.ts';
 export * from './values/time.ts';
