@@ -13,4 +13,4 @@ export type { AgentDefinition, Document } from './schema/document.ts';
 export * from './schema/policy.ts';
 export * from './steps.ts';
 export * from './variables.ts';
-export { readYamlFile } from './yaml-file.ts';
+export { MAX_FILE_BYTES, readYamlFile } from './yaml-file.ts';

@@ -14,7 +14,7 @@ import type { Document } from 'yaml';
 import type { z } from 'zod';
 import { parseShape, type Fault, type Path } from './faults.ts';
 
-const MAX_FILE_BYTES = 8 * 1024 * 1024;
+export const MAX_FILE_BYTES = 8 * 1024 * 1024;
 /** Aliases within aliases multiply. */
 const MAX_ALIAS_COUNT = 10_000;
 const MAX_REPORTED_FAULTS = 20;
