@@ -1,5 +1,7 @@
 import type { Command } from 'commander';
+import { connectionName, variableName } from '../import/options.ts';
 import type { ImportOptions } from '../mcp/import.ts';
+import type { OpenApiOptions } from '../openapi/import.ts';
 import { commaList, jsonOption } from '../options.ts';
 
 export function registerMcpCommands(program: Command): void {
@@ -9,9 +11,25 @@ export function registerMcpCommands(program: Command): void {
     .addHelpText('after', '\nReads COUNTERSIGN_URL and COUNTERSIGN_TOKEN.')
     .action(async () => (await import('../mcp/bridge.ts')).runBridge());
 
-  program
+  const importing = program
     .command('import')
-    .description('write a configuration from what another system offers')
+    .description('write a configuration from what another system offers');
+
+  importing
+    .command('openapi')
+    .description("print a configuration that gates an HTTP API's operations")
+    .argument('<file>', 'its OpenAPI 3.0 or 3.1 document, in JSON or YAML')
+    .option('--only <ids>', 'the operationIds to draft, with commas between', commaList)
+    .option('--url <url>', "the address of the API, in place of the document's")
+    .option('--bearer <name>', 'the variable that holds a bearer token', variableName)
+    .option('--name <name>', 'what to call the connection', connectionName, 'api')
+    .option('--prefix <text>', 'put this before the name of each action', '')
+    .addOption(jsonOption())
+    .action(async (file: string, options: OpenApiOptions) =>
+      (await import('../openapi/import.ts')).importOpenApi(file, options),
+    );
+
+  importing
     .command('mcp')
     .description("print a configuration that gates an MCP server's tools")
     .argument('[command...]', 'the program of a stdio server and its arguments, after --')

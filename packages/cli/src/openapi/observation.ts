@@ -1,0 +1,144 @@
+// Finds the GET that shows what a write is about to change.
+import type { Json, JsonObject } from '@countersign/core';
+import { bodyOf } from './body.ts';
+import { boundFieldsOf } from './bound-fields.ts';
+import { objectOf, Undraftable, type ApiDocument } from './document.ts';
+import { inputOf, parameterKeys, pathTemplate, type Input } from './inputs.ts';
+import { jsonSchemaIn, PLACEHOLDER, placeholdersIn, successOf } from './operations.ts';
+import type { Operation, Parameter } from './operations.ts';
+import { propertiesOf, typesOf } from './shape.ts';
+
+const CURSOR = /more|next|cursor|token|truncated/i;
+
+export interface Api {
+  readonly document: ApiDocument;
+  /** The operations that the connection can call, by `routeOf` their path. */
+  readonly routes: ReadonlyMap<string, readonly Operation[]>;
+  /** An operation's parameters, less those that carry the credential. */
+  readonly parametersOf: (operation: Operation) => Parameter[];
+}
+
+export interface Observation {
+  readonly step: JsonObject;
+  /** The path of what the write touches, with the write's own placeholders. */
+  readonly touched: string;
+  /** Whether it reads the very path that is written, and that has an ETag. */
+  readonly isSamePath: boolean;
+  readonly hasTag: boolean;
+}
+
+/** The same for two paths that differ only in the names of their placeholders. */
+export const routeOf = (path: string): string => path.replace(PLACEHOLDER, '{}').replace(/(?<=.)\/$/, '');
+
+const getAt = ({ routes }: Api, path: string) =>
+  routes.get(routeOf(path))?.find(({ method }) => method === 'get');
+
+/** Undefined where the document is broken, which must not cost another operation its draft. */
+function unlessBroken<Value>(work: () => Value): Value | undefined {
+  try {
+    return work();
+  } catch (error) {
+    if (error instanceof Undraftable) return undefined;
+    throw error;
+  }
+}
+
+/** The names in a body, also inside an envelope such as `{ data: { attributes: … } }`. */
+function namesIn(document: ApiDocument, schema: Json | undefined, depth = 1): string[] {
+  const fields = [...propertiesOf(document, schema)];
+  const isEnvelope = (name: string) => depth < 3 && (fields.length === 1 || /^(data|attributes)$/.test(name));
+  return fields.flatMap(([name, field]) => [
+    name,
+    ...(isEnvelope(name) ? namesIn(document, field, depth + 1) : []),
+  ]);
+}
+
+const namesSentBy = (document: ApiDocument, operation: Operation) =>
+  unlessBroken(() => namesIn(document, bodyOf(document, operation)?.schema)) ?? [];
+
+function listIn(document: ApiDocument, schema: Json | undefined) {
+  const fields = propertiesOf(document, schema);
+  const isPage =
+    !fields.has('id') && [...fields.values()].some((field) => typesOf(document, field).has('array'));
+  return {
+    isList: typesOf(document, schema).has('array') || isPage,
+    hasCursor: isPage && [...fields.keys()].some((name) => CURSOR.test(name)),
+  };
+}
+
+/** The write's inputs in the places where the GET takes them. Undefined if it needs one that the write lacks. */
+function inputsForGet(api: Api, get: Operation, write: Operation, inputs: readonly Input[]) {
+  const [own, theirs] = [placeholdersIn(write.path), placeholdersIn(get.path)];
+  const found: Input[] = [];
+  for (const parameter of api.parametersOf(get)) {
+    const isInPath = parameter.in === 'path';
+    const name = isInPath ? (own[theirs.indexOf(parameter.name)] ?? '') : parameter.name;
+    const input = inputOf(inputs, { name, in: parameter.in });
+    const isNeeded = isInPath || parameter.required === true;
+    // A parameter that both take, such as a tenant or a version, may say which record is meant. These say what to show of it.
+    const choosesFields = /fields|select|expand|include|format/i.test(name);
+    if (isNeeded && !input?.isRequired) return undefined;
+    if (input && (isNeeded || !choosesFields)) found.push({ ...input, field: parameter.name, parameter });
+  }
+  return found;
+}
+
+function lookAt(
+  api: Api,
+  get: Operation,
+  write: Operation,
+  inputs: readonly Input[],
+  alsoSent: string[] = [],
+) {
+  const { document, routes } = api;
+  const reply = successOf(document, get);
+  const given = inputsForGet(api, get, write, inputs);
+  if (!reply || !given || bodyOf(document, get)) return undefined;
+  const schema = jsonSchemaIn(reply);
+  const types = Object.keys(objectOf(reply.content));
+  if (schema === undefined && types.length > 0 && !types.some((type) => /json|^text\//.test(type)))
+    return undefined;
+  const writers = routes.get(routeOf(get.path)) ?? [];
+  const bind = boundFieldsOf(document, schema, {
+    sent: new Set(writers.includes(write) ? namesSentBy(document, write) : alsoSent),
+    writable: new Set(writers.flatMap((writer) => namesSentBy(document, writer))),
+  });
+  const { isList, hasCursor } = listIn(document, schema);
+  return {
+    schema,
+    isList,
+    hasTag: Object.keys(objectOf(reply.headers)).some((name) => name.toLowerCase() === 'etag'),
+    step: {
+      get: pathTemplate(get.path, given),
+      ...parameterKeys(document, given),
+      // Such a cursor cannot be followed, so a long list would deny every proposal.
+      ...(hasCursor && { one_page: true }),
+      ...(bind.length > 0 && { bind }),
+    },
+  };
+}
+
+/**
+ * A write observes its own path. But a POST to a list adds to it, whatever others add meanwhile, and a path such as
+ * `/orders/{id}/cancel` has nothing to read. Those observe the record that the path belongs to.
+ */
+export function observationFor(
+  api: Api,
+  write: Operation,
+  inputs: readonly Input[],
+): Observation | undefined {
+  const { method, path } = write;
+  const ownGet = getAt(api, path);
+  const own = ownGet && unlessBroken(() => lookAt(api, ownGet, write, inputs));
+  const isRecord = own && !own.isList && (routeOf(path).endsWith('}') || own.schema !== undefined);
+  if (own && (method !== 'post' || isRecord)) return { ...own, touched: path, isSamePath: true };
+
+  const [, parentPath = '', last = ''] = /^(.*\})[/:]([^/{}]+)\/?$/s.exec(path) ?? [];
+  const parentGet = parentPath ? getAt(api, parentPath) : undefined;
+  const parent = parentGet && unlessBroken(() => lookAt(api, parentGet, write, inputs, ownGet ? [] : [last]));
+  if (!parent || parent.isList) return undefined;
+  // After a doubtful refusal of a PUT or a DELETE, an unchanged state is taken as proof. So it must show the change.
+  const showsChange = parent.step.bind?.some((field) => field.replace(/[.?].*/s, '') === last);
+  if ((method === 'put' || method === 'delete') && !showsChange) return undefined;
+  return { ...parent, touched: ownGet ? path : parentPath, isSamePath: false };
+}

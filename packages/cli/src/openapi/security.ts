@@ -1,0 +1,152 @@
+// Chooses how the connection signs in. Secrets are named, never copied, and no name comes from the document.
+import type { JsonObject } from '@countersign/core';
+import { listOf, objectOf, resolved, textOf, type ApiDocument } from './document.ts';
+import { identityOf, type Operation } from './operations.ts';
+import { commonest, isUsableAddress } from './server.ts';
+
+const TOKEN = /^[\w!#$%&'*+.^`|~-]+$/;
+
+export interface Security {
+  readonly read?: JsonObject;
+  readonly write?: JsonObject;
+  /** What to set, or why nothing could be drafted. */
+  readonly remarks: readonly string[];
+  /** The `identityOf` each parameter that holds a key. Agents must not set these. */
+  readonly keyParameters: ReadonlySet<string>;
+  /** Why the credential does not serve an operation, if it does not. */
+  readonly reasonToRefuse: (operation: Operation) => string | undefined;
+}
+
+interface Naming {
+  /** What the names of variables begin with. */
+  readonly stem: string;
+  readonly bearer: string | undefined;
+}
+
+const variable = (name: string) => `\${${name}}`;
+
+function tokenUrlOf({ flows }: JsonObject, url: string): string | undefined {
+  const written = textOf(objectOf(objectOf(flows).clientCredentials).tokenUrl);
+  const base = isUsableAddress(url) ? `${url}/` : undefined;
+  if (!written || /[{}]/.test(written) || !URL.canParse(written, base)) return undefined;
+  const { href } = new URL(written, base);
+  const isPrivate = /^(https:|http:\/\/(127\.0\.0\.1|localhost|\[::1\])[:/])/.test(href);
+  return isPrivate && isUsableAddress(href) ? href : undefined;
+}
+
+/** The header that a scheme needs, and what its variable holds. `suffix` keeps apart several that are used together. */
+function headerFor(scheme: JsonObject, stem: string, suffix: string) {
+  const { type, in: place, name } = scheme;
+  const kind = type === 'http' ? textOf(scheme.scheme)?.toLowerCase() : type;
+  const header = (key: string, before: string, ending: string, holds: string) => {
+    const named = `${stem}_${ending}${suffix}`;
+    return { key, value: before + variable(named), remark: `Set ${named} to ${holds}.` };
+  };
+  if (kind === 'bearer' || kind === 'oauth2' || kind === 'openIdConnect')
+    return header('authorization', 'Bearer ', 'TOKEN', 'the bearer token');
+  if (kind === 'basic') return header('authorization', 'Basic ', 'BASIC', 'user:password in base64');
+  if (kind !== 'apiKey' || typeof name !== 'string' || !TOKEN.test(name)) return undefined;
+  if (place === 'cookie') return header('cookie', `${name}=`, 'KEY', `the cookie ${name}`);
+  return place === 'header'
+    ? header(name.toLowerCase(), '', 'KEY', `the whole value of the header ${name}`)
+    : undefined;
+}
+
+export function securityOf(
+  document: ApiDocument,
+  operations: readonly Operation[],
+  url: string,
+  { stem, bearer }: Naming,
+): Security {
+  const declared = Object.entries(objectOf(objectOf(document.root.components).securitySchemes));
+  const schemes = new Map(declared.map(([name, scheme]) => [name, resolved(document, scheme)]));
+  const schemeNamed = (name: string) => schemes.get(name) ?? {};
+  const keyParameters = new Set(
+    [...schemes.values()]
+      .filter(({ type }) => type === 'apiKey')
+      .map(({ name, in: place }) => identityOf({ name: textOf(name) ?? '', in: textOf(place) ?? '' })),
+  );
+  if (bearer !== undefined) {
+    const credential = { headers: { authorization: `Bearer ${variable(bearer)}` } };
+    return {
+      read: credential,
+      write: credential,
+      keyParameters,
+      remarks: [],
+      reasonToRefuse: () => undefined,
+    };
+  }
+
+  // Each of an operation's requirements is enough, and names schemes that are all needed.
+  const requirementsOf = ({ definition }: Operation) =>
+    listOf(definition.security ?? document.root.security).map(objectOf);
+  const canMeet = (names: readonly string[]) =>
+    names.length > 0 && names.every((name) => headerFor(schemeNamed(name), stem, ''));
+  const isBasic = (names: readonly string[]) =>
+    Number(names.some((name) => schemeNamed(name).scheme === 'basic'));
+  const usableAmong = (lists: readonly string[][]) =>
+    lists
+      .filter(canMeet)
+      .toSorted((left, right) => isBasic(left) - isBasic(right))
+      .map((names) => JSON.stringify(names.toSorted()));
+  const isStated = operations.some(
+    ({ definition }) => (definition.security ?? document.root.security) !== undefined,
+  );
+  const candidates = isStated
+    ? operations.map((operation) => usableAmong(requirementsOf(operation).map(Object.keys)))
+    : [usableAmong([...schemes.keys()].map((name) => [name]))];
+  const chosen = JSON.parse(commonest(candidates) ?? '[]') as string[];
+
+  const client = chosen.find((name) => tokenUrlOf(schemeNamed(name), url));
+  const tokenUrl = client === undefined ? undefined : tokenUrlOf(schemeNamed(client), url);
+  const headers = chosen
+    .filter((name) => name !== client)
+    .flatMap((name, index) => headerFor(schemeNamed(name), stem, index > 0 ? `_${index + 1}` : '') ?? [])
+    .filter(({ key }) => !tokenUrl || key !== 'authorization');
+
+  function credentialFor(callers: readonly Operation[]): JsonObject | undefined {
+    const needed = callers.flatMap(
+      (one) => requirementsOf(one).find((named) => named[client ?? ''])?.[client ?? ''] ?? [],
+    );
+    const scopes = [...new Set(needed)].filter(
+      (scope) => typeof scope === 'string' && /^[^\s{}"\\]+$/.test(scope),
+    );
+    const ids = {
+      client_id: variable(`${stem}_CLIENT_ID`),
+      client_secret: variable(`${stem}_CLIENT_SECRET`),
+    };
+    if (chosen.length === 0) return undefined;
+    return {
+      ...(headers.length > 0 && {
+        headers: Object.fromEntries(headers.map(({ key, value }) => [key, value])),
+      }),
+      ...(tokenUrl && { oauth: { token_url: tokenUrl, ...ids, ...(scopes.length > 0 && { scopes }) } }),
+    };
+  }
+
+  return {
+    read: credentialFor(operations.filter(({ method }) => method === 'get')),
+    write: credentialFor(operations.filter(({ method }) => method !== 'get')),
+    keyParameters,
+    remarks: [
+      ...headers.map(({ remark }) => remark),
+      ...(tokenUrl
+        ? [`Set ${stem}_CLIENT_ID and ${stem}_CLIENT_SECRET, which are sent to ${tokenUrl}.`]
+        : []),
+      ...(chosen.length === 0
+        ? ['No credential is drafted. If the API takes a bearer token, pass --bearer.']
+        : []),
+    ],
+    reasonToRefuse(operation) {
+      const needs = requirementsOf(operation).map(Object.keys);
+      if (needs.length === 0 || needs.some((names) => names.every((name) => chosen.includes(name))))
+        return undefined;
+      const named = needs
+        .map((names) => names.map((name) => JSON.stringify(name)).join(' with '))
+        .join(' or ');
+      return needs.some(canMeet)
+        ? `It needs another credential, ${named}. Import it apart from the others, with --only.`
+        : `It needs the credential ${named}, which is not sent in a header, or is of a kind that cannot be drafted.`;
+    },
+  };
+}
