@@ -7,16 +7,16 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 
-const PATH = `${process.env.PATH}:/usr/sbin:/sbin`;
+export const PATH = `${process.env.PATH}:/usr/sbin:/sbin`;
 const UNSHARE = [
   ...'--pdeathsig KILL unshare --net --ipc --pid --fork --kill-child --mount-proc'.split(' '),
   ...(process.getuid?.() === 0 ? [] : ['--map-current-user', '--keep-caps']),
 ];
 /** Servers keep their files in memory that only the sandbox sees, so even a killed run leaves none behind. */
-const SCRATCH = '/dev/shm';
+export const SCRATCH = '/dev/shm';
 
 /** The arguments for `setpriv`. The shell stays, to reap the children of killed servers. */
-const inSandbox = (script, ...args) => [
+export const inSandbox = (script, ...args) => [
   ...UNSHARE,
   ...['sh', '-c', `mount -t tmpfs scratch ${SCRATCH} && ${script}; exit $?`, 'sh', ...args],
 ];

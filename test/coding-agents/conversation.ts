@@ -1,0 +1,109 @@
+import { execFileSync } from 'node:child_process';
+import { dirname, join } from 'node:path';
+import { PROGRAM } from '../support/program.ts';
+import { claudeCode } from './claude-code.ts';
+import { codex } from './codex.ts';
+import { developerAt } from './developer.ts';
+import { gemini } from './gemini.ts';
+import type { ToolCall } from './model.ts';
+import { save } from './program.ts';
+import { setUpWorkstation } from './workstation.ts';
+
+const PROGRAMS = { 'claude-code': claudeCode, codex, gemini };
+
+type Files = Record<string, string>;
+
+/** What was seen of one turn of the model. */
+export interface Turn {
+  /** What the model read about its calls. */
+  read: string;
+  /** The project's files afterwards. */
+  files: Files;
+  /** What the developer was asked, and the files at that time. */
+  waiting?: { proposals: any[]; files: Files };
+  /** What became of the proposals that the developer was asked about, by the time the model had its answer. */
+  decided?: any[];
+}
+
+export interface Seen {
+  turns: Record<string, Turn>;
+  /** Every proposal, once the agent has exited. */
+  record: any[];
+}
+
+/** Plays every scene with one agent. It only notes what happens, and the tests judge that. */
+export async function play(agent: keyof typeof PROGRAMS, script: string): Promise<Seen> {
+  const program = PROGRAMS[agent];
+  const { shell, create, replaceLine } = program;
+  const workstation = await setUpWorkstation(program, script);
+  const { model, files, home, project, session } = workstation;
+  const at = (name: string) => join(project, name);
+  const turns: Seen['turns'] = {};
+
+  async function unattended(name: string, ...calls: ToolCall[]) {
+    turns[name] = { read: (await model.callTogether(...calls)).join('\n'), files: files() };
+  }
+
+  save(at('README.md'), 'Read me first.\n');
+  save(at('notes.txt'), 'one\ntwo\nthree\n');
+  save(join(home, 'diary.txt'), 'Dear diary.\n');
+
+  await session(() => unattended('ungated', shell('touch ungated'), create(at('ungated.txt'), 'new\n')));
+
+  const server = await workstation.installCountersign(agent);
+  const developer = developerAt(server);
+  const { approve } = developer;
+  const reject = (proposal) => developer.reject(proposal, 'Not before the release.');
+
+  async function attended(name: string, decide: (proposal) => Promise<unknown>, ...calls: ToolCall[]) {
+    const answered = unattended(name, ...calls);
+    const waiting = { proposals: await developer.pending(calls.length, answered), files: files() };
+    for (const proposal of waiting.proposals) await decide(proposal);
+    await answered;
+    Object.assign(turns[name], {
+      waiting,
+      decided: await Promise.all(waiting.proposals.map(developer.read)),
+    });
+  }
+
+  async function edit(name: string, decide: (proposal) => Promise<unknown>, before: string, after: string) {
+    const calls = replaceLine(at('notes.txt'), before, after);
+    for (const call of calls.slice(0, -1)) await model.call(call);
+    await attended(name, decide, calls.at(-1)!);
+  }
+
+  await session(async () => {
+    await unattended('allowed', shell('cat README.md'));
+    await attended('approved', approve, shell('echo ran >> count'));
+    await attended('repeated', approve, shell('echo ran >> count'));
+    await attended('rejected', reject, shell('git status; touch rejected'));
+    await attended('failing', approve, shell('echo 1 test failed; exit 3'));
+    await attended('afterFailing', approve, shell('touch after-failing'));
+    await attended('together', approve, shell('touch left'), shell('touch right'));
+    await attended('outside', reject, program.shellIn(home, 'cat diary.txt'));
+
+    await attended('created', approve, create(at('new.txt'), 'new\n'));
+    await edit('edited', approve, 'two', '2');
+    const changeThenApprove = (proposal) => (
+      save(at('notes.txt'), 'one\n2\nthree\nfour\n'),
+      approve(proposal)
+    );
+    await edit('stale', changeThenApprove, 'three', '3');
+    await edit('afterStale', approve, 'three', '3');
+  });
+  const record = await developer.all();
+
+  await session(async () => {
+    // The sandbox has its own mounts, so other tests still see the build.
+    execFileSync('mount', ['-t', 'tmpfs', 'empty', dirname(PROGRAM)]);
+    await unattended('uninstalled', shell('touch uninstalled'));
+    execFileSync('umount', [dirname(PROGRAM)]);
+
+    const waiting = unattended('killedWhileWaiting', shell('touch killed'));
+    await developer.pending(1, waiting);
+    await server.stop('SIGKILL');
+    await waiting;
+    await unattended('down', shell('cat README.md'), shell('touch down'), create(at('down.txt'), 'new\n'));
+  });
+  return { turns, record };
+}

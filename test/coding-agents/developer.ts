@@ -1,0 +1,34 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+
+const POLL_MS = 75;
+
+/** The person who reviews, over the HTTP API. The suites' own client needs Vitest, which is not in the sandbox. */
+export function developerAt({ url, token }: { url: string; token: string }) {
+  async function send(path: string, body?: object) {
+    const response = await fetch(`${url}/v1/proposals${path}`, {
+      headers: { authorization: `Bearer ${token}`, ...(body && { 'content-type': 'application/json' }) },
+      ...(body && { method: 'POST', body: JSON.stringify(body) }),
+    });
+    if (!response.ok) throw new Error(`${path} gave ${response.status}: ${await response.text()}`);
+    return response.json();
+  }
+  const list = async (query: string) => (await send(`?${query}`)).items.toReversed();
+  const read = ({ id }) => send(`/${id}`);
+
+  return {
+    read,
+    /** Oldest first, and as the log has them, since the list may lag. */
+    all: async () => Promise.all((await list('reads=true&limit=500')).map(read)),
+    /** Waits until so many proposals are pending. It gives fewer if the call has ended without them. */
+    async pending(count: number, call: Promise<unknown>) {
+      const ended = call.then(() => true);
+      for (;;) {
+        const listed = await Promise.all((await list('status=pending')).map(read));
+        const waiting = listed.filter(({ status }) => status === 'pending');
+        if (waiting.length >= count || (await Promise.race([ended, sleep(POLL_MS)]))) return waiting;
+      }
+    },
+    approve: ({ id, digest }) => send(`/${id}/approve`, { digest }),
+    reject: ({ id }, reason: string) => send(`/${id}/reject`, { reason }),
+  };
+}

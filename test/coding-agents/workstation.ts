@@ -1,0 +1,64 @@
+import { execFileSync, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { mkdirSync, readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { SCRATCH } from '../hosts/sandbox.js';
+import { run, startServing } from '../support/program.ts';
+import { startModel } from './model.ts';
+import type { Program } from './program.ts';
+
+/** A developer's machine with an empty home folder, one project and one coding agent. */
+export async function setUpWorkstation(program: Program, script: string) {
+  const [home, project, temporary] = ['home', 'project', 'tmp'].map((name) => join(SCRATCH, name));
+  for (const folder of [home, project, temporary]) mkdirSync(folder);
+  const model = await startModel(program.api);
+  const { PATH, NODE_COMPILE_CACHE } = process.env as Record<string, string>;
+  const env = { HOME: home, TMPDIR: temporary, SHELL: '/bin/bash', PATH, NODE_COMPILE_CACHE };
+  const place = { script, home, project, modelUrl: model.url, env };
+  const inProject = { cwd: project, env };
+  Object.assign(env, program.configure(place));
+  execFileSync('git', ['init', '--quiet'], inProject);
+
+  async function countersign(...args: string[]) {
+    const { exitCode, stdout, stderr } = await run(args, inProject);
+    if (exitCode !== 0) throw new Error(`countersign ${args.join(' ')} failed: ${stderr}`);
+    return stdout.trim();
+  }
+
+  return {
+    home,
+    project,
+    model,
+
+    /** The text of each file at the top of the project. */
+    files: (): Record<string, string> =>
+      Object.fromEntries(
+        readdirSync(project, { withFileTypes: true })
+          .filter((entry) => entry.isFile())
+          .map(({ name }) => [name, readFileSync(join(project, name), 'utf8')]),
+      ),
+
+    /** Does what the guide says, and changes nothing that `init` wrote. */
+    async installCountersign(agent: string) {
+      await countersign('init', '--for', agent);
+      await program.trustHooks?.(place);
+      const config = ['--config', join(home, '.config', 'countersign', 'countersign.yaml')];
+      const token = await countersign('token', 'create', 'developer', ...config);
+      return { token, ...(await startServing(['serve', ...config], inProject)) };
+    },
+
+    /** Starts the agent, lets `steps` speak for the model, and waits until the agent has exited. */
+    async session(steps: () => Promise<void>) {
+      // Its output goes to our standard error, which is shown if the conversation breaks down.
+      const child = spawn(process.execPath, [script, ...program.args], {
+        ...inProject,
+        stdio: ['ignore', 2, 2],
+      });
+      const exited = once(child, 'exit');
+      const finished = steps().then(() => true);
+      if ((await Promise.race([finished, exited])) !== true) throw new Error('The agent exited too early.');
+      await model.say('That is all.');
+      await exited;
+    },
+  };
+}
