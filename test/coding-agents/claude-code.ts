@@ -51,6 +51,7 @@ export const claudeCode: Program = {
   args: ['--print', PROMPT, '--permission-mode', 'manual', '--allowedTools', 'Bash,Edit,Write'],
   shell: (command) => ({ name: 'Bash', input: { command } }),
   shellIn: (folder, command) => ({ name: 'Bash', input: { command: `cd ${folder} && ${command}` } }),
+  background: (command) => ({ name: 'Bash', input: { command, run_in_background: true } }),
   create: (path, content) => ({ name: 'Write', input: { file_path: path, content } }),
   replaceLine: (path, before, after) => [
     // It refuses to edit a file that it has not read.

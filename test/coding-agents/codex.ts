@@ -87,6 +87,7 @@ export const codex: Program = {
   args: ['exec', PROMPT],
   shell: (cmd) => ({ name: 'exec_command', input: { cmd } }),
   shellIn: (workdir, cmd) => ({ name: 'exec_command', input: { cmd, workdir } }),
+  background: (cmd) => ({ name: 'exec_command', input: { cmd, yield_time_ms: 250 } }),
   create: (path, content) =>
     patch(
       `*** Add File: ${path}`,

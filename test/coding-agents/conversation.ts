@@ -1,9 +1,10 @@
 import { execFileSync } from 'node:child_process';
 import { dirname, join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { PROGRAM } from '../support/program.ts';
 import { claudeCode } from './claude-code.ts';
 import { codex } from './codex.ts';
-import { developerAt } from './developer.ts';
+import { developerAt, POLL_MS, type Proposal } from './developer.ts';
 import { gemini } from './gemini.ts';
 import type { ToolCall } from './model.ts';
 import { save } from './program.ts';
@@ -20,15 +21,15 @@ export interface Turn {
   /** The project's files afterwards. */
   files: Files;
   /** What the developer was asked, and the files at that time. */
-  waiting?: { proposals: any[]; files: Files };
+  waiting?: { proposals: Proposal[]; files: Files };
   /** What became of the proposals that the developer was asked about, by the time the model had its answer. */
-  decided?: any[];
+  decided?: Proposal[];
 }
 
 export interface Seen {
   turns: Record<string, Turn>;
-  /** Every proposal, once the agent has exited. */
-  record: any[];
+  /** Every proposal, from before the server is killed. */
+  record: Proposal[];
 }
 
 /** Plays every scene with one agent. It only notes what happens, and the tests judge that. */
@@ -90,10 +91,26 @@ export async function play(agent: keyof typeof PROGRAMS, script: string): Promis
     );
     await edit('stale', changeThenApprove, 'three', '3');
     await edit('afterStale', approve, 'three', '3');
-  });
-  const record = await developer.all();
 
+    // Even root cannot write to a file that is mounted like this.
+    execFileSync('mount', ['--bind', '-o', 'ro', at('notes.txt'), at('notes.txt')]);
+    await edit('unwritable', approve, 'four', '4');
+    execFileSync('umount', [at('notes.txt')]);
+    await edit('afterUnwritable', approve, 'four', '4');
+
+    await attended('background', approve, program.background('sleep 600'));
+    await attended('afterBackground', approve, shell('touch after-background'));
+
+    const interrupted = model.call(shell('touch started; sleep 600'));
+    await approve((await developer.pending(1, interrupted))[0]);
+    while (!('started' in files())) await sleep(POLL_MS);
+  }, 'interrupted');
+
+  let record: Proposal[] = [];
   await session(async () => {
+    await attended('afterInterrupted', approve, shell('touch after-interrupted'));
+    record = await developer.all();
+
     // The sandbox has its own mounts, so other tests still see the build.
     execFileSync('mount', ['-t', 'tmpfs', 'empty', dirname(PROGRAM)]);
     await unattended('uninstalled', shell('touch uninstalled'));

@@ -1,6 +1,13 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 
-const POLL_MS = 75;
+export const POLL_MS = 75;
+
+export interface Proposal {
+  readonly id: string;
+  readonly digest: string;
+  readonly status: string;
+  readonly args: Record<string, unknown>;
+}
 
 /** The person who reviews, over the HTTP API. The suites' own client needs Vitest, which is not in the sandbox. */
 export function developerAt({ url, token }: { url: string; token: string }) {
@@ -29,6 +36,7 @@ export function developerAt({ url, token }: { url: string; token: string }) {
       }
     },
     approve: ({ id, digest }) => send(`/${id}/approve`, { digest }),
+    revise: ({ id, args }, changes: object) => send(`/${id}/revise`, { args: { ...args, ...changes } }),
     reject: ({ id }, reason: string) => send(`/${id}/reject`, { reason }),
   };
 }

@@ -39,6 +39,7 @@ export const gemini: Program = {
   args: ['--prompt', PROMPT, '--model', 'gemini-2.5-pro', '--approval-mode', 'yolo'],
   shell: (command) => ({ name: 'run_shell_command', input: { command } }),
   shellIn: (folder, command) => ({ name: 'run_shell_command', input: { command, dir_path: folder } }),
+  background: (command) => ({ name: 'run_shell_command', input: { command, is_background: true } }),
   create: (path, text) => ({ name: 'write_file', input: { file_path: path, content: text } }),
   replaceLine: (path, before, after) => [
     {

@@ -15,7 +15,7 @@ export interface ModelApi {
   call(calls: readonly (ToolCall & { id: string })[]): object[];
   say(text: string): object[];
   /** What the program tells the model about the call with this id. */
-  resultOf(request: any, id: string): string;
+  resultOf(request, id: string): string;
 }
 
 /** A model on loopback that holds each request until the script says what to answer. */

@@ -24,6 +24,8 @@ export interface Program {
   shell(command: string): ToolCall;
   /** A command in another folder, by whatever means the program has for that. */
   shellIn(folder: string, command: string): ToolCall;
+  /** A command that the model does not wait for. */
+  background(command: string): ToolCall;
   create(path: string, content: string): ToolCall;
   /** The calls that replace one line of a file. The last one writes. */
   replaceLine(path: string, before: string, after: string): ToolCall[];

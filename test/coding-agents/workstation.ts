@@ -47,17 +47,19 @@ export async function setUpWorkstation(program: Program, script: string) {
       return { token, ...(await startServing(['serve', ...config], inProject)) };
     },
 
-    /** Starts the agent, lets `steps` speak for the model, and waits until the agent has exited. */
-    async session(steps: () => Promise<void>) {
+    /** Starts the agent, and lets `steps` speak for the model. The session then ends by itself, or by Ctrl-C. */
+    async session(steps: () => Promise<void>, ending: 'finished' | 'interrupted' = 'finished') {
       // Its output goes to our standard error, which is shown if the conversation breaks down.
       const child = spawn(process.execPath, [script, ...program.args], {
         ...inProject,
+        detached: true,
         stdio: ['ignore', 2, 2],
       });
       const exited = once(child, 'exit');
-      const finished = steps().then(() => true);
-      if ((await Promise.race([finished, exited])) !== true) throw new Error('The agent exited too early.');
-      await model.say('That is all.');
+      const played = steps().then(() => true);
+      if ((await Promise.race([played, exited])) !== true) throw new Error('The agent exited too early.');
+      if (ending === 'interrupted') process.kill(-child.pid!, 'SIGINT');
+      else await model.say('That is all.');
       await exited;
     },
   };
