@@ -122,6 +122,10 @@ export interface Connector<Step = JsonObject, Request = JsonObject, Credential =
 }
 
 export interface OpenContext {
+  /** The connection's name. Those who open it under one name may share what it starts. */
+  readonly name?: string;
+  /** Requests are to be written as the first release wrote them, to be compared with one that it recorded. */
+  readonly asFirstRelease?: boolean;
   /** The configuration file's folder, which relative paths start from. */
   readonly folder: string;
   readonly timeoutMs: number;
@@ -169,6 +173,8 @@ export interface ConnectorType<
   readonly paths?: PathUse;
   /** Present if writes draw on a pool. The executor then starts only as many as the pool has room for. */
   readonly concurrentWrites?: number;
+  /** The `timeout` of a connection that gives none, if 10 seconds would be too short. */
+  readonly defaultTimeout?: string;
   /** A result is an MCP tool result already, so the gateway passes it to the agent as it came. */
   readonly givesToolResults?: true;
   /** User code that the hash of an action's definition must cover. Reading it does not run it. */

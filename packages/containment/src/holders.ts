@@ -1,5 +1,6 @@
 import type { Configuration } from '@countersign/config';
 import {
+  hasFreedTargets,
   holdStream,
   IntegrityError,
   statusOfDamagedHolder,
@@ -16,6 +17,8 @@ export async function statusOfHolder(
   source: StreamSource = reader,
 ): Promise<Status> {
   const { proposal, isDamaged, setAsideAtMs } = await loadBystander(reader, holder.proposalId, source);
+  // As far as its hold goes, it has ended.
+  if (!isDamaged && proposal && hasFreedTargets(proposal)) return 'failed';
   // A holder whose proposal cannot be found counts as `unknown`, since it may have had an effect.
   if (!isDamaged) return proposal?.status ?? 'unknown';
   const wasRestored = (await reader.trust()).restoreIds.length > 0;

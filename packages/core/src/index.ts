@@ -90,6 +90,8 @@ export * from './values/json.ts';
 export * from './values/json-rpc.ts';
 export * from './values/json-text.ts';
 export * from './values/parse-json.ts';
+export * from './values/subschemas.ts';
 export * from './values/time.ts';
+export * from './values/tool-names.ts';
 export * from './values/utf8.ts';
 export * from './values/weight.ts';

@@ -96,6 +96,8 @@ export class Connections {
     const { folder, code } = this.configuration;
     const settings = this.fill(settingsOf(definition));
     return connectorTypeOf(definition).open(settings, {
+      name,
+      asFirstRelease: this.showsValues,
       folder,
       timeoutMs: this.timeoutMsOf(name),
       code: code[name],

@@ -1,11 +1,21 @@
-import { sameJson, type Translation } from '@countersign/core';
+import { isJsonObject, sameJson, type Json, type Translation } from '@countersign/core';
 import { withoutNewerBindings } from '@countersign/rules';
 
 type Part = Partial<Translation>;
 
-/** The first release bound no settings. Its requests hold the values of `${NAME}` instead. */
+/** The hashes of the MCP tools that a translation calls. */
+const pinsIn = ({ request, observedFrom = {} }: Part): Json =>
+  [request ?? null, ...Object.values(observedFrom).flat()].flatMap((made) =>
+    isJsonObject(made) ? (made.definition_sha256 ?? []) : [],
+  );
+
+/**
+ * Whether what was shown may be in the first release's terms. That release bound no settings, so its requests hold the
+ * values of `${NAME}`, and it hashed the lists in a tool's schema in the order in which they came.
+ */
 export const showsValues = (shown: Translation, now: Part): boolean =>
-  shown.boundSettings === undefined && now.boundSettings !== undefined;
+  shown.boundSettings === undefined &&
+  (now.boundSettings !== undefined || (now.request !== undefined && !sameJson(pinsIn(shown), pinsIn(now))));
 
 /**
  * Prepares a new translation for comparison with the one that was shown, by leaving out what was not bound at that

@@ -1,5 +1,5 @@
 import type { Configuration } from '@countersign/config';
-import { EFFECTS, ok, type Caller } from '@countersign/core';
+import { EFFECTS, ok, toolNamesOf, type Caller } from '@countersign/core';
 import { json, routeOf } from '@countersign/http';
 import * as z from 'zod';
 import type { Proposer } from './proposer.ts';
@@ -7,6 +7,7 @@ import type { Proposer } from './proposer.ts';
 const actionSchema = z
   .object({
     name: z.string(),
+    tool: z.string().optional().describe('The name to give a model, if model APIs would refuse `name`.'),
     description: z.string(),
     effect: z.enum(EFFECTS),
     args: z.record(z.string(), json).describe('A JSON Schema.'),
@@ -20,10 +21,12 @@ const actionSchema = z
 
 /** What an agent may know of its own actions. Their rules and addresses stay with us. */
 export function describeActions({ actions }: Configuration, caller: Caller): z.output<typeof actionSchema>[] {
+  const toolNames = toolNamesOf([...actions.keys()]);
   return caller.actions
     .flatMap((name) => actions.get(name) ?? [])
     .map(({ name, description = '', effect, argumentSchema, claims, key }) => ({
       name,
+      ...(toolNames.get(name) !== name && { tool: toolNames.get(name) }),
       description,
       effect,
       claims,

@@ -21,14 +21,19 @@ const timeoutSchema = durationSchema.refine((text) => parseDurationMs(text) <= p
   when: ({ issues }) => issues.length === 0,
 });
 
-const variants = Object.entries(CONNECTOR_TYPES).map(([type, { settings, credential }]) =>
-  settings.extend({
-    type: z.literal(type),
-    environment: z.string().min(1).default(NO_ENVIRONMENT).describe('Shown to approvers, and seen by rules.'),
-    timeout: timeoutSchema.default('10s'),
-    read: credential.optional().describe('The credential for observing and reading.'),
-    write: credential.optional().describe('The credential for writing. Only the executor loads it.'),
-  }),
+const variants = Object.entries(CONNECTOR_TYPES).map(
+  ([type, { settings, credential, defaultTimeout = '10s' }]) =>
+    settings.extend({
+      type: z.literal(type),
+      environment: z
+        .string()
+        .min(1)
+        .default(NO_ENVIRONMENT)
+        .describe('Shown to approvers, and seen by rules.'),
+      timeout: timeoutSchema.default(defaultTimeout),
+      read: credential.optional().describe('The credential for observing and reading.'),
+      write: credential.optional().describe('The credential for writing. Only the executor loads it.'),
+    }),
 );
 
 export const connectionSchema = z.discriminatedUnion(

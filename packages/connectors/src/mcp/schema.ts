@@ -43,6 +43,10 @@ export const stepSchema = z.strictObject({
     .min(1)
     .optional()
     .describe('A regular expression (RE2) for the error texts that prove that a write changed nothing.'),
+  hold_after_error: z
+    .boolean()
+    .optional()
+    .describe('With false, a write that the tool answers with an error stays unknown, but frees its target.'),
   numbers: z
     .array(z.string().min(1))
     .optional()
@@ -61,6 +65,7 @@ export type McpRequest = {
   readonly arguments: JsonObject;
   readonly absent_error?: string;
   readonly no_effect_error?: string;
+  readonly hold_after_error?: boolean;
   /** JSON Pointers to the strings of `arguments` that are sent as numbers. */
   readonly numbers?: readonly string[];
   readonly one_page?: boolean;
@@ -75,6 +80,7 @@ export interface McpTool {
   readonly inputSchema: JsonObject;
   readonly outputSchema?: JsonObject;
   readonly annotations?: JsonObject;
+  readonly execution?: { readonly taskSupport?: string };
 }
 
 export function reasonToRefuseSettings(settings: McpSettings): string | undefined {

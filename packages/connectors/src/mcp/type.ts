@@ -28,12 +28,14 @@ export const mcpType: ConnectorType<McpSettings, McpStep, McpRequest, McpCredent
   credential: credentialSchema,
   step: stepSchema,
   givesToolResults: true,
+  // As long as the official clients wait, which is what servers are written for.
+  defaultTimeout: '60s',
   validateStep(step, { use, settings }) {
     const message = reasonToRefuseSettings(settings);
     return [
       ...(message === undefined ? [] : [{ path: [], message }]),
       ...validatePatterns(step),
-      ...validateWriteOnly(step, ['no_effect_error'], use),
+      ...validateWriteOnly(step, ['no_effect_error', 'hold_after_error'], use),
       ...(['absent_error', 'one_page', 'lossy_text'] as const).flatMap((key) =>
         validateReadOnly(step, key, use),
       ),

@@ -48,7 +48,12 @@ export type Answer = Remarks &
          */
         readonly mayFollowEffect?: true;
       }
-    | { readonly outcome: 'unknown'; readonly message: string }
+    | {
+        readonly outcome: 'unknown';
+        readonly message: string;
+        /** The target has ended the request with an error, and the step says that other writes may then go on. */
+        readonly freesTarget?: true;
+      }
   );
 
 /** What a step's own `done_when` and `failed_when` say of a reply. With `nothing`, the defaults decide. */

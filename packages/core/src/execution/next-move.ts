@@ -154,7 +154,11 @@ function afterAnswer(write: StartedWrite, answer: Answer, kept: Explanation): Mo
   const detail = [answer.message, kept.detail].join(' ').trim();
   const causeWith = (cause: OpenOutcome['cause']) => ({ ...kept, ...cause, detail });
   if (answer.outcome === 'accepted') return search({ cause: causeWith(UNKNOWN_CAUSES.accepted) });
-  if (answer.outcome === 'unknown') return search({ cause: causeWith(UNKNOWN_CAUSES.noAnswer) });
+  if (answer.outcome === 'unknown') {
+    // An earlier attempt may still arrive.
+    const isOver = answer.freesTarget && isFirstAttempt(write);
+    return search({ cause: causeWith(isOver ? UNKNOWN_CAUSES.errorReply : UNKNOWN_CAUSES.noAnswer) });
+  }
 
   const isPause = answer.outcome === 'deferred';
   const quietUntilMs = isPause ? write.nowMs + (answer.retryAfterMs ?? 0) : 0;

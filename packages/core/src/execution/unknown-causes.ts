@@ -3,6 +3,11 @@ const DO_NOT_REPEAT = 'Do not propose it again: wait, or ask an operator.';
 /** The reasons for which an executor leaves a write `unknown`, in the words that its agent reads. */
 export const UNKNOWN_CAUSES = {
   noAnswer: { code: 'no_answer', message: `It is not known whether this took effect. ${DO_NOT_REPEAT}` },
+  errorReply: {
+    code: 'error_reply',
+    message:
+      'The target answered with an error, and may have done part of this first. Check what it did before you go on. Other calls are not held up.',
+  },
   accepted: {
     code: 'accepted',
     message: `The target has taken this, but has not said that it is done. ${DO_NOT_REPEAT}`,
@@ -28,3 +33,12 @@ export const UNKNOWN_CAUSES = {
 /** Whether this code says that the target has received the write. Sending it again could then only do harm. */
 export const isTakenByTarget = (code: string | undefined): boolean =>
   code === UNKNOWN_CAUSES.accepted.code || code === UNKNOWN_CAUSES.unverified.code;
+
+/** Whether a write is unknown but over, so that it no longer holds its targets and may be made again on purpose. */
+export const hasFreedTargets = ({
+  status,
+  code,
+}: {
+  readonly status: string;
+  readonly code?: string | null;
+}): boolean => status === 'unknown' && code === UNKNOWN_CAUSES.errorReply.code;

@@ -117,6 +117,11 @@ const FAILURES: Causes = {
 
 const UNKNOWNS: Causes = {
   no_answer: cause('target', 'no clear answer', 'The target gave no clear answer.'),
+  error_reply: cause(
+    'target',
+    'error reply',
+    'The target answered with an error, and may have done part of this first.',
+  ),
   accepted: cause(
     'target',
     'not yet confirmed',

@@ -1,3 +1,4 @@
+import { hasFreedTargets } from '../execution/unknown-causes.ts';
 import { operationIdOf } from '../operation/names.ts';
 import { currentRevisionOf, isFinal, type Operation, type Proposal } from '../operation/proposal.ts';
 
@@ -58,9 +59,11 @@ function isRemembered({ proposedAtMs, updatedAtMs }: Proposal, { run, windowMs, 
  */
 export function joiningOf(earlier: Proposal, repeat: Repeat): Joining {
   const { id, status } = earlier;
+  const isOnPurpose = operationIdOf(repeat.again ?? '') === operationIdOf(id);
+  if (isOnPurpose && repeat.shares === 'content' && hasFreedTargets(earlier)) return 'is_new';
   if (repeat.shares === 'call' || !isFinal(status)) return 'joins';
   if (status === 'executed' && repeat.shares === 'key') return 'joins';
   if (!isRemembered(earlier, repeat)) return 'is_new';
   if (status !== 'executed') return status === 'rejected' ? 'joins' : 'is_new';
-  return operationIdOf(repeat.again ?? '') === operationIdOf(id) ? 'is_new' : 'joins_unless_written_since';
+  return isOnPurpose ? 'is_new' : 'joins_unless_written_since';
 }
