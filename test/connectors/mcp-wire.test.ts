@@ -147,7 +147,8 @@ describe('a write that has not left', () => {
   it('is held back at once and never sent, while one that has left is not disturbed', async () => {
     const folder = folderWith();
     const methods = () => readFileSync(join(folder, 'methods'), 'utf8').trim().split('\n');
-    const server = await connect('mcp', STDIO, { folder });
+    // With a credential of its own, the write has to start a process.
+    const server = await connect('mcp', STDIO, { folder, write: { env: { ROLE: 'w' } } });
     const prepared = await server.prepare(SAY);
     for (const [method, outcome] of [
       ['initialize', 'deferred'],

@@ -1,8 +1,16 @@
-import { fail, isExactNumber, isJsonArray, isJsonObject, messageOf, ok, parseJson } from '@countersign/core';
+import {
+  fail,
+  isExactNumber,
+  isJsonArray,
+  isJsonObject,
+  mapSchemas,
+  messageOf,
+  ok,
+  parseJson,
+} from '@countersign/core';
 import type { Json, JsonObject, Result } from '@countersign/core';
 import { compileArguments, SchemaError } from '@countersign/expressions';
 import { withDefaultAsHint } from './defaults.ts';
-import { mapSchemas } from './subschemas.ts';
 
 const MAX_REPAIRS = 100;
 const DRAFT_7 = 'http://json-schema.org/draft-07/schema#';

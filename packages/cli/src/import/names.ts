@@ -1,33 +1,7 @@
-import { createHash } from 'node:crypto';
-import { AGAIN_TOOL, WAIT_TOOL } from '@countersign/core';
+import { toolNamer } from '@countersign/core';
 
-/** Model APIs refuse a whole request if the name of one tool is longer, or has other characters. */
-const MAX_LENGTH = 64;
-const FITS = /^[A-Za-z0-9][\w-]{0,63}$/;
-const HASH_LENGTH = 6;
-
-function fitted(wanted: string): string {
-  const name = wanted.replace(/[^\w-]/g, '_').replace(/^(?![A-Za-z0-9])/, 'tool');
-  if (name.length <= MAX_LENGTH) return name;
-  // Long names often differ only at their end. A hash keeps them apart whatever else is listed, and in any order.
-  const hash = createHash('sha256').update(wanted).digest('hex').slice(0, HASH_LENGTH);
-  return `${name.slice(0, MAX_LENGTH - HASH_LENGTH - 1)}_${hash}`;
-}
-
-/**
- * Gives a function that makes a new action's name, which models accept, from a third party's name.
- * `all` lists the names that will be asked for, so that one which fits as it is never loses its place to another.
- */
+/** Gives a function that names a new action after a third party's name. `all` lists the names that will be asked for. */
 export function actionNamer(prefix: string, all: readonly string[]): (original: string) => string {
-  const reserved = new Set(all.map((original) => prefix + original).filter((name) => FITS.test(name)));
-  const taken = new Set([WAIT_TOOL, AGAIN_TOOL]);
-  return (original) => {
-    const wanted = prefix + original;
-    const stem = fitted(wanted);
-    let name = stem;
-    for (let number = 2; taken.has(name) || (name !== wanted && reserved.has(name)); number++)
-      name = `${stem.slice(0, MAX_LENGTH - `_${number}`.length)}_${number}`;
-    taken.add(name);
-    return name;
-  };
+  const nameFor = toolNamer(all.map((original) => prefix + original));
+  return (original) => nameFor(prefix + original);
 }

@@ -6,8 +6,9 @@ const HEADER = [
   "Drafted from an MCP server's tool list. As it stands, every call waits for a person.",
   'Descriptions and schemas are what the server said, and your agent will read them. Review them first.',
   '',
-  'Each action is its own target, so its writes take turns and an unknown outcome holds up its next.',
-  'Name what each one touches instead, such as file/{{ args.path }}, and narrow the targets of the agent.',
+  'Each action is its own target, so its writes take turns, and one that gets no answer holds up its next.',
+  'A write that a tool answers with an error is recorded as unknown. With `hold_after_error: false` it holds up nothing.',
+  'Better: name what each action touches, such as file/{{ args.path }}, narrow the targets of the agent, and drop that key.',
 ];
 
 const actionOf = (connection: string, { name, tool, description, claimsToRead, args }: DraftAction) => ({
@@ -16,7 +17,7 @@ const actionOf = (connection: string, { name, tool, description, claimsToRead, a
   connection,
   args,
   target: `${connection}/${name}`,
-  apply: { tool, arguments: '{{ args }}' },
+  apply: { tool, arguments: '{{ args }}', hold_after_error: claimsToRead ? undefined : false },
   recovery: claimsToRead
     ? undefined
     : { owner: 'operator', instructions: 'Reverse it by hand at the target.' },

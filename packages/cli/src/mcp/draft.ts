@@ -3,6 +3,8 @@ import type { JsonObject } from '@countersign/core';
 import { fitSchema } from '../import/fit-schema.ts';
 import { actionNamer } from '../import/names.ts';
 
+const NAME_RULE = 'Models take names of up to 64 letters, digits, `_` and `-`, each used once.';
+
 export interface DraftAction {
   readonly name: string;
   readonly tool: string;
@@ -26,7 +28,7 @@ export function draftActions(tools: readonly McpTool[], prefix: string): Draft {
     prefix,
     tools.map(({ name }) => name),
   );
-  for (const { name: tool, title, description = title, inputSchema, annotations } of tools) {
+  for (const { name: tool, title, description: said, inputSchema, annotations, execution } of tools) {
     const fitted = fitSchema(inputSchema);
     if (!/^[^{}]+$/.test(tool)) {
       leftOut.push({
@@ -35,12 +37,20 @@ export function draftActions(tools: readonly McpTool[], prefix: string): Draft {
       });
     } else if (actions.some((action) => action.tool === tool)) {
       leftOut.push({ tool, reason: 'An earlier tool has the same name.' });
+    } else if (execution?.taskSupport === 'required') {
+      leftOut.push({ tool, reason: 'It runs only as a task, which Countersign cannot start.' });
     } else if (!fitted.ok) {
       leftOut.push({ tool, reason: `Its schema cannot be used: ${fitted.reason}` });
     } else {
       const name = nameFor(tool);
+      // Nothing has checked the types in a tool's definition.
+      const description = [said, title].find((text) => typeof text === 'string');
       const claimsToRead = annotations?.readOnlyHint === true;
-      const { schema: args, notes } = fitted.value;
+      const { schema: args, notes: repairs } = fitted.value;
+      const notes =
+        name === prefix + tool
+          ? repairs
+          : [`Renamed from ${JSON.stringify(prefix + tool)}. ${NAME_RULE}`, ...repairs];
       actions.push({ name, tool, description, claimsToRead, args, notes });
     }
   }

@@ -20,11 +20,7 @@ export interface ImportOptions extends JsonOption {
   readonly bearer?: string;
 }
 
-const savedList = z.object({
-  tools: z.array(
-    z.looseObject({ name: z.string(), title: z.string().optional(), description: z.string().optional() }),
-  ),
-});
+const savedList = z.object({ tools: z.array(z.looseObject({ name: z.string() })) });
 
 function refuseUnless(isFine: unknown, message: string): void {
   if (!isFine) throw new InputError(message);

@@ -3,9 +3,10 @@ import { messageOf, parseReplyJson, TooManyValuesError, type Json } from '@count
 import { codeOf, failed, unknownIfWrite, LastingError, notSent } from '../answers.ts';
 import type { Answer, Observation } from '../connector.ts';
 import { findLongNumbers } from '../http/numbers.ts';
+import { findPartialLists } from '../http/partial.ts';
 import { lastLines } from '../processes.ts';
 import { withoutAddresses } from '../reasons.ts';
-import { answerToSuccess, observationOfSuccess } from '../success.ts';
+import { answerToSuccess, describeErrorInside, observationOfSuccess } from '../success.ts';
 import type { CommandRequest } from './request.ts';
 import type { ProgramExit } from './run.ts';
 
@@ -15,6 +16,15 @@ const exitedWith = ({ exitCode }: ProgramExit, codes: readonly number[] = []): b
 function describe({ exitCode, cutShort }: ProgramExit): string {
   if (cutShort !== undefined) return `The program ${cutShort}.`;
   return exitCode === null ? 'The program was killed.' : `The program exited with ${exitCode}.`;
+}
+
+/** Whether the program ended by itself, with a code that the step takes for its answer. */
+function isResult(request: CommandRequest, exit: ProgramExit): boolean {
+  const { result_exit_codes: codes, absent_exit_codes, no_effect_exit_codes } = request;
+  if (exit.exitCode === 0) return true;
+  if (exit.exitCode === null || exit.cutShort !== undefined) return false;
+  if (exitedWith(exit, absent_exit_codes) || exitedWith(exit, no_effect_exit_codes)) return false;
+  return codes === 'any' || exitedWith(exit, codes);
 }
 
 /** What a program that succeeded printed. It throws unless that is whole and exact. */
@@ -29,9 +39,43 @@ function outputOf(request: CommandRequest, exit: ProgramExit): Json {
   }
 }
 
+/**
+ * The exit code with both outputs. A log may hold any bytes, and a program that fails often prints no JSON. Neither
+ * takes its result away, unless that must be `exact`.
+ */
+function reportOf(request: CommandRequest, exit: ProgramExit, { exact }: { exact: boolean }) {
+  if (exit.cutShort !== undefined) throw new Error(describe(exit));
+  if (exact && !(isUtf8(exit.stdout) && isUtf8(exit.stderr)))
+    throw new LastingError("The program's output is not UTF-8 text.");
+  const report = { exit_code: exit.exitCode, stdout: exit.stdout.toString(), stderr: exit.stderr.toString() };
+  if (request.output !== 'json') return { report, data: null };
+  try {
+    const data = outputOf(request, exit);
+    return { report: { ...report, stdout: data }, data };
+  } catch (error) {
+    if (exit.exitCode === 0) throw error;
+    return { report, data: null };
+  }
+}
+
+function observationOfReport(request: CommandRequest, exit: ProgramExit): Observation {
+  const { report, data } = reportOf(request, exit, { exact: true });
+  const isFound = request.absent_exit_codes !== undefined || exit.stdout.toString().trim() !== '';
+  return {
+    value: report,
+    // A program that failed has not shown a write, whatever it printed.
+    searched: exit.exitCode === 0 && (data ?? isFound),
+    problem: exit.exitCode === 0 ? describeErrorInside(data) : undefined,
+    partial: request.one_page ? [] : findPartialLists(data, 'stdout'),
+    longNumbers: data === null ? [] : findLongNumbers(exit.stdout.toString(), data),
+  };
+}
+
 export function observationOf(request: CommandRequest, exit: ProgramExit): Observation {
   if (exitedWith(exit, request.absent_exit_codes)) return { value: null };
-  if (exit.exitCode !== 0) throw new Error(`${describe(exit)} ${lastLines(exit.stderr.toString())}`.trim());
+  if (!isResult(request, exit))
+    throw new Error(`${describe(exit)} ${lastLines(exit.stderr.toString())}`.trim());
+  if (request.result_exit_codes !== undefined) return observationOfReport(request, exit);
   const value = outputOf(request, exit);
   if (value === null)
     throw new LastingError('The program printed null. Say "absent" by one of absent_exit_codes.');
@@ -45,9 +89,11 @@ export function observationOf(request: CommandRequest, exit: ProgramExit): Obser
 }
 
 export function answerOf(request: CommandRequest, exit: ProgramExit, writes: boolean): Answer {
-  if (exit.exitCode === 0) {
+  if (isResult(request, exit)) {
     try {
-      return answerToSuccess(outputOf(request, exit), writes);
+      if (request.result_exit_codes === undefined) return answerToSuccess(outputOf(request, exit), writes);
+      const { report, data } = reportOf(request, exit, { exact: false });
+      return answerToSuccess(report, writes, exit.exitCode === 0 ? data : null);
     } catch (error) {
       const message = 'The program succeeded, but its output could not be read whole and exactly.';
       const detail = messageOf(error);

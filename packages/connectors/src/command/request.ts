@@ -17,6 +17,7 @@ export type CommandRequest = {
   readonly output?: 'text' | 'json';
   readonly one_page?: boolean;
   readonly absent_exit_codes?: readonly number[];
+  readonly result_exit_codes?: 'any' | readonly number[];
   readonly no_effect_exit_codes?: readonly number[];
 };
 

@@ -22,6 +22,12 @@ export const stepSchema = z.strictObject({
   output: z.enum(['text', 'json']).optional().describe('How standard output is read. The default is text.'),
   one_page: z.boolean().optional().describe('The first page of a list is enough.'),
   absent_exit_codes: exitCodes.describe('Exit codes by which the program says that there is no such thing.'),
+  result_exit_codes: z
+    .union([z.literal('any'), z.array(z.int().min(0).max(255)).min(1)])
+    .optional()
+    .describe(
+      'Exit codes, besides 0, that are ordinary results. The result then has the code and both outputs.',
+    ),
   no_effect_exit_codes: exitCodes.describe('Exit codes that prove that a write changed nothing.'),
 });
 

@@ -1,9 +1,19 @@
-import type { ConnectorType } from '../connector.ts';
-import { validateReadOnly, validateWriteOnly } from '../steps.ts';
+import type { ConfigFault, ConnectorType } from '../connector.ts';
+import { fault, validateReadOnly, validateWriteOnly } from '../steps.ts';
 import { reasonToRefuseArgument } from './arguments.ts';
 import type { CommandRequest } from './request.ts';
 import { credentialSchema, settingsSchema, stepSchema } from './schema.ts';
 import type { CommandCredential, CommandSettings, CommandStep } from './schema.ts';
+
+function validateExitCodes(step: CommandStep): ConfigFault[] {
+  const results = step.result_exit_codes;
+  return (['absent_exit_codes', 'no_effect_exit_codes'] as const).flatMap((key) => {
+    const shared = step[key]?.find((code) => Array.isArray(results) && results.includes(code));
+    return shared === undefined
+      ? []
+      : [fault(key, `${shared} is also in result_exit_codes. Keep it in one list.`)];
+  });
+}
 
 export const commandType: ConnectorType<CommandSettings, CommandStep, CommandRequest, CommandCredential> = {
   settings: settingsSchema,
@@ -15,6 +25,7 @@ export const commandType: ConnectorType<CommandSettings, CommandStep, CommandReq
       const message = reasonToRefuseArgument(template);
       return message === undefined ? [] : [{ path: ['args', index], message }];
     }),
+    ...validateExitCodes(step),
     ...validateWriteOnly(step, ['no_effect_exit_codes'], use),
     ...validateReadOnly(step, 'absent_exit_codes', use),
     ...validateReadOnly(step, 'one_page', use),

@@ -3,11 +3,11 @@ import type { Client, Tool } from '@modelcontextprotocol/client';
 import type { Send } from '../connector.ts';
 import { takeRoom, weightOfBytes } from '../reply-room.ts';
 import type { SendGuard } from '../send-guard.ts';
-import { NO_TIMEOUT_MS } from './client.ts';
 import { readCallReply, type CallReply } from './reply.ts';
 import { unseal } from './sealed-replies.ts';
 import { withCallOptions } from './call-options.ts';
 import type { McpRequest } from './schema.ts';
+import { NO_TIMEOUT_MS } from './tool-list.ts';
 
 const MAX_ROUNDS = 100;
 const ROUND_PAUSE_MS = 250;

@@ -1,17 +1,16 @@
 import { resolve } from 'node:path';
 import { messageOf } from '@countersign/core';
-import { Client, ProtocolError, type Tool, type Transport } from '@modelcontextprotocol/client';
+import { Client, ProtocolError, type Transport } from '@modelcontextprotocol/client';
 import { parseAddress } from '../address.ts';
 import { lowerCased } from '../http/headers.ts';
 import { parseSizeBytes } from '../size.ts';
 import { HttpTransport } from './http-transport.ts';
 import { StdioTransport, type ServerProgram } from './stdio-transport.ts';
 import { reasonToRefuseSettings, type McpCredential, type McpSettings, type McpTool } from './schema.ts';
+import { currentTools } from './tool-list.ts';
 
 /** A package runner may have to fetch the server first. Callers stop waiting at their own time-out. */
 const START_TIMEOUT_MS = 60_000;
-/** The largest delay that a timer takes. It switches the SDK's own time-out off in favour of a signal. */
-export const NO_TIMEOUT_MS = 2 ** 31 - 1;
 
 async function handshake(
   transport: Transport,
@@ -66,11 +65,6 @@ export async function connectClient(
     { command: program, args, cwd: resolve(folder, cwd), env: environment, maxReplyBytes },
     signal,
   );
-}
-
-/** Every page of the list as it is now, whatever the server says about caching it. */
-export async function currentTools(client: Client, signal: AbortSignal): Promise<Tool[]> {
-  return (await client.listTools(undefined, { signal, timeout: NO_TIMEOUT_MS, cacheMode: 'bypass' })).tools;
 }
 
 export async function listOnce(

@@ -7,54 +7,47 @@ import { findNumbersIn } from '../http/numbers.ts';
 import { concealingErrors, writtenSettings } from '../written.ts';
 import { shownServer } from './addressing.ts';
 import { ToolCall } from './call.ts';
-import { currentTools } from './client.ts';
-import { answerToFailure, isFromServer, rethrowLookUpError } from './failures.ts';
+import { connectClient } from './client.ts';
+import { answerToFailure, rethrowLookUpError } from './failures.ts';
 import { observationOf } from './observation.ts';
 import type { CallReply } from './reply.ts';
 import { answerToReply } from './results.ts';
 import { Sessions, type Access } from './sessions.ts';
 import type { McpCredential, McpRequest, McpSettings, McpStep } from './schema.ts';
-
-/** Icons and `_meta` are left out: they say nothing of what a tool does, and may differ by request. */
-const hashOf = ({ name, title, description, inputSchema, outputSchema, annotations }: Tool): string =>
-  hashJson({ name, title, description, inputSchema, outputSchema, annotations });
+import { hashOf, verbatimHashOf } from './tool-list.ts';
 
 export function openMcp(
   settings: McpSettings,
   context: OpenContext,
 ): Connector<McpStep, McpRequest, McpCredential> {
-  const sessions = new Sessions(settings, context.folder);
+  const { folder, timeoutMs } = context;
+  const sessions = Sessions.hold(context.name ? hashJson([context.name, folder, settings]) : Symbol());
   const server = shownServer(settings, writtenSettings(settings, context));
 
-  /**
-   * Hands `work` the tool as it is defined now. Listing has no effect and shows whether the session lives,
-   * so if that fails it is tried once more, on a new session. `work` is never repeated.
-   */
+  let closing: Promise<void> | undefined;
+
+  /** Hands `work` the tool as it is defined now. */
   async function withTool<Value>(
     name: string,
     access: Access,
-    call: Call<McpCredential>,
+    { credential, signal }: Call<McpCredential>,
     work: (tool: Tool | undefined, client: Client) => Value | Promise<Value>,
   ): Promise<Value> {
-    const progress = { listing: false };
-    const attempt = () =>
-      sessions.use(access, call, async (client) => {
-        progress.listing = true;
-        const tools = await currentTools(client, call.signal);
-        progress.listing = false;
-        return work(
-          tools.find((tool) => tool.name === name),
-          client,
-        );
-      });
-    return attempt().catch((error: unknown) => {
-      if (!progress.listing || call.signal.aborted || isFromServer(error)) throw error;
-      return attempt();
-    });
+    if (closing) throw new Error('The connection is closed.');
+    const connect = (starting: AbortSignal) =>
+      connectClient(settings, credential, { folder, signal: starting });
+    return sessions.withTools({ access, credential, signal, timeoutMs, connect }, (tools, client) =>
+      work(
+        tools.find((tool) => tool.name === name),
+        client,
+      ),
+    );
   }
 
   const isAsShown = (tool: Tool | undefined, request: McpRequest): tool is Tool =>
-    tool !== undefined && hashOf(tool) === request.definition_sha256 && sameJson(server, request.server);
+    tool !== undefined &&
+    [hashOf, verbatimHashOf].some((hash) => hash(tool) === request.definition_sha256) &&
+    sameJson(server, request.server);
 
   /** Undefined if the tool is no longer as it was shown. */
   const callAsShown = (
@@ -113,11 +106,13 @@ export function openMcp(
       const tool = await withTool(name, 'read', call, (found) => found).catch(rethrowLookUpError);
       if (tool === undefined)
         throw new LastingError(`The MCP server lists no tool "${name}" to the read credential.`);
+      if (tool.execution?.taskSupport === 'required')
+        throw new LastingError(`The tool "${name}" runs only as a task, which Countersign cannot start.`);
       return {
         request: {
           server,
           tool: name,
-          definition_sha256: hashOf(tool),
+          definition_sha256: context.asFirstRelease ? verbatimHashOf(tool) : hashOf(tool),
           arguments: given,
           ...(numbers.length > 0 && { numbers }),
           ...reading,
@@ -126,8 +121,8 @@ export function openMcp(
     },
     observe: (request, call) => withSendGuard(call, (guard) => observe(request, call, guard)),
     // After one time-out, another executor may be recovering this write.
-    apply: (request, send) => withSendGuard(send, (guard) => apply(request, send, guard), context.timeoutMs),
-    close: () => sessions.close(),
+    apply: (request, send) => withSendGuard(send, (guard) => apply(request, send, guard), timeoutMs),
+    close: () => (closing ??= sessions.release()),
   };
   return concealingErrors(connector, settings, context);
 }

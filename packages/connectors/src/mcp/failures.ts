@@ -61,6 +61,7 @@ function answerToRefusal(error: HttpStatusError): Answer | undefined {
 const MISSING_PROGRAM = new Set(['ENOENT', 'EACCES', 'ENOTDIR', 'ENOEXEC']);
 
 const isLasting = (error: unknown): boolean =>
+  error instanceof LastingError ||
   isTlsFault(error) ||
   causesOf(error).some(
     (cause) =>

@@ -63,7 +63,7 @@ interface CallFacts {
   readonly isResumed: boolean;
 }
 
-export function answerToReply(reply: CallReply, call: CallFacts): Answer {
+function answerByKind(reply: CallReply, call: CallFacts): Answer {
   const { request, writes, isResumed } = call;
   switch (reply.kind) {
     case 'result': {
@@ -85,4 +85,17 @@ export function answerToReply(reply: CallReply, call: CallFacts): Answer {
     case 'unreadable':
       return unknownIfWrite(writes, 'The call was sent, but its answer is not the result of a tool.');
   }
+}
+
+/** "Connection closed" and "request timed out", by which a relay says that it has lost track of a call. */
+const LOST_BY_RELAY: readonly Json[] = [-32000, -32001];
+
+const hasEnded = (reply: CallReply) =>
+  reply.kind === 'result' || (reply.kind === 'error' && !LOST_BY_RELAY.includes(reply.code));
+
+export function answerToReply(reply: CallReply, call: CallFacts): Answer {
+  const answer = answerByKind(reply, call);
+  return answer.outcome === 'unknown' && call.request.hold_after_error === false && hasEnded(reply)
+    ? { ...answer, freesTarget: true }
+    : answer;
 }

@@ -13,6 +13,10 @@ export class SealedReplies {
     if (isJSONRPCRequest(message) && message.method === 'tools/call') this.#awaited.add(Number(message.id));
   }
 
+  forget(id: number): void {
+    this.#awaited.delete(id);
+  }
+
   /** The text to give the SDK in place of this message. Undefined unless it answers a tool call. */
   seal(bytes: Buffer): string | undefined {
     const id = this.#awaited.size === 0 ? undefined : idOfReply(bytes);

@@ -1,77 +1,108 @@
 import { hashJson } from '@countersign/core';
-import type { Client } from '@modelcontextprotocol/client';
 import { untilAborted } from '@countersign/process';
-import type { Call } from '../connector.ts';
+import type { Client, Tool } from '@modelcontextprotocol/client';
 import { HeldBackError } from '../send-guard.ts';
-import { connectClient } from './client.ts';
 import { isFromServer } from './failures.ts';
-import type { McpCredential, McpSettings } from './schema.ts';
-
-interface Session {
-  readonly client: Promise<Client>;
-  readonly starting: AbortController;
-  users: number;
-}
+import type { McpCredential } from './schema.ts';
+import { Session, type Connect } from './session.ts';
 
 export type Access = 'read' | 'write';
 
-/** One session, and over stdio one process, for each kind of access and credential. Started when needed. */
+interface Use {
+  readonly access: Access;
+  readonly credential: McpCredential | undefined;
+  readonly signal: AbortSignal;
+  readonly timeoutMs: number;
+  readonly connect: Connect;
+}
+
+/**
+ * Reads and writes that present the same secrets share a session, or a read would not see what a write has left in the
+ * server's memory. Any other kind of credential may stand for two identities, although it is written the same.
+ */
+function sessionIdOf({ access, credential = {} }: Use): string {
+  const { env = {}, headers = {}, ...others } = credential;
+  return hashJson([env, headers, Object.keys(others).length > 0 ? [access, others] : null]);
+}
+
+const byServer = new Map<string | symbol, Sessions>();
+
+/** The sessions with one server, started when needed. */
 export class Sessions {
-  readonly #settings: McpSettings;
-  readonly #folder: string;
+  readonly #serverId: string | symbol;
   readonly #current = new Map<string, Session>();
   /** Every open session, including those that were replaced but still have a call to finish. */
   readonly #open = new Set<Session>();
-  #closed = false;
+  #holders = 0;
 
-  constructor(settings: McpSettings, folder: string) {
-    this.#settings = settings;
-    this.#folder = folder;
+  private constructor(serverId: string | symbol) {
+    this.#serverId = serverId;
   }
 
   /**
-   * Runs `work` on the current session. If it fails, the next call gets a new session, unless the server itself
-   * reported the error or a stop held the call back.
+   * The services of one process, and a configuration and its edits, each open a connection of their own. They share
+   * its sessions, so that all see one server. Each must call `release` once.
    */
-  async use<Value>(
-    access: Access,
-    { credential, signal }: Call<McpCredential>,
-    work: (client: Client) => Promise<Value>,
-  ): Promise<Value> {
-    if (this.#closed) throw new Error('The connection is closed.');
-    const id = hashJson([access, credential ?? null]);
-    const session = this.#current.get(id) ?? this.#start(id, credential);
-    session.users++;
-    try {
-      const client = await untilAborted(signal, () => session.client);
-      return await work(client).catch((error: unknown) => {
-        if (!isFromServer(error) && !(signal.reason instanceof HeldBackError)) this.#retire(id, session);
-        throw error;
-      });
-    } finally {
-      session.users--;
-      // Closing any sooner would cut off a write that another call has under way.
-      if (session.users === 0 && this.#current.get(id) !== session) void this.#end(session);
-    }
+  static hold(serverId: string | symbol): Sessions {
+    const sessions = byServer.get(serverId) ?? new Sessions(serverId);
+    byServer.set(serverId, sessions);
+    sessions.#holders++;
+    return sessions;
   }
 
-  async close(): Promise<void> {
-    this.#closed = true;
+  async release(): Promise<void> {
+    if (--this.#holders > 0) return;
+    byServer.delete(this.#serverId);
     await Promise.all([...this.#open].map((session) => this.#end(session)));
   }
 
-  #start(id: string, credential: McpCredential | undefined): Session {
-    const starting = new AbortController();
-    const client = connectClient(this.#settings, credential, {
-      folder: this.#folder,
-      signal: starting.signal,
+  /**
+   * Hands `work` the tools as they are defined now. Listing has no effect and shows whether the session lives, so if
+   * that fails it is tried once more, on a new session. `work` is never repeated.
+   */
+  async withTools<Value>(
+    use: Use,
+    work: (tools: readonly Tool[], client: Client) => Value | Promise<Value>,
+    mayRetry = true,
+  ): Promise<Value> {
+    if (this.#holders === 0) throw new Error('The connection is closed.');
+    const { signal, timeoutMs } = use;
+    const id = sessionIdOf(use);
+    const session = this.#current.get(id) ?? this.#start(id, use.connect);
+    const probe = () => void session.probe();
+    let overdue: NodeJS.Timeout | undefined;
+    session.users++;
+    try {
+      const client = await untilAborted(signal, () => session.client);
+      overdue = setTimeout(probe, timeoutMs);
+      const tools = await session.listTools(client, signal).catch((error: unknown) => {
+        if (signal.aborted || isFromServer(error)) throw error;
+        this.#retire(id, session);
+        if (!mayRetry) throw error;
+      });
+      if (tools) return await work(tools, client);
+    } catch (error) {
+      // The caller has stopped waiting, but the server may still be busy with its call.
+      if (overdue && signal.aborted && !(signal.reason instanceof HeldBackError)) probe();
+      throw error;
+    } finally {
+      clearTimeout(overdue);
+      session.users--;
+      this.#endIfUnused(id, session);
+    }
+    return this.withTools(use, work, false);
+  }
+
+  #start(id: string, connect: Connect): Session {
+    const session: Session = new Session(connect, () => {
+      this.#retire(id, session);
+      this.#endIfUnused(id, session);
     });
-    const session = { client, starting, users: 0 };
     const onGone = (): void => {
       this.#retire(id, session);
       this.#open.delete(session);
     };
-    client.then((connected) => (connected.onclose = onGone), onGone);
+    session.client.then((connected) => (connected.onclose = onGone), onGone);
     this.#current.set(id, session);
     this.#open.add(session);
     return session;
@@ -81,9 +112,13 @@ export class Sessions {
     if (this.#current.get(id) === session) this.#current.delete(id);
   }
 
+  /** Closing any sooner would cut off a write that another call has under way. */
+  #endIfUnused(id: string, session: Session): void {
+    if (session.users === 0 && this.#current.get(id) !== session) void this.#end(session);
+  }
+
   async #end(session: Session): Promise<void> {
-    session.starting.abort();
-    await session.client.then((client) => client.close()).catch(() => undefined);
+    await session.close();
     this.#open.delete(session);
   }
 }

@@ -12,11 +12,13 @@ import { killGroup, signalGroup, spawnGroup } from '../process-group.ts';
 import { lastLines } from '../processes.ts';
 import { maxValuesWithin } from '../size.ts';
 import { SealedReplies } from './sealed-replies.ts';
+import { endsOf, idAtEnds } from './oversized-reply.ts';
 import { outgoingCall, CALL_ID_HEADER } from './call-options.ts';
 
 /** How long a server gets to end after its input is closed, and again after SIGTERM. */
 const GRACE_MS = 2000;
 const NEWLINE = 0x0a;
+const TOO_LARGE = { code: -32000, message: 'The reply is larger than max_reply allows.' };
 
 export interface ServerProgram {
   readonly command: string;
@@ -101,21 +103,30 @@ export class StdioTransport implements Transport {
       const part = end === -1 ? rest : rest.subarray(0, end + 1);
       rest = rest.subarray(part.length);
       this.#lineBytes += part.length;
-      // Closing is the only way to tell the call that its answer is lost.
-      if (this.#lineBytes <= this.#program.maxReplyBytes) this.#line.push(part);
-      else if (this.#child?.stdin.writable) void this.close();
+      this.#line.push(part);
+      const isTooLarge = this.#lineBytes > this.#program.maxReplyBytes;
+      if (isTooLarge) this.#line = endsOf(this.#line);
       if (end === -1) return;
-      if (this.#lineBytes <= this.#program.maxReplyBytes) this.#deliver(Buffer.concat(this.#line));
+      const line = Buffer.concat(this.#line);
+      if (isTooLarge || hasMoreValuesThan(maxValuesWithin(this.#program.maxReplyBytes), line))
+        this.#refuse(line);
+      else this.#deliver(line);
       this.#line = [];
       this.#lineBytes = 0;
     }
   }
 
+  /** Fails only the call that the line answers, since the server may hold state, and have other calls under way. */
+  #refuse(line: Buffer): void {
+    const id = idAtEnds(line);
+    if (id !== undefined) {
+      this.#replies.forget(id);
+      this.onmessage?.({ jsonrpc: '2.0', id, error: TOO_LARGE });
+      // Otherwise, closing is the only way to tell the call that its answer is lost.
+    } else if (this.#child?.stdin.writable) void this.close();
+  }
+
   #deliver(line: Buffer): void {
-    if (hasMoreValuesThan(maxValuesWithin(this.#program.maxReplyBytes), line)) {
-      if (this.#child?.stdin.writable) void this.close();
-      return;
-    }
     try {
       this.onmessage?.(deserializeMessage(this.#replies.seal(line) ?? line.toString()));
     } catch (error) {
