@@ -12,7 +12,7 @@ const KEEP_ALIVE_MS = 72_000;
 const PROPOSER_REQUESTS = [
   /^POST \/v1\/proposals$/,
   /^(GET|HEAD) \/v1\/proposals\/[^/]+$/,
-  /^POST \/v1\/proposals\/[^/]+\/(cancel|revise|undo)$/,
+  /^POST \/v1\/proposals\/[^/]+\/(cancel|revise|undo|start|finish)$/,
   /^\w+ \/(v1\/handoffs|v1\/actions|mcp)(\/|$)/,
 ];
 

@@ -39,6 +39,7 @@ function withoutWording(definition: ActionDefinition): ActionDefinition {
     verify: undefined,
     reconcile: undefined,
     settles_within: undefined,
+    lease: undefined,
   };
   return {
     ...definition,

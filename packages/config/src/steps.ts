@@ -1,7 +1,7 @@
 import { CONNECTOR_TYPES, type ConnectorType, type StepUse } from '@countersign/connectors';
 import type { JsonObject } from '@countersign/core';
-import { lookUp, parseShape, prefixPaths, faultIfUnknown, type Fault, type Path } from './faults.ts';
-import { connectorPartOf, SHARED_STEP_KEYS, type ActionDefinition } from './schema/action.ts';
+import { faultIf, lookUp, parseShape, prefixPaths, faultIfUnknown, type Fault, type Path } from './faults.ts';
+import { connectorPartOf, NO_CONNECTION, SHARED_STEP_KEYS, type ActionDefinition } from './schema/action.ts';
 import { settingsOf, type ConnectionDefinition } from './schema/connection.ts';
 import type { Document } from './schema/document.ts';
 
@@ -47,6 +47,8 @@ export function stepsOf(action: ActionDefinition): PlacedStep[] {
 export function completeStep(document: Document, placed: PlacedStep): Fault[] {
   const { path, place, use, step, observations } = placed;
   const connection = lookUp(document.connections, placed.connection);
+  if (placed.connection === NO_CONNECTION)
+    return faultIf(place !== 'apply', path, 'needs a `connection`, here or in the action. Add one.');
   if (!connection) {
     const namedAt = 'connection' in step && place !== 'apply' ? path : [];
     return faultIfUnknown(

@@ -1,6 +1,7 @@
 import type { Configuration } from '@countersign/config';
 import {
   hasFreedTargets,
+  awaitsAgent,
   holdStream,
   IntegrityError,
   statusOfDamagedHolder,
@@ -19,6 +20,8 @@ export async function statusOfHolder(
   const { proposal, isDamaged, setAsideAtMs } = await loadBystander(reader, holder.proposalId, source);
   // As far as its hold goes, it has ended.
   if (!isDamaged && proposal && hasFreedTargets(proposal)) return 'failed';
+  // It took the target for a start that was never granted. It takes the target anew when its agent asks again.
+  if (proposal && awaitsAgent(proposal)) return 'cancelled';
   // A holder whose proposal cannot be found counts as `unknown`, since it may have had an effect.
   if (!isDamaged) return proposal?.status ?? 'unknown';
   const wasRestored = (await reader.trust()).restoreIds.length > 0;

@@ -2,7 +2,7 @@
 export interface Refusal {
   readonly code: string;
   readonly message: string;
-  readonly facts?: Readonly<Record<string, string | readonly string[]>>;
+  readonly facts?: Readonly<Record<string, string | object>>;
 }
 
 export interface Ok<Value> {

@@ -39,6 +39,8 @@ const STATUS_BY_CODE: Readonly<Record<string, number>> = {
   not_following: 503,
   newer_release: 503,
   bus_unavailable: 503,
+  start_delayed: 503,
+  finish_delayed: 503,
   configuration_inactive: 503,
 };
 

@@ -4,6 +4,7 @@ import {
   fail,
   findProposal,
   isFinal,
+  isPerformedByAgent,
   NO_SUCH_PROPOSAL,
   ok,
   operationStream,
@@ -25,7 +26,7 @@ export const waitQuery = z.strictObject({
     .min(0)
     .default(0)
     .describe(
-      `Seconds to hold the reply until the proposal is final or unknown. Cut to ${MAX_WAIT_SECONDS}.`,
+      `Seconds to hold the reply until the proposal is final or unknown, or is approved for its agent to perform. Cut to ${MAX_WAIT_SECONDS}.`,
     ),
 });
 
@@ -55,8 +56,11 @@ interface Wanted {
 
 function isSettled(operation: Operation, proposalId: string, { alsoUntil }: Wanted): boolean {
   const proposal = findProposal(operation, proposalId);
-  const status = proposal && currentRevisionOf(operation, proposal).status;
-  return status === undefined || isFinal(status) || status === 'unknown' || status === alsoUntil;
+  if (!proposal) return true;
+  const current = currentRevisionOf(operation, proposal);
+  const { status } = current;
+  if (status === 'approved' && isPerformedByAgent(current)) return true;
+  return isFinal(status) || status === 'unknown' || status === alsoUntil;
 }
 
 async function replyNow(

@@ -1,4 +1,4 @@
-import { CAUSE_KINDS, EFFECTS, STATUSES, type Json } from '@countersign/core';
+import { CAUSE_KINDS, EFFECTS, PERFORMERS, STATUSES, type Json } from '@countersign/core';
 import * as z from 'zod';
 
 export const json = z.unknown() as z.ZodType<Json>;
@@ -18,6 +18,9 @@ const forEveryone = z.object({
   outcome: z.enum(['none', 'done', 'unknown']),
   digest: z.string(),
   action: z.string().nullable(),
+  performedBy: z
+    .enum(PERFORMERS)
+    .describe('For `agent`, what ran and its outcome are only what the agent says.'),
   args: z.record(z.string(), json).nullable(),
   proposedAt: time,
   updatedAt: time,

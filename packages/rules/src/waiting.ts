@@ -1,5 +1,11 @@
 import { isDefinedAsShown, type Configuration } from '@countersign/config';
-import { endingOfRedefined, findChanges, isTranslated, endingOrDeadlineOf } from '@countersign/core';
+import {
+  endingOfRedefined,
+  findChanges,
+  isTranslated,
+  endingOrDeadlineOf,
+  performerOf,
+} from '@countersign/core';
 import type { Proposal, EndingOrDeadline } from '@countersign/core';
 import { judge } from './judge.ts';
 
@@ -11,7 +17,9 @@ export function endingIfRedefined(
   const shown = details?.review.action;
   const action = shown && actions.get(shown.name);
   if (!shown || (action && isDefinedAsShown(action, shown.definitionHash))) return undefined;
-  const now = action && Object.keys(shown).map((key) => [key, action[key as keyof typeof shown]] as const);
+  const reviewed = action && { ...action, performedBy: performerOf(action) };
+  const now =
+    reviewed && Object.keys(shown).map((key) => [key, reviewed[key as keyof typeof shown]] as const);
   return endingOfRedefined(findChanges({ ...shown }, now && Object.fromEntries(now), 'action'));
 }
 

@@ -34,7 +34,8 @@ type Translated = Result<
 
 export function reviewedAction(action: Action): ReviewedAction {
   const { name, definitionHash, effect, connection, environment } = action;
-  return { name, definitionHash, effect, connection, environment };
+  const reviewed = { name, definitionHash, effect, connection, environment };
+  return performerOf(action) === 'agent' ? { performedBy: 'agent', ...reviewed } : reviewed;
 }
 
 /** As much as an agent can send, so that any text which it replaces whole can be compared with its own. */
@@ -74,6 +75,8 @@ function describe({ action, targets }: Call, variables: Scope) {
 
 function prepareApply(connections: Connections, call: Call, observedState: ObservedState, render: Renderer) {
   const { apply, connection, effect } = call.action;
+  if (performerOf(call.action) === 'agent')
+    return Promise.resolve(ok<Prepared>({ request: { performedBy: 'agent' } }));
   if (!apply) return Promise.resolve(ok<Prepared>({ request: { manual: 'A person performs this.' } }));
   const use = effect === 'read' ? 'read' : 'write';
   const { observations } = observedState;

@@ -28,6 +28,8 @@ type Queue = Set<string>;
 export class Backlog {
   private readonly queues = new Map<string, Queue>();
   private readonly queueOf = new Map<string, Queue>();
+  /** Those that their agents perform. They count only until they are judged, since they then go at the agent's pace. */
+  private readonly performedByAgents = new Set<string>();
   /** While earlier events are being read: the latest status of each proposal whose first event is yet to be met. */
   private recalled: Map<string, Status> | undefined;
 
@@ -84,11 +86,16 @@ export class Backlog {
     const queue = this.queues.get(name) ?? new Set();
     this.queues.set(name, queue);
     this.queueOf.set(id, queue);
+    if (data.performedBy === 'agent') this.performedByAgents.add(id);
   }
 
   private count(id: string, status: Status): void {
     const queue = this.queueOf.get(id);
     const work = nextWorkIn(status)?.name;
+    if (work !== 'judge' && this.performedByAgents.delete(id)) {
+      queue?.delete(id);
+      return void this.queueOf.delete(id);
+    }
     // An unknown outcome may wait for an operator for days.
     if (work === 'judge' || work === 'execute' || status === 'executing') return void queue?.add(id);
     queue?.delete(id);

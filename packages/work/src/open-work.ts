@@ -5,7 +5,7 @@ import type Database from 'better-sqlite3';
 import { combine, progressIn, wakeAtMsOf, type Progress } from './progress.ts';
 
 const STATUSES_DUE_AT_ONCE = STATUSES.filter((status) => nextWorkIn(status)?.at === 'once');
-const IS_DUE_AT_ONCE = `status IN ('${STATUSES_DUE_AT_ONCE.join("', '")}')`;
+const IS_DUE_AT_ONCE = `status IN ('${STATUSES_DUE_AT_ONCE.join("', '")}') AND NOT awaits_agent`;
 
 /**
  * A row without `wake_at_ms` is a proposal that has ended. It stays only while older events of it may still be met,
@@ -19,6 +19,7 @@ const RESET = `
     status          TEXT,
     status_revision INTEGER NOT NULL,
     updated_at_ms   REAL NOT NULL,
+    awaits_agent    INTEGER NOT NULL,
     lease_until_ms  REAL,
     deadline_ms     REAL,
     lane            TEXT,
@@ -55,12 +56,12 @@ const OPEN = `SELECT ${COLUMNS}, wake_at_ms AS wakeAtMs FROM open_work WHERE wak
 const prepare = (db: Database.Database) => ({
   get: db.prepare<[string], Progress>(
     `SELECT ${COLUMNS}, status_revision AS statusRevision, lease_until_ms AS leaseUntilMs, deadline_ms AS deadlineMs,
-       made_at AS madeAt, proposed_at_ms AS proposedAtMs
+       awaits_agent AS awaitsAgent, made_at AS madeAt, proposed_at_ms AS proposedAtMs
      FROM open_work WHERE proposal_id = ?`,
   ),
   put: db.prepare<[Progress, number | null]>(
     `INSERT OR REPLACE INTO open_work VALUES (:proposalId, :revision, :status, :statusRevision, :updatedAtMs,
-       :leaseUntilMs, :deadlineMs, :lane, :madeAt, :proposedAtMs, ?)`,
+       :awaitsAgent, :leaseUntilMs, :deadlineMs, :lane, :madeAt, :proposedAtMs, ?)`,
   ),
   remove: db.prepare('DELETE FROM open_work WHERE proposal_id = ?'),
   removeEnded: db.prepare('DELETE FROM open_work WHERE wake_at_ms IS NULL'),
@@ -88,7 +89,7 @@ type ProgressById = Map<string, Progress>;
  */
 export class OpenWork extends FileFollower<Rows, ProgressById> {
   constructor(file: string, context: ViewContext) {
-    super(file, { version: 3, reset: RESET, prepare }, context);
+    super(file, { version: 4, reset: RESET, prepare }, context);
   }
 
   protected summarise(entries: readonly LogEntry[], byProposal: ProgressById = new Map()): ProgressById {

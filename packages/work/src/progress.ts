@@ -21,6 +21,8 @@ export interface Progress {
   readonly status: Status | null;
   readonly statusRevision: number;
   readonly updatedAtMs: number;
+  /** 1 if that event left it to its agent to ask for a start. */
+  readonly awaitsAgent: 0 | 1;
   readonly leaseUntilMs: number | null;
   readonly deadlineMs: number | null;
   readonly lane: string | null;
@@ -32,14 +34,26 @@ export interface Progress {
 const timeIn = (value: unknown) => (typeof value === 'number' && Number.isFinite(value) ? value : null);
 
 /**
+ * The status that an event leaves a proposal in, as far as waking goes. A report counts as a lease that has ended, even
+ * if it comes after the proposal's end: the executor's next event puts that right.
+ */
+function statusAfter(type: string, awaitsAgent: boolean): Status | null {
+  if (isOperationEventType(type)) return TRANSITIONS[type].to;
+  if (type === 'StartRequested' || (type === 'StartRequestEnded' && awaitsAgent)) return 'approved';
+  return type === 'StartGranted' || type === 'OutcomeReported' ? 'executing' : null;
+}
+
+/**
  * The event is not verified, so it may have any shape. It speaks only for a proposal of its own stream. If it is forged
  * it has broken that stream, and no service would act on the proposal whatever the open work says.
  */
 export function progressIn({ event, position }: LogEntry): Progress | undefined {
   const { stream, type, revision } = event;
-  const status = isOperationEventType(type) ? TRANSITIONS[type].to : null;
+  const { proposalId, lane, expiresAtMs, leaseUntilMs, awaitsAgent } = Object(
+    event.data,
+  ) as Partial<JsonObject>;
+  const status = statusAfter(type, awaitsAgent === true);
   if ((!status && type !== 'DeadlineShortened') || revision < 0) return undefined;
-  const { proposalId, lane, expiresAtMs, leaseUntilMs } = Object(event.data) as Partial<JsonObject>;
   const operationId = operationIdOfStream(stream);
   if (!operationId || typeof proposalId !== 'string' || operationIdOf(proposalId) !== operationId)
     return undefined;
@@ -50,7 +64,8 @@ export function progressIn({ event, position }: LogEntry): Progress | undefined 
     status,
     statusRevision: status ? revision : -1,
     updatedAtMs: timeMs,
-    leaseUntilMs: timeIn(leaseUntilMs),
+    awaitsAgent: awaitsAgent === true ? 1 : 0,
+    leaseUntilMs: type === 'OutcomeReported' ? timeMs + GRACE_MS : timeIn(leaseUntilMs),
     deadlineMs: timeIn(expiresAtMs),
     lane: typeof lane === 'string' ? lane : null,
     madeAt: type === 'ProposalMade' ? position : null,
@@ -60,7 +75,7 @@ export function progressIn({ event, position }: LogEntry): Progress | undefined 
 
 /** The result is the same in whatever order a proposal's events are combined. */
 export function combine(one: Progress, other: Progress): Progress {
-  const { status, statusRevision, updatedAtMs, leaseUntilMs } =
+  const { status, statusRevision, updatedAtMs, awaitsAgent, leaseUntilMs } =
     one.statusRevision > other.statusRevision ? one : other;
   const made = one.madeAt === null ? other : one;
   return {
@@ -69,6 +84,7 @@ export function combine(one: Progress, other: Progress): Progress {
     status,
     statusRevision,
     updatedAtMs,
+    awaitsAgent,
     leaseUntilMs,
     // A deadline is only ever brought forward.
     deadlineMs: timeIn(Math.min(one.deadlineMs ?? Infinity, other.deadlineMs ?? Infinity)),
@@ -79,8 +95,9 @@ export function combine(one: Progress, other: Progress): Progress {
 }
 
 /** When the sweep should first wake the proposal. Null if it has ended. While its deadline is not known, that is now. */
-export function wakeAtMsOf({ status, updatedAtMs, deadlineMs, leaseUntilMs }: Progress): number | null {
-  const work = status && nextWorkIn(status);
+export function wakeAtMsOf(progress: Progress): number | null {
+  const { status, awaitsAgent, updatedAtMs, deadlineMs, leaseUntilMs } = progress;
+  const work = status && nextWorkIn(status, awaitsAgent === 1);
   if (!work) return null;
   const times = {
     updatedAtMs,

@@ -15,7 +15,12 @@ export const TOPIC_OF: Readonly<Record<NextWork['service'], Topic>> = {
   executor: TOPICS.executions,
 };
 
+/** What an agent says of an action that it performs changes no status, and yet the executor must act on it. */
+export const isAgentsWord = (type: string): boolean =>
+  type === 'StartRequested' || type === 'OutcomeReported';
+
 function topicOf({ type }: SignedEvent): Topic {
+  if (isAgentsWord(type)) return TOPICS.executions;
   if (type === 'IntakeAnswered') return TOPICS.outcomes;
   if (!isOperationEventType(type)) return TOPICS.events;
   const status = TRANSITIONS[type].to;

@@ -1,8 +1,14 @@
 import type { Bus, Message } from '@countersign/bus';
-import { isOperationEventType, nextWorkIn, TRANSITIONS, type Operation } from '@countersign/core';
+import {
+  isOperationEventType,
+  nextWorkIn,
+  TRANSITIONS,
+  type Operation,
+  type SignedEvent,
+} from '@countersign/core';
 import type { AppendListener } from '@countersign/log';
 import type { Logger } from '@countersign/process';
-import { messageFor } from './routing.ts';
+import { isAgentsWord, messageFor } from './routing.ts';
 
 /** A send to a broker costs far more than one more message in it, so under load wakes gather for this long. */
 const GATHER_MS = 10;
@@ -22,15 +28,19 @@ export function wakeNextService(bus: Bus, logger: Logger): AppendListener {
     setTimeout(() => (next.length > 0 ? send(next) : (gathered = undefined)), GATHER_MS).unref();
   }
 
-  return (event, state) => {
-    if (!isOperationEventType(event.type)) return;
-    const status = TRANSITIONS[event.type].to;
+  function isWorkDue({ type }: SignedEvent, operation: Operation): boolean {
+    if (!isOperationEventType(type)) return isAgentsWord(type);
+    const status = TRANSITIONS[type].to;
     // A waiting proposal must be checked against the active configuration. On other buses, the relay asks for that.
     const isDue =
       (status !== 'unknown' && nextWorkIn(status)?.at === 'once') ||
       (status === 'pending' && bus.kind === 'postgres');
     // A later event of the same commit may have done that work already.
-    if (!isDue || (state as Operation).at(-1)?.status !== status) return;
+    return isDue && operation.at(-1)?.status === status;
+  }
+
+  return (event, state) => {
+    if (!isWorkDue(event, state as Operation)) return;
     if (gathered) gathered.push(messageFor(event));
     else send([messageFor(event)]);
   };

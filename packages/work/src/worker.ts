@@ -1,5 +1,5 @@
 import type { Topic } from '@countersign/bus';
-import { nextWorkIn, operationIdOfStream, operationStream } from '@countersign/core';
+import { nextWorkOf, operationIdOfStream, operationStream, proposalAtWork } from '@countersign/core';
 import type { ServiceContext } from '@countersign/service';
 import { reaches, Scheduler } from './scheduler.ts';
 import { WorkQueue, type WorkHandler } from './work-queue.ts';
@@ -12,8 +12,8 @@ export type { WorkHandler };
  */
 function isObsolete({ reader, key }: ServiceContext, operationId: string, revision = Infinity): boolean {
   const known = reader.remembered(operationStream(operationId));
-  const status = reaches(known, revision) ? known.state.at(-1)?.status : undefined;
-  return status !== undefined && nextWorkIn(status)?.service !== key.signer;
+  const proposal = reaches(known, revision) ? proposalAtWork(known.state) : undefined;
+  return proposal !== undefined && nextWorkOf(proposal)?.service !== key.signer;
 }
 
 /** Calls `handle` for each operation that a topic's messages name. Nothing in a message is trusted. */

@@ -44,10 +44,10 @@ const listQuery = z.strictObject({
 
 function briefOf(view: ProposalView): ProposalView {
   const { id, status, final, outcome, digest, action, proposedAt, updatedAt, expiresAt, erased } = view;
-  const { code, agent, target, summary } = view;
+  const { code, agent, performedBy, target, summary } = view;
   return {
     ...{ id, status, final, outcome, digest, action, args: null, proposedAt, updatedAt, expiresAt, erased },
-    ...{ code, agent, target, summary: summary && shortened(summary, BRIEF_SUMMARY_LENGTH) },
+    ...{ code, agent, performedBy, target, summary: summary && shortened(summary, BRIEF_SUMMARY_LENGTH) },
   };
 }
 

@@ -110,6 +110,28 @@ export async function prepareFreeHolds(job: Job): Promise<PreparedHold[] | undef
   return prepared;
 }
 
+/**
+ * As `prepareFreeHolds`, for a write that its agent performs. Such a write never joins a queue, since its agent may have
+ * gone by its turn. It always takes its targets anew, because others pass over its hold while it awaits its agent.
+ */
+export async function prepareAgentsHolds(
+  job: Job,
+): Promise<PreparedHold[] | Exclude<HoldResult, { outcome: 'taken' }> | undefined> {
+  const { executor } = job;
+  const taker = takerOf(job);
+  const prepared: PreparedHold[] = [];
+  for (const [targetKey, formerKey] of targetKeysInOrder(job)) {
+    const stream = executor.reader.locate(holdStream(targetKey));
+    const from = await executor.watcher.fold(stream);
+    const holders = await readHolders(executor, taker, from.state, formerKey);
+    const others = holders?.filter(({ proposalId }) => proposalId !== taker.proposalId);
+    const hold = others && takeTarget(others, taker);
+    if (hold?.outcome !== 'taken') return hold;
+    prepared.push({ stream, from, drafts: hold.events });
+  }
+  return prepared;
+}
+
 /** Takes the hold on every target, or a place among its waiters. Undefined if the proposal has ended meanwhile. */
 export async function takeTargets(job: Job): Promise<HoldResult | undefined> {
   const { executor, proposal } = job;

@@ -1,10 +1,11 @@
-import { isDefinedAsShown, type Action, type Configuration } from '@countersign/config';
+import { isDefinedAsShown, NO_CONNECTION, type Action, type Configuration } from '@countersign/config';
 import { ReplyAccount } from '@countersign/connectors';
 import {
   digestOf,
   fail,
   findChanges,
   idempotencyKeyFor,
+  isPerformedByAgent,
   isTranslated,
   ok,
   STALE,
@@ -40,8 +41,16 @@ function actionFor(
     };
   }
   if (recorded) return { action: recorded, definition: 'recorded' };
-  return action && status !== 'approved' ? { action, definition: 'edited' } : undefined;
+  const hasSamePerformer = (action?.performed_by === 'agent') === (review.action.performedBy === 'agent');
+  return action && hasSamePerformer && status !== 'approved' ? { action, definition: 'edited' } : undefined;
 }
+
+/** How long the executor has, once it has recorded a start, to hand the action to its agent. */
+const HANDOVER_MS = 2000;
+
+/** How long the executor's own part of one attempt may take. */
+export const timeoutMsOf = ({ connections, proposal, action }: Job): number =>
+  isPerformedByAgent(proposal) ? HANDOVER_MS : connections.timeoutMsOf(action.connection);
 
 export function jobFor(
   executor: Executor,
@@ -50,7 +59,12 @@ export function jobFor(
 ): Result<Job, Ending> {
   const { operationId, operation, proposal } = found;
   const { details, facts } = proposal;
-  if (!details || !isTranslated(details.review) || digestOf(details.nonce, details.review) !== facts.digest) {
+  if (
+    !details ||
+    !isTranslated(details.review) ||
+    digestOf(details.nonce, details.review) !== facts.digest ||
+    details.review.action.performedBy !== (isPerformedByAgent(proposal) ? 'agent' : undefined)
+  ) {
     return fail({
       status: 'denied',
       code: 'record_incomplete',
@@ -61,8 +75,8 @@ export function jobFor(
   const defined = actionFor(configuration, proposal, review);
   const connections = executor.connections.for(configuration);
   const leadsToSameTarget = (action: Action) =>
-    [action.connection, action.reconcile?.connection ?? action.connection].every((name) =>
-      Object.hasOwn(configuration.document.connections, name),
+    [action.connection, action.reconcile?.connection ?? action.connection].every(
+      (name) => name === NO_CONNECTION || Object.hasOwn(configuration.document.connections, name),
     ) && isSameDestination(connections, review, action);
   // A write that has not started needs no test of its destination here, because the re-check finds any change.
   if (!defined || (proposal.status !== 'approved' && !leadsToSameTarget(defined.action))) {

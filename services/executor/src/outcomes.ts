@@ -11,7 +11,7 @@ const MAX_RECORDING_TRIES = 300;
 const RECORDING_PAUSE_MS = 1000;
 
 /** The part of a `Job` that is needed to end a proposal. It exists even if no job could be made. */
-interface ProposalContext {
+export interface ProposalContext {
   readonly executor: Executor;
   readonly configuration: Configuration;
   readonly proposal: Proposal;
@@ -106,28 +106,36 @@ function triggersOf(
 }
 
 async function succeed(job: Job, effect: RecordEffect, drewWarning: boolean): Promise<undefined> {
-  const { executor, proposal, action } = job;
   // Breakers are told before the outcome frees the target, so that a stop which they set already covers the next
   // write.
   await tellBreakers(job, triggersOf(job, effect, drewWarning));
   const command = effect.failsVerify ? { ...effect, definition: definitionToRecord(job) } : effect;
-  const recorded = await recordPatiently(job, command);
+  return recordSuccess(job, command);
+}
+
+/** A success that overrules "no effect" first stops its action. */
+export async function recordSuccess(context: ProposalContext, command: RecordEffect): Promise<undefined> {
+  const { executor, proposal } = context;
+  const recorded = await recordPatiently(context, command);
   if (recorded.ok || recorded.reason.code !== 'late_effect') return;
 
   const reason = `${recorded.reason.message} Check what relied on proposal ${proposal.id} having had no effect.`;
   await setStop(executor, {
-    scope: { action: action.name },
+    scope: { action: proposal.facts.action ?? undefined },
     trigger: 'late_effect',
     evidence: [proposal.id],
     reason,
   });
-  await recordPatiently(job, { ...command, stopIsSet: true });
+  await recordPatiently(context, { ...command, stopIsSet: true });
 }
 
 /** Records what the core has decided, and tells the breakers. */
 export async function record(job: Job, command: ProposalCommand, drewWarning = false): Promise<undefined> {
   if (command.type === 'RecordEffect') return succeed(job, command, drewWarning);
   if (command.type === 'EndWithoutEffect') return end(job, command.ending, command.attempt);
+  // A grant rests on checks that were made a moment ago, so it must not be tried again after an outage.
+  if (command.type === 'GrantStart')
+    return void (await commandProposal(job.executor, job.proposal.id, command));
   const isUnknown = command.type === 'MarkUnknown';
   await recordPatiently(job, isUnknown ? { ...command, definition: definitionToRecord(job) } : command);
 }

@@ -87,8 +87,12 @@ async function checkStopsDeadlineAndToken(job: Job): Promise<{ ending: Ending | 
   const [tokens, stopped] = await Promise.all([executor.watcher.load(TOKENS), endingIfStopped(job)]);
   // The clock comes after both reads, since either may be slow.
   const expired = isOverdue(proposal, executor.world.nowMs()) ? EXPIRED : undefined;
-  const revoked = proposal.facts.tokenIds.some((id) => tokens.revoked.has(id))
-    ? withdrawn('token_revoked', 'The token that made this proposal has been revoked.')
+  const tokenIds = [...proposal.facts.tokenIds, ...(proposal.handover?.request?.tokenIds ?? [])];
+  const revoked = tokenIds.some((id) => tokens.revoked.has(id))
+    ? withdrawn(
+        'token_revoked',
+        `The token that made ${proposal.handover ? 'or was to start ' : ''}this proposal has been revoked.`,
+      )
     : undefined;
   return { ending: stopped ?? expired ?? revoked, tokens };
 }

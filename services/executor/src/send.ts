@@ -1,3 +1,4 @@
+import { leaseMsOf } from '@countersign/config';
 import { performerOf, type Answer, type WriteUpdate, type Obstacle } from '@countersign/core';
 import { withDeadline } from '@countersign/process';
 import { LATE_ANSWER_MS, type Sendable } from '@countersign/targets';
@@ -110,5 +111,9 @@ export async function send(job: Job, write: Sendable): Promise<Sent> {
       return sendAsExecutor(job, write);
     case 'person':
       return { type: 'unsent', update: (await checkBeforeSending(job)) ?? { type: 'left_to_a_person' } };
+    case 'agent': {
+      const handedOver = { type: 'left_to_the_agent', leaseMs: leaseMsOf(job.action) } as const;
+      return { type: 'unsent', update: (await checkBeforeSending(job)) ?? handedOver };
+    }
   }
 }

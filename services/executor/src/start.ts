@@ -12,6 +12,7 @@ import { commandProposal, type PreparedHold } from '@countersign/log';
 import { randomHex } from '@countersign/process';
 import type { Sendable } from '@countersign/targets';
 import type { Job } from './executor.ts';
+import { timeoutMsOf } from './job.ts';
 import { end, record, recordPatiently } from './outcomes.ts';
 
 export const STORE_OUTAGE: Obstacle = {
@@ -58,9 +59,9 @@ export async function start(
   { precondition, idempotentForMs }: Sendable,
   holds: readonly PreparedHold[],
 ): Promise<Job | undefined> {
-  const { executor, configuration, connections, proposal, action } = job;
+  const { executor, configuration, proposal, action } = job;
   const nowMs = executor.world.nowMs();
-  const timeoutMs = connections.timeoutMsOf(action.connection);
+  const timeoutMs = timeoutMsOf(job);
   const isResend = proposal.status !== 'approved';
   // Any amount of time may have passed since the resend was decided on.
   if (isResend && !isRepeatable(proposal, timeoutMs, nowMs)) return undefined;
@@ -76,6 +77,7 @@ export async function start(
       credential: performerOf(action) === 'executor' ? `${action.connection}.write` : 'none',
       configurationHash: configuration.hash,
       precondition,
+      requestNumber: proposal.handover?.requestCount,
       nowMs,
     } as const;
     const started = await commandProposal(executor, proposal.id, command, holds);

@@ -9,8 +9,8 @@ import type { FurtherNeeds } from '@countersign/work';
  */
 export function writePlacesOf(configuration: Pick<HeldConfiguration, 'latest'>): FurtherNeeds {
   const places = new Map<string, Shares>();
-  return ({ facts: { effect, connection } }) => {
-    if (effect === 'read' || connection === null) return [];
+  return ({ facts: { effect, connection, performedBy } }) => {
+    if (effect === 'read' || connection === null || performedBy === 'agent') return [];
     const size = connectorTypeNamed(configuration.latest.document, connection)?.concurrentWrites;
     if (size === undefined) return [];
     // An edit may give a name to another type of connection.

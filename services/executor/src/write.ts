@@ -7,11 +7,12 @@ import {
   parseDurationMs,
   StoreUnavailableError,
 } from '@countersign/core';
-import type { Answer, Move, StartedWrite, WriteUpdate } from '@countersign/core';
+import type { Answer, Explanation, Move, StartedWrite, WriteUpdate } from '@countersign/core';
 import { loadProposal, type PreparedHold } from '@countersign/log';
 import type { Sendable } from '@countersign/targets';
 import { readBack } from './aftermath.ts';
 import type { Job } from './executor.ts';
+import { timeoutMsOf } from './job.ts';
 import { record, tellBreakers } from './outcomes.ts';
 import { reasonNotToSend } from './permission.ts';
 import { recheck } from './recheck.ts';
@@ -30,12 +31,13 @@ interface WriteState {
   readonly lateAnswer?: () => Promise<Answer>;
 }
 
-function startedWriteOf({ executor, connections, proposal, review, action }: Job): StartedWrite {
-  const { connection, settles_within: settlesWithin } = action;
+function startedWriteOf(job: Job): StartedWrite {
+  const { executor, proposal, review, action } = job;
+  const { settles_within: settlesWithin } = action;
   return {
     proposal,
     review,
-    timeoutMs: connections.timeoutMsOf(connection),
+    timeoutMs: timeoutMsOf(job),
     settlesWithinMs: settlesWithin === undefined ? undefined : parseDurationMs(settlesWithin),
     nowMs: executor.world.nowMs(),
   };
@@ -158,6 +160,14 @@ export async function attemptWrite(
   if (current) await follow(current);
   return current !== undefined;
 }
+
+/** Goes on from a success that an agent has reported, as from one that a target has. */
+export const followSuccess = (job: Job, kept: Explanation, replyContext: ReplyContext): Promise<undefined> =>
+  follow({
+    job,
+    replyContext,
+    update: { type: 'answered', answer: { outcome: 'done', result: null }, kept },
+  });
 
 /** Takes up a write whose outcome is open, whichever executor sent it. */
 export const recover = (job: Job): Promise<undefined> =>

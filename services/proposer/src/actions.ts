@@ -1,5 +1,5 @@
 import type { Configuration } from '@countersign/config';
-import { EFFECTS, ok, toolNamesOf, type Caller } from '@countersign/core';
+import { EFFECTS, ok, performerOf, PERFORMERS, toolNamesOf, type Caller } from '@countersign/core';
 import { json, routeOf } from '@countersign/http';
 import * as z from 'zod';
 import type { Proposer } from './proposer.ts';
@@ -10,6 +10,7 @@ const actionSchema = z
     tool: z.string().optional().describe('The name to give a model, if model APIs would refuse `name`.'),
     description: z.string(),
     effect: z.enum(EFFECTS),
+    performedBy: z.enum(PERFORMERS),
     args: z.record(z.string(), json).describe('A JSON Schema.'),
     once: z
       .literal(true)
@@ -24,11 +25,12 @@ export function describeActions({ actions }: Configuration, caller: Caller): z.o
   const toolNames = toolNamesOf([...actions.keys()]);
   return caller.actions
     .flatMap((name) => actions.get(name) ?? [])
-    .map(({ name, description = '', effect, argumentSchema, claims, key }) => ({
+    .map(({ name, description = '', effect, argumentSchema, claims, key, manual, performed_by }) => ({
       name,
       ...(toolNames.get(name) !== name && { tool: toolNames.get(name) }),
       description,
       effect,
+      performedBy: performerOf({ manual, performed_by }),
       claims,
       ...(key !== undefined && { once: true as const }),
       args: argumentSchema.schema,

@@ -1,3 +1,4 @@
+import { NO_CONNECTION } from '@countersign/config';
 import { signalBreakers } from '@countersign/containment';
 import {
   contentHashesOf,
@@ -7,6 +8,7 @@ import {
   ok,
   operationStream,
   hashCaller,
+  performerOf,
   targetKeysFor,
 } from '@countersign/core';
 import type {
@@ -75,12 +77,15 @@ export async function record(
   const nonce = randomHex(world);
   const hashedCaller = hashCaller(names, caller);
   const [sentHash] = sentHashesIn(proposer, operationId, submission);
+  const { name = '', connection = NO_CONNECTION } = translation.action ?? {};
+  const performedBy = performerOf(configuration.actions.get(name) ?? {});
   const facts = {
     proposalId: review.proposalId,
     agent: agent.name,
     action: translation.action?.name ?? null,
     effect: translation.action?.effect ?? null,
-    connection: translation.action?.connection ?? null,
+    connection: connection === NO_CONNECTION ? null : connection,
+    ...(performedBy !== 'executor' && { performedBy }),
     digest: digestOf(nonce, review),
     contentHash: hashesOver(proposer, operationId, submission, args)[0],
     ...(sentHash && { sentHash }),

@@ -16,12 +16,14 @@ import { commandProposal, unabridged } from '@countersign/log';
 import * as z from 'zod';
 import { actionsRoute } from './actions.ts';
 import { edit, previewEdit } from './edit.ts';
+import { finishRoute } from './finish-route.ts';
 import { handoffRoute } from './handoff.ts';
 import { keySchema, proposalRequestSchema, submissionOf, untouchedArgs } from './proposal-request.ts';
 import type { ProposalRequest } from './proposal-request.ts';
 import type { Proposer } from './proposer.ts';
 import { propose } from './repeats/index.ts';
 import { describeRepeat } from './repeats/words.ts';
+import { startRoute } from './start-route.ts';
 import type { Submitted } from './submission.ts';
 import { undo } from './undo.ts';
 
@@ -156,6 +158,8 @@ export const PROPOSER_ROUTES: readonly Route<Proposer>[] = [
       );
     },
   }),
+  startRoute,
+  finishRoute,
   handoffRoute,
   actionsRoute,
 ];

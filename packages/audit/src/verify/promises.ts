@@ -130,6 +130,9 @@ export class PromiseChecker {
           this.report(marks.violation ?? marks.resendViolation, entry, 'was sent');
         marks.resendViolation = undefined;
         break;
+      case 'StartGranted':
+        this.report(marks.violation ?? marks.resendViolation, entry, 'was handed to its agent');
+        break;
       case 'ExecutionSucceeded':
       case 'EffectConfirmed':
         this.checkEffect(operation, proposal, marks, entry);
@@ -150,6 +153,9 @@ export class PromiseChecker {
       case 'DeadlineShortened':
       case 'CallJoined':
       case 'CallLeft':
+      case 'StartRequested':
+      case 'StartRequestEnded':
+      case 'OutcomeReported':
         break;
     }
     return { operation, marks: { ...allMarks, [proposalId]: marks } };

@@ -10,6 +10,7 @@ import { completeStep, stepsOf } from '../steps.ts';
 import { findUnmeetableRules } from './approvers.ts';
 import { validateGateway } from './gateway.ts';
 import { validateNotifications } from './notifications.ts';
+import { validatePerformer } from './performer.ts';
 import { validateProof } from './proof.ts';
 import { validateSignIn } from './sign-in.ts';
 
@@ -50,8 +51,13 @@ function validateEffect(action: ActionDefinition): Fault[] {
 function validateAction(document: Document, action: ActionDefinition): Fault[] {
   const owners = [...Object.keys(document.people), ...knownRoles(document)];
   return [
-    ...faultIfUnknown(['connection'], 'connection', action.connection, Object.keys(document.connections)),
-    ...faultIf(!action.apply && !action.manual, ['apply'], 'is missing. Add it.'),
+    ...faultIfUnknown(
+      ['connection'],
+      'connection',
+      action.connection || undefined,
+      Object.keys(document.connections),
+    ),
+    ...validatePerformer(document, action),
     ...stepsOf(action).flatMap((step) => completeStep(document, step)),
     ...validateEffect(action),
     ...faultIfUnknown(['undo', 'action'], 'action', action.undo?.action, Object.keys(document.actions)),

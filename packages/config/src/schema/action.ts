@@ -1,4 +1,4 @@
-import { EFFECTS, type JsonObject } from '@countersign/core';
+import { EFFECTS, parseDurationMs, type JsonObject } from '@countersign/core';
 import { durationSchema } from '@countersign/core/duration-schema';
 import * as z from 'zod';
 import { expression, json, name, personName, template, variableName } from './common.ts';
@@ -41,10 +41,24 @@ const check = z.strictObject({
   message: template.optional().describe('What the agent is told.'),
 });
 
+/** Stands for the connection of an action that names none. Only one that its agent performs may do so. */
+export const NO_CONNECTION = '';
+
+const DEFAULT_LEASE = '10m';
+
 export const actionSchema = z.strictObject({
   description: z.string().optional(),
   effect: z.enum(EFFECTS),
-  connection: name,
+  performed_by: z
+    .enum(['executor', 'agent'])
+    .optional()
+    .describe('With `agent`, the agent keeps the credential, performs the action and reports the outcome.'),
+  lease: durationSchema
+    .optional()
+    .describe(
+      `How long the agent has to report, before the outcome is unknown. By default ${DEFAULT_LEASE}.`,
+    ),
+  connection: name.optional().transform((named) => named ?? NO_CONNECTION),
   args: z
     .record(z.string(), json)
     .default({ type: 'object', properties: {} })
@@ -82,6 +96,8 @@ export const actionSchema = z.strictObject({
 
 export type ActionDefinition = z.output<typeof actionSchema>;
 export type ObserveStep = ActionDefinition['observe'][string];
+
+export const leaseMsOf = ({ lease = DEFAULT_LEASE }: ActionDefinition): number => parseDurationMs(lease);
 
 /** The part of a step that its connector reads. */
 export const connectorPartOf = (step: object, place: keyof typeof SHARED_STEP_KEYS): JsonObject =>

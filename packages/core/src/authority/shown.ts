@@ -13,6 +13,7 @@ export function statusFieldsOf({ id, status, facts, details, ...proposal }: Prop
     outcome: outcomeOf(status),
     digest: facts.digest,
     action: details?.action ?? facts.action,
+    performedBy: facts.performedBy ?? ('executor' as const),
     args: details?.review.args ?? null,
     proposedAt: isoTime(proposal.proposedAtMs),
     updatedAt: isoTime(proposal.updatedAtMs),

@@ -64,6 +64,7 @@ export type WriteUpdate =
   | { readonly type: 'held_back'; readonly ending: Ending }
   | { readonly type: 'not_sent'; readonly obstacle: Obstacle }
   | { readonly type: 'left_to_a_person' | 'timed_out' | 'woken' }
+  | { readonly type: 'left_to_the_agent'; readonly leaseMs: number }
   | { readonly type: 'answered'; readonly answer: Answer; readonly kept: Explanation }
   | {
       readonly type: 'searched';
@@ -261,6 +262,8 @@ export function nextMove(write: StartedWrite, update: WriteUpdate): Move {
         : notSentAgain(write, update.obstacle.code);
     case 'left_to_a_person':
       return leaveUnknown(write, { cause: UNKNOWN_CAUSES.manual });
+    case 'left_to_the_agent':
+      return record({ type: 'GrantStart', attempt: attemptsOf(proposal), leaseMs: update.leaseMs, nowMs });
     case 'timed_out':
       // Nobody resends for a while, since the request is most likely still being worked on.
       return leaveUnknown(write, {

@@ -28,6 +28,14 @@ export const UNKNOWN_CAUSES = {
     code: 'manual',
     message: 'A person is to perform this. Its outcome is unknown until they record it.',
   },
+  agentSilent: {
+    code: 'agent_silent',
+    message: `This was started, and its lease ended with no report. Report its outcome if you know it. ${DO_NOT_REPEAT}`,
+  },
+  agentUnsure: {
+    code: 'agent_unsure',
+    message: `It was reported that the outcome is not known. Report it if you find out. ${DO_NOT_REPEAT}`,
+  },
 } as const;
 
 /** Whether this code says that the target has received the write. Sending it again could then only do harm. */

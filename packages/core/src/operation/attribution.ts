@@ -75,6 +75,7 @@ const ENDED_BY: Readonly<Record<Exclude<CauseKind, 'person'>, string>> = {
 };
 
 export function describeEnder({ kind, name = 'a person' }: Ender, status: string): string {
+  if (kind === 'agent' && status !== 'cancelled') return 'Ended by its agent, which was to perform it.';
   if (kind !== 'person') return ENDED_BY[kind];
   if (status === 'rejected') return `Rejected by ${name}.`;
   if (status === 'cancelled') return `Withdrawn by ${name}.`;

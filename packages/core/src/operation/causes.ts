@@ -112,6 +112,9 @@ const FAILURES: Causes = {
   never_arrived: cause('target', 'never arrived', 'The target has no record of this write.'),
   credential_missing: cause('fault', 'no credential', 'Countersign has no credential for this target.'),
   store_unavailable: cause('fault', 'log unavailable', "Countersign's own log could not be used."),
+  not_handed_over: cause('fault', 'not handed over', 'The agent was not told in time that it may start.'),
+  not_performed: cause('agent', 'not performed', 'The agent reported that this had no effect.'),
+  read_unfinished: cause('agent', 'not finished', 'The agent did not report this read as done.'),
   executor_delayed: cause('fault', 'held up', 'Countersign was held up before it could send this.'),
 };
 
@@ -139,6 +142,16 @@ const UNKNOWNS: Causes = {
   ),
   rate_limited: cause('target', 'target busy', 'The target asked for a pause, perhaps after it had acted.'),
   manual: cause('person', 'by hand', 'A person is to do this by hand, and then record the outcome.'),
+  agent_silent: cause(
+    'agent',
+    'no report',
+    'The agent was told that it may start, and has not said what came of it.',
+  ),
+  agent_unsure: cause(
+    'agent',
+    'agent unsure',
+    'The agent reported that it does not know whether this took effect.',
+  ),
   restored: cause(
     'fault',
     'log restored',
@@ -159,7 +172,7 @@ const CAUSES: Readonly<Partial<Record<Status, Causes>>> = {
     late_effect: cause(
       'target',
       'took effect late',
-      'The target reported success after this had been recorded as having no effect.',
+      'Success was reported after this had been recorded as having no effect.',
     ),
   },
   denied: DENIALS,

@@ -4,6 +4,7 @@ import { makeProposal, type MakeProposal } from './arrival.ts';
 import * as calls from './call-commands.ts';
 import type { ProposalEvent } from './events.ts';
 import * as execution from './execution-commands.ts';
+import * as handover from './handover-commands.ts';
 import * as people from './people-commands.ts';
 import * as policy from './policy-commands.ts';
 import { findProposal, type Operation } from './proposal.ts';
@@ -19,6 +20,10 @@ export type ProposalCommand =
   | people.RejectProposal
   | people.CancelProposal
   | people.ResolveOutcome
+  | handover.RequestStart
+  | handover.EndStartRequest
+  | handover.GrantStart
+  | handover.ReportOutcome
   | execution.StartExecution
   | execution.EndWithoutEffect
   | execution.DeferExecution
@@ -54,6 +59,14 @@ export function decide(operation: Operation, command: OperationCommand): Decisio
       return people.cancelProposal(proposal, command);
     case 'ResolveOutcome':
       return people.resolveOutcome(proposal, command);
+    case 'RequestStart':
+      return handover.requestStart(proposal, command);
+    case 'EndStartRequest':
+      return ok(handover.endStartRequest(proposal, command));
+    case 'GrantStart':
+      return handover.grantStart(proposal, command);
+    case 'ReportOutcome':
+      return handover.reportOutcome(proposal, command);
     case 'StartExecution':
       return execution.startExecution(proposal, command, operation);
     case 'EndWithoutEffect':

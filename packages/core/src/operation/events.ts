@@ -6,7 +6,10 @@ import type {
   Explanation,
   ProposalDetails,
   ProposalFacts,
+  Report,
+  RequestEnd,
   Requirement,
+  StartRequest,
   Status,
   Voter,
   VoteProof,
@@ -26,7 +29,12 @@ export interface Judgement {
   readonly shadow?: { readonly rules: readonly string[]; readonly decision: string };
 }
 
-interface Grant {
+interface Idle {
+  /** The proposal is `approved`, and nothing happens until its agent asks to start. */
+  readonly awaitsAgent?: true;
+}
+
+interface Grant extends Idle {
   readonly digest: string;
   readonly stopsRevision: number;
   /** Writes that share a lane go to one executor, so that they seldom contend for their target. */
@@ -70,7 +78,7 @@ export type OperationEvent =
   | Explained<'ProposalStopped', { stopId: string }>
   | Explained<'ProposalPreviewed'>
   | Event<'ExecutionStarted', Start, { precondition: Json }>
-  | Explained<'ExecutionDeferred', { retryAtMs: number; lane: string }>
+  | Explained<'ExecutionDeferred', { retryAtMs: number; lane: string } & Idle>
   | Explained<'ExecutionSucceeded'>
   | Explained<'ExecutionFailed'>
   | Event<
@@ -87,8 +95,24 @@ export interface ErasureEvent {
   readonly data: { readonly erased: Erased; readonly cause: 'age' | 'subject' };
 }
 
+/** The steps by which an agent comes to perform an action, and reports on it. */
+export type HandoverEvent =
+  | Event<
+      'StartRequested',
+      Omit<StartRequest, 'drift'> & { digest: string; lane: string },
+      Pick<StartRequest, 'drift'>
+    >
+  | Event<'StartRequestEnded', { cause: RequestEnd } & Idle>
+  | Event<'StartGranted', { leaseUntilMs: number }>
+  | Event<
+      'OutcomeReported',
+      Pick<Report, 'outcome'> & { lane: string },
+      Pick<Report, 'result' | 'isResultTooLarge'>
+    >;
+
 /** What happens to a proposal without changing its status. */
 export type NoteEvent =
+  | HandoverEvent
   | Event<'DeadlineShortened', { expiresAtMs: number }>
   /** `callId` is null for a caller who knows of the proposal, and so never leaves. */
   | Event<'CallJoined', { callId: string | null }>
@@ -167,6 +191,10 @@ export const NOTE_SIGNERS: Readonly<Record<NoteEvent['type'], readonly SignerNam
   DeadlineShortened: ['approval', 'executor'],
   CallJoined: ['proposer'],
   CallLeft: ['proposer'],
+  StartRequested: ['proposer'],
+  StartRequestEnded: ['proposer', 'executor'],
+  StartGranted: ['executor'],
+  OutcomeReported: ['proposer'],
 };
 
 export const isOperationEventType = (type: string): type is OperationEventType =>

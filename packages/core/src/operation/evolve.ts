@@ -3,6 +3,7 @@ import { streamOf, type Recorded, type Stream, type StreamKind } from '../log/st
 import { abridge, noteLargePayload, sizeOfOperation } from './abridging.ts';
 import { NOTE_SIGNERS, TRANSITIONS } from './events.ts';
 import type { NoteEvent, OperationEvent, OperationEventType, OperationStreamEvent } from './events.ts';
+import { changesFromHandover, handoverAfter, withoutResult } from './handover.ts';
 import { findProposal, hadNoEffect, isFinal } from './proposal.ts';
 import type { Calls, Erased, Execution, Operation, Proposal, ProposalDetails } from './proposal.ts';
 
@@ -99,11 +100,13 @@ function changesFrom(proposal: Proposal, event: Later): Partial<Proposal> {
 const isNote = (event: Recorded<OperationStreamEvent>): event is Recorded<NoteEvent> =>
   Object.hasOwn(NOTE_SIGNERS, event.type);
 
-function changesFromNote({ expiresAtMs = -Infinity, calls }: Proposal, note: NoteEvent): Partial<Proposal> {
+function changesFromNote(proposal: Proposal, note: NoteEvent): Partial<Proposal> {
+  const { expiresAtMs = -Infinity, calls } = proposal;
   if (note.type === 'DeadlineShortened') {
     if (!(note.data.expiresAtMs < expiresAtMs)) throw new Error('a deadline can only be brought forward');
     return { expiresAtMs: note.data.expiresAtMs };
   }
+  if (note.type !== 'CallJoined' && note.type !== 'CallLeft') return changesFromHandover(proposal, note);
   const { callId } = note.data;
   if (!calls || callId === null) return { calls: undefined };
   const { remaining, joinCount } = calls;
@@ -131,6 +134,7 @@ function erase(proposal: Proposal, erased: Erased): Proposal {
     erased,
     details: undefined,
     explanation: undefined,
+    handover: proposal.handover && withoutResult(proposal.handover),
     votes: proposal.votes.map(({ voter, timeMs }) => ({ voter, timeMs })),
     execution: proposal.execution && {
       ...proposal.execution,
@@ -160,7 +164,9 @@ export function evolveOperation(operation: Operation, event: Recorded<OperationS
     ];
   }
   if (isNote(event)) {
-    if (!proposal || isFinal(proposal.status)) throw new Error(`${event.type} needs an open proposal`);
+    // An agent may report late, after an operator has ruled its effect out.
+    if (!proposal || (isFinal(proposal.status) && event.type !== 'OutcomeReported'))
+      throw new Error(`${event.type} needs an open proposal`);
     const noted = Object.assign({}, proposal, changesFromNote(proposal, event));
     return operation.map((other) => (other === proposal ? noted : other));
   }
@@ -175,6 +181,7 @@ export function evolveOperation(operation: Operation, event: Recorded<OperationS
     status: to,
     updatedAtMs: event.timeMs,
   });
+  if (next.handover) Object.assign(next, { handover: handoverAfter(next.handover, to, next.code) });
   return operation.map((other) => (other === proposal ? next : other));
 }
 

@@ -3,6 +3,7 @@ import type { Json, JsonObject } from '../values/json.ts';
 import type { Decision } from '../log/stream.ts';
 import { fail, ok } from '../result.ts';
 import { TRANSITIONS, type OperationEvent } from './events.ts';
+import { isPerformedByAgent, markIfAwaitingAgent, openReportOf } from './handover.ts';
 import { hadNoEffect, isFinal, isOverdue, laneOf } from './proposal.ts';
 import type { Explanation, Operation, Proposal } from './proposal.ts';
 
@@ -25,6 +26,8 @@ export interface StartExecution extends AfterAttempt {
   readonly credential: string;
   readonly configurationHash: string;
   readonly precondition: Json | undefined;
+  /** If the agent performs it: which of its requests to start was checked. */
+  readonly requestNumber?: number;
   readonly nowMs: number;
 }
 
@@ -117,7 +120,10 @@ export function startExecution(
       message: 'An earlier proposal of this operation took effect after all.',
     });
   }
-  const { id: proposalId, facts, status } = proposal;
+  const { id: proposalId, facts, status, handover } = proposal;
+  const isRequested = handover?.request !== undefined && handover.requestCount === command.requestNumber;
+  if (isPerformedByAgent(proposal) && (!isRequested || command.isResend)) return OVERTAKEN;
+  if (operation.some((other) => openReportOf(other) === 'done')) return OVERTAKEN;
   if (isTakenByTarget(proposal.code) || command.isResend === (status === 'approved')) return OVERTAKEN;
   return ifCurrent(proposal, command, {
     type: 'ExecutionStarted',
@@ -135,8 +141,16 @@ export function startExecution(
   });
 }
 
+/** Once an agent has been told to start, only its own report shows that a write had no effect. */
+function mayHaveBeenPerformed(proposal: Proposal): boolean {
+  if (!proposal.handover?.isGranted) return false;
+  const reported = openReportOf(proposal);
+  return proposal.facts.effect === 'read' ? reported === 'done' : reported !== 'none';
+}
+
 export function endWithoutEffect(proposal: Proposal, command: EndWithoutEffect): Decision<OperationEvent> {
   const proposalId = proposal.id;
+  if (mayHaveBeenPerformed(proposal)) return OVERTAKEN;
   if (command.ending.status === 'stopped') {
     const { status, code, stopId, ...payload } = command.ending;
     return ifCurrent(proposal, command, {
@@ -154,8 +168,14 @@ export function deferExecution(proposal: Proposal, command: DeferExecution): Dec
   const { code, ...payload } = cause;
   const wasRecorded = claim !== undefined && proposal.execution?.claim === claim;
   const attempt = command.attempt + Number(wasRecorded);
-  if (openAttemptsOf(proposal) > 1) return OVERTAKEN;
-  const data = { proposalId: proposal.id, code, retryAtMs, lane: laneOf(proposal) };
+  if (openAttemptsOf(proposal) > 1 || proposal.handover?.isGranted) return OVERTAKEN;
+  const data = {
+    proposalId: proposal.id,
+    code,
+    retryAtMs,
+    lane: laneOf(proposal),
+    ...markIfAwaitingAgent(proposal),
+  };
   return ifCurrent(proposal, { attempt }, { type: 'ExecutionDeferred', data, payload });
 }
 
@@ -176,6 +196,7 @@ function unknownOutcomeEvent(
 /** A write is marked `unknown` once. The cause is replaced only on learning that the target has taken the write. */
 export function markUnknown(proposal: Proposal, command: MarkUnknown): Decision<OperationEvent> {
   if (command.claim !== undefined && command.claim !== proposal.execution?.claim) return OVERTAKEN;
+  if ((openReportOf(proposal) ?? 'unknown') !== 'unknown') return OVERTAKEN;
   const isNewlyTaken = isTakenByTarget(command.cause.code) && !isTakenByTarget(proposal.code);
   if (proposal.status !== 'executing' && !(proposal.status === 'unknown' && isNewlyTaken)) return OVERTAKEN;
   return ifCurrent(proposal, command, unknownOutcomeEvent(proposal, command));
@@ -194,13 +215,18 @@ export function markUnknownAfterRestore({ id: proposalId, status, facts }: Propo
   ];
 }
 
+function mayHaveRun(proposal: Proposal): boolean {
+  const { status, facts, execution, handover } = proposal;
+  if (isPerformedByAgent(proposal))
+    return handover?.isGranted === true || (status === 'unknown' && execution !== undefined);
+  return facts.effect === 'read' ? status === 'approved' : execution !== undefined;
+}
+
 export function recordEffect(proposal: Proposal, command: RecordEffect): Decision<OperationEvent> {
   const { id: proposalId, status } = proposal;
   const payload = command.explanation;
   if (status === 'executed') return ok([]);
-  const isRunning =
-    proposal.facts.effect === 'read' ? status === 'approved' : proposal.execution !== undefined;
-  if (!isRunning) return OVERTAKEN;
+  if (!mayHaveRun(proposal)) return OVERTAKEN;
   if (command.failsVerify && (status === 'executing' || status === 'unknown')) {
     const cause = { ...payload, ...UNKNOWN_CAUSES.unverified };
     const { definition } = command;
@@ -212,7 +238,7 @@ export function recordEffect(proposal: Proposal, command: RecordEffect): Decisio
   }
   if (!hadNoEffect(status)) return ok([{ type: 'ExecutionSucceeded', data: { proposalId }, payload }]);
   if (!command.stopIsSet) {
-    const message = `The target reported success after the proposal was recorded as ${status}.`;
+    const message = `Success was reported after the proposal was recorded as ${status}.`;
     return fail({ code: 'late_effect', message });
   }
   // A late success that fails `verify` does not overrule "no effect". The stop makes an operator look into it.

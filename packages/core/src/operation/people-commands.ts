@@ -10,6 +10,7 @@ import { TARGET_UNRESOLVED } from '../execution/holds.ts';
 import type { Decision } from '../log/stream.ts';
 import { fail, ok, type Refusal } from '../result.ts';
 import type { OperationEvent } from './events.ts';
+import { markIfAwaitingAgent, openReportOf } from './handover.ts';
 import { outcomeOf } from './phase.ts';
 import { isOverdue, isWaiting, laneOf, type Proposal, type Voter, type VoteProof } from './proposal.ts';
 import { tooLate, type LateAct } from './too-late.ts';
@@ -108,7 +109,14 @@ export function approveProposal(proposal: Proposal, command: ApproveProposal): D
     const by = voters.map(({ name }) => name);
     events.push({
       type: 'ProposalApproved',
-      data: { proposalId, digest, lane: laneOf(proposal), stopsRevision, by },
+      data: {
+        proposalId,
+        digest,
+        lane: laneOf(proposal),
+        stopsRevision,
+        by,
+        ...markIfAwaitingAgent(proposal),
+      },
     });
   }
   return events.length > 0 && command.isTargetUnresolved ? fail(HELD_TARGET) : ok(events);
@@ -144,10 +152,17 @@ const isRetry = ({ status, code, endedByName, explanation }: Proposal, command: 
   explanation?.detail === command.reason &&
   explanation.reference === command.reference;
 
+const JUST_REPORTED: Refusal = {
+  code: 'just_reported',
+  message:
+    'This outcome was not recorded, because the agent has just reported another. Look at the proposal again.',
+};
+
 export function resolveOutcome(proposal: Proposal, command: ResolveOutcome): Decision<OperationEvent> {
   const { by, outcome, reason, reference } = command;
   if (isRetry(proposal, command)) return ok([]);
   if (proposal.status !== 'unknown') return fail(tooLate('outcome', proposal, STAFF));
+  if ((openReportOf(proposal) ?? outcome) !== outcome) return fail(JUST_REPORTED);
   return ok([
     {
       type: outcome === 'done' ? 'EffectConfirmed' : 'EffectRuledOut',

@@ -1,6 +1,4 @@
-import { hadNoEffect, isWaiting, type Status } from './proposal.ts';
-
-export type Outcome = 'none' | 'done' | 'unknown';
+import { hadNoEffect, isWaiting, type Outcome, type Status } from './proposal.ts';
 
 /** What has happened to the target so far. Any status that does not rule an effect out leaves it unknown. */
 export function outcomeOf(status: Status): Outcome {

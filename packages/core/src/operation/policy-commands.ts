@@ -1,5 +1,6 @@
 import { unmetBy } from '../authority/authorisation.ts';
 import type { Judgement, NoteEvent, OperationEvent } from './events.ts';
+import { markIfAwaitingAgent } from './handover.ts';
 import { isWaiting, laneOf, type Denial, type Proposal, type Requirement } from './proposal.ts';
 
 /** What policy makes of a proposal. An `allow` is an `ask` with nothing to ask. */
@@ -51,6 +52,7 @@ export function recordVerdict(proposal: Proposal, command: RecordVerdict): Opera
             stopsRevision,
             expiresAtMs,
             ...judged,
+            ...markIfAwaitingAgent(proposal),
           },
         },
       ];

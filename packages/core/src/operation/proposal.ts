@@ -1,3 +1,4 @@
+import type { Performer } from '../execution/performer.ts';
 import type { StreamHead } from '../log/event.ts';
 import type { Json, JsonObject } from '../values/json.ts';
 import type { Refusal } from '../result.ts';
@@ -26,6 +27,8 @@ export const STATUSES = [
 ] as const;
 export type Status = (typeof STATUSES)[number];
 
+export type Outcome = 'none' | 'done' | 'unknown';
+
 const among = (statuses: readonly Status[]) => (status: Status) => statuses.includes(status);
 
 /** Nothing has been sent yet, so the proposal can still be withdrawn. */
@@ -41,6 +44,8 @@ export interface ProposalFacts {
   readonly action: string | null;
   readonly effect: Effect | null;
   readonly connection: string | null;
+  /** Missing if the executor performs it. */
+  readonly performedBy?: Exclude<Performer, 'executor'>;
   readonly digest: string;
   readonly contentHash: string;
   /** The same hash over the arguments as they were sent, where normalising changed them. */
@@ -151,6 +156,40 @@ export interface Execution {
   readonly definition?: JsonObject;
 }
 
+/** An agent's request to start an action that it performs. */
+export interface StartRequest {
+  /** A keyed hash of the string that names one attempt to start. */
+  readonly claimHash: string;
+  /** Past this, its caller no longer waits, and it cannot be granted. */
+  readonly untilMs: number;
+  /** The token that asked, then those that it was handed down from. */
+  readonly tokenIds: readonly string[];
+  /** The agent would now ask for other arguments than were approved. `drift` says how they differ. */
+  readonly argsDiffer?: true;
+  readonly drift?: readonly Change[];
+}
+
+/** Why a request to start ended without a grant. */
+export type RequestEnd = 'target_busy' | 'delayed' | 'caller_left';
+
+/** What an agent says came of an action that it performed. */
+export interface Report {
+  readonly outcome: Outcome;
+  /** The executor has yet to record what follows from it. Only until then is its result kept here. */
+  readonly isOpen: boolean;
+  readonly result?: Json;
+  readonly isResultTooLarge?: true;
+}
+
+export interface Handover {
+  readonly requestCount: number;
+  /** The latest request, unless that has ended without a grant. */
+  readonly request?: StartRequest;
+  readonly requestEndedBy?: RequestEnd;
+  readonly isGranted?: true;
+  readonly report?: Report;
+}
+
 /** Which private payloads are gone: only the result of a read, or all of them. */
 export type Erased = 'result' | 'all';
 
@@ -181,6 +220,8 @@ export interface Proposal {
   /** Present once approved. `stopsRevision` is where the stream of stops ended at that moment. */
   readonly approval?: { readonly by: Approver; readonly stopsRevision: number; readonly timeMs: number };
   readonly execution?: Execution;
+  /** Present once the agent that performs it has asked to start. */
+  readonly handover?: Handover;
   /** Present once it has been put off: how often, and until when the last time. */
   readonly deferral?: { readonly count: number; readonly retryAtMs: number };
   /**

@@ -21,8 +21,11 @@ export interface ReviewedAction {
   /** Covers the action's configuration, its connections' settings and any module code. */
   readonly definitionHash: string;
   readonly effect: Effect;
+  /** Both are empty if the agent performs the action, and it names no connection. */
   readonly connection: string;
   readonly environment: string;
+  /** Present only for the agent, so that the digests of other actions do not depend on it. */
+  readonly performedBy?: 'agent';
 }
 
 /** What was asked for, and by whom. */

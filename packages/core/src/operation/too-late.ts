@@ -3,7 +3,7 @@ import type { Refusal } from '../result.ts';
 import { describeDeciders } from './attribution.ts';
 import type { Proposal, Status } from './proposal.ts';
 
-const STANDINGS: Readonly<Record<Status, string>> = {
+export const STANDINGS: Readonly<Record<Status, string>> = {
   proposed: 'has not been judged yet',
   pending: 'still waits for a decision',
   approved: 'is already approved',

@@ -29,6 +29,10 @@ const WORDS: Readonly<Record<OperationStreamEvent['type'], string>> = {
   DeadlineShortened: 'Deadline brought forward by a change of the rules',
   CallJoined: 'Another call of the agent waits for it',
   CallLeft: 'A call of the agent gave up',
+  StartRequested: 'The agent asked to start',
+  StartRequestEnded: 'Its request ended without a start',
+  StartGranted: 'The agent was told that it may perform this',
+  OutcomeReported: 'The agent reported the outcome',
   PayloadsErased: 'Private details erased',
 };
 
