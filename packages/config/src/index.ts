@@ -5,7 +5,7 @@ export { lookUp, parseShape, suggest } from './faults.ts';
 export { configurationJsonSchema } from './json-schema.ts';
 export { loadConfiguration } from './load.ts';
 export * from './roles.ts';
-export { connectorPartOf, type ObserveStep } from './schema/action.ts';
+export { connectorPartOf, leaseMsOf, NO_CONNECTION, type ObserveStep } from './schema/action.ts';
 export { personName, targetPattern } from './schema/common.ts';
 export { NO_ENVIRONMENT, settingsOf, type ConnectionDefinition } from './schema/connection.ts';
 export type { BreakerDefinition, Limit, Trigger } from './schema/containment.ts';
