@@ -14,6 +14,12 @@ import { validatePerformer } from './performer.ts';
 import { validateProof } from './proof.ts';
 import { validateSignIn } from './sign-in.ts';
 
+/** The names are listed only for a fault, since an imported file has thousands. */
+const faultIfNoAction = ({ actions }: Document, path: Fault['path'], name: string | undefined): Fault[] =>
+  name === undefined || lookUp(actions, name)
+    ? []
+    : faultIfUnknown(path, 'action', name, Object.keys(actions));
+
 function validateEffect(action: ActionDefinition): Fault[] {
   const { effect, undo, recovery } = action;
   if (effect === 'read') {
@@ -60,7 +66,7 @@ function validateAction(document: Document, action: ActionDefinition): Fault[] {
     ...validatePerformer(document, action),
     ...stepsOf(action).flatMap((step) => completeStep(document, step)),
     ...validateEffect(action),
-    ...faultIfUnknown(['undo', 'action'], 'action', action.undo?.action, Object.keys(document.actions)),
+    ...faultIfNoAction(document, ['undo', 'action'], action.undo?.action),
     ...faultIfUnknown(['recovery', 'owner'], 'person or role', action.recovery?.owner, owners),
   ];
 }
@@ -108,9 +114,7 @@ function findRepeatedNames(
 /** Finds references to nothing, and keys that contradict each other. */
 export function validateDocument(document: Document): Fault[] {
   const knownActions = (names: readonly string[]) =>
-    names.flatMap((name, index) =>
-      faultIfUnknown(['actions', index], 'action', name, Object.keys(document.actions)),
-    );
+    names.flatMap((name, index) => faultIfNoAction(document, ['actions', index], name));
   return [
     ...Object.entries(document.agents).flatMap(([name, agent]) =>
       prefixPaths(

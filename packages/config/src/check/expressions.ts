@@ -83,6 +83,7 @@ function validateReference(
 
 /** A rule that compares with a misspelt name would never match, and so silently do nothing. */
 function validateComparisons(document: Document, { comparisons }: Expression): string[] {
+  if (comparisons.length === 0) return [];
   const known: Record<string, readonly string[]> = {
     'action.name': Object.keys(document.actions),
     'action.effect': EFFECTS,
