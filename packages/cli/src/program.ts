@@ -6,6 +6,7 @@ import { registerClusterCommands } from './commands/cluster.ts';
 import { registerDecisionCommands } from './commands/decisions.ts';
 import { registerDemoCommand } from './commands/demo.ts';
 import { registerIncidentCommands } from './commands/incident.ts';
+import { registerLoginCommand } from './commands/login.ts';
 import { registerMcpCommands } from './commands/mcp.ts';
 import { registerProposalCommands } from './commands/proposals.ts';
 import { registerRestoreCommand } from './commands/restore.ts';
@@ -38,6 +39,7 @@ export function createProgram(): Command {
   registerRestoreCommand(program);
   registerSetAsideCommand(program);
   registerMcpCommands(program);
+  registerLoginCommand(program);
   registerTypesCommands(program);
   registerClusterCommands(program);
 

@@ -7,6 +7,9 @@ const VARIABLE = /\$\{([A-Za-z_]\w*)\}/g;
 export const variablesIn = (value: unknown): string[] =>
   [...JSON.stringify(value ?? null).matchAll(VARIABLE)].map(([, name = '']) => name);
 
+/** In a connection, `${NAME}` is read from the file that this variable names, unless `NAME` itself is set. */
+export const fileVariableOf = (name: string): string => `${name}_FILE`;
+
 export class MissingVariableError extends InputError {
   constructor(readonly variable: string) {
     super(`The environment variable ${variable} is not set.`);

@@ -6,6 +6,8 @@ import type { ReplyRoom } from './reply-room.ts';
 /** Where a step stands in an action, which decides the credential it runs with and what it may do. */
 export type StepUse = 'observe' | 'read' | 'write' | 'reconcile';
 
+export type CredentialUse = 'read' | 'write';
+
 /** A fault in configuration. `path` starts inside the step or connection, and `message` includes the fix. */
 export interface ConfigFault {
   readonly path: readonly (string | number)[];
@@ -121,11 +123,26 @@ export interface Connector<Step = JsonObject, Request = JsonObject, Credential =
   close(): Promise<void>;
 }
 
+/** What the process does for a connection that gets tokens while it runs. */
+export interface Keeper {
+  /** The same for all who know the secrets that this one is told. */
+  readonly id: string;
+  /** The connection's name. */
+  readonly connection: string;
+  /** Where this service's logins are stored. */
+  readonly loginsFolder: string;
+  /** From now on, this secret is removed from whatever a connector returns. */
+  conceal(secret: string, use: CredentialUse): void;
+  /** The target has answered a token with 401, and the next request will carry another. */
+  onTokenRefused(): void;
+}
+
 export interface OpenContext {
   /** The connection's name. Those who open it under one name may share what it starts. */
   readonly name?: string;
   /** Requests are to be written as the first release wrote them, to be compared with one that it recorded. */
   readonly asFirstRelease?: boolean;
+  readonly keeper: Keeper;
   /** The configuration file's folder, which relative paths start from. */
   readonly folder: string;
   readonly timeoutMs: number;
@@ -151,6 +168,17 @@ interface PathUse {
   readonly keepsFinalSlash?: true;
 }
 
+/** For a connector whose credentials are more than secrets that are passed on as they are. */
+export interface AccessRules<Settings = JsonObject, Credential = JsonObject> {
+  /** The parts of a credential that may be secret. */
+  secretPartsOf(credential: Credential): JsonObject;
+  usesTokens(credential: Credential): boolean;
+  /** Finds keys that contradict each other or could have no effect. `${NAME}` may be filled in or not. */
+  validate(settings: Settings, credentials: Partial<Record<CredentialUse, Credential>>): ConfigFault[];
+  /** Throws `UnusableFileError` unless the authorities and the certificate can be used. */
+  checkFiles(settings: Settings, credential: Credential | undefined, folder: string): void;
+}
+
 /** A kind of connection. Every service loads this part, so it imports no driver: `open` does that. */
 export interface ConnectorType<
   Settings = JsonObject,
@@ -169,6 +197,7 @@ export interface ConnectorType<
     step: Step,
     place: { use: StepUse; settings: Settings; observations: readonly string[] },
   ): ConfigFault[];
+  readonly access?: AccessRules<Settings, Credential>;
   /** Present if steps name files on a disk. Such a connector follows symlinks, and reports them as `aliases`. */
   readonly paths?: PathUse;
   /** Present if writes draw on a pool. The executor then starts only as many as the pool has room for. */

@@ -6,10 +6,13 @@ import { mcpType } from './mcp/type.ts';
 import { moduleType } from './module/type.ts';
 import { postgresType } from './postgres/type.ts';
 
+export { UnusableFileError } from './access/errors.ts';
+export { LastGood, readRotatingFile } from './access/rotating-files.ts';
 export { LastingError } from './answers.ts';
 export type * from './connector.ts';
+export type { LoginDialog } from './mcp/login.ts';
 export type { McpTool } from './mcp/schema.ts';
-export { listMcpTools } from './mcp/type.ts';
+export { listMcpTools, logInToMcp } from './mcp/type.ts';
 export type * from './module/interface.ts';
 export { ReplyAccount } from './reply-memory.ts';
 

@@ -1,7 +1,13 @@
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { parseEnv } from 'node:util';
-import { settingsOf, variablesIn, type Document, type Environment } from '@countersign/config';
+import {
+  fileVariableOf,
+  settingsOf,
+  variablesIn,
+  type Document,
+  type Environment,
+} from '@countersign/config';
 import { InputError, SIGNERS, type SignerName } from '@countersign/core';
 import {
   createKeys,
@@ -119,6 +125,9 @@ export async function prepareServices(
   const eraserStore = eraserStoreFor(store, environment);
   const tracing = Object.keys(environment).filter((name) => name.startsWith('OTEL_'));
 
+  const ofConnections = variablesIn(document.connections);
+  const asFile = (name: string) => (ofConnections.includes(name) ? [fileVariableOf(name)] : []);
+
   // Whatever can be refused is refused before a file changes.
   const plans = SIGNERS.map((signer) => {
     readSigningKey(source, signer, keyring);
@@ -140,11 +149,12 @@ export async function prepareServices(
     };
     const needed = variablesOf(signer, document);
     const shared = signer === 'admin' ? [] : [...SHARED_VARIABLES, ...tracing];
-    const variables = [...new Set([...needed, 'COUNTERSIGN_STORE', ...shared])].filter(
-      (name) => values[name],
-    );
+    const variables = [
+      ...new Set([...needed.flatMap((name) => [name, ...asFile(name)]), 'COUNTERSIGN_STORE', ...shared]),
+    ].filter((name) => values[name]);
     const text = variables.map((name) => envLine(name, values[name] ?? '')).join('');
-    return { service: signer, folder, variables, missing: needed.filter((name) => !values[name]), text };
+    const missing = needed.filter((name) => ![name, ...asFile(name)].some((given) => values[given]));
+    return { service: signer, folder, variables, missing, text };
   });
 
   ensureSealingKey(source);

@@ -6,7 +6,7 @@ import { allOf, createLogger, REAL_WORLD, type RunningService } from '@countersi
 import { startProjector } from '@countersign/projector';
 import { HeldConfiguration } from '@countersign/service';
 import { isPostgresUrl, postgresServerOf } from '@countersign/store';
-import { ConnectionPool, type CredentialUse } from '@countersign/targets';
+import { checkConnections, ConnectionPool } from '@countersign/targets';
 import { Backlog, startRecalling, wakeNextService } from '@countersign/work';
 import { adoptConfiguration } from './adopt.ts';
 import { openBus } from './bus.ts';
@@ -19,6 +19,7 @@ import { Readiness } from './readiness.ts';
 import { startWitnessing } from './safeguards.ts';
 import { startServices } from './services.ts';
 import { logAppends } from './telemetry/event-log-lines.ts';
+import { credentialsOf, loginsFolderOf } from './logins.ts';
 import { Metrics } from './telemetry/metrics.ts';
 import { startTracing } from './telemetry/tracing.ts';
 import { keepUpToDate, openViews } from './views.ts';
@@ -53,7 +54,13 @@ export async function startSystem(
   logger = createLogger(options.logLevel),
 ): Promise<System> {
   const runs = (name: ServiceName) => (options.only ?? SERVICES).includes(name);
-  const first = await loadConfiguration(options.config);
+  const accesses = credentialsOf(runs);
+  async function load(): Promise<Configuration> {
+    const loaded = await loadConfiguration(options.config);
+    for (const warning of checkConnections(loaded, environment, accesses)) logger.warn(warning);
+    return loaded;
+  }
+  const first = await load();
   const { kafka } = options;
   const sharesBus = kafka !== undefined || isPostgresUrl(locationOf(options));
   // One service of a cluster that made keys of its own would start a second log.
@@ -73,8 +80,7 @@ export async function startSystem(
   const bus = await waitOutOutage(logger, () =>
     postgres && !kafka ? openPostgresBus(postgres, logger) : openBus(kafka, environment, logger, servesApi),
   );
-  const accesses: CredentialUse[] = runs('executor') ? ['read', 'write'] : runs('proposer') ? ['read'] : [];
-  const connections = new ConnectionPool(environment, accesses, names);
+  const connections = new ConnectionPool(environment, accesses, names, loginsFolderOf(options));
 
   // The in-process bus reaches no other process, so there each one publishes the log to itself.
   const publishes = !sharesBus || runs('projector');
@@ -179,7 +185,7 @@ export async function startSystem(
     configuration,
     reload: () =>
       (reloading = reloading
-        .then(async () => adopt(await loadConfiguration(options.config)))
+        .then(async () => adopt(await load()))
         .catch((error: unknown) =>
           logger.error({ err: error }, 'The reload failed. The old configuration stays.'),
         )),

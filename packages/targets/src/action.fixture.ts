@@ -7,7 +7,7 @@ import { Names } from '@countersign/core';
 import { checkCall } from '@countersign/rules';
 import { onTestFinished } from 'vitest';
 import { folderWith } from '@countersign/connectors/fixture';
-import { Connections } from './connections.ts';
+import { ConnectionPool } from './connections.ts';
 import { isSameDestination } from './destination.ts';
 import { makeLookUp } from './observe.ts';
 import { translateCall } from './translate.ts';
@@ -42,8 +42,9 @@ export async function load(connections, more = {}, environment = {}, folder = fo
   const people = { ann: { roles: ['approver', 'operator'] } };
   writeFileSync(file, JSON.stringify({ version: 1, people, connections, actions: { act } }));
   const configuration = await loadConfiguration(file);
-  const opened = new Connections(configuration, environment, ['read', 'write'], NAMES);
-  onTestFinished(() => opened.close());
+  const pool = new ConnectionPool(environment, ['read', 'write'], NAMES, join(folder, 'logins'));
+  const opened = pool.for(configuration);
+  onTestFinished(() => pool.close());
   const action = configuration.actions.get('act');
   const callWith = (args = {}) =>
     checkCall(
@@ -55,6 +56,7 @@ export async function load(connections, more = {}, environment = {}, folder = fo
   return {
     action,
     connections: opened,
+    connectionsNow: () => pool.for(configuration),
     callWith,
     translate: (args?, shown?) =>
       translateCall(opened, callWith(args), 'k', shown).then(({ value, reason }) => value ?? reason),

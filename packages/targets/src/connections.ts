@@ -1,21 +1,41 @@
+import { randomUUID } from 'node:crypto';
 import {
   connectorTypeOf,
-  fillVariables,
+  fileVariableOf,
   settingsOf,
   variablesIn,
   type Configuration,
   type ConnectionDefinition,
   type Environment,
 } from '@countersign/config';
-import type { Connector } from '@countersign/connectors';
+import type { Connector, CredentialUse, Keeper, OpenContext } from '@countersign/connectors';
 import { parseDurationMs, type Json, type JsonObject, type Names } from '@countersign/core';
-import { findSecrets } from './secret-values.ts';
+import { Credential, secretsOfCredential, secretsOfSettings, usesTokens } from './credential.ts';
+import { LearnedSecrets } from './learned-secrets.ts';
+import { withRenewal } from './renewal.ts';
+import { SecretFiles, type Reading } from './secret-files.ts';
 import { createRedaction, type Scrub, type ScrubObserved } from './secrets.ts';
 
 /** How long an executor keeps listening for the answer to a write that has timed out. */
 export const LATE_ANSWER_MS = 10 * 60_000;
 
-export type CredentialUse = 'read' | 'write';
+export type { CredentialUse };
+
+/** How a token is sent, for the processes that do not hold it. */
+const BEARER_SHAPE = { headers: { authorization: 'Bearer ${TOKEN}' } };
+
+/** What one process holds, whichever configuration is active. */
+interface Holder {
+  readonly id: string;
+  /** Which credentials this process may load. */
+  readonly accesses: readonly CredentialUse[];
+  readonly names: Names;
+  readonly files: SecretFiles;
+  readonly learned: LearnedSecrets;
+  readonly loginsFolder: string;
+  /** How many tokens each connection's target has refused. */
+  readonly refusals: Map<string, number>;
+}
 
 /** One configuration's connections, each opened when it is first used. */
 export class Connections {
@@ -23,29 +43,42 @@ export class Connections {
   readonly scrub: Scrub;
   /** As `scrub`, and also removes what has the shape of a write credential, which this process may not hold. */
   readonly scrubObserved: ScrubObserved;
-  private readonly filled = new Map<JsonObject, JsonObject>();
+  readonly names: Names;
+  private readonly credentials = new Map<string, Credential>();
   private readonly opened = new Map<string, Promise<Connector>>();
   private twin: Connections | undefined;
 
-  /** `accesses` says which credentials this process may load. */
+  /** `settingValues` never changes, so that a write goes where its re-check looked. */
   constructor(
     private readonly configuration: Configuration,
-    private readonly environment: Environment,
-    private readonly accesses: readonly CredentialUse[],
-    readonly names: Names,
+    private readonly holder: Holder,
+    private readonly settingValues: Reading,
     private readonly showsValues = false,
   ) {
-    const definitions = Object.values(configuration.document.connections);
+    const { accesses, names, files, learned } = holder;
+    const { connections } = configuration.document;
+    for (const [name, definition] of Object.entries(connections)) {
+      for (const access of accesses)
+        this.credentials.set(`${name}.${access}`, new Credential(name, definition, access, holder));
+      if (files.namesIn(settingsOf(definition)).length === 0) continue;
+      for (const secret of secretsOfSettings(definition, settingValues.values))
+        learned.add(`settings of ${name}`, secret);
+    }
+    const definitions = Object.values(connections);
     const secrets = definitions.flatMap((definition) => [
-      ...findSecrets(settingsOf(definition), environment, false),
-      ...accesses.flatMap((access) => findSecrets(definition[access], environment, true)),
+      ...secretsOfSettings(definition, files.environment),
+      ...accesses.flatMap((access) => secretsOfCredential(definition, access, files.environment)),
       // Every process can read what is typed into the file.
-      ...findSecrets(definition.write, {}, true),
+      ...secretsOfCredential(definition, 'write', {}),
     ]);
-    const writeCredentials = definitions.map(({ write }) => write);
-    const redaction = createRedaction(secrets, writeCredentials, (text) => names.hash('secret', text));
+    const shapes = definitions.flatMap((definition) => [
+      definition.write,
+      usesTokens(definition, 'read') || usesTokens(definition, 'write') ? BEARER_SHAPE : undefined,
+    ]);
+    const redaction = createRedaction(secrets, shapes, (text) => names.hash('secret', text), learned);
     this.scrub = redaction.scrub;
     this.scrubObserved = redaction.scrubObserved;
+    this.names = names;
   }
 
   definitionOf(name: string): ConnectionDefinition {
@@ -58,27 +91,32 @@ export class Connections {
     return parseDurationMs(this.definitionOf(name).timeout);
   }
 
-  /** Throws `MissingVariableError` when this process was started without it. */
+  /** Throws `MissingVariableError` when this process was started without it, or `UnusableFileError`. */
   credentialOf(name: string, access: CredentialUse): JsonObject | undefined {
-    if (!this.accesses.includes(access)) throw new Error(`This service may not load ${name}.${access}.`);
-    const credential = this.definitionOf(name)[access];
-    if (!credential) return undefined;
-    const filled = this.filled.get(credential) ?? this.fill(credential);
-    this.filled.set(credential, filled);
-    return filled;
+    const credential = this.credentials.get(`${name}.${access}`);
+    if (!credential) throw new Error(`This service may not load ${name}.${access}.`);
+    return credential.current();
   }
 
-  /** Throws `MissingVariableError` when this process was started without one of them. */
+  /** Lets `scrub` know what the credentials' files hold now, even before that is sent anywhere. */
+  readFiles(): void {
+    for (const credential of this.credentials.values()) credential.readFiles();
+  }
+
+  /** Fills in settings. Throws as `credentialOf` does. */
   fill<Value extends Json>(written: Value): Value {
-    return fillVariables(written, this.environment);
+    return this.settingValues.fill(written);
   }
 
   /** The variables that this process needs and was not given. */
   missingVariables(): string[] {
+    const { accesses, files } = this.holder;
     const needed = Object.values(this.configuration.document.connections).flatMap((definition) =>
-      variablesIn([settingsOf(definition), this.accesses.map((access) => definition[access])]),
+      variablesIn([settingsOf(definition), accesses.map((access) => definition[access])]),
     );
-    return [...new Set(needed)].filter((name) => !this.environment[name]);
+    return [...new Set(needed)].filter(
+      (name) => !files.environment[name] && !files.environment[fileVariableOf(name)],
+    );
   }
 
   connectorOf(name: string): Promise<Connector> {
@@ -91,29 +129,49 @@ export class Connections {
     return connector;
   }
 
-  private async open(name: string): Promise<Connector> {
-    const definition = this.definitionOf(name);
+  /** What a connection is opened with. */
+  openingOf(name: string): { settings: JsonObject; context: OpenContext } {
+    const written = settingsOf(this.definitionOf(name));
     const { folder, code } = this.configuration;
-    const settings = this.fill(settingsOf(definition));
-    return connectorTypeOf(definition).open(settings, {
-      name,
-      asFirstRelease: this.showsValues,
-      folder,
-      timeoutMs: this.timeoutMsOf(name),
-      code: code[name],
-      written: this.showsValues ? settings : settingsOf(definition),
+    const { id, learned, loginsFolder, refusals } = this.holder;
+    const settings = this.fill(written);
+    const keeper: Keeper = {
+      id,
+      connection: name,
+      loginsFolder,
+      conceal: (text, use) =>
+        learned.add(`tokens of ${name}.${use}`, { text, isNamed: true }, use === 'read'),
+      onTokenRefused: () => void refusals.set(name, (refusals.get(name) ?? 0) + 1),
+    };
+    const timeoutMs = this.timeoutMsOf(name);
+    return {
+      settings,
+      context: {
+        name,
+        asFirstRelease: this.showsValues,
+        keeper,
+        folder,
+        timeoutMs,
+        code: code[name],
+        written: this.showsValues ? settings : written,
+      },
+    };
+  }
+
+  private async open(name: string): Promise<Connector> {
+    const { settings, context } = this.openingOf(name);
+    const connector = await connectorTypeOf(this.definitionOf(name)).open(settings, context);
+    const [read, write] = [this.credentials.get(`${name}.read`), this.credentials.get(`${name}.write`)];
+    if (!read?.canChange && !write?.canChange) return connector;
+    return withRenewal(connector, {
+      credentials: { read, write },
+      refusals: () => this.holder.refusals.get(name) ?? 0,
     });
   }
 
   /** The same connections, whose requests hold the values of `${NAME}`. Those are for comparing, never for recording. */
   showingValues(): Connections {
-    return (this.twin ??= new Connections(
-      this.configuration,
-      this.environment,
-      this.accesses,
-      this.names,
-      true,
-    ));
+    return (this.twin ??= new Connections(this.configuration, this.holder, this.settingValues, true));
   }
 
   async close(): Promise<void> {
@@ -122,31 +180,51 @@ export class Connections {
   }
 }
 
-/** Keeps a replaced configuration's connections open while answers may still arrive on them. */
+/**
+ * Gives new connections when the configuration changes, or a file that its settings read. Those that were replaced
+ * stay open while answers may still arrive on them.
+ */
 export class ConnectionPool {
-  private readonly byHash = new Map<string, { connections: Connections; usedAtMs: number }>();
+  private readonly holder: Holder;
+  private readonly byId = new Map<string, { connections: Connections; usedAtMs: number }>();
+  private readonly fileVariables = new WeakMap<Configuration, readonly string[]>();
 
   constructor(
-    private readonly environment: Environment,
-    private readonly accesses: readonly CredentialUse[],
+    environment: Environment,
+    accesses: readonly CredentialUse[],
     readonly names: Names,
-  ) {}
+    loginsFolder: string,
+  ) {
+    const [files, learned] = [new SecretFiles(environment), new LearnedSecrets()];
+    this.holder = { id: randomUUID(), accesses, names, files, learned, loginsFolder, refusals: new Map() };
+  }
 
   for(configuration: Configuration): Connections {
     const usedAtMs = performance.now();
-    for (const [hash, entry] of this.byHash) {
-      if (hash === configuration.hash || usedAtMs - entry.usedAtMs < 2 * LATE_ANSWER_MS) continue;
-      this.byHash.delete(hash);
+    const settingValues = this.readSettings(configuration);
+    const id = configuration.hash + settingValues.id;
+    for (const [other, entry] of this.byId) {
+      if (other === id || usedAtMs - entry.usedAtMs < 2 * LATE_ANSWER_MS) continue;
+      this.byId.delete(other);
       void entry.connections.close();
     }
     const connections =
-      this.byHash.get(configuration.hash)?.connections ??
-      new Connections(configuration, this.environment, this.accesses, this.names);
-    this.byHash.set(configuration.hash, { connections, usedAtMs });
+      this.byId.get(id)?.connections ?? new Connections(configuration, this.holder, settingValues);
+    this.byId.set(id, { connections, usedAtMs });
+    connections.readFiles();
     return connections;
   }
 
+  private readSettings(configuration: Configuration): Reading {
+    const { files } = this.holder;
+    const names =
+      this.fileVariables.get(configuration) ??
+      files.namesIn(Object.values(configuration.document.connections).map(settingsOf));
+    this.fileVariables.set(configuration, names);
+    return files.read(names);
+  }
+
   async close(): Promise<void> {
-    await Promise.all([...this.byHash.values()].map(({ connections }) => connections.close()));
+    await Promise.all([...this.byId.values()].map(({ connections }) => connections.close()));
   }
 }

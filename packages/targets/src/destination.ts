@@ -5,10 +5,17 @@ import {
   settingsOf,
   variablesIn,
   type Action,
+  type ConnectionDefinition,
 } from '@countersign/config';
 import { LastingError, type Addressing } from '@countersign/connectors';
-import { InputError, type Translation } from '@countersign/core';
+import { InputError, type JsonObject, type Translation } from '@countersign/core';
 import type { Connections } from './connections.ts';
+
+/** A proxy is only the way to a target, so rotating its password disturbs no proposal. */
+function destinationOf(definition: ConnectionDefinition): JsonObject {
+  const { proxy, ...destination } = settingsOf(definition);
+  return destination;
+}
 
 function addressingOf(connections: Connections, name: string): Addressing | undefined {
   const definition = connections.definitionOf(name);
@@ -21,7 +28,7 @@ function addressingOf(connections: Connections, name: string): Addressing | unde
  * anyway.
  */
 function hashOfValues(connections: Connections, name: string): string | undefined {
-  const settings = Object.entries(settingsOf(connections.definitionOf(name)));
+  const settings = Object.entries(destinationOf(connections.definitionOf(name)));
   if (variablesIn(settings).length === 0) return undefined;
   const shown = addressingOf(connections, name)?.shownSettings ?? [];
   const variables = new Set(variablesIn(settings.filter(([key]) => !shown.includes(key))));
@@ -40,7 +47,7 @@ function hashOfReconciler(
   const name = reconcile?.connection ?? connection;
   if (!reconcile || (apply && name === connection)) return undefined;
   const definition = connections.definitionOf(name);
-  return connections.names.hash('reconcile', definition.type, connections.fill(settingsOf(definition)));
+  return connections.names.hash('reconcile', definition.type, connections.fill(destinationOf(definition)));
 }
 
 type Bound = Pick<Translation, 'boundSettings' | 'reconcilesAt'>;

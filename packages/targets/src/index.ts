@@ -1,3 +1,4 @@
+export * from './check-connections.ts';
 export * from './connections.ts';
 export { isSameDestination } from './destination.ts';
 export { makeLookUp } from './observe.ts';

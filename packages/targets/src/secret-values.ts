@@ -1,8 +1,12 @@
+import { unescape } from 'node:querystring';
 import { fillVariables, variablesIn, type Environment } from '@countersign/config';
 import { isJsonArray, isJsonObject, type Json } from '@countersign/core';
 
 /** Shorter secrets are ordinary words and numbers too often. */
-export const MIN_LENGTH_AS_A_WORD = 4;
+const MIN_LENGTH_AS_A_WORD = 4;
+
+/** Removing anything shorter from inside other text would mangle ordinary words. */
+export const MIN_SECRET_LENGTH = 6;
 
 const SECRET_NAME =
   /auth(?!or\b)|key|token|secret|cookie|pass|pwd|credential|session|signature|hook|\b(dsn|pat|pin)\b/;
@@ -36,7 +40,8 @@ function secretsInAddress(
   const parts = [username, ...pathname.split('/'), ...searchParams.values()].filter((part) =>
     KEY_LIKE.test(part),
   );
-  return password === '' && search === '' ? parts : [whole, ...parts];
+  if (password === '') return search === '' ? parts : [whole, ...parts];
+  return [whole, unescape(password), ...parts];
 }
 
 /** What is secret of one value from the environment. `names` are its variable's and that of the key it is under. */
@@ -68,6 +73,10 @@ export interface Secret {
   /** Its name says that it is a secret, so it is worth protecting even if it is short. */
   readonly isNamed: boolean;
 }
+
+/** Whether the secret is so short that it is removed only where it stands as a word. */
+export const isWord = ({ text, isNamed }: Secret): boolean =>
+  isNamed && text.length >= MIN_LENGTH_AS_A_WORD && text.length < MIN_SECRET_LENGTH;
 
 /**
  * The secrets in a connection's settings or in one of its credentials. In a credential, a value from the environment

@@ -1,9 +1,7 @@
 import { REDACTED, isJsonArray, isJsonObject, type Json, type JsonObject } from '@countersign/core';
-import { isSecretName, MIN_LENGTH_AS_A_WORD, type Secret } from './secret-values.ts';
+import type { Found, LearnedSecrets } from './learned-secrets.ts';
+import { isSecretName, isWord, MIN_SECRET_LENGTH, type Secret } from './secret-values.ts';
 import { patternOfSecrets, patternOfWords } from './spellings.ts';
-
-/** Removing anything shorter from inside other text would mangle ordinary words. */
-const MIN_SECRET_LENGTH = 6;
 
 // The tag is a keyed hash of what was removed, so that two states never look equal through redaction.
 const TAG_LENGTH = 12;
@@ -55,6 +53,44 @@ function shapesOf(credentials: readonly (JsonObject | undefined)[]): {
   };
 }
 
+/** Replaces what `pattern` matches and what was `found`, in one pass. Stretches that overlap are replaced as one. */
+function replaceAll(
+  text: string,
+  pattern: RegExp,
+  found: readonly Found[],
+  replace: (secret: string, isReadToken: boolean) => string,
+): string {
+  if (found.length === 0) return text.replace(pattern, (secret) => replace(secret, false));
+  const matched = [...text.matchAll(pattern)].map(({ index: start, 0: { length } }) => ({
+    start,
+    end: start + length,
+    isReadToken: false,
+  }));
+  const stretches: { start: number; end: number; isReadToken: boolean }[] = [];
+  for (const next of [...found, ...matched].sort((left, right) => left.start - right.start)) {
+    const last = stretches.at(-1);
+    if (last && next.start < last.end) {
+      last.end = Math.max(last.end, next.end);
+      last.isReadToken ||= next.isReadToken;
+    } else stretches.push({ ...next });
+  }
+  const pieces = stretches.map(
+    ({ start, end, isReadToken }, index) =>
+      text.slice(stretches[index - 1]?.end, start) + replace(text.slice(start, end), isReadToken),
+  );
+  return pieces.join('') + text.slice(stretches.at(-1)?.end);
+}
+
+/** The read tokens that were removed from one observed state, numbered in the order in which they were met. */
+const tokenNumbers = new WeakMap<Removed, Map<string, number>>();
+
+function numberOf(token: string, removed: Removed): number {
+  const numbers = tokenNumbers.get(removed) ?? new Map<string, number>();
+  const number = numbers.get(token) ?? numbers.size;
+  tokenNumbers.set(removed, numbers.set(token, number));
+  return number;
+}
+
 /**
  * `scrub` replaces these secrets with marks, in keys and values at any depth. It also changes any mark that it left
  * earlier. So code that refuses whatever `scrub` would change can never write a mark to a target in place of a
@@ -64,10 +100,9 @@ export function createRedaction(
   secrets: readonly Secret[],
   writeCredentials: readonly (JsonObject | undefined)[],
   hash: (text: string) => string,
+  learned?: LearnedSecrets,
 ): { scrub: Scrub; scrubObserved: ScrubObserved } {
   const mark = (text: string) => `${REDACTED}#${hash(text).slice(0, TAG_LENGTH)}`;
-  const isWord = ({ text, isNamed }: Secret) =>
-    isNamed && text.length >= MIN_LENGTH_AS_A_WORD && text.length < MIN_SECRET_LENGTH;
   const known = [
     MARK,
     patternOfSecrets(
@@ -81,18 +116,27 @@ export function createRedaction(
   const ofKnown = new RegExp(known.join('|'), 'g');
   const ofKnownOrShaped = new RegExp([...known, ...shaped].join('|'), 'g');
 
-  const clean = (text: string) => text.replace(ofKnown, mark);
-  function scrubObserved(value: Json, removed?: Removed): Json {
-    const remove = (secret: string) => {
-      const left = mark(secret);
-      removed?.set(left, secret);
+  const learnedIn = (text: string) => learned?.findIn(text) ?? [];
+
+  const clean = (text: string) => replaceAll(text, ofKnown, learnedIn(text), mark);
+  function scrubObserved(value: Json, removed: Removed = new Map()): Json {
+    const remove = (secret: string, isReadToken: boolean) => {
+      // Each process has its own read token and renews it, so a hash of an echoed one would make every proposal stale.
+      const left = mark(isReadToken ? `read token ${numberOf(secret, removed)}` : secret);
+      removed.set(left, secret);
       return left;
     };
-    return replaceIn(value, (text, key) =>
-      headers.has(key.toLowerCase()) && /^([A-Za-z]+ )?\S{16,}$/.test(text)
-        ? text.replace(/\S+$/, remove)
-        : text.replace(ofKnownOrShaped, remove),
-    );
+    return replaceIn(value, (text, key) => {
+      const found = learnedIn(text);
+      if (!headers.has(key.toLowerCase()) || !/^([A-Za-z]+ )?\S{16,}$/.test(text))
+        return replaceAll(text, ofKnownOrShaped, found, remove);
+      return text.replace(/\S+$/, (secret) =>
+        remove(
+          secret,
+          found.some(({ isReadToken }) => isReadToken),
+        ),
+      );
+    });
   }
   return {
     scrub: (value) => replaceIn(value, clean) as typeof value,

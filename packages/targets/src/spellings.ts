@@ -56,22 +56,27 @@ function spellingsOf(text: string): string[] {
   ];
 }
 
+/** Every form of these secrets that is searched for. No part shorter than `minLength` is. */
+export function spellingsToFind(secrets: readonly string[], minLength: number): string[] {
+  const parts = secrets
+    .flatMap(partsOf)
+    .flatMap((part) => part.match(PIECES) ?? [])
+    .filter((part) => part.length >= minLength);
+  return [...new Set(parts.flatMap(spellingsOf))];
+}
+
+export const patternOfSpelling = (spelling: string): string =>
+  spelling.replace(/[^A-Za-z0-9]/gu, patternOfSign);
+
 /**
  * Matches each secret as it is, in base64 or in hexadecimal, with any of its signs escaped as in a URL, JSON or
  * HTML. No part shorter than `minLength` is matched.
  */
 export function patternOfSecrets(secrets: readonly string[], minLength: number): RegExp {
-  const parts = secrets
-    .flatMap(partsOf)
-    .flatMap((part) => part.match(PIECES) ?? [])
-    .filter((part) => part.length >= minLength);
-  const longestFirst = [...new Set(parts.flatMap(spellingsOf))].sort(
-    (left, right) => right.length - left.length,
-  );
-  const patterns = longestFirst.map((spelling) => spelling.replace(/[^A-Za-z0-9]/gu, patternOfSign));
-  return new RegExp(patterns.join('|') || '(?!)', 'g');
+  const longestFirst = spellingsToFind(secrets, minLength).sort((left, right) => right.length - left.length);
+  return new RegExp(longestFirst.map(patternOfSpelling).join('|') || '(?!)', 'g');
 }
 
 /** Matches each text only as a word of its own, so that a short secret is not found inside longer words. */
 export const patternOfWords = (words: readonly string[]): string[] =>
-  words.map((word) => `(?<![A-Za-z0-9])${word.replace(/[^A-Za-z0-9]/gu, patternOfSign)}(?![A-Za-z0-9])`);
+  words.map((word) => `(?<![A-Za-z0-9])${patternOfSpelling(word)}(?![A-Za-z0-9])`);

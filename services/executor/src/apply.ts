@@ -1,5 +1,5 @@
 import { MissingVariableError } from '@countersign/config';
-import type { Answer, Connector, Send } from '@countersign/connectors';
+import { UnusableFileError, type Answer, type Connector, type Send } from '@countersign/connectors';
 import { fail, messageOf, ok, type JsonObject, type Result } from '@countersign/core';
 import type { Job } from './executor.ts';
 
@@ -21,6 +21,10 @@ export async function connect(job: Job): Promise<Result<OpenConnection, Answer>>
     return ok({ credential, connector: await connections.connectorOf(action.connection) });
   } catch (error) {
     const detail = connections.scrub(messageOf(error));
+    if (error instanceof UnusableFileError) {
+      const message = "The file that holds the connection's secret cannot be read. Nothing was sent.";
+      return fail({ outcome: 'deferred', code: 'credential_missing', message, detail });
+    }
     return fail(
       error instanceof MissingVariableError
         ? {

@@ -34,7 +34,10 @@ async function check(options: LocalOptions & JsonOption & { cases?: string }): P
   const { loadConfiguration } = await import('@countersign/config');
   const { runCases } = await import('@countersign/rules');
   const configuration = await loadConfiguration(options.config);
-  const { hash, warnings, document } = configuration;
+  const { hash, document } = configuration;
+  const { checkConnections } = await import('@countersign/host/logins');
+  const ofConnections = checkConnections(configuration, process.env, ['read', 'write'], true);
+  const warnings = [...configuration.warnings, ...ofConnections];
   const cases = options.cases === undefined ? undefined : await runCases(configuration, options.cases);
   const failed = cases?.filter(({ passed }) => !passed) ?? [];
   const counts = (['agents', 'people', 'actions', 'policy', 'limits', 'breakers'] as const).map(

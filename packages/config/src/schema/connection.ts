@@ -36,10 +36,16 @@ const variants = Object.entries(CONNECTOR_TYPES).map(
     }),
 );
 
-export const connectionSchema = z.discriminatedUnion(
+const shapeSchema = z.discriminatedUnion(
   'type',
   variants as [(typeof variants)[number]],
 ) as z.ZodType as z.ZodType<ConnectionDefinition>;
+
+export const connectionSchema = shapeSchema.superRefine((connection, context) => {
+  const { type, read, write } = connection;
+  const faults = CONNECTOR_TYPES[type]?.access?.validate(settingsOf(connection), { read, write }) ?? [];
+  for (const { path, message } of faults) context.addIssue({ code: 'custom', path: [...path], message });
+});
 
 /** The keys that the connection's connector reads. */
 export function settingsOf(connection: ConnectionDefinition): JsonObject {

@@ -1,6 +1,8 @@
 import { messageOf, type HttpFacts, type Json } from '@countersign/core';
+import { answerToAccessError } from '../access/errors.ts';
 import { codeOf, errorInside, errorInsideText, failed, unknownIfWrite, notSent } from '../answers.ts';
 import type { Answer, Send } from '../connector.ts';
+import { describeTlsFault } from '../network.ts';
 import type { Content, ContentResult } from './content.ts';
 import type { NoReply } from './exchange.ts';
 import { isRateLimit, remarksOf, retryAfterMsOf } from './facts.ts';
@@ -19,10 +21,11 @@ const REFUSAL_CODES: Readonly<Record<number, string>> = {
 function answerToNoReply({ mayHaveBeenSent, error }: NoReply, writes: boolean): Answer {
   const code = codeOf(error);
   const cause = code === undefined ? '' : ` (${code})`;
+  const why = describeTlsFault(error, 'the target') ?? `The target could not be reached${cause}.`;
   const answer = mayHaveBeenSent
     ? unknownIfWrite(writes, `The request was sent, but no answer came${cause}.`, 'target_unreachable')
-    : notSent(`The target could not be reached${cause}. Nothing was sent.`);
-  return { ...answer, detail: messageOf(error) };
+    : (answerToAccessError(error) ?? notSent(`${why} Nothing was sent.`));
+  return { detail: messageOf(error), ...answer };
 }
 
 function answerToSuccess({ http, flaw, isLost, isUnread }: Content, result: Json, writes: boolean): Answer {

@@ -1,16 +1,19 @@
-import { isJsonObject, ok } from '@countersign/core';
-import { Pool } from 'undici';
+import { fail, isJsonObject, ok } from '@countersign/core';
+import { untilAborted } from '@countersign/process';
+import { Access, type Authorisation } from '../access/access.ts';
 import { codeOf, failed, LastingError } from '../answers.ts';
 import type { Call, Connector, OpenContext, Send } from '../connector.ts';
-import { CONCURRENT_CALLS, poolSizeFor, sharingReads } from '../limits.ts';
+import { CONCURRENT_CALLS, sharingReads } from '../limits.ts';
 import { takeRoom } from '../reply-room.ts';
+import { withSendGuard } from '../send-guard.ts';
 import { parseSizeBytes } from '../size.ts';
 import { guaranteesOf } from '../steps.ts';
 import { HttpAddress } from './addressing.ts';
 import { answerOf } from './answer.ts';
 import { contentOf, weightOfReply, type ContentResult } from './content.ts';
+import { withCredentialQuery } from './credential-query.ts';
 import { exchange } from './exchange.ts';
-import { lowerCased, type Headers } from './headers.ts';
+import type { Headers } from './headers.ts';
 import { observationOf } from './observation.ts';
 import { readAllPages } from './pages.ts';
 import { conditionFor, encodeBody, renderRequest, type HttpRequest } from './request.ts';
@@ -28,23 +31,23 @@ const guardsFor = ({ headers }: HttpRequest, { key, precondition }: Send<HttpCre
   ...(isJsonObject(precondition) && (precondition as Headers)),
 });
 
+/** Stops waiting once the request is held back or abandoned. */
+function unlessHeldBack<Value>(call: HttpCall, pending: Promise<Value>): Promise<Value> {
+  // If the request is held back already, nothing else would hear of a failure.
+  pending.catch(() => undefined);
+  return withSendGuard(call, ({ signal }) => untilAborted(signal, () => pending));
+}
+
 export function openHttp(
   settings: HttpSettings,
-  { timeoutMs, written }: OpenContext,
+  context: OpenContext,
 ): Connector<HttpStep, HttpRequest, HttpCredential> {
+  const { timeoutMs, written } = context;
   const address = new HttpAddress(settings, written);
   const { origin, real } = address;
   const maxReplyBytes = parseSizeBytes(settings.max_reply);
-  // Only the caller's signal limits the wait for a reply, so that a late answer to a write is still recorded.
-  const openPool = () =>
-    new Pool(origin, {
-      connections: poolSizeFor(CONCURRENT_CALLS.http),
-      connectTimeout: timeoutMs,
-      headersTimeout: 0,
-      bodyTimeout: 0,
-    });
-  // Writes that hang must leave sockets for reading.
-  const [readPool, writePool] = [openPool(), openPool()];
+  // Each has sockets of its own, so that writes that hang leave some for reading.
+  const [reading, writing] = [new Access(settings, context, 'read'), new Access(settings, context, 'write')];
   const inTurn = sharingReads(CONCURRENT_CALLS.http);
 
   function toSend(shown: HttpRequest): HttpRequest | undefined {
@@ -53,32 +56,44 @@ export function openHttp(
   }
 
   async function sendOnce(
-    pool: Pool,
+    access: Access,
     request: HttpRequest,
-    { credential, signal, holdBack, room }: HttpCall,
+    call: HttpCall,
     guards?: Headers,
   ): Promise<ContentResult> {
+    const { credential, signal, holdBack, room } = call;
+    // The wait for a token and the wait for a socket share one time-out, which is all that the lease allows for.
+    const startByMs = performance.now() + timeoutMs;
+    let authorisation: Authorisation;
+    try {
+      const given = access.authorise(credential);
+      authorisation = given instanceof Promise ? await unlessHeldBack(call, given) : given;
+    } catch (error) {
+      return fail({ mayHaveBeenSent: false, error });
+    }
     const body = encodeBody(request);
+    const path = withCredentialQuery(request.url.slice(origin.length), credential?.query);
     const headers = {
       accept: 'application/json, */*;q=0.5',
       'user-agent': 'countersign',
       ...(body && { 'content-type': body.type }),
       ...request.headers,
-      ...lowerCased(credential?.headers),
+      ...authorisation.headers,
       ...guards,
     };
     const reply = await exchange(
-      pool,
-      { method: request.method, path: request.url.slice(origin.length), headers, body: body?.bytes },
+      access.dispatcherFor(credential),
+      { origin, method: request.method, path, headers, body: body?.bytes },
       {
         signal,
         holdBack,
         maxReplyBytes,
-        room: pool === readPool ? room : undefined,
-        startWithinMs: timeoutMs,
+        room: access === reading ? room : undefined,
+        startWithinMs: Math.max(0, startByMs - performance.now()),
       },
     );
     if (!reply.ok) return reply;
+    authorisation.noteStatus(reply.value.status);
     await takeRoom({ room, signal }, weightOfReply(reply.value, maxReplyBytes));
     return ok(contentOf(reply.value, maxReplyBytes));
   }
@@ -86,7 +101,7 @@ export function openHttp(
   /** A target may close an idle connection just as it is reused. A GET that only reads can safely go again. */
   async function ask(request: HttpRequest, call: HttpCall): Promise<ContentResult> {
     for (let tries = 1; ; tries++) {
-      const reply = await sendOnce(readPool, request, call);
+      const reply = await sendOnce(reading, request, call);
       const wasClosed = !reply.ok && reply.reason.mayHaveBeenSent && CLOSED.has(codeOf(reply.reason.error));
       if (!wasClosed || request.method !== 'GET' || tries === MAX_TRIES_OF_A_GET) return reply;
     }
@@ -102,9 +117,9 @@ export function openHttp(
     );
 
   return {
-    prepare: (step, context) => ({
-      request: renderRequest(step, context, address.shown),
-      ...guaranteesOf(step, context, conditionFor),
+    prepare: (step, given) => ({
+      request: renderRequest(step, given, address.shown),
+      ...guaranteesOf(step, given, conditionFor),
     }),
     async observe(shown, call) {
       const request = toSend(shown);
@@ -115,12 +130,12 @@ export function openHttp(
       const request = toSend(shown);
       if (!request) return failed('target_unreachable', `${MOVED} Nothing was sent.`);
       const reply = await (send.writes
-        ? sendOnce(writePool, request, send, guardsFor(request, send))
+        ? sendOnce(writing, request, send, guardsFor(request, send))
         : read(request, send));
       return answerOf(request, reply, send);
     },
     async close() {
-      await Promise.all([readPool.destroy(), writePool.destroy()]);
+      await Promise.all([reading.close(), writing.close()]);
     },
   };
 }

@@ -1,5 +1,6 @@
 import { fail, ok, type Result } from '@countersign/core';
 import type { Dispatcher } from 'undici';
+import { isCertificateRefusal } from '../network.ts';
 import { pauseUntilFree, type ReplyRoom } from '../reply-room.ts';
 
 export interface Reply {
@@ -10,7 +11,7 @@ export interface Reply {
 }
 
 export interface NoReply {
-  /** False only if not one byte of the request was handed to a socket. */
+  /** False only if not one byte of the request was handed to a socket, or the server refused the handshake. */
   readonly mayHaveBeenSent: boolean;
   readonly error: unknown;
 }
@@ -33,7 +34,7 @@ const NOT_READY = 'No connection was ready in time.';
  * about to be written, which separates "certainly not sent" from "unknown" without guessing from error codes.
  */
 export function exchange(
-  dispatcher: Dispatcher,
+  dispatcher: Pick<Dispatcher, 'dispatch'>,
   options: Dispatcher.DispatchOptions,
   { signal, holdBack, maxReplyBytes, room, startWithinMs }: Bounds,
 ): Promise<Result<Reply, NoReply>> {
@@ -54,7 +55,8 @@ export function exchange(
       clearTimeout(startTimer);
       signal.removeEventListener('abort', onAbort);
       holdBack?.removeEventListener('abort', onHoldBack);
-      resolve(head ? ok({ body, ...head }) : fail({ mayHaveBeenSent: started !== undefined, error }));
+      const mayHaveBeenSent = started !== undefined && !isCertificateRefusal(error);
+      resolve(head ? ok({ body, ...head }) : fail({ mayHaveBeenSent, error }));
     };
     const onAbort = (): void => {
       settle(fail('cut off'), signal.reason);
@@ -68,7 +70,7 @@ export function exchange(
     signal.addEventListener('abort', onAbort);
     holdBack?.addEventListener('abort', onHoldBack);
 
-    dispatcher.dispatch(options, {
+    const handler: Dispatcher.DispatchHandler = {
       onRequestStart(controller) {
         if (started) controller.abort(new Error('The connection broke, and a request is never sent twice.'));
         // The clock is read too, because a process that was paused may get here before its timer fires.
@@ -90,6 +92,11 @@ export function exchange(
       },
       onResponseEnd: () => settle(ok(Buffer.concat(chunks.splice(0)))),
       onResponseError: (_controller, error) => settle(fail('cut off'), error),
-    });
+    };
+    try {
+      dispatcher.dispatch(options, handler);
+    } catch (error) {
+      settle(fail('cut off'), error);
+    }
   });
 }

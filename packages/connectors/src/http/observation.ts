@@ -1,6 +1,8 @@
 import { isJsonArray, messageOf, type HttpFacts } from '@countersign/core';
+import { AccessError } from '../access/errors.ts';
 import { errorInside, LastingError } from '../answers.ts';
 import type { Observation } from '../connector.ts';
+import { describeTlsFault } from '../network.ts';
 import type { ContentResult } from './content.ts';
 import { isRateLimit } from './facts.ts';
 import { findPartialLists, hasNextPageHeader } from './partial.ts';
@@ -15,7 +17,9 @@ const isTransient = (http: HttpFacts) =>
 export function observationOf(request: HttpRequest, reply: ContentResult): Observation {
   if (!reply.ok) {
     const cause = reply.reason.error;
-    throw new Error(`The target did not answer: ${messageOf(cause)}`, { cause });
+    if (cause instanceof AccessError) throw cause;
+    const why = describeTlsFault(cause, 'the target') ?? messageOf(cause);
+    throw new Error(`The target did not answer: ${why}`, { cause });
   }
   const { http, value, longNumbers, flaw, isLost, detail = '' } = reply.value;
   const answered = `The target answered ${http.status}`;

@@ -1,18 +1,24 @@
 import * as z from 'zod';
+import { credentialKeys, routeKeys } from '../access/schema.ts';
 import { addressSchema } from '../address.ts';
 import { sizeSchema } from '../size.ts';
 import { guaranteeKeys, jsonSchema } from '../steps.ts';
 import { STYLES } from './fields.ts';
-import { credentialHeadersSchema, plainHeadersSchema } from './headers.ts';
+import { plainHeadersSchema } from './headers.ts';
 
 export const settingsSchema = z.strictObject({
   url: addressSchema.describe('The address of the API, with a base path if it has one.'),
   headers: plainHeadersSchema.optional().describe('Headers for every request. Reviewers see them.'),
   max_reply: sizeSchema.default('8MiB').describe('The largest reply that is read.'),
+  ...routeKeys,
 });
 
 export const credentialSchema = z.strictObject({
-  headers: credentialHeadersSchema.describe('Headers that authenticate. They are never shown or recorded.'),
+  ...credentialKeys,
+  query: z
+    .record(z.string().min(1), z.string())
+    .optional()
+    .describe('Query parameters that authenticate. They are never shown or recorded.'),
 });
 
 const path = (method: string) =>

@@ -1,3 +1,4 @@
+import { ACCESS_RULES } from '../access/checks.ts';
 import type { ConfigFault, ConnectorType } from '../connector.ts';
 import { CONCURRENT_CALLS } from '../limits.ts';
 import {
@@ -47,6 +48,7 @@ export const httpType: ConnectorType<HttpSettings, HttpStep, HttpRequest, HttpCr
   settings: settingsSchema,
   credential: credentialSchema,
   step: stepSchema,
+  access: ACCESS_RULES,
   validateStep: (step, place) => [
     ...validateOneOf(step, METHODS),
     ...validateWriteOnly(step, ['put', 'patch', 'delete', 'key_header', 'key_format'], place.use),

@@ -1,7 +1,9 @@
 import { resolve } from 'node:path';
 import { messageOf } from '@countersign/core';
 import { Client, ProtocolError, type Transport } from '@modelcontextprotocol/client';
+import { Access, type AccessContext } from '../access/access.ts';
 import { parseAddress } from '../address.ts';
+import type { CredentialUse } from '../connector.ts';
 import { lowerCased } from '../http/headers.ts';
 import { parseSizeBytes } from '../size.ts';
 import { HttpTransport } from './http-transport.ts';
@@ -46,18 +48,24 @@ async function startProcess(program: ServerProgram, signal: AbortSignal): Promis
   }
 }
 
+export const accessTo = (settings: McpSettings, context: AccessContext, use: CredentialUse): Access =>
+  new Access(settings, context, use, settings.url);
+
 export async function connectClient(
   settings: McpSettings,
   credential: McpCredential | undefined,
-  { folder, signal }: { folder: string; signal: AbortSignal },
+  { folder, signal, access }: { folder: string; signal: AbortSignal; access: Access },
 ): Promise<Client> {
   const fault = reasonToRefuseSettings(settings);
   if (fault !== undefined) throw new Error(fault);
   const { command, args = [], cwd = '.', env, url = '', headers } = settings;
   const maxReplyBytes = parseSizeBytes(settings.max_reply);
   if (command === undefined) {
-    const allHeaders = { ...lowerCased(headers), ...lowerCased(credential?.headers) };
-    return handshake(new HttpTransport(parseAddress(url), allHeaders, maxReplyBytes), 'auto', signal);
+    const transport = new HttpTransport(parseAddress(url), lowerCased(headers), maxReplyBytes, {
+      access,
+      credential,
+    });
+    return handshake(transport, 'auto', signal);
   }
   const environment = { ...env, ...credential?.env };
   const program = command.includes('/') ? resolve(folder, command) : command;
@@ -70,14 +78,17 @@ export async function connectClient(
 export async function listOnce(
   settings: McpSettings,
   credential: McpCredential | undefined,
-  folder: string,
+  context: AccessContext,
 ): Promise<McpTool[]> {
   // With `withDeadline`, the caller would go on before the server has been closed.
   const signal = AbortSignal.timeout(START_TIMEOUT_MS);
-  const client = await connectClient(settings, credential, { folder, signal });
+  const access = accessTo(settings, context, 'read');
+  let client: Client | undefined;
   try {
+    client = await connectClient(settings, credential, { folder: context.folder, signal, access });
     return (await currentTools(client, signal)) as McpTool[];
   } finally {
-    await client.close();
+    await client?.close();
+    await access.close();
   }
 }

@@ -7,7 +7,7 @@ import { findNumbersIn } from '../http/numbers.ts';
 import { concealingErrors, writtenSettings } from '../written.ts';
 import { shownServer } from './addressing.ts';
 import { ToolCall } from './call.ts';
-import { connectClient } from './client.ts';
+import { accessTo, connectClient } from './client.ts';
 import { answerToFailure, rethrowLookUpError } from './failures.ts';
 import { observationOf } from './observation.ts';
 import type { CallReply } from './reply.ts';
@@ -21,7 +21,11 @@ export function openMcp(
   context: OpenContext,
 ): Connector<McpStep, McpRequest, McpCredential> {
   const { folder, timeoutMs } = context;
-  const sessions = Sessions.hold(context.name ? hashJson([context.name, folder, settings]) : Symbol());
+  // A session's tokens are known only to the keeper that it was started with.
+  const serverId = context.name
+    ? hashJson([context.name, folder, settings, settings.url ? context.keeper.id : null])
+    : Symbol();
+  const sessions = Sessions.hold(serverId, (use) => accessTo(settings, context, use));
   const server = shownServer(settings, writtenSettings(settings, context));
 
   let closing: Promise<void> | undefined;
@@ -35,7 +39,7 @@ export function openMcp(
   ): Promise<Value> {
     if (closing) throw new Error('The connection is closed.');
     const connect = (starting: AbortSignal) =>
-      connectClient(settings, credential, { folder, signal: starting });
+      connectClient(settings, credential, { folder, signal: starting, access: sessions.accesses[access] });
     return sessions.withTools({ access, credential, signal, timeoutMs, connect }, (tools, client) =>
       work(
         tools.find((tool) => tool.name === name),

@@ -1,9 +1,16 @@
 import { isJsonObject, type Json } from '@countersign/core';
 import { ProtocolError, SdkHttpError } from '@modelcontextprotocol/client';
+import { answerToAccessError } from '../access/errors.ts';
 import { codeOf, failed, unknownIfWrite, LastingError, notSent } from '../answers.ts';
 import type { Answer } from '../connector.ts';
 import { isRateLimit, retryAfterMsOf } from '../http/facts.ts';
-import { causesOf, describeWithCauses, isTlsFault } from '../network.ts';
+import {
+  causesOf,
+  describeTlsFault,
+  describeWithCauses,
+  isCertificateRefusal,
+  isTlsFault,
+} from '../network.ts';
 import { withoutAddresses } from '../reasons.ts';
 import { HttpStatusError, STREAM_LOST } from './http-transport.ts';
 import { isRefusal } from './refusals.ts';
@@ -72,12 +79,16 @@ const isLasting = (error: unknown): boolean =>
       (cause instanceof SdkHttpError && cause.status < 500),
   );
 
-function answerToNoReply(error: unknown, { writes, hasBegunSending }: CallProgress): Answer {
-  if (hasBegunSending)
+function answerToNoReply(error: unknown, { writes, hasBegunSending, isResumed }: CallProgress): Answer {
+  if (hasBegunSending && (isResumed || !isCertificateRefusal(error)))
     return unknownIfWrite(writes, 'The call was sent, but no usable answer came.', 'target_unreachable');
-  return isLasting(error)
-    ? failed('target_unreachable', 'The MCP server cannot be used as it is set up. Nothing was sent.')
-    : notSent('The MCP server is not ready. Nothing was sent.');
+  const why = describeTlsFault(error, 'the MCP server') ?? 'The MCP server cannot be used as it is set up.';
+  return (
+    answerToAccessError(error) ??
+    (isLasting(error)
+      ? failed('target_unreachable', `${why} Nothing was sent.`)
+      : notSent('The MCP server is not ready. Nothing was sent.'))
+  );
 }
 
 /** For a call to which no JSON-RPC reply came. */

@@ -1,5 +1,8 @@
 import { hasMoreValuesThan, type HttpFacts } from '@countersign/core';
 import { isJSONRPCRequest, StreamableHTTPClientTransport } from '@modelcontextprotocol/client';
+import { fetch, type Dispatcher, type RequestInit as FetchInit } from 'undici';
+import type { Access } from '../access/access.ts';
+import type { AccessCredential } from '../access/schema.ts';
 import { factsOf } from '../http/facts.ts';
 import type { Headers as HeaderMap } from '../http/headers.ts';
 import type { ReplyRoom } from '../reply-room.ts';
@@ -24,7 +27,7 @@ export class HttpStatusError extends Error {
   }
 }
 
-function boundedTo(
+export function boundedTo(
   maxReplyBytes: number,
   room: ReplyRoom | undefined,
 ): TransformStream<Uint8Array, Uint8Array> {
@@ -62,18 +65,49 @@ function guardedBody(callId: string, json: string, headers: Headers): RequestIni
 /** The SDK learns from a refused request which revision of the protocol a server speaks. */
 const isNegotiation = (status: number): boolean => status < 500 && ![401, 403, 408, 429].includes(status);
 
+/** Who sends a session's requests. */
+export interface Sender {
+  readonly access: Access;
+  readonly credential: AccessCredential | undefined;
+}
+
+/** A `fetch` over the sender's sockets, which follows no redirect. */
+export async function fetchAs(
+  { access, credential }: Sender,
+  url: string | URL,
+  init: RequestInit,
+): Promise<Response> {
+  const dispatcher = access.dispatcherFor(credential) as Dispatcher;
+  // Our undici is not the one in Node, whose classes the SDK expects.
+  const response = await fetch(url, {
+    ...(init as FetchInit),
+    dispatcher,
+    redirect: 'error',
+    credentials: 'omit',
+  });
+  return new Response(response.body as ReadableStream | null, {
+    status: response.status,
+    headers: [...response.headers],
+  });
+}
+
 async function exchange(
+  sender: Sender,
   url: string | URL,
   init: RequestInit,
   replies: SealedReplies,
   maxReplyBytes: number,
 ): Promise<Response> {
   const headers = new Headers(init.headers);
+  const authorisation = await sender.access.authorise(sender.credential);
+  for (const [name, value] of Object.entries(authorisation.headers)) headers.set(name, value);
   const callId = headers.get(CALL_ID_HEADER);
   const call = callId !== null && guardedBody(callId, init.body as string, headers);
   const room = callId === null ? undefined : roomOfCall(callId);
-  const response = await fetch(url, { ...init, ...call, headers, redirect: 'error', credentials: 'omit' });
+  const response = await fetchAs(sender, url, { ...init, ...call, headers });
   const { status, ok } = response;
+  // A server that offers no stream of its own may refuse the GET for it, whatever the token.
+  if (init.method === 'POST') authorisation.noteStatus(status);
   // `fetch` has undone any compression, so the bound is on what we hold.
   const body = response.body?.pipeThrough(boundedTo(maxReplyBytes, room)) ?? null;
   if (ok && body && EVENT_STREAM.test(response.headers.get('content-type') ?? '')) {
@@ -97,11 +131,11 @@ async function exchange(
 export class HttpTransport extends StreamableHTTPClientTransport {
   readonly #replies: SealedReplies;
 
-  constructor(url: URL, headers: HeaderMap, maxReplyBytes: number) {
+  constructor(url: URL, headers: HeaderMap, maxReplyBytes: number, sender: Sender) {
     const replies = new SealedReplies();
     super(url, {
       requestInit: { headers },
-      fetch: (to, init = {}) => exchange(to, init, replies, maxReplyBytes),
+      fetch: (to, init = {}) => exchange(sender, to, init, replies, maxReplyBytes),
     });
     this.#replies = replies;
   }

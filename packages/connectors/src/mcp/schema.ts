@@ -1,7 +1,8 @@
 import type { JsonObject } from '@countersign/core';
 import * as z from 'zod';
+import { credentialKeys, loginSchema, routeKeys } from '../access/schema.ts';
 import { addressSchema } from '../address.ts';
-import { credentialHeadersSchema, plainHeadersSchema } from '../http/headers.ts';
+import { plainHeadersSchema } from '../http/headers.ts';
 import { environmentSchema } from '../processes.ts';
 import { sizeSchema } from '../size.ts';
 import { jsonSchema, keysIn } from '../steps.ts';
@@ -17,11 +18,13 @@ export const settingsSchema = z.strictObject({
   url: addressSchema.optional().describe('The endpoint of a server that speaks Streamable HTTP.'),
   headers: plainHeadersSchema.optional().describe('Headers for every request to url. Reviewers see them.'),
   max_reply: sizeSchema.default('8MiB').describe('The largest message that is read.'),
+  ...routeKeys,
 });
 
 export const credentialSchema = z.strictObject({
   env: environmentSchema.optional().describe('Secret environment variables for the command.'),
-  headers: credentialHeadersSchema.optional().describe('Headers that authenticate to url.'),
+  ...credentialKeys,
+  login: loginSchema.optional(),
 });
 
 export const stepSchema = z.strictObject({
@@ -86,6 +89,9 @@ export interface McpTool {
 export function reasonToRefuseSettings(settings: McpSettings): string | undefined {
   const [needed, other] = keysIn(settings, ['command', 'url']);
   if (needed === undefined || other !== undefined) return 'Give the mcp connection either command or url.';
-  const [stray] = keysIn(settings, needed === 'url' ? ['args', 'cwd', 'env'] : ['headers']);
+  const [stray] = keysIn(
+    settings,
+    needed === 'url' ? ['args', 'cwd', 'env'] : ['headers', 'ca_file', 'proxy'],
+  );
   return stray && `An mcp connection with ${needed} does not take ${stray}. Remove it.`;
 }

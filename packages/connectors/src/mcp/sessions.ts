@@ -1,6 +1,7 @@
 import { hashJson } from '@countersign/core';
 import { untilAborted } from '@countersign/process';
 import type { Client, Tool } from '@modelcontextprotocol/client';
+import type { Access as ServerAccess } from '../access/access.ts';
 import { HeldBackError } from '../send-guard.ts';
 import { isFromServer } from './failures.ts';
 import type { McpCredential } from './schema.ts';
@@ -29,13 +30,17 @@ const byServer = new Map<string | symbol, Sessions>();
 
 /** The sessions with one server, started when needed. */
 export class Sessions {
+  /** The sockets and tokens of a server that is reached over HTTP. They last as long as its sessions. */
+  readonly accesses: Readonly<Record<Access, ServerAccess>>;
   readonly #serverId: string | symbol;
+  readonly #latestIds = new Map<Access, string>();
   readonly #current = new Map<string, Session>();
   /** Every open session, including those that were replaced but still have a call to finish. */
   readonly #open = new Set<Session>();
   #holders = 0;
 
-  private constructor(serverId: string | symbol) {
+  private constructor(serverId: string | symbol, open: (access: Access) => ServerAccess) {
+    this.accesses = { read: open('read'), write: open('write') };
     this.#serverId = serverId;
   }
 
@@ -43,8 +48,8 @@ export class Sessions {
    * The services of one process, and a configuration and its edits, each open a connection of their own. They share
    * its sessions, so that all see one server. Each must call `release` once.
    */
-  static hold(serverId: string | symbol): Sessions {
-    const sessions = byServer.get(serverId) ?? new Sessions(serverId);
+  static hold(serverId: string | symbol, open: (access: Access) => ServerAccess): Sessions {
+    const sessions = byServer.get(serverId) ?? new Sessions(serverId, open);
     byServer.set(serverId, sessions);
     sessions.#holders++;
     return sessions;
@@ -54,6 +59,7 @@ export class Sessions {
     if (--this.#holders > 0) return;
     byServer.delete(this.#serverId);
     await Promise.all([...this.#open].map((session) => this.#end(session)));
+    await Promise.all(Object.values(this.accesses).map((access) => access.close()));
   }
 
   /**
@@ -68,6 +74,7 @@ export class Sessions {
     if (this.#holders === 0) throw new Error('The connection is closed.');
     const { signal, timeoutMs } = use;
     const id = sessionIdOf(use);
+    this.#retireReplaced(use.access, id);
     const session = this.#current.get(id) ?? this.#start(id, use.connect);
     const probe = () => void session.probe();
     let overdue: NodeJS.Timeout | undefined;
@@ -106,6 +113,16 @@ export class Sessions {
     this.#current.set(id, session);
     this.#open.add(session);
     return session;
+  }
+
+  /** Once a secret has been rotated, the session that presents the old one has no further use. */
+  #retireReplaced(access: Access, id: string): void {
+    const replacedId = this.#latestIds.get(access) ?? id;
+    this.#latestIds.set(access, id);
+    const session = this.#current.get(replacedId);
+    if (!session || [...this.#latestIds.values()].includes(replacedId)) return;
+    this.#retire(replacedId, session);
+    this.#endIfUnused(replacedId, session);
   }
 
   #retire(id: string, session: Session): void {

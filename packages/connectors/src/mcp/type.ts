@@ -1,9 +1,11 @@
 import { messageOf } from '@countersign/core';
 import { RE2JS } from 're2js';
 import type { z } from 'zod';
-import type { ConfigFault, ConnectorType } from '../connector.ts';
+import { ACCESS_RULES } from '../access/checks.ts';
+import type { AccessRules, ConfigFault, ConnectorType, Keeper } from '../connector.ts';
 import { fault, keysIn, validateReadOnly, validateWriteOnly } from '../steps.ts';
 import { mcpAddressing } from './addressing.ts';
+import type { ConnectionToLogIn, LoginDialog } from './login.ts';
 import { credentialSchema, reasonToRefuseSettings, settingsSchema, stepSchema } from './schema.ts';
 import type { McpCredential, McpRequest, McpSettings, McpStep, McpTool } from './schema.ts';
 
@@ -23,10 +25,21 @@ const validatePatterns = (step: McpStep): ConfigFault[] =>
     }
   });
 
+const validateAccess: AccessRules<McpSettings, McpCredential>['validate'] = (settings, credentials) =>
+  settings.command === undefined
+    ? ACCESS_RULES.validate(settings, credentials)
+    : (['read', 'write'] as const).flatMap((use) =>
+        keysIn(credentials[use] ?? {}, ['oauth', 'login', 'certificate']).map((key) => ({
+          path: [use, key],
+          message: 'needs a connection with url. A command gets its secrets through env.',
+        })),
+      );
+
 export const mcpType: ConnectorType<McpSettings, McpStep, McpRequest, McpCredential> = {
   settings: settingsSchema,
   credential: credentialSchema,
   step: stepSchema,
+  access: { ...ACCESS_RULES, validate: validateAccess },
   givesToolResults: true,
   // As long as the official clients wait, which is what servers are written for.
   defaultTimeout: '60s',
@@ -45,11 +58,25 @@ export const mcpType: ConnectorType<McpSettings, McpStep, McpRequest, McpCredent
   open: async (settings, context) => (await import('./connector.ts')).openMcp(settings, context),
 };
 
+const LISTING_TIMEOUT_MS = 30_000;
+/** For a credential that gets no tokens. */
+const IDLE_KEEPER: Keeper = { id: '', connection: '', loginsFolder: '', conceal() {}, onTokenRefused() {} };
+
 /** Starts or reaches a server, lists all its tools, and lets it go. `${NAME}` must be filled in. */
 export async function listMcpTools(
   connection: z.input<typeof settingsSchema>,
   secrets: McpCredential | undefined,
   folder: string,
+  keeper = IDLE_KEEPER,
 ): Promise<McpTool[]> {
-  return (await import('./client.ts')).listOnce(settingsSchema.parse(connection), secrets, folder);
+  const context = { folder, keeper, timeoutMs: LISTING_TIMEOUT_MS };
+  return (await import('./client.ts')).listOnce(settingsSchema.parse(connection), secrets, context);
+}
+
+/** Has a person authorise a connection in their browser, and stores the tokens. `${NAME}` must be filled in. */
+export async function logInToMcp(
+  connection: ConnectionToLogIn,
+  dialog: LoginDialog,
+): Promise<{ canRefresh: boolean }> {
+  return (await import('./login.ts')).logIn(connection, dialog);
 }

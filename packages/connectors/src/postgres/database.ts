@@ -96,6 +96,9 @@ export async function openDatabase(settings: PostgresSettings, context: OpenCont
     const id = hashJson(credential);
     let pool = pools.get(id);
     if (pool === undefined) {
+      // The pool of a password that was rotated finishes its work, and its connections close once they are idle.
+      for (const [other, { totalCount, waitingCount }] of pools)
+        if (totalCount + waitingCount === 0) pools.delete(other);
       pool = new pg.Pool({ ...config, user: credential.user, password: () => credential.password ?? '' });
       // A broken connection also fails the query that uses it, which is where it is dealt with.
       pool.on('error', () => undefined).on('connect', (client) => client.on('error', () => undefined));
