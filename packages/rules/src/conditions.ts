@@ -44,7 +44,11 @@ export function readReply(
     } catch (error) {
       // A successful reply has none of the error fields, so a condition that throws for lack of one says nothing
       // about it.
-      const isAboutErrors = ERROR_FIELDS.some((field) => readsResultField(source, field));
+      const isAboutErrors = ERROR_FIELDS.some(
+        (field) =>
+          readsResultField(source, field) &&
+          !(isJsonObject(reply.result) && Object.hasOwn(reply.result, field)),
+      );
       if (error instanceof ExpressionError && reply.outcome === 'done' && !reply.http && isAboutErrors)
         return undefined;
       throw error;

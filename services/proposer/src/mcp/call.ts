@@ -4,6 +4,7 @@ import {
   ERASED,
   fail,
   findProposal,
+  hasFreedTargets,
   isCrowded,
   ok,
   operationStream,
@@ -91,8 +92,9 @@ async function nextProgress(exchange: Exchange, call: Call, status: string): Pro
 async function requestForSecondWrite({ proposer, principal }: Exchange, id: string) {
   const found = await findVisible(proposer, principal, id);
   if (!found.ok) return found;
-  const { status, details } = currentRevisionOf(found.value.operation, found.value.proposal);
-  if (status !== 'executed')
+  const earlier = currentRevisionOf(found.value.operation, found.value.proposal);
+  const { status, details } = earlier;
+  if (status !== 'executed' && !hasFreedTargets(earlier))
     return fail({
       code: 'not_executed',
       message: `Only an executed write can be made again, and this one is ${status}.`,
@@ -168,8 +170,13 @@ async function begin(
   const alsoUntil = takesTasks ? ['pending'] : [];
   // A model that waits on an unknown outcome has been told of it already. Answering at once would only make it ask
   // again in a loop.
-  if (name !== WAIT_TOOL || statusOf(first) !== 'unknown') alsoUntil.push('unknown');
-  const resultOfView = resultMaker(exchange, { takesTasks, replayed, hadEnded: first.final });
+  if (name !== WAIT_TOOL || statusOf(first) !== 'unknown' || hasFreedTargets(first))
+    alsoUntil.push('unknown');
+  const resultOfView = resultMaker(exchange, {
+    takesTasks,
+    replayed,
+    hadEnded: first.final || hasFreedTargets(first),
+  });
   if (replayed && isCrowded(currentRevisionOf(found.operation, found.proposal))) {
     const joined = await unabridged(proposer.reader, await join(proposer, found, null));
     return { progress: { result: resultOfView(viewProposal(proposer.names, joined, exchange)) } };

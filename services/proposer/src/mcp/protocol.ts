@@ -3,7 +3,7 @@ import { TasksExtension } from '@modelcontextprotocol/server/ext/tasks';
 import { callTool } from './call.ts';
 import type { Exchange } from './exchange.ts';
 import { taskStoreOf } from './tasks.ts';
-import { INSTRUCTIONS, toolsOf } from './tools.ts';
+import { actionCalled, INSTRUCTIONS, toolsOf } from './tools.ts';
 
 /** Handlers are set directly, since the SDK's own would refuse bad arguments without a record. */
 function serverFor(exchange: Exchange, era: 'legacy' | 'modern'): McpServer {
@@ -27,7 +27,10 @@ function serverFor(exchange: Exchange, era: 'legacy' | 'modern'): McpServer {
     return { tools: toolsOf(exchange) };
   });
   server.setRequestHandler('tools/call', async ({ params }, context) =>
-    server.projectCallToolResult(await callTool(exchange, params.name, context), undefined),
+    server.projectCallToolResult(
+      await callTool(exchange, actionCalled(exchange, params.name), context),
+      undefined,
+    ),
   );
   return mcp;
 }

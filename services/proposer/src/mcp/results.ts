@@ -1,5 +1,13 @@
 import { connectorTypeNamed, lookUp } from '@countersign/config';
-import { AGAIN_TOOL, isJsonObject, phaseOf, WAIT_TOOL, type Json, type Refusal } from '@countersign/core';
+import {
+  AGAIN_TOOL,
+  hasFreedTargets,
+  isJsonObject,
+  phaseOf,
+  WAIT_TOOL,
+  type Json,
+  type Refusal,
+} from '@countersign/core';
 import { publicUrlOf, type ProposalView } from '@countersign/http';
 import { isCallToolResult, type CallToolResult, type TextContent } from '@modelcontextprotocol/server';
 import { describeRepeat } from '../repeats/words.ts';
@@ -97,6 +105,8 @@ function unsuccessful(
 
 function adviceOn({ isHurried, proposer }: Exchange, view: ProposalView): string | undefined {
   if (view.final) return lookUp(ADVICE_BY_STATUS, statusOf(view));
+  if (hasFreedTargets(view.successor ?? view))
+    return `You may call with other arguments. To make this very call once more, ${howToAskAgain(view.id)}.`;
   const call = `${WAIT_TOOL} with ${JSON.stringify({ id: view.id })}`;
   const isSlow = proposer.world.nowMs() - Date.parse(view.proposedAt) > HURRIED_PATIENCE_MS;
   return isHurried && isSlow

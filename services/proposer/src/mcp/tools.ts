@@ -1,4 +1,4 @@
-import { AGAIN_TOOL, WAIT_TOOL } from '@countersign/core';
+import { AGAIN_TOOL, toolNamesOf, WAIT_TOOL } from '@countersign/core';
 import type { Tool } from '@modelcontextprotocol/server';
 import { describeActions } from '../actions.ts';
 import type { Exchange } from './exchange.ts';
@@ -23,7 +23,7 @@ const waitTool: Tool = {
 const againTool: Tool = {
   name: AGAIN_TOOL,
   description:
-    'Make an executed write a second time, on purpose. Repeating a call does not do that. Never use this to retry.',
+    'Make an executed write a second time, on purpose. Repeating a call does not do that. Never use this to retry, unless a result says that you may.',
   inputSchema: {
     type: 'object',
     required: ['id'],
@@ -41,12 +41,19 @@ const withoutHeaderMirrors = (schema: object) =>
 
 export function toolsOf({ configuration, principal }: Exchange): Tool[] {
   const described = describeActions(configuration, principal.caller);
-  const actions = described.map(({ name, description, effect, args }) => ({
-    name,
+  const actions = described.map(({ name, tool = name, description, effect, args }) => ({
+    name: tool,
     description: description || name,
     inputSchema: withoutHeaderMirrors(args),
     annotations: { readOnlyHint: effect === 'read', destructiveHint: effect !== 'read' },
   }));
   const canRepeat = described.some(({ effect, once }) => effect !== 'read' && !once);
   return [...actions, waitTool, ...(canRepeat ? [againTool] : [])];
+}
+
+/** The action that a call names, by the name in the list of tools or by its own. */
+export function actionCalled({ configuration: { actions }, principal }: Exchange, called: string): string {
+  if (actions.has(called)) return called;
+  const toolNames = toolNamesOf([...actions.keys()]);
+  return principal.caller.actions.find((name) => toolNames.get(name) === called) ?? called;
 }
