@@ -27,6 +27,7 @@ export async function bundleSource() {
   // The program looks for these beside itself.
   symlinkSync(join(ROOT, 'examples'), join(FOLDER, 'examples'));
   symlinkSync(join(ROOT, 'dist/inbox'), join(DIST, 'inbox'));
+  symlinkSync(join(ROOT, 'dist/hook.cjs'), join(DIST, 'hook.cjs'));
   const entryPoints = Object.fromEntries(paths.map((path) => [nameOf(path), path]));
   await bundleServer({ entryPoints, outdir: DIST, sourcemap: true });
 }
