@@ -141,6 +141,34 @@ it("a server's text stays text, and none of it is hidden from the reviewer", asy
   expect(yaml).toMatch(/^[\n -~…]*$/);
 });
 
+it('names are ones that models take, and one that fits keeps its own', async () => {
+  const long = 'list_all_pull_request_review_comments_for_one_repository_of_';
+  const names = ['a.b', 'a_b', `${long}a_user`, `${long}a_team`];
+  const tools = names.map((name) => ({ name, inputSchema: {}, description: null }));
+  const task = { name: 'research', inputSchema: {}, execution: { taskSupport: 'required' } };
+  const { actions, yaml, leftOut } = await imported([...tools, task], '--prefix', 'git_');
+  const cut = expect.stringMatching(/^git_list_\w{55}$/);
+  expect([...actions.keys()]).toEqual(['git_a_b_2', 'git_a_b', cut, cut]);
+  expect(yaml).toContain('# Renamed from "git_a.b".');
+  expect(leftOut).toMatchObject([{ tool: 'research' }]);
+});
+
+it("OpenAPI's nullable allows null wherever it stands, and a required name can be given", async () => {
+  const row = { type: 'object', properties: { id: { type: 'string' } }, required: ['id', 'kind'] };
+  const properties = {
+    state: { type: 'string', enum: ['open'], nullable: true },
+    row: { type: 'object', allOf: [row], nullable: true },
+  };
+  const { actions } = await imported([{ name: 'set', inputSchema: { type: 'object', properties } }]);
+  const calls = [{ state: null, row: null }, { row: { id: '1', kind: 'a' } }, { state: 'shut' }, { row: 1 }];
+  expect(calls.map((args) => actions.get('set').argumentSchema.check(args).ok)).toEqual([
+    true,
+    true,
+    false,
+    false,
+  ]);
+});
+
 it('secrets are named and never copied, and bad input says what is wrong', async () => {
   const { document } = await imported(
     [{ name: 'a', inputSchema: {} }],

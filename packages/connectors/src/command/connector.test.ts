@@ -198,3 +198,51 @@ describe('many observations at once', () => {
     await Promise.all(running);
   });
 });
+
+describe('with result_exit_codes', () => {
+  const ANY = { args: ['{{ args.code }}'], result_exit_codes: 'any' };
+  const TESTS = 'seq 500; echo "1 failed" >&2; exit $1';
+
+  it('each code is a result with both outputs whole, for a write, a read and an observation', async () => {
+    const tool = await script(TESTS);
+    const stdout = Array.from({ length: 500 }, (_, index) => `${index + 1}\n`).join('');
+    for (const code of [0, 1, 255]) {
+      const result = { exit_code: code, stdout, stderr: '1 failed\n' };
+      expect(await tool.write(ANY, { code })).toEqual({ outcome: 'done', result });
+      expect(await tool.read(ANY, { code })).toEqual({ outcome: 'done', result });
+      expect((await tool.observe(ANY, { code })).value).toEqual(result);
+    }
+  });
+
+  it('a code that is not listed, or that another key names, is no result', async () => {
+    const tool = await script(TESTS);
+    const outcomeOf = async (more, code) => (await tool.write({ ...ANY, ...more }, { code })).outcome;
+    expect(await outcomeOf({ result_exit_codes: [1] }, 1)).toBe('done');
+    expect(await outcomeOf({ result_exit_codes: [1] }, 2)).toBe('unknown');
+    expect(await outcomeOf({ no_effect_exit_codes: [2] }, 2)).toBe('failed');
+    expect((await tool.observe({ ...ANY, absent_exit_codes: [2] }, { code: 2 })).value).toBeNull();
+    expect(faultsOf('command', { args: [], result_exit_codes: [2], no_effect_exit_codes: [2] })).toMatch(
+      /one list/,
+    );
+    expect(faultsOf('command', ANY, { use: 'reconcile' })).toMatch(/absent_exit_codes/);
+  });
+
+  it.each([
+    ['kill -KILL $$', {}],
+    ['sleep 60', { timeoutMs: 50 }],
+    ['yes >&2', { settings: { max_output: '1KiB' } }],
+  ])('"%s" is still no result', async (body, options) => {
+    const tool = await script(body, options);
+    const answer = await tool.write(ANY, { code: 0 });
+    expect([answer.outcome, answer.result]).toEqual(['unknown', undefined]);
+    await expect(tool.observe(ANY, { code: 0 })).rejects.toThrow(/The program/);
+  });
+
+  it('JSON is parsed where there is some, and odd bytes deny only an observation', async () => {
+    const tool = await script(`printf "$1"; exit 1`);
+    const stdoutOf = async (code) => (await tool.write({ ...ANY, output: 'json' }, { code })).result.stdout;
+    expect(await stdoutOf('{"errors":["E1"]}')).toEqual({ errors: ['E1'] });
+    expect(await stdoutOf('Crashed \\377')).toBe('Crashed \uFFFD');
+    await expect(tool.observe(ANY, { code: '\\377' })).rejects.toThrow(/not UTF-8/);
+  });
+});

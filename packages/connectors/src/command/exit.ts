@@ -60,11 +60,8 @@ function reportOf(request: CommandRequest, exit: ProgramExit, { exact }: { exact
 
 function observationOfReport(request: CommandRequest, exit: ProgramExit): Observation {
   const { report, data } = reportOf(request, exit, { exact: true });
-  const isFound = request.absent_exit_codes !== undefined || exit.stdout.toString().trim() !== '';
   return {
     value: report,
-    // A program that failed has not shown a write, whatever it printed.
-    searched: exit.exitCode === 0 && (data ?? isFound),
     problem: exit.exitCode === 0 ? describeErrorInside(data) : undefined,
     partial: request.one_page ? [] : findPartialLists(data, 'stdout'),
     longNumbers: data === null ? [] : findLongNumbers(exit.stdout.toString(), data),

@@ -1,12 +1,15 @@
-import type { ConfigFault, ConnectorType } from '../connector.ts';
+import type { ConfigFault, ConnectorType, StepUse } from '../connector.ts';
 import { fault, validateReadOnly, validateWriteOnly } from '../steps.ts';
 import { reasonToRefuseArgument } from './arguments.ts';
 import type { CommandRequest } from './request.ts';
 import { credentialSchema, settingsSchema, stepSchema } from './schema.ts';
 import type { CommandCredential, CommandSettings, CommandStep } from './schema.ts';
 
-function validateExitCodes(step: CommandStep): ConfigFault[] {
+function validateExitCodes(step: CommandStep, use: StepUse): ConfigFault[] {
   const results = step.result_exit_codes;
+  // A program that failed must never pass for one that has found the write.
+  if (results !== undefined && use === 'reconcile')
+    return [fault('result_exit_codes', 'reconcile does not take result_exit_codes. Use absent_exit_codes.')];
   return (['absent_exit_codes', 'no_effect_exit_codes'] as const).flatMap((key) => {
     const shared = step[key]?.find((code) => Array.isArray(results) && results.includes(code));
     return shared === undefined
@@ -25,7 +28,7 @@ export const commandType: ConnectorType<CommandSettings, CommandStep, CommandReq
       const message = reasonToRefuseArgument(template);
       return message === undefined ? [] : [{ path: ['args', index], message }];
     }),
-    ...validateExitCodes(step),
+    ...validateExitCodes(step, use),
     ...validateWriteOnly(step, ['no_effect_exit_codes'], use),
     ...validateReadOnly(step, 'absent_exit_codes', use),
     ...validateReadOnly(step, 'one_page', use),

@@ -14,6 +14,21 @@ const observe = (result, more) => observationOf(replyOf({ result }), { ...REQUES
 
 describe('an error from a tool that writes', () => {
   it.each([
+    [{ result: { ...say('No.'), isError: true } }, true],
+    [{ result: say('{"ok":false}') }, true],
+    [{ error: { code: -32603, message: 'Internal error' } }, true],
+    [{ error: { code: -32001, message: 'Request timed out' } }, undefined],
+    [{ result: { task: {} } }, undefined],
+  ])(
+    'as in %j stays unknown, and frees its target only if the step asks and the call is over',
+    (reply, frees) => {
+      const answer = answerTo(reply, { request: { ...REQUEST, hold_after_error: false } });
+      expect([answer.outcome, answer.freesTarget]).toEqual(['unknown', frees]);
+      expect(answerTo(reply).freesTarget).toBeUndefined();
+    },
+  );
+
+  it.each([
     [-32602, 'key must be lower case', 'failed'],
     [-32601, 'Method not found', 'failed'],
     [-32021, 'This needs elicitation.', 'failed'],
