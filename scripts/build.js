@@ -1,4 +1,4 @@
-// Builds dist/: the program, the inbox's browser files and the client library.
+// Builds dist/: the program, the hook for coding agents, the inbox's browser files and the client library.
 import { copyFileSync, cpSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { build } from 'esbuild';
@@ -12,6 +12,19 @@ async function buildProgram() {
   const { metafile } = await bundleServer({ entryPoints, outdir: DIST });
   writeFileSync(join(DIST, 'THIRD-PARTY-LICENCES.txt'), collectLicences(ROOT, Object.keys(metafile.inputs)));
   copyFileSync(join(ROOT, 'packages/connectors/src/module/interface.ts'), join(DIST, 'module.d.ts'));
+}
+
+/** One CommonJS file starts sooner than modules do, and a coding agent starts it twice for every tool call. */
+async function buildHook() {
+  await build({
+    absWorkingDir: ROOT,
+    entryPoints: ['packages/cli/src/hook/main.ts'],
+    outfile: join(DIST, 'hook.cjs'),
+    bundle: true,
+    platform: 'node',
+    target: 'node20.19',
+    logLevel: 'warning',
+  });
 }
 
 async function buildInbox() {
@@ -38,5 +51,6 @@ async function buildClient() {
 
 rmSync(DIST, { recursive: true, force: true });
 await buildProgram();
+await buildHook();
 await buildInbox();
 await buildClient();

@@ -2,12 +2,19 @@ import { cpSync, existsSync, readFileSync, mkdirSync, writeFileSync } from 'node
 import { dirname, join } from 'node:path';
 import { InputError } from '@countersign/core';
 import type { LocalOptions } from '@countersign/host/log';
-import type { Command } from 'commander';
-import { jsonOption, localCommand, type JsonOption } from '../options.ts';
+import { Option, type Command } from 'commander';
+import {
+  AGENT_NAMES,
+  DEFAULT_URL,
+  DEFAULT_WAIT_SECONDS,
+  MAX_WAIT_SECONDS,
+  type AgentName,
+} from '../hook/options.ts';
+import { jsonOption, localCommand, logCommand, wholeNumber, type JsonOption } from '../options.ts';
 import { examplePath } from '../package.ts';
 import { print, printAs, visible } from '../terminal/text.ts';
 
-function init({ config }: LocalOptions): void {
+function initStarter({ config }: LocalOptions): void {
   if (existsSync(config)) throw new InputError(`${config} exists already, and was left as it is.`);
   mkdirSync(dirname(config), { recursive: true });
   writeFileSync(config, readFileSync(examplePath('starter', 'countersign.yaml')), { flag: 'wx' });
@@ -29,6 +36,34 @@ function init({ config }: LocalOptions): void {
     '  countersign approve ID',
   );
 }
+
+interface HookFlags {
+  readonly url: string;
+  readonly wait: number;
+}
+
+async function init(
+  options: LocalOptions & HookFlags & { for?: AgentName },
+  command: Command,
+): Promise<void> {
+  if (options.for) {
+    const config = command.getOptionValueSource('config') === 'default' ? undefined : options.config;
+    return (await import('../hook/install/init.ts')).initFor(options.for, { ...options, config });
+  }
+  const stray = ['url', 'wait', 'project'].find((name) => command.getOptionValueSource(name) === 'cli');
+  if (stray) throw new InputError(`--${stray} goes with --for.`);
+  initStarter(options);
+}
+
+const urlOption = () =>
+  new Option('--url <origin>', 'where the hook finds Countersign')
+    .env('COUNTERSIGN_URL')
+    .default(DEFAULT_URL);
+
+const hookWaitOption = () =>
+  new Option('--wait <seconds>', 'how long one call waits for a person')
+    .argParser(wholeNumber(MAX_WAIT_SECONDS))
+    .default(DEFAULT_WAIT_SECONDS);
 
 async function check(options: LocalOptions & JsonOption & { cases?: string }): Promise<void> {
   const { loadConfiguration } = await import('@countersign/config');
@@ -55,7 +90,29 @@ async function check(options: LocalOptions & JsonOption & { cases?: string }): P
 }
 
 export function registerSetupCommands(program: Command): void {
-  localCommand(program, 'init').description('write a small configuration that works').action(init);
+  logCommand(program, 'init')
+    .description('write a small configuration that works, or gate a coding agent')
+    .addOption(
+      new Option(
+        '--for <agent>',
+        "install hooks in a coding agent, and keep Countersign's files in ~/.config/countersign",
+      ).choices(AGENT_NAMES),
+    )
+    .option('--project', "put the hooks in this folder's settings, and not in yours")
+    .addOption(urlOption())
+    .addOption(hookWaitOption())
+    .action(init);
+
+  // This is for the help. main.ts runs the hook itself, since even a mistyped flag must block the agent's call.
+  program
+    .command('hook <agent>')
+    .description(`answer one hook event on standard input, from ${AGENT_NAMES.join(', ')}`)
+    .option(
+      '--folder <dir>',
+      "Countersign's files (default: ~/.config/countersign, or a token in COUNTERSIGN_TOKEN)",
+    )
+    .addOption(urlOption())
+    .addOption(hookWaitOption());
 
   localCommand(program, 'check')
     .description('check the configuration, with no server, target or credential')

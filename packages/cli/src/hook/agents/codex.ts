@@ -1,0 +1,58 @@
+import { optionalText, text, without, type Fields } from '../fields.ts';
+import type { Intent } from '../intent.ts';
+import { editsOfPatch } from '../patch.ts';
+import { contextReply, permissionReply, readCall, type Agent } from './agent.ts';
+
+const PLANNING_TOOLS = ['request_user_input', 'tool_search', 'update_plan'];
+
+function intentOf(tool: string, input: Fields): Intent {
+  switch (tool) {
+    case 'Bash': {
+      const [command, folder] = [text(input, 'command'), optionalText(input, 'workdir')];
+      return {
+        action: 'run_command',
+        command,
+        folder,
+        options: without(input, 'command', 'description', 'workdir'),
+      };
+    }
+    case 'apply_patch':
+      return { action: 'edit_files', edits: editsOfPatch(text(input, 'command')) };
+    case 'view_image':
+      return { action: 'read_files', paths: [text(input, 'path')] };
+    default:
+      return { action: PLANNING_TOOLS.includes(tool) ? 'plan' : 'use_tool' };
+  }
+}
+
+export const codex: Agent = {
+  moments: {
+    PreToolUse: 'before',
+    PostToolUse: 'after',
+    UserPromptSubmit: 'between-turns',
+    Stop: 'between-turns',
+    Interrupt: 'between-turns',
+    SessionEnd: 'session-end',
+  },
+  takesInput: 'whole',
+  sessionOf: (message) => text(message, 'session_id'),
+  // The model chooses the `cwd` of a message, but the hook itself is started in the project.
+  projectOf: (_message, { cwd }) => cwd,
+  callOf: (message) => readCall(message),
+  reportOf: (message) => ({ output: message.tool_response }),
+  intentOf,
+  replyTo(event, answer) {
+    switch (answer.kind) {
+      case 'allow':
+        // To Codex, an `allow` without new input is a failed hook.
+        return answer.input && permissionReply('allow', { updatedInput: answer.input });
+      case 'deny':
+        return {
+          systemMessage: answer.forPerson,
+          ...permissionReply('deny', { permissionDecisionReason: answer.forModel }),
+        };
+      case 'noted':
+        return contextReply(event, answer.forModel);
+    }
+  },
+};

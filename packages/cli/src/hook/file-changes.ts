@@ -1,0 +1,110 @@
+import { isUtf8 } from 'node:buffer';
+import { lstatSync, readFileSync, readlinkSync, statSync } from 'node:fs';
+import { basename, dirname, join, resolve } from 'node:path';
+import { sha256 } from './fields.ts';
+import type { FileEdit } from './intent.ts';
+import { locate, placeOf, type Place, type Surroundings } from './paths.ts';
+import { Refusal } from './refusal.ts';
+import { excerptOf, usesCrlf, withCrlf } from './text-edits.ts';
+
+/** What the reviewer sees of one file. A side is null where there is no file. */
+export interface FileChange {
+  readonly path: string;
+  readonly place: Place;
+  /** Of the whole file as it is now, so that any change to it makes the proposal stale. */
+  readonly version: string | null;
+  /** Says what the two sides hold, unless that is the whole text. */
+  readonly part?: string;
+  readonly before: string | null;
+  readonly after: string | null;
+}
+
+const MAX_READ_BYTES = 32 * 1024 * 1024;
+/** Each edit is kept in the log, so of a longer file only the changed stretch is sent. */
+const MAX_WHOLE_CHARACTERS = 64 * 1024;
+
+/** Differs after any write, even one that leaves the same content. */
+export function stampOf(path: string): string {
+  const stats = lstatSync(path, { bigint: true, throwIfNoEntry: false });
+  return stats ? `${stats.ino}:${stats.size}:${stats.ctimeNs}` : 'absent';
+}
+
+/** `opaque` describes content that cannot be shown as text. */
+function readState(path: string): { version: string | null; text: string | null; opaque?: string } {
+  const stats = statSync(path, { throwIfNoEntry: false });
+  if (!stats) return { version: null, text: null };
+  if (!stats.isFile()) throw new Refusal('It is not an ordinary file.');
+  if (stats.size > MAX_READ_BYTES) return { version: stampOf(path), text: '', opaque: `${stats.size} bytes` };
+  const bytes = readFileSync(path);
+  const version = sha256(bytes);
+  if (isUtf8(bytes) && !bytes.includes(0)) return { version, text: bytes.toString() };
+  return { version, text: '', opaque: `${bytes.length} bytes that are not UTF-8 text` };
+}
+
+export function versionAt(path: string): string | null {
+  const stats = lstatSync(path, { throwIfNoEntry: false });
+  if (stats?.isSymbolicLink()) return sha256(readlinkSync(path));
+  return stats && !stats.isFile() ? stampOf(path) : readState(path).version;
+}
+
+function changeTo(
+  where: { path: string; place: Place },
+  after: string | null,
+  state = readState(where.path),
+) {
+  const { version, text: before, opaque } = state;
+  const change: FileChange = { ...where, version, before, after };
+  if (opaque) return { ...change, part: `in place of ${opaque}` };
+  if (before === null || before.length <= MAX_WHOLE_CHARACTERS) return change;
+  if (after !== null) return { ...change, ...excerptOf(before, after) };
+  const beginning = Buffer.from(before.slice(0, MAX_WHOLE_CHARACTERS)).toString();
+  return { ...change, part: `the first of ${before.length} characters`, before: beginning };
+}
+
+/** Removing a link leaves the file that it points to. */
+function removalOf(spelling: string, cwd: string, surroundings: Surroundings): FileChange {
+  const path = join(locate(dirname(spelling), cwd, surroundings).path, basename(spelling));
+  if (!lstatSync(resolve(cwd, spelling), { throwIfNoEntry: false })?.isSymbolicLink())
+    return changeTo(locate(spelling, cwd, surroundings), null);
+  const [place, before] = [placeOf(path, surroundings), readlinkSync(path)];
+  return { path, place, version: sha256(before), part: 'a symbolic link', before, after: null };
+}
+
+function changesOf(edit: FileEdit, cwd: string, surroundings: Surroundings): FileChange[] {
+  if (edit.kind === 'delete') return [removalOf(edit.path, cwd, surroundings)];
+  const where = locate(edit.path, cwd, surroundings);
+  const state = readState(where.path);
+  if (edit.kind === 'write') {
+    const isConverted = edit.keepsCrlf && usesCrlf(state.text ?? '');
+    return [changeTo(where, isConverted ? withCrlf(edit.content) : edit.content, state)];
+  }
+  if (state.opaque)
+    throw new Refusal(`It holds ${state.opaque}, so the change cannot be shown. Make it with a command.`);
+  if (edit.kind === 'part') return [{ ...where, version: state.version, ...edit.show(state.text ?? '') }];
+  const after = edit.change(state.text);
+  if (edit.moveTo === undefined) return [changeTo(where, after, state)];
+  return [removalOf(edit.path, cwd, surroundings), changeTo(locate(edit.moveTo, cwd, surroundings), after)];
+}
+
+/** Works out from the disk what the edits would leave. */
+export function fileChangesOf(
+  edits: readonly FileEdit[],
+  cwd: string,
+  surroundings: Surroundings,
+): FileChange[] {
+  const changes = new Map<string, FileChange>();
+  for (const edit of edits) {
+    try {
+      for (const change of changesOf(edit, cwd, surroundings)) {
+        const earlier = changes.get(change.path);
+        // Deleting a file and adding it again is how a patch rewrites it.
+        if (earlier && (earlier.after !== null || edit.kind !== 'write'))
+          throw new Refusal('It is changed twice. Put all its changes in one place.');
+        changes.set(change.path, change);
+      }
+    } catch (error) {
+      throw error instanceof Refusal ? new Refusal(`${edit.path}: ${error.message}`) : error;
+    }
+  }
+  return [...changes.values()];
+}

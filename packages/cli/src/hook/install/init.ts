@@ -1,0 +1,152 @@
+import { chmodSync, existsSync, mkdirSync, readFileSync, renameSync, statSync, writeFileSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { dirname, join, resolve } from 'node:path';
+import { loadConfiguration } from '@countersign/config';
+import { decodeUtf8, InputError, listIssued, messageOf, TOKENS } from '@countersign/core';
+import { dataFolderOf, withLog, type LocalOptions } from '@countersign/host/log';
+import { createToken } from '@countersign/host/tokens';
+import { examplePath, hookPath } from '../../package.ts';
+import { print, visible } from '../../terminal/text.ts';
+import { isFields, sha256 } from '../fields.ts';
+import { DEFAULT_URL, defaultFolder, tokenFileOf, type AgentName } from '../options.ts';
+import { ifPresent, writePrivately } from '../own-files.ts';
+import { isWithin, realPathOf } from '../paths.ts';
+import { entriesOf, HOSTS, quoted, type Installation } from './entries.ts';
+import { mergeHooks, type Merged } from './settings.ts';
+
+export interface InitOptions extends Partial<LocalOptions> {
+  readonly url: string;
+  readonly wait: number;
+  readonly project?: boolean;
+}
+
+function mergedSettings(file: string, installation: Installation): Merged {
+  const { agent } = installation;
+  try {
+    const saved = ifPresent(() => decodeUtf8(readFileSync(file))) ?? '';
+    return mergeHooks(saved, entriesOf(installation), agent === 'cursor' ? { version: 1 } : {});
+  } catch (cause) {
+    throw new InputError(`${file}: ${messageOf(cause)} Nothing was changed.`, { cause });
+  }
+}
+
+/** Keeps a link a link, and the file's mode. Gives false if the file had this text already. */
+function save(file: string, text: string): boolean {
+  const real = realPathOf(file);
+  if (ifPresent(() => readFileSync(real, 'utf8')) === text) return false;
+  mkdirSync(dirname(real), { recursive: true });
+  const mode = statSync(real, { throwIfNoEntry: false })?.mode;
+  const draft = `${real}.${process.pid}.draft`;
+  writeFileSync(draft, text, { mode });
+  if (mode !== undefined) chmodSync(draft, mode);
+  renameSync(draft, real);
+  return true;
+}
+
+/** Keeps a token that still works. */
+async function provideToken(agent: AgentName, local: LocalOptions): Promise<void> {
+  const file = tokenFileOf(dirname(local.config), agent);
+  // People keep ~/.config in git.
+  writePrivately(join(dirname(file), '.gitignore'), '*\n');
+  const configuration = await loadConfiguration(local.config);
+  const hash = sha256(ifPresent(() => readFileSync(file, 'utf8').trim()) ?? '');
+  await withLog(
+    local,
+    async (log) => {
+      const tokens = await log.reader.load(TOKENS);
+      const works = listIssued(tokens).some(
+        ({ tokenId, tokenHash, name, expiresAtMs }) =>
+          tokenHash === hash &&
+          name === agent &&
+          !tokens.revoked.has(tokenId) &&
+          (expiresAtMs ?? Infinity) > Date.now(),
+      );
+      if (!works) writePrivately(file, `${(await createToken(log, configuration, agent)).token}\n`);
+    },
+    'create',
+  );
+}
+
+function refuseWithinProject(home: string, ...paths: string[]): void {
+  const project = realPathOf(process.cwd());
+  const inside = paths.find((path) => isWithin(project, realPathOf(resolve(path))));
+  if (inside && !isWithin(project, home))
+    throw new InputError(
+      `${inside} is inside this project, where the agent could read Countersign's keys. Choose a place outside it, or leave out --config and --data.`,
+    );
+}
+
+function warningsAbout(
+  agent: AgentName,
+  file: string,
+  { settings, isLoose }: Merged,
+  isProject: boolean,
+): string[] {
+  const { title } = HOSTS[agent];
+  const isOff =
+    settings.disableAllHooks === true ||
+    (isFields(settings.hooksConfig) && settings.hooksConfig.enabled === false);
+  return [
+    isOff && `${file} turns all hooks off. Nothing is gated until you change that.`,
+    isLoose &&
+      agent !== 'gemini' &&
+      `${file} has comments or trailing commas. If ${title} does not list the hooks, take those out.`,
+    isProject &&
+      `${file} now names paths on this machine, so keep it out of git. ${title} may ignore it until you trust the folder.`,
+  ].flatMap((warning) => (warning ? [`warning: ${warning}`] : []));
+}
+
+/** `countersign init --for AGENT`. Running it again changes only what is out of date. */
+export async function initFor(agent: AgentName, options: InitOptions): Promise<void> {
+  if (process.platform === 'win32')
+    throw new InputError('The hooks need a POSIX shell. On Windows, use WSL.');
+  const { env } = process;
+  const { wait: waitSeconds, project: isProject = false } = options;
+  if (!/^https?:\/\/[^/@?#]+\/?$/.test(options.url) || !URL.canParse(options.url))
+    throw new InputError(`--url must be an origin, such as ${DEFAULT_URL}.`);
+  const url = new URL(options.url).origin;
+  const home = realPathOf(resolve(env.HOME || homedir()));
+  const config = resolve(options.config ?? join(defaultFolder(env), 'countersign.yaml'));
+  const [folder, local, host] = [
+    dirname(config),
+    { config, data: options.data, store: options.store },
+    HOSTS[agent],
+  ];
+  if (options.config ?? options.data) refuseWithinProject(home, config, dataFolderOf(local));
+  const file = resolve(isProject ? host.projectFile : host.userFile(home, env));
+  const merged = mergedSettings(file, {
+    agent,
+    node: process.execPath,
+    program: hookPath(),
+    folder,
+    url,
+    waitSeconds,
+  });
+
+  const isNew = !existsSync(config);
+  if (isNew) {
+    mkdirSync(folder, { recursive: true, mode: 0o700 });
+    writeFileSync(config, readFileSync(examplePath('coding-agent', 'countersign.yaml')), { flag: 'wx' });
+    const cases = join(folder, 'cases.yaml');
+    if (!existsSync(cases)) writeFileSync(cases, readFileSync(examplePath('coding-agent', 'cases.yaml')));
+  }
+  await provideToken(agent, local);
+  const hasChanged = save(file, merged.text);
+
+  const flags = `--config ${quoted(config)}${options.data ? ` --data ${quoted(resolve(options.data))}` : ''}`;
+  const [isDefault, { port, hostname }] = [url === DEFAULT_URL, new URL(url)];
+  const lines = [
+    isNew
+      ? `Wrote ${config}, which allows a few harmless reads and asks you about the rest.`
+      : `Kept ${config}.`,
+    `${hasChanged ? 'Put the hooks in' : 'The hooks were already in'} ${file}. They gate ${host.title} in ${isProject ? 'this' : 'every'} project.`,
+    ...warningsAbout(agent, file, merged, isProject),
+    '',
+    `1. Start Countersign, and keep it running. While it is down, ${host.title} can use no tool.`,
+    `     countersign serve ${flags}${!isDefault && port && hostname === '127.0.0.1' ? ` --port ${port}` : ''}`,
+    '2. In another terminal, get a link to the inbox, where you decide.',
+    `     countersign sign-in developer ${flags}${isDefault ? '' : ` --url ${quoted(url)}`}`,
+    `3. ${host.lastStep}`,
+  ];
+  print(...lines.map(visible));
+}
