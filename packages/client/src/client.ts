@@ -1,6 +1,14 @@
 import { randomUUID } from 'node:crypto';
 import { CountersignError } from './error.ts';
-import { currentStatus, follow, MAX_HOLD_MS, pathOf, POLL_PAUSE_MS } from './follow.ts';
+import {
+  currentStatus,
+  DEFAULT_WAIT_MS,
+  follow,
+  isSettled,
+  MAX_HOLD_MS,
+  pathOf,
+  POLL_PAUSE_MS,
+} from './follow.ts';
 import { Http, isHandoff, tokenIn, type HttpOptions, type Request } from './http.ts';
 import type {
   Abortable,
@@ -10,14 +18,15 @@ import type {
   Handoff,
   HandoffRequest,
   Intake,
+  JsonObject,
   Proposal,
   ProposalRequest,
   Repeats,
+  Report,
   Source,
+  Started,
 } from './types.ts';
 import { pause, requireAtLeast } from './waiting.ts';
-
-const DEFAULT_WAIT_MS = 15 * 60_000;
 
 export interface ClientOptions extends HttpOptions {
   /** Takes the place of HTTP. Without a token, calls have the authority of its key. See `connectKafka`. */
@@ -115,8 +124,8 @@ export class Countersign<Actions extends object = AnyActions> {
       for (;;) {
         // A held read would not end at `pending`.
         const latest = await this.get<Action>(id, { signal });
-        const isSettled = latest.final || ['pending', 'unknown'].includes(currentStatus(latest));
-        if (isSettled || performance.now() >= deadlineMs) return replayed ? { ...latest, replayed } : latest;
+        const isAnswered = isSettled(latest) || currentStatus(latest) === 'pending';
+        if (isAnswered || performance.now() >= deadlineMs) return replayed ? { ...latest, replayed } : latest;
         await pause(POLL_PAUSE_MS, signal);
       }
     } catch (cause) {
@@ -133,7 +142,7 @@ export class Countersign<Actions extends object = AnyActions> {
     return this.wait(proposal, { waitMs: 0, signal });
   }
 
-  /** Resolves once the proposal is final or `unknown`, or as it stands when the time is up. */
+  /** Resolves once the proposal is final, is `unknown` or can be started, or as it stands when the time is up. */
   async wait<Action extends string = string>(
     proposal: Reference<Action>,
     { waitMs = DEFAULT_WAIT_MS, signal }: WaitOptions = {},
@@ -165,6 +174,40 @@ export class Countersign<Actions extends object = AnyActions> {
     return this.#transport.send({
       method: 'POST',
       path: `${pathOf(proposal)}/cancel`,
+      expects: 'outcome',
+      signal,
+    });
+  }
+
+  /** Takes the one leave to perform an approved proposal. It goes stale if `args` are not what was approved. */
+  async start(
+    proposal: Pick<Proposal, 'id' | 'digest' | 'successor'>,
+    { args, signal }: Abortable & { readonly args?: JsonObject } = {},
+  ): Promise<Started> {
+    const { id, digest } = proposal.successor ?? proposal;
+    // The claim lets this call's own retries get the answer that was lost, and no other call's.
+    const body = { digest, claim: randomUUID(), args };
+    const request = {
+      method: 'POST',
+      path: `${pathOf(id)}/start`,
+      body,
+      expects: 'leaseUntil',
+      signal,
+    } as const;
+    return { id, ...(await this.#transport.send<Omit<Started, 'id'>>(request)) };
+  }
+
+  /** Reports how a started proposal ended. */
+  finish(
+    started: string | Pick<Started, 'id'>,
+    { outcome, result }: Report,
+    { signal }: Abortable = {},
+  ): Promise<Proposal> {
+    const path = `${pathOf(started)}/finish`;
+    return this.#transport.send({
+      method: 'POST',
+      path,
+      body: { outcome, result },
       expects: 'outcome',
       signal,
     });

@@ -1,3 +1,5 @@
+import type { Proposal } from './types.ts';
+
 export interface Failure {
   /** The server's code, or one of `unreachable`, `unreadable_reply` and `aborted`. */
   readonly code: string;
@@ -38,3 +40,17 @@ export const abortedBy = (signal: AbortSignal, key?: string): CountersignError =
     key,
     cause: signal.reason,
   });
+
+/** This call of a gated function did not run it, and has no result to give. */
+export class NotRunError extends Error {
+  override readonly name = 'NotRunError';
+  /** `refused` ended with no effect, and `waiting` may still run. Another call started one that is `unknown` or `done`. */
+  readonly reason: 'refused' | 'waiting' | 'unknown' | 'done';
+  readonly proposal: Proposal;
+
+  constructor(reason: NotRunError['reason'], message: string, proposal: Proposal) {
+    super(message);
+    this.reason = reason;
+    this.proposal = proposal;
+  }
+}

@@ -11,3 +11,19 @@ export const stableJson = (value: unknown): string =>
       ? Object.fromEntries(Object.entries(item).sort(([a], [b]) => (a < b ? -1 : 1)))
       : item;
   });
+
+const MAX_DEPTH = 64;
+
+/** Refuses a value that would not come back from JSON as it went in. */
+export function requirePlainJson(value: unknown, path: string, depth = 0): void {
+  if (value === null || ['string', 'number', 'boolean', 'undefined'].includes(typeof value)) return;
+  const prototype: unknown = Object.getPrototypeOf(value);
+  if (!Array.isArray(value) && prototype !== null && Object.getPrototypeOf(prototype) !== null)
+    throw new TypeError(`\`${path}\` is not plain JSON. Send it as a string, a list or a plain object.`);
+  if (depth >= MAX_DEPTH)
+    throw new TypeError(
+      `\`${path.slice(0, 100)}\` contains itself, or is nested more than ${MAX_DEPTH} deep.`,
+    );
+  for (const [name, item] of Object.entries(value as object))
+    requirePlainJson(item, `${path}.${name}`, depth + 1);
+}

@@ -2,9 +2,19 @@ import { createHash, randomUUID } from 'node:crypto';
 import { checkClaims, type ClaimReport, type Judge } from './claims/check.ts';
 import type { Countersign } from './client.ts';
 import { CountersignError } from './error.ts';
+import { canStart } from './follow.ts';
+import { performerOf, type Gated } from './gate.ts';
 import { isObject } from './json.ts';
-import { AGAIN_TOOL, resultOf, resultOfFailure, WAIT_TOOL, type ToolResult } from './tool-result.ts';
-import type { Abortable, ActionDescription, JsonObject, Proposal, Source } from './types.ts';
+import { perform, warn, type Performer } from './perform.ts';
+import {
+  AGAIN_TOOL,
+  resultOf,
+  resultOfFailure,
+  resultWithoutFunction,
+  WAIT_TOOL,
+  type ToolResult,
+} from './tool-result.ts';
+import type { Abortable, ActionDescription, JsonObject, Proposal, Repeats, Source } from './types.ts';
 import { requireAtLeast } from './waiting.ts';
 
 const DEFAULT_WAIT_MS = 30_000;
@@ -15,6 +25,8 @@ export interface RunOptions extends Abortable {
   readonly id?: string;
   /** How long a tool call waits for a person before it says "not run yet". By default 30 seconds. */
   readonly waitMs?: number;
+  /** The gated functions of the actions that the agent performs. An action without its function gets no tool. */
+  readonly functions?: readonly Gated<never, unknown>[];
   readonly source?: Source;
   /** Called when a proposal of this run is first seen waiting for a person. */
   readonly onPending?: (proposal: Proposal) => void | Promise<void>;
@@ -33,6 +45,23 @@ export type ToolCall = CallIdentity & Abortable;
 /** Of one length, whatever a framework or a user has chosen as an id. */
 const hashOf = (...parts: unknown[]) =>
   createHash('sha256').update(JSON.stringify(parts)).digest('base64url');
+
+/** Names a run's write. */
+export const repeatsOf = (runId: string, { callId, turn }: CallIdentity, again?: string): Repeats => ({
+  run: hashOf(runId),
+  call: callId || turn !== undefined ? hashOf(callId || null, turn, again) : undefined,
+  again,
+});
+
+function performersOf({ functions = [] }: RunOptions): Map<string | null, Performer> {
+  const performers = new Map<string | null, Performer>();
+  for (const performer of functions.map(performerOf)) {
+    if (performers.has(performer.action))
+      throw new TypeError(`Two functions perform the action ${performer.action}.`);
+    performers.set(performer.action, performer);
+  }
+  return performers;
+}
 
 const idSchema = (description: string) => ({
   type: 'object',
@@ -63,6 +92,7 @@ export class Run {
   readonly #client: Countersign;
   readonly #options: RunOptions;
   readonly #waitMs: number;
+  readonly #performers: ReadonlyMap<string | null, Performer>;
   readonly #seen = new Map<string, Proposal>();
   #callCount = 0;
 
@@ -76,9 +106,15 @@ export class Run {
     this.#client = client;
     this.#options = options;
     this.#waitMs = requireAtLeast(0, 'waitMs', options.waitMs ?? DEFAULT_WAIT_MS);
-    const canRepeat = actions.some(({ effect, once }) => effect !== 'read' && !once);
+    this.#performers = performersOf(options);
+    const offered = actions.filter((action) => !this.#lacksFunction(action));
+    for (const { name } of actions.filter((action) => this.#lacksFunction(action)))
+      warn(
+        `The agent performs ${name} itself, so it gets no tool unless its gated function is in \`functions\`.`,
+      );
+    const canRepeat = offered.some(({ effect, once }) => effect !== 'read' && !once);
     const own = [this.#waitTool(), ...(canRepeat ? [this.#againTool()] : [])];
-    this.tools = [...actions.map((action) => this.#actionTool(action)), ...own];
+    this.tools = [...offered.map((action) => this.#actionTool(action)), ...own];
   }
 
   /** This run's proposals, as they stand now. */
@@ -98,6 +134,11 @@ export class Run {
     return checkClaims({ draft, proposals, actions: this.actions, judge: options.judge });
   }
 
+  /** A person would be asked to approve something that nobody then performs. */
+  #lacksFunction({ name, performedBy }: ActionDescription): boolean {
+    return performedBy === 'agent' && !this.#performers.has(name);
+  }
+
   #actionTool({ name, description, effect, args: parameters }: ActionDescription): RunTool {
     const { source } = this.#options;
     const read = async (args: JsonObject, { signal }: ToolCall) =>
@@ -112,11 +153,16 @@ export class Run {
   }
 
   #waitTool(): RunTool {
-    const wait = async (args: JsonObject, { signal }: ToolCall) =>
-      resultOf(await this.#settle(await this.#client.get(idIn(args), { signal }), signal));
+    const wait = async (args: JsonObject, { signal }: ToolCall) => {
+      const latest = await this.#settle(await this.#client.get(idIn(args), { signal }), signal);
+      return canStart(latest) && !this.#performers.has(latest.action)
+        ? resultWithoutFunction(latest)
+        : resultOf(latest);
+    };
     return {
       name: WAIT_TOOL,
-      description: 'Wait again for a call that has not run yet or has not finished. This starts nothing.',
+      description:
+        'Wait again for a call that has not run yet or has not finished. This proposes nothing new.',
       parameters: idSchema("The `id` in that call's result."),
       call: (args, call = {}) => this.#answer(wait, args, call),
     };
@@ -131,6 +177,8 @@ export class Run {
           'not_executed',
           `Only an executed write that is still on record can be made again. This one is ${status}.`,
         );
+      if (this.actions.some((listed) => listed.name === action && this.#lacksFunction(listed)))
+        throw refusal('unknown_tool', `This run has no tool named ${action}.`);
       return this.#write(action, args, call, id);
     };
     return {
@@ -159,16 +207,10 @@ export class Run {
   }
 
   /** The server decides what a repeat means, so a run that is started again under its id loses nothing. */
-  async #write(
-    action: string,
-    args: JsonObject,
-    { callId, turn, signal }: ToolCall,
-    again?: string,
-  ): Promise<ToolResult> {
-    const call = callId || turn !== undefined ? hashOf(callId || null, turn, again) : undefined;
-    const repeats = { run: hashOf(this.id), call, again };
+  async #write(action: string, args: JsonObject, call: ToolCall, again?: string): Promise<ToolResult> {
+    const { signal } = call;
     const proposal = await this.#client.propose(action, args, {
-      repeats,
+      repeats: repeatsOf(this.id, call, again),
       source: this.#options.source,
       signal,
     });
@@ -180,7 +222,10 @@ export class Run {
     const isNew = !this.#seen.has(first.id);
     this.#seen.set(first.id, first);
     if (isNew && first.status === 'pending') await this.#options.onPending?.(first);
-    const latest = first.final ? first : await this.#client.wait(first, { waitMs: this.#waitMs, signal });
+    const [performer, options] = [this.#performers.get(first.action), { waitMs: this.#waitMs, signal }];
+    let latest = first;
+    if (performer) ({ proposal: latest } = await perform(this.#client, performer, first, options));
+    else if (!first.final) latest = await this.#client.wait(first, options);
     this.#seen.set(latest.id, latest);
     return latest;
   }

@@ -69,6 +69,12 @@ export function resultOf(proposal: Proposal, repeat?: false | { readonly canAskA
   return JSON.parse(JSON.stringify({ ...fields, ...more })) as ToolResult;
 }
 
+/** For an approved proposal that only the agent can perform, in a run that has no function for it. */
+export const resultWithoutFunction = (proposal: Proposal): ToolResult => ({
+  ...resultOf(proposal),
+  note: 'This is approved, and has not run. This run cannot perform it, so waiting will not help. Do not say that it is done.',
+});
+
 export function resultOfFailure({ code, message, outcome }: CountersignError): ToolResult {
   const note =
     outcome === 'none'

@@ -8,6 +8,8 @@ export type AnyActions = Record<string, JsonObject>;
 
 export type Outcome = 'none' | 'done' | 'unknown';
 
+export type PerformedBy = 'executor' | 'person' | 'agent';
+
 export interface Change {
   readonly path: string;
   readonly before?: Json;
@@ -26,6 +28,7 @@ export interface Proposal<Action extends string = string> {
   readonly digest: string;
   readonly agent: string;
   readonly action: Action | null;
+  readonly performedBy?: PerformedBy;
   readonly target: string | null;
   readonly targets: readonly string[];
   readonly args: JsonObject | null;
@@ -62,6 +65,24 @@ export interface ActionDescription {
   readonly claims: readonly string[];
   /** It derives its key, so no write of it can be asked for twice. */
   readonly once?: true;
+  readonly performedBy?: PerformedBy;
+}
+
+/** Leave to perform one proposal, once. */
+export interface Started {
+  /** The revision that was started, which is the one to finish. */
+  readonly id: string;
+  /** An idempotency key to pass on to the target. */
+  readonly key: string;
+  /** What was approved. After a reviewer's edit, this is not what was proposed. */
+  readonly args: JsonObject;
+  readonly leaseUntil: string;
+}
+
+export interface Report {
+  /** `none` means that it certainly had no effect. */
+  readonly outcome: Outcome;
+  readonly result?: Json;
 }
 
 /** What prompted a proposal. Reviewers see it as the agent's claim. */

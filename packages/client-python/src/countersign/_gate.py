@@ -123,6 +123,7 @@ class Gate:
         self, client: Client, args: JsonObject, given: Mapping[str, Any], options: _Options
     ) -> Steps[tuple[Proposal, Attempt]]:
         wait = require_seconds("wait", self.wait if options.wait is None else options.wait)
+        args = self.performer.signature.with_defaults(args)
         first = yield from _api.propose(
             client._http,
             self.action,

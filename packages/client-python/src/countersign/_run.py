@@ -16,9 +16,10 @@ from ._errors import CountersignError
 from ._gate import Gate, OnPending, gate_of
 from ._http import require_seconds
 from ._json import JsonObject, to_plain, without_none
+from ._perform import logger
 from ._signature import name_of
 from ._steps import Call, Steps
-from ._tool_result import AGAIN_TOOL, WAIT_TOOL, ToolResult, result_of, result_of_failure
+from ._tool_result import AGAIN_TOOL, WAIT_TOOL, ToolResult, result_of, result_of_failure, result_without_function
 from ._types import Action, Proposal, Repeats, Source
 
 DEFAULT_WAIT_S = 30.0
@@ -43,7 +44,7 @@ def _tool_by_id(name: str, description: str, of_id: str) -> Tool:
 
 _WAIT = _tool_by_id(
     WAIT_TOOL,
-    "Wait again for a call that has not run yet or has not finished. This starts nothing.",
+    "Wait again for a call that has not run yet or has not finished. This proposes nothing new.",
     "The `id` in that call's result.",
 )
 _AGAIN = _tool_by_id(
@@ -119,6 +120,8 @@ class _Run:
         self._gates = _gates_of(functions)
         # Without its function, a person would be asked to approve something that nobody then performs.
         self.actions = [it for it in actions if it.performed_by != "agent" or it.name in self._gates]
+        for name in sorted({it.name for it in actions} - {it.name for it in self.actions}):
+            logger.warning("The agent performs %s itself, so it gets no tool unless its function is given.", name)
         can_repeat = any(it.effect != "read" and not it.once for it in self.actions)
         offered = [Tool(it.name, it.description or it.name, it.args) for it in self.actions]
         self.tools = [*offered, _WAIT, *([_AGAIN] if can_repeat else [])]
@@ -144,7 +147,10 @@ class _Run:
         try:
             arguments = _parse_arguments(args)
             if name == WAIT_TOOL:
-                return result_of((yield from self._settle((yield from _api.wait(http, _id_in(arguments), 0)), omitted)))
+                named = yield from _api.wait(http, _id_in(arguments), 0)
+                latest = yield from self._settle(named, omitted)
+                is_stuck = latest.can_start and latest.action not in self._gates
+                return result_without_function(latest) if is_stuck else result_of(latest)
             if name == AGAIN_TOOL:
                 earlier = (yield from _api.wait(http, _id_in(arguments), 0)).current
                 if earlier.status != "executed" or earlier.action is None or earlier.args is None:
@@ -163,6 +169,8 @@ class _Run:
         action = next((it for it in self.actions if it.name == name), None)
         if action is None:
             raise _refusal("unknown_tool", f"This run has no tool named {name}.")
+        if name in self._gates:
+            args = self._gates[name].performer.signature.with_defaults(args)
         is_write = action.effect != "read"
         proposal = yield from _api.propose(
             self._client._http, name, args, repeats=repeats if is_write else None, source=self._source

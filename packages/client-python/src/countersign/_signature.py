@@ -94,13 +94,15 @@ class Signature:
         return dict(self._signature.bind(*args, **kwargs).arguments)
 
     def encode(self, given: Mapping[str, Any]) -> dict[str, Any]:
-        """Defaults are included, so that the reviewer sees what the function will get."""
-        encoded = {
+        return {
             name: codec.encode(given[name])
             for name, codec in self.codecs.items()
             if name in given and not (given[name] is None and self.shown[name].default is None)
         }
-        return {**self.defaults, **encoded}
+
+    def with_defaults(self, args: JsonObject) -> dict[str, Any]:
+        """Rules and reviewers must see all that the function will get."""
+        return {**self.defaults, **args}
 
     def _value_of(self, name: str, approved: object, given: Mapping[str, Any]) -> Any:
         codec = self.codecs[name]

@@ -51,6 +51,12 @@ def result_of(proposal: Proposal, *, repeated: bool = False, can_ask_again: bool
     }
 
 
+def result_without_function(proposal: Proposal) -> ToolResult:
+    """For an approved proposal that only the agent can perform, in a run that has no function for it."""
+    note = "This is approved, and has not run. This run cannot perform it, so waiting will not help."
+    return {**result_of(proposal), "note": f"{note} Do not say that it is done."}
+
+
 def result_of_failure(error: CountersignError) -> ToolResult:
     is_none = error.outcome == "none"
     unknown = "It is not known whether this took effect. Repeating this exact call is safe; do not try it another way."
