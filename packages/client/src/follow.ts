@@ -1,7 +1,7 @@
 import type { ApiCall, Proposal } from './types.ts';
 import { pause } from './waiting.ts';
 
-export const DEFAULT_WAIT_MS = 15 * 60_000;
+export const DEFAULT_WAIT_MS: number = 15 * 60_000;
 /** Under the idle time-out of common proxies. */
 export const MAX_HOLD_MS = 25_000;
 /** Keeps a server that is shutting down, and so holds nothing, from being asked in a tight loop. */

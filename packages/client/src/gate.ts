@@ -51,10 +51,7 @@ function recordedResult(action: string, proposal: Proposal, { replayed, note }: 
   }
   if (result === undefined)
     throw new NotRunError('done', `${subject} is done, but its result is not on record.`, proposal);
-  if (replayed && note !== undefined)
-    warn(
-      `${subject} had the same arguments, and is done. Nothing new was run. To ask for a second write, give each call a key of its own.`,
-    );
+  if (replayed && note !== undefined) warn(`${action}: ${note}`);
   return result;
 }
 

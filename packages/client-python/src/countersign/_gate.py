@@ -147,7 +147,10 @@ class Gate:
             first, attempt = yield from self._attempt(client, signature.encode(given), given, options)
         if attempt.ran:
             return attempt
-        is_guess = first.replayed and first.note is not None
+        is_guess = first.replayed and first.note is not None and attempt.proposal.outcome == "done"
+        if is_guess:
+            actions = yield from _api.actions(client._http)
+            is_guess = not any(action.once for action in actions if action.name == self.action)
         return replace(attempt, value=self._recorded_result(attempt.proposal, is_guess))
 
     def _recorded_result(self, proposal: Proposal, is_guess: bool) -> Any:

@@ -34,6 +34,8 @@ def _refuse_what_json_would_change(value: object, name: str) -> None:
         isinstance(value, Decimal) and not value.is_finite()
     ):
         raise ValueError(f"`{name}` holds {value}, which JSON cannot carry.")
+    if isinstance(value, dict) and len(set(map(str, value))) < len(value):
+        raise ValueError(f"`{name}` holds two keys that are the same in JSON.")
     for item in _items_of(value):
         _refuse_what_json_would_change(item, name)
 

@@ -1,0 +1,57 @@
+"""The TypeScript client's tests read the same file, so that the two cannot drift apart."""
+
+import dataclasses
+import json
+from pathlib import Path
+
+import httpx
+import pytest
+
+from countersign import Countersign, CountersignError, Proposal, repeats_of, result_of, result_of_failure, start_run
+from countersign._tool_result import result_without_function
+
+VECTORS = json.loads((Path(__file__).parents[2] / "client" / "vectors.json").read_bytes())
+
+
+def answering(handler, **options):
+    return Countersign(token="t", http=httpx.Client(transport=httpx.MockTransport(handler)), **options)
+
+
+@pytest.mark.parametrize("vector", VECTORS["repeats"])
+def test_a_call_is_named_as_in_typescript(vector):
+    assert repeats_of(*map(vector.get, ("runId", "callId", "turn", "again"))) == vector["repeats"]
+
+
+@pytest.mark.parametrize("vector", VECTORS["results"])
+def test_a_model_reads_the_same_of_a_proposal(vector):
+    repeat = vector.get("repeat", {})
+    proposal = Proposal.from_json(vector["proposal"])
+    assert result_of(proposal, repeated=bool(repeat), can_ask_again=repeat.get("canAskAgain")) == vector["result"]
+
+
+def test_a_model_reads_the_same_of_failures_and_of_its_own_tools():
+    for it in VECTORS["failures"]:
+        assert result_of_failure(CountersignError(it["message"], code=it["code"], outcome=it["outcome"])) == it
+    stuck = VECTORS["withoutFunction"]
+    assert result_without_function(Proposal.from_json(stuck["proposal"])) == stuck["result"]
+    action = {"name": "pay", "description": "", "effect": "irreversible", "args": {}}
+    run = start_run(answering(lambda _: httpx.Response(200, json={"items": [action]})))
+    assert [dataclasses.asdict(tool) for tool in run.tools[1:]] == VECTORS["ownTools"]
+
+
+@pytest.mark.usefixtures("no_backoff")
+@pytest.mark.parametrize("vector", VECTORS["retries"], ids=lambda vector: vector["rule"])
+def test_retries(vector):
+    bodies = []
+
+    def answer(request):
+        reply = vector["replies"][len(bodies)]
+        bodies.append(request.content)
+        text = json.dumps({"code": reply["code"], "detail": "No."}) if "code" in reply else "<html>"
+        headers = {"retry-after": reply.get("retryAfter", ""), "location": "/elsewhere"}
+        return httpx.Response(reply["status"], text=text, headers=headers)
+
+    with pytest.raises(CountersignError) as caught:
+        answering(answer, attempts=2).propose("pay", {}, key=vector.get("key"))
+    assert {"code": caught.value.code, "outcome": caught.value.outcome} == vector["error"]
+    assert bodies == [bodies[0]] * len(vector["replies"])

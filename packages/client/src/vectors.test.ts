@@ -1,0 +1,34 @@
+import { expect, test } from 'vitest';
+import vectors from '../vectors.json' with { type: 'json' };
+import { Countersign } from './client.ts';
+import { CountersignError } from './error.ts';
+import { repeatsOf, Run } from './run.ts';
+import { resultOf, resultOfFailure, resultWithoutFunction } from './tool-result.ts';
+
+test.each(vectors.repeats)('a call is named as in Python (%#)', ({ runId, again, repeats, ...call }) => {
+  expect(repeatsOf(runId, call, again)).toEqual(repeats);
+});
+
+test.each(vectors.results)('a model reads: $result.note', ({ proposal, repeat, result }) => {
+  expect(resultOf(proposal, repeat)).toStrictEqual(result);
+});
+
+test('a model reads the same of failures, and of its own tools, as in Python', () => {
+  const { failures, withoutFunction, ownTools } = vectors;
+  expect(failures.map((failure) => resultOfFailure(new CountersignError(failure)))).toEqual(failures);
+  expect(resultWithoutFunction(withoutFunction.proposal)).toEqual(withoutFunction.result);
+  const run = new Run(new Countersign({ token: 't' }), [{ name: 'pay', effect: 'irreversible' }], {});
+  expect(run.tools.slice(1)).toMatchObject(ownTools);
+});
+
+test.concurrent.for(vectors.retries)('$rule', async ({ key, replies, error }, { expect }) => {
+  const bodies = [];
+  const fetch = async (_, { body }) => {
+    const { status, code, retryAfter } = replies[bodies.push(body) - 1];
+    const headers = retryAfter ? { 'retry-after': retryAfter } : {};
+    return new Response(code ? JSON.stringify({ code, detail: 'No.' }) : '<html>', { status, headers });
+  };
+  const client = new Countersign({ token: 't', attempts: 2, fetch });
+  await expect(client.propose('pay', {}, { key })).rejects.toMatchObject(error);
+  expect(bodies).toEqual(replies.map(() => bodies[0]));
+});

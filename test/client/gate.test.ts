@@ -1,0 +1,153 @@
+import { randomUUID } from 'node:crypto';
+import { Countersign, currentStart, gate, startRun, WAIT_TOOL } from '@countersign/client';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { useBusiness } from '../support/business.ts';
+import { withPerformedActions } from '../support/performing.ts';
+
+const business = useBusiness({ inProcess: true, edit: withPerformedActions });
+const connect = (options) =>
+  new Countersign({ url: business.system.url, token: business.bot.token, ...options });
+const job = (command = 'make') => ({ job: randomUUID(), command });
+const failureOf = (promise) => promise.then(expect.unreachable, (error) => error);
+const work = () => vi.fn(({ command }) => ({ ran: command }));
+
+function warnings() {
+  const spy = vi.spyOn(process, 'emitWarning').mockImplementation(() => undefined);
+  onTestFinished(() => spy.mockRestore());
+  return () => spy.mock.calls.map(([message]) => message).join('\n');
+}
+
+/** Loses the first request to a route, or only its reply. */
+function losing(route, { isDelivered }) {
+  let isLost = false;
+  return async (url, request) => {
+    if (isLost || !url.endsWith(route)) return fetch(url, request);
+    isLost = true;
+    if (isDelivered) await (await fetch(url, request)).text();
+    throw new Error('lost');
+  };
+}
+
+async function editAndApprove({ id, args }, command) {
+  const revision = await business.lead.post(`/v1/proposals/${id}/revise?wait=30`, {
+    args: { ...args, command },
+  });
+  if (revision.status === 'pending') await business.reviewer.vote(revision);
+}
+
+test('a proposal starts once, although the answer is lost', async () => {
+  const [client, args] = [connect({ fetch: losing('/start', { isDelivered: true }) }), job()];
+  const proposal = await client.wait(await client.propose('run_job', args));
+  const started = await client.start(proposal);
+  expect(started).toMatchObject({ id: proposal.id, args });
+  await expect(client.start(proposal)).rejects.toMatchObject({ code: 'already_started' });
+  expect(await client.finish(started, { outcome: 'done', result: 7 })).toMatchObject({
+    final: true,
+    result: 7,
+  });
+});
+
+describe('a gated function', () => {
+  test('runs once after approval, and a replay gives its result', async () => {
+    const [existing, args] = [work(), job('deploy')];
+    const run = gate(connect(), 'run_job', existing, { key: (given) => given.job, waitMs: 0 });
+    const { reason, proposal } = await failureOf(run(args));
+    expect([reason, existing.mock.calls]).toEqual(['waiting', []]);
+    await business.reviewer.vote(proposal);
+    expect([await run(args, { waitMs: 60_000 }), await run(args)]).toEqual([
+      { ran: 'deploy' },
+      { ran: 'deploy' },
+    ]);
+    expect(existing.mock.calls).toEqual([[args]]);
+  });
+
+  test("gets a reviewer's edit", async () => {
+    const run = gate(connect(), 'run_job', work(), {
+      onPending: (proposal) => editAndApprove(proposal, 'test'),
+    });
+    expect(await run(job('deploy'))).toEqual({ ran: 'test' });
+  });
+
+  test('throws a rejection with its reason', async () => {
+    const onPending = ({ id }) =>
+      business.reviewer.post(`/v1/proposals/${id}/reject`, { reason: 'Not today.' });
+    expect(
+      await failureOf(gate(connect(), 'run_job', expect.unreachable, { onPending })(job('deploy'))),
+    ).toMatchObject({
+      reason: 'refused',
+      message: expect.stringContaining('Not today.'),
+    });
+  });
+
+  test('runs once when calls race', async () => {
+    const [existing, args] = [vi.fn(() => currentStart().key), job()];
+    const run = gate(connect(), 'run_job', existing);
+    const keys = await Promise.all([1, 2, 3].map(() => run(args, { key: args.job })));
+    expect([new Set(keys).size, existing.mock.calls.length]).toEqual([1, 1]);
+  });
+
+  test.each([
+    ['unknown', new Error('secret'), { error: 'Error' }],
+    ['refused', new RangeError('No funds.'), { error: 'RangeError', message: 'No funds.' }],
+  ])('that throws is %s to a replay', async (reason, error, result) => {
+    const [existing, args] = [vi.fn(() => Promise.reject(error)), job()];
+    const run = gate(connect(), 'run_job', existing, { noEffect: (thrown) => thrown instanceof RangeError });
+    await expect(run(args, { key: args.job })).rejects.toBe(error);
+    const replay = await failureOf(run(args, { key: args.job }));
+    expect([replay.reason, replay.proposal.result, existing.mock.calls.length]).toEqual([reason, result, 1]);
+  });
+
+  test('gives its result although the report is lost', async () => {
+    const warned = warnings();
+    const client = connect({ attempts: 1, fetch: losing('/finish', { isDelivered: false }) });
+    expect(await gate(client, 'run_job', work())(job())).toEqual({ ran: 'make' });
+    expect(warned()).toContain('could not be reported');
+  });
+
+  test.each([1n, 2 ** 60])('is done although its result %s cannot be recorded', async (value) => {
+    const [warned, args] = [warnings(), job()];
+    const run = gate(connect(), 'run_job', () => value);
+    expect(await run(args)).toBe(value);
+    expect(warned()).toContain('not recorded');
+    await expect(run(args)).rejects.toMatchObject({ reason: 'done' });
+  });
+
+  test('refuses what would reach it as something else', async () => {
+    const run = gate(connect(), 'run_job', expect.unreachable);
+    await expect(run({ job: [new Date()] })).rejects.toThrow('`args.job.0` is not plain JSON');
+    expect(() => gate(connect(), 'run_job', (id, cents) => id + cents)).toThrow('takes one object');
+  });
+});
+
+describe('a run', () => {
+  const toolOf = (run, name) => run.tools.find((tool) => tool.name === name);
+
+  test('offers no tool that it cannot perform, and says that waiting will not help', async () => {
+    const warned = warnings();
+    const run = await startRun(connect());
+    expect([toolOf(run, 'run_job'), warned()]).toEqual([undefined, expect.stringContaining('run_job')]);
+    const { id } = await connect().propose('run_job', job());
+    expect(await toolOf(run, WAIT_TOOL).call({ id })).toMatchObject({
+      outcome: 'none',
+      note: expect.stringContaining('cannot perform it'),
+    });
+  });
+
+  test('performs an edited action when the model waits again, after a restart', async () => {
+    warnings();
+    const [existing, args, client] = [work(), job('deploy'), connect()];
+    const options = { id: args.job, functions: [gate(client, 'run_job', existing)] };
+    const { id } = await toolOf(await startRun(client, { ...options, waitMs: 0 }), 'run_job').call(args);
+    await editAndApprove({ id, args }, 'test');
+    const restarted = await startRun(client, options);
+    const done = await toolOf(restarted, WAIT_TOOL).call({ id });
+    expect(done).toMatchObject({
+      id,
+      outcome: 'done',
+      result: { ran: 'test' },
+      changes: [{ after: 'test' }],
+    });
+    expect(await toolOf(restarted, 'run_job').call(args)).toMatchObject({ outcome: 'done', repeated: true });
+    expect(existing).toHaveBeenCalledOnce();
+  });
+});
