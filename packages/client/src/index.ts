@@ -1,7 +1,9 @@
 export * from './claims/check.ts';
 export * from './claims/score.ts';
 export { Countersign, type ClientOptions, type ProposeOptions, type WaitOptions } from './client.ts';
-export { CountersignError } from './error.ts';
+export { CountersignError, NotRunError } from './error.ts';
+export { gate, type Gated, type GateOptions } from './gate.ts';
+export { currentStart } from './perform.ts';
 export { startRun, type Run, type RunOptions, type RunTool, type ToolCall } from './run.ts';
 export { AGAIN_TOOL, WAIT_TOOL, type ToolResult } from './tool-result.ts';
 export type * from './types.ts';
