@@ -24,6 +24,10 @@ function matchesEveryCall(rule: Rule, { name, owner }: ReviewedAgent, action: Ac
   }
 }
 
+/** Of two rules with `when: small` and `when: "!small"`, one always matches. */
+const hasOpposites = (rules: readonly Rule[]) =>
+  rules.some(({ when }) => /^\w+$/.test(String(when)) && rules.some((other) => other.when === `!${when}`));
+
 /** The rules that may ask someone about a call, as far as the file alone can tell. */
 function rulesThatMayAsk({ policy }: Document, agent: ReviewedAgent, action: Action): Rule[] {
   const enforced = policy.filter(({ shadow }) => !shadow);
@@ -32,7 +36,7 @@ function rulesThatMayAsk({ policy }: Document, agent: ReviewedAgent, action: Act
   const possible = enforced.filter(
     (rule) => rule.then === 'ask' && matchesEveryCall(rule, agent, action) !== false,
   );
-  return certain.length > 0 ? possible : [...possible, DEFAULT_RULE];
+  return certain.length > 0 || hasOpposites(enforced) ? possible : [...possible, DEFAULT_RULE];
 }
 
 /** Finds the rules that nobody could ever meet, and those that nobody could meet without an agent's owner. */
