@@ -126,10 +126,16 @@ describe('the starter', () => {
     'ls ~',
     'cd .. && ls',
     './ls',
-    `ls ${'README.md '.repeat(5000)}`,
-  ])('asks about %.40s', async (command) => {
+  ])('asks about %s', async (command) => {
     const talk = place.converse('codex');
     expect(await talk.asked(talk.shell(command))).toMatchObject({ status: 'pending' });
+  });
+
+  test('asks about a very long command', async () => {
+    const talk = place.converse('codex');
+    expect(await talk.asked(talk.shell(`ls ${'README.md '.repeat(5000)}`))).toMatchObject({
+      status: 'pending',
+    });
   });
 
   test('asks about a command whose folder the model has moved out of the project', async () => {
@@ -218,6 +224,22 @@ describe('the record', () => {
     expect(await developer.read(proposal)).toMatchObject({ final: true, outcome: 'none' });
   });
 
+  test('a read with no word of its end leaves nothing for an operator to settle', async () => {
+    const talk = place.converse('gemini');
+    await talk.call('read_file', { file_path: 'README.md' }).before();
+    await talk.event('stop');
+    expect(await talk.recorded(1)).toMatchObject([{ final: true }]);
+  });
+
+  test('a command that Codex turns into a patch ends when the patch is asked about', async () => {
+    const talk = place.converse('codex');
+    const patch = patchOf('*** Add File: via-shell.txt', '+hi');
+    const shell = talk.shell(`apply_patch <<'END'\n${patch.command}\nEND`);
+    const proposal = await talk.started(shell);
+    await talk.asked(talk.call('apply_patch', patch, { parent_tool_use_id: shell.message.tool_use_id }));
+    expect(await developer.read(proposal)).toMatchObject({ final: true });
+  });
+
   test('the end of a session withdraws what still waits', async () => {
     const talk = place.converse('gemini');
     const proposal = await talk.asked(talk.shell('make'));
@@ -225,11 +247,11 @@ describe('the record', () => {
     expect(await developer.read(proposal)).toMatchObject({ status: 'cancelled' });
   });
 
-  test('a wait outlasts a restart, and an outcome that met no server is sent at the end of the turn', async () => {
+  test('a wait outlasts an outage, and an outcome that met no server is sent at the end of the turn', async () => {
     const talk = place.converse('claude-code');
-    let isDown = false;
+    let [isDown, dropped] = [false, 0];
     const { url } = await listen(async (request, response) => {
-      if (isDown) return void request.socket.destroy();
+      if (isDown) return void (dropped++, request.socket.destroy());
       const body = Buffer.concat(await request.toArray());
       const { method, headers } = request;
       const answer = await fetch(place.system.url + request.url.replace(/wait=25/, 'wait=0'), {
@@ -242,7 +264,10 @@ describe('the record', () => {
     const call = talk.shell('make');
     const verdict = call.before({ url, ...WAITING });
     const proposal = await developer.until((await talk.recorded(1))[0], 'pending');
+    isDown = true;
+    await expect.poll(() => dropped).toBeGreaterThan(0);
     await developer.vote(proposal);
+    isDown = false;
     expect(await verdict).toMatchObject({ runs: true });
     isDown = true;
     expect(await call.after({ tool_response: { stdout: 'Built.' } }, 'after', { url })).toHaveProperty(
@@ -311,6 +336,16 @@ describe('a file edit', () => {
     expect(await patch('+II').before()).toMatchObject({ runs: true });
   });
 
+  test('that is too large to review is refused, with advice', async () => {
+    const call = place
+      .converse('cursor')
+      .call('Write', { file_path: 'big.txt', content: 'x'.repeat(5_000_000) });
+    expect(await call.before()).toMatchObject({
+      runs: false,
+      reason: expect.stringContaining('smaller steps'),
+    });
+  });
+
   test('of several files is one proposal', async () => {
     const talk = place.converse('codex');
     place.write('old.txt', 'gone\n');
@@ -375,9 +410,10 @@ describe('the hook fails closed', () => {
     );
   });
 
-  async function launchWaiting() {
+  async function launchWaiting({ inShell = false } = {}) {
     const talk = place.converse('gemini');
-    const command = `exec ${place.commandOf('gemini').split(' || ')[0]}`;
+    const installed = place.commandOf('gemini');
+    const command = inShell ? installed : `exec ${installed.split(' || ')[0]}`;
     const hook = place.launch(command, JSON.stringify(talk.shell('make').message));
     onTestFinished(() => void hook.child.kill('SIGKILL'));
     return { ...hook, proposal: await developer.until((await talk.recorded(1))[0], 'pending') };
@@ -388,6 +424,26 @@ describe('the hook fails closed', () => {
     child.kill('SIGTERM');
     expect(await ended).toMatchObject(BLOCKED);
     expect(await developer.read(proposal)).toMatchObject({ status: 'cancelled' });
+  });
+
+  test('when only its shell is killed', async () => {
+    const { child, ended, proposal } = await launchWaiting({ inShell: true });
+    child.kill('SIGKILL');
+    await ended;
+    expect(await developer.read(proposal)).toMatchObject({ status: 'cancelled' });
+  });
+
+  test('at its own deadline, if its input never ends', async () => {
+    const hurry = join(place.home, 'hurry.cjs');
+    writeFileSync(
+      hurry,
+      'const real = setTimeout; globalThis.setTimeout = (call, ms) => real(call, ms / 1e4);',
+    );
+    const ended = await place.launch(`NODE_OPTIONS=--require=${hurry} ${place.commandOf('gemini')}`).ended;
+    expect(ended).toMatchObject({
+      exitCode: 2,
+      stderr: expect.stringContaining('no answer after 320 seconds'),
+    });
   });
 
   test('and starts nothing for an agent that has gone', async () => {

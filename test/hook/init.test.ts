@@ -86,3 +86,15 @@ test.for([
   expect(refused).toMatchObject({ exitCode: 1, stderr: expect.stringContaining(cause) });
   expect([read(SETTINGS['claude-code']), existsSync(folder)]).toEqual([saved, false]);
 });
+
+test('for a server elsewhere, init makes no keys and leaves the token alone', async () => {
+  const { folder, countersign, read } = newHome();
+  const init = () => countersign('init', '--for', 'codex', '--url', 'https://countersign.example.com');
+  expect((await init()).stdout).toContain('hooks/codex.token');
+  writeFileSync(join(folder, 'hooks/codex.token'), 'theirs');
+  await init();
+  expect([read('.config/countersign/hooks/codex.token'), existsSync(join(folder, '.countersign'))]).toEqual([
+    'theirs',
+    false,
+  ]);
+});

@@ -3,7 +3,7 @@ import type { ProposalView } from '@countersign/http';
 import { messageOf } from './refusal.ts';
 
 /** A server that is up answers within this, on top of any wait that it was asked for. */
-const ANSWER_MS = 10_000;
+const ANSWER_MS = 15_000;
 
 /** A refusal by the server, or no answer at all, in which case `status` is 0. */
 export class ApiError extends Error {

@@ -8,7 +8,7 @@ import { markOfRepeat, marksOfRun } from './marks.ts';
 import { isLeftWaiting, type FiledNote } from './notes.ts';
 import type { Surroundings } from './paths.ts';
 import { codeOf, Refusal } from './refusal.ts';
-import { noteFile, withdraw } from './report.ts';
+import { noteFile, reportEnd, withdraw } from './report.ts';
 import { effectOf, filesOf, hasMoved, requestFor, requestNow, type Request } from './request.ts';
 import { describeEdit, inputFor } from './reviewer-edit.ts';
 import type { Session } from './session.ts';
@@ -19,6 +19,8 @@ const MAX_HOLD_SECONDS = 25;
 /** Policy gets this long even when nobody is to be waited for. */
 const POLICY_SECONDS = 10;
 const RETRY_MS = 250;
+/** What the server takes, less room for the rest of a start. */
+const MAX_BODY_BYTES = 4 * 1024 * 1024 - 1024;
 
 export interface Gating {
   readonly agent: Agent;
@@ -89,6 +91,8 @@ class Gate {
     const { call, session } = this.#gating;
     const key = randomName();
     const body = { action: request.action, key, args: { call: key, ...request.args } };
+    if (Buffer.byteLength(JSON.stringify(body)) > MAX_BODY_BYTES)
+      throw new Refusal('It is too large to review, at over 4 MiB. Make it in smaller steps.');
     // Not given up on a signal, or a proposal could be left that we know nothing of.
     const view = await this.#ask('proposals', { body, waitSeconds: POLICY_SECONDS, signal: undefined });
     if (typeof view.id !== 'string') throw new Error(`${session.url} did not answer as Countersign does.`);
@@ -145,6 +149,8 @@ class Gate {
     const forModel = input && ranEdited(describeEdit(approved));
     const marks = [...marksOfRun(running), ...marksOfRun(call)];
     session.notes.write({ ...note, id: view.id, marks, files, forModel, timeMs: Date.now() }, 'started');
+    if (this.#gating.signal.aborted)
+      await reportEnd(session, running, { output: 'The agent stopped waiting.', refused: true });
     // Tools such as a question to the user work through the agent's own prompt.
     return this.#end({ kind: 'allow', skipsPrompt: asked.action !== 'plan', input });
   }

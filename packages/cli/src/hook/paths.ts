@@ -41,7 +41,11 @@ export function realPathOf(path: string): string {
 export function placeOf(realPath: string, { project, ownFolder }: Surroundings): Place {
   // An agent that is started in the home folder must not get all of that for its project.
   const isProjectTooWide = isWithin(project, realPathOf(resolve(homedir())));
-  const touchesOwnFolder = isWithin(ownFolder, realPath) || isWithin(realPath, ownFolder);
+  const touchesOwnFolder =
+    dirname(realPath) === ownFolder ||
+    ['hooks', '.countersign']
+      .map((name) => join(ownFolder, name))
+      .some((secret) => isWithin(secret, realPath) || isWithin(realPath, secret));
   if (isProjectTooWide || touchesOwnFolder || !isWithin(project, realPath)) return 'outside';
   const names = relative(project, realPath).split(sep);
   return names.some((name) => name.startsWith('.')) ? 'hidden' : 'project';
@@ -71,7 +75,7 @@ export function rootOfGlob(pattern: string): string | undefined {
   return /\.\.|[{,(|\s][/~]|(^|[/{,(|\s[])\.|\\/.test(pattern.slice(root.length)) ? undefined : root;
 }
 
-const MAX_WORDS = 200;
+const MAX_SEARCHED_CHARACTERS = 2000;
 
 /**
  * Those words of a command that name something in the project, since a rule cannot look at the disk. The split is
@@ -79,9 +83,10 @@ const MAX_WORDS = 200;
  */
 export function projectPathsIn(command: string, cwd: string, surroundings: Surroundings): string[] {
   const words = new Set<string>();
-  for (const [word] of command.matchAll(/(?:'[^']*'|"[^"]*"|\\.|[^\s'"\\;|&<>])+/g)) {
+  for (const [word] of command
+    .slice(0, MAX_SEARCHED_CHARACTERS)
+    .matchAll(/(?:'[^']*'|"[^"]*"|\\.|[^\s'"\\;|&<>])+/g)) {
     words.add(word.replace(/'([^']*)'|"([^"]*)"|\\(.)/g, '$1$2$3'));
-    if (words.size === MAX_WORDS) break;
   }
   return [...words].filter(
     (word) =>

@@ -36,7 +36,7 @@ function endOf(output: unknown): string {
 
 /** A call that ran is `done`, whatever it answered. What was read or written stays out of the record. */
 function outcomeOf(note: FiledNote, { output, failed, interrupted, refused }: Report): Outcome {
-  const keepsOutput = failed || note.action === 'run_command' || note.action === 'use_tool';
+  const keepsOutput = failed || refused || note.action === 'run_command' || note.action === 'use_tool';
   const result = {
     ...(keepsOutput && { output: endOf(output) }),
     ...(failed && { failed }),

@@ -15,6 +15,7 @@ import { messageOf } from './refusal.ts';
 const MAX_INPUT_BYTES = 64 * 1024 * 1024;
 /** How long a hook that was told to end may spend on withdrawing its proposal. */
 const WITHDRAWAL_MS = 1500;
+const PARENT_CHECK_MS = 250;
 
 function exitSaying(words: string, code: number): never {
   try {
@@ -80,10 +81,14 @@ async function answer(args: string[], signal: AbortSignal): Promise<void> {
 export function runHook(args: string[]): void {
   const ending = new AbortController();
   process.on('uncaughtException', block);
+  const end = (reason: string) => {
+    ending.abort(new Error(reason));
+    setTimeout(() => block(reason), WITHDRAWAL_MS);
+  };
   for (const name of ['SIGINT', 'SIGTERM', 'SIGHUP'])
-    process.on(name, () => {
-      ending.abort(new Error(`The hook was ended by ${name}.`));
-      setTimeout(() => block(ending.signal.reason), WITHDRAWAL_MS);
-    });
+    process.on(name, () => end(`The hook was ended by ${name}.`));
+  // An agent that gives up may end only the shell that started us.
+  const parent = process.ppid;
+  setInterval(() => process.ppid === parent || end('The agent stopped waiting.'), PARENT_CHECK_MS);
   answer(args, ending.signal).catch(block);
 }

@@ -24,7 +24,7 @@ export interface Report {
   readonly refused?: boolean;
 }
 
-export type Moment = 'before' | 'after' | 'between-turns' | 'session-end';
+export type Moment = 'before' | 'after' | 'turn-end' | 'session-end';
 
 export type Answer =
   /** `input` replaces the tool's. Without `skipsPrompt` the agent may still ask its user. */

@@ -68,9 +68,7 @@ export const claudeCode: Agent = {
     PreToolUse: 'before',
     PostToolUse: 'after',
     PostToolUseFailure: 'after',
-    // Escape ends a turn without Stop.
-    UserPromptSubmit: 'between-turns',
-    Stop: 'between-turns',
+    Stop: 'turn-end',
     SessionEnd: 'session-end',
   },
   takesInput: 'whole',

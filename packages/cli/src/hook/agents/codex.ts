@@ -29,9 +29,8 @@ export const codex: Agent = {
   moments: {
     PreToolUse: 'before',
     PostToolUse: 'after',
-    UserPromptSubmit: 'between-turns',
-    Stop: 'between-turns',
-    Interrupt: 'between-turns',
+    Stop: 'turn-end',
+    Interrupt: 'turn-end',
     SessionEnd: 'session-end',
   },
   takesInput: 'whole',

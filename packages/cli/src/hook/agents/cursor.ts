@@ -33,7 +33,7 @@ export const cursor: Agent = {
     preToolUse: 'before',
     postToolUse: 'after',
     postToolUseFailure: 'after',
-    stop: 'between-turns',
+    stop: 'turn-end',
     sessionEnd: 'session-end',
   },
   // Cursor documents `updated_input`, but may ignore it and run the call as it was.

@@ -46,8 +46,7 @@ export const gemini: Agent = {
   moments: {
     BeforeTool: 'before',
     AfterTool: 'after',
-    BeforeAgent: 'between-turns',
-    AfterAgent: 'between-turns',
+    AfterAgent: 'turn-end',
     SessionEnd: 'session-end',
   },
   takesInput: 'merged',

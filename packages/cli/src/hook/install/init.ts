@@ -14,6 +14,8 @@ import { isWithin, realPathOf } from '../paths.ts';
 import { entriesOf, HOSTS, quoted, type Installation } from './entries.ts';
 import { mergeHooks, type Merged } from './settings.ts';
 
+const LOOPBACK = ['127.0.0.1', 'localhost', '[::1]'];
+
 export interface InitOptions extends Partial<LocalOptions> {
   readonly url: string;
   readonly wait: number;
@@ -46,8 +48,6 @@ function save(file: string, text: string): boolean {
 /** Keeps a token that still works. */
 async function provideToken(agent: AgentName, local: LocalOptions): Promise<void> {
   const file = tokenFileOf(dirname(local.config), agent);
-  // People keep ~/.config in git.
-  writePrivately(join(dirname(file), '.gitignore'), '*\n');
   const configuration = await loadConfiguration(local.config);
   const hash = sha256(ifPresent(() => readFileSync(file, 'utf8').trim()) ?? '');
   await withLog(
@@ -96,6 +96,30 @@ function warningsAbout(
   ].flatMap((warning) => (warning ? [`warning: ${warning}`] : []));
 }
 
+function provideStarter(config: string): string {
+  if (existsSync(config)) return `Kept ${config}.`;
+  writeFileSync(config, readFileSync(examplePath('coding-agent', 'countersign.yaml')), { flag: 'wx' });
+  const cases = join(dirname(config), 'cases.yaml');
+  if (!existsSync(cases)) writeFileSync(cases, readFileSync(examplePath('coding-agent', 'cases.yaml')));
+  return `Wrote ${config}, which allows a few harmless reads and asks you about the rest.`;
+}
+
+function stepsHere(agent: AgentName, url: string, { config, data }: LocalOptions): string[] {
+  const flags = `--config ${quoted(config)}${data ? ` --data ${quoted(resolve(data))}` : ''}`;
+  const [isDefault, { port }] = [url === DEFAULT_URL, new URL(url)];
+  return [
+    `1. Start Countersign, and keep it running. While it is down, ${HOSTS[agent].title} can use no tool.`,
+    `     countersign serve ${flags}${isDefault || !port ? '' : ` --port ${port}`}`,
+    '2. In another terminal, get a link to the inbox, where you decide.',
+    `     countersign sign-in developer ${flags}${isDefault ? '' : ` --url ${quoted(url)}`}`,
+  ];
+}
+
+const stepsElsewhere = (agent: AgentName, url: string, tokenFile: string) => [
+  `1. Ask whoever runs ${url} for a token for ${agent}. The server needs the actions of examples/coding-agent.`,
+  `2. Save the token in ${tokenFile}. Until then, ${HOSTS[agent].title} can use no tool.`,
+];
+
 /** `countersign init --for AGENT`. Running it again changes only what is out of date. */
 export async function initFor(agent: AgentName, options: InitOptions): Promise<void> {
   if (process.platform === 'win32')
@@ -123,29 +147,22 @@ export async function initFor(agent: AgentName, options: InitOptions): Promise<v
     waitSeconds,
   });
 
-  const isNew = !existsSync(config);
-  if (isNew) {
-    mkdirSync(folder, { recursive: true, mode: 0o700 });
-    writeFileSync(config, readFileSync(examplePath('coding-agent', 'countersign.yaml')), { flag: 'wx' });
-    const cases = join(folder, 'cases.yaml');
-    if (!existsSync(cases)) writeFileSync(cases, readFileSync(examplePath('coding-agent', 'cases.yaml')));
-  }
-  await provideToken(agent, local);
+  // Only the host of a server can make its tokens.
+  const isElsewhere = options.config === undefined && !LOOPBACK.includes(new URL(url).hostname);
+  const tokenFile = tokenFileOf(folder, agent);
+  // People keep ~/.config in git.
+  const ignoreFile = join(dirname(tokenFile), '.gitignore');
+  if (!existsSync(ignoreFile)) writePrivately(ignoreFile, '*\n');
+  const outcome = isElsewhere ? [] : [provideStarter(config)];
+  if (!isElsewhere) await provideToken(agent, local);
   const hasChanged = save(file, merged.text);
 
-  const flags = `--config ${quoted(config)}${options.data ? ` --data ${quoted(resolve(options.data))}` : ''}`;
-  const [isDefault, { port, hostname }] = [url === DEFAULT_URL, new URL(url)];
   const lines = [
-    isNew
-      ? `Wrote ${config}, which allows a few harmless reads and asks you about the rest.`
-      : `Kept ${config}.`,
+    ...outcome,
     `${hasChanged ? 'Put the hooks in' : 'The hooks were already in'} ${file}. They gate ${host.title} in ${isProject ? 'this' : 'every'} project.`,
     ...warningsAbout(agent, file, merged, isProject),
     '',
-    `1. Start Countersign, and keep it running. While it is down, ${host.title} can use no tool.`,
-    `     countersign serve ${flags}${!isDefault && port && hostname === '127.0.0.1' ? ` --port ${port}` : ''}`,
-    '2. In another terminal, get a link to the inbox, where you decide.',
-    `     countersign sign-in developer ${flags}${isDefault ? '' : ` --url ${quoted(url)}`}`,
+    ...(isElsewhere ? stepsElsewhere(agent, url, tokenFile) : stepsHere(agent, url, local)),
     `3. ${host.lastStep}`,
   ];
   print(...lines.map(visible));
