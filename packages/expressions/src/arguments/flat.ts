@@ -33,7 +33,7 @@ function describeAlternative(node: SchemaNode): string {
   const withValue = (name: string) => {
     const values = node.always.flatMap((part) => {
       const { const: only, enum: listed = [] } = part.child('properties', name)?.keywords ?? {};
-      return only === undefined ? (listed as readonly Json[]) : [only];
+      return only === undefined ? listed : [only];
     });
     const choice = values.length > 0 ? ` = ${values.map((value) => JSON.stringify(value)).join(' or ')}` : '';
     return `${required.includes(name) ? '' : 'optionally '}${name}${choice}`;
