@@ -42,6 +42,25 @@ export function sealedSuite(business) {
     expect(paid.effects()).toHaveLength(1);
   });
 
+  test('a start gets the same answer however often it is resent, and another start is refused', async () => {
+    const { body: made } = await answerTo(
+      propose({ action: 'run_job', args: { job: 'sealed' }, key: 'job' }),
+    );
+    await business.bot.until(made, 'approved');
+    const call = (step, body, fields?) => send('POST', `/v1/proposals/${made.id}/${step}`, body, fields);
+    const lastAnswerTo = async (sent) => (await answersTo(sent, 2))[1];
+    const starting = call('start', { digest: made.digest });
+    const granted = await lastAnswerTo(starting);
+    expect(granted).toMatchObject({ status: 200, body: { args: made.args } });
+    expect(await lastAnswerTo(call('start', { digest: made.digest }, { id: starting.id }))).toEqual(granted);
+    expect(await lastAnswerTo(call('start', { digest: made.digest }))).toMatchObject(
+      refusal(409, 'already_started'),
+    );
+    expect(await lastAnswerTo(call('finish', { outcome: 'done' }))).toMatchObject({
+      body: { status: 'executed' },
+    });
+  });
+
   test('an id is one proposal however often it is resent, and cannot be used for another', async () => {
     const wrong = { action: 'drop_tables' };
     const sent = propose(wrong);

@@ -14,7 +14,8 @@ import {
 import { isOpen } from './history.ts';
 import { kernel } from './kernel.ts';
 import { SIGNERS, tokenIdOf } from './keys.ts';
-import { restsOnClocks, RULES, targetsOf, typeOf, WRITES } from './rules.ts';
+import { perform } from './performer.ts';
+import { PERFORMED, restsOnClocks, RULES, targetsOf, typeOf, WRITES } from './rules.ts';
 import { LOCKED, secondSpellingsOf, SPELLABLE_ITEMS } from './spellings.ts';
 import { thingOf } from './target.ts';
 
@@ -33,15 +34,21 @@ const ODD_WISHES = [
 ];
 
 /** What a run is about, unless its seed aims at something. */
-function drawPlot({ clocksAgree }) {
+function drawPlot({ clocksAgree }, mayPerform) {
   const { random } = kernel;
-  const usable = Object.keys(WRITES).filter((action) => clocksAgree || !restsOnClocks(action));
+  const usable = Object.keys(WRITES).filter(
+    (action) => !WRITES[action].byAgent && (clocksAgree || !restsOnClocks(action)),
+  );
   // Resending and undoing have the most ways to go wrong.
   const trait = random.pick(['retentionMs', 'retentionMs', 'undoneBy']);
   const sometimes = (probability, rate) => (random.chance(probability) ? rate : 0);
+  const actions = [random.pick(usable), random.pick(usable.filter((action) => WRITES[action][trait]))];
+  const converses = random.chance(0.2);
+  // The gateway offers no action that the agent performs.
+  if (!converses && mayPerform && random.chance(0.25)) actions[0] = random.pick(PERFORMED);
   return {
-    actions: [random.pick(usable), random.pick(usable.filter((action) => WRITES[action][trait]))],
-    converses: random.chance(0.2),
+    actions,
+    converses,
     handsOff: random.chance(0.2),
     respells: random.chance(0.2),
     rotates: random.chance(0.1),
@@ -71,7 +78,7 @@ export class Actors {
   constructor(run, aim) {
     const { random } = kernel;
     this.run = run;
-    const drawn = drawPlot(run);
+    const drawn = drawPlot(run, !aim);
     this.plot = {
       sizes: SIZES,
       edits: Object.keys(RULES),
@@ -197,6 +204,7 @@ export class Actors {
       if (random.chance(0.3)) soon(() => this.vote(proposal, random.pick(['olga', 'olga', 'bot', 'opal'])));
       if (random.chance(0.1)) soon(() => send(run, { route: 'reject', who: 'ben', id, body: REASON }));
     }
+    if (status === 'approved' && WRITES[intent.action]?.byAgent) perform(run, proposal);
     if (type === 'OutcomeBecameUnknown' && random.chance(0.3)) soon(() => this.resolve(proposal));
     if (!isOpen(status) && status !== 'executed' && random.chance(0.25)) soon(() => this.reuseKey(proposal));
     if (status === 'executed' && WRITES[intent.action]?.undoneBy && random.chance(plot.undoRate ?? 0.5))

@@ -1,3 +1,4 @@
+import { PERFORMED } from './rules.ts';
 import { UUID } from './spellings.ts';
 
 const small = ['small'];
@@ -90,6 +91,21 @@ const AIMS = {
     edits: ['usual', 'reworded', 'reworded', 'redefined', 'defaulted', 'tightened', 'rebound', 'removed'],
     meddling: { reconfigure: 0.12, repeat: 0.25 },
     rates: { '5xx after': 0.04, 'job finishes later': 0.03, 'reads lag': 0.04, crash: 0.001 },
+  },
+  // With no rates of its own, it meets any mix of faults.
+  performing: {
+    actions: [...PERFORMED, 'plain'],
+    items: ['a', 'b'],
+    sizes: ['small', 'small', 'small', 'medium'],
+    meddling: {
+      stop: 0.02,
+      cancel: 0.03,
+      edit: 0.03,
+      repeat: 0.05,
+      changeWorld: 0.02,
+      reconfigure: 0.02,
+      revoke: 0.005,
+    },
   },
 };
 

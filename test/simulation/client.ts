@@ -9,7 +9,9 @@ const PATIENCE_MS = 1500;
 const GATEWAY_WAIT_MS = 2000;
 
 /** What the HTTP server does with a request: the real gate, the real schemas and the real handler. */
-async function serveRoute(host, { route: name, token, id = '', body = {}, query = {} }) {
+async function serveRoute(host, { route: name, token, id = '', body = {}, query = {}, hangsUpAfterMs }) {
+  const caller = new AbortController();
+  if (hangsUpAfterMs !== undefined) kernel.after(hangsUpAfterMs, host, () => caller.abort());
   const { service, route } = host.routes.get(name);
   const admitted = await host.gate.admit(token, route.access, route.worksWhileInactive);
   if (!admitted.ok) return admitted.reason;
@@ -19,7 +21,7 @@ async function serveRoute(host, { route: name, token, id = '', body = {}, query 
     body: route.body && parseInput('body', route.body, body),
     query: route.query && parseInput('query', route.query, query),
     header: () => undefined,
-    signal: new AbortController().signal,
+    signal: caller.signal,
   });
   const reply = handled.ok && handled.value.later ? await handled.value.later() : handled;
   return reply.ok ? reply.value : reply.reason;
@@ -64,8 +66,10 @@ export function send(run, request, tries = 1) {
   history.calls.push(call);
   run.later(PATIENCE_MS, () => {
     const isAnswered =
-      call.answeredStep && !['configuration_inactive', 'store_unavailable'].includes(call.refusal);
-    if (!isAnswered && !call.isCancelled && tries < MAX_TRIES) send(run, request, tries + 1);
+      call.answeredStep &&
+      !['configuration_inactive', 'store_unavailable', 'finish_delayed'].includes(call.refusal);
+    if (!isAnswered && !call.isCancelled && call.hangsUpAfterMs === undefined && tries < MAX_TRIES)
+      send(run, request, tries + 1);
   });
 
   const host = kernel.random.pick(cluster.hosts.filter(({ routes }) => routes?.has(route)));

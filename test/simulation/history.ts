@@ -24,6 +24,10 @@ export const EVENTS = {
   OutcomeBecameUnknown: { status: 'unknown', signers: ['executor'] },
   EffectConfirmed: { status: 'executed', signers: ['approval'] },
   EffectRuledOut: { status: 'failed', signers: ['approval'] },
+  StartRequested: { signers: ['proposer'] },
+  StartRequestEnded: { signers: ['proposer', 'executor'] },
+  StartGranted: { signers: ['executor'] },
+  OutcomeReported: { signers: ['proposer'] },
   StopSet: { signers: ['approval', 'proposer', 'executor'] },
   StopLifted: { signers: ['approval'] },
   TargetTaken: { signers: ['executor'] },
@@ -91,6 +95,7 @@ export class History {
     const seen = { type, data, timeMs, event, payload, host, followsForgery };
     this.events.push(Object.assign(seen, { step: kernel.step, atMs: kernel.nowMs }));
     kernel.note(type, kernel.trace && `${host.name} ${data.proposalId ?? JSON.stringify(data)}`);
+    if (data.cause) kernel.note(`request to start ended: ${data.cause}`);
     if (data.code) kernel.note(`code: ${data.code}`);
 
     if (type === 'StopSet') {

@@ -265,6 +265,26 @@ export const MUTATIONS = {
     aim: 'answers',
     edits: [[`${CORE}/execution/deferral.ts`, 'Math.max(retryAfterMs, backOffMs)', '0']],
   },
+  'start-claim': {
+    promise: 'P3',
+    aim: 'performing',
+    edits: [[`${CORE}/operation/handover-commands.ts`, 'handover.request?.claimHash === claimHash', 'true']],
+  },
+  'silence-is-doubt': {
+    promise: 'P9',
+    aim: 'performing',
+    edits: [
+      [`${CORE}/execution/reports.ts`, "proposal.facts.effect === 'read'", 'true'],
+      [`${CORE}/operation/execution-commands.ts`, "reported !== 'none'", 'false'],
+    ],
+  },
+  'start-withdrawal': {
+    promise: 'starts',
+    aim: 'performing',
+    edits: [
+      ['services/proposer/src/start-route.ts', 'handover?.request?.claimHash !== request.claimHash', 'true'],
+    ],
+  },
   rewording: {
     promise: 'votes',
     aim: 'edits',

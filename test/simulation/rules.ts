@@ -4,6 +4,7 @@ import { LOCKED, SPELLABLE_ITEMS } from './spellings.ts';
 
 export const TIMEOUT_MS = 2000;
 export const SETTLES_WITHIN_MS = 3000;
+export const LEASE_MS = 2000;
 export const BRIEF_RETENTION_MS = 10_000;
 export const ENVIRONMENT = { READ_TOKEN: 'simulated-read-token', WRITE_TOKEN: 'simulated-write-token' };
 
@@ -38,7 +39,12 @@ export const WRITES = {
   put_file: { method: 'put', isPath: true },
   remove: { method: 'delete', undoneBy: 'put' },
   remove_verified: { method: 'delete', verifies: true },
+  performed: { byAgent: true, undoneBy: 'put' },
+  performed_blind: { byAgent: true, isBlind: true, max: 1, isCappedPerItem: true },
+  performed_found: { byAgent: true, reconciles: true, verifies: true },
 };
+
+export const PERFORMED = Object.keys(WRITES).filter((action) => WRITES[action].byAgent);
 
 /** These declare a span of time, and so rest on clocks that agree. */
 export const restsOnClocks = (action) =>
@@ -142,6 +148,13 @@ function applyOf(name, { edition, defaultSpeed }) {
   };
 }
 
+/** With no request to carry the edition, a `let` does. */
+const performedByAgent = ({ edition }) => ({
+  performed_by: 'agent',
+  lease: `${LEASE_MS / 1000}s`,
+  let: { edition },
+});
+
 const UNDO_ARGS = {
   item: '{{ args.item }}',
   size: '{{ args.size }}',
@@ -150,7 +163,7 @@ const UNDO_ARGS = {
 };
 
 function writeAction(name, rules) {
-  const { method, reconciles, settles, derivesKey, verifies, undoneBy, isBlind } = WRITES[name];
+  const { method, reconciles, settles, derivesKey, verifies, undoneBy, isBlind, byAgent } = WRITES[name];
   const { wording, substance } = rules;
   const isRemoval = method === 'delete';
   return {
@@ -160,7 +173,7 @@ function writeAction(name, rules) {
     observe: isBlind ? {} : { item: { ...lookAt(typeOf(name)), bind: substance.bind } },
     checks: isRemoval ? [{ require: 'observed.item != null', else: 'not_found' }] : [],
     summary: `Change {{ args.item }}. ${wording}`,
-    apply: applyOf(name, substance),
+    ...(byAgent ? performedByAgent(substance) : { apply: applyOf(name, substance) }),
     reconcile: reconciles && { get: '/effects/{{ key }}' },
     settles_within: settles && `${SETTLES_WITHIN_MS / 1000}s`,
     verify:

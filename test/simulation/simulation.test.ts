@@ -18,9 +18,10 @@ const CODES = [
   'unknown_tool out_of_scope invalid_arguments policy_denied limit_exceeded target_unresolved',
   'accepted verify_failed doubtful_refusal never_arrived resolved late_effect target_refused target_changed',
   'rate_limited target_unreachable observation_failed store_unavailable executor_delayed',
+  'not_performed not_handed_over agent_silent agent_unsure',
 ].join(' ');
 const REFUSALS =
-  'self_approval forbidden digest_mismatch key_conflict duplicate configuration_inactive handoff_widens';
+  'self_approval forbidden digest_mismatch key_conflict duplicate configuration_inactive handoff_widens already_started outcome_conflict';
 const each = (prefix, words) => words.split(' ').map((word) => `${prefix}: ${word}`);
 
 const MUST_BE_REACHED = [
@@ -32,7 +33,7 @@ const MUST_BE_REACHED = [
   ...each('forged', 'message ProposalAllowed ProposalApproved token handoff'),
   ...each(
     'answered',
-    'propose approve reject cancel revise resolve stop resume undo handOff mcp getProposal',
+    'propose approve reject cancel revise resolve stop resume undo handOff mcp getProposal start finish',
   ),
   ...['claim lost', 'append lost', 'stop after the start'].map((race) => `race: ${race}`),
   ...['effect', 'repeat ignored', 'condition failed', 'done already'].map((what) => `target: ${what}`),
@@ -47,6 +48,7 @@ const MUST_BE_REACHED = [
   ...['KeysRetired', 'CallCancelled', 'forged: with a retired key', 'forgery refused'],
   ...['void: appended by a process that was held up', 'void: passed over'],
   ...['sent for a second spelling', 'sent under a handoff', 'ran after an obstacle', 'undone'],
+  ...['agent: told again under its claim', 'request to start ended: caller_left'],
   ...['replayed', 'resent', 'views deleted', 'probed'],
 ];
 
@@ -77,7 +79,7 @@ describe(`over ${SEED_COUNT} seeds`, () => {
     expect(failuresWith(isOfP1ToP7OrProgress)).toEqual([]);
   });
 
-  test('P9 and P10 hold, and so do the rules on repeats, undo, keys and votes', () => {
+  test('P9 and P10 hold, and so do the rules on repeats, undo, keys, votes and starts', () => {
     expect(failuresWith((violation) => !isOfP1ToP7OrProgress(violation))).toEqual([]);
   });
 

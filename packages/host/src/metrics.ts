@@ -4,7 +4,7 @@ import { sendProblem, type Server } from '@countersign/http';
 import type { LogReader } from '@countersign/log';
 import { relayPosition } from '@countersign/projector';
 import type { Position } from '@countersign/store';
-import type { Backlog } from '@countersign/work';
+import { AWAITING_AGENT, type Backlog } from '@countersign/work';
 import { refuseUnlessMonitor } from './monitors.ts';
 import type { Readiness } from './readiness.ts';
 import { openDamageOf } from './safeguards.ts';
@@ -12,7 +12,7 @@ import { METRICS_CONTENT_TYPE, scrape, type GaugeSource } from './telemetry/gaug
 import type { Metrics } from './telemetry/metrics.ts';
 import type { Views } from './views.ts';
 
-const OPEN_STATUSES = STATUSES.filter((status) => !isFinal(status));
+const OPEN_STATUSES = [...STATUSES.filter((status) => !isFinal(status)), AWAITING_AGENT];
 
 interface Measured {
   readonly reader: LogReader;

@@ -12,8 +12,13 @@ const DATA = {
   DeadlineShortened: { expiresAtMs: 60_000 },
   ProposalAllowed: { expiresAtMs: 900_000, lane: 'target' },
   ExecutionStarted: { leaseUntilMs: 13_000 },
+  ProposalApproved: { awaitsAgent: true },
+  StartRequestEnded: { awaitsAgent: true },
+  StartGranted: { leaseUntilMs: 600_000 },
 };
 const ASKED = ['ProposalMade', 'ApprovalRequested'];
+const IDLE = [...ASKED, 'ProposalApproved'];
+const GRANTED = [...IDLE, 'StartRequested', 'ExecutionStarted', 'StartGranted'];
 const STARTED = ['ProposalMade', 'ProposalAllowed', 'ExecutionStarted'];
 
 function newOpenWork(batchSize?) {
@@ -37,6 +42,15 @@ test.each([
   ['waits for people, at its deadline', [...ASKED, 'VoteCast'], 900_000],
   ['has had its deadline brought forward, at the new one', [...ASKED, 'DeadlineShortened'], 60_000],
   ['runs, at the end of its lease', STARTED, 13_000],
+  ['waits for its agent, at its deadline', IDLE, 900_000],
+  ['its agent has asked to start, once its message has had its chance', [...IDLE, 'StartRequested'], 2000],
+  [
+    'its agent has stopped asking for, at its deadline',
+    [...IDLE, 'StartRequested', 'StartRequestEnded'],
+    900_000,
+  ],
+  ["its agent performs, at the end of the agent's lease", GRANTED, 600_000],
+  ['has ended and then had a report, soon', [...GRANTED, 'EffectRuledOut', 'OutcomeReported'], 2000],
 ])('a proposal is due that %s', async (_, types, wakeAtMs) => {
   const { log, openWork, record } = newOpenWork(1);
   await record(`${A}-1`, types);

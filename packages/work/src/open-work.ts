@@ -44,8 +44,11 @@ export interface OpenProposal {
 /** A place in the order in which proposals become due. */
 export type DuePlace = Pick<OpenProposal, 'wakeAtMs' | 'proposalId'>;
 
+/** Counted apart from `approved`, since no service is behind with these. */
+export const AWAITING_AGENT = 'awaiting_agent';
+
 interface Total {
-  readonly status: Status;
+  readonly status: Status | typeof AWAITING_AGENT;
   readonly count: number;
   readonly oldestProposedAtMs: number;
 }
@@ -75,8 +78,8 @@ const prepare = (db: Database.Database) => ({
   ),
   all: db.prepare<[], OpenProposal>(`${OPEN} ORDER BY proposed_at_ms DESC, proposal_id DESC`),
   totals: db.prepare<[], Total>(
-    `SELECT status, count(*) AS count, min(proposed_at_ms) AS oldestProposedAtMs
-     FROM open_work WHERE +wake_at_ms IS NOT NULL GROUP BY status`,
+    `SELECT iif(awaits_agent, '${AWAITING_AGENT}', status) AS status, count(*) AS count, min(proposed_at_ms) AS oldestProposedAtMs
+     FROM open_work WHERE +wake_at_ms IS NOT NULL GROUP BY 1`,
   ),
 });
 

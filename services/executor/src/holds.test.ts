@@ -10,7 +10,7 @@ function contest() {
   async function load({ name, kind }) {
     const operationId = operationIdOfStream(name);
     if (!operationId) return states.get(name) ?? kind.initial;
-    return [{ id: `${operationId}-1`, status: statuses.get(Number(operationId)) ?? 'approved' }];
+    return [{ id: `${operationId}-1`, facts: {}, status: statuses.get(Number(operationId)) ?? 'approved' }];
   }
   async function recordWith(stream, gather, decide) {
     const before = await load(stream);

@@ -1,20 +1,29 @@
-import { fail, findProposal, type Failure, type Refusal } from '@countersign/core';
+import { fail, findProposal, NO_SUCH_PROPOSAL, ok } from '@countersign/core';
+import type { Operation, Refusal, Result } from '@countersign/core';
+import type { Reply } from '@countersign/http';
 import { viewProposal, type ViewRequest } from '@countersign/identity';
-import { unabridged, type LoadedProposal } from '@countersign/log';
+import { unabridged } from '@countersign/log';
 import type { Proposer } from './proposer.ts';
 
-/** The proposal that the agent named, as it stands in `operation`. */
-export async function viewNow({ names, reader }: Proposer, request: ViewRequest, named: LoadedProposal) {
-  const proposal = findProposal(named.operation, named.proposal.id) ?? named.proposal;
-  return viewProposal(names, await unabridged(reader, { ...named, proposal }), request);
+/** All that is kept of a start or a report while it waits for the executor. */
+export interface PerformerCall extends ViewRequest {
+  readonly operationId: string;
+  readonly namedId: string;
+  /** Of the named proposal's latest revision, which is the one that the call is about. */
+  readonly currentId: string;
+  readonly signal: AbortSignal;
 }
 
-/** A refused start or report carries the proposal, so that the agent need not ask what became of it. */
-export async function refuseWithProposal(
-  proposer: Proposer,
-  request: ViewRequest,
-  named: LoadedProposal,
-  refusal: Refusal,
-): Promise<Failure> {
-  return fail({ ...refusal, facts: { proposal: await viewNow(proposer, request, named) } });
+/** Answers with the proposal that the agent named. A refusal carries it too, so the agent need not ask again. */
+export async function replyWithProposal(
+  { names, reader }: Proposer,
+  call: PerformerCall,
+  operation: Operation,
+  refusal?: Refusal,
+): Promise<Result<Reply>> {
+  const proposal = findProposal(operation, call.namedId);
+  if (!proposal) return fail(NO_SUCH_PROPOSAL);
+  const found = await unabridged(reader, { operationId: call.operationId, operation, proposal });
+  const view = viewProposal(names, found, call);
+  return refusal ? fail({ ...refusal, facts: { proposal: view } }) : ok({ body: view });
 }

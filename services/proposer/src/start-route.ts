@@ -1,6 +1,5 @@
 import {
   currentRevisionOf,
-  fail,
   findChanges,
   findProposal,
   idempotencyKeyFor,
@@ -10,16 +9,17 @@ import {
   operationStream,
   reasonNotToStart,
   recordedAuthority,
+  weightOf,
 } from '@countersign/core';
-import type { Change, JsonObject, Operation, Proposal, Refusal, Result } from '@countersign/core';
+import type { JsonObject, Operation, Proposal, Refusal, Result, StartRequest } from '@countersign/core';
 import type { Configuration } from '@countersign/config';
-import { json, routeOf, time } from '@countersign/http';
+import { json, routeOf, time, type Reply } from '@countersign/http';
 import { findVisible } from '@countersign/identity';
-import { commandProposal, type LoadedProposal } from '@countersign/log';
+import { commandProposal } from '@countersign/log';
 import { randomHex } from '@countersign/process';
 import { checkCall } from '@countersign/rules';
 import * as z from 'zod';
-import { refuseWithProposal } from './performing.ts';
+import { replyWithProposal, type PerformerCall } from './performing.ts';
 import { untouchedArgs } from './proposal-request.ts';
 import type { Proposer } from './proposer.ts';
 
@@ -27,6 +27,9 @@ import type { Proposer } from './proposer.ts';
 const REQUEST_MS = 10_000;
 /** The executor ends a request that runs out, and says why. If it has not after this long, the route does. */
 const ENDING_MS = 2000;
+
+/** Of a larger difference in the arguments, it is recorded only that there is one. */
+const MAX_DRIFT_WEIGHT = 64 * 1024;
 
 const OTHER_DIGEST: Refusal = {
   code: 'digest_mismatch',
@@ -43,26 +46,29 @@ const DELAYED: Refusal = {
   message: 'The checks before a start could not be finished in time, so this has not started. Ask again.',
 };
 
-/** How the arguments that the agent would send now differ from the approved ones, once both are normalised. */
-function driftOf(configuration: Configuration, { details }: Proposal, sent?: JsonObject): Change[] {
-  if (!sent || !details) return [];
-  const { action, review } = details;
-  const call = checkCall(configuration, recordedAuthority(details, action), { action, args: sent });
-  return findChanges(review.args, call.ok ? call.value.args : sent, 'args');
-}
+type Request = Omit<StartRequest, 'untilMs'>;
 
-interface Attempt {
-  readonly claimHash: string;
-  readonly tokenIds: readonly string[];
-  readonly drift: readonly Change[];
-  readonly signal: AbortSignal;
+/** Compares the arguments that the agent would send now with the approved ones, once both are normalised. */
+function compareArguments(
+  { connections }: Proposer,
+  configuration: Configuration,
+  { details }: Proposal,
+  sent: JsonObject | undefined,
+): Pick<Request, 'argsDiffer' | 'drift'> {
+  if (!sent || !details) return {};
+  const { action, review } = details;
+  const args = connections.for(configuration).scrub(sent);
+  const call = checkCall(configuration, recordedAuthority(details, action), { action, args });
+  const drift = findChanges(review.args, call.ok ? call.value.args : args, 'args');
+  if (drift.length === 0) return {};
+  return { argsDiffer: true, ...(weightOf(drift) <= MAX_DRIFT_WEIGHT && { drift }) };
 }
 
 /** Asks the executor to start, and gives the operation once that is decided, or the request can no longer be granted. */
 async function askToStart(
   proposer: Proposer,
-  { operationId, proposal: { id } }: LoadedProposal,
-  { signal, ...request }: Attempt,
+  { operationId, currentId: id, signal }: PerformerCall,
+  request: Request,
 ): Promise<Result<Operation>> {
   const { watcher, world } = proposer;
   const untilMs = world.nowMs() + REQUEST_MS;
@@ -101,6 +107,26 @@ async function askToStart(
   }
 }
 
+const startLater =
+  (proposer: Proposer, call: PerformerCall, request: Request) => async (): Promise<Result<Reply>> => {
+    const asked = await askToStart(proposer, call, request);
+    const operation = asked.ok ? asked.value : await proposer.reader.load(operationStream(call.operationId));
+    const proposal = findProposal(operation, call.currentId);
+    if (!asked.ok || !proposal)
+      return replyWithProposal(proposer, call, operation, asked.ok ? DELAYED : asked.reason);
+    const { details, execution, handover } = proposal;
+    if (!details || !execution || !isGrantedTo(proposal, request.claimHash, proposer.world.nowMs())) {
+      const delay = handover?.requestEndedBy === 'target_busy' ? TARGET_BUSY : DELAYED;
+      return replyWithProposal(proposer, call, operation, reasonNotToStart(proposal) ?? delay);
+    }
+    const key = idempotencyKeyFor(
+      proposer.logId,
+      call.operationId,
+      operation.slice(0, operation.indexOf(proposal)),
+    );
+    return ok({ body: { key, args: details.review.args, leaseUntil: isoTime(execution.leaseUntilMs) } });
+  };
+
 export const startRoute = routeOf<Proposer>()({
   name: 'start',
   method: 'POST',
@@ -130,40 +156,22 @@ export const startRoute = routeOf<Proposer>()({
       leaseUntil: time.describe('With no report by then, the outcome becomes unknown.'),
     })
     .meta({ id: 'Start' }),
-  async handle(proposer, request) {
-    const { names, world, logId } = proposer;
-    const { principal, configuration, body, signal } = request;
-    const named = await findVisible(proposer, principal, request.id);
+  async handle(proposer, { principal, configuration, id, body, signal }) {
+    const named = await findVisible(proposer, principal, id);
     if (!named.ok) return named;
-    const { operationId } = named.value;
-    const current = currentRevisionOf(named.value.operation, named.value.proposal);
+    const { operationId, operation, proposal } = named.value;
+    const current = currentRevisionOf(operation, proposal);
+    // A revision may have targets that this token does not cover.
     const found = await findVisible(proposer, principal, current.id);
-    if (!found.ok) return fail(found.reason);
-    const refuse = (refusal: Refusal, operation = found.value.operation) =>
-      refuseWithProposal(proposer, request, { ...named.value, operation }, refusal);
-    if (![named.value.proposal, current].some(({ facts }) => facts.digest === body.digest))
-      return refuse(OTHER_DIGEST);
-
-    const claimHash = names.id('claim', current.id, body.claim ?? randomHex(world));
-    const asked = await askToStart(proposer, found.value, {
-      claimHash,
+    if (!found.ok) return found;
+    const call = { principal, configuration, signal, operationId, namedId: id, currentId: current.id };
+    if (![proposal, current].some(({ facts }) => facts.digest === body.digest))
+      return replyWithProposal(proposer, call, operation, OTHER_DIGEST);
+    const request = {
+      claimHash: proposer.names.id('claim', current.id, body.claim ?? randomHex(proposer.world)),
       tokenIds: principal.tokenIds,
-      drift: driftOf(
-        configuration,
-        current,
-        body.args && proposer.connections.for(configuration).scrub(body.args),
-      ),
-      signal,
-    });
-    if (!asked.ok) return refuse(asked.reason);
-    const operation = asked.value;
-    const proposal = findProposal(operation, current.id) ?? current;
-    const { details, execution, handover } = proposal;
-    if (!details || !execution || !isGrantedTo(proposal, claimHash, world.nowMs())) {
-      const delay = handover?.requestEndedBy === 'target_busy' ? TARGET_BUSY : DELAYED;
-      return refuse(reasonNotToStart(proposal) ?? delay, operation);
-    }
-    const key = idempotencyKeyFor(logId, operationId, operation.slice(0, operation.indexOf(proposal)));
-    return ok({ body: { key, args: details.review.args, leaseUntil: isoTime(execution.leaseUntilMs) } });
+      ...compareArguments(proposer, configuration, current, body.args),
+    };
+    return ok({ later: startLater(proposer, call, request) });
   },
 });

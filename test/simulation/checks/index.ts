@@ -3,6 +3,7 @@ import { checkKeys } from './keys.ts';
 import { checkObstacles } from './obstacles.ts';
 import { checkRecord } from './record.ts';
 import { checkRepeats } from './repeats.ts';
+import { checkStarts } from './starts.ts';
 import { checkTruth } from './truth.ts';
 import { checkUndos } from './undo.ts';
 import { checkWrites } from './writes.ts';
@@ -12,6 +13,7 @@ const CHECKS = [
   checkWrites,
   checkTruth,
   checkEffects,
+  checkStarts,
   checkRepeats,
   checkUndos,
   checkObstacles,

@@ -26,7 +26,10 @@ function* faultsInEnding(run, proposal) {
     if (timeMs + Math.max(pauseMs, askedMs) < verdict.data.expiresAtMs)
       yield `ended as ${data.code}, with time left for another try`;
   }
-  if (type === 'ProposalWentStale' && payload.value.drift?.some(({ path }) => !path.startsWith('observed'))) {
+  if (
+    type === 'ProposalWentStale' &&
+    payload.value.drift?.some(({ path }) => !/^(observed|args)/.test(path))
+  ) {
     const [made] = proposal.events;
     const shownUnder = run.rulesOf(made.data.configurationHash);
     const isUnchanged = ({ data: { configurationHash } }) =>

@@ -1,6 +1,7 @@
 import { eventsOf, isOpen } from '../history.ts';
 import { isSameAction, WRITES } from '../rules.ts';
 import { thingOf } from '../target.ts';
+import { grantedStartOf, notesOf } from './starts.ts';
 
 /** The doubts that `verify` can settle: the target has answered, so the state is evidence. */
 const ANSWERED_CODES = ['accepted', 'verify_failed', 'doubtful_refusal', 'rate_limited'];
@@ -16,7 +17,8 @@ function hasLostItsAction({ history, rulesOf }, proposal) {
 }
 
 /** An executor that lives, and sent nothing, must give its start back. */
-function isKnownUnsent({ network }, proposal) {
+function isKnownUnsent({ network, history }, proposal) {
+  if (WRITES[proposal.intent.action].byAgent) return !grantedStartOf(history, proposal);
   const [start, ...others] = eventsOf(proposal, 'ExecutionStarted');
   return (
     others.length === 0 && !start.host.isDead && !network.writes.some((write) => write.proposal === proposal)
@@ -49,11 +51,22 @@ function isHeldByHalt(history, { stream, intent, status }) {
   );
 }
 
+/** A report must lead to its outcome, however late it comes. Only `verify` may doubt it. */
+function hasUnheardReport(history, proposal) {
+  const report =
+    WRITES[proposal.intent.action]?.byAgent && notesOf(history, proposal, 'OutcomeReported').at(-1);
+  if (!report || report.data.outcome === 'unknown') return false;
+  const status = report.data.outcome === 'done' ? 'executed' : 'failed';
+  return !proposal.events.some(
+    (event) => event.step > report.step && (event.status === status || event.data.code === 'verify_failed'),
+  );
+}
+
 /** The proposals that the services still owe an ending. */
 export const findUnfinished = (run) =>
   [...run.history.proposals.values()].filter(
     (proposal) =>
-      isOpen(proposal.status) &&
-      !(proposal.status === 'unknown' && mayStayUnknown(run, proposal)) &&
+      (hasUnheardReport(run.history, proposal) ||
+        (isOpen(proposal.status) && !(proposal.status === 'unknown' && mayStayUnknown(run, proposal)))) &&
       !isHeldByHalt(run.history, proposal),
   );

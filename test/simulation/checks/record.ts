@@ -3,6 +3,7 @@ import { EVENTS, eventsOf, isOpen } from '../history.ts';
 import { kernel } from '../kernel.ts';
 import { signerOf } from '../keys.ts';
 import { canonical, sha256 } from './hashes.ts';
+import { currentRevisionOf, notesOf } from './starts.ts';
 
 const hashOf = ({ signature, ...signed }) => sha256(canonical(signed));
 
@@ -22,13 +23,15 @@ function* faultsInLog({ history, log }) {
   }
 }
 
-function isRecorded(history, { route, who, reply, answeredStep }) {
+function isRecorded(history, { route, who, id, reply, answeredStep }) {
   const { proposals, stops } = history;
   const isEarlier = ({ step }) => step < answeredStep;
   if (route === 'handOff')
     return eventsOf(history, 'HandoffMinted').some(
       (event) => isEarlier(event) && event.data.handoffId === reply.id,
     );
+  if (route === 'start')
+    return notesOf(history, currentRevisionOf(history, id), 'StartGranted').some(isEarlier);
   if (route === 'stop') return stops.get(reply.id)?.setStep < answeredStep;
   if (route === 'resume') return stops.get(reply.id)?.liftedStep < answeredStep;
   const proposal = proposals.get(reply.id);

@@ -7,6 +7,7 @@ import { itemNamed, LOCKED } from '../spellings.ts';
 import { thingOf } from '../target.ts';
 import { canonical, sha256 } from './hashes.ts';
 import { promiseBrokenBy, spelling } from './spelling.ts';
+import { grantedStartOf } from './starts.ts';
 
 /** The executor reads revocations after the start, so any earlier one is seen. */
 const wasRevoked = ({ history }, tokenId, { start }) =>
@@ -33,7 +34,8 @@ function* binding({ rulesOf }, { write, intent, proposal, rules, recheck, isRese
   if (digest !== `v1:${sha256(canonical({ nonce, review }))}`) yield 'has a digest of something else';
   const { method, path, body, kind, item, query, effect } = write;
   const request = { method, url: `http://127.0.0.1:4000${path}`, ...(body && { body }) };
-  if (canonical(request) !== canonical(review.request)) yield 'is not the request that was shown';
+  if (!WRITES[kind].byAgent && canonical(request) !== canonical(review.request))
+    yield 'is not the request that was shown';
   const isAskedFor = kind === intent.action && item === intent.item && query.size === intent.size;
   if (!isAskedFor || (body && body.value !== intent.value)) yield 'is not what its client asked for';
   if (!isSameAction(kind, rulesOf(events[0].data.configurationHash), rules))
@@ -69,7 +71,10 @@ function* once({ target, network, clockSpreadMs }, { write, proposal, openStarts
 function* oneWriter({ history }, { intent, proposal, start, recheck = start, isResend }) {
   if (isResend) return;
   for (const other of history.proposals.values()) {
-    const [started] = eventsOf(other, 'ExecutionStarted');
+    // A start that never reached its agent holds nothing once the agent stops asking.
+    const started = WRITES[other.intent.action]?.byAgent
+      ? grantedStartOf(history, other)
+      : eventsOf(other, 'ExecutionStarted')[0];
     if (other === proposal || thingOf(other.intent) !== thingOf(intent) || !(started?.step < start.step))
       continue;
     const before = other.events.filter(({ step }) => step < recheck.step);

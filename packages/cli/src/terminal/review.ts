@@ -1,4 +1,5 @@
 import {
+  AGENT_PERFORMS,
   compareChanges,
   compareValues,
   describeApprover,
@@ -74,8 +75,17 @@ function describeEffect({ effect, recovery }: ProposalView): string | undefined 
   return effect === 'reversible' ? 'IRREVERSIBLE in this case' : 'IRREVERSIBLE';
 }
 
-function describeBinding({ effect, conditional, observed = {} }: ProposalView): string | undefined {
+function describeBinding({
+  effect,
+  conditional,
+  observed = {},
+  performedBy,
+}: ProposalView): string | undefined {
   if (effect === 'read' || conditional === undefined) return undefined;
+  if (performedBy === 'agent')
+    return Object.keys(observed).length === 0
+      ? undefined
+      : 'checked again when the agent starts; nothing notices a change after that';
   if (conditional) return 'checked again before the write, and by the target as it writes';
   if (Object.keys(observed).length === 0) return 'no state is observed; only the request is checked again';
   return 'checked again just before the write; the target will not notice a change after that';
@@ -107,6 +117,15 @@ function describeDeciders({ status, approvedBy: names, allowedBy: rules, endedBy
   ];
 }
 
+const describePerformer = ({ performedBy }: ProposalView): string[] =>
+  performedBy === 'agent'
+    ? [
+        ...field('Performed by', 'the agent itself'),
+        ...field('Caution', AGENT_PERFORMS.limits),
+        ...field('Stronger', AGENT_PERFORMS.remedy),
+      ]
+    : [];
+
 /** What came of a proposal. */
 export function describeOutcome(view: ProposalView): string[] {
   return [
@@ -121,7 +140,7 @@ export function describeOutcome(view: ProposalView): string[] {
     ...changed('What was edited', 'from the editor', view.changes),
     ...untrusted('Warnings', 'may quote the target', view.warnings?.join('\n')),
     ...untrusted('Notices', 'may quote the target', view.notices?.join('\n')),
-    ...untrusted('Result', 'from the target', view.result),
+    ...untrusted('Result', view.performedBy === 'agent' ? 'from the agent' : 'from the target', view.result),
   ];
 }
 
@@ -135,6 +154,7 @@ export function describeReview(view: ProposalView): string[] {
     ...field('Environment', view.environment && `${view.environment}, through ${view.connection ?? ''}`),
     ...field('Version', version === null ? undefined : visibleJson(version, 0)),
     ...field('Effect', describeEffect(view)),
+    ...describePerformer(view),
     ...field('State', describeBinding(view)),
     ...field('Agent', agent.filter(Boolean).join(', ')),
     ...field('Context', Object.keys(context).length > 0 ? visibleJson(context, 0) : undefined),
@@ -157,7 +177,11 @@ export function describeReview(view: ProposalView): string[] {
     ...untrusted('Observed state', 'from the target', view.observed),
     ...untrusted('Before', 'from the target', view.diff?.before),
     ...untrusted('After', 'from the agent', view.diff?.after),
-    ...untrusted('Exact request', "holds the agent's values", view.request),
+    ...untrusted(
+      'Exact request',
+      "holds the agent's values",
+      view.performedBy === 'agent' ? undefined : view.request,
+    ),
     ...whatChanges(view),
     '',
     ...describeOutcome(view),

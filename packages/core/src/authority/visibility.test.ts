@@ -25,6 +25,7 @@ const proposalWith = ({ facts = {}, ...changes } = {}) => ({
   details: {
     action: 'refund',
     review: {
+      performedBy: 'executor',
       ...{ args: { cents: 5 }, summary: 'Refund 5', diff: { before: 0, after: 5 }, targets: ['order/1'] },
       ...{ observed: { risk: 'high' }, request: { url: 'inside' }, context: { tier: 'low' }, editors: [] },
       agent: { owner: 'olga', onBehalfOf: 'anna' },

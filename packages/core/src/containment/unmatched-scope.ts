@@ -80,7 +80,8 @@ export function namesCoveredBy(scope: StopScope, all: readonly Writer[]): Covere
   return {
     agents: distinct(writers.map(({ agent }) => agent)),
     actions: distinct(writers.map(({ action }) => action)),
-    connections: distinct(writers.map(({ connection }) => connection)),
+    // An action that its agent performs may name none.
+    connections: distinct(writers.map(({ connection }) => connection)).filter(Boolean),
     includesUndos: writers.some(({ agent }) => agent === null),
   };
 }

@@ -19,5 +19,5 @@ export const AGENT_PERFORMS = {
   limits:
     'Countersign decides whether it may start, and lets it start once. But the agent holds the credential, so Countersign cannot make it run exactly what is shown here, and knows the outcome only from its report.',
   remedy:
-    'To have both enforced, give the action a connection and `apply` in place of `performed_by`, and take the credential away from the agent.',
+    'To have both enforced, let Countersign perform the action: whoever configures it gives Countersign the credential, and takes it away from the agent.',
 } as const;

@@ -21,7 +21,7 @@ import { STANDINGS } from './too-late.ts';
 const MAX_START_REQUESTS = 1000;
 const MAX_RESULT_WEIGHT = 256 * 1024;
 
-export interface RequestStart extends Omit<StartRequest, 'argsDiffer'> {
+export interface RequestStart extends StartRequest {
   readonly type: 'RequestStart';
   readonly nowMs: number;
 }
@@ -76,7 +76,7 @@ export const isGrantedTo = ({ status, handover, execution }: Proposal, claimHash
 
 /** Records nothing while another request is being worked on. The caller waits for what comes of that one. */
 export function requestStart(proposal: Proposal, command: RequestStart): Decision<ProposalEvent> {
-  const { claimHash, untilMs, tokenIds, drift, nowMs } = command;
+  const { claimHash, untilMs, tokenIds, argsDiffer, drift, nowMs } = command;
   const { id: proposalId, status, facts, handover } = proposal;
   if (reasonNotToStart(proposal) || status !== 'approved') return ok([]);
   if (nowMs < (handover?.request?.untilMs ?? 0)) return ok([]);
@@ -86,8 +86,8 @@ export function requestStart(proposal: Proposal, command: RequestStart): Decisio
   }
   const data = { proposalId, digest: facts.digest, lane: laneOf(proposal), claimHash, untilMs, tokenIds };
   return ok([
-    drift?.length
-      ? { type: 'StartRequested', data: { argsDiffer: true, ...data }, payload: { drift } }
+    argsDiffer
+      ? { type: 'StartRequested', data: { argsDiffer, ...data }, ...(drift && { payload: { drift } }) }
       : { type: 'StartRequested', data },
   ]);
 }

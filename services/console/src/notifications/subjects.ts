@@ -33,6 +33,8 @@ const MAX_ARGS_LENGTH = 20_000;
 const UNKNOWN_EXPLANATIONS = new Map<string | undefined, string>([
   ['accepted', ' The target has taken it, and has not yet said that it is done.'],
   ['verify_failed', ' The target reported success, but did not end up as intended.'],
+  ['agent_silent', ' The agent started it, and has not said what came of it.'],
+  ['agent_unsure', ' The agent performed it, and does not know whether it took effect.'],
 ]);
 
 const OPERATORS: Audience = { roles: ['operator'], people: [] };

@@ -1,4 +1,4 @@
-import { fail, isAgentKeyId, ok, type Refusal, type Result } from '@countersign/core';
+import { fail, isAgentKeyId, isJsonObject, ok, type Refusal, type Result } from '@countersign/core';
 import { parseInput, waitQuery, type Reply, type Route } from '@countersign/http';
 import * as z from 'zod';
 import { proposalRequestSchema, submissionOf } from '../proposal-request.ts';
@@ -63,6 +63,8 @@ export async function runCall(
     return replyToProposal(proposer, submitted, asked, body);
   }
   if (route.name === 'handOff' && sender.principal.tokenIds.some(isAgentKeyId)) return fail(KEY_CANNOT_MINT);
-  const body = route.body && parseInput('body', route.body, sent);
+  // Kafka may deliver a request twice, and both copies must get the same answer.
+  const claimed = route.name === 'start' && isJsonObject(sent) ? { claim: request.receipt, ...sent } : sent;
+  const body = route.body && parseInput('body', route.body, claimed);
   return route.handle(proposer, { id, body, header: () => undefined, ...asked });
 }

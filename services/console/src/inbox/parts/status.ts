@@ -33,8 +33,22 @@ const DEFERRED: Wording = [
   'Approved, and has had no effect so far. It will be tried again while the approval lasts.',
 ];
 
+type Worded = Pick<Proposal, 'status' | 'code' | 'handover'> & Partial<Pick<Proposal, 'facts'>>;
+
+function wordingIfAgentPerforms({ status, handover }: Worded): Wording | undefined {
+  const reported = handover?.report?.outcome;
+  if (status === 'approved')
+    return ['awaits the agent', 'Approved. It is checked again when the agent asks to start it.'];
+  if (status === 'executing') return [status, 'It has started. The agent has yet to report what came of it.'];
+  if (status === 'executed' && reported === 'done') return [status, 'Done, by the report of the agent.'];
+  return status === 'failed' && reported === 'none' ? [status, 'It was not done.'] : undefined;
+}
+
 /** An approved proposal has a code only once it has been put off. */
-export function wordingOf({ status, code }: Pick<Proposal, 'status' | 'code'>): Wording {
+export function wordingOf(proposal: Worded): Wording {
+  const { status, code } = proposal;
+  const wording = proposal.facts?.performedBy === 'agent' && wordingIfAgentPerforms(proposal);
+  if (wording) return wording;
   if (status === 'approved' && code !== undefined) return DEFERRED;
   return awaitsPerson({ status, code }) ? BY_HAND : [status, MEANINGS[status][1]];
 }

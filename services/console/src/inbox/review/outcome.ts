@@ -1,4 +1,10 @@
-import { describeDeciders, findProposal, plainWordsFor, sameJson } from '@countersign/core';
+import {
+  describeDeciders,
+  findProposal,
+  isPerformedByAgent,
+  plainWordsFor,
+  sameJson,
+} from '@countersign/core';
 import type { PlainWords, Proposal } from '@countersign/core';
 import type { LoadedProposal } from '@countersign/log';
 import { joined, markup, type Content } from '../markup.ts';
@@ -54,7 +60,9 @@ export function outcome({ proposal, operation }: LoadedProposal): Content {
     Reference: reference && code(reference),
     Warnings: warnings.length > 0 && wholeText(warnings.join('\n')),
     Notices: notices.length > 0 && wholeText(notices.join('\n')),
-    Result: result !== undefined && folded("The target's answer", showValue(result)),
+    Result:
+      result !== undefined &&
+      folded(isPerformedByAgent(proposal) ? "The agent's report" : "The target's answer", showValue(result)),
     Afterwards: left !== undefined && folded('The state that was read back', showValue(left)),
   };
   const earlier = findProposal(operation, proposal.facts.revises ?? '')?.details?.review.args;
@@ -62,7 +70,12 @@ export function outcome({ proposal, operation }: LoadedProposal): Content {
   const edit = earlier && args && !sameJson(earlier, args) && showDiff({ before: earlier, after: args });
   return [
     outcomeNotice(proposal),
-    drift.length > 0 && untrusted('What moved', 'from the target', showChanges(drift, ['Shown', 'Found'])),
+    drift.length > 0 &&
+      untrusted(
+        'What moved',
+        proposal.handover?.request?.argsDiffer ? 'from the agent' : 'from the target',
+        showChanges(drift, ['Shown', 'Found']),
+      ),
     Object.values(account).some(Boolean) &&
       untrusted('Outcome', 'may quote the agent or the target', facts(account)),
     edit && untrusted('What was edited', 'from the agent or an editor', edit),

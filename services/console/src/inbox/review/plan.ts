@@ -1,4 +1,5 @@
 import {
+  AGENT_PERFORMS,
   digestOf,
   lacksContent,
   UNRECORDED_CONTENT,
@@ -24,7 +25,14 @@ export const summaryLabel = untrustedLabel('the summary quotes the agent and the
 
 export const proposalLink = (id: string): Content => markup`<a href="${reviewPath(id)}">${code(id)}</a>`;
 
-export const askedFor = ({ diff, args, request, observed }: PartialReview): Content => [
+const performerNotice = () =>
+  notice('warning', `${AGENT_PERFORMS.title}.`, [
+    AGENT_PERFORMS.limits,
+    folded('How to have this enforced', AGENT_PERFORMS.remedy),
+  ]);
+
+export const askedFor = ({ action, diff, args, request, observed }: PartialReview): Content => [
+  action?.performedBy === 'agent' && performerNotice(),
   diff &&
     untrusted('What changes', 'from the target and the agent', [
       lacksContent({ diff, observed }) &&
@@ -33,6 +41,7 @@ export const askedFor = ({ diff, args, request, observed }: PartialReview): Cont
     ]),
   untrusted('Arguments', 'from the agent', showValue(args)),
   request &&
+    action?.performedBy !== 'agent' &&
     untrusted(
       'Exact request',
       "holds the agent's values",
@@ -47,6 +56,10 @@ const BOUND_BY_HASH = markup`<p class="quiet">Text that is too large to record h
 
 function describeBinding({ action, conditional, observed }: PartialReview): string | undefined {
   if (action?.effect === 'read' || conditional === undefined) return undefined;
+  if (action?.performedBy === 'agent')
+    return isEmpty(observed)
+      ? undefined
+      : 'Checked again when the agent starts. Nothing notices a change after that.';
   if (conditional) return 'Checked again before the write, and by the target as it writes.';
   if (isEmpty(observed)) return 'No state is observed. Only the request is checked again.';
   return 'Checked again just before the write. The target will not notice a change after that.';

@@ -1,5 +1,5 @@
 import { isOperationEventType, plainWordsFor, shownNameOf, TRANSITIONS } from '@countersign/core';
-import type { Judgement, OperationStreamEvent, Proposal, StoredEvent } from '@countersign/core';
+import type { Judgement, OperationStreamEvent, Proposal, RequestEnd, StoredEvent } from '@countersign/core';
 import { joined, markup, type Content } from '../markup.ts';
 import { card } from '../parts/blocks.ts';
 import { code, time, visible } from '../parts/text.ts';
@@ -36,6 +36,12 @@ const WORDS: Readonly<Record<OperationStreamEvent['type'], string>> = {
   PayloadsErased: 'Private details erased',
 };
 
+const REQUEST_ENDS: Readonly<Record<RequestEnd, string>> = {
+  target_busy: 'another write held the target',
+  delayed: 'the checks took too long',
+  caller_left: 'the agent stopped waiting',
+};
+
 const describeShadow = ({ rules, decision }: NonNullable<Judgement['shadow']>) =>
   markup`<div class="quiet">With the shadow rules ${joined(rules.map(code))}, the decision would have been <b>${decision}</b>.</div>`;
 
@@ -67,7 +73,10 @@ function particulars(event: OperationStreamEvent, shown: Proposal): Content {
       code(data.voter.tokenId),
     ],
     'rules' in data && data.rules?.length ? ['under ', joined(data.rules.map(describeRule))] : undefined,
-    'attempt' in data && [`attempt ${data.attempt}, credential `, code(data.credential)],
+    'outcome' in data && ['as ', code(data.outcome)],
+    event.type === 'StartRequestEnded' && REQUEST_ENDS[event.data.cause],
+    'attempt' in data &&
+      shown.facts.performedBy !== 'agent' && [`attempt ${data.attempt}, credential `, code(data.credential)],
     'stopId' in data && ['by ', code(data.stopId)],
     briefCause(event),
   ];

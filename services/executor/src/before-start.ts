@@ -1,0 +1,58 @@
+import { demandsOf, reserveLimits } from '@countersign/containment';
+import { deferOrEnd, type Ending } from '@countersign/core';
+import { commandProposal } from '@countersign/log';
+import { endingOrDeadlineUnder } from '@countersign/rules';
+import type { Sendable } from '@countersign/targets';
+import type { WorkHandler } from '@countersign/work';
+import type { Job } from './executor.ts';
+import { end, record } from './outcomes.ts';
+import { recheck } from './recheck.ts';
+
+export const BUSY_PAUSE_MS = 50;
+const LONGEST_PAUSE_MS = 2000;
+
+async function reserve({
+  executor,
+  configuration,
+  proposal,
+  review,
+  action,
+}: Job): Promise<Ending | undefined> {
+  const demands = demandsOf(executor.names, configuration, action, review);
+  const denial = demands.ok ? await reserveLimits(executor, proposal.id, demands.value) : demands.reason;
+  return denial && { status: 'denied', ...denial };
+}
+
+/**
+ * Asks to be run again after a pause. If an edit of the rules has brought the deadline forward, this records that
+ * first, so that the proposal shows it.
+ */
+export async function wait(
+  { executor, configuration, proposal }: Job,
+  pauseMs: number,
+  orAfter?: string,
+): ReturnType<WorkHandler> {
+  const next = endingOrDeadlineUnder(configuration, proposal, executor.world.nowMs());
+  if (!next.ending && next.deadlineMs !== proposal.expiresAtMs)
+    await commandProposal(executor, proposal.id, {
+      type: 'ShortenDeadline',
+      expiresAtMs: next.deadlineMs,
+    });
+  return { againInMs: Math.min(pauseMs, LONGEST_PAUSE_MS), orAfter };
+}
+
+/** The last steps of any start, once the targets are held or free: the re-check, and the limits. */
+export async function checkAndReserve(
+  job: Job,
+  keepPlace?: () => Promise<unknown>,
+): Promise<Sendable | undefined> {
+  const rechecked = await recheck(job);
+  if (!rechecked.ok) {
+    const failed = rechecked.reason;
+    if (failed.type === 'ends') return end(job, failed.ending);
+    await keepPlace?.();
+    return record(job, deferOrEnd(job.proposal, failed.obstacle, job.executor.world.nowMs()));
+  }
+  const exceeded = await reserve(job);
+  return exceeded ? end(job, exceeded) : rechecked.value;
+}
