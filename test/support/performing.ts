@@ -19,8 +19,9 @@ export function withPerformedActions(document) {
   const order = { get: '/orders/{{ args.job }}', bind: ['note'] };
   const actions = {
     run_job: job,
-    run_briefly: { ...job, lease: '1s' },
-    look_at_job: { ...anyJob, effect: 'read', lease: '1s' },
+    run_briefly: { ...job, lease: '2s' },
+    look_at_job: { ...anyJob, effect: 'read' },
+    look_briefly: { ...anyJob, effect: 'read', lease: '2s' },
     note_by_agent: {
       ...job,
       connection: 'shop',
@@ -34,6 +35,7 @@ export function withPerformedActions(document) {
   const bot = document.agents['support-bot'];
   bot.actions.push(...Object.keys(actions));
   bot.targets.push('job/*');
+  document.agents['job-desk'] = { actions: ['run_job'], targets: ['job/*'], handoff: 'required' };
   const isPerformed = `action.name in ${JSON.stringify(Object.keys(actions))}`;
   document.policy.push(
     { name: 'jobs', when: isPerformed, then: 'allow' },
