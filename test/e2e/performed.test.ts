@@ -124,13 +124,15 @@ test('a start is refused after a stop, a changed state, other arguments or a rev
 });
 
 test('only the task that proposed may start or report, and only what the agent performs', async () => {
-  const { bot, reviewer } = business;
-  const task = await bot.handOff({ onBehalfOf: 'ann' });
+  const { bot, reviewer, system } = business;
+  const [desk] = await system.as('job-desk');
+  const taskFor = (onBehalfOf) => desk.handOff({ onBehalfOf });
+  const [task, other] = [await taskFor('ann'), await taskFor('ben')];
   const proposal = await proposeJob(task);
-  expect(await start(bot, proposal)).toMatchObject({ http: 404 });
+  expect(await start(other, proposal)).toMatchObject({ http: 404 });
   expect(await start(reviewer, proposal)).toMatchObject({ http: 403 });
-  expect(await start(await bot.handOff({ onBehalfOf: 'ann' }), proposal)).toMatchObject({ http: 200 });
-  expect(await finish(bot, proposal, 'none')).toMatchObject({ http: 404 });
+  expect(await start(await taskFor('ann'), proposal)).toMatchObject({ http: 200 });
+  expect(await finish(other, proposal, 'none')).toMatchObject({ http: 404 });
   const note = await business.setNote(bot, business.order(), 'ours');
   expect(note.performedBy).toBe('executor');
   expect(await start(bot, note)).toMatchObject({ http: 409, code: 'not_performed_by_agent' });
@@ -151,7 +153,7 @@ test("after a reviewer's edit, the revision starts with the edited arguments", a
 
 test('silence leaves a write unknown and fails a read, and a late report settles the write', async () => {
   const { bot } = business;
-  const [write, read] = [await started({}, 'run_briefly'), await started({}, 'look_at_job')];
+  const [write, read] = [await started({}, 'run_briefly'), await started({}, 'look_briefly')];
   expect(await bot.outcome(write)).toMatchObject({ status: 'unknown', code: 'agent_silent' });
   expect(await bot.outcome(read)).toMatchObject({ status: 'failed', code: 'read_unfinished' });
   expect(await proposeJob(bot, write.args)).toMatchObject({ code: 'target_unresolved' });
@@ -204,6 +206,20 @@ test('a report is heard under a stop, with too large a result, and after the act
     actions.run_job = { ...actions.run_job, performed_by: 'executor', manual: true, connection: 'shop' };
   });
   expect(await finish(bot, edited, 'done', 1)).toMatchObject({ status: 'executed', result: 1 });
+});
+
+test('a result is private and can be erased, and a report that comes after that is still heard', async () => {
+  const { bot, oncall, system } = business;
+  const [done, ruledOut] = [await started({ job: 'erased-1' }), await started({ job: 'erased-2' })];
+  await finish(bot, done, 'done', 'a private result');
+  await finish(bot, ruledOut, 'unknown', 'a private result');
+  await oncall.resolve(ruledOut, 'none');
+  expect(await system.local('audit', 'erase', '--target', 'job/erased-*')).toMatchObject({ exitCode: 0 });
+  expect(await finish(bot, ruledOut, 'done', 'a private result')).toMatchObject({ code: 'late_effect' });
+  const exported = await system.remote(oncall, ['audit', 'export']);
+  expect(exported.stdout).toContain('OutcomeReported');
+  expect(exported.stdout + system.logs()).not.toContain('a private result');
+  expect(await oncall.read(done)).not.toHaveProperty('result');
 });
 
 test('approvals that are never started do not fill the backlog, and expire', async () => {

@@ -1,5 +1,6 @@
 import { beforeEach, expect, test } from 'vitest';
 import { useBusiness } from '../support/business.ts';
+import { finish, proposeJob, start, withPerformedActions } from '../support/performing.ts';
 import { seriousFaults } from './accessibility.ts';
 import { press, reviewOf, sees, useBrowser } from './browser.ts';
 
@@ -11,6 +12,7 @@ export function endingsSuite() {
   const shop = useBusiness({
     inProcess: true,
     edit(document) {
+      withPerformedActions(document);
       document.people.second = { roles: ['operator'] };
       document.actions.answered_note = structuredClone(document.actions.set_note);
       document.actions.answered_note.undo.args.note = '{{ result.note }}';
@@ -51,6 +53,21 @@ export function endingsSuite() {
     expect(text).not.toMatch(FOR_A_MODEL);
     return page;
   }
+
+  test("what the agent performs says so before the vote, and its outcome is given as the agent's word", async () => {
+    const { bot, reviewer, oncall, system } = shop;
+    const proposal = await proposeJob(bot, { command: 'deploy' });
+    const page = await review(proposal, 'The agent performs this itself.', 'the agent holds the credential');
+    expect(await textOf(page)).not.toContain('Exact request');
+    expect(await seriousFaults(page)).toEqual([]);
+    const shown = await system.remote(oncall, ['show', proposal.id]);
+    expect(shown.stdout).toMatch(/Performed by +the agent itself\nCaution .*holds the credential/);
+    await reviewer.approve(proposal);
+    await sees(page, 'when the agent asks to start it');
+    await start(bot, proposal);
+    await finish(bot, proposal, 'done', 'deployed');
+    await sees(page, 'Done, by the report of the agent.');
+  });
 
   test('a write that was approved and then met a limit or a stop names both, here and on the command line', async () => {
     const { bot, reviewer, oncall, order, refund, system } = shop;
