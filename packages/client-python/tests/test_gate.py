@@ -1,10 +1,13 @@
 import asyncio
+import functools
 import inspect
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from decimal import Decimal
 
+import anyio
+import httpx
 import pytest
 from network import losing
 
@@ -302,3 +305,50 @@ async def test_a_run_performs_an_edited_action_when_the_model_waits_again(server
     done = await run.call(WAIT_TOOL, {"id": pending["id"]})
     assert done == await run.call(WAIT_TOOL, {"id": pending["id"]})
     assert (done["outcome"], done["result"]["amount"], paid) == ("done", "2", [Decimal(2)])
+
+
+@pytest.mark.anyio
+@pytest.mark.parametrize(("goes_on", "status"), [(True, "unknown"), (False, "executed")])
+async def test_a_cancelled_scope_still_reports(server, name, goes_on, status):
+    @gated(action="py_allow")
+    async def pay(name: str) -> None:
+        scope.cancel()
+        if goes_on:
+            await anyio.sleep_forever()
+
+    with anyio.CancelScope() as scope:
+        await pay(name)
+    assert (scope.cancelled_caught, only_proposal(server, name)["status"]) == (True, status)
+
+
+def test_a_run_refuses_a_function_that_it_would_call_wrongly(server, pay):
+    checked = functools.wraps(gated(pay))(lambda: None)
+    for function, reason in [(pay, "not gated"), (checked, "Move it below"), (Account.pay, "from an instance")]:
+        with pytest.raises(TypeError, match=reason):
+            start_run(server.client(AGENT), functions=[function])
+
+
+def test_a_forgotten_omitted_value_does_not_use_up_the_approval(server, name):
+    account, args = Account(), {"name": name, "id": "7"}
+    run = start_run(server.client(AGENT), functions=[account.pay])
+    with pytest.raises(TypeError, match="needs `session`"):
+        run.call("py_allow", args)
+    assert run.call("py_allow", args, omitted={"session": "mine"})["outcome"] == "done"
+    assert account.paid == [(7, "mine")]
+
+
+def test_a_write_waits_its_turn_on_a_busy_target(server, name, pay, paid):
+    client, starts = server.client(AGENT), []
+    holder = client.start(client.wait(client.propose("py_allow", {"name": name})))
+
+    class BusyAtFirst(httpx.HTTPTransport):
+        """The server would say this only after waiting for many seconds."""
+
+        def handle_request(self, request):
+            if request.url.path.endswith("/start") and not starts:
+                starts.append(client.finish(holder, "done"))
+                return httpx.Response(409, json={"code": "target_busy", "detail": "Busy."})
+            return super().handle_request(request)
+
+    gated(pay, action="py_allow", client=server.client(AGENT, http=httpx.Client(transport=BusyAtFirst())))(name)
+    assert (len(starts), len(paid)) == (1, 1)

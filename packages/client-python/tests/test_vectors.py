@@ -55,3 +55,21 @@ def test_retries(vector):
         answering(answer, attempts=2).propose("pay", {}, key=vector.get("key"))
     assert {"code": caught.value.code, "outcome": caught.value.outcome} == vector["error"]
     assert bodies == [bodies[0]] * len(vector["replies"])
+
+
+def test_a_renamed_tool_proposes_its_action_also_once_more_after_an_error():
+    action, earlier, proposed = VECTORS["renamed"]["action"], VECTORS["renamed"]["earlier"], []
+
+    def answer(request):
+        if request.content:
+            proposed.append(json.loads(request.content))
+        return httpx.Response(200, json={"items": [action]} if request.url.path == "/v1/actions" else earlier)
+
+    run = start_run(answering(answer))
+    run.call(action["tool"], {})
+    run.call("countersign_again", {"id": earlier["id"]})
+    assert run.tools[0].name == action["tool"]
+    assert [(it["action"], it["repeats"].get("again")) for it in proposed] == [
+        (action["name"], None),
+        (action["name"], earlier["id"]),
+    ]

@@ -1,4 +1,5 @@
 import { createHash, randomUUID } from 'node:crypto';
+import { hasFreedTargets } from '@countersign/core';
 import { checkClaims, type ClaimReport, type Judge } from './claims/check.ts';
 import type { Countersign } from './client.ts';
 import { CountersignError } from './error.ts';
@@ -139,13 +140,13 @@ export class Run {
     return performedBy === 'agent' && !this.#performers.has(name);
   }
 
-  #actionTool({ name, description, effect, args: parameters }: ActionDescription): RunTool {
+  #actionTool({ name, tool = name, description, effect, args: parameters }: ActionDescription): RunTool {
     const { source } = this.#options;
     const read = async (args: JsonObject, { signal }: ToolCall) =>
       resultOf(await this.#settle(await this.#client.propose(name, args, { source, signal }), signal));
     const write = (args: JsonObject, call: ToolCall) => this.#write(name, args, call);
     return {
-      name,
+      name: tool,
       description: description || name,
       parameters,
       call: (args, call = {}) => this.#answer(effect === 'read' ? read : write, args, call),
@@ -171,8 +172,8 @@ export class Run {
   #againTool(): RunTool {
     const repeat = async (named: JsonObject, call: ToolCall) => {
       const earlier = await this.#client.get(idIn(named), { signal: call.signal });
-      const { id, status, action, args } = earlier.successor ?? earlier;
-      if (status !== 'executed' || action === null || args === null)
+      const { id, status, code, action, args } = earlier.successor ?? earlier;
+      if ((status !== 'executed' && !hasFreedTargets({ status, code })) || action === null || args === null)
         throw refusal(
           'not_executed',
           `Only an executed write that is still on record can be made again. This one is ${status}.`,

@@ -1,4 +1,9 @@
-import { AGAIN_TOOL as SERVERS_AGAIN_TOOL, phaseOf, WAIT_TOOL as SERVERS_WAIT_TOOL } from '@countersign/core';
+import {
+  AGAIN_TOOL as SERVERS_AGAIN_TOOL,
+  hasFreedTargets,
+  phaseOf,
+  WAIT_TOOL as SERVERS_WAIT_TOOL,
+} from '@countersign/core';
 import type { CountersignError } from './error.ts';
 import { currentStatus } from './follow.ts';
 import type { Change, Json, Outcome, Proposal } from './types.ts';
@@ -31,6 +36,8 @@ export interface ToolResult {
 
 function explain(proposal: Proposal): string {
   const waitAgain = `Do not say that it is done. To keep waiting, call ${WAIT_TOOL} with this id.`;
+  if (hasFreedTargets(proposal.successor ?? proposal))
+    return `This ended with an error, and may have done part of its work. To make this very call once more, call ${AGAIN_TOOL} with this id.`;
   switch (phaseOf({ ...proposal, status: currentStatus(proposal) })) {
     case 'done':
       return 'Done.';

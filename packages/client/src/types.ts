@@ -57,6 +57,8 @@ export interface Proposal<Action extends string = string> {
 
 export interface ActionDescription {
   readonly name: string;
+  /** The name to give a model, where model APIs would refuse `name`. */
+  readonly tool?: string;
   readonly description: string;
   readonly effect: 'read' | 'reversible' | 'irreversible';
   /** A JSON Schema. */

@@ -32,3 +32,20 @@ test.concurrent.for(vectors.retries)('$rule', async ({ key, replies, error }, { 
   await expect(client.propose('pay', {}, { key })).rejects.toMatchObject(error);
   expect(bodies).toEqual(replies.map(() => bodies[0]));
 });
+
+test('a renamed tool proposes its action, also once more after an error', async () => {
+  const { action, earlier } = vectors.renamed;
+  const proposed = [];
+  const fetch = async (_, { body }) => {
+    if (body) proposed.push(JSON.parse(body));
+    return Response.json(earlier);
+  };
+  const [tool, , again] = new Run(new Countersign({ token: 't', fetch }), [action], {}).tools;
+  await tool.call({});
+  await again.call({ id: earlier.id });
+  expect(tool.name).toBe(action.tool);
+  expect(proposed).toMatchObject([
+    { action: action.name },
+    { action: action.name, repeats: { again: earlier.id } },
+  ]);
+});

@@ -1,5 +1,6 @@
 """Sends requests that are safe to repeat, and repeats them byte for byte."""
 
+import copy
 import json
 import math
 import os
@@ -21,6 +22,7 @@ from ._types import Proposal
 DEFAULT_URL = "http://127.0.0.1:7411"
 DEFAULT_ATTEMPTS = 6
 DEFAULT_TIMEOUT_S = 60.0
+LAST_REPORT_TIMEOUT_S = 2.0
 FIRST_BACKOFF_S = 0.25
 MAX_BACKOFF_S = 8.0
 # A server that asks for a longer pause gets no retry: the error says how long it asked for.
@@ -121,6 +123,13 @@ class Http:
         self._headers = headers
         self.attempts = attempts
         self.timeout = timeout
+        self._is_shielded = False
+
+    def for_last_report(self) -> "Http":
+        """Sends once and briefly, even from a task that is being cancelled."""
+        hasty = copy.copy(self)
+        hasty.attempts, hasty.timeout, hasty._is_shielded = 1, LAST_REPORT_TIMEOUT_S, True
+        return hasty
 
     def send(
         self,
@@ -141,7 +150,8 @@ class Http:
         if body is not None:
             headers["content-type"] = "application/json"
         url = self.url + path + (f"?wait={hold:.3f}" if hold > 0 else "")
-        request = Send(method, url, headers, None if body is None else encode_body(body), hold + self.timeout)
+        content = None if body is None else encode_body(body)
+        request = Send(method, url, headers, content, hold + self.timeout, self._is_shielded)
         is_untouched, count = is_first, 1
         while isinstance(answer := (yield from self._attempt(request, expects)), _Failure):
             is_untouched = is_untouched and answer.was_refused

@@ -1,13 +1,13 @@
 """Takes a proposal that the agent performs from its approval to its report."""
 
-import copy
 import inspect
 import logging
 import time
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from contextvars import ContextVar
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NoReturn
 
 from . import _api
 from ._errors import CountersignError
@@ -18,8 +18,6 @@ from ._types import Outcome, Proposal, Started
 
 # The server has waited for a busy target already, so this only prevents a tight loop.
 START_PAUSE_S = 0.5
-# Whoever interrupts or cancels a call does not want to wait for retries.
-INTERRUPTED_REPORT_S = 2.0
 MAX_MESSAGE_LENGTH = 1000
 
 logger = logging.getLogger("countersign")
@@ -65,6 +63,8 @@ class Performer:
                 proposal = yield from _api.wait(http, proposal, max(deadline - time.monotonic(), 0))
             if not proposal.can_start:
                 return Attempt(proposal)
+            # This mistake is the caller's, and must not use up the approval.
+            self.signature.require_omitted(given)
             try:
                 started = yield from _api.start(http, proposal)
             except CountersignError as refusal:
@@ -93,13 +93,8 @@ class Performer:
             # Nobody has vouched for this message, and a library's often quotes a URL with a credential in it.
             reason = {"error": type(error).__name__}
             return Attempt((yield from _report(http, proposal, started, "unknown", reason)), True, error=error)
-        except GeneratorExit:
-            raise
         except BaseException as interruption:
-            hasty = copy.copy(http)
-            hasty.attempts, hasty.timeout = 1, INTERRUPTED_REPORT_S
-            yield from _report(hasty, proposal, started, "unknown", {"error": type(interruption).__name__})
-            raise
+            yield from _report_hastily(http, started, "unknown", {"error": type(interruption).__name__}, interruption)
         reported = yield from _report(http, proposal, started, "done", self._result_to_keep(started, value))
         return Attempt(reported, True, value)
 
@@ -134,6 +129,16 @@ def _message_of(error: Exception) -> str:
     return str(error)[:MAX_MESSAGE_LENGTH]
 
 
+def _report_hastily(
+    http: Http, started: Started, outcome: Outcome, result: object, interruption: BaseException
+) -> Steps[NoReturn]:
+    """Whoever interrupts or cancels a call does not want to wait, so this tries once and then passes that on."""
+    if not isinstance(interruption, GeneratorExit):
+        with suppress(Exception):
+            yield from _api.finish(http.for_last_report(), started, outcome, result)
+    raise interruption
+
+
 def _report(http: Http, proposal: Proposal, started: Started, outcome: Outcome, result: object) -> Steps[Proposal]:
     """Never raises an `Exception`, so that what the function gave is not lost with the report."""
     try:
@@ -155,6 +160,8 @@ def _report(http: Http, proposal: Proposal, started: Started, outcome: Outcome, 
         status = {"done": "executed", "none": "failed", "unknown": "unknown"}[outcome]
         ending = {"status": status, "final": outcome != "unknown", "outcome": outcome}
         ended = Proposal.from_json({**proposal.current.json, **ending, **({} if result is ... else {"result": result})})
+    except BaseException as interruption:
+        yield from _report_hastily(http, started, outcome, result, interruption)
     if proposal.successor is None:
         return ended
     ending = {name: ended.json[name] for name in ("final", "outcome", "result", "reference") if name in ended.json}

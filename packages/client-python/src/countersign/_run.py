@@ -19,7 +19,15 @@ from ._json import JsonObject, to_plain, without_none
 from ._perform import logger
 from ._signature import name_of
 from ._steps import Call, Steps
-from ._tool_result import AGAIN_TOOL, WAIT_TOOL, ToolResult, result_of, result_of_failure, result_without_function
+from ._tool_result import (
+    AGAIN_TOOL,
+    WAIT_TOOL,
+    ToolResult,
+    ended_with_error,
+    result_of,
+    result_of_failure,
+    result_without_function,
+)
 from ._types import Action, Proposal, Repeats, Source
 
 DEFAULT_WAIT_S = 30.0
@@ -94,10 +102,21 @@ def _gates_of(functions: Iterable[Callable[..., Any]]) -> dict[str, Gate]:
         gate = gate_of(function)
         if gate is None:
             raise TypeError(f"{name_of(function)} is not gated. Decorate it with `@gated`.")
+        # `functools.wraps` copies the gate to a wrapper, and a run would then skip that wrapper's own work.
+        if getattr(function, "__wrapped__", None) is not gate.performer.signature.function:
+            raise TypeError(f"{name_of(function)} has a decorator above `@gated`. Move it below.")
+        if gate.performer.signature.receiver and not gate.supplied:
+            raise TypeError(f"{name_of(function)} is a method, so take it from an instance.")
         if gate.action in gates:
             raise ValueError(f"Two functions perform the action {gate.action}.")
         gates[gate.action] = gate
     return gates
+
+
+@functools.cache
+def _warn_of_missing_function(action: str) -> None:
+    """Once in a process, which may start a run for each conversation."""
+    logger.warning("The agent performs %s itself, so it gets no tool unless its function is in `functions`.", action)
 
 
 class _Run:
@@ -120,10 +139,10 @@ class _Run:
         self._gates = _gates_of(functions)
         # Without its function, a person would be asked to approve something that nobody then performs.
         self.actions = [it for it in actions if it.performed_by != "agent" or it.name in self._gates]
-        for name in sorted({it.name for it in actions} - {it.name for it in self.actions}):
-            logger.warning("The agent performs %s itself, so it gets no tool unless its function is given.", name)
+        for name in {it.name for it in actions} - {it.name for it in self.actions}:
+            _warn_of_missing_function(name)
         can_repeat = any(it.effect != "read" and not it.once for it in self.actions)
-        offered = [Tool(it.name, it.description or it.name, it.args) for it in self.actions]
+        offered = [Tool(it.tool, it.description or it.name, it.args) for it in self.actions]
         self.tools = [*offered, _WAIT, *([_AGAIN] if can_repeat else [])]
         self._client = client
         self._wait = require_seconds("wait", wait)
@@ -143,37 +162,48 @@ class _Run:
     ) -> Steps[ToolResult]:
         if next(self._calls) > MAX_CALLS_PER_RUN:
             raise RuntimeError(f"A run takes {MAX_CALLS_PER_RUN} tool calls. Start one for each task.")
-        http, again, omitted = self._client._http, None, omitted or {}
+        http, omitted = self._client._http, omitted or {}
         try:
             arguments = _parse_arguments(args)
-            if name == WAIT_TOOL:
-                named = yield from _api.wait(http, _id_in(arguments), 0)
-                latest = yield from self._settle(named, omitted)
-                is_stuck = latest.can_start and latest.action not in self._gates
-                return result_without_function(latest) if is_stuck else result_of(latest)
+            if name not in (WAIT_TOOL, AGAIN_TOOL):
+                action, repeats = self._action_of(name), repeats_of(self.id, call_id, turn)
+                return (yield from self._propose(action, self._with_defaults(action, arguments), repeats, omitted))
+            named = yield from _api.wait(http, _id_in(arguments), 0)
             if name == AGAIN_TOOL:
-                earlier = (yield from _api.wait(http, _id_in(arguments), 0)).current
-                if earlier.status != "executed" or earlier.action is None or earlier.args is None:
-                    raise _refusal(
-                        "not_executed",
-                        "Only an executed write that is still on record can be made again. "
-                        f"This one is {earlier.status}.",
-                    )
-                name, arguments, again = earlier.action, earlier.args, earlier.id
-            return (yield from self._propose(name, arguments, repeats_of(self.id, call_id, turn, again), omitted))
+                action, arguments = self._second_write_of(named.current)
+                repeats = repeats_of(self.id, call_id, turn, named.current.id)
+                return (yield from self._propose(action, arguments, repeats, omitted))
+            latest = yield from self._settle(named, omitted)
+            is_stuck = latest.can_start and latest.action not in self._gates
+            return result_without_function(latest) if is_stuck else result_of(latest)
         except CountersignError as error:
             return result_of_failure(error)
 
-    def _propose(self, name: str, args: JsonObject, repeats: Repeats, omitted: JsonObject) -> Steps[ToolResult]:
-        """The server decides what a repeat means, so a run that is started again under its id loses nothing."""
-        action = next((it for it in self.actions if it.name == name), None)
+    def _action_of(self, name: str) -> Action:
+        """By its tool's name, or by its own."""
+        action = next((it for it in self.actions if name in (it.tool, it.name)), None)
         if action is None:
             raise _refusal("unknown_tool", f"This run has no tool named {name}.")
-        if name in self._gates:
-            args = self._gates[name].performer.signature.with_defaults(args)
+        return action
+
+    def _with_defaults(self, action: Action, args: JsonObject) -> JsonObject:
+        gate = self._gates.get(action.name)
+        return gate.performer.signature.with_defaults(args) if gate else args
+
+    def _second_write_of(self, earlier: Proposal) -> tuple[Action, JsonObject]:
+        is_over = earlier.status == "executed" or ended_with_error(earlier)
+        if not is_over or earlier.action is None or earlier.args is None:
+            raise _refusal(
+                "not_executed",
+                f"Only an executed write that is still on record can be made again. This one is {earlier.status}.",
+            )
+        return self._action_of(earlier.action), earlier.args
+
+    def _propose(self, action: Action, args: JsonObject, repeats: Repeats, omitted: JsonObject) -> Steps[ToolResult]:
+        """The server decides what a repeat means, so a run that is started again under its id loses nothing."""
         is_write = action.effect != "read"
         proposal = yield from _api.propose(
-            self._client._http, name, args, repeats=repeats if is_write else None, source=self._source
+            self._client._http, action.name, args, repeats=repeats if is_write else None, source=self._source
         )
         settled = yield from self._settle(proposal, omitted)
         return result_of(

@@ -11,7 +11,7 @@ from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
 from pydantic_core import core_schema
 
 from ._json import MAX_EXACT_NUMBER
-from ._signature import Parameter, Signature
+from ._signature import Signature, is_required
 
 HOLD_SCHEMAS_BY_NAME = {"properties", "patternProperties", "$defs"}
 HOLD_SCHEMAS = {"allOf", "anyOf", "oneOf", "not", "items", "prefixItems", "additionalProperties", "propertyNames"}
@@ -87,11 +87,6 @@ def schema_of(signature: Signature, descriptions: Mapping[str, str]) -> tuple[di
         if name in descriptions:
             schema.setdefault("description", descriptions[name])
         schema["default"] = signature.defaults.get(name)
-    required = [
-        name
-        for name, parameter in signature.shown.items()
-        if parameter.default is Parameter.empty
-        and parameter.kind not in (Parameter.VAR_POSITIONAL, Parameter.VAR_KEYWORD)
-    ]
+    required = [name for name, parameter in signature.shown.items() if is_required(parameter)]
     dropped: list[str] = []
     return _fit({"type": "object", "required": required, "properties": properties, **definitions}, dropped), dropped

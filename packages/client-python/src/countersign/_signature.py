@@ -20,6 +20,11 @@ def name_of(function: Callable[..., Any]) -> str:
     return getattr(function, "__name__", type(function).__name__)
 
 
+def is_required(parameter: Parameter) -> bool:
+    is_variadic = parameter.kind in (Parameter.VAR_POSITIONAL, Parameter.VAR_KEYWORD)
+    return parameter.default is Parameter.empty and not is_variadic
+
+
 class Signature:
     """Type hints are read at the first use, since they may name classes that are defined further down."""
 
@@ -114,16 +119,23 @@ class Signature:
                 raise TypeError(f"`{name}` was edited, and its type hint is not enough to rebuild it.")
         return codec.decode(approved)
 
+    def require_omitted(self, given: Mapping[str, Any]) -> None:
+        for name, parameter in self._signature.parameters.items():
+            if name not in self.shown and name not in given and is_required(parameter):
+                raise TypeError(
+                    f"{name_of(self.function)} needs `{name}`, which no proposal holds. Pass it in `omitted`."
+                )
+
     def call_with(self, approved: JsonObject, given: Mapping[str, Any]) -> Callable[[], Any]:
         """The call that was approved. What the reviewer saw unchanged is passed as the caller's own object."""
-        for name in approved.keys() - self.shown.keys():
-            raise TypeError(f"{name_of(self.function)} takes no argument `{name}`.")
+        if extra := approved.keys() - self.shown.keys():
+            raise TypeError(f"{name_of(self.function)} takes no argument `{min(extra)}`.")
         bound = self._signature.bind_partial()
         bound.arguments.update({name: value for name, value in given.items() if name not in self.shown})
         bound.arguments.update({name: self._value_of(name, value, given) for name, value in approved.items()})
         bound.apply_defaults()
-        for name in self._signature.parameters.keys() - bound.arguments.keys():
-            raise TypeError(f"{name_of(self.function)} needs the argument `{name}`.")
+        if missing := self._signature.parameters.keys() - bound.arguments.keys():
+            raise TypeError(f"{name_of(self.function)} needs the argument `{min(missing)}`.")
         return partial(self.function, *bound.args, **bound.kwargs)
 
     @cached_property

@@ -26,6 +26,7 @@ class Send:
     headers: httpx.Headers = field(repr=False)
     body: bytes | None = field(repr=False)
     timeout: float
+    is_shielded: bool
 
     def through(self, http: httpx.Client | httpx.AsyncClient) -> Any:
         return http.request(
@@ -114,7 +115,8 @@ async def drive_async(steps: Steps[T], http: httpx.AsyncClient | None) -> T:
             try:
                 if isinstance(step, Send):
                     http = http or await stack.enter_async_context(httpx.AsyncClient(**_settings_for(step.url)))
-                    value = await step.through(http)
+                    with anyio.CancelScope(shield=step.is_shielded):
+                        value = await step.through(http)
                 elif isinstance(step, Sleep):
                     await anyio.sleep(step.seconds)
                 else:

@@ -11,9 +11,17 @@ AGAIN_TOOL = "countersign_again"
 ToolResult = dict[str, Any]
 
 
+def ended_with_error(proposal: Proposal) -> bool:
+    """Its outcome is unknown, but it is over, and may be made again on purpose."""
+    return proposal.current.status == "unknown" and proposal.current.code == "error_reply"
+
+
 def _explain(proposal: Proposal) -> str:
     wait_again = f"Do not say that it is done. To keep waiting, call {WAIT_TOOL} with this id."
     status = proposal.current.status
+    if ended_with_error(proposal):
+        again = f"To make this very call once more, call {AGAIN_TOOL} with this id."
+        return f"This ended with an error, and may have done part of its work. {again}"
     if proposal.outcome == "done":
         return "Done."
     if proposal.outcome == "unknown" and status == "unknown":

@@ -103,6 +103,8 @@ class Action:
     once: bool
     """It derives its key, so no write of it can be asked for twice."""
     performed_by: str
+    tool: str
+    """The name to give a model. It differs from `name` where model APIs would refuse that."""
 
     @classmethod
     def from_json(cls, reply: JsonObject) -> Action:
@@ -114,6 +116,7 @@ class Action:
             claims=reply.get("claims", []),
             once=reply.get("once", False),
             performed_by=reply.get("performedBy", "executor"),
+            tool=reply.get("tool", reply["name"]),
         )
 
 
