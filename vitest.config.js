@@ -46,6 +46,7 @@ const LONGEST = [
   'test/kafka/bus.test.ts',
   'test/e2e/faults.test.ts',
   'test/install/install.test.ts',
+  'test/python/pytest.test.ts',
   'test/simulation/simulation.test.ts',
   'test/retail/recorded.test.ts',
 ];
