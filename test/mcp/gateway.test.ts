@@ -4,6 +4,7 @@ import { text } from 'node:stream/consumers';
 import { TasksClientExtension } from '@modelcontextprotocol/client/ext/tasks';
 import { beforeEach, describe, expect, it } from 'vitest';
 import { useBusiness } from '../support/business.ts';
+import { withPerformedActions } from '../support/performing.ts';
 import { run } from '../support/program.ts';
 import { latch } from '../support/target.ts';
 import { approve, connect, proposalOf, STOCK_CLIENTS, textOf } from './clients.ts';
@@ -11,6 +12,7 @@ import { approve, connect, proposalOf, STOCK_CLIENTS, textOf } from './clients.t
 const business = useBusiness({
   edit(document) {
     document.actions.get_order.args.properties.order_id['x-mcp-header'] = 'Order';
+    withPerformedActions(document);
     Object.assign(document, { breakers: [], public_url: 'https://gate.example' });
   },
 });
@@ -148,6 +150,16 @@ it("nobody can wait on another agent's or another context's proposal", async () 
     const result = await (await open('v2', stranger)).call('countersign_wait', { id });
     expect(result._meta['countersign/refusal']).toEqual({ code: 'not_found' });
   }
+});
+
+it('an action that the agent performs is not offered, and calling it proposes nothing', async () => {
+  const { client, call } = await open('v2');
+  expect((await client.listTools()).tools.map(({ name }) => name)).not.toContain('run_job');
+  const result = await call('run_job', { job: 'a' });
+  expect([result.isError, result._meta]).toEqual([
+    true,
+    { 'countersign/refusal': { code: 'performed_by_agent' } },
+  ]);
 });
 
 describe('a client that declares tasks', () => {

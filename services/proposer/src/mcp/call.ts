@@ -8,6 +8,7 @@ import {
   isCrowded,
   ok,
   operationStream,
+  performerOf,
   WAIT_TOOL,
 } from '@countersign/core';
 import type { Json, Operation, Proposal, Result } from '@countersign/core';
@@ -106,6 +107,18 @@ async function requestForSecondWrite({ proposer, principal }: Exchange, id: stri
 
 const ABANDONED = { code: 'cancelled', message: 'Its caller gave up before it was made.' };
 
+const PERFORMED_BY_AGENT = {
+  code: 'performed_by_agent',
+  message:
+    "The agent's own program performs this action, so it cannot be called over MCP. Nothing was proposed.",
+};
+
+/** A person would be asked to approve what nobody then performs. */
+function isPerformedByCaller({ configuration, principal }: Exchange, name: string): boolean {
+  const action = principal.caller.actions.includes(name) ? configuration.actions.get(name) : undefined;
+  return action !== undefined && performerOf(action) === 'agent';
+}
+
 async function findOrPropose(
   exchange: Exchange,
   name: string,
@@ -120,6 +133,7 @@ async function findOrPropose(
       ? await requestForSecondWrite(exchange, namedId())
       : ok({ action: name, args, repeats: {} });
   if (!asked.ok) return asked;
+  if (isPerformedByCaller(exchange, asked.value.action)) return fail(PERFORMED_BY_AGENT);
   const request = parseInput('call', proposalRequestSchema, asked.value);
   const traceparent = z
     .string()

@@ -40,7 +40,10 @@ const withoutHeaderMirrors = (schema: object) =>
   ) as Tool['inputSchema'];
 
 export function toolsOf({ configuration, principal }: Exchange): Tool[] {
-  const described = describeActions(configuration, principal.caller);
+  // Nothing over MCP can start an action that the agent performs.
+  const described = describeActions(configuration, principal.caller).filter(
+    ({ performedBy }) => performedBy !== 'agent',
+  );
   const actions = described.map(({ name, tool = name, description, effect, args }) => ({
     name: tool,
     description: description || name,
