@@ -25,6 +25,10 @@ export const proposalRequestSchema = z.strictObject({
     .strictObject({
       run: keySchema.optional().describe('A conversation or task. Only writes of the same run are repeats.'),
       call: keySchema.optional().describe('Names one tool call, however often a framework delivers it.'),
+      unique: z
+        .boolean()
+        .optional()
+        .describe('No other call has that name, so other arguments under it are an edit.'),
       again: z.string().max(64).optional().describe('The id of an executed write, to ask for a second one.'),
     })
     .optional()

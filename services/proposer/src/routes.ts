@@ -51,7 +51,8 @@ async function replyWith(
   isKeyless = false,
 ): Promise<Result<Reply>> {
   if (!submitted.ok) return submitted;
-  const replyOf = submitted.value.replayed ? asReplayed(request.configuration, isKeyless) : asCreated;
+  const { replayed, isResumed } = submitted.value;
+  const replyOf = replayed ? asReplayed(request.configuration, isKeyless && !isResumed) : asCreated;
   return ok(await replyAfterWait(proposer, submitted.value, request, { alsoUntil: 'pending', replyOf }));
 }
 

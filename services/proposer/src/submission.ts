@@ -40,6 +40,8 @@ export interface Submission {
 
 export interface Submitted extends LoadedProposal {
   readonly replayed: boolean;
+  /** It is replayed to the very call that made it, which is no repeat of a write. */
+  readonly isResumed?: boolean;
 }
 
 /** The submission with the arguments that `checkCall` gave, and the original ones as `sentArgs` if they differ. */

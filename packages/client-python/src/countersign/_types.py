@@ -16,6 +16,7 @@ class Repeats(TypedDict, total=False):
 
     run: str
     call: str
+    unique: bool
     again: str
 
 

@@ -20,6 +20,8 @@ export type Repeats = {
   readonly run?: string;
   /** Names one tool call, which a framework may deliver more than once. */
   readonly call?: string;
+  /** No other call of the run has that name, so other arguments under it are an edit. */
+  readonly unique?: boolean;
   /** The executed write of which a second is wanted on purpose. */
   readonly again?: string;
 };

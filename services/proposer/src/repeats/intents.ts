@@ -49,6 +49,12 @@ export function overruledKeyOf(proposer: Proposer, submission: Submission): Inte
   return { id: proposer.names.id('intent', 'overruled key', id, submission.key), shares };
 }
 
+/** An intent for the operation that a call with a unique name has made, whatever its arguments are now. */
+export function madeByCall(proposer: Proposer, submission: Submission): Intent {
+  const { id, shares } = intentOf(proposer, submission, {}, 'call');
+  return { id: proposer.names.id('intent', 'made by call', id), shares };
+}
+
 export async function joins(
   proposer: Proposer,
   { configuration, repeats }: Submission,
