@@ -134,8 +134,10 @@ export async function record(job: Job, command: ProposalCommand, drewWarning = f
   if (command.type === 'RecordEffect') return succeed(job, command, drewWarning);
   if (command.type === 'EndWithoutEffect') return end(job, command.ending, command.attempt);
   // A grant rests on checks that were made a moment ago, so it must not be tried again after an outage.
-  if (command.type === 'GrantStart')
-    return void (await commandProposal(job.executor, job.proposal.id, command));
+  if (command.type === 'GrantStart') {
+    await commandProposal(job.executor, job.proposal.id, command);
+    return;
+  }
   const isUnknown = command.type === 'MarkUnknown';
   await recordPatiently(job, isUnknown ? { ...command, definition: definitionToRecord(job) } : command);
 }

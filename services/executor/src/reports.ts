@@ -1,15 +1,18 @@
 import { commandForReport, commandForSilence, isFinal } from '@countersign/core';
-import type { Report } from '@countersign/core';
+import type { ProposalCommand, Report } from '@countersign/core';
 import type { Job } from './executor.ts';
 import { record, recordPatiently, recordSuccess, type ProposalContext } from './outcomes.ts';
 import { describeEffect } from './replies.ts';
 import { followSuccess } from './write.ts';
 
+async function recordAs(context: ProposalContext, command: ProposalCommand, job?: Job): Promise<undefined> {
+  await (job ? record(job, command) : recordPatiently(context, command));
+}
+
 /** Records the outcome that an agent has reported. `job` is missing if the action is no longer configured as it was. */
 export async function settleReport(context: ProposalContext, report: Report, job?: Job): Promise<void> {
   const command = commandForReport(context.proposal, report);
-  if (command.type !== 'RecordEffect')
-    return void (await (job ? record(job, command) : recordPatiently(context, command)));
+  if (command.type !== 'RecordEffect') return recordAs(context, command, job);
   if (!job) return recordSuccess(context, command);
   const replyContext = { result: report.result ?? null };
   const { result, ...described } = describeEffect(job, replyContext);
@@ -19,7 +22,6 @@ export async function settleReport(context: ProposalContext, report: Report, job
   return followSuccess(job, effect, replyContext);
 }
 
-export async function settleSilence(context: ProposalContext, job?: Job): Promise<undefined> {
-  const command = commandForSilence(context.proposal, context.executor.world.nowMs());
-  await (job ? record(job, command) : recordPatiently(context, command));
+export function settleSilence(context: ProposalContext, job?: Job): Promise<undefined> {
+  return recordAs(context, commandForSilence(context.proposal, context.executor.world.nowMs()), job);
 }

@@ -26,7 +26,9 @@ export interface UnmatchedField {
 const overlapInAnySpelling = (patterns: readonly string[]) =>
   patternsOverlap(patterns) || NAME_FOLDS.some((fold) => patternsOverlap(patterns.map(fold)));
 
-const distinct = (items: readonly (string | null)[]) => [...new Set(items)].filter((item) => item !== null);
+/** An undo has no agent, and an action that its agent performs may have no connection. */
+const distinct = (items: readonly (string | null)[]) =>
+  [...new Set(items)].filter((item): item is string => Boolean(item));
 
 /** Pairs each target pattern of an action with each pattern of an agent, keeping the pairs that some name matches. */
 function targetPairsOf(writers: readonly Writer[]): (readonly [string, string])[] {
@@ -80,8 +82,7 @@ export function namesCoveredBy(scope: StopScope, all: readonly Writer[]): Covere
   return {
     agents: distinct(writers.map(({ agent }) => agent)),
     actions: distinct(writers.map(({ action }) => action)),
-    // An action that its agent performs may name none.
-    connections: distinct(writers.map(({ connection }) => connection)).filter(Boolean),
+    connections: distinct(writers.map(({ connection }) => connection)),
     includesUndos: writers.some(({ agent }) => agent === null),
   };
 }
