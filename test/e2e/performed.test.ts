@@ -41,6 +41,8 @@ test('an agent proposes, waits for a person, starts once and reports', async () 
   expect(await finish(bot, proposal, 'none')).toMatchObject({ http: 409, code: 'outcome_conflict' });
   expect(await start(bot, proposal, { claim: 'first' })).toMatchObject({ code: 'already_started' });
   expect(await oncall.read(proposal)).toMatchObject({ connection: null, attempts: 1 });
+  const { unchecked } = await business.system.verify();
+  expect(unchecked.map(({ code }) => code)).toContain('performed_by_agent');
   expect((await typesOf(proposal)).slice(-5)).toEqual([
     'StartRequested',
     'ExecutionStarted',

@@ -45,6 +45,8 @@ const GAPS = {
   targets_unknown:
     "starts were not compared with a stop on a target, since their targets or the stop's are not here.",
   restored: 'effects were confirmed by an operator after a restore, so their start is not in the log.',
+  performed_by_agent:
+    'writes were handed to their agents to perform, so the log shows what was granted and reported, and not what was done.',
   resend_unknown:
     'resends began under a stop or too late and then fell silent, so it is not known if they were sent.',
   erasure_unfinished:

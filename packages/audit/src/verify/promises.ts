@@ -132,6 +132,7 @@ export class PromiseChecker {
         break;
       case 'StartGranted':
         this.report(marks.violation ?? marks.resendViolation, entry, 'was handed to its agent');
+        if (proposal.facts.effect !== 'read') this.findings.gap('performed_by_agent');
         break;
       case 'ExecutionSucceeded':
       case 'EffectConfirmed':
