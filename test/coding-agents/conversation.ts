@@ -20,15 +20,15 @@ export interface Turn {
   read: string;
   /** The project's files afterwards. */
   files: Files;
-  /** What the developer was asked, and the files at that time. */
-  waiting?: { proposals: Proposal[]; files: Files };
-  /** What became of the proposals that the developer was asked about, by the time the model had its answer. */
-  decided?: Proposal[];
+  /** What the developer was asked, with the files at that time. */
+  asked: { proposal: Proposal; files: Files }[];
+  /** What had become of those proposals by the time the model had its answer. */
+  decided: Proposal[];
 }
 
 export interface Seen {
   turns: Record<string, Turn>;
-  /** Every proposal, from before the server is killed. */
+  /** Every proposal, once the agent has exited. */
   record: Proposal[];
 }
 
@@ -41,30 +41,34 @@ export async function play(agent: keyof typeof PROGRAMS, script: string): Promis
   const at = (name: string) => join(project, name);
   const turns: Seen['turns'] = {};
 
-  async function unattended(name: string, ...calls: ToolCall[]) {
-    turns[name] = { read: (await model.callTogether(...calls)).join('\n'), files: files() };
+  async function turn(name: string, ...calls: ToolCall[]) {
+    // If the conversation hangs, the test shows where.
+    console.error(`Turn: ${name}`);
+    const read = (await model.callTogether(...calls)).join('\n');
+    turns[name] = { read, files: files(), asked: [], decided: [] };
   }
 
   save(at('README.md'), 'Read me first.\n');
   save(at('notes.txt'), 'one\ntwo\nthree\n');
   save(join(home, 'diary.txt'), 'Dear diary.\n');
 
-  await session(() => unattended('ungated', shell('touch ungated'), create(at('ungated.txt'), 'new\n')));
+  await session(() => turn('ungated', shell('touch ungated'), create(at('ungated.txt'), 'new\n')));
 
-  const server = await workstation.installCountersign(agent);
-  const developer = developerAt(server);
+  const { token, serve } = await workstation.installCountersign(agent);
+  const server = await serve();
+  const developer = developerAt(server.url, token);
   const { approve } = developer;
   const reject = (proposal) => developer.reject(proposal, 'Not before the release.');
 
   async function attended(name: string, decide: (proposal) => Promise<unknown>, ...calls: ToolCall[]) {
-    const answered = unattended(name, ...calls);
-    const waiting = { proposals: await developer.pending(calls.length, answered), files: files() };
-    for (const proposal of waiting.proposals) await decide(proposal);
-    await answered;
-    Object.assign(turns[name], {
-      waiting,
-      decided: await Promise.all(waiting.proposals.map(developer.read)),
-    });
+    const answered = turn(name, ...calls);
+    const asked: Turn['asked'] = [];
+    for (let proposal; (proposal = await developer.nextPending(answered));) {
+      asked.push({ proposal, files: files() });
+      await decide(proposal);
+    }
+    const decided = await Promise.all(asked.map(({ proposal }) => developer.read(proposal)));
+    Object.assign(turns[name], { asked, decided });
   }
 
   async function edit(name: string, decide: (proposal) => Promise<unknown>, before: string, after: string) {
@@ -74,7 +78,7 @@ export async function play(agent: keyof typeof PROGRAMS, script: string): Promis
   }
 
   await session(async () => {
-    await unattended('allowed', shell('cat README.md'));
+    await attended('allowed', reject, shell('cat README.md'));
     await attended('approved', approve, shell('echo ran >> count'));
     await attended('repeated', approve, shell('echo ran >> count'));
     await attended('rejected', reject, shell('git status; touch rejected'));
@@ -98,29 +102,22 @@ export async function play(agent: keyof typeof PROGRAMS, script: string): Promis
     execFileSync('umount', [at('notes.txt')]);
     await edit('afterUnwritable', approve, 'four', '4');
 
+    // The sandbox has its own mounts, so other tests still see the build.
+    execFileSync('mount', ['-t', 'tmpfs', 'empty', dirname(PROGRAM)]);
+    await turn('uninstalled', shell('touch uninstalled'));
+    execFileSync('umount', [dirname(PROGRAM)]);
+
+    await server.stop('SIGKILL');
+    await turn('down', shell('cat README.md'), shell('touch down'), create(at('down.txt'), 'new\n'));
+    await serve();
+    await attended('upAgain', approve, shell('touch up-again'));
+
     await attended('background', approve, program.background('sleep 600'));
     await attended('afterBackground', approve, shell('touch after-background'));
 
-    const interrupted = model.call(shell('touch started; sleep 600'));
-    await approve((await developer.pending(1, interrupted))[0]);
+    await model.begin(shell('touch started; sleep 600'));
+    await approve((await developer.nextPending())!);
     while (!('started' in files())) await sleep(POLL_MS);
   }, 'interrupted');
-
-  let record: Proposal[] = [];
-  await session(async () => {
-    await attended('afterInterrupted', approve, shell('touch after-interrupted'));
-    record = await developer.all();
-
-    // The sandbox has its own mounts, so other tests still see the build.
-    execFileSync('mount', ['-t', 'tmpfs', 'empty', dirname(PROGRAM)]);
-    await unattended('uninstalled', shell('touch uninstalled'));
-    execFileSync('umount', [dirname(PROGRAM)]);
-
-    const waiting = unattended('killedWhileWaiting', shell('touch killed'));
-    await developer.pending(1, waiting);
-    await server.stop('SIGKILL');
-    await waiting;
-    await unattended('down', shell('cat README.md'), shell('touch down'), create(at('down.txt'), 'new\n'));
-  });
-  return { turns, record };
+  return { turns, record: await developer.all() };
 }

@@ -10,7 +10,7 @@ export interface Proposal {
 }
 
 /** The person who reviews, over the HTTP API. The suites' own client needs Vitest, which is not in the sandbox. */
-export function developerAt({ url, token }: { url: string; token: string }) {
+export function developerAt(url: string, token: string) {
   async function send(path: string, body?: object) {
     const response = await fetch(`${url}/v1/proposals${path}`, {
       headers: { authorization: `Bearer ${token}`, ...(body && { 'content-type': 'application/json' }) },
@@ -26,17 +26,17 @@ export function developerAt({ url, token }: { url: string; token: string }) {
     read,
     /** Oldest first, and as the log has them, since the list may lag. */
     all: async () => Promise.all((await list('reads=true&limit=500')).map(read)),
-    /** Waits until so many proposals are pending. It gives fewer if the call has ended without them. */
-    async pending(count: number, call: Promise<unknown>) {
+    /** Waits for a pending proposal, and gives none if the call ends first. */
+    async nextPending(call = new Promise<unknown>(() => {})): Promise<Proposal | undefined> {
       const ended = call.then(() => true);
-      for (;;) {
+      while (!(await Promise.race([ended, sleep(POLL_MS)]))) {
         const listed = await Promise.all((await list('status=pending')).map(read));
-        const waiting = listed.filter(({ status }) => status === 'pending');
-        if (waiting.length >= count || (await Promise.race([ended, sleep(POLL_MS)]))) return waiting;
+        const waiting = listed.find(({ status }) => status === 'pending');
+        if (waiting) return waiting;
       }
+      return undefined;
     },
     approve: ({ id, digest }) => send(`/${id}/approve`, { digest }),
-    revise: ({ id, args }, changes: object) => send(`/${id}/revise`, { args: { ...args, ...changes } }),
     reject: ({ id }, reason: string) => send(`/${id}/reject`, { reason }),
   };
 }

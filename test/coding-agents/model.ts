@@ -1,4 +1,4 @@
-import { EventEmitter, on, once } from 'node:events';
+import { EventEmitter, once } from 'node:events';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { text } from 'node:stream/consumers';
@@ -21,7 +21,6 @@ export interface ModelApi {
 /** A model on loopback that holds each request until the script says what to answer. */
 export async function startModel(api: ModelApi) {
   const requests = new EventEmitter();
-  const turns = on(requests, 'turn');
   const server = createServer(async (request, response) => {
     const body = await text(request);
     if (request.method === 'POST' && api.turnPath.test(request.url!))
@@ -30,7 +29,7 @@ export async function startModel(api: ModelApi) {
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
 
-  const nextTurn = async () => (await turns.next()).value[0];
+  const nextTurn = async () => (await once(requests, 'turn'))[0];
   let turn = nextTurn();
   let callCount = 0;
 
@@ -53,10 +52,10 @@ export async function startModel(api: ModelApi) {
 
   return {
     url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
-    /** Resolves with the request that waits for an answer. */
-    asked: async () => (await turn).request,
     callTogether,
     call: async (call: ToolCall) => (await callTogether(call))[0],
+    /** Asks for a call whose result will never come. */
+    begin: (call: ToolCall) => answer(api.call([{ id: `call_${++callCount}`, ...call }])),
     say: (words: string) => answer(api.say(words)),
   };
 }

@@ -5,10 +5,10 @@ import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { promisify } from 'node:util';
 import { scriptOf } from '../../scripts/coding-agents.js';
-import { inSandbox, PATH, SCRATCH } from '../hosts/sandbox.js';
+import { inSandbox, PATH } from '../hosts/sandbox.js';
 
 const LOOPBACK = 'ip link set lo up';
-export const LONGEST_CONVERSATION_MS = 280_000;
+const LONGEST_CONVERSATION_MS = 280_000;
 
 /** What this machine lacks to run the agent, if anything. */
 export function findLack(agent) {
@@ -21,10 +21,7 @@ export function findLack(agent) {
 /** Plays the conversation with one agent, and gives what was seen. Countersign must have been built. */
 export async function playInSandbox(agent) {
   const inside = [process.execPath, join(import.meta.dirname, 'inside.js'), agent, scriptOf(agent)];
-  const env = {
-    PATH: `${dirname(process.execPath)}:/usr/bin:/bin:/usr/sbin:/sbin`,
-    NODE_COMPILE_CACHE: join(SCRATCH, 'compiled'),
-  };
+  const env = { PATH: `${dirname(process.execPath)}:/usr/bin:/bin:/usr/sbin:/sbin` };
   const { stdout } = await promisify(execFile)('setpriv', inSandbox(`${LOOPBACK} && "$@"`, ...inside), {
     env,
     timeout: LONGEST_CONVERSATION_MS,

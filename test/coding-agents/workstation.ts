@@ -12,8 +12,7 @@ export async function setUpWorkstation(program: Program, script: string) {
   const [home, project, temporary] = ['home', 'project', 'tmp'].map((name) => join(SCRATCH, name));
   for (const folder of [home, project, temporary]) mkdirSync(folder);
   const model = await startModel(program.api);
-  const { PATH, NODE_COMPILE_CACHE } = process.env as Record<string, string>;
-  const env = { HOME: home, TMPDIR: temporary, SHELL: '/bin/bash', PATH, NODE_COMPILE_CACHE };
+  const env = { HOME: home, TMPDIR: temporary, SHELL: '/bin/bash', PATH: process.env.PATH! };
   const place = { script, home, project, modelUrl: model.url, env };
   const inProject = { cwd: project, env };
   Object.assign(env, program.configure(place));
@@ -44,18 +43,21 @@ export async function setUpWorkstation(program: Program, script: string) {
       await program.trustHooks?.(place);
       const config = ['--config', join(home, '.config', 'countersign', 'countersign.yaml')];
       const token = await countersign('token', 'create', 'developer', ...config);
-      return { token, ...(await startServing(['serve', ...config], inProject)) };
+      return { token, serve: () => startServing(['serve', ...config], inProject) };
     },
 
     /** Starts the agent, and lets `steps` speak for the model. The session then ends by itself, or by Ctrl-C. */
     async session(steps: () => Promise<void>, ending: 'finished' | 'interrupted' = 'finished') {
-      // Its output goes to our standard error, which is shown if the conversation breaks down.
       const child = spawn(process.execPath, [script, ...program.args], {
         ...inProject,
         detached: true,
-        stdio: ['ignore', 2, 2],
+        stdio: ['ignore', 'pipe', 'pipe'],
       });
-      const exited = once(child, 'exit');
+      // This is shown if the conversation breaks down.
+      for (const output of [child.stdout, child.stderr])
+        output.on('data', (text) => process.stderr.write(text));
+      // Node only launches the program, and may exit before it.
+      const exited = once(child, 'close');
       const played = steps().then(() => true);
       if ((await Promise.race([played, exited])) !== true) throw new Error('The agent exited too early.');
       if (ending === 'interrupted') process.kill(-child.pid!, 'SIGINT');
