@@ -98,7 +98,7 @@ for (const [agent, { name, version }] of Object.entries(CODING_AGENTS)) {
     });
 
     test('nothing runs once the program of the hook is gone', () => {
-      expect(turns.uninstalled.read).toContain('Countersign did not allow this call.');
+      expect(turns.uninstalled.read).toContain('Countersign did not allow this call');
       expect(turns.down.files).not.toHaveProperty('uninstalled');
     });
 
