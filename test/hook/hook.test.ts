@@ -2,6 +2,7 @@ import { mkdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'nod
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
+import { codeBlocksOf } from '../manual/pages.ts';
 import { runCommand } from '../support/command.ts';
 import { ROOT, run } from '../support/program.ts';
 import { openWorkplace, SETTINGS, verdictOf } from './workplace.ts';
@@ -129,6 +130,23 @@ describe('the starter', () => {
   ])('asks about %s', async (command) => {
     const talk = place.converse('codex');
     expect(await talk.asked(talk.shell(command))).toMatchObject({ status: 'pending' });
+  });
+
+  test('allows more once it is changed as the manual says', async () => {
+    const [edits, tests] = codeBlocksOf('docs/reference/coding-agents.md').map(({ text }) => text.trim());
+    const starter = readFileSync(join(place.system.folder, 'countersign.yaml'), 'utf8');
+    onTestFinished(() => place.system.reconfigure(starter));
+    await place.system.reconfigure(
+      starter.replace('harmless: "false"', edits).replace('opening.matches', `${tests} opening.matches`),
+    );
+    const talk = place.converse('claude-code');
+    const writing = (file_path) => talk.call('Write', { file_path, content: '' });
+    const calls = [talk.shell('npm test'), writing('new.js'), writing('.claude/settings.json')];
+    expect(await Promise.all(calls.map(async (call) => (await call.before()).runs))).toEqual([
+      true,
+      true,
+      false,
+    ]);
   });
 
   test('asks about a very long command', async () => {
