@@ -5,7 +5,7 @@ version: 1
 
 agents:
   claude-code: &agent
-    actions: [run_command, edit_files, read_files, use_web, use_tool, plan]
+    actions: [run_command, edit_files, read_files, use_web, use_tool, housekeeping]
     targets: ["call/*"]
     owner: developer
     handoff: required                  # each session is a task, and rules see context.session and context.project
@@ -140,10 +140,10 @@ actions:
     summary: "Use the tool {{ args.tool }}"
     recovery: { owner: developer, instructions: Look at what the tool did. }
 
-  plan:
+  housekeeping:
     <<: *every-action
     description: Keep a to-do list, ask the user a question, or read what an earlier call printed.
     effect: read
     args: *tool-args
     let: { harmless: "true" }
-    summary: "Plan with {{ args.tool }}"
+    summary: "Housekeeping with {{ args.tool }}"

@@ -5,7 +5,7 @@ import { sha256 } from './fields.ts';
 import type { FileEdit } from './intent.ts';
 import { locate, placeOf, type Place, type Surroundings } from './paths.ts';
 import { Refusal } from './refusal.ts';
-import { excerptOf, usesCrlf, withCrlf } from './text-edits.ts';
+import { excerptOf } from './text-edits.ts';
 
 /** What the reviewer sees of one file. A side is null where there is no file. */
 export interface FileChange {
@@ -74,10 +74,8 @@ function changesOf(edit: FileEdit, cwd: string, surroundings: Surroundings): Fil
   if (edit.kind === 'delete') return [removalOf(edit.path, cwd, surroundings)];
   const where = locate(edit.path, cwd, surroundings);
   const state = readState(where.path);
-  if (edit.kind === 'write') {
-    const isConverted = edit.keepsCrlf && usesCrlf(state.text ?? '');
-    return [changeTo(where, isConverted ? withCrlf(edit.content) : edit.content, state)];
-  }
+  if (edit.kind === 'write')
+    return [changeTo(where, edit.fit?.(edit.content, state.text ?? '') ?? edit.content, state)];
   if (state.opaque)
     throw new Refusal(`It holds ${state.opaque}, so the change cannot be shown. Make it with a command.`);
   if (edit.kind === 'part') return [{ ...where, version: state.version, ...edit.show(state.text ?? '') }];

@@ -152,7 +152,7 @@ class Gate {
     if (this.#gating.signal.aborted)
       await reportEnd(session, running, { output: 'The agent stopped waiting.', refused: true });
     // Tools such as a question to the user work through the agent's own prompt.
-    return this.#end({ kind: 'allow', skipsPrompt: asked.action !== 'plan', input });
+    return this.#end({ kind: 'allow', skipsPrompt: asked.action !== 'housekeeping', input });
   }
 
   /** Uses up the approval. If that is refused, gives the proposal as it now is. */

@@ -1,17 +1,27 @@
 import type { Fields } from './fields.ts';
 
 /** What a tool would do to one file. */
-export type FileEdit = { readonly path: string } & (
-  | { readonly kind: 'write'; readonly content: string; readonly keepsCrlf?: boolean }
-  | { readonly kind: 'delete' }
-  /** `change` is given the file's text, or null if there is no such file. */
-  | { readonly kind: 'change'; readonly change: (before: string | null) => string; readonly moveTo?: string }
-  /** Only one part of the file is shown, such as a notebook's cell. */
-  | {
-      readonly kind: 'part';
-      readonly show: (file: string) => { part: string; before: string; after: string };
-    }
-);
+export type FileEdit = { readonly path: string } &
+  /** `fit` gives the content what the tool keeps of the old text, such as its line endings. */
+  (
+    | {
+        readonly kind: 'write';
+        readonly content: string;
+        readonly fit?: (content: string, before: string) => string;
+      }
+    | { readonly kind: 'delete' }
+    /** `change` is given the file's text, or null if there is no such file. */
+    | {
+        readonly kind: 'change';
+        readonly change: (before: string | null) => string;
+        readonly moveTo?: string;
+      }
+    /** Only one part of the file is shown, such as a notebook's cell. */
+    | {
+        readonly kind: 'part';
+        readonly show: (file: string) => { part: string; before: string; after: string };
+      }
+  );
 
 /** What a tool call would do, in terms that are the same for every agent. */
 export type Intent =
@@ -28,4 +38,4 @@ export type Intent =
       readonly paths: readonly string[];
       readonly patterns?: readonly (string | undefined)[];
     }
-  | { readonly action: 'use_web' | 'use_tool' | 'plan' };
+  | { readonly action: 'use_web' | 'use_tool' | 'housekeeping' };

@@ -1,6 +1,5 @@
 import type { FileEdit } from './intent.ts';
 import { Refusal } from './refusal.ts';
-import { usesCrlf, withCrlf } from './text-edits.ts';
 
 interface Hunk {
   /** A line, such as a function's heading, after which to look. */
@@ -49,9 +48,8 @@ function find(lines: readonly string[], wanted: readonly string[], from: number,
 
 function applyHunks(before: string | null, hunks: readonly Hunk[]): string {
   if (before === null) throw new Refusal('There is no such file.');
-  const isCrlf = usesCrlf(before);
-  const lines = before.split(isCrlf ? /\r?\n/ : '\n');
-  if (lines.at(-1) === '') lines.pop();
+  const saved = before.match(/[^\n]*\n|[^\n]+/g) ?? [];
+  const lines = saved.map((line) => line.replace(/\r?\n$/, ''));
   const notFound = (line = '') =>
     new Refusal(
       `The lines from ${JSON.stringify(line)} are not in the file. Read the file again, and copy them.`,
@@ -71,12 +69,14 @@ function applyHunks(before: string | null, hunks: readonly Hunk[]): string {
       [old, next] = [old.slice(0, -1), next.at(-1) === '' ? next.slice(0, -1) : next];
     const at = find(lines, old, from, isAtEnd);
     if (at < 0) throw notFound(old[0]);
-    pieces.push(lines.slice(copied, at), next);
+    pieces.push(saved.slice(copied, at), next);
     copied = from = at + old.length;
   }
-  const result = [...pieces, lines.slice(copied), ...appended].flat();
-  const content = (result.at(-1) === '' ? result : [...result, '']).join('\n');
-  return isCrlf ? withCrlf(content) : content;
+  // Untouched lines keep their endings, and the others get that of the first line.
+  const ending = saved[0]?.endsWith('\r\n') ? '\r\n' : '\n';
+  const result = [...pieces, saved.slice(copied), ...appended].flat();
+  if (result.at(-1) === '') result.pop();
+  return result.map((line) => (line.endsWith('\n') ? line : line + ending)).join('');
 }
 
 function editOf([heading = '', ...lines]: readonly string[]): FileEdit {

@@ -44,7 +44,7 @@ function argsOf(
     }
     case 'use_web':
     case 'use_tool':
-    case 'plan':
+    case 'housekeeping':
       return { tool, input };
   }
 }

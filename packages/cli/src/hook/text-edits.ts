@@ -9,7 +9,9 @@ export interface Replacement {
 
 export const withCrlf = (content: string): string => content.replace(/\r?\n/g, '\r\n');
 
-export function usesCrlf(content: string): boolean {
+export const withLf = (content: string): string => content.replaceAll('\r\n', '\n');
+
+function usesCrlf(content: string): boolean {
   const count = (ending: string) => content.split(ending).length - 1;
   return count('\r\n') * 2 > count('\n');
 }

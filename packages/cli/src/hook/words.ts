@@ -12,7 +12,8 @@ export const stillWaiting = ({ id }: ProposalView, url: string): Answer => {
 };
 
 export function ended({ id, status, code, message }: ProposalView): Answer {
-  const cause = message ? ` ${status === 'rejected' ? 'The reason: ' : ''}${message}` : '';
+  const cause =
+    message && status !== 'stale' ? ` ${status === 'rejected' ? 'The reason: ' : ''}${message}` : '';
   const advice =
     status === 'stale'
       ? 'A file or the configuration changed while it waited. Look again before you make a new call.'

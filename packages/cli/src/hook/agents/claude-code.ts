@@ -1,11 +1,11 @@
 import { isFields, optionalText, text, without, type Fields } from '../fields.ts';
 import type { Intent } from '../intent.ts';
 import { Refusal } from '../refusal.ts';
-import { replaceIn, showCellEdit, withCrlf } from '../text-edits.ts';
+import { replaceIn, showCellEdit, withCrlf, withLf } from '../text-edits.ts';
 import { contextReply, permissionReply, readCall, type Agent } from './agent.ts';
 
 /** These change only the conversation, or read what an earlier call printed. */
-const PLANNING_TOOLS =
+const HOUSEKEEPING_TOOLS =
   `AskUserQuestion BashOutput EnterPlanMode ExitPlanMode TaskCreate TaskGet TaskList TaskOutput
   TaskUpdate TodoWrite ToolSearch`.split(/\s+/);
 
@@ -27,6 +27,9 @@ function applyEdit(before: string | null, edit: unknown): string {
   return takesEnding ? replaceIn(before, { old: line, replacement, all }) : after;
 }
 
+const keepByteOrderMark = (content: string, before: string) =>
+  before.startsWith('\uFEFF') ? content.replace(/^\uFEFF?/, '\uFEFF') : content;
+
 function intentOf(tool: string, input: Fields): Intent {
   switch (tool) {
     case 'Bash': {
@@ -35,7 +38,7 @@ function intentOf(tool: string, input: Fields): Intent {
     }
     case 'Write': {
       const [path, content] = [text(input, 'file_path'), text(input, 'content')];
-      return { action: 'edit_files', edits: [{ kind: 'write', path, content }] };
+      return { action: 'edit_files', edits: [{ kind: 'write', path, content, fit: keepByteOrderMark }] };
     }
     case 'Edit':
     case 'MultiEdit': {
@@ -59,7 +62,7 @@ function intentOf(tool: string, input: Fields): Intent {
     case 'WebSearch':
       return { action: 'use_web' };
     default:
-      return { action: PLANNING_TOOLS.includes(tool) ? 'plan' : 'use_tool' };
+      return { action: HOUSEKEEPING_TOOLS.includes(tool) ? 'housekeeping' : 'use_tool' };
   }
 }
 
@@ -84,7 +87,7 @@ export const claudeCode: Agent = {
   intentOf,
   inputToWrite(tool, { file_path }, before, after) {
     if (tool === 'Write') return { file_path, content: after };
-    const edit = { old_string: before.replaceAll('\r\n', '\n'), new_string: after.replaceAll('\r\n', '\n') };
+    const edit = { old_string: withLf(before), new_string: withLf(after) };
     if (tool === 'Edit') return { file_path, ...edit };
     return tool === 'MultiEdit' ? { file_path, edits: [edit] } : undefined;
   },

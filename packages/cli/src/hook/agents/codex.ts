@@ -3,7 +3,7 @@ import type { Intent } from '../intent.ts';
 import { editsOfPatch } from '../patch.ts';
 import { contextReply, permissionReply, readCall, type Agent } from './agent.ts';
 
-const PLANNING_TOOLS = ['request_user_input', 'tool_search', 'update_plan'];
+const HOUSEKEEPING_TOOLS = ['list_agent_models', 'request_user_input', 'tool_search', 'update_plan'];
 
 function intentOf(tool: string, input: Fields): Intent {
   switch (tool) {
@@ -21,7 +21,7 @@ function intentOf(tool: string, input: Fields): Intent {
     case 'view_image':
       return { action: 'read_files', paths: [text(input, 'path')] };
     default:
-      return { action: PLANNING_TOOLS.includes(tool) ? 'plan' : 'use_tool' };
+      return { action: HOUSEKEEPING_TOOLS.includes(tool) ? 'housekeeping' : 'use_tool' };
   }
 }
 

@@ -1,11 +1,15 @@
 import { isFields, optionalText, text, without, type Fields } from '../fields.ts';
 import type { Intent } from '../intent.ts';
-import { replaceIn } from '../text-edits.ts';
+import { replaceIn, withCrlf, withLf } from '../text-edits.ts';
 import { contextReply, readCall, type Agent } from './agent.ts';
 
-const PLANNING_TOOLS =
+const HOUSEKEEPING_TOOLS =
   `ask_user enter_plan_mode exit_plan_mode list_background_processes read_background_output
   update_topic write_todos`.split(/\s+/);
+
+/** One CRLF in a file makes Gemini write all of it that way. */
+const keepCrlf = (content: string, before: string | null) =>
+  before?.includes('\r\n') ? withCrlf(content) : content;
 
 function intentOf(tool: string, input: Fields): Intent {
   const folderOf = () => optionalText(input, 'dir_path') ?? '.';
@@ -16,12 +20,13 @@ function intentOf(tool: string, input: Fields): Intent {
     }
     case 'write_file': {
       const [path, content] = [text(input, 'file_path'), text(input, 'content')];
-      return { action: 'edit_files', edits: [{ kind: 'write', path, content, keepsCrlf: true }] };
+      return { action: 'edit_files', edits: [{ kind: 'write', path, content, fit: keepCrlf }] };
     }
     case 'replace': {
       const [old, replacement] = [text(input, 'old_string'), text(input, 'new_string')];
       const all = input.allow_multiple === true || Number(input.expected_replacements) > 1;
-      const change = (before: string | null) => replaceIn(before, { old, replacement, all });
+      const change = (before: string | null) =>
+        keepCrlf(replaceIn(before && withLf(before), { old: withLf(old), replacement, all }), before);
       return { action: 'edit_files', edits: [{ kind: 'change', path: text(input, 'file_path'), change }] };
     }
     case 'read_file':
@@ -38,7 +43,7 @@ function intentOf(tool: string, input: Fields): Intent {
     case 'web_fetch':
       return { action: 'use_web' };
     default:
-      return { action: PLANNING_TOOLS.includes(tool) ? 'plan' : 'use_tool' };
+      return { action: HOUSEKEEPING_TOOLS.includes(tool) ? 'housekeeping' : 'use_tool' };
   }
 }
 
@@ -61,7 +66,7 @@ export const gemini: Agent = {
   inputToWrite: (tool, input, before, after) =>
     tool === 'write_file'
       ? { ...input, content: after }
-      : { ...input, old_string: before.replaceAll('\r\n', '\n'), new_string: after.replaceAll('\r\n', '\n') },
+      : { ...input, old_string: withLf(before), new_string: withLf(after) },
   replyTo(event, answer) {
     switch (answer.kind) {
       case 'allow':
