@@ -1,14 +1,16 @@
 // Chooses the fields of a record that an approval depends on. One that moves by itself would make it stale.
 import type { Json } from '@countersign/core';
-import type { ApiDocument } from './document.ts';
-import { propertiesOf, shapeOf, typesOf, variantsOf } from './shape.ts';
+import { textOf, type ApiDocument } from './document.ts';
+import { isReadOnly, propertiesOf, shapeOf, typesOf, variantsOf } from './shape.ts';
 
-const MAX_FIELDS = 40;
+const MAX_FIELDS = 20;
+const MAX_VITAL_FIELDS = 200;
 const MAX_DEPTH = 3;
 
 /** These say which record it is, how far it has come, and how much money it is about. */
 const TELLING =
   /^(id|uuid|sha|number|name|login|slug|title|email|version|revision|state|status|currency|deleted|archived|merged|paid|captured|refunded|draft)$|(^|_)(amount|price|cents)(_|$)|^total$/;
+const IDENTIFYING = /^(id|uuid|sha|name|login|slug)$/;
 const MOVING =
   /(^|_)(updated|modified|last|seen|accessed|count|views|etag|timestamp|now|uptime|elapsed|remaining|ttl|request_id|trace_id)(_|$)/;
 const SECRET = /(^|_)(token|secret|password)s?(_|$)|(api|private)_key/;
@@ -18,11 +20,10 @@ const ENVELOPE = /^(data|result|attributes|properties|items|results|values?)$/;
 
 const wordsOf = (name: string) => name.replace(/(?<=[a-z\d])(?=[A-Z])|-/g, '_').toLowerCase();
 
-interface Writes {
-  /** The fields that this operation sends. */
-  readonly sent: ReadonlySet<string>;
-  /** The fields that any operation sends to the record. */
-  readonly writable: ReadonlySet<string>;
+/** The schemas of what is sent to a record: by this operation, and by any. */
+export interface Writes {
+  readonly sent: readonly Json[];
+  readonly writable: readonly Json[];
 }
 
 /** `bind` takes a list item by item, so a list has the fields of its items. */
@@ -31,46 +32,79 @@ function fieldsOf(document: ApiDocument, schema: Json | undefined): Map<string, 
   return new Map([schema, ...items].flatMap((one) => [...propertiesOf(document, one)]));
 }
 
-function choose(document: ApiDocument, schema: Json | undefined, writes: Writes, depth: number): string[] {
-  const fields = [...fieldsOf(document, schema)].filter(([name]) => /^[^.?]+$/.test(name));
-  const keywordsOf = (field: Json) => shapeOf(document, field).keywords;
-  const marksReadOnly = fields.some(([, field]) => keywordsOf(field).readOnly === true);
-  const isRecord = (field: Json) => fieldsOf(document, field).size > 0;
-  const hasIdentity = fields.some(([name]) => name === 'id');
-  const isOnlyRecord = fields.filter(([, field]) => isRecord(field)).length === 1;
+/** What the bodies send under each name. A body such as `{ order: { note } }` also sends what is in its one field. */
+export function fieldsSentIn(document: ApiDocument, bodies: readonly Json[]): Map<string, Json[]> {
+  const sent = new Map<string, Json[]>();
+  for (const body of bodies) {
+    const fields = [...fieldsOf(document, body)];
+    const inner = fields.length === 1 ? fieldsOf(document, fields[0]?.[1]) : [];
+    for (const [name, field] of [...fields, ...inner]) sent.set(name, [...(sent.get(name) ?? []), field]);
+  }
+  return sent;
+}
 
-  const chosen = fields.flatMap(([name, field]) => {
-    const { readOnly, writeOnly, format } = keywordsOf(field);
-    const words = wordsOf(name);
-    if (writeOnly === true || format === 'password' || SECRET.test(words)) return [];
-    const isSent = readOnly !== true && writes.sent.has(name);
-    const isSetByPeople = readOnly !== true && (marksReadOnly || writes.writable.has(name));
-    if (isRecord(field)) {
-      const isEnvelope = !hasIdentity && (ENVELOPE.test(name) || isOnlyRecord);
-      if (depth === MAX_DEPTH || !(isEnvelope || isSent || (isSetByPeople && depth === 1))) return [];
-      const inner = choose(document, field, writes, depth + 1).map((path) => `${name}.${path}`);
-      return inner.length === 0 && isSent ? [name] : inner;
+interface Choice {
+  readonly path: string;
+  /** Whether it is kept however many fields there are. */
+  readonly isVital: boolean;
+}
+
+/** `telling` is narrower inside another record, such as an issue's author, which only has to be the same one. */
+function choose(
+  document: ApiDocument,
+  schema: Json | undefined,
+  writes: Writes,
+  depth: number,
+  telling: RegExp,
+): Choice[] {
+  const keywordsOf = (field: Json) => shapeOf(document, field).keywords;
+  const isRecord = (field: Json) => fieldsOf(document, field).size > 0;
+  const moves = (name: string, field: Json) =>
+    MOVING.test(wordsOf(name)) || MOVING_FORMATS.test(textOf(keywordsOf(field).format) ?? '');
+  const fields = [...fieldsOf(document, schema)].filter(([name, field]) => {
+    const { writeOnly, format } = keywordsOf(field);
+    return (
+      /^[^.?]+$/.test(name) && writeOnly !== true && format !== 'password' && !SECRET.test(wordsOf(name))
+    );
+  });
+  const [sent, writable] = [fieldsSentIn(document, writes.sent), fieldsSentIn(document, writes.writable)];
+  const marksReadOnly = telling === TELLING && fields.some(([, field]) => isReadOnly(document, field));
+  const hasIdentity = fields.some(([name]) => IDENTIFYING.test(name));
+  const hasOneRecord = fields.filter(([, field]) => isRecord(field)).length === 1;
+
+  const chosen = fields.flatMap(([name, field]): Choice[] => {
+    const canBeSet = !isReadOnly(document, field);
+    const isSent = canBeSet && sent.has(name);
+    const isSetByPeople = canBeSet && (marksReadOnly || writable.has(name));
+    if (!isRecord(field)) {
+      const isTelling = telling.test(wordsOf(name)) && !typesOf(document, field).has('object');
+      const isKept = isSent || (!moves(name, field) && (isSetByPeople || isTelling));
+      return isKept ? [{ path: name, isVital: isSent || isTelling }] : [];
     }
-    const moves = MOVING.test(words) || (typeof format === 'string' && MOVING_FORMATS.test(format));
-    const isPlain = !typesOf(document, field).has('object');
-    return isSent || (!moves && (isSetByPeople || (isPlain && TELLING.test(words)))) ? [name] : [];
+    const isEnvelope = ENVELOPE.test(name)
+      ? !hasIdentity || name === 'attributes'
+      : !hasIdentity && hasOneRecord;
+    if (!isEnvelope && !isSent && !isSetByPeople) return [];
+    const inside = isEnvelope
+      ? { sent: sent.get(name) ?? writes.sent, writable: writable.get(name) ?? writes.writable }
+      : { sent: sent.get(name) ?? [], writable: writable.get(name) ?? [] };
+    const inner =
+      depth < MAX_DEPTH ? choose(document, field, inside, depth + 1, isEnvelope ? telling : IDENTIFYING) : [];
+    if (inner.length === 0 && isSent) return [{ path: name, isVital: true }];
+    return inner.map(({ path, isVital }) => ({
+      path: `${name}.${path}`,
+      isVital: isVital && (isSent || isEnvelope),
+    }));
   });
   if (chosen.length > 0) return chosen;
-  const isStill = ([name, field]: [string, Json]) =>
-    !MOVING.test(wordsOf(name)) &&
-    !SECRET.test(wordsOf(name)) &&
-    !keywordsOf(field).format &&
-    !isRecord(field);
-  return fields.filter(isStill).map(([name]) => name);
+  const still = fields.filter(([name, field]) => !moves(name, field) && !isRecord(field));
+  return still.map(([path]) => ({ path, isVital: false }));
 }
 
 /** Each is optional, since APIs leave out fields that their documents require. Empty if the document cannot tell. */
 export function boundFieldsOf(document: ApiDocument, schema: Json | undefined, writes: Writes): string[] {
-  const paths = choose(document, schema, writes, 1);
-  const isSent = (path: string) => path.split('.').some((name) => writes.sent.has(name));
-  const rankOf = (path: string) => (TELLING.test(wordsOf(path)) ? 0 : isSent(path) ? 1 : 2);
-  return paths
-    .toSorted((left, right) => rankOf(left) - rankOf(right))
-    .filter((path, index) => index < MAX_FIELDS || isSent(path))
-    .map((path) => `${path}?`);
+  return choose(document, schema, writes, 1, TELLING)
+    .toSorted((left, right) => Number(right.isVital) - Number(left.isVital))
+    .filter(({ isVital }, index) => index < (isVital ? MAX_VITAL_FIELDS : MAX_FIELDS))
+    .map(({ path }) => `${path}?`);
 }

@@ -14,6 +14,16 @@ export class Undraftable extends Error {
   override readonly name = 'Undraftable';
 }
 
+/** Undefined where the document is broken, which must not cost the rest its draft. */
+export function unlessBroken<Value>(work: () => Value): Value | undefined {
+  try {
+    return work();
+  } catch (error) {
+    if (error instanceof Undraftable) return undefined;
+    throw error;
+  }
+}
+
 export interface ApiDocument {
   readonly root: JsonObject;
   /** What a `$ref` leads to. It is the same object each time. */

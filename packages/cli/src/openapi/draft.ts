@@ -3,7 +3,7 @@ import { InputError, type JsonObject } from '@countersign/core';
 import { actionNamer } from '../import/names.ts';
 import { draftAction, type DraftAction } from './action.ts';
 import { Undraftable, type ApiDocument } from './document.ts';
-import { routeOf, type Api } from './observation.ts';
+import { routeOf, splitOffVerb, type Api } from './observation.ts';
 import { identityOf, operationsOf, parametersOf, type LeftOut, type Operation } from './operations.ts';
 import { securityOf } from './security.ts';
 import { commonest, serversOf, urlFor } from './server.ts';
@@ -56,7 +56,7 @@ function routesOf(operations: readonly Operation[]): Api['routes'] {
 function withLookUps(selected: readonly Operation[], routes: Api['routes']): Operation[] {
   const near = selected
     .filter(({ method }) => method !== 'get')
-    .flatMap(({ path }) => [path, path.replace(/(?<=\})[/:][^/{}]+\/?$/, '')])
+    .flatMap(({ path }) => [path, splitOffVerb(path)[0]])
     .flatMap((path) => routes.get(routeOf(path)) ?? []);
   return [...new Set([...selected, ...near.filter(({ method }) => method === 'get')])];
 }

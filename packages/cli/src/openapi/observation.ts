@@ -1,13 +1,14 @@
 // Finds the GET that shows what a write is about to change.
 import type { Json, JsonObject } from '@countersign/core';
 import { bodyOf } from './body.ts';
-import { boundFieldsOf } from './bound-fields.ts';
-import { objectOf, Undraftable, type ApiDocument } from './document.ts';
+import { boundFieldsOf, fieldsSentIn } from './bound-fields.ts';
+import { objectOf, unlessBroken, type ApiDocument } from './document.ts';
 import { inputOf, parameterKeys, pathTemplate, type Input } from './inputs.ts';
 import { jsonSchemaIn, PLACEHOLDER, placeholdersIn, successOf } from './operations.ts';
 import type { Operation, Parameter } from './operations.ts';
 import { propertiesOf, typesOf } from './shape.ts';
 
+const CHOOSES_FIELDS = /fields|select|expand|include|format/i;
 const CURSOR = /more|next|cursor|token|truncated/i;
 
 export interface Api {
@@ -30,40 +31,49 @@ export interface Observation {
 /** The same for two paths that differ only in the names of their placeholders. */
 export const routeOf = (path: string): string => path.replace(PLACEHOLDER, '{}').replace(/(?<=.)\/$/, '');
 
+/** Splits `/orders/{id}/cancel` or `/orders/{id}:cancel` after the record. Any other path gives two empty texts. */
+export function splitOffVerb(path: string): [record: string, verb: string] {
+  const [, record = '', verb = ''] = /^(.*\})[/:]([^/{}]+)\/?$/s.exec(path) ?? [];
+  return [record, verb];
+}
+
 const getAt = ({ routes }: Api, path: string) =>
   routes.get(routeOf(path))?.find(({ method }) => method === 'get');
 
-/** Undefined where the document is broken, which must not cost another operation its draft. */
-function unlessBroken<Value>(work: () => Value): Value | undefined {
-  try {
-    return work();
-  } catch (error) {
-    if (error instanceof Undraftable) return undefined;
-    throw error;
-  }
-}
+const bodiesOf = (document: ApiDocument, operations: readonly Operation[]): Json[] =>
+  operations.flatMap((operation) => unlessBroken(() => bodyOf(document, operation)?.schema) ?? []);
 
-/** The names in a body, also inside an envelope such as `{ data: { attributes: … } }`. */
-function namesIn(document: ApiDocument, schema: Json | undefined, depth = 1): string[] {
-  const fields = [...propertiesOf(document, schema)];
-  const isEnvelope = (name: string) => depth < 3 && (fields.length === 1 || /^(data|attributes)$/.test(name));
-  return fields.flatMap(([name, field]) => [
-    name,
-    ...(isEnvelope(name) ? namesIn(document, field, depth + 1) : []),
-  ]);
-}
-
-const namesSentBy = (document: ApiDocument, operation: Operation) =>
-  unlessBroken(() => namesIn(document, bodyOf(document, operation)?.schema)) ?? [];
-
+/** Whether a reply is a list, or a page of one. */
 function listIn(document: ApiDocument, schema: Json | undefined) {
   const fields = propertiesOf(document, schema);
-  const isPage =
-    !fields.has('id') && [...fields.values()].some((field) => typesOf(document, field).has('array'));
+  const isList = (one: Json | undefined) => typesOf(document, one).has('array');
+  const isPage = !fields.has('id') && !fields.has('name') && [...fields.values()].some(isList);
   return {
-    isList: typesOf(document, schema).has('array') || isPage,
+    isList: isList(schema) || isPage,
     hasCursor: isPage && [...fields.keys()].some((name) => CURSOR.test(name)),
   };
+}
+
+/**
+ * Whether a POST changes the record that the GET of its path shows. It may instead add to a list. Or the API takes
+ * one call by either method, and observing would then make the call.
+ */
+function updatesRecord(
+  api: Api,
+  get: Operation,
+  post: Operation,
+  inputs: readonly Input[],
+  schema: Json | undefined,
+) {
+  const { document } = api;
+  const isSharedInput = ({ name, in: place }: Parameter) =>
+    place === 'query' && !CHOOSES_FIELDS.test(name) && inputs.some(({ field }) => field === name);
+  if (listIn(document, schema).isList || api.parametersOf(get).some(isSharedInput)) return false;
+  const sent = fieldsSentIn(document, bodiesOf(document, [post]));
+  return (
+    routeOf(post.path).endsWith('}') ||
+    [...propertiesOf(document, schema).keys()].some((name) => sent.has(name))
+  );
 }
 
 /** The write's inputs in the places where the GET takes them. Undefined if it needs one that the write lacks. */
@@ -75,21 +85,15 @@ function inputsForGet(api: Api, get: Operation, write: Operation, inputs: readon
     const name = isInPath ? (own[theirs.indexOf(parameter.name)] ?? '') : parameter.name;
     const input = inputOf(inputs, { name, in: parameter.in });
     const isNeeded = isInPath || parameter.required === true;
-    // A parameter that both take, such as a tenant or a version, may say which record is meant. These say what to show of it.
-    const choosesFields = /fields|select|expand|include|format/i.test(name);
     if (isNeeded && !input?.isRequired) return undefined;
-    if (input && (isNeeded || !choosesFields)) found.push({ ...input, field: parameter.name, parameter });
+    // A parameter that both take, such as a tenant, may say which record is meant.
+    if (input && (isNeeded || !CHOOSES_FIELDS.test(name)))
+      found.push({ ...input, field: parameter.name, parameter });
   }
   return found;
 }
 
-function lookAt(
-  api: Api,
-  get: Operation,
-  write: Operation,
-  inputs: readonly Input[],
-  alsoSent: string[] = [],
-) {
+function lookAt(api: Api, get: Operation, write: Operation, inputs: readonly Input[], sent: readonly Json[]) {
   const { document, routes } = api;
   const reply = successOf(document, get);
   const given = inputsForGet(api, get, write, inputs);
@@ -100,8 +104,8 @@ function lookAt(
     return undefined;
   const writers = routes.get(routeOf(get.path)) ?? [];
   const bind = boundFieldsOf(document, schema, {
-    sent: new Set(writers.includes(write) ? namesSentBy(document, write) : alsoSent),
-    writable: new Set(writers.flatMap((writer) => namesSentBy(document, writer))),
+    sent,
+    writable: bodiesOf(document, writers),
   });
   const { isList, hasCursor } = listIn(document, schema);
   return {
@@ -129,13 +133,16 @@ export function observationFor(
 ): Observation | undefined {
   const { method, path } = write;
   const ownGet = getAt(api, path);
-  const own = ownGet && unlessBroken(() => lookAt(api, ownGet, write, inputs));
-  const isRecord = own && !own.isList && (routeOf(path).endsWith('}') || own.schema !== undefined);
-  if (own && (method !== 'post' || isRecord)) return { ...own, touched: path, isSamePath: true };
+  const own =
+    ownGet && unlessBroken(() => lookAt(api, ownGet, write, inputs, bodiesOf(api.document, [write])));
+  if (own && (method !== 'post' || updatesRecord(api, ownGet, write, inputs, own.schema)))
+    return { ...own, touched: path, isSamePath: true };
 
-  const [, parentPath = '', last = ''] = /^(.*\})[/:]([^/{}]+)\/?$/s.exec(path) ?? [];
+  const [parentPath, last] = splitOffVerb(path);
   const parentGet = parentPath ? getAt(api, parentPath) : undefined;
-  const parent = parentGet && unlessBroken(() => lookAt(api, parentGet, write, inputs, ownGet ? [] : [last]));
+  const parent =
+    parentGet &&
+    unlessBroken(() => lookAt(api, parentGet, write, inputs, ownGet ? [] : [{ properties: { [last]: {} } }]));
   if (!parent || parent.isList) return undefined;
   // After a doubtful refusal of a PUT or a DELETE, an unchanged state is taken as proof. So it must show the change.
   const showsChange = parent.step.bind?.some((field) => field.replace(/[.?].*/s, '') === last);

@@ -1,10 +1,9 @@
 // Chooses how the connection signs in. Secrets are named, never copied, and no name comes from the document.
+import { CONNECTOR_TYPES } from '@countersign/connectors';
 import type { JsonObject } from '@countersign/core';
-import { listOf, objectOf, resolved, textOf, type ApiDocument } from './document.ts';
+import { listOf, objectOf, resolved, textOf, unlessBroken, type ApiDocument } from './document.ts';
 import { identityOf, type Operation } from './operations.ts';
 import { commonest, isUsableAddress } from './server.ts';
-
-const TOKEN = /^[\w!#$%&'*+.^`|~-]+$/;
 
 export interface Security {
   readonly read?: JsonObject;
@@ -22,6 +21,9 @@ interface Naming {
   readonly stem: string;
   readonly bearer: string | undefined;
 }
+
+const isHeaderName = (name: string) =>
+  CONNECTOR_TYPES.http?.credential.safeParse({ headers: { [name]: '' } }).success === true;
 
 const variable = (name: string) => `\${${name}}`;
 
@@ -45,7 +47,7 @@ function headerFor(scheme: JsonObject, stem: string, suffix: string) {
   if (kind === 'bearer' || kind === 'oauth2' || kind === 'openIdConnect')
     return header('authorization', 'Bearer ', 'TOKEN', 'the bearer token');
   if (kind === 'basic') return header('authorization', 'Basic ', 'BASIC', 'user:password in base64');
-  if (kind !== 'apiKey' || typeof name !== 'string' || !TOKEN.test(name)) return undefined;
+  if (kind !== 'apiKey' || typeof name !== 'string' || !isHeaderName(name)) return undefined;
   if (place === 'cookie') return header('cookie', `${name}=`, 'KEY', `the cookie ${name}`);
   return place === 'header'
     ? header(name.toLowerCase(), '', 'KEY', `the whole value of the header ${name}`)
@@ -59,7 +61,9 @@ export function securityOf(
   { stem, bearer }: Naming,
 ): Security {
   const declared = Object.entries(objectOf(objectOf(document.root.components).securitySchemes));
-  const schemes = new Map(declared.map(([name, scheme]) => [name, resolved(document, scheme)]));
+  const schemes = new Map(
+    declared.map(([name, scheme]) => [name, unlessBroken(() => resolved(document, scheme)) ?? {}]),
+  );
   const schemeNamed = (name: string) => schemes.get(name) ?? {};
   const keyParameters = new Set(
     [...schemes.values()]
