@@ -44,8 +44,10 @@ export function bodyOf(document: ApiDocument, { method, definition }: Operation)
     types.find((one) => FORM.test(one)) ??
     types.find((one) => TEXT.test(one));
   const media = objectOf(content[type ?? '']);
-  if (type === undefined || shapeOf(document, media.schema).keywords.format === 'binary')
+  if (type === undefined)
     throw new Undraftable(`Its body is ${types.join(' or ')}, and only JSON, forms and text can be sent.`);
+  if (shapeOf(document, media.schema).keywords.format === 'binary')
+    throw new Undraftable('Its body is a binary file.');
   const kind = FORM.test(type) ? 'form' : TEXT.test(type) ? 'text' : 'json';
   const isOwn = kind === 'form' || type === 'application/json' || type.includes('*');
   if (!isOwn && !/^[\w.+/;=" -]+$/.test(type)) throw new Undraftable('Its content type cannot be sent.');

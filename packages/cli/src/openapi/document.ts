@@ -1,7 +1,7 @@
 import { readFile, realpath, stat } from 'node:fs/promises';
 import { dirname, extname, sep } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
-import { $RefParser } from '@apidevtools/json-schema-ref-parser';
+import { $RefParser, JSONParserErrorGroup } from '@apidevtools/json-schema-ref-parser';
 import { decodeUtf8, InputError, isJsonArray, isJsonObject, messageOf } from '@countersign/core';
 import type { Json, JsonObject } from '@countersign/core';
 
@@ -79,6 +79,12 @@ function settle(value: unknown, base: string | undefined, seen: Set<unknown>): v
   delete node['<<'];
 }
 
+/** The parser's first complaint, with its line and column. It keeps several in a group. */
+function causeOf(error: unknown): string {
+  const [first = error] = error instanceof JSONParserErrorGroup ? error.errors : [];
+  return messageOf(first).replace(/^Error parsing \S+: |\n.*/gs, '');
+}
+
 function refuseOtherVersions(file: string, root: Json | undefined): asserts root is JsonObject {
   const { swagger, openapi } = objectOf(root);
   if (swagger !== undefined)
@@ -123,10 +129,10 @@ export async function readDocument(file: string): Promise<ApiDocument> {
         binary: false,
       },
     })
-    .then(() => undefined, messageOf);
+    .then(() => undefined, causeOf);
   const root = parser.schema as Json | undefined;
   if (failure !== undefined && !root) {
-    const [cause = failure.replace(/^Error parsing \S+: /, '').split('\n', 1)[0]] = unread.values();
+    const [cause = failure] = unread.values();
     throw new InputError(`Cannot read ${file} as JSON or YAML: ${cause}`);
   }
   refuseOtherVersions(file, root);
@@ -140,7 +146,7 @@ export async function readDocument(file: string): Promise<ApiDocument> {
     try {
       const value: unknown = parser.$refs.get(reference);
       if (typeof value === 'boolean') return {};
-      if (isJsonObject(value as Json) && !(value instanceof Error)) return value as JsonObject;
+      if (isJsonObject(value) && !(value instanceof Error)) return value;
     } catch (error) {
       if (error instanceof RangeError) cause = 'it leads back to itself';
     }

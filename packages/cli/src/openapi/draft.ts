@@ -31,9 +31,10 @@ export interface Draft {
 function select(
   operations: readonly Operation[],
   names: ReadonlyMap<Operation, string>,
-  only: readonly string[],
+  listed: readonly string[],
 ) {
-  const known = [...operations.map(({ id }) => id), ...names.values()];
+  const only = listed.map((id) => id.trim()).filter(Boolean);
+  const known = [...new Set([...operations.map(({ id }) => id), ...names.values()])];
   const unknown = only.filter((id) => !known.includes(id));
   if (only.length === 0) throw new InputError('--only names no operation.');
   if (unknown.length > 0)

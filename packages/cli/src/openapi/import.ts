@@ -23,7 +23,7 @@ export type OpenApiOptions = DraftOptions & JsonOption;
 
 const omission = ({ operation, reason }: LeftOut) => `Left out ${JSON.stringify(operation)}. ${reason}`;
 
-const yamlOf = ({ connection, remarks, actions, leftOut }: Draft, name: string) =>
+export const yamlOf = ({ connection, remarks, actions, leftOut }: Draft, name: string) =>
   draftYaml({
     comments: [...HEADER, ...remarks, ...leftOut.map(omission)],
     connections: { [name]: connection },

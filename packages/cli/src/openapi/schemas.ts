@@ -1,5 +1,5 @@
 // Writes the schemas of a document out in full, as far as they fit in the room that one action has.
-import { isJsonArray, isJsonObject, type Json, type JsonObject } from '@countersign/core';
+import { isExactNumber, isJsonArray, isJsonObject, type Json, type JsonObject } from '@countersign/core';
 import { listOf, objectOf, textOf, type ApiDocument } from './document.ts';
 import { isReadOnly, ownTypesOf, shapeOf, typesOf, type Shape } from './shape.ts';
 
@@ -50,16 +50,16 @@ export function shortened(description: Json | undefined, maxChars: number): stri
   return end > maxChars / 4 ? start.slice(0, end) : `${start.replace(/ \S*$/, '')}…`;
 }
 
+/** A configuration cannot hold a number that would be rounded. */
+const isExact = (value: Json | undefined) =>
+  typeof value === 'number' && Number.isFinite(value) && isExactNumber(String(value));
+
 const isPlain = (value: Json | undefined) =>
-  typeof value === 'number'
-    ? Number.isFinite(value)
-    : value === null || ['string', 'boolean'].includes(typeof value);
+  value === null || typeof value === 'string' || typeof value === 'boolean' || isExact(value);
 
 /** OpenAPI 3.0 says that a bound is exclusive with a flag beside it. */
 function boundsOf(keywords: JsonObject): JsonObject {
-  const bounds = Object.entries(keywords).filter(
-    ([name, value]) => BOUNDS.test(name) && Number.isFinite(value),
-  );
+  const bounds = Object.entries(keywords).filter(([name, value]) => BOUNDS.test(name) && isExact(value));
   const nameOf = (name: string) => {
     const exclusive = `exclusiveM${name.slice(1)}`;
     return keywords[exclusive] === true ? exclusive : name;

@@ -23,6 +23,7 @@ interface Naming {
 }
 
 const isHeaderName = (name: string) =>
+  name !== '__proto__' &&
   CONNECTOR_TYPES.http?.credential.safeParse({ headers: { [name]: '' } }).success === true;
 
 const variable = (name: string) => `\${${name}}`;
@@ -36,22 +37,22 @@ function tokenUrlOf({ flows }: JsonObject, url: string): string | undefined {
   return isPrivate && isUsableAddress(href) ? href : undefined;
 }
 
-/** The header that a scheme needs, and what its variable holds. `suffix` keeps apart several that are used together. */
-function headerFor(scheme: JsonObject, stem: string, suffix: string) {
+/** The header or query parameter that a scheme needs. `suffix` keeps apart the variables of several that go together. */
+function carrierOf(scheme: JsonObject, stem: string, suffix: string) {
   const { type, in: place, name } = scheme;
   const kind = type === 'http' ? textOf(scheme.scheme)?.toLowerCase() : type;
-  const header = (key: string, before: string, ending: string, holds: string) => {
+  const carrier = (key: string, before: string, ending: string, holds: string) => {
     const named = `${stem}_${ending}${suffix}`;
-    return { key, value: before + variable(named), remark: `Set ${named} to ${holds}.` };
+    const isInQuery = kind === 'apiKey' && place === 'query';
+    return { isInQuery, key, value: before + variable(named), remark: `Set ${named} to ${holds}.` };
   };
   if (kind === 'bearer' || kind === 'oauth2' || kind === 'openIdConnect')
-    return header('authorization', 'Bearer ', 'TOKEN', 'the bearer token');
-  if (kind === 'basic') return header('authorization', 'Basic ', 'BASIC', 'user:password in base64');
+    return carrier('authorization', 'Bearer ', 'TOKEN', 'the bearer token');
+  if (kind === 'basic') return carrier('authorization', 'Basic ', 'BASIC', 'user:password in base64');
   if (kind !== 'apiKey' || typeof name !== 'string' || !isHeaderName(name)) return undefined;
-  if (place === 'cookie') return header('cookie', `${name}=`, 'KEY', `the cookie ${name}`);
-  return place === 'header'
-    ? header(name.toLowerCase(), '', 'KEY', `the whole value of the header ${name}`)
-    : undefined;
+  if (place === 'cookie') return carrier('cookie', `${name}=`, 'KEY', `the cookie ${name}`);
+  if (place === 'query') return carrier(name, '', 'KEY', `the query parameter ${name}`);
+  return carrier(name.toLowerCase(), '', 'KEY', `the whole value of the header ${name}`);
 }
 
 export function securityOf(
@@ -85,7 +86,7 @@ export function securityOf(
   const requirementsOf = ({ definition }: Operation) =>
     listOf(definition.security ?? document.root.security).map(objectOf);
   const canMeet = (names: readonly string[]) =>
-    names.length > 0 && names.every((name) => headerFor(schemeNamed(name), stem, ''));
+    names.length > 0 && names.every((name) => carrierOf(schemeNamed(name), stem, ''));
   const isBasic = (names: readonly string[]) =>
     Number(names.some((name) => schemeNamed(name).scheme === 'basic'));
   const usableAmong = (lists: readonly string[][]) =>
@@ -103,10 +104,15 @@ export function securityOf(
 
   const client = chosen.find((name) => tokenUrlOf(schemeNamed(name), url));
   const tokenUrl = client === undefined ? undefined : tokenUrlOf(schemeNamed(client), url);
-  const headers = chosen
+  const carriers = chosen
     .filter((name) => name !== client)
-    .flatMap((name, index) => headerFor(schemeNamed(name), stem, index > 0 ? `_${index + 1}` : '') ?? [])
+    .flatMap((name, index) => carrierOf(schemeNamed(name), stem, index > 0 ? `_${index + 1}` : '') ?? [])
     .filter(({ key }) => !tokenUrl || key !== 'authorization');
+
+  function carried(place: 'headers' | 'query'): JsonObject {
+    const here = carriers.filter(({ isInQuery }) => isInQuery === (place === 'query'));
+    return here.length > 0 ? { [place]: Object.fromEntries(here.map(({ key, value }) => [key, value])) } : {};
+  }
 
   function credentialFor(callers: readonly Operation[]): JsonObject | undefined {
     const needed = callers.flatMap(
@@ -121,9 +127,8 @@ export function securityOf(
     };
     if (chosen.length === 0) return undefined;
     return {
-      ...(headers.length > 0 && {
-        headers: Object.fromEntries(headers.map(({ key, value }) => [key, value])),
-      }),
+      ...carried('headers'),
+      ...carried('query'),
       ...(tokenUrl && { oauth: { token_url: tokenUrl, ...ids, ...(scopes.length > 0 && { scopes }) } }),
     };
   }
@@ -133,7 +138,7 @@ export function securityOf(
     write: credentialFor(operations.filter(({ method }) => method !== 'get')),
     keyParameters,
     remarks: [
-      ...headers.map(({ remark }) => remark),
+      ...carriers.map(({ remark }) => remark),
       ...(tokenUrl
         ? [`Set ${stem}_CLIENT_ID and ${stem}_CLIENT_SECRET, which are sent to ${tokenUrl}.`]
         : []),
@@ -150,7 +155,7 @@ export function securityOf(
         .join(' or ');
       return needs.some(canMeet)
         ? `It needs another credential, ${named}. Import it apart from the others, with --only.`
-        : `It needs the credential ${named}, which is not sent in a header, or is of a kind that cannot be drafted.`;
+        : `It needs the credential ${named}, which cannot be drafted. Import it with --bearer, and then edit the connection.`;
     },
   };
 }
