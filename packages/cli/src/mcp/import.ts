@@ -3,6 +3,7 @@ import { fillVariables } from '@countersign/config';
 import { CONNECTOR_TYPES, listMcpTools, type McpTool } from '@countersign/connectors';
 import { decodeUtf8, InputError, messageOf, visibleJson, type JsonObject } from '@countersign/core';
 import * as z from 'zod';
+import { connectionName } from '../import/options.ts';
 import type { JsonOption } from '../options.ts';
 import { exitWhenSignalled } from '../signals.ts';
 import { print, visible } from '../terminal/text.ts';
@@ -109,11 +110,7 @@ function summaryOf({
 }
 
 export async function importMcp(command: readonly string[], options: ImportOptions): Promise<void> {
-  const { name, prefix } = options;
-  refuseUnless(
-    /^[A-Za-z0-9][\w.-]{0,63}$/.test(name),
-    '--name must be up to 64 letters, digits, `_`, `.` and `-`.',
-  );
+  const [name, prefix] = [connectionName(options.name), options.prefix];
   const server = serverOf(command, options);
   const tools =
     options.tools === undefined ? await askForTools(server, options) : readSavedTools(options.tools);
