@@ -5,7 +5,7 @@ import { buffer } from 'node:stream/consumers';
 const base64 = (text) => Buffer.from(text).toString('base64');
 
 /** The ways in which servers and their frameworks quote a header that they were sent. */
-const echoesOf = (header) => ({
+export const echoesOf = (header) => ({
   plain: header,
   [header]: 'as a key',
   base64: ['', 'x', 'xx'].map((before) => base64(`${before}${header}`)),

@@ -59,7 +59,9 @@ export async function load(connections, more = {}, environment = {}, folder = fo
     connectionsNow: () => pool.for(configuration),
     callWith,
     translate: (args?, shown?) =>
-      translateCall(opened, callWith(args), 'k', shown).then(({ value, reason }) => value ?? reason),
+      translateCall(pool.for(configuration), callWith(args), 'k', shown).then(
+        ({ value, reason }) => value ?? reason,
+      ),
     reconcile: (more?) =>
       makeLookUp(opened, { ...reconciling, ...more, situation: callWith(), step: action.reconcile }),
     leadsAsIn: (review) => isSameDestination(opened, review, action),

@@ -8,10 +8,14 @@ export async function withLoginDialog<Value>(
   work: (dialogFor: (purpose: string) => LoginDialog) => Promise<Value>,
 ): Promise<Value> {
   let offerLatest: ((address: string) => boolean) | undefined;
-  const input = createInterface({ input: process.stdin }).on('line', (line) => {
-    if (line.trim() !== '' && !offerLatest?.(line.trim()))
-      say('That address is not from this login. Paste all of the one that the browser ended at.');
-  });
+  // With `output`, a terminal takes a line of any length, and leaves Ctrl-C to us.
+  const input = createInterface({ input: process.stdin, output: process.stderr });
+  input
+    .on('SIGINT', () => process.exit(130))
+    .on('line', (line) => {
+      if (line.trim() !== '' && !offerLatest?.(line.trim()))
+        say('That address is not from this login. Paste all of the one that the browser ended at.');
+    });
   try {
     return await work((purpose) => (url, offer) => {
       offerLatest = offer;

@@ -10,16 +10,23 @@ import { openTunnel, parseProxy, type Proxy } from './tunnel.ts';
 const MIN_VERDICT_MS = 50;
 const MAX_VERDICT_MS = 1000;
 
+/** A client learns the server's signature algorithms only from a request for its certificate. */
+const awaitsVerdict = (socket: Socket): boolean =>
+  socket instanceof TLSSocket && socket.getProtocol() === 'TLSv1.3' && socket.getSharedSigalgs().length > 0;
+
 /**
  * In TLS 1.3 the client's handshake ends before the server has judged its certificate, and some servers refuse one by
  * just hanging up. A request that was written by then would be `unknown`, so the server is given time to object.
  */
-function awaitVerdict(socket: Socket, handshakeMs: number): Promise<Socket> {
-  if (!(socket instanceof TLSSocket) || socket.getProtocol() !== 'TLSv1.3') return Promise.resolve(socket);
+function afterVerdict(socket: Socket, handshakeMs: number, hasCertificate: boolean): Promise<Socket> {
   return new Promise((resolve, reject) => {
     const onClose = () => {
-      const summary = "The TLS handshake failed: the server hung up on the client's certificate.";
-      reject(new AccessError(summary, { code: 'target_unreachable' }));
+      const why = hasCertificate ? "it refused the client's certificate" : 'it wants a client certificate';
+      reject(
+        new AccessError(`The server hung up after the TLS handshake: ${why}.`, {
+          code: 'target_unreachable',
+        }),
+      );
     };
     socket.once('error', reject).once('close', onClose);
     const waitMs = Math.min(MIN_VERDICT_MS + handshakeMs, MAX_VERDICT_MS);
@@ -43,7 +50,6 @@ function connectorFor({ trust, proxy, hasCertificate, timeoutMs }: Way): buildCo
     secureContext: trust.identified,
     rejectUnauthorized: true,
   });
-  if (!proxy && !hasCertificate) return connect;
 
   async function open(options: buildConnector.Options): Promise<Socket> {
     const { hostname, port, protocol } = options;
@@ -58,7 +64,9 @@ function connectorFor({ trust, proxy, hasCertificate, timeoutMs }: Way): buildCo
         error ? reject(error) : resolve(opened),
       );
     });
-    return hasCertificate ? awaitVerdict(socket, performance.now() - startedAtMs) : socket;
+    return awaitsVerdict(socket)
+      ? afterVerdict(socket, performance.now() - startedAtMs, hasCertificate)
+      : socket;
   }
   return (options, callback) =>
     void open(options).then(
