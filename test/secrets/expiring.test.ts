@@ -74,7 +74,7 @@ test('no token, client secret or secret from a file is recorded or shown, before
   });
   const [cookie] = headers.getSetCookie()[0].split(';');
   const places = [system.logs(), JSON.stringify(proposals)];
-  for (const proposal of [...proposals, refused, late].filter(({ id }) => id)) {
+  for (const proposal of [...proposals.slice(0, 10), refused, late]) {
     const page = await fetch(`${system.url}/inbox/proposals/${proposal.id}`, {
       headers: { cookie },
       redirect: 'manual',

@@ -17,13 +17,14 @@ function patternOfSign(sign: string): string {
   const units = sign.split('').map((unit) => unit.charCodeAt(0).toString(16).padStart(4, '0'));
   const itself = units.map((unit) => `\\u${unit}`).join('');
   const name = HTML_NAMES[sign];
+  // Each time that JSON is quoted in JSON, its backslashes double. These allow for four levels.
   const choices = [
     inEitherCase(Buffer.from(sign).toString('hex')).replace(/(?:\d|\[..\]){2}/g, '%$&'),
-    units.map((unit) => `\\\\{1,2}u${inEitherCase(unit)}`).join(''),
+    units.map((unit) => `\\\\{1,8}u${inEitherCase(unit)}`).join(''),
     `&#(?:0{0,3}${code}|x0{0,3}${inEitherCase(code.toString(16))});`,
     ...(name ? [`&${name};`] : []),
     ...(sign === ' ' ? ['\\+'] : []),
-    `${'"/'.includes(sign) ? '\\\\{0,3}' : ''}${itself}`,
+    `${'"/'.includes(sign) ? '\\\\{0,15}' : ''}${itself}`,
   ];
   return `(?:${choices.join('|')})`;
 }
