@@ -1,4 +1,5 @@
 import type { Socket } from 'node:net';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { TLSSocket } from 'node:tls';
 import { Agent, buildConnector, type Dispatcher } from 'undici';
 import { CONCURRENT_CALLS, poolSizeFor } from '../limits.ts';
@@ -9,6 +10,7 @@ import { openTunnel, parseProxy, type Proxy } from './tunnel.ts';
 
 const MIN_VERDICT_MS = 50;
 const MAX_VERDICT_MS = 1000;
+const VERDICT_STEPS = 10;
 
 /** A client learns the server's signature algorithms only from a request for its certificate. */
 const awaitsVerdict = (socket: Socket): boolean =>
@@ -18,22 +20,19 @@ const awaitsVerdict = (socket: Socket): boolean =>
  * In TLS 1.3 the client's handshake ends before the server has judged its certificate, and some servers refuse one by
  * just hanging up. A request that was written by then would be `unknown`, so the server is given time to object.
  */
-function afterVerdict(socket: Socket, handshakeMs: number, hasCertificate: boolean): Promise<Socket> {
-  return new Promise((resolve, reject) => {
-    const onClose = () => {
-      const why = hasCertificate ? "it refused the client's certificate" : 'it wants a client certificate';
-      reject(
-        new AccessError(`The server hung up after the TLS handshake: ${why}.`, {
-          code: 'target_unreachable',
-        }),
-      );
-    };
-    socket.once('error', reject).once('close', onClose);
-    const waitMs = Math.min(MIN_VERDICT_MS + handshakeMs, MAX_VERDICT_MS);
-    // After a busy spell timers run before sockets are read, so the sockets get one more turn.
-    const accept = () => socket.destroyed || resolve(socket.off('error', reject).off('close', onClose));
-    setTimeout(() => setImmediate(accept), waitMs);
-  });
+async function afterVerdict(socket: Socket, handshakeMs: number, hasCertificate: boolean): Promise<Socket> {
+  let alert: Error | undefined;
+  socket.once('error', (error) => (alert = error));
+  const waitMs = Math.min(MIN_VERDICT_MS + handshakeMs, MAX_VERDICT_MS);
+  // After a busy spell one timer would fire before the socket had been read, so the wait has several steps.
+  for (let step = 0; step < VERDICT_STEPS && socket.readable; step++) await sleep(waitMs / VERDICT_STEPS);
+  if (socket.readable) return socket;
+  socket.destroy();
+  const why = hasCertificate ? "it refused the client's certificate" : 'it wants a client certificate';
+  throw (
+    alert ??
+    new AccessError(`The server hung up after the TLS handshake: ${why}.`, { code: 'target_unreachable' })
+  );
 }
 
 interface Way {
