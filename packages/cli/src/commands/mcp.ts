@@ -39,6 +39,7 @@ export function registerMcpCommands(program: Command): void {
     .option('--prefix <text>', 'put this before the name of each action', '')
     .option('--env <names>', 'secret variables that the command needs, with commas between', commaList)
     .option('--bearer <name>', 'the variable that holds the bearer token for --url')
+    .option('--login', 'log in to --url in a browser, and draft a connection that needs `countersign login`')
     .addOption(jsonOption())
     .action(async (command: string[], options: ImportOptions) =>
       (await import('../mcp/import.ts')).importMcp(command, options),

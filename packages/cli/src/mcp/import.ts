@@ -9,6 +9,7 @@ import { exitWhenSignalled } from '../signals.ts';
 import { print, visible } from '../terminal/text.ts';
 import { yamlOf } from './draft-yaml.ts';
 import { draftActions, type Draft } from './draft.ts';
+import { listToolsAfterLogin } from './import-login.ts';
 
 const MAX_TOOLS = 1000;
 
@@ -19,6 +20,7 @@ export interface ImportOptions extends JsonOption {
   readonly prefix: string;
   readonly env?: readonly string[];
   readonly bearer?: string;
+  readonly login?: boolean;
 }
 
 const savedList = z.object({ tools: z.array(z.looseObject({ name: z.string() })) });
@@ -28,11 +30,15 @@ function refuseUnless(isFine: unknown, message: string): void {
 }
 
 /** Secrets are named, never copied, so the output can be committed. */
-function serverOf([command, ...args]: readonly string[], { url, tools, env, bearer }: ImportOptions) {
+function serverOf([command, ...args]: readonly string[], { url, tools, env, bearer, login }: ImportOptions) {
   refuseUnless(command ?? url ?? tools, 'Name the server: its command after --, or --url, or --tools.');
   refuseUnless(
     command === undefined || (url ?? bearer) === undefined,
     '--url and --bearer do not go with a command.',
+  );
+  refuseUnless(
+    !login || (command ?? bearer) === undefined,
+    '--login goes with --url, and not with --bearer.',
   );
   refuseUnless(command !== undefined || !env, '--env goes with a command. For --url, use --bearer.');
   refuseUnless(
@@ -45,6 +51,7 @@ function serverOf([command, ...args]: readonly string[], { url, tools, env, bear
   let credential: JsonObject | undefined;
   if (env) credential = { env: Object.fromEntries(env.map((name) => [name, `\${${name}}`])) };
   if (bearer) credential = { headers: { authorization: `Bearer \${${bearer}}` } };
+  if (login) credential = { login: {} };
   return { settings, credential };
 }
 
@@ -65,10 +72,11 @@ const withCauses = (error: unknown): string =>
 
 async function askForTools(
   { settings, credential }: ReturnType<typeof serverOf>,
-  { env = [], bearer }: ImportOptions,
+  { env = [], bearer, login, name }: ImportOptions,
 ) {
   const filled = fillVariables({ settings, credential: credential ?? {} }, process.env);
   exitWhenSignalled();
+  if (login) return listToolsAfterLogin(name, filled.settings);
   try {
     return await listMcpTools(filled.settings, filled.credential, process.cwd());
   } catch (error) {
@@ -77,7 +85,9 @@ async function askForTools(
       (text, name) => text.replaceAll(process.env[name] ?? name, `\${${name}}`),
       'url' in settings ? withCauses(error) : messageOf(error),
     );
-    throw new InputError(`Cannot list the server's tools: ${words}`);
+    const hint =
+      !bearer && words.includes('answered 401') ? '\nIt wants a credential. Add --login or --bearer.' : '';
+    throw new InputError(`Cannot list the server's tools: ${words}${hint}`);
   }
 }
 
@@ -131,6 +141,7 @@ export async function importMcp(command: readonly string[], options: ImportOptio
     print(visibleJson({ yaml, ...report }));
   } else {
     process.stdout.write(yaml);
-    process.stderr.write(`${summaryOf(report).map(visible).join('\n')}\n`);
+    const next = options.login ? [`Once it is saved, run: countersign login ${name}`] : [];
+    process.stderr.write(`${[...summaryOf(report), ...next].map(visible).join('\n')}\n`);
   }
 }

@@ -1,6 +1,4 @@
-import { sameJson } from '@countersign/core';
 import type { Action } from '../configuration.ts';
-import { variablesIn } from '../environment.ts';
 import { faultIf, lookUp, suggest, prefixPaths, faultIfUnknown, type Fault } from '../faults.ts';
 import { knownRoles } from '../roles.ts';
 import type { ActionDefinition } from '../schema/action.ts';
@@ -12,6 +10,7 @@ import { validateGateway } from './gateway.ts';
 import { validateNotifications } from './notifications.ts';
 import { validatePerformer } from './performer.ts';
 import { validateProof } from './proof.ts';
+import { sharesCredential } from './shared-credential.ts';
 import { validateSignIn } from './sign-in.ts';
 
 /** The names are listed only for a fault, since an imported file has thousands. */
@@ -142,11 +141,9 @@ export function validateDocument(document: Document): Fault[] {
 
 /** Finds what works but weakens a promise, or can never be approved. */
 export function findWarnings(document: Document, actions: ReadonlyMap<string, Action>): Fault[] {
-  const sharedCredentials = Object.entries(document.connections).flatMap(([name, { read, write }]) =>
+  const sharedCredentials = Object.entries(document.connections).flatMap(([name, connection]) =>
     faultIf(
-      read &&
-        write &&
-        (sameJson(read, write) || variablesIn(write).some((used) => variablesIn(read).includes(used))),
+      sharesCredential(connection),
       ['connections', name, 'read'],
       'observing shares the write credential, so the proposer holds it too. Give `read` one that cannot write.',
     ),
