@@ -8,7 +8,7 @@ from . import _api
 from ._client import Client
 from ._errors import CountersignError
 from ._json import JsonObject
-from ._run import Tool, _id_in, _parse_arguments, _refusal, _Run, repeats_of
+from ._run import Tool, _id_in, _parse_arguments, _Run, repeats_of
 from ._steps import Steps
 from ._tool_result import AGAIN_TOOL, WAIT_TOOL, ToolResult, result_of, result_of_failure, result_without_function
 from ._types import Action, Proposal, Source
@@ -44,21 +44,19 @@ class PausingTools:
     def __init__(self, client: Client, actions: list[Action], functions: Functions, source: Source | None) -> None:
         self.client = client
         self._source = source
-        run = _Run(client, actions, None, functions, 0, source, None)
-        self.tools: list[Tool] = run.tools
-        self._gates = run._gates
-        # The actions' tools come first. A tool has another name than its action if models would refuse that.
-        self._actions_by_tool = {tool.name: action for tool, action in zip(run.tools, run.actions, strict=False)}
+        # It only says what the tools are. Each call names its own run.
+        self._run = _Run(client, actions, None, functions, 0, source, None)
+        self.tools: list[Tool] = self._run.tools
 
     @classmethod
     def fetch(cls, client: Client, functions: Functions, source: Source | None) -> Steps["PausingTools"]:
         return cls(client, (yield from _api.actions(client._http)), functions, source)
 
     def action_named(self, name: str | None) -> Action | None:
-        return next((action for action in self._actions_by_tool.values() if action.name == name), None)
+        return next((action for action in self._run.actions if action.name == name), None)
 
     def require_blocking(self, tool: str) -> None:
-        if (action := self._actions_by_tool.get(tool)) and (gate := self._gates.get(action.name)):
+        if tool not in (WAIT_TOOL, AGAIN_TOOL) and (gate := self._run._gates.get(self._run._action_of(tool).name)):
             gate.require_blocking()
 
     def propose(self, call: ToolCall) -> Steps[Proposal]:
@@ -69,28 +67,19 @@ class PausingTools:
             is_moving = named.current.status != "pending" and not _api.is_settled(named)
             return (yield from _api.wait(http, named, _api.MAX_HOLD_S)) if is_moving else named
         if call.name == AGAIN_TOOL:
-            name, args, again = self._second_write_of((yield from _api.wait(http, _id_in(args), 0)).current)
+            earlier = (yield from _api.wait(http, _id_in(args), 0)).current
+            (action, args), again = self._run._second_write_of(earlier), earlier.id
         else:
-            name = self._actions_by_tool[call.name].name
-        if gate := self._gates.get(name):
-            args = gate.performer.signature.with_defaults(args)
+            action = self._run._action_of(call.name)
+            args = self._run._with_defaults(action, args)
         repeats = repeats_of(call.run_id, call.id, call.turn, again)
         repeats["unique"] = True
-        return (yield from _api.propose(http, name, args, repeats=repeats, source=self._source))
-
-    def _second_write_of(self, earlier: Proposal) -> tuple[str, JsonObject, str]:
-        action = self.action_named(earlier.action)
-        if earlier.status != "executed" or action is None or earlier.args is None:
-            raise _refusal(
-                "not_executed",
-                f"Only an executed write of one of your tools can be made again. This one is {earlier.status}.",
-            )
-        return action.name, earlier.args, earlier.id
+        return (yield from _api.propose(http, action.name, args, repeats=repeats, source=self._source))
 
     def conclude(self, proposal: Proposal, omitted: JsonObject) -> Steps[ToolResult]:
         """Runs the gated function if that is approved, and says how the proposal stands."""
         action, latest = self.action_named(proposal.action), proposal
-        if gate := self._gates.get(proposal.action or ""):
+        if gate := self._run._gates.get(proposal.action or ""):
             try:
                 attempt = yield from gate.performer.perform(
                     self.client._http, proposal, {**gate.supplied, **omitted}, 0

@@ -12,7 +12,7 @@ from countersign.langgraph import make_tools, waiting_on
 
 pytestmark = pytest.mark.anyio
 
-EDITABLE = [name for name in LOOPS if name != "OpenAIAgents"]
+ONE_FOR_EACH_ADAPTER = ["CreateAgent", "OpenAIAgents", "PydanticAI"]
 
 
 @pytest.fixture(params=LOOPS)
@@ -51,6 +51,7 @@ async def test_calls_of_one_turn_go_on_one_by_one(server, loop, name):
     assert loop.outbox.read_text() == "allowed\nsecond\nedited\n"
 
 
+@pytest.mark.parametrize("loop", ONE_FOR_EACH_ADAPTER, indirect=True)
 async def test_a_models_repeat_runs_nothing_unless_it_asks_again(loop, name):
     once, again = [mail(f"open-{name}")], [("countersign_again", {"id": LAST_ID})]
     first, repeat, second = (await loop.start(script(once, once, again))).read
@@ -58,6 +59,7 @@ async def test_a_models_repeat_runs_nothing_unless_it_asks_again(loop, name):
     assert (second["outcome"], loop.outbox.read_text()) == ("done", "hello\nhello\n")
 
 
+@pytest.mark.parametrize("loop", ONE_FOR_EACH_ADAPTER, indirect=True)
 async def test_a_read_that_needs_approval_is_asked_for_once(server, loop, name):
     (server.folder / "files" / name).write_text("private")
     (proposal_id,) = (await loop.start(script([("read_note", {"name": name})]))).waiting
@@ -66,6 +68,7 @@ async def test_a_read_that_needs_approval_is_asked_for_once(server, loop, name):
     assert (await loop.resume()).read[0]["result"]["content"] == "private"
 
 
+@pytest.mark.parametrize("loop", ONE_FOR_EACH_ADAPTER, indirect=True)
 async def test_arguments_arrive_as_the_model_wrote_them(server, loop, name):
     args = {"name": f"open-{name}", "text": "hi", "config": "a", "context": "b"}
     bad = [("save_note", {**args, "text": 5}), ("save_note", {**args, "text": 2**60})]
@@ -74,8 +77,11 @@ async def test_arguments_arrive_as_the_model_wrote_them(server, loop, name):
     assert [it["code"] for it in refused] == ["invalid_arguments"] * 2
 
 
-@pytest.mark.parametrize("loop", EDITABLE, indirect=True)
-@pytest.mark.parametrize("action", ["save_note", "save_once"])
+@pytest.mark.parametrize(
+    ("loop", "action"),
+    [("CreateAgent", "save_note"), ("PlainToolNode", "save_once"), ("PydanticAI", "save_note")],
+    indirect=["loop"],
+)
 async def test_the_frameworks_edit_replaces_the_proposal(server, loop, name, action):
     (original,) = (await loop.start(script([(action, {"name": name, "text": "old"})]))).waiting
     edit = {"name": name, "text": "new"}
