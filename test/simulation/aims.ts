@@ -107,6 +107,13 @@ const AIMS = {
       revoke: 0.005,
     },
   },
+  reports: {
+    actions: PERFORMED,
+    items: ['a', 'b', 'c'],
+    sizes: small,
+    meddling: { ask: 0.1 },
+    rates: { 'slow call': 0.005, 'store fails after': 0.004, 'message lost': 0.1, crash: 0.0005 },
+  },
 };
 
 const NAMES = Object.keys(AIMS);

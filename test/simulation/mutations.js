@@ -267,12 +267,12 @@ export const MUTATIONS = {
   },
   'start-claim': {
     promise: 'P3',
-    aim: 'performing',
+    aim: 'reports',
     edits: [[`${CORE}/operation/handover-commands.ts`, 'handover.request?.claimHash === claimHash', 'true']],
   },
   'silence-is-doubt': {
     promise: 'P9',
-    aim: 'performing',
+    aim: 'reports',
     edits: [
       [`${CORE}/execution/reports.ts`, "proposal.facts.effect === 'read'", 'true'],
       [`${CORE}/operation/execution-commands.ts`, "reported !== 'none'", 'false'],
@@ -280,7 +280,7 @@ export const MUTATIONS = {
   },
   'start-withdrawal': {
     promise: 'starts',
-    aim: 'performing',
+    aim: 'reports',
     edits: [
       ['services/proposer/src/start-route.ts', 'handover?.request?.claimHash !== request.claimHash', 'true'],
     ],

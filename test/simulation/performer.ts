@@ -11,8 +11,9 @@ import { thingOf } from './target.ts';
 /** What a process does once it is told to start. A script that stops short of a report is a crash. */
 const SCRIPTS = [
   'act done',
-  'act done',
-  'act done',
+  'act unknown',
+  'act unknown dawdle done',
+  'act done none done',
   'act done done',
   'act done none',
   'none',

@@ -18,10 +18,10 @@ const CODES = [
   'unknown_tool out_of_scope invalid_arguments policy_denied limit_exceeded target_unresolved',
   'accepted verify_failed doubtful_refusal never_arrived resolved late_effect target_refused target_changed',
   'rate_limited target_unreachable observation_failed store_unavailable executor_delayed',
-  'not_performed not_handed_over agent_silent agent_unsure',
+  'not_performed agent_silent agent_unsure',
 ].join(' ');
 const REFUSALS =
-  'self_approval forbidden digest_mismatch key_conflict duplicate configuration_inactive handoff_widens already_started outcome_conflict';
+  'self_approval forbidden digest_mismatch key_conflict duplicate configuration_inactive handoff_widens already_started';
 const each = (prefix, words) => words.split(' ').map((word) => `${prefix}: ${word}`);
 
 const MUST_BE_REACHED = [
