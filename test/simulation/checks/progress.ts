@@ -34,7 +34,9 @@ function mayStayUnknown(run, proposal) {
   const isShown =
     effect && effect.write.value !== shown && run.target.stateOf(thingOf(intent)) === effect.change;
   const canVerify = verifies && isShown && ANSWERED_CODES.includes(events.at(-1).data.code);
-  return !(canVerify || (reconciles && (settles || effect))) || hasLostItsAction(run, proposal);
+  // Finding the write does not help once `verify` has failed, as when someone has overwritten it.
+  const canFind = reconciles && (settles || effect) && events.at(-1).data.code !== 'verify_failed';
+  return !(canVerify || canFind) || hasLostItsAction(run, proposal);
 }
 
 /** Nothing acts on a halted stream, nor on what has to read one: the stops, a target's holder, a limit's. */
