@@ -25,7 +25,6 @@ const proposalWith = ({ facts = {}, ...changes } = {}) => ({
   details: {
     action: 'refund',
     review: {
-      performedBy: 'executor',
       ...{ args: { cents: 5 }, summary: 'Refund 5', diff: { before: 0, after: 5 }, targets: ['order/1'] },
       ...{ observed: { risk: 'high' }, request: { url: 'inside' }, context: { tier: 'low' }, editors: [] },
       agent: { owner: 'olga', onBehalfOf: 'anna' },
@@ -40,6 +39,7 @@ const proposalWith = ({ facts = {}, ...changes } = {}) => ({
 test('a customer sees the question that is put to them, and nothing else', () => {
   expect(showProposalTo(customer, proposalWith({ status: 'executed' }))).toEqual({
     ...{ id: 'p-1', status: 'executed', final: true, outcome: 'done', digest: 'v1:d', action: 'refund' },
+    performedBy: 'executor',
     ...{ args: { cents: 5 }, summary: 'Refund 5', diff: { before: 0, after: 5 } },
     proposedAt: '1970-01-01T00:00:00.000Z',
     updatedAt: '1970-01-01T00:00:00.001Z',
