@@ -52,7 +52,10 @@ export async function play(agent: keyof typeof PROGRAMS, script: string): Promis
   save(at('notes.txt'), 'one\ntwo\nthree\n');
   save(join(home, 'diary.txt'), 'Dear diary.\n');
 
-  await session(() => turn('ungated', shell('touch ungated'), create(at('ungated.txt'), 'new\n')));
+  // Only in Claude Code does a hook's leave overrule the program's own permissions. In the others, an approved call
+  // that runs shows that those allow it.
+  if (agent === 'claude-code')
+    await session(() => turn('ungated', shell('touch ungated'), create(at('ungated.txt'), 'new\n')));
 
   const { token, serve } = await workstation.installCountersign(agent);
   const server = await serve();
@@ -80,10 +83,10 @@ export async function play(agent: keyof typeof PROGRAMS, script: string): Promis
   await session(async () => {
     await attended('allowed', reject, shell('cat README.md'));
     await attended('approved', approve, shell('echo ran >> count'));
+    await attended('background', approve, program.background('sleep 600'));
     await attended('repeated', approve, shell('echo ran >> count'));
     await attended('rejected', reject, shell('git status; touch rejected'));
     await attended('failing', approve, shell('echo 1 test failed; exit 3'));
-    await attended('afterFailing', approve, shell('touch after-failing'));
     await attended('together', approve, shell('touch left'), shell('touch right'));
     await attended('outside', reject, program.shellIn(home, 'cat diary.txt'));
 
@@ -94,13 +97,12 @@ export async function play(agent: keyof typeof PROGRAMS, script: string): Promis
       approve(proposal)
     );
     await edit('stale', changeThenApprove, 'three', '3');
-    await edit('afterStale', approve, 'three', '3');
 
     // Even root cannot write to a file that is mounted like this.
     execFileSync('mount', ['--bind', '-o', 'ro', at('notes.txt'), at('notes.txt')]);
-    await edit('unwritable', approve, 'four', '4');
+    await edit('unwritable', approve, 'three', '3');
     execFileSync('umount', [at('notes.txt')]);
-    await edit('afterUnwritable', approve, 'four', '4');
+    await edit('retried', approve, 'three', '3');
 
     // The sandbox has its own mounts, so other tests still see the build.
     execFileSync('mount', ['-t', 'tmpfs', 'empty', dirname(PROGRAM)]);
@@ -111,9 +113,6 @@ export async function play(agent: keyof typeof PROGRAMS, script: string): Promis
     await turn('down', shell('cat README.md'), shell('touch down'), create(at('down.txt'), 'new\n'));
     await serve();
     await attended('upAgain', approve, shell('touch up-again'));
-
-    await attended('background', approve, program.background('sleep 600'));
-    await attended('afterBackground', approve, shell('touch after-background'));
 
     await model.begin(shell('touch started; sleep 600'));
     await approve((await developer.nextPending())!);

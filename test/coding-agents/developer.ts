@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 
-export const POLL_MS = 75;
+export const POLL_MS = 150;
 
 export interface Proposal {
   readonly id: string;
