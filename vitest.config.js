@@ -42,6 +42,7 @@ const ifKafka = (files) => (hasKafka ? files : []);
 const LONGEST = [
   'test/inbox/chromium.test.ts',
   'test/hosts/faults.test.ts',
+  'test/coding-agents/agents.test.ts',
   'test/cluster/faults-under-load.test.ts',
   'test/kafka/bus.test.ts',
   'test/e2e/faults.test.ts',
