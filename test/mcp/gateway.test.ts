@@ -351,6 +351,12 @@ it('a server that stops answers the calls that it holds', async () => {
   const held = [];
   for (const kind of STOCK_CLIENTS)
     held.push(await (await open(kind)).hold('refund_order', refundOf(business.order())));
+  // This one would otherwise be told to ask again, of a server that is gone.
+  const patient = await connect('v2 auto', business.system.url, business.bot, { name: 'fastmcp' });
+  held.push(await patient.hold('countersign_wait', { id: held[0].id }));
   await business.system.topology.stop();
-  for (const { result } of held) expect(textOf(await result)).toContain('Nothing has run yet.');
+  for (const { result } of held) {
+    expect(textOf(await result)).toContain('Nothing has run yet.');
+    expect((await result).isError).toBe(true);
+  }
 });

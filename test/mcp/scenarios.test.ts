@@ -100,15 +100,12 @@ describe.each(STOCK_CLIENTS)('with the stock %s client', (kind) => {
 describe.each(['v1', 'v2 auto'])("a %s client with FastMCP's name", (kind) => {
   const open = () => connect(kind, business.system.url, business.bot, { name: 'fastmcp' });
 
-  it('that asks for progress, as Pydantic AI does, is told in words what is not a success', async () => {
+  it('that asks for progress, as Pydantic AI does, gets errors, and a repeat without structured content', async () => {
     const [{ call }, order] = [await open(), business.order()];
     const refund = (amount_cents) =>
       call('refund_order', { order_id: order.id, amount_cents }, { onprogress() {} });
     const [denied, waiting] = [await refund(9999), await refund(700)];
-    for (const result of [denied, waiting]) {
-      expect([result.isError, result.structuredContent]).toEqual([undefined, undefined]);
-      expect(textOf(result)).toMatch(/^This is not a success\./);
-    }
+    expect([denied.isError, waiting.isError]).toEqual([true, true]);
     await approve(business.reviewer, proposalOf(waiting));
     // Its model would read the structured content alone, and believe in a second refund.
     const repeat = await refund(700);

@@ -1,11 +1,15 @@
 """A scripted model for each framework. The prompt is the script, so a model needs no state to resume in any process."""
 
+# ruff: noqa: E402
+import gc
 import json
 import os
 import re
 from typing import Any
 
 os.environ.update(LANGSMITH_TRACING="false", LANGSMITH_TRACING_V2="false", OPENAI_AGENTS_DISABLE_TRACING="1")
+# At the usual threshold, importing the frameworks spends about a second on collecting garbage.
+gc.set_threshold(100_000)
 
 from agents.testing import ModelStep, ScriptedModel, assistant_message, function_call
 from langchain_core.language_models import BaseChatModel

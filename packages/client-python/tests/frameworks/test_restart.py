@@ -38,7 +38,8 @@ def started(server, folder) -> dict[str, list[str]]:
         for name in LOOPS
     }
     # Each wait of OpenAI Agents takes real time, and its first is the one that used to time out.
-    prompts |= {name: script([note(name)], *([] if "openai" in name else [WAIT] * 3)) for name in OVER_MCP}
+    # Pydantic AI's waits are in test_fastmcp.py.
+    prompts |= {name: script([note(name)], *([WAIT] * 3 if "langchain" in name else [])) for name in OVER_MCP}
     order = {"url": server.url, "token": server.token(AGENT), "folder": str(folder), "prompts": prompts}
     env = {**os.environ, "PYTHONPATH": str(Path(countersign.__file__).parents[1])}
     command = [sys.executable, loops.__file__]
@@ -79,12 +80,13 @@ async def test_a_stock_mcp_client_outlasts_its_reviewer_and_reads_denials(server
     assert client.wait(proposal_id).outcome == "done"
     file.unlink()
 
-    rude = [note(name, "rude")]
-    prompt = script([("countersign_wait", {"id": proposal_id})], [note(name)], rude, rude, rude)
+    # A second error from one tool ends a run of Pydantic AI.
+    rude = [[note(name, "rude")]] * (1 if "pydantic" in name else 3)
+    prompt = script([("countersign_wait", {"id": proposal_id})], [note(name)], *rude)
     headers = {"authorization": f"Bearer {server.token(AGENT)}"}
     done, repeated, *denials = await OVER_MCP[name](server.url, headers, prompt)
     assert name in done
     assert "Not done" not in done
     assert "Nothing new was run" in repeated
-    assert ["Notes must be polite." in text for text in denials] == [True] * 3
+    assert ["Notes must be polite." in text for text in denials] == [True] * len(rude)
     assert not file.exists()

@@ -1,36 +1,29 @@
 import {
   AGAIN_TOOL,
   currentRevisionOf,
-  ERASED,
-  fail,
   findProposal,
   hasFreedTargets,
   isCrowded,
-  ok,
   operationStream,
-  performerOf,
   WAIT_TOOL,
 } from '@countersign/core';
-import type { Json, Operation, Proposal, Result } from '@countersign/core';
-import { parseInput, refusalForError, type ProposalView } from '@countersign/http';
+import type { Json, Operation, Proposal, Refusal } from '@countersign/core';
+import { refusalForError, type ProposalView } from '@countersign/http';
 import { findVisible, viewProposal } from '@countersign/identity';
-import { unabridged, type LoadedProposal } from '@countersign/log';
+import { unabridged } from '@countersign/log';
 import { randomHex } from '@countersign/process';
-import { ProtocolError, ProtocolErrorCode } from '@modelcontextprotocol/server';
-import type { CallToolResult, ServerContext } from '@modelcontextprotocol/server';
+import { inputRequired, ProtocolError, ProtocolErrorCode } from '@modelcontextprotocol/server';
+import type { CallToolResult, InputRequiredResult, ServerContext } from '@modelcontextprotocol/server';
 import { declaresTasksExtension } from '@modelcontextprotocol/server/ext/tasks';
-import * as z from 'zod';
-import { proposalRequestSchema, submissionOf } from '../proposal-request.ts';
 import { join } from '../repeats/calls.ts';
-import { propose } from '../repeats/index.ts';
 import type { Exchange } from './exchange.ts';
+import { findOrPropose } from './find-or-propose.ts';
 import { resultOf, resultOfRefusal, describeStatus, statusOf } from './results.ts';
+import { roundIn, stateOf, type Round } from './rounds.ts';
 import { workingTaskOf } from './tasks.ts';
 import { withdraw } from './withdraw.ts';
 
 const PROGRESS_INTERVAL_MS = 5000;
-
-const idArguments = z.strictObject({ id: z.string() });
 
 type Report = (message: string) => Promise<void>;
 
@@ -56,10 +49,15 @@ interface Call {
   readonly alsoUntil: readonly string[];
   /** Set if the call can withdraw from the proposal. */
   readonly callId: string | undefined;
+  readonly answerByMs: number;
+  /** Set if the call goes on in another request once this one's time is up. */
+  readonly nextRound: Round | undefined;
   readonly resultOf: (view: ProposalView) => CallToolResult;
 }
 
-type Progress = { readonly result: CallToolResult } | { readonly status: string; readonly words: string };
+type Answer = CallToolResult | InputRequiredResult;
+
+type Progress = { readonly result: Answer } | { readonly status: string; readonly words: string };
 
 function ownProposalIn(operation: Operation, { proposalId }: Call): Proposal {
   const proposal = findProposal(operation, proposalId);
@@ -69,78 +67,25 @@ function ownProposalIn(operation: Operation, { proposalId }: Call): Proposal {
 
 /** The call's result if the proposal has ended, has reached one of `alsoUntil`, or the call must answer. */
 async function progressOf(exchange: Exchange, call: Call, operation: Operation): Promise<Progress> {
-  const { proposer, signal, answerByMs } = exchange;
+  const { proposer, signal } = exchange;
   const found = { operationId: call.operationId, operation, proposal: ownProposalIn(operation, call) };
   const view = viewProposal(proposer.names, await unabridged(proposer.reader, found), exchange);
   const status = statusOf(view);
-  const mustAnswer = proposer.world.nowMs() >= answerByMs || signal.aborted;
-  return view.final || call.alsoUntil.includes(status) || mustAnswer
-    ? { result: call.resultOf(view) }
-    : { status, words: describeStatus(exchange, view) };
+  // A server that is stopping offers no further round, since there may be no other to take it.
+  if (view.final || call.alsoUntil.includes(status) || signal.aborted) return { result: call.resultOf(view) };
+  if (proposer.world.nowMs() < call.answerByMs) return { status, words: describeStatus(exchange, view) };
+  const { nextRound } = call;
+  return { result: nextRound ? inputRequired({ requestState: stateOf(nextRound) }) : call.resultOf(view) };
 }
 
 async function nextProgress(exchange: Exchange, call: Call, status: string): Promise<Progress> {
-  const { proposer, signal, answerByMs } = exchange;
+  const { proposer, signal } = exchange;
   const operation = await proposer.watcher.until(
     operationStream(call.operationId),
     (next) => currentRevisionOf(next, ownProposalIn(next, call)).status !== status,
-    { waitMs: answerByMs - proposer.world.nowMs(), signal },
+    { waitMs: call.answerByMs - proposer.world.nowMs(), signal },
   );
   return progressOf(exchange, call, operation);
-}
-
-/** The request that makes an executed write a second time. */
-async function requestForSecondWrite({ proposer, principal }: Exchange, id: string) {
-  const found = await findVisible(proposer, principal, id);
-  if (!found.ok) return found;
-  const earlier = currentRevisionOf(found.value.operation, found.value.proposal);
-  const { status, details } = earlier;
-  if (status !== 'executed' && !hasFreedTargets(earlier))
-    return fail({
-      code: 'not_executed',
-      message: `Only an executed write can be made again, and this one is ${status}.`,
-    });
-  return details
-    ? ok({ action: details.action, args: details.review.args, repeats: { again: id } })
-    : fail(ERASED);
-}
-
-const ABANDONED = { code: 'cancelled', message: 'Its caller gave up before it was made.' };
-
-const PERFORMED_BY_AGENT = {
-  code: 'performed_by_agent',
-  message:
-    "The agent's own program performs this action, so it cannot be called over MCP. Nothing was proposed.",
-};
-
-/** A person would be asked to approve what nobody then performs. */
-function isPerformedByCaller({ configuration, principal }: Exchange, name: string): boolean {
-  const action = principal.caller.actions.includes(name) ? configuration.actions.get(name) : undefined;
-  return action !== undefined && performerOf(action) === 'agent';
-}
-
-async function findOrPropose(
-  exchange: Exchange,
-  name: string,
-  args: Json,
-  { mcpReq, http }: ServerContext,
-): Promise<Result<LoadedProposal & { replayed?: boolean }>> {
-  const { proposer, principal, abandoned } = exchange;
-  const namedId = () => parseInput('arguments', idArguments, args).id;
-  if (name === WAIT_TOOL) return findVisible(proposer, principal, namedId());
-  const asked =
-    name === AGAIN_TOOL
-      ? await requestForSecondWrite(exchange, namedId())
-      : ok({ action: name, args, repeats: {} });
-  if (!asked.ok) return asked;
-  if (isPerformedByCaller(exchange, asked.value.action)) return fail(PERFORMED_BY_AGENT);
-  const request = parseInput('call', proposalRequestSchema, asked.value);
-  const traceparent = z
-    .string()
-    .safeParse(mcpReq._meta?.traceparent ?? http?.req?.headers.get('traceparent')).data;
-  return propose(proposer, { isHeld: true, ...submissionOf(exchange, request, traceparent) }, () =>
-    Promise.resolve(abandoned.aborted ? ABANDONED : undefined),
-  );
 }
 
 const resultMaker =
@@ -157,16 +102,52 @@ async function leaveIfAbandoned(exchange: Exchange, { proposalId, callId }: Call
   if (callId !== undefined && exchange.abandoned.aborted) await withdraw(exchange, proposalId, callId);
 }
 
+/** Only a caller that has asked for the proposal before is held for as long as it can wait. */
+function timingOf({ arrivedAtMs, waitMs, patience }: Exchange, asksAgain: boolean, next: Round) {
+  return asksAgain && patience
+    ? {
+        answerByMs: arrivedAtMs + patience.waitMs,
+        nextRound: next.count <= patience.rounds ? next : undefined,
+      }
+    : { answerByMs: arrivedAtMs + waitMs, nextRound: undefined };
+}
+
+/**
+ * A model that waits on an unknown outcome has been told of it already. Answering at once would only make it ask
+ * again in a loop.
+ */
+const endsOnUnknown = (name: string, first: ProposalView): boolean =>
+  name !== WAIT_TOOL || statusOf(first) !== 'unknown' || hasFreedTargets(first);
+
+interface Begun {
+  readonly call?: Call;
+  readonly progress: Progress;
+}
+
+const refused = (refusal: Refusal): Begun => ({ progress: { result: resultOfRefusal(refusal) } });
+
+/** Goes on with a call that has found and joined its proposal in an earlier request. It proposes nothing. */
+async function resume(exchange: Exchange, name: string, round: Round): Promise<Begun> {
+  const { proposer, principal } = exchange;
+  const found = await findVisible(proposer, principal, round.proposalId);
+  if (!found.ok) return refused(found.reason);
+  const first = viewProposal(proposer.names, await unabridged(proposer.reader, found.value), exchange);
+  const call = {
+    operationId: found.value.operationId,
+    proposalId: round.proposalId,
+    alsoUntil: endsOnUnknown(name, first) ? ['unknown'] : [],
+    callId: round.callId,
+    ...timingOf(exchange, true, { ...round, count: round.count + 1 }),
+    resultOf: resultMaker(exchange, { takesTasks: false, replayed: name !== WAIT_TOOL, hadEnded: false }),
+  };
+  return { call, progress: await progressOf(exchange, call, found.value.operation) };
+}
+
 /** Finds or makes the proposal, and joins the calls that rely on it. */
-async function begin(
-  exchange: Exchange,
-  name: string,
-  args: Json,
-  context: ServerContext,
-): Promise<{ readonly call?: Call; readonly progress: Progress }> {
+async function begin(exchange: Exchange, name: string, args: Json, context: ServerContext): Promise<Begun> {
   const { proposer } = exchange;
   const submitted = await findOrPropose(exchange, name, args, context);
-  if (!submitted.ok) return { progress: { result: resultOfRefusal(exchange, submitted.reason) } };
+  if (!submitted.ok) return refused(submitted.reason);
   const found = await unabridged(proposer.reader, submitted.value);
   const { replayed = false } = found;
   const first = viewProposal(proposer.names, found, exchange);
@@ -182,10 +163,7 @@ async function begin(
 
   const takesTasks = declaresTasksExtension(context);
   const alsoUntil = takesTasks ? ['pending'] : [];
-  // A model that waits on an unknown outcome has been told of it already. Answering at once would only make it ask
-  // again in a loop.
-  if (name !== WAIT_TOOL || statusOf(first) !== 'unknown' || hasFreedTargets(first))
-    alsoUntil.push('unknown');
+  if (endsOnUnknown(name, first)) alsoUntil.push('unknown');
   const resultOfView = resultMaker(exchange, {
     takesTasks,
     replayed,
@@ -199,11 +177,13 @@ async function begin(
   // A client that asked for the proposal by its id knows of the proposal, even if this call is cancelled.
   const isById = found.replayed === undefined;
   const callId = isById ? undefined : replayed ? randomHex(proposer.world) : found.proposal.id;
+  const proposalId = found.proposal.id;
   const call = {
     operationId: found.operationId,
-    proposalId: found.proposal.id,
+    proposalId,
     alsoUntil,
     callId,
+    ...timingOf(exchange, (isById || replayed) && !takesTasks, { count: 1, proposalId, callId }),
     resultOf: resultOfView,
   };
   try {
@@ -215,12 +195,14 @@ async function begin(
   }
 }
 
-async function answer(exchange: Exchange, name: string, context: ServerContext): Promise<CallToolResult> {
+async function answer(exchange: Exchange, name: string, context: ServerContext): Promise<Answer> {
   const report = progressReporter(context);
   const wantsProgress = context.mcpReq._meta?.progressToken !== undefined;
   const { call, progress: first } = await exchange.sentArguments.use(async (args) => {
     await report('Checking the call.');
-    return begin(exchange, name, args, context);
+    const round = roundIn(context.mcpReq.requestState<string>());
+    if (!round.ok) return refused(round.reason);
+    return round.value ? resume(exchange, name, round.value) : begin(exchange, name, args, context);
   });
   try {
     let progress = first;
@@ -240,12 +222,12 @@ async function answer(exchange: Exchange, name: string, context: ServerContext):
 }
 
 /** Whatever goes wrong becomes a result that the model can read, with no private text in it. */
-export function callTool(exchange: Exchange, name: string, context: ServerContext): Promise<CallToolResult> {
+export function callTool(exchange: Exchange, name: string, context: ServerContext): Promise<Answer> {
   return answer(exchange, name, context).catch((error: unknown) => {
     if (error instanceof ProtocolError) throw error;
     const refusal = refusalForError(error);
     if (refusal.code !== 'invalid_request')
       exchange.proposer.logger.error({ err: error }, 'An MCP call failed.');
-    return resultOfRefusal(exchange, refusal);
+    return resultOfRefusal(refusal);
   });
 }

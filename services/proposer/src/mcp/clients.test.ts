@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { habitsOf, sessionIdFor } from './clients.ts';
+import { habitsOf, sessionIdFor, waitsOf } from './clients.ts';
 
 const callFrom = (name: string, more = {}) => ({
   method: 'tools/call',
@@ -7,17 +7,17 @@ const callFrom = (name: string, more = {}) => ({
 });
 
 it.each([
-  ['OpenAI Agents', callFrom('mcp'), { maxWaitMs: 3500, needsPlainResults: false }],
+  ['OpenAI Agents', callFrom('mcp'), { maxWaitMs: 3500, prefersStructured: false }],
   [
     'Pydantic AI',
     callFrom('fastmcp', { progressToken: 3 }),
-    { needsPlainResults: true, maxMessageBytes: 2 ** 20 },
+    { prefersStructured: true, patience: { waitMs: 280_000, rounds: 10 }, maxMessageBytes: 2 ** 20 },
   ],
-  ['LangChain', callFrom('fastmcp'), { needsPlainResults: false }],
+  ['LangChain', callFrom('fastmcp'), { prefersStructured: false }],
   [
     'a client with a name of its own',
     callFrom('billing', { progressToken: 3 }),
-    { needsPlainResults: false },
+    { prefersStructured: false },
   ],
 ])('%s is known by what it sends', (_, message, habits) => {
   expect(habitsOf(message, undefined)).toEqual(habits);
@@ -27,4 +27,25 @@ it('a session id carries a known name from `initialize`, and no other text of th
   const sessionOf = (name: string) => sessionIdFor({ params: { clientInfo: { name } } }, 'ab12');
   expect(habitsOf({ method: 'tools/call' }, sessionOf('mcp')).maxWaitMs).toBe(3500);
   expect(sessionOf('mcp\r\n')).toBe('ab12');
+});
+
+it('FastMCP gets no further rounds under an earlier revision', () => {
+  const { patience } = habitsOf({ params: { _meta: { progressToken: 3 } } }, 'ab12.fastmcp');
+  expect(patience).toEqual({ waitMs: 280_000, rounds: 0 });
+});
+
+it.each([
+  [45_000, undefined, 45_000, 280_000],
+  [300_000, undefined, 280_000, 280_000],
+  [45_000, 10_000, 10_000, 10_000],
+  [45_000, 120_000, 45_000, 120_000],
+  [45_000, 900_000, 45_000, 280_000],
+  [45_000, 0, 0, undefined],
+])('with %s ms set and %s asked for, FastMCP is held for %s, and then %s', (set, asked, first, later) => {
+  const { waitMs, patience } = waitsOf(
+    habitsOf(callFrom('fastmcp', { progressToken: 3 }), undefined),
+    set,
+    asked,
+  );
+  expect([waitMs, patience?.waitMs]).toEqual([first, later]);
 });

@@ -10,8 +10,9 @@ export interface Exchange extends Omit<Habits, 'maxWaitMs'> {
   readonly principal: AgentPrincipal;
   readonly configuration: Configuration;
   readonly sentArguments: SentArguments;
-  /** When a call must answer, so that its client is still listening. */
-  readonly answerByMs: number;
+  readonly arrivedAtMs: number;
+  /** How soon a call must answer, so that its client is still listening. `patience` may allow more. */
+  readonly waitMs: number;
   /** The client takes only short waits, and each costs its model one of few turns. */
   readonly isHurried: boolean;
   /** Aborts when the caller hangs up or the server stops. It ends a wait. */

@@ -12,7 +12,7 @@ import { randomHex, type RunningService } from '@countersign/process';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import type { Proposer } from '../proposer.ts';
 import { Cancellations } from './cancellations.ts';
-import { habitsOf, sessionIdFor } from './clients.ts';
+import { habitsOf, sessionIdFor, waitsOf } from './clients.ts';
 import type { Exchange } from './exchange.ts';
 import { isWorthSkimming, receive, refuseAsTooLarge } from './receive.ts';
 
@@ -106,18 +106,22 @@ async function relay({ proposer, server, cancellations }: Gateway, admitted: Adm
   const { respond } = await import('./protocol.ts');
   const abandoned = abandoning.signal;
   const { principal, configuration, arrivedAtMs, askedWaitMs } = admitted;
-  const { maxWaitMs, needsPlainResults, maxMessageBytes } = habitsOf(body, sender.session);
-  const waitMs = Math.min(
+  const habits = habitsOf(body, sender.session);
+  const { maxWaitMs, prefersStructured, maxMessageBytes } = habits;
+  const { waitMs, patience } = waitsOf(
+    habits,
     parseDurationMs(configuration.document.gateway.wait),
-    askedWaitMs ?? maxWaitMs ?? Infinity,
+    askedWaitMs,
   );
   const exchange = {
     proposer,
     principal,
     configuration,
-    answerByMs: arrivedAtMs + waitMs,
+    arrivedAtMs,
+    waitMs,
+    patience,
     isHurried: askedWaitMs === undefined && maxWaitMs !== undefined,
-    needsPlainResults,
+    prefersStructured,
     maxMessageBytes,
     sentArguments,
     signal: AbortSignal.any([signal, abandoned]),

@@ -1,4 +1,10 @@
-import { createMcpHandler, McpServer, ProtocolError, ProtocolErrorCode } from '@modelcontextprotocol/server';
+import {
+  createMcpHandler,
+  isInputRequiredResult,
+  McpServer,
+  ProtocolError,
+  ProtocolErrorCode,
+} from '@modelcontextprotocol/server';
 import { TasksExtension } from '@modelcontextprotocol/server/ext/tasks';
 import { callTool } from './call.ts';
 import type { Exchange } from './exchange.ts';
@@ -26,12 +32,10 @@ function serverFor(exchange: Exchange, era: 'legacy' | 'modern'): McpServer {
       );
     return { tools: toolsOf(exchange) };
   });
-  server.setRequestHandler('tools/call', async ({ params }, context) =>
-    server.projectCallToolResult(
-      await callTool(exchange, actionCalled(exchange, params.name), context),
-      undefined,
-    ),
-  );
+  server.setRequestHandler('tools/call', async ({ params }, context) => {
+    const answer = await callTool(exchange, actionCalled(exchange, params.name), context);
+    return isInputRequiredResult(answer) ? answer : server.projectCallToolResult(answer, undefined);
+  });
   return mcp;
 }
 

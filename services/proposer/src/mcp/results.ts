@@ -90,18 +90,12 @@ function notesOn(exchange: Exchange, view: ProposalView, isRepeat: boolean): str
   ];
 }
 
-const NOT_A_SUCCESS = 'This is not a success. Do not say that it is done.';
-
-/** Flags the result as an error, or says so in words to a client whose run would end on the flag. */
-function unsuccessful(
-  { needsPlainResults }: Exchange,
-  lines: readonly string[],
-  { content, _meta }: CallToolResult,
-): CallToolResult {
-  return needsPlainResults
-    ? { content: [text([NOT_A_SUCCESS, ...lines].join('\n')), ...content], _meta }
-    : { isError: true, content: [text(lines.join('\n')), ...content], _meta };
-}
+/** Every client gets the flag, since a program may read nothing else. */
+const unsuccessful = (lines: readonly string[], { content, _meta }: CallToolResult): CallToolResult => ({
+  isError: true,
+  content: [text(lines.join('\n')), ...content],
+  _meta,
+});
 
 function adviceOn({ isHurried, proposer }: Exchange, view: ProposalView): string | undefined {
   if (view.final) return lookUp(ADVICE_BY_STATUS, statusOf(view));
@@ -137,7 +131,7 @@ export function resultOf(exchange: Exchange, view: ProposalView, isRepeat = fals
   if (outcome === 'done') {
     const ours = notes.length > 0 || content.length === 0 ? [text([statusLine, ...notes].join('\n'))] : [];
     // Structured content would hide from the model that what ran is not what it has just asked for.
-    const hidesNotes = exchange.needsPlainResults && (isRepeat || view.changes !== undefined);
+    const hidesNotes = exchange.prefersStructured && (isRepeat || view.changes !== undefined);
     const structured = hidesNotes ? undefined : structuredContent;
     return fitResult(
       { content: [...content, ...ours], structuredContent: structured, _meta },
@@ -147,15 +141,15 @@ export function resultOf(exchange: Exchange, view: ProposalView, isRepeat = fals
   }
   const advice = adviceOn(exchange, view);
   const lines = [statusLine, ...notes, ...(advice ? [advice] : [])];
-  return fitResult(unsuccessful(exchange, lines, { content, _meta }), id, exchange.maxMessageBytes);
+  return fitResult(unsuccessful(lines, { content, _meta }), id, exchange.maxMessageBytes);
 }
 
 const KEY_TAKEN =
   'This action happens once for what you named, and a call with other arguments is waiting or has run.';
 
 /** The usual advice on a conflict is to change the key, which an MCP call does not have. */
-export const resultOfRefusal = (exchange: Exchange, { code, message }: Refusal): CallToolResult =>
-  unsuccessful(exchange, [`${code}: ${code === 'key_conflict' ? KEY_TAKEN : message}`], {
+export const resultOfRefusal = ({ code, message }: Refusal): CallToolResult =>
+  unsuccessful([`${code}: ${code === 'key_conflict' ? KEY_TAKEN : message}`], {
     content: [],
     _meta: { 'countersign/refusal': { code } },
   });
