@@ -15,6 +15,7 @@ import { LearnedSecrets } from './learned-secrets.ts';
 import { withRenewal } from './renewal.ts';
 import { SecretFiles, type Reading } from './secret-files.ts';
 import { createRedaction, type Scrub, type ScrubObserved } from './secrets.ts';
+import { TokenPrints } from './token-prints.ts';
 
 /** How long an executor keeps listening for the answer to a write that has timed out. */
 export const LATE_ANSWER_MS = 10 * 60_000;
@@ -32,6 +33,7 @@ interface Holder {
   readonly names: Names;
   readonly files: SecretFiles;
   readonly learned: LearnedSecrets;
+  readonly prints: TokenPrints;
   readonly loginsFolder: string;
   /** How many tokens each connection's target has refused. */
   readonly refusals: Map<string, number>;
@@ -46,6 +48,7 @@ export class Connections {
   readonly names: Names;
   private readonly credentials = new Map<string, Credential>();
   private readonly opened = new Map<string, Promise<Connector>>();
+  private readonly hasTokens: boolean;
   private twin: Connections | undefined;
 
   /** `settingValues` never changes, so that a write goes where its re-check looked. */
@@ -55,7 +58,7 @@ export class Connections {
     private readonly settingValues: Reading,
     private readonly showsValues = false,
   ) {
-    const { accesses, names, files, learned } = holder;
+    const { accesses, names, files, learned, prints } = holder;
     const { connections } = configuration.document;
     for (const [name, definition] of Object.entries(connections)) {
       for (const access of accesses)
@@ -75,10 +78,13 @@ export class Connections {
       definition.write,
       usesTokens(definition, 'read') || usesTokens(definition, 'write') ? BEARER_SHAPE : undefined,
     ]);
-    const redaction = createRedaction(secrets, shapes, (text) => names.hash('secret', text), learned);
+    const redaction = createRedaction(secrets, shapes, (text) => names.hash('secret', text), {
+      findIn: (text) => [...learned.findIn(text), ...prints.findIn(text)],
+    });
     this.scrub = redaction.scrub;
     this.scrubObserved = redaction.scrubObserved;
     this.names = names;
+    this.hasTokens = shapes.includes(BEARER_SHAPE);
   }
 
   definitionOf(name: string): ConnectionDefinition {
@@ -101,6 +107,7 @@ export class Connections {
   /** Lets `scrub` know what the credentials' files hold now, even before that is sent anywhere. */
   readFiles(): void {
     for (const credential of this.credentials.values()) credential.readFiles();
+    if (this.hasTokens) this.holder.prints.read();
   }
 
   /** Fills in settings. Throws as `credentialOf` does. */
@@ -133,14 +140,16 @@ export class Connections {
   openingOf(name: string): { settings: JsonObject; context: OpenContext } {
     const written = settingsOf(this.definitionOf(name));
     const { folder, code } = this.configuration;
-    const { id, learned, loginsFolder, refusals } = this.holder;
+    const { id, learned, prints, loginsFolder, refusals } = this.holder;
     const settings = this.fill(written);
     const keeper: Keeper = {
       id,
       connection: name,
       loginsFolder,
-      conceal: (text, use) =>
-        learned.add(`tokens of ${name}.${use}`, { text, isNamed: true }, use === 'read'),
+      conceal: (text, use) => {
+        learned.add(`tokens of ${name}.${use}`, { text, isNamed: true }, use === 'read');
+        prints.add(text, use === 'read');
+      },
       onTokenRefused: () => void refusals.set(name, (refusals.get(name) ?? 0) + 1),
     };
     const timeoutMs = this.timeoutMsOf(name);
@@ -196,7 +205,17 @@ export class ConnectionPool {
     loginsFolder: string,
   ) {
     const [files, learned] = [new SecretFiles(environment), new LearnedSecrets()];
-    this.holder = { id: randomUUID(), accesses, names, files, learned, loginsFolder, refusals: new Map() };
+    const prints = new TokenPrints(`${loginsFolder}/token-hashes`, (text) => names.hash('token', text));
+    this.holder = {
+      id: randomUUID(),
+      accesses,
+      names,
+      files,
+      learned,
+      prints,
+      loginsFolder,
+      refusals: new Map(),
+    };
   }
 
   for(configuration: Configuration): Connections {

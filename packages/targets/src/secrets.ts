@@ -100,7 +100,7 @@ export function createRedaction(
   secrets: readonly Secret[],
   writeCredentials: readonly (JsonObject | undefined)[],
   hash: (text: string) => string,
-  learned?: LearnedSecrets,
+  learned?: Pick<LearnedSecrets, 'findIn'>,
 ): { scrub: Scrub; scrubObserved: ScrubObserved } {
   const mark = (text: string) => `${REDACTED}#${hash(text).slice(0, TAG_LENGTH)}`;
   const known = [
