@@ -11,7 +11,7 @@ import { namesFound } from '../secrets/search.ts';
 import { runCommand } from '../support/command.ts';
 import { deploy } from '../support/deployment.ts';
 import { PROGRAM, ROOT } from '../support/program.ts';
-import { open } from './parts.ts';
+import { answer, open, serve, target } from './parts.ts';
 import { browse, protectedShop } from './provider.ts';
 
 async function shopWithLogin(login = {}, options?) {
@@ -84,7 +84,7 @@ test('a server that needs a login is imported, and a running Countersign takes u
     files.filter((name) => name.startsWith('logins') === is),
   );
   expect(['logins', ...logins].map((name) => statSync(join(data, name)).mode & 0o77)).toEqual(
-    Array(6).fill(0),
+    Array(7).fill(0),
   );
   const places = [
     JSON.stringify([ended, loggedIn]),
@@ -203,4 +203,30 @@ test('client credentials work with a real authorization server, by either way of
   expect(await (await open('mcp', { url: shop.url, read, write })).change()).toMatchObject({
     outcome: 'done',
   });
+});
+
+test('a server that writes null for what it does not set, and gives short codes, is imported whole', async () => {
+  const registered = { client_id: 'c', client_secret: null, scope: null };
+  const { url } = await serve((request, response) => {
+    const { pathname, searchParams: query } = new URL(request.url, url);
+    const location = `${query.get('redirect_uri')}?code=o&state=${query.get('state')}`;
+    if (pathname === '/authorize') return answer(response, 302, {}, { location });
+    if (pathname === '/register') return answer(response, 201, { ...registered, redirect_uris: [] });
+    if (pathname === '/token') return answer(response, 200, { access_token: 'the-access-token' });
+    answer(response, 200, {
+      issuer: url,
+      authorization_endpoint: `${url}/authorize`,
+      token_endpoint: `${url}/token`,
+      registration_endpoint: `${url}/register`,
+      response_types_supported: ['code'],
+      scopes_supported: null,
+    });
+  });
+  const shop = await target((token) => token === 'the-access-token');
+  shop.metadata = { resource: `${shop.url}/mcp`, authorization_servers: [url], resource_name: null };
+  const run = () => runPasting(['import', 'mcp', '--url', `${shop.url}/mcp`, '--login']);
+  expect(await run()).toMatchObject({ exitCode: 0, stdout: expect.stringContaining('tool: look') });
+  registered.client_id = null;
+  expect((await run()).stderr).toContain("The authorization server's reply cannot be used. client_id: ");
+  expect((await runCommand(['import', 'mcp', '--url', `${shop.url}/mcp`])).stderr).not.toMatch(/401.*401/);
 });

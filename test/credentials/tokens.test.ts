@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { folderWith } from '../../packages/connectors/src/connection.fixture.ts';
 import { latch } from '../support/target.ts';
 import { answer, open, target, tokenEndpoint } from './parts.ts';
 
@@ -76,6 +77,20 @@ describe.each(['http', 'mcp'])('client credentials over %s', (type) => {
     expect(after.translation).toEqual(before.translation);
     expect(JSON.stringify(after.translation)).toContain('[redacted]');
   });
+
+  test('a token that the target has stored is still removed after a restart, and leaves the same mark', async () => {
+    const [issuer, folder] = [await tokenEndpoint(), folderWith()];
+    const shop = await target(issuer.accepts);
+    const settings = { url: shop.url, read: issuer.clientFor('reader'), write: issuer.clientFor('writer') };
+    const first = await open(type, settings, {}, folder);
+    await first.change();
+    const stored = { note: `changed by ${issuer.issued[1]}`, seen: issuer.issued[0] };
+    shop.body = () => stored;
+    const second = await open(type, settings, {}, folder);
+    expect(second.connections.scrub(stored)).toEqual(first.connections.scrub(stored));
+    expect(second.connections.scrub(stored).note).toMatch(/^changed by \[redacted\]#\w+$/);
+    expect((await second.translate()).translation).toEqual((await first.translate()).translation);
+  });
 });
 
 describe('a token endpoint', () => {
@@ -117,27 +132,42 @@ describe('a token endpoint', () => {
     expect(issuer.asked).toHaveLength(2);
   });
 
-  test('that wants the secret in the body gets it there, from then on at once', async () => {
-    const client = { scopes: ['a', 'b:c'], audience: 'https://api.example', resource: 'urn:shop' };
-    const { issuer, prepare } = await shopWithTokens('http', { client });
-    issuer.instead = ({ form }, response) => !form.client_secret && (answer(response, 400, {}), true);
-    await prepare();
-    issuer.valid.clear();
-    await prepare();
-    expect(issuer.asked.map(({ authorization }) => authorization?.slice(0, 5))).toEqual([
-      'Basic',
-      undefined,
-      undefined,
-    ]);
-    expect(issuer.asked[2].form).toEqual({
-      grant_type: 'client_credentials',
-      client_id: 'reader',
-      client_secret: 'secret of reader',
-      scope: 'a b:c',
-      audience: 'https://api.example',
-      resource: 'urn:shop',
-    });
+  test.each([
+    [{ detail: 'No such scope' }, 'No such scope'],
+    [{ message: 'No such scope' }, 'No such scope'],
+    [{ detail: [{ loc: ['body', 'scope'], msg: 'Field required' }] }, 'Field required'],
+  ])('that refuses with %j is quoted to people, and not to the agent', async (body, words) => {
+    const { issuer, prepare, write } = await shopWithTokens('http');
+    const request = await prepare();
+    issuer.instead = (_, response) => (answer(response, 422, body), true);
+    const { message, detail } = await write(request);
+    expect([message.includes(words), detail.includes(words)]).toEqual([false, true]);
   });
+
+  test.each([400, 422])(
+    'that asks with %i for the secret in the body gets it there, from then on at once',
+    async (status) => {
+      const client = { scopes: ['a', 'b:c'], audience: 'https://api.example', resource: 'urn:shop' };
+      const { issuer, prepare } = await shopWithTokens('http', { client });
+      issuer.instead = ({ form }, response) => !form.client_secret && (answer(response, status, {}), true);
+      await prepare();
+      issuer.valid.clear();
+      await prepare();
+      expect(issuer.asked.map(({ authorization }) => authorization?.slice(0, 5))).toEqual([
+        'Basic',
+        undefined,
+        undefined,
+      ]);
+      expect(issuer.asked[2].form).toEqual({
+        grant_type: 'client_credentials',
+        client_id: 'reader',
+        client_secret: 'secret of reader',
+        scope: 'a b:c',
+        audience: 'https://api.example',
+        resource: 'urn:shop',
+      });
+    },
+  );
 
   test.each([{}, { expires_in: '3600' }, { expires_in: null, token_type: undefined, refresh_token: null }])(
     'that answers with %j is asked once',

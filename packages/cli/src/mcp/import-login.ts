@@ -6,6 +6,8 @@ import { InputError, messageOf, REDACTED, type JsonObject } from '@countersign/c
 import { withLoginDialog } from '../terminal/login-dialog.ts';
 
 const TIMEOUT_MS = 30_000;
+/** Anything shorter would be found inside the names of tools and arguments. */
+const MIN_SECRET_LENGTH = 8;
 
 /** Lists a server's tools under a login that is then thrown away, since there is no data folder for it yet. */
 export async function listToolsAfterLogin(name: string, settings: JsonObject): Promise<McpTool[]> {
@@ -17,7 +19,9 @@ export async function listToolsAfterLogin(name: string, settings: JsonObject): P
     id: loginsFolder,
     connection: name,
     loginsFolder,
-    conceal: (secret) => void secrets.add(secret),
+    conceal(secret) {
+      if (secret.length >= MIN_SECRET_LENGTH) secrets.add(secret);
+    },
     onTokenRefused: () => undefined,
   };
   // The server's own words may echo a token.

@@ -67,8 +67,10 @@ function readSavedTools(file: string): McpTool[] {
 }
 
 /** A failed fetch says why only in its cause. */
-const withCauses = (error: unknown): string =>
-  error instanceof Error && error.cause ? `${error.message}: ${withCauses(error.cause)}` : messageOf(error);
+function withCauses(error: unknown): string {
+  const cause = error instanceof Error && error.cause ? withCauses(error.cause) : '';
+  return messageOf(error).includes(cause) ? messageOf(error) : `${messageOf(error)}: ${cause}`;
+}
 
 async function askForTools(
   { settings, credential }: ReturnType<typeof serverOf>,
@@ -85,8 +87,13 @@ async function askForTools(
       (text, name) => text.replaceAll(process.env[name] ?? name, `\${${name}}`),
       'url' in settings ? withCauses(error) : messageOf(error),
     );
-    const hint =
-      !bearer && words.includes('answered 401') ? '\nIt wants a credential. Add --login or --bearer.' : '';
+    const hint = [
+      !bearer && words.includes('answered 401') && '\nIt wants a credential. Add --login or --bearer.',
+      words.includes('Error POSTing to endpoint') &&
+        '\nGive --url the whole address of its Streamable HTTP endpoint, which often ends in /mcp.',
+    ]
+      .filter(Boolean)
+      .join('');
     throw new InputError(`Cannot list the server's tools: ${words}${hint}`);
   }
 }

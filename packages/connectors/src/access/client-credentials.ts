@@ -5,7 +5,7 @@ import { requestToken, TokenRefusal, type TokenCall, type TokenClient } from './
 
 /** Servers that want the other way of authenticating say so with any of these, and with any error code. */
 const mayWantOtherAuth = (error: unknown): error is TokenRefusal =>
-  error instanceof TokenRefusal && [200, 400, 401, 403].includes(error.status);
+  error instanceof TokenRefusal && [200, 400, 401, 403, 422].includes(error.status);
 
 /** Tokens from the client credentials grant. They are kept only in memory, since another can always be had. */
 export class ClientCredentials implements TokenSource {
@@ -43,7 +43,7 @@ export class ClientCredentials implements TokenSource {
       if (!mayWantOtherAuth(refusal)) throw refusal;
       return askWith(first === 'basic' ? 'post' : 'basic').catch((error: unknown) => {
         // A complaint about a scope, say, tells more than the refusal of a way that the server does not offer.
-        const isFirstAboutClient = refusal.status === 401 || refusal.error === 'invalid_client';
+        const isFirstAboutClient = [401, 422].includes(refusal.status) || refusal.error === 'invalid_client';
         throw isFirstAboutClient ? error : refusal;
       });
     });

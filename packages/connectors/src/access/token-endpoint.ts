@@ -38,14 +38,19 @@ export class TokenRefusal extends AccessError {
   readonly status: number;
   readonly error: Json | undefined;
 
-  constructor(reply: Reply, { error, error_description: description }: JsonObject) {
+  constructor(reply: Reply, fields: JsonObject) {
+    const { error } = fields;
+    // A token endpoint that is part of an API words its errors as the rest of that API does.
+    const description = fields.error_description ?? fields.detail ?? fields.message;
     const { status } = reply;
     const code = typeof error === 'string' && KNOWN_ERROR.test(error) ? ` (${error})` : '';
     const waitMs = retryAfterMsOf(factsOf(reply), Date.now());
     super(`No token could be had: the token endpoint answered ${status}${code}, with no usable token.`, {
       // Cutting these short could leave half of an echoed secret, which would not be recognised.
       detail: [code === '' && error, description]
-        .filter((words): words is string => typeof words === 'string' && words.length <= 2000)
+        .filter(Boolean)
+        .map((words) => (typeof words === 'string' ? words : JSON.stringify(words)))
+        .filter((words) => words.length <= 2000)
         .join(': '),
       retryAfterMs: waitMs && Math.min(waitMs, MAX_RETRY_AFTER_MS),
     });

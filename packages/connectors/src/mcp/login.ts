@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import { InputError } from '@countersign/core';
+import { InputError, isJsonObject, type Json } from '@countersign/core';
 import { DeadlineError, withDeadline } from '@countersign/process';
 import {
   registerClient,
@@ -9,6 +9,7 @@ import {
   type FetchLike,
   type OAuthClientInformationMixed,
 } from '@modelcontextprotocol/client';
+import * as z from 'zod';
 import { Access, type AccessContext } from '../access/access.ts';
 import { LoginFile } from '../access/login-file.ts';
 import {
@@ -39,13 +40,29 @@ export interface ConnectionToLogIn {
 /** Sends a person to `url`. If their browser cannot reach this machine, the address that it ends at goes to `offer`. */
 export type LoginDialog = (url: string, offer: Redirect['offer']) => void;
 
+/** Many servers write null for a field that they do not set, which the SDK refuses. */
+function withoutNulls(text: string): string {
+  try {
+    const json = JSON.parse(text) as Json;
+    if (!isJsonObject(json)) return text;
+    return JSON.stringify(Object.fromEntries(Object.entries(json).filter(([, value]) => value !== null)));
+  } catch {
+    return text;
+  }
+}
+
 /** The MCP server names the addresses that are asked, so each is bounded and must be secure. */
 const metadataFetch =
   (sender: Sender, timeoutMs: number): FetchLike =>
   async (url, init) => {
     if (!isSecureAddress(String(url))) throw new InputError(`The address ${String(url)} does not use https.`);
     const response = await fetchAs(sender, url, { ...init, signal: AbortSignal.timeout(timeoutMs) });
-    return new Response(response.body?.pipeThrough(boundedTo(MAX_METADATA_BYTES, undefined)), response);
+    const bounded = new Response(
+      response.body?.pipeThrough(boundedTo(MAX_METADATA_BYTES, undefined)),
+      response,
+    );
+    const isJson = bounded.body && bounded.headers.get('content-type')?.includes('json');
+    return isJson ? new Response(withoutNulls(await bounded.text()), response) : bounded;
   };
 
 async function clientFor(
@@ -154,6 +171,10 @@ export async function logIn(
   try {
     return await authorise(connection, access, { redirect, state, dialog });
   } catch (error) {
+    if (error instanceof z.ZodError) {
+      const faults = error.issues.map(({ path, message }) => `${path.join('.')}: ${message}`);
+      throw new InputError(`The authorization server's reply cannot be used. ${faults.join('. ')}.`);
+    }
     throw new InputError(describeTlsFault(error, 'a server') ?? describeWithCauses(error));
   } finally {
     redirect.close();
