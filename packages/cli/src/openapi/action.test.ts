@@ -261,3 +261,20 @@ describe('a draft', () => {
     expect(leftOut.length).toBeLessThan(10);
   });
 });
+
+describe('a document that was written by hand', () => {
+  it("may have a router's parameters, and methods in capitals", async () => {
+    const { actions } = await drafted({ '/orders/:id/lines:clear': { POST: { operationId: 'clear' } } });
+    expect(actions.clear.apply).toEqual({ post: '/orders/{{ args.id }}/lines:clear' });
+  });
+
+  it('may name fields in any script, and the agent is told which is which', async () => {
+    const properties = { größe: { type: 'string', description: 'In cm.' }, 名前: { type: 'string' } };
+    const { args, apply } = await posting({ requestBody: json(object(properties)) });
+    expect(apply.body).toEqual({ größe: '{{ args.gr_e? }}', 名前: '{{ args.body? }}' });
+    expect(args.properties).toMatchObject({
+      gr_e: { description: 'The API calls this "größe". In cm.' },
+      body: { description: 'The API calls this "名前".' },
+    });
+  });
+});

@@ -2,7 +2,7 @@ import { CONNECTOR_TYPES } from '@countersign/connectors';
 import type { JsonObject } from '@countersign/core';
 import { fitSchema } from '../import/fit-schema.ts';
 import { bodyOf } from './body.ts';
-import { objectOf, Undraftable, type ApiDocument } from './document.ts';
+import { objectOf, textOf, Undraftable, type ApiDocument } from './document.ts';
 import { bodyKeys, canSetHeader, inputsOf, parameterKeys, pathTemplate, type Input } from './inputs.ts';
 import { observationFor, type Api, type Observation } from './observation.ts';
 import { schemaOf, type Operation, type Parameter } from './operations.ts';
@@ -56,6 +56,13 @@ function isLongId(document: ApiDocument, { field = '', schema }: Input): boolean
   );
 }
 
+/** An argument's name can hold only ASCII, so it may have lost what told the agent its meaning. */
+function withOwnName({ field = '' }: Input, schema: JsonObject): JsonObject {
+  if (!/(?![A-Za-z])\p{L}/u.test(field)) return schema;
+  const said = `The API calls this ${JSON.stringify(shortened(field, MAX_DESCRIPTION_CHARS))}.`;
+  return { ...schema, description: `${said} ${textOf(schema.description) ?? ''}`.trim() };
+}
+
 function argumentsOf(document: ApiDocument, inputs: readonly Input[], maxChars: number) {
   const { properties, isCut } = writeSchemas(document, inputs, maxChars);
   const required = inputs.filter(({ isRequired }) => isRequired).map(({ name }) => name);
@@ -64,7 +71,9 @@ function argumentsOf(document: ApiDocument, inputs: readonly Input[], maxChars: 
     type: 'object',
     ...(required.length > 0 && { required }),
     properties: {
-      ...properties,
+      ...Object.fromEntries(
+        inputs.map((input) => [input.name, withOwnName(input, objectOf(properties[input.name]))]),
+      ),
       ...Object.fromEntries(longIds.map(({ name }) => [name, { ...properties[name], ...LONG_ID }])),
     },
   });

@@ -25,7 +25,11 @@ export interface Parameter extends JsonObject {
 }
 
 /** Generators add a fragment to list one path twice, and RFC 6570's `{?a,b}` to repeat the query parameters. */
-const pathToSend = (path: string) => path.replace(/#.*|\{[?&][^}]*\}/gs, '');
+const withoutAdditions = (path: string) => path.replace(/#.*|\{[?&][^}]*\}/gs, '');
+
+/** People write a parameter as their router does, as in `/orders/:id`. Sent as it stands, that would name no order. */
+const pathToSend = (path: string) =>
+  withoutAdditions(path).replace(/(?<=\/):([A-Za-z_]\w*)(?=[/.]|$)/g, '{$1}');
 
 const idFor = (method: string, path: string) =>
   [method, ...(path.replaceAll('{', 'by_').match(/[A-Za-z\d]+/g) ?? [])].join('_');
@@ -37,8 +41,10 @@ export function operationsOf(document: ApiDocument): { operations: Operation[]; 
     if (path.startsWith('x-')) continue;
     try {
       const shared = resolved(document, item);
-      for (const method of Object.keys(shared).filter((key) => METHODS.has(key))) {
-        const definition = resolved(document, shared[method]);
+      for (const [key, written] of Object.entries(shared)) {
+        const method = key.toLowerCase();
+        if (!METHODS.has(method)) continue;
+        const definition = resolved(document, written);
         const id = textOf(definition.operationId) ?? idFor(method, path);
         operations.push({ id, method, path: pathToSend(path), definition, shared });
       }

@@ -81,3 +81,32 @@ describe("the connection's credential", () => {
     expect(reasons).toEqual({ get_z: expect.stringContaining('another credential, "admin"') });
   });
 });
+
+describe('an API that issues its own tokens', () => {
+  const at = (tokenUrl, url = '/v1') => ({
+    servers: [{ url }],
+    securitySchemes: { client: { type: 'oauth2', flows: { clientCredentials: { tokenUrl } } } },
+  });
+
+  it.each([
+    ['token', '${API_URL}/v1/token'],
+    ['/oauth/token', '${API_URL}/oauth/token'],
+  ])('has them renewed from %s, also if the document gives no whole address', async (tokenUrl, expected) => {
+    expect((await drafted(paths, at(tokenUrl))).connection.read.oauth.token_url).toBe(expected);
+  });
+
+  it('says so if they cannot be renewed', async () => {
+    expect((await drafted(paths, at('http://login.example/token'))).yaml).toContain('is not renewed');
+  });
+
+  it.each([
+    ['token', {}],
+    ['/v1/token', { bearer: 'TOKEN' }],
+    ['https://api.example/v1/token', { url: 'https://test.example' }],
+  ])('does not offer %s to agents, with %j', async (tokenUrl, options) => {
+    const all = { '/token': { post: {} }, '/cards/token': { post: {} } };
+    expect((await drafted(all, at(tokenUrl), options)).reasons).toEqual({
+      post_token: expect.stringContaining('issues tokens'),
+    });
+  });
+});

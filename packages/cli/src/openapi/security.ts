@@ -28,13 +28,38 @@ const isHeaderName = (name: string) =>
 
 const variable = (name: string) => `\${${name}}`;
 
-function tokenUrlOf({ flows }: JsonObject, url: string): string | undefined {
-  const written = textOf(objectOf(objectOf(flows).clientCredentials).tokenUrl);
-  const base = isUsableAddress(url) ? `${url}/` : undefined;
+/** Takes the place of a variable at the start of the API's address, while another address is resolved against that. */
+const STAND_IN = 'https://variable.invalid';
+
+/** An address that the document gives, which may be relative to the API's. */
+function addressAt(written: string | undefined, url: string): string | undefined {
+  const [leading] = /^\$\{\w+\}/.exec(url) ?? [];
+  const whole = leading ? STAND_IN + url.slice(leading.length) : url;
+  const base = isUsableAddress(whole) ? `${whole.replace(/\/$/, '')}/` : undefined;
   if (!written || /[{}]/.test(written) || !URL.canParse(written, base)) return undefined;
   const { href } = new URL(written, base);
-  const isPrivate = /^(https:|http:\/\/(127\.0\.0\.1|localhost|\[::1\])[:/])/.test(href);
-  return isPrivate && isUsableAddress(href) ? href : undefined;
+  if (!isUsableAddress(href)) return undefined;
+  return leading && href.startsWith(`${STAND_IN}/`) ? leading + href.slice(STAND_IN.length) : href;
+}
+
+function tokenUrlOf({ flows }: JsonObject, url: string): string | undefined {
+  const address = addressAt(textOf(objectOf(objectOf(flows).clientCredentials).tokenUrl), url);
+  const isPrivate = /^(\$|https:|http:\/\/(127\.0\.0\.1|localhost|\[::1\])[:/])/.test(address ?? '');
+  return isPrivate ? address : undefined;
+}
+
+/** Whether any flow gets its tokens from this operation. Hosts are not compared, since `--url` may name another. */
+function issuesTokens({ method, path }: Operation, schemes: readonly JsonObject[], url: string): boolean {
+  const pathOf = (written: string | undefined) =>
+    addressAt(written, url)?.replace(/^(\$\{\w+\}|https?:\/\/[^/]+)|\/$/g, '');
+  const own = pathOf(`.${path}`);
+  return (
+    method === 'post' &&
+    own !== undefined &&
+    schemes
+      .flatMap(({ flows }) => Object.values(objectOf(flows)).map(objectOf))
+      .some(({ tokenUrl, refreshUrl }) => [tokenUrl, refreshUrl].some((one) => pathOf(textOf(one)) === own))
+  );
 }
 
 /** The header or query parameter that a scheme needs. `suffix` keeps apart the variables of several that go together. */
@@ -71,6 +96,10 @@ export function securityOf(
       .filter(({ type }) => type === 'apiKey')
       .map(({ name, in: place }) => identityOf({ name: textOf(name) ?? '', in: textOf(place) ?? '' })),
   );
+  const reasonToHide = (operation: Operation) =>
+    issuesTokens(operation, [...schemes.values()], url)
+      ? 'It issues tokens, with which an agent could go around Countersign.'
+      : undefined;
   if (bearer !== undefined) {
     const credential = { headers: { authorization: `Bearer ${variable(bearer)}` } };
     return {
@@ -78,7 +107,7 @@ export function securityOf(
       write: credential,
       keyParameters,
       remarks: [],
-      reasonToRefuse: () => undefined,
+      reasonToRefuse: reasonToHide,
     };
   }
 
@@ -142,6 +171,11 @@ export function securityOf(
       ...(tokenUrl
         ? [`Set ${stem}_CLIENT_ID and ${stem}_CLIENT_SECRET, which are sent to ${tokenUrl}.`]
         : []),
+      ...(!tokenUrl && chosen.some((name) => objectOf(schemeNamed(name).flows).clientCredentials)
+        ? [
+            "The document's tokenUrl is no https address, so that token is not renewed. To have it renewed, add `oauth` to the connection.",
+          ]
+        : []),
       ...(chosen.length === 0
         ? ['No credential is drafted. If the API takes a bearer token, pass --bearer.']
         : []),
@@ -149,7 +183,7 @@ export function securityOf(
     reasonToRefuse(operation) {
       const needs = requirementsOf(operation).map(Object.keys);
       if (needs.length === 0 || needs.some((names) => names.every((name) => chosen.includes(name))))
-        return undefined;
+        return reasonToHide(operation);
       const named = needs
         .map((names) => names.map((name) => JSON.stringify(name)).join(' with '))
         .join(' or ');
