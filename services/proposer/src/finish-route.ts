@@ -1,5 +1,5 @@
 import { currentRevisionOf, findProposal, ok, openReportOf, operationStream } from '@countersign/core';
-import type { Operation, Outcome, Refusal } from '@countersign/core';
+import type { Operation, Outcome, Proposal, Refusal } from '@countersign/core';
 import { json, proposalSchema, routeOf } from '@countersign/http';
 import { findVisible } from '@countersign/identity';
 import { commandProposal } from '@countersign/log';
@@ -24,6 +24,17 @@ const replyOnceSettled = (proposer: Proposer, call: PerformerCall, awaited: Outc
   return replyWithProposal(proposer, call, operation, isSettled(operation) ? undefined : DELAYED);
 };
 
+/** A caller who never heard the answer may report while its request is open, and no grant must follow that. */
+async function withdrawRequest(proposer: Proposer, { id, handover }: Proposal, claimHash: string) {
+  if (handover?.isGranted || handover?.request?.claimHash !== claimHash) return;
+  await commandProposal(proposer, id, {
+    type: 'EndStartRequest',
+    requestNumber: handover.requestCount,
+    // After `caller_left`, a call that still waits for this request would make it again.
+    cause: 'delayed',
+  });
+}
+
 export const finishRoute = routeOf<Proposer>()({
   name: 'finish',
   method: 'POST',
@@ -33,6 +44,12 @@ export const finishRoute = routeOf<Proposer>()({
   body: z.strictObject({
     outcome: z.enum(['done', 'none', 'unknown']).describe('Say `none` only if it certainly had no effect.'),
     result: json.optional().describe('It is recorded privately, unless it is too large.'),
+    claim: z
+      .string()
+      .min(1)
+      .max(256)
+      .optional()
+      .describe('The claim of a start. The report then counts only if that attempt got the start.'),
   }),
   reply: proposalSchema,
   async handle(proposer, { principal, configuration, id, body, signal }) {
@@ -49,9 +66,12 @@ export const finishRoute = routeOf<Proposer>()({
       namedId: id,
       currentId: found.value.proposal.id,
     };
+    const claimHash = body.claim && proposer.names.id('claim', call.currentId, body.claim);
+    if (claimHash) await withdrawRequest(proposer, found.value.proposal, claimHash);
     const reported = await commandProposal(proposer, call.currentId, {
       type: 'ReportOutcome',
       outcome: body.outcome,
+      claimHash,
       result: body.result && proposer.connections.for(configuration).scrub(body.result),
     });
     if (!reported.ok) {

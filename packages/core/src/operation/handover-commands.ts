@@ -44,6 +44,8 @@ export interface ReportOutcome {
   readonly type: 'ReportOutcome';
   readonly outcome: Outcome;
   readonly result: Json | undefined;
+  /** With this, the report counts only if the start went to that attempt. */
+  readonly claimHash?: string;
 }
 
 const NOT_THE_AGENTS: Refusal = {
@@ -54,6 +56,11 @@ const NOT_THE_AGENTS: Refusal = {
 const ALREADY_STARTED: Refusal = {
   code: 'already_started',
   message: 'This has been started already, and starts only once. Do not perform it.',
+};
+
+const NOT_THIS_ATTEMPTS: Refusal = {
+  code: 'not_started',
+  message: 'The start went to an attempt with another claim, so this one has nothing to report.',
 };
 
 /** Why no request to start can succeed any more, or yet. */
@@ -139,6 +146,8 @@ export function reportOutcome(proposal: Proposal, command: ReportOutcome): Decis
     const message = `The log holds no start that was granted, so there is nothing to report. The proposal ${STANDINGS[status]}.`;
     return fail({ code: 'not_started', message });
   }
+  if (command.claimHash !== undefined && command.claimHash !== handover.request?.claimHash)
+    return fail(NOT_THIS_ATTEMPTS);
   const earlier = handover.report?.outcome;
   if (outcome === earlier || (outcome === 'unknown' && (earlier || status !== 'executing'))) return ok([]);
   if (earlier && earlier !== 'unknown') return conflict(`the outcome was already reported as ${earlier}`);
