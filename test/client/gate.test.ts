@@ -18,10 +18,10 @@ function warnings() {
 }
 
 /** Loses the first request to a route, or only its reply. */
-function losing(route, { isDelivered }) {
+function losing(route, { isDelivered, method = 'POST' }) {
   let isLost = false;
   return async (url, request) => {
-    if (isLost || !url.endsWith(route)) return fetch(url, request);
+    if (isLost || request.method !== method || !url.endsWith(route)) return fetch(url, request);
     isLost = true;
     if (isDelivered) await (await fetch(url, request)).text();
     throw new Error('lost');
@@ -47,7 +47,79 @@ test('a proposal starts once, although the answer is lost', async () => {
   });
 });
 
+describe('a start that gets no answer', () => {
+  const approved = async (client) => client.wait(await client.propose('run_job', job()));
+
+  test('ends with no effect if it was granted', async () => {
+    const client = connect({ attempts: 1, fetch: losing('/start', { isDelivered: true }) });
+    expect(await failureOf(gate(client, 'run_job', expect.unreachable)(job()))).toMatchObject({
+      reason: 'refused',
+      proposal: { status: 'failed', result: { error: 'NeverStarted' } },
+    });
+  });
+
+  test('is given back when it is aborted', async () => {
+    const [proposal, abort] = [await approved(connect()), new AbortController()];
+    const aborting = async (url, request) => {
+      const response = await fetch(url, request);
+      if (!url.endsWith('/start')) return response;
+      abort.abort();
+      throw abort.signal.reason;
+    };
+    const start = connect({ fetch: aborting }).start(proposal, { signal: abort.signal });
+    await expect(start).rejects.toMatchObject({ code: 'aborted' });
+    expect(await connect().wait(proposal)).toMatchObject({ status: 'failed' });
+  });
+
+  test("leaves another call's start alone", async () => {
+    const client = connect({ attempts: 1, fetch: losing('/start', { isDelivered: true }) });
+    const proposal = await approved(client);
+    const started = await connect().start(proposal);
+    await expect(client.start(proposal)).rejects.toMatchObject({ code: 'unreachable' });
+    expect(await client.finish(started, { outcome: 'done' })).toMatchObject({ status: 'executed' });
+  });
+
+  test('is withdrawn by a report with its claim, so that no grant follows', async () => {
+    const [client, args, { bot }] = [connect(), job(), business];
+    const holder = await client.start(await client.wait(await client.propose('run_job', args)));
+    const { id, digest } = await client.wait(await client.propose('run_job', args, { key: args.job }));
+    const asking = bot.post(`/v1/proposals/${id}/start`, { digest, claim: 'mine' });
+    await vi.waitFor(async () =>
+      expect(JSON.stringify(await business.oncall.get(`/v1/proposals/${id}/events`))).toContain(
+        'StartRequested',
+      ),
+    );
+    const report = await bot.post(`/v1/proposals/${id}/finish`, { outcome: 'none', claim: 'mine' });
+    await client.finish(holder, { outcome: 'done' });
+    expect([report.code, (await asking).code]).toEqual(['not_started', 'start_delayed']);
+    expect(await client.get(id)).toMatchObject({ status: 'approved' });
+  });
+});
+
 describe('a gated function', () => {
+  test('outlasts an outage while it waits', async () => {
+    const client = connect({ attempts: 1, fetch: losing('?wait=25', { isDelivered: false, method: 'GET' }) });
+    const run = gate(client, 'run_job', work(), {
+      onPending: (proposal) => business.reviewer.vote(proposal),
+    });
+    expect(await run(job('deploy'))).toEqual({ ran: 'deploy' });
+  });
+
+  test('is not said to be waiting when only a call inside it is', async () => {
+    const inner = gate(connect(), 'run_job', expect.unreachable, { waitMs: 0 });
+    expect(await failureOf(gate(connect(), 'run_job', () => inner(job('deploy')))(job()))).toMatchObject({
+      reason: 'unknown',
+      cause: { reason: 'waiting' },
+    });
+  });
+
+  test('takes an integer as its key', async () => {
+    const [existing, args] = [work(), job()];
+    const run = gate(connect(), 'run_job', existing, { key: () => 8812 });
+    expect(await run(args)).toEqual(await run(args, { key: '8812' }));
+    expect(existing).toHaveBeenCalledOnce();
+  });
+
   test('runs once after approval, and a replay gives its result', async () => {
     const [existing, args] = [work(), job('deploy')];
     const run = gate(connect(), 'run_job', existing, { key: (given) => given.job, waitMs: 0 });
@@ -104,18 +176,22 @@ describe('a gated function', () => {
     expect(warned()).toContain('could not be reported');
   });
 
-  test.each([1n, 2 ** 60])('is done although its result %s cannot be recorded', async (value) => {
-    const [warned, args] = [warnings(), job()];
-    const run = gate(connect(), 'run_job', () => value);
-    expect(await run(args)).toBe(value);
-    expect(warned()).toContain('not recorded');
-    await expect(run(args)).rejects.toMatchObject({ reason: 'done' });
-  });
+  test.each([1n, 2 ** 60, { ids: new Set([1]) }])(
+    'is done although its result %s cannot be recorded',
+    async (value) => {
+      const [warned, args] = [warnings(), job()];
+      const run = gate(connect(), 'run_job', () => value);
+      expect(await run(args)).toBe(value);
+      expect(warned()).toContain('not recorded');
+      await expect(run(args)).rejects.toMatchObject({ reason: 'done' });
+    },
+  );
 
   test('refuses what would reach it as something else', async () => {
     const run = gate(connect(), 'run_job', expect.unreachable);
     await expect(run({ job: [new Date()] })).rejects.toThrow('`args.job.0` is not plain JSON');
     expect(() => gate(connect(), 'run_job', (id, cents) => id + cents)).toThrow('takes one object');
+    expect(() => gate(connect(), work(), 'run_job')).toThrow('in that order');
   });
 });
 

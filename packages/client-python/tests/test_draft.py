@@ -43,9 +43,14 @@ def test_the_draft_passes_the_check_as_it_is(tmp_path, capsysbinary):
     assert b'"1e3"' in text
     assert b"# Left out, because the server cannot check it: pattern" in text
     assert yaml.safe_load(text)["agents"]["assistant"] == {
-        "actions": ["place_order", "odd", "close", "patterned"],
-        "targets": ["order/**", "files/**", "close", "patterned"],
+        "actions": ["place_order", "close", "odd", "patterned"],
+        "targets": ["order/**", "close", "files/**", "patterned"],
     }
+
+
+def test_a_module_includes_the_gated_methods_of_its_classes(capsysbinary):
+    assert main(["draft", "typed_tools"]) == 0
+    assert "close" in yaml.safe_load(capsysbinary.readouterr().out)["actions"]
 
 
 def test_docstrings_describe_the_action_and_its_arguments():

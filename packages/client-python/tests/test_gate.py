@@ -9,7 +9,7 @@ from decimal import Decimal
 import anyio
 import httpx
 import pytest
-from network import losing
+from network import Lossy, losing
 
 from countersign import (
     WAIT_TOOL,
@@ -113,8 +113,79 @@ def test_a_stop_after_the_approval_keeps_it_from_running(server, name, pay, paid
 def test_without_the_server_nothing_runs(server, name, pay, paid):
     client = server.client(AGENT, attempts=1, http=losing("/start", delivered=False))
     with pytest.raises(CountersignError):
+        gated(pay, action="py_allow", client=client, wait=0)(name)
+    assert (paid, only_proposal(server, name)["status"]) == ([], "approved")
+
+
+@pytest.fixture
+def short_outages(monkeypatch):
+    monkeypatch.setattr("countersign._api.OUTAGE_PAUSE_S", 0)
+
+
+def test_a_start_whose_answers_are_all_lost_ends_with_no_effect(server, name, pay, paid, short_outages):
+    class Outage(Lossy):
+        def handle_request(self, request):
+            if request.url.path.endswith("/finish") and self.route == "/start":
+                self.route, self.times, self.delivered = "/finish", 3, False
+            return super().handle_request(request)
+
+    http = httpx.Client(transport=Outage("/start", times=1, delivered=True))
+    with pytest.raises(Refused, match="did not arrive"):
+        gated(pay, action="py_allow", client=server.client(AGENT, attempts=1, http=http))(name)
+    assert (paid, only_proposal(server, name)["status"]) == ([], "failed")
+
+
+def test_an_interrupted_start_is_given_back(server, name, pay, paid):
+    class Interrupted(httpx.HTTPTransport):
+        def handle_request(self, request):
+            response = super().handle_request(request)
+            if request.url.path.endswith("/start"):
+                response.read()
+                raise KeyboardInterrupt
+            return response
+
+    client = server.client(AGENT, http=httpx.Client(transport=Interrupted(verify=False)))
+    with pytest.raises(KeyboardInterrupt):
         gated(pay, action="py_allow", client=client)(name)
-    assert paid == []
+    assert (paid, only_proposal(server, name)["status"]) == ([], "failed")
+
+
+def test_a_lost_start_does_not_end_the_work_of_another_call(server, name):
+    client = server.client(AGENT)
+    proposal = client.wait(client.propose("py_allow", {"name": name}))
+    started = client.start(proposal)
+    with pytest.raises(CountersignError):
+        server.client(AGENT, attempts=1, http=losing("/start")).start(proposal)
+    assert client.finish(started, "done").status == "executed"
+
+
+@pytest.mark.parametrize("route", ["-1", "/start"])
+def test_a_call_outlasts_an_outage(server, name, pay, paid, route, short_outages):
+    client = server.client(AGENT, attempts=1, http=losing(route, times=3, delivered=False))
+    gated(pay, action="py_ask", client=client, on_pending=lambda it: server.approve(it.id))(name)
+    assert len(paid) == 1
+
+
+def test_a_wait_for_an_id_fails_if_the_server_has_never_answered(server):
+    with pytest.raises(CountersignError, match="did not answer"):
+        server.client(AGENT, attempts=1, http=losing("-1", delivered=False)).wait("a-1")
+
+
+def test_a_nested_call_that_did_not_run_does_not_say_so_of_the_outer_one(server, name):
+    inner = gated(lambda name: None, action="py_ask", wait=0)
+    with pytest.raises(OutcomeUnknown, match="ran in part") as raised:
+        gated(lambda name: inner(f"{name}-2"), action="py_allow")(name)
+    assert isinstance(raised.value.__cause__, StillWaiting)
+    assert raised.value.proposal.id == only_proposal(server, name)["id"]
+
+
+def test_a_key_may_be_an_integer_and_a_number_may_stand_for_a_decimal(server, name, pay, paid):
+    keyed = gated(pay, action="py_allow", key=lambda args: int(name[1:], 16))
+    keyed(name, 15)
+    assert keyed(name, Decimal(15)).amount == 15
+    assert (paid, only_proposal(server, name)["args"]["amount"]) == ([15], "15")
+    with pytest.raises(TypeError, match="`key` of py_allow"):
+        gated(pay, action="py_allow", key=lambda args: "")(name)
 
 
 @pytest.mark.parametrize("error", [TimeoutError("https://key:secret@bank"), KeyboardInterrupt("secret")])
@@ -142,7 +213,7 @@ def test_an_exception_that_proves_no_effect_allows_a_revision(server, name):
 
     with pytest.raises(Declined):
         pay(name)
-    with pytest.raises(Refused, match="No funds") as refused:
+    with pytest.raises(Refused, match=r"No funds.*using\(revises=") as refused:
         pay(name)
     with using(revises=refused.value.proposal.id):
         assert pay(name) == "paid"
@@ -286,6 +357,8 @@ def test_what_cannot_be_gated_is_refused_at_once(pay):
     for function, options in [(generate, {}), ("name", {}), (gated(pay), {}), (pay, {"key": "k"})]:
         with pytest.raises(TypeError):
             gated(function, **options)
+    with pytest.raises(TypeError, match="async under a decorator"):
+        gated(functools.wraps(asyncio.sleep)(lambda delay: asyncio.sleep(delay)))
 
 
 def test_a_run_offers_only_what_it_can_perform(server, name):

@@ -8,8 +8,9 @@ import {
   MAX_HOLD_MS,
   pathOf,
   POLL_PAUSE_MS,
+  sitOut,
 } from './follow.ts';
-import { Http, isHandoff, tokenIn, type HttpOptions, type Request } from './http.ts';
+import { Http, isHandoff, mayPass, tokenIn, type HttpOptions, type Request } from './http.ts';
 import type {
   Abortable,
   ActionDescription,
@@ -48,6 +49,23 @@ export interface WaitOptions extends Abortable {
   /** By default 15 minutes. */
   readonly waitMs?: number;
 }
+
+export interface StartOptions extends Abortable {
+  readonly args?: JsonObject;
+  /** If no answer comes, how long to go on trying to report that nothing ran. By default it is one request. */
+  readonly waitMs?: number;
+}
+
+const LAST_REPORT_TIMEOUT_MS = 2000;
+const NEVER_TOLD = {
+  error: 'NeverStarted',
+  message: 'The answer to its start did not arrive, so it did not run.',
+};
+
+/** A retry is told `already_started` if the lease of its own start has ended. */
+const mayHideGrant = (error: unknown) =>
+  error instanceof CountersignError &&
+  (mayPass(error.httpStatus) || ['unreadable_reply', 'already_started'].includes(error.code));
 
 type Named<Actions> = keyof Actions & string;
 type Reference<Action extends string> = string | Pick<Proposal<Action>, 'id' | 'action'>;
@@ -182,9 +200,10 @@ export class Countersign<Actions extends object = AnyActions> {
   /** Takes the one leave to perform an approved proposal. It goes stale if `args` are not what was approved. */
   async start(
     proposal: Pick<Proposal, 'id' | 'digest' | 'successor'>,
-    { args, signal }: Abortable & { readonly args?: JsonObject } = {},
+    { args, signal, waitMs = 0 }: StartOptions = {},
   ): Promise<Started> {
     const { id, digest } = proposal.successor ?? proposal;
+    const deadlineMs = performance.now() + requireAtLeast(0, 'waitMs', waitMs);
     // The claim lets this call's own retries get the answer that was lost, and no other call's.
     const body = { digest, claim: randomUUID(), args };
     const request = {
@@ -194,7 +213,29 @@ export class Countersign<Actions extends object = AnyActions> {
       expects: 'leaseUntil',
       signal,
     } as const;
-    return { id, ...(await this.#transport.send<Omit<Started, 'id'>>(request)) };
+    try {
+      return { id, ...(await this.#transport.send<Omit<Started, 'id'>>(request)) };
+    } catch (error) {
+      if (mayHideGrant(error)) await this.#giveBack(id, body.claim, deadlineMs, signal);
+      throw error;
+    }
+  }
+
+  /** Reports that nothing ran. The server takes that only if the start went to this claim. */
+  async #giveBack(id: string, claim: string, deadlineMs: number, signal?: AbortSignal): Promise<void> {
+    const body = { outcome: 'none', result: NEVER_TOLD, claim };
+    const request = { method: 'POST', path: `${pathOf(id)}/finish`, body, expects: 'outcome' } as const;
+    while (!signal?.aborted) {
+      try {
+        await this.#transport.send({ ...request, signal });
+        return;
+      } catch (error) {
+        if (!(await sitOut(error, deadlineMs, signal)) && !signal?.aborted) return;
+      }
+    }
+    // Whoever aborts a call does not want to wait, so this last try is brief.
+    const brief = AbortSignal.timeout(LAST_REPORT_TIMEOUT_MS);
+    await this.#transport.send({ ...request, signal: brief }).catch(() => undefined);
   }
 
   /** Reports how a started proposal ended. */

@@ -48,8 +48,8 @@ export class NotRunError extends Error {
   readonly reason: 'refused' | 'waiting' | 'unknown' | 'done';
   readonly proposal: Proposal;
 
-  constructor(reason: NotRunError['reason'], message: string, proposal: Proposal) {
-    super(message);
+  constructor(reason: NotRunError['reason'], message: string, proposal: Proposal, options?: ErrorOptions) {
+    super(message, options);
     this.reason = reason;
     this.proposal = proposal;
   }

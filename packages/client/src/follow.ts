@@ -1,3 +1,5 @@
+import { CountersignError } from './error.ts';
+import { mayPass } from './http.ts';
 import type { ApiCall, Proposal } from './types.ts';
 import { pause } from './waiting.ts';
 
@@ -6,6 +8,7 @@ export const DEFAULT_WAIT_MS: number = 15 * 60_000;
 export const MAX_HOLD_MS = 25_000;
 /** Keeps a server that is shutting down, and so holds nothing, from being asked in a tight loop. */
 export const POLL_PAUSE_MS = 100;
+const OUTAGE_PAUSE_MS = 1000;
 
 export const pathOf = (proposal: string | Pick<Proposal, 'id'>): string =>
   `/v1/proposals/${encodeURIComponent(typeof proposal === 'string' ? proposal : proposal.id)}`;
@@ -24,6 +27,16 @@ export function canStart(proposal: Proposal): boolean {
 export const isSettled = (proposal: Proposal): boolean =>
   proposal.final || currentStatus(proposal) === 'unknown' || canStart(proposal);
 
+/** Pauses and gives true, if the error is an outage and there is time to try again. */
+export async function sitOut(error: unknown, deadlineMs: number, signal?: AbortSignal): Promise<boolean> {
+  if (!(error instanceof CountersignError) || error.code === 'aborted' || !mayPass(error.httpStatus))
+    return false;
+  const pauseMs = Math.max(error.retryAfterMs ?? 0, OUTAGE_PAUSE_MS);
+  if (performance.now() + pauseMs >= deadlineMs) return false;
+  await pause(pauseMs, signal);
+  return true;
+}
+
 /** Reads a proposal until it is settled, or the deadline has passed. */
 export async function follow<Action extends string>(
   ask: (call: ApiCall) => Promise<Proposal<Action>>,
@@ -32,10 +45,17 @@ export async function follow<Action extends string>(
   signal?: AbortSignal,
 ): Promise<Proposal<Action>> {
   const leftMs = () => Math.ceil(deadlineMs - performance.now());
+  // Until the server has answered once, silence may as well mean a wrong URL.
+  let hasAnswered = typeof proposal !== 'string';
   for (;;) {
     const holdMs = Math.max(0, Math.min(leftMs(), MAX_HOLD_MS));
-    const latest = await ask({ method: 'GET', path: pathOf(proposal), holdMs, signal });
-    if (isSettled(latest) || leftMs() <= 0) return latest;
-    await pause(POLL_PAUSE_MS, signal);
+    try {
+      const latest = await ask({ method: 'GET', path: pathOf(proposal), holdMs, signal });
+      if (isSettled(latest) || leftMs() <= 0) return latest;
+      hasAnswered = true;
+      await pause(POLL_PAUSE_MS, signal);
+    } catch (error) {
+      if (!hasAnswered || !(await sitOut(error, deadlineMs, signal))) throw error;
+    }
   }
 }

@@ -1,5 +1,5 @@
 import type { Countersign, ProposeOptions, WaitOptions } from './client.ts';
-import { NotRunError } from './error.ts';
+import { CountersignError, NotRunError } from './error.ts';
 import { currentStatus, DEFAULT_WAIT_MS } from './follow.ts';
 import { isObject, requirePlainJson } from './json.ts';
 import { perform, warn, type Performer } from './perform.ts';
@@ -8,7 +8,7 @@ import { requireAtLeast } from './waiting.ts';
 
 export interface GateOptions<Args> {
   /** Names the operation. Without a key, an identical call is taken for a retry of the earlier one. */
-  readonly key?: (args: Args) => string;
+  readonly key?: (args: Args) => string | number;
   /** How long a call waits for a person. By default 15 minutes. */
   readonly waitMs?: number;
   /** True for an error which proves that nothing happened. Any other makes the outcome `unknown`. */
@@ -55,6 +55,19 @@ function recordedResult(action: string, proposal: Proposal, { replayed, note }: 
   return result;
 }
 
+/** An error of this library's would tell the caller that the function did not run, although it did. */
+function errorOfRun(action: string, proposal: Proposal, cause: unknown): unknown {
+  const isOurs = cause instanceof NotRunError || cause instanceof CountersignError;
+  if (!isOurs || proposal.outcome !== 'unknown') return cause;
+  const { id } = proposal.successor ?? proposal;
+  const message = `Proposal ${id} of ${action} ran in part, and may have taken effect. A call inside it threw a ${cause.name}.`;
+  return new NotRunError('unknown', message, proposal, { cause });
+}
+
+/** Any other number may stand for many ids, as NaN does, so the server is left to refuse it. */
+const keyOf = (named?: string | number) =>
+  Number.isSafeInteger(named) ? String(named) : (named as string | undefined);
+
 /** Wraps a function, so that each call is proposed, and runs once it is approved, with the approved arguments. */
 export function gate<Actions extends object, Args, Result>(
   typed: Countersign<Actions>,
@@ -68,6 +81,8 @@ export function gate<Actions extends object, Args, Result>(
     onPending,
   }: GateOptions<NoInfer<Args>> = {},
 ): Gated<Args, Awaited<Result>> {
+  if (typeof action !== 'string' || typeof existing !== 'function')
+    throw new TypeError("`gate` takes a client, an action's name and a function, in that order.");
   if (existing.length > 1)
     throw new TypeError(
       'A gated function takes one object. Wrap it, as in `({ id, cents }) => refund(id, cents)`.',
@@ -84,10 +99,10 @@ export function gate<Actions extends object, Args, Result>(
     const given = (args ?? {}) as JsonObject;
     // The function gets what was approved, so a Date or a Map would reach it as something else.
     requirePlainJson(given, 'args');
-    const first = await client.propose(action, given, { ...options, key: options.key ?? key?.(args) });
+    const first = await client.propose(action, given, { ...options, key: options.key ?? keyOf(key?.(args)) });
     if (currentStatus(first) === 'pending') await onPending?.(first.successor ?? first);
     const { proposal, ran } = await perform(client, performer, first, { waitMs, signal: options.signal });
-    if (ran?.status === 'rejected') throw ran.reason;
+    if (ran?.status === 'rejected') throw errorOfRun(action, proposal, ran.reason);
     return ran ? ran.value : recordedResult(action, proposal, first);
   };
   performers.set(gated, performer);

@@ -1,7 +1,7 @@
 import { AsyncLocalStorage } from 'node:async_hooks';
 import type { Countersign } from './client.ts';
 import { CountersignError } from './error.ts';
-import { canStart, isSettled } from './follow.ts';
+import { canStart, isSettled, sitOut } from './follow.ts';
 import { NEVER_ACCEPTABLE } from './http.ts';
 import { stableJson } from './json.ts';
 import type { Abortable, Json, JsonObject, Outcome, Proposal, Started } from './types.ts';
@@ -50,6 +50,12 @@ function provesNoEffect({ noEffect }: Performer, error: unknown): boolean {
   }
 }
 
+/** JSON has `{}` for these, which a repeat would then give as the result. */
+function refuseCollections(_name: string, value: unknown): unknown {
+  if (value instanceof Map || value instanceof Set) throw new TypeError('JSON cannot carry a Map or a Set.');
+  return value;
+}
+
 function endingOf(
   performer: Performer,
   { id }: Started,
@@ -64,6 +70,7 @@ function endingOf(
   }
   if (performer.keepResult === false) return ['done'];
   try {
+    JSON.stringify(ran.value, refuseCollections);
     return ['done', JSON.parse(stableJson(ran.value ?? null)) as Json];
   } catch (error) {
     warn(`Proposal ${id} is done, but its result is not recorded: ${messageOf(error)}`);
@@ -126,10 +133,13 @@ export async function perform(
   for (let proposal = first; ;) {
     if (!isSettled(proposal)) proposal = await client.wait(proposal, { waitMs: leftMs(), signal });
     if (!canStart(proposal)) return { proposal };
-    const started = await client.start(proposal, { signal }).catch((error: unknown) => {
-      if (error instanceof CountersignError && error.httpStatus === 409) return undefined;
-      throw error;
-    });
+    const started = await client
+      .start(proposal, { signal, waitMs: leftMs() })
+      .catch(async (error: unknown) => {
+        const isRefusal = error instanceof CountersignError && error.httpStatus === 409;
+        if (isRefusal || (await sitOut(error, deadlineMs, signal))) return undefined;
+        throw error;
+      });
     if (started) return run(client, performer, proposal, started);
     proposal = await client.get(proposal, { signal });
     if (leftMs() === 0) return { proposal };

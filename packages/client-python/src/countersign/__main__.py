@@ -18,7 +18,11 @@ from ._gate import gate_of
 
 def _gated_in(holder: object) -> list[Callable[..., Any]]:
     members = [it.__func__ if isinstance(it, (staticmethod, classmethod)) else it for it in vars(holder).values()]
-    return [it for it in members if inspect.isfunction(it) and gate_of(it)]
+    found: list[Callable[..., Any]] = [it for it in members if inspect.isfunction(it) and gate_of(it)]
+    if inspect.ismodule(holder):
+        classes = [it for it in members if inspect.isclass(it) and it.__module__ == holder.__name__]
+        found += [method for it in classes for method in _gated_in(it)]
+    return found
 
 
 def _load(reference: str) -> list[Callable[..., Any]]:

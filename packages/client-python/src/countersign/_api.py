@@ -3,9 +3,11 @@
 import time
 import uuid
 from collections.abc import Sequence
+from contextlib import suppress
 from urllib.parse import quote
 
-from ._http import Http, require_seconds
+from ._errors import CountersignError
+from ._http import Http, is_outage, require_seconds
 from ._json import JsonObject, without_none
 from ._steps import Sleep, Steps
 from ._types import Action, ConfirmationLink, Handoff, Outcome, Proposal, Repeats, Source, Started
@@ -15,6 +17,8 @@ DEFAULT_WAIT_S = 15 * 60.0
 MAX_HOLD_S = 25.0
 # Keeps a server that is shutting down, and so holds nothing, from being asked in a tight loop.
 POLL_PAUSE_S = 0.1
+OUTAGE_PAUSE_S = 1.0
+NEVER_TOLD = {"error": "NeverStarted", "message": "The answer to its start did not arrive, so it did not run."}
 
 
 def _path_of(proposal: Proposal | str) -> str:
@@ -68,11 +72,28 @@ def is_settled(proposal: Proposal) -> bool:
     return proposal.final or proposal.current.status == "unknown" or proposal.can_start
 
 
+def sit_out(error: CountersignError, deadline: float) -> Steps[bool]:
+    """Pauses and gives True, if the error is an outage and there is time to try again."""
+    pause = max(error.retry_after or 0, OUTAGE_PAUSE_S)
+    if not is_outage(error.http_status) or time.monotonic() + pause >= deadline:
+        return False
+    yield Sleep(pause)
+    return True
+
+
 def wait(http: Http, proposal: Proposal | str, seconds: float) -> Steps[Proposal]:
     deadline = time.monotonic() + require_seconds("wait", seconds)
+    # Until the server has answered once, silence may as well mean a wrong URL.
+    has_answered = not isinstance(proposal, str)
     while True:
         hold = min(deadline - time.monotonic(), MAX_HOLD_S)
-        latest = Proposal.from_json((yield from http.send("GET", _path_of(proposal), hold=max(hold, 0))))
+        try:
+            latest = Proposal.from_json((yield from http.send("GET", _path_of(proposal), hold=max(hold, 0))))
+        except CountersignError as error:
+            if has_answered and (yield from sit_out(error, deadline)):
+                continue
+            raise
+        has_answered = True
         if is_settled(latest) or time.monotonic() >= deadline:
             return latest
         yield Sleep(POLL_PAUSE_S)
@@ -82,11 +103,37 @@ def cancel(http: Http, proposal: Proposal | str) -> Steps[Proposal]:
     return Proposal.from_json((yield from http.send("POST", f"{_path_of(proposal)}/cancel")))
 
 
-def start(http: Http, proposal: Proposal, args: JsonObject | None = None) -> Steps[Started]:
-    current = proposal.current
+def _give_back(http: Http, proposal: Proposal, claim: str, deadline: float) -> Steps[None]:
+    """Reports that nothing ran. The server takes that only if the start went to this claim."""
+    body = {"outcome": "none", "result": NEVER_TOLD, "claim": claim}
+    while True:
+        try:
+            yield from http.send("POST", f"{_path_of(proposal)}/finish", body)
+            return
+        except CountersignError as error:
+            if not (yield from sit_out(error, deadline)):
+                return
+
+
+def start(http: Http, proposal: Proposal, args: JsonObject | None = None, deadline: float = 0) -> Steps[Started]:
+    """A start that may have been granted unheard is given back, if need be by trying until `deadline`."""
+    if not isinstance(proposal, Proposal):
+        raise TypeError("`start` takes the proposal that `wait` or `get` gives, since it needs the digest.")
+    current, claim = proposal.current, str(uuid.uuid4())
     # The claim lets this call's own retries get the answer that was lost, and no other call's.
-    body = without_none(digest=current.digest, claim=str(uuid.uuid4()), args=args)
-    reply = yield from http.send("POST", f"{_path_of(current)}/start", body, expects=("key", "args", "leaseUntil"))
+    body = without_none(digest=current.digest, claim=claim, args=args)
+    try:
+        reply = yield from http.send("POST", f"{_path_of(current)}/start", body, expects=("key", "args", "leaseUntil"))
+    except CountersignError as error:
+        # A retry is told `already_started` if the lease of its own start has ended.
+        if is_outage(error.http_status) or error.code in ("unreadable_reply", "already_started"):
+            yield from _give_back(http, current, claim, deadline)
+        raise
+    except BaseException as interruption:
+        if not isinstance(interruption, (Exception, GeneratorExit)):
+            with suppress(Exception):
+                yield from _give_back(http.for_last_report(), current, claim, 0)
+        raise
     return Started(id=current.id, key=reply["key"], args=reply["args"], lease_until=reply["leaseUntil"])
 
 

@@ -55,7 +55,7 @@ class StillWaiting(NotRun):
 
 
 class OutcomeUnknown(NotRun):
-    """Another call started this proposal, and it is not known whether that took effect."""
+    """It may have taken effect: another call started it, or a call to Countersign inside the function raised."""
 
 
 class AlreadyDone(NotRun):

@@ -12,7 +12,7 @@ from typing import Any, TypeVar, overload
 
 from . import _api
 from ._client import Client
-from ._errors import AlreadyDone, OutcomeUnknown, Refused, StillWaiting
+from ._errors import AlreadyDone, CountersignError, NotRun, OutcomeUnknown, Refused, StillWaiting
 from ._http import require_seconds
 from ._json import JsonObject, without_none
 from ._perform import Attempt, Performer, logger
@@ -70,7 +70,7 @@ class Gate:
     action: str
     performer: Performer
     client: Client | None
-    key: Callable[[JsonObject], str] | None
+    key: Callable[[JsonObject], str | int] | None
     wait: float
     on_pending: OnPending | None
     supplied: Mapping[str, Any] = field(default_factory=dict, repr=False)
@@ -119,6 +119,12 @@ class Gate:
     def _client_for(self, client: Client | None) -> Client:
         return client or _options.get().client or self.client or Client()
 
+    def _key_of(self, args: JsonObject) -> str | None:
+        key = self.key(args) if self.key else None
+        if key is None or (isinstance(key, (str, int)) and not isinstance(key, bool) and key != ""):
+            return key if key is None or isinstance(key, str) else str(key)
+        raise TypeError(f"The `key` of {self.action} must give an integer, or a string that is not empty.")
+
     def _attempt(
         self, client: Client, args: JsonObject, given: Mapping[str, Any], options: _Options
     ) -> Steps[tuple[Proposal, Attempt]]:
@@ -128,7 +134,7 @@ class Gate:
             client._http,
             self.action,
             args,
-            key=self.key(args) if options.key is None and self.key else options.key,
+            key=self._key_of(args) if options.key is None else options.key,
             repeats=options.repeats,
             revises=options.revises,
             source=options.source,
@@ -145,16 +151,27 @@ class Gate:
         # What names this operation must not name those of gated functions that this one calls.
         with _set_options(replace(options, key=None, repeats=None, revises=None)):
             first, attempt = yield from self._attempt(client, signature.encode(given), given, options)
+        if isinstance(attempt.error, (NotRun, CountersignError)) and attempt.proposal.outcome == "unknown":
+            # Passed on as it is, it would tell the caller that this function did not run.
+            raise OutcomeUnknown(
+                f"Proposal {attempt.proposal.current.id} of {self.action} ran in part, and may have taken effect. "
+                f"A call inside it raised {type(attempt.error).__name__}.",
+                attempt.proposal,
+            ) from attempt.error
         if attempt.ran:
             return attempt
+        is_spent = first.replayed and first.final and first.note is None
         is_guess = first.replayed and first.note is not None and attempt.proposal.outcome == "done"
         if is_guess:
             actions = yield from _api.actions(client._http)
             is_guess = not any(action.once for action in actions if action.name == self.action)
-        return replace(attempt, value=self._recorded_result(attempt.proposal, is_guess))
+        return replace(attempt, value=self._recorded_result(attempt.proposal, is_guess, is_spent))
 
-    def _recorded_result(self, proposal: Proposal, is_guess: bool) -> Any:
-        """`is_guess` says that no key ties this call to the proposal: it only looked the same."""
+    def _recorded_result(self, proposal: Proposal, is_guess: bool, is_spent: bool) -> Any:
+        """`is_guess` says that no key ties this call to the proposal: it only looked the same.
+
+        `is_spent` says that one does, and that the proposal had ended before this call.
+        """
         current, signature = proposal.current, self.performer.signature
         subject = f"Proposal {current.id} of {self.action}"
         if proposal.outcome == "unknown":
@@ -163,7 +180,8 @@ class Gate:
             raise StillWaiting(f"{subject} is still {current.status}. Call again to go on waiting.", proposal)
         if proposal.outcome == "none":
             reported = proposal.result.get("message") if isinstance(proposal.result, dict) else None
-            reason = " ".join(str(part) for part in (current.message or current.code, reported) if part)
+            retry = is_spent and f'(That was an earlier call. To ask again, use `using(revises="{current.id}")`.)'
+            reason = " ".join(str(part) for part in (current.message or current.code, reported, retry) if part)
             raise Refused(f"{subject} ended as {current.status}, with no effect. {reason}".strip(), proposal)
         if is_guess:
             advice = "Nothing new was run. To ask for a second write, give each call a key of its own."
@@ -212,7 +230,7 @@ def gated(
     *,
     action: str | None = None,
     client: Client | None = None,
-    key: Callable[[JsonObject], str] | None = None,
+    key: Callable[[JsonObject], str | int] | None = None,
     wait: float = ...,
     no_effect: type[Exception] | tuple[type[Exception], ...] = (),
     omit: Collection[str] = (),
@@ -224,7 +242,7 @@ def gated(
     *,
     action: str | None = None,
     client: Client | None = None,
-    key: Callable[[JsonObject], str] | None = None,
+    key: Callable[[JsonObject], str | int] | None = None,
     wait: float = ...,
     no_effect: type[Exception] | tuple[type[Exception], ...] = (),
     omit: Collection[str] = (),
@@ -237,7 +255,7 @@ def gated(
     *,
     action: str | None = None,
     client: Client | None = None,
-    key: Callable[[JsonObject], str] | None = None,
+    key: Callable[[JsonObject], str | int] | None = None,
     wait: float = _api.DEFAULT_WAIT_S,
     no_effect: type[Exception] | tuple[type[Exception], ...] = (),
     omit: Collection[str] = (),
@@ -272,6 +290,11 @@ def gated(
         if not all(isinstance(kind, type) and issubclass(kind, Exception) for kind in harmless):
             raise TypeError("`no_effect` must be a class of exception, or a tuple of them.")
         performer = Performer(Signature(function, [omit] if isinstance(omit, str) else omit), harmless, keep_result)
+        if not performer.is_async and inspect.iscoroutinefunction(inspect.unwrap(function)):
+            raise TypeError(
+                f"{name_of(function)} is async under a decorator that is not, so it is unclear whether to await it. "
+                "Gate a function of your own that calls it."
+            )
         return Gate(action or name_of(function), performer, client, key, wait, on_pending)._wrap()
 
     return decorate if function is None else decorate(function)

@@ -46,9 +46,11 @@ class _Failure:
 
     @property
     def may_pass(self) -> bool:
-        status = self.http_status
-        is_passing = status is None or status >= 500 or status in (408, 429)
-        return is_passing and (self.retry_after or 0) <= MAX_RETRY_AFTER_S
+        return is_outage(self.http_status) and (self.retry_after or 0) <= MAX_RETRY_AFTER_S
+
+
+def is_outage(http_status: int | None) -> bool:
+    return http_status is None or http_status >= 500 or http_status in (408, 429)
 
 
 def require_seconds(name: str, value: float) -> float:

@@ -66,9 +66,9 @@ class Performer:
             # This mistake is the caller's, and must not use up the approval.
             self.signature.require_omitted(given)
             try:
-                started = yield from _api.start(http, proposal)
+                started = yield from _api.start(http, proposal, deadline=deadline)
             except CountersignError as refusal:
-                if refusal.http_status != 409:
+                if refusal.http_status != 409 and not (yield from _api.sit_out(refusal, deadline)):
                     raise
             else:
                 return (yield from self._run(http, proposal, started, given))

@@ -3,6 +3,7 @@
 import json
 import math
 from collections.abc import Iterator
+from contextlib import suppress
 from decimal import Decimal
 from typing import Annotated, Any
 
@@ -77,8 +78,16 @@ class Codec:
         _sort_sets(native, plain)
         return plain
 
+    def _as_hinted(self, value: object) -> object:
+        """Callers pass 15 where the hint is `Decimal`, whose schema takes only a string."""
+        if type(value) in (int, float):
+            with suppress(ValidationError):
+                if isinstance(self.adapter.validate_python(value), Decimal):
+                    return Decimal(str(value))
+        return value
+
     def encode(self, value: object) -> Any:
-        plain = self._dump(value)
+        plain = self._dump(self._as_hinted(value))
         if _spell_out_long_numbers(plain) != plain:
             raise ValueError(
                 f"`{self.name}` holds a number beyond 2^53 - 1, which might be rounded. "
