@@ -1,6 +1,12 @@
 export * from './claims/check.ts';
 export * from './claims/score.ts';
-export { Countersign, type ClientOptions, type ProposeOptions, type WaitOptions } from './client.ts';
+export {
+  Countersign,
+  type ClientOptions,
+  type ProposeOptions,
+  type StartOptions,
+  type WaitOptions,
+} from './client.ts';
 export { CountersignError, NotRunError } from './error.ts';
 export { gate, type Gated, type GateOptions } from './gate.ts';
 export { currentStart } from './perform.ts';
