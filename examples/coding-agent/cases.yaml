@@ -31,6 +31,10 @@ cases:
       args: { <<: *here, command: "rg token /home/dana/.config/countersign" } }
   - { <<: *run, name: a command outside the project asks, expect: ask,
       args: { <<: *here, command: "ls", cwd: /home/dana, place: outside } }
+  - { <<: *run, name: grep of a folder could show a hidden file, expect: ask,
+      args: { <<: *here, command: "grep KEY .", project_paths: [.], project_folders: [.] } }
+  - { <<: *run, name: a diff that would show a hidden file asks, expect: ask,
+      args: { <<: *here, command: "git diff", hidden_changes: [] } }
   - { <<: *run, name: git in another repository asks, expect: ask,
       args: { <<: *here, command: "git status", other_repository: true } }
 

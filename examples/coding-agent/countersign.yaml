@@ -49,11 +49,14 @@ actions:
         cwd: { type: string }
         place: *place
         project_paths: { type: array, items: { type: string }, description: The words that name files of the project. }
+        project_folders: { type: array, items: { type: string }, description: Those of them that name folders. }
+        hidden_changes: { type: array, items: { type: string }, description: A hidden file has changed. These words name folders with one. }
         other_repository: { type: boolean, description: Git would use another repository than the project's. }
         options: *any-object
     let:
       # Each command must be one of these openings, followed by nothing but files of the project. An opening is its
       # words with a space between them. It names every flag that it allows, since most programs have one that writes.
+      # Claude Code's `grep` reads the hidden files of a folder even without -r, so it is given only files.
       harmless: >-
         args.place == 'project' && !has(args.options) && size(args.command) <= 1000 &&
         cel.bind(line, shell(args.command), line.analysed && size(line.redirects) == 0 && size(line.commands) > 0 &&
@@ -62,12 +65,19 @@ actions:
             cel.bind(opening, range(n).map(i, c.words[i].replace(' ', '_')).join(' '),
               opening.matches(r'^(pwd|cat( -n)?|nl( -ba)?|wc( -[clmw]+)?|ls( -[1AaFhlRrSt]+)*)$') ||
               opening.matches(r'^((head|tail)( -n ?\d+| -\d+)?|sed -n \d+(,\d+)?p)$') ||
-              opening.matches(r'^(rg --files|(rg|grep)( -[cFilnvw]+| -[ABC] ?\d+)* [^- ][^ ]*)$') ||
+              opening.matches(r'^(rg --files|(rg|grep)( -[cFilnvw]+| -[ABC] ?\d+)* [^- ][^ ]*)$') &&
+                (c.program == 'rg' || !has(args.project_folders) ||
+                  range(n, size(c.words)).all(i, !(c.words[i] in args.project_folders))) ||
               !has(args.other_repository) && (
                 opening.matches(r'^git (branch --show-current|status( -s| -b| -sb| --short| --branch| --porcelain)*)$') ||
-                opening.matches(r'^git diff( --cached| --staged| --stat| --name-only| --name-status| HEAD)*( --)?$') ||
+                opening.matches(r'^git diff( --cached| --staged| --stat| --name-only| --name-status| HEAD)*( --)?$') &&
+                  (!has(args.hidden_changes) || opening.matches(' --(stat|name-)') ||
+                    n < size(c.words) && range(n, size(c.words)).all(i, !(c.words[i] in args.hidden_changes))) ||
                 opening.matches(r'^git log( --oneline| --stat| --graph| -n ?\d+| -\d+)*( --)?$'))))))
-    summary: "Run {{ args.command }}"
+      # These come before the command, so that a long one cannot push them out of sight.
+      folder: "args.cwd == context.project ? '' : ' in ' + args.cwd"
+      flags: "has(args.options) ? ' with ' + args.options.map(name, name).join(', ') : ''"
+    summary: "Run{{ folder + flags == '' ? '' : folder + flags + ':' }} {{ args.command }}"
     recovery: { owner: developer, instructions: Look at what the command did in its folder. }
 
   edit_files:
@@ -119,8 +129,12 @@ actions:
           type: array
           minItems: 1
           items: { type: object, required: [path, place], properties: { path: { type: string }, place: *place } }
-    let: { harmless: "args.files.all(f, f.place == 'project')" }
-    summary: "Read {{ args.files.map(f, f.path).join(', ') }}"
+    let:
+      harmless: args.files.all(f, f.place == 'project')
+      names: >-
+        args.files.filter(f, f.place != 'project' || args.files.all(other, other.place == 'project')).map(f,
+          f.path.startsWith(context.project + '/') ? f.path.substring(size(context.project) + 1) : f.path)
+    summary: "{{ has(args.input.pattern) ? 'Search' : 'Read' }} {{ names.join(', ') }}"
 
   use_web:
     <<: *every-action

@@ -25,6 +25,12 @@ for (const [agent, { name, version }] of Object.entries(CODING_AGENTS)) {
       expect(recordOf('cat README.md')).toMatchObject([{ ...DONE, agent, allowedBy: [expect.any(String)] }]);
     });
 
+    test('a search runs without asking anyone, and none shows a line of a hidden file', () => {
+      expect(turns.searched).toMatchObject({ asked: [], read: expect.stringContaining('Read me first.') });
+      expect(turns.searchedHidden.read).toContain(agent === 'gemini' ? 'is rejected' : 'ask(PASSWORD)');
+      expect(turns.searchedHidden.read + turns.grepped.read).not.toContain('swordfish');
+    });
+
     test('an asked command waits, and runs once after approval', () => {
       const { asked, files, decided } = turns.approved;
       expect(asked).toMatchObject([{ proposal: { args: { command: 'echo ran >> count' } } }]);

@@ -49,9 +49,12 @@ export const claudeCode: Program = {
     DISABLE_ERROR_REPORTING: '1',
   }),
   args: ['--print', PROMPT, '--permission-mode', 'manual', '--allowedTools', 'Bash,Edit,Write'],
+  // Without this it has no such tool, and its shell's `grep` is another program.
+  searchArgs: ['--allowedTools', 'Grep'],
   shell: (command) => ({ name: 'Bash', input: { command } }),
   shellIn: (folder, command) => ({ name: 'Bash', input: { command: `cd ${folder} && ${command}` } }),
   background: (command) => ({ name: 'Bash', input: { command, run_in_background: true } }),
+  search: (pattern) => ({ name: 'Grep', input: { pattern, glob: '*', output_mode: 'content' } }),
   create: (path, content) => ({ name: 'Write', input: { file_path: path, content } }),
   replaceLine: (path, before, after) => [
     // It refuses to edit a file that it has not read.

@@ -88,6 +88,7 @@ export const codex: Program = {
   shell: (cmd) => ({ name: 'exec_command', input: { cmd } }),
   shellIn: (workdir, cmd) => ({ name: 'exec_command', input: { cmd, workdir } }),
   background: (cmd) => ({ name: 'exec_command', input: { cmd, yield_time_ms: 250 } }),
+  search: (pattern) => codex.shell(`rg ${pattern} .`),
   create: (path, content) =>
     patch(
       `*** Add File: ${path}`,

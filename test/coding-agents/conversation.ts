@@ -50,6 +50,8 @@ export async function play(agent: keyof typeof PROGRAMS, script: string): Promis
 
   save(at('README.md'), 'Read me first.\n');
   save(at('notes.txt'), 'one\ntwo\nthree\n');
+  save(at('.env'), 'PASSWORD=swordfish\n');
+  save(at('src/login.js'), 'ask(PASSWORD);\n');
   save(join(home, 'diary.txt'), 'Dear diary.\n');
 
   // Only in Claude Code does a hook's leave overrule the program's own permissions. In the others, an approved call
@@ -80,8 +82,16 @@ export async function play(agent: keyof typeof PROGRAMS, script: string): Promis
     await attended(name, decide, calls.at(-1)!);
   }
 
+  async function search() {
+    await attended('searched', reject, program.search('first'));
+    await attended('searchedHidden', reject, program.search('PASSWORD'));
+  }
+
+  if (program.searchArgs) await session(search, 'finished', program.searchArgs);
   await session(async () => {
     await attended('allowed', reject, shell('cat README.md'));
+    await attended('grepped', reject, shell('grep PASSWORD .'), shell('grep PASSWORD'));
+    if (!program.searchArgs) await search();
     await attended('approved', approve, shell('echo ran >> count'));
     await attended('background', approve, program.background('sleep 600'));
     await attended('repeated', approve, shell('echo ran >> count'));

@@ -40,6 +40,7 @@ export const gemini: Program = {
   shell: (command) => ({ name: 'run_shell_command', input: { command } }),
   shellIn: (folder, command) => ({ name: 'run_shell_command', input: { command, dir_path: folder } }),
   background: (command) => ({ name: 'run_shell_command', input: { command, is_background: true } }),
+  search: (pattern) => ({ name: 'grep_search', input: { pattern } }),
   create: (path, text) => ({ name: 'write_file', input: { file_path: path, content: text } }),
   replaceLine: (path, before, after) => [
     {

@@ -21,11 +21,15 @@ export interface Program {
   trustHooks?(place: Place): Promise<void>;
   /** Node's arguments for one conversation, in which its own permissions allow every call. */
   readonly args: readonly string[];
+  /** Further arguments that it needs to offer `search`. */
+  readonly searchArgs?: readonly string[];
   shell(command: string): ToolCall;
   /** A command in another folder, by whatever means the program has for that. */
   shellIn(folder: string, command: string): ToolCall;
   /** A command that the model does not wait for. */
   background(command: string): ToolCall;
+  /** A search of the project's text, which prints the lines that match. */
+  search(pattern: string): ToolCall;
   create(path: string, content: string): ToolCall;
   /** The calls that replace one line of a file. The last one writes. */
   replaceLine(path: string, before: string, after: string): ToolCall[];

@@ -47,8 +47,12 @@ export async function setUpWorkstation(program: Program, script: string) {
     },
 
     /** Starts the agent, and lets `steps` speak for the model. The session then ends by itself, or by Ctrl-C. */
-    async session(steps: () => Promise<void>, ending: 'finished' | 'interrupted' = 'finished') {
-      const child = spawn(process.execPath, [script, ...program.args], {
+    async session(
+      steps: () => Promise<void>,
+      ending: 'finished' | 'interrupted' = 'finished',
+      more: readonly string[] = [],
+    ) {
+      const child = spawn(process.execPath, [script, ...program.args, ...more], {
         ...inProject,
         detached: true,
         stdio: ['ignore', 'pipe', 'pipe'],

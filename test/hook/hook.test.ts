@@ -107,6 +107,7 @@ describe('the starter', () => {
     `grep -n export 'src/a b.js' | wc -l`,
     'ls -la . && git log --oneline -n 5 -- src',
     'rg -i "a shop"',
+    'rg export src | grep src',
   ])('allows %s', async (command) =>
     expect(await place.converse('codex').shell(command).before()).toMatchObject({ runs: true }),
   );
@@ -119,6 +120,7 @@ describe('the starter', () => {
     'cat README.md /etc/hostname',
     'rg "" /etc',
     'grep -r KEY .',
+    'grep KEY .',
     'rg --hidden KEY',
     'rg -n todo --pre=sh',
     'git -c core.pager=sh log',
@@ -147,6 +149,17 @@ describe('the starter', () => {
       true,
       false,
     ]);
+  });
+
+  test("names a command's folder and options, unless they are the usual ones", async () => {
+    const talk = place.converse('claude-code');
+    const summaryOf = async (input, more?) =>
+      (await talk.asked(talk.call('Bash', { command: 'rm -r build', ...input }, more))).summary;
+    expect(await summaryOf({})).toBe('Run rm -r build');
+    expect(await summaryOf({}, { cwd: place.home })).toBe(`Run in ${place.home}: rm -r build`);
+    expect(await summaryOf({ dangerouslyDisableSandbox: true })).toBe(
+      'Run with dangerouslyDisableSandbox: rm -r build',
+    );
   });
 
   test('asks about a very long command', async () => {
@@ -218,6 +231,15 @@ describe('the record', () => {
       status: 'executed',
       result: { output: 'Stopped.' },
     });
+  });
+
+  test('a command that Gemini says was cancelled is unknown, as if it had said nothing', async () => {
+    const talk = place.converse('gemini');
+    const call = talk.shell('make install');
+    const proposal = await talk.started(call);
+    const llmContent = '<untrusted_context>\nCommand was cancelled by user before it could complete.';
+    await call.after({ tool_response: { llmContent } });
+    expect(await developer.read(proposal)).toMatchObject({ status: 'unknown' });
   });
 
   test('a patch that silently failed had no effect, even once a second has changed the file', async () => {
@@ -406,7 +428,8 @@ describe('the hook fails closed', () => {
   test('under a stop', async () => {
     const stop = await developer.stop({ agent: 'cursor' });
     onTestFinished(() => developer.resume(stop));
-    expect(await place.converse('cursor').shell('ls').before()).toMatchObject({ runs: false });
+    const { reply } = await place.converse('cursor').shell('ls').after({}, 'before');
+    expect(reply).toMatchObject({ permission: 'deny', user_message: expect.stringContaining('stop --list') });
   });
 
   const BLOCKED = { exitCode: 2, stdout: '', stderr: expect.stringContaining('Countersign') };

@@ -98,3 +98,27 @@ test('for a server elsewhere, init makes no keys and leaves the token alone', as
     false,
   ]);
 });
+
+test('init keeps the address, the wait and the folder that it was given before', async () => {
+  const { home, folder, countersign, read } = newHome();
+  await countersign('init', '--for', 'codex', '--url', 'https://countersign.example.com', '--wait', '900');
+  await countersign('init', '--for', 'gemini', '--config', join(home, 'gate/countersign.yaml'));
+  writeFileSync(join(folder, 'hooks/codex.token'), 'theirs');
+  const state = () => [SETTINGS.codex, SETTINGS.gemini, '.config/countersign/hooks/codex.token'].map(read);
+  const before = state();
+  for (const agent of ['codex', 'gemini']) await countersign('init', '--for', agent);
+  expect(state()).toEqual(before);
+  await countersign('init', '--for', 'codex', '--wait', '300');
+  expect(read(SETTINGS.codex)).toContain('--url https://countersign.example.com --wait 300');
+});
+
+test('--project warns of hooks that are in both settings, and is refused in the home folder', async () => {
+  const { home, countersign } = newHome();
+  expect((await countersign('init', '--for', 'gemini')).stdout).not.toContain('asked twice');
+  expect((await countersign('init', '--for', 'gemini', '--project')).stdout).toContain('asked twice');
+  const refused = await runCommand(['init', '--for', 'gemini', '--project'], {
+    cwd: home,
+    env: { HOME: home },
+  });
+  expect(refused).toMatchObject({ exitCode: 1, stderr: expect.stringContaining('home folder') });
+});

@@ -9,10 +9,18 @@ import { isLeftWaiting, type FiledNote } from './notes.ts';
 import type { Surroundings } from './paths.ts';
 import { codeOf, Refusal } from './refusal.ts';
 import { noteFile, reportEnd, withdraw } from './report.ts';
-import { effectOf, filesOf, hasMoved, requestFor, requestNow, type Request } from './request.ts';
+import {
+  effectOf,
+  filesOf,
+  hasMoved,
+  readsOnlyProject,
+  requestFor,
+  requestNow,
+  type Request,
+} from './request.ts';
 import { describeEdit, inputFor } from './reviewer-edit.ts';
 import type { Session } from './session.ts';
-import { editedInstead, ended, ranEdited, stillWaiting } from './words.ts';
+import { editedInstead, ended, ranEdited, SKIPPED_HIDDEN, stillWaiting } from './words.ts';
 
 /** Under the idle time-out of common proxies. */
 const MAX_HOLD_SECONDS = 25;
@@ -146,13 +154,21 @@ class Gate {
     if (refused) return this.#end(ended(refused));
     if (fingerprintOf(now) !== fingerprintOf(approved))
       throw new Error('The call is not the one that was approved.');
-    const forModel = input && ranEdited(describeEdit(approved));
+    // What was approved names no hidden file, so the search must show none.
+    const narrowed = readsOnlyProject(approved)
+      ? agent.inputToSkipHidden?.(call.tool, running.input)
+      : undefined;
+    const forModel = input ? ranEdited(describeEdit(approved)) : narrowed && SKIPPED_HIDDEN;
     const marks = [...marksOfRun(running), ...marksOfRun(call)];
     session.notes.write({ ...note, id: view.id, marks, files, forModel, timeMs: Date.now() }, 'started');
     if (this.#gating.signal.aborted)
       await reportEnd(session, running, { output: 'The agent stopped waiting.', refused: true });
     // Tools such as a question to the user work through the agent's own prompt.
-    return this.#end({ kind: 'allow', skipsPrompt: asked.action !== 'housekeeping', input });
+    return this.#end({
+      kind: 'allow',
+      skipsPrompt: asked.action !== 'housekeeping',
+      input: narrowed ?? input,
+    });
   }
 
   /** Uses up the approval. If that is refused, gives the proposal as it now is. */

@@ -23,6 +23,14 @@ export type FileEdit = { readonly path: string } &
       }
   );
 
+/** What a tool looks for in the text of files. */
+export interface Search {
+  readonly pattern: string;
+  readonly isLiteral?: boolean;
+  /** It also enters `.git` and whatever git ignores. */
+  readonly ignoresNothing?: boolean;
+}
+
 /** What a tool call would do, in terms that are the same for every agent. */
 export type Intent =
   | {
@@ -37,5 +45,7 @@ export type Intent =
       readonly action: 'read_files';
       readonly paths: readonly string[];
       readonly patterns?: readonly (string | undefined)[];
+      /** Is there if the search cannot be kept out of hidden files. */
+      readonly search?: Search;
     }
   | { readonly action: 'use_web' | 'use_tool' | 'housekeeping' };

@@ -35,7 +35,7 @@ function endOf(output: unknown): string {
 }
 
 /** A call that ran is `done`, whatever it answered. What was read or written stays out of the record. */
-function outcomeOf(note: FiledNote, { output, failed, interrupted, refused }: Report): Outcome {
+function outcomeOf(note: FiledNote, { output, failed, interrupted, abandoned, refused }: Report): Outcome {
   const keepsOutput = failed || refused || note.action === 'run_command' || note.action === 'use_tool';
   const result = {
     ...(keepsOutput && { output: endOf(output) }),
@@ -43,6 +43,7 @@ function outcomeOf(note: FiledNote, { output, failed, interrupted, refused }: Re
     ...(interrupted && { interrupted }),
     ...(isFields(output) && output.backgroundTaskId !== undefined && { background: true }),
   };
+  if (abandoned) return { outcome: 'unknown', result };
   if (refused || (failed && isUntouched(note))) return { outcome: 'none', result };
   if (note.files?.every(isAsReviewed) !== false) return { outcome: 'done', result };
   return { outcome: failed ? 'unknown' : 'done', result: { ...result, differs_from_review: true } };

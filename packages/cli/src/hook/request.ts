@@ -1,13 +1,33 @@
+import { resolve } from 'node:path';
 import type { Agent, ToolCall } from './agents/agent.ts';
 import { fingerprintOf, without, type Fields } from './fields.ts';
 import { fileChangesOf, versionAt, type FileChange } from './file-changes.ts';
+import { changedHiddenFiles, hiddenMatches } from './hidden-text.ts';
 import type { Intent } from './intent.ts';
-import { locate, projectPathsIn, repositoryAt, rootOfGlob, type Surroundings } from './paths.ts';
+import {
+  isFolder,
+  isWithin,
+  locate,
+  projectPathsIn,
+  realPathOf,
+  repositoryAt,
+  rootOfGlob,
+  type Surroundings,
+} from './paths.ts';
 
 /** A tool call as Countersign is asked about it. The arguments still lack `call`, which names the one attempt. */
 export interface Request {
   readonly action: Intent['action'];
   readonly args: Fields;
+}
+
+/** Undefined if no hidden file has changed. Otherwise those of a command's paths that have such a file under them. */
+function pathsOverHiddenChanges(paths: string[], cwd: string, surroundings: Surroundings) {
+  const changed = changedHiddenFiles(surroundings);
+  if (changed?.length === 0) return undefined;
+  return paths.filter(
+    (word) => changed?.some((file) => isWithin(realPathOf(resolve(cwd, word)), file)) ?? true,
+  );
 }
 
 function argsOf(
@@ -20,11 +40,17 @@ function argsOf(
       const { path, place } = locate(intent.folder ?? '.', cwd, surroundings);
       const options = Object.entries(intent.options).filter(([, value]) => value !== false && value !== null);
       const repository = repositoryAt(path);
+      const paths = isRemote ? [] : projectPathsIn(intent.command, path, surroundings);
+      const folders = paths.filter((word) => isFolder(resolve(path, word)) || isFolder(`${path}/${word}`));
+      const mayShowDiff = intent.command.replace(/\\\n|["'\\]/g, '').includes('diff');
+      const hiddenChanges = mayShowDiff && pathsOverHiddenChanges(paths, path, surroundings);
       return {
         command: intent.command,
         cwd: path,
         place: isRemote ? 'outside' : place,
-        project_paths: isRemote ? [] : projectPathsIn(intent.command, path, surroundings),
+        project_paths: paths,
+        ...(folders.length > 0 && { project_folders: folders }),
+        ...(hiddenChanges && { hidden_changes: hiddenChanges }),
         ...(repository !== undefined && repository !== surroundings.project && { other_repository: true }),
         ...(options.length > 0 && { options: Object.fromEntries(options) }),
       };
@@ -40,7 +66,12 @@ function argsOf(
           return root === '' ? [] : [locate(root, path, surroundings)];
         }),
       );
-      return { tool, input, files: [...folders, ...searched] };
+      const { search, patterns = [] } = intent;
+      const globs = patterns.flatMap((glob) => (glob ? [glob] : []));
+      const reached = folders.flatMap(({ path, place }) =>
+        search && place === 'project' ? hiddenMatches(path, search, globs, surroundings) : [],
+      );
+      return { tool, input, files: [...folders, ...searched, ...reached] };
     }
     case 'use_web':
     case 'use_tool':
@@ -59,11 +90,23 @@ export function requestFor(agent: Agent, call: ToolCall, surroundings: Surroundi
 export const filesOf = ({ action, args }: Request): readonly FileChange[] =>
   action === 'edit_files' ? (args.files as FileChange[]) : [];
 
+export const readsOnlyProject = ({ action, args }: Request): boolean =>
+  action === 'read_files' && (args.files as Fields[]).every(({ place }) => place === 'project');
+
 /** Equal for two requests that would have the same effect, whatever the hook found on the disk for each. */
 export function effectOf(request: Request): string {
   const { action, args } = request;
   const files = filesOf(request).map(({ path, part, after }) => ({ path, part, after }));
-  const rest = without(args, 'call', 'files', 'place', 'project_paths', 'other_repository');
+  const rest = without(
+    args,
+    'call',
+    'files',
+    'place',
+    'project_paths',
+    'project_folders',
+    'hidden_changes',
+    'other_repository',
+  );
   return fingerprintOf({ action, files, rest });
 }
 

@@ -12,6 +12,11 @@ export const stillWaiting = ({ id }: ProposalView, url: string): Answer => {
 };
 
 export function ended({ id, status, code, message }: ProposalView): Answer {
+  if (status === 'stopped')
+    return deny(
+      `Countersign: this call has not run. Proposal ${id} is stopped, because writes were stopped. Tell the user, and do not try another way. Repeat the call once the user says that the stop is lifted.`,
+      'Countersign did not run this call, because writes were stopped. See Stops in the inbox, or run: countersign stop --list',
+    );
   const cause =
     message && status !== 'stale' ? ` ${status === 'rejected' ? 'The reason: ' : ''}${message}` : '';
   const advice =
@@ -35,6 +40,9 @@ export const editedInstead = (id: string, edit: string): Answer =>
 
 export const ranEdited = (edit: string): string =>
   `Countersign: a reviewer edited this call before it ran. What ran was ${edit}`;
+
+export const SKIPPED_HIDDEN =
+  'Countersign left names that begin with a dot out of this search. To search such a file or folder, give it as the path.';
 
 export const unreviewable = (reason: string): Answer =>
   deny(

@@ -20,6 +20,8 @@ export interface Report {
   readonly output: unknown;
   readonly failed?: boolean;
   readonly interrupted?: boolean;
+  /** The agent gave it up, and does not know how far it got. */
+  readonly abandoned?: boolean;
   /** The agent did not run it. */
   readonly refused?: boolean;
 }
@@ -46,6 +48,8 @@ export interface Agent {
   intentOf(tool: string, input: Fields): Intent;
   /** The input with which an editing tool would turn one whole text into another. */
   inputToWrite?(tool: string, input: Fields, before: string, after: string): Fields | undefined;
+  /** The input with which a search of text leaves out hidden files, if the tool is one that can. */
+  inputToSkipHidden?(tool: string, input: Fields): Fields | undefined;
   /** What to print, if anything. */
   replyTo(event: string, answer: Answer): object | undefined;
 }

@@ -91,6 +91,9 @@ export const claudeCode: Agent = {
     if (tool === 'Edit') return { file_path, ...edit };
     return tool === 'MultiEdit' ? { file_path, edits: [edit] } : undefined;
   },
+  // Each word of `glob` goes to ripgrep, where the last one that matches a name decides.
+  inputToSkipHidden: (tool, input) =>
+    tool === 'Grep' ? { ...input, glob: `${optionalText(input, 'glob') ?? ''} !.*`.trim() } : undefined,
   replyTo(event, answer) {
     switch (answer.kind) {
       case 'allow':

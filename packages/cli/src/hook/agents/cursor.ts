@@ -18,8 +18,15 @@ function intentOf(tool: string, input: Fields): Intent {
   if (path === undefined) return { action: 'use_tool' };
   if (content !== undefined) return { action: 'edit_files', edits: [{ kind: 'write', path, content }] };
   if (tool === 'Delete') return { action: 'edit_files', edits: [{ kind: 'delete', path }] };
-  if (tool !== 'Read' && tool !== 'Grep') return { action: 'use_tool' };
-  return { action: 'read_files', paths: [path], patterns: [optionalText(input, 'glob')] };
+  if (tool === 'Read') return { action: 'read_files', paths: [path] };
+  const pattern = tool === 'Grep' ? optionalText(input, 'pattern') : undefined;
+  if (pattern === undefined) return { action: 'use_tool' };
+  return {
+    action: 'read_files',
+    paths: [path],
+    patterns: [optionalText(input, 'glob')],
+    search: { pattern },
+  };
 }
 
 function projectOf(message: Fields): string {

@@ -7,6 +7,9 @@ const HOUSEKEEPING_TOOLS =
   `ask_user enter_plan_mode exit_plan_mode list_background_processes read_background_output
   update_topic write_todos`.split(/\s+/);
 
+/** After Ctrl-C, Gemini may say this before it exits, or nothing. The record must be the same either way. */
+const CANCELLED = /^(<untrusted_context>\n)?Command was cancelled by user/;
+
 /** One CRLF in a file makes Gemini write all of it that way. */
 const keepCrlf = (content: string, before: string | null) =>
   before?.includes('\r\n') ? withCrlf(content) : content;
@@ -34,11 +37,17 @@ function intentOf(tool: string, input: Fields): Intent {
     case 'glob':
       return { action: 'read_files', paths: [folderOf()], patterns: [text(input, 'pattern')] };
     case 'grep_search':
-    case 'search_file_content':
-    case 'list_directory': {
+    case 'search_file_content': {
       const patterns = [optionalText(input, 'include_pattern'), optionalText(input, 'include')];
-      return { action: 'read_files', paths: [folderOf()], patterns };
+      const search = {
+        pattern: text(input, 'pattern'),
+        isLiteral: input.fixed_strings === true,
+        ignoresNothing: Boolean(input.no_ignore),
+      };
+      return { action: 'read_files', paths: [folderOf()], patterns, search };
     }
+    case 'list_directory':
+      return { action: 'read_files', paths: [folderOf()] };
     case 'google_web_search':
     case 'web_fetch':
       return { action: 'use_web' };
@@ -60,7 +69,8 @@ export const gemini: Agent = {
   callOf: (message) => readCall(message),
   reportOf({ tool_response: response }) {
     const { llmContent, error } = isFields(response) ? response : ({} as Fields);
-    return { output: llmContent ?? error, failed: error != null };
+    const abandoned = typeof llmContent === 'string' && CANCELLED.test(llmContent);
+    return { output: llmContent ?? error, failed: error != null, abandoned };
   },
   intentOf,
   inputToWrite: (tool, input, before, after) =>

@@ -108,6 +108,15 @@ export function entriesOf({
   });
 }
 
+const unquoted = (word: string) => word.replace(/'([^']*)'|\\(')/g, '$1$2');
+
+/** What `init` was told when it wrote this command for the event before a call. */
+export function choicesIn(command: string): Pick<Installation, 'folder' | 'url' | 'waitSeconds'> | undefined {
+  const [, folder, url, wait] = / --folder (.+) --url (\S+) --wait (\d+) \|\| /s.exec(command) ?? [];
+  if (!folder || !url || !isOurCommand(command) || !command.endsWith(OR_BLOCK)) return undefined;
+  return { folder: unquoted(folder), url: unquoted(url), waitSeconds: Number(wait) };
+}
+
 /** Recognises a command that `init` wrote, wherever Node and Countersign were then. */
 export const isOurCommand = (command: unknown): boolean =>
   typeof command === 'string' && /\/hook\.cjs'? [\w-]+ --folder .* --wait \d+ \|\| /s.test(command);

@@ -8,18 +8,29 @@ import { createToken } from '@countersign/host/tokens';
 import { examplePath, hookPath } from '../../package.ts';
 import { print, visible } from '../../terminal/text.ts';
 import { isFields, sha256 } from '../fields.ts';
-import { DEFAULT_URL, defaultFolder, tokenFileOf, type AgentName } from '../options.ts';
+import { DEFAULT_URL, DEFAULT_WAIT_SECONDS, defaultFolder, tokenFileOf, type AgentName } from '../options.ts';
 import { ifPresent, writePrivately } from '../own-files.ts';
 import { isWithin, realPathOf } from '../paths.ts';
-import { entriesOf, HOSTS, quoted, type Installation } from './entries.ts';
-import { mergeHooks, type Merged } from './settings.ts';
+import { choicesIn, entriesOf, HOSTS, quoted, type Installation } from './entries.ts';
+import { mergeHooks, ourCommandsIn, type Merged } from './settings.ts';
 
 const LOOPBACK = ['127.0.0.1', 'localhost', '[::1]'];
 
 export interface InitOptions extends Partial<LocalOptions> {
-  readonly url: string;
-  readonly wait: number;
+  readonly url?: string;
+  readonly wait?: number;
   readonly project?: boolean;
+}
+
+/** What an earlier `init` on this machine put in a settings file. A file that cannot be read is reported when it is merged. */
+function earlierChoices(file: string, agent: AgentName) {
+  try {
+    return ourCommandsIn(decodeUtf8(readFileSync(file)))
+      .map(choicesIn)
+      .find((choices) => choices && existsSync(dirname(tokenFileOf(choices.folder, agent))));
+  } catch {
+    return undefined;
+  }
 }
 
 function mergedSettings(file: string, installation: Installation): Merged {
@@ -125,19 +136,21 @@ export async function initFor(agent: AgentName, options: InitOptions): Promise<v
   if (process.platform === 'win32')
     throw new InputError('The hooks need a POSIX shell. On Windows, use WSL.');
   const { env } = process;
-  const { wait: waitSeconds, project: isProject = false } = options;
-  if (!/^https?:\/\/[^/@?#]+\/?$/.test(options.url) || !URL.canParse(options.url))
+  const { project: isProject = false } = options;
+  const [home, host] = [realPathOf(resolve(env.HOME || homedir())), HOSTS[agent]];
+  if (isProject && realPathOf(process.cwd()) === home)
+    throw new InputError("This is your home folder. Run this in a project's folder, or leave out --project.");
+  const [userFile, projectFile] = [resolve(host.userFile(home, env)), resolve(host.projectFile)];
+  const [file, otherFile] = isProject ? [projectFile, userFile] : [userFile, projectFile];
+  const earlier = earlierChoices(file, agent);
+  const waitSeconds = options.wait ?? earlier?.waitSeconds ?? DEFAULT_WAIT_SECONDS;
+  const address = options.url ?? earlier?.url ?? DEFAULT_URL;
+  if (!/^https?:\/\/[^/@?#]+\/?$/.test(address) || !URL.canParse(address))
     throw new InputError(`--url must be an origin, such as ${DEFAULT_URL}.`);
-  const url = new URL(options.url).origin;
-  const home = realPathOf(resolve(env.HOME || homedir()));
-  const config = resolve(options.config ?? join(defaultFolder(env), 'countersign.yaml'));
-  const [folder, local, host] = [
-    dirname(config),
-    { config, data: options.data, store: options.store },
-    HOSTS[agent],
-  ];
+  const url = new URL(address).origin;
+  const config = resolve(options.config ?? join(earlier?.folder ?? defaultFolder(env), 'countersign.yaml'));
+  const [folder, local] = [dirname(config), { config, data: options.data, store: options.store }];
   if (options.config ?? options.data) refuseWithinProject(home, config, dataFolderOf(local));
-  const file = resolve(isProject ? host.projectFile : host.userFile(home, env));
   const merged = mergedSettings(file, {
     agent,
     node: process.execPath,
@@ -161,6 +174,9 @@ export async function initFor(agent: AgentName, options: InitOptions): Promise<v
     ...outcome,
     `${hasChanged ? 'Put the hooks in' : 'The hooks were already in'} ${file}. They gate ${host.title} in ${isProject ? 'this' : 'every'} project.`,
     ...warningsAbout(agent, file, merged, isProject),
+    ...(otherFile !== file && earlierChoices(otherFile, agent)
+      ? [`warning: ${otherFile} has the hooks too, so you may be asked twice. Take them out of one file.`]
+      : []),
     '',
     ...(isElsewhere ? stepsElsewhere(agent, url, tokenFile) : stepsHere(agent, url, local)),
     `3. ${host.lastStep}`,

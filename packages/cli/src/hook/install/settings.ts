@@ -7,6 +7,7 @@ import {
   modify,
   parseTree,
   printParseErrorCode,
+  visit,
 } from 'jsonc-parser';
 import type { JSONPath, Node, ParseError } from 'jsonc-parser';
 import { isFields } from '../fields.ts';
@@ -53,6 +54,13 @@ function pathsOfOurs(list: readonly unknown[]): JSONPath[] {
       return hooks.flatMap((hook, place) => (isOurs(hook) ? [[index, 'hooks', place]] : []));
     })
     .reverse();
+}
+
+/** The commands of ours that a settings file's text holds. */
+export function ourCommandsIn(saved: string): string[] {
+  const values: unknown[] = [];
+  visit(saved, { onLiteralValue: (value) => void values.push(value) });
+  return values.filter(isOurCommand) as string[];
 }
 
 function isStrictJson(text: string): boolean {
