@@ -47,8 +47,10 @@ async function init(
   command: Command,
 ): Promise<void> {
   if (options.for) {
-    const config = command.getOptionValueSource('config') === 'default' ? undefined : options.config;
-    return (await import('../hook/install/init.ts')).initFor(options.for, { ...options, config });
+    const given = <Name extends 'config' | 'url' | 'wait'>(name: Name) =>
+      command.getOptionValueSource(name) === 'default' ? undefined : options[name];
+    const chosen = { config: given('config'), url: given('url'), wait: given('wait') };
+    return (await import('../hook/install/init.ts')).initFor(options.for, { ...options, ...chosen });
   }
   const stray = ['url', 'wait', 'project'].find((name) => command.getOptionValueSource(name) === 'cli');
   if (stray) throw new InputError(`--${stray} goes with --for.`);
