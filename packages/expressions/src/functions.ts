@@ -1,6 +1,7 @@
 import type { RE2JS } from 're2js';
 import { keysOf, oncePerBudget, spend } from './budget.ts';
 import { bytesFunctions, bytesAsText } from './bytes.ts';
+import { collectionFunctions } from './collections.ts';
 import { ExpressionError } from './errors.ts';
 import { format } from './format.ts';
 import { cents, range, round, sum, toDouble, toInt, toUint } from './numbers.ts';
@@ -66,6 +67,7 @@ const implementations = new Map(
     ...stringFunctions,
     ...bytesFunctions,
     ...timeFunctions,
+    ...collectionFunctions,
     'bool/1': toBool,
     'dyn/1': (value) => value,
     'type/1': typeName,

@@ -19,7 +19,7 @@ const wrongOperands = (symbol: string, left: Value, right: Value) =>
   new ExpressionError(`"${symbol}" cannot take ${kindOf(left)} and ${kindOf(right)}`);
 
 /** Negative if `left` comes first. Undefined if the two cannot be ordered. */
-function compare(left: Value, right: Value): number | undefined {
+export function compare(left: Value, right: Value): number | undefined {
   if (typeof left === 'number' && typeof right === 'number') return left - right;
   if (typeof left === 'string' && typeof right === 'string') return compareText(left, right);
   if (typeof left === 'boolean' && typeof right === 'boolean') return Number(left) - Number(right);

@@ -8,6 +8,7 @@ const MAX_LIST_LITERAL_ITEMS = 10_000;
 
 const environment = new Environment({
   unlistedVariablesAreDyn: true,
+  enableOptionalTypes: true,
   limits: { maxListElements: MAX_LIST_LITERAL_ITEMS, maxMapEntries: MAX_LIST_LITERAL_ITEMS },
 });
 

@@ -6,7 +6,8 @@ import { findFunction, linearPattern, matchesLiteral } from './functions.ts';
 import { LOOSE_NAMES } from './loose-names.ts';
 import { entryOf, operators } from './operators.ts';
 import { sortedKeysOf } from './strings.ts';
-import { bindingOf, childrenOf, sourceOf, stringLiteralOf, type Binding } from './syntax.ts';
+import { bindingOf, childrenOf, fieldOf, isAccess, isOptional, sourceOf, stringLiteralOf } from './syntax.ts';
+import type { Access, Binding } from './syntax.ts';
 import type { Scope } from './types.ts';
 import { asBoolean, asInteger, asKey, asNumber, exact, isList, isMap, kindOf } from './values.ts';
 import { mismatch, type Value } from './values.ts';
@@ -62,10 +63,11 @@ export function compileNode(node: ASTNode, bound: readonly string[]): Evaluator 
       return compileVariable(node.args, bound);
     case '.':
     case '[]':
-      return compileAccess(node, bound);
     case '.?':
     case '[?]':
-      throw new ExpressionError('optional access is not supported: use has()');
+      if (isOptional(node))
+        throw new ExpressionError(`${sourceOf(node)} may be missing: add .orValue(…) or .hasValue()`);
+      return compileAccess(node, bound);
     case 'list': {
       const items = node.args.map(compile);
       const build: Evaluator = (frame) => items.map((item) => item(frame));
@@ -159,8 +161,6 @@ function compileVariable(name: string, bound: readonly string[]): Evaluator {
   };
 }
 
-type Access = Extract<ASTNode, { op: '.' | '[]' }>;
-
 function compileKey(node: Access, bound: readonly string[]): Evaluator {
   const key = node.args[1];
   return typeof key === 'string' ? () => key : compileNode(key, bound);
@@ -169,25 +169,59 @@ function compileKey(node: Access, bound: readonly string[]): Evaluator {
 /**
  * A field written as `a.b` is matched exactly. Only a key in brackets can be a target's name in another spelling.
  */
-const namesFor = (node: Access, frame: Frame) => (node.op === '[]' ? frame.scope[LOOSE_NAMES] : undefined);
+const namesFor = (node: Access, frame: Frame) =>
+  typeof node.args[1] === 'string' ? undefined : frame.scope[LOOSE_NAMES];
+
+/** A computed key is named by its expression: its value may be private. */
+function keyNameOf(node: Access): string {
+  const field = fieldOf(node);
+  return field === undefined ? `[${sourceOf(node.args[1] as ASTNode)}]` : quote(field);
+}
+
+/** Gives undefined where the parent has no such key or item. */
+function compileLookUp(node: Access, bound: readonly string[]) {
+  const readKey = compileKey(node, bound);
+  const parentName = sourceOf(node.args[0]);
+  const mayIndex = fieldOf(node) === undefined;
+  const indexName = `an index into ${parentName}`;
+  return (parent: Value, frame: Frame): Value | undefined => {
+    if (isMap(parent)) return entryOf(parent, asKey(readKey(frame)), namesFor(node, frame));
+    if (isList(parent) && mayIndex) return parent[asInteger(readKey(frame), indexName)];
+    throw new ExpressionError(`cannot read ${keyNameOf(node)} of ${parentName}, which is ${kindOf(parent)}`);
+  };
+}
 
 function compileAccess(node: Access, bound: readonly string[]): Evaluator {
   const readParent = compileNode(node.args[0], bound);
-  const readKey = compileKey(node, bound);
-  const parentName = sourceOf(node.args[0]);
-  // A computed key is named by its expression: its value may be private.
-  const field = node.op === '.' ? node.args[1] : stringLiteralOf(node.args[1]);
-  const keyName = field === undefined ? `[${sourceOf(node.args[1] as ASTNode)}]` : quote(field);
-  const indexName = `an index into ${parentName}`;
+  const lookUpIn = compileLookUp(node, bound);
   return (frame) => {
     const parent = readParent(frame);
-    let value: Value | undefined;
-    if (isMap(parent)) value = entryOf(parent, asKey(readKey(frame)), namesFor(node, frame));
-    else if (isList(parent) && field === undefined) value = parent[asInteger(readKey(frame), indexName)];
-    else throw new ExpressionError(`cannot read ${keyName} of ${parentName}, which is ${kindOf(parent)}`);
+    const value = lookUpIn(parent, frame);
     if (value !== undefined) return value;
-    throw new ExpressionError(`${parentName} has no ${isList(parent) ? 'item' : 'key'} ${keyName}`);
+    const what = isList(parent) ? 'item' : 'key';
+    throw new ExpressionError(`${sourceOf(node.args[0])} has no ${what} ${keyNameOf(node)}`);
   };
+}
+
+/** From the first `.?` or `[?]` on, a step that finds nothing, or a null, gives undefined. */
+function compileOptional(node: ASTNode, bound: readonly string[]): Evaluator<Value | undefined> {
+  if (!isAccess(node) || !isOptional(node)) return compileNode(node, bound);
+  const readParent = compileOptional(node.args[0], bound);
+  const lookUpIn = compileLookUp(node, bound);
+  return (frame) => {
+    const parent = readParent(frame) ?? null;
+    return parent === null ? undefined : (lookUpIn(parent, frame) ?? undefined);
+  };
+}
+
+function compileUnwrapping(name: string, operands: readonly ASTNode[], bound: readonly string[]): Evaluator {
+  const [optional, fallback] = operands;
+  if (!optional || !isOptional(optional) || operands.length !== (name === 'orValue' ? 2 : 1))
+    throw new ExpressionError("write args.?note.orValue('') or args.?note.hasValue() for an optional field");
+  const read = compileOptional(optional, bound);
+  if (!fallback) return (frame) => read(frame) !== undefined;
+  const readFallback = compileNode(fallback, bound);
+  return (frame) => read(frame) ?? readFallback(frame);
 }
 
 function compileHas(operands: readonly ASTNode[], bound: readonly string[]): Evaluator {
@@ -217,6 +251,7 @@ function compileCall(node: Extract<ASTNode, { op: 'call' | 'rcall' }>, bound: re
   const [name] = node.args;
   const operands = childrenOf(node);
   if (node.op === 'call' && name === 'has') return compileHas(operands, bound);
+  if (name === 'orValue' || name === 'hasValue') return compileUnwrapping(name, operands, bound);
   const found = findFunction({ name, isMethod: node.op === 'rcall', arity: operands.length });
   const pattern = name === 'matches' ? stringLiteralOf(operands[1]) : undefined;
   if (pattern !== undefined) linearPattern(pattern);

@@ -1,12 +1,12 @@
 import type { ASTNode } from '@marcbachmann/cel-js';
-import { bindingOf, childrenOf, comparedPairs, stringLiteralOf } from './syntax.ts';
+import { bindingOf, childrenOf, comparedPairs, fieldOf, isAccess, stringLiteralOf } from './syntax.ts';
 import type { Expression } from './types.ts';
 
 /** The free variable and literal fields that a node consists of, if it is nothing else. */
 function referenceOf(node: ASTNode, bound: readonly string[]): string[] | undefined {
   if (node.op === 'id') return bound.includes(node.args) ? undefined : [node.args];
-  if (node.op !== '.' && node.op !== '[]') return undefined;
-  const field = node.op === '.' ? node.args[1] : stringLiteralOf(node.args[1]);
+  if (!isAccess(node)) return undefined;
+  const field = fieldOf(node);
   const parent = referenceOf(node.args[0], bound);
   return parent && field !== undefined ? [...parent, field] : undefined;
 }
@@ -38,8 +38,7 @@ export function findReferences(root: ASTNode): Omit<Expression, 'source' | 'eval
         // A loop over a map visits its keys.
         if (subject.op === 'id' && bound.includes(subject.args)) otherKeys.push(literal);
       }
-      if (node.op === '.') otherKeys.push(node.args[1]);
-      if (node.op === '[]') otherKeys.push(stringLiteralOf(node.args[1]));
+      if (isAccess(node)) otherKeys.push(fieldOf(node));
       if (node.op === 'in') otherKeys.push(stringLiteralOf(node.args[0]));
       for (const child of childrenOf(node)) visit(child, bound);
     }

@@ -68,6 +68,18 @@ export function childrenOf(node: ASTNode): readonly ASTNode[] {
   }
 }
 
+export type Access = Extract<ASTNode, { op: '.' | '[]' | '.?' | '[?]' }>;
+
+export const isAccess = (node: ASTNode): node is Access => ['.', '[]', '.?', '[?]'].includes(node.op);
+
+/** The field that an access names literally, as `a.b` and `a['b']` do. */
+export const fieldOf = ({ args: [, key] }: Access): string | undefined =>
+  typeof key === 'string' ? key : stringLiteralOf(key);
+
+/** Whether this is `a.?b` or `a[?b]`, or reads further into one. */
+export const isOptional = (node: ASTNode): boolean =>
+  isAccess(node) && (node.op === '.?' || node.op === '[?]' || isOptional(node.args[0]));
+
 export const stringLiteralOf = (node: ASTNode | undefined): string | undefined =>
   node?.op === 'value' && typeof node.args === 'string' ? node.args : undefined;
 
