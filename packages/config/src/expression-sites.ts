@@ -1,7 +1,9 @@
 import { isJsonArray, isJsonObject, type Json } from '@countersign/core';
+import { expressionsIn, type Expression } from '@countersign/expressions';
 import type { Path } from './faults.ts';
 import { connectorPartOf, type ActionDefinition } from './schema/action.ts';
 import { stepsOf } from './steps.ts';
+import { expressionOf } from './variables.ts';
 
 /** A place in the file that holds an expression or a template, with what can be seen from it. */
 export interface Site {
@@ -12,6 +14,9 @@ export interface Site {
   /** Which observations have been made by then. All of them, if missing. */
   readonly observations?: readonly string[];
 }
+
+export const expressionsAt = ({ source, isTemplate }: Site): Expression[] =>
+  isTemplate ? expressionsIn(source) : [expressionOf(source)];
 
 const BEFORE_TARGET = ['args', 'context', 'agent', 'action'];
 const COMMON_VARIABLES = [...BEFORE_TARGET, 'target', 'targets', 'observed'];

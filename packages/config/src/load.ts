@@ -9,6 +9,7 @@ import { hashDefinition } from './definition.ts';
 import type { Fault } from './faults.ts';
 import { settingsOf } from './schema/connection.ts';
 import { documentSchema, type Document } from './schema/document.ts';
+import { withUsedValues } from './shared-values.ts';
 import { connectorTypeOf } from './steps.ts';
 import { readYamlFile } from './yaml-file.ts';
 
@@ -40,8 +41,10 @@ function buildActions(
       actions.set(name, {
         ...definition,
         name,
+        // Rules and limits may use shared values that the action itself does not.
+        let: { ...document.let, ...definition.let },
         environment: document.connections[definition.connection]?.environment ?? '',
-        ...hashDefinition(document, definition, code),
+        ...hashDefinition(document, withUsedValues(definition, document.let), code),
         argumentSchema: compileArguments(definition.args),
       });
     } catch (error) {

@@ -1,15 +1,18 @@
-import { EFFECTS, messageOf } from '@countersign/core';
-import { expressionsIn, type Expression } from '@countersign/expressions';
+import { EFFECTS, messageOf, type JsonObject } from '@countersign/core';
+import type { Expression } from '@countersign/expressions';
 import type { Action } from '../configuration.ts';
 import { variablesIn } from '../environment.ts';
-import { expressionAt, letSitesOf, RESERVED_VARIABLES, sitesOf, templatesAt } from '../expression-sites.ts';
+import {
+  expressionAt,
+  expressionsAt,
+  letSitesOf,
+  RESERVED_VARIABLES,
+  sitesOf,
+  templatesAt,
+} from '../expression-sites.ts';
 import type { Site } from '../expression-sites.ts';
 import { lookUp, suggest, prefixPaths, faultIfUnknown, type Fault } from '../faults.ts';
 import type { Document } from '../schema/document.ts';
-import { expressionOf } from '../variables.ts';
-
-const expressionsAt = ({ source, isTemplate }: Site): Expression[] =>
-  isTemplate ? expressionsIn(source) : [expressionOf(source)];
 
 const messageIfUnknown = (what: string, name: string | undefined, known: readonly string[] | undefined) =>
   name === undefined || !known || known.includes(name)
@@ -112,22 +115,31 @@ function validateSites(document: Document, sites: readonly Site[], actions: read
   });
 }
 
+const validateValueNames = (values: JsonObject): Fault[] =>
+  Object.keys(values)
+    .filter((name) => RESERVED_VARIABLES.includes(name))
+    .map((name) => ({ path: ['let', name], message: 'this name is taken. Choose another.' }));
+
 function validateAction(document: Document, action: Action, actions: ReadonlyMap<string, Action>): Fault[] {
+  // As it is written, so that a shared value is checked against this action only where the action uses it.
+  const written = document.actions[action.name] ?? action;
   const undoArguments = action.undo && actions.get(action.undo.action)?.argumentSchema.names;
   return [
-    ...Object.keys(action.let)
-      .filter((name) => RESERVED_VARIABLES.includes(name))
-      .map((name) => ({ path: ['let', name], message: 'this name is taken. Choose another.' })),
+    ...validateValueNames(written.let),
     ...Object.keys(action.undo?.args ?? {}).flatMap((name) =>
       faultIfUnknown(['undo', 'args', name], 'argument', name, undoArguments ?? [name]),
     ),
-    ...validateSites(document, sitesOf(action), [action]),
+    ...validateSites(document, sitesOf(written), [action]),
   ];
 }
 
 /** Compiles every expression, and checks that all it names exists at the place where it stands. */
 export function validateExpressions(document: Document, actions: ReadonlyMap<string, Action>): Fault[] {
   const all = [...actions.values()];
+  const sharedSites = Object.entries(document.let).flatMap(([name, value]) => letSitesOf(name, value));
+  const sharedFaults = [...validateValueNames(document.let), ...validateSites(document, sharedSites, all)];
+  // Each use of a faulty value would report the same again.
+  if (sharedFaults.length > 0) return sharedFaults;
   return [
     ...all.flatMap((action) =>
       prefixPaths(['actions', action.name], validateAction(document, action, actions)),

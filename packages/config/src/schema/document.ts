@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { actionSchema } from './action.ts';
-import { name, personName, section, targetPattern } from './common.ts';
+import { json, name, personName, section, targetPattern, variableName } from './common.ts';
 import { connectionSchema } from './connection.ts';
 import { breakerSchema, DEFAULT_BREAKERS, limitSchema, retentionSchema } from './containment.ts';
 import { gatewaySchema } from './gateway.ts';
@@ -25,6 +25,7 @@ export const documentSchema = z.strictObject({
   people: section(z.record(personName, z.strictObject({ roles: z.array(name).default([]) })), {}),
   roles: section(z.array(name), []).describe('Roles that rules may name although nobody holds them now.'),
   connections: section(z.record(name, connectionSchema), {}),
+  let: section(z.record(variableName, json), {}).describe('Named values for all actions, rules and limits.'),
   actions: section(z.record(name, actionSchema), {}),
   policy: section(z.array(ruleSchema), []).describe(
     'Every matching rule counts: deny beats ask beats allow.',
