@@ -10,6 +10,7 @@ export const EVENTS = {
   ProposalCancelled: { status: 'cancelled', signers: ['proposer'] },
   ProposalAllowed: { status: 'approved', signers: ['policy'] },
   ApprovalRequested: { status: 'pending', signers: ['policy'] },
+  ApprovalRequestedAgain: { status: 'pending', signers: ['executor'] },
   VoteCast: { status: 'pending', signers: ['approval'] },
   ProposalApproved: { status: 'approved', signers: ['approval'] },
   ProposalRejected: { status: 'rejected', signers: ['approval'] },

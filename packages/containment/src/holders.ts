@@ -4,6 +4,7 @@ import {
   awaitsAgent,
   holdStream,
   IntegrityError,
+  roundOf,
   statusOfDamagedHolder,
   targetKeysFor,
   unresolvedHolderOf,
@@ -22,6 +23,9 @@ export async function statusOfHolder(
   if (!isDamaged && proposal && hasFreedTargets(proposal)) return 'failed';
   // It took the target for a start that was never granted. It takes the target anew when its agent asks again.
   if (proposal && awaitsAgent(proposal)) return 'cancelled';
+  // It has gone back to people since. After a restore it may have run all the same.
+  if (proposal && proposal.status !== 'unknown' && roundOf(proposal) > (holder.round ?? 0))
+    return 'cancelled';
   // A holder whose proposal cannot be found counts as `unknown`, since it may have had an effect.
   if (!isDamaged) return proposal?.status ?? 'unknown';
   const wasRestored = (await reader.trust()).restoreIds.length > 0;

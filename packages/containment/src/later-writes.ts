@@ -14,7 +14,7 @@ async function recentHolders(reader: LogReader, targetKey: string): Promise<stri
 }
 
 interface LaterWrites {
-  /** The proposals that took one of the write's targets later, except those that ended without effect. */
+  /** The proposals that took one of the write's targets later, except those that had no effect and hold it no more. */
   readonly writes: readonly Proposal[];
   /** False if there were too many to examine, or one could not be found. */
   readonly isComplete: boolean;
@@ -40,7 +40,9 @@ export async function findLaterWrites(
   }
   const found = await Promise.all([...laterIds].map((laterId) => loadBystander(reader, laterId)));
   return {
-    writes: found.flatMap(({ proposal }) => (proposal && !hadNoEffect(proposal.status) ? [proposal] : [])),
+    writes: found.flatMap(({ proposal }) =>
+      proposal && !hadNoEffect(proposal.status) && proposal.status !== 'pending' ? [proposal] : [],
+    ),
     isComplete: isComplete && found.every(({ proposal }) => proposal),
   };
 }

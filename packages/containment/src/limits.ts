@@ -1,6 +1,6 @@
 import type { Action, Configuration, Limit, Situation } from '@countersign/config';
-import { foldName, ledgerSetsOf, ok } from '@countersign/core';
-import type { Denial, LedgerBook, Names, Result } from '@countersign/core';
+import { foldName, ledgerSetsOf, ok, roundOf } from '@countersign/core';
+import type { Denial, LedgerBook, Names, Proposal, Result } from '@countersign/core';
 import { evaluating } from '@countersign/rules';
 import type { ServiceContext } from '@countersign/service';
 import { carryOverFirstReleaseLimits } from './first-release-limits.ts';
@@ -89,10 +89,11 @@ export async function denialOfExceededLimit(
  */
 export async function reserveLimits(
   context: ServiceContext,
-  proposalId: string,
+  proposal: Proposal,
   demands: readonly Demand[],
 ): Promise<Denial | undefined> {
   for (const { amount, ...account } of await sharesOf(context, demands, recordLedgerBooks))
-    if (!(await reserve(context, account, { proposalId, amount }))) return exceeded(account.limit);
+    if (!(await reserve(context, account, { proposalId: proposal.id, round: roundOf(proposal), amount })))
+      return exceeded(account.limit);
   return undefined;
 }

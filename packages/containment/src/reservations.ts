@@ -1,9 +1,11 @@
 import {
   dependsOnHolders,
   fitsLimit,
+  isReserved,
   limitStream,
   parseDurationMs,
   reserveShares,
+  roundOf,
   settleLedger,
 } from '@countersign/core';
 import type { Ledger, Reservation, ShareRequest } from '@countersign/core';
@@ -76,11 +78,11 @@ async function gatherBatch(
   recorded: Ledger,
   batch: readonly Reservation[],
 ) {
-  const needsShare = async ({ proposalId }: Reservation) => {
-    if (recorded.reserved.some((reservation) => reservation.proposalId === proposalId)) return false;
-    const { proposal, isDamaged = false } = await loadBystander(context.reader, proposalId);
+  const needsShare = async (ask: Reservation) => {
+    if (isReserved(recorded, ask)) return false;
+    const { proposal, isDamaged = false } = await loadBystander(context.reader, ask.proposalId);
     // Another executor may have run it already, and then its share is among the spent.
-    return isDamaged || proposal?.status === 'approved';
+    return isDamaged || (proposal?.status === 'approved' && roundOf(proposal) === (ask.round ?? 0));
   };
   const needs = await Promise.all(batch.map(needsShare));
   const asks = batch.filter((_, place) => needs[place]);

@@ -19,7 +19,7 @@ async function reserve({
   action,
 }: Job): Promise<Ending | undefined> {
   const demands = demandsOf(executor.names, configuration, action, review);
-  const denial = demands.ok ? await reserveLimits(executor, proposal.id, demands.value) : demands.reason;
+  const denial = demands.ok ? await reserveLimits(executor, proposal, demands.value) : demands.reason;
   return denial && { status: 'denied', ...denial };
 }
 

@@ -1,5 +1,5 @@
 import { streamOf, type Stream, type StreamKind } from '../log/stream.ts';
-import { hadNoEffect, type Proposal } from '../operation/proposal.ts';
+import { hadNoEffect, markOfRound, roundOf, type Proposal } from '../operation/proposal.ts';
 import type { LedgerBook } from './ledger-assignment.ts';
 
 /** Spending is kept in this many slices of the window, so a ledger's size does not grow with history. */
@@ -8,6 +8,8 @@ const SLICES_PER_WINDOW = 60;
 export interface Reservation {
   readonly proposalId: string;
   readonly amount: number;
+  /** Present if its proposal had gone back to people before it reserved this. */
+  readonly round?: number;
 }
 
 /** What one group has used of one limit. */
@@ -58,10 +60,13 @@ const BOOKS: StreamKind<readonly LedgerBook[], LedgerBooksEvent> = {
 /** Says which ledgers are whose, so that a limit keeps its spending when it is renamed or edited. */
 export const LEDGER_BOOKS = streamOf(BOOKS);
 
-/** Spends the reservations of proposals that took effect, and gives back those that certainly did not. */
+/**
+ * Spends the reservations of proposals that took effect. It gives back those of proposals that certainly did not, or
+ * that have gone back to people since.
+ */
 export function settleLedger(
   ledger: Ledger,
-  holders: readonly Pick<Proposal, 'id' | 'status' | 'updatedAtMs'>[],
+  holders: readonly Pick<Proposal, 'id' | 'status' | 'updatedAtMs' | 'askedAgain'>[],
   windowMs: number,
   nowMs: number,
 ): Ledger {
@@ -71,6 +76,7 @@ export function settleLedger(
   const holdersById = new Map(holders.map((holder) => [holder.id, holder]));
   for (const reservation of ledger.reserved) {
     const holder = holdersById.get(reservation.proposalId);
+    if (holder && roundOf(holder) > (reservation.round ?? 0)) continue;
     if (holder?.status === 'executed') {
       const sliceEndMs = Math.ceil(holder.updatedAtMs / sliceMs) * sliceMs;
       spent.set(sliceEndMs, (spent.get(sliceEndMs) ?? 0) + reservation.amount);
@@ -117,16 +123,21 @@ export function dependsOnHolders(request: ShareRequest): boolean {
   return !fitsLimit(request) && asks.some(({ amount }) => fitsLedger(spentOnly, amount, limit.max));
 }
 
+export const isReserved = ({ reserved }: Ledger, { proposalId, round = 0 }: Reservation): boolean =>
+  reserved.some((held) => held.proposalId === proposalId && (held.round ?? 0) >= round);
+
 export function reserveShares({ asks, limit, own, inherited }: ShareRequest): {
   refusedIds: string[];
   events: LimitEvent[];
 } {
   const [refusedIds, events] = [[] as string[], [] as LimitEvent[]];
-  for (const { proposalId, amount } of asks) {
+  for (const ask of asks) {
+    const { proposalId, amount, round } = ask;
     const ledger = events.at(-1)?.payload ?? own;
-    if (ledger.reserved.some((reservation) => reservation.proposalId === proposalId)) continue;
+    if (isReserved(ledger, ask)) continue;
     if (fitsLedger(joinLedgers([ledger, ...inherited], proposalId), amount, limit.max)) {
-      const payload = { ...ledger, reserved: [...ledger.reserved, { proposalId, amount }] };
+      const others = ledger.reserved.filter((held) => held.proposalId !== proposalId);
+      const payload = { ...ledger, reserved: [...others, { proposalId, amount, ...markOfRound(round) }] };
       events.push({ type: 'LimitReserved', data: { limit: limit.name, proposalId }, payload });
     } else refusedIds.push(proposalId);
   }

@@ -23,7 +23,7 @@ export interface RecordVerdict {
 
 export const EXPIRY = { code: 'expired', message: 'Time ran out before this could run. Nothing was done.' };
 
-const expiryOf = ({ id }: Proposal): OperationEvent => ({
+export const expiryOf = ({ id }: Proposal): OperationEvent => ({
   type: 'ProposalExpired',
   data: { proposalId: id, code: EXPIRY.code },
   payload: { message: EXPIRY.message },
