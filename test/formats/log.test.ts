@@ -14,6 +14,7 @@ const NOT_FROZEN = [
   'SnapshotTaken',
   'DeliveryAbandoned',
   'ExecutionDeferred',
+  'ApprovalRequestedAgain',
   'CallCancelled',
   'CallJoined',
   'CallLeft',

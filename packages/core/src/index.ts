@@ -63,6 +63,7 @@ export * from './messaging/intake.ts';
 export * from './messaging/notifications.ts';
 export { isAbridged } from './operation/abridging.ts';
 export * from './operation/arrival.ts';
+export type { AskAgain } from './operation/asking-again.ts';
 export * from './operation/attribution.ts';
 export { CAUSE_KINDS } from './operation/causes.ts';
 export * from './operation/deadline.ts';

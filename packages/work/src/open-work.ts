@@ -22,6 +22,7 @@ const RESET = `
     awaits_agent    INTEGER NOT NULL,
     lease_until_ms  REAL,
     deadline_ms     REAL,
+    deadline_revision INTEGER NOT NULL,
     lane            TEXT,
     made_at         TEXT,
     proposed_at_ms  REAL NOT NULL,
@@ -59,12 +60,12 @@ const OPEN = `SELECT ${COLUMNS}, wake_at_ms AS wakeAtMs FROM open_work WHERE wak
 const prepare = (db: Database.Database) => ({
   get: db.prepare<[string], Progress>(
     `SELECT ${COLUMNS}, status_revision AS statusRevision, lease_until_ms AS leaseUntilMs, deadline_ms AS deadlineMs,
-       awaits_agent AS awaitsAgent, made_at AS madeAt, proposed_at_ms AS proposedAtMs
+       deadline_revision AS deadlineRevision, awaits_agent AS awaitsAgent, made_at AS madeAt, proposed_at_ms AS proposedAtMs
      FROM open_work WHERE proposal_id = ?`,
   ),
   put: db.prepare<[Progress, number | null]>(
     `INSERT OR REPLACE INTO open_work VALUES (:proposalId, :revision, :status, :statusRevision, :updatedAtMs,
-       :awaitsAgent, :leaseUntilMs, :deadlineMs, :lane, :madeAt, :proposedAtMs, ?)`,
+       :awaitsAgent, :leaseUntilMs, :deadlineMs, :deadlineRevision, :lane, :madeAt, :proposedAtMs, ?)`,
   ),
   remove: db.prepare('DELETE FROM open_work WHERE proposal_id = ?'),
   removeEnded: db.prepare('DELETE FROM open_work WHERE wake_at_ms IS NULL'),
@@ -92,7 +93,7 @@ type ProgressById = Map<string, Progress>;
  */
 export class OpenWork extends FileFollower<Rows, ProgressById> {
   constructor(file: string, context: ViewContext) {
-    super(file, { version: 4, reset: RESET, prepare }, context);
+    super(file, { version: 5, reset: RESET, prepare }, context);
   }
 
   protected summarise(entries: readonly LogEntry[], byProposal: ProgressById = new Map()): ProgressById {

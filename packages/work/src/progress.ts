@@ -24,7 +24,9 @@ export interface Progress {
   /** 1 if that event left it to its agent to ask for a start. */
   readonly awaitsAgent: 0 | 1;
   readonly leaseUntilMs: number | null;
+  /** The deadline, and the revision of the event that set it. */
   readonly deadlineMs: number | null;
+  readonly deadlineRevision: number;
   readonly lane: string | null;
   /** Where in the log it was made. Until that is known, `proposedAtMs` is the time of its earliest event so far. */
   readonly madeAt: Position | null;
@@ -67,6 +69,7 @@ export function progressIn({ event, position }: LogEntry): Progress | undefined 
     awaitsAgent: awaitsAgent === true ? 1 : 0,
     leaseUntilMs: type === 'OutcomeReported' ? timeMs + GRACE_MS : timeIn(leaseUntilMs),
     deadlineMs: timeIn(expiresAtMs),
+    deadlineRevision: timeIn(expiresAtMs) === null ? -1 : revision,
     lane: typeof lane === 'string' ? lane : null,
     madeAt: type === 'ProposalMade' ? position : null,
     proposedAtMs: timeMs,
@@ -77,6 +80,7 @@ export function progressIn({ event, position }: LogEntry): Progress | undefined 
 export function combine(one: Progress, other: Progress): Progress {
   const { status, statusRevision, updatedAtMs, awaitsAgent, leaseUntilMs } =
     one.statusRevision > other.statusRevision ? one : other;
+  const { deadlineMs, deadlineRevision } = one.deadlineRevision > other.deadlineRevision ? one : other;
   const made = one.madeAt === null ? other : one;
   return {
     proposalId: one.proposalId,
@@ -86,8 +90,8 @@ export function combine(one: Progress, other: Progress): Progress {
     updatedAtMs,
     awaitsAgent,
     leaseUntilMs,
-    // A deadline is only ever brought forward.
-    deadlineMs: timeIn(Math.min(one.deadlineMs ?? Infinity, other.deadlineMs ?? Infinity)),
+    deadlineMs,
+    deadlineRevision,
     lane: one.lane ?? other.lane,
     madeAt: made.madeAt,
     proposedAtMs: made.madeAt === null ? Math.min(one.proposedAtMs, other.proposedAtMs) : made.proposedAtMs,

@@ -5,7 +5,9 @@ import {
   holdStream,
   isFinal,
   joinOverflow,
+  markOfRound,
   overflowStream,
+  roundOf,
   takeTarget,
   targetKeysFor,
 } from '@countersign/core';
@@ -16,7 +18,7 @@ import type { Executor, Job } from './executor.ts';
 /** How many proposals are removed from an overflow at one time. */
 const MAX_DEQUEUED = 200;
 
-/** A target's holders with their statuses. Undefined if the taker has ended. */
+/** A target's holders with their statuses. Undefined if the taker has ended, or gone back to people. */
 async function readHolders(
   { reader, watcher }: Executor,
   taker: Holder,
@@ -25,9 +27,8 @@ async function readHolders(
 ) {
   // The order of holders is later read as the order of writes, so a proposal that has ended must not take the target.
   // If the target has never been held, no other executor can have run this proposal, and memory will do.
-  const status = (await loadProposal(recorded.length > 0 ? reader : watcher, taker.proposalId))?.proposal
-    .status;
-  if (!status || isFinal(status)) return undefined;
+  const proposal = (await loadProposal(recorded.length > 0 ? reader : watcher, taker.proposalId))?.proposal;
+  if (!proposal || isFinal(proposal.status) || roundOf(proposal) !== (taker.round ?? 0)) return undefined;
   const holders = recorded.length === 0 && formerKey ? await watcher.load(holdStream(formerKey)) : recorded;
   return Promise.all(
     holders.map(async (holder) => ({ ...holder, status: await statusOfHolder(reader, holder) })),
@@ -80,6 +81,7 @@ async function findAheadInOverflow(
 const takerOf = ({ proposal, review }: Job): Holder => ({
   proposalId: proposal.id,
   conditional: review.conditional,
+  ...markOfRound(roundOf(proposal)),
 });
 
 /** All executors take the targets in the same order, so two writes cannot deadlock. */

@@ -36,7 +36,7 @@ export function startEndingQueued(executor: Executor): RunningService {
   let checked = new WeakSet<object>();
   const stopFollowing = watcher.onEvent(({ type, stream }) => {
     if (WITHDRAWING_EVENTS.includes(type)) checked = new WeakSet();
-    if (isOperationEventType(type) && isFinal(TRANSITIONS[type].to))
+    if (type === 'ApprovalRequestedAgain' || (isOperationEventType(type) && isFinal(TRANSITIONS[type].to)))
       scheduler.reconsider(operationIdOfStream(stream) ?? '');
   });
   const loop = startLoop({ name: 'Ending queued proposals', pauseMs: PAUSE_MS, logger }, async (signal) => {

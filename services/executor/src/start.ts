@@ -4,6 +4,7 @@ import {
   isRepeatable,
   LEASE_MARGIN_MS,
   performerOf,
+  roundOf,
   StoreUnavailableError,
   UNKNOWN_CAUSES,
 } from '@countersign/core';
@@ -77,6 +78,7 @@ export async function start(
       credential: performerOf(action) === 'executor' ? `${action.connection}.write` : 'none',
       configurationHash: configuration.hash,
       precondition,
+      round: roundOf(proposal),
       requestNumber: proposal.handover?.requestCount,
       nowMs,
     } as const;

@@ -141,6 +141,7 @@ export class PromiseChecker {
       // None of these lets a write run or says that one did, so the lifecycle is all that they must keep to.
       case 'ProposalSuperseded':
       case 'ApprovalRequested':
+      case 'ApprovalRequestedAgain':
       case 'ProposalDenied':
       case 'ProposalRejected':
       case 'ProposalCancelled':

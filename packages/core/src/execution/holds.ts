@@ -5,13 +5,15 @@ import {
   type Stream,
   type StreamKind,
 } from '../log/stream.ts';
-import { isFinal, type Denial, type Status } from '../operation/proposal.ts';
+import { isFinal, markOfRound, type Denial, type Status } from '../operation/proposal.ts';
 
 export interface Holder {
   readonly proposalId: string;
   readonly conditional: boolean;
   /** It does not hold the target yet, and waits for its turn. */
   readonly waits?: true;
+  /** Present if its proposal had gone back to people before it came here. */
+  readonly round?: number;
 }
 
 /**
@@ -53,10 +55,11 @@ const eventsListing = (holders: readonly Holder[]): HoldEvent[] => [
   {
     type: 'TargetTaken',
     data: {
-      holders: holders.map(({ proposalId, conditional, waits }) => ({
+      holders: holders.map(({ proposalId, conditional, waits, round }) => ({
         proposalId,
         conditional,
         ...(waits && { waits }),
+        ...markOfRound(round),
       })),
     },
   },
@@ -82,7 +85,9 @@ export const unresolvedHolderOf = (
  * could overwrite a newer one.
  */
 export function takeTarget(holders: readonly HolderWithStatus[], taker: Holder): HoldResult {
-  if (holders.at(-1)?.proposalId === taker.proposalId) return { outcome: 'taken', events: [] };
+  const latest = holders.at(-1);
+  if (latest?.proposalId === taker.proposalId && latest.round === taker.round)
+    return { outcome: 'taken', events: [] };
   const open = holders.filter(({ status }) => !isFinal(status));
   const waiters = open.filter(({ waits, status }) => waits && status !== 'unknown');
   const place = waiters.findIndex(({ proposalId }) => proposalId === taker.proposalId);
@@ -101,7 +106,7 @@ export function takeTarget(holders: readonly HolderWithStatus[], taker: Holder):
   }
   if (place < 0 && waiters.length >= MAX_WAITERS)
     return { outcome: 'full', holder: ahead.proposalId, events: [] };
-  const waiter = { proposalId: taker.proposalId, conditional: false, waits: true } as const;
+  const waiter = { ...taker, conditional: false, waits: true } as const;
   const others = holders.filter((holder) => !holder.waits || holder.status === 'unknown');
   return {
     outcome: 'busy',

@@ -17,11 +17,11 @@ export const endingOfRedefined = (drift: readonly Change[]): EndWaiting['ending'
 
 /** `expiresInMs` is what the rules allow now. An edit can shorten a proposal's life, but never lengthen it. */
 export function endingOrDeadlineOf(
-  { proposedAtMs, expiresAtMs = Infinity }: Proposal,
+  { proposedAtMs, askedAgain, expiresAtMs = Infinity }: Proposal,
   nowMs: number,
   expiresInMs = Infinity,
 ): EndingOrDeadline {
-  const deadlineMs = Math.min(expiresAtMs, proposedAtMs + expiresInMs);
+  const deadlineMs = Math.min(expiresAtMs, (askedAgain?.timeMs ?? proposedAtMs) + expiresInMs);
   return nowMs >= deadlineMs ? { ending: { status: 'expired', ...EXPIRY } } : { deadlineMs };
 }
 

@@ -1,6 +1,7 @@
 import type { Decision } from '../log/stream.ts';
 import { fail, ok, type Refusal } from '../result.ts';
 import { makeProposal, type MakeProposal } from './arrival.ts';
+import { askAgain, type AskAgain } from './asking-again.ts';
 import * as calls from './call-commands.ts';
 import type { ProposalEvent } from './events.ts';
 import * as execution from './execution-commands.ts';
@@ -24,6 +25,7 @@ export type ProposalCommand =
   | handover.EndStartRequest
   | handover.GrantStart
   | handover.ReportOutcome
+  | AskAgain
   | execution.StartExecution
   | execution.EndWithoutEffect
   | execution.DeferExecution
@@ -67,6 +69,8 @@ export function decide(operation: Operation, command: OperationCommand): Decisio
       return handover.grantStart(proposal, command);
     case 'ReportOutcome':
       return handover.reportOutcome(proposal, command);
+    case 'AskAgain':
+      return askAgain(proposal, command);
     case 'StartExecution':
       return execution.startExecution(proposal, command, operation);
     case 'EndWithoutEffect':

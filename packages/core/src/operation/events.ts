@@ -2,6 +2,7 @@ import type { Json, JsonObject } from '../values/json.ts';
 import type { SignerName } from '../log/event.ts';
 import { NO_EFFECT_STATUSES, WAITING_STATUSES } from './proposal.ts';
 import type {
+  AskedAgain,
   Erased,
   Explanation,
   ProposalDetails,
@@ -64,6 +65,10 @@ export type OperationEvent =
   | Event<'ProposalSuperseded', { supersededBy: string }>
   | Event<'ProposalAllowed', Judgement & Grant & { expiresAtMs: number }>
   | Event<'ApprovalRequested', Judgement & { requirements: readonly Requirement[]; expiresAtMs: number }>
+  | Event<
+      'ApprovalRequestedAgain',
+      Judgement & { cause: AskedAgain['cause']; requirements: readonly Requirement[]; expiresAtMs: number }
+    >
   | Event<
       'VoteCast',
       { digest: string; voter: Voter; configurationHash: string; proof?: VoteProof },
@@ -140,6 +145,7 @@ export const TRANSITIONS: Readonly<Record<OperationEventType, Transition>> = {
   ProposalSuperseded: { from: WAITING_STATUSES, to: 'superseded', signers: ['proposer'] },
   ProposalAllowed: { from: ['proposed'], to: 'approved', signers: ['policy'] },
   ApprovalRequested: { from: ['proposed'], to: 'pending', signers: ['policy'] },
+  ApprovalRequestedAgain: { from: ['approved'], to: 'pending', signers: ['executor'] },
   VoteCast: { from: ['pending'], to: 'pending', signers: ['approval'], outlivesResult: true },
   ProposalApproved: { from: ['pending'], to: 'approved', signers: ['approval'] },
   ProposalDenied: {
@@ -172,7 +178,7 @@ export const TRANSITIONS: Readonly<Record<OperationEventType, Transition>> = {
   // A read goes straight from `approved` to `executed`. A success that arrives after "no effect" was recorded
   // overrules it.
   ExecutionSucceeded: {
-    from: ['approved', ...STARTED, ...NO_EFFECT_STATUSES],
+    from: ['pending', 'approved', ...STARTED, ...NO_EFFECT_STATUSES],
     to: 'executed',
     signers: ['executor'],
   },

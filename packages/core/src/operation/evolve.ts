@@ -4,7 +4,7 @@ import { abridge, noteLargePayload, sizeOfOperation } from './abridging.ts';
 import { NOTE_SIGNERS, TRANSITIONS } from './events.ts';
 import type { NoteEvent, OperationEvent, OperationEventType, OperationStreamEvent } from './events.ts';
 import { changesFromHandover, handoverAfter, withoutResult } from './handover.ts';
-import { findProposal, hadNoEffect, isFinal } from './proposal.ts';
+import { findProposal, hadNoEffect, isFinal, roundOf } from './proposal.ts';
 import type { Calls, Erased, Execution, Operation, Proposal, ProposalDetails } from './proposal.ts';
 
 type Later = Exclude<Recorded<OperationEvent>, { type: 'ProposalMade' }>;
@@ -45,6 +45,17 @@ function changesFrom(proposal: Proposal, event: Later): Partial<Proposal> {
       };
     case 'ApprovalRequested':
       return { requirements: event.data.requirements, expiresAtMs: event.data.expiresAtMs };
+    case 'ApprovalRequestedAgain':
+      return {
+        requirements: event.data.requirements,
+        expiresAtMs: event.data.expiresAtMs,
+        askedAgain: { count: roundOf(proposal) + 1, timeMs, cause: event.data.cause },
+        approval: undefined,
+        code: undefined,
+        explanation: undefined,
+        // An agent that was waiting to start asks anew once people have approved.
+        handover: proposal.handover && { requestCount: proposal.handover.requestCount },
+      };
     case 'VoteCast': {
       const { voter, proof } = event.data;
       const { comment } = event.payload ?? {};

@@ -4,7 +4,7 @@ import type { Decision } from '../log/stream.ts';
 import { fail, ok } from '../result.ts';
 import { TRANSITIONS, type OperationEvent } from './events.ts';
 import { isPerformedByAgent, markIfAwaitingAgent, openReportOf } from './handover.ts';
-import { hadNoEffect, isFinal, isOverdue, laneOf } from './proposal.ts';
+import { hadNoEffect, isFinal, isOverdue, laneOf, roundOf } from './proposal.ts';
 import type { Explanation, Operation, Proposal } from './proposal.ts';
 
 /**
@@ -28,6 +28,8 @@ export interface StartExecution extends AfterAttempt {
   readonly precondition: Json | undefined;
   /** If the agent performs it: which of its requests to start was checked. */
   readonly requestNumber?: number;
+  /** The round whose holds and reservations the start relies on. */
+  readonly round?: number;
   readonly nowMs: number;
 }
 
@@ -123,6 +125,7 @@ export function startExecution(
   const { id: proposalId, facts, status, handover } = proposal;
   const isRequested = handover?.request !== undefined && handover.requestCount === command.requestNumber;
   if (isPerformedByAgent(proposal) && (!isRequested || command.isResend)) return OVERTAKEN;
+  if ((command.round ?? 0) !== roundOf(proposal)) return OVERTAKEN;
   if (operation.some((other) => openReportOf(other) === 'done')) return OVERTAKEN;
   if (isTakenByTarget(proposal.code) || command.isResend === (status === 'approved')) return OVERTAKEN;
   return ifCurrent(proposal, command, {
@@ -236,7 +239,9 @@ export function recordEffect(proposal: Proposal, command: RecordEffect): Decisio
         : [unknownOutcomeEvent(proposal, { cause, listeningUntilMs: 0, definition })],
     );
   }
-  if (!hadNoEffect(status)) return ok([{ type: 'ExecutionSucceeded', data: { proposalId }, payload }]);
+  // One that went back to people has given up its targets, like one that has ended.
+  if (!hadNoEffect(status) && status !== 'pending')
+    return ok([{ type: 'ExecutionSucceeded', data: { proposalId }, payload }]);
   if (!command.stopIsSet) {
     const message = `Success was reported after the proposal was recorded as ${status}.`;
     return fail({ code: 'late_effect', message });

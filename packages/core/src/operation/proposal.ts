@@ -206,6 +206,13 @@ export type Approver =
   | { readonly kind: 'people'; readonly names: readonly string[] }
   | { readonly kind: 'policy'; readonly rules: readonly string[] };
 
+/** An executor has sent the proposal back to people: how often, and when and why the last time. */
+export interface AskedAgain {
+  readonly count: number;
+  readonly timeMs: number;
+  readonly cause: 'limit' | 'standing';
+}
+
 export interface Proposal {
   readonly id: string;
   readonly status: Status;
@@ -219,6 +226,7 @@ export interface Proposal {
   readonly votes: readonly Vote[];
   /** Present once approved. `stopsRevision` is where the stream of stops ended at that moment. */
   readonly approval?: { readonly by: Approver; readonly stopsRevision: number; readonly timeMs: number };
+  readonly askedAgain?: AskedAgain;
   readonly execution?: Execution;
   /** Present once the agent that performs it has asked to start. */
   readonly handover?: Handover;
@@ -248,6 +256,12 @@ export function currentRevisionOf(operation: Operation, proposal: Proposal): Pro
   const successor = proposal.supersededBy && findProposal(operation, proposal.supersededBy);
   return successor ? currentRevisionOf(operation, successor) : proposal;
 }
+
+/** A hold, a reservation or a check counts only in the round in which it was made. The first is 0. */
+export const roundOf = ({ askedAgain }: Pick<Proposal, 'askedAgain'>): number => askedAgain?.count ?? 0;
+
+/** For a record of a hold or a reservation, which says nothing of the first round. */
+export const markOfRound = (round = 0): { round?: number } => (round > 0 ? { round } : {});
 
 export const laneOf = ({ id, facts }: Proposal): string =>
   (facts.effect === 'read' ? undefined : facts.targetKeys[0]) ?? id;

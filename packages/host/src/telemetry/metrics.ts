@@ -5,6 +5,7 @@ import { stageEndedBy, type Stage } from './stage.ts';
 const DECISIONS: Partial<Record<OperationEventType, string>> = {
   ProposalAllowed: 'allow',
   ApprovalRequested: 'ask',
+  ApprovalRequestedAgain: 'ask',
   ProposalDenied: 'deny',
   ProposalApproved: 'approve',
   ProposalRejected: 'reject',

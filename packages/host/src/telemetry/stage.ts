@@ -43,6 +43,8 @@ function stageOf(
     case 'ProposalAllowed':
     case 'ApprovalRequested':
       return ['policy', proposal.proposedAtMs];
+    case 'ApprovalRequestedAgain':
+      return ['queue', proposal.proposedAtMs];
     case 'VoteCast':
       return ['vote', timeMs];
     case 'ProposalApproved':

@@ -47,6 +47,7 @@ export interface Subject {
 
 const HINTS = new Map<string, Subject['kind']>([
   ['ApprovalRequested', 'proposal'],
+  ['ApprovalRequestedAgain', 'proposal'],
   ['OutcomeBecameUnknown', 'proposal'],
   ['StopSet', 'stop'],
   ['IncidentOpened', 'incident'],
@@ -115,7 +116,7 @@ async function needOf(
   return {
     type: 'approval.requested',
     audience: { roles, people: [], requester: requester ?? undefined },
-    aroseAtMs: proposedAtMs,
+    aroseAtMs: proposal.askedAgain?.timeMs ?? proposedAtMs,
     headline: (what) => `Approval is needed for ${what}.`,
     rules: unmet.map(({ rule }) => rule),
     facts: { expiresAt: expiresAtMs && isoTime(expiresAtMs) },

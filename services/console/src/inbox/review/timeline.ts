@@ -10,6 +10,7 @@ const WORDS: Readonly<Record<OperationStreamEvent['type'], string>> = {
   ProposalSuperseded: 'Replaced',
   ProposalAllowed: 'Allowed by policy',
   ApprovalRequested: 'Policy asked for a person',
+  ApprovalRequestedAgain: 'Sent back to people before it ran',
   VoteCast: 'Vote cast',
   ProposalApproved: 'Approved',
   ProposalDenied: 'Denied',
@@ -75,6 +76,8 @@ function particulars(event: OperationStreamEvent, shown: Proposal): Content {
     'rules' in data && data.rules?.length ? ['under ', joined(data.rules.map(describeRule))] : undefined,
     'outcome' in data && ['as ', code(data.outcome)],
     event.type === 'StartRequestEnded' && REQUEST_ENDS[event.data.cause],
+    event.type === 'ApprovalRequestedAgain' &&
+      (event.data.cause === 'limit' ? 'a budget was used up' : 'its standing approval no longer covered it'),
     'attempt' in data &&
       shown.facts.performedBy !== 'agent' && [`attempt ${data.attempt}, credential `, code(data.credential)],
     'stopId' in data && ['by ', code(data.stopId)],
