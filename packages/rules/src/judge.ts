@@ -18,6 +18,7 @@ import {
 } from '@countersign/core';
 import { withinBudget, type Scope } from '@countersign/expressions';
 import { policyError } from './denials.ts';
+import { withExceptions } from './exceptions.ts';
 
 const DEFAULT_EXPIRY = '15m';
 
@@ -131,11 +132,13 @@ export function judge(configuration: Configuration, action: Action, situation: J
   const cases = judgedCasesOf(action, situation);
   const matchAll = (rules: readonly Rule[]) => withinBudget(() => matchRules(rules, action, cases));
   const enforced = matchAll(document.policy.filter(({ shadow }) => !shadow));
-  const verdict = weigh(enforced, situation, configuration);
+  const verdict = weigh(enforced.map(withExceptions), situation, configuration);
   // Shadow rules have a budget of their own, so that a costly one cannot change the verdict.
   const shadowRules = document.policy.filter(({ shadow }) => shadow);
   if (shadowRules.length === 0) return verdict;
-  const matches = matchAll(shadowRules).map((found, index) => [...(enforced[index] ?? []), ...found]);
+  const matches = matchAll(shadowRules).map((found, index) =>
+    withExceptions([...(enforced[index] ?? []), ...found]),
+  );
   const shadowed = new Set(matches.flat().flatMap(({ rule }) => (rule.shadow ? [rule.name] : [])));
   if (shadowed.size === 0) return verdict;
   return {

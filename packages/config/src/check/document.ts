@@ -6,6 +6,7 @@ import type { Document } from '../schema/document.ts';
 import type { Rule } from '../schema/policy.ts';
 import { completeStep, stepsOf } from '../steps.ts';
 import { findUnmeetableRules } from './approvers.ts';
+import { validateException } from './exceptions.ts';
 import { validateGateway } from './gateway.ts';
 import { validateNotifications } from './notifications.ts';
 import { validatePerformer } from './performer.ts';
@@ -93,6 +94,7 @@ function validateRule(document: Document, rule: Rule): Fault[] {
       `nobody has the role "${role}". ${suggest(role, roles)} To keep a role that nobody holds, list it under \`roles\`.`,
     ),
     ...validateProof(document, rule),
+    ...validateException(document, rule),
   ];
 }
 

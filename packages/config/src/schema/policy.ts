@@ -11,6 +11,11 @@ export const ruleSchema = z.strictObject({
   by: z.literal('requester').optional().describe('Asks the person whom the agent acts for.'),
   proof: z.literal('passkey').optional().describe('Counts only votes that are signed with a passkey.'),
   expires: durationSchema.optional().describe('Counted from the proposal. The default is 15m.'),
+  instead_of: z
+    .array(name)
+    .min(1)
+    .optional()
+    .describe('Rules that ask, and that do not count where this `allow` matches too.'),
   message: z.string().optional().describe('What the agent is told of a denial.'),
   shadow: z.boolean().default(false).describe('Records what the rule would have done, and changes nothing.'),
 });
