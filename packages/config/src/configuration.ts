@@ -1,3 +1,4 @@
+import type { JsonObject } from '@countersign/core';
 import type { ArgumentSchema } from '@countersign/expressions';
 import type { ActionDefinition } from './schema/action.ts';
 import type { Document } from './schema/document.ts';
@@ -20,6 +21,8 @@ export interface Configuration {
   /** Relative paths in the file start here. */
   readonly folder: string;
   readonly document: Document;
+  /** The file's content without defaults, with its aliases spelt out. */
+  readonly written: JsonObject;
   readonly actions: ReadonlyMap<string, Action>;
   /** User code, by the name of its connection. */
   readonly code: Readonly<Record<string, string>>;

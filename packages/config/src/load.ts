@@ -1,5 +1,5 @@
 import { dirname, resolve } from 'node:path';
-import { hashJson, messageOf } from '@countersign/core';
+import { hashJson, messageOf, type JsonObject } from '@countersign/core';
 import { compileArguments, SchemaError } from '@countersign/expressions';
 import * as z from 'zod';
 import { findWarnings, validateDocument } from './check/document.ts';
@@ -75,6 +75,7 @@ export async function loadConfiguration(file: string): Promise<Configuration> {
   yaml.refuseIf(validateExpressions(document, actions));
 
   const warnings = findWarnings(document, actions).map((warning) => yaml.describe(warning));
-  const hash = hashAsWritten(yaml.parse(z.unknown()), document, code);
-  return { hash, folder, document, actions, code, warnings };
+  const written = yaml.parse(z.unknown()) as JsonObject;
+  const hash = hashAsWritten(written, document, code);
+  return { hash, folder, document, written, actions, code, warnings };
 }

@@ -66,6 +66,8 @@ function stringsIn(value: Json | undefined, key = ''): { key: string; text: stri
   return isJsonObject(value) ? Object.entries(value).flatMap(([name, item]) => stringsIn(item, name)) : [];
 }
 
+export const looksLikeKey = (text: string): boolean => KEY_LIKE.test(text);
+
 export const isSecretName = (name: string): boolean => kindOf(name) === 'secret';
 
 export interface Secret {
