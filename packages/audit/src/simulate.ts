@@ -77,20 +77,19 @@ function compare(
   return { ...named, was, would };
 }
 
-/** Each recorded decision that `candidate` would make otherwise, or cannot judge. It calls no target. */
-export async function* simulate(
-  source: Source,
+/** As `simulate`, for entries that are verified already. They may begin in the middle of the log. */
+export async function* compareDecisions(
+  entries: AsyncIterable<Entry>,
   candidate: Configuration,
-  options: VerifyOptions & { readonly filter?: Filter } = {},
-): AsyncGenerator<Difference, Simulation> {
-  const verification = new Verification(source, options);
+  filter: Filter = {},
+): AsyncGenerator<Difference, Omit<Simulation, 'verification'>> {
   const undecided = new ScratchMap<Waiting>();
   const counts = { unchanged: 0, changed: 0, unjudged: 0, assumed: 0 };
   try {
-    for await (const entry of verification.soundEntries()) {
+    for await (const entry of entries) {
       const facts = factsOf(entry);
       const { proposalId: id, agent, action } = facts;
-      if (isProposalMade(entry.event) && matchesFilter(options.filter ?? {}, entry)) {
+      if (isProposalMade(entry.event) && matchesFilter(filter, entry)) {
         const details = detailsOf(entry);
         undecided.set(id, {
           named: { id, time: isoTime(entry.event.timeMs), agent, action },
@@ -109,8 +108,19 @@ export async function* simulate(
       if (waiting.rejudged.ok && waiting.rejudged.value.isAssumed) counts.assumed++;
       if (difference) yield difference;
     }
-    return { candidateHash: candidate.hash, ...counts, verification: verification.report() };
+    return { candidateHash: candidate.hash, ...counts };
   } finally {
     undecided.close();
   }
+}
+
+/** Each recorded decision that `candidate` would make otherwise, or cannot judge. It calls no target. */
+export async function* simulate(
+  source: Source,
+  candidate: Configuration,
+  options: VerifyOptions & { readonly filter?: Filter } = {},
+): AsyncGenerator<Difference, Simulation> {
+  const verification = new Verification(source, options);
+  const summary = yield* compareDecisions(verification.soundEntries(), candidate, options.filter);
+  return { ...summary, verification: verification.report() };
 }
