@@ -1,4 +1,11 @@
-import { CAUSE_KINDS, EFFECTS, PERFORMERS, STATUSES, type Json } from '@countersign/core';
+import {
+  AUTHORISATION_KINDS,
+  CAUSE_KINDS,
+  EFFECTS,
+  PERFORMERS,
+  STATUSES,
+  type Json,
+} from '@countersign/core';
 import * as z from 'zod';
 
 export const json = z.unknown() as z.ZodType<Json>;
@@ -39,6 +46,12 @@ const forAgents = z.object({
   reference: z.string().describe("The platform's own id for what was done."),
   revises: z.string(),
   supersededBy: z.string(),
+  authorisedBy: z
+    .object({
+      kind: z.enum(AUTHORISATION_KINDS),
+      id: z.string().optional().describe('Of the standing approval or the plan.'),
+    })
+    .describe('Why it may run. Missing until it is approved.'),
   summary: z.string().describe('This and the next three reach agents only where the action exposes them.'),
   observed: z.record(z.string(), json),
   request: z.record(z.string(), json),
@@ -78,12 +91,22 @@ const forStaff = z.object({
         quorum: z.int(),
         byRequester: z.boolean(),
         proof: z.literal('passkey').optional(),
+        standing: z
+          .object({
+            maxMs: z.int(),
+            maxUses: z.int().optional(),
+            covers: z.string().optional(),
+            ruleHash: z.string(),
+          })
+          .optional()
+          .describe('Present if a vote may also give a standing approval.'),
       }),
     )
     .readonly(),
   votes: z.array(z.object({ by: z.string(), at: time, comment: z.string().optional() })),
   approvedBy: names.describe('The people whose votes approved it, whatever came of it afterwards.'),
   allowedBy: names.describe('The rules that let it run without asking anyone.'),
+  standingGivenBy: names.describe('The people whose standing approval let it run.'),
   endedBy: z
     .object({
       kind: z.string().describe(`More may come. Today: ${CAUSE_KINDS.join(', ')}.`),

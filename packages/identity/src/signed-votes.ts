@@ -5,7 +5,7 @@ import { isGenuine } from './webauthn.ts';
 
 /** Whether a vote claims to be signed with a passkey, and is not. Approval, the executor and the verifier all ask this. */
 export async function isForged(
-  vote: Pick<Vote, 'voter' | 'proof'>,
+  vote: Pick<Vote, 'voter' | 'proof' | 'standing'>,
   digest: string,
   passkeys: Passkeys,
 ): Promise<boolean> {

@@ -107,12 +107,15 @@ function describeCause(view: ProposalView): string[] {
   ];
 }
 
-function describeDeciders({ status, approvedBy: names, allowedBy: rules, endedBy }: ProposalView): string[] {
+function describeDeciders(view: ProposalView): string[] {
+  const { status, approvedBy: names, allowedBy: rules, endedBy, standingGivenBy, authorisedBy } = view;
+  const id = authorisedBy?.id ?? '';
+  const standing = standingGivenBy && describeApprover({ kind: 'standing', id, names: standingGivenBy });
   const approver = names
     ? ({ kind: 'people', names } as const)
     : rules && ({ kind: 'policy', rules } as const);
   return [
-    ...field('Approval', approver && describeApprover(approver)),
+    ...field('Approval', standing ? `${standing} It is ${id}.` : approver && describeApprover(approver)),
     ...field('Ending', endedBy && describeEnder(endedBy as Ender, status)),
   ];
 }

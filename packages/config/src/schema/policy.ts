@@ -10,6 +10,17 @@ export const ruleSchema = z.strictObject({
   quorum: z.int().min(1).optional().describe('How many people are asked. The default is 1.'),
   by: z.literal('requester').optional().describe('Asks the person whom the agent acts for.'),
   proof: z.literal('passkey').optional().describe('Counts only votes that are signed with a passkey.'),
+  standing: z
+    .strictObject({
+      max: durationSchema.describe('The longest that one may last.'),
+      uses: z.int().min(1).optional().describe('The most writes that one may cover.'),
+      same: expression
+        .optional()
+        .describe('One covers the calls for which this has the same value, on any target.'),
+      covers: z.string().min(1).max(200).optional().describe('What `same` means, in words for the approver.'),
+    })
+    .optional()
+    .describe('Lets a vote also approve the same again, for a time.'),
   expires: durationSchema.optional().describe('Counted from the proposal. The default is 15m.'),
   instead_of: z
     .array(name)

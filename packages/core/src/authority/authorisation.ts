@@ -1,11 +1,15 @@
 import type { Proposal, Requirement, Voter } from '../operation/proposal.ts';
 import { keptRequirementsBeside } from './edits.ts';
 import { unmetRequirements } from './quorum.ts';
+import { unmetByStanding, type StandingState } from './standing-cover.ts';
 
 /** Why a write may run. */
-type Authorisation =
+export type Authorisation =
   /** Policy allows it without asking anyone. */
-  { readonly by: 'rule' } | { readonly by: 'votes'; readonly voters: readonly Voter[] };
+  | { readonly by: 'rule' }
+  | { readonly by: 'votes'; readonly voters: readonly Voter[] }
+  /** `meetsConditions` is what the rules' `same` and the givers' `when` make of the write. */
+  | { readonly by: 'standing'; readonly standing: StandingState; readonly meetsConditions: boolean };
 
 /** The authorisation that a proposal's record shows. `voters` are the people whose votes still count. */
 export const authorisationOf = ({ votes }: Proposal, voters: readonly Voter[]): Authorisation =>
@@ -26,5 +30,9 @@ export function unmetBy(
       return requirements;
     case 'votes':
       return unmetRequirements(requirements, authorisation.voters, proposal);
+    case 'standing':
+      return authorisation.meetsConditions
+        ? unmetByStanding(authorisation.standing, requirements, proposal)
+        : requirements;
   }
 }

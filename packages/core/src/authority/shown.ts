@@ -1,4 +1,4 @@
-import { approverOf, enderOf, namesOfDeciders } from '../operation/attribution.ts';
+import { approverOf, authorisedByOf, enderOf, namesOfDeciders } from '../operation/attribution.ts';
 import { attemptsOf } from '../operation/execution-commands.ts';
 import { outcomeOf } from '../operation/phase.ts';
 import { isFinal, type Proposal } from '../operation/proposal.ts';
@@ -29,7 +29,7 @@ export const questionFieldsOf = ({ details }: Proposal) => ({
 });
 
 /** The fields that tell an agent what came of its call. */
-export function resultFieldsOf({ facts, details, code, explanation, supersededBy }: Proposal) {
+export function resultFieldsOf({ facts, details, code, explanation, supersededBy, approval }: Proposal) {
   const targets = details?.review.targets ?? [];
   return {
     code,
@@ -42,6 +42,7 @@ export function resultFieldsOf({ facts, details, code, explanation, supersededBy
     reference: explanation?.reference,
     revises: facts.revises ?? undefined,
     supersededBy,
+    authorisedBy: approval && authorisedByOf(approval.by),
   };
 }
 
@@ -77,6 +78,7 @@ export function staffFieldsOf(proposal: Proposal) {
     requirements,
     approvedBy: approver?.kind === 'people' ? approver.names : undefined,
     allowedBy: approver?.kind === 'policy' ? approver.rules : undefined,
+    standingGivenBy: approver?.kind === 'standing' ? approver.names : undefined,
     endedBy: enderOf(proposal),
     decidedBy: deciders.length > 0 ? deciders : undefined,
     votes: proposal.votes.map(({ voter, timeMs, comment }) => ({

@@ -1,6 +1,7 @@
 import type { Vote, VoteProof, Voter } from '../operation/proposal.ts';
 import { sha256 } from '../values/json.ts';
 import { isEnrolled, isPasskeyId, type Passkey, type Passkeys } from './passkeys.ts';
+import { standingDigestOf } from './standing.ts';
 
 /** As many as the inbox reviews together. */
 export const MAX_DIGESTS_SIGNED = 50;
@@ -28,7 +29,7 @@ export interface ClaimedSignature {
 
 /** Undefined if the vote cannot be genuine, whatever its signature is. */
 export function signatureClaimedBy(
-  { voter, proof }: Pick<Vote, 'voter' | 'proof'>,
+  { voter, proof, standing }: Pick<Vote, 'voter' | 'proof' | 'standing'>,
   digest: string,
   passkeys: Passkeys,
 ): ClaimedSignature | undefined {
@@ -36,5 +37,6 @@ export function signatureClaimedBy(
   if (!isEnrolled(passkey) || passkey.name !== voter.name || voter.handoffId !== null) return undefined;
   // A forger may have given the proof any shape.
   if (!Array.isArray(proof?.digests) || !proof.digests.includes(digest)) return undefined;
+  if (standing && !proof.digests.includes(standingDigestOf(digest, standing))) return undefined;
   return { passkey, challenge: voteChallengeOf(proof.digests), assertion: proof.assertion };
 }

@@ -14,7 +14,7 @@ export const lacksEvent = (seen: EventMark, lastRevision: number, read: readonly
  */
 export const precedesEffect = ({ type }: { readonly type: string }): boolean => type === 'ExecutionStarted';
 
-const RESTRAINTS = ['StopSet', 'TokensRevoked', 'SignInsRevoked', 'SignedOut'];
+const RESTRAINTS = ['StopSet', 'TokensRevoked', 'SignInsRevoked', 'SignedOut', 'StandingEnded'];
 
 /** Whether the event only takes permission away. Such events may be appended even to a log that has lost events. */
 export const onlyRestrains = ({ type }: { readonly type: string }): boolean => RESTRAINTS.includes(type);

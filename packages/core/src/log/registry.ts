@@ -1,6 +1,7 @@
 import { HANDOFFS } from '../authority/handoffs.ts';
 import { PASSKEYS } from '../authority/passkeys.ts';
 import { SIGN_IN_KINDS } from '../authority/sign-ins.ts';
+import { STANDING_KINDS } from '../authority/standing-streams.ts';
 import { TOKENS } from '../authority/tokens.ts';
 import { BREAKERS } from '../containment/breakers.ts';
 import { DRILL_KINDS } from '../containment/drills.ts';
@@ -35,6 +36,7 @@ const KINDS: readonly AnyStreamKind[] = [
   ACTIVATIONS.kind,
   PROBES.kind,
   TRUST.kind,
+  ...STANDING_KINDS,
   HANDOFFS,
   INCIDENTS.kind,
   ...[CHECKPOINT_KINDS, DRILL_KINDS, INTAKE_KINDS, INTENT_KINDS, NOTIFICATION_KINDS, SIGN_IN_KINDS].flat(),

@@ -17,6 +17,25 @@ export function shownNameOf(name: string, { details }: Pick<Proposal, 'details'>
 /** Undefined unless the proposal was approved. Nothing that happens later changes the answer. */
 export const approverOf = ({ approval }: Pick<Proposal, 'approval'>): Approver | undefined => approval?.by;
 
+export const AUTHORISATION_KINDS = ['rule', 'votes', 'standing', 'plan'] as const;
+
+/** Why a write may run, as its JSON says it. */
+export interface AuthorisedBy {
+  readonly kind: (typeof AUTHORISATION_KINDS)[number];
+  readonly id?: string;
+}
+
+export function authorisedByOf(approver: Approver): AuthorisedBy {
+  switch (approver.kind) {
+    case 'policy':
+      return { kind: 'rule' };
+    case 'people':
+      return { kind: 'votes' };
+    case 'standing':
+      return { kind: 'standing', id: approver.id };
+  }
+}
+
 /**
  * Who asked for an undo. An undo carries the name of the original write's agent, but it is this operator's. Undefined
  * for any other proposal.
@@ -54,6 +73,8 @@ export const inWords = (items: readonly string[]): string =>
 
 export function describeApprover(approver: Approver): string {
   if (approver.kind === 'people') return `Approved by ${inWords(approver.names)}.`;
+  if (approver.kind === 'standing')
+    return `Allowed by a standing approval of ${inWords(approver.names)}, without asking again.`;
   const { rules } = approver;
   return `Allowed by the ${rules.length === 1 ? 'rule' : 'rules'} ${inWords(rules)}, without asking anyone.`;
 }
@@ -86,7 +107,8 @@ export function describeEnder({ kind, name = 'a person' }: Ender, status: string
 export function describeDeciders(proposal: Proposal): string[] {
   const [approver, ender] = [approverOf(proposal), enderOf(proposal)];
   const shown = (name: string) => shownNameOf(name, proposal);
-  const named = approver?.kind === 'people' ? { ...approver, names: approver.names.map(shown) } : approver;
+  const named =
+    approver && 'names' in approver ? { ...approver, names: approver.names.map(shown) } : approver;
   return [
     ...(named ? [describeApprover(named)] : []),
     ...(ender ? [describeEnder({ ...ender, name: ender.name && shown(ender.name) }, proposal.status)] : []),

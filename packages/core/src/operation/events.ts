@@ -10,6 +10,8 @@ import type {
   Report,
   RequestEnd,
   Requirement,
+  StandingBounds,
+  StandingTerms,
   StartRequest,
   Status,
   Voter,
@@ -42,6 +44,13 @@ interface Grant extends Idle {
   readonly lane: string;
 }
 
+/** The standing approval that lets a write through, who gave it, and what the rules would have asked. */
+export interface StandingCited {
+  readonly id: string;
+  readonly by: readonly string[];
+  readonly requirements: readonly Requirement[];
+}
+
 interface Start {
   readonly digest: string;
   readonly attempt: number;
@@ -63,7 +72,7 @@ type Explained<Type extends string, Data = unknown> = Event<Type, { code?: strin
 export type OperationEvent =
   | Event<'ProposalMade', ProposalFacts, ProposalDetails>
   | Event<'ProposalSuperseded', { supersededBy: string }>
-  | Event<'ProposalAllowed', Judgement & Grant & { expiresAtMs: number }>
+  | Event<'ProposalAllowed', Judgement & Grant & { expiresAtMs: number; standing?: StandingCited }>
   | Event<'ApprovalRequested', Judgement & { requirements: readonly Requirement[]; expiresAtMs: number }>
   | Event<
       'ApprovalRequestedAgain',
@@ -71,8 +80,14 @@ export type OperationEvent =
     >
   | Event<
       'VoteCast',
-      { digest: string; voter: Voter; configurationHash: string; proof?: VoteProof },
-      { comment: string }
+      {
+        digest: string;
+        voter: Voter;
+        configurationHash: string;
+        proof?: VoteProof;
+        standing?: StandingBounds;
+      },
+      { comment?: string; standing?: StandingTerms }
     >
   | Event<'ProposalApproved', Grant & { by: readonly string[] }>
   | Explained<'ProposalDenied', Partial<Judgement>>

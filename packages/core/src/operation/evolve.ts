@@ -5,7 +5,7 @@ import { NOTE_SIGNERS, TRANSITIONS } from './events.ts';
 import type { NoteEvent, OperationEvent, OperationEventType, OperationStreamEvent } from './events.ts';
 import { changesFromHandover, handoverAfter, withoutResult } from './handover.ts';
 import { findProposal, hadNoEffect, isFinal, roundOf } from './proposal.ts';
-import type { Calls, Erased, Execution, Operation, Proposal, ProposalDetails } from './proposal.ts';
+import type { Approver, Calls, Erased, Execution, Operation, Proposal, ProposalDetails } from './proposal.ts';
 
 type Later = Exclude<Recorded<OperationEvent>, { type: 'ProposalMade' }>;
 
@@ -34,15 +34,17 @@ function changesFrom(proposal: Proposal, event: Later): Partial<Proposal> {
   switch (event.type) {
     case 'ProposalSuperseded':
       return { supersededBy: event.data.supersededBy };
-    case 'ProposalAllowed':
+    case 'ProposalAllowed': {
+      const { rules, standing, stopsRevision, expiresAtMs } = event.data;
+      const by: Approver = standing
+        ? { kind: 'standing', id: standing.id, names: standing.by }
+        : { kind: 'policy', rules };
       return {
-        approval: {
-          by: { kind: 'policy', rules: event.data.rules },
-          stopsRevision: event.data.stopsRevision,
-          timeMs,
-        },
-        expiresAtMs: event.data.expiresAtMs,
+        approval: { by, stopsRevision, timeMs },
+        expiresAtMs,
+        requirements: standing?.requirements ?? [],
       };
+    }
     case 'ApprovalRequested':
       return { requirements: event.data.requirements, expiresAtMs: event.data.expiresAtMs };
     case 'ApprovalRequestedAgain':
@@ -57,10 +59,10 @@ function changesFrom(proposal: Proposal, event: Later): Partial<Proposal> {
         handover: proposal.handover && { requestCount: proposal.handover.requestCount },
       };
     case 'VoteCast': {
-      const { voter, proof } = event.data;
-      const { comment } = event.payload ?? {};
+      const { voter, proof, standing } = event.data;
+      const { comment, standing: standingTerms } = event.payload ?? {};
       const vote = { voter, timeMs, ...(proof && { proof }), ...(comment !== undefined && { comment }) };
-      return { votes: [...proposal.votes, vote] };
+      return { votes: [...proposal.votes, standing ? { ...vote, standing, standingTerms } : vote] };
     }
     case 'ProposalApproved':
       return {

@@ -1,4 +1,4 @@
-import { unmetBy } from '../authority/authorisation.ts';
+import { unmetBy, type Authorisation } from '../authority/authorisation.ts';
 import type { Judgement, NoteEvent, OperationEvent } from './events.ts';
 import { markIfAwaitingAgent } from './handover.ts';
 import { isWaiting, laneOf, type Denial, type Proposal, type Requirement } from './proposal.ts';
@@ -17,6 +17,8 @@ export type Verdict = Judgement &
 export interface RecordVerdict {
   readonly type: 'RecordVerdict';
   readonly verdict: Verdict;
+  /** A standing approval that may meet what the verdict asks. */
+  readonly standing?: Extract<Authorisation, { by: 'standing' }>;
   readonly stopsRevision: number;
   readonly nowMs: number;
 }
@@ -41,7 +43,13 @@ export function recordVerdict(proposal: Proposal, command: RecordVerdict): Opera
   // The deadline runs from the proposal, so an outage of policy cannot revive an old one.
   const expiresAtMs = proposal.proposedAtMs + verdict.expiresInMs;
   if (nowMs >= expiresAtMs) return [expiryOf(proposal)];
-  return unmetBy({ by: 'rule' }, verdict.requirements, proposal).length > 0
+  const given = command.standing?.standing;
+  const standing = given && {
+    id: given.id,
+    by: given.givers.map(({ name }) => name),
+    requirements: verdict.requirements,
+  };
+  return unmetBy(command.standing ?? { by: 'rule' }, verdict.requirements, proposal).length > 0
     ? [{ type: 'ApprovalRequested', data: { requirements: verdict.requirements, expiresAtMs, ...judged } }]
     : [
         {
@@ -52,6 +60,7 @@ export function recordVerdict(proposal: Proposal, command: RecordVerdict): Opera
             stopsRevision,
             expiresAtMs,
             ...judged,
+            ...(standing && { standing }),
             ...markIfAwaitingAgent(proposal),
           },
         },

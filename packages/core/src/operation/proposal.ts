@@ -2,7 +2,7 @@ import type { Performer } from '../execution/performer.ts';
 import type { StreamHead } from '../log/event.ts';
 import type { Json, JsonObject } from '../values/json.ts';
 import type { Refusal } from '../result.ts';
-import type { Requirement } from './requirement.ts';
+import type { Requirement, StandingBounds, StandingTerms } from './requirement.ts';
 import type { Change, Effect, PartialReview } from './review.ts';
 import type { TargetScope } from '../targets/target.ts';
 
@@ -84,7 +84,7 @@ export interface ProposalDetails {
   readonly abridgedFrom?: StreamHead;
 }
 
-export type { Requirement };
+export type { Requirement, StandingBounds, StandingTerms };
 
 export interface Voter {
   readonly name: string;
@@ -107,6 +107,9 @@ export interface Vote {
   readonly proof?: VoteProof;
   readonly timeMs: number;
   readonly comment?: string;
+  /** Present if the vote also gives a standing approval. */
+  readonly standing?: StandingBounds;
+  readonly standingTerms?: StandingTerms;
 }
 
 /** The private details of why a proposal ended, was put off or became `unknown`. */
@@ -204,6 +207,8 @@ export interface Calls {
 
 export type Approver =
   | { readonly kind: 'people'; readonly names: readonly string[] }
+  /** `names` are those who gave it. */
+  | { readonly kind: 'standing'; readonly id: string; readonly names: readonly string[] }
   | { readonly kind: 'policy'; readonly rules: readonly string[] };
 
 /** An executor has sent the proposal back to people: how often, and when and why the last time. */

@@ -6,4 +6,28 @@ export interface Requirement {
   readonly byRequester: boolean;
   /** Present if only signed votes count. */
   readonly proof?: 'passkey';
+  /** Present if a vote may also give a standing approval. */
+  readonly standing?: StandingOffer;
+}
+
+export interface StandingOffer {
+  readonly maxMs: number;
+  readonly maxUses?: number;
+  /** Present if the rule says what "the same again" means: its words for that. Otherwise it means the same targets. */
+  readonly covers?: string;
+  /** Covers what the rule matches, asks and offers. */
+  readonly ruleHash: string;
+}
+
+/** The public part of what a voter gives. */
+export interface StandingBounds {
+  readonly forMs: number;
+  readonly uses?: number;
+  readonly termsHash: string;
+}
+
+/** The private part. */
+export interface StandingTerms {
+  readonly targets?: readonly string[];
+  readonly when?: string;
 }
