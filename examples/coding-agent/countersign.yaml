@@ -78,6 +78,7 @@ actions:
       folder: "args.cwd == context.project ? '' : ' in ' + args.cwd"
       flags: "has(args.options) ? ' with ' + args.options.map(name, name).join(', ') : ''"
     summary: "Run{{ folder + flags == '' ? '' : folder + flags + ':' }} {{ args.command }}"
+    fold: [call, cwd, project_paths, project_folders]
     recovery: { owner: developer, instructions: Look at what the command did in its folder. }
 
   edit_files:
@@ -112,6 +113,7 @@ actions:
     diff:
       before: "{{ size(args.files) > 1 ? args.files.map(f, {'path': f.path, 'text': f.before}) : args.files[0].before == null ? '' : args.files[0].before }}"
       after: "{{ size(args.files) > 1 ? args.files.map(f, {'path': f.path, 'text': f.after}) : args.files[0].after == null ? '' : args.files[0].after }}"
+    fold: [call, files]
     recovery: { owner: developer, instructions: Put back the old text from the diff or from git. }
 
   read_files:

@@ -32,7 +32,13 @@ function withoutAnnotations(schema: Json): Json {
  * The parts that decide whether a write is sent, and what is sent. A new key is included unless it is named here.
  */
 function withoutWording(definition: ActionDefinition): ActionDefinition {
-  const wording = { description: undefined, summary: undefined, diff: undefined, recovery: undefined };
+  const wording = {
+    description: undefined,
+    summary: undefined,
+    diff: undefined,
+    fold: undefined,
+    recovery: undefined,
+  };
   const afterTheWrite = {
     result: undefined,
     reference: undefined,

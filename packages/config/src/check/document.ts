@@ -54,6 +54,14 @@ function validateEffect(action: ActionDefinition): Fault[] {
   ];
 }
 
+function validateFold({ fold, args, summary }: ActionDefinition): Fault[] {
+  const declared = Object.keys(args.properties ?? {});
+  return [
+    ...faultIf(fold && !summary, ['fold'], 'would leave the reviewer nothing to read. Add `summary`.'),
+    ...(fold ?? []).flatMap((name, index) => faultIfUnknown(['fold', index], 'argument', name, declared)),
+  ];
+}
+
 function validateAction(document: Document, action: ActionDefinition): Fault[] {
   const owners = [...Object.keys(document.people), ...knownRoles(document)];
   return [
@@ -66,6 +74,7 @@ function validateAction(document: Document, action: ActionDefinition): Fault[] {
     ...validatePerformer(document, action),
     ...stepsOf(action).flatMap((step) => completeStep(document, step)),
     ...validateEffect(action),
+    ...validateFold(action),
     ...faultIfNoAction(document, ['undo', 'action'], action.undo?.action),
     ...faultIfUnknown(['recovery', 'owner'], 'person or role', action.recovery?.owner, owners),
   ];

@@ -33,6 +33,8 @@ test('an action that its agent performs needs no connection, and another lease v
 
 test.each([
   [{ apply: { post: '/x' } }, /Countersign sends nothing/],
+  [{ fold: ['comand'], summary: 'Run', args: { type: 'object', properties: { command: {} } } }, /comand/],
+  [{ fold: [] }, /nothing to read/],
   [{ manual: true }, /either a person or the agent/],
   [{ result: '{{ result.id }}' }, /the agent chooses what it reports/],
   [{ settles_within: '1m' }, /how late an agent may act/],

@@ -71,6 +71,10 @@ export const actionSchema = z.strictObject({
   checks: z.array(check).default([]).describe('The first that fails denies.'),
   summary: template.optional(),
   diff: z.strictObject({ before: json, after: json }).optional(),
+  fold: z
+    .array(z.string().min(1))
+    .optional()
+    .describe('Arguments that the inbox folds, because the summary or the diff tells them already.'),
   apply: z.object(stepKeys.apply).catchall(json).optional(),
   result: json.optional().describe("What is kept of the target's reply, and returned to the agent."),
   reference: template.optional().describe("The platform's own id for what was done."),
