@@ -25,6 +25,9 @@ export interface ProposalFilter {
   readonly text?: string;
   /** Waiting proposals that could use this person's vote. */
   readonly asking?: AskedPerson;
+  /** Proposals that have a target in common with a write whose outcome is unknown. */
+  readonly besideUnknown?: true;
+  readonly exceptIds?: readonly string[];
   /** Waiting proposals that were made under a configuration with another hash than this. */
   readonly waitingUnderOtherThan?: string;
   /** Answers soon from what the index holds. Without this, a search waits until the index holds the whole log. */

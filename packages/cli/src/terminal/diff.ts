@@ -12,7 +12,16 @@ import {
   visibleJson,
   wholeBlock,
 } from '@countersign/core';
-import type { Block, Comparison, Difference, Entry, Json, Side, TextDifference } from '@countersign/core';
+import type {
+  Block,
+  Comparison,
+  Difference,
+  Entry,
+  FileComparison,
+  Json,
+  Side,
+  TextDifference,
+} from '@countersign/core';
 import { visible, visibleParts } from './text.ts';
 
 /** Changed words are in the brackets of `git diff --word-diff`, so they can be found without colour. */
@@ -132,4 +141,17 @@ function* rowsOf(difference: Difference, indent: string): Generator<string> {
 export const describeComparison = ({ difference, isCoarse }: Comparison): string[] => [
   ...(isCoarse ? [COARSE_COMPARISON] : []),
   ...rowsOf(difference, ''),
+];
+
+function* fileRows({ path, difference }: FileComparison['files'][number]): Generator<string> {
+  yield styled('bold', `File ${visible(path)}`);
+  if (difference.kind !== 'replaced') return yield* rowsOf(difference, '');
+  const { before, after } = difference;
+  yield row('same', '', before === null ? 'Not there before' : 'Not there afterwards');
+  yield* before === null ? wholeSide('added', after, before, '') : wholeSide('removed', before, after, '');
+}
+
+export const describeFiles = ({ files, isCoarse }: FileComparison): string[] => [
+  ...(isCoarse ? [COARSE_COMPARISON] : []),
+  ...files.flatMap((file) => [...fileRows(file)]),
 ];

@@ -1,10 +1,12 @@
 import {
   AGENT_PERFORMS,
   compareChanges,
+  compareFiles,
   compareValues,
   describeApprover,
   describeEnder,
   describeRequirement,
+  filesIn,
   lacksContent,
   plainWordsFor,
   UNRECORDED_CONTENT,
@@ -13,7 +15,7 @@ import {
   type Ender,
 } from '@countersign/core';
 import type { ProposalView } from '@countersign/http';
-import { describeComparison } from './diff.ts';
+import { describeComparison, describeFiles } from './diff.ts';
 import { visible } from './text.ts';
 
 const LABEL_WIDTH = 14;
@@ -61,7 +63,10 @@ export function changed(title: string, origin: string, changes: readonly Change[
 /** It comes last in a review, since the end is what a terminal leaves in view. */
 export function whatChanges({ diff, observed }: Pick<ProposalView, 'diff' | 'observed'>): string[] {
   if (!diff) return [];
-  const lines = describeComparison(compareValues(diff.before, diff.after));
+  const files = filesIn(diff);
+  const lines = files
+    ? describeFiles(compareFiles(files))
+    : describeComparison(compareValues(diff.before, diff.after));
   return [
     ...barred('What changes', 'from the target and the agent', lines),
     ...field('Warning', lacksContent({ diff, observed }) ? UNRECORDED_CONTENT : undefined),

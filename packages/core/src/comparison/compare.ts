@@ -3,6 +3,7 @@ import type { Change } from '../operation/review.ts';
 import { isJsonArray, isJsonObject, type Json } from '../values/json.ts';
 import { parseJson } from '../values/parse-json.ts';
 import { effortFor, type Effort } from './effort.ts';
+import type { ChangedFile } from './files.ts';
 import { pairFields, pairItems, type Member, type Name, type Pair } from './pairs.ts';
 import { compareText, type Block, type Side } from './text.ts';
 
@@ -105,6 +106,21 @@ function differenceOf(before: Json, after: Json, effort: Effort): Difference {
 export function compareValues(before: Json, after: Json): Comparison {
   const effort = effortFor(JSON.stringify(before).length + JSON.stringify(after).length);
   return { difference: differenceOf(before, after, effort), isCoarse: effort.isCoarse };
+}
+
+export interface FileComparison {
+  readonly files: readonly { readonly path: string; readonly difference: Difference }[];
+  readonly isCoarse: boolean;
+}
+
+/** The same for several files, which share one budget. */
+export function compareFiles(changed: readonly ChangedFile[]): FileComparison {
+  const effort = effortFor(JSON.stringify(changed).length);
+  const files = changed.map(({ path, before, after }) => ({
+    path,
+    difference: differenceOf(before, after, effort),
+  }));
+  return { files, isCoarse: effort.isCoarse };
 }
 
 /** The same for changes that were found already, as the fields of one object whose keys are their paths. */

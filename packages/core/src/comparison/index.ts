@@ -1,4 +1,5 @@
 export * from './compare.ts';
+export * from './files.ts';
 export * from './layout.ts';
 export * from './unrecorded.ts';
 export type { Member, Name } from './pairs.ts';

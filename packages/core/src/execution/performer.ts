@@ -16,6 +16,7 @@ export function performerOf(action: {
 /** What reviewers are told of an action that its agent performs, wherever they review it. */
 export const AGENT_PERFORMS = {
   title: 'The agent performs this itself',
+  brief: 'Countersign cannot make it run exactly this, and has only its word for the outcome.',
   limits:
     'Countersign decides whether it may start, and lets it start once. But the agent holds the credential, so Countersign cannot make it run exactly what is shown here, and knows the outcome only from its report.',
   remedy:

@@ -46,6 +46,11 @@ function conditionsOf(filter: ProposalFilter): Condition[] {
     ['decided_at_ms >= ?', filter.decidedSinceMs],
     ...piecesToFind(filter).map(byPieces),
     ['status = ? AND voting IS NOT NULL', filter.asking && 'pending'],
+    [
+      'targets && ARRAY(SELECT unnest(targets) FROM countersign.search_proposals WHERE status = ?)',
+      filter.besideUnknown && 'unknown',
+    ],
+    ['id <> ALL (?)', filter.exceptIds],
   ];
 }
 

@@ -33,6 +33,13 @@ function byTarget(target: string): Filter {
     : [`id IN ${withName('target')}`, valuesOfName(target)];
 }
 
+const TARGETS_OF_UNKNOWN = `(SELECT text FROM texts WHERE is_live AND kind = 'target'
+  AND proposal_id IN (SELECT id FROM proposals WHERE status = 'unknown'))`;
+const BESIDE_UNKNOWN: Filter = [
+  `EXISTS ${withText('target', `proposal_id = id AND text IN ${TARGETS_OF_UNKNOWN}`)}`,
+  [],
+];
+
 const HAS_PIECE = 'instr(public_words, ?) OR instr((SELECT text FROM texts WHERE place = words_place), ?)';
 
 const byPieces = (pieces: readonly string[]): Filter => [
@@ -70,6 +77,8 @@ function whereOf(db: Statements, query: ProposalFilter, ...more: Filter[]) {
     ['decided_at_ms >= ?', [query.decidedSinceMs]],
     ...piecesToFind(query).map(byPieces),
     asking === undefined ? NO_FILTER : byAsked(db, asking),
+    query.besideUnknown ? BESIDE_UNKNOWN : NO_FILTER,
+    ['id NOT IN (SELECT value FROM json_each(?))', [query.exceptIds && JSON.stringify(query.exceptIds)]],
     ...more,
   ];
   const given = filters.filter(([, values]) => !values.includes(undefined));

@@ -11,7 +11,14 @@ import { reviewPath } from '../paths.ts';
 import { mayReject, obstacleNote, rejectForm, voteForm } from '../review/decision.ts';
 import { findObstacleToVote } from '../review/obstacle.ts';
 import { outcome } from '../review/outcome.ts';
-import { aboutProposal, askedFor, evidenceFor, summaryLabel } from '../review/plan.ts';
+import {
+  aboutProposal,
+  askedFor,
+  evidenceFor,
+  namesToFold,
+  performerNote,
+  summaryLabel,
+} from '../review/plan.ts';
 import { recoveryCard } from '../review/recovery.ts';
 import { isOpen, votesNeeded, whyAsked } from '../review/votes.ts';
 import { warningsFor } from '../review/warnings.ts';
@@ -70,7 +77,7 @@ export async function batchItem(
       <p class="quiet">${joined([...about, markup`<a href="${reviewPath(id)}">Open</a>`], ' · ')}</p></div>
       ${live(id, state(visit, proposal, obstacle))}</header>
     ${live(`${id} warnings`, [warnings, overlaps, outcome(found)])}
-    <div class="side-by-side">${askedFor(review)}</div>
+    ${performerNote(review)}<div class="side-by-side">${askedFor(review, namesToFold(visit, proposal, review))}</div>
     ${folded('Observed state, source, votes and recovery', [evidenceFor(review), live(`${id} background`, background)])}
     <div class="batch-choices"><button type="button" data-drop="${id}">Leave out</button>${live(`${id} rejection`, rejection)}</div></article>`;
   const isOpenWrite = isOpen(visit, proposal) && proposal.facts.effect !== 'read';

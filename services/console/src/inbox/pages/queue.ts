@@ -2,19 +2,21 @@ import { ok, type Proposal } from '@countersign/core';
 import { live, markup, type Content } from '../markup.ts';
 import type { PageMaker, Visit } from '../page.ts';
 import { emptyState, heading, tabs } from '../parts/blocks.ts';
+import { askingVisitor } from '../parts/asking.ts';
 import { commonFilterOf, filterForm, kept, readForm, type Filters } from '../parts/filters.ts';
 import { describeRow, list, PAGE_SIZE, pager, rows, untrustedNotice } from '../parts/listing.ts';
 import { effectBadge, titleOf } from '../parts/status.ts';
 import { beginningOf, time } from '../parts/text.ts';
 import { QUEUE_PATH, withQuery } from '../paths.ts';
-import { askingVisitor, reasonNotToApprove, votesNeeded } from '../review/votes.ts';
+import { findObstacleToVote, HELD_BACK } from '../review/obstacle.ts';
+import { votesNeeded } from '../review/votes.ts';
 
-function row(visit: Visit, proposal: Proposal): Content {
+async function row(visit: Visit, proposal: Proposal): Promise<Content> {
   const { id, details, expiresAtMs = 0 } = proposal;
-  const isBarred = reasonNotToApprove(visit, proposal) !== undefined;
+  const obstacle = await findObstacleToVote(visit, proposal);
   return markup`<li>
-    <label class="pick"><input type="checkbox" id="pick-${id}" name="id" value="${id}" ${isBarred && 'disabled'}><span class="unseen">Select ${beginningOf(titleOf(proposal))}</span></label>
-    ${describeRow(proposal, votesNeeded(visit, proposal))}
+    <label class="pick"><input type="checkbox" id="pick-${id}" name="id" value="${id}" ${obstacle !== undefined && 'disabled'}><span class="unseen">Select ${beginningOf(titleOf(proposal))}</span></label>
+    ${describeRow(proposal, obstacle === HELD_BACK ? obstacle : votesNeeded(visit, proposal))}
     <div class="state">${details && effectBadge(details.review)}</div>
     <div class="when">${time(expiresAtMs, 'left')}</div></li>`;
 }
@@ -32,7 +34,7 @@ function nothingWaits(isFiltered: boolean, othersCount: number): Content {
 async function waiting(visit: Visit, filters: Filters): Promise<{ scopes: Content; queue: Content }> {
   const { show, cursor, ...filter } = filters.typed;
   const everyone = { ...(await commonFilterOf(visit, filters)), statuses: ['pending'] } as const;
-  const mine = { ...everyone, ...askingVisitor(visit) };
+  const mine = { ...everyone, ...(await askingVisitor(visit)) };
   const listing = await list(
     visit,
     {

@@ -2,8 +2,10 @@ import {
   beforeFold,
   COARSE_COMPARISON,
   compareChanges,
+  compareFiles,
   compareValues,
   describeTextChange,
+  filesIn,
   isWithinOneLine,
   labelOfMember,
   NOTES_ON_JSON,
@@ -15,6 +17,7 @@ import type {
   Comparison,
   Difference,
   Entry,
+  FileComparison,
   Member,
   Side,
   TextDifference,
@@ -115,8 +118,20 @@ function show(difference: Difference, room: Room): Content {
   }
 }
 
+const ROUGH = notice('warning', 'This comparison is rough.', COARSE_COMPARISON);
+const fullRoom = (): Room => ({ lines: 2 * MAX_TREE_LINES });
+
 const showComparison = ({ difference, isCoarse }: Comparison, legend?: Content) =>
-  markup`${isCoarse && notice('warning', 'This comparison is rough.', COARSE_COMPARISON)}<div class="diff">${legend}${show(difference, { lines: 2 * MAX_TREE_LINES })}</div>`;
+  markup`${isCoarse && ROUGH}<div class="diff">${legend}${show(difference, fullRoom())}</div>`;
+
+function showFiles({ files, isCoarse }: FileComparison): Content {
+  const room = fullRoom();
+  const shown = files.map(
+    ({ path, difference }) =>
+      markup`<div class="diff"><p class="file-name">${visible(path)}</p>${difference.kind === 'same' ? caption('Before and after are the same.') : show(difference, room)}</div>`,
+  );
+  return [isCoarse && ROUGH, shown];
+}
 
 export function showChanges(changes: readonly Change[], [was, now] = ['Before', 'After']): Markup {
   const legend = markup`<span class="removed">${SIGNS.removed} ${was}</span> <span class="added">${SIGNS.added} ${now}</span>`;
@@ -124,6 +139,8 @@ export function showChanges(changes: readonly Change[], [was, now] = ['Before', 
 }
 
 export function showDiff({ before, after }: NonNullable<Translation['diff']>): Content {
+  const files = filesIn({ before, after });
+  if (files) return showFiles(compareFiles(files));
   const comparison = compareValues(before, after);
   if (comparison.difference.kind !== 'same') return showComparison(comparison);
   return markup`<p class="quiet">Before and after are the same.</p>${showValue(after)}`;

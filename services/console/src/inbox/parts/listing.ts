@@ -27,7 +27,7 @@ interface Listing<Row> {
 export const list = <Row>(
   { context, principal }: Visit,
   query: ProposalQuery,
-  rowOf: (proposal: Proposal) => Row,
+  rowOf: (proposal: Proposal) => Row | undefined | Promise<Row | undefined>,
   maxWeight = MAX_PAGE_WEIGHT,
 ): Promise<Listing<Row>> =>
   loadPage(

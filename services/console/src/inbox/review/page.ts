@@ -24,7 +24,16 @@ import { editor } from './edit.ts';
 import { findObstacleToVote } from './obstacle.ts';
 import { operatorCard } from './operator.ts';
 import { outcome } from './outcome.ts';
-import { aboutProposal, askedFor, DECISION_LINK, evidenceFor, matchesDigest, summaryLabel } from './plan.ts';
+import {
+  aboutProposal,
+  askedFor,
+  DECISION_LINK,
+  evidenceFor,
+  matchesDigest,
+  namesToFold,
+  performerNote,
+  summaryLabel,
+} from './plan.ts';
 import { loadUndoProspect, recoveryCard, reversibilityBadge, type UndoProspect } from './recovery.ts';
 import { timeline } from './timeline.ts';
 import { isOpen } from './votes.ts';
@@ -61,9 +70,7 @@ function neighboursCard(proposal: Proposal, recent: readonly Content[]): Content
   const links = targetsOf(proposal).map(
     (target) => markup`<a href="${withQuery('/inbox/history', { target })}">${code(target)}</a>`,
   );
-  if (links.length === 0) return undefined;
-  if (recent.length === 0)
-    return card(title, markup`<p class="quiet">No other write has been proposed for it.</p>`);
+  if (recent.length === 0) return undefined;
   const content = markup`<ul class="rows">${recent}</ul><p class="footnote">The whole history of ${joined(links)}</p>`;
   return card(title, content, untrustedLabel('summaries quote agents and targets'));
 }
@@ -126,7 +133,7 @@ export const reviewPage: PageMaker = async (visit) => {
   return ok({
     title: proposal.facts.action ?? 'Proposal',
     content: markup`${live('title', title(proposal, undo))}<div class="review">
-      <div class="plan">${live('outcome', [!isOpen(visit, proposal) && warnings, outcome(withEarlier)])}${live('edit', editor(visit, proposal))}${live('plan', review && [askedFor(review), evidenceFor(review)])}${DECISION_LINK}</div>
+      <div class="plan">${live('outcome', [!isOpen(visit, proposal) && warnings, outcome(withEarlier)])}${live('edit', editor(visit, proposal))}${live('plan', review && [performerNote(review), askedFor(review, namesToFold(visit, proposal, review)), evidenceFor(review)])}${DECISION_LINK}</div>
       <div class="aside" id="decision-cards" tabindex="-1">${live('operator', operatorCard(visit, proposal, undo))}${live('decision', decisionCard(visit, proposal, warnings, obstacle))}
         ${live('about', review && [recoveryCard(proposal, undo), aboutProposal(proposal, review)])}</div>
       <div class="past">${live('past', [neighboursCard(proposal, [...recent.values()]), timeline(history, proposal)])}</div></div>`,

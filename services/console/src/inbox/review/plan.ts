@@ -3,13 +3,15 @@ import {
   digestOf,
   lacksContent,
   UNRECORDED_CONTENT,
+  type JsonObject,
   type PartialReview,
   type Proposal,
 } from '@countersign/core';
 import { joined, markup, type Content } from '../markup.ts';
+import type { Visit } from '../page.ts';
 import { card, notice, untrusted, untrustedLabel } from '../parts/blocks.ts';
 import { showDiff } from '../parts/diff.ts';
-import { code, folded, visible, wholeText } from '../parts/text.ts';
+import { code, counted, folded, visible, wholeText } from '../parts/text.ts';
 import { facts, isEmpty, showValue, showValueWith } from '../parts/values.ts';
 import { reviewPath } from '../paths.ts';
 import { repeatsOfArguments } from './repeats.ts';
@@ -25,29 +27,55 @@ export const summaryLabel = untrustedLabel('the summary quotes the agent and the
 
 export const proposalLink = (id: string): Content => markup`<a href="${reviewPath(id)}">${code(id)}</a>`;
 
-const performerNotice = () =>
-  notice('warning', `${AGENT_PERFORMS.title}.`, [
-    AGENT_PERFORMS.limits,
-    folded('How to have this enforced', AGENT_PERFORMS.remedy),
-  ]);
+/** A developer meets it on every call, so it takes one line and is no warning. */
+export const performerNote = ({ action }: Pick<PartialReview, 'action'>): Content =>
+  action?.performedBy === 'agent' &&
+  markup`<details class="performer"><summary><strong>${AGENT_PERFORMS.title}.</strong> ${AGENT_PERFORMS.brief}</summary>
+    <p>${AGENT_PERFORMS.limits}</p><p>${AGENT_PERFORMS.remedy}</p></details>`;
 
-export const askedFor = ({ action, diff, args, request, observed }: PartialReview): Content => [
-  action?.performedBy === 'agent' && performerNotice(),
-  diff &&
-    untrusted('What changes', 'from the target and the agent', [
-      lacksContent({ diff, observed }) &&
-        notice('warning', 'This is not the whole change.', UNRECORDED_CONTENT),
-      showDiff(diff),
-    ]),
-  untrusted('Arguments', 'from the agent', showValue(args)),
-  request &&
-    action?.performedBy !== 'agent' &&
-    untrusted(
-      'Exact request',
-      "holds the agent's values",
-      showValueWith(request, repeatsOfArguments(request, args)),
-    ),
-];
+/** An action's `fold` relies on its summary and diff, which may have been other ones under another configuration. */
+export function namesToFold(
+  { configuration }: Visit,
+  { facts }: Proposal,
+  { action, summary }: PartialReview,
+): readonly string[] {
+  const holds = action && summary && configuration.hash === facts.configurationHash;
+  return (holds && configuration.actions.get(action.name)?.fold) || [];
+}
+
+function argumentsCard(args: JsonObject, toFold: readonly string[]): Content {
+  const entries = Object.entries(args);
+  const closed = entries.filter(([name]) => toFold.includes(name));
+  if (closed.length === 0) return untrusted('Arguments', 'from the agent', showValue(args));
+  const open = entries.filter(([name]) => !toFold.includes(name));
+  const rest = showValue(Object.fromEntries(closed));
+  if (open.length === 0)
+    return markup`<div class="folded-card">${folded('Arguments', untrusted('Arguments', 'from the agent', rest))}</div>`;
+  return untrusted('Arguments', 'from the agent', [
+    showValue(Object.fromEntries(open)),
+    folded(counted(closed.length, 'more argument'), rest),
+  ]);
+}
+
+export function askedFor(review: PartialReview, toFold: readonly string[]): Content {
+  const { action, diff, args, request, observed } = review;
+  return [
+    diff &&
+      untrusted('What changes', 'from the target and the agent', [
+        lacksContent({ diff, observed }) &&
+          notice('warning', 'This is not the whole change.', UNRECORDED_CONTENT),
+        showDiff(diff),
+      ]),
+    argumentsCard(args, toFold),
+    request &&
+      action?.performedBy !== 'agent' &&
+      untrusted(
+        'Exact request',
+        "holds the agent's values",
+        showValueWith(request, repeatsOfArguments(request, args)),
+      ),
+  ];
+}
 
 /** On a narrow screen the decision comes after all that it is about. This stays in view until then. */
 export const DECISION_LINK = markup`<a class="to-decision button" href="#decision-cards">Go to the decision</a>`;

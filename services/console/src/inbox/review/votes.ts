@@ -1,4 +1,3 @@
-import { rolesOf } from '@countersign/config';
 import { describeRequirement, hasVoted, inWords, isOverdue, refuseUnlessApprover } from '@countersign/core';
 import {
   hadNoEffect,
@@ -18,11 +17,6 @@ import { code, counted, folded, time, visible, wholeText } from '../parts/text.t
 
 export const isOpen = ({ context }: Visit, proposal: Proposal) =>
   proposal.status === 'pending' && !isOverdue(proposal, context.world.nowMs());
-
-/** With this filter, the index finds what waits for the visitor's vote. */
-export const askingVisitor = ({ principal, configuration, tokens }: Visit) => ({
-  asking: { ...principal.voter, tokens, rolesOf: (voter: Voter) => rolesOf(configuration.document, voter) },
-});
 
 const countedVoters = ({ configuration, tokens }: Visit, proposal: Proposal) =>
   validVoters(proposal, configuration, tokens).map((voter) => voterFactsOf(voter, proposal));
