@@ -1,5 +1,6 @@
 import { describe } from 'vitest';
 import { CHROMIUM, NEEDS_CHROMIUM, shareBrowser } from './browser.ts';
+import { codingAgentSuite } from './coding-agent.suite.ts';
 import { customerSuite } from './customer.suite.ts';
 import { decidingSuite } from './deciding.suite.ts';
 import { editingSuite } from './editing.suite.ts';
@@ -24,6 +25,7 @@ describe.skipIf(!CHROMIUM)(`the inbox in Chromium ${NEEDS_CHROMIUM}`, () => {
   describe('presses', pressesSuite);
   describe('what a review says of a proposal is true', endingsSuite);
   describe('a change can be found', findingChangesSuite);
+  describe("a coding agent's calls", codingAgentSuite);
   describe('the queue, History and the overview', listsSuite);
   describe('stops', stopsSuite);
   describe("a customer's page", customerSuite);

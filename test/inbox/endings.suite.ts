@@ -57,7 +57,7 @@ export function endingsSuite() {
   test("what the agent performs says so before the vote, and its outcome is given as the agent's word", async () => {
     const { bot, reviewer, oncall, system } = shop;
     const proposal = await proposeJob(bot, { command: 'deploy' });
-    const page = await review(proposal, 'The agent performs this itself.', 'the agent holds the credential');
+    const page = await review(proposal, 'The agent performs this itself.', 'cannot make it run exactly this');
     expect(await textOf(page)).not.toContain('Exact request');
     expect(await seriousFaults(page)).toEqual([]);
     const shown = await system.remote(oncall, ['show', proposal.id]);
@@ -226,9 +226,12 @@ export function endingsSuite() {
     await batch.goto(`${shop.system.url}/inbox/batch?id=${earlier.id}`);
     expect(await textOf(batch)).toContain('cannot be approved until');
     expect(await reviewer.vote(earlier)).toMatchObject({ http: 409, code: 'target_unresolved' });
+    await batch.goto(`${shop.system.url}/inbox?target=${earlier.target}&show=all`);
+    expect(await textOf(batch)).toMatch(/For you 0\s+All waiting 1[^]*cannot be approved until/);
 
     held.change({ note: '' });
     await oncall.resolve(unknown, 'none');
+    await sees(batch, 'For you 1');
     await page.locator('#approve-form').waitFor();
     expect(await reviewer.approve(earlier)).toMatchObject({ status: 'executed' });
   });

@@ -1,10 +1,10 @@
 import { activeStops, STOPS, widestFirst } from '@countersign/core';
 import { live, markup, type Content } from './markup.ts';
 import { isOperator, type Page, type Visit } from './page.ts';
+import { askingVisitor } from './parts/asking.ts';
 import { apiForm } from './parts/forms.ts';
 import { visible } from './parts/text.ts';
 import { QUEUE_PATH, SIGN_IN_PATH, STOPS_PATH } from './paths.ts';
-import { askingVisitor } from './review/votes.ts';
 import { stopBanner } from './stops/banner.ts';
 import { stopDialog } from './stops/dialog.ts';
 
@@ -42,7 +42,7 @@ async function navigation(visit: Visit, stopCount: number): Promise<Content> {
   const { context, path } = visit;
   const { search } = context;
   const places: [label: string, href: string, count: number][] = [
-    ['Queue', QUEUE_PATH, await search.count(askingVisitor(visit))],
+    ['Queue', QUEUE_PATH, await search.count(await askingVisitor(visit))],
     ['Unknown', '/inbox/unknown', await search.count({ statuses: ['unknown'] })],
     ['History', '/inbox/history', 0],
     ['Stops', STOPS_PATH, stopCount],
