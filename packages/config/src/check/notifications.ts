@@ -31,8 +31,20 @@ const confirmationLinkFaults = ({ type, roles, people, requesters }: Channel): F
   ),
 ];
 
+/** One account with two names could cast two votes, or approve under one name what it asked for under the other. */
+function sharedAccountFaults({ people }: Document): Fault[] {
+  const owners = new Map<string, string>();
+  return Object.entries(people).flatMap(([name, { slack }]) => {
+    if (!slack) return [];
+    const owner = owners.get(slack.user) ?? name;
+    owners.set(slack.user, owner);
+    const message = `${slack.user} is already ${owner}. A Slack account can be only one person.`;
+    return faultIf(owner !== name, ['people', name, 'slack', 'user'], message);
+  });
+}
+
 export function validateNotifications(document: Document): Fault[] {
-  return Object.entries(document.notifications).flatMap(([name, channel]) =>
+  const channelFaults = Object.entries(document.notifications).flatMap(([name, channel]) =>
     prefixPaths(
       ['notifications', name],
       [
@@ -41,4 +53,5 @@ export function validateNotifications(document: Document): Fault[] {
       ],
     ),
   );
+  return [...channelFaults, ...sharedAccountFaults(document)];
 }

@@ -22,6 +22,12 @@ export const ruleSchema = z.strictObject({
     .optional()
     .describe('Lets a vote also approve the same again, for a time.'),
   expires: durationSchema.optional().describe('Counted from the proposal. The default is 15m.'),
+  remind: durationSchema.optional().describe('How often to remind those whose votes are missing.'),
+  escalate: z
+    .strictObject({ after: durationSchema, role: name })
+    .optional()
+    .describe('If votes are still missing after this long, this role is asked too.'),
+  slack: z.boolean().optional().describe('Takes votes from Slack, if every rule that asks does.'),
   instead_of: z
     .array(name)
     .min(1)
@@ -30,6 +36,8 @@ export const ruleSchema = z.strictObject({
   message: z.string().optional().describe('What the agent is told of a denial.'),
   shadow: z.boolean().default(false).describe('Records what the rule would have done, and changes nothing.'),
 });
+
+export const DEFAULT_EXPIRY = '15m';
 
 export type Rule = z.output<typeof ruleSchema>;
 

@@ -1,6 +1,8 @@
 import type { Proposal, ProposalDetails, Requirement, Voter } from '../operation/proposal.ts';
 import type { Refusal } from '../result.ts';
+import { rolesAskedBy, withEscalations } from './escalation.ts';
 import { countedGroupsOf, isSigned } from './signed-votes.ts';
+import { admittedBy, allowsSlack, isViaSlack } from './slack-votes.ts';
 import type { Tokens } from './tokens.ts';
 
 /** The person whom the agent acts for: the one its handoff names, or else its owner. */
@@ -43,10 +45,11 @@ export interface Standing {
 /** All that decides what a person's vote on one proposal counts towards. */
 export type VoterFacts = Pick<Voter, 'name' | 'roles'> & Partial<Pick<Voter, 'tokenId'>> & Standing;
 
-type Asked = Pick<Requirement, 'role' | 'byRequester'>;
+type Asked = Pick<Requirement, 'role' | 'byRequester' | 'escalate' | 'escalatedAtMs'>;
 
-const asks = ({ role, byRequester }: Asked, { roles, isRequester }: VoterFacts) =>
-  (role === null || roles.includes(role)) && (!byRequester || isRequester);
+const asks = (asked: Asked, { roles, isRequester }: VoterFacts) =>
+  (asked.role === null || rolesAskedBy(asked).some((role) => roles.includes(role))) &&
+  (!asked.byRequester || isRequester);
 
 /**
  * Whether a person's vote counts towards a requirement. Someone who is involved in the proposal counts only where the
@@ -101,19 +104,30 @@ type Named = Pick<Voter, 'name'>;
 export const hasVoted = (person: Named, validVoters: readonly Named[]): boolean =>
   validVoters.some(({ name }) => name === person.name);
 
-export function describeRequirement({ role, quorum, byRequester, proof }: Requirement): string {
+export function describeRequirement(requirement: Requirement): string {
+  const { role, quorum, byRequester, proof } = requirement;
   const who = byRequester ? 'the requester' : quorum === 1 ? 'one person' : `${quorum} people`;
-  return `${who}${role === null ? '' : ` with the role ${role}`}${proof ? ' (by passkey)' : ''}`;
+  return `${who}${role === null ? '' : ` with the role ${rolesAskedBy(requirement).join(' or ')}`}${proof ? ' (by passkey)' : ''}`;
 }
+
+export const SLACK_NOT_ALLOWED: Refusal = {
+  code: 'forbidden',
+  message: 'The rules do not let this proposal be decided in Slack. Open it in the inbox.',
+};
+
+const mayNotUseSlack = (voter: Voter, { requirements }: Proposal) =>
+  isViaSlack(voter) && !allowsSlack(requirements);
 
 /** Rejecting and editing are open to anyone whom a rule asks. */
 export function refuseUnlessAsked(voter: Voter, proposal: Proposal): Refusal | undefined {
+  if (mayNotUseSlack(voter, proposal)) return SLACK_NOT_ALLOWED;
   if (proposal.requirements.some((requirement) => isAskedBy(requirement, voter, proposal))) return undefined;
   const asked = [...new Set(proposal.requirements.map(describeRequirement))].join(' and ');
   return { code: 'role_required', message: `Policy asks ${asked || 'nobody'} about this proposal.` };
 }
 
 export function refuseUnlessApprover(voter: Voter, proposal: Proposal): Refusal | undefined {
+  if (mayNotUseSlack(voter, proposal)) return SLACK_NOT_ALLOWED;
   const facts = voterFactsOf(voter, proposal);
   if (proposal.requirements.some((requirement) => countsTowards(requirement, facts))) return undefined;
   const interest = interestOf(voter, proposal) ?? '';
@@ -151,7 +165,7 @@ export const tallyVotes = (
   voters: readonly VoterFacts[],
 ): VoteTally[] =>
   requirements.map((requirement) => {
-    const counted = voters.filter(
+    const counted = admittedBy(requirements, voters).filter(
       (voter) => countsTowards(requirement, voter) && (!requirement.proof || isSigned(voter)),
     );
     const countedVotes = new Set(counted.map(({ name }) => name)).size;
@@ -164,7 +178,8 @@ export function unmetRequirements(
   proposal: Proposal,
 ): Requirement[] {
   const facts = voters.map((voter) => voterFactsOf(voter, proposal));
-  return tallyVotes(requirements, facts).flatMap(({ requirement, missingVotes }) =>
+  const asked = withEscalations(requirements, proposal.requirements);
+  return tallyVotes(asked, facts).flatMap(({ requirement, missingVotes }) =>
     missingVotes > 0 ? requirement : [],
   );
 }
@@ -193,5 +208,6 @@ export function wouldHelp(
 ): boolean {
   const needed = votesStillNeeded(requirements, voters);
   if (needed.length === 0) return requirements.some((requirement) => countsTowards(requirement, person));
-  return !hasVoted(person, voters) && needed.some(({ requirement }) => countsTowards(requirement, person));
+  const isSpent = hasVoted(person, admittedBy(requirements, voters));
+  return !isSpent && needed.some(({ requirement }) => countsTowards(requirement, person));
 }

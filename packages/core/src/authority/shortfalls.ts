@@ -1,5 +1,6 @@
 import type { ProposalDetails, Requirement } from '../operation/proposal.ts';
 import type { PartialReview } from '../operation/review.ts';
+import { rolesAskedBy } from './escalation.ts';
 import { countsTowards, describeRequirement, interestsIn, personKeyOf } from './quorum.ts';
 
 /** Everyone who could ever vote, as far as the configuration says. */
@@ -22,19 +23,19 @@ type Parties = Pick<PartialReview, 'agent' | 'editors'>;
 
 function shortfallOf(requirement: Requirement, staffing: Staffing, review: Parties): Shortfall | undefined {
   const { role, quorum } = requirement;
+  // Those to whom it escalates can meet it in the end.
+  const widest = { ...requirement, escalatedAtMs: 0 };
+  const isGranted = rolesAskedBy(widest).some((asked) => staffing.groupRoles.includes(asked));
   const { onBehalfOf, owner } = review.agent;
   // Only listed people can have a passkey.
   const mayAskUnlisted = !requirement.proof;
   // Without a role, the person whom a handoff names votes with the handoff's own token, and need not be listed.
-  if (mayAskUnlisted && (role === null ? onBehalfOf !== null : staffing.groupRoles.includes(role)))
-    return undefined;
+  if (mayAskUnlisted && (role === null ? onBehalfOf !== null : isGranted)) return undefined;
   const interested = new Set(interestsIn({ review } as ProposalDetails).map(({ key }) => key));
   const countedIf = (hasInterest: (name: string) => boolean) =>
     Object.entries(staffing.people).flatMap(([name, { roles }]) => {
       const isRequester = name === (onBehalfOf ?? owner);
-      return countsTowards(requirement, { name, roles, isRequester, hasInterest: hasInterest(name) })
-        ? name
-        : [];
+      return countsTowards(widest, { name, roles, isRequester, hasInterest: hasInterest(name) }) ? name : [];
     });
   const eligible = countedIf((name) => interested.has(personKeyOf(name)));
   if (eligible.length >= quorum) return undefined;

@@ -2,13 +2,18 @@ import { streamOf, type AnyStreamKind, type Stream, type StreamKind } from '../l
 import { fail, ok, type Result } from '../result.ts';
 import { isAheadOfClock } from '../values/time.ts';
 
-export const NOTICE_TYPES = [
+/** What a channel gets unless it lists its `events`. Reminders and escalations exist only where a rule asks. */
+export const DEFAULT_NOTICE_TYPES = [
   'approval.requested',
+  'approval.reminder',
+  'approval.escalated',
   'action.manual',
   'outcome.unknown',
   'stop.set',
   'incident.opened',
 ] as const;
+export const OPTIONAL_NOTICE_TYPES = ['approval.expired', 'configuration.activated'] as const;
+export const NOTICE_TYPES = [...DEFAULT_NOTICE_TYPES, ...OPTIONAL_NOTICE_TYPES] as const;
 export type NoticeType = (typeof NOTICE_TYPES)[number];
 
 export interface ChannelState {

@@ -6,6 +6,12 @@ export interface Requirement {
   readonly byRequester: boolean;
   /** Present if only signed votes count. */
   readonly proof?: 'passkey';
+  /** The role that is asked as well, if votes are still missing after this long. */
+  readonly escalate?: { readonly role: string; readonly afterMs: number };
+  /** Present once that escalation is recorded. A verdict never has it. */
+  readonly escalatedAtMs?: number;
+  /** Present if the rule takes votes from Slack. */
+  readonly slack?: true;
   /** Present if a vote may also give a standing approval. */
   readonly standing?: StandingOffer;
 }
