@@ -23,6 +23,7 @@ const NOT_FROZEN = [
   'StartGranted',
   'OutcomeReported',
   'DeadlineShortened',
+  'ApprovalEscalated',
   'WriteQueued',
   'WritesDequeued',
   'LedgersAssigned',

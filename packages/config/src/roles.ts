@@ -1,4 +1,10 @@
-import type { Requirement, Staffing } from '@countersign/core';
+import {
+  isViaSlack,
+  parseDurationMs,
+  slackCredentialOf,
+  type Requirement,
+  type Staffing,
+} from '@countersign/core';
 import type { Rule } from './schema/policy.ts';
 import { lookUp } from './faults.ts';
 import type { Document } from './schema/document.ts';
@@ -9,6 +15,8 @@ export interface Identity {
   readonly name: string;
   /** What the identity provider said at sign-in. Empty for a token made on the command line. */
   readonly groups: readonly string[];
+  /** What a vote was cast with. */
+  readonly tokenId?: string;
 }
 
 export type OidcSettings = NonNullable<NonNullable<Document['sign_in']>['oidc']>;
@@ -21,8 +29,18 @@ export const isGoogle = (issuer: string): boolean => /^(https:\/\/)?accounts\.go
 export const canonicalName = (claim: string, value: string): string =>
   claim === 'sub' ? value : value.replace(/[A-Z]/g, (letter) => letter.toLowerCase());
 
+/** What this person's votes from Slack are cast with. Undefined if they have no account there. */
+export function slackCredentialIn({ people }: Document, name: string): string | undefined {
+  const account = lookUp(people, name)?.slack;
+  return account && slackCredentialOf(name, account);
+}
+
 /** The roles that a person holds now. Undefined if the configuration knows neither them nor one of their groups. */
-export function rolesOf(document: Document, { name, groups }: Identity): readonly string[] | undefined {
+export function rolesOf(
+  document: Document,
+  { name, groups, tokenId }: Identity,
+): readonly string[] | undefined {
+  if (isViaSlack({ tokenId }) && tokenId !== slackCredentialIn(document, name)) return undefined;
   const grants = [
     lookUp(document.people, name)?.roles,
     ...groups.map((group) => lookUp(rolesByGroup(document), group)),
@@ -53,5 +71,9 @@ export function requirementOf(rule: Rule): Requirement {
     quorum: rule.quorum ?? 1,
     byRequester,
     ...(rule.proof && { proof: rule.proof }),
+    ...(rule.escalate && {
+      escalate: { role: rule.escalate.role, afterMs: parseDurationMs(rule.escalate.after) },
+    }),
+    ...(rule.slack && { slack: true }),
   };
 }

@@ -91,6 +91,9 @@ const forStaff = z.object({
         quorum: z.int(),
         byRequester: z.boolean(),
         proof: z.literal('passkey').optional(),
+        escalate: z.object({ role: z.string(), afterMs: z.int() }).optional(),
+        escalatedAtMs: z.int().optional().describe('Since then, the role under `escalate` counts too.'),
+        slack: z.literal(true).optional(),
         standing: z
           .object({
             maxMs: z.int(),
@@ -103,7 +106,14 @@ const forStaff = z.object({
       }),
     )
     .readonly(),
-  votes: z.array(z.object({ by: z.string(), at: time, comment: z.string().optional() })),
+  votes: z.array(
+    z.object({
+      by: z.string(),
+      at: time,
+      via: z.literal('slack').optional(),
+      comment: z.string().optional(),
+    }),
+  ),
   approvedBy: names.describe('The people whose votes approved it, whatever came of it afterwards.'),
   allowedBy: names.describe('The rules that let it run without asking anyone.'),
   standingGivenBy: names.describe('The people whose standing approval let it run.'),

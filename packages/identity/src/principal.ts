@@ -1,5 +1,13 @@
 import { lookUp, rolesOf, type Configuration } from '@countersign/config';
-import { fail, isSession, matchesIssued, ok, presentAuthority, stillValid } from '@countersign/core';
+import {
+  admittedBy,
+  fail,
+  isSession,
+  matchesIssued,
+  ok,
+  presentAuthority,
+  stillValid,
+} from '@countersign/core';
 import type { Caller, Proposal, Refusal, Result, Tokens, Voter } from '@countersign/core';
 import type { Claims, Narrowing } from './tokens.ts';
 
@@ -69,7 +77,14 @@ export function principalOf(
  * The voters whose votes still count, with the roles that they hold now. Anyone who was revoked or removed is left
  * out.
  */
-export function validVoters({ votes }: Proposal, { document }: Configuration, tokens: Tokens): Voter[] {
-  const voters = votes.map(({ voter }) => voter);
+export function validVoters(
+  { votes, requirements }: Proposal,
+  { document }: Configuration,
+  tokens: Tokens,
+): Voter[] {
+  const voters = admittedBy(
+    requirements,
+    votes.map(({ voter }) => voter),
+  );
   return stillValid(voters, { tokens, rolesOf: (voter) => rolesOf(document, voter) });
 }

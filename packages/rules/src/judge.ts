@@ -1,5 +1,6 @@
 import {
   conditionOf,
+  DEFAULT_EXPIRY,
   DEFAULT_RULE,
   expressionOf,
   judgedCasesOf,
@@ -19,8 +20,6 @@ import {
 import { withinBudget, type Scope } from '@countersign/expressions';
 import { policyError } from './denials.ts';
 import { withExceptions } from './exceptions.ts';
-
-const DEFAULT_EXPIRY = '15m';
 
 /** A call, with what its proposal must keep asking if it is an edit. */
 type Judged = Situation & Pick<PartialReview, 'keptRequirements'>;

@@ -5,6 +5,7 @@ import { findVisible, validVoters, type PersonPrincipal } from '@countersign/ide
 import { commandProposal, type LoadedProposal } from '@countersign/log';
 import { endingOrDeadlineUnder } from '@countersign/rules';
 import type { Approval } from './approval.ts';
+import { escalateIfDue } from './escalation.ts';
 import { signedVoteOf, type SubmittedProof } from './signed-votes.ts';
 
 /** A person who is deciding about one proposal. */
@@ -16,12 +17,13 @@ interface Deciding {
 
 /**
  * Ends a proposal that the active configuration has made stale or expired. A vote may arrive before the background
- * check has done so, and must not count.
+ * check has done so, and must not count. Nor should it be refused because an escalation is yet to be recorded.
  */
 async function endIfOutdated(context: Approval, configuration: Configuration, proposal: Proposal) {
   if (proposal.status !== 'pending') return;
   const { ending } = endingOrDeadlineUnder(configuration, proposal, context.world.nowMs());
   if (ending) await commandProposal(context, proposal.id, { type: 'EndWaiting', ending });
+  else await escalateIfDue(context, configuration, proposal);
 }
 
 interface Ballot {

@@ -1,8 +1,9 @@
 import type { Server } from '@countersign/http';
-import type { RunningService } from '@countersign/process';
+import { allOf, type RunningService } from '@countersign/process';
 import type { Approval } from './approval.ts';
 import { confirmationLinkRoute, mountConfirmationAnswer } from './confirmation-routes.ts';
 import { DECISION_ROUTES } from './decision-routes.ts';
+import { startEscalation } from './escalation.ts';
 import { startExpiry } from './expiry.ts';
 import { STOP_ROUTES } from './stop-routes.ts';
 
@@ -11,8 +12,8 @@ export type { OtherStopsView, StopPreviewView, StopView } from './stop-routes.ts
 
 export const APPROVAL_ROUTES = [...DECISION_ROUTES, confirmationLinkRoute, ...STOP_ROUTES];
 
-export function startApproval(approval: Approval, server: Server): Promise<RunningService> {
+export async function startApproval(approval: Approval, server: Server): Promise<RunningService> {
   server.mount(approval, APPROVAL_ROUTES);
   mountConfirmationAnswer(approval, server);
-  return startExpiry(approval);
+  return allOf(await startExpiry(approval), startEscalation(approval));
 }

@@ -153,6 +153,7 @@ export class PromiseChecker {
       case 'ExecutionFailed':
       case 'EffectRuledOut':
       case 'DeadlineShortened':
+      case 'ApprovalEscalated':
       case 'CallJoined':
       case 'CallLeft':
       case 'StartRequested':

@@ -11,6 +11,7 @@ import { validateGateway } from './gateway.ts';
 import { validateNotifications } from './notifications.ts';
 import { validatePerformer } from './performer.ts';
 import { validateProof } from './proof.ts';
+import { findUnreached, validateReach } from './reach.ts';
 import { sharesCredential } from './shared-credential.ts';
 import { validateSignIn } from './sign-in.ts';
 
@@ -103,6 +104,7 @@ function validateRule(document: Document, rule: Rule): Fault[] {
       `nobody has the role "${role}". ${suggest(role, roles)} To keep a role that nobody holds, list it under \`roles\`.`,
     ),
     ...validateProof(document, rule),
+    ...validateReach(document, rule),
     ...validateException(document, rule),
   ];
 }
@@ -159,5 +161,5 @@ export function findWarnings(document: Document, actions: ReadonlyMap<string, Ac
       'observing shares the write credential, so the proposer holds it too. Give `read` one that cannot write.',
     ),
   );
-  return [...sharedCredentials, ...findUnmeetableRules(document, actions)];
+  return [...sharedCredentials, ...findUnmeetableRules(document, actions), ...findUnreached(document)];
 }

@@ -4,7 +4,7 @@ import { json, name, personName, section, targetPattern, variableName } from './
 import { connectionSchema } from './connection.ts';
 import { breakerSchema, DEFAULT_BREAKERS, limitSchema, retentionSchema } from './containment.ts';
 import { gatewaySchema } from './gateway.ts';
-import { notificationsSchema } from './notifications.ts';
+import { notificationsSchema, slackAccountSchema } from './notifications.ts';
 import { ruleSchema } from './policy.ts';
 import { signInSchema } from './sign-in.ts';
 
@@ -19,10 +19,15 @@ const agentSchema = z.strictObject({
 
 export type AgentDefinition = z.output<typeof agentSchema>;
 
+const personSchema = z.strictObject({
+  roles: z.array(name).default([]),
+  slack: slackAccountSchema.optional(),
+});
+
 export const documentSchema = z.strictObject({
   version: z.literal(1, 'must be the number 1, without quotes.'),
   agents: section(z.record(name, agentSchema), {}),
-  people: section(z.record(personName, z.strictObject({ roles: z.array(name).default([]) })), {}),
+  people: section(z.record(personName, personSchema), {}),
   roles: section(z.array(name), []).describe('Roles that rules may name although nobody holds them now.'),
   connections: section(z.record(name, connectionSchema), {}),
   let: section(z.record(variableName, json), {}).describe('Named values for all actions, rules and limits.'),

@@ -3,6 +3,7 @@ import { attemptsOf } from '../operation/execution-commands.ts';
 import { outcomeOf } from '../operation/phase.ts';
 import { isFinal, type Proposal } from '../operation/proposal.ts';
 import { isoTime } from '../values/time.ts';
+import { isViaSlack } from './slack-votes.ts';
 
 /** The fields that every viewer sees: the proposal's status, and what was asked for. */
 export function statusFieldsOf({ id, status, facts, details, ...proposal }: Proposal) {
@@ -84,6 +85,7 @@ export function staffFieldsOf(proposal: Proposal) {
     votes: proposal.votes.map(({ voter, timeMs, comment }) => ({
       by: voter.name,
       at: isoTime(timeMs),
+      via: isViaSlack(voter) ? ('slack' as const) : undefined,
       comment,
     })),
     attempts: attemptsOf(proposal),

@@ -3,6 +3,7 @@ import { fail, ok, type Refusal } from '../result.ts';
 import { makeProposal, type MakeProposal } from './arrival.ts';
 import { askAgain, type AskAgain } from './asking-again.ts';
 import * as calls from './call-commands.ts';
+import { escalate, type Escalate } from './escalation-commands.ts';
 import type { ProposalEvent } from './events.ts';
 import * as execution from './execution-commands.ts';
 import * as handover from './handover-commands.ts';
@@ -15,6 +16,7 @@ export type ProposalCommand =
   | policy.RecordVerdict
   | policy.EndWaiting
   | policy.ShortenDeadline
+  | Escalate
   | calls.JoinCall
   | calls.LeaveCall
   | people.ApproveProposal
@@ -49,6 +51,8 @@ export function decide(operation: Operation, command: OperationCommand): Decisio
       return ok(policy.endWaiting(proposal, command));
     case 'ShortenDeadline':
       return ok(policy.shortenDeadline(proposal, command));
+    case 'Escalate':
+      return ok(escalate(proposal, command));
     case 'JoinCall':
       return ok(calls.joinCall(operation, proposal, command));
     case 'LeaveCall':

@@ -1,4 +1,5 @@
 import type { Json, JsonObject } from '../values/json.ts';
+import type { Escalation } from '../authority/escalation.ts';
 import type { SignerName } from '../log/event.ts';
 import { NO_EFFECT_STATUSES, WAITING_STATUSES } from './proposal.ts';
 import type {
@@ -91,7 +92,7 @@ export type OperationEvent =
     >
   | Event<'ProposalApproved', Grant & { by: readonly string[] }>
   | Explained<'ProposalDenied', Partial<Judgement>>
-  | Explained<'ProposalRejected', { by: readonly string[] }>
+  | Explained<'ProposalRejected', { by: readonly string[]; via?: 'slack' }>
   | Explained<'ProposalCancelled', { by: readonly string[] }>
   | Explained<'ProposalExpired'>
   | Explained<'ProposalWentStale'>
@@ -134,6 +135,7 @@ export type HandoverEvent =
 export type NoteEvent =
   | HandoverEvent
   | Event<'DeadlineShortened', { expiresAtMs: number }>
+  | Event<'ApprovalEscalated', { escalations: readonly Escalation[] }>
   /** `callId` is null for a caller who knows of the proposal, and so never leaves. */
   | Event<'CallJoined', { callId: string | null }>
   | Event<'CallLeft', { callId: string }>;
@@ -210,6 +212,7 @@ export const TRANSITIONS: Readonly<Record<OperationEventType, Transition>> = {
 
 export const NOTE_SIGNERS: Readonly<Record<NoteEvent['type'], readonly SignerName[]>> = {
   DeadlineShortened: ['approval', 'executor'],
+  ApprovalEscalated: ['approval'],
   CallJoined: ['proposer'],
   CallLeft: ['proposer'],
   StartRequested: ['proposer'],

@@ -1,3 +1,4 @@
+import { requirementsAfter, withEscalations } from '../authority/escalation.ts';
 import type { SignerName } from '../log/event.ts';
 import { streamOf, type Recorded, type Stream, type StreamKind } from '../log/stream.ts';
 import { abridge, noteLargePayload, sizeOfOperation } from './abridging.ts';
@@ -49,7 +50,7 @@ function changesFrom(proposal: Proposal, event: Later): Partial<Proposal> {
       return { requirements: event.data.requirements, expiresAtMs: event.data.expiresAtMs };
     case 'ApprovalRequestedAgain':
       return {
-        requirements: event.data.requirements,
+        requirements: withEscalations(event.data.requirements, proposal.requirements),
         expiresAtMs: event.data.expiresAtMs,
         askedAgain: { count: roundOf(proposal) + 1, timeMs, cause: event.data.cause },
         approval: undefined,
@@ -113,12 +114,14 @@ function changesFrom(proposal: Proposal, event: Later): Partial<Proposal> {
 const isNote = (event: Recorded<OperationStreamEvent>): event is Recorded<NoteEvent> =>
   Object.hasOwn(NOTE_SIGNERS, event.type);
 
-function changesFromNote(proposal: Proposal, note: NoteEvent): Partial<Proposal> {
+function changesFromNote(proposal: Proposal, note: Recorded<NoteEvent>): Partial<Proposal> {
   const { expiresAtMs = -Infinity, calls } = proposal;
   if (note.type === 'DeadlineShortened') {
     if (!(note.data.expiresAtMs < expiresAtMs)) throw new Error('a deadline can only be brought forward');
     return { expiresAtMs: note.data.expiresAtMs };
   }
+  if (note.type === 'ApprovalEscalated')
+    return { requirements: requirementsAfter(proposal, note.data.escalations, note.timeMs) };
   if (note.type !== 'CallJoined' && note.type !== 'CallLeft') return changesFromHandover(proposal, note);
   const { callId } = note.data;
   if (!calls || callId === null) return { calls: undefined };

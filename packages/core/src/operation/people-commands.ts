@@ -5,6 +5,7 @@ import {
   refuseUnlessAsked,
   refuseUnlessSigned,
 } from '../authority/quorum.ts';
+import { isViaSlack } from '../authority/slack-votes.ts';
 import { proposingAgentOf, viewerOfVoter, STAFF } from '../authority/visibility.ts';
 import { TARGET_UNRESOLVED } from '../execution/holds.ts';
 import type { Decision } from '../log/stream.ts';
@@ -126,7 +127,8 @@ export function rejectProposal(proposal: Proposal, command: RejectProposal): Dec
   const { voter, reason, nowMs } = command;
   const { status, endedByName, explanation } = proposal;
   if (status === 'rejected' && endedByName === voter.name && explanation?.message === reason) return ok([]);
-  const data = { proposalId: proposal.id, code: 'rejected', by: [voter.name] };
+  const via = isViaSlack(voter) && { via: 'slack' as const };
+  const data = { proposalId: proposal.id, code: 'rejected', by: [voter.name], ...via };
   const refusal =
     refuseUnlessPending('rejection', proposal, voter, nowMs) ?? refuseUnlessAsked(voter, proposal);
   return refusal ? fail(refusal) : ok([{ type: 'ProposalRejected', data, payload: { message: reason } }]);

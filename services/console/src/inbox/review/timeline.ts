@@ -1,4 +1,4 @@
-import { isOperationEventType, plainWordsFor, shownNameOf, TRANSITIONS } from '@countersign/core';
+import { isOperationEventType, isViaSlack, plainWordsFor, shownNameOf, TRANSITIONS } from '@countersign/core';
 import type { Judgement, OperationStreamEvent, Proposal, RequestEnd, StoredEvent } from '@countersign/core';
 import { joined, markup, type Content } from '../markup.ts';
 import { card } from '../parts/blocks.ts';
@@ -28,6 +28,7 @@ const WORDS: Readonly<Record<OperationStreamEvent['type'], string>> = {
   EffectConfirmed: 'Recorded as done',
   EffectRuledOut: 'Recorded as having had no effect',
   DeadlineShortened: 'Deadline brought forward by a change of the rules',
+  ApprovalEscalated: 'Escalated',
   CallJoined: 'Another call of the agent waits for it',
   CallLeft: 'A call of the agent gave up',
   StartRequested: 'The agent asked to start',
@@ -70,10 +71,13 @@ function particulars(event: OperationStreamEvent, shown: Proposal): Content {
       'by ',
       person(data.voter.name),
       data.voter.groups.length > 0 && [' of ', joined(data.voter.groups.map(code))],
-      ', using ',
+      isViaSlack(data.voter) ? ', through Slack as ' : ', using ',
       code(data.voter.tokenId),
     ],
     'rules' in data && data.rules?.length ? ['under ', joined(data.rules.map(describeRule))] : undefined,
+    'via' in data && 'through Slack',
+    'escalations' in data &&
+      joined(data.escalations.map(({ rule, role }) => ['to the role ', code(role), ' under ', code(rule)])),
     'outcome' in data && ['as ', code(data.outcome)],
     event.type === 'StartRequestEnded' && REQUEST_ENDS[event.data.cause],
     event.type === 'ApprovalRequestedAgain' &&
