@@ -11,6 +11,8 @@ const NOT_FROZEN = [
   'PasskeyInvited',
   'PasskeyEnrolled',
   'BreakerHit',
+  'TaskOpened',
+  'TaskWriteStarted',
   'SnapshotTaken',
   'DeliveryAbandoned',
   'ExecutionDeferred',

@@ -7,6 +7,7 @@ import { validateExpressions } from './check/expressions.ts';
 import type { Action, Configuration } from './configuration.ts';
 import { hashDefinition } from './definition.ts';
 import type { Fault } from './faults.ts';
+import { observationsOf } from './rechecks.ts';
 import { settingsOf } from './schema/connection.ts';
 import { documentSchema, type Document } from './schema/document.ts';
 import { withUsedValues } from './shared-values.ts';
@@ -43,6 +44,7 @@ function buildActions(
         name,
         // Rules and limits may use shared values that the action itself does not.
         let: { ...document.let, ...definition.let },
+        observe: observationsOf(definition),
         environment: document.connections[definition.connection]?.environment ?? '',
         ...hashDefinition(document, withUsedValues(definition, document.let), code),
         argumentSchema: compileArguments(definition.args),

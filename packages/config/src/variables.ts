@@ -1,5 +1,5 @@
 import { canonicalTarget, foldCase, MAX_TARGET_LENGTH } from '@countersign/core';
-import type { Json, JsonObject, ReviewedAgent } from '@countersign/core';
+import type { Json, JsonObject, Moment, ReviewedAgent } from '@countersign/core';
 import {
   compileExpression,
   createRenderer,
@@ -20,6 +20,7 @@ import {
   type Scope,
 } from '@countersign/expressions';
 import type { Action } from './configuration.ts';
+import { addMomentVariables } from './moment-variables.ts';
 
 /** Where a bare expression is expected, one wrapped in `{{ }}` reads the same. */
 export const expressionOf = (source: string | boolean): Expression =>
@@ -36,6 +37,8 @@ export interface Situation {
   readonly targets?: readonly string[];
   readonly observed?: JsonObject;
   readonly undoes?: string | null;
+  /** Without it, a check or a rule that reaches `now` or `earlier` denies. */
+  readonly moment?: Moment;
 }
 
 /**
@@ -55,6 +58,7 @@ export function variablesFor(action: Action, situation: Situation, more?: Scope)
     observed,
     ...more,
   };
+  if (situation.moment) addMomentVariables(scope, situation.moment);
   for (const [variable, source] of Object.entries(action.let)) {
     let value: Json | undefined;
     const evaluate = () =>

@@ -3,6 +3,7 @@ export * from './context.ts';
 export * from './holders.ts';
 export * from './later-writes.ts';
 export * from './limits.ts';
+export * from './moments.ts';
 export * from './operator-stops.ts';
 export * from './started-writes.ts';
 export * from './stop-history.ts';

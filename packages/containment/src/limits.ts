@@ -1,11 +1,10 @@
 import type { Action, Configuration, Limit, Situation } from '@countersign/config';
 import { foldName, ledgerSetsOf, ok, roundOf } from '@countersign/core';
 import type { Denial, LedgerBook, Names, Proposal, Result } from '@countersign/core';
-import { evaluating } from '@countersign/rules';
+import { chargesOf, evaluating } from '@countersign/rules';
 import type { ServiceContext } from '@countersign/service';
 import { carryOverFirstReleaseLimits } from './first-release-limits.ts';
 import { readLedgerBooks, recordLedgerBooks } from './ledger-books.ts';
-import { chargesOf } from './limit-charges.ts';
 import { hasRoomFor, reserve, type Account } from './reservations.ts';
 
 export { carryOverFirstReleaseLimits, recordLedgerBooks };

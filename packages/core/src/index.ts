@@ -45,6 +45,7 @@ export * from './execution/next-move.ts';
 export * from './execution/performer.ts';
 export * from './execution/refusals.ts';
 export * from './execution/reports.ts';
+export * from './execution/task-writes.ts';
 export * from './execution/undo.ts';
 export * from './execution/undoability.ts';
 export * from './execution/unknown-causes.ts';
@@ -80,6 +81,8 @@ export { attemptsOf, openAttemptsOf, OVERTAKEN, type Ending } from './operation/
 export * from './operation/figures.ts';
 export { awaitsAgent, isPerformedByAgent, openReportOf, proposalAtWork } from './operation/handover.ts';
 export { isGrantedTo, reasonNotToStart } from './operation/handover-commands.ts';
+export * from './operation/moment.ts';
+export * from './operation/moving-fields.ts';
 export * from './operation/names.ts';
 export * from './operation/next-work.ts';
 export * from './operation/phase.ts';

@@ -6,4 +6,5 @@ export { compileExpression } from './expression.ts';
 export { LOOSE_NAMES, LooseNames } from './loose-names.ts';
 export * from './solve.ts';
 export { compileTemplate, createRenderer, expressionsIn, renderNames, renderPieces } from './template.ts';
+export { timestampAt } from './time.ts';
 export type * from './types.ts';

@@ -15,10 +15,27 @@ const distinct = <T>(items: T[]): T[] => [
   ...new Map(items.map((item) => [JSON.stringify(item), item])).values(),
 ];
 
+/** What a loop reads of its own variable. */
+function itemsIn(node: ASTNode, of: string, variable: string): Expression['items'] {
+  const fieldsOf = (part: ASTNode) => {
+    const [name, ...fields] = referenceOf(part, []) ?? [];
+    return name === variable ? fields : undefined;
+  };
+  const whole = fieldsOf(node);
+  if (whole) return [{ of, fields: whole }];
+  if (bindingOf(node)?.variable === variable) return [];
+  const compared = comparedPairs(node).flatMap(([subject, other]) => {
+    const [fields, literal] = [fieldsOf(subject), stringLiteralOf(other)];
+    return fields && literal !== undefined ? [{ of, fields, literal }] : [];
+  });
+  return [...compared, ...childrenOf(node).flatMap((child) => itemsIn(child, of, variable))];
+}
+
 export function findReferences(root: ASTNode): Omit<Expression, 'source' | 'evaluate' | 'test'> {
   const references: string[][] = [];
   const comparisons: Expression['comparisons'][number][] = [];
   const otherKeys: (string | undefined)[] = [];
+  const items: Expression['items'][number][] = [];
 
   function visit(node: ASTNode, bound: readonly string[]): void {
     const whole = referenceOf(node, bound);
@@ -27,6 +44,10 @@ export function findReferences(root: ASTNode): Omit<Expression, 'source' | 'eval
       references.push(whole);
     } else if (binding) {
       const inner = [...bound, binding.variable];
+      const [list, ...fields] = referenceOf(binding.subject, bound) ?? [];
+      if (list !== undefined && fields.length === 0)
+        for (const part of [binding.filter ?? [], binding.body].flat())
+          items.push(...itemsIn(part, list, binding.variable));
       visit(binding.subject, bound);
       if (binding.filter) visit(binding.filter, inner);
       visit(binding.body, inner);
@@ -49,6 +70,7 @@ export function findReferences(root: ASTNode): Omit<Expression, 'source' | 'eval
     references: distinct(references),
     isReference: referenceOf(root, []) !== undefined,
     comparisons: distinct(comparisons),
+    items: distinct(items),
     otherKeys: distinct(otherKeys.filter((key) => key !== undefined)),
   };
 }

@@ -44,6 +44,9 @@ export class Timestamp {
   }
 }
 
+export const timestampAt = (epochMs: number): Timestamp =>
+  new Timestamp(BigInt(Math.floor(epochMs)) * NANOS_PER_MS);
+
 export class Duration {
   constructor(readonly nanos: bigint) {
     if (BigInt.asIntN(64, nanos) !== nanos) throw new ExpressionError('a duration can be at most 292 years');

@@ -14,6 +14,12 @@ export interface Expression {
   readonly comparisons: readonly { readonly reference: readonly string[]; readonly literal: string }[];
   /** Names that it may look for in a map that no reference leads to, as `b` in `a.all(x, x.b)` or `'b' in a`. */
   readonly otherKeys: readonly string[];
+  /** The fields that it reads of the items of a variable, as in `a.exists(x, x.b == 'c')`, with any `literal` compared. */
+  readonly items: readonly {
+    readonly of: string;
+    readonly fields: readonly string[];
+    readonly literal?: string;
+  }[];
   evaluate(scope: Scope): Json;
   /** As `evaluate`, but anything other than true or false throws. */
   test(scope: Scope): boolean;

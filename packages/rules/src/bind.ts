@@ -1,3 +1,4 @@
+import { fieldOf } from '@countersign/config';
 import {
   isJsonArray,
   isJsonObject,
@@ -31,9 +32,6 @@ export function keepBound(value: Json, paths: readonly string[] | undefined): Js
   }
   return Object.fromEntries(kept);
 }
-
-/** A path of `bind` without the `?` that says the target leaves the field out until it is set. */
-export const fieldOf = (path: string): string => path.replace(/\?$/, '');
 
 /** Whether `bind` keeps any part of the value at the path `place`. */
 export const touchesBound = (place: string, paths: readonly string[] | undefined): boolean =>

@@ -3,12 +3,14 @@ import {
   expressionOf,
   judgedCasesOf,
   looseVariablesFor,
+  readingOfConditions,
   variablesFor,
 } from '@countersign/config';
 import type { Action, Situation } from '@countersign/config';
-import type { Denial } from '@countersign/core';
+import { recordOfMoment, type Denial } from '@countersign/core';
 import { createRenderer, withinBudget, type Scope } from '@countersign/expressions';
 import { evaluating } from './denials.ts';
+import { denialAcross, possibleSituations } from './moments.ts';
 
 const ONLY_IF_RESPELT =
   'It holds as the target is spelt, but not for another spelling that may name the same thing.';
@@ -34,9 +36,8 @@ function findFailure(action: Action, situation: Situation, target: string | unde
   return undefined;
 }
 
-/** The denial of the first check that fails, if any does. Checks must also hold for where a link leads. */
-export function denialOfFailedCheck(action: Action, situation: Situation): Denial | undefined {
-  if (action.checks.length === 0) return undefined;
+/** Checks must also hold for where a link leads. */
+function findFailureIn(action: Action, situation: Situation): Denial | undefined {
   const linked = judgedCasesOf(action, situation).filter(({ isLinked }) => isLinked);
   return withinBudget(() =>
     linked.reduce(
@@ -44,4 +45,16 @@ export function denialOfFailedCheck(action: Action, situation: Situation): Denia
       findFailure(action, situation, situation.targets?.[0]),
     ),
   );
+}
+
+/** The denial of the first check that fails, if any does. */
+export function denialOfFailedCheck(action: Action, situation: Situation): Denial | undefined {
+  if (action.checks.length === 0) return undefined;
+  const denial = denialAcross(possibleSituations(situation).map((one) => findFailureIn(action, one)));
+  if (!denial || !situation.moment) return denial;
+  const { now, earlier } = readingOfConditions(
+    action,
+    action.checks.map(({ require }) => require),
+  );
+  return now || earlier ? { moment: recordOfMoment(situation.moment), ...denial } : denial;
 }

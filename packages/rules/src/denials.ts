@@ -1,12 +1,16 @@
+import { UnknownHistoryError } from '@countersign/config';
 import { fail, messageOf, ok, type Denial, type Failure, type Result } from '@countersign/core';
 import { ExpressionError } from '@countersign/expressions';
 
 /** The agent learns only that it happened, since the cause may quote what was observed. */
-export const policyError = (where: string, cause: unknown): Denial => ({
-  code: 'policy_error',
-  message: `The configuration could not judge this proposal (${where}), so it was denied. Tell an operator.`,
-  detail: messageOf(cause),
-});
+export function policyError(where: string, cause: unknown): Denial {
+  if (cause instanceof UnknownHistoryError) return cause.denial;
+  return {
+    code: 'policy_error',
+    message: `The configuration could not judge this proposal (${where}), so it was denied. Tell an operator.`,
+    detail: messageOf(cause),
+  };
+}
 
 /** Runs work that evaluates the configuration's expressions. One that throws denies. */
 export function evaluating<Value>(where: string, work: () => Value): Result<Value, Denial> {

@@ -4,6 +4,7 @@ export * from './checks.ts';
 export * from './conditions.ts';
 export * from './denials.ts';
 export * from './judge.ts';
+export * from './limit-charges.ts';
 export * from './limit-terms.ts';
 export * from './look-ups.ts';
 export * from './reading.ts';

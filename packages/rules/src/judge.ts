@@ -5,6 +5,7 @@ import {
   expressionOf,
   judgedCasesOf,
   looseVariablesFor,
+  readsMoment,
   requirementOf,
   variablesFor,
   withLetsBehind,
@@ -13,6 +14,7 @@ import type { Action, Configuration, JudgedCase, Rule, Situation } from '@counte
 import {
   keptRequirementsBeside,
   parseDurationMs,
+  recordOfMoment,
   type Denial,
   type PartialReview,
   type Verdict,
@@ -20,6 +22,7 @@ import {
 import { withinBudget, type Scope } from '@countersign/expressions';
 import { policyError } from './denials.ts';
 import { withExceptions } from './exceptions.ts';
+import { denialAcross, possibleSituations } from './moments.ts';
 
 /** A call, with what its proposal must keep asking if it is an edit. */
 type Judged = Situation & Pick<PartialReview, 'keptRequirements'>;
@@ -125,23 +128,49 @@ function weigh(
   };
 }
 
-/** Allow, ask or deny. Every matching rule counts, and one that throws denies. */
-export function judge(configuration: Configuration, action: Action, situation: Judged): Verdict {
-  const { document } = configuration;
-  const cases = judgedCasesOf(action, situation);
-  const matchAll = (rules: readonly Rule[]) => withinBudget(() => matchRules(rules, action, cases));
-  const enforced = matchAll(document.policy.filter(({ shadow }) => !shadow));
-  const verdict = weigh(enforced.map(withExceptions), situation, configuration);
+/** For each possible situation, the rules that match each of its targets. */
+type Matches = readonly (readonly Match[][])[];
+
+/** What any of the possible situations would ask is asked. */
+function weighAll(matches: Matches, situation: Judged, configuration: Configuration): Verdict {
+  const weighSome = (some: readonly Match[][]) => weigh(some.map(withExceptions), situation, configuration);
+  const verdict = weighSome(matches.flat());
+  if (verdict.decision !== 'deny' || matches.length === 1) return verdict;
+  const denials = matches.map(weighSome).map((one) => (one.decision === 'deny' ? one.denial : undefined));
+  return { ...verdict, denial: denialAcross(denials) ?? verdict.denial };
+}
+
+function judgeWithShadows(configuration: Configuration, action: Action, situation: Judged): Verdict {
+  const { policy } = configuration.document;
+  const possible = possibleSituations(situation).map((one) => judgedCasesOf(action, one));
+  const matchAll = (rules: readonly Rule[]) =>
+    possible.map((cases) => withinBudget(() => matchRules(rules, action, cases)));
+  const enforced = matchAll(policy.filter(({ shadow }) => !shadow));
+  const verdict = weighAll(enforced, situation, configuration);
   // Shadow rules have a budget of their own, so that a costly one cannot change the verdict.
-  const shadowRules = document.policy.filter(({ shadow }) => shadow);
+  const shadowRules = policy.filter(({ shadow }) => shadow);
   if (shadowRules.length === 0) return verdict;
-  const matches = matchAll(shadowRules).map((found, index) =>
-    withExceptions([...(enforced[index] ?? []), ...found]),
+  const matches = matchAll(shadowRules).map((byTarget, place) =>
+    byTarget.map((found, index) => [...(enforced[place]?.[index] ?? []), ...found]),
   );
-  const shadowed = new Set(matches.flat().flatMap(({ rule }) => (rule.shadow ? [rule.name] : [])));
+  const counted = matches.flat().flatMap(withExceptions);
+  const shadowed = new Set(counted.flatMap(({ rule }) => (rule.shadow ? [rule.name] : [])));
   if (shadowed.size === 0) return verdict;
   return {
     ...verdict,
-    shadow: { rules: [...shadowed], decision: weigh(matches, situation, configuration).decision },
+    shadow: { rules: [...shadowed], decision: weighAll(matches, situation, configuration).decision },
   };
+}
+
+/**
+ * Allow, ask or deny. Every matching rule counts, and one that throws denies. So does one that reaches `now` or
+ * `earlier`, unless the situation has its `moment`.
+ */
+export function judge(configuration: Configuration, action: Action, situation: Judged): Verdict {
+  const verdict = judgeWithShadows(configuration, action, situation);
+  if (!situation.moment || !readsMoment(configuration, action)) return verdict;
+  const moment = recordOfMoment(situation.moment);
+  return verdict.decision === 'deny'
+    ? { ...verdict, denial: { moment, ...verdict.denial } }
+    : { moment, ...verdict };
 }

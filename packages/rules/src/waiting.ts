@@ -23,6 +23,19 @@ export function endingIfRedefined(
   return endingOfRedefined(findChanges({ ...shown }, now && Object.fromEntries(now), 'action'));
 }
 
+/**
+ * How long the rules, as they are now, give a proposal. They are judged as of when it was made: a rule that gives a
+ * night's proposal until noon must not take that back in the morning. Undefined if they would not have let it through.
+ */
+export function lifetimeMsUnder(configuration: Configuration, proposal: Proposal): number | undefined {
+  const review = proposal.details?.review;
+  const action = configuration.actions.get(proposal.facts.action ?? '');
+  if (!action || !review || !isTranslated(review)) return undefined;
+  const moment = { nowMs: proposal.judgedAtMs ?? proposal.proposedAtMs };
+  const verdict = judge(configuration, action, { moment, ...review });
+  return verdict.decision === 'deny' ? undefined : verdict.expiresInMs;
+}
+
 /** What the configuration, as it is now, means for a proposal that was made earlier and still waits. */
 export function endingOrDeadlineUnder(
   configuration: Configuration,
@@ -31,8 +44,5 @@ export function endingOrDeadlineUnder(
 ): EndingOrDeadline {
   const ending = endingIfRedefined(configuration, proposal);
   if (ending) return { ending };
-  const review = proposal.details?.review;
-  const action = configuration.actions.get(proposal.facts.action ?? '');
-  const verdict = action && review && isTranslated(review) ? judge(configuration, action, review) : undefined;
-  return endingOrDeadlineOf(proposal, nowMs, verdict?.decision === 'deny' ? undefined : verdict?.expiresInMs);
+  return endingOrDeadlineOf(proposal, nowMs, lifetimeMsUnder(configuration, proposal));
 }

@@ -1,4 +1,4 @@
-import { connectorPartOf, variablesFor } from '@countersign/config';
+import { connectorPartOf, fieldOf, variablesFor } from '@countersign/config';
 import type { Action, ObserveStep, Situation } from '@countersign/config';
 import type {
   BoundObservation,
@@ -7,11 +7,18 @@ import type {
   Prepared,
   ReplyAccount,
 } from '@countersign/connectors';
-import { allOk, ok, weightOf, type Json, type JsonObject, type Result } from '@countersign/core';
+import {
+  allOk,
+  ok,
+  weightOf,
+  withoutFields,
+  type Json,
+  type JsonObject,
+  type Result,
+} from '@countersign/core';
 import { createRenderer, type Scope } from '@countersign/expressions';
 import { turnToWorkOn, withDeadline } from '@countersign/process';
 import {
-  fieldOf,
   findingOf,
   findUnmatched,
   keepBound,
@@ -161,7 +168,7 @@ async function observeInOrder(
     if (unmatched.length > 0) {
       observed[wholeReplyKey(name)] = {
         bound_because_it_lacks: unmatched,
-        hash: connections.names.hash('reply', replies),
+        hash: connections.names.hash('reply', withoutFields(replies, step.recheck?.map(fieldOf))),
       };
     }
     observations[name] = looks;

@@ -1,7 +1,7 @@
-import { expressionOf, variablesFor, type Action } from '@countersign/config';
+import { expressionOf, movingFieldsOf, variablesFor, type Action } from '@countersign/config';
 import type { Prepared, ReplyAccount } from '@countersign/connectors';
 import { fail, ok, performerOf, sameJson, weightOf } from '@countersign/core';
-import type { JsonObject, Translation, Result, ReviewedAction } from '@countersign/core';
+import type { JsonObject, Moment, Translation, Result, ReviewedAction } from '@countersign/core';
 import { createRenderer, type Renderer, type Scope } from '@countersign/expressions';
 import { turnToWorkOn } from '@countersign/process';
 import { bindLargeContent, evaluating, denialOfFailedCheck, lookUpDenied } from '@countersign/rules';
@@ -25,7 +25,12 @@ export interface Sendable extends Prepared {
 /** `translation` is the part that had been worked out before the failure. It is recorded with the denial. */
 interface FailedTranslation extends LookUpFault {
   readonly translation: Partial<Translation>;
+  /** One of the action's checks gave the denial. */
+  readonly isByCheck?: true;
 }
+
+/** It is asked once the target has been observed, since that may take long. */
+type TakeMoment = () => Promise<Moment>;
 
 type Translated = Result<
   { readonly translation: Translation; readonly prepared: Sendable },
@@ -126,8 +131,10 @@ async function observeFor(connections: Connections, call: Call, replies?: ReplyA
       looks.map(({ request }) => request),
     ]),
   );
+  const mayMove = movingFieldsOf(call.action);
   const recorded = {
     observed: content.observed as JsonObject,
+    ...(mayMove.length > 0 && { mayMove }),
     observedFrom,
     boundContent: content.hashes,
     ...bound.value,
@@ -143,11 +150,12 @@ async function buildRequest(
   call: Call,
   key: string,
   { observedState, content, recorded }: Observed,
+  moment: Moment | undefined,
 ) {
   const { action } = call;
   const situation = withObserved(call, observedState.observed);
-  const denial = denialOfFailedCheck(action, situation);
-  if (denial) return lookUpDenied(denial);
+  const denial = denialOfFailedCheck(action, { moment, ...situation });
+  if (denial) return fail({ denial, isByCheck: true as const });
 
   const variables = variablesFor(action, situation, { key });
   const prepared = await prepareApply(connections, call, observedState, createRenderer(variables));
@@ -158,8 +166,8 @@ async function buildRequest(
   if (!linked.ok) return lookUpDenied(linked.reason);
   const targets = linked.value;
   const linkDenial =
-    targets.length > call.targets.length && denialOfFailedCheck(action, { ...situation, targets });
-  if (linkDenial) return lookUpDenied(linkDenial);
+    targets.length > call.targets.length && denialOfFailedCheck(action, { moment, ...situation, targets });
+  if (linkDenial) return fail({ denial: linkDenial, isByCheck: true as const });
   const described = describe(call, variables);
   if (!described.ok) return lookUpDenied(described.reason);
   const sendable = await toSendable(connections, call, observedState, key, prepared.value);
@@ -187,9 +195,12 @@ async function translateNow(
   call: Call,
   key: string,
   replies?: ReplyAccount,
+  takeMoment?: TakeMoment,
 ): Promise<Translated> {
   const observed = await observeFor(connections, call, replies);
-  const built = observed.ok ? await buildRequest(connections, call, key, observed.value) : observed;
+  const built = observed.ok
+    ? await buildRequest(connections, call, key, observed.value, await takeMoment?.())
+    : observed;
   if (built.ok) return built;
   const translation = {
     action: reviewedAction(call.action),
@@ -212,11 +223,12 @@ export async function translateCall(
   key: string,
   shown?: Translation,
   replies?: ReplyAccount,
+  takeMoment?: TakeMoment,
 ): Promise<Translated> {
-  const translated = await translateNow(connections, call, key, replies);
+  const translated = await translateNow(connections, call, key, replies, takeMoment);
   if (!shown) return translated;
   const older = showsValues(shown, translationIn(translated))
-    ? await translateNow(connections.showingValues(), call, key, replies)
+    ? await translateNow(connections.showingValues(), call, key, replies, takeMoment)
     : undefined;
   if (older?.ok === false && older.reason.denial.code === 'observation_failed')
     return fail({ ...older.reason, resolution: {} });

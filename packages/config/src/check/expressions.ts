@@ -9,10 +9,13 @@ import {
   RESERVED_VARIABLES,
   sitesOf,
   templatesAt,
+  WHEN_JUDGING,
 } from '../expression-sites.ts';
 import type { Site } from '../expression-sites.ts';
 import { lookUp, suggest, prefixPaths, faultIfUnknown, type Fault } from '../faults.ts';
+import { FIELDS_OF_EARLIER_WRITE, MOMENT_VARIABLES } from '../moment-variables.ts';
 import type { Document } from '../schema/document.ts';
+import { movingFieldReadBy } from './rechecks.ts';
 
 const messageIfUnknown = (what: string, name: string | undefined, known: readonly string[] | undefined) =>
   name === undefined || !known || known.includes(name)
@@ -44,6 +47,10 @@ function validateReference(
     );
   }
   if (!site.variables.includes(variable)) {
+    if (MOMENT_VARIABLES.includes(variable))
+      return [
+        `"${variable}" changes between an approval and the write, so only checks and rules can use it.`,
+      ];
     if (RESERVED_VARIABLES.includes(variable)) {
       return [`"${variable}" cannot be used here. This place sees: ${site.variables.join(', ')}.`];
     }
@@ -98,6 +105,30 @@ function validateComparisons(document: Document, { comparisons }: Expression): s
   );
 }
 
+/** A misspelt action would never be found in `earlier`, and "at most one" would then allow any number. */
+function validateEarlier(actions: readonly Action[], document: Document, { items }: Expression): string[] {
+  if (actions.some((action) => lookUp(action.let, 'earlier') !== undefined)) return [];
+  return items
+    .filter(({ of }) => of === 'earlier')
+    .flatMap(({ fields: [field, ...inner], literal }) => {
+      if (field !== 'action' || inner.length > 0)
+        return messageIfUnknown('field of an earlier write', field, FIELDS_OF_EARLIER_WRITE);
+      return lookUp(document.actions, literal ?? '')?.effect === 'read'
+        ? [`"${literal}" is a read, and \`earlier\` lists only writes.`]
+        : messageIfUnknown('action', literal, Object.keys(document.actions));
+    });
+}
+
+function validateMoves(site: Site, actions: readonly Action[], expression: Expression): string[] {
+  const [field] = site.seesMoves
+    ? []
+    : actions.flatMap((action) => movingFieldReadBy(action, expression) ?? []);
+  if (field === undefined) return [];
+  return [
+    `"observed.${field}" is in \`recheck\`, so it may move after an approval, and what stands here must not. Take it out of \`recheck\`, or do not use it here.`,
+  ];
+}
+
 function validateSites(document: Document, sites: readonly Site[], actions: readonly Action[]): Fault[] {
   return sites.flatMap((site) => {
     let messages: string[];
@@ -105,7 +136,11 @@ function validateSites(document: Document, sites: readonly Site[], actions: read
       messages = expressionsAt(site).flatMap((expression) => [
         ...expression.references.flatMap((reference) => validateReference(reference, site, actions, [])),
         ...validateComparisons(document, expression),
+        ...validateEarlier(actions, document, expression),
       ]);
+      // Only now is it known that no `let` is defined in terms of itself.
+      if (messages.length === 0)
+        messages = expressionsAt(site).flatMap((expression) => validateMoves(site, actions, expression));
     } catch (error) {
       messages = [messageOf(error)];
     }
@@ -145,7 +180,7 @@ export function validateExpressions(document: Document, actions: ReadonlyMap<str
       prefixPaths(['actions', action.name], validateAction(document, action, actions)),
     ),
     ...document.policy.flatMap((rule, index) =>
-      validateSites(document, expressionAt(['policy', index, 'when'], rule.when), all),
+      validateSites(document, expressionAt(['policy', index, 'when'], rule.when, WHEN_JUDGING), all),
     ),
     ...document.limits.flatMap((limit, index) => {
       const sites = (['per', 'sum'] as const).flatMap((key) =>

@@ -24,6 +24,13 @@ const stepKeys = {
   observe: {
     ...lookUpKeys,
     bind: z.array(z.string().min(1)).min(1).optional().describe('The fields to keep, show and bind.'),
+    recheck: z
+      .array(z.string().min(1))
+      .min(1)
+      .optional()
+      .describe(
+        'Fields that may move after an approval. Checks and rules run on them again before the write.',
+      ),
     each: expression.optional().describe('A list. One look-up is made for each `item`.'),
     when: expression.optional().describe('When this is false the observation is null.'),
   },

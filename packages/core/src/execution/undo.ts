@@ -1,4 +1,5 @@
 import { sameJson, type Json, type JsonObject } from '../values/json.ts';
+import { fixedPartOf } from '../operation/moving-fields.ts';
 import { isWaiting, type Denial, type Proposal } from '../operation/proposal.ts';
 import { findChanges } from '../operation/review.ts';
 import { changedFields, holdsAnotherValue, leavesOf, mayHaveWritten } from './footprint.ts';
@@ -67,16 +68,18 @@ export const laterWriteBarringUndo = (write: Proposal, later: readonly Proposal[
 export function reasonNotToUndo(
   original: Proposal,
   undoArgs: JsonObject,
-  { observed: now, later }: Aftermath,
+  { observed, later }: Aftermath,
 ): Denial | undefined {
   const { details, explanation } = original;
-  if (!details || !now || !later) return CANNOT_TELL;
-  const { args, observed: before = {} } = details.review;
-  const left = explanation?.left;
+  if (!details || !observed || !later) return CANNOT_TELL;
+  const { review } = details;
+  // No undo restores a field in `recheck`, so a move in one is no conflict.
+  const [before, now] = [fixedPartOf(review.observed ?? {}, review), fixedPartOf(observed, review)];
+  const left = explanation?.left && fixedPartOf(explanation.left as JsonObject, review);
   const isSeen = left !== undefined && !sameJson(left, before);
   // If the read-back did not show the write, because the target lagged or the read came too late, the present state
   // must show it.
-  const hasCaughtUp = !isSeen && showsWrite(args, undoArgs, before, now);
+  const hasCaughtUp = !isSeen && showsWrite(review.args, undoArgs, before, now);
   const drift = hasCaughtUp ? [] : findChanges(left ?? before, now, 'observed');
   if (drift.length > 0) {
     const message = 'The target has changed since the write, so undoing it would overwrite that change.';

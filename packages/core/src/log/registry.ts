@@ -9,6 +9,7 @@ import { INCIDENTS } from '../containment/incidents.ts';
 import { LEDGER_BOOKS, LIMITS } from '../containment/limits.ts';
 import { STOPS } from '../containment/stops.ts';
 import { HOLDS, OVERFLOWS } from '../execution/holds.ts';
+import { TASKS } from '../execution/task-writes.ts';
 import { INTAKE_KINDS } from '../messaging/intake.ts';
 import { NOTIFICATION_KINDS } from '../messaging/notifications.ts';
 import { OPERATIONS } from '../operation/evolve.ts';
@@ -27,6 +28,7 @@ const KINDS: readonly AnyStreamKind[] = [
   OPERATIONS,
   HOLDS,
   OVERFLOWS,
+  TASKS,
   LIMITS,
   LEDGER_BOOKS.kind,
   BREAKERS,

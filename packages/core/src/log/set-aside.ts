@@ -52,6 +52,7 @@ const CONSEQUENCES: Readonly<Record<string, Consequence>> = {
   overflow: { notice: 'The writes that waited for this target may take their turns in another order.' },
   standing: { notice: 'Every standing approval has ended, so people are asked again.' },
   'standing-uses': { notice: 'The standing approval whose uses it counted has ended.' },
+  task: { notice: 'Proposals of this task are denied where a check or a rule reads `earlier`.' },
   breaker: { notice: 'This breaker counts from zero.' },
   intent: { notice: 'A repeat of this write that comes without a key may count as new, and run again.' },
   'sign-ins': { notice: "This person's sessions, and the votes cast in them, no longer count." },

@@ -1,6 +1,7 @@
 import type { Json, JsonObject } from '../values/json.ts';
 import type { Escalation } from '../authority/escalation.ts';
 import type { SignerName } from '../log/event.ts';
+import type { RecordedMoment } from './moment.ts';
 import { NO_EFFECT_STATUSES, WAITING_STATUSES } from './proposal.ts';
 import type {
   AskedAgain,
@@ -31,6 +32,8 @@ export interface Judgement {
   readonly rules: readonly string[];
   /** What the decision would have been with shadow rules counted, when any of them matched. */
   readonly shadow?: { readonly rules: readonly string[]; readonly decision: string };
+  /** Present if the action's checks or rules read `now` or `earlier`. */
+  readonly moment?: RecordedMoment;
 }
 
 interface Idle {
@@ -65,6 +68,7 @@ interface Start {
    * recorded.
    */
   readonly claim?: string;
+  readonly moment?: RecordedMoment;
 }
 
 /** `code` says why, in a word that configuration or Countersign chose. */
@@ -98,7 +102,7 @@ export type OperationEvent =
   | Explained<'ProposalWentStale'>
   | Explained<'ProposalStopped', { stopId: string }>
   | Explained<'ProposalPreviewed'>
-  | Event<'ExecutionStarted', Start, { precondition: Json }>
+  | Event<'ExecutionStarted', Start, { precondition?: Json; observed?: JsonObject }>
   | Explained<'ExecutionDeferred', { retryAtMs: number; lane: string } & Idle>
   | Explained<'ExecutionSucceeded'>
   | Explained<'ExecutionFailed'>

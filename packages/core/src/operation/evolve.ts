@@ -26,6 +26,7 @@ function executionAfter(
     repeatableUntilMs: (repeated ?? data).repeatableUntilMs,
     listeningUntilMs: 0,
     precondition: (repeated ?? payload)?.precondition,
+    observed: (repeated ?? payload)?.observed,
     definition: repeated?.definition,
   };
 }
@@ -155,6 +156,7 @@ function erase(proposal: Proposal, erased: Erased): Proposal {
     execution: proposal.execution && {
       ...proposal.execution,
       precondition: undefined,
+      observed: undefined,
       definition: undefined,
     },
   };
@@ -197,6 +199,8 @@ export function evolveOperation(operation: Operation, event: Recorded<OperationS
     status: to,
     updatedAtMs: event.timeMs,
   });
+  if (proposal.status === 'proposed' && 'moment' in event.data)
+    Object.assign(next, { judgedAtMs: event.data.moment?.nowMs });
   if (next.handover) Object.assign(next, { handover: handoverAfter(next.handover, to, next.code) });
   return operation.map((other) => (other === proposal ? next : other));
 }

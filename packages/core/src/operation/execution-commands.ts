@@ -4,6 +4,7 @@ import type { Decision } from '../log/stream.ts';
 import { fail, ok } from '../result.ts';
 import { TRANSITIONS, type OperationEvent } from './events.ts';
 import { isPerformedByAgent, markIfAwaitingAgent, openReportOf } from './handover.ts';
+import type { RecordedMoment } from './moment.ts';
 import { hadNoEffect, isFinal, isOverdue, laneOf, roundOf } from './proposal.ts';
 import type { Explanation, Operation, Proposal } from './proposal.ts';
 
@@ -26,6 +27,9 @@ export interface StartExecution extends AfterAttempt {
   readonly credential: string;
   readonly configurationHash: string;
   readonly precondition: Json | undefined;
+  /** What checks and rules were last judged on, where that is more than was shown. */
+  readonly moment?: RecordedMoment;
+  readonly observed?: JsonObject;
   /** If the agent performs it: which of its requests to start was checked. */
   readonly requestNumber?: number;
   /** The round whose holds and reservations the start relies on. */
@@ -128,6 +132,8 @@ export function startExecution(
   if ((command.round ?? 0) !== roundOf(proposal)) return OVERTAKEN;
   if (operation.some((other) => openReportOf(other) === 'done')) return OVERTAKEN;
   if (isTakenByTarget(proposal.code) || command.isResend === (status === 'approved')) return OVERTAKEN;
+  const { moment, observed } = command;
+  const payload = { ...(precondition !== undefined && { precondition }), ...(observed && { observed }) };
   return ifCurrent(proposal, command, {
     type: 'ExecutionStarted',
     data: {
@@ -139,8 +145,9 @@ export function startExecution(
       credential,
       configurationHash,
       claim: command.claim,
+      ...(moment && { moment }),
     },
-    ...(status === 'approved' && precondition !== undefined && { payload: { precondition } }),
+    ...(status === 'approved' && Object.keys(payload).length > 0 && { payload }),
   });
 }
 

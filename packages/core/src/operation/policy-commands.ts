@@ -34,8 +34,14 @@ export const expiryOf = ({ id }: Proposal): OperationEvent => ({
 export function recordVerdict(proposal: Proposal, command: RecordVerdict): OperationEvent[] {
   if (proposal.status !== 'proposed') return [];
   const { verdict, stopsRevision, nowMs } = command;
-  const { configurationHash, rules, shadow } = verdict;
-  const judged = { proposalId: proposal.id, configurationHash, rules, ...(shadow && { shadow }) };
+  const { configurationHash, rules, shadow, moment } = verdict;
+  const judged = {
+    proposalId: proposal.id,
+    configurationHash,
+    rules,
+    ...(shadow && { shadow }),
+    ...(moment && { moment }),
+  };
   if (verdict.decision === 'deny') {
     const { code, ...payload } = verdict.denial;
     return [{ type: 'ProposalDenied', data: { ...judged, code }, payload }];

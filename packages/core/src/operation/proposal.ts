@@ -3,6 +3,7 @@ import type { StreamHead } from '../log/event.ts';
 import type { Json, JsonObject } from '../values/json.ts';
 import type { Refusal } from '../result.ts';
 import type { Requirement, StandingBounds, StandingTerms } from './requirement.ts';
+import type { RecordedMoment } from './moment.ts';
 import type { Change, Effect, PartialReview } from './review.ts';
 import type { TargetScope } from '../targets/target.ts';
 
@@ -119,6 +120,8 @@ export interface Explanation {
   /** Only people read this, since it may quote the target. */
   readonly detail?: string;
   readonly drift?: readonly Change[];
+  /** What a check or a rule that denied it saw as `now` and `earlier`. */
+  readonly moment?: RecordedMoment;
   readonly result?: Json;
   readonly reference?: string;
   /** The bound state as read back after the write. */
@@ -152,6 +155,8 @@ export interface Execution {
   /** Until then nothing is resent: an executor still listens for an answer, or the target asked for a pause. */
   readonly listeningUntilMs: number;
   readonly precondition?: Json;
+  /** The state at the write, if fields in `recheck` had moved since it was shown. */
+  readonly observed?: JsonObject;
   /**
    * The action's definition when the write became `unknown`. With it, the executor can still find out what happened
    * after the action is edited.
@@ -225,6 +230,8 @@ export interface Proposal {
   /** Missing once erased. */
   readonly details?: ProposalDetails;
   readonly proposedAtMs: number;
+  /** What policy saw as `now`, if its checks or rules read that. */
+  readonly judgedAtMs?: number;
   readonly updatedAtMs: number;
   readonly expiresAtMs?: number;
   readonly requirements: readonly Requirement[];

@@ -61,6 +61,8 @@ export interface Translation {
   readonly action: ReviewedAction;
   readonly targets: readonly string[];
   readonly observed: JsonObject;
+  /** The paths in `observed` that may move without voiding an approval, such as `flight.seats`. */
+  readonly mayMove?: readonly string[];
   /** The requests that made each observation. */
   readonly observedFrom: JsonObject;
   readonly version: Json;
