@@ -22,7 +22,7 @@ const forEveryone = z.object({
     .string()
     .describe(`Branch on final and outcome, since more may come. Today: ${STATUSES.join(', ')}.`),
   final: z.boolean(),
-  outcome: z.enum(['none', 'done', 'unknown']),
+  outcome: z.enum(['none', 'done', 'partial', 'unknown']).describe('Only a plan can be `partial`.'),
   digest: z.string(),
   action: z.string().nullable(),
   performedBy: z

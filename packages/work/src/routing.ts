@@ -13,6 +13,7 @@ export const TOPIC_OF: Readonly<Record<NextWork['service'], Topic>> = {
   policy: TOPICS.proposals,
   approval: TOPICS.approvals,
   executor: TOPICS.executions,
+  proposer: TOPICS.plans,
 };
 
 /** What an agent says of an action that it performs changes no status, and yet the executor must act on it. */
@@ -21,6 +22,7 @@ export const isAgentsWord = (type: string): boolean =>
 
 function topicOf({ type }: SignedEvent): Topic {
   if (isAgentsWord(type)) return TOPICS.executions;
+  if (type === 'PlanWithdrawn') return TOPICS.plans;
   if (type === 'IntakeAnswered') return TOPICS.outcomes;
   if (!isOperationEventType(type)) return TOPICS.events;
   const status = TRANSITIONS[type].to;

@@ -29,7 +29,7 @@ export function wakeNextService(bus: Bus, logger: Logger): AppendListener {
   }
 
   function isWorkDue({ type }: SignedEvent, operation: Operation): boolean {
-    if (!isOperationEventType(type)) return isAgentsWord(type);
+    if (!isOperationEventType(type)) return isAgentsWord(type) || type === 'PlanWithdrawn';
     const status = TRANSITIONS[type].to;
     // A waiting proposal must be checked against the active configuration. On other buses, the relay asks for that.
     const isDue =

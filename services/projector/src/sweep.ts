@@ -11,9 +11,10 @@ const PAUSE_MS_FOR_EACH_OVERDUE = 0.1;
 /** An event that is dated further ahead was recorded by a clock that ran ahead, so its time is not waited for. */
 const MAX_CLOCK_SKEW_MS = 3000;
 
-/** Only `unknown` may last for days, so only that is woken less and less often. */
+/** An unknown outcome may last for days, and so may a plan that waits for one. They are woken less and less often. */
 function nextWakeMs({ status, updatedAtMs }: OpenProposal, nowMs: number): number {
-  const backOffMs = status === 'unknown' ? Math.min(Math.abs(nowMs - updatedAtMs) / 4, MAX_PAUSE_MS) : 0;
+  const mayLast = status === 'unknown' || status === 'running';
+  const backOffMs = mayLast ? Math.min(Math.abs(nowMs - updatedAtMs) / 4, MAX_PAUSE_MS) : 0;
   return nowMs + Math.max(GRACE_MS, backOffMs);
 }
 

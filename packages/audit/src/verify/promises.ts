@@ -159,6 +159,14 @@ export class PromiseChecker {
       case 'StartRequested':
       case 'StartRequestEnded':
       case 'OutcomeReported':
+      case 'PlanStarted':
+      case 'PlanStepBegan':
+      case 'PlanHalted':
+      case 'PlanWithdrawn':
+      case 'PlanUndoSkipped':
+      case 'PlanCompleted':
+      case 'PlanEndedPartway':
+      case 'PlanFailed':
         break;
     }
     return { operation, marks: { ...allMarks, [proposalId]: marks } };

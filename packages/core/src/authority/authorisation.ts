@@ -9,7 +9,9 @@ export type Authorisation =
   | { readonly by: 'rule' }
   | { readonly by: 'votes'; readonly voters: readonly Voter[] }
   /** `meetsConditions` is what the rules' `same` and the givers' `when` make of the write. */
-  | { readonly by: 'standing'; readonly standing: StandingState; readonly meetsConditions: boolean };
+  | { readonly by: 'standing'; readonly standing: StandingState; readonly meetsConditions: boolean }
+  /** A plan that covers the write, as `reasonNotCovered` has found. `voters` are those whose votes on it still count. */
+  | { readonly by: 'plan'; readonly plan: Proposal; readonly voters: readonly Voter[] };
 
 /** The authorisation that a proposal's record shows. `voters` are the people whose votes still count. */
 export const authorisationOf = ({ votes }: Proposal, voters: readonly Voter[]): Authorisation =>
@@ -30,6 +32,8 @@ export function unmetBy(
       return requirements;
     case 'votes':
       return unmetRequirements(requirements, authorisation.voters, proposal);
+    case 'plan':
+      return unmetRequirements(requirements, authorisation.voters, authorisation.plan);
     case 'standing':
       return authorisation.meetsConditions
         ? unmetByStanding(authorisation.standing, requirements, proposal)

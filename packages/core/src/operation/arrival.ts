@@ -37,7 +37,7 @@ export function hashCaller(names: Names, caller: Caller): HashedCaller {
 export function mayAccess(caller: HashedCaller, { facts, details }: Proposal): boolean {
   return (
     caller.originHashes.includes(facts.originHash) &&
-    (facts.action === null || caller.actions.includes(facts.action)) &&
+    (facts.plan?.actions ?? [facts.action]).every((name) => name === null || caller.actions.includes(name)) &&
     (details?.review.targets ?? []).every((target) => scopeCovers(caller.scope, target))
   );
 }
@@ -95,12 +95,17 @@ function reasonAgainstNew(
       message: `Only an operation's latest proposal can be revised, and only if it has not started. ${now}`,
     };
   }
+  if (revises !== null && latest?.facts.step && isWaiting(latest.status)) {
+    const message = 'A step of a plan cannot be replaced. Cancel the plan instead.';
+    return { code: 'revision_conflict', message };
+  }
   if (taken) {
+    const advice = taken.facts.plan
+      ? 'Use a new key for a new plan.'
+      : 'Use a new key for a new operation, or `revises` to replace a proposal that is waiting.';
     return {
       code: 'key_conflict',
-      message:
-        `This key was used with other content by proposal ${taken.id}, which is ${taken.status}. ` +
-        'Use a new key for a new operation, or `revises` to replace a proposal that is waiting.',
+      message: `This key was used with other content by proposal ${taken.id}, which is ${taken.status}. ${advice}`,
     };
   }
   if (operation.length >= MAX_PROPOSALS_PER_OPERATION) {

@@ -1,4 +1,5 @@
 import type { Decision } from '../log/stream.ts';
+import { decidePlan, type PlanCommand } from '../plans/commands.ts';
 import { fail, ok, type Refusal } from '../result.ts';
 import { makeProposal, type MakeProposal } from './arrival.ts';
 import { askAgain, type AskAgain } from './asking-again.ts';
@@ -28,6 +29,7 @@ export type ProposalCommand =
   | handover.GrantStart
   | handover.ReportOutcome
   | AskAgain
+  | PlanCommand
   | execution.StartExecution
   | execution.EndWithoutEffect
   | execution.DeferExecution
@@ -62,7 +64,9 @@ export function decide(operation: Operation, command: OperationCommand): Decisio
     case 'RejectProposal':
       return people.rejectProposal(proposal, command);
     case 'CancelProposal':
-      return people.cancelProposal(proposal, command);
+      return proposal.status === 'running'
+        ? decidePlan(proposal, { type: 'WithdrawPlan', by: command.by })
+        : people.cancelProposal(proposal, command);
     case 'ResolveOutcome':
       return people.resolveOutcome(proposal, command);
     case 'RequestStart':
@@ -75,6 +79,13 @@ export function decide(operation: Operation, command: OperationCommand): Decisio
       return handover.reportOutcome(proposal, command);
     case 'AskAgain':
       return askAgain(proposal, command);
+    case 'StartPlan':
+    case 'BeginStep':
+    case 'HaltPlan':
+    case 'WithdrawPlan':
+    case 'SkipUndo':
+    case 'EndPlan':
+      return decidePlan(proposal, command);
     case 'StartExecution':
       return execution.startExecution(proposal, command, operation);
     case 'EndWithoutEffect':

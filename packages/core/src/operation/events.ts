@@ -55,6 +55,9 @@ export interface StandingCited {
   readonly requirements: readonly Requirement[];
 }
 
+/** The plan that lets a step through, who voted for it, and what the rules would have asked of the step alone. */
+export type PlanCited = StandingCited;
+
 interface Start {
   readonly digest: string;
   readonly attempt: number;
@@ -77,8 +80,18 @@ type Explained<Type extends string, Data = unknown> = Event<Type, { code?: strin
 export type OperationEvent =
   | Event<'ProposalMade', ProposalFacts, ProposalDetails>
   | Event<'ProposalSuperseded', { supersededBy: string }>
-  | Event<'ProposalAllowed', Judgement & Grant & { expiresAtMs: number; standing?: StandingCited }>
-  | Event<'ApprovalRequested', Judgement & { requirements: readonly Requirement[]; expiresAtMs: number }>
+  | Event<
+      'ProposalAllowed',
+      Judgement & Grant & { expiresAtMs: number; standing?: StandingCited; plan?: PlanCited }
+    >
+  | Event<
+      'ApprovalRequested',
+      Judgement & {
+        requirements: readonly Requirement[];
+        expiresAtMs: number;
+        stepRequirements?: readonly (readonly Requirement[])[];
+      }
+    >
   | Event<
       'ApprovalRequestedAgain',
       Judgement & { cause: AskedAgain['cause']; requirements: readonly Requirement[]; expiresAtMs: number }
@@ -112,7 +125,18 @@ export type OperationEvent =
       Explanation & { readonly definition?: JsonObject }
     >
   | Explained<'EffectConfirmed', { by: readonly string[] }>
-  | Explained<'EffectRuledOut', { by: readonly string[] }>;
+  | Explained<'EffectRuledOut', { by: readonly string[] }>
+  | Event<'PlanStarted'>
+  | Event<'PlanCompleted'>
+  | Explained<'PlanEndedPartway', { by: readonly string[] }>
+  | Explained<'PlanFailed', { by: readonly string[] }>;
+
+/** What a plan records while it runs. */
+export type PlanNote =
+  | Event<'PlanStepBegan', { index: number; operationId: string }>
+  | Event<'PlanHalted', { index: number; code: string }, { message: string }>
+  | Event<'PlanWithdrawn', { by: readonly string[] }>
+  | Event<'PlanUndoSkipped', { index: number }>;
 
 /** Records that payloads of the operation's proposals so far were removed on purpose. */
 export interface ErasureEvent {
@@ -138,6 +162,7 @@ export type HandoverEvent =
 /** What happens to a proposal without changing its status. */
 export type NoteEvent =
   | HandoverEvent
+  | PlanNote
   | Event<'DeadlineShortened', { expiresAtMs: number }>
   | Event<'ApprovalEscalated', { escalations: readonly Escalation[] }>
   /** `callId` is null for a caller who knows of the proposal, and so never leaves. */
@@ -175,7 +200,7 @@ export const TRANSITIONS: Readonly<Record<OperationEventType, Transition>> = {
     signers: ['proposer', 'policy', 'executor'],
   },
   ProposalRejected: { from: ['pending'], to: 'rejected', signers: ['approval'] },
-  ProposalCancelled: { from: WAITING_STATUSES, to: 'cancelled', signers: ['proposer'] },
+  ProposalCancelled: { from: [...WAITING_STATUSES, 'running'], to: 'cancelled', signers: ['proposer'] },
   ProposalExpired: {
     from: [...WAITING_STATUSES, 'executing'],
     to: 'expired',
@@ -206,12 +231,16 @@ export const TRANSITIONS: Readonly<Record<OperationEventType, Transition>> = {
   ExecutionFailed: { from: ['approved', ...STARTED], to: 'failed', signers: ['executor'] },
   // Restoring a backup marks every open write `unknown`, since it may have run after the backup was taken.
   OutcomeBecameUnknown: {
-    from: [...WAITING_STATUSES, ...STARTED],
+    from: [...WAITING_STATUSES, ...STARTED, 'running'],
     to: 'unknown',
     signers: ['executor', 'admin'],
   },
   EffectConfirmed: { from: ['unknown'], to: 'executed', signers: ['approval'] },
   EffectRuledOut: { from: ['unknown'], to: 'failed', signers: ['approval'] },
+  PlanStarted: { from: ['approved'], to: 'running', signers: ['executor'] },
+  PlanCompleted: { from: ['running'], to: 'executed', signers: ['proposer'] },
+  PlanEndedPartway: { from: ['running'], to: 'partial', signers: ['proposer'] },
+  PlanFailed: { from: ['running'], to: 'failed', signers: ['proposer'] },
 };
 
 export const NOTE_SIGNERS: Readonly<Record<NoteEvent['type'], readonly SignerName[]>> = {
@@ -223,6 +252,10 @@ export const NOTE_SIGNERS: Readonly<Record<NoteEvent['type'], readonly SignerNam
   StartRequestEnded: ['proposer', 'executor'],
   StartGranted: ['executor'],
   OutcomeReported: ['proposer'],
+  PlanStepBegan: ['proposer'],
+  PlanHalted: ['proposer'],
+  PlanWithdrawn: ['proposer'],
+  PlanUndoSkipped: ['proposer'],
 };
 
 export const isOperationEventType = (type: string): type is OperationEventType =>

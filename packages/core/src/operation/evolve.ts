@@ -1,9 +1,16 @@
 import { requirementsAfter, withEscalations } from '../authority/escalation.ts';
 import type { SignerName } from '../log/event.ts';
 import { streamOf, type Recorded, type Stream, type StreamKind } from '../log/stream.ts';
+import { progressAfter } from '../plans/commands.ts';
 import { abridge, noteLargePayload, sizeOfOperation } from './abridging.ts';
 import { NOTE_SIGNERS, TRANSITIONS } from './events.ts';
-import type { NoteEvent, OperationEvent, OperationEventType, OperationStreamEvent } from './events.ts';
+import type {
+  NoteEvent,
+  OperationEvent,
+  OperationEventType,
+  OperationStreamEvent,
+  PlanNote,
+} from './events.ts';
 import { changesFromHandover, handoverAfter, withoutResult } from './handover.ts';
 import { findProposal, hadNoEffect, isFinal, roundOf } from './proposal.ts';
 import type { Approver, Calls, Erased, Execution, Operation, Proposal, ProposalDetails } from './proposal.ts';
@@ -37,18 +44,26 @@ function changesFrom(proposal: Proposal, event: Later): Partial<Proposal> {
     case 'ProposalSuperseded':
       return { supersededBy: event.data.supersededBy };
     case 'ProposalAllowed': {
-      const { rules, standing, stopsRevision, expiresAtMs } = event.data;
-      const by: Approver = standing
-        ? { kind: 'standing', id: standing.id, names: standing.by }
+      const { rules, standing, plan, stopsRevision, expiresAtMs } = event.data;
+      const cited = plan ?? standing;
+      const by: Approver = cited
+        ? { kind: plan ? 'plan' : 'standing', id: cited.id, names: cited.by }
         : { kind: 'policy', rules };
       return {
         approval: { by, stopsRevision, timeMs },
         expiresAtMs,
-        requirements: standing?.requirements ?? [],
+        requirements: cited?.requirements ?? [],
       };
     }
-    case 'ApprovalRequested':
-      return { requirements: event.data.requirements, expiresAtMs: event.data.expiresAtMs };
+    case 'ApprovalRequested': {
+      const { requirements, expiresAtMs, stepRequirements } = event.data;
+      return { requirements, expiresAtMs, ...(stepRequirements && { stepRequirements }) };
+    }
+    case 'PlanStarted':
+      if (!proposal.facts.plan) throw new Error('only a plan can be started as one');
+      return {};
+    case 'PlanCompleted':
+      return {};
     case 'ApprovalRequestedAgain':
       return {
         requirements: withEscalations(event.data.requirements, proposal.requirements),
@@ -98,6 +113,8 @@ function changesFrom(proposal: Proposal, event: Later): Partial<Proposal> {
     case 'ProposalCancelled':
     case 'EffectConfirmed':
     case 'EffectRuledOut':
+    case 'PlanEndedPartway':
+    case 'PlanFailed':
       return { code: event.data.code, explanation: event.payload, endedByName: event.data.by[0] };
     case 'ProposalDenied':
     case 'ProposalExpired':
@@ -115,7 +132,10 @@ function changesFrom(proposal: Proposal, event: Later): Partial<Proposal> {
 const isNote = (event: Recorded<OperationStreamEvent>): event is Recorded<NoteEvent> =>
   Object.hasOwn(NOTE_SIGNERS, event.type);
 
+const isPlanNote = (note: NoteEvent): note is PlanNote => note.type.startsWith('Plan');
+
 function changesFromNote(proposal: Proposal, note: Recorded<NoteEvent>): Partial<Proposal> {
+  if (isPlanNote(note)) return { progress: progressAfter(proposal, note) };
   const { expiresAtMs = -Infinity, calls } = proposal;
   if (note.type === 'DeadlineShortened') {
     if (!(note.data.expiresAtMs < expiresAtMs)) throw new Error('a deadline can only be brought forward');
@@ -151,6 +171,10 @@ function erase(proposal: Proposal, erased: Erased): Proposal {
     erased,
     details: undefined,
     explanation: undefined,
+    progress: proposal.progress && {
+      ...proposal.progress,
+      halt: proposal.progress.halt && { ...proposal.progress.halt, message: '' },
+    },
     handover: proposal.handover && withoutResult(proposal.handover),
     votes: proposal.votes.map(({ voter, timeMs }) => ({ voter, timeMs })),
     execution: proposal.execution && {

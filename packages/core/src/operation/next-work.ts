@@ -4,8 +4,8 @@ import type { Proposal, Status } from './proposal.ts';
 
 /** What an open proposal needs next, and from which service. */
 export interface NextWork {
-  readonly name: 'judge' | 'expire' | 'execute' | 'recover' | 'settle';
-  readonly service: Extract<ServiceName, 'policy' | 'approval' | 'executor'>;
+  readonly name: 'judge' | 'expire' | 'execute' | 'recover' | 'settle' | 'advance';
+  readonly service: Extract<ServiceName, 'policy' | 'approval' | 'executor' | 'proposer'>;
   /** When it is due: at once, at the proposal's deadline, or when the running attempt's lease ends. */
   readonly at: 'once' | 'deadline' | 'lease_end';
 }
@@ -16,6 +16,7 @@ const WORK_BY_STATUS: Readonly<Partial<Record<Status, NextWork>>> = {
   approved: { name: 'execute', service: 'executor', at: 'once' },
   executing: { name: 'recover', service: 'executor', at: 'lease_end' },
   unknown: { name: 'recover', service: 'executor', at: 'once' },
+  running: { name: 'advance', service: 'proposer', at: 'once' },
 };
 
 /** The executor ends a proposal that its agent never asks to start. */

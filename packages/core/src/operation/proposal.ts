@@ -4,7 +4,7 @@ import type { Json, JsonObject } from '../values/json.ts';
 import type { Refusal } from '../result.ts';
 import type { Requirement, StandingBounds, StandingTerms } from './requirement.ts';
 import type { RecordedMoment } from './moment.ts';
-import type { Change, Effect, PartialReview } from './review.ts';
+import type { Change, Effect, PartialReview, StepOfPlan } from './review.ts';
 import type { TargetScope } from '../targets/target.ts';
 
 export const WAITING_STATUSES = ['proposed', 'pending', 'approved'] as const;
@@ -25,6 +25,9 @@ export const STATUSES = [
   'unknown',
   'executed',
   ...NO_EFFECT_STATUSES,
+  // Only a plan has these two.
+  'running',
+  'partial',
 ] as const;
 export type Status = (typeof STATUSES)[number];
 
@@ -35,13 +38,13 @@ const among = (statuses: readonly Status[]) => (status: Status) => statuses.incl
 /** Nothing has been sent yet, so the proposal can still be withdrawn. */
 export const isWaiting = among(WAITING_STATUSES);
 export const hadNoEffect = among(NO_EFFECT_STATUSES);
-export const isFinal = among([...NO_EFFECT_STATUSES, 'executed']);
+export const isFinal = among([...NO_EFFECT_STATUSES, 'executed', 'partial']);
 
 /** What is public about a proposal: configured names, ids and hashes, and none of the caller's text. */
 export interface ProposalFacts {
   readonly proposalId: string;
   readonly agent: string;
-  /** These three are null when the agent named an action that it does not have. */
+  /** These three are null for a plan, and when the agent named an action that it does not have. */
   readonly action: string | null;
   readonly effect: Effect | null;
   readonly connection: string | null;
@@ -59,6 +62,12 @@ export interface ProposalFacts {
   readonly configurationHash: string;
   readonly revises: string | null;
   readonly undoes: string | null;
+  /** Present on a plan: the action of each step, or null where the agent has no such action. */
+  readonly plan?: { readonly actions: readonly (string | null)[] };
+  /** Present on a step of a plan. */
+  readonly step?: StepOfPlan;
+  /** Present on an undo that this plan proposed when it failed. */
+  readonly undoneFor?: string;
   /** Only the first release put a trace context here, in public. */
   readonly traceparent?: string | null;
 }
@@ -126,6 +135,10 @@ export interface Explanation {
   readonly reference?: string;
   /** The bound state as read back after the write. */
   readonly left?: Json;
+  /** Of a step: by the index of each later step on its targets, a hash of the state that the write left for it. */
+  readonly leftForSteps?: Readonly<Record<number, string>>;
+  /** Of a plan: the index of the step that was denied, or of the first that did not run. */
+  readonly failedStep?: number;
   /** The arguments of the action that would reverse this write. */
   readonly undoArgs?: JsonObject;
   readonly warnings?: readonly string[];
@@ -214,6 +227,8 @@ export type Approver =
   | { readonly kind: 'people'; readonly names: readonly string[] }
   /** `names` are those who gave it. */
   | { readonly kind: 'standing'; readonly id: string; readonly names: readonly string[] }
+  /** `names` are those who voted for the plan. */
+  | { readonly kind: 'plan'; readonly id: string; readonly names: readonly string[] }
   | { readonly kind: 'policy'; readonly rules: readonly string[] };
 
 /** An executor has sent the proposal back to people: how often, and when and why the last time. */
@@ -221,6 +236,23 @@ export interface AskedAgain {
   readonly count: number;
   readonly timeMs: number;
   readonly cause: 'limit' | 'standing';
+}
+
+/** Why a plan goes no further than the step before this one. */
+export interface Halt {
+  readonly index: number;
+  readonly code: string;
+  readonly message: string;
+}
+
+/** What a running plan has recorded. What came of each step is in that step's own operation. */
+export interface PlanProgress {
+  /** For each step whose turn has come: the operation that holds it, and when that was. */
+  readonly turns: readonly { readonly operationId: string; readonly timeMs: number }[];
+  readonly halt?: Halt;
+  readonly withdrawnBy?: string;
+  /** The indexes of the steps that ran, and for which no undo could be proposed. */
+  readonly skippedUndos: readonly number[];
 }
 
 export interface Proposal {
@@ -235,6 +267,9 @@ export interface Proposal {
   readonly updatedAtMs: number;
   readonly expiresAtMs?: number;
   readonly requirements: readonly Requirement[];
+  /** Of a plan that asks people: what each of its steps needs. */
+  readonly stepRequirements?: readonly (readonly Requirement[])[];
+  readonly progress?: PlanProgress;
   readonly votes: readonly Vote[];
   /** Present once approved. `stopsRevision` is where the stream of stops ended at that moment. */
   readonly approval?: { readonly by: Approver; readonly stopsRevision: number; readonly timeMs: number };

@@ -44,6 +44,35 @@ interface ReviewedCall {
   readonly keptRequirements?: readonly Requirement[];
   /** The proposal whose effect this one is to reverse. */
   readonly undoes: string | null;
+  /** Present if this is a plan. */
+  readonly plan?: { readonly onFailure: 'stop' | 'undo'; readonly steps: readonly PlannedStep[] };
+  /** Present if this is a step of the plan with that digest. */
+  readonly step?: StepOfPlan & { readonly digest: string };
+}
+
+export interface StepOfPlan {
+  readonly planId: string;
+  readonly index: number;
+}
+
+/** An argument that is a field of an earlier step's result. */
+export interface StepReference {
+  readonly arg: string;
+  readonly step: number;
+  readonly path: string;
+  /** The action takes text here, so a number is given as its digits. */
+  readonly asText?: true;
+}
+
+/** One step, as its plan shows it. */
+export interface PlannedStep {
+  /** As the agent named it. */
+  readonly action: string;
+  /** Worked out before any step has run. A stand-in takes the place of each reference. */
+  readonly review: PartialReview;
+  readonly references?: readonly StepReference[];
+  /** The names of the observations, and the codes of the checks, that must wait for those values. */
+  readonly unseen?: { readonly observations: readonly string[]; readonly checks: readonly string[] };
 }
 
 interface Recovery {

@@ -1,0 +1,6 @@
+export * from './commands.ts';
+export * from './cover.ts';
+export * from './next-move.ts';
+export * from './plan.ts';
+export * from './references.ts';
+export * from './shown.ts';
