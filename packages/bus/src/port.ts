@@ -7,6 +7,8 @@ export const TOPICS = {
   approvals: 'countersign.approvals',
   /** Work for executors, keyed by target. */
   executions: 'countersign.executions',
+  /** Plans whose steps a proposer is to make. */
+  plans: 'countersign.plans',
   /** Proposals that ended or became `unknown`. */
   outcomes: 'countersign.outcomes',
   /** Every other event: starts, stops, tokens, configurations. */

@@ -90,6 +90,7 @@ export * from './operation/plain-words.ts';
 export { endWaiting, EXPIRY, recordVerdict, type Verdict } from './operation/policy-commands.ts';
 export * from './operation/proposal.ts';
 export * from './operation/review.ts';
+export * from './plans/index.ts';
 export * from './repeats/intents.ts';
 export * from './repeats/meaning.ts';
 export * from './result.ts';

@@ -5,6 +5,7 @@ export type { Folded } from './fold.ts';
 export * from './journal.ts';
 export * from './keys.ts';
 export * from './names-secret.ts';
+export * from './plans.ts';
 export * from './proposals.ts';
 export * from './reader.ts';
 export * from './secret-files.ts';

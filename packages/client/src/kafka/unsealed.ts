@@ -31,7 +31,9 @@ function proposalIn(answer: IntakeReply, key?: string): PublicProposal {
     });
   }
   const { proposalId: id, status, final, replayed, code } = answer;
-  return { id, status, final, outcome: outcomeOf(status as Status), replayed, code: code ?? undefined };
+  // This intake takes no plans, so nothing here is partial.
+  const outcome = outcomeOf(status as Status) as Exclude<ReturnType<typeof outcomeOf>, 'partial'>;
+  return { id, status, final, outcome, replayed, code: code ?? undefined };
 }
 
 /** For a key file without a sealing key. Requests go in the clear, and only a proposal's public part comes back. */

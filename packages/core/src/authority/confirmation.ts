@@ -78,6 +78,8 @@ const STAGE_BY_STATUS: Readonly<Record<Status, ConfirmationStage>> = {
   stopped: 'not_done',
   previewed: 'not_done',
   failed: 'not_done',
+  running: 'under_way',
+  partial: 'uncertain',
 };
 
 /** The one rule of whether a confirmation link still takes an answer, and of what its holder is told. */

@@ -22,9 +22,13 @@ export const viewerOfVoter = ({ handoffId }: Voter): Viewer =>
   handoffId === null ? STAFF : { kind: 'customer', handoffId };
 
 /** The agent that made a proposal, as a viewer with just enough authority to see it. */
-export const proposingAgentOf = ({ facts: { originHash, action } }: Proposal): Viewer => ({
+export const proposingAgentOf = ({ facts: { originHash, action, plan } }: Proposal): Viewer => ({
   kind: 'agent',
-  caller: { originHashes: [originHash], actions: action === null ? [] : [action], scope: [] },
+  caller: {
+    originHashes: [originHash],
+    actions: (plan?.actions ?? [action]).flatMap((name) => name ?? []),
+    scope: [],
+  },
   exposed: [],
 });
 

@@ -35,7 +35,7 @@ export interface Write {
 export function writeOf(proposal: Proposal): Write {
   const { facts, details } = proposal;
   return {
-    agent: facts.undoes === null ? facts.agent : null,
+    agent: facts.undoes === null || facts.undoneFor ? facts.agent : null,
     handoffs: handoffsOf(proposal),
     action: facts.action,
     connection: facts.connection,

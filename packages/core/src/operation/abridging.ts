@@ -28,7 +28,8 @@ const beginningOf = (text: string) => structuredClone(text.slice(0, MAX_KEPT_TEX
 function abridgeDetails(details: ProposalDetails): ProposalDetails {
   const abridgedFrom = largePayloads.get(details)?.origin;
   if (!abridgedFrom) return details;
-  const { args, observed, observedFrom, version, diff, request, summary, source, ...review } = details.review;
+  const { args, observed, observedFrom, version, diff, request, summary, source, plan, ...review } =
+    details.review;
   return {
     ...details,
     abridgedFrom,

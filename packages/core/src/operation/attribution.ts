@@ -32,7 +32,8 @@ export function authorisedByOf(approver: Approver): AuthorisedBy {
     case 'people':
       return { kind: 'votes' };
     case 'standing':
-      return { kind: 'standing', id: approver.id };
+    case 'plan':
+      return { kind: approver.kind, id: approver.id };
   }
 }
 
@@ -41,7 +42,9 @@ export function authorisedByOf(approver: Approver): AuthorisedBy {
  * for any other proposal.
  */
 export const undoerOf = ({ facts, details }: Proposal): string | undefined =>
-  facts.undoes === null ? undefined : (details?.review.editors[0] ?? 'an operator');
+  facts.undoes === null
+    ? undefined
+    : (details?.review.editors[0] ?? (facts.undoneFor ? `the plan ${facts.undoneFor}` : 'an operator'));
 
 export interface Ender {
   readonly kind: CauseKind;
@@ -75,6 +78,10 @@ export function describeApprover(approver: Approver): string {
   if (approver.kind === 'people') return `Approved by ${inWords(approver.names)}.`;
   if (approver.kind === 'standing')
     return `Allowed by a standing approval of ${inWords(approver.names)}, without asking again.`;
+  if (approver.kind === 'plan') {
+    const how = approver.names.length > 0 ? `${inWords(approver.names)} approved` : 'policy allowed';
+    return `A step of the plan ${approver.id}, which ${how}.`;
+  }
   const { rules } = approver;
   return `Allowed by the ${rules.length === 1 ? 'rule' : 'rules'} ${inWords(rules)}, without asking anyone.`;
 }

@@ -19,6 +19,8 @@ export const STANDINGS: Readonly<Record<Status, string>> = {
   stopped: 'was stopped',
   previewed: 'has ended as a preview',
   failed: 'has already ended with no effect',
+  running: 'is already running',
+  partial: 'has already ended, with some of its steps done',
 };
 
 const LATE_ACTS = {

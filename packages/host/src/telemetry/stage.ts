@@ -51,6 +51,12 @@ function stageOf(
       return ['approval', proposal.proposedAtMs];
     case 'ExecutionStarted':
       return data.attempt === 1 ? ['queue', proposal.approval?.timeMs ?? timeMs] : ['execute', timeMs];
+    case 'PlanStarted':
+      return ['queue', proposal.approval?.timeMs ?? timeMs];
+    // Its steps are timed as proposals of their own.
+    case 'PlanCompleted':
+    case 'PlanEndedPartway':
+    case 'PlanFailed':
     case 'EffectConfirmed':
     case 'EffectRuledOut':
       return ['settle', timeMs];

@@ -19,6 +19,8 @@ export const MEANINGS: Readonly<Record<Status, readonly [Tone, string]>> = {
   stopped: ['bad', 'A stop covered this write. Nothing was done.'],
   previewed: ['plain', 'This action is in preview: it was reviewed, and is never sent.'],
   failed: ['bad', 'It failed, and certainly had no effect.'],
+  running: ['waiting', 'Its steps are running, one after another.'],
+  partial: ['warning', 'Some of its steps took effect, and the others did not.'],
 };
 
 export const awaitsPerson = ({ status, code }: Pick<Proposal, 'status' | 'code'>): boolean =>

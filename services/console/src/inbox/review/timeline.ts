@@ -35,6 +35,14 @@ const WORDS: Readonly<Record<OperationStreamEvent['type'], string>> = {
   StartRequestEnded: 'Its request ended without a start',
   StartGranted: 'The agent was told that it may perform this',
   OutcomeReported: 'The agent reported the outcome',
+  PlanStarted: 'Started',
+  PlanStepBegan: 'The turn of the next step came',
+  PlanHalted: 'Halted before its next step',
+  PlanWithdrawn: 'Withdrawn while it ran',
+  PlanUndoSkipped: 'A step could not be undone',
+  PlanCompleted: 'Every step took effect',
+  PlanEndedPartway: 'Ended with some of its steps done',
+  PlanFailed: 'Ended with no step done',
   PayloadsErased: 'Private details erased',
 };
 
