@@ -1,6 +1,7 @@
+import { isBudget, requirementOfBudget } from '@countersign/config';
 import type { Action, Configuration, Limit, Situation } from '@countersign/config';
 import { foldName, ledgerSetsOf, ok, roundOf } from '@countersign/core';
-import type { Denial, LedgerBook, Names, Proposal, Result } from '@countersign/core';
+import type { Denial, LedgerBook, Names, Proposal, Requirement, Result } from '@countersign/core';
 import { chargesOf, evaluating } from '@countersign/rules';
 import type { ServiceContext } from '@countersign/service';
 import { carryOverFirstReleaseLimits } from './first-release-limits.ts';
@@ -10,7 +11,7 @@ import { hasRoomFor, reserve, type Account } from './reservations.ts';
 export { carryOverFirstReleaseLimits, recordLedgerBooks };
 
 /** What one proposal would take from one limit. */
-interface Demand {
+export interface Demand {
   readonly configuration: Configuration;
   readonly limit: Limit;
   /** A function, because the ledgers depend on the limit's book, which must first be read from the log. */
@@ -72,27 +73,58 @@ const exceeded = ({ name, max, window }: Limit): Denial => ({
   message: `This would pass the limit ${name}, which allows ${max} in ${window}.`,
 });
 
-/** The early check, so that nobody is asked to approve what cannot run. It reserves nothing. */
-export async function denialOfExceededLimit(
+/** What the limits make of a proposal: one of them denies it, or these budgets have no room for it. */
+export interface LimitFindings {
+  readonly denial?: Denial;
+  readonly overBudget: readonly Requirement[];
+}
+
+const askedBy = (budgets: readonly Limit[]) => [...new Set(budgets)].map(requirementOfBudget);
+
+/**
+ * The early check, so that nobody is asked to approve what cannot run, and all who must approve are asked at once. It
+ * reserves nothing. `before` is what the earlier steps of the same plan will have taken by then.
+ */
+export async function checkLimits(
   context: ServiceContext,
   demands: readonly Demand[],
-): Promise<Denial | undefined> {
-  for (const { amount, ...account } of await sharesOf(context, demands, readLedgerBooks))
-    if (!(await hasRoomFor(context, account, amount))) return exceeded(account.limit);
-  return undefined;
+  before: readonly Demand[] = [],
+): Promise<LimitFindings> {
+  const earlier = demands.length > 0 ? await sharesOf(context, before, readLedgerBooks) : [];
+  const passed: Limit[] = [];
+  for (const { amount, ...account } of await sharesOf(context, demands, readLedgerBooks)) {
+    const total = earlier
+      .filter(({ streamId }) => streamId === account.streamId)
+      .reduce((sum, share) => sum + share.amount, amount);
+    if (await hasRoomFor(context, account, total)) continue;
+    if (!isBudget(account.limit)) return { denial: exceeded(account.limit), overBudget: [] };
+    passed.push(account.limit);
+  }
+  return { overBudget: askedBy(passed) };
 }
 
 /**
  * Reserves the proposal's share of each limit, once. No event releases a reservation: a later reservation drops it
- * on seeing that its proposal has ended.
+ * on seeing that its proposal has ended, or has gone back to people. A write that `mayPass` a budget is still counted.
  */
 export async function reserveLimits(
   context: ServiceContext,
   proposal: Proposal,
   demands: readonly Demand[],
-): Promise<Denial | undefined> {
-  for (const { amount, ...account } of await sharesOf(context, demands, recordLedgerBooks))
-    if (!(await reserve(context, account, { proposalId: proposal.id, round: roundOf(proposal), amount })))
-      return exceeded(account.limit);
-  return undefined;
+  mayPass: (budget: Limit) => Promise<boolean>,
+): Promise<LimitFindings> {
+  const shares = await sharesOf(context, demands, recordLedgerBooks);
+  const take = ({ amount, ...account }: Share) =>
+    reserve(context, account, { proposalId: proposal.id, round: roundOf(proposal), amount });
+  // Budgets come first. Otherwise writes that are about to go back to people could fill a hard limit for a moment, and
+  // get others denied.
+  const passed: Limit[] = [];
+  for (const share of shares.filter(({ limit }) => isBudget(limit))) {
+    const limit = (await mayPass(share.limit)) ? { ...share.limit, max: Infinity } : share.limit;
+    if (!(await take({ ...share, limit }))) passed.push(share.limit);
+  }
+  if (passed.length > 0) return { overBudget: askedBy(passed) };
+  for (const share of shares.filter(({ limit }) => !isBudget(limit)))
+    if (!(await take(share))) return { denial: exceeded(share.limit), overBudget: [] };
+  return { overBudget: [] };
 }

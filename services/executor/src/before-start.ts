@@ -1,27 +1,15 @@
-import { demandsOf, reserveLimits } from '@countersign/containment';
-import { deferOrEnd, type Ending } from '@countersign/core';
+import { deferOrEnd } from '@countersign/core';
 import { commandProposal } from '@countersign/log';
 import { endingOrDeadlineUnder } from '@countersign/rules';
 import type { Sendable } from '@countersign/targets';
 import type { WorkHandler } from '@countersign/work';
 import type { Job } from './executor.ts';
+import { keepWithinLimits } from './limits.ts';
 import { end, record } from './outcomes.ts';
 import { recheck } from './recheck.ts';
 
 export const BUSY_PAUSE_MS = 50;
 const LONGEST_PAUSE_MS = 2000;
-
-async function reserve({
-  executor,
-  configuration,
-  proposal,
-  review,
-  action,
-}: Job): Promise<Ending | undefined> {
-  const demands = demandsOf(executor.names, configuration, action, review);
-  const denial = demands.ok ? await reserveLimits(executor, proposal, demands.value) : demands.reason;
-  return denial && { status: 'denied', ...denial };
-}
 
 /**
  * Asks to be run again after a pause. If an edit of the rules has brought the deadline forward, this records that
@@ -53,6 +41,5 @@ export async function checkAndReserve(
     await keepPlace?.();
     return record(job, deferOrEnd(job.proposal, failed.obstacle, job.executor.world.nowMs()));
   }
-  const exceeded = await reserve(job);
-  return exceeded ? end(job, exceeded) : rechecked.value;
+  return (await keepWithinLimits(job)) ? rechecked.value : undefined;
 }

@@ -1,6 +1,7 @@
 import { durationSchema } from '@countersign/core/duration-schema';
 import * as z from 'zod';
 import { name, template } from './common.ts';
+import { ruleSchema } from './policy.ts';
 
 export const limitSchema = z.strictObject({
   name,
@@ -13,6 +14,11 @@ export const limitSchema = z.strictObject({
     ),
   max: z.number().min(0),
   window: durationSchema,
+  then: z
+    .enum(['deny', 'ask'])
+    .optional()
+    .describe('What becomes of a proposal that would pass `max`. The default is deny.'),
+  ...ruleSchema.pick({ role: true, quorum: true, by: true, proof: true, expires: true }).shape,
 });
 
 export type Limit = z.output<typeof limitSchema>;

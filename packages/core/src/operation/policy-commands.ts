@@ -11,6 +11,8 @@ export type Verdict = Judgement &
         readonly decision: 'allow' | 'ask';
         readonly requirements: readonly Requirement[];
         readonly expiresInMs: number;
+        /** What each limit that asks would ask of it, once that limit is used up. */
+        readonly withinBudgets?: readonly Requirement[];
       }
   );
 
@@ -67,6 +69,7 @@ export function recordVerdict(proposal: Proposal, command: RecordVerdict): Opera
             expiresAtMs,
             ...judged,
             ...(standing && { standing }),
+            ...(verdict.withinBudgets && { withinBudgets: verdict.withinBudgets }),
             ...markIfAwaitingAgent(proposal),
           },
         },
