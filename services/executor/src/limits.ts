@@ -1,7 +1,7 @@
-import { requirementOfBudget, type Limit } from '@countersign/config';
+import { DEFAULT_EXPIRY, requirementOfBudget, type Limit } from '@countersign/config';
 import { demandsOf, reserveLimits } from '@countersign/containment';
-import { budgetsPassedBy, distinctRequirements, TOKENS, unmetBy, type Requirement } from '@countersign/core';
-import { judge } from '@countersign/rules';
+import { distinctRequirements, parseDurationMs, TOKENS, unmetBy, type Requirement } from '@countersign/core';
+import { lifetimeMsUnder } from '@countersign/rules';
 import { askAgain } from './ask-again.ts';
 import type { Job } from './executor.ts';
 import { end } from './outcomes.ts';
@@ -14,13 +14,17 @@ async function mayPass(job: Job, budget: Limit): Promise<boolean> {
   return !unmet.some(({ rule, limit }) => limit && rule === budget.name);
 }
 
+/** A standing approval or a plan no longer covers a write that goes back, so people are asked for what it stood in for too. */
 function askAbout(job: Job, passed: readonly Requirement[]): Promise<undefined> {
-  const { configuration, action, review, proposal } = job;
-  const overBudget = distinctRequirements([...budgetsPassedBy(proposal), ...passed]);
-  const verdict = judge(configuration, action, { ...review, overBudget });
-  return verdict.decision === 'deny'
-    ? end(job, { status: 'denied', ...verdict.denial })
-    : askAgain(job, { cause: 'limit', ...verdict });
+  const { configuration, proposal } = job;
+  const requirements = distinctRequirements([...proposal.requirements, ...passed]);
+  const stated = configuration.document.limits.flatMap(({ name, expires }) =>
+    passed.some(({ rule }) => rule === name) ? (expires ?? []) : [],
+  );
+  const expiresInMs =
+    lifetimeMsUnder(configuration, { ...proposal, requirements }) ??
+    Math.min(...(stated.length > 0 ? stated : [DEFAULT_EXPIRY]).map(parseDurationMs));
+  return askAgain(job, { cause: 'limit', requirements, expiresInMs });
 }
 
 /** Reserves the write's share of every limit. False if one had no room, and the write was denied or went back to people. */

@@ -15,7 +15,10 @@ export const budgetsPassedBy = ({ details, requirements }: Proposal): Requiremen
 export const withBudgetsPassed = <Judged extends PartialReview>(
   review: Judged,
   proposal: Proposal,
-): Judged => (proposal.askedAgain ? { ...review, overBudget: budgetsPassedBy(proposal) } : review);
+): Judged =>
+  proposal.requirements.some(({ limit }) => limit)
+    ? { ...review, overBudget: budgetsPassedBy(proposal) }
+    : review;
 
 /** As in "rule refunds", or "limit daily, whose budget of 500 in 24h this would pass". */
 export const describeAsker = ({ rule, limit }: Pick<Requirement, 'rule' | 'limit'>): string =>
