@@ -1,3 +1,4 @@
+export * from './budgets.ts';
 export type * from './configuration.ts';
 export { hashConnection, isDefinedAsShown } from './definition.ts';
 export * from './environment.ts';

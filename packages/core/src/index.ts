@@ -23,6 +23,7 @@ export * from './containment/breakers.ts';
 export * from './containment/drills.ts';
 export * from './containment/incidents.ts';
 export * from './containment/ledger-assignment.ts';
+export * from './containment/budgets.ts';
 export * from './containment/limits.ts';
 export * from './containment/reasons.ts';
 export * from './containment/renaming.ts';

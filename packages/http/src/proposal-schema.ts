@@ -94,6 +94,12 @@ const forStaff = z.object({
         escalate: z.object({ role: z.string(), afterMs: z.int() }).optional(),
         escalatedAtMs: z.int().optional().describe('Since then, the role under `escalate` counts too.'),
         slack: z.literal(true).optional(),
+        limit: z
+          .object({ max: z.number(), window: z.string() })
+          .optional()
+          .describe(
+            'Present if a limit asks, since this would pass its budget. `rule` then names the limit.',
+          ),
         standing: z
           .object({
             maxMs: z.int(),

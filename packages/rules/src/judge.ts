@@ -1,4 +1,5 @@
 import {
+  budgetsOn,
   conditionOf,
   DEFAULT_EXPIRY,
   DEFAULT_RULE,
@@ -7,16 +8,20 @@ import {
   looseVariablesFor,
   readsMoment,
   requirementOf,
+  requirementOfBudget,
+  ruleOfLimit,
   variablesFor,
   withLetsBehind,
 } from '@countersign/config';
-import type { Action, Configuration, JudgedCase, Rule, Situation } from '@countersign/config';
+import type { Action, Configuration, Document, JudgedCase, Rule, Situation } from '@countersign/config';
 import {
+  distinctRequirements,
   keptRequirementsBeside,
   parseDurationMs,
   recordOfMoment,
   type Denial,
   type PartialReview,
+  type Requirement,
   type Verdict,
 } from '@countersign/core';
 import { withinBudget, type Scope } from '@countersign/expressions';
@@ -25,7 +30,7 @@ import { withExceptions } from './exceptions.ts';
 import { denialAcross, possibleSituations } from './moments.ts';
 
 /** A call, with what its proposal must keep asking if it is an edit. */
-type Judged = Situation & Pick<PartialReview, 'keptRequirements'>;
+type Judged = Situation & Pick<PartialReview, 'keptRequirements' | 'overBudget'>;
 
 interface Match {
   readonly rule: Rule;
@@ -105,19 +110,25 @@ function weigh(
     });
   }
   const asking = matched.filter(({ then }) => then === 'ask');
-  const unanswerable = asking.find(({ by }) => by && !situation.agent.onBehalfOf && !situation.agent.owner);
+  const ruleBehind = ({ rule, limit }: Requirement): Rule =>
+    (limit ? document.limits.map(ruleOfLimit) : document.policy).find(({ name }) => name === rule) ?? {
+      ...DEFAULT_RULE,
+      name: rule,
+    };
+  const { overBudget = [] } = situation;
+  const unanswerable = [...asking, ...overBudget.map(ruleBehind)].find(
+    ({ by }) => by && !situation.agent.onBehalfOf && !situation.agent.owner,
+  );
   if (unanswerable) {
     const cause = 'The rule asks the requester, but the agent has no owner and its token acts for nobody.';
     return deny(unanswerable, policyError(`rule ${unanswerable.name}`, cause));
   }
   const asked = asking.map(requirementOf);
   const kept = keptRequirementsBeside(asked, situation);
-  const keptRules = kept.map(
-    ({ rule }) => document.policy.find(({ name }) => name === rule) ?? { ...DEFAULT_RULE, name: rule },
-  );
-  const requirements = [...asked, ...kept];
+  const added = distinctRequirements([...kept, ...overBudget]);
+  const requirements = [...asked, ...added];
   // A rule that gives no deadline of its own does not shorten another's.
-  const deciding = requirements.length > 0 ? [...asking, ...keptRules] : matched;
+  const deciding = requirements.length > 0 ? [...asking, ...added.map(ruleBehind)] : matched;
   const stated = deciding.flatMap(({ expires }) => expires ?? []);
   return {
     decision: requirements.length > 0 ? 'ask' : 'allow',
@@ -126,6 +137,14 @@ function weigh(
     requirements,
     expiresInMs: Math.min(...(stated.length > 0 ? stated : [DEFAULT_EXPIRY]).map(parseDurationMs)),
   };
+}
+
+/** Notes the limits that would have asked about a call, had they been used up. An undo is counted by none. */
+function withinBudgets(verdict: Verdict, document: Document, { name }: Action, { undoes }: Judged): Verdict {
+  const budgets = undoes ? [] : budgetsOn(document, name).map(requirementOfBudget);
+  return verdict.decision === 'deny' || budgets.length === 0
+    ? verdict
+    : { ...verdict, withinBudgets: budgets };
 }
 
 /** For each possible situation, the rules that match each of its targets. */
@@ -146,7 +165,12 @@ function judgeWithShadows(configuration: Configuration, action: Action, situatio
   const matchAll = (rules: readonly Rule[]) =>
     possible.map((cases) => withinBudget(() => matchRules(rules, action, cases)));
   const enforced = matchAll(policy.filter(({ shadow }) => !shadow));
-  const verdict = weighAll(enforced, situation, configuration);
+  const verdict = withinBudgets(
+    weighAll(enforced, situation, configuration),
+    configuration.document,
+    action,
+    situation,
+  );
   // Shadow rules have a budget of their own, so that a costly one cannot change the verdict.
   const shadowRules = policy.filter(({ shadow }) => shadow);
   if (shadowRules.length === 0) return verdict;

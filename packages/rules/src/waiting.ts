@@ -5,6 +5,7 @@ import {
   isTranslated,
   endingOrDeadlineOf,
   performerOf,
+  withBudgetsPassed,
 } from '@countersign/core';
 import type { Proposal, EndingOrDeadline } from '@countersign/core';
 import { judge } from './judge.ts';
@@ -32,7 +33,7 @@ export function lifetimeMsUnder(configuration: Configuration, proposal: Proposal
   const action = configuration.actions.get(proposal.facts.action ?? '');
   if (!action || !review || !isTranslated(review)) return undefined;
   const moment = { nowMs: proposal.judgedAtMs ?? proposal.proposedAtMs };
-  const verdict = judge(configuration, action, { moment, ...review });
+  const verdict = judge(configuration, action, { moment, ...withBudgetsPassed(review, proposal) });
   return verdict.decision === 'deny' ? undefined : verdict.expiresInMs;
 }
 

@@ -7,11 +7,13 @@ import {
   findBarringStop,
   isOverdue,
   isRevoked,
+  nameAsker,
   reachesBackTo,
   STOPS,
   stopsSince,
   TOKENS,
   unmetBy,
+  withBudgetsPassed,
   writeOf,
 } from '@countersign/core';
 import type { Ending, Stop, Tokens, Write } from '@countersign/core';
@@ -33,6 +35,12 @@ function endingIfAuthorityLost({ configuration, details }: Job): Ending | undefi
   return denial && { status: 'denied', ...denial };
 }
 
+/** Why the write may run, counting only the votes that are genuine and still valid. */
+export async function presentAuthorisation({ executor, configuration, proposal }: Job, tokens: Tokens) {
+  const genuine = await withoutForgedVotes(executor.watcher, proposal);
+  return authorisationOf(proposal, validVoters(genuine, configuration, tokens));
+}
+
 /**
  * The executor does not rely on the recorded approval: the votes must satisfy the policy and the roles that are
  * active now, and a signed vote must bear its passkey's signature.
@@ -42,7 +50,7 @@ async function endingIfApprovalLost(
   tokens: Tokens,
 ): Promise<Ending | undefined> {
   const genuine = await withoutForgedVotes(executor.watcher, proposal);
-  const verdict = judge(configuration, action, review);
+  const verdict = judge(configuration, action, withBudgetsPassed(review, proposal));
   if (verdict.decision === 'deny') return { status: 'denied', ...verdict.denial };
   if (endingOrDeadlineOf(proposal, executor.world.nowMs(), verdict.expiresInMs).ending) return EXPIRED;
   const authorisation = authorisationOf(proposal, validVoters(genuine, configuration, tokens));
@@ -51,7 +59,7 @@ async function endingIfApprovalLost(
   if (genuine.votes.length < proposal.votes.length) return FORGED;
   return withdrawn(
     'approval_withdrawn',
-    `The rule ${unmet.rule} needs ${describeRequirement(unmet)}, and the votes no longer meet that. Nothing was done.`,
+    `The ${nameAsker(unmet)} needs ${describeRequirement(unmet)}, and the votes no longer meet that. Nothing was done.`,
   );
 }
 

@@ -18,6 +18,7 @@ import type {
   PartialReview,
   Proposal,
   Translation,
+  Requirement,
   Result,
 } from '@countersign/core';
 import { randomHex } from '@countersign/process';
@@ -30,6 +31,7 @@ export interface WorkedOut {
   readonly earlier: Operation;
   readonly translation: Partial<Translation>;
   readonly denial: Denial | undefined;
+  readonly overBudget?: readonly Requirement[];
 }
 
 function hashesOver({ names }: Proposer, operationId: string, submission: Submission, args: JsonObject) {
@@ -52,13 +54,14 @@ export const contentHashesIn = (
 
 export function reviewOf(
   submission: Submission,
-  { operationId, earlier, translation }: WorkedOut,
+  { operationId, earlier, translation, overBudget = [] }: WorkedOut,
 ): PartialReview {
   const { caller, args, source = null, editors = [], undoes = null, keptRequirements = [] } = submission;
   const { agent, context } = caller;
   const proposalId = nextProposalId(operationId, earlier);
   const kept = keptRequirements.length > 0 && { keptRequirements };
-  return { proposalId, agent, context, args, source, editors, undoes, ...kept, ...translation };
+  const passed = overBudget.length > 0 && { overBudget };
+  return { proposalId, agent, context, args, source, editors, undoes, ...kept, ...passed, ...translation };
 }
 
 /** Digests a proposal and appends it, together with its denial if it has one. */

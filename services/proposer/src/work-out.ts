@@ -1,5 +1,5 @@
 import type { ReplyAccount } from '@countersign/connectors';
-import { demandsOf, denialOfExceededLimit, findUnresolvedHolder } from '@countersign/containment';
+import { checkLimits, demandsOf, findUnresolvedHolder } from '@countersign/containment';
 import {
   idempotencyKeyFor,
   TARGET_UNRESOLVED,
@@ -48,7 +48,10 @@ export async function workOut(
   const denial =
     denialOfVersionMismatch(submission, translation.version) ??
     (await precondition?.()) ??
-    ((await findUnresolvedHolder(proposer, configuration, translation)) ? TARGET_UNRESOLVED : undefined) ??
-    (demands.ok ? await denialOfExceededLimit(proposer, demands.value) : demands.reason);
-  return { operationId, earlier, translation, denial };
+    ((await findUnresolvedHolder(proposer, configuration, translation)) ? TARGET_UNRESOLVED : undefined);
+  const worked = { operationId, earlier, translation };
+  if (denial) return { ...worked, denial };
+  if (!demands.ok) return { ...worked, denial: demands.reason };
+  const limits = await checkLimits(proposer, demands.value);
+  return { ...worked, denial: limits.denial, overBudget: limits.overBudget };
 }

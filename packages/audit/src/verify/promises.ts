@@ -2,6 +2,7 @@ import {
   ACTIVATIONS,
   activeStops,
   authorisationOf,
+  budgetsPassedBy,
   describeRequirement,
   digestOf,
   evolveOperation,
@@ -10,6 +11,7 @@ import {
   hashedId,
   isOverdue,
   lineageOf,
+  nameAsker,
   requireTrueSnapshot,
   stopCovers,
   STOPS,
@@ -58,8 +60,16 @@ export interface WatchedOperation {
 export const UNWATCHED: WatchedOperation = { operation: [], marks: {} };
 
 /** Keeps only the details that the checks of quorums and stops need. */
-const essentialDetails = ({ review: { agent, editors, keptRequirements, targets } }: ProposalDetails) =>
-  ({ review: { agent, editors, keptRequirements, targets } }) as ProposalDetails;
+const essentialDetails = ({
+  review: { agent, editors, keptRequirements, overBudget, targets },
+}: ProposalDetails) =>
+  ({ review: { agent, editors, keptRequirements, overBudget, targets } }) as ProposalDetails;
+
+/** The verifier lists what budgets ask itself, since it may have to loosen that where it cannot know more. */
+const withoutBudgets = (details: ProposalDetails): ProposalDetails => ({
+  ...details,
+  review: { ...details.review, overBudget: [] },
+});
 
 const NOBODY_INVOLVED = {
   review: { agent: { owner: null, onBehalfOf: null }, editors: [] },
@@ -182,10 +192,14 @@ export class PromiseChecker {
     if (!details && requirements.length > 0) this.findings.gap('voters_unknown');
     // Without the details, the requester is known only where a handoff's own token voted.
     const isKnown = details !== undefined || voters.some(({ handoffId }) => handoffId !== null);
-    const checkable = requirements.map((asked) =>
+    const checkable = [...requirements, ...budgetsPassedBy(proposal)].map((asked) =>
       details || (isKnown && asked.role === null) ? asked : { ...asked, byRequester: false },
     );
-    const known = { ...proposal, details: details ?? NOBODY_INVOLVED };
+    const known = {
+      ...proposal,
+      requirements: [],
+      details: details ? withoutBudgets(details) : NOBODY_INVOLVED,
+    };
     const [unmet] = unmetBy(authorisation, checkable, known);
     if (!unmet) return undefined;
     // A vote records the roles held when it was cast, but counts with those held at the approval.
@@ -196,7 +210,7 @@ export class PromiseChecker {
       return undefined;
     }
     return unapproved(
-      `the rule ${unmet.rule} needs ${describeRequirement(unmet)}, and the votes do not meet that`,
+      `the ${nameAsker(unmet)} needs ${describeRequirement(unmet)}, and the votes do not meet that`,
     );
   }
 

@@ -61,19 +61,22 @@ class Gate {
     const { agent, call, session, surroundings, signal } = this.#gating;
     try {
       const request = requestFor(agent, call, surroundings);
-      let view = (await this.#rejoin(request)) ?? (await this.#propose(request));
-      const hasToWait = view.status !== 'approved' && !view.final;
-      if (hasToWait) view = await this.#awaitDecision(view);
-      if (view.final) return this.#end(ended(view));
-      if (view.status !== 'approved') return stillWaiting(view, session.url);
-      if (hasToWait) this.#gating.requireListener();
-      return await this.#start(view, request);
+      return await this.#follow((await this.#rejoin(request)) ?? (await this.#propose(request)), request);
     } catch (error) {
       if (signal.aborted || error instanceof Refusal || codeOf(error) === 'EPIPE') await this.#withdraw();
       throw error;
     } finally {
       if (this.#note) session.notes.move(this.#note, 'waiting');
     }
+  }
+
+  async #follow(first: ProposalView, request: Request): Promise<Answer> {
+    const hasToWait = first.status !== 'approved' && !first.final;
+    const view = hasToWait ? await this.#awaitDecision(first) : first;
+    if (view.final) return this.#end(ended(view));
+    if (view.status !== 'approved') return stillWaiting(view, this.#gating.session.url);
+    if (hasToWait) this.#gating.requireListener();
+    return this.#start(view, request);
   }
 
   #ask<Reply = ProposalView>(path: string, call: ApiCall = {}): Promise<Reply> {
@@ -150,6 +153,8 @@ class Gate {
     const running = { ...call, input: input ?? call.input };
     const now = requestNow(approved, () => requestFor(agent, running, surroundings));
     const refused = await this.#claim(view, now.args);
+    // A budget or a standing approval was used up meanwhile, so people are asked.
+    if (refused?.status === 'pending') return this.#follow(refused, asked);
     if (refused?.final === false) return stillWaiting(refused, session.url);
     if (refused) return this.#end(ended(refused));
     if (fingerprintOf(now) !== fingerprintOf(approved))

@@ -1,4 +1,4 @@
-import { describeRequirement } from '@countersign/core';
+import { describeAsker, describeRequirement } from '@countersign/core';
 import type { EditPreview } from '@countersign/http';
 import { changed, field, untrusted, whatChanges } from './review.ts';
 
@@ -13,7 +13,7 @@ export function describeEditPreview(preview: EditPreview): string[] {
     '',
     ...field('Needs', decision === 'allow' ? 'NOBODY: a rule allows it, so it would run at once' : undefined),
     ...requirements.flatMap((needed) =>
-      field('Needs', `${describeRequirement(needed)} (rule ${needed.rule})`),
+      field('Needs', `${describeRequirement(needed)} (${describeAsker(needed)})`),
     ),
     ...field('Void votes', voidVotes.join(', ')),
     ...warnings.flatMap((warning) => field('Warning', warning)),

@@ -5,6 +5,7 @@ import {
   compareValues,
   describeApprover,
   describeEnder,
+  describeAsker,
   describeRequirement,
   filesIn,
   lacksContent,
@@ -170,7 +171,7 @@ export function describeReview(view: ProposalView): string[] {
     ...field('Undoes', view.undoes),
     ...field(view.undoes ? 'Asked for by' : 'Shaped by', view.editors?.join(', ')),
     ...requirements.flatMap((needed) =>
-      field('Needs', `${describeRequirement(needed)} (rule ${needed.rule})`),
+      field('Needs', `${describeRequirement(needed)} (${describeAsker(needed)})`),
     ),
     ...votes.flatMap(({ by, at, comment }) =>
       field('Vote', `${by} at ${at}${comment ? `: ${comment}` : ''}`),

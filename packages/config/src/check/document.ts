@@ -1,3 +1,4 @@
+import { ruleOfLimit } from '../budgets.ts';
 import type { Action } from '../configuration.ts';
 import { faultIf, lookUp, suggest, prefixPaths, faultIfUnknown, type Fault } from '../faults.ts';
 import { knownRoles } from '../roles.ts';
@@ -6,6 +7,7 @@ import type { Document } from '../schema/document.ts';
 import type { Rule } from '../schema/policy.ts';
 import { completeStep, stepsOf } from '../steps.ts';
 import { findUnmeetableRules } from './approvers.ts';
+import { findUnmeetableBudgets, validateBudgetName } from './budgets.ts';
 import { validateException } from './exceptions.ts';
 import { validateGateway } from './gateway.ts';
 import { validateNotifications } from './notifications.ts';
@@ -142,7 +144,16 @@ export function validateDocument(document: Document): Fault[] {
       prefixPaths(['actions', name], validateAction(document, action)),
     ),
     ...document.policy.flatMap((rule, index) => prefixPaths(['policy', index], validateRule(document, rule))),
-    ...document.limits.flatMap((limit, index) => prefixPaths(['limits', index], knownActions(limit.actions))),
+    ...document.limits.flatMap((limit, index) =>
+      prefixPaths(
+        ['limits', index],
+        [
+          ...knownActions(limit.actions),
+          ...validateRule(document, ruleOfLimit(limit)),
+          ...validateBudgetName(document, limit),
+        ],
+      ),
+    ),
     ...validateGateway(document),
     ...validateSignIn(document),
     ...validateNotifications(document),
@@ -161,5 +172,10 @@ export function findWarnings(document: Document, actions: ReadonlyMap<string, Ac
       'observing shares the write credential, so the proposer holds it too. Give `read` one that cannot write.',
     ),
   );
-  return [...sharedCredentials, ...findUnmeetableRules(document, actions), ...findUnreached(document)];
+  return [
+    ...sharedCredentials,
+    ...findUnmeetableRules(document, actions),
+    ...findUnmeetableBudgets(document),
+    ...findUnreached(document),
+  ];
 }

@@ -1,3 +1,4 @@
+import { budgetsPassedBy, distinctRequirements } from '../containment/budgets.ts';
 import type { Proposal, Requirement, Voter } from '../operation/proposal.ts';
 import { keptRequirementsBeside } from './edits.ts';
 import { unmetRequirements } from './quorum.ts';
@@ -26,7 +27,11 @@ export function unmetBy(
   asked: readonly Requirement[],
   proposal: Proposal,
 ): readonly Requirement[] {
-  const requirements = [...asked, ...keptRequirementsBeside(asked, proposal.details?.review)];
+  const requirements = distinctRequirements([
+    ...asked,
+    ...keptRequirementsBeside(asked, proposal.details?.review),
+    ...budgetsPassedBy(proposal),
+  ]);
   switch (authorisation.by) {
     case 'rule':
       return requirements;

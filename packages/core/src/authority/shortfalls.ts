@@ -1,3 +1,4 @@
+import { nameAsker } from '../containment/budgets.ts';
 import type { ProposalDetails, Requirement } from '../operation/proposal.ts';
 import type { PartialReview } from '../operation/review.ts';
 import { rolesAskedBy } from './escalation.ts';
@@ -54,7 +55,7 @@ export const shortfallsOf = (
 ): Shortfall[] => requirements.flatMap((requirement) => shortfallOf(requirement, staffing, review) ?? []);
 
 export function describeShortfall({ requirement, eligible, involved }: Shortfall): string {
-  const asker = requirement.rule === '(default)' ? 'Policy' : `The rule ${requirement.rule}`;
+  const asker = requirement.rule === '(default)' ? 'Policy' : `The ${nameAsker(requirement)}`;
   const left = eligible.length === 0 ? 'nobody' : `only ${eligible.join(' and ')}`;
   const why = `${involved.join(' and ')} ${involved.length === 1 ? 'is' : 'are'} involved in the proposal, so `;
   return `${asker} asks ${describeRequirement(requirement)}, but ${involved.length > 0 ? why : ''}${left} could approve it.`;

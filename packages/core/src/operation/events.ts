@@ -7,6 +7,7 @@ import type {
   AskedAgain,
   Erased,
   Explanation,
+  Proposal,
   ProposalDetails,
   ProposalFacts,
   Report,
@@ -82,7 +83,9 @@ export type OperationEvent =
   | Event<'ProposalSuperseded', { supersededBy: string }>
   | Event<
       'ProposalAllowed',
-      Judgement & Grant & { expiresAtMs: number; standing?: StandingCited; plan?: PlanCited }
+      Judgement &
+        Grant &
+        Pick<Proposal, 'withinBudgets'> & { expiresAtMs: number; standing?: StandingCited; plan?: PlanCited }
     >
   | Event<
       'ApprovalRequested',

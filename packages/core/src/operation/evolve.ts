@@ -53,6 +53,7 @@ function changesFrom(proposal: Proposal, event: Later): Partial<Proposal> {
         approval: { by, stopsRevision, timeMs },
         expiresAtMs,
         requirements: cited?.requirements ?? [],
+        withinBudgets: event.data.withinBudgets,
       };
     }
     case 'ApprovalRequested': {
@@ -70,6 +71,7 @@ function changesFrom(proposal: Proposal, event: Later): Partial<Proposal> {
         expiresAtMs: event.data.expiresAtMs,
         askedAgain: { count: roundOf(proposal) + 1, timeMs, cause: event.data.cause },
         approval: undefined,
+        withinBudgets: undefined,
         code: undefined,
         explanation: undefined,
         // An agent that was waiting to start asks anew once people have approved.

@@ -274,6 +274,8 @@ export interface Proposal {
   /** Present once approved. `stopsRevision` is where the stream of stops ended at that moment. */
   readonly approval?: { readonly by: Approver; readonly stopsRevision: number; readonly timeMs: number };
   readonly askedAgain?: AskedAgain;
+  /** If it was let through unasked: what each limit that asks would have asked, had its budget been used up. */
+  readonly withinBudgets?: readonly Requirement[];
   readonly execution?: Execution;
   /** Present once the agent that performs it has asked to start. */
   readonly handover?: Handover;

@@ -12,6 +12,8 @@ export interface Requirement {
   readonly escalatedAtMs?: number;
   /** Present if the rule takes votes from Slack. */
   readonly slack?: true;
+  /** Present if a limit asks, because the write would pass this budget. `rule` is then the limit's name. */
+  readonly limit?: { readonly max: number; readonly window: string };
   /** Present if a vote may also give a standing approval. */
   readonly standing?: StandingOffer;
 }

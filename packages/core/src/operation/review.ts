@@ -42,6 +42,8 @@ interface ReviewedCall {
    * other people, and applies unless a rule asks others anyway.
    */
   readonly keptRequirements?: readonly Requirement[];
+  /** What the limits ask whose budgets this would have passed when it was proposed. Missing if there are none. */
+  readonly overBudget?: readonly Requirement[];
   /** The proposal whose effect this one is to reverse. */
   readonly undoes: string | null;
   /** Present if this is a plan. */

@@ -8,7 +8,11 @@ import { facts, showValue } from '../parts/values.ts';
 
 const asked = (requirement: Requirement): Content => [
   describeRequirement(requirement),
-  requirement.rule !== '(default)' && [' (rule ', code(requirement.rule), ')'],
+  requirement.rule !== '(default)' && [
+    requirement.limit ? ' (it would pass the limit ' : ' (rule ',
+    code(requirement.rule),
+    ')',
+  ],
 ];
 
 function whoMustAgree({

@@ -69,9 +69,13 @@ export function whyAsked(visit: Visit, proposal: Proposal, voters: readonly Vote
     // The file may have changed since, and then its condition is not the one that matched.
     const when = configuration.hash === proposal.facts.configurationHash && rule?.when;
     const isMet = proposal.approval !== undefined || missingVotes === 0;
+    const { limit } = requirement;
+    const why = limit && `, because this would pass its budget of ${limit.max} in ${limit.window}`;
     const who =
-      requirement.rule === '(default)' ? 'No rule matches, so policy' : ['Rule ', code(requirement.rule)];
-    return markup`<li><div>${who} asks ${describeRequirement(requirement)}. ${isMet && badge('met', hadNoEffect(proposal.status) ? 'plain' : 'good')}</div>
+      requirement.rule === '(default)'
+        ? 'No rule matches, so policy'
+        : [limit ? 'Limit ' : 'Rule ', code(requirement.rule)];
+    return markup`<li><div>${who} asks ${describeRequirement(requirement)}${why}. ${isMet && badge('met', hadNoEffect(proposal.status) ? 'plain' : 'good')}</div>
       ${typeof when === 'string' && folded('When it applies', code(when.trim().replace(/\s*\n\s*/g, ' ')))}</li>`;
   };
   const votes = proposal.votes.map(({ voter, timeMs, comment }) => {
