@@ -101,12 +101,16 @@ describe.each(['v1', 'v2 auto'])("a %s client with FastMCP's name", (kind) => {
   const open = () => connect(kind, business.system.url, business.bot, { name: 'fastmcp' });
 
   it('that asks for progress, as Pydantic AI does, gets errors, and a repeat without structured content', async () => {
-    const [{ call }, order] = [await open(), business.order()];
+    const [{ call, hold }, order] = [await open(), business.order()];
     const refund = (amount_cents) =>
       call('refund_order', { order_id: order.id, amount_cents }, { onprogress() {} });
-    const [denied, waiting] = [await refund(9999), await refund(700)];
-    expect([denied.isError, waiting.isError]).toEqual([true, true]);
-    await approve(business.reviewer, proposalOf(waiting));
+    expect((await refund(9999)).isError).toBe(true);
+    const held = await hold('refund_order', { order_id: order.id, amount_cents: 700 });
+    // Another client's call comes back when `wait` has passed, while the first call is still held.
+    const other = await connect(kind, business.system.url, business.bot);
+    expect((await other.call('countersign_wait', { id: held.id })).isError).toBe(true);
+    await approve(business.reviewer, held);
+    expect((await held.result).isError).toBeFalsy();
     // Its model would read the structured content alone, and believe in a second refund.
     const repeat = await refund(700);
     expect([repeat.structuredContent, textOf(repeat)]).toEqual([

@@ -1,4 +1,6 @@
 # A part of the test server's configuration: see real_server.py.
+gateway: { wait: 300ms }
+
 agents:
   framework-agent:
     actions: [save_note, save_once, read_note, send_mail]

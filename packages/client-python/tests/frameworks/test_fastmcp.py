@@ -12,6 +12,7 @@ import pydantic_ai
 from fastmcp import Client
 from fastmcp.client.transports import StreamableHttpTransport
 from fastmcp.exceptions import ToolError
+from mcp.types import Implementation
 from pydantic_ai.mcp import MCPToolset
 
 pytestmark = pytest.mark.anyio
@@ -73,6 +74,34 @@ async def test_pydantic_ai_outlasts_a_slow_reviewer(server, name, repeats, edits
     assert name in done
     assert ("edited in review" in done, "Nothing new was run" in done) == (edits, False)
     assert (server.folder / "files" / name).read_text() == ("edited" if edits else "hello")
+
+
+async def test_pydantic_ai_outlasts_two_slow_calls_of_one_tool(server, name):
+    links = []
+
+    async def review_when_others_have_given_up(_progress, _total, message):
+        link = message.split()[-1]
+        if "/inbox/proposals/" in link and link not in links:
+            links.append(link)
+            proposal_id = link.rpartition("/")[2]
+            async with program(server, None, client_info=Implementation(name="other", version="1")) as other:
+                assert (await other.call_tool_mcp("countersign_wait", {"id": proposal_id})).is_error
+            server.approve(proposal_id)
+
+    agent = agent_of(server, None, progress_handler=review_when_others_have_given_up)
+    result = await agent.run(script([note(name)], [note(f"{name}-2")]))
+    assert ["Nothing" in text for text in json.loads(result.output)] == [False, False]
+    assert [(server.folder / "files" / it).read_text() for it in (name, f"{name}-2")] == ["hello", "hello"]
+
+
+async def test_the_call_that_made_a_proposal_is_no_repeat_in_a_later_round(server, name):
+    async with program(server) as client:
+        proposal_id = await open_proposal(server, client, name)
+        server.approve(proposal_id)
+        assert server.client(AGENT).wait(proposal_id).outcome == "done"
+        result = await client.session.call_tool(*note(name), request_state=f"1 {proposal_id} {proposal_id}")
+    assert not result.is_error
+    assert not result.meta["countersign/proposal"].get("replayed")
 
 
 async def test_two_denials_end_a_run_unless_it_takes_errors_as_failures(server, name):

@@ -16,6 +16,7 @@ import { inputRequired, ProtocolError, ProtocolErrorCode } from '@modelcontextpr
 import type { CallToolResult, InputRequiredResult, ServerContext } from '@modelcontextprotocol/server';
 import { declaresTasksExtension } from '@modelcontextprotocol/server/ext/tasks';
 import { join } from '../repeats/calls.ts';
+import type { Patience } from './clients.ts';
 import type { Exchange } from './exchange.ts';
 import { findOrPropose } from './find-or-propose.ts';
 import { resultOf, resultOfRefusal, describeStatus, statusOf } from './results.ts';
@@ -102,9 +103,8 @@ async function leaveIfAbandoned(exchange: Exchange, { proposalId, callId }: Call
   if (callId !== undefined && exchange.abandoned.aborted) await withdraw(exchange, proposalId, callId);
 }
 
-/** Only a caller that has asked for the proposal before is held for as long as it can wait. */
-function timingOf({ arrivedAtMs, waitMs, patience }: Exchange, asksAgain: boolean, next: Round) {
-  return asksAgain && patience
+function timingOf({ arrivedAtMs, waitMs }: Exchange, patience: Patience | undefined, next: Round) {
+  return patience
     ? {
         answerByMs: arrivedAtMs + patience.waitMs,
         nextRound: next.count <= patience.rounds ? next : undefined,
@@ -132,13 +132,14 @@ async function resume(exchange: Exchange, name: string, round: Round): Promise<B
   const found = await findVisible(proposer, principal, round.proposalId);
   if (!found.ok) return refused(found.reason);
   const first = viewProposal(proposer.names, await unabridged(proposer.reader, found.value), exchange);
+  const replayed = name !== WAIT_TOOL && round.callId !== round.proposalId;
   const call = {
     operationId: found.value.operationId,
     proposalId: round.proposalId,
     alsoUntil: endsOnUnknown(name, first) ? ['unknown'] : [],
     callId: round.callId,
-    ...timingOf(exchange, true, { ...round, count: round.count + 1 }),
-    resultOf: resultMaker(exchange, { takesTasks: false, replayed: name !== WAIT_TOOL, hadEnded: false }),
+    ...timingOf(exchange, exchange.patience, { ...round, count: round.count + 1 }),
+    resultOf: resultMaker(exchange, { takesTasks: false, replayed, hadEnded: false }),
   };
   return { call, progress: await progressOf(exchange, call, found.value.operation) };
 }
@@ -178,12 +179,13 @@ async function begin(exchange: Exchange, name: string, args: Json, context: Serv
   const isById = found.replayed === undefined;
   const callId = isById ? undefined : replayed ? randomHex(proposer.world) : found.proposal.id;
   const proposalId = found.proposal.id;
+  const patience = isById || replayed ? exchange.patience : exchange.firstPatience;
   const call = {
     operationId: found.operationId,
     proposalId,
     alsoUntil,
     callId,
-    ...timingOf(exchange, (isById || replayed) && !takesTasks, { count: 1, proposalId, callId }),
+    ...timingOf(exchange, takesTasks ? undefined : patience, { count: 1, proposalId, callId }),
     resultOf: resultOfView,
   };
   try {

@@ -35,17 +35,15 @@ it('FastMCP gets no further rounds under an earlier revision', () => {
 });
 
 it.each([
-  [45_000, undefined, 45_000, 280_000],
-  [300_000, undefined, 280_000, 280_000],
-  [45_000, 10_000, 10_000, 10_000],
-  [45_000, 120_000, 45_000, 120_000],
-  [45_000, 900_000, 45_000, 280_000],
-  [45_000, 0, 0, undefined],
+  [45_000, undefined, '280000 in rounds', 280_000],
+  [0, undefined, '280000 in rounds', 280_000],
+  [45_000, 10_000, '10000', 10_000],
+  [45_000, 120_000, '45000', 120_000],
+  [45_000, 900_000, '45000', 280_000],
+  [45_000, 0, '0', undefined],
 ])('with %s ms set and %s asked for, FastMCP is held for %s, and then %s', (set, asked, first, later) => {
-  const { waitMs, patience } = waitsOf(
-    habitsOf(callFrom('fastmcp', { progressToken: 3 }), undefined),
-    set,
-    asked,
-  );
-  expect([waitMs, patience?.waitMs]).toEqual([first, later]);
+  const habits = habitsOf(callFrom('fastmcp', { progressToken: 3 }), undefined);
+  const { waitMs, firstPatience, patience } = waitsOf(habits, set, asked);
+  expect(firstPatience ? `${firstPatience.waitMs} in rounds` : `${waitMs}`).toBe(first);
+  expect(patience?.waitMs).toBe(later);
 });

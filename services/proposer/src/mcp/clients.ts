@@ -62,9 +62,24 @@ export function habitsOf({ params }: JsonObject, session: string | undefined): H
   };
 }
 
-/** How long a call is held, and how long once its caller knows that the proposal is open. */
-export function waitsOf({ maxWaitMs, patience }: Habits, configuredMs: number, askedMs: number | undefined) {
-  const waitMs = Math.min(configuredMs, askedMs ?? maxWaitMs ?? patience?.waitMs ?? Infinity);
-  if (!patience || askedMs === 0) return { waitMs, patience: undefined };
-  return { waitMs, patience: { ...patience, waitMs: Math.min(patience.waitMs, askedMs ?? Infinity) } };
+export interface Waits {
+  /** How soon a call must answer, so that its client is still listening, unless it is held in rounds. */
+  readonly waitMs: number;
+  /** Set if a call that makes a proposal is held in rounds. */
+  readonly firstPatience: Patience | undefined;
+  /** Set if a call that waits again, or repeats a write, is held in rounds. */
+  readonly patience: Patience | undefined;
+}
+
+/** A client that says how long it can wait gets its first answer by then, and no request of its is held for longer. */
+export function waitsOf(
+  { maxWaitMs, patience }: Habits,
+  configuredMs: number,
+  askedMs: number | undefined,
+): Waits {
+  const waitMs = Math.min(configuredMs, askedMs ?? maxWaitMs ?? Infinity);
+  if (askedMs === undefined) return { waitMs, firstPatience: patience, patience };
+  if (!patience || askedMs === 0) return { waitMs, firstPatience: undefined, patience: undefined };
+  const shortened = { ...patience, waitMs: Math.min(patience.waitMs, askedMs) };
+  return { waitMs, firstPatience: undefined, patience: shortened };
 }

@@ -108,7 +108,7 @@ async function relay({ proposer, server, cancellations }: Gateway, admitted: Adm
   const { principal, configuration, arrivedAtMs, askedWaitMs } = admitted;
   const habits = habitsOf(body, sender.session);
   const { maxWaitMs, prefersStructured, maxMessageBytes } = habits;
-  const { waitMs, patience } = waitsOf(
+  const { waitMs, firstPatience, patience } = waitsOf(
     habits,
     parseDurationMs(configuration.document.gateway.wait),
     askedWaitMs,
@@ -119,6 +119,7 @@ async function relay({ proposer, server, cancellations }: Gateway, admitted: Adm
     configuration,
     arrivedAtMs,
     waitMs,
+    firstPatience,
     patience,
     isHurried: askedWaitMs === undefined && maxWaitMs !== undefined,
     prefersStructured,

@@ -8,11 +8,11 @@ export interface Round {
   /** How many requests of this call came before. */
   readonly count: number;
   readonly proposalId: string;
-  /** Set if the call can withdraw from the proposal. */
+  /** Set if the call can withdraw from the proposal. The call that made the proposal has the proposal's id. */
   readonly callId: string | undefined;
 }
 
-const STATE = /^([1-9]\d?) ([\w.-]{1,200})(?: (\w{1,200}))?$/;
+const STATE = /^([1-9]\d?) ([\w.-]{1,200})(?: ([\w.-]{1,200}))?$/;
 
 export const stateOf = ({ count, proposalId, callId }: Round): string =>
   [count, proposalId, ...(callId === undefined ? [] : [callId])].join(' ');
