@@ -30,11 +30,11 @@ export const UNKNOWN_CAUSES = {
   },
   agentSilent: {
     code: 'agent_silent',
-    message: `This was started, and its lease ended with no report. Report its outcome if you know it. ${DO_NOT_REPEAT}`,
+    message: `This was started and has not been heard of since, so it may have taken effect. ${DO_NOT_REPEAT}`,
   },
   agentUnsure: {
     code: 'agent_unsure',
-    message: `It was reported that the outcome is not known. Report it if you find out. ${DO_NOT_REPEAT}`,
+    message: `This was started and ended with no clear outcome, so it may have taken effect. ${DO_NOT_REPEAT}`,
   },
 } as const;
 
