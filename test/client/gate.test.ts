@@ -151,6 +151,25 @@ describe('a gated function', () => {
     });
   });
 
+  test('keeps to its wait when another call is running it, and so does a run', async () => {
+    warnings();
+    const client = connect();
+    const direct = (args) => failureOf(runJob(args, { waitMs: 50 })).then(({ proposal }) => proposal);
+    const inRun = async (args) => {
+      const { tools } = await startRun(client, { id: args.job, waitMs: 50, functions: [runJob] });
+      return tools.find(({ name }) => name === 'run_job').call(args);
+    };
+    const runJob = gate(client, 'run_job', async (args) => {
+      const startedMs = performance.now();
+      const { status } = await (args.command === 'direct' ? direct : inRun)(args);
+      return { status, isPrompt: performance.now() - startedMs < 15_000 };
+    });
+    const repeat = { status: 'executing', isPrompt: true };
+    expect(await runJob(job('direct'), { waitMs: 0 })).toEqual(repeat);
+    const { id } = await inRun(job());
+    expect((await client.wait(id)).result).toEqual(repeat);
+  });
+
   test('runs once when calls race', async () => {
     const [existing, args] = [vi.fn(() => currentStart().key), job()];
     const run = gate(connect(), 'run_job', existing);

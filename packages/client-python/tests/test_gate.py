@@ -2,6 +2,7 @@ import asyncio
 import functools
 import inspect
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from decimal import Decimal
@@ -200,6 +201,25 @@ def test_an_exception_is_unknown_and_its_message_is_not_recorded(server, name, e
         pay(name)
     assert only_proposal(server, name)["status"] == "unknown"
     assert "secret" not in str(only_proposal(server, name))
+
+
+def test_a_repeat_keeps_to_its_wait_while_another_call_is_running_it(server, name):
+    def in_run(name: str):
+        run = start_run(server.client(AGENT), id=name, functions=[pay], wait=0.05)
+        return run.call("py_allow", {"name": name})
+
+    @gated(action="py_allow", wait=0.05)
+    def pay(name: str):
+        started = time.monotonic()
+        if name.endswith("-run"):
+            status = in_run(name)["status"]
+        else:
+            with pytest.raises(OutcomeUnknown) as repeat:
+                pay(name)
+            status = repeat.value.proposal.status
+        return [status, time.monotonic() - started < 15]
+
+    assert pay(name) == in_run(f"{name}-run")["result"] == ["executing", True]
 
 
 def test_an_exception_that_proves_no_effect_allows_a_revision(server, name):

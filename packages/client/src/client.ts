@@ -43,6 +43,8 @@ export interface ProposeOptions extends Abortable {
   readonly expectedVersion?: string | number;
   /** The id of the proposal that this one replaces. */
   readonly revises?: string;
+  /** By default 25 seconds, which is also the longest that proposing waits. */
+  readonly waitMs?: number;
 }
 
 export interface WaitOptions extends Abortable {
@@ -100,13 +102,14 @@ export class Countersign<Actions extends object = AnyActions> {
     this.#transport = transportFor(options);
   }
 
-  /** Resolves once the proposal has ended or waits for a person, or as it stands after 25 seconds. */
+  /** Resolves once the proposal has ended or waits for a person, or as it stands after `waitMs`. */
   async propose<Action extends Named<Actions>>(
     action: Action,
     args: Actions[Action],
     options: ProposeOptions = {},
   ): Promise<Proposal<Action>> {
-    const { key, source, expectedVersion, revises, signal } = options;
+    const { key, source, expectedVersion, revises, signal, waitMs = MAX_HOLD_MS } = options;
+    const holdMs = Math.min(requireAtLeast(0, 'waitMs', waitMs), MAX_HOLD_MS);
     // `revises` names its operation already.
     const isKeyless = key === undefined && revises === undefined;
     // The id of the call covers this method's own retries, whatever else is written in between.
@@ -117,12 +120,12 @@ export class Countersign<Actions extends object = AnyActions> {
     const isFirst = repeats !== undefined && repeats.run === undefined;
     const body = { action, args, key, repeats, source, expectedVersion, revises };
     const { intake } = this.#options;
-    if (intake && !intake.send) return this.#proposeThrough(intake, body, signal);
+    if (intake && !intake.send) return this.#proposeThrough(intake, body, holdMs, signal);
     return this.#transport.send({
       method: 'POST',
       path: '/v1/proposals',
       body,
-      holdMs: MAX_HOLD_MS,
+      holdMs,
       expects: 'outcome',
       key,
       isFirst,
@@ -134,10 +137,11 @@ export class Countersign<Actions extends object = AnyActions> {
   async #proposeThrough<Action extends string>(
     intake: Intake,
     request: ProposalRequest,
+    holdMs: number,
     signal?: AbortSignal,
   ) {
     const { id, replayed } = await intake.submit(request, { signal });
-    const deadlineMs = performance.now() + MAX_HOLD_MS;
+    const deadlineMs = performance.now() + holdMs;
     try {
       for (;;) {
         // A held read would not end at `pending`.

@@ -3,6 +3,7 @@ import { CountersignError, NotRunError } from './error.ts';
 import { currentStatus, DEFAULT_WAIT_MS } from './follow.ts';
 import { isObject, requirePlainJson } from './json.ts';
 import { perform, warn, type Performer } from './perform.ts';
+import { proposeWithin } from './propose-within.ts';
 import type { JsonObject, Proposal } from './types.ts';
 import { requireAtLeast } from './waiting.ts';
 
@@ -99,9 +100,13 @@ export function gate<Actions extends object, Args, Result>(
     const given = (args ?? {}) as JsonObject;
     // The function gets what was approved, so a Date or a Map would reach it as something else.
     requirePlainJson(given, 'args');
-    const first = await client.propose(action, given, { ...options, key: options.key ?? keyOf(key?.(args)) });
+    const named = { ...options, waitMs, key: options.key ?? keyOf(key?.(args)) };
+    const { first, leftMs } = await proposeWithin(client, action, given, named);
     if (currentStatus(first) === 'pending') await onPending?.(first.successor ?? first);
-    const { proposal, ran } = await perform(client, performer, first, { waitMs, signal: options.signal });
+    const { proposal, ran } = await perform(client, performer, first, {
+      waitMs: leftMs,
+      signal: options.signal,
+    });
     if (ran?.status === 'rejected') throw errorOfRun(action, proposal, ran.reason);
     return ran ? ran.value : recordedResult(action, proposal, first);
   };

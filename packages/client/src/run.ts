@@ -1,12 +1,13 @@
 import { createHash, randomUUID } from 'node:crypto';
 import { hasFreedTargets } from '@countersign/core';
 import { checkClaims, type ClaimReport, type Judge } from './claims/check.ts';
-import type { Countersign } from './client.ts';
+import type { Countersign, ProposeOptions } from './client.ts';
 import { CountersignError } from './error.ts';
 import { canStart } from './follow.ts';
 import { performerOf, type Gated } from './gate.ts';
 import { isObject } from './json.ts';
 import { perform, warn, type Performer } from './perform.ts';
+import { proposeWithin } from './propose-within.ts';
 import {
   AGAIN_TOOL,
   resultOf,
@@ -141,9 +142,10 @@ export class Run {
   }
 
   #actionTool({ name, tool = name, description, effect, args: parameters }: ActionDescription): RunTool {
-    const { source } = this.#options;
-    const read = async (args: JsonObject, { signal }: ToolCall) =>
-      resultOf(await this.#settle(await this.#client.propose(name, args, { source, signal }), signal));
+    const read = async (args: JsonObject, { signal }: ToolCall) => {
+      const { first, leftMs } = await this.#propose(name, args, { signal });
+      return resultOf(await this.#settle(first, leftMs, signal));
+    };
     const write = (args: JsonObject, call: ToolCall) => this.#write(name, args, call);
     return {
       name: tool,
@@ -155,7 +157,8 @@ export class Run {
 
   #waitTool(): RunTool {
     const wait = async (args: JsonObject, { signal }: ToolCall) => {
-      const latest = await this.#settle(await this.#client.get(idIn(args), { signal }), signal);
+      const named = await this.#client.get(idIn(args), { signal });
+      const latest = await this.#settle(named, this.#waitMs, signal);
       return canStart(latest) && !this.#performers.has(latest.action)
         ? resultWithoutFunction(latest)
         : resultOf(latest);
@@ -210,20 +213,22 @@ export class Run {
   /** The server decides what a repeat means, so a run that is started again under its id loses nothing. */
   async #write(action: string, args: JsonObject, call: ToolCall, again?: string): Promise<ToolResult> {
     const { signal } = call;
-    const proposal = await this.#client.propose(action, args, {
-      repeats: repeatsOf(this.id, call, again),
-      source: this.#options.source,
-      signal,
-    });
-    const hadEnded = proposal.final && !this.actions.some(({ name, once }) => name === action && once);
-    return resultOf(await this.#settle(proposal, signal), proposal.replayed && { canAskAgain: hadEnded });
+    const repeats = repeatsOf(this.id, call, again);
+    const { first, leftMs } = await this.#propose(action, args, { repeats, signal });
+    const hadEnded = first.final && !this.actions.some(({ name, once }) => name === action && once);
+    return resultOf(await this.#settle(first, leftMs, signal), first.replayed && { canAskAgain: hadEnded });
   }
 
-  async #settle(first: Proposal, signal?: AbortSignal): Promise<Proposal> {
+  #propose(action: string, args: JsonObject, options: Pick<ProposeOptions, 'repeats' | 'signal'>) {
+    const { source } = this.#options;
+    return proposeWithin(this.#client, action, args, { ...options, source, waitMs: this.#waitMs });
+  }
+
+  async #settle(first: Proposal, waitMs: number, signal?: AbortSignal): Promise<Proposal> {
     const isNew = !this.#seen.has(first.id);
     this.#seen.set(first.id, first);
     if (isNew && first.status === 'pending') await this.#options.onPending?.(first);
-    const [performer, options] = [this.#performers.get(first.action), { waitMs: this.#waitMs, signal }];
+    const [performer, options] = [this.#performers.get(first.action), { waitMs, signal }];
     let latest = first;
     if (performer) ({ proposal: latest } = await perform(this.#client, performer, first, options));
     else if (!first.final) latest = await this.#client.wait(first, options);

@@ -18,6 +18,8 @@ MAX_HOLD_S = 25.0
 # Keeps a server that is shutting down, and so holds nothing, from being asked in a tight loop.
 POLL_PAUSE_S = 0.1
 OUTAGE_PAUSE_S = 1.0
+# A held read does not end when a person is first needed, so each is kept short.
+SHORT_HOLD_S = 0.25
 NEVER_TOLD = {"error": "NeverStarted", "message": "The answer to its start did not arrive, so it did not run."}
 
 
@@ -59,6 +61,29 @@ def propose(
         is_first=named is not None and "run" not in named,
     )
     return Proposal.from_json(reply)
+
+
+def _is_on_its_way(proposal: Proposal) -> bool:
+    """Policy has yet to decide, or the executor is busy with what this very call asked for."""
+    status = proposal.current.status
+    if is_settled(proposal) or status == "pending":
+        return False
+    return status == "proposed" or not (proposal.replayed or proposal.performed_by == "agent")
+
+
+def propose_within(http: Http, proposing: Steps[Proposal], seconds: float) -> Steps[tuple[Proposal, float]]:
+    """Proposes for a caller that goes on to wait, and says how many of `seconds` are left for that.
+
+    However few they are, a call that needs no person gets time to be decided and run. A call that another is running
+    gets none.
+    """
+    started = time.monotonic()
+    first = yield from proposing
+    of_repeat = {name: first.json[name] for name in ("replayed", "note") if name in first.json}
+    while _is_on_its_way(first) and time.monotonic() - started < MAX_HOLD_S:
+        latest = yield from wait(http, first, SHORT_HOLD_S)
+        first = Proposal.from_json({**latest.json, **of_repeat})
+    return first, max(seconds - (time.monotonic() - started), 0)
 
 
 def revise(http: Http, proposal: Proposal, args: JsonObject, source: Source | None) -> Steps[Proposal]:

@@ -130,7 +130,7 @@ class Gate:
     ) -> Steps[tuple[Proposal, Attempt]]:
         wait = require_seconds("wait", self.wait if options.wait is None else options.wait)
         args = self.performer.signature.with_defaults(args)
-        first = yield from _api.propose(
+        proposing = _api.propose(
             client._http,
             self.action,
             args,
@@ -138,12 +138,14 @@ class Gate:
             repeats=options.repeats,
             revises=options.revises,
             source=options.source,
+            wait=wait,
         )
+        first, left = yield from _api.propose_within(client._http, proposing, wait)
         if first.current.status == "pending":
             logger.info("Proposal %s of %s waits for a person.", first.current.id, self.action)
             if self.on_pending:
                 yield Call(functools.partial(self.on_pending, first.current))
-        return first, (yield from self.performer.perform(client._http, first, {**self.supplied, **given}, wait))
+        return first, (yield from self.performer.perform(client._http, first, {**self.supplied, **given}, left))
 
     def _call(self, client: Client, args: tuple[Any, ...], kwargs: Mapping[str, Any]) -> Steps[Attempt]:
         signature, options = self.performer.signature, _options.get()

@@ -173,7 +173,7 @@ class _Run:
                 action, arguments = self._second_write_of(named.current)
                 repeats = repeats_of(self.id, call_id, turn, named.current.id)
                 return (yield from self._propose(action, arguments, repeats, omitted))
-            latest = yield from self._settle(named, omitted)
+            latest = yield from self._settle(named, omitted, self._wait)
             is_stuck = latest.can_start and latest.action not in self._gates
             return result_without_function(latest) if is_stuck else result_of(latest)
         except CountersignError as error:
@@ -201,25 +201,26 @@ class _Run:
 
     def _propose(self, action: Action, args: JsonObject, repeats: Repeats, omitted: JsonObject) -> Steps[ToolResult]:
         """The server decides what a repeat means, so a run that is started again under its id loses nothing."""
-        is_write = action.effect != "read"
-        proposal = yield from _api.propose(
-            self._client._http, action.name, args, repeats=repeats if is_write else None, source=self._source
+        http, is_write = self._client._http, action.effect != "read"
+        proposing = _api.propose(
+            http, action.name, args, repeats=repeats if is_write else None, source=self._source, wait=self._wait
         )
-        settled = yield from self._settle(proposal, omitted)
+        proposal, left = yield from _api.propose_within(http, proposing, self._wait)
+        settled = yield from self._settle(proposal, omitted, left)
         return result_of(
             settled, repeated=is_write and proposal.replayed, can_ask_again=proposal.final and not action.once
         )
 
-    def _settle(self, first: Proposal, omitted: JsonObject) -> Steps[Proposal]:
+    def _settle(self, first: Proposal, omitted: JsonObject, wait: float) -> Steps[Proposal]:
         is_new = first.id not in self._seen
         self._seen[first.id] = first
         if is_new and first.status == "pending" and self._on_pending:
             yield Call(functools.partial(self._on_pending, first))
         http, gate = self._client._http, self._gates.get(first.action or "")
         if gate:
-            latest = (yield from gate.performer.perform(http, first, {**gate.supplied, **omitted}, self._wait)).proposal
+            latest = (yield from gate.performer.perform(http, first, {**gate.supplied, **omitted}, wait)).proposal
         else:
-            latest = first if first.final else (yield from _api.wait(http, first, self._wait))
+            latest = first if first.final else (yield from _api.wait(http, first, wait))
         self._seen[latest.id] = latest
         return latest
 
