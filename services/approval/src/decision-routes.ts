@@ -5,6 +5,7 @@ import {
   reasonText,
   routeOf,
   replyAfterWait,
+  standingRequestSchema,
   waitQuery,
 } from '@countersign/http';
 import type { Reply, Route, Wait } from '@countersign/http';
@@ -36,6 +37,7 @@ export const DECISION_ROUTES: readonly Route<Approval>[] = [
       digest: z.string().max(200).describe('The digest that was shown.'),
       comment: z.string().max(MAX_REASON_LENGTH).optional(),
       proof: proofSchema.optional(),
+      standing: standingRequestSchema.optional(),
     }),
     handle: async (approval, request) =>
       replyWith(approval, await approve(approval, request, request.body), request),

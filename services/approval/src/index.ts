@@ -5,15 +5,22 @@ import { confirmationLinkRoute, mountConfirmationAnswer } from './confirmation-r
 import { DECISION_ROUTES } from './decision-routes.ts';
 import { startEscalation } from './escalation.ts';
 import { startExpiry } from './expiry.ts';
+import { STANDING_ROUTES } from './standing-routes.ts';
+import { startEndingOutdatedStanding } from './standing-upkeep.ts';
 import { STOP_ROUTES } from './stop-routes.ts';
 
 export type { DrillReport } from './drill.ts';
 export type { OtherStopsView, StopPreviewView, StopView } from './stop-routes.ts';
 
-export const APPROVAL_ROUTES = [...DECISION_ROUTES, confirmationLinkRoute, ...STOP_ROUTES];
+export const APPROVAL_ROUTES = [
+  ...DECISION_ROUTES,
+  confirmationLinkRoute,
+  ...STANDING_ROUTES,
+  ...STOP_ROUTES,
+];
 
 export async function startApproval(approval: Approval, server: Server): Promise<RunningService> {
   server.mount(approval, APPROVAL_ROUTES);
   mountConfirmationAnswer(approval, server);
-  return allOf(await startExpiry(approval), startEscalation(approval));
+  return allOf(await startExpiry(approval), startEscalation(approval), startEndingOutdatedStanding(approval));
 }

@@ -1,6 +1,6 @@
 import { rolesOf, type Configuration } from '@countersign/config';
 import { fail, MAX_DIGESTS_SIGNED, ok, PASSKEYS, usablePasskeys } from '@countersign/core';
-import type { Refusal, Result, Tokens, Vote, Voter } from '@countersign/core';
+import type { Refusal, Result, StandingBounds, Tokens, Vote, Voter } from '@countersign/core';
 import { assertionSchema, isForged } from '@countersign/identity';
 import * as z from 'zod';
 import type { Approval } from './approval.ts';
@@ -17,6 +17,7 @@ interface Casting {
   readonly configuration: Configuration;
   readonly tokens: Tokens;
   readonly digest: string;
+  readonly standing: StandingBounds | undefined;
 }
 
 /** The vote as it is recorded: cast with the passkey, and with only the roles that the configuration lists. */
@@ -24,7 +25,7 @@ export async function signedVoteOf(
   { watcher }: Approval,
   { name, handoffId }: Voter,
   { credentialId, digests, ...assertion }: SubmittedProof,
-  { configuration, tokens, digest }: Casting,
+  { configuration, tokens, digest, standing }: Casting,
 ): Promise<Result<Pick<Vote, 'voter' | 'proof'>>> {
   const passkeys = await watcher.load(PASSKEYS);
   const passkey = usablePasskeys(passkeys, tokens).find(({ credential }) => credential.id === credentialId);
@@ -32,7 +33,7 @@ export async function signedVoteOf(
   const roles = rolesOf(configuration.document, { name, groups: [] }) ?? [];
   const voter = { name, roles, groups: [], tokenId: passkey.passkeyId, handoffId };
   const vote = { voter, proof: { digests, assertion } };
-  return (await isForged(vote, digest, passkeys))
+  return (await isForged({ ...vote, standing }, digest, passkeys))
     ? fail(refused('Your passkey did not sign this proposal, or did not check that it is you.'))
     : ok(vote);
 }

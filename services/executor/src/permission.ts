@@ -8,9 +8,7 @@ import {
   isOverdue,
   isRevoked,
   nameAsker,
-  reachesBackTo,
-  STOPS,
-  stopsSince,
+  standingIdUsedBy,
   TOKENS,
   unmetBy,
   withBudgetsPassed,
@@ -18,8 +16,11 @@ import {
 } from '@countersign/core';
 import type { Ending, Stop, Tokens, Write } from '@countersign/core';
 import { validVoters, withoutForgedVotes } from '@countersign/identity';
+import { loadStopsSince } from '@countersign/log';
 import { judge } from '@countersign/rules';
 import type { Executor, Job } from './executor.ts';
+import { end, type Withheld } from './outcomes.ts';
+import { isStillCovered } from './standing.ts';
 
 const withdrawn = (code: string, message: string): Ending => ({ status: 'denied', code, message });
 
@@ -28,6 +29,11 @@ const EXPIRED: Ending = { status: 'expired', ...EXPIRY };
 const FORGED = withdrawn(
   'forged_vote',
   "A vote does not bear the signature of its voter's passkey, so nothing was done. Tell an operator.",
+);
+
+const STANDING_ENDED = withdrawn(
+  'approval_withdrawn',
+  'The standing approval that let this through no longer covers it. Nothing was done.',
 );
 
 function endingIfAuthorityLost({ configuration, details }: Job): Ending | undefined {
@@ -45,14 +51,19 @@ export async function presentAuthorisation({ executor, configuration, proposal }
  * The executor does not rely on the recorded approval: the votes must satisfy the policy and the roles that are
  * active now, and a signed vote must bear its passkey's signature.
  */
-async function endingIfApprovalLost(
-  { executor, configuration, proposal, review, action }: Job,
-  tokens: Tokens,
-): Promise<Ending | undefined> {
+async function endingIfApprovalLost(job: Job, tokens: Tokens): Promise<Withheld | undefined> {
+  const { executor, configuration, proposal, review, action } = job;
   const genuine = await withoutForgedVotes(executor.watcher, proposal);
   const verdict = judge(configuration, action, withBudgetsPassed(review, proposal));
   if (verdict.decision === 'deny') return { status: 'denied', ...verdict.denial };
   if (endingOrDeadlineOf(proposal, executor.world.nowMs(), verdict.expiresInMs).ending) return EXPIRED;
+  const standingId = standingIdUsedBy(proposal);
+  if (standingId !== undefined) {
+    const { requirements, expiresInMs } = verdict;
+    if (await isStillCovered(job, standingId, requirements)) return undefined;
+    const asking = { cause: 'standing', requirements, expiresInMs } as const;
+    return requirements.length > 0 ? { ...STANDING_ENDED, asking } : STANDING_ENDED;
+  }
   const authorisation = authorisationOf(proposal, validVoters(genuine, configuration, tokens));
   const [unmet] = unmetBy(authorisation, verdict.requirements, proposal);
   if (!unmet) return undefined;
@@ -68,11 +79,7 @@ export async function findStop(
   write: Write,
   approvedAtRevision: number,
 ): Promise<Stop | undefined> {
-  const recent = await watcher.load(STOPS);
-  const stops = reachesBackTo(recent, approvedAtRevision)
-    ? recent
-    : await watcher.load(stopsSince(approvedAtRevision));
-  return findBarringStop(stops, write, approvedAtRevision);
+  return findBarringStop(await loadStopsSince(watcher, approvedAtRevision), write, approvedAtRevision);
 }
 
 async function endingIfStopped({ executor, proposal, action }: Job): Promise<Ending | undefined> {
@@ -106,14 +113,21 @@ async function checkStopsDeadlineAndToken(job: Job): Promise<{ ending: Ending | 
 }
 
 /** Says why the proposal may not be sent now, or nothing if it may. */
-export async function reasonNotToSend(job: Job): Promise<Ending | undefined> {
+export async function reasonNotToSend(job: Job): Promise<Withheld | undefined> {
   const { ending, tokens } = await checkStopsDeadlineAndToken(job);
   return ending ?? endingIfAuthorityLost(job) ?? endingIfApprovalLost(job, tokens);
 }
 
-/** The checks that are repeated just before each send: stops, the deadline and revocations. */
+/** For a write that found, as it was to start, that another had taken the last use of its standing approval. */
+export async function turnAwayUsedUp(job: Job): Promise<undefined> {
+  await job.executor.watcher.catchUp();
+  return end(job, (await reasonNotToSend(job)) ?? STANDING_ENDED);
+}
+
+/** The checks that are repeated just before each send: stops, the deadline, revocations and any standing approval. */
 export async function reasonToHoldBack(job: Job): Promise<Ending | undefined> {
   const { ending, tokens } = await checkStopsDeadlineAndToken(job);
   const hasLostVoter = job.proposal.votes.some(({ voter }) => isRevoked(voter, tokens));
-  return ending ?? (hasLostVoter ? endingIfApprovalLost(job, tokens) : undefined);
+  const mayBeLost = hasLostVoter || standingIdUsedBy(job.proposal) !== undefined;
+  return ending ?? (mayBeLost ? endingIfApprovalLost(job, tokens) : undefined);
 }

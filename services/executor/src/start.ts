@@ -15,6 +15,8 @@ import type { Sendable } from '@countersign/targets';
 import type { Job } from './executor.ts';
 import { timeoutMsOf } from './job.ts';
 import { end, record, recordPatiently } from './outcomes.ts';
+import { turnAwayUsedUp } from './permission.ts';
+import { USED_UP, withUse } from './standing.ts';
 
 export const STORE_OUTAGE: Obstacle = {
   status: 'failed',
@@ -52,8 +54,8 @@ const doubtUnconfirmedResend = (job: Job, claim: string): Promise<undefined> =>
   });
 
 /**
- * Appends the start, which consumes the approval, together with any `holds` that are not recorded yet. Of any number of
- * executors, one gets the job back.
+ * Appends the start, which consumes the approval, together with any `holds` that are not recorded yet and the use of
+ * a standing approval. Of any number of executors, one gets the job back.
  */
 export async function start(
   job: Job,
@@ -82,7 +84,10 @@ export async function start(
       requestNumber: proposal.handover?.requestCount,
       nowMs,
     } as const;
-    const started = await commandProposal(executor, proposal.id, command, holds);
+    const started = await withUse(job, (uses) =>
+      commandProposal(executor, proposal.id, command, [...holds, ...uses]),
+    );
+    if (started === USED_UP) return await turnAwayUsedUp(job);
     if (started.ok) return { ...job, proposal: started.value.proposal };
     const { code, message } = started.reason;
     if (code === 'overtaken' || isResend) return undefined;

@@ -4,6 +4,7 @@ import type { Proposal, Requirement, Voter } from '../operation/proposal.ts';
 import type { PartialReview } from '../operation/review.ts';
 import { scopeCovers, usualSpelling } from '../targets/target.ts';
 import { sameJson } from '../values/json.ts';
+import { withoutEscalation } from './escalation.ts';
 import { unmetRequirements } from './quorum.ts';
 import {
   standingKeyOf,
@@ -13,19 +14,31 @@ import {
 } from './standing-streams.ts';
 import { hashTerms, isSameOffer, offersStanding } from './standing.ts';
 import type { OfferingRequirement, StandingApproval } from './standing.ts';
+import type { Tokens } from './tokens.ts';
 
-/** A standing approval, with all that has become of it since it was given. */
-export interface StandingState extends StandingApproval {
-  /** The givers whose votes are genuine and still count, with the roles that they hold now. */
-  readonly givers: readonly Voter[];
+/** A standing approval, with what the log says has become of it. */
+export interface StandingRecord extends StandingApproval {
   readonly entry: StandingEntry | undefined;
   readonly uses: StandingUses;
   /** They must reach back to the origin's approval. */
   readonly stops: Stops;
+  readonly tokens: Pick<Tokens, 'revoked'>;
+}
+
+export interface StandingState extends StandingRecord {
+  /** The givers whose votes are genuine and still count, with the roles that they hold now. */
+  readonly givers: readonly Voter[];
   readonly nowMs: number;
 }
 
-export const expiryOf = ({ expiresAtMs, entry }: StandingState): number =>
+export interface StandingAuthorisation {
+  readonly by: 'standing';
+  readonly standing: StandingState;
+  /** What the rules' `same` and the givers' `when` make of the write. */
+  readonly meetsConditions: boolean;
+}
+
+export const standingExpiryOf = ({ expiresAtMs, entry }: StandingState): number =>
   Math.min(expiresAtMs, entry?.untilMs ?? -Infinity);
 
 export const usesLeftOf = ({ maxUses, uses }: StandingState): number | undefined =>
@@ -35,7 +48,7 @@ export const usesLeftOf = ({ maxUses, uses }: StandingState): number | undefined
 export const hasUsed = ({ latest }: StandingUses, { id, execution }: Proposal): boolean =>
   execution !== undefined || latest.includes(id);
 
-/** The origin's rules that offer a standing approval, and whose role and quorum the givers meet. */
+/** The origin's rules that offer a standing approval, and whose own role and quorum the givers meet. */
 export function requirementsMetBy({ origin, votes, givers }: StandingState): OfferingRequirement[] {
   const isWithin = ({ standing: { maxMs, maxUses = Infinity } }: OfferingRequirement, { name }: Voter) =>
     votes.some(
@@ -44,7 +57,7 @@ export function requirementsMetBy({ origin, votes, givers }: StandingState): Off
     );
   return origin.requirements.filter(offersStanding).filter((requirement) => {
     const within = givers.filter((giver) => isWithin(requirement, giver));
-    return unmetRequirements([requirement], within, origin).length === 0;
+    return unmetRequirements([withoutEscalation(requirement)], within, origin).length === 0;
   });
 }
 
@@ -62,7 +75,7 @@ function hasItsTerms({ origin: { details }, votes }: StandingState): boolean {
 /** Undefined while it is active. It is not used up for a `write` that has had its use already. */
 export function lapseOf(state: StandingState, write?: Proposal): StandingLapse | undefined {
   if (state.entry?.endedAs) return state.entry.endedAs;
-  if (state.nowMs >= expiryOf(state)) return 'expired';
+  if (state.nowMs >= standingExpiryOf(state)) return 'expired';
   if (!hasItsTerms(state)) return 'erased';
   if (isBarred(state, state.origin)) return 'stopped';
   if (requirementsMetBy(state).length === 0) return 'authority_lost';
@@ -98,11 +111,12 @@ function coversTargets({ origin, votes }: StandingState, { standing }: OfferingR
 
 /** The rest of `unmetBy`, for a standing approval. */
 export function unmetByStanding(
-  state: StandingState,
+  { standing: state, meetsConditions }: StandingAuthorisation,
   requirements: readonly Requirement[],
   write: Proposal,
 ): readonly Requirement[] {
-  if (lapseOf(state, write) || !repeatsOrigin(state, write) || isBarred(state, write)) return requirements;
+  if (!meetsConditions || lapseOf(state, write) || !repeatsOrigin(state, write) || isBarred(state, write))
+    return requirements;
   const met = requirementsMetBy(state).filter((given) => coversTargets(state, given, write));
   return requirements.filter(
     (asked) =>

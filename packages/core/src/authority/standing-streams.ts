@@ -10,9 +10,18 @@ const MAX_LISTED_IN_SNAPSHOT = 1000;
 const ENTRY_SIZE = 300;
 const MAX_REMEMBERED_USES = 100;
 
+export const STANDING_LAPSES = [
+  'withdrawn',
+  'expired',
+  'used_up',
+  'stopped',
+  'authority_lost',
+  'redefined',
+  'erased',
+] as const;
+
 /** Why a standing approval covers nothing more. */
-export type StandingLapse =
-  'withdrawn' | 'expired' | 'used_up' | 'stopped' | 'authority_lost' | 'redefined' | 'erased';
+export type StandingLapse = (typeof STANDING_LAPSES)[number];
 
 export interface StandingEntry {
   readonly standingId: string;

@@ -27,6 +27,12 @@ export const offersStanding = (requirement: Requirement): requirement is Offerin
 export const isSameOffer = (one: Requirement, other: Requirement): boolean =>
   offersStanding(one) && one.rule === other.rule && one.standing.ruleHash === other.standing?.ruleHash;
 
+/** What one vote gives. */
+export interface StandingGift {
+  readonly bounds: StandingBounds;
+  readonly terms: StandingTerms;
+}
+
 export type StandingVote = Vote & { readonly standing: StandingBounds };
 
 export interface StandingApproval {

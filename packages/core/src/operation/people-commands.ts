@@ -6,10 +6,12 @@ import {
   refuseUnlessSigned,
 } from '../authority/quorum.ts';
 import { isViaSlack } from '../authority/slack-votes.ts';
+import type { StandingGift } from '../authority/standing.ts';
 import { proposingAgentOf, viewerOfVoter, STAFF } from '../authority/visibility.ts';
 import { TARGET_UNRESOLVED } from '../execution/holds.ts';
 import type { Decision } from '../log/stream.ts';
 import { fail, ok, type Refusal } from '../result.ts';
+import { sameJson } from '../values/json.ts';
 import type { OperationEvent } from './events.ts';
 import { markIfAwaitingAgent, openReportOf } from './handover.ts';
 import { outcomeOf } from './phase.ts';
@@ -23,6 +25,8 @@ export interface ApproveProposal {
   readonly comment: string | undefined;
   /** Present if the voter's `tokenId` is a passkey's. It has been verified. */
   readonly proof?: VoteProof;
+  /** Its terms have been checked against what the rules offer. */
+  readonly standing?: StandingGift;
   /** The earlier voters whose tokens have not been revoked, with the roles that they hold now. */
   readonly validVoters: readonly Voter[];
   /** A write with an unknown outcome holds one of the targets, so the executor would deny this one. */
@@ -75,6 +79,12 @@ const OTHER_COMMENT: Refusal = {
     'This comment was not recorded, because you have already voted for this proposal. That vote stands as you cast it.',
 };
 
+const OTHER_TERMS: Refusal = {
+  code: 'already_voted',
+  message:
+    'This standing approval was not given, because you have already voted for this proposal. That vote stands as you cast it.',
+};
+
 const HELD_TARGET: Refusal = {
   code: TARGET_UNRESOLVED.code,
   message:
@@ -85,11 +95,26 @@ const addsComment = ({ votes }: Proposal, { voter, comment }: ApproveProposal) =
   Boolean(comment?.trim()) &&
   comment?.trim() !== votes.findLast((vote) => vote.voter.name === voter.name)?.comment?.trim();
 
+function refuseChangedVote(proposal: Proposal, command: ApproveProposal): Refusal | undefined {
+  const { voter, standing } = command;
+  const cast = proposal.votes.findLast((vote) => vote.voter.name === voter.name);
+  if (standing && !sameJson({ ...standing.bounds }, { ...cast?.standing })) return OTHER_TERMS;
+  return addsComment(proposal, command) ? OTHER_COMMENT : undefined;
+}
+
+function voteOf({ id: proposalId }: Proposal, command: ApproveProposal): OperationEvent {
+  const { digest, voter, configurationHash, proof, comment, standing } = command;
+  const data = { proposalId, digest, voter, configurationHash, ...(proof && { proof }) };
+  if (!standing) return { type: 'VoteCast', data, ...(comment && { payload: { comment } }) };
+  const payload = { ...(comment && { comment }), standing: standing.terms };
+  return { type: 'VoteCast', data: { ...data, standing: standing.bounds }, payload };
+}
+
 export function approveProposal(proposal: Proposal, command: ApproveProposal): Decision<OperationEvent> {
-  const { voter, digest, comment, validVoters, stopsRevision, configurationHash } = command;
+  const { voter, digest, validVoters, stopsRevision } = command;
   if (digest !== proposal.facts.digest) return fail(OTHER_DIGEST);
   const isRepeat = hasVoted(voter, validVoters);
-  const repeatRefusal = isRepeat && addsComment(proposal, command) ? OTHER_COMMENT : undefined;
+  const repeatRefusal = isRepeat ? refuseChangedVote(proposal, command) : undefined;
   if (isRepeat && proposal.approval) return repeatRefusal ? fail(repeatRefusal) : ok([]);
   const refusal =
     refuseUnlessPending('vote', proposal, voter, command.nowMs) ??
@@ -99,12 +124,7 @@ export function approveProposal(proposal: Proposal, command: ApproveProposal): D
   if (refusal) return fail(refusal);
 
   const proposalId = proposal.id;
-  const events: OperationEvent[] = [];
-  if (!isRepeat) {
-    const { proof } = command;
-    const data = { proposalId, digest, voter, configurationHash, ...(proof && { proof }) };
-    events.push({ type: 'VoteCast', data, ...(comment && { payload: { comment } }) });
-  }
+  const events = isRepeat ? [] : [voteOf(proposal, command)];
   const voters = isRepeat ? validVoters : [...validVoters, voter];
   if (unmetBy({ by: 'votes', voters }, proposal.requirements, proposal).length === 0) {
     const by = voters.map(({ name }) => name);

@@ -1,0 +1,71 @@
+import type { Decision } from '../log/stream.ts';
+import type { Proposal, Voter } from '../operation/proposal.ts';
+import { fail, ok } from '../result.ts';
+import { withoutEscalation } from './escalation.ts';
+import { countsTowards, voterFactsOf } from './quorum.ts';
+import { findEntry, isOpenAt, standingKeyOf } from './standing-streams.ts';
+import type { StandingEvent, StandingLapse, StandingRegister } from './standing-streams.ts';
+import { offersStanding, standingIdOf, type OfferingRequirement } from './standing.ts';
+
+/** Policy looks at each of them for a write that would ask. */
+export const MAX_STANDING_PER_KEY = 100;
+
+/** The rules under which this person's vote may give a standing approval. An undo, or an edit that must keep asking, has none. */
+export function offersTo(voter: Voter, proposal: Proposal): OfferingRequirement[] {
+  if (proposal.facts.undoes !== null || proposal.details?.review.keptRequirements?.length) return [];
+  const facts = voterFactsOf(voter, proposal);
+  return proposal.requirements
+    .filter(offersStanding)
+    .filter((offer) => countsTowards(withoutEscalation(offer), facts));
+}
+
+/** The most that one vote may give under all of these rules. */
+export function narrowestOf(offers: readonly OfferingRequirement[]): { maxMs: number; maxUses?: number } {
+  const caps = offers.flatMap(({ standing }) => standing.maxUses ?? []);
+  const maxMs = Math.min(...offers.map(({ standing }) => standing.maxMs));
+  return { maxMs, ...(caps.length > 0 && { maxUses: Math.min(...caps) }) };
+}
+
+const placeOf = ({ id, facts }: Proposal) => ({ standingId: standingIdOf(id), key: standingKeyOf(facts) });
+
+/** The open entries for a write's agent, context and action. */
+export const entriesFor = (register: StandingRegister, { facts }: Proposal, nowMs: number) =>
+  register.get(standingKeyOf(facts))?.filter((entry) => isOpenAt(entry, nowMs)) ?? [];
+
+export function listStanding(
+  register: StandingRegister,
+  origin: Proposal,
+  { forMs, nowMs }: { readonly forMs: number; readonly nowMs: number },
+): Decision<StandingEvent> {
+  const [place, untilMs] = [placeOf(origin), nowMs + forMs];
+  const entry = findEntry(register, place);
+  if (entry?.endedAs) {
+    const message =
+      'The standing approval that this vote would join has been ended. You can still approve this once.';
+    return fail({ code: 'standing_ended', message });
+  }
+  if (!entry && entriesFor(register, origin, nowMs).length >= MAX_STANDING_PER_KEY) {
+    const message = `This agent has ${MAX_STANDING_PER_KEY} standing approvals for this action and task already. End one, or approve this once.`;
+    return fail({ code: 'too_many_standing', message });
+  }
+  return ok(
+    entry && entry.untilMs >= untilMs ? [] : [{ type: 'StandingListed', data: { ...place, untilMs } }],
+  );
+}
+
+export function endStanding(
+  register: StandingRegister,
+  origin: Proposal,
+  { nowMs, ...ending }: { readonly cause: StandingLapse; readonly by?: string; readonly nowMs: number },
+): StandingEvent[] {
+  const place = placeOf(origin);
+  const entry = findEntry(register, place);
+  return entry && isOpenAt(entry, nowMs) ? [{ type: 'StandingEnded', data: { ...place, ...ending } }] : [];
+}
+
+export const hasGiven = ({ name }: Voter, { votes }: Proposal): boolean =>
+  votes.some(({ voter, standing }) => standing && voter.name === name);
+
+/** Any one of its givers may end it, and so may an operator. */
+export const mayEndStanding = (person: Voter, origin: Proposal): boolean =>
+  person.roles.includes('operator') || hasGiven(person, origin);

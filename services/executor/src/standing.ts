@@ -1,0 +1,79 @@
+import {
+  hasUsed,
+  lapseOf,
+  OVERTAKEN,
+  standingIdUsedBy,
+  standingUsesStream,
+  StoreUnavailableError,
+  unmetBy,
+} from '@countersign/core';
+import type { Requirement, Result, StandingUseEvent } from '@countersign/core';
+import { withoutForgedVotes } from '@countersign/identity';
+import { loadStanding, type PreparedUse } from '@countersign/log';
+import { standingAuthorisationOf, standingStateOf } from '@countersign/rules';
+import type { Job } from './executor.ts';
+
+const MAX_LOST_RACES = 100;
+
+/** Whether the standing approval that let a write through still meets all that policy asks for it. */
+export async function isStillCovered(
+  { executor, configuration, proposal, review, action }: Job,
+  standingId: string,
+  asked: readonly Requirement[],
+): Promise<boolean> {
+  const record = await loadStanding(executor.reader, standingId, executor.watcher);
+  if (!record) return false;
+  const { votes } = await withoutForgedVotes(executor.watcher, record.origin);
+  const state = standingStateOf(record, configuration, executor.world.nowMs(), votes);
+  const authorisation = standingAuthorisationOf(configuration, state, { action, call: review, asked });
+  return !lapseOf(state, proposal) && unmetBy(authorisation, asked, proposal).length === 0;
+}
+
+export const USED_UP = 'used_up';
+
+/**
+ * Runs `commit` with the write's use of its standing approval, if it has yet to have one. The use is appended at an
+ * expected revision, so of all executors only one gets the last.
+ */
+export async function withUse<Value>(
+  { executor, proposal }: Job,
+  commit: (uses: readonly PreparedUse[]) => Promise<Result<Value>>,
+): Promise<Result<Value> | typeof USED_UP> {
+  const { reader, watcher, journal } = executor;
+  const standingId = standingIdUsedBy(proposal);
+  if (standingId === undefined || proposal.execution) return commit([]);
+  const record = await loadStanding(reader, standingId, watcher);
+  if (!record) return USED_UP;
+  const stream = standingUsesStream(standingId);
+  const drafts = [{ type: 'StandingUsed', data: { standingId, usedBy: proposal.id } } as const];
+  return journal.turns.take(standingId, async () => {
+    let from = await reader.fold(stream);
+    for (let lost = 0; lost < MAX_LOST_RACES; lost++) {
+      // A store that appends to one stream at a time may have recorded the use without its start.
+      if (hasUsed(from.state, proposal)) return commit([]);
+      if (from.state.count >= (record.maxUses ?? Infinity)) return USED_UP;
+      const committed = await commit([{ stream, from, drafts }]);
+      if (committed.ok || committed.reason.code !== OVERTAKEN.reason.code) return committed;
+      const { count } = from.state;
+      from = await reader.fold(stream);
+      if (from.state.count === count) return committed;
+    }
+    throw new StoreUnavailableError(
+      `Stream ${stream.name} is too contended: ${MAX_LOST_RACES} appends lost in a row.`,
+    );
+  });
+}
+
+/** For a read, which has no start to be counted with. False if the standing approval has no use left for it. */
+export async function useForRead({ executor, proposal }: Job): Promise<boolean> {
+  const standingId = standingIdUsedBy(proposal);
+  if (standingId === undefined) return true;
+  const record = await loadStanding(executor.reader, standingId, executor.watcher);
+  if (!record) return false;
+  const uses = await executor.journal.record(standingUsesStream(standingId), (before): StandingUseEvent[] =>
+    hasUsed(before, proposal) || before.count >= (record.maxUses ?? Infinity)
+      ? []
+      : [{ type: 'StandingUsed', data: { standingId, usedBy: proposal.id } }],
+  );
+  return hasUsed(uses, proposal);
+}
