@@ -1,4 +1,5 @@
 export * from './budgets.ts';
+export { faultsInCondition } from './check/expressions.ts';
 export type * from './configuration.ts';
 export { hashConnection, isDefinedAsShown } from './definition.ts';
 export * from './environment.ts';

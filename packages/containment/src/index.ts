@@ -5,6 +5,7 @@ export * from './later-writes.ts';
 export * from './limits.ts';
 export * from './moments.ts';
 export * from './operator-stops.ts';
+export * from './standing-list.ts';
 export * from './started-writes.ts';
 export * from './stop-history.ts';
 export * from './stop-preview.ts';

@@ -11,3 +11,4 @@ export * from './proposal-reply.ts';
 export * from './proposal-schema.ts';
 export * from './route.ts';
 export * from './server.ts';
+export * from './standing-schema.ts';

@@ -10,6 +10,7 @@ export * from './proposals.ts';
 export * from './reader.ts';
 export * from './secret-files.ts';
 export * from './shared-runs.ts';
+export * from './standing.ts';
 export * from './turns.ts';
 export * from './watcher.ts';
 export * from './witness.ts';

@@ -13,12 +13,15 @@ import {
   OVERTAKEN,
 } from '@countersign/core';
 import type {
+  Draft,
   Holders,
   HoldEvent,
   Operation,
   Proposal,
   ProposalCommand,
   Result,
+  StandingUseEvent,
+  StandingUses,
   StreamHead,
 } from '@countersign/core';
 import type { Journal, PreparedEvents } from './journal.ts';
@@ -28,6 +31,8 @@ import type { LogReader } from './reader.ts';
 export type StreamSource = Pick<LogReader, 'load' | 'cited'>;
 
 export type PreparedHold = PreparedEvents<Holders, HoldEvent>;
+
+export type PreparedUse = PreparedEvents<StandingUses, StandingUseEvent>;
 
 export interface LoadedProposal {
   readonly operationId: string;
@@ -101,12 +106,12 @@ export async function unabridged<Found extends LoadedProposal>(
   return { ...found, operation, proposal: findProposal(operation, proposal.id) };
 }
 
-/** Decides a command about one proposal and records the result, in one commit with any `holds` that it needs. */
+/** Decides a command about one proposal and records the result, in one commit with any `holds`, or a use, that it needs. */
 export async function commandProposal(
   { journal }: { readonly journal: Journal },
   proposalId: string,
   command: ProposalCommand | ((proposal: Proposal) => ProposalCommand),
-  holds: readonly PreparedHold[] = [],
+  holds: readonly (PreparedHold | PreparedUse)[] = [],
 ): Promise<Result<LoadedProposal>> {
   const operationId = operationIdOf(proposalId);
   if (!operationId) return fail(NO_SUCH_PROPOSAL);
@@ -118,7 +123,8 @@ export async function commandProposal(
   };
   const changed =
     holds.length > 0
-      ? ((await journal.changeAfter(holds, stream, decideOn)) ?? OVERTAKEN)
+      ? ((await journal.changeAfter(holds as readonly PreparedEvents<unknown, Draft>[], stream, decideOn)) ??
+        OVERTAKEN)
       : await journal.change(stream, decideOn);
   if (!changed.ok) return changed;
   const proposal = findProposal(changed.value, proposalId);

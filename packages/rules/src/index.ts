@@ -9,6 +9,8 @@ export * from './limit-terms.ts';
 export * from './look-ups.ts';
 export * from './reading.ts';
 export * from './rejudge.ts';
+export * from './standing.ts';
+export * from './standing-terms.ts';
 export * from './target-names.ts';
 export * from './waiting.ts';
 export * from './writers.ts';

@@ -28,6 +28,7 @@ import { withinBudget, type Scope } from '@countersign/expressions';
 import { policyError } from './denials.ts';
 import { withExceptions } from './exceptions.ts';
 import { denialAcross, possibleSituations } from './moments.ts';
+import { standingOfferOf } from './standing.ts';
 
 /** A call, with what its proposal must keep asking if it is an edit. */
 type Judged = Situation & Pick<PartialReview, 'keptRequirements' | 'overBudget'>;
@@ -86,6 +87,7 @@ function weigh(
   matchesByTarget: readonly Match[][],
   situation: Judged,
   { document, hash: configurationHash }: Configuration,
+  action: Action,
 ): Verdict {
   // A rule that matches only another spelling may add a requirement, but must not replace the default rule with a
   // milder one.
@@ -123,7 +125,7 @@ function weigh(
     const cause = 'The rule asks the requester, but the agent has no owner and its token acts for nobody.';
     return deny(unanswerable, policyError(`rule ${unanswerable.name}`, cause));
   }
-  const asked = asking.map(requirementOf);
+  const asked = asking.map((rule) => ({ ...requirementOf(rule), ...standingOfferOf(rule, action) }));
   const kept = keptRequirementsBeside(asked, situation);
   const added = distinctRequirements([...kept, ...overBudget]);
   const requirements = [...asked, ...added];
@@ -151,8 +153,14 @@ function withinBudgets(verdict: Verdict, document: Document, { name }: Action, {
 type Matches = readonly (readonly Match[][])[];
 
 /** What any of the possible situations would ask is asked. */
-function weighAll(matches: Matches, situation: Judged, configuration: Configuration): Verdict {
-  const weighSome = (some: readonly Match[][]) => weigh(some.map(withExceptions), situation, configuration);
+function weighAll(
+  matches: Matches,
+  situation: Judged,
+  configuration: Configuration,
+  action: Action,
+): Verdict {
+  const weighSome = (some: readonly Match[][]) =>
+    weigh(some.map(withExceptions), situation, configuration, action);
   const verdict = weighSome(matches.flat());
   if (verdict.decision !== 'deny' || matches.length === 1) return verdict;
   const denials = matches.map(weighSome).map((one) => (one.decision === 'deny' ? one.denial : undefined));
@@ -166,7 +174,7 @@ function judgeWithShadows(configuration: Configuration, action: Action, situatio
     possible.map((cases) => withinBudget(() => matchRules(rules, action, cases)));
   const enforced = matchAll(policy.filter(({ shadow }) => !shadow));
   const verdict = withinBudgets(
-    weighAll(enforced, situation, configuration),
+    weighAll(enforced, situation, configuration, action),
     configuration.document,
     action,
     situation,
@@ -182,7 +190,7 @@ function judgeWithShadows(configuration: Configuration, action: Action, situatio
   if (shadowed.size === 0) return verdict;
   return {
     ...verdict,
-    shadow: { rules: [...shadowed], decision: weighAll(matches, situation, configuration).decision },
+    shadow: { rules: [...shadowed], decision: weighAll(matches, situation, configuration, action).decision },
   };
 }
 

@@ -4,6 +4,7 @@ import { setStop, signalBreakers } from '@countersign/containment';
 import { attemptsOf, UNKNOWN_CAUSES, StoreUnavailableError } from '@countersign/core';
 import type { Change, Ending, Json, Proposal, ProposalCommand } from '@countersign/core';
 import { commandProposal } from '@countersign/log';
+import { askAgain, type Asking } from './ask-again.ts';
 import type { Executor, Job } from './executor.ts';
 import { definitionToRecord } from './job.ts';
 
@@ -68,11 +69,15 @@ function scrubbed({ executor, configuration }: ProposalContext, ending: Ending):
   return { ...ending, drift: drift as unknown as Change[] };
 }
 
+/** Why a write may not be sent. With `asking`, people can still approve it, so it goes back to them and does not end. */
+export type Withheld = Ending & { readonly asking?: Asking };
+
 export async function end(
   context: ProposalContext,
-  ending: Ending,
+  ending: Withheld,
   attempt = attemptsOf(context.proposal),
 ): Promise<undefined> {
+  if (ending.asking) return askAgain(context, ending.asking);
   const ended = await recordPatiently(context, {
     type: 'EndWithoutEffect',
     attempt,

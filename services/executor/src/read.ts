@@ -4,7 +4,9 @@ import type { Sendable } from '@countersign/targets';
 import { apply, connect } from './apply.ts';
 import type { Job } from './executor.ts';
 import { end, record } from './outcomes.ts';
+import { turnAwayUsedUp } from './permission.ts';
 import { interpretAnswer } from './replies.ts';
+import { useForRead } from './standing.ts';
 
 const CROWDED: Answer = {
   outcome: 'deferred',
@@ -25,6 +27,7 @@ async function ask(job: Job, { request }: Sendable): Promise<Answer> {
 
 /** Runs a read. It has no effect, so no start is recorded, and an unknown outcome is simply a failure. */
 export async function read(job: Job, prepared: Sendable): Promise<undefined> {
+  if (!(await useForRead(job))) return turnAwayUsedUp(job);
   const { answer, kept } = interpretAnswer(job, await ask(job, prepared), prepared.observed);
   if (answer.outcome === 'done')
     return record(job, { type: 'RecordEffect', explanation: kept, stopIsSet: false });

@@ -11,7 +11,7 @@ import { STORE_OUTAGE } from './start.ts';
 const UNSENT_GRACE_MS = 50;
 /** An answer that waits for room is read this long before its time-out, room or not. */
 const READING_MS = 1000;
-export const WITHDRAWING_EVENTS = ['StopSet', 'TokensRevoked'];
+export const WITHDRAWING_EVENTS = ['StopSet', 'TokensRevoked', 'StandingEnded'];
 
 const TOO_LATE: Obstacle = {
   status: 'failed',

@@ -14,6 +14,7 @@ import type { RunningService } from '@countersign/process';
 import { endingIfRedefined, judge, policyError } from '@countersign/rules';
 import type { ServiceContext } from '@countersign/service';
 import { reaches, startWorker } from '@countersign/work';
+import { prepareStanding } from './standing.ts';
 
 function verdictOn({ details }: Proposal, configuration: Configuration): Verdict {
   const deny = (denial: Denial): Verdict => ({
@@ -36,12 +37,14 @@ function verdictOn({ details }: Proposal, configuration: Configuration): Verdict
 export async function verdictStep(
   context: ServiceContext,
   source: StreamSource,
+  known?: Proposal,
 ): Promise<NextStep<Operation, OperationStreamEvent> | undefined> {
   const [configuration, stops] = await Promise.all([
     context.configuration.active(source),
     source.load(STOPS),
   ]);
   if (!configuration) return undefined;
+  const findStanding = await prepareStanding(context, source, configuration, known);
   return {
     journal: context.journal,
     decide(operation) {
@@ -49,9 +52,18 @@ export async function verdictStep(
       if (!proposal || dueWorkOf(proposal, nowMs) !== 'judge') return [];
       const verdict = verdictOn(proposal, configuration);
       const ending = verdict.decision === 'deny' ? undefined : endingIfRedefined(configuration, proposal);
+      const standing = findStanding(proposal, verdict);
+      // Policy is woken for it, and then knows which standing approvals to read.
+      if (standing === 'unread') return [];
       return ending
         ? endWaiting(proposal, { type: 'EndWaiting', ending })
-        : recordVerdict(proposal, { type: 'RecordVerdict', verdict, stopsRevision: stops.revision, nowMs });
+        : recordVerdict(proposal, {
+            type: 'RecordVerdict',
+            verdict,
+            standing,
+            stopsRevision: stops.revision,
+            nowMs,
+          });
     },
   };
 }
@@ -67,7 +79,7 @@ async function judgeOperation(
   const known = reader.remembered(stream);
   const proposal = (reaches(known, revision) ? known.state : await reader.load(stream)).at(-1);
   if (!proposal || dueWorkOf(proposal, world.nowMs()) !== 'judge') return;
-  const step = await verdictStep(context, reader);
+  const step = await verdictStep(context, reader, proposal);
   // A later proposal may be newer than the configuration and the stops that were just read. It has a wake of its own.
   if (step) await journal.record(stream, (now) => (now.at(-1)?.id === proposal.id ? step.decide(now) : []));
 }

@@ -16,6 +16,7 @@ import { validateProof } from './proof.ts';
 import { findUnreached, validateReach } from './reach.ts';
 import { sharesCredential } from './shared-credential.ts';
 import { validateSignIn } from './sign-in.ts';
+import { validateStanding } from './standing.ts';
 
 /** The names are listed only for a fault, since an imported file has thousands. */
 const faultIfNoAction = ({ actions }: Document, path: Fault['path'], name: string | undefined): Fault[] =>
@@ -106,6 +107,7 @@ function validateRule(document: Document, rule: Rule): Fault[] {
       `nobody has the role "${role}". ${suggest(role, roles)} To keep a role that nobody holds, list it under \`roles\`.`,
     ),
     ...validateProof(document, rule),
+    ...validateStanding(rule),
     ...validateReach(document, rule),
     ...validateException(document, rule),
   ];

@@ -150,6 +150,10 @@ function validateSites(document: Document, sites: readonly Site[], actions: read
   });
 }
 
+/** What is wrong with a condition that a person has typed for one action's calls. */
+export const faultsInCondition = (document: Document, action: Action, source: string): string[] =>
+  validateSites(document, expressionAt([], source), [action]).map(({ message }) => message);
+
 const validateValueNames = (values: JsonObject): Fault[] =>
   Object.keys(values)
     .filter((name) => RESERVED_VARIABLES.includes(name))
@@ -180,7 +184,14 @@ export function validateExpressions(document: Document, actions: ReadonlyMap<str
       prefixPaths(['actions', action.name], validateAction(document, action, actions)),
     ),
     ...document.policy.flatMap((rule, index) =>
-      validateSites(document, expressionAt(['policy', index, 'when'], rule.when, WHEN_JUDGING), all),
+      validateSites(
+        document,
+        [
+          ...expressionAt(['policy', index, 'when'], rule.when, WHEN_JUDGING),
+          ...expressionAt(['policy', index, 'standing', 'same'], rule.standing?.same),
+        ],
+        all,
+      ),
     ),
     ...document.limits.flatMap((limit, index) => {
       const sites = (['per', 'sum'] as const).flatMap((key) =>

@@ -2,15 +2,14 @@ import { budgetsPassedBy, distinctRequirements } from '../containment/budgets.ts
 import type { Proposal, Requirement, Voter } from '../operation/proposal.ts';
 import { keptRequirementsBeside } from './edits.ts';
 import { unmetRequirements } from './quorum.ts';
-import { unmetByStanding, type StandingState } from './standing-cover.ts';
+import { unmetByStanding, type StandingAuthorisation } from './standing-cover.ts';
 
 /** Why a write may run. */
 export type Authorisation =
   /** Policy allows it without asking anyone. */
   | { readonly by: 'rule' }
   | { readonly by: 'votes'; readonly voters: readonly Voter[] }
-  /** `meetsConditions` is what the rules' `same` and the givers' `when` make of the write. */
-  | { readonly by: 'standing'; readonly standing: StandingState; readonly meetsConditions: boolean }
+  | StandingAuthorisation
   /** A plan that covers the write, as `reasonNotCovered` has found. `voters` are those whose votes on it still count. */
   | { readonly by: 'plan'; readonly plan: Proposal; readonly voters: readonly Voter[] };
 
@@ -40,8 +39,6 @@ export function unmetBy(
     case 'plan':
       return unmetRequirements(requirements, authorisation.voters, authorisation.plan);
     case 'standing':
-      return authorisation.meetsConditions
-        ? unmetByStanding(authorisation.standing, requirements, proposal)
-        : requirements;
+      return unmetByStanding(authorisation, requirements, proposal);
   }
 }
