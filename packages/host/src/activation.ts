@@ -5,6 +5,15 @@ import type { ActivationEvent, ConfiguredNames } from '@countersign/core';
 import type { Journal, LogReader } from '@countersign/log';
 import { REAL_WORLD } from '@countersign/process';
 import { activate } from '@countersign/service';
+import {
+  activatorOf,
+  lastActivation,
+  recordChange,
+  type AdminLog,
+  type Statement,
+} from './activating/record.ts';
+
+export { explainLastActivation, recordImpact } from './activating/record.ts';
 
 /**
  * Copies each active stop to the names that may have replaced those in its scope. This runs before the activation, so
@@ -27,19 +36,36 @@ async function carryStopsOver(reader: LogReader, journal: Journal, names: Config
   }
 }
 
+export interface Activated {
+  /** Missing if the configuration was active already. */
+  readonly recordId?: string;
+  /** No configuration was active before, so there is no past to compare it with. */
+  readonly isFirst: boolean;
+}
+
 /** Makes a configuration the active one, without letting a renaming lift a stop or empty a limit. */
 export async function activateKeepingStops(
-  reader: LogReader,
-  journal: Journal,
+  log: AdminLog,
   next: Configuration,
-): Promise<void> {
+  statement: Statement,
+): Promise<Activated> {
+  const { reader, journal } = log;
   const { agents, actions, connections } = next.document;
   const names = {
     agent: Object.keys(agents),
     action: Object.keys(actions),
     connection: Object.keys(connections),
   };
-  await carryOverFirstReleaseLimits({ reader, journal, world: REAL_WORLD }, next);
-  await carryStopsOver(reader, journal, names);
-  await activate(journal, next, names);
+  for (;;) {
+    const previous = await lastActivation(reader);
+    const replaces = previous?.data.configurationHash;
+    const recordId = replaces === next.hash ? undefined : await recordChange(log, previous, next, statement);
+    await carryOverFirstReleaseLimits({ reader, journal, world: REAL_WORLD }, next);
+    await carryStopsOver(reader, journal, names);
+    if (recordId === undefined) return { isFirst: false };
+    const origin = { by: activatorOf(statement), occasion: statement.occasion, recordId };
+    // If another activation came in between, the comparison is with the wrong text, and is made again.
+    if (await activate(journal, next, { names, origin }, (activeHash) => activeHash === replaces))
+      return { recordId, isFirst: !previous };
+  }
 }

@@ -8,6 +8,7 @@ import { HeldConfiguration } from '@countersign/service';
 import { isPostgresUrl, postgresServerOf } from '@countersign/store';
 import { checkConnections, ConnectionPool } from '@countersign/targets';
 import { Backlog, startRecalling, wakeNextService } from '@countersign/work';
+import type { Statement } from './activating/record.ts';
 import { adoptConfiguration } from './adopt.ts';
 import { openBus } from './bus.ts';
 import { mountHealth } from './health.ts';
@@ -37,6 +38,9 @@ export interface ServeOptions extends LocalOptions {
   /** Brokers. Without them the bus is PostgreSQL's if the store is, and otherwise in-process. */
   readonly kafka?: readonly string[];
   readonly publicUrl?: string;
+  /** Who activates the configuration at the start, and why. They say nothing of a later reload. */
+  readonly by?: string;
+  readonly reason?: string;
 }
 
 interface System extends RunningService {
@@ -152,7 +156,17 @@ export async function startSystem(
   if (search) services.push(readiness.dependsOn(keepUpToDate(search)));
   if (backlog) services.push(startRecalling(backlog, reader.store, logger));
 
-  const adopt = (next: Configuration) =>
+  const stopping = new AbortController();
+  let simulating: Promise<unknown> = Promise.resolve();
+  function inBackground(work: (signal: AbortSignal) => Promise<unknown>): void {
+    simulating = simulating
+      .then(() => stopping.signal.aborted || work(stopping.signal))
+      .catch((error: unknown) => {
+        if (!stopping.signal.aborted)
+          logger.error({ err: error }, 'Past decisions could not be compared with the new configuration.');
+      });
+  }
+  const adopt = (next: Configuration, statement: Statement) =>
     adoptConfiguration(
       {
         log,
@@ -160,8 +174,10 @@ export async function startSystem(
         held: configuration,
         connections: accesses.length > 0 ? connections : undefined,
         activates: !options.only,
+        inBackground,
       },
       next,
+      statement,
     );
 
   // The port is taken first, so that a second server started by mistake activates nothing.
@@ -170,7 +186,7 @@ export async function startSystem(
       `Cannot listen on ${options.host}:${options.port}: ${messageOf(error)}. Choose another --port.`,
     );
   });
-  await adopt(first);
+  await adopt(first, { by: options.by, reason: options.reason, occasion: 'start' });
   if (projected)
     services.push(
       readiness.dependsOn(
@@ -185,12 +201,13 @@ export async function startSystem(
     configuration,
     reload: () =>
       (reloading = reloading
-        .then(async () => adopt(await load()))
+        .then(async () => adopt(await load(), { occasion: 'reload' }))
         .catch((error: unknown) =>
           logger.error({ err: error }, 'The reload failed. The old configuration stays.'),
         )),
     async stop() {
-      await Promise.all([server.close(), allOf(...services).stop()]);
+      stopping.abort();
+      await Promise.all([server.close(), allOf(...services).stop(), simulating]);
       // Requests that came by the bus may still be using the connections.
       await bus.close();
       await Promise.all([watcher?.stop(), connections.close(), views.close(), tracing?.stop()]);

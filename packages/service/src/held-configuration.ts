@@ -1,5 +1,5 @@
 import type { Configuration } from '@countersign/config';
-import { ACTIVATIONS, type ActivationEvent, type ConfiguredNames } from '@countersign/core';
+import { ACTIVATIONS, type ActivationEvent } from '@countersign/core';
 import type { Journal, LogReader, StreamSource } from '@countersign/log';
 
 export const NOT_ACTIVE =
@@ -30,14 +30,21 @@ export class HeldConfiguration {
   }
 }
 
+/** Returns false, and records nothing, if the configuration is active already or `mayReplace` refuses the one that is. */
 export async function activate(
   journal: Journal,
   { hash }: Configuration,
-  names?: ConfiguredNames,
-): Promise<void> {
-  await journal.record(ACTIVATIONS, (activeHash): ActivationEvent[] =>
-    activeHash === hash
-      ? []
-      : [{ type: 'ConfigurationActivated', data: { configurationHash: hash, ...(names && { names }) } }],
+  more: Omit<ActivationEvent['data'], 'configurationHash'> = {},
+  mayReplace: (activeHash: string | undefined) => boolean = () => true,
+): Promise<boolean> {
+  const event: ActivationEvent = {
+    type: 'ConfigurationActivated',
+    data: { configurationHash: hash, ...more },
+  };
+  const { decided } = await journal.recordWith(
+    ACTIVATIONS,
+    (activeHash) => Promise.resolve(activeHash),
+    (activeHash) => ({ events: activeHash !== hash && mayReplace(activeHash) ? [event] : [] }),
   );
+  return decided.events.length > 0;
 }
