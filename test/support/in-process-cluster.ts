@@ -41,7 +41,12 @@ export async function createInProcessCluster({ config, data, store, brokers, cou
     const configuration = await loadConfiguration(config);
     await withLog(
       admin,
-      (log) => activateKeepingStops(log.reader, log.signer('admin').journal, configuration),
+      (log) =>
+        activateKeepingStops(
+          { reader: log.reader, names: log.names, journal: log.signer('admin').journal },
+          configuration,
+          { occasion: 'activate' },
+        ),
       'create',
     );
   }

@@ -2,6 +2,7 @@ export * from './export/format.ts';
 export * from './export/read.ts';
 export * from './export/write.ts';
 export * from './filter.ts';
+export * from './impact.ts';
 export * from './replay.ts';
 export * from './scratch.ts';
 export * from './simulate.ts';

@@ -52,6 +52,7 @@ export * from './execution/task-writes.ts';
 export * from './execution/undo.ts';
 export * from './execution/undoability.ts';
 export * from './execution/unknown-causes.ts';
+export * from './log/activation-records.ts';
 export * from './log/activations.ts';
 export * from './log/chain.ts';
 export * from './log/checkpoints.ts';

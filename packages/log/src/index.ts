@@ -1,3 +1,4 @@
+export * from './activation-history.ts';
 export * from './all-events.ts';
 export * from './checkpoints.ts';
 export * from './damaged-streams.ts';

@@ -14,6 +14,7 @@ import { INTAKE_KINDS } from '../messaging/intake.ts';
 import { NOTIFICATION_KINDS } from '../messaging/notifications.ts';
 import { OPERATIONS } from '../operation/evolve.ts';
 import { INTENT_KINDS } from '../repeats/intents.ts';
+import { ACTIVATION_RECORD_KINDS } from './activation-records.ts';
 import { ACTIVATIONS } from './activations.ts';
 import { findSignatureFault } from './chain.ts';
 import { CHECKPOINT_KINDS } from './checkpoints.ts';
@@ -36,6 +37,7 @@ const KINDS: readonly AnyStreamKind[] = [
   TOKENS.kind,
   PASSKEYS.kind,
   ACTIVATIONS.kind,
+  ...ACTIVATION_RECORD_KINDS,
   PROBES.kind,
   TRUST.kind,
   ...STANDING_KINDS,

@@ -5,6 +5,8 @@ import { allOf, type RunningService } from '@countersign/process';
 import { fastifyCookie } from '@fastify/cookie';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import type { ConsoleContext } from '../context.ts';
+import { activationsPage } from './activations/list.ts';
+import { activationPage } from './activations/page.ts';
 import { logVersion, untilChanged } from './changes.ts';
 import { EDIT_ROUTES } from './edit/routes.ts';
 import { sendFailedPage } from './failures.ts';
@@ -30,6 +32,8 @@ const PAGES: Readonly<Record<string, PageMaker>> = {
   '/inbox/unknown': unknownPage,
   '/inbox/history': historyPage,
   '/inbox/overview': overviewPage,
+  '/inbox/activations': activationsPage,
+  '/inbox/activations/:id': activationPage,
 };
 
 /**

@@ -1,4 +1,6 @@
 import { activeStops, STOPS, widestFirst } from '@countersign/core';
+import { maySeeActivations } from '../activations/access.ts';
+import { ACTIVATIONS_PATH } from './activations/parts.ts';
 import { live, markup, type Content } from './markup.ts';
 import { isOperator, type Page, type Visit } from './page.ts';
 import { askingVisitor } from './parts/asking.ts';
@@ -48,6 +50,7 @@ async function navigation(visit: Visit, stopCount: number): Promise<Content> {
     ['Stops', STOPS_PATH, stopCount],
     ['Overview', '/inbox/overview', 0],
   ];
+  if (maySeeActivations(visit.principal)) places.push(['Changes', ACTIVATIONS_PATH, 0]);
   return places.map(
     ([label, href, count]) =>
       markup`<a id="go-${label}" href="${href}" aria-current="${href === path ? 'page' : 'false'}">${label}${count > 0 && markup` <span class="count">${count.toLocaleString('en')}</span>`}</a>`,

@@ -20,6 +20,7 @@ import { loadProposal } from '@countersign/log';
 import { pagesOf } from '@countersign/search';
 import type { ConsoleContext } from '../context.ts';
 import { shortened } from '../shortened.ts';
+import { activationIdOf, activationNotice, recentActivationIds } from './activation.ts';
 import type { ChannelContext } from './channel.ts';
 import { addressedToRequester } from './customer.ts';
 import { reachedBy, reachesOwner, type Audience, type Notice } from './notice.ts';
@@ -41,7 +42,7 @@ const OPERATORS: Audience = { roles: ['operator'], people: [] };
 
 /** Something that people may have to be told about. Only its stream says whether they do. */
 export interface Subject {
-  readonly kind: 'proposal' | 'stop' | 'incident';
+  readonly kind: 'proposal' | 'stop' | 'incident' | 'activation';
   readonly id: string;
 }
 
@@ -53,7 +54,9 @@ const HINTS = new Map<string, Subject['kind']>([
   ['IncidentOpened', 'incident'],
 ]);
 
-export function subjectHintedBy({ type, data }: SignedEvent): Subject | undefined {
+export function subjectHintedBy(event: SignedEvent): Subject | undefined {
+  const { type, data } = event;
+  if (type === 'ConfigurationActivated') return { kind: 'activation', id: activationIdOf(event) };
   const kind = HINTS.get(type);
   const id = kind && data[`${kind}Id`];
   return kind && typeof id === 'string' ? { kind, id } : undefined;
@@ -72,6 +75,7 @@ export async function* findSubjects({ reader, search }: ConsoleContext): AsyncIt
     throw error;
   });
   for (const { incidentId } of incidents) yield { kind: 'incident', id: incidentId };
+  for (const id of await recentActivationIds(reader)) yield { kind: 'activation', id };
   for (const status of ['unknown', 'pending'] as const) {
     for await (const ids of pagesOf(search, { statuses: [status], acceptsPartial: true })) {
       for (const id of ids) yield { kind: 'proposal', id };
@@ -219,7 +223,12 @@ async function incidentNotice({ context, channel }: ChannelContext, id: string):
   };
 }
 
-const NOTICES = { proposal: proposalNotice, stop: stopNotice, incident: incidentNotice };
+const NOTICES = {
+  proposal: proposalNotice,
+  stop: stopNotice,
+  incident: incidentNotice,
+  activation: activationNotice,
+};
 
 /**
  * The notice that this channel should get about a subject in its present state. Undefined if none of the channel's
