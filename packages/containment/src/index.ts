@@ -3,7 +3,6 @@ export * from './context.ts';
 export * from './holders.ts';
 export * from './later-writes.ts';
 export * from './limits.ts';
-export * from './moments.ts';
 export * from './operator-stops.ts';
 export * from './standing-list.ts';
 export * from './started-writes.ts';

@@ -7,6 +7,7 @@ export * from './journal.ts';
 export * from './keys.ts';
 export * from './names-secret.ts';
 export * from './plans.ts';
+export * from './moments.ts';
 export * from './proposals.ts';
 export * from './reader.ts';
 export * from './secret-files.ts';

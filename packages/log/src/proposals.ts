@@ -23,6 +23,8 @@ import type {
   StandingUseEvent,
   StandingUses,
   StreamHead,
+  TaskEvent,
+  TaskWrites,
 } from '@countersign/core';
 import type { Journal, PreparedEvents } from './journal.ts';
 import type { LogReader } from './reader.ts';
@@ -33,6 +35,7 @@ export type StreamSource = Pick<LogReader, 'load' | 'cited'>;
 export type PreparedHold = PreparedEvents<Holders, HoldEvent>;
 
 export type PreparedUse = PreparedEvents<StandingUses, StandingUseEvent>;
+export type PreparedListing = PreparedEvents<TaskWrites, TaskEvent>;
 
 export interface LoadedProposal {
   readonly operationId: string;
@@ -111,7 +114,7 @@ export async function commandProposal(
   { journal }: { readonly journal: Journal },
   proposalId: string,
   command: ProposalCommand | ((proposal: Proposal) => ProposalCommand),
-  holds: readonly (PreparedHold | PreparedUse)[] = [],
+  holds: readonly (PreparedHold | PreparedUse | PreparedListing)[] = [],
 ): Promise<Result<LoadedProposal>> {
   const operationId = operationIdOf(proposalId);
   if (!operationId) return fail(NO_SUCH_PROPOSAL);

@@ -1,12 +1,11 @@
 import { deferOrEnd } from '@countersign/core';
 import { commandProposal } from '@countersign/log';
 import { endingOrDeadlineUnder } from '@countersign/rules';
-import type { Sendable } from '@countersign/targets';
 import type { WorkHandler } from '@countersign/work';
 import type { Job } from './executor.ts';
 import { keepWithinLimits } from './limits.ts';
 import { end, record } from './outcomes.ts';
-import { recheck } from './recheck.ts';
+import { recheck, type Rechecked } from './recheck.ts';
 
 export const BUSY_PAUSE_MS = 50;
 const LONGEST_PAUSE_MS = 2000;
@@ -33,7 +32,7 @@ export async function wait(
 export async function checkAndReserve(
   job: Job,
   keepPlace?: () => Promise<unknown>,
-): Promise<Sendable | undefined> {
+): Promise<Rechecked | undefined> {
   const rechecked = await recheck(job);
   if (!rechecked.ok) {
     const failed = rechecked.reason;

@@ -1,7 +1,7 @@
 import type { Action, Configuration } from '@countersign/config';
 import type { ReplyAccount } from '@countersign/connectors';
 import type { Proposal, ProposalDetails, Review } from '@countersign/core';
-import type { LogWatcher } from '@countersign/log';
+import type { AtWrite, LogWatcher } from '@countersign/log';
 import type { ServiceContext } from '@countersign/service';
 import type { ConnectionPool, Connections } from '@countersign/targets';
 import type { Scheduler } from '@countersign/work';
@@ -38,4 +38,6 @@ export interface Job {
   readonly definition: 'active' | 'recorded' | 'edited';
   /** The idempotency key that the target sees. */
   readonly key: string;
+  /** Present while the rules are judged on what the re-check found. */
+  readonly atWrite?: AtWrite;
 }

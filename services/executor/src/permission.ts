@@ -17,8 +17,9 @@ import {
 import type { Ending, Stop, Tokens, Write } from '@countersign/core';
 import { validVoters, withoutForgedVotes } from '@countersign/identity';
 import { loadStopsSince } from '@countersign/log';
-import { judge } from '@countersign/rules';
+import { judge, lifetimeMsUnder } from '@countersign/rules';
 import type { Executor, Job } from './executor.ts';
+import { situationOf } from './moment.ts';
 import { end, type Withheld } from './outcomes.ts';
 import { isStillCovered } from './standing.ts';
 
@@ -52,15 +53,17 @@ export async function presentAuthorisation({ executor, configuration, proposal }
  * active now, and a signed vote must bear its passkey's signature.
  */
 async function endingIfApprovalLost(job: Job, tokens: Tokens): Promise<Withheld | undefined> {
-  const { executor, configuration, proposal, review, action } = job;
+  const { executor, configuration, proposal, action } = job;
+  const review = await situationOf(job);
   const genuine = await withoutForgedVotes(executor.watcher, proposal);
   const verdict = judge(configuration, action, withBudgetsPassed(review, proposal));
   if (verdict.decision === 'deny') return { status: 'denied', ...verdict.denial };
-  if (endingOrDeadlineOf(proposal, executor.world.nowMs(), verdict.expiresInMs).ending) return EXPIRED;
+  const lifetimeMs = review.moment ? lifetimeMsUnder(configuration, proposal) : verdict.expiresInMs;
+  if (endingOrDeadlineOf(proposal, executor.world.nowMs(), lifetimeMs).ending) return EXPIRED;
   const standingId = standingIdUsedBy(proposal);
   if (standingId !== undefined) {
     const { requirements, expiresInMs } = verdict;
-    if (await isStillCovered(job, standingId, requirements)) return undefined;
+    if (await isStillCovered({ ...job, review }, standingId, requirements)) return undefined;
     const asking = { cause: 'standing', requirements, expiresInMs } as const;
     return requirements.length > 0 ? { ...STANDING_ENDED, asking } : STANDING_ENDED;
   }

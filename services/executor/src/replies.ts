@@ -26,13 +26,13 @@ export interface ReplyContext extends TargetReply {
 }
 
 export const variablesAfter = (
-  { action, review, key }: Job,
+  { action, proposal, review, key }: Job,
   replyContext: ReplyContext,
   more?: Scope,
 ): Scope =>
   variablesFor(
     action,
-    { ...review, observed: replyContext.observed ?? review.observed },
+    { ...review, observed: replyContext.observed ?? proposal.execution?.observed ?? review.observed },
     { key, ...replyVariables(replyContext), ...more },
   );
 

@@ -4,6 +4,7 @@ import {
   isRepeatable,
   LEASE_MARGIN_MS,
   performerOf,
+  recordOfMoment,
   roundOf,
   StoreUnavailableError,
   UNKNOWN_CAUSES,
@@ -11,12 +12,13 @@ import {
 import type { Obstacle } from '@countersign/core';
 import { commandProposal, type PreparedHold } from '@countersign/log';
 import { randomHex } from '@countersign/process';
-import type { Sendable } from '@countersign/targets';
 import type { Job } from './executor.ts';
 import { timeoutMsOf } from './job.ts';
+import { startWithinTask } from './moment.ts';
 import { end, record, recordPatiently } from './outcomes.ts';
 import { turnAwayUsedUp } from './permission.ts';
 import { USED_UP, withUse } from './standing.ts';
+import type { Rechecked } from './recheck.ts';
 
 export const STORE_OUTAGE: Obstacle = {
   status: 'failed',
@@ -59,7 +61,7 @@ const doubtUnconfirmedResend = (job: Job, claim: string): Promise<undefined> =>
  */
 export async function start(
   job: Job,
-  { precondition, idempotentForMs }: Sendable,
+  { precondition, idempotentForMs, atWrite = {} }: Rechecked,
   holds: readonly PreparedHold[],
 ): Promise<Job | undefined> {
   const { executor, configuration, proposal, action } = job;
@@ -80,12 +82,16 @@ export async function start(
       credential: performerOf(action) === 'executor' ? `${action.connection}.write` : 'none',
       configurationHash: configuration.hash,
       precondition,
+      moment: atWrite.moment && recordOfMoment(atWrite.moment),
+      observed: atWrite.observed,
       round: roundOf(proposal),
       requestNumber: proposal.handover?.requestCount,
       nowMs,
     } as const;
     const started = await withUse(job, (uses) =>
-      commandProposal(executor, proposal.id, command, [...holds, ...uses]),
+      startWithinTask(job, atWrite, (listing) =>
+        commandProposal(executor, proposal.id, command, [...listing, ...holds, ...uses]),
+      ),
     );
     if (started === USED_UP) return await turnAwayUsedUp(job);
     if (started.ok) return { ...job, proposal: started.value.proposal };

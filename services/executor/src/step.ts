@@ -6,6 +6,7 @@ import {
   operationStream,
   proposalAtWork,
   TARGET_UNRESOLVED,
+  taskOf,
   UNKNOWN_CAUSES,
 } from '@countersign/core';
 import type { Ending } from '@countersign/core';
@@ -54,7 +55,9 @@ async function execute(job: Job): ReturnType<WorkHandler> {
   if (!sendable) return undefined;
   if (action.effect === 'read') return read(job, sendable);
   const hasStarted = await attemptWrite(job, sendable, freeHolds ?? []);
-  if (hasStarted || !freeHolds?.length) return undefined;
+  if (hasStarted) return undefined;
+  // Another write of its task may have come first.
+  if (!freeHolds?.length) return taskOf(proposal) || proposal.facts.undoes ? { againInMs: 0 } : undefined;
   // Another writer may have come first. This one now takes its turn, and is checked again when that comes.
   return (await takeTargets(job)) && { againInMs: 0 };
 }

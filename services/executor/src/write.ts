@@ -1,7 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import {
   nextMove,
-  ok,
   openAttemptsOf,
   operationIdOf,
   parseDurationMs,
@@ -9,13 +8,12 @@ import {
 } from '@countersign/core';
 import type { Answer, Explanation, Move, StartedWrite, WriteUpdate } from '@countersign/core';
 import { loadProposal, type PreparedHold } from '@countersign/log';
-import type { Sendable } from '@countersign/targets';
 import { readBack } from './aftermath.ts';
 import type { Job } from './executor.ts';
 import { timeoutMsOf } from './job.ts';
 import { record, tellBreakers } from './outcomes.ts';
 import { reasonNotToSend } from './permission.ts';
-import { recheck } from './recheck.ts';
+import { recheck, recheckMoment, type Rechecked } from './recheck.ts';
 import { readState, searchFor } from './reconcile.ts';
 import { interpretAnswer, type ReplyContext } from './replies.ts';
 import { send } from './send.ts';
@@ -53,7 +51,7 @@ const answered = (job: Job, answer: Answer, { observed }: ReplyContext): WriteSt
 /** Starts one attempt and sends it. Undefined if it could not be started. */
 async function attempt(
   before: Job,
-  write: Sendable,
+  write: Rechecked,
   holds: readonly PreparedHold[] = [],
 ): Promise<WriteState | undefined> {
   const job = await start(before, write, holds);
@@ -78,7 +76,7 @@ async function resend(job: Job): Promise<WriteState | undefined> {
   // The target itself checks a conditional write, so the recorded request is resent without a re-check, provided that
   // it was recorded whole.
   const isWhole = review.boundContent.length === 0;
-  const rechecked = review.conditional && isWhole ? ok({ request: review.request }) : await recheck(job);
+  const rechecked = await (review.conditional && isWhole ? recheckMoment : recheck)(job);
   return rechecked.ok ? attempt(job, rechecked.value) : undefined;
 }
 
@@ -153,7 +151,7 @@ async function follow(first: WriteState): Promise<undefined> {
 /** Sends an approved write that has passed its re-check, and records whatever comes of it. False if it did not start. */
 export async function attemptWrite(
   job: Job,
-  write: Sendable,
+  write: Rechecked,
   holds: readonly PreparedHold[],
 ): Promise<boolean> {
   const current = await attempt(job, write, holds);

@@ -1,5 +1,5 @@
 import { TOPICS } from '@countersign/bus';
-import type { Configuration } from '@countersign/config';
+import { momentReadingOf, type Configuration } from '@countersign/config';
 import {
   dueWorkOf,
   endWaiting,
@@ -8,15 +8,20 @@ import {
   recordVerdict,
   STOPS,
 } from '@countersign/core';
-import type { Denial, Operation, OperationStreamEvent, Proposal, Verdict } from '@countersign/core';
-import type { NextStep, StreamSource } from '@countersign/log';
+import type { Denial, Moment, Operation, OperationStreamEvent, Proposal, Verdict } from '@countersign/core';
+import { loadMoment, type NextStep, type StreamSource } from '@countersign/log';
 import type { RunningService } from '@countersign/process';
 import { endingIfRedefined, judge, policyError } from '@countersign/rules';
 import type { ServiceContext } from '@countersign/service';
 import { reaches, startWorker } from '@countersign/work';
 import { prepareStanding } from './standing.ts';
 
-function verdictOn({ details }: Proposal, configuration: Configuration): Verdict {
+function needsEarlier({ facts }: Proposal, configuration: Configuration): boolean {
+  const action = configuration.actions.get(facts.action ?? '');
+  return action !== undefined && momentReadingOf(configuration, action).earlier;
+}
+
+function verdictOn({ details }: Proposal, configuration: Configuration, moment: Moment): Verdict {
   const deny = (denial: Denial): Verdict => ({
     decision: 'deny',
     configurationHash: configuration.hash,
@@ -27,12 +32,13 @@ function verdictOn({ details }: Proposal, configuration: Configuration): Verdict
     return deny(policyError('record', 'Its details are missing.'));
   const action = configuration.actions.get(details.review.action.name);
   if (!action) return deny({ code: 'unknown_tool', message: 'This action has been removed.' });
-  return judge(configuration, action, details.review);
+  return judge(configuration, action, { moment, ...details.review });
 }
 
 /**
  * Policy's step: it allows, asks or denies, from the recorded proposal alone. A proposer in the same process records it
- * in one commit with the proposal. Undefined while this process does not hold the active configuration.
+ * in one commit with the proposal. Undefined while this process does not hold the active configuration. A
+ * verdict that reads `earlier` is given only if the proposal is `known` beforehand.
  */
 export async function verdictStep(
   context: ServiceContext,
@@ -45,12 +51,17 @@ export async function verdictStep(
   ]);
   if (!configuration) return undefined;
   const findStanding = await prepareStanding(context, source, configuration, known);
+  const loaded =
+    known && needsEarlier(known, configuration)
+      ? await loadMoment(context, { earlier: true }, known.facts)
+      : undefined;
   return {
     journal: context.journal,
     decide(operation) {
       const [proposal, nowMs] = [operation.at(-1), context.world.nowMs()];
       if (!proposal || dueWorkOf(proposal, nowMs) !== 'judge') return [];
-      const verdict = verdictOn(proposal, configuration);
+      if (!loaded && needsEarlier(proposal, configuration)) return [];
+      const verdict = verdictOn(proposal, configuration, loaded ?? { nowMs });
       const ending = verdict.decision === 'deny' ? undefined : endingIfRedefined(configuration, proposal);
       const standing = findStanding(proposal, verdict);
       // Policy is woken for it, and then knows which standing approvals to read.

@@ -1,4 +1,4 @@
-import { staffingOf } from '@countersign/config';
+import { momentReadingOf, staffingOf } from '@countersign/config';
 import {
   describeShortfall,
   fail,
@@ -16,6 +16,7 @@ import {
 } from '@countersign/core';
 import type { Denial, Proposal, Refusal, Result, Review, Voter } from '@countersign/core';
 import type { EditPreview } from '@countersign/http';
+import { loadMoment } from '@countersign/log';
 import { judge } from '@countersign/rules';
 import type { Proposer } from './proposer.ts';
 import { reviewOf, type WorkedOut } from './record.ts';
@@ -46,7 +47,7 @@ const STOP_WARNING =
 
 /** What would follow if the edit replaced the operation's latest proposal now. It records nothing. */
 export async function previewOf(
-  { watcher }: Proposer,
+  proposer: Proposer,
   editor: Voter,
   { submission, call }: CheckedSubmission,
   workedOut: WorkedOut,
@@ -54,13 +55,14 @@ export async function previewOf(
   if (workedOut.denial) return fail(refusalOfDenial(workedOut.denial));
   const { configuration } = submission;
   const review = reviewOf(submission, workedOut) as Review;
-  const verdict = judge(configuration, call.action, review);
+  const moment = await loadMoment(proposer, momentReadingOf(configuration, call.action), submission);
+  const verdict = judge(configuration, call.action, { moment, ...review });
   if (verdict.decision === 'deny') return fail(refusalOfDenial(verdict.denial));
   const { decision, requirements } = verdict;
 
   const replaced = workedOut.earlier.at(-1) as Proposal;
   const edited = { ...replaced, requirements, details: replaced.details && { ...replaced.details, review } };
-  const stops = await watcher.load(STOPS);
+  const stops = await proposer.watcher.load(STOPS);
   const isStopped = call.action.effect !== 'read' && findBarringStop(stops, writeOf(edited), stops.revision);
   if (isStopped && decision === 'allow') return fail(WOULD_BE_STOPPED);
 

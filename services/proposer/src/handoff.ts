@@ -1,4 +1,4 @@
-import { targetPattern } from '@countersign/config';
+import { readsEarlier, targetPattern } from '@countersign/config';
 import {
   customerNameOf,
   fail,
@@ -9,9 +9,11 @@ import {
   parseDurationMs,
   scopeCoversPattern,
   sha256,
+  taskOf,
+  taskStream,
 } from '@countersign/core';
 import { durationSchema } from '@countersign/core/duration-schema';
-import type { HandoffEvent, Refusal } from '@countersign/core';
+import type { HandoffEvent, Refusal, TaskEvent } from '@countersign/core';
 import { json, routeOf, time } from '@countersign/http';
 import { mintToken, type AgentPrincipal, type Claims } from '@countersign/identity';
 import { randomId } from '@countersign/process';
@@ -80,7 +82,7 @@ export const handoffRoute = routeOf<Proposer>()({
     expiresAt: time,
     requesterToken: z.string().optional(),
   }),
-  async handle({ journal, logId, world, logger }, { principal, body }) {
+  async handle({ journal, reader, logId, world, logger }, { configuration, principal, body }) {
     const refusal = refuseToWiden(principal, body);
     if (refusal) return fail(refusal);
 
@@ -122,6 +124,10 @@ export const handoffRoute = routeOf<Proposer>()({
     await journal.record(handoffStream(logId, id), (): HandoffEvent[] => [
       { type: 'HandoffMinted', data: { handoffId: id, tokenHashes } },
     ]);
+    if (taskOf({ facts: principal }) === undefined && readsEarlier(configuration)) {
+      const data = { taskId: id, restoreCount: (await reader.trust()).restoreIds.length };
+      await journal.record(taskStream(logId, id), (): TaskEvent[] => [{ type: 'TaskOpened', data }]);
+    }
     logger.info({ agent: name, handoffId: id, parentId: principal.tokenIds[0] }, 'Minted a handoff.');
     return ok({ created: true, body: { id, token, expiresAt: isoTime(expiresAtMs), requesterToken } });
   },

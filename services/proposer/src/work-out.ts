@@ -1,3 +1,4 @@
+import { momentReadingOf } from '@countersign/config';
 import type { ReplyAccount } from '@countersign/connectors';
 import { checkLimits, demandsOf, findUnresolvedHolder } from '@countersign/containment';
 import {
@@ -7,6 +8,7 @@ import {
   type Json,
   type Operation,
 } from '@countersign/core';
+import { loadMoment } from '@countersign/log';
 import type { Call } from '@countersign/rules';
 import { translateCall } from '@countersign/targets';
 import type { Proposer } from './proposer.ts';
@@ -41,6 +43,7 @@ export async function workOut(
     key,
     undefined,
     replies,
+    () => loadMoment(proposer, momentReadingOf(configuration, call.action), submission),
   );
   if (!translated.ok) return { operationId, earlier, ...translated.reason };
   const { translation } = translated.value;
