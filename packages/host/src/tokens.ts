@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import { canonicalName, lookUp, suggest, type Configuration } from '@countersign/config';
+import { canonicalName, lookUp, slackCredentialIn, suggest, type Configuration } from '@countersign/config';
 import {
   findIssued,
   InputError,
@@ -23,7 +23,7 @@ import type { Log } from './log.ts';
 import { endSignIns, unexpiredSessions } from './sign-ins.ts';
 
 const PAGE_SIZE = 500;
-const UNLISTED_ID = /^(handoff|session)_[0-9a-f]{12}$/;
+const UNLISTED_ID = /^((handoff|session)_[0-9a-f]{12}|slack_[0-9a-f]{24})$/;
 
 const isoOrNull = (timeMs: number | null) => (timeMs === null ? null : isoTime(timeMs));
 
@@ -177,9 +177,22 @@ async function idsFor(log: Log, what: string): Promise<string[] | undefined> {
   return takeFromName(log, what);
 }
 
-/** Takes a token itself, its id, or a name, which also covers that person's sign-ins. Returns what is now revoked. */
-export async function revokeTokens(log: Log, what: string): Promise<string[]> {
-  const tokenIds = await idsFor(log, what);
+/** Only the configuration knows of Slack accounts. */
+const slackIdsFor = ({ document }: Configuration, what: string): string[] =>
+  Object.keys(document.people).flatMap((name) => {
+    const id = slackCredentialIn(document, name);
+    const isNamed = name === what || (what.includes('@') && name === canonicalName('email', what));
+    return id !== undefined && (isNamed || id === what) ? id : [];
+  });
+
+/**
+ * Takes a token itself, its id, or a name, which also covers that person's sign-ins and Slack account. Returns what is
+ * now revoked.
+ */
+export async function revokeTokens(log: Log, what: string, configuration?: Configuration): Promise<string[]> {
+  const recorded = await idsFor(log, what);
+  const slackIds = configuration ? slackIdsFor(configuration, what) : [];
+  const tokenIds = slackIds.length > 0 ? [...new Set([...(recorded ?? []), ...slackIds])] : recorded;
   if (!tokenIds)
     throw new InputError(
       'That is no token, id or name here, so nothing was revoked. See `countersign token list`.',

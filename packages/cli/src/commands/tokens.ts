@@ -66,7 +66,14 @@ export function registerTokenCommands(program: Command): void {
     .addOption(jsonOption())
     .action(async (what: string, options: Options) => {
       const { withLog, revokeTokens } = await load();
-      const revoked = await withLog(options, (log) => revokeTokens(log, what));
+      const { loadConfiguration } = await import('@countersign/config');
+      // A broken file must not keep a token from being revoked.
+      const configuration = await loadConfiguration(options.config).catch(() => undefined);
+      const revoked = await withLog(options, (log) => revokeTokens(log, what, configuration));
       printAs(options, { revoked }, () => [`Revoked ${revoked.join(', ')}.`]);
+      if (!configuration && !revoked.includes(what))
+        process.stderr.write(
+          'The configuration could not be read. If this name has a Slack account there, that was not revoked.\n',
+        );
     });
 }

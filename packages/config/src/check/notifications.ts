@@ -49,6 +49,11 @@ export function validateNotifications(document: Document): Fault[] {
       ['notifications', name],
       [
         ...audienceFaults(document, channel),
+        ...faultIf(
+          channel.type === 'slack_app' && channel.requesters,
+          ['requesters'],
+          'a Slack app shows what is meant for staff. Name them under `people`, or use a webhook for customers.',
+        ),
         ...(channel.confirmation_links ? confirmationLinkFaults(channel) : []),
       ],
     ),

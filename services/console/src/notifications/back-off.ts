@@ -29,7 +29,7 @@ function askedPauseMs({ answer, nowMs }: FailedDelivery): number {
 /** When to try this notice again. Null after the last attempt. */
 export function retryAtMs(failure: FailedDelivery): number | null {
   const pauseMs = PAUSES_MS[failure.attempt - 1];
-  if (pauseMs === undefined) return null;
+  if (pauseMs === undefined || failure.answer.isHopeless) return null;
   return failure.nowMs + Math.max(Math.round(pauseMs * (1 + JITTER * failure.chance)), askedPauseMs(failure));
 }
 

@@ -1,5 +1,6 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { Configuration, Document } from '@countersign/config';
-import { ACTIVATIONS, channelAt, channelStream, hashedId } from '@countersign/core';
+import { ACTIVATIONS, channelAt, channelStream, hashedId, OPTIONAL_NOTICE_TYPES } from '@countersign/core';
 import type { ChannelEvent, ChannelState } from '@countersign/core';
 import type { ConsoleContext } from '../context.ts';
 
@@ -17,18 +18,26 @@ export const channelsOf = ({ document }: Configuration): Channel[] =>
 export const streamOfChannel = ({ logId }: ConsoleContext, { name }: Channel) =>
   channelStream(hashedId(logId, 'channel', name));
 
-/** A new channel begins when its configuration was activated, however much later we notice. */
-export async function openChannel(context: ConsoleContext, channel: Channel): Promise<ChannelState> {
+/** A new channel begins when its configuration was activated, however much later we notice. So does a type that it newly lists. */
+export async function openChannel(context: ConsoleContext, channel: Channel): Promise<void> {
   const { journal, reader, world } = context;
   const stream = streamOfChannel(context, channel);
-  const opened = await reader.load(stream);
-  if (opened) return opened;
-  const sinceMs = (await reader.latest(ACTIVATIONS, 1))[0]?.timeMs ?? world.nowMs();
-  const data = { channel: channel.name, sinceMs, pausedUntilMs: 0, goneEndpoint: null };
-  const state = await journal.record(stream, (now): ChannelEvent[] =>
-    now ? [] : [{ type: 'ChannelOpened', data }],
-  );
-  return state ?? data;
+  const listed = OPTIONAL_NOTICE_TYPES.filter((type) => channel.events.includes(type));
+  const isUpToDate = (state: ChannelState | undefined) =>
+    state &&
+    OPTIONAL_NOTICE_TYPES.every((type) => listed.includes(type) === type in (state.optedInAtMs ?? {}));
+  if (isUpToDate(await reader.load(stream))) return;
+  const activatedAtMs = (await reader.latest(ACTIVATIONS, 1))[0]?.timeMs ?? world.nowMs();
+  await journal.record(stream, (state): ChannelEvent[] => {
+    if (isUpToDate(state)) return [];
+    const opened = state
+      ? channelAt(state, world.nowMs())
+      : { channel: channel.name, sinceMs: activatedAtMs, pausedUntilMs: 0, goneEndpoint: null };
+    const optedInAtMs = Object.fromEntries(
+      listed.map((type) => [type, state?.optedInAtMs?.[type] ?? activatedAtMs]),
+    );
+    return [{ type: 'ChannelOpened', data: { ...opened, optedInAtMs } }];
+  });
 }
 
 /** Records the event that `decide` gives, if it gives one, for a channel that has been opened. */
@@ -52,7 +61,9 @@ export async function loadChannel(
   if (!recorded) return undefined;
   const state = channelAt(recorded, context.world.nowMs());
   const differs = (left: ChannelState, right: ChannelState) =>
-    left.sinceMs !== right.sinceMs || left.pausedUntilMs !== right.pausedUntilMs;
+    left.sinceMs !== right.sinceMs ||
+    left.pausedUntilMs !== right.pausedUntilMs ||
+    !isDeepStrictEqual(left.optedInAtMs, right.optedInAtMs);
   if (differs(state, recorded))
     await changeChannel(
       context,

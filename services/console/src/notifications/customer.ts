@@ -15,15 +15,17 @@ export async function addressedToRequester(
 ): Promise<Notice | undefined> {
   const customer = customerAskedBy(proposal);
   if (!customer) return notice;
+  const facts = { ...notice.facts, handoffId: customer.handoffId };
+  const canSignIn = lookUp(configuration.document.people, requesterOf(proposal) ?? '') !== undefined;
+  const pathWithoutSecret = canSignIn ? notice.path : confirmationPath(proposal.id);
+  if (notice.type === 'approval.expired') return { ...notice, path: pathWithoutSecret, facts };
   const factsOf = await loadConfirmationFacts(context, configuration);
   const { stage } = confirmationOf(proposal, customer, factsOf(proposal));
   // A second rule may still ask this person as a holder of a role, which takes the inbox.
   if (stage !== 'open') return stage === 'waiting_for_staff' ? notice : undefined;
-  const facts = { ...notice.facts, handoffId: customer.handoffId };
   if (channel.confirmation_links) {
     const path = await confirmationLinkOf(context, proposal, customer);
     return { ...notice, headline: 'Please confirm or decline your request.', path, facts };
   }
-  const canSignIn = lookUp(configuration.document.people, requesterOf(proposal) ?? '') !== undefined;
-  return { ...notice, path: canSignIn ? notice.path : confirmationPath(proposal.id), facts };
+  return { ...notice, path: pathWithoutSecret, facts };
 }

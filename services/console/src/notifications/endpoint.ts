@@ -1,5 +1,5 @@
 import { sign } from 'node:crypto';
-import { fillVariables, type Configuration } from '@countersign/config';
+import { fillVariables, type Configuration, type Environment } from '@countersign/config';
 import { fail, hashedId, InputError, ok, type Result } from '@countersign/core';
 import { publicUrlOf } from '@countersign/http';
 import type { ConsoleContext } from '../context.ts';
@@ -11,6 +11,8 @@ export interface Endpoint {
   readonly id: string;
   readonly url: URL;
   readonly signingKeys: readonly Buffer[];
+  /** A Slack app's bot token. */
+  readonly token: string;
   /** Where links lead. */
   readonly publicUrl: string;
 }
@@ -19,6 +21,13 @@ function parseUrl(text: string): URL {
   const url = URL.canParse(text) ? new URL(text) : undefined;
   if (url && /^https?:$/.test(url.protocol) && !url.username && !url.password) return url;
   throw new InputError('Its url must be an http:// or https:// address with no user name or password.');
+}
+
+/** Without the signing secret every press would be refused, so no buttons are posted either. */
+function slackTokenOf(channel: Extract<Channel, { type: 'slack_app' }>, environment: Environment): string {
+  const [token] = fillVariables([channel.token, channel.signing_secret] as const, environment);
+  if (/^[!-~]+$/.test(token.trim())) return token.trim();
+  throw new InputError("Its token must be the app's bot token, which begins with xoxb-.");
 }
 
 /** Fails with why the channel cannot be used, in words that quote no secret value. */
@@ -37,6 +46,7 @@ export function endpointOf(
       url,
       signingKeys:
         channel.type === 'webhook' ? parseSigningKeys(fillVariables(channel.secret, environment)) : [],
+      token: channel.type === 'slack_app' ? slackTokenOf(channel, environment) : '',
       publicUrl: publicUrlOf(context, configuration),
     });
   } catch (error) {

@@ -1,4 +1,4 @@
-import type { Json, NoticeType } from '@countersign/core';
+import { type ChannelState, type Json, type NoticeType } from '@countersign/core';
 import type { Channel } from './channel.ts';
 
 export type Fields = Readonly<Record<string, Json | undefined>>;
@@ -10,9 +10,21 @@ export interface Audience {
   readonly requester?: string;
 }
 
+export const OPERATORS: Audience = { roles: ['operator'], people: [] };
+
+/** What a Slack app's message says of a proposal's votes. */
+export interface Card {
+  /** It holds nothing private. */
+  readonly status: string;
+  /** The whole review, which is private, and what the buttons carry. */
+  readonly ballot?: { readonly sections: readonly string[]; readonly value: string };
+}
+
 /** What one channel is to be told, in no particular format. */
 export interface Notice {
   readonly type: NoticeType;
+  /** Tells apart notices of one type about one subject. */
+  readonly occasion?: number;
   readonly aroseAtMs: number;
   readonly notBeforeMs?: number;
   /** One sentence that holds nothing private. */
@@ -22,7 +34,25 @@ export interface Notice {
   /** Configured names, ids and times. */
   readonly facts: Fields;
   readonly privateFacts: Fields;
+  readonly card?: Card;
+  /** It replaces a message that was posted, and is never posted itself. */
+  readonly isOnlyUpdate?: boolean;
 }
+
+/** All that one channel is owed about a subject in its present state. What has been delivered is among it. */
+export interface Agenda {
+  readonly notices: readonly Notice[];
+  /** When more may be due, though nothing is recorded in the meantime. */
+  readonly againAtMs?: number;
+  /** Whether any further event of the subject may change what the channel shows. */
+  readonly isFollowed?: boolean;
+}
+
+/** A channel is not told of what happened before it was opened, or before it asked for that type. */
+export const isNewsTo = (
+  { sinceMs, optedInAtMs }: ChannelState,
+  { type, aroseAtMs }: Pick<Notice, 'type' | 'aroseAtMs'>,
+): boolean => aroseAtMs >= Math.max(sinceMs, optedInAtMs?.[type] ?? 0);
 
 /**
  * The roles and people of an audience that a channel lists. Undefined if the channel reaches none of the audience, or

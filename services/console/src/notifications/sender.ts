@@ -1,23 +1,18 @@
 import { setImmediate as yieldToOthers } from 'node:timers/promises';
-import {
-  deliveryStream,
-  endAttempt,
-  hashedId,
-  IntegrityError,
-  isAheadOfClock,
-  startDelivery,
-} from '@countersign/core';
-import type { Delivery } from '@countersign/core';
+import { deliveryStream, endAttempt, IntegrityError, isAheadOfClock, startDelivery } from '@countersign/core';
+import type { Delivery, SignedEvent } from '@countersign/core';
 import { allOf, randomHex, startLoop, type Logger, type RunningService } from '@countersign/process';
+import { versionOf } from '../slack/web-api.ts';
 import { channelPausedUntilMs, retryAtMs } from './back-off.ts';
 import { disableChannel, loadChannel, openChannel, pauseChannel, type ChannelContext } from './channel.ts';
+import { deliveryOf } from './deliveries.ts';
+import { findEnded } from './ended.ts';
 import { endpointOf, GONE, type Endpoint } from './endpoint.ts';
-import { outgoingNoticeFor, type Notice } from './notice.ts';
-import { post, POST_TIMEOUT_MS, type PostResult } from './post.ts';
-import { slackRequest } from './slack.ts';
+import type { Notice } from './notice.ts';
+import { POST_TIMEOUT_MS, type PostResult } from './post.ts';
 import { SubjectQueue } from './subject-queue.ts';
-import { findSubjects, noticeOf, subjectHintedBy, type Subject } from './subjects.ts';
-import { webhookRequest } from './webhook.ts';
+import { agendaOf, findSubjects, subjectHintedBy, type Subject } from './subjects.ts';
+import { transmit } from './transmit.ts';
 
 const IDLE_PAUSE_MS = 100;
 const SEARCH_PAUSE_MS = 5000;
@@ -29,6 +24,8 @@ const SLACK_PAUSE_MS = 1000;
 /** Works through one channel's queue, one request at a time. */
 class Sender {
   readonly queue = new SubjectQueue();
+  /** The proposals whose messages any event may put out of date. */
+  private readonly followed = new Set<string>();
   private isOpen = false;
   private restUntilMs = 0;
   private failuresInARow = 0;
@@ -39,6 +36,25 @@ class Sender {
     private readonly endpoint: Endpoint | undefined,
     private readonly logger: Logger,
   ) {}
+
+  note(event: SignedEvent): void {
+    const { type, data } = event;
+    const subject = subjectHintedBy(event);
+    if (subject) this.queue.add(subject);
+    // A revocation may take a vote away, and whoever cast it is then needed again.
+    else if (type === 'TokensRevoked') this.queue.markIncomplete();
+    else if (typeof data.proposalId === 'string' && this.isConcernedBy(type, data.proposalId))
+      this.queue.add({ kind: 'proposal', id: data.proposalId });
+  }
+
+  private isConcernedBy(type: string, proposalId: string): boolean {
+    const { channel } = this.channelContext;
+    return (
+      this.followed.has(proposalId) ||
+      (type === 'ProposalExpired' && channel.events.includes('approval.expired')) ||
+      (type === 'SlackPressTaken' && channel.type === 'slack_app')
+    );
+  }
 
   async work(signal: AbortSignal): Promise<void> {
     const { context, channel } = this.channelContext;
@@ -88,7 +104,7 @@ class Sender {
   /** Returns when to look at the subject again, or null for never. */
   private async deliverIfDue(subject: Subject, endpoint: Endpoint, signal: AbortSignal) {
     const { context, configuration, channel } = this.channelContext;
-    const { journal, world, logId } = context;
+    const { world } = context;
     const state = await loadChannel(context, channel);
     if (state?.goneEndpoint === endpoint.id) {
       this.logger.error(`This channel sends nothing. ${GONE}`);
@@ -100,41 +116,55 @@ class Sender {
     }
     if (world.nowMs() < state.pausedUntilMs) return (this.restUntilMs = state.pausedUntilMs);
 
-    const notice = await noticeOf(this.channelContext, subject);
-    // Skip what happened before the channel was opened. An incident lists its channels itself, so it needs no such
-    // test.
-    if (!notice || (notice.aroseAtMs < state.sinceMs && subject.kind !== 'incident')) return null;
-    const { notBeforeMs = 0 } = notice;
-    if (world.nowMs() < notBeforeMs && !isAheadOfClock(notBeforeMs, world.nowMs())) return notBeforeMs;
-
-    const name = { channel: channel.name, notice: notice.type, subject: subject.id };
-    const id = hashedId(logId, 'delivery', name);
-    const started = await journal.change(deliveryStream(id), (delivery) =>
-      startDelivery(delivery, name, { nowMs: world.nowMs(), leaseMs: LEASE_MS }),
-    );
-    if (!started.ok) return started.reason.nextAtMs;
-    const delivery = started.value as Delivery;
-    const answer = await post(endpoint.url, this.requestFor(notice, id, endpoint), signal);
-    if (channel.type === 'slack') this.restUntilMs = world.nowMs() + SLACK_PAUSE_MS;
-    return this.record(id, delivery, answer, endpoint);
+    // Followed from before it is read, so that no event falls between the two.
+    if (channel.type === 'slack_app') this.followed.add(subject.id);
+    const { notices, againAtMs, isFollowed } = await agendaOf(this.channelContext, state, subject);
+    if (!isFollowed) this.followed.delete(subject.id);
+    const waitsMs = againAtMs === undefined ? [] : [againAtMs];
+    for (const notice of notices) {
+      const { wasSent, nextAtMs } = await this.deliver(subject, notice, endpoint, signal);
+      // The subject may have changed meanwhile, so it is read again before anything more is sent.
+      if (wasSent && (notices.length > 1 || notice.card)) return 0;
+      if (nextAtMs !== null) waitsMs.push(nextAtMs);
+    }
+    return waitsMs.length > 0 ? Math.min(...waitsMs) : null;
   }
 
-  private requestFor(notice: Notice, id: string, { publicUrl, signingKeys: keys }: Endpoint) {
-    const { context, channel } = this.channelContext;
-    const message = outgoingNoticeFor(channel, publicUrl, notice);
-    return channel.type === 'slack'
-      ? slackRequest(message)
-      : webhookRequest(message, { id: `msg_${id}`, nowMs: context.world.nowMs(), keys });
-  }
-
-  private async record(id: string, { attempt, subject }: Delivery, answer: PostResult, endpoint: Endpoint) {
+  private async deliver(subject: Subject, notice: Notice, endpoint: Endpoint, signal: AbortSignal) {
     const { context, channel } = this.channelContext;
     const { journal, world } = context;
-    const isDelivered = answer.status !== null && answer.status >= 200 && answer.status < 300;
+    const { notBeforeMs = 0, isOnlyUpdate } = notice;
+    if (world.nowMs() < notBeforeMs && !isAheadOfClock(notBeforeMs, world.nowMs()))
+      return { wasSent: false, nextAtMs: notBeforeMs };
+
+    const { name, id, stream } = deliveryOf(this.channelContext, subject.id, notice);
+    const claim = { leaseMs: LEASE_MS, version: versionOf(notice), isOnlyUpdate };
+    let lastAnswer: string | null = null;
+    const started = await journal.change(stream, (delivery) => {
+      lastAnswer = delivery?.answer ?? null;
+      return startDelivery(delivery, name, { nowMs: world.nowMs(), ...claim });
+    });
+    if (!started.ok) return { wasSent: false, nextAtMs: started.reason.nextAtMs };
+    const delivery = started.value as Delivery;
+    const attempt = { id, posted: delivery.message, lastAnswer };
+    const answer = await transmit(this.channelContext, endpoint, notice, attempt, signal);
+    if (channel.type !== 'webhook') this.restUntilMs = world.nowMs() + SLACK_PAUSE_MS;
+    return { wasSent: true, nextAtMs: await this.record(id, delivery, answer, endpoint) };
+  }
+
+  private async record(id: string, started: Delivery, answer: PostResult, endpoint: Endpoint) {
+    const { context, channel } = this.channelContext;
+    const { journal, world } = context;
+    const { attempt, subject, version, message } = started;
+    const { isDelivered, posted } = answer;
+    const shown =
+      version !== undefined && posted
+        ? { version, message: { ...posted, postedAtMs: message?.postedAtMs ?? world.nowMs() } }
+        : undefined;
     this.failuresInARow = isDelivered ? 0 : this.failuresInARow + 1;
     const chance = parseInt(randomHex(world).slice(0, 2), 16) / 255;
     const failure = { answer, attempt, failuresInARow: this.failuresInARow, nowMs: world.nowMs(), chance };
-    const result = { attempt, answer: answer.word, isDelivered, retryAtMs: retryAtMs(failure) };
+    const result = { attempt, answer: answer.word, isDelivered, retryAtMs: retryAtMs(failure), shown };
     if (!isDelivered) {
       const line = { subject, attempt, answer: answer.word };
       if (result.retryAtMs === null) this.logger.error(line, 'A notification failed for the last time.');
@@ -156,10 +186,7 @@ export function startSender(channelContext: ChannelContext): RunningService {
   if (!endpoint.ok) logger.error(`This channel sends nothing. ${endpoint.reason}`);
   const sender = new Sender(channelContext, endpoint.ok ? endpoint.value : undefined, logger);
   // Listening starts before the first search, so nothing falls between the two.
-  const stopListening = context.watcher.onEvent((event) => {
-    const subject = subjectHintedBy(event);
-    if (subject) sender.queue.add(subject);
-  });
+  const stopListening = context.watcher.onEvent((event) => sender.note(event));
   let wasPartial = false;
   // A search of a part of the log is made again once the index has all of it.
   async function findWhatIsDue(): Promise<void> {
@@ -168,6 +195,7 @@ export function startSender(channelContext: ChannelContext): RunningService {
     await sender.queue.fillIfIncomplete(async function* () {
       wasPartial = !search.isComplete();
       yield* findSubjects(context);
+      yield* findEnded(channelContext);
       wasPartial ||= !search.isComplete();
     });
   }

@@ -13,6 +13,7 @@ const CUT_MARK = '… (cut short: the inbox has all of it)';
 /** The fields that a person gains from. The rest are for programs, or are in the headline already. */
 const LABELS = {
   environment: 'Environment',
+  connection: 'Connection',
   effect: 'Effect',
   roles: 'For the role',
   people: 'For',
@@ -54,7 +55,7 @@ const linesOf = (fields: Fields) =>
   });
 
 /** Slack finds no mention, link or formatting in plain text. */
-function plainText(whole: string) {
+export function plainText(whole: string) {
   const start = whole.slice(0, MAX_TEXT_LENGTH - CUT_MARK.length).replace(/\p{Cs}$/u, '');
   return {
     type: 'plain_text',
@@ -63,16 +64,29 @@ function plainText(whole: string) {
   };
 }
 
-/** A request to an incoming webhook. */
-export function slackRequest({ headline, link, facts, privateFacts = {} }: OutgoingNotice) {
+/** Unless it is told to expand a section, Slack folds a long one away. */
+export const plainSection = (text: string) => ({ type: 'section', expand: true, text: plainText(text) });
+
+/** `more` follows the notice's facts, and comes before its link. */
+export function slackMessageOf(
+  { headline, link, facts, privateFacts = {} }: OutgoingNotice,
+  more: readonly object[] = [],
+) {
   const blocks = [
-    ...[headline, ...linesOf(privateFacts)].map((line) => ({ type: 'section', text: plainText(line) })),
+    ...[headline, ...linesOf(privateFacts)].map(plainSection),
     { type: 'context', elements: [plainText(linesOf(facts).join('  ·  '))] },
+    ...more,
     {
       type: 'section',
       text: { type: 'mrkdwn', verbatim: true, text: `<${escapeMarkup(link)}|Open in Countersign>` },
     },
   ];
   const quiet = { mrkdwn: false, unfurl_links: false, unfurl_media: false };
-  return { body: JSON.stringify({ text: escapeMarkup(headline), blocks, ...quiet }), headers: {} };
+  return { text: escapeMarkup(headline), blocks, ...quiet };
 }
+
+/** A request to an incoming webhook. */
+export const slackRequest = (notice: OutgoingNotice) => ({
+  body: JSON.stringify(slackMessageOf(notice)),
+  headers: {},
+});

@@ -1,44 +1,16 @@
 import { setImmediate as yieldToOthers } from 'node:timers/promises';
 import { loadGrounds } from '@countersign/containment';
-import {
-  activeStops,
-  findKnownStop,
-  INCIDENTS,
-  IntegrityError,
-  isoTime,
-  isOverdue,
-  requesterOf,
-  showProposalTo,
-  STAFF,
-  STOPS,
-  TOKENS,
-  unmetRequirements,
-} from '@countersign/core';
-import type { IncidentOpened, Proposal, Recorded, SignedEvent, Viewer } from '@countersign/core';
-import { validVoters } from '@countersign/identity';
-import { loadProposal } from '@countersign/log';
+import { activeStops, findKnownStop, INCIDENTS, IntegrityError, isoTime, STOPS } from '@countersign/core';
+import type { ChannelState, IncidentOpened, Recorded, SignedEvent } from '@countersign/core';
 import { pagesOf } from '@countersign/search';
 import type { ConsoleContext } from '../context.ts';
-import { shortened } from '../shortened.ts';
 import { activationIdOf, activationNotice, recentActivationIds } from './activation.ts';
 import type { ChannelContext } from './channel.ts';
-import { addressedToRequester } from './customer.ts';
-import { reachedBy, reachesOwner, type Audience, type Notice } from './notice.ts';
+import { isNewsTo, OPERATORS, reachedBy, reachesOwner, type Agenda, type Notice } from './notice.ts';
+import { proposalAgendaOf } from './proposal-agenda.ts';
 
-/** The executor settles most unknown outcomes within moments, so people are told only after this long. */
-const UNKNOWN_GRACE_MS = 3000;
 /** For this long after it was set, a stop is announced even if it has been lifted. */
 const LIFTED_STOP_NEWS_MS = 24 * 3_600_000;
-const MAX_ARGS_LENGTH = 20_000;
-
-const UNKNOWN_EXPLANATIONS = new Map<string | undefined, string>([
-  ['accepted', ' The target has taken it, and has not yet said that it is done.'],
-  ['verify_failed', ' The target reported success, but did not end up as intended.'],
-  ['agent_silent', ' The agent started it, and has not said what came of it.'],
-  ['agent_unsure', ' The agent performed it, and does not know whether it took effect.'],
-]);
-
-const OPERATORS: Audience = { roles: ['operator'], people: [] };
 
 /** Something that people may have to be told about. Only its stream says whether they do. */
 export interface Subject {
@@ -49,6 +21,7 @@ export interface Subject {
 const HINTS = new Map<string, Subject['kind']>([
   ['ApprovalRequested', 'proposal'],
   ['ApprovalRequestedAgain', 'proposal'],
+  ['ApprovalEscalated', 'proposal'],
   ['OutcomeBecameUnknown', 'proposal'],
   ['StopSet', 'stop'],
   ['IncidentOpened', 'incident'],
@@ -82,89 +55,6 @@ export async function* findSubjects({ reader, search }: ConsoleContext): AsyncIt
       await yieldToOthers();
     }
   }
-}
-
-type Need = Pick<Notice, 'type' | 'aroseAtMs' | 'notBeforeMs' | 'facts'> & {
-  readonly audience: Audience;
-  /** `what` names the action, and its agent for those who may know that. */
-  readonly headline: (what: string) => string;
-  /** The rules whose votes are missing. */
-  readonly rules?: readonly string[];
-};
-
-async function needOf(
-  { context, configuration }: ChannelContext,
-  proposal: Proposal,
-): Promise<Need | undefined> {
-  const { status, code, proposedAtMs, updatedAtMs, expiresAtMs } = proposal;
-  if (status === 'unknown') {
-    const common = { audience: OPERATORS, aroseAtMs: updatedAtMs, facts: { code } };
-    return code === 'manual'
-      ? {
-          ...common,
-          type: 'action.manual',
-          headline: (what) => `A person must perform ${what} and record the outcome.`,
-        }
-      : {
-          ...common,
-          type: 'outcome.unknown',
-          notBeforeMs: updatedAtMs + UNKNOWN_GRACE_MS,
-          headline: (what) => `The outcome of ${what} is unknown.${UNKNOWN_EXPLANATIONS.get(code) ?? ''}`,
-        };
-  }
-  if (status !== 'pending' || isOverdue(proposal, context.world.nowMs())) return undefined;
-  const voters = validVoters(proposal, configuration, await context.reader.load(TOKENS));
-  const unmet = unmetRequirements(proposal.requirements, voters, proposal);
-  const roles = unmet.flatMap(({ role, byRequester }) => (byRequester || role === null ? [] : [role]));
-  const requester = unmet.some(({ byRequester }) => byRequester) ? requesterOf(proposal) : null;
-  return {
-    type: 'approval.requested',
-    audience: { roles, people: [], requester: requester ?? undefined },
-    aroseAtMs: proposal.askedAgain?.timeMs ?? proposedAtMs,
-    headline: (what) => `Approval is needed for ${what}.`,
-    rules: unmet.map(({ rule }) => rule),
-    facts: { expiresAt: expiresAtMs && isoTime(expiresAtMs) },
-  };
-}
-
-async function proposalNotice(channelContext: ChannelContext, id: string): Promise<Notice | undefined> {
-  const proposal = (await loadProposal(channelContext.context.reader, id))?.proposal;
-  const need = proposal && (await needOf(channelContext, proposal));
-  const to = need && reachedBy(channelContext.channel, need.type, need.audience);
-  if (!to) return undefined;
-  const { audience, headline, rules, ...rest } = need;
-  // A channel that only `requesters` reaches speaks to customers.
-  const isForStaff = to.roles.length + to.people.length > 0;
-  const viewer: Viewer = isForStaff
-    ? STAFF
-    : { kind: 'customer', handoffId: proposal.facts.tokenIds[0] ?? '' };
-  const { agent, action, effect, environment, requirements, summary, targets, args, undoes } =
-    showProposalTo(viewer, proposal) ?? {};
-  const argsFit = JSON.stringify(args ?? null).length <= MAX_ARGS_LENGTH;
-  const notice = {
-    ...rest,
-    headline: headline(
-      `${action ?? 'an action'}${agent ? ` by ${undoes ? 'an operator, as an undo' : agent}` : ''}`,
-    ),
-    path: `/inbox/proposals/${id}`,
-    facts: {
-      proposalId: id,
-      agent,
-      action,
-      effect,
-      environment,
-      rules: requirements && rules,
-      ...need.facts,
-      ...to,
-    },
-    privateFacts: {
-      summary: summary && shortened(summary, MAX_ARGS_LENGTH),
-      targets,
-      requester: audience.requester,
-      ...(argsFit ? { args } : { argsOmitted: true }),
-    },
-  };
-  return isForStaff ? notice : addressedToRequester(channelContext, proposal, notice);
 }
 
 async function stopNotice({ context, channel }: ChannelContext, id: string): Promise<Notice | undefined> {
@@ -224,17 +114,19 @@ async function incidentNotice({ context, channel }: ChannelContext, id: string):
 }
 
 const NOTICES = {
-  proposal: proposalNotice,
   stop: stopNotice,
   incident: incidentNotice,
   activation: activationNotice,
 };
 
-/**
- * The notice that this channel should get about a subject in its present state. Undefined if none of the channel's
- * people is needed.
- */
-export const noticeOf = (
+/** It is empty if none of the channel's people is needed. */
+export async function agendaOf(
   channelContext: ChannelContext,
+  state: ChannelState,
   { kind, id }: Subject,
-): Promise<Notice | undefined> => NOTICES[kind](channelContext, id);
+): Promise<Agenda> {
+  if (kind === 'proposal') return proposalAgendaOf(channelContext, state, id);
+  const notice = await NOTICES[kind](channelContext, id);
+  // An incident lists its channels itself, so it does not matter when one was opened.
+  return { notices: notice && (kind === 'incident' || isNewsTo(state, notice)) ? [notice] : [] };
+}

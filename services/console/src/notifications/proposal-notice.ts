@@ -1,0 +1,57 @@
+import { showProposalTo, STAFF, type Proposal, type Viewer } from '@countersign/core';
+import { shortened } from '../shortened.ts';
+import type { ChannelContext } from './channel.ts';
+import { addressedToRequester } from './customer.ts';
+import type { Need } from './needs.ts';
+import { reachedBy, type Notice } from './notice.ts';
+
+const MAX_ARGS_LENGTH = 20_000;
+
+export const pathOfProposal = (id: string): string => `/inbox/proposals/${id}`;
+
+/** The action, and its agent if the viewer may know that. It holds nothing private. */
+export function describeProposal(viewer: Viewer, proposal: Proposal): string {
+  const { agent, action, undoes } = showProposalTo(viewer, proposal) ?? {};
+  return `${action ?? 'an action'}${agent ? ` by ${undoes ? 'an operator, as an undo' : agent}` : ''}`;
+}
+
+/** Undefined if the channel reaches none of those who are needed. */
+export async function noticeOfNeed(
+  channelContext: ChannelContext,
+  proposal: Proposal,
+  need: Need,
+): Promise<Notice | undefined> {
+  const to = reachedBy(channelContext.channel, need.type, need.audience);
+  if (!to) return undefined;
+  const { audience, headline, rules, ...rest } = need;
+  // A channel that only `requesters` reaches speaks to customers.
+  const isForStaff = to.roles.length + to.people.length > 0;
+  const viewer: Viewer = isForStaff
+    ? STAFF
+    : { kind: 'customer', handoffId: proposal.facts.tokenIds[0] ?? '' };
+  const { agent, action, effect, environment, requirements, summary, targets, args } =
+    showProposalTo(viewer, proposal) ?? {};
+  const argsFit = JSON.stringify(args ?? null).length <= MAX_ARGS_LENGTH;
+  const notice = {
+    ...rest,
+    headline: headline(describeProposal(viewer, proposal)),
+    path: pathOfProposal(proposal.id),
+    facts: {
+      proposalId: proposal.id,
+      agent,
+      action,
+      effect,
+      environment,
+      rules: requirements && rules,
+      ...need.facts,
+      ...to,
+    },
+    privateFacts: {
+      summary: summary && shortened(summary, MAX_ARGS_LENGTH),
+      targets,
+      requester: audience.requester,
+      ...(argsFit ? { args } : { argsOmitted: true }),
+    },
+  };
+  return isForStaff ? notice : addressedToRequester(channelContext, proposal, notice);
+}
