@@ -34,6 +34,7 @@ const NOT_FROZEN = [
   'OutcomeReported',
   'DeadlineShortened',
   'ApprovalEscalated',
+  'SlackPressTaken',
   'WriteQueued',
   'WritesDequeued',
   'LedgersAssigned',

@@ -1,4 +1,5 @@
 import {
+  allowsSlack,
   isViaSlack,
   parseDurationMs,
   slackCredentialOf,
@@ -77,3 +78,7 @@ export function requirementOf(rule: Rule): Requirement {
     ...(rule.slack && { slack: true }),
   };
 }
+
+/** Whether the rules that ask allowed Slack when they asked, and still do. The executor would not count the vote otherwise. */
+export const takesSlackVotes = ({ policy }: Document, asked: readonly Requirement[]): boolean =>
+  allowsSlack(asked) && asked.every(({ rule }) => policy.some(({ name, slack }) => name === rule && slack));

@@ -7,6 +7,7 @@ import { startEscalation } from './escalation.ts';
 import { startExpiry } from './expiry.ts';
 import { STANDING_ROUTES } from './standing-routes.ts';
 import { startEndingOutdatedStanding } from './standing-upkeep.ts';
+import { mountSlack } from './slack/route.ts';
 import { STOP_ROUTES } from './stop-routes.ts';
 
 export type { DrillReport } from './drill.ts';
@@ -22,5 +23,10 @@ export const APPROVAL_ROUTES = [
 export async function startApproval(approval: Approval, server: Server): Promise<RunningService> {
   server.mount(approval, APPROVAL_ROUTES);
   mountConfirmationAnswer(approval, server);
-  return allOf(await startExpiry(approval), startEscalation(approval), startEndingOutdatedStanding(approval));
+  return allOf(
+    await mountSlack(approval, server),
+    await startExpiry(approval),
+    startEscalation(approval),
+    startEndingOutdatedStanding(approval),
+  );
 }

@@ -1,13 +1,16 @@
 import { describeRequirement, hasVoted, inWords, isOverdue, refuseUnlessApprover } from '@countersign/core';
 import {
+  escalationDueMsOf,
   hadNoEffect,
+  isViaSlack,
+  rolesAskedBy,
   shownNameOf,
   tallyVotes,
   voterFactsOf,
   votesStillNeeded,
   wouldHelp,
 } from '@countersign/core';
-import type { Proposal, VoteTally, Voter } from '@countersign/core';
+import type { Proposal, Requirement, VoteTally, Voter } from '@countersign/core';
 import { validVoters } from '@countersign/identity';
 import { markup, type Content } from '../markup.ts';
 import type { Visit } from '../page.ts';
@@ -41,7 +44,7 @@ export function reasonNotToApprove(visit: Visit, proposal: Proposal): string | u
 function describeMissing({ requirement, countedVotes, missingVotes }: VoteTally): string {
   if (requirement.byRequester) return `the vote of ${describeRequirement(requirement)}`;
   const votes = counted(missingVotes, countedVotes > 0 ? 'more vote' : 'vote');
-  const from = requirement.role === null ? '' : ` from the role ${requirement.role}`;
+  const from = requirement.role === null ? '' : ` from the role ${rolesAskedBy(requirement).join(' or ')}`;
   return `${votes}${from}${requirement.proof ? ' by passkey' : ''}`;
 }
 
@@ -56,6 +59,23 @@ export function votesNeeded(visit: Visit, proposal: Proposal): Content {
   const mayOverlap = needed.length > 1 && needed.some(({ requirement }) => requirement.proof);
   const isSpare = !needsVisitor(visit, proposal) && !reasonNotToApprove(visit, proposal);
   return markup`<span class="needed">${sentence}${mayOverlap && ' One vote can count for more than one of these.'}${isSpare && ' Your vote would not count towards that.'}</span>`;
+}
+
+function describeEscalation(
+  visit: Visit,
+  proposal: Proposal,
+  requirement: Requirement,
+  isMet: boolean,
+): Content {
+  const { escalate, escalatedAtMs } = requirement;
+  if (!escalate) return undefined;
+  if (escalatedAtMs !== undefined)
+    return markup`<div class="quiet">Escalated to the role ${escalate.role} ${time(escalatedAtMs, 'age')}.</div>`;
+  const dueMs = !isMet && isOpen(visit, proposal) ? escalationDueMsOf(requirement, proposal) : undefined;
+  return (
+    dueMs &&
+    markup`<div class="quiet">If votes are still missing at ${time(dueMs)}, the role ${escalate.role} is asked too.</div>`
+  );
 }
 
 export function whyAsked(visit: Visit, proposal: Proposal, voters: readonly Voter[]): Content {
@@ -76,14 +96,14 @@ export function whyAsked(visit: Visit, proposal: Proposal, voters: readonly Vote
         ? 'No rule matches, so policy'
         : [limit ? 'Limit ' : 'Rule ', code(requirement.rule)];
     return markup`<li><div>${who} asks ${describeRequirement(requirement)}${why}. ${isMet && badge('met', hadNoEffect(proposal.status) ? 'plain' : 'good')}</div>
-      ${typeof when === 'string' && folded('When it applies', code(when.trim().replace(/\s*\n\s*/g, ' ')))}</li>`;
+      ${describeEscalation(visit, proposal, requirement, isMet)}${typeof when === 'string' && folded('When it applies', code(when.trim().replace(/\s*\n\s*/g, ' ')))}</li>`;
   };
   const votes = proposal.votes.map(({ voter, timeMs, comment }) => {
     // Someone whose vote was revoked may have voted again, with another token.
     const present = voters.find(({ tokenId }) => tokenId === voter.tokenId);
     const hasLapsed =
       proposal.status === 'pending' && (!present || refuseUnlessApprover(present, proposal) !== undefined);
-    return markup`<li class="vote"><b>${visible(shownNameOf(voter.name, proposal))}</b> approved ${time(timeMs, 'age')}
+    return markup`<li class="vote"><b>${visible(shownNameOf(voter.name, proposal))}</b> approved${isViaSlack(voter) && ' through Slack'} ${time(timeMs, 'age')}
       ${hasLapsed && badge('no longer counts', 'warning')}${comment && markup`<blockquote>${wholeText(comment)}</blockquote>`}</li>`;
   });
   const none = proposal.status === 'pending' && markup`<li class="quiet">No votes yet.</li>`;
