@@ -17,9 +17,11 @@ import { SIGNERS, tokenIdOf } from './keys.ts';
 import { perform } from './performer.ts';
 import { PERFORMED, restsOnClocks, RULES, targetsOf, typeOf, WRITES } from './rules.ts';
 import { LOCKED, secondSpellingsOf, SPELLABLE_ITEMS } from './spellings.ts';
+import { termsOf, useStanding } from './standing.ts';
 import { thingOf } from './target.ts';
 
 const SIZES = ['small', 'small', 'small', 'small', 'urgent', 'medium', 'medium', 'large'];
+const STANDING_SIZES = ['small', 'routine', 'routine', 'routine', 'weighty'];
 const MAX_INTENTS = 9;
 const MAX_UNDOS = 5;
 const REASON = { reason: 'The simulation says so.' };
@@ -49,6 +51,7 @@ function drawPlot({ clocksAgree }, mayPerform) {
   return {
     actions,
     converses,
+    sizes: random.chance(0.15) ? STANDING_SIZES : SIZES,
     handsOff: random.chance(0.2),
     respells: random.chance(0.2),
     rotates: random.chance(0.1),
@@ -74,6 +77,7 @@ export class Actors {
   /** The handoffs that have been minted. */
   tasks = [];
   undoCount = 0;
+  followerCount = 0;
 
   constructor(run, aim) {
     const { random } = kernel;
@@ -94,7 +98,7 @@ export class Actors {
     const spanMs = plot.rotates ? 6000 : random.pick([50, 1000, 6000]);
     const whenever = (act) => run.later(random.between(0, spanMs), act);
     const least = plot.converses || plot.handsOff ? 0 : 2;
-    for (let count = least + random.between(0, 2); count > 0; count--)
+    for (let count = least + random.between(0, 2) + (plot.moreProposals ?? 0); count > 0; count--)
       whenever(() => this.propose(this.usual()));
     if (random.chance(0.25)) whenever(() => this.propose({ ...this.usual(), ...random.pick(ODD_WISHES) }));
     if (random.chance(0.15)) whenever(() => this.propose({ ...this.usual(), action: 'look' }));
@@ -166,11 +170,12 @@ export class Actors {
     const { random } = kernel;
     const items = [...new Set([random.pick(this.items), random.pick(this.items)])];
     const { onBehalfOf = random.pick(['ben', 'a customer']) } = parent ?? {};
-    const about = !parent && { onBehalfOf, context: { ticket: this.tasks.length } };
+    const ticket = parent?.ticket ?? this.tasks.length;
+    const about = !parent && { onBehalfOf, context: { ticket } };
     const body = { targets: targetsOf(items), ttl: random.pick([3, 60, 60, 60, 60]), ...about };
     const onReply = ({ id, token }) => {
       const held = items.filter((item) => parent?.items.includes(item) ?? true);
-      const task = { id, ids: [id, ...(parent?.ids ?? [])], items: held, onBehalfOf };
+      const task = { id, ids: [id, ...(parent?.ids ?? [])], items: held, onBehalfOf, ticket };
       run.tokens.set(id, token);
       this.tasks.push(task);
       for (let count = random.between(1, 2); count > 0; count--)
@@ -199,11 +204,13 @@ export class Actors {
     const { id, status, intent } = proposal;
     if (run.history.retiredKeyIds.size > 0 && random.chance(0.4))
       run.later(0, () => useRetiredKey(run, proposal));
-    if (type === 'ApprovalRequested') {
+    if (type.startsWith('ApprovalRequested')) {
       for (const who of ['ann', 'ben']) if (random.chance(0.85)) soon(() => this.vote(proposal, who));
       if (random.chance(0.3)) soon(() => this.vote(proposal, random.pick(['olga', 'olga', 'bot', 'opal'])));
       if (random.chance(0.1)) soon(() => send(run, { route: 'reject', who: 'ben', id, body: REASON }));
     }
+    if (type === 'ProposalApproved' && data.by.some((name) => proposal.terms?.[name]))
+      useStanding(this, proposal);
     if (status === 'approved' && WRITES[intent.action]?.byAgent) perform(run, proposal);
     if (type === 'OutcomeBecameUnknown' && random.chance(0.3)) soon(() => this.resolve(proposal));
     if (!isOpen(status) && status !== 'executed' && random.chance(0.25)) soon(() => this.reuseKey(proposal));
@@ -239,12 +246,13 @@ export class Actors {
     send(this.run, intent.request);
   }
 
-  vote({ id, digest }, who = kernel.random.pick(['ann', 'ben', 'olga', 'bot'])) {
+  vote(proposal, who = kernel.random.pick(['ann', 'ben', 'olga', 'bot'])) {
+    const { id, digest } = proposal;
     send(this.run, {
       route: 'approve',
       who,
       id,
-      body: { digest: kernel.random.chance(0.05) ? 'v1:0' : digest },
+      body: { digest: kernel.random.chance(0.05) ? 'v1:0' : digest, standing: termsOf(this, proposal, who) },
     });
   }
 

@@ -114,11 +114,26 @@ const AIMS = {
     meddling: { ask: 0.1 },
     rates: { 'slow call': 0.005, 'store fails after': 0.004, 'message lost': 0.1, crash: 0.0005 },
   },
+  budgets: {
+    actions: ['budgeted', 'budgeted', 'budgeted', 'performed_budgeted'],
+    items: ['a', 'b', 'c'],
+    sizes: ['small', 'small', 'small', 'small', 'medium', 'routine'],
+    moreProposals: 2,
+    meddling: { edit: 0.02, cancel: 0.01, reconfigure: 0.005 },
+  },
+  standing: {
+    actions: ['keyed_unseen', 'put_blind'],
+    items: ['a', 'b'],
+    sizes: ['routine', 'routine', 'routine', 'weighty'],
+    handsOff: true,
+    edits: ['usual', 'strict', 'demoted', 'redefined', 'reworded'],
+    meddling: { reconfigure: 0.01, revoke: 0.005, stop: 0.005 },
+  },
 };
 
 const NAMES = Object.keys(AIMS);
 
 /** Of each so many seeds, the first few aim at one race each. */
-export const AIM_PERIOD = 26;
+export const AIM_PERIOD = 30;
 export const aimOf = (seed) => AIMS[NAMES[(seed - 1) % AIM_PERIOD]];
 export const firstSeedAimedAt = (name) => NAMES.indexOf(name) + 1;

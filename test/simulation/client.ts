@@ -43,7 +43,7 @@ async function serveMcp(host, call) {
   const sentArguments = new SentArguments(call.args, () => undefined);
   const exchange = { ...admitted, proposer, sentArguments, answerByMs, signal, abandoned: signal };
   try {
-    const { _meta, isError = false } = await callTool(exchange, call.tool, { mcpReq: {} });
+    const { _meta, isError = false } = await callTool(exchange, call.tool, { mcpReq: { requestState() {} } });
     return _meta['countersign/refusal'] ?? { body: { isError, ..._meta['countersign/proposal'] } };
   } catch (error) {
     if (error.message.includes('unknown_tool')) return { code: 'unknown_tool' };

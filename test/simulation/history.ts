@@ -29,6 +29,10 @@ export const EVENTS = {
   StartRequestEnded: { signers: ['proposer', 'executor'] },
   StartGranted: { signers: ['executor'] },
   OutcomeReported: { signers: ['proposer'] },
+  StandingListed: { signers: ['approval'] },
+  StandingEnded: { signers: ['approval'] },
+  StandingUsed: { signers: ['executor'] },
+  LimitReserved: { signers: ['executor'] },
   StopSet: { signers: ['approval', 'proposer', 'executor'] },
   StopLifted: { signers: ['approval'] },
   TargetTaken: { signers: ['executor'] },
@@ -96,7 +100,7 @@ export class History {
     const seen = { type, data, timeMs, event, payload, host, followsForgery };
     this.events.push(Object.assign(seen, { step: kernel.step, atMs: kernel.nowMs }));
     kernel.note(type, kernel.trace && `${host.name} ${data.proposalId ?? JSON.stringify(data)}`);
-    if (data.cause) kernel.note(`request to start ended: ${data.cause}`);
+    if (data.cause) kernel.note(`${type}: ${data.cause}`);
     if (data.code) kernel.note(`code: ${data.code}`);
 
     if (type === 'StopSet') {

@@ -79,8 +79,8 @@ export async function startProcess(run, host, { services, viewFiles, store, bus,
   const routes = new Map();
   const server = {
     gate: new Gate({ ...shared, watcher }),
-    // Simulated callers use only the API's routes, and open no customer's page.
-    app: { post() {} },
+    // Simulated callers use only the API's routes, and neither a customer's page nor Slack.
+    app: { post() {}, register() {} },
     mount(service, mounted) {
       for (const route of mounted) routes.set(route.name, { service, route });
     },

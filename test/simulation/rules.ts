@@ -6,6 +6,8 @@ export const TIMEOUT_MS = 2000;
 export const SETTLES_WITHIN_MS = 3000;
 export const LEASE_MS = 2000;
 export const BRIEF_RETENTION_MS = 10_000;
+export const BUDGET_ROLE = 'treasurer';
+export const BUDGET_EXPIRES_MS = 7000;
 export const ENVIRONMENT = { READ_TOKEN: 'simulated-read-token', WRITE_TOKEN: 'simulated-write-token' };
 
 const DAY_MS = 86_400_000;
@@ -13,6 +15,7 @@ const DAY_MS = 86_400_000;
 /**
  * What the target guarantees for each write, and what its action declares. A write is a POST unless it has a
  * `method`. An unseen effect, like an email, leaves the observed state alone, and a blind action observes nothing.
+ * Past `max` a limit denies, and past `budget` one asks.
  */
 export const WRITES = {
   plain: {},
@@ -30,6 +33,7 @@ export const WRITES = {
   once_per_item: { derivesKey: true, isUnseen: true },
   capped: { max: 1, isUnseen: true },
   capped_per_item: { max: 1, isCappedPerItem: true, isUnseen: true },
+  budgeted: { budget: 2, isUnseen: true },
   put: { method: 'put', undoneBy: 'put' },
   put_guarded: { method: 'put', isConditional: true, undoneBy: 'put_guarded' },
   put_verified: { method: 'put', refusesRepeat: true, verifies: true, undoneBy: 'put_verified' },
@@ -41,6 +45,7 @@ export const WRITES = {
   remove_verified: { method: 'delete', verifies: true },
   performed: { byAgent: true, undoneBy: 'put' },
   performed_blind: { byAgent: true, isBlind: true, max: 1, isCappedPerItem: true },
+  performed_budgeted: { byAgent: true, isBlind: true, budget: 1 },
   performed_found: { byAgent: true, reconciles: true, verifies: true },
 };
 
@@ -65,13 +70,20 @@ const USUAL = {
     desk: { actions: ACTIONS, items: ITEMS, handoff: 'required' },
     reader: { actions: ['look'], items: ITEMS },
   },
-  people: { ann: ['approver'], ben: ['approver'], olga: ['approver'], opal: ['operator'] },
+  people: {
+    ann: ['approver'],
+    ben: ['approver', BUDGET_ROLE],
+    olga: ['approver', BUDGET_ROLE],
+    opal: ['operator'],
+  },
   /** By a proposal's `size`. A size that is missing here is denied. */
   policy: {
     small: { quorum: 0, expiresMs: 40_000 },
     urgent: { quorum: 0, expiresMs: 2000 },
     medium: { quorum: 1, expiresMs: 6000 },
     large: { quorum: 2, expiresMs: 9000 },
+    routine: { quorum: 1, expiresMs: 6000, offersStanding: true },
+    weighty: { quorum: 2, expiresMs: 9000, offersStanding: true },
   },
   wording: 'Put it back by hand.',
   /** What the actions do. An edit here voids what is waiting. */
@@ -84,7 +96,11 @@ export const RULES = {
   usual: USUAL,
   strict: {
     ...USUAL,
-    policy: { small: { quorum: 1, expiresMs: 6000 }, medium: { quorum: 2, expiresMs: 6000 } },
+    policy: {
+      small: { quorum: 1, expiresMs: 6000 },
+      medium: { quorum: 2, expiresMs: 6000 },
+      routine: { quorum: 2, expiresMs: 6000, offersStanding: true },
+    },
   },
   demoted: { ...USUAL, people: { ...USUAL.people, ann: ['auditor'] } },
   narrowed: { ...USUAL, agents: { ...USUAL.agents, bot: { ...USUAL.agents.bot, items: ['b', 'probe'] } } },
@@ -188,15 +204,18 @@ const actionOf = (name, rules) =>
     ? writeAction(name, rules)
     : { ...commonTo(name, rules), effect: 'read', apply: lookAt('item') };
 
-const policyRule = ({ quorum, expiresMs }, size) => ({
+const policyRule = ({ quorum, expiresMs, offersStanding }, size) => ({
   name: size,
   when: `args.size == '${size}'`,
   expires: `${expiresMs / 1000}s`,
   ...(quorum === 0 ? { then: 'allow' } : { then: 'ask', role: 'approver', quorum }),
+  standing: offersStanding && { max: '8s', uses: 3 },
 });
 
 function limitsOn(name) {
-  const { max, isCappedPerItem } = WRITES[name] ?? {};
+  const { max, isCappedPerItem, budget } = WRITES[name] ?? {};
+  const asking = { then: 'ask', role: BUDGET_ROLE, expires: `${BUDGET_EXPIRES_MS / 1000}s` };
+  if (budget) return [{ name, actions: [name], max: budget, window: '24h', ...asking }];
   return max
     ? [{ name, actions: [name], max, per: isCappedPerItem && '{{ args.item }}', window: '24h' }]
     : [];

@@ -48,7 +48,9 @@ const MUST_BE_REACHED = [
   ...['KeysRetired', 'CallCancelled', 'forged: with a retired key', 'forgery refused'],
   ...['void: appended by a process that was held up', 'void: passed over'],
   ...['sent for a second spelling', 'sent under a handoff', 'ran after an obstacle', 'undone'],
-  ...['agent: told again under its claim', 'request to start ended: caller_left'],
+  ...['agent: told again under its claim', 'StartRequestEnded: caller_left'],
+  ...each('ApprovalRequestedAgain', 'limit standing'),
+  ...['budget: ran unasked', 'budget: ran by a vote', 'standing: used', 'StandingEnded: withdrawn'],
   ...['replayed', 'resent', 'views deleted', 'probed'],
 ];
 
@@ -79,7 +81,7 @@ describe(`over ${SEED_COUNT} seeds`, () => {
     expect(failuresWith(isOfP1ToP7OrProgress)).toEqual([]);
   });
 
-  test('P9 and P10 hold, and so do the rules on repeats, undo, keys, votes and starts', () => {
+  test('P9 and P10 hold, and so do the rules on repeats, undo, keys, votes, starts, budgets, standing approvals and plans', () => {
     expect(failuresWith((violation) => !isOfP1ToP7OrProgress(violation))).toEqual([]);
   });
 

@@ -1,8 +1,10 @@
+import { checkBudgets } from './budgets.ts';
 import { checkEffects } from './effects.ts';
 import { checkKeys } from './keys.ts';
 import { checkObstacles } from './obstacles.ts';
 import { checkRecord } from './record.ts';
 import { checkRepeats } from './repeats.ts';
+import { checkStanding } from './standing.ts';
 import { checkStarts } from './starts.ts';
 import { checkTruth } from './truth.ts';
 import { checkUndos } from './undo.ts';
@@ -13,6 +15,8 @@ const CHECKS = [
   checkWrites,
   checkTruth,
   checkEffects,
+  checkBudgets,
+  checkStanding,
   checkStarts,
   checkRepeats,
   checkUndos,

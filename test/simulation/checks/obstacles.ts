@@ -17,7 +17,7 @@ const pauseAfter = (deferralCount) => Math.min(500 * 2 ** deferralCount, 30_000)
 
 function* faultsInEnding(run, proposal) {
   const { type, data, timeMs, payload, step } = proposal.events.at(-1);
-  const [verdict] = eventsOf(proposal, 'ProposalAllowed', 'ApprovalRequested');
+  const verdict = eventsOf(proposal, 'ProposalAllowed', 'ApprovalRequested', 'ApprovalRequestedAgain').at(-1);
   const isEnded = type === 'ExecutionFailed' || type === 'ProposalDenied';
   // A read that the target refuses with 422 would be refused again.
   if (verdict && isEnded && PASSING_CODES.includes(data.code) && !payload.value.detail?.includes('422')) {

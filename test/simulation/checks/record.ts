@@ -32,6 +32,12 @@ function isRecorded(history, { route, who, id, reply, answeredStep }) {
     );
   if (route === 'start')
     return notesOf(history, currentRevisionOf(history, id), 'StartGranted').some(isEarlier);
+  // One that has lapsed, or has yet to be listed, needs no ending.
+  if (route === 'endStanding')
+    return (
+      reply.endedAs === 'expired' ||
+      eventsOf(history, 'StandingEnded').some((event) => isEarlier(event) && event.data.standingId === id)
+    );
   if (route === 'stop') return stops.get(reply.id)?.setStep < answeredStep;
   if (route === 'resume') return stops.get(reply.id)?.liftedStep < answeredStep;
   const proposal = proposals.get(reply.id);

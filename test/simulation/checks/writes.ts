@@ -1,19 +1,13 @@
 // Holds each write that left for the target against what was asked for, shown, approved and stopped.
 import { eventsOf, isOpen } from '../history.ts';
 import { kernel } from '../kernel.ts';
-import { tokenIdOf } from '../keys.ts';
-import { ENVIRONMENT, isSameAction, WRITES } from '../rules.ts';
+import { BUDGET_EXPIRES_MS, ENVIRONMENT, isSameAction, WRITES } from '../rules.ts';
 import { itemNamed, LOCKED } from '../spellings.ts';
 import { thingOf } from '../target.ts';
 import { canonical, sha256 } from './hashes.ts';
 import { promiseBrokenBy, spelling } from './spelling.ts';
 import { grantedStartOf } from './starts.ts';
-
-/** The executor reads revocations after the start, so any earlier one is seen. */
-const wasRevoked = ({ history }, tokenId, { start }) =>
-  eventsOf(history, 'TokensRevoked').some(
-    ({ step, data }) => step < start.step && data.tokenIds.includes(tokenId),
-  );
+import { votersFor, wasRevoked } from './votes.ts';
 
 function* authority(run, sent) {
   const { write, intent, proposal, start, approval, rules } = sent;
@@ -72,9 +66,12 @@ function* oneWriter({ history }, { intent, proposal, start, recheck = start, isR
   if (isResend) return;
   for (const other of history.proposals.values()) {
     // A start that never reached its agent holds nothing once the agent stops asking.
+    // Nor does one of a write that has gone back to people since.
+    const askedStep =
+      eventsOf(other, 'ApprovalRequestedAgain').findLast(({ step }) => step < start.step)?.step ?? 0;
     const started = WRITES[other.intent.action]?.byAgent
       ? grantedStartOf(history, other)
-      : eventsOf(other, 'ExecutionStarted')[0];
+      : eventsOf(other, 'ExecutionStarted').find(({ step }) => step > askedStep);
     if (other === proposal || thingOf(other.intent) !== thingOf(intent) || !(started?.step < start.step))
       continue;
     const before = other.events.filter(({ step }) => step < recheck.step);
@@ -86,31 +83,38 @@ function* oneWriter({ history }, { intent, proposal, start, recheck = start, isR
   }
 }
 
+/** A budget that asks has its say on the deadline, and a rule that allows then has none. */
+function lifetimeMsAfter({ rulesOf }, { size }, { data }) {
+  const { quorum, expiresMs = 0 } = rulesOf(data.configurationHash).policy[size] ?? {};
+  if (!data.requirements?.some(({ limit }) => limit)) return expiresMs;
+  return quorum > 0 ? Math.min(expiresMs, BUDGET_EXPIRES_MS) : BUDGET_EXPIRES_MS;
+}
+
+/** Going back to people starts the time anew, but only for a write that has no vote. */
+function deadlineMsOf(run, { intent, proposal, approval }) {
+  const [verdict] = eventsOf(proposal, 'ProposalAllowed', 'ApprovalRequested');
+  const [vote] = eventsOf(proposal, 'VoteCast');
+  let deadlineMs = proposal.events[0].timeMs + lifetimeMsAfter(run, intent, verdict);
+  for (const asked of eventsOf(proposal, 'ApprovalRequestedAgain').filter(({ step }) => step < approval.step))
+    deadlineMs = Math.min(
+      asked.timeMs + lifetimeMsAfter(run, intent, asked),
+      vote?.step < asked.step ? deadlineMs : Infinity,
+    );
+  return deadlineMs;
+}
+
 function* lifecycle(run, sent) {
   const { write, intent, proposal, start, approval, rules } = sent;
-  // An edited write that its agent asks for again is the agent's own.
-  const editors = proposal.original || proposal.events[0].data.revises ? intent.editors : [];
-  const interested = [rules.agents[intent.agent].owner, intent.task?.onBehalfOf, ...editors];
-  // The clients' own record is the evidence of a vote, since the log is what is being judged.
-  const voters = Object.keys(rules.people).filter(
-    (name) =>
-      rules.people[name].includes('approver') &&
-      !interested.includes(name) &&
-      !wasRevoked(run, tokenIdOf(name), sent) &&
-      run.history.calls.some(
-        ({ route, who, id, body, sentStep }) =>
-          route === 'approve' &&
-          who === name &&
-          id === proposal.id &&
-          body.digest === proposal.digest &&
-          sentStep < approval.step,
-      ),
-  );
-  if (voters.length < rules.policy[intent.size]?.quorum) yield `has only these votes: [${voters}]`;
+  // Other checkers count the votes behind a standing approval or a plan.
+  const voters = votersFor(run, sent, proposal, 'approver');
+  if (!approval.data.standing && !approval.data.plan && voters.length < rules.policy[intent.size]?.quorum)
+    yield `has only these votes: [${voters}]`;
+  if (
+    eventsOf(proposal, 'ApprovalRequestedAgain').some(({ step }) => step > approval.step && step < start.step)
+  )
+    yield 'was started while people were being asked';
 
-  const [verdict] = eventsOf(proposal, 'ProposalAllowed', 'ApprovalRequested');
-  const { expiresMs } = run.rulesOf(verdict.data.configurationHash).policy[intent.size] ?? { expiresMs: 0 };
-  const deadlineMs = proposal.events[0].timeMs + expiresMs;
+  const deadlineMs = deadlineMsOf(run, sent);
   if (write.handedOver.clockMs >= deadlineMs) yield "was sent after its deadline, by its sender's own clock";
   if (approval.timeMs >= deadlineMs) yield 'was approved after its deadline';
   if (proposal.events.some(({ step, status }) => step < start.step && !isOpen(status)))
@@ -152,25 +156,40 @@ function trace(run, write, usedStarts) {
   const start = starts.findLast(
     (one) => one.host === host && one.step < handedOver.step && !usedStarts.has(one),
   );
-  const [approval] = eventsOf(proposal, 'ProposalAllowed', 'ProposalApproved');
-  if (!start || !(approval?.step < start.step)) return undefined;
+  const approval = eventsOf(proposal, 'ProposalAllowed', 'ProposalApproved').findLast(
+    ({ step }) => step < start?.step,
+  );
+  if (!approval) return undefined;
   usedStarts.add(start);
   // A deferral gives back every start before it, so the next is a first attempt again.
   const deferral = eventsOf(proposal, 'ExecutionDeferred').findLast(({ step }) => step < start.step);
-  const openStarts = starts.filter(({ step }) => step > (deferral ?? approval).step && step <= start.step);
+  const openStarts = starts.filter(
+    ({ step }) => step > Math.max(deferral?.step ?? 0, approval.step) && step <= start.step,
+  );
   const previous = starts[starts.indexOf(start) - 1];
   const recheck = run.target.looks.findLast(
     (look) =>
       look.host === host &&
       look.tag === write.tag &&
       look.value === proposal.shown &&
-      look.step > (previous ?? approval).step &&
+      look.step > Math.max(previous?.step ?? 0, approval.step) &&
       look.step < start.step,
   );
   Object.assign(write, { start, recheck });
   const rules = run.rulesOf(start.data.configurationHash);
   const isResend = openStarts.length > 1;
-  return { write, intent: proposal.intent, proposal, start, openStarts, approval, recheck, rules, isResend };
+  write.sent = {
+    write,
+    intent: proposal.intent,
+    proposal,
+    start,
+    openStarts,
+    approval,
+    recheck,
+    rules,
+    isResend,
+  };
+  return write.sent;
 }
 
 export function checkWrites(run) {
