@@ -167,7 +167,8 @@ actions:
       type: object
       required: [order_id, reason]
       properties: { order_id: *id, reason: { type: string, enum: [no longer needed, ordered by mistake] } }
-    target: *order-target
+    # A refund to a gift card changes the customer's record, which a later step of a plan may rely on.
+    target: &order-and-customer [*order-target, "customer/{{ context.customer }}"]
     observe:
       order: &order
         <<: *own-order
@@ -243,7 +244,7 @@ actions:
       required: [order_id, payment_method_id]
       properties: { order_id: *id, payment_method_id: *id }
     # The customer is held too, so that two orders cannot spend one gift card at the same moment.
-    target: &order-and-customer [*order-target, "customer/{{ context.customer }}"]
+    target: *order-and-customer
     observe:
       order: *order
       method: &method

@@ -20,7 +20,7 @@ function waitingOf({ url, tokens, data }, played) {
   return { url, data, tokens, proposals };
 }
 
-function describeWaiting({ url, tokens, proposals }) {
+function describeWaiting({ url, tokens, proposals }, keep) {
   const forCustomer = proposals.find(({ waitsFor }) => waitsFor === 'customer');
   const forReviewer = proposals.find(({ waitsFor }) => waitsFor === 'reviewer');
   return [
@@ -42,13 +42,13 @@ function describeWaiting({ url, tokens, proposals }) {
         ]
       : []),
     '',
-    'Ctrl-C ends this and deletes its data.',
+    keep === undefined ? 'Ctrl-C ends this and deletes its data.' : 'Ctrl-C ends this.',
   ];
 }
 
 async function main({ calls, twice, leaveWaiting, json, ...setUp }) {
   const conversations = await readConversations(calls);
-  // Exiting, unlike dying of a signal, ends the server and deletes its data.
+  // Exiting, unlike dying of a signal, ends the server and cleans up.
   for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => process.exit(leaveWaiting ? 0 : 1));
   const system = await startRetail(setUp);
   const played = await replay(system, conversations, { isRepeated: () => twice, leaveWaiting });
@@ -57,7 +57,7 @@ async function main({ calls, twice, leaveWaiting, json, ...setUp }) {
   const waiting = leaveWaiting ? waitingOf(system, played) : undefined;
   const lines = json
     ? [JSON.stringify({ ...summary, waiting })]
-    : [...describe(summary), ...(waiting ? describeWaiting(waiting) : [])];
+    : [...describe(summary), ...(waiting ? describeWaiting(waiting, setUp.keep) : [])];
   console.log(lines.join('\n'));
   if (!leaveWaiting) await system.stop();
 }
@@ -71,6 +71,7 @@ if (existsSync(started) && realpathSync(started) === import.meta.filename) {
     .option('--config <file>', 'the rules', CONFIG)
     .option('--twice', 'send every call a second time')
     .option('--leave-waiting', 'leave the last vote on each write to you, and keep serving')
+    .option('--keep <folder>', 'keep the log in this new data folder')
     .option('--port <number>', 'where Countersign listens; 0 takes a free port', '0')
     .option('--json', 'print one line of JSON')
     .parse();

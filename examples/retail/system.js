@@ -24,12 +24,14 @@ async function listeningUrl(server) {
   throw new Error('Countersign did not start.');
 }
 
-/** Resolves to `{ url, shop, tokens, data, send, stop }`. Stopping deletes the data folder. */
-export async function startRetail({ database = DATABASE, config = CONFIG, port = 0 } = {}) {
+/** Resolves to `{ url, shop, tokens, data, send, stop }`. Stopping deletes the data folder, unless `keep` names it. */
+export async function startRetail({ database = DATABASE, config = CONFIG, port = 0, keep } = {}) {
   if (!existsSync(PROGRAM)) throw new Error(`${PROGRAM} is missing. Build it with \`npm run build\`.`);
+  if (keep !== undefined && existsSync(keep))
+    throw new Error(`${keep} exists already. Give --keep a new folder, so that it holds this replay alone.`);
   const [readToken, writeToken] = [randomUUID(), randomUUID()];
   const shop = await startShop({ database: await readDatabase(database), readToken, writeToken });
-  const data = mkdtempSync(join(tmpdir(), 'countersign-retail-'));
+  const data = keep ?? mkdtempSync(join(tmpdir(), 'countersign-retail-'));
   const commandLine = (...words) => [PROGRAM, ...words, '--config', config, '--data', data];
   // Nothing is inherited, so that a COUNTERSIGN_ variable cannot point this at a real log.
   const env = { SHOP_URL: shop.url, SHOP_READ_TOKEN: readToken, SHOP_WRITE_TOKEN: writeToken };
@@ -45,7 +47,7 @@ export async function startRetail({ database = DATABASE, config = CONFIG, port =
   const exited = once(server, 'exit');
   const discard = () => {
     server.kill('SIGKILL');
-    rmSync(data, { recursive: true, force: true, maxRetries: 3 });
+    if (keep === undefined) rmSync(data, { recursive: true, force: true, maxRetries: 3 });
   };
   process.once('exit', discard);
   async function stop() {
