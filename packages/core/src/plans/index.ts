@@ -4,3 +4,4 @@ export * from './next-move.ts';
 export * from './plan.ts';
 export * from './references.ts';
 export * from './shown.ts';
+export * from './words.ts';
