@@ -2,7 +2,7 @@ import type { Configuration } from '@countersign/config';
 import {
   activeStops,
   namesCoveredBy,
-  stageUnder,
+  stagesUnder,
   STOPS,
   stopsOver,
   WAITING_STATUSES,
@@ -35,7 +35,7 @@ async function countWrites(
   caller: AbortSignal,
 ): Promise<WriteCounts> {
   const counts = { waiting: 0, approved: 0, started: 0 };
-  const statuses = [...WAITING_STATUSES, 'executing', 'unknown'] as const;
+  const statuses = [...WAITING_STATUSES, 'running', 'executing', 'unknown'] as const;
   const isComplete = await withDeadline(COUNT_TIMEOUT_MS, async ({ signal }) => {
     let untrustedCount = 0;
     for await (const ids of pagesOf(context.search, {
@@ -46,8 +46,7 @@ async function countWrites(
       const { untrusted } = await loadListed(context, ids, ({ proposal }) => {
         signal.throwIfAborted();
         caller.throwIfAborted();
-        const stage = stageUnder(scope, proposal);
-        if (stage) counts[stage]++;
+        for (const stage of stagesUnder(scope, proposal)) counts[stage]++;
       });
       untrustedCount += untrusted.length;
     }

@@ -86,6 +86,7 @@ export * from './operation/events.ts';
 export * from './operation/evolve.ts';
 export { attemptsOf, openAttemptsOf, OVERTAKEN, type Ending } from './operation/execution-commands.ts';
 export * from './operation/figures.ts';
+export * from './operation/spared-votes.ts';
 export { awaitsAgent, isPerformedByAgent, openReportOf, proposalAtWork } from './operation/handover.ts';
 export { isGrantedTo, reasonNotToStart } from './operation/handover-commands.ts';
 export * from './operation/moment.ts';

@@ -33,6 +33,15 @@ const forEveryone = z.object({
   updatedAt: time,
   expiresAt: time.optional(),
   erased: z.enum(['result', 'all']).optional(),
+  stepActions: z
+    .array(z.string().nullable())
+    .readonly()
+    .optional()
+    .describe('Present if it is a plan, which `/v1/plans/{id}` shows whole.'),
+  step: z
+    .object({ planId: z.string(), index: z.int() })
+    .optional()
+    .describe('Present if it is a step of a plan. The index counts from 0.'),
 });
 
 const forAgents = z.object({

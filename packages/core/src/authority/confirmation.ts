@@ -39,6 +39,7 @@ export type ConfirmationStage =
   | 'under_way'
   | 'uncertain'
   | 'done'
+  | 'partly_done'
   | 'declined'
   | 'expired'
   | 'replaced'
@@ -62,7 +63,7 @@ export interface ConfirmationFacts {
   readonly nowMs: number;
 }
 
-const STAGE_BY_STATUS: Readonly<Record<Status, ConfirmationStage>> = {
+export const STAGE_BY_STATUS: Readonly<Record<Status, ConfirmationStage>> = {
   proposed: 'waiting_for_staff',
   pending: 'waiting_for_staff',
   approved: 'under_way',
@@ -79,7 +80,7 @@ const STAGE_BY_STATUS: Readonly<Record<Status, ConfirmationStage>> = {
   previewed: 'not_done',
   failed: 'not_done',
   running: 'under_way',
-  partial: 'uncertain',
+  partial: 'partly_done',
 };
 
 /** The one rule of whether a confirmation link still takes an answer, and of what its holder is told. */

@@ -20,6 +20,8 @@ export function statusFieldsOf({ id, status, facts, details, ...proposal }: Prop
     updatedAt: isoTime(proposal.updatedAtMs),
     expiresAt: proposal.expiresAtMs === undefined ? undefined : isoTime(proposal.expiresAtMs),
     erased: proposal.erased,
+    stepActions: facts.plan?.actions,
+    step: facts.step,
   };
 }
 

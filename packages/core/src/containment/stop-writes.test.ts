@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { STATUSES } from '../operation/proposal.ts';
-import { stageUnder, wasUnderWayAt } from './stop-writes.ts';
+import { stagesUnder, wasUnderWayAt } from './stop-writes.ts';
 import { findUnmatchedField, namesCoveredBy } from './unmatched-scope.ts';
 
 const write = (status, more?, facts?) => ({
@@ -11,10 +11,22 @@ const write = (status, more?, facts?) => ({
 });
 
 test('a stop concerns the writes that wait, are approved or have started, and no read, ended write or undo', () => {
-  const stages = STATUSES.flatMap((status) => stageUnder({ agent: 'bot' }, write(status)) ?? []);
+  const stages = STATUSES.filter((status) => status !== 'running').flatMap((status) =>
+    stagesUnder({ agent: 'bot' }, write(status)),
+  );
   expect(stages).toEqual(['waiting', 'waiting', 'approved', 'started', 'started']);
-  expect(stageUnder({}, write('pending', {}, { effect: 'read' }))).toBeUndefined();
-  expect(stageUnder({ agent: 'bot' }, write('pending', {}, { undoes: 'p' }))).toBeUndefined();
+  expect(stagesUnder({}, write('pending', {}, { effect: 'read' }))).toEqual([]);
+  expect(stagesUnder({ agent: 'bot' }, write('pending', {}, { undoes: 'p' }))).toEqual([]);
+});
+
+test('a plan counts as those of its steps that a stop covers, until each has a proposal of its own', () => {
+  const steps = ['note', 'refund', 'note'].map((name) => ({ review: { action: { name }, targets: [] } }));
+  const plan = (status, progress?) =>
+    write(status, { progress, execution: undefined, details: { review: { plan: { steps } } } }, { plan: {} });
+  expect(stagesUnder({ action: 'note' }, plan('pending'))).toEqual(['waiting', 'waiting']);
+  expect(stagesUnder({ action: 'note' }, plan('running', { turns: [{}] }))).toEqual(['approved']);
+  expect(stagesUnder({}, plan('running', { turns: [{}], withdrawnBy: 'bot' }))).toEqual([]);
+  expect(stagesUnder({}, plan('partial', { turns: [{}] }))).toEqual([]);
 });
 
 test.each([

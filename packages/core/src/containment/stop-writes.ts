@@ -1,18 +1,36 @@
 import type { Proposal } from '../operation/proposal.ts';
+import { plannedStepsOf } from '../plans/plan.ts';
 import type { Stop } from './stop-events.ts';
-import { isInFlight, stopCovers, writeOf, type StopScope } from './stop-scope.ts';
+import { isInFlight, stopCovers, writeOf, type StopScope, type Write } from './stop-scope.ts';
 
 /** How far a write has come when a stop is set. A stop holds back the first two, and is too late for the third. */
 export type StopStage = 'waiting' | 'approved' | 'started';
 
-/** Undefined if a stop on this scope would not concern the proposal. */
-export function stageUnder(scope: StopScope, proposal: Proposal): StopStage | undefined {
-  const { status, facts } = proposal;
-  if (facts.effect === 'read' || !stopCovers(scope, writeOf(proposal))) return undefined;
+/** The writes that a proposal stands for. For a plan, these are its steps that have no proposal of their own yet. */
+export function writesOf(proposal: Proposal): Write[] {
+  if (!proposal.facts.plan) return proposal.facts.effect === 'read' ? [] : [writeOf(proposal)];
+  const { turns = [], halt, withdrawnBy } = proposal.progress ?? {};
+  if (halt ?? withdrawnBy) return [];
+  return plannedStepsOf(proposal)
+    .slice(turns.length)
+    .map(({ review: { action, targets = [] } }) => ({
+      ...writeOf(proposal),
+      action: action?.name ?? null,
+      connection: action?.connection ?? null,
+      targets,
+    }));
+}
+
+function stageOf(proposal: Proposal): StopStage | undefined {
+  const { status } = proposal;
   if (isInFlight(proposal)) return 'started';
-  if (status === 'approved') return 'approved';
+  if (status === 'approved' || status === 'running') return 'approved';
   return status === 'proposed' || status === 'pending' ? 'waiting' : undefined;
 }
+
+/** The stage of each of a proposal's open writes that a stop on this scope would concern. */
+export const stagesUnder = (scope: StopScope, proposal: Proposal): StopStage[] =>
+  writesOf(proposal).flatMap((write) => (stopCovers(scope, write) && stageOf(proposal)) || []);
 
 /**
  * Whether the stop came too late for this write, which has since taken effect or still may. No covered write is sent

@@ -100,13 +100,14 @@ const ENDED_BY: Readonly<Record<Exclude<CauseKind, 'person'>, string>> = {
   preview: 'Ended as a preview.',
   target: 'Ended by a failure at the target.',
   fault: 'Ended by a fault in Countersign or its set-up.',
+  step: 'Ended because a step did not run.',
 };
 
 export function describeEnder({ kind, name = 'a person' }: Ender, status: string): string {
   if (kind === 'agent' && status !== 'cancelled') return 'Ended by its agent, which was to perform it.';
   if (kind !== 'person') return ENDED_BY[kind];
   if (status === 'rejected') return `Rejected by ${name}.`;
-  if (status === 'cancelled') return `Withdrawn by ${name}.`;
+  if (status === 'cancelled' || status === 'partial') return `Withdrawn by ${name}.`;
   return `Resolved by ${name}, who recorded that it ${status === 'executed' ? 'took effect' : 'had no effect'}.`;
 }
 

@@ -16,6 +16,7 @@ export const CAUSE_KINDS = [
   'preview',
   'target',
   'fault',
+  'step',
 ] as const;
 export type CauseKind = (typeof CAUSE_KINDS)[number];
 
@@ -193,6 +194,15 @@ const CAUSES: Readonly<Partial<Record<Status, Causes>>> = {
 const FAILED_CHECK = cause('check', 'failed a check', "It failed one of the action's checks.", 'theirs');
 const OWN_REFUSAL = cause('target', 'refused by the target', 'The target refused it.', 'theirs');
 
+/** A plan ends with the code of its step, which means nothing beside the plan's own status. */
+const STEP_DID_NOT_RUN = cause('step', 'a step did not run', 'It ended at a step that did not run.', 'ours');
+
+export interface Caused {
+  readonly status: string;
+  readonly code?: string;
+  readonly facts?: { readonly plan?: object };
+}
+
 /** Undefined unless Countersign itself records this code with this status. */
 export function builtInCauseOf(status: string, code: string): Cause | undefined {
   const causes = CAUSES[status as Status] ?? {};
@@ -200,8 +210,9 @@ export function builtInCauseOf(status: string, code: string): Cause | undefined 
 }
 
 /** Why a proposal ended, was put off or became `unknown`. Undefined if nothing has come in its way. */
-export function causeOf({ status, code }: { status: string; code?: string }): Cause | undefined {
+export function causeOf({ status, code, facts }: Caused): Cause | undefined {
   if (code === undefined) return undefined;
+  if (facts?.plan && ['failed', 'partial'].includes(status) && code !== 'resolved') return STEP_DID_NOT_RUN;
   const chosen = status === 'denied' ? FAILED_CHECK : status === 'failed' ? OWN_REFUSAL : undefined;
   return builtInCauseOf(status, code) ?? chosen;
 }

@@ -1,4 +1,4 @@
-import { builtInCauseOf, causeOf, type Cause } from './causes.ts';
+import { builtInCauseOf, causeOf, type Cause, type Caused } from './causes.ts';
 import { wasEndedByEdit } from './deadline.ts';
 import type { Explanation } from './proposal.ts';
 
@@ -10,9 +10,7 @@ export interface PlainWords extends Pick<Cause, 'kind' | 'brief' | 'sentence'> {
 }
 
 /** A proposal has this shape. For a denial that is not recorded yet, pass the denial as `explanation`. */
-interface Explained {
-  readonly status: string;
-  readonly code?: string;
+interface Explained extends Caused {
   readonly explanation?: Pick<Explanation, 'message' | 'detail' | 'drift'>;
 }
 
@@ -23,6 +21,7 @@ interface Explained {
 const REWORDINGS: readonly (readonly [RegExp, string])[] = [
   [/ Propose again with `revises`\.$/, ''],
   [/ Read it again before you propose\.$/, ''],
+  [/ Propose the rest again\.$/, ''],
   [/ Tell an operator\.$/, ''],
   [/ Use the real path\.$/, ''],
   [/ It has not run yet, and will be tried again\.$/, ''],
