@@ -24,7 +24,11 @@ export const rolesAskedBy = (
   requirement: Pick<Requirement, 'role' | 'escalate' | 'escalatedAtMs'>,
 ): string[] => [requirement.role, escalatedRoleOf(requirement)].flatMap((role) => role ?? []);
 
-export const withoutEscalation = ({ escalatedAtMs, ...requirement }: Requirement): Requirement => requirement;
+/** Asks only the rule's own role, whatever is recorded. */
+export const withoutEscalation = ({ escalate, escalatedAtMs, ...own }: Requirement): Requirement => own;
+
+/** As a verdict gave it. */
+export const beforeEscalation = ({ escalatedAtMs, ...requirement }: Requirement): Requirement => requirement;
 
 const isEscalatedBy = ({ rule, escalate }: Requirement, escalation: Partial<Escalation>) =>
   escalate !== undefined && rule === escalation.rule && escalate.role === escalation.role;

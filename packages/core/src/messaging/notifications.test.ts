@@ -40,3 +40,17 @@ test('a wait that was recorded while the clock ran ahead is over, and any other 
     pausedUntilMs: 0,
   });
 });
+
+test('a posted message is sent again for each new version, one at a time, and an update never posts', () => {
+  const claim = (delivery, version, isOnlyUpdate = true) =>
+    startDelivery(delivery, NAME, { nowMs: 0, leaseMs: 20, version, isOnlyUpdate });
+  const message = { channel: 'C1', ts: '1.2', postedAtMs: 0 };
+  const [{ data: posting }] = claim(undefined, 'open', false).value;
+  const success = { ...failure, answer: '200', isDelivered: true, shown: { version: 'open', message } };
+  const [{ data: posted }] = endAttempt(posting, success);
+  expect([claim(undefined, 'ended').reason, claim(posted, 'open').reason]).toEqual(
+    Array(2).fill({ nextAtMs: null }),
+  );
+  expect(claim(posting, 'ended').reason).toEqual({ nextAtMs: 20 });
+  expect(claim(posted, 'ended').value).toMatchObject([{ data: { attempt: 1, version: 'ended', message } }]);
+});

@@ -1,7 +1,10 @@
 // A vote is for all that its digest covers, so Slack shows either the whole review or none of it.
+import { isDeepStrictEqual } from 'node:util';
 import { AGENT_PERFORMS } from '../execution/performer.ts';
 import type { Proposal } from '../operation/proposal.ts';
-import { digestOf, type PartialReview } from '../operation/review.ts';
+import { digestOf, type PartialReview, type PlannedStep } from '../operation/review.ts';
+import { stepsWritingBefore } from '../plans/plan.ts';
+import { standInFor } from '../plans/references.ts';
 import { fail, ok, type Result } from '../result.ts';
 import { foreignLettersIn } from '../values/foreign-letters.ts';
 import { HIDDEN_CHARACTER } from '../values/hidden-characters.ts';
@@ -24,6 +27,9 @@ const LABELS: Readonly<Record<string, string>> = {
   args: 'Arguments (from the agent)',
   request: "Exact request (holds the agent's values)",
   observed: 'Observed state (from the target)',
+  mayMove: 'May change before the write, if the checks and rules still hold',
+  unseen: 'Not read or checked until the earlier result is known',
+  overBudget: 'Over the budget of',
   version: 'Version',
   observedFrom: 'How it was read',
   boundContent: 'Bound by hash, being too large or secret',
@@ -45,7 +51,15 @@ const UNLISTED = [
   'keptRequirements',
   'boundSettings',
   'reconcilesAt',
+  'plan',
 ];
+
+const SHARED_WITH_PLAN = ['source', 'context', 'owner', 'onBehalfOf'];
+
+const ON_FAILURE = {
+  stop: 'The steps run in order. If one fails, the plan stops there.',
+  undo: 'The steps run in order. If one fails, the plan stops and proposes undoing those that ran.',
+};
 
 /** Empty arguments are shown, since they are what is asked for. */
 const saysNothing = (name: string, value: unknown) =>
@@ -53,17 +67,52 @@ const saysNothing = (name: string, value: unknown) =>
   value === null ||
   (name !== 'args' && typeof value === 'object' && Object.values(value).every((part) => part === null));
 
+function fieldsOf(review: PartialReview): Record<string, unknown> {
+  const { agent, overBudget } = review;
+  const { owner, onBehalfOf } = agent;
+  return { ...review, owner, onBehalfOf, overBudget: overBudget?.map(({ rule }) => rule) };
+}
+
 /** As JSON, so that no value can pose as the next field. */
-function sectionsOf(review: PartialReview): string[] {
-  const { agent, action } = review;
-  const fields: Record<string, unknown> = { ...review, owner: agent.owner, onBehalfOf: agent.onBehalfOf };
-  const names = new Set([...Object.keys(LABELS), ...Object.keys(fields)]);
+function linesOf(fields: Record<string, unknown>): string[] {
+  return [...new Set([...Object.keys(LABELS), ...Object.keys(fields)])]
+    .filter((name) => !UNLISTED.includes(name) && !saysNothing(name, fields[name]))
+    .map((name) => `${LABELS[name] ?? name}: ${JSON.stringify(fields[name], null, 2)}`);
+}
+
+/** One section, without what the step has in common with its plan. */
+function sectionOfStep(plan: PartialReview, steps: readonly PlannedStep[], index: number): string {
+  const { action, review, references = [], unseen } = steps[index] as PlannedStep;
+  const { effect, connection, environment } = review.action ?? {};
+  const common = fieldsOf(plan);
+  const own = Object.entries(fieldsOf(review)).filter(
+    ([name, value]) => !SHARED_WITH_PLAN.includes(name) || !isDeepStrictEqual(value, common[name]),
+  );
   return [
-    ...(action?.performedBy === 'agent' ? [`${AGENT_PERFORMS.title}. ${AGENT_PERFORMS.brief}`] : []),
-    ...[...names]
-      .filter((name) => !UNLISTED.includes(name) && !saysNothing(name, fields[name]))
-      .map((name) => `${LABELS[name] ?? name}: ${JSON.stringify(fields[name], null, 2)}`),
-  ];
+    `Step ${index + 1} of ${steps.length}: ${[action, effect, connection, environment].filter(Boolean).join(', ')}`,
+    ...references.map(
+      (reference) =>
+        `${standInFor(reference)} stands for ${reference.path} in the result of step ${reference.step + 1}, which is not known yet.`,
+    ),
+    ...stepsWritingBefore(steps, index).map(
+      (earlier) => `The state is as it is now. Step ${earlier + 1} changes it first.`,
+    ),
+    ...linesOf({ ...Object.fromEntries(own), unseen }),
+  ].join('\n');
+}
+
+function sectionsOf(review: PartialReview): string[] {
+  const { action, plan } = review;
+  if (plan) {
+    return [
+      ...linesOf({ ...fieldsOf(review), args: undefined, targets: undefined }),
+      ON_FAILURE[plan.onFailure],
+      ...plan.steps.map((_, index) => sectionOfStep(review, plan.steps, index)),
+    ];
+  }
+  const warnings =
+    action?.performedBy === 'agent' ? [`${AGENT_PERFORMS.title}. ${AGENT_PERFORMS.brief}`] : [];
+  return [...warnings, ...linesOf(fieldsOf(review))];
 }
 
 /** JSON spells out line breaks and tabs, which readers know. It would also disguise other control characters. */
@@ -85,7 +134,7 @@ function reasonNotToShow(sections: readonly string[]): string | undefined {
 export function slackReviewOf({ details, facts }: Proposal): Result<string[], string> {
   if (!details) return fail('its details were erased');
   const { nonce, review } = details;
-  if (review.diff) return fail('it has a diff');
+  if (review.diff ?? review.plan?.steps.some((step) => step.review.diff)) return fail('it has a diff');
   // A review that lacks its large parts has another digest.
   if (weightOf(review) > MAX_WEIGHT || digestOf(nonce, review) !== facts.digest) return fail(TOO_LARGE);
   const sections = sectionsOf(review);

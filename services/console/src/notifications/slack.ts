@@ -30,6 +30,7 @@ const LABELS = {
   summary: 'Summary (untrusted)',
   targets: 'Targets (untrusted)',
   args: 'Arguments (untrusted)',
+  steps: 'Steps (untrusted)',
   argsOmitted: 'Arguments are too long to send',
   requester: 'Requester',
   target: 'Targets',

@@ -51,7 +51,7 @@ function closedHeadlineOf(proposal: Proposal): string {
   const standing = ['approved', 'executing'].includes(proposal.status)
     ? 'is approved'
     : STANDINGS[proposal.status];
-  return `The proposal of ${describeProposal(STAFF, proposal)} ${standing.replace(' already', '')}.`;
+  return `The request for ${describeProposal(STAFF, proposal)} ${standing.replace(' already', '')}.`;
 }
 
 /**
