@@ -15,13 +15,24 @@ import { describeOnPostgres, newLog, openStore } from './harness.ts';
 const oneOf = (...values) => fc.constantFrom(...values);
 const [name, timeMs] = [oneOf('kim', 'KIM', 'lee'), fc.nat(9)];
 const agent = oneOf('bot', 'other');
-const status = fc.oneof(fc.constant('pending'), oneOf(...STATUSES));
+const status = fc.oneof(oneOf('pending', 'pending', 'executed', 'unknown'), oneOf(...STATUSES));
 const WORDS = ['Zoë', "50%_'\\", '{"a",b}', '$1 ?', 'countersign.events', 'NULL', '#1172', '東京'];
 
 const proposal = fc.record({
   status,
   ...{ proposedAtMs: timeMs, updatedAtMs: timeMs, expiresAtMs: timeMs },
-  approval: oneOf(undefined, { by: { kind: 'people', names: ['lee'] }, timeMs: 12 }),
+  approval: fc.option(
+    fc.record({
+      by: fc.record({
+        kind: oneOf('people', 'policy', 'standing', 'plan'),
+        id: fc.constant('p'),
+        names: fc.constant(['lee']),
+      }),
+      timeMs: fc.constant(12),
+    }),
+    { nil: undefined },
+  ),
+  withinBudgets: oneOf(undefined, [{ quorum: 1 }]),
   endedByName: oneOf(undefined, 'oncall', 'a\0\uD800'),
   requirements: fc.subarray([
     { role: 'finance', quorum: 2, byRequester: false },
@@ -36,6 +47,8 @@ const proposal = fc.record({
     action: oneOf('refund', null),
     effect: oneOf('read', 'irreversible', null),
     tokenIds: fc.constant([]),
+    plan: oneOf(undefined, undefined, { actions: ['note', null, 'note'] }),
+    step: oneOf(undefined, { planId: 'p' }),
     configurationHash: oneOf('a', 'b'),
   }),
   details: fc.option(
@@ -57,6 +70,10 @@ const FILTERS = {
   statuses: fc.array(status, { maxLength: 2 }),
   agent,
   target: oneOf('order/1', 'order/*', 'order/**', '**', ...WORDS),
+  action: oneOf('refund', 'note'),
+  exceptSteps: fc.constant(true),
+  besideUnknown: fc.constant(true),
+  exceptIds: fc.subarray(['1-1', '2-1']),
   sinceMs: timeMs,
   untilMs: timeMs,
   exceptEffect: fc.constant('read'),
@@ -128,13 +145,16 @@ describeOnPostgres('the index in PostgreSQL', () => {
 
     for (const incident of [
       { agent: null, sinceMs: null, untilMs: null },
+      { agent: null, action: 'note', sinceMs: null, untilMs: null },
       { agent: 'bot', sinceMs: 2, untilMs: 8 },
     ]) {
-      const effects = await postgres.queryEffects(query, { ...incident, action: null });
-      expect(effects.sort()).toEqual(sqlite.queryEffects(file, { ...incident, action: null }).sort());
+      const effects = await postgres.queryEffects(query, { action: null, ...incident });
+      expect(effects.sort()).toEqual(sqlite.queryEffects(file, { action: null, ...incident }).sort());
     }
     const period = { sinceMs: 1, stepMs: 3, steps: 2 };
-    expect(await postgres.statisticsOf(query, period)).toEqual(await statisticsOf(ask, period));
+    const statistics = await statisticsOf(ask, period);
+    expect(await postgres.statisticsOf(query, period)).toEqual(statistics);
+    expect(Object.values(statistics.votesSpared).some(Boolean)).toBe(true);
     expect(await postgres.queryNames(query)).toEqual(sqlite.queryNames(file));
   });
 

@@ -3,9 +3,12 @@ import {
   interestsIn,
   isCustomerName,
   namesOfDeciders,
+  PLAN_ACTION,
+  plannedStepsOf,
   requesterOf,
   sha256,
   type Json,
+  type PartialReview,
   type Proposal,
 } from '@countersign/core';
 import { searchable } from './words.ts';
@@ -32,12 +35,17 @@ const peopleIn = (proposal: Proposal) => [
   ...new Set([...proposal.votes.map(({ voter }) => voter.name), ...namesOfDeciders(proposal)]),
 ];
 
+/** Null unless it is a plan. */
+export const stepActionsOf = ({ facts: { plan } }: Proposal): string[] | null =>
+  plan ? [...new Set(plan.actions.flatMap((action) => action ?? []))] : null;
+
 export function publicWordsOf(proposal: Proposal): string {
   const { id, status, facts, code } = proposal;
   const people = peopleIn(proposal);
+  const actions = facts.plan ? [PLAN_ACTION, ...facts.plan.actions] : [facts.action];
   return [
     searchable.id(id),
-    searchable.text([facts.agent, facts.action, facts.undoes && 'undo', status, code, ...people].join(' ')),
+    searchable.text([facts.agent, ...actions, facts.undoes && 'undo', status, code, ...people].join(' ')),
     ...people.map(searchable.person),
   ].join('\n');
 }
@@ -55,14 +63,17 @@ function valuesIn(args: Json): string {
 }
 
 /** A proposal that was denied before it had a summary is known only by what the agent sent. */
+const gistOf = ({ summary, args }: PartialReview) =>
+  summary ? summary.slice(0, MAX_SUMMARY_LENGTH) : valuesIn(args);
+
 function privateWordsOf(proposal: Proposal): string | undefined {
   const { facts, details, explanation } = proposal;
   if (!details) return undefined;
-  const { summary, args, targets = [], source, editors, agent } = details.review;
+  const { targets = [], source, editors, agent } = details.review;
   const customer = agent.onBehalfOf?.slice(0, MAX_REFERENCE_LENGTH);
   const answerers = customer && peopleIn(proposal).some(isCustomerName) ? [customer] : [];
   const texts = [
-    summary ? summary.slice(0, MAX_SUMMARY_LENGTH) : valuesIn(args),
+    ...(facts.plan ? plannedStepsOf(proposal).map(({ review }) => gistOf(review)) : [gistOf(details.review)]),
     facts.action === null ? details.action.slice(0, MAX_REFERENCE_LENGTH) : undefined,
     source?.reference.slice(0, MAX_REFERENCE_LENGTH),
     explanation?.reference?.slice(0, MAX_REFERENCE_LENGTH),

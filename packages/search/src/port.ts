@@ -1,4 +1,12 @@
-import type { Decider, Effect, Electorate, IncidentFilter, Period, Status } from '@countersign/core';
+import type {
+  Decider,
+  Effect,
+  Electorate,
+  IncidentFilter,
+  Period,
+  SparedVotes,
+  Status,
+} from '@countersign/core';
 
 /** The electorate says which of the votes so far still count. */
 export interface AskedPerson extends Electorate {
@@ -9,6 +17,7 @@ export interface AskedPerson extends Electorate {
 export interface ProposalFilter {
   readonly statuses?: readonly Status[];
   readonly agent?: string;
+  /** This and the targets also find a plan by any of its steps. */
   readonly action?: string;
   /** A name, or a pattern as in an agent's `targets`. */
   readonly target?: string;
@@ -21,6 +30,7 @@ export interface ProposalFilter {
   readonly decider?: Decider;
   readonly decidedSinceMs?: number;
   readonly exceptEffect?: Effect;
+  readonly exceptSteps?: true;
   /** Words that must all be among the names, code, summary, targets or references, in any order. Or an id. */
   readonly text?: string;
   /** Waiting proposals that could use this person's vote. */
@@ -52,12 +62,14 @@ export interface Page {
 
 /** Reads are left out: there are many, nobody is asked about them, and they would drown the rest. */
 export interface Statistics {
-  /** Of what was proposed in the period. `slot` counts steps from its start. */
+  /** Of what was proposed in the period, with a plan in the place of its steps. `slot` counts steps from its start. */
   readonly outcomes: readonly { readonly slot: number; readonly status: Status; readonly count: number }[];
   /** This and the times are of what was decided in the period, whenever it was proposed. */
   readonly decidedByPolicy: number;
   /** From proposal to a person's decision, shortest first. */
   readonly decisionTimesMs: readonly number[];
+  /** By the writes that were proposed in the period. */
+  readonly votesSpared: SparedVotes;
 }
 
 export interface Named {
@@ -79,6 +91,9 @@ export interface Search {
   names(): Promise<Named[]>;
   /** As far as the index holds the period. */
   statistics(period: Period): Promise<Statistics>;
-  /** The ids of the writes that may have had an effect which the filter covers, the last to change first. */
+  /**
+   * The ids of the writes that may have had an effect which the filter covers, the last to change first. A plan is among
+   * them only if a restore left it unknown, since the log may then lack its steps.
+   */
   findEffects(filter: IncidentFilter): Promise<string[]>;
 }

@@ -34,6 +34,7 @@ const listQuery = z.strictObject({
   decider: z.enum(DECIDERS).optional().describe('Who gave the first answer. `policy` includes checks.'),
   decidedSince: instant.optional(),
   reads: z.stringbool().default(true).describe('Whether to list reads too.'),
+  steps: z.stringbool().default(true).describe('Whether to list the steps of plans too.'),
   limit: z.coerce.number().int().min(1).max(MAX_PAGE_SIZE).default(50),
   brief: z
     .stringbool()
@@ -44,10 +45,18 @@ const listQuery = z.strictObject({
 
 function briefOf(view: ProposalView): ProposalView {
   const { id, status, final, outcome, digest, action, proposedAt, updatedAt, expiresAt, erased } = view;
-  const { code, agent, performedBy, target, summary } = view;
+  const { code, agent, performedBy, target, summary, stepActions, step } = view;
   return {
     ...{ id, status, final, outcome, digest, action, args: null, proposedAt, updatedAt, expiresAt, erased },
-    ...{ code, agent, performedBy, target, summary: summary && shortened(summary, BRIEF_SUMMARY_LENGTH) },
+    ...{
+      stepActions,
+      step,
+      code,
+      agent,
+      performedBy,
+      target,
+      summary: summary && shortened(summary, BRIEF_SUMMARY_LENGTH),
+    },
   };
 }
 
@@ -69,13 +78,21 @@ export const LISTING_ROUTES: readonly Route<ConsoleContext>[] = [
         .describe('The index lacks a part of the log for now, so matches may be missing.'),
     }),
     async handle(context, request) {
-      const { status: statuses, since, until, decidedSince, reads, brief, ...rest } = request.query;
+      const { status: statuses, since, until, decidedSince, reads, steps, brief, ...rest } = request.query;
       const [sinceMs, untilMs, decidedSinceMs] = [since, until, decidedSince].map((text) =>
         text ? Date.parse(text) : undefined,
       );
       const { items, next, untrusted, isComplete } = await loadPage(
         context,
-        { ...rest, statuses, sinceMs, untilMs, decidedSinceMs, exceptEffect: reads ? undefined : 'read' },
+        {
+          ...rest,
+          statuses,
+          sinceMs,
+          untilMs,
+          decidedSinceMs,
+          exceptEffect: reads ? undefined : 'read',
+          exceptSteps: steps ? undefined : true,
+        },
         (found) => {
           if (!canSee(context.names, request.principal, found.proposal)) return undefined;
           const view = viewProposal(context.names, found, request);

@@ -8,9 +8,11 @@ import {
   wholeNumber,
   type JsonOption,
 } from '../options.ts';
+import { read, withSteps } from '../reading.ts';
 import { call, pathTo } from '../remote.ts';
 import { reportOutcome } from '../terminal/outcome.ts';
-import { describeOutcome, describeReview, statusOf } from '../terminal/review.ts';
+import { describeResult, describeWhole } from '../terminal/plan.ts';
+import { statusOf } from '../terminal/review.ts';
 import { printAs, table } from '../terminal/text.ts';
 
 const LISTED_SUMMARY_LENGTH = 70;
@@ -48,6 +50,21 @@ async function propose(action: string, options: ProposeOptions): Promise<void> {
   reportOutcome(options, await call('/v1/proposals', { body, query: { wait } }));
 }
 
+/** The file is the body of `POST /v1/plans`, so the server says what is wrong with it. */
+async function proposePlan(
+  file: string,
+  options: JsonOption & { key?: string; wait: number },
+): Promise<void> {
+  const { key, wait } = options;
+  const body = { ...readJsonObject(file, `@${file}`), ...(key !== undefined && { key }) };
+  reportOutcome(options, await call('/v1/plans', { body, query: { wait } }));
+}
+
+function actionOf({ action, stepActions, step }: ProposalView): string {
+  if (stepActions) return `plan of ${stepActions.length}`;
+  return `${action ?? ''}${step ? ` (step ${step.index + 1})` : ''}`;
+}
+
 interface Page {
   readonly items: readonly ProposalView[];
   readonly next: string | null;
@@ -81,10 +98,10 @@ async function briefPage(query: Record<string, string>): Promise<Page> {
 async function list({ json, ...query }: JsonOption & Record<string, string>): Promise<void> {
   const page = json ? await call<Page>('/v1/proposals', { query }) : await briefPage(query);
   const rows = page.items.map((view) => {
-    const { id, agent = '', action, target, summary = '' } = view;
+    const { id, agent = '', target, summary = '' } = view;
     const brief =
       summary.length > LISTED_SUMMARY_LENGTH ? `${summary.slice(0, LISTED_SUMMARY_LENGTH)}…` : summary;
-    return [id, statusOf(view), agent, action ?? '', target ?? '', brief];
+    return [id, statusOf(view), agent, actionOf(view), target ?? '', brief];
   });
   printAs({ json }, page, () => [
     ...(rows.length > 0
@@ -108,6 +125,16 @@ export function registerProposalCommands(program: Command): void {
     .addOption(waitOption(30))
     .action(propose);
 
+  remoteCommand(program, 'propose-plan <file>')
+    .description('propose several writes for one approval, as an agent')
+    .option('--key <key>', "names the plan, in the place of the file's key")
+    .addOption(waitOption(30))
+    .addHelpText(
+      'after',
+      '\nThe file is JSON: {"key": "…", "steps": [{"action": "…", "args": {…}}], "onFailure": "stop"}.\nWith -, it is read from standard input.',
+    )
+    .action(proposePlan);
+
   remoteCommand(program, 'handoff')
     .description('mint a narrower token, as an agent')
     .option('--actions <names>', 'with commas between', commaList)
@@ -122,7 +149,7 @@ export function registerProposalCommands(program: Command): void {
     });
 
   remoteCommand(program, 'list')
-    .description('list proposals, newest first')
+    .description('list proposals and plans, newest first')
     .option('--status <statuses>', 'such as pending, or stale,failed')
     .option('--agent <name>')
     .option('--action <name>')
@@ -132,17 +159,17 @@ export function registerProposalCommands(program: Command): void {
     .action(list);
 
   remoteCommand(program, 'show <id>')
-    .description('show all of a proposal')
+    .description('show all of a proposal or a plan')
     .addOption(waitOption(0))
     .action(async (id: string, options: JsonOption & { wait: number }) => {
-      const view = await call<ProposalView>(pathTo('proposals', id), { query: { wait: options.wait } });
-      printAs(options, view, () => describeReview(view));
+      const view = await read(id, options.wait);
+      printAs(options, view, () => describeWhole(view));
     });
 
   remoteCommand(program, 'cancel <id>')
-    .description('withdraw a proposal that has not started')
+    .description('withdraw a proposal that has not started, or the rest of a plan')
     .action(async (id: string, options: JsonOption) => {
-      const view = await call<ProposalView>(pathTo('proposals', id, 'cancel'), { method: 'POST' });
-      printAs(options, view, () => describeOutcome(view));
+      const view = await withSteps(await call(pathTo('proposals', id, 'cancel'), { method: 'POST' }));
+      printAs(options, view, () => describeResult(view));
     });
 }

@@ -19,6 +19,10 @@ import type { ProposalView } from '@countersign/http';
 import { describeComparison, describeFiles } from './diff.ts';
 import { visible } from './text.ts';
 
+/** A plan and each of its steps have some of a proposal's fields. */
+type Fields = Partial<ProposalView>;
+type Standing = Fields & Pick<ProposalView, 'status'>;
+
 const LABEL_WIDTH = 14;
 
 export const field = (label: string, text: string | null | undefined): string[] =>
@@ -74,19 +78,14 @@ export function whatChanges({ diff, observed }: Pick<ProposalView, 'diff' | 'obs
   ];
 }
 
-function describeEffect({ effect, recovery }: ProposalView): string | undefined {
+function describeEffect({ effect, recovery }: Fields): string | undefined {
   if (effect === 'read') return 'read: it changes nothing';
   if (!effect || !recovery) return effect ?? undefined;
   if (recovery.undoAction) return `reversible, by ${recovery.undoAction}`;
   return effect === 'reversible' ? 'IRREVERSIBLE in this case' : 'IRREVERSIBLE';
 }
 
-function describeBinding({
-  effect,
-  conditional,
-  observed = {},
-  performedBy,
-}: ProposalView): string | undefined {
+function describeBinding({ effect, conditional, observed = {}, performedBy }: Fields): string | undefined {
   if (effect === 'read' || conditional === undefined) return undefined;
   if (performedBy === 'agent')
     return Object.keys(observed).length === 0
@@ -97,15 +96,20 @@ function describeBinding({
   return 'checked again just before the write; the target will not notice a change after that';
 }
 
-export const statusOf = ({ status, code }: ProposalView): string =>
+export const statusOf = ({ status, code }: Standing): string =>
   code && code !== status ? `${status} (${code})` : status;
 
 /** An agent reads its message, with the advice in it. Staff, whose views alone have `votes`, read plain words. */
-function describeCause(view: ProposalView): string[] {
+export function describeCause(view: Standing): string[] {
   if (view.votes === undefined)
     return untrusted('Message', 'may quote the agent or the target', view.message);
   const { status, code, message, detail, drift } = view.successor ?? view;
-  const words = plainWordsFor({ status, code, explanation: { message, detail, drift } });
+  const words = plainWordsFor({
+    status,
+    code,
+    facts: { plan: view.stepActions },
+    explanation: { message, detail, drift },
+  });
   return [
     ...field('Why', words?.sentence),
     ...untrusted('Particulars', 'may quote the agent or the target', words?.particulars),
@@ -113,7 +117,7 @@ function describeCause(view: ProposalView): string[] {
   ];
 }
 
-function describeDeciders(view: ProposalView): string[] {
+function describeDeciders(view: Standing): string[] {
   const { status, approvedBy: names, allowedBy: rules, endedBy, standingGivenBy, authorisedBy } = view;
   const id = authorisedBy?.id ?? '';
   const standing = standingGivenBy && describeApprover({ kind: 'standing', id, names: standingGivenBy });
@@ -126,7 +130,7 @@ function describeDeciders(view: ProposalView): string[] {
   ];
 }
 
-const describePerformer = ({ performedBy }: ProposalView): string[] =>
+const describePerformer = ({ performedBy }: Fields): string[] =>
   performedBy === 'agent'
     ? [
         ...field('Performed by', 'the agent itself'),
@@ -154,7 +158,7 @@ export function describeOutcome(view: ProposalView): string[] {
 }
 
 /** Everything that a person needs in order to decide. Nothing is cut short. */
-export function describeReview(view: ProposalView): string[] {
+export function describeRequest(view: Standing): string[] {
   const { owner, onBehalfOf, context = {}, requirements = [], votes = [], recovery, version = null } = view;
   const agent = [view.agent, owner && `owned by ${owner}`, onBehalfOf && `acting for ${onBehalfOf}`];
   return [
@@ -167,6 +171,7 @@ export function describeReview(view: ProposalView): string[] {
     ...field('State', describeBinding(view)),
     ...field('Agent', agent.filter(Boolean).join(', ')),
     ...field('Context', Object.keys(context).length > 0 ? visibleJson(context, 0) : undefined),
+    ...field('Part of', view.step && `the plan ${view.step.planId}, as step ${view.step.index + 1}`),
     ...field('Revises', view.revises),
     ...field('Undoes', view.undoes),
     ...field(view.undoes ? 'Asked for by' : 'Shaped by', view.editors?.join(', ')),
@@ -192,7 +197,11 @@ export function describeReview(view: ProposalView): string[] {
       view.performedBy === 'agent' ? undefined : view.request,
     ),
     ...whatChanges(view),
-    '',
-    ...describeOutcome(view),
   ];
 }
+
+export const describeReview = (view: ProposalView): string[] => [
+  ...describeRequest(view),
+  '',
+  ...describeOutcome(view),
+];

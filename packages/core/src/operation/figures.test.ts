@@ -38,6 +38,8 @@ describe('a decision', () => {
     ['pending', { votes: [{}] }, undefined],
     ['expired', { votes: [{}] }, undefined],
     ['cancelled', {}, undefined],
+    ['executed', { ...allowed, facts: { step: {} } }, undefined],
+    ['executed', { ...approved, facts: { step: {} } }, { by: 'person', atMs: 5 }],
   ])('is the first answer to a proposal that is %s with %j', (status, more, decision) => {
     expect(firstDecisionsOf([proposal(status, ['bot'], more)])).toEqual([decision]);
   });

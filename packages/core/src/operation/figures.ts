@@ -30,7 +30,7 @@ export type Decider = (typeof DECIDERS)[number];
 
 /** The first answer that a proposal got. What a limit, a stop or an operator does afterwards is no second one. */
 export interface FirstDecision {
-  /** `policy` includes the action's checks. */
+  /** `policy` includes the action's checks, and a standing approval that policy applied. */
   readonly by: Decider;
   readonly atMs: number;
 }
@@ -48,6 +48,8 @@ function isEditOf(earlier: Proposal, later: Proposal, wasEarlierAnEdit: boolean)
 
 function firstDecisionOf(proposal: Proposal, wasEdited: boolean): FirstDecision | undefined {
   const { status, approval, votes, updatedAtMs } = proposal;
+  // A step was decided with its plan, unless people were asked about it again.
+  if (proposal.facts.step && votes.length === 0 && status !== 'rejected') return undefined;
   if (approval) return { by: votes.length > 0 ? 'person' : 'policy', atMs: approval.timeMs };
   if (status === 'denied') return { by: 'policy', atMs: updatedAtMs };
   const isByPerson = status === 'rejected' || (status === 'superseded' && wasEdited);

@@ -1,5 +1,5 @@
-import { matchesPattern, personKeyOf } from '@countersign/core';
-import type { IncidentFilter, Period, Standing, Status } from '@countersign/core';
+import { matchesPattern, personKeyOf, sparedVotesOf } from '@countersign/core';
+import type { IncidentFilter, Period, Sparer, Standing, Status } from '@countersign/core';
 import { needsVoteOf } from '../asking.ts';
 import { decodeCursor, ORDERS, pageOf, type Found } from '../paging.ts';
 import type { Named, Page, ProposalFilter, ProposalQuery, Statistics } from '../port.ts';
@@ -29,6 +29,8 @@ const byPieces = (pieces: readonly string[]): Condition => [
   ...pieces,
 ];
 
+const byAction = (action?: string): Condition => ['(action = ? OR ? = ANY (step_actions))', action, action];
+
 function conditionsOf(filter: ProposalFilter): Condition[] {
   const target = patternIn(filter) === undefined ? filter.target : undefined;
   const [status, ...otherStatuses] = filter.statuses ?? [];
@@ -37,7 +39,8 @@ function conditionsOf(filter: ProposalFilter): Condition[] {
     status && otherStatuses.length === 0 ? ['status = ?', status] : ['status = ANY (?)', filter.statuses],
     ['configuration <> ?', filter.waitingUnderOtherThan],
     ['agent = ?', filter.agent],
-    ['action = ?', filter.action],
+    byAction(filter.action),
+    ['(plan_id IS NULL) = ?', filter.exceptSteps],
     ['effect IS DISTINCT FROM ?', filter.exceptEffect],
     ['buckets @> ? AND ? = ANY (targets)', [bucketNumberOf(storable(target ?? ''))], target],
     ['proposed_at_ms >= ?', filter.sinceMs],
@@ -105,9 +108,10 @@ export async function countProposals(query: Query, filter: ProposalFilter): Prom
 
 export async function queryEffects(query: Query, filter: IncidentFilter): Promise<string[]> {
   const { where, values } = whereOf([
-    ["status IN ('executed', 'executing', 'unknown') AND effect <> 'read'"],
+    ["status IN ('executed', 'executing', 'unknown')"],
+    ["(effect <> 'read' OR step_actions IS NOT NULL AND status = 'unknown')"],
     ['agent = ?', filter.agent ?? undefined],
-    ['action = ?', filter.action ?? undefined],
+    byAction(filter.action ?? undefined),
     ['proposed_at_ms <= ?', filter.untilMs ?? undefined],
     ["(status <> 'executed' OR updated_at_ms >= ?)", filter.sinceMs ?? undefined],
   ]);
@@ -136,7 +140,7 @@ export async function statisticsOf(query: Query, { sinceMs, stepMs, steps }: Per
   // A host's clock may be a little ahead, so the last step has no end.
   const groups = await query<[slot: number, status: Status, count: number]>(
     `SELECT least(floor((proposed_at_ms - $1) / $2), $3), status, count(*)::float8
-     ${WRITES} AND proposed_at_ms >= $1 GROUP BY 1, 2 ORDER BY 1, 2`,
+     ${WRITES} AND plan_id IS NULL AND proposed_at_ms >= $1 GROUP BY 1, 2 ORDER BY 1, 2`,
     [sinceMs, stepMs, steps - 1],
   );
   const [decisions] = await query<[byPolicy: number, timesMs: number[] | null]>(
@@ -145,7 +149,15 @@ export async function statisticsOf(query: Query, { sinceMs, stepMs, steps }: Per
      ${WRITES} AND decided_at_ms >= $1`,
     [sinceMs],
   );
+  const sparings = await query<[by: Sparer, planId: string | null, planVotes: number, neededVotes: number]>(
+    `SELECT spared_by, CASE spared_by WHEN 'plans' THEN plan_id END, plan_votes, sum(needed_votes)::float8
+     ${WRITES} AND spared_by IS NOT NULL AND proposed_at_ms >= $1 GROUP BY 1, 2, 3`,
+    [sinceMs],
+  );
   return {
+    votesSpared: sparedVotesOf(
+      sparings.map(([by, planId, planVotes, neededVotes]) => ({ by, planId, planVotes, neededVotes })),
+    ),
     outcomes: groups.map(([slot, status, count]) => ({ slot, status, count })),
     decidedByPolicy: decisions?.[0] ?? 0,
     decisionTimesMs: (decisions?.[1] ?? []).sort((left, right) => left - right),

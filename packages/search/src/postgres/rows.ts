@@ -1,7 +1,7 @@
-import { firstDecisionsOf, type FirstDecision, type Proposal } from '@countersign/core';
+import { firstDecisionsOf, sparingOf, type FirstDecision, type Proposal } from '@countersign/core';
 import { votingOf } from '../asking.ts';
 import type { Changed } from '../changes.ts';
-import { bucketOf, privateTextsOf, publicWordsOf, type PrivateText } from '../indexed.ts';
+import { bucketOf, privateTextsOf, publicWordsOf, stepActionsOf, type PrivateText } from '../indexed.ts';
 
 /** Runs a statement on the index's tables, and gives each row as an array. */
 export type Query = <Row extends unknown[]>(sql: string, values?: readonly unknown[]) => Promise<Row[]>;
@@ -23,6 +23,7 @@ function rowOf(proposal: Proposal, revision: number, decision: FirstDecision | u
   const textsOf = (wanted: PrivateText['kind']) =>
     texts.flatMap(({ kind, text }) => (kind === wanted ? text : []));
   const targets = textsOf('target').map(storable);
+  const sparing = sparingOf(proposal);
   const isPending = status === 'pending';
   const involved: Involved = { requesters: textsOf('requester'), interested: textsOf('interested') };
   return {
@@ -43,12 +44,17 @@ function rowOf(proposal: Proposal, revision: number, decision: FirstDecision | u
     searchable: [publicWordsOf(proposal), ...textsOf('words')].join('\n'),
     voting: votingOf(proposal),
     involved: isPending ? JSON.stringify(involved) : null,
+    step_actions: stepActionsOf(proposal)?.map(storable),
+    plan_id: facts.step?.planId,
+    spared_by: sparing?.by,
+    needed_votes: sparing?.neededVotes,
+    plan_votes: sparing?.planVotes,
   };
 }
 
 const CHANGING =
   `revision status updated_at_ms expires_at_ms configuration decider decided_at_ms buckets targets
-  searchable voting involved`.split(/\s+/);
+  searchable voting involved spared_by needed_votes plan_votes`.split(/\s+/);
 
 /** Rows are locked in the order of their ids, so that two hosts cannot wait for each other. */
 const UPSERT = `

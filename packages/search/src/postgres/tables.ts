@@ -41,13 +41,19 @@ const WORDS_AND_DECISIONS = `
     WHERE decided_at_ms IS NOT NULL AND effect IS DISTINCT FROM 'read';
   CREATE INDEX ON countersign.search_proposals (agent, coalesce(action, ''))`;
 
+/** Older rows lack nothing, since no proposal before this was a plan or had spared a vote. */
+const PLANS_AND_SPARED_VOTES = `
+  ALTER TABLE countersign.search_proposals
+    ADD step_actions text[], ADD plan_id text, ADD spared_by text, ADD needed_votes integer, ADD plan_votes integer;
+  CREATE INDEX ON countersign.search_proposals (proposed_at_ms) WHERE spared_by IS NOT NULL`;
+
 /**
  * The private text is in `targets`, `searchable` and `involved`, and no index holds any of it. `expires_at_ms`,
  * `configuration`, `voting` and `involved` are filled only while a proposal waits for people.
  */
 export const SEARCH_TABLES: Tables = {
   name: 'search',
-  migrations: [PROPOSALS, WORDS_AND_DECISIONS],
+  migrations: [PROPOSALS, WORDS_AND_DECISIONS, PLANS_AND_SPARED_VOTES],
   grants: [
     { rights: 'SELECT, INSERT, UPDATE ON countersign.search_proposals', only: ['approval', 'admin'] },
     { rights: 'SELECT, UPDATE ON countersign.search_coverage', only: ['approval', 'admin'] },

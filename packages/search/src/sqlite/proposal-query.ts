@@ -27,6 +27,9 @@ const valuesOfName = (name: string) => [bucketOf(name), Buffer.from(name)];
 
 const NO_FILTER: Filter = ['', [undefined]];
 
+const hasAction = (value: string) =>
+  `(action = ${value} OR step_actions IS NOT NULL AND ${value} IN (SELECT value FROM json_each(step_actions)))`;
+
 function byTarget(target: string): Filter {
   return target.includes('*')
     ? [`EXISTS ${withText('target', 'proposal_id = id AND matches(?, CAST(text AS TEXT))')}`, [target]]
@@ -68,7 +71,8 @@ function whereOf(db: Statements, query: ProposalFilter, ...more: Filter[]) {
     [`status IN (${statuses?.map(() => '?').join() ?? '?'})`, statuses ?? [undefined]],
     ['configuration != ?', [query.waitingUnderOtherThan]],
     ['agent = ?', [agent]],
-    ['action = ?', [action]],
+    [hasAction('?'), [action, action]],
+    query.exceptSteps ? ['plan_id IS NULL', []] : NO_FILTER,
     ['effect IS NOT ?', [query.exceptEffect]],
     target === undefined ? NO_FILTER : byTarget(target),
     ['proposed_at_ms >= ?', [sinceMs]],
@@ -117,8 +121,9 @@ export const queryEffects = (db: Statements, filter: IncidentFilter): string[] =
   db
     .prepare<[IncidentFilter], string>(
       `SELECT id FROM proposals
-       WHERE status IN ('executed', 'executing', 'unknown') AND effect != 'read'
-         AND (:agent IS NULL OR agent = :agent) AND (:action IS NULL OR action = :action)
+       WHERE status IN ('executed', 'executing', 'unknown')
+         AND (effect != 'read' OR step_actions IS NOT NULL AND status = 'unknown')
+         AND (:agent IS NULL OR agent = :agent) AND (:action IS NULL OR ${hasAction(':action')})
          AND (:untilMs IS NULL OR proposed_at_ms <= :untilMs)
          AND (:sinceMs IS NULL OR status != 'executed' OR updated_at_ms >= :sinceMs)
        ORDER BY updated_at_ms DESC`,

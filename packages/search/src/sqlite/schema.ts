@@ -10,7 +10,7 @@ const MAX_STATEMENTS = 100;
 
 /**
  * Private text belongs in `texts` alone, where `words_place` names a row. `expires_at_ms`, `configuration` and `voting`
- * are filled only while a proposal waits for people.
+ * are filled only while a proposal waits for people. `step_actions` is a plan's, as JSON, and `plan_id` is a step's.
  */
 const RESET = `
   DROP TABLE IF EXISTS proposals;
@@ -35,13 +35,19 @@ const RESET = `
     decider        TEXT,
     decided_at_ms  INTEGER,
     public_words   TEXT NOT NULL,
-    words_place    INTEGER
+    words_place    INTEGER,
+    step_actions   TEXT,
+    plan_id        TEXT,
+    spared_by      TEXT,
+    needed_votes   INTEGER,
+    plan_votes     INTEGER
   ) STRICT;
   CREATE INDEX proposals_by_time ON proposals (proposed_at_ms, id);
   CREATE INDEX proposals_by_status ON proposals (status, proposed_at_ms, id);
   CREATE INDEX proposals_by_expiry ON proposals (status, expires_at_ms, id) WHERE expires_at_ms IS NOT NULL;
   CREATE INDEX proposals_by_decision ON proposals (decided_at_ms)
     WHERE decided_at_ms IS NOT NULL AND effect IS NOT 'read';
+  CREATE INDEX proposals_that_spared ON proposals (proposed_at_ms) WHERE spared_by IS NOT NULL;
   CREATE TABLE names (agent TEXT, action TEXT, PRIMARY KEY (agent, action)) STRICT, WITHOUT ROWID;
   ${TEXTS_SCHEMA}`;
 
@@ -65,4 +71,4 @@ function prepare(db: Database.Database) {
 
 export type SearchRows = ReturnType<typeof prepare>;
 
-export const SEARCH_SCHEMA: ViewSchema<SearchRows> = { version: 6, reset: RESET, prepare };
+export const SEARCH_SCHEMA: ViewSchema<SearchRows> = { version: 7, reset: RESET, prepare };

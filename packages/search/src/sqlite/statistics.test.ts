@@ -9,6 +9,7 @@ const indexOf = (rows) =>
       given (id, effect, proposed_at_ms, decider, decided_at_ms) AS (${rows})
     INSERT INTO proposals (id, effect, proposed_at_ms, decider, decided_at_ms, revision, status, agent, updated_at_ms, public_words)
     SELECT *, 0, 'executed', 'bot', 0, '' FROM given`);
+const NONE_SPARED = { plans: 0, standingApprovals: 0, limits: 0 };
 const PERIOD = { sinceMs: 100, stepMs: 500, steps: 2 };
 
 test('a long period is counted in parts, and proposals of one millisecond are counted once each', async () => {
@@ -22,8 +23,9 @@ test('a long period is counted in parts, and proposals of one millisecond are co
     ],
     decidedByPolicy: 6305,
     decisionTimesMs: [1, 1],
+    votesSpared: NONE_SPARED,
   });
-  expect(questionCount).toBe(16);
+  expect(questionCount).toBe(18);
 });
 
 test('a decision counts when it was made, an outcome when it was proposed, and a read never', async () => {
@@ -34,5 +36,13 @@ test('a decision counts when it was made, an outcome when it was proposed, and a
     outcomes: [0, 1].map((slot) => ({ slot, status: 'executed', count: 1 })),
     decidedByPolicy: 1,
     decisionTimesMs: [90],
+    votesSpared: NONE_SPARED,
   });
+});
+
+test("a plan's votes are taken off once, though its steps are read in different parts", async () => {
+  const db = indexOf('SELECT n, NULL, n + 100, NULL, NULL FROM numbers').exec(`
+    UPDATE proposals SET spared_by = 'plans', needed_votes = 1, plan_votes = 1, plan_id = id % 1000`);
+  const { outcomes, votesSpared } = await statisticsOf(async (question) => question(db), PERIOD);
+  expect([outcomes, votesSpared]).toEqual([[], { ...NONE_SPARED, plans: 6000 }]);
 });

@@ -1,4 +1,4 @@
-import type { Decider, Period } from '@countersign/core';
+import { sparedVotesOf, type Decider, type Period, type SparedVotes, type Sparing } from '@countersign/core';
 import { pace } from '@countersign/process';
 import type { Statistics } from '../port.ts';
 import type { Ask } from './scanning.ts';
@@ -10,6 +10,11 @@ const BY_PROPOSAL = { column: 'proposed_at_ms', rows: 'proposals INDEXED BY prop
 const BY_DECISION = {
   column: 'decided_at_ms',
   rows: "proposals INDEXED BY proposals_by_decision WHERE effect IS NOT 'read'",
+};
+
+const BY_SPARING = {
+  column: 'proposed_at_ms',
+  rows: 'proposals INDEXED BY proposals_that_spared WHERE spared_by IS NOT NULL',
 };
 
 type Outcome = Statistics['outcomes'][number];
@@ -42,7 +47,7 @@ async function outcomesOf(ask: Ask, period: Period): Promise<Outcome[]> {
   const outcomes = new Map<string, Outcome>();
   const select = (writes: string) =>
     `SELECT CAST(min((proposed_at_ms - :sinceMs) / :stepMs, :steps - 1) AS INTEGER) AS slot, status, count(*) AS count
-     ${writes} GROUP BY slot, status`;
+     ${writes} AND plan_id IS NULL GROUP BY slot, status`;
   for await (const part of rowsOf<Outcome>(ask, BY_PROPOSAL, period, select)) {
     for (const { slot, status, count } of part) {
       const key = `${slot} ${status}`;
@@ -50,6 +55,15 @@ async function outcomesOf(ask: Ask, period: Period): Promise<Outcome[]> {
     }
   }
   return [...outcomes.values()];
+}
+
+async function votesSparedIn(ask: Ask, period: Period): Promise<SparedVotes> {
+  const select = (writes: string) =>
+    `SELECT spared_by AS "by", iif(spared_by = 'plans', plan_id, NULL) AS planId, plan_votes AS planVotes,
+       sum(needed_votes) AS neededVotes ${writes} GROUP BY 1, 2, 3`;
+  const parts: Sparing[][] = [];
+  for await (const part of rowsOf<Sparing>(ask, BY_SPARING, period, select)) parts.push(part);
+  return sparedVotesOf(parts.flat());
 }
 
 export async function statisticsOf(ask: Ask, period: Period): Promise<Statistics> {
@@ -63,5 +77,6 @@ export async function statisticsOf(ask: Ask, period: Period): Promise<Statistics
     }
   }
   decisionTimesMs.sort((left, right) => left - right);
-  return { outcomes: await outcomesOf(ask, period), decidedByPolicy, decisionTimesMs };
+  const [outcomes, votesSpared] = [await outcomesOf(ask, period), await votesSparedIn(ask, period)];
+  return { outcomes, decidedByPolicy, decisionTimesMs, votesSpared };
 }

@@ -1,7 +1,15 @@
-import { findChanges, isJsonArray, isJsonObject, visibleJson } from '@countersign/core';
-import type { Json, ShownProposal } from '@countersign/core';
+import {
+  findChanges,
+  isJsonArray,
+  isJsonObject,
+  nameOfSteps,
+  standInFor,
+  visibleJson,
+} from '@countersign/core';
+import type { Json, ShownPlan, ShownProposal } from '@countersign/core';
 import { markup, type Content, type Markup } from '../inbox/markup.ts';
 import { visible, wholeText } from '../inbox/parts/text.ts';
+import { markingStandIns } from '../inbox/plans/stand-ins.ts';
 
 /** A phone lays out more values too slowly, and has no room for deeper ones. They are shown as text instead. */
 const MAX_LISTED_VALUES = 1000;
@@ -61,12 +69,49 @@ function changesBetween(before: Json | undefined, after: Json | undefined): Cont
 const section = (heading: string, content: Content) =>
   markup`<section class="part"><h2>${heading}</h2>${content}</section>`;
 
+const deadline = (expiresAt?: string) =>
+  expiresAt &&
+  markup`<p id="deadline" class="quiet">You can answer once, until <time datetime="${expiresAt}">${expiresAt}</time>.</p>`;
+
+type Asked = Pick<ShownProposal, 'summary' | 'diff' | 'args'>;
+
+const summaryOf = ({ summary = '' }: Asked) => markup`<div class="summary">${wholeText(summary)}</div>`;
+
+const particularsOf = ({ diff, args }: Asked, part: (heading: string, content: Content) => Content) => [
+  diff && part('What changes', changesBetween(diff.before, diff.after)),
+  args && Object.keys(args).length > 0 && part('Details', plainValue(args)),
+];
+
 /** It is given only what the customer may see, so it cannot show more. */
-export function questionOf({ summary = '', diff, args, expiresAt }: ShownProposal): Markup {
-  const deadline =
-    expiresAt &&
-    markup`<p id="deadline" class="quiet">You can answer once, until <time datetime="${expiresAt}">${expiresAt}</time>.</p>`;
-  return markup`${section('The request', markup`<div class="summary">${wholeText(summary)}</div>`)}
-    ${diff && section('What changes', changesBetween(diff.before, diff.after))}
-    ${args && Object.keys(args).length > 0 && section('Details', plainValue(args))}${deadline}`;
+export const questionOf = (shown: ShownProposal): Markup =>
+  markup`${section('The request', summaryOf(shown))}${particularsOf(shown, section)}${deadline(shown.expiresAt)}`;
+
+const IF_A_STEP_FAILS = {
+  stop: 'the later ones are not carried out, and the earlier ones stay.',
+  undo: 'the later ones are not carried out. We then try to undo the earlier ones, which may not be possible.',
+};
+
+function stepOf(step: ShownPlan['steps'][number], count: number): Content {
+  const { index, references = [], after = [], diff } = step;
+  const standIns = references.map((reference) => [reference.arg, standInFor(reference)] as const);
+  const args = step.args && { ...step.args, ...Object.fromEntries(standIns) };
+  const sources = [...new Set(references.map(({ step: from }) => from))].sort((one, other) => one - other);
+  const notes = [
+    sources.length > 0 && `What is marked will be known only after ${nameOfSteps(sources)}.`,
+    diff &&
+      after.length > 0 &&
+      `“Before” is how things are now, which ${nameOfSteps(after)} may change first.`,
+  ].filter(Boolean);
+  const content = [
+    summaryOf(step),
+    particularsOf({ ...step, args }, (heading, part) => markup`<h3>${heading}</h3>${part}`),
+    notes.length > 0 && markup`<p class="quiet note">${notes.join(' ')}</p>`,
+  ];
+  return section(`Step ${index + 1} of ${count}`, markingStandIns(content, references));
+}
+
+export function questionOfPlan({ steps, onFailure = 'stop', expiresAt }: ShownPlan): Markup {
+  const introduction = markup`<p>This request has ${steps.length} steps, which are carried out in order. Your answer is for all of them.
+    If one cannot be done, ${IF_A_STEP_FAILS[onFailure]}</p>`;
+  return markup`${steps.length > 1 && introduction}${steps.map((step) => stepOf(step, steps.length))}${deadline(expiresAt)}`;
 }

@@ -37,6 +37,12 @@ const NEWS: Readonly<Record<ConfirmationStage, News>> = {
     phase: 'changing',
   },
   done: { title: 'Done', text: 'The request has been carried out.', tone: 'good', phase: 'ended' },
+  partly_done: {
+    title: 'Only a part was carried out',
+    text: 'To find out why, please ask where you made the request.',
+    tone: 'warning',
+    phase: 'ended',
+  },
   declined: {
     title: 'Declined',
     text: 'The request will not be carried out.',
@@ -97,8 +103,8 @@ function sentenceAboutAnswer({ stage, answer }: Confirmation, pressed?: Customer
 }
 
 /** It goes by the record and not by the reply to a press, so it is also true when that reply was lost. */
-export function newsOf(confirmation: Confirmation, pressed?: CustomerAnswer): News {
+export function newsOf(confirmation: Confirmation, pressed?: CustomerAnswer, progress?: string): News {
   const news = NEWS[confirmation.stage];
-  const sentence = sentenceAboutAnswer(confirmation, pressed);
-  return sentence ? { ...news, text: `${sentence} ${news.text}` } : news;
+  const sentences = [sentenceAboutAnswer(confirmation, pressed), progress, news.text];
+  return { ...news, text: sentences.filter(Boolean).join(' ') };
 }

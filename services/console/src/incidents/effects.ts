@@ -1,6 +1,14 @@
 import type { Configuration } from '@countersign/config';
 import { loadUndoability } from '@countersign/containment';
-import { IntegrityError, isoTime, outcomeOf, showProposalTo, STAFF, writeOf } from '@countersign/core';
+import {
+  approverOf,
+  IntegrityError,
+  isoTime,
+  outcomeOf,
+  showProposalTo,
+  STAFF,
+  writeOf,
+} from '@countersign/core';
 import type { IncidentFilter, Proposal } from '@countersign/core';
 import { loadListed } from '@countersign/search';
 import type { ConsoleContext } from '../context.ts';
@@ -56,6 +64,7 @@ async function findUndo(
 
 function viewEffect({ actions }: Configuration, proposal: Proposal, undo: Undo): EffectView {
   const { id, status, facts, details } = proposal;
+  const approver = approverOf(proposal);
   const shown = showProposalTo(STAFF, proposal);
   const { targets = [], summary = null, reference = null, recovery } = shown ?? {};
   return {
@@ -67,7 +76,7 @@ function viewEffect({ actions }: Configuration, proposal: Proposal, undo: Undo):
     targets,
     reference,
     summary: summary && shortened(summary, MAX_TEXT_LENGTH),
-    approvedBy: shown?.approvedBy ?? [],
+    approvedBy: approver && 'names' in approver ? approver.names : [],
     allowedBy: shown?.allowedBy ?? [],
     resolvedBy: shown?.endedBy?.name ?? null,
     erased: !details,
@@ -75,6 +84,7 @@ function viewEffect({ actions }: Configuration, proposal: Proposal, undo: Undo):
     owner: actions.get(facts.action ?? '')?.recovery?.owner ?? recovery?.owner ?? null,
     instructions: recovery?.instructions == null ? null : shortened(recovery.instructions, MAX_TEXT_LENGTH),
     ...undo,
+    planId: facts.plan ? id : (facts.step?.planId ?? facts.undoneFor ?? null),
     undoes: facts.undoes,
   };
 }

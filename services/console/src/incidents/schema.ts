@@ -33,7 +33,10 @@ const effectSchema = z.object({
   targets: z.array(z.string()).readonly(),
   reference: z.string().nullable().describe("The platform's own id for what was done."),
   summary: z.string().nullable(),
-  approvedBy: z.array(z.string()).readonly().describe('The people whose votes approved it.'),
+  approvedBy: z
+    .array(z.string())
+    .readonly()
+    .describe('The people whose votes approved it, its plan or its standing approval.'),
   allowedBy: z.array(z.string()).readonly().describe('The rules that let it run without asking anyone.'),
   resolvedBy: z.string().nullable().describe('The operator who recorded that it took effect.'),
   erased: z.boolean().describe('Its targets, reference and summary are gone.'),
@@ -43,6 +46,12 @@ const effectSchema = z.object({
     .enum(['available', 'proposed', 'done', 'none'])
     .describe('`proposed` means that an undo exists and has not ended.'),
   undoId: z.string().nullable().describe('The undo that is proposed or done.'),
+  planId: z
+    .string()
+    .nullable()
+    .describe(
+      'The plan that it is a step or an undo of. Its own id, for a plan whose steps a restore may have forgotten.',
+    ),
   undoes: z.string().nullable().describe('Set if this effect is itself an undo.'),
 });
 

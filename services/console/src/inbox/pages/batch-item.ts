@@ -1,13 +1,24 @@
+import { isPlan } from '@countersign/core';
 import type { PartialReview, Proposal, Stops } from '@countersign/core';
 import { validVoters } from '@countersign/identity';
-import type { LoadedProposal } from '@countersign/log';
+import { loadPlanRun, type LoadedProposal } from '@countersign/log';
 import { joined, live, markup, type Content } from '../markup.ts';
 import type { Visit } from '../page.ts';
 import { card } from '../parts/blocks.ts';
 import { disclosure } from '../parts/forms.ts';
-import { effectBadge, environmentOf, originOf, statusBadge, titleOf, wordingOf } from '../parts/status.ts';
+import {
+  effectBadge,
+  environmentOf,
+  nameOfPlan,
+  originOf,
+  statusBadge,
+  titleOf,
+  wordingOf,
+} from '../parts/status.ts';
 import { code, folded, time, visible, wholeText } from '../parts/text.ts';
 import { reviewPath } from '../paths.ts';
+import { planOutcome, progressCard } from '../plans/progress.ts';
+import { stepSections } from '../plans/steps.ts';
 import { mayReject, obstacleNote, rejectForm, voteForm } from '../review/decision.ts';
 import { findObstacleToVote } from '../review/obstacle.ts';
 import { outcome } from '../review/outcome.ts';
@@ -58,9 +69,11 @@ export async function batchItem(
   const { id } = proposal;
   const obstacle = await findObstacleToVote(visit, proposal);
   const warnings = await warningsFor(visit, proposal, stops);
+  const { reader, logId } = visit.context;
+  const run = isPlan(proposal) && (await loadPlanRun(reader, logId, proposal));
   const about = [
     visible(originOf(proposal)),
-    ...(review.targets ?? []).map(code),
+    ...((!run && review.targets) || []).map(code),
     environmentOf(proposal),
     effectBadge(review),
   ];
@@ -72,13 +85,16 @@ export async function batchItem(
   ];
   const rejection =
     mayReject(visit, proposal) && disclosure(`reject-${id}`, 'Reject…', rejectForm(proposal, `reject-${id}`));
+  const request = run
+    ? stepSections(visit, proposal)
+    : markup`${performerNote(review)}<div class="side-by-side">${askedFor(review, namesToFold(visit, proposal, review))}</div>`;
   const show = (overlaps: Content) => markup`<article class="batch-item" id="item-${id}" tabindex="-1">
-    <header><div>${summaryLabel}<h2>${wholeText(titleOf(proposal))}</h2>
+    <header><div>${!run && summaryLabel}<h2>${run ? nameOfPlan(proposal) : wholeText(titleOf(proposal))}</h2>
       <p class="quiet">${joined([...about, markup`<a href="${reviewPath(id)}">Open</a>`], ' · ')}</p></div>
       ${live(id, state(visit, proposal, obstacle))}</header>
-    ${live(`${id} warnings`, [warnings, overlaps, outcome(found)])}
-    ${performerNote(review)}<div class="side-by-side">${askedFor(review, namesToFold(visit, proposal, review))}</div>
-    ${folded('Observed state, source, votes and recovery', [evidenceFor(review), live(`${id} background`, background)])}
+    ${live(`${id} warnings`, [warnings, overlaps, run ? [planOutcome(run), progressCard(run)] : outcome(found)])}
+    ${request}
+    ${folded(run ? 'Source and votes' : 'Observed state, source, votes and recovery', [evidenceFor(review), live(`${id} background`, background)])}
     <div class="batch-choices"><button type="button" data-drop="${id}">Leave out</button>${live(`${id} rejection`, rejection)}</div></article>`;
   const isOpenWrite = isOpen(visit, proposal) && proposal.facts.effect !== 'read';
   return {

@@ -34,6 +34,7 @@ async function filterOf(visit: Visit, filters: Filters): Promise<ProposalFilter>
     decider,
     decidedSinceMs: decider && periodMs,
     exceptEffect: (period ?? decider) && 'read',
+    exceptSteps: period && !decider ? true : undefined,
   };
 }
 

@@ -1,5 +1,5 @@
-import { medianOf, ok, percentageOf, PERIOD_NAMES, periodEndingAt } from '@countersign/core';
-import type { Decider, Period, PeriodName, Status } from '@countersign/core';
+import { medianOf, ok, percentageOf, PERIOD_NAMES, periodEndingAt, SPARERS } from '@countersign/core';
+import type { Decider, Period, PeriodName, Sparer, Status } from '@countersign/core';
 import type { Statistics } from '@countersign/search';
 import { live, markup, type Content } from '../markup.ts';
 import type { PageMaker, Visit } from '../page.ts';
@@ -76,7 +76,7 @@ function outcomesCard({ outcomes }: Statistics, steps: Period, period: PeriodNam
   return card(
     'Outcomes',
     markup`<div class="side-by-side"><div>${columns(outcomes, steps, period)}</div><div>${byStatus(outcomes, period)}</div></div>`,
-    markup`<span class="quiet">${historyLink(counted(totalOf(outcomes), 'proposal'), { period })}, not counting reads</span>`,
+    markup`<span class="quiet">${historyLink(counted(totalOf(outcomes), 'proposal'), { period })}, not counting reads or the steps of plans</span>`,
   );
 }
 
@@ -113,6 +113,29 @@ function shareWithoutPerson({ decidedByPolicy, decisionTimesMs }: Statistics, pe
   ];
 }
 
+const SPARER_WORDS: Readonly<Record<Sparer, string>> = {
+  plans: 'by plans',
+  standingApprovals: 'by standing approvals',
+  limits: 'by limits that ask',
+};
+
+const HOW_SPARED_IS_COUNTED = markup`<p class="footnote">For each write that took effect with no vote of its own, this counts the fewest votes that it
+  would have needed alone. A plan's own votes are taken off. A limit is compared with asking every time.</p>`;
+
+function votesSparedCard({ votesSpared }: Statistics): Content {
+  const total = SPARERS.reduce((sum, sparer) => sum + votesSpared[sparer], 0);
+  return card(
+    'Votes spared',
+    total === 0
+      ? markup`<p class="quiet">No plan, standing approval or limit that asks has spared a vote in this period.</p>`
+      : [
+          figure(total.toLocaleString('en'), `${total === 1 ? 'vote' : 'votes'} that nobody had to cast`),
+          bars(SPARERS.map((sparer) => [SPARER_WORDS[sparer], votesSpared[sparer], 'good'])),
+          HOW_SPARED_IS_COUNTED,
+        ],
+  );
+}
+
 async function charts({ context: { search, world } }: Visit, period: PeriodName): Promise<Content> {
   const steps = periodEndingAt(period, world.nowMs());
   const statistics = await search.statistics(steps);
@@ -125,6 +148,7 @@ async function charts({ context: { search, world } }: Visit, period: PeriodName)
   return [
     outcomesCard(statistics, steps, period),
     markup`<div class="side-by-side">${card('Time to decision', timeToDecision(statistics))}${card('Decided without a person', shareWithoutPerson(statistics, period))}</div>`,
+    votesSparedCard(statistics),
   ];
 }
 

@@ -1,9 +1,18 @@
-import { describeDeciders, hasVoted, inWords, isoTime, shownNameOf, type Proposal } from '@countersign/core';
+import {
+  describeDeciders,
+  hasVoted,
+  inWords,
+  isoTime,
+  plannedStepsOf,
+  shownNameOf,
+  type Proposal,
+} from '@countersign/core';
 import { canSee, validVoters } from '@countersign/identity';
 import { loadPage, type ProposalQuery } from '@countersign/search';
 import { joined, markup, type Content, type Markup } from '../markup.ts';
 import type { Visit } from '../page.ts';
 import { reviewPath, withQuery } from '../paths.ts';
+import { markingStandIns } from '../plans/stand-ins.ts';
 import { notice, untrustedLabel } from './blocks.ts';
 import { briefCauseOf, environmentOf, originOf, statusBadge, titleOf } from './status.ts';
 import { beginningOf, code, counted, time, visible } from './text.ts';
@@ -44,13 +53,20 @@ function argumentsOf({ details }: Proposal): Content {
   return markup`<code>${beginningOf(JSON.stringify(args), MAX_ARGUMENTS_LENGTH)}</code>`;
 }
 
-export function describeRow(proposal: Proposal, more?: Content): Markup {
-  const { id, facts, details } = proposal;
+function actionsOf({ facts: { action, plan, step } }: Proposal): Content {
+  if (plan) return [...new Set(plan.actions.flatMap((name) => name ?? []))].join(', ');
+  return step ? `${action ?? 'an action'}, as step ${step.index + 1} of a plan` : action;
+}
+
+export function describeRow(proposal: Proposal, more?: Content): Content {
+  const { id, details } = proposal;
   const { targets } = details?.review ?? {};
   const where = targets && markup`<code>${beginningOf(targets.join(', '), MAX_TARGETS_LENGTH)}</code>`;
-  return markup`<div class="what"><a id="open-${id}" class="title" href="${reviewPath(id)}">${beginningOf(titleOf(proposal))}</a>
-    <div class="quiet">${joined([visible(originOf(proposal)), facts.action, where ?? argumentsOf(proposal), environmentOf(proposal)], ' · ')}</div>
+  const references = plannedStepsOf(proposal).flatMap((step) => step.references ?? []);
+  const row = markup`<div class="what"><a id="open-${id}" class="title" href="${reviewPath(id)}">${beginningOf(titleOf(proposal))}</a>
+    <div class="quiet">${joined([visible(originOf(proposal)), actionsOf(proposal), where ?? argumentsOf(proposal), environmentOf(proposal)], ' · ')}</div>
     ${more && markup`<div class="quiet">${more}</div>`}</div>`;
+  return markingStandIns(row, references);
 }
 
 /** Everyone by whose name History finds the proposal. */

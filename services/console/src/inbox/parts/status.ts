@@ -1,7 +1,9 @@
 import { NO_ENVIRONMENT } from '@countersign/config';
-import { plainWordsFor, undoerOf, type PartialReview, type Proposal, type Status } from '@countersign/core';
+import { isPlan, plainWordsFor, plannedStepsOf, undoerOf } from '@countersign/core';
+import type { PartialReview, PlannedStep, Proposal, Status } from '@countersign/core';
 import type { Content, Markup } from '../markup.ts';
 import { badge, type Tone } from './blocks.ts';
+import { counted } from './text.ts';
 
 export const MEANINGS: Readonly<Record<Status, readonly [Tone, string]>> = {
   proposed: ['waiting', 'Policy has not judged this yet.'],
@@ -70,7 +72,14 @@ export function originOf(proposal: Proposal): string {
 export const statusBadge = (proposal: Proposal): Markup =>
   badge(wordingOf(proposal)[0], MEANINGS[proposal.status][0]);
 
-export function effectBadge({ action, recovery }: PartialReview): Content {
+function effectBadgeOfSteps(steps: readonly PlannedStep[]): Content {
+  if (steps.some(({ review }) => !review.recovery)) return undefined;
+  const count = steps.filter(({ review }) => !review.recovery?.undoAction).length;
+  return count === 0 ? badge('reversible') : badge(counted(count, 'irreversible step'), 'warning');
+}
+
+export function effectBadge({ action, recovery, plan }: PartialReview): Content {
+  if (plan) return effectBadgeOfSteps(plan.steps);
   if (!action) return undefined;
   if (action.effect === 'read') return badge('read');
   // A proposal that was denied before this was worked out could have been either.
@@ -78,16 +87,29 @@ export function effectBadge({ action, recovery }: PartialReview): Content {
   return recovery?.undoAction ? badge('reversible') : badge('irreversible', 'warning');
 }
 
+export const nameOfPlan = ({ facts }: Proposal): string =>
+  `A plan of ${counted(facts.plan?.actions.length ?? 0, 'step')}`;
+
+export const titleOfStep = ({ action, review: { summary, targets } }: PlannedStep): string =>
+  summary || [action, targets?.join(', ')].filter(Boolean).join(' on ');
+
 /** A proposal that was denied early has no summary, and an erased one has only its configured names. */
-export function titleOf({ details, facts }: Proposal): string {
+export function titleOf(proposal: Proposal): string {
+  const { details, facts } = proposal;
+  if (isPlan(proposal))
+    return details
+      ? `${nameOfPlan(proposal)}: ${plannedStepsOf(proposal).map(titleOfStep).join('; ')}`
+      : `${nameOfPlan(proposal)} (details erased)`;
   const kind = facts.undoes === null ? '' : 'Undo: ';
   if (!details) return `${kind}${facts.action ?? 'A proposal'} (details erased)`;
-  const { summary, targets } = details.review;
-  return kind + (summary || [details.action, targets?.join(', ')].filter(Boolean).join(' on '));
+  return kind + titleOfStep(details);
 }
 
-/** Undefined if the connection names none. */
-export function environmentOf({ details }: Proposal): string | undefined {
-  const environment = details?.review.action?.environment;
-  return environment === NO_ENVIRONMENT ? undefined : environment;
+/** Undefined if the connection names none. A plan has those of its steps. */
+export function environmentIn({ action, plan }: PartialReview): string | undefined {
+  const all = plan ? plan.steps.map(({ review }) => review.action?.environment) : [action?.environment];
+  return [...new Set(all.filter((name) => name && name !== NO_ENVIRONMENT))].join(', ') || undefined;
 }
+
+export const environmentOf = ({ details }: Proposal): string | undefined =>
+  details && environmentIn(details.review);

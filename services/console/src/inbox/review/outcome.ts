@@ -40,7 +40,7 @@ function outcomeNotice(proposal: Proposal): Content {
   return notice(tone, meaning, [joined(more, ' '), deciders && markup`<div>${visible(deciders)}</div>`]);
 }
 
-function reasonsGiven(proposal: Proposal): Record<string, Content> {
+export function reasonsGiven(proposal: Proposal): Record<string, Content> {
   const { kind, particulars, detail } = plainWordsFor(proposal) ?? {};
   const reason = particulars ?? detail;
   if (kind === 'person') return { Reason: reason && wholeText(reason) };

@@ -1,6 +1,7 @@
 import {
   fail,
   findProposal,
+  isPlan,
   ok,
   operationStream,
   STOPS,
@@ -9,7 +10,7 @@ import {
   type Proposal,
 } from '@countersign/core';
 import { findVisible } from '@countersign/identity';
-import { unabridged } from '@countersign/log';
+import { loadPlanRun, unabridged } from '@countersign/log';
 import { turnToWorkOn } from '@countersign/process';
 import { joined, live, markup, type Content } from '../markup.ts';
 import type { PageMaker, Visit } from '../page.ts';
@@ -19,6 +20,9 @@ import { lengthWhenShown, MAX_PAGE_LENGTH } from '../parts/size.ts';
 import { environmentOf, statusBadge, titleOf } from '../parts/status.ts';
 import { beginningOf, code, visible, wholeText } from '../parts/text.ts';
 import { reviewPath, withQuery } from '../paths.ts';
+import { planOutcome, progressCard } from '../plans/progress.ts';
+import { stepSections } from '../plans/steps.ts';
+import { planTitle } from '../plans/title.ts';
 import { decisionCard, mayReject, rejectForm } from './decision.ts';
 import { editor } from './edit.ts';
 import { findObstacleToVote } from './obstacle.ts';
@@ -51,6 +55,10 @@ const ALTERED = {
 
 const targetsOf = ({ details }: Proposal) => (details?.review.targets ?? []).slice(0, MAX_TARGETS_LOOKED_UP);
 
+/** A plan's page and its steps' pages link to each other already. */
+const isKin = ({ id, facts }: Proposal, other: Proposal) =>
+  [other.id, other.facts.step?.planId].includes(id) || other.id === facts.step?.planId;
+
 /** The rows of other proposals for the same targets, by their ids. */
 async function findNeighbours(visit: Visit, proposal: Proposal): Promise<Map<string, Content>> {
   const rows = new Map<string, Content>();
@@ -59,14 +67,14 @@ async function findNeighbours(visit: Visit, proposal: Proposal): Promise<Map<str
     await list(
       visit,
       query,
-      (other) => other.id !== proposal.id && rows.set(other.id, historyRow(visit, other)),
+      (other) => !isKin(proposal, other) && rows.set(other.id, historyRow(visit, other)),
     );
   }
   return rows;
 }
 
 function neighboursCard(proposal: Proposal, recent: readonly Content[]): Content {
-  const title = 'Recent writes to this target';
+  const title = `Recent writes to ${targetsOf(proposal).length > 1 ? 'these targets' : 'this target'}`;
   const links = targetsOf(proposal).map(
     (target) => markup`<a href="${withQuery('/inbox/history', { target })}">${code(target)}</a>`,
   );
@@ -78,19 +86,21 @@ function neighboursCard(proposal: Proposal, recent: readonly Content[]): Content
 function title(proposal: Proposal, undo: UndoProspect): Content {
   const review = proposal.details?.review;
   const { action, targets = [] } = review ?? {};
-  const { agent, undoes } = proposal.facts;
+  const { agent, undoes, step, undoneFor } = proposal.facts;
   const environment = environmentOf(proposal);
   const what = [
     undoes === null
       ? `${agent} proposes `
       : [
-          visible(undoerOf(proposal) ?? ''),
+          undoneFor
+            ? markup`<a href="${reviewPath(undoneFor)}">A plan that failed</a>`
+            : visible(undoerOf(proposal) ?? ''),
           markup` asks to undo <a href="${reviewPath(undoes)}">a write of ${agent}</a> with `,
         ],
     code(action?.name ?? proposal.facts.action ?? 'an action that it does not have'),
   ];
   return markup`<header class="review-title">${review && summaryLabel}<h1>${wholeText(titleOf(proposal))}</h1>
-    <p>${statusBadge(proposal)} <span>${what}${targets.length > 0 && [' on ', joined(targets.map(code))]}</span>
+    <p>${statusBadge(proposal)} <span>${what}${targets.length > 0 && [' on ', joined(targets.map(code))]}${step && markup`, as step ${step.index + 1} of <a href="${reviewPath(step.planId)}">a plan</a>`}</span>
       ${environment && badge(environment)} ${reversibilityBadge(proposal, undo)}</p></header>`;
 }
 
@@ -121,19 +131,25 @@ export const reviewPage: PageMaker = async (visit) => {
       title: proposal.facts.action ?? 'Proposal',
       content: live('plan', tooLargeToShow(visit, proposal)),
     });
-  const [history, stops, undo, recent, obstacle] = await Promise.all([
+  const [history, stops, undo, recent, obstacle, run] = await Promise.all([
     context.reader.history(operationStream(operationId), { withoutPayloads: true }),
     context.reader.load(STOPS),
     loadUndoProspect(visit, proposal),
     findNeighbours(visit, proposal),
     findObstacleToVote(visit, proposal),
+    isPlan(proposal) ? loadPlanRun(context.reader, context.logId, proposal) : undefined,
   ]);
   const warnings = await warningsFor(visit, proposal, stops);
   await turnToWorkOn(weightOf(review));
+  const shown = review && [
+    performerNote(review),
+    run ? stepSections(visit, proposal) : askedFor(review, namesToFold(visit, proposal, review)),
+    evidenceFor(review),
+  ];
   return ok({
-    title: proposal.facts.action ?? 'Proposal',
-    content: markup`${live('title', title(proposal, undo))}<div class="review">
-      <div class="plan">${live('outcome', [!isOpen(visit, proposal) && warnings, outcome(withEarlier)])}${live('edit', editor(visit, proposal))}${live('plan', review && [performerNote(review), askedFor(review, namesToFold(visit, proposal, review)), evidenceFor(review)])}${DECISION_LINK}</div>
+    title: proposal.facts.action ?? (run ? 'Plan' : 'Proposal'),
+    content: markup`${live('title', run ? planTitle(run) : title(proposal, undo))}<div class="review">
+      <div class="plan">${live('outcome', [!isOpen(visit, proposal) && warnings, run ? [planOutcome(run), progressCard(run)] : outcome(withEarlier)])}${live('edit', editor(visit, proposal))}${live('plan', shown)}${DECISION_LINK}</div>
       <div class="aside" id="decision-cards" tabindex="-1">${live('operator', operatorCard(visit, proposal, undo))}${live('decision', decisionCard(visit, proposal, warnings, obstacle))}
         ${live('about', review && [recoveryCard(proposal, undo), aboutProposal(proposal, review)])}</div>
       <div class="past">${live('past', [neighboursCard(proposal, [...recent.values()]), timeline(history, proposal)])}</div></div>`,

@@ -121,7 +121,7 @@ export const evidenceFor = (review: PartialReview): Content => [
 
 export function aboutProposal({ facts: { digest, revises } }: Proposal, review: PartialReview): Content {
   const { proposalId, agent, action, context, editors, undoes } = review;
-  return card('Proposal', [
+  return card(review.plan ? 'Plan' : 'Proposal', [
     facts({
       Agent: visible(agent.name),
       'Owned by': agent.owner && visible(agent.owner),

@@ -1,5 +1,11 @@
 import { findLaterWrites, loadUndoability } from '@countersign/containment';
-import { hadNoEffect, laterWriteBarringUndo, type Proposal, type Undoability } from '@countersign/core';
+import {
+  hadNoEffect,
+  laterWriteBarringUndo,
+  type PartialReview,
+  type Proposal,
+  type Undoability,
+} from '@countersign/core';
 import { markup, type Content } from '../markup.ts';
 import type { Visit } from '../page.ts';
 import { badge, card } from '../parts/blocks.ts';
@@ -74,13 +80,20 @@ const describePromise = (undoAction: string | null): Content =>
         '. That works only while the target stays as this write leaves it.',
       ];
 
-/** `undo` is needed only for a write that has taken effect. */
-export function recoveryCard({ status, facts: { effect }, details }: Proposal, undo?: UndoProspect): Content {
-  const recovery = details?.review.recovery;
-  if (!recovery || effect === 'read' || hadNoEffect(status)) return undefined;
-  const { undoAction, owner, instructions } = recovery;
-  return card('If this is wrong', [
-    markup`<p>${status === 'executed' && undo ? describeProspect(undo) : describePromise(undoAction)}</p>`,
+const cardFor = ({ owner, instructions }: NonNullable<PartialReview['recovery']>, prospect: Content) =>
+  card('If this is wrong', [
+    markup`<p>${prospect}</p>`,
     facts({ Recovery: instructions && wholeText(instructions.trim()), Owner: owner && visible(owner) }),
   ]);
+
+/** For a write that has yet to run. */
+export const promisedRecovery = ({ recovery }: PartialReview): Content =>
+  recovery && cardFor(recovery, describePromise(recovery.undoAction));
+
+/** `undo` is needed only for a write that has taken effect. */
+export function recoveryCard({ status, facts: { effect }, details }: Proposal, undo?: UndoProspect): Content {
+  if (!details?.review.recovery || effect === 'read' || hadNoEffect(status)) return undefined;
+  return status === 'executed' && undo
+    ? cardFor(details.review.recovery, describeProspect(undo))
+    : promisedRecovery(details.review);
 }

@@ -36,10 +36,10 @@ const WORDS: Readonly<Record<OperationStreamEvent['type'], string>> = {
   StartGranted: 'The agent was told that it may perform this',
   OutcomeReported: 'The agent reported the outcome',
   PlanStarted: 'Started',
-  PlanStepBegan: 'The turn of the next step came',
-  PlanHalted: 'Halted before its next step',
+  PlanStepBegan: 'Next to run:',
+  PlanHalted: 'Halted at',
   PlanWithdrawn: 'Withdrawn while it ran',
-  PlanUndoSkipped: 'A step could not be undone',
+  PlanUndoSkipped: 'No undo could be proposed for',
   PlanCompleted: 'Every step took effect',
   PlanEndedPartway: 'Ended with some of its steps done',
   PlanFailed: 'Ended with no step done',
@@ -86,6 +86,7 @@ function particulars(event: OperationStreamEvent, shown: Proposal): Content {
     'via' in data && 'through Slack',
     'escalations' in data &&
       joined(data.escalations.map(({ rule, role }) => ['to the role ', code(role), ' under ', code(rule)])),
+    'index' in data && `step ${data.index + 1}`,
     'outcome' in data && ['as ', code(data.outcome)],
     event.type === 'StartRequestEnded' && REQUEST_ENDS[event.data.cause],
     event.type === 'ApprovalRequestedAgain' &&

@@ -1,4 +1,4 @@
-import { findBarringStop, writeOf, type Proposal, type Stops } from '@countersign/core';
+import { findBarringStop, isPlan, nameOfSteps, writesOf, type Proposal, type Stops } from '@countersign/core';
 import { joined, type Content } from '../markup.ts';
 import type { Visit } from '../page.ts';
 import { notice } from '../parts/blocks.ts';
@@ -8,19 +8,32 @@ import { proposalLink } from './plan.ts';
 import { keptRequirementsNotice, shortfallWarnings } from './shortfalls.ts';
 import { isOpen } from './votes.ts';
 
-const MAX_TARGETS_LOOKED_UP = 10;
+const MAX_TARGETS_LOOKED_UP = 20;
 const MAX_UNKNOWN_FOR_TARGET = 6;
 
-const stopWarning = (stops: Stops, proposal: Proposal): Content =>
-  proposal.facts.effect !== 'read' &&
-  findBarringStop(stops, writeOf(proposal), stops.revision) &&
-  notice('bad', 'A stop covers this write.', 'If it is approved now, it ends as stopped.');
+function stopWarning(stops: Stops, proposal: Proposal): Content {
+  const covered = writesOf(proposal).flatMap((write, index) =>
+    findBarringStop(stops, write, stops.revision) ? index : [],
+  );
+  if (covered.length === 0) return undefined;
+  return isPlan(proposal)
+    ? notice(
+        'bad',
+        `A stop covers ${nameOfSteps(covered)}.`,
+        'If the plan is approved now, it cannot finish.',
+      )
+    : notice('bad', 'A stop covers this write.', 'If it is approved now, it ends as stopped.');
+}
 
 async function unknownWarning(visit: Visit, { id, details }: Proposal): Promise<Content> {
   const others = new Set<string>();
   for (const target of details?.review.targets?.slice(0, MAX_TARGETS_LOOKED_UP) ?? []) {
     const query = { statuses: ['unknown'], target, limit: MAX_UNKNOWN_FOR_TARGET } as const;
-    await list(visit, query, (other) => other.id !== id && others.add(other.id));
+    await list(
+      visit,
+      query,
+      (other) => other.id !== id && other.facts.step?.planId !== id && others.add(other.id),
+    );
   }
   const links = joined([...others].map(proposalLink));
   return others.size > 0 && notice('warning', 'Another write to this target has an unknown outcome:', links);
