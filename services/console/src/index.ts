@@ -8,11 +8,18 @@ import { startInbox } from './inbox/index.ts';
 import { INCIDENT_ROUTES } from './incidents/index.ts';
 import { LISTING_ROUTES } from './listing-routes.ts';
 import { startNotifications } from './notifications/index.ts';
+import { OVERVIEW_ROUTE } from './overview-route.ts';
 
 export { impactOf } from '@countersign/audit';
 export type { EffectView, IncidentView } from './incidents/index.ts';
 
-export const CONSOLE_ROUTES = [...LISTING_ROUTES, ...INCIDENT_ROUTES, ...AUDIT_ROUTES, ...ACTIVATION_ROUTES];
+export const CONSOLE_ROUTES = [
+  ...LISTING_ROUTES,
+  OVERVIEW_ROUTE,
+  ...INCIDENT_ROUTES,
+  ...AUDIT_ROUTES,
+  ...ACTIVATION_ROUTES,
+];
 
 /** What people read and are told: lists, the inbox, a customer's page, incidents, the audit's routes and notifications. */
 export async function startConsole(context: ConsoleContext, server: Server): Promise<RunningService> {

@@ -3,10 +3,11 @@ import { InputError } from '@countersign/core';
 import type { EditPreview, ProposalView } from '@countersign/http';
 import { Option, type Command } from 'commander';
 import { readJsonObject, remoteCommand, waitOption, type JsonOption } from '../options.ts';
+import { read, reread, withSteps } from '../reading.ts';
 import { call, pathTo } from '../remote.ts';
 import { describeEditPreview } from '../terminal/edit-preview.ts';
 import { reportOutcome } from '../terminal/outcome.ts';
-import { describeOutcome, describeReview } from '../terminal/review.ts';
+import { describeResult, describeWhole } from '../terminal/plan.ts';
 import { print, printAs } from '../terminal/text.ts';
 
 type Waiting = JsonOption & { readonly wait: number };
@@ -21,9 +22,9 @@ async function confirm(question: string): Promise<boolean> {
 }
 
 async function approve(id: string, options: Waiting & { digest?: string; yes?: boolean; comment?: string }) {
-  const shown = await call<ProposalView>(pathTo('proposals', id));
+  const shown = await read(id);
   const isDecided = options.yes === true || options.digest !== undefined || shown.status !== 'pending';
-  if (!options.json) print(...describeReview(shown), '');
+  if (!options.json) print(...describeWhole(shown), '');
   else if (!isDecided)
     throw new InputError('With --json nothing is shown to confirm, so pass --digest or --yes.');
   if (!isDecided && !(await confirm('Approve exactly this? [y/N] '))) {
@@ -35,13 +36,13 @@ async function approve(id: string, options: Waiting & { digest?: string; yes?: b
   const body = { digest: options.digest ?? shown.digest, comment: options.comment };
   const voted = await call<ProposalView>(pathTo('proposals', id, 'approve'), { body });
   const wait = voted.status === 'pending' ? 0 : options.wait;
-  reportOutcome(options, await call(pathTo('proposals', id), { query: { wait } }));
+  reportOutcome(options, await reread(voted, wait));
   if (voted.status === 'pending' && !options.json) print('', 'Your vote is recorded. More are needed.');
 }
 
 async function decide(id: string, verb: string, { json, ...body }: JsonOption): Promise<void> {
-  const view = await call<ProposalView>(pathTo('proposals', id, verb), { body });
-  printAs({ json }, view, () => describeOutcome(view));
+  const view = await withSteps(await call(pathTo('proposals', id, verb), { body }));
+  printAs({ json }, view, () => describeResult(view));
 }
 
 async function revise(
@@ -59,7 +60,7 @@ async function revise(
 
 export function registerDecisionCommands(program: Command): void {
   remoteCommand(program, 'approve <id>')
-    .description('show a proposal, then vote for exactly that')
+    .description('show a proposal or a plan, then vote for exactly that')
     .option('--digest <digest>', 'approve without asking, if this is its digest')
     .option('-y, --yes', 'approve whatever is shown, without asking')
     .option('--comment <text>')
@@ -67,7 +68,7 @@ export function registerDecisionCommands(program: Command): void {
     .action(approve);
 
   remoteCommand(program, 'reject <id>')
-    .description('reject a proposal')
+    .description('reject a proposal or a plan')
     .requiredOption('--reason <text>', 'the agent reads this')
     .action((id: string, options: JsonOption) => decide(id, 'reject', options));
 

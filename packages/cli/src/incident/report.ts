@@ -29,8 +29,9 @@ function correctionOf({ undo, undoId, undoes }: EffectView): string {
   return undo === 'available' ? 'can be undone' : 'by hand';
 }
 
-function decisionsOn({ approvedBy, allowedBy, resolvedBy }: EffectView): string {
+function decisionsOn({ approvedBy, allowedBy, resolvedBy, planId }: EffectView): string {
   return [
+    planId && `under the plan ${code(planId)}`,
     approvedBy.length > 0 && `approved by ${approvedBy.map(code).join(', ')}`,
     allowedBy.length > 0 && `allowed by policy (${allowedBy.map(code).join(', ')})`,
     resolvedBy && `resolved by ${code(resolvedBy)}`,
@@ -47,7 +48,7 @@ function affectedTargets({ effects }: IncidentView): string[] {
       targetsOf(effect),
       effect.reference ? code(effect.reference) : 'none',
     ],
-    code(`${effect.action ?? ''} by ${effect.undoes ? 'an operator' : effect.agent}`),
+    code(`${effect.action ?? 'a plan'} by ${effect.undoes && !effect.planId ? 'an operator' : effect.agent}`),
     effect.summary ? code(effect.summary) : '',
     code(effect.proposalId),
     correctionOf(effect),
