@@ -121,7 +121,8 @@ export async function reserveLimits(
   const passed: Limit[] = [];
   for (const share of shares.filter(({ limit }) => isBudget(limit))) {
     const limit = (await mayPass(share.limit)) ? { ...share.limit, max: Infinity } : share.limit;
-    if (!(await take({ ...share, limit }))) passed.push(share.limit);
+    if (!(await take({ ...share, limit, budget: requirementOfBudget(share.limit) })))
+      passed.push(share.limit);
   }
   if (passed.length > 0) return { overBudget: askedBy(passed) };
   for (const share of shares.filter(({ limit }) => !isBudget(limit)))

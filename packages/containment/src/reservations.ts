@@ -8,7 +8,7 @@ import {
   roundOf,
   settleLedger,
 } from '@countersign/core';
-import type { Ledger, Reservation, ShareRequest } from '@countersign/core';
+import type { Ledger, Requirement, Reservation, ShareRequest } from '@countersign/core';
 import type { Limit } from '@countersign/config';
 import { loadBystander, type Journal } from '@countersign/log';
 import type { ServiceContext } from '@countersign/service';
@@ -20,6 +20,8 @@ const MAX_BATCH_SIZE = 32;
 /** One group's part of one limit. */
 export interface Account {
   readonly limit: Limit;
+  /** Present if the limit asks once it is used up. */
+  readonly budget?: Requirement;
   readonly streamId: string;
   /** Ledgers of the same group that count too, and that nothing writes any more. */
   readonly inheritedIds: readonly string[];
@@ -50,7 +52,7 @@ async function settle(
 /** A reservation counts in full until it is settled. So all holders are loaded only if that may change an answer. */
 async function requestFor(
   context: Context,
-  { limit, inheritedIds }: Account,
+  { limit, budget, inheritedIds }: Account,
   recorded: Ledger,
   asks: readonly Reservation[],
   holderCount: number,
@@ -59,6 +61,7 @@ async function requestFor(
   const settled = async (ownCount: number, inheritedCount: number) => ({
     asks,
     limit,
+    budget,
     own: await settle(context, recorded, limit, ownCount),
     inherited: await Promise.all(inherited.map((ledger) => settle(context, ledger, limit, inheritedCount))),
   });

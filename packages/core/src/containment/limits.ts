@@ -1,5 +1,5 @@
 import { streamOf, type Stream, type StreamKind } from '../log/stream.ts';
-import { hadNoEffect, markOfRound, roundOf, type Proposal } from '../operation/proposal.ts';
+import { hadNoEffect, markOfRound, roundOf, type Proposal, type Requirement } from '../operation/proposal.ts';
 import type { LedgerBook } from './ledger-assignment.ts';
 
 /** Spending is kept in this many slices of the window, so a ledger's size does not grow with history. */
@@ -21,7 +21,8 @@ export interface Ledger {
 
 export interface LimitEvent {
   readonly type: 'LimitReserved';
-  readonly data: { readonly limit: string; readonly proposalId: string };
+  /** `budget` is what a limit that asks would ask. The verifier holds a ledger that has passed it against the votes. */
+  readonly data: { readonly limit: string; readonly proposalId: string; readonly budget?: Requirement };
   /** Private, because amounts come from arguments. */
   readonly payload: Ledger;
 }
@@ -107,6 +108,8 @@ const joinLedgers = (ledgers: readonly Ledger[], askingId?: string): Ledger => (
 export interface ShareRequest {
   readonly asks: readonly Reservation[];
   readonly limit: { readonly name: string; readonly max: number };
+  /** Present if the limit asks once it is used up. */
+  readonly budget?: Requirement;
   readonly own: Ledger;
   /** Ledgers of the same group that count too, and that nothing writes any more. */
   readonly inherited: readonly Ledger[];
@@ -126,7 +129,7 @@ export function dependsOnHolders(request: ShareRequest): boolean {
 export const isReserved = ({ reserved }: Ledger, { proposalId, round = 0 }: Reservation): boolean =>
   reserved.some((held) => held.proposalId === proposalId && (held.round ?? 0) >= round);
 
-export function reserveShares({ asks, limit, own, inherited }: ShareRequest): {
+export function reserveShares({ asks, limit, budget, own, inherited }: ShareRequest): {
   refusedIds: string[];
   events: LimitEvent[];
 } {
@@ -138,7 +141,11 @@ export function reserveShares({ asks, limit, own, inherited }: ShareRequest): {
     if (fitsLedger(joinLedgers([ledger, ...inherited], proposalId), amount, limit.max)) {
       const others = ledger.reserved.filter((held) => held.proposalId !== proposalId);
       const payload = { ...ledger, reserved: [...others, { proposalId, amount, ...markOfRound(round) }] };
-      events.push({ type: 'LimitReserved', data: { limit: limit.name, proposalId }, payload });
+      events.push({
+        type: 'LimitReserved',
+        data: { limit: limit.name, proposalId, ...(budget && { budget }) },
+        payload,
+      });
     } else refusedIds.push(proposalId);
   }
   return { refusedIds, events };
