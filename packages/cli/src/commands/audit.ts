@@ -1,4 +1,4 @@
-import { Option, type Command } from 'commander';
+import { InvalidArgumentError, Option, type Command } from 'commander';
 import type { EraseOptions } from '../audit/maintenance.ts';
 import type { AuditOptions } from '../audit/origin.ts';
 import { jsonOption, logCommand } from '../options.ts';
@@ -36,6 +36,11 @@ const fromOption = () =>
 
 const repeated = (value: string, earlier: string[] = []) => [...earlier, value];
 
+function approvalCount(text: string): number {
+  if (/^\d{1,4}$/.test(text) && Number(text) >= 3 && Number(text) <= 2000) return Number(text);
+  throw new InvalidArgumentError('It must be a whole number from 3 to 2000.');
+}
+
 const withFilter = (command: Command) =>
   command
     .option('--proposal <id>')
@@ -46,7 +51,9 @@ const withFilter = (command: Command) =>
     .option('--until <time>', 'proposed at or before');
 
 export function registerAuditCommands(program: Command): void {
-  const audit = program.command('audit').description('export, verify, replay, simulate and erase the log');
+  const audit = program
+    .command('audit')
+    .description('export, verify, replay, simulate and erase the log, and suggest rules');
 
   withFilter(readingCommand(audit, 'export'))
     .description('write the log, or the operations that match, to standard output as JSON Lines')
@@ -82,6 +89,23 @@ export function registerAuditCommands(program: Command): void {
     .addOption(fromOption())
     .action(async (candidate: string, _, command: Command) =>
       (await reading()).simulateCommand(candidate, optionsOf(command)),
+    );
+
+  verifyingCommand(audit, 'suggest [configuration.yaml]')
+    .description(
+      'print shadow rules that would have spared votes, and allowed nothing that a person objected to',
+    )
+    .option('--agent <name>')
+    .option('--action <name>')
+    .option('--since <time>', 'proposed at or after, such as 2027-01-31T09:00:00Z')
+    .option(
+      '--min-approvals <count>',
+      'how many earlier approvals a rule must cover, and half as many later ones (default: 10)',
+      approvalCount,
+    )
+    .addOption(fromOption())
+    .action(async (file: string | undefined, _, command: Command) =>
+      (await import('../audit/suggesting.ts')).suggestCommand(file, optionsOf(command)),
     );
 
   logCommand(audit, 'erase')
