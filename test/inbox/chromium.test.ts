@@ -1,4 +1,5 @@
 import { describe } from 'vitest';
+import { activationsSuite } from './activations.suite.ts';
 import { CHROMIUM, NEEDS_CHROMIUM, shareBrowser } from './browser.ts';
 import { codingAgentSuite } from './coding-agent.suite.ts';
 import { customerSuite } from './customer.suite.ts';
@@ -28,6 +29,7 @@ describe.skipIf(!CHROMIUM)(`the inbox in Chromium ${NEEDS_CHROMIUM}`, () => {
   describe("a coding agent's calls", codingAgentSuite);
   describe('the queue, History and the overview', listsSuite);
   describe('stops', stopsSuite);
+  describe('changes of configuration', activationsSuite);
   describe("a customer's page", customerSuite);
   describe('signing in by link', linksSuite);
   describe('signing in by OpenID Connect', oidcSuite);

@@ -7,5 +7,6 @@ export * from './replay.ts';
 export * from './scratch.ts';
 export * from './simulate.ts';
 export * from './source.ts';
+export * from './suggest/suggest.ts';
 export type { Fault, Report } from './verify/findings.ts';
 export * from './verify/verify.ts';

@@ -39,7 +39,11 @@ export interface FirstDecision {
  * An edit keeps the tokens of the proposal that it replaces, and adds the editor's unless that is among them. An agent's
  * own revision has only the agent's. Tokens are public, so the answer is the same after the editors' names are erased.
  */
-function isEditOf(earlier: Proposal, later: Proposal, wasEarlierAnEdit: boolean): boolean {
+export function isEditOf(
+  earlier: Pick<Proposal, 'facts'>,
+  later: Pick<Proposal, 'facts'>,
+  wasEarlierAnEdit: boolean,
+): boolean {
   const [before, after] = [earlier.facts.tokenIds, later.facts.tokenIds];
   return (
     before.every((id, place) => after[place] === id) && (after.length > before.length || wasEarlierAnEdit)
