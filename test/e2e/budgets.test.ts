@@ -157,6 +157,30 @@ test('an edit is judged by its own amount', async () => {
   expect(await edit(await newCustomer().refund(400), 300)).toMatchObject({ status: 'executed' });
 });
 
+test('a budget escalates as a rule does', async () => {
+  const { reviewer, reconfigure } = business;
+  await reconfigure(({ limits }) =>
+    Object.assign(limits[1], { escalate: { after: '100ms', role: 'auditor' } }),
+  );
+  const over = await newCustomer().refund(301);
+  await expect.poll(async () => (await reviewer.read(over)).requirements[0].escalatedAtMs).toBeDefined();
+  expect(await reviewer.approve(over)).toMatchObject({ status: 'executed' });
+});
+
+test('a standing approval covers writes within the budget, and none past it', async () => {
+  const { reviewer, oncall, reconfigure } = business;
+  await reconfigure(({ policy }) => Object.assign(policy[1], { standing: { max: '1h' } }));
+  const { refund } = newCustomer();
+  const { id, digest } = await refund(77);
+  const standing = { for: '1h', targets: ['order/*'] };
+  await reviewer.post(`/v1/proposals/${id}/approve?wait=60`, { digest, standing });
+  for (const _ of [2, 3]) expect(await refund(77)).toMatchObject({ status: 'executed' });
+  expect(await oncall.read(await refund(77))).toMatchObject({
+    status: 'pending',
+    requirements: [{ rule: 'odd' }, BUDGET],
+  });
+});
+
 test('an agent whose start finds the budget used up is refused, waits for the quorum and then starts', async () => {
   const { bot, lead, reviewer } = business;
   const command = randomUUID();

@@ -15,6 +15,7 @@ import { isOpen } from './history.ts';
 import { kernel } from './kernel.ts';
 import { SIGNERS, tokenIdOf } from './keys.ts';
 import { perform } from './performer.ts';
+import { proposePlan, reactToPlan } from './planning.ts';
 import { PERFORMED, restsOnClocks, RULES, targetsOf, typeOf, WRITES } from './rules.ts';
 import { LOCKED, secondSpellingsOf, SPELLABLE_ITEMS } from './spellings.ts';
 import { termsOf, useStanding } from './standing.ts';
@@ -45,6 +46,7 @@ function drawPlot({ clocksAgree }, mayPerform) {
   const trait = random.pick(['retentionMs', 'retentionMs', 'undoneBy']);
   const sometimes = (probability, rate) => (random.chance(probability) ? rate : 0);
   const actions = [random.pick(usable), random.pick(usable.filter((action) => WRITES[action][trait]))];
+  if (random.chance(0.1)) actions[0] = 'budgeted';
   const converses = random.chance(0.2);
   // The gateway offers no action that the agent performs.
   if (!converses && mayPerform && random.chance(0.25)) actions[0] = random.pick(PERFORMED);
@@ -52,6 +54,7 @@ function drawPlot({ clocksAgree }, mayPerform) {
     actions,
     converses,
     sizes: random.chance(0.15) ? STANDING_SIZES : SIZES,
+    planCount: random.chance(0.2) ? 1 : 0,
     handsOff: random.chance(0.2),
     respells: random.chance(0.2),
     rotates: random.chance(0.1),
@@ -95,11 +98,12 @@ export class Actors {
   begin() {
     const { run, plot } = this;
     const { random } = kernel;
-    const spanMs = plot.rotates ? 6000 : random.pick([50, 1000, 6000]);
+    const spanMs = plot.spanMs ?? (plot.rotates ? 6000 : random.pick([50, 1000, 6000]));
     const whenever = (act) => run.later(random.between(0, spanMs), act);
-    const least = plot.converses || plot.handsOff ? 0 : 2;
+    const least = plot.converses || plot.handsOff || plot.planCount ? 0 : 2;
     for (let count = least + random.between(0, 2) + (plot.moreProposals ?? 0); count > 0; count--)
       whenever(() => this.propose(this.usual()));
+    for (let count = plot.planCount ?? 0; count > 0; count--) whenever(() => proposePlan(this));
     if (random.chance(0.25)) whenever(() => this.propose({ ...this.usual(), ...random.pick(ODD_WISHES) }));
     if (random.chance(0.15)) whenever(() => this.propose({ ...this.usual(), action: 'look' }));
     if (plot.meddling.stop && random.chance(0.3)) whenever(() => this.stop({ intent: this.usual() }));
@@ -202,6 +206,9 @@ export class Actors {
     }
     if (!proposal) return;
     const { id, status, intent } = proposal;
+    const plan = intent.steps ? proposal : intent.plan?.proposal;
+    if (plan) reactToPlan(this, type, plan, soon);
+    if (plan === proposal) return;
     if (run.history.retiredKeyIds.size > 0 && random.chance(0.4))
       run.later(0, () => useRetiredKey(run, proposal));
     if (type.startsWith('ApprovalRequested')) {

@@ -3,6 +3,17 @@ import { UUID } from './spellings.ts';
 
 const small = ['small'];
 
+/** Faults that upset the order in which the services act, and leave most writes to succeed. */
+const HITCHES = {
+  'slow call': 0.001,
+  pause: 0.0005,
+  crash: 0.0003,
+  'store fails after': 0.003,
+  'message duplicated': 0.5,
+  'message lost': 0.03,
+  'rate limited': 0.01,
+};
+
 /** Races that need several things in a row, which chance alone meets too seldom. */
 const AIMS = {
   retention: { actions: ['keyed_briefly'], meddling: {}, rates: { pause: 0.008, '5xx after': 0.1 } },
@@ -118,8 +129,10 @@ const AIMS = {
     actions: ['budgeted', 'budgeted', 'budgeted', 'performed_budgeted'],
     items: ['a', 'b', 'c'],
     sizes: ['small', 'small', 'small', 'small', 'medium', 'routine'],
-    moreProposals: 2,
+    moreProposals: 3,
+    spanMs: 50,
     meddling: { edit: 0.02, cancel: 0.01, reconfigure: 0.005 },
+    rates: HITCHES,
   },
   standing: {
     actions: ['keyed_unseen', 'put_blind'],
@@ -128,6 +141,26 @@ const AIMS = {
     handsOff: true,
     edits: ['usual', 'strict', 'demoted', 'redefined', 'reworded'],
     meddling: { reconfigure: 0.01, revoke: 0.005, stop: 0.005 },
+    rates: HITCHES,
+    spanMs: 300,
+  },
+  plans: {
+    actions: ['put', 'put', 'put_guarded', 'plain', 'keyed', 'once_per_item', 'budgeted'],
+    items: ['a', 'b'],
+    sizes: ['small', 'small', 'medium', 'medium', 'large'],
+    planCount: 1,
+    spanMs: 1000,
+    undoRate: 0.05,
+    edits: ['usual', 'strict', 'demoted', 'redefined', 'reworded'],
+    meddling: {
+      changeWorld: 0.03,
+      cancel: 0.05,
+      repeat: 0.03,
+      reconfigure: 0.01,
+      revoke: 0.005,
+      stop: 0.005,
+    },
+    rates: { ...HITCHES, '4xx': 0.01, '5xx after': 0.005 },
   },
 };
 

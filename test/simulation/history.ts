@@ -25,6 +25,14 @@ export const EVENTS = {
   OutcomeBecameUnknown: { status: 'unknown', signers: ['executor'] },
   EffectConfirmed: { status: 'executed', signers: ['approval'] },
   EffectRuledOut: { status: 'failed', signers: ['approval'] },
+  PlanStarted: { status: 'running', signers: ['executor'] },
+  PlanCompleted: { status: 'executed', signers: ['proposer'] },
+  PlanEndedPartway: { status: 'partial', signers: ['proposer'] },
+  PlanFailed: { status: 'failed', signers: ['proposer'] },
+  PlanStepBegan: { signers: ['proposer'] },
+  PlanHalted: { signers: ['proposer'] },
+  PlanWithdrawn: { signers: ['proposer'] },
+  PlanUndoSkipped: { signers: ['proposer'] },
   StartRequested: { signers: ['proposer'] },
   StartRequestEnded: { signers: ['proposer', 'executor'] },
   StartGranted: { signers: ['executor'] },
@@ -48,7 +56,7 @@ export const EVENTS = {
 export const FORGER = { name: 'forger' };
 
 export const isOpen = (status) =>
-  ['proposed', 'pending', 'approved', 'executing', 'unknown'].includes(status);
+  ['proposed', 'pending', 'approved', 'running', 'executing', 'unknown'].includes(status);
 
 export const eventsOf = ({ events }, ...types) => events.filter(({ type }) => types.includes(type));
 
@@ -66,8 +74,23 @@ function undoOf({ id, intent, shown }) {
     task: task && { onBehalfOf: task.onBehalfOf, items: task.items },
     tokenIds: [tokenIdOf('opal')],
     editors: ['opal'],
+    isOperators: true,
     operation: `undo ${id}`,
     proposals: [],
+  };
+}
+
+/** A plan's undo is its agent's own wish. */
+function undoByPlanOf(original) {
+  const { tokenIds, task, who } = original.intent;
+  return {
+    ...undoOf(original),
+    tokenIds,
+    task,
+    who,
+    editors: [],
+    isOperators: false,
+    undoesFor: original.intent.plan,
   };
 }
 
@@ -75,6 +98,8 @@ export class History {
   /** The log without its forged and void events, each event with its writer and the step at which it was written. */
   events = [];
   proposals = new Map();
+  /** A plan sends nothing itself, so it is kept apart from the proposals, which hold its steps. */
+  plans = new Map();
   stops = new Map();
   forgedStreams = new Set();
   retiredKeyIds = new Set();
@@ -82,10 +107,12 @@ export class History {
   voidEvents = [];
   /** What clients asked for, by tag. */
   intents = new Map();
+  /** By key. */
+  planIntents = new Map();
   /** Every request of a client, with its answer if it got one. */
   calls = [];
 
-  /** Returns the proposal that the event is about, if any. */
+  /** Returns the proposal or plan that the event is about, if any. */
   add({ event, payload }, host) {
     const { type, data, stream, timeMs, keyId } = event;
     const followsForgery = this.forgedStreams.has(stream);
@@ -95,7 +122,7 @@ export class History {
       return void this.voidEvents.push({ type, event, host, atMs: kernel.nowMs });
     }
     if (host === FORGER) return void this.forgedStreams.add(stream);
-    if (EVENTS[type]?.status && type !== 'ProposalMade' && !this.proposals.has(data.proposalId))
+    if (EVENTS[type]?.status && type !== 'ProposalMade' && !this.find(data.proposalId))
       return void kernel.violate('keys', `${type} builds on ${data.proposalId}, whose making is void.`);
     const seen = { type, data, timeMs, event, payload, host, followsForgery };
     this.events.push(Object.assign(seen, { step: kernel.step, atMs: kernel.nowMs }));
@@ -109,23 +136,44 @@ export class History {
     }
     if (type === 'StopLifted') this.stops.get(data.stopId).liftedStep = seen.step;
     if (type === 'KeysRetired') for (const id of data.keyIds) this.retiredKeyIds.add(id);
-    if (type === 'ProposalMade') this.addProposal(seen);
+    if (type === 'ProposalMade') this[data.plan ? 'addPlan' : 'addProposal'](seen);
     const status = EVENTS[type]?.status;
     if (!status) return undefined;
-    const proposal = this.proposals.get(data.proposalId);
+    const proposal = this.find(data.proposalId);
     proposal.events.push(Object.assign(seen, { status, proposal }));
     proposal.status = status;
     return proposal;
+  }
+
+  find(id) {
+    return this.proposals.get(id) ?? this.plans.get(id);
+  }
+
+  everyProposalAndPlan() {
+    return [...this.proposals.values(), ...this.plans.values()];
   }
 
   notePublished({ id }) {
     for (const seen of this.voidEvents) seen.isPublished ||= seen.event.id === id;
   }
 
-  addProposal({ data: { proposalId: id, digest, undoes }, payload, event: { stream } }) {
+  addPlan({ data: { proposalId: id, digest }, payload, event: { stream } }) {
+    const { nonce, review, key } = payload.value;
+    const intent = this.planIntents.get(key);
+    if (intent.proposal) kernel.violate('plans', `Repeating ${key} made a second plan.`);
+    intent.proposal = { id, stream, digest, nonce, review, intent, events: [] };
+    this.plans.set(id, intent.proposal);
+    kernel.trace?.(
+      `${''.padStart(11)}${id} is ${key}: ${intent.steps.map(({ tag }) => tag)}, or ${intent.onFailure}`,
+    );
+  }
+
+  addProposal({ data: { proposalId: id, digest, undoes, undoneFor }, payload, event: { stream } }) {
     const { nonce, review } = payload.value;
     const original = this.proposals.get(undoes);
-    const intent = original ? (original.undoIntent ??= undoOf(original)) : this.intents.get(review.args.tag);
+    const undo =
+      original && (undoneFor ? undoByPlanOf(original) : (original.undoIntent ??= undoOf(original)));
+    const intent = undo ?? this.intents.get(review.args.tag);
     const shown = review.observed?.item?.value;
     const made = { id, stream, digest, nonce, review, shown, intent, original, events: [] };
     this.proposals.set(id, made);

@@ -11,9 +11,9 @@ export const standingIdOf = ({ id }) => `standing_${id}`;
 export function termsOf({ items }, proposal, who) {
   const { random } = kernel;
   const draw = () => ({
-    for: `${random.pick([1, 2, 8, 8])}s`,
+    for: `${random.pick([1, 3, 8, 8, 8])}s`,
     uses: random.pick([1, 2, 2, 3]),
-    targets: random.chance(0.4) ? targetsOf(items.slice(0, 2)) : undefined,
+    targets: random.chance(0.4) ? targetsOf(proposal.intent.task?.items ?? items.slice(0, 2)) : undefined,
     when: random.chance(0.1) ? "!args.tag.endsWith('5')" : undefined,
   });
   proposal.terms ??= {};
@@ -41,10 +41,10 @@ function nearlyTheSame(actors, { agent, who, task, action, item, size }) {
 export function useStanding(actors, origin) {
   const { run } = actors;
   const { random } = kernel;
-  const spanMs = random.pick([30, 1500, 3000]);
+  const spanMs = random.pick([30, 300, 2000]);
   const end = () =>
     send(run, { route: 'endStanding', who: random.pick(['ann', 'ben', 'opal']), id: standingIdOf(origin) });
   for (let count = random.between(2, 5); count > 0 && actors.followerCount++ < MAX_FOLLOWERS; count--)
     run.later(random.between(0, spanMs), () => actors.propose(nearlyTheSame(actors, origin.intent)));
-  if (random.chance(0.3)) run.later(random.between(0, spanMs), end);
+  if (random.chance(0.2)) run.later(random.between(0, spanMs), end);
 }

@@ -58,7 +58,7 @@ async function* spendingSince(reader: LogReader, sinceMs: number): AsyncGenerato
     const actionName = proposal?.facts.action;
     if (!proposal || !actionName || !countsSince(proposal, sinceMs)) continue;
     yield* made.map(({ event, activations: then }) => ({
-      limitName: (event.data as LimitEvent['data']).limit,
+      limitName: (event.data as Omit<LimitEvent['data'], 'budget'>).limit,
       stream: event.stream,
       isOfLastConfiguration: then === activations,
       actionName,

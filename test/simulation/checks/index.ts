@@ -2,6 +2,7 @@ import { checkBudgets } from './budgets.ts';
 import { checkEffects } from './effects.ts';
 import { checkKeys } from './keys.ts';
 import { checkObstacles } from './obstacles.ts';
+import { checkPlans } from './plans.ts';
 import { checkRecord } from './record.ts';
 import { checkRepeats } from './repeats.ts';
 import { checkStanding } from './standing.ts';
@@ -17,6 +18,7 @@ const CHECKS = [
   checkEffects,
   checkBudgets,
   checkStanding,
+  checkPlans,
   checkStarts,
   checkRepeats,
   checkUndos,

@@ -41,7 +41,8 @@ function mayStayUnknown(run, proposal) {
 
 /** Nothing acts on a halted stream, nor on what has to read one: the stops, a target's holder, a limit's. */
 function isHeldByHalt(history, { stream, intent, status }) {
-  if (history.isHalted(stream) || history.isHalted('stops')) return true;
+  if (history.isHalted(stream) || history.isHalted(intent.plan?.proposal.stream) || history.isHalted('stops'))
+    return true;
   const isShared = (other) =>
     thingOf(other) === thingOf(intent) || (other.action === 'capped' && intent.action === 'capped');
   const holds = (other) => eventsOf(other, 'ProposalAllowed', 'ProposalApproved').length > 0;
@@ -64,11 +65,22 @@ function hasUnheardReport(history, proposal) {
   );
 }
 
-/** The proposals that the services still owe an ending. */
-export const findUnfinished = (run) =>
-  [...run.history.proposals.values()].filter(
-    (proposal) =>
-      (hasUnheardReport(run.history, proposal) ||
-        (isOpen(proposal.status) && !(proposal.status === 'unknown' && mayStayUnknown(run, proposal)))) &&
-      !isHeldByHalt(run.history, proposal),
+const isOwedAnEnding = (run, proposal) =>
+  (hasUnheardReport(run.history, proposal) ||
+    (isOpen(proposal.status) && !(proposal.status === 'unknown' && mayStayUnknown(run, proposal)))) &&
+  !isHeldByHalt(run.history, proposal);
+
+/** A plan waits for as long as one of its steps or undos does, and cannot go past one that is halted. */
+function isPlanOwedAnEnding({ history }, { stream, status, intent }) {
+  const parts = [...history.proposals.values()].filter(
+    (proposal) => (proposal.original ?? proposal).intent.plan === intent,
   );
+  const waits = parts.some((part) => isOpen(part.status) || history.isHalted(part.stream));
+  return isOpen(status) && !waits && !history.isHalted(stream) && !history.isHalted('stops');
+}
+
+/** The proposals and plans that the services still owe an ending. */
+export const findUnfinished = (run) => [
+  ...[...run.history.proposals.values()].filter((proposal) => isOwedAnEnding(run, proposal)),
+  ...[...run.history.plans.values()].filter((plan) => isPlanOwedAnEnding(run, plan)),
+];

@@ -24,7 +24,7 @@ function* faultsInLog({ history, log }) {
 }
 
 function isRecorded(history, { route, who, id, reply, answeredStep }) {
-  const { proposals, stops } = history;
+  const { stops } = history;
   const isEarlier = ({ step }) => step < answeredStep;
   if (route === 'handOff')
     return eventsOf(history, 'HandoffMinted').some(
@@ -40,11 +40,13 @@ function isRecorded(history, { route, who, id, reply, answeredStep }) {
     );
   if (route === 'stop') return stops.get(reply.id)?.setStep < answeredStep;
   if (route === 'resume') return stops.get(reply.id)?.liftedStep < answeredStep;
-  const proposal = proposals.get(reply.id);
+  const proposal = history.find(reply.id);
+  // A plan's status follows from its steps once it has started, and the checker of plans holds it against them.
+  const isAsTold = ({ status }) => status === reply.status || status === 'running';
   return (
     proposal?.digest === reply.digest &&
-    proposal.events.some((event) => isEarlier(event) && event.status === reply.status) &&
-    (route !== 'approve' ||
+    proposal.events.some((event) => isEarlier(event) && isAsTold(event)) &&
+    (!route.startsWith('approve') ||
       eventsOf(proposal, 'VoteCast').some((vote) => isEarlier(vote) && vote.data.voter.name === who))
   );
 }
@@ -52,14 +54,14 @@ function isRecorded(history, { route, who, id, reply, answeredStep }) {
 /** The search index has every proposal, and the open work has exactly those that have not ended. */
 function* faultsInViews({ history, views }) {
   for (const [name, { hostName, sinceStep, statuses }] of Object.entries(views)) {
-    for (const { id, stream, status, events } of history.proposals.values()) {
+    for (const { id, stream, status, events } of history.everyProposalAndPlan()) {
       if (history.isHalted(stream) || events.at(-1).step > sinceStep) continue;
       const isListed = name === 'search' || isOpen(status);
       if (statuses.get(id) !== (isListed ? status : undefined))
         yield `${hostName}'s ${name} has ${id} as ${statuses.get(id)}, and the log as ${status}.`;
     }
     for (const id of statuses.keys())
-      if (!history.proposals.has(id)) yield `${hostName}'s ${name} has ${id}, and the log does not.`;
+      if (!history.find(id)) yield `${hostName}'s ${name} has ${id}, and the log does not.`;
   }
 }
 

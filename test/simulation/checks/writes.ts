@@ -10,13 +10,13 @@ import { grantedStartOf } from './starts.ts';
 import { votersFor, wasRevoked } from './votes.ts';
 
 function* authority(run, sent) {
-  const { write, intent, proposal, start, approval, rules } = sent;
+  const { write, intent, start, approval, rules } = sent;
   const activations = run.history.activationsBetween(approval.step, start.step);
   if (!activations.some(({ data }) => data.configurationHash === start.data.configurationHash))
     yield 'ran under a configuration that was not active at or after its approval';
   const { actions, items } = rules.agents[intent.agent];
   const isAgents = actions.includes(write.kind) && items.includes(write.item);
-  if (!proposal.original && !isAgents) yield "is outside its agent's authority";
+  if (!intent.isOperators && !isAgents) yield "is outside its agent's authority";
   if (intent.task?.items.includes(write.item) === false) yield 'is outside its handoff';
   if (!rules.policy[write.query.size] || write.item === LOCKED) yield 'is denied by policy';
   if (intent.tokenIds.some((id) => wasRevoked(run, id, sent))) yield 'ran although its token was revoked';
@@ -121,10 +121,9 @@ function* lifecycle(run, sent) {
     yield 'was started after it had ended';
 }
 
-function* stop({ history }, { write, intent, proposal, start, approval }) {
+function* stop({ history }, { write, intent, start, approval }) {
   const covers = {
-    // An undo is an operator's.
-    agent: (name) => !proposal.original && name === intent.agent,
+    agent: (name) => !intent.isOperators && name === intent.agent,
     task: (id) => intent.tokenIds.includes(id),
     action: (name) => name === write.kind,
     connection: (name) => name === 'shop',

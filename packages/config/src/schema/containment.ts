@@ -1,7 +1,7 @@
 import { durationSchema } from '@countersign/core/duration-schema';
 import * as z from 'zod';
 import { name, template } from './common.ts';
-import { ruleSchema } from './policy.ts';
+import { ruleSchema, type Rule } from './policy.ts';
 
 export const limitSchema = z.strictObject({
   name,
@@ -18,10 +18,35 @@ export const limitSchema = z.strictObject({
     .enum(['deny', 'ask'])
     .optional()
     .describe('What becomes of a proposal that would pass `max`. The default is deny.'),
-  ...ruleSchema.pick({ role: true, quorum: true, by: true, proof: true, expires: true }).shape,
+  ...ruleSchema.pick({
+    role: true,
+    quorum: true,
+    by: true,
+    proof: true,
+    expires: true,
+    remind: true,
+    escalate: true,
+    slack: true,
+  }).shape,
 });
 
 export type Limit = z.output<typeof limitSchema>;
+
+export const isBudget = ({ then }: Limit): boolean => then === 'ask';
+
+/** The rule that a limit acts as once it is used up. */
+export const ruleOfLimit = ({ actions, per, sum, max, window, then = 'deny', ...asking }: Limit): Rule => ({
+  ...asking,
+  when: true,
+  then,
+  shadow: false,
+});
+
+/** All that a requirement can come from. No two of them have one name. */
+export const rulesAndBudgetsOf = (document: {
+  readonly policy: readonly Rule[];
+  readonly limits: readonly Limit[];
+}): Rule[] => [...document.policy, ...document.limits.filter(isBudget).map(ruleOfLimit)];
 
 const TRIGGERS = [
   'version_mismatch',

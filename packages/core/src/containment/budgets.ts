@@ -1,4 +1,5 @@
 // A limit with `then: ask` is a budget. A write that would pass it needs votes, as if a rule had asked for them.
+import { withEscalations } from '../authority/escalation.ts';
 import type { Proposal, Requirement } from '../operation/proposal.ts';
 import type { PartialReview } from '../operation/review.ts';
 import { sameJson } from '../values/json.ts';
@@ -9,7 +10,10 @@ export const distinctRequirements = (requirements: readonly Requirement[]): Requ
 
 /** What the budgets ask that a proposal was found to pass: when it was made, or when it came to run. */
 export const budgetsPassedBy = ({ details, requirements }: Proposal): Requirement[] =>
-  distinctRequirements([...(details?.review.overBudget ?? []), ...requirements.filter(({ limit }) => limit)]);
+  distinctRequirements([
+    ...withEscalations(details?.review.overBudget ?? [], requirements),
+    ...requirements.filter(({ limit }) => limit),
+  ]);
 
 /** A proposal's review as policy must judge it, which is with the budgets that an executor has found used up since. */
 export const withBudgetsPassed = <Judged extends PartialReview>(
