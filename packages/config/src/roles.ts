@@ -8,6 +8,7 @@ import {
 } from '@countersign/core';
 import type { Rule } from './schema/policy.ts';
 import { lookUp } from './faults.ts';
+import { rulesAndBudgetsOf } from './schema/containment.ts';
 import type { Document } from './schema/document.ts';
 
 const BUILT_IN_ROLES = ['approver', 'operator', 'auditor'];
@@ -80,5 +81,6 @@ export function requirementOf(rule: Rule): Requirement {
 }
 
 /** Whether the rules that ask allowed Slack when they asked, and still do. The executor would not count the vote otherwise. */
-export const takesSlackVotes = ({ policy }: Document, asked: readonly Requirement[]): boolean =>
-  allowsSlack(asked) && asked.every(({ rule }) => policy.some(({ name, slack }) => name === rule && slack));
+export const takesSlackVotes = (document: Document, asked: readonly Requirement[]): boolean =>
+  allowsSlack(asked) &&
+  asked.every(({ rule }) => rulesAndBudgetsOf(document).some(({ name, slack }) => name === rule && slack));

@@ -9,7 +9,7 @@ import {
   readsMoment,
   requirementOf,
   requirementOfBudget,
-  ruleOfLimit,
+  rulesAndBudgetsOf,
   variablesFor,
   withLetsBehind,
 } from '@countersign/config';
@@ -112,8 +112,8 @@ function weigh(
     });
   }
   const asking = matched.filter(({ then }) => then === 'ask');
-  const ruleBehind = ({ rule, limit }: Requirement): Rule =>
-    (limit ? document.limits.map(ruleOfLimit) : document.policy).find(({ name }) => name === rule) ?? {
+  const ruleBehind = ({ rule }: Requirement): Rule =>
+    rulesAndBudgetsOf(document).find(({ name }) => name === rule) ?? {
       ...DEFAULT_RULE,
       name: rule,
     };

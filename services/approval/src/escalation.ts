@@ -1,4 +1,4 @@
-import { requirementOf, type Configuration } from '@countersign/config';
+import { requirementOf, rulesAndBudgetsOf, type Configuration } from '@countersign/config';
 import { comingEscalations, IntegrityError, isJsonArray, isJsonObject, TOKENS } from '@countersign/core';
 import type { Proposal, SignedEvent } from '@countersign/core';
 import { validVoters } from '@countersign/identity';
@@ -10,7 +10,7 @@ import type { Approval } from './approval.ts';
 const PAUSE_MS = 250;
 
 const escalatingRulesOf = ({ document }: Configuration) =>
-  document.policy.filter(({ escalate, shadow }) => escalate && !shadow);
+  rulesAndBudgetsOf(document).filter(({ escalate, shadow }) => escalate && !shadow);
 
 /** Records the escalations that are due, and returns when the next one is. */
 export async function escalateIfDue(

@@ -1,6 +1,7 @@
 import { parseDurationMs, type NoticeType } from '@countersign/core';
 import { faultIf, faultIfUnknown, type Fault } from '../faults.ts';
 import { knownRoles, requirementOf, staffingOf } from '../roles.ts';
+import { ruleOfLimit } from '../schema/containment.ts';
 import type { Document } from '../schema/document.ts';
 import { DEFAULT_EXPIRY, type Rule } from '../schema/policy.ts';
 
@@ -92,7 +93,11 @@ export function validateReach(document: Document, rule: Rule): Fault[] {
 /** These are only warnings. The inbox still serves, and taking someone's Slack account away must never fail. */
 export function findUnreached(document: Document): Fault[] {
   const channels = Object.values(document.notifications);
-  return document.policy.flatMap((rule, index) => {
+  const placed = [
+    ...document.policy.map((rule, index) => ({ rule, path: ['policy', index] })),
+    ...document.limits.map((limit, index) => ({ rule: ruleOfLimit(limit), path: ['limits', index] })),
+  ];
+  return placed.flatMap(({ rule, path }) => {
     const [own, other] = [requirementOf(rule).role ?? '', rule.escalate?.role];
     return [
       ...faultIf(
@@ -100,12 +105,12 @@ export function findUnreached(document: Document): Fault[] {
           !channels.some(
             ({ roles, events }) => roles.includes(other) && events.includes('approval.escalated'),
           ),
-        ['policy', index, 'escalate'],
+        [...path, 'escalate'],
         `no channel tells the role ${other ?? ''} of this escalation, so its holders see it only in the inbox.`,
       ),
       ...faultIf(
         rule.slack && !holdersOf(document, own).some(({ slack }) => slack),
-        ['policy', index, 'slack'],
+        [...path, 'slack'],
         `nobody with the role ${own} has \`slack\` under \`people\`, so none of them can vote there.`,
       ),
     ];

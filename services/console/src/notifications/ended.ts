@@ -1,5 +1,5 @@
 import { setImmediate as yieldToOthers } from 'node:timers/promises';
-import { DEFAULT_EXPIRY } from '@countersign/config';
+import { DEFAULT_EXPIRY, rulesAndBudgetsOf } from '@countersign/config';
 import { parseDurationMs } from '@countersign/core';
 import { pagesOf, type ProposalFilter } from '@countersign/search';
 import type { ChannelContext } from './channel.ts';
@@ -11,7 +11,7 @@ const UPDATE_NEWS_MS = 4 * 24 * 3_600_000;
 
 function filtersFor({ context, configuration, channel }: ChannelContext): ProposalFilter[] {
   const nowMs = context.world.nowMs();
-  const expiries = configuration.document.policy.flatMap(({ expires }) => expires ?? []);
+  const expiries = rulesAndBudgetsOf(configuration.document).flatMap(({ expires }) => expires ?? []);
   const longestMs = Math.max(...[DEFAULT_EXPIRY, ...expiries].map(parseDurationMs));
   if (channel.type === 'slack_app') {
     return [

@@ -1,3 +1,4 @@
+import { rulesAndBudgetsOf } from '@countersign/config';
 import { askedAtMsOf, latestReminderMs, parseDurationMs, reminderSendableAtMs } from '@countersign/core';
 import type { Proposal, Requirement } from '@countersign/core';
 import type { ChannelContext } from './channel.ts';
@@ -18,7 +19,7 @@ export async function reminderAgendaOf(
 ): Promise<Agenda> {
   const { context, configuration, channel } = channelContext;
   const remindOf = ({ rule }: Requirement) =>
-    configuration.document.policy.find(({ name }) => name === rule)?.remind;
+    rulesAndBudgetsOf(configuration.document).find(({ name }) => name === rule)?.remind;
   const reminding = unmet.filter(
     (asked) => remindOf(asked) && reachedBy(channel, 'approval.reminder', audienceOf(proposal, [asked])),
   );
