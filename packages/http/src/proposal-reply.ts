@@ -17,7 +17,7 @@ import * as z from 'zod';
 import type { ProposalView } from './proposal-schema.ts';
 import type { Reply } from './route.ts';
 
-const MAX_WAIT_SECONDS = 300;
+export const MAX_WAIT_SECONDS = 300;
 export const MAX_REASON_LENGTH = 10_000;
 
 export const waitQuery = z.strictObject({

@@ -14,6 +14,7 @@ import type { RunningService } from '@countersign/process';
 import { endingIfRedefined, judge, policyError } from '@countersign/rules';
 import type { ServiceContext } from '@countersign/service';
 import { reaches, startWorker } from '@countersign/work';
+import { isPlanOrStep, prepareForPlans } from './plans.ts';
 import { prepareStanding } from './standing.ts';
 
 function needsEarlier({ facts }: Proposal, configuration: Configuration): boolean {
@@ -38,7 +39,7 @@ function verdictOn({ details }: Proposal, configuration: Configuration, moment: 
 /**
  * Policy's step: it allows, asks or denies, from the recorded proposal alone. A proposer in the same process records it
  * in one commit with the proposal. Undefined while this process does not hold the active configuration. A
- * verdict that reads `earlier` is given only if the proposal is `known` beforehand.
+ * verdict that reads `earlier` or a plan is given only if the proposal is `known` beforehand.
  */
 export async function verdictStep(
   context: ServiceContext,
@@ -50,9 +51,14 @@ export async function verdictStep(
     source.load(STOPS),
   ]);
   if (!configuration) return undefined;
+  const judgeAlone = (proposal: Proposal, moment: Moment) => verdictOn(proposal, configuration, moment);
+  const decideInPlan =
+    known && isPlanOrStep(known)
+      ? await prepareForPlans(context, { configuration, stopsRevision: stops.revision, judgeAlone }, known)
+      : undefined;
   const findStanding = await prepareStanding(context, source, configuration, known);
   const loaded =
-    known && needsEarlier(known, configuration)
+    known && !decideInPlan && needsEarlier(known, configuration)
       ? await loadMoment(context, { earlier: true }, known.facts)
       : undefined;
   return {
@@ -60,6 +66,7 @@ export async function verdictStep(
     decide(operation) {
       const [proposal, nowMs] = [operation.at(-1), context.world.nowMs()];
       if (!proposal || dueWorkOf(proposal, nowMs) !== 'judge') return [];
+      if (isPlanOrStep(proposal)) return decideInPlan?.(proposal, nowMs) ?? [];
       if (!loaded && needsEarlier(proposal, configuration)) return [];
       const verdict = verdictOn(proposal, configuration, loaded ?? { nowMs });
       const ending = verdict.decision === 'deny' ? undefined : endingIfRedefined(configuration, proposal);

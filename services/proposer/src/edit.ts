@@ -55,6 +55,8 @@ async function checkEdit(
   const { details, facts } = proposal;
   if (!details) return fail(ERASED);
   if (facts.undoes !== null) return fail(notEditable('An undo cannot be edited. Reject it instead.'));
+  if (facts.plan ?? facts.step)
+    return fail(notEditable('A plan and its steps cannot be edited. Reject it, and say what should change.'));
   const refusal = refuseUnlessAsked(principal.voter, proposal);
   if (refusal) return fail(refusal);
   const { action, key, keyless, expectedVersion, review } = details;

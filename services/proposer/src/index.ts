@@ -3,6 +3,7 @@ import { allOf, type RunningService } from '@countersign/process';
 import { Pacer } from '@countersign/work';
 import { startIntake } from './intake/index.ts';
 import { startGateway } from './mcp/index.ts';
+import { startPlans } from './plans/advance.ts';
 import type { Proposer } from './proposer.ts';
 import { PROPOSER_ROUTES } from './routes.ts';
 
@@ -15,5 +16,5 @@ export async function startProposer(
   const proposer = { ...context, pacer: new Pacer() };
   server.mount(proposer, PROPOSER_ROUTES);
   const intake = await startIntake(proposer, server.gate);
-  return allOf(intake, await startGateway(proposer, server));
+  return allOf(intake, await startPlans(proposer), await startGateway(proposer, server));
 }

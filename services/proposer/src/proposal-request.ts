@@ -1,6 +1,6 @@
 import type { Configuration } from '@countersign/config';
-import { isJsonObject } from '@countersign/core';
-import { json } from '@countersign/http';
+import { fail, invalidRequest, isJsonObject, ok, type Result } from '@countersign/core';
+import { json, parseInput } from '@countersign/http';
 import type { AgentPrincipal } from '@countersign/identity';
 import * as z from 'zod';
 import type { Submission } from './submission.ts';
@@ -44,6 +44,18 @@ export const proposalRequestSchema = z.strictObject({
 });
 
 export type ProposalRequest = z.output<typeof proposalRequestSchema>;
+
+/** The key in the body or in the Idempotency-Key header. Throws an `InputError` if the header's is malformed. */
+export function keyOf(
+  body: { readonly key?: string },
+  header: string | undefined,
+): Result<string | undefined> {
+  const headerKey = header?.replace(/^"(.*)"$/, '$1');
+  const key = body.key ?? parseInput('Idempotency-Key', keySchema.optional(), headerKey);
+  return (headerKey ?? key) === key
+    ? ok(key)
+    : fail(invalidRequest('`key` and the Idempotency-Key header differ. Send one.'));
+}
 
 export function submissionOf(
   { principal, configuration }: { readonly principal: AgentPrincipal; readonly configuration: Configuration },

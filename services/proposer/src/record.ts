@@ -31,7 +31,10 @@ export interface WorkedOut {
   readonly earlier: Operation;
   readonly translation: Partial<Translation>;
   readonly denial: Denial | undefined;
+  /** Asking the target again would meet the same denial. */
+  readonly isLasting?: boolean;
   readonly overBudget?: readonly Requirement[];
+  readonly plan?: PartialReview['plan'];
 }
 
 function hashesOver({ names }: Proposer, operationId: string, submission: Submission, args: JsonObject) {
@@ -54,14 +57,27 @@ export const contentHashesIn = (
 
 export function reviewOf(
   submission: Submission,
-  { operationId, earlier, translation, overBudget = [] }: WorkedOut,
+  { operationId, earlier, translation, overBudget = [], plan }: WorkedOut,
 ): PartialReview {
   const { caller, args, source = null, editors = [], undoes = null, keptRequirements = [] } = submission;
   const { agent, context } = caller;
   const proposalId = nextProposalId(operationId, earlier);
   const kept = keptRequirements.length > 0 && { keptRequirements };
   const passed = overBudget.length > 0 && { overBudget };
-  return { proposalId, agent, context, args, source, editors, undoes, ...kept, ...passed, ...translation };
+  const planned = plan ? { plan } : submission.step && { step: submission.step };
+  return {
+    proposalId,
+    agent,
+    context,
+    args,
+    source,
+    editors,
+    undoes,
+    ...kept,
+    ...passed,
+    ...planned,
+    ...translation,
+  };
 }
 
 /** Digests a proposal and appends it, together with its denial if it has one. */
@@ -72,8 +88,8 @@ export async function record(
 ): Promise<Result<Submitted>> {
   const { names, journal, world } = proposer;
   const { configuration, caller, action, args, tokenIds, repeats } = submission;
-  const { undoes = null, key = null, expectedVersion = null } = submission;
-  const { operationId, earlier, translation, denial } = workedOut;
+  const { undoes = null, key = null, expectedVersion = null, step, undoneFor } = submission;
+  const { operationId, earlier, translation, denial, plan } = workedOut;
   const { agent, scope } = caller;
 
   const review = reviewOf(submission, workedOut);
@@ -98,6 +114,9 @@ export async function record(
     configurationHash: configuration.hash,
     revises: submission.revises ?? null,
     undoes,
+    ...(plan && { plan: { actions: plan.steps.map((one) => one.review.action?.name ?? null) } }),
+    ...(step && { step: { planId: step.planId, index: step.index } }),
+    ...(undoneFor !== undefined && { undoneFor }),
   };
   const details = {
     nonce,
@@ -131,6 +150,6 @@ export async function record(
 
   const operation = changed.value;
   const proposal = operation.at(-1) as Proposal;
-  await signalBreakers(proposer, configuration, proposal, triggersOf(submission, workedOut));
+  if (!plan) await signalBreakers(proposer, configuration, proposal, triggersOf(submission, workedOut));
   return ok({ operationId, operation, proposal, replayed: false });
 }

@@ -1,8 +1,7 @@
 import type { Configuration } from '@countersign/config';
-import { fail, invalidRequest, ok, type Result } from '@countersign/core';
+import { fail, ok, type Result } from '@countersign/core';
 import {
   editPreviewSchema,
-  parseInput,
   proposalSchema,
   reasonText,
   refuseAccess,
@@ -18,7 +17,8 @@ import { actionsRoute } from './actions.ts';
 import { edit, previewEdit } from './edit.ts';
 import { finishRoute } from './finish-route.ts';
 import { handoffRoute } from './handoff.ts';
-import { keySchema, proposalRequestSchema, submissionOf, untouchedArgs } from './proposal-request.ts';
+import { PLAN_ROUTES } from './plans/routes.ts';
+import { keyOf, proposalRequestSchema, submissionOf, untouchedArgs } from './proposal-request.ts';
 import type { ProposalRequest } from './proposal-request.ts';
 import type { Proposer } from './proposer.ts';
 import { propose } from './repeats/index.ts';
@@ -75,11 +75,9 @@ export const PROPOSER_ROUTES: readonly Route<Proposer>[] = [
     headers: { 'Idempotency-Key': 'May carry the key, bare or in quotes.' },
     async handle(proposer, request) {
       const { body, header } = request;
-      const headerKey = header('idempotency-key')?.replace(/^"(.*)"$/, '$1');
-      const key = body.key ?? parseInput('Idempotency-Key', keySchema.optional(), headerKey);
-      if ((headerKey ?? key) !== key)
-        return fail(invalidRequest('`key` and the Idempotency-Key header differ. Send one.'));
-      const sent = { ...body, key };
+      const key = keyOf(body, header('idempotency-key'));
+      if (!key.ok) return key;
+      const sent = { ...body, key: key.value };
       const submitted = await propose(proposer, submissionOf(request, sent, header('traceparent')));
       return replyToProposal(proposer, submitted, request, sent);
     },
@@ -159,6 +157,7 @@ export const PROPOSER_ROUTES: readonly Route<Proposer>[] = [
       );
     },
   }),
+  ...PLAN_ROUTES,
   startRoute,
   finishRoute,
   handoffRoute,

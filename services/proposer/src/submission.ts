@@ -1,7 +1,7 @@
 import type { Configuration } from '@countersign/config';
 import type { Call } from '@countersign/rules';
 import { sameJson } from '@countersign/core';
-import type { Caller, JsonObject, Repeats, Requirement, Source } from '@countersign/core';
+import type { Caller, JsonObject, PartialReview, Repeats, Requirement, Source } from '@countersign/core';
 import type { LoadedProposal } from '@countersign/log';
 
 /** A request for a proposal, however it arrived. */
@@ -34,6 +34,11 @@ export interface Submission {
   readonly editors?: readonly string[];
   readonly keptRequirements?: readonly Requirement[];
   readonly undoes?: string | null;
+  /** `args` holds a plan's steps, and `action` names no action. */
+  readonly isPlan?: true;
+  readonly step?: PartialReview['step'];
+  /** The plan whose failure has led to this undo. */
+  readonly undoneFor?: string;
   /** Names the operation outright, in place of any key. Never taken from a caller. */
   readonly operationId?: string;
 }

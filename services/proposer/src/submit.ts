@@ -10,7 +10,7 @@ import { findOperationId, newOperationId } from './operation-keys.ts';
 import type { Proposer } from './proposer.ts';
 import { contentHashesIn, record, type WorkedOut } from './record.ts';
 import { normalised, type Submission, type Submitted } from './submission.ts';
-import { workOut, type Precondition } from './work-out.ts';
+import { workOut, type InPlan, type Precondition } from './work-out.ts';
 
 /** How many times a submission is tried when other proposals keep getting into its operation first. */
 const MAX_ROUNDS = 5;
@@ -47,13 +47,13 @@ function denialOfMissingInput(submission: Submission, { action, derivedKey }: Ca
   return undefined;
 }
 
-const HOLDS_CREDENTIAL: Denial = {
+export const HOLDS_CREDENTIAL: Denial = {
   code: 'invalid_arguments',
   message: 'This proposal holds a credential, which is never recorded.',
 };
 
 /** The submission with its credentials blanked out. Undefined if it holds none. */
-function withoutCredentials({ connections }: Proposer, sent: Submission): Submission | undefined {
+export function withoutCredentials({ connections }: Proposer, sent: Submission): Submission | undefined {
   const { configuration, action, args, key, source, repeats } = sent;
   const typed = { action, args, key, source, repeats };
   const scrubbed = connections.for(configuration).scrub(typed as JsonObject) as typeof typed;
@@ -76,6 +76,7 @@ export interface CheckedSubmission {
   readonly submission: Submission;
   readonly call: Call;
   readonly precondition?: Precondition;
+  readonly inPlan?: InPlan;
 }
 
 export async function checkSubmission(
@@ -99,7 +100,7 @@ export async function checkSubmission(
 type Conclude<Value> = (workedOut: WorkedOut) => Promise<Result<Value>>;
 
 /** The target's replies count against the agent's share of memory until `conclude` has finished. */
-async function workOutAndConclude<Value>(
+export async function workOutAndConclude<Value>(
   proposer: Proposer,
   checked: CheckedSubmission,
   { operationId, earlier }: Pick<WorkedOut, 'operationId' | 'earlier'>,

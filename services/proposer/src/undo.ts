@@ -1,18 +1,19 @@
+import type { Configuration } from '@countersign/config';
 import { denialOfUndoConflict, loadUndoability } from '@countersign/containment';
-import { fail, ok, recordedAuthority, undoOperationIdFor } from '@countersign/core';
+import { fail, isPlan, ok, recordedAuthority, undoOperationIdFor } from '@countersign/core';
 import type { Proposal, Result } from '@countersign/core';
 import { observeAgain } from '@countersign/targets';
 import type { PersonRequest } from './edit.ts';
 import type { Proposer } from './proposer.ts';
-import type { Submitted } from './submission.ts';
+import type { Submission, Submitted } from './submission.ts';
 import { submit } from './submit.ts';
 
 /** Proposes the reverse of an executed write, from what was stored when it ran. */
-export async function undo(
+export async function proposeUndo(
   proposer: Proposer,
-  { configuration, principal }: PersonRequest,
+  configuration: Configuration,
   named: Proposal,
-  reason: string,
+  askerOf: (id: string) => Pick<Submission, 'tokenIds' | 'source' | 'editors' | 'undoneFor'>,
 ): Promise<Result<Submitted>> {
   const connections = proposer.connections.for(configuration);
   const {
@@ -28,16 +29,14 @@ export async function undo(
   const { details, action, args } = undoability;
   const submission = {
     configuration,
-    // The operator's authority stands in for the agent's, which need not include the undoing action.
+    // The agent's own authority need not include the undoing action.
     caller: recordedAuthority(details, action),
-    tokenIds: [principal.voter.tokenId],
     operationId,
     action,
     args,
     revises: undos.at(-1)?.id,
     undoes: id,
-    source: { reference: `Undo of ${id}, asked for by ${principal.name}`, evidence: reason },
-    editors: [principal.name],
+    ...askerOf(id),
   };
   const precondition = async () => {
     const written = configuration.actions.get(original.facts.action ?? '');
@@ -46,3 +45,20 @@ export async function undo(
   };
   return submit(proposer, submission, { precondition });
 }
+
+const WHOLE_PLAN = { code: 'not_undoable', message: 'A plan is undone step by step, the last one first.' };
+
+/** An operator's undo. */
+export const undo = async (
+  proposer: Proposer,
+  { configuration, principal }: PersonRequest,
+  named: Proposal,
+  reason: string,
+): Promise<Result<Submitted>> =>
+  isPlan(named)
+    ? fail(WHOLE_PLAN)
+    : proposeUndo(proposer, configuration, named, (id) => ({
+        tokenIds: [principal.voter.tokenId],
+        source: { reference: `Undo of ${id}, asked for by ${principal.name}`, evidence: reason },
+        editors: [principal.name],
+      }));

@@ -1,21 +1,32 @@
 import { momentReadingOf } from '@countersign/config';
 import type { ReplyAccount } from '@countersign/connectors';
-import { checkLimits, demandsOf, findUnresolvedHolder } from '@countersign/containment';
+import { checkLimits, demandsOf, findUnresolvedHolder, type Demand } from '@countersign/containment';
 import {
   idempotencyKeyFor,
+  ok,
   TARGET_UNRESOLVED,
   type Denial,
   type Json,
   type Operation,
+  type PlannedStep,
+  type Translation,
 } from '@countersign/core';
 import { loadMoment } from '@countersign/log';
-import type { Call } from '@countersign/rules';
+import { momentOfStep, type Call } from '@countersign/rules';
 import { translateCall } from '@countersign/targets';
 import type { Proposer } from './proposer.ts';
 import type { Submission } from './submission.ts';
 
 /** One more test of the freshly observed state, after the action's own checks. */
 export type Precondition = () => Promise<Denial | undefined>;
+
+/** A step that is worked out before its plan has run is taken to follow the steps `before` it. */
+export interface InPlan {
+  readonly before: readonly PlannedStep[];
+  readonly demandsBefore: readonly Demand[];
+  /** Present if some of its arguments are not known yet. It gives the demands that can be told without them. */
+  readonly knownDemandsOf?: (translation: Translation) => Demand[];
+}
 
 function denialOfVersionMismatch({ expectedVersion }: Submission, version: Json): Denial | undefined {
   const actual = typeof version === 'string' ? version : JSON.stringify(version);
@@ -30,7 +41,12 @@ function denialOfVersionMismatch({ expectedVersion }: Submission, version: Json)
 /** Observes the target and builds the request. A denial that this meets is part of the result, and is recorded. */
 export async function workOut(
   proposer: Proposer,
-  { submission, call, precondition }: { submission: Submission; call: Call; precondition?: Precondition },
+  {
+    submission,
+    call,
+    precondition,
+    inPlan,
+  }: { submission: Submission; call: Call; precondition?: Precondition; inPlan?: InPlan },
   operationId: string,
   earlier: Operation,
   replies: ReplyAccount,
@@ -43,11 +59,16 @@ export async function workOut(
     key,
     undefined,
     replies,
-    () => loadMoment(proposer, momentReadingOf(configuration, call.action), submission),
+    async () => {
+      const moment = await loadMoment(proposer, momentReadingOf(configuration, call.action), submission);
+      return inPlan ? momentOfStep(moment, inPlan.before) : moment;
+    },
   );
   if (!translated.ok) return { operationId, earlier, ...translated.reason };
   const { translation } = translated.value;
-  const demands = demandsOf(proposer.names, configuration, call.action, Object.assign({}, call, translation));
+  const demands = inPlan?.knownDemandsOf
+    ? ok(inPlan.knownDemandsOf(translation))
+    : demandsOf(proposer.names, configuration, call.action, Object.assign({}, call, translation));
   const denial =
     denialOfVersionMismatch(submission, translation.version) ??
     (await precondition?.()) ??
@@ -55,6 +76,6 @@ export async function workOut(
   const worked = { operationId, earlier, translation };
   if (denial) return { ...worked, denial };
   if (!demands.ok) return { ...worked, denial: demands.reason };
-  const limits = await checkLimits(proposer, demands.value);
+  const limits = await checkLimits(proposer, demands.value, inPlan?.demandsBefore);
   return { ...worked, denial: limits.denial, overBudget: limits.overBudget };
 }

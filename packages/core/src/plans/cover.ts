@@ -1,4 +1,5 @@
 // Whether a plan covers a proposal that claims to be its step. Policy, the executor and the verifier all ask here.
+import { fixedPartOf } from '../operation/moving-fields.ts';
 import type { Denial, Proposal } from '../operation/proposal.ts';
 import { digestOf, findChanges } from '../operation/review.ts';
 import type { Change, PartialReview, PlannedStep } from '../operation/review.ts';
@@ -49,9 +50,10 @@ export function reasonNotItsTurn(run: PlanRun | undefined, proposal: Proposal): 
 /** A hash of the part of a state that the plan showed for this step, and that may not move. */
 export const stateHashOf = ({ review }: PlannedStep, observed: JsonObject): string =>
   hashJson(
-    Object.keys(review.observed ?? {})
-      .sort()
-      .map((name) => observed[name] ?? null),
+    fixedPartOf(
+      Object.fromEntries(Object.keys(review.observed ?? {}).map((name) => [name, observed[name] ?? null])),
+      review,
+    ),
   );
 
 /** The state that a step must find: as the latest earlier step on its targets left it, or else as it was shown. */
@@ -93,7 +95,7 @@ function reasonNotAsShown(run: PlanRun, index: number, now: PartialReview): Unco
   if (!values.ok || !sameJson({ ...shown.agent }, { ...now.agent }) || !sameJson(shown.context, now.context))
     return NOT_IN_PLAN;
   const changesIn = (field: keyof PartialReview) =>
-    findChanges(shown[field] as Json | undefined, now[field] as Json | undefined, field);
+    findChanges((shown[field] ?? null) as Json, (now[field] ?? null) as Json, field);
   const isUnexplained = ({ before, after }: Change) =>
     !isSameButForStandIns(planned, values.value, before, after);
   const drift = [

@@ -5,4 +5,5 @@ export * from './plan.ts';
 export * from './progress-words.ts';
 export * from './references.ts';
 export * from './shown.ts';
+export * from './verdict.ts';
 export * from './words.ts';

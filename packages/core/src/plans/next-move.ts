@@ -8,7 +8,8 @@ const SETTLING_MS = 60_000;
 export type PlanMove =
   | { readonly type: 'begin' | 'make'; readonly index: number }
   | { readonly type: 'undo'; readonly index: number; readonly step: Proposal }
-  | { readonly type: 'wait' | 'withdraw'; readonly proposal: Proposal }
+  | { readonly type: 'wait'; readonly proposal: Proposal }
+  | { readonly type: 'withdraw'; readonly proposal: Proposal }
   | { readonly type: 'halt'; readonly halt: Halt }
   | { readonly type: 'end'; readonly ending: PlanEnding };
 

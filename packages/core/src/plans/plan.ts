@@ -54,7 +54,10 @@ export const stepsWritingBefore = (steps: readonly PlannedStep[], index: number)
     );
 
 /** As in "Step 2 (set_note)". Words count from 1, and every index counts from 0. */
-export const nameOfStep = (plan: Pick<Proposal, 'facts'>, index: number): string => {
+export const nameOfStep = (
+  plan: { readonly facts: Pick<Proposal['facts'], 'plan'> },
+  index: number,
+): string => {
   const action = plan.facts.plan?.actions[index];
   return `Step ${index + 1}${action ? ` (${action})` : ''}`;
 };

@@ -1,6 +1,8 @@
 import { fail, isAgentKeyId, isJsonObject, ok, type Refusal, type Result } from '@countersign/core';
 import { parseInput, waitQuery, type Reply, type Route } from '@countersign/http';
 import * as z from 'zod';
+import { planRequestSchema, planSubmissionOf } from '../plans/request.ts';
+import { replyToPlan } from '../plans/routes.ts';
 import { proposalRequestSchema, submissionOf } from '../proposal-request.ts';
 import type { Proposer } from '../proposer.ts';
 import { PROPOSER_ROUTES, replyToProposal } from '../routes.ts';
@@ -61,6 +63,10 @@ export async function runCall(
     const body = parseInput('body', proposalRequestSchema, sent);
     const submitted = await proposeOnce(proposer, request, sender, submissionOf(sender, body, traceparent));
     return replyToProposal(proposer, submitted, asked, body);
+  }
+  if (route.name === 'proposePlan') {
+    const submission = planSubmissionOf(sender, parseInput('body', planRequestSchema, sent), traceparent);
+    return replyToPlan(proposer, await proposeOnce(proposer, request, sender, submission), asked);
   }
   if (route.name === 'handOff' && sender.principal.tokenIds.some(isAgentKeyId)) return fail(KEY_CANNOT_MINT);
   // Kafka may deliver a request twice, and both copies must get the same answer.

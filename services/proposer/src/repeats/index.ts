@@ -1,6 +1,7 @@
 import { ok, weightOf, type Result } from '@countersign/core';
 import { turnToWorkOn } from '@countersign/process';
 import { inTurn } from '../admission.ts';
+import { submitPlan } from '../plans/submit.ts';
 import type { Proposer } from '../proposer.ts';
 import type { Submission, Submitted } from '../submission.ts';
 import type { Precondition } from '../work-out.ts';
@@ -19,6 +20,7 @@ export async function propose(
   const weight = weightOf([arrived.args, arrived.source]);
   const submitted = await inTurn(proposer, arrived, async () => {
     await turnToWorkOn(weight);
+    if (arrived.isPlan) return submitPlan(proposer, arrived, precondition);
     const { repeats, key, revises } = arrived;
     const isUnique = repeats?.unique && repeats.call !== undefined && (key ?? revises) === undefined;
     return (isUnique ? submitUniqueCall : findOrSubmit)(proposer, { weight, ...arrived }, precondition);
