@@ -10,9 +10,10 @@ const KEEP_ALIVE_MS = 72_000;
 
 /** ../nginx.conf has the same table. Every other request goes to the approval service. */
 const PROPOSER_REQUESTS = [
-  /^POST \/v1\/proposals$/,
-  /^(GET|HEAD) \/v1\/proposals\/[^/]+$/,
+  /^POST \/v1\/(proposals|plans)$/,
+  /^(GET|HEAD) \/v1\/(proposals|plans)\/[^/]+$/,
   /^POST \/v1\/proposals\/[^/]+\/(cancel|revise|undo|start|finish)$/,
+  /^POST \/v1\/plans\/[^/]+\/cancel$/,
   /^\w+ \/(v1\/handoffs|v1\/actions|mcp)(\/|$)/,
 ];
 

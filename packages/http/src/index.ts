@@ -5,6 +5,7 @@ export * from './gate.ts';
 export { parseBody, parseInput } from './input.ts';
 export { OPEN_REQUEST_LIMITS, OpenRequests } from './open-requests.ts';
 export * from './openapi.ts';
+export * from './plan-reply.ts';
 export * from './plan-schema.ts';
 export * from './problem.ts';
 export * from './proposal-reply.ts';

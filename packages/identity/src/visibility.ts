@@ -29,9 +29,9 @@ export interface ViewRequest {
 }
 
 /** Without a configuration, no action exposes anything to an agent. */
-function viewerOf(
+export function viewerOf(
   names: Names,
-  { facts }: Proposal,
+  { facts }: { readonly facts: Pick<Proposal['facts'], 'action'> },
   principal: Principal,
   configuration?: Configuration,
 ): Viewer {

@@ -7,6 +7,8 @@ export * from './judge.ts';
 export * from './limit-charges.ts';
 export * from './limit-terms.ts';
 export * from './look-ups.ts';
+export * from './plan-steps.ts';
+export * from './plans.ts';
 export * from './reading.ts';
 export * from './rejudge.ts';
 export * from './standing.ts';

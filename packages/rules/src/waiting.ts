@@ -4,18 +4,28 @@ import {
   findChanges,
   isTranslated,
   endingOrDeadlineOf,
+  isPlan,
   performerOf,
+  plannedStepsOf,
   withBudgetsPassed,
 } from '@countersign/core';
-import type { Proposal, EndingOrDeadline } from '@countersign/core';
+import type { Proposal, EndingOrDeadline, ReviewedAction } from '@countersign/core';
 import { judge } from './judge.ts';
+import { judgePlan } from './plans.ts';
 
 /** How a waiting proposal ends, if its action is gone or no longer does what was shown. */
 export function endingIfRedefined(
-  { actions }: Configuration,
-  { details }: Proposal,
+  configuration: Configuration,
+  proposal: Proposal,
 ): EndingOrDeadline['ending'] {
-  const shown = details?.review.action;
+  const reviews = [proposal.details?.review, ...plannedStepsOf(proposal).map(({ review }) => review)];
+  return reviews.map((review) => endingIfNotAs(configuration, review?.action)).find((ending) => ending);
+}
+
+function endingIfNotAs(
+  { actions }: Configuration,
+  shown: ReviewedAction | undefined,
+): EndingOrDeadline['ending'] {
   const action = shown && actions.get(shown.name);
   if (!shown || (action && isDefinedAsShown(action, shown.definitionHash))) return undefined;
   const reviewed = action && { ...action, performedBy: performerOf(action) };
@@ -31,10 +41,14 @@ export function endingIfRedefined(
 export function lifetimeMsUnder(configuration: Configuration, proposal: Proposal): number | undefined {
   const review = proposal.details?.review;
   const action = configuration.actions.get(proposal.facts.action ?? '');
-  if (!action || !review || !isTranslated(review)) return undefined;
   const moment = { nowMs: proposal.judgedAtMs ?? proposal.proposedAtMs };
-  const verdict = judge(configuration, action, { moment, ...withBudgetsPassed(review, proposal) });
-  return verdict.decision === 'deny' ? undefined : verdict.expiresInMs;
+  const verdict = isPlan(proposal)
+    ? judgePlan(configuration, proposal, moment)
+    : action &&
+      review &&
+      isTranslated(review) &&
+      judge(configuration, action, { moment, ...withBudgetsPassed(review, proposal) });
+  return verdict && verdict.decision !== 'deny' ? verdict.expiresInMs : undefined;
 }
 
 /** What the configuration, as it is now, means for a proposal that was made earlier and still waits. */

@@ -5,6 +5,7 @@ import { confirmationLinkRoute, mountConfirmationAnswer } from './confirmation-r
 import { DECISION_ROUTES } from './decision-routes.ts';
 import { startEscalation } from './escalation.ts';
 import { startExpiry } from './expiry.ts';
+import { PLAN_DECISION_ROUTES } from './plan-routes.ts';
 import { STANDING_ROUTES } from './standing-routes.ts';
 import { startEndingOutdatedStanding } from './standing-upkeep.ts';
 import { mountSlack } from './slack/route.ts';
@@ -15,6 +16,7 @@ export type { OtherStopsView, StopPreviewView, StopView } from './stop-routes.ts
 
 export const APPROVAL_ROUTES = [
   ...DECISION_ROUTES,
+  ...PLAN_DECISION_ROUTES,
   confirmationLinkRoute,
   ...STANDING_ROUTES,
   ...STOP_ROUTES,

@@ -4,6 +4,7 @@ import { ExpressionError } from '@countersign/expressions';
 import { withDeadline } from '@countersign/process';
 import { observeAgain } from '@countersign/targets';
 import type { Job } from './executor.ts';
+import { leftForLaterSteps } from './plan-steps.ts';
 import { variablesAfter, type ReplyContext } from './replies.ts';
 
 /**
@@ -51,16 +52,26 @@ function readStateAfterWrite({
   return withDeadline(timeoutMs, read).catch(() => undefined);
 }
 
+/** If this fails or comes too late, the later steps expect the state from before the write, and may go stale. */
+function readForLaterSteps(job: Job): Promise<Explanation | undefined> | undefined {
+  const { executor, proposal } = job;
+  const leaseLeftMs = (proposal.execution?.leaseUntilMs ?? 0) - executor.world.nowMs();
+  if (!proposal.facts.step || leaseLeftMs <= 0) return undefined;
+  const timeoutMs = Math.max(BRIEF_READ_BACK_MS, leaseLeftMs - RECORDING_MS);
+  return withDeadline(timeoutMs, () => leftForLaterSteps(job)).catch(() => undefined);
+}
+
 /** Reads the target after a write that it has reported, if `verify` or a later undo needs that. */
 export async function readBack(
   job: Job,
-  effect: Explanation,
+  reported: Explanation,
   replyContext: ReplyContext,
   isFirstRead: boolean,
 ): Promise<WriteUpdate> {
   const { executor, proposal, action } = job;
   const isWithinLease = executor.world.nowMs() < (proposal.execution?.leaseUntilMs ?? 0);
-  const after = await readStateAfterWrite(job);
+  const [after, leftForSteps] = await Promise.all([readStateAfterWrite(job), readForLaterSteps(job)]);
+  const effect = { ...reported, ...leftForSteps };
   const update = {
     type: 'read_back',
     effect,

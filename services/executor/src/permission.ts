@@ -14,13 +14,14 @@ import {
   withBudgetsPassed,
   writeOf,
 } from '@countersign/core';
-import type { Ending, Stop, Tokens, Write } from '@countersign/core';
+import type { Authorisation, Ending, Proposal, Stop, Tokens, Write } from '@countersign/core';
 import { validVoters, withoutForgedVotes } from '@countersign/identity';
 import { loadStopsSince } from '@countersign/log';
 import { judge, lifetimeMsUnder } from '@countersign/rules';
 import type { Executor, Job } from './executor.ts';
 import { situationOf } from './moment.ts';
 import { end, type Withheld } from './outcomes.ts';
+import { endingIfUncovered, planOf } from './plan-steps.ts';
 import { isStillCovered } from './standing.ts';
 
 const withdrawn = (code: string, message: string): Ending => ({ status: 'denied', code, message });
@@ -43,9 +44,15 @@ function endingIfAuthorityLost({ configuration, details }: Job): Ending | undefi
 }
 
 /** Why the write may run, counting only the votes that are genuine and still valid. */
-export async function presentAuthorisation({ executor, configuration, proposal }: Job, tokens: Tokens) {
-  const genuine = await withoutForgedVotes(executor.watcher, proposal);
-  return authorisationOf(proposal, validVoters(genuine, configuration, tokens));
+export async function presentAuthorisation(job: Job, tokens: Tokens): Promise<Authorisation> {
+  const { executor, configuration, proposal } = job;
+  const votersOf = async (voted: Proposal) =>
+    validVoters(await withoutForgedVotes(executor.watcher, voted), configuration, tokens);
+  const [voters, { plan } = {}] = await Promise.all([votersOf(proposal), planOf(job)]);
+  // A step has votes of its own only if a budget has asked about it.
+  return plan
+    ? { by: 'plan', plan, voters: [...(await votersOf(plan)), ...voters] }
+    : authorisationOf(proposal, voters);
 }
 
 /**
@@ -54,8 +61,10 @@ export async function presentAuthorisation({ executor, configuration, proposal }
  */
 async function endingIfApprovalLost(job: Job, tokens: Tokens): Promise<Withheld | undefined> {
   const { executor, configuration, proposal, action } = job;
+  const run = await planOf(job);
+  const uncovered = endingIfUncovered(job, run);
+  if (uncovered) return uncovered;
   const review = await situationOf(job);
-  const genuine = await withoutForgedVotes(executor.watcher, proposal);
   const verdict = judge(configuration, action, withBudgetsPassed(review, proposal));
   if (verdict.decision === 'deny') return { status: 'denied', ...verdict.denial };
   const lifetimeMs = review.moment ? lifetimeMsUnder(configuration, proposal) : verdict.expiresInMs;
@@ -67,10 +76,10 @@ async function endingIfApprovalLost(job: Job, tokens: Tokens): Promise<Withheld 
     const asking = { cause: 'standing', requirements, expiresInMs } as const;
     return requirements.length > 0 ? { ...STANDING_ENDED, asking } : STANDING_ENDED;
   }
-  const authorisation = authorisationOf(proposal, validVoters(genuine, configuration, tokens));
-  const [unmet] = unmetBy(authorisation, verdict.requirements, proposal);
+  const [unmet] = unmetBy(await presentAuthorisation(job, tokens), verdict.requirements, proposal);
   if (!unmet) return undefined;
-  if (genuine.votes.length < proposal.votes.length) return FORGED;
+  const voted = run?.plan ?? proposal;
+  if ((await withoutForgedVotes(executor.watcher, voted)).votes.length < voted.votes.length) return FORGED;
   return withdrawn(
     'approval_withdrawn',
     `The ${nameAsker(unmet)} needs ${describeRequirement(unmet)}, and the votes no longer meet that. Nothing was done.`,
@@ -127,10 +136,11 @@ export async function turnAwayUsedUp(job: Job): Promise<undefined> {
   return end(job, (await reasonNotToSend(job)) ?? STANDING_ENDED);
 }
 
-/** The checks that are repeated just before each send: stops, the deadline, revocations and any standing approval. */
+/** The checks that are repeated just before each send: stops, the deadline, revocations, and any standing approval or plan. */
 export async function reasonToHoldBack(job: Job): Promise<Ending | undefined> {
   const { ending, tokens } = await checkStopsDeadlineAndToken(job);
   const hasLostVoter = job.proposal.votes.some(({ voter }) => isRevoked(voter, tokens));
-  const mayBeLost = hasLostVoter || standingIdUsedBy(job.proposal) !== undefined;
+  const mayBeLost =
+    hasLostVoter || standingIdUsedBy(job.proposal) !== undefined || job.proposal.facts.step !== undefined;
   return ending ?? (mayBeLost ? endingIfApprovalLost(job, tokens) : undefined);
 }

@@ -22,6 +22,7 @@ import { observeAgain, translateCall, type Sendable } from '@countersign/targets
 import type { Job } from './executor.ts';
 import { situationOf } from './moment.ts';
 import { reasonNotToSend } from './permission.ts';
+import { reasonAgainstLaterSteps } from './plan-steps.ts';
 
 /** A proposal that fails its re-check ends, unless the cause may pass and it is worth another try. */
 type FailedRecheck =
@@ -58,6 +59,13 @@ async function recheckUndo({
     observed,
   });
   return denial && (denial.drift ? ends({ ...denial, status: 'stale' }) : unreadable(denial));
+}
+
+async function recheckLaterSteps(job: Job): Promise<Failure<FailedRecheck> | undefined> {
+  const reason = await reasonAgainstLaterSteps(job);
+  return reason === 'unreadable'
+    ? unreadable({ code: 'observation_failed', message: UNREADABLE })
+    : reason && ends(reason);
 }
 
 /** A write that has passed its re-check. */
@@ -111,7 +119,7 @@ export async function recheck(job: Job): Promise<Result<Rechecked, FailedRecheck
   if (translated.ok) {
     if (digestOf(details.nonce, { ...review, ...now }) !== proposal.facts.digest)
       return ends({ ...STALE, drift: findDrift(review, now) });
-    const conflict = await recheckUndo(job);
+    const conflict = (await recheckUndo(job)) ?? (await recheckLaterSteps(job));
     if (conflict || !atWrite) return conflict ?? ok(translated.value.prepared);
     const ending = await reasonNotToSend({ ...job, atWrite });
     return ending ? judgedOut(ending, job, atWrite) : ok({ atWrite, ...translated.value.prepared });

@@ -2,6 +2,7 @@ import {
   attemptsOf,
   dueWorkOf,
   isPerformedByAgent,
+  isPlan,
   operationIdOf,
   operationStream,
   proposalAtWork,
@@ -10,7 +11,7 @@ import {
   UNKNOWN_CAUSES,
 } from '@countersign/core';
 import type { Ending } from '@countersign/core';
-import { unabridged } from '@countersign/log';
+import { commandProposal, unabridged } from '@countersign/log';
 import { turnToWorkOn } from '@countersign/process';
 import type { WorkHandler } from '@countersign/work';
 import { startForAgent } from './agent-start.ts';
@@ -71,6 +72,12 @@ export async function advanceOperation(executor: Executor, operationId: string):
   if (!proposal) return;
   const work = dueWorkOf(proposal, executor.world.nowMs());
   if (work !== 'execute' && work !== 'recover' && work !== 'settle') return;
+  if (isPlan(proposal)) {
+    // A plan sends nothing. Once it has started, a proposer makes its steps, and each comes here by itself.
+    if (work === 'execute')
+      await commandProposal(executor, proposal.id, { type: 'StartPlan', nowMs: executor.world.nowMs() });
+    return;
+  }
   const configuration = await executor.configuration.active(watcher);
   if (!configuration) return;
 

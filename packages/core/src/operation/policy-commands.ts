@@ -11,6 +11,8 @@ export type Verdict = Judgement &
         readonly decision: 'allow' | 'ask';
         readonly requirements: readonly Requirement[];
         readonly expiresInMs: number;
+        /** Of a plan: what each step needs. */
+        readonly stepRequirements?: Proposal['stepRequirements'];
         /** What each limit that asks would ask of it, once that limit is used up. */
         readonly withinBudgets?: readonly Requirement[];
       }
@@ -21,6 +23,8 @@ export interface RecordVerdict {
   readonly verdict: Verdict;
   /** A standing approval that may meet what the verdict asks. */
   readonly standing?: Extract<Authorisation, { by: 'standing' }>;
+  /** The plan that covers a step. */
+  readonly plan?: Extract<Authorisation, { by: 'plan' }>;
   readonly stopsRevision: number;
   readonly nowMs: number;
 }
@@ -57,8 +61,20 @@ export function recordVerdict(proposal: Proposal, command: RecordVerdict): Opera
     by: given.givers.map(({ name }) => name),
     requirements: verdict.requirements,
   };
-  return unmetBy(command.standing ?? { by: 'rule' }, verdict.requirements, proposal).length > 0
-    ? [{ type: 'ApprovalRequested', data: { requirements: verdict.requirements, expiresAtMs, ...judged } }]
+  const { requirements, stepRequirements } = verdict;
+  const plan = command.plan && {
+    id: command.plan.plan.id,
+    by: [...new Set(command.plan.voters.map(({ name }) => name))],
+    requirements,
+  };
+  return unmetBy(command.plan ?? command.standing ?? { by: 'rule' }, verdict.requirements, proposal).length >
+    0
+    ? [
+        {
+          type: 'ApprovalRequested',
+          data: { requirements, expiresAtMs, ...judged, ...(stepRequirements && { stepRequirements }) },
+        },
+      ]
     : [
         {
           type: 'ProposalAllowed',
@@ -69,6 +85,7 @@ export function recordVerdict(proposal: Proposal, command: RecordVerdict): Opera
             expiresAtMs,
             ...judged,
             ...(standing && { standing }),
+            ...(plan && { plan }),
             ...(verdict.withinBudgets && { withinBudgets: verdict.withinBudgets }),
             ...markIfAwaitingAgent(proposal),
           },

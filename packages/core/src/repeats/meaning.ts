@@ -1,6 +1,12 @@
 import { hasFreedTargets } from '../execution/unknown-causes.ts';
 import { operationIdOf } from '../operation/names.ts';
-import { currentRevisionOf, isFinal, type Operation, type Proposal } from '../operation/proposal.ts';
+import {
+  currentRevisionOf,
+  hadNoEffect,
+  isFinal,
+  type Operation,
+  type Proposal,
+} from '../operation/proposal.ts';
 
 /** The tools that MCP and the client offer beside an agent's actions. */
 export const WAIT_TOOL = 'countersign_wait';
@@ -66,6 +72,8 @@ export function joiningOf(earlier: Proposal, repeat: Repeat): Joining {
   if (repeat.shares === 'call' || !isFinal(status)) return 'joins';
   if (status === 'executed' && repeat.shares === 'key') return 'joins';
   if (!isRemembered(earlier, repeat)) return 'is_new';
+  // A plan's own steps are later writes to its targets, so those tell nothing.
+  if (earlier.facts.plan && !hadNoEffect(status)) return isOnPurpose ? 'is_new' : 'joins';
   if (status !== 'executed') return status === 'rejected' ? 'joins' : 'is_new';
   return isOnPurpose ? 'is_new' : 'joins_unless_written_since';
 }
