@@ -16,9 +16,20 @@ agents:
 people:
   developer: { roles: [approver, operator, auditor] }
 
+let: { other_command: "false", project_edit: "false" }   # unless an action says otherwise
+
 policy:                                # each action says under `harmless` what needs nobody
   - { name: harmless, when: harmless, then: allow }
-  - { name: ask-the-developer, when: "!harmless", then: ask, by: requester, expires: 1h }
+  - &ask { name: ask-the-developer, when: "!harmless && !other_command && !project_edit", then: ask, by: requester, expires: 1h }
+  # These two ask as well, and let you allow the same again for the rest of the session, with one press.
+  - <<: *ask
+    name: commands
+    when: other_command
+    standing: { max: 8h, same: "args.without('call')", covers: this same command }
+  - <<: *ask
+    name: project-edits
+    when: project_edit
+    standing: { max: 8h, same: context.project, covers: edits in the project }
 
 x-shared:
   every-action: &every-action
@@ -74,6 +85,7 @@ actions:
                   (!has(args.hidden_changes) || opening.matches(' --(stat|name-)') ||
                     n < size(c.words) && range(n, size(c.words)).all(i, !(c.words[i] in args.hidden_changes))) ||
                 opening.matches(r'^git log( --oneline| --stat| --graph| -n ?\d+| -\d+)*( --)?$'))))))
+      other_command: "!harmless"
       # These come before the command, so that a long one cannot push them out of sight.
       folder: "args.cwd == context.project ? '' : ' in ' + args.cwd"
       flags: "has(args.options) ? ' with ' + args.options.map(name, name).join(', ') : ''"
@@ -105,6 +117,8 @@ actions:
               after: { type: [string, "null"] }
     let:
       harmless: "false"
+      # Not a hidden file, such as .env or a hook of git, and not a deletion.
+      project_edit: "!harmless && args.files.all(f, f.place == 'project' && f.after != null)"
       names: >-
         args.files.map(f, (f.before == null ? 'create ' : f.after == null ? 'delete ' : 'change ') +
           (f.path.startsWith(context.project + '/') ? f.path.substring(size(context.project) + 1) : f.path) +

@@ -8,6 +8,7 @@ import {
   STANDING,
   standingExpiryOf,
   usesLeftOf,
+  writeOf,
 } from '@countersign/core';
 import type { StandingState, Voter } from '@countersign/core';
 import { loadStanding, type LogReader, type StreamSource } from '@countersign/log';
@@ -74,7 +75,7 @@ export function viewStanding(configuration: Configuration, state: StandingState)
     onBehalfOf: agent?.onBehalfOf ?? null,
     context,
     rules: rules.map(({ rule }) => rule),
-    covers: describeCoverage(origin, rules, terms),
+    covers: describeCoverage(writeOf(origin), rules, terms),
     terms,
     usedBy: uses.latest.toReversed(),
   };

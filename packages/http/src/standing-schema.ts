@@ -5,7 +5,7 @@ import * as z from 'zod';
 import { json, time } from './proposal-schema.ts';
 
 const MAX_PATTERNS = 20;
-const MAX_CONDITION_LENGTH = 1000;
+export const MAX_CONDITION_LENGTH = 1000;
 
 export const standingRequestSchema = z
   .strictObject({

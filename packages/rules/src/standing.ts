@@ -78,7 +78,9 @@ export function standingStateOf(
   genuine: readonly Vote[] = record.votes,
 ): StandingState {
   const voters = record.votes.filter((vote) => genuine.includes(vote)).map(({ voter }) => voter);
-  const givers = stillValid(voters, { tokens: record.tokens, rolesOf: (voter) => rolesOf(document, voter) });
+  const keptRolesOf = (voter: Voter) =>
+    rolesOf(document, voter)?.filter((role) => voter.roles.includes(role));
+  const givers = stillValid(voters, { tokens: record.tokens, rolesOf: keptRolesOf });
   return { ...record, givers, nowMs };
 }
 

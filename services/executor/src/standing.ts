@@ -12,20 +12,23 @@ import { withoutForgedVotes } from '@countersign/identity';
 import { loadStanding, type PreparedUse } from '@countersign/log';
 import { standingAuthorisationOf, standingStateOf } from '@countersign/rules';
 import type { Job } from './executor.ts';
+import { situationOf } from './moment.ts';
 
 const MAX_LOST_RACES = 100;
 
 /** Whether the standing approval that let a write through still meets all that policy asks for it. */
 export async function isStillCovered(
-  { executor, configuration, proposal, review, action }: Job,
+  job: Job,
   standingId: string,
   asked: readonly Requirement[],
 ): Promise<boolean> {
+  const { executor, configuration, proposal, action } = job;
+  const call = await situationOf(job);
   const record = await loadStanding(executor.reader, standingId, executor.watcher);
   if (!record) return false;
   const { votes } = await withoutForgedVotes(executor.watcher, record.origin);
   const state = standingStateOf(record, configuration, executor.world.nowMs(), votes);
-  const authorisation = standingAuthorisationOf(configuration, state, { action, call: review, asked });
+  const authorisation = standingAuthorisationOf(configuration, state, { action, call, asked });
   return !lapseOf(state, proposal) && unmetBy(authorisation, asked, proposal).length === 0;
 }
 

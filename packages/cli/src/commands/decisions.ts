@@ -9,6 +9,7 @@ import { describeEditPreview } from '../terminal/edit-preview.ts';
 import { reportOutcome } from '../terminal/outcome.ts';
 import { describeResult, describeWhole } from '../terminal/plan.ts';
 import { print, printAs } from '../terminal/text.ts';
+import { describeGiving, standingFrom, withStandingOptions, type StandingOptions } from './standing.ts';
 
 type Waiting = JsonOption & { readonly wait: number };
 
@@ -21,10 +22,14 @@ async function confirm(question: string): Promise<boolean> {
   return false;
 }
 
-async function approve(id: string, options: Waiting & { digest?: string; yes?: boolean; comment?: string }) {
+async function approve(
+  id: string,
+  options: Waiting & StandingOptions & { digest?: string; yes?: boolean; comment?: string },
+) {
+  const standing = standingFrom(options);
   const shown = await read(id);
   const isDecided = options.yes === true || options.digest !== undefined || shown.status !== 'pending';
-  if (!options.json) print(...describeWhole(shown), '');
+  if (!options.json) print(...describeWhole(shown), '', ...describeGiving(shown, standing));
   else if (!isDecided)
     throw new InputError('With --json nothing is shown to confirm, so pass --digest or --yes.');
   if (!isDecided && !(await confirm('Approve exactly this? [y/N] '))) {
@@ -33,7 +38,7 @@ async function approve(id: string, options: Waiting & { digest?: string; yes?: b
     );
   }
   // The digest is that of what was printed, never one that is fetched afterwards.
-  const body = { digest: options.digest ?? shown.digest, comment: options.comment };
+  const body = { digest: options.digest ?? shown.digest, comment: options.comment, standing };
   const voted = await call<ProposalView>(pathTo('proposals', id, 'approve'), { body });
   const wait = voted.status === 'pending' ? 0 : options.wait;
   reportOutcome(options, await reread(voted, wait));
@@ -59,7 +64,7 @@ async function revise(
 }
 
 export function registerDecisionCommands(program: Command): void {
-  remoteCommand(program, 'approve <id>')
+  withStandingOptions(remoteCommand(program, 'approve <id>'))
     .description('show a proposal or a plan, then vote for exactly that')
     .option('--digest <digest>', 'approve without asking, if this is its digest')
     .option('-y, --yes', 'approve whatever is shown, without asking')

@@ -26,7 +26,7 @@ export interface StandingRecord extends StandingApproval {
 }
 
 export interface StandingState extends StandingRecord {
-  /** The givers whose votes are genuine and still count, with the roles that they hold now. */
+  /** The givers whose votes are genuine and still count, with those of their roles then that they still hold. */
   readonly givers: readonly Voter[];
   readonly nowMs: number;
 }

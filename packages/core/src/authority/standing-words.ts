@@ -1,18 +1,26 @@
 import { inWords } from '../operation/attribution.ts';
-import type { Proposal, StandingTerms } from '../operation/proposal.ts';
+import type { StandingTerms } from '../operation/proposal.ts';
 import type { OfferingRequirement } from './standing.ts';
 
 const UNITS = [
-  ['day', 86_400_000],
-  ['hour', 3_600_000],
-  ['minute', 60_000],
-  ['second', 1000],
-  ['millisecond', 1],
+  ['day', 86_400_000, 'd'],
+  ['hour', 3_600_000, 'h'],
+  ['minute', 60_000, 'm'],
+  ['second', 1000, 's'],
+  ['millisecond', 1, 'ms'],
 ] as const;
+
+const unitOf = (durationMs: number) => UNITS.find(([, ms]) => durationMs % ms === 0) ?? UNITS[4];
+
+/** As a vote's `for` takes it. */
+export function durationOf(durationMs: number): string {
+  const [, unitMs, sign] = unitOf(durationMs);
+  return `${durationMs / unitMs}${sign}`;
+}
 
 /** In the largest unit that says it exactly: "90 minutes", "8 hours". */
 export function describeDuration(durationMs: number): string {
-  const [unit, unitMs] = UNITS.find(([, ms]) => durationMs % ms === 0) ?? UNITS[4];
+  const [unit, unitMs] = unitOf(durationMs);
   const count = durationMs / unitMs;
   return `${count} ${unit}${count === 1 ? '' : 's'}`;
 }
@@ -26,7 +34,7 @@ function describeTargets(targets: readonly string[]): string {
 
 /** Which writes these terms cover, as in "refund_order on order/1, with any arguments". */
 export function describeCoverage(
-  { facts, details }: Proposal,
+  call: { readonly action: string | null; readonly targets?: readonly string[] },
   offers: readonly OfferingRequirement[],
   allTerms: readonly StandingTerms[],
 ): string {
@@ -35,11 +43,11 @@ export function describeCoverage(
     allTerms.flatMap(({ targets }) => {
       if (targets) return `any target that matches ${targets.join(' or ')}`;
       const needsSameTarget = offers.some(({ standing }) => standing.covers === undefined);
-      return needsSameTarget ? describeTargets(details?.review.targets ?? []) : [];
+      return needsSameTarget ? describeTargets(call.targets ?? []) : [];
     }),
   );
   const conditions = new Set(allTerms.flatMap(({ when }) => when ?? []));
-  const what = kinds.size > 0 ? inWords([...kinds]) : (facts.action ?? '');
+  const what = kinds.size > 0 ? inWords([...kinds]) : (call.action ?? '');
   const where = places.size > 0 ? ` on ${[...places].join(' and is also ')}` : '';
   if (conditions.size > 0) return `${what}${where}, only if ${[...conditions].join(' and also ')}`;
   return `${what}${where}${kinds.size > 0 ? '' : ', with any arguments'}`;

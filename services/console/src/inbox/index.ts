@@ -17,16 +17,19 @@ import { historyPage, unknownPage } from './pages/history.ts';
 import { overviewPage } from './pages/overview.ts';
 import { queuePage } from './pages/queue.ts';
 import { mountPasskeys } from './passkeys/routes.ts';
-import { QUEUE_PATH, SIGN_IN_PATH, STOPS_PATH, withQuery } from './paths.ts';
+import { QUEUE_PATH, SIGN_IN_PATH, STANDING_PATH, STOPS_PATH, withQuery } from './paths.ts';
 import { mountAssets, SECURITY_HEADERS, sendHtml } from './replies.ts';
 import { reviewPage } from './review/page.ts';
 import { cookieOf } from './sign-in/cookies.ts';
 import { mountSignIn } from './sign-in/routes.ts';
+import { standingPage } from './standing/page.ts';
+import { mountStandingDigest } from './standing/signing.ts';
 import { stopsPage } from './stops/page.ts';
 
 const PAGES: Readonly<Record<string, PageMaker>> = {
   [QUEUE_PATH]: queuePage,
   [STOPS_PATH]: stopsPage,
+  [STANDING_PATH]: standingPage,
   '/inbox/proposals/:id': reviewPage,
   '/inbox/batch': batchPage,
   '/inbox/unknown': unknownPage,
@@ -84,6 +87,7 @@ export async function startInbox(context: ConsoleContext, server: Server): Promi
     mountAssets(app);
     mountSignIn(app, context, server.gate);
     mountPasskeys(app, context, server.gate);
+    mountStandingDigest(app, context, server.gate);
     for (const [path, makePage] of Object.entries(PAGES))
       app.get(path, pageHandler(context, server, path, makePage));
     for (const path of ['/', '/inbox/']) app.get(path, (_, reply) => reply.redirect(QUEUE_PATH, 303));

@@ -6,7 +6,8 @@ import { isOperator, type Page, type Visit } from './page.ts';
 import { askingVisitor } from './parts/asking.ts';
 import { apiForm } from './parts/forms.ts';
 import { visible } from './parts/text.ts';
-import { QUEUE_PATH, SIGN_IN_PATH, STOPS_PATH } from './paths.ts';
+import { QUEUE_PATH, SIGN_IN_PATH, STANDING_PATH, STOPS_PATH } from './paths.ts';
+import { countStanding, MAX_STANDING_SHOWN } from './standing/page.ts';
 import { stopBanner } from './stops/banner.ts';
 import { stopDialog } from './stops/dialog.ts';
 
@@ -40,6 +41,14 @@ export const barePageWithStop = (visit: Visit, page: Page, csrfToken: string): s
     markup`<main id="main" class="bare" ${sessionAttributes(visit, csrfToken)}><div class="heading">${brand}${STOP_BUTTON}</div>${bareCard(page)}</main>${stopDialog(visit)}`,
   );
 
+/** Standing approvals need nobody's attention, so their count is quiet. */
+function countBadge(href: string, count: number): Content {
+  if (count === 0) return undefined;
+  return href === STANDING_PATH
+    ? markup` <span class="count quiet">${count > MAX_STANDING_SHOWN ? `${MAX_STANDING_SHOWN}+` : count}</span>`
+    : markup` <span class="count">${count.toLocaleString('en')}</span>`;
+}
+
 async function navigation(visit: Visit, stopCount: number): Promise<Content> {
   const { context, path } = visit;
   const { search } = context;
@@ -50,10 +59,12 @@ async function navigation(visit: Visit, stopCount: number): Promise<Content> {
     ['Stops', STOPS_PATH, stopCount],
     ['Overview', '/inbox/overview', 0],
   ];
+  const standingCount = await countStanding(visit);
+  if (standingCount !== undefined) places.push(['Standing', STANDING_PATH, standingCount]);
   if (maySeeActivations(visit.principal)) places.push(['Changes', ACTIVATIONS_PATH, 0]);
   return places.map(
     ([label, href, count]) =>
-      markup`<a id="go-${label}" href="${href}" aria-current="${href === path ? 'page' : 'false'}">${label}${count > 0 && markup` <span class="count">${count.toLocaleString('en')}</span>`}</a>`,
+      markup`<a id="go-${label}" href="${href}" aria-current="${href === path ? 'page' : 'false'}">${label}${countBadge(href, count)}</a>`,
   );
 }
 

@@ -1,5 +1,6 @@
 export const QUEUE_PATH = '/inbox';
 export const STOPS_PATH = '/inbox/stops';
+export const STANDING_PATH = '/inbox/standing';
 export const SIGN_IN_PATH = '/inbox/sign-in';
 
 /** How long an edit or an undo waits for policy, so that the next page seldom says `proposed`. */

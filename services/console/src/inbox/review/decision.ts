@@ -8,6 +8,8 @@ import { apiForm, disclosure, reasonField } from '../parts/forms.ts';
 import { MEANINGS } from '../parts/status.ts';
 import { time } from '../parts/text.ts';
 import { digestField } from '../passkeys/voting.ts';
+import { standingNotes } from '../standing/notes.ts';
+import { standingOffer } from '../standing/offer.ts';
 import { editControl } from './edit.ts';
 import { isOpen, whyAsked } from './votes.ts';
 
@@ -33,7 +35,8 @@ function approveForm(visit: Visit, proposal: Proposal, obstacle: string | undefi
     proposal,
     'approve-form',
     markup`<label for="comment">Comment (optional)</label><textarea id="comment" name="comment" rows="1" maxlength="${MAX_REASON_LENGTH}"></textarea>
-      <button id="approve" class="primary">Approve${mustSign(visit.principal.voter, proposal) && ' with passkey'}</button>`,
+      <button id="approve" class="primary">Approve${mustSign(visit.principal.voter, proposal) && ' with passkey'}</button>
+      ${standingOffer(visit, proposal)}`,
   );
 }
 
@@ -61,7 +64,7 @@ export function decisionCard(
     editControl(visit, proposal),
   ];
   const content = markup`<div class="notice warning" data-if-changed hidden><strong>This proposal changed while you had it open.</strong></div>
-    ${whyAsked(visit, proposal, voters)}${open && warnings}
+    ${whyAsked(visit, proposal, voters)}${standingNotes(proposal)}${open && warnings}
     <div class="decide" data-open="${String(open)}">${approveForm(visit, proposal, obstacle)}<div class="alternatives">${others}</div></div>`;
   return card('Decision', content, open && time(proposal.expiresAtMs ?? 0, 'left'));
 }
