@@ -6,6 +6,7 @@ import { customerSuite } from './customer.suite.ts';
 import { decidingSuite } from './deciding.suite.ts';
 import { editingSuite } from './editing.suite.ts';
 import { endingsSuite } from './endings.suite.ts';
+import { escalationSuite } from './escalation.suite.ts';
 import { findingChangesSuite } from './finding-changes.suite.ts';
 import { linksSuite } from './links.suite.ts';
 import { listsSuite } from './lists.suite.ts';
@@ -23,6 +24,7 @@ describe.skipIf(!CHROMIUM)(`the inbox in Chromium ${NEEDS_CHROMIUM}`, () => {
   describe('deciding', decidingSuite);
   describe('the rarer states', statesSuite);
   describe('editing', editingSuite);
+  describe('escalation', escalationSuite);
   describe('presses', pressesSuite);
   describe('what a review says of a proposal is true', endingsSuite);
   describe('a change can be found', findingChangesSuite);
