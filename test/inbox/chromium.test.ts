@@ -14,6 +14,7 @@ import { oidcSuite } from './oidc.suite.ts';
 import { passkeysSuite } from './passkeys.suite.ts';
 import { pressesSuite } from './presses.suite.ts';
 import { restartsSuite } from './restarts.suite.ts';
+import { standingSuite } from './standing.suite.ts';
 import { statesSuite } from './states.suite.ts';
 import { stopsSuite } from './stops.suite.ts';
 
@@ -30,6 +31,7 @@ describe.skipIf(!CHROMIUM)(`the inbox in Chromium ${NEEDS_CHROMIUM}`, () => {
   describe('a change can be found', findingChangesSuite);
   describe("a coding agent's calls", codingAgentSuite);
   describe('the queue, History and the overview', listsSuite);
+  describe('standing approvals', standingSuite);
   describe('stops', stopsSuite);
   describe('changes of configuration', activationsSuite);
   describe("a customer's page", customerSuite);

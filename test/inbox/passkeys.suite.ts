@@ -12,7 +12,8 @@ export function passkeysSuite() {
   const shop = useBusiness({
     inProcess: true,
     edit({ policy, people }) {
-      policy.find(({ name }) => name === 'refunds').proof = 'passkey';
+      const refunds = policy.find(({ name }) => name === 'refunds');
+      Object.assign(refunds, { proof: 'passkey', standing: { max: '8h' } });
       people.traveller = { roles: ['finance'] };
     },
   });
@@ -125,6 +126,26 @@ export function passkeysSuite() {
     await shop.bot.until(proposal, 'executed');
     expect(proposal.order.effects()).toHaveLength(1);
     expect(await faultsOf(proposal)).toEqual([]);
+  });
+
+  test('a standing approval is signed with its terms, and a signature cannot be given other terms', async () => {
+    const [{ page, visit }, proposal] = [reviewer, await refund()];
+    const path = `/v1/proposals/${proposal.id}/approve`;
+    await visit(reviewOf(proposal));
+    await page.route(`**${path}`, (route) => route.abort(), { times: 1 });
+    const sent = page.waitForRequest(`**${path}`);
+    await page.locator('#standing-toggle').click();
+    await press(page, 'Allow this and the same again, with passkey');
+    const vote = (await sent).postDataJSON();
+    for (const wider of [{ for: '2h' }, { uses: undefined }, { targets: ['order/*'] }]) {
+      const altered = { ...vote, standing: { ...vote.standing, ...wider } };
+      expect(await shop.reviewer.post(path, altered)).toMatchObject({ code: 'passkey_refused' });
+    }
+    expect(await shop.reviewer.post(`${path}?wait=60`, vote)).toMatchObject({ status: 'executed' });
+    expect(await refund(100, proposal.order)).toMatchObject({
+      status: 'executed',
+      authorisedBy: { kind: 'standing' },
+    });
   });
 
   test('one touch signs a batch, and covers only the votes that need it', async () => {

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { decodeUtf8, InputError, isJsonObject, messageOf, parseJson } from '@countersign/core';
 import type { JsonObject } from '@countersign/core';
-import { InvalidArgumentError, Option, type Command } from 'commander';
+import { InvalidArgumentError, Option, type Command, type CommandOptions } from 'commander';
 
 export const DEFAULT_PORT = 7411;
 
@@ -36,9 +36,9 @@ export const logCommand = (parent: Command, signature: string): Command =>
   );
 
 /** A command that calls a running Countersign. */
-export const remoteCommand = (parent: Command, signature: string): Command =>
+export const remoteCommand = (parent: Command, signature: string, options?: CommandOptions): Command =>
   parent
-    .command(signature)
+    .command(signature, options)
     .addOption(jsonOption())
     .addHelpText('after', '\nReads COUNTERSIGN_URL and COUNTERSIGN_TOKEN.');
 

@@ -14,6 +14,7 @@ import { registerServeCommands } from './commands/serve.ts';
 import { registerSetAsideCommand } from './commands/set-aside.ts';
 import { registerSetupCommands } from './commands/setup.ts';
 import { registerSignInCommands } from './commands/sign-in.ts';
+import { registerStandingCommands } from './commands/standing.ts';
 import { registerStopCommands } from './commands/stops.ts';
 import { registerTokenCommands } from './commands/tokens.ts';
 import { registerTypesCommands } from './commands/types.ts';
@@ -32,6 +33,7 @@ export function createProgram(): Command {
   registerTokenCommands(program);
   registerProposalCommands(program);
   registerDecisionCommands(program);
+  registerStandingCommands(program);
   registerStopCommands(program);
   registerSignInCommands(program);
   registerIncidentCommands(program);

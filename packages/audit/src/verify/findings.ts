@@ -25,10 +25,17 @@ export interface Fault extends Place {
     | 'broken_lifecycle'
     | 'forged_passkey'
     | 'forged_vote'
+    | 'forged_standing'
+    | 'standing_overdrawn'
     | 'unapproved_effect'
     | 'second_effect'
     | 'effect_under_stop';
   readonly message: string;
+}
+
+export interface Violation {
+  readonly code: Fault['code'];
+  readonly why: string;
 }
 
 /** What could not be checked, with the words that follow a count of it. */
@@ -41,6 +48,10 @@ const GAPS = {
     'signatures are by a key that the keyring has replaced. No retirement of it is recorded here, so they may be from after that.',
   voters_unknown:
     "approvals were checked for roles and quorum, but not for who is the agent's owner or requester.",
+  standing_not_selected:
+    'proposals rest on a standing approval, which only the whole log can show to have been active.',
+  standing_terms_unknown:
+    'uses of a standing approval were not compared with its targets or with who is involved, since those are not here.',
   roles_changed: 'approvals rest on roles that the configuration changed between the vote and the approval.',
   targets_unknown:
     "starts were not compared with a stop on a target, since their targets or the stop's are not here.",

@@ -13,6 +13,7 @@ import {
   lineageOf,
   nameAsker,
   requireTrueSnapshot,
+  standingIdUsedBy,
   stopCovers,
   STOPS,
   stopsBefore,
@@ -32,12 +33,8 @@ import type {
 } from '@countersign/core';
 import { recordedOf } from '../recorded.ts';
 import type { Entry } from '../source.ts';
-import { placeOf, type Fault, type Findings } from './findings.ts';
-
-interface Violation {
-  readonly code: Fault['code'];
-  readonly why: string;
-}
+import { placeOf, type Findings, type Violation } from './findings.ts';
+import { StandingChecker } from './standing.ts';
 
 /**
  * What the verifier has noted about a proposal. A violation becomes a fault only if the write was sent or took
@@ -59,11 +56,17 @@ export interface WatchedOperation {
 
 export const UNWATCHED: WatchedOperation = { operation: [], marks: {} };
 
-/** Keeps only the details that the checks of quorums and stops need. */
+/** Keeps only the details that the checks of quorums, standing approvals and stops need. */
 const essentialDetails = ({
-  review: { agent, editors, keptRequirements, overBudget, targets },
+  nonce,
+  scope,
+  review: { agent, editors, keptRequirements, overBudget, targets, action, boundSettings },
 }: ProposalDetails) =>
-  ({ review: { agent, editors, keptRequirements, overBudget, targets } }) as ProposalDetails;
+  ({
+    nonce,
+    scope,
+    review: { agent, editors, keptRequirements, overBudget, targets, action, boundSettings },
+  }) as ProposalDetails;
 
 /** The verifier lists what budgets ask itself, since it may have to loosen that where it cannot know more. */
 const withoutBudgets = (details: ProposalDetails): ProposalDetails => ({
@@ -81,11 +84,19 @@ const unapproved = (why: string): Violation => ({ code: 'unapproved_effect', why
 export class PromiseChecker {
   private stops = STOPS.kind.initial;
   private activations = 0;
+  private readonly standing: StandingChecker;
 
   constructor(
     private readonly keyring: Keyring,
     private readonly findings: Findings,
-  ) {}
+    isWholeLog: boolean,
+  ) {
+    this.standing = new StandingChecker(findings, isWholeLog);
+  }
+
+  close(): void {
+    this.standing.close();
+  }
 
   /** For authentic events outside operations. Throws if a snapshot of the stops is false. */
   note(entry: Entry, hash: string): void {
@@ -98,6 +109,7 @@ export class PromiseChecker {
       else if (event.type !== 'ReasonErased') this.stops = evolveStops(stops, event);
     }
     if (lineageOf(stream) === ACTIVATIONS.name) this.activations++;
+    this.standing.note(entry);
   }
 
   /** Throws if the event cannot follow what came before it. */
@@ -107,9 +119,10 @@ export class PromiseChecker {
       return { operation: evolveOperation(before, event), marks: allMarks };
     const { proposalId } = event.data;
     const details = event.type === 'ProposalMade' ? event.payload : undefined;
+    const terms = event.type === 'VoteCast' ? event.payload?.standing : undefined;
     const slimmed = {
       ...event,
-      payload: details && essentialDetails(details),
+      payload: details ? essentialDetails(details) : terms && { standing: terms },
     } as Recorded<OperationStreamEvent>;
     const operation = evolveOperation(before, slimmed);
     const proposal = findProposal(operation, proposalId) as Proposal;
@@ -127,11 +140,16 @@ export class PromiseChecker {
       case 'ProposalAllowed':
       case 'ProposalApproved':
         marks.violation = this.violationOfApproval(proposal, marks);
+        // What was wrong with a start that was given back says nothing about a new approval.
+        marks.resendViolation = undefined;
+        this.standing.noteApproval(proposal);
         break;
       case 'ExecutionStarted':
         if (findProposal(before, proposalId)?.execution)
           marks.resendViolation ??= this.violationOfStart(proposal, entry);
-        else marks.violation ??= this.violationOfStart(proposal, entry);
+        else
+          marks.violation ??=
+            this.violationOfStart(proposal, entry) ?? this.standing.violationOfUse(proposal);
         break;
       case 'OutcomeBecameUnknown':
         marks.isRestored ||= this.keyring.keys.get(entry.event.keyId)?.signer === 'admin';
@@ -187,6 +205,7 @@ export class PromiseChecker {
     if ((approval?.stopsRevision ?? -1) > this.stops.revision) {
       return unapproved('its approval claims to have come after stops that were not yet recorded');
     }
+    if (standingIdUsedBy(proposal) !== undefined) return this.standing.violationOfApproval(proposal);
     const voters = votes.map(({ voter }) => voter);
     const authorisation = authorisationOf(proposal, voters);
     if (!details && requirements.length > 0) this.findings.gap('voters_unknown');
@@ -214,7 +233,8 @@ export class PromiseChecker {
     );
   }
 
-  private violationOfStart(proposal: Proposal, { number, event }: Entry): Violation | undefined {
+  private violationOfStart(proposal: Proposal, entry: Entry): Violation | undefined {
+    const { number, event } = entry;
     const { approval, details, facts } = proposal;
     if (!approval) return unapproved(`it had no approval at its start, event ${number}`);
     if (isOverdue(proposal, event.timeMs))
@@ -238,7 +258,7 @@ export class PromiseChecker {
       .filter(({ lacksTarget }) => lacksTarget ?? !details)
       .map((other) => ({ ...other, scope: { ...other.scope, target: undefined } }));
     if (barring(uncompared)) this.findings.gap('targets_unknown');
-    return undefined;
+    return this.standing.violationOfStart(proposal, this.stops, entry);
   }
 
   private checkEffect(operation: Operation, proposal: Proposal, marks: Marks, entry: Entry): void {
@@ -248,7 +268,8 @@ export class PromiseChecker {
     if (other)
       report({ code: 'second_effect', why: `${other.id} of the same operation had done so already` });
     if (facts.effect === 'read') {
-      report(approval ? marks.violation : unapproved('it had no approval'));
+      const uncounted = execution ? undefined : this.standing.violationOfUse(proposal);
+      report(approval ? (marks.violation ?? uncounted) : unapproved('it had no approval'));
       return;
     }
     this.findings.counts.effects++;

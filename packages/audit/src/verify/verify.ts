@@ -56,7 +56,7 @@ export class Verification {
     this.retirements = new Retirements(source.keyring, this.findings);
     this.coverage = new Coverage(source, this.findings, options);
     this.payloads = new MissingPayloads(source.hasPayloads, this.findings);
-    this.promises = new PromiseChecker(source.keyring, this.findings);
+    this.promises = new PromiseChecker(source.keyring, this.findings, source.isWhole);
   }
 
   /** The events that are authentic, in their place and not void, as they are checked. */
@@ -72,7 +72,7 @@ export class Verification {
       this.coverage.finish();
       await this.checkSource();
     } finally {
-      for (const part of [this.streams, this.coverage, this.payloads]) part.close();
+      for (const part of [this.streams, this.coverage, this.payloads, this.promises]) part.close();
     }
   }
 

@@ -24,9 +24,15 @@ function matchesEveryCall(rule: Rule, { name, owner }: ReviewedAgent, action: Ac
   }
 }
 
-/** Of two rules with `when: small` and `when: "!small"`, one always matches. */
-const hasOpposites = (rules: readonly Rule[]) =>
-  rules.some(({ when }) => /^\w+$/.test(String(when)) && rules.some((other) => other.when === `!${when}`));
+/** Of rules with `when: small`, `when: huge` and `when: "!small && !huge"`, one always matches. */
+function hasOpposites(rules: readonly Rule[]): boolean {
+  const opposites = rules.flatMap(({ when }) => (/^\w+$/.test(String(when)) ? `!${when}` : []));
+  return rules.some(({ when }) =>
+    String(when)
+      .split('&&')
+      .every((part) => opposites.includes(part.trim())),
+  );
+}
 
 /** The rules that may ask someone about a call, as far as the file alone can tell. */
 function rulesThatMayAsk({ policy }: Document, agent: ReviewedAgent, action: Action): Rule[] {

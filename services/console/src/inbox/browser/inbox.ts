@@ -10,6 +10,7 @@ import { startMovedApproveGuard } from './moved-approve.ts';
 import { startPasskeys } from './passkeys.ts';
 import { startSelection } from './selection.ts';
 import { startSignOut } from './sign-out.ts';
+import { startStanding } from './standing.ts';
 import { startStopDialog } from './stop-dialog.ts';
 
 function takeLinkSecret(): void {
@@ -22,6 +23,7 @@ startStopDialog();
 startForms();
 startApproveGuard();
 startMovedApproveGuard();
+startStanding();
 // After the guards, so that nobody signs a vote that is then not sent.
 startPasskeys();
 startEditing();

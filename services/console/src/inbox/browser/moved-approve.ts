@@ -10,7 +10,8 @@ export function startMovedApproveGuard(): void {
   let pointer: { readonly x: number; readonly y: number; button: Element | null } | undefined;
   let moved: { readonly x: number; readonly y: number; readonly atMs: number } | undefined;
   let wasAimedElsewhere = false;
-  const approveIn = (target: unknown) => (target instanceof Element ? target.closest('#approve') : null);
+  const approveIn = (target: unknown) =>
+    target instanceof Element ? target.closest('#approve, #approve-standing') : null;
 
   document.addEventListener(
     'pointermove',
@@ -20,7 +21,7 @@ export function startMovedApproveGuard(): void {
     if (!pointer) return;
     const { x, y, button } = pointer;
     pointer.button = approveIn(document.elementFromPoint(x, y));
-    if (pointer.button && !button) moved = { x, y, atMs: performance.now() };
+    if (pointer.button && pointer.button.id !== button?.id) moved = { x, y, atMs: performance.now() };
   });
   document.addEventListener('click', ({ x, y }) => {
     wasAimedElsewhere =

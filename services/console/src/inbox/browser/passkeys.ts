@@ -5,6 +5,7 @@ import type {
 } from '@simplewebauthn/browser';
 import { callApi, type Failure } from './api.ts';
 import { beforeSending, type Preparation } from './forms.ts';
+import { standingIn } from './standing.ts';
 
 /** Its message is for the person. */
 class NotDone extends Error {
@@ -49,6 +50,9 @@ const digestToSignIn = (form: HTMLFormElement) =>
 /** One signature covers a whole batch, so the person is asked once. */
 async function signVotes(forms: readonly HTMLFormElement[]): Promise<object> {
   const digests = forms.flatMap(digestToSignIn);
+  const standing = standingIn(forms);
+  if (standing)
+    digests.push((await ask<{ digest: string }>('/inbox/passkeys/standing-digest', standing)).digest);
   const options = await ask<SignOptions>('/inbox/passkeys/vote-options', {
     origin: location.origin,
     digests,

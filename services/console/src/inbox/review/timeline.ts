@@ -4,6 +4,7 @@ import { joined, markup, type Content } from '../markup.ts';
 import { card } from '../parts/blocks.ts';
 import { code, time, visible } from '../parts/text.ts';
 import { reviewPath } from '../paths.ts';
+import { standingLink } from '../standing/notes.ts';
 
 const WORDS: Readonly<Record<OperationStreamEvent['type'], string>> = {
   ProposalMade: 'Proposed',
@@ -87,6 +88,9 @@ function particulars(event: OperationStreamEvent, shown: Proposal): Content {
     'escalations' in data &&
       joined(data.escalations.map(({ rule, role }) => ['to the role ', code(role), ' under ', code(rule)])),
     'index' in data && `step ${data.index + 1}`,
+    event.type === 'VoteCast' && event.data.standing && 'with a standing approval',
+    event.type === 'ProposalAllowed' &&
+      event.data.standing && ['by the standing approval ', standingLink(event.data.standing.id)],
     'outcome' in data && ['as ', code(data.outcome)],
     event.type === 'StartRequestEnded' && REQUEST_ENDS[event.data.cause],
     event.type === 'ApprovalRequestedAgain' &&
