@@ -63,7 +63,7 @@ export async function impactOf(
   }
   const would = { allow: 0, ask: 0, deny: 0 };
   const changed: Impact['examples'][number][] = [];
-  const differences = compareDecisions(entries(), candidate);
+  const differences = compareDecisions(entries(), candidate, { isWhole });
   let next = await differences.next();
   for (; !next.done; next = await differences.next()) {
     const { id, time, agent, action, was, would: ruling } = next.value;

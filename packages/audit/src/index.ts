@@ -10,3 +10,4 @@ export * from './source.ts';
 export * from './suggest/suggest.ts';
 export type { Fault, Report } from './verify/findings.ts';
 export * from './verify/verify.ts';
+export { dependsOnPast } from './simulated-past.ts';

@@ -1,9 +1,18 @@
-import type { Configuration } from '@countersign/config';
-import { isoTime, sameJson, type OperationEvent } from '@countersign/core';
-import { asksOf, rejudge, type Rejudged, type Ruling } from '@countersign/rules';
+import { movingFieldsOf, readsEarlier, readsMoment, type Configuration } from '@countersign/config';
+import { isFinal, isOperationEventType, isoTime, isPlan, sameJson, TRANSITIONS } from '@countersign/core';
+import type {
+  Explanation,
+  JsonObject,
+  OperationEvent,
+  ProposalDetails,
+  ProposalFacts,
+} from '@countersign/core';
+import type { Recorded, RecordedMoment } from '@countersign/core';
+import { asksMore, asksOf, rejudge, type Rejudged, type Ruling } from '@countersign/rules';
 import { detailsOf, factsOf, isProposalMade, matchesFilter, type Filter } from './filter.ts';
 import { recordedOf } from './recorded.ts';
 import { ScratchMap } from './scratch.ts';
+import { dependsOnPast, SimulatedPast } from './simulated-past.ts';
 import type { Entry, Source } from './source.ts';
 import type { Report } from './verify/findings.ts';
 import { Verification, type VerifyOptions } from './verify/verify.ts';
@@ -14,6 +23,7 @@ const CIRCUMSTANCES = [
   'version_mismatch',
   'observation_failed',
   'target_changed',
+  'target_unresolved',
 ];
 /** These denials also depend on the moment if they came after the scope check, from a connector or from a symlink. */
 const LATE_CIRCUMSTANCES = ['invalid_arguments', 'out_of_scope'];
@@ -30,6 +40,8 @@ export interface Difference extends Named {
   readonly was: Ruling;
   readonly would?: Ruling;
   readonly unjudged?: string;
+  /** Present if only the decision just before the write differs: the time of that one. */
+  readonly atWrite?: string;
 }
 
 export interface Simulation {
@@ -42,75 +54,189 @@ export interface Simulation {
   readonly verification: Report;
 }
 
+/** A proposal that has neither started nor ended. */
 interface Waiting {
   readonly named: Named;
-  readonly rejudged: Rejudged;
-  readonly hadAuthority: boolean;
-  readonly wasUnderCandidate: boolean;
+  readonly facts: ProposalFacts;
+  /** They are kept only while a later event may need them. */
+  readonly details: ProposalDetails | undefined;
+  /** The filter takes it. Others are followed only for what they leave to limits and to their tasks. */
+  readonly isChosen: boolean;
+  /** Present once its first decision has been compared. */
+  readonly first?: { readonly was: Ruling; readonly rejudged: Rejudged; readonly differs: boolean };
 }
 
-function recordedRuling(entry: Entry): Ruling | undefined {
-  const { type, data } = recordedOf<OperationEvent>(entry);
-  if (type === 'ProposalAllowed') return { decision: 'allow', rules: data.rules, asks: [] };
-  if (type === 'ApprovalRequested')
-    return { decision: 'ask', rules: data.rules, asks: asksOf(data.requirements) };
-  return type === 'ProposalDenied' ? { decision: 'deny', code: data.code, rules: data.rules } : undefined;
+type Event = Recorded<OperationEvent>;
+
+/** Where a standing approval or a plan spared the votes, the rules still asked for them. */
+function recordedRuling({ type, data }: Event): Ruling | undefined {
+  if (type === 'ProposalDenied') return { decision: 'deny', code: data.code, rules: data.rules };
+  if (type !== 'ProposalAllowed' && type !== 'ApprovalRequested' && type !== 'ApprovalRequestedAgain')
+    return undefined;
+  const asked = type === 'ProposalAllowed' ? (data.standing ?? data.plan) : data;
+  const asks = asksOf(asked?.requirements ?? []);
+  return { decision: asks.length > 0 ? 'ask' : 'allow', rules: data.rules, asks };
 }
+
+const isByLimit = ({ type, data }: Event): boolean =>
+  type === 'ProposalDenied'
+    ? data.code === 'limit_exceeded'
+    : 'requirements' in data && data.requirements.some(({ limit }) => limit);
+
+/** What an event records of the time and the state on which it was decided. */
+function basisOf({ data, payload }: Event): { moment?: RecordedMoment; observed?: JsonObject } {
+  const { moment, observed } = { ...data, ...payload } as { moment?: RecordedMoment; observed?: JsonObject };
+  return { moment, observed };
+}
+
+/** Whether an executor held an approved write back because of the time, its task, a moving field or a limit. */
+const isJudgedOut = (event: Event): boolean =>
+  (event.type === 'ProposalDenied' && (isByLimit(event) || Object.values(basisOf(event)).some(Boolean))) ||
+  (event.type === 'ApprovalRequestedAgain' && event.data.cause === 'limit');
+
+const UNCOUNTED = 'A limit decided it, and some of the writes that it counted were erased or not read.';
+
+/** Follows the log's proposals, and judges each where it was judged: when it was made, and before its write. */
+class Comparison {
+  readonly counts = { unchanged: 0, changed: 0, unjudged: 0, assumed: 0 };
+  private readonly waiting = new ScratchMap<Waiting>();
+  private readonly past: SimulatedPast;
+
+  constructor(
+    private readonly candidate: Configuration,
+    private readonly filter: Filter,
+    isWhole: boolean,
+  ) {
+    this.past = new SimulatedPast(candidate, isWhole);
+  }
+
+  take(entry: Entry): Difference | undefined {
+    if (!isOperationEventType(entry.event.type)) return undefined;
+    if (isProposalMade(entry.event)) return void this.note(entry);
+    const event = recordedOf<OperationEvent>(entry);
+    const [id, status] = [event.data.proposalId, TRANSITIONS[event.type].to];
+    const waiting = this.waiting.get(id);
+    const hasStarted = status === 'executing' || status === 'executed';
+    let difference: Difference | undefined;
+    if (waiting && !waiting.first) difference = this.compareFirst(waiting, event);
+    else if (waiting && (hasStarted || isJudgedOut(event))) difference = this.compareAtWrite(waiting, event);
+    if (hasStarted || isFinal(status)) this.waiting.delete(id);
+    this.past.follow(id, status, event.timeMs, (event.payload as Explanation | undefined)?.result);
+    return difference;
+  }
+
+  close(): void {
+    this.waiting.close();
+    this.past.close();
+  }
+
+  private note(entry: Entry): void {
+    const facts = factsOf(entry);
+    const { proposalId: id, agent, action } = facts;
+    const isChosen = matchesFilter(this.filter, entry);
+    // A plan has no decision of its own. Each step is judged when its turn comes.
+    if (isPlan({ facts }) || !(isChosen || dependsOnPast(this.candidate))) return;
+    const named = { id, time: isoTime(entry.event.timeMs), agent, action };
+    this.waiting.set(id, { named, facts, details: detailsOf(entry), isChosen });
+  }
+
+  private rejudge({ facts, details, first }: Waiting, event: Event): Rejudged {
+    const { moment: recorded, observed } = basisOf(event);
+    const earlier = readsEarlier(this.candidate)
+      ? this.past.earlierOf(facts, recorded, first !== undefined)
+      : undefined;
+    const moment = { nowMs: recorded?.nowMs ?? event.timeMs, earlier };
+    return rejudge(this.candidate, facts, details, { moment, observed, spending: this.past.spending });
+  }
+
+  /** Whether the candidate may judge a write otherwise than it judged the proposal. */
+  private mayChange({ facts }: Waiting): boolean {
+    const action = this.candidate.actions.get(facts.action ?? '');
+    if (!action) return false;
+    return (
+      dependsOnPast(this.candidate) ||
+      readsMoment(this.candidate, action) ||
+      movingFieldsOf(action).length > 0
+    );
+  }
+
+  private differenceOf({ named, facts }: Waiting, event: Event, was: Ruling, rejudged: Rejudged): Difference {
+    if (!rejudged.ok) return { ...named, was, unjudged: rejudged.reason };
+    const isUncounted = isByLimit(event) && !this.past.knowsSpending(facts.action, event.timeMs);
+    return { ...named, was, ...(isUncounted ? { unjudged: UNCOUNTED } : { would: rejudged.value.ruling }) };
+  }
+
+  /** Two denials count as the same, whatever their reasons. */
+  private compareFirst(waiting: Waiting, event: Event): Difference | undefined {
+    const was = recordedRuling(event);
+    if (!was) return undefined;
+    const { facts, isChosen } = waiting;
+    const rejudged = this.rejudge(waiting, event);
+    const { code = '' } = was;
+    const wasProposers = was.decision === 'deny' && was.rules === undefined;
+    const isCircumstance =
+      CIRCUMSTANCES.includes(code) || (facts.targetKeys.length > 0 && LATE_CIRCUMSTANCES.includes(code));
+    const would = rejudged.ok ? rejudged.value.ruling : undefined;
+    const isSame =
+      (wasProposers && (isCircumstance || facts.configurationHash === this.candidate.hash)) ||
+      (would?.decision === was.decision && sameJson(would.asks, was.asks));
+    const difference = isSame ? undefined : this.differenceOf(waiting, event, was, rejudged);
+    const details = this.mayChange(waiting) ? waiting.details : undefined;
+    this.waiting.set(facts.proposalId, { ...waiting, details, first: { was, rejudged, differs: !isSame } });
+    if (!isChosen) return undefined;
+    this.counts[outcomeOf(difference)]++;
+    if (rejudged.ok && rejudged.value.isAssumed) this.counts.assumed++;
+    return difference;
+  }
+
+  /** A proposal is listed once, so this reports only on one whose first decision would stay. */
+  private compareAtWrite(waiting: Waiting, event: Event): Difference | undefined {
+    const { facts, details, isChosen } = waiting;
+    const first = waiting.first as NonNullable<Waiting['first']>;
+    const rejudged = details ? this.rejudge(waiting, event) : first.rejudged;
+    const [before, now] = [first.rejudged, rejudged].map((one) => (one.ok ? one.value : undefined));
+    const heldBack = recordedRuling(event);
+    const wouldDeny = before?.ruling.decision === 'deny' || now?.ruling.decision === 'deny';
+    if (!heldBack && !wouldDeny && dependsOnPast(this.candidate))
+      this.past.start({ facts, details, shares: now?.shares, timeMs: event.timeMs });
+    if (event.type === 'ApprovalRequestedAgain')
+      this.waiting.set(facts.proposalId, { ...waiting, first: { ...first, differs: true } });
+
+    const wouldHoldBack = wouldDeny || asksMore(now?.requirements ?? [], before?.requirements ?? []);
+    // Only the record shows which roles the voters held, and which of two racing writes had reserved first.
+    const { configurationHash = facts.configurationHash } = event.data as { configurationHash?: string };
+    const isSame =
+      configurationHash === this.candidate.hash ||
+      (rejudged.ok && wouldHoldBack === (heldBack !== undefined));
+    if (!isChosen || first.differs || isSame) return undefined;
+    const difference = this.differenceOf(waiting, event, heldBack ?? first.was, rejudged);
+    this.counts.unchanged--;
+    this.counts[outcomeOf(difference)]++;
+    return { ...difference, atWrite: isoTime(event.timeMs) };
+  }
+}
+
+const outcomeOf = (difference: Difference | undefined) =>
+  !difference ? 'unchanged' : difference.would ? 'changed' : 'unjudged';
 
 /**
- * How the candidate's decision differs from the recorded one. Undefined if it does not. Two denials count as the
- * same, whatever their reasons.
+ * As `simulate`, for entries that are verified already. Unless `isWhole`, they may begin in the middle of the log or
+ * leave operations out.
  */
-function compare(
-  { named, rejudged, hadAuthority, wasUnderCandidate }: Waiting,
-  was: Ruling,
-): Difference | undefined {
-  const { code = '' } = was;
-  const wasProposers = was.decision === 'deny' && was.rules === undefined;
-  const isCircumstance = CIRCUMSTANCES.includes(code) || (hadAuthority && LATE_CIRCUMSTANCES.includes(code));
-  if (wasProposers && (isCircumstance || wasUnderCandidate)) return undefined;
-  if (!rejudged.ok) return { ...named, was, unjudged: rejudged.reason };
-  const would = rejudged.value.ruling;
-  if (would.decision === was.decision && sameJson(would.asks, was.asks)) return undefined;
-  if (code === 'limit_exceeded')
-    return { ...named, was, unjudged: 'A limit denied it, and limits are not simulated.' };
-  return { ...named, was, would };
-}
-
-/** As `simulate`, for entries that are verified already. They may begin in the middle of the log. */
 export async function* compareDecisions(
   entries: AsyncIterable<Entry>,
   candidate: Configuration,
-  filter: Filter = {},
+  { filter = {}, isWhole }: { readonly filter?: Filter; readonly isWhole: boolean },
 ): AsyncGenerator<Difference, Omit<Simulation, 'verification'>> {
-  const undecided = new ScratchMap<Waiting>();
-  const counts = { unchanged: 0, changed: 0, unjudged: 0, assumed: 0 };
+  const comparison = new Comparison(candidate, filter, isWhole);
   try {
     for await (const entry of entries) {
-      const facts = factsOf(entry);
-      const { proposalId: id, agent, action } = facts;
-      if (isProposalMade(entry.event) && matchesFilter(filter, entry)) {
-        const details = detailsOf(entry);
-        undecided.set(id, {
-          named: { id, time: isoTime(entry.event.timeMs), agent, action },
-          rejudged: rejudge(candidate, facts, details),
-          hadAuthority: facts.targetKeys.length > 0,
-          wasUnderCandidate: facts.configurationHash === candidate.hash,
-        });
-      }
-      const was = recordedRuling(entry);
-      const waiting = was && undecided.get(id);
-      if (!waiting) continue;
-      undecided.delete(id);
-      const difference = compare(waiting, was);
-      const outcome = !difference ? 'unchanged' : difference.would ? 'changed' : 'unjudged';
-      counts[outcome]++;
-      if (waiting.rejudged.ok && waiting.rejudged.value.isAssumed) counts.assumed++;
+      const difference = comparison.take(entry);
       if (difference) yield difference;
     }
-    return { candidateHash: candidate.hash, ...counts };
+    return { candidateHash: candidate.hash, ...comparison.counts };
   } finally {
-    undecided.close();
+    comparison.close();
   }
 }
 
@@ -121,6 +247,9 @@ export async function* simulate(
   options: VerifyOptions & { readonly filter?: Filter } = {},
 ): AsyncGenerator<Difference, Simulation> {
   const verification = new Verification(source, options);
-  const summary = yield* compareDecisions(verification.soundEntries(), candidate, options.filter);
+  const summary = yield* compareDecisions(verification.soundEntries(), candidate, {
+    filter: options.filter,
+    isWhole: source.isWhole,
+  });
   return { ...summary, verification: verification.report() };
 }

@@ -2,7 +2,7 @@ import { isBudget, requirementOfBudget } from '@countersign/config';
 import type { Action, Configuration, Limit, Situation } from '@countersign/config';
 import { foldName, ledgerSetsOf, ok, roundOf } from '@countersign/core';
 import type { Denial, LedgerBook, Names, Proposal, Requirement, Result } from '@countersign/core';
-import { chargesOf, evaluating } from '@countersign/rules';
+import { chargesOf, evaluating, limitExceeded } from '@countersign/rules';
 import type { ServiceContext } from '@countersign/service';
 import { carryOverFirstReleaseLimits } from './first-release-limits.ts';
 import { readLedgerBooks, recordLedgerBooks } from './ledger-books.ts';
@@ -67,12 +67,6 @@ async function sharesOf(
   });
 }
 
-/** It does not say how much is used, since other agents and customers may share the limit. */
-const exceeded = ({ name, max, window }: Limit): Denial => ({
-  code: 'limit_exceeded',
-  message: `This would pass the limit ${name}, which allows ${max} in ${window}.`,
-});
-
 /** What the limits make of a proposal: one of them denies it, or these budgets have no room for it. */
 export interface LimitFindings {
   readonly denial?: Denial;
@@ -97,7 +91,7 @@ export async function checkLimits(
       .filter(({ streamId }) => streamId === account.streamId)
       .reduce((sum, share) => sum + share.amount, amount);
     if (await hasRoomFor(context, account, total)) continue;
-    if (!isBudget(account.limit)) return { denial: exceeded(account.limit), overBudget: [] };
+    if (!isBudget(account.limit)) return { denial: limitExceeded(account.limit), overBudget: [] };
     passed.push(account.limit);
   }
   return { overBudget: askedBy(passed) };
@@ -126,6 +120,6 @@ export async function reserveLimits(
   }
   if (passed.length > 0) return { overBudget: askedBy(passed) };
   for (const share of shares.filter(({ limit }) => !isBudget(limit)))
-    if (!(await take(share))) return { denial: exceeded(share.limit), overBudget: [] };
+    if (!(await take(share))) return { denial: limitExceeded(share.limit), overBudget: [] };
   return { overBudget: [] };
 }

@@ -82,6 +82,8 @@ const forStaff = z.object({
     .describe("The agent's claim."),
   editors: names,
   observedFrom: z.record(z.string(), json),
+  mayMove: names.describe('The paths in `observed` that may move without voiding an approval.'),
+  observedAtWrite: z.record(z.string(), json).describe('The state at the write, if such a field had moved.'),
   version: json,
   diff: z.object({ before: json, after: json }).nullable(),
   conditional: z

@@ -23,6 +23,9 @@ actions:
     observe: { items: { <<: *look-up, each: args.ids } }
     checks: [{ require: "!(null in observed.items)", else: not_yours }]
     apply: { get: /quote }
+limits:
+  - { name: most, actions: [quote], sum: "{{ size(args.ids) }}", max: 100, window: 1h }
+  - { name: budget, actions: [quote], max: 5, window: 1h, then: ask }
 policy:
   - { name: reads, then: allow }
   - { name: dear, when: "sum(observed.items.map(entry, entry.price)) > 10", then: ask }
@@ -61,4 +64,24 @@ test('a case fails on other rules than it names, and on a denial that comes from
 
 test('a misspelt observation in a case is an error, not an absence', async () => {
   await expect(results({ observed: { itms: [] }, expect: 'deny' })).rejects.toThrow(/Did you mean "items"/);
+});
+
+test('a case meets the limits, with what it says is spent', async () => {
+  const observed = items(1, 2);
+  expect(
+    await results(
+      { observed, spent: { most: 98, budget: 4 }, expect: 'allow' },
+      { observed, spent: { budget: 5 }, expect: 'ask', rules: ['budget'] },
+      { observed, spent: { most: 99, budget: 5 }, expect: 'deny', code: 'limit_exceeded' },
+    ),
+  ).toEqual([true, true, true]);
+});
+
+test.for([
+  [{ spent: { budgte: 1 } }, 'Did you mean "budget"'],
+  [{ now: 'noon' }, 'must be a time such as'],
+  [{ earlier: [{ action: 'qoute' }] }, 'write 1 could not have run'],
+  [{ earlier: [{ action: 'quote' }] }, 'lists only writes'],
+])('a case with %j is an error', async ([keys, message]) => {
+  await expect(results({ ...keys, expect: 'deny' })).rejects.toThrow(message);
 });

@@ -7,7 +7,7 @@ import {
   variablesFor,
 } from '@countersign/config';
 import type { Action, Situation } from '@countersign/config';
-import { recordOfMoment, type Denial } from '@countersign/core';
+import { CHECK_WITHOUT_MESSAGE, recordOfMoment, type Denial } from '@countersign/core';
 import { createRenderer, withinBudget, type Scope } from '@countersign/expressions';
 import { evaluating } from './denials.ts';
 import { denialAcross, possibleSituations } from './moments.ts';
@@ -23,7 +23,7 @@ function findFailure(action: Action, situation: Situation, target: string | unde
       const holdsAsSpelt = conditionOf(require).test(variables);
       loose ??= looseVariablesFor(action, situation, { target });
       if (holdsAsSpelt && expressionOf(require).test(loose)) return undefined;
-      const fallback = `This must hold, and does not: ${require.trim()}`;
+      const fallback = `${CHECK_WITHOUT_MESSAGE}${require.trim()}`;
       return {
         code,
         message: message === undefined ? fallback : createRenderer(variables).text(message),

@@ -77,7 +77,13 @@ test("a configuration's hash covers all that was written, and the order of obser
 test('an edit shortens the life of a waiting proposal, and never lengthens it', async () => {
   const { name, definitionHash } = refundOf(original);
   const review = { action: { name, definitionHash }, targets: ['order/1'], request: {}, agent: {}, args: {} };
-  const waiting = { facts: { action: name }, details: { review }, proposedAtMs: 1000, expiresAtMs: 61_000 };
+  const waiting = {
+    facts: { action: name },
+    details: { review },
+    requirements: [],
+    proposedAtMs: 1000,
+    expiresAtMs: 61_000,
+  };
   const under = async (expires, nowMs) =>
     endingOrDeadlineUnder(
       await load((_, all) => (all.policy = [{ name: 'a', then: 'ask', expires }])),

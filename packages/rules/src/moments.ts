@@ -11,5 +11,8 @@ export const possibleSituations = <Some extends Situation>(situation: Some): Som
 export function denialAcross(denials: readonly (Denial | undefined)[]): Denial | undefined {
   const denial = denials.find((one) => one);
   if (!denial || denials.every((one) => one)) return denial;
-  return { ...EARLIER_UNRESOLVED, detail: `It may have to be denied as ${denial.code}: ${denial.message}` };
+  return {
+    ...EARLIER_UNRESOLVED,
+    detail: `It would be denied as ${denial.code} after one outcome, and not after another.`,
+  };
 }

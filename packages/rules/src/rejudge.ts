@@ -1,8 +1,9 @@
-import { isDefinedAsShown, type Configuration } from '@countersign/config';
+import { isDefinedAsShown, readsMoment, type Configuration } from '@countersign/config';
 import { authorityBehind, describeRequirement, fail, isJsonArray, isJsonObject, ok } from '@countersign/core';
 import type {
   Json,
   JsonObject,
+  Moment,
   ProposalDetails,
   ProposalFacts,
   Requirement,
@@ -10,8 +11,8 @@ import type {
 } from '@countersign/core';
 import { keepBound } from './bind.ts';
 import { checkCall } from './call.ts';
-import { denialOfFailedCheck } from './checks.ts';
-import { judge } from './judge.ts';
+import { decideCall } from './decide-call.ts';
+import type { Share, Spending } from './spending.ts';
 
 export interface Ruling {
   readonly decision: 'allow' | 'ask' | 'deny';
@@ -25,7 +26,25 @@ export interface Ruling {
  * `isAssumed` is set if the action has changed, so that it might now observe something other than what was recorded.
  * A failure says why the proposal cannot be judged.
  */
-export type Rejudged = Result<{ readonly ruling: Ruling; readonly isAssumed?: boolean }, string>;
+export type Rejudged = Result<
+  {
+    readonly ruling: Ruling;
+    readonly isAssumed?: boolean;
+    readonly requirements?: readonly Requirement[];
+    /** What it would take from the limits. */
+    readonly shares?: readonly Share[];
+  },
+  string
+>;
+
+/** What a decision depends on, besides the proposal. */
+export interface Circumstances {
+  readonly moment?: Moment;
+  /** Without it, no limit applies. */
+  readonly spending?: Spending;
+  /** The state at the write, in place of the one that was shown. */
+  readonly observed?: JsonObject;
+}
 
 export const asksOf = (requirements: readonly Requirement[]): string[] =>
   [...new Set(requirements.map(describeRequirement))].sort();
@@ -50,11 +69,12 @@ function noticingMisses(value: Json, path: string, misses: string[]): Json {
 
 const needs = (path: string): Rejudged => fail(`The candidate needs ${path}, which was not recorded.`);
 
-/** The authority test, checks and policy that a proposal would meet, in the world as it was recorded. */
+/** The authority test, checks, limits and policy that a proposal would meet, in the world as it was recorded. */
 export function rejudge(
   candidate: Configuration,
   facts: ProposalFacts,
   details: ProposalDetails | undefined,
+  { moment, spending, observed: moved }: Circumstances = {},
 ): Rejudged {
   if (!details) return fail('Its details were erased or left out.');
   const { review } = details;
@@ -69,9 +89,10 @@ export function rejudge(
   }
 
   const { action } = call;
+  if (!moment && readsMoment(candidate, action)) return needs('the time of the decision');
   const isAssumed =
     !isDefinedAsShown(action, review.action?.definitionHash ?? '') && Object.keys(action.observe).length > 0;
-  const recorded = review.observed ?? {};
+  const recorded = moved ?? review.observed ?? {};
   const steps = Object.entries(action.observe);
   const [unrecorded] = steps.find(([name]) => !Object.hasOwn(recorded, name)) ?? [];
   if (unrecorded !== undefined) return needs(`observed.${unrecorded}`);
@@ -86,16 +107,22 @@ export function rejudge(
     ? review.targets
     : call.targets;
 
-  const denial = denialOfFailedCheck(action, { ...call, observed });
-  const verdict = denial
-    ? ({ decision: 'deny', denial, rules: undefined } as const)
-    : judge(candidate, action, { ...call, targets, observed, keptRequirements: review.keptRequirements });
+  const { keptRequirements, undoes } = review;
+  const { verdict, shares } = decideCall(
+    candidate,
+    { ...call, undoes, observed, keptRequirements, moment },
+    { targets, spendingFor: spending && (() => spending) },
+  );
   if (misses[0] !== undefined) return needs(misses[0]);
-  const { decision, rules } = verdict;
-  if (verdict.decision !== 'deny')
-    return ok({ isAssumed, ruling: { decision, rules, asks: asksOf(verdict.requirements) } });
+  const rules = verdict.rules.length > 0 ? verdict.rules : undefined;
+  if (verdict.decision !== 'deny') {
+    const { decision, requirements } = verdict;
+    return ok({ isAssumed, requirements, shares, ruling: { decision, rules, asks: asksOf(requirements) } });
+  }
   const { code, detail = '' } = verdict.denial;
-  const lacksLargeContent = denial !== undefined && (review.boundContent ?? []).length > 0;
+  if (code === 'earlier_unknown' && !moment?.earlier)
+    return fail("The candidate needs the task's earlier writes, and only a part of the log was read.");
+  const lacksLargeContent = !rules && (review.boundContent ?? []).length > 0;
   if (code === 'policy_error' && lacksLargeContent)
     return fail(`An expression fails on what was recorded: ${detail}`);
   return ok({ isAssumed, ruling: { ...denied(code), rules } });

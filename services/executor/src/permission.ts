@@ -80,10 +80,8 @@ async function endingIfApprovalLost(job: Job, tokens: Tokens): Promise<Withheld 
   if (!unmet) return undefined;
   const voted = run?.plan ?? proposal;
   if ((await withoutForgedVotes(executor.watcher, voted)).votes.length < voted.votes.length) return FORGED;
-  return withdrawn(
-    'approval_withdrawn',
-    `The ${nameAsker(unmet)} needs ${describeRequirement(unmet)}, and the votes no longer meet that. Nothing was done.`,
-  );
+  const message = `The ${nameAsker(unmet)} needs ${describeRequirement(unmet)}, and the votes no longer meet that. Nothing was done.`;
+  return { ...withdrawn('approval_withdrawn', message), ...(verdict.moment && { moment: verdict.moment }) };
 }
 
 export async function findStop(

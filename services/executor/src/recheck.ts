@@ -80,7 +80,7 @@ function judgedOut(ending: Ending, { review }: Job, { moment, observed }: AtWrit
   return ends({
     ...ending,
     ...(moment && { moment: recordOfMoment(moment) }),
-    ...(observed && { drift: findChanges(review.observed, observed, 'observed') }),
+    ...(observed && { observed, drift: findChanges(review.observed, observed, 'observed') }),
   });
 }
 

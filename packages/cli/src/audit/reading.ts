@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import {
+  dependsOnPast,
   exportLog,
   findCheckpointIn,
   momentSchema,
@@ -133,8 +134,11 @@ export async function replayCommand(options: AuditOptions): Promise<void> {
 export async function simulateCommand(candidateFile: string, options: AuditOptions): Promise<void> {
   const candidate = await loadConfiguration(candidateFile);
   const settings = { filter: filterOf(options), allowUnsealed: options.allowUnsealed };
+  // Limits and `earlier` count the proposals that the filter leaves out too.
+  const unfiltered = Object.fromEntries(Object.keys(settings.filter).map((key) => [key, undefined]));
+  const reading = dependsOnPast(candidate) ? { ...options, ...unfiltered } : options;
   const { verification } = await withProgress('Simulating', (progress) =>
-    withSource(options, progress, (source, origin) =>
+    withSource(reading, progress, (source, origin) =>
       printListing(options, progress, simulate(source, candidate, settings), simulationWording(origin)),
     ),
   );

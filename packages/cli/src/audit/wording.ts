@@ -7,7 +7,7 @@ import type {
   Simulation,
   TimelineStep,
 } from '@countersign/audit';
-import { isJsonObject, type Json } from '@countersign/core';
+import { isJsonArray, isJsonObject, isoTime, type Json } from '@countersign/core';
 import { describeScope } from '../commands/stops.ts';
 import type { Origin } from './origin.ts';
 import type { Wording } from './output.ts';
@@ -75,6 +75,9 @@ const fieldOf = (value: Json | undefined, key: string) => (isJsonObject(value) ?
 
 function describeStep({ number, time, type, data, payload, payloadGone }: TimelineStep): string {
   const { proposalId, agent, action, rules, by, code, stopId, attempt, erased, cause, supersededBy } = data;
+  const moment = data.moment ?? fieldOf(payload, 'moment');
+  const nowMs = fieldOf(moment, 'nowMs');
+  const listOf = (value: Json | undefined) => (isJsonArray(value) && value.length === 0 ? 'none' : value);
   const named = {
     agent,
     action,
@@ -87,6 +90,10 @@ function describeStep({ number, time, type, data, payload, payloadGone }: Timeli
     cause,
     successor: supersededBy,
     reference: fieldOf(payload, 'reference'),
+    now: typeof nowMs === 'number' && isoTime(nowMs),
+    earlier: listOf(fieldOf(moment, 'earlier')),
+    'in doubt': fieldOf(moment, 'inDoubt'),
+    'state at the write': fieldOf(payload, 'observed'),
   };
   const said = [
     fieldOf(fieldOf(payload, 'review'), 'summary'),
@@ -146,10 +153,10 @@ export const simulationWording = (origin: Origin): Wording<Difference, Simulatio
     const then = difference.would
       ? `would ${describeRuling(difference.would)}`
       : `cannot judge: ${difference.unjudged}`;
-    return `${id}  ${agent}  ${action ?? '-'}  was ${describeRuling(was)}; ${then}`;
+    return `${id}  ${agent}  ${action ?? '-'}  ${difference.atWrite ? `at its write, ${difference.atWrite}, ` : ''}was ${describeRuling(was)}; ${then}`;
   },
   summary: ({ changed, unchanged, unjudged, assumed, verification }) => [
-    `Of ${countOf(changed + unchanged + unjudged, 'decision')}, ${changed} would change and ${unjudged} cannot be judged. Limits and breakers are not simulated.`,
+    `Of ${countOf(changed + unchanged + unjudged, 'decision')}, ${changed} would change and ${unjudged} cannot be judged. Breakers are not simulated.`,
     ...(assumed > 0
       ? [`For ${assumed} the action has changed, and its look-ups are assumed to give what was recorded.`]
       : []),

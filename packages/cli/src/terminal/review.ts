@@ -9,6 +9,7 @@ import {
   describeRequirement,
   filesIn,
   lacksContent,
+  MAY_MOVE,
   plainWordsFor,
   UNRECORDED_CONTENT,
   visibleJson,
@@ -169,6 +170,7 @@ export function describeRequest(view: Standing): string[] {
     ...field('Effect', describeEffect(view)),
     ...describePerformer(view),
     ...field('State', describeBinding(view)),
+    ...field('May move', view.mayMove && `${view.mayMove.join(', ')}. ${MAY_MOVE}`),
     ...field('Agent', agent.filter(Boolean).join(', ')),
     ...field('Context', Object.keys(context).length > 0 ? visibleJson(context, 0) : undefined),
     ...field('Part of', view.step && `the plan ${view.step.planId}, as step ${view.step.index + 1}`),
@@ -189,6 +191,7 @@ export function describeRequest(view: Standing): string[] {
     ...untrusted('Arguments', 'from the agent', view.args),
     ...untrusted('Source', "the agent's claim", view.source),
     ...untrusted('Observed state', 'from the target', view.observed),
+    ...untrusted('State at the write', 'from the target', view.observedAtWrite),
     ...untrusted('Before', 'from the target', view.diff?.before),
     ...untrusted('After', 'from the agent', view.diff?.after),
     ...untrusted(

@@ -74,6 +74,8 @@ export function staffFieldsOf(proposal: Proposal) {
     source,
     editors,
     observedFrom,
+    mayMove: details?.review.mayMove,
+    observedAtWrite: proposal.execution?.observed,
     version,
     diff,
     conditional,

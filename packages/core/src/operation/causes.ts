@@ -89,6 +89,16 @@ const DENIALS: Causes = {
     'earlier write unknown',
     'Another write to this target had an unknown outcome, and held the target.',
   ),
+  earlier_unresolved: cause(
+    'hold',
+    'earlier write open',
+    'It depends on an earlier write of the same task, whose outcome was not known.',
+  ),
+  earlier_unknown: cause(
+    'fault',
+    'history unknown',
+    'It depends on what its task had done, and that was not known.',
+  ),
   already_done: cause('hold', 'already done', 'An earlier proposal of the same write took effect after all.'),
   record_incomplete: cause(
     'fault',

@@ -3,6 +3,8 @@ import { canonicalJson, isJsonArray, isJsonObject, sameJson } from '../values/js
 import type { Json, JsonObject } from '../values/json.ts';
 import { findChanges, type Translation } from './review.ts';
 
+export const MAY_MOVE = 'A change there does not void the approval. Checks and rules run on the new values.';
+
 /** Leaves out the named fields. A dot goes down a level, and a list is taken item by item, as in `bind`. */
 export function withoutFields(value: Json, paths: readonly string[] = []): Json {
   if (paths.length === 0) return value;

@@ -42,6 +42,17 @@ function reworded(text: string): string {
   return REWORDINGS.reduce((rest, [pattern, plain]) => rest.replace(pattern, plain), text);
 }
 
+/** Begins the message of a check that has none of its own. The check's expression follows. */
+export const CHECK_WITHOUT_MESSAGE = 'This must hold, and does not: ';
+
+/** People read such a check's code as words, since an expression is for whoever wrote it. */
+const withoutExpression = (text: string | undefined, code: string | undefined) => {
+  if (!text?.startsWith(CHECK_WITHOUT_MESSAGE)) return text;
+  return code === undefined
+    ? "It would now fail one of the action's checks."
+    : `The check says: ${code.replaceAll(/[_-]+/g, ' ')}.`;
+};
+
 const REDEFINED: Cause = {
   kind: 'drift',
   brief: 'action changed',
@@ -56,7 +67,9 @@ export function plainWordsFor(explained: Explained): PlainWords | undefined {
   const cause = explained.code === 'stale' && wasEndedByEdit(explained) ? REDEFINED : causeOf(explained);
   if (!cause) return undefined;
   const { kind, brief, sentence } = cause;
-  const { message, detail } = explained.explanation ?? {};
+  const told = explained.explanation ?? {};
+  const message = kind === 'check' ? withoutExpression(told.message, explained.code) : told.message;
+  const detail = explained.status === 'stale' ? withoutExpression(told.detail, undefined) : told.detail;
   const particulars = cause.message && message && (cause.message === 'ours' ? reworded(message) : message);
   return {
     kind,

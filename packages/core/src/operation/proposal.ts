@@ -131,6 +131,8 @@ export interface Explanation {
   readonly drift?: readonly Change[];
   /** What a check or a rule that denied it saw as `now` and `earlier`. */
   readonly moment?: RecordedMoment;
+  /** The state that it was denied on, if fields in `recheck` had moved since it was shown. */
+  readonly observed?: JsonObject;
   readonly result?: Json;
   readonly reference?: string;
   /** The bound state as read back after the write. */

@@ -144,7 +144,7 @@ export const reviewPage: PageMaker = async (visit) => {
   const shown = review && [
     performerNote(review),
     run ? stepSections(visit, proposal) : askedFor(review, namesToFold(visit, proposal, review)),
-    evidenceFor(review),
+    evidenceFor(review, proposal.execution?.observed),
   ];
   return ok({
     title: proposal.facts.action ?? (run ? 'Plan' : 'Proposal'),

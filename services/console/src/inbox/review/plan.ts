@@ -2,6 +2,7 @@ import {
   AGENT_PERFORMS,
   digestOf,
   lacksContent,
+  MAY_MOVE,
   UNRECORDED_CONTENT,
   type JsonObject,
   type PartialReview,
@@ -93,11 +94,13 @@ function describeBinding({ action, conditional, observed }: PartialReview): stri
   return 'Checked again just before the write. The target will not notice a change after that.';
 }
 
-function observedState(review: PartialReview): Content {
-  const { observed, observedFrom, version = null, boundContent = [] } = review;
+function observedState(review: PartialReview, atWrite: JsonObject | undefined): Content {
+  const { observed, observedFrom, mayMove, version = null, boundContent = [] } = review;
   const binding = describeBinding(review);
   const content = [
     !isEmpty(observed) && showValue(observed, 'may fold'),
+    mayMove && facts({ 'May move': [joined(mayMove.map(code)), markup`<p class="quiet">${MAY_MOVE}</p>`] }),
+    atWrite && facts({ 'At the write': showValue(atWrite, 'may fold') }),
     version !== null && facts({ Version: showValue(version) }),
     boundContent.length > 0 && facts({ 'Bound by hash': [joined(boundContent.map(code)), BOUND_BY_HASH] }),
     !isEmpty(observedFrom) && folded('How it was read', showValue(observedFrom)),
@@ -106,8 +109,8 @@ function observedState(review: PartialReview): Content {
   return content.some(Boolean) && untrusted('Observed state', 'from the target', content);
 }
 
-export const evidenceFor = (review: PartialReview): Content => [
-  observedState(review),
+export const evidenceFor = (review: PartialReview, observedAtWrite?: JsonObject): Content => [
+  observedState(review, observedAtWrite),
   review.source &&
     untrusted(
       'Source',
