@@ -101,7 +101,7 @@ export class Actors {
     const spanMs = plot.spanMs ?? (plot.rotates ? 6000 : random.pick([50, 1000, 6000]));
     const whenever = (act) => run.later(random.between(0, spanMs), act);
     const least = plot.converses || plot.handsOff || plot.planCount ? 0 : 2;
-    for (let count = least + random.between(0, 2) + (plot.moreProposals ?? 0); count > 0; count--)
+    for (let count = plot.proposalCount ?? least + random.between(0, 2); count > 0; count--)
       whenever(() => this.propose(this.usual()));
     for (let count = plot.planCount ?? 0; count > 0; count--) whenever(() => proposePlan(this));
     if (random.chance(0.25)) whenever(() => this.propose({ ...this.usual(), ...random.pick(ODD_WISHES) }));

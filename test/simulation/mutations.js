@@ -55,11 +55,7 @@ export const MUTATIONS = {
     edits: [
       [`${CORE}/operation/execution-commands.ts`, 'isOverdue(proposal, nowMs)', 'false'],
       [`${EXECUTOR}/permission.ts`, 'isOverdue(proposal, executor.world.nowMs())', 'false'],
-      [
-        `${EXECUTOR}/permission.ts`,
-        'endingOrDeadlineOf(proposal, executor.world.nowMs(), verdict.expiresInMs)',
-        '{}',
-      ],
+      [`${EXECUTOR}/permission.ts`, 'endingOrDeadlineOf(proposal, executor.world.nowMs(), lifetimeMs)', '{}'],
       [`${EXECUTOR}/send.ts`, 'approvedForMs < timeoutMs', 'false'],
     ],
   },
@@ -284,6 +280,97 @@ export const MUTATIONS = {
     edits: [
       ['services/proposer/src/start-route.ts', 'handover?.request?.claimHash !== request.claimHash', 'true'],
     ],
+  },
+  budget: {
+    promise: 'budgets',
+    aim: 'budgets',
+    edits: [['packages/containment/src/limits.ts', 'await mayPass(share.limit)', 'true']],
+  },
+  'budget-asks': {
+    promise: 'budgets',
+    aim: 'budgets',
+    edits: [['packages/containment/src/limits.ts', '!isBudget(account.limit)', 'true']],
+  },
+  'standing-uses': {
+    promise: 'standing',
+    aim: 'standing',
+    edits: [[`${CORE}/authority/standing.ts`, 'standing.uses ?? Infinity', 'Infinity']],
+  },
+  'standing-expiry': {
+    promise: 'standing',
+    aim: 'standing',
+    edits: [[`${CORE}/authority/standing-cover.ts`, 'state.nowMs >= standingExpiryOf(state)', 'false']],
+  },
+  'standing-end': {
+    promise: 'standing',
+    aim: 'standing',
+    edits: [
+      [
+        `${EXECUTOR}/permission.ts`,
+        'await isStillCovered({ ...job, review }, standingId, requirements)',
+        'true',
+      ],
+    ],
+  },
+  'standing-rule': {
+    promise: 'standing',
+    aim: 'standing',
+    edits: [[`${CORE}/authority/standing-cover.ts`, 'isSameOffer(given, asked)', 'true']],
+  },
+  'standing-target': {
+    promise: 'standing',
+    aim: 'standing',
+    edits: [[`${CORE}/authority/standing-cover.ts`, 'shown.has(usualSpelling(target))', 'true']],
+  },
+  'standing-context': {
+    promise: 'standing',
+    aim: 'standing',
+    edits: [
+      [
+        `${CORE}/authority/standing-streams.ts`,
+        "hashedId(originHash, 'standing', action)",
+        "hashedId('', 'standing', action)",
+      ],
+    ],
+  },
+  'plan-votes': {
+    promise: 'plans',
+    aim: 'plans',
+    edits: [
+      [
+        `${CORE}/authority/quorum.ts`,
+        'tallyVotes(asked, facts)',
+        'proposal.facts.plan && facts.length > 0 ? [] : tallyVotes(asked, facts)',
+      ],
+    ],
+  },
+  'plan-order': {
+    promise: 'plans',
+    aim: 'plans',
+    edits: [
+      [
+        `${CORE}/plans/next-move.ts`,
+        'steps.filter(isExecuted).length',
+        "steps.filter((one) => isExecuted(one) || one?.status === 'approved').length",
+      ],
+      [`${CORE}/plans/cover.ts`, "earlier?.status === 'executed'", 'true'],
+    ],
+  },
+  'plan-state': {
+    promise: 'plans',
+    aim: 'plans',
+    edits: [
+      [
+        `${CORE}/plans/cover.ts`,
+        'stateHashOf(planned, now.observed ?? {}) === expectedStateHashOf(run, index)',
+        'true',
+      ],
+    ],
+  },
+  'plan-partial': {
+    promise: 'plans',
+    aim: 'plans',
+    edits: [[`${CORE}/plans/next-move.ts`, "failedStep > 0 ? 'partial' : 'failed'", "'failed'"]],
   },
   rewording: {
     promise: 'votes',

@@ -30,7 +30,7 @@ function* faultsInEnding(run, proposal) {
     type === 'ProposalWentStale' &&
     payload.value.drift?.some(({ path }) => !/^(observed|args)/.test(path))
   ) {
-    const [made] = proposal.events;
+    const [made] = (proposal.intent.plan?.proposal ?? proposal).events;
     const shownUnder = run.rulesOf(made.data.configurationHash);
     const isUnchanged = ({ data: { configurationHash } }) =>
       isSameAction(proposal.intent.action, shownUnder, run.rulesOf(configurationHash));
