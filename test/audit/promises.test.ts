@@ -14,6 +14,31 @@ const stopped = (history, steps, scope?) => {
 };
 const run = (steps) => steps.start().succeed();
 
+const BUDGET = {
+  rule: 'daily',
+  role: 'treasurer',
+  quorum: 1,
+  byRequester: false,
+  limit: { max: 10, window: '24h' },
+};
+/** The proposal takes 11 of a budget of 10. */
+const overBudget = (history, steps) => {
+  const ledger = { spent: [], reserved: [{ proposalId: steps.id, amount: 11 }] };
+  history.add(
+    `limit-${'0'.repeat(24)}`,
+    'LimitReserved',
+    { limit: 'daily', proposalId: steps.id, budget: BUDGET },
+    ledger,
+  );
+  return steps;
+};
+const askedAgain = (history, steps) =>
+  steps.add('ApprovalRequestedAgain', {
+    cause: 'limit',
+    requirements: [BUDGET],
+    expiresAtMs: history.nowMs + 9000,
+  });
+
 /** Every event in these is signed with the right key. */
 const BROKEN = {
   'an approval without a vote': ['unapproved_effect', (h) => run(h.propose().ask().approve())],
@@ -34,6 +59,19 @@ const BROKEN = {
     'unapproved_effect',
     (h) => run(h.propose({ onBehalfOf: 'kim' }).ask({ byRequester: true }).vote().approve()),
   ],
+  'a write past a budget that a rule let through': [
+    'unapproved_effect',
+    (h) => run(overBudget(h, h.propose().allow())),
+  ],
+  'a write past a budget with the votes of another role': [
+    'unapproved_effect',
+    (h) => run(overBudget(h, approved(h))),
+  ],
+  'an approval on the earlier votes, after a budget asked for more': [
+    'unapproved_effect',
+    (h) => run(askedAgain(h, approved(h)).approve()),
+  ],
+  'a start after going back to people': ['broken_lifecycle', (h) => run(askedAgain(h, approved(h)))],
   'a start after the approval expired': ['unapproved_effect', (h) => run(later(h, approved(h), 900_000))],
   'an effect without a start': ['unapproved_effect', (h) => approved(h).succeed()],
   'a start that went round the approval': ['unapproved_effect', (h) => run(h.propose().ask().doubt())],

@@ -19,6 +19,7 @@ import {
   stopsBefore,
   stopsLiftedSince,
   unmetBy,
+  withEscalations,
   writeOf,
 } from '@countersign/core';
 import type {
@@ -33,6 +34,7 @@ import type {
 } from '@countersign/core';
 import { recordedOf } from '../recorded.ts';
 import type { Entry } from '../source.ts';
+import { BudgetExcesses } from './budgets.ts';
 import { placeOf, type Findings, type Violation } from './findings.ts';
 import { StandingChecker } from './standing.ts';
 
@@ -84,6 +86,7 @@ const unapproved = (why: string): Violation => ({ code: 'unapproved_effect', why
 export class PromiseChecker {
   private stops = STOPS.kind.initial;
   private activations = 0;
+  private readonly excesses = new BudgetExcesses();
   private readonly standing: StandingChecker;
 
   constructor(
@@ -110,6 +113,7 @@ export class PromiseChecker {
     }
     if (lineageOf(stream) === ACTIVATIONS.name) this.activations++;
     this.standing.note(entry);
+    this.excesses.note(entry);
   }
 
   /** Throws if the event cannot follow what came before it. */
@@ -127,6 +131,14 @@ export class PromiseChecker {
     const operation = evolveOperation(before, slimmed);
     const proposal = findProposal(operation, proposalId) as Proposal;
     const marks = { ...allMarks[proposalId] };
+    const budgets = this.excesses.askedOf(proposal);
+    // A read records no start.
+    const isRun =
+      event.type === 'ExecutionStarted' || (event.type === 'ExecutionSucceeded' && !proposal.execution);
+    if (isRun && budgets.length > 0) {
+      const requirements = [...proposal.requirements, ...withEscalations(budgets, proposal.requirements)];
+      marks.violation ??= this.violationOfApproval({ ...proposal, requirements }, marks);
+    }
 
     switch (event.type) {
       case 'ProposalMade':
