@@ -65,6 +65,7 @@ test('a rule is drawn from earlier approvals, tested on later ones, and works as
     /Drawn from .* covers 3 of 4 approvals, spares 3 of 4 votes, allows 0 of 1 objection\./,
   );
   expect(stdout).toMatch(/Tested on .* covers 2 of 3 approvals, spares 2 of 3 votes/);
+  expect(stdout).toContain('2 are about a requester or target that is new');
 
   await paste(stdout);
   const watched = await refund('steady', 200);

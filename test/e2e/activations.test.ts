@@ -36,7 +36,7 @@ test('an activation records who and why, its diff and what it would change, and 
     '--reason',
     'Two pairs of eyes.',
   );
-  expect(stdout).toMatch(/is active\.\nOf \d+ past decisions?, 1 would change: 1 put to people\./);
+  expect(stdout).toMatch(/is active\.\nOf \d+ past decisions?, 1 would change: 1 put to other people\./);
   const activation = await whole(await newest());
   expect(activation).toMatchObject({
     by: { stated: 'ann@example.com', account: userInfo().username },

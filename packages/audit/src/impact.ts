@@ -61,14 +61,14 @@ export async function impactOf(
       await pace(signal);
     }
   }
-  const would = { allow: 0, ask: 0, deny: 0 };
+  const would = { allow: 0, ask: 0, askOthers: 0, deny: 0 };
   const changed: Impact['examples'][number][] = [];
   const differences = compareDecisions(entries(), candidate, { isWhole });
   let next = await differences.next();
   for (; !next.done; next = await differences.next()) {
     const { id, time, agent, action, was, would: ruling } = next.value;
     if (!ruling) continue;
-    would[ruling.decision]++;
+    would[ruling.decision === 'ask' && was.decision === 'ask' ? 'askOthers' : ruling.decision]++;
     changed.push({ id, time, agent, action, was, would: ruling });
   }
   const [first, last] = [events[0], events[readCount - 1]];

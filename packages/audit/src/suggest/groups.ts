@@ -38,7 +38,7 @@ export const keyOf = (
 ): string => JSON.stringify([agent, action, rules.map(({ name }) => name).sort()]);
 
 /** An action with one fixed target, such as a shell, has no subjects, so each of its calls counts as one. */
-function subjectOf(action: Action, { facts, details }: PastCall): string {
+export function subjectOf(action: Action, { facts, details }: PastCall): string {
   const hasOwnTargets = JSON.stringify(action.target).includes('{{');
   const subject = details?.review.agent.onBehalfOf ?? (hasOwnTargets ? facts.targetKeys[0] : undefined);
   return sha256(subject ?? facts.proposalId).slice(0, 16);

@@ -51,8 +51,8 @@ export class History {
 
   add(entry: Entry): void {
     const { type } = entry.event;
-    if (!isOperationEventType(type)) return;
-    if (type === 'ProposalMade') return this.addMade(entry);
+    if (type === 'ProposalMade') this.addMade(entry);
+    if (type === 'ProposalMade' || !isOperationEventType(type)) return;
     const id = factsOf(entry).proposalId;
     const past = this.proposals.get(id);
     if (!past) return;

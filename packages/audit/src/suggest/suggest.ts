@@ -15,7 +15,7 @@ import {
   type SetAside,
 } from './evidence.ts';
 import { literalOf } from './features.ts';
-import { groupsOf, keyOf, type Group, type IsChosen } from './groups.ts';
+import { groupsOf, keyOf, subjectOf, type Group, type IsChosen } from './groups.ts';
 import { History, type PastCall } from './history.ts';
 
 export const DEFAULT_MIN_APPROVALS = 10;
@@ -35,17 +35,18 @@ export interface Figures {
   objections: number;
 }
 
-interface Subject {
+interface Topic {
   readonly agent: string;
   readonly action: string;
   readonly askedBy: readonly string[];
 }
 
-export interface Suggestion extends Subject {
+export interface Suggestion extends Topic {
   readonly rule: Rule;
   readonly freeArguments: readonly string[];
   readonly earlier: Figures;
-  readonly later: Figures;
+  /** `coveredAnew` counts those about a requester or target that the earlier period did not have. */
+  readonly later: Figures & { coveredAnew: number };
 }
 
 export type Obstacle =
@@ -58,7 +59,7 @@ export type Obstacle =
       readonly time: string;
     };
 
-export type Withheld = Subject & Obstacle;
+export type Withheld = Topic & Obstacle;
 
 export interface Suggestions {
   readonly configurationHash: string;
@@ -85,10 +86,11 @@ interface Trial {
   readonly adopted: Configuration;
   /** The later period begins with the proposal at this place in the log. */
   readonly laterFrom: number;
+  readonly earlierSubjects: ReadonlySet<string>;
   obstacle?: Obstacle;
 }
 
-const subjectOf = ({ agent, action, rules }: Group): Subject => ({
+const topicOf = ({ agent, action, rules }: Group): Topic => ({
   agent,
   action: action.name,
   askedBy: rules.map(({ name }) => name),
@@ -126,7 +128,7 @@ function drawTrial(
       : { cause: 'too_few', approvals: approved.length };
   if (subjectCountOf(covered) < MIN_SUBJECTS) return { cause: 'too_few_subjects' };
 
-  const subject = subjectOf(group);
+  const topic = topicOf(group);
   const who = [
     `action.name == ${literalOf(action.name)}`,
     `agent.name == ${literalOf(agent)}`,
@@ -137,17 +139,24 @@ function drawTrial(
     when: [...who, ...conditions].join(' && '),
     then: 'allow',
     // Any rule that matches displaces the default one.
-    ...(!rules.includes(DEFAULT_RULE) && { instead_of: [...subject.askedBy] }),
+    ...(!rules.includes(DEFAULT_RULE) && { instead_of: [...topic.askedBy] }),
     shadow: true,
   };
   const { document } = configuration;
   const policy = [...document.policy, { ...rule, shadow: false }];
-  const suggestion = { ...subject, rule, freeArguments: free, earlier: noFigures(), later: noFigures() };
+  const suggestion = {
+    ...topic,
+    rule,
+    freeArguments: free,
+    earlier: noFigures(),
+    later: { ...noFigures(), coveredAnew: 0 },
+  };
   return {
     key,
     group,
     suggestion,
     laterFrom,
+    earlierSubjects: new Set(earlier.map(({ subject }) => subject)),
     adopted: { ...configuration, document: { ...document, policy } },
   };
 }
@@ -168,6 +177,12 @@ function tryOn(trial: Trial, call: PastCall, before: ReturnType<typeof rulesAski
   } else if (keyOf(call, replaceableAmong(before)) === key && !reasonUnder(call, before)) {
     figures.approvals++;
     figures.covered += Number(isLoosened);
+    if (
+      isLoosened &&
+      figures === suggestion.later &&
+      !trial.earlierSubjects.has(subjectOf(group.action, call))
+    )
+      suggestion.later.coveredAnew++;
     figures.votes += votesSpared(call, before, []);
     figures.votesSpared += votesSpared(call, before, after);
   } else return;
@@ -204,15 +219,15 @@ async function suggestFrom(history: History, configuration: Configuration, optio
   const [trials, withheld, suggestions] = [[] as Trial[], [] as Withheld[], [] as Suggestion[]];
   for (const entry of groups) {
     const drawn = drawTrial(configuration, entry, needed.earlier, taken);
-    if ('cause' in drawn) withheld.push({ ...subjectOf(entry[1]), ...drawn });
+    if ('cause' in drawn) withheld.push({ ...topicOf(entry[1]), ...drawn });
     else trials.push(drawn);
   }
   await backTest(history, configuration, isChosen, trials);
   for (const { group, suggestion, obstacle } of trials) {
     const { covered, approvals } = suggestion.later;
-    if (obstacle) withheld.push({ ...subjectOf(group), ...obstacle });
+    if (obstacle) withheld.push({ ...topicOf(group), ...obstacle });
     else if (covered < needed.later)
-      withheld.push({ ...subjectOf(group), cause: 'too_few_later', covered, approvals });
+      withheld.push({ ...topicOf(group), cause: 'too_few_later', covered, approvals });
     else suggestions.push(suggestion);
   }
   const sparedBy = ({ earlier, later }: Suggestion) => earlier.votesSpared + later.votesSpared;

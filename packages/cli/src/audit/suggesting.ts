@@ -37,6 +37,7 @@ function describeSuggestion(suggestion: Suggestion): string[] {
     `${describeSubject(suggestion)}.`,
     describeFigures('Drawn from', earlier),
     describeFigures('Tested on ', later),
+    `Of those it covers there, ${later.coveredAnew.toLocaleString('en')} are about a requester or target that is new.`,
     ...(freeArguments.length > 0 ? [`It allows any value of ${inWords(freeArguments)}.`] : []),
   ];
   const lines = [...notes.map(comment), ...stringify([rule], { lineWidth: 0 }).trimEnd().split('\n')];

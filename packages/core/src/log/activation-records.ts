@@ -60,8 +60,8 @@ export interface Impact {
   readonly unchanged: number;
   readonly changed: number;
   readonly unjudged: number;
-  /** Of the changed ones, how many would be allowed, asked about or denied. */
-  readonly would: Readonly<Record<Decided['decision'], number>>;
+  /** Of the changed ones, how many would be allowed, asked about, asked of other people than before, or denied. */
+  readonly would: Readonly<Record<Decided['decision'] | 'askOthers', number>>;
   /** Some of the changed ones, newest first. */
   readonly examples: readonly {
     readonly id: string;
@@ -137,8 +137,8 @@ export function describeImpact({ changed, unchanged, unjudged, would }: Impact):
   const count = (number: number) => number.toLocaleString('en');
   const total = changed + unchanged + unjudged;
   if (total === 0) return 'There was no past decision to compare.';
-  const words = { allow: 'allowed', ask: 'put to people', deny: 'denied' };
-  const ways = (['allow', 'ask', 'deny'] as const).flatMap((decision) =>
+  const words = { allow: 'allowed', ask: 'put to people', askOthers: 'put to other people', deny: 'denied' };
+  const ways = (['allow', 'ask', 'askOthers', 'deny'] as const).flatMap((decision) =>
     would[decision] > 0 ? `${count(would[decision])} ${words[decision]}` : [],
   );
   const outcome = changed > 0 ? `${count(changed)} would change: ${ways.join(', ')}` : 'none would change';

@@ -22,7 +22,7 @@ const impactSchema = z.object({
   unchanged: z.int(),
   changed: z.int(),
   unjudged: z.int(),
-  would: z.object({ allow: z.int(), ask: z.int(), deny: z.int() }),
+  would: z.object({ allow: z.int(), ask: z.int(), askOthers: z.int(), deny: z.int() }),
   examples: z
     .array(
       z.object({
