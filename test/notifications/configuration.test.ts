@@ -1,7 +1,7 @@
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { loadConfiguration } from '@countersign/config';
+import { loadConfiguration, rolesOf, slackCredentialIn } from '@countersign/config';
 import { afterAll, expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { businessConfig } from '../support/business.ts';
@@ -97,4 +97,17 @@ test("the manual's example of a Slack app loads, with no warning about Slack", a
     readFileSync(join(ROOT, 'docs/guides/approve-from-slack.md'), 'utf8'),
   );
   expect((await load({ ...parse(example), agents: {} })).warnings.join()).not.toContain('slack');
+});
+
+test("a vote from Slack has its person's roles only while the account is theirs", async () => {
+  const { document } = await load({ people: { lead: account, oncall: { roles: ['finance'] } } });
+  const voter = { name: 'lead', groups: [], tokenId: slackCredentialIn(document, 'lead') };
+  const rolesWith = (slack) => rolesOf({ ...document, people: { lead: { ...account, slack } } }, voter);
+  const mapped = document.people.lead.slack;
+  expect([mapped, { ...mapped, user: 'U999' }, undefined].map(rolesWith)).toEqual([
+    ['finance'],
+    undefined,
+    undefined,
+  ]);
+  expect(rolesOf(document, { ...voter, name: 'oncall' })).toBeUndefined();
 });

@@ -183,16 +183,17 @@ test('the role that a rule escalates to gets buttons of its own, and every messa
   await slack.message(RELEASE, proposal, 'Approved by manager and reviewer.');
 });
 
-test('a plan is one message, and one press runs all its steps', async () => {
-  const steps = [100, 200].map((amount_cents) => ({
+test('a plan is one message, and votes on it run all its steps, also after an escalation', async () => {
+  const steps = [100, 15].map((amount_cents) => ({
     action: 'refund_order',
     args: { order_id: order().id, amount_cents },
   }));
   const plan = await business.bot.post('/v1/plans?wait=60', { key: steps[0].args.order_id, steps });
   const message = await slack.message(FINANCE, plan);
   expect(message.text).toBe('Approval is needed for a plan of 2 steps (refund_order) by support-bot.');
-  expect(wordsOf(message)).toMatch(/Step 1 of 2.*"amount_cents": 100.*Step 2 of 2.*"amount_cents": 200/s);
+  expect(wordsOf(message)).toMatch(/Step 1 of 2.*"amount_cents": 100.*Step 2 of 2.*"amount_cents": 15/s);
   await press(message, REVIEWER, 'approve');
+  await press(message, 'U0MANAGER', 'approve');
   const ended = await business.bot.get(`/v1/plans/${plan.id}?wait=60`);
   expect(ended.status).toBe('executed');
   await slack.message(FINANCE, plan, 'has taken effect.');
@@ -211,15 +212,12 @@ test('revoking a person discards their votes from Slack, and bars them there unt
   expect(await business.lead.outcome(proposal)).toMatchObject({ status: 'executed' });
 });
 
-test.each([
-  ['the rule no longer allows Slack', ({ policy }) => delete policy[1].slack],
-  ['its account is no longer that person', ({ people }) => delete people.reviewer.slack],
-])('the executor does not count a vote from Slack if %s', async (_, change) => {
+test('the executor does not count a vote from Slack if the rule no longer allows it', async () => {
   const proposal = await refund(business.bot, order(), 4500);
   await press(ANY_MESSAGE, REVIEWER, 'approve', asButtonFor(proposal));
   await business.system.whileExecutorsAreDown(async () => {
     expect(await business.lead.vote(proposal)).toMatchObject({ status: 'approved' });
-    await business.reconfigure(change);
+    await business.reconfigure(({ policy }) => delete policy[1].slack);
   });
   expect(await business.lead.outcome(proposal)).toMatchObject({
     status: 'denied',

@@ -1,5 +1,4 @@
 // A vote is for all that its digest covers, so Slack shows either the whole review or none of it.
-import { isDeepStrictEqual } from 'node:util';
 import { AGENT_PERFORMS } from '../execution/performer.ts';
 import type { Proposal } from '../operation/proposal.ts';
 import { digestOf, type PartialReview, type PlannedStep } from '../operation/review.ts';
@@ -86,7 +85,8 @@ function sectionOfStep(plan: PartialReview, steps: readonly PlannedStep[], index
   const { effect, connection, environment } = review.action ?? {};
   const common = fieldsOf(plan);
   const own = Object.entries(fieldsOf(review)).filter(
-    ([name, value]) => !SHARED_WITH_PLAN.includes(name) || !isDeepStrictEqual(value, common[name]),
+    ([name, value]) =>
+      !SHARED_WITH_PLAN.includes(name) || JSON.stringify(value) !== JSON.stringify(common[name]),
   );
   return [
     `Step ${index + 1} of ${steps.length}: ${[action, effect, connection, environment].filter(Boolean).join(', ')}`,
