@@ -159,6 +159,17 @@ test('with a quorum of two, both must give one, and the narrower terms hold', as
   expect((await note('three')).status).toBe('executed');
 });
 
+test('the command line says what it gives', async () => {
+  const { system, reviewer } = business;
+  const { id } = await business.refund(await newTask(), business.order(), 100);
+  const approve = (...flags) => system.remote(reviewer, ['approve', id, '--yes', '--uses', '4', ...flags]);
+  expect((await approve()).stderr).toContain('always expires');
+  expect((await approve('--for', '2h', '--targets', 'order/a*')).stdout).toContain(
+    'for 2h, at most 4 more times, this agent in this context: refund_order on any target that matches order/a*',
+  );
+  expect(await find(`standing_${id}`)).toMatchObject({ usesLeft: 4, terms: [{ targets: ['order/a*'] }] });
+});
+
 test('it expires', async () => {
   const { id, again } = await given({ for: '200ms' });
   await expect.poll(() => find(id)).toBeUndefined();
@@ -323,6 +334,20 @@ test('its terms are private, erasing its proposal erases and ends it, and the wh
     faults: [],
     unchecked: expect.arrayContaining([expect.objectContaining({ code: 'standing_terms_unknown' })]),
   });
+});
+
+test('it survives a restart, but neither another address for its connection nor a restore', async () => {
+  const { system, target, oncall } = business;
+  const { id, again } = await given();
+  await system.restart(undefined, {
+    ...target.env,
+    TARGET_URL: target.url.replace('127.0.0.1', 'localhost'),
+  });
+  expect(await find(id)).toBeDefined();
+  expect((await again()).status).toBe('pending');
+  await system.restart(async () => expect(await system.local('restore')).toMatchObject({ exitCode: 0 }));
+  for (const stop of await oncall.stops()) await oncall.resume(stop);
+  expect(await active()).toEqual([]);
 });
 
 /** With stolen keys, records a copy of a write that ran, as far as `lastType`. */

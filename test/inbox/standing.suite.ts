@@ -25,7 +25,7 @@ function refunds() {
     await page.locator('#standing-toggle').click();
     await sees(
       page,
-      `For 1 hour and up to 20 times, support-bot in any task without a context will not have to ask for refund_order on ${first.target}, with any arguments.`,
+      `For 1 hour and up to 20 times, support-bot will not have to ask for refund_order on ${first.target}, with any arguments.`,
     );
     await page.getByText('Other targets, or a condition').click();
     await page.locator('#standing-for').selectOption('15m');

@@ -61,7 +61,8 @@ interface Giving {
 function refuseBadConditions({ configuration, action, details, offers }: Giving, { when }: StandingTerms) {
   const faultOf = (conditions: Parameters<typeof tryConditions>[3]) => {
     try {
-      return void tryConditions(configuration, action, details.review, conditions);
+      tryConditions(configuration, action, details.review, conditions);
+      return undefined;
     } catch (error) {
       if (error instanceof ExpressionError) return error.message;
       throw error;

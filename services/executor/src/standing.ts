@@ -1,5 +1,6 @@
 import {
   hasUsed,
+  isTranslated,
   lapseOf,
   OVERTAKEN,
   standingIdUsedBy,
@@ -11,6 +12,7 @@ import type { Requirement, Result, StandingUseEvent } from '@countersign/core';
 import { withoutForgedVotes } from '@countersign/identity';
 import { loadStanding, type PreparedUse } from '@countersign/log';
 import { standingAuthorisationOf, standingStateOf } from '@countersign/rules';
+import { isSameDestination } from '@countersign/targets';
 import type { Job } from './executor.ts';
 import { situationOf } from './moment.ts';
 
@@ -25,7 +27,9 @@ export async function isStillCovered(
   const { executor, configuration, proposal, action } = job;
   const call = await situationOf(job);
   const record = await loadStanding(executor.reader, standingId, executor.watcher);
-  if (!record) return false;
+  const shown = record?.origin.details?.review;
+  // An address may come from the environment, which policy does not see.
+  if (!shown || !isTranslated(shown) || !isSameDestination(job.connections, shown, action)) return false;
   const { votes } = await withoutForgedVotes(executor.watcher, record.origin);
   const state = standingStateOf(record, configuration, executor.world.nowMs(), votes);
   const authorisation = standingAuthorisationOf(configuration, state, { action, call, asked });
@@ -59,7 +63,8 @@ export async function withUse<Value>(
       if (committed.ok || committed.reason.code !== OVERTAKEN.reason.code) return committed;
       const { count } = from.state;
       from = await reader.fold(stream);
-      if (from.state.count === count) return committed;
+      // The first try may have lost only to a note in the proposal's own stream.
+      if (from.state.count === count && lost > 0) return committed;
     }
     throw new StoreUnavailableError(
       `Stream ${stream.name} is too contended: ${MAX_LOST_RACES} appends lost in a row.`,

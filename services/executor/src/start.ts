@@ -93,7 +93,10 @@ export async function start(
         commandProposal(executor, proposal.id, command, [...listing, ...holds, ...uses]),
       ),
     );
-    if (started === USED_UP) return await turnAwayUsedUp(job);
+    if (started === USED_UP) {
+      await turnAwayUsedUp(job);
+      return undefined;
+    }
     if (started.ok) return { ...job, proposal: started.value.proposal };
     const { code, message } = started.reason;
     if (code === 'overtaken' || isResend) return undefined;

@@ -22,7 +22,7 @@ export const withStandingOptions = (approve: Command): Command =>
     .option(
       '--targets <pattern>',
       "with --for: on these targets in place of this proposal's; may be repeated",
-      (pattern, earlier: string[] = []) => [...earlier, pattern],
+      (pattern, earlier?: string[]) => [...(earlier ?? []), pattern],
     )
     .option('--when <expression>', 'with --for: only where this holds');
 

@@ -32,6 +32,19 @@ function describeTargets(targets: readonly string[]): string {
   return inWords([...targets.slice(0, MAX_NAMED_TARGETS), ...(others > 0 ? [`${others} more`] : [])]);
 }
 
+function describePlace(
+  own: readonly string[],
+  offers: readonly OfferingRequirement[],
+  allTerms: readonly StandingTerms[],
+): string {
+  const patterns = new Set(allTerms.flatMap(({ targets }) => targets?.join(' or ') ?? []));
+  const matching = patterns.size > 0 && `matches ${[...patterns].join(' and also matches ')}`;
+  const isOwnOnly =
+    offers.some(({ standing }) => !standing.covers) && allTerms.some(({ targets }) => !targets);
+  if (isOwnOnly) return ` on ${describeTargets(own)}${matching ? `, if it ${matching}` : ''}`;
+  return matching ? ` on any target that ${matching}` : '';
+}
+
 /** Which writes these terms cover, as in "refund_order on order/1, with any arguments". */
 export function describeCoverage(
   call: { readonly action: string | null; readonly targets?: readonly string[] },
@@ -39,16 +52,9 @@ export function describeCoverage(
   allTerms: readonly StandingTerms[],
 ): string {
   const kinds = new Set(offers.flatMap(({ standing }) => standing.covers ?? []));
-  const places = new Set(
-    allTerms.flatMap(({ targets }) => {
-      if (targets) return `any target that matches ${targets.join(' or ')}`;
-      const needsSameTarget = offers.some(({ standing }) => standing.covers === undefined);
-      return needsSameTarget ? describeTargets(call.targets ?? []) : [];
-    }),
-  );
   const conditions = new Set(allTerms.flatMap(({ when }) => when ?? []));
   const what = kinds.size > 0 ? inWords([...kinds]) : (call.action ?? '');
-  const where = places.size > 0 ? ` on ${[...places].join(' and is also ')}` : '';
+  const where = describePlace(call.targets ?? [], offers, allTerms);
   if (conditions.size > 0) return `${what}${where}, only if ${[...conditions].join(' and also ')}`;
   return `${what}${where}${kinds.size > 0 ? '' : ', with any arguments'}`;
 }

@@ -49,11 +49,11 @@ function caveats(proposal: Proposal, offers: readonly OfferingRequirement[]): Co
   ];
 }
 
+const hasContext = ({ details }: Proposal) => Object.keys(details?.review.context ?? {}).length > 0;
+
 /** The script keeps the marked parts in step with the fields. */
 function coverage(proposal: Proposal, offers: readonly OfferingRequirement[], { forMs, uses }: Suggestion) {
-  const { context = {}, agent } = proposal.details?.review ?? {};
-  const hasContext = Object.keys(context).length > 0 || Boolean(agent?.onBehalfOf);
-  const who = hasContext ? ' in this same context' : ' in any task without a context';
+  const who = hasContext(proposal) && ' in this same context';
   const times = uses === undefined ? 'any number of times' : `up to ${counted(uses, 'time')}`;
   return markup`<p id="standing-covers">For <span data-term="for">${describeDuration(forMs)}</span> and <span data-term="uses">${times}</span>,
     ${proposal.facts.agent}${who} will not have to ask for <b>${visible(describeCoverage(writeOf(proposal), offers, [{}]))}</b>.<b data-term="more"></b>${caveats(proposal, offers)}</p>`;
@@ -68,7 +68,7 @@ export function standingOffer({ configuration, principal: { voter } }: Visit, pr
     markup`<button id="approve-standing" data-proposal="${proposal.id}" aria-describedby="standing-covers">${words}${mustSign(voter, proposal) && ', with passkey'}</button>`;
   if (offers.every(({ standing }) => standing.covers !== undefined)) {
     const all = { forMs: maxMs, uses: maxUses };
-    const words = `Allow ${describeCoverage(writeOf(proposal), offers, [{}])} for this task`;
+    const words = `Allow ${describeCoverage(writeOf(proposal), offers, [{}])} ${hasContext(proposal) ? 'for this task' : 'again'}`;
     return markup`<div class="standing-offer">${button(words)}${coverage(proposal, offers, all)}
       ${folded('Change the terms', markup`<div class="standing-offer">${boundsFields(offers, all)}${narrowingFields}</div>`)}</div>`;
   }

@@ -53,7 +53,7 @@ async function writesThatUsed(visit: Visit, usedBy: readonly string[]): Promise<
     .slice(MAX_DESCRIBED_USES)
     .map((id) => markup`<li><a href="${reviewPath(id)}">${code(id)}</a></li>`);
   return [
-    markup`<ul class="plain spaced">${latest}</ul>`,
+    markup`<h3>Used by</h3><ul class="plain spaced">${latest}</ul>`,
     earlier.length > 0 &&
       folded(
         `${counted(earlier.length, 'write')} before these`,
@@ -79,7 +79,6 @@ async function standingCard(visit: Visit, state: StandingState): Promise<Content
       joined(view.rules.map(code)),
     ],
     Uses: `${used.toLocaleString('en')} so far, ${usesLeft === null ? 'with no limit but time' : `${usesLeft.toLocaleString('en')} left`}`,
-    'Used by': await writesThatUsed(visit, view.usedBy),
   });
   const end =
     mayEndStanding(visit.principal.voter, state.origin) &&
@@ -88,7 +87,7 @@ async function standingCard(visit: Visit, state: StandingState): Promise<Content
       markup`<button>End now</button>`,
     );
   return markup`<section class="card standing-card" id="${id}"><header><h2>${agent} · ${action}</h2>${time(standingExpiryOf(state), 'left')}</header>
-    <div class="body">${details}${end}</div></section>`;
+    <div class="body">${details}${end}${await writesThatUsed(visit, view.usedBy)}</div></section>`;
 }
 
 export const standingPage: PageMaker = async (visit) => {
