@@ -29,8 +29,9 @@ function correctionOf({ undo, undoId, undoes }: EffectView): string {
   return undo === 'available' ? 'can be undone' : 'by hand';
 }
 
-function decisionsOn({ approvedBy, allowedBy, resolvedBy, planId }: EffectView): string {
+function decisionsOn({ approvedBy, allowedBy, resolvedBy, planId, standingId }: EffectView): string {
   return [
+    standingId && `under the standing approval ${code(standingId)}`,
     planId && `under the plan ${code(planId)}`,
     approvedBy.length > 0 && `approved by ${approvedBy.map(code).join(', ')}`,
     allowedBy.length > 0 && `allowed by policy (${allowedBy.map(code).join(', ')})`,

@@ -61,7 +61,9 @@ test.for([
 test('an agent sees what its action exposes only of a proposal that checks and rules let through', () => {
   const observedIn = (changes) => showProposalTo(agent, proposalWith(changes)).observed;
   expect(observedIn({})).toEqual({ risk: 'high' });
-  expect(observedIn({ status: 'executed', requirements: [], approval: {} })).toEqual({ risk: 'high' });
+  expect(observedIn({ status: 'executed', requirements: [], approval: { by: { kind: 'policy' } } })).toEqual({
+    risk: 'high',
+  });
   for (const status of ['proposed', 'denied', 'cancelled', 'expired'])
     expect(observedIn({ status, requirements: [] }), status).toBeUndefined();
   expect(JSON.stringify(showProposalTo(agent, proposalWith()))).not.toMatch(

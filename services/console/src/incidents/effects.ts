@@ -84,6 +84,7 @@ function viewEffect({ actions }: Configuration, proposal: Proposal, undo: Undo):
     owner: actions.get(facts.action ?? '')?.recovery?.owner ?? recovery?.owner ?? null,
     instructions: recovery?.instructions == null ? null : shortened(recovery.instructions, MAX_TEXT_LENGTH),
     ...undo,
+    standingId: approver?.kind === 'standing' ? approver.id : undefined,
     planId: facts.plan ? id : (facts.step?.planId ?? facts.undoneFor ?? null),
     undoes: facts.undoes,
   };

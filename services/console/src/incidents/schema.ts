@@ -46,6 +46,7 @@ const effectSchema = z.object({
     .enum(['available', 'proposed', 'done', 'none'])
     .describe('`proposed` means that an undo exists and has not ended.'),
   undoId: z.string().nullable().describe('The undo that is proposed or done.'),
+  standingId: z.string().optional().describe('Of the standing approval that let it run.'),
   planId: z
     .string()
     .nullable()
