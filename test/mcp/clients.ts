@@ -12,7 +12,7 @@ export const proposalOf = (result) => result._meta['countersign/proposal'];
 export const textOf = ({ content }) => content.map((block) => block.text).join('\n');
 
 /** A stock client for the length of one test. `kind` is one of the above, perhaps followed by ` stdio`. */
-export async function connect(kind, url, { token }, { name = 'test', ...clientOptions } = {}) {
+export async function connect(kind, url, { token }, { name = 'test', wait, ...clientOptions } = {}) {
   const isV1 = kind.startsWith('v1');
   const info = { name, version: '1' };
   const negotiation = kind.includes('auto') ? { versionNegotiation: { mode: 'auto' } } : {};
@@ -23,9 +23,12 @@ export async function connect(kind, url, { token }, { name = 'test', ...clientOp
         args: [PROGRAM, 'mcp'],
         env: { COUNTERSIGN_URL: url, COUNTERSIGN_TOKEN: token },
       })
-    : new (isV1 ? HttpV1 : StreamableHTTPClientTransport)(new URL('/mcp', url), {
-        requestInit: { headers: { authorization: `Bearer ${token}` } },
-      });
+    : new (isV1 ? HttpV1 : StreamableHTTPClientTransport)(
+        new URL(wait === undefined ? '/mcp' : `/mcp?wait=${wait}`, url),
+        {
+          requestInit: { headers: { authorization: `Bearer ${token}` } },
+        },
+      );
   await client.connect(transport);
   onTestFinished(() => client.close());
 
@@ -40,7 +43,7 @@ export async function connect(kind, url, { token }, { name = 'test', ...clientOp
     hold: (tool, args, options?) =>
       new Promise((resolve, reject) => {
         const onprogress = ({ message }) => {
-          const [, id] = /^Nothing has run yet\. Proposal (\S+)/.exec(message) ?? [];
+          const [, id] = /^Nothing has run yet\. (?:Proposal|Plan) (\S+)/.exec(message) ?? [];
           if (id) resolve({ id, result });
         };
         const result = call(tool, args, { ...options, onprogress });

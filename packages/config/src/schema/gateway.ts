@@ -9,6 +9,10 @@ export const gatewaySchema = section(
       .describe(
         'The longest that an MCP call is held before it says that it is waiting. Most clients give up at 60s.',
       ),
+    plans: z
+      .boolean()
+      .optional()
+      .describe('Gives MCP clients a tool with which a model proposes several writes as one plan.'),
     join_window: durationSchema
       .optional()
       .describe(

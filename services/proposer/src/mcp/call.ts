@@ -1,16 +1,14 @@
 import {
   AGAIN_TOOL,
   currentRevisionOf,
-  findProposal,
-  hasFreedTargets,
   isCrowded,
+  isPlan,
   operationStream,
   WAIT_TOOL,
 } from '@countersign/core';
-import type { Json, Operation, Proposal, Refusal } from '@countersign/core';
-import { refusalForError, type ProposalView } from '@countersign/http';
-import { findVisible, viewProposal } from '@countersign/identity';
-import { unabridged } from '@countersign/log';
+import type { Json, Operation, Refusal } from '@countersign/core';
+import { refusalForError } from '@countersign/http';
+import { findVisible } from '@countersign/identity';
 import { randomHex } from '@countersign/process';
 import { inputRequired, ProtocolError, ProtocolErrorCode } from '@modelcontextprotocol/server';
 import type { CallToolResult, InputRequiredResult, ServerContext } from '@modelcontextprotocol/server';
@@ -19,9 +17,11 @@ import { join } from '../repeats/calls.ts';
 import type { Patience } from './clients.ts';
 import type { Exchange } from './exchange.ts';
 import { findOrPropose } from './find-or-propose.ts';
-import { resultOf, resultOfRefusal, describeStatus, statusOf } from './results.ts';
+import { resultOfRefusal } from './results.ts';
 import { roundIn, stateOf, type Round } from './rounds.ts';
 import { workingTaskOf } from './tasks.ts';
+import { describeStatus, endedWithError, proposalIn, resultOf, statusOf, untilMoved } from './views.ts';
+import { viewOf, watchOf, type View, type Watch } from './views.ts';
 import { withdraw } from './withdraw.ts';
 
 const PROGRESS_INTERVAL_MS = 5000;
@@ -53,40 +53,31 @@ interface Call {
   readonly answerByMs: number;
   /** Set if the call goes on in another request once this one's time is up. */
   readonly nextRound: Round | undefined;
-  readonly resultOf: (view: ProposalView) => CallToolResult;
+  readonly resultOf: (view: View) => CallToolResult;
 }
 
 type Answer = CallToolResult | InputRequiredResult;
 
-type Progress = { readonly result: Answer } | { readonly status: string; readonly words: string };
-
-function ownProposalIn(operation: Operation, { proposalId }: Call): Proposal {
-  const proposal = findProposal(operation, proposalId);
-  if (!proposal) throw new Error(`Proposal ${proposalId} is no longer in its operation.`);
-  return proposal;
-}
+type Progress = { readonly result: Answer } | { readonly watch: Watch; readonly words: string };
 
 /** The call's result if the proposal has ended, has reached one of `alsoUntil`, or the call must answer. */
 async function progressOf(exchange: Exchange, call: Call, operation: Operation): Promise<Progress> {
   const { proposer, signal } = exchange;
-  const found = { operationId: call.operationId, operation, proposal: ownProposalIn(operation, call) };
-  const view = viewProposal(proposer.names, await unabridged(proposer.reader, found), exchange);
-  const status = statusOf(view);
+  const proposal = proposalIn(operation, call.proposalId);
+  const view = await viewOf(exchange, { operationId: call.operationId, operation, proposal });
   // A server that is stopping offers no further round, since there may be no other to take it.
-  if (view.final || call.alsoUntil.includes(status) || signal.aborted) return { result: call.resultOf(view) };
-  if (proposer.world.nowMs() < call.answerByMs) return { status, words: describeStatus(exchange, view) };
+  if (view.final || call.alsoUntil.includes(statusOf(view)) || signal.aborted)
+    return { result: call.resultOf(view) };
+  if (proposer.world.nowMs() < call.answerByMs)
+    return { watch: watchOf(view), words: describeStatus(exchange, view) };
   const { nextRound } = call;
   return { result: nextRound ? inputRequired({ requestState: stateOf(nextRound) }) : call.resultOf(view) };
 }
 
-async function nextProgress(exchange: Exchange, call: Call, status: string): Promise<Progress> {
-  const { proposer, signal } = exchange;
-  const operation = await proposer.watcher.until(
-    operationStream(call.operationId),
-    (next) => currentRevisionOf(next, ownProposalIn(next, call)).status !== status,
-    { waitMs: call.answerByMs - proposer.world.nowMs(), signal },
-  );
-  return progressOf(exchange, call, operation);
+async function nextProgress(exchange: Exchange, call: Call, watch: Watch): Promise<Progress> {
+  const { proposer } = exchange;
+  const moved = await untilMoved(exchange, watch, call.answerByMs - proposer.world.nowMs());
+  return progressOf(exchange, call, moved ?? (await proposer.reader.load(operationStream(call.operationId))));
 }
 
 const resultMaker =
@@ -94,7 +85,7 @@ const resultMaker =
     exchange: Exchange,
     { takesTasks, replayed, hadEnded }: Record<'takesTasks' | 'replayed' | 'hadEnded', boolean>,
   ) =>
-  (view: ProposalView): CallToolResult =>
+  (view: View): CallToolResult =>
     takesTasks && !view.final && statusOf(view) !== 'unknown'
       ? { resultType: 'task', content: [], ...workingTaskOf(exchange, view) }
       : resultOf(exchange, replayed ? { ...view, replayed } : view, replayed && hadEnded);
@@ -116,8 +107,8 @@ function timingOf({ arrivedAtMs, waitMs }: Exchange, patience: Patience | undefi
  * A model that waits on an unknown outcome has been told of it already. Answering at once would only make it ask
  * again in a loop.
  */
-const endsOnUnknown = (name: string, first: ProposalView): boolean =>
-  name !== WAIT_TOOL || statusOf(first) !== 'unknown' || hasFreedTargets(first);
+const endsOnUnknown = (name: string, first: View): boolean =>
+  name !== WAIT_TOOL || statusOf(first) !== 'unknown' || endedWithError(first);
 
 interface Begun {
   readonly call?: Call;
@@ -131,7 +122,7 @@ async function resume(exchange: Exchange, name: string, round: Round): Promise<B
   const { proposer, principal } = exchange;
   const found = await findVisible(proposer, principal, round.proposalId);
   if (!found.ok) return refused(found.reason);
-  const first = viewProposal(proposer.names, await unabridged(proposer.reader, found.value), exchange);
+  const first = await viewOf(exchange, found.value);
   const replayed = name !== WAIT_TOOL && round.callId !== round.proposalId;
   const call = {
     operationId: found.value.operationId,
@@ -149,14 +140,15 @@ async function begin(exchange: Exchange, name: string, args: Json, context: Serv
   const { proposer } = exchange;
   const submitted = await findOrPropose(exchange, name, args, context);
   if (!submitted.ok) return refused(submitted.reason);
-  const found = await unabridged(proposer.reader, submitted.value);
+  const found = submitted.value;
   const { replayed = false } = found;
-  const first = viewProposal(proposer.names, found, exchange);
+  const first = await viewOf(exchange, found);
   // An unknown tool is recorded and counted by breakers like any denial, but MCP requires it to be reported as a
   // protocol error.
   if (
     name !== WAIT_TOOL &&
     name !== AGAIN_TOOL &&
+    !isPlan(found.proposal) &&
     first.code === 'unknown_tool' &&
     !exchange.principal.caller.actions.includes(name)
   )
@@ -168,11 +160,11 @@ async function begin(exchange: Exchange, name: string, args: Json, context: Serv
   const resultOfView = resultMaker(exchange, {
     takesTasks,
     replayed,
-    hadEnded: first.final || hasFreedTargets(first),
+    hadEnded: first.final || endedWithError(first),
   });
   if (replayed && isCrowded(currentRevisionOf(found.operation, found.proposal))) {
-    const joined = await unabridged(proposer.reader, await join(proposer, found, null));
-    return { progress: { result: resultOfView(viewProposal(proposer.names, joined, exchange)) } };
+    const joined = await join(proposer, found, null);
+    return { progress: { result: resultOfView(await viewOf(exchange, joined)) } };
   }
 
   // A client that asked for the proposal by its id knows of the proposal, even if this call is cancelled.
@@ -209,13 +201,13 @@ async function answer(exchange: Exchange, name: string, context: ServerContext):
   try {
     let progress = first;
     while (!('result' in progress)) {
-      const { status, words } = progress;
+      const { watch, words } = progress;
       await report(words);
       // The same words are repeated, since reading a large proposal again for each report would be costly.
       const reporting = wantsProgress
         ? setInterval(() => void report(words), PROGRESS_INTERVAL_MS)
         : undefined;
-      progress = await nextProgress(exchange, call as Call, status).finally(() => clearInterval(reporting));
+      progress = await nextProgress(exchange, call as Call, watch).finally(() => clearInterval(reporting));
     }
     return progress.result;
   } finally {

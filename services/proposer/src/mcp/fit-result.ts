@@ -29,10 +29,10 @@ function cutToFit(content: readonly ContentBlock[], maxBytes: number): ContentBl
   return sized.flatMap(({ kept }) => kept);
 }
 
-/** A result that the client can take. Its structured copy goes first, and only then is the content cut. */
+/** A result that the client can take. Its structured copy goes first, and only then is the content cut. `path` has all of it. */
 export function fitResult(
   result: CallToolResult,
-  id: string,
+  path: string,
   maxMessageBytes = MAX_MESSAGE_BYTES,
 ): CallToolResult {
   const maxBytes = maxMessageBytes - SPARE_BYTES;
@@ -40,7 +40,7 @@ export function fitResult(
   const { structuredContent: _, ...rest } = result;
   const isWhole = bytesOf(rest) <= maxBytes;
   const loss = isWhole ? 'its structured content is left out' : 'only part of it is shown';
-  const text = `The result is too large for one message, so ${loss}. GET /v1/proposals/${id} has all of it.`;
+  const text = `The result is too large for one message, so ${loss}. GET ${path} has all of it.`;
   const content = isWhole ? rest.content : cutToFit(rest.content, maxBytes);
   return { ...rest, content: [...content, { type: 'text', text }] };
 }

@@ -17,10 +17,13 @@ import { fitResult } from './fit-result.ts';
 /** OpenAI Agents fails a run after ten turns. By this age, a hurried client has spent half of them on waiting. */
 const HURRIED_PATIENCE_MS = 15_000;
 
-const text = (words: string): TextContent => ({ type: 'text', text: words });
+export const text = (words: string): TextContent => ({ type: 'text', text: words });
 
 /** If a reviewer edited the proposal, the call reports the status of the edited one. */
-export const statusOf = ({ successor, status }: ProposalView): string => successor?.status ?? status;
+export const statusOfProposal = ({ successor, status }: ProposalView): string => successor?.status ?? status;
+
+export const reviewLinkOf = ({ proposer, configuration }: Exchange, id: string): string =>
+  `${publicUrlOf(proposer, configuration)}/inbox/proposals/${id}`;
 
 const ADVICE_BY_STATUS: Readonly<Record<string, string>> = {
   rejected: 'A person decided this, so do not repeat the call.',
@@ -29,9 +32,9 @@ const ADVICE_BY_STATUS: Readonly<Record<string, string>> = {
 };
 
 /** One line about a proposal's status, for MCP progress notifications, tasks and results. */
-export function describeStatus(exchange: Exchange, view: ProposalView): string {
+export function describeProposalStatus(exchange: Exchange, view: ProposalView): string {
   const { id, code, message = '' } = view;
-  const status = statusOf(view);
+  const status = statusOfProposal(view);
   switch (phaseOf({ ...view, status })) {
     case 'done':
       return `Proposal ${view.successor?.id ?? id} was executed.`;
@@ -51,7 +54,7 @@ export function describeStatus(exchange: Exchange, view: ProposalView): string {
       return `Proposal ${id} has no outcome yet (${status}).`;
     case 'needs_approval': {
       const { id: reviewedId, expiresAt = '' } = view.successor ?? view;
-      const link = `${publicUrlOf(exchange.proposer, exchange.configuration)}/inbox/proposals/${reviewedId}`;
+      const link = reviewLinkOf(exchange, reviewedId);
       return `Nothing has run yet. Proposal ${id} waits until ${expiresAt} for a person to approve it at ${link}`;
     }
   }
@@ -97,19 +100,28 @@ const unsuccessful = (lines: readonly string[], { content, _meta }: CallToolResu
   _meta,
 });
 
-function adviceOn({ isHurried, proposer }: Exchange, view: ProposalView): string | undefined {
-  if (view.final) return lookUp(ADVICE_BY_STATUS, statusOf(view));
+const howToWait = (id: string) => `${WAIT_TOOL} with ${JSON.stringify({ id })}`;
+
+/** For a client with few turns, once its call has been open for long. */
+export function adviceToHurried(
+  { isHurried, proposer }: Exchange,
+  { id, proposedAt }: Pick<ProposalView, 'id' | 'proposedAt'>,
+): string | undefined {
+  const isSlow = proposer.world.nowMs() - Date.parse(proposedAt) > HURRIED_PATIENCE_MS;
+  return isHurried && isSlow
+    ? `This may take a while, and goes on without you. Tell the user that it is still open, and end your turn. Later, call ${howToWait(id)} to learn the outcome.`
+    : undefined;
+}
+
+function adviceOn(exchange: Exchange, view: ProposalView): string | undefined {
+  if (view.final) return lookUp(ADVICE_BY_STATUS, statusOfProposal(view));
   if (hasFreedTargets(view.successor ?? view))
     return `You may call with other arguments. To make this very call once more, ${howToAskAgain(view.id)}.`;
-  const call = `${WAIT_TOOL} with ${JSON.stringify({ id: view.id })}`;
-  const isSlow = proposer.world.nowMs() - Date.parse(view.proposedAt) > HURRIED_PATIENCE_MS;
-  return isHurried && isSlow
-    ? `This may take a while, and goes on without you. Tell the user that it is still open, and end your turn. Later, call ${call} to learn the outcome.`
-    : `Call ${call} to wait for the outcome.`;
+  return adviceToHurried(exchange, view) ?? `Call ${howToWait(view.id)} to wait for the outcome.`;
 }
 
 /** Only `executed` is a success, so that no client takes waiting for one. */
-export function resultOf(exchange: Exchange, view: ProposalView, isRepeat = false): CallToolResult {
+export function resultOfProposal(exchange: Exchange, view: ProposalView, isRepeat = false): CallToolResult {
   const { id, status, final, outcome, code, digest, expiresAt, reference, supersededBy, replayed } = view;
   const _meta = {
     'countersign/proposal': {
@@ -126,7 +138,7 @@ export function resultOf(exchange: Exchange, view: ProposalView, isRepeat = fals
     },
   };
   const { content, structuredContent } = answerOfTarget(exchange, view);
-  const statusLine = describeStatus(exchange, view);
+  const statusLine = describeProposalStatus(exchange, view);
   const notes = notesOn(exchange, view, isRepeat);
   if (outcome === 'done') {
     const ours = notes.length > 0 || content.length === 0 ? [text([statusLine, ...notes].join('\n'))] : [];
@@ -135,13 +147,13 @@ export function resultOf(exchange: Exchange, view: ProposalView, isRepeat = fals
     const structured = hidesNotes ? undefined : structuredContent;
     return fitResult(
       { content: [...content, ...ours], structuredContent: structured, _meta },
-      id,
+      `/v1/proposals/${id}`,
       exchange.maxMessageBytes,
     );
   }
   const advice = adviceOn(exchange, view);
   const lines = [statusLine, ...notes, ...(advice ? [advice] : [])];
-  return fitResult(unsuccessful(lines, { content, _meta }), id, exchange.maxMessageBytes);
+  return fitResult(unsuccessful(lines, { content, _meta }), `/v1/proposals/${id}`, exchange.maxMessageBytes);
 }
 
 const KEY_TAKEN =

@@ -1,30 +1,30 @@
 import { currentRevisionOf } from '@countersign/core';
-import { refusalForError, type ProposalView } from '@countersign/http';
-import { findVisible, viewProposal } from '@countersign/identity';
+import { refusalForError } from '@countersign/http';
+import { findVisible } from '@countersign/identity';
 import { commandProposal, type LoadedProposal } from '@countersign/log';
 import { ProtocolError, ProtocolErrorCode } from '@modelcontextprotocol/server';
 import type { DetailedTask, Task, TaskStore } from '@modelcontextprotocol/server/ext/tasks';
 import type { Exchange } from './exchange.ts';
-import { resultOf, describeStatus, statusOf } from './results.ts';
+import { describeStatus, resultOf, statusOf, updatedAtOf, viewOf, type View } from './views.ts';
 
 const POLL_INTERVAL_MS = 2000;
 
 /**
- * An MCP task is a proposal, under the same id. An `unknown` one counts as working, since its outcome may still be
+ * An MCP task is a proposal or a plan, under the same id. An `unknown` one counts as working, since its outcome may still be
  * found.
  */
-export const workingTaskOf = (exchange: Exchange, view: ProposalView): Task & { status: 'working' } => ({
+export const workingTaskOf = (exchange: Exchange, view: View): Task & { status: 'working' } => ({
   taskId: view.id,
   status: 'working',
   statusMessage: describeStatus(exchange, view),
   createdAt: view.proposedAt,
-  lastUpdatedAt: (view.successor ?? view).updatedAt,
+  lastUpdatedAt: updatedAtOf(view),
   ttlMs: null,
   pollIntervalMs: POLL_INTERVAL_MS,
 });
 
-function detailedTaskOf(exchange: Exchange, found: LoadedProposal): DetailedTask {
-  const view = viewProposal(exchange.proposer.names, found, exchange);
+async function detailedTaskOf(exchange: Exchange, found: LoadedProposal): Promise<DetailedTask> {
+  const view = await viewOf(exchange, found);
   const task = workingTaskOf(exchange, view);
   if (!view.final) return task;
   if (statusOf(view) === 'cancelled') return { ...task, status: 'cancelled' };

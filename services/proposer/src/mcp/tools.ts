@@ -1,4 +1,4 @@
-import { AGAIN_TOOL, toolNamesOf, WAIT_TOOL } from '@countersign/core';
+import { AGAIN_TOOL, fitsInPlan, planToolFor, toolNamesOf, WAIT_TOOL } from '@countersign/core';
 import type { Tool } from '@modelcontextprotocol/server';
 import { describeActions } from '../actions.ts';
 import type { Exchange } from './exchange.ts';
@@ -33,13 +33,27 @@ const againTool: Tool = {
   annotations: { readOnlyHint: false, destructiveHint: true },
 };
 
+function planTool(steps: readonly string[]): Tool {
+  const { name, description, parameters } = planToolFor(steps);
+  return {
+    name,
+    description,
+    inputSchema: parameters,
+    annotations: { readOnlyHint: false, destructiveHint: true },
+  };
+}
+
+export const offersPlans = ({ configuration }: Exchange): boolean =>
+  configuration.document.gateway.plans === true;
+
 /** That keyword has clients copy an argument into a header, where proxies would log it. */
 const withoutHeaderMirrors = (schema: object) =>
   JSON.parse(JSON.stringify(schema), (key, value: unknown) =>
     key === 'x-mcp-header' && typeof value === 'string' ? undefined : value,
   ) as Tool['inputSchema'];
 
-export function toolsOf({ configuration, principal }: Exchange): Tool[] {
+export function toolsOf(exchange: Exchange): Tool[] {
+  const { configuration, principal } = exchange;
   // Nothing over MCP can start an action that the agent performs.
   const described = describeActions(configuration, principal.caller).filter(
     ({ performedBy }) => performedBy !== 'agent',
@@ -51,7 +65,15 @@ export function toolsOf({ configuration, principal }: Exchange): Tool[] {
     annotations: { readOnlyHint: effect === 'read', destructiveHint: effect !== 'read' },
   }));
   const canRepeat = described.some(({ effect, once }) => effect !== 'read' && !once);
-  return [...actions, waitTool, ...(canRepeat ? [againTool] : [])];
+  const steps = offersPlans(exchange)
+    ? described.filter(fitsInPlan).map(({ name, tool = name }) => tool)
+    : [];
+  return [
+    ...actions,
+    waitTool,
+    ...(canRepeat ? [againTool] : []),
+    ...(steps.length > 0 ? [planTool(steps)] : []),
+  ];
 }
 
 /** The action that a call names, by the name in the list of tools or by its own. */
