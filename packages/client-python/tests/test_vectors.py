@@ -7,7 +7,17 @@ from pathlib import Path
 import httpx
 import pytest
 
-from countersign import Countersign, CountersignError, Proposal, repeats_of, result_of, result_of_failure, start_run
+from countersign import (
+    Countersign,
+    CountersignError,
+    Plan,
+    Proposal,
+    repeats_of,
+    result_of,
+    result_of_failure,
+    result_of_plan,
+    start_run,
+)
 from countersign._tool_result import result_without_function
 
 VECTORS = json.loads((Path(__file__).parents[2] / "client" / "vectors.json").read_bytes())
@@ -73,3 +83,28 @@ def test_a_renamed_tool_proposes_its_action_also_once_more_after_an_error():
         (action["name"], None),
         (action["name"], earlier["id"]),
     ]
+
+
+@pytest.mark.parametrize("vector", VECTORS["plans"])
+def test_a_model_reads_the_same_of_a_plan(vector):
+    repeat, plan = vector.get("repeat", {}), Plan.from_json(vector["plan"])
+    assert result_of_plan(plan, repeated=bool(repeat), can_ask_again=repeat.get("canAskAgain")) == vector["result"]
+
+
+def test_the_tool_for_plans_is_as_in_typescript_and_proposes_each_action_under_its_own_name():
+    vector, proposed = VECTORS["planTool"], []
+
+    def answer(request):
+        if request.content:
+            proposed.append(json.loads(request.content))
+        replies = {"actions": {"items": vector["actions"]}, "plans": vector["earlier"]}
+        return httpx.Response(
+            200, json=replies.get(request.url.path.split("/")[2], {**vector["earlier"], "action": "plan"})
+        )
+
+    run = start_run(answering(answer), plans=True)
+    assert dataclasses.asdict(run.tools[-1]) == vector["tool"]
+    run.call("countersign_plan", {"steps": [{"action": "orders_refund", "args": {}}]})
+    run.call("countersign_again", {"id": vector["earlier"]["id"]})
+    assert proposed[0]["steps"][0]["action"] == "orders.refund"
+    assert (proposed[1]["steps"], proposed[1]["onFailure"]) == (vector["again"]["steps"], "undo")

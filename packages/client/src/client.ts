@@ -11,10 +11,12 @@ import {
   sitOut,
 } from './follow.ts';
 import { Http, isHandoff, mayPass, tokenIn, type HttpOptions, type Request } from './http.ts';
+import { planPathOf, type Plan, type PlanStep } from './plans.ts';
 import type {
   Abortable,
   ActionDescription,
   AnyActions,
+  ApiCall,
   ConfirmationLink,
   Handoff,
   HandoffRequest,
@@ -47,6 +49,11 @@ export interface ProposeOptions extends Abortable {
   readonly waitMs?: number;
 }
 
+export interface PlanOptions extends Omit<ProposeOptions, 'expectedVersion' | 'revises'> {
+  /** With `undo`, a plan that stops early proposes undoing the steps that ran. By default they stay. */
+  readonly onFailure?: 'stop' | 'undo';
+}
+
 export interface WaitOptions extends Abortable {
   /** By default 15 minutes. */
   readonly waitMs?: number;
@@ -68,6 +75,13 @@ const NEVER_TOLD = {
 const mayHideGrant = (error: unknown) =>
   error instanceof CountersignError &&
   (mayPass(error.httpStatus) || ['unreadable_reply', 'already_started'].includes(error.code));
+
+function namingOf(isKeyless: boolean, given: Repeats | undefined) {
+  // The id of the call covers the client's own retries, whatever else is written in between.
+  const repeats = isKeyless ? { ...given, call: given?.call ?? randomUUID() } : undefined;
+  // Within a run, the client's caller retries too.
+  return { repeats, isFirst: repeats !== undefined && repeats.run === undefined };
+}
 
 type Named<Actions> = keyof Actions & string;
 type Reference<Action extends string> = string | Pick<Proposal<Action>, 'id' | 'action'>;
@@ -111,13 +125,7 @@ export class Countersign<Actions extends object = AnyActions> {
     const { key, source, expectedVersion, revises, signal, waitMs = MAX_HOLD_MS } = options;
     const holdMs = Math.min(requireAtLeast(0, 'waitMs', waitMs), MAX_HOLD_MS);
     // `revises` names its operation already.
-    const isKeyless = key === undefined && revises === undefined;
-    // The id of the call covers this method's own retries, whatever else is written in between.
-    const repeats = isKeyless
-      ? { ...options.repeats, call: options.repeats?.call ?? randomUUID() }
-      : undefined;
-    // Within a run, the caller of this method retries too.
-    const isFirst = repeats !== undefined && repeats.run === undefined;
+    const { repeats, isFirst } = namingOf(key === undefined && revises === undefined, options.repeats);
     const body = { action, args, key, repeats, source, expectedVersion, revises };
     const { intake } = this.#options;
     if (intake && !intake.send) return this.#proposeThrough(intake, body, holdMs, signal);
@@ -170,7 +178,7 @@ export class Countersign<Actions extends object = AnyActions> {
     { waitMs = DEFAULT_WAIT_MS, signal }: WaitOptions = {},
   ): Promise<Proposal<Action>> {
     const deadlineMs = performance.now() + requireAtLeast(0, 'waitMs', waitMs);
-    return follow<Action>(
+    return follow<Proposal<Action>>(
       (call) => this.#transport.send({ ...call, expects: 'outcome' }),
       proposal,
       deadlineMs,
@@ -199,6 +207,45 @@ export class Countersign<Actions extends object = AnyActions> {
       expects: 'outcome',
       signal,
     });
+  }
+
+  /**
+   * Proposes writes that people approve together, and that run in order. Resolves once the plan has ended or waits for
+   * a person, or as it stands after `waitMs`.
+   */
+  async proposePlan(steps: readonly PlanStep<Actions>[], options: PlanOptions = {}): Promise<Plan> {
+    const { key, onFailure, source, signal, waitMs = MAX_HOLD_MS } = options;
+    const { repeats, isFirst } = namingOf(key === undefined, options.repeats);
+    return this.#transport.send({
+      method: 'POST',
+      path: '/v1/plans',
+      body: { steps, key, repeats, onFailure, source },
+      holdMs: Math.min(requireAtLeast(0, 'waitMs', waitMs), MAX_HOLD_MS),
+      expects: 'steps',
+      key,
+      isFirst,
+      signal,
+    });
+  }
+
+  getPlan(plan: string | Pick<Plan, 'id'>, { signal }: Abortable = {}): Promise<Plan> {
+    return this.waitForPlan(plan, { waitMs: 0, signal });
+  }
+
+  /** Resolves once the plan is final or a step is `unknown`, or as it stands when the time is up. */
+  async waitForPlan(
+    plan: string | Pick<Plan, 'id'>,
+    { waitMs = DEFAULT_WAIT_MS, signal }: WaitOptions = {},
+  ): Promise<Plan> {
+    const deadlineMs = performance.now() + requireAtLeast(0, 'waitMs', waitMs);
+    const ask = (call: ApiCall) => this.#transport.send<Plan>({ ...call, expects: 'steps' });
+    return follow(ask, plan, deadlineMs, signal, planPathOf(plan));
+  }
+
+  /** Withdraws a plan. If it is running, the step that has started finishes, and no other follows. */
+  cancelPlan(plan: string | Pick<Plan, 'id'>, { signal }: Abortable = {}): Promise<Plan> {
+    const path = `${planPathOf(plan)}/cancel`;
+    return this.#transport.send({ method: 'POST', path, expects: 'steps', signal });
   }
 
   /** Takes the one leave to perform an approved proposal. It goes stale if `args` are not what was approved. */
@@ -264,10 +311,13 @@ export class Countersign<Actions extends object = AnyActions> {
   }
 
   /**
-   * The one-time link with which a customer confirms a `pending` proposal. Call it on
+   * The one-time link with which a customer confirms a `pending` proposal or plan. Call it on
    * `withToken(handoff.requesterToken)`. It always uses HTTP, since an intake reaches only an agent's routes.
    */
-  async confirmationLink(proposal: Reference<string>, { signal }: Abortable = {}): Promise<ConfirmationLink> {
+  async confirmationLink(
+    proposal: string | Pick<Proposal, 'id'>,
+    { signal }: Abortable = {},
+  ): Promise<ConfirmationLink> {
     const path = `${pathOf(proposal)}/confirmation-link`;
     return new Http(this.#options).send({ method: 'POST', path, expects: 'url', signal });
   }

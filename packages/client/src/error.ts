@@ -32,6 +32,10 @@ export class CountersignError extends Error implements Failure {
   }
 }
 
+/** For a model's call that is refused before anything is sent. */
+export const refusal = (code: string, message: string): CountersignError =>
+  new CountersignError({ code, message, outcome: 'none' });
+
 export const abortedBy = (signal: AbortSignal, key?: string): CountersignError =>
   new CountersignError({
     code: 'aborted',

@@ -13,18 +13,21 @@ const OUTAGE_PAUSE_MS = 1000;
 export const pathOf = (proposal: string | Pick<Proposal, 'id'>): string =>
   `/v1/proposals/${encodeURIComponent(typeof proposal === 'string' ? proposal : proposal.id)}`;
 
+/** What waiting needs to know of a proposal or a plan. */
+export type Followed = Pick<Proposal, 'status' | 'final' | 'successor' | 'performedBy'>;
+
 /** The status that counts: a superseded proposal goes by its successor's. */
 export const currentStatus = ({ status, successor }: Pick<Proposal, 'status' | 'successor'>): string =>
   successor?.status ?? status;
 
 /** It is approved, and nothing more happens until its agent starts it. */
-export function canStart(proposal: Proposal): boolean {
+export function canStart(proposal: Followed): boolean {
   const { status, performedBy } = proposal.successor ?? proposal;
   return status === 'approved' && performedBy === 'agent';
 }
 
 /** Waiting longer would not move it. */
-export const isSettled = (proposal: Proposal): boolean =>
+export const isSettled = (proposal: Followed): boolean =>
   proposal.final || currentStatus(proposal) === 'unknown' || canStart(proposal);
 
 /** Pauses and gives true, if the error is an outage and there is time to try again. */
@@ -37,20 +40,21 @@ export async function sitOut(error: unknown, deadlineMs: number, signal?: AbortS
   return true;
 }
 
-/** Reads a proposal until it is settled, or the deadline has passed. */
-export async function follow<Action extends string>(
-  ask: (call: ApiCall) => Promise<Proposal<Action>>,
+/** Reads a proposal or a plan until it is settled, or the deadline has passed. */
+export async function follow<Latest extends Followed>(
+  ask: (call: ApiCall) => Promise<Latest>,
   proposal: string | Pick<Proposal, 'id'>,
   deadlineMs: number,
   signal?: AbortSignal,
-): Promise<Proposal<Action>> {
+  path: string = pathOf(proposal),
+): Promise<Latest> {
   const leftMs = () => Math.ceil(deadlineMs - performance.now());
   // Until the server has answered once, silence may as well mean a wrong URL.
   let hasAnswered = typeof proposal !== 'string';
   for (;;) {
     const holdMs = Math.max(0, Math.min(leftMs(), MAX_HOLD_MS));
     try {
-      const latest = await ask({ method: 'GET', path: pathOf(proposal), holdMs, signal });
+      const latest = await ask({ method: 'GET', path, holdMs, signal });
       if (isSettled(latest) || leftMs() <= 0) return latest;
       hasAnswered = true;
       await pause(POLL_PAUSE_MS, signal);

@@ -2,14 +2,17 @@ import { createHash, randomUUID } from 'node:crypto';
 import { hasFreedTargets } from '@countersign/core';
 import { checkClaims, type ClaimReport, type Judge } from './claims/check.ts';
 import type { Countersign, ProposeOptions } from './client.ts';
-import { CountersignError } from './error.ts';
+import { CountersignError, refusal } from './error.ts';
 import { canStart } from './follow.ts';
 import { performerOf, type Gated } from './gate.ts';
 import { isObject } from './json.ts';
 import { perform, warn, type Performer } from './perform.ts';
+import type { Plan } from './plans.ts';
 import { proposeWithin } from './propose-within.ts';
+import { claimedStepsOf, RunPlans } from './run-plans.ts';
 import {
   AGAIN_TOOL,
+  PLAN_TOOL,
   resultOf,
   resultOfFailure,
   resultWithoutFunction,
@@ -29,8 +32,10 @@ export interface RunOptions extends Abortable {
   readonly waitMs?: number;
   /** The gated functions of the actions that the agent performs. An action without its function gets no tool. */
   readonly functions?: readonly Gated<never, unknown>[];
+  /** Adds a tool with which the model proposes several writes as one plan. */
+  readonly plans?: boolean;
   readonly source?: Source;
-  /** Called when a proposal of this run is first seen waiting for a person. */
+  /** Called when a proposal of this run is first seen waiting for a person. A plan comes as a proposal with its id. */
   readonly onPending?: (proposal: Proposal) => void | Promise<void>;
 }
 
@@ -96,11 +101,13 @@ export class Run {
   readonly #waitMs: number;
   readonly #performers: ReadonlyMap<string | null, Performer>;
   readonly #seen = new Map<string, Proposal>();
+  readonly #plans: RunPlans;
   #callCount = 0;
 
   constructor(client: Countersign, actions: readonly ActionDescription[], options: RunOptions) {
     if (options.id === '') throw new TypeError("A run's id must not be empty.");
-    const clash = actions.find(({ name }) => name === WAIT_TOOL || name === AGAIN_TOOL);
+    const reserved: string[] = [WAIT_TOOL, AGAIN_TOOL, ...(options.plans ? [PLAN_TOOL] : [])];
+    const clash = actions.find(({ name, tool = name }) => reserved.includes(name) || reserved.includes(tool));
     if (clash)
       throw new TypeError(`Rename the action ${clash.name}: one of a run's own tools has that name.`);
     this.id = options.id ?? randomUUID();
@@ -109,13 +116,14 @@ export class Run {
     this.#options = options;
     this.#waitMs = requireAtLeast(0, 'waitMs', options.waitMs ?? DEFAULT_WAIT_MS);
     this.#performers = performersOf(options);
+    this.#plans = new RunPlans(client, actions, { ...options, waitMs: this.#waitMs });
     const offered = actions.filter((action) => !this.#lacksFunction(action));
     for (const { name } of actions.filter((action) => this.#lacksFunction(action)))
       warn(
         `The agent performs ${name} itself, so it gets no tool unless its gated function is in \`functions\`.`,
       );
     const canRepeat = offered.some(({ effect, once }) => effect !== 'read' && !once);
-    const own = [this.#waitTool(), ...(canRepeat ? [this.#againTool()] : [])];
+    const own = [this.#waitTool(), ...(canRepeat ? [this.#againTool()] : []), ...this.#planTools()];
     this.tools = [...offered.map((action) => this.#actionTool(action)), ...own];
   }
 
@@ -127,12 +135,18 @@ export class Run {
     return proposals;
   }
 
-  /** Flags wording in a drafted reply that this run's proposals do not bear out. */
+  /** This run's plans, as they stand now. */
+  plans(options: Abortable = {}): Promise<Plan[]> {
+    return this.#plans.latest(options);
+  }
+
+  /** Flags wording in a drafted reply that this run's proposals and plans do not bear out. */
   async checkClaims(
     draft: string,
     options: Abortable & { readonly judge?: Judge } = {},
   ): Promise<ClaimReport> {
-    const proposals = await this.proposals(options);
+    const steps = (await this.plans(options)).flatMap(claimedStepsOf);
+    const proposals = [...(await this.proposals(options)), ...steps];
     return checkClaims({ draft, proposals, actions: this.actions, judge: options.judge });
   }
 
@@ -155,9 +169,18 @@ export class Run {
     };
   }
 
+  #planTools(): RunTool[] {
+    const tool = this.#plans.tool();
+    const propose = (args: JsonObject, call: ToolCall) =>
+      this.#plans.propose(args, { repeats: repeatsOf(this.id, call), signal: call.signal });
+    return tool ? [{ ...tool, call: (args, call = {}) => this.#answer(propose, args, call) }] : [];
+  }
+
   #waitTool(): RunTool {
     const wait = async (args: JsonObject, { signal }: ToolCall) => {
       const named = await this.#client.get(idIn(args), { signal });
+      const plan = await this.#plans.behind(named, signal);
+      if (plan) return this.#plans.wait(plan, signal);
       const latest = await this.#settle(named, this.#waitMs, signal);
       return canStart(latest) && !this.#performers.has(latest.action)
         ? resultWithoutFunction(latest)
@@ -174,7 +197,10 @@ export class Run {
 
   #againTool(): RunTool {
     const repeat = async (named: JsonObject, call: ToolCall) => {
-      const earlier = await this.#client.get(idIn(named), { signal: call.signal });
+      const { signal } = call;
+      const earlier = await this.#client.get(idIn(named), { signal });
+      const plan = await this.#plans.behind(earlier, signal);
+      if (plan) return this.#plans.again(plan, { repeats: repeatsOf(this.id, call, plan.id), signal });
       const { id, status, code, action, args } = earlier.successor ?? earlier;
       if ((status !== 'executed' && !hasFreedTargets({ status, code })) || action === null || args === null)
         throw refusal(
@@ -236,8 +262,6 @@ export class Run {
     return latest;
   }
 }
-
-const refusal = (code: string, message: string) => new CountersignError({ code, message, outcome: 'none' });
 
 /** Fetches the agent's actions, and makes tools of them for one conversation or task. */
 export async function startRun<Actions extends object>(

@@ -2,15 +2,18 @@ import {
   AGAIN_TOOL as SERVERS_AGAIN_TOOL,
   hasFreedTargets,
   phaseOf,
+  PLAN_TOOL as SERVERS_PLAN_TOOL,
   WAIT_TOOL as SERVERS_WAIT_TOOL,
 } from '@countersign/core';
 import type { CountersignError } from './error.ts';
 import { currentStatus } from './follow.ts';
-import type { Change, Json, Outcome, Proposal } from './types.ts';
+import type { PlanOutcome, StepState } from './plans.ts';
+import type { Change, Json, Proposal } from './types.ts';
 
 // The types are spelt out so that the published declarations need nothing of the server's.
 export const WAIT_TOOL: 'countersign_wait' = SERVERS_WAIT_TOOL;
 export const AGAIN_TOOL: 'countersign_again' = SERVERS_AGAIN_TOOL;
+export const PLAN_TOOL: 'countersign_plan' = SERVERS_PLAN_TOOL;
 
 /** What the model reads. Every ending is a value, because frameworks answer a throw by inviting a retry. */
 export interface ToolResult {
@@ -18,7 +21,8 @@ export interface ToolResult {
   /** The proposal's, or `error` where Countersign gave none. */
   readonly status: string;
   readonly final: boolean;
-  readonly outcome: Outcome;
+  /** Only a plan's can be `partial`. */
+  readonly outcome: PlanOutcome;
   /** What this means, and what to do next. */
   readonly note: string;
   readonly code?: string;
@@ -32,6 +36,9 @@ export interface ToolResult {
   readonly summary?: string;
   readonly observed?: Json;
   readonly drift?: readonly Change[];
+  /** This and the next come only with a plan. */
+  readonly steps?: readonly Omit<StepState, 'final' | 'args' | 'targets' | 'references' | 'after'>[];
+  readonly failedStep?: number;
 }
 
 function explain(proposal: Proposal): string {

@@ -2,6 +2,7 @@ import { expect, test } from 'vitest';
 import vectors from '../vectors.json' with { type: 'json' };
 import { Countersign } from './client.ts';
 import { CountersignError } from './error.ts';
+import { resultOfPlan } from './run-plans.ts';
 import { repeatsOf, Run } from './run.ts';
 import { resultOf, resultOfFailure, resultWithoutFunction } from './tool-result.ts';
 
@@ -19,6 +20,24 @@ test('a model reads the same of failures, and of its own tools, as in Python', (
   expect(resultWithoutFunction(withoutFunction.proposal)).toEqual(withoutFunction.result);
   const run = new Run(new Countersign({ token: 't' }), [{ name: 'pay', effect: 'irreversible' }], {});
   expect(run.tools.slice(1)).toMatchObject(ownTools);
+});
+
+test.each(vectors.plans)('of a plan, a model reads: $result.note', ({ plan, repeat, result }) => {
+  expect(resultOfPlan(plan, repeat)).toStrictEqual(result);
+});
+
+test('the tool for plans is as in Python, and proposes each action under its own name', async () => {
+  const { actions, tool, earlier, again } = vectors.planTool;
+  const proposed = [];
+  const fetch = async (url, { body }) => {
+    if (body) proposed.push(JSON.parse(body));
+    return Response.json(url.includes('/plans') ? earlier : { ...earlier, action: 'plan' });
+  };
+  const { tools } = new Run(new Countersign({ token: 't', fetch }), actions, { plans: true });
+  expect(tools.at(-1)).toMatchObject(tool);
+  await tools.at(-1).call({ steps: [{ action: 'orders_refund', args: {} }] });
+  await tools.at(-2).call({ id: earlier.id });
+  expect(proposed).toMatchObject([{ steps: [{ action: 'orders.refund' }] }, again]);
 });
 
 test.concurrent.for(vectors.retries)('$rule', async ({ key, replies, error }, { expect }) => {

@@ -4,11 +4,13 @@ import time
 import uuid
 from collections.abc import Sequence
 from contextlib import suppress
+from typing import TypeVar
 from urllib.parse import quote
 
 from ._errors import CountersignError
-from ._http import Http, is_outage, require_seconds
+from ._http import PROPOSAL_FIELDS, Http, is_outage, require_seconds
 from ._json import JsonObject, without_none
+from ._plans import OnFailure, Plan, PlanStep
 from ._steps import Sleep, Steps
 from ._types import Action, ConfirmationLink, Handoff, Outcome, Proposal, Repeats, Source, Started
 
@@ -22,11 +24,15 @@ OUTAGE_PAUSE_S = 1.0
 SHORT_HOLD_S = 0.25
 NEVER_TOLD = {"error": "NeverStarted", "message": "The answer to its start did not arrive, so it did not run."}
 
+PLAN_FIELDS = (*PROPOSAL_FIELDS, "steps")
 
-def _path_of(proposal: Proposal | str) -> str:
+Made = TypeVar("Made", Proposal, Plan)
+
+
+def _path_of(proposal: Proposal | Plan | str, under: str = "proposals") -> str:
     name = proposal if isinstance(proposal, str) else proposal.id
     # Dots are escaped too, or an id of ".." would name another route.
-    return "/v1/proposals/" + quote(name, safe="", errors="replace").replace(".", "%2E")
+    return f"/v1/{under}/" + quote(name, safe="", errors="replace").replace(".", "%2E")
 
 
 def actions(http: Http) -> Steps[list[Action]]:
@@ -46,32 +52,55 @@ def propose(
     revises: str | None = None,
     wait: float = MAX_HOLD_S,
 ) -> Steps[Proposal]:
+    more = without_none(key=key, source=source, expectedVersion=expected_version, revises=revises)
+    body = {"action": action, "args": args, **more}
+    return Proposal.from_json((yield from _submit(http, "/v1/proposals", body, repeats, wait, PROPOSAL_FIELDS)))
+
+
+def propose_plan(
+    http: Http,
+    steps: Sequence[PlanStep],
+    *,
+    key: str | None = None,
+    repeats: Repeats | None = None,
+    on_failure: OnFailure | None = None,
+    source: Source | None = None,
+    wait: float = MAX_HOLD_S,
+) -> Steps[Plan]:
+    body = without_none(steps=steps, key=key, onFailure=on_failure, source=source)
+    return Plan.from_json((yield from _submit(http, "/v1/plans", body, repeats, wait, PLAN_FIELDS)))
+
+
+def _submit(
+    http: Http, path: str, body: JsonObject, repeats: Repeats | None, wait: float, expects: tuple[str, ...]
+) -> Steps[JsonObject]:
     # `revises` names its operation already.
-    is_keyless = key is None and revises is None
+    is_keyless = "key" not in body and "revises" not in body
     # The id of the call covers this function's own retries, whatever else is written in between.
     named = {"call": str(uuid.uuid4()), **without_none(**(repeats or {}))} if is_keyless else None
-    body = without_none(key=key, repeats=named, source=source, expectedVersion=expected_version, revises=revises)
-    reply = yield from http.send(
-        "POST",
-        "/v1/proposals",
-        {"action": action, "args": args, **body},
-        hold=min(require_seconds("wait", wait), MAX_HOLD_S),
-        key=key,
-        # Within a run, the caller of this function retries too.
-        is_first=named is not None and "run" not in named,
+    return (
+        yield from http.send(
+            "POST",
+            path,
+            {**body, **without_none(repeats=named)},
+            hold=min(require_seconds("wait", wait), MAX_HOLD_S),
+            expects=expects,
+            key=body.get("key"),
+            # Within a run, the caller of this function retries too.
+            is_first=named is not None and "run" not in named,
+        )
     )
-    return Proposal.from_json(reply)
 
 
-def _is_on_its_way(proposal: Proposal) -> bool:
+def _is_on_its_way(proposal: Proposal | Plan) -> bool:
     """Policy has yet to decide, or the executor is busy with what this very call asked for."""
-    status = proposal.current.status
+    status = proposal.status if isinstance(proposal, Plan) else proposal.current.status
     if is_settled(proposal) or status == "pending":
         return False
-    return status == "proposed" or not (proposal.replayed or proposal.performed_by == "agent")
+    return status == "proposed" or not (proposal.replayed or proposal.json.get("performedBy") == "agent")
 
 
-def propose_within(http: Http, proposing: Steps[Proposal], seconds: float) -> Steps[tuple[Proposal, float]]:
+def propose_within(http: Http, proposing: Steps[Made], seconds: float) -> Steps[tuple[Made, float]]:
     """Proposes for a caller that goes on to wait, and says how many of `seconds` are left for that.
 
     However few they are, a call that needs no person gets time to be decided and run. A call that another is running
@@ -81,8 +110,8 @@ def propose_within(http: Http, proposing: Steps[Proposal], seconds: float) -> St
     first = yield from proposing
     of_repeat = {name: first.json[name] for name in ("replayed", "note") if name in first.json}
     while _is_on_its_way(first) and time.monotonic() - started < MAX_HOLD_S:
-        latest = yield from wait(http, first, SHORT_HOLD_S)
-        first = Proposal.from_json({**latest.json, **of_repeat})
+        latest = yield from _follow(http, type(first), first, SHORT_HOLD_S)
+        first = type(first).from_json({**latest.json, **of_repeat})
     return first, max(seconds - (time.monotonic() - started), 0)
 
 
@@ -92,8 +121,10 @@ def revise(http: Http, proposal: Proposal, args: JsonObject, source: Source | No
     return propose(http, proposal.action, args, key=proposal.key, revises=proposal.id, source=source)
 
 
-def is_settled(proposal: Proposal) -> bool:
+def is_settled(proposal: Proposal | Plan) -> bool:
     """Waiting longer would not move it."""
+    if isinstance(proposal, Plan):
+        return proposal.final or proposal.status == "unknown"
     return proposal.final or proposal.current.status == "unknown" or proposal.can_start
 
 
@@ -107,18 +138,27 @@ def sit_out(error: CountersignError, deadline: float) -> Steps[bool]:
 
 
 def wait(http: Http, proposal: Proposal | str, seconds: float) -> Steps[Proposal]:
+    return _follow(http, Proposal, proposal, seconds)
+
+
+def wait_for_plan(http: Http, plan: Plan | str, seconds: float) -> Steps[Plan]:
+    return _follow(http, Plan, plan, seconds)
+
+
+def _follow(http: Http, kind: type[Made], proposal: Made | str, seconds: float) -> Steps[Made]:
+    under, expects = ("plans", PLAN_FIELDS) if issubclass(kind, Plan) else ("proposals", PROPOSAL_FIELDS)
     deadline = time.monotonic() + require_seconds("wait", seconds)
     # Until the server has answered once, silence may as well mean a wrong URL.
     has_answered = not isinstance(proposal, str)
     while True:
         hold = min(deadline - time.monotonic(), MAX_HOLD_S)
         try:
-            latest = Proposal.from_json((yield from http.send("GET", _path_of(proposal), hold=max(hold, 0))))
+            reply = yield from http.send("GET", _path_of(proposal, under), hold=max(hold, 0), expects=expects)
         except CountersignError as error:
             if has_answered and (yield from sit_out(error, deadline)):
                 continue
             raise
-        has_answered = True
+        latest, has_answered = kind.from_json(reply), True
         if is_settled(latest) or time.monotonic() >= deadline:
             return latest
         yield Sleep(POLL_PAUSE_S)
@@ -126,6 +166,10 @@ def wait(http: Http, proposal: Proposal | str, seconds: float) -> Steps[Proposal
 
 def cancel(http: Http, proposal: Proposal | str) -> Steps[Proposal]:
     return Proposal.from_json((yield from http.send("POST", f"{_path_of(proposal)}/cancel")))
+
+
+def cancel_plan(http: Http, plan: Plan | str) -> Steps[Plan]:
+    return Plan.from_json((yield from http.send("POST", f"{_path_of(plan, 'plans')}/cancel", expects=PLAN_FIELDS)))
 
 
 def _give_back(http: Http, proposal: Proposal, claim: str, deadline: float) -> Steps[None]:
@@ -189,6 +233,6 @@ def hand_off(
     return Handoff(reply["id"], reply["expiresAt"], reply["token"], reply.get("requesterToken"))
 
 
-def confirmation_link(http: Http, proposal: Proposal | str) -> Steps[ConfirmationLink]:
+def confirmation_link(http: Http, proposal: Proposal | Plan | str) -> Steps[ConfirmationLink]:
     reply = yield from http.send("POST", f"{_path_of(proposal)}/confirmation-link", expects=("url",))
     return ConfirmationLink(reply["url"], reply.get("expiresAt"))

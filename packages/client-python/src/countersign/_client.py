@@ -9,6 +9,7 @@ import httpx
 from . import _api
 from ._http import DEFAULT_ATTEMPTS, DEFAULT_TIMEOUT_S, Http
 from ._json import JsonObject
+from ._plans import OnFailure, Plan, PlanStep
 from ._steps import Steps, drive, drive_async
 from ._types import Action, ConfirmationLink, Handoff, Outcome, Proposal, Repeats, Source, Started
 
@@ -106,6 +107,35 @@ class Countersign(Client):
         """Withdraws a proposal that has not started."""
         return self._drive(_api.cancel(self._http, proposal))
 
+    def propose_plan(
+        self,
+        steps: Sequence[PlanStep],
+        *,
+        key: str | None = None,
+        repeats: Repeats | None = None,
+        on_failure: OnFailure | None = None,
+        source: Source | None = None,
+        wait: float = _api.MAX_HOLD_S,
+    ) -> Plan:
+        """Proposes writes that people approve together, and that run in order. It returns as `propose` does."""
+        return self._drive(
+            _api.propose_plan(
+                self._http, steps, key=key, repeats=repeats, on_failure=on_failure, source=source, wait=wait
+            )
+        )
+
+    def get_plan(self, plan: Plan | str) -> Plan:
+        """Fetches a plan as it is now."""
+        return self._drive(_api.wait_for_plan(self._http, plan, 0))
+
+    def wait_for_plan(self, plan: Plan | str, *, wait: float = _api.DEFAULT_WAIT_S) -> Plan:
+        """Returns once the plan is final or a step is `unknown`, or as it stands after `wait` seconds."""
+        return self._drive(_api.wait_for_plan(self._http, plan, wait))
+
+    def cancel_plan(self, plan: Plan | str) -> Plan:
+        """Withdraws a plan. If it is running, the step that has started finishes, and no other follows."""
+        return self._drive(_api.cancel_plan(self._http, plan))
+
     def start(self, proposal: Proposal, *, args: JsonObject | None = None) -> Started:
         """Takes the one leave to perform an approved proposal. It goes stale if `args` are not what was approved."""
         return self._drive(_api.start(self._http, proposal, args))
@@ -127,7 +157,7 @@ class Countersign(Client):
         """Mints a token with less authority than this one, for one task or for another agent."""
         return self._drive(_api.hand_off(self._http, ttl, actions, targets, context, on_behalf_of, requester_token))
 
-    def confirmation_link(self, proposal: Proposal | str) -> ConfirmationLink:
+    def confirmation_link(self, proposal: Proposal | Plan | str) -> ConfirmationLink:
         """A customer's one-time link. Call it on `with_token(handoff.requester_token)`."""
         return self._drive(_api.confirmation_link(self._http, proposal))
 
@@ -180,6 +210,35 @@ class AsyncCountersign(Client):
         """Withdraws a proposal that has not started."""
         return await self._drive_async(_api.cancel(self._http, proposal))
 
+    async def propose_plan(
+        self,
+        steps: Sequence[PlanStep],
+        *,
+        key: str | None = None,
+        repeats: Repeats | None = None,
+        on_failure: OnFailure | None = None,
+        source: Source | None = None,
+        wait: float = _api.MAX_HOLD_S,
+    ) -> Plan:
+        """Proposes writes that people approve together, and that run in order. It returns as `propose` does."""
+        return await self._drive_async(
+            _api.propose_plan(
+                self._http, steps, key=key, repeats=repeats, on_failure=on_failure, source=source, wait=wait
+            )
+        )
+
+    async def get_plan(self, plan: Plan | str) -> Plan:
+        """Fetches a plan as it is now."""
+        return await self._drive_async(_api.wait_for_plan(self._http, plan, 0))
+
+    async def wait_for_plan(self, plan: Plan | str, *, wait: float = _api.DEFAULT_WAIT_S) -> Plan:
+        """Returns once the plan is final or a step is `unknown`, or as it stands after `wait` seconds."""
+        return await self._drive_async(_api.wait_for_plan(self._http, plan, wait))
+
+    async def cancel_plan(self, plan: Plan | str) -> Plan:
+        """Withdraws a plan. If it is running, the step that has started finishes, and no other follows."""
+        return await self._drive_async(_api.cancel_plan(self._http, plan))
+
     async def start(self, proposal: Proposal, *, args: JsonObject | None = None) -> Started:
         """Takes the one leave to perform an approved proposal. It goes stale if `args` are not what was approved."""
         return await self._drive_async(_api.start(self._http, proposal, args))
@@ -203,6 +262,6 @@ class AsyncCountersign(Client):
             _api.hand_off(self._http, ttl, actions, targets, context, on_behalf_of, requester_token)
         )
 
-    async def confirmation_link(self, proposal: Proposal | str) -> ConfirmationLink:
+    async def confirmation_link(self, proposal: Proposal | Plan | str) -> ConfirmationLink:
         """A customer's one-time link. Call it on `with_token(handoff.requester_token)`."""
         return await self._drive_async(_api.confirmation_link(self._http, proposal))

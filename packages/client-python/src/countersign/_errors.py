@@ -60,3 +60,8 @@ class OutcomeUnknown(NotRun):
 
 class AlreadyDone(NotRun):
     """An earlier call did this, and its result cannot stand for this call's."""
+
+
+def refusal(code: str, message: str) -> CountersignError:
+    """For a model's call that is refused before anything is sent."""
+    return CountersignError(message, code=code, outcome="none")

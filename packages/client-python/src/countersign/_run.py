@@ -12,11 +12,14 @@ from typing import Any, cast
 
 from . import _api
 from ._client import Client
-from ._errors import CountersignError
+from ._errors import CountersignError, refusal
 from ._gate import Gate, OnPending, gate_of
 from ._http import require_seconds
 from ._json import JsonObject, to_plain, without_none
 from ._perform import logger
+from ._plan_words import DESCRIPTION, PLAN_TOOL, plan_schema
+from ._plans import Plan
+from ._run_plans import RunPlans
 from ._signature import name_of
 from ._steps import Call, Steps
 from ._tool_result import (
@@ -76,24 +79,20 @@ def repeats_of(
     return cast(Repeats, without_none(run=_hash_of(run_id), call=call, again=again))
 
 
-def _refusal(code: str, message: str) -> CountersignError:
-    return CountersignError(message, code=code, outcome="none")
-
-
 def _id_in(args: JsonObject) -> str:
     name = args.get("id")
     if not isinstance(name, str) or not name:
-        raise _refusal("invalid_arguments", "`id` must name a proposal.")
+        raise refusal("invalid_arguments", "`id` must name a proposal.")
     return name
 
 
 def _parse_arguments(args: object) -> JsonObject:
     if not isinstance(args, Mapping):
-        raise _refusal("invalid_arguments", "The arguments must be a JSON object.")
+        raise refusal("invalid_arguments", "The arguments must be a JSON object.")
     try:
         return cast(JsonObject, to_plain(args, "args"))
     except (TypeError, ValueError) as error:
-        raise _refusal("invalid_arguments", str(error)) from None
+        raise refusal("invalid_arguments", str(error)) from None
 
 
 def _gates_of(functions: Iterable[Callable[..., Any]]) -> dict[str, Gate]:
@@ -129,11 +128,12 @@ class _Run:
         wait: float,
         source: Source | None,
         on_pending: OnPending | None,
+        plans: bool = False,
     ) -> None:
         if id == "":
             raise ValueError("A run's id must not be empty.")
         for action in actions:
-            if action.name in (WAIT_TOOL, AGAIN_TOOL):
+            if action.name in (WAIT_TOOL, AGAIN_TOOL) or (plans and PLAN_TOOL in (action.name, action.tool)):
                 raise ValueError(f"Rename the action {action.name}: one of a run's own tools has that name.")
         self.id = str(uuid.uuid4()) if id is None else id
         self._gates = _gates_of(functions)
@@ -148,6 +148,10 @@ class _Run:
         self._wait = require_seconds("wait", wait)
         self._source = source
         self._on_pending = on_pending
+        self._plans = RunPlans(client._http, self.actions, self._wait, source, on_pending)
+        self._offers_plans = plans and bool(self._plans.step_tools)
+        if self._offers_plans:
+            self.tools.append(Tool(PLAN_TOOL, DESCRIPTION, plan_schema(self._plans.step_tools)))
         self._seen: dict[str, Proposal] = {}
         self._calls = itertools.count(1)
 
@@ -165,10 +169,19 @@ class _Run:
         http, omitted = self._client._http, omitted or {}
         try:
             arguments = _parse_arguments(args)
+            if name == PLAN_TOOL and self._offers_plans:
+                return (yield from self._plans.propose(arguments, repeats_of(self.id, call_id, turn)))
             if name not in (WAIT_TOOL, AGAIN_TOOL):
                 action, repeats = self._action_of(name), repeats_of(self.id, call_id, turn)
                 return (yield from self._propose(action, self._with_defaults(action, arguments), repeats, omitted))
             named = yield from _api.wait(http, _id_in(arguments), 0)
+            plan = yield from self._plans.behind(named)
+            if plan and name == WAIT_TOOL:
+                return (yield from self._plans.wait(plan))
+            if plan and not self._offers_plans:
+                raise refusal("unknown_tool", "This run has no tool for plans.")
+            if plan:
+                return (yield from self._plans.again(plan, repeats_of(self.id, call_id, turn, plan.id)))
             if name == AGAIN_TOOL:
                 action, arguments = self._second_write_of(named.current)
                 repeats = repeats_of(self.id, call_id, turn, named.current.id)
@@ -183,7 +196,7 @@ class _Run:
         """By its tool's name, or by its own."""
         action = next((it for it in self.actions if name in (it.tool, it.name)), None)
         if action is None:
-            raise _refusal("unknown_tool", f"This run has no tool named {name}.")
+            raise refusal("unknown_tool", f"This run has no tool named {name}.")
         return action
 
     def _with_defaults(self, action: Action, args: JsonObject) -> JsonObject:
@@ -193,7 +206,7 @@ class _Run:
     def _second_write_of(self, earlier: Proposal) -> tuple[Action, JsonObject]:
         is_over = earlier.status == "executed" or ended_with_error(earlier)
         if not is_over or earlier.action is None or earlier.args is None:
-            raise _refusal(
+            raise refusal(
                 "not_executed",
                 f"Only an executed write that is still on record can be made again. This one is {earlier.status}.",
             )
@@ -245,6 +258,10 @@ class Run(_Run):
         """This run's proposals, as they stand now."""
         return self._client._drive(self._proposals())
 
+    def plans(self) -> list[Plan]:
+        """This run's plans, as they stand now."""
+        return self._client._drive(self._plans.latest())
+
 
 class AsyncRun(_Run):
     async def call(
@@ -263,6 +280,10 @@ class AsyncRun(_Run):
         """This run's proposals, as they stand now."""
         return await self._client._drive_async(self._proposals())
 
+    async def plans(self) -> list[Plan]:
+        """This run's plans, as they stand now."""
+        return await self._client._drive_async(self._plans.latest())
+
 
 def start_run(
     client: Client,
@@ -272,13 +293,15 @@ def start_run(
     wait: float = DEFAULT_WAIT_S,
     source: Source | None = None,
     on_pending: OnPending | None = None,
+    plans: bool = False,
 ) -> Run:
     """Fetches the agent's actions, and makes tools of them for one conversation or task.
 
     Give the same `id` after a restart, and never to another task. `functions` are the gated functions of the actions
     that the agent performs. `wait` is how many seconds a call waits for a person before it says "not run yet".
+    `plans` adds a tool with which the model proposes several writes as one plan.
     """
-    run = Run(client, client._drive(_api.actions(client._http)), id, functions, wait, source, on_pending)
+    run = Run(client, client._drive(_api.actions(client._http)), id, functions, wait, source, on_pending, plans)
     for gate in run._gates.values():
         gate.require_blocking()
     return run
@@ -292,7 +315,8 @@ async def start_async_run(
     wait: float = DEFAULT_WAIT_S,
     source: Source | None = None,
     on_pending: OnPending | None = None,
+    plans: bool = False,
 ) -> AsyncRun:
     """`start_run` for an event loop."""
     actions = await client._drive_async(_api.actions(client._http))
-    return AsyncRun(client, actions, id, functions, wait, source, on_pending)
+    return AsyncRun(client, actions, id, functions, wait, source, on_pending, plans)

@@ -7,6 +7,7 @@ from ._types import Proposal
 
 WAIT_TOOL = "countersign_wait"
 AGAIN_TOOL = "countersign_again"
+PARTLY_DONE = "Only part of this plan took effect"
 
 ToolResult = dict[str, Any]
 
@@ -28,6 +29,9 @@ def _explain(proposal: Proposal) -> str:
         return f"It is not known whether this took effect. Do not try it another way. {wait_again}"
     if proposal.outcome == "unknown":
         return f"This has started, and has not finished. {wait_again}"
+    # A model may name a plan to a run that has no tool for plans.
+    if proposal.json["outcome"] == "partial":
+        return f"{PARTLY_DONE}. Do not say that it is done."
     if proposal.final:
         return "This ended with no effect. Do not say that it is done."
     if status == "approved":
