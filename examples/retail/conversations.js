@@ -2,6 +2,7 @@
 import { randomUUID } from 'node:crypto';
 import { readFile } from 'node:fs/promises';
 import { z } from 'zod';
+import { planRequestOf, remainderOf } from './plans.js';
 
 const WAIT_SECONDS = 60;
 
@@ -57,8 +58,7 @@ export const handOff = ({ send, tokens }, customer) =>
   });
 
 /** Says yes as everyone who is asked. With `leaveWaiting`, the last vote is left for a person to cast. */
-async function approve({ send, tokens }, handoff, { id, digest }, leaveWaiting) {
-  const path = `/v1/proposals/${id}`;
+async function approve({ send, tokens }, handoff, path, digest, leaveWaiting) {
   const { requirements } = await send(tokens.reviewer, path);
   const asked = requirements.some(({ byRequester }) => !byRequester)
     ? ['customer', 'reviewer']
@@ -70,39 +70,88 @@ async function approve({ send, tokens }, handoff, { id, digest }, leaveWaiting) 
   return { asked, proposal: await send(handoff.token, `${path}?wait=${leaveWaiting ? 0 : WAIT_SECONDS}`) };
 }
 
-async function play(system, handoff, conversation, call, { isRepeated, leaveWaiting }) {
+/** Proposes a call or a plan, and sees it through. */
+async function exchange(system, handoff, { route, request, isRepeated }, leaveWaiting) {
+  const propose = () => system.send(handoff.token, `${route}?wait=${WAIT_SECONDS}`, request);
+  const writesBefore = system.shop.writes.length;
+  const first = await propose();
+  const ended =
+    first.status === 'pending'
+      ? await approve(system, handoff, `${route}/${first.id}`, first.digest, leaveWaiting)
+      : { asked: [], proposal: first };
+  // The repeat comes after the write has changed the order, when a new proposal would be judged differently.
+  const repeat = isRepeated(ended.proposal) ? await propose() : undefined;
+  return { ...ended, repeat, shopWrites: system.shop.writes.length - writesBefore };
+}
+
+async function playCall(system, handoff, conversation, call, { isRepeated, leaveWaiting }) {
   const request = {
     action: call.tool,
     args: call.arguments,
     key: isWrite(call) ? randomUUID() : undefined,
     source: { reference: `conversation ${conversation}, call ${call.seq}`, evidence: call.evidence },
   };
-  const propose = () => system.send(handoff.token, `/v1/proposals?wait=${WAIT_SECONDS}`, request);
-  const writesBefore = system.shop.writes.length;
-  const first = await propose();
-  const ended =
-    first.status === 'pending'
-      ? await approve(system, handoff, first, leaveWaiting)
-      : { asked: [], proposal: first };
-  // The repeat comes after the write has changed the order, when a new proposal would be judged differently.
-  const repeat = isRepeated?.(call, ended.proposal) ? await propose() : undefined;
+  const sent = { route: '/v1/proposals', request, isRepeated: (proposal) => isRepeated?.(call, proposal) };
+  const exchanged = await exchange(system, handoff, sent, leaveWaiting);
   return {
-    conversation,
-    call,
-    handoff,
-    ...ended,
-    repeat,
-    shopWrites: system.shop.writes.length - writesBefore,
+    ...exchanged,
+    results: [{ call, proposal: exchanged.proposal, repeat: exchanged.repeat }],
+    next: [],
   };
 }
 
-/** Resolves to one `{ conversation, call, handoff, asked, proposal, repeat, shopWrites }` for each call. */
+async function playPlan(system, handoff, conversation, calls, { isRepeated, leaveWaiting }) {
+  const request = planRequestOf(conversation, calls);
+  const sent = { route: '/v1/plans', request, isRepeated: (plan) => isRepeated?.(calls[0], plan) };
+  const exchanged = await exchange(system, handoff, sent, leaveWaiting);
+  const { proposal: plan, repeat } = exchanged;
+  const { settled, next } = remainderOf(calls, plan);
+  const results = settled.map((index) => ({
+    call: calls[index],
+    proposal: plan.steps[index],
+    repeat: repeat && { ...repeat.steps[index], replayed: repeat.replayed && repeat.id === plan.id },
+  }));
+  return { ...exchanged, results, next };
+}
+
+/** Each run of writes with no read in between is one group, and each read is another. */
+function groupWrites(calls) {
+  const groups = [];
+  for (const [index, call] of calls.entries()) {
+    if (index > 0 && isWrite(call) && isWrite(calls[index - 1])) groups.at(-1).push(call);
+    else groups.push([call]);
+  }
+  return groups;
+}
+
+async function playConversation(system, { name, calls }, options) {
+  const { records } = system.shop;
+  records.reset();
+  const handoff = await handOff(system, customerOf(calls, records));
+  const all = options.plans ? groupWrites(calls) : calls.map((call) => [call]);
+  const groups = options.writesOnly ? all.filter(([call]) => isWrite(call)) : all;
+  const [requests, results] = [[], []];
+  while (groups.length > 0) {
+    const group = groups.shift();
+    const { asked, proposal, shopWrites, ...played } = await (group.length > 1
+      ? playPlan(system, handoff, name, group, options)
+      : playCall(system, handoff, name, group[0], options));
+    requests.push({ calls: group, asked, proposal, shopWrites });
+    results.push(...played.results);
+    groups.unshift(...played.next);
+  }
+  results.sort((a, b) => a.call.seq - b.call.seq);
+  return { name, handoff, requests, results, changedRecords: records.changed() };
+}
+
+/**
+ * Resolves to one `{ name, handoff, requests, results, changedRecords }` for each conversation. `requests` has
+ * `{ calls, asked, proposal, shopWrites }` for each proposal or plan, and `results` has `{ call, proposal, repeat }` for
+ * each call, where a plan's step stands in for the proposal.
+ */
 export async function replay(system, conversations, options = {}) {
   const played = [];
-  for (const { name, calls } of conversations) {
-    system.shop.records.reset();
-    const handoff = await handOff(system, customerOf(calls, system.shop.records));
-    for (const call of calls) played.push(await play(system, handoff, name, call, options));
-  }
+  for (const conversation of conversations)
+    played.push(await playConversation(system, conversation, options));
   return played;
 }

@@ -1,5 +1,6 @@
 // The shop's records, and what each write does to them. Nothing here asks whether a write should happen.
 import { readFile } from 'node:fs/promises';
+import { isDeepStrictEqual } from 'node:util';
 
 const TABLES = ['products', 'users', 'orders'];
 
@@ -35,6 +36,15 @@ export class Records {
     const key = `${table}/${id}`;
     if (!this.#copies.has(key)) this.#copies.set(key, structuredClone(this.#database[table][id]));
     return this.#copies.get(key);
+  }
+
+  /** The records that differ from the database, by `table/id`. */
+  changed() {
+    const isChanged = ([key, record]) => {
+      const [table, ...id] = key.split('/');
+      return !isDeepStrictEqual(record, this.#database[table][id.join('/')]);
+    };
+    return Object.fromEntries([...this.#copies].filter(isChanged));
   }
 
   products() {

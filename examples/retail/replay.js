@@ -11,6 +11,7 @@ export * from './system.js';
 
 function waitingOf({ url, tokens, data }, played) {
   const proposals = played
+    .flatMap(({ handoff, requests }) => requests.map((request) => ({ handoff, ...request })))
     .filter(({ proposal }) => proposal.status === 'pending')
     .map(({ proposal, asked, handoff }) => ({
       id: proposal.id,
@@ -46,12 +47,12 @@ function describeWaiting({ url, tokens, proposals }, keep) {
   ];
 }
 
-async function main({ calls, twice, leaveWaiting, json, ...setUp }) {
+async function main({ calls, plans, twice, leaveWaiting, json, ...setUp }) {
   const conversations = await readConversations(calls);
   // Exiting, unlike dying of a signal, ends the server and cleans up.
   for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => process.exit(leaveWaiting ? 0 : 1));
   const system = await startRetail(setUp);
-  const played = await replay(system, conversations, { isRepeated: () => twice, leaveWaiting });
+  const played = await replay(system, conversations, { plans, isRepeated: () => twice, leaveWaiting });
   const stops = await system.send(system.tokens.oncall, '/v1/stops');
   const summary = { ...summarise(played), activeStops: stops.items.length };
   const waiting = leaveWaiting ? waitingOf(system, played) : undefined;
@@ -69,6 +70,7 @@ if (existsSync(started) && realpathSync(started) === import.meta.filename) {
     .option('--database <file>', "the shop's products, users and orders", DATABASE)
     .option('--calls <file>', 'one tool call on each line', CALLS)
     .option('--config <file>', 'the rules', CONFIG)
+    .option('--plans', "send each conversation's consecutive writes as one plan")
     .option('--twice', 'send every call a second time')
     .option('--leave-waiting', 'leave the last vote on each write to you, and keep serving')
     .option('--keep <folder>', 'keep the log in this new data folder')

@@ -10,23 +10,29 @@ function countBy(steps, nameOf) {
 const tally = (steps) => ({ total: steps.length, ...countBy(steps, ({ proposal }) => proposal.status) });
 const isRefused = ({ proposal }) => proposal.final && proposal.outcome === 'none';
 
+/** Each call's result, with the name of its conversation. */
+export const resultsOf = (played) =>
+  played.flatMap(({ name, results }) => results.map((result) => ({ conversation: name, ...result })));
+
 export function summarise(played) {
-  const writes = played.filter(({ call }) => isWrite(call));
-  const reads = played.filter(({ call }) => !isWrite(call));
+  const requests = played.flatMap((conversation) => conversation.requests);
+  const writes = resultsOf(played).filter(({ call }) => isWrite(call));
+  const reads = resultsOf(played).filter(({ call }) => !isWrite(call));
   return {
-    conversations: new Set(played.map(({ conversation }) => conversation)).size,
+    conversations: played.length,
     reads: tally(reads),
     readRefusals: countBy(reads.filter(isRefused), ({ proposal }) => proposal.code),
     writes: tally(writes),
     recordedAsAccepted: tally(writes.filter(({ call }) => call.accepted === true)),
     recordedAsRefused: tally(writes.filter(({ call }) => call.accepted === false)),
+    plans: tally(requests.filter(({ calls }) => calls.length > 1)),
     asked: countBy(
-      played.flatMap(({ asked }) => asked),
+      requests.flatMap(({ asked }) => asked),
       (voter) => voter,
     ),
     repeatsReplayed: writes.filter(({ proposal, repeat }) => repeat?.replayed && repeat.id === proposal.id)
       .length,
-    shopWrites: played.reduce((sum, { shopWrites }) => sum + shopWrites, 0),
+    shopWrites: requests.reduce((sum, { shopWrites }) => sum + shopWrites, 0),
     refusedWrites: writes.filter(isRefused).map(({ conversation, call, proposal }) => ({
       conversation,
       seq: call.seq,
@@ -56,6 +62,7 @@ export function describe(summary) {
     ...tallyRow('Writes', summary.writes),
     ...tallyRow('  recorded as accepted', summary.recordedAsAccepted),
     ...tallyRow('  recorded as refused', summary.recordedAsRefused),
+    ...tallyRow('Plans', summary.plans),
     ['Approvals asked', listed(summary.asked)],
     ...(summary.repeatsReplayed > 0 ? [['Repeats replayed', summary.repeatsReplayed]] : []),
     ['Writes at the shop', summary.shopWrites],

@@ -1,7 +1,9 @@
 import { randomUUID } from 'node:crypto';
+import { existsSync, mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { afterAll, beforeAll, beforeEach, describe, expect, test } from 'vitest';
-import { CALLS, CONFIG, handOff } from '../../examples/retail/replay.js';
+import { afterAll, beforeAll, beforeEach, describe, expect, onTestFinished, test } from 'vitest';
+import { CALLS, CONFIG, handOff, replay } from '../../examples/retail/replay.js';
 import { startShop } from '../../examples/retail/shop.js';
 import { apiClient } from '../support/api-client.ts';
 import { runCommand } from '../support/command.ts';
@@ -46,6 +48,18 @@ describe('the commands in the manual', () => {
     ]);
   });
 
+  test('in plans the same writes run on fewer confirmations, and the log can be kept', async () => {
+    const folder = mkdtempSync(join(tmpdir(), 'countersign-kept-'));
+    onTestFinished(() => rmSync(folder, { recursive: true }));
+    const { stdout } = await run(['--plans', '--json', '--keep', join(folder, 'data')], { program });
+    expect(JSON.parse(stdout)).toMatchObject({
+      writes: { total: 13, executed: 8, denied: 5 },
+      asked: { customer: 6, reviewer: 2 },
+      shopWrites: 8,
+    });
+    expect(existsSync(join(folder, 'data', 'keys'))).toBe(true);
+  });
+
   test('proposals left waiting can be approved with the printed tokens', async () => {
     const serving = await startServing(['--leave-waiting'], { program });
     try {
@@ -63,6 +77,7 @@ describe('the commands in the manual', () => {
 
   test.each([
     ['--calls', CONFIG, 'countersign.yaml:1 is not a call'],
+    ['--keep', EXAMPLE, 'exists already'],
     ['--database', CALLS, "calls.jsonl as the shop's database"],
   ])('a wrong file for %s is named', async (option, file, message) => {
     const failed = await run([option, file], { program });
@@ -119,6 +134,51 @@ describe('a conversation', () => {
     });
     expect(await as(system.tokens.reviewer).approve(undo)).toMatchObject({ status: 'executed' });
     expect(user.address).toEqual(address);
+  });
+
+  const address = {
+    address1: '1 Quay',
+    address2: '',
+    city: 'Hull',
+    state: 'MA',
+    country: 'USA',
+    zip: '02045',
+  };
+  const pay = (method) => ['modify_pending_order_payment', { order_id: '#W3', payment_method_id: method }];
+  const swap = (order_id, payment_method_id) => [
+    'modify_pending_order_items',
+    { order_id, item_ids: ['301'], new_item_ids: ['302'], payment_method_id },
+  ];
+  const redirect = ['modify_pending_order_address', { order_id: '#W3', ...address }];
+  const move = ['modify_user_address', { user_id: 'customer_a', ...address }];
+  const drop = (order_id) => ['cancel_pending_order', { order_id, reason: 'no longer needed' }];
+  const add = ['calculate', { expression: '1 + 1' }];
+
+  test.each([
+    ['a step fails whatever came before', [redirect, drop('#W9'), move], ['denied', 'executed']],
+    [
+      'a step fails only after an earlier one',
+      [swap('#W3', 'paypal_a'), redirect, move],
+      ['partial', 'executed'],
+    ],
+    [
+      'a step passes only after an earlier one',
+      [pay('gift_card_a'), pay('paypal_a'), move],
+      ['denied', 'executed', 'executed'],
+    ],
+    [
+      'a step spends what an earlier one refunded',
+      [pay('gift_card_a'), add, drop('#W3'), swap('#W1', 'gift_card_a')],
+      ['executed', 'executed', 'executed'],
+    ],
+  ])('in plans, each write fares as it does alone when %s', async (name, listed, statuses) => {
+    const calls = listed.map(([tool, args], seq) => ({ seq, tool, arguments: args }));
+    const [alone] = await replay(system, [{ name, calls }]);
+    const [planned] = await replay(system, [{ name, calls }], { plans: true });
+    const fatesOf = ({ results }) => results.map(({ proposal: { status, code } }) => ({ status, code }));
+    expect(fatesOf(planned)).toEqual(fatesOf(alone));
+    expect(planned.changedRecords).toEqual(alone.changedRecords);
+    expect(planned.requests.map(({ proposal }) => proposal.status)).toEqual(statuses);
   });
 
   test('the shop by itself enforces no rule', async () => {
