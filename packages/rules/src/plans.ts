@@ -1,3 +1,4 @@
+import { momentReadingOf } from '@countersign/config';
 import type { Action, Configuration, Rule, Situation } from '@countersign/config';
 import { canonicalJson, knownArgsOf, momentAfter, nameOfStep, plannedStepsOf } from '@countersign/core';
 import type {
@@ -28,6 +29,14 @@ export function momentOfStep(moment: Moment, before: readonly PlannedStep[]): Mo
   };
   return momentAfter(moment, before.map(asWrite));
 }
+
+/** What the checks and rules of a plan's steps, or of one step, read of the moment. */
+export const momentReadingOfPlan = (configuration: Configuration, { facts }: Proposal) => ({
+  earlier: (facts.plan?.actions ?? [facts.action]).some((name) => {
+    const action = configuration.actions.get(name ?? '');
+    return action !== undefined && momentReadingOf(configuration, action).earlier;
+  }),
+});
 
 export const denialOfStep = (
   plan: Parameters<typeof nameOfStep>[0],

@@ -1,8 +1,8 @@
-import { momentReadingOf, type Configuration } from '@countersign/config';
+import type { Configuration } from '@countersign/config';
 import { endWaiting, isPlan, recordStepVerdict, recordVerdict } from '@countersign/core';
 import type { Moment, OperationEvent, Proposal, Verdict } from '@countersign/core';
 import { loadMoment, loadPlanOf } from '@countersign/log';
-import { endingIfRedefined, judgePlan } from '@countersign/rules';
+import { endingIfRedefined, judgePlan, momentReadingOfPlan } from '@countersign/rules';
 import type { ServiceContext } from '@countersign/service';
 
 export const isPlanOrStep = (proposal: Proposal): boolean =>
@@ -22,12 +22,8 @@ export async function prepareForPlans(
   known: Proposal,
 ): Promise<(proposal: Proposal, nowMs: number) => readonly OperationEvent[]> {
   const { facts } = known;
-  const earlier = (facts.plan?.actions ?? [facts.action]).some((name) => {
-    const action = configuration.actions.get(name ?? '');
-    return action !== undefined && momentReadingOf(configuration, action).earlier;
-  });
   const [moment, run] = await Promise.all([
-    loadMoment(context, { earlier }, facts),
+    loadMoment(context, momentReadingOfPlan(configuration, known), facts),
     loadPlanOf(context.reader, known),
   ]);
   return (proposal, nowMs) => {

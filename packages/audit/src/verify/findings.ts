@@ -55,6 +55,8 @@ const GAPS = {
   roles_changed: 'approvals rest on roles that the configuration changed between the vote and the approval.',
   targets_unknown:
     "starts were not compared with a stop on a target, since their targets or the stop's are not here.",
+  plan_unknown:
+    'steps were not compared with what their plan showed, since the plan, an earlier step or their details are not here.',
   restored: 'effects were confirmed by an operator after a restore, so their start is not in the log.',
   performed_by_agent:
     'writes were handed to their agents to perform, so the log shows what was granted and reported, and not what was done.',

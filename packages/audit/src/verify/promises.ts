@@ -23,6 +23,7 @@ import {
   writeOf,
 } from '@countersign/core';
 import type {
+  Authorisation,
   Keyring,
   Operation,
   OperationStreamEvent,
@@ -36,6 +37,7 @@ import { recordedOf } from '../recorded.ts';
 import type { Entry } from '../source.ts';
 import { BudgetExcesses } from './budgets.ts';
 import { placeOf, type Findings, type Violation } from './findings.ts';
+import { claimsPlan, PlanChecker } from './plans.ts';
 import { StandingChecker } from './standing.ts';
 
 /**
@@ -88,6 +90,7 @@ export class PromiseChecker {
   private activations = 0;
   private readonly excesses = new BudgetExcesses();
   private readonly standing: StandingChecker;
+  private readonly plans: PlanChecker;
 
   constructor(
     private readonly keyring: Keyring,
@@ -95,6 +98,7 @@ export class PromiseChecker {
     isWholeLog: boolean,
   ) {
     this.standing = new StandingChecker(findings, isWholeLog);
+    this.plans = new PlanChecker(findings, isWholeLog);
   }
 
   close(): void {
@@ -161,7 +165,9 @@ export class PromiseChecker {
           marks.resendViolation ??= this.violationOfStart(proposal, entry);
         else
           marks.violation ??=
-            this.violationOfStart(proposal, entry) ?? this.standing.violationOfUse(proposal);
+            this.violationOfPlan(proposal, entry) ??
+            this.violationOfStart(proposal, entry) ??
+            this.standing.violationOfUse(proposal);
         break;
       case 'OutcomeBecameUnknown':
         marks.isRestored ||= this.keyring.keys.get(entry.event.keyId)?.signer === 'admin';
@@ -209,17 +215,32 @@ export class PromiseChecker {
       case 'PlanFailed':
         break;
     }
+    this.plans.follow(proposal, event, {
+      flaw: marks.violation?.why,
+      activationsAtFirstVote: marks.activationsAtFirstVote,
+    });
     return { operation, marks: { ...allMarks, [proposalId]: marks } };
   }
 
-  private violationOfApproval(proposal: Proposal, marks: Marks): Violation | undefined {
+  private violationOfPlan(proposal: Proposal, { event }: Entry): Violation | undefined {
+    const why = claimsPlan(proposal) ? this.plans.reasonAgainstStart(proposal, event.timeMs) : undefined;
+    return why === undefined ? undefined : unapproved(why);
+  }
+
+  private violationOfApproval(proposal: Proposal, own: Marks): Violation | undefined {
     const { requirements, details, votes, approval } = proposal;
     if ((approval?.stopsRevision ?? -1) > this.stops.revision) {
       return unapproved('its approval claims to have come after stops that were not yet recorded');
     }
     if (standingIdUsedBy(proposal) !== undefined) return this.standing.violationOfApproval(proposal);
-    const voters = votes.map(({ voter }) => voter);
-    const authorisation = authorisationOf(proposal, voters);
+    const open = approval?.by.kind === 'plan' ? this.plans.planOf(proposal) : undefined;
+    // A plan that is missing is named when the step starts.
+    if (approval?.by.kind === 'plan' && typeof open !== 'object') return undefined;
+    const { plan, ...marks } = typeof open === 'object' ? open : { ...own, plan: undefined };
+    const voters = (plan?.votes ?? votes).map(({ voter }) => voter);
+    const authorisation: Authorisation = plan
+      ? { by: 'plan', plan: { ...plan, details: plan.details ?? details ?? NOBODY_INVOLVED }, voters }
+      : authorisationOf(proposal, voters);
     if (!details && requirements.length > 0) this.findings.gap('voters_unknown');
     // Without the details, the requester is known only where a handoff's own token voted.
     const isKnown = details !== undefined || voters.some(({ handoffId }) => handoffId !== null);
@@ -279,6 +300,8 @@ export class PromiseChecker {
     const other = operation.find(({ id, status }) => id !== proposal.id && status === 'executed');
     if (other)
       report({ code: 'second_effect', why: `${other.id} of the same operation had done so already` });
+    // A plan sends nothing. An operator says whether it ran only after a restore.
+    if (facts.plan && marks.isRestored) return this.findings.gap('restored');
     if (facts.effect === 'read') {
       const uncounted = execution ? undefined : this.standing.violationOfUse(proposal);
       report(approval ? (marks.violation ?? uncounted) : unapproved('it had no approval'));

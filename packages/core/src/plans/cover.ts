@@ -79,7 +79,8 @@ function isOnlyVersion({ before, after }: Change, shown: PartialReview, now: Par
   const partsOf = (value: Json, version: string) => {
     const text = textOf(value);
     if (text === version || text === `"${version}"`) return [text.replace(version, '')];
-    return text.split(/(?=&)/).map((part) => part.replace(`=${encodeURIComponent(version)}`, '=\0'));
+    const pair = `=${encodeURIComponent(version)}`;
+    return text.split('&').map((part) => (part.endsWith(pair) ? [part.slice(0, -pair.length)] : part));
   };
   return typeof before === typeof after && sameJson(partsOf(before, was), partsOf(after, is));
 }

@@ -16,6 +16,8 @@ export function standingOfPlan({ plan, steps }: Pick<PlanRun, 'plan' | 'steps'>)
   if (plan.status === 'executed' || plan.status === 'unknown') return as(plan.status);
   if (plan.status === 'running')
     return as(steps.some((step) => step?.status === 'unknown') ? 'unknown' : 'running');
+  // After a restore, an operator may resolve the plan before they resolve its step.
+  if (outcomes.includes('unknown') && plan.code === 'resolved') return as('unknown');
   return doneCount === 0 ? as(plan.status) : as(isWhole ? 'executed' : 'partial');
 }
 

@@ -1,0 +1,71 @@
+import {
+  describeRequirement,
+  isOverdue,
+  nameAsker,
+  nameOfStep,
+  plannedStepsOf,
+  TOKENS,
+  unmetBy,
+  writeOf,
+} from '@countersign/core';
+import { authorisationOf, type Ending } from '@countersign/core';
+import { validVoters } from '@countersign/identity';
+import { commandProposal, loadMoment } from '@countersign/log';
+import { endingIfRedefined, judgePlan, momentReadingOfPlan } from '@countersign/rules';
+import { end, type ProposalContext } from './outcomes.ts';
+import { findStop } from './permission.ts';
+
+async function endingIfStopped({ executor, proposal }: ProposalContext): Promise<Ending | undefined> {
+  for (const [failedStep, { review }] of plannedStepsOf(proposal).entries()) {
+    const { action, targets = [] } = review;
+    const write = {
+      ...writeOf(proposal),
+      action: action?.name ?? null,
+      connection: action?.connection ?? null,
+      targets,
+    };
+    const stop = await findStop(executor, write, proposal.approval?.stopsRevision ?? -1);
+    if (!stop) continue;
+    const message = `${nameOfStep(proposal, failedStep)} is stopped, so no step was run. Once writes resume this needs a new plan.`;
+    const { stopId } = stop;
+    return {
+      status: 'stopped',
+      code: 'stopped',
+      stopId,
+      message,
+      detail: `The stop is ${stopId}.`,
+      failedStep,
+    };
+  }
+  return undefined;
+}
+
+async function endingIfApprovalLost({
+  executor,
+  configuration,
+  proposal,
+}: ProposalContext): Promise<Ending | undefined> {
+  const moment = await loadMoment(executor, momentReadingOfPlan(configuration, proposal), proposal.facts);
+  const verdict = judgePlan(configuration, proposal, moment);
+  if (verdict.decision === 'deny') return { status: 'denied', ...verdict.denial };
+  const voters = validVoters(proposal, configuration, await executor.watcher.load(TOKENS));
+  const [unmet] = unmetBy(authorisationOf(proposal, voters), verdict.requirements, proposal);
+  if (!unmet) return undefined;
+  const message = `The ${nameAsker(unmet)} needs ${describeRequirement(unmet)}, and the votes no longer meet that. Nothing was done.`;
+  return { status: 'denied', code: 'approval_withdrawn', message };
+}
+
+/**
+ * A plan sends nothing. Once it has started, a proposer makes its steps, and each comes to an executor by itself. The
+ * checks here only keep a plan from beginning when it is already certain to end partway.
+ */
+export async function startPlan(context: ProposalContext): Promise<undefined> {
+  const { executor, configuration, proposal } = context;
+  const ending = isOverdue(proposal, executor.world.nowMs())
+    ? undefined
+    : (endingIfRedefined(configuration, proposal) ??
+      (await endingIfStopped(context)) ??
+      (await endingIfApprovalLost(context)));
+  if (ending) return end(context, ending);
+  await commandProposal(executor, proposal.id, { type: 'StartPlan', nowMs: executor.world.nowMs() });
+}
