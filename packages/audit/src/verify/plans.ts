@@ -1,12 +1,6 @@
 import { isFinal, isPlan, progressOf, reasonNotCovered, reasonNotItsTurn } from '@countersign/core';
 import { isOverdue, operationIdOf, operationIdOfStream } from '@countersign/core';
-import type {
-  Explanation,
-  OperationStreamEvent,
-  Proposal,
-  ProposalDetails,
-  Recorded,
-} from '@countersign/core';
+import type { OperationStreamEvent, Proposal, Recorded } from '@countersign/core';
 import type { Findings } from './findings.ts';
 
 /** What is known of a plan's approval. `flaw` says what was wrong with it. */
@@ -18,7 +12,7 @@ export interface PlanApproval {
 /** A plan that has not ended, and its steps so far, each with the details that the rest of the verifier drops. */
 interface OpenPlan extends PlanApproval {
   readonly plan: Proposal;
-  readonly steps: Proposal[];
+  readonly steps: (Proposal | undefined)[];
 }
 
 const REASONS: Readonly<Record<string, string>> = {
@@ -47,7 +41,7 @@ export class PlanChecker {
   follow(proposal: Proposal, event: Recorded<OperationStreamEvent>, approval: PlanApproval): void {
     const { id, facts } = proposal;
     const detailsAfter = (known: Proposal | undefined) =>
-      event.type === 'ProposalMade' ? (event.payload as ProposalDetails | undefined) : known?.details;
+      event.type === 'ProposalMade' ? event.payload : known?.details;
     if (isPlan(proposal)) {
       this.selected?.add(id);
       const { plan, steps = [] } = this.open.get(id) ?? {};
@@ -66,8 +60,7 @@ export class PlanChecker {
     const known = open.steps[index];
     if (progressOf(open.plan).turns[index]?.operationId !== operationIdOf(id) || (known && known.id !== id))
       return;
-    const explanation =
-      event.type === 'ExecutionSucceeded' ? (event.payload as Explanation | undefined) : undefined;
+    const explanation = event.type === 'ExecutionSucceeded' ? event.payload : undefined;
     open.steps[index] = {
       ...proposal,
       details: detailsAfter(known),
@@ -75,13 +68,13 @@ export class PlanChecker {
     };
   }
 
-  private checkEnding(plan: Proposal, steps: readonly Proposal[]): void {
+  private checkEnding(plan: Proposal, steps: OpenPlan['steps']): void {
     if (this.isDamaged(plan)) return;
-    const doneCount = steps.filter(({ status }) => status === 'executed').length;
+    const doneCount = steps.filter((step) => step?.status === 'executed').length;
     const truth =
       doneCount === plan.facts.plan?.actions.length ? 'executed' : doneCount > 0 ? 'partial' : undefined;
     // A step's late success may come between the proposer's look at the steps and this event.
-    if (steps.some(({ code }) => code === 'late_effect')) return;
+    if (steps.some((step) => step?.code === 'late_effect')) return;
     if (truth ? plan.status !== truth : ['executed', 'partial'].includes(plan.status))
       throw new Error(`it ends a plan as ${plan.status}, of whose steps ${doneCount} took effect`);
   }
@@ -107,13 +100,17 @@ export class PlanChecker {
     );
   }
 
+  private passOver(): undefined {
+    this.findings.gap('plan_unknown');
+  }
+
   /** Why the plan that a step claims did not let it start now. */
   reasonAgainstStart(proposal: Proposal, timeMs: number): string | undefined {
     const { facts, approval } = proposal;
     const planId = facts.step?.planId ?? (approval?.by.kind === 'plan' ? approval.by.id : '');
     const claim = `it claims to be a step of the plan ${planId}, which`;
     const open = this.planOf(proposal);
-    if (open === 'unseen') return void this.findings.gap('plan_unknown');
+    if (open === 'unseen') return this.passOver();
     if (!open) return `${claim} was not running`;
     const { plan, flaw } = open;
     if (flaw !== undefined) return `${claim} was not approved: ${flaw}`;
@@ -123,11 +120,10 @@ export class PlanChecker {
       (approval.by.id !== planId || approval.stopsRevision !== plan.approval?.stopsRevision)
     )
       return `${claim} was approved otherwise than the step says`;
-    const steps = Array.from(open.steps) as (Proposal | undefined)[];
+    const steps = Array.from(open.steps);
     const own = steps[facts.step?.index ?? 0];
     const before = steps.slice(0, facts.step?.index);
-    if (before.includes(undefined) && (this.selected || this.isDamaged(plan)))
-      return void this.findings.gap('plan_unknown');
+    if (before.includes(undefined) && (this.selected || this.isDamaged(plan))) return this.passOver();
     const run = { plan, steps, undos: [] };
     const isReadable = plan.details && own?.details && before.every((step) => step?.explanation);
     if (!isReadable) this.findings.gap('plan_unknown');

@@ -162,7 +162,8 @@ export class PromiseChecker {
         break;
       case 'ExecutionStarted':
         if (findProposal(before, proposalId)?.execution)
-          marks.resendViolation ??= this.violationOfStart(proposal, entry);
+          marks.resendViolation ??=
+            this.violationOfPlan(proposal, entry) ?? this.violationOfStart(proposal, entry);
         else
           marks.violation ??=
             this.violationOfPlan(proposal, entry) ??
@@ -301,7 +302,10 @@ export class PromiseChecker {
     if (other)
       report({ code: 'second_effect', why: `${other.id} of the same operation had done so already` });
     // A plan sends nothing. An operator says whether it ran only after a restore.
-    if (facts.plan && marks.isRestored) return this.findings.gap('restored');
+    if (facts.plan && marks.isRestored) {
+      this.findings.gap('restored');
+      return;
+    }
     if (facts.effect === 'read') {
       const uncounted = execution ? undefined : this.standing.violationOfUse(proposal);
       report(approval ? (marks.violation ?? uncounted) : unapproved('it had no approval'));

@@ -22,7 +22,9 @@ function summaryOf(steps: readonly PlannedStep[]): string {
     .map(({ action, review }, index) => `${index + 1}. ${review.summary ?? action}`)
     .join('; ');
   const text =
-    whole.length > MAX_SUMMARY_LENGTH ? `${[...whole].slice(0, MAX_SUMMARY_LENGTH).join('')}…` : whole;
+    whole.length > MAX_SUMMARY_LENGTH
+      ? `${whole.slice(0, MAX_SUMMARY_LENGTH).replace(/\p{Cs}$/u, '')}…`
+      : whole;
   return `${steps.length === 1 ? 'One step' : `${steps.length} steps`}: ${text}`;
 }
 

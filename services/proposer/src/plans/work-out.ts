@@ -8,7 +8,7 @@ import {
   sharesTarget,
   weightOf,
 } from '@countersign/core';
-import type { Denial, PlannedStep, Refusal, Result, StepOfPlan, Translation } from '@countersign/core';
+import type { Denial, PlannedStep, Result, StepOfPlan, Translation } from '@countersign/core';
 import {
   checkCall,
   checkCallWithStandIns,
@@ -133,7 +133,7 @@ export async function workOutPlan(
   plan: Submission,
   planId: string,
   precondition?: Precondition,
-): Promise<Result<PlannedSteps, Refusal>> {
+): Promise<Result<PlannedSteps>> {
   const { configuration, caller, tokenIds } = plan;
   const sent = askedOf(plan).steps.map((step) => ({ configuration, caller, tokenIds, ...step }));
   const steps: PlannedStep[] = [];
