@@ -9,6 +9,7 @@ import { inboxSuite } from './inbox.suite.ts';
 import { editForIntake, intakeSuite } from './intake.suite.ts';
 import { useNginx } from './nginx.ts';
 import { performedSuite } from './performed.suite.ts';
+import { plansSuite } from './plans.suite.ts';
 import { proxySuite } from './proxy.suite.ts';
 import { sealedSuite } from './sealed.suite.ts';
 import { trustSuite } from './trust.suite.ts';
@@ -27,6 +28,7 @@ describeOnKafka(`separate services on ${EVENT_STORE_NAME}`, [], () => {
     intakeSuite(business),
   );
   describeOnKafka('sealed requests', ['kcat', 'openssl', 'python3'], () => sealedSuite(business));
+  describeOnKafka('plans', ['kcat', 'openssl', 'python3'], () => plansSuite(business));
   describeOnKafka('the reverse proxy of the Compose file', ['nginx', 'openssl'], () => {
     const proxy = useNginx(business);
     proxySuite(business, proxy);

@@ -9,7 +9,7 @@ import {
   targetKeysFor,
   unresolvedHolderOf,
 } from '@countersign/core';
-import type { Holder, Status, Translation } from '@countersign/core';
+import type { Holder, PartialReview, Status } from '@countersign/core';
 import { loadBystander, type LogReader, type StreamSource } from '@countersign/log';
 import type { ServiceContext } from '@countersign/service';
 
@@ -56,9 +56,14 @@ async function loadHolders({ reader, watcher, names }: Context, target: string) 
  */
 export async function findUnresolvedHolder(
   context: Context,
-  { actions }: Configuration,
-  { action, targets = [], conditional = false }: Partial<Translation>,
+  configuration: Configuration,
+  { action, targets = [], conditional = false, plan }: Partial<PartialReview>,
 ): Promise<string | undefined> {
+  const { actions } = configuration;
+  if (plan) {
+    const holders = plan.steps.map(({ review }) => findUnresolvedHolder(context, configuration, review));
+    return (await Promise.all(holders)).find((holder) => holder !== undefined);
+  }
   // Neither a read nor a preview ever takes its targets.
   if (!action || action.effect === 'read' || actions.get(action.name)?.preview) return undefined;
   const holders = await Promise.all(targets.map((target) => loadHolders(context, target)));

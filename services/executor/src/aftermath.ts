@@ -70,8 +70,9 @@ export async function readBack(
 ): Promise<WriteUpdate> {
   const { executor, proposal, action } = job;
   const isWithinLease = executor.world.nowMs() < (proposal.execution?.leaseUntilMs ?? 0);
-  const [after, leftForSteps] = await Promise.all([readStateAfterWrite(job), readForLaterSteps(job)]);
-  const effect = { ...reported, ...leftForSteps };
+  const after = await readStateAfterWrite(job);
+  // This comes second, so that a target which lags shows the write here if it did to `verify`.
+  const effect = { ...reported, ...(await readForLaterSteps(job)) };
   const update = {
     type: 'read_back',
     effect,

@@ -11,7 +11,7 @@ import {
   UNKNOWN_CAUSES,
 } from '@countersign/core';
 import type { Ending } from '@countersign/core';
-import { commandProposal, unabridged } from '@countersign/log';
+import { unabridged } from '@countersign/log';
 import { turnToWorkOn } from '@countersign/process';
 import type { WorkHandler } from '@countersign/work';
 import { startForAgent } from './agent-start.ts';
@@ -21,6 +21,7 @@ import { prepareFreeHolds, takeTargets } from './holds.ts';
 import { jobFor } from './job.ts';
 import { end, recordPatiently } from './outcomes.ts';
 import { reasonNotToSend } from './permission.ts';
+import { startPlan } from './plan-start.ts';
 import { read } from './read.ts';
 import { settleReport, settleSilence } from './reports.ts';
 import { attemptWrite, recover } from './write.ts';
@@ -72,14 +73,10 @@ export async function advanceOperation(executor: Executor, operationId: string):
   if (!proposal) return;
   const work = dueWorkOf(proposal, executor.world.nowMs());
   if (work !== 'execute' && work !== 'recover' && work !== 'settle') return;
-  if (isPlan(proposal)) {
-    // A plan sends nothing. Once it has started, a proposer makes its steps, and each comes here by itself.
-    if (work === 'execute')
-      await commandProposal(executor, proposal.id, { type: 'StartPlan', nowMs: executor.world.nowMs() });
-    return;
-  }
   const configuration = await executor.configuration.active(watcher);
   if (!configuration) return;
+  if (isPlan(proposal))
+    return work === 'execute' ? startPlan({ executor, configuration, proposal }) : undefined;
 
   const job = jobFor(
     executor,

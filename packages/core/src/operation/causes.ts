@@ -57,6 +57,29 @@ const DENIALS: Causes = {
     'forged vote',
     "A vote does not bear the signature of its voter's passkey. Someone may have stolen the approval service's key.",
   ),
+  not_in_plan: cause(
+    'authority',
+    'not in its plan',
+    "It claims to be a step of a plan that does not hold it. Someone may have stolen a service's key.",
+  ),
+  plan_halted: cause(
+    'step',
+    'its plan had stopped',
+    'Its plan was withdrawn or had stopped before its turn.',
+  ),
+  not_plannable: cause('check', 'cannot be planned', 'A step cannot be part of a plan.', 'ours'),
+  plan_too_large: cause(
+    'check',
+    'plan too large',
+    'The plan and the state that it shows are too large.',
+    'ours',
+  ),
+  duplicate: cause(
+    'hold',
+    'already proposed',
+    "Another write has the key that a step's action derives.",
+    'ours',
+  ),
   invalid_arguments: cause('check', 'invalid arguments', 'The arguments do not fit the action.', 'ours'),
   idempotency_key_required: cause(
     'check',

@@ -90,7 +90,7 @@ export class Metrics {
     const { type, status, stage, proposal } = ended;
     // The facts hold configured names only. An action that the agent made up is null there.
     const { agent, action } = proposal.facts;
-    const names = { agent, action: action ?? '(unknown)' };
+    const names = { agent, action: action ?? (proposal.facts.plan ? '(plan)' : '(unknown)') };
     const decision = DECISIONS[type];
     if (type === 'ProposalMade') this.proposals.inc(names);
     if (decision) this.decisions.inc({ decision, ...names });
