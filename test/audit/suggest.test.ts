@@ -2,7 +2,18 @@ import { describe, expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { useBusiness } from '../support/business.ts';
 
-const AGENTS = ['steady', 'vetoed', 'edited', 'undone', 'erased', 'narrow', 'confirmed', 'unlucky', 'noter'];
+const AGENTS = [
+  'steady',
+  'vetoed',
+  'edited',
+  'undone',
+  'erased',
+  'narrow',
+  'confirmed',
+  'unlucky',
+  'noter',
+  'planner',
+];
 
 // Each case has an agent of its own, since a rule is drawn for one agent.
 const shop = useBusiness({
@@ -12,7 +23,7 @@ const shop = useBusiness({
       document.agents[name] = { actions: ['refund_order', 'set_note'], targets: ['order/**'] };
     document.policy.push({
       name: 'confirm',
-      when: "agent.name == 'confirmed'",
+      when: "agent.name == 'confirmed' && now > timestamp('2020-01-01T00:00:00Z') && size(earlier) < 2",
       then: 'ask',
       by: 'requester',
     });
@@ -119,6 +130,20 @@ describe('no rule is suggested', () => {
     expect(await causeFor('edited')).toMatchObject({ cause: 'allows_objected', proposalId: id });
   });
 
+  test('if it would have allowed a step of a rejected plan, and an approved plan is no evidence', async () => {
+    await notes('planner');
+    const plan = async (key) => {
+      const steps = [{ action: 'set_note', args: { order_id: shop.order().id, note: key } }];
+      return (await agent('planner')).post('/v1/plans?wait=60', { key, steps });
+    };
+    await shop.reviewer.approve(await plan('approved'));
+    const { id } = await shop.reviewer.reject(await plan('rejected'), 'No.');
+    expect(await found('planner')).toMatchObject({
+      ...{ approved: 5, setAside: { spared: 2 }, suggestions: [] },
+      withheld: [{ cause: 'allows_objected', proposalId: id }],
+    });
+  });
+
   test('if it would have allowed what a person undid', async () => {
     await notes('undone');
     const { id } = await shop.reviewer.approve(
@@ -178,10 +203,10 @@ test("a rule may replace staff's review, and never the requester's consent", asy
     const proposal = await shop.refund(task, shop.order(), cents);
     await customer.vote(proposal);
     await shop.reviewer.approve(proposal);
-    await customer.approve(await shop.setNote(task, shop.order(), 'Thanks'));
+    if (index === 0) await customer.approve(await shop.setNote(task, shop.order(), 'Thanks'));
   }
   expect(await found('confirmed')).toMatchObject({
-    setAside: { consent: 5 },
+    setAside: { consent: 1 },
     suggestions: [
       { rule: { instead_of: ['refunds'] }, earlier: { votesSpared: 3 }, later: { votesSpared: 2 } },
     ],

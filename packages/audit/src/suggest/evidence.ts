@@ -10,9 +10,9 @@ export type SetAside =
 /** The rules that would ask about a call. Undefined if it cannot be judged, and `denied` if nobody would be asked for that reason. */
 export function rulesAsking(
   configuration: Configuration,
-  { facts, details }: PastCall,
+  { facts, details, moment }: PastCall,
 ): Rule[] | 'denied' | undefined {
-  const rejudged = rejudge(configuration, facts, details);
+  const rejudged = rejudge(configuration, facts, details, { moment });
   if (!rejudged.ok) return undefined;
   const { decision, rules = [] } = rejudged.value.ruling;
   if (decision !== 'ask') return decision === 'deny' ? 'denied' : [];

@@ -1,9 +1,25 @@
 // What people made of each proposal. It waits on disk, because an undo may come any time later.
-import { isEditOf, isOperationEventType, plannedStepsOf, TRANSITIONS } from '@countersign/core';
-import type { OperationEvent, ProposalDetails, ProposalFacts, Status } from '@countersign/core';
+import { readsEarlier, type Configuration } from '@countersign/config';
+import {
+  isEditOf,
+  isOperationEventType,
+  plannedStepsOf,
+  recordOfMoment,
+  TRANSITIONS,
+} from '@countersign/core';
+import type {
+  Explanation,
+  Moment,
+  OperationEvent,
+  ProposalDetails,
+  ProposalFacts,
+  RecordedMoment,
+  Status,
+} from '@countersign/core';
 import { detailsOf, factsOf } from '../filter.ts';
 import { recordedOf } from '../recorded.ts';
 import { ScratchMap } from '../scratch.ts';
+import { SimulatedPast } from '../simulated-past.ts';
 import type { Entry } from '../source.ts';
 
 export type Objection = 'rejected' | 'edited' | 'withdrawn' | 'undone';
@@ -13,6 +29,8 @@ export interface PastProposal {
   /** The place of its first event in the log. */
   readonly number: number;
   readonly timeMs: number;
+  /** It names the task's earlier writes, if a rule reads those. */
+  readonly recorded: RecordedMoment;
   readonly status: Status;
   readonly isEdit: boolean;
   /** The roles of each member of staff who voted for it. */
@@ -28,6 +46,7 @@ export interface PastProposal {
 /** A proposal, or one step of a plan. `details` is missing once erased. */
 export interface PastCall extends PastProposal {
   readonly details: ProposalDetails | undefined;
+  readonly moment: Moment;
 }
 
 function changesFrom(past: PastProposal, { type, data }: OperationEvent): Partial<PastProposal> {
@@ -48,6 +67,12 @@ export class History {
   private readonly proposals = new ScratchMap<PastProposal>();
   /** Apart, since they are large and never change. */
   private readonly details = new ScratchMap<ProposalDetails>();
+  /** Missing unless a rule or a check reads `earlier`. */
+  private readonly tasks: SimulatedPast | undefined;
+
+  constructor(configuration: Configuration) {
+    this.tasks = readsEarlier(configuration) ? new SimulatedPast(configuration, true) : undefined;
+  }
 
   add(entry: Entry): void {
     const { type } = entry.event;
@@ -57,6 +82,10 @@ export class History {
     const past = this.proposals.get(id);
     if (!past) return;
     const status = TRANSITIONS[type].to;
+    const { timeMs } = entry.event;
+    if (type === 'ExecutionStarted' && entry.event.data.attempt === 1)
+      this.tasks?.start({ facts: past.facts, details: this.details.get(id), shares: [], timeMs });
+    this.tasks?.follow(id, status, timeMs, (entry.payload?.value as Explanation | undefined)?.result);
     // Most of a log is reads that nobody was asked about, and they cannot be undone.
     const isOfNoUse =
       past.status === 'proposed' &&
@@ -77,8 +106,12 @@ export class History {
     if (isEdit) this.object(revises, 'edited');
     // Asking for an undo is enough, whatever came of it. A failed plan asks for its undos by itself.
     if (undoneFor === undefined) this.object(undoes, 'undone');
-    const { number, event } = entry;
-    this.proposals.set(id, { facts, number, timeMs: event.timeMs, status: 'proposed', isEdit, voters: {} });
+    const [{ number }, { timeMs }] = [entry, entry.event];
+    const recorded = recordOfMoment({
+      nowMs: timeMs,
+      earlier: this.tasks?.earlierOf(facts, undefined, false),
+    });
+    this.proposals.set(id, { facts, number, timeMs, recorded, status: 'proposed', isEdit, voters: {} });
     if (details) this.details.set(id, details);
   }
 
@@ -96,11 +129,15 @@ export class History {
   callsOf(past: PastProposal): PastCall[] {
     const { facts } = past;
     const details = this.details.get(facts.proposalId);
-    if (!facts.plan) return [{ details, ...past }];
+    // Without the task's writes, a call that needs them cannot be judged. That includes a step, which follows other steps.
+    const earlier = facts.plan ? undefined : this.tasks?.earlierOf(facts, past.recorded, false);
+    const moment = { nowMs: past.timeMs, earlier: earlier?.ok ? earlier : undefined };
+    if (!facts.plan) return [{ details, moment, ...past }];
     const steps = plannedStepsOf({ details });
     return facts.plan.actions.map((action, index) => {
       const step = steps[index];
       return {
+        moment,
         ...past,
         facts: { ...facts, action, plan: undefined },
         details: details && step && { ...details, action: step.action, review: step.review },
@@ -111,5 +148,6 @@ export class History {
   close(): void {
     this.proposals.close();
     this.details.close();
+    this.tasks?.close();
   }
 }

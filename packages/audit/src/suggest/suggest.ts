@@ -246,7 +246,7 @@ export async function suggest(
       'A filtered export, or one without payloads, may hide what people rejected or undid. Give a whole one.',
     );
   const verification = new Verification(source, options);
-  const history = new History();
+  const history = new History(configuration);
   try {
     for await (const entry of verification.soundEntries()) history.add(entry);
     const report = verification.report();
