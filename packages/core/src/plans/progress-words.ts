@@ -56,7 +56,7 @@ export function describeUnshown(step: {
   return [
     ...references.map(
       ({ arg, step: from, path }) =>
-        `The argument ${arg} is not known yet. It will be the field ${path} of the result of step ${from + 1}.`,
+        `The argument “${arg}” is the field “${path}” of the result of step ${from + 1}. Nobody sees its value beforehand.`,
     ),
     ...(observations.length > 0
       ? [`Nobody is shown this state, which is first read at the step's turn: ${inWords(observations)}.`]

@@ -93,8 +93,14 @@ const IF_A_STEP_FAILS = {
 
 function stepOf(step: ShownPlan['steps'][number], count: number): Content {
   const { index, references = [], after = [], diff } = step;
+  const heading = `Step ${index + 1} of ${count}`;
+  if (!step.args)
+    return section(
+      heading,
+      markup`<p class="quiet">This step does not need your confirmation, so its details are not shown.</p>`,
+    );
   const standIns = references.map((reference) => [reference.arg, standInFor(reference)] as const);
-  const args = step.args && { ...step.args, ...Object.fromEntries(standIns) };
+  const args = { ...step.args, ...Object.fromEntries(standIns) };
   const sources = [...new Set(references.map(({ step: from }) => from))].sort((one, other) => one - other);
   const notes = [
     sources.length > 0 && `What is marked will be known only after ${nameOfSteps(sources)}.`,
@@ -104,14 +110,14 @@ function stepOf(step: ShownPlan['steps'][number], count: number): Content {
   ].filter(Boolean);
   const content = [
     summaryOf(step),
-    particularsOf({ ...step, args }, (heading, part) => markup`<h3>${heading}</h3>${part}`),
+    particularsOf({ ...step, args }, (title, part) => markup`<h3>${title}</h3>${part}`),
     notes.length > 0 && markup`<p class="quiet note">${notes.join(' ')}</p>`,
   ];
-  return section(`Step ${index + 1} of ${count}`, markingStandIns(content, references));
+  return section(heading, markingStandIns(content, references));
 }
 
 export function questionOfPlan({ steps, onFailure = 'stop', expiresAt }: ShownPlan): Markup {
-  const introduction = markup`<p>This request has ${steps.length} steps, which are carried out in order. Your answer is for all of them.
+  const introduction = markup`<p>This request has ${steps.length} steps, which are carried out in order. You answer once for the whole request.
     If one cannot be done, ${IF_A_STEP_FAILS[onFailure]}</p>`;
   return markup`${steps.length > 1 && introduction}${steps.map((step) => stepOf(step, steps.length))}${deadline(expiresAt)}`;
 }

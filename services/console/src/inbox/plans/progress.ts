@@ -6,7 +6,7 @@ import {
   ON_FAILURE,
 } from '@countersign/core';
 import { plainWordsFor, plannedStepsOf, showPlanTo, STAFF, standingOfPlan } from '@countersign/core';
-import type { PlanRun, Proposal, ShownPlan } from '@countersign/core';
+import type { PlanRun, Proposal, ShownPlan, Status } from '@countersign/core';
 import { markup, type Content } from '../markup.ts';
 import { badge, card, notice, untrusted, untrustedLabel } from '../parts/blocks.ts';
 import { MEANINGS, statusBadge, titleOfStep } from '../parts/status.ts';
@@ -16,6 +16,8 @@ import { reviewPath } from '../paths.ts';
 import { reasonsGiven } from '../review/outcome.ts';
 import { markingStandIns } from './stand-ins.ts';
 import { anchorOfStep } from './steps.ts';
+
+const MAX_TITLE_LENGTH = 120;
 
 type ShownStep = ShownPlan['steps'][number];
 
@@ -29,6 +31,7 @@ function undoOf({ undo: shown }: ShownStep, undo: Proposal | undefined): Content
 }
 
 function stateOf({ plan }: PlanRun, shown: ShownStep, made: Proposal | undefined): Content {
+  if (shown.undo?.outcome === 'done') return badge('undone');
   if (made) return statusBadge(made);
   if (shown.outcome === 'unknown') return badge('unknown', 'warning');
   if (shown.status === 'denied') return badge('denied', 'bad');
@@ -39,7 +42,7 @@ function row(run: PlanRun, shown: ShownStep): Content {
   const { index, action } = shown;
   const [planned, made] = [plannedStepsOf(run.plan)[index], run.steps[index]];
   const title = planned
-    ? markup`<a href="#${anchorOfStep(run.plan, index)}">${markingStandIns(beginningOf(titleOfStep(planned)), planned.references)}</a>`
+    ? markup`<a href="#${anchorOfStep(run.plan, index)}">${markingStandIns(beginningOf(titleOfStep(planned), MAX_TITLE_LENGTH), planned.references)}</a>`
     : visible(action ?? 'A step');
   const why = made && plainWordsFor(made)?.sentence;
   const record = made && linkTo(made, made.status === 'pending' ? 'Review it' : 'Its record');
@@ -57,6 +60,11 @@ export function progressCard(run: PlanRun): Content {
     untrustedLabel('summaries quote the agent and the target'),
   );
 }
+
+const OWN_MEANINGS: Partial<Record<Status, string>> = {
+  approved: 'Approved. Its first step is next.',
+  unknown: 'It goes no further while an outcome is unknown.',
+};
 
 /** What became of a plan, and why. */
 export function planOutcome(run: PlanRun): Content {
@@ -78,7 +86,7 @@ export function planOutcome(run: PlanRun): Content {
   const account = reasonsGiven(made && plan.endedByName === undefined ? made : plan);
   const deciders = describeDeciders(plan).join(' ');
   return [
-    notice(tone, status === 'approved' ? 'Approved. Its first step is next.' : meaning, [
+    notice(tone, OWN_MEANINGS[status] ?? meaning, [
       sentences.filter(Boolean).join(' '),
       deciders && markup`<div>${visible(deciders)}</div>`,
     ]),

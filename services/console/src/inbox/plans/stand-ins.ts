@@ -1,6 +1,9 @@
 import { standInFor, type StepReference } from '@countersign/core';
 import { Markup, markup, type Content } from '../markup.ts';
 
+/** A diff marks changed words, which splits a stand-in if the old text too had a full stop. */
+const WORD_TAG = /<\/?ins>/g;
+
 /**
  * Marks each value that comes from an earlier step, wherever a step's summary, targets, diff or request has put it. A
  * stand-in holds no character that HTML escapes, and text holds no `<`, so this finds it in the finished markup.
@@ -18,6 +21,12 @@ export function markingStandIns(
   );
   // One path may begin with another's stand-in.
   const longestFirst = [...marks.keys()].sort((one, other) => other.length - one.length);
-  const tagOrStandIn = new RegExp(`<[^>]*>|${longestFirst.join('|').replaceAll('.', '\\.')}`, 'g');
-  return new Markup(markup`${content}`.html.replace(tagOrStandIn, (found) => marks.get(found) ?? found));
+  const patterns = longestFirst.map((standIn) =>
+    Array.from(standIn, (character) => character.replace('.', '\\.')).join(`(?:${WORD_TAG.source})*`),
+  );
+  const html = markup`${content}`.html.replace(new RegExp(`<[^>]*>|${patterns.join('|')}`, 'g'), (found) => {
+    const mark = marks.get(found.replace(WORD_TAG, ''));
+    return mark === undefined ? found : mark + (found.match(WORD_TAG) ?? []).join('');
+  });
+  return new Markup(html);
 }

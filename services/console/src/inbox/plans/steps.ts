@@ -27,7 +27,7 @@ function header(plan: Proposal, step: PlannedStep, index: number): Content {
   return markup`<header><p class="step-number">Step ${index + 1} of ${plannedStepsOf(plan).length}</p>${summaryLabel}
     <h2>${wholeText(titleOfStep(step))}</h2>
     <p class="quiet">${code(action)}${targets.length > 0 && [' on ', joined(targets.map(code))]} ${environment && badge(environment)} ${effectBadge(review)}
-      ${needs.length > 0 && `Needs ${needs.join(' and ')}.`}</p></header>`;
+      ${needs.length > 0 && `Asks ${needs.join(' and ')}.`}</p></header>`;
 }
 
 function section(visit: Visit, plan: Proposal, step: PlannedStep, index: number): Content {

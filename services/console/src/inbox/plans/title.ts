@@ -8,6 +8,6 @@ export function planTitle(run: PlanRun): Content {
   const { plan } = run;
   const { status } = standingOfPlan(run);
   return markup`<header class="review-title"><h1>${nameOfPlan(plan)}</h1>
-    <p>${badge(status, MEANINGS[status][0])} <span>${visible(plan.facts.agent)} proposes them together, and one approval covers them all.</span>
+    <p>${badge(status, MEANINGS[status][0])} <span>${visible(plan.facts.agent)} proposes them together${status === 'pending' && ', and one approval covers them all'}.</span>
       ${isWaiting(status) && plan.details && effectBadge(plan.details.review)}</p></header>`;
 }

@@ -4,6 +4,7 @@ import {
   isPlan,
   ok,
   operationStream,
+  standingOfPlan,
   STOPS,
   undoerOf,
   weightOf,
@@ -17,7 +18,7 @@ import type { PageMaker, Visit } from '../page.ts';
 import { badge, card, notice, untrustedLabel } from '../parts/blocks.ts';
 import { historyRow, list } from '../parts/listing.ts';
 import { lengthWhenShown, MAX_PAGE_LENGTH } from '../parts/size.ts';
-import { environmentOf, statusBadge, titleOf } from '../parts/status.ts';
+import { environmentOf, MEANINGS, statusBadge, titleOf } from '../parts/status.ts';
 import { beginningOf, code, visible, wholeText } from '../parts/text.ts';
 import { reviewPath, withQuery } from '../paths.ts';
 import { planOutcome, progressCard } from '../plans/progress.ts';
@@ -141,6 +142,12 @@ export const reviewPage: PageMaker = async (visit) => {
   ]);
   const warnings = await warningsFor(visit, proposal, stops);
   await turnToWorkOn(weightOf(review));
+  // A plan's steps know of a doubt or a late effect before the plan does.
+  const status = run ? standingOfPlan(run).status : proposal.status;
+  const decision =
+    status === proposal.status
+      ? decisionCard(visit, proposal, warnings, obstacle)
+      : decisionCard(visit, { ...proposal, status }, warnings, MEANINGS[status][1]);
   const shown = review && [
     performerNote(review),
     run ? stepSections(visit, proposal) : askedFor(review, namesToFold(visit, proposal, review)),
@@ -150,7 +157,7 @@ export const reviewPage: PageMaker = async (visit) => {
     title: proposal.facts.action ?? (run ? 'Plan' : 'Proposal'),
     content: markup`${live('title', run ? planTitle(run) : title(proposal, undo))}<div class="review">
       <div class="plan">${live('outcome', [!isOpen(visit, proposal) && warnings, run ? [planOutcome(run), progressCard(run)] : outcome(withEarlier)])}${live('edit', editor(visit, proposal))}${live('plan', shown)}${DECISION_LINK}</div>
-      <div class="aside" id="decision-cards" tabindex="-1">${live('operator', operatorCard(visit, proposal, undo))}${live('decision', decisionCard(visit, proposal, warnings, obstacle))}
+      <div class="aside" id="decision-cards" tabindex="-1">${live('operator', operatorCard(visit, proposal, undo))}${live('decision', decision)}
         ${live('about', review && [recoveryCard(proposal, undo), aboutProposal(proposal, review)])}</div>
       <div class="past">${live('past', [neighboursCard(proposal, [...recent.values()]), timeline(history, proposal)])}</div></div>`,
   });
