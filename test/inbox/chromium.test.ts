@@ -12,6 +12,7 @@ import { linksSuite } from './links.suite.ts';
 import { listsSuite } from './lists.suite.ts';
 import { oidcSuite } from './oidc.suite.ts';
 import { passkeysSuite } from './passkeys.suite.ts';
+import { plansSuite } from './plans.suite.ts';
 import { pressesSuite } from './presses.suite.ts';
 import { restartsSuite } from './restarts.suite.ts';
 import { standingSuite } from './standing.suite.ts';
@@ -32,6 +33,7 @@ describe.skipIf(!CHROMIUM)(`the inbox in Chromium ${NEEDS_CHROMIUM}`, () => {
   describe("a coding agent's calls", codingAgentSuite);
   describe('the queue, History and the overview', listsSuite);
   describe('standing approvals', standingSuite);
+  describe('plans', plansSuite);
   describe('stops', stopsSuite);
   describe('changes of configuration', activationsSuite);
   describe("a customer's page", customerSuite);

@@ -2,6 +2,7 @@ import { sourceOfLog, verify } from '@countersign/audit';
 import { laneOf, operationIdOf, operationStream, PASSKEYS, STOPS } from '@countersign/core';
 import { afterEach, beforeAll, describe, expect, test } from 'vitest';
 import { useBusiness } from '../support/business.ts';
+import { plansOf, refundStep } from '../support/plans.ts';
 import { seriousFaults } from './accessibility.ts';
 import { press, reviewOf, sees, shareBrowser } from './browser.ts';
 import { discard, rest } from './pages.ts';
@@ -165,6 +166,12 @@ export function passkeysSuite() {
     const digests = [batch[0].digest, batch[2].digest];
     expect(signed).toEqual([digests, undefined, digests]);
     expect(await touches()).toBe(before + 1);
+  });
+
+  test("one touch signs a plan's digest, which covers every step that needs a passkey", async () => {
+    const plan = await plansOf(shop.bot).propose([refundStep(shop.order(), 1), refundStep(shop.order(), 2)]);
+    expect((await signedVote(plan)).proof.digests).toEqual([plan.digest]);
+    await sees(reviewer.page, 'Steps 1 and 2 took effect.');
   });
 
   test('a device that did not verify its user casts no vote', async () => {

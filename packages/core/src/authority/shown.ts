@@ -25,11 +25,18 @@ export function statusFieldsOf({ id, status, facts, details, ...proposal }: Prop
   };
 }
 
+/** A customer could not see a write that does not ask them, and putting it in their plan must not change that. */
+export const isStepForCustomer = ({ stepRequirements }: Proposal, index: number): boolean =>
+  stepRequirements?.[index]?.some(({ byRequester, role }) => byRequester && role === null) ?? false;
+
 /** The fields that a customer needs in order to confirm or reject their own request. */
-export const questionFieldsOf = ({ details }: Proposal) => ({
-  summary: details?.review.summary,
-  diff: details?.review.diff,
-});
+export function questionFieldsOf(proposal: Proposal) {
+  const { summary, diff } = proposal.details?.review ?? {};
+  // A plan's summary and arguments quote those of all its steps.
+  const steps = proposal.facts.plan?.actions ?? [];
+  const isAllTheirs = steps.every((_, index) => isStepForCustomer(proposal, index));
+  return isAllTheirs ? { summary, diff } : { summary: `A request of ${steps.length} steps`, args: null };
+}
 
 /** The fields that tell an agent what came of its call. */
 export function resultFieldsOf({ facts, details, code, explanation, supersededBy, approval }: Proposal) {

@@ -1,4 +1,4 @@
-import type { ShownProposal } from '../authority/shown.ts';
+import { isStepForCustomer, type ShownProposal } from '../authority/shown.ts';
 import { showProposalTo, type Viewer } from '../authority/visibility.ts';
 import { outcomeOf } from '../operation/phase.ts';
 import { isFinal, type Proposal, type Status } from '../operation/proposal.ts';
@@ -51,7 +51,8 @@ function showPlanned(viewer: Viewer, plan: Proposal, index: number, planned: Pla
 
 function showStep(viewer: Viewer, { plan, steps, undos }: PlanRun, index: number) {
   const plannedSteps = plannedStepsOf(plan);
-  const [planned, step, undo] = [plannedSteps[index], steps[index], undos[index]];
+  const isWithheld = viewer.kind === 'customer' && !isStepForCustomer(plan, index);
+  const [planned, step, undo] = [isWithheld ? undefined : plannedSteps[index], steps[index], undos[index]];
   const isAtFault = plan.status === 'denied' && plan.explanation?.failedStep === index;
   const status = step?.status ?? (isAtFault ? 'denied' : isFinal(plan.status) ? 'skipped' : 'planned');
   const asPlanned = planned && showPlanned(viewer, plan, index, planned);
