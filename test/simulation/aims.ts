@@ -153,7 +153,7 @@ const AIMS = {
     spanMs: 50,
     undoRate: 0.05,
     edits: ['usual', 'strict', 'demoted', 'redefined', 'reworded'],
-    meddling: { changeWorld: 0.02, cancel: 0.04, repeat: 0.03, reconfigure: 0.01, revoke: 0.005 },
+    meddling: { changeWorld: 0.05, cancel: 0.04, repeat: 0.03, reconfigure: 0.01, revoke: 0.005 },
     rates: { ...HITCHES, '4xx': 0.015, '5xx after': 0.005 },
   },
   // Plans compete with each other for targets and a budget, and meet any mix of faults.

@@ -367,6 +367,13 @@ export const MUTATIONS = {
       ],
     ],
   },
+  'plan-halt': {
+    promise: 'plans',
+    aim: 'plans',
+    edits: [
+      [`${CORE}/plans/commands.ts`, 'halt !== undefined || withdrawnBy !== undefined', 'halt !== undefined'],
+    ],
+  },
   'plan-partial': {
     promise: 'plans',
     aim: 'plans',

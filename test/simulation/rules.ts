@@ -83,6 +83,7 @@ const USUAL = {
     medium: { quorum: 1, expiresMs: 6000 },
     large: { quorum: 2, expiresMs: 9000 },
     routine: { quorum: 1, expiresMs: 6000, offersStanding: true },
+    customary: { quorum: 1, expiresMs: 6000, offersStanding: true },
     weighty: { quorum: 2, expiresMs: 9000, offersStanding: true },
   },
   wording: 'Put it back by hand.',

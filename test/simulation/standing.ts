@@ -29,7 +29,7 @@ function nearlyTheSame(actors, { agent, who, task, action, item, size }) {
   const other = actors.usual(task && random.pick(actors.tasks));
   const differences = [
     { item: random.pick(actors.items) },
-    { size: random.pick(['routine', 'weighty', 'medium']) },
+    { size: random.pick(['customary', 'customary', 'weighty', 'medium']) },
     { action: other.action },
     { agent: other.agent, who: other.who, task: other.task },
   ];

@@ -30,6 +30,8 @@ function* faultsInAuthority(run, sent, plan) {
   if (approval.data.plan && voters.length < rules.policy[intent.size]?.quorum)
     yield `ran with only these votes on its plan: [${voters}]`;
   if (approval.data.plan && approval.data.plan.id !== plan.id) yield "ran under another plan's approval";
+  const [verdict] = eventsOf(plan, 'ProposalAllowed', 'ApprovalRequested');
+  if (start.timeMs >= verdict?.data.expiresAtMs) yield "started after its plan's deadline";
   const halts = ['PlanWithdrawn', 'PlanHalted'].flatMap((type) => notesOf(run.history, plan, type));
   const ends = plan.events.filter(({ status }) => !isOpen(status));
   if (!sent.isResend && [...halts, ...ends].some(({ step }) => step < start.step))
