@@ -3,6 +3,7 @@ export * from './claims/score.ts';
 export {
   Countersign,
   type ClientOptions,
+  type PlanOptions,
   type ProposeOptions,
   type StartOptions,
   type WaitOptions,
@@ -10,6 +11,14 @@ export {
 export { CountersignError, NotRunError } from './error.ts';
 export { gate, type Gated, type GateOptions } from './gate.ts';
 export { currentStart } from './perform.ts';
+export {
+  fromStep,
+  type Plan,
+  type PlanOutcome,
+  type PlanStep,
+  type StepState,
+  type StepValue,
+} from './plans.ts';
 export { startRun, type Run, type RunOptions, type RunTool, type ToolCall } from './run.ts';
-export { AGAIN_TOOL, WAIT_TOOL, type ToolResult } from './tool-result.ts';
+export { AGAIN_TOOL, PLAN_TOOL, WAIT_TOOL, type ToolResult } from './tool-result.ts';
 export type * from './types.ts';
