@@ -6,9 +6,15 @@ import { CountersignError, refusal } from './error.ts';
 import { isObject } from './json.ts';
 import type { Plan, PlanStep } from './plans.ts';
 import { within } from './propose-within.ts';
-import type { RunOptions, RunTool } from './run.ts';
 import type { ToolResult } from './tool-result.ts';
-import type { Abortable, ActionDescription, JsonObject, Proposal, Repeats } from './types.ts';
+import type { Abortable, ActionDescription, JsonObject, Proposal, Repeats, Source } from './types.ts';
+
+interface Options {
+  readonly plans?: boolean;
+  readonly waitMs: number;
+  readonly source?: Source;
+  readonly onPending?: (proposal: Proposal) => void | Promise<void>;
+}
 
 type Call = Abortable & { readonly repeats: Repeats };
 
@@ -16,21 +22,17 @@ type Call = Abortable & { readonly repeats: Repeats };
 export class RunPlans {
   readonly #client: Countersign;
   readonly #actions: readonly ActionDescription[];
-  readonly #options: RunOptions & { readonly waitMs: number };
+  readonly #options: Options;
   readonly #seen = new Map<string, Plan>();
 
-  constructor(
-    client: Countersign,
-    actions: readonly ActionDescription[],
-    options: RunOptions & { readonly waitMs: number },
-  ) {
+  constructor(client: Countersign, actions: readonly ActionDescription[], options: Options) {
     this.#client = client;
     this.#actions = actions;
     this.#options = options;
   }
 
   /** Undefined unless the run offers plans, and has a write that one may hold. */
-  tool(): Omit<RunTool, 'call'> | undefined {
+  tool(): { name: string; description: string; parameters: JsonObject } | undefined {
     const steps = this.#actions.filter(fitsInPlan).map(({ name, tool = name }) => tool);
     return this.#options.plans && steps.length > 0 ? planToolFor(steps) : undefined;
   }
