@@ -45,9 +45,8 @@ test("the guide's examples of `now`, `earlier` and `recheck` pass their own case
   writeFileSync(join(cwd, 'countersign.yaml'), JSON.stringify(configuration));
   writeFileSync(join(cwd, 'cases.yaml'), JSON.stringify({ now: '2027-03-02T09:00:00Z', cases }));
 
-  expect(cases).toHaveLength(11);
   expect(await runCommand(['check', '--cases', 'cases.yaml'], { cwd })).toMatchObject({
-    code: 0,
-    stdout: expect.stringContaining('11'),
+    exitCode: 0,
+    stdout: expect.stringContaining('11 of 11 cases pass.'),
   });
 });

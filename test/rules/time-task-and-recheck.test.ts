@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { afterAll, beforeEach, describe, expect, test } from 'vitest';
 import { useBusiness } from '../support/business.ts';
+import { finish, proposeJob, start, withPerformedActions } from '../support/performing.ts';
 import { latch } from '../support/target.ts';
 
 const ONE_REFUND = "!earlier.exists(write, write.action == 'refund_order')";
@@ -9,7 +10,10 @@ const NOTED = "earlier.exists(write, write.action == 'set_note' && write.target 
 const business = useBusiness({
   inProcess: true,
   instances: 2,
-  edit({ actions, agents, policy }) {
+  edit(document) {
+    withPerformedActions(document);
+    const { actions, agents, policy } = document;
+    actions.run_job.checks = [{ require: 'size(earlier) == 0', else: 'not_first' }];
     const { refund_order: refund, set_note: note } = actions;
     refund.checks.push({ require: ONE_REFUND, else: 'one_refund' });
     actions.close_order = { ...note, checks: [{ require: NOTED, else: 'not_noted' }] };
@@ -113,12 +117,35 @@ describe('earlier', () => {
     expect(await close()).toMatchObject({ code: 'not_noted' });
   });
 
+  test('a step of a plan relies on the step before it, and a plan cannot hold two of "at most one"', async () => {
+    const [task, order] = [await newTask(), business.order({ customer: 'ann' })];
+    const step = (action, args) => ({ action, args: { order_id: order.id, ...args } });
+    const plan = (...steps) => task.post('/v1/plans?wait=60', { key: randomUUID(), steps });
+    const refunding = step('refund_order', { amount_cents: 1 });
+    expect(await plan(refunding, refunding)).toMatchObject({
+      status: 'denied',
+      code: 'one_refund',
+      failedStep: 1,
+    });
+    const [noting, closing] = [step('set_note', { note: 'a' }), step('close_order', { note: 'b' })];
+    expect(await plan(closing, noting)).toMatchObject({ status: 'denied', code: 'not_noted' });
+    expect(await plan(noting, closing)).toMatchObject({ status: 'executed' });
+  });
+
+  test('a write that its agent performs is listed, and judged again when the agent starts it', async () => {
+    const task = await newTask();
+    const [first, second] = [await proposeJob(task), await proposeJob(task)];
+    expect(await start(task, first)).toMatchObject({ http: 200 });
+    await finish(task, first, 'done');
+    expect(await start(task, second)).toMatchObject({ http: 409, proposal: { code: 'not_first' } });
+  });
+
   test('without a task, or in one that began before any rule read `earlier`, it denies', async () => {
     expect(await refund(business.bot)).toMatchObject({ status: 'denied', code: 'earlier_unknown' });
     const listed = await newTask();
     await business.reconfigure(({ actions }) => {
       actions.refund_order.checks.pop();
-      actions.close_order.checks = [];
+      actions.close_order.checks = actions.run_job.checks = [];
     });
     const unlisted = await newTask();
     for (const task of [listed, unlisted]) expect(await refund(task)).toMatchObject({ status: 'executed' });
@@ -150,6 +177,15 @@ describe('recheck', () => {
     flight.change({ seats: 7 });
     const undo = await business.oncall.post(`/v1/proposals/${proposal.id}/undo?wait=60`, { reason: 'No.' });
     expect(undo).toMatchObject({ status: 'executed' });
+  });
+
+  test('a move after the re-check is refused by the target, and compared with the state at the write', async () => {
+    const { flight, approve } = await pendingBooking();
+    flight.change({ seats: 8 });
+    flight.onWrite((proceed) => (flight.change({ seats: 1 }), proceed()));
+    const drift = expect.arrayContaining([{ path: 'observed.order.seats', before: 8, after: 1 }]);
+    expect(await approve()).toMatchObject({ status: 'stale', drift });
+    expect(flight.effects()).toEqual([]);
   });
 
   test.for([

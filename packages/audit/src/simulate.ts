@@ -1,15 +1,9 @@
 import { movingFieldsOf, readsEarlier, readsMoment, type Configuration } from '@countersign/config';
 import { isFinal, isOperationEventType, isoTime, isPlan, sameJson, TRANSITIONS } from '@countersign/core';
-import type {
-  Explanation,
-  JsonObject,
-  OperationEvent,
-  ProposalDetails,
-  ProposalFacts,
-} from '@countersign/core';
-import type { Recorded, RecordedMoment } from '@countersign/core';
-import { asksMore, asksOf, rejudge, type Rejudged, type Ruling } from '@countersign/rules';
+import type { Explanation, OperationEvent, ProposalDetails, ProposalFacts } from '@countersign/core';
+import { asksMore, rejudge, type Rejudged, type Ruling } from '@countersign/rules';
 import { detailsOf, factsOf, isProposalMade, matchesFilter, type Filter } from './filter.ts';
+import { basisOf, isByLimit, isJudgedOut, recordedRuling, type Event } from './recorded-rulings.ts';
 import { recordedOf } from './recorded.ts';
 import { ScratchMap } from './scratch.ts';
 import { dependsOnPast, SimulatedPast } from './simulated-past.ts';
@@ -66,34 +60,6 @@ interface Waiting {
   readonly first?: { readonly was: Ruling; readonly rejudged: Rejudged; readonly differs: boolean };
 }
 
-type Event = Recorded<OperationEvent>;
-
-/** Where a standing approval or a plan spared the votes, the rules still asked for them. */
-function recordedRuling({ type, data }: Event): Ruling | undefined {
-  if (type === 'ProposalDenied') return { decision: 'deny', code: data.code, rules: data.rules };
-  if (type !== 'ProposalAllowed' && type !== 'ApprovalRequested' && type !== 'ApprovalRequestedAgain')
-    return undefined;
-  const asked = type === 'ProposalAllowed' ? (data.standing ?? data.plan) : data;
-  const asks = asksOf(asked?.requirements ?? []);
-  return { decision: asks.length > 0 ? 'ask' : 'allow', rules: data.rules, asks };
-}
-
-const isByLimit = ({ type, data }: Event): boolean =>
-  type === 'ProposalDenied'
-    ? data.code === 'limit_exceeded'
-    : 'requirements' in data && data.requirements.some(({ limit }) => limit);
-
-/** What an event records of the time and the state on which it was decided. */
-function basisOf({ data, payload }: Event): { moment?: RecordedMoment; observed?: JsonObject } {
-  const { moment, observed } = { ...data, ...payload } as { moment?: RecordedMoment; observed?: JsonObject };
-  return { moment, observed };
-}
-
-/** Whether an executor held an approved write back because of the time, its task, a moving field or a limit. */
-const isJudgedOut = (event: Event): boolean =>
-  (event.type === 'ProposalDenied' && (isByLimit(event) || Object.values(basisOf(event)).some(Boolean))) ||
-  (event.type === 'ApprovalRequestedAgain' && event.data.cause === 'limit');
-
 const UNCOUNTED = 'A limit decided it, and some of the writes that it counted were erased or not read.';
 
 /** Follows the log's proposals, and judges each where it was judged: when it was made, and before its write. */
@@ -112,7 +78,10 @@ class Comparison {
 
   take(entry: Entry): Difference | undefined {
     if (!isOperationEventType(entry.event.type)) return undefined;
-    if (isProposalMade(entry.event)) return void this.note(entry);
+    if (isProposalMade(entry.event)) {
+      this.note(entry);
+      return undefined;
+    }
     const event = recordedOf<OperationEvent>(entry);
     const [id, status] = [event.data.proposalId, TRANSITIONS[event.type].to];
     const waiting = this.waiting.get(id);

@@ -32,17 +32,18 @@ export function readingOfConditions(
   return { now: reads('now'), earlier: reads('earlier') };
 }
 
-/** The action alone can be the cache's key, because each action object belongs to one configuration. */
-const readings = new WeakMap<Action, MomentReading>();
+/** By policy too, since a plan's step is also judged under some of the rules alone. */
+const readingsByPolicy = new WeakMap<readonly Rule[], Map<Action, MomentReading>>();
 
 export function momentReadingOf({ document }: Configuration, action: Action): MomentReading {
+  const readings = readingsByPolicy.get(document.policy) ?? new Map<Action, MomentReading>();
   const reading =
     readings.get(action) ??
     readingOfConditions(action, [
       ...action.checks.map(({ require }) => require),
       ...document.policy.filter((rule) => !isSettledByAction(rule, action)).map(({ when }) => when),
     ]);
-  readings.set(action, reading);
+  readingsByPolicy.set(document.policy, readings.set(action, reading));
   return reading;
 }
 

@@ -1,6 +1,13 @@
 import { momentReadingOf } from '@countersign/config';
 import type { Action, Configuration, Rule, Situation } from '@countersign/config';
-import { canonicalJson, knownArgsOf, momentAfter, nameOfStep, plannedStepsOf } from '@countersign/core';
+import {
+  canonicalJson,
+  knownArgsOf,
+  momentAfter,
+  nameOfStep,
+  plannedStepsOf,
+  recordOfMoment,
+} from '@countersign/core';
 import type {
   Denial,
   EarlierWrite,
@@ -115,5 +122,6 @@ export function judgePlan(configuration: Configuration, plan: Proposal, moment: 
     permits.push(verdict);
   }
   const stepRequirements = permits.map(({ requirements }) => mergeRequirements(requirements));
-  return { ...allOf(permits, configurationHash), stepRequirements };
+  const seen = permits.some((permit) => permit.moment) && { moment: recordOfMoment(moment) };
+  return { ...allOf(permits, configurationHash), stepRequirements, ...seen };
 }

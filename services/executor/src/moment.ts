@@ -1,9 +1,13 @@
 // What checks and rules are judged on at the executor, where that is more than the review.
 import { momentReadingOf, readsMoment } from '@countersign/config';
 import { listWrite, OVERTAKEN, taskStream } from '@countersign/core';
-import type { Moment, Result, Review } from '@countersign/core';
+import type { JsonObject, Moment, Result, Review } from '@countersign/core';
 import { findTask, loadMoment, type AtWrite, type PreparedListing } from '@countersign/log';
 import type { Job } from './executor.ts';
+
+/** The state that a started write was sent against. What came of the write is judged by comparing with this. */
+export const stateAtStartOf = ({ proposal, review }: Job): JsonObject =>
+  proposal.execution?.observed ?? review.observed;
 
 /** The review with the present moment, and with the latest state that is known. */
 export async function situationOf(job: Job): Promise<Review & { readonly moment?: Moment }> {

@@ -5,6 +5,7 @@ import { makeLookUp, observeAgain } from '@countersign/targets';
 import { evaluateVerify } from './aftermath.ts';
 import { connect } from './apply.ts';
 import type { Job } from './executor.ts';
+import { stateAtStartOf } from './moment.ts';
 import { recheck } from './recheck.ts';
 import { describeEffect, type ReplyContext } from './replies.ts';
 
@@ -90,9 +91,9 @@ export async function readState(
   const observed = await observeAgain(connections, action, review, job.replies);
   if (!observed) return undefined;
   // A `verify` that is true of the state before the write says nothing about whether the write happened.
-  const canTell = evaluateVerify(job, replyContext, review.observed) === false;
+  const canTell = evaluateVerify(job, replyContext, stateAtStartOf(job)) === false;
   const isAsIntended = canTell ? evaluateVerify(job, replyContext, observed) : undefined;
   const needsTag =
-    refusal?.outcome === 'stale' && refusal.mayFollowEffect && sameJson(observed, review.observed);
+    refusal?.outcome === 'stale' && refusal.mayFollowEffect && sameJson(observed, stateAtStartOf(job));
   return { observed, isAsIntended, hasNewTag: needsTag === true && (await hasNewTag(job)) };
 }

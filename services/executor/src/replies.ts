@@ -5,6 +5,7 @@ import type { Answer, Explanation, Json, JsonObject, WriteUpdate, TargetReply } 
 import { createRenderer, type Scope } from '@countersign/expressions';
 import { readReply, replyVariables } from '@countersign/rules';
 import type { Job } from './executor.ts';
+import { stateAtStartOf } from './moment.ts';
 
 const MAX_QUOTED_LENGTH = 2000;
 /** Where APIs and MCP servers say why. */
@@ -25,15 +26,11 @@ export interface ReplyContext extends TargetReply {
   readonly observed?: JsonObject;
 }
 
-export const variablesAfter = (
-  { action, proposal, review, key }: Job,
-  replyContext: ReplyContext,
-  more?: Scope,
-): Scope =>
+export const variablesAfter = (job: Job, replyContext: ReplyContext, more?: Scope): Scope =>
   variablesFor(
-    action,
-    { ...review, observed: replyContext.observed ?? proposal.execution?.observed ?? review.observed },
-    { key, ...replyVariables(replyContext), ...more },
+    job.action,
+    { ...job.review, observed: replyContext.observed ?? stateAtStartOf(job) },
+    { key: job.key, ...replyVariables(replyContext), ...more },
   );
 
 /**

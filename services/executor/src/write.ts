@@ -11,6 +11,7 @@ import { loadProposal, type PreparedHold } from '@countersign/log';
 import { readBack } from './aftermath.ts';
 import type { Job } from './executor.ts';
 import { timeoutMsOf } from './job.ts';
+import { stateAtStartOf } from './moment.ts';
 import { record, tellBreakers } from './outcomes.ts';
 import { reasonNotToSend } from './permission.ts';
 import { recheck, recheckMoment, type Rechecked } from './recheck.ts';
@@ -34,7 +35,7 @@ function startedWriteOf(job: Job): StartedWrite {
   const { settles_within: settlesWithin } = action;
   return {
     proposal,
-    review,
+    review: { observed: stateAtStartOf(job), request: review.request, undoes: review.undoes },
     timeoutMs: timeoutMsOf(job),
     settlesWithinMs: settlesWithin === undefined ? undefined : parseDurationMs(settlesWithin),
     nowMs: executor.world.nowMs(),

@@ -133,7 +133,10 @@ export function startExecution(
   if (operation.some((other) => openReportOf(other) === 'done')) return OVERTAKEN;
   if (isTakenByTarget(proposal.code) || command.isResend === (status === 'approved')) return OVERTAKEN;
   const { moment, observed } = command;
-  const payload = { ...(precondition !== undefined && { precondition }), ...(observed && { observed }) };
+  const payload = {
+    ...(status === 'approved' && precondition !== undefined && { precondition }),
+    ...(observed && { observed }),
+  };
   return ifCurrent(proposal, command, {
     type: 'ExecutionStarted',
     data: {
@@ -147,7 +150,7 @@ export function startExecution(
       claim: command.claim,
       ...(moment && { moment }),
     },
-    ...(status === 'approved' && Object.keys(payload).length > 0 && { payload }),
+    ...(Object.keys(payload).length > 0 && { payload }),
   });
 }
 
