@@ -1,5 +1,7 @@
 import { digestOf, hashedId, operationStream } from '@countersign/core';
+import { eraseMatching } from '@countersign/erasure';
 import { loadProposal } from '@countersign/log';
+import { REAL_WORLD } from '@countersign/process';
 import { beforeEach, describe, expect, test } from 'vitest';
 import { useBusiness } from '../support/business.ts';
 import { noteStep, plansOf, refundStep, statusesOf } from '../support/plans.ts';
@@ -302,6 +304,23 @@ describe('a value from an earlier result', () => {
     expect(ticket.record.comment).toBe('Hello');
   });
 
+  test('erasing the ticket erases the plan too, which could not name it', async () => {
+    const ticket = business.target.add('tickets', {});
+    const plan = await run([opening({ id: ticket.id }), comment(id, 'Private words')]);
+    await business.system.inLog(async (log) => {
+      const eraser = { ...log, ...log.signer('admin'), world: REAL_WORLD };
+      for await (const { outcome } of eraseMatching(eraser, { target: `ticket/${ticket.id}` }))
+        expect(outcome).toBe('erased');
+    });
+    const erased = await reviewer().read(plan);
+    expect(erased).toMatchObject({
+      erased: 'all',
+      outcome: 'done',
+      steps: [{ action: 'open_ticket' }, { args: null }],
+    });
+    expect(JSON.stringify(erased)).not.toContain('Private words');
+  });
+
   test('it is held to the scope of the task', async () => {
     const task = plansOf(await business.bot.handOff({ targets: ['ticket/new', 'ticket/mine-*'] }));
     const theirs = business.target.add('tickets', {}, 'theirs-1');
@@ -499,5 +518,6 @@ test('a forged step is refused by policy and by the executor, and named by the v
   expect(faults.map(({ message }) => message)).toEqual([
     `Proposal ${sent.id} took effect, but it claims to be a step of the plan ${plan.id}, which was not running.`,
   ]);
-  expect(unchecked.map(({ code }) => code)).not.toContain('plan_unknown');
+  // Only the two steps of the plan that was erased could not be compared with it.
+  expect(unchecked).toContainEqual(expect.objectContaining({ code: 'plan_unknown', count: 2 }));
 });

@@ -46,6 +46,8 @@ interface Clues {
   readonly hasMention?: boolean;
   /** The stream of the write that it reverses. */
   readonly undoes?: string;
+  /** The stream of the plan that it is a step of. */
+  readonly plan?: string;
   readonly wasErased?: boolean;
   /** It belongs to the subject of this erasure, or of an earlier one. */
   readonly isOfSubject?: boolean;
@@ -71,15 +73,19 @@ function isAbout({ target, context = [], onBehalfOf }: Subject, made: StoredEven
   );
 }
 
+const matchesFully = (request: Naming, { hasMatch, hasMention }: Clues) =>
+  hasMatch && (hasMention ?? !isNamed(request));
+
 function cluesIn(stored: StoredEvent, request: ErasureRequest): Clues {
   const { event } = stored;
   if (event.type === 'PayloadsErased' && event.data.erased === 'all')
     return { wasErased: true, ...(event.data.cause === 'subject' && { isOfSubject: true }) };
   if (!isProposalMade(event) || event.timeMs > (request.endedByMs ?? Infinity)) return {};
-  const { undoes } = factsOf(stored);
+  const { undoes, step } = factsOf(stored);
   return {
     ...(isAbout(request, stored) && { hasMatch: true }),
     ...(undoes && { undoes: streamOfProposal(undoes) }),
+    ...(step && { plan: streamOfProposal(step.planId) }),
   };
 }
 
@@ -125,7 +131,12 @@ async function search(
     }
     const hasMention = named && payload !== undefined && mentions(payload.value);
     const clues = Object.assign(cluesIn(entry, request), hasMention && { hasMention });
-    if (Object.keys(clues).length > 0) found.set(event.stream, { ...found.get(event.stream), ...clues });
+    if (Object.keys(clues).length === 0) continue;
+    const known = { ...found.get(event.stream), ...clues };
+    found.set(event.stream, known);
+    // A plan holds a copy of each step, even of one whose target it could not name.
+    if (known.plan && matchesFully(request, known))
+      found.set(known.plan, { ...found.get(known.plan), hasMatch: true, hasMention: true });
   }
   return reasons;
 }
@@ -155,7 +166,6 @@ export async function* eraseMatching(
   const hasSubject = isNamed(request) || isDescribed(request);
   const order: ErasureOrder = { erased: 'all', cause: hasSubject ? 'subject' : 'age', endedByMs, dryRun };
   const found = new ScratchMap<Clues>();
-  const matches = ({ hasMatch, hasMention }: Clues) => hasMatch && (hasMention ?? !isNamed(request));
   // An undo is erased with its write. It holds the state that the write replaced, even if it does not name the
   // subject.
   const followsItsWrite = ({ undoes }: Clues) => hasSubject && undoes && found.get(undoes)?.isOfSubject;
@@ -171,7 +181,7 @@ export async function* eraseMatching(
     const reasons = await search(eraser, request, found);
     const batch: string[] = [];
     for (const [stream, clues] of found.entries()) {
-      if (matches(clues) || followsItsWrite(clues)) {
+      if (matchesFully(request, clues) || followsItsWrite(clues)) {
         batch.push(stream);
         // Streams come in the log's order, so marking this one also catches an undo of this undo.
         found.set(stream, { ...clues, isOfSubject: true });

@@ -54,7 +54,10 @@ function showStep(viewer: Viewer, { plan, steps, undos }: PlanRun, index: number
   const isWithheld = viewer.kind === 'customer' && !isStepForCustomer(plan, index);
   const [planned, step, undo] = [isWithheld ? undefined : plannedSteps[index], steps[index], undos[index]];
   const isAtFault = plan.status === 'denied' && plan.explanation?.failedStep === index;
-  const status = step?.status ?? (isAtFault ? 'denied' : isFinal(plan.status) ? 'skipped' : 'planned');
+  // After a restore, the log may have forgotten steps that ran. Only the plan's own status then speaks for them.
+  const known =
+    step?.status ?? (plan.status === 'unknown' || plan.status === 'executed' ? plan.status : undefined);
+  const status = known ?? (isAtFault ? 'denied' : isFinal(plan.status) ? 'skipped' : 'planned');
   const asPlanned = planned && showPlanned(viewer, plan, index, planned);
   const asMade = step && showProposalTo(viewer, step);
   return {
@@ -67,12 +70,7 @@ function showStep(viewer: Viewer, { plan, steps, undos }: PlanRun, index: number
     id: step?.id,
     status,
     final: status !== 'planned' && (status === 'skipped' || isFinal(status)),
-    // After a restore, the log may have forgotten a step that ran.
-    outcome: step
-      ? outcomeOf(step.status)
-      : plan.status === 'unknown'
-        ? ('unknown' as const)
-        : ('none' as const),
+    outcome: outcomeOf(known ?? 'proposed'),
     references: planned?.references?.map(({ arg, step: from, path }) => ({ arg, step: from, path })),
     unseen: viewer.kind === 'staff' ? planned?.unseen : undefined,
     after: planned && stepsWritingBefore(plannedSteps, index),
