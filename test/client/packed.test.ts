@@ -113,6 +113,8 @@ describe('the packed client, with nothing else installed', () => {
       `all.propose('2nd', {})`,
       `all.revise(await all.wait(await all.propose('read_note', { path: 'a' })), { path: 'b' })`,
       `new Countersign().propose('anything', { at: ['all'] })`,
+      `all.proposePlan([{ action: 'write_note', args: { path: fromStep(0, 'path'), text: '' } }])`,
+      `new Countersign().proposePlan([{ action: 'anything', args: { at: fromStep(0, 'id') } }])`,
       `startRun(own)`,
       `new Countersign({ intake: await (await import('@countersign/client/kafka')).connectKafka({ brokers: [], key: '' }) })`,
     ];
@@ -126,10 +128,12 @@ describe('the packed client, with nothing else installed', () => {
       `all.propose('2nd', { path: 'a' })`,
       `all.revise(await all.propose('write_note', { path: 'a', text: '' }), { path: 'b' })`,
       `all.handOff({ ttl: '1m', actions: ['nothing'] })`,
+      `all.proposePlan([{ action: 'write_note', args: { path: fromStep(0, 'path') } }])`,
+      `all.proposePlan([{ action: 'write_note', args: { path: 1, text: '' } }])`,
       `own.propose('2nd', {})`,
     ];
     const lines = [
-      `import { Countersign, startRun } from '@countersign/client'`,
+      `import { Countersign, fromStep, startRun } from '@countersign/client'`,
       `const all = new Countersign<import('./all.js').Actions>()`,
       `const own = new Countersign<import('./actions.js').Actions>()`,
       ...right,

@@ -1,6 +1,7 @@
 import { TasksClientExtension } from '@modelcontextprotocol/client/ext/tasks';
 import { expect, it, onTestFinished } from 'vitest';
 import { useBusiness } from '../support/business.ts';
+import { runCommand } from '../support/command.ts';
 import { latch } from '../support/target.ts';
 import { connect, proposalOf, textOf } from './clients.ts';
 
@@ -48,6 +49,20 @@ it('the tool is listed only if the configuration asks for it and the agent has a
   await expect((await open()).call(PLAN, { steps: [refund(business.order())] })).rejects.toThrow(
     'unknown_tool',
   );
+});
+
+it('an action may have the name of the tool only while the tool is off', async () => {
+  const check = (gateway) => {
+    const text = business.configWith((document) => {
+      Object.assign(document, { gateway });
+      document.actions['countersign.plan'] = document.actions.get_order;
+    });
+    business.system.write('named.yaml', text);
+    return runCommand(['check', '--config', 'named.yaml'], { cwd: business.system.folder });
+  };
+  expect(await check({})).toMatchObject({ exitCode: 0 });
+  const { stdout, stderr } = await check({ plans: true });
+  expect(stdout + stderr).toContain("one of the MCP gateway's own tools");
 });
 
 it('one vote runs every step, a repeat runs none, and a second plan can be asked for', async () => {

@@ -4,7 +4,7 @@ import { fitResult } from './fit-result.ts';
 
 const LIMIT = 64 * 1024;
 const text = (words: string) => ({ type: 'text' as const, text: words });
-const fitted = (result: CallToolResult) => fitResult(result, 'p1', LIMIT);
+const fitted = (result: CallToolResult) => fitResult(result, '/v1/proposals/p1', LIMIT);
 
 it('a result that fits is left as it is', () => {
   const result = { content: [text('{"a":1}')], structuredContent: { a: 1 } };
