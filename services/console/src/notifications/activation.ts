@@ -1,4 +1,4 @@
-import { activationNumberOf, describeActivator, type SignedEvent } from '@countersign/core';
+import { activationNumberOf, describeActivator, IntegrityError, type SignedEvent } from '@countersign/core';
 import { loadActivation, readActivations, type Activation, type LogReader } from '@countersign/log';
 import type { ChannelContext } from './channel.ts';
 import { reachedBy, type Notice } from './notice.ts';
@@ -10,8 +10,16 @@ const MAX_MISSED = 50;
 
 export const activationIdOf = (event: SignedEvent): string => String(activationNumberOf(event));
 
-export const recentActivationIds = async (reader: LogReader): Promise<string[]> =>
-  (await readActivations(reader, { limit: MAX_MISSED })).items.map(({ number }) => String(number)).reverse();
+export async function recentActivationIds(reader: LogReader): Promise<string[]> {
+  try {
+    const { items } = await readActivations(reader, { limit: MAX_MISSED });
+    return items.map(({ number }) => String(number)).reverse();
+  } catch (error) {
+    // Damage to an old activation must not keep approvers from hearing of proposals.
+    if (error instanceof IntegrityError) return [];
+    throw error;
+  }
+}
 
 /** The log's first activation changes no rule, and an older release's was made before there was such a notice. */
 const isNews = ({ number, timeMs, data }: Activation, nowMs: number) =>
