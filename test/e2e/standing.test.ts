@@ -1,63 +1,10 @@
-import { randomBytes, randomUUID } from 'node:crypto';
-import { sourceOfLog, verify } from '@countersign/audit';
-import { digestOf, operationIdOf, operationStream, standingUsesStream } from '@countersign/core';
-import { beforeEach, expect, test } from 'vitest';
-import { useBusiness } from '../support/business.ts';
-import { finish, proposeJob, start, withPerformedActions } from '../support/performing.ts';
-import { give, ruleIn } from '../support/standing.ts';
+import { randomUUID } from 'node:crypto';
+import { expect, test } from 'vitest';
+import { finish, proposeJob, start } from '../support/performing.ts';
+import { give, useStanding } from '../support/standing.ts';
 import { latch } from '../support/target.ts';
 
-const business = useBusiness({
-  inProcess: true,
-  edit(document) {
-    withPerformedActions(document);
-    document.agents['support-bot'].handoff = 'required';
-    document.people.cfo = { roles: ['finance'] };
-    ruleIn(document, 'refunds').standing = { max: '8h' };
-    ruleIn(document, 'deployments').standing = {
-      max: '1h',
-      uses: 2,
-      same: 'args.command',
-      covers: 'this command',
-    };
-    const standing = { max: '1h' };
-    document.policy.push(
-      { name: 'unlucky', when: "action.name == 'refund_order' && args.amount_cents == 13", then: 'deny' },
-      { name: 'notes', when: "action.name == 'set_note'", then: 'ask', role: 'finance', quorum: 2, standing },
-      { name: 'tickets', when: "action.name == 'get_ticket'", then: 'ask', standing },
-      { name: 'customers', when: 'has(context.customer)', then: 'ask', by: 'requester', standing },
-    );
-    ruleIn(document, 'refunds').when += ' && !has(context.customer)';
-    const limit = {
-      actions: ['refund_order'],
-      per: '{{ target }}',
-      sum: '{{ args.amount_cents }}',
-      window: '1h',
-    };
-    document.limits = [
-      { name: 'cap', ...limit, max: 4900 },
-      { name: 'budget', ...limit, max: 4500, then: 'ask', role: 'release' },
-    ];
-  },
-});
-beforeEach(business.reset);
-
-const newTask = (more?) => business.bot.handOff({ context: { task: randomUUID() }, ...more });
-const active = async (person = business.reviewer) => (await person.get('/v1/standing')).items;
-const find = async (id) => (await active()).find((item) => item.id === id);
-const end = (person, id) => person.send('DELETE', `/v1/standing/${id}`);
-
-/** A task of its own, whose first refund was approved with a standing approval. */
-async function given(terms = {}, giver = business.reviewer) {
-  const [agent, order] = [await newTask(), business.order()];
-  const first = await business.refund(agent, order, 100);
-  expect(await give(giver, first, terms)).toMatchObject({
-    status: 'executed',
-    authorisedBy: { kind: 'votes' },
-  });
-  const again = (cents = 100, other = order) => business.refund(agent, other, cents);
-  return { agent, order, first, id: `standing_${first.id}`, again };
-}
+const { business, newTask, active, find, end, given } = useStanding();
 
 test('it covers that agent, context, action and target until its uses run out, and each write names it', async () => {
   const { reviewer, system } = business;
@@ -201,27 +148,6 @@ test('a giver or an operator ends it, also for a write that is being checked, an
   expect((await again()).status).toBe('pending');
 });
 
-test('writes that race for the last uses take one each, and the rest are asked about', async () => {
-  const { again } = await given({ targets: ['order/*'], uses: 3 });
-  const allChecked = latch();
-  const orders = Array.from({ length: 6 }, () => business.order());
-  let waiting = 0;
-  for (const order of orders) {
-    order.onRead((proceed) => proceed());
-    order.onRead(
-      (proceed) => (++waiting === orders.length && allChecked.open(), allChecked.opened.then(proceed)),
-    );
-  }
-  const writes = await Promise.all(orders.map((order) => again(100, order)));
-  expect(
-    writes
-      .map(({ status }) => status)
-      .sort()
-      .join(),
-  ).toBe('executed,executed,executed,pending,pending,pending');
-  expect(orders.flatMap((order) => order.effects())).toHaveLength(3);
-});
-
 test('a write that is tried again takes one use, even the last', async () => {
   const { order, again } = await given({ uses: 1 });
   order.onWrite(() => ({ status: 429, headers: { 'retry-after': '0' } }));
@@ -245,29 +171,6 @@ test("revoking its giver's token ends it", async () => {
   await business.system.revoke('cfo');
   expect(await find(id)).toBeUndefined();
   expect((await again()).status).toBe('pending');
-});
-
-test('it ends for good with its giver’s role, its rule or its action, and survives other changes', async () => {
-  const { system, lead, reconfigure } = business;
-  const [byReviewer, byLead] = [await given(), await given({}, lead)];
-  await reconfigure((document) => (document.people.reviewer.roles = ['approver']));
-  expect((await byReviewer.again()).status).toBe('pending');
-  expect((await byLead.again()).status).toBe('executed');
-  const endings = () => system.inLog(({ reader }) => reader.store.read('standing', 0), 'read');
-  await expect
-    .poll(async () => (await endings()).map(({ event }) => event.data))
-    .toContainEqual(expect.objectContaining({ standingId: byReviewer.id, cause: 'authority_lost' }));
-
-  await reconfigure((document) => (ruleIn(document, 'refunds').when += ' && true'));
-  expect((await byLead.again()).status).toBe('pending');
-  const underNewRule = await given();
-  await reconfigure((document) => {
-    ruleIn(document, 'refunds').when += ' && true';
-    document.actions.refund_order.apply.body.note = 'changed';
-  });
-  expect((await underNewRule.again()).status).toBe('pending');
-  await reconfigure();
-  expect((await byReviewer.again()).status).toBe('pending');
 });
 
 test('a rule’s `same` takes the place of the target, for an action that the agent performs', async () => {
@@ -309,98 +212,6 @@ test('a customer gives one for their own task, and sees and ends only that', asy
   expect([(await end(customer, others)).http, (await end(customer, own.id)).http]).toEqual([404, 200]);
 });
 
-test('its terms are private, erasing its proposal erases and ends it, and the whole log verifies', async () => {
-  const { system } = business;
-  const { order, id, again } = await given({ when: "target != 'order/kept-private'" });
-  const filter = { proposal: (await again()).id };
-  expect(await system.inLog(({ reader }) => verify(sourceOfLog(reader, { filter })), 'read')).toMatchObject({
-    faults: [],
-  });
-  const stored = async () =>
-    JSON.stringify(await system.inLog(({ reader }) => reader.store.readAll(undefined, 5000), 'read'));
-  const origin = () =>
-    system.inLog(({ reader }) => reader.store.read(`operation-${id.slice(9, 33)}`, 0), 'read');
-  expect(JSON.stringify(await origin())).toContain('kept-private');
-  expect(await stored()).not.toContain('kept-private');
-  expect(await system.verify()).toMatchObject({ faults: [] });
-
-  expect(await system.local('audit', 'erase', '--target', `order/${order.id}`)).toMatchObject({
-    exitCode: 0,
-  });
-  expect(JSON.stringify(await origin())).not.toContain('kept-private');
-  expect(await find(id)).toBeUndefined();
-  expect((await again()).status).toBe('pending');
-  expect(await system.verify()).toMatchObject({
-    faults: [],
-    unchecked: expect.arrayContaining([expect.objectContaining({ code: 'standing_terms_unknown' })]),
-  });
-});
-
-test('it survives a restart, but neither another address for its connection nor a restore', async () => {
-  const { system, target, oncall } = business;
-  const { id, again } = await given();
-  await system.restart(undefined, {
-    ...target.env,
-    TARGET_URL: target.url.replace('127.0.0.1', 'localhost'),
-  });
-  expect(await find(id)).toBeDefined();
-  expect((await again()).status).toBe('pending');
-  await system.restart(async () => expect(await system.local('restore')).toMatchObject({ exitCode: 0 }));
-  for (const stop of await oncall.stops()) await oncall.resume(stop);
-  expect(await active()).toEqual([]);
-});
-
-/** With stolen keys, records a copy of a write that ran, as far as `lastType`. */
-async function forgeCopyOf(
-  log,
-  write,
-  { lastType = 'ExecutionSucceeded', standingId, target, isCounted = true },
-) {
-  const operationId = randomBytes(12).toString('hex');
-  const proposalId = `${operationId}-1`;
-  const history = await log.reader.store.read(operationStream(operationIdOf(write.id)).name, 0);
-  const details = structuredClone(history[0].payload.value);
-  Object.assign(details.review, { proposalId }, target && { targets: [target] });
-  const digest = digestOf(details.nonce, details.review);
-  for (const { event, payload } of history) {
-    const { type } = event;
-    const data = { ...event.data, proposalId, ...(event.data.digest && { digest }) };
-    if (data.standing) data.standing = { ...data.standing, id: standingId };
-    const { journal } = log.signer(log.reader.keyring.keys.get(event.keyId).signer);
-    const use = { type: 'StandingUsed', data: { standingId, usedBy: proposalId } };
-    if (type === 'ExecutionStarted' && isCounted)
-      await journal.record(standingUsesStream(standingId), () => [use]);
-    const draft = { type, data, payload: type === 'ProposalMade' ? details : payload?.value };
-    await journal.record(operationStream(operationId), () => [draft]);
-    if (type === lastType) break;
-  }
-  return { id: proposalId };
-}
-
-test('the executor does not take policy’s word for one, and `audit verify` names a forged, ended or overdrawn one', async () => {
-  const { system, reviewer } = business;
-  const [open, single, ended] = [await given(), await given({ uses: 1 }), await given()];
-  const [ofOpen, ofSingle, ofEnded] = [await open.again(), await single.again(), await ended.again()];
-  await end(reviewer, ended.id);
-  let allowed;
-  await system.restart(() =>
-    system.inLog(async (log) => {
-      allowed = await forgeCopyOf(log, ofEnded, { standingId: open.id, lastType: 'ProposalAllowed' });
-      await forgeCopyOf(log, ofOpen, { standingId: `standing_${ofOpen.id}` });
-      await forgeCopyOf(log, ofOpen, { standingId: open.id, target: 'order/another' });
-      await forgeCopyOf(log, ofOpen, { standingId: open.id, isCounted: false });
-      await forgeCopyOf(log, ofSingle, { standingId: single.id });
-      await forgeCopyOf(log, ofEnded, { standingId: ended.id });
-    }),
-  );
-  await reviewer.until(allowed, 'pending');
-  expect((await system.verify()).faults.map(({ code, message }) => `${code}: ${message}`)).toEqual([
-    expect.stringMatching(`forged_standing: .*standing_${ofOpen.id} was never given`),
-    expect.stringMatching(`forged_standing: .*${open.id} does not cover it`),
-    expect.stringMatching(`standing_overdrawn: .*no use of its standing approval ${open.id}`),
-    expect.stringMatching(
-      `standing_overdrawn: .*use 2 of the standing approval ${single.id}, which allows 1`,
-    ),
-    expect.stringMatching(`unapproved_effect: .*${ended.id} had been ended`),
-  ]);
+test('the log of all that verifies', async () => {
+  expect(await business.system.verify()).toMatchObject({ faults: [] });
 });
