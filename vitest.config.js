@@ -28,8 +28,6 @@ const END_TO_END_ON_CLUSTER = {
   'test/e2e/access.test.ts': {},
   // One instance makes a link, and another must know it.
   'test/e2e/confirmation-links.test.ts': { inProcess: true, counts: { approval: 2 } },
-  // Two executors race for the last uses.
-  'test/e2e/standing.test.ts': { inProcess: true, counts: { executor: 2 } },
   // The projector erases, and the approval service must see that.
   'test/e2e/audit.test.ts': {},
   // The approval service starts a session, and the proposer must accept it.

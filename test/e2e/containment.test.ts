@@ -1,6 +1,8 @@
 import { beforeEach, describe, expect, test } from 'vitest';
 import { eventsIn } from '../notifications/log.ts';
 import { useBusiness } from '../support/business.ts';
+import { give } from '../support/standing.ts';
+import { latch } from '../support/target.ts';
 
 const TRIGGERS = [
   'version_mismatch',
@@ -28,6 +30,7 @@ const business = useBusiness({
       repeatable_refund: repeatable,
       verified_note: { ...actions.set_note, verify: 'after.order.note == args.note' },
       counted_note: actions.set_note,
+      repeated_note: actions.set_note,
       trial_note: { ...actions.set_note, preview: true },
       manual_note: {
         ...note,
@@ -42,6 +45,7 @@ const business = useBusiness({
       agents[name] = everything;
     policy.push(
       { name: 'capped', when: "action.name in ['capped_refund', 'counted_note']", then: 'allow' },
+      { name: 'repeats', when: "action.name == 'repeated_note'", then: 'ask', standing: { max: '1h' } },
       { name: 'no-shouting', when: "has(args.note) && args.note == 'HELLO'", then: 'deny', shadow: true },
     );
     document.limits = [
@@ -285,4 +289,26 @@ describe('safe roll-out', () => {
     });
     expect(paid.writesReceived()).toEqual([]);
   });
+});
+
+test('writes that race for the last uses of a standing approval take one each, and the rest are asked about', async () => {
+  const { bot, reviewer, system } = business;
+  const note = ({ id }, instance = 0) =>
+    system.withToken(bot.token, instance).propose('repeated_note', { order_id: id, note: 'x' });
+  await give(reviewer, await note(order()), { targets: ['order/*'], uses: 3 });
+  const [orders, allChecked] = [Array.from({ length: 8 }, () => order()), latch()];
+  let checkedCount = 0;
+  for (const one of orders) {
+    one.onRead((proceed) => proceed());
+    // The re-check, which is the last step before the start.
+    one.onRead((proceed) => {
+      if (++checkedCount === orders.length) allChecked.open();
+      return allChecked.opened.then(proceed);
+    });
+  }
+  const statuses = (await Promise.all(orders.map((one, index) => note(one, index % 2)))).map(
+    ({ status }) => status,
+  );
+  expect(statuses.sort()).toEqual([...Array(3).fill('executed'), ...Array(5).fill('pending')]);
+  expect(orders.flatMap((one) => one.effects())).toHaveLength(3);
 });
