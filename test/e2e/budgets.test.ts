@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { afterAll, beforeEach, expect, test } from 'vitest';
+import { signIn } from '../inbox/session.ts';
 import { useNotifiedBusiness, verified, webhook } from '../notifications/receiver.ts';
 import { finish, proposeJob, start, withPerformedActions } from '../support/performing.ts';
 
@@ -179,6 +180,40 @@ test('a standing approval covers writes within the budget, and none past it', as
     status: 'pending',
     requirements: [{ rule: 'odd' }, BUDGET],
   });
+});
+
+test('a plan is counted over all its steps, and one vote of the role covers them', async () => {
+  const { bot, lead, oncall } = business;
+  const { order } = newCustomer();
+  const propose = (amounts) => {
+    const steps = amounts.map((amount_cents) => ({
+      action: 'refund_order',
+      args: { order_id: order().id, amount_cents },
+    }));
+    return bot.post('/v1/plans?wait=60', { key: randomUUID(), steps });
+  };
+  expect(await propose([300, 201])).toMatchObject({
+    status: 'denied',
+    code: 'limit_exceeded',
+    failedStep: 1,
+  });
+  const { id, digest } = await propose([200, 200]);
+  expect(await oncall.get(`/v1/plans/${id}`)).toMatchObject({ status: 'pending', requirements: [BUDGET] });
+  expect(await lead.post(`/v1/plans/${id}/approve?wait=60`, { digest })).toMatchObject({
+    status: 'executed',
+  });
+});
+
+test('the review says which limit asks, and why', async () => {
+  const { system } = business;
+  const over = await newCustomer().refund(301);
+  const { cookieName, token } = await signIn(system, 'lead');
+  const page = await fetch(`${system.url}/inbox/proposals/${over.id}`, {
+    headers: { cookie: `${cookieName}=${token}` },
+  });
+  expect((await page.text()).replace(/<[^>]+>/g, '')).toContain(
+    'Limit budget asks one person with the role release, because this would pass its budget of 300 in 24h.',
+  );
 });
 
 test('an agent whose start finds the budget used up is refused, waits for the quorum and then starts', async () => {

@@ -21,8 +21,14 @@ export interface Ledger {
 
 export interface LimitEvent {
   readonly type: 'LimitReserved';
-  /** `budget` is what a limit that asks would ask. The verifier holds a ledger that has passed it against the votes. */
-  readonly data: { readonly limit: string; readonly proposalId: string; readonly budget?: Requirement };
+  readonly data: {
+    readonly limit: string;
+    readonly proposalId: string;
+    /** What a limit that asks would ask. The verifier holds a reservation that has passed it against the votes. */
+    readonly budget?: Requirement;
+    /** Present if this passed the budget, with the proposal's round. It is public, since old ledgers are erased. */
+    readonly overBudgetInRound?: number;
+  };
   /** Private, because amounts come from arguments. */
   readonly payload: Ledger;
 }
@@ -138,12 +144,19 @@ export function reserveShares({ asks, limit, budget, own, inherited }: ShareRequ
     const { proposalId, amount, round } = ask;
     const ledger = events.at(-1)?.payload ?? own;
     if (isReserved(ledger, ask)) continue;
-    if (fitsLedger(joinLedgers([ledger, ...inherited], proposalId), amount, limit.max)) {
+    const joined = joinLedgers([ledger, ...inherited], proposalId);
+    if (fitsLedger(joined, amount, limit.max)) {
+      const isOver = budget?.limit && !fitsLedger(joined, amount, budget.limit.max);
       const others = ledger.reserved.filter((held) => held.proposalId !== proposalId);
       const payload = { ...ledger, reserved: [...others, { proposalId, amount, ...markOfRound(round) }] };
       events.push({
         type: 'LimitReserved',
-        data: { limit: limit.name, proposalId, ...(budget && { budget }) },
+        data: {
+          limit: limit.name,
+          proposalId,
+          ...(budget && { budget }),
+          ...(isOver && { overBudgetInRound: round ?? 0 }),
+        },
         payload,
       });
     } else refusedIds.push(proposalId);
