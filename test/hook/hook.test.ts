@@ -509,6 +509,22 @@ test("the hook's own entry loads no library and none of the server", () => {
   expect(source.match(/require\("(?!node:)/g)).toBeNull();
 });
 
+test('a call whose budget is used up while it waits goes on waiting, and runs once that is approved too', async () => {
+  const starter = readFileSync(join(ROOT, 'examples/coding-agent/countersign.yaml'), 'utf8');
+  onTestFinished(() => place.system.reconfigure(starter));
+  const budget = '{ name: budget, actions: [run_command], max: 1, window: 1h, then: ask, role: lead }';
+  const withLead = starter.replace('people:\n', 'people:\n  lena: { roles: [lead] }\n');
+  await place.system.reconfigure(`${withLead}\nlimits: [${budget}]\n`);
+  const talk = place.converse('codex');
+  const verdict = talk.shell('npm publish').before(WAITING);
+  const proposal = await developer.until((await talk.recorded(1))[0], 'pending');
+  expect(await talk.shell('ls').before()).toMatchObject({ runs: true });
+  await developer.vote(proposal);
+  await developer.until(proposal, 'pending');
+  await (await place.system.withNewToken('lena')).vote(proposal);
+  expect(await verdict).toMatchObject({ runs: true });
+});
+
 test('all of that tripped no breaker, and the log verifies', async () => {
   expect(await developer.stops()).toEqual([]);
   expect(await place.system.verify()).toMatchObject({ ok: true });

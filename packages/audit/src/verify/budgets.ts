@@ -16,9 +16,13 @@ export class BudgetExcesses {
   note(entry: Entry): void {
     if (entry.event.type !== 'LimitReserved') return;
     const { data, payload: ledger } = recordedOf<LimitEvent>(entry);
-    const { proposalId, budget } = data;
-    if (!budget?.limit || !ledger || fitsLedger(ledger, 0, budget.limit.max)) return;
-    const { round = 0 } = ledger.reserved.find((held) => held.proposalId === proposalId) ?? {};
+    const { proposalId, budget, overBudgetInRound } = data;
+    if (!budget?.limit) return;
+    // While the ledger is not erased, the executor's word is not needed.
+    const isOver = ledger && !fitsLedger(ledger, 0, budget.limit.max);
+    const held = ledger?.reserved.find((one) => one.proposalId === proposalId);
+    const round = isOver ? (held?.round ?? 0) : overBudgetInRound;
+    if (round === undefined) return;
     this.byProposal.set(proposalId, [...(this.byProposal.get(proposalId) ?? []), { round, budget }]);
   }
 

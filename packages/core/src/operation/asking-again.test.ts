@@ -68,6 +68,13 @@ test('a reservation of an earlier round is given back, and the next round makes 
   expect(settleLedger(events[0].payload, [inRound(1)], 1000, 0).reserved).toEqual([anew]);
 });
 
+test('a reservation that passes its budget says so in public', () => {
+  const asks = [3, 1].map((amount) => ({ proposalId: `${amount}-1`, amount }));
+  const request = { limit: { name: 'daily', max: Infinity }, budget: BUDGET, inherited: [] };
+  const { events } = reserveShares({ ...request, asks, own: { spent: [], reserved: [] } });
+  expect(events.map(({ data }) => data.overBudgetInRound)).toEqual([undefined, 0]);
+});
+
 test('a hold of an earlier round is taken anew, so that a write which found it free loses its race', () => {
   const taker = { proposalId: 'a-1', conditional: false, round: 1 };
   const { events } = takeTarget([{ proposalId: 'a-1', conditional: false, status: 'cancelled' }], taker);
