@@ -145,10 +145,11 @@ export const describeComparison = ({ difference, isCoarse }: Comparison): string
 
 function* fileRows({ path, difference }: FileComparison['files'][number]): Generator<string> {
   yield styled('bold', `File ${visible(path)}`);
-  if (difference.kind !== 'replaced') return yield* rowsOf(difference, '');
-  const { before, after } = difference;
-  yield row('same', '', before === null ? 'Not there before' : 'Not there afterwards');
-  yield* before === null ? wholeSide('added', after, before, '') : wholeSide('removed', before, after, '');
+  if (difference.kind === 'replaced') {
+    const { before, after } = difference;
+    yield row('same', '', before === null ? 'Not there before' : 'Not there afterwards');
+    yield* before === null ? wholeSide('added', after, before, '') : wholeSide('removed', before, after, '');
+  } else yield* rowsOf(difference, '');
 }
 
 export const describeFiles = ({ files, isCoarse }: FileComparison): string[] => [
