@@ -79,11 +79,18 @@ describe('earlier', () => {
 
   test('of writes that all passed "at most one" when they were proposed, one runs', async () => {
     const [task, orders] = [await newTask(), [1, 2, 3, 4].map(() => business.order())];
-    const made = await business.system.whileExecutorsAreDown(() =>
-      Promise.all(
-        orders.map(async (order) => task.until(await refundWithoutWaiting(task, order), 'approved')),
-      ),
-    );
+    const [allReading, readers] = [latch(), new Set()];
+    // The re-checks are answered together, so that all are judged on one history.
+    const answerTogether = (order) => async (proceed) => {
+      if (readers.add(order).size === orders.length) allReading.open();
+      await allReading.opened;
+      return proceed();
+    };
+    for (const order of orders) {
+      order.onRead((proceed) => proceed());
+      order.onRead(answerTogether(order));
+    }
+    const made = await Promise.all(orders.map((order) => refundWithoutWaiting(task, order)));
     const endings = await Promise.all(made.map(task.outcome));
     expect(endings.map(({ status, code }) => code ?? status).sort()).toEqual([
       'executed',
