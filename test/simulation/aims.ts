@@ -166,11 +166,20 @@ const AIMS = {
     spanMs: 300,
     meddling: { cancel: 0.02, stop: 0.003 },
   },
+  // Standing approvals run into a budget, and meet any mix of faults.
+  standingAndBudgets: {
+    actions: ['budgeted', 'put_blind', 'performed_budgeted'],
+    items: ['a', 'b'],
+    sizes: ['routine'],
+    proposalCount: 1,
+    spanMs: 50,
+    meddling: { vote: 0.05, forgeProgress: 0.005, forgeMessage: 0.05 },
+  },
 };
 
 const NAMES = Object.keys(AIMS);
 
 /** Of each so many seeds, the first few aim at one race each. */
-export const AIM_PERIOD = 30;
+export const AIM_PERIOD = 32;
 export const aimOf = (seed) => AIMS[NAMES[(seed - 1) % AIM_PERIOD]];
 export const firstSeedAimedAt = (name) => NAMES.indexOf(name) + 1;
