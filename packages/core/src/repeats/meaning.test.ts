@@ -8,10 +8,12 @@ const OPEN = ['proposed', 'pending', 'approved', 'executing', 'unknown'];
 
 const joining = (status, repeat, tookMs = 0) =>
   joiningOf(
-    { id: ID, status, proposedAtMs: -tookMs, updatedAtMs: 0 },
+    { id: ID, status, facts: {}, proposedAtMs: -tookMs, updatedAtMs: 0 },
     { shares: 'content', nowMs: 0, ...repeat },
   );
-const joined = (repeat, tookMs?) => STATUSES.filter((status) => joining(status, repeat, tookMs) !== 'is_new');
+const OF_WRITES = STATUSES.filter((status) => status !== 'running' && status !== 'partial');
+const joined = (repeat, tookMs?) =>
+  OF_WRITES.filter((status) => joining(status, repeat, tookMs) !== 'is_new');
 
 test('an open write is always joined, and an executed or rejected one within the window', () => {
   expect(joined({ windowMs: 10, nowMs: 9 })).toEqual([...OPEN, 'executed', 'rejected']);
@@ -48,4 +50,10 @@ test('a repeat is told of a revision that was made after its proposal had ended'
   expect(answerer(superseded, made('b', 'a'))).toBe('a');
   expect(answerer(made('a', null), made('b', 'a'))).toBe('b');
   expect(answerer(superseded, made('b', 'a'), made('c', 'b'), made('d', 'c'))).toBe('d');
+});
+
+test.for(['executed', 'partial'])('a plan that is %s is run again only on purpose', (status) => {
+  const plan = { id: ID, status, facts: { plan: {} }, proposedAtMs: 0, updatedAtMs: 0 };
+  expect(joiningOf(plan, { shares: 'content', nowMs: 0 })).toBe('joins');
+  expect(joiningOf(plan, { shares: 'content', nowMs: 0, again: ID })).toBe('is_new');
 });
