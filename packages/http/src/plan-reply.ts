@@ -49,7 +49,7 @@ interface Wanted {
  * nothing in the plan's own stream, so the step that is under way is watched too.
  */
 export async function awaitPlan(
-  { watcher, reader, world }: HttpService,
+  { watcher, world }: HttpService,
   planId: string,
   {
     waitMs,
@@ -58,13 +58,14 @@ export async function awaitPlan(
   }: { readonly waitMs: number; readonly signal: AbortSignal; readonly alsoUntil?: Status },
 ): Promise<LoadedProposal | undefined> {
   const untilMs = world.nowMs() + waitMs;
-  for (let source: typeof watcher | typeof reader = watcher; ; source = reader) {
-    const found = await loadProposal(source, planId);
+  for (;;) {
+    const found = await loadProposal(watcher, planId);
     if (!found) return undefined;
-    const { status, final } = standingOfPlan(await loadSteps(source, found.proposal));
+    const { status, final } = standingOfPlan(await loadSteps(watcher, found.proposal));
     const leftMs = untilMs - world.nowMs();
     if (final || status === 'unknown' || status === alsoUntil || leftMs <= 0 || signal.aborted) return found;
     await untilMoved(watcher, found, leftMs, signal);
+    await watcher.catchUp();
   }
 }
 

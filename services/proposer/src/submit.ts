@@ -47,7 +47,7 @@ function denialOfMissingInput(submission: Submission, { action, derivedKey }: Ca
   return undefined;
 }
 
-export const HOLDS_CREDENTIAL: Denial = {
+const HOLDS_CREDENTIAL: Denial = {
   code: 'invalid_arguments',
   message: 'This proposal holds a credential, which is never recorded.',
 };

@@ -55,7 +55,7 @@ export class PlanChecker {
       if (plan?.status === 'running' && !this.selected) this.checkEnding(proposal, steps);
     }
     const open = facts.step && this.open.get(facts.step.planId);
-    if (!open || !facts.step) return;
+    if (!facts.step || !open) return;
     const { index } = facts.step;
     const known = open.steps[index];
     if (progressOf(open.plan).turns[index]?.operationId !== operationIdOf(id) || (known && known.id !== id))
@@ -100,8 +100,10 @@ export class PlanChecker {
     );
   }
 
-  private passOver(): undefined {
+  /** For a step that the events at hand can neither clear nor fault. */
+  private passOver(): string | undefined {
     this.findings.gap('plan_unknown');
+    return undefined;
   }
 
   /** Why the plan that a step claims did not let it start now. */

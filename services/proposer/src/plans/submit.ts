@@ -1,5 +1,5 @@
 import { signalBreakers } from '@countersign/containment';
-import { classifyArrival, fail, findProposal, hashCaller } from '@countersign/core';
+import { classifyArrival, fail, findProposal, hashCaller, invalidRequest } from '@countersign/core';
 import { nextProposalId, ok, operationStream, planOperationIdFor } from '@countersign/core';
 import type { Operation, PlannedStep, Proposal, Result } from '@countersign/core';
 import { denialOfStep, holdsStandIn } from '@countersign/rules';
@@ -7,7 +7,7 @@ import type { Proposer } from '../proposer.ts';
 import { contentHashesIn, record } from '../record.ts';
 import { assignedTo, assignUnlessJoined, intentOf } from '../repeats/intents.ts';
 import type { Submission, Submitted } from '../submission.ts';
-import { HOLDS_CREDENTIAL, withoutCredentials } from '../submit.ts';
+import { withoutCredentials } from '../submit.ts';
 import { triggersOf } from '../triggers.ts';
 import type { Precondition } from '../work-out.ts';
 import { askedOf, reasonToRefusePlan } from './request.ts';
@@ -99,7 +99,8 @@ export async function submitPlan(
   const sent = typeof arrived.key === 'string' ? { ...arrived, repeats: undefined } : arrived;
   const refusal = reasonToRefusePlan(sent);
   if (refusal) return fail(refusal);
-  if (withoutCredentials(proposer, sent)) return fail({ ...HOLDS_CREDENTIAL, code: 'invalid_request' });
+  if (withoutCredentials(proposer, sent))
+    return fail(invalidRequest('This plan holds a credential, which is never recorded.'));
   const operationId = await findPlanOperationId(proposer, sent);
   const caller = hashCaller(proposer.names, sent.caller);
   const contentHashes = contentHashesIn(proposer, operationId, sent);
