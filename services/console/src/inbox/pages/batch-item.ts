@@ -29,7 +29,7 @@ import {
   namesToFold,
   performerNote,
   summaryLabel,
-} from '../review/plan.ts';
+} from '../review/contents.ts';
 import { recoveryCard } from '../review/recovery.ts';
 import { isOpen, votesNeeded, whyAsked } from '../review/votes.ts';
 import { warningsFor } from '../review/warnings.ts';

@@ -11,7 +11,7 @@ import { untrustedNotice } from '../parts/listing.ts';
 import { lengthWhenShown, MAX_PAGE_LENGTH } from '../parts/size.ts';
 import { code, counted } from '../parts/text.ts';
 import { QUEUE_PATH } from '../paths.ts';
-import { matchesDigest, proposalLink } from '../review/plan.ts';
+import { matchesDigest, proposalLink } from '../review/contents.ts';
 import { batchItem, type BatchItem } from './batch-item.ts';
 
 /** In characters of HTML. A larger proposal has a page to itself. */

@@ -12,7 +12,7 @@ import type { Visit } from '../page.ts';
 import { badge, notice } from '../parts/blocks.ts';
 import { effectBadge, environmentIn, titleOfStep } from '../parts/status.ts';
 import { code, visible, wholeText } from '../parts/text.ts';
-import { askedFor, evidenceFor, namesToFold, summaryLabel } from '../review/plan.ts';
+import { askedFor, evidenceFor, namesToFold, summaryLabel } from '../review/contents.ts';
 import { promisedRecovery } from '../review/recovery.ts';
 import { markingStandIns } from './stand-ins.ts';
 

@@ -38,7 +38,7 @@ import {
   namesToFold,
   performerNote,
   summaryLabel,
-} from './plan.ts';
+} from './contents.ts';
 import { loadUndoProspect, recoveryCard, reversibilityBadge, type UndoProspect } from './recovery.ts';
 import { timeline } from './timeline.ts';
 import { isOpen } from './votes.ts';

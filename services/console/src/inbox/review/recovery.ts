@@ -12,7 +12,7 @@ import { badge, card } from '../parts/blocks.ts';
 import { effectBadge } from '../parts/status.ts';
 import { code, visible, wholeText } from '../parts/text.ts';
 import { facts } from '../parts/values.ts';
-import { proposalLink } from './plan.ts';
+import { proposalLink } from './contents.ts';
 
 /** An undo is `barred` if the log alone shows that it would be denied. `later` is missing if too many writes followed. */
 export type UndoProspect = Undoability | { readonly state: 'barred'; readonly later?: Proposal };

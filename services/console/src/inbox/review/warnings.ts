@@ -4,7 +4,7 @@ import type { Visit } from '../page.ts';
 import { notice } from '../parts/blocks.ts';
 import { list } from '../parts/listing.ts';
 import { visible } from '../parts/text.ts';
-import { proposalLink } from './plan.ts';
+import { proposalLink } from './contents.ts';
 import { keptRequirementsNotice, shortfallWarnings } from './shortfalls.ts';
 import { isOpen } from './votes.ts';
 
