@@ -25,7 +25,7 @@ export function proposePlan(actors) {
   const key = `plan-${run.history.planIntents.size + 1}`;
   const plan = { key, who, onFailure: random.pick(['stop', 'undo']) };
   plan.steps = Array.from({ length: random.between(2, 3) }, (_, index) => {
-    const wish = { ...actors.usual(task), agent, who, key: undefined };
+    const wish = { ...actors.usual(task), agent, who, task, key: undefined };
     const intent = actors.intend({ ...wish, action: WRITES[wish.action].byAgent ? 'put' : wish.action });
     return Object.assign(intent, { plan, index, operation: intent.operation ?? `step ${intent.tag}` });
   });

@@ -13,7 +13,9 @@ function hasLostItsAction({ history, rulesOf }, proposal) {
   const sentUnder = rulesOf(start.data.configurationHash);
   const isEdited = ({ data }) =>
     !isSameAction(proposal.intent.action, sentUnder, rulesOf(data.configurationHash));
-  return doubt.host !== start.host && history.activationsBetween(start.step, doubt.step).some(isEdited);
+  // An executor keeps the definition of what it sent itself, but not of what it handed to an agent.
+  const wasKept = doubt.host === start.host && !WRITES[proposal.intent.action].byAgent;
+  return !wasKept && history.activationsBetween(start.step, doubt.step).some(isEdited);
 }
 
 /** An executor that lives, and sent nothing, must give its start back. */
