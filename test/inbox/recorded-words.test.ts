@@ -20,7 +20,7 @@ const RECORDERS = [
 ];
 
 /** These answer a request or belong to a library, and are never recorded. */
-const NOT_RECORDED = ['overtaken', 'overloaded', 'custom'];
+const NOT_RECORDED = ['overtaken', 'overloaded', 'custom', 'invalid_request', 'standing_not_offered'];
 
 const sources = ['packages', 'services']
   .flatMap((group) => readdirSync(join(ROOT, group)).map((name) => `${group}/${name}/src`))
