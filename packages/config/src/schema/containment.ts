@@ -8,6 +8,7 @@ export const limitSchema = z.strictObject({
   actions: z.array(name).min(1),
   per: template.optional().describe('What to group by. Without it there is one total.'),
   sum: template
+    .regex(/\{\{/, 'must hold an expression in braces, such as "{{ args.amount_cents }}".')
     .optional()
     .describe(
       'What each proposal adds, or each target if it uses `target`. Without it proposals are counted.',
