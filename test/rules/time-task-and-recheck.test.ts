@@ -169,6 +169,21 @@ async function pendingBooking(fields?, more?) {
 }
 
 describe('recheck', () => {
+  test('a limit that reaches a moving field in a roundabout way lets no write run on the old amount', async () => {
+    const sum = '{{ observed.order.values().filter(value, type(value) == int).sum() }}';
+    await business.reconfigure((document) => {
+      document.limits = [{ name: 'seats', actions: ['book'], sum, max: 100, window: '1h' }];
+    });
+    const [moved, still] = [await pendingBooking(), await pendingBooking()];
+    moved.flight.change({ seats: 500 });
+    expect(await moved.approve()).toMatchObject({
+      status: 'stale',
+      detail: expect.stringContaining('A limit'),
+    });
+    expect(moved.flight.writesReceived()).toEqual([]);
+    expect(await still.approve()).toMatchObject({ status: 'executed' });
+  });
+
   test('a seat sold elsewhere voids neither the approval nor the undo, and both states are shown', async () => {
     const { flight, proposal, approve } = await pendingBooking();
     flight.change({ seats: 8 });

@@ -1,4 +1,4 @@
-import { ExpressionError } from '@countersign/expressions';
+import { ExpressionError, expressionsIn } from '@countersign/expressions';
 import type { Action, Configuration } from './configuration.ts';
 import { lookUp } from './faults.ts';
 import type { Rule } from './schema/policy.ts';
@@ -22,11 +22,16 @@ function isSettledByAction({ when }: Rule, { name, effect, connection, environme
   }
 }
 
-export function readingOfConditions(
-  action: Action,
-  conditions: readonly (string | boolean)[],
-): MomentReading {
-  const references = withLetsBehind(action, conditions.map(expressionOf)).flatMap((one) => one.references);
+/** What an action's checks reach, with their messages, and with the conditions of these rules. */
+export function readingOfChecks(action: Action, rules: readonly Rule[] = []): MomentReading {
+  const expressions = [
+    ...action.checks.flatMap(({ require, message = '' }) => [
+      expressionOf(require),
+      ...expressionsIn(message),
+    ]),
+    ...rules.map(({ when }) => expressionOf(when)),
+  ];
+  const references = withLetsBehind(action, expressions).flatMap((one) => one.references);
   const reads = (name: string) =>
     lookUp(action.let, name) === undefined && references.some(([variable]) => variable === name);
   return { now: reads('now'), earlier: reads('earlier') };
@@ -39,10 +44,10 @@ export function momentReadingOf({ document }: Configuration, action: Action): Mo
   const readings = readingsByPolicy.get(document.policy) ?? new Map<Action, MomentReading>();
   const reading =
     readings.get(action) ??
-    readingOfConditions(action, [
-      ...action.checks.map(({ require }) => require),
-      ...document.policy.filter((rule) => !isSettledByAction(rule, action)).map(({ when }) => when),
-    ]);
+    readingOfChecks(
+      action,
+      document.policy.filter((rule) => !isSettledByAction(rule, action)),
+    );
   readingsByPolicy.set(document.policy, readings.set(action, reading));
   return reading;
 }

@@ -16,7 +16,7 @@ import { checkCall, type Call } from './call.ts';
 import { asksMore, decideCall, verdictOfDenial } from './decide-call.ts';
 import type { LookUpFault } from './denials.ts';
 import { boundValueOf, planLookUps } from './look-ups.ts';
-import { Spending, type Share } from './spending.ts';
+import { denialOfMovedShares, Spending, type Share } from './spending.ts';
 
 const json = z.unknown() as z.ZodType<Json>;
 const object = z.record(z.string(), json).default({});
@@ -205,7 +205,11 @@ function decideCase(configuration: Configuration, example: Case, nowMs: number):
   if (!example.atWrite) return before.verdict;
   const { now, observed } = example.atWrite;
   const after = decide({ ...example.observed, ...observed }, now === undefined ? nowMs : Date.parse(now));
-  return decideAtWrite(configuration, before, after);
+  const verdict = decideAtWrite(configuration, before, after);
+  if (verdict.decision === 'deny' || !after.observed) return verdict;
+  const shown = { ...call.value, observed: before.observed };
+  const miscounted = denialOfMovedShares(configuration, action, shown, after.observed);
+  return miscounted ? verdictOfDenial(configuration, miscounted) : verdict;
 }
 
 function meets(verdict: Verdict, { expect, code, role, quorum, rules }: Case): boolean {

@@ -3,7 +3,7 @@ import {
   expressionOf,
   judgedCasesOf,
   looseVariablesFor,
-  readingOfConditions,
+  readingOfChecks,
   variablesFor,
 } from '@countersign/config';
 import type { Action, Situation } from '@countersign/config';
@@ -52,9 +52,6 @@ export function denialOfFailedCheck(action: Action, situation: Situation): Denia
   if (action.checks.length === 0) return undefined;
   const denial = denialAcross(possibleSituations(situation).map((one) => findFailureIn(action, one)));
   if (!denial || !situation.moment) return denial;
-  const { now, earlier } = readingOfConditions(
-    action,
-    action.checks.map(({ require }) => require),
-  );
+  const { now, earlier } = readingOfChecks(action);
   return now || earlier ? { moment: recordOfMoment(situation.moment), ...denial } : denial;
 }

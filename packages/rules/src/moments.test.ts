@@ -224,3 +224,17 @@ describe('at load', () => {
     expect(await loading.then(() => '', String)).toMatch(isRefused ? /is in `recheck`/ : /^$/);
   });
 });
+
+test("a check's message is given the time and the task, though no condition reads them", async () => {
+  const checks = [{ require: 'false', else: 'no', message: 'Not at {{ now }}, after {{ size(earlier) }}.' }];
+  const configuration = await load({ refund: { checks } });
+  expect(momentReadingOf(configuration, configuration.actions.get('refund'))).toEqual({
+    now: true,
+    earlier: true,
+  });
+});
+
+test('a `sum` without braces, which would deny every write, is refused at load', async () => {
+  const limits = [{ name: 'most', actions: ['refund'], sum: 'args.id', max: 1, window: '1h' }];
+  await expect(load({ limits })).rejects.toThrow('must hold an expression in braces');
+});

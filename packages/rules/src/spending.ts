@@ -9,9 +9,11 @@ import {
   LIMITS,
   ok,
   parseDurationMs,
+  sameJson,
+  STALE,
   settleLedger,
 } from '@countersign/core';
-import type { Denial, Ledger, Requirement, Result, Status } from '@countersign/core';
+import type { Denial, JsonObject, Ledger, Requirement, Result, Status } from '@countersign/core';
 import { evaluating } from './denials.ts';
 import { chargesOf } from './limit-charges.ts';
 
@@ -47,6 +49,28 @@ export function sharesOf(
     ),
   );
   return shares.ok ? ok(shares.value.flat()) : shares;
+}
+
+/**
+ * Limits count the state that was shown. Loading refuses a limit that plainly reads a field in `recheck`, but cannot see
+ * every way to reach one. So a write is stale if its limits would count anything else in the state at the write.
+ */
+export function denialOfMovedShares(
+  configuration: Configuration,
+  action: Action,
+  shown: Situation,
+  observed: JsonObject,
+): Denial | undefined {
+  const before = sharesOf(configuration, action, shown);
+  const after = sharesOf(configuration, action, { ...shown, observed });
+  if (!before.ok) return before.reason;
+  const plain = (shares: readonly Share[]) => shares.map((share) => [keyOf(share), share.amount]);
+  if (after.ok && sameJson(plain(before.value), plain(after.value))) return undefined;
+  return {
+    code: STALE.code,
+    message: STALE.message,
+    detail: 'A limit depends on a field in `recheck`, and that field has moved.',
+  };
 }
 
 interface Ledgers {

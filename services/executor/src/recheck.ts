@@ -17,7 +17,7 @@ import {
 import type { Denial, Ending, Failure, Obstacle, Result, Translation } from '@countersign/core';
 import { loadMomentOfStart, loadProposal, type AtWrite, type LoadedMoment } from '@countersign/log';
 import { turnToWorkOn } from '@countersign/process';
-import { checkCall, denialOfFailedCheck } from '@countersign/rules';
+import { checkCall, denialOfFailedCheck, denialOfMovedShares } from '@countersign/rules';
 import { observeAgain, translateCall, type Sendable } from '@countersign/targets';
 import type { Job } from './executor.ts';
 import { situationOf } from './moment.ts';
@@ -119,6 +119,9 @@ export async function recheck(job: Job): Promise<Result<Rechecked, FailedRecheck
   if (translated.ok) {
     if (digestOf(details.nonce, { ...review, ...now }) !== proposal.facts.digest)
       return ends({ ...STALE, drift: findDrift(review, now) });
+    const miscounted =
+      atWrite?.observed && denialOfMovedShares(configuration, action, review, atWrite.observed);
+    if (miscounted) return judgedOut({ status: 'stale', ...miscounted }, job, atWrite);
     const conflict = (await recheckUndo(job)) ?? (await recheckLaterSteps(job));
     if (conflict || !atWrite) return conflict ?? ok(translated.value.prepared);
     const ending = await reasonNotToSend({ ...job, atWrite });
