@@ -149,3 +149,13 @@ test.each([
   expect(exitCode).not.toBe(0);
   expect(stderr).toContain(message);
 });
+
+test('a channel that an activation removes hears of that, with nothing private, and the record names it', async () => {
+  await shop.reconfigure(({ notifications }) => void (notifications.ops.include_private = true));
+  await activate(({ notifications }) => void delete notifications.ops, '--reason', 'It leaks.');
+  const activation = await newest();
+  expect(activation.silencedChannels).toEqual(['ops']);
+  const notice = verified(await receiver.next('ops', { id: `/inbox/activations/${activation.id}` }));
+  expect(notice.data.text).toContain('will not be told of further changes');
+  expect(JSON.stringify(notice)).not.toContain('It leaks');
+});

@@ -80,6 +80,8 @@ interface ActivationDescribed {
     readonly changeCount: number;
     /** How many `ConfigurationKept` events hold the text. */
     readonly pieceCount: number;
+    /** The channels that told operators of activations until this one. Missing if there are none. */
+    readonly silenced?: readonly string[];
   };
   readonly payload: { readonly reason: string | null; readonly firstPaths: readonly string[] };
 }

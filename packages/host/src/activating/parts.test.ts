@@ -2,6 +2,7 @@ import { Names } from '@countersign/core';
 import { expect, test } from 'vitest';
 import { compareParts, MAX_LISTED_CHANGES } from './changes.ts';
 import { partsOf } from './parts.ts';
+import { silencedChannels } from './silenced.ts';
 
 const names = new Names('log', 'secret of the log', false);
 const partsFrom = (written, { code = {}, keyedBy = names } = {}) =>
@@ -19,6 +20,18 @@ test.each([
   ["a database's password", shop({ write: { user: 'billing', password: 'hunter2' } })],
   ["a proxy's password", shop({ proxy: { url: 'http://proxy:1', password: 'hunter2${REST}' } })],
   ['a header of the connection', shop({ headers: { 'X-Api-Key': 'hunter2' } })],
+  ['a header under a harmless name', shop({ headers: { 'x-shop': 'hunter2' } })],
+  ['a variable under a harmless name', shop({ env: { SHOP: 'hunter2${REST}' } })],
+  ['a query under a harmless name', shop({ url: 'https://shop.example/?v=${V}&shop=hunter2' })],
+  ['a harmless header in an argument', shop({ args: ['--header', 'X-Shop: hunter2'] })],
+  ["a channel's query", { notifications: { ops: { url: '${HOOK}?shop=hunter2' } } }],
+  [
+    "a step's copy of a credential with a harmless name",
+    {
+      ...shop({ write: { headers: { 'x-shop': 'hunter2' } } }),
+      ...action({ apply: { body: { shop: 'hunter2' } } }),
+    },
+  ],
   ["a program's environment", shop({ env: { DB_PASSWORD: 'hunter2' } })],
   ['the value after a flag', shop({ args: ['--verbose', '--token', 'hunter2'] })],
   ['the value in a flag', shop({ args: ['--api-key=hunter2'] })],
@@ -108,4 +121,20 @@ test('a flood of changed actions is counted, bounded, and does not push a rule o
   expect([changeCount, changes.length]).toEqual([701, MAX_LISTED_CHANGES]);
   expect(JSON.stringify(changes[0])).toContain('then: allow');
   expect(JSON.stringify(changes).length).toBeLessThan(200_000);
+});
+
+const OPS = { type: 'webhook', url: '${OPS}', roles: ['operator'], events: ['configuration.activated'] };
+const APP = { type: 'slack_app', channel: 'C01', roles: ['operator'] };
+
+test.each([
+  ['removed', OPS, {}, ['ops']],
+  ['left without the event', OPS, { ops: { ...OPS, events: ['stop.set'] } }, ['ops']],
+  ['left without the role', OPS, { ops: { ...OPS, roles: ['finance'] } }, ['ops']],
+  ['led elsewhere', OPS, { ops: { ...OPS, url: '${OPS}/elsewhere' } }, ['ops']],
+  ['a Slack app that is moved', APP, { ops: { ...APP, channel: 'C02' } }, ['ops']],
+  ['renamed', OPS, { pager: OPS }, []],
+  ['one that never heard of changes', { ...OPS, events: ['stop.set'] }, {}, []],
+])('whether a channel is silenced if it is %s', async (_, ops, notifications, silenced) => {
+  const before = await partsFrom({ notifications: { ops } });
+  expect(silencedChannels(before, await partsFrom({ notifications }))).toEqual(silenced);
 });

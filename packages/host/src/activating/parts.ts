@@ -19,6 +19,13 @@ const AFTER_SCHEME = /(?<=\b(?:Bearer|Basic) )[\w.~+/-]{6,}=*/g;
 
 type Path = readonly string[];
 
+/** Any header, query or variable can carry a secret, also as a program's flag. */
+const CARRIERS = new Set(['headers', 'query', 'env', '--header', '-H', '--env', '-e']);
+const QUERY_VALUE = /(?<=[?&][^\s?&=]{1,64}=)[^\s&#]+/g;
+
+const isCarried = ([section, , ...keys]: Path) =>
+  section === 'connections' && keys.some((key) => CARRIERS.has(key));
+
 /** Whatever is typed in these places is secret, whatever it is called. */
 function isCredential([section, , key, inner]: Path): boolean {
   if (section === 'notifications') return key === 'url';
@@ -53,11 +60,11 @@ const isLetOfOneText = (path: Path, text: string) =>
 const isNamedSecret = (path: Path) => isSecretName(path.findLast(Boolean) ?? '');
 
 /** The secrets that are typed into credentials. The same text may stand elsewhere too, as through an alias. */
-function typedSecretsOf({ connections = null }: JsonObject): string[] {
+function typedSecretsOf({ connections = null }: JsonObject, isSecret: (path: Path) => boolean): string[] {
   const found = new Set<string>();
   mapLeaves(connections, ['connections'], (leaf, path) => {
     const text = String(leaf);
-    if (isCredential(path) && isNamedSecret(path) && !text.includes('${'))
+    if (isCredential(path) && isSecret(path) && !text.includes('${'))
       found.add(text.replace(/^(Bearer|Basic|Token) /i, ''));
     return leaf;
   });
@@ -70,7 +77,9 @@ function typedSecretsOf({ connections = null }: JsonObject): string[] {
 function concealerFor({ written, document }: Configuration, names: Names): (value: Json, path: Path) => Json {
   const mark = (text: string) => `${REDACTED}#${names.hash('configuration', text).slice(0, 12)}`;
   const isLiteral = (text: string) => !ONLY_VARIABLES.test(text) && !text.includes('{{');
-  const typed = typedSecretsOf(written);
+  const named = typedSecretsOf(written, isNamedSecret);
+  // A value under a harmless name may be a common word, which must stay readable in a rule.
+  const carried = typedSecretsOf(written, (path) => isNamedSecret(path) || isCarried(path));
   const { agents, actions, connections, policy } = document;
   // Events hold these names anyway, and an imported one can look like a key.
   const publicNames = new Set([
@@ -78,13 +87,16 @@ function concealerFor({ written, document }: Configuration, names: Names): (valu
     ...policy.map(({ name }) => name),
   ]);
   const concealWithin = (text: string, path: Path) =>
-    typed
+    (isSent(path) ? carried : named)
       .reduce((rest, secret) => rest.replaceAll(secret, () => mark(secret)), text)
       .replace(PASSWORD_IN_ADDRESS, (found) => (isLiteral(found) ? mark(found) : found))
       .replace(NAMED_VALUE, (found, name: string, sign: string, value: string) =>
         (isSent(path) || (sign === '=' && text.includes('?'))) && isSecretName(name) && isLiteral(value)
           ? name + sign + mark(value)
           : found,
+      )
+      .replace(QUERY_VALUE, (found) =>
+        path[0] === 'connections' && isLiteral(found) && !found.startsWith(REDACTED) ? mark(found) : found,
       )
       .replace(AFTER_SCHEME, (found) => (isSent(path) || /\d/.test(found) ? mark(found) : found))
       .replace(WORD, (word, at: number, whole: string) =>
@@ -103,7 +115,7 @@ function concealerFor({ written, document }: Configuration, names: Names): (valu
         const text = String(leaf);
         if (ONLY_VARIABLES.test(text)) return leaf;
         const isTyped = isSent(path) ? isLiteral(text) : isLetOfOneText(path, text);
-        if (isCredential(path) || (isTyped && isNamedSecret(path))) return mark(text);
+        if (isCredential(path) || isCarried(path) || (isTyped && isNamedSecret(path))) return mark(text);
         return typeof leaf === 'string' ? concealWithin(leaf, path) : leaf;
       }),
     );

@@ -6,6 +6,7 @@ import { loadParts, readActivations, type Activation, type Journal, type LogRead
 import { pace, randomHex, REAL_WORLD } from '@countersign/process';
 import { compareParts } from './changes.ts';
 import { MAX_PART_LENGTH, partsOf } from './parts.ts';
+import { silencedChannels } from './silenced.ts';
 
 const FIRST_PATHS = 5;
 
@@ -68,10 +69,11 @@ export async function recordChange(
     await pace();
   }
   const baseline = before ? 'previous' : previous ? 'unkept' : 'none';
+  const silenced = silencedChannels(before ?? [], after);
   await journal.record(activationRecordStream(recordId), () => [
     {
       type: 'ActivationDescribed',
-      data: { baseline, changeCount, pieceCount: pieces.length },
+      data: { baseline, changeCount, pieceCount: pieces.length, ...(silenced.length > 0 && { silenced }) },
       payload: { reason: reason ?? null, firstPaths: changes.slice(0, FIRST_PATHS).map(({ path }) => path) },
     } as const,
   ]);

@@ -52,6 +52,11 @@ export const activationSchema = z.object({
     .nullable()
     .describe('Unless it is `previous`, every entry counts as added. Null if the log has no text of it.'),
   changeCount: z.int().nullable(),
+  silencedChannels: z
+    .array(z.string())
+    .readonly()
+    .optional()
+    .describe('The channels that told operators of activations until this one.'),
   changes: z
     .array(
       z.object({
@@ -92,6 +97,7 @@ export function viewActivation(
     reasonAdded: explained && { at: isoTime(explained.timeMs), by: explained.by },
     comparedWith: described?.baseline ?? null,
     changeCount: described?.changeCount ?? null,
+    silencedChannels: described?.silenced,
     changes: details?.changes?.map((change) => ({
       path: change.path,
       kind: change.kind,

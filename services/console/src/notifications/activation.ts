@@ -10,16 +10,19 @@ const MAX_MISSED = 50;
 
 export const activationIdOf = (event: SignedEvent): string => String(activationNumberOf(event));
 
-export async function recentActivationIds(reader: LogReader): Promise<string[]> {
+/** The newest comes first. */
+export async function recentActivations(reader: LogReader): Promise<Activation[]> {
   try {
-    const { items } = await readActivations(reader, { limit: MAX_MISSED });
-    return items.map(({ number }) => String(number)).reverse();
+    return (await readActivations(reader, { limit: MAX_MISSED })).items;
   } catch (error) {
     // Damage to an old activation must not keep approvers from hearing of proposals.
     if (error instanceof IntegrityError) return [];
     throw error;
   }
 }
+
+export const recentActivationIds = async (reader: LogReader): Promise<string[]> =>
+  (await recentActivations(reader)).map(({ number }) => String(number)).reverse();
 
 /** The log's first activation changes no rule, and an older release's was made before there was such a notice. */
 const isNews = ({ number, timeMs, data }: Activation, nowMs: number) =>

@@ -1,6 +1,8 @@
+import type { Configuration } from '@countersign/config';
 import { allOf, startLoop, type RunningService } from '@countersign/process';
 import type { ConsoleContext } from '../context.ts';
 import { channelsOf } from './channel.ts';
+import { startLastNotices } from './last-notice.ts';
 import { startSender } from './sender.ts';
 
 const CONFIGURATION_PAUSE_MS = 250;
@@ -18,25 +20,27 @@ function isListening({ ownUrl }: ConsoleContext): boolean {
 export function startNotifications(context: ConsoleContext): Promise<RunningService> {
   const { configuration: held, logger } = context;
   let senders: RunningService[] = [];
-  let configurationHash: string | undefined;
+  const lastNotices: RunningService[] = [];
+  let served: Configuration | undefined;
 
   const loop = startLoop(
     { name: 'Setting up channels', pauseMs: CONFIGURATION_PAUSE_MS, logger },
     async () => {
       if (senders.length + channelsOf(held.latest).length === 0 || !isListening(context)) return;
       const configuration = await held.active();
-      if (configuration?.hash === configurationHash) return;
+      if (configuration?.hash === served?.hash) return;
+      if (served) lastNotices.push(await startLastNotices(context, served));
       await allOf(...senders).stop();
       senders = configuration
         ? channelsOf(configuration).map((channel) => startSender({ context, configuration, channel }))
         : [];
-      configurationHash = configuration?.hash;
+      served = configuration;
     },
   );
   return Promise.resolve({
     async stop() {
       await loop.stop();
-      await allOf(...senders).stop();
+      await allOf(...senders, ...lastNotices).stop();
     },
   });
 }

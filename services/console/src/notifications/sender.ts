@@ -17,7 +17,7 @@ import { transmit } from './transmit.ts';
 const IDLE_PAUSE_MS = 100;
 const SEARCH_PAUSE_MS = 5000;
 const OUTAGE_PAUSE_MS = 5000;
-const LEASE_MS = POST_TIMEOUT_MS + 5000;
+export const LEASE_MS = POST_TIMEOUT_MS + 5000;
 /** Slack takes about one message a second. */
 const SLACK_PAUSE_MS = 1000;
 

@@ -9,7 +9,7 @@ import type { PageMaker } from '../page.ts';
 import { badge, emptyState, heading } from '../parts/blocks.ts';
 import { pager } from '../parts/listing.ts';
 import { beginningOf, counted, time } from '../parts/text.ts';
-import { activationPath, reasonOf, whoActivated } from './parts.ts';
+import { activationPath, reasonOf, whatWasSilenced, whoActivated } from './parts.ts';
 
 const PAGE_SIZE = 20;
 const MAX_PATH_LENGTH = 60;
@@ -28,14 +28,16 @@ function whatChanged({ record, data }: Activation): Content {
 function row(activation: Activation, isActive: boolean): Content {
   const { number, timeMs, record } = activation;
   const reason = reasonOf(activation);
+  const silenced = whatWasSilenced(activation);
   const lines = [
     whoActivated(activation),
     whatChanged(activation),
+    silenced,
     record?.impact && describeImpact(record.impact),
   ];
   return markup`<li><div class="what"><a id="open-activation-${number}" class="title" href="${activationPath(number)}">Activation ${number}${reason !== undefined && [': ', beginningOf(reason, 120)]}</a>
     ${lines.map((line) => line && markup`<div class="quiet">${line}</div>`)}</div>
-    <div class="state">${isActive && badge('active', 'good')}</div><div class="when">${time(timeMs)}</div></li>`;
+    <div class="state">${isActive && badge('active', 'good')} ${silenced && badge('silenced a channel', 'bad')}</div><div class="when">${time(timeMs)}</div></li>`;
 }
 
 export const activationsPage: PageMaker = async (visit) => {

@@ -15,7 +15,7 @@ import { showBlocks } from '../parts/diff-lines.ts';
 import { code, counted, folded, time, visible, wholeText } from '../parts/text.ts';
 import { facts } from '../parts/values.ts';
 import { reviewPath } from '../paths.ts';
-import { quiet, reasonOf, whoActivated } from './parts.ts';
+import { quiet, reasonOf, whatWasSilenced, whoActivated } from './parts.ts';
 
 const OPEN_EXAMPLES = 10;
 const TONES = { added: 'good', removed: 'bad', changed: 'plain' } as const;
@@ -119,12 +119,14 @@ export const activationPage: PageMaker = async ({ context: { reader }, principal
   const { number, data, record } = activation;
   const isActive = (await readActivations(reader, { limit: 1 })).items[0]?.number === number;
   const hasPast = record !== undefined && record.described?.baseline !== 'none';
+  const silenced = whatWasSilenced(activation);
   const title = `Activation ${number}`;
   return ok({
     title,
     content: [
       live('activation', [
         heading(title, isActive ? badge('active', 'good') : badge('replaced')),
+        silenced && notice('warning', 'Operators may not have heard of this change.', silenced),
         card('Who and why', whoAndWhy(activation)),
         hasPast && card('Past decisions that it would change', pastDecisions(record.impact)),
       ]),

@@ -16,3 +16,8 @@ export const whoActivated = ({ data: { origin } }: Activation): Content =>
   origin
     ? visible(`Activated ${describeActivator(origin.by, origin.occasion)}.`)
     : 'Activated by an older release, which did not record who, why or what.';
+
+export function whatWasSilenced({ record }: Activation): string | undefined {
+  const names = record?.described?.silenced;
+  return names && `Notices of changes no longer go where ${names.join(' and ')} sent them.`;
+}
