@@ -35,6 +35,19 @@ export function activationsSuite() {
     await fitsAndIsAccessible();
   });
 
+  test('an activation that silences a channel is marked, in the list and on its page', async () => {
+    const ops = { type: 'slack', url: '${UNSET}', roles: ['operator'], events: ['configuration.activated'] };
+    await shop.reconfigure((document) => void (document.notifications = { ops }));
+    await shop.reconfigure((document) => void delete document.notifications);
+    const page = await signedIn('oncall', { viewport: { width: 390, height: 700 } });
+    await page.goto(`${shop.system.url}/inbox/activations`);
+    await sees(page, 'silenced a channel');
+    expect(await seriousFaults(page)).toEqual([]);
+    await page.locator('a.title').first().click();
+    await sees(page, 'Notices of changes no longer go where ops sent them.');
+    expect(await seriousFaults(page)).toEqual([]);
+  });
+
   test('an approver is neither offered nor shown them', async () => {
     expect(await (await open('reviewer', '/inbox')).getByRole('link', { name: 'Changes' }).count()).toBe(0);
     for (const path of ['/inbox/activations', '/inbox/activations/1'])
