@@ -19,8 +19,15 @@ const RECORDERS = [
   /^services\/proposer\/src\/(submit|work-out)\.ts/,
 ];
 
-/** These answer a request or belong to a library, and are never recorded. */
-const NOT_RECORDED = ['overtaken', 'overloaded', 'custom', 'invalid_request', 'standing_not_offered'];
+/** These answer a request or belong to a library, and are never a proposal's code. */
+const NOT_RECORDED = [
+  'overtaken',
+  'overloaded',
+  'custom',
+  'invalid_request',
+  'standing_not_offered',
+  'target_busy',
+];
 
 const sources = ['packages', 'services']
   .flatMap((group) => readdirSync(join(ROOT, group)).map((name) => `${group}/${name}/src`))

@@ -32,7 +32,9 @@ function evaluate({ actions }, source) {
 }
 
 it('actions and rules see shared values, and an action that does not use one need not fit it', async () => {
-  const configuration = await load(SHARED, { when: 'agent.name in trusted' });
+  const configuration = await load(SHARED, {
+    when: "agent.name in trusted || action.name == 'refund' && is_small",
+  });
   expect(evaluate(configuration, '[is_small, agent.name in trusted]')).toEqual([false, true]);
 });
 

@@ -1,4 +1,4 @@
-import { EFFECTS, messageOf, type JsonObject } from '@countersign/core';
+import { EFFECTS, messageOf, type Json, type JsonObject } from '@countersign/core';
 import type { Expression } from '@countersign/expressions';
 import type { Action } from '../configuration.ts';
 import { variablesIn } from '../environment.ts';
@@ -39,11 +39,17 @@ function validateReference(
   const defining = actions.filter((action) => lookUp(action.let, variable) !== undefined);
   if (defining.length > 0) {
     if (through.includes(variable)) return [`"${variable}" is defined in terms of itself.`];
-    return defining.flatMap((action) =>
-      letSitesOf(variable, action.let[variable] ?? null)
+    // Like a rule, a value that actions share may read what only one of them has.
+    const sharers = new Map<Json, Action[]>();
+    for (const action of defining) {
+      const source = action.let[variable] ?? null;
+      if (!sharers.get(source)?.push(action)) sharers.set(source, [action]);
+    }
+    return [...sharers].flatMap(([source, sharing]) =>
+      letSitesOf(variable, source)
         .flatMap(expressionsAt)
         .flatMap(({ references }) => references)
-        .flatMap((inner) => validateReference(inner, site, [action], [...through, variable])),
+        .flatMap((inner) => validateReference(inner, site, sharing, [...through, variable])),
     );
   }
   if (!site.variables.includes(variable)) {
