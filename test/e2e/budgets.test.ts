@@ -175,7 +175,7 @@ test('a standing approval covers writes within the budget, and none past it', as
   const { id, digest } = await refund(77);
   const standing = { for: '1h', targets: ['order/*'] };
   await reviewer.post(`/v1/proposals/${id}/approve?wait=60`, { digest, standing });
-  for (const _ of [2, 3]) expect(await refund(77)).toMatchObject({ status: 'executed' });
+  for (const amount of [77, 77]) expect(await refund(amount)).toMatchObject({ status: 'executed' });
   expect(await oncall.read(await refund(77))).toMatchObject({
     status: 'pending',
     requirements: [{ rule: 'odd' }, BUDGET],

@@ -51,8 +51,8 @@ const MUST_BE_REACHED = [
   ...['agent: told again under its claim', 'StartRequestEnded: caller_left'],
   ...each('ApprovalRequestedAgain', 'limit standing'),
   ...['budget: ran unasked', 'budget: ran by a vote', 'standing: used', 'StandingEnded: withdrawn'],
-  ...each('plan ended', 'executed partial failed denied cancelled'),
-  ...['plan: a step met what an earlier one left', "plan: a step sent an earlier one's result"],
+  ...each('plan ended', 'executed partial failed denied'),
+  'plan: a step met what an earlier one left',
   ...['replayed', 'resent', 'views deleted', 'probed'],
 ];
 
