@@ -61,6 +61,9 @@ function describeIssue(issue: z.core.$ZodRawIssue, sharedKeys: readonly string[]
     return `must be ${issue.options.join(' or ')}.`;
   if (issue.code === 'invalid_union')
     return 'has a form that is not allowed here. See docs/reference/configuration.md.';
+  if (issue.code === 'too_small' && issue.origin === 'array')
+    return issue.minimum === 1 ? 'must not be empty.' : `must have at least ${issue.minimum} items.`;
+  if (issue.code === 'too_big' && issue.origin === 'array') return `may have at most ${issue.maximum} items.`;
   if (issue.code !== 'invalid_type') return undefined;
   const fix = issue.expected === 'string' && issue.input !== null ? ' Put it in quotes.' : '';
   return `must be ${TYPE_NAMES[issue.expected] ?? issue.expected}.${fix}`;
@@ -77,8 +80,13 @@ export function parseShape<Output>(
   if (plain.success) return ok(plain.data);
   const parsed = schema.safeParse(value, { error: (issue) => describeIssue(issue, sharedKeys) });
   if (parsed.success) return ok(parsed.data);
+  const mistyped = new Set(
+    parsed.error.issues.flatMap(({ code, path }) => (code === 'invalid_type' ? path.join('.') : [])),
+  );
   const faults = parsed.error.issues.flatMap((issue): Fault[] => {
     const path = issue.path as Path;
+    // A list's bounds are also tried on text that was sent in its place.
+    if ((issue.code === 'too_big' || issue.code === 'too_small') && mistyped.has(path.join('.'))) return [];
     if (issue.code !== 'unrecognized_keys') return [{ path, message: issue.message }];
     return issue.message
       .split('\n')
