@@ -14,6 +14,7 @@ import { commandProposal, loadMoment } from '@countersign/log';
 import { endingIfRedefined, judgePlan, momentReadingOfPlan } from '@countersign/rules';
 import { end, type ProposalContext } from './outcomes.ts';
 import { findStop } from './permission.ts';
+import { endingIfStepIsStale } from './plan-steps.ts';
 
 async function endingIfStopped({ executor, proposal }: ProposalContext): Promise<Ending | undefined> {
   for (const [failedStep, { review }] of plannedStepsOf(proposal).entries()) {
@@ -65,7 +66,8 @@ export async function startPlan(context: ProposalContext): Promise<undefined> {
     ? undefined
     : (endingIfRedefined(configuration, proposal) ??
       (await endingIfStopped(context)) ??
-      (await endingIfApprovalLost(context)));
+      (await endingIfApprovalLost(context)) ??
+      (await endingIfStepIsStale(context)));
   if (ending) return end(context, ending);
   await commandProposal(executor, proposal.id, { type: 'StartPlan', nowMs: executor.world.nowMs() });
 }

@@ -1,4 +1,5 @@
 // What the executor does for a step of a plan, beyond what it does for any write.
+import { ReplyAccount } from '@countersign/connectors';
 import {
   endingOrDeadlineOf,
   expectedStateHashOf,
@@ -6,13 +7,16 @@ import {
   isOverdue,
   laterStepsOnTargetsOf,
   nameOfStep,
+  plannedStepsOf,
 } from '@countersign/core';
 import { reasonNotCovered, staleStep, stateHashOf } from '@countersign/core';
 import type { Ending, Explanation, JsonObject, PlannedStep, PlanRun } from '@countersign/core';
 import { loadPlanOf } from '@countersign/log';
 import { lifetimeMsUnder } from '@countersign/rules';
 import { observeAgain } from '@countersign/targets';
+import { flowOf } from '@countersign/work';
 import type { Job } from './executor.ts';
+import type { ProposalContext } from './outcomes.ts';
 
 const PLAN_EXPIRED: Ending = { status: 'expired', code: 'expired', message: "The plan's time ran out." };
 
@@ -36,7 +40,10 @@ export function endingIfUncovered(job: Job, run: PlanRun | undefined): Ending | 
 }
 
 /** What a later step observes now, of that which the plan showed for it. */
-function observeFor({ configuration, connections, replies }: Job, { action: name, review }: PlannedStep) {
+function observeFor(
+  { configuration, connections, replies }: Pick<Job, 'configuration' | 'connections' | 'replies'>,
+  { action: name, review }: PlannedStep,
+) {
   const action = configuration.actions.get(name);
   const shown = Object.entries(action?.observe ?? {}).filter(([one]) =>
     Object.hasOwn(review.observed ?? {}, one),
@@ -44,6 +51,32 @@ function observeFor({ configuration, connections, replies }: Job, { action: name
   return (
     action && observeAgain(connections, { ...action, observe: Object.fromEntries(shown) }, review, replies)
   );
+}
+
+/**
+ * Targets may change while a plan waits for votes, and a step that is stale already should not be found out only after
+ * others have run. The first step's re-check covers its own targets. State that cannot be read waits for its step's turn.
+ */
+export async function endingIfStepIsStale({
+  executor,
+  configuration,
+  proposal: plan,
+}: ProposalContext): Promise<Ending | undefined> {
+  const steps = plannedStepsOf(plan);
+  const checkedByFirst = steps[0]
+    ? laterStepsOnTargetsOf(plan, 0, steps[0].review).map(([index]) => index)
+    : [];
+  const replies = new ReplyAccount(`executing ${flowOf(plan.facts)}`);
+  const reading = { configuration, connections: executor.connections.for(configuration), replies };
+  const look = async (step: PlannedStep, index: number): Promise<Ending | undefined> => {
+    if (index === 0 || checkedByFirst.includes(index)) return undefined;
+    const shown = step.review.observed ?? {};
+    const observed = await observeFor(reading, step);
+    if (!observed || stateHashOf(step, observed) === stateHashOf(step, shown)) return undefined;
+    const message = `${nameOfStep(plan, index)} showed a state that has since changed, so no step was run. Look again, and propose a new plan.`;
+    return { ...staleStep(findChanges(shown, observed, 'observed')), message, failedStep: index };
+  };
+  return (await Promise.all(steps.map(look)).finally(() => replies.release())).find(Boolean);
 }
 
 async function lookAhead(job: Job) {
