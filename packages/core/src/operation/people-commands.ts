@@ -180,9 +180,16 @@ const JUST_REPORTED: Refusal = {
     'This outcome was not recorded, because the agent has just reported another. Look at the proposal again.',
 };
 
+const RESOLVE_THE_STEP: Refusal = {
+  code: 'not_unknown',
+  message:
+    "This outcome was not recorded, because this is a plan. Resolve the step that is unknown, by that step's own id.",
+};
+
 export function resolveOutcome(proposal: Proposal, command: ResolveOutcome): Decision<OperationEvent> {
   const { by, outcome, reason, reference } = command;
   if (isRetry(proposal, command)) return ok([]);
+  if (proposal.status === 'running') return fail(RESOLVE_THE_STEP);
   if (proposal.status !== 'unknown') return fail(tooLate('outcome', proposal, STAFF));
   if ((openReportOf(proposal) ?? outcome) !== outcome) return fail(JUST_REPORTED);
   return ok([

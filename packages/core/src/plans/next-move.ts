@@ -1,6 +1,7 @@
 import { isFinal, isOverdue, isWaiting, type Halt, type Proposal } from '../operation/proposal.ts';
 import { isHalted, progressOf, type PlanEnding } from './commands.ts';
 import { nameOfStep, type PlanRun } from './plan.ts';
+import { sayOfSteps } from './progress-words.ts';
 
 /** An outcome that is learnt this long after its attempt's lease still lets the next step follow. */
 const SETTLING_MS = 60_000;
@@ -59,10 +60,20 @@ function undoMove({ plan, steps, undos }: PlanRun, code: string): PlanMove | und
 
 function describeProgress({ plan, undos }: PlanRun, doneCount: number): string {
   if (doneCount === 0) return 'Nothing was done.';
-  const done = doneCount === 1 ? 'Step 1 took effect' : `Steps 1 to ${doneCount} took effect`;
-  const undone = undos.flatMap((undo, index) => (isExecuted(undo) ? index + 1 : []));
-  if (plan.details?.review.plan?.onFailure !== 'undo') return `${done}, and no other step did.`;
-  return `${done}, and no other step did. Undone since: ${undone.map((one) => `step ${one}`).join(', ') || 'none'}.`;
+  const done = Array.from({ length: doneCount }, (_, index) => index);
+  const undone = done.filter((index) => isExecuted(undos[index]));
+  const left = done.filter((index) => !undone.includes(index));
+  return [
+    sayOfSteps(done, 'took effect, and no other step did'),
+    plan.details?.review.plan?.onFailure === 'undo'
+      ? [
+          ...sayOfSteps(undone, 'has since been undone', 'have since been undone'),
+          ...sayOfSteps(left, 'has not been undone', 'have not been undone'),
+        ]
+      : [],
+  ]
+    .flat()
+    .join(' ');
 }
 
 function endEarly(run: PlanRun, failedStep: number): PlanMove {

@@ -15,14 +15,18 @@ export function nameOfSteps(indexes: readonly number[]): string {
   return `${indexes.length === 1 ? 'step' : 'steps'} ${inWords(indexes.map((index) => String(index + 1)))}`;
 }
 
+/** A sentence about these steps, or none if there are none. */
+export const sayOfSteps = (indexes: readonly number[], one: string, many = one): string[] =>
+  indexes.length > 0 ? [`S${nameOfSteps(indexes).slice(1)} ${indexes.length === 1 ? one : many}.`] : [];
+
 /** What has come of every step, in sentences that suit staff and customers alike. */
 export function describeStepProgress(steps: readonly StepProgress[]): string {
-  const about = (isMeant: (step: StepProgress) => boolean, one: string, many = one) => {
-    const indexes = steps.flatMap((step, index) => (isMeant(step) ? index : []));
-    return indexes.length > 0
-      ? `S${nameOfSteps(indexes).slice(1)} ${indexes.length === 1 ? one : many}.`
-      : [];
-  };
+  const about = (isMeant: (step: StepProgress) => boolean, one: string, many = one) =>
+    sayOfSteps(
+      steps.flatMap((step, index) => (isMeant(step) ? index : [])),
+      one,
+      many,
+    );
   return [
     about(({ outcome }) => outcome === 'done', 'took effect'),
     about(({ status }) => status === 'executing', 'is under way', 'are under way'),
