@@ -84,8 +84,19 @@ export function plansSuite() {
       expect.stringMatching(/stale/),
       expect.stringMatching(/did not run/),
     ]);
-    expect(await textOf(page)).not.toMatch(/Nothing was done|Propose again|revises/);
+    expect(await page.locator('.step').first().innerText()).toContain('bill the customer again');
+    expect(await textOf(page)).not.toMatch(/Nothing was done|Propose again|revises|steps done by/);
     expect(await page.evaluate('document.documentElement.scrollWidth')).toBe(390);
+  });
+
+  test('a plan whose later step went stale while it waited names the step and the change', async () => {
+    const moved = shop.order();
+    const plan = await proposePlan(shop.bot, [refundStep(shop.order(), 100), noteStep(moved, 'a')]);
+    moved.change({ note: 'by someone else' });
+    const page = await open('reviewer', reviewOf(plan));
+    await press(page, 'Approve');
+    await sees(page, 'Step 2 is the cause.');
+    expect(await textOf(page)).toContain('by someone else');
   });
 
   test('a denied plan names its step, and a stop on one step warns the voter', async () => {

@@ -13,7 +13,7 @@ import { MEANINGS, statusBadge, titleOfStep } from '../parts/status.ts';
 import { beginningOf, visible } from '../parts/text.ts';
 import { facts } from '../parts/values.ts';
 import { reviewPath } from '../paths.ts';
-import { reasonsGiven } from '../review/outcome.ts';
+import { driftCard, reasonsGiven } from '../review/outcome.ts';
 import { markingStandIns } from './stand-ins.ts';
 import { anchorOfStep } from './steps.ts';
 
@@ -74,7 +74,7 @@ export function planOutcome(run: PlanRun): Content {
   const [tone, meaning] = MEANINGS[status];
   const { failedStep } = plan.explanation ?? {};
   const isUnderWay = !isWaiting(status) && !hadNoEffect(status);
-  const words = status === 'denied' && plainWordsFor(plan);
+  const words = (status === 'denied' || status === 'stale') && plainWordsFor(plan);
   const sentences = [
     isUnderWay && describeStepProgress(stepsOf(run)),
     words && failedStep !== undefined && `Step ${failedStep + 1} is the cause.`,
@@ -92,5 +92,6 @@ export function planOutcome(run: PlanRun): Content {
     ]),
     Object.values(account).some(Boolean) &&
       untrusted('Outcome', 'may quote the agent or the target', facts(account)),
+    driftCard(made ?? plan),
   ];
 }

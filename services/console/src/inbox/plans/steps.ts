@@ -39,9 +39,16 @@ function section(visit: Visit, plan: Proposal, step: PlannedStep, index: number)
     ...step,
     after: stepsWritingBefore(plannedStepsOf(plan), index),
   });
+  // Its card would say that no state is observed, where the notice says that some is read later.
+  const isAllUnseen =
+    Boolean(step.unseen?.observations.length) && Object.keys(review.observed ?? {}).length === 0;
+  const isLeftBehind =
+    plan.status === 'partial' &&
+    index < (plan.explanation?.failedStep ?? 0) &&
+    review.recovery?.undoAction === null;
   const content = markup`${header(plan, step, index)}
     ${first && notice(references.length > 0 ? 'warning' : 'plain', visible(first), visible(more.join(' ')))}
-    <div class="step-parts">${askedFor(review, namesToFold(visit, plan, review))}${evidenceFor(review)}${isWaiting(plan.status) && promisedRecovery(review)}</div>`;
+    <div class="step-parts">${askedFor(review, namesToFold(visit, plan, review))}${!isAllUnseen && evidenceFor(review)}${(isWaiting(plan.status) || isLeftBehind) && promisedRecovery(review)}</div>`;
   return markup`<section class="step" id="${anchorOfStep(plan, index)}" tabindex="-1">${markingStandIns(content, references)}</section>`;
 }
 

@@ -52,9 +52,21 @@ export function reasonsGiven(proposal: Proposal): Record<string, Content> {
   };
 }
 
+export function driftCard(proposal: Proposal): Content {
+  const { drift = [] } = proposal.explanation ?? {};
+  return (
+    drift.length > 0 &&
+    untrusted(
+      'What moved',
+      proposal.handover?.request?.argsDiffer ? 'from the agent' : 'from the target',
+      showChanges(drift, ['Shown', 'Found']),
+    )
+  );
+}
+
 /** What came of a proposal, and how it differs from the one that it replaced. */
 export function outcome({ proposal, operation }: LoadedProposal): Content {
-  const { drift = [], result, reference, left, warnings = [], notices = [] } = proposal.explanation ?? {};
+  const { result, reference, left, warnings = [], notices = [] } = proposal.explanation ?? {};
   const account = {
     ...reasonsGiven(proposal),
     Reference: reference && code(reference),
@@ -70,12 +82,7 @@ export function outcome({ proposal, operation }: LoadedProposal): Content {
   const edit = earlier && args && !sameJson(earlier, args) && showDiff({ before: earlier, after: args });
   return [
     outcomeNotice(proposal),
-    drift.length > 0 &&
-      untrusted(
-        'What moved',
-        proposal.handover?.request?.argsDiffer ? 'from the agent' : 'from the target',
-        showChanges(drift, ['Shown', 'Found']),
-      ),
+    driftCard(proposal),
     Object.values(account).some(Boolean) &&
       untrusted('Outcome', 'may quote the agent or the target', facts(account)),
     edit && untrusted('What was edited', 'from the agent or an editor', edit),

@@ -75,7 +75,7 @@ function particulars(event: OperationStreamEvent, shown: Proposal): Content {
   const person = (name: string) => visible(shownNameOf(name, shown));
   const { data } = event;
   const parts = [
-    'by' in data && ['by ', joined(data.by.map(person), ' and ')],
+    'by' in data && data.by.length > 0 && ['by ', joined(data.by.map(person), ' and ')],
     'voter' in data && [
       'by ',
       person(data.voter.name),
