@@ -19,7 +19,10 @@ import type { Approval } from './approval.ts';
 
 const route = routeOf<Approval>();
 
-const NO_SUCH_STANDING: Refusal = { code: 'not_found', message: 'There is no such standing approval.' };
+const NO_SUCH_STANDING: Refusal = {
+  code: 'not_found',
+  message: 'There is no such standing approval. Their ids begin with standing_.',
+};
 
 const NOT_YOURS: Refusal = {
   code: 'forbidden',
