@@ -146,6 +146,12 @@ describe('asking', () => {
       ...[[], Array(21).fill(step), [tooLarge]].map((steps) => bot().propose(steps)),
     ]);
     expect(replies.map(({ http }) => http)).toEqual([400, 400, 400, 413]);
+    const asText = await bot().propose(JSON.stringify([step]));
+    expect([replies[1].detail, replies[2].detail, asText.detail]).toEqual([
+      'body.steps: must not be empty.',
+      'body.steps: may have at most 20 items.',
+      'body.steps: must be a list, such as [a, b].',
+    ]);
   });
 
   test('a plan can be rejected, but not edited, and an edit of its action makes it stale', async () => {
@@ -209,6 +215,21 @@ describe('the state of each step', () => {
     expect(order.writesReceived()).toEqual([]);
   });
 
+  test("a plan does not begin if a later step's target changed while it waited", async () => {
+    const [paid, other] = orders(2);
+    const plan = await bot().propose([refundStep(paid, 1000), noteStep(other, 'Sorry')]);
+    other.change({ note: 'by someone else' });
+    const ended = await reviewer().approve(plan);
+    expect(ended).toMatchObject({
+      status: 'stale',
+      outcome: 'none',
+      failedStep: 1,
+      drift: [{ after: 'by someone else' }],
+    });
+    expect(paid.writesReceived()).toEqual([]);
+    expect(JSON.stringify(await bot().read(plan))).not.toContain('by someone else');
+  });
+
   test("someone else's change between two steps makes the later one stale", async () => {
     const [order, other] = orders(2);
     const plan = await bot().propose([
@@ -227,7 +248,7 @@ describe('the state of each step', () => {
     });
     expect(statusesOf(ended)).toEqual(['executed', 'executed', 'stale', 'skipped']);
     expect(ended.message).toMatch(
-      /^Steps 1 to 2 took effect, and no other step did\. Step 3 \(refund_order\) did not run/,
+      /^Steps 1 and 2 took effect, and no other step did\. Step 3 \(refund_order\) did not run/,
     );
     expect(await business.bot.read(plan)).toMatchObject({ status: 'partial', outcome: 'partial' });
     expect(order.record.refunded_cents).toBe(100);
@@ -335,7 +356,7 @@ describe('a failure', () => {
       'executed',
       undefined,
     ]);
-    expect(ended.message).toContain('Undone since: step 1, step 3.');
+    expect(ended.message).toContain('Steps 1 and 3 have since been undone. Step 2 has not been undone.');
     expect(order.record.note).toBe('first');
   });
 
@@ -345,6 +366,9 @@ describe('a failure', () => {
     const plan = await run([noteStep(order, 'lost'), noteStep(later, 'x')]);
     expect(plan).toMatchObject({ status: 'unknown', final: false, outcome: 'unknown' });
     expect(statusesOf(plan)).toEqual(['unknown', 'planned']);
+    expect((await business.oncall.resolve(plan, 'done')).detail).toContain(
+      'Resolve the step that is unknown',
+    );
     await business.oncall.resolve(plan.steps[0], 'done');
     expect(await bot().outcome(plan)).toMatchObject({ status: 'partial', code: 'plan_interrupted' });
     expect(later.writesReceived()).toEqual([]);
