@@ -9,7 +9,7 @@ import { MUTATIONS } from './mutations.js';
 import { runSeeds } from './seeds.js';
 import { connectStore, ModelLog } from './store.ts';
 
-const SEED_COUNT = 384;
+const SEED_COUNT = 400;
 /** The last ones, which have the most behind them. Every aim is among them. */
 const TRACED_SEEDS = Array.from({ length: AIM_PERIOD }, (_, index) => SEED_COUNT - AIM_PERIOD + 1 + index);
 

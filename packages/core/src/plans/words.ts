@@ -128,7 +128,9 @@ export function requestToRepeat(plan: ToldPlan) {
   if (plan.outcome !== 'done' && !isAllUndone(plan)) return undefined;
   const steps = plan.steps.flatMap(({ action, args, references = [] }) => {
     const taken = references.map(({ arg, step, path }) => [arg, { $step: step, path }] as const);
-    return action === null || args === null ? [] : { action, args: { ...args, ...Object.fromEntries(taken) } };
+    return action === null || args === null
+      ? []
+      : { action, args: { ...args, ...Object.fromEntries(taken) } };
   });
   return steps.length === plan.steps.length ? { steps, onFailure: plan.onFailure } : undefined;
 }
