@@ -52,6 +52,24 @@ test('an agent proposes, waits for a person, starts once and reports', async () 
   ]);
 });
 
+test('a report is heard after its action was removed, from the token that proposed and no other', async () => {
+  const { bot } = business;
+  const proposal = await started({}, 'look_at_job');
+  const write = await started({}, 'run_job');
+  const narrower = await bot.handOff({ actions: ['get_order'] });
+  await business.reconfigure((document) => {
+    const agent = document.agents['support-bot'];
+    agent.actions = agent.actions.filter((name) => !name.endsWith('_job'));
+    agent.targets = ['order/*'];
+    delete document.agents['job-desk'];
+    delete document.actions.run_job;
+    document.policy = [];
+  });
+  expect(await finish(narrower, write, 'none')).toMatchObject({ http: 404 });
+  for (const one of [write, proposal])
+    expect(await finish(bot, one, 'done')).toMatchObject({ http: 200, status: 'executed' });
+});
+
 test('of many starts on two instances, exactly one is granted', async () => {
   const { bot, system } = business;
   const proposal = await proposeJob(bot);

@@ -1,8 +1,9 @@
-import { currentRevisionOf, findProposal, ok, openReportOf, operationStream } from '@countersign/core';
+import { currentRevisionOf, findProposal, isFinal, ok, openReportOf } from '@countersign/core';
+import { operationStream, recordedAuthority } from '@countersign/core';
 import type { Operation, Outcome, Proposal, Refusal } from '@countersign/core';
 import { json, proposalSchema, routeOf } from '@countersign/http';
-import { findVisible } from '@countersign/identity';
-import { commandProposal } from '@countersign/log';
+import { findVisible, type AgentPrincipal } from '@countersign/identity';
+import { commandProposal, loadProposal } from '@countersign/log';
 import * as z from 'zod';
 import { replyWithProposal, type PerformerCall } from './performing.ts';
 import type { Proposer } from './proposer.ts';
@@ -35,6 +36,19 @@ async function withdrawRequest(proposer: Proposer, { id, handover }: Proposal, c
   });
 }
 
+/** The token that proposed can report on what it was told to start, even if its agent has since lost the action or the target. */
+async function reporterOn(
+  proposer: Proposer,
+  id: string,
+  principal: AgentPrincipal,
+): Promise<AgentPrincipal> {
+  const named = await loadProposal(proposer.watcher, id);
+  if (!named || named.proposal.facts.tokenIds[0] !== principal.tokenIds[0]) return principal;
+  const { status, handover, details } = currentRevisionOf(named.operation, named.proposal);
+  if (!handover?.isGranted || isFinal(status) || !details) return principal;
+  return { ...principal, caller: recordedAuthority(details, details.action) };
+}
+
 export const finishRoute = routeOf<Proposer>()({
   name: 'finish',
   method: 'POST',
@@ -52,7 +66,8 @@ export const finishRoute = routeOf<Proposer>()({
       .describe('The claim of a start. The report then counts only if that attempt got the start.'),
   }),
   reply: proposalSchema,
-  async handle(proposer, { principal, configuration, id, body, signal }) {
+  async handle(proposer, { principal: sender, configuration, id, body, signal }) {
+    const principal = await reporterOn(proposer, id, sender);
     const named = await findVisible(proposer, principal, id);
     if (!named.ok) return named;
     const { operationId, operation, proposal } = named.value;
