@@ -226,7 +226,7 @@ describeOnKafka(
     test('when every topic is deleted', async () => {
       const admin = await connectAdmin();
       const topics = (await admin.listTopics()).filter((topic) => topic.startsWith('countersign.'));
-      expect(topics).toHaveLength(8);
+      expect(topics).toHaveLength(9);
       await underLoad(() => admin.deleteTopics({ topics, timeout: 30_000 }));
     });
   },
