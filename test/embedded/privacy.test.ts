@@ -48,7 +48,13 @@ test('no route or page but reading, approving and rejecting admits a customer', 
       if (http !== 403) admitted.push(operationId);
     }
   }
-  expect(admitted.sort()).toEqual(['approve', 'confirmationLink', 'getProposal', 'reject']);
+  expect(admitted.sort()).toEqual(
+    [
+      ...['approve', 'confirmationLink', 'getProposal', 'reject'],
+      ...['approvePlan', 'getPlan', 'rejectPlan'],
+      ...['endStanding', 'listStanding'],
+    ].sort(),
+  );
 
   const { aud: logId } = JSON.parse(Buffer.from(customer.token.split('.')[1], 'base64url'));
   const headers = { cookie: `countersign-session-${logId.slice(0, 8)}=${customer.token}` };

@@ -39,7 +39,10 @@ export async function edit(page, argument, value) {
 /** Ends on the page of the new stop. */
 export async function stopAgent(page, agent) {
   await press(page, 'Stop writes');
-  await page.getByRole('dialog').getByLabel('Agent').selectOption(agent);
+  await page
+    .getByRole('dialog')
+    .getByLabel(/^Agent/)
+    .selectOption(agent);
   await expect.poll(() => page.locator('#stop-preview').innerText()).toMatch(`Agents: ${agent}\n`);
   await page.getByLabel('Why are you stopping?').fill('Refunds look odd.');
   await press(page, 'Stop now');

@@ -63,5 +63,7 @@
     - tasks-required-task-error
   No listed tool has x-mcp-header, which would copy private arguments into headers that proxies log:
     - http-custom-header-server-validation
+  A root allOf is listed as one plain object, since models' APIs refuse it. It is still enforced:
+    - json-schema-2020-12:sep-2106-composition-keywords-preserved
   No task ends as failed, since an upstream's protocol error is a result that the model should read:
     - tasks-lifecycle:sep-2663-tasks-get-status-failed

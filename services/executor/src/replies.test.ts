@@ -9,6 +9,7 @@ const JOB = {
       failed_when: "has(result.error) || headers['x-refused'] == 'yes'",
     },
   },
+  proposal: {},
   review: { agent: {}, action: {}, args: {}, targets: ['order/1'], request: { method: 'POST' } },
   connections: { scrub: (value) => value },
 };
