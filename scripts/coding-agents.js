@@ -2,8 +2,8 @@
 // Run this file to install them in the user's cache folder.
 import { execFileSync } from 'node:child_process';
 import { existsSync, mkdirSync, renameSync, rmSync } from 'node:fs';
-import { homedir } from 'node:os';
 import { join } from 'node:path';
+import { CACHE } from './cache-folder.js';
 
 export const CODING_AGENTS = {
   'claude-code': { name: '@anthropic-ai/claude-code', version: '2.1.358', script: 'cli-wrapper.cjs' },
@@ -12,8 +12,6 @@ export const CODING_AGENTS = {
 };
 
 /** @typedef {keyof typeof CODING_AGENTS} Agent */
-
-const CACHE = join(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'countersign-ci');
 
 /** @param {Agent} agent */
 const folderOf = (agent) => join(CACHE, `${agent}-${CODING_AGENTS[agent].version}`);

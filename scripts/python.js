@@ -3,16 +3,15 @@
 import { execFile, spawnSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { existsSync, mkdirSync, mkdtempSync, readFileSync, renameSync, rmSync } from 'node:fs';
-import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
+import { CACHE } from './cache-folder.js';
 
 export const PYTHON_PACKAGE = join(import.meta.dirname, '../packages/client-python');
 /** The client runs on 3.10, but the frameworks that it is tested with do not. */
 export const PYTHON_NEEDED = 'python3, 3.11 or later, with venv';
 
 const REQUIREMENTS = join(PYTHON_PACKAGE, 'tests/requirements.txt');
-const CACHE = join(process.env.XDG_CACHE_HOME ?? join(homedir(), '.cache'), 'countersign-ci');
 const IDENTIFY =
   'import ensurepip, sys; assert sys.version_info >= (3, 11); print(sys.base_prefix, sys.version)';
 
