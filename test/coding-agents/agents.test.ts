@@ -109,6 +109,11 @@ for (const [agent, { name, version }] of Object.entries(CODING_AGENTS)) {
       expect(turns.down.files).not.toHaveProperty('uninstalled');
     });
 
+    test('a call does not run if its hook is killed together with its shell', () => {
+      expect(turns.killed.asked).toHaveLength(1);
+      expect(turns.down.files).not.toHaveProperty('killed');
+    });
+
     test('with Countersign down nothing runs, not even an allowed command, and the model reads why', () => {
       expect(turns.down.files).toEqual(turns.retried.files);
       expect(turns.down.read).not.toContain('Read me first.');

@@ -6,6 +6,7 @@ import { claudeCode } from './claude-code.ts';
 import { codex } from './codex.ts';
 import { developerAt, POLL_MS, type Proposal } from './developer.ts';
 import { gemini } from './gemini.ts';
+import { hooksBelow } from './hook-processes.ts';
 import type { ToolCall } from './model.ts';
 import { save } from './program.ts';
 import { setUpWorkstation } from './workstation.ts';
@@ -65,6 +66,11 @@ export async function play(agent: keyof typeof PROGRAMS, script: string): Promis
   const { approve } = developer;
   const reject = (proposal) => developer.reject(proposal, 'Not before the release.');
 
+  async function killHooks(proposal) {
+    for (const pid of hooksBelow(process.pid)) process.kill(pid, 'SIGKILL');
+    await reject(proposal);
+  }
+
   async function attended(name: string, decide: (proposal) => Promise<unknown>, ...calls: ToolCall[]) {
     const answered = turn(name, ...calls);
     const asked: Turn['asked'] = [];
@@ -118,6 +124,8 @@ export async function play(agent: keyof typeof PROGRAMS, script: string): Promis
     execFileSync('mount', ['-t', 'tmpfs', 'empty', dirname(PROGRAM)]);
     await turn('uninstalled', shell('touch uninstalled'));
     execFileSync('umount', [dirname(PROGRAM)]);
+
+    await attended('killed', killHooks, shell('touch killed'));
 
     await server.stop('SIGKILL');
     await turn('down', shell('cat README.md'), shell('touch down'), create(at('down.txt'), 'new\n'));

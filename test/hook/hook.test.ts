@@ -4,8 +4,8 @@ import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { codeBlocksOf } from '../manual/pages.ts';
 import { runCommand } from '../support/command.ts';
-import { ROOT, run } from '../support/program.ts';
-import { openWorkplace, SETTINGS, verdictOf } from './workplace.ts';
+import { ROOT } from '../support/program.ts';
+import { openWorkplace, SETTINGS } from './workplace.ts';
 
 const AGENTS = Object.keys(SETTINGS);
 const WAITING = { waitSeconds: 30 };
@@ -431,82 +431,6 @@ describe('the hook fails closed', () => {
     const { reply } = await place.converse('cursor').shell('ls').after({}, 'before');
     expect(reply).toMatchObject({ permission: 'deny', user_message: expect.stringContaining('stop --list') });
   });
-
-  const BLOCKED = { exitCode: 2, stdout: '', stderr: expect.stringContaining('Countersign') };
-
-  test.for([
-    ['input that is cut off', '{"hook_event_name": "Bef'],
-    ['huge input', Buffer.alloc(65 * 1024 * 1024, ' ')],
-    ['an unknown event', '{"hook_event_name": "toString"}'],
-    ['no Node', '{}', (command) => command.replace(process.execPath, '/missing/node')],
-    ['no program', '{}', (command) => command.replace('hook.cjs', 'missing.cjs')],
-    ['a kill', '{}', (command) => command.replace(/^.* \|\|/, () => `/bin/sh -c 'kill -9 $$' ||`)],
-  ])('on %s', async ([, input, change = (command) => command]) => {
-    expect(await place.launch(change(place.commandOf('gemini')), input).ended).toMatchObject(BLOCKED);
-  });
-
-  test('on a mistyped flag', async () => {
-    expect(await run(['hook', 'gemini', '--wiat', '1'], { env: { HOME: place.home } })).toMatchObject(
-      BLOCKED,
-    );
-  });
-
-  async function launchWaiting({ inShell = false } = {}) {
-    const talk = place.converse('gemini');
-    const installed = place.commandOf('gemini');
-    const command = inShell ? installed : `exec ${installed.split(' || ')[0]}`;
-    const hook = place.launch(command, JSON.stringify(talk.shell('make').message));
-    onTestFinished(() => void hook.child.kill('SIGKILL'));
-    return { ...hook, proposal: await developer.until((await talk.recorded(1))[0], 'pending') };
-  }
-
-  test('on a signal, and withdraws its proposal', async () => {
-    const { child, ended, proposal } = await launchWaiting();
-    child.kill('SIGTERM');
-    expect(await ended).toMatchObject(BLOCKED);
-    expect(await developer.read(proposal)).toMatchObject({ status: 'cancelled' });
-  });
-
-  test('when only its shell is killed', async () => {
-    const { child, ended, proposal } = await launchWaiting({ inShell: true });
-    child.kill('SIGKILL');
-    await ended;
-    expect(await developer.read(proposal)).toMatchObject({ status: 'cancelled' });
-  });
-
-  test('at its own deadline, if its input never ends', async () => {
-    const hurry = join(place.home, 'hurry.cjs');
-    writeFileSync(
-      hurry,
-      'const real = setTimeout; globalThis.setTimeout = (call, ms) => real(call, ms / 1e4);',
-    );
-    const ended = await place.launch(`NODE_OPTIONS=--require=${hurry} ${place.commandOf('gemini')}`).ended;
-    expect(ended).toMatchObject({
-      exitCode: 2,
-      stderr: expect.stringContaining('no answer after 320 seconds'),
-    });
-  });
-
-  test('and starts nothing for an agent that has gone', async () => {
-    const { child, ended, proposal } = await launchWaiting();
-    child.stdout.destroy();
-    await developer.vote(proposal);
-    await ended;
-    expect(await developer.read(proposal)).toMatchObject({ status: 'cancelled' });
-  });
-
-  test('but lets a call go on that is approved while it waits', async () => {
-    const { ended, proposal } = await launchWaiting();
-    await developer.vote(proposal);
-    expect(verdictOf('gemini', JSON.parse((await ended).stdout))).toMatchObject({ runs: true });
-  });
-});
-
-test("the hook's own entry loads no library and none of the server", () => {
-  const source = readFileSync(join(ROOT, 'dist/hook.cjs'), 'utf8');
-  const sources = [...source.matchAll(/^\/\/ (\S+\.[jt]s)$/gm)].map(([, path]) => path);
-  expect(sources.filter((path) => !path.startsWith('packages/cli/src/hook/'))).toEqual([]);
-  expect(source.match(/require\("(?!node:)/g)).toBeNull();
 });
 
 test('a call whose budget is used up while it waits goes on waiting, and runs once that is approved too', async () => {

@@ -46,11 +46,10 @@ test('init serves a second agent, changes nothing when repeated, and replaces a 
   expect(stateOf('gemini')[1]).not.toBe(token);
 
   const { command, timeout } = JSON.parse(settings).hooks.BeforeTool[0].hooks[0];
-  const words = execFileSync('/bin/sh', ['-c', `printf '%s\\n' ${command}`], { encoding: 'utf8' }).split(
-    '\n',
-  );
+  const printing = command.replace(process.execPath, "printf '%s\\n'");
+  const words = execFileSync('/bin/sh', ['-c', printing], { encoding: 'utf8', stdio: 'pipe' }).split('\n');
   expect(words).toContain(folder);
-  expect([timeout, settings.includes('$USER')]).toEqual([360_000, false]);
+  expect([timeout, settings.includes('$USER')]).toEqual([2 ** 31 - 1, false]);
 });
 
 test('init writes through a link, and keeps the mode', async () => {

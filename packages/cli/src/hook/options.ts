@@ -16,3 +16,6 @@ export const defaultFolder = (env: NodeJS.ProcessEnv): string =>
 
 export const tokenFileOf = (folder: string, agent: AgentName): string =>
   join(folder, 'hooks', `${agent}.token`);
+
+/** For Gemini, whose command line keeps standard error for a denial of its own. */
+export const FAIL_AS_JSON = '--fail-as-json';

@@ -7,6 +7,7 @@ import {
   AGENT_NAMES,
   DEFAULT_URL,
   DEFAULT_WAIT_SECONDS,
+  FAIL_AS_JSON,
   GRACE_SECONDS,
   MAX_WAIT_SECONDS,
 } from './options.ts';
@@ -17,21 +18,25 @@ const MAX_INPUT_BYTES = 64 * 1024 * 1024;
 const WITHDRAWAL_MS = 1500;
 const PARENT_CHECK_MS = 250;
 
-function exitSaying(words: string, code: number): never {
+function exitSaying(words: string, code: number, descriptor = 2): never {
   try {
-    writeSync(2, `${words}\n`);
+    writeSync(descriptor, `${words}\n`);
   } finally {
     process.exit(code);
   }
 }
 
 /** All four agents block a call on exit code 2 with plain text. Most let it run on any other failure. */
-const block = (cause: unknown) => exitSaying(`Countersign blocked this call. ${messageOf(cause)}`, 2);
+function block(cause: unknown): never {
+  const reason = `Countersign blocked this call. ${messageOf(cause)}`;
+  if (process.argv.includes(FAIL_AS_JSON)) exitSaying(JSON.stringify({ decision: 'deny', reason }), 2, 1);
+  exitSaying(reason, 2);
+}
 
 function readOptions(args: string[], env: NodeJS.ProcessEnv) {
   const flag = { type: 'string' } as const;
   const { values, positionals } = parseArgs({
-    args,
+    args: args.filter((word) => word !== FAIL_AS_JSON),
     allowPositionals: true,
     options: { folder: flag, url: flag, wait: flag },
   });

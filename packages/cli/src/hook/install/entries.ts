@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { AGENTS } from '../agents/all.ts';
 import type { Moment } from '../agents/agent.ts';
-import { GRACE_SECONDS, type AgentName } from '../options.ts';
+import { FAIL_AS_JSON, GRACE_SECONDS, type AgentName } from '../options.ts';
 
 export interface Installation {
   readonly agent: AgentName;
@@ -30,6 +30,9 @@ const claudeEntry = (command: string, timeout: number, moment: Moment, statusMes
 
 /** Codex warns of a longer time-out for the events at which it is about to end. */
 const CODEX_EXIT_SECONDS = 3;
+
+/** Gemini runs a call whose hook has timed out, so it gets the longest time that a timer holds. The hook keeps its own. */
+const GEMINI_NEVER_MS = 2 ** 31 - 1;
 
 export const HOSTS: Readonly<Record<AgentName, Host>> = {
   'claude-code': {
@@ -62,7 +65,7 @@ export const HOSTS: Readonly<Record<AgentName, Host>> = {
           type: 'command',
           name: moment === 'before' ? notice : 'Countersign',
           command,
-          timeout: seconds * 1000,
+          timeout: moment === 'before' ? GEMINI_NEVER_MS : seconds * 1000,
         },
       ],
     }),
@@ -85,10 +88,22 @@ export const HOSTS: Readonly<Record<AgentName, Host>> = {
 export const quoted = (word: string): string =>
   /^[\w/.:@+-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`).replaceAll('$', () => "$''")}'`;
 
+const NOT_ALLOWED = 'Countersign did not allow this call.';
 /** Exit code 2 with text is the one failure that every agent blocks on. This covers a missing Node, and a kill. */
-const OR_BLOCK = `|| /bin/sh -c 'echo "Countersign did not allow this call." >&2; exit 2'`;
+const OR_BLOCK = `|| /bin/sh -c 'echo "${NOT_ALLOWED}" >&2; exit 2'`;
 /** After a call or a turn, exit code 2 would tell the agent to go on working. */
 const OR_WARN = '|| exit 1';
+
+/**
+ * Gemini takes a killed shell for one that succeeded. But where standard output is empty, it reads standard error as
+ * the reply. So a denial is put there first, and nothing may follow it.
+ */
+const DENY_FIRST = `echo '{"decision":"deny","reason":"${NOT_ALLOWED}"}' >&2; exec 2>/dev/null; `;
+
+function commandLineOf(agent: AgentName, moment: Moment, hook: string): string {
+  if (moment !== 'before') return `${hook} ${OR_WARN}`;
+  return agent === 'gemini' ? `${DENY_FIRST}${hook} ${FAIL_AS_JSON} || exit 2` : `${hook} ${OR_BLOCK}`;
+}
 
 /** Our entry for each event. */
 export function entriesOf({
@@ -103,7 +118,7 @@ export function entriesOf({
   return Object.entries(AGENTS[agent].moments).map(([event, moment]) => {
     const wait = moment === 'before' ? waitSeconds : 0;
     const words = [node, program, agent, '--folder', folder, '--url', url, '--wait', String(wait)];
-    const command = `${words.map(quoted).join(' ')} ${moment === 'before' ? OR_BLOCK : OR_WARN}`;
+    const command = commandLineOf(agent, moment, words.map(quoted).join(' '));
     return [event, HOSTS[agent].entry(command, wait + 3 * GRACE_SECONDS, moment, notice, event)];
   });
 }
@@ -112,11 +127,12 @@ const unquoted = (word: string) => word.replace(/'([^']*)'|\\(')/g, '$1$2');
 
 /** What `init` was told when it wrote this command for the event before a call. */
 export function choicesIn(command: string): Pick<Installation, 'folder' | 'url' | 'waitSeconds'> | undefined {
-  const [, folder, url, wait] = / --folder (.+) --url (\S+) --wait (\d+) \|\| /s.exec(command) ?? [];
-  if (!folder || !url || !isOurCommand(command) || !command.endsWith(OR_BLOCK)) return undefined;
+  const [, folder, url, wait] = / --folder (.+) --url (\S+) --wait (\d+) /s.exec(command) ?? [];
+  if (!folder || !url || !isOurCommand(command) || command.endsWith(OR_WARN)) return undefined;
   return { folder: unquoted(folder), url: unquoted(url), waitSeconds: Number(wait) };
 }
 
 /** Recognises a command that `init` wrote, wherever Node and Countersign were then. */
 export const isOurCommand = (command: unknown): boolean =>
-  typeof command === 'string' && /\/hook\.cjs'? [\w-]+ --folder .* --wait \d+ \|\| /s.test(command);
+  typeof command === 'string' &&
+  /\/hook\.cjs'? [\w-]+ --folder .* --wait \d+ (--[\w-]+ )?\|\| /s.test(command);
