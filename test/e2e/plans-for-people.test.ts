@@ -58,6 +58,28 @@ test('a waiting plan counts under a stop as its covered steps, and can be reject
   expect((await run(shop.bot, 'cancel', second.id)).stdout).toMatch(/^Plan .*\nStatus +cancelled/);
 });
 
+test('lists and the overview call a plan unknown while one of its steps is', async () => {
+  const { reviewer, oncall } = shop;
+  const order = shop.order();
+  order.onWrite((proceed) => void proceed(), 5);
+  const plan = await plansOf(reviewer).approve(await proposePlan(noteStep(order, 'lost'), refundOf(order)));
+  const listed = async (query) =>
+    (await reviewer.wholeList(`target=order/${order.id}&${query}`)).items.map(({ id, status }) => [
+      id,
+      status,
+    ]);
+  const both = [plan.steps[0], plan].map(({ id }) => [id, 'unknown']);
+  expect(await listed('')).toEqual(both);
+  expect(await listed('status=unknown')).toEqual(both);
+  expect(await listed('status=running')).toEqual([]);
+  expect(await reviewer.read(plan)).toMatchObject({ status: 'unknown', final: false, outcome: 'unknown' });
+  const { outcomes } = await reviewer.get('/v1/overview');
+  expect([outcomes.unknown, outcomes.running]).toEqual([1, undefined]);
+
+  await oncall.resolve(plan.steps[0], 'done');
+  await expect.poll(() => listed('status=unknown,running,partial')).toEqual([[plan.id, 'partial']]);
+});
+
 test.each([
   ['{"key": "k", "steps": [}', /bad\.json: /],
   ['{"key": "k", "step": []}', /steps/],

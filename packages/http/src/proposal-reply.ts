@@ -11,7 +11,7 @@ import {
 } from '@countersign/core';
 import type { Operation, Status } from '@countersign/core';
 import { viewProposal, type ViewRequest } from '@countersign/identity';
-import { unabridged, type LoadedProposal, type LogWatcher } from '@countersign/log';
+import { asItStands, unabridged, type LoadedProposal, type LogWatcher } from '@countersign/log';
 import type { ServiceContext } from '@countersign/service';
 import * as z from 'zod';
 import type { ProposalView } from './proposal-schema.ts';
@@ -69,7 +69,7 @@ async function replyNow(
   request: ViewRequest,
   { replyOf }: Wanted,
 ): Promise<Reply> {
-  const view = viewProposal(names, await unabridged(watcher, found), request);
+  const view = viewProposal(names, await asItStands(watcher, await unabridged(watcher, found)), request);
   return replyOf?.(view) ?? { body: view };
 }
 

@@ -1,13 +1,15 @@
 import {
   findProposal,
   findStep,
+  isPlan,
   operationIdOf,
   operationStream,
   progressOf,
+  standingOfPlan,
   undoOperationIdFor,
 } from '@countersign/core';
 import type { PlanRun, Proposal } from '@countersign/core';
-import { unabridged, type StreamSource } from './proposals.ts';
+import { unabridged, type LoadedProposal, type StreamSource } from './proposals.ts';
 
 /** The steps of a plan that has been loaded. They are read after it, which `nextPlanMove` relies on. */
 export async function loadSteps(source: StreamSource, plan: Proposal): Promise<PlanRun> {
@@ -17,6 +19,13 @@ export async function loadSteps(source: StreamSource, plan: Proposal): Promise<P
     return proposal && (await unabridged(source, { operationId, operation, proposal })).proposal;
   };
   return { plan, steps: await Promise.all(progressOf(plan).turns.map(loadStep)), undos: [] };
+}
+
+/** For showing, never for deciding: a plan gets the status that its steps give it. */
+export async function asItStands(source: StreamSource, found: LoadedProposal): Promise<LoadedProposal> {
+  if (!isPlan(found.proposal)) return found;
+  const { status } = standingOfPlan(await loadSteps(source, found.proposal));
+  return status === found.proposal.status ? found : { ...found, proposal: { ...found.proposal, status } };
 }
 
 /** A plan with its steps and their undos. */

@@ -1,5 +1,5 @@
-import { IntegrityError, weightOf } from '@countersign/core';
-import { loadProposal, type LoadedProposal, type LogReader } from '@countersign/log';
+import { findProposal, IntegrityError, weightOf, type Status } from '@countersign/core';
+import { asItStands, loadProposal, type LoadedProposal, type LogReader } from '@countersign/log';
 import { pace } from '@countersign/process';
 import type { Page, ProposalQuery, Search } from './port.ts';
 
@@ -25,6 +25,7 @@ export async function loadListed<Item>(
   ids: readonly string[],
   pick: Picker<Item>,
   maxWeight = Infinity,
+  load = loadProposal,
 ): Promise<Listed<Item> & { readonly readCount: number }> {
   const listed: Listed<Item> = { items: [], untrusted: [] };
   let [readCount, weight] = [0, 0];
@@ -32,7 +33,7 @@ export async function loadListed<Item>(
     if (weight > maxWeight) break;
     await pace();
     readCount++;
-    const found = await loadProposal(reader, id).catch((error: unknown) => {
+    const found = await load(reader, id).catch((error: unknown) => {
       if (!(error instanceof IntegrityError)) throw error;
       listed.untrusted.push(id);
       return undefined;
@@ -44,6 +45,15 @@ export async function loadListed<Item>(
   }
   return { ...listed, readCount };
 }
+
+const loadAsShown: typeof loadProposal = async (reader, id) => {
+  const found = await loadProposal(reader, id);
+  return found && asItStands(reader, found);
+};
+
+/** The index may be behind the stream. It also holds an ended plan's own status, whatever its steps have learnt since. */
+const hasStatusAmong = (statuses: readonly Status[], { operation, proposal }: LoadedProposal) =>
+  [proposal, findProposal(operation, proposal.id)].some((one) => one && statuses.includes(one.status));
 
 /** One page of what the index holds. It ends early, with a cursor, once its proposals weigh more than `maxWeight`. */
 export async function loadPage<Item>(
@@ -59,9 +69,9 @@ export async function loadPage<Item>(
   const { readCount, ...listed } = await loadListed(
     context,
     ids,
-    // The index may be behind the stream.
-    (found) => (query.statuses?.includes(found.proposal.status) === false ? undefined : pick(found)),
+    (found) => (!query.statuses || hasStatusAmong(query.statuses, found) ? pick(found) : undefined),
     maxWeight,
+    query.asShown ? loadAsShown : loadProposal,
   );
   return { ...listed, isComplete, next: readCount < ids.length ? cursorAfter(readCount - 1) : next };
 }

@@ -16,6 +16,8 @@ export interface AskedPerson extends Electorate {
 
 export interface ProposalFilter {
   readonly statuses?: readonly Status[];
+  /** Goes by the status that people are shown, by which a running plan is `unknown` while one of its steps is. */
+  readonly asShown?: true;
   readonly agent?: string;
   /** This and the targets also find a plan by any of its steps. */
   readonly action?: string;

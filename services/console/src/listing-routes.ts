@@ -87,6 +87,7 @@ export const LISTING_ROUTES: readonly Route<ConsoleContext>[] = [
         {
           ...rest,
           statuses,
+          asShown: true,
           sinceMs,
           untilMs,
           decidedSinceMs,

@@ -3,10 +3,12 @@ import type { IncidentFilter, Period, Sparer, Standing, Status } from '@counters
 import { needsVoteOf } from '../asking.ts';
 import { decodeCursor, ORDERS, pageOf, type Found } from '../paging.ts';
 import type { Named, Page, ProposalFilter, ProposalQuery, Statistics } from '../port.ts';
+import { shownStatusIn, statusesToFind } from '../shown-status.ts';
 import { piecesToFind } from '../words.ts';
 import { bucketNumberOf, storable, type Involved, type Query } from './rows.ts';
 
 const MAX_ROWS_AT_ONCE = 2000;
+const SHOWN_STATUS = shownStatusIn('countersign.search_proposals');
 
 /** Each `?` stands for one of the values. The condition is left out if one of them is undefined. */
 type Condition = readonly [sql: string, ...values: unknown[]];
@@ -33,10 +35,12 @@ const byAction = (action?: string): Condition => ['(action = ? OR ? = ANY (step_
 
 function conditionsOf(filter: ProposalFilter): Condition[] {
   const target = patternIn(filter) === undefined ? filter.target : undefined;
-  const [status, ...otherStatuses] = filter.statuses ?? [];
+  const { recorded, shown } = statusesToFind(filter);
+  const [status, ...otherStatuses] = recorded ?? [];
   return [
     // Only a single status lets the index give the rows in order.
-    status && otherStatuses.length === 0 ? ['status = ?', status] : ['status = ANY (?)', filter.statuses],
+    status && otherStatuses.length === 0 ? ['status = ?', status] : ['status = ANY (?)', recorded],
+    [`${SHOWN_STATUS} = ANY (?)`, shown],
     ['configuration <> ?', filter.waitingUnderOtherThan],
     ['agent = ?', filter.agent],
     byAction(filter.action),
@@ -139,7 +143,7 @@ const WRITES = "FROM countersign.search_proposals WHERE effect IS DISTINCT FROM 
 export async function statisticsOf(query: Query, { sinceMs, stepMs, steps }: Period): Promise<Statistics> {
   // A host's clock may be a little ahead, so the last step has no end.
   const groups = await query<[slot: number, status: Status, count: number]>(
-    `SELECT least(floor((proposed_at_ms - $1) / $2), $3), status, count(*)::float8
+    `SELECT least(floor((proposed_at_ms - $1) / $2), $3), ${SHOWN_STATUS}, count(*)::float8
      ${WRITES} AND plan_id IS NULL AND proposed_at_ms >= $1 GROUP BY 1, 2 ORDER BY 1, 2`,
     [sinceMs, stepMs, steps - 1],
   );

@@ -5,6 +5,7 @@ import { needsVoteOf } from '../asking.ts';
 import { bucketOf, type PrivateText } from '../indexed.ts';
 import { decodeCursor, ORDERS, type Found } from '../paging.ts';
 import type { AskedPerson, Named, ProposalFilter, ProposalQuery } from '../port.ts';
+import { shownStatusIn, statusesToFind } from '../shown-status.ts';
 import { piecesToFind } from '../words.ts';
 
 export function registerQueryFunctions(db: Database.Database): void {
@@ -26,6 +27,9 @@ const withName = (kind: PrivateText['kind']) => withText(kind, 'bucket = ? AND t
 const valuesOfName = (name: string) => [bucketOf(name), Buffer.from(name)];
 
 const NO_FILTER: Filter = ['', [undefined]];
+
+const isAmong = (value: string, choices: readonly string[] | undefined): Filter =>
+  choices ? [`${value} IN (${choices.map(() => '?').join()})`, choices] : NO_FILTER;
 
 const hasAction = (value: string) =>
   `(action = ${value} OR step_actions IS NOT NULL AND ${value} IN (SELECT value FROM json_each(step_actions)))`;
@@ -66,9 +70,11 @@ function byAsked(db: Statements, person: AskedPerson): Filter {
 }
 
 function whereOf(db: Statements, query: ProposalFilter, ...more: Filter[]) {
-  const { statuses, agent, action, target, sinceMs, untilMs, asking } = query;
+  const { recorded, shown } = statusesToFind(query);
+  const { agent, action, target, sinceMs, untilMs, asking } = query;
   const filters: Filter[] = [
-    [`status IN (${statuses?.map(() => '?').join() ?? '?'})`, statuses ?? [undefined]],
+    isAmong('status', recorded),
+    isAmong(shownStatusIn('proposals'), shown),
     ['configuration != ?', [query.waitingUnderOtherThan]],
     ['agent = ?', [agent]],
     [hasAction('?'), [action, action]],

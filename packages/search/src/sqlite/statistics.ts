@@ -1,6 +1,7 @@
 import { sparedVotesOf, type Decider, type Period, type SparedVotes, type Sparing } from '@countersign/core';
 import { pace } from '@countersign/process';
 import type { Statistics } from '../port.ts';
+import { shownStatusIn } from '../shown-status.ts';
 import type { Ask } from './scanning.ts';
 
 const ROWS_AT_ONCE = 2000;
@@ -46,8 +47,9 @@ async function* rowsOf<Row>(
 async function outcomesOf(ask: Ask, period: Period): Promise<Outcome[]> {
   const outcomes = new Map<string, Outcome>();
   const select = (writes: string) =>
-    `SELECT CAST(min((proposed_at_ms - :sinceMs) / :stepMs, :steps - 1) AS INTEGER) AS slot, status, count(*) AS count
-     ${writes} AND plan_id IS NULL GROUP BY slot, status`;
+    `SELECT CAST(min((proposed_at_ms - :sinceMs) / :stepMs, :steps - 1) AS INTEGER) AS slot,
+       ${shownStatusIn('proposals')} AS status, count(*) AS count
+     ${writes} AND plan_id IS NULL GROUP BY 1, 2`;
   for await (const part of rowsOf<Outcome>(ask, BY_PROPOSAL, period, select)) {
     for (const { slot, status, count } of part) {
       const key = `${slot} ${status}`;

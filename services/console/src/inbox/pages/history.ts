@@ -29,6 +29,7 @@ async function filterOf(visit: Visit, filters: Filters): Promise<ProposalFilter>
     ...(await commonFilterOf(visit, filters)),
     person,
     statuses: status ? STATUSES.filter((name) => name === status) : undefined,
+    asShown: true,
     sinceMs: starts.length > 0 ? Math.max(...starts) : undefined,
     untilMs: to ? Date.parse(`${to}T23:59:59.999Z`) : undefined,
     decider,

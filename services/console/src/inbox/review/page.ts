@@ -64,7 +64,7 @@ const isKin = ({ id, facts }: Proposal, other: Proposal) =>
 async function findNeighbours(visit: Visit, proposal: Proposal): Promise<Map<string, Content>> {
   const rows = new Map<string, Content>();
   for (const target of targetsOf(proposal)) {
-    const query = { exceptEffect: 'read', target, limit: MAX_NEIGHBOURS + 1 } as const;
+    const query = { exceptEffect: 'read', asShown: true, target, limit: MAX_NEIGHBOURS + 1 } as const;
     await list(
       visit,
       query,
