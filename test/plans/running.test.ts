@@ -56,6 +56,14 @@ const business = useBusiness({
           },
         },
       ),
+      flag: write(
+        { order_id: text },
+        {
+          target: 'order/{{ args.order_id }}',
+          observe: { order: { get: '/orders/{{ args.order_id }}' } },
+          apply: { patch: '/orders/{{ args.order_id }}', body: { flagged: true }, if_match: 'order' },
+        },
+      ),
       close_order: write(
         { order_id: text },
         {
@@ -229,6 +237,24 @@ describe('the state of each step', () => {
     expect(paid.writesReceived()).toEqual([]);
     expect(JSON.stringify(await bot().read(plan))).not.toContain('by someone else');
   });
+
+  test.for([
+    [undefined, 'executed', 100],
+    [{ total_cents: 8000 }, 'partial', 0],
+  ])(
+    "the ETag of a write's answer tells the change %j just after it from its own",
+    async ([change, status, refunded]) => {
+      const [order] = orders(1);
+      const flag = { action: 'flag', args: { order_id: order.id } };
+      order.onWrite((proceed) => {
+        const answer = { ...proceed(), headers: { etag: `"${order.record.version}"` } };
+        if (change) order.change(change);
+        return answer;
+      });
+      expect(await run([flag, refundStep(order, 100)])).toMatchObject({ status });
+      expect(order.record.refunded_cents).toBe(refunded);
+    },
+  );
 
   test("someone else's change between two steps makes the later one stale", async () => {
     const [order, other] = orders(2);

@@ -53,12 +53,12 @@ function readStateAfterWrite({
 }
 
 /** If this fails or comes too late, the later steps expect the state from before the write, and may go stale. */
-function readForLaterSteps(job: Job): Promise<Explanation | undefined> | undefined {
+function readForLaterSteps(job: Job, reply: ReplyContext): Promise<Explanation | undefined> | undefined {
   const { executor, proposal } = job;
   const leaseLeftMs = (proposal.execution?.leaseUntilMs ?? 0) - executor.world.nowMs();
   if (!proposal.facts.step || leaseLeftMs <= 0) return undefined;
   const timeoutMs = Math.max(BRIEF_READ_BACK_MS, leaseLeftMs - RECORDING_MS);
-  return withDeadline(timeoutMs, () => leftForLaterSteps(job)).catch(() => undefined);
+  return withDeadline(timeoutMs, () => leftForLaterSteps(job, reply)).catch(() => undefined);
 }
 
 /** Reads the target after a write that it has reported, if `verify` or a later undo needs that. */
@@ -72,7 +72,7 @@ export async function readBack(
   const isWithinLease = executor.world.nowMs() < (proposal.execution?.leaseUntilMs ?? 0);
   const after = await readStateAfterWrite(job);
   // This comes second, so that a target which lags shows the write here if it did to `verify`.
-  const effect = { ...reported, ...(await readForLaterSteps(job)) };
+  const effect = { ...reported, ...(await readForLaterSteps(job, replyContext)) };
   const update = {
     type: 'read_back',
     effect,

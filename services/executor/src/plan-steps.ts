@@ -10,10 +10,18 @@ import {
   plannedStepsOf,
 } from '@countersign/core';
 import { reasonNotCovered, staleStep, stateHashOf } from '@countersign/core';
-import type { Ending, Explanation, JsonObject, PlannedStep, PlanRun } from '@countersign/core';
+import type {
+  Ending,
+  Explanation,
+  HttpFacts,
+  JsonObject,
+  PlannedStep,
+  PlanRun,
+  TargetReply,
+} from '@countersign/core';
 import { loadPlanOf } from '@countersign/log';
 import { lifetimeMsUnder } from '@countersign/rules';
-import { observeAgain } from '@countersign/targets';
+import { hasOtherTag, observeAgain } from '@countersign/targets';
 import { flowOf } from '@countersign/work';
 import type { Job } from './executor.ts';
 import type { ProposalContext } from './outcomes.ts';
@@ -108,10 +116,26 @@ export async function reasonAgainstLaterSteps(job: Job): Promise<Ending | 'unrea
   );
 }
 
+/** With `verify`, the target is expected to move on by itself after it has answered. */
+async function hasMovedSinceWrite(
+  { action, review, connections, replies }: Job,
+  http: HttpFacts | undefined,
+) {
+  const etag = http?.headers.etag;
+  if (etag === undefined || !review.conditional || action.verify !== undefined) return false;
+  return hasOtherTag(connections, action, review, { url: review.request.url, tag: etag }, replies);
+}
+
 /** The state that a write has left for the later steps on its targets. It must be read while the write holds them. */
-export async function leftForLaterSteps(job: Job): Promise<Pick<Explanation, 'leftForSteps'>> {
+export async function leftForLaterSteps(
+  job: Job,
+  { http }: TargetReply,
+): Promise<Pick<Explanation, 'leftForSteps'>> {
   const left = (await lookAhead(job)).flatMap(({ index, hash }) =>
     hash === undefined ? [] : [[index, hash] as const],
   );
-  return left.length > 0 ? { leftForSteps: Object.fromEntries(left) } : {};
+  // The tag is read last. If it is still that of the write's answer, nothing came between the write and those readings.
+  return left.length > 0 && !(await hasMovedSinceWrite(job, http))
+    ? { leftForSteps: Object.fromEntries(left) }
+    : {};
 }
