@@ -84,7 +84,7 @@ test('a server that needs a login is imported, and a running Countersign takes u
     files.filter((name) => name.startsWith('logins') === is),
   );
   expect(['logins', ...logins].map((name) => statSync(join(data, name)).mode & 0o77)).toEqual(
-    Array(7).fill(0),
+    Array(6).fill(0),
   );
   const places = [
     JSON.stringify([ended, loggedIn]),

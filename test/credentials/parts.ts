@@ -81,11 +81,11 @@ export const KINDS = {
 };
 
 /** Opens a connection as a service does, and drives it as the proposer and the executor do. */
-export async function open(type, { url, ...settings }, environment?, folder?) {
+export async function open(type, { url, ...settings }, environment?, folder?, sharing?) {
   const { path, look, change } = KINDS[type];
   const steps = { observe: { order: look }, apply: change };
   const shop = { type, url: url + path, ...settings };
-  return driving(await load({ shop }, steps, environment, folder));
+  return driving(await load({ shop }, steps, environment, folder, sharing));
 }
 
 export function driving(loaded) {

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { folderWith } from '../../packages/connectors/src/connection.fixture.ts';
+import { printsIn } from '../../packages/targets/src/action.fixture.ts';
 import { latch } from '../support/target.ts';
 import { answer, open, target, tokenEndpoint } from './parts.ts';
 
@@ -78,18 +78,36 @@ describe.each(['http', 'mcp'])('client credentials over %s', (type) => {
     expect(JSON.stringify(after.translation)).toContain('[redacted]');
   });
 
-  test('a token that the target has stored is still removed after a restart, and leaves the same mark', async () => {
-    const [issuer, folder] = [await tokenEndpoint(), folderWith()];
+  test("a process removes another's token that the target has stored, and leaves the same mark", async () => {
+    const [issuer, recorded] = [await tokenEndpoint(), []];
     const shop = await target(issuer.accepts);
     const settings = { url: shop.url, read: issuer.clientFor('reader'), write: issuer.clientFor('writer') };
-    const first = await open(type, settings, {}, folder);
+    const start = () => open(type, settings, {}, undefined, { sharedPrints: printsIn(recorded) });
+    const [first, second] = [await start(), await start()];
     await first.change();
-    const stored = { note: `changed by ${issuer.issued[1]}`, seen: issuer.issued[0] };
+    const [reading, writing] = issuer.issued;
+    const stored = { note: `changed by ${writing}`, seen: reading, encoded: btoa(`Bearer ${writing}`) };
     shop.body = () => stored;
-    const second = await open(type, settings, {}, folder);
+    expect((await second.translate()).translation).toEqual((await first.translate()).translation);
     expect(second.connections.scrub(stored)).toEqual(first.connections.scrub(stored));
     expect(second.connections.scrub(stored).note).toMatch(/^changed by \[redacted\]#\w+$/);
-    expect((await second.translate()).translation).toEqual((await first.translate()).translation);
+  });
+
+  test('a token is not sent while its print cannot be recorded', async () => {
+    const [issuer, recorded] = [await tokenEndpoint(), []];
+    const shop = await target(issuer.accepts);
+    const settings = { url: shop.url, read: issuer.clientFor('reader'), write: issuer.clientFor('writer') };
+    const sharedPrints = printsIn(recorded);
+    const { prepare, write } = await open(type, settings, {}, undefined, { sharedPrints });
+    const request = await prepare();
+    sharedPrints.record = () => Promise.reject(new Error('The disk is full.'));
+    expect(await write(request)).toMatchObject({
+      outcome: 'deferred',
+      message: expect.stringContaining('print'),
+    });
+    expect([shop.effects, shop.refused]).toEqual([[], 0]);
+    sharedPrints.record = printsIn(recorded).record;
+    expect(await write(request)).toMatchObject({ outcome: 'done' });
   });
 });
 

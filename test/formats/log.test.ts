@@ -8,6 +8,7 @@ import { serveFrozen } from './serve.ts';
 
 /** Types that the frozen log lacks. A notification is abandoned only after days, and its release had none of the others. */
 const NOT_FROZEN = [
+  'CredentialPrinted',
   'PasskeyInvited',
   'PasskeyEnrolled',
   'BreakerHit',

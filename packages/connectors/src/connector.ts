@@ -133,6 +133,8 @@ export interface Keeper {
   readonly loginsFolder: string;
   /** From now on, this secret is removed from whatever a connector returns. */
   conceal(secret: string, use: CredentialUse): void;
+  /** A token must not be sent before this resolves. Every process then removes it, also after a restart. */
+  share(token: string, use: CredentialUse): Promise<void>;
   /** The target has answered a token with 401, and the next request will carry another. */
   onTokenRefused(): void;
 }

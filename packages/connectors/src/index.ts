@@ -6,7 +6,7 @@ import { mcpType } from './mcp/type.ts';
 import { moduleType } from './module/type.ts';
 import { postgresType } from './postgres/type.ts';
 
-export { UnusableFileError } from './access/errors.ts';
+export { answerToAccessError, unshared, UnusableFileError } from './access/errors.ts';
 export { LastGood, readRotatingFile } from './access/rotating-files.ts';
 export { LastingError } from './answers.ts';
 export type * from './connector.ts';

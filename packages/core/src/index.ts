@@ -62,6 +62,7 @@ export * from './log/key-rotation.ts';
 export * from './log/lineage.ts';
 export * from './log/loss.ts';
 export * from './log/names.ts';
+export * from './log/credential-prints.ts';
 export * from './log/probes.ts';
 export * from './log/registry.ts';
 export * from './log/set-aside.ts';

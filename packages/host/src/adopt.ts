@@ -43,5 +43,11 @@ export async function adoptConfiguration(
     else if (recordId === undefined && (statement.by ?? statement.reason) !== undefined)
       logger.warn('This configuration was active already, so --by and --reason are not recorded.');
   }
+  await connections
+    ?.for(next)
+    .exchangePrints()
+    .catch((error: unknown) =>
+      logger.warn({ err: error }, 'The prints of credentials cannot be exchanged yet.'),
+    );
   logger.info({ configurationHash: next.hash }, 'Loaded the configuration.');
 }

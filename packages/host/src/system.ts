@@ -1,7 +1,7 @@
 import { loadConfiguration, type Configuration, type Environment } from '@countersign/config';
 import { InputError, messageOf, SERVICES, type ServiceName } from '@countersign/core';
 import { Gate, Server } from '@countersign/http';
-import { LogWatcher, type AppendListener } from '@countersign/log';
+import { LogWatcher, PrintLog, type AppendListener } from '@countersign/log';
 import { allOf, createLogger, REAL_WORLD, type RunningService } from '@countersign/process';
 import { startProjector } from '@countersign/projector';
 import { HeldConfiguration } from '@countersign/service';
@@ -26,6 +26,7 @@ import { startTracing } from './telemetry/tracing.ts';
 import { keepUpToDate, openViews } from './views.ts';
 
 const WATCHING_SERVICES: readonly ServiceName[] = ['proposer', 'approval', 'executor'];
+const CALLING_SERVICES: readonly ServiceName[] = ['executor', 'proposer'];
 /** The witness reads the rest while the process serves, so that a long log does not hold up a new host. */
 const EVENTS_WITNESSED_AT_START = 5000;
 
@@ -84,7 +85,6 @@ export async function startSystem(
   const bus = await waitOutOutage(logger, () =>
     postgres && !kafka ? openPostgresBus(postgres, logger) : openBus(kafka, environment, logger, servesApi),
   );
-  const connections = new ConnectionPool(environment, accesses, names, loginsFolderOf(options));
 
   // The in-process bus reaches no other process, so there each one publishes the log to itself.
   const publishes = !sharesBus || runs('projector');
@@ -123,6 +123,11 @@ export async function startSystem(
     readiness.signsWith(signer.journal);
     return { ...shared, logger: own, ...signer };
   };
+  const caller = CALLING_SERVICES.find(runs);
+  const connections = new ConnectionPool(environment, accesses, names, loginsFolderOf(options), {
+    sharedPrints: caller && watcher && new PrintLog(reader, watcher, log.signer(caller, { watcher }).journal),
+    isSeparate: options.only !== undefined,
+  });
   const server = new Server(new Gate(shared), logger, {
     // The backlog counts its own refusals, which also go out over MCP and Kafka.
     onOverload: (code) => code !== 'backlog_full' && metrics.countOverload(code),

@@ -8,6 +8,7 @@ export * from './keys.ts';
 export * from './names-secret.ts';
 export * from './plans.ts';
 export * from './moments.ts';
+export * from './print-log.ts';
 export * from './proposals.ts';
 export * from './reader.ts';
 export * from './secret-files.ts';

@@ -7,7 +7,7 @@ import { Names } from '@countersign/core';
 import { checkCall } from '@countersign/rules';
 import { onTestFinished } from 'vitest';
 import { folderWith } from '@countersign/connectors/fixture';
-import { ConnectionPool } from './connections.ts';
+import { ConnectionPool } from './connection-pool.ts';
 import { isSameDestination } from './destination.ts';
 import { makeLookUp } from './observe.ts';
 import { translateCall } from './translate.ts';
@@ -28,7 +28,16 @@ export async function shopWith(...reply) {
   return Object.assign(shop, { url: `http://127.0.0.1:${server.address().port}` });
 }
 
-export async function load(connections, more = {}, environment = {}, folder = folderWith()) {
+/** Stands in for the log's prints. All who are given one array see each other's. */
+export function printsIn(recorded) {
+  let count = 0;
+  return {
+    record: async (print) => void recorded.push(print),
+    readNew: async () => recorded.slice(count, (count = recorded.length)),
+  };
+}
+
+export async function load(connections, more = {}, environment = {}, folder = folderWith(), sharing?) {
   const act = {
     effect: 'irreversible',
     connection: 'shop',
@@ -42,7 +51,7 @@ export async function load(connections, more = {}, environment = {}, folder = fo
   const people = { ann: { roles: ['approver', 'operator'] } };
   writeFileSync(file, JSON.stringify({ version: 1, people, connections, actions: { act } }));
   const configuration = await loadConfiguration(file);
-  const pool = new ConnectionPool(environment, ['read', 'write'], NAMES, join(folder, 'logins'));
+  const pool = new ConnectionPool(environment, ['read', 'write'], NAMES, join(folder, 'logins'), sharing);
   const opened = pool.for(configuration);
   onTestFinished(() => pool.close());
   const action = configuration.actions.get('act');

@@ -1,4 +1,3 @@
-import { randomUUID } from 'node:crypto';
 import {
   connectorTypeOf,
   fileVariableOf,
@@ -6,16 +5,16 @@ import {
   variablesIn,
   type Configuration,
   type ConnectionDefinition,
-  type Environment,
 } from '@countersign/config';
 import type { Connector, CredentialUse, Keeper, OpenContext } from '@countersign/connectors';
 import { parseDurationMs, type Json, type JsonObject, type Names } from '@countersign/core';
+import type { CredentialPrints } from './credential-prints.ts';
 import { Credential, secretsOfCredential, secretsOfSettings, usesTokens } from './credential.ts';
-import { LearnedSecrets } from './learned-secrets.ts';
+import type { LearnedSecrets } from './learned-secrets.ts';
+import { withPrints } from './printing.ts';
 import { withRenewal } from './renewal.ts';
-import { SecretFiles, type Reading } from './secret-files.ts';
+import type { Reading, SecretFiles } from './secret-files.ts';
 import { createRedaction, type Scrub, type ScrubObserved } from './secrets.ts';
-import { TokenPrints } from './token-prints.ts';
 
 /** How long an executor keeps listening for the answer to a write that has timed out. */
 export const LATE_ANSWER_MS = 10 * 60_000;
@@ -26,14 +25,16 @@ export type { CredentialUse };
 const BEARER_SHAPE = { headers: { authorization: 'Bearer ${TOKEN}' } };
 
 /** What one process holds, whichever configuration is active. */
-interface Holder {
+export interface Holder {
   readonly id: string;
   /** Which credentials this process may load. */
   readonly accesses: readonly CredentialUse[];
   readonly names: Names;
   readonly files: SecretFiles;
   readonly learned: LearnedSecrets;
-  readonly prints: TokenPrints;
+  readonly prints: CredentialPrints;
+  /** Whether some process of the deployment may lack the write credentials. */
+  readonly isSeparate: boolean;
   readonly loginsFolder: string;
   /** How many tokens each connection's target has refused. */
   readonly refusals: Map<string, number>;
@@ -107,7 +108,23 @@ export class Connections {
   /** Lets `scrub` know what the credentials' files hold now, even before that is sent anywhere. */
   readFiles(): void {
     for (const credential of this.credentials.values()) credential.readFiles();
-    if (this.hasTokens) this.holder.prints.read();
+  }
+
+  /** Lets the other processes recognise this one's fixed write credentials, and this one theirs. */
+  async exchangePrints(): Promise<void> {
+    if (!this.usesPrints) return;
+    for (const name of Object.keys(this.configuration.document.connections)) await this.shareKeysOf(name);
+    await this.holder.prints.read(false);
+  }
+
+  private get usesPrints(): boolean {
+    return this.hasTokens || this.holder.isSeparate;
+  }
+
+  private async shareKeysOf(name: string): Promise<void> {
+    const { prints, isSeparate } = this.holder;
+    if (isSeparate)
+      for (const key of this.credentials.get(`${name}.write`)?.keys() ?? []) await prints.share(key, false);
   }
 
   /** Fills in settings. Throws as `credentialOf` does. */
@@ -146,10 +163,9 @@ export class Connections {
       id,
       connection: name,
       loginsFolder,
-      conceal: (text, use) => {
-        learned.add(`tokens of ${name}.${use}`, { text, isNamed: true }, use === 'read');
-        prints.add(text, use === 'read');
-      },
+      conceal: (text, use) =>
+        learned.add(`tokens of ${name}.${use}`, { text, isNamed: true }, use === 'read'),
+      share: (token, use) => prints.share(token, use === 'read'),
       onTokenRefused: () => void refusals.set(name, (refusals.get(name) ?? 0) + 1),
     };
     const timeoutMs = this.timeoutMsOf(name);
@@ -169,7 +185,12 @@ export class Connections {
 
   private async open(name: string): Promise<Connector> {
     const { settings, context } = this.openingOf(name);
-    const connector = await connectorTypeOf(this.definitionOf(name)).open(settings, context);
+    const bare = await connectorTypeOf(this.definitionOf(name)).open(settings, context);
+    const printing = {
+      share: () => this.shareKeysOf(name),
+      read: () => this.holder.prints.read(this.hasTokens),
+    };
+    const connector = this.usesPrints ? withPrints(bare, printing) : bare;
     const [read, write] = [this.credentials.get(`${name}.read`), this.credentials.get(`${name}.write`)];
     if (!read?.canChange && !write?.canChange) return connector;
     return withRenewal(connector, {
@@ -186,64 +207,5 @@ export class Connections {
   async close(): Promise<void> {
     await this.twin?.close();
     await Promise.allSettled([...this.opened.values()].map(async (connector) => (await connector).close()));
-  }
-}
-
-/**
- * Gives new connections when the configuration changes, or a file that its settings read. Those that were replaced
- * stay open while answers may still arrive on them.
- */
-export class ConnectionPool {
-  private readonly holder: Holder;
-  private readonly byId = new Map<string, { connections: Connections; usedAtMs: number }>();
-  private readonly fileVariables = new WeakMap<Configuration, readonly string[]>();
-
-  constructor(
-    environment: Environment,
-    accesses: readonly CredentialUse[],
-    readonly names: Names,
-    loginsFolder: string,
-  ) {
-    const [files, learned] = [new SecretFiles(environment), new LearnedSecrets()];
-    const prints = new TokenPrints(`${loginsFolder}/token-hashes`, (text) => names.hash('token', text));
-    this.holder = {
-      id: randomUUID(),
-      accesses,
-      names,
-      files,
-      learned,
-      prints,
-      loginsFolder,
-      refusals: new Map(),
-    };
-  }
-
-  for(configuration: Configuration): Connections {
-    const usedAtMs = performance.now();
-    const settingValues = this.readSettings(configuration);
-    const id = configuration.hash + settingValues.id;
-    for (const [other, entry] of this.byId) {
-      if (other === id || usedAtMs - entry.usedAtMs < 2 * LATE_ANSWER_MS) continue;
-      this.byId.delete(other);
-      void entry.connections.close();
-    }
-    const connections =
-      this.byId.get(id)?.connections ?? new Connections(configuration, this.holder, settingValues);
-    this.byId.set(id, { connections, usedAtMs });
-    connections.readFiles();
-    return connections;
-  }
-
-  private readSettings(configuration: Configuration): Reading {
-    const { files } = this.holder;
-    const names =
-      this.fileVariables.get(configuration) ??
-      files.namesIn(Object.values(configuration.document.connections).map(settingsOf));
-    this.fileVariables.set(configuration, names);
-    return files.read(names);
-  }
-
-  async close(): Promise<void> {
-    await Promise.all([...this.byId.values()].map(({ connections }) => connections.close()));
   }
 }

@@ -8,7 +8,7 @@ import type { CredentialUse } from '@countersign/connectors';
 import type { JsonObject } from '@countersign/core';
 import type { LearnedSecrets } from './learned-secrets.ts';
 import type { Reading, SecretFiles } from './secret-files.ts';
-import { findSecrets, type Secret } from './secret-values.ts';
+import { findSecrets, looksLikeKey, type Secret } from './secret-values.ts';
 
 export function secretsOfCredential(
   definition: ConnectionDefinition,
@@ -28,10 +28,16 @@ export const usesTokens = (definition: ConnectionDefinition, use: CredentialUse)
   return credential !== undefined && connectorTypeOf(definition).access?.usesTokens(credential) === true;
 };
 
+interface Known {
+  readonly reading: Reading;
+  filled?: JsonObject;
+  keys?: readonly string[];
+}
+
 /** A connection's `read` or `write` block, whose files are read for each call. */
 export class Credential {
   readonly #fileVariables: readonly string[];
-  #known: { readonly reading: Reading; filled?: JsonObject } | undefined;
+  #known: Known | undefined;
   #isRotating = false;
 
   constructor(
@@ -54,13 +60,21 @@ export class Credential {
     return written && (known.filled ??= known.reading.fill(written));
   }
 
+  /** Its secrets that look like keys. Any other might be guessed from its print, by a service that must not hold it. */
+  keys(): readonly string[] {
+    const known = this.readFiles();
+    return (known.keys ??= secretsOfCredential(this.definition, this.use, known.reading.values)
+      .map(({ text }) => text)
+      .filter((text) => looksLikeKey(text) && !text.includes('://')));
+  }
+
   /** Whether its files have changed since `current` gave `sent`, or are changing now. */
   hasReplaced(sent: JsonObject | undefined): boolean {
     return this.#fileVariables.length > 0 && (this.readFiles().filled !== sent || this.#isRotating);
   }
 
   /** Also learns what is secret in them. */
-  readFiles(): { readonly reading: Reading; filled?: JsonObject } {
+  readFiles(): Known {
     if (this.#known && this.#fileVariables.length === 0) return this.#known;
     const { files, learned } = this.holder;
     const reading = files.read(this.#fileVariables);

@@ -1,4 +1,5 @@
 export * from './check-connections.ts';
+export * from './connection-pool.ts';
 export * from './connections.ts';
 export { isSameDestination } from './destination.ts';
 export { makeLookUp } from './observe.ts';

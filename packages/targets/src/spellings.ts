@@ -1,7 +1,7 @@
 /** The engine refuses a very long run of text, so a longer secret is matched piece by piece. */
 const PIECES = /[^]{1,4096}/gu;
 
-const HTML_NAMES: Readonly<Record<string, string>> = {
+export const HTML_NAMES: Readonly<Record<string, string>> = {
   '&': 'amp',
   '<': 'lt',
   '>': 'gt',

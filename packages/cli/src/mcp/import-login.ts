@@ -22,6 +22,7 @@ export async function listToolsAfterLogin(name: string, settings: JsonObject): P
     conceal(secret) {
       if (secret.length >= MIN_SECRET_LENGTH) secrets.add(secret);
     },
+    share: () => Promise.resolve(),
     onTokenRefused: () => undefined,
   };
   // The server's own words may echo a token.

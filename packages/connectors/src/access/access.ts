@@ -4,7 +4,7 @@ import type { Dispatcher } from 'undici';
 import type { CredentialUse, OpenContext } from '../connector.ts';
 import { lowerCased, type Headers } from '../http/headers.ts';
 import { ClientCredentials } from './client-credentials.ts';
-import { AccessError } from './errors.ts';
+import { AccessError, unshared } from './errors.ts';
 import { Route } from './route.ts';
 import type { AccessCredential, RouteSettings } from './schema.ts';
 import { Login, purposeOf } from './stored-login.ts';
@@ -55,7 +55,12 @@ export class Access {
     if (!credential?.oauth && !credential?.login) return { headers, noteStatus: () => undefined };
     const { timeoutMs, keeper } = this.context;
     const cache = this.#cacheFor(credential);
-    return withDeadline(timeoutMs * SHARE_FOR_A_TOKEN, () => cache.get(credential)).then(
+    const getToken = async () => {
+      const token = await cache.get(credential);
+      await keeper.share(token.value, this.use).catch((error: unknown) => Promise.reject(unshared(error)));
+      return token;
+    };
+    return withDeadline(timeoutMs * SHARE_FOR_A_TOKEN, getToken).then(
       (token): Authorisation => ({
         headers: { authorization: `Bearer ${token.value}`, ...headers },
         noteStatus(status) {

@@ -1,4 +1,4 @@
-import { InputError } from '@countersign/core';
+import { InputError, messageOf } from '@countersign/core';
 import { codeOf, notSent } from '../answers.ts';
 import type { Answer } from '../connector.ts';
 import { causesOf } from '../network.ts';
@@ -49,3 +49,6 @@ export class UnusableFileError extends InputError {
     this.isAbsent = codeOf(cause) === 'ENOENT';
   }
 }
+
+export const unshared = (cause: unknown): AccessError =>
+  new AccessError("The credential's print could not be recorded in the log.", { detail: messageOf(cause) });

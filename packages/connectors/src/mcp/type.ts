@@ -60,7 +60,14 @@ export const mcpType: ConnectorType<McpSettings, McpStep, McpRequest, McpCredent
 
 const LISTING_TIMEOUT_MS = 30_000;
 /** For a credential that gets no tokens. */
-const IDLE_KEEPER: Keeper = { id: '', connection: '', loginsFolder: '', conceal() {}, onTokenRefused() {} };
+const IDLE_KEEPER: Keeper = {
+  id: '',
+  connection: '',
+  loginsFolder: '',
+  conceal() {},
+  async share() {},
+  onTokenRefused() {},
+};
 
 /** Starts or reaches a server, lists all its tools, and lets it go. `${NAME}` must be filled in. */
 export async function listMcpTools(

@@ -18,6 +18,7 @@ import { ACTIVATION_RECORD_KINDS } from './activation-records.ts';
 import { ACTIVATIONS } from './activations.ts';
 import { findSignatureFault } from './chain.ts';
 import { CHECKPOINT_KINDS } from './checkpoints.ts';
+import { CREDENTIAL_PRINTS } from './credential-prints.ts';
 import { FORMAT_VERSION, type Keyring, type SignedEvent, type SignerName } from './event.ts';
 import { lineageOf } from './lineage.ts';
 import { PROBES } from './probes.ts';
@@ -39,6 +40,7 @@ const KINDS: readonly AnyStreamKind[] = [
   ACTIVATIONS.kind,
   ...ACTIVATION_RECORD_KINDS,
   PROBES.kind,
+  CREDENTIAL_PRINTS.kind,
   TRUST.kind,
   ...STANDING_KINDS,
   HANDOFFS,

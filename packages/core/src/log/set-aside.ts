@@ -56,6 +56,9 @@ const CONSEQUENCES: Readonly<Record<string, Consequence>> = {
   breaker: { notice: 'This breaker counts from zero.' },
   intent: { notice: 'A repeat of this write that comes without a key may count as new, and run again.' },
   'sign-ins': { notice: "This person's sessions, and the votes cast in them, no longer count." },
+  'credential-prints': {
+    notice: 'An earlier token that a target echoes may no longer be removed. Revoke those.',
+  },
   'agent-key': { notice: 'This Kafka key no longer works.' },
   checkpoints: { notice: 'The next checkpoint counts the log from its start. Keep that one elsewhere.' },
 };

@@ -1,0 +1,63 @@
+// The inverse of `spellings.ts`, for a secret that is known only by its print and so cannot be spelt out.
+import { HTML_NAMES } from './spellings.ts';
+
+/** What a part of a text may stand for. */
+export interface Decoding {
+  readonly text: string;
+  /** Where a place in this is in the original. `round` settles a place that falls within a character. */
+  readonly placeOf: (at: number, round: (place: number) => number) => number;
+}
+
+const SIGNS_BY_NAME = new Map(Object.entries(HTML_NAMES).map(([sign, name]) => [name, sign]));
+const ESCAPE =
+  /%([\da-f]{2})|\\{1,8}u([\da-f]{4})|&#x([\da-f]{1,5});|&#(\d{1,6});|&(amp|lt|gt|quot|apos);|\\{1,15}(["/])/gi;
+
+function signOf([, percent, unit, hex, decimal, name = '', quoted]: RegExpMatchArray): string {
+  const digits = percent ?? unit ?? hex;
+  if (digits ?? decimal) return String.fromCharCode(digits ? Number.parseInt(digits, 16) : Number(decimal));
+  return quoted ?? SIGNS_BY_NAME.get(name) ?? '?';
+}
+
+function unescaped(text: string): Decoding[] {
+  /** For each escape, where its sign now ends, and how much shorter the text has become by then. */
+  const shrinkings: { end: number; by: number }[] = [];
+  const pieces: string[] = [];
+  let [from, by] = [0, 0];
+  for (const escape of text.matchAll(ESCAPE)) {
+    pieces.push(text.slice(from, escape.index), signOf(escape));
+    [from, by] = [escape.index + escape[0].length, by + escape[0].length - 1];
+    shrinkings.push({ end: from - by, by });
+  }
+  if (shrinkings.length === 0) return [];
+  const shrinkingAt = (at: number) => {
+    let [low, high] = [0, shrinkings.length];
+    while (low < high) {
+      const middle = (low + high) >> 1;
+      if ((shrinkings[middle]?.end ?? 0) <= at) low = middle + 1;
+      else high = middle;
+    }
+    return shrinkings[low - 1]?.by ?? 0;
+  };
+  return [{ text: pieces.join('') + text.slice(from), placeOf: (at) => at + shrinkingAt(at) }];
+}
+
+/** An encoded secret may begin anywhere in a run, so each run is decoded from each place within a group. */
+const ENCODINGS = [
+  { encoding: 'base64', run: /[\w+/-]{22}[\w+/-]*/g, starts: [0, 1, 2, 3], bits: 6 },
+  { encoding: 'hex', run: /[\da-f]{32}[\da-f]*/gi, starts: [0, 1], bits: 4 },
+] as const;
+
+/** A text as it is, without the escapes of URLs, JSON and HTML, and out of base64 and hex. */
+export function* decodingsOf(text: string): Generator<Decoding> {
+  const itself: Decoding = { text, placeOf: (at) => at };
+  for (const outer of [itself, ...unescaped(text)]) {
+    yield outer;
+    for (const { encoding, run, starts, bits } of ENCODINGS)
+      for (const { index, 0: digits } of outer.text.matchAll(run))
+        for (const start of starts)
+          yield {
+            text: Buffer.from(digits.slice(start), encoding).toString('latin1'),
+            placeOf: (at, round) => outer.placeOf(index + start + round((at * 8) / bits), round),
+          };
+  }
+}
