@@ -2,8 +2,8 @@ import { answerToAccessError, unshared, type Connector } from '@countersign/conn
 
 export interface Printing {
   /** Records the prints of the connection's fixed write credentials. A token's is recorded when it is used. */
-  share(): Promise<unknown>;
-  read(): Promise<void>;
+  readonly share: () => Promise<unknown>;
+  readonly read: () => Promise<void>;
 }
 
 /** Shares prints before a write, and learns of others' prints between each answer and its redaction. */
