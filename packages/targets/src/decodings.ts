@@ -12,33 +12,33 @@ const SIGNS_BY_NAME = new Map(Object.entries(HTML_NAMES).map(([sign, name]) => [
 const ESCAPE =
   /%([\da-f]{2})|\\{1,8}u([\da-f]{4})|&#x([\da-f]{1,5});|&#(\d{1,6});|&(amp|lt|gt|quot|apos);|\\{1,15}(["/])/gi;
 
-function signOf([, percent, unit, hex, decimal, name = '', quoted]: RegExpMatchArray): string {
+function signOf(
+  _escape: string,
+  ...[percent, unit, hex, decimal, name = '', quoted]: (string | undefined)[]
+) {
   const digits = percent ?? unit ?? hex;
   if (digits ?? decimal) return String.fromCharCode(digits ? Number.parseInt(digits, 16) : Number(decimal));
   return quoted ?? SIGNS_BY_NAME.get(name) ?? '?';
 }
 
-function unescaped(text: string): Decoding[] {
-  /** For each escape, where its sign now ends, and how much shorter the text has become by then. */
-  const shrinkings: { end: number; by: number }[] = [];
-  const pieces: string[] = [];
-  let [from, by] = [0, 0];
-  for (const escape of text.matchAll(ESCAPE)) {
-    pieces.push(text.slice(from, escape.index), signOf(escape));
-    [from, by] = [escape.index + escape[0].length, by + escape[0].length - 1];
-    shrinkings.push({ end: from - by, by });
+/** For each place in the unescaped text, the place in the original. */
+function placesIn(text: string, length: number): Uint32Array {
+  const places = new Uint32Array(length + 1);
+  let [at, skipped] = [0, 0];
+  for (const { index, 0: escape } of text.matchAll(ESCAPE)) {
+    for (; at + skipped <= index; at++) places[at] = at + skipped;
+    skipped += escape.length - 1;
   }
-  if (shrinkings.length === 0) return [];
-  const shrinkingAt = (at: number) => {
-    let [low, high] = [0, shrinkings.length];
-    while (low < high) {
-      const middle = (low + high) >> 1;
-      if ((shrinkings[middle]?.end ?? 0) <= at) low = middle + 1;
-      else high = middle;
-    }
-    return shrinkings[low - 1]?.by ?? 0;
-  };
-  return [{ text: pieces.join('') + text.slice(from), placeOf: (at) => at + shrinkingAt(at) }];
+  for (; at <= length; at++) places[at] = at + skipped;
+  return places;
+}
+
+function unescaped(original: string): Decoding[] {
+  const text = original.replace(ESCAPE, signOf);
+  // Most texts hold no secret, and nobody asks for a place in them.
+  let places: Uint32Array | undefined;
+  const placeOf = (at: number) => (places ??= placesIn(original, text.length))[at] ?? original.length;
+  return text.length < original.length ? [{ text, placeOf }] : [];
 }
 
 /** An encoded secret may begin anywhere in a run, so each run is decoded from each place within a group. */
