@@ -1,7 +1,7 @@
 import {
   ACTIVATIONS,
   canonicalTarget,
-  IntegrityError,
+  ifDamaged,
   lineageOf,
   matchesPattern,
   ok,
@@ -74,15 +74,14 @@ export const streamOfProposal = (proposalId: string): string =>
   operationStream(operationIdOf(proposalId) ?? '').name;
 
 /** A damaged operation is chosen whatever else the filter asks, since what is left of it is evidence. */
-async function readOperation(store: EventStore, stream: string, chosen: ScratchMap<true>) {
-  try {
-    return (await store.read(stream)).map(ok);
-  } catch (error) {
-    if (!(error instanceof IntegrityError)) throw error;
-    chosen.set(stream, true);
-    return [];
-  }
-}
+const readOperation = (store: EventStore, stream: string, chosen: ScratchMap<true>) =>
+  store.read(stream).then(
+    (events) => events.map(ok),
+    ifDamaged(() => {
+      chosen.set(stream, true);
+      return [];
+    }),
+  );
 
 async function* readFiltered(
   store: EventStore,

@@ -1,5 +1,5 @@
 import type { Configuration } from '@countersign/config';
-import { IntegrityError, isPayloadAltered, operationIdOfStream, operationStream } from '@countersign/core';
+import { isPayloadAltered, operationIdOfStream, operationStream, passOverDamage } from '@countersign/core';
 import type { Impact, SignedEvent } from '@countersign/core';
 import type { LogReader } from '@countersign/log';
 import { pace } from '@countersign/process';
@@ -30,18 +30,13 @@ async function readEnd({ store }: LogReader, maxEvents: number, signal?: AbortSi
   return { events: events.reverse(), isWhole };
 }
 
-/** Undefined unless the event is an operation's, is authentic and is not void. Reporting damage is for `audit verify`. */
+/** Undefined unless the event is an operation's, and is neither void nor altered. Throws if it is not authentic. */
 async function verified(reader: LogReader, event: SignedEvent, number: number): Promise<Entry | undefined> {
   const operationId = operationIdOfStream(event.stream);
-  try {
-    if (operationId === undefined || !(await reader.counts(operationStream(operationId), event)))
-      return undefined;
-    const [stored = { event }] = event.payloadHash === null ? [] : await reader.store.attachPayloads([event]);
-    return isPayloadAltered(stored) ? undefined : { number, ...stored };
-  } catch (error) {
-    if (error instanceof IntegrityError) return undefined;
-    throw error;
-  }
+  if (operationId === undefined || !(await reader.counts(operationStream(operationId), event)))
+    return undefined;
+  const [stored = { event }] = event.payloadHash === null ? [] : await reader.store.attachPayloads([event]);
+  return isPayloadAltered(stored) ? undefined : { number, ...stored };
 }
 
 /** `audit simulate` on the end of the log. It lets other work run meanwhile, and says how much it looked at. */
@@ -56,7 +51,7 @@ export async function impactOf(
   async function* entries(): AsyncGenerator<Entry> {
     for (const event of events) {
       if (performance.now() > endsAtMs) return;
-      const entry = await verified(reader, event, ++readCount);
+      const entry = await verified(reader, event, ++readCount).catch(passOverDamage);
       if (entry) yield entry;
       await pace(signal);
     }

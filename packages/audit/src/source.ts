@@ -1,4 +1,4 @@
-import { fail, IntegrityError, isUnreadable, ok } from '@countersign/core';
+import { fail, ifDamaged, isUnreadable, ok } from '@countersign/core';
 import type { Keyring, Result, SignedEvent, StoredEvent } from '@countersign/core';
 import { pace } from '@countersign/process';
 import type { EventStore, Position } from '@countersign/store';
@@ -48,13 +48,10 @@ export interface ReadOptions {
 
 async function attachPayload(store: EventStore, { event, number }: Entry): Promise<ReadEntry[]> {
   if (event.payloadHash === null) return [ok({ number, event })];
-  try {
-    const [stored] = await store.attachPayloads([event]);
-    return [ok({ number, event, ...(stored?.payload !== undefined && { payload: stored.payload }) })];
-  } catch (error) {
-    if (!(error instanceof IntegrityError)) throw error;
-    return [fail({ number, stream: event.stream, message: error.message }), ok({ number, event })];
-  }
+  return store.attachPayloads([event]).then(
+    ([stored]) => [ok({ number, event, ...(stored?.payload !== undefined && { payload: stored.payload }) })],
+    ifDamaged(({ message }) => [fail({ number, stream: event.stream, message }), ok({ number, event })]),
+  );
 }
 
 /** The log up to about where it ends now. */

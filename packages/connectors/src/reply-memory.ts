@@ -1,5 +1,5 @@
 import { getHeapStatistics } from 'node:v8';
-import { FairQueue, Shares, turnToWorkOn, withDeadline, type Need } from '@countersign/process';
+import { FairQueue, Shares, tryWithin, turnToWorkOn, type Need } from '@countersign/process';
 import { LastingError } from './answers.ts';
 import type { ReplyRoom } from './reply-room.ts';
 
@@ -101,7 +101,7 @@ export class ReplyAccount implements ReplyRoom {
     const inTime = (wait: () => Promise<void> | undefined) => {
       const leftMs = untilMs - performance.now();
       const waiting = leftMs > 0 ? wait() : undefined;
-      return waiting && withDeadline(leftMs, () => waiting).catch(() => undefined);
+      return waiting && tryWithin(leftMs, () => waiting);
     };
     return {
       stage: 'admitted',

@@ -1,9 +1,9 @@
 import type { Configuration } from '@countersign/config';
 import {
-  hasFreedTargets,
   awaitsAgent,
+  hasFreedTargets,
   holdStream,
-  IntegrityError,
+  ifDamaged,
   roundOf,
   statusOfDamagedHolder,
   targetKeysFor,
@@ -34,21 +34,19 @@ export async function statusOfHolder(
 
 type Context = Pick<ServiceContext, 'reader' | 'watcher' | 'names'>;
 
-async function loadHolders({ reader, watcher, names }: Context, target: string) {
+async function readHolders({ reader, watcher, names }: Context, target: string) {
   const source = watcher ?? reader;
   const [targetKey, formerKey] = targetKeysFor(names, target);
-  try {
-    const recorded = await source.load(holdStream(targetKey));
-    const holders = recorded.length === 0 && formerKey ? await source.load(holdStream(formerKey)) : recorded;
-    return await Promise.all(
-      holders.map(async (holder) => ({ ...holder, status: await statusOfHolder(reader, holder, source) })),
-    );
-  } catch (error) {
-    // Damage is for the executor to meet, which holds the write back and reports it.
-    if (error instanceof IntegrityError) return [];
-    throw error;
-  }
+  const recorded = await source.load(holdStream(targetKey));
+  const holders = recorded.length === 0 && formerKey ? await source.load(holdStream(formerKey)) : recorded;
+  return Promise.all(
+    holders.map(async (holder) => ({ ...holder, status: await statusOfHolder(reader, holder, source) })),
+  );
 }
+
+/** Damage is for the executor to meet, which holds the write back and reports it. */
+const loadHolders = (context: Context, target: string) =>
+  readHolders(context, target).catch(ifDamaged(() => []));
 
 /**
  * The id of the write whose unknown outcome would make the executor deny one that has not started. This is the early

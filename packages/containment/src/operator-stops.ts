@@ -12,7 +12,7 @@ import {
   stopsOver,
 } from '@countersign/core';
 import type { Result, Stop, StopScope, StopsOver } from '@countersign/core';
-import { withDeadline } from '@countersign/process';
+import { tryWithin } from '@countersign/process';
 import * as z from 'zod';
 import type { SearchingContext } from './context.ts';
 import { coversEarlierWork, describeIdleness } from './idle-stops.ts';
@@ -44,18 +44,18 @@ interface Stopped {
 }
 
 /** Views that are being rebuilt, or cannot be written, must not keep an operator waiting. */
-const unlessSlow = <Value>({ search }: SearchingContext, work: Promise<Value>): Promise<Value | null> =>
-  withDeadline(search.isComplete() ? VIEWS_TIMEOUT_MS : PARTIAL_VIEWS_TIMEOUT_MS, () => work).catch(
-    () => null,
-  );
+const patienceMsOf = ({ search }: SearchingContext) =>
+  search.isComplete() ? VIEWS_TIMEOUT_MS : PARTIAL_VIEWS_TIMEOUT_MS;
 
 /**
- * Whether the scope covers work that an earlier configuration allowed. Null if that cannot be told, because the
+ * Whether the scope covers work that an earlier configuration allowed. Undefined if that cannot be told, because the
  * search is slow or this service does not have the active configuration.
  */
 async function coversAnythingElse(context: SearchingContext, configuration: Configuration, scope: StopScope) {
   const isActive = (await context.configuration.active())?.hash === configuration.hash;
-  return isActive ? unlessSlow(context, coversEarlierWork(context, configuration, scope)) : null;
+  return isActive
+    ? tryWithin(patienceMsOf(context), () => coversEarlierWork(context, configuration, scope))
+    : undefined;
 }
 
 export const canonicalScope = (scope: StopScope): StopScope =>
@@ -81,9 +81,11 @@ export async function stopWrites(
 
   const after = await context.reader.store.head();
   const { stopId, isNew } = await ensureStop(context, { ...request, scope });
-  const inFlight = await unlessSlow(context, findInFlight(context, { stopId, scope, after }));
+  const inFlight = await tryWithin(patienceMsOf(context), () =>
+    findInFlight(context, { stopId, scope, after }),
+  );
   const warning = `This stop may cover nothing. Under this service's configuration, ${idleness}`;
-  return ok({ stopId, isNew, inFlight, ...(covers === null && { warning }) });
+  return ok({ stopId, isNew, inFlight: inFlight ?? null, ...(covers === undefined && { warning }) });
 }
 
 interface Resumed {

@@ -1,5 +1,5 @@
 import { wasUnderWayAt, type Stop } from '@countersign/core';
-import { withDeadline } from '@countersign/process';
+import { tryWithin, type Deadline } from '@countersign/process';
 import { loadListed, pagesOf } from '@countersign/search';
 import { LRUCache } from 'lru-cache';
 import type { SearchingContext } from './context.ts';
@@ -8,17 +8,16 @@ import type { SearchingContext } from './context.ts';
 const SEARCH_TIMEOUT_MS = 2000;
 const MAX_REMEMBERED_STOPS = 100;
 
-const unlessSlow = <Value>({ search }: SearchingContext, work: (signal: AbortSignal) => Promise<Value>) =>
-  search.isComplete()
-    ? withDeadline(SEARCH_TIMEOUT_MS, ({ signal }) => work(signal)).catch(() => undefined)
-    : undefined;
+/** An index that is still filling in history would leave writes out, so it is not asked. */
+const ifIndexed = <Value>({ search }: SearchingContext, find: (deadline: Deadline) => Promise<Value>) =>
+  search.isComplete() ? tryWithin(SEARCH_TIMEOUT_MS, find) : undefined;
 
 /** For each stop's id, the writes that it came too late for and that have not ended. Undefined if that is not known yet. */
 export const findOpenUnder = async (
   context: SearchingContext,
   stops: readonly Stop[],
 ): Promise<ReadonlyMap<string, readonly string[]> | undefined> =>
-  unlessSlow(context, async (signal) => {
+  ifIndexed(context, async ({ signal }) => {
     const found = new Map(stops.map(({ stopId }) => [stopId, [] as string[]]));
     if (stops.length === 0) return found;
     for await (const ids of pagesOf(context.search, { statuses: ['executing', 'unknown'] })) {
@@ -51,7 +50,7 @@ export const findStartedUnder = async (
   context: SearchingContext,
   stop: Stop,
 ): Promise<string[] | undefined> =>
-  unlessSlow(context, async (signal) => {
+  ifIndexed(context, async ({ signal }) => {
     const { items, untrusted } = await loadListed(
       context,
       await findCandidates(context, stop),

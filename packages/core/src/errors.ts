@@ -18,6 +18,19 @@ export class IntegrityError extends Error {
   }
 }
 
+/**
+ * For `.catch`, where a damaged stream must not hold up other work. An outage or a bug is thrown on, so that it never
+ * passes for damage. `LogReader` has already noted whatever damage it found.
+ */
+export const ifDamaged =
+  <Value>(instead: (damage: IntegrityError) => Value) =>
+  (error: unknown): Value => {
+    if (error instanceof IntegrityError) return instead(error);
+    throw error;
+  };
+
+export const passOverDamage = ifDamaged(() => undefined);
+
 /** The store no longer has an event that it once had. `stream` is empty if it is not known which event. */
 export class LostEventsError extends IntegrityError {
   constructor(what: string, stream = '', revision = 0) {

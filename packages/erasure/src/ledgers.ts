@@ -1,4 +1,4 @@
-import { IntegrityError, LIMITS, type SignedEvent } from '@countersign/core';
+import { LIMITS, passOverDamage, type SignedEvent } from '@countersign/core';
 import type { Eraser } from './operations.ts';
 import { requireRightToErase } from './right.ts';
 
@@ -11,14 +11,9 @@ export async function eraseReplacedLedgers(
   ledgers: readonly SignedEvent[],
 ): Promise<void> {
   const isReplaced = async ({ stream, revision }: SignedEvent) => {
-    try {
-      const { head } = await reader.fold({ kind: LIMITS, name: stream });
-      return revision >= 0 && revision < (head?.revision ?? -1);
-    } catch (error) {
-      // A forged event must not pass for a replacement. `audit verify` reports it.
-      if (error instanceof IntegrityError) return false;
-      throw error;
-    }
+    // A forged event must not pass for a replacement. `audit verify` reports it.
+    const folded = await reader.fold({ kind: LIMITS, name: stream }).catch(passOverDamage);
+    return revision >= 0 && revision < (folded?.head?.revision ?? -1);
   };
   const replaced: SignedEvent[] = [];
   for (const ledger of ledgers) if (await isReplaced(ledger)) replaced.push(ledger);

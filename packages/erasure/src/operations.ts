@@ -1,6 +1,6 @@
 import {
   erasedIn,
-  IntegrityError,
+  ifDamaged,
   isFinal,
   isReachedBy,
   operationIdOfStream,
@@ -126,10 +126,12 @@ export async function eraseOperations(
   let checking: Promise<void> | undefined;
   const requireRight = () => (checking ??= requireRightToErase(eraser.reader));
   const attempt = (operationId: string) =>
-    recordErasure(eraser, operationId, order, requireRight).catch((error: unknown) => {
-      if (!(error instanceof IntegrityError)) throw error;
-      return { outcome: { operationId, outcome: 'untrusted', message: error.message } as const, events: [] };
-    });
+    recordErasure(eraser, operationId, order, requireRight).catch(
+      ifDamaged(({ message }) => ({
+        outcome: { operationId, outcome: 'untrusted', message } as const,
+        events: [],
+      })),
+    );
   const announced = (await Promise.all([...operationIds].map(attempt))).filter((one) => one !== undefined);
   const reached = announced.flatMap(({ events }) => events);
   // A writer that lost a race may have left a payload beside an event that has none. Reads do not show such payloads,

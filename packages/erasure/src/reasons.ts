@@ -1,8 +1,8 @@
 import {
   eraseIncidentReason,
   eraseStopReason,
+  ifDamaged,
   INCIDENTS,
-  IntegrityError,
   lineageOf,
   ok,
   reasonGivenBy,
@@ -44,14 +44,12 @@ async function eraseIfHeld(
   { stream, id, upToRevision }: Reason,
   erase: (given: SignedEvent) => Promise<ReasonErasure[]>,
 ): Promise<ReasonErasure[]> {
-  try {
+  const eraseIfHeld = async () => {
     const given = await voids.findLastCounting(stream, upToRevision, (event) => reasonGivenBy(event) === id);
     const isHeld = given && (await store.attachPayloads([given]))[0]?.payload;
-    return isHeld ? await erase(given) : [];
-  } catch (error) {
-    if (!(error instanceof IntegrityError)) throw error;
-    return [{ id, outcome: 'reason_untrusted', message: error.message }];
-  }
+    return isHeld ? erase(given) : [];
+  };
+  return eraseIfHeld().catch(ifDamaged(({ message }) => [{ id, outcome: 'reason_untrusted', message }]));
 }
 
 /** In a dry run it only asks whether the erasure would be refused. */

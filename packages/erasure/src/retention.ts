@@ -2,11 +2,11 @@ import { isProposalMade } from '@countersign/audit';
 import type { Document } from '@countersign/config';
 import {
   followedVoidCount,
-  IntegrityError,
   isFinal,
   isLedger,
   isOperationEventType,
   parseDurationMs,
+  passOverDamage,
   TRANSITIONS,
 } from '@countersign/core';
 import type { SignedEvent } from '@countersign/core';
@@ -47,14 +47,12 @@ function walksFor({ reader }: RetentionContext, retention: Document['retention']
   };
   const endsRead = async (event: SignedEvent) => {
     if (!isEnding(event)) return false;
-    try {
-      const history = await reader.store.read(event.stream, 0, undefined, { withoutPayloads: true });
-      return history.every((stored) => !isProposalMade(stored.event) || stored.event.data.effect === 'read');
-    } catch (error) {
-      // The damaged stream is passed on, so that it is reported as untrusted.
-      if (error instanceof IntegrityError) return true;
-      throw error;
-    }
+    const history = await reader.store
+      .read(event.stream, 0, undefined, { withoutPayloads: true })
+      .catch(passOverDamage);
+    // A damaged stream is passed on, so that it is reported as untrusted.
+    if (!history) return true;
+    return history.every((stored) => !isProposalMade(stored.event) || stored.event.data.effect === 'read');
   };
   return [
     { cursor: 'erasures', ageMs: 0, wants: ({ type }) => type === 'PayloadsErased' },

@@ -2,9 +2,9 @@ import { BusUnavailableError, type Bus } from '@countersign/bus';
 import type { Configuration } from '@countersign/config';
 import {
   fail,
-  IntegrityError,
   messageOf,
   ok,
+  passOverDamage,
   PROBES,
   type ProbeEvent,
   type Refusal,
@@ -119,10 +119,8 @@ export class Readiness {
   private async probeWrites(): Promise<void> {
     this.probing ??= this.failedJournal
       ?.record(PROBES, (): ProbeEvent[] => [{ type: 'StoreProbed', data: {} }])
-      .catch((error: unknown) => {
-        // Damaged probes show nothing, and must not keep the process from work that would.
-        if (!(error instanceof IntegrityError)) throw error;
-      })
+      // Damaged probes show nothing, and must not keep the process from work that would.
+      .catch(passOverDamage)
       .then(() => (this.failedJournal = undefined))
       .finally(() => (this.probing = undefined));
     await this.probing;

@@ -3,6 +3,7 @@ import { setStop } from '@countersign/containment';
 import {
   holdAfterRestore,
   holdStream,
+  ifDamaged,
   InputError,
   IntegrityError,
   RolledBackError,
@@ -42,10 +43,11 @@ async function holdTargets(
   }
 }
 
-function faultIn(error: unknown): string {
-  if (error instanceof IntegrityError) return error.fault;
-  throw error;
-}
+const faultInStops = ({ reader }: Log) =>
+  reader.load(STOPS).then(
+    () => undefined,
+    ifDamaged(({ fault }) => fault),
+  );
 
 /** Nothing acts on a damaged stream, so it need not be marked, and must not keep the rest from being restored. */
 function passOverUntrusted(error: unknown): undefined {
@@ -67,7 +69,7 @@ async function markOpenWritesUnknown(
   // is refused until an operator has accepted them.
   const found = await log.reader.findLoss();
   const loss = found instanceof RolledBackError ? undefined : found;
-  const fault = loss?.fault ?? (await log.reader.load(STOPS).then(() => undefined, faultIn));
+  const fault = loss?.fault ?? (await faultInStops(log));
   if (fault !== undefined) {
     throw new InputError(
       `This log is no whole backup: ${fault}. Put one in place first, or accept the damage with \`countersign set-aside\`.`,

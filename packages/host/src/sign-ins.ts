@@ -1,5 +1,5 @@
 // What the `token` commands need to know about the inbox's sessions, which are not in the stream `tokens`.
-import { IntegrityError, SIGNED_IN_PEOPLE, signInStream, type SignInEvent } from '@countersign/core';
+import { passOverDamage, SIGNED_IN_PEOPLE, signInStream, type SignInEvent } from '@countersign/core';
 import type { Log } from './log.ts';
 
 /** The sessions whose time has not run out, oldest first. */
@@ -7,9 +7,7 @@ export async function unexpiredSessions({ reader, logId }: Log, nowMs: number) {
   const found = [];
   for (const name of await reader.load(SIGNED_IN_PEOPLE)) {
     // No session counts while its stream is damaged.
-    const signIns = await reader.load(signInStream(logId, name)).catch((error: unknown) => {
-      if (!(error instanceof IntegrityError)) throw error;
-    });
+    const signIns = await reader.load(signInStream(logId, name)).catch(passOverDamage);
     for (const { sessionId, startedAtMs = 0, expiresAtMs = 0, hasEnded, passkey } of signIns?.sessions ?? [])
       if (nowMs < expiresAtMs) found.push({ sessionId, name, startedAtMs, expiresAtMs, hasEnded, passkey });
   }

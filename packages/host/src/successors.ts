@@ -3,7 +3,7 @@ import {
   credentialsBehind,
   holdAfterRestore,
   HOLDS,
-  IntegrityError,
+  ifDamaged,
   isFinal,
   isJsonArray,
   isOperationEventType,
@@ -22,12 +22,10 @@ const REVOKED_AT_ONCE = 4000;
 
 async function isUnused(store: EventStore, stream: string): Promise<boolean> {
   if ((await store.findDeletedStreams?.([stream]))?.has(stream)) return false;
-  try {
-    return (await store.readLast(stream)) === undefined;
-  } catch (error) {
-    if (error instanceof IntegrityError) return false;
-    throw error;
-  }
+  return store.readLast(stream).then(
+    (last) => last === undefined,
+    ifDamaged(() => false),
+  );
 }
 
 /** A name is passed over if an interrupted run, or whoever did the damage, has used it. */
@@ -58,15 +56,11 @@ export async function revokeEarlierCredentials(
   }
 }
 
-async function mayBeInFlight(reader: LogReader, proposalId: string): Promise<boolean> {
-  try {
-    const status = (await loadProposal(reader, proposalId))?.proposal.status;
-    return status === 'executing' || status === 'unknown';
-  } catch (error) {
-    if (error instanceof IntegrityError) return true;
-    throw error;
-  }
-}
+const mayBeInFlight = (reader: LogReader, proposalId: string): Promise<boolean> =>
+  loadProposal(reader, proposalId).then(
+    (found) => found?.proposal.status === 'executing' || found?.proposal.status === 'unknown',
+    ifDamaged(() => true),
+  );
 
 /** Gives a target back to the writes that have started on it and have not ended. */
 export async function restoreHolders(reader: LogReader, journal: Journal, successor: string): Promise<void> {

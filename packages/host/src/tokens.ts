@@ -2,8 +2,8 @@ import { randomBytes } from 'node:crypto';
 import { canonicalName, lookUp, slackCredentialIn, suggest, type Configuration } from '@countersign/config';
 import {
   findIssued,
+  ifDamaged,
   InputError,
-  IntegrityError,
   isoTime,
   isPasskeyId,
   listIssued,
@@ -148,13 +148,13 @@ async function takeFromHolder(log: Log, name: string): Promise<string[] | undefi
     .filter((token) => token.name === name)
     .map(({ tokenId }) => tokenId);
   // No session or passkey counts while its stream is damaged, and that must not keep tokens from being revoked.
-  const passOverDamage = (error: unknown) => {
-    if (error instanceof IntegrityError && listed.length > 0) return undefined;
-    throw error;
-  };
-  const passkeys = await log.reader.load(PASSKEYS).catch(passOverDamage);
+  const passOverIfListed = ifDamaged((damage) => {
+    if (listed.length === 0) throw damage;
+    return undefined;
+  });
+  const passkeys = await log.reader.load(PASSKEYS).catch(passOverIfListed);
   listed.push(...(passkeys?.filter((passkey) => passkey.name === name).keys() ?? []));
-  const sessionIds = await endSignIns(log, name).catch(passOverDamage);
+  const sessionIds = await endSignIns(log, name).catch(passOverIfListed);
   return listed.length > 0 || sessionIds ? [...listed, ...(sessionIds ?? [])] : undefined;
 }
 

@@ -2,7 +2,7 @@ import {
   acceptedRowsIn,
   findSignatureFault,
   hashUnverified,
-  IntegrityError,
+  ifDamaged,
   judgeMissingRows,
   LostEventsError,
   LostStreamError,
@@ -91,13 +91,11 @@ export class Losses {
   }
 
   /** The acceptance is not verified. That is safe, because nothing is signed while `trust` holds a forged event. */
-  private async acceptedRows(): Promise<AcceptedRows> {
-    try {
-      return acceptedRowsIn((await this.store.read(TRUST.name)).map(({ event }) => event));
-    } catch (error) {
-      if (error instanceof IntegrityError) return NO_ROWS_ACCEPTED;
-      throw error;
-    }
+  private acceptedRows(): Promise<AcceptedRows> {
+    return this.store
+      .read(TRUST.name)
+      .then((events) => acceptedRowsIn(events.map(({ event }) => event)))
+      .catch(ifDamaged(() => NO_ROWS_ACCEPTED));
   }
 
   /**

@@ -1,7 +1,7 @@
 import {
   findEntry,
-  IntegrityError,
   originIdOf,
+  passOverDamage,
   reachesBackTo,
   STANDING,
   standingApprovalOf,
@@ -43,8 +43,5 @@ export async function loadStanding(
 ): Promise<StandingRecord | undefined> {
   // A successor would count its uses from zero.
   if (reader.setAside.has(standingUsesStream(standingId).name)) return undefined;
-  return loadRecord(source, standingId).catch((error: unknown) => {
-    if (!(error instanceof IntegrityError)) throw error;
-    return undefined;
-  });
+  return loadRecord(source, standingId).catch(passOverDamage);
 }

@@ -5,6 +5,7 @@ import {
   lostEvent,
   LostEventsError,
   NOT_AN_EVENT,
+  passOverDamage,
   StoreUnavailableError,
   TRUST,
   type EventMark,
@@ -223,7 +224,8 @@ export class Witness {
   /** The retirements are not verified. That is safe, because a forged one halts every reader of the log anyway. */
   private async readRetirements(): Promise<RetirementPositions> {
     const retirements = new Map<string, Position>();
-    const events = await this.store.read(TRUST.name).catch(undefinedIfUntrusted);
+    // A damaged `trust` stream is reported by the log's reader, so the witness need not.
+    const events = await this.store.read(TRUST.name).catch(passOverDamage);
     for (const { event } of events ?? []) {
       if (!isMark(event) || event.type !== 'KeysRetired') continue;
       const { keyIds } = Object(event.data) as { keyIds?: unknown };
@@ -308,12 +310,6 @@ export class Witness {
     clearTimeout(this.timer);
     this.file.close();
   }
-}
-
-/** A damaged `trust` stream is reported by the log's reader, so the witness need not. */
-function undefinedIfUntrusted(error: unknown): undefined {
-  if (error instanceof IntegrityError) return undefined;
-  throw error;
 }
 
 function undefinedIfLost(error: unknown): undefined {

@@ -1,6 +1,6 @@
 import { getEventListeners } from 'node:events';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { DeadlineError, untilAborted, withDeadline } from './deadline.ts';
+import { DeadlineError, tryWithin, untilAborted, withDeadline } from './deadline.ts';
 
 const never = () => new Promise(() => undefined);
 
@@ -21,6 +21,12 @@ test('work that ends in time keeps its result or its error, and leaves no timer'
   await expect(withDeadline(1000, () => Promise.reject(new RangeError()))).rejects.toThrow(RangeError);
   await expect(withDeadline(1000, () => JSON.parse('{'))).rejects.toThrow(SyntaxError);
   expect(vi.getTimerCount()).toBe(0);
+});
+
+test('work that can be done without gives undefined if it fails or is slow', async () => {
+  expect(await tryWithin(1000, async () => 'result')).toBe('result');
+  expect(await tryWithin(1000, () => Promise.reject(new RangeError()))).toBeUndefined();
+  expect(await tryWithin(1, never)).toBeUndefined();
 });
 
 test('a call is given up when its signal aborts, and is not made afterwards', async () => {

@@ -29,6 +29,12 @@ export function withDeadline<Value>(
   });
 }
 
+/** As `withDeadline`, for work that its caller can do without. Undefined if it fails or takes too long. */
+export const tryWithin = <Value>(
+  timeoutMs: number,
+  work: (deadline: Deadline) => Promise<Value>,
+): Promise<Value | undefined> => withDeadline(timeoutMs, work).catch(() => undefined);
+
 /**
  * Makes a call that takes no signal heed one, such as a deadline's: it rejects once `signal` aborts, and the call
  * runs on unobserved. If the signal has already aborted, the call is not made.

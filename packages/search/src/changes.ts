@@ -1,4 +1,10 @@
-import { IntegrityError, operationIdOfStream, operationStream, type Operation } from '@countersign/core';
+import {
+  ifDamaged,
+  operationIdOfStream,
+  operationStream,
+  type IntegrityError,
+  type Operation,
+} from '@countersign/core';
 import type { Folded } from '@countersign/log';
 import type { LogEntry } from '@countersign/store';
 import type { Breathe, ViewContext } from '@countersign/views';
@@ -38,17 +44,12 @@ export function summariseChanges(
 }
 
 /** If the stream is damaged, this logs that and returns undefined, and the operation's rows stay as they are. */
-async function foldIfTrusted({ reader, logger }: ViewContext, operationId: string) {
-  try {
-    return await reader.fold(operationStream(operationId));
-  } catch (error) {
-    if (!(error instanceof IntegrityError)) throw error;
-    logger.error(
-      { operationId, err: error },
-      'This operation cannot be trusted, and nothing will act on it.',
-    );
+function foldIfTrusted({ reader, logger }: ViewContext, operationId: string) {
+  const note = (err: IntegrityError) => {
+    logger.error({ operationId, err }, 'This operation cannot be trusted, and nothing will act on it.');
     return undefined;
-  }
+  };
+  return reader.fold(operationStream(operationId)).catch(ifDamaged(note));
 }
 
 /**

@@ -1,4 +1,4 @@
-import { findProposal, IntegrityError, weightOf, type Status } from '@countersign/core';
+import { findProposal, ifDamaged, weightOf, type Status } from '@countersign/core';
 import { asItStands, loadProposal, type LoadedProposal, type LogReader } from '@countersign/log';
 import { pace } from '@countersign/process';
 import type { Page, ProposalQuery, Search } from './port.ts';
@@ -33,11 +33,7 @@ export async function loadListed<Item>(
     if (weight > maxWeight) break;
     await pace();
     readCount++;
-    const found = await load(reader, id).catch((error: unknown) => {
-      if (!(error instanceof IntegrityError)) throw error;
-      listed.untrusted.push(id);
-      return undefined;
-    });
+    const found = await load(reader, id).catch(ifDamaged(() => void listed.untrusted.push(id)));
     if (!found) continue;
     if (maxWeight !== Infinity) weight += weightOf(found.operation);
     const item = await pick(found);

@@ -1,7 +1,7 @@
 import { expressionOf } from '@countersign/config';
 import { UNKNOWN_CAUSES, type Explanation, type JsonObject, type WriteUpdate } from '@countersign/core';
 import { ExpressionError } from '@countersign/expressions';
-import { withDeadline } from '@countersign/process';
+import { tryWithin } from '@countersign/process';
 import { observeAgain } from '@countersign/targets';
 import type { Job } from './executor.ts';
 import { leftForLaterSteps } from './plan-steps.ts';
@@ -49,7 +49,7 @@ function readStateAfterWrite({
   // needs it.
   if (leaseLeftMs <= 0) return action.verify === undefined ? Promise.resolve(undefined) : read();
   const timeoutMs = Math.max(BRIEF_READ_BACK_MS, isNeeded ? leaseLeftMs - RECORDING_MS : 0);
-  return withDeadline(timeoutMs, read).catch(() => undefined);
+  return tryWithin(timeoutMs, read);
 }
 
 /** If this fails or comes too late, the later steps expect the state from before the write, and may go stale. */
@@ -58,7 +58,7 @@ function readForLaterSteps(job: Job, reply: ReplyContext): Promise<Explanation |
   const leaseLeftMs = (proposal.execution?.leaseUntilMs ?? 0) - executor.world.nowMs();
   if (!proposal.facts.step || leaseLeftMs <= 0) return undefined;
   const timeoutMs = Math.max(BRIEF_READ_BACK_MS, leaseLeftMs - RECORDING_MS);
-  return withDeadline(timeoutMs, () => leftForLaterSteps(job, reply)).catch(() => undefined);
+  return tryWithin(timeoutMs, () => leftForLaterSteps(job, reply));
 }
 
 /** Reads the target after a write that it has reported, if `verify` or a later undo needs that. */

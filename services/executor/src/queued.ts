@@ -1,10 +1,10 @@
 import { setImmediate as yieldToOthers } from 'node:timers/promises';
 import {
-  IntegrityError,
   isFinal,
   isOperationEventType,
   operationIdOfStream,
   operationStream,
+  passOverDamage,
   TRANSITIONS,
 } from '@countersign/core';
 import { startLoop, type RunningService } from '@countersign/process';
@@ -45,9 +45,7 @@ export function startEndingQueued(executor: Executor): RunningService {
       if (signal.aborted) return;
       if (checkedNow.has(step) && world.nowMs() < expiresAtMs) continue;
       // One damaged stream must not keep the others waiting. Its own step reports it.
-      await endIfForbidden(executor, operationId).catch((error: unknown) => {
-        if (!(error instanceof IntegrityError)) throw error;
-      });
+      await endIfForbidden(executor, operationId).catch(passOverDamage);
       checkedNow.add(step);
       await yieldToOthers();
     }

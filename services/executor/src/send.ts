@@ -1,6 +1,6 @@
 import { leaseMsOf } from '@countersign/config';
 import { performerOf, type Answer, type WriteUpdate, type Obstacle } from '@countersign/core';
-import { withDeadline } from '@countersign/process';
+import { tryWithin } from '@countersign/process';
 import { LATE_ANSWER_MS, type Sendable } from '@countersign/targets';
 import { apply, connect } from './apply.ts';
 import type { Executor, Job } from './executor.ts';
@@ -49,7 +49,7 @@ async function checkBeforeSending(job: Job): Promise<WriteUpdate | undefined> {
 
 /** Undefined if the answer has not come in time. It may still come later. */
 const within = (timeoutMs: number, answer: Promise<Answer>): Promise<Answer | undefined> =>
-  withDeadline(timeoutMs, () => answer).catch(() => undefined);
+  tryWithin(timeoutMs, () => answer);
 
 function listenForLateAnswer(
   { shutdown }: Executor,

@@ -1,5 +1,5 @@
 import type { Configuration } from '@countersign/config';
-import { entriesFor, IntegrityError, offersStanding, STANDING, unmetBy } from '@countersign/core';
+import { entriesFor, ifDamaged, offersStanding, STANDING, unmetBy } from '@countersign/core';
 import type { Proposal, Requirement, StandingAuthorisation, Verdict } from '@countersign/core';
 import { loadStanding, type StreamSource } from '@countersign/log';
 import { standingAuthorisationOf, standingStateOf } from '@countersign/rules';
@@ -14,10 +14,7 @@ const coverable = (verdict: Verdict): readonly Requirement[] =>
 
 /** Damage to the register costs only the standing approvals, and people are asked. */
 const loadRegister = (source: StreamSource) =>
-  source.load(STANDING).catch((error: unknown) => {
-    if (!(error instanceof IntegrityError)) throw error;
-    return STANDING.kind.initial;
-  });
+  source.load(STANDING).catch(ifDamaged(() => STANDING.kind.initial));
 
 /** A decision is synchronous, so this reads beforehand what it may need for the proposal that is `known`, if one is. */
 export async function prepareStanding(

@@ -1,4 +1,4 @@
-import { CHECKPOINTS, IntegrityError, type Checkpoint } from '@countersign/core';
+import { CHECKPOINTS, passOverDamage, type Checkpoint } from '@countersign/core';
 import type { LogReader } from '@countersign/log';
 import type { Position } from '@countersign/store';
 import type { Cursors } from '@countersign/views';
@@ -32,11 +32,6 @@ export async function markOfPublished({ reader, cursors }: Sources): Promise<Che
 
 /** How far the latest checkpoint says that the log has been published. */
 export async function findPublished(reader: LogReader): Promise<Position | undefined> {
-  try {
-    const mark = (await reader.load(CHECKPOINTS))?.published;
-    return mark && (await reader.store.entryAt(mark.stream, mark.revision))?.position;
-  } catch (error) {
-    if (error instanceof IntegrityError) return undefined;
-    throw error;
-  }
+  const mark = (await reader.load(CHECKPOINTS).catch(passOverDamage))?.published;
+  return mark && (await reader.store.entryAt(mark.stream, mark.revision).catch(passOverDamage))?.position;
 }

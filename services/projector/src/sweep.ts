@@ -1,5 +1,5 @@
 import type { Message } from '@countersign/bus';
-import { IntegrityError, nextWorkIn, operationIdOf, operationStream } from '@countersign/core';
+import { nextWorkIn, operationIdOf, operationStream, passOverDamage } from '@countersign/core';
 import { TimeSlicer } from '@countersign/process';
 import { GRACE_MS, TOPIC_OF, type DuePlace, type OpenProposal } from '@countersign/work';
 import type { Projector } from './projector.ts';
@@ -79,10 +79,7 @@ export class Sweep {
       return [];
     }
     // One damaged stream must not keep the others waiting.
-    const last = await this.projector.reader.store.entryAt(stream, revision).catch((error: unknown) => {
-      if (!(error instanceof IntegrityError)) throw error;
-      return undefined;
-    });
+    const last = await this.projector.reader.store.entryAt(stream, revision).catch(passOverDamage);
     const work = nextWorkIn(status);
     if (!last || !work || last.isMisplaced) return [];
     const key = work.service === 'executor' ? (lane ?? proposalId) : stream;

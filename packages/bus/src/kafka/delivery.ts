@@ -1,5 +1,5 @@
 import { messageOf } from '@countersign/core';
-import { pace, withDeadline } from '@countersign/process';
+import { pace, tryWithin } from '@countersign/process';
 import type { EachBatchPayload } from 'kafkajs';
 import { HEARTBEAT_INTERVAL_MS } from './client.ts';
 import { UnreadableMessageError } from './framing.ts';
@@ -71,7 +71,7 @@ export class Delivery {
     let wake = (): void => undefined;
     const room = new Promise<void>((resolve) => (wake = resolve));
     this.waitingForRoom.add(wake);
-    await withDeadline(HEARTBEAT_INTERVAL_MS, () => room).catch(() => undefined);
+    await tryWithin(HEARTBEAT_INTERVAL_MS, () => room);
     this.waitingForRoom.delete(wake);
   }
 

@@ -1,4 +1,4 @@
-import { pause, withDeadline } from '@countersign/process';
+import { pause, tryWithin } from '@countersign/process';
 import type { EachBatchPayload } from 'kafkajs';
 import { BusUnavailableError, describeFailure, type Clients } from './client.ts';
 import type { BusLogger } from './options.ts';
@@ -50,7 +50,7 @@ export class Member {
   /** Waits for the first join. A member that does not make it in time stops trying. */
   async requireJoined(timeoutMs: number): Promise<void> {
     const joined = new Promise<void>((resolve) => (this.onJoin = resolve));
-    await withDeadline(timeoutMs, () => Promise.race([joined, this.ended])).catch(() => undefined);
+    await tryWithin(timeoutMs, () => Promise.race([joined, this.ended]));
     if (this.reasonOutOfGroup === undefined) return;
     this.abandoned.abort();
     throw new BusUnavailableError(
@@ -114,7 +114,7 @@ export class Member {
       });
       const crash = await end;
       if (crash) throw crash;
-      await withDeadline(LAST_COMMIT_TIMEOUT_MS, commit).catch(() => undefined);
+      await tryWithin(LAST_COMMIT_TIMEOUT_MS, commit);
     } finally {
       this.stopping.removeEventListener('abort', stop);
       await consumer.disconnect().catch(() => undefined);

@@ -1,5 +1,5 @@
 import { hashJson } from '@countersign/core';
-import { DeadlineError, withDeadline } from '@countersign/process';
+import { DeadlineError, tryWithin, withDeadline } from '@countersign/process';
 import type { Dispatcher } from 'undici';
 import type { CredentialUse, OpenContext } from '../connector.ts';
 import { lowerCased, type Headers } from '../http/headers.ts';
@@ -78,7 +78,7 @@ export class Access {
 
   async close(): Promise<void> {
     const tokens = this.#tokens;
-    if (tokens?.isLogin) await withDeadline(CLOSING_MS, () => tokens.cache.settled()).catch(() => undefined);
+    if (tokens?.isLogin) await tryWithin(CLOSING_MS, () => tokens.cache.settled());
     await this.#route.close();
   }
 

@@ -1,4 +1,4 @@
-import { withDeadline } from '@countersign/process';
+import { tryWithin } from '@countersign/process';
 import { Gauge, Registry } from 'prom-client';
 import type { Metrics } from './metrics.ts';
 
@@ -20,7 +20,7 @@ export interface GaugeSource {
 }
 
 const tryToRead = ({ read }: GaugeSource): Promise<readonly Sample[] | undefined> =>
-  withDeadline(READ_TIMEOUT_MS, async () => read()).catch(() => undefined);
+  tryWithin(READ_TIMEOUT_MS, async () => read());
 
 /** Prometheus's text format. A gauge that cannot be read is left out, since an old value or a 0 would mislead. */
 export async function scrape(metrics: Metrics, sources: readonly GaugeSource[]): Promise<string> {

@@ -1,5 +1,5 @@
 import { sha256, type SignedEvent, type SignerName } from '@countersign/core';
-import { withDeadline, type Logger, type RunningService } from '@countersign/process';
+import { tryWithin, type Logger, type RunningService } from '@countersign/process';
 import { ROOT_CONTEXT, SpanStatusCode, trace, type Attributes, type Context } from '@opentelemetry/api';
 import { parseTraceParent, setGlobalErrorHandler } from '@opentelemetry/core';
 import {
@@ -102,6 +102,6 @@ export async function exportSpans(
         span.setStatus({ code: SpanStatusCode.ERROR });
       span.end(new Date(ended.toMs));
     },
-    stop: () => withDeadline(FLUSH_TIMEOUT_MS, () => provider.shutdown()).catch(() => undefined),
+    stop: () => tryWithin(FLUSH_TIMEOUT_MS, () => provider.shutdown()),
   };
 }

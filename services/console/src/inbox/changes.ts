@@ -1,5 +1,5 @@
 import { sha256 } from '@countersign/core';
-import { withDeadline } from '@countersign/process';
+import { tryWithin } from '@countersign/process';
 import type { ConsoleContext } from '../context.ts';
 
 /** Shorter than the time after which proxies commonly give up on a reply. */
@@ -20,8 +20,7 @@ export async function untilChanged(
   const stopListening = context.watcher.onEvent(wake);
   signal.addEventListener('abort', wake);
   try {
-    if (!signal.aborted && (await logVersion(context)) === version)
-      await withDeadline(MAX_HOLD_MS, () => woken).catch(() => undefined);
+    if (!signal.aborted && (await logVersion(context)) === version) await tryWithin(MAX_HOLD_MS, () => woken);
   } finally {
     stopListening();
   }

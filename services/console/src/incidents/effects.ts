@@ -1,14 +1,6 @@
 import type { Configuration } from '@countersign/config';
 import { loadUndoability } from '@countersign/containment';
-import {
-  approverOf,
-  IntegrityError,
-  isoTime,
-  outcomeOf,
-  showProposalTo,
-  STAFF,
-  writeOf,
-} from '@countersign/core';
+import { approverOf, ifDamaged, isoTime, outcomeOf, showProposalTo, STAFF, writeOf } from '@countersign/core';
 import type { IncidentFilter, Proposal } from '@countersign/core';
 import { loadListed } from '@countersign/search';
 import type { ConsoleContext } from '../context.ts';
@@ -102,11 +94,12 @@ export async function findEffects(
   const findings: Findings = { effects: [], untrusted: [], countsByOwner: new Map(), effectCount: 0 };
   const { effects, untrusted, countsByOwner } = findings;
   const describe = async (proposal: Proposal) => {
-    const undo = await findUndo(context, configuration, proposal).catch((error: unknown) => {
-      if (!(error instanceof IntegrityError)) throw error;
-      untrusted.push(proposal.id);
-      return NO_UNDO;
-    });
+    const undo = await findUndo(context, configuration, proposal).catch(
+      ifDamaged(() => {
+        untrusted.push(proposal.id);
+        return NO_UNDO;
+      }),
+    );
     return viewEffect(configuration, proposal, undo);
   };
 

@@ -1,4 +1,4 @@
-import { activationNumberOf, describeActivator, IntegrityError, type SignedEvent } from '@countersign/core';
+import { activationNumberOf, describeActivator, passOverDamage, type SignedEvent } from '@countersign/core';
 import { loadActivation, readActivations, type Activation, type LogReader } from '@countersign/log';
 import type { ChannelContext } from './channel.ts';
 import { reachedBy, type Notice } from './notice.ts';
@@ -12,13 +12,9 @@ export const activationIdOf = (event: SignedEvent): string => String(activationN
 
 /** The newest comes first. */
 export async function recentActivations(reader: LogReader): Promise<Activation[]> {
-  try {
-    return (await readActivations(reader, { limit: MAX_MISSED })).items;
-  } catch (error) {
-    // Damage to an old activation must not keep approvers from hearing of proposals.
-    if (error instanceof IntegrityError) return [];
-    throw error;
-  }
+  // Damage to an old activation must not keep approvers from hearing of proposals.
+  const page = await readActivations(reader, { limit: MAX_MISSED }).catch(passOverDamage);
+  return page?.items ?? [];
 }
 
 export const recentActivationIds = async (reader: LogReader): Promise<string[]> =>

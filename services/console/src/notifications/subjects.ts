@@ -1,6 +1,6 @@
 import { setImmediate as yieldToOthers } from 'node:timers/promises';
 import { loadGrounds } from '@countersign/containment';
-import { activeStops, findKnownStop, INCIDENTS, IntegrityError, isoTime, STOPS } from '@countersign/core';
+import { activeStops, findKnownStop, ifDamaged, INCIDENTS, isoTime, STOPS } from '@countersign/core';
 import type { ChannelState, IncidentOpened, Recorded, SignedEvent } from '@countersign/core';
 import { pagesOf } from '@countersign/search';
 import type { ConsoleContext } from '../context.ts';
@@ -42,11 +42,8 @@ export function subjectHintedBy(event: SignedEvent): Subject | undefined {
 export async function* findSubjects({ reader, search }: ConsoleContext): AsyncIterable<Subject> {
   const stops = await reader.load(STOPS);
   for (const { stopId } of [...stops.lifted, ...activeStops(stops)]) yield { kind: 'stop', id: stopId };
-  const incidents = await reader.load(INCIDENTS).catch((error: unknown) => {
-    // Damage to the incidents must not keep approvers from hearing of proposals.
-    if (error instanceof IntegrityError) return [];
-    throw error;
-  });
+  // Damage to the incidents must not keep approvers from hearing of proposals.
+  const incidents = await reader.load(INCIDENTS).catch(ifDamaged(() => []));
   for (const { incidentId } of incidents) yield { kind: 'incident', id: incidentId };
   for (const id of await recentActivationIds(reader)) yield { kind: 'activation', id };
   for (const status of ['unknown', 'pending'] as const) {

@@ -4,7 +4,7 @@ import { fail, ok, weightOf, type Refusal, type Result } from '@countersign/core
 import { OPEN_REQUEST_LIMITS, OpenRequests, problemOf, refusalForError, statusOf } from '@countersign/http';
 import type { Gate, Reply } from '@countersign/http';
 import { Turns } from '@countersign/log';
-import { LARGE_WEIGHT, turnToWorkOn, withDeadline, type RunningService } from '@countersign/process';
+import { LARGE_WEIGHT, tryWithin, turnToWorkOn, type RunningService } from '@countersign/process';
 import { LRUCache } from 'lru-cache';
 import type { Proposer } from '../proposer.ts';
 import type { SealedRequest } from './authenticate.ts';
@@ -125,6 +125,6 @@ export class SealedCalls implements RunningService {
   /** Calls that wait are answered with what is known now, and their clients ask again. */
   async stop(): Promise<void> {
     this.stopping.abort();
-    await withDeadline(STOP_TIMEOUT_MS, () => Promise.all(this.waits)).catch(() => undefined);
+    await tryWithin(STOP_TIMEOUT_MS, () => Promise.all(this.waits));
   }
 }

@@ -6,6 +6,7 @@ import {
   noteFirstSignIn,
   ok,
   parseDurationMs,
+  passOverDamage,
   SESSION_ID_PREFIX,
   sha256,
   SIGNED_IN_PEOPLE,
@@ -25,11 +26,6 @@ import { cookieOf } from './cookies.ts';
 const DEFAULT_SESSION = '8h';
 /** Browsers drop a cookie of more than 4,096 bytes without a word. */
 const MAX_TOKEN_LENGTH = 4000;
-
-/** The reader has reported the damage. It holds back that stream's own work, and not this sign-in. */
-function passOverDamage(error: unknown): undefined {
-  if (!(error instanceof IntegrityError)) throw error;
-}
 
 /** Who is signed in in this browser. The sign-in pages must open even when the log cannot say. */
 export async function signedInName(
@@ -99,6 +95,7 @@ export async function startSession(
   );
   if (!signedIn.ok) return signedIn;
   // Both come before the cookie, so that no session is in use unlisted, and none is dropped while it still works.
+  // Damage holds back that stream's own work, and not this sign-in.
   await journal.record(SIGNED_IN_PEOPLE, (names) => noteFirstSignIn(names, name)).catch(passOverDamage);
   const cookie = cookieOf(context, 'session');
   const replaced = cookie.read(reply.request);

@@ -1,6 +1,6 @@
 import { activeStanding, viewStanding } from '@countersign/containment';
 import {
-  IntegrityError,
+  ifDamaged,
   mayEndStanding,
   ok,
   shownNameOf,
@@ -32,12 +32,7 @@ async function firstActive({ context, configuration, principal }: Visit): Promis
 /** For the navigation, which damage to their stream must not take from every page. Undefined if no rule offers any. */
 export async function countStanding(visit: Visit): Promise<number | undefined> {
   if (!visit.configuration.document.policy.some(({ standing }) => standing)) return undefined;
-  try {
-    return (await firstActive(visit)).length;
-  } catch (error) {
-    if (error instanceof IntegrityError) return 0;
-    throw error;
-  }
+  return (await firstActive(visit).catch(ifDamaged(() => []))).length;
 }
 
 async function describeUse({ context }: Visit, id: string): Promise<Content> {
