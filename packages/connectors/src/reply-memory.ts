@@ -15,7 +15,7 @@ export interface ReplyLimits {
 }
 
 /** A reply takes several times its weight while it is parsed, scrubbed, hashed and recorded. */
-export const replyLimitsFor = (heapBytes: number): ReplyLimits => ({
+const replyLimitsFor = (heapBytes: number): ReplyLimits => ({
   small: heapBytes / 4096,
   share: heapBytes / 24,
   reserved: 8 * 1024 * 1024,

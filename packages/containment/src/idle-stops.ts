@@ -1,5 +1,12 @@
 import { suggest, type Configuration } from '@countersign/config';
-import { findUnmatchedField, isFinal, stopCovers, WAITING_STATUSES, writeOf } from '@countersign/core';
+import {
+  findUnmatchedField,
+  isFinal,
+  STARTED_STATUSES,
+  stopCovers,
+  WAITING_STATUSES,
+  writeOf,
+} from '@countersign/core';
 import type { UnmatchedField, Proposal, StopScope, Write } from '@countersign/core';
 import { writersOf } from '@countersign/rules';
 import { loadListed, pagesOf } from '@countersign/search';
@@ -51,7 +58,7 @@ export async function coversEarlierWork(
   scope: StopScope,
 ): Promise<boolean> {
   const { agent, target } = scope;
-  const open = { statuses: [...WAITING_STATUSES, 'executing', 'unknown'] as const, ...filterFor(scope) };
+  const open = { statuses: [...WAITING_STATUSES, ...STARTED_STATUSES] as const, ...filterFor(scope) };
   // An undo keeps the scope that its write had, which no agent need have now.
   const done =
     agent === undefined && target !== undefined ? [{ statuses: ['executed'] as const, target }] : [];

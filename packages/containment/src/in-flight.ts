@@ -1,4 +1,4 @@
-import { isInFlight, stopCovers, writeOf, type StopScope } from '@countersign/core';
+import { isInFlight, STARTED_STATUSES, stopCovers, writeOf, type StopScope } from '@countersign/core';
 import { loadListed, pagesOf } from '@countersign/search';
 import type { Position } from '@countersign/store';
 import type { SearchingContext } from './context.ts';
@@ -37,7 +37,7 @@ async function findFirstStartsUnder(
 export async function findInFlight(context: SearchingContext, stop: PlacedStop): Promise<string[]> {
   const open: string[] = [];
   for await (const ids of pagesOf(context.search, {
-    statuses: ['executing', 'unknown'],
+    statuses: STARTED_STATUSES,
     ...filterFor(stop.scope),
   })) {
     const { items: covered, untrusted } = await loadListed(context, ids, ({ proposal }) =>

@@ -1,4 +1,4 @@
-import { wasUnderWayAt, type Stop } from '@countersign/core';
+import { STARTED_STATUSES, wasUnderWayAt, type Stop } from '@countersign/core';
 import { tryWithin, type Deadline } from '@countersign/process';
 import { loadListed, pagesOf } from '@countersign/search';
 import { LRUCache } from 'lru-cache';
@@ -20,7 +20,7 @@ export const findOpenUnder = async (
   ifIndexed(context, async ({ signal }) => {
     const found = new Map(stops.map(({ stopId }) => [stopId, [] as string[]]));
     if (stops.length === 0) return found;
-    for await (const ids of pagesOf(context.search, { statuses: ['executing', 'unknown'] })) {
+    for await (const ids of pagesOf(context.search, { statuses: STARTED_STATUSES })) {
       const { untrusted } = await loadListed(context, ids, ({ proposal }) => {
         signal.throwIfAborted();
         for (const stop of stops)

@@ -3,6 +3,7 @@ import {
   activeStops,
   namesCoveredBy,
   stagesUnder,
+  STARTED_STATUSES,
   STOPS,
   stopsOver,
   WAITING_STATUSES,
@@ -35,7 +36,7 @@ async function countWrites(
   caller: AbortSignal,
 ): Promise<WriteCounts> {
   const counts = { waiting: 0, approved: 0, started: 0 };
-  const statuses = [...WAITING_STATUSES, 'running', 'executing', 'unknown'] as const;
+  const statuses = [...WAITING_STATUSES, 'running', ...STARTED_STATUSES] as const;
   const isComplete = await withDeadline(COUNT_TIMEOUT_MS, async ({ signal }) => {
     let untrustedCount = 0;
     for await (const ids of pagesOf(context.search, {

@@ -67,7 +67,7 @@ export const dataFolderOf = ({ config, data }: LocalOptions): string =>
 
 export const keysFolderOf = (options: LocalOptions): string => join(dataFolderOf(options), 'keys');
 
-export const embeddedLogOf = (options: LocalOptions): string => join(dataFolderOf(options), 'log.db');
+const embeddedLogOf = (options: LocalOptions): string => join(dataFolderOf(options), 'log.db');
 
 /** A folder that only prepares the services' keys has no log of its own. */
 export const reachesLog = (options: LocalOptions): boolean =>

@@ -7,6 +7,7 @@ import {
   isFinal,
   isJsonArray,
   isOperationEventType,
+  isStarted,
   lineageOf,
   nextInLineage,
   signInStream,
@@ -58,7 +59,7 @@ export async function revokeEarlierCredentials(
 
 const mayBeInFlight = (reader: LogReader, proposalId: string): Promise<boolean> =>
   loadProposal(reader, proposalId).then(
-    (found) => found?.proposal.status === 'executing' || found?.proposal.status === 'unknown',
+    (found) => found !== undefined && isStarted(found.proposal.status),
     ifDamaged(() => true),
   );
 

@@ -1,4 +1,4 @@
-import { isFinal, operationIdOfStream, operationStream } from '@countersign/core';
+import { isFinal, isStarted, operationIdOfStream, operationStream } from '@countersign/core';
 import type { Effect, Operation, Proposal, SignedEvent } from '@countersign/core';
 import type { Folded } from '@countersign/log';
 import { FairQueue, Shares, type Claim, type Need } from '@countersign/process';
@@ -131,7 +131,7 @@ export class Scheduler {
     const { facts, status, expiresAtMs } = proposal;
     const places = facts.effect === 'read' ? this.reads : this.writes;
     // Finding out what became of a write must not wait for the places that unanswered writes hold.
-    const hasStarted = status === 'executing' || status === 'unknown';
+    const hasStarted = isStarted(status);
     return {
       agent,
       flow: hasStarted ? `started ${flowOf(facts)}` : flowOf(facts),

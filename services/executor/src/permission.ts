@@ -14,7 +14,7 @@ import {
   withBudgetsPassed,
   writeOf,
 } from '@countersign/core';
-import type { Authorisation, Ending, Proposal, Stop, Tokens, Write } from '@countersign/core';
+import type { Authorisation, Ending, Proposal, Requirement, Stop, Tokens, Write } from '@countersign/core';
 import { validVoters, withoutForgedVotes } from '@countersign/identity';
 import { loadStopsSince } from '@countersign/log';
 import { judge, lifetimeMsUnder } from '@countersign/rules';
@@ -37,6 +37,21 @@ const STANDING_ENDED = withdrawn(
   'approval_withdrawn',
   'The standing approval that let this through no longer covers it. Nothing was done.',
 );
+
+export const votesFallShortOf = (unmet: Requirement): Ending =>
+  withdrawn(
+    'approval_withdrawn',
+    `The ${nameAsker(unmet)} needs ${describeRequirement(unmet)}, and the votes no longer meet that. Nothing was done.`,
+  );
+
+export const stoppedBy = ({ stopId }: Stop, message: string): Ending => ({
+  status: 'stopped',
+  code: 'stopped',
+  stopId,
+  message,
+  // The stop's reason is not copied here, because it may name a person whom this proposal is not about.
+  detail: `The stop is ${stopId}.`,
+});
 
 function endingIfAuthorityLost({ configuration, details }: Job): Ending | undefined {
   const denial = denialOfLostAuthority(configuration.document.agents, details);
@@ -80,8 +95,7 @@ async function endingIfApprovalLost(job: Job, tokens: Tokens): Promise<Withheld 
   if (!unmet) return undefined;
   const voted = run?.plan ?? proposal;
   if ((await withoutForgedVotes(executor.watcher, voted)).votes.length < voted.votes.length) return FORGED;
-  const message = `The ${nameAsker(unmet)} needs ${describeRequirement(unmet)}, and the votes no longer meet that. Nothing was done.`;
-  return { ...withdrawn('approval_withdrawn', message), ...(verdict.moment && { moment: verdict.moment }) };
+  return { ...votesFallShortOf(unmet), ...(verdict.moment && { moment: verdict.moment }) };
 }
 
 export async function findStop(
@@ -96,14 +110,8 @@ async function endingIfStopped({ executor, proposal, action }: Job): Promise<End
   if (action.effect === 'read') return undefined;
   const stop = await findStop(executor, writeOf(proposal), proposal.approval?.stopsRevision ?? -1);
   return (
-    stop && {
-      status: 'stopped',
-      code: 'stopped',
-      stopId: stop.stopId,
-      message: 'Writes were stopped, so nothing was done. Once they resume this needs a new proposal.',
-      // The stop's reason is not copied here, because it may name a person whom this proposal is not about.
-      detail: `The stop is ${stop.stopId}.`,
-    }
+    stop &&
+    stoppedBy(stop, 'Writes were stopped, so nothing was done. Once they resume this needs a new proposal.')
   );
 }
 

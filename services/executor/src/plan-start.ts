@@ -1,42 +1,18 @@
-import {
-  describeRequirement,
-  isOverdue,
-  nameAsker,
-  nameOfStep,
-  plannedStepsOf,
-  TOKENS,
-  unmetBy,
-  writeOf,
-} from '@countersign/core';
+import { isOverdue, nameOfStep, plannedWritesOf, TOKENS, unmetBy } from '@countersign/core';
 import { authorisationOf, type Ending } from '@countersign/core';
 import { validVoters } from '@countersign/identity';
 import { commandProposal, loadMoment } from '@countersign/log';
 import { endingIfRedefined, judgePlan, momentReadingOfPlan } from '@countersign/rules';
 import { end, type ProposalContext } from './outcomes.ts';
-import { findStop } from './permission.ts';
+import { findStop, stoppedBy, votesFallShortOf } from './permission.ts';
 import { endingIfStepIsStale } from './plan-steps.ts';
 
 async function endingIfStopped({ executor, proposal }: ProposalContext): Promise<Ending | undefined> {
-  for (const [failedStep, { review }] of plannedStepsOf(proposal).entries()) {
-    const { action, targets = [] } = review;
-    const write = {
-      ...writeOf(proposal),
-      action: action?.name ?? null,
-      connection: action?.connection ?? null,
-      targets,
-    };
+  for (const [failedStep, write] of plannedWritesOf(proposal).entries()) {
     const stop = await findStop(executor, write, proposal.approval?.stopsRevision ?? -1);
     if (!stop) continue;
     const message = `${nameOfStep(proposal, failedStep)} is stopped, so no step was run. Once writes resume this needs a new plan.`;
-    const { stopId } = stop;
-    return {
-      status: 'stopped',
-      code: 'stopped',
-      stopId,
-      message,
-      detail: `The stop is ${stopId}.`,
-      failedStep,
-    };
+    return { ...stoppedBy(stop, message), failedStep };
   }
   return undefined;
 }
@@ -51,9 +27,7 @@ async function endingIfApprovalLost({
   if (verdict.decision === 'deny') return { status: 'denied', ...verdict.denial };
   const voters = validVoters(proposal, configuration, await executor.watcher.load(TOKENS));
   const [unmet] = unmetBy(authorisationOf(proposal, voters), verdict.requirements, proposal);
-  if (!unmet) return undefined;
-  const message = `The ${nameAsker(unmet)} needs ${describeRequirement(unmet)}, and the votes no longer meet that. Nothing was done.`;
-  return { status: 'denied', code: 'approval_withdrawn', message };
+  return unmet && votesFallShortOf(unmet);
 }
 
 /**

@@ -7,8 +7,9 @@ import {
   standingUsesStream,
   StoreUnavailableError,
   unmetBy,
+  usesLeftOf,
 } from '@countersign/core';
-import type { Requirement, Result, StandingUseEvent } from '@countersign/core';
+import type { Requirement, Result, StandingRecord, StandingUseEvent, StandingUses } from '@countersign/core';
 import { withoutForgedVotes } from '@countersign/identity';
 import { loadStanding, type PreparedUse } from '@countersign/log';
 import { standingAuthorisationOf, standingStateOf } from '@countersign/rules';
@@ -38,6 +39,8 @@ export async function isStillCovered(
 
 export const USED_UP = 'used_up';
 
+const isUsedUp = ({ maxUses }: StandingRecord, uses: StandingUses) => usesLeftOf({ maxUses, uses }) === 0;
+
 /**
  * Runs `commit` with the write's use of its standing approval, if it has yet to have one. The use is appended at an
  * expected revision, so of all executors only one gets the last.
@@ -58,7 +61,7 @@ export async function withUse<Value>(
     for (let lost = 0; lost < MAX_LOST_RACES; lost++) {
       // A store that appends to one stream at a time may have recorded the use without its start.
       if (hasUsed(from.state, proposal)) return commit([]);
-      if (from.state.count >= (record.maxUses ?? Infinity)) return USED_UP;
+      if (isUsedUp(record, from.state)) return USED_UP;
       const committed = await commit([{ stream, from, drafts }]);
       if (committed.ok || committed.reason.code !== OVERTAKEN.reason.code) return committed;
       const { count } = from.state;
@@ -79,7 +82,7 @@ export async function useForRead({ executor, proposal }: Job): Promise<boolean> 
   const record = await loadStanding(executor.reader, standingId, executor.watcher);
   if (!record) return false;
   const uses = await executor.journal.record(standingUsesStream(standingId), (before): StandingUseEvent[] =>
-    hasUsed(before, proposal) || before.count >= (record.maxUses ?? Infinity)
+    hasUsed(before, proposal) || isUsedUp(record, before)
       ? []
       : [{ type: 'StandingUsed', data: { standingId, usedBy: proposal.id } }],
   );

@@ -2,10 +2,16 @@ import { currentRevisionOf, findProposal, isFinal, ok, openReportOf } from '@cou
 import { operationStream, recordedAuthority } from '@countersign/core';
 import type { Operation, Outcome, Proposal, Refusal } from '@countersign/core';
 import { json, proposalSchema, routeOf } from '@countersign/http';
-import { findVisible, type AgentPrincipal } from '@countersign/identity';
+import type { AgentPrincipal } from '@countersign/identity';
 import { commandProposal, loadProposal } from '@countersign/log';
 import * as z from 'zod';
-import { replyWithProposal, type PerformerCall } from './performing.ts';
+import {
+  claimSchema,
+  findPerformed,
+  hashClaim,
+  replyWithProposal,
+  type PerformerCall,
+} from './performing.ts';
 import type { Proposer } from './proposer.ts';
 
 const WAIT_MS = 10_000;
@@ -58,31 +64,18 @@ export const finishRoute = routeOf<Proposer>()({
   body: z.strictObject({
     outcome: z.enum(['done', 'none', 'unknown']).describe('Say `none` only if it certainly had no effect.'),
     result: json.optional().describe('It is recorded privately, unless it is too large.'),
-    claim: z
-      .string()
-      .min(1)
-      .max(256)
-      .optional()
-      .describe('The claim of a start. The report then counts only if that attempt got the start.'),
+    claim: claimSchema.describe(
+      'The claim of a start. The report then counts only if that attempt got the start.',
+    ),
   }),
   reply: proposalSchema,
   async handle(proposer, { principal: sender, configuration, id, body, signal }) {
     const principal = await reporterOn(proposer, id, sender);
-    const named = await findVisible(proposer, principal, id);
-    if (!named.ok) return named;
-    const { operationId, operation, proposal } = named.value;
-    const found = await findVisible(proposer, principal, currentRevisionOf(operation, proposal).id);
+    const found = await findPerformed(proposer, id, { principal, configuration, signal });
     if (!found.ok) return found;
-    const call = {
-      principal,
-      configuration,
-      signal,
-      operationId,
-      namedId: id,
-      currentId: found.value.proposal.id,
-    };
-    const claimHash = body.claim && proposer.names.id('claim', call.currentId, body.claim);
-    if (claimHash) await withdrawRequest(proposer, found.value.proposal, claimHash);
+    const { call, current } = found.value;
+    const claimHash = body.claim && hashClaim(proposer, call, body.claim);
+    if (claimHash) await withdrawRequest(proposer, current, claimHash);
     const reported = await commandProposal(proposer, call.currentId, {
       type: 'ReportOutcome',
       outcome: body.outcome,
@@ -90,7 +83,7 @@ export const finishRoute = routeOf<Proposer>()({
       result: body.result && proposer.connections.for(configuration).scrub(body.result),
     });
     if (!reported.ok) {
-      const now = await proposer.reader.load(operationStream(operationId));
+      const now = await proposer.reader.load(operationStream(call.operationId));
       return replyWithProposal(proposer, call, now, reported.reason);
     }
     const awaited = openReportOf(reported.value.proposal);

@@ -1,19 +1,19 @@
 import type { Configuration } from '@countersign/config';
-import { fail, ok, type Result } from '@countersign/core';
+import { ok, type Result } from '@countersign/core';
 import {
   editPreviewSchema,
   proposalSchema,
   reasonText,
-  refuseAccess,
   routeOf,
   replyAfterWait,
   waitQuery,
 } from '@countersign/http';
 import type { ProposalView, Reply, Route, Wait } from '@countersign/http';
 import { findVisible, viewProposal } from '@countersign/identity';
-import { commandProposal, unabridged } from '@countersign/log';
+import { unabridged } from '@countersign/log';
 import * as z from 'zod';
 import { actionsRoute } from './actions.ts';
+import { cancel } from './cancel.ts';
 import { edit, previewEdit } from './edit.ts';
 import { finishRoute } from './finish-route.ts';
 import { handoffRoute } from './handoff.ts';
@@ -103,11 +103,7 @@ export const PROPOSER_ROUTES: readonly Route<Proposer>[] = [
     access: 'anyone',
     reply: proposalSchema,
     async handle(proposer, request) {
-      const { principal, id } = request;
-      const refusal = principal.kind === 'person' ? refuseAccess('operator', principal) : undefined;
-      const found = refusal ? fail(refusal) : await findVisible(proposer, principal, id);
-      if (!found.ok) return found;
-      const cancelled = await commandProposal(proposer, id, { type: 'CancelProposal', by: principal.name });
+      const cancelled = await cancel(proposer, request, findVisible);
       return cancelled.ok
         ? ok({
             body: viewProposal(proposer.names, await unabridged(proposer.reader, cancelled.value), request),

@@ -1,5 +1,4 @@
 import {
-  currentRevisionOf,
   findChanges,
   findProposal,
   idempotencyKeyFor,
@@ -14,12 +13,17 @@ import {
 import type { JsonObject, Operation, Proposal, Refusal, Result, StartRequest } from '@countersign/core';
 import type { Configuration } from '@countersign/config';
 import { json, routeOf, time, type Reply } from '@countersign/http';
-import { findVisible } from '@countersign/identity';
 import { commandProposal } from '@countersign/log';
 import { randomHex } from '@countersign/process';
 import { checkCall } from '@countersign/rules';
 import * as z from 'zod';
-import { replyWithProposal, type PerformerCall } from './performing.ts';
+import {
+  claimSchema,
+  findPerformed,
+  hashClaim,
+  replyWithProposal,
+  type PerformerCall,
+} from './performing.ts';
 import { untouchedArgs } from './proposal-request.ts';
 import type { Proposer } from './proposer.ts';
 
@@ -135,12 +139,9 @@ export const startRoute = routeOf<Proposer>()({
   access: 'agent',
   body: z.strictObject({
     digest: z.string().max(128),
-    claim: z
-      .string()
-      .min(1)
-      .max(256)
-      .optional()
-      .describe('A random string that names this attempt. A repeat with it gets the same answer.'),
+    claim: claimSchema.describe(
+      'A random string that names this attempt. A repeat with it gets the same answer.',
+    ),
     args: untouchedArgs
       .optional()
       .describe(
@@ -157,18 +158,13 @@ export const startRoute = routeOf<Proposer>()({
     })
     .meta({ id: 'Start' }),
   async handle(proposer, { principal, configuration, id, body, signal }) {
-    const named = await findVisible(proposer, principal, id);
-    if (!named.ok) return named;
-    const { operationId, operation, proposal } = named.value;
-    const current = currentRevisionOf(operation, proposal);
-    // A revision may have targets that this token does not cover.
-    const found = await findVisible(proposer, principal, current.id);
+    const found = await findPerformed(proposer, id, { principal, configuration, signal });
     if (!found.ok) return found;
-    const call = { principal, configuration, signal, operationId, namedId: id, currentId: current.id };
-    if (![proposal, current].some(({ facts }) => facts.digest === body.digest))
+    const { call, operation, named, current } = found.value;
+    if (![named, current].some(({ facts }) => facts.digest === body.digest))
       return replyWithProposal(proposer, call, operation, OTHER_DIGEST);
     const request = {
-      claimHash: proposer.names.id('claim', current.id, body.claim ?? randomHex(proposer.world)),
+      claimHash: hashClaim(proposer, call, body.claim ?? randomHex(proposer.world)),
       tokenIds: principal.tokenIds,
       ...compareArguments(proposer, configuration, current, body.args),
     };

@@ -1,19 +1,17 @@
 import type { Action } from '@countersign/config';
 import { ReplyAccount } from '@countersign/connectors';
-import { classifyArrival, fail, hashCaller, ok, operationStream } from '@countersign/core';
+import { fail, ok } from '@countersign/core';
 import type { Denial, JsonObject, Refusal, Result } from '@countersign/core';
 import { turnToWorkOn } from '@countersign/process';
 import { checkCall, type Call, type CheckedCall } from '@countersign/rules';
 import { reviewedAction } from '@countersign/targets';
 import { flowOfCall } from './admission.ts';
+import { replayOrMake } from './arrive.ts';
 import { findOperationId, newOperationId } from './operation-keys.ts';
 import type { Proposer } from './proposer.ts';
-import { contentHashesIn, record, type WorkedOut } from './record.ts';
+import { record, type WorkedOut } from './record.ts';
 import { normalised, type Submission, type Submitted } from './submission.ts';
 import { workOut, type InPlan, type Precondition } from './work-out.ts';
-
-/** How many times a submission is tried when other proposals keep getting into its operation first. */
-const MAX_ROUNDS = 5;
 
 interface DeniedSubmission {
   readonly submission: Submission;
@@ -129,27 +127,13 @@ export async function workOutUnlessRepeat<Value>(
 ): Promise<Result<Value | Submitted>> {
   const { submission, call } = checked;
   const operationId = submission.operationId ?? (await findOperationId(proposer, submission, call));
-  const arrival = {
-    caller: hashCaller(proposer.names, submission.caller),
-    contentHashes: contentHashesIn(proposer, operationId, submission),
-    revises: submission.revises ?? null,
-    action: call.action.name,
-    undoes: submission.undoes ?? null,
-  };
-  for (let round = 1; ; round++) {
-    const earlier = await (round === 1 ? proposer.watcher : proposer.reader).load(
-      operationStream(operationId),
-    );
-    const classified = classifyArrival(earlier, arrival);
-    if (!classified.ok) return classified;
-    const { replay } = classified.value;
-    if (replay) return ok({ operationId, operation: earlier, proposal: replay, replayed: true });
+  const arriving = { submission, operationId, action: call.action.name, source: proposer.watcher };
+  return replayOrMake(proposer, arriving, async (earlier) => {
     const overload = reasonToShedLoad(proposer, submission, call);
-    if (overload) return fail(overload);
-
-    const concluded = await workOutAndConclude(proposer, checked, { operationId, earlier }, conclude);
-    if (concluded.ok || concluded.reason.code !== 'overtaken' || round === MAX_ROUNDS) return concluded;
-  }
+    return overload
+      ? fail(overload)
+      : workOutAndConclude(proposer, checked, { operationId, earlier }, conclude);
+  });
 }
 
 /** Makes a proposal, or finds the one that this repeats. */

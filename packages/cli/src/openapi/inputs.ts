@@ -29,8 +29,7 @@ type Unnamed = Omit<Input, 'name'>;
 export const accessTo = (name: string): string =>
   /^[A-Za-z_]\w*$/.test(name) && !CEL_WORD.test(name) ? `args.${name}` : `args['${name}']`;
 
-export const templateOf = ({ name, isRequired }: Input): string =>
-  `{{ ${accessTo(name)}${isRequired ? '' : '?'} }}`;
+const templateOf = ({ name, isRequired }: Input): string => `{{ ${accessTo(name)}${isRequired ? '' : '?'} }}`;
 
 export const canSetHeader = (name: string): boolean =>
   !NOT_FOR_AGENTS.test(name) &&

@@ -41,7 +41,7 @@ export interface StandingAuthorisation {
 export const standingExpiryOf = ({ expiresAtMs, entry }: StandingState): number =>
   Math.min(expiresAtMs, entry?.untilMs ?? -Infinity);
 
-export const usesLeftOf = ({ maxUses, uses }: StandingState): number | undefined =>
+export const usesLeftOf = ({ maxUses, uses }: Pick<StandingState, 'maxUses' | 'uses'>): number | undefined =>
   maxUses === undefined ? undefined : Math.max(0, maxUses - uses.count);
 
 /** A use is recorded with the first start, so a write that has had a start has had its use. */

@@ -6,19 +6,21 @@ import { isInFlight, stopCovers, writeOf, type StopScope, type Write } from './s
 /** How far a write has come when a stop is set. A stop holds back the first two, and is too late for the third. */
 export type StopStage = 'waiting' | 'approved' | 'started';
 
+/** What a stop is compared with for each step of a plan. */
+export const plannedWritesOf = (plan: Proposal): Write[] =>
+  plannedStepsOf(plan).map(({ review: { action, targets = [] } }) => ({
+    ...writeOf(plan),
+    action: action?.name ?? null,
+    connection: action?.connection ?? null,
+    targets,
+  }));
+
 /** The writes that a proposal stands for. For a plan, these are its steps that have no proposal of their own yet. */
 export function writesOf(proposal: Proposal): Write[] {
   if (!proposal.facts.plan) return proposal.facts.effect === 'read' ? [] : [writeOf(proposal)];
   const { turns = [], halt, withdrawnBy } = proposal.progress ?? {};
   if (halt ?? withdrawnBy) return [];
-  return plannedStepsOf(proposal)
-    .slice(turns.length)
-    .map(({ review: { action, targets = [] } }) => ({
-      ...writeOf(proposal),
-      action: action?.name ?? null,
-      connection: action?.connection ?? null,
-      targets,
-    }));
+  return plannedWritesOf(proposal).slice(turns.length);
 }
 
 function stageOf(proposal: Proposal): StopStage | undefined {

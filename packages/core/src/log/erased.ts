@@ -17,10 +17,4 @@ export function erasedIn(history: readonly StoredEvent[]): StoredEvent[] {
   );
 }
 
-/** A payload is gone once its erasure is recorded, even if the store has yet to remove it. */
-export function withoutErased(history: readonly StoredEvent[]): StoredEvent[] {
-  const erased = new Set(erasedIn(history));
-  return history.map((stored) => (erased.has(stored) ? { event: stored.event } : stored));
-}
-
 export const isLedger = ({ type }: SignedEvent): boolean => type === 'LimitReserved';

@@ -2,7 +2,7 @@ import type { Json, JsonObject } from '../values/json.ts';
 import type { Escalation } from '../authority/escalation.ts';
 import type { SignerName } from '../log/event.ts';
 import type { RecordedMoment } from './moment.ts';
-import { NO_EFFECT_STATUSES, WAITING_STATUSES } from './proposal.ts';
+import { NO_EFFECT_STATUSES, STARTED_STATUSES, WAITING_STATUSES } from './proposal.ts';
 import type {
   AskedAgain,
   Erased,
@@ -186,8 +186,6 @@ interface Transition {
   readonly outlivesResult?: true;
 }
 
-const STARTED = ['executing', 'unknown'] as const;
-
 /** The lifecycle. Deciding and reading back both check against it. */
 export const TRANSITIONS: Readonly<Record<OperationEventType, Transition>> = {
   ProposalMade: { from: [], to: 'proposed', signers: ['proposer'], outlivesResult: true },
@@ -210,31 +208,31 @@ export const TRANSITIONS: Readonly<Record<OperationEventType, Transition>> = {
     signers: ['policy', 'approval', 'executor'],
   },
   ProposalWentStale: {
-    from: [...WAITING_STATUSES, ...STARTED],
+    from: [...WAITING_STATUSES, ...STARTED_STATUSES],
     to: 'stale',
     signers: ['policy', 'approval', 'executor'],
   },
   ProposalStopped: { from: ['approved', 'executing'], to: 'stopped', signers: ['executor'] },
   ProposalPreviewed: { from: ['approved'], to: 'previewed', signers: ['executor'] },
   ExecutionStarted: {
-    from: ['approved', ...STARTED],
+    from: ['approved', ...STARTED_STATUSES],
     to: 'executing',
     signers: ['executor'],
     outlivesResult: true,
   },
   // No attempt so far had an effect, so the proposal is `approved` again.
-  ExecutionDeferred: { from: ['approved', ...STARTED], to: 'approved', signers: ['executor'] },
+  ExecutionDeferred: { from: ['approved', ...STARTED_STATUSES], to: 'approved', signers: ['executor'] },
   // A read goes straight from `approved` to `executed`. A success that arrives after "no effect" was recorded
   // overrules it.
   ExecutionSucceeded: {
-    from: ['pending', 'approved', ...STARTED, ...NO_EFFECT_STATUSES],
+    from: ['pending', 'approved', ...STARTED_STATUSES, ...NO_EFFECT_STATUSES],
     to: 'executed',
     signers: ['executor'],
   },
-  ExecutionFailed: { from: ['approved', ...STARTED], to: 'failed', signers: ['executor'] },
+  ExecutionFailed: { from: ['approved', ...STARTED_STATUSES], to: 'failed', signers: ['executor'] },
   // Restoring a backup marks every open write `unknown`, since it may have run after the backup was taken.
   OutcomeBecameUnknown: {
-    from: [...WAITING_STATUSES, ...STARTED, 'running'],
+    from: [...WAITING_STATUSES, ...STARTED_STATUSES, 'running'],
     to: 'unknown',
     signers: ['executor', 'admin'],
   },

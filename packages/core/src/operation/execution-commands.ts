@@ -5,7 +5,7 @@ import { fail, ok } from '../result.ts';
 import { TRANSITIONS, type OperationEvent } from './events.ts';
 import { isPerformedByAgent, markIfAwaitingAgent, openReportOf } from './handover.ts';
 import type { RecordedMoment } from './moment.ts';
-import { hadNoEffect, isFinal, isOverdue, laneOf, roundOf } from './proposal.ts';
+import { hadNoEffect, isFinal, isOverdue, isStarted, laneOf, roundOf } from './proposal.ts';
 import type { Explanation, Operation, Proposal } from './proposal.ts';
 
 /**
@@ -240,7 +240,7 @@ export function recordEffect(proposal: Proposal, command: RecordEffect): Decisio
   const payload = command.explanation;
   if (status === 'executed') return ok([]);
   if (!mayHaveRun(proposal)) return OVERTAKEN;
-  if (command.failsVerify && (status === 'executing' || status === 'unknown')) {
+  if (command.failsVerify && isStarted(status)) {
     const cause = { ...payload, ...UNKNOWN_CAUSES.unverified };
     const { definition } = command;
     return ok(

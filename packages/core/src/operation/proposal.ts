@@ -8,6 +8,7 @@ import type { Change, Effect, PartialReview, StepOfPlan } from './review.ts';
 import type { TargetScope } from '../targets/target.ts';
 
 export const WAITING_STATUSES = ['proposed', 'pending', 'approved'] as const;
+export const STARTED_STATUSES = ['executing', 'unknown'] as const;
 export const NO_EFFECT_STATUSES = [
   'denied',
   'rejected',
@@ -21,8 +22,7 @@ export const NO_EFFECT_STATUSES = [
 ] as const;
 export const STATUSES = [
   ...WAITING_STATUSES,
-  'executing',
-  'unknown',
+  ...STARTED_STATUSES,
   'executed',
   ...NO_EFFECT_STATUSES,
   // Only a plan has these two.
@@ -37,6 +37,8 @@ const among = (statuses: readonly Status[]) => (status: Status) => statuses.incl
 
 /** Nothing has been sent yet, so the proposal can still be withdrawn. */
 export const isWaiting = among(WAITING_STATUSES);
+/** It has started, and has not ended. */
+export const isStarted = among(STARTED_STATUSES);
 export const hadNoEffect = among(NO_EFFECT_STATUSES);
 export const isFinal = among([...NO_EFFECT_STATUSES, 'executed', 'partial']);
 

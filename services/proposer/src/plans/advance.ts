@@ -70,7 +70,7 @@ async function carryOut(
  * Does whatever a running plan needs, until it must wait for a step. Each move is decided from the log alone, so any
  * number of proposers may run this at once, and any may take over after a crash.
  */
-export async function advancePlan(
+async function advancePlan(
   proposer: Proposer,
   operationId: string,
   onAwait: Await = () => undefined,

@@ -1,14 +1,7 @@
-import { fail, ok, type Result } from '@countersign/core';
-import {
-  findVisiblePlan,
-  planReplyAfterWait,
-  planSchema,
-  refuseAccess,
-  routeOf,
-  waitQuery,
-} from '@countersign/http';
+import { ok, type Result } from '@countersign/core';
+import { findVisiblePlan, planReplyAfterWait, planSchema, routeOf, waitQuery } from '@countersign/http';
 import type { PlanView, Reply, Route, Wait } from '@countersign/http';
-import { commandProposal } from '@countersign/log';
+import { cancel } from '../cancel.ts';
 import { keyOf } from '../proposal-request.ts';
 import type { Proposer } from '../proposer.ts';
 import { propose } from '../repeats/index.ts';
@@ -70,11 +63,7 @@ export const PLAN_ROUTES: readonly Route<Proposer>[] = [
     summary: 'Withdraw the steps of a plan that have not started, as its agent or an operator',
     access: 'anyone',
     async handle(proposer, request) {
-      const { principal, id } = request;
-      const refusal = principal.kind === 'person' ? refuseAccess('operator', principal) : undefined;
-      const found = refusal ? fail(refusal) : await findVisiblePlan(proposer, principal, id);
-      if (!found.ok) return found;
-      const cancelled = await commandProposal(proposer, id, { type: 'CancelProposal', by: principal.name });
+      const cancelled = await cancel(proposer, request, findVisiblePlan);
       return cancelled.ok ? ok(await planReplyAfterWait(proposer, cancelled.value, request)) : cancelled;
     },
   }),

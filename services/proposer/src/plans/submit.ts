@@ -1,10 +1,11 @@
 import { signalBreakers } from '@countersign/containment';
-import { classifyArrival, fail, findProposal, hashCaller, invalidRequest } from '@countersign/core';
+import { fail, findProposal, invalidRequest } from '@countersign/core';
 import { nextProposalId, ok, operationStream, planOperationIdFor } from '@countersign/core';
 import type { Operation, PlannedStep, Proposal, Result } from '@countersign/core';
 import { denialOfStep, holdsStandIn } from '@countersign/rules';
+import { replayOrMake } from '../arrive.ts';
 import type { Proposer } from '../proposer.ts';
-import { contentHashesIn, record } from '../record.ts';
+import { record } from '../record.ts';
 import { assignedTo, assignUnlessJoined, intentOf } from '../repeats/intents.ts';
 import type { Submission, Submitted } from '../submission.ts';
 import { withoutCredentials } from '../submit.ts';
@@ -13,7 +14,6 @@ import type { Precondition } from '../work-out.ts';
 import { askedOf, reasonToRefusePlan } from './request.ts';
 import { workOutPlan, type PlannedSteps } from './work-out.ts';
 
-const MAX_ROUNDS = 5;
 const VERDICT_WAIT_MS = 5000;
 const MAX_SUMMARY_LENGTH = 500;
 
@@ -102,25 +102,12 @@ export async function submitPlan(
   if (withoutCredentials(proposer, sent))
     return fail(invalidRequest('This plan holds a credential, which is never recorded.'));
   const operationId = await findPlanOperationId(proposer, sent);
-  const caller = hashCaller(proposer.names, sent.caller);
-  const contentHashes = contentHashesIn(proposer, operationId, sent);
-  for (let round = 1; ; round++) {
-    const earlier = await proposer.reader.load(operationStream(operationId));
-    const classified = classifyArrival(earlier, {
-      caller,
-      contentHashes,
-      revises: null,
-      action: null,
-      undoes: null,
-    });
-    if (!classified.ok) return classified;
-    const { replay } = classified.value;
-    if (replay) return ok({ operationId, operation: earlier, proposal: replay, replayed: true });
+  const arriving = { submission: sent, operationId, action: null, source: proposer.reader };
+  return replayOrMake<Submitted>(proposer, arriving, async (earlier) => {
     const { max_backlog: maxCount } = sent.configuration.document;
     const overload = proposer.backlog?.refuseAt(maxCount, sent.caller.agent.name, 'irreversible');
     if (overload) return fail(overload);
     const recorded = await recordPlan(proposer, sent, operationId, earlier, precondition);
-    if (recorded.ok) return ok(await withVerdict(proposer, recorded.value));
-    if (recorded.reason.code !== 'overtaken' || round === MAX_ROUNDS) return recorded;
-  }
+    return recorded.ok ? ok(await withVerdict(proposer, recorded.value)) : recorded;
+  });
 }
