@@ -1,17 +1,10 @@
 import { randomUUID } from 'node:crypto';
-import { CountersignError } from './error.ts';
-import {
-  currentStatus,
-  DEFAULT_WAIT_MS,
-  follow,
-  isSettled,
-  MAX_HOLD_MS,
-  pathOf,
-  POLL_PAUSE_MS,
-  sitOut,
-} from './follow.ts';
-import { Http, isHandoff, mayPass, tokenIn, type HttpOptions, type Request } from './http.ts';
+import { DEFAULT_WAIT_MS, follow, MAX_HOLD_MS, pathOf } from './follow.ts';
+import { Http } from './http.ts';
 import { planPathOf, type Plan, type PlanStep } from './plans.ts';
+import { proposeThrough } from './propose-through.ts';
+import { start, type Startable, type StartOptions } from './start.ts';
+import { transportFor, type ClientOptions, type Transport } from './transport.ts';
 import type {
   Abortable,
   ActionDescription,
@@ -20,21 +13,13 @@ import type {
   ConfirmationLink,
   Handoff,
   HandoffRequest,
-  Intake,
-  JsonObject,
   Proposal,
-  ProposalRequest,
   Repeats,
   Report,
   Source,
   Started,
 } from './types.ts';
-import { pause, requireAtLeast } from './waiting.ts';
-
-export interface ClientOptions extends HttpOptions {
-  /** Takes the place of HTTP. Without a token, calls have the authority of its key. See `connectKafka`. */
-  readonly intake?: Intake;
-}
+import { requireAtLeast } from './waiting.ts';
 
 export interface ProposeOptions extends Abortable {
   /** Names the operation. Without one, an identical write is taken for a retry of the earlier one. */
@@ -59,23 +44,6 @@ export interface WaitOptions extends Abortable {
   readonly waitMs?: number;
 }
 
-export interface StartOptions extends Abortable {
-  readonly args?: JsonObject;
-  /** If no answer comes, how long to go on trying to report that nothing ran. By default it is one request. */
-  readonly waitMs?: number;
-}
-
-const LAST_REPORT_TIMEOUT_MS = 2000;
-const NEVER_TOLD = {
-  error: 'NeverStarted',
-  message: 'The answer to its start did not arrive, so it did not run.',
-};
-
-/** A retry is told `already_started` if the lease of its own start has ended. */
-const mayHideGrant = (error: unknown) =>
-  error instanceof CountersignError &&
-  (mayPass(error.httpStatus) || ['unreadable_reply', 'already_started'].includes(error.code));
-
 function namingOf(isKeyless: boolean, given: Repeats | undefined) {
   // The id of the call covers the client's own retries, whatever else is written in between.
   const repeats = isKeyless ? { ...given, call: given?.call ?? randomUUID() } : undefined;
@@ -85,26 +53,6 @@ function namingOf(isKeyless: boolean, given: Repeats | undefined) {
 
 type Named<Actions> = keyof Actions & string;
 type Reference<Action extends string> = string | Pick<Proposal<Action>, 'id' | 'action'>;
-
-interface Transport {
-  send<Reply>(request: Request): Promise<Reply>;
-}
-
-function transportFor(options: ClientOptions): Transport {
-  const token = tokenIn(options);
-  const { intake } = options;
-  const send = intake?.send;
-  if (!send) {
-    const http = new Http(options);
-    if (!intake || !isHandoff(token)) return http;
-    throw new TypeError(
-      "A handoff cannot be used with an `intake` that does not seal, since its key has the agent's whole authority. Create a new key, or leave `intake` out.",
-    );
-  }
-  // An empty token must not stand for the key, whose authority may be wider than was meant.
-  if (options.token !== undefined && !token) throw new TypeError('`token` is empty.');
-  return { send: (request) => send({ ...request, token: token || undefined }) };
-}
 
 /** One agent's connection to Countersign. `Actions` comes from `countersign types`. */
 export class Countersign<Actions extends object = AnyActions> {
@@ -128,7 +76,8 @@ export class Countersign<Actions extends object = AnyActions> {
     const { repeats, isFirst } = namingOf(key === undefined && revises === undefined, options.repeats);
     const body = { action, args, key, repeats, source, expectedVersion, revises };
     const { intake } = this.#options;
-    if (intake && !intake.send) return this.#proposeThrough(intake, body, holdMs, signal);
+    if (intake && !intake.send)
+      return proposeThrough(intake, (id) => this.get<Action>(id, { signal }), body, holdMs, signal);
     return this.#transport.send({
       method: 'POST',
       path: '/v1/proposals',
@@ -139,30 +88,6 @@ export class Countersign<Actions extends object = AnyActions> {
       isFirst,
       signal,
     });
-  }
-
-  /** For an intake that only proposes. The proposal is then read over HTTP. */
-  async #proposeThrough<Action extends string>(
-    intake: Intake,
-    request: ProposalRequest,
-    holdMs: number,
-    signal?: AbortSignal,
-  ) {
-    const { id, replayed } = await intake.submit(request, { signal });
-    const deadlineMs = performance.now() + holdMs;
-    try {
-      for (;;) {
-        // A held read would not end at `pending`.
-        const latest = await this.get<Action>(id, { signal });
-        const isAnswered = isSettled(latest) || currentStatus(latest) === 'pending';
-        if (isAnswered || performance.now() >= deadlineMs) return replayed ? { ...latest, replayed } : latest;
-        await pause(POLL_PAUSE_MS, signal);
-      }
-    } catch (cause) {
-      if (!(cause instanceof CountersignError)) throw cause;
-      const message = `Proposal ${id} was made, but could not be read: ${cause.message}`;
-      throw new CountersignError({ code: cause.code, message, outcome: 'unknown', key: request.key, cause });
-    }
   }
 
   get<Action extends string = string>(
@@ -249,44 +174,8 @@ export class Countersign<Actions extends object = AnyActions> {
   }
 
   /** Takes the one leave to perform an approved proposal. It goes stale if `args` are not what was approved. */
-  async start(
-    proposal: Pick<Proposal, 'id' | 'digest' | 'successor'>,
-    { args, signal, waitMs = 0 }: StartOptions = {},
-  ): Promise<Started> {
-    const { id, digest } = proposal.successor ?? proposal;
-    const deadlineMs = performance.now() + requireAtLeast(0, 'waitMs', waitMs);
-    // The claim lets this call's own retries get the answer that was lost, and no other call's.
-    const body = { digest, claim: randomUUID(), args };
-    const request = {
-      method: 'POST',
-      path: `${pathOf(id)}/start`,
-      body,
-      expects: 'leaseUntil',
-      signal,
-    } as const;
-    try {
-      return { id, ...(await this.#transport.send<Omit<Started, 'id'>>(request)) };
-    } catch (error) {
-      if (mayHideGrant(error)) await this.#giveBack(id, body.claim, deadlineMs, signal);
-      throw error;
-    }
-  }
-
-  /** Reports that nothing ran. The server takes that only if the start went to this claim. */
-  async #giveBack(id: string, claim: string, deadlineMs: number, signal?: AbortSignal): Promise<void> {
-    const body = { outcome: 'none', result: NEVER_TOLD, claim };
-    const request = { method: 'POST', path: `${pathOf(id)}/finish`, body, expects: 'outcome' } as const;
-    while (!signal?.aborted) {
-      try {
-        await this.#transport.send({ ...request, signal });
-        return;
-      } catch (error) {
-        if (!(await sitOut(error, deadlineMs, signal)) && !signal?.aborted) return;
-      }
-    }
-    // Whoever aborts a call does not want to wait, so this last try is brief.
-    const brief = AbortSignal.timeout(LAST_REPORT_TIMEOUT_MS);
-    await this.#transport.send({ ...request, signal: brief }).catch(() => undefined);
+  start(proposal: Startable, options?: StartOptions): Promise<Started> {
+    return start(this.#transport, proposal, options);
   }
 
   /** Reports how a started proposal ended. */

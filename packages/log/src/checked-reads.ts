@@ -4,7 +4,7 @@ import { revisionOf, type Folded } from './fold.ts';
 import { VoidEvents } from './void-events.ts';
 import type { Witness } from './witness.ts';
 
-interface Sources {
+export interface Sources {
   readonly store: EventStore;
   readonly voids: VoidEvents;
   readonly witness?: Witness;

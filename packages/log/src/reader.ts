@@ -21,21 +21,16 @@ import type {
   StreamHead,
   Trust,
 } from '@countersign/core';
-import { pace } from '@countersign/process';
 import type { EventStore, LogEntry, ReadOptions } from '@countersign/store';
-import { findVoid, readAfter, requireSeenUpTo } from './checked-reads.ts';
 import type { DamagedStreams } from './damaged-streams.ts';
-import { cacheKeyOf, FoldCache } from './fold-cache.ts';
-import { emptyFold, foldEvent, recordedOf, revisionOf, type Folded } from './fold.ts';
+import { EventRuns } from './event-runs.ts';
+import { FoldCache } from './fold-cache.ts';
+import { recordedOf, type Folded } from './fold.ts';
 import { Losses } from './losses.ts';
-import { Turns } from './turns.ts';
-import { EventVerifier, MAX_SHORT_RUN, requireChained, requireCited } from './verified-events.ts';
+import { StreamFolder } from './stream-folder.ts';
+import { EventVerifier, requireCited } from './verified-events.ts';
 import { VoidEvents } from './void-events.ts';
 import type { Witness } from './witness.ts';
-
-const PAGE_SIZE = 1000;
-/** How many of the events that a snapshot cites are read at once. */
-const CITED_AT_ONCE = 32;
 
 /**
  * Reads streams and trusts nothing that it has not verified. Events never change, so it keeps what it has
@@ -48,8 +43,8 @@ export class LogReader {
   readonly damage: DamagedStreams;
   private readonly cache = new FoldCache();
   private readonly verifier: EventVerifier;
-  /** Loads that are far behind on one stream take turns, so that only the first does the work. */
-  private readonly longFolds = new Turns();
+  private readonly folder: StreamFolder;
+  private readonly runs: EventRuns;
   private readonly withdrawnKeyIds = new Set<string>();
   private leasedTrust: { readonly sinceMs: number; readonly loading: Promise<Trust> } | undefined;
 
@@ -60,6 +55,8 @@ export class LogReader {
   ) {
     this.voids = new VoidEvents(store, () => this.trust());
     this.verifier = new EventVerifier(keyring);
+    this.folder = new StreamFolder(this, this.verifier);
+    this.runs = new EventRuns(this, this.verifier);
     this.losses = witness?.losses ?? new Losses(store, keyring);
     this.damage = this.losses.damage;
   }
@@ -115,87 +112,7 @@ export class LogReader {
   }
 
   fold<State, Event extends Draft>(stream: Stream<State, Event>): Promise<Folded<State>> {
-    return this.inspected(stream, (located) => this.foldLocated(located));
-  }
-
-  private async foldLocated<State, Event extends Draft>(
-    stream: Stream<State, Event>,
-  ): Promise<Folded<State>> {
-    const known = this.remembered(stream);
-    const limit = stream.kind.pageSize ?? MAX_SHORT_RUN + 1;
-    let events = await readAfter(this, stream, known, { limit });
-    if (events.length >= limit)
-      return this.longFolds.take(cacheKeyOf(stream), () => this.foldInPages(stream));
-    let folded = known ?? emptyFold(stream);
-    if (events.length === 0) return folded;
-    const hasNewEvents = events.some(({ event }) => event.revision > revisionOf(known));
-    let voided = hasNewEvents ? await findVoid(this, stream.name, events) : new Set<StoredEvent>();
-    const [first] = events;
-    if (stream.kind.lastEventSuffices && first && voided.has(first)) {
-      // The last event is void, so the state is that of the last event that is not.
-      const counting = await this.voids.countingBefore(stream.name, first.event.revision);
-      events = await this.store.read(stream.name, counting?.event.revision ?? 0);
-      voided = await findVoid(this, stream.name, events);
-      // A newer valid event may have been appended meanwhile, and the older one's payload erased. So start at the
-      // newest.
-      events = events.slice(
-        Math.max(
-          0,
-          events.findLastIndex((stored) => !voided.has(stored)),
-        ),
-      );
-    }
-    const meanwhile = this.remembered(stream);
-    if (meanwhile && revisionOf(meanwhile) > revisionOf(folded)) folded = meanwhile;
-    // Only an event that was verified before may be skipped, so a copy of an old one cannot hide here.
-    const verifiedCount = stream.kind.lastEventSuffices
-      ? Math.max(0, revisionOf(folded) + 1 - (events[0]?.event.revision ?? 0))
-      : revisionOf(folded) - revisionOf(known);
-    folded = this.verifier.foldRun(stream, folded, { events: events.slice(verifiedCount), voided });
-    this.remember(stream, folded);
-    return folded;
-  }
-
-  /** Holds one page in memory at a time, and lets other work run between pages. */
-  private async foldInPages<State, Event extends Draft>(
-    stream: Stream<State, Event>,
-  ): Promise<Folded<State>> {
-    let folded = this.remembered(stream) ?? (await this.foldLastSnapshot(stream)) ?? emptyFold(stream);
-    const { pageSize: limit = PAGE_SIZE } = stream.kind;
-    for (;;) {
-      const events = await readAfter(this, stream, folded, { limit });
-      folded = this.verifier.foldRun(stream, folded, {
-        events,
-        voided: await findVoid(this, stream.name, events),
-      });
-      if (events.length < limit) break;
-      await pace();
-    }
-    this.remember(stream, folded);
-    return folded;
-  }
-
-  private async foldLastSnapshot<State, Event extends Draft>(
-    stream: Stream<State, Event>,
-  ): Promise<Folded<State> | undefined> {
-    const { name, kind } = stream;
-    const { snapshots } = kind;
-    const last = snapshots && (await this.store.readLast(name));
-    const event =
-      last && (await this.voids.findLastCounting(name, last.event.revision, (one) => snapshots.isOne(one)));
-    if (!event) return undefined;
-    const hash = this.verifier.authenticateAlone(stream, { event });
-    await requireSeenUpTo(this, name, event.revision);
-    const snapshot = recordedOf<Event>({ event }, hash);
-    const [heads, cited] = [snapshots.cites?.(snapshot) ?? [], [] as Recorded<Event>[]];
-    for (let start = 0; start < heads.length; start += CITED_AT_ONCE)
-      cited.push(
-        ...(await Promise.all(
-          heads.slice(start, start + CITED_AT_ONCE).map((head) => this.cited(stream, head)),
-        )),
-      );
-    const state = snapshots.restore?.(snapshot, cited) ?? kind.initial;
-    return foldEvent(stream, { ...emptyFold(stream), state }, { event }, hash);
+    return this.inspected(stream, (located) => this.folder.fold(located));
   }
 
   /** An earlier event, whose hash a verified state or event holds. */
@@ -225,12 +142,7 @@ export class LogReader {
     stream: Stream<State, Event>,
     options?: Pick<ReadOptions, 'withoutPayloads'>,
   ): Promise<StoredEvent[]> {
-    return this.inspected(stream, async (located) => {
-      const events = await readAfter(this, { name: located.name, kind: {} }, undefined, options);
-      const voided = await findVoid(this, located.name, events);
-      this.verifier.foldRun(located, emptyFold(located), { events, voided });
-      return events.filter((stored) => !voided.has(stored));
-    });
+    return this.inspected(stream, (located) => this.runs.all(located, options));
   }
 
   /**
@@ -238,25 +150,9 @@ export class LogReader {
    * the hash chain ties the others to it.
    */
   latest<State, Event extends Draft>(stream: Stream<State, Event>, count: number): Promise<SignedEvent[]> {
-    return this.inspected(stream, (located) => this.latestOfLocated(located, count));
-  }
-
-  private async latestOfLocated<State, Event extends Draft>(
-    stream: Stream<State, Event>,
-    count: number,
-  ): Promise<SignedEvent[]> {
-    const { head } = await this.foldLocated(stream);
-    if (!head) return [];
-    const from = Math.max(0, head.revision - count + 1);
-    const events = await this.store.read(stream.name, from, undefined, {
-      limit: head.revision - from + 1,
-      withoutPayloads: true,
-    });
-    const voided = await this.voids.among(stream.name, events);
-    const end = requireChained(stream.name, events, voided);
-    if (end.last?.hash !== head.hash)
-      throw new IntegrityError(stream.name, head.revision, 'it is not the event that was verified');
-    return events.flatMap((stored) => (voided.has(stored) ? [] : stored.event));
+    return this.inspected(stream, async (located) =>
+      this.runs.endingAt(located, (await this.folder.fold(located)).head, count),
+    );
   }
 
   /**
@@ -268,21 +164,7 @@ export class LogReader {
     fromRevision: number,
     toRevision: number,
   ): Promise<Recorded<Event>[]> {
-    return this.inspected(stream, async (located) => {
-      const { name } = located;
-      const limit = toRevision - fromRevision + 1;
-      const events = await this.store.read(name, fromRevision, undefined, { limit, withoutPayloads: true });
-      const voided = await this.voids.among(name, events);
-      const { last } = requireChained(name, events, voided);
-      if (events.length !== limit || last?.revision !== toRevision)
-        throw new IntegrityError(name, toRevision, 'it, or an event before it, is missing');
-      const counting = events.filter((stored) => !voided.has(stored));
-      for (const stored of counting.slice(-1)) this.verifier.authenticate(located, stored);
-      // The chain has shown that each event holds the hash of the one before.
-      const hashOf = ({ event }: StoredEvent) =>
-        events[event.revision - fromRevision + 1]?.event.previousHash ?? last.hash;
-      return counting.map((stored) => recordedOf<Event>(stored, hashOf(stored)));
-    });
+    return this.inspected(stream, (located) => this.runs.between(located, fromRevision, toRevision));
   }
 
   /**

@@ -38,6 +38,8 @@ export interface Violation {
   readonly why: string;
 }
 
+export const unapproved = (why: string): Violation => ({ code: 'unapproved_effect', why });
+
 /** What could not be checked, with the words that follow a count of it. */
 const GAPS = {
   filtered: 'events are a selection, so only the seal says that no stream or end of one was left out.',

@@ -1,43 +1,18 @@
-import {
-  ACTIVATIONS,
-  activeStops,
-  authorisationOf,
-  budgetsPassedBy,
-  describeRequirement,
-  digestOf,
-  evolveOperation,
-  evolveStops,
-  findProposal,
-  hashedId,
-  isOverdue,
-  lineageOf,
-  nameAsker,
-  requireTrueSnapshot,
-  standingIdUsedBy,
-  stopCovers,
-  STOPS,
-  stopsBefore,
-  stopsLiftedSince,
-  unmetBy,
-  withEscalations,
-  writeOf,
-} from '@countersign/core';
+import { digestOf, evolveOperation, findProposal, withEscalations } from '@countersign/core';
 import type {
-  Authorisation,
   Keyring,
   Operation,
   OperationStreamEvent,
   Proposal,
   ProposalDetails,
   Recorded,
-  Stop,
-  StopEvent,
 } from '@countersign/core';
 import { recordedOf } from '../recorded.ts';
 import type { Entry } from '../source.ts';
 import { BudgetExcesses } from './budgets.ts';
-import { placeOf, type Findings, type Violation } from './findings.ts';
-import { claimsPlan, PlanChecker } from './plans.ts';
+import { placeOf, unapproved, type Findings, type Violation } from './findings.ts';
+import { PermissionChecker } from './permissions.ts';
+import { PlanChecker } from './plans.ts';
 import { StandingChecker } from './standing.ts';
 
 /**
@@ -72,25 +47,12 @@ const essentialDetails = ({
     review: { agent, editors, keptRequirements, overBudget, targets, action, boundSettings },
   }) as ProposalDetails;
 
-/** The verifier lists what budgets ask itself, since it may have to loosen that where it cannot know more. */
-const withoutBudgets = (details: ProposalDetails): ProposalDetails => ({
-  ...details,
-  review: { ...details.review, overBudget: [] },
-});
-
-const NOBODY_INVOLVED = {
-  review: { agent: { owner: null, onBehalfOf: null }, editors: [] },
-} as unknown as ProposalDetails;
-
-const unapproved = (why: string): Violation => ({ code: 'unapproved_effect', why });
-
-/** Checks, in the log's order, that each effect was approved, in time, alone, and under no stop. */
+/** Follows each proposal in the log's order, and reports an effect that was not permitted, or was a second one. */
 export class PromiseChecker {
-  private stops = STOPS.kind.initial;
-  private activations = 0;
   private readonly excesses = new BudgetExcesses();
   private readonly standing: StandingChecker;
   private readonly plans: PlanChecker;
+  private readonly permissions: PermissionChecker;
 
   constructor(
     private readonly keyring: Keyring,
@@ -99,6 +61,7 @@ export class PromiseChecker {
   ) {
     this.standing = new StandingChecker(findings, isWholeLog);
     this.plans = new PlanChecker(findings, isWholeLog);
+    this.permissions = new PermissionChecker(keyring.logId, findings, this.standing, this.plans);
   }
 
   close(): void {
@@ -107,15 +70,7 @@ export class PromiseChecker {
 
   /** For authentic events outside operations. Throws if a snapshot of the stops is false. */
   note(entry: Entry, hash: string): void {
-    const { stream } = entry.event;
-    const stops = lineageOf(stream) === STOPS.name ? stopsBefore(this.stops, stream) : undefined;
-    if (stops) {
-      const event = recordedOf<StopEvent>(entry, hash);
-      if (event.type === 'SnapshotTaken') requireTrueSnapshot(stops, event);
-      // An erasure changes nothing here: the payload that it removed was missing when its stop was read.
-      else if (event.type !== 'ReasonErased') this.stops = evolveStops(stops, event);
-    }
-    if (lineageOf(stream) === ACTIVATIONS.name) this.activations++;
+    this.permissions.note(entry, hash);
     this.standing.note(entry);
     this.excesses.note(entry);
   }
@@ -141,7 +96,7 @@ export class PromiseChecker {
       event.type === 'ExecutionStarted' || (event.type === 'ExecutionSucceeded' && !proposal.execution);
     if (isRun && budgets.length > 0) {
       const requirements = [...proposal.requirements, ...withEscalations(budgets, proposal.requirements)];
-      marks.violation ??= this.violationOfApproval({ ...proposal, requirements }, marks);
+      marks.violation ??= this.permissions.violationOfApproval({ ...proposal, requirements }, marks);
     }
 
     switch (event.type) {
@@ -151,24 +106,21 @@ export class PromiseChecker {
         }
         break;
       case 'VoteCast':
-        marks.activationsAtFirstVote ??= this.activations;
+        marks.activationsAtFirstVote ??= this.permissions.activations;
         break;
       case 'ProposalAllowed':
       case 'ProposalApproved':
-        marks.violation = this.violationOfApproval(proposal, marks);
+        marks.violation = this.permissions.violationOfApproval(proposal, marks);
         // What was wrong with a start that was given back says nothing about a new approval.
         marks.resendViolation = undefined;
         this.standing.noteApproval(proposal);
         break;
       case 'ExecutionStarted':
         if (findProposal(before, proposalId)?.execution)
-          marks.resendViolation ??=
-            this.violationOfPlan(proposal, entry) ?? this.violationOfStart(proposal, entry);
+          marks.resendViolation ??= this.permissions.violationOfStart(proposal, entry);
         else
           marks.violation ??=
-            this.violationOfPlan(proposal, entry) ??
-            this.violationOfStart(proposal, entry) ??
-            this.standing.violationOfUse(proposal);
+            this.permissions.violationOfStart(proposal, entry) ?? this.standing.violationOfUse(proposal);
         break;
       case 'OutcomeBecameUnknown':
         marks.isRestored ||= this.keyring.keys.get(entry.event.keyId)?.signer === 'admin';
@@ -221,78 +173,6 @@ export class PromiseChecker {
       activationsAtFirstVote: marks.activationsAtFirstVote,
     });
     return { operation, marks: { ...allMarks, [proposalId]: marks } };
-  }
-
-  private violationOfPlan(proposal: Proposal, { event }: Entry): Violation | undefined {
-    const why = claimsPlan(proposal) ? this.plans.reasonAgainstStart(proposal, event.timeMs) : undefined;
-    return why === undefined ? undefined : unapproved(why);
-  }
-
-  private violationOfApproval(proposal: Proposal, own: Marks): Violation | undefined {
-    const { requirements, details, votes, approval } = proposal;
-    if ((approval?.stopsRevision ?? -1) > this.stops.revision) {
-      return unapproved('its approval claims to have come after stops that were not yet recorded');
-    }
-    if (standingIdUsedBy(proposal) !== undefined) return this.standing.violationOfApproval(proposal);
-    const open = approval?.by.kind === 'plan' ? this.plans.planOf(proposal) : undefined;
-    // A plan that is missing is named when the step starts.
-    if (approval?.by.kind === 'plan' && typeof open !== 'object') return undefined;
-    const { plan, ...marks } = typeof open === 'object' ? open : { ...own, plan: undefined };
-    const voters = (plan?.votes ?? votes).map(({ voter }) => voter);
-    const authorisation: Authorisation = plan
-      ? { by: 'plan', plan: { ...plan, details: plan.details ?? details ?? NOBODY_INVOLVED }, voters }
-      : authorisationOf(proposal, voters);
-    if (!details && requirements.length > 0) this.findings.gap('voters_unknown');
-    // Without the details, the requester is known only where a handoff's own token voted.
-    const isKnown = details !== undefined || voters.some(({ handoffId }) => handoffId !== null);
-    const checkable = [...requirements, ...budgetsPassedBy(proposal)].map((asked) =>
-      details || (isKnown && asked.role === null) ? asked : { ...asked, byRequester: false },
-    );
-    const known = {
-      ...proposal,
-      requirements: [],
-      details: details ? withoutBudgets(details) : NOBODY_INVOLVED,
-    };
-    const [unmet] = unmetBy(authorisation, checkable, known);
-    if (!unmet) return undefined;
-    // A vote records the roles held when it was cast, but counts with those held at the approval.
-    const rolesMayDiffer = (marks.activationsAtFirstVote ?? this.activations) < this.activations;
-    const anyRole = checkable.map((asked) => ({ ...asked, role: null }));
-    if (rolesMayDiffer && unmetBy(authorisation, anyRole, known).length === 0) {
-      this.findings.gap('roles_changed');
-      return undefined;
-    }
-    return unapproved(
-      `the ${nameAsker(unmet)} needs ${describeRequirement(unmet)}, and the votes do not meet that`,
-    );
-  }
-
-  private violationOfStart(proposal: Proposal, entry: Entry): Violation | undefined {
-    const { number, event } = entry;
-    const { approval, details, facts } = proposal;
-    if (!approval) return unapproved(`it had no approval at its start, event ${number}`);
-    if (isOverdue(proposal, event.timeMs))
-      return unapproved(`its approval had expired by its start, event ${number}`);
-    const write = writeOf(proposal);
-    const barring = (some: readonly Stop[], targets = write.targets) =>
-      some.find(({ scope }) => stopCovers(scope, { ...write, targets }));
-    const stops = [...stopsLiftedSince(this.stops, approval.stopsRevision), ...activeStops(this.stops)];
-    const known = stops.filter(({ lacksTarget }) => !lacksTarget);
-    // Without the details, the first release's unkeyed hash of a target can still be compared with a stop's.
-    const hashed = (details ? [] : known)
-      .flatMap(({ scope }) => scope.target ?? [])
-      .filter((target) => facts.targetKeys.includes(hashedId(this.keyring.logId, 'target', target)));
-    const stop = barring(known, details?.review.targets ?? hashed);
-    if (stop)
-      return {
-        code: 'effect_under_stop',
-        why: `its start, event ${number}, is under the stop ${stop.stopId}`,
-      };
-    const uncompared = stops
-      .filter(({ lacksTarget }) => lacksTarget ?? !details)
-      .map((other) => ({ ...other, scope: { ...other.scope, target: undefined } }));
-    if (barring(uncompared)) this.findings.gap('targets_unknown');
-    return this.standing.violationOfStart(proposal, this.stops, entry);
   }
 
   private checkEffect(operation: Operation, proposal: Proposal, marks: Marks, entry: Entry): void {
