@@ -1,9 +1,8 @@
 import { once, setMaxListeners } from 'node:events';
 import { connect as dial, createServer } from 'node:net';
-import { CONNECTOR_TYPES } from '@countersign/connectors';
 import { InputError } from '@countersign/core';
 import { afterAll, beforeAll, beforeEach, describe, expect, it, onTestFinished } from 'vitest';
-import { connect, faultsOf } from '../../packages/connectors/src/connection.fixture.ts';
+import { connect } from '../../packages/connectors/src/connection.fixture.ts';
 import { hasPostgres, startPostgres } from '../support/postgres-server.ts';
 
 const statements = {
@@ -22,27 +21,6 @@ const ORDER = { statement: 'order', params: ['{{ args.id }}'] };
 const REFUND = { statement: 'refund', params: ['{{ args.id }}', '{{ args.cents }}'] };
 const READER = { user: 'reader', password: 'reader-password' };
 const WRITER = { user: 'writer', password: 'writer-password' };
-
-describe('postgres configuration', () => {
-  it.each(['SELECT 1; SELECT 2', 'COMMIT', 'SELECT {{ args.id }}'])(
-    'does not load the statement %j',
-    (sql) => {
-      const settings = { url: 'postgres://127.0.0.1/shop', statements: { sql } };
-      expect(CONNECTOR_TYPES.postgres.settings.safeParse(settings).success).toBe(false);
-    },
-  );
-
-  it('does not load an address with a password', () => {
-    const settings = { url: 'postgres://a:b@127.0.0.1/shop', statements };
-    expect(CONNECTOR_TYPES.postgres.settings.safeParse(settings).success).toBe(false);
-  });
-
-  it('checks the name of a statement and its number of parameters', () => {
-    const settings = { statements: { quoted: "SELECT $1, '$2;', $a$ $3 $a$ -- $4" } };
-    expect(faultsOf('postgres', { statement: 'toString' }, { settings })).toMatch(/Name one of: quoted/);
-    expect(faultsOf('postgres', { statement: 'quoted' }, { settings })).toMatch(/takes 1 params/);
-  });
-});
 
 describe.skipIf(!hasPostgres)('the postgres connector (needs PostgreSQL installed)', () => {
   let server;

@@ -1,7 +1,9 @@
 import uuid
 from collections.abc import Iterator
+from decimal import Decimal
 
 import pytest
+from gating import AGENT, Receipt
 from real_server import Server
 
 
@@ -26,3 +28,23 @@ def name() -> str:
 @pytest.fixture
 def no_backoff(monkeypatch: pytest.MonkeyPatch) -> None:
     monkeypatch.setattr("countersign._http.FIRST_BACKOFF_S", 0)
+
+
+@pytest.fixture
+def gate_environment(server, monkeypatch):
+    monkeypatch.setenv("COUNTERSIGN_URL", server.url)
+    monkeypatch.setenv("COUNTERSIGN_TOKEN", server.token(AGENT))
+
+
+@pytest.fixture
+def paid():
+    return []
+
+
+@pytest.fixture
+def pay(paid):
+    def pay(name: str, amount: Decimal = Decimal("1.10")) -> Receipt:
+        paid.append(amount)
+        return Receipt(2**63 + 1, amount)
+
+    return pay

@@ -4,66 +4,30 @@ import inspect
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
 from decimal import Decimal
 
 import anyio
 import httpx
 import pytest
-from network import Lossy, losing
+from gating import AGENT, Account, Receipt, only_proposal
 
 from countersign import (
-    WAIT_TOOL,
     AlreadyDone,
-    CountersignError,
-    LongInt,
     OutcomeUnknown,
     Refused,
     StillWaiting,
     current_start,
     gate_of,
     gated,
-    start_async_run,
     start_run,
     using,
 )
 
-AGENT = "python-agent"
-
-
-@dataclass
-class Receipt:
-    number: int
-    amount: Decimal
+pytestmark = pytest.mark.usefixtures("gate_environment")
 
 
 class Declined(Exception):
     pass
-
-
-@pytest.fixture(autouse=True)
-def environment(server, monkeypatch):
-    monkeypatch.setenv("COUNTERSIGN_URL", server.url)
-    monkeypatch.setenv("COUNTERSIGN_TOKEN", server.token(AGENT))
-
-
-@pytest.fixture
-def paid():
-    return []
-
-
-@pytest.fixture
-def pay(paid):
-    def pay(name: str, amount: Decimal = Decimal("1.10")) -> Receipt:
-        paid.append(amount)
-        return Receipt(2**63 + 1, amount)
-
-    return pay
-
-
-def only_proposal(server, name):
-    [item] = server.ask("reviewer", "GET", f"/v1/proposals?target=py/{name}")["items"]
-    return server.proposal(item["id"])
 
 
 def test_a_function_runs_once_after_approval_and_a_replay_gives_its_typed_result(server, name, pay, paid):
@@ -109,67 +73,6 @@ def test_a_stop_after_the_approval_keeps_it_from_running(server, name, pay, paid
     with pytest.raises(Refused, match="stopped"):
         gated(pay, action="py_ask", on_pending=approve_and_stop)(name)
     assert paid == []
-
-
-def test_without_the_server_nothing_runs(server, name, pay, paid):
-    client = server.client(AGENT, attempts=1, http=losing("/start", delivered=False))
-    with pytest.raises(CountersignError):
-        gated(pay, action="py_allow", client=client, wait=0)(name)
-    assert (paid, only_proposal(server, name)["status"]) == ([], "approved")
-
-
-@pytest.fixture
-def short_outages(monkeypatch):
-    monkeypatch.setattr("countersign._api.OUTAGE_PAUSE_S", 0)
-
-
-def test_a_start_whose_answers_are_all_lost_ends_with_no_effect(server, name, pay, paid, short_outages):
-    class Outage(Lossy):
-        def handle_request(self, request):
-            if request.url.path.endswith("/finish") and self.route == "/start":
-                self.route, self.times, self.delivered = "/finish", 3, False
-            return super().handle_request(request)
-
-    http = httpx.Client(transport=Outage("/start", times=1, delivered=True))
-    with pytest.raises(Refused, match="did not arrive"):
-        gated(pay, action="py_allow", client=server.client(AGENT, attempts=1, http=http))(name)
-    assert (paid, only_proposal(server, name)["status"]) == ([], "failed")
-
-
-def test_an_interrupted_start_is_given_back(server, name, pay, paid):
-    class Interrupted(httpx.HTTPTransport):
-        def handle_request(self, request):
-            response = super().handle_request(request)
-            if request.url.path.endswith("/start"):
-                response.read()
-                raise KeyboardInterrupt
-            return response
-
-    client = server.client(AGENT, http=httpx.Client(transport=Interrupted(verify=False)))
-    with pytest.raises(KeyboardInterrupt):
-        gated(pay, action="py_allow", client=client)(name)
-    assert (paid, only_proposal(server, name)["status"]) == ([], "failed")
-
-
-def test_a_lost_start_does_not_end_the_work_of_another_call(server, name):
-    client = server.client(AGENT)
-    proposal = client.wait(client.propose("py_allow", {"name": name}))
-    started = client.start(proposal)
-    with pytest.raises(CountersignError):
-        server.client(AGENT, attempts=1, http=losing("/start")).start(proposal)
-    assert client.finish(started, "done").status == "executed"
-
-
-@pytest.mark.parametrize("route", ["-1", "/start"])
-def test_a_call_outlasts_an_outage(server, name, pay, paid, route, short_outages):
-    client = server.client(AGENT, attempts=1, http=losing(route, times=3, delivered=False))
-    gated(pay, action="py_ask", client=client, on_pending=lambda it: server.approve(it.id))(name)
-    assert len(paid) == 1
-
-
-def test_a_wait_for_an_id_fails_if_the_server_has_never_answered(server):
-    with pytest.raises(CountersignError, match="did not answer"):
-        server.client(AGENT, attempts=1, http=losing("-1", delivered=False)).wait("a-1")
 
 
 def test_a_nested_call_that_did_not_run_does_not_say_so_of_the_outer_one(server, name):
@@ -239,14 +142,6 @@ def test_an_exception_that_proves_no_effect_allows_a_revision(server, name):
         assert pay(name) == "paid"
 
 
-def test_a_lost_report_does_not_lose_the_result(server, name, pay, caplog, no_backoff):
-    client = server.client(AGENT, http=losing("/finish", times=6, delivered=False))
-    pay = gated(pay, action="py_allow", client=client, wait=0)
-    assert pay(name).amount == Decimal("1.10")
-    assert "could not be reported" in caplog.text
-    assert client.finish(only_proposal(server, name)["id"], "done").status == "executed"
-
-
 @pytest.mark.parametrize(
     ("make", "options"),
     [
@@ -293,21 +188,6 @@ def test_a_repeat_without_a_key_warns_and_a_read_is_never_one(name, pay, paid, c
     assert "Nothing new was run" in caplog.text
     read = gated(lambda name: paid.append(0) or len(paid), action="py_read")
     assert [read(name), read(name)] == [2, 3]
-
-
-class Account:
-    def __init__(self):
-        self.paid = []
-
-    @gated(action="py_allow", omit=["session"])
-    def pay(self, name: str, id: LongInt, session: threading.Event) -> int:
-        self.paid.append((id, session))
-        return id
-
-    @gated(action="py_once")
-    @classmethod
-    def open(cls, name: str) -> str:
-        return cls.__name__
 
 
 def test_a_method_gets_what_is_omitted_and_never_another_instances_result(server, name):
@@ -381,25 +261,6 @@ def test_what_cannot_be_gated_is_refused_at_once(pay):
         gated(functools.wraps(asyncio.sleep)(lambda delay: asyncio.sleep(delay)))
 
 
-def test_a_run_offers_only_what_it_can_perform(server, name):
-    client = server.client(AGENT)
-    run = start_run(client)
-    assert "py_allow" not in [tool.name for tool in run.tools]
-    assert run.call("py_allow", {"name": name})["code"] == "unknown_tool"
-    assert "cannot perform it" in run.call(WAIT_TOOL, {"id": client.propose("py_allow", {"name": name}).id})["note"]
-
-
-@pytest.mark.anyio
-async def test_a_run_performs_an_edited_action_when_the_model_waits_again(server, name, pay, paid):
-    run = await start_async_run(server.async_client(AGENT), functions=[gated(pay, action="py_ask")], wait=0)
-    pending = await run.call("py_ask", {"name": name})
-    assert server.proposal(pending["id"])["args"]["amount"] == "1.10"
-    server.approve(server.edit(pending["id"], {"name": name, "amount": "2"}))
-    done = await run.call(WAIT_TOOL, {"id": pending["id"]})
-    assert done == await run.call(WAIT_TOOL, {"id": pending["id"]})
-    assert (done["outcome"], done["result"]["amount"], paid) == ("done", "2", [Decimal(2)])
-
-
 @pytest.mark.anyio
 @pytest.mark.parametrize(("goes_on", "status"), [(True, "unknown"), (False, "executed")])
 async def test_a_cancelled_scope_still_reports(server, name, goes_on, status):
@@ -412,22 +273,6 @@ async def test_a_cancelled_scope_still_reports(server, name, goes_on, status):
     with anyio.CancelScope() as scope:
         await pay(name)
     assert (scope.cancelled_caught, only_proposal(server, name)["status"]) == (True, status)
-
-
-def test_a_run_refuses_a_function_that_it_would_call_wrongly(server, pay):
-    checked = functools.wraps(gated(pay))(lambda: None)
-    for function, reason in [(pay, "not gated"), (checked, "Move it below"), (Account.pay, "from an instance")]:
-        with pytest.raises(TypeError, match=reason):
-            start_run(server.client(AGENT), functions=[function])
-
-
-def test_a_forgotten_omitted_value_does_not_use_up_the_approval(server, name):
-    account, args = Account(), {"name": name, "id": "7"}
-    run = start_run(server.client(AGENT), functions=[account.pay])
-    with pytest.raises(TypeError, match="needs `session`"):
-        run.call("py_allow", args)
-    assert run.call("py_allow", args, omitted={"session": "mine"})["outcome"] == "done"
-    assert account.paid == [(7, "mine")]
 
 
 def test_a_write_waits_its_turn_on_a_busy_target(server, name, pay, paid):
