@@ -115,6 +115,7 @@ actions:
               part: { type: string }
               before: { type: [string, "null"] }
               after: { type: [string, "null"] }
+              after_version: { type: string }
     let:
       harmless: "false"
       # Not a hidden file, such as .env or a hook of git, and not a deletion.

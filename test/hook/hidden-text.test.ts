@@ -1,4 +1,5 @@
 import { execFileSync } from 'node:child_process';
+import { createHash } from 'node:crypto';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { openWorkplace } from './workplace.ts';
@@ -78,4 +79,94 @@ test('git diff asks only if it would show the lines of a hidden file', async () 
     expect([command, await runs(command)]).toEqual([command, false]);
   for (const command of ['git diff --stat', 'git diff HEAD -- src', 'git status'])
     expect([command, await runs(command)]).toEqual([command, true]);
+});
+
+const SETTINGS = 'SHOP=marlin\nPORT=80\n';
+const setting = (file_path, new_string) => ({ file_path, old_string: 'PORT=80', new_string });
+const patch = (...lines) => ({ command: `*** Begin Patch\n${lines.join('\n')}\n*** End Patch\n` });
+
+test('no edit of a hidden file records its text, or a hash that confirms a guess at it', async () => {
+  const path = place.write('.env.local', SETTINGS);
+  const notebook = JSON.stringify({ cells: [{ id: 'c1', source: SETTINGS }] });
+  const edited = SETTINGS.replace('80', '81');
+  const calls = [
+    ['claude-code', 'Edit', setting(path, 'PORT=81')],
+    ['claude-code', 'Edit', setting(place.write('../.aws/credentials', SETTINGS), 'PORT=81')],
+    ['claude-code', 'Edit', setting(place.write('.env%41', SETTINGS), 'PORT=81')],
+    [
+      'claude-code',
+      'NotebookEdit',
+      { notebook_path: place.write('.notes.ipynb', notebook), cell_id: 'c1', new_source: edited },
+    ],
+    ['gemini', 'write_file', { file_path: path, content: edited }],
+    [
+      'codex',
+      'apply_patch',
+      patch('*** Update File: .env.local', '*** Move to: env', '-PORT=80', '+PORT=81'),
+    ],
+    ['codex', 'apply_patch', patch('*** Delete File: .env.local')],
+  ];
+  for (const [agent, tool, input] of calls) {
+    const talk = place.converse(agent);
+    const proposal = await talk.asked(talk.call(tool, input));
+    expect(proposal.args.files.at(-1).after).toBeOneOf(['[line 1]\nPORT=81\n', null]);
+    await place.developer.reject(proposal, 'No.');
+  }
+  const { stdout } = await place.system.local('audit', 'export');
+  expect(stdout).toContain('PORT=[from line 2]');
+  const hashes = [SETTINGS, edited, notebook].map((text) => createHash('sha256').update(text).digest('hex'));
+  for (const secret of ['marlin', ...hashes]) expect(stdout).not.toContain(secret);
+});
+
+test('the approval of a masked edit holds only for the exact text before and after', async () => {
+  const path = place.write('.env.local', SETTINGS);
+  const talk = place.converse('claude-code');
+  const adding = (secret) => talk.call('Edit', setting(path, `PORT=80\nTOKEN=${secret}`));
+  const approved = await talk.asked(adding('one'));
+  await place.developer.vote(approved);
+  const other = await talk.asked(adding('two'));
+  expect(other.id).not.toBe(approved.id);
+  expect([approved.diff.after, other.diff.after]).toEqual(
+    Array(2).fill('[lines 1 to 2]\nTOKEN=[new secret]\n'),
+  );
+
+  place.write('.env.local', SETTINGS.replace('marlin', 'salmon'));
+  expect(await adding('one').before({ waitSeconds: 30 })).toMatchObject({
+    runs: false,
+    reason: expect.stringContaining('stale'),
+  });
+});
+
+test.for([
+  ['TOKEN=one', 'after', { status: 'executed', result: {} }],
+  ['TOKEN=two', 'after', { status: 'executed', result: { differs_from_review: true } }],
+  ['TOKEN=two', 'PostToolUseFailure', { status: 'unknown' }],
+])(
+  'a masked edit that leaves %s is checked on %s, and its output is not kept',
+  async ([line, event, ending]) => {
+    const talk = place.converse('claude-code');
+    const call = talk.call('Edit', setting(place.write('.env.local', SETTINGS), 'TOKEN=one'));
+    const proposal = await talk.started(call);
+    place.write('.env.local', SETTINGS.replace('PORT=80', line));
+    await call.after({ error: `Not found in ${SETTINGS}` }, event);
+    const ended = await place.developer.read(proposal);
+    expect(ended).toMatchObject(ending);
+    expect(JSON.stringify(ended).includes('differs_from_review')).toBe(line !== 'TOKEN=one');
+    expect((await place.system.local('audit', 'export')).stdout).not.toContain('marlin');
+  },
+);
+
+test("a reviewer's edit of masked text is never written, nor handed to the model to write", async () => {
+  const talk = place.converse('claude-code');
+  const call = talk.call('Edit', setting(place.write('.env.local', SETTINGS), 'PORT=81'));
+  const proposal = await talk.asked(call);
+  const files = [{ ...proposal.args.files[0], after: '[line 1]\nPORT=82\n' }];
+  const args = { ...proposal.args, files };
+  await place.developer.vote(
+    await place.developer.post(`/v1/proposals/${proposal.id}/revise?wait=30`, { args }),
+  );
+  expect(await call.before({ waitSeconds: 30 })).toEqual({
+    runs: false,
+    reason: expect.stringContaining('that edit cannot be made'),
+  });
 });

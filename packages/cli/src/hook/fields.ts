@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { createHash, createHmac } from 'node:crypto';
 import { Refusal } from './refusal.ts';
 
 export type Fields = Readonly<Record<string, unknown>>;
@@ -21,8 +21,16 @@ export function text(fields: Fields, name: string): string {
 export const without = (fields: Fields, ...names: string[]): Fields =>
   Object.fromEntries(Object.entries(fields).filter(([name]) => !names.includes(name)));
 
-export const sha256 = (content: string | Buffer): string =>
-  createHash('sha256').update(content).digest('hex');
+export const sha256 = (content: string): string => createHash('sha256').update(content).digest('hex');
+
+/** Names what a file holds. */
+export type VersionOf = (path: string, content: string | Buffer) => string;
+
+/** Versions are recorded, so they are keyed with a secret that is not. Otherwise one would confirm a guess at a value. */
+export const versionsKeyedBy =
+  (secret: string): VersionOf =>
+  (path, content) =>
+    createHmac('sha256', `version of a file:${secret}`).update(`${path}\0`).update(content).digest('hex');
 
 const sortKeys = (_key: string, value: unknown) =>
   isFields(value) ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1))) : value;

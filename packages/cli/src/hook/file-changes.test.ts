@@ -3,6 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, expect, test } from 'vitest';
 import { AGENTS } from './agents/all.ts';
+import { versionsKeyedBy } from './fields.ts';
 import { fileChangesOf } from './file-changes.ts';
 
 const root = realpathSync(mkdtempSync(join(tmpdir(), 'countersign-edits-')));
@@ -16,7 +17,11 @@ afterAll(() => rmSync(root, { recursive: true }));
 function changesOf(content, agent, tool, input) {
   writeFileSync(join(project, 'f'), content);
   const { edits } = AGENTS[agent].intentOf(tool, { file_path: 'f', ...input });
-  return fileChangesOf(edits, project, { project, ownFolder: join(root, 'own') });
+  return fileChangesOf(edits, project, {
+    project,
+    ownFolder: join(root, 'own'),
+    versionOf: versionsKeyedBy('token'),
+  });
 }
 const claude = (old_string, new_string, more?) => [
   'claude-code',

@@ -20,7 +20,7 @@ import {
 } from './request.ts';
 import { describeEdit, inputFor } from './reviewer-edit.ts';
 import type { Session } from './session.ts';
-import { editedInstead, ended, ranEdited, SKIPPED_HIDDEN, stillWaiting } from './words.ts';
+import { EDITED_MASKS, editedInstead, ended, ranEdited, SKIPPED_HIDDEN, stillWaiting } from './words.ts';
 
 /** Under the idle time-out of common proxies. */
 const MAX_HOLD_SECONDS = 25;
@@ -143,15 +143,17 @@ class Gate {
     const { agent, call, session, surroundings } = this.#gating;
     const approved: Request = { action: asked.action, args: view.args as Fields };
     const note = this.#note as FiledNote;
-    const files = filesOf(approved).map(noteFile);
+    const files = filesOf(approved).map((file) => noteFile(file, surroundings));
     const isEdited = view.revises !== undefined && effectOf(approved) !== effectOf(asked);
+    if (isEdited && filesOf(approved).some((file) => file.after_version !== undefined))
+      throw new Refusal(EDITED_MASKS);
     const input = isEdited ? inputFor(approved, agent, call, surroundings) : undefined;
-    if (isEdited && !input && !hasMoved(approved)) {
+    if (isEdited && !input && !hasMoved(approved, session.versionOf)) {
       this.#note = session.notes.write({ ...note, marks: [...note.marks, effectOf(approved)] }, note.stage);
       return editedInstead(view.id, describeEdit(approved));
     }
     const running = { ...call, input: input ?? call.input };
-    const now = requestNow(approved, () => requestFor(agent, running, surroundings));
+    const now = requestNow(approved, session.versionOf, () => requestFor(agent, running, surroundings));
     const refused = await this.#claim(view, now.args);
     // A budget or a standing approval was used up meanwhile, so people are asked.
     if (refused?.status === 'pending') return this.#follow(refused, asked);

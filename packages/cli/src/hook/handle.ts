@@ -37,7 +37,7 @@ function openSession(message: Fields, options: HookOptions) {
   const id = agent.sessionOf(message);
   const project = realPathOf(resolve(agent.projectOf(message, options)));
   const session = new Session({ url, token, ownFolder, context: { session: id, project } });
-  return { session, surroundings: { project, ownFolder } };
+  return { session, surroundings: { project, ownFolder, versionOf: session.versionOf } };
 }
 
 async function answerCall(message: Fields, options: HookOptions): Promise<Answer> {

@@ -12,8 +12,9 @@ export interface NotedFile {
   readonly path: string;
   /** From just before the start. */
   readonly stamp: string;
-  /** The version that the reviewed edit leaves, if the whole file was shown. */
+  /** The version that the reviewed edit leaves, if the review stood for the whole file. */
   readonly expected?: string | null;
+  readonly isHidden?: boolean;
 }
 
 /** What one run of the hook leaves for later runs about a proposal. It holds fingerprints, and none of the input. */

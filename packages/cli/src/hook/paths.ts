@@ -1,13 +1,15 @@
 import { existsSync, readlinkSync, realpathSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
+import type { VersionOf } from './fields.ts';
 import { codeOf, Refusal } from './refusal.ts';
 
-/** Both are real paths. */
+/** Both folders are real paths. */
 export interface Surroundings {
   readonly project: string;
   /** Holds Countersign's configuration, keys and tokens. */
   readonly ownFolder: string;
+  readonly versionOf: VersionOf;
 }
 
 /** `hidden` is in the project, under a name that begins with a dot. `unclear` could be read in several ways. */
@@ -52,6 +54,18 @@ export function placeOf(realPath: string, { project, ownFolder }: Surroundings):
   if (isProjectTooWide || touchesOwnFolder || !isWithin(project, realPath)) return 'outside';
   const names = relative(project, realPath).split(sep);
   return names.some((name) => name.startsWith('.')) ? 'hidden' : 'project';
+}
+
+/** Unlike the place `hidden`, this also holds outside the project, as of `~/.aws/credentials` or Countersign's own files. */
+export function isHiddenFile(realPath: string, surroundings: Surroundings): boolean {
+  const { project, ownFolder } = surroundings;
+  if (placeOf(realPath, surroundings) === 'project') return false;
+  return (
+    isWithin(ownFolder, realPath) ||
+    (isWithin(project, realPath) ? relative(project, realPath) : realPath)
+      .split(sep)
+      .some((name) => name.startsWith('.'))
+  );
 }
 
 /** Some agents decode, unescape, trim or expand these before they open a file, and others do not. */

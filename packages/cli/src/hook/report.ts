@@ -1,25 +1,33 @@
 import type { ProposalView } from '@countersign/http';
 import type { Report, ToolCall } from './agents/agent.ts';
 import { ApiError, mayPass } from './api.ts';
-import { fingerprintOf, isFields, sha256 } from './fields.ts';
-import { stampOf, versionAt, type FileChange } from './file-changes.ts';
+import { fingerprintOf, isFields, type VersionOf } from './fields.ts';
+import { MASKED, stampOf, versionAt, type FileChange } from './file-changes.ts';
 import { marksOfRun } from './marks.ts';
 import { isLeftWaiting, type FiledNote, type NotedFile, type Outcome } from './notes.ts';
+import { isHiddenFile, type Surroundings } from './paths.ts';
 import type { Session } from './session.ts';
 
 const MAX_OUTPUT_CHARACTERS = 4000;
 
-export const noteFile = ({ path, part, after }: FileChange): NotedFile => ({
-  path,
-  stamp: stampOf(path),
-  expected: after === null ? null : part === undefined ? sha256(after) : undefined,
+function versionLeftBy({ path, part, after, after_version }: FileChange, versionOf: VersionOf) {
+  if (after === null) return null;
+  if (part === MASKED) return after_version;
+  return part === undefined ? versionOf(path, after) : undefined;
+}
+
+export const noteFile = (change: FileChange, surroundings: Surroundings): NotedFile => ({
+  path: change.path,
+  stamp: stampOf(change.path),
+  expected: versionLeftBy(change, surroundings.versionOf),
+  isHidden: isHiddenFile(change.path, surroundings),
 });
 
 const isUntouched = ({ files = [] }: FiledNote) =>
   files.length > 0 && files.every(({ path, stamp }) => stampOf(path) === stamp);
 
-const isAsReviewed = ({ path, expected }: NotedFile) =>
-  expected === undefined || versionAt(path) === expected;
+const isAsReviewed = ({ path, expected }: NotedFile, versionOf: VersionOf) =>
+  expected === undefined || versionAt(path, versionOf) === expected;
 
 /** The end of the output, where a failure is explained. */
 function endOf(output: unknown): string {
@@ -35,17 +43,24 @@ function endOf(output: unknown): string {
 }
 
 /** A call that ran is `done`, whatever it answered. What was read or written stays out of the record. */
-function outcomeOf(note: FiledNote, { output, failed, interrupted, abandoned, refused }: Report): Outcome {
+function outcomeOf(
+  note: FiledNote,
+  { output, failed, interrupted, abandoned, refused }: Report,
+  versionOf: VersionOf,
+): Outcome {
+  // A tool that fails may quote the lines that it looked for.
+  const mayQuoteHidden = note.files?.some(({ isHidden }) => isHidden);
   const keepsOutput = failed || refused || note.action === 'run_command' || note.action === 'use_tool';
   const result = {
-    ...(keepsOutput && { output: endOf(output) }),
+    ...(keepsOutput && !mayQuoteHidden && { output: endOf(output) }),
     ...(failed && { failed }),
     ...(interrupted && { interrupted }),
     ...(isFields(output) && output.backgroundTaskId !== undefined && { background: true }),
   };
   if (abandoned) return { outcome: 'unknown', result };
   if (refused || (failed && isUntouched(note))) return { outcome: 'none', result };
-  if (note.files?.every(isAsReviewed) !== false) return { outcome: 'done', result };
+  if (note.files?.every((file) => isAsReviewed(file, versionOf)) !== false)
+    return { outcome: 'done', result };
   return { outcome: failed ? 'unknown' : 'done', result: { ...result, differs_from_review: true } };
 }
 
@@ -74,8 +89,8 @@ const takeRunning = ({ notes }: Session, marks: readonly string[]) =>
  * Codex says nothing of a patch that failed, and the model then tries another. If that one found a file as the first
  * had, and left exactly what was reviewed, then the file's change is no sign that the first had an effect.
  */
-function clearOthersOf({ notes }: Session, { files = [] }: FiledNote): void {
-  const explained = files.filter((file) => file.expected !== undefined && isAsReviewed(file));
+function clearOthersOf({ notes, versionOf }: Session, { files = [] }: FiledNote): void {
+  const explained = files.filter((file) => file.expected !== undefined && isAsReviewed(file, versionOf));
   const isExplained = (file: NotedFile) =>
     explained.some(({ path, stamp }) => path === file.path && stamp === file.stamp);
   for (const other of notes.list()) {
@@ -96,7 +111,7 @@ export async function reportEnd(
   const note = takeRunning(session, marksOfRun(call));
   if (!note) return undefined;
   if (note.files?.length) clearOthersOf(session, note);
-  await finish(session, note, outcomeOf(note, report));
+  await finish(session, note, outcomeOf(note, report, session.versionOf));
   return note.forModel;
 }
 

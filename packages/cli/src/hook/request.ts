@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
 import type { Agent, ToolCall } from './agents/agent.ts';
-import { fingerprintOf, without, type Fields } from './fields.ts';
+import { fingerprintOf, without, type Fields, type VersionOf } from './fields.ts';
 import { fileChangesOf, versionAt, type FileChange } from './file-changes.ts';
 import { changedHiddenFiles, hiddenMatches } from './hidden-text.ts';
 import type { Intent } from './intent.ts';
@@ -96,7 +96,12 @@ export const readsOnlyProject = ({ action, args }: Request): boolean =>
 /** Equal for two requests that would have the same effect, whatever the hook found on the disk for each. */
 export function effectOf(request: Request): string {
   const { action, args } = request;
-  const files = filesOf(request).map(({ path, part, after }) => ({ path, part, after }));
+  const files = filesOf(request).map(({ path, part, after, after_version }) => ({
+    path,
+    part,
+    after,
+    after_version,
+  }));
   const rest = without(
     args,
     'call',
@@ -110,14 +115,14 @@ export function effectOf(request: Request): string {
   return fingerprintOf({ action, files, rest });
 }
 
-export const hasMoved = (request: Request): boolean =>
-  filesOf(request).some(({ path, version }) => versionAt(path) !== version);
+export const hasMoved = (request: Request, versionOf: VersionOf): boolean =>
+  filesOf(request).some(({ path, version }) => versionAt(path, versionOf) !== version);
 
 /** What the agent would ask for now. It equals the approved request unless a file or the call's effect has changed. */
-export function requestNow(approved: Request, askAgain: () => Request): Request {
+export function requestNow(approved: Request, versionOf: VersionOf, askAgain: () => Request): Request {
   const { action, args } = approved;
-  if (hasMoved(approved)) {
-    const files = filesOf(approved).map((file) => ({ ...file, version: versionAt(file.path) }));
+  if (hasMoved(approved, versionOf)) {
+    const files = filesOf(approved).map((file) => ({ ...file, version: versionAt(file.path, versionOf) }));
     return { action, args: { ...args, files } };
   }
   const now = askAgain();

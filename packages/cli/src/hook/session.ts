@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { ApiError, callApi, type ApiCall } from './api.ts';
-import { fingerprintOf } from './fields.ts';
+import { fingerprintOf, versionsKeyedBy, type VersionOf } from './fields.ts';
 import { Notes } from './notes.ts';
 import { ifPresent, writePrivately } from './own-files.ts';
 
@@ -25,12 +25,14 @@ export interface SessionOptions {
 export class Session {
   readonly url: string;
   readonly notes: Notes;
+  readonly versionOf: VersionOf;
   readonly #options: SessionOptions;
   readonly #allSessions: string;
   readonly #folder: string;
 
   constructor(options: SessionOptions) {
     this.url = options.url;
+    this.versionOf = versionsKeyedBy(options.token);
     this.#options = options;
     this.#allSessions = join(options.ownFolder, 'hooks', 'sessions');
     this.#folder = join(this.#allSessions, fingerprintOf([options.url, options.token, options.context]));

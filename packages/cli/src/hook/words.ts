@@ -38,6 +38,9 @@ export const editedInstead = (id: string, edit: string): Answer =>
     'Countersign told the agent to make the call as it was edited.',
   );
 
+export const EDITED_MASKS =
+  'A reviewer edited it, but saw a hidden file only in masked form, so that edit cannot be made. Ask the user what to change.';
+
 export const ranEdited = (edit: string): string =>
   `Countersign: a reviewer edited this call before it ran. What ran was ${edit}`;
 
