@@ -13,6 +13,7 @@ import { refuseMisread, type Reading } from './look-alikes.ts';
 import { spellOutNullable } from './nullable.ts';
 import { allowsOtherNames, declaredNames, POSSIBLY, SchemaNode } from './schema-node.ts';
 import { shownSchema } from './shown.ts';
+import { isSimple } from './simple.ts';
 import { unevaluatedKeywords } from './unevaluated.ts';
 import { chargeForEachUse, createValidators } from './validator.ts';
 import { checkRepresentable, refuseUndeclared, withDefaults, withLowerCaseUuids } from './walk.ts';
@@ -81,14 +82,16 @@ export function compileArguments(schema: JsonObject): ArgumentSchema {
   }
 
   const ownKeywords = [containsKeyword(root, matches), ...unevaluatedKeywords(root, dialect, matches)];
-  const validatorAt = createValidators(body, dialect, ownKeywords);
+  const canWait = isSimple(body);
+  const validatorAt = createValidators(body, dialect, ownKeywords, canWait);
   const validators = new Map<SchemaNode, ValidateFunction>();
   function validatorOf(node: SchemaNode): ValidateFunction {
-    const validator = validators.get(node) ?? validatorAt(node.path);
+    const validator = validators.get(node) ?? validatorAt(node);
     validators.set(node, validator);
     return validator;
   }
-  const validate = validatorOf(root);
+  // Most of an imported file's actions are never called, and compiling is half the cost of loading them.
+  if (!canWait) validatorOf(root);
   const compiledSchema: CompiledSchema = { root, defaults: findDefaults(root, validatorOf), matches };
   const hasUuids = root.all().some(({ keywords }) => isUuidFormat(keywords.format));
   const hasBranches = root.all().some(({ isComposed }) => isComposed);
@@ -124,6 +127,7 @@ export function compileArguments(schema: JsonObject): ArgumentSchema {
     checkRepresentable(input);
     const asSpelt = complete(input);
     const args = hasUuids ? complete(withLowerCaseUuids(compiledSchema, asSpelt)) : asSpelt;
+    const validate = validatorOf(root);
     if (!validate(args)) throw new ArgumentError(describeErrors(validate.errors ?? []));
     const known = new Map<object, readonly string[]>();
     refuseUndeclared(compiledSchema, args, known);

@@ -152,13 +152,7 @@ export const stepsOf = (pointer: string): string[] =>
     .slice(1)
     .map((step) => step.replaceAll('~1', '/').replaceAll('~0', '~'));
 
-/** Gives the validator for the subschema at a path, compiled on first use. */
-export function createValidators(
-  schema: JsonObject,
-  dialect: Dialect,
-  ownKeywords: readonly OwnKeyword[],
-): (path: Path) => ValidateFunction {
-  // One instance for each schema, so that no action's anchors are visible to another.
+function createAjv(dialect: Dialect, ownKeywords: readonly OwnKeyword[]) {
   const ajv = new dialect.Validator({
     ...common,
     meta: false,
@@ -169,8 +163,25 @@ export function createValidators(
   });
   for (const definition of [costKeyword, ...replacedKeywords, ...ownKeywords])
     ajv.removeKeyword(definition.keyword).addKeyword(definition);
-  return (path) => {
+  return ajv;
+}
+
+/**
+ * Gives the validator for a subschema, compiled on first use. Ajv compiles the whole schema to reach a part of it, so
+ * with `isSelfContained`, which says that no part refers to another, each is compiled alone.
+ */
+export function createValidators(
+  schema: JsonObject,
+  dialect: Dialect,
+  ownKeywords: readonly OwnKeyword[],
+  isSelfContained: boolean,
+): (part: { readonly path: Path; readonly schema: JsonObject | boolean }) => ValidateFunction {
+  // One instance for each schema, so that no action's anchors are visible to another.
+  let ajv: ReturnType<typeof createAjv> | undefined;
+  return ({ path, schema: part }) => {
+    ajv ??= createAjv(dialect, ownKeywords);
     try {
+      if (isSelfContained) return ajv.compile(part);
       if (!ajv.schemas.arguments) ajv.addSchema(schema, 'arguments');
       return ajv.getSchema(
         path.length > 0 ? `arguments#${pointerTo(path)}` : 'arguments',
