@@ -65,6 +65,8 @@ test.each([
   [ruleWith({ escalate: { after: '1m', role: 'finance' } }), 'asks finance already'],
   [ruleWith({ escalate: { after: '1m', role: 'release' }, by: 'requester' }), "in the requester's place"],
   [ruleWith({ remind: '2h', expires: '1h' }), 'the proposal expires after 1h'],
+  [ruleWith({ remind: '1ms' }), 'up to 899,999 reminders of one proposal. Write 1m or more.'],
+  [ruleWith({ remind: '30s', expires: '1h' }), 'Write 1m or more.'],
   [ruleWith({ remind: '1m', role: 'release' }), 'no channel would get these reminders'],
   [ruleWith({ remind: '1m' }, appWith({ events: ['approval.requested'] })), 'add approval.reminder'],
   [ruleWith({ remind: '1m', then: 'deny', role: undefined }), 'does not apply'],

@@ -3,6 +3,7 @@ import { signIn } from '../inbox/session.ts';
 import { useNotifiedBusiness, verified, webhook } from './receiver.ts';
 
 const REMIND_MS = 400;
+const REMINDING = { remind: `${REMIND_MS}ms`, expires: '40s' };
 const ALL = ['approval.requested', 'approval.reminder', 'approval.escalated', 'approval.expired'];
 const asking = (name, amount, more) => ({
   name,
@@ -17,10 +18,10 @@ const { business, receiver } = useNotifiedBusiness({
   instances: 2,
   edit(document) {
     document.people.manager = { roles: ['manager'] };
-    document.policy[1].remind = `${REMIND_MS}ms`;
+    Object.assign(document.policy[1], REMINDING);
     document.policy[1].when += ' && args.amount_cents >= 100';
     document.policy.push(
-      asking('also-release', 101, { remind: `${REMIND_MS}ms` }),
+      asking('also-release', 101, REMINDING),
       asking('rising', 1, { escalate: { after: '1s', role: 'manager' } }),
       asking('later', 2, { escalate: { after: '10m', role: 'manager' } }),
       asking('brief', 3, { escalate: { after: '1ms', role: 'manager' } }),

@@ -7,4 +7,5 @@ export { LOOSE_NAMES, LooseNames } from './loose-names.ts';
 export * from './solve.ts';
 export { compileTemplate, createRenderer, expressionsIn, renderNames, renderPieces } from './template.ts';
 export { timestampAt } from './time.ts';
+export { findTimeFaults } from './time-faults.ts';
 export type * from './types.ts';

@@ -238,3 +238,34 @@ test('a `sum` without braces, which would deny every write, is refused at load',
   const limits = [{ name: 'most', actions: ['refund'], sum: 'args.id', max: 1, window: '1h' }];
   await expect(load({ limits })).rejects.toThrow('must hold an expression in braces');
 });
+
+test.for([
+  ["now > '2027-01-01'", "Write it as timestamp('2027-01-01T00:00:00Z')"],
+  ["'2027-03-01T09:00:00Z' == now", "Write it as timestamp('2027-03-01T09:00:00Z')"],
+  ["now in ['tomorrow']", 'is not a timestamp'],
+  ['now > 1800000000', 'is not a timestamp'],
+  ["now - duration('1h') < args.id", 'Write it as timestamp(args.id)'],
+  ['now < deadline', 'Write it as timestamp(deadline)'],
+  ["now > timestamp('2027-05-01')", "cannot be read. Write it as timestamp('2027-05-01T00:00:00Z')"],
+  ["now - '1h' > timestamp(deadline)", "Write it as duration('1h')"],
+  ["now - timestamp(deadline) > duration('1d')", "cannot be read. Write it as duration('36h')"],
+  ["now - timestamp(deadline) > '90m'", "Write it as duration('90m')"],
+  ["now > duration('1h')", 'is a duration'],
+  ["earlier.filter(w, w.action == 'refund').exists(w, w.time > '2027-01-01')", 'w.time is a timestamp'],
+])('%s, which could never hold, is refused at load', async ([when, advice]) => {
+  const values = { deadline: "timestamp('2027-01-01T00:00:00Z')" };
+  await expect(load({ let: values, policy: [{ name: 'r', when, then: 'deny' }] })).rejects.toThrow(advice);
+  await expect(checking(when, { let: values })).rejects.toThrow(advice);
+});
+
+test('times that can be compared load, and so does text under the name `now`', async () => {
+  const fine = [
+    "now - timestamp(args.id) > duration('1h') && now.getHours('UTC') > 8",
+    "string(now) > '2027-01-01' && ['a'].exists(now, now > '2027')",
+    "earlier.all(w, w.time + duration('1h') < now && w.args.time > '2027')",
+    'cel.bind(end, timestamp(args.id), now < end) && [now].all(one, one <= now)',
+  ];
+  for (const require of fine) await checking(require);
+  const shadowed = await checking("now > '2027-01-01'", { let: { now: "'2028-01-01'" } });
+  expect(shadowed(after())).toBeUndefined();
+});

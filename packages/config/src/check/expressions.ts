@@ -1,5 +1,5 @@
 import { EFFECTS, messageOf, type Json, type JsonObject } from '@countersign/core';
-import type { Expression } from '@countersign/expressions';
+import { findTimeFaults, type Expression } from '@countersign/expressions';
 import type { Action } from '../configuration.ts';
 import { variablesIn } from '../environment.ts';
 import {
@@ -125,6 +125,17 @@ function validateEarlier(actions: readonly Action[], document: Document, { items
     });
 }
 
+/** A `let` of either name comes first, and holds no time. */
+function validateTimes(site: Site, actions: readonly Action[], { source, references }: Expression): string[] {
+  const reads = (name: string) =>
+    site.variables.includes(name) &&
+    references.some(([variable]) => variable === name) &&
+    !actions.some((action) => lookUp(action.let, name) !== undefined);
+  const time = reads('now') ? 'now' : undefined;
+  const list = reads('earlier') ? { name: 'earlier', field: 'time' } : undefined;
+  return (time ?? list) ? findTimeFaults(source, { time, list }) : [];
+}
+
 function validateMoves(site: Site, actions: readonly Action[], expression: Expression): string[] {
   const [field] = site.seesMoves
     ? []
@@ -143,6 +154,7 @@ function validateSites(document: Document, sites: readonly Site[], actions: read
         ...expression.references.flatMap((reference) => validateReference(reference, site, actions, [])),
         ...validateComparisons(document, expression),
         ...validateEarlier(actions, document, expression),
+        ...validateTimes(site, actions, expression),
       ]);
       // Only now is it known that no `let` is defined in terms of itself.
       if (messages.length === 0)

@@ -12,6 +12,20 @@ const faultIfTooLate = (path: Fault['path'], after: string, { expires = DEFAULT_
     `${after} never comes, since the proposal expires after ${expires}. Shorten it, or lengthen \`expires\`.`,
   );
 
+const MIN_REMIND_MS = 60_000;
+const MAX_FAST_REMINDERS = 100;
+
+/** A short interval is harmless where the proposal expires soon. An escalation comes once, so it cannot flood. */
+function faultIfFlooding(remind: string, { expires = DEFAULT_EXPIRY }: Rule): Fault[] {
+  const everyMs = parseDurationMs(remind);
+  const count = Math.ceil(parseDurationMs(expires) / everyMs) - 1;
+  return faultIf(
+    everyMs < MIN_REMIND_MS && count > MAX_FAST_REMINDERS,
+    ['remind'],
+    `every ${remind} would send up to ${count.toLocaleString('en')} reminders of one proposal. Write 1m or more.`,
+  );
+}
+
 const holdersOf = ({ people }: Document, role: string) =>
   Object.values(people).filter(({ roles }) => roles.includes(role));
 
@@ -28,6 +42,7 @@ function reminderFaults(document: Document, rule: Rule, remind: string): Fault[]
   const audience = rule.by ? '`requesters: true`' : `\`roles: [${requirementOf(rule).role ?? ''}]\``;
   return [
     ...faultIfTooLate(['remind'], remind, rule),
+    ...faultIfFlooding(remind, rule),
     ...faultIf(
       channelsFor(document, rule, 'approval.reminder').length === 0,
       ['remind'],
