@@ -58,6 +58,17 @@ test('a waiting plan counts under a stop as its covered steps, and can be reject
   expect((await run(shop.bot, 'cancel', second.id)).stdout).toMatch(/^Plan .*\nStatus +cancelled/);
 });
 
+test('a vote on a plan gives no standing approval, and each refusal says why', async () => {
+  const { reviewer, oncall } = shop;
+  const plan = await proposePlan(refundOf(shop.order()));
+  const why = expect.stringContaining('a vote on a plan covers that plan alone');
+  expect(await run(reviewer, 'approve', plan.id, '--for', '1h')).toMatchObject({ stdout: '', stderr: why });
+  const vote = { digest: plan.digest, standing: { for: '1h' } };
+  expect(await reviewer.post(`/v1/proposals/${plan.id}/approve`, vote)).toMatchObject({ detail: why });
+  expect((await plansOf(oncall).vote(plan)).detail).toMatch(/this plan\. You do not have the role finance/);
+  await plansOf(reviewer).reject(plan, 'No.');
+});
+
 test('lists and the overview call a plan unknown while one of its steps is', async () => {
   const { reviewer, oncall } = shop;
   const order = shop.order();

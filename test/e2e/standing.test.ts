@@ -41,7 +41,12 @@ test('it never meets another rule, a deny, a limit or a budget, nor an edit', as
   expect(large.status).toBe('pending');
   const edit = { args: { ...large.args, amount_cents: 50 } };
   expect((await business.lead.post(`/v1/proposals/${large.id}/revise?wait=60`, edit)).status).toBe('pending');
-  expect(await again(13)).toMatchObject({ status: 'denied', code: 'policy_denied' });
+  const denied = await again(13);
+  expect(denied).toMatchObject({ status: 'denied', code: 'policy_denied' });
+  expect(await business.lead.post(`/v1/proposals/${denied.id}/revise`, edit)).toMatchObject({
+    code: 'role_required',
+    detail: expect.stringContaining('it ended before any vote was needed'),
+  });
   expect((await again(4000)).status).toBe('executed');
   expect((await again(500)).status).toBe('pending');
   expect(await again(900)).toMatchObject({ status: 'denied', code: 'limit_exceeded' });
@@ -53,6 +58,7 @@ test('terms that the rule does not offer, or that cannot work, are refused and r
   const proposal = await business.refund(agent, business.order(), 100);
   for (const [terms, detail] of [
     [{ for: '9h' }, 'at most 8 hours'],
+    [{ for: '0s' }, 'longer than zero'],
     [{ for: undefined }, 'standing.for'],
     [{ uses: 0 }, 'at least 1'],
     [{ targets: ['**'] }, 'more than this agent may reach'],
@@ -111,6 +117,10 @@ test('the command line says what it gives', async () => {
   const { id } = await business.refund(await newTask(), business.order(), 100);
   const approve = (...flags) => system.remote(reviewer, ['approve', id, '--yes', '--uses', '4', ...flags]);
   expect((await approve()).stderr).toContain('always expires');
+  expect(await approve('--for', '0s')).toMatchObject({
+    stdout: '',
+    stderr: expect.stringContaining('longer than zero'),
+  });
   expect((await approve('--for', '2h', '--targets', 'order/a*')).stdout).toContain(
     'for 2h, at most 4 more times, this agent in this context: refund_order on any target that matches order/a*',
   );

@@ -8,6 +8,7 @@ import {
   offersTo,
   ok,
   parseDurationMs,
+  reasonForNoOffer,
   scopeCoversPattern,
 } from '@countersign/core';
 import type { OfferingRequirement, Proposal, ProposalDetails, Refusal, Result } from '@countersign/core';
@@ -83,8 +84,7 @@ export function standingGiftOf(
   request: StandingRequest,
 ): Result<StandingGift> {
   const { details, facts } = proposal;
-  if (offersTo(voter, proposal).length === 0)
-    return fail(notOffered('no rule that asks you about this proposal offers a standing approval'));
+  if (offersTo(voter, proposal).length === 0) return fail(notOffered(reasonForNoOffer(voter, proposal)));
   const [offers, action] = [
     openOffersTo(configuration, voter, proposal),
     configuration.actions.get(facts.action ?? ''),

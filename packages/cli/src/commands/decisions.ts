@@ -9,7 +9,8 @@ import { describeEditPreview } from '../terminal/edit-preview.ts';
 import { reportOutcome } from '../terminal/outcome.ts';
 import { describeResult, describeWhole } from '../terminal/plan.ts';
 import { print, printAs } from '../terminal/text.ts';
-import { describeGiving, standingFrom, withStandingOptions, type StandingOptions } from './standing.ts';
+import { describeGiving, refuseStandingOnPlan, standingFrom, withStandingOptions } from './standing.ts';
+import type { StandingOptions } from './standing.ts';
 
 type Waiting = JsonOption & { readonly wait: number };
 
@@ -28,6 +29,7 @@ async function approve(
 ) {
   const standing = standingFrom(options);
   const shown = await read(id);
+  refuseStandingOnPlan(shown, standing);
   const isDecided = options.yes === true || options.digest !== undefined || shown.status !== 'pending';
   if (!options.json) print(...describeWhole(shown), '', ...describeGiving(shown, standing));
   else if (!isDecided)

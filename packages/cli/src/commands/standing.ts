@@ -1,4 +1,5 @@
-import { describeCoverage, InputError, inWords, offersStanding } from '@countersign/core';
+import { describeCoverage, InputError, inWords, offersStanding, parseDurationMs } from '@countersign/core';
+import { PLAN_HAS_NO_STANDING } from '@countersign/core';
 import type { PlanView, ProposalView, StandingView } from '@countersign/http';
 import type { Command } from 'commander';
 import { remoteCommand, wholeNumber, type JsonOption } from '../options.ts';
@@ -28,9 +29,18 @@ export const withStandingOptions = (approve: Command): Command =>
 
 /** A vote's `standing`, if the flags ask for one. */
 export function standingFrom({ for: duration, uses, targets, when }: StandingOptions) {
-  if (duration !== undefined) return { for: duration, uses, targets, when };
+  if (duration !== undefined) {
+    // A slip is refused before the voter is asked to confirm it.
+    parseDurationMs(duration);
+    return { for: duration, uses, targets, when };
+  }
   if ((uses ?? targets ?? when) === undefined) return undefined;
   throw new InputError('A standing approval always expires. Say when with --for, such as --for 1h.');
+}
+
+export function refuseStandingOnPlan(shown: ProposalView | PlanView, given: ReturnType<typeof standingFrom>) {
+  if (given && 'steps' in shown)
+    throw new InputError(`Not approved, because ${PLAN_HAS_NO_STANDING}. Leave out --for.`);
 }
 
 /** What the voter is about to give, or else what they could. */

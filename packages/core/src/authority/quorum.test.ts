@@ -10,6 +10,7 @@ import {
   votesStillNeeded,
   wouldHelp,
 } from './quorum.ts';
+import { offersTo, reasonForNoOffer } from './standing-commands.ts';
 import { person, proposalAsking, rule } from './votes.fixture.ts';
 
 const REQUESTER = rule({ role: null, byRequester: true });
@@ -132,4 +133,32 @@ test('a vote counts with the roles that its voter holds now, unless they were re
     person('ann', ['release']),
     customer('task'),
   ]);
+});
+
+test.each([
+  [[rule()], {}, /about this proposal\. You do not have the role finance\.$/],
+  [[REQUESTER], {}, /You are not the requester\.$/],
+  [[rule()], { facts: { plan: {} } }, /about this plan\./],
+  [[rule({ limit: {} })], { facts: { step: {} } }, /this step of a plan\. It would pass a budget/],
+  [[], { approval: { by: { kind: 'standing' } } }, /^Nobody was asked.*a standing approval covered it/],
+  [[], { status: 'denied' }, /ended before any vote was needed/],
+])('someone who is not asked is told why: %#', (asked, more, why) => {
+  const proposal = { ...proposalAsking(...asked), ...more };
+  expect(refuseUnlessAsked(person('ann', ['release']), proposal).message).toMatch(why);
+});
+
+test.each([
+  [rule(), { facts: { plan: {} } }, 'a vote on a plan'],
+  [rule(), { facts: { undoes: 'one' } }, 'a vote on an undo'],
+  [rule({ limit: {} }), {}, 'a budget that is used up'],
+  [
+    rule({ role: 'lead', standing: {}, escalate: { role: 'finance' }, escalatedAtMs: 1 }),
+    {},
+    'only the role lead',
+  ],
+  [rule(), {}, 'no rule that asks you'],
+])('someone who can give no standing approval is told why: %#', (asked, more, why) => {
+  const proposal = { ...proposalAsking(asked), facts: { undoes: null }, ...more };
+  expect(offersTo(person('ann'), proposal)).toEqual([]);
+  expect(reasonForNoOffer(person('ann'), proposal)).toContain(why);
 });

@@ -118,12 +118,42 @@ export const SLACK_NOT_ALLOWED: Refusal = {
 const mayNotUseSlack = (voter: Voter, { requirements }: Proposal) =>
   isViaSlack(voter) && !allowsSlack(requirements);
 
+const UNASKED = {
+  policy: 'a rule allowed it',
+  standing: 'a standing approval covered it',
+  plan: 'its plan covered it',
+  people: 'it has been decided',
+};
+
+/** Why this person is not among those who are asked. Budgets are not shown to a customer. */
+function describeUnasked(voter: Voter, proposal: Proposal): string {
+  const { requirements, approval, status, facts } = proposal;
+  const subject = facts.plan ? 'this plan' : facts.step ? 'this step of a plan' : 'this proposal';
+  if (requirements.length === 0) {
+    const undecided =
+      status === 'proposed' ? 'it has not been judged yet' : 'it ended before any vote was needed';
+    return `Nobody was asked about ${subject}, because ${approval ? UNASKED[approval.by.kind] : undecided}.`;
+  }
+  const isStaff = voter.handoffId === null;
+  const asked = [...new Set(requirements.map(describeRequirement))].join(' and ');
+  const roles = [...new Set(requirements.flatMap(rolesAskedBy))].filter(
+    (role) => !voter.roles.includes(role),
+  );
+  const lacks = [
+    requirements.some(({ byRequester }) => byRequester) &&
+      !voterFactsOf(voter, proposal).isRequester &&
+      'You are not the requester.',
+    roles.length > 0 && `You do not have the role ${roles.join(' or ')}.`,
+  ];
+  const budget = isStaff && requirements.some(({ limit }) => limit) && 'It would pass a budget.';
+  return [`Policy asks ${asked} about ${subject}.`, budget, ...lacks].filter(Boolean).join(' ');
+}
+
 /** Rejecting and editing are open to anyone whom a rule asks. */
 export function refuseUnlessAsked(voter: Voter, proposal: Proposal): Refusal | undefined {
   if (mayNotUseSlack(voter, proposal)) return SLACK_NOT_ALLOWED;
   if (proposal.requirements.some((requirement) => isAskedBy(requirement, voter, proposal))) return undefined;
-  const asked = [...new Set(proposal.requirements.map(describeRequirement))].join(' and ');
-  return { code: 'role_required', message: `Policy asks ${asked || 'nobody'} about this proposal.` };
+  return { code: 'role_required', message: describeUnasked(voter, proposal) };
 }
 
 export function refuseUnlessApprover(voter: Voter, proposal: Proposal): Refusal | undefined {

@@ -10,13 +10,40 @@ import { offersStanding, standingIdOf, type OfferingRequirement } from './standi
 /** Policy looks at each of them for a write that would ask. */
 export const MAX_STANDING_PER_KEY = 100;
 
-/** The rules under which this person's vote may give a standing approval. An undo, or an edit that must keep asking, has none. */
+export const PLAN_HAS_NO_STANDING = 'a vote on a plan covers that plan alone, and gives no standing approval';
+
+/** Why nobody's vote on this proposal can give a standing approval, whatever its rules offer. */
+function barToStanding({ facts, details }: Proposal): string | undefined {
+  if (facts.plan) return PLAN_HAS_NO_STANDING;
+  if (facts.undoes !== null) return 'a vote on an undo gives no standing approval';
+  return details?.review.keptRequirements?.length
+    ? 'someone who is involved has edited this, and a vote on such an edit gives no standing approval'
+    : undefined;
+}
+
+/** The rules under which this person's vote may give a standing approval. */
 export function offersTo(voter: Voter, proposal: Proposal): OfferingRequirement[] {
-  if (proposal.facts.undoes !== null || proposal.details?.review.keptRequirements?.length) return [];
+  if (barToStanding(proposal)) return [];
   const facts = voterFactsOf(voter, proposal);
   return proposal.requirements
     .filter(offersStanding)
     .filter((offer) => countsTowards(withoutEscalation(offer), facts));
+}
+
+/** Why `offersTo` gives none, in words that follow "because". */
+export function reasonForNoOffer(voter: Voter, proposal: Proposal): string {
+  const facts = voterFactsOf(voter, proposal);
+  const asking = proposal.requirements.filter((requirement) => countsTowards(requirement, facts));
+  const escalated = asking.find(offersStanding);
+  const isByBudgets = asking.length > 0 && asking.every(({ limit }) => limit);
+  return (
+    barToStanding(proposal) ??
+    (escalated
+      ? `the rule ${escalated.rule} asks you by escalation, and only the role ${escalated.role ?? ''} can give a standing approval under it`
+      : isByBudgets
+        ? 'you are asked about a budget that is used up, and no standing approval covers a write past a budget'
+        : 'no rule that asks you about this proposal offers a standing approval')
+  );
 }
 
 /** The most that one vote may give under all of these rules. */

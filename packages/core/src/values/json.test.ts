@@ -98,4 +98,7 @@ test('a duration is a whole number and a unit', () => {
   ]);
   for (const text of ['', '15', '0s', '1.5h', '-1s', '1 h', '1w'])
     expect(() => parseDurationMs(text)).toThrow(/not a duration/);
+  expect(() => parseDurationMs('0s')).toThrow('longer than zero');
+  expect(() => parseDurationMs('05m')).toThrow('without a zero in front');
+  expect(() => parseDurationMs('3600000ms')).toThrow('at most six digits');
 });
