@@ -298,3 +298,41 @@ test('simulate reproduces the time, the task, moved fields and limits, and repla
   const { stdout } = await system.remote(oncall, ['audit', 'replay', moved.proposal.id]);
   expect(stdout).toMatch(/ExecutionStarted .*now 20.*state at the write .*"seats":6/);
 });
+
+test('simulate knows when a move makes a write stale, and says when it cannot know', async () => {
+  const { system, oncall } = business;
+  await business.reconfigure(({ actions }) => actions.book.observe.order.bind.push('price?'));
+  const [moved, edited] = [await pendingBooking(), await pendingBooking()];
+  moved.flight.change({ seats: 6 });
+  edited.flight.change({ price: 5 });
+  await Promise.all([moved.approve(), edited.approve()]);
+  async function simulate({ proposal }, change) {
+    system.write('candidate.yaml', business.configWith(change));
+    const command = ['audit', 'simulate', 'candidate.yaml', '--proposal', proposal.id, '--json'];
+    const { stdout, stderr } = await system.remote(oncall, command);
+    expect(stderr).toBe('');
+    return JSON.parse(stdout).items;
+  }
+  const rechecking = (recheck) => (document) =>
+    Object.assign(document.actions.book.observe.order, { bind: ['note', 'seats', 'price?'], recheck });
+  // Loading cannot see that this reads a field in `recheck`.
+  const sum = "{{ [observed].map(state, state['or' + 'der']['se' + 'ats'])[0] }}";
+  const limiting = (document) =>
+    (document.limits = [{ name: 'seats', actions: ['book'], sum, max: 999, window: '1h' }]);
+
+  const stale = [{ atWrite: expect.any(String), would: { decision: 'deny', code: 'stale' } }];
+  expect(await simulate(moved, limiting)).toMatchObject(stale);
+  expect(await simulate(moved, rechecking(['version', 'closes_at']))).toMatchObject(stale);
+  expect(await simulate(edited, limiting)).toEqual([]);
+  expect(await simulate(edited, rechecking(['price', 'seats', 'version', 'closes_at']))).toMatchObject([
+    { was: { code: 'stale' }, unjudged: expect.stringContaining('was not recorded') },
+  ]);
+
+  await business.reconfigure(limiting);
+  const miscounted = await pendingBooking();
+  miscounted.flight.change({ seats: 6 });
+  expect(await miscounted.approve()).toMatchObject({ status: 'stale' });
+  expect(await simulate(miscounted, (document) => (document.limits = []))).toMatchObject([
+    { was: { code: 'stale' }, would: { decision: 'ask' } },
+  ]);
+});

@@ -52,6 +52,9 @@ export const factsOf = ({ event }: StoredEvent) => event.data as unknown as Prop
 
 export const detailsOf = ({ payload }: StoredEvent) => payload?.value as ProposalDetails | undefined;
 
+/** A proposal's action, and those of its steps if it is a plan. */
+export const actionsOf = ({ action, plan }: ProposalFacts) => [action, ...(plan?.actions ?? [])];
+
 export const hasTarget = (made: StoredEvent, pattern: string): boolean =>
   (detailsOf(made)?.review.targets ?? []).some((target) => matchesPattern(canonicalTarget(pattern), target));
 
@@ -63,7 +66,7 @@ export function matchesFilter(
   return (
     (proposal === undefined || facts.proposalId === proposal) &&
     (agent === undefined || facts.agent === agent) &&
-    (action === undefined || facts.action === action) &&
+    (action === undefined || actionsOf(facts).includes(action)) &&
     (target === undefined || hasTarget(made, target)) &&
     (since === undefined || made.event.timeMs >= Date.parse(since)) &&
     (until === undefined || made.event.timeMs <= Date.parse(until))

@@ -1,5 +1,6 @@
 // What the events of a proposal say was decided, and on what.
 import type { JsonObject, OperationEvent, Recorded, RecordedMoment } from '@countersign/core';
+import { STALE } from '@countersign/core';
 import { asksOf, type Ruling } from '@countersign/rules';
 
 export type Event = Recorded<OperationEvent>;
@@ -13,6 +14,10 @@ export function recordedRuling({ type, data }: Event): Ruling | undefined {
   const asks = asksOf(asked?.requirements ?? []);
   return { decision: asks.length > 0 ? 'ask' : 'allow', rules: data.rules, asks };
 }
+
+/** As `recordedRuling`, for the event with which an executor held an approved write back. */
+export const rulingAtWrite = (event: Event): Ruling | undefined =>
+  event.type === 'ProposalWentStale' ? { decision: 'deny', code: STALE.code } : recordedRuling(event);
 
 export const isByLimit = ({ type, data }: Event): boolean =>
   type === 'ProposalDenied'
@@ -28,4 +33,9 @@ export function basisOf({ data, payload }: Event): { moment?: RecordedMoment; ob
 /** Whether an executor held an approved write back because of the time, its task, a moving field or a limit. */
 export const isJudgedOut = (event: Event): boolean =>
   (event.type === 'ProposalDenied' && (isByLimit(event) || Object.values(basisOf(event)).some(Boolean))) ||
+  (event.type === 'ProposalWentStale' && basisOf(event).observed !== undefined) ||
   (event.type === 'ApprovalRequestedAgain' && event.data.cause === 'limit');
+
+/** Whether a write went stale because observed state had changed. Only the changes are then recorded, not the state. */
+export const isStaleByState = ({ type, payload }: Event): boolean =>
+  type === 'ProposalWentStale' && (payload?.drift ?? []).some(({ path }) => path.startsWith('observed.'));

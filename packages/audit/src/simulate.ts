@@ -1,9 +1,11 @@
 import { movingFieldsOf, readsEarlier, readsMoment, type Configuration } from '@countersign/config';
-import { isFinal, isOperationEventType, isoTime, isPlan, sameJson, TRANSITIONS } from '@countersign/core';
+import { isFinal, isOperationEventType, isoTime, isPlan, PLAN_ACTION, sameJson } from '@countersign/core';
+import { TRANSITIONS } from '@countersign/core';
 import type { Explanation, OperationEvent, ProposalDetails, ProposalFacts } from '@countersign/core';
-import { asksMore, rejudge, type Rejudged, type Ruling } from '@countersign/rules';
-import { detailsOf, factsOf, isProposalMade, matchesFilter, type Filter } from './filter.ts';
-import { basisOf, isByLimit, isJudgedOut, recordedRuling, type Event } from './recorded-rulings.ts';
+import { asksMore, rejudge, rejudgePlan, type Rejudged, type Ruling } from '@countersign/rules';
+import { actionsOf, detailsOf, factsOf, isProposalMade, matchesFilter, type Filter } from './filter.ts';
+import { basisOf, isByLimit, isJudgedOut, isStaleByState, recordedRuling } from './recorded-rulings.ts';
+import { rulingAtWrite, type Event } from './recorded-rulings.ts';
 import { recordedOf } from './recorded.ts';
 import { ScratchMap } from './scratch.ts';
 import { dependsOnPast, SimulatedPast } from './simulated-past.ts';
@@ -14,13 +16,15 @@ import { Verification, type VerifyOptions } from './verify/verify.ts';
 /** Denials that came from the request or the world of the moment, and would come under any configuration. */
 const CIRCUMSTANCES = [
   'idempotency_key_required',
+  'duplicate',
+  'plan_too_large',
   'version_mismatch',
   'observation_failed',
   'target_changed',
   'target_unresolved',
 ];
-/** These denials also depend on the moment if they came after the scope check, from a connector or from a symlink. */
-const LATE_CIRCUMSTANCES = ['invalid_arguments', 'out_of_scope'];
+/** These denials also depend on the moment if they came after the scope check, from a connector, a symlink or another step. */
+const LATE_CIRCUMSTANCES = ['invalid_arguments', 'out_of_scope', 'not_plannable'];
 
 interface Named {
   readonly id: string;
@@ -56,11 +60,23 @@ interface Waiting {
   readonly details: ProposalDetails | undefined;
   /** The filter takes it. Others are followed only for what they leave to limits and to their tasks. */
   readonly isChosen: boolean;
-  /** Present once its first decision has been compared. */
+  /** Present once its first decision has been compared. If it went back to people, that decision takes its place. */
   readonly first?: { readonly was: Ruling; readonly rejudged: Rejudged; readonly differs: boolean };
+  /** How it differs, if it was let through unasked. That is not listed yet, since a limit may still hold it back. */
+  readonly unlisted?: Difference;
 }
 
 const UNCOUNTED = 'A limit decided it, and some of the writes that it counted were erased or not read.';
+
+const STATE_UNRECORDED =
+  'It went stale, and the candidate lets more fields move, but the state at its write was not recorded.';
+
+/** Two denials count as the same, whatever their reasons. A step that a budget holds back records only what its plan left unmet. */
+function isSameRuling({ facts }: Waiting, event: Event, was: Ruling, rejudged: Rejudged): boolean {
+  if (!rejudged.ok || rejudged.value.ruling.decision !== was.decision) return false;
+  const [{ asks: asked = [] }, { asks = [] }] = [was, rejudged.value.ruling];
+  return facts.step && isByLimit(event) ? asked.every((one) => asks.includes(one)) : sameJson(asks, asked);
+}
 
 /** Follows the log's proposals, and judges each where it was judged: when it was made, and before its write. */
 class Comparison {
@@ -86,12 +102,22 @@ class Comparison {
     const [id, status] = [event.data.proposalId, TRANSITIONS[event.type].to];
     const waiting = this.waiting.get(id);
     const hasStarted = status === 'executing' || status === 'executed';
+    // A plan that starts is done with. Its steps are proposals of their own.
+    const isOver = hasStarted || status === 'running' || isFinal(status);
+    const isPlanDenied = waiting && isPlan(waiting) && event.type === 'ProposalDenied';
     let difference: Difference | undefined;
     if (waiting && !waiting.first) difference = this.compareFirst(waiting, event);
-    else if (waiting && (hasStarted || isJudgedOut(event))) difference = this.compareAtWrite(waiting, event);
-    if (hasStarted || isFinal(status)) this.waiting.delete(id);
+    else if (waiting && (hasStarted || isPlanDenied || isJudgedOut(event)))
+      difference = this.compareAtWrite(waiting, event);
+    else if (waiting && isOver) difference = waiting.unlisted ?? this.doubtStale(waiting, event);
+    if (isOver) this.waiting.delete(id);
     this.past.follow(id, status, event.timeMs, (event.payload as Explanation | undefined)?.result);
     return difference;
+  }
+
+  /** The differences of the writes that had not started when the log ended. */
+  *rest(): Generator<Difference> {
+    for (const [, { unlisted }] of this.waiting.entries()) if (unlisted) yield unlisted;
   }
 
   close(): void {
@@ -101,10 +127,11 @@ class Comparison {
 
   private note(entry: Entry): void {
     const facts = factsOf(entry);
-    const { proposalId: id, agent, action } = facts;
+    const { proposalId: id, agent } = facts;
     const isChosen = matchesFilter(this.filter, entry);
-    // A plan has no decision of its own. Each step is judged when its turn comes.
-    if (isPlan({ facts }) || !(isChosen || dependsOnPast(this.candidate))) return;
+    // A plan leaves nothing to limits or to its task. Its steps do.
+    if (!isChosen && (isPlan({ facts }) || !dependsOnPast(this.candidate))) return;
+    const action = isPlan({ facts }) ? PLAN_ACTION : facts.action;
     const named = { id, time: isoTime(entry.event.timeMs), agent, action };
     this.waiting.set(id, { named, facts, details: detailsOf(entry), isChosen });
   }
@@ -115,27 +142,35 @@ class Comparison {
       ? this.past.earlierOf(facts, recorded, first !== undefined)
       : undefined;
     const moment = { nowMs: recorded?.nowMs ?? event.timeMs, earlier };
-    return rejudge(this.candidate, facts, details, { moment, observed, spending: this.past.spending });
+    const circumstances = { moment, observed, spending: this.past.spending };
+    return (isPlan({ facts }) ? rejudgePlan : rejudge)(this.candidate, facts, details, circumstances);
   }
 
   /** Whether the candidate may judge a write otherwise than it judged the proposal. */
-  private mayChange({ facts }: Waiting): boolean {
+  private mayChange({ facts, details }: Waiting): boolean {
     const action = this.candidate.actions.get(facts.action ?? '');
-    if (!action) return false;
+    if (!action) return isPlan({ facts });
     return (
       dependsOnPast(this.candidate) ||
       readsMoment(this.candidate, action) ||
-      movingFieldsOf(action).length > 0
+      movingFieldsOf(action).length > 0 ||
+      details?.review.mayMove !== undefined
     );
   }
 
   private differenceOf({ named, facts }: Waiting, event: Event, was: Ruling, rejudged: Rejudged): Difference {
     if (!rejudged.ok) return { ...named, was, unjudged: rejudged.reason };
-    const isUncounted = isByLimit(event) && !this.past.knowsSpending(facts.action, event.timeMs);
+    const isUncounted =
+      isByLimit(event) && !actionsOf(facts).every((action) => this.past.knowsSpending(action, event.timeMs));
     return { ...named, was, ...(isUncounted ? { unjudged: UNCOUNTED } : { would: rejudged.value.ruling }) };
   }
 
-  /** Two denials count as the same, whatever their reasons. */
+  private recount(before: Difference | undefined, after: Difference | undefined): Difference | undefined {
+    this.counts[outcomeOf(before)]--;
+    this.counts[outcomeOf(after)]++;
+    return after;
+  }
+
   private compareFirst(waiting: Waiting, event: Event): Difference | undefined {
     const was = recordedRuling(event);
     if (!was) return undefined;
@@ -145,43 +180,71 @@ class Comparison {
     const wasProposers = was.decision === 'deny' && was.rules === undefined;
     const isCircumstance =
       CIRCUMSTANCES.includes(code) || (facts.targetKeys.length > 0 && LATE_CIRCUMSTANCES.includes(code));
-    const would = rejudged.ok ? rejudged.value.ruling : undefined;
     const isSame =
       (wasProposers && (isCircumstance || facts.configurationHash === this.candidate.hash)) ||
-      (would?.decision === was.decision && sameJson(would.asks, was.asks));
-    const difference = isSame ? undefined : this.differenceOf(waiting, event, was, rejudged);
+      isSameRuling(waiting, event, was, rejudged);
+    const difference = isSame || !isChosen ? undefined : this.differenceOf(waiting, event, was, rejudged);
     const details = this.mayChange(waiting) ? waiting.details : undefined;
-    this.waiting.set(facts.proposalId, { ...waiting, details, first: { was, rejudged, differs: !isSame } });
+    const unlisted = event.type === 'ProposalAllowed' && !isPlan(waiting) ? difference : undefined;
+    const first = { was, rejudged, differs: !isSame };
+    this.waiting.set(facts.proposalId, { ...waiting, details, first, unlisted });
     if (!isChosen) return undefined;
     this.counts[outcomeOf(difference)]++;
     if (rejudged.ok && rejudged.value.isAssumed) this.counts.assumed++;
-    return difference;
+    return unlisted ? undefined : difference;
   }
 
-  /** A proposal is listed once, so this reports only on one whose first decision would stay. */
+  /** A proposal is listed once, so this reports only on one that has not been. */
   private compareAtWrite(waiting: Waiting, event: Event): Difference | undefined {
-    const { facts, details, isChosen } = waiting;
+    const { facts, details, isChosen, unlisted } = waiting;
     const first = waiting.first as NonNullable<Waiting['first']>;
-    const rejudged = details ? this.rejudge(waiting, event) : first.rejudged;
+    const wouldNotWait = first.rejudged.ok && first.rejudged.value.ruling.decision === 'deny';
+    const rejudged = details && !wouldNotWait ? this.rejudge(waiting, event) : first.rejudged;
     const [before, now] = [first.rejudged, rejudged].map((one) => (one.ok ? one.value : undefined));
-    const heldBack = recordedRuling(event);
-    const wouldDeny = before?.ruling.decision === 'deny' || now?.ruling.decision === 'deny';
+    const heldBack = rulingAtWrite(event);
+    const wouldDeny = now?.ruling.decision === 'deny';
     if (!heldBack && !wouldDeny && dependsOnPast(this.candidate))
       this.past.start({ facts, details, shares: now?.shares, timeMs: event.timeMs });
-    if (event.type === 'ApprovalRequestedAgain')
-      this.waiting.set(facts.proposalId, { ...waiting, first: { ...first, differs: true } });
 
     const wouldHoldBack = wouldDeny || asksMore(now?.requirements ?? [], before?.requirements ?? []);
     // Only the record shows which roles the voters held, and which of two racing writes had reserved first.
     const { configurationHash = facts.configurationHash } = event.data as { configurationHash?: string };
+    // People are not asked again about a write whose rules have come to need more than its votes. It is denied.
+    const isWithdrawn = heldBack?.code === 'approval_withdrawn' && wouldHoldBack;
     const isSame =
       configurationHash === this.candidate.hash ||
-      (rejudged.ok && wouldHoldBack === (heldBack !== undefined));
-    if (!isChosen || first.differs || isSame) return undefined;
-    const difference = this.differenceOf(waiting, event, heldBack ?? first.was, rejudged);
-    this.counts.unchanged--;
-    this.counts[outcomeOf(difference)]++;
-    return { ...difference, atWrite: isoTime(event.timeMs) };
+      (heldBack
+        ? isWithdrawn || isSameRuling(waiting, event, heldBack, rejudged)
+        : rejudged.ok && !wouldHoldBack);
+    const atWrite = isSame ? undefined : this.differenceOf(waiting, event, heldBack ?? first.was, rejudged);
+
+    const isListed = first.differs && !unlisted;
+    let difference: Difference | undefined;
+    if (unlisted) difference = heldBack ? this.recount(unlisted, atWrite) : unlisted;
+    else if (isChosen && !isListed && atWrite)
+      difference = this.recount(undefined, { ...atWrite, atWrite: isoTime(event.timeMs) });
+    if (heldBack?.decision === 'ask') {
+      const again = { was: heldBack, rejudged, differs: isListed || difference !== undefined };
+      this.waiting.set(facts.proposalId, { ...waiting, first: again, unlisted: undefined });
+    }
+    return difference;
+  }
+
+  /** A write that went stale might have run, if the candidate has more in `recheck`. */
+  private doubtStale(
+    { named, facts, details, first, isChosen }: Waiting,
+    event: Event,
+  ): Difference | undefined {
+    const action = this.candidate.actions.get(facts.action ?? '');
+    if (!isChosen || first?.differs || !action || !isStaleByState(event)) return undefined;
+    if (movingFieldsOf(action).every((field) => details?.review.mayMove?.includes(field))) return undefined;
+    const was = rulingAtWrite(event) as Ruling;
+    return this.recount(undefined, {
+      ...named,
+      was,
+      unjudged: STATE_UNRECORDED,
+      atWrite: isoTime(event.timeMs),
+    });
   }
 }
 
@@ -203,6 +266,7 @@ export async function* compareDecisions(
       const difference = comparison.take(entry);
       if (difference) yield difference;
     }
+    yield* comparison.rest();
     return { candidateHash: candidate.hash, ...comparison.counts };
   } finally {
     comparison.close();

@@ -78,7 +78,11 @@ function allOf(permits: readonly Permit[], configurationHash: string): Permit {
  * A rule that turns on a value from an earlier result cannot be decided yet. If it asks, it is taken to match, and if
  * it allows, not to. One that denies has its say at the step's turn.
  */
-function judgeWithUnknowns(configuration: Configuration, action: Action, situation: Situation): Verdict {
+export function judgeWithUnknowns(
+  configuration: Configuration,
+  action: Action,
+  situation: Situation,
+): Verdict {
   const under = (policy: readonly Rule[]) =>
     judge(
       { ...configuration, document: { ...configuration.document, policy: [...policy] } },

@@ -1,18 +1,20 @@
-import { isDefinedAsShown, readsMoment, type Configuration } from '@countersign/config';
+import { isDefinedAsShown, movingFieldsOf, readsMoment, type Configuration } from '@countersign/config';
 import { authorityBehind, describeRequirement, fail, isJsonArray, isJsonObject, ok } from '@countersign/core';
+import { fixedPartOf, sameJson, STALE } from '@countersign/core';
 import type {
   Json,
   JsonObject,
   Moment,
+  PartialReview,
   ProposalDetails,
   ProposalFacts,
   Requirement,
   Result,
 } from '@countersign/core';
 import { keepBound } from './bind.ts';
-import { checkCall } from './call.ts';
+import { checkCall, type Call } from './call.ts';
 import { decideCall } from './decide-call.ts';
-import type { Share, Spending } from './spending.ts';
+import { denialOfMovedShares, type Share, type Spending } from './spending.ts';
 
 export interface Ruling {
   readonly decision: 'allow' | 'ask' | 'deny';
@@ -49,7 +51,7 @@ export interface Circumstances {
 export const asksOf = (requirements: readonly Requirement[]): string[] =>
   [...new Set(requirements.map(describeRequirement))].sort();
 
-const denied = (code: string): Ruling => ({ decision: 'deny', code });
+export const denied = (code: string): Ruling => ({ decision: 'deny', code });
 
 /** Wraps a value so that each missing field which an expression asks for is added to `misses`. */
 function noticingMisses(value: Json, path: string, misses: string[]): Json {
@@ -69,25 +71,47 @@ function noticingMisses(value: Json, path: string, misses: string[]): Json {
 
 const needs = (path: string): Rejudged => fail(`The candidate needs ${path}, which was not recorded.`);
 
+export const DETAILS_GONE: Rejudged = fail('Its details were erased or left out.');
+
+export const HANDOFF_UNRECORDED: Rejudged = fail(
+  'It came through a handoff, and the actions that this allowed are not recorded.',
+);
+
+/** Whether a write ends as `stale` in the state `observed`, though its checks and rules may hold there. */
+function isStaleAt(candidate: Configuration, shown: Call & { observed: JsonObject }, observed: JsonObject) {
+  const moving = { mayMove: movingFieldsOf(shown.action) };
+  return (
+    !sameJson(fixedPartOf(shown.observed, moving), fixedPartOf(observed, moving)) ||
+    denialOfMovedShares(candidate, shown.action, shown, observed)?.code === STALE.code
+  );
+}
+
 /** The authority test, checks, limits and policy that a proposal would meet, in the world as it was recorded. */
 export function rejudge(
   candidate: Configuration,
   facts: ProposalFacts,
   details: ProposalDetails | undefined,
-  { moment, spending, observed: moved }: Circumstances = {},
+  circumstances: Circumstances = {},
 ): Rejudged {
-  if (!details) return fail('Its details were erased or left out.');
+  if (!details) return DETAILS_GONE;
   const { review } = details;
   const checked = checkCall(candidate, authorityBehind(candidate.document.agents, details), {
     action: details.action,
     args: review.args,
   });
   if (!checked.ok) return ok({ ruling: denied(checked.reason.denial.code) });
-  const call = checked.value;
-  if (facts.action === null && facts.tokenIds.length > 1) {
-    return fail('It came through a handoff, and the actions that this allowed are not recorded.');
-  }
+  if (facts.action === null && facts.tokenIds.length > 1) return HANDOFF_UNRECORDED;
+  return rejudgeCall(candidate, checked.value, review, circumstances);
+}
 
+/** As `rejudge`, for a call that has passed the authority test. */
+export function rejudgeCall(
+  candidate: Configuration,
+  call: Call,
+  review: PartialReview,
+  { moment, spending, observed: moved }: Circumstances,
+  decide = decideCall,
+): Rejudged {
   const { action } = call;
   if (!moment && readsMoment(candidate, action)) return needs('the time of the decision');
   const isAssumed =
@@ -96,9 +120,9 @@ export function rejudge(
   const steps = Object.entries(action.observe);
   const [unrecorded] = steps.find(([name]) => !Object.hasOwn(recorded, name)) ?? [];
   if (unrecorded !== undefined) return needs(`observed.${unrecorded}`);
-  const bound = Object.fromEntries(
-    steps.map(([name, { bind }]) => [name, keepBound(recorded[name] ?? null, bind)]),
-  );
+  const boundOf = (state: JsonObject) =>
+    Object.fromEntries(steps.map(([name, { bind }]) => [name, keepBound(state[name] ?? null, bind)]));
+  const bound = boundOf(recorded);
   // Under another definition, a field may be missing only because it was not bound at the time.
   const misses: string[] = [];
   const observed = isAssumed ? (noticingMisses(bound, 'observed', misses) as JsonObject) : bound;
@@ -108,7 +132,7 @@ export function rejudge(
     : call.targets;
 
   const { keptRequirements, undoes } = review;
-  const { verdict, shares } = decideCall(
+  const { verdict, shares } = decide(
     candidate,
     { ...call, undoes, observed, keptRequirements, moment },
     { targets, spendingFor: spending && (() => spending) },
@@ -116,6 +140,13 @@ export function rejudge(
   if (misses[0] !== undefined) return needs(misses[0]);
   const rules = verdict.rules.length > 0 ? verdict.rules : undefined;
   if (verdict.decision !== 'deny') {
+    const shown = moved && {
+      ...call,
+      undoes,
+      targets: targets ?? [],
+      observed: boundOf(review.observed ?? {}),
+    };
+    if (shown && isStaleAt(candidate, shown, bound)) return ok({ isAssumed, ruling: denied(STALE.code) });
     const { decision, requirements } = verdict;
     return ok({ isAssumed, requirements, shares, ruling: { decision, rules, asks: asksOf(requirements) } });
   }

@@ -92,6 +92,15 @@ export class Spending {
     return { limit, ledger, windowMs: parseDurationMs(limit.window) };
   }
 
+  /** A copy to count in, which leaves this one as it is. */
+  draft(): Spending {
+    const changed = new Map<string, Ledger>();
+    return new Spending(this.configuration, {
+      get: (key) => changed.get(key) ?? this.ledgers.get(key),
+      set: (key, ledger) => changed.set(key, ledger),
+    });
+  }
+
   /** What the budgets that have no room for these shares ask, or the denial of a limit that has none. */
   check(shares: readonly Share[], nowMs: number): Result<Requirement[], Denial> {
     const passed = new Set<Limit>();
