@@ -81,11 +81,11 @@ export const KINDS = {
 };
 
 /** Opens a connection as a service does, and drives it as the proposer and the executor do. */
-export async function open(type, { url, ...settings }, environment?, folder?, sharing?) {
+export async function open(type, { url, ...settings }, environment?, folder?, prints?) {
   const { path, look, change } = KINDS[type];
   const steps = { observe: { order: look }, apply: change };
   const shop = { type, url: url + path, ...settings };
-  return driving(await load({ shop }, steps, environment, folder, sharing));
+  return driving(await load({ shop }, steps, environment, folder, prints));
 }
 
 export function driving(loaded) {

@@ -82,7 +82,7 @@ describe.each(['http', 'mcp'])('client credentials over %s', (type) => {
     const [issuer, recorded] = [await tokenEndpoint(), []];
     const shop = await target(issuer.accepts);
     const settings = { url: shop.url, read: issuer.clientFor('reader'), write: issuer.clientFor('writer') };
-    const start = () => open(type, settings, {}, undefined, { sharedPrints: printsIn(recorded) });
+    const start = () => open(type, settings, {}, undefined, printsIn(recorded));
     const [first, second] = [await start(), await start()];
     await first.change();
     const [reading, writing] = issuer.issued;
@@ -98,7 +98,7 @@ describe.each(['http', 'mcp'])('client credentials over %s', (type) => {
     const shop = await target(issuer.accepts);
     const settings = { url: shop.url, read: issuer.clientFor('reader'), write: issuer.clientFor('writer') };
     const sharedPrints = printsIn(recorded);
-    const { prepare, write } = await open(type, settings, {}, undefined, { sharedPrints });
+    const { prepare, write } = await open(type, settings, {}, undefined, sharedPrints);
     const request = await prepare();
     sharedPrints.record = () => Promise.reject(new Error('The disk is full.'));
     expect(await write(request)).toMatchObject({

@@ -1,5 +1,6 @@
-import { cpSync } from 'node:fs';
+import { cpSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { CREDENTIAL_PRINTS } from '@countersign/core';
 import { createLogger } from '@countersign/process';
 import { expect, onTestFinished, test } from 'vitest';
 import { stringify } from 'yaml';
@@ -9,6 +10,10 @@ import { target, tokenEndpoint } from '../credentials/parts.ts';
 import { deploy } from '../support/deployment.ts';
 import { echoesOf } from './outside.ts';
 import { markOf, namesFound } from './search.ts';
+
+/** Its signs break up every long run of letters and digits. */
+const RANDOM_KEY = 'Qx7pLm2+vT9aZ/Kd4+/sYwE1+bnR/8uHc';
+const KEY_IN_HEADER = { headers: { authorization: 'Bearer ${KEY}' } };
 
 const configurationFor = (url, write) =>
   stringify({
@@ -45,9 +50,8 @@ async function startExecutor({ folder }, env) {
 test.for(['token', 'key'])(
   'a %s that one executor sent is removed by the proposer and by the next executor',
   async (kind) => {
-    const [issuer, shop, key] = [await tokenEndpoint(), await target(), markOf('key')];
-    const write =
-      kind === 'token' ? issuer.clientFor('writer') : { headers: { authorization: 'Bearer ${KEY}' } };
+    const [issuer, shop, key] = [await tokenEndpoint(), await target(), RANDOM_KEY];
+    const write = kind === 'token' ? issuer.clientFor('writer') : KEY_IN_HEADER;
     const system = await deploy({ config: configurationFor(shop.url, write), inProcess: true });
     onTestFinished(() => system.close());
     const [bot, ann] = await system.as('bot', 'ann');
@@ -73,3 +77,29 @@ test.for(['token', 'key'])(
     expect(await system.verify()).toMatchObject({ ok: true });
   },
 );
+
+test('keys from a file are removed after a restart, though they were replaced and never sent', async () => {
+  const [shop, file] = [await target(), join(folderWith(), 'key')];
+  const keys = { first: markOf('first'), second: markOf('second') };
+  writeFileSync(file, keys.first);
+  const system = await deploy({
+    config: configurationFor(shop.url, KEY_IN_HEADER),
+    env: { KEY_FILE: file },
+    inProcess: true,
+  });
+  onTestFinished(() => system.close());
+  writeFileSync(file, keys.second);
+  await expect
+    .poll(() => system.inLog(({ reader }) => reader.fold(CREDENTIAL_PRINTS), 'read'))
+    .toMatchObject({ head: { revision: 1 } });
+  await system.restart(() => writeFileSync(file, markOf('third')));
+
+  shop.body = () => keys;
+  const [bot, ann] = await system.as('bot', 'ann');
+  const done = await bot.outcome(await bot.propose('change', {}));
+  expect(done).toMatchObject({
+    status: 'executed',
+    result: { first: expect.stringContaining('[redacted]') },
+  });
+  expect(namesFound(keys, [JSON.stringify(await ann.events(done))])).toEqual([]);
+});

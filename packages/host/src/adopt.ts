@@ -5,6 +5,7 @@ import { ConnectionPool } from '@countersign/targets';
 import type { Statement } from './activating/record.ts';
 import { activateKeepingStops, recordImpact } from './activation.ts';
 import type { Log } from './log.ts';
+import { exchangePrints } from './prints.ts';
 import { logAppends } from './telemetry/event-log-lines.ts';
 
 interface Adopter {
@@ -43,11 +44,6 @@ export async function adoptConfiguration(
     else if (recordId === undefined && (statement.by ?? statement.reason) !== undefined)
       logger.warn('This configuration was active already, so --by and --reason are not recorded.');
   }
-  await connections
-    ?.for(next)
-    .exchangePrints()
-    .catch((error: unknown) =>
-      logger.warn({ err: error }, 'The prints of credentials cannot be exchanged yet.'),
-    );
+  if (connections) await exchangePrints(connections, next, logger);
   logger.info({ configurationHash: next.hash }, 'Loaded the configuration.');
 }

@@ -16,6 +16,7 @@ import { keysFolderOf, locationOf, openLog, type LocalOptions, type Log } from '
 import { mountMetrics } from './metrics.ts';
 import { waitOutOutage } from './outage.ts';
 import { openPostgresBus, reportCautions } from './postgres.ts';
+import { keepSharingPrints } from './prints.ts';
 import { Readiness } from './readiness.ts';
 import { startWitnessing } from './safeguards.ts';
 import { startServices } from './services.ts';
@@ -124,10 +125,8 @@ export async function startSystem(
     return { ...shared, logger: own, ...signer };
   };
   const caller = CALLING_SERVICES.find(runs);
-  const connections = new ConnectionPool(environment, accesses, names, loginsFolderOf(options), {
-    sharedPrints: caller && watcher && new PrintLog(reader, watcher, log.signer(caller, { watcher }).journal),
-    isSeparate: options.only !== undefined,
-  });
+  const prints = caller && watcher && new PrintLog(reader, watcher, log.signer(caller, { watcher }).journal);
+  const connections = new ConnectionPool(environment, accesses, names, loginsFolderOf(options), prints);
   const server = new Server(new Gate(shared), logger, {
     // The backlog counts its own refusals, which also go out over MCP and Kafka.
     onOverload: (code) => code !== 'backlog_full' && metrics.countOverload(code),
@@ -192,6 +191,7 @@ export async function startSystem(
     );
   });
   await adopt(first, { by: options.by, reason: options.reason, occasion: 'start' });
+  if (prints) services.push(keepSharingPrints(connections, configuration, logger));
   if (projected)
     services.push(
       readiness.dependsOn(

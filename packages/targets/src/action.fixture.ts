@@ -37,7 +37,7 @@ export function printsIn(recorded) {
   };
 }
 
-export async function load(connections, more = {}, environment = {}, folder = folderWith(), sharing?) {
+export async function load(connections, more = {}, environment = {}, folder = folderWith(), prints?) {
   const act = {
     effect: 'irreversible',
     connection: 'shop',
@@ -51,7 +51,7 @@ export async function load(connections, more = {}, environment = {}, folder = fo
   const people = { ann: { roles: ['approver', 'operator'] } };
   writeFileSync(file, JSON.stringify({ version: 1, people, connections, actions: { act } }));
   const configuration = await loadConfiguration(file);
-  const pool = new ConnectionPool(environment, ['read', 'write'], NAMES, join(folder, 'logins'), sharing);
+  const pool = new ConnectionPool(environment, ['read', 'write'], NAMES, join(folder, 'logins'), prints);
   const opened = pool.for(configuration);
   onTestFinished(() => pool.close());
   const action = configuration.actions.get('act');

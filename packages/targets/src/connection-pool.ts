@@ -21,7 +21,7 @@ export class ConnectionPool {
     accesses: readonly CredentialUse[],
     readonly names: Names,
     loginsFolder: string,
-    { sharedPrints, isSeparate = false }: { sharedPrints?: SharedPrints; isSeparate?: boolean } = {},
+    sharedPrints?: SharedPrints,
   ) {
     const [files, learned] = [new SecretFiles(environment), new LearnedSecrets()];
     const prints = new CredentialPrints(sharedPrints, (text) => names.hash('token', text));
@@ -32,7 +32,6 @@ export class ConnectionPool {
       files,
       learned,
       prints,
-      isSeparate,
       loginsFolder,
       refusals: new Map(),
     };

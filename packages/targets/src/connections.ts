@@ -33,8 +33,6 @@ export interface Holder {
   readonly files: SecretFiles;
   readonly learned: LearnedSecrets;
   readonly prints: CredentialPrints;
-  /** Whether some process of the deployment may lack the write credentials. */
-  readonly isSeparate: boolean;
   readonly loginsFolder: string;
   /** How many tokens each connection's target has refused. */
   readonly refusals: Map<string, number>;
@@ -110,21 +108,18 @@ export class Connections {
     for (const credential of this.credentials.values()) credential.readFiles();
   }
 
-  /** Lets the other processes recognise this one's fixed write credentials, and this one theirs. */
+  /** Lets every process, now or later, recognise the fixed credentials that this one holds for these connections. */
+  async sharePrints(connectionNames = Object.keys(this.configuration.document.connections)): Promise<void> {
+    const { prints, accesses } = this.holder;
+    for (const name of connectionNames)
+      for (const access of accesses)
+        for (const key of this.credentials.get(`${name}.${access}`)?.keys() ?? [])
+          await prints.share(key, false);
+  }
+
+  /** A print can widen a mark, so this process needs those of its own credentials as much as the others'. */
   async exchangePrints(): Promise<void> {
-    if (!this.usesPrints) return;
-    for (const name of Object.keys(this.configuration.document.connections)) await this.shareKeysOf(name);
-    await this.holder.prints.read(false);
-  }
-
-  private get usesPrints(): boolean {
-    return this.hasTokens || this.holder.isSeparate;
-  }
-
-  private async shareKeysOf(name: string): Promise<void> {
-    const { prints, isSeparate } = this.holder;
-    if (isSeparate)
-      for (const key of this.credentials.get(`${name}.write`)?.keys() ?? []) await prints.share(key, false);
+    await Promise.all([this.sharePrints(), this.holder.prints.read(this.hasTokens)]);
   }
 
   /** Fills in settings. Throws as `credentialOf` does. */
@@ -186,11 +181,8 @@ export class Connections {
   private async open(name: string): Promise<Connector> {
     const { settings, context } = this.openingOf(name);
     const bare = await connectorTypeOf(this.definitionOf(name)).open(settings, context);
-    const printing = {
-      share: () => this.shareKeysOf(name),
-      read: () => this.holder.prints.read(this.hasTokens),
-    };
-    const connector = this.usesPrints ? withPrints(bare, printing) : bare;
+    const printing = { share: () => this.sharePrints([name]), exchange: () => this.exchangePrints() };
+    const connector = this.holder.prints.isShared ? withPrints(bare, printing) : bare;
     const [read, write] = [this.credentials.get(`${name}.read`), this.credentials.get(`${name}.write`)];
     if (!read?.canChange && !write?.canChange) return connector;
     return withRenewal(connector, {

@@ -82,3 +82,18 @@ test('only the latest prints are kept', async () => {
   const scrub = scrubberOf(await strangerTo([TOKEN], recorded));
   expect(withoutTags(scrub(`${sha256('old')} ${TOKEN}`))).toBe(`${sha256('old')} [redacted]`);
 });
+
+test.for([
+  ['hex in upper case', (hex) => hex.toUpperCase()],
+  ['a URL', (hex) => hex.replace(/../g, '%$&')],
+  ['JSON', (hex) => hex.replace(/../g, '\\u00$&')],
+  ['HTML', (hex) => hex.replace(/../g, (digits) => `&#${Number.parseInt(digits, 16)};`)],
+])('a secret too short for a print is removed if even its letters are spelt as in %s', ([, spell]) => {
+  const learned = new LearnedSecrets();
+  learned.add('files', { text: 'rotated/1', isNamed: true });
+  const { scrub } = createRedaction([{ text: 'hunter/2', isNamed: true }], [], sha256, learned);
+  const echo = ['hunter/2', 'rotated/1']
+    .map((text) => spell(Buffer.from(text).toString('hex')))
+    .join(' %41 ');
+  expect(withoutTags(scrub(echo))).toBe('[redacted] %41 [redacted]');
+});

@@ -37,6 +37,10 @@ export class CredentialPrints {
     this.#factor = this.#numberFrom('the factor of checksums') | 1;
   }
 
+  get isShared(): boolean {
+    return this.shared !== undefined;
+  }
+
   /** Resolves once every process can learn of it. */
   async share(credential: string, isReadToken: boolean): Promise<void> {
     const { shared } = this;

@@ -8,7 +8,8 @@ import type { CredentialUse } from '@countersign/connectors';
 import type { JsonObject } from '@countersign/core';
 import type { LearnedSecrets } from './learned-secrets.ts';
 import type { Reading, SecretFiles } from './secret-files.ts';
-import { findSecrets, looksLikeKey, type Secret } from './secret-values.ts';
+import { findSecrets, isSurelySecret, type Secret } from './secret-values.ts';
+import { partsOf } from './spellings.ts';
 
 export function secretsOfCredential(
   definition: ConnectionDefinition,
@@ -60,12 +61,12 @@ export class Credential {
     return written && (known.filled ??= known.reading.fill(written));
   }
 
-  /** Its secrets that look like keys. Any other might be guessed from its print, by a service that must not hold it. */
+  /** Its secrets that get a print. */
   keys(): readonly string[] {
     const known = this.readFiles();
-    return (known.keys ??= secretsOfCredential(this.definition, this.use, known.reading.values)
-      .map(({ text }) => text)
-      .filter((text) => looksLikeKey(text) && !text.includes('://')));
+    const secrets = () =>
+      secretsOfCredential(this.definition, this.use, known.reading.values).filter(isSurelySecret);
+    return (known.keys ??= [...new Set(secrets().flatMap(({ text }) => partsOf(text)))]);
   }
 
   /** Whether its files have changed since `current` gave `sent`, or are changing now. */

@@ -1,4 +1,4 @@
-// The inverse of `spellings.ts`, for a secret that is known only by its print and so cannot be spelt out.
+// The inverse of `spellings.ts`, for where a secret is known only by its print, or has too many spellings to list.
 import { HTML_NAMES } from './spellings.ts';
 
 /** What a part of a text may stand for. */
@@ -33,7 +33,7 @@ function placesIn(text: string, length: number): Uint32Array {
   return places;
 }
 
-function unescaped(original: string): Decoding[] {
+export function unescaped(original: string): Decoding[] {
   const text = original.replace(ESCAPE, signOf);
   // Most texts hold no secret, and nobody asks for a place in them.
   let places: Uint32Array | undefined;

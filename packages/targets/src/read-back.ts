@@ -1,6 +1,6 @@
 import type { Action, Situation } from '@countersign/config';
 import type { ReplyAccount } from '@countersign/connectors';
-import type { Json, JsonObject } from '@countersign/core';
+import type { HttpFacts, JsonObject, Review } from '@countersign/core';
 import { bindLargeContent, withoutNewerBindings } from '@countersign/rules';
 import type { Connections } from './connections.ts';
 import { observe } from './observe.ts';
@@ -19,21 +19,29 @@ export async function observeAgain(
     .observed as JsonObject;
 }
 
-/** Whether what an action observes at this address now has another tag than the given one, or cannot be read. */
-export async function hasOtherTag(
+const addressOf = ({ url }: JsonObject) => (typeof url === 'string' ? url.replace(/\?.*/s, '') : undefined);
+
+/** Whether a conditional write's target no longer shows the ETag with which it answered. False where that proves nothing. */
+export async function hasMovedSinceAnswer(
   connections: Connections,
   action: Action,
-  situation: Situation,
-  { url, tag }: { readonly url: Json | undefined; readonly tag: string },
+  review: Review,
+  answer: HttpFacts | undefined,
   replies?: ReplyAccount,
 ): Promise<boolean> {
-  const state = await observe(connections, action, situation, replies);
+  const [etag, condition] = [answer?.headers.etag, action.apply?.if_match];
+  // Frameworks put a weak ETag on any reply. With `verify`, the target is expected to move on by itself.
+  if (
+    etag === undefined ||
+    etag.startsWith('W/') ||
+    typeof condition !== 'string' ||
+    action.verify !== undefined
+  )
+    return false;
+  const state = await observe(connections, action, review, replies);
   if (!state.ok) return true;
-  // A server that compresses a reply marks its tag as weak.
-  const bare = (text: string) => text.replace(/^W\//, '');
-  return Object.values(state.value.observations)
-    .flat()
-    .some(
-      (looked) => looked.request.url === url && looked.tag !== undefined && bare(looked.tag) !== bare(tag),
-    );
+  const [looked] = state.value.observations[condition] ?? [];
+  return (
+    looked !== undefined && addressOf(looked.request) === addressOf(review.request) && looked.tag !== etag
+  );
 }

@@ -76,6 +76,10 @@ export interface Secret {
   readonly isNamed: boolean;
 }
 
+/** A print outlasts the configuration, so a value that may be an ordinary name gets none. */
+export const isSurelySecret = ({ text, isNamed }: Secret): boolean =>
+  looksLikeKey(text) || (isNamed && /[\dA-Z]/.test(text));
+
 /** Whether the secret is so short that it is removed only where it stands as a word. */
 export const isWord = ({ text, isNamed }: Secret): boolean =>
   isNamed && text.length >= MIN_LENGTH_AS_A_WORD && text.length < MIN_SECRET_LENGTH;

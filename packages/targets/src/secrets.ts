@@ -1,4 +1,5 @@
 import { REDACTED, isJsonArray, isJsonObject, type Json, type JsonObject } from '@countersign/core';
+import { unescaped } from './decodings.ts';
 import type { Found, LearnedSecrets } from './learned-secrets.ts';
 import { isSecretName, isWord, MIN_SECRET_LENGTH, type Secret } from './secret-values.ts';
 import { patternOfSecrets, patternOfWords } from './spellings.ts';
@@ -6,6 +7,8 @@ import { patternOfSecrets, patternOfWords } from './spellings.ts';
 // The tag is a keyed hash of what was removed, so that two states never look equal through redaction.
 const TAG_LENGTH = 12;
 const MARK = `\\[redacted\\]#[0-9a-f]{${TAG_LENGTH}}`;
+/** Few encoders escape a letter or a digit, so the patterns of secrets leave that out. */
+const MAY_ESCAPE_A_LETTER = /(?:%|\\u00|&#x0*)(?:3\d|[46][1-9a-f]|[57][\da])|&#0*(?:[4-9]\d|1[0-2]\d);/i;
 const TOKEN = '(?=[\\w.~+/=-]{0,256}\\d)[\\w.~+/=-]{16,}';
 
 export type Scrub = <Value extends Json>(value: Value) => Value;
@@ -53,6 +56,13 @@ function shapesOf(credentials: readonly (JsonObject | undefined)[]): {
   };
 }
 
+const matchesOf = (pattern: RegExp, text: string): Found[] =>
+  [...text.matchAll(pattern)].map(({ index: start, 0: { length } }) => ({
+    start,
+    end: start + length,
+    isReadToken: false,
+  }));
+
 /** Replaces what `pattern` matches and what was `found`, in one pass. Stretches that overlap are replaced as one. */
 function replaceAll(
   text: string,
@@ -61,13 +71,10 @@ function replaceAll(
   replace: (secret: string, isReadToken: boolean) => string,
 ): string {
   if (found.length === 0) return text.replace(pattern, (secret) => replace(secret, false));
-  const matched = [...text.matchAll(pattern)].map(({ index: start, 0: { length } }) => ({
-    start,
-    end: start + length,
-    isReadToken: false,
-  }));
   const stretches: { start: number; end: number; isReadToken: boolean }[] = [];
-  for (const next of [...found, ...matched].sort((left, right) => left.start - right.start)) {
+  for (const next of [...found, ...matchesOf(pattern, text)].sort(
+    (left, right) => left.start - right.start,
+  )) {
     const last = stretches.at(-1);
     if (last && next.start < last.end) {
       last.end = Math.max(last.end, next.end);
@@ -116,7 +123,19 @@ export function createRedaction(
   const ofKnown = new RegExp(known.join('|'), 'g');
   const ofKnownOrShaped = new RegExp([...known, ...shaped].join('|'), 'g');
 
-  const learnedIn = (text: string) => learned?.findIn(text) ?? [];
+  function learnedIn(text: string): Found[] {
+    const found = learned?.findIn(text) ?? [];
+    const [plain] = MAY_ESCAPE_A_LETTER.test(text) ? unescaped(text) : [];
+    if (!plain) return found;
+    const hidden = [...matchesOf(ofKnown, plain.text), ...(learned?.findIn(plain.text) ?? [])];
+    return found.concat(
+      hidden.map(({ start, end, isReadToken }) => ({
+        start: plain.placeOf(start, Math.floor),
+        end: plain.placeOf(end, Math.ceil),
+        isReadToken,
+      })),
+    );
+  }
 
   const clean = (text: string) => replaceAll(text, ofKnown, learnedIn(text), mark);
   function scrubObserved(value: Json, removed: Removed = new Map()): Json {

@@ -39,7 +39,7 @@ function base64Within(secret: string): string[] {
 }
 
 /** The whole of a secret, and the part of it that is worth stealing. */
-function partsOf(secret: string): string[] {
+export function partsOf(secret: string): string[] {
   const passwordInUrl = /^\w+:\/\/[^/:@]*:([^/@]+)@/.exec(secret)?.[1] ?? '';
   return [secret, secret.replace(/^(Bearer|Basic|Token) +/i, ''), passwordInUrl];
 }
@@ -54,6 +54,7 @@ function spellingsOf(text: string): string[] {
     bytes.toString('base64url'),
     ...base64Within(text),
     bytes.toString('hex'),
+    bytes.toString('hex').toUpperCase(),
   ];
 }
 

@@ -72,7 +72,10 @@ export async function readBack(
   const isWithinLease = executor.world.nowMs() < (proposal.execution?.leaseUntilMs ?? 0);
   const after = await readStateAfterWrite(job);
   // This comes second, so that a target which lags shows the write here if it did to `verify`.
-  const effect = { ...reported, ...(await readForLaterSteps(job, replyContext)) };
+  const forSteps = await readForLaterSteps(job, replyContext);
+  const effect = { ...reported, ...forSteps };
+  if (forSteps?.warnings)
+    effect.warnings = [...new Set([...(reported.warnings ?? []), ...forSteps.warnings])];
   const update = {
     type: 'read_back',
     effect,

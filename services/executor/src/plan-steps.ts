@@ -10,23 +10,17 @@ import {
   plannedStepsOf,
 } from '@countersign/core';
 import { reasonNotCovered, staleStep, stateHashOf } from '@countersign/core';
-import type {
-  Ending,
-  Explanation,
-  HttpFacts,
-  JsonObject,
-  PlannedStep,
-  PlanRun,
-  TargetReply,
-} from '@countersign/core';
+import type { Ending, Explanation, JsonObject, PlannedStep, PlanRun, TargetReply } from '@countersign/core';
 import { loadPlanOf } from '@countersign/log';
 import { lifetimeMsUnder } from '@countersign/rules';
-import { hasOtherTag, observeAgain } from '@countersign/targets';
+import { hasMovedSinceAnswer, observeAgain } from '@countersign/targets';
 import { flowOf } from '@countersign/work';
 import type { Job } from './executor.ts';
 import type { ProposalContext } from './outcomes.ts';
 
 const PLAN_EXPIRED: Ending = { status: 'expired', code: 'expired', message: "The plan's time ran out." };
+const MOVED_SINCE_ANSWER =
+  'Just after this write, the target did not show the ETag with which it had answered. So its change cannot be told from another, and a later step that sees it is stale.';
 
 /** Undefined unless the job is a step of a plan that exists. */
 export const planOf = ({ executor, proposal }: Job): Promise<PlanRun | undefined> =>
@@ -116,26 +110,18 @@ export async function reasonAgainstLaterSteps(job: Job): Promise<Ending | 'unrea
   );
 }
 
-/** With `verify`, the target is expected to move on by itself after it has answered. */
-async function hasMovedSinceWrite(
-  { action, review, connections, replies }: Job,
-  http: HttpFacts | undefined,
-) {
-  const etag = http?.headers.etag;
-  if (etag === undefined || !review.conditional || action.verify !== undefined) return false;
-  return hasOtherTag(connections, action, review, { url: review.request.url, tag: etag }, replies);
-}
-
 /** The state that a write has left for the later steps on its targets. It must be read while the write holds them. */
 export async function leftForLaterSteps(
   job: Job,
   { http }: TargetReply,
-): Promise<Pick<Explanation, 'leftForSteps'>> {
+): Promise<Pick<Explanation, 'leftForSteps' | 'warnings'>> {
+  const { connections, action, review, replies } = job;
   const left = (await lookAhead(job)).flatMap(({ index, hash }) =>
     hash === undefined ? [] : [[index, hash] as const],
   );
-  // The tag is read last. If it is still that of the write's answer, nothing came between the write and those readings.
-  return left.length > 0 && !(await hasMovedSinceWrite(job, http))
-    ? { leftForSteps: Object.fromEntries(left) }
-    : {};
+  if (left.length === 0) return {};
+  // The ETag is read last. If it is still that of the write's answer, nothing came between the write and those readings.
+  return (await hasMovedSinceAnswer(connections, action, review, http, replies))
+    ? { warnings: [MOVED_SINCE_ANSWER] }
+    : { leftForSteps: Object.fromEntries(left) };
 }
