@@ -50,7 +50,12 @@ export function editForPlans(document) {
       {
         target: 'order/{{ args.order_id }}',
         observe: { order: { get: '/orders/{{ args.order_id }}' } },
-        apply: { patch: '/orders/{{ args.order_id }}', body: { flagged: true }, if_match: 'order' },
+        apply: {
+          patch: '/orders/{{ args.order_id }}',
+          query: { notify: 'no' },
+          body: { flagged: true },
+          if_match: 'order',
+        },
       },
     ),
     close_order: write(

@@ -50,20 +50,23 @@ export function stepStateSuite(business) {
   });
 
   test.for([
-    [undefined, 'executed', 100],
-    [{ total_cents: 8000 }, 'partial', 0],
+    ['nothing follows it', 'executed', {}],
+    ['the ETag is a weak one of its own', 'executed', { etag: 'W/"of-the-reply"' }],
+    ["someone else's change follows it", 'partial', { change: { total_cents: 8000 } }],
   ])(
-    "the ETag of a write's answer tells the change %j just after it from its own",
-    async ([change, status, refunded]) => {
+    "a step's write is answered with an ETag. If %s, the plan is %s",
+    async ([, status, { etag, change }]) => {
       const [order] = orders(1);
       const flag = { action: 'flag', args: { order_id: order.id } };
       order.onWrite((proceed) => {
-        const answer = { ...proceed(), headers: { etag: `"${order.record.version}"` } };
+        const answer = { ...proceed(), headers: { etag: etag ?? `"${order.record.version}"` } };
         if (change) order.change(change);
         return answer;
       });
-      expect(await run([flag, refundStep(order, 100)])).toMatchObject({ status });
-      expect(order.record.refunded_cents).toBe(refunded);
+      const ended = await run([flag, refundStep(order, 100)]);
+      expect(ended).toMatchObject({ status });
+      expect(order.record.refunded_cents).toBe(change ? 0 : 100);
+      expect(JSON.stringify(ended.steps[0]).includes('did not show the ETag')).toBe(change !== undefined);
     },
   );
 

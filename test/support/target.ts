@@ -39,7 +39,7 @@ export async function startTarget(port = 0) {
 
   const server = createServer(async (incoming, response) => {
     const { method, url: path, headers } = incoming;
-    const recordPath = path.split('/').slice(0, 3).join('/');
+    const recordPath = path.split('?')[0].split('/').slice(0, 3).join('/');
     const request = { method, path, recordPath, headers, body: JSON.parse((await text(incoming)) || 'null') };
     requests.push(request);
     const fault = faults.find((candidate) => candidate.times > 0 && candidate.matches(request));
