@@ -1,12 +1,14 @@
 // What the executor does for a step of a plan, beyond what it does for any write.
 import { ReplyAccount } from '@countersign/connectors';
 import {
+  claimsPlan,
   endingOrDeadlineOf,
   expectedStateHashOf,
   findChanges,
   isOverdue,
   laterStepsOnTargetsOf,
   nameOfStep,
+  PLAN_EXPIRY,
   plannedStepsOf,
 } from '@countersign/core';
 import { reasonNotCovered, staleStep, stateHashOf } from '@countersign/core';
@@ -18,7 +20,7 @@ import { flowOf } from '@countersign/work';
 import type { Job } from './executor.ts';
 import type { ProposalContext } from './outcomes.ts';
 
-const PLAN_EXPIRED: Ending = { status: 'expired', code: 'expired', message: "The plan's time ran out." };
+const PLAN_EXPIRED: Ending = { status: 'expired', ...PLAN_EXPIRY };
 const MOVED_SINCE_ANSWER =
   'Just after this write, the target did not show the ETag with which it had answered. So its change cannot be told from another, and a later step that sees it is stale.';
 
@@ -29,7 +31,7 @@ export const planOf = ({ executor, proposal }: Job): Promise<PlanRun | undefined
 /** The executor does not rely on policy's word that a plan covers a step. */
 export function endingIfUncovered(job: Job, run: PlanRun | undefined): Ending | undefined {
   const { executor, configuration, proposal, review } = job;
-  if (!proposal.facts.step && !review.step && proposal.approval?.by.kind !== 'plan') return undefined;
+  if (!claimsPlan(proposal) && !review.step) return undefined;
   const uncovered = reasonNotCovered(run, proposal);
   if (uncovered || !run) return uncovered;
   const { plan } = run;

@@ -1,5 +1,12 @@
 import type { Configuration } from '@countersign/config';
-import { entriesFor, ifDamaged, offersStanding, STANDING, unmetBy } from '@countersign/core';
+import {
+  anyRuleOffersStanding,
+  entriesFor,
+  ifDamaged,
+  offersStanding,
+  STANDING,
+  unmetBy,
+} from '@countersign/core';
 import type { Proposal, Requirement, StandingAuthorisation, Verdict } from '@countersign/core';
 import { loadStanding, type StreamSource } from '@countersign/log';
 import { standingAuthorisationOf, standingStateOf } from '@countersign/rules';
@@ -23,7 +30,7 @@ export async function prepareStanding(
   configuration: Configuration,
   known: Proposal | undefined,
 ): Promise<StandingFinder> {
-  if (!configuration.document.policy.some(({ standing }) => standing)) return () => undefined;
+  if (!anyRuleOffersStanding(configuration.document.policy)) return () => undefined;
   const register = await loadRegister(source);
   const entries = known && entriesFor(register, known, world.nowMs());
   const records =

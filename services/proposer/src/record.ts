@@ -37,6 +37,10 @@ export interface WorkedOut {
   readonly plan?: PartialReview['plan'];
 }
 
+/** Its target could not be read, for a reason that may pass. */
+export const mayYetBeObserved = ({ denial, isLasting }: WorkedOut): boolean =>
+  denial?.code === 'observation_failed' && !isLasting;
+
 function hashesOver({ names }: Proposer, operationId: string, submission: Submission, args: JsonObject) {
   const { action, expectedVersion = null, revises = null } = submission;
   return contentHashesOf(names, operationId, { action, args, expectedVersion, revises });

@@ -9,7 +9,7 @@ import { flowOfCall } from './admission.ts';
 import { replayOrMake } from './arrive.ts';
 import { findOperationId, newOperationId } from './operation-keys.ts';
 import type { Proposer } from './proposer.ts';
-import { record, type WorkedOut } from './record.ts';
+import { mayYetBeObserved, record, type WorkedOut } from './record.ts';
 import { normalised, type Submission, type Submitted } from './submission.ts';
 import { workOut, type InPlan, type Precondition } from './work-out.ts';
 
@@ -108,10 +108,8 @@ export async function workOutAndConclude<Value>(
   const replies = new ReplyAccount(`proposing ${flowOfCall(configuration, caller.agent.name, action)}`);
   try {
     const workedOut = await workOut(proposer, checked, operationId, earlier, replies);
-    const mayPass =
-      workedOut.denial?.code === 'observation_failed' && !('isLasting' in workedOut && workedOut.isLasting);
     // A denial would blame the target, and be replayed under this key for good.
-    if (mayPass && replies.isCrowded) return fail(CROWDED);
+    if (mayYetBeObserved(workedOut) && replies.isCrowded) return fail(CROWDED);
     await turnToWorkOn(weight + replies.weight);
     return await conclude(workedOut);
   } finally {

@@ -3,6 +3,7 @@ import {
   activeStops,
   authorisationOf,
   budgetsPassedBy,
+  claimsPlan,
   describeRequirement,
   evolveStops,
   hashedId,
@@ -22,7 +23,7 @@ import type { Authorisation, Proposal, ProposalDetails, Stop, StopEvent } from '
 import { recordedOf } from '../recorded.ts';
 import type { Entry } from '../source.ts';
 import { unapproved, type Findings, type Violation } from './findings.ts';
-import { claimsPlan, type PlanApproval, type PlanChecker } from './plans.ts';
+import type { PlanApproval, PlanChecker } from './plans.ts';
 import type { StandingChecker } from './standing.ts';
 
 /** The verifier lists what budgets ask itself, since it may have to loosen that where it cannot know more. */

@@ -21,9 +21,6 @@ const REASONS: Readonly<Record<string, string>> = {
   stale: 'showed another request or another state',
 };
 
-export const claimsPlan = ({ facts, approval }: Proposal): boolean =>
-  facts.step !== undefined || approval?.by.kind === 'plan';
-
 /** Follows plans through the log. It keeps only those that are open, so its memory does not grow with history. */
 export class PlanChecker {
   private readonly open = new Map<string, OpenPlan>();

@@ -24,6 +24,10 @@ export type OfferingRequirement = Requirement & { readonly standing: StandingOff
 export const offersStanding = (requirement: Requirement): requirement is OfferingRequirement =>
   requirement.standing !== undefined;
 
+/** If not, nobody need read the register. */
+export const anyRuleOffersStanding = (policy: readonly { readonly standing?: unknown }[]): boolean =>
+  policy.some(({ standing }) => standing);
+
 export const isSameOffer = (one: Requirement, other: Requirement): boolean =>
   offersStanding(one) && one.rule === other.rule && one.standing.ruleHash === other.standing?.ruleHash;
 

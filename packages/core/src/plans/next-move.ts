@@ -1,6 +1,6 @@
 import { isFinal, isOverdue, isWaiting, type Halt, type Proposal } from '../operation/proposal.ts';
 import { isHalted, progressOf, type PlanEnding } from './commands.ts';
-import { nameOfStep, type PlanRun } from './plan.ts';
+import { nameOfStep, PLAN_EXPIRY, type PlanRun } from './plan.ts';
 import { sayOfSteps } from './progress-words.ts';
 
 /** An outcome that is learnt this long after its attempt's lease still lets the next step follow. */
@@ -29,7 +29,7 @@ function haltBefore({ plan, steps }: PlanRun, index: number, nowMs: number): Hal
     const message = 'The outcome of the step before it was in doubt for too long. Propose the rest again.';
     return { index, code: 'plan_interrupted', message };
   }
-  return isOverdue(plan, nowMs) ? { index, code: 'expired', message: "The plan's time ran out." } : undefined;
+  return isOverdue(plan, nowMs) ? { index, ...PLAN_EXPIRY } : undefined;
 }
 
 /** Why the step with this index did not run. */

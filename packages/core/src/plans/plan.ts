@@ -15,6 +15,12 @@ export const PLAN_ACTION = 'plan';
 
 export const isPlan = ({ facts }: Pick<Proposal, 'facts'>): boolean => facts.plan !== undefined;
 
+/** It says that it is a step, or its approval cites a plan. Either may be forged, so both call for the checks of a step. */
+export const claimsPlan = ({ facts, approval }: Proposal): boolean =>
+  facts.step !== undefined || approval?.by.kind === 'plan';
+
+export const PLAN_EXPIRY = { code: 'expired', message: "The plan's time ran out." } as const;
+
 /** Empty once the plan is erased. */
 export const plannedStepsOf = ({ details }: Pick<Proposal, 'details'>): readonly PlannedStep[] =>
   details?.review.plan?.steps ?? [];

@@ -12,7 +12,7 @@ import { resolvedArgsOf, resolveReferences, stepOperationIdFor } from '@counters
 import type { Denial, PlannedStep, PlanProgress, PlanRun, ProposalDetails, Result } from '@countersign/core';
 import { commandProposal } from '@countersign/log';
 import type { Proposer } from '../proposer.ts';
-import { record } from '../record.ts';
+import { mayYetBeObserved, record } from '../record.ts';
 import { checkSubmission, workOutAndConclude, type CheckedSubmission } from '../submit.ts';
 import { KEY_TAKEN, operationIdOfStep, placeIn } from './step-operation.ts';
 
@@ -87,8 +87,7 @@ export async function makeStep(turn: Turn): Promise<boolean> {
     checked.value,
     { operationId, earlier },
     async (workedOut) => {
-      const mayPass = workedOut.denial?.code === 'observation_failed' && !workedOut.isLasting;
-      if (mayPass && proposer.world.nowMs() < timeMs + PATIENCE_MS) return ok(false);
+      if (mayYetBeObserved(workedOut) && proposer.world.nowMs() < timeMs + PATIENCE_MS) return ok(false);
       const recorded = await record(proposer, submission, workedOut);
       if (!recorded.ok && recorded.reason.code !== 'overtaken') {
         // Another proposer may have made this very step meanwhile.

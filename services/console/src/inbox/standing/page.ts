@@ -1,5 +1,6 @@
 import { activeStanding, viewStanding } from '@countersign/containment';
 import {
+  anyRuleOffersStanding,
   ifDamaged,
   mayEndStanding,
   ok,
@@ -31,7 +32,7 @@ async function firstActive({ context, configuration, principal }: Visit): Promis
 
 /** For the navigation, which damage to their stream must not take from every page. Undefined if no rule offers any. */
 export async function countStanding(visit: Visit): Promise<number | undefined> {
-  if (!visit.configuration.document.policy.some(({ standing }) => standing)) return undefined;
+  if (!anyRuleOffersStanding(visit.configuration.document.policy)) return undefined;
   return (await firstActive(visit).catch(ifDamaged(() => []))).length;
 }
 
