@@ -2,6 +2,7 @@ import { userInfo } from 'node:os';
 import { impactOf } from '@countersign/audit';
 import { loadConfiguration } from '@countersign/config';
 import { beforeEach, expect, test } from 'vitest';
+import { standingOfferOf } from '../../packages/rules/src/standing.ts';
 import { useNotifiedBusiness, verified, webhook } from '../notifications/receiver.ts';
 
 const { business: shop, receiver } = useNotifiedBusiness({
@@ -91,6 +92,35 @@ test('a secret that is typed in the file reaches neither the log nor the API, an
   expect(activation.changes[0].diff).toMatch(/-.*Bearer \$\{WRITE_TOKEN\}\n\+.*\[redacted\]#/);
   expect(JSON.stringify(activation) + (await exported()) + shop.system.logs()).not.toContain('hunter2');
   expect(await shop.system.verify()).toMatchObject({ ok: true });
+});
+
+test('no recorded hash confirms a guess at a typed secret, and a change to one is an activation', async () => {
+  const typing = (password) => (document) => {
+    document.connections.shop.headers = { 'x-shop': password };
+    document.policy[1].standing = { max: '1h' };
+  };
+  const { stdout } = await activate(typing('hunter2'));
+  const { configurationHash } = await newest();
+  expect(stdout).toContain(`Configuration ${configurationHash} is active.`);
+  const order = shop.order();
+  const refund = await shop.refund(shop.bot, order, 100);
+  await shop.reviewer.reject(refund, 'No.');
+  // An unknown write records its action's definition.
+  order.onWrite(() => ({ status: 500 }));
+  const note = await shop.reviewer.approve(await shop.setNote(shop.bot, order, 'new'));
+  expect(note).toMatchObject({ status: 'unknown' });
+
+  const guess = await loadConfiguration(`${shop.system.folder}/countersign.yaml`);
+  const action = guess.actions.get(note.action);
+  const { ruleHash } = standingOfferOf(guess.document.policy[1], guess.actions.get(refund.action)).standing;
+  const log = await exported();
+  for (const name of ['definitionHash', 'connectionHash', 'ruleHash']) expect(log).toContain(name);
+  const hashes = [guess.hash, action.definitionHash, action.verbatimHash, action.connectionHash, ruleHash];
+  expect(hashes.filter((hash) => log.includes(hash))).toEqual([]);
+
+  await shop.oncall.resolve(note, 'none');
+  await activate(typing('hunter3'));
+  expect((await newest()).configurationHash).not.toBe(configurationHash);
 });
 
 test('the event that every request loads, and the page, stay small however large the configuration is', async () => {

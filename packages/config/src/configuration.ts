@@ -8,10 +8,12 @@ export interface Action extends ActionDefinition {
   readonly environment: string;
   /** A hash of what decides the write. It leaves out wording, and what matters only after the write. */
   readonly definitionHash: string;
-  /** A hash of the whole definition. Proposals that the first release recorded hold this one. */
+  /** A hash of the whole definition. Proposals that the first release recorded hold this one. It is never keyed. */
   readonly verbatimHash: string;
   /** A hash of the connection's settings. It shows whether they have changed since a write became `unknown`. */
   readonly connectionHash: string;
+  /** Keys a hash with the secret of the log. It is missing where no log is open, as in `countersign check`. */
+  readonly keyed?: (hash: string) => string;
   readonly argumentSchema: ArgumentSchema;
 }
 

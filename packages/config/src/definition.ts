@@ -1,4 +1,4 @@
-import { hashJson, isJsonArray, isJsonObject, type Json } from '@countersign/core';
+import { hashJson, isJsonArray, isJsonObject, type Json, type Names } from '@countersign/core';
 import type { Action } from './configuration.ts';
 import type { ActionDefinition } from './schema/action.ts';
 import { settingsOf, type ConnectionDefinition } from './schema/connection.ts';
@@ -74,6 +74,9 @@ function hashOf(document: Document, definition: ActionDefinition, code: Record<s
 export const hashConnection = (connection: ConnectionDefinition | undefined): string =>
   hashJson(connection ? [connection.type, settingsOf(connection)] : null);
 
+/** The form in which a hash that may cover a typed secret is recorded. */
+export const keyedHash = (names: Names, hash: string): string => names.hash('hash of configuration', hash);
+
 export const hashDefinition = (
   document: Document,
   definition: ActionDefinition,
@@ -85,5 +88,12 @@ export const hashDefinition = (
 });
 
 /** Whether an action still does what it did when a proposal with this hash of its definition was shown. */
-export const isDefinedAsShown = (action: Action, shownHash: string): boolean =>
-  shownHash === action.definitionHash || shownHash === action.verbatimHash;
+export const isDefinedAsShown = (
+  { definitionHash, verbatimHash, keyed }: Action,
+  shownHash: string,
+): boolean =>
+  shownHash === definitionHash ||
+  shownHash === verbatimHash ||
+  // An edit of wording can decide whether the hash is keyed.
+  keyed?.(shownHash) === definitionHash ||
+  keyed?.(definitionHash) === shownHash;

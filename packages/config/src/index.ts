@@ -1,7 +1,7 @@
 export * from './budgets.ts';
 export { faultsInCondition } from './check/expressions.ts';
 export type * from './configuration.ts';
-export { hashConnection, isDefinedAsShown } from './definition.ts';
+export { hashConnection, isDefinedAsShown, keyedHash } from './definition.ts';
 export * from './environment.ts';
 export { lookUp, parseShape, suggest } from './faults.ts';
 export { configurationJsonSchema } from './json-schema.ts';
@@ -16,6 +16,7 @@ export { NO_ENVIRONMENT, settingsOf, type ConnectionDefinition } from './schema/
 export type { BreakerDefinition, Limit, Trigger } from './schema/containment.ts';
 export type { AgentDefinition, Document } from './schema/document.ts';
 export * from './schema/policy.ts';
+export { withUsedValues } from './shared-values.ts';
 export * from './steps.ts';
 export * from './variables.ts';
 export { MAX_FILE_BYTES, readYamlFile } from './yaml-file.ts';

@@ -5,6 +5,7 @@ import type { ActivationEvent, ConfiguredNames } from '@countersign/core';
 import type { Journal, LogReader } from '@countersign/log';
 import { REAL_WORLD } from '@countersign/process';
 import { activate } from '@countersign/service';
+import { withKeyedHashes } from './activating/keyed-hashes.ts';
 import {
   activatorOf,
   lastActivation,
@@ -37,6 +38,8 @@ async function carryStopsOver(reader: LogReader, journal: Journal, names: Config
 }
 
 export interface Activated {
+  /** With its hashes as the log has them. */
+  readonly active: Configuration;
   /** Missing if the configuration was active already. */
   readonly recordId?: string;
   /** No configuration was active before, so there is no past to compare it with. */
@@ -46,10 +49,11 @@ export interface Activated {
 /** Makes a configuration the active one, without letting a renaming lift a stop or empty a limit. */
 export async function activateKeepingStops(
   log: AdminLog,
-  next: Configuration,
+  loaded: Configuration,
   statement: Statement,
 ): Promise<Activated> {
   const { reader, journal } = log;
+  const next = await withKeyedHashes(loaded, log.names);
   const { agents, actions, connections } = next.document;
   const names = {
     agent: Object.keys(agents),
@@ -62,10 +66,10 @@ export async function activateKeepingStops(
     const recordId = replaces === next.hash ? undefined : await recordChange(log, previous, next, statement);
     await carryOverFirstReleaseLimits({ reader, journal, world: REAL_WORLD }, next);
     await carryStopsOver(reader, journal, names);
-    if (recordId === undefined) return { isFirst: false };
+    if (recordId === undefined) return { active: next, isFirst: false };
     const origin = { by: activatorOf(statement), occasion: statement.occasion, recordId };
     // If another activation came in between, the comparison is with the wrong text, and is made again.
     if (await activate(journal, next, { names, origin }, (activeHash) => activeHash === replaces))
-      return { recordId, isFirst: !previous };
+      return { active: next, recordId, isFirst: !previous };
   }
 }

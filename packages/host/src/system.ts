@@ -8,6 +8,7 @@ import { HeldConfiguration } from '@countersign/service';
 import { isPostgresUrl, postgresServerOf } from '@countersign/store';
 import { checkConnections, ConnectionPool } from '@countersign/targets';
 import { Backlog, startRecalling, wakeNextService } from '@countersign/work';
+import { withKeyedHashes } from './activating/keyed-hashes.ts';
 import type { Statement } from './activating/record.ts';
 import { adoptConfiguration } from './adopt.ts';
 import { openBus } from './bus.ts';
@@ -66,7 +67,7 @@ export async function startSystem(
     for (const warning of checkConnections(loaded, environment, accesses)) logger.warn(warning);
     return loaded;
   }
-  const first = await load();
+  const atStart = await load();
   const { kafka } = options;
   const sharesBus = kafka !== undefined || isPostgresUrl(locationOf(options));
   // One service of a cluster that made keys of its own would start a second log.
@@ -79,6 +80,7 @@ export async function startSystem(
     await witness?.catchUp(EVENTS_WITNESSED_AT_START);
     await witness?.inspect();
   });
+  const first = await withKeyedHashes(atStart, names);
   const configuration = new HeldConfiguration(reader, first);
   const servesApi = runs('proposer') || runs('approval');
   const postgres = postgresServerOf(reader.store);
@@ -206,7 +208,7 @@ export async function startSystem(
     configuration,
     reload: () =>
       (reloading = reloading
-        .then(async () => adopt(await load(), { occasion: 'reload' }))
+        .then(async () => adopt(await withKeyedHashes(await load(), names), { occasion: 'reload' }))
         .catch((error: unknown) =>
           logger.error({ err: error }, 'The reload failed. The old configuration stays.'),
         )),

@@ -34,7 +34,8 @@ export function standingOfferOf(rule: Rule, action: Action): Pick<Requirement, '
   const { when, role, quorum, by, proof, standing } = rule;
   if (!standing) return {};
   const { max, uses, same, covers } = standing;
-  const ruleHash = hashJson({ when, role, quorum, by, proof, max, uses, same, values: action.let });
+  const plainHash = hashJson({ when, role, quorum, by, proof, max, uses, same, values: action.let });
+  const ruleHash = action.keyed?.(plainHash) ?? plainHash;
   return {
     standing: {
       maxMs: parseDurationMs(max),

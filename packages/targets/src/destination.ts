@@ -2,6 +2,7 @@ import {
   connectorTypeOf,
   hashConnection,
   isDefinedAsShown,
+  keyedHash,
   settingsOf,
   variablesIn,
   type Action,
@@ -88,11 +89,12 @@ function isSameWriter(connections: Connections, review: Shown, action: Action): 
   // A proposal from the first release has no `boundSettings`. Its request holds the values instead.
   if (review.boundSettings && review.boundSettings[connection] !== hashOfValues(connections, connection))
     return false;
+  const plainHash = hashConnection(connections.definitionOf(connection));
   // If the connector cannot compare addresses, the hashes of the action and its connection must be unchanged.
   return (
     addressingOf(connections, connection)?.leadsTo(review.request, apply) ??
     (isDefinedAsShown(action, review.action.definitionHash) &&
-      action.connectionHash === hashConnection(connections.definitionOf(connection)))
+      [plainHash, keyedHash(connections.names, plainHash)].includes(action.connectionHash))
   );
 }
 

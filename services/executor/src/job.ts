@@ -20,8 +20,11 @@ import type { Executor, Job } from './executor.ts';
 /**
  * The parts of an action that are needed to find out a write's outcome. They are recorded when it becomes `unknown`.
  */
-export function definitionToRecord({ action, definition }: Job): JsonObject | undefined {
-  const { argumentSchema, args, description, checks, ...needed } = action;
+export function definitionToRecord({ action, definition, review }: Job): JsonObject | undefined {
+  const { argumentSchema, args, description, checks, verbatimHash, ...rest } = action;
+  // `verbatimHash` could confirm a guess at a typed secret, so it is kept only if the proposal holds it anyway.
+  const { definitionHash } = review.action;
+  const needed = { ...rest, definitionHash, ...(verbatimHash === definitionHash && { verbatimHash }) };
   return definition === 'active' ? (JSON.parse(JSON.stringify(needed)) as JsonObject) : undefined;
 }
 

@@ -64,14 +64,14 @@ async function activate(options: LocalOptions & { by?: string; reason?: string }
     options,
     async (log) => {
       const admin = { reader: log.reader, names: log.names, journal: log.signer('admin').journal };
-      const { recordId, isFirst } = await activateKeepingStops(admin, configuration, statement);
-      print(`Configuration ${configuration.hash} is active.`);
+      const { active, recordId, isFirst } = await activateKeepingStops(admin, configuration, statement);
+      print(`Configuration ${active.hash} is active.`);
       if (recordId === undefined) {
         if ((options.by ?? options.reason) === undefined) return;
         print((await explainLastActivation(admin, statement)) ? REASON_ADDED : NOTHING_ADDED);
       } else if (!isFirst) {
         try {
-          const impact = await (await import('@countersign/audit')).impactOf(log.reader, configuration);
+          const impact = await (await import('@countersign/audit')).impactOf(log.reader, active);
           await recordImpact(admin, recordId, impact);
           print(describeImpact(impact));
         } catch (error) {

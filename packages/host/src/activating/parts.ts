@@ -73,6 +73,9 @@ function typedSecretsOf({ connections = null }: JsonObject, isSecret: (path: Pat
     .sort((left, right) => right.length - left.length);
 }
 
+/** Whether a kept text has a mark or a fingerprint in the place of something. */
+export const holdsMark = (kept: string): boolean => /\]#[\da-f]{12}/.test(kept);
+
 /** A mark's digits are a keyed hash, so a secret's change shows and no guess at it can be tested. */
 function concealerFor({ written, document }: Configuration, names: Names): (value: Json, path: Path) => Json {
   const mark = (text: string) => `${REDACTED}#${names.hash('configuration', text).slice(0, 12)}`;
