@@ -118,6 +118,25 @@ test('no edit of a hidden file records its text, or a hash that confirms a guess
   for (const secret of ['marlin', ...hashes]) expect(stdout).not.toContain(secret);
 });
 
+test.for([
+  ['.github/workflows/ci.yml', false],
+  ['.git/hooks/pre-push', false],
+  ['.gitlab-ci.yml', false],
+  ['.github/.env', true],
+  ['.github-token', true],
+  ['.git/credentials', true],
+  ['src/.github/token', true],
+])('the edit of %s still asks, and whether it is masked is %s', async ([name, isMasked]) => {
+  const pinned = 'uses: actions/checkout@11bd71901bbe5b1630ceea73d27597364c9af683';
+  const talk = place.converse('claude-code');
+  const { diff } = await talk.asked(
+    talk.call('Edit', setting(place.write(name, 'on: push\nPORT=80\n'), pinned)),
+  );
+  expect(diff.after).toBe(
+    isMasked ? '[line 1]\nuses: actions/checkout@[new secret]\n' : `on: push\n${pinned}\n`,
+  );
+});
+
 test('the approval of a masked edit holds only for the exact text before and after', async () => {
   const path = place.write('.env.local', SETTINGS);
   const talk = place.converse('claude-code');

@@ -4,7 +4,7 @@ import { basename, dirname, join, resolve } from 'node:path';
 import type { VersionOf } from './fields.ts';
 import type { FileEdit } from './intent.ts';
 import { holdsSecret, maskEdit } from './masked-edit.ts';
-import { isHiddenFile, locate, placeOf, type Place, type Surroundings } from './paths.ts';
+import { mayHoldSecrets, locate, placeOf, type Place, type Surroundings } from './paths.ts';
 import { Refusal } from './refusal.ts';
 import { excerptOf } from './text-edits.ts';
 
@@ -88,7 +88,7 @@ function changeTo(
   hiddenSource?: string | null,
 ): FileChange {
   const change = { ...where, version, before, after, ...(opaque && { part: `in place of ${opaque}` }) };
-  const isHidden = hiddenSource !== undefined || isHiddenFile(where.path, surroundings);
+  const isHidden = hiddenSource !== undefined || mayHoldSecrets(where.path, surroundings);
   return isHidden ? masked(change, surroundings.versionOf, hiddenSource) : shortened(change);
 }
 
@@ -111,7 +111,7 @@ function changesOf(edit: FileEdit, cwd: string, surroundings: Surroundings): Fil
     return [changeTo(where, edit.fit?.(edit.content, state.text ?? '') ?? edit.content, surroundings, state)];
   if (state.opaque)
     throw new Refusal(`It holds ${state.opaque}, so the change cannot be shown. Make it with a command.`);
-  const isHidden = isHiddenFile(where.path, surroundings);
+  const isHidden = mayHoldSecrets(where.path, surroundings);
   if (edit.kind === 'part') {
     const change = { ...where, version: state.version, ...edit.show(state.text ?? '') };
     return [isHidden ? masked(change, versionOf) : change];

@@ -5,7 +5,7 @@ import { fingerprintOf, isFields, type VersionOf } from './fields.ts';
 import { MASKED, stampOf, versionAt, type FileChange } from './file-changes.ts';
 import { marksOfRun } from './marks.ts';
 import { isLeftWaiting, type FiledNote, type NotedFile, type Outcome } from './notes.ts';
-import { isHiddenFile, type Surroundings } from './paths.ts';
+import { mayHoldSecrets, type Surroundings } from './paths.ts';
 import type { Session } from './session.ts';
 
 const MAX_OUTPUT_CHARACTERS = 4000;
@@ -20,7 +20,7 @@ export const noteFile = (change: FileChange, surroundings: Surroundings): NotedF
   path: change.path,
   stamp: stampOf(change.path),
   expected: versionLeftBy(change, surroundings.versionOf),
-  isHidden: isHiddenFile(change.path, surroundings),
+  isHidden: mayHoldSecrets(change.path, surroundings),
 });
 
 const isUntouched = ({ files = [] }: FiledNote) =>
