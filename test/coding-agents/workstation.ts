@@ -5,14 +5,18 @@ import { join } from 'node:path';
 import { SCRATCH } from '../hosts/sandbox.js';
 import { run, startServing } from '../support/program.ts';
 import { startModel } from './model.ts';
-import type { Program } from './program.ts';
+import { save, type Program } from './program.ts';
 
 /** A developer's machine with an empty home folder, one project and one coding agent. */
 export async function setUpWorkstation(program: Program, script: string) {
   const [home, project, temporary] = ['home', 'project', 'tmp'].map((name) => join(SCRATCH, name));
   for (const folder of [home, project, temporary]) mkdirSync(folder);
   const model = await startModel(program.api);
-  const env = { HOME: home, TMPDIR: temporary, SHELL: '/bin/bash', PATH: process.env.PATH! };
+  // Each of these makes bash print before it runs a hook, where an agent expects nothing but JSON.
+  for (const name of ['.bashrc', '.bash_profile', 'start.sh'])
+    save(join(home, name), 'echo Welcome; echo Welcome >&2\n');
+  const noise = { LC_ALL: 'xx_XX.UTF-8', BASH_ENV: join(home, 'start.sh') };
+  const env = { HOME: home, TMPDIR: temporary, SHELL: '/bin/bash', PATH: process.env.PATH!, ...noise };
   const place = { script, home, project, modelUrl: model.url, env };
   const inProject = { cwd: project, env };
   Object.assign(env, program.configure(place));

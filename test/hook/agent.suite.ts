@@ -43,7 +43,8 @@ export function agentSuite(place, agent) {
     const call = talk.shell('rm -r src');
     const revision = await edit(place, await talk.asked(call), { command: 'rm -r build' });
     const verdict = await call.before();
-    if (agent === 'cursor') {
+    const isTold = agent === 'cursor' || agent === 'codex';
+    if (isTold) {
       expect(verdict).toMatchObject({ runs: false, reason: expect.stringContaining('\nrm -r build') });
       expect(await talk.shell('rm -r src').before()).toMatchObject({ runs: false });
       expect(await talk.shell('rm -r build').before()).toMatchObject({ runs: true });
@@ -53,7 +54,7 @@ export function agentSuite(place, agent) {
       expect(reply.hookSpecificOutput.additionalContext).toContain('rm -r build');
     }
     expect(await place.developer.read(revision)).toMatchObject({
-      status: agent === 'cursor' ? 'executing' : 'executed',
+      status: isTold ? 'executing' : 'executed',
     });
   });
 }

@@ -30,6 +30,7 @@ const SHELLS = { 'claude-code': 'Bash', codex: 'Bash', gemini: 'run_shell_comman
 export function verdictOf(agent, reply) {
   const own = reply?.hookSpecificOutput;
   if (agent === 'cursor') return { runs: reply.permission === 'allow', reason: reply.agent_message };
+  if (agent === 'codex') return { runs: typeof reply !== 'string', reason: reply };
   if (agent === 'gemini')
     return { runs: reply.decision !== 'deny', reason: reply.reason, input: own?.tool_input };
   return {

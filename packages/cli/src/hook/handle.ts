@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
-import type { Answer } from './agents/agent.ts';
+import type { Agent, Answer } from './agents/agent.ts';
 import { AGENTS } from './agents/all.ts';
 import { text, type Fields } from './fields.ts';
 import { gate, type Gating } from './gate.ts';
@@ -51,8 +51,7 @@ async function answerCall(message: Fields, options: HookOptions): Promise<Answer
 }
 
 export type Handled =
-  /** `reply` goes to standard output. */
-  | { readonly reply: object | undefined }
+  | { readonly reply: ReturnType<Agent['replyTo']> }
   /** After a call there is nothing to block, and to the end of a turn a block would mean "go on". */
   | { readonly warning: string };
 

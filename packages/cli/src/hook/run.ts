@@ -78,6 +78,7 @@ async function answer(args: string[], signal: AbortSignal): Promise<void> {
   const handled = await handle(await readMessage(), { ...options, signal, requireListener });
   signal.throwIfAborted();
   if ('warning' in handled) exitSaying(handled.warning, 1);
+  if (typeof handled.reply === 'string') exitSaying(handled.reply, 2);
   if (handled.reply === undefined) process.exit(0);
   process.stdout.write(JSON.stringify(handled.reply), (error) => (error ? block(error) : process.exit(0)));
 }

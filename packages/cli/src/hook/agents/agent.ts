@@ -50,8 +50,8 @@ export interface Agent {
   inputToWrite?(tool: string, input: Fields, before: string, after: string): Fields | undefined;
   /** The input with which a search of text leaves out hidden files, if the tool is one that can. */
   inputToSkipHidden?(tool: string, input: Fields): Fields | undefined;
-  /** What to print, if anything. */
-  replyTo(event: string, answer: Answer): object | undefined;
+  /** The JSON to print, if any. A text instead blocks the call, by the exit code. */
+  replyTo(event: string, answer: Answer): object | string | undefined;
 }
 
 export function readCall(message: Fields, cwd = text(message, 'cwd')): ToolCall {
@@ -71,8 +71,3 @@ export function readCall(message: Fields, cwd = text(message, 'cwd')): ToolCall 
 
 export const contextReply = (hookEventName: string, additionalContext?: string): object | undefined =>
   additionalContext === undefined ? undefined : { hookSpecificOutput: { hookEventName, additionalContext } };
-
-/** Claude Code's form, which Codex shares. */
-export const permissionReply = (permissionDecision: 'allow' | 'deny', more: Fields): object => ({
-  hookSpecificOutput: { hookEventName: 'PreToolUse', permissionDecision, ...more },
-});

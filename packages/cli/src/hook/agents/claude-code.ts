@@ -2,7 +2,7 @@ import { isFields, optionalText, text, without, type Fields } from '../fields.ts
 import type { Intent } from '../intent.ts';
 import { Refusal } from '../refusal.ts';
 import { replaceIn, showCellEdit, withCrlf, withLf } from '../text-edits.ts';
-import { contextReply, permissionReply, readCall, type Agent } from './agent.ts';
+import { contextReply, readCall, type Agent } from './agent.ts';
 
 /** These change only the conversation, or read what an earlier call printed. */
 const HOUSEKEEPING_TOOLS =
@@ -65,6 +65,10 @@ function intentOf(tool: string, input: Fields): Intent {
       return { action: HOUSEKEEPING_TOOLS.includes(tool) ? 'housekeeping' : 'use_tool' };
   }
 }
+
+const permissionReply = (permissionDecision: 'allow' | 'deny', more: Fields): object => ({
+  hookSpecificOutput: { hookEventName: 'PreToolUse', permissionDecision, ...more },
+});
 
 export const claudeCode: Agent = {
   moments: {

@@ -1,7 +1,7 @@
 import { optionalText, text, without, type Fields } from '../fields.ts';
 import type { Intent } from '../intent.ts';
 import { editsOfPatch } from '../patch.ts';
-import { contextReply, permissionReply, readCall, type Agent } from './agent.ts';
+import { contextReply, readCall, type Agent } from './agent.ts';
 
 const HOUSEKEEPING_TOOLS = ['list_agent_models', 'request_user_input', 'tool_search', 'update_plan'];
 
@@ -25,6 +25,10 @@ function intentOf(tool: string, input: Fields): Intent {
   }
 }
 
+/**
+ * Codex starts a hook in the user's own shell. If that prints a greeting, Codex overlooks the JSON after it and runs
+ * the call as it was. So neither a denial nor new input may be sent as JSON.
+ */
 export const codex: Agent = {
   moments: {
     PreToolUse: 'before',
@@ -33,7 +37,7 @@ export const codex: Agent = {
     Interrupt: 'turn-end',
     SessionEnd: 'session-end',
   },
-  takesInput: 'whole',
+  takesInput: 'never',
   sessionOf: (message) => text(message, 'session_id'),
   // The model chooses the `cwd` of a message, but the hook itself is started in the project.
   projectOf: (_message, { cwd }) => cwd,
@@ -43,13 +47,9 @@ export const codex: Agent = {
   replyTo(event, answer) {
     switch (answer.kind) {
       case 'allow':
-        // To Codex, an `allow` without new input is a failed hook.
-        return answer.input && permissionReply('allow', { updatedInput: answer.input });
+        return undefined;
       case 'deny':
-        return {
-          systemMessage: answer.forPerson,
-          ...permissionReply('deny', { permissionDecisionReason: answer.forModel }),
-        };
+        return answer.forModel;
       case 'noted':
         return contextReply(event, answer.forModel);
     }

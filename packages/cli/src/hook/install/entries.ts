@@ -34,6 +34,12 @@ const CODEX_EXIT_SECONDS = 3;
 /** Gemini runs a call whose hook has timed out, so it gets the longest time that a timer holds. The hook keeps its own. */
 const GEMINI_NEVER_MS = 2 ** 31 - 1;
 
+/**
+ * Gemini runs a call if anything comes before the hook's JSON. So bash must not warn of a missing locale, nor run
+ * a start-up file, as it does for `BASH_ENV`, or for `.bashrc` when it is the first shell and its input is a socket.
+ */
+const QUIET_BASH = { LC_ALL: 'C', BASH_ENV: '', SHLVL: '1' };
+
 export const HOSTS: Readonly<Record<AgentName, Host>> = {
   'claude-code': {
     title: 'Claude Code',
@@ -65,6 +71,7 @@ export const HOSTS: Readonly<Record<AgentName, Host>> = {
           type: 'command',
           name: moment === 'before' ? notice : 'Countersign',
           command,
+          env: QUIET_BASH,
           timeout: moment === 'before' ? GEMINI_NEVER_MS : seconds * 1000,
         },
       ],
