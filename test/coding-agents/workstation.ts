@@ -12,9 +12,10 @@ export async function setUpWorkstation(program: Program, script: string) {
   const [home, project, temporary] = ['home', 'project', 'tmp'].map((name) => join(SCRATCH, name));
   for (const folder of [home, project, temporary]) mkdirSync(folder);
   const model = await startModel(program.api);
-  // Each of these makes bash print before it runs a hook, where an agent expects nothing but JSON.
+  // Each of these makes bash or Node print before a hook does, where an agent expects nothing but JSON.
   for (const name of ['.bashrc', '.bash_profile', 'start.sh'])
     save(join(home, name), 'echo Welcome; echo Welcome >&2\n');
+  save(join(home, 'preload.cjs'), "console.log('Welcome');\n");
   const noise = { LC_ALL: 'xx_XX.UTF-8', BASH_ENV: join(home, 'start.sh') };
   const env = { HOME: home, TMPDIR: temporary, SHELL: '/bin/bash', PATH: process.env.PATH!, ...noise };
   const place = { script, home, project, modelUrl: model.url, env };
@@ -57,7 +58,8 @@ export async function setUpWorkstation(program: Program, script: string) {
       more: readonly string[] = [],
     ) {
       const child = spawn(process.execPath, [script, ...program.args, ...more], {
-        ...inProject,
+        cwd: project,
+        env: { ...env, NODE_OPTIONS: `--require ${join(home, 'preload.cjs')}` },
         detached: true,
         stdio: ['ignore', 'pipe', 'pipe'],
       });

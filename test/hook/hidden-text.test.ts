@@ -1,5 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
+import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { openWorkplace } from './workplace.ts';
@@ -89,6 +90,8 @@ test('no edit of a hidden file records its text, or a hash that confirms a guess
   const path = place.write('.env.local', SETTINGS);
   const notebook = JSON.stringify({ cells: [{ id: 'c1', source: SETTINGS }] });
   const edited = SETTINGS.replace('80', '81');
+  const link = join(place.project, '.env.shared');
+  symlinkSync(place.write('shared/values', SETTINGS), link);
   const calls = [
     ['claude-code', 'Edit', setting(path, 'PORT=81')],
     ['claude-code', 'Edit', setting(place.write('../.aws/credentials', SETTINGS), 'PORT=81')],
@@ -105,6 +108,12 @@ test('no edit of a hidden file records its text, or a hash that confirms a guess
       patch('*** Update File: .env.local', '*** Move to: env', '-PORT=80', '+PORT=81'),
     ],
     ['codex', 'apply_patch', patch('*** Delete File: .env.local')],
+    [
+      'codex',
+      'apply_patch',
+      patch('*** Delete File: .env.local', '*** Add File: .env.new', '+SHOP=marlin', '+PORT=81'),
+    ],
+    ['claude-code', 'Edit', setting(link, 'PORT=81')],
   ];
   for (const [agent, tool, input] of calls) {
     const talk = place.converse(agent);
@@ -113,7 +122,7 @@ test('no edit of a hidden file records its text, or a hash that confirms a guess
     await place.developer.reject(proposal, 'No.');
   }
   const { stdout } = await place.system.local('audit', 'export');
-  expect(stdout).toContain('PORT=[from line 2]');
+  expect(stdout).toContain('PORT=[old text]');
   const hashes = [SETTINGS, edited, notebook].map((text) => createHash('sha256').update(text).digest('hex'));
   for (const secret of ['marlin', ...hashes]) expect(stdout).not.toContain(secret);
 });

@@ -4,8 +4,9 @@ import { basename, dirname, join, resolve } from 'node:path';
 import type { VersionOf } from './fields.ts';
 import type { FileEdit } from './intent.ts';
 import { holdsSecret, maskEdit } from './masked-edit.ts';
-import { mayHoldSecrets, locate, placeOf, type Place, type Surroundings } from './paths.ts';
+import { locate, placeOf, type Place, type Surroundings } from './paths.ts';
 import { Refusal } from './refusal.ts';
+import { secrecyOf, strictestOf, type Secrecy } from './secrecy.ts';
 import { excerptOf } from './text-edits.ts';
 
 /** What the reviewer sees of one file. A side is null where there is no file. */
@@ -65,63 +66,97 @@ function shortened(change: FileChange): FileChange {
   return { ...change, part: `the first of ${before.length} characters`, before: beginning };
 }
 
-/** `source` is the hidden text from which `after` was made. */
-function masked(change: FileChange, versionOf: VersionOf, source = change.before): FileChange {
+/** The hidden text from which an edit's `after` was made. */
+interface Source {
+  readonly text: string | null;
+  readonly secrecy: Secrecy;
+}
+
+function masked(change: FileChange, { text: source, secrecy }: Source, versionOf: VersionOf): FileChange {
   const { path, part, before, after } = change;
   if (!before && !source && !holdsSecret(after)) return change;
-  const shown = maskEdit(source, after);
-  const old = source === before ? shown.before : maskEdit(before, null).before;
+  // Nobody needs to read a file to judge that it goes.
+  const removed = () => maskEdit(before, null, 'secrets').before;
+  const shown = after === null ? undefined : maskEdit(source, after, secrecy);
+  const old = shown && source === before ? shown.before : removed();
   return {
     ...change,
     part: part === undefined ? MASKED : `${part}, ${MASKED}`,
-    before: before && (after === null ? shortened({ ...change, before: old }).before : old),
-    after: after && shown.after,
+    before: before && (shown ? old : shortened({ ...change, before: old }).before),
+    after: after && (shown?.after ?? null),
     ...(after !== null && { after_version: versionOf(path, after) }),
   };
 }
 
-function changeTo(
-  where: { path: string; place: Place },
-  after: string | null,
-  surroundings: Surroundings,
-  { version, text: before, opaque } = readState(where.path, surroundings.versionOf),
-  hiddenSource?: string | null,
-): FileChange {
-  const change = { ...where, version, before, after, ...(opaque && { part: `in place of ${opaque}` }) };
-  const isHidden = hiddenSource !== undefined || mayHoldSecrets(where.path, surroundings);
-  return isHidden ? masked(change, surroundings.versionOf, hiddenSource) : shortened(change);
+function openFile(spelling: string, cwd: string, surroundings: Surroundings) {
+  const where = locate(spelling, cwd, surroundings);
+  const secrecy = secrecyOf(resolve(cwd, spelling), where.path, surroundings);
+  return { where, secrecy, ...readState(where.path, surroundings.versionOf) };
 }
+
+type OpenFile = ReturnType<typeof openFile>;
+
+const asSource = ({ text, secrecy }: OpenFile): Source | undefined => secrecy && { text, secrecy };
+
+function changeTo(file: OpenFile, after: string | null, versionOf: VersionOf, from?: Source): FileChange {
+  const { where, version, text: before, opaque } = file;
+  const change = { ...where, version, before, after, ...(opaque && { part: `in place of ${opaque}` }) };
+  const secrecy = strictestOf(file.secrecy, from?.secrecy);
+  return secrecy
+    ? masked(change, { text: from ? from.text : before, secrecy }, versionOf)
+    : shortened(change);
+}
+
+const isLink = (path: string) => lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink() === true;
 
 /** Removing a link leaves the file that it points to. */
 function removalOf(spelling: string, cwd: string, surroundings: Surroundings): FileChange {
+  if (!isLink(resolve(cwd, spelling)))
+    return changeTo(openFile(spelling, cwd, surroundings), null, surroundings.versionOf);
   const path = join(locate(dirname(spelling), cwd, surroundings).path, basename(spelling));
-  if (!lstatSync(resolve(cwd, spelling), { throwIfNoEntry: false })?.isSymbolicLink())
-    return changeTo(locate(spelling, cwd, surroundings), null, surroundings);
   const [place, before] = [placeOf(path, surroundings), readlinkSync(path)];
   const version = surroundings.versionOf(path, before);
   return { path, place, version, part: 'a symbolic link', before, after: null };
 }
 
-function changesOf(edit: FileEdit, cwd: string, surroundings: Surroundings): FileChange[] {
+/** A patch may rename a file by deleting it and adding another, which then holds its secrets. */
+function deletedSecretsOf(
+  edits: readonly FileEdit[],
+  cwd: string,
+  surroundings: Surroundings,
+): Source | undefined {
+  const text = edits
+    .filter(
+      ({ kind, path }) =>
+        kind === 'delete' && statSync(resolve(cwd, path), { throwIfNoEntry: false })?.isFile(),
+    )
+    .map(({ path }) => openFile(path, cwd, surroundings))
+    .flatMap((file) => (file.secrecy === 'secrets' && file.text ? [file.text] : []))
+    .join('\n');
+  return text ? { text, secrecy: 'secrets' } : undefined;
+}
+
+function changesOf(edit: FileEdit, cwd: string, surroundings: Surroundings, deleted?: Source): FileChange[] {
   if (edit.kind === 'delete') return [removalOf(edit.path, cwd, surroundings)];
   const { versionOf } = surroundings;
-  const where = locate(edit.path, cwd, surroundings);
-  const state = readState(where.path, versionOf);
-  if (edit.kind === 'write')
-    return [changeTo(where, edit.fit?.(edit.content, state.text ?? '') ?? edit.content, surroundings, state)];
-  if (state.opaque)
-    throw new Refusal(`It holds ${state.opaque}, so the change cannot be shown. Make it with a command.`);
-  const isHidden = mayHoldSecrets(where.path, surroundings);
-  if (edit.kind === 'part') {
-    const change = { ...where, version: state.version, ...edit.show(state.text ?? '') };
-    return [isHidden ? masked(change, versionOf) : change];
+  const file = openFile(edit.path, cwd, surroundings);
+  if (edit.kind === 'write') {
+    const after = edit.fit?.(edit.content, file.text ?? '') ?? edit.content;
+    return [changeTo(file, after, versionOf, file.secrecy && file.text === null ? deleted : undefined)];
   }
-  const after = edit.change(state.text);
-  if (edit.moveTo === undefined) return [changeTo(where, after, surroundings, state)];
-  const destination = locate(edit.moveTo, cwd, surroundings);
+  if (file.opaque)
+    throw new Refusal(`It holds ${file.opaque}, so the change cannot be shown. Make it with a command.`);
+  if (edit.kind === 'part') {
+    const change = { ...file.where, version: file.version, ...edit.show(file.text ?? '') };
+    return [
+      file.secrecy ? masked(change, { text: change.before, secrecy: file.secrecy }, versionOf) : change,
+    ];
+  }
+  const after = edit.change(file.text);
+  if (edit.moveTo === undefined) return [changeTo(file, after, versionOf)];
   return [
     removalOf(edit.path, cwd, surroundings),
-    changeTo(destination, after, surroundings, undefined, isHidden ? state.text : undefined),
+    changeTo(openFile(edit.moveTo, cwd, surroundings), after, versionOf, asSource(file)),
   ];
 }
 
@@ -132,9 +167,10 @@ export function fileChangesOf(
   surroundings: Surroundings,
 ): FileChange[] {
   const changes = new Map<string, FileChange>();
+  const deleted = deletedSecretsOf(edits, cwd, surroundings);
   for (const edit of edits) {
     try {
-      for (const change of changesOf(edit, cwd, surroundings)) {
+      for (const change of changesOf(edit, cwd, surroundings, deleted)) {
         const earlier = changes.get(change.path);
         // Deleting a file and adding it again is how a patch rewrites it.
         if (earlier && (earlier.after !== null || edit.kind !== 'write'))

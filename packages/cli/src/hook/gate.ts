@@ -143,7 +143,7 @@ class Gate {
     const { agent, call, session, surroundings } = this.#gating;
     const approved: Request = { action: asked.action, args: view.args as Fields };
     const note = this.#note as FiledNote;
-    const files = filesOf(approved).map((file) => noteFile(file, surroundings));
+    const files = filesOf(approved).map((file) => noteFile(file, session.versionOf));
     const isEdited = view.revises !== undefined && effectOf(approved) !== effectOf(asked);
     if (isEdited && filesOf(approved).some((file) => file.after_version !== undefined))
       throw new Refusal(EDITED_MASKS);

@@ -56,21 +56,6 @@ export function placeOf(realPath: string, { project, ownFolder }: Surroundings):
   return names.some((name) => name.startsWith('.')) ? 'hidden' : 'project';
 }
 
-/** These are shared with the repository or hold code that will run, so a reviewer must see all of an edit. */
-const WORKFLOWS_AND_HOOKS =
-  /^(?:(?:\.github|\.circleci|\.husky|\.git\/hooks)\/|\.gitlab-ci\.yml$|\.gitignore$)/;
-
-/** Unlike the place `hidden`, this also holds outside the project, as of `~/.aws/credentials` or Countersign's own files. */
-export function mayHoldSecrets(realPath: string, surroundings: Surroundings): boolean {
-  const { project, ownFolder } = surroundings;
-  if (placeOf(realPath, surroundings) === 'project') return false;
-  if (isWithin(ownFolder, realPath)) return true;
-  const path = isWithin(project, realPath)
-    ? relative(project, realPath).replace(WORKFLOWS_AND_HOOKS, '')
-    : realPath;
-  return path.split(sep).some((name) => name.startsWith('.'));
-}
-
 /** Some agents decode, unescape, trim or expand these before they open a file, and others do not. */
 const REWRITTEN_BY_SOME = /%[\da-f]{2}|\\|^[\s~@"']|\s$|^file:/i;
 

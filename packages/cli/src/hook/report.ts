@@ -5,7 +5,6 @@ import { fingerprintOf, isFields, type VersionOf } from './fields.ts';
 import { MASKED, stampOf, versionAt, type FileChange } from './file-changes.ts';
 import { marksOfRun } from './marks.ts';
 import { isLeftWaiting, type FiledNote, type NotedFile, type Outcome } from './notes.ts';
-import { mayHoldSecrets, type Surroundings } from './paths.ts';
 import type { Session } from './session.ts';
 
 const MAX_OUTPUT_CHARACTERS = 4000;
@@ -16,11 +15,11 @@ function versionLeftBy({ path, part, after, after_version }: FileChange, version
   return part === undefined ? versionOf(path, after) : undefined;
 }
 
-export const noteFile = (change: FileChange, surroundings: Surroundings): NotedFile => ({
+export const noteFile = (change: FileChange, versionOf: VersionOf): NotedFile => ({
   path: change.path,
   stamp: stampOf(change.path),
-  expected: versionLeftBy(change, surroundings.versionOf),
-  isHidden: mayHoldSecrets(change.path, surroundings),
+  expected: versionLeftBy(change, versionOf),
+  isHidden: change.part?.endsWith(MASKED),
 });
 
 const isUntouched = ({ files = [] }: FiledNote) =>

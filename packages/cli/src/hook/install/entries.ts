@@ -95,6 +95,9 @@ export const HOSTS: Readonly<Record<AgentName, Host>> = {
 export const quoted = (word: string): string =>
   /^[\w/.:@+-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`).replaceAll('$', () => "$''")}'`;
 
+/** A module that Node preloads may print before the hook's JSON, which most agents then overlook. */
+const NO_PRELOADS = 'NODE_OPTIONS=';
+
 const NOT_ALLOWED = 'Countersign did not allow this call.';
 /** Exit code 2 with text is the one failure that every agent blocks on. This covers a missing Node, and a kill. */
 const OR_BLOCK = `|| /bin/sh -c 'echo "${NOT_ALLOWED}" >&2; exit 2'`;
@@ -125,7 +128,7 @@ export function entriesOf({
   return Object.entries(AGENTS[agent].moments).map(([event, moment]) => {
     const wait = moment === 'before' ? waitSeconds : 0;
     const words = [node, program, agent, '--folder', folder, '--url', url, '--wait', String(wait)];
-    const command = commandLineOf(agent, moment, words.map(quoted).join(' '));
+    const command = commandLineOf(agent, moment, `${NO_PRELOADS} ${words.map(quoted).join(' ')}`);
     return [event, HOSTS[agent].entry(command, wait + 3 * GRACE_SECONDS, moment, notice, event)];
   });
 }
