@@ -1,4 +1,6 @@
 import { randomUUID } from 'node:crypto';
+import { impactOf } from '@countersign/audit';
+import { loadConfiguration } from '@countersign/config';
 import { expect, test } from 'vitest';
 import { useBusiness } from '../support/business.ts';
 import { noteStep, plansOf, refundStep } from '../support/plans.ts';
@@ -106,4 +108,28 @@ test('simulate judges a plan as a whole, also one that never ran, or says that i
     waiting.id,
   );
   expect(feared.items).toMatchObject([{ was: { rules: ['budget'] }, would: { rules: ['budget', 'x'] } }]);
+});
+
+test('an unrelated edit changes nothing for writes that raced for a budget', async () => {
+  const { system, bot, oncall } = business;
+  const made = await system.whileExecutorsAreDown(() =>
+    Promise.all(
+      Array.from({ length: 4 }, ordersOfNewCustomer).flatMap((order) =>
+        [order(), order(), order()].map(async (one) =>
+          bot.until(
+            await bot.post('/v1/proposals', { ...refundStep(one, 200), key: randomUUID() }),
+            'approved',
+          ),
+        ),
+      ),
+    ),
+  );
+  const countOf = async (wanted) =>
+    (await Promise.all(made.map(oncall.read))).filter(({ status }) => status === wanted).length;
+  await expect.poll(async () => [await countOf('executed'), await countOf('pending')]).toEqual([4, 8]);
+  expect(await simulate(unrelated)).toMatchObject({ items: [] });
+  const candidate = await loadConfiguration(`${system.folder}/candidate.yaml`);
+  expect(await system.inLog(({ reader }) => impactOf(reader, candidate), 'read')).toMatchObject({
+    changed: 0,
+  });
 });

@@ -1,6 +1,6 @@
 import type { Configuration } from '@countersign/config';
 import { isPayloadAltered, operationIdOfStream, operationStream, passOverDamage } from '@countersign/core';
-import type { Impact, SignedEvent } from '@countersign/core';
+import { isLedger, LIMITS, type Impact, type SignedEvent } from '@countersign/core';
 import type { LogReader } from '@countersign/log';
 import { pace } from '@countersign/process';
 import type { Position } from '@countersign/store';
@@ -30,8 +30,10 @@ async function readEnd({ store }: LogReader, maxEvents: number, signal?: AbortSi
   return { events: events.reverse(), isWhole };
 }
 
-/** Undefined unless the event is an operation's, and is neither void nor altered. Throws if it is not authentic. */
+/** Undefined unless the event is an operation's or a ledger's, and is neither void nor altered. Throws if it is not authentic. */
 async function verified(reader: LogReader, event: SignedEvent, number: number): Promise<Entry | undefined> {
+  if (isLedger(event))
+    return (await reader.counts({ kind: LIMITS, name: event.stream }, event)) ? { number, event } : undefined;
   const operationId = operationIdOfStream(event.stream);
   if (operationId === undefined || !(await reader.counts(operationStream(operationId), event)))
     return undefined;

@@ -1,6 +1,6 @@
 import { movingFieldsOf, readsEarlier, readsMoment, type Configuration } from '@countersign/config';
 import { isFinal, isOperationEventType, isoTime, isPlan, PLAN_ACTION, sameJson } from '@countersign/core';
-import { TRANSITIONS } from '@countersign/core';
+import { isLedger, TRANSITIONS, type LimitEvent } from '@countersign/core';
 import type { Explanation, OperationEvent, ProposalDetails, ProposalFacts } from '@countersign/core';
 import { asksMore, rejudge, rejudgePlan, type Rejudged, type Ruling } from '@countersign/rules';
 import { actionsOf, detailsOf, factsOf, isProposalMade, matchesFilter, type Filter } from './filter.ts';
@@ -93,6 +93,7 @@ class Comparison {
   }
 
   take(entry: Entry): Difference | undefined {
+    if (isLedger(entry.event)) this.noteReserved(recordedOf<LimitEvent>(entry).data.proposalId);
     if (!isOperationEventType(entry.event.type)) return undefined;
     if (isProposalMade(entry.event)) {
       this.note(entry);
@@ -136,13 +137,21 @@ class Comparison {
     this.waiting.set(id, { named, facts, details: detailsOf(entry), isChosen });
   }
 
+  private noteReserved(id: string): void {
+    const rejudged = this.waiting.get(id)?.first?.rejudged;
+    if (rejudged?.ok) this.past.reserve(id, rejudged.value.shares ?? []);
+  }
+
   private rejudge({ facts, details, first }: Waiting, event: Event): Rejudged {
     const { moment: recorded, observed } = basisOf(event);
     const earlier = readsEarlier(this.candidate)
       ? this.past.earlierOf(facts, recorded, first !== undefined)
       : undefined;
     const moment = { nowMs: recorded?.nowMs ?? event.timeMs, earlier };
-    const circumstances = { moment, observed, spending: this.past.spending };
+    const spending = isByLimit(event)
+      ? this.past.spendingMetBy(facts.proposalId, moment.nowMs)
+      : this.past.spending;
+    const circumstances = { moment, observed, spending };
     return (isPlan({ facts }) ? rejudgePlan : rejudge)(this.candidate, facts, details, circumstances);
   }
 

@@ -41,6 +41,9 @@ export class SimulatedPast {
   /** By action. Until then a limit on it may have counted a write whose share is not known. */
   private readonly undercountedUntilMs = new Map<string, number>();
 
+  /** The shares of the writes that an executor has reserved, and has not yet started. */
+  private readonly reserved = new Map<string, readonly Share[]>();
+
   /** `isWhole` says that no operation was left out of the events. */
   constructor(
     private readonly candidate: Configuration,
@@ -51,6 +54,18 @@ export class SimulatedPast {
 
   knowsSpending(action: string | null, nowMs: number): boolean {
     return this.isWhole && nowMs >= (this.undercountedUntilMs.get(action ?? '') ?? 0);
+  }
+
+  reserve(id: string, shares: readonly Share[]): void {
+    this.reserved.set(id, shares);
+  }
+
+  /** As `spending`, with what others had reserved. Of two writes that race, the loser may be recorded first. */
+  spendingMetBy(id: string, nowMs: number): Spending {
+    const spending = this.spending.draft();
+    for (const [other, shares] of this.reserved)
+      if (other !== id) spending.count(shares, { id: other, status: 'approved', updatedAtMs: nowMs });
+    return spending;
   }
 
   private taskOf(facts: ProposalFacts): string | undefined {
@@ -103,6 +118,7 @@ export class SimulatedPast {
 
   /** Follows a write that has started to its new status. */
   follow(id: string, status: Status, timeMs: number, result: Json | undefined): void {
+    if (status !== 'approved') this.reserved.delete(id);
     const past = this.writes.get(id);
     if (!past) return;
     this.spending.count(past.shares, { id, status, updatedAtMs: timeMs });
