@@ -9,6 +9,7 @@ export const echoesOf = (header) => ({
   plain: header,
   [header]: 'as a key',
   base64: ['', 'x', 'xx'].map((before) => base64(`${before}${header}`)),
+  base64InLines: base64(`${'x'.repeat(36)}${header}`).replace(/.{76}/g, '$&\r\n'),
   base64OfJson: Buffer.from(JSON.stringify({ authorization: header })).toString('base64url'),
   hex: Buffer.from(header).toString('hex'),
   hexInUpperCase: Buffer.from(header).toString('hex').toUpperCase(),

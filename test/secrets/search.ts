@@ -18,7 +18,8 @@ const unescaped = (text) => text.replace(/%([0-9a-f]{2})/gi, fromHex).replace(/\
 /** The names of the `needles` that are in any of these texts or buffers, in any spelling. */
 export function namesFound(needles, contents) {
   const raw = contents.map((content) => content.toString('latin1')).join('\n');
-  const texts = [raw, unescaped(raw), raw.replace(/[\dA-F]{16,}/g, (hex) => hex.toLowerCase())];
+  const unwrapped = raw.replace(/\\+r\\+n/g, '');
+  const texts = [raw, unescaped(raw), unwrapped, raw.replace(/[\dA-F]{16,}/g, (hex) => hex.toLowerCase())];
   const isThere = (needle) =>
     [needle, Buffer.from(needle).toString('hex'), ...base64Spellings(needle)].some((spelling) =>
       texts.some((text) => text.includes(spelling)),

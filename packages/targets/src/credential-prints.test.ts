@@ -97,3 +97,20 @@ test.for([
     .join(' %41 ');
   expect(withoutTags(scrub(echo))).toBe('[redacted] %41 [redacted]');
 });
+
+test.for(['\n', '\r\n', '\\n', '\\\\r\\\\n', '\n  '])(
+  'a secret is removed from base64 and hex whose lines end in %j',
+  (end) => {
+    const secret = 'wk_live_4eC39HqLyjWDarjtT1zdp7dc';
+    const { scrub } = createRedaction([{ text: secret, isNamed: true }], [], sha256);
+    for (const [encoding, padding] of [
+      ['base64', 36],
+      ['hex', 20],
+    ]) {
+      const echo = Buffer.from(`${'x'.repeat(padding)}${secret}`)
+        .toString(encoding)
+        .replace(/.{60}/g, `$&${end}`);
+      expect(withoutTags(scrub(echo))).toMatch(/^(?:eHh4|78)+\[redacted\].{0,2}$/);
+    }
+  },
+);

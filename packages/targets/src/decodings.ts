@@ -9,16 +9,20 @@ export interface Decoding {
 }
 
 const SIGNS_BY_NAME = new Map(Object.entries(HTML_NAMES).map(([sign, name]) => [name, sign]));
-const ESCAPE =
-  /%([\da-f]{2})|\\{1,8}u([\da-f]{4})|&#x([\da-f]{1,5});|&#(\d{1,6});|&(amp|lt|gt|quot|apos);|\\{1,15}(["/])/gi;
+const LINE_END = String.raw`(?:\r?\n|(?:\\{1,8}r)?\\{1,8}n)`;
+/** Base64 and hex are often wrapped, at 60 columns or more. The break counts as an escape of the digit after it. */
+export const WRAPPED = new RegExp(String.raw`${LINE_END}(?<=[\w+/-]{60}${LINE_END}) {0,16}([\w+/-])`);
+const ESCAPED =
+  /%([\da-f]{2})|\\{1,8}u([\da-f]{4})|&#x([\da-f]{1,5});|&#(\d{1,6});|&(amp|lt|gt|quot|apos);|\\{1,15}(["/])/;
+const ESCAPE = new RegExp(`${ESCAPED.source}|${WRAPPED.source}`, 'gi');
 
 function signOf(
   _escape: string,
-  ...[percent, unit, hex, decimal, name = '', quoted]: (string | undefined)[]
+  ...[percent, unit, hex, decimal, name = '', quoted, wrapped]: (string | undefined)[]
 ) {
   const digits = percent ?? unit ?? hex;
   if (digits ?? decimal) return String.fromCharCode(digits ? Number.parseInt(digits, 16) : Number(decimal));
-  return quoted ?? SIGNS_BY_NAME.get(name) ?? '?';
+  return quoted ?? wrapped ?? SIGNS_BY_NAME.get(name) ?? '?';
 }
 
 /** For each place in the unescaped text, the place in the original. */

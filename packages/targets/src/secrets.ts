@@ -1,5 +1,5 @@
 import { REDACTED, isJsonArray, isJsonObject, type Json, type JsonObject } from '@countersign/core';
-import { unescaped } from './decodings.ts';
+import { unescaped, WRAPPED } from './decodings.ts';
 import type { Found, LearnedSecrets } from './learned-secrets.ts';
 import { isSecretName, isWord, MIN_SECRET_LENGTH, type Secret } from './secret-values.ts';
 import { patternOfSecrets, patternOfWords } from './spellings.ts';
@@ -125,7 +125,7 @@ export function createRedaction(
 
   function learnedIn(text: string): Found[] {
     const found = learned?.findIn(text) ?? [];
-    const [plain] = MAY_ESCAPE_A_LETTER.test(text) ? unescaped(text) : [];
+    const [plain] = MAY_ESCAPE_A_LETTER.test(text) || WRAPPED.test(text) ? unescaped(text) : [];
     if (!plain) return found;
     const hidden = [...matchesOf(ofKnown, plain.text), ...(learned?.findIn(plain.text) ?? [])];
     return found.concat(
