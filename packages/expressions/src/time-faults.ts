@@ -37,12 +37,15 @@ function canRead(kind: keyof typeof EXAMPLES, text: string): boolean {
   }
 }
 
-/** What to write in place of `node`, where a value of this kind is needed. */
-function fixFor(node: ASTNode, kind: keyof typeof EXAMPLES): string {
-  const text = stringLiteralOf(node);
-  if (text === undefined) return node.op === 'value' ? EXAMPLES[kind] : `${kind}(${sourceOf(node)})`;
-  const readable = [text, `${text}T00:00:00Z`].find((one) => canRead(kind, one));
-  return readable === undefined ? EXAMPLES[kind] : `${kind}('${readable}')`;
+/** A sentence on what to write in place of `node`, where a value of this kind is needed. */
+function adviceOn(node: ASTNode, kind: keyof typeof EXAMPLES): string {
+  if (node.op !== 'value') return `Write it as ${kind}(${sourceOf(node)}).`;
+  const text = stringLiteralOf(node) ?? '';
+  const inHours = text.replace(/^(\d+)d$/, (_, days: string) => `${Number(days) * 24}h`);
+  const readable = [inHours, `${text}T00:00:00Z`].find((one) => canRead(kind, one));
+  return readable === undefined
+    ? `A ${kind} is written like this example: ${EXAMPLES[kind]}.`
+    : `Write it as ${kind}('${readable}').`;
 }
 
 function kindOfSum(op: string, left: Kind | undefined, right: Kind | undefined): Kind | undefined {
@@ -58,19 +61,20 @@ export function findTimeFaults(source: string, { time, list }: TimeVariables): s
     const [name, [argument]] = other.op === 'call' ? other.args : ['', []];
     const text = stringLiteralOf(argument);
     if (isTemporal(kind) && name === kind && argument && text !== undefined && !canRead(kind, text))
-      faults.push(`${sourceOf(other)} cannot be read. Write it as ${fixFor(argument, kind)}.`);
+      faults.push(`${sourceOf(other)} cannot be read. ${adviceOn(argument, kind)}`);
     const isComparison = COMPARISONS.includes(op);
     if (isComparison && isTemporal(kind) && kind !== known.kind)
       faults.push(
         `${sourceOf(own)} is a ${known.kind} and ${sourceOf(other)} is a ${kind}. Subtract one timestamp from another to get a duration.`,
       );
     if (kind !== 'json' || (other.op === 'value' && other.args === null)) return;
-    // A time that is taken from another is more often a field, and a span more often written out.
-    const isSpan = op === '+' || (other.op === 'value' && !/^\d{4}-/.test(stringLiteralOf(other) ?? ''));
-    const wanted = isComparison ? known.kind : isSpan || known.kind === 'duration' ? 'duration' : 'timestamp';
-    faults.push(
-      `${sourceOf(own)} is a ${known.kind}, and ${sourceOf(other)} is not a ${wanted}. Write it as ${fixFor(other, wanted)}.`,
-    );
+    const mayBeTime = op === '-' && known.kind === 'timestamp';
+    const isDate = /^\d{4}-/.test(stringLiteralOf(other) ?? '');
+    const wanted = isComparison ? known.kind : mayBeTime && isDate ? 'timestamp' : 'duration';
+    const problem = `${sourceOf(own)} is a ${known.kind}, and ${sourceOf(other)} is not a ${wanted}.`;
+    const alternative =
+      mayBeTime && other.op !== 'value' ? ` If it holds a time, write timestamp(${sourceOf(other)}).` : '';
+    faults.push(`${problem} ${adviceOn(other, wanted)}${alternative}`);
   }
 
   function visit(node: ASTNode, locals: Locals): Known {
