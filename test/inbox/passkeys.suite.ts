@@ -201,6 +201,8 @@ export function passkeysSuite() {
     expect(await shop.lead.read(proposal)).toMatchObject({ status: 'pending' });
     await reviewer.visit(`/inbox/history?text=${proposal.id}`);
     await sees(reviewer.page, 'reviewer voted for it. The vote of traveller no longer counts.');
+    // The open page reloads itself, which would cut short a visit that began meanwhile.
+    await sees(phone.page, 'Sign in with a passkey');
     await phone.visit('/inbox');
     await press(phone.page, 'Sign in with a passkey');
     await sees(phone.page, 'It may have been revoked');
