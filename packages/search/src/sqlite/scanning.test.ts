@@ -1,5 +1,6 @@
 import Database from 'better-sqlite3';
 import { expect, test } from 'vitest';
+import { registerQueryFunctions } from './proposal-query.ts';
 import { countProposals, queryProposals } from './scanning.ts';
 import { SEARCH_SCHEMA } from './schema.ts';
 
@@ -20,4 +21,16 @@ test('a search for words reads a few thousand rows at a time, and finds each mat
   while (pages.at(-1).next)
     pages.push(await queryProposals(ask, { text: 'wanted', limit: 13, cursor: pages.at(-1).next }));
   expect(pages.map(({ ids }) => ids)).toEqual([wanted.slice(0, 13), wanted.slice(13, 26), wanted.slice(26)]);
+});
+
+test('the writes in flight under a pattern are found by their status, without reading the history', async () => {
+  const db = new Database(':memory:').exec(SEARCH_SCHEMA.reset);
+  registerQueryFunctions(db);
+  const plans = [];
+  const prepare = (source) => ({
+    all: (...values) => (plans.push(db.prepare(`EXPLAIN QUERY PLAN ${source}`).all(...values)[0].detail), []),
+  });
+  const query = { statuses: ['executing', 'unknown'], target: '**/order/1', limit: 500 };
+  await queryProposals(async (question) => question({ prepare }), query);
+  expect(plans).toEqual([expect.stringContaining('proposals_by_status (status=?)')]);
 });

@@ -1,5 +1,6 @@
 // No index may hold private text, so a search for words reads every row in its range. SQLite runs on the main thread, so
 // the rows are read in parts, and other work runs between them.
+import { isFinal } from '@countersign/core';
 import { pace } from '@countersign/process';
 import { decodeCursor, pageOf, type Found } from '../paging.ts';
 import type { Page, ProposalFilter, ProposalQuery } from '../port.ts';
@@ -12,10 +13,10 @@ export type Ask = <Value>(question: (db: Statements) => Value) => Promise<Value>
 
 type Range = Pick<ProposalFilter, 'sinceMs' | 'untilMs'>;
 
-/** Indexes find the waiting proposals, and those of one target, without reading the others. */
+/** Indexes find the open proposals, and those of one target, without reading the others. */
 function needsParts(filter: ProposalFilter & Pick<ProposalQuery, 'order'>): boolean {
   const { order, asking, statuses, target } = filter;
-  if (order === 'expiring' || asking || statuses?.every((status) => status === 'pending')) return false;
+  if (order === 'expiring' || asking || statuses?.some(isFinal) === false) return false;
   return target === undefined ? piecesToFind(filter).length > 0 : target.includes('*');
 }
 
