@@ -10,6 +10,8 @@ import { runSeeds } from './seeds.js';
 import { connectStore, ModelLog } from './store.ts';
 
 const SEED_COUNT = 400;
+/** Only about one seed in a thousand withdraws a cancelled call. If the source shifts the runs, find another that does. */
+const RARE_SEED = 1246;
 /** The last ones, which have the most behind them. Every aim is among them. */
 const TRACED_SEEDS = Array.from({ length: AIM_PERIOD }, (_, index) => SEED_COUNT - AIM_PERIOD + 1 + index);
 
@@ -87,8 +89,10 @@ describe(`over ${SEED_COUNT} seeds`, () => {
     expect(failuresWith((violation) => !isOfP1ToP7OrProgress(violation))).toEqual([]);
   });
 
-  test('every fault, ending, refusal and race is reached', () => {
-    expect(MUST_BE_REACHED.filter((name) => !totals.counts[name])).toEqual([]);
+  test('every fault, ending, refusal and race is reached', async () => {
+    const rare = await runSeeds(simulate, { from: RARE_SEED, count: 1 });
+    expect(rare.failures).toEqual([]);
+    expect(MUST_BE_REACHED.filter((name) => !totals.counts[name] && !rare.counts[name])).toEqual([]);
   });
 
   test('a seed gives the same trace whatever ran before it, with or without the switches, and another seed gives another', async () => {
