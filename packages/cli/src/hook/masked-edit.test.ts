@@ -98,6 +98,8 @@ test.for([
   ['"Authorization": "Bearer tuna"', '"Authorization": [new secret]'],
   ['Authorization: Bearer tuna', 'Authorization: Bearer [new secret]'],
   ['["--api-token", "tuna", "--fast"]', '["--api-token", [new secret], "--fast"]'],
+  ['api.key=tuna', 'api.key=[new secret]'],
+  ['TOKEN=/tu+na=', 'TOKEN=[new secret]'],
   ['_auth=tuna==', '_auth=[new secret]'],
   ['SECRET_KEY_BASE=tuna', 'SECRET_KEY_BASE=[new secret]'],
   ['API_KEYS=tuna,cod', 'API_KEYS=[new secret]'],

@@ -6,7 +6,7 @@ export type Span = readonly [number, number];
 /** An `=` with nothing after it may end a line of base64, so there only a name such as `API_KEY` counts. */
 const NAME =
   /^\s{0,80}(?:(?:#|;|\/\/) {0,80})?(?:(?:export |- )?(?:["']?[A-Za-z_][\w.-]{0,63}["']? {0,80}(?:= ?(?=[^=])|: |:$)|[A-Z]+_\w{1,63}=$))?/;
-const SECRET_NAME = String.raw`(?:secret|token|passw(?:or)?d|(?<!ask)pass|pwd|(?<![.])key|salt|auth|authorization|(?<![a-z])pin)(?:s|_base)?`;
+const SECRET_NAME = String.raw`(?:secret|token|passw(?:or)?d|(?<!ask)pass|pwd|(?<!\*\.)key|salt|auth|authorization|(?<![a-z])pin)(?:s|_base)?`;
 const VALUE = String.raw`("[^"]*"|'[^']*'|[^\s"']*[^\s"',])`;
 const NAMED_SECRET = new RegExp(String.raw`${SECRET_NAME}["']? ?[=:] ?(?:(?:Bearer|Basic) )?${VALUE}`, 'dgi');
 const SECRET_FLAG = new RegExp(String.raw`--[a-z-]{0,20}${SECRET_NAME}(?:["'], ?| )(?!-)${VALUE}`, 'dgi');
@@ -38,7 +38,9 @@ export function nameIn(line: string): string {
 /** A shell would run what follows a `;` or the like. So those signs stay, and so does the start of a command. */
 function partsOfValue(line: string, [from, to]: Span): Span[] {
   if (/["']/.test(line[from] ?? '')) return [[from, to]];
-  const parts = [...line.slice(from, to).matchAll(/[^;|&<>]+/g)].filter(([part]) => !/^[.~]?\//.test(part));
+  const parts = [...line.slice(from, to).matchAll(/[^;|&<>]+/g)].filter(
+    ({ 0: part, index }) => index === 0 || !/^[.~]?\//.test(part),
+  );
   const spans = parts.map(({ 0: part, index }): Span => [from + index, from + index + part.length]);
   return /\s/.test(line[to] ?? '') ? spans.slice(0, 1) : spans;
 }
