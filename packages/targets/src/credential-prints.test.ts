@@ -114,3 +114,10 @@ test.for(['\n', '\r\n', '\\n', '\\\\r\\\\n', '\n  '])(
     }
   },
 );
+
+test('a secret that holds a quote is removed from base64 of JSON', () => {
+  const secret = 'sword"fish"and"chips';
+  const { scrub } = createRedaction([{ text: secret, isNamed: true }], [], sha256);
+  const echo = Buffer.from(JSON.stringify({ key: secret })).toString('base64');
+  expect(withoutTags(scrub(echo))).toMatch(/^.{0,12}\[redacted\].{0,6}$/);
+});

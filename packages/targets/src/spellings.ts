@@ -47,12 +47,14 @@ export function partsOf(secret: string): string[] {
 /** The forms in which a target may echo a text, before any escaping. */
 function spellingsOf(text: string): string[] {
   const bytes = Buffer.from(text);
+  const inJson = JSON.stringify(text).slice(1, -1);
   return [
     text,
-    JSON.stringify(text).slice(1, -1),
+    inJson,
     bytes.toString('base64').replace(/=+$/, ''),
     bytes.toString('base64url'),
     ...base64Within(text),
+    ...base64Within(inJson),
     bytes.toString('hex'),
     bytes.toString('hex').toUpperCase(),
   ];
